@@ -1,0 +1,1 @@
+"""Fitting on arrays alone: no names, files or printing."""

@@ -1,0 +1,92 @@
+"""Damped Newton for a batch: one outer loop, with the inner step chosen by the penalty."""
+
+import numpy as np
+
+from statreport.core.arrays import Array, spans
+from statreport.core.linalg import dot
+from statreport.core.objective import Evaluation, Objective
+from statreport.core.penalties import take
+from statreport.core.solution import Solution, Status
+from statreport.core.steps import choose_step
+
+TOLERANCE = 1e-8
+"""On the Newton decrement, which is the distance to the optimum in standard errors."""
+STALLED = 3e-4
+HESSIAN_BUDGET = 1 << 23
+
+
+def newton(
+    objective: Objective,
+    start: Array,
+    pinned: Array | None = None,
+    patient: bool = False,
+    tolerance: float = TOLERANCE,
+) -> Solution:
+    """Minimise each member's objective from `start`.
+
+    `pinned` holds projectors, (members or 1, size, size), onto directions along which theta must not move.
+    Unless `patient`, a likelihood that flattens without proof of a finite optimum is left as UNCERTIFIED.
+    """
+    solution = Solution.starting(start)
+    explicit = choose_step(objective)[1]
+    for part in spans(len(start), HESSIAN_BUDGET // (objective.size**2 if explicit else 64 * objective.size)):
+        held = None if pinned is None else take(pinned, part)
+        certify = objective.plain and not patient
+        further = _descend(objective.take(part), start[part], held, certify, tolerance * objective.unit)
+        solution.update(np.arange(part.start, part.stop), further)
+    return solution
+
+
+def _descend(objective: Objective, start: Array, pinned: Array | None, certify: bool, tolerance: float) -> Solution:
+    solution = Solution.starting(start)
+    find_step, explicit = choose_step(objective)
+    theta, values = solution.theta, solution.value
+    steps, promised, lengths = np.zeros_like(theta), np.zeros(len(theta)), np.ones(len(theta))
+    active = np.arange(len(theta))
+    for _ in range(200 if certify else 1000):
+        batch = objective if len(active) == len(theta) else objective.take(active)
+        trial = theta[active] + lengths[active, None] * steps[active]
+        at = batch.evaluate(trial, hessian=explicit)
+        rounding = 1e-12 * (np.abs(at.value) + batch.totals * objective.unit**2)
+        better = at.value <= values[active] - 1e-4 * lengths[active] * promised[active] + rounding
+        lengths[active[~better]] *= 0.3
+        moved, finished = active[better], lengths[active] < 1e-12
+        if len(moved):
+            if not better.all():
+                batch, at = batch.take(better), Evaluation(*(part[better] if part.size else part for part in at))
+            theta[moved], values[moved] = trial[better], at.value
+            held = None if pinned is None else take(pinned, moved)
+            step = find_step(batch, theta[moved], at, held)
+            steps[moved], promised[moved] = step.change, step.decrement**2
+            solution.residual[moved] = batch.residual(theta[moved], step.gradient)
+            distance = np.sqrt(dot(step.change, step.change))
+            status = _judge(batch, step.decrement, distance, step.flat, certify, tolerance)
+            solution.status[moved], finished[better] = status, status != Status.FAILED
+            solution.iterations[moved] += status == Status.FAILED
+            # A flat direction can ask for a step that no backtracking would recover from.
+            allowed = np.inf if objective.family.quadratic else 5 + np.sqrt(dot(theta[moved], theta[moved]))
+            lengths[moved] = np.minimum(1, allowed / np.maximum(distance, 1e-300))
+            if moved[0] == 0:
+                solution.history.append(float(values[0]))
+                solution.hessian = at.hessian if explicit and len(theta) == 1 else None
+        active = active[~finished]
+        if not len(active):
+            break
+    if objective.penalty and objective.penalty.sparse:
+        theta += steps * (solution.status == Status.CONVERGED)[:, None]  # the full step lands on exact zeros
+    return solution
+
+
+def _judge(
+    objective: Objective, decrement: Array, distance: Array, flat: Array, certify: bool, tolerance: float
+) -> Array:
+    """FAILED here means "not yet".
+
+    If the Newton step changes no difference of linear predictors by 1 or more, the linearised probabilities after it
+    are positive and solve the score equations. By Stiemke's lemma the data then cannot be separated.
+    """
+    status = np.where(decrement <= tolerance, Status.CONVERGED, Status.FAILED)
+    if certify:
+        doubtful = flat if objective.family.quadratic else flat | (distance * objective.matrix.reach > 0.5)
+        status[doubtful & (decrement <= STALLED * objective.unit)] = Status.UNCERTIFIED
+    return status

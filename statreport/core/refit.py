@@ -1,0 +1,128 @@
+"""Refitting a smooth model under many weightings near the one it was fitted with: the bootstrap's inner loop.
+
+Each member starts from its one-step influence estimate and approaches in single precision. It is accepted only on
+gradients in double precision, and whatever is not accepted is left to the safeguarded solver.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from statreport.core.arrays import Array
+from statreport.core.linalg import apply, diagonal, dot, invert
+from statreport.core.objective import Objective
+from statreport.core.penalties import take
+
+ERROR = 2e-5
+"""The remaining error at which a member is accepted, in standard errors of any combination of coefficients."""
+SMALL_LEVERAGE = 0.01
+"""Below this, a resample keeps under a quarter of the information along some direction with probability less than
+size x exp(-40) (the matrix Chernoff bound), so the full fit's Hessian can serve every member."""
+
+
+@dataclass(frozen=True)
+class Anchor:
+    """The full fit."""
+
+    objective: Objective
+    theta: Array
+    hessian: Array
+    inverse: Array
+    leverage: float
+    """The largest share of the information that one resampled unit holds."""
+
+    @cached_property
+    def residuals(self) -> Array:
+        objective = self.objective
+        return objective.family.mean(objective.predictor(self.theta[None]))[0] - objective.target[0]
+
+    @cached_property
+    def scores(self) -> Array:
+        """Each row's gradient, (size, rows)."""
+        columns = self.objective.matrix.columns
+        precision = np.float64 if self.objective.family.quadratic else np.float32
+        return np.concatenate([np.multiply(columns, residual, dtype=precision) for residual in self.residuals])
+
+    def gradient(self, batch: Objective) -> Array:
+        gradient = batch.weights @ self.scores.T
+        return gradient + batch.penalty.l2 * self.theta if batch.penalty else gradient
+
+    def length(self, steps: Array) -> Array:
+        return np.sqrt(np.abs(dot(steps @ self.hessian, steps)))
+
+
+def refit(anchor: Anchor, batch: Objective, share: float) -> tuple[Array, Array]:
+    """Coefficients for each weighting, and which of them are accepted. `share` is their weight beside the anchor's."""
+    with np.errstate(all="ignore"):  # a member that overflows is simply not accepted
+        if batch.family.quadratic:
+            return _solve_directly(anchor, batch, share)
+        theta = anchor.theta - anchor.gradient(batch) @ anchor.inverse / share
+        if anchor.leverage < SMALL_LEVERAGE * share:
+            inverse = anchor.inverse[None] / share
+            lengths = _chord(anchor, batch.in_single_precision(), theta, inverse, anchor.length(theta - anchor.theta))
+        else:
+            inverse, lengths = _approach(anchor, batch.in_single_precision(), theta, share)
+        return theta, np.isfinite(_chord(anchor, batch, theta, inverse, lengths))
+
+
+def _regular(anchor: Anchor, inverse: Array, share: float, inflation: float) -> Array:
+    """Whether no variance is more than `inflation` times the full fit's."""
+    ratio = diagonal(inverse) * share / np.diag(anchor.inverse)
+    return ((ratio > 0) & (ratio < inflation)).all(axis=1)
+
+
+def _solve_directly(anchor: Anchor, batch: Objective, share: float) -> tuple[Array, Array]:
+    matrix, everything = batch.matrix, slice(None)
+    if matrix.batches_well(batch.members):
+        hessian = matrix.unpack(matrix.packed_grams(batch.weights, everything))
+    else:
+        hessian = matrix.plain_grams(batch.weights, everything)
+    if batch.penalty:
+        diagonal(hessian)[:] += batch.penalty.l2
+    inverse = invert(hessian)
+    return anchor.theta - apply(inverse, anchor.gradient(batch)), _regular(anchor, inverse, share, 1e6)
+
+
+def _approach(anchor: Anchor, batch: Objective, theta: Array, share: float) -> tuple[Array, Array]:
+    """Newton steps, until a step is short enough to prove the optimum finite and to keep its Hessian.
+
+    Moves `theta`, and returns each member's inverse Hessian and last step length: NaN where it did not get there.
+    """
+    lengths, active = np.full(len(theta), np.nan), np.arange(len(theta))
+    inverses = np.empty((len(theta), batch.size, batch.size), np.float32)
+    for _ in range(6):
+        members = batch if len(active) == len(theta) else batch.take(active)
+        at = members.evaluate(theta[active], value=False, hessian=True)
+        inverse = invert(at.hessian)
+        step = apply(inverse, at.gradient).astype(float)
+        theta[active] -= step
+        length, regular = anchor.length(step), _regular(anchor, inverse, share, 300)
+        near = regular & (length < 0.3) & (np.sqrt(dot(step, step)) * anchor.objective.matrix.reach < 0.5)
+        lengths[active[near]], inverses[active[near]] = length[near], inverse[near]
+        active = active[regular & ~near]
+        if not len(active):
+            break
+    return inverses, lengths
+
+
+def _chord(anchor: Anchor, batch: Objective, theta: Array, inverse: Array, previous: Array) -> Array:
+    """Steps with fixed inverse Hessians. Moves `theta`; returns the last step lengths, NaN where they did not shrink."""
+    exact = batch.matrix.columns.dtype == np.float64
+    lengths, active = np.full(len(theta), np.nan), np.flatnonzero(np.isfinite(previous))
+    previous = previous[active]
+    for _ in range(12):
+        if not len(active):
+            break
+        everyone = len(active) == len(theta)
+        gradient = (batch if everyone else batch.take(active)).evaluate(theta[active], value=False).gradient
+        step = apply(inverse if everyone else take(inverse, active), gradient).astype(float)
+        theta[active] -= step
+        length = anchor.length(step)
+        # The observed contraction flatters the slowest direction, hence the margin.
+        rate = np.clip(2 * length / np.maximum(previous, 1e-300), 0.02, 1)
+        done = length * rate <= ERROR if exact else length * rate**2 <= 2 * ERROR
+        lengths[active[done]] = length[done]
+        going = ~done & (length < 0.6 * previous)
+        active, previous = active[going], length[going]
+    return lengths

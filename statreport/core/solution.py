@@ -1,0 +1,43 @@
+"""What a solver returns. Failing to converge is a status, never an exception."""
+
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+import numpy as np
+
+from statreport.core.arrays import Array
+
+
+class Status(IntEnum):
+    CONVERGED = 0
+    UNCERTIFIED = 1
+    """The loss has stopped falling, but along some direction it is too flat to prove that the optimum is finite."""
+    FAILED = 2
+
+
+@dataclass
+class Solution:
+    theta: Array
+    status: Array
+    iterations: Array
+    value: Array
+    residual: Array
+    history: list[float] = field(default_factory=list)
+    """The first member's objective at each iteration."""
+    hessian: Array | None = None
+    """The Hessian at the solution, kept for a batch of one."""
+
+    @classmethod
+    def starting(cls, theta: Array) -> "Solution":
+        members = len(theta)
+        status, unknown = np.full(members, Status.FAILED), np.full(members, np.inf)
+        return cls(np.array(theta, float), status, np.zeros(members, int), unknown, unknown.copy())
+
+    def update(self, members: Array, further: "Solution") -> None:
+        """Take over the results of solving some members further."""
+        self.theta[members], self.status[members] = further.theta, further.status
+        self.value[members], self.residual[members] = further.value, further.residual
+        self.iterations[members] += further.iterations
+        if len(members) and members[0] == 0:
+            self.history += further.history
+        self.hessian = further.hessian if len(self.theta) == 1 else None

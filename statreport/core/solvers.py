@@ -1,0 +1,71 @@
+"""The solvers by name, and where they start."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from statreport.core.arrays import Array, thinned
+from statreport.core.descent import descend
+from statreport.core.linalg import apply, dot, invert
+from statreport.core.newton import TOLERANCE, newton
+from statreport.core.objective import Objective
+from statreport.core.solution import Solution, Status
+
+Solver = Callable[[Objective, Array, Array | None, bool], Solution]
+
+LARGE = 60_000
+
+
+def _descend_and_certify(objective: Objective, start: Array, pinned: Array | None, patient: bool) -> Solution:
+    """A small gradient does not prove that a likelihood's optimum is finite, so Newton is asked, without moving theta."""
+    solution = descend(objective, start, pinned, patient)
+    if objective.plain and not patient:
+        check = newton(objective, solution.theta, pinned)
+        doubtful = check.status != Status.CONVERGED
+        solution.status[doubtful], solution.theta[doubtful] = Status.UNCERTIFIED, check.theta[doubtful]
+    return solution
+
+
+SOLVERS: dict[str, Solver] = {"newton": newton, "gd": _descend_and_certify, "proximal": _descend_and_certify}
+
+
+def head_start(objective: Objective) -> tuple[Array, list[float]]:
+    """A start for Newton on many rows: a subsample's fit, then cheap full-data steps that reuse its Hessian.
+
+    Returns the start and the objective at the steps taken. Small or awkward problems start from zero.
+    """
+    zero = np.zeros((objective.members, objective.size))
+    rows = objective.matrix.rows
+    if rows < max(LARGE, 400 * objective.size) or objective.members > 1 or not objective.plain:
+        return zero, []
+    if objective.family.quadratic:
+        return zero, []
+    sample = objective.on_rows(thinned(rows, rows // 12))
+    sample = replace(sample, weights=sample.weights * (objective.totals / sample.totals))
+    rough = newton(sample, zero, tolerance=3.0)
+    if rough.status[0] != Status.CONVERGED or rough.hessian is None:
+        return zero, []
+    theta, inverse, previous, history = rough.theta, invert(rough.hessian), np.inf, []
+    step = last_gradient = None
+    for _ in range(15):
+        at = objective.evaluate(theta)
+        if history and at.value[0] > history[-1] * (1 + 1e-12):
+            return rough.theta, []
+        history.append(float(at.value[0]))
+        if step is not None:
+            inverse = _secant_update(inverse, step[0], (at.gradient - last_gradient)[0])
+        step, last_gradient = -apply(inverse, at.gradient), at.gradient
+        decrement = float(np.sqrt(np.abs(dot(step, at.gradient)))[0])
+        theta = theta + step
+        if decrement < 10 * TOLERANCE or decrement > 0.5 * previous:
+            break
+        previous = decrement
+    return theta, history
+
+
+def _secant_update(inverse: Array, step: Array, change: Array) -> Array:
+    """The BFGS correction, which teaches a subsample's Hessian what the full data have just shown."""
+    scale = 1 / (step @ change)
+    mixer = np.eye(len(step)) - scale * np.outer(step, change)
+    return mixer @ inverse @ mixer.T + scale * np.outer(step, step)

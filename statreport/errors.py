@@ -1,0 +1,53 @@
+"""What the package says when something is wrong: a refusal, or a finding that goes into the report."""
+
+import difflib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+
+class StatReportError(Exception):
+    """A refusal. The message names the cause and the remedy."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    code: str
+    severity: Literal["note", "warning"]
+    message: str
+
+
+def warning(code: str, message: str) -> Finding:
+    return Finding(code, "warning", message)
+
+
+def note(code: str, message: str) -> Finding:
+    return Finding(code, "note", message)
+
+
+def listed(items: Iterable[object], most: int = 8, last: str = "and") -> str:
+    """Join items as prose: "a, b and c"."""
+    words = [str(item) for item in items]
+    if len(words) > most + 1:
+        words = [*words[:most], f"{len(words) - most:,} more"]
+    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def quoted(items: Iterable[object], most: int = 8, last: str = "and") -> str:
+    return listed((f'"{shortened(str(item))}"' for item in items), most, last)
+
+
+def shortened(text: str, most: int = 60) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def counted(count: float, noun: str, plural: str = "") -> str:
+    return f"{count:,.0f} {noun if count == 1 else plural or noun + 's'}"
+
+
+def nearest(name: str, choices: Iterable[str]) -> str:
+    """The closing sentence of a message about an unknown name."""
+    known = {choice.casefold(): choice for choice in choices}
+    close = difflib.get_close_matches(name.casefold()[:200], list(known), n=1)
+    hint = f'Did you mean "{known[close[0]]}"? ' if close else ""
+    return f"{hint}Choose from {quoted(known.values(), 40, 'or')}." if known else "There is none to choose from."

@@ -1,0 +1,20 @@
+"""Sizes past which a request is refused, before anything large is allocated. docs/limits.md explains them."""
+
+FORMULA_LENGTH = 100_000
+NESTING = 40
+TERMS = 10_000
+COEFFICIENTS = 10_000
+UNPENALISED_COEFFICIENTS = 2_000
+LEVELS = 1_000
+CLASSES = 50
+OUTCOMES = 2_000
+DESIGN_CELLS = 1_000_000_000
+REPLICATES = 1_000_000
+STORED_DRAWS = 200_000_000
+FOLDS = 1_000
+MODELS = 50
+
+# Past any of these the default bootstrap is left out; one that was asked for always runs.
+DEFAULT_BOOTSTRAP_CELLS = 2_500_000
+DEFAULT_BOOTSTRAP_ROWS = 200_000
+DEFAULT_BOOTSTRAP_COEFFICIENTS = 300

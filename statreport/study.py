@@ -1,0 +1,249 @@
+"""Every option, defined once: the same name is the keyword, the TOML key and the flag."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self, get_args
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from statreport import limits
+from statreport.errors import StatReportError, nearest, shortened
+
+DEFAULT_REPLICATES = 2000
+SECTIONS = (
+    "summary", "warnings", "introduction", "methods", "flow", "table1", "estimates", "risks", "ranking", "selection",
+    "performance", "diagnostics", "discussion", "appendix",
+)  # fmt: skip
+
+
+def level_text(value: Any) -> Any:
+    """How a value is spelled as a level: 1.0 and 1 are both "1"."""
+    value = value.item() if hasattr(value, "item") else value
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e18:
+        return str(int(value))
+    return str(value) if isinstance(value, int | float) else value
+
+
+def _word(value: Any) -> Any:
+    word = value.strip().lower().replace("_", "-") if isinstance(value, str) else value
+    return None if word == "none" else word
+
+
+def _as_list(value: Any) -> Any:
+    return [value] if isinstance(value, str | int | float) else value
+
+
+def _named_rules(value: Any) -> Any:
+    rules = _as_list(value)
+    return {str(rule): rule for rule in rules} if isinstance(rules, list | tuple) else rules
+
+
+def _not_truth(value: Any) -> Any:
+    return str(value) if isinstance(value, bool) else value
+
+
+Word, Listed, Count = BeforeValidator(_word), BeforeValidator(_as_list), BeforeValidator(_not_truth)
+Level = Annotated[str, BeforeValidator(level_text)]
+Levels = Annotated[list[Level], Listed]
+
+
+def option(default: Any, description: str, **bounds: Any) -> Any:
+    return Field(default, description=description, **bounds)
+
+
+class ModelOptions(BaseModel):
+    """What may differ between the models of one study."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    name: str | None = option(None, "the model's name, where several are compared")
+    formula: str | None = option(None, 'the model, such as "low ~ smoke + age"')
+    family: Annotated[Literal["linear", "logit", "multinomial"] | None, Word] = option(
+        None, "linear, logit or multinomial; inferred from the outcome if not given"
+    )
+    solver: Annotated[Literal["auto", "newton", "gd", "proximal"], Word] = option(
+        "auto", "auto, newton, gd or proximal"
+    )
+    penalty: Annotated[Literal["ridge", "lasso", "elastic-net", "firth"] | None, Word] = option(
+        None, "none, ridge, lasso, elastic-net or firth"
+    )
+    alpha: Annotated[Annotated[float, Field(ge=0, le=1e100)] | Literal["cv"], Word] = option(
+        "cv", 'the strength of the penalty: "cv" or a number from 0 up'
+    )
+    l1_ratio: float = option(0.5, "the lasso's share of an elastic net, from 0 to 1", ge=0, le=1)
+    standardize: bool = option(True, "true or false: penalise coefficients per standard deviation of their column")
+    penalize_intercept: bool = option(False, "true or false: penalise the intercept too")
+    interval: Annotated[Literal["profile", "wald"] | None, Word] = option(
+        None, "profile or wald; by default profile for a binary logit"
+    )
+    covariance: Annotated[Literal["model", "hc0", "hc1", "hc3"], Word] = option(
+        "model", "the standard errors: model, hc0, hc1 or hc3"
+    )
+
+
+class Study(ModelOptions):
+    """What the user chose."""
+
+    data: str | None = option(None, "the data file, relative to the study file")
+    title: str | None = option(None, "the report's title")
+    authors: Annotated[list[str], Listed] = option([], "a list of the authors' names")
+    source: str | None = option(None, "a sentence that credits the data")
+
+    event: Level | None = option(None, "the modelled value of a binary outcome")
+    baseline: Level | None = option(None, "the reference class of a multinomial outcome; by default the most frequent")
+    reference: dict[str, Level] = option({}, "a table of column = reference level")
+    categorical: Annotated[list[str], Listed] = option([], "a list of columns whose numbers are categories")
+    labels: dict[str, str] = option({}, 'a table of column = label; the key "column=level" names a level')
+    per: dict[str, Annotated[float, Field(gt=0)]] = option({}, "a table of column = increment, a number above 0")
+    exposure: str | None = option(None, "the predictor that the study is about")
+    design: Annotated[Literal["cohort", "cross-sectional", "case-control", "trial"] | None, Word] = option(
+        None, "cohort, cross-sectional, case-control or trial"
+    )
+    exclude: Annotated[dict[str, str], BeforeValidator(_named_rules)] = option(
+        {}, 'a table of reason = rule for leaving rows out, such as "Under 18" = "age < 18"'
+    )
+
+    weights: str | None = option(None, "the column of weights")
+    weight_type: Annotated[Literal["frequency", "sampling"] | None, Word] = option(None, "frequency or sampling")
+    cluster: str | None = option(None, "the column that identifies clusters of dependent rows")
+
+    confidence: float = option(0.95, "the confidence level, from 0.5 to 0.9999", ge=0.5, le=0.9999)
+    folds: int = option(10, f"cross-validation folds, from 2 to {limits.FOLDS:,}", ge=2, le=limits.FOLDS)
+    bootstrap: Annotated[int | None, Count] = option(
+        None,
+        f"resamples, from 0 (off) to the limit of {limits.REPLICATES:,}; by default {DEFAULT_REPLICATES:,}",
+        ge=0,
+        le=limits.REPLICATES,
+    )
+    bootstrap_method: Annotated[Literal["percentile", "bca", "basic"], Word] = option(
+        "percentile", "percentile, bca or basic"
+    )
+    bootstrap_fraction: float = option(1.0, "the share of rows in a resample, above 0 and at most 1", gt=0, le=1)
+    seed: int = option(1, "the seed of the resamples and folds, a whole number from 0 up", ge=0, lt=2**63)
+    workers: int | None = option(None, "threads, from 1 to 1,024; automatic if not given", ge=1, le=1024)
+    scheduler: str | None = option(None, "the address of a Dask scheduler")
+
+    missing_values: Levels | dict[str, Levels] | None = option(
+        None, "a list of the cell texts that mean missing (replaces the default), or a table of column = further ones"
+    )
+    encoding: str | None = option(None, "the text encoding of the file, such as cp1250")
+    separator: str | None = option(None, "the one character between cells", min_length=1, max_length=1)
+    decimal: Literal[".", ","] | None = option(None, 'the decimal mark, "." or ","')
+    sheet: Level | None = option(None, "the sheet of a workbook, by name or by number from 1")
+
+    text: str | None = option(None, "a Markdown file with the author's introduction and discussion")
+    sections: list[Annotated[Literal[SECTIONS], Word]] | None = option(  # type: ignore[valid-type]
+        None, f"a list of the sections to show, in order, from: {', '.join(SECTIONS)}"
+    )
+    templates: str | None = option(None, "a folder of templates that override the built-in ones")
+    models: list[ModelOptions] = option(
+        [], f"up to {limits.MODELS} further models, each a table of model options", max_length=limits.MODELS
+    )
+
+    @property
+    def l1_share(self) -> float | None:
+        """The lasso's share of the penalty, or None where nothing is shrunk."""
+        shares = {"ridge": 0.0, "lasso": 1.0, "elastic-net": self.l1_ratio}
+        return None if self.alpha == 0 else shares.get(self.penalty or "")
+
+    @property
+    def robust(self) -> bool:
+        return self.covariance != "model" or self.cluster is not None or self.weight_type == "sampling"
+
+    def changed(self, **options: Any) -> Self:
+        return self.model_copy(update=options)
+
+    def each_model(self) -> list[Self]:
+        """The main model, then the further ones. An entry that only names the main model is not repeated."""
+        main = self.changed(models=[])
+        found = [main] if self.formula else []
+        for entry in self.models:
+            model = main.changed(**entry.model_dump(exclude_unset=True) | {"name": entry.name})
+            if found and found[0].changed(name=model.name) == model:
+                found[0] = model
+            else:
+                found.append(model)
+        return found
+
+    def choices(self) -> dict[str, Any]:
+        """What differs from the defaults and shapes the numbers or the report; where it ran does neither."""
+        chosen = self.model_dump(exclude_defaults=True, exclude={"workers", "scheduler", "models"})
+        # TOML has no null, and "none" is how an entry undoes the main model's choice.
+        entries = [entry.model_dump(exclude_unset=True) for entry in self.models]
+        models = [{key: "none" if value is None else value for key, value in entry.items()} for entry in entries]
+        return chosen | ({"models": models} if models else {})
+
+
+def make_study(options: Mapping[str, Any], where: str = "") -> Study:
+    """Validate options, and list every mistake at once."""
+    try:
+        study = Study.model_validate(dict(options))
+        mistakes = []
+    except ValidationError as failure:
+        mistakes = [_explain(error, options) for error in failure.errors()]
+        wrong = {error["loc"][0] for error in failure.errors()}
+        study = Study.model_validate({key: value for key, value in options.items() if key not in wrong})
+        mistakes += [text for text in _conflicts(study) if not any(str(key) in text for key in wrong)]
+    else:
+        mistakes = _conflicts(study)
+    mistakes = list(dict.fromkeys(mistakes))
+    if len(mistakes) == 1:
+        raise StatReportError(f"{where}: {mistakes[0]}" if where else mistakes[0])
+    if mistakes:
+        raise StatReportError("\n- ".join([f"{len(mistakes)} mistakes in {where or 'the options'}:", *mistakes]))
+    return study
+
+
+def _explain(error: Any, options: Mapping[str, Any]) -> str:
+    path, owner, prefix = error["loc"], get_args(Study.model_fields["models"].annotation)[0], ""
+    if path[0] == "models" and len(path) > 2:
+        prefix, options, path = f"model {path[1] + 1}: ", options["models"][path[1]], path[2:]
+    else:
+        owner = Study
+    key = str(path[0])
+    if key not in owner.model_fields:
+        if key in Study.model_fields:
+            return f'{prefix}"{key}" applies to the whole study. Move it to the top level, above every [table].'
+        return f'{prefix}"{shortened(key)}" is not an option. {nearest(key, owner.model_fields)}'
+    value = options[key]
+    if isinstance(value, dict) and (astray := [name for name in value if name in Study.model_fields]):
+        hint = f' If "{astray[0]}" is meant as an option, move it above every [table].'
+    else:
+        hint = ""
+    return f"{prefix}{key} cannot be {shortened(repr(value))}. It is {owner.model_fields[key].description}.{hint}"
+
+
+def _conflicts(study: Study) -> list[str]:
+    models = study.each_model()
+    rules = [
+        (not models or not all(model.formula for model in models), 'formula is missing. Give one, such as "y ~ x".'),
+        (
+            study.weights and not study.weight_type,
+            'weights needs weight_type: "frequency" if a row stands for that many identical cases, "sampling" if '
+            "the weights undo unequal chances of selection.",
+        ),
+        (study.weight_type and not study.weights, "weight_type needs weights, the column that holds them."),
+    ]
+    for model in models:
+        rules += [
+            (
+                model is models[0] and model.alpha != "cv" and model.penalty in (None, "firth") and not study.models,
+                "alpha needs a penalty of ridge, lasso or elastic-net. Add one, or leave alpha out.",
+            ),
+            (
+                model.l1_ratio != 0.5 and model.penalty != "elastic-net" and not study.models,
+                'l1_ratio applies to penalty = "elastic-net" alone. Choose that, or leave l1_ratio out.',
+            ),
+            (
+                model.solver == "gd" and model.l1_share,
+                f'solver gd needs a smooth objective, and the penalty {model.penalty} is not. Use "proximal" or "auto".',
+            ),
+            (
+                model.penalty == "firth" and model.solver in ("gd", "proximal"),
+                'The penalty firth is fitted by Newton\'s method alone. Use solver = "auto".',
+            ),
+            (
+                model.cluster and model.covariance == "hc3",
+                'covariance hc3 is not defined for a cluster. Use "hc1", or leave covariance out.',
+            ),
+        ]
+    return [message for broken, message in rules if broken]
