@@ -1,0 +1,1 @@
+"""From a file or a DataFrame, and a formula, to a design."""

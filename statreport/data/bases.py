@@ -1,0 +1,44 @@
+"""Several columns from one number: restricted cubic splines and orthogonal polynomials."""
+
+import numpy as np
+
+from statreport.core.arrays import Array, quantiles
+
+OUTER_KNOT = {3: 0.10, 4: 0.05, 5: 0.05, 6: 0.05}
+"""Harrell's rule: the outer knots lie at this quantile and its mirror (0.025 from seven knots up)."""
+
+
+def default_knots(values: Array, weights: Array, count: int, to_the_edges: bool = False) -> list[float]:
+    outer = 0.0 if to_the_edges else OUTER_KNOT.get(count, 0.025)
+    return [float(knot) for knot in np.unique(quantiles(values, weights, np.linspace(outer, 1 - outer, count)))]
+
+
+def spline(values: Array, knots: list[float]) -> Array:
+    """The value itself, then cubic terms that are linear beyond the outer knots, all in the value's units."""
+    first, *_, before, last = knots
+
+    def cube(knot: float) -> Array:
+        return np.maximum((values - knot) / (last - first), 0) ** 3 * (last - first)
+
+    tails = cube(before) / (last - before), cube(last) / (last - before)
+    curves = [cube(knot) - tails[0] * (last - knot) + tails[1] * (before - knot) for knot in knots[:-2]]
+    return np.array([values, *curves])
+
+
+def polynomial_recurrence(values: Array, weights: Array, degree: int) -> list[float]:
+    """The three-term recurrence of the polynomials that are orthonormal on the data, as in R's poly()."""
+    constants = [float(np.sqrt(weights.sum()))]
+    previous, current = np.zeros_like(values), np.full_like(values, 1 / constants[0])
+    for _ in range(degree):
+        centre = float(values * current**2 @ weights)
+        following = (values - centre) * current - constants[-1] * previous
+        constants += [centre, float(np.sqrt(following**2 @ weights))]
+        previous, current = current, following / constants[-1]
+    return constants
+
+
+def polynomial(values: Array, constants: list[float]) -> Array:
+    columns = [np.zeros_like(values), np.full_like(values, 1 / constants[0])]
+    for size_before, centre, size in zip(constants[::2], constants[1::2], constants[2::2], strict=False):
+        columns.append(((values - centre) * columns[-1] - size_before * columns[-2]) / size)
+    return np.array(columns[2:])

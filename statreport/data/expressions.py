@@ -1,0 +1,208 @@
+"""Evaluating an expression on columns. A condition is 1, 0, or NaN where it cannot be told."""
+
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from statreport.core.arrays import Array, moments
+from statreport.data import bases
+from statreport.data.syntax import COMPARISONS, Node
+from statreport.data.values import Values, as_category, as_number, category, kind_of, require_level
+from statreport.errors import StatReportError, counted, listed
+from statreport.study import level_text
+
+OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
+    "+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "%": np.mod, "**": np.power,
+    "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "==": operator.eq, "!=": operator.ne,
+}  # fmt: skip
+ELEMENTWISE = {name: getattr(np, name) for name in ("log", "log2", "log10", "log1p", "exp", "sqrt", "abs")}
+BASES = ("poly", "rcs", "ns", "cr")
+MOST_BASIS_COLUMNS = 20
+
+
+def is_condition(node: Node) -> bool:
+    if node.calls("I"):
+        return is_condition(node.parts[0])
+    compares = node.kind == "chain" and node.value[0] in (*COMPARISONS, "and", "or")
+    return compares or node.kind == "not" or node.calls("missing")
+
+
+@dataclass
+class Scope:
+    column: Callable[[str], Values]
+    state: dict[str, list[float]] = field(default_factory=dict)
+    """What center, scale, poly and the splines learned from the analysed rows."""
+    weights: Array | None = None
+    aliases: dict[str, dict[str, str]] = field(default_factory=dict)
+    where: str = ""
+
+    def factor(self, node: Node, name: str) -> Values:
+        """A factor's values: numbers, a category, or a basis of the shape (columns, rows)."""
+        self.where = name
+        with np.errstate(all="ignore"):
+            if node.calls(*BASES):
+                return self._basis(node)
+            values = self.value(node)
+        if is_condition(node):
+            return category(np.nan_to_num(values, nan=-1).astype(int), ["False", "True"])
+        if isinstance(values, list):
+            raise StatReportError(f"{name} is a list, which cannot be a term. Join terms with +.")
+        return self.number(node) if node.calls("I") and kind_of(values) == "category" else values
+
+    def number(self, node: Node) -> Any:
+        return as_number(self.value(node), self.where)
+
+    def value(self, node: Node) -> Any:
+        match node.kind:
+            case "name":
+                return self.column(node.value)
+            case "number" | "text":
+                return node.value
+            case "list":
+                return [self.value(part) for part in node.parts]
+            case "negative":
+                return -self.number(node.parts[0])
+            case "not":
+                return 1 - self._truth(node.parts[0])
+            case "chain":
+                return self._chain(node)
+            case "call":
+                return self._call(node)
+        raise StatReportError(f'In {self.where}, "{node.value} =" is out of place. Write "==" to compare.')
+
+    def _truth(self, node: Node) -> Any:
+        return np.abs(np.sign(self.number(node)))
+
+    def _chain(self, node: Node) -> Any:
+        if node.value[0] in COMPARISONS:
+            pairs = zip(node.value, node.parts, node.parts[1:], strict=False)
+            return _all([self._compare(*pair) for pair in pairs])
+        if node.value[0] == "and":
+            return _all([self._truth(part) for part in node.parts])
+        if node.value[0] == "or":
+            return 1 - _all([1 - self._truth(part) for part in node.parts])
+        result = self.number(node.parts[0])
+        for symbol, part in zip(node.value, node.parts[1:], strict=True):
+            result = OPERATORS[symbol](result, self.number(part))
+        return result
+
+    def _compare(self, symbol: str, first: Node, second: Node) -> Any:
+        if symbol == "in":
+            if second.kind != "list" or not second.parts:
+                raise StatReportError(f'In {self.where}, "in" needs a list, such as ["a", "b"].')
+            return 1 - _all([1 - self._compare("==", first, item) for item in second.parts])
+        if not first.names() and second.names():
+            return self._compare(symbol.translate(str.maketrans("<>", "><")), second, first)
+        left, right = self.value(first), self.value(second)
+        if isinstance(left, pd.Categorical) and symbol in ("==", "!=") and isinstance(right, str | float):
+            column = listed(first.names())
+            level = require_level(
+                level_text(right), list(left.categories), self.aliases.get(column), self.where, column
+            )
+            return np.where(left.isna(), np.nan, OPERATORS[symbol](left, level))
+        if isinstance(left, pd.Categorical) and isinstance(right, pd.Categorical) and symbol in ("==", "!="):
+            left, right = np.asarray(left), np.asarray(right)
+        elif isinstance(left, np.ndarray) and kind_of(left) == "date":
+            right = self._date(right)
+        else:
+            left, right = as_number(left, self.where), as_number(right, self.where)
+        return np.where(pd.isna(left) | pd.isna(right), np.nan, OPERATORS[symbol](left, right))
+
+    def _date(self, value: Any) -> Any:
+        if isinstance(value, np.ndarray) and kind_of(value) == "date":
+            return value
+        date = pd.to_datetime(value, format="ISO8601", errors="coerce") if isinstance(value, str) else pd.NaT
+        if pd.isna(date):
+            raise StatReportError(f'{self.where} needs dates: a column of them, or one written as "2024-01-31".')
+        return date.to_datetime64()
+
+    def _call(self, node: Node) -> Any:
+        name, argument = node.value, node.parts[0]
+        if name in (*BASES, "Treatment"):
+            raise StatReportError(f"In {self.where}, {name}() cannot stand inside another expression. Make it a term.")
+        if len(node.parts) != 1 or (name not in ELEMENTWISE and not argument.names()):
+            raise StatReportError(f"In {self.where}, {name}() takes one column or expression, and nothing else.")
+        if name in ("I", "C", "missing", "days", "years"):
+            inner = self.value(argument)
+            if isinstance(inner, list):
+                raise StatReportError(f"In {self.where}, {name}() takes a column, not a list.")
+            if name in ("days", "years"):
+                days = (self._date(inner) - np.datetime64("1970-01-01")) / np.timedelta64(1, "D")
+                return days if name == "days" else 1970 + days / 365.2425
+            return inner if name == "I" else as_category(inner) if name == "C" else pd.isna(inner).astype(float)
+        values = self.number(argument)
+        if name in ELEMENTWISE:
+            self._check_domain(name, argument, np.asarray(values))
+            return ELEMENTWISE[name](values)
+        mean, deviation = self._learned(node, lambda weights: _sample_moments(values, weights))
+        return (values - mean) / (deviation or 1 if name == "scale" else 1)
+
+    def _check_domain(self, name: str, argument: Node, values: Array) -> None:
+        if name in ("exp", "abs"):
+            return
+        edge = -1 if name == "log1p" else 0
+        at, below = (0 if name == "sqrt" else (values == edge).sum()), (values < edge).sum()
+        if at or below:
+            faults = [counted(at, "zero") if edge == 0 else f"{counted(at, 'value')} of -1"] if at else []
+            faults += [f"{counted(below, 'value')} below {edge}"] if below else []
+            subject = argument.value if argument.kind == "name" else f"its argument, from {listed(argument.names())},"
+            raise StatReportError(
+                f"{self.where} cannot be computed: {subject} has {listed(faults)}, which {name} cannot take. "
+                f"Shift the variable, as in {name}(x + 1), or leave those rows out with the option exclude."
+            )
+
+    def _learned(self, node: Node, learn: Callable[[Array], list[float]]) -> list[float]:
+        if str(node) not in self.state:
+            if self.weights is None:
+                raise StatReportError(f"{node.value}() depends on the analysed rows, so {self.where} cannot use it.")
+            self.state[str(node)] = learn(self.weights)
+        return self.state[str(node)]
+
+    def _basis(self, node: Node) -> Array:
+        name, (argument, *rest) = node.value, node.parts
+        given = {part.value: self.value(part.parts[0]) for part in rest if part.kind == "keyword"}
+        raw = given.pop("raw", False) if name == "poly" else False
+        sizes = [self.value(part) for part in rest if part.kind != "keyword"] + list(given.values())
+        size = sizes[0] if sizes else 2.0 if name == "poly" else 4.0
+        least = {"poly": 1, "ns": 2}.get(name, 3)
+        is_count = isinstance(size, float) and size.is_integer() and least <= size <= MOST_BASIS_COLUMNS
+        is_knots = name == "rcs" and isinstance(size, list) and all(isinstance(knot, float) for knot in size)
+        allowed = {"poly": {"degree"}, "rcs": {"knots", "k", "nk"}}.get(name, {"df"})
+        well_formed = len(sizes) <= 1 and set(given) <= allowed and argument.names() and np.isscalar(raw)
+        if not (well_formed and (is_count or (is_knots and 3 <= len(set(size)) <= MOST_BASIS_COLUMNS))):
+            raise StatReportError(
+                f"{self.where} is not understood. Write {name}(column, n) with a whole n from {least} to the limit of "
+                f"{MOST_BASIS_COLUMNS}" + (", or rcs(column, [20, 30, 40]) for chosen knots." if name == "rcs" else ".")
+            )
+        values = self.number(argument)
+        if raw:
+            return np.array([values**power for power in range(1, int(size) + 1)])
+
+        def learn(weights: Array) -> list[float]:
+            if is_knots:
+                return sorted(set(size))
+            if name == "poly" and len(np.unique(values)) > size:
+                return bases.polynomial_recurrence(values, weights, int(size))
+            count = int(size) + (name == "ns")
+            if name != "poly" and len(knots := bases.default_knots(values, weights, count, name != "rcs")) == count:
+                return knots
+            raise StatReportError(
+                f"{self.where} needs more distinct values than it has. Lower its number, or drop {name}()."
+            )
+
+        return (bases.polynomial if name == "poly" else bases.spline)(values, self._learned(node, learn))
+
+
+def _sample_moments(values: Array, weights: Array) -> list[float]:
+    mean, deviation = moments(values, weights)
+    return [mean, deviation * float(np.sqrt(weights.sum() / max(weights.sum() - 1, 1)))]
+
+
+def _all(conditions: list[Any]) -> Any:
+    """False if any is false; otherwise unknown if any is unknown."""
+    stacked = np.array(np.broadcast_arrays(*conditions), float)
+    return np.where((stacked == 0).any(axis=0), 0.0, stacked.min(axis=0))

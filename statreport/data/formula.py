@@ -1,0 +1,204 @@
+"""Wilkinson formulas: from text to outcomes and terms, with the expansion bounded as it happens."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from statreport import limits
+from statreport.data.syntax import Node, Parser
+from statreport.errors import StatReportError
+from statreport.study import level_text
+
+Terms = dict[frozenset[str], tuple[str, ...]]
+"""Each term's factors in the order written, keyed so that a:b and b:a are one term."""
+
+
+@dataclass(frozen=True)
+class Written:
+    """One factor as the user wrote it."""
+
+    name: str
+    source: str
+    node: Node
+
+
+@dataclass
+class Formula:
+    outcomes: list[Written] = field(default_factory=list)
+    terms: list[tuple[str, ...]] = field(default_factory=list)
+    factors: dict[str, Written] = field(default_factory=dict)
+    """Every factor that was mentioned, even if only to be removed."""
+    intercept: bool = True
+    has_dot: bool = False
+    categorical: set[str] = field(default_factory=set)
+    references: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def used(self) -> list[Written]:
+        return [self.factors[name] for name in dict.fromkeys(name for term in self.terms for name in term)]
+
+
+def columns_of(factors: Iterable[Written]) -> list[str]:
+    return list(dict.fromkeys(name for factor in factors for name in factor.node.names()))
+
+
+def parse_formula(text: str, others: Sequence[str] = ()) -> Formula:
+    """`others` are the columns that a dot stands for."""
+    return _FormulaParser(text, others).parse()
+
+
+class _FormulaParser(Parser):
+    def __init__(self, text: str, others: Sequence[str]) -> None:
+        super().__init__(text, "formula")
+        self.others, self.formula, self.work = others, Formula(), 0
+        self.names: dict[Node, str] = {}
+        self.bare: set[str] = set()
+
+    def parse(self) -> Formula:
+        formula = self.formula
+        if not any(token.text == "~" for token in self.tokens[1:]):
+            raise StatReportError('The formula needs an outcome, a "~" and predictors, as in "y ~ x1 + x2".')
+        outcomes = [self._factor()]
+        while self.accept("+"):
+            outcomes.append(self._factor())
+        self.expect("~")
+        formula.outcomes = [formula.factors[name] for name in dict.fromkeys(outcomes)]
+        formula.terms = list(self._sum().values())
+        if self.next.kind != "end":
+            self._unexpected('Join terms with "+".')
+        if both := sorted(formula.categorical & self.bare):
+            raise StatReportError(
+                f"The formula has {both[0]} both as C({both[0]}) and bare. Write C({both[0]}) for the category "
+                f"and I({both[0]}) for the number."
+            )
+        used = {factor.name for factor in formula.used}
+        if twice := [outcome.name for outcome in formula.outcomes if outcome.name in used]:
+            raise StatReportError(f'The outcome {twice[0]} is also a predictor. Remove it from the right of "~".')
+        if "Intercept" in used:
+            raise StatReportError('A predictor is called "Intercept", like the constant term. Rename the column.')
+        if not formula.terms and not formula.intercept:
+            raise StatReportError('The formula has nothing to estimate. Add a predictor on the right of "~".')
+        return formula
+
+    def _unexpected(self, remedy: str) -> None:
+        mixed = 'Random effects are not offered; for dependent rows, use the option "cluster".'
+        self.fail(mixed if self.next.text == "|" else remedy)
+
+    def _sum(self) -> Terms:
+        terms: Terms = {}
+        sign: str | None = self.accept("+", "-") or "+"
+        while sign:
+            if self.next.text in ("0", "1") and self.tokens[self.place + 1].text in ("+", "-", ")", "|", ""):
+                self.formula.intercept = (self.next.text == "1") == (sign == "+")
+                self.place += 1
+            elif sign == "+":
+                self._add(terms, self._product().values())
+            else:
+                for key in self._product():
+                    terms.pop(key, None)
+            sign = self.accept("+", "-")
+        return terms
+
+    def _product(self) -> Terms:
+        terms = self._interaction()
+        while operator := self.accept("*", "/"):
+            right = self._interaction()
+            if operator == "*":
+                crossed = self._cross(terms.values(), right)
+                self._add(terms, right.values())
+            else:
+                crossed = self._cross([tuple(dict.fromkeys(name for term in terms.values() for name in term))], right)
+            self._add(terms, crossed.values())
+        return terms
+
+    def _interaction(self) -> Terms:
+        terms = self._power()
+        while self.accept(":"):
+            terms = self._cross(terms.values(), self._power())
+        return terms
+
+    def _power(self) -> Terms:
+        base = self._group()
+        if not self.accept("**", "^"):
+            return base
+        if len(base) == 1:
+            name = ":".join(*base.values())
+            self.fail(f"Outside I(), a power crosses terms and would leave {name} unchanged. Write I({name}**2).")
+        if not (self.next.kind == "number" and self.next.text.isdigit() and float(self.next.text) >= 1):
+            self.fail("The power must be a whole number from 1 up.")
+        power, terms = min(float(self.next.text), len(base)), dict(base)
+        self.place += 1
+        for _ in range(int(power) - 1):
+            self._add(terms, self._cross(terms.values(), base).values())
+        return terms
+
+    def _group(self) -> Terms:
+        if self.accept("("):
+            self.enter()
+            terms = self._sum()
+            if not self.accept(")"):
+                self._unexpected('Expected "+" or ")".')
+            self.depth -= 1
+            return terms
+        if self.accept("."):
+            self.formula.has_dot = True
+            names = [self._register(Written(name, f"`{name}`", Node("name", name))) for name in self.others]
+            return self._add({}, [(name,) for name in names])
+        return self._add({}, [(self._factor(),)])
+
+    def _factor(self) -> str:
+        first = self.next
+        if first.kind in ("number", "text") or first.text in ("[", "("):
+            self.fail("Expected a column name, without quotes. Arithmetic goes inside I(), as in I(2 * x).")
+        node = self.atom()
+        source = self.text[first.start : self.tokens[self.place - 1].end]
+        if not node.names():
+            raise StatReportError(f"The term {source} uses no column. Remove it, or name a column in it.")
+        reference = None
+        if node.calls("C"):
+            reference, node = self._reference(node, source), Node("call", "C", node.parts[:1])
+            if node.parts[0].kind == "name":
+                node = node.parts[0]
+                self.formula.categorical.add(node.value)
+        elif node.kind == "name":
+            self.bare.add(node.value)
+        if node.kind == "name":
+            name = self._register(Written(node.value, f"`{node.value}`", node))
+        else:
+            name = self._register(Written(" ".join(source.replace("`", "").split()), source, node))
+        if reference is not None:
+            self.formula.references[name] = reference
+        return name
+
+    @staticmethod
+    def _reference(node: Node, source: str) -> str | None:
+        """The level in C(x, Treatment("a")), as patsy and formulaic spell it."""
+        if len(node.parts) == 1:
+            return None
+        inner = node.parts[1]
+        while len(inner.parts) == 1 and (inner.calls("Treatment") or inner.value in ("reference", "ref")):
+            inner = inner.parts[0]
+        if len(node.parts) > 2 or inner.kind not in ("text", "number"):
+            raise StatReportError(f'{source} is not offered. Write C(column), and use the option "reference".')
+        return str(level_text(inner.value))
+
+    def _register(self, factor: Written) -> str:
+        name = self.names.setdefault(factor.node, factor.name)
+        if self.formula.factors.setdefault(name, factor).node != factor.node:
+            raise StatReportError(
+                f"{name} is both a column's name and an expression in the formula. Rename the column."
+            )
+        return name
+
+    def _cross(self, left: Iterable[tuple[str, ...]], right: Terms) -> Terms:
+        return self._add({}, (tuple(dict.fromkeys(first + second)) for first in left for second in right.values()))
+
+    def _add(self, terms: Terms, more: Iterable[tuple[str, ...]]) -> Terms:
+        for term in more:
+            terms.setdefault(frozenset(term), term)
+            self.work += len(term)
+            if len(terms) > limits.TERMS or self.work > 200 * limits.TERMS:
+                raise StatReportError(
+                    f"The formula expands to too many terms: the limit is {limits.TERMS:,}. "
+                    "Use a lower power, or cross fewer variables."
+                )
+        return terms

@@ -1,0 +1,121 @@
+"""The outcome: its family, and which class is modelled against which."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from statreport import limits
+from statreport.core.arrays import Array
+from statreport.data.sample import Sample
+from statreport.data.table import fold
+from statreport.data.values import TRUTH, Values, as_category, as_number, kind_of, number_or_none, require_level
+from statreport.errors import Finding, StatReportError, counted, listed, quoted, warning
+from statreport.study import Study
+
+
+@dataclass(frozen=True)
+class Outcome:
+    name: str
+    classes: tuple[str, ...]
+    """The baseline (or non-event) first; empty for a linear model."""
+    order: tuple[str, ...]
+    """The same in their own order."""
+    values: Array
+    """Numbers, or each row's place in `classes`."""
+    recorded: Array | None = None
+    """For one of several outcomes, the rows where it is known, if not all."""
+
+
+def infer_family(name: str, values: Values, study: Study, several: bool, findings: list[Finding]) -> str:
+    if kind_of(values) == "date":
+        raise StatReportError(f"The outcome {name} holds dates. Choose a time scale: days({name}) or years({name}).")
+    distinct = pd.unique(values[:2000])
+    distinct = distinct if len(distinct) > 20 else pd.unique(values)
+    distinct = distinct[~pd.isna(distinct)]
+    if len(distinct) < 2:
+        value = f"is {quoted(as_category(distinct).categories)} in every" if len(distinct) else "is missing in every"
+        raise StatReportError(
+            f"The outcome {name} is constant: it {value} analysed row, so there is nothing to model. Check the column, "
+            "and which rows are left out."
+        )
+    if several and (len(distinct) > 2 or study.family not in (None, "logit")):
+        raise StatReportError(
+            f"Several outcomes are fitted as binary logits, and {name} has {'over 20' if len(distinct) > 20 else len(distinct)} "
+            f"distinct values and the family {study.family or 'unstated'}. Fit it by itself, or make it binary."
+        )
+    if study.family or len(distinct) == 2:
+        return study.family or "logit"
+    if kind_of(values) == "category":
+        return "multinomial"
+    if len(distinct) <= 10 and not (distinct % 1).any() and len(values) >= 3 * len(distinct):
+        findings.append(warning("coded-outcome", (
+            f"The outcome {name} takes only {len(distinct)} whole values ({listed(f'{v:g}' for v in sorted(distinct))}) "
+            'and was fitted as a quantity. If they are codes for categories, set family = "multinomial"; to confirm, '
+            'set family = "linear".'
+        )))  # fmt: skip
+    return "linear"
+
+
+def build_outcome(
+    name: str, values: Values, family: str, study: Study, sample: Sample, findings: list[Finding]
+) -> Outcome:
+    if family == "linear":
+        if study.event is not None or study.baseline is not None:
+            raise StatReportError(
+                f"event and baseline name classes, but {name} is fitted as a quantity. Leave them out, or set family."
+            )
+        return Outcome(name, (), (), np.asarray(as_number(values, f"A linear model of {name}")))
+    levels = as_category(values)
+    order = list(levels.categories)
+    counts = np.bincount(levels.codes + 1, sample.weights, len(order) + 1)[1:]
+    _check_classes(name, order, counts, family, study)
+    aliases = sample.columns[name].aliases if name in sample.columns else {}
+    if study.baseline is not None:
+        baseline = require_level(study.baseline, order, aliases, "baseline", name)
+    else:
+        baseline = order[int(counts.argmax())]
+    if family == "logit" and (study.event is not None or study.baseline is None):
+        event = _event(name, order, aliases, study, findings)
+        if study.baseline is not None and event == baseline:
+            raise StatReportError(f'event and baseline are both "{event}". Give only event.')
+        baseline = order[1 - order.index(event)]
+    elif study.event is not None:
+        raise StatReportError(f"event is for a binary logit, and {name} is multinomial. Use baseline instead.")
+    classes = [baseline, *(level for level in order if level != baseline)]
+    codes = np.array([*map(classes.index, order), 0], np.int8)[levels.codes]
+    return Outcome(name, tuple(classes), tuple(order), codes, levels.codes >= 0 if levels.isna().any() else None)
+
+
+def _check_classes(name: str, order: list[str], counts: Array, family: str, study: Study) -> None:
+    if len(order) > 2 and len(set(map(fold, order))) < len(order) and study.family != "multinomial":
+        alike = [level for level in order[:200] if sum(fold(other) == fold(level) for other in order[:200]) > 1]
+        raise StatReportError(
+            f"The outcome {name} has classes that differ only by case: {quoted(alike)}. Spell them alike; or if they "
+            'do differ, set family = "multinomial".'
+        )
+    if family == "logit" and len(order) > 2:
+        seen = listed((f'"{level}" ({counted(count, "row")})' for level, count in zip(order, counts, strict=True)), 5)
+        raise StatReportError(
+            f"A logit needs an outcome with two values, and {name} has {len(order):,}: {seen}. If one means missing, "
+            f'list it in missing_values; or write a condition, as in I({name} > 0); or set family = "multinomial".'
+        )
+    if len(order) > limits.CLASSES:
+        raise StatReportError(
+            f"The outcome {name} has {len(order):,} classes, and the limit is {limits.CLASSES}. Group them; or if it is "
+            "a quantity, make it numeric."
+        )
+
+
+def _event(name: str, order: list[str], aliases: dict[str, str], study: Study, findings: list[Finding]) -> str:
+    if study.event is not None:
+        return require_level(study.event, order, aliases, "event", name)
+    for spellings in (order, [code for level in order for code, label in aliases.items() if label == level]):
+        meanings = [TRUTH.get(text.casefold(), number_or_none(text)) for text in spellings]
+        if set(meanings) == {0, 1}:
+            return order[meanings.index(1)]
+    findings.append(warning("event", (
+        f'{name} takes the values {quoted(order)}, so which is the event is not obvious: "{order[1]}" was modelled. '
+        f'Set event = "{order[1]}" to confirm, or event = "{order[0]}", which turns every odds ratio upside down.'
+    )))  # fmt: skip
+    return order[1]

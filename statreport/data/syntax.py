@@ -1,0 +1,188 @@
+"""Tokens and expressions of the formula language. Text is parsed into nodes and is never run as Python."""
+
+import re
+from dataclasses import dataclass
+from typing import Any, NamedTuple, NoReturn
+
+from statreport import limits
+from statreport.errors import StatReportError, nearest, shortened
+
+FUNCTIONS = (
+    "I", "C", "log", "log2", "log10", "log1p", "exp", "sqrt", "abs", "center", "scale", "poly", "rcs", "ns", "cr",
+    "days", "years", "missing", "Treatment",
+)  # fmt: skip
+SYNONYMS = {
+    "factor": "C",
+    "as.factor": "C",
+    "standardize": "scale",
+    "centre": "center",
+    "ln": "log",
+    "is.na": "missing",
+}
+COMPARISONS = ("<", "<=", ">", ">=", "==", "!=", "in")
+
+_TOKEN = re.compile(
+    r"""\s*(?:(?P<quoted>`[^`]+`)
+    |(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
+    |(?P<name>[^\W\d][\w.\u0300-\u036f]*)
+    |(?P<text>"[^"]*"|'[^']*')
+    |(?P<symbol>\*\*|[<>=!]=|\S))""",
+    re.VERBOSE,
+)
+
+
+class Token(NamedTuple):
+    kind: str
+    text: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Node:
+    """`kind` is name, number, text, list, call, keyword, negative, not, or chain: operands joined by operators."""
+
+    kind: str
+    value: Any = None
+    parts: tuple["Node", ...] = ()
+
+    def names(self) -> list[str]:
+        """The columns that it uses."""
+        if self.kind == "name":
+            return [self.value]
+        inner = (part for part in self.parts if part.kind != "keyword")
+        return list(dict.fromkeys(name for part in inner for name in part.names()))
+
+    def calls(self, *functions: str) -> bool:
+        return self.kind == "call" and self.value in functions
+
+    def __str__(self) -> str:
+        return f"{self.value!r}({','.join(map(str, self.parts))})"
+
+
+class Parser:
+    """Recursive descent over one text. `subject` is what messages call it."""
+
+    def __init__(self, text: str, subject: str) -> None:
+        if len(text) > limits.FORMULA_LENGTH:
+            raise StatReportError(
+                f"The {subject} is too long: {len(text):,} characters, and the limit is {limits.FORMULA_LENGTH:,}. "
+                'Write "." for all other columns.'
+            )
+        self.text, self.subject, self.place, self.depth = text, subject, 0, 0
+        found = ((match, match.lastgroup or "") for match in _TOKEN.finditer(text.rstrip()))
+        self.tokens = [Token(kind, match[kind], *match.span(kind)) for match, kind in found]
+        self.tokens += [Token("end", "", len(text), len(text))] * 2
+
+    @property
+    def next(self) -> Token:
+        return self.tokens[self.place]
+
+    def accept(self, *symbols: str) -> str | None:
+        token = self.next
+        if token.kind in ("symbol", "name") and token.text in symbols:
+            self.place += 1
+            return token.text
+        return None
+
+    def expect(self, symbol: str) -> None:
+        if not self.accept(symbol):
+            self.fail(f'Expected "{symbol}".')
+
+    def fail(self, remedy: str) -> NoReturn:
+        token = self.next
+        where = "at its end" if token.kind == "end" else f'at "{shortened(self.text[token.start :], 30)}"'
+        if token.kind in ("name", "number") or token.text in ("`", "%", "$", "#", "?", "[", "@"):
+            remedy += " A column name with spaces or symbols goes between backticks, as in `blood pressure`."
+        raise StatReportError(f"The {self.subject} cannot be read {where}. {remedy}")
+
+    def enter(self) -> None:
+        self.depth += 1
+        if self.depth > limits.NESTING:
+            raise StatReportError(
+                f"The {self.subject} is nested too deeply: the limit is {limits.NESTING} levels. Remove some brackets."
+            )
+
+    def expression(self, level: int = 0) -> Node:
+        ladder = (("or", "|"), ("and", "&"), COMPARISONS, ("+", "-"), ("*", "/", "%"))
+        if level == len(ladder):
+            return self._signed()
+        if level == 2 and self.tokens[self.place + 1].text not in (*COMPARISONS, ")", "") and self.accept("not", "!"):
+            return self._nested("not", 2)
+        parts, operators = [self.expression(level + 1)], []
+        while operator := self.accept(*ladder[level]):
+            operators.append({"|": "or", "&": "and"}.get(operator, operator))
+            parts.append(self.expression(level + 1))
+        return Node("chain", tuple(operators), tuple(parts)) if operators else parts[0]
+
+    def _nested(self, kind: str, level: int) -> Node:
+        self.enter()
+        inner = self.expression(level)
+        self.depth -= 1
+        return Node(kind, None, (inner,)) if kind else inner
+
+    def _signed(self) -> Node:
+        if sign := self.accept("-", "+"):
+            return self._nested("negative" if sign == "-" else "", 5)
+        base = self.atom()
+        return Node("chain", ("**",), (base, self._nested("", 5))) if self.accept("**", "^") else base
+
+    def atom(self) -> Node:
+        token = self.next
+        if self.accept("("):
+            inner = self._nested("", 0)
+            self.expect(")")
+            return inner
+        if self.accept("["):
+            return Node("list", None, self._arguments("]"))
+        if self.accept("{"):
+            return Node("call", "I", self._arguments("}"))
+        if token.kind in ("symbol", "end"):
+            self.fail("Expected a column name.")
+        self.place += 1
+        if token.kind == "number":
+            return Node("number", float(token.text))
+        if token.kind != "name":
+            return Node("name" if token.kind == "quoted" else "text", token.text[1:-1])
+        if self.accept("("):
+            return self._call(token.text)
+        if token.text in ("True", "TRUE", "False", "FALSE") and self.depth:
+            return Node("number", float(token.text[0] == "T"))
+        return Node("name", token.text)
+
+    def _call(self, written: str) -> Node:
+        name = re.sub(r"^(np|numpy|math)\.", "", written)
+        name = SYNONYMS.get(name, name)
+        if name not in (*FUNCTIONS, "Q", "c"):
+            raise StatReportError(
+                f'The {self.subject} calls "{shortened(written)}", which is not allowed: a formula runs no code. '
+                f"{nearest(name, FUNCTIONS[:-1])} A column name with brackets goes between backticks."
+            )
+        arguments = self._arguments(")")
+        if name == "Q" and [part.kind for part in arguments] == ["text"]:
+            return Node("name", arguments[0].value)
+        if name == "Q" or not arguments:
+            raise StatReportError(f"In the {self.subject}, {written}() needs a column, as in log(x) or Q('a b').")
+        return Node("list", None, arguments) if name == "c" else Node("call", name, arguments)
+
+    def _arguments(self, closing: str) -> tuple[Node, ...]:
+        parts = []
+        while not self.accept(closing):
+            if parts and not self.accept(","):
+                self.fail(f'Expected "," or "{closing}".')
+            if self.next.kind == "name" and self.tokens[self.place + 1].text == "=":
+                key = self.next.text
+                self.place += 2
+                parts.append(Node("keyword", key, (self._nested("", 0),)))
+            else:
+                parts.append(self._nested("", 0))
+        return tuple(parts)
+
+
+def parse_expression(text: str, subject: str) -> Node:
+    parser = Parser(text, subject)
+    parser.depth = 1
+    node = parser.expression()
+    if parser.next.kind != "end":
+        parser.fail('Write "==" to compare.' if parser.next.text == "=" else "Expected an operator.")
+    return node

@@ -1,0 +1,115 @@
+"""A table as it was read, before its columns are typed."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from statreport.core.arrays import Array
+from statreport.data.values import number_or_none
+from statreport.errors import Finding, StatReportError, listed, nearest, quoted, shortened
+from statreport.study import level_text
+
+
+@dataclass(frozen=True)
+class Cells:
+    """One column. A cell is `texts[code]` where its code is 0 or more, and otherwise its number (NaN if empty)."""
+
+    numbers: Array | None = None
+    codes: Array | None = None
+    texts: Sequence[str] = ()
+    declared: bool = False
+    """The source says that the texts are categories, in this order."""
+    value_labels: dict[float, str] = field(default_factory=dict)
+
+
+@dataclass
+class Table:
+    header: list[str]
+    cells: dict[str, Cells]
+    """The columns that were asked for, by the names that they were asked by."""
+    row_numbers: Sequence[int] | Array
+    reading: dict[str, Any]
+    """How the source was read: its format, separator, decimal mark and so on."""
+    labels: dict[str, str] = field(default_factory=dict)
+    findings: list[Finding] = field(default_factory=list)
+    digest: Callable[[], str] = str
+
+
+def fold(name: str) -> str:
+    """A name without the differences that nobody means: case, spacing and the spelling of accents."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def tidy(text: str) -> str:
+    return unicodedata.normalize("NFC", text.strip().strip("\ufeff\u200b"))
+
+
+@dataclass(frozen=True)
+class Wanted:
+    names: Sequence[str]
+    everything: bool = False
+
+    def locate(self, header: Sequence[str], source: str) -> dict[str, int]:
+        """The position of each wanted column."""
+        exact: dict[str, list[int]] = {}
+        loose: dict[str, list[int]] = {}
+        for position, name in enumerate(header):
+            exact.setdefault(name, []).append(position)
+            loose.setdefault(fold(name), []).append(position)
+        found = {name: exact.get(name) or loose.get(fold(name), []) for name in self.names}
+        if self.everything:
+            taken = {position for positions in found.values() for position in positions}
+            found |= {name: places for name, places in exact.items() if name and places[0] not in taken}
+        if absent := [name for name, positions in found.items() if not positions]:
+            named = [name for name in header if name]
+            hint = nearest(absent[0], named)
+            if named and all(number_or_none(name) is not None for name in named):
+                hint = "Its first row holds numbers: add a header row with the columns' names."
+            raise StatReportError(f"{source} has no column {quoted(absent, 5, 'or')}. {hint}")
+        for name, positions in found.items():
+            if len(positions) > 1:
+                raise StatReportError(
+                    f'{source} has a duplicate header: "{shortened(name)}" could mean columns '
+                    f"{listed(position + 1 for position in positions)}. Rename all but one."
+                )
+        places = {name: positions[0] for name, positions in found.items()}
+        for position, count in Counter(places.values()).items():
+            if count > 1:
+                spellings = quoted(name for name, place in places.items() if place == position)
+                raise StatReportError(f'{spellings} all mean the column "{header[position]}". Use one spelling.')
+        return dict(sorted(places.items(), key=lambda item: item[1]))
+
+
+def cells_of(series: "pd.Series[Any]") -> Cells:
+    dtype = series.dtype
+    if isinstance(dtype, pd.CategoricalDtype):
+        texts = [str(level_text(level)) for level in dtype.categories]
+        return Cells(codes=series.cat.codes.to_numpy(), texts=texts, declared=True)
+    if dtype.kind in "iuf":
+        plain = isinstance(dtype, np.dtype)
+        return Cells(series.to_numpy(float) if plain else series.to_numpy(float, na_value=np.nan))
+    if dtype.kind == "M":
+        return Cells(pd.to_datetime(series, utc=True).dt.tz_localize(None).to_numpy("datetime64[ms]"))
+    if dtype.kind in "mc":
+        return Cells(codes=np.arange(len(series)), texts=[str(value) for value in series])
+    try:
+        return mixed_cells(*pd.factorize(series))
+    except TypeError:
+        raise StatReportError(f'The column "{series.name}" holds lists or tables. Give it one value a cell.') from None
+
+
+def mixed_cells(codes: Array, distinct: Any) -> Cells:
+    """Cells from the codes of distinct Python values, of which some may be numbers."""
+    values = list(distinct)
+    numeric = np.array([isinstance(v, int | float | np.number) and not isinstance(v, bool) for v in values] + [True])
+    numbers = np.array(
+        [value if flag else np.nan for value, flag in zip([*values, np.nan], numeric, strict=True)], float
+    )
+    texts = [str(value) for value, flag in zip(values, numeric, strict=False) if not flag]
+    places = np.where(numeric, -1, np.cumsum(~numeric) - 1).astype(np.int32)
+    return Cells(numbers[codes] if numeric[:-1].any() else None, places[codes], texts)

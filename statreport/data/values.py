@@ -1,0 +1,86 @@
+"""A variable's values: floats with NaN for missing, dates, or a pandas Categorical of text levels."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from statreport.core.arrays import Array
+from statreport.errors import StatReportError, nearest, quoted, shortened
+from statreport.study import level_text
+
+Values = Any
+"""`Array | pd.Categorical`; which one is known only from the data."""
+
+TRUTH = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
+
+
+def kind_of(values: Values) -> str:
+    if isinstance(values, pd.Categorical):
+        return "category"
+    return "date" if values.dtype.kind == "M" else "number"
+
+
+def category(codes: Array, levels: Sequence[str]) -> pd.Categorical:
+    return pd.Categorical.from_codes(codes, pd.Index(list(levels), dtype=object))  # type: ignore[call-overload,arg-type]
+
+
+def as_category(values: Values) -> pd.Categorical:
+    """Only the levels that occur, with numbers and dates in their natural order."""
+    if isinstance(values, pd.Categorical):
+        used = np.bincount(values.codes[values.codes >= 0], minlength=len(values.categories)) > 0
+        return values if used.all() else values.remove_unused_categories()
+    codes, distinct = pd.factorize(values, sort=True)
+    if kind_of(values) == "date":
+        return category(codes, [str(day).removesuffix("T00:00:00.000") for day in distinct])
+    return category(codes, [level_text(value) for value in distinct.tolist()])
+
+
+def number_or_none(text: str) -> float | None:
+    try:
+        return None if "_" in text else float(text)
+    except ValueError:
+        return None
+
+
+def as_number(values: Values, where: str) -> Values:
+    """Levels count as numbers if they all spell numbers, or true and false."""
+    if isinstance(values, pd.Categorical):
+        numbers = [TRUTH.get(level.casefold(), number_or_none(level)) for level in values.categories]
+        if None not in numbers:
+            return np.array([*numbers, np.nan])[values.codes]
+        words = quoted((level for level, n in zip(values.categories, numbers, strict=True) if n is None), 3)
+        raise StatReportError(f"{where} needs numbers, but meets the text {words}. Use a numeric column there.")
+    if isinstance(values, str | list):
+        raise StatReportError(f"{where} needs a number where it has {shortened(repr(values))}.")
+    if kind_of(np.asarray(values)) == "date":
+        raise StatReportError(
+            f"{where} needs numbers, but meets dates. Choose a time scale: days(column) or years(column)."
+        )
+    return values
+
+
+def match_level(value: str, levels: Sequence[str], aliases: Mapping[str, str] | None = None) -> str | None:
+    """The level that a user means: itself, the label of its code, or the only one that differs by case or spelling."""
+    if value in levels:
+        return value
+    if aliases and aliases.get(value) in levels:
+        return aliases[value]
+
+    def plain(text: str) -> object:
+        number = TRUTH.get(text.strip().casefold(), number_or_none(text))
+        return text.strip().casefold() if number is None else number
+
+    close = [level for level in levels if plain(level) == plain(value)]
+    return close[0] if len(close) == 1 else None
+
+
+def require_level(
+    value: str, levels: Sequence[str], aliases: Mapping[str, str] | None, option: str, column: str
+) -> str:
+    if (level := match_level(value, levels, aliases)) is None:
+        raise StatReportError(
+            f'{option}: "{shortened(value)}" is not a level of {column} in the analysed rows. {nearest(value, levels)}'
+        )
+    return level
