@@ -18,3 +18,6 @@ MODELS = 50
 DEFAULT_BOOTSTRAP_CELLS = 2_500_000
 DEFAULT_BOOTSTRAP_ROWS = 200_000
 DEFAULT_BOOTSTRAP_COEFFICIENTS = 300
+
+# Past this a logit's default intervals are Wald's, since each profile limit is a fit of its own.
+DEFAULT_PROFILE_COEFFICIENTS = 200

@@ -31,6 +31,8 @@ class Anchor:
     inverse: Array
     leverage: float
     """The largest share of the information that one resampled unit holds."""
+    stiffness: Array | None = None
+    """Curvature that holds a limiting fit still along its undetermined directions. `hessian` includes it."""
 
     @cached_property
     def residuals(self) -> Array:
@@ -94,7 +96,7 @@ def _approach(anchor: Anchor, batch: Objective, theta: Array, share: float) -> t
     for _ in range(6):
         members = batch if len(active) == len(theta) else batch.take(active)
         at = members.evaluate(theta[active], value=False, hessian=True)
-        inverse = invert(at.hessian)
+        inverse = invert(at.hessian if anchor.stiffness is None else at.hessian + anchor.stiffness)
         step = apply(inverse, at.gradient).astype(float)
         theta[active] -= step
         length, regular = anchor.length(step), _regular(anchor, inverse, share, 300)

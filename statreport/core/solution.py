@@ -41,3 +41,10 @@ class Solution:
         if len(members) and members[0] == 0:
             self.history += further.history
         self.hessian = further.hessian if len(self.theta) == 1 else None
+
+    def member(self, index: int) -> "Solution":
+        if len(self.theta) == 1:
+            return self
+        parts = (self.theta, self.status, self.iterations, self.value, self.residual)
+        theta, status, iterations, value, residual = (part[index : index + 1] for part in parts)
+        return Solution(theta, status, iterations, value, residual, [] if index else self.history)

@@ -72,6 +72,15 @@ class Design:
         scope = self.encoding.scope(values)
         return lambda factor: values(factor.name) if factor.name in settings else scope.factor(factor.node, factor.name)
 
+    def on_rows(self, rows: Array) -> Self:
+        """The same coding on some of the rows."""
+        outcomes = [
+            replace(outcome, values=outcome.values[rows], recorded=None if outcome.recorded is None else outcome.recorded[rows])
+            for outcome in self.outcomes
+        ]
+        categories = {name: values[rows] for name, values in self.categories.items()}
+        return replace(self, sample=self.sample.on_rows(rows), outcomes=outcomes, categories=categories)
+
     def restricted(self, terms: Sequence[Sequence[str]]) -> Self:
         """A smaller model on the same rows."""
         return replace(self, encoding=self.encoding.restricted(terms), findings=())

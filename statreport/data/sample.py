@@ -1,7 +1,7 @@
 """The analysis sample: the one set of rows behind every table, and why the others were left out."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -43,6 +43,10 @@ class Sample:
     def values(self, name: str) -> Values:
         values = self.columns[name].values
         return values if self.rows is None else values[self.rows]
+
+    def on_rows(self, rows: Array) -> "Sample":
+        clusters = None if self.clusters is None else np.unique(self.clusters[rows], return_inverse=True)[1]
+        return replace(self, rows=rows if self.rows is None else self.rows[rows], weights=self.weights[rows], clusters=clusters)
 
     @cached_property
     def row_numbers(self) -> Array:

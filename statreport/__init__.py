@@ -1,0 +1,31 @@
+"""A data file and a formula in; a checked, journal-ready write-up out."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from statreport.errors import StatReportError
+from statreport.version import __version__
+
+if TYPE_CHECKING:
+    from statreport.analysis.whole_study import analyze, compare
+    from statreport.folder.running import run
+    from statreport.model import Bootstrap, Model, fit
+    from statreport.result import Result, load
+
+__all__ = ["Bootstrap", "Model", "Result", "StatReportError", "__version__", "analyze", "compare", "fit", "load", "run"]
+
+_HOMES = {
+    "analyze": "analysis.whole_study", "compare": "analysis.whole_study", "run": "folder.running",
+    "Bootstrap": "model", "Model": "model", "fit": "model", "Result": "result", "load": "result",
+}  # fmt: skip
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that a mistyped command is answered at once."""
+    if name not in _HOMES:
+        raise AttributeError(f"module 'statreport' has no attribute {name!r}")
+    return getattr(import_module(f"statreport.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""Everything that a report holds, computed once and kept as plain records."""

@@ -1,0 +1,87 @@
+"""Table 1: who was analysed, by exposure or by outcome."""
+
+from itertools import combinations
+
+import numpy as np
+
+from statreport.core.arrays import Array, moments, quantiles
+from statreport.data.design import Design
+from statreport.data.values import Values, as_category, kind_of
+from statreport.inference import effects
+from statreport.inference.estimates import Record
+from statreport.study import Study
+
+MOST_GROUPS = 8
+MOST_VARIABLES = 100
+
+
+def _grouping(design: Design, study: Study) -> tuple[str | None, list[str], Array]:
+    exposure, outcome = design.exposure, design.outcomes[0]
+    if exposure and study.design != "case-control" and 0 < len(effects.groups_of(design, exposure)) <= MOST_GROUPS:
+        values = as_category(design.values(exposure))
+        return exposure, list(values.categories), values.codes
+    if len(design.outcomes) == 1 and 0 < len(outcome.classes) <= MOST_GROUPS:
+        return outcome.name, list(outcome.order), np.array([*map(outcome.order.index, outcome.classes)])[outcome.values]
+    return None, [], np.zeros(0, int)
+
+
+def table_one(design: Design, study: Study, names: list[str]) -> Record:
+    """Cells are for everyone and then for each group. Under sampling weights, only the counts are unweighted."""
+    sample = design.sample
+    by, groups, codes = _grouping(design, study)
+    subsets: list[Array | slice] = [slice(None), *(np.flatnonzero(codes == k) for k in range(len(groups)))]
+    variables = []
+    for name in [name for name in names if name != by][:MOST_VARIABLES]:
+        values = design.categories.get(name, sample.values(name))
+        if kind_of(values) == "number" and np.isin(values[:50], (0, 1)).all() and np.isin(values, (0, 1)).all():
+            values = as_category(values)
+        summarise = _levels if kind_of(values) == "category" else _numbers
+        variables.append({"name": name} | summarise(values, sample.weights, sample.cases, subsets))
+    sizes = [int(sample.cases[rows].sum()) for rows in subsets]
+    return {"by": by, "groups": groups, "n": sizes, "variables": variables, "omitted": max(0, len(set(names) - {by}) - MOST_VARIABLES)}
+
+
+def _levels(values: Values, weights: Array, cases: Array, subsets: list[Array | slice]) -> Record:
+    values = as_category(values)
+    counts, shares = (
+        np.array([np.bincount(values.codes[rows] + 1, w[rows], len(values.categories) + 1)[1:] for rows in subsets])
+        for w in (cases, weights)
+    )
+    shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1e-300)
+    distances = [_distance(*pair) for pair in combinations(shares[1:], 2)]
+    levels = [{"level": level, "n": counts[:, k].astype(int), "share": shares[:, k]} for k, level in enumerate(values.categories)]
+    return {"summary": "levels", "levels": levels, "difference": max(distances, default=np.nan)}
+
+
+def _distance(first: Array, second: Array) -> float:
+    """Yang and Dalton's standardised difference of two sets of proportions."""
+    pooled = (np.diag(first + second) - np.outer(first, first) - np.outer(second, second)) / 2
+    solution = np.linalg.lstsq(pooled, first - second, rcond=1e-12)[0]
+    disjoint = np.abs(pooled @ solution - (first - second)).max() > 1e-8
+    return np.inf if disjoint else float(np.sqrt(abs(solution @ (first - second))))
+
+
+def _numbers(values: Array, weights: Array, cases: Array, subsets: list[Array | slice]) -> Record:
+    dates, known = kind_of(values) == "date", ~np.isnan(values)
+    numbers = np.where(known, values.astype(np.int64) if dates else values, 0).astype(float)
+    weights, cases, means, variances = weights * known, cases * known, [], []
+    for rows in subsets:
+        mean, deviation = moments(numbers[rows], weights[rows])
+        count = cases[rows].sum()
+        means.append(mean)
+        variances.append(deviation**2 * count / (count - 1) if count > 1 else np.nan)
+    centred = (numbers - means[0]) / np.sqrt(variances[0] or 1)
+    skewed = dates or abs((centred * centred * centred) @ weights / weights.sum()) > 1
+    if skewed:
+        scaled = [weights[rows] * (cases[rows].sum() / weights[rows].sum()) for rows in subsets]
+        cells = np.array([quantiles(numbers[rows], w, [0.5, 0.25, 0.75]) for rows, w in zip(subsets, scaled, strict=True)])
+    else:
+        cells = np.column_stack([means, np.sqrt(variances)])
+    with np.errstate(all="ignore"):
+        pairs = combinations(range(1, len(subsets)), 2)
+        distances = np.array([abs(means[a] - means[b]) / np.sqrt((variances[a] + variances[b]) / 2) for a, b in pairs])
+    return {
+        "summary": "median" if skewed else "mean",
+        "cells": cells.astype(np.int64).astype(values.dtype).astype("datetime64[D]") if dates else cells,
+        "difference": np.fmax.reduce(distances, initial=np.nan),
+    }
