@@ -1,0 +1,1 @@
+"""From results to a Document. Nothing here fits a model."""

@@ -1,0 +1,119 @@
+"""The author's Markdown as blocks. Placeholders are filled after parsing, so that no label is read as markup."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from statreport.document import Block, Bullets, Code, Column, Heading, Item, Paragraph, Row, Span, Table
+from statreport.errors import StatReportError, shortened
+from statreport.report.placeholders import Display, Placeholders, resolve
+
+PLACEHOLDER = re.compile(r"(?<!\\)\{\{((?:(?!\{\{)[^\n])*?)\}\}")
+MARK = re.compile("\ue000(\\d+)\ue001")
+CLOSING = re.compile(r"(\d+\.?\s*)?(discussion|conclusion|limitation|reference|acknowledg|funding)", re.IGNORECASE)
+
+
+def authored_sections(text: str, placeholders: Placeholders) -> dict[str, list[Block]]:
+    """Everything from the first closing heading, such as Discussion, follows the results; the rest precedes them."""
+    reader = _Reader(text, placeholders)
+    blocks = list(reader.blocks())
+    if reader.mistakes:
+        raise StatReportError("\n- ".join(["The author's text has placeholders that cannot be filled:", *reader.mistakes]))
+    headings = [(place, block) for place, block in enumerate(blocks) if isinstance(block, Heading)]
+    split = next((place for place, heading in headings if CLOSING.match(heading.text)), len(blocks))
+    parts = {"introduction": blocks[:split], "discussion": blocks[split:]}
+    for name, own in parts.items():
+        top = min((block.level for block in own if isinstance(block, Heading)), default=1)
+        own[:] = [replace(block, level=min(block.level - top + 1, 3)) if isinstance(block, Heading) else block for block in own]
+        own[:0] = [Heading(name.title())] * bool(own and not isinstance(own[0], Heading))
+    return parts
+
+
+class _Reader:
+    def __init__(self, text: str, placeholders: Placeholders) -> None:
+        self.placeholders, self.text = placeholders, text.replace("\ue000", "")
+        self.sources: list[re.Match[str]] = []
+        self.mistakes: list[str] = []
+        self.displays: list[Display] = []
+
+    def _mark(self, match: re.Match[str]) -> str:
+        self.sources.append(match)
+        return f"\ue000{len(self.sources) - 1}\ue001"
+
+    def _literal(self, text: str) -> str:
+        return MARK.sub(lambda mark: self.sources[int(mark[1])][0], text)
+
+    def _filled(self, mark: re.Match[str]) -> str:
+        source = self.sources[int(mark[1])]
+        try:
+            value = resolve(source[1], self.placeholders)
+        except StatReportError as failure:
+            line = self.text.count("\n", 0, source.start()) + 1
+            self.mistakes.append(f"line {line}, {shortened(source[0])}: {failure}")
+            return ""
+        if isinstance(value, str):
+            return value
+        self.displays.append(value)
+        return ""
+
+    def _spans(self, token: Any) -> list[Span]:
+        spans, style = [], Span("")
+        for child in token.children:
+            kind, _, edge = child.type.partition("_")
+            if kind in ("strong", "em"):
+                style = replace(style, strong=edge == "open") if kind == "strong" else replace(style, emphasis=edge == "open")
+            elif kind == "link":
+                target = str(child.attrs.get("href", ""))
+                style = replace(style, link=target if re.match("https?://|mailto:", target) else "")
+            elif kind == "code":
+                spans.append(replace(style, text=self._literal(child.content), code=True))
+            elif text := " " if kind.endswith("break") else MARK.sub(self._filled, child.content):
+                spans.append(replace(style, text=text))
+        return spans
+
+    def _plain(self, token: Any) -> str:
+        return "".join(span.text for span in self._spans(token))
+
+    def blocks(self) -> Iterator[Block]:
+        from markdown_it import MarkdownIt
+
+        tokens = MarkdownIt("commonmark", {"html": False}).enable("table").parse(PLACEHOLDER.sub(self._mark, self.text))
+        group: list[Any] = []
+        for token in tokens:
+            group.append(token)
+            if token.level == 0 and token.nesting <= 0:
+                yield from self._block(group)
+                yield from self.displays
+                group, self.displays = [], []
+
+    def _block(self, tokens: Sequence[Any]) -> Iterator[Block]:
+        first = tokens[0]
+        if first.type == "heading_open":
+            yield Heading(self._plain(tokens[1]), int(first.tag[1]))
+        elif first.type.endswith("list_open"):
+            yield Bullets(list(self._items(tokens)))
+        elif first.type == "table_open":
+            cells = [self._plain(token) for token in tokens if token.type == "inline"]
+            width = sum(token.type == "th_open" for token in tokens)
+            rows = [Row(cells[start : start + width]) for start in range(width, len(cells), width)]
+            yield Table("", "", [Column(title, numeric=False) for title in cells[:width]], rows)
+        else:
+            for token in tokens:
+                if token.type in ("fence", "code_block"):
+                    yield Code(self._literal(token.content).rstrip())
+                elif token.type == "inline" and (spans := self._spans(token)) and any(span.text.strip() for span in spans):
+                    yield Paragraph(spans, "quote" if first.type == "blockquote_open" else "")
+
+    def _items(self, tokens: Sequence[Any]) -> Iterator[Item]:
+        counters: list[int | None] = []
+        for token in tokens:
+            if token.type.endswith("list_open"):
+                counters.append(int(token.attrs.get("start", 1)) if token.type.startswith("ordered") else None)
+            elif token.type.endswith("list_close"):
+                counters.pop()
+            elif token.type == "list_item_close" and counters[-1] is not None:
+                counters[-1] += 1
+            elif token.type in ("inline", "fence", "code_block"):
+                spans = self._spans(token) if token.children is not None else [Span(self._literal(token.content), code=True)]
+                yield Item(spans, min(len(counters) - 1, 3), counters[-1])

@@ -1,0 +1,1 @@
+"""Figures, drawn only when a format asks for them."""

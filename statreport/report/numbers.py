@@ -1,0 +1,144 @@
+"""How numbers are written. Rounding never changes what a reader would conclude."""
+
+import math
+from collections.abc import Sequence
+
+Number = float | None
+SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+MOST_DECIMALS = 15
+
+
+def _magnitude(value: float) -> int:
+    return math.floor(math.log10(abs(value))) if value and math.isfinite(value) else 0
+
+
+def fixed(value: float, decimals: int) -> str:
+    if math.isinf(value):
+        return "∞" if value > 0 else "−∞"
+    rounded = round(value, decimals) + 0.0
+    return f"{rounded:{',' if abs(rounded) >= 1e4 else ''}.{max(decimals, 0)}f}".replace("-", "−")
+
+
+def scientific(value: float, digits: int = 3) -> str:
+    if not value or math.isinf(value):
+        return fixed(value, 0)
+    mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
+    return f"{mantissa.replace('-', '−')}×10{str(int(exponent)).translate(SUPERSCRIPTS)}"
+
+
+def significant(value: Number, digits: int = 3) -> str:
+    if value is None:
+        return ""
+    if not 1e-4 <= abs(value) < 1e9:
+        return scientific(value, digits)
+    return fixed(value, max(digits - 1 - _magnitude(float(f"{value:.{digits}g}")), 0))
+
+
+def plain(value: float, digits: int = 6) -> str:
+    """Without trailing zeros, as a user would type it."""
+    if value == round(value) and abs(value) < 1e15:
+        return fixed(value, 0)
+    mantissa, times, exponent = significant(value, digits).partition("×")
+    return (mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa) + times + exponent
+
+
+def exp(value: float) -> float:
+    return math.exp(value) if value < 700 else math.inf
+
+
+def _blurred(limits: Sequence[float], decimals: int, null: float) -> bool:
+    """Whether rounding would put a limit onto the null, or both limits onto one value."""
+    rounded = [round(limit, decimals) for limit in limits]
+    onto_null = any(r == null != limit for r, limit in zip(rounded, limits, strict=True))
+    return onto_null or (len(limits) == 2 and limits[0] != limits[1] and rounded[0] == rounded[1])
+
+
+def _ratio(value: float, decimals: int) -> str:
+    if not 1e-4 <= value < 1e6:
+        return scientific(value, decimals)
+    size = _magnitude(float(f"{value:.{decimals + 1}g}"))
+    return fixed(value, decimals - max(size, 0) if value >= 0.01 else max(decimals, 1 - size))
+
+
+def ratios(estimate: float, *limits: float) -> list[str]:
+    """Two decimals, or three significant figures from 10 up, and more where those would mislead."""
+    decimals = 2
+    while decimals < MOST_DECIMALS and _blurred(limits or [estimate], decimals, 1):
+        decimals += 1
+    return [_ratio(value, decimals) for value in (estimate, *limits)]
+
+
+def amounts(estimate: float, *limits: float, decimals: int | None = None) -> list[str]:
+    """To one precision: by default, that which gives the interval's half-width two significant figures."""
+    values = [estimate, *limits]
+    largest = max((abs(value) for value in values if math.isfinite(value)), default=0.0)
+    if decimals is None:
+        spread = abs(limits[1] - limits[0]) / 2 if limits else 0.0
+        if not 1e-7 * largest < spread < math.inf:
+            exact = 6 if limits and math.isfinite(spread) else 3
+            return [plain(value, exact) if exact == 6 else significant(value) for value in values]
+        decimals = max(1 - _magnitude(spread), min(2 - _magnitude(largest), 2), 0)
+        if decimals > 7 or largest >= 1e12:
+            return [scientific(value, max(3, 2 + _magnitude(largest) - _magnitude(spread))) for value in values]
+    while decimals < MOST_DECIMALS and _blurred(limits, decimals, 0):
+        decimals += 1
+    return [fixed(value, decimals) for value in values]
+
+
+def alike(values: Sequence[float], spread: float) -> list[str]:
+    """Descriptive values, to the precision that gives their spread two significant figures, or one decimal."""
+    decimals = max(1 - _magnitude(spread), 1 if spread < 100 else 0)
+    return [significant(value) if decimals > 7 or abs(value) >= 1e15 else fixed(value, decimals) for value in values]
+
+
+def percentages(estimate: float, *limits: float) -> list[str]:
+    """Shares as percentages, to one decimal, or to two significant figures if they are all small."""
+    largest = max(abs(100 * value) for value in (estimate, *limits) if math.isfinite(value))
+    decimals = min(max(1, 1 - _magnitude(largest)), 8)
+    return amounts(100 * estimate, *(100 * limit for limit in limits), decimals=decimals)
+
+
+def probabilities(*values: float) -> list[str]:
+    """As percentages, of which none reads 0 or 100 unless it is."""
+    decimals = min(max(1, 1 - _magnitude(100 * max(values))), 4)
+    shown = []
+    for value in values:
+        rounded = round(100 * value, decimals)
+        if rounded in (0, 100) and 0 < value < 1:
+            shown.append(f">{100 - 10.0**-decimals:.{decimals}f}" if rounded else f"<{10.0**-decimals:.{decimals}f}")
+        else:
+            shown.append(fixed(rounded, decimals))
+    return shown
+
+
+def between(limits: Sequence[str]) -> str:
+    return " to ".join(limits)
+
+
+def with_limits(texts: Sequence[str], label: str = "", unit: str = "") -> str:
+    """An estimate and its limits, if it has any: "2.33 (95% CI 1.06 to 5.29)"."""
+    return texts[0] + unit + (f" ({label}{' ' * bool(label)}{between(texts[1:])})" if len(texts) > 1 else "")
+
+
+def percent(share: float) -> str:
+    """A whole percentage, for tables of counts."""
+    rounded = round(100 * share + 1e-9)
+    return "<1" if rounded == 0 < share else ">99" if rounded == 100 and share < 1 - 1e-12 else str(rounded)
+
+
+def p_value(value: Number) -> str:
+    if value is None:
+        return ""
+    if value < 0.001:
+        return "<0.001"
+    if value >= 0.995:
+        return ">0.99"
+    decimals = 3 if round(value, 3) < 0.1 else 2
+    while decimals < MOST_DECIMALS and round(value, decimals) == 0.05 != value:
+        decimals += 1
+    return fixed(value, decimals)
+
+
+def p_clause(value: float, name: str = "p") -> str:
+    text = p_value(value)
+    return f"{name} {text[0]} {text[1:]}" if text[0] in "<>" else f"{name} = {text}"

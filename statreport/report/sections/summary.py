@@ -1,0 +1,45 @@
+"""The answer, in about three sentences."""
+
+from collections.abc import Iterator
+
+from statreport.document import Block, Paragraph
+from statreport.errors import counted
+from statreport.report import sentences
+from statreport.report.view import View
+
+TITLE = "Summary"
+
+
+def leading_predictor(view: View) -> tuple[str | None, str]:
+    """The predictor to narrate, and unless the user chose it, the sentence that says how it was picked."""
+    if view.model["exposure"] or len(view.predictors) == 1:
+        return next(iter(view.predictors)), ""
+    of = f"Of the {len(view.predictors):,} predictors"
+    tested = [row for row in view.model["predictors"] if row["p_value"] is not None]
+    best = min(tested, key=lambda row: row["p_value"], default=None)
+    if best and sum(row["p_value"] == best["p_value"] for row in tested) == 1:
+        return best["term"], f"{of}, {view.names.bare(best['term'])} had the smallest p-value."
+    ranked = [row for row in view.model["coefficients"] if row["standardized"] and row["term"] in view.predictors]
+    largest = max(ranked, key=lambda row: abs(row["standardized"]), default=None)
+    if largest and all(test["kind"] != "contrast" and not test["modifiers"] for test in view.predictors.values()):
+        return largest["term"], f"{of}, {view.names.bare(largest['term'])} had the largest standardised coefficient."
+    return None, ""
+
+
+def blocks(view: View) -> Iterator[Block]:
+    parts = [sentences.sample_sentence(view)]
+    term, why = leading_predictor(view)
+    if view.shrunk and view.predictors and not any(row["standardized"] for row in view.model["coefficients"]):
+        parts.append("The penalty shrank every coefficient to zero.")
+    elif term:
+        parts += [why, sentences.predictor_sentences(view, term, 2)]
+        risks = view.rows("marginal", view.outcome["outcome"], term)
+        if view.family == "multinomial":
+            parts.append(sentences.probability_sentence(view, term))
+        elif len(risks) == 1 and not view.several:
+            parts.append(sentences.risk_sentence(view, risks[0]))
+    if not view.model["exposure"] or view.model["tuning"]:
+        parts.append(sentences.performance_sentence(view))
+    warnings = sum(finding["severity"] == "warning" for finding in view.content["findings"])
+    parts.append(f"Read this with the {counted(warnings, 'warning').removeprefix('1 ')} in this report." * bool(warnings))
+    yield Paragraph(" ".join(filter(None, parts)), "lead")

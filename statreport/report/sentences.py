@@ -1,0 +1,198 @@
+"""Sentences about estimates, built from the same records and formats as their table cells."""
+
+from statreport.errors import counted, listed
+from statreport.report import numbers
+from statreport.report.names import Record
+from statreport.report.phrases import METRICS
+from statreport.report.view import View, capital, limits_of
+
+
+def comparisons(view: View, term: str) -> list[Record]:
+    rows = (row for equation in view.equations for row in view.rows("effects", equation, term))
+    return [row for row in rows if row["status"] != "reference"]
+
+
+def _size(view: View, effect: Record, text: str) -> str:
+    subject = view.subject(effect["outcome"])
+    if view.family == "logit":
+        return f"{text} times the odds of {subject}"
+    if view.linear:
+        unit = view.names.unit(effect["outcome"])
+        return f"a difference of {text}{f' {unit}' if unit else ''} in mean {view.names.bare(effect['outcome'])}"
+    return f"a relative risk ratio of {text} for {subject}"
+
+
+def effect_sentence(view: View, effect: Record, adjusted: bool = True) -> str:
+    """An interval that covers the null is given as the range that is compatible with the data."""
+    name, others = view.names.effect(effect), view.adjustment(effect["term"])
+    held = view.predictors[effect["term"]]["held"]
+    name += f" at {view.names.stratum(held)}" if held else ""
+    adjustment = f", adjusted for {others}" if others and adjusted else ""
+    if effect["estimate"] is None:
+        cause = {"separated": "the data are separated", "collinear": "of collinearity or an empty cell"}
+        target = f" for {view.subject(effect['outcome'])}" * (len(view.equations) > 1)
+        return f"For {name}, the {view.measure}{target} is not estimable, because {cause.get(effect['status'], 'there are no data')}."
+    limits = view.interval(effect)
+    texts = view.texts(effect["estimate"], *limits)
+    size, interval = _size(view, effect, texts[0]), f"{view.ci} {numbers.between(texts[1:])}"
+    if view.shrunk or not limits:
+        kind = "shrunken estimate" if view.shrunk else "estimate"
+        return f"For {name}, the {kind} was {size}{f' (bootstrap {interval})' if limits else ''}{adjustment}."
+    if effect["p_value"] is not None:
+        interval += f"; {numbers.p_clause(effect['p_value'])}"
+    if limits[0] > 0 or limits[1] < 0:
+        return f"{name} was associated with {size} ({interval}){adjustment}."
+    either = {"linear": "a lower or a higher mean", "logit": "lower or higher odds"}.get(view.family, "a ratio below or above 1")
+    return f"For {name}, the estimate was {size}{adjustment}; the data are compatible with {either} ({interval})."
+
+
+def _range_sentence(view: View, term: str, effects: list[Record], adjusted: bool) -> str:
+    known = sorted((effect for effect in effects if effect["estimate"] is not None), key=lambda effect: effect["estimate"])
+    name, others = view.names.bare(term), view.adjustment(term)
+    if not known:
+        return f"For {name}, no {view.measure} is estimable."
+
+    def end(effect: Record) -> str:
+        where = f" where {view.names.stratum(effect['stratum'])}" if effect["stratum"] else ""
+        which = [view.subject(effect["outcome"])] * (len(view.equations) > 1)
+        if len(effects) > len(view.equations):
+            which.append(view.names.comparison(effect) + where)
+        label = "bootstrap " * view.shrunk + view.ci
+        return f"{view.cell(effect, label, view.interval(effect))} for {', '.join(which)}"
+
+    name = view.names.effect(effects[0]) if len(effects) == len(view.equations) else name
+    of = f"{' for' * (not view.linear)} {view.subject()}" * (len(view.equations) == 1)
+    kind = f"{'estimable ' * (len(known) < len(effects))}{'shrunken ' * view.shrunk}{view.measures}{of}"
+    if len(known) == 1:
+        return effect_sentence(view, known[0], adjusted) + " Its other comparisons are not estimable."
+    adjustment = f", adjusted for {others}" if others and adjusted else ""
+    return f"For {name}, the {len(known):,} {kind} ranged from {end(known[0])} to {end(known[-1])}{adjustment}."
+
+
+def _tests(view: View, term: str, effects: list[Record]) -> str:
+    if view.shrunk:
+        return ""
+    if view.several:
+        values = [p for equation in view.equations if (p := view.test(equation, term)["p_holm"]) is not None]
+        level = round(1 - view.study.confidence, 6)
+        return f"After Holm's adjustment, p was below {level:g} for {sum(p < level for p in values):,} of {counted(len(values), 'outcome')}."
+    test, parts = view.test(view.equations[0], term), []
+    if len(effects) > 1 and test["p_value"] is not None:
+        parts.append(f"{numbers.p_clause(test['p_value'])} for {view.names.bare(term)} as a whole")
+    if test["nonlinear_p"] is not None:
+        parts.append(f"{numbers.p_clause(test['nonlinear_p'])} for its non-linearity")
+    for row in view.model["terms"]:
+        if term in row["predictors"] and row["p_value"] is not None:
+            partners = listed(view.names.bare(name) for name in row["predictors"] if name != term)
+            parts.append(f"{numbers.p_clause(row['p_value'])} for the interaction with {partners}")
+    return f"The test{'s' * (len(parts) > 1)} gave {listed(parts)}." if parts else ""
+
+
+def predictor_sentences(view: View, term: str, most: int, adjusted: bool = True) -> str:
+    """Each comparison if there are at most `most`, and otherwise their range; then the tests."""
+    effects = comparisons(view, term)
+    if not effects:
+        return ""
+    if len(effects) > most or view.several:
+        sentences = [_range_sentence(view, term, effects, adjusted)]
+    elif len(effects) == 1:
+        sentences = [effect_sentence(view, effects[0], adjusted)]
+    else:
+        sentences = [effect_sentence(view, effect, False) for effect in effects]
+        if adjusted and (others := view.adjustment(term)):
+            sentences.append(f"These estimates are adjusted for {others}.")
+    return " ".join(filter(None, [*sentences, _tests(view, term, effects)]))
+
+
+def risk_texts(row: Record, name: str) -> list[str]:
+    """A risk, a risk difference or a risk ratio, and its limits."""
+    if row[name] is None:
+        return ["not estimable"]
+    limits = limits_of(row, f"{name}_")
+    if name == "risk_difference":
+        return numbers.percentages(row[name], *limits)
+    limits = [max(limit, 0.0) for limit in limits]
+    return (numbers.ratios if name == "risk_ratio" else numbers.probabilities)(row[name], *limits)
+
+
+def risk_interval(view: View, row: Record) -> str:
+    return "bootstrap " * (row["interval"] == "bootstrap") + view.ci
+
+
+def risk_sentence(view: View, row: Record) -> str:
+    names, term = view.names, row["term"]
+    risks = numbers.probabilities(row["risk"])[0], numbers.probabilities(row["reference_risk"])[0]
+    if row["kind"] == "step":
+        change = f"{risks[0]}% with {names.bare(term)} higher by {names.step(term, row['value'])} and {risks[1]}% as observed"
+    else:
+        change = f"{risks[0]}% at {names.setting(term, row['value'])} and {risks[1]}% at {names.level(term, row['against'])}"
+    difference = numbers.with_limits(risk_texts(row, "risk_difference"), risk_interval(view, row), " percentage points")
+    ratio = numbers.with_limits(risk_texts(row, "risk_ratio"))
+    kind = "standardised" if len(view.predictors) > 1 else "modelled"
+    return f"The {kind} {view.risk} was {change}: a {view.risk} difference of {difference} and a {view.risk} ratio of {ratio}."
+
+
+def probability_sentence(view: View, term: str) -> str:
+    """What a multinomial predictor does to the probabilities, for its comparison that moves them most."""
+    rows = [row for row in view.model["marginal"] if row["term"] == term and row["risk_difference"] is not None]
+    if not rows:
+        return ""
+    largest = max(rows, key=lambda row: abs(row["risk_difference"]))
+    chosen = sorted((row for row in rows if row["value"] == largest["value"]), key=lambda row: -row["risk_difference"])
+    parts = [
+        f"{numbers.with_limits(risk_texts(row, 'risk_difference'), risk_interval(view, row) * (not place), ' percentage points' * (not place))}"
+        f" for {view.class_name(row['outcome'])}"
+        for place, row in enumerate(chosen if len(chosen) <= 3 else (chosen[0], chosen[-1]))
+    ]
+    changes = f"by {listed(parts)}" if len(chosen) <= 3 else f"by between {listed(parts)}"
+    return f"With {view.names.effect(largest)}, the average probability differed {changes}."
+
+
+def metric_texts(name: str, record: Record, corrected: bool = False) -> list[str]:
+    value, limits = record["corrected" if corrected else "estimate"], limits_of(record, "corrected_" * corrected)
+    if value is None:
+        return []
+    if name in ("rmse", "log_likelihood"):
+        return numbers.amounts(value, *limits, decimals=1 if name == "log_likelihood" else None)
+    decimals = 2 if name == "calibration_slope" else 3
+    while name != "calibration_slope" and decimals < 8 and (round(value, decimals) == 1 > value + 1e-9 or name == "brier" and 0 < value < 10.0 ** (1 - decimals)):
+        decimals += 1
+    return [numbers.fixed(number, decimals) for number in (value, *limits)]
+
+
+def performance_sentence(view: View) -> str:
+    metrics = view.model["metrics"]
+    name = next((name for name in ("r2", "r2_uncentered", "auc") if metrics.get(name, {}).get("estimate") is not None), None)
+    if name is None or not view.predictors:
+        return ""
+    record, title = metrics[name], "the uncentred R²" if name == "r2_uncentered" else "the AUC" if name == "auc" else METRICS[name]
+    title = "the mean one-against-the-rest AUC" if view.family == "multinomial" else title
+    apparent = metric_texts(name, record)
+    if record["correction"] == "outer folds" and record["corrected"] is not None:
+        outer = numbers.with_limits(metric_texts(name, record, True), view.ci)
+        chance = 0.5 if name == "auc" else 0.0
+        lowest = record["corrected"] if record["corrected_lower"] is None else record["corrected_lower"]
+        useful = lowest > chance and metrics.get("r2_mcfadden", {}).get("corrected", 1) > 0
+        verdict = "" if useful else " The data do not show that the model predicts new observations better than a constant does."
+        return f"On outer folds that took no part in the tuning, {title} was {outer}.{verdict}"
+    text = f"{capital(title)} was {numbers.with_limits(apparent, f'bootstrap {view.ci}')} on the data that the model was fitted to"
+    return text + (f", and {metric_texts(name, record, True)[0]} after correction for optimism." if record["corrected"] is not None else ".")
+
+
+def sample_sentence(view: View) -> str:
+    outcome, data, n = view.outcome, view.content["data"], counted(view.model["n"], "observation")
+    left = data["rows"] - data["analysed"]
+    n += f" ({left:,} of {counted(data['rows'], 'row')} {'was' if left == 1 else 'were'} left out)" if left else ""
+    weighted = "weighted " * (view.study.weight_type == "sampling")
+    if view.several:
+        return f"We analysed {view.topic} in {n}."
+    if view.linear:
+        mean, deviation = numbers.alike([outcome["mean"], outcome["sd"]], outcome["sd"])
+        return f"We analysed {n}, with a {weighted}mean {view.names.bare(outcome['outcome'])} of {mean}{f' {unit}' if (unit := view.names.unit(outcome['outcome'])) else ''} (SD {deviation})."
+    if view.family == "logit":
+        if view.study.design == "case-control":
+            return f"We analysed {n}: {counted(outcome['counts'][1], 'case')} with {view.subject()} and {counted(outcome['counts'][0], 'control')}."
+        return f"We analysed {n}, of which {outcome['counts'][1]:,} ({weighted}{numbers.percent(outcome['shares'][1])}%) had {view.subject()}."
+    counts = dict(zip(outcome["classes"], outcome["counts"], strict=True))
+    classes = listed(f"{view.class_name(name)} ({counts[name]:,})" for name in outcome["order"])
+    return f"We analysed {n} in {len(counts)} classes of {view.subject()}{f': {classes}' if len(counts) <= 4 else ''}."
