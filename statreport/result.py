@@ -1,3 +1,123 @@
+"""Everything that a report holds, and the ways to get it out."""
+
+import copy
+import html
+import json
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from statreport.document import Document, Figure, Table
+from statreport.errors import StatReportError, nearest, quoted
+from statreport.render import spreadsheet, terminal
+from statreport.render.formats import FORMATS, PICTURES, render
+from statreport.report import tidy
+from statreport.report.compose import compose
+from statreport.stored import check_format, read_text, to_json
+from statreport.writing import write_files
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
 class Result:
-    def __init__(self, c, i): self.c=c
-    def to_dict(self): return self.c
+    """Made by `analyze`, `run` and `load`."""
+
+    def __init__(self, content: dict[str, Any], inputs: Sequence[Path] = (), source: Path | None = None) -> None:
+        self._content, self._inputs, self._source = content, list(inputs), source
+
+    def to_dict(self) -> dict[str, Any]:
+        """The content of results.json."""
+        return copy.deepcopy(self._content)
+
+    @property
+    def findings(self) -> list[dict[str, str]]:
+        """Warnings and notes, each with a code, a severity and a message."""
+        return copy.deepcopy(self._content["findings"])
+
+    def table(self, name: str = "coefficients") -> "pd.DataFrame":
+        """A tidy table, with numbers as numbers."""
+        import pandas as pd
+
+        if name not in tidy.NAMES:
+            raise StatReportError(f'There is no tidy table "{name}". {nearest(name, tidy.NAMES)}')
+        with self._intact():
+            header, rows = tidy.table(self._content, name)
+        return pd.DataFrame(rows, columns=header)
+
+    def save(self, path: str | os.PathLike[str], *, table: str | None = None, figure: str | None = None) -> Path:
+        """Write the report, or one table or figure of it, in the format of the path's suffix."""
+        path = Path(path)
+        folder = "figures" if path.stem == "report" else f"{path.stem}-figures"
+        write_files(path.parent, self._files(path.name, folder, table, figure), self._inputs)
+        return path
+
+    def _files(self, name: str, figures: str = "figures", table: str | None = None, figure: str | None = None) -> dict[str, bytes]:
+        suffix = Path(name).suffix.lower().removeprefix(".")
+        allowed = [*PICTURES] if figure else [*FORMATS, "csv", *["json"] * (not table)]
+        if table and figure:
+            raise StatReportError("A file holds one table or one figure. Save them separately.")
+        if suffix not in allowed:
+            raise StatReportError(f'The suffix of "{name}" chooses the format, and must be {quoted(allowed, last="or")}.')
+        with self._intact():
+            if suffix == "json":
+                return {name: (to_json(self._content) + "\n").encode(errors="replace")}
+            if suffix == "csv" and (table or "coefficients") in tidy.NAMES:
+                return {name: spreadsheet.to_csv(*tidy.table(self._content, table or "coefficients"))}
+            document = self._composed[0]
+            if figure:
+                return {name: self._display(figure, Figure).image(suffix)}
+            if table:
+                chosen = self._display(table, Table)
+                if suffix == "csv":
+                    return {name: spreadsheet.table_csv(chosen)}
+                document = Document("", [], [chosen], document.templates)
+            return render(document, suffix, name, figures)
+
+    @cached_property
+    def _composed(self) -> tuple[Document, dict[str, Table | Figure]]:
+        return compose(self._content)
+
+    def _display(self, name: str, kind: type) -> Any:
+        known = {key: block for key, block in self._composed[1].items() if isinstance(block, kind)}
+        if name not in known:
+            raise StatReportError(f'This report has no {kind.__name__.lower()} "{name}". {nearest(name, known)}')
+        return known[name]
+
+    @contextmanager
+    def _intact(self) -> Iterator[None]:
+        """A fault in results from a file is the file's; in fresh ones it is ours, and must show."""
+        try:
+            yield
+        except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, StopIteration) as failure:
+            if self._source is None:
+                raise
+            raise StatReportError(f"{self._source} is damaged or incomplete ({failure!r}). Run the study again.") from failure
+
+    def __repr__(self) -> str:
+        document, displays = self._composed
+        main = displays.get("estimates", displays["coefficients"])
+        assert isinstance(main, Table)
+        return f"{terminal.opening(document)}\n\n{terminal.table(main)}"
+
+    def _repr_html_(self) -> str:
+        """In a frame, so that the report's style stays out of the notebook."""
+        page = self._files("report.html")["report.html"].decode()
+        return f'<iframe sandbox title="Report" style="width: 100%; height: 46rem; border: 0" srcdoc="{html.escape(page)}"></iframe>'
+
+
+def load(path: str | os.PathLike[str]) -> Result:
+    """Open results.json, or the folder that holds it."""
+    path = Path(path) / "results.json" if os.path.isdir(path) else Path(path)
+    try:
+        content = json.loads(read_text(path, "results file"))
+    except (ValueError, RecursionError) as failure:
+        raise StatReportError(f"{path} is not JSON ({failure}). Name a results.json that statreport wrote.") from None
+    if isinstance(content, dict) and "format" in content:
+        check_format(content["format"], str(path))
+    if not isinstance(content, dict) or not {"format", "findings", "models", "study", "data"} <= set(content):
+        raise StatReportError(f"{path} does not hold statreport's results. Name a results.json that statreport wrote.")
+    return Result(content, [path.resolve()], path)

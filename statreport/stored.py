@@ -77,3 +77,7 @@ def authored_files(study: Study, folder: Path, confined: bool = True) -> dict[st
         if not templates:
             raise StatReportError(f'templates names "{study.templates}", which holds no template such as html/page.j2. Check the path.')
     return {"text": text, "templates": templates}
+
+
+def authored_paths(study: Study, folder: Path, authored: dict[str, Any]) -> list[Path]:
+    return [folder / (study.text or "")] * bool(study.text) + [folder / (study.templates or "") / name for name in authored["templates"]]

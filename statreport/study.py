@@ -1,6 +1,6 @@
 """Every option, defined once: the same name is the keyword, the TOML key and the flag."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
@@ -173,8 +173,8 @@ class Study(ModelOptions):
         return chosen | ({"models": models} if models else {})
 
 
-def make_study(options: Mapping[str, Any], where: str = "") -> Study:
-    """Validate options, and list every mistake at once."""
+def make_study(options: Mapping[str, Any], where: str = "", others: Sequence[str] = ()) -> Study:
+    """Validate options, and list every mistake at once, with any `others` that the caller found."""
     try:
         study = Study.model_validate(dict(options))
         mistakes = []
@@ -185,7 +185,7 @@ def make_study(options: Mapping[str, Any], where: str = "") -> Study:
         mistakes += [text for text in _conflicts(study) if not any(str(key) in text for key in wrong)]
     else:
         mistakes = _conflicts(study)
-    mistakes = list(dict.fromkeys(mistakes))
+    mistakes = list(dict.fromkeys([*others, *mistakes]))
     if len(mistakes) == 1:
         raise StatReportError(f"{where}: {mistakes[0]}" if where else mistakes[0])
     if mistakes:

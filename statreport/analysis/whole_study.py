@@ -24,7 +24,7 @@ from statreport.inference.tuning import held_out_predictions
 from statreport.inference.workers import Progress, Workers, one_blas_thread
 from statreport.model import Fitted, designs_of
 from statreport.result import Result
-from statreport.stored import FORMAT, authored_files, plain
+from statreport.stored import FORMAT, authored_files, authored_paths, plain
 from statreport.study import ModelOptions, Study, make_study
 from statreport.version import __version__
 
@@ -34,10 +34,11 @@ LIBRARIES = ("numpy", "scipy", "pandas", "statsmodels", "matplotlib")
 def analyze(formula: str, data: Data, *, progress: Progress | None = None, **options: Any) -> Result:
     """Everything that a report holds. The options are those of a study file."""
     study = make_study({"formula": formula, **options})
-    return analyse_study(data, study, authored_files(study, Path(), confined=False), progress)
+    authored = authored_files(study, Path(), confined=False)
+    return analyse_study(data, study, authored, progress, authored_paths(study, Path.cwd(), authored))
 
 
-def analyse_study(data: Data, study: Study, authored: Record, progress: Progress | None = None) -> Result:
+def analyse_study(data: Data, study: Study, authored: Record, progress: Progress | None = None, inputs: Sequence[Path] = ()) -> Result:
     workers = Workers(study.workers, study.scheduler, progress)
     with one_blas_thread():
         workers.announce("Reading the data")
@@ -71,7 +72,7 @@ def analyse_study(data: Data, study: Study, authored: Record, progress: Progress
             "authored": authored,
             "versions": {"statreport": __version__, "python": platform.python_version()} | {name: metadata.version(name) for name in LIBRARIES},
         }
-    return Result(plain(content), [Path(data).resolve()] if not isinstance(data, pd.DataFrame) else [])
+    return Result(plain(content), [*inputs, *([] if isinstance(data, pd.DataFrame) else [Path(data).resolve()])])
 
 
 def _portable(study: Study) -> Record:

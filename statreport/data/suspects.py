@@ -16,7 +16,7 @@ from statreport.study import level_text
 _NINES = [10**digits - less for digits in range(2, 9) for less in (1, 2, 3)]
 HIGH_CODES = {9, 77, 88, 777, 888, 7777, 8888, 99.9, 999.9, 99.99, *_NINES}
 LOW_CODES = {-1, -2, -7, -8, *(-code for code in HIGH_CODES)}
-_IDENTIFIER = re.compile(
+IDENTIFIER = re.compile(
     r"(.*[\W_])?(?i:id|uid|key|index|identifier)|.*[a-z]I[Dd]|(?i:(patient|subject|participant|case|record|row|person)"
     r"[\W_]?(id|no|nr|num|number|names)?|serial|seqn|unnamed: 0)"
 )
@@ -78,7 +78,7 @@ def numeric_predictor(name: str, values: Array, said_numeric: bool) -> Iterator[
         return
     distinct = pd.unique(values)
     low, high = distinct.min(), distinct.max()
-    if _IDENTIFIER.fullmatch(name) and len(distinct) > max(10, len(values) / 20):
+    if IDENTIFIER.fullmatch(name) and len(distinct) > max(10, len(values) / 20):
         yield warning("identifier", (
             f"{name} looks like an identifier ({len(distinct):,} distinct whole numbers in {counted(len(values), 'row')}), "
             "but was fitted as a quantity. Remove it, or name it in the option cluster."

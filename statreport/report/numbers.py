@@ -12,11 +12,12 @@ def _magnitude(value: float) -> int:
     return math.floor(math.log10(abs(value))) if value and math.isfinite(value) else 0
 
 
-def fixed(value: float, decimals: int) -> str:
+def fixed(value: float, decimals: int, grouped: float = 1e4) -> str:
+    """By default four digits have no comma, since they may be a year."""
     if math.isinf(value):
         return "∞" if value > 0 else "−∞"
     rounded = round(value, decimals) + 0.0
-    return f"{rounded:{',' if abs(rounded) >= 1e4 else ''}.{max(decimals, 0)}f}".replace("-", "−")
+    return f"{rounded:{',' if abs(rounded) >= grouped else ''}.{max(decimals, 0)}f}".replace("-", "−")
 
 
 def scientific(value: float, digits: int = 3) -> str:
@@ -82,7 +83,7 @@ def amounts(estimate: float, *limits: float, decimals: int | None = None) -> lis
             return [scientific(value, max(3, 2 + _magnitude(largest) - _magnitude(spread))) for value in values]
     while decimals < MOST_DECIMALS and _blurred(limits, decimals, 0):
         decimals += 1
-    return [fixed(value, decimals) for value in values]
+    return [fixed(value, decimals, 1e3) for value in values]
 
 
 def alike(values: Sequence[float], spread: float) -> list[str]:

@@ -51,7 +51,7 @@ def bootstrap(view: View) -> str:
     if not facts:
         return ""
     method = BOOTSTRAP_METHODS[facts["method"]]
-    text = f"Bootstrap intervals are {method} intervals from {counted(facts['replicates'], 'resample')} of {facts['unit']}"
+    text = f"Bootstrap intervals are {method} intervals from {counted(facts['replicates'], 'resample')} of {facts['unit']}s"
     if facts["drawn"] < facts["units"]:
         text += f" ({facts['drawn']:,} of {facts['units']:,} in each, rescaled to the full size)"
     return text + ("; they hold alpha fixed, and describe the shrunken estimate, not the true coefficient." if view.shrunk else ".")

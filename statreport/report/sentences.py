@@ -46,27 +46,28 @@ def effect_sentence(view: View, effect: Record, adjusted: bool = True) -> str:
     return f"For {name}, the estimate was {size}{adjustment}; the data are compatible with {either} ({interval})."
 
 
-def _range_sentence(view: View, term: str, effects: list[Record], adjusted: bool) -> str:
+def _several_sentence(view: View, term: str, effects: list[Record], most: int, adjusted: bool) -> str:
     known = sorted((effect for effect in effects if effect["estimate"] is not None), key=lambda effect: effect["estimate"])
-    name, others = view.names.bare(term), view.adjustment(term)
+    one_each, others, held = len(effects) == len(view.equations), view.adjustment(term), view.predictors[term]["held"]
+    name = view.names.effect(effects[0]) if one_each else view.names.bare(term)
+    name += f" at {view.names.stratum(held)}" if held else ""
     if not known:
         return f"For {name}, no {view.measure} is estimable."
 
-    def end(effect: Record) -> str:
+    def told(effect: Record) -> str:
         where = f" where {view.names.stratum(effect['stratum'])}" if effect["stratum"] else ""
-        which = [view.subject(effect["outcome"])] * (len(view.equations) > 1)
-        if len(effects) > len(view.equations):
-            which.append(view.names.comparison(effect) + where)
-        label = "bootstrap " * view.shrunk + view.ci
-        return f"{view.cell(effect, label, view.interval(effect))} for {', '.join(which)}"
+        which = [f"for {view.subject(effect['outcome'])}"] * (len(view.equations) > 1)
+        which += [f"{'for ' * (effect['kind'] != 'step')}{view.names.comparison(effect)}{where}"] * (not one_each)
+        return f"{view.cell(effect, 'bootstrap ' * view.shrunk + view.ci, view.interval(effect))} {', '.join(which)}"
 
-    name = view.names.effect(effects[0]) if len(effects) == len(view.equations) else name
-    of = f"{' for' * (not view.linear)} {view.subject()}" * (len(view.equations) == 1)
-    kind = f"{'estimable ' * (len(known) < len(effects))}{'shrunken ' * view.shrunk}{view.measures}{of}"
-    if len(known) == 1:
-        return effect_sentence(view, known[0], adjusted) + " Its other comparisons are not estimable."
+    kind = "shrunken " * view.shrunk + view.measures + f"{' for' * (not view.linear)} {view.subject()}" * (len(view.equations) == 1)
     adjustment = f", adjusted for {others}" if others and adjusted else ""
-    return f"For {name}, the {len(known):,} {kind} ranged from {end(known[0])} to {end(known[-1])}{adjustment}."
+    if len(effects) <= most:
+        return f"For {name}, the {kind} were {listed(map(told, effects))}{adjustment}."
+    if len(known) == 1:
+        return f"{effect_sentence(view, known[0], adjusted)} Its other comparisons are not estimable."
+    kind = f"{len(known):,} {'estimable ' * (len(known) < len(effects))}{kind}"
+    return f"For {name}, the {kind} ranged from {told(known[0])} to {told(known[-1])}{adjustment}."
 
 
 def _tests(view: View, term: str, effects: list[Record]) -> str:
@@ -93,15 +94,9 @@ def predictor_sentences(view: View, term: str, most: int, adjusted: bool = True)
     effects = comparisons(view, term)
     if not effects:
         return ""
-    if len(effects) > most or view.several:
-        sentences = [_range_sentence(view, term, effects, adjusted)]
-    elif len(effects) == 1:
-        sentences = [effect_sentence(view, effects[0], adjusted)]
-    else:
-        sentences = [effect_sentence(view, effect, False) for effect in effects]
-        if adjusted and (others := view.adjustment(term)):
-            sentences.append(f"These estimates are adjusted for {others}.")
-    return " ".join(filter(None, [*sentences, _tests(view, term, effects)]))
+    single = len(effects) == 1
+    told = effect_sentence(view, effects[0], adjusted) if single else _several_sentence(view, term, effects, most, adjusted)
+    return f"{told} {_tests(view, term, effects)}".rstrip()
 
 
 def risk_texts(row: Record, name: str) -> list[str]:
@@ -145,7 +140,7 @@ def probability_sentence(view: View, term: str) -> str:
         for place, row in enumerate(chosen if len(chosen) <= 3 else (chosen[0], chosen[-1]))
     ]
     changes = f"by {listed(parts)}" if len(chosen) <= 3 else f"by between {listed(parts)}"
-    return f"With {view.names.effect(largest)}, the average probability differed {changes}."
+    return f"The average probability of a class differed, for {view.names.effect(largest)}, {changes}."
 
 
 def metric_texts(name: str, record: Record, corrected: bool = False) -> list[str]:

@@ -1,0 +1,133 @@
+"""What each command does. Each returns its exit status."""
+
+import os
+import sys
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+from statreport.analysis import battery
+from statreport.analysis.whole_study import analyse_study
+from statreport.cli.progress import progress_display
+from statreport.cli.validation import battery_table, model_tables
+from statreport.errors import StatReportError, counted, listed, nearest
+from statreport.folder import output, running, starter, study_file, verifying
+from statreport.inference import prediction
+from statreport.render import spreadsheet, terminal
+from statreport.render.formats import PICTURES
+from statreport.result import Result, load
+from statreport.stored import authored_files, authored_paths
+from statreport.study import make_study
+from statreport.typeset import printable
+from statreport.writing import write_files
+
+Options = dict[str, Any]
+EXAMPLE = Path(__file__).resolve().parent.parent / "example"
+MOST_CHANGES = 20
+
+
+def _say(text: str) -> None:
+    print(printable(text))
+
+
+def _finish(result: Result, folder: Path, formats: list[str]) -> int:
+    reports = [f"report.{suffix}" if suffix != "csv" else "tables/" for suffix in dict.fromkeys(["html", "md", *output.check_formats(formats)])]
+    _say(f"{terminal.opening(result._composed[0])}\n\nWrote {listed([*reports, 'results.json', 'study.toml'])} to {folder}")
+    return any(model["crosscheck"]["status"] == "differs" for model in result._content["models"])
+
+
+def demo(arguments: Namespace, options: Options) -> int:
+    """The data go into the folder too, so that it can be verified and changed."""
+    folder, opened = arguments.output or Path("statreport-demo"), study_file.open_study(EXAMPLE)
+    formats, copy = output.check_formats(arguments.format), {opened.data.name: opened.data.read_bytes()}
+    target = folder / opened.data.name
+    inputs = [opened.path, opened.data, *[target] * (os.path.isfile(target) and target.read_bytes() != copy[target.name])]
+    output.check_folder(folder, inputs)
+    result = analyse_study(opened.data, opened.study, authored_files(opened.study, EXAMPLE))
+    output.write_study(result, folder, target, formats, inputs, copy)
+    return _finish(result, folder, formats)
+
+
+def report(arguments: Namespace, options: Options) -> int:
+    folder, study = arguments.output or Path("report"), make_study({"formula": arguments.formula, **options})
+    authored = authored_files(study, Path(), confined=False)
+    with progress_display() as progress:
+        result = running.produce(arguments.data, study, authored, authored_paths(study, Path(), authored), folder, arguments.format, progress)
+    return _finish(result, folder, arguments.format)
+
+
+def run(arguments: Namespace, options: Options) -> int:
+    folder = arguments.output or (arguments.study if os.path.isdir(arguments.study) else arguments.study.parent) / "report"
+    with progress_display() as progress:
+        result = running.run(arguments.study, folder, formats=arguments.format, progress=progress, **options)
+    return _finish(result, folder, arguments.format)
+
+
+def init(arguments: Namespace, options: Options) -> int:
+    path = arguments.output or arguments.data.parent / study_file.NAME
+    path = path if path.suffix.lower() == ".toml" else path / study_file.NAME
+    formula = starter.write_starter(arguments.data, path, arguments.formula, options)
+    guess = "" if arguments.formula else f"Its formula is only a guess, so check it: {formula}\n"
+    _say(f"Wrote {path}\n{guess}Next: statreport run {path}")
+    return 0
+
+
+def validate(arguments: Namespace, options: Options) -> int:
+    with progress_display() as progress:
+        if arguments.data is None:
+            if options:
+                raise StatReportError("Options need a data file and a formula; the built-in battery takes none.")
+            verdicts = battery.run_battery(progress)
+        else:
+            verdicts = {"": battery.check_model(arguments.data, make_study({"formula": arguments.formula, **options}), progress)}
+    _say(battery_table(verdicts) if arguments.data is None else model_tables(verdicts[""]))
+    return any(verdict["status"] == "differs" or arguments.data is None and verdict["status"] != "agreed" for verdict in verdicts.values())
+
+
+def verify(arguments: Namespace, options: Options) -> int:
+    with progress_display() as progress:
+        verdict = verifying.verify(arguments.folder, options | ({"data": arguments.data} if arguments.data else {}), progress)
+    for note in verdict.notes:
+        _say(f"Note: {note}")
+    if verdict.changes:
+        more = [f"... and {len(verdict.changes) - MOST_CHANGES:,} more."] * (len(verdict.changes) > MOST_CHANGES)
+        _say("\n- ".join([f"{verdict.folder} is not verified:", *verdict.changes[:MOST_CHANGES], *more]))
+        return 1
+    _say(
+        f"Verified {verdict.folder}: the data and {counted(verdict.files, 'file')} are unchanged, and {verdict.compared:,} numbers "
+        f"agree with a fresh run (relative tolerance {verifying.TOLERANCE:g}; {verifying.RESAMPLED_TOLERANCE:g} for resampled ones)."
+    )
+    return 0
+
+
+def predict(arguments: Namespace, options: Options) -> int:
+    result = load(arguments.folder)
+    with result._intact():
+        models = {model["name"]: model for model in result._content["models"]}
+        if (name := arguments.model or next(iter(models))) not in models:
+            raise StatReportError(f'There is no model "{name}". {nearest(name, models)}')
+        # The new file has its own encoding and separator, but the same codes for missing.
+        kept = {key: value for key, value in result._content["study"].items() if key == "missing_values"}
+        frame = prediction.predict(models[name]["stored"], arguments.data, make_study({"formula": models[name]["formula"]} | kept | options))
+    text = spreadsheet.to_csv(frame.columns, frame.itertuples(index=False))
+    if arguments.output:
+        write_files(arguments.output.parent, {arguments.output.name: text}, [arguments.data, *output.study_inputs(result)])
+    else:
+        sys.stdout.write(text.decode().replace("\r\n", "\n"))
+    return 0
+
+
+def render(arguments: Namespace, options: Options) -> int:
+    result, singles = load(arguments.folder), arguments.table + arguments.figure
+    home = result._inputs[0].parent
+    formats = output.check_formats(arguments.format, list(dict.fromkeys([*output.CHOICES, *PICTURES * bool(arguments.figure)])))
+    if singles and not formats:
+        raise StatReportError("Name a format too, such as --format docx for a table or --format png for a figure.")
+    files = {} if singles else output.report_files(result, formats or ["html", "md"])
+    for kind, names, suffixes in (("table", arguments.table, output.CHOICES), ("figure", arguments.figure, PICTURES)):
+        for name, suffix in ((name, suffix) for name in names for suffix in [one for one in formats if one in suffixes] or formats):
+            files |= result._files(f"{kind}s/{name}.{suffix}", **{kind: name})
+    folder = arguments.output or (arguments.folder if os.path.isdir(arguments.folder) else arguments.folder.parent)
+    output.add_files(folder, files, output.study_inputs(result), record=os.path.realpath(folder) == os.path.realpath(home))
+    _say(f"Wrote {listed([name for name in files if singles or not name.startswith('figures/')], 12)} to {folder}")
+    return 0

@@ -1,0 +1,1 @@
+"""A study as a folder: its file, its outputs, and their verification."""

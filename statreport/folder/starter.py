@@ -1,0 +1,134 @@
+"""A commented study file, from a data file's real columns."""
+
+import os
+import re
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import tomli_w
+
+from statreport.data.columns import type_column
+from statreport.data.formula import columns_of, parse_formula
+from statreport.data.sample import draw_sample
+from statreport.data.sources import read_table
+from statreport.data.suspects import IDENTIFIER
+from statreport.data.table import Table, Wanted
+from statreport.data.values import as_category, kind_of
+from statreport.errors import StatReportError, quoted, shortened
+from statreport.folder.study_file import relative
+from statreport.stored import FORMAT
+from statreport.study import Study, make_study
+from statreport.typeset import one_line
+from statreport.writing import write_files
+
+MOST_LISTED, MOST_GUESSED = 300, 8
+OUTCOME_NAME = re.compile(r"y|outcome|response|target|event|case|died|death", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class _Seen:
+    name: str
+    description: str
+    kind: str = ""
+    levels: tuple[str, ...] = ()
+    usable: bool = False
+
+
+def _describe(table: Table, name: str, study: Study) -> _Seen:
+    try:
+        values = type_column(table, name, study).values
+    except StatReportError as refusal:
+        return _Seen(name, f"needs attention before it can be used. {refusal}")
+    kind, gaps = kind_of(values), np.asarray(pd.isna(values))
+    known, missing = values[~gaps], f"; {gaps.sum():,} missing" * bool(gaps.any())
+    distinct = len(pd.unique(known))
+    if not distinct:
+        return _Seen(name, "empty")
+    levels = tuple(as_category(known).categories) if kind == "category" or distinct == 2 else ()
+    if kind == "category" or levels:
+        description = f"{distinct:,} {'levels' if kind == 'category' else 'values'}: {quoted(levels, 6)}"
+    else:
+        description = f"number, {known.min():g} to {known.max():g}" if kind == "number" else f"date, {str(known.min())[:10]} to {str(known.max())[:10]}"
+    counter = kind == "number" and distinct == len(values) > 10 and (np.diff(known) == 1).all()
+    usable = kind != "date" and distinct > 1 and len(levels) <= 8 and gaps.mean() < 0.3 and not counter and not IDENTIFIER.fullmatch(name)
+    return _Seen(name, description + missing, kind, levels, bool(usable and "`" not in name))
+
+
+def _in_formula(name: str) -> str:
+    return name if name.isidentifier() and name not in ("and", "or", "not", "in", "True", "False") else f"`{name}`"
+
+
+def _guess(columns: list[_Seen], rows: int) -> str:
+    usable = [column for column in columns if column.usable]
+    if not usable:
+        raise StatReportError('No column looks like an outcome. Give the formula: statreport init DATA "y ~ x".')
+    outcome = next((column for column in usable if OUTCOME_NAME.fullmatch(column.name)), usable[0])
+    others = [_in_formula(column.name) for column in usable if column is not outcome][: min(MOST_GUESSED, max(1, rows // 30))]
+    return f"{_in_formula(outcome.name)} ~ {' + '.join(others) or 1}"
+
+
+def _inline(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{ " + ", ".join(tomli_w.dumps({key: 0}).removesuffix("0\n") + _inline(item) for key, item in value.items()) + " }"
+    return f"[{', '.join(map(_inline, value))}]" if isinstance(value, list) else tomli_w.dumps({"v": value})[4:-1]
+
+
+def _comment(text: str) -> str:
+    return textwrap.fill(one_line(text), 110, initial_indent="# ", subsequent_indent="#     ")
+
+
+def _examples(columns: list[_Seen], formula: str) -> dict[str, Any]:
+    """Values that would work for this file."""
+    parsed = parse_formula(formula, [column.name for column in columns])
+    outcomes, used = columns_of(parsed.outcomes), columns_of(parsed.used)
+    predictors = [column for column in columns if column.name in used and column.name not in outcomes]
+    examples: dict[str, Any] = {"title": "The title of the report", "authors": ["First author", "Second author"], "source": "Where the data come from."}
+    for column in columns:
+        if column.name == outcomes[0] and column.levels:
+            examples["event" if len(column.levels) == 2 else "baseline"] = column.levels[-1]
+    if predictors:
+        examples |= {"exposure": predictors[0].name, "labels": {column.name: column.name.capitalize() for column in predictors[:2]}}
+    for column in predictors[::-1]:
+        if column.kind == "category":
+            examples["reference"] = {column.name: column.levels[-1]}
+        elif not column.levels:
+            examples |= {"per": {column.name: 10}, "categorical": [column.name], "exclude": {"Implausible value": f"{_in_formula(column.name)} < 0"}}
+    return examples | {
+        "design": "cohort", "missing_values": {outcomes[0]: ["-99"]}, "penalty": "ridge", "alpha": "cv", "covariance": "hc1",
+        "cluster": "a column", "weights": "a column", "weight_type": "sampling", "bootstrap": 2000, "seed": 1, "text": "text.md",
+    }  # fmt: skip
+
+
+def _lines(table: Table, columns: list[_Seen], chosen: dict[str, Any], guessed: bool) -> Iterator[str]:
+    yield '# A statreport study. Edit it, then: statreport run study.toml\n# To use an option, remove the "# " before it.'
+    yield f"format = {FORMAT}\ndata = {_inline(chosen.pop('data'))}\n"
+    yield _comment(f"The data have {len(table.row_numbers):,} rows and these columns:")
+    yield from (_comment(f"  {shortened(_in_formula(column.name))}: {column.description}") for column in columns[:MOST_LISTED])
+    yield f"#   and {len(columns) - MOST_LISTED:,} more\n" * (len(columns) > MOST_LISTED)
+    yield f"# outcome ~ predictors{'. This one is only a guess from the columns: check it.' * guessed}"
+    formula = chosen.pop("formula")
+    yield f"formula = {_inline(formula)}"
+    for name, value in (_examples(columns, formula) | chosen).items():
+        description = str(Study.model_fields[name].description)
+        yield f"\n{_comment(description[0].upper() + description[1:] + '.')}\n{'# ' * (name not in chosen)}{name} = {_inline(value)}"
+    yield '\n# Further models are shown side by side, and compared by cross-validation. They go last.\n# [[models]]\n# name = "Ridge"\n# penalty = "ridge"\n'
+
+
+def write_starter(data: Path, path: Path, formula: str | None, options: dict[str, Any]) -> str:
+    """Returns the formula, which without one from the user is a guess."""
+    if os.path.lexists(path):
+        raise StatReportError(f"{path} exists already, and would be overwritten. Name another file with -o.")
+    study = make_study({"formula": formula or "y ~ 1", **options})
+    named = list(draw_sample(data, study)[0].columns) if formula else []
+    table = read_table(data, Wanted(named, everything=True), study)
+    columns = [_describe(table, name, study) for name in table.cells]
+    guessed, formula = not formula, formula or _guess(columns, len(table.row_numbers))
+    chosen = study.choices() | {"formula": formula, "data": relative(data, path.parent)}
+    chosen |= {key: relative(Path(chosen[key]), path.parent) for key in ("text", "templates") if key in chosen}
+    write_files(path.parent, {path.name: "\n".join(_lines(table, columns, chosen, guessed)).encode(errors="replace")}, [data])
+    return formula

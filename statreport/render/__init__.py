@@ -1,0 +1,1 @@
+"""From a Document to bytes. Nothing here knows any statistics."""

@@ -1,0 +1,66 @@
+"""LaTeX with booktabs, for pdfLaTeX, XeLaTeX and LuaLaTeX alike."""
+
+import re
+import unicodedata
+import warnings
+from urllib.parse import quote
+
+from statreport.document import Document, Figure, Span
+from statreport.errors import quoted
+from statreport.render.layout import UNBREAKABLE, all_text, lay_out
+from statreport.render.templating import fill
+
+GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"
+MATH = {"−": "-", "×": r"\times", "∞": r"\infty", "≤": r"\leq", "≥": r"\geq", "≠": r"\neq", "≈": r"\approx", "→": r"\rightarrow", "←": r"\leftarrow"}
+MATH |= dict(zip("αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ", (f"\\{name}" for name in GREEK.split()), strict=True))
+ESCAPES = {character: f"\\{character}" for character in "#$%&_{}"} | {character: f"\\ensuremath{{{code}}}" for character, code in MATH.items()}
+ESCAPES |= {
+    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "<": r"\textless{}", ">": r"\textgreater{}",
+    "|": r"\textbar{}", '"': r"\textquotedbl{}", "`": r"\textasciigrave{}", "[": "{[}", "]": "{]}", "*": "{*}", "\u00a0": "~",
+}  # fmt: skip
+RAISED = dict(zip("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", (r"\ensuremath{-}", *"0123456789"), strict=True))
+UNSET = set("ĦħĸĿŀŉŦŧſ")
+"""Latin letters that the T1 encoding lacks."""
+
+
+def _known(character: str) -> bool:
+    latin = ord(character) < 0x180 and character not in UNSET
+    return latin or character in ESCAPES or character in RAISED or character in "–—‘’‚“”„…•€‰†‡"
+
+
+def _character(character: str) -> str:
+    if character in RAISED:
+        return f"\\textsuperscript{{{RAISED[character]}}}"
+    return ESCAPES.get(character, character) if _known(character) else f"\\beyondlatin{{{ord(character):04X}}}{{{character}}}"
+
+
+def escape(text: str) -> str:
+    text = UNBREAKABLE.sub(lambda match: re.sub(" (to|[=<>]) ", "\u00a0\\1\u00a0", match[0]), unicodedata.normalize("NFC", text))
+    words = [(r"\allowbreak{}" if len(word) > 22 and "\u00a0" not in word else "").join(map(_character, word)) for word in text.split(" ")]
+    return " ".join(words).replace("--", "-{}-").replace("--", "-{}-")
+
+
+def _inline(spans: list[Span]) -> str:
+    parts = []
+    for span in spans:
+        text = escape(span.text)
+        for command, wanted in (("texttt", span.code), ("emph", span.emphasis), ("textbf", span.strong)):
+            text = f"\\{command}{{{text}}}" if wanted else text
+        target = re.sub("[%#&]", r"\\\g<0>", quote(span.link, safe=":/?&=%#@+"))
+        parts.append(f"\\href{{{target}}}{{{text}}}" if span.link else text)
+    return "".join(parts)
+
+
+def render(document: Document, name: str, figures: str) -> dict[str, bytes]:
+    files, figures = {}, re.sub(r"[^\w.-]", "-", figures, flags=re.ASCII)
+
+    def picture(figure: Figure) -> str:
+        files[f"{figures}/{figure.key}.pdf"] = figure.image("pdf")
+        return f"{figures}/{figure.key}.pdf"
+
+    if foreign := sorted({c for c in unicodedata.normalize("NFC", all_text(document)) if not _known(c)}):
+        warnings.warn(
+            f"pdfLaTeX will show {quoted(foreign, 5)} as code points. Compile {name} with XeLaTeX, and name a font that has them in \\setmainfont.",
+            stacklevel=2,
+        )
+    return {name: fill("tex", lay_out(document, _inline, picture), document.templates).encode()} | files

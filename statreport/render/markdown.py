@@ -1,0 +1,45 @@
+"""GitHub's Markdown, with figures in a folder beside it."""
+
+import html
+import re
+from urllib.parse import quote
+
+from statreport.document import Document, Figure, Span
+from statreport.render.layout import lay_out
+from statreport.render.templating import fill
+
+TAG = re.compile(r"<(?![\d\s=⁻.])")
+SPECIAL = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|(?<=\{)[{%]")
+
+
+def escape(text: str) -> str:
+    return SPECIAL.sub(r"\\\g<0>", TAG.sub("&lt;", re.sub(r"&(?=#?\w+;)", "&amp;", text)))
+
+
+def _inline(spans: list[Span]) -> str:
+    parts = []
+    for span in spans:
+        lead, core, trail = re.fullmatch(r"(\s*)(.*?)(\s*)", span.text).groups()  # type: ignore[union-attr]
+        text = escape(core)
+        if span.code:
+            text = f"<code>{text}</code>" if re.search("[`|]", core) or TAG.search(core) else f"`{core}`"
+        marks = "*" * (span.emphasis + 2 * span.strong) * bool(core)
+        text = f"{marks}{text}{marks}"
+        parts.append(lead + (f"[{text}]({quote(span.link, safe=':/?&=%#@+')})" if span.link else text) + trail)
+    # What would open a list or a quotation at the start of a line.
+    return re.sub(r"^(\d+(?=[.)](?:\s|$))|(?=[-+=](?:[-=\s]|$)|>(?![\d.]+(?: |$))))", r"\1\\", "".join(parts).strip())
+
+
+def render(document: Document, name: str, figures: str) -> dict[str, bytes]:
+    files = {}
+
+    def picture(figure: Figure) -> str:
+        files[f"{figures}/{figure.key}.svg"] = figure.image("svg")
+        return quote(f"{figures}/{figure.key}.svg")
+
+    laid = lay_out(document, _inline, picture, stack=False)
+    for block in laid["blocks"]:
+        if block["kind"] == "code":
+            plain = "```" not in block["source"] and not TAG.search(block["source"])
+            block["fenced"] = f"```text\n{block['source']}\n```" if plain else f"<pre>{html.escape(block['source'], quote=False)}</pre>"
+    return {name: fill("md", laid, document.templates).encode()} | files

@@ -1,0 +1,46 @@
+"""PDF through typst. The text travels as JSON, so none of it can become markup."""
+
+import json
+import re
+import shutil
+import tempfile
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from statreport import typeset
+from statreport.document import Document, Figure, Span
+from statreport.errors import StatReportError
+from statreport.render.layout import UNBREAKABLE, all_text, lay_out
+from statreport.render.templating import FOLDER
+
+
+def _inline(spans: list[Span]) -> list[dict[str, Any]]:
+    def breaks(text: str) -> str:
+        text = re.sub(r"\S{23,}", lambda word: "\u200b".join(typeset.pieces(word[0], 8)), text)
+        return UNBREAKABLE.sub(lambda match: re.sub(" (to|[=<>]) ", "\u00a0\\1\u00a0", match[0]), text)
+
+    return [asdict(span) | {"text": breaks(span.text)} for span in spans]
+
+
+def render(document: Document, name: str, figures: str) -> dict[str, bytes]:
+    try:
+        import typst
+    except ImportError:
+        raise StatReportError('PDF needs typst: install statreport with its extra "[pdf]".') from None
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary)
+
+        def picture(figure: Figure) -> str:
+            (folder / f"{figure.key}.svg").write_bytes(figure.image("svg"))
+            return f"{figure.key}.svg"
+
+        (folder / "document.json").write_text(json.dumps(lay_out(document, _inline, picture)))
+        shutil.copyfile(FOLDER / "pdf" / "page.typ", folder / "page.typ")
+        # Only fonts that the text needs are offered, so that other installed fonts cannot change the bytes.
+        (folder / "fonts").mkdir()
+        for path in [*(typeset.bundled_fonts() / f"DejaVuSans{style}.ttf" for style in ("", "-Bold", "-Oblique", "-BoldOblique")), *typeset.extra_fonts(all_text(document))]:
+            shutil.copyfile(path, folder / "fonts" / Path(path).name)
+        content = typst.compile(str(folder / "page.typ"), root=temporary, font_paths=[str(folder / "fonts")], ignore_system_fonts=True)
+    assert isinstance(content, bytes)
+    return {name: content}

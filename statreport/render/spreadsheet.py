@@ -1,0 +1,31 @@
+"""CSV in which text stays text: a spreadsheet would run a cell that starts like a formula."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from statreport.document import Table
+
+FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
+NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+
+
+def _inert(value: Any) -> Any:
+    if value is None or value != value:
+        return ""
+    return f"'{value}" if isinstance(value, str) and FORMULA.match(value) and not NUMBER.fullmatch(value) else value
+
+
+def to_csv(header: Iterable[Any], rows: Iterable[Iterable[Any]]) -> bytes:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(map(_inert, header))
+    writer.writerows(map(_inert, row) for row in rows)
+    return text.getvalue().encode(errors="replace")
+
+
+def table_csv(table: Table) -> bytes:
+    header = [f"{column.group}: " * bool(column.group) + column.title.replace("\n", ", ") for column in table.columns]
+    return to_csv(header, ([*row.cells, *[""] * (len(header) - len(row.cells))] for row in table.rows))

@@ -1,0 +1,80 @@
+"""Fitting a table to the page, the same way in every format. An interval is never broken."""
+
+import math
+import re
+from dataclasses import dataclass
+from itertools import groupby
+
+from statreport.document import Table
+from statreport.typeset import width
+
+PAGE, PADDING, INDENT = 112.0, 2.0, 2.0
+"""In digit widths."""
+LEAST_TEXT, BOLD = 21.0, 1.08
+WITH_INTERVAL = re.compile(r"(\S+) (\(\S+ to \S+\))")
+
+
+@dataclass(frozen=True)
+class Part:
+    """Some of a table's columns. A table that is too wide has several parts, one below another."""
+
+    columns: list[int]
+    shares: list[float]
+    """Of the page's width."""
+    stacked: bool
+
+
+def cell_lines(text: str, stacked: bool) -> list[str]:
+    """Where space is short, an interval goes below its estimate."""
+    match = WITH_INTERVAL.fullmatch(text) if stacked else None
+    return list(match.groups()) if match else [text]
+
+
+def _widths(table: Table, stacked: bool) -> list[tuple[float, float]]:
+    """The least that each column needs, and the most that it can use."""
+    found = []
+    for place, column in enumerate(table.columns):
+        body = max(
+            (
+                width(line) * (BOLD if row.strong and not place else 1) + INDENT * row.depth * (not place)
+                for row in table.rows
+                if not row.banner
+                for line in cell_lines(row.cells[place], stacked and column.numeric)
+            ),
+            default=0,
+        )
+        title = BOLD * max(map(width, column.title.split("\n")))
+        word = BOLD * max(map(width, column.title.split() or [""]))
+        least = max(body if column.numeric else min(body, LEAST_TEXT), min(max(word, title / 3), 18))
+        found.append((least + PADDING, max(least, body, min(title, 26)) + PADDING))
+    return found
+
+
+def parts(table: Table) -> list[Part]:
+    everything = list(range(len(table.columns)))
+    for stacked in (False, True):
+        widths = _widths(table, stacked)
+        if sum(least for least, _ in widths) <= PAGE:
+            return [Part(everything, _shares(table, widths, everything), stacked)]
+    groups = [list(run) for name, run in groupby(everything, lambda place: table.columns[place].group) if name]
+    blocks = groups if len(groups) > 1 else [[place] for place in everything[1:]]
+    repeated = [place for place in everything if not any(place in block for block in blocks)]
+
+    def split(size: int) -> list[list[int]]:
+        return [sorted(repeated + sum(blocks[start : start + size], [])) for start in range(0, len(blocks), size)]
+
+    fitting = (size for size in range(min(len(blocks), 12), 0, -1) if all(sum(widths[p][0] for p in part) <= PAGE for part in split(size)))
+    count = math.ceil(len(blocks) / next(fitting, 1))
+    chosen = split(math.ceil(len(blocks) / count)) if blocks else [everything]
+    return [Part(columns, _shares(table, widths, columns), True) for columns in chosen]
+
+
+def _shares(table: Table, widths: list[tuple[float, float]], columns: list[int]) -> list[float]:
+    """Spare room goes to text that would wrap, then to titles that would, then to the gaps."""
+    sizes = {place: widths[place][0] for place in columns}
+    for numeric in (False, True):
+        wants = {place: widths[place][1] - sizes[place] for place in columns if table.columns[place].numeric == numeric}
+        granted = min(1.0, max(PAGE - sum(sizes.values()), 0) / (sum(wants.values()) or 1))
+        sizes |= {place: sizes[place] + granted * want for place, want in wants.items()}
+    total = sum(sizes.values())
+    return [round(size / total, 4) for size in sizes.values()]
