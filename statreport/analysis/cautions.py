@@ -67,8 +67,9 @@ def cautions(fit: Fit, found: Record, terms: Sequence[Record]) -> Iterator[Findi
 
 def monte_carlo_cautions(effects: Sequence[Record], null: str, replicates: int) -> list[Finding]:
     """A limit within two Monte Carlo errors of the null could fall on its other side with another seed."""
+    several = len({effect["outcome"] for effect in effects}) > 1
     doubtful = [
-        effect["term"] + (f" = {effect['level']}" if effect["level"] else "")
+        effect["term"] + (f" = {effect['level']}" if effect["level"] else "") + f" for {effect['outcome']}" * several
         for effect in effects
         if any(0 < abs(effect.get(f"bootstrap_{end}", 0)) < 2 * effect[f"bootstrap_{end}_error"] < np.inf for end in ("lower", "upper"))
     ]

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from statreport.document import Document, Figure, Span
 from statreport.errors import quoted
-from statreport.render.layout import UNBREAKABLE, all_text, lay_out
+from statreport.render.layout import all_text, lay_out, tied
 from statreport.render.templating import fill
 
 GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"
@@ -35,7 +35,7 @@ def _character(character: str) -> str:
 
 
 def escape(text: str) -> str:
-    text = UNBREAKABLE.sub(lambda match: re.sub(" (to|[=<>]) ", "\u00a0\\1\u00a0", match[0]), unicodedata.normalize("NFC", text))
+    text = tied(unicodedata.normalize("NFC", text))
     words = [(r"\allowbreak{}" if len(word) > 22 and "\u00a0" not in word else "").join(map(_character, word)) for word in text.split(" ")]
     return " ".join(words).replace("--", "-{}-").replace("--", "-{}-")
 

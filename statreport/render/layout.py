@@ -13,7 +13,12 @@ Laid = dict[str, Any]
 Inline = Callable[[list[Span]], Any]
 
 _NUMBER = r"[−<>]?(?:∞|\d[\d.,]*(?:×10[⁻⁰¹²³⁴-⁹]+)?)(?<![.,])"
-UNBREAKABLE = re.compile(rf"((?<![\w.])(?:{_NUMBER} \((?:[\d.]+% CI )?{_NUMBER} to {_NUMBER}\)|{_NUMBER} to {_NUMBER}|p [=<>] {_NUMBER}))")
+UNBREAKABLE = re.compile(rf"((?<![\w.])(?:{_NUMBER} \((?:[\d.]+% CI )?{_NUMBER} to {_NUMBER}\)|{_NUMBER} to {_NUMBER}|p [=<>] {_NUMBER}|\([\d.]+% CI\)))")
+
+
+def tied(text: str) -> str:
+    """With no-break spaces inside intervals and p-values."""
+    return UNBREAKABLE.sub(lambda match: re.sub(r" (?=to |[=<>] |CI\))|(?:(?<= to)|(?<= [=<>])) ", "\u00a0", match[0]), text)
 
 
 def spans(text: Text) -> list[Span]:
@@ -63,6 +68,7 @@ def _part(table: Table, part: tables.Part, text: Callable[[Text], Any], stack: b
         return [text(line) for line in tables.cell_lines(cells[place], stack and part.stacked and table.columns[place].numeric) if line]
 
     return {
+        "share": round(sum(part.shares), 4),
         "groups": groups if any(column.group for column in columns) else [],
         "columns": [
             {"lines": [text(line) for line in column.title.split("\n")], "group": text(column.group) if column.group else None, "numeric": column.numeric, "share": share}

@@ -11,14 +11,14 @@ from typing import Any
 from statreport import typeset
 from statreport.document import Document, Figure, Span
 from statreport.errors import StatReportError
-from statreport.render.layout import UNBREAKABLE, all_text, lay_out
+from statreport.render.layout import all_text, lay_out, tied
 from statreport.render.templating import FOLDER
 
 
 def _inline(spans: list[Span]) -> list[dict[str, Any]]:
     def breaks(text: str) -> str:
         text = re.sub(r"\S{23,}", lambda word: "\u200b".join(typeset.pieces(word[0], 8)), text)
-        return UNBREAKABLE.sub(lambda match: re.sub(" (to|[=<>]) ", "\u00a0\\1\u00a0", match[0]), text)
+        return tied(text)
 
     return [asdict(span) | {"text": breaks(span.text)} for span in spans]
 

@@ -77,4 +77,5 @@ def _shares(table: Table, widths: list[tuple[float, float]], columns: list[int])
         granted = min(1.0, max(PAGE - sum(sizes.values()), 0) / (sum(wants.values()) or 1))
         sizes |= {place: sizes[place] + granted * want for place, want in wants.items()}
     total = sum(sizes.values())
-    return [round(size / total, 4) for size in sizes.values()]
+    filled = 1.0 if total > PAGE / 2 else 0.7
+    return [round(filled * size / total, 4) for size in sizes.values()]

@@ -43,10 +43,17 @@ def _predictor(view: View, equation: str, term: str) -> Iterator[Line]:
         where = f"Where {names.stratum(stratum)}" if stratum else None
         if where:
             yield Line(term, where, 1, next(members) if step else None)
-        for effect in members:
+        for effect in _reference_first(list(members)):
             yield Line(term, names.level(term, effect["value"]), 1 + bool(stratum), effect, within=where)
     if test["nonlinear_p"] is not None:
         yield Line(term, "Test of non-linearity", 1, test={"p_value": test["nonlinear_p"], "p_holm": None})
+
+
+def _reference_first(effects: list[Record]) -> list[Record]:
+    """Unless the levels' order means something, as that of numbers or a declared one does."""
+    levels = [effect["level"] or "0" for effect in effects]
+    alphabetical = levels == sorted(levels, key=str.casefold) and not any(c.isdigit() for level in levels for c in level)
+    return sorted(effects, key=lambda effect: alphabetical and effect["status"] != "reference")
 
 
 def stacked_lines(view: View) -> list[Line]:

@@ -38,6 +38,10 @@ class Names:
     def unit(self, name: str) -> str:
         return self._split(name)[1]
 
+    def phrase(self, name: str) -> str:
+        """For the middle of a sentence, where a comma before the unit would confuse."""
+        return f"{self.bare(name)} ({self.unit(name)})" if self.unit(name) else self.variable(name)
+
     def level(self, name: str, value: Any) -> str:
         return self.labels.get(f"{name}={level_text(value)}", value if isinstance(value, str) else plain(value, 4))
 
@@ -69,7 +73,7 @@ class Names:
 
     def coefficient(self, row: Record) -> str:
         name, level = row["term"], row["level"]
-        return self.variable(name) if level is None else f"{self.variable(name)}: {self.level(name, level)}"
+        return self.phrase(name) if level is None else f"{self.bare(name)}: {self.level(name, level)}"
 
     def event(self, outcome: Record) -> str:
         """A label that says what happened stands alone where the event is its "yes"."""

@@ -77,11 +77,11 @@ def sample(view: View) -> str:
 
 def adjustment(view: View) -> str:
     exposure = view.model["exposure"]
-    if len(view.predictors) < 2:
+    if len(view.fitted) < 2:
         return ""
     if exposure and (others := view.adjustment(exposure, 20)):
         return (
             f"{view.names.bare(exposure)} is adjusted for {others}. The other rows are adjustment terms, and are not "
             "estimates of those variables' own effects."
         )
-    return f"Adjusted estimates are from one model with {listed(map(view.names.bare, view.predictors), 20)}."
+    return f"Adjusted estimates are from one model with {listed(map(view.names.bare, view.fitted), 20)}."

@@ -49,7 +49,8 @@ def effect_sentence(view: View, effect: Record, adjusted: bool = True) -> str:
 def _several_sentence(view: View, term: str, effects: list[Record], most: int, adjusted: bool) -> str:
     known = sorted((effect for effect in effects if effect["estimate"] is not None), key=lambda effect: effect["estimate"])
     one_each, others, held = len(effects) == len(view.equations), view.adjustment(term), view.predictors[term]["held"]
-    name = view.names.effect(effects[0]) if one_each else view.names.bare(term)
+    alike = len({effect["value"] for effect in effects}) == 1
+    name = view.names.effect(effects[0] | ({} if one_each else {"stratum": {}})) if alike else view.names.bare(term)
     name += f" at {view.names.stratum(held)}" if held else ""
     if not known:
         return f"For {name}, no {view.measure} is estimable."
@@ -57,7 +58,7 @@ def _several_sentence(view: View, term: str, effects: list[Record], most: int, a
     def told(effect: Record) -> str:
         where = f" where {view.names.stratum(effect['stratum'])}" if effect["stratum"] else ""
         which = [f"for {view.subject(effect['outcome'])}"] * (len(view.equations) > 1)
-        which += [f"{'for ' * (effect['kind'] != 'step')}{view.names.comparison(effect)}{where}"] * (not one_each)
+        which += [(f"for {view.names.comparison(effect)}" * (not alike) + where).strip()] * (not one_each)
         return f"{view.cell(effect, 'bootstrap ' * view.shrunk + view.ci, view.interval(effect))} {', '.join(which)}"
 
     kind = "shrunken " * view.shrunk + view.measures + f"{' for' * (not view.linear)} {view.subject()}" * (len(view.equations) == 1)
@@ -89,14 +90,14 @@ def _tests(view: View, term: str, effects: list[Record]) -> str:
     return f"The test{'s' * (len(parts) > 1)} gave {listed(parts)}." if parts else ""
 
 
-def predictor_sentences(view: View, term: str, most: int, adjusted: bool = True) -> str:
+def predictor_sentences(view: View, term: str, most: int, adjusted: bool = True, tests: bool = True) -> str:
     """Each comparison if there are at most `most`, and otherwise their range; then the tests."""
     effects = comparisons(view, term)
     if not effects:
         return ""
     single = len(effects) == 1
     told = effect_sentence(view, effects[0], adjusted) if single else _several_sentence(view, term, effects, most, adjusted)
-    return f"{told} {_tests(view, term, effects)}".rstrip()
+    return f"{told} {_tests(view, term, effects) * tests}".rstrip()
 
 
 def risk_texts(row: Record, name: str) -> list[str]:
@@ -127,6 +128,11 @@ def risk_sentence(view: View, row: Record) -> str:
     return f"The {kind} {view.risk} was {change}: a {view.risk} difference of {difference} and a {view.risk} ratio of {ratio}."
 
 
+def level_risks_sentence(view: View, rows: list[Record]) -> str:
+    levels = (f"{numbers.probabilities(row['risk'])[0]}% at {view.names.level(row['term'], row['value'])}" for row in rows)
+    return f"The {'standardised' if len(view.predictors) > 1 else 'modelled'} {view.risk} was {listed(levels)}."
+
+
 def probability_sentence(view: View, term: str) -> str:
     """What a multinomial predictor does to the probabilities, for its comparison that moves them most."""
     rows = [row for row in view.model["marginal"] if row["term"] == term and row["risk_difference"] is not None]
@@ -155,20 +161,28 @@ def metric_texts(name: str, record: Record, corrected: bool = False) -> list[str
     return [numbers.fixed(number, decimals) for number in (value, *limits)]
 
 
+def _headline(view: View) -> str | None:
+    return next((name for name in ("r2", "r2_uncentered", "auc") if view.model["metrics"].get(name, {}).get("estimate") is not None), None)
+
+
+def no_fit_shown(view: View) -> bool:
+    """Whether outer folds leave it open that a constant predicts as well."""
+    name, metrics = _headline(view), view.model["metrics"]
+    if name is None or metrics[name]["correction"] != "outer folds" or metrics[name]["corrected"] is None:
+        return False
+    lowest = metrics[name]["corrected" if metrics[name]["corrected_lower"] is None else "corrected_lower"]
+    return bool(lowest <= (0.5 if name == "auc" else 0) or metrics.get("r2_mcfadden", {}).get("corrected", 1) <= 0)
+
+
 def performance_sentence(view: View) -> str:
-    metrics = view.model["metrics"]
-    name = next((name for name in ("r2", "r2_uncentered", "auc") if metrics.get(name, {}).get("estimate") is not None), None)
-    if name is None or not view.predictors:
+    if (name := _headline(view)) is None or not view.predictors:
         return ""
-    record, title = metrics[name], "the uncentred R²" if name == "r2_uncentered" else "the AUC" if name == "auc" else METRICS[name]
+    record, title = view.model["metrics"][name], "the uncentred R²" if name == "r2_uncentered" else "the AUC" if name == "auc" else METRICS[name]
     title = "the mean one-against-the-rest AUC" if view.family == "multinomial" else title
     apparent = metric_texts(name, record)
     if record["correction"] == "outer folds" and record["corrected"] is not None:
         outer = numbers.with_limits(metric_texts(name, record, True), view.ci)
-        chance = 0.5 if name == "auc" else 0.0
-        lowest = record["corrected"] if record["corrected_lower"] is None else record["corrected_lower"]
-        useful = lowest > chance and metrics.get("r2_mcfadden", {}).get("corrected", 1) > 0
-        verdict = "" if useful else " The data do not show that the model predicts new observations better than a constant does."
+        verdict = " The data do not show that the model predicts new observations better than a constant does." * no_fit_shown(view)
         return f"On outer folds that took no part in the tuning, {title} was {outer}.{verdict}"
     text = f"{capital(title)} was {numbers.with_limits(apparent, f'bootstrap {view.ci}')} on the data that the model was fitted to"
     return text + (f", and {metric_texts(name, record, True)[0]} after correction for optimism." if record["corrected"] is not None else ".")

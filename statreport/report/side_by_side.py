@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from statreport.document import Column, Row, Table
-from statreport.errors import listed
+from statreport.errors import quoted
 from statreport.report import main_table, numbers, phrases
 from statreport.report.lines import Line, lines_of
 from statreport.report.view import View, capital
@@ -35,7 +35,7 @@ def _side_by_side(views: list[View]) -> Table:
     for view in views:
         methods.setdefault(f"{phrases.model_name(view)}. {phrases.inference(view)}", []).append(view.model["name"])
     notes = [phrases.sample(first), "All models use the same rows, and each estimate is adjusted for the other predictors in its column."]
-    notes += [f"{listed(names)}: {method}" for method, names in methods.items()]
+    notes += [f"{quoted(names)}: {method}" for method, names in methods.items()]
     caption = f"{capital(first.measures)}{' for' * (not first.linear)} {first.topic} in {len(views)} models"
     return Table("models", caption, [Column("Characteristic", numeric=False), *columns], rows, notes)
 

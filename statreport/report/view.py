@@ -102,6 +102,17 @@ class View:
         return {row["term"]: row for row in rows}
 
     @cached_property
+    def fitted(self) -> list[str]:
+        """The predictors, without those that collinearity leaves no say."""
+        kept = {row["term"] for row in self.model["effects"] if row["status"] not in ("collinear", "reference")}
+        return [name for name in self.predictors if name in kept]
+
+    @property
+    def additive(self) -> bool:
+        """Without curves and interactions, each coefficient means something by itself."""
+        return not any(test["kind"] == "contrast" or test["modifiers"] for test in self.predictors.values())
+
+    @cached_property
     def equations(self) -> list[str]:
         """The outcomes; in a multinomial model, the classes other than the baseline."""
         if self.family == "multinomial":
@@ -124,14 +135,15 @@ class View:
         return self.rows("predictors", None if self.family == "multinomial" else equation, term)[0]
 
     def class_name(self, name: str) -> str:
-        return self.names.level(self.outcome["outcome"], name)
+        label = self.names.level(self.outcome["outcome"], name)
+        return label if any(character.isalpha() for character in label) else f"class {label}"
 
     def subject(self, equation: str | None = None) -> str:
         """What an equation is about: the outcome, its event, or a class against the baseline."""
         if self.family == "multinomial" and equation is not None:
             return f"{self.class_name(equation)} v {self.class_name(self.model['baseline'])}"
         outcome = next((o for o in self.model["outcomes"] if o["outcome"] == equation), self.outcome)
-        return self.names.event(outcome) if self.family == "logit" else self.names.variable(outcome["outcome"])
+        return self.names.event(outcome) if self.family == "logit" else self.names.phrase(outcome["outcome"])
 
     @property
     def topic(self) -> str:
@@ -139,7 +151,7 @@ class View:
 
     def adjustment(self, term: str, most: int = 6) -> str:
         """The other predictors, by name if they are few."""
-        others = [name for name in self.predictors if name != term and name not in self.predictors[term]["modifiers"]]
+        others = [name for name in self.fitted if name != term and name not in self.predictors[term]["modifiers"]]
         return listed(map(self.names.bare, others), most) if len(others) <= most else f"{len(others):,} other predictors"
 
     def texts(self, estimate: float, *limits: float) -> list[str]:
@@ -157,6 +169,8 @@ class View:
             return f"{0 if self.linear else 1} (reference)"
         if effect["estimate"] is None:
             return NOT_ESTIMABLE
+        if self.shrunk and limits is None:
+            return self.texts(effect["estimate"], *self.interval(effect))[0]
         return numbers.with_limits(self.texts(effect["estimate"], *(limits_of(effect) if limits is None else limits)), label)
 
     def bootstrap_cell(self, effect: Record | None) -> str:

@@ -33,7 +33,7 @@
   }
   set table.cell(breakable: false)
   table(
-    columns: part.columns.map(column => column.share * 1fr),
+    columns: part.columns.map(column => column.share * 100%),
     align: part.columns.map(column => if column.numeric { right } else { left }),
     stroke: none, inset: (x: 3pt, y: 3pt),
     table.header(

@@ -94,7 +94,7 @@ def _probabilities(view: View, term: str, everyone: list[Record]) -> Figure:
             canvas.legend(grid.size[1], legend)
 
     subject = f"each class of {view.subject()}" if multinomial else "each outcome" if len(curves) > 1 else titles[0]
-    what = f"Probability (%) of {subject} along {view.names.variable(term)}"
+    what = f"Probability (%) of {subject} along {view.names.phrase(term)}"
     caption = what + ", averaged over the other predictors" * (len(view.predictors) > 1)
     caption += f" in {curves[0]['sampled']:,} evenly spaced rows" if curves[0]["sampled"] else ""
     caption += "." if view.shrunk else f", with a pointwise {view.ci} (delta method)."

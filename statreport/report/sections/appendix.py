@@ -114,7 +114,7 @@ def _checks(view: View) -> Iterator[Block]:
     for other in view.each_model()[1:]:
         status = other.model["crosscheck"]
         verdict = f"was skipped: {status['reason']}" if status["status"] == "skipped" else status["status"]
-        yield Paragraph(f"For {other.model['name']}, the cross-check {verdict}.")
+        yield Paragraph(f"For the model \"{other.model['name']}\", the cross-check {verdict}.")
     if check["status"] == "skipped":
         yield Paragraph(f"The cross-check against statsmodels was skipped: {check['reason']}.")
         return

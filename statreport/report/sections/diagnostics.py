@@ -83,7 +83,7 @@ def _terms(view: View, found: Record) -> Iterator[Table]:
     sampled = next((f", on {row['sampled']:,} evenly spaced rows" for row in linearity.values() if row["sampled"]), "")
     notes = [
         "GVIF: generalised variance inflation factor, which is 1 for a term that is unrelated to the others; the inflation of standard errors is GVIF to the power 1/(2 df).",
-        "Interactions and curves raise it by construction." * any(t["modifiers"] or t["kind"] == "contrast" for t in view.predictors.values()),
+        "Interactions and curves raise it by construction." * (not view.additive),
         f"Linearity p is from the score test for adding a spline with four knots{sampled}, unadjusted for multiple tests; a small value suggests a curve." * bool(linearity),
     ]
     yield Table("diagnostics", "Collinearity" + " and linearity" * bool(linearity), columns, rows, notes)

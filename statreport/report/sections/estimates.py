@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from statreport.document import Block, Figure, Paragraph
+from statreport.document import Block, Bullets, Figure, Item, Paragraph
 from statreport.report import main_table, phrases, sentences, side_by_side
 from statreport.report.figures import curves
 from statreport.report.figures.forest import Tree, forests
@@ -24,7 +24,7 @@ def blocks(view: View) -> Iterator[Block]:
     yield from side_by_side.tables(view)
 
 
-def _prose(view: View) -> Iterator[Paragraph]:
+def _prose(view: View) -> Iterator[Block]:
     exposure, count = view.model["exposure"], len(view.predictors)
     if exposure or count == 1:
         term = next(iter(view.predictors))
@@ -36,7 +36,8 @@ def _prose(view: View) -> Iterator[Paragraph]:
         brief = count * len(view.equations) > MOST_NARRATED or view.shrunk
         opening = f"The model has {count:,} predictors, and each estimate is adjusted for the others."
         told = [] if brief else [sentences.predictor_sentences(view, term, 3, adjusted=False) for term in view.predictors]
-        yield pointing(opening, "estimates", " ".join(told))
+        yield pointing(opening, "estimates")
+        yield from [Bullets([Item(text) for text in told if text])] * bool(told)
     if view.family == "multinomial":
         yield pointing(f"{phrases.RRR_MEANING} Read the ratios beside the probabilities.", "risks") if view.model["risks"] else Paragraph(phrases.RRR_MEANING)
 

@@ -14,7 +14,7 @@ SOLVERS = {"newton": "Newton's method", "gd": "gradient descent", "proximal": "p
 
 def blocks(view: View) -> Iterator[Block]:
     study, model = view.study, view.model
-    design = f"The data are from a {study.design}{' study' * (study.design != 'trial')}." if study.design else ""
+    design = f"This was a {study.design}{' study' * (study.design != 'trial')}." if study.design else ""
     source = f"{study.source.rstrip('.')}." if study.source else ""
     yield Paragraph((_joined(design, source, _model(view), "The formula was "), Span(model["formula"], code=True), ". ", _joined(*_details(view))))
     yield Paragraph(_joined(phrases.inference(view), *_tests(view), phrases.bootstrap(view), *_derived(view)))
@@ -40,7 +40,7 @@ def _details(view: View) -> Iterator[str]:
         others = view.adjustment(exposure, 20)
         yield f"The exposure was {names.bare(exposure)}{f', adjusted for {others}' if others else ''}."
     for term, knots in model["knots"].items():
-        yield f"{term} is a restricted cubic spline with knots at {listed(plain(knot, 4) for knot in knots)}."
+        yield f"The term {term} is a restricted cubic spline with knots at {listed(plain(knot, 4) for knot in knots)}."
     yield "The model has no intercept." * (not model["intercept"])
     if any(step["kind"] == "missing" for step in view.content["data"]["flow"]):
         yield "Rows with missing values were left out (complete-case analysis)."

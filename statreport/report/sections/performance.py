@@ -54,6 +54,7 @@ def _notes(view: View, records: list[Record]) -> Iterator[str]:
         yield "No correction is given where most resamples were separated or incomplete."
     if "outer folds" in corrections:
         yield "Outer folds took no part in choosing alpha or in the fit that predicts them; their intervals resample those predictions."
+        yield "For a model that predicts nothing, pooling the folds can put the AUC below 0.5." * (sentences.no_fit_shown(view) and not view.linear)
     if any((limits := limits_of(record)) and record["estimate"] is not None and not limits[0] <= record["estimate"] <= limits[1] for record in records):
         yield "An interval can miss its apparent value, because a model fits a resample's repeated rows better than it fits the data."
     yield "The uncentred R² of a model without an intercept is measured from zero, and cannot be compared with an ordinary R²." * ("r2_uncentered" in metrics)

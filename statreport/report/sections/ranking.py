@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from statreport.document import Block, Column, Row, Table
-from statreport.report import numbers, phrases
+from statreport.report import numbers, phrases, sentences
 from statreport.report.figures.forest import Tree, forests
 from statreport.report.names import Record
 from statreport.report.view import View, limits_of, pointing
@@ -26,7 +26,7 @@ def blocks(view: View) -> Iterator[Block]:
     place = {name: index * view.several for index, name in enumerate(view.equations)}
     ranked = sorted((row for row in view.model["coefficients"] if row["rank"]), key=lambda row: (place[row["outcome"]], row["rank"]))
     asked = view.shrunk or "ranking" in (view.study.sections or ())
-    if len(ranked) <= len(view.equations) or not (asked or not view.model["exposure"] and not view.several):
+    if len(ranked) <= len(view.equations) or not asked and (view.model["exposure"] or view.several or not view.additive):
         return
 
     def label(row: Record) -> str:
@@ -34,7 +34,9 @@ def blocks(view: View) -> Iterator[Block]:
 
     top, shares = ranked[0], [key for key in ("ranked_first", "selected") if ranked[0][key] is not None]
     caution = "Size is not importance: correlated predictors share their weight, and the order changes between samples."
-    if top["standardized"] and not view.several:
+    if sentences.no_fit_shown(view):
+        yield pointing("The model has no demonstrated fit, so this order may be chance.", "ranking")
+    elif top["standardized"] and not view.several:
         often = f"; it ranked first in {numbers.percent(top['ranked_first'])}% of the resamples" if shares else ""
         yield pointing(f"{label(top)} had the largest standardised coefficient in absolute size, {_texts(top)[0]}{often}.", "ranking", caution)
     heading = "Standardised coefficient" + f" (bootstrap {view.ci})" * bool(view.model["bootstrap"])
@@ -42,7 +44,7 @@ def blocks(view: View) -> Iterator[Block]:
     unit = "standard deviations of the outcome" if view.linear else "log odds" if view.family == "logit" else "log relative risk"
     notes = [
         phrases.sample(view), f"A standardised coefficient is the change, in {unit}, per standard deviation of its column.",
-        "The columns of a curve or an interaction have no meaning by themselves." * any(t["kind"] == "contrast" or t["modifiers"] for t in view.predictors.values()),
+        "The columns of a curve or an interaction have no meaning by themselves." * (not view.additive),
         "Ranked first: the share of resamples in which it was the largest." * bool(shares),
         "Selected: the share in which it was not zero." * ("selected" in shares), phrases.bootstrap(view),
         f"The first {MOST_ROWS} of {len(ranked):,} are shown; results.json has all." * (len(ranked) > MOST_ROWS),

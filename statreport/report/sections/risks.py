@@ -45,7 +45,7 @@ def _binary(view: View) -> Iterator[Block]:
     term, risk, rows = view.model["exposure"], view.risk, []
     if len(view.model["marginal"]) <= 3 and not view.several:
         told = " ".join(sentences.risk_sentence(view, row) for row in view.model["marginal"])
-        yield pointing(told, "risks", f"An odds ratio is not a {risk} ratio: it lies further from 1, the more so the commoner the outcome.")
+        yield pointing(told, "risks", f"An odds ratio is not a {risk} ratio: it tends to lie further from 1, the more so the commoner the outcome.")
     for equation in view.equations:
         rows += [Row([view.subject(equation)], banner=True)] * view.several
         contrasts = {row["value"]: row for row in view.rows("marginal", equation, term)}
@@ -113,12 +113,12 @@ def _response_curves(view: View) -> Iterator[Block]:
     text = f"The location is the value of {name} at which the probability is one half. " * (len(shown) == 2)
     text += f"The scale is the change in {name} that multiplies the odds by e (2.72); it is negative where the probability falls."
     if unbounded:
-        text += f" For {listed(unbounded, 4)} the slope's interval covers zero, so the curve may be flat, and the intervals are unbounded."
+        text += f" For {listed(unbounded, 4)} the slope cannot be told from zero, so the curve may be flat, and an interval is unbounded."
     yield Paragraph(text)
     method = phrases.bootstrap(view) if view.shrunk else "The location's interval is Fieller's; the scale's is the reciprocal of the slope's."
     yield Table(
         "curves",
-        f"Response curves along {view.names.variable(records[0]['term'])}",
+        f"Response curves along {view.names.phrase(records[0]['term'])}",
         [Column("Outcome", numeric=False), *(Column(f"{capital(key)} ({view.ci})") for key, _ in shown)],
         [Row([view.subject(row["outcome"]), *(cell(row, *keys) for keys in shown)]) for row in records],
         [phrases.sample(view), "Probability = 1 / (1 + exp(−(x − location) / scale)).", method, "A location outside the data's range is an extrapolation."],

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from statreport.document import Block, Column, Row, Table
-from statreport.errors import listed
+from statreport.errors import quoted
 from statreport.report import numbers, phrases
 from statreport.report.figures import fitting
 from statreport.report.names import Record
@@ -29,8 +29,8 @@ def blocks(view: View) -> Iterator[Block]:
 def _comparison(view: View, ranked: list[Record]) -> Iterator[Block]:
     best, models = ranked[0], {other.model["name"]: other for other in view.each_model()}
     close = [row["name"] for row in ranked[1:] if row["lower"] <= 0]
-    rest = f"The data are also compatible with {listed(close, last='or')} predicting as well or better." * bool(close)
-    yield pointing(f"{best['name']} had the lowest cross-validated {best['measure']}.", "comparison", rest)
+    rest = f"The data are also compatible with {quoted(close, last='or')} predicting as well or better." * bool(close)
+    yield pointing(f"The model \"{best['name']}\" had the lowest cross-validated {best['measure']}.", "comparison", rest)
     rows = [
         Row([
             row["name"], f"{row['formula']} ({phrases.model_name(models[row['name']])})",
@@ -45,6 +45,6 @@ def _comparison(view: View, ranked: list[Record]) -> Iterator[Block]:
         phrases.sample(view), f"Loss per observation in {view.study.folds}-fold cross-validation on the same folds; lower is better.",
         "Differences are paired by observation. Their intervals are approximate: they ignore the overlap of training folds, and that the best was picked.",
         "A tuned model's alpha was chosen inside each fold." * any(other.model["tuning"] for other in models.values()),
-        f"Some training folds of {listed(separated)} were separated; a prediction there counts as a probability of at least 0.00001." * bool(separated),
+        f"Some training folds of {quoted(separated)} were separated; a prediction there counts as a probability of at least 0.00001." * bool(separated),
     ]  # fmt: skip
     yield Table("comparison", "Models ranked by cross-validation", columns, rows, notes)

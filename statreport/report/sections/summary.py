@@ -21,7 +21,7 @@ def leading_predictor(view: View) -> tuple[str | None, str]:
         return best["term"], f"{of}, {view.names.bare(best['term'])} had the smallest p-value."
     ranked = [row for row in view.model["coefficients"] if row["standardized"] and row["term"] in view.predictors]
     largest = max(ranked, key=lambda row: abs(row["standardized"]), default=None)
-    if largest and all(test["kind"] != "contrast" and not test["modifiers"] for test in view.predictors.values()):
+    if largest and view.additive:
         return largest["term"], f"{of}, {view.names.bare(largest['term'])} had the largest standardised coefficient."
     return None, ""
 
@@ -31,13 +31,15 @@ def blocks(view: View) -> Iterator[Block]:
     term, why = leading_predictor(view)
     if view.shrunk and view.predictors and not any(row["standardized"] for row in view.model["coefficients"]):
         parts.append("The penalty shrank every coefficient to zero.")
-    elif term:
-        parts += [why, sentences.predictor_sentences(view, term, 2)]
+    elif term and not (why and sentences.no_fit_shown(view)):
+        parts += [why, sentences.predictor_sentences(view, term, 3, tests=not why or view.several)]
         risks = view.rows("marginal", view.outcome["outcome"], term)
         if view.family == "multinomial":
             parts.append(sentences.probability_sentence(view, term))
         elif len(risks) == 1 and not view.several:
             parts.append(sentences.risk_sentence(view, risks[0]))
+        elif 1 < len(risks) < 6 and not view.several:
+            parts.append(sentences.level_risks_sentence(view, view.rows("risks", view.outcome["outcome"], term)))
     if not view.model["exposure"] or view.model["tuning"]:
         parts.append(sentences.performance_sentence(view))
     warnings = sum(finding["severity"] == "warning" for finding in view.content["findings"])
