@@ -66,14 +66,17 @@ def parts(table: Table) -> list[Part]:
     fitting = (size for size in range(min(len(blocks), 12), 0, -1) if all(sum(widths[p][0] for p in part) <= PAGE for part in split(size)))
     count = math.ceil(len(blocks) / next(fitting, 1))
     chosen = split(math.ceil(len(blocks) / count)) if blocks else [everything]
-    return [Part(columns, _shares(table, widths, columns), True) for columns in chosen]
+    level = _widths(table, False)
+    stacked = any(sum(level[place][0] for place in columns) > PAGE for columns in chosen)
+    return [Part(columns, _shares(table, widths if stacked else level, columns), stacked) for columns in chosen]
 
 
 def _shares(table: Table, widths: list[tuple[float, float]], columns: list[int]) -> list[float]:
     """Spare room goes to text that would wrap, then to titles that would, then to the gaps."""
     sizes = {place: widths[place][0] for place in columns}
-    for numeric in (False, True):
-        wants = {place: widths[place][1] - sizes[place] for place in columns if table.columns[place].numeric == numeric}
+    for numeric, most in ((False, 2 * LEAST_TEXT), (True, PAGE), (False, PAGE)):
+        own = [place for place in columns if table.columns[place].numeric == numeric]
+        wants = {place: max(min(widths[place][1], most) - sizes[place], 0) for place in own}
         granted = min(1.0, max(PAGE - sum(sizes.values()), 0) / (sum(wants.values()) or 1))
         sizes |= {place: sizes[place] + granted * want for place, want in wants.items()}
     total = sum(sizes.values())

@@ -47,11 +47,19 @@ def exp(value: float) -> float:
     return math.exp(value) if value < 700 else math.inf
 
 
-def _blurred(limits: Sequence[float], decimals: int, null: float) -> bool:
-    """Whether rounding would put a limit onto the null, or both limits onto one value."""
-    rounded = [round(limit, decimals) for limit in limits]
-    onto_null = any(r == null != limit for r, limit in zip(rounded, limits, strict=True))
-    return onto_null or (len(limits) == 2 and limits[0] != limits[1] and rounded[0] == rounded[1])
+def _precisions(estimate: float, limits: Sequence[float], decimals: int, null: float) -> list[int]:
+    """More decimals for all while the interval would collapse, and for a limit while it would round onto the null."""
+
+    def off_null(value: float, decimals: int) -> int:
+        return next((d for d in range(decimals, MOST_DECIMALS) if round(value, d) != null or value == null), MOST_DECIMALS)
+
+    if not limits:
+        return [off_null(estimate, decimals) if null else decimals]
+    while decimals < MOST_DECIMALS and 0 < limits[1] - limits[0] < 1.5 * 10.0**-decimals and (not null or limits[1] > 0.01):
+        decimals += 1
+    if not limits[0] <= null <= limits[1]:
+        decimals = off_null(estimate, decimals)
+    return [decimals, *(off_null(limit, decimals) for limit in limits)]
 
 
 def _ratio(value: float, decimals: int) -> str:
@@ -63,10 +71,7 @@ def _ratio(value: float, decimals: int) -> str:
 
 def ratios(estimate: float, *limits: float) -> list[str]:
     """Two decimals, or three significant figures from 10 up, and more where those would mislead."""
-    decimals = 2
-    while decimals < MOST_DECIMALS and _blurred(limits or [estimate], decimals, 1):
-        decimals += 1
-    return [_ratio(value, decimals) for value in (estimate, *limits)]
+    return list(map(_ratio, (estimate, *limits), _precisions(estimate, limits, 2, 1)))
 
 
 def amounts(estimate: float, *limits: float, decimals: int | None = None) -> list[str]:
@@ -81,9 +86,7 @@ def amounts(estimate: float, *limits: float, decimals: int | None = None) -> lis
         decimals = max(1 - _magnitude(spread), min(2 - _magnitude(largest), 2), 0)
         if decimals > 7 or largest >= 1e12:
             return [scientific(value, max(3, 2 + _magnitude(largest) - _magnitude(spread))) for value in values]
-    while decimals < MOST_DECIMALS and _blurred(limits, decimals, 0):
-        decimals += 1
-    return [fixed(value, decimals, 1e3) for value in values]
+    return [fixed(value, own, 1e3) for value, own in zip(values, _precisions(estimate, limits, decimals, 0), strict=True)]
 
 
 def alike(values: Sequence[float], spread: float) -> list[str]:

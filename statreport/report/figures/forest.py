@@ -13,7 +13,7 @@ from statreport.report.figures.canvas import (
     COLOURS, DIGIT, GREY, LINE, WIDTH, Axis, Box, Canvas, even_ticks, figure, ratio_ticks, span,
 )  # fmt: skip
 
-PAGE, MOST_PAGES = 7.4, 5
+PAGE, MOST_PAGES = 7.8, 5
 INDENT, GAP, HEAD, FOOT = 0.13, 0.06, 0.25, 0.55
 
 
@@ -45,14 +45,7 @@ def forests(key: str, caption: str, trees: Sequence[Tree], heading: str, axis_la
     right = min(DIGIT * max(typeset.width(heading) * 1.12, *(typeset.width(tree.text) for tree in trees)) + 0.1, 2.6)
     wanted = max(DIGIT * typeset.width(t.label) * (1.12 if t.strong else 1) + INDENT * t.depth for t in trees if not t.banner)
     left = min(wanted + 0.15, WIDTH - right - 1.9, 2.7)
-    pages: list[list[tuple[Tree, list[str]]]] = [[]]
-    for tree in trees:
-        room = (WIDTH if tree.banner else left) - INDENT * tree.depth - 0.1
-        label = typeset.wrapped(tree.label, room / DIGIT / (1.12 if tree.strong or tree.banner else 1))
-        early = 1.5 if tree.banner else 0.6 if tree.depth == 0 else 0
-        if _height(pages[-1]) + len(label) * LINE > PAGE - early:
-            pages.append([])
-        pages[-1].append((tree, label))
+    pages = _pages(trees, left)
     x = Axis(_range(trees), axis_label, ratio_ticks if ratios else even_ticks)
     clipped = any(not x.limits[0] <= limit <= x.limits[1] for tree in trees for limit in tree.limits)
     caption += " An arrow marks a limit beyond the axis." * clipped
@@ -63,6 +56,23 @@ def forests(key: str, caption: str, trees: Sequence[Tree], heading: str, axis_la
         alt = f"Forest plot. {'; '.join(shown[:6])}{'; and more' * (len(shown) > 6)}."
         draw = partial(_draw, page=page, x=x, heading=heading, left=left, right=right)
         yield figure(key + f"-{place + 1}" * bool(place), caption + part, alt, (WIDTH, _height(page) + HEAD + FOOT), draw)
+
+
+def _pages(trees: Sequence[Tree], left: float) -> list[list[tuple[Tree, list[str]]]]:
+    """Of about equal length, and broken before a heading where that is possible."""
+    rows = []
+    for tree in trees:
+        room = (WIDTH if tree.banner else left) - INDENT * tree.depth - 0.1
+        rows.append((tree, typeset.wrapped(tree.label, room / DIGIT / (1.12 if tree.strong or tree.banner else 1))))
+    total, banners = _height(rows), any(tree.banner for tree in trees)
+    even = total if total <= PAGE else total / math.ceil(total / (PAGE - 0.6))
+    pages: list[list[tuple[Tree, list[str]]]] = [[]]
+    for row in rows:
+        used, heading = _height(pages[-1]), row[0].banner if banners else row[0].depth == 0
+        if used + _height([row]) > PAGE + 1e-9 or heading and used > even - 1e-9:
+            pages.append([])
+        pages[-1].append(row)
+    return pages
 
 
 def _height(page: Sequence[tuple[Tree, list[str]]]) -> float:

@@ -1,0 +1,33 @@
+"""Print every speed and memory ratio as a Markdown table. Name some benchmarks to run those alone."""
+
+import sys
+import warnings
+
+import resampling
+import single_fits
+import tuning
+import whole_report
+from threadpoolctl import threadpool_limits
+
+BENCHMARKS = {
+    "bootstrap": resampling.run,
+    "fits": single_fits.run,
+    "tuning": tuning.run,
+    "start": whole_report.cold_start,
+    "growth": whole_report.growth,
+}
+
+
+def main():
+    if unknown := set(sys.argv[1:]) - set(BENCHMARKS):
+        raise SystemExit(f"Unknown benchmark {unknown}. Choose from {', '.join(BENCHMARKS)}.")
+    warnings.simplefilter("ignore")
+    print("| work | against | statreport | the other | ratio | target |\n|---|---|--:|--:|--:|---|")
+    with threadpool_limits(1):
+        for name in sys.argv[1:] or BENCHMARKS:
+            for ratio in BENCHMARKS[name]():
+                print(ratio, flush=True)
+
+
+if __name__ == "__main__":
+    main()
