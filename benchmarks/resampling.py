@@ -56,7 +56,9 @@ def classifier_peers(x, y, start):
 
     def by_glum(counts):
         kept = counts > 0
-        model = glum.GeneralizedLinearRegressor(family="binomial", alpha=0, start_params=start[:, 0].copy(), gradient_tol=1e-6)
+        model = glum.GeneralizedLinearRegressor(
+            family="binomial", alpha=0, start_params=start[:, 0].copy(), gradient_tol=1e-6
+        )
         model.fit(x[kept, 1:], y[kept], sample_weight=counts[kept])
         return np.r_[model.intercept_, model.coef_]
 
@@ -113,7 +115,13 @@ def race(name, frame, outcome, replicates, sampled, target, **options):
     work = f"bootstrap: {name} ({replicates:,})"
     yield Ratio(work, f"{best}, the fastest peer", ours, times[best], f">= {target}")
     yield Ratio("the same", "a NumPy Newton loop", ours, times["a NumPy Newton loop"])
-    yield Ratio("the same on two threads", "our one thread", fastest(lambda: model.bootstrap(replicates, workers=2))[0], ours, ">= 1.6" * (len(frame) > 10_000))
+    yield Ratio(
+        "the same on two threads",
+        "our one thread",
+        fastest(lambda: model.bootstrap(replicates, workers=2))[0],
+        ours,
+        ">= 1.6" * (len(frame) > 10_000),
+    )
 
 
 def run():

@@ -20,9 +20,9 @@ def _by_statsmodels(family, frame):
     return np.ravel(fitted.params, "F"), np.ravel(fitted.bse, "F")
 
 
-def _beside_statsmodels(work, frame, family, target, **options):
+def _beside_statsmodels(work, frame, peer, target, **options):
     ours, table = fastest(lambda: _ours(frame, **options))
-    theirs, (estimates, errors) = fastest(lambda: _by_statsmodels(family, frame), 2)
+    theirs, (estimates, errors) = fastest(lambda: _by_statsmodels(peer, frame), 2)
     agree(work, np.r_[(table["estimate"] - estimates) / errors, table["std_error"] / errors - 1], 1e-4)
     return Ratio(work, "statsmodels", ours, theirs, target), table
 
@@ -46,7 +46,9 @@ def run():
     _ours(frame)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    yield Ratio("its peak memory beyond the input", "one float64 copy of the design", peak / 1e6, 51 * 8.0, "<= 1.5", "MB")
+    yield Ratio(
+        "its peak memory beyond the input", "one float64 copy of the design", peak / 1e6, 51 * 8.0, "<= 1.5", "MB"
+    )
     del frame, x
     work = "one multinomial, 200,000 x 20, 5 classes"
     yield _beside_statsmodels(work, generated(200_000, 20, 5), sm.MNLogit, ">= 5", family="multinomial", baseline=0)[0]

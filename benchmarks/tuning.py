@@ -28,4 +28,6 @@ def run():
         search = LogisticRegressionCV(Cs=strengths, cv=10, l1_ratios=[1], scoring="neg_log_loss", **settings)
         times[solver], _ = fastest(lambda search=search: search.fit(z, y), 1)
     best = min(times, key=times.get)
-    yield Ratio("10-fold CV of a 100-value lasso logit, 5,000 x 50", f"LogisticRegressionCV, {best}", ours, times[best], ">= 1")
+    yield Ratio(
+        "10-fold CV of a 100-value lasso logit, 5,000 x 50", f"LogisticRegressionCV, {best}", ours, times[best], ">= 1"
+    )

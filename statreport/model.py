@@ -128,7 +128,9 @@ class Model:
     @cached_property
     def _records(self) -> list[Record]:
         fits = self._fitted.fits
-        records = [record for fit in fits for record in coefficient_records(fit, estimate_coefficients(fit, self._no_extra))]
+        records = [
+            record for fit in fits for record in coefficient_records(fit, estimate_coefficients(fit, self._no_extra))
+        ]
         return with_holm(records, len(fits) > 1, "term", "level")
 
     @property
@@ -140,7 +142,9 @@ class Model:
         """Means, or probabilities and the most probable class, with confidence intervals."""
         return prediction.predict(prediction.store(self._fitted.fits, whole=True), data, self._first.study)
 
-    def contrast(self, profile_a: Mapping[str, Any], profile_b: Mapping[str, Any], *, baseline: Any = None) -> pd.DataFrame:
+    def contrast(
+        self, profile_a: Mapping[str, Any], profile_b: Mapping[str, Any], *, baseline: Any = None
+    ) -> pd.DataFrame:
         """The first profile against the second: a difference of means, an odds ratio or relative risk ratios."""
         row = prediction.profile_difference(self._first, dict(profile_a), dict(profile_b))
         return _frame(self._contrasts(row[None], [{}], [1.0], baseline))
@@ -163,19 +167,31 @@ class Model:
             names, mixing, against = fit.names, None, {}
             if self.family == "multinomial":
                 classes = list(fit.outcome.classes)
-                base = classes[0] if baseline is None else require_level(level_text(baseline), classes, None, "baseline", fit.outcome.name)
+                base = (
+                    classes[0]
+                    if baseline is None
+                    else require_level(level_text(baseline), classes, None, "baseline", fit.outcome.name)
+                )
                 names, vectors = [name for name in fit.outcome.order if name != base], np.eye(len(classes))[:, 1:]
-                mixing, against = vectors[[*map(classes.index, names)]] - vectors[classes.index(base)], {"baseline": base}
+                mixing, against = (
+                    vectors[[*map(classes.index, names)]] - vectors[classes.index(base)],
+                    {"baseline": base},
+                )
             found = estimate_contrasts(fit, rows, mixing)
             for vector, name in enumerate(names):
                 for index, (label, step) in enumerate(zip(labels, steps, strict=True)):
                     record = {"outcome": name, **against, **label} | found.record(vector, index)
                     with np.errstate(over="ignore"):
-                        ratios = {f"ratio{end}": np.exp(record[key] * step) for key, end in (("estimate", ""), ("lower", "_lower"), ("upper", "_upper"))}
+                        ratios = {
+                            f"ratio{end}": np.exp(record[key] * step)
+                            for key, end in (("estimate", ""), ("lower", "_lower"), ("upper", "_upper"))
+                        }
                     records.append(record | ({} if fit.linear else ratios))
         return records
 
-    def bootstrap(self, replicates: int | None = None, *, progress: Progress | None = None, **options: Any) -> Bootstrap:
+    def bootstrap(
+        self, replicates: int | None = None, *, progress: Progress | None = None, **options: Any
+    ) -> Bootstrap:
         """Options: seed, workers, scheduler, confidence, bootstrap_method and bootstrap_fraction; by default the fit's."""
         allowed = ("seed", "workers", "scheduler", "confidence", "bootstrap_method", "bootstrap_fraction")
         if unknown := [name for name in options if name not in allowed]:
@@ -192,12 +208,16 @@ class Model:
             return np.hstack([part[name].reshape(len(part[name]), -1) for part in draws])
 
         draws = resample(subjects, resampler, study.bootstrap or DEFAULT_REPLICATES, workers)
-        left_out = joined(jackknife(subjects, resampler, workers), "values") if study.bootstrap_method == "bca" else None
+        left_out = (
+            joined(jackknife(subjects, resampler, workers), "values") if study.bootstrap_method == "bca" else None
+        )
         table = self.coefficients[["outcome", "term", "level", "estimate"]]
         values, states = joined(draws, "values"), joined(draws, "state")
         rule = IntervalRule.of(study, resampler)
         limits = rule.limits(values, table["estimate"].to_numpy(), joined(draws, "either"), left_out)
-        troubles = (int((states == state).any(axis=1).sum()) for state in (State.SEPARATED, State.LACKING, State.FAILED))
+        troubles = (
+            int((states == state).any(axis=1).sum()) for state in (State.SEPARATED, State.LACKING, State.FAILED)
+        )
         return Bootstrap(values, table.assign(**limits._asdict()), *troubles, resampler)  # type: ignore[call-arg,arg-type]
 
     def _summary(self) -> tuple[list[str], pd.DataFrame]:
@@ -205,12 +225,16 @@ class Model:
         facts = [f"{self.family} model", f"n = {self.n:,}"]
         if len(self._fitted.fits) == 1 and outcome.classes:
             facts.append(f"event {outcome.classes[1]}" if self.family == "logit" else f"baseline {outcome.classes[0]}")
-        facts += [f"{study.penalty} penalty"] * bool(study.penalty) + [f"alpha = {self.alpha or 0:.4g}"] * bool(self.alpha)
+        facts += [f"{study.penalty} penalty"] * bool(study.penalty) + [f"alpha = {self.alpha or 0:.4g}"] * bool(
+            self.alpha
+        )
         facts += [f"{study.confidence * 100:g}% {self._first.method} intervals"] * bool(self._first.method)
         lines = [f"{study.formula}", ", ".join(facts)]
         lines += [f"Warning: {finding['message']}" for finding in self.findings if finding["severity"] == "warning"]
         table = self.coefficients.drop(columns="standardized").dropna(axis=1, how="all")
-        return lines, table.loc[:, [name for name in table if name not in ("outcome", "status", "per") or table[name].nunique() > 1]].fillna({"level": ""})
+        return lines, table.loc[
+            :, [name for name in table if name not in ("outcome", "status", "per") or table[name].nunique() > 1]
+        ].fillna({"level": ""})
 
     def __repr__(self) -> str:
         lines, table = self._summary()
@@ -224,4 +248,8 @@ class Model:
 
 def _frame(records: list[Record]) -> pd.DataFrame:
     frame = pd.DataFrame(records)
-    return frame.assign(level=pd.Series([record["level"] for record in records], dtype=object)) if "level" in frame else frame
+    return (
+        frame.assign(level=pd.Series([record["level"] for record in records], dtype=object))
+        if "level" in frame
+        else frame
+    )

@@ -55,13 +55,17 @@ class Result:
         write_files(path.parent, self._files(path.name, folder, table, figure), self._inputs)
         return path
 
-    def _files(self, name: str, figures: str = "figures", table: str | None = None, figure: str | None = None) -> dict[str, bytes]:
+    def _files(
+        self, name: str, figures: str = "figures", table: str | None = None, figure: str | None = None
+    ) -> dict[str, bytes]:
         suffix = Path(name).suffix.lower().removeprefix(".")
         allowed = [*PICTURES] if figure else [*FORMATS, "csv", *["json"] * (not table)]
         if table and figure:
             raise StatReportError("A file holds one table or one figure. Save them separately.")
         if suffix not in allowed:
-            raise StatReportError(f'The suffix of "{name}" chooses the format, and must be {quoted(allowed, last="or")}.')
+            raise StatReportError(
+                f'The suffix of "{name}" chooses the format, and must be {quoted(allowed, last="or")}.'
+            )
         with self._intact():
             if suffix == "json":
                 return {name: (to_json(self._content) + "\n").encode(errors="replace")}
@@ -95,7 +99,9 @@ class Result:
         except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, StopIteration) as failure:
             if self._source is None:
                 raise
-            raise StatReportError(f"{self._source} is damaged or incomplete ({failure!r}). Run the study again.") from failure
+            raise StatReportError(
+                f"{self._source} is damaged or incomplete ({failure!r}). Run the study again."
+            ) from failure
 
     def __repr__(self) -> str:
         document, displays = self._composed

@@ -17,7 +17,9 @@ FORMAT = 1
 
 def check_format(version: Any, source: str) -> None:
     if isinstance(version, bool) or not isinstance(version, int) or version < 1:
-        raise StatReportError(f"{source} has format = {version!r}, which is no version that statreport writes. Use format = {FORMAT}.")
+        raise StatReportError(
+            f"{source} has format = {version!r}, which is no version that statreport writes. Use format = {FORMAT}."
+        )
     if version > FORMAT:
         raise StatReportError(
             f"{source} has format version {version}, and statreport {__version__} reads up to {FORMAT}. "
@@ -41,7 +43,11 @@ def plain(value: Any) -> Any:
 def to_json(value: Any, indent: str = "") -> str:
     """One record a line, so that the file is compact and its changes can be read."""
     inner = indent + " "
-    if isinstance(value, dict) and any(isinstance(item, list | dict) and item for item in value.values()) and len(indent) < 4:
+    if (
+        isinstance(value, dict)
+        and any(isinstance(item, list | dict) and item for item in value.values())
+        and len(indent) < 4
+    ):
         lines = [f"{inner}{json.dumps(key, ensure_ascii=False)}: {to_json(item, inner)}" for key, item in value.items()]
         return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
     if isinstance(value, list) and value and isinstance(value[0], dict):
@@ -65,7 +71,9 @@ def authored_files(study: Study, folder: Path, confined: bool = True) -> dict[st
     def located(name: str | Path, option: str) -> Path:
         path = folder / name
         if confined and not path.resolve().is_relative_to(folder.resolve()):
-            raise StatReportError(f'{option} names "{name}", which is outside the study\'s folder. Move it into that folder.')
+            raise StatReportError(
+                f'{option} names "{name}", which is outside the study\'s folder. Move it into that folder.'
+            )
         return path
 
     text, templates = read_text(located(study.text, "text"), "text file") if study.text else None, {}
@@ -75,9 +83,13 @@ def authored_files(study: Study, folder: Path, confined: bool = True) -> dict[st
             name = path.relative_to(root).as_posix()
             templates[name] = read_text(located(Path(study.templates, name), "templates"), "template")
         if not templates:
-            raise StatReportError(f'templates names "{study.templates}", which holds no template such as html/page.j2. Check the path.')
+            raise StatReportError(
+                f'templates names "{study.templates}", which holds no template such as html/page.j2. Check the path.'
+            )
     return {"text": text, "templates": templates}
 
 
 def authored_paths(study: Study, folder: Path, authored: dict[str, Any]) -> list[Path]:
-    return [folder / (study.text or "")] * bool(study.text) + [folder / (study.templates or "") / name for name in authored["templates"]]
+    return [folder / (study.text or "")] * bool(study.text) + [
+        folder / (study.templates or "") / name for name in authored["templates"]
+    ]

@@ -10,7 +10,9 @@ from pathlib import Path
 from statreport.errors import StatReportError
 
 
-def write_files(folder: Path, files: Mapping[str, bytes], inputs: Iterable[Path] = (), stale: Iterable[str] = ()) -> None:
+def write_files(
+    folder: Path, files: Mapping[str, bytes], inputs: Iterable[Path] = (), stale: Iterable[str] = ()
+) -> None:
     """Everything is staged beside its target, then renamed into place. `stale` files go in the same step."""
     names = [*files, *(name for name in stale if name not in files)]
     check_targets(folder, names, inputs)
@@ -76,4 +78,6 @@ def check_targets(folder: Path, names: Iterable[str], inputs: Iterable[Path]) ->
         if os.path.isdir(target):
             raise StatReportError(f"{target} is a folder, where a file should go. Move it, or write to another place.")
         if not Path(os.path.realpath(target.parent)).is_relative_to(os.path.realpath(folder)):
-            raise StatReportError(f"{target.parent} leads outside {folder}. Remove that link, or write to another place.")
+            raise StatReportError(
+                f"{target.parent} leads outside {folder}. Remove that link, or write to another place."
+            )

@@ -29,7 +29,9 @@ def check_model(data: Data, study: Study, progress: Progress | None = None) -> R
         if study.bootstrap != 0 and all(fit.objective.plain and not fit.limit for fit in fitted.fits):
             resampler = Resampler.of(design.sample, study.seed, 1.0)
             subjects = [Subject.of(fit, np.zeros((0, fit.beta.shape[1]))) for fit in fitted.fits]
-            resampled = [Resampled(rule, resampler, draws) for draws in resample(subjects, resampler, RESAMPLES, workers)]
+            resampled = [
+                Resampled(rule, resampler, draws) for draws in resample(subjects, resampler, RESAMPLES, workers)
+            ]
         return cross_check(fitted.fits, fitted.alpha, resampled)
 
 

@@ -71,7 +71,10 @@ def monte_carlo_cautions(effects: Sequence[Record], null: str, replicates: int) 
     doubtful = [
         effect["term"] + (f" = {effect['level']}" if effect["level"] else "") + f" for {effect['outcome']}" * several
         for effect in effects
-        if any(0 < abs(effect.get(f"bootstrap_{end}", 0)) < 2 * effect[f"bootstrap_{end}_error"] < np.inf for end in ("lower", "upper"))
+        if any(
+            0 < abs(effect.get(f"bootstrap_{end}", 0)) < 2 * effect[f"bootstrap_{end}_error"] < np.inf
+            for end in ("lower", "upper")
+        )
     ]
     if not doubtful:
         return []

@@ -36,7 +36,9 @@ def check_fit(fit: Fit, alpha: float | None, resampled: Resampled | None = None)
     if resampled and resampled.resampler and not fit.shrunk:
         values = resampled.draws["values"][..., kept]
         ordinary = np.flatnonzero((resampled.draws["state"] == State.ORDINARY) & np.isfinite(values).all(axis=(1, 2)))
-        replicates = [(resampled.resampler.replicate(index)[rows], values[index]) for index in ordinary[:REFITTED].tolist()]
+        replicates = [
+            (resampled.resampler.replicate(index)[rows], values[index]) for index in ordinary[:REFITTED].tolist()
+        ]
     unstated = study.covariance == "model" and study.weight_type == "sampling" and sample.clusters is None
     claim = Claim(
         fit.design.family, fit.design.matrix()[kept][:, rows].T, fit.design.encoding.intercept, fit.outcome.values[rows],
@@ -60,7 +62,10 @@ def check_fit(fit: Fit, alpha: float | None, resampled: Resampled | None = None)
 def cross_check(fits: Sequence[Fit], alpha: float | None, resampled: Sequence[Resampled | None]) -> Record:
     """Large data are checked on a subsample, which both sides fit afresh."""
     first, sampled = fits[0], None
-    rows, most = len(first.weights), max(MOST_CELLS // first.likelihood.size // (10 if first.shrunk else 1), 20 * first.likelihood.size)
+    rows, most = (
+        len(first.weights),
+        max(MOST_CELLS // first.likelihood.size // (10 if first.shrunk else 1), 20 * first.likelihood.size),
+    )
     if rows > 1.5 * most:
         sampled, alpha, resampled = most, alpha and alpha * most / rows, [None] * len(fits)
         try:
@@ -74,7 +79,13 @@ def cross_check(fits: Sequence[Fit], alpha: float | None, resampled: Sequence[Re
     worst = max(answered, key=lambda verdict: (verdict["status"] == "differs", verdict["max_difference"]))
     differences = {name: max(v["differences"].get(name, 0) for v in answered) for name in worst["differences"]}
     rows_compared = [row for verdict in answered for row in verdict["rows"]]
-    return worst | {"differences": differences, "max_difference": differences["coefficients"], "rows": rows_compared, "sampled": sampled, "outcomes": len(answered)}
+    return worst | {
+        "differences": differences,
+        "max_difference": differences["coefficients"],
+        "rows": rows_compared,
+        "sampled": sampled,
+        "outcomes": len(answered),
+    }
 
 
 def disagreement(verdict: Record) -> list[Finding]:

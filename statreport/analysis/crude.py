@@ -47,5 +47,9 @@ def crude_estimates(first: Fit, workers: Workers) -> Crude:
                     if not design.predictors[name].modifiers:
                         crude.coefficients[outcome, term, level] = value
 
-    list(workers.local().map("Crude estimates", alone, list(design.predictors)))
+    list(
+        workers.local()
+        .sized(first.likelihood.matrix.columns.size)
+        .map("Crude estimates", alone, list(design.predictors))
+    )
     return crude

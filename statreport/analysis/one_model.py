@@ -49,13 +49,20 @@ def analyse_model(fitted: Fitted, held_out: Sequence[HeldOut], workers: Workers)
         part = _one_outcome(Tables(fit, plan, known[index], resampled[index], crude), performances[index], risks[index])
         findings += cautions(fit, part["diagnostics"][0], part["terms"])
         if count:
-            unbounded = any(row.get("bootstrap_status") == "unbounded" for row in part["coefficients"] + part["effects"])
+            unbounded = any(
+                row.get("bootstrap_status") == "unbounded" for row in part["coefficients"] + part["effects"]
+            )
             findings += resample_findings(fit, fragile[index], resampled[index].draws, unbounded)
         for name, rows in part.items():
             record[name] += rows
     workers.announce("Diagnostics", len(fits), len(fits))
     several = len(fits) > 1
-    for name, keys in (("coefficients", ("term", "level")), ("effects", ("term", "value", "stratum")), ("terms", ("term",)), ("predictors", ("term",))):
+    for name, keys in (
+        ("coefficients", ("term", "level")),
+        ("effects", ("term", "value", "stratum")),
+        ("terms", ("term",)),
+        ("predictors", ("term",)),
+    ):
         with_holm(record[name], several, *keys)
     if count:
         shown = [e for e in record["effects"] if "estimate" in e and first.design.exposure in (None, e["term"])]
@@ -80,7 +87,11 @@ def _heading(fitted: Fitted) -> Record:
     events = {fit.outcome.classes[1] for fit in fitted.fits} if design.family == "logit" else set()
     history = first.solution.history
     steps = np.unique(np.geomspace(1, len(history), 120).round().astype(int)) - 1 if history else []
-    knots = {factor.name: design.encoding.state.get(str(factor.node)) for factor in design.encoding.factors.values() if factor.node.calls("rcs", "ns", "cr")}
+    knots = {
+        factor.name: design.encoding.state.get(str(factor.node))
+        for factor in design.encoding.factors.values()
+        if factor.node.calls("rcs", "ns", "cr")
+    }
     return {
         "name": study.name, "formula": study.formula, "family": design.family, "n": int(design.sample.cases.sum()),
         "event": events.pop() if len(events) == 1 else None,
@@ -97,7 +108,9 @@ def _heading(fitted: Fitted) -> Record:
     }  # fmt: skip
 
 
-def _one_outcome(tables: Tables, performance: Performance, standardiser: marginal.Standardiser) -> dict[str, list[Record]]:
+def _one_outcome(
+    tables: Tables, performance: Performance, standardiser: marginal.Standardiser
+) -> dict[str, list[Record]]:
     fit, resampled = tables.fit, tables.resampled
     design, outcome, rule = fit.design, fit.outcome, resampled.rule
     summary = {"outcome": outcome.name, "n": fit.n, "event": outcome.classes[1] if design.family == "logit" else None}
@@ -106,11 +119,23 @@ def _one_outcome(tables: Tables, performance: Performance, standardiser: margina
         summary |= {"mean": mean, "sd": deviation * np.sqrt(fit.n / (fit.n - 1))}
     else:
         shares = np.bincount(outcome.values, fit.weights) / fit.weights.sum()
-        summary |= {"classes": outcome.classes, "order": outcome.order, "counts": class_counts(fit).astype(int), "shares": shares}
+        summary |= {
+            "classes": outcome.classes,
+            "order": outcome.order,
+            "counts": class_counts(fit).astype(int),
+            "shares": shares,
+        }
     summary["metrics"] = metric_records(fit, performance, rule, resampled.draws, resampled.jackknife, resampled.whole)
-    part = {"outcomes": [summary], "coefficients": tables.coefficients(), "effects": tables.effects(), "histograms": tables.histograms()}
+    part = {
+        "outcomes": [summary],
+        "coefficients": tables.coefficients(),
+        "effects": tables.effects(),
+        "histograms": tables.histograms(),
+    }
     part["terms"], part["predictors"] = tables.tests()
-    part["risks"], part["marginal"] = marginal.marginal_records(fit, standardiser, rule, resampled.draws, resampled.jackknife)
+    part["risks"], part["marginal"] = marginal.marginal_records(
+        fit, standardiser, rule, resampled.draws, resampled.jackknife
+    )
     part["diagnostics"] = [diagnose(fit)]
     curved = [design.predictors[row["term"]] for row in part["predictors"] if row["kind"] == "contrast"]
     part["shapes"] = [shape for predictor in curved[:12] for shape in curves.shapes(fit, predictor)]
@@ -139,7 +164,9 @@ def _bootstrap(resampled: Sequence[Resampled]) -> Record | None:
     if resampler is None:
         return None
     states = np.array([part.draws["state"] for part in resampled])
-    troubles = {state.name.lower(): int((states == state).any(axis=0).sum()) for state in State if state != State.ORDINARY}
+    troubles = {
+        state.name.lower(): int((states == state).any(axis=0).sum()) for state in State if state != State.ORDINARY
+    }
     facts = {"replicates": states.shape[1], "method": resampled[0].rule.method, "seed": resampler.seed}
     return facts | {"unit": resampler.unit, "units": resampler.units, "drawn": resampler.drawn} | troubles
 

@@ -50,7 +50,12 @@ def replicate_count(fits: Sequence[Fit], findings: list[Finding]) -> int:
 
 
 def resample_all(
-    fits: Sequence[Fit], extra: Array, performances: Sequence[Performance], others: Sequence[Sequence[Statistic]], count: int, workers: Workers
+    fits: Sequence[Fit],
+    extra: Array,
+    performances: Sequence[Performance],
+    others: Sequence[Sequence[Statistic]],
+    count: int,
+    workers: Workers,
 ) -> list[Resampled]:
     study = fits[0].study
     if not count:
@@ -60,7 +65,10 @@ def resample_all(
 
     def subjects(optimism: bool, everything: bool) -> list[Subject]:
         scores = [replace(scorer, optimism=optimism and scorer.optimism) for scorer in performances]
-        return [replace(s, statistics=[scorer, *more * everything]) for s, scorer, more in zip(bare, scores, map(list, others), strict=True)]
+        return [
+            replace(s, statistics=[scorer, *more * everything])
+            for s, scorer, more in zip(bare, scores, map(list, others), strict=True)
+        ]
 
     whole = draws = resample(subjects(resampler.share == 1, True), resampler, count, workers)
     if resampler.share < 1 and performances[0].optimism:

@@ -33,7 +33,9 @@ class Tables:
         draws = self.resampled.draws
         if not draws:
             return None
-        return self.resampled.rule.limits(draws["values"], self.known.estimate, draws["either"], self.resampled.jackknife.get("values"))
+        return self.resampled.rule.limits(
+            draws["values"], self.known.estimate, draws["either"], self.resampled.jackknife.get("values")
+        )
 
     def _bootstrap(self, vector: int, column: int, factor: float = 1.0) -> Record:
         values = [float(part[vector, column]) * factor for part in self._limits] if self._limits else [np.nan] * 4
@@ -44,16 +46,27 @@ class Tables:
         fit, width = self.fit, self.plan.width
         records, factors = coefficient_records(fit, self.known), standardisers(fit)
         draws = self.resampled.draws["values"][..., :width] if self.resampled.draws else None
-        first = None if draws is None else first_places(draws, np.where(np.isnan(self.known.estimate[:, :width]), np.nan, factors))
+        first = (
+            None
+            if draws is None
+            else first_places(draws, np.where(np.isnan(self.known.estimate[:, :width]), np.nan, factors))
+        )
         for place, record in enumerate(records):
             vector, column = divmod(place, width)
             record |= self._bootstrap(vector, column)
-            record["crude_estimate"] = self.crude.coefficients.get((record["outcome"], record["term"], record["level"]), np.nan)
-            record |= {f"standardized_{end}": record[f"bootstrap_{end}"] * float(factors[column]) for end in ("lower", "upper")}
+            record["crude_estimate"] = self.crude.coefficients.get(
+                (record["outcome"], record["term"], record["level"]), np.nan
+            )
+            record |= {
+                f"standardized_{end}": record[f"bootstrap_{end}"] * float(factors[column]) for end in ("lower", "upper")
+            }
             record |= dict.fromkeys(("ranked_first", "selected", "rank"))
             if draws is not None and first is not None:
                 own = draws[:, vector, column]
-                record |= {"resamples_infinite": int(np.isinf(own).sum()), "resamples_missing": int(np.isnan(own).sum())}
+                record |= {
+                    "resamples_infinite": int(np.isinf(own).sum()),
+                    "resamples_missing": int(np.isnan(own).sum()),
+                }
                 if np.isfinite(record["standardized"]):
                     record["ranked_first"] = first[vector, column]
                     record["selected"] = (np.abs(own) > 0).mean() if fit.study.l1_share else None
@@ -69,8 +82,18 @@ class Tables:
             crude = {name: iter(self.crude.effects.get((outcome, name), [])) for name in self.fit.design.predictors}
             for effect, count in zip(self.plan.effects, counts, strict=True):
                 level = effect.value if isinstance(effect.value, str) else None
-                record = {"outcome": outcome, "term": effect.predictor, "level": level, "kind": effect.kind, "value": effect.value}
-                record |= {"against": effect.against, "stratum": effect.stratum, "crude": next(crude[effect.predictor], None)} | count
+                record = {
+                    "outcome": outcome,
+                    "term": effect.predictor,
+                    "level": level,
+                    "kind": effect.kind,
+                    "value": effect.value,
+                }
+                record |= {
+                    "against": effect.against,
+                    "stratum": effect.stratum,
+                    "crude": next(crude[effect.predictor], None),
+                } | count
                 if effect.column is None:
                     records.append(record | {"status": "reference", "p_value": np.nan})
                 else:
@@ -104,13 +127,28 @@ class Tables:
         spans, predictors = design.encoding.spans, design.predictors.values()
         bent = {p.name: tuple(effects.nonlinear_columns(design, p)) for p in predictors if not p.direct}
         wholes = {p.name: tuple(effects.columns_of(design, p)) for p in predictors}
-        groups = list(dict.fromkeys([*(tuple(spans[t.name]) for t in terms if t.name not in inside), *wholes.values(), *bent.values(), ()]))
+        groups = list(
+            dict.fromkeys(
+                [*(tuple(spans[t.name]) for t in terms if t.name not in inside), *wholes.values(), *bent.values(), ()]
+            )
+        )
         tests = dict(zip(groups, joint_tests(fit, groups, self.known), strict=True))
-        factors, outcome = inflation_factors(fit, self.known), None if design.family == "multinomial" else fit.outcome.name
+        factors, outcome = (
+            inflation_factors(fit, self.known),
+            None if design.family == "multinomial" else fit.outcome.name,
+        )
         term_records = []
         for term in terms:
             test = tests[() if term.name in inside else tuple(spans[term.name])]
-            status = "in an interaction" if term.name in inside else "shrunk" if fit.shrunk else "tested" if np.isfinite(test["p_value"]) else "not estimable"
+            status = (
+                "in an interaction"
+                if term.name in inside
+                else "shrunk"
+                if fit.shrunk
+                else "tested"
+                if np.isfinite(test["p_value"])
+                else "not estimable"
+            )
             term_records.append({
                 "outcome": outcome, "term": term.name, "p_value": test["p_value"], "status": status,
                 "df": test["df"] or len(term.columns) * len(fit.names), "gvif": factors.get(term.name, np.nan),
@@ -134,7 +172,9 @@ class Tables:
                     return records
                 if effect.column is None or np.isnan(estimate := self.known.estimate[vector, effect.column]):
                     continue
-                values = estimate + (draws["values"][:, vector, effect.column] - estimate) * np.sqrt(self.resampled.rule.share)
+                values = estimate + (draws["values"][:, vector, effect.column] - estimate) * np.sqrt(
+                    self.resampled.rule.share
+                )
                 if bins := histogram(values * effect.factor):
                     name = {"outcome": outcome, "term": effect.predictor, "kind": effect.kind, "value": effect.value}
                     name |= {"against": effect.against, "stratum": effect.stratum, "estimate": estimate * effect.factor}

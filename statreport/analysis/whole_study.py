@@ -38,13 +38,18 @@ def analyze(formula: str, data: Data, *, progress: Progress | None = None, **opt
     return analyse_study(data, study, authored, progress, authored_paths(study, Path.cwd(), authored))
 
 
-def analyse_study(data: Data, study: Study, authored: Record, progress: Progress | None = None, inputs: Sequence[Path] = ()) -> Result:
+def analyse_study(
+    data: Data, study: Study, authored: Record, progress: Progress | None = None, inputs: Sequence[Path] = ()
+) -> Result:
     workers = Workers(study.workers, study.scheduler, progress)
     with one_blas_thread():
         workers.announce("Reading the data")
         sample, designs = designs_of(data, study)
         workers.announce("Reading the data", 1)
-        labels, names = _labels(sample, [design for design, _ in designs], study), _names([model for _, model in designs])
+        labels, names = (
+            _labels(sample, [design for design, _ in designs], study),
+            _names([model for _, model in designs]),
+        )
         compared = len(designs) > 1 and comparable([design for design, _ in designs])
         findings, models, problems, predictions = list(sample.findings), [], [], []
         for name, (design, model) in zip(names, designs, strict=True):
@@ -58,7 +63,9 @@ def analyse_study(data: Data, study: Study, authored: Record, progress: Progress
             problems.append(problem)
             predictions.append(held_out)
         if len(designs) > 1 and not compared:
-            findings.append(note("not-compared", "The models have different outcomes or families, so they were not ranked."))
+            findings.append(
+                note("not-compared", "The models have different outcomes or families, so they were not ranked.")
+            )
         described = [name for name in sample.missing if name not in (study.weights, study.cluster)]
         content = {
             "format": FORMAT,
@@ -70,7 +77,8 @@ def analyse_study(data: Data, study: Study, authored: Record, progress: Progress
             "labels": labels,
             "table1": table_one(designs[0][0], study, described),
             "authored": authored,
-            "versions": {"statreport": __version__, "python": platform.python_version()} | {name: metadata.version(name) for name in LIBRARIES},
+            "versions": {"statreport": __version__, "python": platform.python_version()}
+            | {name: metadata.version(name) for name in LIBRARIES},
         }
     return Result(plain(content), [*inputs, *([] if isinstance(data, pd.DataFrame) else [Path(data).resolve()])])
 
@@ -88,7 +96,9 @@ def _provenance(sample: Sample) -> Record:
 
 def _ordered(findings: Sequence[Finding]) -> list[Record]:
     """A disagreement first, then warnings."""
-    unique = sorted(dict.fromkeys(findings), key=lambda f: (f.code != "crosscheck", f.severity != "warning", f.code != "separation"))
+    unique = sorted(
+        dict.fromkeys(findings), key=lambda f: (f.code != "crosscheck", f.severity != "warning", f.code != "separation")
+    )
     return [vars(finding) for finding in unique]
 
 
@@ -101,8 +111,16 @@ def _names(models: Sequence[Study]) -> list[str]:
 
 def _labels(sample: Sample, designs: Sequence[Design], study: Study) -> dict[str, str]:
     """The file's labels and then the study's, keyed by the names that the results use."""
-    used = list(dict.fromkeys([*sample.columns, *(name for d in designs for name in (*d.encoding.factors, *(o.name for o in d.outcomes)))]))
-    known = [*used, *(name for name in sample.table.header if name and fold(name) not in set(map(fold, used)))] if study.labels else used
+    used = list(
+        dict.fromkeys(
+            [*sample.columns, *(name for d in designs for name in (*d.encoding.factors, *(o.name for o in d.outcomes)))]
+        )
+    )
+    known = (
+        [*used, *(name for name in sample.table.header if name and fold(name) not in set(map(fold, used)))]
+        if study.labels
+        else used
+    )
     levels = {name: d.levels(name) for d in designs for name in d.categories}
     levels |= {outcome.name: list(outcome.order) for d in designs for outcome in d.outcomes}
     labels = dict(sample.table.labels)
@@ -130,20 +148,33 @@ def compare(
 
     A candidate is a formula, or a dictionary of a formula and model options. A dictionary of candidates names them.
     """
-    named = candidates.items() if isinstance(candidates, Mapping) else [(None, one) for one in ([candidates] if isinstance(candidates, str) else candidates)]
+    named = (
+        candidates.items()
+        if isinstance(candidates, Mapping)
+        else [(None, one) for one in ([candidates] if isinstance(candidates, str) else candidates)]
+    )
     entries = []
     for name, candidate in named:
         if not isinstance(candidate, str | Mapping):
-            raise StatReportError(f'A candidate is a formula, or a dictionary such as {{"formula": "y ~ x", "penalty": "ridge"}}; not {candidate!r}.')
+            raise StatReportError(
+                f'A candidate is a formula, or a dictionary such as {{"formula": "y ~ x", "penalty": "ridge"}}; not {candidate!r}.'
+            )
         entry = {key: value for key, value in options.items() if key in ModelOptions.model_fields}
         entry |= {"formula": candidate} if isinstance(candidate, str) else dict(candidate)
         details = ", ".join(f"{key}={value}" for key, value in entry.items() if key != "formula" and key not in options)
-        entries.append({"name": str(name) if name is not None else f"{entry.get('formula')}" + f" ({details})" * bool(details)} | entry)
-    study = make_study({key: value for key, value in options.items() if key not in ModelOptions.model_fields} | {"models": entries})
+        entries.append(
+            {"name": str(name) if name is not None else f"{entry.get('formula')}" + f" ({details})" * bool(details)}
+            | entry
+        )
+    study = make_study(
+        {key: value for key, value in options.items() if key not in ModelOptions.model_fields} | {"models": entries}
+    )
     workers = Workers(study.workers, study.scheduler, progress)
     designs = designs_of(data, study)[1]
     if not comparable([design for design, _ in designs]):
-        raise StatReportError("The candidates have different outcomes or families, so their losses cannot be compared. Give them one outcome.")
+        raise StatReportError(
+            "The candidates have different outcomes or families, so their losses cannot be compared. Give them one outcome."
+        )
     problems = [pose(design, model) for design, model in designs]
     predictions = [held_out_predictions(problem, workers) for problem in problems]
     return pd.DataFrame(rank_models([model.name or "" for _, model in designs], problems, predictions))

@@ -12,7 +12,13 @@ from statreport.errors import StatReportError, nearest
 from statreport.study import Study
 from statreport.version import __version__
 
-PAIRS = {"reference": "COLUMN=LEVEL", "labels": "COLUMN=LABEL", "per": "COLUMN=STEP", "exclude": "[REASON=]RULE", "missing_values": "[COLUMN=]TEXT"}
+PAIRS = {
+    "reference": "COLUMN=LEVEL",
+    "labels": "COLUMN=LABEL",
+    "per": "COLUMN=STEP",
+    "exclude": "[REASON=]RULE",
+    "missing_values": "[COLUMN=]TEXT",
+}
 LISTS = ("authors", "categorical", "sections")
 SWITCHES = ("standardize", "penalize_intercept")
 OPTIONS = [name for name in Study.model_fields if name not in ("data", "formula", "models")]
@@ -30,11 +36,17 @@ def _flag(name: str) -> str:
 
 
 def _commands() -> tuple[_Parser, dict[str, argparse.ArgumentParser]]:
-    parser = _Parser("statreport", description="A data file and a formula in; a checked, journal-ready write-up out.", allow_abbrev=False)
+    parser = _Parser(
+        "statreport",
+        description="A data file and a formula in; a checked, journal-ready write-up out.",
+        allow_abbrev=False,
+    )
     parser.add_argument("--version", action="version", version=f"statreport {__version__}")
     chooser = parser.add_subparsers(dest="command", metavar="COMMAND")
 
-    def command(name: str, purpose: str, output: str = "", formats: str = "", options: Sequence[str] = ()) -> argparse.ArgumentParser:
+    def command(
+        name: str, purpose: str, output: str = "", formats: str = "", options: Sequence[str] = ()
+    ) -> argparse.ArgumentParser:
         own = chooser.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
         if output:
             own.add_argument("-o", "--output", type=Path, metavar="PATH", help=output)
@@ -46,7 +58,12 @@ def _commands() -> tuple[_Parser, dict[str, argparse.ArgumentParser]]:
             if option in SWITCHES:
                 group.add_argument(_flag(option), action=argparse.BooleanOptionalAction, help=text.partition(": ")[2])
             elif option in PAIRS or option in LISTS:
-                group.add_argument(_flag(option), action="append", metavar=PAIRS.get(option, "NAME"), help=f"{text}; repeat the flag for each")
+                group.add_argument(
+                    _flag(option),
+                    action="append",
+                    metavar=PAIRS.get(option, "NAME"),
+                    help=f"{text}; repeat the flag for each",
+                )
             else:
                 group.add_argument(_flag(option), metavar="VALUE", help=text)
         return own
@@ -56,21 +73,43 @@ def _commands() -> tuple[_Parser, dict[str, argparse.ArgumentParser]]:
     for name, purpose, settings in (
         ("report", "write a report from a data file and a formula", (folder, further)),
         ("validate", "show a fit beside statsmodels'; without arguments, a built-in battery of models", ()),
-        ("init", "write a commented study.toml for a data file", ("the study file (default: study.toml, beside the data)",)),
+        (
+            "init",
+            "write a commented study.toml for a data file",
+            ("the study file (default: study.toml, beside the data)",),
+        ),
     ):
         own = command(name, purpose, *settings, options=OPTIONS)  # type: ignore[misc]
-        own.add_argument("data", type=Path, nargs="?" if name == "validate" else None, help="CSV, TSV, xlsx, ods, Stata, SPSS, SAS or Parquet")
+        own.add_argument(
+            "data",
+            type=Path,
+            nargs="?" if name == "validate" else None,
+            help="CSV, TSV, xlsx, ods, Stata, SPSS, SAS or Parquet",
+        )
         own.add_argument("formula", nargs=None if name == "report" else "?", help='such as "low ~ smoke + age"')
-    own = command("run", "write the report of a study file", "the output folder (default: report, beside the study)", further, OPTIONS)
+    own = command(
+        "run",
+        "write the report of a study file",
+        "the output folder (default: report, beside the study)",
+        further,
+        OPTIONS,
+    )
     own.add_argument("study", type=Path, nargs="?", default=Path("study.toml"), help="the study file, or its folder")
     own = command("verify", "run a study again, and say what differs from its output", options=RUNNING)
     own.add_argument("folder", type=Path, help="an output folder, or a study's folder that holds report/")
     own.add_argument("--data", help="where the data file is now, if it moved by itself")
-    own = command("predict", "predict new rows from stored results", "the CSV file (default: standard output)", options=READING)
+    own = command(
+        "predict", "predict new rows from stored results", "the CSV file (default: standard output)", options=READING
+    )
     own.add_argument("folder", type=Path, help="an output folder, or its results.json")
     own.add_argument("data", type=Path, help="the new rows")
     own.add_argument("--model", help="the model's name, where the study has several (default: the main one)")
-    own = command("render", "make other formats from stored results", "the folder to write to (default: that of the results)", "html, md, docx, pdf, tex or csv; for a figure svg, png or pdf")
+    own = command(
+        "render",
+        "make other formats from stored results",
+        "the folder to write to (default: that of the results)",
+        "html, md, docx, pdf, tex or csv; for a figure svg, png or pdf",
+    )
     own.add_argument("folder", type=Path, help="an output folder, or its results.json")
     own.add_argument("--table", action="append", default=[], metavar="NAME", help="this table alone, such as estimates")
     own.add_argument("--figure", action="append", default=[], metavar="NAME", help="this figure alone, such as forest")
@@ -89,17 +128,25 @@ def parse(argv: Sequence[str]) -> tuple[argparse.Namespace, dict[str, Any]]:
         known = re.findall(r"--[a-z0-9-]+", commands.get(arguments.command, parser).format_usage())
         close = difflib.get_close_matches(flags[0].replace("_", "-"), known, 1)
         hint = f"Did you mean {close[0]}? " if close else ""
-        raise StatReportError(f"{flags[0]} is not an option here. {hint}See statreport {arguments.command or 'COMMAND'} --help.")
+        raise StatReportError(
+            f"{flags[0]} is not an option here. {hint}See statreport {arguments.command or 'COMMAND'} --help."
+        )
     if unknown or not arguments.command:
-        raise StatReportError(f'"{" ".join(unknown)}" was not expected. Put the formula, and any value with spaces, in quotes.')
-    return arguments, {name: _value(name, given) for name in OPTIONS if (given := getattr(arguments, name, None)) is not None}
+        raise StatReportError(
+            f'"{" ".join(unknown)}" was not expected. Put the formula, and any value with spaces, in quotes.'
+        )
+    return arguments, {
+        name: _value(name, given) for name in OPTIONS if (given := getattr(arguments, name, None)) is not None
+    }
 
 
 def _with_plain_switches(argv: Sequence[str]) -> list[str]:
     """A switch may also be spelled as in a study file, as in --standardize false."""
     line = "\0".join(argv)
     switches = "|".join(_flag(name)[2:] for name in SWITCHES)
-    return re.sub(rf"(?<=\0)--({switches})[=\0](?i:(true)|false)(?=\0|$)", lambda m: f"--{'' if m[2] else 'no-'}{m[1]}", line).split("\0")
+    return re.sub(
+        rf"(?<=\0)--({switches})[=\0](?i:(true)|false)(?=\0|$)", lambda m: f"--{'' if m[2] else 'no-'}{m[1]}", line
+    ).split("\0")
 
 
 def _value(name: str, given: Any) -> Any:
@@ -121,6 +168,8 @@ def _value(name: str, given: Any) -> Any:
         if name == "exclude" and (not equals or value.startswith("=") or key.endswith(("<", ">", "!"))):
             key = value = text
         elif not equals:
-            raise StatReportError(f'{_flag(name)} cannot be "{text}". Write {PAIRS[name].replace("[", "").replace("]", "")}.')
+            raise StatReportError(
+                f'{_flag(name)} cannot be "{text}". Write {PAIRS[name].replace("[", "").replace("]", "")}.'
+            )
         pairs[key.strip()] = [*pairs.get(key.strip(), []), value] if name == "missing_values" else value.strip()
     return pairs

@@ -31,8 +31,13 @@ def _say(text: str) -> None:
 
 
 def _finish(result: Result, folder: Path, formats: list[str]) -> int:
-    reports = [f"report.{suffix}" if suffix != "csv" else "tables/" for suffix in dict.fromkeys(["html", "md", *output.check_formats(formats)])]
-    _say(f"{terminal.opening(result._composed[0])}\n\nWrote {listed([*reports, 'results.json', 'study.toml'])} to {folder}")
+    reports = [
+        f"report.{suffix}" if suffix != "csv" else "tables/"
+        for suffix in dict.fromkeys(["html", "md", *output.check_formats(formats)])
+    ]
+    _say(
+        f"{terminal.opening(result._composed[0])}\n\nWrote {listed([*reports, 'results.json', 'study.toml'])} to {folder}"
+    )
     return any(model["crosscheck"]["status"] == "differs" for model in result._content["models"])
 
 
@@ -41,7 +46,11 @@ def demo(arguments: Namespace, options: Options) -> int:
     folder, opened = arguments.output or Path("statreport-demo"), study_file.open_study(EXAMPLE)
     formats, copy = output.check_formats(arguments.format), {opened.data.name: opened.data.read_bytes()}
     target = folder / opened.data.name
-    inputs = [opened.path, opened.data, *[target] * (os.path.isfile(target) and target.read_bytes() != copy[target.name])]
+    inputs = [
+        opened.path,
+        opened.data,
+        *[target] * (os.path.isfile(target) and target.read_bytes() != copy[target.name]),
+    ]
     output.check_folder(folder, inputs)
     result = analyse_study(opened.data, opened.study, authored_files(opened.study, EXAMPLE))
     output.write_study(result, folder, target, formats, inputs, copy)
@@ -52,12 +61,16 @@ def report(arguments: Namespace, options: Options) -> int:
     folder, study = arguments.output or Path("report"), make_study({"formula": arguments.formula, **options})
     authored = authored_files(study, Path(), confined=False)
     with progress_display() as progress:
-        result = running.produce(arguments.data, study, authored, authored_paths(study, Path(), authored), folder, arguments.format, progress)
+        result = running.produce(
+            arguments.data, study, authored, authored_paths(study, Path(), authored), folder, arguments.format, progress
+        )
     return _finish(result, folder, arguments.format)
 
 
 def run(arguments: Namespace, options: Options) -> int:
-    folder = arguments.output or (arguments.study if os.path.isdir(arguments.study) else arguments.study.parent) / "report"
+    folder = (
+        arguments.output or (arguments.study if os.path.isdir(arguments.study) else arguments.study.parent) / "report"
+    )
     with progress_display() as progress:
         result = running.run(arguments.study, folder, formats=arguments.format, progress=progress, **options)
     return _finish(result, folder, arguments.format)
@@ -79,14 +92,21 @@ def validate(arguments: Namespace, options: Options) -> int:
                 raise StatReportError("Options need a data file and a formula; the built-in battery takes none.")
             verdicts = battery.run_battery(progress)
         else:
-            verdicts = {"": battery.check_model(arguments.data, make_study({"formula": arguments.formula, **options}), progress)}
+            verdicts = {
+                "": battery.check_model(arguments.data, make_study({"formula": arguments.formula, **options}), progress)
+            }
     _say(battery_table(verdicts) if arguments.data is None else model_tables(verdicts[""]))
-    return any(verdict["status"] == "differs" or arguments.data is None and verdict["status"] != "agreed" for verdict in verdicts.values())
+    return any(
+        verdict["status"] == "differs" or arguments.data is None and verdict["status"] != "agreed"
+        for verdict in verdicts.values()
+    )
 
 
 def verify(arguments: Namespace, options: Options) -> int:
     with progress_display() as progress:
-        verdict = verifying.verify(arguments.folder, options | ({"data": arguments.data} if arguments.data else {}), progress)
+        verdict = verifying.verify(
+            arguments.folder, options | ({"data": arguments.data} if arguments.data else {}), progress
+        )
     for note in verdict.notes:
         _say(f"Note: {note}")
     if verdict.changes:
@@ -108,10 +128,14 @@ def predict(arguments: Namespace, options: Options) -> int:
             raise StatReportError(f'There is no model "{name}". {nearest(name, models)}')
         # The new file has its own encoding and separator, but the same codes for missing.
         kept = {key: value for key, value in result._content["study"].items() if key == "missing_values"}
-        frame = prediction.predict(models[name]["stored"], arguments.data, make_study({"formula": models[name]["formula"]} | kept | options))
+        frame = prediction.predict(
+            models[name]["stored"], arguments.data, make_study({"formula": models[name]["formula"]} | kept | options)
+        )
     text = spreadsheet.to_csv(frame.columns, frame.itertuples(index=False))
     if arguments.output:
-        write_files(arguments.output.parent, {arguments.output.name: text}, [arguments.data, *output.study_inputs(result)])
+        write_files(
+            arguments.output.parent, {arguments.output.name: text}, [arguments.data, *output.study_inputs(result)]
+        )
     else:
         sys.stdout.write(text.decode().replace("\r\n", "\n"))
     return 0
@@ -120,14 +144,20 @@ def predict(arguments: Namespace, options: Options) -> int:
 def render(arguments: Namespace, options: Options) -> int:
     result, singles = load(arguments.folder), arguments.table + arguments.figure
     home = result._inputs[0].parent
-    formats = output.check_formats(arguments.format, list(dict.fromkeys([*output.CHOICES, *PICTURES * bool(arguments.figure)])))
+    formats = output.check_formats(
+        arguments.format, list(dict.fromkeys([*output.CHOICES, *PICTURES * bool(arguments.figure)]))
+    )
     if singles and not formats:
         raise StatReportError("Name a format too, such as --format docx for a table or --format png for a figure.")
     files = {} if singles else output.report_files(result, formats or ["html", "md"])
     for kind, names, suffixes in (("table", arguments.table, output.CHOICES), ("figure", arguments.figure, PICTURES)):
-        for name, suffix in ((name, suffix) for name in names for suffix in [one for one in formats if one in suffixes] or formats):
+        for name, suffix in (
+            (name, suffix) for name in names for suffix in [one for one in formats if one in suffixes] or formats
+        ):
             files |= result._files(f"{kind}s/{name}.{suffix}", **{kind: name})
     folder = arguments.output or (arguments.folder if os.path.isdir(arguments.folder) else arguments.folder.parent)
-    output.add_files(folder, files, output.study_inputs(result), record=os.path.realpath(folder) == os.path.realpath(home))
+    output.add_files(
+        folder, files, output.study_inputs(result), record=os.path.realpath(folder) == os.path.realpath(home)
+    )
     _say(f"Wrote {listed([name for name in files if singles or not name.startswith('figures/')], 12)} to {folder}")
     return 0

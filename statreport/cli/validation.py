@@ -13,12 +13,27 @@ def _number(value: float, pattern: str) -> str:
 
 
 def _print(caption: str, titles: list[str], rows: list[list[str]]) -> str:
-    return terminal.grid(Table("", caption, [Column(title, numeric=bool(place)) for place, title in enumerate(titles)], list(map(Row, rows))))
+    return terminal.grid(
+        Table(
+            "",
+            caption,
+            [Column(title, numeric=bool(place)) for place, title in enumerate(titles)],
+            list(map(Row, rows)),
+        )
+    )
 
 
 def battery_table(verdicts: dict[str, Verdict]) -> str:
     rows = [
-        [name, *(["", ""] if v["status"] == "skipped" else [f"{max(v['differences'].values()):.1e}", f"{v['tolerance']:g}"]), v["status"]]
+        [
+            name,
+            *(
+                ["", ""]
+                if v["status"] == "skipped"
+                else [f"{max(v['differences'].values()):.1e}", f"{v['tolerance']:g}"]
+            ),
+            v["status"],
+        ]
         for name, v in verdicts.items()
     ]
     agreed = sum(verdict["status"] == "agreed" for verdict in verdicts.values())
@@ -37,8 +52,14 @@ def model_tables(verdict: Verdict) -> str:
         ]
         for row in verdict["rows"]
     ]
-    caption = f"statreport beside statsmodels ({verdict['peer']})" + f", on a subsample of {verdict['sampled'] or 0:,} rows" * bool(verdict["sampled"])
-    differences = [[name.replace("std_", "standard ").replace("_", "-"), f"{size:.1e}"] for name, size in verdict["differences"].items()]
+    caption = (
+        f"statreport beside statsmodels ({verdict['peer']})"
+        + f", on a subsample of {verdict['sampled'] or 0:,} rows" * bool(verdict["sampled"])
+    )
+    differences = [
+        [name.replace("std_", "standard ").replace("_", "-"), f"{size:.1e}"]
+        for name, size in verdict["differences"].items()
+    ]
     return "\n\n".join([
         _print(caption, ["Term", "statreport", "statsmodels", "SE, statreport", "SE, statsmodels"], rows),
         _print("Largest differences (coefficients in standard errors)", ["Quantity", "Difference"], differences),

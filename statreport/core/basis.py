@@ -1,6 +1,9 @@
 """Internal coordinates: centred, scaled and, without a penalty, whitened columns."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import reduce
+from itertools import islice
 
 import numpy as np
 
@@ -8,7 +11,8 @@ from statreport.core.arrays import Array, spans
 from statreport.core.linalg import triangle
 from statreport.core.matrix import Matrix
 
-TILE_ROWS = 4096
+TILE_ROWS, TILE_STRIDE = 2048, 16
+MANY_ROWS, WELL_CONDITIONED = 200_000, 100
 
 
 @dataclass(frozen=True)
@@ -44,52 +48,64 @@ class Basis:
         return self.scaled(rows) if self.whitener is None else self.scaled(rows) @ self.whitener
 
 
-def build_basis(columns: Array, weights: Array, centred: bool, whitened: bool) -> Basis:
-    """Turn `columns` (columns, rows) into working columns in place, so that a large design exists once."""
-    total, width = weights.sum(), len(columns)
+def build_basis(
+    raw: Iterable[Array], width: int, weights: Array, centred: bool, whitened: bool, first_order: bool = False
+) -> Basis:
+    """The raw columns come one at a time, so that a large design exists once.
+
+    Newton's method needs no whitening of many rows that are well conditioned; a `first_order` solver always does.
+    """
+    total, columns = weights.sum(), np.empty((width, len(weights)))
     centre, deviation = np.zeros(width), np.zeros(width)
     scale, root = np.ones(width), None if (weights == 1).all() else np.sqrt(weights)
-    for j, column in enumerate(columns):
-        mean = column @ weights / total
-        if centred and j:
-            column -= mean
-            centre[j] = mean
-        spread = column if centred and j else column - mean
-        spread = spread if root is None else spread * root
+    for j, (column, source) in enumerate(zip(columns, raw, strict=True)):
+        mean = source @ weights / total
+        np.subtract(source, mean, out=column)
+        spread = column if root is None else column * root
         deviation[j] = np.sqrt(spread @ spread / total)
-        if deviation[j] <= 1e-14 * abs(mean):
-            deviation[j] = 0
-            column *= not (centred and j)
+        deviation[j] *= deviation[j] > 1e-14 * abs(mean)
         scale[j] = (deviation[j] if centred else np.hypot(deviation[j], mean)) or 1.0
+        if centred and j:
+            centre[j] = mean
+            column *= 1 / scale[j] if deviation[j] else 0
+        else:
+            np.divide(source, scale[j], out=column)
     if not whitened:
-        columns /= scale[:, None]
         return Basis(Matrix(columns), centre, scale, deviation, None, {}, np.nan)
+    if not first_order and len(weights) >= max(MANY_ROWS, 1000 * width) and root is None:
+        # The whole has at least the information of this part of it, so it is of full rank too.
+        values = np.linalg.eigvalsh(_gram(columns, None, TILE_STRIDE))
+        if values[0] > values[-1] / WELL_CONDITIONED**2 and (np.abs(centre) < 1e9 * scale).all():
+            return Basis(
+                Matrix(columns), centre, scale, deviation, np.eye(width), {}, float(np.sqrt(values[-1] / values[0]))
+            )
 
-    upper = _triangular_factor(columns, root, scale * np.sqrt(total))
+    upper = _triangular_factor(columns, root) / np.sqrt(total)
     # Centring cannot restore the digits that a large mean took from a column's variation.
     kept, aliases, upper = _independent(upper, 1e-11 + 1e-14 * np.abs(centre) / scale)
     whitener = np.zeros((width, len(kept)))
     whitener[kept] = np.linalg.inv(upper)
-    mixing = (whitener / scale[:, None]).T
     for rows in spans(columns.shape[1], TILE_ROWS):
-        columns[: len(kept), rows] = mixing @ columns[:, rows]
+        columns[: len(kept), rows] = whitener.T @ columns[:, rows]
     condition = float(np.linalg.cond(upper)) if kept else 1.0
     return Basis(Matrix(columns[: len(kept)]), centre, scale, deviation, whitener, aliases, condition)
 
 
-def _triangular_factor(columns: Array, root: Array | None, lengths: Array) -> Array:
-    """R for the columns at unit length: by Cholesky where that keeps enough digits, otherwise by QR."""
+def _tiles(columns: Array, root: Array | None, stride: int = 1) -> Iterator[Array]:
+    for rows in islice(spans(columns.shape[1], TILE_ROWS), 0, None, stride):
+        yield columns[:, rows] if root is None else columns[:, rows] * root[rows]
 
-    def tile(rows: slice) -> Array:
-        return columns[:, rows] if root is None else columns[:, rows] * root[rows]
 
-    gram = np.zeros((len(columns), len(columns)))
-    for part in map(tile, spans(columns.shape[1], TILE_ROWS)):
-        gram += part @ part.T
-    gram /= np.outer(lengths, lengths)
-    if np.linalg.eigvalsh(gram)[0] > 1e-7:
+def _gram(columns: Array, root: Array | None, stride: int = 1) -> Array:
+    return reduce(np.add, (tile @ tile.T for tile in _tiles(columns, root, stride)))
+
+
+def _triangular_factor(columns: Array, root: Array | None) -> Array:
+    """By Cholesky where that keeps enough digits, otherwise by QR."""
+    gram = _gram(columns, root)
+    if np.linalg.eigvalsh(gram)[0] > 1e-7 * np.diag(gram).max():
         return np.linalg.cholesky(gram).T
-    return triangle((tile(rows).T / lengths for rows in spans(columns.shape[1], TILE_ROWS)), len(columns))
+    return triangle((tile.T for tile in _tiles(columns, root)), len(columns))
 
 
 def _independent(upper: Array, noise: Array) -> tuple[list[int], dict[int, Array], Array]:

@@ -1,13 +1,15 @@
 """Firth's logit: the likelihood times Jeffreys' prior. It depends on the design and is not convex."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from statreport.core.arrays import Array
 from statreport.core.linalg import diagonal, invert
+from statreport.core.matrix import Matrix
 from statreport.core.newton import newton
 from statreport.core.objective import Evaluation, Objective
+from statreport.core.separation import Limit, find_limit
 from statreport.core.solution import Solution, Status
 
 
@@ -60,3 +62,31 @@ def firth_starts(objective: Objective) -> list[Array]:
         rough = newton(likelihood, zero, tolerance=0.3).theta
         starts += [rough, 3 * rough]
     return starts
+
+
+def solve_firth(
+    likelihood: Objective, start: Array | None = None, search: bool = True
+) -> tuple[Solution, dict[int, Limit]]:
+    """Firth's fit of each member. Those whose rows leave the same directions open are fitted within the others."""
+    values, vectors = np.linalg.eigh(likelihood.matrix.plain_grams(likelihood.weights, slice(None)))
+    open_ended = vectors * (values <= 1e-11 * likelihood.totals[:, None])[:, None]
+    groups: dict[bytes, list[int]] = {}
+    for index, null in enumerate(np.broadcast_to(open_ended, (likelihood.members, *vectors.shape[1:]))):
+        groups.setdefault(((null @ null.T).round(6) + 0.0).tobytes() if null.any() else b"", []).append(index)
+    solution, found = Solution.starting(np.zeros((likelihood.members, likelihood.size))), {}
+
+    def optimum(members: Objective, matrix: Matrix, first: list[Array]) -> Solution:
+        objective = FirthObjective(members.family, matrix, members.target, members.weights)
+        return best_optimum(objective, first + (firth_starts(objective) if search or not first else []))
+
+    for lacking, indices in groups.items():
+        members, first = likelihood.take(np.array(indices)), [] if start is None else [start[indices]]
+        if not lacking:
+            solution.update(np.array(indices), optimum(members, members.matrix, first))
+            continue
+        limit = find_limit(members.take(slice(1)), np.zeros(members.size), thorough=False)
+        found |= dict.fromkeys(indices, limit)
+        if len(free := np.linalg.eigh(limit.projector)[1][:, : members.size - len(limit.null)].T):
+            within = optimum(members, Matrix(free @ members.matrix.columns), [theta @ free.T for theta in first])
+            solution.update(np.array(indices), replace(within, theta=within.theta @ free, hessian=None))
+    return solution, found

@@ -73,6 +73,9 @@ class Objective:
         target, weights = (part.astype(np.float32, copy=False) for part in (self.target, self.weights))
         return replace(self, matrix=self.matrix.single, target=target, weights=weights)
 
+    def in_double_precision(self) -> Self:
+        return replace(self, weights=self.weights.astype(float, copy=False))
+
     def predictor(self, theta: Array, rows: slice = slice(None)) -> Array:
         columns = self.matrix.columns[:, rows]
         stacked = theta.reshape(-1, len(columns)).astype(columns.dtype, copy=False)

@@ -1,21 +1,26 @@
 """Refitting a smooth model under many weightings near the one it was fitted with: the bootstrap's inner loop.
 
 Each member starts from its one-step influence estimate and approaches in single precision. It is accepted only on
-gradients in double precision, and whatever is not accepted is left to the safeguarded solver.
+gradients that are accurate well beyond that, and whatever is not accepted is left to the safeguarded solver.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from statreport.core.arrays import Array
+from statreport.core.families import Logit
 from statreport.core.linalg import apply, diagonal, dot, invert
 from statreport.core.objective import Objective
 from statreport.core.penalties import take
+from statreport.core.shifts import FAR, Shifts
 
-ERROR = 2e-5
+ERROR = 5e-5
 """The remaining error at which a member is accepted, in standard errors of any combination of coefficients."""
+CHEAP_STEPS = 2
+"""Steps with the full fit's Hessian before a member gets its own, where that costs as much as many gradients."""
 SMALL_LEVERAGE = 0.01
 """Below this, a resample keeps under a quarter of the information along some direction with probability less than
 size x exp(-40) (the matrix Chernoff bound), so the full fit's Hessian can serve every member."""
@@ -46,8 +51,13 @@ class Anchor:
         precision = np.float64 if self.objective.family.quadratic else np.float32
         return np.concatenate([np.multiply(columns, residual, dtype=precision) for residual in self.residuals])
 
+    @cached_property
+    def shifts(self) -> Shifts | None:
+        usable = self.objective.family == Logit() and self.stiffness is None and np.linalg.cond(self.hessian) < 1e3
+        return Shifts.of(self.objective, self.theta, self.inverse) if usable else None
+
     def gradient(self, batch: Objective) -> Array:
-        gradient = batch.weights @ self.scores.T
+        gradient = (batch.weights.astype(self.scores.dtype, copy=False) @ self.scores.T).astype(float)
         return gradient + batch.penalty.l2 * self.theta if batch.penalty else gradient
 
     def length(self, steps: Array) -> Array:
@@ -58,14 +68,31 @@ def refit(anchor: Anchor, batch: Objective, share: float) -> tuple[Array, Array]
     """Coefficients for each weighting, and which of them are accepted. `share` is their weight beside the anchor's."""
     with np.errstate(all="ignore"):  # a member that overflows is simply not accepted
         if batch.family.quadratic:
-            return _solve_directly(anchor, batch, share)
-        theta = anchor.theta - anchor.gradient(batch) @ anchor.inverse / share
-        if anchor.leverage < SMALL_LEVERAGE * share:
-            inverse = anchor.inverse[None] / share
-            lengths = _chord(anchor, batch.in_single_precision(), theta, inverse, anchor.length(theta - anchor.theta))
+            return _solve_directly(anchor, batch.in_double_precision(), share)
+        start = anchor.gradient(batch)
+        theta, inverse = anchor.theta - start @ anchor.inverse / share, anchor.inverse[None] / share
+        lengths, rough = anchor.length(theta - anchor.theta), batch.in_single_precision()
+        if anchor.leverage >= SMALL_LEVERAGE * share:
+            for _ in range(CHEAP_STEPS if batch.size > 16 else 0):
+                step = rough.evaluate(theta, value=False).gradient @ anchor.inverse / share
+                shorter = anchor.length(step) < 0.5 * lengths
+                theta[shorter] -= step[shorter]
+                lengths = anchor.length(step) * shorter
+            inverse, lengths = _approach(anchor, rough, theta, share)
+        elif anchor.shifts is None:
+            lengths = _chord(anchor, partial(_gradients, rough), theta, inverse, lengths, exact=False)
         else:
-            inverse, lengths = _approach(anchor, batch.in_single_precision(), theta, share)
-        return theta, np.isfinite(_chord(anchor, batch, theta, inverse, lengths))
+            lengths = _chord(anchor, partial(anchor.shifts.gradients, rough, start), theta, inverse, lengths)
+            if not (np.isfinite(lengths) & (anchor.length(theta - anchor.theta) * anchor.shifts.reach > FAR)).any():
+                return theta, np.isfinite(lengths)
+            lengths = 100 * lengths + ERROR
+        return theta, np.isfinite(
+            _chord(anchor, partial(_gradients, batch.in_double_precision()), theta, inverse, lengths)
+        )
+
+
+def _gradients(batch: Objective, theta: Array, active: Array) -> Array:
+    return (batch if len(active) == batch.members else batch.take(active)).evaluate(theta, value=False).gradient
 
 
 def _regular(anchor: Anchor, inverse: Array, share: float, inflation: float) -> Array:
@@ -108,16 +135,22 @@ def _approach(anchor: Anchor, batch: Objective, theta: Array, share: float) -> t
     return inverses, lengths
 
 
-def _chord(anchor: Anchor, batch: Objective, theta: Array, inverse: Array, previous: Array) -> Array:
+def _chord(
+    anchor: Anchor,
+    gradients: Callable[[Array, Array], Array],
+    theta: Array,
+    inverse: Array,
+    previous: Array,
+    exact: bool = True,
+) -> Array:
     """Steps with fixed inverse Hessians. Moves `theta`; returns the last step lengths, NaN where they did not shrink."""
-    exact = batch.matrix.columns.dtype == np.float64
     lengths, active = np.full(len(theta), np.nan), np.flatnonzero(np.isfinite(previous))
     previous = previous[active]
     for _ in range(12):
         if not len(active):
             break
         everyone = len(active) == len(theta)
-        gradient = (batch if everyone else batch.take(active)).evaluate(theta[active], value=False).gradient
+        gradient = gradients(theta[active], active)
         step = apply(inverse if everyone else take(inverse, active), gradient).astype(float)
         theta[active] -= step
         length = anchor.length(step)

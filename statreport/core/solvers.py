@@ -8,13 +8,15 @@ import numpy as np
 from statreport.core.arrays import Array, thinned
 from statreport.core.descent import descend
 from statreport.core.linalg import apply, dot, invert
-from statreport.core.newton import TOLERANCE, newton
+from statreport.core.newton import newton
 from statreport.core.objective import Objective
 from statreport.core.solution import Solution, Status
 
 Solver = Callable[[Objective, Array, Array | None, bool], Solution]
 
 LARGE = 60_000
+LARGE_TOLERANCE = 1e-6
+"""In standard errors, which with so many rows are small themselves."""
 
 
 def _descend_and_certify(objective: Objective, start: Array, pinned: Array | None, patient: bool) -> Solution:
@@ -41,7 +43,7 @@ def head_start(objective: Objective) -> tuple[Array, list[float]]:
         return zero, []
     if objective.family.quadratic:
         return zero, []
-    sample = objective.on_rows(thinned(rows, rows // 12))
+    sample = objective.on_rows(thinned(rows, rows // 16))
     sample = replace(sample, weights=sample.weights * (objective.totals / sample.totals))
     rough = newton(sample, zero, tolerance=3.0)
     if rough.status[0] != Status.CONVERGED or rough.hessian is None:
@@ -58,7 +60,7 @@ def head_start(objective: Objective) -> tuple[Array, list[float]]:
         step, last_gradient = -apply(inverse, at.gradient), at.gradient
         decrement = float(np.sqrt(np.abs(dot(step, at.gradient)))[0])
         theta = theta + step
-        if decrement < 10 * TOLERANCE or decrement > 0.5 * previous:
+        if decrement < 10 * LARGE_TOLERANCE or decrement > 0.5 * previous:
             break
         previous = decrement
     return theta, history

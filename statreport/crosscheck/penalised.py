@@ -24,7 +24,10 @@ def solve(claim: Claim, tolerance: float) -> Answer:
     rows = np.repeat(np.arange(len(claim.weights)), claim.weights.astype(int))
     matrix, outcome = claim.matrix[rows], claim.outcome[rows].astype(float)
     free = (np.arange(matrix.shape[1]) == 0) & claim.intercept & (not penalty.penalize_intercept)
-    centre, spread = matrix.mean(axis=0) * free.any() * ~free, np.where(np.ptp(matrix, axis=0) > 0, matrix.std(axis=0), 1)
+    centre, spread = (
+        matrix.mean(axis=0) * free.any() * ~free,
+        np.where(np.ptp(matrix, axis=0) > 0, matrix.std(axis=0), 1),
+    )
     scale = spread if penalty.standardize else np.ones(len(spread))
     columns, strength = (matrix - centre) / scale, penalty.alpha * ~free
     model = OLS(outcome, columns) if linear else GLM(outcome, columns, Binomial())
@@ -34,7 +37,9 @@ def solve(claim: Claim, tolerance: float) -> Answer:
         options["L1_wt"] = 1e-12  # at exactly 0, GLM turns to BFGS, which stops early
     theirs = np.asarray(model.fit_regularized(**options).params)
     for _ in range(3):  # it never revisits a coefficient that was zero after two sweeps, unless restarted
-        theirs = np.asarray(model.fit_regularized(start_params=theirs, **options).params) if (theirs == 0).any() else theirs
+        theirs = (
+            np.asarray(model.fit_regularized(start_params=theirs, **options).params) if (theirs == 0).any() else theirs
+        )
 
     def objective(values: Array) -> float:
         loss = ((outcome - model.predict(values)) ** 2).sum() / 2 if linear else -model.loglike(values)

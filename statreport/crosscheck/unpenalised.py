@@ -28,7 +28,9 @@ def _fit(family: str, outcome: Array, columns: Array, weights: Array | None, **e
     if weights is None:
         from statsmodels.discrete.discrete_model import Logit, MNLogit
 
-        result = (Logit if family == "logit" else MNLogit)(outcome, columns).fit(method="newton", maxiter=200, disp=0, **errors)
+        result = (Logit if family == "logit" else MNLogit)(outcome, columns).fit(
+            method="newton", maxiter=200, disp=0, **errors
+        )
         converged = result.mle_retvals["converged"]
     elif family == "logit":
         from statsmodels.genmod.families import Binomial

@@ -53,7 +53,9 @@ def _differences(claim: Claim, answer: Answer) -> tuple[dict[str, float], int]:
         differences["std_errors"] = np.abs(claim.std_errors - answer.std_errors) / yardstick
     exact = claim.family == "linear" and np.abs(claim.outcome - answer.predictions[0]).max() < 1e-7 * size
     if answer.log_likelihood is not None and not exact:
-        differences["log_likelihood"] = np.abs(claim.log_likelihood - answer.log_likelihood) / max(1, len(claim.outcome) / 1000)
+        differences["log_likelihood"] = np.abs(claim.log_likelihood - answer.log_likelihood) / max(
+            1, len(claim.outcome) / 1000
+        )
     differences["predictions"] = np.abs(claim.predictions - answer.predictions) / spread
     replicates = []
     for counts, coefficients in claim.replicates:

@@ -1,6 +1,6 @@
 """The design: a formula's outcomes and columns on the analysis sample."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
@@ -58,6 +58,11 @@ class Design:
         """A new array of the raw columns, (columns, rows)."""
         return self.encoding.matrix(lambda factor: self.values(factor.name), len(self.sample))
 
+    def columns(self) -> Iterator[Array]:
+        """The same one by one, without copies."""
+        for column in self.encoding.columns(lambda factor: self.values(factor.name)):
+            yield np.broadcast_to(column, len(self.sample))
+
     def setting(self, settings: Mapping[str, Any]) -> Callable[[Factor], Values]:
         """Factor values with some predictors set, each to levels or numbers, and the rest as observed."""
 
@@ -75,7 +80,11 @@ class Design:
     def on_rows(self, rows: Array) -> Self:
         """The same coding on some of the rows."""
         outcomes = [
-            replace(outcome, values=outcome.values[rows], recorded=None if outcome.recorded is None else outcome.recorded[rows])
+            replace(
+                outcome,
+                values=outcome.values[rows],
+                recorded=None if outcome.recorded is None else outcome.recorded[rows],
+            )
             for outcome in self.outcomes
         ]
         categories = {name: values[rows] for name, values in self.categories.items()}

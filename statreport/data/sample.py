@@ -46,7 +46,9 @@ class Sample:
 
     def on_rows(self, rows: Array) -> "Sample":
         clusters = None if self.clusters is None else np.unique(self.clusters[rows], return_inverse=True)[1]
-        return replace(self, rows=rows if self.rows is None else self.rows[rows], weights=self.weights[rows], clusters=clusters)
+        return replace(
+            self, rows=rows if self.rows is None else self.rows[rows], weights=self.weights[rows], clusters=clusters
+        )
 
     @cached_property
     def row_numbers(self) -> Array:
@@ -139,7 +141,8 @@ class _Selection:
         eligible = int(self.kept.sum())
         for name in needed:
             values = self.columns[name].values
-            complete = kind_of(values) == "number" and np.isfinite(values.sum())
+            with np.errstate(all="ignore"):  # one quick pass; an overflow only costs the slow one
+                complete = kind_of(values) == "number" and np.isfinite(values @ values)
             gaps = None if complete else np.asarray(pd.isna(values)) & self.kept
             self.missing[name] = 0 if gaps is None else int(gaps.sum())
             if gaps is not None:
@@ -167,8 +170,8 @@ class _Selection:
 
     def _any_gap(self, names: Iterable[str]) -> Array:
         gaps = np.zeros(len(self.kept), bool)
-        for name in names:
-            gaps |= self.gaps.get(name, False)
+        for name in self.gaps.keys() & names:
+            gaps |= self.gaps[name]
         return gaps
 
     def _refuse_rows(self, wrong: Array, fault: str, remedy: str) -> None:

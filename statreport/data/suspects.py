@@ -28,6 +28,8 @@ def refuse_unlabelled_total(columns: Mapping[str, Values], table: Table) -> None
     for name, values in columns.items():
         if kind_of(values) == "number" and len(values) > 5 and abs(last := values[-1]) > 1.5 * abs(values[-2]):
             with np.errstate(all="ignore"):
+                if abs(last) <= 3 * np.nan_to_num(np.abs(values[:-1][:200])).max():
+                    continue
                 rest = np.nan_to_num(values[:-1])
                 if abs(last) > 3 * np.abs(rest).max() and abs(rest.sum() - last) <= 1e-4 * abs(last):
                     totals.append(name)

@@ -35,7 +35,9 @@ def check_folder(folder: Path, inputs: Sequence[Path]) -> None:
     """Before any work is done."""
     check_targets(folder, [study_file.NAME, "results.json", "report.html", "report.md"], inputs)
     if os.path.exists(folder / study_file.NAME) and earlier_study(folder) is None:
-        raise StatReportError(f"{folder / study_file.NAME} is a study that statreport did not write, and would be overwritten. Write to another folder.")
+        raise StatReportError(
+            f"{folder / study_file.NAME} is a study that statreport did not write, and would be overwritten. Write to another folder."
+        )
 
 
 def report_files(result: Result, formats: Iterable[str]) -> dict[str, bytes]:
@@ -50,7 +52,14 @@ def report_files(result: Result, formats: Iterable[str]) -> dict[str, bytes]:
     return files
 
 
-def write_study(result: Result, folder: Path, data: Path, formats: Sequence[str], inputs: Sequence[Path], more: dict[str, bytes] | None = None) -> list[str]:
+def write_study(
+    result: Result,
+    folder: Path,
+    data: Path,
+    formats: Sequence[str],
+    inputs: Sequence[Path],
+    more: dict[str, bytes] | None = None,
+) -> list[str]:
     """A format that an earlier run wrote is written again, so that no report in the folder shows old numbers."""
     earlier = study_file.written_files((earlier_study(folder) or {}).get("resolved"))
     present = [name for name in earlier if os.path.isfile(folder / name)]

@@ -26,14 +26,24 @@ def run(
     """Run a study file. With `output`, write that folder as the command does. Options replace the file's."""
     opened = open_study(Path(study), options)
     if opened.named_scheduler:
-        warnings.warn("The study file's scheduler was ignored. To use a cluster, name it when you run the study.", stacklevel=2)
+        warnings.warn(
+            "The study file's scheduler was ignored. To use a cluster, name it when you run the study.", stacklevel=2
+        )
     authored = authored_files(opened.study, opened.path.parent)
     inputs = [opened.path, *authored_paths(opened.study, opened.path.parent, authored)]
-    return produce(opened.data, opened.study, authored, inputs, None if output is None else Path(output), formats, progress)
+    return produce(
+        opened.data, opened.study, authored, inputs, None if output is None else Path(output), formats, progress
+    )
 
 
 def produce(
-    data: Path, study: Study, authored: dict[str, Any], inputs: list[Path], output: Path | None, formats: Sequence[str], progress: Progress | None
+    data: Path,
+    study: Study,
+    authored: dict[str, Any],
+    inputs: list[Path],
+    output: Path | None,
+    formats: Sequence[str],
+    progress: Progress | None,
 ) -> Result:
     formats, inputs = check_formats(formats), [Path(os.path.abspath(path)) for path in (data, *inputs)]
     if output is not None:

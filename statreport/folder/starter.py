@@ -53,9 +53,20 @@ def _describe(table: Table, name: str, study: Study) -> _Seen:
     if kind == "category" or levels:
         description = f"{distinct:,} {'levels' if kind == 'category' else 'values'}: {quoted(levels, 6)}"
     else:
-        description = f"number, {known.min():g} to {known.max():g}" if kind == "number" else f"date, {str(known.min())[:10]} to {str(known.max())[:10]}"
+        description = (
+            f"number, {known.min():g} to {known.max():g}"
+            if kind == "number"
+            else f"date, {str(known.min())[:10]} to {str(known.max())[:10]}"
+        )
     counter = kind == "number" and distinct == len(values) > 10 and (np.diff(known) == 1).all()
-    usable = kind != "date" and distinct > 1 and len(levels) <= 8 and gaps.mean() < 0.3 and not counter and not IDENTIFIER.fullmatch(name)
+    usable = (
+        kind != "date"
+        and distinct > 1
+        and len(levels) <= 8
+        and gaps.mean() < 0.3
+        and not counter
+        and not IDENTIFIER.fullmatch(name)
+    )
     return _Seen(name, description + missing, kind, levels, bool(usable and "`" not in name))
 
 
@@ -68,13 +79,19 @@ def _guess(columns: list[_Seen], rows: int) -> str:
     if not usable:
         raise StatReportError('No column looks like an outcome. Give the formula: statreport init DATA "y ~ x".')
     outcome = next((column for column in usable if OUTCOME_NAME.fullmatch(column.name)), usable[0])
-    others = [_in_formula(column.name) for column in usable if column is not outcome][: min(MOST_GUESSED, max(1, rows // 30))]
+    others = [_in_formula(column.name) for column in usable if column is not outcome][
+        : min(MOST_GUESSED, max(1, rows // 30))
+    ]
     return f"{_in_formula(outcome.name)} ~ {' + '.join(others) or 1}"
 
 
 def _inline(value: Any) -> str:
     if isinstance(value, dict):
-        return "{ " + ", ".join(tomli_w.dumps({key: 0}).removesuffix("0\n") + _inline(item) for key, item in value.items()) + " }"
+        return (
+            "{ "
+            + ", ".join(tomli_w.dumps({key: 0}).removesuffix("0\n") + _inline(item) for key, item in value.items())
+            + " }"
+        )
     return f"[{', '.join(map(_inline, value))}]" if isinstance(value, list) else tomli_w.dumps({"v": value})[4:-1]
 
 
@@ -87,17 +104,28 @@ def _examples(columns: list[_Seen], formula: str) -> dict[str, Any]:
     parsed = parse_formula(formula, [column.name for column in columns])
     outcomes, used = columns_of(parsed.outcomes), columns_of(parsed.used)
     predictors = [column for column in columns if column.name in used and column.name not in outcomes]
-    examples: dict[str, Any] = {"title": "The title of the report", "authors": ["First author", "Second author"], "source": "Where the data come from."}
+    examples: dict[str, Any] = {
+        "title": "The title of the report",
+        "authors": ["First author", "Second author"],
+        "source": "Where the data come from.",
+    }
     for column in columns:
         if column.name == outcomes[0] and column.levels:
             examples["event" if len(column.levels) == 2 else "baseline"] = column.levels[-1]
     if predictors:
-        examples |= {"exposure": predictors[0].name, "labels": {column.name: column.name.capitalize() for column in predictors[:2]}}
+        examples |= {
+            "exposure": predictors[0].name,
+            "labels": {column.name: column.name.capitalize() for column in predictors[:2]},
+        }
     for column in predictors[::-1]:
         if column.kind == "category":
             examples["reference"] = {column.name: column.levels[-1]}
         elif not column.levels:
-            examples |= {"per": {column.name: 10}, "categorical": [column.name], "exclude": {"Implausible value": f"{_in_formula(column.name)} < 0"}}
+            examples |= {
+                "per": {column.name: 10},
+                "categorical": [column.name],
+                "exclude": {"Implausible value": f"{_in_formula(column.name)} < 0"},
+            }
     return examples | {
         "design": "cohort", "missing_values": {outcomes[0]: ["-99"]}, "penalty": "ridge", "alpha": "cv", "covariance": "hc1",
         "cluster": "a column", "weights": "a column", "weight_type": "sampling", "bootstrap": 2000, "seed": 1, "text": "text.md",
@@ -108,7 +136,9 @@ def _lines(table: Table, columns: list[_Seen], chosen: dict[str, Any], guessed: 
     yield '# A statreport study. Edit it, then: statreport run study.toml\n# To use an option, remove the "# " before it.'
     yield f"format = {FORMAT}\ndata = {_inline(chosen.pop('data'))}\n"
     yield _comment(f"The data have {len(table.row_numbers):,} rows and these columns:")
-    yield from (_comment(f"  {shortened(_in_formula(column.name))}: {column.description}") for column in columns[:MOST_LISTED])
+    yield from (
+        _comment(f"  {shortened(_in_formula(column.name))}: {column.description}") for column in columns[:MOST_LISTED]
+    )
     yield f"#   and {len(columns) - MOST_LISTED:,} more\n" * (len(columns) > MOST_LISTED)
     yield f"# outcome ~ predictors{'. This one is only a guess from the columns: check it.' * guessed}"
     formula = chosen.pop("formula")
@@ -130,5 +160,7 @@ def write_starter(data: Path, path: Path, formula: str | None, options: dict[str
     guessed, formula = not formula, formula or _guess(columns, len(table.row_numbers))
     chosen = study.choices() | {"formula": formula, "data": relative(data, path.parent)}
     chosen |= {key: relative(Path(chosen[key]), path.parent) for key in ("text", "templates") if key in chosen}
-    write_files(path.parent, {path.name: "\n".join(_lines(table, columns, chosen, guessed)).encode(errors="replace")}, [data])
+    write_files(
+        path.parent, {path.name: "\n".join(_lines(table, columns, chosen, guessed)).encode(errors="replace")}, [data]
+    )
     return formula

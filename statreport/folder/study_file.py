@@ -49,7 +49,9 @@ def open_study(path: Path, overrides: Mapping[str, Any] | None = None) -> StudyF
     options |= overrides or {}
     lacking = ['data is missing. Name the data file, such as data = "survey.csv".'] * ("data" not in options)
     study = make_study(options, str(path), lacking)
-    return StudyFile(path, study, resolved if isinstance(resolved, dict) else {}, scheduler is not None and not study.scheduler)
+    return StudyFile(
+        path, study, resolved if isinstance(resolved, dict) else {}, scheduler is not None and not study.scheduler
+    )
 
 
 def digest(content: bytes) -> str:
@@ -66,7 +68,9 @@ def relative(path: Path, folder: Path) -> str:
 
 def resolved_study(content: Mapping[str, Any], paths: Mapping[str, str], files: Mapping[str, bytes]) -> dict[str, Any]:
     factors = [factor for model in content["models"] for factor in model["stored"]["encoding"]["factors"]]
-    outcomes = {row["outcome"]: row["classes"] for model in content["models"] for row in model["outcomes"] if "classes" in row}
+    outcomes = {
+        row["outcome"]: row["classes"] for model in content["models"] for row in model["outcomes"] if "classes" in row
+    }
     resolved = {
         "data_sha256": content["data"]["sha256"],
         "reading": {key: value for key, value in content["data"]["reading"].items() if value is not None},
@@ -86,4 +90,8 @@ def written_files(resolved: Any) -> dict[str, str]:
     """The recorded outputs and their hashes, leaving out any name that leads out of the folder."""
     files = resolved.get("files") if isinstance(resolved, dict) else None
     names = files if isinstance(files, dict) else {}
-    return {name: str(names[name]) for name in names if not Path(name).anchor and ".." not in Path(name).parts and "\0" not in name}
+    return {
+        name: str(names[name])
+        for name in names
+        if not Path(name).anchor and ".." not in Path(name).parts and "\0" not in name
+    }

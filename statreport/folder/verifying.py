@@ -20,7 +20,9 @@ from statreport.stored import authored_files
 
 TOLERANCE, RESAMPLED_TOLERANCE, FLOOR = 1e-6, 1e-3, 1e-9
 """Relative. Resamples are converged to 1e-4 standard errors, so their summaries get more room."""
-RESAMPLED = re.compile(r"bootstrap|standardized_|corrected|ranked_first|selected|(metrics|risks|marginal|curves).*(lower|upper)|tuning")
+RESAMPLED = re.compile(
+    r"bootstrap|standardized_|corrected|ranked_first|selected|(metrics|risks|marginal|curves).*(lower|upper)|tuning"
+)
 # The path to the optimum, rounding-level differences and binned pictures vary by machine; file hashes cover them.
 UNCOMPARED = {
     "versions", "convergence", "iterations", "stored", "histograms", "residuals", "classification", "differences",
@@ -46,15 +48,21 @@ def verify(folder: Path, overrides: dict[str, Any], progress: Progress | None = 
     stored, verdict = load(existing_file(folder / "results.json", "results file")), Verdict(folder)
     if earlier_study(folder) is None:
         study_file.read_toml(folder / study_file.NAME)
-        raise StatReportError(f"{folder / study_file.NAME} has no record of a run. Name a folder that statreport wrote.")
+        raise StatReportError(
+            f"{folder / study_file.NAME} has no record of a run. Name a folder that statreport wrote."
+        )
     opened = study_file.open_study(folder, overrides)
     with stored._intact():
         old = stored._content
         data = Path(overrides["data"]) if "data" in overrides else opened.data
         if not os.path.isfile(data):
-            raise StatReportError(f"The study's data file {os.path.normpath(data)} does not exist. Put it back, or name it with --data.")
+            raise StatReportError(
+                f"The study's data file {os.path.normpath(data)} does not exist. Put it back, or name it with --data."
+            )
         if (now := file_digest(data)) != old["data"]["sha256"]:
-            verdict.changes.append(f"The data changed: {data.name} had SHA-256 {old['data']['sha256'][:12]}…, and now has {now[:12]}….")
+            verdict.changes.append(
+                f"The data changed: {data.name} had SHA-256 {old['data']['sha256'][:12]}…, and now has {now[:12]}…."
+            )
         _check_files(verdict, study_file.written_files(opened.resolved))
         if source and os.path.exists(source / study_file.NAME):
             _check_source(verdict, study_file.open_study(source), opened, old)
@@ -85,11 +93,15 @@ def _check_files(verdict: Verdict, files: dict[str, str]) -> None:
             verdict.changes.append(f"{name} is missing.")
         elif file_digest(path) != recorded:
             verdict.changes.append(f"{name} was edited after statreport wrote it.")
-    unknown = [name for suffix in FORMATS if (name := f"report.{suffix}") not in files and (verdict.folder / name).exists()]
+    unknown = [
+        name for suffix in FORMATS if (name := f"report.{suffix}") not in files and (verdict.folder / name).exists()
+    ]
     verdict.notes += [f"{name} was not written by this study's run, so it was not checked." for name in unknown]
 
 
-def _check_source(verdict: Verdict, source: study_file.StudyFile, resolved: study_file.StudyFile, old: dict[str, Any]) -> None:
+def _check_source(
+    verdict: Verdict, source: study_file.StudyFile, resolved: study_file.StudyFile, old: dict[str, Any]
+) -> None:
     then, now = resolved.study.choices(), source.study.choices()
     changed = [key for key in then | now if key not in ("data", "text", "templates") and then.get(key) != now.get(key)]
     changed += ["text or templates"] * (authored_files(source.study, source.path.parent) != old["authored"])
@@ -113,7 +125,9 @@ class _Comparison:
     def changes(self, old: Any, new: Any, path: str, scale: float = 0.0) -> Iterator[str]:
         if isinstance(old, dict) and isinstance(new, dict):
             # A number near zero is judged beside its record's own size.
-            sizes = (old.get(key) for key in ("std_error", "bootstrap_upper", "bootstrap_lower", "risk", "corrected_upper"))
+            sizes = (
+                old.get(key) for key in ("std_error", "bootstrap_upper", "bootstrap_lower", "risk", "corrected_upper")
+            )
             scale = max((abs(size) for size in sizes if isinstance(size, float)), default=scale)
             keys = old | new if self.same_release or path in (".study", ".labels") else old
             for key in keys:
@@ -123,7 +137,11 @@ class _Comparison:
         elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
             scale = max([scale, *(abs(item) for item in old if isinstance(item, float))])
             for place, (first, second) in enumerate(zip(old, new, strict=True)):
-                named = [str(first[key]) for key in ("name", "code", "term", "level") if isinstance(first, dict) and first.get(key)]
+                named = [
+                    str(first[key])
+                    for key in ("name", "code", "term", "level")
+                    if isinstance(first, dict) and first.get(key)
+                ]
                 yield from self.changes(first, second, f"{path}[{' '.join(named) or place}]", scale)
         elif not self._equal(old, new, path, scale):
             yield f"{path[1:]} was {_shown(old)}, and is now {_shown(new)}."

@@ -33,11 +33,19 @@ def smooth(x: Array, y: Array, weights: Array) -> Record:
 
 def classification_curves(fit: Fit, held_out: HeldOut | None) -> list[Record]:
     """For the event, or for each class against the rest: the ROC curve, calibration and the risks' histogram."""
-    rows, weights, eta = held_out[:3] if held_out else (np.flatnonzero(fit.weights), fit.weights[fit.weights > 0], fit.eta[:, fit.weights > 0])
+    rows, weights, eta = (
+        held_out[:3]
+        if held_out
+        else (np.flatnonzero(fit.weights), fit.weights[fit.weights > 0], fit.eta[:, fit.weights > 0])
+    )
     risks, records = with_baseline(fit.likelihood.family.mean(eta[None].copy())[0]), []
     for k in range(fit.design.family == "logit", len(risks)):
         events = (fit.outcome.values[rows] == k).astype(float)
-        record = {"outcome": fit.outcome.classes[k], "held_out": held_out is not None, "roc": _roc(risks[k], events, weights)}
+        record = {
+            "outcome": fit.outcome.classes[k],
+            "held_out": held_out is not None,
+            "roc": _roc(risks[k], events, weights),
+        }
         if fit.study.design != "case-control":
             record["calibration"] = smooth(risks[k], events, weights)
             record["histogram"] = np.histogram(risks[k], 40, (0, 1), weights=weights)[0]

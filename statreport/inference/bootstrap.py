@@ -39,6 +39,7 @@ class Subject:
         weights = counts if self.case_weights is None else counts * self.case_weights
         refits = self.refitter(weights, share)
         draws = {"values": refits.values, "either": refits.either, "state": refits.state}
+        weights = weights.astype(float, copy=False) if self.statistics else weights
         with np.errstate(all="ignore"):  # a statistic that is undefined in a resample is NaN there
             for statistic in self.statistics:
                 draws |= statistic(refits, weights)
@@ -62,14 +63,19 @@ class _Job:
     def block_size(self) -> int:
         """As many as keep a block's arrays small, in whole chunks of the resampler."""
         objective = self.subjects[0].refitter.objective
-        most = min(max(25, 400_000 // (objective.matrix.rows * objective.vectors)), 10_000_000 // (objective.matrix.rows * objective.vectors))
+        most = min(
+            max(50, 800_000 // (objective.matrix.rows * objective.vectors)),
+            10_000_000 // (objective.matrix.rows * objective.vectors),
+        )
         if self.subjects[0].refitter.anchor:
             most = min(most, 4_000_000 // objective.size**2)
         sizes = [size for size in BLOCK_SIZES if size % self.resampler.chunk == 0]
         return next((size for size in sizes if size <= most), sizes[-1])
 
 
-def resample(subjects: Sequence[Subject], resampler: Resampler, replicates: int, workers: Workers, stage: str = "Bootstrap") -> list[Draws]:
+def resample(
+    subjects: Sequence[Subject], resampler: Resampler, replicates: int, workers: Workers, stage: str = "Bootstrap"
+) -> list[Draws]:
     """Blocks are always whole, so that a replicate's digits do not depend on how many were asked for."""
     stored = replicates * sum(s.refitter.likelihood.vectors * len(s.refitter.aliased) for s in subjects)
     if stored > limits.STORED_DRAWS:
@@ -91,6 +97,8 @@ def jackknife(subjects: Sequence[Subject], resampler: Resampler, workers: Worker
 
 def _gather(job: _Job, blocks: list[range], count: int, workers: Workers, stage: str) -> list[Draws]:
     gathered: list[Draws] = [{} for _ in job.subjects]
+    if not job.subjects[0].statistics:
+        workers = workers.sized(job.resampler.rows * job.subjects[0].refitter.objective.size)
     for answers, block in zip(workers.map(stage, job, blocks), blocks, strict=True):
         for draws, answer in zip(gathered, answers, strict=True):
             for name, values in answer.items():

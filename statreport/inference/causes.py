@@ -69,7 +69,9 @@ def collinearity_findings(problem: Problem) -> list[Finding]:
             continue
         involved = np.any([aliases[column] for column in lost], axis=0)
         others = dict.fromkeys(design.encoding.names[column][0] for column in np.flatnonzero(involved))
-        partners = ["a constant" if name == "Intercept" else name for name in others if name != term.name] or ["a constant"]
+        partners = ["a constant" if name == "Intercept" else name for name in others if name != term.name] or [
+            "a constant"
+        ]
         if lost[0] in problem.dropped:
             subject, result = term.name, "It was left out, so the other estimates are not adjusted for it separately"
         else:
@@ -106,12 +108,18 @@ def separation_findings(fit: Fit) -> list[Finding]:
     if unexplained.any():
         terms = _separating_terms(fit, unexplained, status)
         ruled_out = [f'"{outcome.classes[k]}"' for k in np.flatnonzero(unexplained.any(axis=1))]
-        what = "predict the outcome perfectly" if design.family == "logit" else f"rule out {listed(ruled_out, last='or')}"
+        what = (
+            "predict the outcome perfectly" if design.family == "logit" else f"rule out {listed(ruled_out, last='or')}"
+        )
         causes.append(
             f"the values of {listed(terms)}{' together' * (len(terms) > 1)} {what} in "
             f"{fit.cases[unexplained.any(axis=0)].sum():,.0f} of {counted(fit.n, 'case')}"
         )
-    lost = [coefficient_name(design, c) for c in np.flatnonzero((status == "separated").any(axis=0)) if c or not design.encoding.intercept]
+    lost = [
+        coefficient_name(design, c)
+        for c in np.flatnonzero((status == "separated").any(axis=0))
+        if c or not design.encoding.intercept
+    ]
     complete = (fit.limit.separated.sum(axis=0) == len(outcome.classes) - 1)[fit.weights > 0].all()
     rest = "; the other estimates stand" if (status == "estimated")[:, design.encoding.intercept :].any() else ""
     remedy = 'penalty = "firth"' if design.family == "logit" else 'penalty = "ridge"'
@@ -127,9 +135,13 @@ def separation_findings(fit: Fit) -> list[Finding]:
 def _separating_terms(fit: Fit, pairs: Array, status: Array) -> list[str]:
     """A set of terms that separates these pairs, from which none can be spared."""
     encoding = fit.design.encoding
-    terms = [term for term in encoding.terms if term.factors and (status[:, encoding.spans[term.name]] == "separated").any()]
+    terms = [
+        term for term in encoding.terms if term.factors and (status[:, encoding.spans[term.name]] == "separated").any()
+    ]
     assert fit.limit
-    pull = np.abs(fit.problem.basis.raw(fit.limit.direction.reshape(len(status), -1)) * fit.problem.basis.deviation).max(axis=0)
+    pull = np.abs(
+        fit.problem.basis.raw(fit.limit.direction.reshape(len(status), -1)) * fit.problem.basis.deviation
+    ).max(axis=0)
     index = [outcome.name for outcome in fit.design.outcomes].index(fit.outcome.name)
 
     def separates(chosen: Sequence[Any]) -> bool:
@@ -193,10 +205,16 @@ def resample_findings(fit: Fit, cells: FragileCells, draws: Draws, unbounded: bo
 
     def causes(members: Array, kind: Array, affected: Array) -> str:
         counts = empty[members].sum(axis=0) * kind
-        named = [f"{cells.names[place]} ({counts[place]:,})" for place in np.argsort(-counts, kind="stable") if counts[place]]
+        named = [
+            f"{cells.names[place]} ({counts[place]:,})" for place in np.argsort(-counts, kind="stable") if counts[place]
+        ]
         if (others := members & ~empty[:, kind].any(axis=1)).any():
-            hits = affected[others].any(axis=1).sum(axis=0)[:width] * (np.arange(width) >= fit.design.encoding.intercept)
-            names = [coefficient_name(fit.design, column) for column in np.argsort(-hits, kind="stable") if hits[column]]
+            hits = affected[others].any(axis=1).sum(axis=0)[:width] * (
+                np.arange(width) >= fit.design.encoding.intercept
+            )
+            names = [
+                coefficient_name(fit.design, column) for column in np.argsort(-hits, kind="stable") if hits[column]
+            ]
             named.append(f"a pattern in {listed(names or ['the predictors'], 4)} ({others.sum():,})")
         return listed(named, 5)
 
@@ -205,7 +223,11 @@ def resample_findings(fit: Fit, cells: FragileCells, draws: Draws, unbounded: bo
         return f"{members.sum():,} of {len(state):,} bootstrap resamples{of} ({members.mean():.1%})"
 
     if (separated := state == State.SEPARATED).any():
-        why = "as are the data themselves" if fit.separated else f"owing to {causes(separated, separating, np.isinf(draws['values']))}"
+        why = (
+            "as are the data themselves"
+            if fit.separated
+            else f"owing to {causes(separated, separating, np.isinf(draws['values']))}"
+        )
         remedy = 'penalty = "firth"' if fit.design.family == "logit" else "a penalty"
         findings.append((warning if unbounded else note)("bootstrap-separation", (
             f"{share(separated)} were separated, {why}. Their diverging coefficients count as infinite, "

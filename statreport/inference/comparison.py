@@ -28,7 +28,9 @@ def row_losses(problem: Problem, predictions: Sequence[HeldOut]) -> tuple[Array,
     return np.concatenate(losses), np.concatenate([held.weights for held in predictions])
 
 
-def rank_models(names: Sequence[str], problems: Sequence[Problem], predictions: Sequence[Sequence[HeldOut]]) -> list[Record]:
+def rank_models(
+    names: Sequence[str], problems: Sequence[Problem], predictions: Sequence[Sequence[HeldOut]]
+) -> list[Record]:
     """Best first. A difference from the best is paired, case by case."""
     sample, study = problems[0].design.sample, problems[0].study
     losses, weights = zip(*map(row_losses, problems, predictions), strict=True)
@@ -41,7 +43,10 @@ def rank_models(names: Sequence[str], problems: Sequence[Problem], predictions: 
         elif sample.clusters is None:
             squares, units = np.bincount(rows, (values - mean) * weight) ** 2 @ (1 / sample.cases), sample.cases.sum()
         else:
-            squares, units = (np.bincount(sample.clusters[rows], (values - mean) * weight) ** 2).sum(), sample.clusters.max() + 1
+            squares, units = (
+                (np.bincount(sample.clusters[rows], (values - mean) * weight) ** 2).sum(),
+                sample.clusters.max() + 1,
+            )
         return float(mean), float(np.sqrt(squares * units / (units - 1)) / weight.sum())
 
     order = sorted(range(len(names)), key=lambda index: losses[index] @ weight)

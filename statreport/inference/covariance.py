@@ -16,7 +16,9 @@ def scores(columns: Array, residuals: Array) -> Array:
 def sandwich(columns: Array, residuals: Array, weights: Array, sample: Sample) -> Array:
     """The filling: the summed outer products of the scores of independent units."""
     if sample.clusters is not None:
-        sums = np.array([np.bincount(sample.clusters, part * column) for part in residuals * weights for column in columns])
+        sums = np.array(
+            [np.bincount(sample.clusters, part * column) for part in residuals * weights for column in columns]
+        )
         return sums @ sums.T
     scaled = residuals * (np.sqrt(weights) if sample.frequency else weights)
     tiles = (scores(columns[:, rows], scaled[:, rows]) for rows in spans(len(weights), 4096))

@@ -62,7 +62,9 @@ def location_and_scale(fit: Fit, known: Estimates, rule: IntervalRule, draws: Ar
             location[1:] = np.nan
         scale_status = status
         if not np.isnan(slopes).all():
-            status, scale_status = ("estimated" if np.isfinite(part).all() else "unbounded" for part in (location, scale))
+            status, scale_status = (
+                "estimated" if np.isfinite(part).all() else "unbounded" for part in (location, scale)
+            )
     if fit.study.design == "case-control":
         location, status = np.full(3, np.nan), "case-control"
     for name, values in (("location", location), ("scale", scale)):

@@ -38,7 +38,13 @@ def table_one(design: Design, study: Study, names: list[str]) -> Record:
         summarise = _levels if kind_of(values) == "category" else _numbers
         variables.append({"name": name} | summarise(values, sample.weights, sample.cases, subsets))
     sizes = [int(sample.cases[rows].sum()) for rows in subsets]
-    return {"by": by, "groups": groups, "n": sizes, "variables": variables, "omitted": max(0, len(set(names) - {by}) - MOST_VARIABLES)}
+    return {
+        "by": by,
+        "groups": groups,
+        "n": sizes,
+        "variables": variables,
+        "omitted": max(0, len(set(names) - {by}) - MOST_VARIABLES),
+    }
 
 
 def _levels(values: Values, weights: Array, cases: Array, subsets: list[Array | slice]) -> Record:
@@ -49,7 +55,10 @@ def _levels(values: Values, weights: Array, cases: Array, subsets: list[Array | 
     )
     shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1e-300)
     distances = [_distance(*pair) for pair in combinations(shares[1:], 2)]
-    levels = [{"level": level, "n": counts[:, k].astype(int), "share": shares[:, k]} for k, level in enumerate(values.categories)]
+    levels = [
+        {"level": level, "n": counts[:, k].astype(int), "share": shares[:, k]}
+        for k, level in enumerate(values.categories)
+    ]
     return {"summary": "levels", "levels": levels, "difference": max(distances, default=np.nan)}
 
 
@@ -74,7 +83,9 @@ def _numbers(values: Array, weights: Array, cases: Array, subsets: list[Array | 
     skewed = dates or abs((centred * centred * centred) @ weights / weights.sum()) > 1
     if skewed:
         scaled = [weights[rows] * (cases[rows].sum() / weights[rows].sum()) for rows in subsets]
-        cells = np.array([quantiles(numbers[rows], w, [0.5, 0.25, 0.75]) for rows, w in zip(subsets, scaled, strict=True)])
+        cells = np.array(
+            [quantiles(numbers[rows], w, [0.5, 0.25, 0.75]) for rows, w in zip(subsets, scaled, strict=True)]
+        )
     else:
         cells = np.column_stack([means, np.sqrt(variances)])
     with np.errstate(all="ignore"):

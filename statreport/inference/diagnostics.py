@@ -12,7 +12,14 @@ from statreport.core.steps import free_inverse
 from statreport.data import bases
 from statreport.inference import effects
 from statreport.inference.covariance import sandwich
-from statreport.inference.estimates import Estimates, Record, functionals_of, holm, quadratic_form_test, tail_probability
+from statreport.inference.estimates import (
+    Estimates,
+    Record,
+    functionals_of,
+    holm,
+    quadratic_form_test,
+    tail_probability,
+)
 from statreport.inference.fit import Fit
 
 SPARSE = 5
@@ -40,7 +47,9 @@ def sparse_cells(fit: Fit) -> list[Record]:
         for level in effects.groups_of(fit.design, name):
             rows = effects.rows_in(fit.design, {name: level})
             total = int(fit.cases[rows].sum())
-            counts = {None: total} if fit.linear else dict(zip(fit.outcome.classes, class_counts(fit, rows), strict=True))
+            counts = (
+                {None: total} if fit.linear else dict(zip(fit.outcome.classes, class_counts(fit, rows), strict=True))
+            )
             cells += [
                 {"term": name, "level": level, "class": outcome, "cases": int(count), "total": total}
                 for outcome, count in counts.items()
@@ -99,7 +108,14 @@ def linearity(fit: Fit) -> list[Record]:
         adjusted[:, own] = -hessian[np.ix_(added, own)] @ inverse
         if np.linalg.eigvalsh(adjusted @ hessian @ adjusted.T)[0] > 1e-9 * base.totals[0]:
             p_value = quadratic_form_test(adjusted @ at.gradient[0], adjusted @ variance @ adjusted.T, np.inf)
-            records.append({"term": name, "df": len(added), "p_value": p_value, "sampled": len(rows) if len(rows) < len(recorded) else None})
+            records.append(
+                {
+                    "term": name,
+                    "df": len(added),
+                    "p_value": p_value,
+                    "sampled": len(rows) if len(rows) < len(recorded) else None,
+                }
+            )
     return [record | {"p_holm": p} for record, p in zip(records, holm([r["p_value"] for r in records]), strict=True)]
 
 
@@ -121,16 +137,26 @@ def influential_rows(fit: Fit, most: int = 5) -> list[Record]:
         return []
     likelihood: Objective = fit.likelihood
     vectors, share = likelihood.vectors, fit.weights / np.maximum(fit.cases, 1)
-    spread = likelihood.family.curvature(fit.mean[None], np.ones((1, 1)))[0][np.diag(pair_positions(vectors))].sum(axis=0)
+    spread = likelihood.family.curvature(fit.mean[None], np.ones((1, 1)))[0][np.diag(pair_positions(vectors))].sum(
+        axis=0
+    )
     room = 1 - fit.leverage / vectors
-    rough = share * (fit.residuals**2).sum(axis=0) / np.maximum(spread, 1e-300) * fit.leverage / np.maximum(room, 1e-8) ** 2
+    rough = (
+        share * (fit.residuals**2).sum(axis=0) / np.maximum(spread, 1e-300) * fit.leverage / np.maximum(room, 1e-8) ** 2
+    )
     rough[(fit.leverage > 1 - 1e-8) & (vectors == 1)] = 0
     found = []
     for row in np.argsort(-rough, kind="stable")[: most if vectors == 1 else 200]:
         design_row = np.kron(np.eye(vectors), likelihood.matrix.columns[:, row])
         reach = design_row @ fit.inverse @ design_row.T
-        curvature = likelihood.family.curvature(fit.mean[None, :, row, None], share[None, row, None])[0, pair_positions(vectors), 0]
+        curvature = likelihood.family.curvature(fit.mean[None, :, row, None], share[None, row, None])[
+            0, pair_positions(vectors), 0
+        ]
         pull = np.linalg.pinv(np.eye(vectors) - curvature @ reach) @ (share[row] * fit.residuals[:, row])
         distance = float(pull @ reach @ pull / (max(fit.rank, 1) * fit.dispersion))
-        found.append({"row": int(fit.design.sample.row_numbers[row]), "cook": distance, "leverage": float(fit.leverage[row])})
-    return sorted((row for row in found if row["cook"] > 1e-12), key=lambda row: (-float(f"{row['cook']:.8g}"), row["row"]))[:most]
+        found.append(
+            {"row": int(fit.design.sample.row_numbers[row]), "cook": distance, "leverage": float(fit.leverage[row])}
+        )
+    return sorted(
+        (row for row in found if row["cook"] > 1e-12), key=lambda row: (-float(f"{row['cook']:.8g}"), row["row"])
+    )[:most]

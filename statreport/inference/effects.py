@@ -126,17 +126,24 @@ def plan_effects(design: Design, names: Iterable[str] | None = None) -> Plan:
         elif kind == "level":
             values, against = groups_of(design, name), reference_of(design, name)
         else:
-            values, against = list(dict.fromkeys(typical(design, name, (0.1, 0.25, 0.5, 0.75, 0.9)))), typical(design, name, [0.5])[0]
+            values, against = (
+                list(dict.fromkeys(typical(design, name, (0.1, 0.25, 0.5, 0.75, 0.9)))),
+                typical(design, name, [0.5])[0],
+            )
             values = values if len(values) > 1 else sorted({against, *typical(design, name, (0, 1))})
         strata, held = strata_of(design, predictor)
         for stratum in strata:
-            for value, row in zip(values, contrast_rows(design, predictor, values, against, held | stratum), strict=True):
+            for value, row in zip(
+                values, contrast_rows(design, predictor, values, against, held | stratum), strict=True
+            ):
                 if kind == "step":
                     # A step changes nothing where it is multiplied by a modifier of zero.
                     column = plan.place(row) if row.any() else None
                     plan.effects.append(Effect(name, kind, design.increments.get(name, 1.0), None, stratum, column))
                 else:
-                    plan.effects.append(Effect(name, kind, value, against, stratum, plan.place(row) if row.any() else None))
+                    plan.effects.append(
+                        Effect(name, kind, value, against, stratum, plan.place(row) if row.any() else None)
+                    )
     return plan
 
 

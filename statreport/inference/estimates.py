@@ -30,7 +30,10 @@ class Estimates:
     """estimated, shrunk, separated, collinear or no data"""
 
     def record(self, vector: int, index: int, factor: float = 1.0) -> Record:
-        scaled = {name: float(getattr(self, name)[vector, index]) * factor for name in ("estimate", "std_error", "lower", "upper")}
+        scaled = {
+            name: float(getattr(self, name)[vector, index]) * factor
+            for name in ("estimate", "std_error", "lower", "upper")
+        }
         return scaled | {"p_value": float(self.p_value[vector, index]), "status": str(self.status[vector, index])}
 
 

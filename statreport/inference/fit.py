@@ -1,19 +1,19 @@
 """Solving a problem, and the fit of one outcome."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
 
 from statreport import limits
 from statreport.core.arrays import Array
-from statreport.core.firth import FirthObjective, best_optimum, firth_starts
+from statreport.core.firth import FirthObjective, solve_firth
 from statreport.core.newton import newton
 from statreport.core.objective import Objective
 from statreport.core.refine import refine
-from statreport.core.separation import Limit, find_limit, solve_to_limit
+from statreport.core.separation import Limit, solve_to_limit
 from statreport.core.solution import Solution, Status
-from statreport.core.solvers import SOLVERS, head_start
+from statreport.core.solvers import LARGE_TOLERANCE, SOLVERS, head_start
 from statreport.core.steps import free_inverse
 from statreport.data.design import Design
 from statreport.data.outcomes import Outcome
@@ -186,28 +186,6 @@ def solver_name(study: Study) -> str:
     return "newton" if study.solver == "auto" else study.solver
 
 
-def solve_firth(likelihood: Objective, start: Array | None = None, search: bool = True) -> tuple[Solution, dict[int, Limit]]:
-    """Firth's fit of each member. One whose rows leave a direction open is fitted within the other directions."""
-    grams = likelihood.matrix.plain_grams(likelihood.weights.astype(float), slice(None))
-    lacking = np.broadcast_to(np.linalg.eigvalsh(grams)[:, 0] <= 1e-11 * likelihood.totals, likelihood.members)
-    solution, found = Solution.starting(np.zeros((likelihood.members, likelihood.size))), {}
-
-    def optimum(members: Objective, first: list[Array]) -> Solution:
-        objective = FirthObjective(members.family, members.matrix, members.target, members.weights)
-        return best_optimum(objective, first + (firth_starts(objective) if search or not first else []))
-
-    if len(whole := np.flatnonzero(~lacking)):
-        solution.update(whole, optimum(likelihood.take(whole), [] if start is None else [start[whole]]))
-    for index in np.flatnonzero(lacking).tolist():
-        member = likelihood.take(slice(index, index + 1))
-        found[index] = limit = find_limit(member, solution.theta[index], thorough=False)
-        free = np.linalg.eigh(limit.projector)[1][:, : member.size - len(limit.null)].T
-        if len(free):
-            within = optimum(replace(member, matrix=type(member.matrix)(free @ member.matrix.columns)), [])
-            solution.update(np.array([index]), replace(within, theta=within.theta @ free, hessian=None))
-    return solution, found
-
-
 def solve(problem: Problem, alpha: float = 0.0) -> list[Fit]:
     """Fit every outcome, as one batch."""
     likelihood, study, shrinkage = problem.likelihood, problem.study, problem.shrinkage
@@ -219,8 +197,12 @@ def solve(problem: Problem, alpha: float = 0.0) -> list[Fit]:
         objective = shrinkage.objective(likelihood, shrinkage.unit(likelihood).times(alpha))
         solution, found = solver(objective, np.zeros((objective.members, objective.size)), None, True), {}
     else:
-        start, history = head_start(objective) if solver is newton else (np.zeros((objective.members, objective.size)), [])
-        solution, found = solve_to_limit(objective, start, solver)
+        start, history = (
+            head_start(objective) if solver is newton else (np.zeros((objective.members, objective.size)), [])
+        )
+        solution, found = solve_to_limit(
+            objective, start, partial(newton, tolerance=LARGE_TOLERANCE) if history else solver
+        )
         solution.history, solution.iterations = history + solution.history, solution.iterations + len(history)
     fits = []
     for index, outcome in enumerate(problem.design.outcomes):
@@ -231,5 +213,7 @@ def solve(problem: Problem, alpha: float = 0.0) -> list[Fit]:
                 f"{solver_name(study)}, so nothing can be inferred from it. Try {remedy}."
             )
         own = slice(index, index + 1)
-        fits.append(Fit(problem, outcome, likelihood.take(own), objective.take(own), solution.member(index), found.get(index)))
+        fits.append(
+            Fit(problem, outcome, likelihood.take(own), objective.take(own), solution.member(index), found.get(index))
+        )
     return fits

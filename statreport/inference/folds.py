@@ -24,7 +24,9 @@ class Splitter:
         strata = np.zeros(len(sample), int)
         if design.family != "linear":
             # In the classes' own order, so that the folds do not depend on the baseline.
-            codes = [np.array([outcome.order.index(c) for c in outcome.classes])[outcome.values] for outcome in outcomes]
+            codes = [
+                np.array([outcome.order.index(c) for c in outcome.classes])[outcome.values] for outcome in outcomes
+            ]
             strata = np.sum(codes, axis=0)
         return cls(sample.cases, strata, sample.clusters, seed)
 

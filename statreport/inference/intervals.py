@@ -33,7 +33,9 @@ class IntervalRule:
         weights = resampler.jackknife_weights if study.bootstrap_method == "bca" else None
         return cls(study.bootstrap_method, study.confidence, resampler.share, weights)
 
-    def limits(self, draws: Array, estimate: Array, either: Array | None = None, jackknife: Array | None = None) -> Limits:
+    def limits(
+        self, draws: Array, estimate: Array, either: Array | None = None, jackknife: Array | None = None
+    ) -> Limits:
         """`draws` is (replicates, ...) and `estimate` is (...)."""
         shape, centre = np.shape(estimate), np.ravel(estimate).astype(float)
         draws = draws.reshape(len(draws), -1)
@@ -45,10 +47,16 @@ class IntervalRule:
                 shares = self._adjusted(shares, draws, centre, jackknife.reshape(len(jackknife), -1))
             open_ended = False if either is None else either.reshape(draws.shape) & ~np.isnan(draws)
             (lower, lower_error), (upper, upper_error) = (
-                _quantile(np.where(open_ended, end, draws), share) for end, share in zip((-np.inf, np.inf), shares, strict=True)
+                _quantile(np.where(open_ended, end, draws), share)
+                for end, share in zip((-np.inf, np.inf), shares, strict=True)
             )
             if self.method == "basic":
-                lower, upper, lower_error, upper_error = 2 * centre - upper, 2 * centre - lower, upper_error, lower_error
+                lower, upper, lower_error, upper_error = (
+                    2 * centre - upper,
+                    2 * centre - lower,
+                    upper_error,
+                    lower_error,
+                )
         parts = (lower, upper, lower_error, upper_error)
         return Limits(*(np.where(np.isnan(centre), np.nan, part).reshape(shape) for part in parts))
 
@@ -60,7 +68,9 @@ class IntervalRule:
         weights = self.jackknife_weights[:, None] * np.isfinite(jackknife)
         values = np.where(weights > 0, jackknife - centre, 0)
         influence = (weights * values).sum(axis=0) / weights.sum(axis=0) - values
-        acceleration = np.nan_to_num((weights * influence**3).sum(axis=0) / (6 * (weights * influence**2).sum(axis=0) ** 1.5))
+        acceleration = np.nan_to_num(
+            (weights * influence**3).sum(axis=0) / (6 * (weights * influence**2).sum(axis=0) ** 1.5)
+        )
         shifted = bias + special.ndtri(shares)
         return special.ndtr(bias + shifted / np.maximum(1 - acceleration * shifted, 1e-9))
 
@@ -72,7 +82,9 @@ def _quantile(draws: Array, share: Array) -> tuple[Array, Array]:
 
     def at(shares: Array) -> Array:
         position = np.clip(shares, 0, 1) * last
-        below, above = (ordered[place.astype(int), np.arange(len(last))] for place in (np.floor(position), np.ceil(position)))
+        below, above = (
+            ordered[place.astype(int), np.arange(len(last))] for place in (np.floor(position), np.ceil(position))
+        )
         between = below + (above - below) * (position % 1)
         return np.where(np.isinf(below), below, np.where(np.isinf(above), above, between))
 

@@ -50,17 +50,29 @@ def scenarios_for(design: Design, predictor: Predictor) -> Scenarios:
         return _set_to(design, predictor, "level", groups, groups.index(effects.reference_of(design, name)))
     step = design.increments.get(name, 1.0)
     if predictor.direct and step <= np.ptp(design.values(name)):
-        change = effects.predictor_columns(design, predictor, {name: step}) - effects.predictor_columns(design, predictor, {name: 0.0})
+        change = effects.predictor_columns(design, predictor, {name: step}) - effects.predictor_columns(
+            design, predictor, {name: 0.0}
+        )
         nothing = np.zeros((len(change), 1))
-        return Scenarios(name, "step", [None, step], 0, effects.columns_of(design, predictor), nothing, [nothing, change])
+        return Scenarios(
+            name, "step", [None, step], 0, effects.columns_of(design, predictor), nothing, [nothing, change]
+        )
     quartiles = effects.typical(design, name, (0.25, 0.75))
-    return _set_to(design, predictor, "contrast", quartiles if quartiles[0] < quartiles[1] else effects.typical(design, name, (0, 1)), 0)
+    return _set_to(
+        design,
+        predictor,
+        "contrast",
+        quartiles if quartiles[0] < quartiles[1] else effects.typical(design, name, (0, 1)),
+        0,
+    )
 
 
 def estimable(fit: Fit, predictor: Predictor, known: Estimates) -> bool:
     """Whether absolute risks mean anything, and can be found for every setting of the predictor."""
     status = known.status[:, effects.columns_of(fit.design, predictor)]
-    return not fit.linear and fit.study.design != "case-control" and bool(np.isin(status, ("estimated", "shrunk")).all())
+    return (
+        not fit.linear and fit.study.design != "case-control" and bool(np.isin(status, ("estimated", "shrunk")).all())
+    )
 
 
 @dataclass(frozen=True)
@@ -77,7 +89,9 @@ class Standardiser:
         design = fit.design
         chosen = [design.predictors[design.exposure]] if design.exposure else []
         if design.family == "multinomial":
-            others = [p for p in design.predictors.values() if p not in chosen and len(design.levels(p.name)) <= MOST_LEVELS]
+            others = [
+                p for p in design.predictors.values() if p not in chosen and len(design.levels(p.name)) <= MOST_LEVELS
+            ]
             chosen += others[:MOST_PREDICTORS]
         scenarios = [scenarios_for(design, predictor) for predictor in chosen if estimable(fit, predictor, known)]
         return cls(fit.likelihood, fit.problem.basis, scenarios)
@@ -112,7 +126,9 @@ def _with_gradients(fit: Fit, group: Scenarios, rows: Array | slice = slice(None
         if not fit.shrunk:
             slopes = (mean * shares)[:, None] * (np.eye(len(mean))[:, :, None] - mean)
             modelled = slopes @ columns.T + (slopes @ change.T) @ fit.problem.basis.working(embedding)
-            gradients.append(np.concatenate([-modelled.sum(axis=0, keepdims=True), modelled]).reshape(len(mean) + 1, -1))
+            gradients.append(
+                np.concatenate([-modelled.sum(axis=0, keepdims=True), modelled]).reshape(len(mean) + 1, -1)
+            )
     return np.array(risks), np.array(gradients)
 
 
@@ -164,7 +180,13 @@ def marginal_records(
         for place, value in enumerate(group.values):
             for k, outcome in classes:
                 level = value if isinstance(value, str) else None
-                record = {"outcome": outcome, "term": group.predictor, "level": level, "kind": group.kind, "value": value}
+                record = {
+                    "outcome": outcome,
+                    "term": group.predictor,
+                    "level": level,
+                    "kind": group.kind,
+                    "value": value,
+                }
                 record |= {"against": group.values[group.reference], "interval": method}
                 risk, *others = (
                     dict(zip((name, f"{name}_lower", f"{name}_upper"), table[:, m, place, k].tolist(), strict=True))
@@ -172,7 +194,9 @@ def marginal_records(
                 )
                 risk_records.append(record | risk)
                 if place != group.reference:
-                    contrasts.append(record | risk | {"reference_risk": risks[group.reference, k]} | others[0] | others[1])
+                    contrasts.append(
+                        record | risk | {"reference_risk": risks[group.reference, k]} | others[0] | others[1]
+                    )
     return risk_records, contrasts
 
 
@@ -187,6 +211,14 @@ def risk_curves(fit: Fit, predictor: Predictor) -> list[Record]:
     classes = _reported_classes(fit)
     sampled = len(rows) if len(fit.design.predictors) > 1 and len(rows) < len(recorded) else None
     return [
-        {"outcome": outcome, "term": predictor.name, "x": grid, "y": risks[:, k], "lower": lower[:, k], "upper": upper[:, k], "sampled": sampled}
+        {
+            "outcome": outcome,
+            "term": predictor.name,
+            "x": grid,
+            "y": risks[:, k],
+            "lower": lower[:, k],
+            "upper": upper[:, k],
+            "sampled": sampled,
+        }
         for k, outcome in classes
     ]

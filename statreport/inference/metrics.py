@@ -88,7 +88,9 @@ class Scorer:
 
 
 def _sum(values: Array, weights: Array) -> Array:
-    return values @ weights[0] if len(weights) == 1 else weights @ values[0] if len(values) == 1 else dot(values, weights)
+    return (
+        values @ weights[0] if len(weights) == 1 else weights @ values[0] if len(values) == 1 else dot(values, weights)
+    )
 
 
 def _areas(values: Array, events: Array, weightings: Sequence[Array]) -> list[Array]:
@@ -106,6 +108,8 @@ def _areas(values: Array, events: Array, weightings: Sequence[Array]) -> list[Ar
             before, through = below - negative, below.copy()
             before[:, 1:] *= ~tied
             through[:, :-1] = np.where(tied, np.inf, through[:, :-1])
-            below = (np.maximum.accumulate(before, axis=1) + np.minimum.accumulate(through[:, ::-1], axis=1)[:, ::-1]) / 2
+            below = (
+                np.maximum.accumulate(before, axis=1) + np.minimum.accumulate(through[:, ::-1], axis=1)[:, ::-1]
+            ) / 2
         areas.append(dot(positive, below) / pairs)
     return areas

@@ -43,7 +43,9 @@ class Performance:
             if self.optimism:
                 usable = refits.state == State.ORDINARY
                 original[0][SLOPE] = np.full(len(eta), np.nan)
-                original[0][SLOPE][usable] = self.scorer.slope(eta[usable], self.likelihood.weights) if usable.any() else 0
+                original[0][SLOPE][usable] = (
+                    self.scorer.slope(eta[usable], self.likelihood.weights) if usable.any() else 0
+                )
         failed = (refits.state == State.FAILED) | np.isnan(refits.values).all(axis=(1, 2))
         draws = {name: np.where(failed, np.nan, values) for name, values in own.items()}
         if self.optimism:
@@ -104,7 +106,12 @@ def metric_records(
 
 def _record(value: float) -> Record:
     unknown = dict.fromkeys(("lower", "upper", "corrected", "corrected_lower", "corrected_upper"), np.nan)
-    return {"estimate": value, **unknown, "status": "estimated" if np.isfinite(value) else "undefined", "correction": "none"}
+    return {
+        "estimate": value,
+        **unknown,
+        "status": "estimated" if np.isfinite(value) else "undefined",
+        "correction": "none",
+    }
 
 
 def _bounded(name: str, value: Array | float) -> float:

@@ -30,7 +30,12 @@ def store(fits: Sequence[Fit], whole: bool = False) -> Record:
     for fit in fits:
         vectors = np.eye(fit.likelihood.vectors)
         whitener = None if basis.whitener is None else np.kron(vectors, basis.whitener)
-        equation = {"outcome": fit.outcome.name, "classes": fit.outcome.classes, "order": fit.outcome.order, "root": None}
+        equation = {
+            "outcome": fit.outcome.name,
+            "classes": fit.outcome.classes,
+            "order": fit.outcome.order,
+            "root": None,
+        }
         open_ended = np.kron(vectors, problem.undetermined)
         if whitener is not None and fit.limit:
             open_ended = np.vstack([open_ended, fit.limit.null @ whitener.T])
@@ -40,7 +45,11 @@ def store(fits: Sequence[Fit], whole: bool = False) -> Record:
         scaled = (fit.theta[0] if whitener is None else whitener @ fit.theta[0]).reshape(-1, width)
         critical = critical_value(fit.study.confidence, np.inf if fit.shrunk else fit.degrees)
         equations.append(equation | {"coefficients": scaled, "undetermined": open_ended, "critical": critical})
-    record = {"family": problem.design.family, "design": problem.study.design, "encoding": problem.design.encoding.to_dict()}
+    record = {
+        "family": problem.design.family,
+        "design": problem.study.design,
+        "encoding": problem.design.encoding.to_dict(),
+    }
     return record | {"centre": basis.centre, "scale": basis.scale, "equations": equations}
 
 
@@ -51,7 +60,9 @@ def read_columns(encoding: Encoding, data: Data, names: Sequence[str], study: St
     for name in names:
         values = type_column(table, name, study, encoding.kinds[name] == "category").values
         kind = encoding.kinds[name]
-        columns[name] = as_category(values) if kind == "category" else as_number(values, name) if kind == "number" else values
+        columns[name] = (
+            as_category(values) if kind == "category" else as_number(values, name) if kind == "number" else values
+        )
     return columns, len(table.row_numbers)
 
 
@@ -94,7 +105,9 @@ def _predict(equation: Mapping[str, Any], family: str, rows: Array) -> Array:
         link = everyone - np.array([special.logsumexp(others, axis=0) for others in rivals])
         values = special.expit(link)
         if spread is not None:
-            slopes = np.eye(vectors + 1)[:, 1:, None] - np.array([special.softmax(others, axis=0)[1:] for others in rivals])
+            slopes = np.eye(vectors + 1)[:, 1:, None] - np.array(
+                [special.softmax(others, axis=0)[1:] for others in rivals]
+            )
             spread = np.einsum("ckn,knr->cnr", slopes, spread)
     if spread is not None:
         errors = equation["critical"] * np.linalg.norm(spread, axis=2)
@@ -114,7 +127,9 @@ def _columns(equation: Mapping[str, Any], family: str, values: Array, several: b
     if family == "logit" and not several:
         return dict(zip(("probability", "lower", "upper"), values[:, 1], strict=True)) | {"predicted": likeliest}
     shown = {equation["outcome"]: 1} if several else {name: classes.index(name) for name in equation["order"]}
-    columns = {f"{part}_{name}": values[m, k] for m, part in enumerate(("p", "lower", "upper")) for name, k in shown.items()}
+    columns = {
+        f"{part}_{name}": values[m, k] for m, part in enumerate(("p", "lower", "upper")) for name, k in shown.items()
+    }
     return columns | {f"predicted_{equation['outcome']}" if several else "predicted": likeliest}
 
 
@@ -125,7 +140,9 @@ def profile_difference(fit: Fit, first: Mapping[str, Any], second: Mapping[str, 
     if lonely := set(first) ^ set(second):
         raise StatReportError(f"{sorted(lonely)[0]} is in one profile only. Give it in both, or in neither.")
     frame = pd.DataFrame([dict(first), dict(second)])
-    given = [list(encoding.kinds)[place] for place in Wanted(list(frame)).locate(list(encoding.kinds), "The model").values()]
+    given = [
+        list(encoding.kinds)[place] for place in Wanted(list(frame)).locate(list(encoding.kinds), "The model").values()
+    ]
     columns = read_columns(encoding, frame, given, fit.study.changed(missing_values=[]))[0]
     if blank := [name for name, values in columns.items() if pd.isna(values).any()]:
         raise StatReportError(f"{blank[0]} is missing in a profile. Give it a value.")
@@ -134,7 +151,9 @@ def profile_difference(fit: Fit, first: Mapping[str, Any], second: Mapping[str, 
     for term in encoding.terms:
         inputs = [name for factor in term.factors for name in encoding.factors[factor].node.names()]
         if (absent := [name for name in inputs if name not in columns]) and changed.intersection(inputs):
-            raise StatReportError(f"The contrast depends on {absent[0]}, through {term.name}. Give it in both profiles.")
+            raise StatReportError(
+                f"The contrast depends on {absent[0]}, through {term.name}. Give it in both profiles."
+            )
         if inputs and not absent:
             values = encoding.columns(lambda factor: scope.factor(factor.node, factor.name), [term])
             row[encoding.spans[term.name]] = [float(column[0]) - float(column[-1]) for column in values]

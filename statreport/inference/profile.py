@@ -26,7 +26,11 @@ def profile(fit: Fit, functionals: Array, critical: float) -> tuple[Array, Array
     shift = skew * critical**2 / 6
     ratio = estimate / error
     results = np.array(
-        [estimate - (critical + shift) * error, estimate + (critical - shift) * error, ratio**2 * np.clip(1 - skew * ratio / 3, 0.5, 2)]
+        [
+            estimate - (critical + shift) * error,
+            estimate + (critical - shift) * error,
+            ratio**2 * np.clip(1 - skew * ratio / 3, 0.5, 2),
+        ]
     )
     if len(rest := np.flatnonzero(~(remainder < NEGLIGIBLE))):
         chosen, sides = np.tile(functionals[rest], (3, 1)), np.repeat([-1.0, 1.0, 0.0], len(rest))
@@ -44,16 +48,17 @@ def _cumulants(fit: Fit, directions: Array) -> tuple[Array, Array]:
     skew, remainder = np.zeros(len(directions)), np.zeros(len(directions))
     if not fit.objective.plain or fit.likelihood.vectors > 1 or fit.weights.sum() < 4 / NEGLIGIBLE:
         return skew, remainder + np.inf
-    columns = fit.likelihood.matrix.columns
-    for rows in spans(columns.shape[1], max(256, 50_000 // len(directions))):
-        mean = fit.likelihood.family.mean(fit.theta @ columns[:, rows])[0]
-        curvature = fit.weights[rows] * mean * (1 - mean)
-        moves = directions @ columns[:, rows]
-        powers = moves * moves
-        powers *= moves
-        skew += powers @ (curvature * (1 - 2 * mean))
-        powers *= moves
-        remainder += powers @ curvature
+    # Both are small corrections, so single precision serves.
+    columns, vectors = fit.likelihood.matrix.columns, np.vstack([fit.theta, directions]).astype(np.float32)
+    for rows in spans(columns.shape[1], max(256, 80_000 // len(directions))):
+        products = vectors @ columns[:, rows].astype(np.float32)
+        moves, tilt = products[1:], np.tanh(products[0] / -2)
+        curvature = fit.weights[rows].astype(np.float32) / (2 + 2 * np.cosh(np.minimum(np.abs(products[0]), 80)))
+        squares = moves * moves
+        moves *= squares
+        skew += moves @ (curvature * tilt)
+        squares *= squares
+        remainder += squares @ curvature
     return skew, remainder
 
 
@@ -79,7 +84,9 @@ def _reusing_hessian(fit: Fit, functionals: Array, sides: Array, critical: float
         theta[active] += step
         length = np.sqrt(np.abs(dot(step @ fit.information, step)))
         done = length < np.where(sides[active] == 0, 1e-4, 1e-6)
-        answer = np.where(sides[active] == 0, floor + pull**2 * variance[active], dot(functionals[active], theta[active]))
+        answer = np.where(
+            sides[active] == 0, floor + pull**2 * variance[active], dot(functionals[active], theta[active])
+        )
         found[active[done]] = answer[done]
         going = ~done & (length < 0.7 * previous)
         active, previous = active[going], length[going]
@@ -108,7 +115,9 @@ def _search(fit: Fit, functionals: Array, theta: Array, critical: float) -> Arra
     error = np.sqrt(dot(paths, functionals))
     paths /= error[:, None] ** 2
     free = functionals if fit.limit is None else functionals - functionals @ fit.limit.projector
-    pinned = free[:, :, None] * free[:, None] / dot(free, free)[:, None, None] + (fit.limit.projector if fit.limit else 0)
+    pinned = free[:, :, None] * free[:, None] / dot(free, free)[:, None, None] + (
+        fit.limit.projector if fit.limit else 0
+    )
     origin = dot(functionals, theta)
     low, high, guess = origin.copy(), np.full(len(theta), np.inf), origin + critical * error / 2
     found, active = np.full(len(theta), np.nan), np.arange(len(theta))
@@ -118,7 +127,10 @@ def _search(fit: Fit, functionals: Array, theta: Array, critical: float) -> Arra
         theta[active], here = solution.theta, guess[active]
         root = np.sqrt(np.maximum(2 * (solution.value - fit.solution.value[0]), 1e-12))
         slope = dot(fit.objective.evaluate(solution.theta, value=False).gradient, paths[active]) / root
-        low[active], high[active] = np.where(root < critical, here, low[active]), np.where(root < critical, high[active], here)
+        low[active], high[active] = (
+            np.where(root < critical, here, low[active]),
+            np.where(root < critical, high[active], here),
+        )
         proposal = here + (critical - root) / np.where(slope > 0, slope, np.nan)
         furthest = np.minimum(high[active], origin[active] + 3 * (here - origin[active]))
         fallback = np.where(np.isinf(high[active]), furthest, (low[active] + high[active]) / 2)

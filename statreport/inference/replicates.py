@@ -8,7 +8,7 @@ import numpy as np
 
 from statreport.core.arrays import Array
 from statreport.core.basis import Basis
-from statreport.core.firth import FirthObjective
+from statreport.core.firth import FirthObjective, solve_firth
 from statreport.core.linalg import invert
 from statreport.core.newton import newton
 from statreport.core.objective import Objective
@@ -18,7 +18,7 @@ from statreport.core.solution import Solution, Status
 from statreport.core.steps import WIDE
 from statreport.inference.covariance import hat_values
 from statreport.inference.estimates import functionals_of
-from statreport.inference.fit import Fit, solve_firth
+from statreport.inference.fit import Fit
 from statreport.inference.problem import against_baseline
 
 
@@ -77,7 +77,7 @@ class Refitter:
         hopeless = ~accepted & absent.all(axis=1)
         theta[hopeless] = self.theta
         if len(rest := np.flatnonzero(~accepted & ~hopeless)):
-            solution, found = self._solve(batch.take(rest), len(rest))
+            solution, found = self._solve(replace(batch, weights=weights[rest].astype(float)), len(rest))
             theta[rest] = solution.theta
             state[rest[solution.status != Status.CONVERGED]] = State.FAILED
             limits |= {int(rest[place]): limit for place, limit in found.items()}
@@ -125,7 +125,9 @@ class Refitter:
 def _anchor(fit: Fit) -> Anchor | None:
     """The quick route needs a smooth, convex objective whose Hessian is worth forming."""
     objective, theta = fit.objective, fit.solution.theta
-    if isinstance(objective, FirthObjective) or (objective.penalty and (objective.penalty.sparse or objective.size > WIDE)):
+    if isinstance(objective, FirthObjective) or (
+        objective.penalty and (objective.penalty.sparse or objective.size > WIDE)
+    ):
         return None
     hessian = objective.evaluate(theta, value=False, hessian=True).hessian[0] if fit.shrunk else fit.information
     stiffness = fit.limit.projector * objective.totals[0] if fit.limit else None
@@ -134,5 +136,7 @@ def _anchor(fit: Fit) -> Anchor | None:
     if not fit.linear:
         mean = objective.family.mean(objective.predictor(theta))[0]
         shares, clusters = hat_values(objective, mean, inverse) * fit.weights, fit.design.sample.clusters
-        leverage = float((shares / np.maximum(fit.cases, 1) if clusters is None else np.bincount(clusters, shares)).max())
+        leverage = float(
+            (shares / np.maximum(fit.cases, 1) if clusters is None else np.bincount(clusters, shares)).max()
+        )
     return Anchor(objective, theta[0], hessian, inverse, leverage, stiffness)

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from statreport.core.arrays import Array
+from statreport.core.draws import uniform_counts
 from statreport.data.sample import Sample
 from statreport.errors import StatReportError, counted
 
@@ -54,11 +55,11 @@ class Resampler:
     @property
     def chunk(self) -> int:
         """Replicates that share a random stream, since seeding one costs as much as drawing a few thousand rows."""
-        return 125 if self.rows <= 500 else 25 if self.rows <= 2500 else 5 if self.rows <= 12_500 else 1
+        return 125 if self.rows <= 500 else 25 if self.rows <= 8000 else 5 if self.rows <= 40_000 else 1
 
     def counts(self, block: range) -> Array:
-        """(replicates, rows), for whole chunks."""
-        counts = np.empty((len(block), self.rows))
+        """(replicates, rows), for whole chunks; in single precision where that is exact."""
+        counts = np.empty((len(block), self.rows), np.float32 if self.frequencies is None else float)
         for place in range(0, len(block), self.chunk):
             counts[place : place + self.chunk] = self._draw((block.start + place) // self.chunk)
         return counts
@@ -67,13 +68,10 @@ class Resampler:
         return self._draw(index // self.chunk)[index % self.chunk].astype(np.int64)
 
     def _draw(self, stream: int) -> Array:
-        generator = np.random.Generator(np.random.SFC64([self.seed, stream]))
+        bits = np.random.SFC64([self.seed, stream])
         if self.clusters is None and self.frequencies is not None:
-            return generator.multinomial(self.drawn, self.frequencies / self.units, self.chunk)
-        picks = generator.integers(0, self.units, (self.chunk, self.drawn))
-        if self.chunk > 1:
-            picks += np.arange(0, self.chunk * self.units, self.units)[:, None]
-        counts = np.bincount(picks.ravel(), minlength=self.chunk * self.units).reshape(self.chunk, -1)
+            return np.random.Generator(bits).multinomial(self.drawn, self.frequencies / self.units, self.chunk)
+        counts = uniform_counts(bits, self.chunk, self.units, self.drawn)
         if self.clusters is None:
             return counts
         return counts[:, self.clusters] * (1 if self.frequencies is None else self.frequencies)

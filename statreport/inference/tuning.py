@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from statreport.core.arrays import Array, spans
+from statreport.core.firth import solve_firth
 from statreport.core.newton import newton
 from statreport.core.objective import Objective
 from statreport.core.separation import solve_to_limit
 from statreport.core.solution import Status
 from statreport.errors import StatReportError
-from statreport.inference.fit import solve_firth
 from statreport.inference.folds import Splitter
 from statreport.inference.problem import Problem, Shrinkage, against_baseline
 from statreport.inference.workers import Workers
@@ -111,7 +111,9 @@ class _Validator:
             solution = newton(self.shrinkage.objective(template, unit.times(alpha)), theta, tolerance=1e-4)
             theta = solution.theta
             vectors = against_baseline(theta, template)
-            loss = 2 * np.einsum("bn,bn->b", outcome.family.loss(scored.predictor(vectors), outcome.target), scored.weights)
+            loss = 2 * np.einsum(
+                "bn,bn->b", outcome.family.loss(scored.predictor(vectors), outcome.target), scored.weights
+            )
             losses.append(np.where(solution.status == Status.CONVERGED, loss, np.inf))
             last.append(vectors[-1])
         return np.array(losses), np.array(last)
@@ -145,7 +147,9 @@ class _Validator:
 
     def _unshrunk(self, outcome: Objective, cases: Array) -> tuple[Array, bool]:
         member = replace(outcome, weights=self.weigh(outcome, cases))
-        solution, limits = solve_firth(member) if self.firth else solve_to_limit(member, np.zeros((1, member.size)), newton)
+        solution, limits = (
+            solve_firth(member) if self.firth else solve_to_limit(member, np.zeros((1, member.size)), newton)
+        )
         return solution.theta.reshape(member.vectors, -1), any(len(limit.cone) for limit in limits.values())
 
 
@@ -167,8 +171,15 @@ def held_out_predictions(problem: Problem, workers: Workers) -> list[HeldOut]:
     alpha = problem.study.alpha
     alphas = np.zeros(1) if not problem.shrinkage else strengths(problem) if alpha == "cv" else np.array([alpha])
     validator = _Validator.of(problem, alphas)
-    folds = list(workers.map("Outer folds", validator.predict, range(len(validator.held))))
+    folds = list(
+        workers.sized(problem.likelihood.matrix.columns.size).map(
+            "Outer folds", validator.predict, range(len(validator.held))
+        )
+    )
     return [
-        HeldOut(*(np.concatenate([part[field] for part in parts], axis=-1) for field in range(3)), sum(p.separated for p in parts))  # type: ignore[call-arg]
+        HeldOut(
+            *(np.concatenate([part[field] for part in parts], axis=-1) for field in range(3)),
+            sum(p.separated for p in parts),
+        )  # type: ignore[call-arg]
         for parts in zip(*folds, strict=True)
     ]

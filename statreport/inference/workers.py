@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, TypeVar
 
+import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from statreport.errors import StatReportError
@@ -22,6 +23,7 @@ Answer = TypeVar("Answer")
 
 CONNECT_SECONDS = 4
 WORKER_SECONDS = 30
+SMALL_DESIGN = 30_000
 
 
 @cache
@@ -32,6 +34,12 @@ def _controller() -> ThreadpoolController:
 def one_blas_thread() -> Any:
     """BLAS rounds differently with more threads, and would compete with ours."""
     return _controller().limit(limits=1, user_api="blas")
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """Once it has freed one large block, glibc reuses smaller ones rather than fault in fresh pages for each array."""
+    np.empty(30 << 20, np.uint8)
 
 
 @dataclass(frozen=True)
@@ -47,8 +55,13 @@ class Workers:
     def local(self) -> "Workers":
         return Workers(self.threads, None, self.progress)
 
+    def sized(self, cells: int) -> "Workers":
+        """On a small design, threads mostly wait for each other, so only those that were asked for are used."""
+        return self if self.threads or cells >= SMALL_DESIGN else Workers(1, self.scheduler, self.progress)
+
     def map(self, stage: str, job: Callable[[Task], Answer], tasks: Sequence[Task]) -> Iterator[Answer]:
         """The answers in order. For a cluster, `job` must pickle."""
+        _keep_freed_memory()
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         threads = min(self.threads or min(cores, 8), len(tasks))
         answers = _on_cluster(job, tasks, self.scheduler) if self.scheduler else _on_threads(job, tasks, threads)

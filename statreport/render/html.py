@@ -22,7 +22,9 @@ def _inline(spans: list[Span]) -> Markup:
         pieces = UNBREAKABLE.split(span.text)
         if len(pieces) == 3 and not pieces[0] + pieces[2]:
             pieces = [span.text]
-        html = "".join(f'<span class="whole">{escape(p)}</span>' if place % 2 else str(escape(p)) for place, p in enumerate(pieces))
+        html = "".join(
+            f'<span class="whole">{escape(p)}</span>' if place % 2 else str(escape(p)) for place, p in enumerate(pieces)
+        )
         for tag, wanted in (("code", span.code), ("em", span.emphasis), ("strong", span.strong)):
             html = f"<{tag}>{html}</{tag}>" if wanted else html
         parts.append(f'<a href="{escape(span.link)}">{html}</a>' if span.link else html)

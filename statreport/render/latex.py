@@ -11,9 +11,21 @@ from statreport.render.layout import all_text, lay_out, tied
 from statreport.render.templating import fill
 
 GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"
-MATH = {"−": "-", "×": r"\times", "∞": r"\infty", "≤": r"\leq", "≥": r"\geq", "≠": r"\neq", "≈": r"\approx", "→": r"\rightarrow", "←": r"\leftarrow"}
+MATH = {
+    "−": "-",
+    "×": r"\times",
+    "∞": r"\infty",
+    "≤": r"\leq",
+    "≥": r"\geq",
+    "≠": r"\neq",
+    "≈": r"\approx",
+    "→": r"\rightarrow",
+    "←": r"\leftarrow",
+}
 MATH |= dict(zip("αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ", (f"\\{name}" for name in GREEK.split()), strict=True))
-ESCAPES = {character: f"\\{character}" for character in "#$%&_{}"} | {character: f"\\ensuremath{{{code}}}" for character, code in MATH.items()}
+ESCAPES = {character: f"\\{character}" for character in "#$%&_{}"} | {
+    character: f"\\ensuremath{{{code}}}" for character, code in MATH.items()
+}
 ESCAPES |= {
     "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "<": r"\textless{}", ">": r"\textgreater{}",
     "|": r"\textbar{}", '"': r"\textquotedbl{}", "`": r"\textasciigrave{}", "[": "{[}", "]": "{]}", "*": "{*}", "\u00a0": "~",
@@ -31,12 +43,19 @@ def _known(character: str) -> bool:
 def _character(character: str) -> str:
     if character in RAISED:
         return f"\\textsuperscript{{{RAISED[character]}}}"
-    return ESCAPES.get(character, character) if _known(character) else f"\\beyondlatin{{{ord(character):04X}}}{{{character}}}"
+    return (
+        ESCAPES.get(character, character)
+        if _known(character)
+        else f"\\beyondlatin{{{ord(character):04X}}}{{{character}}}"
+    )
 
 
 def escape(text: str) -> str:
     text = tied(unicodedata.normalize("NFC", text))
-    words = [(r"\allowbreak{}" if len(word) > 22 and "\u00a0" not in word else "").join(map(_character, word)) for word in text.split(" ")]
+    words = [
+        (r"\allowbreak{}" if len(word) > 22 and "\u00a0" not in word else "").join(map(_character, word))
+        for word in text.split(" ")
+    ]
     return " ".join(words).replace("--", "-{}-").replace("--", "-{}-")
 
 

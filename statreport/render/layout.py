@@ -13,12 +13,16 @@ Laid = dict[str, Any]
 Inline = Callable[[list[Span]], Any]
 
 _NUMBER = r"[−<>]?(?:∞|\d[\d.,]*(?:×10[⁻⁰¹²³⁴-⁹]+)?)(?<![.,])"
-UNBREAKABLE = re.compile(rf"((?<![\w.])(?:{_NUMBER} \((?:[\d.]+% CI )?{_NUMBER} to {_NUMBER}\)|{_NUMBER} to {_NUMBER}|p [=<>] {_NUMBER}|\([\d.]+% CI\)))")
+UNBREAKABLE = re.compile(
+    rf"((?<![\w.])(?:{_NUMBER} \((?:[\d.]+% CI )?{_NUMBER} to {_NUMBER}\)|{_NUMBER} to {_NUMBER}|p [=<>] {_NUMBER}|\([\d.]+% CI\)))"
+)
 
 
 def tied(text: str) -> str:
     """With no-break spaces inside intervals and p-values."""
-    return UNBREAKABLE.sub(lambda match: re.sub(r" (?=to |[=<>] |CI\))|(?:(?<= to)|(?<= [=<>])) ", "\u00a0", match[0]), text)
+    return UNBREAKABLE.sub(
+        lambda match: re.sub(r" (?=to |[=<>] |CI\))|(?:(?<= to)|(?<= [=<>])) ", "\u00a0", match[0]), text
+    )
 
 
 def spans(text: Text) -> list[Span]:
@@ -41,41 +45,82 @@ def lay_out(document: Document, inline: Inline, picture: Callable[[Figure], Any]
             case Paragraph():
                 return {"text": text(block.text), "role": block.role}
             case Bullets():
-                return {"entries": [{"text": text(item.text), "depth": item.depth, "number": item.number} for item in block.items]}
+                return {
+                    "entries": [
+                        {"text": text(item.text), "depth": item.depth, "number": item.number} for item in block.items
+                    ]
+                }
             case Code():
                 return {"lines": [text(line) for line in block.text.splitlines()], "source": printable(block.text)}
             case Figure():
-                described = {"label": block.label, "caption": text(block.caption), "alt": text(block.alt), "key": block.key}
-                return described | {"source": picture(block), "width": round(block.size[0], 2), "height": round(block.size[1], 2)}
+                described = {
+                    "label": block.label,
+                    "caption": text(block.caption),
+                    "alt": text(block.alt),
+                    "key": block.key,
+                }
+                return described | {
+                    "source": picture(block),
+                    "width": round(block.size[0], 2),
+                    "height": round(block.size[1], 2),
+                }
             case Table():
                 described = {"label": block.label, "caption": text(block.caption), "key": block.key}
                 notes = " ".join(filter(None, block.notes))
-                return described | {"notes": text(notes) if notes else None, "parts": [_part(block, part, text, stack) for part in tables.parts(block)]}
+                return described | {
+                    "notes": text(notes) if notes else None,
+                    "parts": [_part(block, part, text, stack) for part in tables.parts(block)],
+                }
 
     anchors: set[str] = set()
     blocks = [{"kind": type(block).__name__.lower()} | lay(block, place) for place, block in enumerate(document.blocks)]
-    return {"title": text(document.title) if document.title else None, "authors": [text(name) for name in document.authors], "blocks": blocks}
+    return {
+        "title": text(document.title) if document.title else None,
+        "authors": [text(name) for name in document.authors],
+        "blocks": blocks,
+    }
 
 
 def _part(table: Table, part: tables.Part, text: Callable[[Text], Any], stack: bool) -> Laid:
     columns, groups, start = [table.columns[place] for place in part.columns], [], 0
     for name, run in groupby(column.group for column in columns):
         count = len(list(run))
-        groups.append({"title": text(name) if name else None, "start": start, "span": count, "share": round(sum(part.shares[start : start + count]), 4)})
+        groups.append(
+            {
+                "title": text(name) if name else None,
+                "start": start,
+                "span": count,
+                "share": round(sum(part.shares[start : start + count]), 4),
+            }
+        )
         start += count
 
     def cell(cells: Any, place: int) -> list[Any]:
-        return [text(line) for line in tables.cell_lines(cells[place], stack and part.stacked and table.columns[place].numeric) if line]
+        return [
+            text(line)
+            for line in tables.cell_lines(cells[place], stack and part.stacked and table.columns[place].numeric)
+            if line
+        ]
 
     return {
         "share": round(sum(part.shares), 4),
         "groups": groups if any(column.group for column in columns) else [],
         "columns": [
-            {"lines": [text(line) for line in column.title.split("\n")], "group": text(column.group) if column.group else None, "numeric": column.numeric, "share": share}
+            {
+                "lines": [text(line) for line in column.title.split("\n")],
+                "group": text(column.group) if column.group else None,
+                "numeric": column.numeric,
+                "share": share,
+            }
             for column, share in zip(columns, part.shares, strict=True)
         ],
         "rows": [
-            {"cells": [cell(row.cells, place) for place in ([0] if row.banner else part.columns)], "depth": row.depth, "strong": row.strong, "banner": row.banner}
+            {
+                "cells": [cell(row.cells, place) for place in ([0] if row.banner else part.columns)],
+                "depth": row.depth,
+                "strong": row.strong,
+                "banner": row.banner,
+            }
             for row in table.rows
         ],
     }

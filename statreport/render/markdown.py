@@ -41,5 +41,9 @@ def render(document: Document, name: str, figures: str) -> dict[str, bytes]:
     for block in laid["blocks"]:
         if block["kind"] == "code":
             plain = "```" not in block["source"] and not TAG.search(block["source"])
-            block["fenced"] = f"```text\n{block['source']}\n```" if plain else f"<pre>{html.escape(block['source'], quote=False)}</pre>"
+            block["fenced"] = (
+                f"```text\n{block['source']}\n```"
+                if plain
+                else f"<pre>{html.escape(block['source'], quote=False)}</pre>"
+            )
     return {name: fill("md", laid, document.templates).encode()} | files

@@ -39,8 +39,16 @@ def render(document: Document, name: str, figures: str) -> dict[str, bytes]:
         shutil.copyfile(FOLDER / "pdf" / "page.typ", folder / "page.typ")
         # Only fonts that the text needs are offered, so that other installed fonts cannot change the bytes.
         (folder / "fonts").mkdir()
-        for path in [*(typeset.bundled_fonts() / f"DejaVuSans{style}.ttf" for style in ("", "-Bold", "-Oblique", "-BoldOblique")), *typeset.extra_fonts(all_text(document))]:
+        for path in [
+            *(
+                typeset.bundled_fonts() / f"DejaVuSans{style}.ttf"
+                for style in ("", "-Bold", "-Oblique", "-BoldOblique")
+            ),
+            *typeset.extra_fonts(all_text(document)),
+        ]:
             shutil.copyfile(path, folder / "fonts" / Path(path).name)
-        content = typst.compile(str(folder / "page.typ"), root=temporary, font_paths=[str(folder / "fonts")], ignore_system_fonts=True)
+        content = typst.compile(
+            str(folder / "page.typ"), root=temporary, font_paths=[str(folder / "fonts")], ignore_system_fonts=True
+        )
     assert isinstance(content, bytes)
     return {name: content}

@@ -63,7 +63,11 @@ def parts(table: Table) -> list[Part]:
     def split(size: int) -> list[list[int]]:
         return [sorted(repeated + sum(blocks[start : start + size], [])) for start in range(0, len(blocks), size)]
 
-    fitting = (size for size in range(min(len(blocks), 12), 0, -1) if all(sum(widths[p][0] for p in part) <= PAGE for part in split(size)))
+    fitting = (
+        size
+        for size in range(min(len(blocks), 12), 0, -1)
+        if all(sum(widths[p][0] for p in part) <= PAGE for part in split(size))
+    )
     count = math.ceil(len(blocks) / next(fitting, 1))
     chosen = split(math.ceil(len(blocks) / count)) if blocks else [everything]
     level = _widths(table, False)

@@ -29,13 +29,21 @@ def fill(format_name: str, laid: Laid, overrides: Mapping[str, str]) -> str:
     """A study's blocks.j2 needs only the macros that it changes, and "builtin/" names the original of any file."""
     known = sorted(path.relative_to(FOLDER).as_posix() for path in FOLDER.glob("*/*.j2")) if overrides else []
     if unknown := [name for name in overrides if name not in known]:
-        raise StatReportError(f'The template "{unknown[0]}" replaces none of the built-in ones. {nearest(unknown[0], known)}')
+        raise StatReportError(
+            f'The template "{unknown[0]}" replaces none of the built-in ones. {nearest(unknown[0], known)}'
+        )
     builtin = jinja2.FileSystemLoader(FOLDER)
     loader = jinja2.ChoiceLoader([jinja2.DictLoader(overrides), jinja2.PrefixLoader({"builtin": builtin}), builtin])
     # Braces are TeX's own, so its templates use << >> and <% %>.
     marks = ("<%", "%>", "<<", ">>", "<#", "#>") if format_name == "tex" else ("{%", "%}", "{{", "}}", "{#", "#}")
     environment = _Sandbox(
-        *marks, loader=loader, autoescape=format_name == "html", undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True
+        *marks,
+        loader=loader,
+        autoescape=format_name == "html",
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
     )
     try:
         name, macros = f"{format_name}/blocks.j2", {}
@@ -52,4 +60,6 @@ def fill(format_name: str, laid: Laid, overrides: Mapping[str, str]) -> str:
         if not any(name.startswith(f"{format_name}/") for name in overrides):
             raise
         where = f" ({failure.name}, line {failure.lineno})" if isinstance(failure, jinja2.TemplateSyntaxError) else ""
-        raise StatReportError(f"The study's {format_name} template failed{where}: {failure}. Correct it, or leave templates out.") from None
+        raise StatReportError(
+            f"The study's {format_name} template failed{where}: {failure}. Correct it, or leave templates out."
+        ) from None

@@ -40,7 +40,11 @@ def _blank() -> Any:
             themed.getparent().remove(themed)
         style.font.name, style.font.size = "Courier New" if name == "Code" else "Times New Roman", Pt(size)
         style.font.color.rgb, spacing = RGBColor(0, 0, 0), style.paragraph_format
-        spacing.space_before, spacing.space_after, spacing.line_spacing = Pt(before), Pt(after), 1.1 if name == "Normal" else 1.0
+        spacing.space_before, spacing.space_after, spacing.line_spacing = (
+            Pt(before),
+            Pt(after),
+            1.1 if name == "Normal" else 1.0,
+        )
     word.styles["Caption"].font.bold = False
     word.styles["Warning"].paragraph_format.left_indent = Cm(0.3)
     border = _element("pBdr")
@@ -94,15 +98,39 @@ def _part(word: Any, part: Laid) -> None:
             paragraph.paragraph_format.keep_with_next = kept or None
             paragraph.paragraph_format.left_indent = Pt(8.5 * laid["depth"]) if laid.get("depth") else None
             for place, line in enumerate(laid["lines"]):
-                _write(paragraph, [Span(" \n")] * bool(place) + line, header or laid.get("strong", False), laid.get("banner", False))
+                _write(
+                    paragraph,
+                    [Span(" \n")] * bool(place) + line,
+                    header or laid.get("strong", False),
+                    laid.get("banner", False),
+                )
 
     aligned = [Align.RIGHT if column["numeric"] else None for column in columns]
     if part["groups"]:
-        add([{"lines": [g["title"] or []], "span": g["span"], "rule": g["title"], "align": Align.CENTER} for g in part["groups"]], header=True, top=True)
-    add([{"lines": c["lines"], "rule": True, "align": align} for c, align in zip(columns, aligned, strict=True)], header=True, top=not part["groups"])
+        add(
+            [
+                {"lines": [g["title"] or []], "span": g["span"], "rule": g["title"], "align": Align.CENTER}
+                for g in part["groups"]
+            ],
+            header=True,
+            top=True,
+        )
+    add(
+        [{"lines": c["lines"], "rule": True, "align": align} for c, align in zip(columns, aligned, strict=True)],
+        header=True,
+        top=not part["groups"],
+    )
     for place, row in enumerate(rows, 1):
-        cells = [{"lines": lines, "align": align, "rule": place == len(rows)} for lines, align in zip(row["cells"], aligned, strict=False)]
-        cells[0] |= {"depth": row["depth"], "strong": row["strong"] or row["banner"], "banner": row["banner"], "span": len(columns) if row["banner"] else 1}
+        cells = [
+            {"lines": lines, "align": align, "rule": place == len(rows)}
+            for lines, align in zip(row["cells"], aligned, strict=False)
+        ]
+        cells[0] |= {
+            "depth": row["depth"],
+            "strong": row["strong"] or row["banner"],
+            "banner": row["banner"],
+            "span": len(columns) if row["banner"] else 1,
+        }
         add(cells, kept=len(rows) <= 20 or row["banner"] or place == len(rows) or rows[place]["depth"] > row["depth"])
 
 

@@ -19,13 +19,18 @@ def authored_sections(text: str, placeholders: Placeholders) -> dict[str, list[B
     reader = _Reader(text, placeholders)
     blocks = list(reader.blocks())
     if reader.mistakes:
-        raise StatReportError("\n- ".join(["The author's text has placeholders that cannot be filled:", *reader.mistakes]))
+        raise StatReportError(
+            "\n- ".join(["The author's text has placeholders that cannot be filled:", *reader.mistakes])
+        )
     headings = [(place, block) for place, block in enumerate(blocks) if isinstance(block, Heading)]
     split = next((place for place, heading in headings if CLOSING.match(heading.text)), len(blocks))
     parts = {"introduction": blocks[:split], "discussion": blocks[split:]}
     for name, own in parts.items():
         top = min((block.level for block in own if isinstance(block, Heading)), default=1)
-        own[:] = [replace(block, level=min(block.level - top + 1, 3)) if isinstance(block, Heading) else block for block in own]
+        own[:] = [
+            replace(block, level=min(block.level - top + 1, 3)) if isinstance(block, Heading) else block
+            for block in own
+        ]
         own[:0] = [Heading(name.title())] * bool(own and not isinstance(own[0], Heading))
     return parts
 
@@ -62,7 +67,11 @@ class _Reader:
         for child in token.children:
             kind, _, edge = child.type.partition("_")
             if kind in ("strong", "em"):
-                style = replace(style, strong=edge == "open") if kind == "strong" else replace(style, emphasis=edge == "open")
+                style = (
+                    replace(style, strong=edge == "open")
+                    if kind == "strong"
+                    else replace(style, emphasis=edge == "open")
+                )
             elif kind == "link":
                 target = str(child.attrs.get("href", ""))
                 style = replace(style, link=target if re.match("https?://|mailto:", target) else "")
@@ -102,7 +111,11 @@ class _Reader:
             for token in tokens:
                 if token.type in ("fence", "code_block"):
                     yield Code(self._literal(token.content).rstrip())
-                elif token.type == "inline" and (spans := self._spans(token)) and any(span.text.strip() for span in spans):
+                elif (
+                    token.type == "inline"
+                    and (spans := self._spans(token))
+                    and any(span.text.strip() for span in spans)
+                ):
                     yield Paragraph(spans, "quote" if first.type == "blockquote_open" else "")
 
     def _items(self, tokens: Sequence[Any]) -> Iterator[Item]:
@@ -115,5 +128,9 @@ class _Reader:
             elif token.type == "list_item_close" and counters[-1] is not None:
                 counters[-1] += 1
             elif token.type in ("inline", "fence", "code_block"):
-                spans = self._spans(token) if token.children is not None else [Span(self._literal(token.content), code=True)]
+                spans = (
+                    self._spans(token)
+                    if token.children is not None
+                    else [Span(self._literal(token.content), code=True)]
+                )
                 yield Item(spans, min(len(counters) - 1, 3), counters[-1])

@@ -18,7 +18,20 @@ from statreport.study import SECTIONS
 
 WRITERS: dict[str, ModuleType] = {
     module.__name__.rpartition(".")[2]: module
-    for module in (summary, warnings, methods, flow, table1, estimates, risks, ranking, selection, performance, diagnostics, appendix)
+    for module in (
+        summary,
+        warnings,
+        methods,
+        flow,
+        table1,
+        estimates,
+        risks,
+        ranking,
+        selection,
+        performance,
+        diagnostics,
+        appendix,
+    )
 }
 
 
@@ -36,7 +49,9 @@ def compose(content: Record) -> tuple[Document, dict[str, Display]]:
     if "warnings" not in order:  # no choice of sections may hide them
         order.insert(order[:1] == ["summary"], "warnings")
     blocks = _numbered((name, block) for name in order for block in parts.get(name, []))
-    return Document(view.study.title or _title(view), view.study.authors, blocks, content["authored"]["templates"]), displays
+    return Document(
+        view.study.title or _title(view), view.study.authors, blocks, content["authored"]["templates"]
+    ), displays
 
 
 def _title(view: View) -> str:
@@ -57,6 +72,9 @@ def _numbered(placed: Iterable[tuple[str, Block]]) -> list[Block]:
         blocks.append(block)
     for place, block in enumerate(blocks):
         if isinstance(block, Paragraph) and not isinstance(block.text, str):
-            text = [(f" ({labels[part.key]})" if part.key in labels else "") if isinstance(part, Pointer) else part for part in block.text]
+            text = [
+                (f" ({labels[part.key]})" if part.key in labels else "") if isinstance(part, Pointer) else part
+                for part in block.text
+            ]
             blocks[place] = replace(block, text=text)
     return blocks

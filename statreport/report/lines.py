@@ -52,7 +52,9 @@ def _predictor(view: View, equation: str, term: str) -> Iterator[Line]:
 def _reference_first(effects: list[Record]) -> list[Record]:
     """Unless the levels' order means something, as that of numbers or a declared one does."""
     levels = [effect["level"] or "0" for effect in effects]
-    alphabetical = levels == sorted(levels, key=str.casefold) and not any(c.isdigit() for level in levels for c in level)
+    alphabetical = levels == sorted(levels, key=str.casefold) and not any(
+        c.isdigit() for level in levels for c in level
+    )
     return sorted(effects, key=lambda effect: alphabetical and effect["status"] != "reference")
 
 

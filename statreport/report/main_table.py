@@ -15,7 +15,9 @@ Filler = tuple[Column, Callable[[Line], str]]
 def caption(view: View) -> str:
     kind = "shrunken " if view.shrunk else "adjusted " if _adjusted(view) else ""
     only = single_effect(view) if view.several else None
-    return capital(f"{kind}{view.measures}{' for' * (not view.linear)} {view.topic}{f', by {view.names.effect(only)}' if only else ''}")
+    return capital(
+        f"{kind}{view.measures}{' for' * (not view.linear)} {view.topic}{f', by {view.names.effect(only)}' if only else ''}"
+    )
 
 
 def _adjusted(view: View) -> bool:
@@ -36,7 +38,9 @@ def _counts(view: View) -> Filler:
             return f"{facts['counts'][1]:,}/{facts['counts'][0]:,}"
         return f"{facts['counts'][1]:,}/{facts['n']:,} ({numbers.percent(facts['shares'][1])})"
 
-    title = "N" if view.family != "logit" else "Cases/controls" if view.study.design == "case-control" else "Events/N (%)"
+    title = (
+        "N" if view.family != "logit" else "Cases/controls" if view.study.design == "case-control" else "Events/N (%)"
+    )
     return Column(title), cell
 
 
@@ -47,7 +51,9 @@ def _estimates(view: View) -> list[Filler]:
 
     adjusted = _adjusted(view)
     title = f"Shrunken {view.short}" if view.shrunk else capital(f"{'adjusted ' * adjusted}{view.short} ({view.ci})")
-    fillers: list[Filler] = [(Column(f"Crude {view.short} ({view.ci})"), crude)] * (adjusted and any(e["crude"] for e in view.model["effects"]))
+    fillers: list[Filler] = [(Column(f"Crude {view.short} ({view.ci})"), crude)] * (
+        adjusted and any(e["crude"] for e in view.model["effects"])
+    )
     fillers.append((Column(title), lambda line: view.cell(line.effect)))
     if view.model["bootstrap"]:
         fillers.append((Column(f"Bootstrap {view.ci}"), lambda line: view.bootstrap_cell(line.effect)))
@@ -67,7 +73,11 @@ def table(view: View, key: str = "estimates", prefix: str = "") -> Table:
     blocks = {name: lines_of(view, name) for name in view.equations} if wide else {"": stacked_lines(view)}
     first = next(iter(blocks.values()))
     filled = [(_counts(view), first)]
-    filled += [((replace(column, group=view.subject(name) if wide else ""), fill), lines) for name, lines in blocks.items() for column, fill in _estimates(view)]
+    filled += [
+        ((replace(column, group=view.subject(name) if wide else ""), fill), lines)
+        for name, lines in blocks.items()
+        for column, fill in _estimates(view)
+    ]
     filled += [(filler, first) for filler in _tests(view)]
     cells = [(column, ["" if line.banner else fill(line) for line in lines]) for (column, fill), lines in filled]
     cells = [(column, texts) for column, texts in cells if any(texts)]

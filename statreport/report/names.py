@@ -78,4 +78,8 @@ class Names:
     def event(self, outcome: Record) -> str:
         """A label that says what happened stands alone where the event is its "yes"."""
         name, level = outcome["outcome"], self.level(outcome["outcome"], outcome["event"])
-        return self.variable(name) if name in self.labels and level.lower() in ("yes", "true") else self.setting(name, outcome["event"])
+        return (
+            self.variable(name)
+            if name in self.labels and level.lower() in ("yes", "true")
+            else self.setting(name, outcome["event"])
+        )

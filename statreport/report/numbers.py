@@ -51,11 +51,17 @@ def _precisions(estimate: float, limits: Sequence[float], decimals: int, null: f
     """More decimals for all while the interval would collapse, and for a limit while it would round onto the null."""
 
     def off_null(value: float, decimals: int) -> int:
-        return next((d for d in range(decimals, MOST_DECIMALS) if round(value, d) != null or value == null), MOST_DECIMALS)
+        return next(
+            (d for d in range(decimals, MOST_DECIMALS) if round(value, d) != null or value == null), MOST_DECIMALS
+        )
 
     if not limits:
         return [off_null(estimate, decimals) if null else decimals]
-    while decimals < MOST_DECIMALS and 0 < limits[1] - limits[0] < 1.5 * 10.0**-decimals and (not null or limits[1] > 0.01):
+    while (
+        decimals < MOST_DECIMALS
+        and 0 < limits[1] - limits[0] < 1.5 * 10.0**-decimals
+        and (not null or limits[1] > 0.01)
+    ):
         decimals += 1
     if not limits[0] <= null <= limits[1]:
         decimals = off_null(estimate, decimals)
@@ -86,7 +92,9 @@ def amounts(estimate: float, *limits: float, decimals: int | None = None) -> lis
         decimals = max(1 - _magnitude(spread), min(2 - _magnitude(largest), 2), 0)
         if decimals > 7 or largest >= 1e12:
             return [scientific(value, max(3, 2 + _magnitude(largest) - _magnitude(spread))) for value in values]
-    return [fixed(value, own, 1e3) for value, own in zip(values, _precisions(estimate, limits, decimals, 0), strict=True)]
+    return [
+        fixed(value, own, 1e3) for value, own in zip(values, _precisions(estimate, limits, decimals, 0), strict=True)
+    ]
 
 
 def alike(values: Sequence[float], spread: float) -> list[str]:

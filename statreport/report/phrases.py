@@ -54,7 +54,9 @@ def bootstrap(view: View) -> str:
     text = f"Bootstrap intervals are {method} intervals from {counted(facts['replicates'], 'resample')} of {facts['unit']}s"
     if facts["drawn"] < facts["units"]:
         text += f" ({facts['drawn']:,} of {facts['units']:,} in each, rescaled to the full size)"
-    return text + ("; they hold alpha fixed, and describe the shrunken estimate, not the true coefficient." if view.shrunk else ".")
+    return text + (
+        "; they hold alpha fixed, and describe the shrunken estimate, not the true coefficient." if view.shrunk else "."
+    )
 
 
 def weighting(view: View) -> str:
@@ -71,7 +73,9 @@ def sample(view: View) -> str:
         return f"{n}; each outcome uses the rows where it was recorded."
     if view.family == "logit":
         return f"Event: {view.subject()}. {n}, with {counted(outcome['counts'][1], 'event')}."
-    baseline = f"; baseline class: {view.class_name(view.model['baseline'])}" if view.model["baseline"] is not None else ""
+    baseline = (
+        f"; baseline class: {view.class_name(view.model['baseline'])}" if view.model["baseline"] is not None else ""
+    )
     return f"Outcome: {view.subject()}{baseline}. {n}."
 
 

@@ -32,17 +32,27 @@ class Placeholders:
     _displays: Mapping[str, Display]
 
     def _model(self, model: Any) -> View:
-        return self._view if model is None else _choose(model, {view.model["name"]: view for view in self._view.each_model()}, "model")
+        return (
+            self._view
+            if model is None
+            else _choose(model, {view.model["name"]: view for view in self._view.each_model()}, "model")
+        )
 
     def _one(self, view: View, table: str, term: Any, level: Any, outcome: Any, where: Any = None) -> Record:
         name = _choose(term, {name: name for name in view.predictors}, "predictor")
         rows = [row for row in view.model[table] if row["term"] == name and row.get("status") != "reference"]
         if not rows:
-            raise StatReportError(f"There are no absolute risks for {name}. They need it to be the exposure of a logit, in a design other than case-control.")
+            raise StatReportError(
+                f"There are no absolute risks for {name}. They need it to be the exposure of a logit, in a design other than case-control."
+            )
         facets: list[tuple[str, Any, Callable[[Record], Any]]] = [
             ("outcome", outcome, lambda row: row["outcome"]),
             ("level", level, lambda row: "observed" if row.get("value") is None else level_text(row["value"])),
-            ("where", where, lambda row: ", ".join(str(level_text(value)) for value in row.get("stratum", {}).values())),
+            (
+                "where",
+                where,
+                lambda row: ", ".join(str(level_text(value)) for value in row.get("stratum", {}).values()),
+            ),
         ]
         for facet, given, read in facets:
             groups: dict[str, list[Record]] = {}
@@ -71,9 +81,15 @@ class Placeholders:
 
     def p(self, term: Any, *, outcome: Any = None, model: Any = None) -> str:
         view = self._model(model)
-        crossed = {row["term"]: row for row in view.model["terms"] if row["predictors"] and outcome in (None, row["outcome"])}
+        crossed = {
+            row["term"]: row for row in view.model["terms"] if row["predictors"] and outcome in (None, row["outcome"])
+        }
         _choose(term, view.predictors | crossed, "predictor or interaction")
-        row = crossed[term] if term in crossed and (outcome or not view.several) else self._one(view, "predictors", term, None, outcome)
+        row = (
+            crossed[term]
+            if term in crossed and (outcome or not view.several)
+            else self._one(view, "predictors", term, None, outcome)
+        )
         if row["p_value"] is None:
             raise StatReportError(f"{term} has no valid p-value in this model. Use effect.")
         return numbers.p_clause(row["p_value"])
@@ -110,7 +126,9 @@ class Placeholders:
         return _choose(name, {key: block for key, block in self._displays.items() if isinstance(block, Table)}, "table")
 
     def figure(self, name: Any) -> Display:
-        return _choose(name, {key: block for key, block in self._displays.items() if isinstance(block, Figure)}, "figure")
+        return _choose(
+            name, {key: block for key, block in self._displays.items() if isinstance(block, Figure)}, "figure"
+        )
 
 
 NAMES = [name for name in vars(Placeholders) if not name.startswith("_")]
@@ -131,13 +149,19 @@ def resolve(source: str, placeholders: Placeholders) -> str | Display:
     def constant(node: ast.expr) -> Any:
         if isinstance(node, ast.Name) and node.id in ("true", "false"):
             return node.id == "true"
-        if isinstance(node.operand if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub) else node, ast.Constant):
+        if isinstance(
+            node.operand if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub) else node, ast.Constant
+        ):
             return ast.literal_eval(node)
         raise StatReportError(form)
 
     function = getattr(placeholders, call.func.id)
     try:
-        bound = inspect.signature(function).bind(*map(constant, call.args), **{str(word.arg): constant(word.value) for word in call.keywords})
+        bound = inspect.signature(function).bind(
+            *map(constant, call.args), **{str(word.arg): constant(word.value) for word in call.keywords}
+        )
     except (TypeError, ValueError) as failure:
-        raise StatReportError(f"{failure}. {call.func.id} takes {quoted(inspect.signature(function).parameters)}.") from None
+        raise StatReportError(
+            f"{failure}. {call.func.id} takes {quoted(inspect.signature(function).parameters)}."
+        ) from None
     return function(*bound.args, **bound.kwargs)

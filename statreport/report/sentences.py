@@ -42,12 +42,16 @@ def effect_sentence(view: View, effect: Record, adjusted: bool = True) -> str:
         interval += f"; {numbers.p_clause(effect['p_value'])}"
     if limits[0] > 0 or limits[1] < 0:
         return f"{name} was associated with {size} ({interval}){adjustment}."
-    either = {"linear": "a lower or a higher mean", "logit": "lower or higher odds"}.get(view.family, "a ratio below or above 1")
+    either = {"linear": "a lower or a higher mean", "logit": "lower or higher odds"}.get(
+        view.family, "a ratio below or above 1"
+    )
     return f"For {name}, the estimate was {size}{adjustment}; the data are compatible with {either} ({interval})."
 
 
 def _several_sentence(view: View, term: str, effects: list[Record], most: int, adjusted: bool) -> str:
-    known = sorted((effect for effect in effects if effect["estimate"] is not None), key=lambda effect: effect["estimate"])
+    known = sorted(
+        (effect for effect in effects if effect["estimate"] is not None), key=lambda effect: effect["estimate"]
+    )
     one_each, others, held = len(effects) == len(view.equations), view.adjustment(term), view.predictors[term]["held"]
     alike = len({effect["value"] for effect in effects}) == 1
     name = view.names.effect(effects[0] | ({} if one_each else {"stratum": {}})) if alike else view.names.bare(term)
@@ -61,7 +65,11 @@ def _several_sentence(view: View, term: str, effects: list[Record], most: int, a
         which += [(f"for {view.names.comparison(effect)}" * (not alike) + where).strip()] * (not one_each)
         return f"{view.cell(effect, 'bootstrap ' * view.shrunk + view.ci, view.interval(effect))} {', '.join(which)}"
 
-    kind = "shrunken " * view.shrunk + view.measures + f"{' for' * (not view.linear)} {view.subject()}" * (len(view.equations) == 1)
+    kind = (
+        "shrunken " * view.shrunk
+        + view.measures
+        + f"{' for' * (not view.linear)} {view.subject()}" * (len(view.equations) == 1)
+    )
     adjustment = f", adjusted for {others}" if others and adjusted else ""
     if len(effects) <= most:
         return f"For {name}, the {kind} were {listed(map(told, effects))}{adjustment}."
@@ -96,7 +104,11 @@ def predictor_sentences(view: View, term: str, most: int, adjusted: bool = True,
     if not effects:
         return ""
     single = len(effects) == 1
-    told = effect_sentence(view, effects[0], adjusted) if single else _several_sentence(view, term, effects, most, adjusted)
+    told = (
+        effect_sentence(view, effects[0], adjusted)
+        if single
+        else _several_sentence(view, term, effects, most, adjusted)
+    )
     return f"{told} {_tests(view, term, effects) * tests}".rstrip()
 
 
@@ -121,7 +133,9 @@ def risk_sentence(view: View, row: Record) -> str:
     if row["kind"] == "step":
         change = f"{risks[0]}% with {names.bare(term)} higher by {names.step(term, row['value'])} and {risks[1]}% as observed"
     else:
-        change = f"{risks[0]}% at {names.setting(term, row['value'])} and {risks[1]}% at {names.level(term, row['against'])}"
+        change = (
+            f"{risks[0]}% at {names.setting(term, row['value'])} and {risks[1]}% at {names.level(term, row['against'])}"
+        )
     difference = numbers.with_limits(risk_texts(row, "risk_difference"), risk_interval(view, row), " percentage points")
     ratio = numbers.with_limits(risk_texts(row, "risk_ratio"))
     kind = "standardised" if len(view.predictors) > 1 else "modelled"
@@ -129,7 +143,9 @@ def risk_sentence(view: View, row: Record) -> str:
 
 
 def level_risks_sentence(view: View, rows: list[Record]) -> str:
-    levels = (f"{numbers.probabilities(row['risk'])[0]}% at {view.names.level(row['term'], row['value'])}" for row in rows)
+    levels = (
+        f"{numbers.probabilities(row['risk'])[0]}% at {view.names.level(row['term'], row['value'])}" for row in rows
+    )
     return f"The {'standardised' if len(view.predictors) > 1 else 'modelled'} {view.risk} was {listed(levels)}."
 
 
@@ -156,13 +172,24 @@ def metric_texts(name: str, record: Record, corrected: bool = False) -> list[str
     if name in ("rmse", "log_likelihood"):
         return numbers.amounts(value, *limits, decimals=1 if name == "log_likelihood" else None)
     decimals = 2 if name == "calibration_slope" else 3
-    while name != "calibration_slope" and decimals < 8 and (round(value, decimals) == 1 > value + 1e-9 or name == "brier" and 0 < value < 10.0 ** (1 - decimals)):
+    while (
+        name != "calibration_slope"
+        and decimals < 8
+        and (round(value, decimals) == 1 > value + 1e-9 or name == "brier" and 0 < value < 10.0 ** (1 - decimals))
+    ):
         decimals += 1
     return [numbers.fixed(number, decimals) for number in (value, *limits)]
 
 
 def _headline(view: View) -> str | None:
-    return next((name for name in ("r2", "r2_uncentered", "auc") if view.model["metrics"].get(name, {}).get("estimate") is not None), None)
+    return next(
+        (
+            name
+            for name in ("r2", "r2_uncentered", "auc")
+            if view.model["metrics"].get(name, {}).get("estimate") is not None
+        ),
+        None,
+    )
 
 
 def no_fit_shown(view: View) -> bool:
@@ -177,15 +204,25 @@ def no_fit_shown(view: View) -> bool:
 def performance_sentence(view: View) -> str:
     if (name := _headline(view)) is None or not view.predictors:
         return ""
-    record, title = view.model["metrics"][name], "the uncentred R²" if name == "r2_uncentered" else "the AUC" if name == "auc" else METRICS[name]
+    record, title = (
+        view.model["metrics"][name],
+        "the uncentred R²" if name == "r2_uncentered" else "the AUC" if name == "auc" else METRICS[name],
+    )
     title = "the mean one-against-the-rest AUC" if view.family == "multinomial" else title
     apparent = metric_texts(name, record)
     if record["correction"] == "outer folds" and record["corrected"] is not None:
         outer = numbers.with_limits(metric_texts(name, record, True), view.ci)
-        verdict = " The data do not show that the model predicts new observations better than a constant does." * no_fit_shown(view)
+        verdict = (
+            " The data do not show that the model predicts new observations better than a constant does."
+            * no_fit_shown(view)
+        )
         return f"On outer folds that took no part in the tuning, {title} was {outer}.{verdict}"
     text = f"{capital(title)} was {numbers.with_limits(apparent, f'bootstrap {view.ci}')} on the data that the model was fitted to"
-    return text + (f", and {metric_texts(name, record, True)[0]} after correction for optimism." if record["corrected"] is not None else ".")
+    return text + (
+        f", and {metric_texts(name, record, True)[0]} after correction for optimism."
+        if record["corrected"] is not None
+        else "."
+    )
 
 
 def sample_sentence(view: View) -> str:

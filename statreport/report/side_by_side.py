@@ -29,12 +29,19 @@ def _side_by_side(views: list[View]) -> Table:
                 found.setdefault(line.term, {}).setdefault((line.label, line.depth, line.within), {})[place] = line
         rows += [Row([first.subject(equation)], banner=True)] * (len(first.equations) > 1)
         for (label, depth, _), lines in (item for term in found.values() for item in term.items()):
-            rows.append(Row([label, *(_cell(view, lines.get(place)) for place, view in enumerate(views))], depth, depth == 0))
-    columns = [Column(f"{view.model['name']}\n{capital(view.short)} ({'bootstrap ' * view.shrunk}{view.ci})") for view in views]
+            rows.append(
+                Row([label, *(_cell(view, lines.get(place)) for place, view in enumerate(views))], depth, depth == 0)
+            )
+    columns = [
+        Column(f"{view.model['name']}\n{capital(view.short)} ({'bootstrap ' * view.shrunk}{view.ci})") for view in views
+    ]
     methods: dict[str, list[str]] = {}
     for view in views:
         methods.setdefault(f"{phrases.model_name(view)}. {phrases.inference(view)}", []).append(view.model["name"])
-    notes = [phrases.sample(first), "All models use the same rows, and each estimate is adjusted for the other predictors in its column."]
+    notes = [
+        phrases.sample(first),
+        "All models use the same rows, and each estimate is adjusted for the other predictors in its column.",
+    ]
     notes += [f"{quoted(names)}: {method}" for method, names in methods.items()]
     caption = f"{capital(first.measures)}{' for' * (not first.linear)} {first.topic} in {len(views)} models"
     return Table("models", caption, [Column("Characteristic", numeric=False), *columns], rows, notes)

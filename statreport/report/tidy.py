@@ -10,7 +10,15 @@ NAMES = ("coefficients", "effects", "terms", "metrics", "risks", "marginal", "cu
 def table(content: Record, name: str) -> tuple[list[str], list[list[Any]]]:
     """The header and the rows. Where a study has several models, the first column names each."""
     several = len(content["models"]) > 1
-    records = content[name] if name in content else [{"model": model["name"]} | row if several else row for model in content["models"] for row in _records(model, name)]
+    records = (
+        content[name]
+        if name in content
+        else [
+            {"model": model["name"]} | row if several else row
+            for model in content["models"]
+            for row in _records(model, name)
+        ]
+    )
     flat = list(map(_flat, records))
     header = list(dict.fromkeys(key for row in sorted(flat, key=len, reverse=True) for key in row))
     return header, [[row.get(key) for key in header] for row in flat]
@@ -19,7 +27,11 @@ def table(content: Record, name: str) -> tuple[list[str], list[list[Any]]]:
 def _records(model: Record, name: str) -> list[Record]:
     if name != "metrics":
         return model[name]
-    return [{"outcome": row["outcome"], "metric": key} | values for row in model["outcomes"] for key, values in row["metrics"].items()]
+    return [
+        {"outcome": row["outcome"], "metric": key} | values
+        for row in model["outcomes"]
+        for key, values in row["metrics"].items()
+    ]
 
 
 def _flat(record: Record) -> Record:

@@ -152,11 +152,17 @@ class View:
     def adjustment(self, term: str, most: int = 6) -> str:
         """The other predictors, by name if they are few."""
         others = [name for name in self.fitted if name != term and name not in self.predictors[term]["modifiers"]]
-        return listed(map(self.names.bare, others), most) if len(others) <= most else f"{len(others):,} other predictors"
+        return (
+            listed(map(self.names.bare, others), most) if len(others) <= most else f"{len(others):,} other predictors"
+        )
 
     def texts(self, estimate: float, *limits: float) -> list[str]:
         """Values of the linear predictor's scale, as they are reported."""
-        return numbers.amounts(estimate, *limits) if self.linear else numbers.ratios(*map(numbers.exp, (estimate, *limits)))
+        return (
+            numbers.amounts(estimate, *limits)
+            if self.linear
+            else numbers.ratios(*map(numbers.exp, (estimate, *limits)))
+        )
 
     def interval(self, effect: Record) -> list[float]:
         """The interval that stands for an effect: the model's, or after shrinkage the bootstrap's."""
@@ -171,7 +177,9 @@ class View:
             return NOT_ESTIMABLE
         if self.shrunk and limits is None:
             return self.texts(effect["estimate"], *self.interval(effect))[0]
-        return numbers.with_limits(self.texts(effect["estimate"], *(limits_of(effect) if limits is None else limits)), label)
+        return numbers.with_limits(
+            self.texts(effect["estimate"], *(limits_of(effect) if limits is None else limits)), label
+        )
 
     def bootstrap_cell(self, effect: Record | None) -> str:
         if effect is None or effect.get("estimate") is None:

@@ -68,10 +68,20 @@ def ratio_ticks(low: float, high: float, room: float, across: bool = True) -> Ti
         values, labels = even_ticks(math.exp(low), math.exp(high), room * 0.8, across)
         return [math.log(value) for value in values], labels
     decades = range(max(math.floor(low / math.log(10)), -300), min(math.ceil(high / math.log(10)), 300) + 1)
-    choices = [((1, 1.5, 2, 3, 5, 7), 1), ((1, 2, 5), 1), ((1, 3), 1), *(((1,), n) for n in (1, 2, 3, 5, 10, 20, 50, 100))]
+    choices = [
+        ((1, 1.5, 2, 3, 5, 7), 1),
+        ((1, 2, 5), 1),
+        ((1, 3), 1),
+        *(((1,), n) for n in (1, 2, 3, 5, 10, 20, 50, 100)),
+    ]
     for mantissas, stride in choices:
-        values = [m * 10.0**d for d in decades if d % stride == 0 for m in mantissas if low <= math.log(m * 10.0**d) <= high]
-        places, labels = [math.log(v) for v in values], [numbers.plain(v, 2) if v < 1e7 else numbers.scientific(v, 1) for v in values]
+        values = [
+            m * 10.0**d for d in decades if d % stride == 0 for m in mantissas if low <= math.log(m * 10.0**d) <= high
+        ]
+        places, labels = (
+            [math.log(v) for v in values],
+            [numbers.plain(v, 2) if v < 1e7 else numbers.scientific(v, 1) for v in values],
+        )
         needed = (max(map(typeset.width, labels), default=0) + 1) * DIGIT if across else 1.5 * LINE
         if all(gap / (high - low) * room >= needed for gap in np.diff(places)):
             break
@@ -120,13 +130,18 @@ class Canvas:
     def axes(self, box: Box, x: Axis, y: Axis) -> Any:
         """Axes that fill the box, with their ticks and labels outside it."""
         width, height = self.size
-        axes = self.drawing.add_axes((box.left / width, 1 - (box.top + box.height) / height, box.width / width, box.height / height))
+        axes = self.drawing.add_axes(
+            (box.left / width, 1 - (box.top + box.height) / height, box.width / width, box.height / height)
+        )
         axes.set(xlim=x.limits, ylim=y.limits)
         # Matplotlib's own ticks are most of the time that a figure takes, so they are drawn here as plain text.
         axes.xaxis.set_visible(False)
         axes.yaxis.set_visible(False)
         axes.spines["left"].set_visible(y.ticks is not None)
-        marks, bottom = {"color": GREY, "linestyle": "", "markersize": 2.5, "markeredgewidth": 0.6, "clip_on": False}, box.top + box.height
+        marks, bottom = (
+            {"color": GREY, "linestyle": "", "markersize": 2.5, "markeredgewidth": 0.6, "clip_on": False},
+            box.top + box.height,
+        )
         places, labels = x.ticks(*x.limits, box.width, True) if x.ticks else ([], [])
         axes.plot(places, [y.limits[0]] * len(places), marker=3, **marks)
         for place, label in zip(places, labels, strict=True):
@@ -138,19 +153,44 @@ class Canvas:
         places, labels = y.ticks(*y.limits, box.height, False) if y.ticks else ([], [])
         axes.plot([x.limits[0]] * len(places), places, marker=0, **marks)
         for place, label in zip(places, labels, strict=True):
-            self.text(box.left - 0.06, bottom - box.height * (place - y.limits[0]) / (y.limits[1] - y.limits[0]), label, ha="right")
+            self.text(
+                box.left - 0.06,
+                bottom - box.height * (place - y.limits[0]) / (y.limits[1] - y.limits[0]),
+                label,
+                ha="right",
+            )
         offset = DIGIT * max(map(typeset.width, labels), default=0) + 0.12
-        self.text(box.left - offset, box.top + box.height / 2, lines(y.label, box.height + 0.3, 2), rotation=90, ha="right", multialignment="center")
+        self.text(
+            box.left - offset,
+            box.top + box.height / 2,
+            lines(y.label, box.height + 0.3, 2),
+            rotation=90,
+            ha="right",
+            multialignment="center",
+        )
         return axes
 
     def panel(self, box: Box, x: Axis, y: Axis, title: str = "", title_lines: int = 0) -> Any:
         """Axes that fit into the box with their title, ticks and labels."""
         top = box.top + title_lines * LINE + 0.12
-        height = box.top + box.height - top - 0.3 - LINE * (len(typeset.wrapped(x.label, (box.width - 0.6) / DIGIT, 2)) if x.label else 0)
+        height = (
+            box.top
+            + box.height
+            - top
+            - 0.3
+            - LINE * (len(typeset.wrapped(x.label, (box.width - 0.6) / DIGIT, 2)) if x.label else 0)
+        )
         labels = y.ticks(*y.limits, height, False)[1] if y.ticks else []
         left = DIGIT * max(map(typeset.width, labels), default=0) + 0.16
         left += LINE * len(typeset.wrapped(y.label, (height + 0.3) / DIGIT, 2)) * bool(y.label)
-        self.text(box.left + box.width / 2, top - 0.06, lines(title, (box.width - 0.1) / 1.12, 3), ha="center", va="bottom", weight="bold")
+        self.text(
+            box.left + box.width / 2,
+            top - 0.06,
+            lines(title, (box.width - 0.1) / 1.12, 3),
+            ha="center",
+            va="bottom",
+            weight="bold",
+        )
         return self.axes(Box(box.left + left, top, box.width - left - 0.18, height), x, y)
 
     def legend(self, top: float, labels: Sequence[str]) -> None:
@@ -159,7 +199,9 @@ class Canvas:
         columns, room = legend_shape(labels)
         for index, label in enumerate(labels):
             x, y = 0.3 + index % columns * room, top + (index // columns + 0.5) * 2 * LINE
-            self.drawing.add_artist(Line2D([x / self.size[0], (x + 0.35) / self.size[0]], [1 - y / self.size[1]] * 2, **line_style(index)))
+            self.drawing.add_artist(
+                Line2D([x / self.size[0], (x + 0.35) / self.size[0]], [1 - y / self.size[1]] * 2, **line_style(index))
+            )
             self.text(x + 0.42, y, lines(label, room - 0.5, 2))
 
 

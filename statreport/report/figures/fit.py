@@ -26,11 +26,17 @@ def classification(view: View) -> Figure:
             axes.plot(row["roc"]["x"], row["roc"]["y"], **line_style(index))
         if calibrated:
             counts = np.sum([row["histogram"] for row in classes], axis=0)
-            reach = span((np.flatnonzero(counts) + 1) / len(counts), *(array(row["calibration"]["y"]) for row in classes), margin=0)
+            reach = span(
+                (np.flatnonzero(counts) + 1) / len(counts),
+                *(array(row["calibration"]["y"]) for row in classes),
+                margin=0,
+            )
             top = min(reach[1], 1)
             axes = grid.panel(canvas, 1, Axis((0, top), "Predicted probability"), Axis((0, top), "Observed share"))
             edges = np.linspace(0, 1, len(counts) + 1)
-            axes.fill_between(edges, np.append(counts, 0) / counts.max() * top * 0.18, step="post", color=PALE, linewidth=0)
+            axes.fill_between(
+                edges, np.append(counts, 0) / counts.max() * top * 0.18, step="post", color=PALE, linewidth=0
+            )
             axes.plot([0, 1], [0, 1], **GUIDE)
             for index, row in enumerate(classes):
                 axes.plot(row["calibration"]["x"], np.clip(array(row["calibration"]["y"]), 0, 1), **line_style(index))
@@ -38,9 +44,14 @@ def classification(view: View) -> Figure:
             canvas.legend(grid.size[1], legend)
 
     subject = f"each class of {view.subject()} against the rest" if several else view.subject()
-    source = "on outer folds" if classes[0]["held_out"] else "on the data that the model was fitted to, which flatter it"
+    source = (
+        "on outer folds" if classes[0]["held_out"] else "on the data that the model was fitted to, which flatter it"
+    )
     caption = f"Discrimination{' and calibration' * calibrated} for {subject}, {source}."
-    caption += " The calibration curve is a local linear smoother, over a histogram of the predictions; the diagonal is ideal." * calibrated
+    caption += (
+        " The calibration curve is a local linear smoother, over a histogram of the predictions; the diagonal is ideal."
+        * calibrated
+    )
     caption += f" The first {MOST_CLASSES} classes are shown." * (len(order) > MOST_CLASSES)
     alt = f"ROC curve{' and calibration curve' * calibrated} for {subject}."
     return figure("classification", caption, alt, (WIDTH, grid.size[1] + legend_height(legend)), draw)
@@ -58,7 +69,9 @@ def residuals(view: View) -> Figure:
         axes.axhline(0, **GUIDE)
         axes.plot(cells["trend"]["x"], cells["trend"]["y"], color=COLOURS[1])
         limits = span(cells["normal"])
-        axes = grid.panel(canvas, 1, Axis(limits, "Normal quantile"), Axis(span(cells["observed"], limits), "Standardised residual"))
+        axes = grid.panel(
+            canvas, 1, Axis(limits, "Normal quantile"), Axis(span(cells["observed"], limits), "Standardised residual")
+        )
         axes.plot(limits, limits, **GUIDE)
         axes.plot(cells["normal"], cells["observed"], "o", color=COLOURS[0], markersize=2.6, markeredgewidth=0)
 
@@ -66,4 +79,6 @@ def residuals(view: View) -> Figure:
         f"Residuals of {view.subject()}. On the left, rows are binned, darker points hold more of them, and the line is a "
         "smoother; on the right, normal residuals would follow the dashed line."
     )
-    return figure("residuals", caption, "Scatter plot of residuals against fitted values, and a normal Q-Q plot.", grid.size, draw)
+    return figure(
+        "residuals", caption, "Scatter plot of residuals against fitted values, and a normal Q-Q plot.", grid.size, draw
+    )

@@ -17,7 +17,8 @@ def tuning(view: View) -> Figure:
     x, loss, error = np.log(found["alphas"]), array(found["loss"]), array(found["error"])
     paths = found["paths"]
     legend = [
-        view.names.coefficient(path) + f" ({view.subject(path['outcome'])})" * (len(view.equations) > 1) for path in paths[:NAMED_PATHS]
+        view.names.coefficient(path) + f" ({view.subject(path['outcome'])})" * (len(view.equations) > 1)
+        for path in paths[:NAMED_PATHS]
     ]
 
     def draw(canvas: Canvas) -> None:
@@ -25,9 +26,15 @@ def tuning(view: View) -> Figure:
         first = grid.panel(canvas, 0, along, Axis(span(loss - error, loss + error), capital(found["measure"])))
         first.fill_between(x, loss - error, loss + error, color=COLOURS[0], alpha=0.15, linewidth=0)
         first.plot(x, loss, color=COLOURS[0])
-        second = grid.panel(canvas, 1, along, Axis(span([0], *(path["standardized"] for path in paths)), "Standardised coefficient"))
+        second = grid.panel(
+            canvas, 1, along, Axis(span([0], *(path["standardized"] for path in paths)), "Standardised coefficient")
+        )
         for index, path in reversed(list(enumerate(paths))):
-            second.plot(x, array(path["standardized"]), **(line_style(index) if index < NAMED_PATHS else {"color": PALE, "linewidth": 0.8}))
+            second.plot(
+                x,
+                array(path["standardized"]),
+                **(line_style(index) if index < NAMED_PATHS else {"color": PALE, "linewidth": 0.8}),
+            )
         for axes in (first, second):
             axes.axvline(np.log(view.model["alpha"]), color=INK, linewidth=0.8)
             axes.axvline(np.log(found["alpha_one_se"]), color=GREY, linewidth=0.8, linestyle=(0, (3, 2)))
@@ -73,8 +80,19 @@ def convergence(view: View) -> Figure:
         return places, [plain(place) for place in places]
 
     def draw(canvas: Canvas) -> None:
-        axes = grid.panel(canvas, 0, Axis(span(history["steps"]), "Iteration", whole_steps), Axis(span(history["objective"]), "Objective"))
-        axes.plot(history["steps"], history["objective"], color=COLOURS[0], marker="o" if len(history["steps"]) < 30 else "", markersize=3)
+        axes = grid.panel(
+            canvas,
+            0,
+            Axis(span(history["steps"]), "Iteration", whole_steps),
+            Axis(span(history["objective"]), "Objective"),
+        )
+        axes.plot(
+            history["steps"],
+            history["objective"],
+            color=COLOURS[0],
+            marker="o" if len(history["steps"]) < 30 else "",
+            markersize=3,
+        )
 
     caption = f"The objective by iteration{', for the first outcome' * view.several}."
     return figure("convergence", caption, "Line chart of the objective, which levels off.", grid.size, draw)

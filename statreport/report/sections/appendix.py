@@ -49,17 +49,30 @@ def _equations(view: View) -> Iterator[Block]:
             event = next(outcome["event"] for outcome in view.model["outcomes"] if outcome["outcome"] == equation)
             lines.append(f"log odds({equation} = {event}) =")
         else:
-            lines.append(f"mean({name}) =" if view.linear else f"log(P({name} = {equation}) / P({name} = {view.model['baseline']})) =")
+            lines.append(
+                f"mean({name}) ="
+                if view.linear
+                else f"log(P({name} = {equation}) / P({name} = {view.model['baseline']})) ="
+            )
         for row in (row for row in rows if row["outcome"] == equation and row["estimate"]):
             column = row["term"] if row["level"] is None else f"[{row['term']} = {row['level']}]"
             factor = "" if row["standardized"] is None and row["term"] == "Intercept" else f" × {column}"
             lines.append(f"  {'−' if row['estimate'] < 0 else '+'} {numbers.plain(abs(row['estimate']))}{factor}")
         lines += ["  0"] * lines[-1].endswith("=")
     yield Code("\n".join(lines))
-    brackets = "A bracket is 1 where it is true and 0 elsewhere; for a curve or an interaction it names that column of the design. " * any(row["level"] for row in rows)
-    partial = "Collinear columns are left out, so this equation cannot be used for prediction. " * any(row["estimate"] is None for row in rows)
-    sampled = "The intercept reflects the sampling of cases, not a population's odds. " * (view.study.design == "case-control" and not view.linear)
-    yield Paragraph(f"{brackets}{partial}{sampled}Coefficients are rounded to six figures; results.json has them in full.")
+    brackets = (
+        "A bracket is 1 where it is true and 0 elsewhere; for a curve or an interaction it names that column of the design. "
+        * any(row["level"] for row in rows)
+    )
+    partial = "Collinear columns are left out, so this equation cannot be used for prediction. " * any(
+        row["estimate"] is None for row in rows
+    )
+    sampled = "The intercept reflects the sampling of cases, not a population's odds. " * (
+        view.study.design == "case-control" and not view.linear
+    )
+    yield Paragraph(
+        f"{brackets}{partial}{sampled}Coefficients are rounded to six figures; results.json has them in full."
+    )
 
 
 def _coefficients(view: View) -> Table:
@@ -74,7 +87,15 @@ def _coefficients(view: View) -> Table:
             str(row.get("resamples_infinite", 0) + row.get("resamples_missing", 0) or ""),
         ]  # fmt: skip
 
-    titles = ["Term", "Coefficient" + f" ({view.ci})" * (not view.shrunk), "SE", "p", f"Bootstrap {view.ci}", "Monte Carlo error of its limits", "Resamples not finite"]
+    titles = [
+        "Term",
+        "Coefficient" + f" ({view.ci})" * (not view.shrunk),
+        "SE",
+        "p",
+        f"Bootstrap {view.ci}",
+        "Monte Carlo error of its limits",
+        "Resamples not finite",
+    ]
     found = [(row["outcome"], cells(row)) for row in view.model["coefficients"]]
     used = [place for place in range(len(titles)) if any(texts[place] for _, texts in found)]
     rows = []
@@ -82,15 +103,36 @@ def _coefficients(view: View) -> Table:
         rows += [Row([view.subject(equation)], banner=True)] * (len(view.equations) > 1)
         rows += [Row([texts[place] for place in used]) for outcome, texts in found if outcome == equation]
     scale = "the outcome's scale" if view.linear else "the log scale"
-    notes = [phrases.sample(view), phrases.inference(view), phrases.bootstrap(view), "SE: standard error." * (2 in used)]
-    notes.append("Resamples not finite: those in which the coefficient diverged, or could not be estimated." * (6 in used))
-    return Table("coefficients", f"Coefficients on {scale}, per raw unit", [Column(titles[place], numeric=place > 0) for place in used], rows, notes)
+    notes = [
+        phrases.sample(view),
+        phrases.inference(view),
+        phrases.bootstrap(view),
+        "SE: standard error." * (2 in used),
+    ]
+    notes.append(
+        "Resamples not finite: those in which the coefficient diverged, or could not be estimated." * (6 in used)
+    )
+    return Table(
+        "coefficients",
+        f"Coefficients on {scale}, per raw unit",
+        [Column(titles[place], numeric=place > 0) for place in used],
+        rows,
+        notes,
+    )
 
 
 def _bootstrap(view: View, facts: Record) -> Iterator[Block]:
     troubles = {"separated": "separated", "lacking": "lacked a level or class", "failed": "did not converge"}
-    counts = [f"{facts[key]:,} {('was ' if facts[key] == 1 else 'were ') * (key == 'separated')}{text}" for key, text in troubles.items() if facts[key]]
-    which = f"{listed(counts)}{', for at least one outcome' * view.several}" if counts else "all gave finite, converged fits"
+    counts = [
+        f"{facts[key]:,} {('was ' if facts[key] == 1 else 'were ') * (key == 'separated')}{text}"
+        for key, text in troubles.items()
+        if facts[key]
+    ]
+    which = (
+        f"{listed(counts)}{', for at least one outcome' * view.several}"
+        if counts
+        else "all gave finite, converged fits"
+    )
     yield Paragraph(f"Of {counted(facts['replicates'], 'resample')} (seed {facts['seed']}), {which}.")
     if view.model["histograms"]:
         yield fitting.distributions(view)
@@ -103,8 +145,12 @@ def _small(value: float | None) -> str:
 
 def _checks(view: View) -> Iterator[Block]:
     model, check, residual = view.model, view.model["crosscheck"], _small(view.model["convergence"]["residual"])
-    certificate = "" if model["penalty"] == "firth" else " The objective is convex, so a small residual certifies the optimum."
-    diverging = " Separated coefficients diverge; this holds for the limit of the others." * any(row["status"] == "separated" for row in model["coefficients"])
+    certificate = (
+        "" if model["penalty"] == "firth" else " The objective is convex, so a small residual certifies the optimum."
+    )
+    diverging = " Separated coefficients diverge; this holds for the limit of the others." * any(
+        row["status"] == "separated" for row in model["coefficients"]
+    )
     yield Paragraph(
         f"{capital(SOLVERS[model['solver']])} converged in {'at most ' * view.several}{counted(model['iterations'], 'iteration')}, with an optimality "
         f"residual {residual.replace('<', 'below ') if residual[0] == '<' else f'of {residual}'}.{certificate}{diverging}"
@@ -114,18 +160,27 @@ def _checks(view: View) -> Iterator[Block]:
     for other in view.each_model()[1:]:
         status = other.model["crosscheck"]
         verdict = f"was skipped: {status['reason']}" if status["status"] == "skipped" else status["status"]
-        yield Paragraph(f"For the model \"{other.model['name']}\", the cross-check {verdict}.")
+        yield Paragraph(f'For the model "{other.model["name"]}", the cross-check {verdict}.')
     if check["status"] == "skipped":
         yield Paragraph(f"The cross-check against statsmodels was skipped: {check['reason']}.")
         return
     rows = [
-        Row([COMPARED[name], _small(value), numbers.plain(check["tolerance"]), "agreed" if value is not None and value <= check["tolerance"] else "differs"])
+        Row(
+            [
+                COMPARED[name],
+                _small(value),
+                numbers.plain(check["tolerance"]),
+                "agreed" if value is not None and value <= check["tolerance"] else "differs",
+            ]
+        )
         for name, value in check["differences"].items()
     ]
     columns = [Column("Quantity", numeric=False), Column("Largest difference"), Column("Tolerance"), Column("Verdict")]
     notes = [f"statsmodels fitted the same problem from its own start ({check['peer']})."]
     notes.append(f"It also refitted {counted(check['resamples'], 'bootstrap resample')}." * bool(check["resamples"]))
-    notes.append(f"Both sides used a subsample of {check['sampled'] or 0:,} evenly spaced rows." * bool(check["sampled"]))
+    notes.append(
+        f"Both sides used a subsample of {check['sampled'] or 0:,} evenly spaced rows." * bool(check["sampled"])
+    )
     yield Table("crosscheck", "Agreement with statsmodels", columns, rows, notes)
 
 

@@ -35,11 +35,17 @@ def _prose(view: View) -> Iterator[Block]:
     else:
         brief = count * len(view.equations) > MOST_NARRATED or view.shrunk
         opening = f"The model has {count:,} predictors, and each estimate is adjusted for the others."
-        told = [] if brief else [sentences.predictor_sentences(view, term, 3, adjusted=False) for term in view.predictors]
+        told = (
+            [] if brief else [sentences.predictor_sentences(view, term, 3, adjusted=False) for term in view.predictors]
+        )
         yield pointing(opening, "estimates")
         yield from [Bullets([Item(text) for text in told if text])] * bool(told)
     if view.family == "multinomial":
-        yield pointing(f"{phrases.RRR_MEANING} Read the ratios beside the probabilities.", "risks") if view.model["risks"] else Paragraph(phrases.RRR_MEANING)
+        yield (
+            pointing(f"{phrases.RRR_MEANING} Read the ratios beside the probabilities.", "risks")
+            if view.model["risks"]
+            else Paragraph(phrases.RRR_MEANING)
+        )
 
 
 def _forest(view: View) -> Iterator[Figure]:
@@ -48,9 +54,22 @@ def _forest(view: View) -> Iterator[Figure]:
         limits = view.interval(effect) if effect.get("estimate") is not None else []
         strong = line.depth == 0 and not (view.several and line.term in view.equations)
         text = view.cell(line.effect, limits=limits)
-        return Tree(line.label, text, effect.get("estimate"), limits, line.depth, strong, effect.get("status") == "reference", line.banner)
+        return Tree(
+            line.label,
+            text,
+            effect.get("estimate"),
+            limits,
+            line.depth,
+            strong,
+            effect.get("status") == "reference",
+            line.banner,
+        )
 
-    trees = [tree(line) for line in stacked_lines(view) if line.banner or line.effect or line.term in view.predictors and (line.depth == 0 or not line.test)]
+    trees = [
+        tree(line)
+        for line in stacked_lines(view)
+        if line.banner or line.effect or line.term in view.predictors and (line.depth == 0 or not line.test)
+    ]
     kind = "bootstrap " * view.shrunk + view.ci
     drawn = any(tree.limits for tree in trees)
     caption = f"{main_table.caption(view)}{f', with {kind}s' * drawn}."

@@ -36,16 +36,30 @@ def blocks(view: View) -> Iterator[Block]:
     weighted = f", which stand for {counted(cases, 'observation')}" if cases != data["analysed"] else ""
     if not data["flow"]:
         complete = ", and none had a missing value in the model's variables" * (not any(data["missing"].values()))
-        yield Paragraph(f"{reading(data['reading'])}. All {counted(data['rows'], 'row')}{weighted}{',' * bool(weighted)} were analysed{complete}.")
+        yield Paragraph(
+            f"{reading(data['reading'])}. All {counted(data['rows'], 'row')}{weighted}{',' * bool(weighted)} were analysed{complete}."
+        )
     else:
         yield Paragraph(f"{reading(data['reading'])}.")
-        yield Bullets([Item(f"{counted(data['rows'], 'row')} read"), *map(_step, data["flow"]), Item(f"{counted(data['analysed'], 'row')} analysed{weighted}")])
+        yield Bullets(
+            [
+                Item(f"{counted(data['rows'], 'row')} read"),
+                *map(_step, data["flow"]),
+                Item(f"{counted(data['analysed'], 'row')} analysed{weighted}"),
+            ]
+        )
     if gaps := sorted(((n, name) for name, n in data["missing"].items() if n), key=lambda gap: -gap[0]):
         eligible = data["rows"] - sum(step["removed"] for step in data["flow"] if step["kind"] == "rule")
         rest = "; the other variables were complete" * (len(gaps) < len(data["missing"]))
         yield Paragraph(f"Missing values among {counted(eligible, 'eligible row')} (a row can lack several){rest}:")
-        yield Bullets([Item(f"{view.names.bare(name)}: {n:,} ({numbers.probabilities(n / eligible)[0]}%)") for n, name in gaps])
-    notes = [f for f in view.content["findings"] if f["severity"] == "note" and f["code"] in DATA_NOTES and f["code"] != "missing"]
+        yield Bullets(
+            [Item(f"{view.names.bare(name)}: {n:,} ({numbers.probabilities(n / eligible)[0]}%)") for n, name in gaps]
+        )
+    notes = [
+        f
+        for f in view.content["findings"]
+        if f["severity"] == "note" and f["code"] in DATA_NOTES and f["code"] != "missing"
+    ]
     yield from map(Paragraph, messages(notes))
 
 
@@ -53,4 +67,6 @@ def _step(step: Record) -> Item:
     start, end = f"{step['removed']:,} left out: ", f" ({step['left']:,} remain)"
     if step["kind"] != "rule":
         return Item(start + step["reason"].lower() + end, 1)
-    return Item((start, f"{step['reason']}, " * (step["reason"] != step["rule"]), Span(step["rule"], code=True), end), 1)
+    return Item(
+        (start, f"{step['reason']}, " * (step["reason"] != step["rule"]), Span(step["rule"], code=True), end), 1
+    )

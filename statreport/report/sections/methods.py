@@ -16,9 +16,21 @@ def blocks(view: View) -> Iterator[Block]:
     study, model = view.study, view.model
     design = f"This was a {study.design}{' study' * (study.design != 'trial')}." if study.design else ""
     source = f"{study.source.rstrip('.')}." if study.source else ""
-    yield Paragraph((_joined(design, source, _model(view), "The formula was "), Span(model["formula"], code=True), ". ", _joined(*_details(view))))
+    yield Paragraph(
+        (
+            _joined(design, source, _model(view), "The formula was "),
+            Span(model["formula"], code=True),
+            ". ",
+            _joined(*_details(view)),
+        )
+    )
     yield Paragraph(_joined(phrases.inference(view), *_tests(view), phrases.bootstrap(view), *_derived(view)))
-    yield Paragraph(_joined(f"The model was fitted by {SOLVERS[model['solver']]} in statreport {view.content['versions']['statreport']}.", _check(view)))
+    yield Paragraph(
+        _joined(
+            f"The model was fitted by {SOLVERS[model['solver']]} in statreport {view.content['versions']['statreport']}.",
+            _check(view),
+        )
+    )
 
 
 def _joined(*sentences: str) -> str:
@@ -30,7 +42,9 @@ def _model(view: View) -> str:
     subject = {"linear": "the mean of", "logit": "the odds of", "multinomial": "the class of"}[view.family]
     if view.several:
         return f"We modelled the odds of each of {view.topic} by {name}, with the same predictors for all."
-    baseline = f", with {view.class_name(view.model['baseline'])} as the baseline" if view.family == "multinomial" else ""
+    baseline = (
+        f", with {view.class_name(view.model['baseline'])} as the baseline" if view.family == "multinomial" else ""
+    )
     return f"We modelled {subject} {view.subject()} by {name}{baseline}."
 
 

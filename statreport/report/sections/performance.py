@@ -28,16 +28,39 @@ def blocks(view: View) -> Iterator[Block]:
     if view.several:
         shown = [name for name in ("auc", "brier", "r2_mcfadden") if name in view.outcome["metrics"]]
         pairs = [(name, bool(second)) for name in shown for second in range(len(kinds))]
-        columns = [Column("Outcome", numeric=False), *(Column(kinds[second] + ci * (not second), phrases.METRICS[name]) for name, second in pairs)]
+        columns = [
+            Column("Outcome", numeric=False),
+            *(Column(kinds[second] + ci * (not second), phrases.METRICS[name]) for name, second in pairs),
+        ]
         rows = [
-            Row([view.subject(o["outcome"]), *(_cell(name, o["metrics"][name], second).partition(" (")[0] if second else _cell(name, o["metrics"][name]) for name, second in pairs)])
+            Row(
+                [
+                    view.subject(o["outcome"]),
+                    *(
+                        _cell(name, o["metrics"][name], second).partition(" (")[0]
+                        if second
+                        else _cell(name, o["metrics"][name])
+                        for name, second in pairs
+                    ),
+                ]
+            )
             for o in view.model["outcomes"]
         ]
     else:
         metrics = view.model["metrics"]
         columns = [Column("Measure", numeric=False), *(Column(kind + ci) for kind in kinds)]
-        rows = [Row([title, *(_cell(name, metrics[name], bool(second)) for second in range(len(kinds)))]) for name, title in phrases.METRICS.items() if name in metrics]
-    yield Table("performance", f"Performance of the model for {view.topic}", columns, [row for row in rows if any(row.cells[1:])], list(_notes(view, records)))
+        rows = [
+            Row([title, *(_cell(name, metrics[name], bool(second)) for second in range(len(kinds)))])
+            for name, title in phrases.METRICS.items()
+            if name in metrics
+        ]
+    yield Table(
+        "performance",
+        f"Performance of the model for {view.topic}",
+        columns,
+        [row for row in rows if any(row.cells[1:])],
+        list(_notes(view, records)),
+    )
     if view.model["classification"]:
         yield fit.classification(view)
 
@@ -54,12 +77,24 @@ def _notes(view: View, records: list[Record]) -> Iterator[str]:
         yield "No correction is given where most resamples were separated or incomplete."
     if "outer folds" in corrections:
         yield "Outer folds took no part in choosing alpha or in the fit that predicts them; their intervals resample those predictions."
-        yield "For a model that predicts nothing, pooling the folds can put the AUC below 0.5." * (sentences.no_fit_shown(view) and not view.linear)
-    if any((limits := limits_of(record)) and record["estimate"] is not None and not limits[0] <= record["estimate"] <= limits[1] for record in records):
+        yield "For a model that predicts nothing, pooling the folds can put the AUC below 0.5." * (
+            sentences.no_fit_shown(view) and not view.linear
+        )
+    if any(
+        (limits := limits_of(record))
+        and record["estimate"] is not None
+        and not limits[0] <= record["estimate"] <= limits[1]
+        for record in records
+    ):
         yield "An interval can miss its apparent value, because a model fits a resample's repeated rows better than it fits the data."
-    yield "The uncentred R² of a model without an intercept is measured from zero, and cannot be compared with an ordinary R²." * ("r2_uncentered" in metrics)
+    yield (
+        "The uncentred R² of a model without an intercept is measured from zero, and cannot be compared with an ordinary R²."
+        * ("r2_uncentered" in metrics)
+    )
     if not view.linear:
-        yield "AUC: area under the ROC curve" + (", averaged over the classes, each against the rest." if view.family == "multinomial" else ".")
+        yield "AUC: area under the ROC curve" + (
+            ", averaged over the classes, each against the rest." if view.family == "multinomial" else "."
+        )
         yield "A lower Brier score is better." * ("brier" in metrics)
         yield "A calibration slope below 1 means that predictions are too extreme." * (not view.several)
         yield "A pseudo-R² is not a share of variance explained."

@@ -19,14 +19,26 @@ def _texts(row: Record) -> list[str]:
 
 
 def _limits(row: Record) -> list[float]:
-    return limits_of({"bootstrap_status": row["bootstrap_status"], **{f"bootstrap_{end}": row[f"standardized_{end}"] for end in ("lower", "upper")}}, "bootstrap_")
+    return limits_of(
+        {
+            "bootstrap_status": row["bootstrap_status"],
+            **{f"bootstrap_{end}": row[f"standardized_{end}"] for end in ("lower", "upper")},
+        },
+        "bootstrap_",
+    )
 
 
 def blocks(view: View) -> Iterator[Block]:
     place = {name: index * view.several for index, name in enumerate(view.equations)}
-    ranked = sorted((row for row in view.model["coefficients"] if row["rank"]), key=lambda row: (place[row["outcome"]], row["rank"]))
+    ranked = sorted(
+        (row for row in view.model["coefficients"] if row["rank"]), key=lambda row: (place[row["outcome"]], row["rank"])
+    )
     asked = view.shrunk or "ranking" in (view.study.sections or ())
-    if len(ranked) <= len(view.equations) or not asked and (view.model["exposure"] or view.several or not view.additive):
+    if (
+        len(ranked) <= len(view.equations)
+        or not asked
+        and (view.model["exposure"] or view.several or not view.additive)
+    ):
         return
 
     def label(row: Record) -> str:
@@ -38,10 +50,20 @@ def blocks(view: View) -> Iterator[Block]:
         yield pointing("The model has no demonstrated fit, so this order may be chance.", "ranking")
     elif top["standardized"] and not view.several:
         often = f"; it ranked first in {numbers.percent(top['ranked_first'])}% of the resamples" if shares else ""
-        yield pointing(f"{label(top)} had the largest standardised coefficient in absolute size, {_texts(top)[0]}{often}.", "ranking", caution)
+        yield pointing(
+            f"{label(top)} had the largest standardised coefficient in absolute size, {_texts(top)[0]}{often}.",
+            "ranking",
+            caution,
+        )
     heading = "Standardised coefficient" + f" (bootstrap {view.ci})" * bool(view.model["bootstrap"])
     titles = {"ranked_first": "Ranked first, %", "selected": "Selected, %"}
-    unit = "standard deviations of the outcome" if view.linear else "log odds" if view.family == "logit" else "log relative risk"
+    unit = (
+        "standard deviations of the outcome"
+        if view.linear
+        else "log odds"
+        if view.family == "logit"
+        else "log relative risk"
+    )
     notes = [
         phrases.sample(view), f"A standardised coefficient is the change, in {unit}, per standard deviation of its column.",
         "The columns of a curve or an interaction have no meaning by themselves." * (not view.additive),
@@ -54,13 +76,25 @@ def blocks(view: View) -> Iterator[Block]:
         "Coefficients ranked by standardised size",
         [Column("Predictor", numeric=False), Column("Rank"), Column(heading), *(Column(titles[key]) for key in shares)],
         [
-            Row([label(row), str(row["rank"]) if row["standardized"] else "", numbers.with_limits(_texts(row)), *(numbers.percent(row[key]) for key in shares)])
+            Row(
+                [
+                    label(row),
+                    str(row["rank"]) if row["standardized"] else "",
+                    numbers.with_limits(_texts(row)),
+                    *(numbers.percent(row[key]) for key in shares),
+                ]
+            )
             for row in ranked[:MOST_ROWS]
         ],
         notes,
     )
-    trees = [Tree(label(row), numbers.with_limits(_texts(row)), row["standardized"], _limits(row)) for row in ranked[:MOST_DRAWN]]
+    trees = [
+        Tree(label(row), numbers.with_limits(_texts(row)), row["standardized"], _limits(row))
+        for row in ranked[:MOST_DRAWN]
+    ]
     drawn = f", with bootstrap {view.ci}s" * bool(view.model["bootstrap"])
     caption = f"{f'The {MOST_DRAWN} largest standardised' if len(ranked) > MOST_DRAWN else 'Standardised'} coefficients{drawn}."
     if not view.several:
-        yield from forests("ranked", caption, trees, "Coefficient" + f" ({view.ci})" * bool(drawn), "Standardised coefficient", False)
+        yield from forests(
+            "ranked", caption, trees, "Coefficient" + f" ({view.ci})" * bool(drawn), "Standardised coefficient", False
+        )

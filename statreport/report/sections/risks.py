@@ -36,7 +36,11 @@ def _notes(view: View) -> list[str]:
     return [
         phrases.sample(view),
         "Each value is the average prediction when every row is given that value of the predictor, and keeps its others.",
-        "A curved predictor is compared at its quartiles." * any(row["kind"] == "contrast" and view.predictors[row["term"]]["kind"] == "contrast" for row in view.model["risks"]),
+        "A curved predictor is compared at its quartiles."
+        * any(
+            row["kind"] == "contrast" and view.predictors[row["term"]]["kind"] == "contrast"
+            for row in view.model["risks"]
+        ),
         phrases.bootstrap(view) if method == "bootstrap" else "Intervals are by the delta method." * bool(method),
     ]
 
@@ -45,18 +49,32 @@ def _binary(view: View) -> Iterator[Block]:
     term, risk, rows = view.model["exposure"], view.risk, []
     if len(view.model["marginal"]) <= 3 and not view.several:
         told = " ".join(sentences.risk_sentence(view, row) for row in view.model["marginal"])
-        yield pointing(told, "risks", f"An odds ratio is not a {risk} ratio: it tends to lie further from 1, the more so the commoner the outcome.")
+        yield pointing(
+            told,
+            "risks",
+            f"An odds ratio is not a {risk} ratio: it tends to lie further from 1, the more so the commoner the outcome.",
+        )
     for equation in view.equations:
         rows += [Row([view.subject(equation)], banner=True)] * view.several
         contrasts = {row["value"]: row for row in view.rows("marginal", equation, term)}
         for row in view.rows("risks", equation, term):
             contrast = contrasts.get(row["value"])
-            others = [_cell(contrast, "risk_difference"), _cell(contrast, "risk_ratio")] if contrast else ["0 (reference)", "1 (reference)"]
+            others = (
+                [_cell(contrast, "risk_difference"), _cell(contrast, "risk_ratio")]
+                if contrast
+                else ["0 (reference)", "1 (reference)"]
+            )
             rows.append(Row([_label(view, row), _cell(row, "risk"), *others]))
     ci = f" ({view.ci})" * bool(view.model["risks"][0]["interval"])
-    titles = [f"{capital(risk)}, %{ci}", f"{capital(risk)} difference, percentage points{ci}", f"{capital(risk)} ratio{ci}"]
+    titles = [
+        f"{capital(risk)}, %{ci}",
+        f"{capital(risk)} difference, percentage points{ci}",
+        f"{capital(risk)} ratio{ci}",
+    ]
     columns = [Column(view.names.variable(term), numeric=False), *map(Column, titles)]
-    yield Table("risks", f"Standardised {risk} of {view.topic}, by {view.names.bare(term)}", columns, rows, _notes(view))
+    yield Table(
+        "risks", f"Standardised {risk} of {view.topic}, by {view.names.bare(term)}", columns, rows, _notes(view)
+    )
 
 
 def _classes(view: View) -> Iterator[Block]:
@@ -67,15 +85,25 @@ def _classes(view: View) -> Iterator[Block]:
     ci = f" ({view.ci})" * bool(view.model["risks"][0]["interval"])
     for key, name, caption in (
         ("risks", "risk", f"Standardised probability of each class of {view.subject()}, %{ci}"),
-        ("marginal", "risk_difference", f"Average marginal effects on the probability of each class, percentage points{ci}"),
+        (
+            "marginal",
+            "risk_difference",
+            f"Average marginal effects on the probability of each class, percentage points{ci}",
+        ),
     ):
         rows = []
         for term in terms:
             own = [view.rows(key, outcome, term) for outcome in order]
-            rows += [Row([view.names.variable(term), *[""] * len(order)], strong=True)] * (key == "risks" or len(own[0]) > 1)
+            rows += [Row([view.names.variable(term), *[""] * len(order)], strong=True)] * (
+                key == "risks" or len(own[0]) > 1
+            )
             for records in zip(*own, strict=True):
                 alone = key == "marginal" and len(own[0]) == 1
-                label = _label(view, records[0]) if key == "risks" else (view.names.effect if alone else view.names.comparison)(records[0])
+                label = (
+                    _label(view, records[0])
+                    if key == "risks"
+                    else (view.names.effect if alone else view.names.comparison)(records[0])
+                )
                 rows.append(Row([label, *(_cell(record, name) for record in records)], int(not alone), alone))
         left_out = [view.names.bare(term) for term in view.predictors if term not in terms]
         yield Table(key, caption, columns, rows, [*_notes(view), f"Not given for {listed(left_out)}." * bool(left_out)])
@@ -106,7 +134,9 @@ def _response_curves(view: View) -> Iterator[Block]:
     def cell(row: Record, key: str, status: str) -> str:
         if row[key] is None:
             return NOT_ESTIMABLE
-        return numbers.with_limits(numbers.amounts(row[key], *limits_of(row, f"{key}_"))) + " (unbounded)" * (row[status] == "unbounded")
+        return numbers.with_limits(numbers.amounts(row[key], *limits_of(row, f"{key}_"))) + " (unbounded)" * (
+            row[status] == "unbounded"
+        )
 
     shown = [("location", "status"), ("scale", "scale_status")][view.study.design == "case-control" :]
     unbounded = [view.subject(row["outcome"]) for row in records if "unbounded" in (row["status"], row["scale_status"])]
@@ -115,11 +145,20 @@ def _response_curves(view: View) -> Iterator[Block]:
     if unbounded:
         text += f" For {listed(unbounded, 4)} the slope cannot be told from zero, so the curve may be flat, and an interval is unbounded."
     yield Paragraph(text)
-    method = phrases.bootstrap(view) if view.shrunk else "The location's interval is Fieller's; the scale's is the reciprocal of the slope's."
+    method = (
+        phrases.bootstrap(view)
+        if view.shrunk
+        else "The location's interval is Fieller's; the scale's is the reciprocal of the slope's."
+    )
     yield Table(
         "curves",
         f"Response curves along {view.names.phrase(records[0]['term'])}",
         [Column("Outcome", numeric=False), *(Column(f"{capital(key)} ({view.ci})") for key, _ in shown)],
         [Row([view.subject(row["outcome"]), *(cell(row, *keys) for keys in shown)]) for row in records],
-        [phrases.sample(view), "Probability = 1 / (1 + exp(−(x − location) / scale)).", method, "A location outside the data's range is an extrapolation."],
+        [
+            phrases.sample(view),
+            "Probability = 1 / (1 + exp(−(x − location) / scale)).",
+            method,
+            "A location outside the data's range is an extrapolation.",
+        ],
     )

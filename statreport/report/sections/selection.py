@@ -19,7 +19,8 @@ def blocks(view: View) -> Iterator[Block]:
             f"Of {len(tuning['alphas'])} strengths of the penalty, alpha = {numbers.plain(view.model['alpha'], 3)} had the lowest "
             f"cross-validated {tuning['measure']}; the largest within one standard error of it was {numbers.plain(tuning['alpha_one_se'], 3)}.",
             "tuning",
-            f"At the chosen alpha, {sum(kept):,} of {len(kept):,} coefficients are not zero." * bool(view.model["l1_ratio"]),
+            f"At the chosen alpha, {sum(kept):,} of {len(kept):,} coefficients are not zero."
+            * bool(view.model["l1_ratio"]),
         )
         yield fitting.tuning(view)
     if view.content["comparison"]:
@@ -30,7 +31,7 @@ def _comparison(view: View, ranked: list[Record]) -> Iterator[Block]:
     best, models = ranked[0], {other.model["name"]: other for other in view.each_model()}
     close = [row["name"] for row in ranked[1:] if row["lower"] <= 0]
     rest = f"The data are also compatible with {quoted(close, last='or')} predicting as well or better." * bool(close)
-    yield pointing(f"The model \"{best['name']}\" had the lowest cross-validated {best['measure']}.", "comparison", rest)
+    yield pointing(f'The model "{best["name"]}" had the lowest cross-validated {best["measure"]}.', "comparison", rest)
     rows = [
         Row([
             row["name"], f"{row['formula']} ({phrases.model_name(models[row['name']])})",
@@ -39,7 +40,12 @@ def _comparison(view: View, ranked: list[Record]) -> Iterator[Block]:
         ])
         for row in ranked
     ]  # fmt: skip
-    columns = [Column("Model", numeric=False), Column("Formula", numeric=False), Column(f"{capital(best['measure'])} (SE)"), Column(f"Difference from the best ({view.ci})")]
+    columns = [
+        Column("Model", numeric=False),
+        Column("Formula", numeric=False),
+        Column(f"{capital(best['measure'])} (SE)"),
+        Column(f"Difference from the best ({view.ci})"),
+    ]
     separated = [row["name"] for row in ranked if row["separated_folds"]]
     notes = [
         phrases.sample(view), f"Loss per observation in {view.study.folds}-fold cross-validation on the same folds; lower is better.",

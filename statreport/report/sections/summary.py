@@ -43,5 +43,7 @@ def blocks(view: View) -> Iterator[Block]:
     if not view.model["exposure"] or view.model["tuning"]:
         parts.append(sentences.performance_sentence(view))
     warnings = sum(finding["severity"] == "warning" for finding in view.content["findings"])
-    parts.append(f"Read this with the {counted(warnings, 'warning').removeprefix('1 ')} in this report." * bool(warnings))
+    parts.append(
+        f"Read this with the {counted(warnings, 'warning').removeprefix('1 ')} in this report." * bool(warnings)
+    )
     yield Paragraph(" ".join(filter(None, parts)), "lead")

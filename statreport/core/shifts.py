@@ -1,0 +1,53 @@
+"""A logit's gradients near a fit, in single precision and yet to about a millionth of a standard error.
+
+The gradient is its value at the fit plus a change. With T = tanh(eta / 2) at the fit and t = tanh(shift / 2), a
+probability changes by (1 - T^2) / 2 x t / (1 + T t). That has no cancellation, so the rounding is relative to the
+change, which is about one standard error, however many rows there are.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from statreport.core.arrays import Array, spans
+from statreport.core.objective import Objective
+
+FAR = 8.0
+"""A linear predictor that shifts further than this could bring 1 + T t near zero."""
+TILE = 400_000
+"""Smaller tiles are no quicker, and make threads wait for each other between NumPy calls."""
+
+
+@dataclass(frozen=True)
+class Shifts:
+    theta: Array
+    tilt: Array
+    scaled: Array
+    """The columns times (1 - T^2) / 2, as (rows, columns)."""
+    reach: float
+    """No linear predictor shifts further than this for each standard error that the coefficients move."""
+
+    @classmethod
+    def of(cls, objective: Objective, theta: Array, inverse: Array) -> Self:
+        half, matrix = objective.predictor(theta[None])[0, 0] / 2, objective.matrix
+        factors = 0.5 / np.cosh(np.minimum(np.abs(half), 30)) ** 2
+        scaled = np.multiply(matrix.columns.T, factors[:, None], dtype=np.float32, order="C")
+        return cls(
+            theta, np.tanh(half).astype(np.float32), scaled, float(np.sqrt(matrix.leverages(inverse[None]).max()))
+        )
+
+    def gradients(self, batch: Objective, start: Array, theta: Array, active: Array) -> Array:
+        """For the `active` members of a batch in single precision, whose gradients at the fit are `start`."""
+        change, members = theta - self.theta, slice(None) if len(active) == batch.members else active
+        halves = (change / 2).astype(np.float32)
+        gradient = start[members] + (batch.penalty.l2 * change if batch.penalty else 0)
+        for rows in spans(len(self.tilt), max(512, TILE // len(active))):
+            moved = halves @ batch.matrix.columns[:, rows]
+            np.tanh(moved, out=moved)
+            below = moved * self.tilt[rows]
+            below += 1
+            moved /= below
+            moved *= batch.weights[members, rows]
+            gradient += moved @ self.scaled[rows]
+        return gradient
