@@ -18,7 +18,7 @@ from statreport.study import level_text
 Row = Sequence[Any]
 """Cells as text; a sheet's may be numbers too."""
 
-HEAD, TAIL, CHUNK_CELLS = 500, 12, 1_000_000
+HEAD, TAIL, CHUNK_CELLS = 500, 12, 40_000
 _TOTAL = r"(grand |sub-?)?total(s|e|es|aal)?|sum|summe|somme|suma|gesamt(summe)?|insgesamt|totaal"
 TOTAL = re.compile(rf"({_TOTAL})\s*(\(.*\))?:?", re.IGNORECASE)
 SUMMARY = re.compile(rf"({_TOTAL}|mean|average|median|mittelwert|moyenne|sd)\s*(\(.*\))?:?", re.IGNORECASE)
@@ -49,16 +49,27 @@ def table_from_rows(rows: Iterator[Row], wanted: Wanted, source: str, reading: d
 
     body = _Body(header, [row for _, row in head], source, "separator" in reading)
     builders = {name: _ColumnBuilder(reading["decimal"] or "", body.delimited) for name in places}
-    numbers, kept = [], body.data_rows(chain(head, numbered))
-    while chunk := list(islice(kept, max(2000, CHUNK_CELLS // len(header)))):
-        numbers.append(np.array([number for number, _ in chunk]))
-        cells = np.array([row for _, row in chunk], object)
+    numbers = []
+    for chunk_numbers, cells in _chunks(body.data_rows(chain(head, numbered)), max(2000, CHUNK_CELLS // len(header))):
+        numbers.append(np.array(chunk_numbers))
         for name, position in places.items():
-            builders[name].add(cells[:, position])
+            builders[name].add(cells[position :: len(header)])
     if not numbers:
         raise StatReportError(f"{source} has a header but no rows of data.")
     columns = {name: builder.finish() for name, builder in builders.items()}
     return Table(header, columns, np.concatenate(numbers), reading, findings=body.findings())
+
+
+def _chunks(rows: Iterator[tuple[int, Row]], size: int) -> Iterator[tuple[list[int], list[Any]]]:
+    """Row numbers, and cells end to end. Holding the rows themselves would keep the garbage collector busy."""
+    while True:
+        numbers, cells = [], list[Any]()
+        for number, row in islice(rows, size):
+            numbers.append(number)
+            cells += row
+        if not numbers:
+            return
+        yield numbers, cells
 
 
 def _header_index(rows: list[Row], wanted: Wanted) -> int:
@@ -181,26 +192,25 @@ class _ColumnBuilder:
         self.texts: dict[str, int] = {}
         self.chunks: list[tuple[int, Any, Any]] = []
 
-    def add(self, values: Any) -> None:
-        numbers, textual = self._convert(values)
-        if numbers is not None and not textual.any():
-            self.chunks.append((len(values), numbers, None))
+    def add(self, column: list[Any]) -> None:
+        varied = self.delimited and len(set(column[:600])) > 300
+        if varied and (numbers := plain_numbers(column, self.mark)) is not None:
+            self.chunks.append((len(column), numbers, None))
             return
+        values = np.array(column, object)
+        numbers, textual = self._around_gaps(values) if varied else (None, np.ones(len(values), bool))
         cells, codes = mixed_cells(*pd.factorize(values[textual])), np.full(len(values), -1, np.int32)
         codes[textual] = np.array([*map(self._code, cells.texts), -1])[cells.codes]
         self.chunks.append((len(values), cells.numbers if numbers is None else numbers, codes))
 
-    def _convert(self, values: Any) -> tuple[Any, Any]:
-        """The chunk's numbers if it is worth converting now, and which cells stay text."""
-        if self.delimited and len(set(values[:1500].tolist())) > 1000:
-            if (numbers := plain_numbers(values.tolist(), self.mark)) is not None:
-                return numbers, np.zeros(len(values), bool)
-            textual = np.fromiter(map(DEFAULT_MISSING.__contains__, values.tolist()), bool, len(values))
-            if (some := plain_numbers(values[~textual].tolist(), self.mark)) is not None:
-                numbers = np.full(len(values), np.nan)
-                numbers[~textual] = some
-                return numbers, textual
-        return None, np.ones(len(values), bool)
+    def _around_gaps(self, values: Any) -> tuple[Any, Any]:
+        """The chunk's numbers if all but its missing cells are plain ones, and which cells stay text."""
+        textual = np.fromiter(map(DEFAULT_MISSING.__contains__, values.tolist()), bool, len(values))
+        if (some := plain_numbers(values[~textual].tolist(), self.mark)) is None:
+            return None, np.ones(len(values), bool)
+        numbers = np.full(len(values), np.nan)
+        numbers[~textual] = some
+        return numbers, textual
 
     def _code(self, text: str) -> int:
         return self.texts.setdefault(text, len(self.texts))

@@ -59,6 +59,6 @@ def plain_numbers(texts: Sequence[str], mark: str) -> Array | None:
     if not joined.isascii() or joined.encode().translate(None, f"0123456789eE+- \t{mark}".encode()):
         return None
     try:
-        return np.array([text.replace(",", ".") for text in texts] if mark == "," else texts, float)
+        return np.fromiter(map(float, [text.replace(",", ".") for text in texts] if mark == "," else texts), float, len(texts))
     except ValueError:
         return None

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from statreport import limits
-from statreport.core.arrays import Array
+from statreport.core.arrays import Array, spans
 from statreport.errors import StatReportError
 from statreport.inference.fit import Fit
 from statreport.inference.replicates import Refits, Refitter
@@ -18,6 +18,7 @@ Draws = dict[str, Array]
 Statistic = Callable[[Refits, Array], Draws]
 """Of a block of refits and their row weights."""
 
+STATISTIC_TILE = 200_000
 BLOCK_SIZES = (1000, 500, 250, 125, 50, 25, 10, 5, 1)
 
 
@@ -39,11 +40,12 @@ class Subject:
         weights = counts if self.case_weights is None else counts * self.case_weights
         refits = self.refitter(weights, share)
         draws = {"values": refits.values, "either": refits.either, "state": refits.state}
-        weights = weights.astype(float, copy=False) if self.statistics else weights
+        size, parts = weights.shape[1] * refits.theta.shape[1], list[Draws]()
         with np.errstate(all="ignore"):  # a statistic that is undefined in a resample is NaN there
-            for statistic in self.statistics:
-                draws |= statistic(refits, weights)
-        return draws
+            for members in spans(len(weights), max(2, STATISTIC_TILE // size)) if self.statistics else ():
+                some, own = Refits(*(field[members] for field in refits)), weights[members].astype(float)
+                parts.append({name: values for statistic in self.statistics for name, values in statistic(some, own).items()})
+        return draws | {name: np.concatenate([part[name] for part in parts]) for name in (parts[0] if parts else ())}
 
 
 @dataclass(frozen=True)

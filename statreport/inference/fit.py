@@ -113,7 +113,7 @@ class Fit:
         beta = basis.raw(self.theta.reshape(self.likelihood.vectors, -1))
         if not self.linear:
             return beta, np.nan
-        worthwhile = basis.matrix.columns.size <= 2_000_000 or basis.condition > 1e5
+        worthwhile = basis.matrix.columns.size <= 200_000 or basis.condition > 1e5
         if self.shrunk or self.study.solver in ("gd", "proximal") or not worthwhile:
             return beta, float(self.residuals[0] ** 2 @ self.weights)
         exact, squares = refine(self.design.matrix(), self.outcome.values, self.weights, beta[0], basis, self.inverse)

@@ -13,6 +13,8 @@ from statreport.core.linalg import apply, diagonal, dot, invert
 Scores = dict[str, Array]
 TIE = 1e-10
 """Rows with the same predictors can differ in the last digits of their linear predictor."""
+BINNED_ROWS, BINS = 5000, 8192
+"""From so many rows a resample's AUC comes from bins, since sorting would cost more than the refit."""
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,7 @@ class Scorer:
     """(vectors, rows)"""
     intercept: bool
 
-    def score(self, eta: Array, weightings: Sequence[Array]) -> list[Scores]:
+    def score(self, eta: Array, weightings: Sequence[Array], resampled: bool = False) -> list[Scores]:
         """`eta` is (members, vectors, rows), and each weighting (members or 1, rows)."""
         loss = self.family.loss(eta, self.target[None])
         if self.family.quadratic:
@@ -32,7 +34,8 @@ class Scorer:
             mean, target = with_baseline(mean), with_baseline(target)
         errors = ((mean - target) ** 2).sum(axis=1)
         ranked = mean if len(target) > 1 else eta
-        areas = np.array([_areas(ranked[:, k], target[k], weightings) for k in range(len(target))])
+        area_of = _binned_areas if resampled and eta.shape[2] > BINNED_ROWS else _areas
+        areas = np.array([area_of(ranked[:, k], target[k], weightings) for k in range(len(target))])
         known = np.isfinite(areas)
         areas = np.where(known, areas, 0).sum(axis=0) / known.sum(axis=0)
         found = []
@@ -53,14 +56,19 @@ class Scorer:
         spread = weights @ values**2 - self.intercept * (weights @ values) ** 2 / total
         return {"r2" if self.intercept else "r2_uncentered": 1 - squares / spread, "rmse": np.sqrt(squares / total)}
 
-    def slope(self, eta: Array, weights: Array) -> Array:
-        """The calibration slope: the factor on the linear predictor that fits best, with each intercept refitted."""
+    def slope(self, eta: Array, weights: Array, useful: Array | None = None) -> Array:
+        """The calibration slope: the factor on the linear predictor that fits best, with each intercept refitted.
+
+        Resamples pass `useful`, whether each does better than a constant; their last step may then be longer.
+        """
+        last_step = 1e-4 if useful is None else 1e-2
         members, vectors, _ = eta.shape
         weights = np.broadcast_to(weights, (members, weights.shape[1]))
         total, counts = weights.sum(axis=1), weights @ with_baseline(self.target).T
         null = np.column_stack([np.log(counts[:, 1:] / counts[:, :1]), np.zeros(members)])
-        null_loss = -special.xlogy(counts, counts / total[:, None]).sum(axis=1)
-        useful = _sum(self.family.loss(eta, self.target[None]), weights) < null_loss
+        if useful is None:
+            null_loss = -special.xlogy(counts, counts / total[:, None]).sum(axis=1)
+            useful = _sum(self.family.loss(eta, self.target[None]), weights) < null_loss
         values = np.where(useful[:, None], np.eye(vectors + 1)[-1], null)
         slopes, active = np.full(members, np.nan), np.arange(members)
         for _ in range(30):
@@ -73,11 +81,12 @@ class Scorer:
             diagonal(hessian)[:, :-1] += weighted.sum(axis=2)
             hessian[:, -1, :-1] = hessian[:, :-1, -1] = pushed.sum(axis=2)
             hessian[:, -1, -1] = np.einsum("bkn,bkn->b", pushed, eta)
-            step = apply(invert(hessian), gradient)
+            inverse = invert(hessian)
+            step = apply(inverse, gradient)
             size = dot(step, gradient) / total[active]
             values = values - step / np.sqrt(np.maximum(size, 1))[:, None]
-            regular = diagonal(invert(hessian))[:, -1] * total[active] < 1e12
-            done = regular & (np.abs(step[:, -1]) < 1e-4 * np.maximum(np.abs(values[:, -1]), 1)) & (np.abs(size) < 1e-8)
+            regular = diagonal(inverse)[:, -1] * total[active] < 1e12
+            done = regular & (np.abs(step[:, -1]) < last_step * np.maximum(np.abs(values[:, -1]), 1)) & (np.abs(size) < last_step**2)
             slopes[active[done]] = values[done, -1]
             going = regular & ~done & np.isfinite(size)
             if not going.any():
@@ -91,6 +100,19 @@ def _sum(values: Array, weights: Array) -> Array:
     return (
         values @ weights[0] if len(weights) == 1 else weights @ values[0] if len(values) == 1 else dot(values, weights)
     )
+
+
+def _binned_areas(values: Array, events: Array, weightings: Sequence[Array]) -> list[Array]:
+    """The same, with the values of one narrow bin as ties, which moves the area by about 1e-6."""
+    areas, flags = np.empty((len(weightings), len(values))), events.astype(np.intp)
+    for member, own in enumerate(values):
+        low, high = np.quantile(own[:: len(own) // 2500], [0.0004, 0.9996])
+        places = np.clip((own - low) * ((BINS - 3) / max(high - low, TIE * BINS)) + 1.5, 0, BINS - 1).astype(np.intp)
+        places += places + flags
+        for area, weights in zip(areas, weightings, strict=True):
+            negative, positive = np.bincount(places, weights[member % len(weights)], 2 * BINS).reshape(-1, 2).T
+            area[member] = positive @ (np.cumsum(negative) - negative / 2) / (positive.sum() * negative.sum())
+    return list(areas)
 
 
 def _areas(values: Array, events: Array, weightings: Sequence[Array]) -> list[Array]:
