@@ -16,7 +16,7 @@ def _ours(frame, **options):
 
 
 def _by_statsmodels(family, frame):
-    fitted = family(frame["y"], sm.add_constant(frame.drop(columns="y")), check_rank=False).fit(disp=False)
+    fitted = family(frame["y"], sm.add_constant(frame.drop(columns="y"))).fit(disp=False)
     return np.ravel(fitted.params, "F"), np.ravel(fitted.bse, "F")
 
 
@@ -27,7 +27,7 @@ def _beside_statsmodels(work, frame, peer, target, **options):
     return Ratio(work, "statsmodels", ours, theirs, target), table
 
 
-def run():
+def _logit():
     frame = generated(1_000_000, 50)
     ratio, table = _beside_statsmodels("one logit with standard errors, 1,000,000 x 50", frame, sm.Logit, ">= 5")
     yield ratio
@@ -49,6 +49,9 @@ def run():
     yield Ratio(
         "its peak memory beyond the input", "one float64 copy of the design", peak / 1e6, 51 * 8.0, "<= 1.5", "MB"
     )
-    del frame, x
+
+
+def run():
+    yield from _logit()
     work = "one multinomial, 200,000 x 20, 5 classes"
     yield _beside_statsmodels(work, generated(200_000, 20, 5), sm.MNLogit, ">= 5", family="multinomial", baseline=0)[0]

@@ -8,7 +8,12 @@ from pathlib import Path
 
 from common import REPORTS, Ratio, fastest, generated
 
-PEAK = "from statreport.cli import main; import sys; assert main(sys.argv[1:]) == 0; print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
+PEAK = """
+import sys
+from statreport.cli import main
+assert main(sys.argv[1:]) == 0
+print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
+"""
 
 
 def _python(*arguments):

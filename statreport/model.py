@@ -192,7 +192,7 @@ class Model:
     def bootstrap(
         self, replicates: int | None = None, *, progress: Progress | None = None, **options: Any
     ) -> Bootstrap:
-        """Options: seed, workers, scheduler, confidence, bootstrap_method and bootstrap_fraction; by default the fit's."""
+        """Options: seed, workers, scheduler, confidence, bootstrap_method and bootstrap_fraction."""
         allowed = ("seed", "workers", "scheduler", "confidence", "bootstrap_method", "bootstrap_fraction")
         if unknown := [name for name in options if name not in allowed]:
             raise StatReportError(f'"{unknown[0]}" is not an option of bootstrap. {nearest(unknown[0], allowed)}')
@@ -215,10 +215,10 @@ class Model:
         values, states = joined(draws, "values"), joined(draws, "state")
         rule = IntervalRule.of(study, resampler)
         limits = rule.limits(values, table["estimate"].to_numpy(), joined(draws, "either"), left_out)
-        troubles = (
+        separated, lacking, failed = (
             int((states == state).any(axis=1).sum()) for state in (State.SEPARATED, State.LACKING, State.FAILED)
         )
-        return Bootstrap(values, table.assign(**limits._asdict()), *troubles, resampler)  # type: ignore[call-arg,arg-type]
+        return Bootstrap(values, table.assign(**limits._asdict()), separated, lacking, failed, resampler)
 
     def _summary(self) -> tuple[list[str], pd.DataFrame]:
         study, outcome = self._first.study, self._first.outcome

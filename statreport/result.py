@@ -112,7 +112,8 @@ class Result:
     def _repr_html_(self) -> str:
         """In a frame, so that the report's style stays out of the notebook."""
         page = self._files("report.html")["report.html"].decode()
-        return f'<iframe sandbox title="Report" style="width: 100%; height: 46rem; border: 0" srcdoc="{html.escape(page)}"></iframe>'
+        style = "width: 100%; height: 46rem; border: 0"
+        return f'<iframe sandbox title="Report" style="{style}" srcdoc="{html.escape(page)}"></iframe>'
 
 
 def load(path: str | os.PathLike[str]) -> Result:

@@ -35,7 +35,7 @@ def plain(value: Any) -> Any:
         return {key: plain(item) for key, item in value.items()}
     if isinstance(value, np.ndarray | np.generic):
         if value.dtype.kind == "M":
-            return np.char.replace(np.datetime_as_string(value), "T00:00:00.000", "").tolist()
+            return np.char.replace(np.datetime_as_string(np.asarray(value)), "T00:00:00.000", "").tolist()
         return value.tolist() if value.dtype.kind in "iub" else plain(value.tolist())
     return [plain(item) for item in value] if isinstance(value, list | tuple) else value
 

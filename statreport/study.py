@@ -214,7 +214,7 @@ def _explain(error: Any, options: Mapping[str, Any]) -> str:
 
 def _conflicts(study: Study) -> list[str]:
     models = study.each_model()
-    rules = [
+    rules: list[tuple[Any, str]] = [
         (not models or not all(model.formula for model in models), 'formula is missing. Give one, such as "y ~ x".'),
         (
             study.weights and not study.weight_type,
@@ -235,7 +235,8 @@ def _conflicts(study: Study) -> list[str]:
             ),
             (
                 model.solver == "gd" and model.l1_share,
-                f'solver gd needs a smooth objective, and the penalty {model.penalty} is not. Use "proximal" or "auto".',
+                f'solver gd needs a smooth objective, and the penalty {model.penalty} is not. Use "proximal" or '
+                '"auto".',
             ),
             (
                 model.penalty == "firth" and model.solver in ("gd", "proximal"),

@@ -40,8 +40,8 @@ def write_files(
         touched, made = [], []
     except OSError as failure:
         raise StatReportError(
-            f"Cannot write to {folder}: {failure.strerror or failure}. Nothing there was changed. Free some space, close "
-            "any program that holds these files, or choose another place."
+            f"Cannot write to {folder}: {failure.strerror or failure}. Nothing there was changed. Free some space, "
+            "close any program that holds these files, or choose another place."
         ) from None
     finally:
         for target, earlier in touched:

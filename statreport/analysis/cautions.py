@@ -30,8 +30,8 @@ def cautions(fit: Fit, found: Record, terms: Sequence[Record]) -> Iterator[Findi
     if not fit.linear and fit.objective.plain and size["ratio"] < 10:
         yield (warning if size["ratio"] < 5 else note)("few-events", (
             f'The rarest class of {name} ("{size["class"]}") has {counted(size["cases"], "case")} for '
-            f"{counted(size['parameters'], 'parameter')}, or {np.floor(size['ratio'] * 10) / 10:g} each. Below about 10 each, "
-            "ratios tend to be too extreme. Use fewer predictors, or a penalty."
+            f"{counted(size['parameters'], 'parameter')}, or {np.floor(size['ratio'] * 10) / 10:g} each. Below about "
+            "10 each, ratios tend to be too extreme. Use fewer predictors, or a penalty."
         ))  # fmt: skip
     if cells := [cell for cell in found["sparse"] if cell["cases"] and not fit.shrunk]:
         named = (
@@ -42,8 +42,8 @@ def cautions(fit: Fit, found: Record, terms: Sequence[Record]) -> Iterator[Findi
         yield note("sparse-cell", f"Some estimates rest on few cases: {listed(named, 4)}. Consider merging levels.")
     if bent := [row["term"] for row in found["linearity"] if row["p_holm"] < STRICT]:
         yield note("non-linear", (
-            f"A straight line fits {name} poorly for {listed(bent)} (Holm-adjusted p < {STRICT}), so its estimate is an "
-            f"average slope. Consider a spline, as in rcs({bent[0]}, 4)."
+            f"A straight line fits {name} poorly for {listed(bent)} (Holm-adjusted p < {STRICT}), so its estimate is "
+            f"an average slope. Consider a spline, as in rcs({bent[0]}, 4)."
         ))  # fmt: skip
     if found["constant_variance"] < STRICT:
         yield note("unequal-variance", (
@@ -53,8 +53,8 @@ def cautions(fit: Fit, found: Record, terms: Sequence[Record]) -> Iterator[Findi
     if heavy := [row for row in found["influence"] if row["cook"] > 1 and not fit.separated]:
         yield warning("influence", (
             f"The estimates for {name} depend strongly on {'rows' if len(heavy) > 1 else 'row'} "
-            f"{listed(row['row'] for row in heavy)} (Cook's distance up to {heavy[0]['cook']:.3g}). Check the values there, "
-            "and whether the conclusions hold without them."
+            f"{listed(row['row'] for row in heavy)} (Cook's distance up to {heavy[0]['cook']:.3g}). Check the values "
+            "there, and whether the conclusions hold without them."
         ))  # fmt: skip
     simple = {p.name for p in fit.design.predictors.values() if p.direct and not p.modifiers}
     if inflated := [row for row in terms if row["term"] in simple and row["gvif"] ** (1 / max(row["df"], 1)) > 10]:
@@ -79,6 +79,7 @@ def monte_carlo_cautions(effects: Sequence[Record], null: str, replicates: int) 
     if not doubtful:
         return []
     return [warning("monte-carlo", (
-        f"A bootstrap limit of {listed(dict.fromkeys(doubtful), 5)} is within Monte Carlo error of {null}, so with another "
-        f"seed it could fall on the other side. Do not read a conclusion from that side, or raise bootstrap from {replicates:,}."
+        f"A bootstrap limit of {listed(dict.fromkeys(doubtful), 5)} is within Monte Carlo error of {null}, so with "
+        "another seed it could fall on the other side. Do not read a conclusion from that side, or raise bootstrap "
+        f"from {replicates:,}."
     ))]  # fmt: skip

@@ -41,21 +41,36 @@ def check_fit(fit: Fit, alpha: float | None, resampled: Resampled | None = None)
         ]
     unstated = study.covariance == "model" and study.weight_type == "sampling" and sample.clusters is None
     claim = Claim(
-        fit.design.family, fit.design.matrix()[kept][:, rows].T, fit.design.encoding.intercept, fit.outcome.values[rows],
-        fit.weights[rows], sample.frequency, None if sample.clusters is None else sample.clusters[rows],
-        "hc0" if unstated else study.covariance, fit.beta[:, kept], errors, log_likelihood(fit), fit.mean[:, rows], replicates, penalty,
-    )  # fmt: skip
+        fit.design.family,
+        fit.design.matrix()[kept][:, rows].T,
+        fit.design.encoding.intercept,
+        fit.outcome.values[rows],
+        fit.weights[rows],
+        sample.frequency,
+        None if sample.clusters is None else sample.clusters[rows],
+        "hc0" if unstated else study.covariance,
+        fit.beta[:, kept],
+        errors,
+        log_likelihood(fit),
+        fit.mean[:, rows],
+        replicates,
+        penalty,
+    )
     verdict = check(claim)
     theirs, their_errors = verdict.pop("coefficients", None), verdict.pop("std_errors", None)
     verdict["rows"] = [
         {
-            "outcome": outcome, "term": fit.design.encoding.names[column][0], "level": fit.design.encoding.names[column][1],
-            "estimate": claim.coefficients[k, j], "peer_estimate": theirs[k, j], "std_error": errors[k, j],
+            "outcome": outcome,
+            "term": fit.design.encoding.names[column][0],
+            "level": fit.design.encoding.names[column][1],
+            "estimate": claim.coefficients[k, j],
+            "peer_estimate": theirs[k, j],
+            "std_error": errors[k, j],
             "peer_std_error": np.nan if their_errors is None else their_errors[k, j],
         }
         for k, outcome in enumerate(fit.names if theirs is not None else [])
         for j, column in enumerate(kept)
-    ]  # fmt: skip
+    ]
     return verdict
 
 
@@ -93,7 +108,7 @@ def disagreement(verdict: Record) -> list[Finding]:
         return []
     part, size = max(verdict["differences"].items(), key=lambda item: np.nan_to_num(item[1], nan=np.inf))
     return [warning("crosscheck", (
-        f"statsmodels disagrees with this fit: the {part.replace('std_', 'standard ').replace('_', '-')} differ by {size:.2g}, "
-        f"and the tolerance is {verdict['tolerance']:g}. Do not rely on these numbers until the cause is known; "
-        "statreport validate shows both sets side by side."
+        f"statsmodels disagrees with this fit: the {part.replace('std_', 'standard ').replace('_', '-')} differ by "
+        f"{size:.2g}, and the tolerance is {verdict['tolerance']:g}. Do not rely on these numbers until the cause is "
+        "known; statreport validate shows both sets side by side."
     ))]  # fmt: skip

@@ -24,9 +24,20 @@ from statreport.inference.workers import Workers
 from statreport.model import Fitted
 
 TABLES = (
-    "outcomes", "coefficients", "effects", "predictors", "terms", "marginal", "risks", "risk_curves", "shapes", "curves",
-    "diagnostics", "classification", "histograms",
-)  # fmt: skip
+    "outcomes",
+    "coefficients",
+    "effects",
+    "predictors",
+    "terms",
+    "marginal",
+    "risks",
+    "risk_curves",
+    "shapes",
+    "curves",
+    "diagnostics",
+    "classification",
+    "histograms",
+)
 MOST_PATHS = 30
 
 
@@ -93,19 +104,32 @@ def _heading(fitted: Fitted) -> Record:
         if factor.node.calls("rcs", "ns", "cr")
     }
     return {
-        "name": study.name, "formula": study.formula, "family": design.family, "n": int(design.sample.cases.sum()),
+        "name": study.name,
+        "formula": study.formula,
+        "family": design.family,
+        "n": int(design.sample.cases.sum()),
         "event": events.pop() if len(events) == 1 else None,
         "baseline": outcome.classes[0] if design.family == "multinomial" else None,
-        "exposure": design.exposure, "intercept": design.encoding.intercept, "knots": knots,
-        "penalty": study.penalty if first.shrunk or study.penalty == "firth" else None, "alpha": fitted.alpha,
-        "l1_ratio": study.l1_share, "standardize": study.standardize, "penalize_intercept": study.penalize_intercept,
-        "interval": first.method, "covariance": study.covariance, "robust": study.robust, "clusters": first.clusters or None,
-        "solver": solver_name(study), "iterations": max(int(fit.solution.iterations[0]) for fit in fitted.fits),
+        "exposure": design.exposure,
+        "intercept": design.encoding.intercept,
+        "knots": knots,
+        "penalty": study.penalty if first.shrunk or study.penalty == "firth" else None,
+        "alpha": fitted.alpha,
+        "l1_ratio": study.l1_share,
+        "standardize": study.standardize,
+        "penalize_intercept": study.penalize_intercept,
+        "interval": first.method,
+        "covariance": study.covariance,
+        "robust": study.robust,
+        "clusters": first.clusters or None,
+        "solver": solver_name(study),
+        "iterations": max(int(fit.solution.iterations[0]) for fit in fitted.fits),
         "convergence": {
             "residual": max(float(fit.solution.residual[0]) for fit in fitted.fits),
-            "steps": steps, "objective": [history[step] for step in steps],
+            "steps": steps,
+            "objective": [history[step] for step in steps],
         },
-    }  # fmt: skip
+    }
 
 
 def _one_outcome(
@@ -181,10 +205,16 @@ def _tuning(fitted: Fitted) -> Record | None:
     sizes = np.nan_to_num(np.abs(paths[tuning.best]) + 1e-6 * np.abs(paths[-1]), nan=-1)
     largest = [divmod(int(place), len(names)) for place in np.argsort(-sizes, axis=None, kind="stable")[:MOST_PATHS]]
     return {
-        "folds": first.study.folds, "inner_folds": INNER_FOLDS, "alphas": tuning.alphas, "loss": tuning.loss, "error": tuning.error,
-        "alpha_one_se": tuning.alphas[tuning.cautious], "measure": "mean squared error" if first.linear else "deviance",
+        "folds": first.study.folds,
+        "inner_folds": INNER_FOLDS,
+        "alphas": tuning.alphas,
+        "loss": tuning.loss,
+        "error": tuning.error,
+        "alpha_one_se": tuning.alphas[tuning.cautious],
+        "measure": "mean squared error" if first.linear else "deviance",
         "paths": [
             {"outcome": outcomes[k], "term": names[j][0], "level": names[j][1], "standardized": paths[:, k, j]}
-            for k, j in largest if sizes[k, j] >= 0
+            for k, j in largest
+            if sizes[k, j] >= 0
         ],
-    }  # fmt: skip
+    }

@@ -35,15 +35,15 @@ def replicate_count(fits: Sequence[Fit], findings: list[Finding]) -> int:
     if study.bootstrap is not None:
         if 0 < (tail := study.bootstrap * (1 - study.confidence) / 2) < 10:
             findings.append((warning if tail < 1 else note)("few-resamples", (
-                f"With only {study.bootstrap:,} resamples, the bootstrap's {study.confidence * 100:g}% limits rest on its "
-                f"most extreme few. Use bootstrap = {DEFAULT_REPLICATES} or more for a publication."
+                f"With only {study.bootstrap:,} resamples, the bootstrap's {study.confidence * 100:g}% limits rest on "
+                f"its most extreme few. Use bootstrap = {DEFAULT_REPLICATES} or more for a publication."
             )))  # fmt: skip
         return study.bootstrap
     too_large = rows * size * len(fits) > limits.DEFAULT_BOOTSTRAP_CELLS or rows > limits.DEFAULT_BOOTSTRAP_ROWS
     if too_large or size > limits.DEFAULT_BOOTSTRAP_COEFFICIENTS:
         findings.append(note("bootstrap-skipped", (
-            f"With {rows:,} rows and {size * len(fits):,} coefficients, the default bootstrap was left out to save time. "
-            f"Set bootstrap = {DEFAULT_REPLICATES} to run it."
+            f"With {rows:,} rows and {size * len(fits):,} coefficients, the default bootstrap was left out to save "
+            f"time. Set bootstrap = {DEFAULT_REPLICATES} to run it."
         )))  # fmt: skip
         return 0
     return DEFAULT_REPLICATES

@@ -164,7 +164,7 @@ class Tables:
 
     def histograms(self) -> list[Record]:
         """The bootstrap distributions of the first few effects, the exposure's before the others."""
-        draws, records = self.resampled.draws, []
+        draws, records = self.resampled.draws, list[Record]()
         ordered = sorted(self.plan.effects, key=lambda effect: effect.predictor != self.fit.design.exposure)
         for effect in ordered if draws else []:
             for vector, outcome in enumerate(self.fit.names):

@@ -157,7 +157,8 @@ def compare(
     for name, candidate in named:
         if not isinstance(candidate, str | Mapping):
             raise StatReportError(
-                f'A candidate is a formula, or a dictionary such as {{"formula": "y ~ x", "penalty": "ridge"}}; not {candidate!r}.'
+                f'A candidate is a formula, or a dictionary such as {{"formula": "y ~ x", "penalty": "ridge"}}; not '
+                f"{candidate!r}."
             )
         entry = {key: value for key, value in options.items() if key in ModelOptions.model_fields}
         entry |= {"formula": candidate} if isinstance(candidate, str) else dict(candidate)
@@ -173,7 +174,8 @@ def compare(
     designs = designs_of(data, study)[1]
     if not comparable([design for design, _ in designs]):
         raise StatReportError(
-            "The candidates have different outcomes or families, so their losses cannot be compared. Give them one outcome."
+            "The candidates have different outcomes or families, so their losses cannot be compared. Give them one "
+            "outcome."
         )
     problems = [pose(design, model) for design, model in designs]
     predictions = [held_out_predictions(problem, workers) for problem in problems]

@@ -35,7 +35,7 @@ def _flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-def _commands() -> tuple[_Parser, dict[str, argparse.ArgumentParser]]:
+def _commands() -> tuple[_Parser, dict[str, _Parser]]:
     parser = _Parser(
         "statreport",
         description="A data file and a formula in; a checked, journal-ready write-up out.",

@@ -36,7 +36,8 @@ def _finish(result: Result, folder: Path, formats: list[str]) -> int:
         for suffix in dict.fromkeys(["html", "md", *output.check_formats(formats)])
     ]
     _say(
-        f"{terminal.opening(result._composed[0])}\n\nWrote {listed([*reports, 'results.json', 'study.toml'])} to {folder}"
+        f"{terminal.opening(result._composed[0])}\n\nWrote {listed([*reports, 'results.json', 'study.toml'])} to "
+        f"{folder}"
     )
     return any(model["crosscheck"]["status"] == "differs" for model in result._content["models"])
 
@@ -114,8 +115,9 @@ def verify(arguments: Namespace, options: Options) -> int:
         _say("\n- ".join([f"{verdict.folder} is not verified:", *verdict.changes[:MOST_CHANGES], *more]))
         return 1
     _say(
-        f"Verified {verdict.folder}: the data and {counted(verdict.files, 'file')} are unchanged, and {verdict.compared:,} numbers "
-        f"agree with a fresh run (relative tolerance {verifying.TOLERANCE:g}; {verifying.RESAMPLED_TOLERANCE:g} for resampled ones)."
+        f"Verified {verdict.folder}: the data and {counted(verdict.files, 'file')} are unchanged, and "
+        f"{verdict.compared:,} numbers agree with a fresh run (relative tolerance {verifying.TOLERANCE:g}; "
+        f"{verifying.RESAMPLED_TOLERANCE:g} for resampled ones)."
     )
     return 0
 

@@ -8,7 +8,7 @@ from itertools import islice
 import numpy as np
 
 from statreport.core.arrays import Array, spans
-from statreport.core.linalg import triangle
+from statreport.core.linalg import triangle, upper_factor
 from statreport.core.matrix import Matrix
 
 TILE_ROWS, TILE_STRIDE = 2048, 16
@@ -117,5 +117,5 @@ def _independent(upper: Array, noise: Array) -> tuple[list[int], dict[int, Array
         combination[kept[:place]] = -np.linalg.solve(upper[:place, :place], upper[:place, place])
         combination[kept[place]] = 1
         aliases[kept.pop(place)] = np.where(np.abs(combination) > 1e-8, combination, 0)
-        upper = np.linalg.qr(np.delete(upper, place, axis=1), mode="r")
+        upper = upper_factor(np.delete(upper, place, axis=1))
     return kept, aliases, upper

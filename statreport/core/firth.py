@@ -73,7 +73,7 @@ def solve_firth(
     groups: dict[bytes, list[int]] = {}
     for index, null in enumerate(np.broadcast_to(open_ended, (likelihood.members, *vectors.shape[1:]))):
         groups.setdefault(((null @ null.T).round(6) + 0.0).tobytes() if null.any() else b"", []).append(index)
-    solution, found = Solution.starting(np.zeros((likelihood.members, likelihood.size))), {}
+    solution, found = Solution.starting(np.zeros((likelihood.members, likelihood.size))), dict[int, Limit]()
 
     def optimum(members: Objective, matrix: Matrix, first: list[Array]) -> Solution:
         objective = FirthObjective(members.family, matrix, members.target, members.weights)

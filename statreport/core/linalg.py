@@ -58,11 +58,16 @@ def pair_positions(size: int) -> Array:
     return positions
 
 
+def upper_factor(matrix: Array) -> Array:
+    """R of the QR decomposition."""
+    return np.asarray(np.linalg.qr(matrix, mode="r"))
+
+
 def triangle(tiles: Iterable[Array], width: int) -> Array:
     """R of the QR decomposition of the stacked tiles, without ever holding them all."""
     upper = np.zeros((width, width))
     for tile in tiles:
-        upper = np.linalg.qr(np.vstack([upper, tile]), mode="r")
+        upper = upper_factor(np.vstack([upper, tile]))
     return upper
 
 

@@ -143,7 +143,7 @@ def _chord(
     previous: Array,
     exact: bool = True,
 ) -> Array:
-    """Steps with fixed inverse Hessians. Moves `theta`; returns the last step lengths, NaN where they did not shrink."""
+    """Steps with fixed inverse Hessians. Moves `theta`; returns the last step lengths, NaN unless they shrank."""
     lengths, active = np.full(len(theta), np.nan), np.flatnonzero(np.isfinite(previous))
     previous = previous[active]
     for _ in range(12):

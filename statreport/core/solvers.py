@@ -20,7 +20,7 @@ LARGE_TOLERANCE = 1e-6
 
 
 def _descend_and_certify(objective: Objective, start: Array, pinned: Array | None, patient: bool) -> Solution:
-    """A small gradient does not prove that a likelihood's optimum is finite, so Newton is asked, without moving theta."""
+    """A small gradient does not prove that the optimum is finite, so Newton is asked, without moving theta."""
     solution = descend(objective, start, pinned, patient)
     if objective.plain and not patient:
         check = newton(objective, solution.theta, pinned)
@@ -48,7 +48,7 @@ def head_start(objective: Objective) -> tuple[Array, list[float]]:
     rough = newton(sample, zero, tolerance=3.0)
     if rough.status[0] != Status.CONVERGED or rough.hessian is None:
         return zero, []
-    theta, inverse, previous, history = rough.theta, invert(rough.hessian), np.inf, []
+    theta, inverse, previous, history = rough.theta, invert(rough.hessian), np.inf, list[float]()
     step = last_gradient = None
     for _ in range(15):
         at = objective.evaluate(theta)

@@ -149,9 +149,9 @@ class _Typist:
             texts = list(dict.fromkeys(self.texts[index] for index in words))
             raise StatReportError(
                 f"{self.name} holds {counted(numeric, 'number')}, but also text in {counted(wordy, 'cell')}: "
-                f"{quoted(texts, 5)} (first in row {self._first_row(words)}). Correct the text; or if it means missing, "
-                f'set missing_values = {{"{self.name}" = ["{shortened(texts[0])}"]}}; or if these are categories, '
-                "list the column in categorical."
+                f"{quoted(texts, 5)} (first in row {self._first_row(words)}). Correct the text; or if it means "
+                f'missing, set missing_values = {{"{self.name}" = ["{shortened(texts[0])}"]}}; or if these are '
+                "categories, list the column in categorical."
             )
 
     def _levels(self) -> pd.Categorical:
@@ -211,7 +211,7 @@ class _Typist:
             meanings = listed(f'{level_text(code)} = "{labels[code]}"' for code in named)
             self.findings.append(warning("partly-labelled", (
                 f"{self.name} was read as numbers, though {counted(np.isin(values, named).sum(), 'row')} have labelled "
-                f"codes: {meanings}. If a code means missing, list it in missing_values; if all are categories, list the "
-                "column in categorical."
+                f"codes: {meanings}. If a code means missing, list it in missing_values; if all are categories, list "
+                "the column in categorical."
             )))  # fmt: skip
         return Column(values, findings=self.findings)

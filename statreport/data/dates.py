@@ -12,7 +12,8 @@ from statreport.errors import StatReportError
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _YEAR_LAST = r"\d{1,2}[-/.]\d{1,2}[-/.](?:\d{4}|\d{2})"
 _DATE = re.compile(
-    rf"(?:\d{{4}}[-/.]\d{{1,2}}[-/.]\d{{1,2}}|{_YEAR_LAST}|\d{{1,2}}[-. ]*{_MONTH}[-, ]*\d{{2,4}}|{_MONTH} \d{{1,2}},? \d{{4}})"
+    rf"(?:\d{{4}}[-/.]\d{{1,2}}[-/.]\d{{1,2}}|{_YEAR_LAST}"
+    rf"|\d{{1,2}}[-. ]*{_MONTH}[-, ]*\d{{2,4}}|{_MONTH} \d{{1,2}},? \d{{4}})"
     r"(?:[T ,]+\d{1,2}:\d{2}.*)?",
     re.IGNORECASE,
 )
@@ -26,7 +27,7 @@ def read_dates(texts: Sequence[str], column: str) -> Array:
     """Dates, if the column as a whole settles whether the day or the month comes first."""
     doubtful = [text for text in texts if re.match(_YEAR_LAST, text)]
     parts = np.array([re.split(r"\D", text)[:2] for text in doubtful], int).reshape(-1, 2)
-    day_first, month_first = (parts > 12).any(axis=0)
+    day_first, month_first = ((part > 12).any() for part in parts.T)
     if doubtful and day_first == month_first:
         raise StatReportError(
             f'The dates in {column} are ambiguous: "{doubtful[0]}" could put the day or the month first. '

@@ -173,8 +173,9 @@ class _Builder:
             if (wrong := wrong.reshape(-1, len(self.sample)).any(axis=0)).any():
                 raise StatReportError(
                     f"{written.name} is infinite, undefined or too large in {counted(wrong.sum(), 'row')} (row "
-                    f"{listed(self.sample.row_numbers[wrong].tolist(), 3)}): it overflows, divides by zero or takes a root "
-                    "of a negative number. Rescale the variable, or leave those rows out with the option exclude."
+                    f"{listed(self.sample.row_numbers[wrong].tolist(), 3)}): it overflows, divides by zero or takes a "
+                    "root of a negative number. Rescale the variable, or leave those rows out with the option "
+                    "exclude."
                 )
         return values
 
@@ -235,8 +236,8 @@ class _Builder:
         remedy = 'Use fewer predictors or levels, or add penalty = "ridge" or "lasso".'
         if not shrunk and columns >= rows:
             raise StatReportError(
-                f"The model has {counted(columns, 'coefficient')} but only {counted(rows, 'row')} with {fewest.name}; it "
-                f"needs more rows than coefficients. {remedy}"
+                f"The model has {counted(columns, 'coefficient')} but only {counted(rows, 'row')} with {fewest.name}; "
+                f"it needs more rows than coefficients. {remedy}"
             )
         most = limits.COEFFICIENTS if shrunk else limits.UNPENALISED_COEFFICIENTS
         if columns * vectors > most:

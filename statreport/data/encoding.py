@@ -120,8 +120,9 @@ class Encoding:
         matched = [match_level(level, factor.levels, self.aliases.get(factor.name)) for level in given.categories]
         if unseen := [level for level, match in zip(given.categories, matched, strict=True) if match is None]:
             raise StatReportError(
-                f"{factor.name} is {quoted(unseen, last='or')} in {counted(given.isin(unseen).sum(), 'row')}, a level that "
-                f"the model has not seen. Its levels are {quoted(factor.levels, 20)}: correct or remove those rows."
+                f"{factor.name} is {quoted(unseen, last='or')} in {counted(given.isin(unseen).sum(), 'row')}, a level "
+                f"that the model has not seen. Its levels are {quoted(factor.levels, 20)}: correct or remove those "
+                "rows."
             )
         return np.array([*map(list(factor.levels).index, map(str, matched)), -1])[given.codes]
 

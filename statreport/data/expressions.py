@@ -167,7 +167,7 @@ class Scope:
         given = {part.value: self.value(part.parts[0]) for part in rest if part.kind == "keyword"}
         raw = given.pop("raw", False) if name == "poly" else False
         sizes = [self.value(part) for part in rest if part.kind != "keyword"] + list(given.values())
-        size = sizes[0] if sizes else 2.0 if name == "poly" else 4.0
+        size: Any = sizes[0] if sizes else 2.0 if name == "poly" else 4.0
         least = {"poly": 1, "ns": 2}.get(name, 3)
         is_count = isinstance(size, float) and size.is_integer() and least <= size <= MOST_BASIS_COLUMNS
         is_knots = name == "rcs" and isinstance(size, list) and all(isinstance(knot, float) for knot in size)

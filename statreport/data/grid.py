@@ -134,8 +134,8 @@ class _Body:
             self.subtotals[number] = row[0].strip()
         if len(row) > width and self.delimited and filled(row[width:]):
             raise StatReportError(
-                f"Row {number} of {self.source} has {counted(len(row), 'cell')}, but the header has {width}. Put quotes "
-                "round a cell that holds the separator, name every column, or set the option separator."
+                f"Row {number} of {self.source} has {counted(len(row), 'cell')}, but the header has {width}. Put "
+                "quotes round a cell that holds the separator, name every column, or set the option separator."
             )
         if len(row) < width:
             self.short.append(number)

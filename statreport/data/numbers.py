@@ -12,7 +12,9 @@ _SPACES = str.maketrans({"\u2212": "-", "\u2013": "-", "\xa0": " ", "\u202f": " 
 
 
 def _grammar(mark: str, group: str) -> re.Pattern[str]:
-    whole = rf"[0-9]+|[1-9][0-9]{{0,2}}(?:[{group} ][0-9]{{3}})+|[1-9][0-9]?(?:{re.escape(group)}[0-9]{{2}})+[{group}][0-9]{{3}}"
+    thousands = rf"[1-9][0-9]{{0,2}}(?:[{group} ][0-9]{{3}})+"
+    lakhs = rf"[1-9][0-9]?(?:[{group}][0-9]{{2}})+[{group}][0-9]{{3}}"
+    whole = f"[0-9]+|{thousands}|{lakhs}"
     return re.compile(rf"[-+]?(?:(?:{whole})(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][-+]?[0-9]+)?")
 
 
@@ -59,6 +61,8 @@ def plain_numbers(texts: Sequence[str], mark: str) -> Array | None:
     if not joined.isascii() or joined.encode().translate(None, f"0123456789eE+- \t{mark}".encode()):
         return None
     try:
-        return np.fromiter(map(float, [text.replace(",", ".") for text in texts] if mark == "," else texts), float, len(texts))
+        return np.fromiter(
+            map(float, [text.replace(",", ".") for text in texts] if mark == "," else texts), float, len(texts)
+        )
     except ValueError:
         return None

@@ -41,8 +41,9 @@ def infer_family(name: str, values: Values, study: Study, several: bool, finding
         )
     if several and (len(distinct) > 2 or study.family not in (None, "logit")):
         raise StatReportError(
-            f"Several outcomes are fitted as binary logits, and {name} has {'over 20' if len(distinct) > 20 else len(distinct)} "
-            f"distinct values and the family {study.family or 'unstated'}. Fit it by itself, or make it binary."
+            f"Several outcomes are fitted as binary logits, and {name} has "
+            f"{'over 20' if len(distinct) > 20 else len(distinct)} distinct values and the family "
+            f"{study.family or 'unstated'}. Fit it by itself, or make it binary."
         )
     if study.family or len(distinct) == 2:
         return study.family or "logit"
@@ -50,7 +51,8 @@ def infer_family(name: str, values: Values, study: Study, several: bool, finding
         return "multinomial"
     if len(distinct) <= 10 and not (distinct % 1).any() and len(values) >= 3 * len(distinct):
         findings.append(warning("coded-outcome", (
-            f"The outcome {name} takes only {len(distinct)} whole values ({listed(f'{v:g}' for v in sorted(distinct))}) "
+            f"The outcome {name} takes only {len(distinct)} whole values "
+            f"({listed(f'{v:g}' for v in sorted(distinct))}) "
             'and was fitted as a quantity. If they are codes for categories, set family = "multinomial"; to confirm, '
             'set family = "linear".'
         )))  # fmt: skip
@@ -102,8 +104,8 @@ def _check_classes(name: str, order: list[str], counts: Array, family: str, stud
         )
     if len(order) > limits.CLASSES:
         raise StatReportError(
-            f"The outcome {name} has {len(order):,} classes, and the limit is {limits.CLASSES}. Group them; or if it is "
-            "a quantity, make it numeric."
+            f"The outcome {name} has {len(order):,} classes, and the limit is {limits.CLASSES}. Group them; or if it "
+            "is a quantity, make it numeric."
         )
 
 

@@ -163,9 +163,9 @@ class _Selection:
             )
         if dropped:
             self.findings.append((warning if dropped > 0.05 * eligible else note)("missing", (
-                f"{dropped:,} of {counted(eligible, 'row')} ({dropped / eligible:.1%}) were left out for missing values "
-                f"({causes}). The estimates describe the complete rows; if those differ from the rest, consider multiple "
-                "imputation or dropping the least complete variable."
+                f"{dropped:,} of {counted(eligible, 'row')} ({dropped / eligible:.1%}) were left out for missing "
+                f"values ({causes}). The estimates describe the complete rows; if those differ from the rest, consider "
+                "multiple imputation or dropping the least complete variable."
             )))  # fmt: skip
 
     def _any_gap(self, names: Iterable[str]) -> Array:
@@ -210,9 +210,9 @@ class _Selection:
         sample = Sample(
             self.table, self.columns, rows, weights, None, frequency, self.flow, self.missing, self.findings
         )
-        if name := self.study.cluster:
-            sample.clusters = as_category(sample.values(name)).codes.astype(np.intp)
-            _check_clusters(name, int(sample.clusters.max()) + 1, self.findings)
+        if cluster := self.study.cluster:
+            sample.clusters = as_category(sample.values(cluster)).codes.astype(np.intp)
+            _check_clusters(cluster, int(sample.clusters.max()) + 1, self.findings)
         return sample
 
 
@@ -233,7 +233,7 @@ def lost_levels(sample: Sample, name: str, analysed: Sequence[str], levels: Mapp
         return []
     by_rule = all(step["kind"] == "rule" for step in sample.flow if step["removed"])
     return [(note if by_rule else warning)("level-lost", (
-        f"{quoted(lost)} of {name} occurs only in rows that were left out ({counted(sum(levels[x] for x in lost), 'row')}"
-        ", excluded or with missing values), so the model says nothing about it. To keep it, drop the variable or rule "
-        "that removes those rows."
+        f"{quoted(lost)} of {name} occurs only in rows that were left out "
+        f"({counted(sum(levels[x] for x in lost), 'row')}, excluded or with missing values), so the model says nothing "
+        "about it. To keep it, drop the variable or rule that removes those rows."
     ))]  # fmt: skip

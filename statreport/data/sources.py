@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -16,7 +16,7 @@ from statreport.data.table import Table, Wanted, cells_of, fold, tidy
 from statreport.errors import StatReportError, nearest, note, quoted
 from statreport.study import Study
 
-Data = str | os.PathLike[str] | pd.DataFrame
+Data: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 
 
 def read_table(data: Data, wanted: Wanted, study: Study) -> Table:
@@ -33,7 +33,8 @@ def read_table(data: Data, wanted: Wanted, study: Study) -> Table:
         raise
     except Exception as failure:  # each library has its own errors for a damaged file
         raise StatReportError(
-            f"{path.name} cannot be read as a {path.suffix or 'text'} file: {failure}. Check its suffix, or save it again."
+            f"{path.name} cannot be read as a {path.suffix or 'text'} file: {failure}. Check its suffix, or save it "
+            "again."
         ) from failure
     table.reading["file"], table.digest = path.name, lambda: file_digest(path)
     return table

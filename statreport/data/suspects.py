@@ -36,8 +36,8 @@ def refuse_unlabelled_total(columns: Mapping[str, Values], table: Table) -> None
     numeric = sum(kind_of(values) == "number" for values in columns.values())
     if totals and len(totals) >= min(2, numeric):
         raise StatReportError(
-            f"The last row (row {table.row_numbers[-1]}) looks like a totals row: its {listed(totals)} equal the sums of "
-            "the rows above. Delete it; if it is a real case, move it up."
+            f"The last row (row {table.row_numbers[-1]}) looks like a totals row: its {listed(totals)} equal the sums "
+            "of the rows above. Delete it; if it is a real case, move it up."
         )
 
 
@@ -67,8 +67,9 @@ def missing_codes(name: str, values: Array) -> Iterator[Finding]:
         rest = distinct[~np.isin(distinct, codes)]
         texts = [level_text(code) for code in sorted(codes)]
         yield warning("missing-code", (
-            f"{name} is {listed(texts, last='or')} in {counted(np.isin(values, codes).sum(), 'row')}, far from its other "
-            f"values ({rest[0]:g} to {rest[-1]:g}). That looks like a code for missing, but was analysed as a number. "
+            f"{name} is {listed(texts, last='or')} in {counted(np.isin(values, codes).sum(), 'row')}, far from its "
+            f"other values ({rest[0]:g} to {rest[-1]:g}). That looks like a code for missing, but was analysed as a "
+            "number. "
             f'If it is one, set missing_values = {{"{name}" = [{", ".join(texts)}]}}.'
         ))  # fmt: skip
 
@@ -82,8 +83,9 @@ def numeric_predictor(name: str, values: Array, said_numeric: bool) -> Iterator[
     low, high = distinct.min(), distinct.max()
     if IDENTIFIER.fullmatch(name) and len(distinct) > max(10, len(values) / 20):
         yield warning("identifier", (
-            f"{name} looks like an identifier ({len(distinct):,} distinct whole numbers in {counted(len(values), 'row')}), "
-            "but was fitted as a quantity. Remove it, or name it in the option cluster."
+            f"{name} looks like an identifier ({len(distinct):,} distinct whole numbers in "
+            f"{counted(len(values), 'row')}), but was fitted as a quantity. Remove it, or name it in the option "
+            "cluster."
         ))  # fmt: skip
     elif (
         low >= 19000101
@@ -96,8 +98,8 @@ def numeric_predictor(name: str, values: Array, said_numeric: bool) -> Iterator[
         ))  # fmt: skip
     elif 3 <= len(distinct) <= 8 and low >= 0 and high <= 12 and len(values) >= 3 * len(distinct):
         yield note("integer-codes", (
-            f"{name} takes only {len(distinct)} whole values ({low:.0f} to {high:.0f}) and was fitted as a number, with "
-            "equal steps. If they are codes for categories, list it in the option categorical."
+            f"{name} takes only {len(distinct)} whole values ({low:.0f} to {high:.0f}) and was fitted as a number, "
+            "with equal steps. If they are codes for categories, list it in the option categorical."
         ))  # fmt: skip
 
 

@@ -166,7 +166,7 @@ class Parser:
         return Node("list", None, arguments) if name == "c" else Node("call", name, arguments)
 
     def _arguments(self, closing: str) -> tuple[Node, ...]:
-        parts = []
+        parts: list[Node] = []
         while not self.accept(closing):
             if parts and not self.accept(","):
                 self.fail(f'Expected "," or "{closing}".')

@@ -23,7 +23,7 @@ def kind_of(values: Values) -> str:
 
 
 def category(codes: Array, levels: Sequence[str]) -> pd.Categorical:
-    return pd.Categorical.from_codes(codes, pd.Index(list(levels), dtype=object))  # type: ignore[call-overload,arg-type]
+    return pd.Categorical.from_codes(codes, pd.Index(list(levels), dtype=object))
 
 
 def as_category(values: Values) -> pd.Categorical:

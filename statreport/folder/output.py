@@ -36,7 +36,8 @@ def check_folder(folder: Path, inputs: Sequence[Path]) -> None:
     check_targets(folder, [study_file.NAME, "results.json", "report.html", "report.md"], inputs)
     if os.path.exists(folder / study_file.NAME) and earlier_study(folder) is None:
         raise StatReportError(
-            f"{folder / study_file.NAME} is a study that statreport did not write, and would be overwritten. Write to another folder."
+            f"{folder / study_file.NAME} is a study that statreport did not write, and would be overwritten. Write to "
+            "another folder."
         )
 
 

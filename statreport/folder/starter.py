@@ -127,13 +127,24 @@ def _examples(columns: list[_Seen], formula: str) -> dict[str, Any]:
                 "exclude": {"Implausible value": f"{_in_formula(column.name)} < 0"},
             }
     return examples | {
-        "design": "cohort", "missing_values": {outcomes[0]: ["-99"]}, "penalty": "ridge", "alpha": "cv", "covariance": "hc1",
-        "cluster": "a column", "weights": "a column", "weight_type": "sampling", "bootstrap": 2000, "seed": 1, "text": "text.md",
-    }  # fmt: skip
+        "design": "cohort",
+        "missing_values": {outcomes[0]: ["-99"]},
+        "penalty": "ridge",
+        "alpha": "cv",
+        "covariance": "hc1",
+        "cluster": "a column",
+        "weights": "a column",
+        "weight_type": "sampling",
+        "bootstrap": 2000,
+        "seed": 1,
+        "text": "text.md",
+    }
 
 
 def _lines(table: Table, columns: list[_Seen], chosen: dict[str, Any], guessed: bool) -> Iterator[str]:
-    yield '# A statreport study. Edit it, then: statreport run study.toml\n# To use an option, remove the "# " before it.'
+    yield (
+        '# A statreport study. Edit it, then: statreport run study.toml\n# To use an option, remove the "# " before it.'
+    )
     yield f"format = {FORMAT}\ndata = {_inline(chosen.pop('data'))}\n"
     yield _comment(f"The data have {len(table.row_numbers):,} rows and these columns:")
     yield from (
@@ -145,8 +156,14 @@ def _lines(table: Table, columns: list[_Seen], chosen: dict[str, Any], guessed: 
     yield f"formula = {_inline(formula)}"
     for name, value in (_examples(columns, formula) | chosen).items():
         description = str(Study.model_fields[name].description)
-        yield f"\n{_comment(description[0].upper() + description[1:] + '.')}\n{'# ' * (name not in chosen)}{name} = {_inline(value)}"
-    yield '\n# Further models are shown side by side, and compared by cross-validation. They go last.\n# [[models]]\n# name = "Ridge"\n# penalty = "ridge"\n'
+        yield (
+            f"\n{_comment(description[0].upper() + description[1:] + '.')}\n{'# ' * (name not in chosen)}{name} = "
+            f"{_inline(value)}"
+        )
+    yield (
+        "\n# Further models are shown side by side, and compared by cross-validation. They go last.\n# [[models]]\n# "
+        'name = "Ridge"\n# penalty = "ridge"\n'
+    )
 
 
 def write_starter(data: Path, path: Path, formula: str | None, options: dict[str, Any]) -> str:

@@ -44,7 +44,9 @@ class Subject:
         with np.errstate(all="ignore"):  # a statistic that is undefined in a resample is NaN there
             for members in spans(len(weights), max(2, STATISTIC_TILE // size)) if self.statistics else ():
                 some, own = Refits(*(field[members] for field in refits)), weights[members].astype(float)
-                parts.append({name: values for statistic in self.statistics for name, values in statistic(some, own).items()})
+                parts.append(
+                    {name: values for statistic in self.statistics for name, values in statistic(some, own).items()}
+                )
         return draws | {name: np.concatenate([part[name] for part in parts]) for name in (parts[0] if parts else ())}
 
 

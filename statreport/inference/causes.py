@@ -25,7 +25,7 @@ FRAGILE = 25
 """A cell with more units than this is empty in fewer than one resample in 10^10."""
 
 
-def coefficient_name(design: Design, column: int) -> str:
+def coefficient_name(design: Design, column: int | np.integer[Any]) -> str:
     term, level = design.encoding.names[column]
     return term if level is None else f"{term} = {level}"
 
@@ -41,8 +41,8 @@ def _cells(design: Design) -> Iterator[tuple[dict[str, Any], Array]]:
     crossed = dict.fromkeys(tuple(name for name in term.factors if name in groups) for term in design.encoding.terms)
     for names in sorted(filter(None, crossed), key=len):
         if prod(len(groups[name]) for name in names) <= 2000:
-            for levels in product(*(groups[name] for name in names)):
-                cell = dict(zip(names, levels, strict=True))
+            for values in product(*(groups[name] for name in names)):
+                cell = dict(zip(names, values, strict=True))
                 yield cell, effects.rows_in(design, cell)
 
 
@@ -59,8 +59,8 @@ def collinearity_findings(problem: Problem) -> list[Finding]:
     empty = [cell for cell, rows in _cells(design) if not rows.any()]
     if empty:
         findings.append(warning("empty-cell", (
-            f"No row has {listed(map(_cell_name, empty), 5, 'or')} ({counted(len(empty), 'empty cell')}), so comparisons "
-            "with such a cell are not estimable. Merge levels, or drop the interaction."
+            f"No row has {listed(map(_cell_name, empty), 5, 'or')} ({counted(len(empty), 'empty cell')}), so "
+            "comparisons with such a cell are not estimable. Merge levels, or drop the interaction."
         )))  # fmt: skip
     crossed = {frozenset(cell) for cell in empty}
     for term in design.encoding.terms:
@@ -93,8 +93,8 @@ def separation_findings(fit: Fit) -> list[Finding]:
     if len(unknown := np.flatnonzero((status == "no data").any(axis=0))):
         findings.append(warning("collinear", (
             f"In the {counted(fit.n, 'row')} where {outcome.name} is known, "
-            f"{listed(coefficient_name(design, column) for column in unknown)} is absent or collinear with other columns, "
-            "and is not estimable for that outcome. Merge levels, or fit that outcome by itself."
+            f"{listed(coefficient_name(design, column) for column in unknown)} is absent or collinear with other "
+            "columns, and is not estimable for that outcome. Merge levels, or fit that outcome by itself."
         )))  # fmt: skip
     if not fit.separated:
         return findings
@@ -231,8 +231,8 @@ def resample_findings(fit: Fit, cells: FragileCells, draws: Draws, unbounded: bo
         remedy = 'penalty = "firth"' if fit.design.family == "logit" else "a penalty"
         findings.append((warning if unbounded else note)("bootstrap-separation", (
             f"{share(separated)} were separated, {why}. Their diverging coefficients count as infinite, "
-            f"{'which makes some limits unbounded' if unbounded else 'which leaves the limits finite'}, and they are left "
-            f"out of the optimism correction. Merging sparse levels or {remedy} avoids this."
+            f"{'which makes some limits unbounded' if unbounded else 'which leaves the limits finite'}, and they are "
+            f"left out of the optimism correction. Merging sparse levels or {remedy} avoids this."
         )))  # fmt: skip
     if (lacking := (state == State.LACKING) | empty[:, ~separating].any(axis=1)).any():
         findings.append((warning if lacking.mean() > 0.05 else note)("bootstrap-missing", (
@@ -242,6 +242,7 @@ def resample_findings(fit: Fit, cells: FragileCells, draws: Draws, unbounded: bo
         )))  # fmt: skip
     if (failed := state == State.FAILED).any():
         findings.append(warning("bootstrap-failed", (
-            f"{share(failed)} did not converge, and the limits rest on the others. Use fewer predictors or a stronger penalty."
+            f"{share(failed)} did not converge, and the limits rest on the others. Use fewer predictors or a stronger "
+            "penalty."
         )))  # fmt: skip
     return findings

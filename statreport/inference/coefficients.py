@@ -23,7 +23,7 @@ def coefficient_records(fit: Fit, known: Estimates) -> list[Record]:
     for vector, outcome in enumerate(fit.names):
         for column, (term, level) in enumerate(design.encoding.names):
             per = design.increments.get(term, 1.0) if level is None else 1.0
-            record = {"outcome": outcome, "term": term, "level": level} | known.record(vector, column)
+            record: Record = {"outcome": outcome, "term": term, "level": level} | known.record(vector, column)
             with np.errstate(over="ignore"):
                 ratio = np.nan if fit.linear else float(np.exp(record["estimate"] * per))
             records.append(record | {"ratio": ratio, "per": per, "standardized": record["estimate"] * factors[column]})

@@ -54,11 +54,21 @@ def rank_models(
     for rank, index in enumerate(order, 1):
         (loss, error), (difference, spread) = summary(losses[index]), summary(losses[index] - losses[order[0]])
         model = problems[index].study
-        records.append({
-            "rank": rank, "name": names[index], "formula": model.formula, "penalty": model.penalty,
-            "n": int(sample.cases.sum()), "measure": "mean squared error" if problems[0].design.family == "linear" else "deviance",
-            "loss": loss, "std_error": error, "difference": difference, "difference_std_error": spread,
-            "lower": difference - critical * spread, "upper": difference + critical * spread,
-            "separated_folds": sum(held.separated for held in predictions[index]),
-        })  # fmt: skip
+        records.append(
+            {
+                "rank": rank,
+                "name": names[index],
+                "formula": model.formula,
+                "penalty": model.penalty,
+                "n": int(sample.cases.sum()),
+                "measure": "mean squared error" if problems[0].design.family == "linear" else "deviance",
+                "loss": loss,
+                "std_error": error,
+                "difference": difference,
+                "difference_std_error": spread,
+                "lower": difference - critical * spread,
+                "upper": difference + critical * spread,
+                "separated_folds": sum(held.separated for held in predictions[index]),
+            }
+        )
     return records

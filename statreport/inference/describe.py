@@ -53,7 +53,7 @@ def _levels(values: Values, weights: Array, cases: Array, subsets: list[Array | 
         np.array([np.bincount(values.codes[rows] + 1, w[rows], len(values.categories) + 1)[1:] for rows in subsets])
         for w in (cases, weights)
     )
-    shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1e-300)
+    shares = shares / np.maximum(shares.sum(axis=1, keepdims=True), 1e-300)
     distances = [_distance(*pair) for pair in combinations(shares[1:], 2)]
     levels = [
         {"level": level, "n": counts[:, k].astype(int), "share": shares[:, k]}

@@ -101,7 +101,7 @@ def linearity(fit: Fit) -> list[Record]:
     if fit.study.robust:
         variance = sandwich(columns, fit.residuals[:, rows], base.weights[0], design.sample.on_rows(rows))
     inverse = free_inverse(hessian[np.ix_(own, own)][None], None, base.totals, 1e-13)[0]
-    records, start = [], width
+    records, start = list[Record](), width
     for name, bent in curves.items():
         added, start = places[:, start : start + len(bent)].ravel(), start + len(bent)
         adjusted = np.eye(wider.size)[added]

@@ -88,7 +88,7 @@ def kind_of_effect(design: Design, predictor: Predictor) -> str:
 
 def strata_of(design: Design, predictor: Predictor) -> tuple[list[dict[str, Any]], dict[str, Any]]:
     """The combinations of modifiers to show, and the modifiers that are held at their reference or median."""
-    varied, held, count = {}, {}, 1
+    varied, held, count = dict[str, list[Any]](), {}, 1
     for name in predictor.modifiers:
         groups = groups_of(design, name)
         values = groups or list(dict.fromkeys(typical(design, name, (0.25, 0.5, 0.75))))

@@ -209,8 +209,8 @@ def solve(problem: Problem, alpha: float = 0.0) -> list[Fit]:
         if solution.status[index] != Status.CONVERGED:
             remedy = 'solver = "auto"' if solver is not newton else "fewer predictors or a stronger penalty"
             raise StatReportError(
-                f"The fit of {outcome.name} did not converge in {solution.iterations[index]:,} iterations of the solver "
-                f"{solver_name(study)}, so nothing can be inferred from it. Try {remedy}."
+                f"The fit of {outcome.name} did not converge in {solution.iterations[index]:,} iterations of the "
+                f"solver {solver_name(study)}, so nothing can be inferred from it. Try {remedy}."
             )
         own = slice(index, index + 1)
         fits.append(

@@ -103,11 +103,12 @@ class Standardiser:
         shares, risks = (weights / weights.sum(axis=1, keepdims=True))[:, :, None], []
         observed = self.likelihood.family.mean(eta.copy()) @ shares
         for group in self.scenarios:
-            own, missing = beta[..., group.columns], np.isnan(refits.values[..., group.columns]).any(axis=1)
+            own = beta[..., group.columns]
+            missing = np.asarray(np.isnan(refits.values[..., group.columns]).any(axis=1))
             base = eta if group.kind == "step" else eta - own @ group.removed
             for value, added in zip(group.values, group.added, strict=True):
                 risk = observed if value is None else self.likelihood.family.mean(base + own @ added) @ shares
-                unknown = missing[:, added.any(axis=1)].any(axis=1) | missing.all(axis=1)
+                unknown = np.asarray(missing[:, added.any(axis=1)].any(axis=1) | missing.all(axis=1))
                 risks.append(np.where(unknown[:, None], np.nan, with_baseline(risk)[..., 0]))
         return {"risks": np.stack(risks, axis=1)}
 

@@ -86,7 +86,11 @@ class Scorer:
             size = dot(step, gradient) / total[active]
             values = values - step / np.sqrt(np.maximum(size, 1))[:, None]
             regular = diagonal(inverse)[:, -1] * total[active] < 1e12
-            done = regular & (np.abs(step[:, -1]) < last_step * np.maximum(np.abs(values[:, -1]), 1)) & (np.abs(size) < last_step**2)
+            done = (
+                regular
+                & (np.abs(step[:, -1]) < last_step * np.maximum(np.abs(values[:, -1]), 1))
+                & (np.abs(size) < last_step**2)
+            )
             slopes[active[done]] = values[done, -1]
             going = regular & ~done & np.isfinite(size)
             if not going.any():

@@ -39,12 +39,16 @@ class Performance:
         eta = self.likelihood.predictor(refits.theta)
         own, *original = self.scorer.score(eta, [weights, self.likelihood.weights][: 1 + self.optimism], resampled=True)
         if not self.likelihood.family.quadratic:
-            own[SLOPE] = np.ones(len(eta)) if self.calibrated else self.scorer.slope(eta, weights, own["r2_mcfadden"] > 0)
+            own[SLOPE] = (
+                np.ones(len(eta)) if self.calibrated else self.scorer.slope(eta, weights, own["r2_mcfadden"] > 0)
+            )
             if self.optimism:
                 usable = refits.state == State.ORDINARY
                 original[0][SLOPE] = np.full(len(eta), np.nan)
                 original[0][SLOPE][usable] = (
-                    self.scorer.slope(eta[usable], self.likelihood.weights, original[0]["r2_mcfadden"][usable] > 0) if usable.any() else 0
+                    self.scorer.slope(eta[usable], self.likelihood.weights, original[0]["r2_mcfadden"][usable] > 0)
+                    if usable.any()
+                    else 0
                 )
         failed = (refits.state == State.FAILED) | np.isnan(refits.values).all(axis=(1, 2))
         draws = {name: np.where(failed, np.nan, values) for name, values in own.items()}

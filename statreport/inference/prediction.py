@@ -80,7 +80,7 @@ def predict(stored: Mapping[str, Any], data: Data, study: Study) -> pd.DataFrame
     incomplete = ~np.isfinite(rows).all(axis=1)
     rows[incomplete] = 0
     rows = (rows - rows[:, :1] * np.array(stored["centre"])) / np.array(stored["scale"])
-    notes, parts = np.where(incomplete, "a predictor is missing", "").astype(object), {}
+    notes, parts = np.where(incomplete, "a predictor is missing", "").astype(object), dict[str, Array]()
     for equation in stored["equations"]:
         blocks = [_predict(equation, stored["family"], rows[part]) for part in spans(count, 4096)]
         values = np.concatenate(blocks, axis=-1)
@@ -123,7 +123,7 @@ def _columns(equation: Mapping[str, Any], family: str, values: Array, several: b
     if family == "linear":
         return dict(zip(("mean", "lower", "upper"), values[:, 0], strict=True))
     classes, known = list(equation["classes"]), ~np.isnan(values[0, 0])
-    likeliest = np.where(known, np.array(classes, object)[np.nan_to_num(values[0]).argmax(axis=0)], None)
+    likeliest: Any = np.where(known, np.array(classes, object)[np.nan_to_num(values[0]).argmax(axis=0)], None)
     if family == "logit" and not several:
         return dict(zip(("probability", "lower", "upper"), values[:, 1], strict=True)) | {"predicted": likeliest}
     shown = {equation["outcome"]: 1} if several else {name: classes.index(name) for name in equation["order"]}

@@ -30,7 +30,8 @@ class Resampler:
         resampler = cls(len(sample), sample.weights if sample.frequency else None, sample.clusters, seed, fraction)
         if resampler.drawn < 2:
             raise StatReportError(
-                f"bootstrap_fraction = {fraction:g} draws {resampler.drawn} of {counted(resampler.units, resampler.unit)}. Raise it."
+                f"bootstrap_fraction = {fraction:g} draws {resampler.drawn} of "
+                f"{counted(resampler.units, resampler.unit)}. Raise it."
             )
         return resampler
 

@@ -176,10 +176,9 @@ def held_out_predictions(problem: Problem, workers: Workers) -> list[HeldOut]:
             "Outer folds", validator.predict, range(len(validator.held))
         )
     )
-    return [
-        HeldOut(
-            *(np.concatenate([part[field] for part in parts], axis=-1) for field in range(3)),
-            sum(p.separated for p in parts),
-        )  # type: ignore[call-arg]
-        for parts in zip(*folds, strict=True)
-    ]
+    return [_joined(parts) for parts in zip(*folds, strict=True)]
+
+
+def _joined(folds: tuple[HeldOut, ...]) -> HeldOut:
+    rows, weights, eta, separated = zip(*folds, strict=True)
+    return HeldOut(np.concatenate(rows), np.concatenate(weights), np.hstack(eta), sum(separated))

@@ -10,7 +10,10 @@ from statreport.errors import quoted
 from statreport.render.layout import all_text, lay_out, tied
 from statreport.render.templating import fill
 
-GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"
+GREEK = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi "
+    "omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"
+)
 MATH = {
     "−": "-",
     "×": r"\times",
@@ -27,9 +30,19 @@ ESCAPES = {character: f"\\{character}" for character in "#$%&_{}"} | {
     character: f"\\ensuremath{{{code}}}" for character, code in MATH.items()
 }
 ESCAPES |= {
-    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "<": r"\textless{}", ">": r"\textgreater{}",
-    "|": r"\textbar{}", '"': r"\textquotedbl{}", "`": r"\textasciigrave{}", "[": "{[}", "]": "{]}", "*": "{*}", "\u00a0": "~",
-}  # fmt: skip
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    '"': r"\textquotedbl{}",
+    "`": r"\textasciigrave{}",
+    "[": "{[}",
+    "]": "{]}",
+    "*": "{*}",
+    "\u00a0": "~",
+}
 RAISED = dict(zip("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", (r"\ensuremath{-}", *"0123456789"), strict=True))
 UNSET = set("ĦħĸĿŀŉŦŧſ")
 """Latin letters that the T1 encoding lacks."""
@@ -79,7 +92,8 @@ def render(document: Document, name: str, figures: str) -> dict[str, bytes]:
 
     if foreign := sorted({c for c in unicodedata.normalize("NFC", all_text(document)) if not _known(c)}):
         warnings.warn(
-            f"pdfLaTeX will show {quoted(foreign, 5)} as code points. Compile {name} with XeLaTeX, and name a font that has them in \\setmainfont.",
+            f"pdfLaTeX will show {quoted(foreign, 5)} as code points. Compile {name} with XeLaTeX, and name a font "
+            "that has them in \\setmainfont.",
             stacklevel=2,
         )
     return {name: fill("tex", lay_out(document, _inline, picture), document.templates).encode()} | files

@@ -14,7 +14,8 @@ Inline = Callable[[list[Span]], Any]
 
 _NUMBER = r"[−<>]?(?:∞|\d[\d.,]*(?:×10[⁻⁰¹²³⁴-⁹]+)?)(?<![.,])"
 UNBREAKABLE = re.compile(
-    rf"((?<![\w.])(?:{_NUMBER} \((?:[\d.]+% CI )?{_NUMBER} to {_NUMBER}\)|{_NUMBER} to {_NUMBER}|p [=<>] {_NUMBER}|\([\d.]+% CI\)))"
+    rf"((?<![\w.])(?:{_NUMBER} \((?:[\d.]+% CI )?{_NUMBER} to {_NUMBER}\)"
+    rf"|{_NUMBER} to {_NUMBER}|p [=<>] {_NUMBER}|\([\d.]+% CI\)))"
 )
 
 

@@ -39,14 +39,10 @@ def render(document: Document, name: str, figures: str) -> dict[str, bytes]:
         shutil.copyfile(FOLDER / "pdf" / "page.typ", folder / "page.typ")
         # Only fonts that the text needs are offered, so that other installed fonts cannot change the bytes.
         (folder / "fonts").mkdir()
-        for path in [
-            *(
-                typeset.bundled_fonts() / f"DejaVuSans{style}.ttf"
-                for style in ("", "-Bold", "-Oblique", "-BoldOblique")
-            ),
-            *typeset.extra_fonts(all_text(document)),
-        ]:
-            shutil.copyfile(path, folder / "fonts" / Path(path).name)
+        styles = ("", "-Bold", "-Oblique", "-BoldOblique")
+        fonts = [typeset.bundled_fonts() / f"DejaVuSans{style}.ttf" for style in styles]
+        for path in fonts + list(map(Path, typeset.extra_fonts(all_text(document)))):
+            shutil.copyfile(path, folder / "fonts" / path.name)
         content = typst.compile(
             str(folder / "page.typ"), root=temporary, font_paths=[str(folder / "fonts")], ignore_system_fonts=True
         )

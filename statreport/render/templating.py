@@ -46,7 +46,7 @@ def fill(format_name: str, laid: Laid, overrides: Mapping[str, str]) -> str:
         keep_trailing_newline=True,
     )
     try:
-        name, macros = f"{format_name}/blocks.j2", {}
+        name, macros = f"{format_name}/blocks.j2", dict[str, Any]()
         for source in [f"builtin/{name}", name][: 1 + (name in overrides)]:
             macros |= vars(environment.get_template(source).module)
         body = "\n".join(str(macros[block["kind"]](block)).strip("\n") + "\n" for block in laid["blocks"])

@@ -19,10 +19,18 @@ from statreport.typeset import one_line
 TEXT_WIDTH = 17.0
 # Size, space before and space after, in points.
 STYLES = {
-    "Normal": (11, 0, 7), "Title": (19, 0, 8), "Heading 1": (13.5, 16, 5), "Heading 2": (11.5, 12, 4), "Heading 3": (11, 10, 3),
-    "Caption": (10, 10, 4), "Table Text": (8.5, 1.5, 1.5), "Table Note": (8, 3, 10), "Code": (8.5, 0, 7), "Warning": (10.5, 0, 7),
+    "Normal": (11, 0, 7),
+    "Title": (19, 0, 8),
+    "Heading 1": (13.5, 16, 5),
+    "Heading 2": (11.5, 12, 4),
+    "Heading 3": (11, 10, 3),
+    "Caption": (10, 10, 4),
+    "Table Text": (8.5, 1.5, 1.5),
+    "Table Note": (8, 3, 10),
+    "Code": (8.5, 0, 7),
+    "Warning": (10.5, 0, 7),
     "List Entry": (11, 0, 3),
-}  # fmt: skip
+}
 
 
 def _element(tag: str, **attributes: Any) -> Any:
@@ -90,9 +98,9 @@ def _part(word: Any, part: Laid) -> None:
             cell.width = Cm(TEXT_WIDTH * sum(column["share"] for column in columns[start : start + span]))
             cell._tc.grid_span, start = span, start + span
             if rules := [side for side, wanted in (("top", top), ("bottom", laid.get("rule"))) if wanted]:
-                cell._tc.tcPr.append(borders := _element("tcBorders"))
+                cell._tc.get_or_add_tcPr().append(borders := _element("tcBorders"))
                 borders.extend(_element(side, val="single", sz=6, color="000000") for side in rules)
-            cell._tc.tcPr.extend([_element("vAlign", val="bottom")] * header)
+            cell._tc.get_or_add_tcPr().extend([_element("vAlign", val="bottom")] * header)
             paragraph = cell.paragraphs[0]
             paragraph._p.style, paragraph.alignment = style, laid.get("align")
             paragraph.paragraph_format.keep_with_next = kept or None

@@ -11,7 +11,18 @@ from statreport.report.authored import authored_sections
 from statreport.report.names import Record
 from statreport.report.placeholders import Display, Placeholders
 from statreport.report.sections import (
-    appendix, diagnostics, estimates, flow, methods, performance, ranking, risks, selection, summary, table1, warnings,
+    appendix,
+    diagnostics,
+    estimates,
+    flow,
+    methods,
+    performance,
+    ranking,
+    risks,
+    selection,
+    summary,
+    table1,
+    warnings,
 )  # fmt: skip
 from statreport.report.view import View, capital
 from statreport.study import SECTIONS

@@ -16,7 +16,8 @@ def caption(view: View) -> str:
     kind = "shrunken " if view.shrunk else "adjusted " if _adjusted(view) else ""
     only = single_effect(view) if view.several else None
     return capital(
-        f"{kind}{view.measures}{' for' * (not view.linear)} {view.topic}{f', by {view.names.effect(only)}' if only else ''}"
+        f"{kind}{view.measures}{' for' * (not view.linear)} "
+        f"{view.topic}{f', by {view.names.effect(only)}' if only else ''}"
     )
 
 
@@ -104,10 +105,17 @@ def notes(view: View) -> list[str]:
     tests += "; Holm p is adjusted for the number of outcomes" * view.several
     statuses = {effect["status"] for effect in view.model["effects"]}
     return [
-        phrases.sample(view), phrases.adjustment(view), phrases.weighting(view), phrases.inference(view), f"{tests}." * (not view.shrunk),
+        phrases.sample(view),
+        phrases.adjustment(view),
+        phrases.weighting(view),
+        phrases.inference(view),
+        f"{tests}." * (not view.shrunk),
         phrases.bootstrap(view),
-        "A curved predictor is shown at its 10th, 25th, 50th, 75th and 90th centiles." * any(t["kind"] == "contrast" for t in view.predictors.values()),
-        "A crude estimate keeps the predictor's own interactions." * (_adjusted(view) and not view.shrunk and any(t["modifiers"] for t in view.predictors.values())),
-        "Not estimable: no finite, unique estimate exists; see the warnings." * bool(statuses - {"estimated", "shrunk", "reference"}),
+        "A curved predictor is shown at its 10th, 25th, 50th, 75th and 90th centiles."
+        * any(t["kind"] == "contrast" for t in view.predictors.values()),
+        "A crude estimate keeps the predictor's own interactions."
+        * (_adjusted(view) and not view.shrunk and any(t["modifiers"] for t in view.predictors.values())),
+        "Not estimable: no finite, unique estimate exists; see the warnings."
+        * bool(statuses - {"estimated", "shrunk", "reference"}),
         "; ".join(abbreviations) + ".",
-    ]  # fmt: skip
+    ]

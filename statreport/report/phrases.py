@@ -11,8 +11,8 @@ METRICS = {
     "auc": "AUC", "brier": "Brier score", "calibration_slope": "Calibration slope", "log_likelihood": "Log-likelihood",
 }  # fmt: skip
 RRR_MEANING = (
-    "A relative risk ratio (RRR) is the factor by which a class's probability changes relative to the baseline class's. "
-    "It is not a risk ratio: it can be above 1 while the probability of that class falls."
+    "A relative risk ratio (RRR) is the factor by which a class's probability changes relative to the baseline "
+    "class's. It is not a risk ratio: it can be above 1 while the probability of that class falls."
 )
 
 
@@ -25,7 +25,10 @@ def model_name(view: View) -> str:
 def standard_errors(view: View) -> str:
     model = view.model
     if model["clusters"]:
-        return f"standard errors robust to clustering by {view.names.variable(view.study.cluster or '')} ({model['clusters']:,} clusters)"
+        return (
+            f"standard errors robust to clustering by {view.names.variable(view.study.cluster or '')} "
+            f"({model['clusters']:,} clusters)"
+        )
     kind = "HC0" if model["covariance"] == "model" else model["covariance"].upper()
     return f"robust ({kind}) standard errors" if model["robust"] else ""
 
@@ -33,12 +36,15 @@ def standard_errors(view: View) -> str:
 def inference(view: View) -> str:
     if view.shrunk:
         return (
-            f"The estimates are shrunk by the {view.model['penalty']} penalty (alpha = {plain(view.model['alpha'], 3)}). "
-            "No p-values are given: the penalty biases estimates on purpose, so the usual tests do not hold."
+            f"The estimates are shrunk by the {view.model['penalty']} penalty (alpha = "
+            f"{plain(view.model['alpha'], 3)}). No p-values are given: the penalty biases estimates on purpose, so the "
+            "usual tests do not hold."
         )
     penalised = "penalised " * (view.model["penalty"] == "firth")
     method = {
-        "profile": f"Intervals are from the {penalised}profile likelihood and p-values from {penalised}likelihood-ratio tests",
+        "profile": (
+            f"Intervals are from the {penalised}profile likelihood and p-values from {penalised}likelihood-ratio tests"
+        ),
         "wald": "Intervals and p-values are Wald's",
         "t": "Intervals are from the t distribution and p-values from t and F tests",
     }[view.model["interval"]]
@@ -51,7 +57,10 @@ def bootstrap(view: View) -> str:
     if not facts:
         return ""
     method = BOOTSTRAP_METHODS[facts["method"]]
-    text = f"Bootstrap intervals are {method} intervals from {counted(facts['replicates'], 'resample')} of {facts['unit']}s"
+    text = (
+        f"Bootstrap intervals are {method} intervals from {counted(facts['replicates'], 'resample')} of "
+        f"{facts['unit']}s"
+    )
     if facts["drawn"] < facts["units"]:
         text += f" ({facts['drawn']:,} of {facts['units']:,} in each, rescaled to the full size)"
     return text + (

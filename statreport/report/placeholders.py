@@ -43,7 +43,8 @@ class Placeholders:
         rows = [row for row in view.model[table] if row["term"] == name and row.get("status") != "reference"]
         if not rows:
             raise StatReportError(
-                f"There are no absolute risks for {name}. They need it to be the exposure of a logit, in a design other than case-control."
+                f"There are no absolute risks for {name}. They need it to be the exposure of a logit, in a design "
+                "other than case-control."
             )
         facets: list[tuple[str, Any, Callable[[Record], Any]]] = [
             ("outcome", outcome, lambda row: row["outcome"]),

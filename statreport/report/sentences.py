@@ -31,7 +31,10 @@ def effect_sentence(view: View, effect: Record, adjusted: bool = True) -> str:
     if effect["estimate"] is None:
         cause = {"separated": "the data are separated", "collinear": "of collinearity or an empty cell"}
         target = f" for {view.subject(effect['outcome'])}" * (len(view.equations) > 1)
-        return f"For {name}, the {view.measure}{target} is not estimable, because {cause.get(effect['status'], 'there are no data')}."
+        return (
+            f"For {name}, the {view.measure}{target} is not estimable, because "
+            f"{cause.get(effect['status'], 'there are no data')}."
+        )
     limits = view.interval(effect)
     texts = view.texts(effect["estimate"], *limits)
     size, interval = _size(view, effect, texts[0]), f"{view.ci} {numbers.between(texts[1:])}"
@@ -85,7 +88,10 @@ def _tests(view: View, term: str, effects: list[Record]) -> str:
     if view.several:
         values = [p for equation in view.equations if (p := view.test(equation, term)["p_holm"]) is not None]
         level = round(1 - view.study.confidence, 6)
-        return f"After Holm's adjustment, p was below {level:g} for {sum(p < level for p in values):,} of {counted(len(values), 'outcome')}."
+        return (
+            f"After Holm's adjustment, p was below {level:g} for {sum(p < level for p in values):,} of "
+            f"{counted(len(values), 'outcome')}."
+        )
     test, parts = view.test(view.equations[0], term), []
     if len(effects) > 1 and test["p_value"] is not None:
         parts.append(f"{numbers.p_clause(test['p_value'])} for {view.names.bare(term)} as a whole")
@@ -131,7 +137,10 @@ def risk_sentence(view: View, row: Record) -> str:
     names, term = view.names, row["term"]
     risks = numbers.probabilities(row["risk"])[0], numbers.probabilities(row["reference_risk"])[0]
     if row["kind"] == "step":
-        change = f"{risks[0]}% with {names.bare(term)} higher by {names.step(term, row['value'])} and {risks[1]}% as observed"
+        change = (
+            f"{risks[0]}% with {names.bare(term)} higher by {names.step(term, row['value'])} and {risks[1]}% as "
+            "observed"
+        )
     else:
         change = (
             f"{risks[0]}% at {names.setting(term, row['value'])} and {risks[1]}% at {names.level(term, row['against'])}"
@@ -139,7 +148,10 @@ def risk_sentence(view: View, row: Record) -> str:
     difference = numbers.with_limits(risk_texts(row, "risk_difference"), risk_interval(view, row), " percentage points")
     ratio = numbers.with_limits(risk_texts(row, "risk_ratio"))
     kind = "standardised" if len(view.predictors) > 1 else "modelled"
-    return f"The {kind} {view.risk} was {change}: a {view.risk} difference of {difference} and a {view.risk} ratio of {ratio}."
+    return (
+        f"The {kind} {view.risk} was {change}: a {view.risk} difference of {difference} and a {view.risk} ratio of "
+        f"{ratio}."
+    )
 
 
 def level_risks_sentence(view: View, rows: list[Record]) -> str:
@@ -156,11 +168,11 @@ def probability_sentence(view: View, term: str) -> str:
         return ""
     largest = max(rows, key=lambda row: abs(row["risk_difference"]))
     chosen = sorted((row for row in rows if row["value"] == largest["value"]), key=lambda row: -row["risk_difference"])
-    parts = [
-        f"{numbers.with_limits(risk_texts(row, 'risk_difference'), risk_interval(view, row) * (not place), ' percentage points' * (not place))}"
-        f" for {view.class_name(row['outcome'])}"
-        for place, row in enumerate(chosen if len(chosen) <= 3 else (chosen[0], chosen[-1]))
-    ]
+    parts = []
+    for place, row in enumerate(chosen if len(chosen) <= 3 else (chosen[0], chosen[-1])):
+        label, unit = ("", "") if place else (risk_interval(view, row), " percentage points")
+        size = numbers.with_limits(risk_texts(row, "risk_difference"), label, unit)
+        parts.append(f"{size} for {view.class_name(row['outcome'])}")
     changes = f"by {listed(parts)}" if len(chosen) <= 3 else f"by between {listed(parts)}"
     return f"The average probability of a class differed, for {view.names.effect(largest)}, {changes}."
 
@@ -217,7 +229,10 @@ def performance_sentence(view: View) -> str:
             * no_fit_shown(view)
         )
         return f"On outer folds that took no part in the tuning, {title} was {outer}.{verdict}"
-    text = f"{capital(title)} was {numbers.with_limits(apparent, f'bootstrap {view.ci}')} on the data that the model was fitted to"
+    text = (
+        f"{capital(title)} was {numbers.with_limits(apparent, f'bootstrap {view.ci}')} on the data that the model was "
+        "fitted to"
+    )
     return text + (
         f", and {metric_texts(name, record, True)[0]} after correction for optimism."
         if record["corrected"] is not None
@@ -234,11 +249,20 @@ def sample_sentence(view: View) -> str:
         return f"We analysed {view.topic} in {n}."
     if view.linear:
         mean, deviation = numbers.alike([outcome["mean"], outcome["sd"]], outcome["sd"])
-        return f"We analysed {n}, with a {weighted}mean {view.names.bare(outcome['outcome'])} of {mean}{f' {unit}' if (unit := view.names.unit(outcome['outcome'])) else ''} (SD {deviation})."
+        return (
+            f"We analysed {n}, with a {weighted}mean {view.names.bare(outcome['outcome'])} of "
+            f"{mean}{f' {unit}' if (unit := view.names.unit(outcome['outcome'])) else ''} (SD {deviation})."
+        )
     if view.family == "logit":
         if view.study.design == "case-control":
-            return f"We analysed {n}: {counted(outcome['counts'][1], 'case')} with {view.subject()} and {counted(outcome['counts'][0], 'control')}."
-        return f"We analysed {n}, of which {outcome['counts'][1]:,} ({weighted}{numbers.percent(outcome['shares'][1])}%) had {view.subject()}."
+            return (
+                f"We analysed {n}: {counted(outcome['counts'][1], 'case')} with {view.subject()} and "
+                f"{counted(outcome['counts'][0], 'control')}."
+            )
+        return (
+            f"We analysed {n}, of which {outcome['counts'][1]:,} ({weighted}{numbers.percent(outcome['shares'][1])}%) "
+            f"had {view.subject()}."
+        )
     counts = dict(zip(outcome["classes"], outcome["counts"], strict=True))
     classes = listed(f"{view.class_name(name)} ({counts[name]:,})" for name in outcome["order"])
     return f"We analysed {n} in {len(counts)} classes of {view.subject()}{f': {classes}' if len(counts) <= 4 else ''}."

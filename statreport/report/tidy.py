@@ -35,7 +35,7 @@ def _records(model: Record, name: str) -> list[Record]:
 
 
 def _flat(record: Record) -> Record:
-    flat = {}
+    flat: Record = {}
     for key, value in record.items():
         if key == "stratum":
             flat[key] = ", ".join(f"{name} = {level}" for name, level in value.items())

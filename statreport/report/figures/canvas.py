@@ -22,12 +22,28 @@ INK, GREY, PALE = "#1a1a1a", "#6e6e6e", "#d9d9d9"
 COLOURS = ("#00598f", "#c85200", "#007d5b", "#a8558b", "#b07d00", "#3f9fd6", "#1a1a1a", "#808080")
 DASHES = ("-", (0, (5, 2)), (0, (1, 1.2)), (0, (6, 1.5, 1, 1.5)), (0, (2.5, 2.5)))
 STYLE = {
-    "font.size": FONT, "axes.titlesize": FONT, "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"], "text.color": INK,
-    "axes.spines.top": False, "axes.spines.right": False, "axes.edgecolor": GREY, "axes.linewidth": 0.6,
-    "xtick.color": GREY, "ytick.color": GREY, "xtick.labelcolor": INK, "ytick.labelcolor": INK, "xtick.major.size": 2.5,
-    "ytick.major.size": 2.5, "xtick.major.width": 0.6, "ytick.major.width": 0.6, "lines.linewidth": 1.3,
-    "text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "statreport", "pdf.fonttype": 42,
-}  # fmt: skip
+    "font.size": FONT,
+    "axes.titlesize": FONT,
+    "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
+    "text.color": INK,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": GREY,
+    "axes.linewidth": 0.6,
+    "xtick.color": GREY,
+    "ytick.color": GREY,
+    "xtick.labelcolor": INK,
+    "ytick.labelcolor": INK,
+    "xtick.major.size": 2.5,
+    "ytick.major.size": 2.5,
+    "xtick.major.width": 0.6,
+    "ytick.major.width": 0.6,
+    "lines.linewidth": 1.3,
+    "text.parse_math": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "statreport",
+    "pdf.fonttype": 42,
+}
 METADATA: dict[str, dict[str, None]] = {
     "svg": dict.fromkeys(("Date", "Creator", "Format", "Type")),
     "pdf": dict.fromkeys(("CreationDate", "Creator", "Producer")),
@@ -138,10 +154,8 @@ class Canvas:
         axes.xaxis.set_visible(False)
         axes.yaxis.set_visible(False)
         axes.spines["left"].set_visible(y.ticks is not None)
-        marks, bottom = (
-            {"color": GREY, "linestyle": "", "markersize": 2.5, "markeredgewidth": 0.6, "clip_on": False},
-            box.top + box.height,
-        )
+        marks: dict[str, Any] = {"color": GREY, "ls": "", "markersize": 2.5, "markeredgewidth": 0.6, "clip_on": False}
+        bottom = box.top + box.height
         places, labels = x.ticks(*x.limits, box.width, True) if x.ticks else ([], [])
         axes.plot(places, [y.limits[0]] * len(places), marker=3, **marks)
         for place, label in zip(places, labels, strict=True):

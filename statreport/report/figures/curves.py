@@ -7,7 +7,20 @@ from typing import Any
 
 from statreport.document import Figure
 from statreport.report.figures.canvas import (
-    COLOURS, GREY, WIDTH, Axis, Canvas, Grid, array, date_ticks, even_ticks, figure, legend_height, line_style, ratio_ticks, span,
+    COLOURS,
+    GREY,
+    WIDTH,
+    Axis,
+    Canvas,
+    Grid,
+    array,
+    date_ticks,
+    even_ticks,
+    figure,
+    legend_height,
+    line_style,
+    ratio_ticks,
+    span,
 )  # fmt: skip
 from statreport.report.names import Record
 from statreport.report.view import View, capital
@@ -96,7 +109,7 @@ def _probabilities(view: View, term: str, everyone: list[Record]) -> Figure:
     subject = f"each class of {view.subject()}" if multinomial else "each outcome" if len(curves) > 1 else titles[0]
     what = f"Probability (%) of {subject} along {view.names.phrase(term)}"
     caption = what + ", averaged over the other predictors" * (len(view.predictors) > 1)
-    caption += f" in {curves[0]['sampled']:,} evenly spaced rows" if curves[0]["sampled"] else ""
+    caption += f" in {curves[0]['sampled']:,} randomly chosen rows" if curves[0]["sampled"] else ""
     caption += "." if view.shrunk else f", with a pointwise {view.ci} (delta method)."
     caption += f" The first {len(curves)} of {len(everyone):,} are shown." * (len(curves) < len(everyone))
     return figure("probabilities", caption, f"Line chart. {what}.", (WIDTH, grid.size[1] + legend_height(legend)), draw)

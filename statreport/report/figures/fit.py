@@ -4,7 +4,18 @@ import numpy as np
 
 from statreport.document import Figure
 from statreport.report.figures.canvas import (
-    COLOURS, GREY, PALE, WIDTH, Axis, Canvas, Grid, array, figure, legend_height, line_style, span,
+    COLOURS,
+    GREY,
+    PALE,
+    WIDTH,
+    Axis,
+    Canvas,
+    Grid,
+    array,
+    figure,
+    legend_height,
+    line_style,
+    span,
 )  # fmt: skip
 from statreport.report.view import View
 
@@ -76,8 +87,8 @@ def residuals(view: View) -> Figure:
         axes.plot(cells["normal"], cells["observed"], "o", color=COLOURS[0], markersize=2.6, markeredgewidth=0)
 
     caption = (
-        f"Residuals of {view.subject()}. On the left, rows are binned, darker points hold more of them, and the line is a "
-        "smoother; on the right, normal residuals would follow the dashed line."
+        f"Residuals of {view.subject()}. On the left, rows are binned, darker points hold more of them, and the line "
+        "is a smoother; on the right, normal residuals would follow the dashed line."
     )
     return figure(
         "residuals", caption, "Scatter plot of residuals against fitted values, and a normal Q-Q plot.", grid.size, draw

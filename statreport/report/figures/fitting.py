@@ -4,7 +4,21 @@ import numpy as np
 
 from statreport.document import Figure
 from statreport.report.figures.canvas import (
-    COLOURS, GREY, INK, PALE, WIDTH, Axis, Canvas, Grid, array, even_ticks, figure, legend_height, line_style, ratio_ticks, span,
+    COLOURS,
+    GREY,
+    INK,
+    PALE,
+    WIDTH,
+    Axis,
+    Canvas,
+    Grid,
+    array,
+    even_ticks,
+    figure,
+    legend_height,
+    line_style,
+    ratio_ticks,
+    span,
 )  # fmt: skip
 from statreport.report.numbers import plain
 from statreport.report.view import View, capital, limits_of
@@ -42,9 +56,9 @@ def tuning(view: View) -> Figure:
             canvas.legend(grid.size[1], legend)
 
     caption = (
-        f"Cross-validated {found['measure']}, with one standard error, and the paths of the {len(paths)} largest coefficients. "
-        f"The solid vertical line is the chosen alpha ({plain(view.model['alpha'], 3)}), and the dashed one is the largest "
-        f"within one standard error of it ({plain(found['alpha_one_se'], 3)})."
+        f"Cross-validated {found['measure']}, with one standard error, and the paths of the {len(paths)} largest "
+        f"coefficients. The solid vertical line is the chosen alpha ({plain(view.model['alpha'], 3)}), and the dashed "
+        f"one is the largest within one standard error of it ({plain(found['alpha_one_se'], 3)})."
     )
     alt = "Line charts of the cross-validated loss and of the coefficients against the penalty's strength."
     return figure("tuning", caption, alt, (WIDTH, grid.size[1] + legend_height(legend)), draw)
@@ -66,8 +80,9 @@ def distributions(view: View) -> Figure:
                 axes.plot([limit] * 2, axes.get_ylim(), color=INK, linewidth=0.7, linestyle=(0, (3, 2)))
 
     caption = (
-        f"Bootstrap distributions of {'the first ' * (len(shown) == 12)}{view.measures}{'' if view.linear else ', on a log scale'}: "
-        f"the central 99% of the finite values, with the estimate (solid line) and its {view.ci} (dashed lines)."
+        "Bootstrap distributions of "
+        f"{'the first ' * (len(shown) == 12)}{view.measures}{'' if view.linear else ', on a log scale'}: the central "
+        f"99% of the finite values, with the estimate (solid line) and its {view.ci} (dashed lines)."
     )
     return figure("bootstrap", caption, f"Histograms of the resampled {view.measures}.", grid.size, draw)
 

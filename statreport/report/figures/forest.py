@@ -10,7 +10,18 @@ import numpy as np
 from statreport import typeset
 from statreport.document import Figure
 from statreport.report.figures.canvas import (
-    COLOURS, DIGIT, GREY, LINE, WIDTH, Axis, Box, Canvas, even_ticks, figure, ratio_ticks, span,
+    COLOURS,
+    DIGIT,
+    GREY,
+    LINE,
+    WIDTH,
+    Axis,
+    Box,
+    Canvas,
+    even_ticks,
+    figure,
+    ratio_ticks,
+    span,
 )  # fmt: skip
 
 PAGE, MOST_PAGES = 7.8, 5

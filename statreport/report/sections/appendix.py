@@ -61,8 +61,8 @@ def _equations(view: View) -> Iterator[Block]:
         lines += ["  0"] * lines[-1].endswith("=")
     yield Code("\n".join(lines))
     brackets = (
-        "A bracket is 1 where it is true and 0 elsewhere; for a curve or an interaction it names that column of the design. "
-        * any(row["level"] for row in rows)
+        "A bracket is 1 where it is true and 0 elsewhere; for a curve or an interaction it names that column of the "
+        "design. " * any(row["level"] for row in rows)
     )
     partial = "Collinear columns are left out, so this equation cannot be used for prediction. " * any(
         row["estimate"] is None for row in rows
@@ -81,11 +81,14 @@ def _coefficients(view: View) -> Table:
             return [view.names.coefficient(row), NOT_ESTIMABLE, "", "", "", "", ""]
         limits, errors = limits_of(row, "bootstrap_"), [row[f"bootstrap_{end}_error"] for end in ("lower", "upper")]
         return [
-            view.names.coefficient(row), numbers.with_limits(numbers.amounts(row["estimate"], *limits_of(row))), numbers.significant(row["std_error"]),
-            numbers.p_value(row["p_value"]), numbers.between(numbers.amounts(row["estimate"], *limits)[1:]),
+            view.names.coefficient(row),
+            numbers.with_limits(numbers.amounts(row["estimate"], *limits_of(row))),
+            numbers.significant(row["std_error"]),
+            numbers.p_value(row["p_value"]),
+            numbers.between(numbers.amounts(row["estimate"], *limits)[1:]),
             ", ".join("none" if error is None else numbers.significant(error, 1) for error in errors) * bool(limits),
             str(row.get("resamples_infinite", 0) + row.get("resamples_missing", 0) or ""),
-        ]  # fmt: skip
+        ]
 
     titles = [
         "Term",
@@ -152,8 +155,9 @@ def _checks(view: View) -> Iterator[Block]:
         row["status"] == "separated" for row in model["coefficients"]
     )
     yield Paragraph(
-        f"{capital(SOLVERS[model['solver']])} converged in {'at most ' * view.several}{counted(model['iterations'], 'iteration')}, with an optimality "
-        f"residual {residual.replace('<', 'below ') if residual[0] == '<' else f'of {residual}'}.{certificate}{diverging}"
+        f"{capital(SOLVERS[model['solver']])} converged in "
+        f"{'at most ' * view.several}{counted(model['iterations'], 'iteration')}, with an optimality residual "
+        f"{residual.replace('<', 'below ') if residual[0] == '<' else f'of {residual}'}.{certificate}{diverging}"
     )
     if len(model["convergence"]["steps"]) > 2:
         yield fitting.convergence(view)
@@ -179,7 +183,7 @@ def _checks(view: View) -> Iterator[Block]:
     notes = [f"statsmodels fitted the same problem from its own start ({check['peer']})."]
     notes.append(f"It also refitted {counted(check['resamples'], 'bootstrap resample')}." * bool(check["resamples"]))
     notes.append(
-        f"Both sides used a subsample of {check['sampled'] or 0:,} evenly spaced rows." * bool(check["sampled"])
+        f"Both sides used a subsample of {check['sampled'] or 0:,} randomly chosen rows." * bool(check["sampled"])
     )
     yield Table("crosscheck", "Agreement with statsmodels", columns, rows, notes)
 

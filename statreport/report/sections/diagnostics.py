@@ -43,7 +43,10 @@ def _size(view: View, found: list[Record]) -> str:
     if view.linear:
         return f"There were {counted(size['cases'], 'observation')} for {each}, or {ratio} per parameter."
     rarest = view.names.setting(worst["outcome"], size["class"])
-    return f"The rarest class ({rarest}) had {counted(size['cases'], 'observation')} for {each}: {ratio} events per parameter."
+    return (
+        f"The rarest class ({rarest}) had {counted(size['cases'], 'observation')} for {each}: {ratio} events per "
+        "parameter."
+    )
 
 
 def _sparse(view: View, found: list[Record]) -> str:
@@ -66,7 +69,10 @@ def _sparse(view: View, found: list[Record]) -> str:
 
 def _assumptions(view: View, found: list[Record]) -> Iterator[str]:
     if found[0]["constant_variance"] is not None:
-        yield f"Koenker's test of constant variance along the fitted values gave {numbers.p_clause(found[0]['constant_variance'])}."
+        yield (
+            "Koenker's test of constant variance along the fitted values gave "
+            f"{numbers.p_clause(found[0]['constant_variance'])}."
+        )
     tests = [
         (test["p_value"], row["outcome"], test["term"])
         for row in found
@@ -76,8 +82,8 @@ def _assumptions(view: View, found: list[Record]) -> Iterator[str]:
     if view.several and tests:
         smallest, outcome, term = min(tests)
         yield (
-            f"Of {len(tests):,} score tests of linearity, the smallest gave {numbers.p_clause(smallest)} before adjustment "
-            f"({view.names.bare(term)}, for {view.subject(outcome)})."
+            f"Of {len(tests):,} score tests of linearity, the smallest gave {numbers.p_clause(smallest)} before "
+            f"adjustment ({view.names.bare(term)}, for {view.subject(outcome)})."
         )
 
 
@@ -87,13 +93,22 @@ def _terms(view: View, found: Record) -> Iterator[Table]:
     if view.several or not terms or len(terms) == 1 and not linearity:
         return
     rows = [
-        Row([
-            view.names.variable(row["term"]), str(row["df"]),
-            *(["", ""] if row["gvif"] is None else [numbers.ratios(round(value, 2))[0] for value in (row["gvif"], row["gvif"] ** (0.5 / row["df"]))]),
-            *[numbers.p_value(linearity.get(row["term"], {}).get("p_value"))] * bool(linearity),
-        ])
+        Row(
+            [
+                view.names.variable(row["term"]),
+                str(row["df"]),
+                *(
+                    ["", ""]
+                    if row["gvif"] is None
+                    else [
+                        numbers.ratios(round(value, 2))[0] for value in (row["gvif"], row["gvif"] ** (0.5 / row["df"]))
+                    ]
+                ),
+                *[numbers.p_value(linearity.get(row["term"], {}).get("p_value"))] * bool(linearity),
+            ]
+        )
         for row in terms
-    ]  # fmt: skip
+    ]
     columns = [
         Column("Term", numeric=False),
         Column("df"),
@@ -101,12 +116,15 @@ def _terms(view: View, found: Record) -> Iterator[Table]:
         Column("Inflation of standard errors"),
         *[Column("Linearity p")] * bool(linearity),
     ]
-    sampled = next((f", on {row['sampled']:,} evenly spaced rows" for row in linearity.values() if row["sampled"]), "")
+    sampled = next(
+        (f", on {row['sampled']:,} randomly chosen rows" for row in linearity.values() if row["sampled"]), ""
+    )
     notes = [
-        "GVIF: generalised variance inflation factor, which is 1 for a term that is unrelated to the others; the inflation of standard errors is GVIF to the power 1/(2 df).",
+        "GVIF: generalised variance inflation factor, which is 1 for a term that is unrelated to the others; the "
+        "inflation of standard errors is GVIF to the power 1/(2 df).",
         "Interactions and curves raise it by construction." * (not view.additive),
-        f"Linearity p is from the score test for adding a spline with four knots{sampled}, unadjusted for multiple tests; a small value suggests a curve."
-        * bool(linearity),
+        f"Linearity p is from the score test for adding a spline with four knots{sampled}, unadjusted for multiple "
+        "tests; a small value suggests a curve." * bool(linearity),
     ]
     yield Table("diagnostics", "Collinearity" + " and linearity" * bool(linearity), columns, rows, notes)
 
@@ -137,6 +155,7 @@ def _influence(view: View, found: list[Record]) -> Iterator[Table]:
         for row, outcome in rows
     ]
     notes = [
-        f"Rows are numbered {where}. A Cook's distance above 1 marks a row that moves the estimates by about their joint uncertainty. No row was removed for its influence."
+        f"Rows are numbered {where}. A Cook's distance above 1 marks a row that moves the estimates by about their "
+        "joint uncertainty. No row was removed for its influence."
     ]
     yield Table("influence", "The most influential rows", columns, list(map(Row, cells)), notes)

@@ -11,9 +11,20 @@ from statreport.report.view import View
 
 TITLE = "Rows analysed"
 DATA_NOTES = (
-    "totals-row", "short-rows", "skipped-rows", "sheet", "number-format", "level-case", "missing-text", "partly-labelled",
-    "exclusion-unknown", "level-lost", "missing-code", "integer-codes", "missing",
-)  # fmt: skip
+    "totals-row",
+    "short-rows",
+    "skipped-rows",
+    "sheet",
+    "number-format",
+    "level-case",
+    "missing-text",
+    "partly-labelled",
+    "exclusion-unknown",
+    "level-lost",
+    "missing-code",
+    "integer-codes",
+    "missing",
+)
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "vertical bars", " ": "spaces"}
 
 
@@ -37,7 +48,8 @@ def blocks(view: View) -> Iterator[Block]:
     if not data["flow"]:
         complete = ", and none had a missing value in the model's variables" * (not any(data["missing"].values()))
         yield Paragraph(
-            f"{reading(data['reading'])}. All {counted(data['rows'], 'row')}{weighted}{',' * bool(weighted)} were analysed{complete}."
+            f"{reading(data['reading'])}. All {counted(data['rows'], 'row')}{weighted}{',' * bool(weighted)} were "
+            f"analysed{complete}."
         )
     else:
         yield Paragraph(f"{reading(data['reading'])}.")

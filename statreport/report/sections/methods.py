@@ -27,7 +27,8 @@ def blocks(view: View) -> Iterator[Block]:
     yield Paragraph(_joined(phrases.inference(view), *_tests(view), phrases.bootstrap(view), *_derived(view)))
     yield Paragraph(
         _joined(
-            f"The model was fitted by {SOLVERS[model['solver']]} in statreport {view.content['versions']['statreport']}.",
+            f"The model was fitted by {SOLVERS[model['solver']]} in statreport "
+            f"{view.content['versions']['statreport']}.",
             _check(view),
         )
     )
@@ -66,7 +67,10 @@ def _details(view: View) -> Iterator[str]:
         intercept = f", {'including' if model['penalize_intercept'] else 'but not'} the intercept" * model["intercept"]
         yield f"The penalty{share} was added to the summed loss, and applied to the coefficients of {scale}{intercept}."
         if model["tuning"]:
-            yield f"Its strength, alpha, was chosen to minimise the {model['tuning']['measure']} in {model['tuning']['folds']}-fold cross-validation."
+            yield (
+                f"Its strength, alpha, was chosen to minimise the {model['tuning']['measure']} in "
+                f"{model['tuning']['folds']}-fold cross-validation."
+            )
 
 
 def _tests(view: View) -> Iterator[str]:
@@ -85,7 +89,10 @@ def _derived(view: View) -> Iterator[str]:
     model = view.model
     if model["marginal"]:
         what = "Class probabilities" if view.family == "multinomial" else f"Absolute {view.risk}s"
-        yield f"{what} were standardised by setting the predictor to each value for every row, and averaging the predictions."
+        yield (
+            f"{what} were standardised by setting the predictor to each value for every row, and averaging the "
+            "predictions."
+        )
     if view.study.design == "case-control" and not view.linear:
         yield "No absolute risks are given, because the design fixed the share of cases."
     corrections = {record["correction"] for outcome in model["outcomes"] for record in outcome["metrics"].values()}
@@ -97,7 +104,10 @@ def _derived(view: View) -> Iterator[str]:
     elif "optimism" in corrections and view.predictors:
         yield "Performance was corrected for optimism with the bootstrap."
     if view.content["comparison"]:
-        yield f"The {len(view.content['comparison'])} models were compared by {view.study.folds}-fold cross-validation on the same rows and folds."
+        yield (
+            f"The {len(view.content['comparison'])} models were compared by {view.study.folds}-fold cross-validation "
+            "on the same rows and folds."
+        )
 
 
 def _check(view: View) -> str:
@@ -106,4 +116,7 @@ def _check(view: View) -> str:
         return f"It was not cross-checked against statsmodels: {check['reason']}."
     where = f" on a subsample of {check['sampled']:,} rows" if check["sampled"] else ""
     where += f" for {check['outcomes']} of the outcomes" if check["outcomes"] < len(view.model["outcomes"]) else ""
-    return f"An independent fit by statsmodels {version}{where} {'agreed' if check['status'] == 'agreed' else 'did not agree'} with it."
+    return (
+        f"An independent fit by statsmodels {version}{where} "
+        f"{'agreed' if check['status'] == 'agreed' else 'did not agree'} with it."
+    )

@@ -70,13 +70,19 @@ def _notes(view: View, records: list[Record]) -> Iterator[str]:
     yield phrases.sample(view)
     yield "Apparent values are from the data that the model was fitted to."
     if "optimism" in corrections:
-        yield "Optimism is the mean excess of a resample's fit on that resample over its fit on the original rows; a corrected interval is the resampled spread, centred on the corrected value."
+        yield (
+            "Optimism is the mean excess of a resample's fit on that resample over its fit on the original rows; a "
+            "corrected interval is the resampled spread, centred on the corrected value."
+        )
         if left_out := max(record.get("left_out", 0) for record in records):
             yield f"Up to {left_out:,} resamples that were separated or incomplete were left out of the correction."
     if "too few resamples" in corrections:
         yield "No correction is given where most resamples were separated or incomplete."
     if "outer folds" in corrections:
-        yield "Outer folds took no part in choosing alpha or in the fit that predicts them; their intervals resample those predictions."
+        yield (
+            "Outer folds took no part in choosing alpha or in the fit that predicts them; their intervals resample "
+            "those predictions."
+        )
         yield "For a model that predicts nothing, pooling the folds can put the AUC below 0.5." * (
             sentences.no_fit_shown(view) and not view.linear
         )
@@ -86,10 +92,13 @@ def _notes(view: View, records: list[Record]) -> Iterator[str]:
         and not limits[0] <= record["estimate"] <= limits[1]
         for record in records
     ):
-        yield "An interval can miss its apparent value, because a model fits a resample's repeated rows better than it fits the data."
+        yield (
+            "An interval can miss its apparent value, because a model fits a resample's repeated rows better than it "
+            "fits the data."
+        )
     yield (
-        "The uncentred R² of a model without an intercept is measured from zero, and cannot be compared with an ordinary R²."
-        * ("r2_uncentered" in metrics)
+        "The uncentred R² of a model without an intercept is measured from zero, and cannot be compared with an "
+        "ordinary R²." * ("r2_uncentered" in metrics)
     )
     if not view.linear:
         yield "AUC: area under the ROC curve" + (

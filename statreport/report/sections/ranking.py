@@ -65,12 +65,14 @@ def blocks(view: View) -> Iterator[Block]:
         else "log relative risk"
     )
     notes = [
-        phrases.sample(view), f"A standardised coefficient is the change, in {unit}, per standard deviation of its column.",
+        phrases.sample(view),
+        f"A standardised coefficient is the change, in {unit}, per standard deviation of its column.",
         "The columns of a curve or an interaction have no meaning by themselves." * (not view.additive),
         "Ranked first: the share of resamples in which it was the largest." * bool(shares),
-        "Selected: the share in which it was not zero." * ("selected" in shares), phrases.bootstrap(view),
+        "Selected: the share in which it was not zero." * ("selected" in shares),
+        phrases.bootstrap(view),
         f"The first {MOST_ROWS} of {len(ranked):,} are shown; results.json has all." * (len(ranked) > MOST_ROWS),
-    ]  # fmt: skip
+    ]
     yield Table(
         "ranking",
         "Coefficients ranked by standardised size",
@@ -93,7 +95,10 @@ def blocks(view: View) -> Iterator[Block]:
         for row in ranked[:MOST_DRAWN]
     ]
     drawn = f", with bootstrap {view.ci}s" * bool(view.model["bootstrap"])
-    caption = f"{f'The {MOST_DRAWN} largest standardised' if len(ranked) > MOST_DRAWN else 'Standardised'} coefficients{drawn}."
+    caption = (
+        f"{f'The {MOST_DRAWN} largest standardised' if len(ranked) > MOST_DRAWN else 'Standardised'} "
+        f"coefficients{drawn}."
+    )
     if not view.several:
         yield from forests(
             "ranked", caption, trees, "Coefficient" + f" ({view.ci})" * bool(drawn), "Standardised coefficient", False

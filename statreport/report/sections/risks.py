@@ -35,7 +35,8 @@ def _notes(view: View) -> list[str]:
     method = view.model["risks"][0]["interval"]
     return [
         phrases.sample(view),
-        "Each value is the average prediction when every row is given that value of the predictor, and keeps its others.",
+        "Each value is the average prediction when every row is given that value of the predictor, and keeps its "
+        "others.",
         "A curved predictor is compared at its quartiles."
         * any(
             row["kind"] == "contrast" and view.predictors[row["term"]]["kind"] == "contrast"
@@ -52,7 +53,8 @@ def _binary(view: View) -> Iterator[Block]:
         yield pointing(
             told,
             "risks",
-            f"An odds ratio is not a {risk} ratio: it tends to lie further from 1, the more so the commoner the outcome.",
+            f"An odds ratio is not a {risk} ratio: it tends to lie further from 1, the more so the commoner the "
+            "outcome.",
         )
     for equation in view.equations:
         rows += [Row([view.subject(equation)], banner=True)] * view.several
@@ -121,10 +123,11 @@ def _opposed(view: View) -> str:
         return ""
     _, effect, row = max(found, key=lambda item: item[0])
     return (
-        f"Ratios and probabilities can point opposite ways: for {view.names.effect(effect)}, the relative risk ratio of "
-        f"{view.subject(effect['outcome'])} is {view.texts(effect['estimate'], *view.interval(effect))[0]}, yet the estimated "
-        f"probability of {view.class_name(effect['outcome'])} is {sentences.risk_texts(row, 'risk_difference')[0].lstrip('−')} "
-        f"percentage points {'lower' if row['risk_difference'] < 0 else 'higher'}."
+        f"Ratios and probabilities can point opposite ways: for {view.names.effect(effect)}, the relative risk ratio "
+        f"of {view.subject(effect['outcome'])} is {view.texts(effect['estimate'], *view.interval(effect))[0]}, yet the "
+        f"estimated probability of {view.class_name(effect['outcome'])} is "
+        f"{sentences.risk_texts(row, 'risk_difference')[0].lstrip('−')} percentage points "
+        f"{'lower' if row['risk_difference'] < 0 else 'higher'}."
     )
 
 
@@ -141,9 +144,15 @@ def _response_curves(view: View) -> Iterator[Block]:
     shown = [("location", "status"), ("scale", "scale_status")][view.study.design == "case-control" :]
     unbounded = [view.subject(row["outcome"]) for row in records if "unbounded" in (row["status"], row["scale_status"])]
     text = f"The location is the value of {name} at which the probability is one half. " * (len(shown) == 2)
-    text += f"The scale is the change in {name} that multiplies the odds by e (2.72); it is negative where the probability falls."
+    text += (
+        f"The scale is the change in {name} that multiplies the odds by e (2.72); it is negative where the probability "
+        "falls."
+    )
     if unbounded:
-        text += f" For {listed(unbounded, 4)} the slope cannot be told from zero, so the curve may be flat, and an interval is unbounded."
+        text += (
+            f" For {listed(unbounded, 4)} the slope cannot be told from zero, so the curve may be flat, and an "
+            "interval is unbounded."
+        )
     yield Paragraph(text)
     method = (
         phrases.bootstrap(view)

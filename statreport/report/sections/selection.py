@@ -16,8 +16,9 @@ def blocks(view: View) -> Iterator[Block]:
     if tuning := view.model["tuning"]:
         kept = [bool(row["estimate"]) for row in view.model["coefficients"] if row["standardized"] is not None]
         yield pointing(
-            f"Of {len(tuning['alphas'])} strengths of the penalty, alpha = {numbers.plain(view.model['alpha'], 3)} had the lowest "
-            f"cross-validated {tuning['measure']}; the largest within one standard error of it was {numbers.plain(tuning['alpha_one_se'], 3)}.",
+            f"Of {len(tuning['alphas'])} strengths of the penalty, alpha = {numbers.plain(view.model['alpha'], 3)} had "
+            f"the lowest cross-validated {tuning['measure']}; the largest within one standard error of it was "
+            f"{numbers.plain(tuning['alpha_one_se'], 3)}.",
             "tuning",
             f"At the chosen alpha, {sum(kept):,} of {len(kept):,} coefficients are not zero."
             * bool(view.model["l1_ratio"]),
@@ -33,13 +34,18 @@ def _comparison(view: View, ranked: list[Record]) -> Iterator[Block]:
     rest = f"The data are also compatible with {quoted(close, last='or')} predicting as well or better." * bool(close)
     yield pointing(f'The model "{best["name"]}" had the lowest cross-validated {best["measure"]}.', "comparison", rest)
     rows = [
-        Row([
-            row["name"], f"{row['formula']} ({phrases.model_name(models[row['name']])})",
-            "{} ({})".format(*numbers.alike([row["loss"], row["std_error"]], best["std_error"])),
-            "best" if row is best else numbers.with_limits(numbers.amounts(row["difference"], row["lower"], row["upper"])),
-        ])
+        Row(
+            [
+                row["name"],
+                f"{row['formula']} ({phrases.model_name(models[row['name']])})",
+                "{} ({})".format(*numbers.alike([row["loss"], row["std_error"]], best["std_error"])),
+                "best"
+                if row is best
+                else numbers.with_limits(numbers.amounts(row["difference"], row["lower"], row["upper"])),
+            ]
+        )
         for row in ranked
-    ]  # fmt: skip
+    ]
     columns = [
         Column("Model", numeric=False),
         Column("Formula", numeric=False),
@@ -48,9 +54,12 @@ def _comparison(view: View, ranked: list[Record]) -> Iterator[Block]:
     ]
     separated = [row["name"] for row in ranked if row["separated_folds"]]
     notes = [
-        phrases.sample(view), f"Loss per observation in {view.study.folds}-fold cross-validation on the same folds; lower is better.",
-        "Differences are paired by observation. Their intervals are approximate: they ignore the overlap of training folds, and that the best was picked.",
+        phrases.sample(view),
+        f"Loss per observation in {view.study.folds}-fold cross-validation on the same folds; lower is better.",
+        "Differences are paired by observation. Their intervals are approximate: they ignore the overlap of training "
+        "folds, and that the best was picked.",
         "A tuned model's alpha was chosen inside each fold." * any(other.model["tuning"] for other in models.values()),
-        f"Some training folds of {quoted(separated)} were separated; a prediction there counts as a probability of at least 0.00001." * bool(separated),
-    ]  # fmt: skip
+        f"Some training folds of {quoted(separated)} were separated; a prediction there counts as a probability of at "
+        "least 0.00001." * bool(separated),
+    ]
     yield Table("comparison", "Models ranked by cross-validation", columns, rows, notes)
