@@ -48,6 +48,11 @@ def fastest(work, repeats=3):
     return min(times), answer
 
 
+def fastest_in_turn(works, repeats=5):
+    """The shortest time of each. They take turns, so that a busy spell of the machine falls on all."""
+    return np.min([[fastest(work, 1)[0] for work in works] for _ in range(repeats)], axis=0).tolist()
+
+
 def agree(what, difference, tolerance):
     if not np.max(np.abs(difference)) <= tolerance:
         raise SystemExit(f"{what}: the answers differ by {np.max(np.abs(difference)):.2g}, beyond {tolerance:g}")

@@ -1,10 +1,12 @@
 """The bootstrap, against loops of warm-started fits on the same resamples."""
 
+from functools import partial
+
 import glum
 import numpy as np
 import pandas as pd
 import statsmodels.api as sm
-from common import REPORTS, Ratio, agree, fastest, generated
+from common import REPORTS, Ratio, agree, fastest, fastest_in_turn, generated
 from scipy import special
 from sklearn.linear_model import LogisticRegression, Ridge
 
@@ -115,13 +117,9 @@ def race(name, frame, outcome, replicates, sampled, target, **options):
     work = f"bootstrap: {name} ({replicates:,})"
     yield Ratio(work, f"{best}, the fastest peer", ours, times[best], f">= {target}")
     yield Ratio("the same", "a NumPy Newton loop", ours, times["a NumPy Newton loop"])
-    yield Ratio(
-        "the same on two threads",
-        "our one thread",
-        fastest(lambda: model.bootstrap(replicates, workers=2))[0],
-        ours,
-        ">= 1.6" * (len(frame) > 10_000),
-    )
+    one, two = fastest_in_turn([partial(model.bootstrap, replicates, workers=count) for count in (1, 2)])
+    agree(f"{name}, on two threads", np.nan_to_num(model.bootstrap(replicates, workers=2).draws - boot.draws), 0)
+    yield Ratio("the same on two threads", "our one thread", two, one, ">= 1.6" * (len(frame) > 10_000))
 
 
 def run():
@@ -133,4 +131,4 @@ def run():
     yield from race("anes96, 7 classes", votes, "PID", 2_000, 100, 20, family="multinomial", baseline=0)
     houses = pd.read_csv(REPORTS / "ames-ridge/ames.csv").dropna()
     yield from race("Ames ridge", houses, "price", 10_000, 300, 20, penalty="ridge", alpha=ALPHA)
-    yield from race("logit, 50,000 x 20", generated(50_000, 20), "y", 1_000, 20, 15)
+    yield from race("logit, 50,000 x 20", generated(50_000, 20), "y", 2_000, 20, 15)

@@ -1,6 +1,7 @@
 """One large fit: its time, and its memory."""
 
 import tracemalloc
+from functools import partial
 
 import glum
 import numpy as np
@@ -31,6 +32,13 @@ def _logit():
     frame = generated(1_000_000, 50)
     ratio, table = _beside_statsmodels("one logit with standard errors, 1,000,000 x 50", frame, sm.Logit, ">= 5")
     yield ratio
+    unchecked = partial(sm.Logit, check_rank=False)
+    yield Ratio(
+        "the same",
+        "statsmodels without its rank check",
+        ratio.ours,
+        fastest(lambda: _by_statsmodels(unchecked, frame), 2)[0],
+    )
     x, times = frame.drop(columns="y"), {}
     for name, model in {
         "glum": glum.GeneralizedLinearRegressor(family="binomial", alpha=0, gradient_tol=1e-6),
@@ -40,7 +48,7 @@ def _logit():
         times[name], _ = fastest(lambda model=model: model.fit(x, frame["y"]), 2)
         agree(name, (np.r_[model.intercept_, np.ravel(model.coef_)] - table["estimate"]) / table["std_error"], 5e-2)
     best = min(("glum", "scikit-learn newton-cholesky"), key=times.get)
-    yield Ratio("the same", f"{best}, the faster of it and the other", ratio.ours, times[best], ">= 2")
+    yield Ratio("the same", f"{best}, the faster of the two Newton peers", ratio.ours, times[best], ">= 2")
     yield Ratio("the same", "scikit-learn L-BFGS", ratio.ours, times["scikit-learn L-BFGS"])
     tracemalloc.start()
     _ours(frame)
