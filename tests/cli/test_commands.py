@@ -1,0 +1,89 @@
+import io
+import json
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+from support import contents, mentions
+
+import statreport as sr
+
+
+def test_the_demo_runs_and_verifies(study, command):
+    mentions(command("demo"), "2.33 times the odds")
+    assert {"report.html", "report.md", "results.json", "study.toml"} < set(contents(study / "statreport-demo"))
+    command("verify", "statreport-demo")
+
+
+def test_flags_mean_what_keywords_do(study, command):
+    flags = """--reference race=White --per lwt=10 --labels race=Black=B --exclude Young=age<16 --exclude age>=40
+        --categorical ftv,ptl --missing-values ftv=6 --penalty Elastic_Net --alpha 2 --l1-ratio 0.2 --standardize false
+        --bootstrap 0"""
+    command("report", "birthwt.csv", "low ~ race + lwt + ftv", *flags.split())
+    options = {
+        "reference": {"race": "White"},
+        "per": {"lwt": 10},
+        "labels": {"race=Black": "B"},
+        "categorical": ["ftv", "ptl"],
+        "exclude": {"Young": "age<16", "age>=40": "age>=40"},
+        "missing_values": {"ftv": [6]},
+        "penalty": "elastic-net",
+        "alpha": 2,
+        "l1_ratio": 0.2,
+        "standardize": False,
+        "bootstrap": 0,
+    }
+    expected = sr.analyze("low ~ race + lwt + ftv", "birthwt.csv", **options).to_dict()
+    assert json.loads((study / "report/results.json").read_bytes()) == expected
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ([], "Name a command"),
+        (["reprot"], 'Did you mean "report"'),
+        (["report", "birthwt.csv"], "formula"),
+        (["report", "births.csv", "low ~ age"], 'Did you mean "birthwt.csv"'),
+        (["report", "birthwt.csv", "low", "~", "age"], "in quotes"),
+        (["run", "--bootstrp", "3"], "Did you mean --bootstrap"),
+        (["run", "--format", "word"], '"docx"'),
+        (["run", "--reference", "smoke"], "COLUMN=LEVEL"),
+        (["run", "--reference", "smoke=Never"], '"No" or "Yes"'),
+        (["run", "--exposure", "race"], "not a predictor"),
+        (["run", "-o", "birthwt.csv"], "is a file"),
+        (["run", "absent.toml"], "cannot be read"),
+        (["verify", "."], "does not exist"),
+        (["render", "birthwt.csv"], "not JSON"),
+    ],
+)
+def test_bad_input_is_one_message_and_exit_2(arguments, words, study, command):
+    mentions(command(*arguments, status=2), "Error: ", words)
+    assert not (study / "report").exists()
+
+
+def test_predict_and_render_need_no_data(study, command):
+    command("run")
+    frame = pd.read_csv("birthwt.csv")
+    (study / "birthwt.csv").unlink()
+    frame[["lwt", "smoke", "age"]].head().to_csv("new.csv", index=False, sep=";")
+    found = pd.read_csv(io.StringIO(command("predict", "report", "new.csv")))
+    peer = smf.logit("y ~ smoke + age + lwt", frame.assign(y=1 * (frame["low"] == "Yes"))).fit(disp=False)
+    expected = peer.get_prediction(frame.head()).summary_frame()[["predicted", "ci_lower", "ci_upper"]]
+    assert found[["probability", "lower", "upper"]].to_numpy() == pytest.approx(expected.to_numpy())
+    mentions(command("predict", "report", "new.csv", "-o", "new.csv", status=2), "one of the inputs")
+
+    command("render", "report", "-o", "again")
+    assert contents(study / "again").items() <= contents(study / "report").items()
+
+
+def test_a_fit_imports_no_heavy_library(study):
+    program = "import sys, statreport; statreport.fit('low ~ age', 'birthwt.csv').coefficients; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
+    assert "numpy" in loaded and not {"statsmodels", "matplotlib", "scipy.stats"} & set(loaded)
+
+
+def test_a_long_run_shows_progress(study, command, monkeypatch):
+    monkeypatch.setattr("statreport.cli.progress.LOG_SECONDS", 0)
+    mentions(command("run"), "Bootstrap: 100%")

@@ -1,0 +1,37 @@
+import shutil
+
+import pytest
+from support import BIRTHS
+
+from statreport.cli import main
+
+STUDY = """\
+data = "birthwt.csv"
+formula = "low ~ smoke + age + lwt"
+exposure = "smoke"
+bootstrap = 200
+"""
+
+
+@pytest.fixture
+def study(tmp_path, monkeypatch):
+    """A study's folder, as the working directory."""
+    folder = tmp_path / "study"
+    folder.mkdir()
+    shutil.copy(BIRTHS, folder)
+    (folder / "study.toml").write_text(STUDY)
+    monkeypatch.chdir(folder)
+    return folder
+
+
+@pytest.fixture
+def command(capsys):
+    """Runs a command, checks its exit status, and gives what it printed."""
+
+    def run(*arguments, status=0):
+        code = main([str(argument) for argument in arguments])
+        printed = "".join(capsys.readouterr())
+        assert code == status, printed
+        return printed
+
+    return run

@@ -1,0 +1,78 @@
+import json
+import shutil
+
+import pytest
+from support import mentions
+
+from statreport.folder import study_file
+
+
+@pytest.fixture
+def ran(study, command):
+    command("run", "study.toml")
+    return study
+
+
+def edit(path, old, new):
+    text = path.read_text(encoding="utf-8")
+    assert old in text
+    path.write_text(text.replace(old, new, 1), encoding="utf-8")
+
+
+def as_if_from_elsewhere(folder, factor):
+    """Results with another version and rounding, and the hash that such a run would have recorded."""
+    path = folder / "results.json"
+    content, before = json.loads(path.read_bytes()), study_file.digest(path.read_bytes())
+    content["versions"]["numpy"] = "1.0.0"
+    content["models"][0]["coefficients"][1]["estimate"] *= factor
+    path.write_text(json.dumps(content))
+    edit(folder / "study.toml", before, study_file.digest(path.read_bytes()))
+
+
+def test_a_moved_study_verifies(ran, command):
+    moved = shutil.copytree(ran, ran.parent / "else where")
+    (ran / "birthwt.csv").unlink()
+    mentions(command("verify", moved / "report"), "Verified")
+    mentions(command("verify", "report", status=2), "--data")
+    command("verify", "report", "--data", moved / "birthwt.csv")
+
+
+def test_changed_data(ran, command):
+    edit(ran / "birthwt.csv", "No,19,182", "No,19,192")
+    mentions(command("verify", "report", status=1), "The data changed", ".estimate was", "and is now")
+
+
+@pytest.mark.parametrize("name", ["report.html", "report.md", "figures/forest.svg", "results.json"])
+def test_a_file_edited_by_hand(name, ran, command):
+    edit(ran / "report" / name, "smoke", "smoking")
+    mentions(command("verify", "report", status=1), f"{name} was edited")
+
+
+def test_an_edit_is_found_even_with_its_hash_put_right(ran, command):
+    path = ran / "report/report.md"
+    before = study_file.digest(path.read_bytes())
+    edit(path, "189", "198")
+    edit(ran / "report/study.toml", before, study_file.digest(path.read_bytes()))
+    mentions(command("verify", "report", status=1), "report.md is not what results.json gives")
+
+
+def test_a_changed_study(ran, command):
+    edit(ran / "study.toml", "200", "300")
+    mentions(command("verify", ".", status=1), "has changed since the report was written: bootstrap")
+
+
+def test_another_machines_rounding_passes_and_its_versions_are_reported(ran, command):
+    as_if_from_elsewhere(ran / "report", 1 + 1e-9)
+    mentions(command("verify", "report"), "numpy was 1.0.0", "tolerance")
+
+
+def test_a_changed_number_is_given_old_and_new(ran, command):
+    as_if_from_elsewhere(ran / "report", 1.001)
+    mentions(command("verify", "report", status=1), "coefficients[smoke Yes].estimate was 0.671", "is now 0.670")
+
+
+def test_a_format_rendered_later_is_covered(ran, command):
+    command("render", "report", "--format", "docx")
+    command("verify", "report")
+    (ran / "report/report.docx").write_bytes(b"edited")
+    mentions(command("verify", "report", status=1), "report.docx was edited")

@@ -1,0 +1,61 @@
+"""A real Dask cluster on loopback."""
+
+import os
+import signal
+import socket
+
+import numpy as np
+import pytest
+from distributed import Client, LocalCluster
+from support import TERMS, mentions, refusal, survey
+
+import statreport as sr
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as running:
+        yield running
+
+
+def test_a_cluster_gives_the_local_numbers(cluster):
+    options = {"penalty": "lasso", "folds": 4, "bootstrap": 1200, "exposure": "treated"}
+    with Client(cluster, set_as_default=False) as client:
+        remote = sr.analyze(f"ill ~ {TERMS}", survey(), scheduler=cluster.scheduler_address, **options)
+        assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) > 4
+    assert remote.to_dict() == sr.analyze(f"ill ~ {TERMS}", survey(), **options).to_dict()
+
+
+def test_a_worker_killed_mid_run_changes_nothing(cluster):
+    with Client(cluster, set_as_default=False) as client:
+        victims = list(client.run(os.getpid).values())[:1]
+
+    def kill(stage, done, total):
+        if done == 1:
+            os.kill(victims.pop(), signal.SIGKILL)
+
+    model = sr.fit(f"mode ~ {TERMS}", survey())
+    remote = model.bootstrap(30_000, scheduler=cluster.scheduler_address, progress=kill)
+    assert not victims
+    assert np.array_equal(remote.draws, model.bootstrap(30_000).draws)
+
+
+def test_a_scheduler_that_is_not_there():
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
+        mentions(refusal(sr.fit("ill ~ x", survey()).bootstrap, scheduler=address), "No Dask scheduler", address)
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_progress_is_reported_and_an_interrupt_stops_the_run(workers):
+    seen = []
+
+    def interrupt(*step):
+        seen.append(step[:2])
+        if step[1] == 2:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        sr.fit("ill ~ x", survey()).bootstrap(1_000_000, workers=workers, progress=interrupt)
+    assert seen == [("Bootstrap", 0), ("Bootstrap", 1), ("Bootstrap", 2)]

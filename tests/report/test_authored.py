@@ -1,0 +1,53 @@
+import re
+
+import pytest
+from support import markdown, mentions, refusal
+
+import statreport as sr
+
+FULL = "low ~ smoke + age + lwt + race + preterm + ht + ui"
+
+
+def written(study, text, **options):
+    (study / "text.md").write_text(text)
+    return markdown(sr.run(study, text="text.md", **{"formula": FULL, "bootstrap": 0} | options), study)
+
+
+def test_placeholders_give_rs_estimates(study):
+    text = """{{ n }}; {{events}}; {{ effect("smoke") }}; {{ crude('smoke') }}; {{ p("race") }};
+    {{ risk_ratio("smoke") }}; {{ risk_difference(“smoke”) }}; `{{ n }}`"""
+    mentions(
+        written(study, text),
+        "189; 59; 2.33 (95% CI 1.06 to 5.29); 2.02 (95% CI 1.08 to 3.80); p = 0.041; 1.60 (",
+        "15.2 percentage points",
+        "`{{ n }}`",
+    )
+
+
+def test_the_text_goes_round_the_results_with_its_tables(study):
+    text = '# Background\n\nWhy.\n\n{{ table("estimates") }}\n\n# Discussion\n\nSo.'
+    report = written(study, text, sections=["introduction", "methods", "discussion", "summary"])
+    assert re.findall("^## (.*)", report, re.MULTILINE) == ["Background", "Methods", "Discussion", "Summary"]
+    mentions(report.partition("## Methods")[0], "**Table 1.** Adjusted odds ratios")
+
+
+def test_no_choice_of_sections_hides_a_warning(study):
+    mentions(written(study, "Text.", sections=["estimates"], formula="ftv ~ smoke"), "## Warnings", "whole values")
+
+
+def test_every_wrong_placeholder_is_listed_with_the_valid_names(study):
+    message = refusal(
+        written, study, '{{ effect("smok") }}\n\n{{ efect("smoke") }} {{ effect("race") }} {{ table("x") }}'
+    )
+    mentions(message, "line 1", 'Did you mean "smoke"', "line 3", 'Did you mean "effect"', "Add level=", '"estimates"')
+
+
+@pytest.mark.parametrize("source", ["n.__class__", "effect(open('made', 'w'))", "_view", "7 * 7", "effect(*[1])"])
+def test_a_placeholder_runs_no_code(source, study):
+    mentions(refusal(written, study, "{{ " + source + " }}"), "cannot be filled")
+    assert not (study / "made").exists()
+
+
+def test_a_wrong_placeholder_stops_analyze_itself(study):
+    (study / "text.md").write_text("{{ nothing }}")
+    mentions(refusal(sr.run, study, text="text.md"), "nothing")

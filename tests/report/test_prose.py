@@ -1,0 +1,193 @@
+"""Sentences are read back, and compared with statsmodels' fit of the same generated study."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+from support import BIRTHS, SURVEY, TERMS, every_family, mentions
+
+import statreport as sr
+from statreport.document import Bullets, Heading, Paragraph, Table
+from statreport.render.layout import spans
+
+NUMBER = r"(−?[\d.,]*\d)"
+LEVELS = ["amber", "blue", "coral"]
+
+
+def sections(result):
+    """Each section's prose and table notes."""
+    found, title = {}, ""
+    for block in result._composed[0].blocks:
+        if isinstance(block, Heading) and block.level == 1:
+            title = block.text
+        texts = list(block.notes) if isinstance(block, Table) else []
+        texts += [block.text] if isinstance(block, Paragraph) else []
+        texts += [item.text for item in block.items] if isinstance(block, Bullets) else []
+        found[title] = found.get(title, "") + "".join("".join(s.text for s in spans(text)) + " " for text in texts)
+    return found
+
+
+def rows(result, key="estimates"):
+    return [list(row.cells) for row in result._composed[1][key].rows]
+
+
+def check_rounded(texts, values):
+    for text, value in zip(texts, values, strict=True):
+        places = len(text.partition(".")[2])
+        assert float(text.replace("−", "-").replace(",", "")) == pytest.approx(value, abs=0.51 * 10.0**-places)
+
+
+def generated(seed):
+    random = np.random.default_rng(seed)
+    frame = pd.DataFrame(
+        {"dose": random.normal(50, 10, 250), "colour": random.choice(LEVELS[: 2 + seed // 2 % 2], 250)}
+    )
+    eta = random.normal(scale=0.04) * (frame["dose"] - 50) + frame["colour"].map(
+        dict(zip(LEVELS, random.normal(size=3) / 2, strict=True))
+    )
+    outcomes = {
+        "y": eta + random.normal(size=250),
+        "fate": np.where(eta + random.logistic(size=250) > 0, "died", "lived"),
+    }
+    return frame.assign(**outcomes), random
+
+
+@pytest.mark.parametrize("seed", range(32))
+def test_the_summary_has_the_right_term_direction_reference_and_size(seed):
+    frame, random = generated(seed)
+    linear, numeric = seed % 2, seed // 4 % 2
+    levels = sorted(frame["colour"].unique())
+    reference, event, step = (
+        str(random.choice(levels)),
+        str(random.choice(["died", "lived"])),
+        int(random.choice([2, 10])),
+    )
+    options = {"reference": {"colour": reference}, "per": {"dose": step}, "exposure": "dose" if numeric else "colour"}
+    options |= {} if linear else {"event": event, "interval": "wald"}
+    result = sr.analyze(f"{'y' if linear else 'fate'} ~ dose + colour", frame, bootstrap=0, **options)
+    summary = sections(result)["Summary"]
+
+    frame = frame.assign(
+        e=1 * (frame["fate"] == event), colour=pd.Categorical(frame["colour"], sorted(levels, key=reference.__ne__))
+    )
+    peer = (
+        smf.ols("y ~ dose + colour", frame).fit() if linear else smf.logit("e ~ dose + colour", frame).fit(disp=False)
+    )
+    table = pd.concat([peer.params, peer.conf_int()], axis=1) * (step if numeric else 1)
+    table = table if linear else np.exp(table)
+    mentions(summary, f"adjusted for {'colour' if numeric else 'dose'}", "mean y" if linear else f"fate = {event}")
+    assert not re.search("as likely|caused|increased|reduced|no association|no effect|significant", summary)
+
+    others = [level for level in levels if level != reference]
+    if not numeric and len(others) > 1:
+        for level in others:
+            told = re.search(rf"{NUMBER} \(95% CI {NUMBER} to {NUMBER}\) for {level} v {reference}", summary)
+            check_rounded(told.groups(), table.loc[f"colour[T.{level}]"])
+        return
+    name, key = (
+        (f"dose (per {step} units)", "dose")
+        if numeric
+        else (f"colour ({others[0]} v {reference})", f"colour[T.{others[0]}]")
+    )
+    size = rf"a difference of {NUMBER} in mean" if linear else rf"{NUMBER} times the odds"
+    told = re.search(rf"{re.escape(name)}.*?{size}.*?95% CI {NUMBER} to {NUMBER}", summary)
+    check_rounded(told.groups(), table.loc[key])
+    assert ("was associated with" in summary) == (peer.pvalues[key] < 0.05) != ("compatible with" in summary)
+    assert "{} ({} to {})".format(*told.groups()) in sum(rows(result), [])
+    if not linear:
+        changed = frame.assign(dose=frame["dose"] + step) if numeric else frame.assign(colour=others[0])
+        risks = [peer.predict(one).mean() for one in (changed, frame if numeric else frame.assign(colour=reference))]
+        told = re.search(
+            rf"risk was {NUMBER}%.* and {NUMBER}%.*difference of {NUMBER}.*risk ratio of {NUMBER}", summary
+        )
+        check_rounded(told.groups(), [100 * risks[0], 100 * risks[1], 100 * (risks[0] - risks[1]), risks[0] / risks[1]])
+
+
+@pytest.mark.parametrize(
+    ("outcome", "options", "said", "unsaid"),
+    [
+        ("ill", {}, "profile likelihood and p-values from likelihood-ratio tests", "Wald"),
+        ("ill", {"interval": "wald"}, "are Wald's", "profile"),
+        ("ill", {"interval": "profile", "covariance": "hc1"}, "Wald's, with robust (HC1)", "profile"),
+        ("ill", {"cluster": "site", "bootstrap": 50}, "resamples of clusters", "profile"),
+        ("ill", {"penalty": "firth"}, "penalised profile likelihood", "Wald"),
+        ("ill", {"penalty": "lasso", "alpha": 3}, "No p-values", "cross-validation"),
+        ("ill", {"weights": "weight", "weight_type": "sampling"}, "weighted by the sampling weights", "profile"),
+        ("score", {"solver": "gd"}, "fitted by gradient descent", "Newton"),
+        ("score", {"bootstrap": 50, "bootstrap_method": "bca"}, "(BCa) intervals from 50", "percentile"),
+        ("score", {}, "t distribution", "ootstrap"),
+        ("mode", {"baseline": "walk"}, "with walk as the baseline", "odds"),
+    ],
+)
+def test_the_methods_say_what_ran(outcome, options, said, unsaid):
+    methods = sections(sr.analyze(f"{outcome} ~ {TERMS}", SURVEY, **{"bootstrap": 0} | options))["Methods"]
+    assert said in methods and unsaid not in methods
+
+
+def test_the_main_table_of_the_birth_weight_study():
+    """The cells are R's estimates and profile limits, rounded by hand."""
+    options = {"labels": {"smoke": "Smoked", "lwt": "Weight, lb"}, "per": {"lwt": 10}, "bootstrap": 0}
+    table = rows(sr.analyze("low ~ smoke + age + lwt + race + preterm + ht + ui", BIRTHS, **options))
+    assert table[:3] == [
+        ["Smoked", "", "", "", "0.036"],
+        ["No", "29/115 (25)", "1 (reference)", "1 (reference)", ""],
+        ["Yes", "30/74 (41)", "2.02 (1.08 to 3.80)", "2.33 (1.06 to 5.29)", ""],
+    ]
+    assert ["Weight, per 10 lb", "", "0.87 (0.76 to 0.97)", "0.86 (0.74 to 0.98)", "0.025"] in table
+
+
+def test_table_one_matches_pandas():
+    frame = pd.read_csv(BIRTHS)
+    table = {
+        row[0]: row[1:]
+        for row in rows(sr.analyze("low ~ smoke + age + lwt + race", frame, exposure="smoke", bootstrap=0), "table1")
+    }
+    groups = [frame, *(group for _, group in frame.groupby("smoke"))]
+    assert table["age, mean (SD)"][:3] == [f"{g['age'].mean():.1f} ({g['age'].std():.1f})" for g in groups]
+    assert table["lwt, median (Q1 to Q3)"][0] == "121 (110 to 140)"
+    assert table["Black"][:3] == [
+        f"{(g['race'] == 'Black').sum()} ({100 * (g['race'] == 'Black').mean():.0f})" for g in groups
+    ]
+    ages = frame.groupby("smoke")["age"]
+    check_rounded([table["age, mean (SD)"][3]], [np.ptp(ages.mean()) / np.sqrt(ages.var().mean())])
+
+
+def test_case_control_data_get_no_absolute_risks():
+    result = sr.analyze(f"ill ~ {TERMS}", SURVEY, exposure="treated", design="case-control", bootstrap=50)
+    model = result.to_dict()["models"][0]
+    assert model["marginal"] == model["risks"] == [] and "brier" not in model["metrics"]
+    assert result.to_dict()["table1"]["by"] == "ill"
+    assert "risk" not in sections(result)["Summary"]
+
+
+def test_relative_risk_ratios_come_with_probabilities():
+    found = sections(sr.analyze(f"mode ~ {TERMS}", SURVEY, bootstrap=0))
+    mentions(found["Results"], "It is not a risk ratio")
+    mentions(found["Summary"], "relative risk ratios", "average probability")
+
+
+def test_an_interaction_is_told_by_stratum_and_a_spline_by_contrasts():
+    found = sections(sr.analyze("ill ~ treated * group", SURVEY, exposure="treated", bootstrap=0))
+    mentions(found["Summary"], "where group = a", "where group = c", "for the interaction with group")
+    result = sr.analyze("ill ~ rcs(age, 4)", SURVEY, bootstrap=0)
+    mentions(sections(result)["Summary"], "for its non-linearity")
+    assert not any("rcs" in row[0] for row in rows(result))
+
+
+def test_a_separated_term_has_no_number():
+    frame = pd.read_csv(SURVEY).eval("ill = ill * (group != 'c')")
+    result = sr.analyze("ill ~ x + group", frame, bootstrap=50)
+    assert next(row for row in rows(result) if row[0] == "c")[2:4] == ["not estimable"] * 2
+    mentions(sections(result)["Warnings"], "group = c has no events")
+
+
+@every_family
+@pytest.mark.parametrize("terms", ["1", "x", "group - 1", "x * age", "rcs(age, 3) * treated", "x + I(x**2) + I(2 * x)"])
+@pytest.mark.parametrize("options", [{"bootstrap": 40}, {"bootstrap": 0, "confidence": 0.9}], ids=["resampled", "90%"])
+def test_no_shape_of_model_leaves_a_hole_in_the_text(outcome, terms, options):
+    result = sr.analyze(f"{outcome} ~ {terms}", SURVEY, **options)
+    text = " ".join(sections(result).values()) + repr(result)
+    assert not re.search(r"\b(None|nan|inf)\b|\(\)|\.\.(?!\.)| [,.] |[{}]", text)
+    assert ("95%" in text) <= ("confidence" not in options)
