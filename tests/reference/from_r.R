@@ -37,7 +37,7 @@ names4 <- c("x", "age", "group", "treated")
 line <- lm(f("score"), d)
 cook <- sort(cooks.distance(line), decreasing = TRUE)[1:3]
 add("linear", say("score"), none, c(wald(line, vcov(line), line$df.residual),
-  at(drop1(line, test = "F")[-1, "Pr(>F)"], "p_value", "terms", names4), at(vif(line)[, 1], "gvif", "terms", names4),
+  at(drop1(line, test = "F")[-1, "Pr(>F)"], "p_value", "terms", names4), at(car::vif(line)[, 1], "gvif", "terms", names4),
   "metrics/r2/estimate" = summary(line)$r.squared, "metrics/r2_adjusted/estimate" = summary(line)$adj.r.squared,
   "metrics/log_likelihood/estimate" = as.numeric(logLik(line)),
   "coefficients/x/standardized" = unname(coef(line)["x"] * sd(d$x) / sd(d$score)),
@@ -54,7 +54,7 @@ knots <- quantile(d$age, c(.05, .35, .65, .95))
 bent <- logit(ill ~ x + rcs(age, knots) + group + treated)
 add("logit", say("ill"), list(exposure = "treated"), c(at(coef(odds), "estimate"), at(sqrt(diag(vcov(odds))), "std_error"),
   at(limits[1, ], "lower"), at(limits[2, ], "upper"),
-  at(drop1(odds, test = "LRT")[-1, "Pr(>Chi)"], "p_value", "terms", names4), at(vif(odds)[, 1], "gvif", "terms", names4),
+  at(drop1(odds, test = "LRT")[-1, "Pr(>Chi)"], "p_value", "terms", names4), at(car::vif(odds)[, 1], "gvif", "terms", names4),
   "metrics/r2_mcfadden/estimate" = as.numeric(1 - ll / null),
   "metrics/r2_nagelkerke/estimate" = as.numeric((1 - exp(2 * (null - ll) / n)) / (1 - exp(2 * null / n))),
   "metrics/r2_tjur/estimate" = mean(p[d$ill == 1]) - mean(p[d$ill == 0]), "metrics/brier/estimate" = mean((p - d$ill)^2),
