@@ -83,4 +83,5 @@ def test_the_other_event_turns_every_estimate_round():
 def test_the_reference_level_changes_no_test(outcome):
     first, second = (analysed(f"{outcome} ~ x + treated * group", survey(), reference={"group": g}) for g in "ac")
     for name in ("terms", "predictors"):
-        assert [row["p_value"] for row in first[name]] == same([row["p_value"] for row in second[name]])
+        one, other = ([row["p_value"] for row in model[name] if row["p_value"]] for model in (first, second))
+        assert one and one == same(other)

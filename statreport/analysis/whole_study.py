@@ -80,7 +80,10 @@ def analyse_study(
             "versions": {"statreport": __version__, "python": platform.python_version()}
             | {name: metadata.version(name) for name in LIBRARIES},
         }
-    return Result(plain(content), [*inputs, *([] if isinstance(data, pd.DataFrame) else [Path(data).resolve()])])
+    result = Result(plain(content), [*inputs, *([] if isinstance(data, pd.DataFrame) else [Path(data).resolve()])])
+    if authored["text"]:
+        result._composed  # noqa: B018 (refuses a wrong placeholder now, not when the report is first shown)
+    return result
 
 
 def _portable(study: Study) -> Record:

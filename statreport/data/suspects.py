@@ -90,7 +90,7 @@ def numeric_predictor(name: str, values: Array, said_numeric: bool) -> Iterator[
     elif (
         low >= 19000101
         and high <= 21001231
-        and pd.to_datetime(distinct.astype(int), format="%Y%m%d", errors="coerce").notna().all()
+        and pd.to_datetime(distinct.astype(int).astype(str), format="%Y%m%d", errors="coerce").notna().all()
     ):
         yield warning("date-number", (
             f"{name} seems to hold dates written as numbers ({low:.0f}), which jump at the end of each month and year. "

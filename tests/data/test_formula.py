@@ -14,7 +14,7 @@ FRAME = survey()[["score", "x", "age", "group", "treated", "copies"]]
 @pytest.mark.parametrize(
     "terms",
     [
-        "x * group", "group:treated", "group + group:treated", "x:group", "group / x", "group - 1", "0 + group:treated",
+        "x * group", "group + group:treated", "x:group", "group / x", "group - 1", "0 + group:treated",
         "(x + group + treated)**2", "x * group * treated - x:group:treated", "C(copies) + I(x**2)", "I(age > 40) * x",
         "np.log(age) + np.sqrt(age)", "I(x / age - 2 * copies)", "C(group, Treatment('b'))", "1", "Q('x')",
     ],
@@ -23,6 +23,11 @@ def test_a_formula_means_what_it_does_in_patsy(terms):
     peer, model = smf.ols(f"score ~ {terms}", FRAME).fit(), sr.fit(f"score ~ {terms}", FRAME)
     assert sorted(model.coefficients["estimate"]) == pytest.approx(sorted(peer.params))
     assert model.predict(FRAME)["mean"].to_numpy() == pytest.approx(peer.fittedvalues.to_numpy())
+
+
+def test_an_interaction_alone_fits_every_cell_mean():
+    means = FRAME.groupby(["group", "treated"])["score"].transform("mean")
+    assert sr.fit("score ~ group:treated", FRAME).predict(FRAME)["mean"].to_numpy() == pytest.approx(means.to_numpy())
 
 
 def test_coefficients_follow_the_formulas_order():

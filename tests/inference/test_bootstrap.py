@@ -40,7 +40,7 @@ def test_each_replicate_is_an_exact_refit(outcome, options):
         assert (pd.Series(counts).groupby(frame["site"]).nunique() == 1).all()
 
 
-@pytest.mark.parametrize("tail", [np.inf, 3])
+@pytest.mark.parametrize("tail", [1000, 3])
 def test_replicates_of_many_rows_are_exact_too(tail):
     random = np.random.default_rng(0)
     x = sm.add_constant(stats.t.rvs(tail, size=(20_000, 4), random_state=random))

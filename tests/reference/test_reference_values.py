@@ -32,7 +32,8 @@ def check_values(result, case):
     found = by_path(result.to_dict()["models"][0])
     for path, value in case.get("values", {}).items():
         rel = case["rel"] * (10 if path.endswith(("p_value", "p_holm", "_p")) else 1)
-        assert found[path] == pytest.approx(value, rel=rel, abs=1e-14 if value else 1e-9), path
+        exact = value is None or isinstance(value, str)
+        assert found[path] == (value if exact else pytest.approx(value, rel=rel, abs=1e-14 if value else 1e-9)), path
     assert found["crosscheck"]["status"] != "differs"
 
 

@@ -81,7 +81,7 @@ def test_csv_holds_no_spreadsheet_formula(table, awkward, tmp_path):
 
 
 def test_tidy_tables_keep_every_digit(births, tmp_path):
-    saved = pd.read_csv(births.save(tmp_path / "coefficients.csv"), float_precision="round_trip")
+    saved = pd.read_csv(births.save(tmp_path / "coefficients.csv"), dtype=str)
     assert list(saved["estimate"]) == [row["estimate"] for row in births.to_dict()["models"][0]["coefficients"]]
 
 
@@ -91,7 +91,7 @@ def test_word_has_real_tables_and_described_pictures(births, tmp_path):
     assert len(word.inline_shapes) > 2 and all(shape._inline.docPr.get("descr") for shape in word.inline_shapes)
 
 
-@pytest.mark.parametrize(("suffix", "start"), [("png", b"\x89PNG"), ("svg", b"<?xml"), ("pdf", b"%PDF")])
+@pytest.mark.parametrize(("suffix", "start"), [("png", b"\x89PNG"), ("svg", b"<svg"), ("pdf", b"%PDF")])
 def test_single_figures(suffix, start, awkward, tmp_path):
     assert awkward.save(tmp_path / f"forest.{suffix}", figure="forest").read_bytes().startswith(start)
 

@@ -48,6 +48,6 @@ def test_a_placeholder_runs_no_code(source, study):
     assert not (study / "made").exists()
 
 
-def test_a_wrong_placeholder_stops_analyze_itself(study):
+def test_a_wrong_placeholder_stops_the_run_even_if_nothing_is_written(study):
     (study / "text.md").write_text("{{ nothing }}")
     mentions(refusal(sr.run, study, text="text.md"), "nothing")
