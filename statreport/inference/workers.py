@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -89,9 +89,26 @@ def _on_threads(job: Callable[[Task], Answer], tasks: Sequence[Task], threads: i
         pool.shutdown(cancel_futures=True)
 
 
-def _run_remotely(job: Callable[[Task], Answer], task: Task) -> Answer:
+@dataclass
+class _Parcel:
+    """A job that travels between workers as the same bytes.
+
+    Dask would send its arrays as buffers at any alignment, and NumPy rounds differently on unaligned ones.
+    """
+
+    packed: bytes
+
+    def __reduce__(self) -> tuple[type["_Parcel"], tuple[bytes]]:
+        return _Parcel, (self.packed,)
+
+    @cached_property
+    def job(self) -> Callable[[Any], Any]:
+        return pickle.loads(self.packed)
+
+
+def _run_remotely(parcel: _Parcel, task: Any) -> Any:
     _controller().limit(limits=1, user_api="blas")  # left in force: a worker's other threads run our tasks too
-    return job(task)
+    return parcel.job(task)
 
 
 def _on_cluster(job: Callable[[Task], Answer], tasks: Sequence[Task], address: str) -> Any:
@@ -108,7 +125,7 @@ def _on_cluster(job: Callable[[Task], Answer], tasks: Sequence[Task], address: s
         try:
             # As a task, not scattered data, the design is sent once and can be rebuilt if its worker dies.
             with warnings.catch_warnings(action="ignore", category=UserWarning):
-                shared = client.submit(pickle.loads, pickle.dumps(job), pure=False)
+                shared = client.submit(_Parcel, pickle.dumps(job), pure=False)
             for future in [client.submit(_run_remotely, shared, task, pure=False) for task in tasks]:
                 yield _await(client, future)
         except (OSError, KilledWorker, ImportError, CancelledError) as failure:

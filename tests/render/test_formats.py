@@ -82,7 +82,9 @@ def test_csv_holds_no_spreadsheet_formula(table, awkward, tmp_path):
 
 def test_tidy_tables_keep_every_digit(births, tmp_path):
     saved = pd.read_csv(births.save(tmp_path / "coefficients.csv"), dtype=str)
-    assert list(saved["estimate"]) == [row["estimate"] for row in births.to_dict()["models"][0]["coefficients"]]
+    assert list(map(float, saved["estimate"])) == [
+        row["estimate"] for row in births.to_dict()["models"][0]["coefficients"]
+    ]
 
 
 def test_word_has_real_tables_and_described_pictures(births, tmp_path):
