@@ -72,8 +72,9 @@ def _descend(objective: Objective, start: Array, pinned: Array | None, certify: 
         active = active[~finished]
         if not len(active):
             break
-    if objective.penalty and objective.penalty.sparse:
-        theta += steps * (solution.status == Status.CONVERGED)[:, None]  # the full step lands on exact zeros
+    # The last step costs nothing more. It lands a lasso on exact zeros, and squares the error of a loose tolerance.
+    if (objective.penalty and objective.penalty.sparse) or (certify and tolerance > TOLERANCE * objective.unit):
+        theta += steps * (solution.status == Status.CONVERGED)[:, None]
     return solution
 
 

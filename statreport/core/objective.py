@@ -106,7 +106,7 @@ class Objective:
 
     def _tile_rows(self, members: int) -> int:
         numbers = TILE * 8 // self.matrix.columns.itemsize
-        return max(512, numbers // max(members * self.vectors, self.matrix.width // 2))
+        return max(512, numbers // max(members * self.vectors, self.matrix.width // 6))
 
     def _penalised(self, theta: Array, loss: Evaluation) -> Evaluation:
         if self.penalty is None:

@@ -15,8 +15,8 @@ from statreport.core.solution import Solution, Status
 Solver = Callable[[Objective, Array, Array | None, bool], Solution]
 
 LARGE = 60_000
-LARGE_TOLERANCE = 1e-6
-"""In standard errors, which with so many rows are small themselves."""
+RUN = 8
+"""Neighbouring rows that a subsample takes together, because memory is read in such runs."""
 
 
 def _descend_and_certify(objective: Objective, start: Array, pinned: Array | None, patient: bool) -> Solution:
@@ -32,6 +32,11 @@ def _descend_and_certify(objective: Objective, start: Array, pinned: Array | Non
 SOLVERS: dict[str, Solver] = {"newton": newton, "gd": _descend_and_certify, "proximal": _descend_and_certify}
 
 
+def large_tolerance(objective: Objective) -> float:
+    """In standard errors: a last Newton step so short changes the Hessian of many rows by about a millionth."""
+    return min(1e-4, 1e-6 * objective.matrix.rows**0.5 / objective.matrix.reach)
+
+
 def head_start(objective: Objective) -> tuple[Array, list[float]]:
     """A start for Newton on many rows: a subsample's fit, then cheap full-data steps that reuse its Hessian.
 
@@ -43,7 +48,7 @@ def head_start(objective: Objective) -> tuple[Array, list[float]]:
         return zero, []
     if objective.family.quadratic:
         return zero, []
-    sample = objective.on_rows(thinned(rows, rows // 16))
+    sample = objective.on_rows((RUN * thinned(rows // RUN, rows // RUN // 16)[:, None] + np.arange(RUN)).ravel())
     sample = replace(sample, weights=sample.weights * (objective.totals / sample.totals))
     rough = newton(sample, zero, tolerance=3.0)
     if rough.status[0] != Status.CONVERGED or rough.hessian is None:
@@ -60,7 +65,8 @@ def head_start(objective: Objective) -> tuple[Array, list[float]]:
         step, last_gradient = -apply(inverse, at.gradient), at.gradient
         decrement = float(np.sqrt(np.abs(dot(step, at.gradient)))[0])
         theta = theta + step
-        if decrement < 10 * LARGE_TOLERANCE or decrement > 0.5 * previous:
+        rate = decrement / previous
+        if rate > 0.5 or decrement * (1.5 * rate or 1) < large_tolerance(objective):
             break
         previous = decrement
     return theta, history

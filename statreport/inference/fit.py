@@ -13,7 +13,7 @@ from statreport.core.objective import Objective
 from statreport.core.refine import refine
 from statreport.core.separation import Limit, solve_to_limit
 from statreport.core.solution import Solution, Status
-from statreport.core.solvers import LARGE_TOLERANCE, SOLVERS, head_start
+from statreport.core.solvers import SOLVERS, head_start, large_tolerance
 from statreport.core.steps import free_inverse
 from statreport.data.design import Design
 from statreport.data.outcomes import Outcome
@@ -201,7 +201,7 @@ def solve(problem: Problem, alpha: float = 0.0) -> list[Fit]:
             head_start(objective) if solver is newton else (np.zeros((objective.members, objective.size)), [])
         )
         solution, found = solve_to_limit(
-            objective, start, partial(newton, tolerance=LARGE_TOLERANCE) if history else solver
+            objective, start, partial(newton, tolerance=large_tolerance(objective)) if history else solver
         )
         solution.history, solution.iterations = history + solution.history, solution.iterations + len(history)
     fits = []

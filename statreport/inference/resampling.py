@@ -55,8 +55,8 @@ class Resampler:
 
     @property
     def chunk(self) -> int:
-        """Replicates that share a random stream, since seeding one costs as much as drawing a few thousand rows."""
-        return 125 if self.rows <= 500 else 25 if self.rows <= 8000 else 5 if self.rows <= 40_000 else 1
+        """Replicates that share a random stream. Seeding is dear, and short NumPy calls make threads wait."""
+        return 125 if self.rows <= 500 else 25 if self.rows <= 80_000 else 5 if self.rows <= 400_000 else 1
 
     def counts(self, block: range) -> Array:
         """(replicates, rows), for whole chunks; in single precision where that is exact."""
