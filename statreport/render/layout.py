@@ -105,6 +105,7 @@ def _part(table: Table, part: tables.Part, text: Callable[[Text], Any], stack: b
 
     return {
         "share": round(sum(part.shares), 4),
+        "least_width": tables.least_width(table, part),
         "groups": groups if any(column.group for column in columns) else [],
         "columns": [
             {

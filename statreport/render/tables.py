@@ -75,6 +75,12 @@ def parts(table: Table) -> list[Part]:
     return [Part(columns, _shares(table, widths if stacked else level, columns), stacked) for columns in chosen]
 
 
+def least_width(table: Table, part: Part) -> int:
+    """In digit widths."""
+    widths = _widths(table, part.stacked)
+    return math.ceil(sum(widths[place][0] for place in part.columns))
+
+
 def _shares(table: Table, widths: list[tuple[float, float]], columns: list[int]) -> list[float]:
     """Spare room goes to text that would wrap, then to titles that would, then to the gaps."""
     sizes = {place: widths[place][0] for place in columns}

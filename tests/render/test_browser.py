@@ -48,10 +48,9 @@ def test_a_report_fits_the_page_and_fetches_nothing(name, browser, tmp_path):
     page = browser.new_page(bypass_csp=True, offline=True)  # without the policy, which would hide an attempt
     page.on("request", lambda request: requests.append(request.url))
     page.goto(address)
-    for media, width in (("screen", 1280), ("print", 658), ("screen", 360)):
+    for media, width in (("screen", 1280), ("print", 658), ("screen", 800), ("screen", 600), ("screen", 360)):
         page.emulate_media(media=media)
         page.set_viewport_size({"width": width, "height": 900})
         faults = page.evaluate(MEASURE)
-        faults["scrolling"] *= width > 360  # on a phone, a wide table scrolls within its own box
         assert not any(faults.values()), (media, width, faults)
     assert [url for url in requests if not url.startswith("data:")] == [address]

@@ -161,13 +161,17 @@ def _checks(view: View) -> Iterator[Block]:
     )
     if len(model["convergence"]["steps"]) > 2:
         yield fitting.convergence(view)
+    if check["status"] == "skipped":
+        yield Paragraph(f"The cross-check against statsmodels was skipped: {check['reason']}.")
+    else:
+        yield _agreement(check)
     for other in view.each_model()[1:]:
         status = other.model["crosscheck"]
         verdict = f"was skipped: {status['reason']}" if status["status"] == "skipped" else status["status"]
         yield Paragraph(f'For the model "{other.model["name"]}", the cross-check {verdict}.')
-    if check["status"] == "skipped":
-        yield Paragraph(f"The cross-check against statsmodels was skipped: {check['reason']}.")
-        return
+
+
+def _agreement(check: Record) -> Table:
     rows = [
         Row(
             [
@@ -185,7 +189,7 @@ def _checks(view: View) -> Iterator[Block]:
     notes.append(
         f"Both sides used a subsample of {check['sampled'] or 0:,} randomly chosen rows." * bool(check["sampled"])
     )
-    yield Table("crosscheck", "Agreement with statsmodels", columns, rows, notes)
+    return Table("crosscheck", "Agreement with statsmodels", columns, rows, notes)
 
 
 def _provenance(view: View) -> Iterator[Block]:

@@ -68,7 +68,9 @@ def blocks(view: View) -> Iterator[Block]:
 def _notes(view: View, records: list[Record]) -> Iterator[str]:
     metrics, corrections = view.outcome["metrics"], {record["correction"] for record in records}
     yield phrases.sample(view)
-    yield "Apparent values are from the data that the model was fitted to."
+    yield "Apparent values are from the data that the model was fitted to, which flatter it."
+    if view.model["bootstrap"] and view.study.bootstrap_method == "percentile":
+        yield "Their intervals score each resample's own fit, and so lean further that way."
     if "optimism" in corrections:
         yield (
             "Optimism is the mean excess of a resample's fit on that resample over its fit on the original rows; a "
