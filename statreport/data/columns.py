@@ -46,7 +46,7 @@ class _Typist:
             if isinstance(given, dict)
             else []
         )
-        self.stated = {text.strip() for text in (given if isinstance(given, list) else further)}
+        self.stated = {tidy(text) for text in (given if isinstance(given, list) else further)}
         self.missing = {""} | self.stated | (DEFAULT_MISSING if self.by_default and not self.cells.declared else set())
         self.texts = [text.strip() if text.isascii() else tidy(text) for text in self.cells.texts]
         self.codes = np.zeros(0, int) if self.cells.codes is None else self.cells.codes

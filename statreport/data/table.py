@@ -14,6 +14,8 @@ from statreport.data.values import number_or_none
 from statreport.errors import Finding, StatReportError, listed, nearest, quoted, shortened
 from statreport.study import level_text
 
+_NO_BREAK_SPACES = str.maketrans("\xa0\u202f", "  ")
+
 
 @dataclass(frozen=True)
 class Cells:
@@ -46,7 +48,8 @@ def fold(name: str) -> str:
 
 
 def tidy(text: str) -> str:
-    return unicodedata.normalize("NFC", text.strip().strip("\ufeff\u200b"))
+    """A text without what cannot be seen: padding, and the difference between a space and a no-break space."""
+    return unicodedata.normalize("NFC", text.strip().strip("\ufeff\u200b")).translate(_NO_BREAK_SPACES)
 
 
 @dataclass(frozen=True)

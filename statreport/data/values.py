@@ -70,7 +70,7 @@ def match_level(value: str, levels: Sequence[str], aliases: Mapping[str, str] | 
 
     def plain(text: str) -> object:
         number = TRUTH.get(text.strip().casefold(), number_or_none(text))
-        return text.strip().casefold() if number is None else number
+        return " ".join(text.casefold().split()) if number is None else number
 
     close = [level for level in levels if plain(level) == plain(value)]
     return close[0] if len(close) == 1 else None

@@ -130,3 +130,11 @@ def test_the_users_frame_is_left_alone():
     frame = FRAME.copy()
     sr.analyze("ill ~ scale(x) + C(copies)", frame, weights="weight", weight_type="sampling", bootstrap=20)
     pd.testing.assert_frame_equal(frame, FRAME)
+
+
+def test_a_no_break_space_does_not_make_another_level():
+    clean = FRAME.assign(group="New " + FRAME["group"])
+    pasted = clean.assign(group=clean["group"].mask(FIRST, "New\xa0" + FRAME["group"]))
+    means = FRAME.groupby("group")["score"].mean()
+    found = estimates("score ~ group", pasted, reference={"group": "New\xa0b"})
+    assert found == pytest.approx([means["b"], means["a"] - means["b"], means["c"] - means["b"]])
