@@ -34,10 +34,11 @@ class Design:
     increments: Mapping[str, float] = field(default_factory=dict)
     exposure: str | None = None
     findings: Sequence[Finding] = ()
+    part_of: Encoding | None = None
 
     @cached_property
     def predictors(self) -> dict[str, Predictor]:
-        return find_predictors(self.encoding)
+        return find_predictors(self.encoding, self.part_of or self.encoding)
 
     def values(self, name: str) -> Values:
         """The analysed rows of a column, a factor or a predictor."""
@@ -92,7 +93,7 @@ class Design:
 
     def restricted(self, terms: Sequence[Sequence[str]]) -> Self:
         """A smaller model on the same rows."""
-        return replace(self, encoding=self.encoding.restricted(terms), findings=())
+        return replace(self, encoding=self.encoding.restricted(terms), findings=(), part_of=self.encoding)
 
 
 def build_design(sample: Sample, formula: Formula, study: Study, others: Sequence[Formula] = ()) -> Design:

@@ -24,8 +24,9 @@ class Predictor:
         return self.factors == (self.name,)
 
 
-def find_predictors(encoding: Encoding) -> dict[str, Predictor]:
-    uses = Counter(name for factor in encoding.factors.values() for name in factor.node.names())
+def find_predictors(encoding: Encoding, whole: Encoding) -> dict[str, Predictor]:
+    """`whole` is the model that this one is part of, or itself; the two then name their predictors alike."""
+    uses = Counter(name for factor in whole.factors.values() for name in factor.node.names())
     inputs = {}
     for factor in encoding.factors.values():
         columns = factor.node.names()

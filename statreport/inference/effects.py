@@ -153,6 +153,9 @@ def nonlinear_columns(design: Design, predictor: Predictor) -> list[int]:
     own = [encoding.factors[name] for name in predictor.factors]
     if not any(factor.width or factor.name == predictor.name for factor in own) or groups_of(design, predictor.name):
         return []
+    if any(len(factor.node.names()) > 1 for factor in own):
+        # Leaving out a term such as I(a * b) would test an interaction, and not a curve.
+        return []
     return [
         column
         for term in predictor.terms

@@ -111,7 +111,7 @@ def notes(view: View) -> list[str]:
         phrases.inference(view),
         f"{tests}." * (not view.shrunk),
         phrases.bootstrap(view),
-        "A curved predictor is shown at its 10th, 25th, 50th, 75th and 90th centiles."
+        "A predictor with no single slope is shown at its 10th, 25th, 50th, 75th and 90th centiles."
         * any(t["kind"] == "contrast" for t in view.predictors.values()),
         "A crude estimate keeps the predictor's own interactions."
         * (_adjusted(view) and not view.shrunk and any(t["modifiers"] for t in view.predictors.values())),

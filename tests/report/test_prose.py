@@ -191,3 +191,14 @@ def test_no_shape_of_model_leaves_a_hole_in_the_text(outcome, terms, options):
     text = " ".join(sections(result).values()) + repr(result)
     assert not re.search(r"\b(None|nan|inf)\b|\(\)|\.\.(?!\.)| [,.] |[{}]", text)
     assert ("95%" in text) <= ("confidence" not in options)
+
+
+def test_a_term_made_of_two_columns_has_crude_estimates_and_is_not_called_a_curve():
+    result = sr.analyze("score ~ x + I(x * age) + copies", SURVEY, bootstrap=0)
+    slope = smf.ols("score ~ I(x * age)", pd.read_csv(SURVEY)).fit().params.iloc[1]
+    rows = [row for row in result.to_dict()["models"][0]["effects"] if row["term"] == "age" and row["crude"]]
+    assert len(rows) == 12
+    for row in rows:
+        assert row["crude"]["estimate"] == pytest.approx(slope * (row["value"] - row["against"]) * row["stratum"]["x"])
+    assert "non-linearity" not in sections(result)["Results"]
+    assert "non-linearity" in sections(sr.analyze("score ~ x + I(x**2)", SURVEY, bootstrap=0))["Results"]

@@ -37,7 +37,7 @@ def _notes(view: View) -> list[str]:
         phrases.sample(view),
         "Each value is the average prediction when every row is given that value of the predictor, and keeps its "
         "others.",
-        "A curved predictor is compared at its quartiles."
+        "A predictor with no single slope is compared at its quartiles."
         * any(
             row["kind"] == "contrast" and view.predictors[row["term"]]["kind"] == "contrast"
             for row in view.model["risks"]
