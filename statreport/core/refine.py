@@ -15,15 +15,17 @@ def refine(
     columns: Array, target: Array, weights: Array, beta: Array, basis: Basis, inverse: Array
 ) -> tuple[Array, float]:
     """Correct `beta` against the raw columns. Returns it with the residual sum of squares."""
-    for _ in range(3):
-        high, low = _residuals(columns, target, beta)
+    # What rounding takes from a large term's coefficient would otherwise return as noise in the small ones.
+    remainder = np.zeros_like(beta)
+    for _ in range(4):
+        high, low = _residuals(columns, target, beta, remainder)
         squares = float(high**2 @ weights)
         high, spill = _product(high, weights)
         low = low * weights + spill
         gradient = np.array([_exact_dot(column, high) + column @ low for column in columns])
         working = basis.working(gradient)
         correction = basis.raw(inverse @ working)
-        beta = beta + correction
+        beta, remainder = _sum(beta, remainder + correction)
         squares = max(squares - float(working @ inverse @ working), 0.0)
         if (np.abs(correction) <= 1e-14 * np.abs(beta)).all():
             break
@@ -50,8 +52,8 @@ def _sum(first: Array, second: Array) -> tuple[Array, Array]:
     return total, (first - (total - part)) + (second - part)
 
 
-def _residuals(columns: Array, target: Array, beta: Array) -> tuple[Array, Array]:
-    high, low = target, np.zeros_like(target)
+def _residuals(columns: Array, target: Array, beta: Array, remainder: Array) -> tuple[Array, Array]:
+    high, low = target, -(remainder @ columns)
     for column, coefficient in zip(columns, beta, strict=True):
         product, error = _product(column, -coefficient)
         high, spill = _sum(high, product)

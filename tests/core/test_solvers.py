@@ -76,12 +76,12 @@ def exact_least_squares(x, y):
     return rows[:, -1].astype(float)
 
 
-@pytest.mark.parametrize(("degree", "noise", "digits"), [(5, 1e7, 10), (9, 1.0, 9)])
-def test_least_squares_keeps_its_digits_on_raw_polynomials(degree, noise, digits):
+@pytest.mark.parametrize(("degree", "noise"), [(5, 1e7), (9, 1.0)])
+def test_least_squares_keeps_its_digits_on_raw_polynomials(degree, noise):
     x = np.vander(np.arange(10.0, 50.0), degree + 1, increasing=True)
     y = x.sum(axis=1) + np.round(np.random.default_rng(2).normal(scale=noise, size=len(x)))
     found = estimates("y ~ .", pd.DataFrame(x[:, 1:]).add_prefix("x").assign(y=y))
-    assert found == pytest.approx(exact_least_squares(x, y), rel=10**-digits)
+    assert found == pytest.approx(exact_least_squares(x, y), rel=1e-13, abs=0)
 
 
 def test_a_large_fit_that_starts_from_a_subsample_is_exact():
