@@ -42,8 +42,9 @@ def cautions(fit: Fit, found: Record, terms: Sequence[Record]) -> Iterator[Findi
         yield note("sparse-cell", f"Some estimates rest on few cases: {listed(named, 4)}. Consider merging levels.")
     if bent := [row["term"] for row in found["linearity"] if row["p_holm"] < STRICT]:
         yield note("non-linear", (
-            f"A straight line fits {name} poorly for {listed(bent)} (Holm-adjusted p < {STRICT}), so its estimate is "
-            f"an average slope. Consider a spline, as in rcs({bent[0]}, 4)."
+            f"A straight line fits {name} poorly for {listed(bent)} (Holm-adjusted p < {STRICT}), so "
+            f"{'each' if len(bent) > 1 else 'its'} estimate is an average slope. Consider a spline, as in "
+            f"rcs({bent[0]}, 4)."
         ))  # fmt: skip
     if found["constant_variance"] < STRICT:
         yield note("unequal-variance", (

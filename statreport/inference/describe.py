@@ -30,10 +30,10 @@ def table_one(design: Design, study: Study, names: list[str]) -> Record:
     sample = design.sample
     by, groups, codes = _grouping(design, study)
     subsets: list[Array | slice] = [slice(None), *(np.flatnonzero(codes == k) for k in range(len(groups)))]
-    variables = []
+    variables, classified = [], {outcome.name for outcome in design.outcomes if outcome.classes}
     for name in [name for name in names if name != by][:MOST_VARIABLES]:
         values = design.categories.get(name, sample.values(name))
-        if kind_of(values) == "number" and np.isin(values[:50], (0, 1)).all() and np.isin(values, (0, 1)).all():
+        if kind_of(values) == "number" and (name in classified or _is_indicator(values)):
             values = as_category(values)
         summarise = _levels if kind_of(values) == "category" else _numbers
         variables.append({"name": name} | summarise(values, sample.weights, sample.cases, subsets))
@@ -45,6 +45,10 @@ def table_one(design: Design, study: Study, names: list[str]) -> Record:
         "variables": variables,
         "omitted": max(0, len(set(names) - {by}) - MOST_VARIABLES),
     }
+
+
+def _is_indicator(values: Array) -> bool:
+    return bool(np.isin(values[:50], (0, 1)).all() and np.isin(values, (0, 1)).all())
 
 
 def _levels(values: Values, weights: Array, cases: Array, subsets: list[Array | slice]) -> Record:

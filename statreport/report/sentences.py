@@ -104,7 +104,7 @@ def _tests(view: View, term: str, effects: list[Record]) -> str:
     return f"The test{'s' * (len(parts) > 1)} gave {listed(parts)}." if parts else ""
 
 
-def predictor_sentences(view: View, term: str, most: int, adjusted: bool = True, tests: bool = True) -> str:
+def predictor_sentences(view: View, term: str, most: int, adjusted: bool = True) -> str:
     """Each comparison if there are at most `most`, and otherwise their range; then the tests."""
     effects = comparisons(view, term)
     if not effects:
@@ -115,7 +115,7 @@ def predictor_sentences(view: View, term: str, most: int, adjusted: bool = True,
         if single
         else _several_sentence(view, term, effects, most, adjusted)
     )
-    return f"{told} {_tests(view, term, effects) * tests}".rstrip()
+    return f"{told} {_tests(view, term, effects)}".rstrip()
 
 
 def risk_texts(row: Record, name: str) -> list[str]:
@@ -174,7 +174,7 @@ def probability_sentence(view: View, term: str) -> str:
         size = numbers.with_limits(risk_texts(row, "risk_difference"), label, unit)
         parts.append(f"{size} for {view.class_name(row['outcome'])}")
     changes = f"by {listed(parts)}" if len(chosen) <= 3 else f"by between {listed(parts)}"
-    return f"The average probability of a class differed, for {view.names.effect(largest)}, {changes}."
+    return f"The estimated average probability of a class differed, for {view.names.effect(largest)}, {changes}."
 
 
 def metric_texts(name: str, record: Record, corrected: bool = False) -> list[str]:

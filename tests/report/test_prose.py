@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
-from support import BIRTHS, SURVEY, TERMS, every_family, mentions
+from scipy.stats import chi2
+from support import BIRTHS, SURVEY, TERMS, every_family, finding, mentions
 
 import statreport as sr
 from statreport.document import Bullets, Heading, Paragraph, Table
@@ -202,3 +203,33 @@ def test_a_term_made_of_two_columns_has_crude_estimates_and_is_not_called_a_curv
         assert row["crude"]["estimate"] == pytest.approx(slope * (row["value"] - row["against"]) * row["stratum"]["x"])
     assert "non-linearity" not in sections(result)["Results"]
     assert "non-linearity" in sections(sr.analyze("score ~ x + I(x**2)", SURVEY, bootstrap=0))["Results"]
+
+
+def test_table_one_counts_an_outcome_coded_one_and_two():
+    frame = pd.read_csv(SURVEY).eval("tired = tired + 1")
+    table = {row[0]: row[1:] for row in rows(sr.analyze("ill + tired ~ x", frame, bootstrap=0), "table1")}
+    assert not any(name.startswith("tired, mean") for name in table)
+    assert table["tired = 2, n (%)"][0].startswith(f"{(frame['tired'] == 2).sum()} (")
+
+
+def test_the_strongest_of_several_noise_predictors_is_told_with_its_test():
+    random = np.random.default_rng(3)
+    frame = pd.DataFrame({"a": random.normal(size=300), "b": random.normal(size=300), "y": random.integers(0, 4, 300)})
+    whole = smf.mnlogit("y ~ a + b", frame).fit(disp=0).llf
+    gain = max(whole - smf.mnlogit(f"y ~ {kept}", frame).fit(disp=0).llf for kept in "ab")
+    summary = sections(sr.analyze("y ~ a + b", frame, family="multinomial", bootstrap=0))["Summary"]
+    check_rounded(re.findall(rf"p\s=\s{NUMBER} for . as a whole", summary), [chi2.sf(2 * gain, 3)])
+
+
+def test_resamples_left_out_of_a_measure_that_is_not_shown_are_not_mentioned():
+    result = sr.analyze("ill + tired ~ x", SURVEY, bootstrap=40)
+    content = result.to_dict()
+    content["models"][0]["outcomes"][0]["metrics"]["calibration_slope"]["left_out"] = 1
+    assert "leaves out" not in sections(sr.Result(content))["Performance"]
+    content["models"][0]["outcomes"][1]["metrics"]["auc"]["left_out"] = 1
+    mentions(sections(sr.Result(content))["Performance"], "leaves out at most 1 resample in which")
+
+
+def test_two_bent_predictors_are_spoken_of_in_the_plural():
+    frame = pd.read_csv(SURVEY).eval("score = score + 3 * x**2 + (age - 45)**2 / 40")
+    mentions(finding(sr.analyze("score ~ x + age", frame, bootstrap=0), "non-linear"), "so each estimate is")

@@ -66,6 +66,7 @@ def array(values: Sequence[Any]) -> Any:
 def even_ticks(low: float, high: float, room: float, across: bool = True) -> Ticks:
     """Round values, as many as fit into `room` inches."""
     size = 10.0 ** math.floor(math.log10((high - low) / 12))
+    ends: Ticks | None = None
     for step in (size * factor for factor in (1, 2, 5, 10, 20, 50, 100, 200, 500)):
         places = [k * step for k in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)]
         decimals = max(0, -math.floor(math.log10(step) + 1e-9))
@@ -75,7 +76,10 @@ def even_ticks(low: float, high: float, room: float, across: bool = True) -> Tic
         needed = (max(map(typeset.width, labels), default=0) + 1.5) * DIGIT if across else 2.2 * LINE
         if len(places) <= 7 and step / (high - low) * room >= needed:
             break
-    return places, labels
+        if len(places) > 1 and (places[-1] - places[0]) / (high - low) * room >= needed:
+            ends = [places[0], places[-1]], [labels[0], labels[-1]]
+    # One tick gives no scale, so the two ends of a finer step are better.
+    return ends if ends and len(places) < 2 else (places, labels)
 
 
 def ratio_ticks(low: float, high: float, room: float, across: bool = True) -> Ticks:

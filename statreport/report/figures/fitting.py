@@ -81,8 +81,8 @@ def distributions(view: View) -> Figure:
 
     caption = (
         "Bootstrap distributions of "
-        f"{'the first ' * (len(shown) == 12)}{view.measures}{'' if view.linear else ', on a log scale'}: the central "
-        f"99% of the finite values, with the estimate (solid line) and its {view.ci} (dashed lines)."
+        f"{'the first 12 ' * (len(shown) == 12)}{view.measures}{'' if view.linear else ', on a log scale'}: the "
+        f"central 99% of the finite values, with the estimate (solid line) and its {view.ci} (dashed lines)."
     )
     return figure("bootstrap", caption, f"Histograms of the resampled {view.measures}.", grid.size, draw)
 

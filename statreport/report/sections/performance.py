@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 
 from statreport.document import Block, Column, Row, Table
+from statreport.errors import counted
 from statreport.report import numbers, phrases, sentences
 from statreport.report.figures import fit
 from statreport.report.names import Record
 from statreport.report.view import View, limits_of, pointing
 
 TITLE = "Performance"
+PER_OUTCOME = ("auc", "brier", "r2_mcfadden")
 
 
 def _cell(name: str, record: Record, corrected: bool = False) -> str:
@@ -21,12 +23,12 @@ def blocks(view: View) -> Iterator[Block]:
         return
     if told := sentences.performance_sentence(view):
         yield pointing(told, "performance")
-    records = [record for outcome in view.model["outcomes"] for record in outcome["metrics"].values()]
+    shown = [name for name in (PER_OUTCOME if view.several else phrases.METRICS) if name in view.outcome["metrics"]]
+    records = [outcome["metrics"][name] for outcome in view.model["outcomes"] for name in shown]
     corrected = any(record["corrected"] is not None for record in records)
     kinds = ["Apparent", "On outer folds" if view.model["tuning"] else "Corrected for optimism"][: 1 + corrected]
     ci = f" ({view.ci})" * bool(view.model["bootstrap"])
     if view.several:
-        shown = [name for name in ("auc", "brier", "r2_mcfadden") if name in view.outcome["metrics"]]
         pairs = [(name, bool(second)) for name in shown for second in range(len(kinds))]
         columns = [
             Column("Outcome", numeric=False),
@@ -77,7 +79,10 @@ def _notes(view: View, records: list[Record]) -> Iterator[str]:
             "corrected interval is the resampled spread, centred on the corrected value."
         )
         if left_out := max(record.get("left_out", 0) for record in records):
-            yield f"Up to {left_out:,} resamples that were separated or incomplete were left out of the correction."
+            yield (
+                f"A correction leaves out at most {counted(left_out, 'resample')} in which the fit was separated or "
+                "incomplete, or the measure had no value."
+            )
     if "too few resamples" in corrections:
         yield "No correction is given where most resamples were separated or incomplete."
     if "outer folds" in corrections:

@@ -32,7 +32,7 @@ def blocks(view: View) -> Iterator[Block]:
     if view.shrunk and view.predictors and not any(row["standardized"] for row in view.model["coefficients"]):
         parts.append("The penalty shrank every coefficient to zero.")
     elif term and not (why and sentences.no_fit_shown(view)):
-        parts += [why, sentences.predictor_sentences(view, term, 3, tests=not why or view.several)]
+        parts += [why, sentences.predictor_sentences(view, term, 3)]
         risks = view.rows("marginal", view.outcome["outcome"], term)
         if view.family == "multinomial":
             parts.append(sentences.probability_sentence(view, term))
