@@ -215,10 +215,11 @@ def test_table_one_counts_an_outcome_coded_one_and_two():
 def test_the_strongest_of_several_noise_predictors_is_told_with_its_test():
     random = np.random.default_rng(3)
     frame = pd.DataFrame({"a": random.normal(size=300), "b": random.normal(size=300), "y": random.integers(0, 4, 300)})
-    whole = smf.mnlogit("y ~ a + b", frame).fit(disp=0).llf
-    gain = max(whole - smf.mnlogit(f"y ~ {kept}", frame).fit(disp=0).llf for kept in "ab")
+    peer = smf.mnlogit("y ~ a + b", frame).fit(disp=0)
+    slopes, covariance = peer.params.to_numpy(), peer.cov_params().to_numpy()
+    wald = max(slopes[k] @ np.linalg.solve(covariance[k::3, k::3], slopes[k]) for k in (1, 2))
     summary = sections(sr.analyze("y ~ a + b", frame, family="multinomial", bootstrap=0))["Summary"]
-    check_rounded(re.findall(rf"p\s=\s{NUMBER} for . as a whole", summary), [chi2.sf(2 * gain, 3)])
+    check_rounded(re.findall(rf"p\s=\s{NUMBER} for . as a whole", summary), [chi2.sf(wald, 3)])
 
 
 def test_resamples_left_out_of_a_measure_that_is_not_shown_are_not_mentioned():
@@ -233,3 +234,12 @@ def test_resamples_left_out_of_a_measure_that_is_not_shown_are_not_mentioned():
 def test_two_bent_predictors_are_spoken_of_in_the_plural():
     frame = pd.read_csv(SURVEY).eval("score = score + 3 * x**2 + (age - 45)**2 / 40")
     mentions(finding(sr.analyze("score ~ x + age", frame, bootstrap=0), "non-linear"), "so each estimate is")
+
+
+@pytest.mark.parametrize(
+    ("terms", "said"),
+    [("x", "the path of the coefficient."), (f"{TERMS} + copies + weight", "7 largest coefficients (in grey")],
+)
+def test_the_caption_accounts_for_every_coefficient_path(terms, said):
+    result = sr.analyze(f"score ~ {terms}", SURVEY, penalty="ridge", bootstrap=0)
+    mentions(result._composed[1]["tuning"].caption, said)

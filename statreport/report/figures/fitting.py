@@ -55,10 +55,12 @@ def tuning(view: View) -> Figure:
         if legend:
             canvas.legend(grid.size[1], legend)
 
+    drawn = "path of the coefficient" if len(paths) == 1 else f"paths of the {len(paths)} largest coefficients"
+    unnamed = f" (in grey after the first {NAMED_PATHS})" * (len(paths) > NAMED_PATHS)
     caption = (
-        f"Cross-validated {found['measure']}, with one standard error, and the paths of the {len(paths)} largest "
-        f"coefficients. The solid vertical line is the chosen alpha ({plain(view.model['alpha'], 3)}), and the dashed "
-        f"one is the largest within one standard error of it ({plain(found['alpha_one_se'], 3)})."
+        f"Cross-validated {found['measure']}, with one standard error, and the {drawn}{unnamed}. The solid vertical "
+        f"line is the chosen alpha ({plain(view.model['alpha'], 3)}), and the dashed one is the largest within one "
+        f"standard error of it ({plain(found['alpha_one_se'], 3)})."
     )
     alt = "Line charts of the cross-validated loss and of the coefficients against the penalty's strength."
     return figure("tuning", caption, alt, (WIDTH, grid.size[1] + legend_height(legend)), draw)
