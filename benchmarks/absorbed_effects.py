@@ -37,5 +37,8 @@ def run():
     if not has_r("fixest"):
         return
     frame = panel(1_000_000, 100_000, 20)
-    yield _beside_fixest(f"100,000 + 20 absorbed levels, 1,000,000 x {COLUMNS}", frame, '"iid"')
-    yield _beside_fixest("the same, clustered by the 100,000", frame, "~firm", cluster="firm")
+    yield _beside_fixest(f"100,000 + 20 absorbed levels, 1,000,000 x {COLUMNS}", frame, '"iid"', covariance="model")
+    clustered = _beside_fixest("the same, clustered by the 100,000", frame, "~firm", cluster="firm", covariance="model")
+    yield clustered
+    ours, _ = fastest(lambda: sr.fit(FORMULA, frame, workers=1).coefficients, 5, process_time)
+    yield Ratio("the same, with the default jackknife", "R's `fixest`, plain sandwich", ours, clustered.theirs, "<= 3")

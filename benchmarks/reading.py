@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 from time import process_time
 
+import numpy as np
 import pandas as pd
 from common import Ratio, agree, fastest_in_turn, generated
 
@@ -26,6 +27,22 @@ def _time(path):
     return Ratio("`fit` from a CSV, 300,000 x 21", "`pandas.read_csv`, then `fit`", ours, theirs, "<= 1.5")
 
 
+def _dates(path, spelling):
+    frame = generated(300_000, 1).round(6)
+    seconds = np.random.default_rng(0).integers(10**8, size=len(frame))
+    frame["seen"] = (pd.Timestamp("2020-01-01") + pd.to_timedelta(seconds, "s")).strftime(spelling)
+    frame.to_csv(path, index=False)
+    formula = "y ~ x0 + years(seen)"
+    works = [
+        lambda: sr.fit(formula, path, workers=1),
+        lambda: sr.fit(formula, pd.read_csv(path, parse_dates=["seen"], date_format=spelling), workers=1),
+    ]
+    ours, theirs = fastest_in_turn(works, clock=process_time)
+    agree("the dates", works[0]().coefficients["estimate"] - works[1]().coefficients["estimate"], 1e-10)
+    work = f"`fit` from a CSV, 300,000 date-times such as {frame['seen'][0]}"
+    return Ratio(work, "`pandas.read_csv`, told their format, then `fit`", ours, theirs, "<= 2")
+
+
 def _memory(path):
     frame = generated(5_000, 4_999).round(4)
     answers = []
@@ -41,5 +58,7 @@ def _memory(path):
 def run():
     with tempfile.TemporaryDirectory() as folder:
         yield _time(Path(folder) / "data.csv")
+        for spelling in ("%Y-%m-%d %H:%M:%S", "%d/%m/%Y %H:%M"):
+            yield _dates(Path(folder) / "data.csv", spelling)
         if sys.platform == "linux":
             yield _memory(Path(folder) / "data.csv")

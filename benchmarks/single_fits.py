@@ -59,7 +59,19 @@ def _logit():
     )
 
 
+def _linear(columns):
+    frame = generated(1_000_000, columns)
+    frame["y"] += np.random.default_rng(3).normal(size=len(frame))
+    work = f"one linear model with the default errors, 1,000,000 x {columns}"
+    ours, table = fastest(lambda: _ours(frame))
+    x = frame.drop(columns="y")
+    theirs, errors = fastest(lambda: sm.OLS(frame["y"], sm.add_constant(x)).fit(cov_type="HC3").bse)
+    agree(work, table["std_error"].to_numpy() / errors.to_numpy() - 1, 1e-8)
+    return Ratio(work, "statsmodels with HC3", ours, theirs, ">= 1")
+
+
 def run():
     yield from _logit()
+    yield from map(_linear, (3, 20))
     work = "one multinomial, 200,000 x 20, 5 classes"
     yield _beside_statsmodels(work, generated(200_000, 20, 5), sm.MNLogit, ">= 5", family="multinomial", baseline=0)[0]

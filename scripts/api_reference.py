@@ -23,7 +23,8 @@ def call(function: Callable[..., Any]) -> str:
     plain = type(function)(function.__code__, {}, None, function.__defaults__, function.__closure__)
     plain.__kwdefaults__ = function.__kwdefaults__
     signature = inspect.signature(plain)
-    return str(signature.replace(parameters=[own for own in signature.parameters.values() if own.name != "self"]))
+    parameters = [parameter for name, parameter in signature.parameters.items() if name != "self"]
+    return str(signature.replace(parameters=parameters))
 
 
 def prose(docstring: str | None) -> str:

@@ -5,18 +5,20 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-import option_types
+import option_stubs
 
 ROOT = Path(__file__).parent.parent
 
 
 def contents() -> Iterator[tuple[Path, str]]:
-    path = ROOT / "statreport/options.py"
+    path = ROOT / "statreport/study/option_types.py"
     formatter = [sys.executable, "-m", "ruff", "format", "--stdin-filename", str(path)]
-    yield path, subprocess.check_output(formatter, input=option_types.source(), encoding="utf-8")
+    yield path, subprocess.check_output(formatter, input=option_stubs.source(), encoding="utf-8")
     import api_reference  # only now, since the public functions import the file above
+    import reference_list
 
     yield ROOT / "docs/api.md", api_reference.text()
+    yield ROOT / "docs/references.md", reference_list.text()
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import tomllib
 from pathlib import Path
 
 project = tomllib.loads((Path(__file__).parent.parent / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-extras = [own for name, own in project["optional-dependencies"].items() if name not in ("dev", "bench")]
+extras = [extra for name, extra in project["optional-dependencies"].items() if name not in ("dev", "bench")]
 for requirements in (project["dependencies"], *extras):
     for requirement in requirements:
         if bounded := re.fullmatch(r"([\w-]+)(?:\[.*\])?>=(.+)", requirement):

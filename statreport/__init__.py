@@ -7,10 +7,10 @@ from statreport.errors import StatReportError
 from statreport.version import __version__
 
 if TYPE_CHECKING:
-    from statreport.adopting.refitting import from_statsmodels
+    from statreport.adopting.taking_over import from_statsmodels
+    from statreport.analysis.coefficient_bootstrap import Bootstrap
     from statreport.analysis.comparing import compare
-    from statreport.analysis.whole_study import analyze
-    from statreport.bootstrap import Bootstrap
+    from statreport.analyzing import analyze
     from statreport.folder.running import run
     from statreport.model import Model, fit
     from statreport.result import Result, load
@@ -30,13 +30,13 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Bootstrap": "bootstrap",
+    "Bootstrap": "analysis.coefficient_bootstrap",
     "Model": "model",
     "Result": "result",
-    "analyze": "analysis.whole_study",
+    "analyze": "analyzing",
     "compare": "analysis.comparing",
     "fit": "model",
-    "from_statsmodels": "adopting.refitting",
+    "from_statsmodels": "adopting.taking_over",
     "load": "result",
     "run": "folder.running",
 }

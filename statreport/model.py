@@ -9,29 +9,47 @@ from typing import Any, Unpack
 import numpy as np
 import pandas as pd
 
-from statreport.bootstrap import Bootstrap, bootstrap_coefficients
+from statreport.analysis.carrying_out import fit_findings
+from statreport.analysis.coefficient_bootstrap import Bootstrap, bootstrap_coefficients
+from statreport.analysis.doubts.made_columns import ask_about_made_columns
+from statreport.analysis.doubts.offsets import ask_about_offsets
+from statreport.analysis.doubts.settling import with_settled_rows
+from statreport.analysis.specifying import specify
+from statreport.analysis.withholding import Identifiers
 from statreport.core.arrays import Array
+from statreport.data.designs.study_labels import resolve_labels
+from statreport.data.reading.codebook import with_codebook_checked
 from statreport.data.reading.sources import Data
-from statreport.data.study_labels import resolve_labels
 from statreport.data.values import require_level
 from statreport.errors import StatReportError, nearest
-from statreport.fitted import Fitted
-from statreport.inference.estimates.chosen_test import chosen_test
-from statreport.inference.estimates.coefficients import adjust_across_outcomes, coefficient_records
-from statreport.inference.estimates.covariance_table import covariance_table
-from statreport.inference.estimates.estimates import Estimates
-from statreport.inference.estimates.new_rows import profile_difference
-from statreport.inference.estimates.own_rows import OwnRows, own_rows
-from statreport.inference.estimates.prediction import Predictions
-from statreport.inference.finding_labels import finding_labels
-from statreport.inference.fitting.solving import history_of
-from statreport.inference.margins.chosen import chosen_margins
-from statreport.inference.performance.apparent import apparent_metrics
-from statreport.inference.workers import Progress, Workers
-from statreport.keywords import takes_options
-from statreport.options import FitOptions
-from statreport.specification import specify
-from statreport.study import NO_BOOTSTRAP_OF_IMPUTATIONS, level_text, make_study
+from statreport.estimates.estimates import Estimates, Intervals
+from statreport.estimates.fitted_rows import FittedRows, fitted_rows
+from statreport.estimates.likelihood.maximum import likelihood_of
+from statreport.estimates.new_rows import profile_difference
+from statreport.estimates.prediction import Predictions
+from statreport.estimates.shortlist import shortlist
+from statreport.findings.telling import Remarks, tell
+from statreport.fitting.estimators import estimate, estimator_of
+from statreport.fitting.likelihood.solving import history_of
+from statreport.questions.coefficients.coefficient_rows import (
+    adjust_across_outcomes,
+    coefficient_records,
+    covariance_table,
+)
+from statreport.questions.diagnostics.diagnostic_question import DiagnosticQuestion, diagnose
+from statreport.questions.finding_labels import finding_labels
+from statreport.questions.joint_tests.chosen_test import chosen_test
+from statreport.questions.margins.chosen_margins import chosen_margins
+from statreport.questions.performance.metrics import apparent_metrics
+from statreport.questions.question import require_offered
+from statreport.questions.registry import cautions
+from statreport.results.capabilities import Capability
+from statreport.study.conflicts import NO_BOOTSTRAP_OF_IMPUTATIONS
+from statreport.study.keywords import takes_options
+from statreport.study.option_types import FitOptions
+from statreport.study.spellings import level_text
+from statreport.study.user_input import make_study
+from statreport.system.workers import Progress, Workers
 
 BOOTSTRAP_OPTIONS = ("seed", "workers", "scheduler", "confidence", "bootstrap_method", "bootstrap_fraction")
 ESTIMATE_COLUMNS = ("estimate", "std_error", "lower", "upper", "p_value", "status")
@@ -52,19 +70,24 @@ def fit(formula: str, data: Data, *, progress: Progress | None = None, **options
     if study.models:
         raise StatReportError("fit takes one model. For several, use analyze or compare.")
     study.refuse_further_analyses("fit")
+    study = with_codebook_checked(study, data)
     workers = Workers(study.workers, study.scheduler, progress)
-    return Model(Fitted.of(specify(data, study, workers)[0], workers))
+    models = specify(data, study, workers)
+    ask_about_offsets(models[0])
+    [model], _ = with_settled_rows(models, study, data, lambda study: specify(data, study, workers))
+    return Model(estimate(model, workers))
 
 
 class Model:
     """Made by `fit`."""
 
-    def __init__(self, fitted: Fitted) -> None:
-        self._fitted = fitted
-        self._first = fitted.outcomes[0]
-        self._design = fitted.problem.design
-        self._study = fitted.problem.study
-        self._measure = fitted.problem.family.measure
+    def __init__(self, outcomes: Sequence[Estimates]) -> None:
+        self._outcomes = outcomes
+        self._first = outcomes[0]
+        self._model = self._first.model
+        self._design = self._model.design
+        self._study = self._model.study
+        self._measure = estimator_of(self._model).measure(self._model)
 
     @property
     def family(self) -> str:
@@ -79,17 +102,26 @@ class Model:
     @property
     def alpha(self) -> float | None:
         """The strength of the penalty, if there is one."""
-        return self._fitted.alpha
+        return likelihood_of(self._first).alpha if self._first.shrunk else None
 
     @cached_property
     def findings(self) -> list[dict[str, Any]]:
-        """Notes and warnings, as in results.json."""
-        labels = finding_labels(self._fitted.problem, {}, {})
+        """The notes and warnings that `analyze` gives of this model without a bootstrap, as in results.json."""
+        labels = finding_labels(self._model, {}, {})
         with suppress(StatReportError):  # a fit has no use for labels, so a wrong one must not stop it
             given = resolve_labels([self._design], self._study.labels)
-            labels = finding_labels(self._fitted.problem, given, resolve_labels([self._design], self._study.phrases))
-        found = [*self._design.sample.findings, *self._design.findings, *self._fitted.findings()]
-        return [finding.worded(labels).model_dump() for finding in found]
+            labels = finding_labels(self._model, given, resolve_labels([self._design], self._study.phrases))
+        findings = [*self._design.sample.history.findings, *self._design.findings, *fit_findings(self._outcomes)]
+        for estimates, known in self._known:
+            findings += diagnose(estimates, known)[1] if DiagnosticQuestion.needs <= estimates.offers else []
+            findings += cautions(estimates)
+        withheld = Identifiers.of([self._model]).nameable
+        return [finding.model_dump(exclude={"analyses"}) for finding in tell([Remarks(findings, labels)], [], withheld)]
+
+    @cached_property
+    def _known(self) -> list[tuple[Estimates, Intervals]]:
+        nothing = np.zeros((0, self._first.width))
+        return [(estimates, estimates.coefficients(nothing)) for estimates in self._outcomes]
 
     @property
     def coefficients(self) -> pd.DataFrame:
@@ -98,9 +130,8 @@ class Model:
 
     @cached_property
     def _coefficients(self) -> pd.DataFrame:
-        nothing = np.zeros((0, self._first.beta.shape[1]))
-        records = [row for own in self._fitted.outcomes for row in coefficient_records(own, own.coefficients(nothing))]
-        if len(self._fitted.outcomes) > 1:
+        records = [row for estimates, known in self._known for row in coefficient_records(estimates, known)]
+        if len(self._outcomes) > 1:
             adjust_across_outcomes(records, lambda row: (row.term, row.level))
         columns = [*COEFFICIENT_COLUMNS, "fmi"] if len(self._first.sets) > 1 else COEFFICIENT_COLUMNS
         frame = _frame([{name: getattr(record, name) for name in columns} for record in records])
@@ -117,12 +148,13 @@ class Model:
 
     @cached_property
     def _metrics(self) -> dict[str, float]:
-        return apparent_metrics(self._fitted.outcomes)
+        require_offered([Capability.LIKELIHOOD], self._first.offers, "metrics", self._measure)
+        return apparent_metrics(self._outcomes)
 
     @property
     def covariance(self) -> pd.DataFrame:
         """Of the coefficients, in their order and labelled as "race[Black]"; NaN where there is no standard error."""
-        return covariance_table(self._fitted.outcomes)
+        return covariance_table(self._outcomes)
 
     @property
     def fitted(self) -> Any:
@@ -131,16 +163,16 @@ class Model:
         A Cox model's is the number of events expected in the row's follow-up, and a matched model's the chance of
         being a case of its set. Imputed sets are averaged.
         """
-        return self._own_rows.fitted.copy()
+        return self._fitted_rows.fitted.copy()
 
     @property
     def residuals(self) -> Any:
         """Observed less `fitted`. Under cbind() both are shares of the row's trials."""
-        return self._own_rows.residuals.copy()
+        return self._fitted_rows.residuals.copy()
 
     @cached_property
-    def _own_rows(self) -> OwnRows:
-        return own_rows(self._fitted.outcomes)
+    def _fitted_rows(self) -> FittedRows:
+        return fitted_rows(self._outcomes)
 
     def test(self, terms: str | Sequence[str]) -> "pd.Series[Any]":
         """The test that all coefficients of some terms are zero, by the method of the report's own p-values.
@@ -151,24 +183,29 @@ class Model:
         Returns:
             `statistic`, `df`, `p_value` and `method`; `df_denominator`, if it is an F test; and perhaps a `note`.
         """
-        return chosen_test(self._fitted.outcomes, terms)
+        return chosen_test(self._outcomes, terms)
 
     @property
     def history(self) -> pd.DataFrame:
         """The objective at each iteration of the solver, from iteration 0; with several outcomes, their sum."""
-        histories = [history_of(estimates.fit) for estimates in self._fitted.outcomes]
+        require_offered([Capability.LIKELIHOOD], self._first.offers, "history", self._measure)
+        histories = [history_of(likelihood_of(estimates)) for estimates in self._outcomes]
         length = max(map(len, histories))
         objective = np.sum([np.pad(history, (0, length - len(history)), "edge") for history in histories], axis=0)
         return pd.DataFrame({"iteration": np.arange(length), "objective": objective})
 
-    def predict(self, data: Data, scale: str = "response") -> pd.DataFrame:
+    def predict(
+        self, data: Data, scale: str = "response", *, top: int | str | None = None, by: str | None = None
+    ) -> pd.DataFrame:
         """Predictions with their confidence intervals, and for classes the most probable.
 
         Args:
             data: The new rows, in any form that `fit` takes.
             scale: "response", or "link" for the linear predictor.
+            top: Keep the rows that rank highest, in that order: a number of them, or a percentage such as "20%".
+            by: The predicted column to rank by. By default the risk, rate or mean; classes need one, such as "p_Yes".
         """
-        return Predictions.of(self._fitted.outcomes, whole=True).predict(data, self._study, scale)
+        return shortlist(Predictions.of(self._outcomes, whole=True).predict(data, self._study, scale), top, by)
 
     def contrast(
         self, profile_a: Mapping[str, Any], profile_b: Mapping[str, Any], *, baseline: Any = None
@@ -196,8 +233,7 @@ class Model:
             baseline: For an outcome of several classes, the one that the others are compared with.
         """
         if not self._measure.ratio:
-            model = self._first.family.measure.model
-            raise StatReportError(f"There are no ratios in {model}. Use coefficients, or contrast.")
+            raise StatReportError(f"There are no ratios in {self._measure.model}. Use coefficients, or contrast.")
         encoding = self._design.encoding
         names = encoding.names[encoding.intercept :]
         steps = [self._design.increments.get(term, 1.0) if level is None else 1.0 for term, level in names]
@@ -219,15 +255,16 @@ class Model:
             at: A value, or a list of them, for each predictor that every row is given.
             by: Variables of the model, within each of whose groups the effects are averaged.
         """
-        return chosen_margins(self._fitted.outcomes, terms, at, by)
+        ask_about_made_columns(self._model)  # the coefficients are right, but these effects would not be
+        return chosen_margins(self._outcomes, terms, at, by)
 
     def _contrasts(self, rows: Array, labels: list[dict[str, Any]], steps: list[float], baseline: Any) -> pd.DataFrame:
         records = []
-        for estimates in self._fitted.outcomes:
+        for estimates in self._outcomes:
             equations, mixing = self._equations(estimates, baseline)
-            found = estimates.contrasts(rows, mixing)
+            known = estimates.contrasts(rows, mixing)
             for vector, equation in enumerate(equations):
-                records += [equation | label | vars(found.at(vector, index)) for index, label in enumerate(labels)]
+                records += [equation | label | vars(known.at(vector, index)) for index, label in enumerate(labels)]
         frame = _frame(records)
         if self._measure.ratio and records:
             for name, column in (("ratio", "estimate"), ("ratio_lower", "lower"), ("ratio_upper", "upper")):
@@ -236,7 +273,7 @@ class Model:
 
     def _equations(self, estimates: Estimates, baseline: Any) -> tuple[list[dict[str, Any]], Array | None]:
         """What names each equation, and how they are mixed from the fitted ones."""
-        if self._measure.kind != "classes":
+        if Capability.CLASS_EQUATIONS not in estimates.offers:
             if baseline is not None:
                 raise StatReportError("baseline chooses among the classes of a multinomial model. Leave it out.")
             return [{"outcome": name} for name in estimates.names], None
@@ -271,15 +308,15 @@ class Model:
             raise StatReportError("A bootstrap needs at least one resample. Ask for 2,000, say.")
         table = self.coefficients[["outcome", "term", "level", "estimate"]]
         workers = Workers(study.workers, study.scheduler, progress)
-        return bootstrap_coefficients(self._fitted.outcomes, table, study, workers)
+        return bootstrap_coefficients(self._outcomes, table, study, workers)
 
     def _summary(self) -> tuple[list[str], pd.DataFrame]:
         study = self._study
         outcome = self._first.outcome
         facts = [f"{self.family} model", f"n = {self.n:,}"]
-        if len(self._fitted.outcomes) == 1 and outcome.event is not None:
+        if len(self._outcomes) == 1 and outcome.event is not None:
             facts.append(f"event {outcome.event}")
-        if self._measure.kind == "classes":
+        if Capability.CLASS_EQUATIONS in self._first.offers:
             facts.append(f"baseline {outcome.classes[0]}")
         if study.strata:
             facts.append(f"survey with strata {study.strata}")
@@ -289,7 +326,7 @@ class Model:
             facts.append(f"alpha = {self.alpha:.4g}")
         if len(self._first.sets) > 1:
             facts.append(f"{len(self._first.sets)} imputations, {study.confidence * 100:g}% intervals by Rubin's rules")
-        elif method := self._first.fit.method:
+        elif method := self._first.method:
             facts.append(f"{study.confidence * 100:g}% {method} intervals")
         lines = [f"{study.formula}", ", ".join(facts)]
         lines += [f"Warning: {finding['message']}" for finding in self.findings if finding["severity"] == "warning"]

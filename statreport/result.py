@@ -1,10 +1,9 @@
 """Everything that a report holds, and the ways to get it out."""
 
-import html
 import json
 import operator
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property, reduce
 from pathlib import Path
@@ -12,34 +11,60 @@ from typing import TYPE_CHECKING, Any, cast
 
 from pydantic import ValidationError
 
-from statreport.document import Document, Figure, Table
 from statreport.errors import StatReportError, nearest, quoted
-from statreport.render import spreadsheet, terminal
+from statreport.render import notebook, spreadsheet, terminal
 from statreport.render.console import for_console
 from statreport.render.formats import FORMATS, PICTURES, render
 from statreport.report import tidy
 from statreport.report.compose import compose
-from statreport.results.migrations import RESULTS_FORMAT, migrate
-from statreport.results.study import Results
-from statreport.stored import check_format, read_bytes, to_json
-from statreport.writing import settle, write_files
+from statreport.results.study_records import Results
+from statreport.storage.migrations import RESULTS_FORMAT, migrate
+from statreport.storage.results_file import ALWAYS_WRITTEN, check_format, to_json
+from statreport.system.paths import read_bytes, user_path
+from statreport.system.writing import settle, write_named
+from statreport.text.document import Document, Figure, Table
 
 if TYPE_CHECKING:
     import matplotlib.figure
     import pandas as pd
 
+    from statreport.model import Model
+
 PARTS = {"format", "findings", "models", "study", "data"}
 """What tells results from other JSON."""
+NO_MODEL = 'This study has no formula, and so no model. Give it one, such as "y ~ x", and run it again.'
 
 
 class Result:
     """Made by `analyze`, `run` and `load`."""
 
-    def __init__(self, results: Results, inputs: Sequence[Path] = (), source: Path | None = None) -> None:
+    def __init__(
+        self,
+        results: Results,
+        inputs: Sequence[Path] = (),
+        source: Path | None = None,
+        models: Mapping[str, "Model"] | None = None,
+    ) -> None:
         """`inputs` are files that saving must not overwrite. `source` is the file that the results were read from."""
         self._results = results
         self._inputs = list(inputs)
         self._source = source
+        self._models = dict(models or {})
+
+    @property
+    def models(self) -> dict[str, "Model"]:
+        """The fitted model of each column and outcome, by name, the main one first.
+
+        They hold the analysed rows, so a result that was loaded or unpickled has none.
+        """
+        if not self._results.models:
+            raise StatReportError(NO_MODEL)
+        if not self._models:
+            raise StatReportError(
+                "Stored results hold no rows, and so no fitted models. Run the study again, or to predict from them, "
+                "use statreport predict."
+            )
+        return dict(self._models)
 
     def to_dict(self) -> dict[str, Any]:
         """The content of results.json."""
@@ -53,15 +78,16 @@ class Result:
             for finding in self._results.findings
         ]
 
-    def table(self, name: str = "coefficients") -> "pd.DataFrame":
+    def table(self, name: str | None = None) -> "pd.DataFrame":
         """A tidy table, with numbers as numbers; or else one of the report's own tables, as text.
 
         Args:
             name: Any that `save` takes, such as "coefficients", "effects", "margins" or "table1". A tidy table that
-                does not apply to the model is empty.
+                does not apply to the model is empty. By default the coefficients, or without a formula, Table 1.
         """
         import pandas as pd
 
+        name = name or self._main_table
         with self._intact():
             if name in tidy.NAMES:
                 header, rows = tidy.table(self._results, name)
@@ -76,7 +102,7 @@ class Result:
             name: Any that `save` takes, such as "forest".
         """
         with self._intact():
-            return self._display(name, Figure).drawing()
+            return notebook.with_picture(self._display(name, Figure).drawing())
 
     def save(self, path: str | os.PathLike[str], *, table: str | None = None, figure: str | None = None) -> Path:
         """Write the report, or one table or figure of it, in the format of the path's suffix.
@@ -84,15 +110,17 @@ class Result:
         Args:
             path: The file to write. A report or table may be html, md, docx, pdf, tex or csv, and a figure svg, png
                 or pdf; json gives results.json. The figures of Markdown and LaTeX go into a folder beside it.
+                An existing file is replaced, and keeps its permissions; a link or a pipe is written through.
             table: The name of the one table to write, such as "estimates".
             figure: The name of the one figure to write, such as "forest".
 
         Returns:
             The path.
         """
-        path = Path(path)
+        path = user_path(path)
         folder = "figures" if path.stem == "report" else f"{path.stem}-figures"
-        write_files(path.parent, self._files(path.name, folder, table, figure), self._inputs)
+        files = self._files(path.name, folder, table, figure)
+        write_named(path, files.pop(path.name), self._inputs, files)
         return path
 
     def _files(
@@ -111,8 +139,9 @@ class Result:
         with self._intact():
             if suffix == "json":
                 return {name: (to_json(self.to_dict()) + "\n").encode(errors="replace")}
-            if suffix == "csv" and (table or "coefficients") in tidy.NAMES:
-                return {name: spreadsheet.to_csv(*tidy.table(self._results, table or "coefficients"))}
+            table = table or (self._main_table if suffix == "csv" else None)
+            if suffix == "csv" and table and table in tidy.NAMES:
+                return {name: spreadsheet.to_csv(*tidy.table(self._results, table))}
             document = self._composed[0]
             if figure:
                 return {name: self._display(figure, Figure).image(suffix)}
@@ -122,6 +151,10 @@ class Result:
                     return {name: spreadsheet.to_csv(*spreadsheet.flattened(chosen))}
                 document = Document("", [], [chosen], document.templates)
             return render(document, suffix, name, figures)
+
+    @property
+    def _main_table(self) -> str:
+        return "coefficients" if self._results.models else "table1"
 
     @cached_property
     def _composed(self) -> tuple[Document, dict[str, Table | Figure]]:
@@ -147,22 +180,19 @@ class Result:
             raise _damaged(self._source, "a value in it is missing or of the wrong kind") from failure
 
     def __getstate__(self) -> dict[str, Any]:
-        """The document holds drawing functions, and is composed again when it is needed."""
-        return {name: value for name, value in vars(self).items() if name != "_composed"}
+        """The document holds drawing functions, and is composed again when it is needed. The models hold rows."""
+        return {name: value for name, value in vars(self).items() if name != "_composed"} | {"_models": {}}
 
     def __repr__(self) -> str:
         with self._intact():
             document, displays = self._composed
-            main = displays.get("estimates") or displays.get("coefficients")
+            main = displays.get("estimates") or displays.get("coefficients") or displays.get("table1")
             if not isinstance(main, Table):
                 return for_console(terminal.opening(document))
             return for_console(f"{terminal.opening(document)}\n\n{terminal.table(main)}")
 
     def _repr_html_(self) -> str:
-        """In a frame, so that the report's style stays out of the notebook."""
-        page = self._files("report.html")["report.html"].decode()
-        style = "width: 100%; height: 46rem; border: 0"
-        return f'<iframe sandbox title="Report" style="{style}" srcdoc="{html.escape(page)}"></iframe>'
+        return notebook.framed(self._files("report.html")["report.html"].decode())
 
 
 def _damaged(path: Path, fault: str) -> StatReportError:
@@ -175,7 +205,8 @@ def load(path: str | os.PathLike[str]) -> Result:
     Args:
         path: The file or the folder, written by this release or an earlier one. The data are not needed.
     """
-    path = Path(path) / "results.json" if os.path.isdir(path) else Path(path)
+    path = user_path(path)
+    path = path / "results.json" if os.path.isdir(path) else path
     settle(path.parent)
     remedy = "Name a results.json that statreport wrote. If this was one, it is damaged: run the study again."
     try:
@@ -187,20 +218,23 @@ def load(path: str | os.PathLike[str]) -> Result:
         check_format(content["format"], RESULTS_FORMAT, str(path))
     if not isinstance(content, dict) or not set(content) >= PARTS:
         raise StatReportError(f"{path} does not hold statreport's results. {remedy}")
-    result = Result(_typed(content, path), [path.resolve()], path)
-    if result._results.versions.get("statreport") == "0.1.0":
-        with result._intact():
-            _write_out_equations(result._results)
-    return result
+    return Result(_typed(content, path), [path.resolve()], path)
 
 
 def _typed(content: dict[str, Any], path: Path) -> Results:
-    from statreport.families import FAMILIES
+    from statreport.data.designs.written_out import written_out
+    from statreport.data.encoding import Encoding
+    from statreport.families.choice import FAMILIES
 
     try:
-        content = migrate(content, lambda name: FAMILIES[name].measure)
-    except (LookupError, TypeError, AttributeError):
+        content = migrate(
+            content, lambda name: FAMILIES[name].measure, lambda stored: written_out(Encoding.from_dict(stored))
+        )
+        lost = [key for model in content["models"] for key in sorted(ALWAYS_WRITTEN - model.keys())]
+    except (LookupError, TypeError, AttributeError, ValueError, StatReportError):
         raise _damaged(path, "a value in it is missing or of the wrong kind") from None
+    if lost:
+        raise _damaged(path, f'a model lacks "{lost[0]}"')
     try:
         return Results.model_validate(content)
     except ValidationError as failure:
@@ -212,12 +246,3 @@ def _typed(content: dict[str, Any], path: Path) -> Results:
         *parents, key = error["loc"]
         del reduce(operator.getitem, parents, cast(Any, content))[key]
     return Results.model_validate(content)
-
-
-def _write_out_equations(results: Results) -> None:
-    """Release 0.1.0 stored only what they follow from."""
-    from statreport.data.encoding import Encoding
-    from statreport.data.written_out import written_out
-
-    for model in results.models:
-        model.stored.written_out = written_out(Encoding.from_dict(model.stored.encoding))

@@ -2,10 +2,13 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+
+from statreport.analysis.carrying_out import fit_findings
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
@@ -18,9 +21,12 @@ except ImportError as failure:
     ) from failure
 
 from statreport.core.arrays import Array
+from statreport.data.reading.other_frames import as_pandas_frame
 from statreport.errors import StatReportError
-from statreport.inference.estimates.prediction import Predictions
+from statreport.estimates.prediction import Predictions
+from statreport.families.choice import FAMILIES
 from statreport.model import Model, fit
+from statreport.results.capabilities import Capability
 
 __all__ = ["Classifier", "Regressor"]
 
@@ -32,42 +38,28 @@ class RefusalError(StatReportError, ValueError):
     """scikit-learn's tools expect bad input to raise a ValueError."""
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class _Estimator(BaseEstimator):  # type: ignore[misc]
-    def __init__(
-        self,
-        *,
-        formula: str | None = None,
-        family: str | None = None,
-        penalty: str | None = None,
-        alpha: float | Sequence[float] | str = "cv",
-        l1_ratio: float = 0.5,
-        standardize: bool = True,
-        penalize_intercept: bool = False,
-        solver: str = "auto",
-        step: float | None = None,
-        max_iterations: int | None = None,
-        reference: Mapping[str, Any] | None = None,
-        folds: int = 10,
-        seed: int = 1,
-        workers: int | None = None,
-    ) -> None:
-        self.formula = formula
-        self.family = family
-        self.penalty = penalty
-        self.alpha = alpha
-        self.l1_ratio = l1_ratio
-        self.standardize = standardize
-        self.penalize_intercept = penalize_intercept
-        self.solver = solver
-        self.step = step
-        self.max_iterations = max_iterations
-        self.reference = reference
-        self.folds = folds
-        self.seed = seed
-        self.workers = workers
+    """scikit-learn reads an estimator's parameters from the `__init__` that these fields make."""
+
+    formula: str | None = None
+    family: str | None = None
+    penalty: str | None = None
+    alpha: float | Sequence[float] | str = "cv"
+    l1_ratio: float = 0.5
+    standardize: bool = True
+    penalize_intercept: bool = False
+    solver: str = "auto"
+    step: float | None = None
+    max_iterations: int | None = None
+    reference: Mapping[str, Any] | None = None
+    folds: int = 10
+    seed: int = 1
+    workers: int | None = None
 
     def _frame(self, X: Any, reset: bool) -> pd.DataFrame:
         """A frame with categories keeps them. Anything else must be numbers."""
+        X = as_pandas_frame(X)
         if isinstance(X, pd.DataFrame) and X.select_dtypes(["number", "bool"]).shape != X.shape:
             validate_data(self, X, reset=reset, skip_check_array=True)
             if X.isna().any(axis=None) or X.isin([""]).any(axis=None):
@@ -87,6 +79,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
             whole = _are_frequencies(weights)
             options |= {"weights": _unused("weight", frame), "weight_type": "frequency" if whole else "sampling"}
             columns[options["weights"]] = weights
+        options["as_is"] = [*frame, *columns]  # a pipeline cannot answer a question
         given = {key: value for key, value in self.get_params().items() if value is not None and key != "formula"}
         # A grid may pair any penalty with any strength, so one that does not apply is passed over.
         if self.penalty != "elastic-net":
@@ -102,10 +95,10 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         except StatReportError as refusal:
             raise RefusalError(str(refusal)) from None
         self.alpha_ = self.model_.alpha
-        self._predictions = Predictions.of(self.model_._fitted.outcomes)
-        for finding in self.model_._fitted.findings():
+        self._predictions = Predictions.of(self.model_._outcomes)
+        for finding in fit_findings(self.model_._outcomes):
             if finding.code in ("separation", "not-converged"):
-                message = next(own["message"] for own in self.model_.findings if own["code"] == finding.code)
+                message = next(told["message"] for told in self.model_.findings if told["code"] == finding.code)
                 warnings.warn(message, UserWarning, stacklevel=3)
 
     def _predicted(self, X: Any) -> Array:
@@ -145,7 +138,7 @@ class Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
             raise RefusalError(f'family cannot be "{self.family}". It is logit, probit, multinomial or ordinal.')
         names = [str(label) for label in self.classes_]
         family = self.family or ("logit" if len(names) == 2 else "multinomial")
-        event = {"event": names[-1]} if family in ("logit", "probit") else {}
+        event = {"event": names[-1]} if Capability.EVENT_PROBABILITY in FAMILIES[family].measure.offers else {}
         outcome = pd.Categorical.from_codes(codes, names, ordered=family == "ordinal")
         self._fit(frame, outcome, weights, family=family, **event)
         self._places = [names.index(name) for name in self.model_._first.outcome.classes]

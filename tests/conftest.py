@@ -3,6 +3,7 @@ import shutil
 import pytest
 from support import BIRTHS
 
+from statreport.analysis.doubts import repeated_rows
 from statreport.cli import main
 
 STUDY = """\
@@ -11,6 +12,15 @@ formula = "low ~ smoke + age + lwt"
 exposure = "smoke"
 bootstrap = 200
 """
+
+
+@pytest.fixture(autouse=True)
+def sites_as_they_are(monkeypatch):
+    """The reference tables are clustered by site on purpose, and also fitted without it, as R fitted them."""
+    find = repeated_rows.candidates
+    monkeypatch.setattr(
+        repeated_rows, "candidates", lambda *given: (found for found in find(*given) if found.name != "site")
+    )
 
 
 @pytest.fixture

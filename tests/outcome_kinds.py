@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from statreport.families import FAMILIES
+from statreport.families.choice import FAMILIES
 
 OUTCOME_OF = {
     "quantity": "score",

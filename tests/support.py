@@ -7,12 +7,17 @@ import pandas as pd
 import pytest
 
 import statreport as sr
+from statreport.analysis.specifying import specify
+from statreport.fitting.estimators import estimate
+from statreport.study.user_input import make_study
 
 ROOT = Path(__file__).resolve().parent.parent
 REFERENCE = ROOT / "tests/reference"
 BIRTHS = ROOT / "reports/birthwt/birthwt.csv"
 SURVEY = REFERENCE / "survey.csv"
 OUTCOMES = {"linear": "score", "logit": "ill", "multinomial": "mode"}
+TEXTBOOK = {"covariance": "model"}
+"""The standard errors that R and statsmodels give."""
 TERMS = "x + age + group + treated"
 
 every_family = pytest.mark.parametrize("outcome", OUTCOMES.values(), ids=OUTCOMES)
@@ -61,3 +66,8 @@ def markdown(result, folder):
 
 def contents(folder):
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def estimates_of(formula, frame, **options):
+    """Of each outcome, as an estimator gives them."""
+    return estimate(specify(frame, make_study({"formula": formula, **options}))[0])

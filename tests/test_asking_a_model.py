@@ -15,7 +15,7 @@ from statsmodels.stats.anova import anova_lm
 from support import BIRTHS, ROOT
 
 import statreport as sr
-from statreport.study import Study
+from statreport.study.options import Study
 
 DATA = pd.read_csv(BIRTHS)
 DATA = DATA.assign(y=1 * (DATA["low"] == "Yes"), site=DATA.index % 25, kind=DATA["race"].factorize()[0])
@@ -24,7 +24,7 @@ GAPS = DATA.assign(age=DATA["age"].mask(np.arange(len(DATA)) % 20 == 3))
 
 
 def test_a_linear_model():
-    model = sr.fit("lwt ~ race + age", GAPS)
+    model = sr.fit("lwt ~ race + age", GAPS, covariance="model")
     peer = smf.ols("lwt ~ race + age", GAPS).fit()
     assert model.metrics["r2"] == pytest.approx(peer.rsquared)
     assert model.metrics["aic"] == pytest.approx(peer.aic + 2)  # statsmodels does not count the variance; R does

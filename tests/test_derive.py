@@ -6,9 +6,9 @@ import pytest
 from support import BIRTHS, analysed, estimates, mentions, refusal, survey
 
 import statreport as sr
+from statreport.analysis.specifying import specify
 from statreport.cli import main
-from statreport.specification import specify
-from statreport.study import make_study
+from statreport.study.user_input import make_study
 
 BANDS = {"band": "cut(age, [40, 55])"}
 NAMES = ["<40", "40 to <55", "≥55"]

@@ -15,7 +15,7 @@ import statreport as sr
 from statreport import findings, limits
 from statreport.findings.finding import Finding
 from statreport.report.placeholders import NAMES
-from statreport.study import SECTIONS, Study
+from statreport.study.options import SECTIONS, Study
 
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
 TEXTS = {name: path.read_text(encoding="utf-8") for name, path in PAGES.items()}

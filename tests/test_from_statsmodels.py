@@ -20,6 +20,7 @@ DATA = DATA.assign(
 )
 DATA["mother's weight"] = DATA["lwt"]
 GAPS = DATA.assign(age=DATA["age"].mask(DATA.index % 30 == 0)).set_axis(DATA.index // 2)
+BANDED = DATA.assign(band=pd.cut(DATA["age"], [10, 20, 25, 50]), half=pd.qcut(DATA["lwt"], 2))
 ARRAYS = sm.add_constant(DATA[["age", "lwt"]])
 CLUSTERS = {"cov_type": "cluster", "cov_kwds": {"groups": DATA["site"]}}
 BINOMIAL = sm.families.Binomial
@@ -54,6 +55,11 @@ MODELS = {
     "glm weights": lambda: smf.glm("y ~ smoke", DATA, family=BINOMIAL(), freq_weights=DATA["kind"]).fit(),
     "zero weights": lambda: smf.glm("y ~ smoke", DATA, family=BINOMIAL(), freq_weights=DATA["kind"] - 1).fit(),
     "a level called n/a": lambda: smf.ols("lwt ~ race", DATA.replace("Other", "n/a")).fit(),
+    "a column of intervals": lambda: smf.ols("lwt ~ C(band, Treatment(1)) * smoke", BANDED).fit(),
+    "intervals as the outcome": lambda: smf.glm("half ~ smoke", BANDED, family=BINOMIAL()).fit(),
+    "pd.cut": lambda: smf.logit("y ~ pd.cut(age, [15, 20, 25, 50], right=False) + smoke", GAPS).fit(disp=False),
+    "pd.qcut": lambda: smf.ols("lwt ~ smoke * pd.qcut(age, 3, labels=['young', 'middle', 'old'])", DATA).fit(),
+    "what analyze would ask about": lambda: smf.ols("lwt ~ age", DATA.replace({"age": {20: 999}})).fit(),
     "gaussian": lambda: smf.glm("lwt ~ smoke + age", DATA).fit(**CLUSTERS),
     "frame": lambda: sm.Logit(DATA["y"], ARRAYS).fit(disp=False, **CLUSTERS),
     "arrays": lambda: sm.OLS(DATA["visits"].to_numpy(), ARRAYS.to_numpy()[:, ::-1]).fit(),
@@ -135,3 +141,11 @@ def test_options_may_not_change_the_model():
         sr.from_statsmodels(MODELS["probit"](), penalty="ridge")
     with pytest.raises(sr.StatReportError, match="takes select from the fitted model"):
         sr.from_statsmodels(MODELS["probit"](), select="age > 20")
+
+
+def test_a_column_named_like_a_constant_stays_a_column():
+    random = np.random.default_rng(1)
+    frame = pd.DataFrame({"y": random.normal(size=60), "TRUE": random.normal(size=60)})
+    fitted = smf.ols("y ~ I(TRUE * 2)", frame).fit()
+    table = sr.from_statsmodels(fitted, bootstrap=0).table()
+    assert table["estimate"].to_numpy(float) == pytest.approx(fitted.params.to_numpy())

@@ -9,7 +9,7 @@ import statsmodels.formula.api as smf
 from support import analysed, finding, markdown, mentions, refusal
 
 import statreport as sr
-from statreport.bands import in_numeric_order
+from statreport.text.bands import in_numeric_order
 
 
 def people(rows=400, seed=0):
@@ -58,26 +58,12 @@ def test_a_risk_beyond_the_data_is_called_extrapolated(tmp_path):
     mentions(summary, f"{share}% of the observations, that step goes beyond", "an extrapolation")
 
 
-@pytest.mark.parametrize(
-    ("made", "term"),
-    [
-        (lambda age: age**2, "I(age**2)"),
-        (lambda age: ((age - 50) ** 2 / 100).round(2), "I(age**2)"),
-        (lambda age: age**3, "I(age**3)"),
-        (lambda age: np.log(age).round(3), "log(age)"),
-    ],
-)
-def test_a_column_made_from_another_is_named(made, term):
-    frame = people().assign(other=lambda f: made(f["age"]))
-    mentions(finding(sr.fit("y ~ other + x + age", frame), "derived-column"), "other was the", term)
-
-
 @pytest.mark.parametrize("seed", range(20))
 def test_ordinary_models_raise_none_of_these(seed):
     frame = people([15, 40, 400, 3000][seed % 4], seed).assign(
         old=lambda f: (f["age"] > 60) * 1, site=lambda f: f.index % 12
     )
-    alarms = {"derived-column", "duplicated-rows", "circular", "self-crossed", "matched-sets", "units", "reference"}
+    alarms = {"derived-column", "staggered-adoption", "units", "reference"}
     for formula in (
         "y ~ (age + x)**2 + old + sex",
         "y ~ a + b + c",
@@ -90,28 +76,50 @@ def test_ordinary_models_raise_none_of_these(seed):
 
 
 def test_the_outcome_among_its_predictors():
-    mentions(finding(sr.fit("cost ~ x + log(cost)", people()), "circular"), "log(cost)", "both sides")
-    assert "circular" in codes("I(cost > 1) ~ x + cost", people())
+    mentions(refusal(sr.fit, "cost ~ x + log(cost)", people()), "log(cost)", "both sides", 'as_is = ["cost"]')
+    mentions(refusal(sr.fit, "I(cost > 1) ~ x + cost", people()), "both sides")
+    assert sr.fit("cost ~ x + log(cost)", people(), as_is="cost").n == 400
 
 
 @pytest.mark.parametrize("terms", ["x + x:x", "x*x", "x:age:x", "age*x*x"])
 def test_a_number_crossed_with_itself(terms):
-    assert "I(x**2)" in finding(sr.fit(f"cost ~ {terms}", people()), "self-crossed")
+    mentions(refusal(sr.fit, f"cost ~ {terms}", people()), "I(x**2)", 'as_is = ["x"]')
+    assert sr.fit(f"cost ~ {terms}", people(), as_is="x").n == 400
+
+
+def test_what_has_no_square_may_be_crossed_with_itself():
+    assert len(sr.fit("cost ~ sex*sex + a*a", people()).coefficients) == 3
 
 
 @pytest.mark.parametrize("formula", ["cost ~ a", "y ~ x + a"])
 def test_duplicated_rows(formula):
     frame = people(150)
     twice = pd.concat([frame, frame])
-    assert "150 of 300 rows" in finding(sr.fit(formula, twice), "duplicated-rows")
+    outcome = formula.split()[0]
+    mentions(refusal(sr.analyze, formula, twice), "150 of 300 rows", f'as_is = ["{outcome}"]')
+    assert sr.fit(formula, twice, as_is=outcome).n == 300
     if "x" in formula:
         some = pd.concat([frame, frame[:40]]).sample(frac=1, random_state=0)
-        assert "40 of 190 rows" in finding(sr.fit(formula, some), "duplicated-rows")
+        assert "40 of 190 rows" in refusal(sr.analyze, formula, some)
 
 
-def test_matched_sets_given_as_clusters():
-    frame = people(120).assign(y=[1, 0, 0] * 40, trio=np.repeat(np.arange(40), 3))
-    mentions(finding(sr.fit("y ~ x", frame, cluster="trio"), "matched-sets"), "trio", "onditional")
+@pytest.mark.parametrize("seed", range(5))
+def test_rare_events_in_rounded_person_time_are_no_copies(seed):
+    random = np.random.default_rng(seed)
+    frame = pd.DataFrame({"arm": [0, 1] * 80, "years": random.uniform(0.5, 2, 160).round(2)})
+    model = sr.fit("falls ~ arm + offset(log(years))", frame.assign(falls=random.poisson(frame["years"] / 9)))
+    assert model.n == 160
+
+
+def test_copies_in_a_long_table():
+    frame = people(20_000)
+    assert "5,000 of 25,000 rows" in refusal(sr.fit, "cost ~ x", pd.concat([frame, frame[::4]]))
+
+
+def test_rows_that_agree_for_another_reason_are_no_copies():
+    frame = people().assign(years=lambda f: f["age"] // 1)
+    sr.fit("old ~ years", frame[["years"]].assign(old=(frame["years"] + frame["x"] > 50) * 1))
+    sr.fit("price ~ years", frame.assign(price=np.sin(frame["years"])))
 
 
 def test_a_penalty_depends_on_the_reference():
@@ -138,7 +146,7 @@ def test_a_logged_outcome_reads_as_a_percentage(outcome, sign, word, tmp_path):
     peer = smf.ols("np.log(cost) ~ x", frame).fit()
     near, far = sorted(np.abs(100 * np.expm1(peer.conf_int().loc["x"])))
     expected = f"{abs(100 * np.expm1(peer.params['x'])):.1f}% {word} cost (95% CI {near:.1f}% to {far:.1f}%"
-    assert expected in text(f"{outcome} ~ x", frame, tmp_path, exposure="x")
+    assert expected in text(f"{outcome} ~ x", frame, tmp_path, exposure="x", covariance="model")
 
 
 def test_a_spline_of_a_number_that_is_mostly_zero(tmp_path):

@@ -22,7 +22,7 @@ def test_predictions_and_their_intervals_match_statsmodels(outcome, family):
     formula = f"{outcome} ~ np.log(age) + center(x) * treated + group"
     peer = smf.glm(formula, survey(), family=family).fit(tol=1e-13, use_t=outcome == "score")
     expected = peer.get_prediction(NEW).summary_frame()[["mean", "mean_ci_lower", "mean_ci_upper"]]
-    found = sr.fit(formula, survey()).predict(NEW)
+    found = sr.fit(formula, survey(), covariance="model").predict(NEW)
     assert found.iloc[:, :3].to_numpy() == pytest.approx(expected.to_numpy(), rel=1e-6)
     assert list(found.index) == [7, 3]
 

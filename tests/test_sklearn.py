@@ -2,6 +2,8 @@
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from sklearn.linear_model import Lasso, LogisticRegression, PoissonRegressor
 from sklearn.model_selection import GridSearchCV, cross_val_score
@@ -72,3 +74,13 @@ def test_separation_is_a_warning():
 def test_a_level_called_na_loses_no_rows():
     columns = DATA[["age", "race"]].replace("Other", "NA")
     assert Regressor().fit(columns, DATA["lwt"]).model_.n == len(DATA)
+
+
+@pytest.mark.parametrize("convert", [pl.from_pandas, pa.table])
+def test_other_frames_may_hold_text(convert):
+    frame = DATA[["age", "race", "smoke"]]
+    dummies = pd.get_dummies(frame, drop_first=True)
+    expected = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-10).fit(dummies, DATA["low"])
+    model = Classifier().fit(convert(frame), pl.from_pandas(DATA["low"]))
+    assert list(model.feature_names_in_) == list(frame)
+    assert model.predict_proba(convert(frame)) == pytest.approx(expected.predict_proba(dummies), abs=1e-6)

@@ -12,7 +12,7 @@ from support import survey
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import statreport as sr
-from statreport.report.figures.canvas import figure
+from statreport.report.figures.charts import figure
 
 
 def blas_threads():

@@ -8,11 +8,10 @@ from scipy import special
 from studies import RESAMPLES, levels, model_of, normal_mean, row_of
 from trial import COVERS, POWER, SIZE, Trial, covers, rejects
 
-from statreport.fitted import Fitted
-from statreport.inference.diagnostics.count_spread import clearly_overdispersed, pearson_dispersion
-from statreport.inference.workers import Workers
-from statreport.specification import specify
-from statreport.study import make_study
+from statreport.analysis.specifying import specify
+from statreport.fitting.estimators import estimate
+from statreport.questions.spread import clearly_overdispersed
+from statreport.study.user_input import make_study
 
 EFFECT = 0.4
 RARELY = (0.0, 0.015)
@@ -74,9 +73,9 @@ def events_of_trials(random, *, spread=0.0, **options):
 
 def overdispersion(random):
     def warned(frame):
-        study = make_study({"formula": FORMULA})
-        fit = Fitted.of(specify(frame, study)[0], Workers(1, None, None)).outcomes[0].fit
-        return clearly_overdispersed(fit, pearson_dispersion(fit, 0.0))
+        study = make_study({"as_is": "y", "formula": FORMULA})
+        [fit] = estimate(specify(frame, study)[0])
+        return clearly_overdispersed(fit, fit.pearson_dispersion[0])
 
     return {
         "warning, 30 large counts": warned(cohort(random, 30, 50.0)),

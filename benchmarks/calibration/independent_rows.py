@@ -120,7 +120,10 @@ def _resampled(method, **arguments):
 
 
 TRIALS = [
-    _trial("linear-t", "60 rows", CHECKED | {"constant-variance test": SIZE}, family="linear", rows=60),
+    _trial(
+        "linear-t", "60 rows", CHECKED | {"constant-variance test": SIZE}, family="linear", rows=60, covariance="model"
+    ),
+    _trial("linear-default", "60 rows", CHECKED, family="linear", rows=60),
     _trial(
         "linear-hc3", "150 rows, unequal variance", CHECKED, family="linear", rows=150, unequal=True, covariance="hc3"
     ),

@@ -9,14 +9,17 @@ import zlib
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
+import broken_assumptions
 import clustered_rows
 import counts
+import few_events
 import imputation
 import independent_rows
 import new_data
 import numpy as np
 import ordered_and_matched
 import panels
+import planned_comparisons
 import questions
 import surveys
 import survival
@@ -27,14 +30,17 @@ from trial import Band
 MODULES = (
     independent_rows,
     clustered_rows,
+    broken_assumptions,
     new_data,
     counts,
+    few_events,
     survival,
     ordered_and_matched,
     surveys,
     panels,
     imputation,
     questions,
+    planned_comparisons,
 )
 TRIALS = {trial.name: trial for module in MODULES for trial in module.TRIALS}
 CHANCE = 0.01

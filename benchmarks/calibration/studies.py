@@ -1,19 +1,21 @@
 """Simulated data with a known truth, and the product's analysis of them."""
 
+from dataclasses import replace
 from unittest import mock
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
-from statreport.analysis import one_model
-from statreport.analysis.crude import Crude
-from statreport.fitted import Fitted
-from statreport.inference.tuning.cross_validation import held_out_predictions
-from statreport.inference.workers import Workers
-from statreport.results.checks import CrossCheck
-from statreport.specification import specify
-from statreport.study import make_study
+from statreport.analysis.one_model import ModelRun
+from statreport.analysis.plan import Plan
+from statreport.questions.analyses import Analysed
+from statreport.questions.checking.verdicts import CheckedFits
+from statreport.questions.coefficients.crude import CRUDE
+from statreport.questions.finding_labels import finding_labels
+from statreport.results.check_records import CrossCheck
+from statreport.study.user_input import make_study
+from statreport.system.workers import Workers
 
 RESAMPLES = 250
 
@@ -21,11 +23,16 @@ RESAMPLES = 250
 def model_of(formula: str, frame: pd.DataFrame, **options) -> dict:
     """A model's entry in results.json. The cross-check and the crude models are left out to save time."""
     workers = Workers(1, None, None)
-    fitted = Fitted.of(specify(frame, make_study({"formula": formula, "bootstrap": 0} | options))[0], workers)
-    held_out = held_out_predictions(fitted.problem, workers) if fitted.tuning else []
-    skipped = CrossCheck(status="skipped")
-    with mock.patch.multiple(one_model, cross_check=lambda *_: skipped, crude_estimates=lambda *_: Crude()):
-        return one_model.analyse_model("Model", fitted, held_out, workers)[0].model_dump(by_alias=True)
+    study = make_study({"formula": formula, "bootstrap": 0, "as_is": list(frame)} | options)
+    [planned] = Plan.of(frame, study, None, workers).planned
+    planned = replace(planned, further=[analysis for analysis in planned.further if analysis.role != CRUDE])
+    unchecked = CheckedFits(CrossCheck(status="skipped"), [])
+    with (
+        mock.patch.multiple(Analysed, checked=unchecked, second_fits=lambda _: ()),
+        mock.patch.object(ModelRun, "cross_check", return_value=unchecked.verdict),
+    ):
+        run = ModelRun(planned, 0, finding_labels(planned.main.model, {}, {}), workers, None)
+        return run.results()[0].model_dump(by_alias=True)
 
 
 def row_of(rows: list[dict], term: str, **others) -> dict:

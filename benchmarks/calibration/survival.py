@@ -70,6 +70,55 @@ def crossing(random):
     return {"proportional-hazards test, power": rejects(model["proportional_p"])}
 
 
+def other_hazard(treated, x):
+    return np.exp(-treated / 2 + x) / SCALE
+
+
+def true_incidence(treated):
+    def given(x):
+        event = np.exp(EFFECT * treated + x / 2) / SCALE
+        either = event + other_hazard(treated, x)
+        return event / either * -np.expm1(-TIME * either)
+
+    return normal_mean(given)
+
+
+def competing(random, **options):
+    """Treatment raises the hazard of the event and lowers that of another, which ends as many rows."""
+    x = random.normal(size=300)
+    treated = random.integers(2, size=300)
+    hazards = [np.full(300, 0.03), np.exp(EFFECT * treated + x / 2) / SCALE, other_hazard(treated, x)]
+    ends = random.exponential(1 / np.array(hazards))
+    ends[0] = np.minimum(ends[0], 30)
+    frame = pd.DataFrame(
+        {"treated": treated, "x": x, "months": np.ceil(ends.min(axis=0)), "status": ends.argmin(axis=0)}
+    )
+    model = model_of("Surv(months, status == 1) ~ treated + x", frame, exposure="treated", times=[TIME], **options)
+    untreated = true_incidence(0)
+    return {
+        "risk": covers(model["risks"][0], untreated, "risk_"),
+        "risk difference": covers(model["marginal"][0], true_incidence(1) - untreated, "risk_difference_"),
+        "Aalen-Johansen": covers(model["incidence"][0], untreated),
+    }
+
+
+def late_effect(random, terms, sites=0):
+    """Treatment does nothing up to the time of the risk, and then cuts the hazard to a fifth.
+
+    With `sites`, so many of unequal size are treated whole, and each has a frailty.
+    """
+    site = np.repeat(np.arange(sites), np.resize([4, 4, 8, 8, 36, 36], sites)) if sites else np.arange(300)
+    x = random.normal(size=len(site))
+    frailty = random.normal(0, 0.5, sites)[site] if sites else 0
+    events = random.exponential(2 * SCALE * np.exp(-x / 2 + frailty))
+    events = np.where((site % 2 == 1) & (events > TIME), TIME + 5 * (events - TIME), events)
+    frame = followed(random, pd.DataFrame({"treated": site % 2, "x": x} | ({"site": site} if sites else {})), events)
+    options = {"exposure": "treated", "design": "trial", "times": [TIME], "cluster": "site" if sites else None}
+    model = model_of(f"Surv(months, died) ~ {terms}", frame, **options)
+    return {"risk difference": covers(model["marginal"][0], 0, "risk_difference_")}
+
+
+DIFFERENCE = {"risk difference": COVERS}
 RISKS = {"risk": COVERS, "risk difference": COVERS}
 USUAL = {"interval": COVERS, "test of a term": SIZE, "proportional-hazards test": SIZE} | RISKS
 TRIALS = [
@@ -83,5 +132,17 @@ TRIALS = [
     ),
     Trial("cox-bootstrap", "150 rows", resampled_risks, RISKS, runs=200),
     Trial("cox-clusters", "15 of 30 treated", clustered, {"interval": COVERS, "log-rank test": SIZE}),
+    Trial("cox-competing", "300 rows, tied times", competing, RISKS | {"Aalen-Johansen": COVERS}),
+    Trial("cox-competing-bootstrap", "300 rows", partial(competing, bootstrap=RESAMPLES), RISKS, runs=200),
+    Trial("trial-late-effect", "300 rows, no covariate", partial(late_effect, terms="treated"), DIFFERENCE),
+    Trial(
+        "trial-late-effect-adjusted", "300 rows, one covariate", partial(late_effect, terms="treated + x"), DIFFERENCE
+    ),
+    Trial(
+        "trial-late-effect-clusters",
+        "12 of 24 unequal clusters treated",
+        partial(late_effect, terms="treated + x", sites=24),
+        DIFFERENCE,
+    ),
     Trial("cox-crossing", "200 rows, hazards that cross", crossing, {"proportional-hazards test, power": POWER}),
 ]

@@ -10,6 +10,8 @@ Band = tuple[float, float]
 COVERS: Band = (0.92, 0.98)
 AT_LEAST: Band = (0.92, 1.0)
 SIZE: Band = (0.03, 0.075)
+SAFE: Band = (0.93, 1.0)
+SIZE_AT_MOST: Band = (0.0, 0.07)
 POWER: Band = (0.8, 1.0)
 
 

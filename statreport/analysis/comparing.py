@@ -5,14 +5,23 @@ from typing import Any
 
 import pandas as pd
 
+from statreport.analysis.doubts.offsets import ask_about_offsets
+from statreport.analysis.doubts.settling import with_settled_rows
+from statreport.analysis.shared_rows import row_groups
+from statreport.analysis.specifying import specify
+from statreport.data.reading.codebook import with_codebook_checked
 from statreport.data.reading.sources import Data
 from statreport.errors import StatReportError
-from statreport.inference.fitting.problem import pose
-from statreport.inference.tuning.cross_validation import held_out_predictions
-from statreport.inference.tuning.model_ranking import comparable, rank_models, shared_splitter
-from statreport.inference.workers import Progress, Workers
-from statreport.specification import specify
-from statreport.study import ModelOptions, make_study
+from statreport.estimates.specification import Specification
+from statreport.fitting.estimators import estimator_of
+from statreport.fitting.likelihood.problem import pose
+from statreport.fitting.tuning.cross_validation import held_out_predictions
+from statreport.fitting.tuning.model_ranking import comparable, rank_models, shared_splitter
+from statreport.questions.question import require_offered
+from statreport.results.capabilities import Capability
+from statreport.study.options import ModelOptions
+from statreport.study.user_input import make_study
+from statreport.system.workers import Progress, Workers
 
 Candidate = str | Mapping[str, Any]
 
@@ -37,9 +46,11 @@ def compare(
     if isinstance(candidates, Mapping):
         entries = [_entry(candidate, shared, str(name)) for name, candidate in candidates.items()]
     else:
-        entries = [_entry(one, shared, None) for one in ([candidates] if isinstance(candidates, str) else candidates)]
-    study = make_study(whole | {"models": entries})
+        unnamed = [candidates] if isinstance(candidates, str) else candidates
+        entries = [_entry(candidate, shared, None) for candidate in unnamed]
+    study = make_study({"same_rows": True} | whole | {"models": entries})
     study.refuse_further_analyses("compare")
+    study = with_codebook_checked(study, data)
     if study.imputing:
         raise StatReportError(
             "compare does not take imputation, since values imputed from the outcome would flatter the candidates in "
@@ -47,7 +58,12 @@ def compare(
         )
     if len({model.cluster for model in study.each_model()}) > 1:
         raise StatReportError("The candidates differ in cluster, so they cannot share folds. Give all the same one.")
-    models = specify(data, study)
+    if not study.same_rows or row_groups(study)[0].study is not study:
+        raise StatReportError(
+            "compare needs all candidates on the same rows. Leave same_rows out, and give options such as select, "
+            "exclude, weights and derive to compare itself, not to a candidate."
+        )
+    models: Sequence[Specification] = specify(data, study)
     if any(model.design.absorbed for model in models):
         raise StatReportError(
             "compare is not offered with absorbed effects, since a held-out level has no effect to predict with. To "
@@ -58,6 +74,11 @@ def compare(
             "The candidates have different outcomes or families, so their losses cannot be compared. Give them one "
             "outcome."
         )
+    for model in models:
+        estimator = estimator_of(model)
+        require_offered([Capability.LIKELIHOOD], estimator.offers(model), "compare", estimator.measure(model))
+        ask_about_offsets(model)
+    models, study = with_settled_rows(models, study, data, lambda study: specify(data, study))
     workers = Workers(study.workers, study.scheduler, progress)
     problems = [pose(model) for model in models]
     splitter = shared_splitter(models)

@@ -1,154 +1,165 @@
-"""From data and a study to a Result."""
+"""From a plan to the results of a whole study."""
 
-import os
-import platform
-from collections import Counter
+from collections import ChainMap
 from collections.abc import Sequence
-from importlib import metadata
-from pathlib import Path
-from typing import Any, Unpack
+from contextlib import nullcontext
+from dataclasses import replace
+from typing import NamedTuple
 
-from statreport.analysis.cautions import in_order
-from statreport.analysis.one_model import analyse_model
-from statreport.analysis.setting_up import Analyses
-from statreport.data.reading.sources import Data
-from statreport.data.sample import Sample
-from statreport.data.study_labels import resolve_labels
-from statreport.errors import StatReportError
-from statreport.findings.absorbed import AbsorbedNotCompared
-from statreport.findings.clusters import ClustersNotCompared
+from statreport.analysis.observing.cell_descriptives import cell_descriptives
+from statreport.analysis.observing.descriptives import descriptives
+from statreport.analysis.observing.observed_exhibits import observe
+from statreport.analysis.observing.observed_rows import ObservedRows
+from statreport.analysis.one_model import ModelRun
+from statreport.analysis.outcome_summary import outcome_estimates
+from statreport.analysis.plan import Plan
+from statreport.analysis.stamping import library_versions, portable
+from statreport.analysis.table_one import MOST_VARIABLES, table_one
+from statreport.analysis.withholding import Identifiers
+from statreport.data.designs.study_labels import resolve_labels
+from statreport.estimates.estimates import Estimates
+from statreport.estimates.specification import Specification
+from statreport.findings.about_absorbed import AbsorbedNotCompared
+from statreport.findings.about_clusters import ClustersNotCompared
+from statreport.findings.about_imputation import NotRankedOnImputations
+from statreport.findings.about_specification import EstimatorNotCompared, NotCompared, StrataNotCompared
 from statreport.findings.finding import Finding
-from statreport.findings.imputation import NotRankedOnImputations
-from statreport.findings.specification import NotCompared, StrataNotCompared
-from statreport.fitted import Fitted
-from statreport.inference.finding_labels import finding_labels
-from statreport.inference.fitting.problem import Specification
-from statreport.inference.table_one import table_one
-from statreport.inference.tuning.cross_validation import held_out_predictions
-from statreport.inference.tuning.model_ranking import comparable, rank_models, same_strata, shared_splitter
-from statreport.inference.workers import Progress, Workers, one_blas_thread
-from statreport.keywords import takes_options
-from statreport.options import AnalyzeOptions
-from statreport.result import Result
-from statreport.results.data import FlowStep, Provenance, Reading
-from statreport.results.migrations import RESULTS_FORMAT
-from statreport.results.study import Authored, Results
-from statreport.stored import authored_files, authored_paths
-from statreport.study import PATHS, Study, make_study
-from statreport.version import __version__
+from statreport.findings.telling import Remarks, tell
+from statreport.fitting.estimators import estimator_of
+from statreport.fitting.tuning.model_ranking import comparable, rank_models, same_strata, shared_splitter
+from statreport.questions.analyses import provenance, under
+from statreport.questions.finding_labels import finding_labels
+from statreport.questions.sensitivity.sensitivity_question import SENSITIVITY
+from statreport.report.styles import STYLES
+from statreport.results.capabilities import Capability
+from statreport.results.sensitivity_records import SensitivityRecord
+from statreport.results.study_records import Authored, Results
+from statreport.storage.migrations import RESULTS_FORMAT
+from statreport.study.options import Study
+from statreport.system.workers import Workers
 
-LIBRARIES = ("numpy", "scipy", "pandas", "statsmodels", "matplotlib")
+OF_LOST_ROWS = ("missing", "singletons")
 
 
-@takes_options(AnalyzeOptions)
-def analyze(formula: str, data: Data, *, progress: Progress | None = None, **options: Unpack[AnalyzeOptions]) -> Result:
-    """Everything that a report holds.
-
-    Args:
-        formula: The model, such as "low ~ smoke + age".
-        data: A pandas or polars frame, an Arrow table, a dict of columns, or the path of a data file.
-        progress: Called with a stage's name, the steps done and their total.
-        **options: Those of a study file. `validation` may be data in any of those forms.
-    """
-    in_memory = options.get("validation") is not None and not isinstance(options["validation"], str | os.PathLike)
-    validation = options.pop("validation") if in_memory else None
-    study = make_study({"formula": formula, **options} | ({"validation": "a data frame"} if in_memory else {}))
-    authored = authored_files(study, Path(), confined=False)
-    inputs = authored_paths(study, Path.cwd(), authored)
-    return analyse_study(data, study, authored, progress, inputs, validation if in_memory else study.validation)
+class StudyResults(NamedTuple):
+    results: Results
+    estimates: dict[str, Sequence[Estimates]]
+    """Of each model and outcome, by name."""
 
 
-def analyse_study(
-    data: Data,
-    study: Study,
-    authored: Authored,
-    progress: Progress | None = None,
-    inputs: Sequence[Path] = (),
-    validation: Data | None = None,
-) -> Result:
-    """`validation` holds the data that the study's option of that name stands for."""
-    workers = Workers(study.workers, study.scheduler, progress)
-    with one_blas_thread():
-        workers.announce("Reading the data")
-        analyses = Analyses.of(data, study, validation, workers)
-        workers.announce("Reading the data", 1)
-        results = _results(analyses, study, authored, workers)
-    files = [Path(source).resolve() for source in (data, validation) if isinstance(source, str | os.PathLike)]
-    result = Result(results, [*inputs, *files])
-    if authored.text:
-        result._composed  # noqa: B018 (refuses a wrong placeholder now, not when the report is first shown)
-    return result
-
-
-def _results(analyses: Analyses, study: Study, authored: Authored, workers: Workers) -> Results:
-    models = analyses.models
+def study_results(plan: Plan, as_written: Study, authored: Authored, workers: Workers) -> StudyResults:
+    study, models = plan.study, plan.models
+    every = [*plan.planned, *plan.outcomes]
     sample = models[0].design.sample
-    designs = [model.design for model in models]
-    labels = resolve_labels(designs, study.labels, others=analyses.further_names)
-    phrases = resolve_labels(designs, study.phrases, "phrases", analyses.further_names)
-    names = _names(models)
-    described = table_one(models[0].design, study, list(sample.described))
-    unranked = _why_unranked(models)
-    compared = len(models) > 1 and unranked is None
-    splitter = shared_splitter(models) if compared else None
-    wording = [finding_labels(model, labels, phrases) for model in models]
-    findings = [finding.worded(wording[0]) for finding in sample.findings]
-    records = []
-    problems = []
-    predictions = []
-    for place, (name, model, words) in enumerate(zip(names, models, wording, strict=True)):
-        named = workers.of_model(name) if len(models) > 1 else workers
-        named.announce("Fitting")
-        fitted = Fitted.of(model, named)
-        named.announce("Fitting", 1)
-        held_out = held_out_predictions(fitted.problem, named, splitter) if compared or fitted.tuning else []
-        record, own = analyse_model(name, fitted, held_out, named)
-        record.validation = analyses.validator.validate(place, fitted, held_out, named)
-        prefix = f"{name}: " if len(models) > 1 else ""
-        findings += [finding.worded(words) for finding in model.design.findings]
-        findings += [finding.worded(words, prefix) for finding in own]
+    names = [planned.main.name for planned in plan.planned]
+    labels, phrases = _words(plan)
+    described = table_one(sample, study, list(sample.described), models[0].design)
+    observed = observe(study, _rows_by_analysis(plan)) if study.tables or study.figures else {}
+    ranking = [models[place] for place in plan.on_main_rows]
+    unranked = _why_unranked(ranking) if len(ranking) > 1 else None
+    splitter = shared_splitter(ranking) if len(ranking) > 1 and not unranked else None
+    wording = [finding_labels(planned.main.model, labels, phrases, study) for planned in every]
+    # Rows that the main model lost may not be lost to a model that has its own.
+    lost = names[0] if len(plan.on_main_rows) < len(models) else None
+    remarks = [
+        Remarks([finding], wording[0], lost if finding.code in OF_LOST_ROWS else None)
+        for finding in sample.history.findings
+    ]
+    of_further, records, ranked, estimates = [], [], [], {}
+    varied = SensitivityRecord()
+    for place, (planned, words) in enumerate(zip(every, wording, strict=True)):
+        analysis, design = planned.main, planned.main.model.design
+        is_outcome, on_main_rows = place >= len(models), place in plan.on_main_rows
+        heading = analysis.heading if len(models) > 1 or is_outcome else None
+        named = workers.of_model(analysis.name) if len(every) > 1 else workers
+        with under(heading) if not on_main_rows and heading else nullcontext():
+            run = ModelRun(planned, 0 if is_outcome else place, words, named, splitter if on_main_rows else None)
+            record, findings = run.results()
         records.append(record)
-        problems.append(fitted.problem)
-        predictions.append(held_out)
-    if len(models) > 1 and unranked:
-        findings.append(unranked.worded(wording[0]))
-    versions = {"statreport": __version__, "python": platform.python_version()}
+        estimates[analysis.name] = run.main.outcomes
+        if on_main_rows:
+            remarks += [Remarks(design.findings, words), Remarks(findings, words, heading)]
+            ranked += [(analysis.name, run.problem, run.held_out)] if splitter else []
+        else:
+            record.data = provenance(design.sample, sample.table.digest())
+            of_rows = [*design.sample.history.findings, *design.findings]
+            of_further.append(Remarks(of_rows, words, heading, further=True))
+            remarks.append(Remarks(findings, words, heading))
+        of_further += [_within(heading, note) for note in run.unfitted]
+        of_further += [_within(heading if is_outcome else None, note) for note in run.inquiry.further]
+        varied = varied if place else run.inquiry.record(SensitivityRecord)
+    remarks += [Remarks([unranked] if unranked else [], wording[0]), *of_further]
+    fitted = [planned.main.model for planned in every]
+    variations = [analysis.model for analysis in plan.further if analysis.role == SENSITIVITY]
+    withheld = () if models[0].study.keep_levels else Identifiers.of([*fitted, *variations]).nameable
+    tables = [model.design.sample.table for model in (*fitted, *(analysis.model for analysis in plan.further))]
     results = Results(
         format=RESULTS_FORMAT,
-        findings=in_order(findings, names),
-        models=records,
-        comparison=rank_models(names, problems, predictions) if compared else [],
-        study=_portable(study),
-        data=_provenance(sample),
-        labels={**sample.table.labels, **labels},
+        findings=tell(remarks, names, withheld, {outcome.main.heading: outcome.main.name for outcome in plan.outcomes}),
+        models=records[: len(models)],
+        outcomes=outcome_estimates(records[0], records[len(models) :], study),
+        outcome_models=records[len(models) :],
+        comparison=rank_models(*zip(*ranked, strict=True)) if ranked else [],
+        **vars(varied),
+        study=portable(as_written),
+        data=provenance(sample, sample.table.digest()),
+        labels=dict(ChainMap(labels, *(table.labels for table in tables))),
         phrases=phrases,
         table1=described,
+        observed=observed,
         authored=authored,
-        versions=versions | {name: metadata.version(name) for name in LIBRARIES},
+        versions=library_versions(),
     )
-    results.findings = in_order([*results.findings, *analyses.add_further(results, wording[0], workers)], names)
-    return results
+    if not models[0].study.keep_levels:
+        _withhold_identifiers(results, fitted)
+    if STYLES[study.style].descriptives:
+        columns = [name for name in sample.described if name not in withheld][:MOST_VARIABLES]
+        results.observed |= descriptives(study, ObservedRows.of(models[0], study), columns)
+    if STYLES[study.style].describes_cells:
+        results.observed |= cell_descriptives(study, [models[place] for place in plan.on_main_rows])
+    return StudyResults(results, estimates)
 
 
-def _portable(study: Study) -> dict[str, Any]:
-    """The choices without paths, which belong to a machine."""
-    return {key: value for key, value in study.choices().items() if key not in PATHS}
+def _rows_by_analysis(plan: Plan) -> dict[str | None, ObservedRows]:
+    analyses = [planned.main for planned in (*plan.planned, *plan.outcomes)]
+    analyses += [analysis for analysis in plan.further if analysis.role == SENSITIVITY]
+    rows: dict[str | None, ObservedRows] = {
+        analysis.name: ObservedRows.of(analysis.model, plan.study) for analysis in analyses
+    }
+    return rows | {None: rows[analyses[0].name]}
 
 
-def _provenance(sample: Sample) -> Provenance:
-    return Provenance(
-        sha256=sample.table.digest(),
-        reading=Reading(**sample.table.reading),
-        rows=sample.selected,
-        analysed=sample.table_rows,
-        flow=[FlowStep(**step) for step in sample.flow],
-        missing=sample.missing,
-    )
+def _words(plan: Plan) -> tuple[dict[str, str], dict[str, str]]:
+    """The labels and the phrases. They may also name what only a further analysis has."""
+    designs = [planned.main.model.design for planned in (*plan.planned, *plan.outcomes)]
+    others = [
+        name
+        for design in (analysis.model.design for analysis in plan.further)
+        for name in (*design.sample.columns, *design.encoding.factors, *(outcome.name for outcome in design.outcomes))
+    ]
+    others += plan.study.validation.subgroups if plan.study.validation else []
+    labels = resolve_labels(designs, plan.study.labels, others=others)
+    return labels, resolve_labels(designs, plan.study.phrases, "phrases", others)
+
+
+def _within(heading: str | None, remarks: Remarks) -> Remarks:
+    return replace(remarks, heading=f"{heading}: {remarks.heading}") if heading else remarks
+
+
+def _withhold_identifiers(results: Results, models: Sequence[Specification]) -> None:
+    study = models[0].study
+    if not (study.table1 and study.table1.variables):
+        results.table1 = Identifiers.of(models).out_of_table(results.table1)
+    for record, model in zip(results.fitted, models, strict=True):
+        record.stored = Identifiers.of([model]).out_of_model(record.stored, model.design)
 
 
 def _why_unranked(models: Sequence[Specification]) -> Finding | None:
     if any(model.design.absorbed for model in models):
         return AbsorbedNotCompared()
+    for model in models:
+        if Capability.LIKELIHOOD not in estimator_of(model).offers(model):
+            return EstimatorNotCompared(model=estimator_of(model).measure(model).model)
     if not comparable(models):
         return NotCompared()
     if len({model.study.cluster for model in models}) > 1:
@@ -156,10 +167,3 @@ def _why_unranked(models: Sequence[Specification]) -> Finding | None:
     if not same_strata(models):
         return StrataNotCompared()
     return NotRankedOnImputations() if models[0].imputation else None
-
-
-def _names(models: Sequence[Specification]) -> list[str]:
-    names = [model.study.name or f"Model {place}" for place, model in enumerate(models, 1)]
-    if twice := [name for name, count in Counter(names).items() if count > 1]:
-        raise StatReportError(f'Two models are called "{twice[0]}". Give each its own name.')
-    return names

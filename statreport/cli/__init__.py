@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from statreport.cli.arguments import parse
 from statreport.errors import StatReportError
 from statreport.render.console import for_console
-from statreport.typeset import printable
+from statreport.text.typeset import printable
 
 
 def _say(text: str) -> None:

@@ -4,14 +4,26 @@ import argparse
 import difflib
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
 from statreport.errors import StatReportError, nearest
-from statreport.study import Study
+from statreport.study.options import Study
+from statreport.system.paths import user_path
 from statreport.version import __version__
 
+PURPOSES = {
+    "demo": "write the report of a packaged example",
+    "report": "write a report from a data file and a formula",
+    "validate": "show a fit beside the cross-check's; without arguments, a built-in battery of models",
+    "init": "write a commented study.toml and a codebook for a data file",
+    "schema": "write the JSON Schema with which an editor completes a study file",
+    "run": "write the report of a study file",
+    "verify": "run a study again, and say what differs from its output",
+    "predict": "predict new rows from stored results",
+    "render": "make other formats from stored results",
+}
 PAIRS = {
     "derive": "COLUMN=EXPRESSION",
     "reference": "COLUMN=LEVEL",
@@ -23,10 +35,12 @@ PAIRS = {
     "missing_values": "[COLUMN=]TEXT",
     "table1": "variables=COLUMN,COLUMN or by=COLUMN",
 }
-LISTS = ("authors", "auxiliary", "categorical", "sections", "subgroups", "thresholds", "times")
-SWITCHES = ("standardize", "penalize_intercept")
-OPTIONS = [name for name in Study.model_fields if name not in ("data", "formula", "models", "sensitivity")]
-READING = ("missing_values", "encoding", "separator", "decimal", "sheet")
+LISTS = ("as_is", "authors", "auxiliary", "categorical", "pairwise", "sections", "subgroups", "thresholds", "times")
+SWITCHES = ("standardize", "penalize_intercept", "keep_levels", "same_rows")
+IN_A_FILE = ("long", "models", "outcomes", "sensitivity", "contrasts", "tables", "figures", "tests", "at")
+"""Options that have no flag."""
+OPTIONS = [name for name in Study.model_fields if name not in ("data", "formula", *IN_A_FILE)]
+READING = ("missing_values", "encoding", "separator", "decimal", "century", "sheet")
 RUNNING = ("workers", "scheduler")
 
 
@@ -39,93 +53,69 @@ def _flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
+def _add_options(parser: argparse.ArgumentParser, names: Sequence[str]) -> None:
+    group = parser.add_argument_group("study options")
+    for name in names:
+        text = str(Study.model_fields[name].description).replace("%", "%%")
+        if name in SWITCHES:
+            group.add_argument(_flag(name), action=argparse.BooleanOptionalAction, help=text.partition(": ")[2])
+        elif name in PAIRS or name in LISTS:
+            form = PAIRS.get(name, "NUMBER" if name in ("times", "thresholds") else "NAME")
+            group.add_argument(_flag(name), action="append", metavar=form, help=f"{text}; repeat the flag for each")
+        else:
+            group.add_argument(_flag(name), metavar="VALUE", help=text)
+
+
 def _commands() -> tuple[_Parser, dict[str, _Parser]]:
-    parser = _Parser(
-        "statreport",
-        description="A data file and a formula in; a checked, journal-ready write-up out.",
-        allow_abbrev=False,
-    )
+    summary = "A data file and a formula in; a checked, journal-ready write-up out."
+    parser = _Parser("statreport", description=summary, allow_abbrev=False)
     parser.add_argument("--version", action="version", version=f"statreport {__version__}")
     chooser = parser.add_subparsers(dest="command", metavar="COMMAND")
 
-    def command(
-        name: str, purpose: str, output: str = "", formats: str = "", options: Sequence[str] = ()
-    ) -> argparse.ArgumentParser:
-        own = chooser.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
+    def command(name: str, options: Sequence[str] = (), output: str = "", formats: str = "") -> Callable[..., object]:
+        """Adds a command, and returns the function that adds an argument to it."""
+        subparser = chooser.add_parser(name, help=PURPOSES[name], description=PURPOSES[name], allow_abbrev=False)
         if output:
-            own.add_argument("-o", "--output", type=Path, metavar="PATH", help=output)
+            subparser.add_argument("-o", "--output", type=user_path, metavar="PATH", help=output)
         if formats:
-            own.add_argument("--format", action="append", default=[], help=f"{formats}; can be repeated")
-        group = own.add_argument_group("study options")
-        for option in options:
-            text = str(Study.model_fields[option].description).replace("%", "%%")
-            if option in SWITCHES:
-                group.add_argument(_flag(option), action=argparse.BooleanOptionalAction, help=text.partition(": ")[2])
-            elif option in PAIRS or option in LISTS:
-                group.add_argument(
-                    _flag(option),
-                    action="append",
-                    metavar=PAIRS.get(option, "NUMBER" if option in ("times", "thresholds") else "NAME"),
-                    help=f"{text}; repeat the flag for each",
-                )
-            else:
-                group.add_argument(_flag(option), metavar="VALUE", help=text)
-        return own
+            subparser.add_argument("--format", action="append", default=[], help=f"{formats}; can be repeated")
+        _add_options(subparser, options)
+        return subparser.add_argument
 
-    folder = "the output folder (default: report)"
     further = "also write docx, pdf, tex or csv, beside html and md"
-    command("demo", "write the report of a packaged example", "the output folder (default: statreport-demo)", further)
-    for name, purpose, settings in (
-        ("report", "write a report from a data file and a formula", (folder, further)),
-        ("validate", "show a fit beside statsmodels'; without arguments, a built-in battery of models", ()),
-        (
-            "init",
-            "write a commented study.toml for a data file",
-            ("the study file (default: study.toml, beside the data)",),
-        ),
-    ):
-        own = command(name, purpose, *settings, options=OPTIONS)  # type: ignore[misc]
-        own.add_argument(
-            "data",
-            type=Path,
-            nargs="?" if name == "validate" else None,
-            help="CSV, TSV, xlsx, ods, Stata, SPSS, SAS or Parquet",
-        )
-        own.add_argument("formula", nargs=None if name == "report" else "?", help='such as "low ~ smoke + age"')
-    own = command(
-        "run",
-        "write the report of a study file",
-        "the output folder (default: report, beside the study)",
-        further,
-        OPTIONS,
-    )
-    own.add_argument("study", type=Path, nargs="?", default=Path("study.toml"), help="the study file, or its folder")
-    own = command("verify", "run a study again, and say what differs from its output", options=RUNNING)
-    own.add_argument("folder", type=Path, help="an output folder, or a study's folder that holds report/")
-    own.add_argument("--data", help="where the data file is now, if it moved by itself")
-    own = command(
-        "predict", "predict new rows from stored results", "the CSV file (default: standard output)", options=READING
-    )
-    own.add_argument("folder", type=Path, help="an output folder, or its results.json")
-    own.add_argument("data", type=Path, help="the new rows")
-    own.add_argument("--model", help="the model's name, where the study has several (default: the main one)")
-    own.add_argument(
-        "--keep",
-        action="append",
-        default=[],
-        metavar="COLUMN",
-        help="a column of the new rows to copy into the output, such as an identifier; can be repeated",
-    )
-    own.add_argument("--scale", default="response", help="response, or link for the linear predictor")
-    own = command(
-        "render",
-        "make other formats from stored results",
-        "the folder to write to (default: that of the results)",
-        "html, md, docx, pdf, tex or csv; for a figure svg, png or pdf",
-    )
-    own.add_argument("folder", type=Path, help="an output folder, or its results.json")
-    own.add_argument("--table", action="append", default=[], metavar="NAME", help="this table alone, such as estimates")
-    own.add_argument("--figure", action="append", default=[], metavar="NAME", help="this figure alone, such as forest")
+    command("demo", (), "the output folder (default: statreport-demo)", further)
+    for name, add in {
+        "report": command("report", OPTIONS, "the output folder (default: report)", further),
+        "validate": command("validate", OPTIONS),
+        "init": command("init", OPTIONS, "the study file (default: study.toml, beside the data)"),
+    }.items():
+        readable = "CSV, TSV, xlsx, ods, Stata, SPSS, SAS or Parquet"
+        add("data", type=user_path, nargs="?" if name == "validate" else None, help=readable)
+        add("formula", nargs="?", help='such as "low ~ smoke + age"')
+
+    command("schema", (), "the file (default: standard output)")
+    add = command("run", OPTIONS, "the output folder (default: report, beside the study)", further)
+    add("study", type=user_path, nargs="?", default=Path("study.toml"), help="the study file, or its folder")
+
+    add = command("verify", RUNNING)
+    add("folder", type=user_path, help="an output folder, or a study's folder that holds report/")
+    add("--data", type=user_path, help="where the data file is now, if it moved by itself")
+
+    add = command("predict", (*READING, "as_is"), "the CSV file (default: standard output)")
+    add("folder", type=user_path, help="an output folder, or its results.json")
+    add("data", type=user_path, help="the new rows")
+    add("--model", help="the model's name, where the study has several (default: the main one)")
+    keeping = "a column of the new rows to copy into the output, such as an identifier; can be repeated"
+    add("--keep", action="append", default=[], metavar="COLUMN", help=keeping)
+    add("--top", metavar="COUNT", help="keep the rows that rank highest: a number, or a percentage such as 20%%")
+    add("--by", metavar="COLUMN", help="the predicted column to rank by (default: the risk, rate or mean)")
+    add("--scale", default="response", help="response, or link for the linear predictor")
+
+    formats = "html, md, docx, pdf, tex or csv; for a figure svg, png or pdf"
+    add = command("render", (), "the folder to write to (default: that of the results)", formats)
+    add("folder", type=user_path, help="an output folder, or its results.json")
+    add("--table", action="append", default=[], metavar="NAME", help="this table alone, such as estimates")
+    add("--figure", action="append", default=[], metavar="NAME", help="this figure alone, such as forest")
     return parser, chooser.choices
 
 
@@ -148,9 +138,8 @@ def parse(argv: Sequence[str]) -> tuple[argparse.Namespace, dict[str, Any]]:
         raise StatReportError(
             f'"{" ".join(unknown)}" was not expected. Put the formula, and any value with spaces, in quotes.'
         )
-    return arguments, {
-        name: _value(name, given) for name in OPTIONS if (given := getattr(arguments, name, None)) is not None
-    }
+    given = {name: getattr(arguments, name, None) for name in OPTIONS}
+    return arguments, {name: _value(name, value) for name, value in given.items() if value is not None}
 
 
 def _with_plain_switches(argv: Sequence[str]) -> list[str]:
@@ -163,10 +152,9 @@ def _with_plain_switches(argv: Sequence[str]) -> list[str]:
 
 
 def _value(name: str, given: Any) -> Any:
-    if name in LISTS:
-        return (
-            given if name in ("authors", "subgroups") else [part.strip() for text in given for part in text.split(",")]
-        )
+    """An option's value as a study file would give it, from the text of its flags."""
+    if name in LISTS and name not in ("authors", "subgroups"):  # whose items may hold commas
+        return [part.strip() for text in given for part in text.split(",")]
     if name not in PAIRS:
         return "\t" if name == "separator" and given.lower() in ("\\t", "tab") else given
     if name == "missing_values" and not any("=" in text for text in given):
@@ -183,9 +171,8 @@ def _value(name: str, given: Any) -> Any:
         if name == "exclude" and (not equals or value.startswith("=") or key.endswith(("<", ">", "!"))):
             key = value = text
         elif not equals:
-            raise StatReportError(
-                f'{_flag(name)} cannot be "{text}". Write {PAIRS[name].replace("[", "").replace("]", "")}.'
-            )
+            form = PAIRS[name].replace("[", "").replace("]", "")
+            raise StatReportError(f'{_flag(name)} cannot be "{text}". Write {form}.')
         key = key.strip()
         if name == "missing_values":
             pairs[key] = [*pairs.get(key, []), value]

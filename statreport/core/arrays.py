@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[Any]
+Rows = Array | slice
 
 
 def spans(total: int, size: int) -> Iterator[slice]:
@@ -16,7 +17,7 @@ def spans(total: int, size: int) -> Iterator[slice]:
 
 
 def moments(values: Array, weights: Array) -> tuple[float, float]:
-    """Weighted mean and population standard deviation."""
+    """The weighted mean m = Σ w x / Σ w, and the population standard deviation √(Σ w (x - m)² / Σ w)."""
     total = weights.sum()
     mean = values @ weights / total
     return float(mean), float(np.sqrt((values - mean) ** 2 @ weights / total))

@@ -31,9 +31,10 @@ class Basis:
     aliases: dict[int, Array]
     """For each column that earlier ones determine, the combination of scaled columns that is zero in every row."""
     condition: float
+    """The condition number of the weighted, scaled columns, or NaN if they are not whitened."""
 
     def raw(self, theta: Array) -> Array:
-        """Coefficients of the raw columns, along the last axis."""
+        """The raw columns' coefficients, from working ones along the last axis."""
         return self.unscale(theta if self.whitener is None else theta @ self.whitener.T)
 
     def unscale(self, scaled: Array) -> Array:
@@ -63,10 +64,10 @@ def build_basis(
     first_order: bool = False,
     noise: Array | float = 0.0,
 ) -> Basis:
-    """The raw columns come one at a time, so that a large design exists once.
+    """Standardise the raw columns, and if `whitened`, multiply them by R⁻¹, where R'R = Z'WZ / Σ w.
 
+    They come one at a time, so that a large design exists once. `noise` is the rounding that each brings with it.
     Newton's method needs no whitening of many rows that are well conditioned; a `first_order` solver always does.
-    `noise` is the rounding that each column brings with it.
     """
     total = weights.sum()
     columns = np.empty((width, len(weights)))
@@ -92,9 +93,8 @@ def build_basis(
         # The whole has at least the information of this part of it, so it is of full rank too.
         values = np.linalg.eigvalsh(_gram(columns, None, TILE_STRIDE))
         if values[0] > values[-1] / WELL_CONDITIONED**2 and (np.abs(centre) < 1e9 * scale).all():
-            return Basis(
-                Matrix(columns), centre, scale, deviation, np.eye(width), {}, float(np.sqrt(values[-1] / values[0]))
-            )
+            condition = float(np.sqrt(values[-1] / values[0]))
+            return Basis(Matrix(columns), centre, scale, deviation, np.eye(width), {}, condition)
 
     upper = _triangular_factor(columns, root) / np.sqrt(total)
     # Centring cannot restore the digits that a large mean took from a column's variation.
@@ -117,7 +117,7 @@ def _gram(columns: Array, root: Array | None, stride: int = 1) -> Array:
 
 
 def _triangular_factor(columns: Array, root: Array | None) -> Array:
-    """By Cholesky where that keeps enough digits, otherwise by QR."""
+    """R with R'R = Z'WZ: by Cholesky where that keeps enough digits, otherwise by QR."""
     gram = _gram(columns, root)
     if np.linalg.eigvalsh(gram)[0] > 1e-7 * np.diag(gram).max():
         return np.linalg.cholesky(gram).T

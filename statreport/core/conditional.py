@@ -1,4 +1,8 @@
-"""The likelihood of who in each matched set the cases are, given how many there are."""
+"""The conditional logit: the likelihood of who in each matched set the cases are, given how many there are.
+
+A set with k cases has the loss log Σ_S exp(Σ_S η) - Σ_cases η, over all its subsets S of k members. With p a member's
+chance of being a case, its gradient is Σ (p - y) x, and its Hessian is the covariance of Σ_S x.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -6,11 +10,11 @@ from typing import Self
 
 import numpy as np
 
-from statreport.core.arrays import Array, spans
-from statreport.core.margins import Margins, RowPairs
+from statreport.core.arrays import Array, Rows, spans
 from statreport.core.matched_sets import MatchedSets
 from statreport.core.matrix import Matrix
 from statreport.core.objective import Evaluation, Geometry, Objective
+from statreport.core.separating_margins import Margins, RowPairs
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,14 +22,6 @@ class ConditionalObjective(Objective):
     """A row's weight is its copies times its set's weight. The intercept cancels, and is held at zero."""
 
     sets: MatchedSets
-
-    @property
-    def vectors(self) -> int:
-        return 1
-
-    @property
-    def extras(self) -> int:
-        return 0
 
     @property
     def redundant(self) -> int:
@@ -36,12 +32,8 @@ class ConditionalObjective(Objective):
         # A margin is the difference of two linear predictors, and so can move twice as far as either.
         return Geometry(curvature=0.25, bounded=False, certain_move=0.2)
 
-    def start(self) -> Array:
-        return np.zeros((self.members, self.size))
-
     def on_rows(self, rows: Array) -> Self:
-        matrix = Matrix(self.matrix.columns.take(rows, axis=1))
-        return replace(self, matrix=matrix, weights=self.weights[:, rows], sets=self.sets.on_rows(rows))
+        return self._restricted(rows, sets=self.sets.on_rows(rows))
 
     def in_single_precision(self) -> Self:
         return replace(self, matrix=self.matrix.single, weights=self.weights.astype(np.float32, copy=False))
@@ -74,7 +66,7 @@ class ConditionalObjective(Objective):
         return (self.sets.condition(eta[:, 0]).losses / self.sets.sizes)[:, self.sets.codes]
 
     def losses_given(self, theta: Array) -> Callable[[Array, Array], Array]:
-        """The change in the loss of each row's set."""
+        """If one row's η moves by d, its set's loss changes by log(1 + p (exp(d) - 1)) - y d."""
         slopes = self.row_slopes(theta)[0]
         fitted = self.linear_predictor(theta)[0, 0]
         events = self.sets.events
@@ -92,12 +84,26 @@ class ConditionalObjective(Objective):
         return self._slopes(self.sets.condition(self.linear_predictor(theta)[:, 0]).chances)
 
     def leverages(self, theta: Array, inverse: Array) -> Array:
-        """A set's squared score, shared among its cases, or among its controls if they are fewer."""
+        """A set's s' H⁻¹ s, for its score s, shared among its cases, or among its controls if they are fewer."""
         sets = self.sets
         slopes = self.row_slopes(theta)[0] * sets.copies
         scores = np.array([np.bincount(sets.codes, slopes * column) for column in self.matrix.columns])
         shares = (scores * (inverse @ scores)).sum(axis=0) / np.maximum(sets.counts, 1)
         return shares[sets.codes] * sets.chosen
+
+    def information_roots(self, theta: Array) -> Callable[[Rows], Array]:
+        """√(p (m - k) / (m - 1)) (x - Σ p x / k), where a set chooses k of its m members, each with the chance p.
+
+        It is exact for one case or one control, and for any set at coefficients of zero.
+        """
+        sets = self.sets
+        chances = sets.condition(self.linear_predictor(theta)[:, 0]).chances[0]
+        sizes = np.sqrt(chances * ((sets.sizes - sets.counts) / np.maximum(sets.sizes - 1, 1))[sets.codes])
+        shares = chances * sets.copies / np.maximum(sets.counts, 1)[sets.codes]
+        roots = np.zeros((self.matrix.rows, 1, self.size))
+        for place, column in enumerate(self.matrix.columns[1:], 1):
+            roots[:, 0, place] = sizes * (column - np.bincount(sets.codes, shares * column)[sets.codes])
+        return roots.__getitem__
 
     def margins(self) -> Margins:
         return CaseControlPairs(self.matrix, self.sets, self.weights[0])
@@ -107,7 +113,7 @@ class ConditionalObjective(Objective):
 
 
 class CaseControlPairs(RowPairs):
-    """Each is a case's linear predictor less that of a control in its set. The first holds the intercept instead."""
+    """A margin is a case's η less that of a control in its set. The first holds the intercept instead."""
 
     def __init__(self, matrix: Matrix, sets: MatchedSets, weights: Array) -> None:
         self.matrix = matrix
@@ -118,4 +124,4 @@ class CaseControlPairs(RowPairs):
     def rows_of(self, chosen: Array) -> Array:
         """The controls that have such a margin, and the cases."""
         rows = (self.below[chosen[1:]], self.above[chosen[1:]])
-        return np.array([np.bincount(own, minlength=self.matrix.rows) > 0 for own in rows])
+        return np.array([np.bincount(side, minlength=self.matrix.rows) > 0 for side in rows])

@@ -52,7 +52,7 @@ class Cuts:
 
     @property
     def widths(self) -> Array:
-        """(members, middle classes, extras): the distance between each class's cuts, as multipliers of the extras."""
+        """(members, middle classes, extras): each class's upper less its lower cut, as multipliers of the extras."""
         adjacent = np.diff(_cut_above(self.counts.shape[1])[:-1], axis=0)
         return np.where(self.enclosed[..., None], (self.upper - self.lower)[:, 1:-1], adjacent)
 
@@ -80,7 +80,7 @@ class Cuts:
         astray = width - np.where(counts > 0, WIDE, NARROW)
         held = (astray**2 / 2, astray, 1.0)
         value, slope, curvature = (
-            np.where(self.enclosed, counts * own, totals * other) for own, other in zip(loss, held, strict=True)
+            np.where(self.enclosed, counts * fitted, totals * fixed) for fitted, fixed in zip(loss, held, strict=True)
         )
         return value, slope, curvature
 

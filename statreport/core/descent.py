@@ -19,9 +19,10 @@ MOST_HALVINGS = 200
 def descend(
     objective: Objective, start: Array, pinned: Array | None = None, patient: bool = False, most: int | None = None
 ) -> Solution:
-    """Take the safe step that the Lipschitz bound allows, or without a bound, one found by backtracking.
+    """Nesterov's iteration: θ' = prox(z - t M g(z)), z' = θ' + k / (k + 3) (θ' - θ), with M from `_step_metric`.
 
-    The momentum is dropped whenever it points uphill.
+    The length t is 1 where M comes from a Lipschitz bound, and is otherwise found by backtracking. The count k restarts
+    from 0, which drops the momentum, whenever that points uphill.
     """
     solution = Solution.starting(objective.clear_of_saddles(start))
     theta = solution.theta
@@ -127,9 +128,8 @@ def _step_metric(objective: Objective) -> Array:
         return 1 / (objective.padded(np.tile(sizes * np.array(spread)[:, None], objective.vectors)) + alone)
     grams = objective.matrix.plain_grams(weights, slice(None))
     blocks = np.kron(np.eye(objective.vectors)[None], grams)
-    bound = np.pad(blocks, ((0, 0), (0, objective.extras), (0, objective.extras))) + alone[:, :, None] * np.eye(
-        objective.size
-    )
+    padding = ((0, 0), (0, objective.extras), (0, objective.extras))
+    bound = np.pad(blocks, padding) + alone[:, :, None] * np.eye(objective.size)
     diagonal(bound)[:] += 1e-12 * objective.totals[:, None]
     return invert(bound)
 

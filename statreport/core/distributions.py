@@ -10,13 +10,13 @@ from statreport.core.arrays import Array
 
 
 def critical_value(confidence: float, degrees: Any = np.inf) -> Any:
-    """Of the t distribution, or where the degrees of freedom are infinite, of the normal."""
+    """The (1 + confidence) / 2 quantile of t, or where the degrees of freedom are infinite, of the normal."""
     share = (1 + confidence) / 2
     return np.where(np.isinf(degrees), special.ndtri(share), special.stdtrit(degrees, share))[()]
 
 
 def tail_probability(statistic: Any, count: Any, degrees: Any = np.inf) -> Any:
-    """Of a chi-squared statistic, or with finite degrees of freedom, of the F statistic that goes with it."""
+    """P(χ²(count) > statistic); or with finite `degrees`, P(F(count, degrees) > statistic / count)."""
     statistic = np.maximum(statistic, 0)
     if np.isinf(degrees).all():
         return special.chdtrc(count, statistic)
@@ -24,22 +24,23 @@ def tail_probability(statistic: Any, count: Any, degrees: Any = np.inf) -> Any:
 
 
 class Significance(NamedTuple):
-    """Without values, that of a test which cannot be made."""
+    """A test's result. It is all NaN for a test that cannot be made."""
 
     statistic: float = np.nan
     """Chi-squared; or where `degrees` are finite, F."""
     degrees: float = np.nan
-    """Of F's denominator."""
+    """The degrees of freedom of F's denominator."""
     p_value: float = np.nan
 
 
 def significance(chi_squared: float, count: int, degrees: float = np.inf) -> Significance:
+    """The test by a chi-squared statistic of `count` restrictions; with finite `degrees`, by F = χ² / count."""
     statistic = chi_squared if np.isinf(degrees) else chi_squared / count
     return Significance(float(statistic), float(degrees), float(tail_probability(chi_squared, count, degrees)))
 
 
 def quadratic_form(values: Array, covariance: Array) -> float:
-    """Wald's statistic; NaN where the covariance is singular, as in an exact fit."""
+    """Wald's statistic v' C⁻¹ v; NaN where the covariance C is singular, as in an exact fit."""
     spread = np.linalg.eigvalsh(covariance)
     if not spread[0] > 1e-12 * spread[-1] > 0:
         return np.nan
@@ -47,7 +48,7 @@ def quadratic_form(values: Array, covariance: Array) -> float:
 
 
 def holm(p_values: Sequence[float | None]) -> Array:
-    """Holm's step-down adjustment over the p-values that exist."""
+    """Holm's adjustment of the m p-values that exist: the i-th smallest is min(1, max_{j ≤ i} (m - j + 1) p_j)."""
     values = np.array(p_values, float)
     order = np.argsort(values)[: np.isfinite(values).sum()]
     values[order] = np.minimum(np.maximum.accumulate(values[order] * np.arange(len(order), 0, -1)), 1)

@@ -1,4 +1,13 @@
-"""Efron's treatment of ties: the j-th of m tied events sees its risk set less the fraction j / m of all m."""
+"""Efron's treatment of ties: the j-th of m tied events sees its risk set less the fraction f = j / m of all m.
+
+A row's risk is r = exp(η). In one risk set, S = Σ w r over its rows, D = Σ w over its events, and q is the share of S
+that those events hold. Writing <.> for the mean over j = 0, ..., m - 1, the set's loss is
+
+    D (log S + <log(1 - f q)>) - Σ_events w η.
+
+The j-th event's risk-weighted mean of a value x is x_f = (a - f b) / (1 - f q), where a = Σ w r x / S over the set
+(called `whole`), and b is the same over its events alone (`part`).
+"""
 
 from functools import cached_property, lru_cache
 
@@ -13,7 +22,7 @@ MOST_TERMS = 2048
 
 
 class Ties:
-    """Averages over each set's fractions f, given the `share` q of its risk that its events hold."""
+    """The means <.> over each set's fractions f, from its number of events m and their `share` q of its risk."""
 
     def __init__(self, counts: Array, share: Array) -> None:
         self.shape = share.shape
@@ -37,11 +46,11 @@ class Ties:
         return averages
 
     def logarithm(self) -> Array:
-        """Of log(1 - f q)."""
+        """<log(1 - f q)> for each set, which is what ties add to the loss of one event."""
         return self._average(self.parts * np.log(self.left), 0.0)
 
     def powers(self, degree: int) -> list[Array]:
-        """Of f^k / (1 - f q)^degree, for k from 0 to the degree."""
+        """<f^k / (1 - f q)^degree> for each set, for k from 0 to the degree. The derivatives are made of these."""
         terms = self.parts / self.left**degree
         averages = [self._average(terms, 1.0)]
         for _ in range(degree):
@@ -65,7 +74,10 @@ def _quadrature(count: int) -> tuple[Array, Array]:
 
 
 class Efron:
-    """The partial likelihood's parts at one linear predictor for each member. Arrays have the members first."""
+    """The partial likelihood's parts at one η for each member. Arrays have the members first.
+
+    `totals` is each set's S, `failed` its D and `shares` its q. `first` and `second` are `Ties.powers` of 1 and 2.
+    """
 
     def __init__(self, follow_up: FollowUp, eta: Array, weights: Array) -> None:
         self.follow_up = follow_up
@@ -79,7 +91,7 @@ class Efron:
         self.sums = risk_sums(follow_up, eta, weights, self.failed)
         # A set whose events have no weight adds nothing, and may be empty.
         self.totals = np.where(self.failed > 0, self.sums.totals, 1)
-        self.event_risks = self.sums.own * self.event_weights
+        self.event_risks = self.sums.failing_risks * self.event_weights
         self.shares = follow_up.event_sums(self.event_risks) / self.totals
         self.ties = Ties(np.rint(counts).astype(np.int64), self.shares)
 
@@ -98,28 +110,30 @@ class Efron:
 
     @cached_property
     def rate(self) -> Array:
-        """Each set's events per unit of risk."""
+        """D / S: each set's events per unit of risk."""
         return self.failed / self.totals
 
     def event_losses(self) -> Array:
-        """Of each failing row, at unit weight."""
+        """log S + <log(1 - f q)> - η, for each failing row at unit weight."""
         logs = self.sums.shift + np.log(self.totals) + self.ties.logarithm()
         return logs.take(self.follow_up.own_set, axis=1) - self.eta.take(self.follow_up.failing, axis=1)
 
     def accumulate(self, everyone: Array, spared: Array) -> Array:
-        """Each row's sum of a value of its sets, times its risk and their rate. Its own event is `spared` a part."""
+        """For each row, r Σ (D / S) `everyone` over its sets, less r (D / S) `spared` of the set it fails in."""
         sums = self.sums.over_sets(self.rate * everyone)
         if len(self.ties.tied):
-            sums[:, self.follow_up.failing] -= self.sums.own * (self.rate * spared).take(self.follow_up.own_set, axis=1)
+            sums[:, self.follow_up.failing] -= self.sums.failing_risks * (self.rate * spared).take(
+                self.follow_up.own_set, axis=1
+            )
         return sums
 
     @cached_property
     def expected(self) -> Array:
-        """Each row's expected number of events."""
+        """Each row's expected events, E = r Σ (D / S) <c / (1 - f q)>: c is 1 - f where it fails, else 1."""
         return self.accumulate(*self.first)
 
     def means(self, values: Array) -> tuple[Array, Array]:
-        """Each set's mean of the rows' values, weighted by risk; and the part of it that its events give."""
+        """Each set's a and b, for these values of the rows."""
         whole = self.sums.over_rows(values) / self.totals
         if not len(self.ties.tied):
             return whole, np.zeros(whole.shape)
@@ -127,16 +141,16 @@ class Efron:
         return whole, self.follow_up.event_sums(self.event_risks * failing) / self.totals
 
     def event_means(self, whole: Array, part: Array) -> Array:
-        """From `means`, the value that the model expects of each set's events."""
+        """<x_f>: the value that the model expects of each set's events."""
         return self.first[0] * whole - self.first[1] * part
 
     def expected_means(self, whole: Array, part: Array) -> Array:
-        """From `means`, each row's sum of them over its sets, times the events expected of it there."""
+        """For each row, r Σ (D / S) <c x_f / (1 - f q)>: its sets' means, weighted as in `expected`."""
         plain, mixed, square = self.second
         return self.accumulate(plain * whole - mixed * part, mixed * whole - square * part)
 
     def mean_products(self, whole: Array, part: Array, factors: Array | float = 1.0) -> Array:
-        """The outer products of `means` of the shape (members, columns, sets), summed over the events."""
+        """Σ `factors` D <x_f x_f'> over the sets, from a and b of the shape (members, columns, sets)."""
         plain, mixed, square = ((factors * self.failed * average)[:, None] for average in self.second)
         if not len(self.ties.tied):
             return (plain * whole) @ whole.transpose(0, 2, 1)
@@ -144,7 +158,7 @@ class Efron:
         return products - (mixed * whole - square * part) @ part.transpose(0, 2, 1)
 
     def untied_mean_products(self, columns: Array) -> Array:
-        """`mean_products` of the columns, as if each event saw its whole risk set."""
+        """Σ D a a' over the sets: `mean_products` as if each event saw its whole risk set."""
         scaled = np.empty((len(self.eta), len(columns), self.follow_up.sets))
         factors = np.sqrt(self.failed) / self.totals
         for place, column in enumerate(columns):

@@ -33,7 +33,10 @@ class FirthObjective(RowObjective):
         )
 
     def evaluate(self, theta: Array, value: bool = True, hessian: bool = False) -> Evaluation:
-        """The Hessian is that of the equivalent data with each row's leverage added: positive, if not exact."""
+        """The loss less ½ log det(X'WX), with the gradient Σ (w (p - y) + h (p - ½)) x, for hat values h.
+
+        The Hessian is the logit's with h added to each row's weight, which is positive, though not exact.
+        """
         likelihood = self.loss(theta, value=True, hessian=True)
         information = likelihood.hessian
         diagonal(information)[:] += 1e-12 * self.totals[:, None]  # a resample may lack a level
@@ -87,7 +90,7 @@ def solve_firth(
     for index, null in enumerate(np.broadcast_to(open_ended, (likelihood.members, *vectors.shape[1:]))):
         groups.setdefault(((null @ null.T).round(6) + 0.0).tobytes() if null.any() else b"", []).append(index)
     solution = Solution.starting(likelihood.start())
-    found: dict[int, Limit] = {}
+    limits: dict[int, Limit] = {}
 
     def optimum(members: Objective, matrix: Matrix, first: list[Array]) -> Solution:
         objective = FirthObjective.of(replace(members, matrix=matrix))
@@ -100,8 +103,8 @@ def solve_firth(
             solution.update(np.array(indices), optimum(members, members.matrix, first))
             continue
         limit = find_limit(members.take(slice(1)), np.zeros(members.size), thorough=False)
-        found |= dict.fromkeys(indices, limit)
+        limits |= dict.fromkeys(indices, limit)
         if len(free := np.linalg.eigh(limit.projector)[1][:, : members.size - len(limit.null)].T):
             within = optimum(members, Matrix(free @ members.matrix.columns), [theta @ free.T for theta in first])
             solution.update(np.array(indices), replace(within, theta=within.theta @ free, hessian=None))
-    return solution, found
+    return solution, limits

@@ -25,7 +25,7 @@ class FollowUp:
     enter: Array
     """Each row's first risk set."""
     leave: Array
-    """The one after its last."""
+    """The risk set after each row's last."""
     set_times: Array
     set_strata: Array
 
@@ -72,7 +72,7 @@ class FollowUp:
 
     @cached_property
     def own_set(self) -> Array:
-        """The risk set in which each of them does."""
+        """The risk set in which each failing row fails."""
         return self.leave[self.failing] - 1
 
     @cached_property
@@ -85,18 +85,18 @@ class FollowUp:
         return {}
 
     def _bins(self, codes: str, count: int, members: int) -> "Bins":
-        """Those of a larger batch serve a smaller one too."""
+        """Bins for the attribute named `codes`. Those of a larger batch are kept, and serve a smaller one too."""
         bins = self._largest_bins.get(codes)
         if bins is None or bins.shape[0] < members:
             bins = self._largest_bins[codes] = Bins(getattr(self, codes), count, members)
         return bins
 
     def event_sums(self, values: Array) -> Array:
-        """(members, sets), from values of the failing rows."""
+        """(members, sets): the sum over each set's events, of values given for the failing rows."""
         return self._bins("own_set", self.sets, len(values)).sums(values)
 
     def risk_sums(self, values: Array) -> Array:
-        """(members, sets), from values of all rows that are of like size, such as weights."""
+        """(members, sets): the sum over each set's rows, of values that are of like size, such as weights."""
         change = self._bins("leave", self.sets + 1, len(values)).sums(values)
         if not self.nested:
             change -= self._bins("enter", self.sets + 1, len(values)).sums(values)

@@ -18,7 +18,7 @@ from statreport.core.objective import Objective
 from statreport.core.solution import Status
 
 TOLERANCE = 1e-4
-"""In standard errors."""
+"""The step, in standard errors, at which a member has settled."""
 MOST_STEPS = 12
 MOST_PIVOTS = 12
 SLOW = 0.2
@@ -35,19 +35,19 @@ def lasso_path(at_strength: Callable[[float], Objective], alphas: Array, start: 
         objective = at_strength(alpha)
         assert objective.penalty
         settled = np.zeros(len(theta), bool)
-        found = theta.copy()
+        moved = theta.copy()
         if place and objective.geometry.convex and objective.penalty.sparse:
             if place > 1:
                 stride = min((alpha - alphas[place - 1]) / (alphas[place - 1] - alphas[place - 2]), 1)
-                found += stride * (theta - earlier)
-                found[(found * theta <= 0) & (objective.penalty.l1 > 0)] = 0
+                moved += stride * (theta - earlier)
+                moved[(moved * theta <= 0) & (objective.penalty.l1 > 0)] = 0
             with np.errstate(all="ignore"):  # a member that overflows is simply not settled
-                settled = _settle(objective, found, models)
+                settled = _settle(objective, moved, models)
         if len(rest := np.flatnonzero(~settled)):
             solution = newton(objective.take(rest), theta[rest], tolerance=TOLERANCE)
-            found[rest] = solution.theta
+            moved[rest] = solution.theta
             settled[rest] = solution.status == Status.CONVERGED
-        earlier, theta = theta, found
+        earlier, theta = theta, moved
         yield theta, settled
 
 
@@ -65,10 +65,10 @@ def _settle(objective: Objective, theta: Array, models: list["_LocalModel"]) -> 
         going = []
         for member, gradient in zip(active, gradients, strict=True):
             model = models[member]
-            own = theta[member]
-            if model.stale or not model.covers((own != 0) | (np.abs(gradient) > l1[member])):
-                model.renew(objective.take(slice(member, member + 1)), own, gradient, l1[member])
-            length = model.step(own, gradient, l1[member], l2[member])
+            point = theta[member]
+            if model.stale or not model.covers((point != 0) | (np.abs(gradient) > l1[member])):
+                model.renew(objective.take(slice(member, member + 1)), point, gradient, l1[member])
+            length = model.step(point, gradient, l1[member], l2[member])
             rate = length / previous[member]
             model.stale = not rate < SLOW
             left = length * max(2 * rate, 0.05) if rate else length

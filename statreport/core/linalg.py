@@ -20,7 +20,7 @@ def invert(matrices: Array) -> Array:
 
 
 def _by_halves(matrices: Array) -> Array:
-    """Through the Schur complement, which leaves three quarters of the work to matrix products."""
+    """Invert through the Schur complement, which leaves three quarters of the work to matrix products."""
     half = matrices.shape[1] // 2
     across = matrices[:, :half, half:]
     first = np.ascontiguousarray(_sweep(matrices[:, :half, :half]))

@@ -28,6 +28,8 @@ FAIRLY_NEAR = 0.45
 
 @dataclass(frozen=True)
 class Shifts:
+    """What those gradients need of the fit at `theta`. `tilt` is each row's T."""
+
     theta: Array
     tilt: Array
     scaled: Array
@@ -35,7 +37,7 @@ class Shifts:
     pairs: Array | None
     """For a narrow design, each row's packed Hessian, (pairs of columns, rows)."""
     third: Array
-    """And the third derivatives, (columns, pairs of columns)."""
+    """For a narrow design, the loss's third derivatives, (columns, pairs of columns)."""
     reach: float
     """No linear predictor shifts further than this for each standard error that the coefficients move."""
 
@@ -56,9 +58,10 @@ class Shifts:
         return cls(theta, tilt.astype(np.float32), scaled, pairs, third, reach)
 
     def second_step(self, batch: Objective, start: Array, theta: Array, share: float) -> tuple[Array, Array]:
-        """From `theta`, by each member's own Hessian at the fit and the full data's third derivatives.
+        """Newton's step (H + K)⁻¹ (g + (H + K / 2) d) at d from the fit, and that inverse.
 
-        It comes with the inverse Hessians there, which are so close that one or two further steps suffice.
+        A member has the gradient g (`start`) and the Hessian H at the fit. K is `share` times the full data's third
+        derivatives along d. The inverse is so close that one or two further steps suffice.
         """
         assert self.pairs is not None
         change = theta - self.theta
@@ -70,7 +73,7 @@ class Shifts:
         return apply(inverse, start + apply(at_fit + drift / 2, change)), inverse
 
     def gradients(self, batch: Objective, start: Array, theta: Array, active: Array, rough: bool = False) -> Array:
-        """For the `active` members of a batch in single precision, whose gradients at the fit are `start`."""
+        """g + Σ w (change in probability) x, for the `active` members, whose gradients g at the fit are `start`."""
         change = theta - self.theta
         members = slice(None) if len(active) == batch.members else active
         halves = (change / 2).astype(np.float32)

@@ -1,7 +1,4 @@
-"""The loss of one row, as a function of its linear predictors.
-
-Those have the shape (members, vectors, rows), with one vector for each modelled class.
-"""
+"""The loss of one row, as a function of its target y and its linear predictors η: (members, vectors, rows)."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -10,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from statreport.core.arrays import Array
-from statreport.core.margins import ClassPairs, Equations, Margins
 from statreport.core.matrix import Matrix
 from statreport.core.objective import Geometry
+from statreport.core.separating_margins import ClassPairs, Equations, Margins
 
 
 class RowLoss(ABC):
@@ -22,7 +19,7 @@ class RowLoss(ABC):
 
     @abstractmethod
     def value(self, eta: Array, target: Array) -> Array:
-        """(members, rows)"""
+        """The loss at unit weight, (members, rows)."""
 
     @abstractmethod
     def mean(self, eta: Array) -> Array:
@@ -36,7 +33,8 @@ class RowLoss(ABC):
         """
 
     @abstractmethod
-    def margins(self, matrix: Matrix, weights: Array, target: Array) -> Margins: ...
+    def margins(self, matrix: Matrix, weights: Array, target: Array) -> Margins:
+        """The margins that decide whether a sum of this loss has a finite optimum."""
 
     @abstractmethod
     def absent(self, target: Array, weights: Array) -> Array:
@@ -52,7 +50,8 @@ class CanonicalLoss(RowLoss):
     """Under a canonical link the first derivative is `mean - target`, and the second depends on the mean alone."""
 
     @abstractmethod
-    def curvature(self, mean: Array, weights: Array) -> Array: ...
+    def curvature(self, mean: Array, weights: Array) -> Array:
+        """The weighted second derivatives at this mean, laid out as in `derivatives`."""
 
     def derivatives(self, eta: Array, target: Array, weights: Array, second: bool) -> tuple[Array, Array]:
         mean = self.mean(eta)
@@ -75,6 +74,8 @@ class ClassLoss(RowLoss):
 
 @dataclass(frozen=True)
 class Squared(CanonicalLoss):
+    """Least squares: the loss is (η - y)² / 2, the mean η and the curvature 1."""
+
     geometry = Geometry(curvature=1.0, bounded=True, certain_move=np.inf, quadratic=True)
 
     def value(self, eta: Array, target: Array) -> Array:
@@ -95,6 +96,8 @@ class Squared(CanonicalLoss):
 
 @dataclass(frozen=True)
 class Logistic(CanonicalLoss, ClassLoss):
+    """The logit: the loss is log(1 + exp(η)) - y η, the mean p = 1 / (1 + exp(-η)) and the curvature p (1 - p)."""
+
     geometry = Geometry(curvature=0.25, bounded=True, certain_move=0.5)
 
     def value(self, eta: Array, target: Array) -> Array:
@@ -119,9 +122,10 @@ class Logistic(CanonicalLoss, ClassLoss):
 
 @dataclass(frozen=True)
 class Softmax(CanonicalLoss, ClassLoss):
-    """With `anchored`, the baseline's vector is fixed at zero and left out; otherwise every class has one."""
+    """The multinomial logit: the loss is log Σ exp(η_k) - y'η, the means p ∝ exp(η), the curvature diag(p) - p p'."""
 
     anchored: bool = True
+    """Whether the baseline's η is fixed at zero and left out. Otherwise every class has a vector."""
     geometry = Geometry(curvature=0.5, bounded=True, certain_move=0.5)
 
     def _exponentiate(self, eta: Array) -> tuple[Array | float, Array]:
@@ -136,9 +140,9 @@ class Softmax(CanonicalLoss, ClassLoss):
         return peak, total
 
     def value(self, eta: Array, target: Array) -> Array:
-        own = (eta * target).sum(axis=1)
+        observed = (eta * target).sum(axis=1)
         peak, total = self._exponentiate(eta.copy())
-        return (peak - own) + np.log(total)
+        return (peak - observed) + np.log(total)
 
     def mean(self, eta: Array) -> Array:
         eta *= (1 / self._exponentiate(eta)[1])[:, None]

@@ -19,16 +19,16 @@ class Shelf(NamedTuple):
     rows: Array
     """(places, sets). A place that a set does not fill has the number after the last row's."""
     most: int
-    """The most that any of them chooses."""
+    """The most members that any of the sets chooses."""
 
 
 class Conditioned(NamedTuple):
     losses: Array
-    """(members, sets), at unit weight."""
+    """(members, sets): minus the log of the chance of the observed cases, at unit weight."""
     chances: Array
-    """(members, rows): of being among the `chosen`."""
+    """(members, rows): each row's chance p of being among the `chosen`."""
     between: Array
-    """The Hessian, less each row's own chance times the square of its columns."""
+    """The Hessian less Σ w p x x' over the rows."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,7 +84,7 @@ class MatchedSets:
         return row_weights[:, self.firsts] / self.copies[self.firsts]
 
     def within(self, column: Array) -> Array:
-        """Less its mean in each set; exactly zero where a set is constant, or has no information."""
+        """The column less its mean in each set; exactly zero where a set is constant, or has no information."""
         differences = np.subtract(column, column[self.firsts][self.codes], dtype=float) * self.informative[self.codes]
         return differences - (np.bincount(self.codes, differences * self.copies) / self.sizes)[self.codes]
 
@@ -95,9 +95,9 @@ class MatchedSets:
         controls = controls[np.argsort(self.codes[controls], kind="stable")]
         available = np.bincount(self.codes[controls], minlength=len(self.sizes))
         cases = np.flatnonzero(self.events)
-        each = available[self.codes[cases]]
-        offsets = (np.cumsum(available) - available)[self.codes[cases]] - (np.cumsum(each) - each)
-        return np.repeat(cases, each), controls[np.repeat(offsets, each) + np.arange(each.sum())]
+        controls_of = available[self.codes[cases]]
+        offsets = (np.cumsum(available) - available)[self.codes[cases]] - (np.cumsum(controls_of) - controls_of)
+        return np.repeat(cases, controls_of), controls[np.repeat(offsets, controls_of) + np.arange(controls_of.sum())]
 
     @cached_property
     def _shelves(self) -> list[Shelf]:
@@ -125,7 +125,7 @@ class MatchedSets:
                     yield Shelf(sets[some], rows[:, some], count), batch
 
     def condition(self, eta: Array, columns: Array | None = None, weights: Array | None = None) -> Conditioned:
-        """`eta` is (members, rows). For a Hessian, give the `columns` and the sets' `weights`."""
+        """Each set's likelihood at `eta`, (members, rows). For a Hessian, give the `columns` and sets' `weights`."""
         members = len(eta)
         log_odds = np.empty((len(self.codes) + 1, members), eta.dtype)
         log_odds[:-1] = (eta * self.signs).T
@@ -138,15 +138,15 @@ class MatchedSets:
         set_weights = np.broadcast_to(1.0 if weights is None else weights.T, losses.shape)
         for (sets, rows, count), batch in self._tiles(members):
             values = None if columns is None else columns.T[np.minimum(rows, len(self.codes) - 1)]
-            own = set_weights[sets, batch]
+            tile_weights = set_weights[sets, batch]
             if count == 1:
                 choice = choose_one(log_odds[rows, batch], chosen[rows])
             else:
-                choice = choose_several(log_odds[rows, batch].astype(float), chosen[rows], values, own)
+                choice = choose_several(log_odds[rows, batch].astype(float), chosen[rows], values, tile_weights)
             losses[sets, batch] = choice.loss
             chances[rows, batch] = choice.chances
             if values is not None:
                 means = (choice.chances.transpose(1, 2, 0) @ values.swapaxes(0, 1)).swapaxes(0, 1)
-                weighted = means * own.T[..., None].astype(means.dtype)
+                weighted = means * tile_weights.T[..., None].astype(means.dtype)
                 between[batch] += 2 * choice.pairs - weighted.swapaxes(1, 2) @ means
         return Conditioned(losses.T, chances[:-1].T, (between + between.swapaxes(1, 2)) / 2)

@@ -51,7 +51,7 @@ class Matrix:
         return np.sum([weights[:, part] @ _pair_products(tile[:, part]).T for part in parts], axis=0)
 
     def plain_grams(self, weights: Array, rows: slice) -> Array:
-        """The same as full matrices, one product each."""
+        """Z' diag(w) Z as full matrices, by one product for each w."""
         tile = self.columns[:, rows]
         grams = np.empty((len(weights), self.width, self.width), tile.dtype)
         for gram, weighting in zip(grams, weights, strict=True):
@@ -60,6 +60,12 @@ class Matrix:
             np.matmul(scaled, scaled.T, out=gram)
             gram *= np.sign(weighting.sum())
         return grams
+
+    def grams(self, weights: Array, rows: slice) -> Array:
+        """Z' diag(w) Z as full matrices, by whichever of those ways is quicker."""
+        if self.batches_well(len(weights)):
+            return self.unpack(self.packed_grams(weights, rows))
+        return self.plain_grams(weights, rows)
 
     def unpack(self, packed: Array) -> Array:
         return packed[..., pair_positions(self.width)]

@@ -16,15 +16,12 @@ HESSIAN_BUDGET = 1 << 23
 
 
 def newton(
-    objective: Objective,
-    start: Array,
-    pinned: Array | None = None,
-    patient: bool = False,
-    tolerance: float = TOLERANCE,
+    objective: Objective, start: Array, pinned: Array | None = None, patient: bool = False, tolerance: float = TOLERANCE
 ) -> Solution:
-    """Minimise each member's objective from `start`.
+    """Minimise each member's objective from `start`, by steps t d, where d = -H⁻¹ g or its penalised form.
 
-    `pinned` holds projectors, (members or 1, size, size), onto directions along which theta must not move.
+    The length t shrinks until the objective falls by 1e-4 t d'Hd (Armijo's rule). It stops when √(d'Hd) is within the
+    tolerance. `pinned` holds projectors, (members or 1, size, size), onto directions along which theta must not move.
     Unless `patient`, a likelihood that flattens without proof of a finite optimum is left as UNCERTIFIED.
     """
     start = objective.clear_of_saddles(start)
@@ -90,7 +87,7 @@ def _descend(objective: Objective, start: Array, pinned: Array | None, certify: 
 def _judge(
     objective: Objective, decrement: Array, distance: Array, flat: Array, certify: bool, tolerance: float
 ) -> Array:
-    """FAILED here means "not yet".
+    """Each member's status after a step, where FAILED means "not yet".
 
     After a short enough Newton step, the linearised slopes of all margins keep their sign and solve the score
     equations. By Stiemke's lemma the data then cannot be separated.

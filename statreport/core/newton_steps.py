@@ -1,4 +1,4 @@
-"""The inner steps of Newton's method: minimisers of the local quadratic model."""
+"""The inner steps of Newton's method: the d that minimises g'd + d'Hd / 2 + l1 |θ + d|. Its decrement is √(d'Hd)."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -21,7 +21,7 @@ class Step(NamedTuple):
     change: Array
     decrement: Array
     gradient: Array
-    """Within the directions that are free to move."""
+    """The gradient within the directions that are free to move."""
     flat: Array
 
 
@@ -49,7 +49,7 @@ def free_inverse(hessian: Array, pinned: Array | None, totals: Array, damping: f
 
 
 def _downhill(objective: Objective, hessian: Array) -> Array:
-    """With any negative curvature reversed, so that the step descends, and doubled, so that it is cautious."""
+    """The Hessian with any negative curvature reversed, so that the step descends, and doubled, for caution."""
     if objective.geometry.convex:
         return hessian
     values, directions = np.linalg.eigh(hessian)
@@ -58,6 +58,7 @@ def _downhill(objective: Objective, hessian: Array) -> Array:
 
 
 def exact_step(objective: Objective, theta: Array, at: Evaluation, pinned: Array | None) -> Step:
+    """d = -H⁻¹ g within the free directions, with H slightly damped."""
     # Large counts make the Hessian large, and a damping that did not follow would be lost in its rounding.
     sizes = objective.totals * max(1.0, objective.geometry.curvature)
     inverse = free_inverse(_downhill(objective, at.hessian), pinned, sizes, DAMPING)
@@ -68,6 +69,7 @@ def exact_step(objective: Objective, theta: Array, at: Evaluation, pinned: Array
 
 
 def proximal_step(objective: Objective, theta: Array, at: Evaluation, pinned: Array | None) -> Step:
+    """The step under an L1 penalty, by a lasso on the whole quadratic model."""
     assert objective.penalty
     change, decrement = _lasso_change(objective, at.hessian, at.gradient, theta, objective.penalty.l1)
     return Step(change, decrement, at.gradient, np.zeros(len(theta), bool))

@@ -8,15 +8,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from statreport.core.arrays import Array, spans
+from statreport.core.arrays import Array, Rows, spans
 from statreport.core.linalg import apply, diagonal
-from statreport.core.margins import Margins
 from statreport.core.matrix import Matrix
 from statreport.core.penalties import Penalty, take
+from statreport.core.separating_margins import Margins
 
 
 class Evaluation(NamedTuple):
@@ -47,28 +47,28 @@ class Objective(ABC):
     weights: Array
     """(members or 1, rows)"""
     offset: Array | None = None
-    """Added to every linear predictor of a row."""
+    """A known part of every linear predictor of a row."""
     penalty: Penalty | None = None
     unit: float = 1.0
     """The size of a residual, against which convergence is judged."""
 
     @property
-    @abstractmethod
     def vectors(self) -> int:
-        """The linear predictors of a row."""
+        """The number of linear predictors of a row."""
+        return 1
 
     @property
-    @abstractmethod
     def extras(self) -> int:
-        """The parameters that multiply no column."""
+        """The number of parameters that multiply no column."""
+        return 0
 
     @property
     @abstractmethod
     def geometry(self) -> Geometry: ...
 
-    @abstractmethod
     def start(self) -> Array:
         """Parameters at which the objective is finite, for each member."""
+        return np.zeros((self.members, self.size))
 
     @abstractmethod
     def loss(self, theta: Array, value: bool, hessian: bool) -> Evaluation:
@@ -87,6 +87,13 @@ class Objective(ABC):
         """
 
     @abstractmethod
+    def information_roots(self, theta: Array) -> Callable[[Rows], Array]:
+        """For a batch of one: gives of some rows the Z, (rows, roots, size), whose Z'Z is a row's information.
+
+        It is at unit weight. Where the Hessian is no sum of such parts, they approximate it.
+        """
+
+    @abstractmethod
     def margins(self) -> Margins:
         """For a batch of one, what decides whether the optimum is finite."""
 
@@ -95,7 +102,8 @@ class Objective(ABC):
         """(members, vectors): where a weighting leaves a vector nothing to model, as when its class has no case."""
 
     @abstractmethod
-    def on_rows(self, rows: Array) -> Self: ...
+    def on_rows(self, rows: Array) -> Self:
+        """The same objective of only these rows."""
 
     @property
     def size(self) -> int:
@@ -116,6 +124,11 @@ class Objective(ABC):
         return self.penalty is None
 
     @property
+    def has_exact_roots(self) -> bool:
+        """Whether the rows' `information_roots` add up to the Hessian."""
+        return False
+
+    @property
     def has_safe_step(self) -> bool:
         """Whether the geometry bounds the curvature in every parameter."""
         return self.geometry.bounded and not self.extras
@@ -127,6 +140,12 @@ class Objective(ABC):
     def take(self, members: Array | slice) -> Self:
         penalty = self.penalty.take(members) if self.penalty else None
         return replace(self, weights=take(self.weights, members), penalty=penalty)
+
+    def _restricted(self, rows: Array, **fields: Any) -> Self:
+        """`on_rows`, given a subclass's `fields` on those rows."""
+        matrix = Matrix(self.matrix.columns.take(rows, axis=1))
+        offset = None if self.offset is None else self.offset[rows]
+        return replace(self, matrix=matrix, weights=self.weights[:, rows], offset=offset, **fields)
 
     def in_single_precision(self) -> Self:
         """A quicker and rougher version, if there is one."""
@@ -168,7 +187,7 @@ class Objective(ABC):
         return (stacked @ columns).reshape(len(theta), self.vectors, -1)
 
     def predictor(self, theta: Array, rows: slice = slice(None)) -> Array:
-        """All that a row's prediction depends on, (members, vectors + extras, rows)."""
+        """All that a prediction depends on, (members, vectors + extras, rows): Xβ + offset, then the extras."""
         eta = self.linear_predictor(theta, rows)
         if self.offset is not None:
             eta += self.offset[rows]
@@ -178,6 +197,7 @@ class Objective(ABC):
         return np.concatenate([eta, extras], axis=1, dtype=eta.dtype)
 
     def evaluate(self, theta: Array, value: bool = True, hessian: bool = False) -> Evaluation:
+        """The loss plus the penalty at `theta`, with the gradient and, if asked, the Hessian."""
         loss = self.loss(theta, value, hessian)
         if self.penalty is None:
             return loss
@@ -191,25 +211,25 @@ class Objective(ABC):
         slope = self.penalty.residual(theta, gradient) if self.penalty else gradient
         return np.abs(slope).max(axis=1) / (self.totals * self.unit)
 
-    def scores(self, slopes: Array, rows: slice = slice(None)) -> Array:
+    def scores(self, slopes: Array, rows: Rows = slice(None)) -> Array:
         """Each row's gradient, (size, rows), from `row_slopes`."""
         return np.array(list(self.parameter_scores(slopes, rows)))
 
-    def parameter_scores(self, slopes: Array, rows: slice = slice(None)) -> Iterator[Array]:
-        """The same for one parameter at a time. An objective whose scores are no multiples of the rows overrides it."""
+    def parameter_scores(self, slopes: Array, rows: Rows = slice(None)) -> Iterator[Array]:
+        """`scores` for one parameter at a time: slope times column. An objective with other scores overrides it."""
         for slope in slopes[: self.vectors, rows]:
             for column in self.matrix.columns[:, rows]:
                 yield column * slope
         yield from slopes[self.vectors :, rows]
 
     def leverages(self, theta: Array, inverse: Array) -> Array:
-        """The share of the information that each row would hold at unit weight, as its squared score estimates it."""
+        """s' H⁻¹ s for each row's score s: the share of the information that it would hold at unit weight."""
         slopes = self.row_slopes(theta)
         tiles = (self.scores(slopes, rows) for rows in spans(self.matrix.rows, 4096))
         return np.concatenate([(tile * (inverse @ tile)).sum(axis=0) for tile in tiles])
 
     def held_out_loss(self, eta: Array, testing: Array) -> Array:
-        """What the `testing` weights add to each member's loss."""
+        """What the `testing` weights add to each member's loss: loss(w + testing) - loss(w), both at `eta`."""
         everyone = replace(self, weights=self.weights + testing)
         added = everyone.row_losses(eta) * everyone.weights - self.row_losses(eta) * self.weights
         return added.sum(axis=1)
@@ -229,11 +249,23 @@ class Objective(ABC):
         hessian = self.loss(theta, value=False, hessian=True).hessian
         return hessian[np.arange(len(theta))[:, None, None], places[:, :, None], places[:, None]]
 
+    def scores_over_roots(self, theta: Array, slopes: Array) -> Array | None:
+        """Each row's score as a multiple of its information's root, if it has just one, which the score lies along."""
+        return None
+
+    def roots_through(self, by_predictor: Array, rows: Rows) -> Array:
+        """`information_roots`, from those by the linear predictors and extras: (rows, roots, vectors + extras)."""
+        products = by_predictor[:, :, : self.vectors, None] * self.matrix.columns[:, rows].T[:, None, None]
+        products = products.reshape(*by_predictor.shape[:2], -1)
+        return np.concatenate([products, by_predictor[:, :, self.vectors :]], axis=2) if self.extras else products
+
     def places(self, columns: Array) -> Array:
         """Where those columns' coefficients, and then the extras, stand among the parameters."""
-        own = (columns[:, None] + self.matrix.width * np.arange(self.vectors)[:, None]).reshape(len(columns), -1)
+        coefficients = (columns[:, None] + self.matrix.width * np.arange(self.vectors)[:, None]).reshape(
+            len(columns), -1
+        )
         extras = np.broadcast_to(np.arange(self.size - self.extras, self.size), (len(columns), self.extras))
-        return np.hstack([own, extras])
+        return np.hstack([coefficients, extras])
 
     def padded(self, coefficients: Array) -> Array:
         """Arrays over the coefficients, along the last axis, with zeros for the extras."""

@@ -1,4 +1,7 @@
-"""Cox's partial likelihood, with Efron's ties."""
+"""Cox's partial likelihood, with Efron's ties. `efron` gives the loss and defines the symbols.
+
+With y marking events, the gradient is Σ w (E - y) x over the rows, and the Hessian Σ w E x x' - Σ_sets D <x_f x_f'>.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -6,14 +9,13 @@ from typing import Self
 
 import numpy as np
 
-from statreport.core.arrays import Array, spans
+from statreport.core.arrays import Array, Rows, spans
 from statreport.core.efron import Efron
-from statreport.core.event_order import EventOrder
 from statreport.core.follow_up import FollowUp
 from statreport.core.linalg import dot
-from statreport.core.margins import Margins
 from statreport.core.matrix import Matrix
 from statreport.core.objective import Evaluation, Geometry, Objective
+from statreport.core.separating_margins import Margins, RowPairs
 
 TILE = 1 << 16
 """Members times rows that are evaluated together, so that their arrays stay in cache."""
@@ -21,19 +23,11 @@ TILE = 1 << 16
 
 @dataclass(frozen=True, kw_only=True)
 class PartialLikelihood(Objective):
-    """It does not depend on the constant column 0, whose coefficient a gauge holds at zero."""
+    """The likelihood ignores the constant column 0, whose coefficient the gauge (Σ w) θ₀² / 2 holds at zero."""
 
     follow_up: FollowUp
     rough: bool = False
     """Whether the Hessian may ignore ties, where they hardly change the risk sets."""
-
-    @property
-    def vectors(self) -> int:
-        return 1
-
-    @property
-    def extras(self) -> int:
-        return 0
 
     @property
     def redundant(self) -> int:
@@ -44,17 +38,8 @@ class PartialLikelihood(Objective):
         # A margin is the difference of two linear predictors, so it moves up to twice as far as either.
         return Geometry(curvature=1.0, bounded=False, certain_move=0.4)
 
-    def start(self) -> Array:
-        return np.zeros((self.members, self.size))
-
     def on_rows(self, rows: Array) -> Self:
-        return replace(
-            self,
-            matrix=Matrix(self.matrix.columns.take(rows, axis=1)),
-            weights=self.weights[:, rows],
-            offset=None if self.offset is None else self.offset[rows],
-            follow_up=self.follow_up.on_rows(rows),
-        )
+        return self._restricted(rows, follow_up=self.follow_up.on_rows(rows))
 
     def in_single_precision(self) -> Self:
         return replace(self.in_double_precision(), rough=True)
@@ -93,6 +78,7 @@ class PartialLikelihood(Objective):
         return sum((matrix.plain_grams(weightings[:, rows], rows) for rows in tiles), np.zeros(1))
 
     def hessian_product(self, theta: Array) -> Callable[[Array], Array]:
+        """Σ w (E v - `expected_means` of v) x, where v is the change in η along a direction."""
         efron = self.at(theta)
 
         def product(direction: Array) -> Array:
@@ -107,11 +93,13 @@ class PartialLikelihood(Objective):
     def hessian_within(self, theta: Array, columns: Array) -> Array:
         blocks = []
         for member, chosen in enumerate(columns):
-            own = self.take(slice(member, member + 1))
-            efron = own.at(theta[member : member + 1])
+            single = self.take(slice(member, member + 1))
+            efron = single.at(theta[member : member + 1])
             tile = self.matrix.columns[chosen]
-            block = (tile * (efron.expected * own.weights)) @ tile.T - efron.mean_products(*efron.column_means(tile))[0]
-            blocks.append(block + np.diag(np.where(chosen == 0, own.totals, 0)))
+            block = (tile * (efron.expected * single.weights)) @ tile.T - efron.mean_products(
+                *efron.column_means(tile)
+            )[0]
+            blocks.append(block + np.diag(np.where(chosen == 0, single.totals, 0)))
         return np.array(blocks)
 
     def row_losses(self, eta: Array) -> Array:
@@ -120,7 +108,7 @@ class PartialLikelihood(Objective):
         return losses
 
     def losses_given(self, theta: Array) -> Callable[[Array, Array], Array]:
-        """By the full likelihood, with the baseline hazard held at its estimate."""
+        """E exp(d) - y d, if a row's η moves by d: the full likelihood, with the baseline hazard held fixed."""
         efron = self.at(theta)
 
         def losses(eta: Array, rows: Array) -> Array:
@@ -138,8 +126,21 @@ class PartialLikelihood(Objective):
             score[:] = -score_residuals(efron, column)
         return scores
 
-    def parameter_scores(self, slopes: Array, rows: slice = slice(None)) -> Iterator[Array]:
+    def parameter_scores(self, slopes: Array, rows: Rows = slice(None)) -> Iterator[Array]:
         return iter(slopes[:, rows])
+
+    def information_roots(self, theta: Array) -> Callable[[Rows], Array]:
+        """√E (x - m): E is the row's expected events, and m its risk sets' mean of x, weighted by those events.
+
+        That leaves out only the part of the information that comes from the drift of the means over a row's time.
+        """
+        efron = self.at(theta)
+        sizes = np.sqrt(np.maximum(efron.expected[0], 0))
+        roots = np.zeros((self.matrix.rows, 1, self.size))
+        for place, column in enumerate(self.matrix.columns[1:], 1):
+            means = efron.expected_means(*efron.means(column))[0]
+            np.divide(sizes**2 * column - means, sizes, out=roots[:, 0, place], where=sizes > 1e-6)
+        return roots.__getitem__
 
     def margins(self) -> Margins:
         return EventOrder(self.matrix, self.follow_up, self.weights[0])
@@ -149,7 +150,10 @@ class PartialLikelihood(Objective):
 
 
 def score_residuals(efron: Efron, column: Array, factors: Array | None = None) -> Array:
-    """For a batch of one, each row's score for the column; or for the column times `factors` of the risk sets."""
+    """For a batch of one, each row's score for the column x: y (x - <x_f>) - (E x - `expected_means`).
+
+    With `factors`, it is the score for x times a value of each risk set, such as a function of its time.
+    """
     follow_up = efron.follow_up
     factors = np.ones(follow_up.sets) if factors is None else factors
     whole, part = efron.means(column)
@@ -161,8 +165,41 @@ def score_residuals(efron: Efron, column: Array, factors: Array | None = None) -
 
 
 def slope_derivatives(efron: Efron, values: Array) -> tuple[Array, Array]:
-    """The loss's first and second derivatives along a direction of the linear predictor, for each member."""
+    """The loss's derivatives as η moves along x = `values`: Σ w (E - y) x, and Σ w E x² - Σ_sets D <x_f²>."""
     weighted = values * efron.weights
     whole, part = efron.means(values)
     products = efron.mean_products(whole[:, None], part[:, None])[:, 0, 0]
     return dot(efron.expected - efron.follow_up.events, weighted), dot(efron.expected * values, weighted) - products
+
+
+class EventOrder(RowPairs):
+    """The likelihood rises for ever along a direction that puts each event first in its risk set.
+
+    A margin is an event's η less that of a row at risk, but the first holds the gauge. One event leads each set, and
+    those tied with it must equal it. A row below a leader is also below the leaders of that leader's earlier sets, so
+    without delayed entry one margin a row implies all the others.
+    """
+
+    def __init__(self, matrix: Matrix, follow_up: FollowUp, weights: Array) -> None:
+        self.matrix = matrix
+        rows = np.flatnonzero(weights > 0)
+        kept = follow_up.on_rows(rows)
+        by_entry = kept.failing[np.lexsort((kept.enter[kept.failing], kept.own_set))]
+        leaders = by_entry[np.unique(kept.leave[by_entry], return_index=True)[1]]
+        tied = np.setdiff1d(kept.failing, leaders)
+        above = [leaders[kept.leave[tied] - 1]]
+        below = [tied]
+        waiting = np.setdiff1d(np.arange(len(rows)), tied)
+        sets = (kept.leave - 1 - kept.events)[waiting]
+        while (at_risk := sets >= kept.enter[waiting]).any():
+            waiting = waiting[at_risk]
+            above.append(leaders[sets[at_risk]])
+            below.append(waiting)
+            sets = kept.enter[above[-1]] - 1
+        self.above = rows[np.concatenate(above)]
+        self.below = rows[np.concatenate(below)]
+        self.present = np.ones(1 + len(self.below), bool)
+        self.separable = np.arange(len(self.present)) > len(tied)
+
+    def rows_of(self, chosen: Array) -> Array:
+        return np.bincount(self.below[chosen[1:]], minlength=self.matrix.rows)[None] > 0

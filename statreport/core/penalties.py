@@ -9,6 +9,7 @@ from statreport.core.arrays import Array
 
 
 def soft_threshold(values: Array, threshold: Array) -> Array:
+    """sign(v) max(|v| - threshold, 0)."""
     return values - np.minimum(np.maximum(values, -threshold), threshold)
 
 
@@ -41,6 +42,7 @@ class Penalty:
         return Penalty(take(self.l1, members), take(self.l2, members))
 
     def value(self, theta: Array) -> Array:
+        """Each member's penalty at `theta`."""
         return (self.l1 * np.abs(theta) + 0.5 * self.l2 * theta**2).sum(axis=1)
 
     def prox(self, theta: Array, step: Array) -> Array:
@@ -52,6 +54,6 @@ class Penalty:
         return np.where(theta == 0, soft_threshold(gradient, self.l1), gradient + self.l1 * np.sign(theta))
 
     def largest_strength(self, null_gradient: Array) -> float:
-        """The multiple of this penalty from which every penalised coefficient is zero."""
+        """max |g| / l1: the multiple of this penalty from which every penalised coefficient is zero."""
         held = self.l1 > 0
         return float((np.abs(null_gradient) / np.where(held, self.l1, np.inf)).max())

@@ -9,7 +9,7 @@ from statreport.core.penalties import soft_threshold
 from statreport.core.solution import Solution, Status
 
 TOLERANCE = 1e-11
-"""On the optimality residual."""
+"""The optimality residual at which the iteration has converged."""
 PATIENCE = 1000
 """Iterations without a new lowest objective or residual, after which a run is taken to oscillate."""
 TRIAL_ITERATIONS = 200

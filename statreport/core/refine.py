@@ -14,7 +14,7 @@ from statreport.core.basis import Basis
 def refine(
     columns: Array, target: Array, weights: Array, beta: Array, basis: Basis, inverse: Array
 ) -> tuple[Array, float]:
-    """Correct `beta` against the raw columns. Returns it with the residual sum of squares."""
+    """Correct `beta` by (X'WX)⁻¹ X'W (y - Xβ) in the raw columns. Returns it with the residual sum of squares."""
     # What rounding takes from a large term's coefficient would otherwise return as noise in the small ones.
     remainder = np.zeros_like(beta)
     for _ in range(4):

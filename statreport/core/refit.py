@@ -23,12 +23,17 @@ CHEAP_STEPS = 2
 """Steps with the full fit's Hessian before a member gets its own, where that costs as much as many gradients."""
 SMALL_LEVERAGE = 0.01
 """Below this, a resample keeps under a quarter of the information along some direction with probability less than
-size x exp(-40) (the matrix Chernoff bound), so the full fit's Hessian can serve every member."""
+size x exp(-40) (the matrix Chernoff bound), so the full fit's Hessian can serve every member that stays near it."""
+ASTRAY = 1.0
+"""Standard errors from its one-step estimate, past which a member needs its own Hessian to prove its optimum finite.
+
+Leverage is blind to the outcome: a group of 500 with three events has none, and loses them all in one resample of 20.
+Such a member's gradient vanishes too, but only about three standard errors on, or further."""
 
 
 @dataclass(frozen=True)
 class Anchor:
-    """The full fit."""
+    """The full fit, from which every resample starts."""
 
     objective: Objective
     theta: Array
@@ -69,6 +74,7 @@ class Anchor:
         return gradient + batch.penalty.l2 * self.theta if batch.penalty else gradient
 
     def length(self, steps: Array) -> Array:
+        """√(d'Hd) for each step d: its length in standard errors."""
         return np.sqrt(np.abs(dot(steps @ self.hessian, steps)))
 
 
@@ -82,42 +88,66 @@ def refit(anchor: Anchor, batch: Objective, share: float) -> tuple[Array, Array]
 
 
 def _iterate(anchor: Anchor, batch: Objective, share: float) -> tuple[Array, Array]:
+    """From the one-step estimate θ - H⁻¹ g / share, where g is a member's gradient at the full fit."""
     start = anchor.gradient(batch)
-    theta = anchor.theta - start @ anchor.inverse / share
-    inverse = anchor.inverse[None] / share
-    lengths = anchor.length(theta - anchor.theta)
-    rough = batch.in_single_precision()
+    one_step = anchor.theta - start @ anchor.inverse / share
+    theta = one_step.copy()
     if anchor.leverage >= SMALL_LEVERAGE * share:
-        for _ in range(CHEAP_STEPS if batch.size > 16 else 0):
-            step = rough.evaluate(theta, value=False).gradient @ anchor.inverse / share
-            shorter = anchor.length(step) < 0.5 * lengths
-            theta[shorter] -= step[shorter]
-            lengths = anchor.length(step) * shorter
-        inverse, lengths = _approach(anchor, rough, theta, share)
-        # A resample with little information in some direction magnifies the rounding.
-        in_single = _regular(anchor, inverse, share, 8) & anchor.single_suffices
-    elif anchor.shifts is None:
-        in_single = np.full(len(theta), anchor.single_suffices)
+        return theta, _by_own_hessians(anchor, batch, theta, share)
+    accepted = _by_shared_hessian(anchor, batch, theta, start, share)
+    if len(astray := np.flatnonzero(~accepted | (anchor.length(theta - one_step) * share**0.5 > ASTRAY))):
+        again = np.where(accepted[astray, None], theta[astray], one_step[astray])
+        accepted[astray] = _by_own_hessians(anchor, batch.take(astray), again, share)
+        theta[astray] = again
+    return theta, accepted
+
+
+def _by_own_hessians(anchor: Anchor, batch: Objective, theta: Array, share: float) -> Array:
+    """Moves `theta`, and returns which members are accepted."""
+    rough = batch.in_single_precision()
+    lengths = anchor.length(theta - anchor.theta)
+    for _ in range(CHEAP_STEPS if batch.size > 16 else 0):
+        step = rough.evaluate(theta, value=False).gradient @ anchor.inverse / share
+        shorter = anchor.length(step) < 0.5 * lengths
+        theta[shorter] -= step[shorter]
+        lengths = anchor.length(step) * shorter
+    inverse, lengths = _approach(anchor, rough, theta, share)
+    # A resample with little information in some direction magnifies the rounding.
+    in_single = _regular(anchor, inverse, share, 8) & anchor.single_suffices
+    return _settle(anchor, batch, rough, theta, inverse, lengths, in_single)
+
+
+def _by_shared_hessian(anchor: Anchor, batch: Objective, theta: Array, start: Array, share: float) -> Array:
+    """Moves `theta`, and returns which members' gradients vanish. `start` has those at the full fit."""
+    inverse = anchor.inverse[None] / share
+    rough = batch.in_single_precision()
+    if anchor.shifts is None:
+        lengths = anchor.length(theta - anchor.theta)
         if not anchor.single_suffices:
             lengths = _chord(anchor, partial(_gradients, rough), theta, inverse, lengths, exact=False)
+        return _settle(anchor, batch, rough, theta, inverse, lengths, np.full(len(theta), anchor.single_suffices))
+    if anchor.shifts.pairs is None:
+        step = anchor.shifts.gradients(rough, start, theta, np.arange(len(theta)), rough=True) @ inverse[0]
     else:
-        if anchor.shifts.pairs is None:
-            step = anchor.shifts.gradients(rough, start, theta, np.arange(len(theta)), rough=True) @ inverse[0]
-        else:
-            step, inverse = anchor.shifts.second_step(rough, start, theta, share)
-        theta -= step
-        lengths = _chord(anchor, partial(anchor.shifts.gradients, rough, start), theta, inverse, anchor.length(step))
-        if not (np.isfinite(lengths) & (anchor.length(theta - anchor.theta) * anchor.shifts.reach > FAR)).any():
-            return theta, np.isfinite(lengths)
-        lengths = 100 * lengths + ERROR
-        in_single = np.zeros(len(theta), bool)
+        step, inverse = anchor.shifts.second_step(rough, start, theta, share)
+    theta -= step
+    lengths = _chord(anchor, partial(anchor.shifts.gradients, rough, start), theta, inverse, anchor.length(step))
+    if not (np.isfinite(lengths) & (anchor.length(theta - anchor.theta) * anchor.shifts.reach > FAR)).any():
+        return np.isfinite(lengths)
+    return _settle(anchor, batch, rough, theta, inverse, 100 * lengths + ERROR, np.zeros(len(theta), bool))
+
+
+def _settle(
+    anchor: Anchor, batch: Objective, rough: Objective, theta: Array, inverse: Array, lengths: Array, in_single: Array
+) -> Array:
+    """The last steps, on the `rough` gradients where those suffice. Returns which members reached the allowed error."""
     accepted = np.isfinite(
         _chord(anchor, partial(_gradients, rough), theta, inverse, np.where(in_single, lengths, np.nan))
     )
     if (np.isfinite(lengths) & ~in_single).any():
         exact = partial(_gradients, batch.in_double_precision())
         accepted |= np.isfinite(_chord(anchor, exact, theta, inverse, np.where(in_single, np.nan, lengths)))
-    return theta, accepted
+    return accepted
 
 
 def _gradients(batch: Objective, theta: Array, active: Array) -> Array:
@@ -131,12 +161,8 @@ def _regular(anchor: Anchor, inverse: Array, share: float, inflation: float) -> 
 
 
 def _solve_directly(anchor: Anchor, batch: Objective, share: float) -> tuple[Array, Array]:
-    matrix = batch.matrix
-    everything = slice(None)
-    if matrix.batches_well(batch.members):
-        hessian = matrix.unpack(matrix.packed_grams(batch.weights, everything))
-    else:
-        hessian = matrix.plain_grams(batch.weights, everything)
+    """θ - (X'WX + l2)⁻¹ g under each member's weights W, which is exact for least squares."""
+    hessian = batch.matrix.grams(batch.weights, slice(None))
     if batch.penalty:
         diagonal(hessian)[:] += batch.penalty.l2
     inverse = invert(hessian)

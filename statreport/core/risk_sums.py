@@ -21,7 +21,7 @@ class RiskSums(ABC):
 
     shift: Array
     """(members, sets or 1)"""
-    own: Array
+    failing_risks: Array
     """The risk of each failing row in its own set."""
     totals: Array
     """The weighted risk of each set."""
@@ -41,7 +41,7 @@ class _Running(RiskSums):
         self.shift = eta.max(axis=1, keepdims=True)
         self.risks = np.exp(eta - self.shift)
         self.weighted = self.risks * weights
-        self.own = self.risks.take(follow_up.failing, axis=1)
+        self.failing_risks = self.risks.take(follow_up.failing, axis=1)
         self.totals = follow_up.risk_sums(self.weighted)
 
     def accurate(self, failed: Array) -> bool:
@@ -79,7 +79,7 @@ class _Tree(RiskSums):
         self.shift = np.where(peaks[:, self.sets] > NOBODY, peaks[:, self.sets], 0)
         self.risks = np.exp(eta[:, self.rows] - peaks[:, self.nodes])
         self.weighted = self.risks * weights[:, self.rows]
-        self.own = np.exp(eta[:, follow_up.failing] - self.shift[:, follow_up.own_set])
+        self.failing_risks = np.exp(eta[:, follow_up.failing] - self.shift[:, follow_up.own_set])
         self.totals = self.over_rows(np.ones(eta.shape[1]))
 
     def over_rows(self, values: Array) -> Array:

@@ -1,4 +1,4 @@
-"""The objective that sums a loss over the rows, streamed in tiles that stay in cache."""
+"""The objective Σ w loss(η, y), with the gradient Σ w loss' x and the Hessian Σ w loss'' x x', in cached tiles."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -6,13 +6,12 @@ from typing import Self
 
 import numpy as np
 
-from statreport.core.arrays import Array, spans
+from statreport.core.arrays import Array, Rows, spans
 from statreport.core.linalg import pair_positions
 from statreport.core.losses import Logistic, RowLoss, Softmax, with_baseline
-from statreport.core.margins import Margins
-from statreport.core.matrix import Matrix
 from statreport.core.objective import Evaluation, Geometry, Objective
 from statreport.core.penalties import take
+from statreport.core.separating_margins import Margins
 from statreport.core.softmax_derivatives import softmax_derivatives
 
 TILE = 1 << 16
@@ -31,10 +30,6 @@ class RowObjective(Objective):
         return int(self.target.shape[1])
 
     @property
-    def extras(self) -> int:
-        return 0
-
-    @property
     def members(self) -> int:
         return max(len(self.weights), len(self.target))
 
@@ -43,25 +38,20 @@ class RowObjective(Objective):
         return self.row_loss.geometry
 
     @property
-    def logistic(self) -> bool:
-        """That loss has short cuts of its own."""
-        return isinstance(self.row_loss, Logistic)
+    def has_exact_roots(self) -> bool:
+        return True
 
-    def start(self) -> Array:
-        return np.zeros((self.members, self.size))
+    @property
+    def logistic(self) -> bool:
+        """Whether the loss is the logit's, which has short cuts of its own."""
+        return isinstance(self.row_loss, Logistic)
 
     def take(self, members: Array | slice) -> Self:
         penalty = self.penalty.take(members) if self.penalty else None
         return replace(self, target=take(self.target, members), weights=take(self.weights, members), penalty=penalty)
 
     def on_rows(self, rows: Array) -> Self:
-        return replace(
-            self,
-            matrix=Matrix(self.matrix.columns.take(rows, axis=1)),
-            target=self.target[..., rows],
-            weights=self.weights[:, rows],
-            offset=None if self.offset is None else self.offset[rows],
-        )
+        return self._restricted(rows, target=self.target[..., rows])
 
     def in_single_precision(self) -> Self:
         target, weights = (part.astype(np.float32, copy=False) for part in (self.target, self.weights))
@@ -135,8 +125,25 @@ class RowObjective(Objective):
         """For a batch of one, the second derivatives at unit weight, (pairs of vectors, rows)."""
         return self.row_loss.derivatives(self.predictor(theta), self.target, ONE, True)[1][0]
 
+    def information_roots(self, theta: Array) -> Callable[[Rows], Array]:
+        curvatures = self.row_curvatures(theta)
+        curvatures = np.broadcast_to(curvatures, (len(curvatures), self.matrix.rows))
+
+        def roots(rows: Rows) -> Array:
+            if self.vectors == 1:
+                return (self.matrix.columns[:, rows] * np.sqrt(np.abs(curvatures[:, rows]))).T[:, None]
+            values, axes = np.linalg.eigh(curvatures[:, rows].T[:, pair_positions(self.vectors)])
+            return self.roots_through(axes.swapaxes(1, 2) * np.sqrt(np.abs(values))[:, :, None], rows)
+
+        return roots
+
+    def scores_over_roots(self, theta: Array, slopes: Array) -> Array | None:
+        if self.vectors > 1 or not (curvatures := self.row_curvatures(theta)[0]).min() > 1e-100:
+            return None
+        return slopes[0] / np.sqrt(curvatures)
+
     def leverages(self, theta: Array, inverse: Array) -> Array:
-        """The hat values; for several vectors, their trace."""
+        """The hat values at unit weight, loss'' x' H⁻¹ x; for several vectors, the trace of that block."""
         blocks = inverse.reshape(self.vectors, self.matrix.width, self.vectors, self.matrix.width)
         total = np.zeros(self.matrix.rows)
         for k, m, curvature in zip(*np.triu_indices(self.vectors), self.row_curvatures(theta), strict=True):

@@ -12,8 +12,8 @@ import numpy as np
 
 from statreport.core.arrays import Array
 from statreport.core.linalg import split_space, triangle
-from statreport.core.margins import Margins
 from statreport.core.objective import Objective
+from statreport.core.separating_margins import Margins
 from statreport.core.solution import Solution, Status
 from statreport.core.solvers import Solver
 
@@ -32,10 +32,12 @@ class Fate(IntEnum):
 
 @dataclass(frozen=True)
 class Limit:
+    """The fit of a likelihood without a unique finite optimum."""
+
     null: Array
     """Orthonormal rows: the directions that the other margins leave undetermined."""
     direction: Array
-    """Gives every separated margin a value of at least 1."""
+    """A direction that gives every separated margin a value of at least 1."""
     cone: Array
     """The separated margins per unit of each null direction."""
     separated: Array
@@ -46,7 +48,11 @@ class Limit:
     def projector(self) -> Array:
         return self.null.T @ self.null
 
-    def fates(self, functionals: Array) -> Array:
+    def fates(self, functionals: Array, sided: Array | None = None) -> Array:
+        """The Fate of each functional, which is FINITE if it is orthogonal to `null`.
+
+        Proving that a side is forced is slow. Outside the mask `sided`, what diverges may go either way.
+        """
         parts = functionals @ self.null.T
         sizes = np.linalg.norm(parts, axis=1)
         fates = np.where(sizes > ZERO * np.linalg.norm(functionals, axis=1), Fate.MISSING, Fate.FINITE)
@@ -55,7 +61,7 @@ class Limit:
             for index in np.flatnonzero(fates):
                 part = parts[index] / sizes[index]
                 if np.linalg.norm(uninformed @ part) < 1e-6:
-                    fates[index] = self._side(part)
+                    fates[index] = self._side(part) if sided is None or sided[index] else Fate.EITHER
         return fates
 
     def _side(self, part: Array) -> Fate:
@@ -116,7 +122,7 @@ def _distinct(rows: Array) -> tuple[Array, Array]:
 
 
 def _linear_programme(cone: Array) -> tuple[Array, Array]:
-    """The largest set of rows that one point makes positive while it makes none negative, and that point."""
+    """Maximise Σ t over 0 ≤ t ≤ 1 with cone @ point ≥ t. Returns the rows that the point makes positive, and it."""
     from scipy import sparse
     from scipy.optimize import linprog
 

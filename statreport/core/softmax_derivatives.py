@@ -16,7 +16,10 @@ TILE = 1 << 18
 def softmax_derivatives(
     matrix: Matrix, coefficients: Array, target: Array, weights: Array, second: bool
 ) -> tuple[Array, Array]:
-    """(members, vectors, columns); and if asked, (members, pairs of vectors, pairs of columns)."""
+    """The gradient Σ w (p_k - y_k) x, and if asked, the Hessian's blocks Σ w p_k (δ_km - p_m) x x'.
+
+    Their shapes are (members, vectors, columns) and (members, pairs of vectors, pairs of columns).
+    """
     members, vectors, width = coefficients.shape
     gradient = np.zeros((vectors, members, width))
     blocks = np.zeros((vectors * (vectors + 1) // 2, members, width * (width + 1) // 2 * second), np.float32)
@@ -24,17 +27,17 @@ def softmax_derivatives(
     for rows in spans(matrix.rows, 2048):
         columns = matrix.columns[:, rows]
         for some in spans(members, max(8, TILE // (vectors * columns.shape[1]))):
-            own = np.ascontiguousarray(weights[some, rows])
-            chances = (by_class[:, some].reshape(-1, width) @ columns).reshape(vectors, *own.shape)
+            tile_weights = np.ascontiguousarray(weights[some, rows])
+            chances = (by_class[:, some].reshape(-1, width) @ columns).reshape(vectors, *tile_weights.shape)
             total = np.exp(chances, out=chances).sum(axis=0, initial=1)
             chances *= np.reciprocal(total, out=total)
             if second:
-                curvature = _curvature(chances, own)
-                packed = matrix.packed_grams(curvature.reshape(-1, own.shape[1]), rows)
-                blocks[:, some] += packed.reshape(len(blocks), len(own), -1)
+                curvature = _curvature(chances, tile_weights)
+                packed = matrix.packed_grams(curvature.reshape(-1, tile_weights.shape[1]), rows)
+                blocks[:, some] += packed.reshape(len(blocks), len(tile_weights), -1)
             chances -= target[:, None, rows]
-            chances *= own
-            gradient[:, some] += (chances.reshape(-1, own.shape[1]) @ columns.T).reshape(vectors, -1, width)
+            chances *= tile_weights
+            gradient[:, some] += (chances.reshape(-1, tile_weights.shape[1]) @ columns.T).reshape(vectors, -1, width)
     return gradient.transpose(1, 0, 2), blocks.transpose(1, 0, 2)
 
 

@@ -33,7 +33,7 @@ def descend_and_certify(
 
 
 def large_tolerance(objective: Objective) -> float:
-    """In standard errors: a last Newton step so short changes the Hessian of many rows by about a millionth."""
+    """A last Newton step of so many standard errors changes the Hessian of many rows by about a millionth."""
     return min(1e-4, 1e-6 * objective.matrix.rows**0.5 / objective.matrix.reach)
 
 
@@ -44,9 +44,8 @@ def head_start(objective: Objective) -> tuple[Array, list[float]]:
     """
     zero = objective.start()
     rows = objective.matrix.rows
-    if rows < max(LARGE, 400 * objective.size) or objective.members > 1 or not objective.plain:
-        return zero, []
-    if objective.geometry.quadratic:
+    small = rows < max(LARGE, 400 * objective.size)
+    if small or objective.members > 1 or not objective.plain or objective.geometry.quadratic:
         return zero, []
     sample = objective.on_rows((RUN * thinned(rows // RUN, rows // RUN // 16)[:, None] + np.arange(RUN)).ravel())
     sample = replace(sample, weights=sample.weights * (objective.totals / sample.totals))

@@ -18,24 +18,26 @@ class Choice(NamedTuple):
     loss: Array
     """(sets, members): minus the log of the observed subset's chance."""
     chances: Array
-    """That each place is chosen."""
+    """Each place's chance of being chosen."""
     pairs: Array | float
     """(members, columns, columns): the expected x_i x_j' over chosen places i after j, summed over weighted sets."""
 
 
 def choose_one(log_odds: Array, observed: Array) -> Choice:
+    """The choice of one member, whose chances are the softmax of the log odds."""
     shifted = log_odds - log_odds.max(axis=0)
     odds = np.exp(shifted)
     total = odds.sum(axis=0)
-    own = shifted[observed.argmax(axis=0), np.arange(observed.shape[1])]
-    return Choice(np.log(total) - own, odds / total, 0.0)
+    chosen = shifted[observed.argmax(axis=0), np.arange(observed.shape[1])]
+    return Choice(np.log(total) - chosen, odds / total, 0.0)
 
 
 def choose_several(log_odds: Array, observed: Array, values: Array | None, weights: Array) -> Choice:
-    """`observed` is (places, sets), `values` (places, sets, columns) and `weights` (sets, members).
+    """The chance of a subset is the product of its odds, over the sum of those of all subsets of its size.
 
-    The choice is that of independent coins, given the number of heads. So the recursion adds up probabilities, which
+    That is the chance for independent coins, given the number of heads. So the recursion adds up probabilities, which
     cannot overflow. A pass backwards and one forwards give every place's chance, and with `values`, the pairs.
+    `observed` is (places, sets), `values` (places, sets, columns) and `weights` (sets, members).
     """
     counts = observed.sum(axis=0)
     tilted = log_odds + _tilt(log_odds, counts)

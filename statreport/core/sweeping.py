@@ -1,7 +1,8 @@
 """Sweeping the effects of categories out of columns: the residuals of a regression on their dummies, without those.
 
-The effect with the most levels is eliminated exactly, by its weighted means. That leaves normal equations in the other
-levels, which are solved directly if those are few, and otherwise by conjugate gradients.
+The effect with the most levels is eliminated exactly, by its weighted means. With T its levels' weights, L the weights
+that they share with the other levels and G those levels' own cross-products, that leaves normal equations in G - L' T⁻¹
+L. They are solved directly if those levels are few, and otherwise by conjugate gradients.
 """
 
 from collections.abc import Sequence
@@ -13,7 +14,7 @@ import numpy as np
 from statreport.core.arrays import Array
 
 MOST_DIRECT = 600
-"""Levels, beside those of the largest effect."""
+"""The most levels, beside those of the largest effect, that are solved for directly."""
 DENSE_CELLS = 4_000_000
 NULL = 1e-12
 """Relative to a level's weight, a curvature below this is rounding."""
@@ -30,7 +31,7 @@ class Sweeper:
 
     def __init__(self, codes: Sequence[Array], weights: Array) -> None:
         self._weights = None if (weights == 1).all() else weights
-        totals = [np.bincount(own, self._weights).astype(float) for own in codes]
+        totals = [np.bincount(row_levels, self._weights).astype(float) for row_levels in codes]
         self._order = sorted(range(len(codes)), key=lambda effect: -len(totals[effect]))
         self._first, *self._rest = (codes[effect] for effect in self._order)
         self._totals, *others = (np.where(totals[effect] > 0, totals[effect], 1) for effect in self._order)
@@ -41,7 +42,7 @@ class Sweeper:
             return
         self._root = np.sqrt(np.concatenate(others))
         size = len(self._root)
-        places = [own + start for own, start in zip(self._rest, self._starts, strict=False)]
+        places = [row_levels + start for row_levels, start in zip(self._rest, self._starts, strict=False)]
         dense = size <= MOST_DIRECT and len(self._totals) * size <= DENSE_CELLS
         self._links = self._table([self._first], places, (len(self._totals), size), dense)
         if len(places) == 1 and dense:
@@ -78,11 +79,11 @@ class Sweeper:
         floor = ROUNDING * np.sqrt(self._weighted(residuals) @ residuals)
         for _ in range(MOST_PASSES):
             weighted = self._weighted(residuals)
-            sums = np.concatenate([np.bincount(own, weighted) for own in self._rest]) / self._root
+            sums = np.concatenate([np.bincount(row_levels, weighted) for row_levels in self._rest]) / self._root
             scaled = self._iterate(sums, floor) if self._inverse is None else self._inverse @ sums
             step = scaled / self._root
-            for own, start in zip(self._rest, self._starts, strict=False):
-                residuals -= step[start:][own]
+            for row_levels, start in zip(self._rest, self._starts, strict=False):
+                residuals -= step[start:][row_levels]
             means = self._links @ step / self._totals
             residuals += means[self._first]
             first -= means
@@ -137,11 +138,11 @@ class Sweeper:
 def singletons(codes: Sequence[Array], cases: Array) -> Array:
     """The rows that are the only case of some level, or become so once such rows are gone."""
     gone = np.zeros(len(cases), bool)
-    counts = [np.bincount(own, cases) for own in codes]
+    counts = [np.bincount(row_levels, cases) for row_levels in codes]
     if not any((count == 1).any() for count in counts):
         return gone
     # Where one row of a level is left, the sum of the level's row numbers is that row's.
-    sums = [np.bincount(own, np.arange(len(cases))) for own in codes]
+    sums = [np.bincount(row_levels, np.arange(len(cases))) for row_levels in codes]
     touched = [np.arange(len(count)) for count in counts]
     while True:
         alone = [total[levels[count[levels] == 1]] for total, count, levels in zip(sums, counts, touched, strict=True)]
@@ -149,7 +150,7 @@ def singletons(codes: Sequence[Array], cases: Array) -> Array:
         if not len(rows):
             return gone
         gone[rows] = True
-        touched = [own[rows] for own in codes]
+        touched = [row_levels[rows] for row_levels in codes]
         for total, count, levels in zip(sums, counts, touched, strict=True):
             np.subtract.at(total, levels, rows)
             np.subtract.at(count, levels, 1)

@@ -1,8 +1,8 @@
 """The rows of a claim, a block at a time."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 
@@ -27,6 +27,8 @@ class Block:
     case_weights: Array | None
     strata: Array | None
     copies: Array | None
+    prepared: dict[str, Any] = field(default_factory=dict, init=False)
+    """What a peer has worked out of these rows, and needs at every point."""
 
     @classmethod
     def of(cls, observations: Observations, rows: Array) -> Self:
@@ -47,7 +49,7 @@ class Block:
         return bool((self.weights != 1).any())
 
     def repeated(self) -> Self:
-        """With each row as often as its weight, which is a whole number, says."""
+        """The block with each row repeated as often as its weight, which must be a whole number."""
         places = np.repeat(np.arange(len(self.rows)), self.weights.astype(int))
         return replace(
             self,
@@ -71,9 +73,9 @@ def read_blocks(observations: Observations, parameters: int) -> Iterator[Block]:
     rows = np.flatnonzero(observations.weights)
     length = max(FEWEST_ROWS, BLOCK_CELLS // parameters)
     cuts = np.arange(length, len(rows), length)
-    if observations.strata is not None:
-        rows = rows[np.argsort(observations.strata[rows], kind="stable")]
-        strata = observations.strata[rows]
-        cuts = np.unique(np.searchsorted(strata, strata[cuts]))
+    groups = observations.strata if observations.together is None else observations.together
+    if groups is not None:
+        rows = rows[np.argsort(groups[rows], kind="stable")]
+        cuts = np.unique(np.searchsorted(groups[rows], groups[rows[cuts]]))
     for part in np.split(rows, cuts[cuts > 0]):
         yield Block.of(observations, part)

@@ -1,27 +1,50 @@
-"""The way in: a claim, and its verdict."""
+"""The way in: a claim, and its verdict. Call it `quietly`, since statsmodels warns freely."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 import numpy as np
 
-from statreport.crosscheck import absorbed, penalised, unpenalised
+from statreport.crosscheck import penalised, unpenalised, within_effects
+from statreport.crosscheck.answer import Answer
 from statreport.crosscheck.claim import Claim
 from statreport.crosscheck.peers import PEERS
-from statreport.crosscheck.peers.base import FAILURES, NoAnswerError
+from statreport.crosscheck.peers.peer import FAILURES, NoAnswerError
+from statreport.crosscheck.second_stage import as_second_stage
 from statreport.crosscheck.verdict import Skipped, Verdict
-from statreport.process import CHANGING_SETTINGS
+from statreport.system.process import CHANGING_SETTINGS
 
 
-def check(claim: Claim) -> Verdict:
-    peer = PEERS[claim.model.family]
+@contextmanager
+def quietly() -> Iterator[None]:
     # Warnings are recorded, as importing statsmodels resets the filters.
     with CHANGING_SETTINGS, warnings.catch_warnings(record=True), np.errstate(all="ignore"):
         warnings.simplefilter("ignore")
-        try:
-            if claim.model.penalty:
-                return penalised.compare(claim, peer, claim.model.penalty)
-            return unpenalised.compare(absorbed.without_effects(claim) if claim.observations.effects else claim, peer)
-        except NoAnswerError as reason:
-            return Skipped(str(reason))
-        except FAILURES as failure:
-            return Skipped(f"statsmodels failed ({failure})")
+        yield
+
+
+def check(claim: Claim) -> Verdict:
+    """The verdict on a claim, which is Skipped if the check finds no answer of its own."""
+    peer = PEERS[claim.model.family]
+    try:
+        if claim.model.penalty:
+            return penalised.compare(claim, peer, claim.model.penalty)
+        return unpenalised.compare(_as_plain_regression(claim), peer)
+    except NoAnswerError as reason:
+        return Skipped(str(reason))
+    except FAILURES as failure:
+        return Skipped(f"its own calculation failed ({failure})")
+
+
+def solve(claim: Claim) -> Answer | None:
+    """The check's own answer to a model without a penalty, if it finds one."""
+    with suppress(*FAILURES):
+        return unpenalised.solve(_as_plain_regression(claim), PEERS[claim.model.family]).without_rows()
+    return None
+
+
+def _as_plain_regression(claim: Claim) -> Claim:
+    if claim.model.instruments:
+        return as_second_stage(claim)
+    return within_effects.without_effects(claim) if claim.observations.effects else claim

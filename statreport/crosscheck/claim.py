@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
+import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -11,7 +12,7 @@ Array = NDArray[Any]
 
 @dataclass(frozen=True, kw_only=True)
 class Observations:
-    """Each array has an entry for every row."""
+    """The data of a claim. Each array has an entry for every row."""
 
     read_columns: Callable[[Array], Array]
     """The raw columns of some rows, (rows, columns). A large design is never held whole."""
@@ -28,6 +29,8 @@ class Observations:
     """In matched sets, the members that each row stands for. The rest of its weight is that of its whole set."""
     strata: Array | None = None
     """Rows that share a term of the likelihood, and so are evaluated together."""
+    together: Array | None = None
+    """Wider groups than those, which are not to be split either."""
     effects: Sequence[Array] = ()
     """The level codes of each absorbed effect."""
 
@@ -50,14 +53,16 @@ class StatedModel:
     """Whether the first column is all ones."""
     vectors: int
     extra_parameters: int = 0
-    """Those that multiply no column, such as thresholds."""
+    """The parameters that multiply no column, such as thresholds."""
     redundant: int = 0
-    """Those that the likelihood does not depend on. The peer holds them at zero in working coordinates."""
+    """The parameters that the likelihood ignores. The peer holds them at zero in working coordinates."""
     penalty: StatedPenalty | None = None
+    instruments: int = 0
+    """The columns of a first stage, which the observations then give after the model's own."""
     absorbed: int = 0
     """The further parameters of absorbed effects, which the cross-check counts for itself."""
     nested: int = 0
-    """Those of them whose effects are nested in the clusters."""
+    """How many of the `absorbed` belong to effects that are nested in the clusters."""
 
     @property
     def size(self) -> int:
@@ -69,8 +74,18 @@ class StatedSampling:
     frequency: bool
     """Whether the weights count cases."""
     clusters: Array | None
-    """Coded from 0."""
-    covariance: Literal["model", "hc0", "hc1", "hc3"]
+    """Each row's cluster, coded from 0."""
+    covariance: Literal["model", "hc0", "hc1", "hc3", "jackknife", "scaled"]
+    of_rows: bool = False
+    """Whether the independent units are the data's rows. Under cbind(), `clusters` joins the two halves of each."""
+    repeats: Array | None = None
+    """Under cbind() with frequency weights, how many alike rows of the data each stands for."""
+    unequal: bool = False
+    """Whether the weights are sampling weights."""
+    counts: bool = False
+    """Whether each of the data's rows is a count, whose variance the model may understate."""
+    scale: float | None = None
+    """The factor on the model's variances, if it comes from a larger model, whose own check covers it."""
     survey_strata: Array | None = None
     """In a survey, the stratum of every cluster that was drawn, whether or not it holds any of the rows."""
 
@@ -90,7 +105,7 @@ class Resample:
     """Its size as a share of the data's, by which a penalty is multiplied."""
     parameters: Array
     observations: Observations | None = None
-    """Its own, where more than the weights differ from the claim's."""
+    """The resample's own, where more than the weights differ from the claim's."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -102,10 +117,24 @@ class Reported:
     estimates: Array
     std_errors: Array
     profile: ProfileLimits | None
-    log_likelihood: float
-    predictions: Array
-    """(modelled classes, rows)"""
+    log_likelihood: float | None
+    predictions: Array | None
+    """(modelled classes, rows). An estimator without a likelihood claims neither of these two."""
     resamples: Sequence[Resample]
+
+    @classmethod
+    def only(cls, parameters: Array) -> Self:
+        """Where the cross-check is to start from, when it is asked for an answer and no verdict."""
+        unknown = np.full(len(parameters), np.nan)
+        return cls(
+            contrasts=np.zeros((0, len(parameters))),
+            estimates=parameters,
+            std_errors=unknown,
+            profile=None,
+            log_likelihood=None,
+            predictions=None,
+            resamples=[],
+        )
 
     @property
     def parameters(self) -> Array:
@@ -114,6 +143,8 @@ class Reported:
 
 @dataclass(frozen=True, kw_only=True)
 class Claim:
+    """A problem in plain arrays, and what statreport reports of it."""
+
     observations: Observations
     model: StatedModel
     sampling: StatedSampling

@@ -11,7 +11,7 @@ from statreport.crosscheck.claim import Array, Claim, StatedModel
 
 
 def column_moments(claim: Claim) -> tuple[Array, Array]:
-    """Weighted means and population standard deviations."""
+    """Each raw column's weighted mean and population standard deviation."""
     observations = claim.observations
     origin = observations.read_columns(np.flatnonzero(observations.weights)[:1])[0]
     sums = np.zeros(len(origin))
@@ -59,6 +59,10 @@ class Coordinates:
     def columns(self, raw: Array) -> Array:
         scaled = (raw - self.centre) / self.scale
         return scaled if self.rotation is None else scaled @ self.rotation
+
+    def directions(self, raw: Array) -> Array:
+        """How the working columns change when the raw ones change by so much."""
+        return raw / self.scale if self.rotation is None else raw / self.scale @ self.rotation
 
     def vectors(self, parameters: Array) -> Array:
         """A view of the coefficients, (vectors, columns), without the extra parameters."""

@@ -1,4 +1,4 @@
-"""statsmodels' likelihood of all the rows, summed over blocks, in working coordinates."""
+"""A peer's likelihood of all the rows, summed over blocks, in working coordinates."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -10,7 +10,7 @@ import numpy as np
 from statreport.crosscheck.blocks import Block, read_blocks
 from statreport.crosscheck.claim import Array, Observations
 from statreport.crosscheck.coordinates import Coordinates
-from statreport.crosscheck.peers.base import Peer, Units
+from statreport.crosscheck.peers.peer import Peer, Yardsticks
 
 MOST_CELLS = 1_500_000
 """Rows times parameters that are held at once, and so can be given to statsmodels to refit."""
@@ -32,9 +32,9 @@ class Likelihood:
         return float(self.observations.weights.sum())
 
     @cached_property
-    def units(self) -> Units:
+    def yardsticks(self) -> Yardsticks:
         rows = self.observations.weights > 0
-        return self.peer.units(self.observations.outcome[rows], self.observations.weights[rows])
+        return self.peer.yardsticks(self.observations.outcome[rows], self.observations.weights[rows])
 
     @cached_property
     def whole(self) -> Block | None:
@@ -42,7 +42,7 @@ class Likelihood:
         rows = np.flatnonzero(self.observations.weights)
         if len(rows) * self.coordinates.model.size > MOST_CELLS:
             return None
-        return self._working(Block.of(self.observations, rows))
+        return self.working(Block.of(self.observations, rows))
 
     def unweighted(self, most_cells: int) -> Block | None:
         """All the rows, repeated as their weights say, if those are whole numbers and small enough."""
@@ -53,9 +53,9 @@ class Likelihood:
     def blocks(self) -> Iterable[Block]:
         if self.whole:
             return [self.whole]
-        return map(self._working, read_blocks(self.observations, self.coordinates.model.size))
+        return map(self.working, read_blocks(self.observations, self.coordinates.model.size))
 
-    def _working(self, block: Block) -> Block:
+    def working(self, block: Block) -> Block:
         return replace(block, columns=self.coordinates.columns(block.columns))
 
     def at_each(self, points: Array) -> tuple[Array, Array]:
@@ -83,7 +83,7 @@ class Likelihood:
 
     def rounding(self, terms: float) -> float:
         """What is noise in a linear predictor whose terms are so large. An exact fit has no other scale."""
-        return float(ROUNDING * (terms + self.units.magnitude) + 1e-9 * self.units.predictor)
+        return float(ROUNDING * (terms + self.yardsticks.magnitude) + 1e-9 * self.yardsticks.predictor)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,4 +1,4 @@
-"""Ridge, lasso and elastic net: statsmodels' score must balance the penalty, and a small problem is refitted too."""
+"""Ridge, lasso and elastic net: the peer's score must balance the penalty, and a small problem is refitted too."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -6,27 +6,21 @@ from typing import Self
 
 import numpy as np
 
+from statreport.crosscheck.answer import Answer
 from statreport.crosscheck.claim import Array, Claim, StatedPenalty
 from statreport.crosscheck.coordinates import Coordinates, column_moments
 from statreport.crosscheck.fitted_values import fitted_differences
 from statreport.crosscheck.likelihood import Likelihood
-from statreport.crosscheck.peers.base import FAILURES, Peer, Refit, Regularisation
-from statreport.crosscheck.verdict import (
-    PENALISED_TOLERANCE,
-    RESAMPLE_ROUNDING,
-    SEARCH_TOLERANCE,
-    TOLERANCE,
-    Comparison,
-    Difference,
-    Quantity,
-    largest_gap,
-)
+from statreport.crosscheck.peers.peer import FAILURES, Peer, PeerFit, Regularisation
+from statreport.crosscheck.tolerances import PENALISED_TOLERANCE, RESAMPLE_ROUNDING, SEARCH_TOLERANCE, TOLERANCE
+from statreport.crosscheck.verdict import Difference, Quantity, Reconciliation, largest_gap
 
 MOST_REFITTED_COLUMNS = 60
 MOST_REFITTED_CELLS = 150_000
 
 
-def compare(claim: Claim, peer: Peer, penalty: StatedPenalty) -> Comparison:
+def compare(claim: Claim, peer: Peer, penalty: StatedPenalty) -> Reconciliation:
+    """Check a penalised fit by its optimality conditions, and against statsmodels' refit where there is one."""
     problem = _Problem.of(claim, peer, penalty)
     likelihood = problem.likelihood
     reported = claim.reported
@@ -37,7 +31,7 @@ def compare(claim: Claim, peer: Peer, penalty: StatedPenalty) -> Comparison:
     if refit := problem.refit(ours):
         theirs = likelihood.coordinates.to_raw(refit.parameters)
         gap = largest_gap(ours, refit.parameters, np.tile(problem.yardstick, claim.model.vectors))
-        differences["coefficients"] = Difference(gap, PENALISED_TOLERANCE)
+        differences["coefficients"] = Difference(gap, PENALISED_TOLERANCE, "statsmodels")
     differences["optimality"] = Difference(problem.remaining_step(ours, scores[0], 1.0), TOLERANCE)
     differences |= fitted_differences(claim, likelihood, ours, float(values[0]), problem.rounding)
     steps = []
@@ -48,7 +42,8 @@ def compare(claim: Claim, peer: Peer, penalty: StatedPenalty) -> Comparison:
     if steps:
         single = max(1.0, RESAMPLE_ROUNDING * np.sqrt(likelihood.total) / SEARCH_TOLERANCE)
         differences["resamples"] = Difference(float(np.max(steps) / single), SEARCH_TOLERANCE)
-    return Comparison(
+    sizes = np.pad(np.tile(problem.yardstick, claim.model.vectors), (0, claim.model.extra_parameters), "edge")
+    return Reconciliation(
         peer=refit.model if refit else peer.name,
         refitted=refit is not None,
         differences=differences,
@@ -56,18 +51,19 @@ def compare(claim: Claim, peer: Peer, penalty: StatedPenalty) -> Comparison:
         std_errors=np.full(len(ours), np.nan),
         resamples=len(steps),
         profile_limits=0,
+        answer=Answer(likelihood=likelihood, point=ours, covariance=None, floor=np.diag(sizes**2)).without_rows(),
     )
 
 
 @dataclass(frozen=True, kw_only=True)
 class _Problem:
-    """In the coordinates in which the penalty is stated. Each array has an entry for every column."""
+    """Minimise Σ strength (l1_ratio |β| + (1 - l1_ratio) β² / 2) - value, in the penalty's coordinates."""
 
     likelihood: Likelihood
     strengths: Array
     l1_ratio: float
     lengths: Array
-    """Root mean squares."""
+    """Each column's root mean square."""
     rounding: float
 
     @classmethod
@@ -97,11 +93,14 @@ class _Problem:
     @property
     def yardstick(self) -> Array:
         """The standard error that each coefficient would have alone, as a shrunken one has none of its own."""
-        error = self.likelihood.units.predictor / np.sqrt(self.likelihood.total)
+        error = self.likelihood.yardsticks.predictor / np.sqrt(self.likelihood.total)
         return np.asarray(max(error, self.rounding / TOLERANCE) / self.lengths)
 
     def remaining_step(self, point: Array, score: Array, share: float) -> float:
-        """The longest step that would still improve the objective along one coefficient; zero at the optimum."""
+        """The longest step along one coefficient, in yardsticks, which is zero at the optimum.
+
+        With the score s and a typical curvature c, it goes from β to sign(z) max(|z| - l1, 0) / (c + l2), z = c β + s.
+        """
         coefficients = self.likelihood.coordinates.vectors(point)
         slopes = self.likelihood.coordinates.vectors(score)
         l1 = share * self.strengths * self.l1_ratio
@@ -110,18 +109,18 @@ class _Problem:
             coefficients = np.vstack([np.zeros(len(l1)), coefficients])
             coefficients -= _cheapest_shift(coefficients, l1, l2)
             slopes = np.vstack([-slopes.sum(axis=0), slopes])
-        curvature = share * self.likelihood.total * self.likelihood.units.curvature * self.lengths**2
+        curvature = share * self.likelihood.total * self.likelihood.yardsticks.curvature * self.lengths**2
         pull = curvature * coefficients + slopes
         best = np.sign(pull) * np.maximum(np.abs(pull) - l1, 0) / (curvature + l2)
         # An extra parameter is free, so its score must vanish.
         extras = slice(len(score) - self.likelihood.coordinates.model.extra_parameters, None)
-        curvatures = self.likelihood.peer.extra_curvatures(point[extras], self.likelihood.units)
+        curvatures = self.likelihood.peer.extra_curvatures(point[extras], self.likelihood.yardsticks)
         extra_steps = np.abs(score[extras]) / np.sqrt(self.likelihood.total * curvatures)
         steps = np.append(np.abs(best - coefficients) / self.yardstick, extra_steps)
         return float(steps.max())
 
-    def refit(self, ours: Array) -> Refit | None:
-        """None where statsmodels cannot, would be too slow, or stops short of a point that is better than ours."""
+    def refit(self, ours: Array) -> PeerFit | None:
+        """statsmodels' fit; None if it cannot, would be too slow, or stops elsewhere at no better a point."""
         block = self.likelihood.unweighted(MOST_REFITTED_CELLS)
         if block is None or len(self.strengths) > MOST_REFITTED_COLUMNS:
             return None
@@ -140,7 +139,7 @@ class _Problem:
 
 
 def _cheapest_shift(coefficients: Array, l1: Array, l2: Array) -> Array:
-    """Only differences between classes are reported. The fit's own vectors are those with the least penalty."""
+    """The m that minimises Σ l1 |β - m| + l2 (β - m)² / 2 over classes, of which only differences are reported."""
     low = coefficients.min(axis=0)
     high = coefficients.max(axis=0)
     for _ in range(64):

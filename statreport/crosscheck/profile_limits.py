@@ -1,4 +1,4 @@
-"""A profile limit is right if statsmodels' likelihood, maximised with the estimate held there, has fallen far enough.
+"""A profile limit is right if the peer's likelihood, maximised with the estimate held there, has fallen far enough.
 
 The root of twice the fall must be the normal quantile. Its distance from that is about the limit's, in standard errors.
 """
@@ -13,8 +13,8 @@ from scipy import special
 from statreport.crosscheck.claim import Array, ProfileLimits
 from statreport.crosscheck.likelihood import Expansion, Likelihood
 from statreport.crosscheck.optimum import climb
-from statreport.crosscheck.peers.base import FAILURES
-from statreport.crosscheck.verdict import SEARCH_TOLERANCE
+from statreport.crosscheck.peers.peer import FAILURES
+from statreport.crosscheck.tolerances import SEARCH_TOLERANCE
 
 MOST_PASSES = 25
 MOST_DOUBLINGS = 40
@@ -25,7 +25,7 @@ SETTLED = 2e-5
 def limit_gaps(
     likelihood: Likelihood, optimum: Expansion, inverse: Array, functionals: Array, limits: ProfileLimits
 ) -> Array:
-    """For each limit that could be checked, how far it is off."""
+    """|√(2 (l - l at the limit)) - z|, for each limit that could be checked."""
     values = np.concatenate([limits.lower, limits.upper])
     sides = np.repeat([-1.0, 1.0], len(functionals))
     outward = np.vstack([-functionals, functionals])
@@ -68,7 +68,7 @@ class _Profiles:
 
     @cached_property
     def paths(self) -> Array:
-        """How the other parameters follow a unit rise, to first order."""
+        """H⁻¹ f / (f' H⁻¹ f): how the parameters follow a unit rise of the functional f, to first order."""
         return np.asarray(self.outward @ self.inverse / self.variances[:, None])
 
     def _root(self, value: Array | float, distance: Array | float) -> Array:
@@ -107,10 +107,10 @@ class _Profiles:
                 start = self.optimum.point + (point - self.optimum.point) * target / reached
             else:
                 start = point + target * self.paths[index]
-            found = climb(self.likelihood, start, held=self.outward[index])
-            root = float(self._root(found.value, target))
+            maximum = climb(self.likelihood, start, held=self.outward[index])
+            root = float(self._root(maximum.value, target))
             if target == distance or abs(root) > self.critical + 1:
                 return abs(root - self.critical)
-            point = found.point
+            point = maximum.point
             reached = target
         return np.nan

@@ -1,43 +1,45 @@
-"""The covariance that a claim states, from statsmodels' information and the scores of its rows."""
+"""The covariance that a claim states, from a peer's information and the scores of its rows."""
 
 import numpy as np
 from scipy import sparse
 
 from statreport.crosscheck.blocks import Block
 from statreport.crosscheck.claim import Array, Claim
+from statreport.crosscheck.jackknife_errors import jackknife_covariance, model_dispersion, residual_dispersion
 from statreport.crosscheck.likelihood import Expansion, Likelihood
 
 HIGH_LEVERAGE = 0.99
 
 
-def model_dispersion(claim: Claim, likelihood: Likelihood, optimum: Expansion) -> float:
-    return likelihood.peer.dispersion(optimum.value, claim.cases - claim.model.size - claim.model.absorbed)
+def stated_covariance(claim: Claim, likelihood: Likelihood, optimum: Expansion, inverse: Array) -> tuple[Array, float]:
+    """The working parameters' covariance, φ H⁻¹, the jackknife's or c H⁻¹ (Σ s s') H⁻¹; and its fragility.
 
-
-def stated_covariance(claim: Claim, likelihood: Likelihood, optimum: Expansion, inverse: Array) -> Array:
-    """Of the working parameters. `inverse` is that of the information."""
-    if claim.sampling.covariance == "model" and claim.sampling.clusters is None:
-        return inverse * model_dispersion(claim, likelihood, optimum)
-    filling = _filling(claim, likelihood, optimum.point, inverse)
-    return _small_sample_factor(claim, likelihood) * inverse @ filling @ inverse
-
-
-def fragility(claim: Claim, likelihood: Likelihood, optimum: Expansion, inverse: Array) -> float:
-    """How much further apart two right sets of errors may be than usual: HC3 divides by one minus the hat value."""
-    if claim.sampling.covariance != "hc3":
-        return 1.0
-    highest = max(_hat_values(claim, likelihood, block, optimum.point, inverse).max() for block in likelihood.blocks())
-    return max(1.0, float((1 - HIGH_LEVERAGE) / abs(1 - highest)))
+    That is how much further apart two right sets of errors may be than usual, as some divide by one less a hat value.
+    """
+    kind = claim.sampling.covariance
+    if kind == "model" and claim.sampling.clusters is None:
+        return inverse * model_dispersion(claim, likelihood, optimum), 1.0
+    if kind == "scaled":
+        return inverse * (claim.sampling.scale or residual_dispersion(claim, likelihood, optimum)), 1.0
+    if kind == "jackknife":
+        covariance, highest = jackknife_covariance(claim, likelihood, optimum, inverse)
+    else:
+        filling = _filling(claim, likelihood, optimum.point, inverse)
+        covariance = _small_sample_factor(claim, likelihood) * inverse @ filling @ inverse
+        blocks = likelihood.blocks() if kind == "hc3" else []
+        hats = (_hat_values(claim, likelihood, block, optimum.point, inverse).max() for block in blocks)
+        highest = max(hats, default=0)
+    return covariance, max(1.0, float((1 - HIGH_LEVERAGE) / abs(1 - highest)))
 
 
 def _hat_values(claim: Claim, likelihood: Likelihood, block: Block, point: Array, inverse: Array) -> Array:
-    """Of one case of each row."""
+    """The hat value of one case of each row."""
     leverages = likelihood.peer.leverages(block, point, inverse)
     return leverages if claim.sampling.frequency else leverages * block.weights
 
 
 def _filling(claim: Claim, likelihood: Likelihood, point: Array, inverse: Array) -> Array:
-    """The summed outer products of the scores of independent units."""
+    """Σ s s' over the scores s of the independent units, each divided by 1 - h under hc3."""
     sampling = claim.sampling
     filling = np.zeros(inverse.shape)
     cluster_sums = np.zeros((0 if sampling.clusters is None else sampling.clusters.max() + 1, len(point)))
@@ -68,6 +70,7 @@ def _within_strata(sums: Array, strata: Array) -> Array:
 
 
 def _small_sample_factor(claim: Claim, likelihood: Likelihood) -> float:
+    """c: n / (n - p) under hc1. For G clusters, G / (G - 1), times (n - 1) / (n - p) under hc1 or least squares."""
     sampling = claim.sampling
     if sampling.survey_strata is not None:
         return 1.0

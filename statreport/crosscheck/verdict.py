@@ -6,15 +6,9 @@ from typing import Literal
 
 import numpy as np
 
+from statreport.crosscheck.answer import Answer
 from statreport.crosscheck.claim import Array
-
-TOLERANCE = 1e-4
-SEARCH_TOLERANCE = 1e-3
-"""For profile limits and resamples, which are themselves solved to about 1e-4 standard errors."""
-RESAMPLE_ROUNDING = 1e-6
-"""Resamples may be fitted in single precision, which shows in standard errors from about 1e8 cases."""
-PENALISED_TOLERANCE = 1e-2
-"""statsmodels' coordinate descent is less exact than its Newton fits."""
+from statreport.results.check_records import Checker
 
 Quantity = Literal[
     "coefficients", "optimality", "std_errors", "log_likelihood", "predictions", "profile_limits", "resamples"
@@ -25,6 +19,7 @@ Quantity = Literal[
 class Difference:
     size: float
     tolerance: float
+    by: Checker = "statreport"
 
     @property
     def excess(self) -> float:
@@ -33,16 +28,19 @@ class Difference:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Comparison:
-    peer: str
+class Reconciliation:
+    """How far each reported quantity is from the check's own."""
+
+    peer: str | None
     refitted: bool
-    """Whether statsmodels fitted the model from its own start, beyond evaluating its likelihood at our estimates."""
+    """Whether statsmodels fitted the model from its own start."""
     differences: Mapping[Quantity, Difference]
     parameters: Array
     std_errors: Array
-    """statsmodels' own, as are `parameters`; NaN where it has none."""
+    """The check's own, as are `parameters`; NaN where it has none."""
     resamples: int
     profile_limits: int
+    answer: Answer
 
     @property
     def agreed(self) -> bool:
@@ -54,10 +52,14 @@ class Skipped:
     reason: str
 
 
-Verdict = Comparison | Skipped
+Verdict = Reconciliation | Skipped
+
+
+def checker(refitted: bool) -> Checker:
+    return "statsmodels" if refitted else "statreport"
 
 
 def largest_gap(reported: Array, theirs: Array, yardstick: Array) -> float:
-    """In yardsticks, among the numbers that are reported."""
+    """max |reported - theirs| / yardstick, among the numbers that are reported."""
     compared = ~np.isnan(reported) & (reported != theirs)
     return float(np.max(np.abs(reported - theirs)[compared] / yardstick[compared], initial=0.0))

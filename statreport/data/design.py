@@ -8,15 +8,15 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from statreport.bands import in_numeric_order
 from statreport.core.arrays import Array
-from statreport.data.absorbed import AbsorbedEffect
 from statreport.data.encoding import Encoding, Factor
 from statreport.data.outcomes import Outcome
 from statreport.data.predictors import Predictor, find_predictors
-from statreport.data.sample import Sample
+from statreport.data.samples.absorbed_effects import AbsorbedEffect
+from statreport.data.samples.sample import Sample
 from statreport.data.values import Values, category
 from statreport.findings.finding import Finding
+from statreport.text.bands import in_numeric_order
 
 
 @dataclass(frozen=True)
@@ -31,15 +31,25 @@ class Design:
     findings: Sequence[Finding] = ()
     part_of: Encoding | None = None
     chosen_references: Mapping[str, Any] = field(default_factory=dict)
-    """Those that the study names: a category's level, or the value that a curve is compared with."""
+    """The references that the study names: a category's level, or the value that a curve is compared with."""
+    shown_values: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    """The values at which the study shows a moderator or a curve."""
     offset: Array | None = None
     strata: pd.Categorical | None = None
     absorbed: Sequence[AbsorbedEffect] = ()
     """`pose` sweeps them out of the columns and the outcome. The intercept is then one of theirs."""
+    first_stage: Encoding | None = None
+    """Where some terms are instrumented: the other terms, and the instruments."""
+    named_factors: frozenset[str] = frozenset()
+    """Those that the author's options name. A power or root among them is told on its own scale, and not as a curve."""
 
     @cached_property
     def predictors(self) -> dict[str, Predictor]:
-        return find_predictors(self.encoding, self.part_of or self.encoding)
+        # A column may also act outside the terms, as experience does through the effects of person and year; its square
+        # is then not its whole curve.
+        complete = not self.absorbed and self.first_stage is None
+        as_written = self.named_factors if complete else self.encoding.factors
+        return find_predictors(self.encoding, self.part_of or self.encoding, as_written=as_written)
 
     def values(self, name: str) -> Values:
         """The analysed rows of a column, a factor or a predictor."""
@@ -52,7 +62,7 @@ class Design:
     def imputed(self, names: Iterable[str]) -> Array:
         """Which rows hold an imputed value in any of these columns or factors."""
         factors = self.encoding.factors
-        columns = [own for name in names for own in (factors[name].node.names() if name in factors else [name])]
+        columns = [used for name in names for used in (factors[name].node.names() if name in factors else [name])]
         return self.sample.imputed(columns)
 
     @cached_property
@@ -65,7 +75,9 @@ class Design:
     def in_shown_order(self, name: str, levels: Sequence[str]) -> list[str]:
         """A variable's levels as they were declared, or else with bands in the order of their numbers."""
         column = self.sample.columns.get(name)
-        return list(levels) if column and column.ordered else in_numeric_order(levels)
+        derivation = self.sample.derived.nodes.get(name)
+        declared = (column and (column.ordered or column.aliases)) or (derivation and derivation.calls("ifelse"))
+        return list(levels) if declared else in_numeric_order(levels)
 
     def reference(self, name: str) -> str:
         factor = self.encoding.factors.get(name)

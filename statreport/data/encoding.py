@@ -13,13 +13,16 @@ import pandas as pd
 
 from statreport import limits
 from statreport.core.arrays import Array
-from statreport.data.derived import Derivations
+from statreport.data.doubts.spreads import Spread
 from statreport.data.formula.expressions import Scope
-from statreport.data.formula.syntax import Node, parse_expression
-from statreport.data.values import Values, as_category, as_number, category, match_level
+from statreport.data.values import Values, as_number, category, places_among
+from statreport.data.variables.derived import Derivations
 from statreport.errors import StatReportError, counted, quoted
+from statreport.study.formula_syntax import Node, parse_expression
 
 ABSENT = -1
+"""In a term's column, marks a category that takes no part in it."""
+ALWAYS_STORED = ("factors", "terms", "state", "kinds", "aliases")
 
 
 @dataclass(frozen=True)
@@ -71,10 +74,12 @@ class Encoding:
     """Where `strata` has several variables, the strata that occur."""
     derived: Derivations = field(default_factory=Derivations)
     """How those of the formula's columns that the data lack are computed."""
+    spreads: Mapping[str, Spread] = field(default_factory=dict)
+    """Where the values lay, for each numeric column that new rows must have."""
 
     @property
     def columns_needed(self) -> list[str]:
-        """Those that new rows must have, or have the sources of."""
+        """The columns that new rows must have, or have the sources of."""
         factors = [*self.factors.values(), *self.offsets, *self.strata]
         return list(dict.fromkeys(name for factor in factors for name in factor.node.names()))
 
@@ -120,7 +125,7 @@ class Encoding:
                     yield prod(pieces[1:], start=pieces[0]) if pieces else np.ones(1)
 
     def matrix(self, values: Callable[[Factor], Values], rows: int) -> Array:
-        """(columns, rows)"""
+        """All the columns, in the shape (columns, rows)."""
         matrix = np.empty((len(self.names), rows))
         for target, column in zip(matrix, self.columns(values), strict=True):
             target[:] = column
@@ -136,7 +141,7 @@ class Encoding:
         """The name of each new row's stratum; None where it is missing."""
         if not self.strata:
             return None
-        parts = [category(self._coded(f, scope.factor(f.node, f.name)), f.levels) for f in self.strata]
+        parts = [category(self._coded(by, scope.factor(by.node, by.name)), by.levels) for by in self.strata]
         given = crossed_strata(parts)
         if len(parts) > 1 and (unseen := sorted(set(given.categories) - set(self.combinations))):
             raise StatReportError(
@@ -150,15 +155,15 @@ class Encoding:
             return as_number(values, factor.name)
         if isinstance(values, pd.Categorical) and list(values.categories) == list(factor.levels):
             return values.codes
-        given = as_category(values)
-        matched = [match_level(level, factor.levels, self.aliases.get(factor.name)) for level in given.categories]
-        if unseen := [level for level, match in zip(given.categories, matched, strict=True) if match is None]:
-            raise StatReportError(
-                f"{factor.name} is {quoted(unseen, last='or')} in {counted(given.isin(unseen).sum(), 'row')}, a level "
-                f"that the model has not seen. Its levels are {quoted(factor.levels, 20)}: correct or remove those "
-                "rows."
-            )
-        return np.array([*map(list(factor.levels).index, map(str, matched)), -1])[given.codes]
+        return places_among(
+            values,
+            factor.levels,
+            self.aliases.get(factor.name),
+            lambda unseen: (
+                f"{factor.name} is {unseen}, a level that the model has not seen. Its levels are "
+                f"{quoted(factor.levels, 20)}: correct or remove those rows."
+            ),
+        )
 
     def restricted(self, terms: Sequence[Sequence[str]]) -> Self:
         """The encoding of a smaller model, with an intercept."""
@@ -166,29 +171,16 @@ class Encoding:
         return replace(self, factors=factors, terms=code_terms(terms, factors, True))
 
     def to_dict(self) -> dict[str, Any]:
-        further = {
-            "merges": dict(self.merges),
-            "offsets": [asdict(factor) for factor in self.offsets],
-            "strata": [asdict(factor) for factor in self.strata],
-            "combinations": list(self.combinations),
-            "derived": self.derived.to_dict(),
-        }
-        return {
-            "factors": [asdict(factor) for factor in self.factors.values()],
-            "terms": [asdict(term) for term in self.terms],
-            "state": self.state,
-            "kinds": dict(self.kinds),
-            "aliases": dict(self.aliases),
-            **{key: value for key, value in further.items() if value},
-        }
+        stored = asdict(self)
+        stored["factors"] = list(stored["factors"].values())
+        stored["derived"] = stored["derived"] if self.derived.expressions else {}
+        return {key: value for key, value in stored.items() if value or key in ALWAYS_STORED}
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> Self:
-        factors = {factor["name"]: Factor(**factor) for factor in stored["factors"]}
-        terms = [Term(**term) for term in stored["terms"]]
         return cls(
-            factors=factors,
-            terms=terms,
+            factors={factor["name"]: Factor(**factor) for factor in stored["factors"]},
+            terms=[Term(**term) for term in stored["terms"]],
             state=stored["state"],
             kinds=stored["kinds"],
             aliases=stored["aliases"],
@@ -197,6 +189,7 @@ class Encoding:
             strata=[Factor(**factor) for factor in stored.get("strata", [])],
             combinations=stored.get("combinations", []),
             derived=Derivations(**stored.get("derived", {})),
+            spreads={name: Spread(**spread) for name, spread in stored.get("spreads", {}).items()},
         )
 
 

@@ -9,18 +9,18 @@ import numpy as np
 import pandas as pd
 
 from statreport import limits
-from statreport.bands import in_numeric_order
 from statreport.core.arrays import Array
-from statreport.data.formula.syntax import Node
+from statreport.data.doubts.missing_codes import ask_about_codes
 from statreport.data.formula.terms import Formula, Written
-from statreport.data.reading.table import fold
-from statreport.data.sample import Sample
-from statreport.data.values import TRUTH, Values, as_category, kind_of, number_or_none, require_level
+from statreport.data.samples.sample import Sample
+from statreport.data.values import Values, as_category, fold, kind_of, require_level, spelt_number
 from statreport.errors import StatReportError, counted, listed, quoted
+from statreport.findings.about_specification import UnclearEvent
 from statreport.findings.finding import Finding
-from statreport.findings.specification import UnclearEvent
-from statreport.results.model import Logarithm
-from statreport.study import Study
+from statreport.results.description import Logarithm
+from statreport.study.formula_syntax import Node
+from statreport.study.options import Study
+from statreport.text.bands import in_numeric_order
 
 LOGARITHMS = {"log": math.e, "log2": 2.0, "log10": 10.0, "log1p": math.e}
 MANY_VALUES = 20
@@ -43,20 +43,24 @@ class Outcome:
     """Of two classes, the one that counts as 1."""
     logarithm: Logarithm | None = None
     times: Array | None = None
-    """Of Surv(): (1, rows), or (2, rows) for a start and a stop."""
+    """The times of Surv(): (1, rows), or (2, rows) for a start and a stop."""
     time_name: str | None = None
-    """That of the stop."""
+    """The name of the time, or of the stop."""
     entry_name: str | None = None
-    """That of the start."""
+    """The name of the start."""
+    competing: str | None = None
+    """The condition that picks the rows which ended in a competing event."""
+    calendar: bool = False
+    """Whether its times are dates."""
     declared_order: bool = False
     trials: bool = False
     """Whether it was written as cbind(events, failures)."""
     columns: Sequence[str] = ()
-    """Those of the data that it is computed from."""
+    """The columns of the data that it is computed from."""
 
     @property
     def limiting_classes(self) -> tuple[str, ...]:
-        """Those whose scarcity limits a model. Survival needs events, but no censored rows."""
+        """The classes whose scarcity limits a model. Survival needs events, but no censored rows."""
         return self.classes if self.times is None else self.classes[1:]
 
     @property
@@ -73,14 +77,12 @@ class Response:
     sample: Sample
     study: Study
     findings: list[Finding]
-    """Those about the model so far, to be added to."""
+    """The findings about the model so far, to be added to."""
     formula: Formula
     times: Array | None = None
-    """Of Surv(): (1, rows), or (2, rows) for a start and a stop."""
+    """The times of Surv(): (1, rows), or (2, rows) for a start and a stop."""
     offset: Array | None = None
     strata: pd.Categorical | None = None
-    declared_order: bool = False
-    """Whether `order` is one of rank: that of numbers, or one that the study or the source declares."""
 
     @property
     def name(self) -> str:
@@ -100,6 +102,12 @@ class Response:
     @property
     def order(self) -> list[str]:
         return list(self.levels.categories)
+
+    @property
+    def declared_order(self) -> bool:
+        """Whether `order` is one of rank: that of numbers or an expression, or one that study or source declares."""
+        column = self.sample.columns[self.name] if self.written.node.kind == "name" else None
+        return column is None or column.ordered or kind_of(column.values) == "number"
 
     @property
     def counts(self) -> Array:
@@ -182,6 +190,16 @@ def refuse_classes_spelt_alike(response: Response) -> None:
         )
 
 
+def ask_about_ranked_codes(response: Response) -> None:
+    """An order given in the option levels has put each class where it belongs."""
+    sample = response.sample
+    if response.written.node.kind != "name" or fold(response.name) in map(fold, response.study.levels):
+        return
+    if response.name not in sample.derived:
+        rows = slice(None) if sample.rows is None else sample.rows
+        ask_about_codes({response.name: sample.columns[response.name]}, rows, response.study, "ranked as a class")
+
+
 def as_event(response: Response, model: str, multiplicative: bool) -> Outcome:
     """Two classes, of which the second is the event. `model` is what needs them, as in "A logit"."""
     name = response.name
@@ -210,7 +228,7 @@ def _event(response: Response) -> str:
         return require_level(response.study.event, order, response.aliases, "event", response.name)
     codes = [code for level in order for code, label in response.aliases.items() if label == level]
     for spellings in (order, codes):
-        meanings = [TRUTH.get(text.casefold(), number_or_none(text)) for text in spellings]
+        meanings = list(map(spelt_number, spellings))
         if set(meanings) == {0, 1}:
             return order[meanings.index(1)]
     response.findings.append(UnclearEvent(outcome=response.name, modelled=order[1], other=order[0]))

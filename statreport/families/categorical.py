@@ -1,6 +1,7 @@
 """What the families whose outcome is a class have in common."""
 
 from abc import abstractmethod
+from typing import Literal
 
 import numpy as np
 
@@ -11,32 +12,27 @@ from statreport.core.objective import Objective
 from statreport.core.row_objective import RowObjective
 from statreport.data.design import Design
 from statreport.data.outcomes import Outcome
-from statreport.findings.estimability import Lack
-from statreport.inference.estimates.prediction import Equation, with_limits
-from statreport.inference.family import Family
-from statreport.inference.fitting.fit import Fit
-from statreport.inference.performance.class_scores import ClassScorer
-from statreport.inference.performance.scorer import Scorer
-from statreport.results.estimates import Group
-from statreport.results.model import OutcomeSummary
+from statreport.families.dispersion import pearson_of_trials
+from statreport.families.family import Family
+from statreport.families.solved import Solved
+from statreport.families.stored_equation import Equation, with_limits
+from statreport.findings.about_estimability import Lack
+from statreport.results.capabilities import Capability
+from statreport.scoring.scorer import ClassScorer, Scorer
+
+OF_AN_EVENT = frozenset(
+    {
+        Capability.PREDICTIONS,
+        Capability.EVENTS,
+        Capability.RISKS,
+        Capability.EVENT_PROBABILITY,
+        Capability.CLASSIFICATION,
+    }
+)
 
 
-class ClassFamily(Family):
-    """The outcome is described by counting its classes."""
-
-    def outcome_spread(self, outcome: Outcome, weights: Array) -> float:
-        return 1.0
-
-    def summarise(self, outcome: Outcome, weights: Array, cases: Array) -> OutcomeSummary:
-        return summarise_classes(outcome, weights, cases)
-
-    def describe(self, outcome: Outcome, weights: Array, cases: Array, rows: Array) -> Group:
-        return count_classes(outcome, weights, cases, rows)
-
-
-class CategoricalFamily(ClassFamily):
+class CategoricalFamily(Family):
     reports_intercept = True
-    needs_robust_errors = False
 
     @property
     @abstractmethod
@@ -46,25 +42,16 @@ class CategoricalFamily(ClassFamily):
         target = np.array([_indicators(outcome) for outcome in design.outcomes])
         return RowObjective(row_loss=self.loss, matrix=matrix, target=target, weights=weights)
 
-    def log_likelihood(self, fit: Fit) -> float:
-        return -float(fit.likelihood.row_losses(fit.eta[None])[0] @ fit.weights)
-
     def fold_strata(self, outcome: Outcome) -> Array:
         """In the classes' own order, so that the folds do not depend on the baseline."""
         return np.array([outcome.order.index(name) for name in outcome.classes])[outcome.values]
 
-    def scorer(self, fit: Fit) -> Scorer:
+    def scorer(self, fit: Solved) -> Scorer:
         return ClassScorer(self.loss, _indicators(fit.outcome))
 
 
 class BinaryFamily(CategoricalFamily):
     """An event, or several that are each modelled by themselves."""
-
-    def equations(self, outcome: Outcome) -> list[str]:
-        return [outcome.name]
-
-    def predicted(self, outcome: Outcome) -> list[str]:
-        return [outcome.name]
 
     def prediction_columns(self, equation: Equation, values: Array) -> dict[str, Array]:
         chances = values[0, 0]
@@ -74,37 +61,25 @@ class BinaryFamily(CategoricalFamily):
         suffix = f"_{equation.outcome}"
         return with_limits("p", values[:, 0], suffix) | {f"predicted{suffix}": predicted}
 
-    def score_columns(self, equation: Equation, values: Array) -> dict[str, Array]:
-        return with_limits("score", values[:, 0], f"_{equation.outcome}" if equation.several else "")
+    def assumed_spread(self, design: Design) -> Literal["counts"] | None:
+        trials = design.sample.trials
+        if trials is None:
+            return None
+        several = trials.counts.max() > 1 or design.sample.table_rows < len(design.sample)
+        return "counts" if several else None
+
+    def pearson_dispersion(self, fit: Solved) -> tuple[float, float]:
+        if fit.design.sample.trials is None:
+            return super().pearson_dispersion(fit)
+        return pearson_of_trials(fit, self.expected(fit)[0])[:2]
 
     def lacks(self, outcome: Outcome) -> list[tuple[Lack, Array]]:
         return [(Lack(only_events=True), outcome.values == 0), (Lack(), outcome.values == 1)]
 
 
 def _indicators(outcome: Outcome) -> Array:
-    """Of each class but the baseline, (vectors, rows)."""
+    """Whether each row is in each class but the baseline, (vectors, rows)."""
     return (outcome.values == np.arange(1, len(outcome.classes))[:, None]).astype(float)
-
-
-def count_classes(outcome: Outcome, weights: Array, cases: Array, rows: Array | slice) -> Group:
-    counts = np.bincount(outcome.values[rows], cases[rows], len(outcome.classes))
-    shares = np.bincount(outcome.values[rows], weights[rows], len(outcome.classes)) / weights[rows].sum()
-    return Group(n=int(counts.sum()), counts=counts.astype(int).tolist(), shares=shares.tolist())
-
-
-def summarise_classes(outcome: Outcome, weights: Array, cases: Array) -> OutcomeSummary:
-    everyone = count_classes(outcome, weights, cases, slice(None))
-    return OutcomeSummary(
-        outcome=outcome.name,
-        n=int(cases.sum()),
-        event=outcome.event,
-        classes=list(outcome.classes),
-        order=list(outcome.order),
-        declared_order=outcome.declared_order,
-        trials=outcome.trials,
-        counts=everyone.counts or [],
-        shares=everyone.shares or [],
-    )
 
 
 def likeliest(equation: Equation, chances: Array) -> Array:

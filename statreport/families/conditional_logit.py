@@ -13,39 +13,25 @@ from statreport.core.matrix import Matrix
 from statreport.core.objective import Objective
 from statreport.data.design import Design
 from statreport.data.outcomes import Outcome, Response, as_event
-from statreport.data.predictors import Predictor
 from statreport.errors import StatReportError, counted
-from statreport.families.categorical import ClassFamily
-from statreport.families.refusals import refuse_firth, refuse_hc3
-from statreport.findings.estimability import Lack
+from statreport.families.family import Family
+from statreport.families.link import MonotoneLink
+from statreport.families.logit import ODDS_RATIO
+from statreport.families.solved import Solved
+from statreport.families.stored_equation import Equation, NewRows, with_limits
+from statreport.findings.about_estimability import Lack
+from statreport.findings.about_matched import NoOverlap, UninformativeSets, WeightsCountMembers
 from statreport.findings.finding import Finding
-from statreport.findings.matched import NoOverlap, UninformativeSets, WeightsCountMembers
-from statreport.inference.estimates.estimates import Estimates, Intervals
-from statreport.inference.estimates.prediction import Equation, NewRows, with_limits
-from statreport.inference.family import Method, Particulars
-from statreport.inference.fitting.fit import Fit
-from statreport.inference.link import MonotoneLink
-from statreport.inference.margins.surfaces import Surface
-from statreport.inference.performance.matched_scores import MatchedScorer
-from statreport.inference.performance.scorer import Scorer
-from statreport.inference.tuning.cross_validation import HeldOut
-from statreport.results.measure import Measure
-from statreport.study import Study
+from statreport.results.capabilities import Capability
+from statreport.scoring.scorer import MatchedScorer, Scorer
+from statreport.study.options import Study
 
-MEASURE = Measure(
+MEASURE = ODDS_RATIO.reworded(
     model="conditional logistic regression",
     kind="matched",
+    offers=frozenset({Capability.EVENTS, Capability.MATCHED_SETS}),
     name="matched odds ratio",
     plural="matched odds ratios",
-    short="OR",
-    of_outcome="{measure} for {outcome}",
-    ratio=True,
-    lead="estimate",
-    either_way="lower or higher odds",
-    modelled="odds",
-    scale="the log scale",
-    standardised_unit="log odds",
-    equation="log odds({outcome} = {event})",
     inverse="exp(z)",
     prediction="relative odds",
     loss="conditional deviance",
@@ -65,14 +51,13 @@ class RelativeOdds(MonotoneLink):
         return self.bounded(eta)
 
 
-class ConditionalLogit(ClassFamily):
+class ConditionalLogit(Family):
     name = "conditional-logit"
     measure = MEASURE
     link = RelativeOdds()
+    standardises = "nothing"  # each set's odds are conditioned away
     accepts = frozenset({"strata"})
-    finite_penalty = "ridge"
     reports_intercept = False
-    needs_robust_errors = False
 
     def code_outcome(self, response: Response) -> Outcome:
         if response.strata is None:
@@ -87,8 +72,7 @@ class ConditionalLogit(ClassFamily):
         return outcome
 
     def check_options(self, study: Study) -> None:
-        refuse_firth(self, study)
-        refuse_hc3(self, study)
+        super().check_options(study)
         if study.penalize_intercept:
             raise StatReportError("A conditional logit has no intercept. Leave penalize_intercept out.")
 
@@ -99,26 +83,14 @@ class ConditionalLogit(ClassFamily):
     def likelihood(self, design: Design, matrix: Matrix, weights: Array) -> Objective:
         return ConditionalObjective(matrix=matrix, weights=weights, sets=self.matched_sets(design))
 
-    def method(self, study: Study, parameters: int) -> Method:
-        return study.interval or "wald"
-
-    def log_likelihood(self, fit: Fit) -> float:
-        return -float(fit.likelihood.row_losses(fit.eta[None])[0] @ fit.weights)
-
-    def fitted(self, fit: Fit) -> Array:
+    def fitted(self, fit: Solved) -> Array:
         """For each row, the chance that its set's cases are the ones they are."""
         sets = self.matched_sets(fit.design)
         return np.exp(-sets.condition(fit.eta).losses)[:, sets.codes]
 
-    def expected(self, fit: Fit) -> Array:
+    def expected(self, fit: Solved) -> Array:
         """Each row's chance of being a case, given how many its set has."""
         return fit.outcome.values + fit.slopes[:1]
-
-    def equations(self, outcome: Outcome) -> list[str]:
-        return [outcome.name]
-
-    def predicted(self, outcome: Outcome) -> list[str]:
-        return [outcome.name]
 
     def predict(self, equation: Equation, rows: NewRows, scale: str) -> dict[str, Array]:
         """Against a member of the same set with the average of every column, so the intercept cancels."""
@@ -129,29 +101,12 @@ class ConditionalLogit(ClassFamily):
     def prediction_columns(self, equation: Equation, values: Array) -> dict[str, Array]:
         return with_limits("relative_odds", values[:, 0])
 
-    def score_columns(self, equation: Equation, values: Array) -> dict[str, Array]:
-        return with_limits("score", values[:, 0])
-
-    def standardised(self, design: Design) -> list[Predictor]:
-        """None: each set's own odds are conditioned away."""
-        return []
-
-    def surfaces(self, estimates: Estimates) -> list[Surface]:
-        return []
-
     def lacks(self, outcome: Outcome) -> list[tuple[Lack, Array]]:
         """No cell is a cause by itself, since only comparisons within sets count: for its controls, or its cases."""
         return [(NoOverlap(), np.ones(len(outcome.values), bool))] * 2
 
-    def fold_strata(self, outcome: Outcome) -> Array:
-        """A set's mean of these puts those without cases, or without controls, at the ends of the deal."""
-        return outcome.values
-
-    def scorer(self, fit: Fit) -> Scorer:
+    def scorer(self, fit: Solved) -> Scorer:
         return MatchedScorer(self.matched_sets(fit.design))
-
-    def particulars(self, estimates: Estimates, known: Intervals, held_out: HeldOut | None) -> Particulars:
-        return Particulars()
 
 
 def _check_sets(response: Response, sets: MatchedSets) -> None:

@@ -1,78 +1,63 @@
 """What the families whose outcome is a count have in common."""
 
 from abc import abstractmethod
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
-from statreport.core.arrays import Array, moments
-from statreport.core.poisson import expected_counts, saturated_log_likelihoods
-from statreport.data.design import Design
+from statreport.core.arrays import Array
+from statreport.core.poisson_loss import expected_counts, saturated_log_likelihoods
 from statreport.data.outcomes import Outcome, Response, as_event
-from statreport.data.predictors import Predictor
 from statreport.data.values import as_number, kind_of
 from statreport.errors import StatReportError
-from statreport.findings.counts import FewCountedEvents
-from statreport.findings.estimability import Lack
-from statreport.findings.finding import Finding
-from statreport.inference.estimates.prediction import Equation, NewRows, with_limits
-from statreport.inference.estimates.standardisation import the_exposure
-from statreport.inference.family import Family, Method
-from statreport.inference.fitting.fit import Fit
-from statreport.inference.link import MonotoneLink
-from statreport.inference.performance.count_scores import CountScorer
-from statreport.inference.performance.scorer import Scorer
-from statreport.results.estimates import Group
+from statreport.families.dispersion import pearson_of_counts
+from statreport.families.family import Family
+from statreport.families.link import MonotoneLink
+from statreport.families.solved import Solved
+from statreport.families.stored_equation import Equation, NewRows, with_limits
+from statreport.findings.about_estimability import Lack
+from statreport.results.capabilities import Capability
+from statreport.results.estimate_records import Group
 from statreport.results.measure import Measure
-from statreport.results.model import OutcomeSummary
-from statreport.study import Study
+from statreport.scoring.scorer import CountScorer, Scorer
+from statreport.study.options import Study
 
 LARGEST_COUNT = 1e12
 LARGEST_OFFSET = 50
 
 
-def rate_ratio(model: str) -> Measure:
-    return Measure(
-        model=model,
-        kind="count",
-        name="rate ratio",
-        plural="rate ratios",
-        short="rate ratio",
-        of_outcome="{measure} for {outcome}",
-        ratio=True,
-        lead="estimate",
-        either_way="a lower or a higher rate",
-        modelled="rate",
-        scale="the log scale",
-        standardised_unit="log rate",
-        equation="log rate({outcome})",
-        inverse="exp(z)",
-        prediction="rate",
-        loss="deviance",
-        caveat="",
-    )
-
-
-def ratio_of_means(model: str) -> Measure:
-    return Measure(
-        model=model,
-        kind="count",
-        name="ratio of means",
-        plural="ratios of means",
-        short="ratio of means",
-        of_outcome="{measure} for {outcome}",
-        ratio=True,
-        lead="estimate",
-        either_way="a lower or a higher mean",
-        modelled="mean",
-        scale="the log scale",
-        standardised_unit="log mean",
-        equation="log mean({outcome})",
-        inverse="exp(z)",
-        prediction="mean",
-        loss="deviance",
-        caveat="",
-    )
+RATE_RATIO = Measure(
+    model="regression of counts",
+    kind="count",
+    offers=frozenset({Capability.PREDICTIONS, Capability.EVENTS, Capability.COUNTS, Capability.RATES}),
+    name="rate ratio",
+    plural="rate ratios",
+    short="rate ratio",
+    of_outcome="{measure} for {outcome}",
+    ratio=True,
+    lead="estimate",
+    either_way="a lower or a higher rate",
+    modelled="rate",
+    scale="the log scale",
+    standardised_unit="log rate",
+    equation="log rate({outcome})",
+    inverse="exp(z)",
+    prediction="rate",
+    loss="deviance",
+    caveat="",
+)
+RATIO_OF_MEANS = RATE_RATIO.reworded(
+    offers=RATE_RATIO.offers - {Capability.RATES},
+    name="ratio of means",
+    plural="ratios of means",
+    short="ratio of means",
+    either_way="a lower or a higher mean",
+    modelled="mean",
+    standardised_unit="log mean",
+    equation="log mean({outcome})",
+    prediction="mean",
+)
 
 
 class Log(MonotoneLink):
@@ -91,19 +76,11 @@ class Log(MonotoneLink):
         return weights / (weights * np.exp(offset)).sum(axis=-1, keepdims=True)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Counts(Outcome):
-    """Under an offset, `times` holds each row's person-time."""
-
-    time_name: str | None
-
-
 class CountFamily(Family):
     accepts = frozenset({"offset"})
     reports_intercept = True
-    needs_robust_errors = False
     link = Log()
-    finite_penalty = "ridge"
+    standardises = "the exposure"
 
     def __init__(self, rates: bool = False) -> None:
         self.rates = rates
@@ -113,17 +90,18 @@ class CountFamily(Family):
     def model(self) -> str:
         """As in `Measure`."""
 
-    @property
+    @cached_property
     def measure(self) -> Measure:
-        return rate_ratio(self.model) if self.rates else ratio_of_means(self.model)
+        return (RATE_RATIO if self.rates else RATIO_OF_MEANS).reworded(model=self.model)
 
     def variant(self, response: Response) -> Family:
         return type(self)(rates=response.offset is not None)
 
     def stored(self, measure: Measure) -> Family:
-        return type(self)(rates=measure.prediction == "rate")
+        return type(self)(rates=Capability.RATES in measure.offers)
 
     def code_outcome(self, response: Response) -> Outcome:
+        """Under an offset, the outcome's `times` hold each row's person-time."""
         name = response.name
         named = response.study.event is not None or response.study.baseline is not None
         event = None
@@ -137,7 +115,7 @@ class CountFamily(Family):
             )
         else:
             values = _whole_numbers(response)
-        return Counts(
+        return Outcome(
             name=name,
             values=values,
             multiplicative=True,
@@ -146,23 +124,19 @@ class CountFamily(Family):
             time_name=_time_name(response),
         )
 
-    def method(self, study: Study, parameters: int) -> Method:
-        return study.interval or "wald"
+    def check_options(self, study: Study) -> None:
+        super().check_options(study)
+        refuse_case_control(self, study)
 
-    def log_likelihood(self, fit: Fit) -> float:
+    def pearson_dispersion(self, fit: Solved) -> tuple[float, float]:
+        """Where the model's variance is the mean. A family that estimates more than that needs no scaling."""
+        return super().pearson_dispersion(fit) if fit.likelihood.extras else pearson_of_counts(fit, 0.0)
+
+    def log_likelihood(self, fit: Solved) -> float:
         return count_log_likelihood(fit)
-
-    def equations(self, outcome: Outcome) -> list[str]:
-        return [outcome.name]
-
-    def predicted(self, outcome: Outcome) -> list[str]:
-        return [outcome.name]
 
     def prediction_columns(self, equation: Equation, values: Array) -> dict[str, Array]:
         return with_limits("count", values[:, 0])
-
-    def score_columns(self, equation: Equation, values: Array) -> dict[str, Array]:
-        return with_limits("score", values[:, 0])
 
     def predict(self, equation: Equation, rows: NewRows, scale: str) -> dict[str, Array]:
         columns = super().predict(equation, rows, scale)
@@ -171,33 +145,10 @@ class CountFamily(Family):
         rates = equation.values(self.link, replace(rows, offset=None), scale)[:, 0]
         return columns | dict(zip(("rate", "rate_lower", "rate_upper"), rates, strict=True))
 
-    def standardised(self, design: Design) -> list[Predictor]:
-        return the_exposure(design)
-
-    def outcome_spread(self, outcome: Outcome, weights: Array) -> float:
-        return 1.0
-
-    def summarise(self, outcome: Outcome, weights: Array, cases: Array) -> OutcomeSummary:
-        assert isinstance(outcome, Counts)
-        everyone = self.describe(outcome, weights, cases, np.ones(len(weights), bool))
-        n = int(cases.sum())
-        return OutcomeSummary(
-            outcome=outcome.name,
-            n=n,
-            event=outcome.event,
-            mean=everyone.mean,
-            sd=moments(outcome.values, weights)[1] * np.sqrt(n / (n - 1)),
-            events=everyone.events,
-            time=everyone.time,
-            rate=everyone.rate,
-            time_name=outcome.time_name,
-        )
-
-    def describe(self, outcome: Outcome, weights: Array, cases: Array, rows: Array) -> Group:
+    def describe(self, outcome: Outcome, weights: Array, cases: Array, rows: Array | slice) -> Group:
         counts = outcome.values[rows]
-        group = Group(
-            n=int(cases[rows].sum()), mean=moments(counts, weights[rows])[0], events=float(counts @ cases[rows])
-        )
+        group = super().describe(outcome, weights, cases, rows)
+        group.events = float(counts @ cases[rows])
         if outcome.times is not None:
             time = outcome.times[0, rows]
             group.time = float(time @ cases[rows])
@@ -210,12 +161,14 @@ class CountFamily(Family):
     def fold_strata(self, outcome: Outcome) -> Array:
         return (outcome.values > 0).astype(int)
 
-    def scorer(self, fit: Fit) -> Scorer:
-        offset = fit.likelihood.offset
-        return CountScorer(fit.outcome.values, np.zeros(len(fit.weights)) if offset is None else offset)
+    def scorer(self, fit: Solved) -> Scorer:
+        """A family's one extra parameter, if it has one, is its dispersion."""
+        offset = np.zeros(len(fit.weights)) if fit.likelihood.offset is None else fit.likelihood.offset
+        return CountScorer(fit.outcome.values, offset, *fit.likelihood.extra_values(fit.theta)[0].tolist())
 
 
-def count_log_likelihood(fit: Fit) -> float:
+def count_log_likelihood(fit: Solved) -> float:
+    """A row's loss is measured from the saturated Poisson model, whose log-likelihood is y log y - y - log y!."""
     saturated = saturated_log_likelihoods(fit.outcome.values.astype(float))
     return float((saturated - fit.likelihood.row_losses(fit.eta[None])[0]) @ fit.weights)
 
@@ -226,14 +179,6 @@ def refuse_case_control(family: Family, study: Study) -> None:
             f"Case-control data cannot give a {family.measure.name}, because the share of cases was set by the design. "
             'Use family = "logit", without an offset.'
         )
-
-
-def few_events(fit: Fit) -> list[Finding]:
-    events = int(fit.outcome.values @ fit.cases)
-    parameters = fit.likelihood.matrix.width - fit.design.encoding.intercept
-    if fit.shrunk or events >= 10 * parameters:
-        return []
-    return [FewCountedEvents(outcome=fit.outcome.name, events=events, parameters=parameters)]
 
 
 def _whole_numbers(response: Response) -> Array:

@@ -5,26 +5,21 @@ from scipy import special
 
 from statreport.core.arrays import Array
 from statreport.core.losses import Softmax, with_baseline
-from statreport.data.design import Design
 from statreport.data.outcomes import Outcome, Response, as_classes, named_baseline, refuse_classes_spelt_alike
-from statreport.data.predictors import Predictor
 from statreport.errors import StatReportError
 from statreport.families.categorical import CategoricalFamily, class_columns
-from statreport.families.refusals import refuse_firth, refuse_hc3
-from statreport.findings.estimability import Lack
-from statreport.inference.estimates.estimates import Estimates, Intervals
-from statreport.inference.estimates.prediction import Equation
-from statreport.inference.estimates.standardisation import every_predictor
-from statreport.inference.family import Method, Particulars
-from statreport.inference.link import Link
-from statreport.inference.performance.plots import classification_curves
-from statreport.inference.tuning.cross_validation import HeldOut
+from statreport.families.link import Link
+from statreport.families.stored_equation import Equation
+from statreport.findings.about_estimability import Lack
+from statreport.results.capabilities import Capability
 from statreport.results.measure import Measure
-from statreport.study import Study
 
 MEASURE = Measure(
     model="multinomial logistic regression",
     kind="classes",
+    offers=frozenset(
+        {Capability.PREDICTIONS, Capability.CLASSIFICATION, Capability.CLASS_PROBABILITIES, Capability.CLASS_EQUATIONS}
+    ),
     name="relative risk ratio",
     plural="relative risk ratios",
     short="RRR",
@@ -47,7 +42,7 @@ MEASURE = Measure(
 
 
 class ClassProbabilities(Link):
-    """Of every class, the baseline first."""
+    """The probability of every class, the baseline first: exp(η_k) / Σ exp(η), with η = 0 for the baseline."""
 
     bounds = (0.0, 1.0)
 
@@ -66,11 +61,6 @@ class ClassProbabilities(Link):
         totals = factors @ chances
         return factors * (np.divide(shares.transpose(0, 2, 1), totals, out=totals) @ chances.transpose(0, 2, 1))
 
-    def slopes(self, eta: Array) -> Array:
-        mean = Softmax().mean(eta[None].copy())[0]
-        modelled = mean[:, None] * (np.eye(len(mean))[:, :, None] - mean)
-        return np.concatenate([-modelled.sum(axis=0, keepdims=True), modelled])
-
     def summed_slopes(self, eta: Array, shares: Array, columns: Array) -> tuple[Array, Array]:
         mean = Softmax().mean(eta.copy())
         weighted = mean * shares
@@ -87,9 +77,9 @@ class ClassProbabilities(Link):
     def unbounded(self, eta: Array) -> tuple[Array, Array]:
         """Each class's log odds against all the others."""
         everyone = np.vstack([np.zeros(eta.shape[1]), eta])
-        own = np.eye(len(everyone))[:, :, None]
-        rivals = np.where(own == 1, -np.inf, everyone)
-        slopes = own - special.softmax(rivals, axis=1)
+        itself = np.eye(len(everyone))[:, :, None]
+        rivals = np.where(itself == 1, -np.inf, everyone)
+        slopes = itself - special.softmax(rivals, axis=1)
         return everyone - special.logsumexp(rivals, axis=1), slopes[:, 1:]
 
     def bounded(self, values: Array) -> Array:
@@ -100,8 +90,8 @@ class Multinomial(CategoricalFamily):
     name = "multinomial"
     measure = MEASURE
     link = ClassProbabilities()
+    standardises = "all"  # since its ratios are so easily misread
     loss = Softmax()
-    finite_penalty = "ridge"
 
     def code_outcome(self, response: Response) -> Outcome:
         if response.study.family is None:
@@ -114,19 +104,6 @@ class Multinomial(CategoricalFamily):
             )
         return outcome
 
-    def check_options(self, study: Study) -> None:
-        refuse_firth(self, study)
-        refuse_hc3(self, study)
-
-    def method(self, study: Study, parameters: int) -> Method:
-        return study.interval or "wald"
-
-    def equations(self, outcome: Outcome) -> list[str]:
-        return list(outcome.classes[1:])
-
-    def predicted(self, outcome: Outcome) -> list[str]:
-        return list(outcome.classes)
-
     def prediction_columns(self, equation: Equation, values: Array) -> dict[str, Array]:
         return class_columns(equation, values)
 
@@ -135,12 +112,5 @@ class Multinomial(CategoricalFamily):
         scores = dict(zip(equation.classes, [baseline, *values[0]], strict=True))
         return {f"score_{name}": scores[name] for name in equation.order}
 
-    def standardised(self, design: Design) -> list[Predictor]:
-        """All of them, since these ratios are so easily misread."""
-        return every_predictor(design)
-
     def lacks(self, outcome: Outcome) -> list[tuple[Lack, Array]]:
         return [(Lack(outcome_class=name), outcome.values == k) for k, name in enumerate(outcome.classes)]
-
-    def particulars(self, estimates: Estimates, known: Intervals, held_out: HeldOut | None) -> Particulars:
-        return Particulars(classification=classification_curves(estimates.fit, held_out))

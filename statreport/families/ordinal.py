@@ -4,51 +4,33 @@ import numpy as np
 from scipy import special
 
 from statreport.core.arrays import Array
-from statreport.core.distributions import holm
+from statreport.core.cumulative_logit import OrderedObjective, cumulative_log_odds
 from statreport.core.matrix import Matrix
 from statreport.core.objective import Objective
-from statreport.core.ordered import OrderedObjective, cumulative_log_odds
 from statreport.data.design import Design
-from statreport.data.outcomes import Outcome, Response, as_classes
-from statreport.data.predictors import Predictor
+from statreport.data.outcomes import Outcome, Response, as_classes, ask_about_ranked_codes
 from statreport.errors import StatReportError, quoted
-from statreport.families.categorical import ClassFamily, class_columns
-from statreport.families.refusals import refuse_firth, refuse_hc3
-from statreport.findings.assumptions import STRICT
-from statreport.findings.estimability import Lack
-from statreport.findings.finding import Finding
-from statreport.findings.ordered import FewOnOneSide, NonProportionalOdds, OneSide, OnlyOneClass
-from statreport.inference.diagnostics.proportional_odds import proportional_odds
-from statreport.inference.estimates.estimates import Estimates, Intervals
-from statreport.inference.estimates.prediction import Equation, with_limits
-from statreport.inference.estimates.standardisation import every_predictor
-from statreport.inference.estimates.thresholds import threshold_records
-from statreport.inference.family import Method, Particulars
-from statreport.inference.fitting.fit import Fit
-from statreport.inference.link import Link
-from statreport.inference.performance.ordered_scores import OrderedScorer
-from statreport.inference.performance.scorer import Scorer
-from statreport.inference.tuning.cross_validation import HeldOut
-from statreport.results.measure import Measure
-from statreport.study import Study
+from statreport.families.categorical import class_columns
+from statreport.families.family import Family
+from statreport.families.link import Link
+from statreport.families.logit import ODDS_RATIO
+from statreport.families.solved import Solved
+from statreport.families.stored_equation import Equation
+from statreport.findings.about_estimability import Lack
+from statreport.findings.about_ordered import OneSide, OnlyOneClass
+from statreport.results.capabilities import Capability
+from statreport.scoring.scorer import OrderedScorer, Scorer
+from statreport.study.options import Study
 
-MEASURE = Measure(
+MEASURE = ODDS_RATIO.reworded(
     model="ordinal logistic regression",
     kind="ordered",
+    offers=frozenset({Capability.PREDICTIONS, Capability.CLASS_PROBABILITIES, Capability.THRESHOLDS}),
     name="common odds ratio",
     plural="common odds ratios",
-    short="OR",
-    of_outcome="{measure} for a higher class of {outcome}",
-    ratio=True,
-    lead="estimate",
-    either_way="lower or higher odds",
+    of_outcome="{measure} for a higher category of {outcome}",
     modelled="odds of a higher class",
-    scale="the log scale",
-    standardised_unit="log odds",
     equation="log odds({outcome} > k)",
-    inverse="1 / (1 + exp(−z))",
-    prediction="probability",
-    loss="deviance",
     caveat=(
         "A common odds ratio compares the odds of being above a class rather than in or below it, and is taken to be "
         "the same for every class. It is not a ratio of probabilities."
@@ -57,7 +39,7 @@ MEASURE = Measure(
 
 
 class OrderedProbabilities(Link):
-    """Of every class, the lowest first."""
+    """The probability of every class, the lowest first: P(y > k - 1) - P(y > k), each an expit."""
 
     bounds = (0.0, 1.0)
 
@@ -72,14 +54,6 @@ class OrderedProbabilities(Link):
         above = (special.expit(cumulative_log_odds(eta)) @ shares)[..., 0]
         return np.maximum(-np.diff(above, axis=1, prepend=1, append=0), 0)
 
-    def slopes(self, eta: Array) -> Array:
-        above, below = _tails(cumulative_log_odds(eta[None]))
-        densities = (above * below)[0]
-        moves = np.zeros((len(densities), len(eta)))
-        moves[:, 0] = 1
-        moves[2:-1, 1:] = -np.eye(len(eta) - 1)
-        return -np.diff(moves[:, :, None] * densities[:, None], axis=0)
-
     def summed_slopes(self, eta: Array, shares: Array, columns: Array) -> tuple[Array, Array]:
         tail = special.expit(-np.abs(cumulative_log_odds(eta)))
         densities = tail * (1 - tail) * shares
@@ -88,11 +62,15 @@ class OrderedProbabilities(Link):
         return by_coefficients[:, :, None], np.diff(by_cuts, axis=1, prepend=0, append=0)
 
     def unbounded(self, eta: Array) -> tuple[Array, Array]:
-        """Each class's log odds against all the others."""
-        above, below = _tails(cumulative_log_odds(eta[None]))
-        own = np.maximum(self.mean(eta[None])[0], 1e-300)
-        others = np.maximum(below[0, :-1] + above[0, 1:], 1e-300)
-        return np.log(own / others), self.slopes(eta) / (own * others)[:, None]
+        """Each class's log odds against all the others. Its probability is the difference of two upper tails."""
+        above, below = (tail[0] for tail in _tails(cumulative_log_odds(eta[None])))
+        inside = np.maximum(self.mean(eta[None])[0], 1e-300)
+        others = np.maximum(below[:-1] + above[1:], 1e-300)
+        moves = np.zeros((len(above), len(eta)))
+        moves[:, 0] = 1
+        moves[2:-1, 1:] = -np.eye(len(eta) - 1)
+        slopes = -np.diff(moves[:, :, None] * (above * below)[:, None], axis=0)
+        return np.log(inside / others), slopes / (inside * others)[:, None]
 
     def bounded(self, values: Array) -> Array:
         return special.expit(values)
@@ -105,16 +83,16 @@ def _tails(log_odds: Array) -> tuple[Array, Array]:
     return special.expit(padded), special.expit(-padded)
 
 
-class Ordinal(ClassFamily):
+class Ordinal(Family):
     name = "ordinal"
     measure = MEASURE
     link = OrderedProbabilities()
-    finite_penalty = "ridge"
+    standardises = "all"
     reports_intercept = False
-    needs_robust_errors = False
 
     def code_outcome(self, response: Response) -> Outcome:
         name = response.name
+        ask_about_ranked_codes(response)
         if len(response.order) < 3:
             raise StatReportError(
                 f"An ordinal model needs three classes or more, and {name} has only {quoted(response.order)}. Set "
@@ -128,8 +106,7 @@ class Ordinal(ClassFamily):
         return as_classes(response, response.order[0], multiplicative=True)
 
     def check_options(self, study: Study) -> None:
-        refuse_firth(self, study)
-        refuse_hc3(self, study)
+        super().check_options(study)
         for option in ("event", "baseline"):
             if getattr(study, option) is not None:
                 raise StatReportError(
@@ -144,30 +121,14 @@ class Ordinal(ClassFamily):
         ranks = outcome.values.astype(np.intp)
         return OrderedObjective(matrix=matrix, weights=weights, ranks=ranks, classes=len(outcome.classes))
 
-    def method(self, study: Study, parameters: int) -> Method:
-        return study.interval or "wald"
-
-    def log_likelihood(self, fit: Fit) -> float:
+    def log_likelihood(self, fit: Solved) -> float:
         return -float(fit.likelihood.evaluate(fit.theta).value[0])
 
-    def fitted(self, fit: Fit) -> Array:
+    def fitted(self, fit: Solved) -> Array:
         return self.link.mean(fit.eta[None])[0]
-
-    def equations(self, outcome: Outcome) -> list[str]:
-        return [outcome.name]
-
-    def predicted(self, outcome: Outcome) -> list[str]:
-        return list(outcome.classes)
 
     def prediction_columns(self, equation: Equation, values: Array) -> dict[str, Array]:
         return class_columns(equation, values)
-
-    def score_columns(self, equation: Equation, values: Array) -> dict[str, Array]:
-        """The log odds of any class above the lowest."""
-        return with_limits("score", values[:, 0])
-
-    def standardised(self, design: Design) -> list[Predictor]:
-        return every_predictor(design)
 
     def lacks(self, outcome: Outcome) -> list[tuple[Lack, Array]]:
         """Only a cell that lies wholly in an end class is a cause by itself."""
@@ -179,32 +140,5 @@ class Ordinal(ClassFamily):
         """None: all classes share the coefficients, so a rare one costs only its own threshold."""
         return ()
 
-    def fold_strata(self, outcome: Outcome) -> Array:
-        return outcome.values
-
-    def scorer(self, fit: Fit) -> Scorer:
+    def scorer(self, fit: Solved) -> Scorer:
         return OrderedScorer.of(fit.outcome.values.astype(np.intp), len(fit.outcome.classes), fit.weights)
-
-    def particulars(self, estimates: Estimates, known: Intervals, held_out: HeldOut | None) -> Particulars:
-        tests = proportional_odds(estimates.fit)
-        adjusted = holm(list(tests.by_term.values()))
-        failing = [term for term, p_value in zip(tests.by_term, adjusted, strict=True) if p_value < STRICT]
-        findings = _few_cases(estimates.fit)
-        if failing or tests.overall < STRICT:
-            findings.append(NonProportionalOdds(outcome=estimates.outcome.name, terms=failing))
-        return Particulars(
-            thresholds=threshold_records(estimates),
-            proportional_p=tests.overall,
-            proportional_by_term=tests.by_term,
-            findings=findings,
-        )
-
-
-def _few_cases(fit: Fit) -> list[Finding]:
-    """The rule for a logit's events, at the split where it is best met."""
-    below = np.cumsum(np.bincount(fit.outcome.values, fit.cases))
-    cases = int(np.minimum(below, below[-1] - below).max())
-    parameters = fit.likelihood.matrix.width - 1
-    if fit.shrunk or cases >= 10 * parameters:
-        return []
-    return [FewOnOneSide(outcome=fit.outcome.name, cases=cases, parameters=parameters)]

@@ -7,27 +7,18 @@ from scipy import special
 
 from statreport.core.arrays import Array
 from statreport.core.losses import ClassLoss
-from statreport.core.margins import Margins
 from statreport.core.matrix import Matrix
 from statreport.core.objective import Geometry
-from statreport.data.design import Design
+from statreport.core.separating_margins import Margins
 from statreport.data.outcomes import Outcome, Response, as_event
-from statreport.data.predictors import Predictor
-from statreport.families.categorical import BinaryFamily
-from statreport.families.refusals import refuse_firth, refuse_hc3
-from statreport.inference.diagnostics.trial_dispersion import trial_dispersion
-from statreport.inference.estimates.estimates import Estimates, Intervals
-from statreport.inference.estimates.standardisation import every_predictor
-from statreport.inference.family import Method, Particulars
-from statreport.inference.link import MonotoneLink
-from statreport.inference.performance.plots import classification_curves
-from statreport.inference.tuning.cross_validation import HeldOut
+from statreport.families.categorical import OF_AN_EVENT, BinaryFamily
+from statreport.families.link import MonotoneLink
 from statreport.results.measure import Measure
-from statreport.study import Study
 
 MEASURE = Measure(
     model="probit regression",
     kind="binary",
+    offers=OF_AN_EVENT,
     name="coefficient",
     plural="coefficients",
     short="coefficient",
@@ -88,24 +79,9 @@ class Probit(BinaryFamily):
     name = "probit"
     measure = MEASURE
     link = NormalQuantile()
+    standardises = "all"
     loss = NormalTail()
     accepts = frozenset({"trials"})
-    finite_penalty = "ridge"
 
     def code_outcome(self, response: Response) -> Outcome:
         return as_event(response, "A probit", multiplicative=False)
-
-    def check_options(self, study: Study) -> None:
-        refuse_firth(self, study)
-        refuse_hc3(self, study)
-
-    def method(self, study: Study, parameters: int) -> Method:
-        return study.interval or "wald"
-
-    def standardised(self, design: Design) -> list[Predictor]:
-        return every_predictor(design)
-
-    def particulars(self, estimates: Estimates, known: Intervals, held_out: HeldOut | None) -> Particulars:
-        fit = estimates.fit
-        metrics, findings = trial_dispersion(fit, self.link.bounded(fit.eta[0]))
-        return Particulars(classification=classification_curves(fit, held_out), metrics=metrics, findings=findings)

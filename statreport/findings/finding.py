@@ -1,61 +1,100 @@
 """What every finding has."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass
-from typing import ClassVar, Literal
+from collections.abc import Iterable, Iterator
+from dataclasses import MISSING, asdict, dataclass, field, fields
+from numbers import Real
+from typing import Any, ClassVar, dataclass_transform
 
-from statreport.findings.labels import Labels
+from statreport.findings.naming import Labels
 from statreport.results.record import plain
-from statreport.results.study import WordedFinding
+from statreport.results.study_records import WordedFinding
 
-__all__ = ["AlwaysNote", "AlwaysWarning", "Finding", "Labels", "Severity", "warning_if"]
+__all__ = ["AlwaysNote", "AlwaysWarning", "Finding", "Labels", "QuotesCells", "harmed"]
 
-Severity = Literal["note", "warning"]
+NOT_SHOWN = "The values are not shown, since they may identify people; keep_levels = true shows them."
 
 
-@dataclass(frozen=True, kw_only=True)
+def harmed(*, default: Any = MISSING) -> Any:
+    """Marks a fact that names the only terms, columns or coefficients whose estimates a finding harms."""
+    return field(default=default, metadata={"harmed": True})
+
+
+@dataclass_transform(frozen_default=True, kw_only_default=True, field_specifiers=(harmed,))
+@dataclass(frozen=True)
 class Finding(ABC):
-    """Its fields are its facts."""
+    """Every subclass is made a frozen, keyword-only dataclass, whose fields are its facts."""
 
     code: ClassVar[str]
 
-    @property
-    @abstractmethod
-    def severity(self) -> Severity:
-        """A warning changes the conclusion, unless it is confined to what only adjusts."""
+    def __init_subclass__(cls) -> None:
+        dataclass(cls, frozen=True, kw_only=True)  # type: ignore[call-overload]
 
-    @property
-    def confined_to(self) -> Iterable[str]:
-        """The terms or columns whose own estimates are all that it harms; none if it can harm any estimate."""
-        return ()
+    @abstractmethod
+    def warns(self) -> bool:
+        """Whether it changes the conclusion. It is a note all the same if it is confined to what only adjusts."""
 
     @abstractmethod
     def message(self, labels: Labels) -> str:
         """Names the variable, the count and the remedy."""
 
-    def worded(self, labels: Labels, prefix: str = "") -> WordedFinding:
-        harmed = set(self.confined_to)
-        beside_the_point = bool(harmed) and harmed <= labels.model.adjusting
+    def confined_to(self) -> Iterable[str]:
+        """The terms or columns whose own estimates are all that it harms; none if it can harm any estimate."""
+        for fact in fields(self):
+            if fact.metadata.get("harmed"):
+                yield from _terms_in(getattr(self, fact.name))
+
+    def topic(self) -> object:
+        """What it is about, whatever its counts and sizes: its class, and the facts that are not numbers."""
+        return type(self), _without_numbers(asdict(self))
+
+    def worded(self, labels: Labels) -> WordedFinding:
+        terms = set(self.confined_to())
+        beside_the_point = bool(terms) and terms <= labels.model.adjusting
         return WordedFinding(
             code=self.code,
-            severity="note" if beside_the_point else self.severity,
-            message=prefix + self.message(labels),
+            severity="warning" if self.warns() and not beside_the_point else "note",
+            message=self.message(labels),
             facts=plain(asdict(self)),
         )
 
 
 class AlwaysWarning(Finding):
-    @property
-    def severity(self) -> Severity:
-        return "warning"
+    def warns(self) -> bool:
+        return True
 
 
 class AlwaysNote(Finding):
-    @property
-    def severity(self) -> Severity:
-        return "note"
+    def warns(self) -> bool:
+        return False
 
 
-def warning_if(grave: object) -> Severity:
-    return "warning" if grave else "note"
+class QuotesCells(Finding):
+    """Its message gives each value from the column through `cell`, which hides one that may identify people."""
+
+    column: str
+
+    def cell(self, text: str, labels: Labels) -> str:
+        return "…" if self.column in labels.withheld else text
+
+    def worded(self, labels: Labels) -> WordedFinding:
+        worded = super().worded(labels)
+        if self.column not in labels.withheld:
+            return worded
+        counts = {name: fact for name, fact in worded.facts.items() if isinstance(fact, int)}
+        facts = {"column": self.column, **counts}
+        return worded.model_copy(update={"message": f"{worded.message} {NOT_SHOWN}", "facts": facts})
+
+
+def _terms_in(names: str | Iterable[str | tuple[str, ...]]) -> Iterator[str]:
+    """From a name, several names, or coefficients, which are pairs of a term and a level."""
+    for name in [names] if isinstance(names, str) else names:
+        yield name if isinstance(name, str) else name[0]
+
+
+def _without_numbers(facts: object) -> object:
+    if isinstance(facts, dict):
+        return {name: _without_numbers(fact) for name, fact in facts.items()}
+    if isinstance(facts, list | tuple):
+        return [_without_numbers(fact) for fact in facts]
+    return None if isinstance(facts, Real) and not isinstance(facts, bool) else facts

@@ -2,8 +2,10 @@
 
 import json
 import re
+from collections.abc import Sequence
 
-from statreport.findings.labels import Labels
+from statreport.errors import listed
+from statreport.findings.naming import Labels
 
 MERGE_LEVELS = "merge sparse levels with the option levels"
 _CALL = re.compile(r"[\w.]+\(.*\)")
@@ -14,7 +16,7 @@ def setting(option: str, value: object) -> str:
 
 
 def setting_for(option: str, column: str, value: object) -> str:
-    """Of an option that is a table of columns."""
+    """The setting for one column, in an option that is a table of columns."""
     return f"{option} = {{ {setting(json.dumps(column, ensure_ascii=False), value)} }}"
 
 
@@ -27,6 +29,30 @@ def in_formula(name: str) -> str:
     return name if name.isidentifier() or _CALL.fullmatch(name) else f"`{name}`"
 
 
+def written_in(term: str, labels: Labels) -> str:
+    """Where the user wrote the term, and so would remove it."""
+    return "subgroups" if term == labels.model.subgroup else "the formula"
+
+
+def from_where_written(terms: Sequence[str], labels: Labels, most: int = 4) -> str:
+    """What follows "Remove": "age or sex from the formula"."""
+    last_is_named = len(terms) <= most + 1
+    return f"{listed(terms, most, 'or')} from {written_in(terms[-1], labels) if last_is_named else 'the formula'}"
+
+
+def imputing(labels: Labels) -> str:
+    """The advice to impute, or nothing if the study cannot."""
+    obstacles = labels.model.against_imputing
+    if obstacles is None:
+        return ""
+    return f"For multiple imputation, set impute = 20{f', and leave out {listed(obstacles)}' if obstacles else ''}."
+
+
+def other_family(labels: Labels) -> str:
+    """Ends the advice to choose a family other than the linear one, which alone absorbs effects."""
+    return ', with the effects after "|" written as terms inside C()' if labels.model.absorbed else ""
+
+
 def simpler_model(labels: Labels) -> str:
-    shrink = ', or set penalty = "ridge"' if labels.model.can_penalise else ""
-    return f"Use fewer {labels.predictor}s{shrink}."
+    shrink = ', or set penalty = "ridge"' if "ridge" in labels.model.penalties else ""
+    return f"Use fewer {labels.words.predictor}s{shrink}."

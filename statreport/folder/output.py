@@ -1,18 +1,25 @@
 """The output folder: the reports, results.json and the resolved study."""
 
+import copy
 import os
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from statreport.data.reading.sources import file_digest
 from statreport.errors import StatReportError, nearest
-from statreport.folder import line_endings, study_file
+from statreport.folder import file_hashes, study_file
+from statreport.folder.edited_files import with_rendered_record, write_keeping_edits
+from statreport.folder.study_file import damaged_study, earlier_study
 from statreport.render.formats import FORMATS
 from statreport.report import tidy
 from statreport.result import Result
-from statreport.writing import check_targets, locked, settle, write_files
+from statreport.study.file_options import paths_in
+from statreport.system.extras import require
+from statreport.system.paths import relative
+from statreport.system.writing import check_targets, check_writable, locked
+from statreport.text.document import Table
 
 CHOICES = (*FORMATS, "csv")
 
@@ -24,37 +31,39 @@ def check_formats(formats: Iterable[str], choices: Sequence[str] = CHOICES) -> l
     return names
 
 
-def earlier_study(folder: Path) -> dict[str, Any] | None:
-    """The resolved study of an earlier run, if that is what the folder's study.toml is."""
-    try:
-        study = study_file.read_toml(folder / study_file.NAME)
-    except StatReportError:
-        return None
-    return study if study_file.written_files(study.get("resolved")) else None
-
-
-def check_folder(folder: Path, inputs: Sequence[Path]) -> None:
-    """Before any work is done."""
-    check_targets(folder, [study_file.NAME, "results.json", "report.html", "report.md"], inputs)
-    settle(folder)
-    if not os.path.exists(folder / study_file.NAME):
-        return
-    with locked(folder, reading=True):
-        if earlier_study(folder) is not None:
-            return
-    if os.path.exists(folder / "results.json"):
+def check_folder(folder: Path, inputs: list[Path], formats: Sequence[str]) -> None:
+    """Whatever would stop the writing is found before any work is done."""
+    check_targets(folder, [study_file.NAME], inputs)
+    with locked(folder):
+        earlier = earlier_study(folder)
+        present = _present(earlier.get("resolved", {}), folder)
+        formats = _all_formats(formats, present)
+        reports = [f"report.{suffix}" if suffix != "csv" else "tables/terms.csv" for suffix in formats]
+        figures = [name for name in present if name.startswith("figures/")] or ["figures/forest.svg"]
+        check_writable(folder, ["results.json", *reports, *figures], inputs)
+        foreign = not earlier and os.path.exists(folder / study_file.NAME)
+    if "pdf" in formats:
+        require("pdf")
+    if foreign and os.path.exists(folder / "results.json"):
         raise StatReportError(f"{damaged_study(folder)} Or write to another folder.")
-    raise StatReportError(
-        f"{folder / study_file.NAME} is a study that statreport did not write, and would be overwritten. Write to "
-        "another folder."
-    )
+    if foreign:
+        raise StatReportError(
+            f"{folder / study_file.NAME} is a study that statreport did not write, and would be overwritten. Write to "
+            "another folder."
+        )
 
 
-def damaged_study(folder: Path) -> str:
-    return (
-        f"{folder / study_file.NAME} is damaged, or statreport did not write it: it has no readable record of a run. "
-        "Restore it from a copy, or move it away and run the study again."
-    )
+def _present(resolved: Mapping[str, Any], folder: Path) -> dict[str, str]:
+    """The recorded files that are still there, with their hashes."""
+    written = file_hashes.written_files(resolved)
+    return {name: recorded for name, recorded in written.items() if os.path.isfile(folder / name)}
+
+
+def _all_formats(asked: Sequence[str], present: Collection[str]) -> list[str]:
+    """A format that an earlier run wrote is written again, so that no report in the folder shows old numbers."""
+    again = [suffix for suffix in FORMATS if f"report.{suffix}" in present]
+    tabled = "tables/terms.csv" in present or "tables/table1.csv" in present
+    return list(dict.fromkeys(["html", "md", *asked, *again, *["csv"] * tabled]))
 
 
 def report_files(result: Result, formats: Iterable[str]) -> dict[str, bytes]:
@@ -65,6 +74,8 @@ def report_files(result: Result, formats: Iterable[str]) -> dict[str, bytes]:
             continue
         with result._intact():
             filled = [name for name in tidy.NAMES if tidy.table(result._results, name)[1]]
+            if not result._results.models:
+                filled += [name for name, block in result._composed[1].items() if isinstance(block, Table)]
         for name in filled:
             files |= result._files(f"tables/{name}.csv", table=name)
     return files
@@ -75,37 +86,29 @@ def write_study(
     folder: Path,
     sources: Mapping[str, Path],
     formats: Sequence[str],
-    inputs: Sequence[Path],
+    inputs: list[Path],
     more: dict[str, bytes] | None = None,
-) -> list[str]:
-    """`sources` are the data files, by their options' names.
-
-    A format that an earlier run wrote is written again, so that no report in the folder shows old numbers.
-    """
+) -> None:
+    """Replaces the folder's earlier run. `sources` are the data files, by their options' names."""
     with locked(folder):
-        resolved = (earlier_study(folder) or {}).get("resolved", {})
-        earlier = study_file.written_files(resolved)
-        present = [name for name in earlier if os.path.isfile(folder / name)]
-        again = [suffix for suffix in FORMATS if f"report.{suffix}" in present]
-        if "tables/terms.csv" in present:
-            again.append("csv")
-        files = _study_files(result, folder, sources, ["html", "md", *formats, *again])
+        resolved = earlier_study(folder).get("resolved", {})
+        present = _present(resolved, folder)
+        files = _study_files(result, folder, sources, _all_formats(formats, present))
         protected = {os.path.realpath(path) for path in inputs}
         stale = [
             name
-            for name in present
+            for name, recorded in present.items()
             if name.startswith(("figures/", "tables/", "authored/")) and name not in files
-            if os.path.realpath(folder / name) not in protected
-            if study_file.unedited(folder / name, earlier[name], resolved)
+            if os.path.realpath(folder / name) not in protected and not os.path.islink(folder / name)
+            if file_hashes.unedited(folder / name, recorded, resolved)
         ]
-        write_files(folder, files | (more or {}), inputs, stale)
-    return list(files)
+        write_keeping_edits(folder, files | (more or {}), inputs, resolved, stale)
 
 
 def _study_files(result: Result, folder: Path, sources: Mapping[str, Path], formats: Sequence[str]) -> dict[str, bytes]:
     files = report_files(result, formats) | result._files("results.json")
     results = result._results
-    paths = {option: study_file.relative(path, folder) for option, path in sources.items()}
+    paths = {option: relative(path, folder) for option, path in sources.items()}
     if results.authored.text is not None:
         paths["text"] = "authored/text.md"
         files["authored/text.md"] = results.authored.text.encode()
@@ -115,23 +118,27 @@ def _study_files(result: Result, folder: Path, sources: Mapping[str, Path], form
     study = study_file.resolved_study(results, paths, files)
     data = sources["data"]
     is_text = results.data.reading.format == "text"
-    if is_text and os.path.isfile(data) and line_endings.are_mixed(line_endings.pieces(data)):
-        study_file.record_mixed(study["resolved"], file_digest(data), line_endings.pieces(data))
+    if is_text and os.path.isfile(data) and file_hashes.are_mixed(file_hashes.pieces(data)):
+        file_hashes.record_mixed(study["resolved"], file_digest(data), file_hashes.pieces(data))
     return files | {study_file.NAME: study_file.to_toml(study)}
 
 
-def add_files(folder: Path, files: dict[str, bytes], inputs: Sequence[Path], record: bool) -> None:
+def add_files(folder: Path, files: dict[str, bytes], inputs: list[Path], record: bool) -> None:
     """With `record`, the resolved study learns their hashes, so that verify covers them too."""
-    if record and (study := earlier_study(folder)):
-        study_file.record_files(study["resolved"], files)
+    study = earlier_study(folder)
+    resolved = copy.deepcopy(study.get("resolved", {}))
+    if record and study:
+        file_hashes.record_files(study["resolved"], files)
         files = files | {study_file.NAME: study_file.to_toml(study)}
-    elif record and os.path.exists(folder / study_file.NAME):
-        warnings.warn(damaged_study(folder), stacklevel=2)
-    write_files(folder, files, inputs)
+    else:
+        if record and os.path.exists(folder / study_file.NAME):
+            warnings.warn(damaged_study(folder), stacklevel=2)
+        files = with_rendered_record(folder, files)
+    write_keeping_edits(folder, files, inputs, resolved)
 
 
 def study_inputs(result: Result) -> list[Path]:
     """Stored results, and the data that the study beside them names."""
     home = result._inputs[0].parent
-    study = earlier_study(home) or {}
-    return [*result._inputs, *(home / str(study.get(option, "")) for option in ("data", "validation"))]
+    paths = paths_in(earlier_study(home))
+    return [*result._inputs, *(home / paths.get(option, "") for option in ("data", "validation"))]

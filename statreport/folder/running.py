@@ -3,17 +3,18 @@
 import os
 import warnings
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from statreport.analysis.whole_study import analyse_study
+from statreport.analyzing import analyse_study
+from statreport.folder.chosen_methods import analyse_as_recorded
 from statreport.folder.output import check_folder, check_formats, write_study
-from statreport.folder.study_file import open_study
-from statreport.inference.workers import Progress
+from statreport.folder.study_file import OpenedStudy, open_study
 from statreport.result import Result
-from statreport.results.study import Authored
-from statreport.stored import authored_files, authored_paths
-from statreport.study import Study
+from statreport.storage.author_files import authored_paths
+from statreport.system.paths import user_path
+from statreport.system.workers import Progress
 
 
 def run(
@@ -33,54 +34,24 @@ def run(
         progress: Called with a stage's name, the steps done and their total.
         **options: Options of a study, which replace the file's.
     """
-    opened = open_study(Path(study), options)
-    if opened.named_scheduler:
+    opened = open_study(user_path(study), options)
+    if opened.ignored_scheduler:
         warnings.warn(
             "The study file's scheduler was ignored. To use a cluster, name it when you run the study.", stacklevel=2
         )
-    authored = authored_files(opened.study, opened.path.parent)
-    inputs = [opened.path, *authored_paths(opened.study, opened.path.parent, authored)]
-    folder = None if output is None else Path(output)
-    return produce(
-        opened.data,
-        opened.study,
-        authored,
-        validation=opened.validation,
-        inputs=inputs,
-        output=folder,
-        formats=formats,
-        progress=progress,
-    )
+    return produce(opened, None if output is None else user_path(output), formats, progress)
 
 
-def produce(
-    data: Path,
-    study: Study,
-    authored: Authored,
-    *,
-    validation: Path | None,
-    inputs: list[Path],
-    output: Path | None,
-    formats: Sequence[str],
-    progress: Progress | None,
-) -> Result:
-    """Analyse the data, and write the output folder if there is one.
-
-    Args:
-        data: The data file.
-        study: The options.
-        authored: The author's text and templates, as `authored_files` gives them.
-        validation: The validation file, if the study has one.
-        inputs: Files besides the data that must not be overwritten.
-        output: The folder to write, or None.
-        formats: What to write beside HTML and Markdown.
-        progress: Called with a stage's name, the steps done and their total.
-    """
+def produce(opened: OpenedStudy, output: Path | None, formats: Sequence[str], progress: Progress | None) -> Result:
+    """Analyse the data, and write the output folder if there is one. The arguments are those of `run`."""
+    data, validation, authored = opened.data, opened.validation, opened.authored()
     formats = check_formats(formats)
-    inputs = [Path(os.path.abspath(path)) for path in (data, validation, *inputs) if path]
+    read = [data, validation, opened.path, *authored_paths(opened.study, opened.home, authored)]
+    inputs = [Path(os.path.abspath(path)) for path in read if path]
     if output is not None:
-        check_folder(output, inputs)
-    result = analyse_study(data, study, authored, progress, inputs, validation)
+        check_folder(output, inputs, formats)
+    analyse = partial(analyse_study, data, authored=authored, progress=progress, inputs=inputs, validation=validation)
+    result = analyse_as_recorded(opened.study, opened.methods, analyse)[0]
     if output is not None:
         if progress:
             progress("Writing the report", 0, 1)

@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from statreport.document import Document
+from statreport.text.document import Document
 
 FORMATS = {"html": "html", "md": "markdown", "docx": "word", "pdf": "pdf", "tex": "latex"}
 PICTURES = ("svg", "png", "pdf")

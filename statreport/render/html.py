@@ -5,11 +5,12 @@ import re
 
 from markupsafe import Markup, escape
 
-from statreport.document import Document, Figure
 from statreport.render.layout import lay_out
-from statreport.render.runs import Run
+from statreport.render.notes_box import lifted
+from statreport.render.runs import TextRun
 from statreport.render.templating import fill
-from statreport.typeset import one_line
+from statreport.text.document import Document, Figure
+from statreport.text.typeset import one_line
 
 # Outside the templates, so that a stranger's cannot make the page run a script or load anything.
 OPENING = """<!DOCTYPE html>
@@ -18,7 +19,7 @@ OPENING = """<!DOCTYPE html>
 """
 
 
-def _content(run: Run) -> str:
+def _content(run: TextRun) -> str:
     if len(run.pieces) == 1:  # a cell that holds nothing else is kept whole by its own style
         return str(escape(run.text))
     return "".join(
@@ -27,7 +28,7 @@ def _content(run: Run) -> str:
     )
 
 
-def _inline(runs: list[Run]) -> Markup:
+def _inline(runs: list[TextRun]) -> Markup:
     parts = []
     for run in runs:
         html = _content(run)
@@ -43,10 +44,11 @@ def _address(svg: bytes) -> str:
 
 
 def render(document: Document, name: str, figures: str) -> dict[str, bytes]:
+    box, document = lifted(document, _inline)
     laid = lay_out(document, _inline, lambda figure: _address(figure.image("svg")))
-    for block, own in zip(document.blocks, laid["blocks"], strict=True):
+    for block, entry in zip(document.blocks, laid["blocks"], strict=True):
         if isinstance(block, Figure):
-            narrow = block.narrow()
-            own["narrow_source"] = _address(narrow) if narrow else None
+            entry["narrow_source"] = _address(narrow) if (narrow := block.narrow()) else None
+    laid["blocks"][:0] = box
     page = fill("html", laid, document.templates)
     return {name: (OPENING + re.sub(r"(?i)\A\s*<!doctype html>\s*", "", page)).encode()}

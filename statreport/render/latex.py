@@ -6,11 +6,11 @@ import warnings
 from pathlib import PurePath
 from urllib.parse import quote
 
-from statreport.document import Document, Figure, Table
 from statreport.errors import quoted
 from statreport.render.layout import all_text, lay_out
-from statreport.render.runs import Run
+from statreport.render.runs import TextRun
 from statreport.render.templating import fill
+from statreport.text.document import Document, Figure, Table
 
 GREEK = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi "
@@ -58,11 +58,9 @@ def _known(character: str) -> bool:
 def _character(character: str) -> str:
     if character in RAISED:
         return f"\\textsuperscript{{{RAISED[character]}}}"
-    return (
-        ESCAPES.get(character, character)
-        if _known(character)
-        else f"\\beyondlatin{{{ord(character):04X}}}{{{character}}}"
-    )
+    if _known(character):
+        return ESCAPES.get(character, character)
+    return f"\\beyondlatin{{{ord(character):04X}}}{{{character}}}"
 
 
 def escape(text: str) -> str:
@@ -74,7 +72,7 @@ def escape(text: str) -> str:
     return " ".join(words).replace("--", "-{}-").replace("--", "-{}-")
 
 
-def _inline(runs: list[Run]) -> str:
+def _inline(runs: list[TextRun]) -> str:
     parts = []
     for run in runs:
         text = escape(run.tied)

@@ -5,7 +5,9 @@ from collections.abc import Callable, Sequence
 from itertools import groupby
 from typing import Any
 
-from statreport.document import (
+from statreport.render import tables
+from statreport.render.runs import TextRun, runs, split_lines
+from statreport.text.document import (
     Block,
     Bullets,
     Code,
@@ -18,17 +20,32 @@ from statreport.document import (
     joined,
     plain_text,
 )
-from statreport.render import tables
-from statreport.render.runs import Run, runs, split_lines
-from statreport.typeset import printable
+from statreport.text.typeset import printable
 
 Laid = dict[str, Any]
-Inline = Callable[[list[Run]], Any]
+Inline = Callable[[list[TextRun]], Any]
 
 
-def lay_out(document: Document, inline: Inline, picture: Callable[[Figure], Any], stack: bool = True) -> Laid:
+def lay_out(
+    document: Document,
+    inline: Inline,
+    picture: Callable[[Figure], Any],
+    stack: bool = True,
+    pages: Sequence[float] = (tables.PAGE,),
+) -> Laid:
+    """What the templates see. `inline` marks text up, and `picture` gives a figure's source.
+
+    With `stack`, an interval goes below its estimate in a table that is short of room. `pages` has the widths, in
+    digits, that the format's sizes of type and page offer. A table takes the first that gives it the fewest parts, and
+    one beyond the usual page only where that saves a part.
+    """
+
     def text(content: Text) -> Any:
         return inline(runs(content))
+
+    def captioned(block: Figure | Table) -> Laid:
+        above = isinstance(block, Table) and block.label_above
+        return {"label": block.label, "label_above": above, "caption": text(block.caption), "key": block.key}
 
     def lay(block: Block, place: int) -> Laid:
         match block:
@@ -36,41 +53,23 @@ def lay_out(document: Document, inline: Inline, picture: Callable[[Figure], Any]
                 slug = re.sub(r"[^a-z0-9]+", "-", block.text.lower()).strip("-")
                 anchor = slug if slug and slug not in anchors else f"{slug}-{place}"
                 anchors.add(anchor)
-                return {
-                    "text": text(block.text),
-                    "level": block.level,
-                    "anchor": anchor,
-                    "opens_supplement": block.opens_supplement,
-                }
+                return vars(block) | {"text": text(block.text), "anchor": anchor}
             case Paragraph():
-                return {"text": text(block.text), "role": block.role}
+                return vars(block) | {"text": text(block.text)}
             case Bullets():
-                return {
-                    "entries": [
-                        {"text": text(item.text), "depth": item.depth, "number": item.number} for item in block.items
-                    ]
-                }
+                return {"entries": [vars(item) | {"text": text(item.text)} for item in block.items]}
             case Code():
                 return {"lines": [text(line) for line in block.text.splitlines()], "source": printable(block.text)}
             case Figure():
-                described = {
-                    "label": block.label,
-                    "caption": text(block.caption),
-                    "alt": text(block.alt),
-                    "key": block.key,
-                }
-                return described | {
-                    "source": picture(block),
-                    "width": round(block.size[0], 2),
-                    "height": round(block.size[1], 2),
-                }
+                width, height = (round(inches, 2) for inches in block.size)
+                drawn = {"alt": text(block.alt), "source": picture(block), "width": width, "height": height}
+                return captioned(block) | drawn
             case Table():
-                described = {"label": block.label, "caption": text(block.caption), "key": block.key}
                 notes = joined(block.notes)
-                return described | {
-                    "notes": text(notes) if notes else None,
-                    "parts": [_part(block, part, text, stack) for part in tables.parts(block)],
-                }
+                fitted = {page: tables.parts(block, page) for page in pages}
+                page = min(fitted, key=lambda page: (len(fitted[page]), page > tables.PAGE, fitted[page][0].cramped))
+                parts = [_part(block, part, text, stack, page) for part in fitted[page]]
+                return captioned(block) | {"notes": text(notes) if notes else None, "parts": parts, "page": page}
 
     anchors: set[str] = set()
     blocks = [{"kind": type(block).__name__.lower()} | lay(block, place) for place, block in enumerate(document.blocks)]
@@ -81,32 +80,24 @@ def lay_out(document: Document, inline: Inline, picture: Callable[[Figure], Any]
     }
 
 
-def _part(table: Table, part: tables.Part, text: Callable[[Text], Any], stack: bool) -> Laid:
+def _part(table: Table, part: tables.TablePart, text: Callable[[Text], Any], stack: bool, page: float) -> Laid:
     columns = [table.columns[place] for place in part.columns]
     groups = []
     start = 0
     for name, run in groupby(column.group for column in columns):
         count = len(list(run))
-        groups.append(
-            {
-                "title": text(name) if name else None,
-                "start": start,
-                "span": count,
-                "share": round(sum(part.shares[start : start + count]), 4),
-            }
-        )
+        share = round(sum(part.shares[start : start + count]), 4)
+        groups.append({"title": text(name) if name else None, "start": start, "span": count, "share": share})
         start += count
 
     def cell(cells: Sequence[Text], place: int) -> list[Any]:
-        return [
-            text(line)
-            for line in tables.cell_lines(cells[place], stack and part.stacked and table.columns[place].numeric)
-            if plain_text(line)
-        ]
+        lines = tables.cell_lines(cells[place], stack and part.stacked and table.columns[place].numeric)
+        return [text(line) for line in lines if plain_text(line)]
 
     return {
         "share": round(sum(part.shares), 4),
         "least_width": tables.least_width(table, part),
+        "whole": tables.stays_whole(table, part, page),
         "groups": groups if any(column.group for column in columns) else [],
         "columns": [
             {
@@ -119,21 +110,16 @@ def _part(table: Table, part: tables.Part, text: Callable[[Text], Any], stack: b
             for column, share in zip(columns, part.shares, strict=True)
         ],
         "rows": [
-            {
-                "cells": [cell(row.cells, place) for place in ([0] if row.banner else part.columns)],
-                "depth": row.depth,
-                "strong": row.strong,
-                "banner": row.banner,
-                "continues": row.continues,
-                "ruled": row.ruled,
-            }
-            for row in table.rows
+            vars(row)
+            | {"cells": [cell(row.cells, place) for place in ([0] if row.banner else part.columns)]}
+            | {"shares_label": row.continues and not above.continues and not plain_text(row.cells[0])}
+            for above, row in zip([*table.rows[:1], *table.rows], table.rows, strict=False)
         ],
     }
 
 
 def all_text(document: Document) -> str:
-    """For the check that fonts cover it."""
-    found: list[str] = [block.text for block in document.blocks if isinstance(block, Code)]
-    lay_out(document, lambda parts: found.extend(run.text for run in parts), lambda figure: None)
-    return "".join(found)
+    """Every word of the document, for the check that fonts cover it."""
+    texts: list[str] = [block.text for block in document.blocks if isinstance(block, Code)]
+    lay_out(document, lambda parts: texts.extend(run.text for run in parts), lambda figure: None)
+    return "".join(texts)

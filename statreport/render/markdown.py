@@ -4,10 +4,11 @@ import html
 import re
 from urllib.parse import quote
 
-from statreport.document import Document, Figure
 from statreport.render.layout import lay_out
-from statreport.render.runs import Run
+from statreport.render.notes_box import lifted
+from statreport.render.runs import TextRun
 from statreport.render.templating import fill
+from statreport.text.document import Document, Figure
 
 TAG = re.compile(r"<(?![\d\s=⁻.])")
 SPECIAL = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|(?<=\{)[{%]")
@@ -17,7 +18,7 @@ def escape(text: str) -> str:
     return SPECIAL.sub(r"\\\g<0>", TAG.sub("&lt;", re.sub(r"&(?=#?\w+;)", "&amp;", text)))
 
 
-def _inline(runs: list[Run]) -> str:
+def _inline(runs: list[TextRun]) -> str:
     parts = []
     for run in runs:
         lead, core, trail = re.fullmatch(r"(\s*)(.*?)(\s*)", run.text).groups()  # type: ignore[union-attr]
@@ -33,6 +34,12 @@ def _inline(runs: list[Run]) -> str:
     return re.sub(r"^(\d+(?=[.)](?:\s|$))|(?=[-+=](?:[-=\s]|$)|>(?![\d.]+(?: |$))))", r"\1\\", "".join(parts).strip())
 
 
+def _fenced(source: str) -> str:
+    if "```" in source or TAG.search(source):
+        return f"<pre>{html.escape(source, quote=False)}</pre>"
+    return f"```text\n{source}\n```"
+
+
 def render(document: Document, name: str, figures: str) -> dict[str, bytes]:
     files = {}
 
@@ -40,13 +47,10 @@ def render(document: Document, name: str, figures: str) -> dict[str, bytes]:
         files[f"{figures}/{figure.key}.svg"] = figure.image("svg")
         return quote(f"{figures}/{figure.key}.svg")
 
+    box, document = lifted(document, _inline)
     laid = lay_out(document, _inline, picture, stack=False)
     for block in laid["blocks"]:
         if block["kind"] == "code":
-            plain = "```" not in block["source"] and not TAG.search(block["source"])
-            block["fenced"] = (
-                f"```text\n{block['source']}\n```"
-                if plain
-                else f"<pre>{html.escape(block['source'], quote=False)}</pre>"
-            )
+            block["fenced"] = _fenced(block["source"])
+    laid["blocks"][:0] = box
     return {name: fill("md", laid, document.templates).encode()} | files

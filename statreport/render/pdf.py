@@ -7,35 +7,24 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from statreport import typeset
-from statreport.document import Document, Figure
-from statreport.errors import StatReportError
 from statreport.render.layout import all_text, lay_out
-from statreport.render.runs import Run
+from statreport.render.runs import TextRun
 from statreport.render.templating import FOLDER
+from statreport.system.extras import require
+from statreport.text import typeset
+from statreport.text.document import Document, Figure
 
 
-def _inline(runs: list[Run]) -> list[dict[str, Any]]:
+def _inline(runs: list[TextRun]) -> list[dict[str, Any]]:
     def breakable(text: str) -> str:
         return re.sub(r"\S{23,}", lambda word: "\u200b".join(typeset.pieces(word[0], 8)), text)
 
-    return [
-        {
-            "text": breakable(run.tied),
-            "strong": run.strong,
-            "emphasis": run.emphasis,
-            "code": run.code,
-            "link": run.link,
-        }
-        for run in runs
-    ]
+    styles = ("strong", "emphasis", "code", "link")
+    return [{"text": breakable(run.tied)} | {style: getattr(run, style) for style in styles} for run in runs]
 
 
 def render(document: Document, name: str, figures: str) -> dict[str, bytes]:
-    try:
-        import typst
-    except ImportError:
-        raise StatReportError('PDF needs typst: install statreport with its extra "[pdf]".') from None
+    typst = require("pdf")
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
 

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from statreport.document import Part, Pointer, Span, Text, Unbroken, parts_of
-from statreport.typeset import one_line
+from statreport.text.document import Citation, Part, Pointer, Span, Text, Unbroken, parts_of
+from statreport.text.typeset import one_line
 
 NO_BREAK = "\u00a0"
 
 
 @dataclass(frozen=True)
-class Run:
+class TextRun:
     pieces: tuple[str | Unbroken, ...]
     strong: bool = False
     emphasis: bool = False
@@ -22,25 +22,25 @@ class Run:
 
     @property
     def tied(self) -> str:
-        """With no-break spaces inside intervals and p-values."""
+        """Its text, with no-break spaces inside intervals and p-values."""
         return self._spelt(NO_BREAK)
 
     def _spelt(self, tie: str) -> str:
         return one_line("".join(piece if isinstance(piece, str) else piece.spelt(tie) for piece in self.pieces))
 
 
-def runs(text: Text) -> list[Run]:
-    found = []
+def runs(text: Text) -> list[TextRun]:
+    """One for each span, and one for each stretch of text between spans."""
+    in_order = []
     unstyled: list[Part] = []
     for part in parts_of(text):
         if isinstance(part, Span):
-            styled = Run(_pieces(part.text), strong=part.strong, emphasis=part.emphasis, code=part.code, link=part.link)
-            found += [Run(_pieces(tuple(unstyled))), styled]
+            styled = TextRun(_pieces(part.text), part.strong, part.emphasis, part.code, part.link)
+            in_order += [TextRun(_pieces(tuple(unstyled))), styled]
             unstyled = []
         else:
             unstyled.append(part)
-    found.append(Run(_pieces(tuple(unstyled))))
-    return [run for run in found if run.pieces]
+    return [run for run in (*in_order, TextRun(_pieces(tuple(unstyled)))) if run.pieces]
 
 
 def _pieces(text: Text) -> tuple[str | Unbroken, ...]:
@@ -48,6 +48,8 @@ def _pieces(text: Text) -> tuple[str | Unbroken, ...]:
     for part in parts_of(text):
         if isinstance(part, Span):
             pieces += _pieces(part.text)
+        elif isinstance(part, Citation):
+            pieces += filter(None, [part.shown])
         elif part and not isinstance(part, Pointer):
             pieces.append(part)
     return tuple(pieces)

@@ -4,8 +4,9 @@ import math
 from dataclasses import dataclass
 from itertools import groupby
 
-from statreport.document import Row, Table, Text, WithInterval, plain_text
-from statreport.typeset import width
+from statreport.render.runs import runs
+from statreport.text.document import Row, Table, Text, WithInterval, plain_text
+from statreport.text.typeset import width
 
 # In digit widths.
 PAGE = 112.0
@@ -14,25 +15,32 @@ INDENT = 2.0
 LEAST_TEXT = 21.0
 LEAST_ON_SCREEN = 13.0
 """The style sheet gives a column of text at least 7 em."""
+LONGEST_WORD = 32.0
+"""A longer one is broken, rather than given a column's width."""
+PAGE_LINES = 46
+"""Of a table, on a page that also has its caption and notes."""
+SHORT_ROWS = 18
 
 BOLD = 1.08
 """How much wider bold text is."""
 
 
 @dataclass(frozen=True)
-class Part:
+class TablePart:
     """Some of a table's columns. A table that is too wide has several parts, one below another."""
 
     columns: list[int]
     shares: list[float]
-    """Of the page's width."""
+    """Each column's share of the page's width."""
     stacked: bool
+    cramped: bool = False
+    """Whether its labels were given little more room than their longest word."""
 
 
 def cell_lines(text: Text, stacked: bool) -> list[Text]:
     """Where space is short, an interval goes below its estimate."""
     if stacked and isinstance(text, WithInterval) and not text.label:
-        return [text.estimate, ("(", text.interval, ")")]
+        return [text.estimate, text.interval.enclosed()]
     return [text]
 
 
@@ -43,26 +51,39 @@ def _cell_width(row: Row, place: int, stacked: bool) -> float:
     return size * (BOLD if row.strong else 1) + INDENT * row.depth
 
 
-def _widths(table: Table, stacked: bool) -> list[tuple[float, float]]:
+def _widest_word(text: Text) -> float:
+    """An interval or a p-value counts as one word."""
+    words = "".join(run.tied for run in runs(text)).split(" ")
+    return min(max(map(width, words)), LONGEST_WORD)
+
+
+def _widths(table: Table, stacked: bool, cramped: bool = False) -> list[tuple[float, float]]:
     """The least that each column needs, and the most that it can use."""
-    found = []
+    widths = []
     rows = [row for row in table.rows if not row.banner]
     for place, column in enumerate(table.columns):
         body = max((_cell_width(row, place, stacked and column.numeric) for row in rows), default=0)
         heading = plain_text(column.title)
         title = BOLD * max(map(width, heading.split("\n")))
-        word = BOLD * max(map(width, heading.split() or [""]))
-        least = max(body if column.numeric else min(body, LEAST_TEXT), min(max(word, title / 3), 18))
-        found.append((least + PADDING, max(least, body, min(title, 26)) + PADDING))
-    return found
+        sharing = sum(other.group == column.group for other in table.columns)
+        word = BOLD * max(_widest_word(column.title), _widest_word(column.group) / sharing)
+        text = min(body, LEAST_TEXT / 2 if cramped else LEAST_TEXT)
+        least = max(body if column.numeric else text, word, min(title / 3, 18))
+        if least < body:
+            words = (BOLD * _widest_word(row.cells[place]) + INDENT * row.depth for row in rows)
+            least = max(least, min(body, max(words)))
+        widths.append((least + PADDING, max(least, body, min(title, 26)) + PADDING))
+    return widths
 
 
-def parts(table: Table) -> list[Part]:
+def parts(table: Table, page: float = PAGE) -> list[TablePart]:
+    """For a page that is this many digits wide."""
     everything = list(range(len(table.columns)))
-    for stacked in (False, True):
-        widths = _widths(table, stacked)
-        if sum(least for least, _ in widths) <= PAGE:
-            return [Part(everything, _shares(table, widths, everything), stacked)]
+    for stacked, cramped in ((False, False), (True, False), (True, True)):
+        widths = _widths(table, stacked, cramped)
+        if sum(least for least, _ in widths) <= page:
+            return [TablePart(everything, _shares(table, widths, everything, page), stacked, cramped)]
+    widths = _widths(table, True)
     groups = [list(run) for name, run in groupby(everything, lambda place: table.columns[place].group) if name]
     blocks = groups if len(groups) > 1 else [[place] for place in everything[1:]]
     repeated = [place for place in everything if not any(place in block for block in blocks)]
@@ -73,30 +94,40 @@ def parts(table: Table) -> list[Part]:
     fitting = (
         size
         for size in range(min(len(blocks), 12), 0, -1)
-        if all(sum(widths[p][0] for p in part) <= PAGE for part in split(size))
+        if all(sum(widths[p][0] for p in part) <= page for part in split(size))
     )
     count = math.ceil(len(blocks) / next(fitting, 1))
     chosen = split(math.ceil(len(blocks) / count)) if blocks else [everything]
     level = _widths(table, False)
-    stacked = any(sum(level[place][0] for place in columns) > PAGE for columns in chosen)
-    return [Part(columns, _shares(table, widths if stacked else level, columns), stacked) for columns in chosen]
+    stacked = any(sum(level[place][0] for place in columns) > page for columns in chosen)
+    widths = widths if stacked else level
+    return [TablePart(columns, _shares(table, widths, columns, page), stacked) for columns in chosen]
 
 
-def least_width(table: Table, part: Part) -> int:
-    """On a screen, in digit widths."""
+def stays_whole(table: Table, part: TablePart, page: float) -> bool:
+    """Whether no page may end inside it: a short one, or one of coefficients over their errors that a page can hold."""
+    if len(table.rows) <= SHORT_ROWS:
+        return True
+    room = max(part.shares[0] * page - PADDING, 1)
+    lines = sum(1 if row.banner else max(math.ceil(_cell_width(row, 0, False) / room), 1) for row in table.rows)
+    return any(row.continues for row in table.rows) and not part.stacked and lines <= PAGE_LINES
+
+
+def least_width(table: Table, part: TablePart) -> int:
+    """The least width that the part needs on a screen, in digit widths."""
     widths = _widths(table, part.stacked)
     floors = [0 if column.numeric else LEAST_ON_SCREEN + PADDING for column in table.columns]
     return math.ceil(sum(max(widths[place][0], floors[place]) for place in part.columns))
 
 
-def _shares(table: Table, widths: list[tuple[float, float]], columns: list[int]) -> list[float]:
+def _shares(table: Table, widths: list[tuple[float, float]], columns: list[int], page: float) -> list[float]:
     """Spare room goes to text that would wrap, then to titles that would, then to the gaps."""
     sizes = {place: widths[place][0] for place in columns}
-    for numeric, most in ((False, 2 * LEAST_TEXT), (True, PAGE), (False, PAGE)):
-        own = [place for place in columns if table.columns[place].numeric == numeric]
-        wants = {place: max(min(widths[place][1], most) - sizes[place], 0) for place in own}
-        granted = min(1.0, max(PAGE - sum(sizes.values()), 0) / (sum(wants.values()) or 1))
+    for numeric, most in ((False, 2 * LEAST_TEXT), (True, page), (False, page)):
+        alike = [place for place in columns if table.columns[place].numeric == numeric]
+        wants = {place: max(min(widths[place][1], most) - sizes[place], 0) for place in alike}
+        granted = min(1.0, max(page - sum(sizes.values()), 0) / (sum(wants.values()) or 1))
         sizes |= {place: sizes[place] + granted * want for place, want in wants.items()}
     total = sum(sizes.values())
-    filled = 1.0 if total > PAGE / 2 else 0.7
+    filled = 1.0 if total > page / 2 else 0.7
     return [round(filled * size / total, 4) for size in sizes.values()]

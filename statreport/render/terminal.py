@@ -4,25 +4,22 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import replace
 
-from statreport.document import Block, Document, Figure, Paragraph, Table, plain_text
 from statreport.errors import counted, listed
 from statreport.render import tables
-from statreport.typeset import one_line
+from statreport.text.document import Block, Document, Figure, Paragraph, Table, plain_text
+from statreport.text.typeset import one_line
 
 COLUMNS = 100
 MOST_ROWS = 60
 
 
 def opening(document: Document) -> str:
-    """The title, the summary and the warnings."""
-    parts = [one_line(document.title)]
-    for block in document.manuscript:
-        if isinstance(block, Paragraph) and block.role in ("lead", "warning"):
-            text = one_line(plain_text(block.text))
-            if block.role == "warning":
-                text = f"Warning: {text}"
-            parts.append(textwrap.fill(text, COLUMNS, break_on_hyphens=False))
-    return "\n\n".join(parts)
+    """The title, the summary, and the analyst's warnings and notes."""
+    leads = [block for block in document.manuscript if isinstance(block, Paragraph) and block.role == "lead"]
+    texts = [plain_text(block.text) for block in leads]
+    texts += [f"{note.role.capitalize()}: {plain_text(note.text)}" for note in document.notes]
+    filled = (textwrap.fill(one_line(text), COLUMNS, break_on_hyphens=False) for text in texts)
+    return "\n\n".join([one_line(document.title), *filled])
 
 
 def contents(document: Document) -> str:
@@ -32,9 +29,9 @@ def contents(document: Document) -> str:
 
 
 def _displays(blocks: Sequence[Block]) -> str:
-    tables = {block.key for block in blocks if isinstance(block, Table) and block.key}
+    table_keys = {block.key for block in blocks if isinstance(block, Table) and block.key}
     figures = {block.key for block in blocks if isinstance(block, Figure)}
-    counts = [counted(len(keys), noun) for keys, noun in ((tables, "table"), (figures, "figure")) if keys]
+    counts = [counted(len(keys), noun) for keys, noun in ((table_keys, "table"), (figures, "figure")) if keys]
     return listed(counts) or "text only"
 
 
@@ -54,6 +51,7 @@ def table(source: Table) -> str:
 
 
 def grid(source: Table) -> str:
+    """A whole table, in aligned columns."""
     columns = list(source.columns)
     groups = [
         "" if column.group == before.group else column.group

@@ -2,9 +2,11 @@
 
 import io
 import zipfile
+from dataclasses import dataclass, replace
 from typing import Any
 
 import docx
+from docx.enum.section import WD_ORIENT
 from docx.enum.style import WD_STYLE_TYPE
 from docx.enum.text import WD_ALIGN_PARAGRAPH as Align
 from docx.oxml import OxmlElement
@@ -12,12 +14,21 @@ from docx.oxml.ns import qn
 from docx.shared import Cm, Inches, Pt, RGBColor
 from docx.table import _Cell
 
-from statreport.document import Document
 from statreport.render.layout import Laid, lay_out
-from statreport.render.runs import Run
-from statreport.typeset import one_line
+from statreport.render.runs import TextRun
+from statreport.text.document import Document
+from statreport.text.typeset import one_line
 
 TEXT_WIDTH = 17.0
+TURNED_WIDTH = 25.7
+WIDEST_DIGIT = 0.64
+"""In ems, as in Verdana and DejaVu. A reader who lacks Times New Roman, whose digit is 0.5, may be given either."""
+SHEETS = {
+    Cm(width).pt / (WIDEST_DIGIT * size): (width, size)
+    for width in (TEXT_WIDTH, TURNED_WIDTH)
+    for size in (8.5, 8, 7.5, 7)
+}
+"""A table's width in centimetres and its type in points, by how many of those digits then fit across it."""
 # Size, space before and space after, in points.
 STYLES = {
     "Normal": (11, 0, 7),
@@ -64,9 +75,9 @@ def _blank() -> Any:
     return word
 
 
-def _write(paragraph: Any, runs: list[Run], strong: bool = False, emphasis: bool = False) -> Any:
+def _write(paragraph: Any, runs: list[TextRun], strong: bool = False, emphasis: bool = False) -> Any:
     for run in runs:
-        written = paragraph.add_run(run.text if run.link in ("", run.text) else f"{run.text} ({run.link})")
+        written = paragraph.add_run(run.tied if run.link in ("", run.text) else f"{run.tied} ({run.link})")
         if run.strong or strong:
             written.bold = True
         if run.emphasis or emphasis:
@@ -78,81 +89,95 @@ def _write(paragraph: Any, runs: list[Run], strong: bool = False, emphasis: bool
 
 
 def _caption(word: Any, block: Laid) -> Any:
-    label = [Run((f"{block['label']}. ",), strong=True)] if block["label"] else []
-    return _write(word.add_paragraph(style="Caption"), label + block["caption"])
+    paragraph = word.add_paragraph(style="Caption")
+    if block["label"]:
+        paragraph.add_run(block["label"] + ("\n" if block["label_above"] else ". ")).bold = True
+    return _write(paragraph, block["caption"])
 
 
-def _part(word: Any, part: Laid) -> None:
-    columns = part["columns"]
-    rows = part["rows"]
-    style = word.styles["Table Text"].style_id
+@dataclass(frozen=True)
+class _Content:
+    lines: list[list[TextRun]]
+    align: Align | None = None
+    underlined: bool = False
+    span: int = 1
+    depth: int = 0
+    strong: bool = False
+    emphasis: bool = False
+    merged: str = ""
+    """It is "restart" for a cell that takes in the one below, and "continue" for that."""
+
+
+def _table_style(word: Any, size: float) -> str:
+    """The smaller sizes are based on Table Text, so that a change of its font reaches them."""
+    name = "Table Text" if size == STYLES["Table Text"][0] else f"Table Text {size:g} pt"
+    if name not in word.styles:
+        style = word.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
+        style.base_style, style.font.size = word.styles["Table Text"], Pt(size)
+    return str(word.styles[name].style_id)
+
+
+def _part(word: Any, part: Laid, width: float, size: float) -> None:
+    columns, groups, rows = part["columns"], part["groups"], part["rows"]
+    style = _table_style(word, size)
     table = word.add_table(0, len(columns))
     table.autofit = False
     for column, laid in zip(table.columns, columns, strict=True):
-        column.width = Cm(TEXT_WIDTH * laid["share"])
+        column.width = Cm(width * laid["share"])
     margins = _element("tblCellMar")
     margins.extend(_element(side, w=60, type="dxa") for side in ("left", "right"))
     table._tbl.tblPr.find(qn("w:tblLayout")).addnext(margins)
 
-    def add(cells: list[Laid], header: bool = False, kept: bool = True, top: bool = False) -> None:
+    def add(cells: list[_Content], header: bool = False, kept: bool = True, top: bool = False) -> None:
         row = table._tbl.add_tr()
         row.get_or_add_trPr().extend(map(_element, ["cantSplit", "tblHeader"] if header else ["cantSplit"]))
         start = 0
-        for laid in cells:
+        for content in cells:
             cell = _Cell(row.add_tc(), table)
-            span = laid.get("span", 1)
-            cell.width = Cm(TEXT_WIDTH * sum(column["share"] for column in columns[start : start + span]))
-            cell._tc.grid_span = span
-            start += span
-            if rules := [side for side, wanted in (("top", top), ("bottom", laid.get("rule"))) if wanted]:
+            cell.width = Cm(width * sum(column["share"] for column in columns[start : start + content.span]))
+            cell._tc.grid_span = content.span
+            start += content.span
+            if content.merged:
+                cell._tc.vMerge = content.merged
+            if rules := [side for side, wanted in (("top", top), ("bottom", content.underlined)) if wanted]:
                 cell._tc.get_or_add_tcPr().append(borders := _element("tcBorders"))
                 borders.extend(_element(side, val="single", sz=6, color="000000") for side in rules)
             if header:
                 cell._tc.get_or_add_tcPr().append(_element("vAlign", val="bottom"))
             paragraph = cell.paragraphs[0]
             paragraph._p.style = style
-            paragraph.alignment = laid.get("align")
+            paragraph.alignment = content.align
             paragraph.paragraph_format.keep_with_next = kept or None
-            paragraph.paragraph_format.left_indent = Pt(8.5 * laid["depth"]) if laid.get("depth") else None
-            for place, line in enumerate(laid["lines"]):
+            paragraph.paragraph_format.left_indent = Pt(size * content.depth) if content.depth else None
+            for place, line in enumerate(content.lines):
                 if place:
                     paragraph.add_run(" \n")
-                _write(
-                    paragraph,
-                    line,
-                    header or laid.get("strong", False),
-                    laid.get("banner", False),
-                )
+                _write(paragraph, line, header or content.strong, content.emphasis)
 
-    aligned = [Align.RIGHT if column["numeric"] else None for column in columns]
-    aligned = [Align.CENTER if column["centred"] else align for column, align in zip(columns, aligned, strict=True)]
-    if part["groups"]:
-        add(
-            [
-                {"lines": [g["title"] or []], "span": g["span"], "rule": g["title"], "align": Align.CENTER}
-                for g in part["groups"]
-            ],
-            header=True,
-            top=True,
-        )
-    add(
-        [{"lines": c["lines"], "rule": True, "align": align} for c, align in zip(columns, aligned, strict=True)],
-        header=True,
-        top=not part["groups"],
-    )
-    for place, row in enumerate(rows, 1):
+    aligned = [Align.CENTER if column["centred"] else Align.RIGHT if column["numeric"] else None for column in columns]
+    if groups:
         cells = [
-            {"lines": lines, "align": align, "rule": place == len(rows)}
-            for lines, align in zip(row["cells"], aligned, strict=False)
+            _Content([group["title"] or []], Align.CENTER, bool(group["title"]), group["span"]) for group in groups
         ]
-        cells[0] |= {
-            "depth": row["depth"],
-            "strong": row["strong"] or row["banner"],
-            "banner": row["banner"],
-            "span": len(columns) if row["banner"] else 1,
-        }
-        leads = place == len(rows) or rows[place]["depth"] > row["depth"] or rows[place]["continues"]
-        add(cells, kept=len(rows) <= 20 or row["banner"] or leads, top=row["ruled"])
+        add(cells, header=True, top=True)
+    cells = [_Content(column["lines"], align, underlined=True) for column, align in zip(columns, aligned, strict=True)]
+    add(cells, header=True, top=not groups)
+    for place, row in enumerate(rows, 1):
+        last = place == len(rows)
+        cells = [_Content(lines, align, underlined=last) for lines, align in zip(row["cells"], aligned, strict=False)]
+        merged = "continue" if row["shares_label"] else "restart" if not last and rows[place]["shares_label"] else ""
+        cells[0] = replace(cells[0], depth=row["depth"], strong=row["strong"], merged=merged)
+        if row["banner"]:
+            cells[0] = replace(cells[0], span=len(columns), strong=True, emphasis=True)
+        leads = last or rows[place]["depth"] > row["depth"] or rows[place]["continues"]
+        add(cells, kept=part["whole"] or row["banner"] or leads, top=row["ruled"])
+
+
+def _turn_page(word: Any) -> None:
+    """Starts a landscape section after a portrait one, or the reverse."""
+    page = word.add_section()
+    page.page_width, page.page_height = page.page_height, page.page_width
+    page.orientation = WD_ORIENT.LANDSCAPE if page.page_width > page.page_height else WD_ORIENT.PORTRAIT
 
 
 def _add(word: Any, block: Laid) -> None:
@@ -178,17 +203,22 @@ def _add(word: Any, block: Laid) -> None:
             picture._inline.docPr.set("descr", "".join(run.text for run in block["alt"]))
             _caption(word, block)
         case "table":
+            width, size = SHEETS[block["page"]]
+            if width == TURNED_WIDTH:
+                _turn_page(word)
             _caption(word, block).paragraph_format.keep_with_next = True
             for place, part in enumerate(block["parts"]):
                 if place:
                     word.add_paragraph("Continued", style="Table Note").paragraph_format.keep_with_next = True
-                _part(word, part)
+                _part(word, part, width, size)
             _write(word.add_paragraph(style="Table Note"), block["notes"] or [])
+            if width == TURNED_WIDTH:
+                _turn_page(word)
 
 
 def render(document: Document, name: str, figures: str) -> dict[str, bytes]:
     word = _blank()
-    laid = lay_out(document, list, lambda figure: figure.image("png"))
+    laid = lay_out(document, list, lambda figure: figure.image("png"), pages=list(SHEETS))
     if laid["title"]:
         _write(word.add_paragraph(style="Title"), laid["title"])
     if document.authors:

@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from statreport.document import (
+from statreport.errors import StatReportError, shortened
+from statreport.report.placeholders import Display, Placeholders, resolve
+from statreport.text.document import (
     Block,
     Bullets,
     Code,
@@ -20,8 +22,6 @@ from statreport.document import (
     Text,
     plain_text,
 )
-from statreport.errors import StatReportError, shortened
-from statreport.report.placeholders import Display, Placeholders, resolve
 
 PLACEHOLDER = re.compile(r"(?<!\\)\{\{((?:(?!\{\{)[^\n])*?)\}\}")
 MARK = re.compile("\ue000(\\d+)\ue001")
@@ -30,7 +30,7 @@ CLOSING = re.compile(r"(\d+\.?\s*)?(discussion|conclusion|limitation|reference|a
 
 def authored_sections(text: str, placeholders: Placeholders) -> dict[str, list[Block]]:
     """Everything from the first closing heading, such as Discussion, follows the results; the rest precedes them."""
-    reader = _Reader(text, placeholders)
+    reader = _MarkdownReader(text, placeholders)
     blocks = list(reader.blocks())
     if reader.mistakes:
         raise StatReportError(
@@ -42,14 +42,14 @@ def authored_sections(text: str, placeholders: Placeholders) -> dict[str, list[B
 
 
 def _promoted(blocks: list[Block]) -> list[Block]:
-    """With the highest heading at the level of a section."""
+    """The blocks, with their highest heading at the level of a section."""
     top = min((block.level for block in blocks if isinstance(block, Heading)), default=1)
     return [
         replace(block, level=min(block.level - top + 1, 3)) if isinstance(block, Heading) else block for block in blocks
     ]
 
 
-class _Reader:
+class _MarkdownReader:
     def __init__(self, text: str, placeholders: Placeholders) -> None:
         self.placeholders = placeholders
         self.text = text.replace("\ue000", "")
@@ -100,9 +100,6 @@ class _Reader:
                 spans.append(replace(style, text=" " if kind.endswith("break") else self._filled(child.content)))
         return tuple(spans)
 
-    def _unstyled(self, token: Any) -> Text:
-        return tuple(span.text for span in self._spans(token))
-
     def blocks(self) -> Iterator[Block]:
         from markdown_it import MarkdownIt
 
@@ -123,7 +120,7 @@ class _Reader:
         elif first.type.endswith("list_open"):
             yield Bullets(list(self._items(tokens)))
         elif first.type == "table_open":
-            cells = [self._unstyled(token) for token in tokens if token.type == "inline"]
+            cells = [tuple(span.text for span in self._spans(token)) for token in tokens if token.type == "inline"]
             width = sum(token.type == "th_open" for token in tokens)
             rows = [Row(cells[start : start + width]) for start in range(width, len(cells), width)]
             yield Table("", "", [Column(title, numeric=False) for title in cells[:width]], rows)
@@ -144,7 +141,6 @@ class _Reader:
             elif token.type == "list_item_close" and counters[-1] is not None:
                 counters[-1] += 1
             elif token.type in ("inline", "fence", "code_block"):
-                spans = (
-                    self._spans(token) if token.children is not None else Span(self._literal(token.content), code=True)
-                )
+                is_code = token.children is None
+                spans = Span(self._literal(token.content), code=True) if is_code else self._spans(token)
                 yield Item(spans, min(len(counters) - 1, 3), counters[-1])

@@ -1,65 +1,189 @@
 """Putting the sections in order, in a manuscript and its supplement."""
 
-from statreport.document import Block, Document, Figure, Heading, Table
-from statreport.english import opening, with_article
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+from typing import NamedTuple, TypeVar
+
 from statreport.report.authored import authored_sections
-from statreport.report.model_view import ModelView
+from statreport.report.descriptive_report import DescriptiveReport
+from statreport.report.exhibits.building import build_exhibits
+from statreport.report.exhibits.placing import Layout, step_aside
+from statreport.report.exhibits.pointing import redirections
+from statreport.report.method_sentences import shown_in
+from statreport.report.model_view import ModelView, views_of
 from statreport.report.notes import method_notes
 from statreport.report.numbering import numbered
 from statreport.report.placeholders import Display, Placeholders
 from statreport.report.prose import capital
+from statreport.report.references import with_references
 from statreport.report.section_registry import SECTIONS, Section
-from statreport.results.study import Results
+from statreport.report.sections import flow_section, methods_section, reading_section, warnings_section
+from statreport.report.study_facts import StudyFacts
+from statreport.report.style import OnePage
+from statreport.report.styles import STYLES
+from statreport.results.study_records import Results
+from statreport.study.options import Study
+from statreport.text.document import Block, Document, Figure, Heading, Table
+from statreport.text.english import opening, with_article
 
+Shown = TypeVar("Shown", bound=Block)
 Parts = dict[str, list[Block]]
 """Each section's blocks, by its name."""
 
 
+class Draft(NamedTuple):
+    """What the program writes, before the author's text and exhibits join it."""
+
+    facts: StudyFacts
+    title: str
+    parts: Parts
+    annexes: Parts
+    supplementary: Collection[str]
+    titles: Mapping[str, str]
+    on_request: list[Block]
+    """What is shown only where the author names it."""
+
+
 def compose(results: Results) -> tuple[Document, dict[str, Display]]:
     """The document, and every table and figure by name, whether or not its section is shown."""
-    view = ModelView.of(results)
-    parts = {name: _written(view, section) for name, section in SECTIONS.items()}
-    annexes = {name: _written(view, section.annex) for name, section in SECTIONS.items() if section.annex}
-    everything = [block for blocks in (*parts.values(), *annexes.values()) for block in blocks]
+    study = Study.model_validate(results.study)
+    style = STYLES[study.style]
+    if results.population:
+        draft = _of_data(DescriptiveReport(results, study, style, results.population))
+    else:
+        draft = _of_models(views_of(results, style)[0])
+    parts = draft.parts
+    exhibits = build_exhibits(results, style, study)
+    automatic = [*parts.values(), *draft.annexes.values(), draft.on_request]
+    renamed = step_aside(automatic, exhibits)
+    exhibits = [replace(exhibit, moves=renamed.get(exhibit.moves or "", exhibit.moves)) for exhibit in exhibits]
+    everything = [block for blocks in automatic for block in blocks]
     displays = {block.key: block for block in everything if isinstance(block, Table | Figure)}
-    if view.economics and len(results.models) > 1 and "estimates" in displays:
+    if not style.tables.of_effects and len(results.models) > 1 and "estimates" in displays:
         displays["models"] = displays["estimates"]  # which has them side by side
+    displays |= {exhibit.moves: exhibit.blocks[0] for exhibit in exhibits if exhibit.moves}
+    displays |= {block.key: block for exhibit in exhibits for block in exhibit.blocks}
     if results.authored.text:
-        for name, blocks in authored_sections(results.authored.text, Placeholders(view, displays)).items():
+        unmade = {exhibit.options.name for exhibit in exhibits if exhibit.failure}
+        placeholders = Placeholders(draft.facts, displays, unmade)
+        for name, blocks in authored_sections(results.authored.text, placeholders).items():
             untitled = blocks and not isinstance(blocks[0], Heading)
             parts[name] = [Heading(SECTIONS[name].title), *blocks] if untitled else blocks
-    blocks = numbered(_divided(view, parts, annexes))
-    document = Document(view.study.title or _title(view), view.study.authors, blocks, results.authored.templates)
-    return document, displays
+    layout = _divided(draft)
+    layout.place(exhibits)
+    if isinstance(draft.facts, ModelView):
+        _finish_methods(draft.facts, layout)
+    targets = redirections(draft.facts, exhibits) if isinstance(draft.facts, ModelView) else {}
+    blocks = numbered(
+        _with_notes(layout.blocks(), results), targets | {old: targets.get(new, new) for old, new in renamed.items()}
+    )
+    authors_words = {*results.labels.values(), *(model.name for model in results.fitted)}
+
+    def dressed(block: Shown) -> Shown | Table:
+        return style.dress(block, style.numbers, authors_words) if isinstance(block, Table) else block
+
+    blocks, displays = list(map(dressed, blocks)), {key: dressed(block) for key, block in displays.items()}
+    document = Document(study.title or draft.title, study.authors, blocks, results.authored.templates)
+    return with_references(document, style), displays
 
 
-def _written(view: ModelView, section: Section) -> list[Block]:
-    blocks = list(section.blocks(view)) if section.blocks else []
-    return [Heading(section.title or view.kind.absolute_title), *blocks] if blocks else []
+def _of_models(view: ModelView) -> Draft:
+    def written(section: Section) -> list[Block]:
+        return _headed(section.title or view.absolute.title, section.blocks(view) if section.blocks else ())
+
+    style = view.style
+    titles = {"flow": flow_section.title(view), **style.titles}
+    sections = {
+        name: replace(section, title=titles.get(name, section.title), blocks=style.writers.get(name, section.blocks))
+        for name, section in SECTIONS.items()
+    }
+    draft = Draft(
+        facts=view,
+        title=_title(view),
+        parts={name: written(section) for name, section in sections.items()},
+        annexes={name: written(section.annex) for name, section in SECTIONS.items() if section.annex},
+        supplementary=[name for name, section in SECTIONS.items() if section.in_supplement(view)],
+        titles={name: section.title or view.absolute.title for name, section in sections.items()},
+        on_request=[block for section in SECTIONS.values() if section.on_request for block in section.on_request(view)],
+    )
+    return _behind_one_page(draft, view, view.style.page) if view.style.page else draft
 
 
-def _divided(view: ModelView, parts: Parts, annexes: Parts) -> list[Block]:
-    order = list(dict.fromkeys(SECTIONS if view.study.sections is None else view.study.sections))
-    if "warnings" not in order:  # no choice of sections may hide them
-        order.insert(1 if order[:1] == ["summary"] else 0, "warnings")
-    in_paper = [name for name in order if parts[name] and not SECTIONS[name].in_supplement(view)]
-    if view.study.sections is not None and in_paper:
-        # The author's order holds, so what stands before a section of the paper is part of the paper.
-        in_paper = order[: order.index(in_paper[-1]) + 1]
-    manuscript = [block for name in in_paper for block in parts[name]]
-    supplement = []
+def _behind_one_page(draft: Draft, view: ModelView, page: OnePage) -> Draft:
+    """Only what the author writes joins the page."""
+    return draft._replace(
+        title=page.title(view),
+        parts=draft.parts | {"summary": list(page.blocks(view))},
+        annexes=draft.annexes | {"summary": _headed("How the first page was made", page.methods(view))},
+        supplementary=[name for name, section in SECTIONS.items() if section.blocks and name != "summary"],
+    )
+
+
+def _of_data(report: DescriptiveReport) -> Draft:
+    parts = report.parts()
+    titles = {name: section.title or SECTIONS["estimates"].title for name, section in SECTIONS.items()}
+    titles |= report.style.titles
+    reading = SECTIONS["flow"].annex
+    assert reading
+    return Draft(
+        facts=report,
+        title=report.title,
+        parts={name: _headed(title, parts.get(name, ())) for name, title in titles.items()},
+        annexes={"flow": _headed(reading.title, reading_section.blocks(report))},
+        supplementary=[name for name, section in SECTIONS.items() if section.supplement is True],
+        titles=titles,
+        on_request=[],
+    )
+
+
+def _headed(title: str, blocks: Iterable[Block]) -> list[Block]:
+    content = list(blocks)
+    return [Heading(title), *content] if content else []
+
+
+def _divided(draft: Draft) -> Layout:
+    parts, chosen = draft.parts, draft.facts.study.sections
+    order = list(dict.fromkeys(SECTIONS if chosen is None else chosen))
+    order = [name for name in order if name != "warnings"]
+    in_paper = [name for name in order if name not in draft.supplementary]
+    if chosen is not None and (written := [name for name in in_paper if parts[name]]):
+        # The chosen order holds, so what stands before a section of the paper is part of the paper.
+        in_paper += order[: order.index(written[-1])]
+    # No choice of sections hides the limitations, or puts them before the results.
+    results = [place for place, name in enumerate(order) if name in in_paper and name != "discussion"]
+    order.insert(results[-1] + 1 if results else 0, "warnings")
+    if "warnings" not in draft.supplementary or "summary" not in order:  # else one page has them in its own words
+        in_paper.append("warnings")
+    supplement = {}
     for name in order:
         if name not in in_paper:
-            supplement += parts[name]
-        supplement += annexes.get(name, [])
-    if not manuscript or not supplement:
-        return manuscript + supplement
-    return [*manuscript, Heading("Supplement", opens_supplement=True), *supplement]
+            supplement[name] = parts[name]
+        supplement[f"{name} in full"] = draft.annexes.get(name, [])
+    return Layout({name: parts[name] for name in order if name in in_paper}, supplement, draft.titles)
+
+
+def _finish_methods(view: ModelView, layout: Layout) -> None:
+    """They come last, since they name only what their half of the report then shows."""
+    for half in (layout.manuscript, layout.supplement):
+        if "methods" in half:
+            following, rest = methods_section.divided(view, shown_in(half))
+            half["methods"][2:2] = following  # after the heading and the opening paragraph
+            layout.supplement["methods in full"] = _headed("Supplementary methods", rest)
+
+
+def _with_notes(blocks: list[Block], results: Results) -> list[Block]:
+    if not (notes := warnings_section.analysts_notes(results)):
+        return blocks
+    paper = Document("", [], blocks)
+    heading, *rest = paper.supplement or [Heading("Supplement", opens_supplement=True)]
+    return [*paper.manuscript, heading, *notes, *rest]
 
 
 def _title(view: ModelView) -> str:
-    model = method_notes.model_name(view)
-    topic = view.unlogged if view.logarithm else view.topic
+    if framing := view.style.framing(view):
+        return framing.title
+    model = method_notes.model_noun(view)
+    topic = view.wording.unlogged if view.logarithm else view.wording.topic
     if exposure := view.model.exposure:
         subject = view.names.words(exposure)
         if view.names.is_named(exposure):

@@ -5,12 +5,13 @@ import re
 import textwrap
 from collections.abc import Iterator
 
-from statreport.document import Block, Code, Paragraph
-from statreport.report import numbers
+from statreport.report import digits
 from statreport.report.model_view import ModelView
-from statreport.report.notes import absorbed_notes
+from statreport.report.notes import absorbed_notes, equation_notes
 from statreport.report.prose import pointing
-from statreport.results.model import WrittenOut
+from statreport.results.capabilities import Capability
+from statreport.results.prediction_records import WrittenOut
+from statreport.text.document import Block, Code, Paragraph
 
 MOST_IN_EQUATIONS = 120
 FEWEST_FIGURES = 6
@@ -41,28 +42,32 @@ def blocks(view: ModelView) -> Iterator[Block]:
         summands = [_summand(row.estimate, column, figures) for row, column in pairs if row.estimate]
         summands += [f"  + {offset}" for offset in written.offsets]
         summands += absorbed_notes.summands(view)
-        lines += [f"{view.kind.left_side(equation)} =", *(summands or ["  0"])]
-    lines += view.kind.further_equations(figures)
+        lines += [f"{equation_notes.left_side(view, equation)} =", *(summands or ["  0"])]
+    lines += equation_notes.further_lines(view, figures)
     lines += _definitions(written)
     yield Code("\n".join(lines))
     yield Paragraph(" ".join(_notes(view, written, figures)))
 
 
 def _figures(view: ModelView) -> int:
-    """More where large terms cancel, as those of a year and its square do."""
+    """How many significant figures the coefficients need: more where large terms cancel, as a year and its square do.
+
+    They are log10(Σ |b| (|centre| + 3 scale) / spread) + 4, so that rounding moves a prediction by little beside the
+    spread, which is the outcome's SD, or 1 on the scale of a link.
+    """
     stored = view.model.stored
     rows = view.model.coefficients
     width = len(rows) // len(view.equations)
     sizes = [abs(centre) + 3 * scale for centre, scale in zip(stored.centre, stored.scale, strict=True)]
     sizes = sizes[len(sizes) - width :] * len(view.equations)
     largest = sum(abs(row.estimate or 0) * size for row, size in zip(rows, sizes, strict=True))
-    spread = view.outcome.sd if view.measure.kind == "quantity" and view.outcome.sd else 1.0
+    spread = view.outcome.sd if Capability.MEAN_DIFFERENCES in view.measure.offers and view.outcome.sd else 1.0
     return min(max(FEWEST_FIGURES, math.ceil(math.log10(max(largest / spread, 1))) + 4), 15)
 
 
 def _summand(estimate: float, column: str, figures: int) -> str:
     factor = f" × {column}" if column else ""
-    return f"  {'−' if estimate < 0 else '+'} {numbers.in_equation(abs(estimate), figures)}{factor}"
+    return f"  {'−' if estimate < 0 else '+'} {digits.in_equation(abs(estimate), figures)}{factor}"
 
 
 def _definitions(written: WrittenOut) -> Iterator[str]:
@@ -84,10 +89,10 @@ def _notes(view: ModelView, written: WrittenOut, figures: int) -> Iterator[str]:
         yield "Logarithms are natural."
     if "days(" in everything or "years(" in everything:
         yield "days() counts from 1 January 1970, and years() is 1970 plus those days over 365.2425."
-    yield from view.kind.equation_notes()
+    yield from equation_notes.sentences(view)
     yield from absorbed_notes.equation_note(view)
     if any(row.estimate is None for row in view.model.coefficients):
         yield "Collinear columns are left out, so this equation cannot be used for prediction."
-    if view.study.design == "case-control" and view.kind.lost_to_case_control:
-        yield f"The intercept reflects the sampling of cases, not a population's {view.kind.lost_to_case_control}."
+    if view.study.design == "case-control" and view.traits.lost_to_case_control:
+        yield f"The intercept reflects the sampling of cases, not a population's {view.traits.lost_to_case_control}."
     yield f"Coefficients are rounded to {figures} significant figures; results.json has them in full."

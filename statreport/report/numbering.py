@@ -1,10 +1,11 @@
 """Numbering the tables and figures that are shown, and putting those numbers into the text that points at them."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from statreport.document import (
+from statreport.text.document import (
     Block,
     Bullets,
     Figure,
@@ -17,14 +18,36 @@ from statreport.document import (
     parts_of,
 )
 
+ENDS_IN_A_FUNCTION = re.compile(r"\w\([^()]*\)+$")
+"""As "log(age)" does, whose brackets are no aside."""
+DRAWN_AS = {
+    "estimates": "forest",
+    "observed": "observed-bars",
+    "outcomes": "outcomes-forest",
+    "risks": "stacked",
+    "sensitivity": "sensitivity-forest",
+    "subgroups": "subgroups-forest",
+}
+"""The figure that draws a table's numbers. A pointer to the table cites both."""
 
-def numbered(blocks: Sequence[Block]) -> list[Block]:
+
+def numbered(blocks: Sequence[Block], redirected: Mapping[str, str | None] | None = None) -> list[Block]:
+    """`redirected` has, for some keys, the exhibit that pointers lead to instead; or None, where they are dropped."""
     labels = _labels(blocks)
-    return [_labelled(block, labels) for block in blocks]
+    targets = {key: key for key in labels} | dict(redirected or {})
+    pointed = {key: labels[target] for key, target in targets.items() if target in labels}
+    for table, figure in DRAWN_AS.items():
+        if table in pointed and figure in pointed and (" S" in pointed[table]) == (" S" in pointed[figure]):
+            pointed[table] += f" and {pointed[figure]}"
+    shown = (
+        replace(block, label=labels.get(block.key, "")) if isinstance(block, Table | Figure) else block
+        for block in blocks
+    )
+    return [_labelled(block, pointed) for block in shown]
 
 
 def _labels(blocks: Sequence[Block]) -> dict[str, str]:
-    """One that is shown twice keeps its first number."""
+    """The label of each table and figure, by its key. One that is shown twice keeps its first number."""
     counts = Counter[str]()
     labels: dict[str, str] = {}
     prefix = ""
@@ -39,19 +62,17 @@ def _labels(blocks: Sequence[Block]) -> dict[str, str]:
 
 
 def _labelled(block: Block, labels: Mapping[str, str]) -> Block:
-    def resolved(text: Text) -> Text:
-        return _resolved(text, labels)
-
     match block:
         case Paragraph():
-            return replace(block, text=resolved(block.text))
+            return replace(block, text=_resolved(block.text, labels))
         case Bullets():
-            return Bullets([replace(item, text=resolved(item.text)) for item in block.items])
+            return Bullets([replace(item, text=_resolved(item.text, labels)) for item in block.items])
         case Table():
-            notes = [resolved(note) for note in block.notes]
-            return replace(block, label=labels.get(block.key, ""), caption=resolved(block.caption), notes=notes)
+            notes = [_resolved(note, labels) for note in block.notes]
+            caption = _resolved(block.caption, labels)
+            return replace(block, caption=caption, notes=notes)
         case Figure():
-            return replace(block, label=labels.get(block.key, ""), caption=resolved(block.caption))
+            return replace(block, caption=_resolved(block.caption, labels))
         case _:
             return block
 
@@ -64,16 +85,17 @@ def _resolved(text: Text, labels: Mapping[str, str]) -> Text:
         if not isinstance(part, Pointer):
             parts.append(part)
         elif part.key in labels and part.sentence:
-            parts.append(f" {part.sentence} ({labels[part.key]}).")
+            told = part.sentence if "{label}" in part.sentence else part.sentence + " ({label})"
+            parts.append(f" {told.replace('{label}', labels[part.key])}.")
         elif part.key in labels:
             parts[-1:] = [_with_label(parts[-1] if parts else "", labels[part.key])]
     return tuple(parts)
 
 
 def _with_label(last: Text, label: str) -> Text:
-    """Inside the bracket that the text ends with, if it ends with one."""
-    if isinstance(last, WithInterval):
+    """Adds the label in brackets, or inside those that the text ends with."""
+    if isinstance(last, WithInterval) and (last.label or not last.interval.bracketed):
         return (f"{last.estimate} ({last.label}{' ' if last.label else ''}", last.interval, f"; {label})")
-    if isinstance(last, str) and last.endswith(")"):
+    if isinstance(last, str) and last.endswith(")") and not ENDS_IN_A_FUNCTION.search(last):
         return f"{last[:-1]}; {label})"
     return (last, f" ({label})")

@@ -1,9 +1,12 @@
 """Putting sentences together."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
 
-from statreport.document import Paragraph, Pointer, Text, joined, parts_of, plain_text
-from statreport.english import opening
+from statreport.text.document import Citation, Paragraph, Pointer, Text, joined, parts_of, plain_text
+from statreport.text.english import opening
+
+Quoted = TypeVar("Quoted")
 
 
 def capital(text: str) -> str:
@@ -18,6 +21,11 @@ def sentence(lead_in: str, clause: Text) -> Text:
     return (opening(first) if isinstance(first, str) else first, *rest, ".")
 
 
+def supported(told: str, citation: Citation) -> Text:
+    """A sentence, if there is one, that ends by citing its sources."""
+    return (told.removesuffix("."), citation, ".") if told else ""
+
+
 def word_count(text: Text) -> int:
     return len(plain_text(text).split())
 
@@ -30,6 +38,13 @@ def in_series(texts: Iterable[Text], most: int = 8) -> Text:
     return joined([joined(items[:-1], ", "), *items[-1:]], " and ")
 
 
+def in_pairs(lead_in: str, subject: str, estimates: Sequence[Text], again: str = "it was ") -> Text:
+    """Sentences of two estimates, or three in the first. `subject` and `again` end with their verb and a space."""
+    first = 2 + len(estimates) % 2
+    rest = (sentence("", (again, in_series(estimates[start : start + 2]))) for start in range(first, len(estimates), 2))
+    return joined([sentence(lead_in, (subject, in_series(estimates[:first]))), *rest])
+
+
 def pointing(sentences: Text, key: str, rest: Text = "") -> Paragraph:
     """A paragraph whose first sentence ends by pointing to a table or figure."""
     parts = [part for part in parts_of(sentences) if part]
@@ -39,3 +54,8 @@ def pointing(sentences: Text, key: str, rest: Text = "") -> Paragraph:
     if parts and isinstance(parts[-1], str):
         parts[-1] = parts[-1].removesuffix(".")
     return Paragraph(joined([(*parts, Pointer(key), "."), rest]))
+
+
+def placed(rows: Sequence[Quoted], quote: Callable[[Quoted, bool], Text], *places: Sequence[str]) -> list[Text]:
+    """Each row's number, with the words that set it apart. `quote` is told which is first, to label its interval."""
+    return [(quote(row, row is rows[0]), " ", ", ".join(words)) for row, *words in zip(rows, *places, strict=True)]

@@ -1,18 +1,16 @@
 """The predictors in the order of the size of their associations."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from statreport.report.limits import limits_of
 from statreport.report.model_view import ModelView
-from statreport.report.numbers import known
-from statreport.results.estimates import Coefficient, PredictorTest
+from statreport.report.stored_values import known, limits_of
+from statreport.results.estimate_records import Coefficient, PredictorTest
 
 
-@dataclass(frozen=True, kw_only=True)
-class Ranked:
+class Ranked(NamedTuple):
     term: str
     label: str
-    """For a table."""
     rank: int
     value: float
     """A standardised coefficient if `signed`; otherwise the size of several coefficients together."""
@@ -37,7 +35,7 @@ class Ranking:
 
     @property
     def terms(self) -> list[str]:
-        """Without those that a penalty shrank to zero."""
+        """The predictors in order, less those that a penalty shrank to zero."""
         return list(dict.fromkeys(row.term for row in self.rows if row.value))
 
 
@@ -49,10 +47,10 @@ def ranking_of(view: ModelView) -> Ranking:
         return Ranking([_of_coefficient(view, row) for row in coefficients], [], of_predictors=False)
     sized = [test for test in tests if test.rank]
     sized.sort(key=lambda test: (view.equations.index(test.outcome or "") if view.several else 0, test.rank))
-    unranked = dict.fromkeys(test.term for test in tests if not test.rank and test.term in view.fitted)
+    unranked = dict.fromkeys(test.term for test in tests if not test.rank and test.term in view.predictors.fitted)
     by_term: dict[tuple[str | None, str], list[Coefficient]] = {}
     for row in view.model.coefficients:
-        by_term.setdefault((None if view.kind.by_class else row.outcome, row.term), []).append(row)
+        by_term.setdefault((None if view.by_class else row.outcome, row.term), []).append(row)
     rows = [_of_predictor(view, test, by_term.get((test.outcome, test.term), [])) for test in sized]
     return Ranking(rows, list(unranked), of_predictors=True)
 
@@ -62,15 +60,9 @@ def _limits(row: Coefficient) -> list[float]:
 
 
 def _of_coefficient(view: ModelView, row: Coefficient) -> Ranked:
+    label = view.wording.coefficient(row.outcome, row.term, row.level)
     return Ranked(
-        term=row.term,
-        label=view.coefficient_name(row.outcome, row.term, row.level),
-        rank=row.rank or 0,
-        value=known(row.standardized),
-        signed=True,
-        limits=_limits(row),
-        ranked_first=row.ranked_first,
-        selected=row.selected,
+        row.term, label, row.rank or 0, known(row.standardized), True, _limits(row), row.ranked_first, row.selected
     )
 
 
@@ -80,14 +72,6 @@ def _of_predictor(view: ModelView, test: PredictorTest, coefficients: list[Coeff
     if signed and coefficients[0].level is not None:
         label = view.names.coefficient(test.term, coefficients[0].level)
     if view.several:
-        label += f" ({view.subject(test.outcome)})"
-    return Ranked(
-        term=test.term,
-        label=label,
-        rank=test.rank or 0,
-        value=known(coefficients[0].standardized if signed else test.size),
-        signed=signed,
-        limits=_limits(coefficients[0]) if signed else [],
-        ranked_first=test.ranked_first,
-        selected=test.selected,
-    )
+        label += f" ({view.wording.subject(test.outcome)})"
+    value, limits = (coefficients[0].standardized, _limits(coefficients[0])) if signed else (test.size, [])
+    return Ranked(test.term, label, test.rank or 0, known(value), signed, limits, test.ranked_first, test.selected)

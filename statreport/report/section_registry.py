@@ -3,28 +3,30 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from statreport.document import Block
+from statreport.report import checklists
 from statreport.report.model_view import ModelView
 from statreport.report.sections import (
-    appendix,
-    diagnostics,
-    estimates,
-    flow,
-    imputation,
-    margins,
-    methods,
-    performance,
-    ranking,
-    reading,
-    risks,
-    selection,
-    sensitivity,
-    subgroups,
-    summary,
-    table1,
-    validation,
-    warnings,
+    appendix_section,
+    diagnostics_section,
+    estimates_section,
+    flow_section,
+    imputation_section,
+    margins_section,
+    methods_section,
+    outcomes_section,
+    performance_section,
+    questions_section,
+    ranking_section,
+    risks_section,
+    selection_section,
+    sensitivity_section,
+    subgroups_section,
+    summary_section,
+    table1_section,
+    validation_section,
+    warnings_section,
 )
+from statreport.text.document import Block
 
 
 @dataclass(frozen=True)
@@ -37,33 +39,54 @@ class Section:
     """Whether it is for the statistician who audits the paper, rather than part of the paper."""
     annex: "Section | None" = None
     """What the supplement adds to a section of the paper. The two are shown or left out together."""
+    on_request: Callable[[ModelView], Iterable[Block]] | None = None
+    """Tables and figures that the design does not call for. They are shown only where the author names them."""
 
     def in_supplement(self, view: ModelView) -> bool:
         return self.supplement(view) if callable(self.supplement) else self.supplement
 
 
 SECTIONS = {
-    "summary": Section("Summary", summary.blocks),
-    "warnings": Section("Warnings", warnings.blocks),
+    "summary": Section("Summary", summary_section.blocks),
     "introduction": Section("Introduction", None),
-    "methods": Section("Methods", methods.blocks),
-    "flow": Section("Rows analysed", flow.blocks, annex=Section("How the data were read", reading.blocks)),
-    "table1": Section("Characteristics", table1.blocks),
-    "estimates": Section("Results", estimates.blocks, annex=Section("Estimates in full", estimates.details)),
-    "risks": Section("", risks.blocks, supplement=risks.is_incidental),
-    "margins": Section("Marginal effects", margins.blocks, supplement=margins.is_incidental),
-    "subgroups": Section("Subgroups", subgroups.blocks, annex=Section("Additive interaction", subgroups.details)),
-    "sensitivity": Section("Sensitivity analyses", sensitivity.blocks),
-    "ranking": Section("Ranking of predictors", ranking.blocks, supplement=True),
-    "selection": Section("Model selection", selection.blocks, supplement=selection.is_incidental),
+    "methods": Section("Methods", methods_section.blocks),
+    "flow": Section("Sample", flow_section.blocks, annex=Section("How the data were read", flow_section.details)),
+    "table1": Section("Characteristics", table1_section.blocks, on_request=table1_section.on_request),
+    "estimates": Section(
+        "Results",
+        estimates_section.blocks,
+        annex=Section("Estimates in full", estimates_section.details),
+        on_request=estimates_section.on_request,
+    ),
+    "risks": Section("", risks_section.blocks, supplement=risks_section.is_incidental),
+    "margins": Section("Marginal effects", margins_section.blocks, supplement=margins_section.is_incidental),
+    "outcomes": Section(
+        "Further outcomes", outcomes_section.blocks, annex=Section("Further outcomes in full", outcomes_section.details)
+    ),
+    "questions": Section(
+        "Planned comparisons", questions_section.blocks, annex=Section("Tests in full", questions_section.details)
+    ),
+    "subgroups": Section("Subgroups", subgroups_section.blocks, on_request=subgroups_section.on_request),
+    "sensitivity": Section("Sensitivity analyses", sensitivity_section.blocks),
+    "ranking": Section("Ranking of predictors", ranking_section.blocks, supplement=True),
+    "selection": Section("Model selection", selection_section.blocks, supplement=selection_section.is_incidental),
     "performance": Section(
-        "Performance", performance.blocks, annex=Section("Performance in full", performance.details)
+        "Performance",
+        performance_section.blocks,
+        annex=Section("Performance in full", performance_section.details),
+        on_request=performance_section.on_request,
     ),
-    "validation": Section("Validation", validation.blocks, annex=Section("Case mix", validation.details)),
+    "validation": Section(
+        "Validation", validation_section.blocks, annex=Section("Case mix", validation_section.details)
+    ),
     "imputation": Section(
-        "Imputed values", imputation.blocks, annex=Section("Checks of the imputation", imputation.details)
+        "Imputed values",
+        imputation_section.blocks,
+        supplement=lambda view: not view.asks_for("imputation"),
+        annex=Section("Checks of the imputation", imputation_section.details),
     ),
-    "diagnostics": Section("Diagnostics", diagnostics.blocks, supplement=True),
+    "diagnostics": Section("Diagnostics", diagnostics_section.blocks, supplement=True),
+    "warnings": Section("Limitations of the analysis", warnings_section.blocks),
     "discussion": Section("Discussion", None),
-    "appendix": Section("Appendix", appendix.blocks, supplement=True),
+    "appendix": Section("Appendix", appendix_section.blocks, supplement=True, on_request=checklists.on_request),
 }

@@ -2,17 +2,18 @@
 
 from dataclasses import dataclass, replace
 
-from statreport.english import in_quotes
 from statreport.report.model_view import ModelView
-from statreport.results.estimates import Effect
-from statreport.results.sensitivity import SensitivityAnalysis, SensitivityEstimate
+from statreport.results.estimate_records import Effect
+from statreport.results.sensitivity_records import SensitivityAnalysis, SensitivityEstimate
+from statreport.study.options import Study
+from statreport.text.english import in_quotes
 
 
 @dataclass(frozen=True)
-class Variation:
+class SensitivityView:
     record: SensitivityAnalysis
     view: ModelView
-    """With its own measure, outcome and method. Its tables are not to be read."""
+    """The main view with this analysis's measure, outcome and method. Its tables are still the main model's."""
     rows: list[SensitivityEstimate]
 
     @property
@@ -30,29 +31,32 @@ class Variation:
 
 
 def main_view(view: ModelView) -> ModelView:
-    """With the model's own intervals, which are those that the other analyses have."""
+    """The view with the model's own intervals, since those are what the other analyses have."""
     return replace(view, study=view.study.changed(show_intervals="model"))
 
 
-def main_effects(view: ModelView) -> list[Effect]:
-    rows = (row for equation in view.equations for row in view.effects.of(equation, view.model.exposure or ""))
-    return [row for row in rows if row.status != "reference"]
-
-
 def counterpart(view: ModelView, row: SensitivityEstimate) -> Effect:
-    """Of an estimate that is comparable."""
-    return next(effect for effect in main_effects(view) if row.compares_as(effect))
+    """The main model's effect with which a comparable estimate is compared."""
+    return next(effect for effect in view.predictors.comparisons() if row.compares_as(effect))
 
 
-def variations(view: ModelView) -> list[Variation]:
+def variations(view: ModelView) -> list[SensitivityView]:
     entries = {entry["name"]: entry for entry in view.study.sensitivity}
-    found = []
+    analyses = []
     for record in view.results.sensitivity_analyses:
         refit = record.model
         scored = refit.clusters and not refit.survey
         model = view.model.model_copy(
             update=vars(refit) | {"bootstrap": None, "cluster_test": "score" if scored else None}
         )
-        own = replace(view, study=view.study.varied(entries[record.name]), model=model)
-        found.append(Variation(record, own, [row for row in view.results.sensitivity if row.name == record.name]))
-    return found
+        study = Study.model_validate(view.results.study).varied(entries[record.name])
+        study = study.changed(cluster=refit.cluster or study.cluster, unit=view.study.unit)
+        varied = replace(view, study=study, model=model)
+        rows = [_judged(view, row) for row in view.results.sensitivity if row.name == record.name]
+        analyses.append(SensitivityView(record, varied, rows))
+    return analyses
+
+
+def _judged(view: ModelView, row: SensitivityEstimate) -> SensitivityEstimate:
+    """By the rule that the report states, whichever release stored the results."""
+    return row.model_copy(update={"agrees": row.lies_within(counterpart(view, row))}) if row.comparable else row

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from statreport.report.model_view import ModelView
 from statreport.report.words.display_names import Names
-from statreport.results.subgroups import SubgroupAnalysis, SubgroupEstimate
+from statreport.results.subgroup_records import SubgroupAnalysis, SubgroupEstimate
 
 COMPARISON = re.compile(r"(?P<column>[^<>=!()]+?) *(?P<sign>[<>]=?) *(?P<limit>-?[\d.]+)")
 EQUALITY = re.compile(r"""(?P<column>[^<>=!()]+?) *(?P<sign>[=!])= *(?P<quote>["']?)(?P<level>[^"'=]+)(?P=quote)""")
@@ -15,7 +15,7 @@ SIDES = {">=": ("<", "≥"), ">": ("≤", ">"), "<=": (">", "≤"), "<": ("≥",
 
 @dataclass(frozen=True)
 class Subgroups:
-    """Those of one variable."""
+    """The subgroups that one variable defines."""
 
     record: SubgroupAnalysis
     names: Names
@@ -31,19 +31,31 @@ class Subgroups:
 
     @property
     def p_values(self) -> list[float]:
-        """One, unless there are several outcomes."""
+        """The tests of interaction, of which there is one for each outcome."""
         return list(dict.fromkeys(row.interaction_p for row in self.rows if row.interaction_p is not None))
 
 
 def subgroups_of(view: ModelView) -> list[Subgroups]:
-    found = []
+    analyses = []
     for record in view.model.subgroup_analyses:
         rows = [row for row in view.model.subgroups if row.term == record.term]
-        found.append(Subgroups(record, _names(view.names, record.term, {row.level or "" for row in rows}), rows))
-    return found
+        analyses.append(
+            Subgroups(record, subgroup_names(view.names, record.term, {row.level or "" for row in rows}), rows)
+        )
+    return analyses
 
 
-def _names(names: Names, term: str, levels: set[str]) -> Names:
+def with_common_decimals(view: ModelView) -> ModelView:
+    """The view that writes every subgroup's difference as finely as the most precise needs."""
+    rows = [*view.predictors.comparisons(), *view.model.subgroups]
+    texts = [view.quoting.bare(row) for row in rows if row.estimate is not None and view.quoting.interval(row)]
+    if view.measure.ratio or view.logarithm or not texts or any("×" in text for text in texts):
+        return view
+    numbers = replace(view.numbers, decimals=max(len(text.partition(".")[2]) for text in texts))
+    return replace(view, style=replace(view.style, numbers=numbers))
+
+
+def subgroup_names(names: Names, term: str, levels: set[str]) -> Names:
     """A condition such as "age >= 65" reads as its column, with the levels "<65" and "≥65"."""
     if levels == {"0", "1"}:
         return replace(names, indicators=names.indicators | {term})

@@ -3,42 +3,43 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from statreport.results.estimates import Effect, Estimate
-from statreport.results.model import ModelResults
+from statreport.results.estimate_records import Effect, Estimate
+from statreport.results.model_records import ModelResults
 from statreport.results.record import Record
-from statreport.results.study import Results
-from statreport.results.subgroups import SubgroupEstimate
+from statreport.results.study_records import Results
+from statreport.results.subgroup_records import SubgroupEstimate
 
 Cells = dict[str, Any]
+INTERVAL = ("estimate", "lower", "upper")
 
 
-def _cells(record: Record) -> Cells:
-    return {name: value for name, value in record if not isinstance(value, list | dict | Record)}
+def _cells(record: Record, *without: str) -> Cells:
+    """Its fields that hold one value each."""
+    return {name: cell for name, cell in record if name not in without and not isinstance(cell, list | dict | Record)}
+
+
+def _settings(values: dict[str, Any]) -> str:
+    return ", ".join(f"{name} = {_series(value)}" for name, value in values.items())
+
+
+def _series(value: Any) -> Any:
+    return " and ".join(map(str, value)) if isinstance(value, list) else value
 
 
 def _with_settings(record: Record) -> Cells:
-    return {
-        name: ", ".join(f"{key} = {item}" for key, item in value.items()) if isinstance(value, dict) else value
-        for name, value in record
-    }
+    return {name: _settings(value) if isinstance(value, dict) else _series(value) for name, value in record}
 
 
 def _effect(effect: Effect) -> Cells:
     cells: Cells = {}
     for name, value in effect:
         if name == "stratum":
-            cells[name] = ", ".join(f"{modifier} = {level}" for modifier, level in effect.stratum.items())
+            cells[name] = _settings(value)
         elif name == "crude":
             crude = effect.crude or Estimate(status="no data")
-            cells["crude_estimate"] = crude.estimate
-            cells["crude_lower"] = crude.lower
-            cells["crude_upper"] = crude.upper
-            cells["crude_p_value"] = crude.p_value
+            cells |= {f"crude_{field}": getattr(crude, field) for field in (*INTERVAL, "p_value")}
         elif name == "complete_rows":
-            if complete := effect.complete_rows:
-                cells["complete_estimate"] = complete.estimate
-                cells["complete_lower"] = complete.lower
-                cells["complete_upper"] = complete.upper
+            cells |= {f"complete_{field}": getattr(value, field) for field in INTERVAL if value}
         elif name not in ("counts", "shares"):
             cells[name] = value
     return cells
@@ -50,12 +51,8 @@ def _metrics(model: ModelResults) -> Iterable[Cells]:
             yield {"outcome": outcome.outcome, "metric": name} | _cells(metric)
 
 
-def _without(cells: Cells, *names: str) -> Cells:
-    return {name: value for name, value in cells.items() if name not in names}
-
-
 def _subgroup(row: SubgroupEstimate) -> Cells:
-    cells = _without(_cells(row), "exposed", "reference")
+    cells = _cells(row, "exposed", "reference")
     for name, group in (("exposed", row.exposed), ("reference", row.reference)):
         if group:
             cells[f"n_{name}"] = group.n
@@ -66,8 +63,23 @@ def _subgroup(row: SubgroupEstimate) -> Cells:
 def _validation(model: ModelResults) -> Iterable[Cells]:
     for outcome in model.validation.outcomes if model.validation else ():
         for name, metric in outcome.metrics.items():
-            limits = {"estimate": metric.estimate, "lower": metric.lower, "upper": metric.upper}
+            limits = {field: getattr(metric, field) for field in INTERVAL}
             yield {"outcome": outcome.outcome, "metric": name, "n": outcome.n} | limits
+
+
+def _validation_subgroups(model: ModelResults) -> Iterable[Cells]:
+    for subgroup in model.validation.subgroups if model.validation else ():
+        for name, metric in subgroup.metrics.items():
+            yield _cells(subgroup, "too_few") | {"metric": name} | {field: getattr(metric, field) for field in INTERVAL}
+
+
+def _risk_groups(model: ModelResults) -> Iterable[Cells]:
+    for cohort in model.risk_groups.cohorts if model.risk_groups else ():
+        for group in cohort.groups:
+            cells = {"cohort": cohort.cohort} | _cells(group, "hazard_ratio")
+            if ratio := group.hazard_ratio:
+                cells |= {"hazard_ratio": ratio.estimate, "ratio_lower": ratio.lower, "ratio_upper": ratio.upper}
+            yield from [cells | _cells(row) for row in group.agreement] or [cells]
 
 
 def _thresholds(model: ModelResults) -> Iterable[Cells]:
@@ -84,26 +96,35 @@ def _tuning(model: ModelResults) -> Iterable[Cells]:
 OF_A_MODEL: dict[str, Callable[[ModelResults], Iterable[Cells]]] = {
     "coefficients": lambda model: map(_cells, model.coefficients),
     "effects": lambda model: map(_effect, model.effects),
-    "terms": lambda model: (_without(_cells(row), "trend") for row in model.terms),
+    "terms": lambda model: (_cells(row, "trend") for row in model.terms),
+    "tests": lambda model: (_cells(row) | {"terms": ", ".join([*row.terms, *row.effects])} for row in model.tests),
     "predictors": lambda model: map(_cells, model.predictors),
     "metrics": _metrics,
     "risks": lambda model: map(_cells, model.risks),
     "marginal": lambda model: map(_cells, model.marginal),
     "margins": lambda model: map(_cells, model.margins),
     "margins_by_stratum": lambda model: map(_with_settings, model.margins_by_stratum),
+    "risks_by_stratum": lambda model: map(_with_settings, model.risks_by_stratum),
     "differences_in_differences": lambda model: map(_with_settings, model.differences_in_differences),
+    "contrasts": lambda model: map(_with_settings, model.contrasts),
+    "means": lambda model: map(_cells, model.means),
+    "pairs": lambda model: map(_cells, model.pairs),
     "curves": lambda model: map(_cells, model.curves),
     "survival": lambda model: map(_cells, model.survival),
+    "incidence": lambda model: map(_cells, model.incidence),
     "subgroups": lambda model: map(_subgroup, model.subgroups),
-    "reri": lambda model: (_cells(row) for own in model.subgroup_analyses for row in own.reri),
+    "reri": lambda model: (_cells(row) for analysis in model.subgroup_analyses for row in analysis.reri),
     "validation": _validation,
+    "validation_subgroups": _validation_subgroups,
+    "risk_groups": _risk_groups,
     "thresholds": _thresholds,
     "tuning": _tuning,
 }
 OF_THE_STUDY: dict[str, Callable[[Results], Iterable[Cells]]] = {
     "comparison": lambda results: map(_cells, results.comparison),
+    "outcomes": lambda results: map(_with_settings, results.outcomes),
     "sensitivity": lambda results: map(_with_settings, results.sensitivity),
-    "findings": lambda results: map(_cells, results.findings),
+    "findings": lambda results: (_cells(finding, "analyses") for finding in results.findings),
 }
 NAMES = (*OF_A_MODEL, *OF_THE_STUDY)
 

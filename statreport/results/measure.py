@@ -1,10 +1,11 @@
 """A family's words and scale. They are stored with the results, so that a report never asks which family it has."""
 
-from typing import Literal
+from typing import Annotated, Any, Literal, Self
 
+from pydantic import PlainSerializer
+
+from statreport.results.capabilities import Capability
 from statreport.results.record import Record
-
-OutcomeKind = Literal["quantity", "binary", "classes", "count", "ordered", "survival", "matched"]
 
 
 class Measure(Record):
@@ -12,8 +13,9 @@ class Measure(Record):
 
     model: str
     """As in "logistic regression"."""
-    kind: OutcomeKind
-    """What the outcome is. With "classes", each class but the baseline has an equation of its own."""
+    kind: str
+    """What the outcome is, such as "binary", for a reader of results.json. Nothing depends on it."""
+    offers: Annotated[frozenset[Capability], PlainSerializer(sorted)]
     name: str
     """As in "odds ratio"."""
     plural: str
@@ -43,3 +45,7 @@ class Measure(Record):
     """What cross-validation minimises: "deviance"."""
     caveat: str
     """How the measure is misread, with {risk} for the word that the design gives a probability; or nothing."""
+
+    def reworded(self, **fields: Any) -> Self:
+        """The measure of a closely related model, which differs in these fields."""
+        return self.model_validate(dict(self) | fields)

@@ -1,4 +1,4 @@
-"""Rows that depend on each other within clusters."""
+"""Rows that depend on each other within clusters. G clusters hold cases, and s_g is a cluster's summed score."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,11 +8,13 @@ import numpy as np
 
 from statreport.core.arrays import Array
 from statreport.core.distributions import Significance, critical_value, significance
-from statreport.core.draws import uniform_counts
 from statreport.core.newton import newton
 from statreport.core.newton_steps import free_inverse
 from statreport.core.objective import Objective
+from statreport.core.resample_counts import uniform_counts
 from statreport.core.solution import Status
+from statreport.results.estimate_records import SignificanceKind
+from statreport.sampling.jackknife import Jackknife, Units
 from statreport.sampling.nesting import Nesting
 from statreport.sampling.scheme import Covariance, Optimum, Sampling, adjusted_wald, deal_whole_units
 
@@ -20,7 +22,7 @@ from statreport.sampling.scheme import Covariance, Optimum, Sampling, adjusted_w
 @dataclass(frozen=True, kw_only=True)
 class Clusters(Sampling):
     clusters: Array
-    """Each row's, coded from 0."""
+    """Each row's cluster, coded from 0."""
 
     @property
     def unit(self) -> str:
@@ -29,10 +31,6 @@ class Clusters(Sampling):
     @property
     def robust(self) -> bool:
         return True
-
-    @property
-    def design_strata(self) -> Array | None:
-        return None
 
     @cached_property
     def _single_cases(self) -> bool:
@@ -51,48 +49,86 @@ class Clusters(Sampling):
     def largest_share(self, shares: Array) -> float:
         return float(np.bincount(self.clusters, shares).max())
 
-    def unit_scores(self, likelihood: Objective, theta: Array) -> Array:
+    def unit_scores(self, equations: Objective, theta: Array) -> Array:
         """Each cluster's summed scores, (parameters, clusters)."""
-        slopes = likelihood.row_slopes(theta) * likelihood.weights[0]
-        return np.array([np.bincount(self.clusters, scores) for scores in likelihood.parameter_scores(slopes)])
+        slopes = equations.row_slopes(theta) * equations.weights[0]
+        return np.array([np.bincount(self.clusters, scores) for scores in equations.parameter_scores(slopes)])
 
     def covariance(self, optimum: Optimum, kind: Covariance) -> Array:
+        """The sandwich times G / (G - 1); under least squares or hc1, also times (n - 1) / (n - `unnested_rank`)."""
         count = self.count_units(optimum.cases)
         correction = count / max(count - 1, 1)
         if optimum.least_squares or kind == "hc1":
             correction *= (optimum.n - 1) / (optimum.n - optimum.unnested_rank)
-        sums = self.unit_scores(optimum.likelihood, optimum.theta)
-        return correction * optimum.inverse @ (sums @ sums.T) @ optimum.inverse
+        return correction * self.sandwich(optimum)
+
+    def sandwich(self, optimum: Optimum) -> Array:
+        sums = self.unit_scores(optimum.equations, optimum.theta)
+        return optimum.inverse @ (sums @ sums.T) @ optimum.inverse
+
+    def jackknife(self, optimum: Optimum, dispersion: float) -> Jackknife:
+        """Leaves out one cluster at a time, with c = (G - 1) / G, on at most G - 1 degrees of freedom."""
+        units = self._units(optimum)
+        count = units.copies.sum()
+        return Jackknife.of(
+            units,
+            optimum.row_information,
+            optimum.inverse,
+            factor=(count - 1) / count,
+            degrees=count - 1,
+            model_degrees=np.inf,
+        )
+
+    def _units(self, optimum: Optimum) -> Units:
+        equations = optimum.equations
+        roots = equations.information_roots(optimum.theta)
+        return Units(
+            members=self.clusters,
+            copies=(np.bincount(self.clusters, optimum.cases) > 0).astype(float),
+            roots=lambda rows: roots(rows) * np.sqrt(equations.weights[0, rows, None, None]),
+            scores=self.unit_scores(equations, optimum.theta).T.__getitem__,
+        )
 
     def degrees(self, optimum: Optimum | None) -> float:
+        """G - 1."""
         return self.count_units(optimum.cases if optimum else self.cases) - 1
 
-    def nesting(self, likelihood: Objective) -> Nesting | None:
-        return Nesting.find(likelihood.matrix.columns, likelihood.weights[0], self.clusters)
+    def nesting(self, equations: Objective) -> Nesting | None:
+        return Nesting.find(equations.matrix.columns, equations.weights[0], self.clusters)
+
+    @property
+    def joint_kind(self) -> SignificanceKind:
+        return "score"
 
     def joint_test(self, optimum: Optimum, tested: Array) -> Significance:
-        """A score test, from the fit under the hypothesis, since Wald's rejects far too often."""
-        likelihood = optimum.likelihood
+        """`score_test` at the fit under L θ = 0, since Wald's test rejects far too often.
+
+        The efficient scores are (L - L H H₀⁻¹) s_g, where H₀⁻¹ inverts H within the directions that were fitted.
+        """
+        equations = optimum.equations
         if optimum.exact or self.count_units(optimum.cases) <= len(tested):
             return Significance()
         pinned = tested.T @ tested
-        start = likelihood.start()
+        start = equations.start()
         start -= start @ pinned
         if optimum.limit:
             pinned = pinned + optimum.limit.projector
             start += (optimum.theta - start) @ optimum.limit.projector
-        null = newton(likelihood, start, pinned[None], patient=True)
+        null = newton(equations, start, pinned[None], patient=True)
         if null.status[0] != Status.CONVERGED:
             return Significance()
-        hessian = likelihood.evaluate(null.theta, value=False, hessian=True).hessian
-        efficient = tested - tested @ hessian[0] @ free_inverse(hessian, pinned[None], likelihood.totals, 1e-13)[0]
-        return self.score_test(likelihood, null.theta, efficient, None)
+        hessian = equations.evaluate(null.theta, value=False, hessian=True).hessian
+        efficient = tested - tested @ hessian[0] @ free_inverse(hessian, pinned[None], equations.totals, 1e-13)[0]
+        return self.score_test(equations, null.theta, efficient, None)
 
-    def wald_test(self, optimum: Optimum, statistic: float, count: int, degrees: float) -> Significance:
+    def wald_test(self, optimum: Optimum | None, statistic: float, count: int, degrees: float) -> Significance:
         return adjusted_wald(statistic, count, self.degrees(optimum), degrees)
 
     def score_test(self, wider: Objective, theta: Array, efficient: Array, variance: Array | None) -> Significance:
-        """Hotelling's test that the clusters' efficient scores have a mean of zero."""
+        """Hotelling's test that the clusters' q efficient scores u_g have a mean of zero.
+
+        With Q = (Σ u)' (Σ u u')⁻¹ Σ u, F = (G - q) Q / (q (G - Q)), on q and G - q degrees of freedom.
+        """
         scores = efficient @ self.unit_scores(wider, theta)
         count = self.count_units(wider.weights[0])
         tested = len(scores)
@@ -106,22 +142,21 @@ class Clusters(Sampling):
         return significance(spare * statistic / (count - statistic), tested, spare)
 
     def mean_error(self, deviations: Array, rows: Array, weights: Array) -> float:
+        """√(G / (G - 1) Σ t_g²) / Σ w, where t_g sums a cluster's weighted deviations."""
         squares = (np.bincount(self.clusters[rows], deviations * weights) ** 2).sum()
         return float(np.sqrt(squares * self.units / (self.units - 1)) / weights.sum())
 
     def total_covariance(self, influences: Array) -> Array:
-        sums = np.array([np.bincount(self.clusters, own) for own in influences])
+        """G / (G - 1) Σ t_g t_g', where t_g sums a cluster's influences."""
+        sums = np.array([np.bincount(self.clusters, influence) for influence in influences])
         return sums @ sums.T * self.units / max(self.units - 1, 1)
 
     def draw(self, bits: np.random.BitGenerator, replicates: int, units: int) -> Array:
         counts = uniform_counts(bits, replicates, int(self.clusters.max()) + 1, units)[:, self.clusters]
         return counts if self._single_cases else counts * self.cases
 
-    def undrawn(self, drawn: Array, weights: Array) -> Array:
-        return (drawn == 0) * weights
-
     def widening(self, confidence: float) -> float:
-        """It gives the bootstrap the G/(G-1) and the t distribution of the standard errors."""
+        """√(G / (G - 1)) t / z, with t on G - 1 degrees of freedom, as the standard errors have them."""
         count = self.units
         return float(np.sqrt(count / (count - 1)) * critical_value(confidence, count - 1) / critical_value(confidence))
 

@@ -18,6 +18,7 @@ class FrequencyWeights(IndependentRows):
         return "case"
 
     def mean_error(self, deviations: Array, rows: Array, weights: Array) -> float:
+        """√(n / (n - 1) Σ w d²) / Σ w, for n cases with the deviations d."""
         if weights.sum() > self.units:  # several outcomes, whose entries belong together by row
             return super().mean_error(deviations, rows, weights)
         return float(np.sqrt(deviations**2 @ weights * self.units / (self.units - 1)) / weights.sum())
@@ -26,10 +27,10 @@ class FrequencyWeights(IndependentRows):
         return np.random.Generator(bits).multinomial(units, self.cases / self.units, replicates).astype(float)
 
     def undrawn(self, drawn: Array, weights: Array) -> Array:
-        """A resample says how often a row was drawn, but not which of its cases were.
+        """The cases left out, which are drawn here: a resample says how often a row was drawn, but not which cases.
 
-        So the number left out is drawn here, from a binomial distribution with the occupancy problem's mean and about
-        its variance, and seeded by the resample itself.
+        Of m cases drawn k times, m (1 - 1 / m)^k are missed on average. The number is binomial, with that mean and
+        about the occupancy problem's variance, and is seeded by the resample itself.
         """
         undrawn = (drawn == 0) * weights
         several = weights > 1
@@ -39,8 +40,8 @@ class FrequencyWeights(IndependentRows):
         # One less the ratio of the variance to the mean.
         chance = -mean * np.expm1(np.log1p(-1 / cases) + special.xlog1py(counts, -1 / (cases - 1) ** 2))
         trials = np.maximum(np.ceil(mean / np.maximum(chance, 1e-300) - 1e-6), 1)
-        for member, own in enumerate(drawn):
-            generator = np.random.default_rng(zlib.crc32(own.astype("<i8").tobytes()))
+        for member, resample in enumerate(drawn):
+            generator = np.random.default_rng(zlib.crc32(resample.astype("<i8").tobytes()))
             shares = np.minimum(mean[member] / trials[member], 1)
             undrawn[member, several] = generator.binomial(trials[member].astype(np.int64), shares)
         return undrawn

@@ -26,6 +26,7 @@ class Nesting:
 
     @classmethod
     def find(cls, columns: Array, weights: Array, clusters: Array) -> Self | None:
+        """They are the right singular vectors of a cluster's whitened rows whose singular value is 1."""
         tiles = list(spans(len(weights), 4096))
         gram = np.zeros((len(columns), len(columns)))
         for rows in tiles:
@@ -34,14 +35,14 @@ class Nesting:
         kept = values > 1e-12 * values.max(initial=0)
         whitener = vectors[:, kept] / np.sqrt(values[kept])
         leverage = weights * np.concatenate([((whitener.T @ columns[:, rows]) ** 2).sum(axis=0) for rows in tiles])
-        found = []
+        nested = []
         for cluster in np.flatnonzero(np.bincount(clusters, leverage) > 1 - ROUNDING):
             members = np.flatnonzero(clusters == cluster)
-            own = (columns[:, members] * np.sqrt(weights[members])).T @ whitener
-            _, sizes, axes = np.linalg.svd(own, full_matrices=False)
+            whitened = (columns[:, members] * np.sqrt(weights[members])).T @ whitener
+            _, sizes, axes = np.linalg.svd(whitened, full_matrices=False)
             if sizes[0] > 1 - ROUNDING:
-                found.append(axes[sizes > 1 - ROUNDING])
-        return cls(whitener, np.vstack(found), len(found)) if found else None
+                nested.append(axes[sizes > 1 - ROUNDING])
+        return cls(whitener, np.vstack(nested), len(nested)) if nested else None
 
     @property
     def directions(self) -> Array:
@@ -49,7 +50,7 @@ class Nesting:
         return self.axes @ self.whitener.T
 
     def shares(self, functionals: Array) -> Array:
-        """How much of each functional, along the last axis, lies in those directions: from 0 to 1."""
+        """The share of each functional's squared length, after whitening, that lies in those directions."""
         whitened = functionals.reshape(*functionals.shape[:-1], -1, len(self.whitener)) @ self.whitener
         whole = (whitened**2).sum(axis=(-2, -1))
         return ((whitened @ self.axes.T) ** 2).sum(axis=(-2, -1)) / np.where(whole > 0, whole, 1)

@@ -15,6 +15,8 @@ JACKKNIFE_GROUPS = 200
 
 @dataclass(frozen=True)
 class Resampler:
+    """Draws ⌊fraction x units⌋ of a scheme's units with replacement, and leaves units out for the jackknife."""
+
     sampling: Sampling
     seed: int
     fraction: float = 1.0
@@ -51,12 +53,12 @@ class Resampler:
         return 1
 
     def counts(self, block: range) -> Array:
-        """(replicates, rows), for whole chunks; in single precision where that is exact."""
+        """The cases drawn of each row, (replicates, rows), for whole chunks; in single precision if that is exact."""
         chunks = [self._draw(start // self.chunk) for start in block[:: self.chunk]]
         return chunks[0] if len(chunks) == 1 else np.concatenate(chunks)
 
     def replicate(self, index: int) -> Array:
-        """Whole numbers, unless the scheme rescales its draws."""
+        """One replicate's counts, which are whole numbers unless the scheme rescales its draws."""
         counts = self._draw(index // self.chunk)[index % self.chunk]
         return counts.astype(float if (counts % 1).any() else np.int64)
 
@@ -78,6 +80,7 @@ class Resampler:
         return self.sampling.cases if by_case else np.ones(groups.max() + 1)
 
     def leave_out(self, block: range) -> Array:
+        """The cases of each row, (samples, rows), with one case, unit or random group of units left out."""
         groups, by_case = self._groups
         left_out = groups == np.array(block)[:, None]
         return self.sampling.cases - left_out if by_case else self.sampling.cases * ~left_out

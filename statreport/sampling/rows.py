@@ -1,4 +1,4 @@
-"""Independent rows, with or without sampling weights."""
+"""Independent rows, with or without sampling weights. The n cases each have a weighted score s and a hat value h."""
 
 from dataclasses import dataclass
 
@@ -6,10 +6,10 @@ import numpy as np
 
 from statreport.core.arrays import Array, spans
 from statreport.core.distributions import Significance, quadratic_form, significance
-from statreport.core.draws import uniform_counts
 from statreport.core.objective import Objective
-from statreport.sampling.nesting import Nesting
-from statreport.sampling.scheme import Covariance, Optimum, Sampling, deal_whole_units
+from statreport.core.resample_counts import uniform_counts
+from statreport.sampling.jackknife import Jackknife, Units
+from statreport.sampling.scheme import Covariance, Optimum, Sampling, deal_whole_units, wald_statistic
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,10 +22,6 @@ class IndependentRows(Sampling):
     def robust(self) -> bool:
         return self.unequal
 
-    @property
-    def design_strata(self) -> Array | None:
-        return None
-
     def count_units(self, cases: Array) -> int:
         return int(cases.sum())
 
@@ -36,50 +32,81 @@ class IndependentRows(Sampling):
         return float((shares / self.cases).max())
 
     def covariance(self, optimum: Optimum, kind: Covariance) -> Array:
+        """φ H⁻¹ under the model. Else the sandwich: hc1 times n / (n - rank), and hc3 with s / (1 - h) for s."""
         if kind == "model" and not self.robust:
             return optimum.inverse * optimum.dispersion
-        slopes = optimum.likelihood.row_slopes(optimum.theta)
+        slopes = optimum.equations.row_slopes(optimum.theta)
         if kind == "hc3":
             slopes = slopes / (1 - optimum.leverage)
         correction = optimum.n / (optimum.n - optimum.rank) if kind == "hc1" else 1.0
-        return correction * optimum.inverse @ self._outer_scores(optimum.likelihood, slopes) @ optimum.inverse
+        return correction * optimum.inverse @ self._outer_scores(optimum.equations, slopes) @ optimum.inverse
 
-    def _outer_scores(self, likelihood: Objective, slopes: Array) -> Array:
-        scaled = slopes * (likelihood.weights[0] / np.sqrt(self.cases))
-        tiles = (likelihood.scores(scaled, rows) for rows in spans(len(self.cases), 4096))
+    def sandwich(self, optimum: Optimum) -> Array:
+        slopes = optimum.equations.row_slopes(optimum.theta)
+        return optimum.inverse @ self._outer_scores(optimum.equations, slopes) @ optimum.inverse
+
+    def jackknife(self, optimum: Optimum, dispersion: float) -> Jackknife:
+        """HC3, times (n - 1) / n under sampling weights, and 1 + `effects_rank` / (n - rank) as in HC1."""
+        equations = optimum.equations
+        case_weights = equations.weights[0] / np.maximum(optimum.cases, 1)
+        slopes = optimum.slopes
+        ratios = equations.scores_over_roots(optimum.theta, slopes)
+        roots = equations.information_roots(optimum.theta)
+        units = Units(
+            members=None,
+            copies=optimum.cases,
+            roots=lambda rows: roots(rows) * np.sqrt(case_weights[rows, None, None]),
+            scores=lambda rows: (equations.scores(slopes, rows) * case_weights[rows]).T,
+            lone_variances=dispersion * case_weights,
+            multiples=None if ratios is None else ratios * np.sqrt(case_weights),
+        )
+        spare = optimum.n - optimum.rank
+        factor = (1 - self.unequal / optimum.n) * (1 + optimum.effects_rank / max(spare, 1))
+        return Jackknife.of(
+            units,
+            optimum.row_information,
+            optimum.inverse,
+            factor=factor,
+            degrees=max(spare, 1),
+            model_degrees=self.degrees(optimum),
+        )
+
+    def _outer_scores(self, equations: Objective, slopes: Array) -> Array:
+        """Σ s s' over the cases."""
+        scaled = slopes * (equations.weights[0] / np.sqrt(self.cases))
+        tiles = (equations.scores(scaled, rows) for rows in spans(len(self.cases), 4096))
         return sum((tile @ tile.T for tile in tiles), np.zeros(1))
 
     def degrees(self, optimum: Optimum | None) -> float:
+        """n - rank under least squares, and otherwise infinite."""
         return optimum.n - optimum.rank if optimum and optimum.least_squares else np.inf
 
-    def nesting(self, likelihood: Objective) -> Nesting | None:
-        return None
-
     def joint_test(self, optimum: Optimum, tested: Array) -> Significance:
-        statistic = quadratic_form(tested @ optimum.theta[0], tested @ optimum.covariance @ tested.T)
-        return self.wald_test(optimum, statistic, len(tested), self.degrees(optimum))
+        """Wald's test, on the degrees of freedom of any correction."""
+        degrees = optimum.correction.joint_degrees(tested) if optimum.correction else self.degrees(optimum)
+        return self.wald_test(optimum, wald_statistic(optimum, tested), len(tested), degrees)
 
-    def wald_test(self, optimum: Optimum, statistic: float, count: int, degrees: float) -> Significance:
+    def wald_test(self, optimum: Optimum | None, statistic: float, count: int, degrees: float) -> Significance:
         return significance(statistic, count, degrees)
 
     def score_test(self, wider: Objective, theta: Array, efficient: Array, variance: Array | None) -> Significance:
+        """u' V⁻¹ u against chi-squared, for the summed efficient score u. Without a `variance`, V = Σ u_i u_i'."""
         if variance is None:
             variance = efficient @ self._outer_scores(wider, wider.row_slopes(theta)) @ efficient.T
         scores = efficient @ wider.evaluate(theta, value=False).gradient[0]
         return significance(quadratic_form(scores, variance), len(efficient))
 
     def mean_error(self, deviations: Array, rows: Array, weights: Array) -> float:
+        """√(n / (n - 1) Σ t² / cases) / Σ w, where t sums a row's weighted deviations."""
         squares = np.bincount(rows, deviations * weights, len(self.cases)) ** 2 @ (1 / self.cases)
         return float(np.sqrt(squares * self.units / (self.units - 1)) / weights.sum())
 
     def total_covariance(self, influences: Array) -> Array:
+        """Σ t t' / cases over the rows' influences t."""
         return (influences / self.cases) @ influences.T
 
     def draw(self, bits: np.random.BitGenerator, replicates: int, units: int) -> Array:
         return uniform_counts(bits, replicates, len(self.cases), units)
-
-    def undrawn(self, drawn: Array, weights: Array) -> Array:
-        return (drawn == 0) * weights
 
     def widening(self, confidence: float) -> float:
         return 1.0

@@ -7,19 +7,29 @@ from typing import Literal, Protocol, Self
 import numpy as np
 
 from statreport.core.arrays import Array
-from statreport.core.distributions import Significance, significance
+from statreport.core.distributions import Significance, quadratic_form, significance
 from statreport.core.objective import Objective
 from statreport.core.separation import Limit
+from statreport.results.estimate_records import SignificanceKind
+from statreport.sampling.correction import Correction
+from statreport.sampling.jackknife import Jackknife
 from statreport.sampling.nesting import Nesting
 
-Covariance = Literal["model", "hc0", "hc1", "hc3"]
+Covariance = Literal["model", "hc0", "hc1", "hc3", "jackknife", "scaled"]
 
 
 class Optimum(Protocol):
-    """What a scheme reads of one outcome's fit."""
+    """What a scheme reads of one outcome's fit. The estimate `theta` makes the gradient of `equations` zero.
+
+    H is their Hessian, `inverse` is H⁻¹ within the directions that `limit` leaves estimable, and `dispersion` is φ in
+    the model's covariance φ H⁻¹. `slopes` are their `row_slopes`, `row_information` sums Z'Z of their
+    `information_roots`, and `leverage` is the hat value of one case of each row. `cases` counts each row's, and `n`
+    all. `rank` counts the estimable parameters, `effects_rank` the absorbed ones among them, and `unnested_rank` all
+    but the absorbed ones that are nested in clusters. An `exact` fit is one of `least_squares` without residuals.
+    """
 
     @property
-    def likelihood(self) -> Objective: ...
+    def equations(self) -> Objective: ...
     @property
     def limit(self) -> Limit | None: ...
     @property
@@ -28,6 +38,12 @@ class Optimum(Protocol):
     def inverse(self) -> Array: ...
     @property
     def covariance(self) -> Array: ...
+    @property
+    def slopes(self) -> Array: ...
+    @property
+    def correction(self) -> Correction | None: ...
+    @property
+    def row_information(self) -> Array: ...
     @property
     def leverage(self) -> Array: ...
     @property
@@ -39,6 +55,8 @@ class Optimum(Protocol):
     @property
     def unnested_rank(self) -> int: ...
     @property
+    def effects_rank(self) -> int: ...
+    @property
     def dispersion(self) -> float: ...
     @property
     def least_squares(self) -> bool: ...
@@ -48,7 +66,7 @@ class Optimum(Protocol):
 
 @dataclass(frozen=True, kw_only=True)
 class Sampling(ABC):
-    """Its units are independent of each other. It holds arrays only, so that it can be sent to a cluster."""
+    """A scheme of independent units. It holds arrays only, so that it can be sent to other machines."""
 
     cases: Array
     """How many cases each row counts as."""
@@ -66,44 +84,58 @@ class Sampling(ABC):
         """Whether the likelihood's own standard errors would be wrong."""
 
     @property
-    @abstractmethod
     def design_strata(self) -> Array | None:
         """Each row's stratum, coded from 0, if the units were drawn within strata."""
+        return None
 
     @abstractmethod
     def count_units(self, cases: Array) -> int:
-        """Among so many cases of each row."""
+        """The number of units among so many cases of each row."""
 
     @abstractmethod
     def count_units_by(self, codes: Array, cases: Array) -> Array:
-        """The same within each group of rows."""
+        """The number of units within each group of rows that `codes` numbers."""
 
     @abstractmethod
     def largest_share(self, shares: Array) -> float:
         """The most that one unit holds of something that is given for each row."""
 
     @abstractmethod
-    def covariance(self, optimum: Optimum, kind: Covariance) -> Array: ...
+    def covariance(self, optimum: Optimum, kind: Covariance) -> Array:
+        """The covariance of the working parameters, for the kinds that need no `Correction`."""
+
+    @abstractmethod
+    def sandwich(self, optimum: Optimum) -> Array:
+        """H⁻¹ (Σ s s') H⁻¹ over the units' scores s, with no allowance for their number. Resamples spread so."""
+
+    @abstractmethod
+    def jackknife(self, optimum: Optimum, dispersion: float) -> Jackknife:
+        """The one-step jackknife. `dispersion` scales the model's variance, where that stands in for a unit's."""
 
     @abstractmethod
     def degrees(self, optimum: Optimum | None) -> float:
-        """Of the t distribution, and infinite for the normal; without an optimum, those of a mean."""
+        """The degrees of freedom of t, infinite for the normal; without an optimum, those of a mean."""
 
-    @abstractmethod
-    def nesting(self, likelihood: Objective) -> Nesting | None:
+    def nesting(self, equations: Objective) -> Nesting | None:
         """The directions in which the covariance sees no uncertainty, though there is some."""
+        return None
+
+    @property
+    def joint_kind(self) -> SignificanceKind:
+        """What `joint_test` is."""
+        return "Wald"
 
     @abstractmethod
     def joint_test(self, optimum: Optimum, tested: Array) -> Significance:
-        """For parameters of zero along the orthonormal rows of `tested`."""
+        """The test of L θ = 0, where L is `tested`, whose rows are orthonormal."""
 
     @abstractmethod
-    def wald_test(self, optimum: Optimum, statistic: float, count: int, degrees: float) -> Significance:
+    def wald_test(self, optimum: Optimum | None, statistic: float, count: int, degrees: float) -> Significance:
         """Of a Wald statistic of `count` coefficients, on at most `degrees` denominator degrees of freedom."""
 
     @abstractmethod
     def score_test(self, wider: Objective, theta: Array, efficient: Array, variance: Array | None) -> Significance:
-        """For scores of zero along the rows of `efficient`, with their `variance` if the model's holds."""
+        """The test that `efficient` times the scores has a mean of zero. `variance` is the model's, if valid."""
 
     @abstractmethod
     def mean_error(self, deviations: Array, rows: Array, weights: Array) -> float:
@@ -111,15 +143,15 @@ class Sampling(ABC):
 
     @abstractmethod
     def total_covariance(self, influences: Array) -> Array:
-        """Of sums over the rows, from each row's weighted part in them: (sums, rows), adding up to zero."""
+        """The covariance of sums, from each row's weighted part in them: (sums, rows), adding up to zero."""
 
     @abstractmethod
     def draw(self, bits: np.random.BitGenerator, replicates: int, units: int) -> Array:
         """(replicates, rows): the cases of each row among so many units, drawn with replacement."""
 
-    @abstractmethod
     def undrawn(self, drawn: Array, weights: Array) -> Array:
         """The weights of the cases that resamples with the `drawn` weights left out."""
+        return (drawn == 0) * weights
 
     @abstractmethod
     def widening(self, confidence: float) -> float:
@@ -141,8 +173,13 @@ class Sampling(ABC):
         return replace(self, cases=self.cases[rows])
 
 
+def wald_statistic(optimum: Optimum, tested: Array) -> float:
+    """W = (L θ)' (L V L')⁻¹ L θ, where L is `tested` and V is the fit's covariance."""
+    return quadratic_form(tested @ optimum.theta[0], tested @ optimum.covariance @ tested.T)
+
+
 def adjusted_wald(statistic: float, count: int, design_degrees: float, most: float = np.inf) -> Significance:
-    """Of a Wald statistic whose covariance rests on `design_degrees`; empty if they are too few for it."""
+    """F = W (d - q + 1) / (d q) on q = `count` and min(`most`, d - q + 1), for d = `design_degrees`; none if d < q."""
     spare = design_degrees - count + 1
     if spare < 1:
         return Significance()
@@ -150,7 +187,7 @@ def adjusted_wald(statistic: float, count: int, design_degrees: float, most: flo
 
 
 def deal_whole_units(units: Array, cases: Array, strata: Array, folds: int, generator: np.random.Generator) -> Array:
-    """As `Sampling.deal`, where all cases of a row are in the unit that `units` numbers."""
+    """`Sampling.deal` for whole `units`: they are shuffled, sorted by their mean stratum, and dealt in turn."""
     sizes = np.bincount(units, cases)
     present = generator.permutation(np.flatnonzero(sizes))
     typical = np.bincount(units, cases * strata)[present] / sizes[present]

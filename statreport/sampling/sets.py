@@ -7,9 +7,10 @@ import numpy as np
 from statreport.core.arrays import Array
 from statreport.core.distributions import Significance, quadratic_form, significance
 from statreport.core.objective import Objective
+from statreport.results.estimate_records import SignificanceKind
 from statreport.sampling.clusters import Clusters
 from statreport.sampling.nesting import Nesting
-from statreport.sampling.scheme import Covariance, Optimum
+from statreport.sampling.scheme import Covariance, Optimum, wald_statistic
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,14 +36,18 @@ class ModelledSets(Sets):
     def degrees(self, optimum: Optimum | None) -> float:
         return np.inf
 
-    def nesting(self, likelihood: Objective) -> Nesting | None:
+    def nesting(self, equations: Objective) -> Nesting | None:
         return None
 
+    @property
+    def joint_kind(self) -> SignificanceKind:
+        return "Wald"
+
     def joint_test(self, optimum: Optimum, tested: Array) -> Significance:
-        statistic = quadratic_form(tested @ optimum.theta[0], tested @ optimum.covariance @ tested.T)
-        return significance(statistic, len(tested))
+        return significance(wald_statistic(optimum, tested), len(tested))
 
     def score_test(self, wider: Objective, theta: Array, efficient: Array, variance: Array | None) -> Significance:
+        """u' V⁻¹ u against chi-squared, for the efficient score u; without its variance V, as for clusters."""
         if variance is None:
             return super().score_test(wider, theta, efficient, variance)
         scores = efficient @ wider.evaluate(theta, value=False).gradient[0]

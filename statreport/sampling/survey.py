@@ -9,10 +9,11 @@ import numpy as np
 from statreport.core.arrays import Array
 from statreport.core.distributions import Significance, critical_value, quadratic_form
 from statreport.core.objective import Objective
-from statreport.data.survey_design import SurveyDesign
+from statreport.data.samples.survey_design import SurveyDesign
+from statreport.results.estimate_records import SignificanceKind
 from statreport.sampling.clusters import Clusters
 from statreport.sampling.nesting import Nesting
-from statreport.sampling.scheme import Covariance, Optimum, adjusted_wald
+from statreport.sampling.scheme import Covariance, Optimum, adjusted_wald, wald_statistic
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,7 +21,7 @@ class Survey(Clusters):
     """Its clusters are the units that hold rows. The design's other units count as units whose total is zero."""
 
     strata: Array
-    """Each cluster's, coded from 0 and in ascending order."""
+    """Each cluster's stratum, coded from 0 and in ascending order."""
     sizes: Array
     """How many units the survey drew in each stratum."""
     of_rows: bool
@@ -64,7 +65,11 @@ class Survey(Clusters):
         return self.sizes / np.maximum(self.sizes - 1, 1)
 
     def _variance(self, totals: Array) -> Array:
-        """Of the sums of the clusters' `totals`, which are (quantities, clusters)."""
+        """Σ_h n_h / (n_h - 1) Σ (t - m_h)(t - m_h)' over each stratum's n_h units, whose totals t have the mean m_h.
+
+        A stratum of one unit has the factor 1, and the mean of all units as its m_h. `totals` is (quantities,
+        clusters).
+        """
         centres = np.add.reduceat(totals, self._starts, axis=1) / self.sizes
         centres[:, self.sizes == 1] = totals.sum(axis=1, keepdims=True) / self.sizes.sum()
         present = totals - centres[:, self.strata]
@@ -77,21 +82,26 @@ class Survey(Clusters):
         return len(strata) - len(np.unique(strata))
 
     def covariance(self, optimum: Optimum, kind: Covariance) -> Array:
-        """By linearisation."""
-        return optimum.inverse @ self._variance(self.unit_scores(optimum.likelihood, optimum.theta)) @ optimum.inverse
+        """By linearisation: H⁻¹ V H⁻¹, where V is the `_variance` of the units' summed scores."""
+        return optimum.inverse @ self._variance(self.unit_scores(optimum.equations, optimum.theta)) @ optimum.inverse
 
     def degrees(self, optimum: Optimum | None) -> float:
         """Units less strata, among those that hold cases."""
         return self._degrees(optimum.cases if optimum else self.cases)
 
-    def nesting(self, likelihood: Objective) -> Nesting | None:
-        return None if self.of_rows else super().nesting(likelihood)
+    def nesting(self, equations: Objective) -> Nesting | None:
+        return None if self.of_rows else super().nesting(equations)
+
+    @property
+    def joint_kind(self) -> SignificanceKind:
+        return "adjusted Wald"
 
     def joint_test(self, optimum: Optimum, tested: Array) -> Significance:
-        statistic = quadratic_form(tested @ optimum.theta[0], tested @ optimum.covariance @ tested.T)
-        return self.wald_test(optimum, statistic, len(tested), np.inf)
+        """The `adjusted_wald` test."""
+        return self.wald_test(optimum, wald_statistic(optimum, tested), len(tested), np.inf)
 
     def score_test(self, wider: Objective, theta: Array, efficient: Array, variance: Array | None) -> Significance:
+        """The `adjusted_wald` test of u' V⁻¹ u, for the summed efficient score u and its `_variance` V."""
         scores = efficient @ self.unit_scores(wider, theta)
         if not np.isfinite(scores).all():
             return Significance()
@@ -99,11 +109,12 @@ class Survey(Clusters):
         return adjusted_wald(statistic, len(scores), self._degrees(wider.weights[0]))
 
     def mean_error(self, deviations: Array, rows: Array, weights: Array) -> float:
+        """√V / Σ w, where V is the `_variance` of the units' weighted deviations."""
         totals = np.bincount(self.clusters[rows], deviations * weights, len(self.strata))
         return float(np.sqrt(self._variance(totals[None])[0, 0]) / weights.sum())
 
     def total_covariance(self, influences: Array) -> Array:
-        return self._variance(np.array([np.bincount(self.clusters, own) for own in influences]))
+        return self._variance(np.array([np.bincount(self.clusters, influence) for influence in influences]))
 
     def draw(self, bits: np.random.BitGenerator, replicates: int, units: int) -> Array:
         """Rao and Wu's: n - 1 of a stratum's n units, each counting n / (n - 1) times.
@@ -121,11 +132,11 @@ class Survey(Clusters):
         return (counts * (sizes / (sizes - 1))[self.strata])[:, self.clusters] * self.cases
 
     def undrawn(self, drawn: Array, weights: Array) -> Array:
-        """Units of small strata are left out more often, so each is divided by its chance of that."""
+        """A left-out unit's weights over its chance of being left out, (1 - 1 / n)^(n - 1) in a stratum of n."""
         sizes = np.maximum(self.sizes, 2)
         chance = (1 - 1 / sizes) ** (sizes - 1)
         return (drawn == 0) * (weights / chance[self.design_strata])
 
     def widening(self, confidence: float) -> float:
-        """The draws have the right variance, and lack only the t distribution."""
+        """t / z: the draws have the right variance, and lack only the t distribution."""
         return float(critical_value(confidence, self.degrees(None)) / critical_value(confidence))

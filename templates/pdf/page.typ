@@ -8,7 +8,10 @@
   if span.link != "" { link(span.link, body) } else { body }
 }
 #let lines(cell) = cell.map(inline).join(linebreak())
-#let caption(item) = text(9.5pt, { if item.label != "" { strong(item.label + ". ") }; inline(item.caption) })
+#let caption(item) = text(9.5pt, {
+  if item.label != "" { if item.label_above { strong(item.label); linebreak() } else { strong(item.label + ". ") } }
+  inline(item.caption)
+})
 
 #set document(date: none, title: if doc.title != none { bare(doc.title) }, author: doc.authors.map(bare))
 #set page(paper: "a4", margin: 2cm, numbering: "1")
@@ -25,11 +28,15 @@
     colspan: group.span, align: center + bottom,
     if group.title != none { block(width: 100%, inset: (bottom: 3pt), stroke: (bottom: 0.4pt), strong(inline(group.title))) },
   ))
-  let row-cells(row) = if row.banner {
+  // A label spans the row that continues its own, so that no page ends between a coefficient and its error.
+  let joins(place) = place < part.rows.len() and part.rows.at(place).shares_label
+  let row-cells((place, row)) = if row.banner {
     (table.cell(colspan: part.columns.len(), inset: (top: 7pt), strong(emph(lines(row.cells.first())))),)
   } else {
     let label = lines(row.cells.first())
     let cells = (pad(left: row.depth * 1em, if row.strong { strong(label) } else { label }), ..row.cells.slice(1).map(lines))
+    if joins(place + 1) { cells.at(0) = table.cell(rowspan: 2, cells.first()) }
+    if joins(place) { cells = cells.slice(1) }
     if row.ruled { (table.hline(stroke: 0.4pt),) }
     if row.continues { cells.map(cell => table.cell(inset: (top: 0pt), cell)) } else { cells }
   }
@@ -42,7 +49,7 @@
       table.hline(stroke: 0.8pt), ..groups,
       ..part.columns.map(column => table.cell(align: bottom, strong(lines(column.lines)))), table.hline(stroke: 0.4pt),
     ),
-    ..part.rows.map(row-cells).flatten(), table.hline(stroke: 0.8pt),
+    ..part.rows.enumerate().map(row-cells).flatten(), table.hline(stroke: 0.8pt),
   )
 }
 
@@ -72,9 +79,9 @@
       caption(item)
     })
   } else {
-    block(breakable: item.parts.len() > 1 or item.parts.first().rows.len() > 18, above: 1.4em, below: 1.4em, {
+    block(breakable: item.parts.len() > 1 or not item.parts.first().whole, above: 1.4em, below: 1.4em, {
       block(sticky: true, below: 0.6em, caption(item))
-      for part in item.parts { block(breakable: part.rows.len() > 18, below: 0.6em, part-table(part)) }
+      for part in item.parts { block(breakable: not part.whole, below: 0.6em, part-table(part)) }
       if item.notes != none { text(8pt, par(inline(item.notes))) }
     })
   }

@@ -46,7 +46,7 @@ def test_flags_mean_what_keywords_do(study, command):
     [
         ([], "Name a command"),
         (["reprot"], 'Did you mean "report"'),
-        (["report", "birthwt.csv"], "formula"),
+        (["report", "birthwt.csv", "--penalty", "ridge"], "formula"),
         (["report", "births.csv", "low ~ age"], 'Did you mean "birthwt.csv"'),
         (["report", "birthwt.csv", "low", "~", "age"], "in quotes"),
         (["run", "--bootstrp", "3"], "Did you mean --bootstrap"),
@@ -77,6 +77,7 @@ def test_predict_and_render_need_no_data(study, command):
     mentions(command("predict", "report", "new.csv", "-o", "new.csv", status=2), "one of the inputs")
 
     command("render", "report", "-o", "again")
+    (study / "again/.statreport-rendered.toml").unlink()
     assert contents(study / "again").items() <= contents(study / "report").items()
 
 

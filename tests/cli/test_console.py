@@ -21,7 +21,8 @@ def console(monkeypatch, encoding):
 @pytest.mark.parametrize("encoding", ["cp1252", "cp437", "ascii"])
 def test_a_command_prints_its_minus_signs(encoding, study, monkeypatch):
     printed = console(monkeypatch, encoding)
-    assert main(["report", "birthwt.csv", "bwt ~ age", "--exposure", "age", "--bootstrap", "0"]) == 0
+    options = ["--exposure", "age", "--bootstrap=0", "--covariance=model", "--style=apa"]
+    assert main(["report", "birthwt.csv", "bwt ~ age", *options]) == 0
     text = " ".join(printed.getvalue().decode(encoding).split())
     mentions(text, "-7.")  # R's lm: a slope of 12.4 with limits of -7.3 and 32.2
     assert "?" not in text and "\\" not in text

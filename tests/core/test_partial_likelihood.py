@@ -12,8 +12,8 @@ from statreport.core.matrix import Matrix
 from statreport.core.partial_likelihood import PartialLikelihood
 from statreport.crosscheck.blocks import Block
 from statreport.crosscheck.claim import Observations
-from statreport.crosscheck.peers.cox import CoxPeer
-from statreport.inference.performance.concordance_pairs import concordances
+from statreport.crosscheck.peers.cox_peer import CoxPeer
+from statreport.scoring.concordance import survival_concordances
 
 layouts = pytest.mark.parametrize(("delayed", "strata"), [(False, 1), (True, 1), (False, 3), (True, 3)])
 
@@ -96,7 +96,7 @@ def test_concordance_counts_every_pair(delayed, strata):
     eta = random.normal(size=(2, 60)).round(1)
     weights = random.poisson(1.0, (2, 60)) * 1.0
     comparable = np.array([at_risk_with(follow_up, row) & ~tied_with(follow_up, row) for row in range(60)])
-    for member, found in enumerate(concordances(follow_up, eta, [weights], resampled=False)[0]):
+    for member, found in enumerate(survival_concordances(eta, follow_up, [weights], resampled=False)[0]):
         pairs = comparable * np.outer(weights[member] * follow_up.events, weights[member])
         signs = np.sign(eta[member, :, None] - eta[member])
         assert found == pytest.approx(0.5 + np.average(signs, weights=pairs) / 2)
@@ -110,7 +110,7 @@ def test_a_resamples_concordance_is_close_to_the_exact_one(delayed, strata, peri
     eta = random.normal(size=(3, 1000)) - 3 * follow_up.times[-1] / periods
     eta[0] = eta[0] > -1
     weightings = [random.poisson(1.0, (3, 1000)) * 1.0, np.ones((1, 1000))]
-    exact, quick = (concordances(follow_up, eta, weightings, resampled) for resampled in (False, True))
+    exact, quick = (survival_concordances(eta, follow_up, weightings, resampled) for resampled in (False, True))
     np.testing.assert_allclose(quick, exact, atol=3e-3)  # about a quarter of a standard error
 
 

@@ -5,15 +5,17 @@ import pytest
 from support import ROOT, SURVEY, TERMS, analysed, every_family, markdown, mentions
 
 import statreport as sr
-from statreport.families import FAMILIES
-from statreport.inference.fitting.fit import Fit
-from statreport.inference.resampling.replicates import Refitter
+from statreport.estimates.likelihood.maximum import LikelihoodEstimates
+from statreport.families.choice import FAMILIES
+from statreport.fitting.likelihood.refitting import LikelihoodRefitter
 
 
 @pytest.fixture
 def wrong_coefficient(monkeypatch):
     """The slope of x is off by 0.5%."""
-    monkeypatch.setattr(Fit, "beta", property(lambda fit: fit._raw[0] * [1, 1.005, 1, 1, 1, 1][: fit._raw[0].shape[1]]))
+    right = LikelihoodEstimates.beta.func
+    spoilt = property(lambda fit: right(fit) * [1, 1.005, 1, 1, 1, 1][: fit.width])
+    monkeypatch.setattr(LikelihoodEstimates, "beta", spoilt)
 
 
 @every_family
@@ -34,7 +36,7 @@ def test_commands_exit_1_on_a_disagreement(wrong_coefficient, command, tmp_path)
 
 
 def test_a_wrong_standard_error_is_caught(monkeypatch):
-    monkeypatch.setattr(Fit, "dispersion", 1.01)
+    monkeypatch.setattr(LikelihoodEstimates, "dispersion", 1.01)
     assert analysed("ill ~ x", SURVEY)["crosscheck"]["status"] == "differs"
 
 
@@ -42,8 +44,8 @@ def test_a_wrong_standard_error_is_caught(monkeypatch):
 @pytest.mark.parametrize("most_cells", [200, 1_000_000], ids=["evaluated", "refitted"])
 def test_wrong_replicates_are_caught(most_cells, options, monkeypatch):
     monkeypatch.setattr("statreport.crosscheck.likelihood.MOST_CELLS", most_cells)
-    right = Refitter.__call__
-    monkeypatch.setattr(Refitter, "__call__", lambda self, weights, share: right(self, weights[::-1], share))
+    right = LikelihoodRefitter.__call__
+    monkeypatch.setattr(LikelihoodRefitter, "__call__", lambda self, weights, share: right(self, weights[::-1], share))
     assert analysed("ill ~ x", SURVEY, bootstrap=10, **options)["crosscheck"]["status"] == "differs"
 
 

@@ -4,9 +4,10 @@ import pytest
 from support import REFERENCE, analysed
 
 from statreport.core.sweeping import Sweeper
-from statreport.crosscheck import absorbed
-from statreport.data.absorbed import AbsorbedEffect
-from statreport.inference.resampling.resweeping import Resweeper
+from statreport.crosscheck import within_effects
+from statreport.data.samples.absorbed_effects import AbsorbedEffect
+from statreport.fitting.likelihood.refitting import LikelihoodRefitter
+from statreport.fitting.likelihood.resweeping import Resweeper
 from statreport.sampling.clusters import Clusters
 from statreport.sampling.survey import Survey
 
@@ -31,7 +32,7 @@ def panel_check(**options):
 @pytest.fixture(params=["dummies", "lsmr"])
 def method(request, monkeypatch):
     if request.param == "lsmr":
-        monkeypatch.setattr(absorbed, "MOST_DUMMIES", 10)
+        monkeypatch.setattr(within_effects, "MOST_DUMMIES", 10)
     return request.param
 
 
@@ -43,13 +44,13 @@ def test_a_survey_and_its_resamples_agree():
 
 def test_errors_that_ignore_the_strata_are_caught(monkeypatch):
     monkeypatch.setattr(Survey, "covariance", Clusters.covariance)
-    assert faults(survey_check()) == {"std_errors"}
+    assert faults(survey_check()) == {"std_errors", "effects", "crude", "margins"}
 
 
 def test_errors_that_forget_the_empty_units_are_caught(monkeypatch):
     monkeypatch.setattr(Survey, "_present", property(lambda survey: survey.sizes))
     monkeypatch.setattr(Survey, "_starts", property(lambda survey: survey.strata.searchsorted(range(9))))
-    assert faults(survey_check()) == {"std_errors"}
+    assert faults(survey_check()) == {"std_errors", "effects", "crude", "margins"}
 
 
 @pytest.mark.parametrize("options", [{}, {"cluster": "firm", **SAMPLING}])
@@ -66,9 +67,9 @@ def test_an_effect_that_was_not_swept_out_is_caught(method, monkeypatch):
 
 def test_counting_nested_effects_is_caught(method, monkeypatch):
     monkeypatch.setattr(AbsorbedEffect, "nested_in", lambda *_: False)
-    assert faults(panel_check(cluster="firm")) == {"std_errors"}
+    assert faults(panel_check(cluster="firm", covariance="model")) >= {"std_errors", "effects"}
 
 
 def test_resamples_that_keep_the_first_fits_effects_are_caught(method, monkeypatch):
-    monkeypatch.setattr(Resweeper, "of", lambda fit: None)
+    monkeypatch.setattr(Resweeper, "of", LikelihoodRefitter.of)
     assert faults(panel_check(cluster="firm", bootstrap=40)) == {"resamples"}

@@ -8,16 +8,12 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from support import OUTCOMES, TERMS, analysed, columns, every_family, survey
+from support import OUTCOMES, TERMS, analysed, columns, estimates_of, every_family, survey
 
-from statreport.analysis.cross_checking import cross_check
 from statreport.crosscheck import blocks
 from statreport.crosscheck.claim import Observations
-from statreport.fitted import Fitted
-from statreport.inference.estimates.comparisons import plan_effects
-from statreport.inference.workers import Workers
-from statreport.specification import specify
-from statreport.study import make_study
+from statreport.estimates.comparisons import plan_effects
+from statreport.questions.checking.verdicts import check_fits
 
 FREQUENCY = {"weights": "copies", "weight_type": "frequency"}
 SAMPLING = {"weights": "weight", "weight_type": "sampling"}
@@ -40,14 +36,12 @@ class Reporting:
     """A fit and what would be reported of it."""
 
     def __init__(self, formula, frame, **options):
-        study = make_study({"formula": formula, **options})
-        self.fitted = Fitted.of(specify(frame, study)[0], Workers())
-        self.extra = plan_effects(self.fitted.problem.design).extra
-        self.known = self.fitted.outcomes[0].coefficients(self.extra)
+        [self.estimates] = estimates_of(formula, frame, **options)
+        self.extra = plan_effects(self.estimates.design).extra
+        self.known = self.estimates.coefficients(self.extra)
 
     def check(self, **spoilt):
-        known = [replace(self.known, **spoilt)]
-        return cross_check(self.fitted.outcomes, known, self.extra, self.fitted.alpha).model_dump()
+        return check_fits([(self.estimates, replace(self.known, **spoilt))], self.extra).verdict.model_dump()
 
     def moved(self, field, by, place=1):
         """One number of the last class, moved by so many standard errors."""
@@ -130,7 +124,7 @@ def test_a_wrong_contrast_is_caught():
 @every_size
 def test_a_wrong_log_likelihood_or_prediction_is_caught(outcome, size, reporting, monkeypatch):
     right = reporting(outcome, size)
-    fit = right.fitted.outcomes[0].fit
+    fit = right.estimates
     value = fit.family.log_likelihood(fit)
     monkeypatch.setattr(type(fit.family), "log_likelihood", lambda family, fit: value * 1.0001)
     eta = fit.eta.copy()
@@ -149,7 +143,7 @@ def test_a_penalised_fit_is_checked_at_every_size(outcome, size, penalty):
     shrunk = Reporting(f"{outcome} ~ {TERMS}", frame, penalty=penalty, alpha=cases / 50, **options)
     assert faults(shrunk.check()) == set()
     assert "optimality" in faults(shrunk.check(estimate=shrunk.known.estimate * 1.005))
-    shrunk.fitted = replace(shrunk.fitted, alpha=cases / 49)
+    shrunk.estimates = replace(shrunk.estimates, alpha=cases / 49)
     assert "optimality" in faults(shrunk.check())
 
 
@@ -204,7 +198,7 @@ def test_hc3_with_a_hat_value_near_one_raises_no_false_alarm():
     x = random.lognormal(0, 2, 80)
     frame = pd.DataFrame({"x": x, "y": (x + random.logistic(size=80) > 0).astype(int)})
     leveraged = Reporting("y ~ x + I(x**2)", frame, covariance="hc3")
-    assert leveraged.fitted.outcomes[0].fit.leverage.max() > 0.9999
+    assert leveraged.estimates.leverage.max() > 0.9999
     verdict = leveraged.check()
     assert faults(verdict) == set()
     assert "std_errors" in verdict["differences"]
@@ -219,7 +213,11 @@ def small_blocks(monkeypatch):
 
 @pytest.mark.parametrize(
     ("options", "cov_type"),
-    [({"covariance": "hc1"}, "HC1"), ({"covariance": "hc3"}, "HC3"), ({"cluster": "site"}, "cluster")],
+    [
+        ({"covariance": "hc1"}, "HC1"),
+        ({"covariance": "hc3"}, "HC3"),
+        ({"cluster": "site", "covariance": "model"}, "cluster"),
+    ],
 )
 def test_errors_summed_over_blocks_are_those_of_statsmodels_on_repeated_rows(options, cov_type, small_blocks):
     frame = survey()

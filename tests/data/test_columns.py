@@ -14,13 +14,8 @@ FIRST = FRAME.index < 5
 @pytest.mark.parametrize(
     ("values", "code", "words"),
     [
-        (FRAME["age"].mask(FIRST, -99), "missing-code", ["-99", "5 rows", "missing_values"]),
-        (FRAME["age"].mask(FIRST, 999), "missing-code", ["999", "5 rows"]),
         (FRAME["copies"], "integer-codes", ["categorical"]),
-        (FRAME["group"].mask(FIRST, "A"), "level-case", ['"A" (5 rows)']),
         (FRAME["group"].mask(FIRST, "None"), "missing-text", ["kept as a level"]),
-        (FRAME["group"].str.upper().add("U").mask(FIRST, "NA"), "missing-text", ["read as missing"]),
-        (20240100 + FRAME["site"], "date-number", ["days(v)"]),
         (FRAME["age"].mask(FRAME.index < 40), "missing", ["Of 360 rows, 40", "v in 40"]),
         (2 * FRAME["x"] + 1, "collinear", ["x", "left out"]),
         (7, "constant", ["7 in all"]),
@@ -28,13 +23,6 @@ FIRST = FRAME.index < 5
 )
 def test_a_doubtful_predictor_is_named(values, code, words):
     mentions(finding(sr.fit("score ~ x + v", FRAME.assign(v=values)), code), "v", *words)
-
-
-def test_a_missing_code_stays_a_number_until_it_is_listed():
-    frame = FRAME.assign(age=FRAME["age"].mask(FIRST, -99))
-    assert estimates("score ~ age", frame)[::-1] == pytest.approx(np.polyfit(frame["age"], frame["score"], 1))
-    found = estimates("score ~ age", frame, missing_values={"age": [-99]})
-    assert found[::-1] == pytest.approx(np.polyfit(frame["age"][5:], frame["score"][5:], 1))
 
 
 def test_identifiers():
@@ -56,17 +44,17 @@ def test_dates_that_could_be_read_two_ways():
 
 
 def test_what_dropping_rows_takes_with_it():
-    model = sr.fit("score ~ x + group", FRAME.assign(x=FRAME["x"].mask(FRAME["group"] == "a")))
+    model = sr.fit("score ~ x + group", FRAME.assign(x=FRAME["x"].mask(FRAME["group"] == "a")), as_is=["x"])
     mentions(finding(model, "level-lost"), "“a” for group")
     assert list(model.coefficients["level"]) == [None, None, "c"]
-    model = sr.fit("score ~ x + treated", FRAME.assign(x=FRAME["x"].mask(FRAME["treated"] == "No")))
+    model = sr.fit("score ~ x + treated", FRAME.assign(x=FRAME["x"].mask(FRAME["treated"] == "No")), as_is=["x"])
     mentions(finding(model, "constant"), "treated", "left out")
 
 
 def test_an_empty_cell_of_an_interaction():
     frame = FRAME[(FRAME["group"] != "c") | (FRAME["treated"] == "No")]
     result = sr.analyze("score ~ treated * group", frame, bootstrap=0)
-    mentions(finding(result, "empty-cell"), "“Yes” for treated whose group was c")
+    mentions(finding(result, "empty-cell"), "who were treated and whose group was c")
     effects = result.table("effects").query("term == 'treated' and level == 'Yes'").set_index("stratum")["estimate"]
     means = frame.groupby(["group", "treated"])["score"].mean()
     assert effects["group = b"] == pytest.approx(means["b", "Yes"] - means["b", "No"])

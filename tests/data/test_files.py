@@ -1,5 +1,7 @@
 """Files as people save them give the clean file's result, or a message with the cause."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pyreadstat
@@ -36,15 +38,17 @@ SAVED = {
     "upper-case header": f"{HEADER.upper()}\n{BODY}",
     "an index column": FRAME.to_csv(),
     "a true minus sign": CLEAN.replace("-", "−"),
+    "full-width digits": CLEAN.replace("7", "７"),
     "a footnote": CLEAN + "\nSource: the registry\n",
     "a repeated header": f"{HEADER}\n" + BODY.replace("\n", f"\n{HEADER}\n", 1),
+    "units": f"{HEADER}\n,points,cm,years,\n{BODY}",
     "a totals row": CLEAN + "Total,600,1.5,3000,\n",
     "yes in any case": CLEAN.replace("Yes", "YES", 3),
     "currency": FRAME.assign(score=FRAME["score"].map("${}".format)).to_csv(index=False),
     "an incomplete row": CLEAN + "a,#N/A,1,20,No\n",
 }
 AMBIGUOUS = {
-    "units": (f"{HEADER}\n,points,cm,years,\n{BODY}", ["Row 2", "units"]),
+    "one unit": (f"{HEADER}\n,,cm,,\n{BODY}", ["Row 2", "units"]),
     "thousands": (GERMAN + "a;1.234;0,5;20;No\n", ["1.234", "score", "row 62", "decimal"]),
     "both marks": (GERMAN + "a;1.5;0,5;20;No\n", ["score", "mixes"]),
     "duplicate header": (
@@ -52,6 +56,7 @@ AMBIGUOUS = {
         ["duplicate", "age"],
     ),
     "a word": (CLEAN + "a,5,1,unknown,No\n", ["age", '"unknown"', "row 62", "missing_values"]),
+    "signs after numbers": (re.sub(r",(\d+\.\d*[0-6])(?=,)", r",\1-", CLEAN), ["score", "also text"]),
     "infinity": (CLEAN + "a,5,inf,20,No\n", ["x is infinite", "row 62"]),
     "too many cells": (CLEAN + "a,5,1,20,No,7\n", ["Row 62", "6 cells"]),
     "an open quote": (CLEAN.replace("\nb,", '\n"b,', 1), ["quot"]),

@@ -8,12 +8,13 @@ import pytest
 from support import mentions, refusal
 
 import statreport as sr
-from statreport.data.design_builder import DesignBuilder
+from statreport.data.designs.design_builder import DesignBuilder
+from statreport.data.drawing.study_sample import draw_sample
 from statreport.data.encoding import Encoding
+from statreport.data.formula.rewriting import with_terms_added, with_terms_replaced
 from statreport.data.outcomes import as_event
-from statreport.data.sample import draw_sample
-from statreport.inference.estimates.new_rows import read_columns
-from statreport.study import make_study
+from statreport.estimates.new_rows import read_columns
+from statreport.study.user_input import make_study
 
 FRAME = pd.DataFrame(
     {
@@ -177,3 +178,39 @@ def test_init_takes_a_time_at_risk_for_no_predictor(names, lowest, formula, stud
     frame.to_csv("cohort.csv", index=False)
     command("init", "cohort.csv", "-o", "cohort.toml")
     mentions((study / "cohort.toml").read_text(), f'formula = "{formula}"')
+
+
+@pytest.mark.parametrize(
+    ("formula", "expected"),
+    [
+        ("y~x ", "y~x + g"),
+        ("y ~ x | firm", "y ~ x + g | firm"),
+        ("y ~ x | `a|b`", "y ~ x + g | `a|b`"),
+        ("I(a | b) ~ I(c | d) + {e == '|'}", "I(a | b) ~ I(c | d) + {e == '|'} + g"),
+        ("`a~b` ~ w | x ~ z", "`a~b` ~ w + g | x ~ z"),
+        ("y ~ w | firm | x ~ z", "y ~ w + g | firm | x ~ z"),
+    ],
+)
+def test_terms_are_added_before_the_first_bar(formula, expected):
+    assert with_terms_added(formula, ["g"]) == expected
+
+
+def test_terms_are_replaced_beside_names_that_hold_a_sign():
+    assert with_terms_replaced("`a~b` ~ x + d | `c|d`", {"d": "x:z"}) == "`a~b` ~ x + x:z | `c|d`"
+
+
+def test_a_builder_encodes_any_of_its_terms():
+    study = make_study({"formula": "died ~ x * site + ward"})
+    sample, formulas = draw_sample(FRAME, study)
+    encoding = DesignBuilder(sample, formulas[0], study, formulas).encode([("ward",), ("site",)])
+    assert encoding.names == [("Intercept", None), ("ward", None), ("site", "S")]
+    assert list(encoding.factors) == ["ward", "site"]
+
+
+def test_an_identifier_is_removed_before_the_absorbed_effects():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"y": random.normal(size=60), "x": random.normal(size=60), "id": range(60)})
+    frame["firm"] = frame["id"] % 6
+    with pytest.raises(sr.StatReportError, match=r'end the terms before "\|" with "- id"'):
+        draw_sample(frame, make_study({"formula": "y ~ . | firm"}))
+    assert draw_sample(frame, make_study({"formula": "y ~ . - id | firm"}))[1][0].terms == [("x",)]

@@ -8,7 +8,7 @@ from support import BIRTHS, analysed, mentions, refusal
 
 import statreport as sr
 from statreport.cli.arguments import parse
-from statreport.study import make_study
+from statreport.study.user_input import make_study
 
 MERGES = {"race": {"White": ["White"], "Not white": ["Black", "Other"]}}
 ESTIMATES = [-0.1911252951486, 0.6184242304437, -0.0402258953724]

@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from statreport.data.reading import delimited
+from statreport.data.reading import delimited, header_and_body
 from statreport.data.reading.columns import type_column
 from statreport.data.reading.regular_rows import RegularRows
 from statreport.data.reading.sources import read_table
 from statreport.data.reading.table import Wanted
 from statreport.errors import StatReportError
-from statreport.study import Study
+from statreport.study.options import Study
 
 ROWS = 3000
 CELLS = ["", " ", "NA", ".", "n/a", "inf", "007", "1e3", " 4", "word", '"a, b"', '5" nail', "12345678901234567890", "é"]
@@ -71,6 +71,7 @@ def test_runs_change_nothing(seed, tmp_path, monkeypatch):
     path.write_bytes(text_of(seed).encode())
     names = [["id", "x", "count", "group", "few"], ["x", "group"], ["count"]][seed // 3 % 3]
     monkeypatch.setattr(delimited, "FIRST_PIECE", 4000)
+    monkeypatch.setattr(header_and_body, "GLIMPSED_ROWS", 550)
     runs = []
     quick = RegularRows.__call__
     monkeypatch.setattr(RegularRows, "__call__", lambda *given: runs.append(quick(*given)) or runs[-1])

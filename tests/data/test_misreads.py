@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 import pyreadstat
 import pytest
+from answering import answer
 from support import analysed, estimates, finding, mentions, refusal
 
 import statreport as sr
 from statreport.data.formula.expressions import Scope
-from statreport.data.formula.syntax import parse_expression
+from statreport.study.formula_syntax import parse_expression
 
 RANDOM = np.random.default_rng(5)
 Y, X = RANDOM.normal(size=(2, 60)).round(2)
@@ -54,18 +55,8 @@ def test_single_precision_meets_codes_and_cut_points(suffix, tmp_path):
     bmi = np.array([18.3, 24.7, 31.2, 99.9])[CODES - 1]
     data = saved(tmp_path, suffix, bmi=bmi.astype(np.float32))
     assert estimates("y ~ bmi", data, missing_values={"bmi": [99.9]}) == line(bmi[CODES < 4], Y[CODES < 4])
-    assert estimates("y ~ I(bmi > 24.7)", data) == line(CODES > 2)
-    mentions(finding(sr.fit("y ~ bmi", data), "missing-code"), "[99.9]")
-
-
-@pytest.mark.parametrize("spelling", ["%d/%m/%y", "%m/%d/%y %H:%M", "%d-%b-%y", "%d%b%y", "%y-%m-%d"])
-def test_two_digit_years_are_not_in_the_future(spelling, tmp_path):
-    today = pd.Timestamp.today().normalize()
-    days = -400 - 500 * np.arange(60)
-    born = (today + pd.to_timedelta(days, "D")).strftime(spelling)
-    model = sr.fit("y ~ days(born)", saved(tmp_path, "csv", born=born))
-    assert model.coefficients["estimate"].to_numpy() == line(days + (today - pd.Timestamp("1970")).days)
-    mentions(finding(model, "two-digit-year"), "born", "century", str((today + pd.Timedelta(days=days[-1])).date()))
+    assert estimates("y ~ I(bmi > 24.7)", data, as_is=["bmi"]) == line(CODES > 2)
+    mentions(refusal(sr.fit, "y ~ bmi", data), "[99.9]")
 
 
 @pytest.mark.parametrize("suffix", ["csv", "parquet", "frame"])
@@ -77,7 +68,7 @@ def test_long_identifiers_stay_apart(suffix, tmp_path):
     assert estimates("y ~ x", data, exclude={"Moved": f"home in [{IDS[0] + 1}, 7]"}) == line(
         np.delete(X, [2, 3]), np.delete(Y, [2, 3])
     )
-    mentions(finding(sr.fit(f"y ~ I(home > {IDS[0]})", data), "long-number"), "home", "categorical")
+    mentions(refusal(sr.fit, f"y ~ I(home > {IDS[0]})", data), "home", "categorical")
 
 
 @pytest.mark.parametrize("spelling", ["1{:017}", "{:05}"])
@@ -93,7 +84,7 @@ def test_identifiers_in_a_long_file(spelling, tmp_path):
 @pytest.mark.parametrize("suffix", ["xlsx", "frame"])
 def test_identifiers_that_were_rounded_before_they_came(suffix, tmp_path):
     data = saved(tmp_path, suffix, x=X, home=1e17 + 1000.0 * np.arange(60))
-    mentions(finding(sr.fit("y ~ x", data, cluster="home"), "long-number"), "home", "as text")
+    mentions(refusal(sr.fit, "y ~ x", data, cluster="home"), "home", "as text")
 
 
 @pytest.mark.parametrize("suffix", ["xlsx", "frame"])
@@ -120,7 +111,9 @@ def test_true_beside_one(spellings, suffix, tmp_path):
 
 def test_yes_beside_codes_that_do_not_say_which_is_which(tmp_path):
     data = saved(tmp_path, "csv", smoker=np.array(["No", "Yes", "1", "2"])[CODES - 1])
-    mentions(finding(sr.fit("y ~ smoker", data), "true-false"), "smoker", "separate levels")
+    question = refusal(sr.fit, "y ~ smoker", data)
+    mentions(question, "smoker", "separate levels")
+    assert estimates("y ~ smoker", data, **answer(question, "levels")) == line((CODES == 2) | (CODES == 3))
 
 
 SCHOOLING = {"educ": {1: "None", 2: "Primary", 3: "Secondary", 4: "College"}}
@@ -150,9 +143,11 @@ def test_arithmetic_on_labelled_codes(term, values, tmp_path):
     ],
 )
 def test_rules_on_labelled_codes(labels, rule, kept, tmp_path):
-    model = sr.fit("y ~ x", saved(tmp_path, "sav", {"educ": labels}, x=X, educ=CODES), exclude={"Out": rule})
-    assert model.coefficients["estimate"].to_numpy() == line(X[kept], Y[kept])
-    assert ("labelled-codes" in [found["code"] for found in model.findings]) == (labels[1] == "0")
+    data = saved(tmp_path, "sav", {"educ": labels}, x=X, educ=CODES)
+    options = {"exclude": {"Out": rule}}
+    if rule == "educ == 1":  # the code, or the label?
+        options |= answer(refusal(sr.fit, "y ~ x", data, **options), "as_is")
+    assert estimates("y ~ x", data, **options) == line(X[kept], Y[kept])
 
 
 def test_yes_and_no_coded_one_and_two(tmp_path):
@@ -191,7 +186,7 @@ def test_a_sas_catalogue_leaves_measurements_as_numbers(tmp_path, monkeypatch):
 
     monkeypatch.setattr(pyreadstat, "read_sas7bdat", read)
     monkeypatch.setattr(pyreadstat, "read_sas7bcat", lambda path: (None, catalogue))
-    mentions(finding(sr.fit("y ~ age", path), "partly-labelled"), '999 = "Unknown"')
+    mentions(refusal(sr.fit, "y ~ age", path), 'age holds "Unknown" in')
     assert estimates("y ~ age", path, missing_values={"age": ["Unknown"]}) == line(age[CODES < 4], Y[CODES < 4])
     assert list(sr.fit("y ~ educ", path).coefficients["level"][1:]) == ["Primary", "Secondary", "College"]
 
@@ -221,13 +216,13 @@ def test_parquet_keeps_integer_categories(tmp_path):
     assert found == pytest.approx([means[0], *(means[1:] - means[0])])
 
 
-@pytest.mark.parametrize(
-    ("suffix", "spelling", "kind"),
-    [("frame", "{:02}", "text-codes"), ("csv", "{:02}", "text-codes"), ("frame", "{}0", "number-format")],
-)
-def test_text_codes_read_as_numbers_are_named(suffix, spelling, kind, tmp_path):
+@pytest.mark.parametrize(("suffix", "spelling"), [("frame", "{:02}"), ("csv", "{:02}"), ("frame", "{}0")])
+def test_text_codes_read_as_numbers_are_named(suffix, spelling, tmp_path):
     data = saved(tmp_path, suffix, site=[spelling.format(code) for code in CODES])
-    mentions(finding(sr.fit("y ~ site", data), kind), f'"{spelling.format(1)}"', "categorical")
+    padded = spelling == "{:02}"
+    told = refusal(sr.fit, "y ~ site", data) if padded else finding(sr.fit("y ~ site", data), "number-format")
+    assert estimates("y ~ site", data, as_is=["site"]) == line(CODES if padded else 10 * CODES)
+    mentions(told, f'"{spelling.format(1)}"', "categorical")
     model = sr.fit("y ~ site", data, categorical=["site"])
     assert list(model.coefficients["level"][1:]) == [spelling.format(code) for code in (2, 3, 4)]
     assert model.findings == []

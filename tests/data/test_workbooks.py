@@ -7,6 +7,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from odf import opendocument, table
 from openpyxl.chart import BarChart, Reference
 from support import estimates, finding, mentions, refusal
 
@@ -40,8 +41,8 @@ def saved(book, folder):
     ids=str,
 )
 def test_totals_and_notes_under_an_indented_table(footnote, suffix, tmp_path):
-    table = [*ROWS[:9], ROWS[0], *ROWS[9:], ["Total", sum(Y), sum(X)]]
-    rows = [[], *([None, None, *row] for row in table), [], footnote]
+    body = [*ROWS[:9], ROWS[0], *ROWS[9:], ["Total", sum(Y), sum(X)]]
+    rows = [[], *([None, None, *row] for row in body), [], footnote]
     frame = pd.DataFrame([dict(enumerate(row)) for row in rows])
     path = tmp_path / f"data.{suffix}"
     if suffix == "csv":
@@ -101,9 +102,9 @@ def test_formulas_without_results(placeholder, tmp_path):
     assert estimates("y ~ x", path) == LINE
     mentions(refusal(sr.fit, "y ~ twice", path), "twice", "formulas", "30 rows", "recalculate")
     book["data"]["C2"] = "=1+1"
-    model = sr.fit("y ~ x", with_results(saved(book, tmp_path), [placeholder] * 31))
-    assert model.coefficients["estimate"].to_numpy() == pytest.approx(np.polyfit(X[1:], Y[1:], 1)[::-1])
-    mentions(finding(model, "uncalculated"), "x holds formulas", "row 2")
+    path = with_results(saved(book, tmp_path), [placeholder] * 31)
+    mentions(refusal(sr.fit, "y ~ x", path), "x holds formulas", "row 2")
+    assert estimates("y ~ x", path, as_is=["x"]) == pytest.approx(np.polyfit(X[1:], Y[1:], 1)[::-1])
 
 
 def test_formulas_with_results(tmp_path):
@@ -122,3 +123,33 @@ def test_a_stray_cell_does_not_fill_the_range(place, tmp_path, monkeypatch):
     assert model.coefficients["estimate"].to_numpy() == LINE
     assert [found["code"] for found in model.findings] == ["skipped-rows"]
     mentions(finding(model, "skipped-rows"), "outside the table")
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "ods"])
+def test_a_merged_cell_serves_each_of_its_rows(suffix, tmp_path):
+    frame = pd.DataFrame(
+        {"arm": np.repeat(["a", "b", "a"], 10), "dose": np.repeat([1, 2, 4, 5, 7, 9], 5), "x": X, "y": Y}
+    )
+    path = tmp_path / f"data.{suffix}"
+    frame.set_index(["arm", "dose", "x"]).to_excel(path, startrow=2, startcol=1, engine={"ods": "odf"}.get(suffix))
+    if suffix == "ods":  # pandas leaves its cells empty, without merging them
+        book = opendocument.load(str(path))
+        rows = book.getElementsByType(table.TableRow)[3:]
+        for column, span in ((1, 10), (2, 5)):
+            for row in rows[::span]:
+                row.childNodes[column].setAttribute("numberrowsspanned", span)
+        book.save(str(path))
+    model = sr.fit("y ~ arm + dose", path)
+    design = np.column_stack([np.ones(30), frame["arm"] == "b", frame["dose"]])
+    assert model.coefficients["estimate"].to_numpy() == pytest.approx(np.linalg.lstsq(design, Y)[0])
+    mentions(finding(model, "sheet"), "arm and dose", "merged")
+
+
+def test_merged_titles_headers_and_notes_add_no_rows(tmp_path):
+    top = [["The wards"], ["ward", "Measured", None], [None, "y", "x"]]
+    book = book_of(data=[*top, *ROWS[1:], [], ["Source: the ward records"]])
+    for cells in ("A1:C1", "A2:A3", "B2:C2", "A35:C900"):
+        book["data"].merge_cells(cells)
+    model = sr.fit("y ~ x", saved(book, tmp_path))
+    assert model.coefficients["estimate"].to_numpy() == LINE
+    assert [found["code"] for found in model.findings] == ["skipped-rows"]

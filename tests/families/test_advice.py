@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pyreadstat
 import pytest
-from support import BIRTHS, REFERENCE, finding, mentions
+from support import BIRTHS, REFERENCE, finding, mentions, refusal
 
 import statreport as sr
 
@@ -88,4 +88,4 @@ def test_value_labels_suggest_ordinal_only_by_their_words(labels, expected, tmp_
 
 def test_matched_sets_are_given_their_formula():
     frame = pd.DataFrame({"y": [1, 0] * 30, "x": np.sin(np.arange(60)), "pair no": np.arange(60) // 2})
-    mentions(finding(sr.fit("y ~ x", frame, cluster="pair no"), "matched-sets"), '"y ~ x + strata(`pair no`)"')
+    mentions(refusal(sr.analyze, "y ~ x", frame, cluster="pair no"), '"y ~ x + strata(`pair no`)"')

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import special, stats
-from support import REFERENCE, analysed, finding, mentions, refusal
+from support import REFERENCE, TEXTBOOK, analysed, finding, mentions, refusal
 
 import statreport as sr
 from statreport.core.matched_sets import MatchedSets
@@ -89,7 +89,7 @@ def test_profile_limits_match_r():
     ],
 )
 def test_robust_errors_are_r_s_with_the_factor_for_few_clusters(options, units, expected):
-    model = analysed(FORMULA, infert(), **options)
+    model = analysed(FORMULA, infert(), **TEXTBOOK | options)
     factor = np.sqrt(units / (units - 1))
     assert column(model["coefficients"], "std_error") == pytest.approx(factor * np.array(expected))
     assert model["crosscheck"]["status"] == "agreed"

@@ -7,32 +7,29 @@ import numpy as np
 import pandas as pd
 import pytest
 from outcome_kinds import each_family, formula_of, table
-from support import analysed
+from support import analysed, estimates_of
 
 import statreport as sr
-from statreport.analysis.cross_checking import cross_check
 from statreport.crosscheck.peers import PEERS
-from statreport.families import FAMILIES
-from statreport.fitted import Fitted
-from statreport.inference.workers import Workers
-from statreport.specification import specify
-from statreport.study import make_study
+from statreport.families.choice import FAMILIES
+from statreport.questions.checking.verdicts import check_fits
+from statreport.study.user_input import make_study
 
 NUMBERS = ["estimate", "std_error", "lower", "upper", "p_value"]
 
 
-def fitted(family, **options):
-    study = make_study({"formula": formula_of(family), "family": family, **options})
-    return Fitted.of(specify(table(), study)[0], Workers())
+def fitted(family):
+    return estimates_of(formula_of(family), table(), family=family)[0]
 
 
 def fit(family, frame, **options):
-    return sr.fit(formula_of(family), frame, family=family, **options)
+    """Rows are repeated on purpose."""
+    return sr.fit(formula_of(family), frame, family=family, as_is=list(frame), **options)
 
 
-def reweighted(own, members):
+def reweighted(estimates, members):
     """Counts of whole units, as a resample has them."""
-    units = own.problem.sampling.groups()[0]
+    units = estimates.model.sampling.groups()[0]
     return np.random.default_rng(0).poisson(1.0, (members, units.max() + 1))[:, units] * 1.0
 
 
@@ -56,10 +53,10 @@ def test_the_registries_and_the_option_agree():
 @each_family
 @pytest.mark.parametrize("members", [1, 30])
 def test_derivatives_match_finite_differences(family, members):
-    own = fitted(family).outcomes[0].fit
+    estimates = fitted(family)
     random = np.random.default_rng(0)
-    objective = replace(own.likelihood, weights=reweighted(own, members))
-    theta = own.theta + random.normal(0, 0.05, (members, objective.size))
+    objective = replace(estimates.likelihood, weights=reweighted(estimates, members))
+    theta = estimates.theta + random.normal(0, 0.05, (members, objective.size))
     at = objective.evaluate(theta, hessian=True)
     np.testing.assert_allclose(at.gradient, differences(lambda t: objective.evaluate(t).value, theta), atol=2e-6)
     np.testing.assert_allclose(at.hessian, differences(lambda t: objective.evaluate(t).gradient, theta), atol=2e-6)
@@ -67,9 +64,9 @@ def test_derivatives_match_finite_differences(family, members):
 
 @each_family
 def test_the_rows_add_up_to_the_whole(family):
-    own = fitted(family).outcomes[0].fit
-    objective = replace(own.likelihood, weights=reweighted(own, 1))
-    theta = 1.1 * own.theta
+    estimates = fitted(family)
+    objective = replace(estimates.likelihood, weights=reweighted(estimates, 1))
+    theta = 1.1 * estimates.theta
     at = objective.evaluate(theta)
     scores = objective.scores(objective.row_slopes(theta)) @ objective.weights[0]
     np.testing.assert_allclose(scores, at.gradient[0], atol=1e-8)
@@ -78,12 +75,15 @@ def test_the_rows_add_up_to_the_whole(family):
 
 @each_family
 def test_the_links_slopes_match_finite_differences(family):
-    own = fitted(family).outcomes[0].fit
-    link = own.family.link
-    eta = np.array(own.eta[:, :5])
+    estimates = fitted(family)
+    link = estimates.family.link
+    eta = np.array(estimates.eta[:, :5])
+    # With a share and a column for one row alone, the summed slopes are that row's.
+    by_rows = [link.summed_slopes(eta[None], row, row[None]) for row in np.eye(5)]
+    slopes = np.stack([np.hstack([by_vectors[0, ..., 0], by_extras[0]]) for by_vectors, by_extras in by_rows], axis=-1)
     for place, move in enumerate(1e-6 * np.eye(len(eta))[:, :, None]):
         means = link.mean((eta + move)[None]) - link.mean((eta - move)[None])
-        np.testing.assert_allclose(link.slopes(eta)[:, place], means[0] / 2e-6, atol=1e-7)
+        np.testing.assert_allclose(slopes[:, place], means[0] / 2e-6, atol=1e-7)
         unbounded = link.unbounded(eta + move)[0] - link.unbounded(eta - move)[0]
         np.testing.assert_allclose(link.unbounded(eta)[1][:, place], unbounded / 2e-6, atol=1e-7)
     np.testing.assert_allclose(link.bounded(link.unbounded(eta)[0]), link.mean(eta[None].copy())[0])
@@ -122,14 +122,14 @@ def test_the_solvers_agree(family, solver, options):
 
 @each_family
 def test_the_cross_check_agrees_and_catches_a_spoilt_fit(family):
-    outcomes = fitted(family).outcomes
-    extra = np.zeros((0, outcomes[0].beta.shape[1]))
-    known = outcomes[0].coefficients(extra)
-    assert cross_check(outcomes, [known], extra, None).status == "agreed"
+    estimates = fitted(family)
+    extra = np.zeros((0, estimates.width))
+    known = estimates.coefficients(extra)
+    assert check_fits([(estimates, known)], extra).verdict.status == "agreed"
     for field in ("estimate", "std_error"):
         values = getattr(known, field).copy()
         values[-1, 1] += 0.02 * known.std_error[-1, 1]
-        assert cross_check(outcomes, [replace(known, **{field: values})], extra, None).status == "differs"
+        assert check_fits([(estimates, replace(known, **{field: values}))], extra).verdict.status == "differs"
 
 
 @each_family

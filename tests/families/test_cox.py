@@ -1,18 +1,19 @@
 """Cox regression against R's survival package: tests/reference/cox.R wrote the expected values."""
 
 import json
+import weakref
 
 import numpy as np
 import pandas as pd
 import pytest
-from support import REFERENCE, analysed, finding, mentions, refusal
+from support import REFERENCE, analysed, estimates_of, finding, mentions, refusal
 
 import statreport as sr
 
 R = json.loads((REFERENCE / "cox.json").read_text(encoding="utf-8"))
 BASIC = "Surv(months, died) ~ x + arm"
 INTERVALS = "Surv(entry, months, died) ~ x + arm + strata(centre)"
-SAMPLING = {"weights": "weight", "weight_type": "sampling"}
+SAMPLING = {"weights": "weight", "weight_type": "sampling", "covariance": "model"}
 MODELS = {
     "plain": (BASIC, {}),
     "strata": (f"{BASIC} + strata(centre)", {}),
@@ -20,7 +21,7 @@ MODELS = {
     "offset": (f"{BASIC} + offset(shift)", {}),
     "frequency": (BASIC, {"weights": "copies", "weight_type": "frequency"}),
     "sampling": (BASIC, SAMPLING),
-    "clusters": (INTERVALS, {"cluster": "site"}),
+    "clusters": (INTERVALS, {"cluster": "site", "covariance": "model"}),
 }
 NEW = pd.DataFrame({"x": [-1, 0.5], "arm": ["a", "b"], "centre": ["p", "q"], "shift": [0.1, -0.2]})
 
@@ -98,7 +99,7 @@ def split_at_month_8(frame):
 
 
 def test_splitting_follow_up_changes_nothing(frame):
-    options = {"exposure": "arm", "times": [10], "cluster": "site"}
+    options = {"exposure": "arm", "times": [10], "cluster": "site", "covariance": "model"}
     whole = analysed(BASIC, frame, **options)
     split = analysed("Surv(start, months, died) ~ x + arm", split_at_month_8(frame), **options)
     for table, name in (("coefficients", "std_error"), ("risks", "risk_upper"), ("survival", "median_lower")):
@@ -113,7 +114,7 @@ def test_standardised_risks_are_weighted_means_of_survfits(frame):
     close(field(model["marginal"], "risk_ratio"), np.divide(R["standardised"][1:], R["standardised"][0]))
 
 
-@pytest.mark.parametrize("options", [{}, SAMPLING])
+@pytest.mark.parametrize("options", [{}, SAMPLING | {"covariance": "auto"}])
 def test_the_delta_method_and_the_bootstrap_agree_on_risks(options, frame):
     widths = []
     for count in (0, 1000):
@@ -124,7 +125,7 @@ def test_the_delta_method_and_the_bootstrap_agree_on_risks(options, frame):
     close(*widths, rtol=0.2)
 
 
-@pytest.mark.parametrize("options", [{}, SAMPLING, {"cluster": "site"}])
+@pytest.mark.parametrize("options", [{}, SAMPLING, {"cluster": "site", "covariance": "model"}])
 def test_a_stored_baseline_keeps_the_whole_error(options, frame):
     """With one predictor, its standardised risk is a prediction: their errors take different routes."""
     formula = "Surv(months, died) ~ arm"
@@ -208,7 +209,7 @@ def test_times_that_differ_by_rounding_are_tied(frame):
 
 @pytest.mark.parametrize(
     ("name", "value", "words"),
-    [("months", -1, "negative"), ("entry", 99, "not after"), ("died", 9, '"9" (2 rows). It is "9"')],
+    [("months", -1, "negative"), ("entry", 60, "not after"), ("died", 9, '"9" (2 rows). It is "9"')],
 )
 def test_bad_rows_are_named(name, value, words, frame):
     frame.loc[[4, 9], name] = value
@@ -256,3 +257,12 @@ def test_profile_intervals_are_confirmed(frame):
 )
 def test_refusals(formula, change, options, words, frame):
     mentions(refusal(sr.fit, formula, frame.assign(**change), **options), *words)
+
+
+def test_risks_leave_no_circle_that_keeps_the_design_in_memory():
+    frame = pd.DataFrame({"time": np.arange(1, 41), "died": np.arange(40) % 3 > 0, "x": np.arange(40) % 7})
+    [estimates] = estimates_of("Surv(time, died) ~ x", frame, times=[10])
+    assert len(estimates.surfaces) == 1
+    alive = weakref.ref(estimates)
+    del estimates
+    assert alive() is None

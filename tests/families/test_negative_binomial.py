@@ -11,8 +11,8 @@ from support import REFERENCE, analysed, finding, mentions, refusal
 
 import statreport as sr
 from statreport.core.matrix import Matrix
-from statreport.core.negative_binomial import NegativeBinomialObjective
-from statreport.core.poisson import saturated_log_likelihoods
+from statreport.core.negative_binomial_loss import NegativeBinomialObjective
+from statreport.core.poisson_loss import saturated_log_likelihoods
 
 QUINE = REFERENCE / "quine.csv"
 FORMULA = "Days ~ Eth + Sex + Age"

@@ -6,7 +6,7 @@ import pytest
 import statsmodels.api as sm
 from scipy import stats
 from statsmodels.miscmodels.ordinal_model import OrderedModel
-from support import REFERENCE, analysed, finding, mentions, refusal
+from support import REFERENCE, TEXTBOOK, analysed, finding, mentions, refusal
 
 import statreport as sr
 
@@ -76,13 +76,13 @@ def test_robust_errors_match_sandwich():
 
 
 def test_cluster_errors_match_sandwich():
-    errors = sr.fit(FORMULA, tenants(), cluster="block", **ORDERED).coefficients["std_error"]
+    errors = sr.fit(FORMULA, tenants(), cluster="block", **TEXTBOOK | ORDERED).coefficients["std_error"]
     expected = [0.034005343318, 0.057825547173, 0.083287949689, 0.118527668733, 0.041157003738, 0.079916323721]
     np.testing.assert_allclose(errors, expected, rtol=1e-5)
 
 
 def test_sampling_weights_match_svyolr():
-    table = sr.fit(FORMULA, HOUSING, **COUNTED | {"weight_type": "sampling"}).coefficients
+    table = sr.fit(FORMULA, HOUSING, **TEXTBOOK | COUNTED | {"weight_type": "sampling"}).coefficients
     expected = [0.64234699864, 0.68007044984, 0.66621015014, 0.72498026964, 0.70680700390, 0.54803899484]
     # Without a design, the errors are HC0's, which lack its factor of n / (n - 1).
     np.testing.assert_allclose(table["std_error"] * np.sqrt(72 / 71), expected, rtol=1e-5)

@@ -35,7 +35,7 @@ def test_an_offset_implies_rate_ratios_that_match_r():
 
 
 def test_rates_are_observed_and_standardised_over_person_time():
-    model = analysed(RATES, SHIPS, exposure="period")
+    model = analysed(RATES, SHIPS, exposure="period", covariance="model")
     late = next(row for row in model["effects"] if row["level"] == "p75")
     assert (late["events"], late["time"], late["rate"]) == pytest.approx((217, 74663, 217 / 74663))
     assert late["crude"]["estimate"] == pytest.approx(np.log(217 / 74663 / (139 / 88911)))
@@ -47,16 +47,16 @@ def test_rates_are_observed_and_standardised_over_person_time():
 def test_resampled_rates_are_over_each_resamples_person_time():
     ships = pd.read_csv(SHIPS)
     formula = "incidents ~ period + offset(log(service))"
-    boot = sr.fit(formula, ships).bootstrap(200)
+    boot = sr.fit(formula, ships, covariance="model").bootstrap(200)
     late = (ships["period"] == "p75").to_numpy()
     counts = np.array([boot.counts(index) for index in range(200)]) * late
     rates = counts @ ships["incidents"].to_numpy() / (counts @ ships["service"].to_numpy())
-    [row] = analysed(formula, ships, exposure="period", bootstrap=200)["marginal"]
+    [row] = analysed(formula, ships, exposure="period", bootstrap=200, covariance="model")["marginal"]
     assert [row["risk_lower"], row["risk_upper"]] == pytest.approx(np.quantile(rates, [0.025, 0.975]), rel=0.06)
 
 
 def test_a_stored_model_predicts_counts_and_rates(command, tmp_path):
-    sr.analyze(RATES, SHIPS, bootstrap=0).save(tmp_path / "results.json")
+    sr.analyze(RATES, SHIPS, bootstrap=0, covariance="model").save(tmp_path / "results.json")
     pd.DataFrame({"type": "B", "period": "p75", "service": [1000, None]}).to_csv(tmp_path / "new.csv", index=False)
     command("predict", str(tmp_path), str(tmp_path / "new.csv"), "-o", str(tmp_path / "predicted.csv"))
     predicted = pd.read_csv(tmp_path / "predicted.csv")
@@ -75,10 +75,10 @@ def test_the_rootogram_matches_r():
 
 
 def test_overdispersion_warns_unless_the_errors_allow_for_it():
-    result = sr.analyze(RATES, SHIPS, bootstrap=0)
+    result = sr.analyze(RATES, SHIPS, bootstrap=0, covariance="model")
     mentions(finding(result, "overdispersion"), "2.8 times", "negative-binomial")
     assert codes(result)["overdispersion"] == "warning"
-    assert codes(sr.analyze(RATES, SHIPS, bootstrap=0, covariance="hc1"))["overdispersion"] == "note"
+    assert codes(sr.analyze(RATES, SHIPS, bootstrap=0))["overdispersion"] == "note"
 
 
 def test_one_early_event_is_no_overdispersion():
@@ -94,7 +94,7 @@ def test_two_values_give_risk_ratios_with_robust_errors():
     formula = "low ~ smoke + age + lwt"
     births = pd.read_csv(BIRTHS).assign(low=lambda frame: (frame["low"] == "Yes") * 1)
     peer = smf.glm(formula, births, family=sm.families.Poisson()).fit(cov_type="HC0", tol=1e-12)
-    model = analysed(formula, BIRTHS, family="poisson")
+    model = analysed(formula, BIRTHS, family="poisson", covariance="model")
     assert model["measure"]["name"] == "risk ratio"
     assert column(model, "estimate") == pytest.approx(peer.params.tolist())
     assert column(model, "std_error") == pytest.approx(peer.bse.tolist())
@@ -161,7 +161,7 @@ def test_without_an_offset_the_ratio_is_of_means():
 @pytest.mark.parametrize("family", ["poisson", "negative-binomial"])
 @pytest.mark.parametrize(
     ("name", "value", "words"),
-    [("incidents", -9, "negative"), ("incidents", 2.5, "whole number"), ("service", 0, "service")],
+    [("incidents", -3, "negative"), ("incidents", 2.5, "whole number"), ("service", 0, "service")],
 )
 def test_bad_rows_are_named(family, name, value, words):
     ships = pd.read_csv(SHIPS).astype({name: float})

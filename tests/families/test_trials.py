@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from support import REFERENCE, analysed, finding, mentions, refusal
+from support import REFERENCE, TEXTBOOK, analysed, finding, mentions, refusal
 
 import statreport as sr
 
@@ -23,7 +23,7 @@ def codes(source):
 
 
 def test_the_fit_is_that_of_r():
-    result = sr.analyze(FORMULA, HERDS, bootstrap=0)
+    result = sr.analyze(FORMULA, HERDS, bootstrap=0, covariance="model")
     model = result.to_dict()["models"][0]
     assert column(model, "estimate") == pytest.approx([-1.26902348937, -1.17076272514, -1.30140533386, -1.78227863534])
     assert column(model, "std_error") == pytest.approx([0.1449197625, 0.2914677891, 0.3128814310, 0.4130564576])
@@ -31,7 +31,7 @@ def test_the_fit_is_that_of_r():
     assert column(model, "lower") == pytest.approx([-1.561159, -1.769537, -1.950883, -2.680659], abs=2e-4)
     assert model["metrics"]["dispersion"]["estimate"] == pytest.approx(2.19015134509)
     assert model["crosscheck"]["status"] == "agreed"
-    mentions(finding(result, "overdispersed-trials"), "2.2 times", "cluster")
+    mentions(finding(result, "overdispersed-trials"), "2.2 times", "covariance")
 
 
 def test_a_probit_takes_trials_too():
@@ -54,14 +54,20 @@ def test_n_counts_trials_and_the_flow_counts_rows():
 
 
 def test_a_frequency_weight_repeats_a_row():
-    model = analysed(FORMULA, HERDS.assign(copies=1 + HERDS["herd"] % 3), weights="copies", weight_type="frequency")
+    model = analysed(
+        FORMULA,
+        HERDS.assign(copies=1 + HERDS["herd"] % 3),
+        weights="copies",
+        weight_type="frequency",
+        covariance="model",
+    )
     assert model["n"] == 1704
     assert column(model, "std_error") == pytest.approx([0.0973302785, 0.1994079329, 0.2107936202, 0.3004284672])
     assert model["metrics"]["dispersion"]["estimate"] == pytest.approx(2.31313094424)
 
 
 def test_clusters_answer_the_warning():
-    result = sr.analyze(FORMULA, HERDS, cluster="herd", bootstrap=20)
+    result = sr.analyze(FORMULA, HERDS, cluster="herd", bootstrap=20, covariance="model")
     errors = column(result.to_dict()["models"][0], "std_error")
     assert errors == pytest.approx([0.284679022707, 0.454997807277, 0.513046583753, 0.401577675161])
     assert "overdispersed-trials" not in codes(result)
@@ -70,7 +76,7 @@ def test_clusters_answer_the_warning():
 @pytest.mark.parametrize("options", [{}, {"cluster": "herd"}, {"weights": "herd", "weight_type": "frequency"}])
 def test_a_resample_is_each_rows_events_and_failures(options):
     left_out = pd.DataFrame({"incidence": [0, None], "size": [0, 4], "period": "p1", "herd": 1})
-    boot = sr.fit(FORMULA, pd.concat([left_out, HERDS]), **options).bootstrap(20)
+    boot = sr.fit(FORMULA, pd.concat([left_out, HERDS]), **TEXTBOOK | options).bootstrap(20)
     counts = boot.counts(7)
     assert counts.shape == (56, 2)
     drawn = counts.sum(axis=1) > 0
@@ -114,7 +120,7 @@ def test_a_study_is_started_run_verified_and_predicted_from(study, command):
 
 @pytest.mark.parametrize(
     ("incidence", "words"),
-    [(-1, "incidence, is negative"), (1.5, "not a whole number"), (99, "more events than trials")],
+    [(-1, "incidence, is negative"), (1.5, "not a whole number"), (41, "more events than trials")],
 )
 def test_impossible_counts_are_refused_with_their_rows(incidence, words):
     frame = HERDS.astype({"incidence": float})
@@ -128,7 +134,7 @@ def test_impossible_counts_are_refused_with_their_rows(incidence, words):
         ({"family": "linear"}, 'does not take cbind(). Remove it from the formula, or set family to "logit" or'),
         ({"weights": "herd", "weight_type": "sampling"}, "cannot take sampling weights"),
         ({"event": 0}, "swap the two parts"),
-        ({"models": [{"formula": "incidence ~ period"}]}, "all need the same"),
+        ({"models": [{"formula": "incidence ~ period"}], "same_rows": True}, "all need the same"),
         ({"exclude": "incidence > 0"}, "There are no events"),
     ],
 )

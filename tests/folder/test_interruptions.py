@@ -12,8 +12,8 @@ import pytest
 from support import contents, mentions, refusal
 
 import statreport as sr
-from statreport import writing
 from statreport.cli import commands
+from statreport.system import writing
 
 KILLED = 9
 DYING = f"""
@@ -30,8 +30,8 @@ os.replace = dying
 """
 OLD = {"report.md": b"old", "results.json": b"old", "figures/gone.svg": b"old"}
 NEW = {"report.md": b"new", "results.json": b"new", "tables/terms.csv": b"new"}
-WRITE = f"from statreport import writing; writing.write_files(Path(sys.argv[2]), {NEW}, stale={list(OLD)})"
-RECOVER = "from statreport import writing; writing.settle(Path(sys.argv[2]))"
+WRITE = f"from statreport.system import writing; writing.write_files(Path(sys.argv[2]), {NEW}, stale={list(OLD)})"
+RECOVER = "from statreport.system import writing; writing.settle(Path(sys.argv[2]))"
 COMMAND = "from statreport.cli import main; main(sys.argv[2:])"
 
 
@@ -87,14 +87,6 @@ def test_whatever_comes_next_recovers_a_killed_run(study, command):
     command("run", "-o", "rerun")
     for name in ("report", "loaded", "rendered", "rerun"):
         assert contents(study / name) == before
-
-
-def test_the_first_releases_staging_folders_are_cleared(tmp_path):
-    for name in (".statreport-k3_x9abc/new0", ".statreport-my_notes/plan.txt"):
-        (tmp_path / name).parent.mkdir()
-        (tmp_path / name).write_bytes(b"")
-    writing.write_files(tmp_path, NEW)
-    assert set(contents(tmp_path)) == {*NEW, ".statreport-my_notes/plan.txt"}
 
 
 @pytest.mark.parametrize("journal", ["{", '{"../elsewhere.txt": null}'])

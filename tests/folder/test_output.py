@@ -2,11 +2,17 @@
 
 import errno
 import os
+import sys
 
 import pytest
 from support import contents, mentions, refusal
 
 import statreport as sr
+
+
+@pytest.fixture
+def no_analysis(monkeypatch):
+    monkeypatch.setattr("statreport.analysis.plan.Plan.of", lambda *_: pytest.fail("The analysis began."))
 
 
 def failing(function, call, failure):
@@ -52,6 +58,35 @@ def test_a_link_does_not_lead_the_output_elsewhere(study, command):
     (study / "report").mkdir()
     (study / "report/figures").symlink_to(study.parent)
     mentions(command("run", status=2), "leads outside")
+
+
+@pytest.mark.parametrize("blocked", ["report/.statreport-lock", "report/report.docx", "report/results.json"])
+def test_a_place_that_cannot_be_written_is_found_before_the_analysis(blocked, study, command, no_analysis):
+    (study / blocked).mkdir(parents=True)  # even for a user whom permissions do not bind
+    mentions(command("run", "--format", "docx", status=2), "another place")
+
+
+def test_a_folder_below_a_file_is_found_before_the_analysis(study, command, no_analysis):
+    mentions(command("run", "-o", "birthwt.csv/out", status=2), "Cannot write")
+
+
+@pytest.mark.skipif(not hasattr(os, "geteuid") or os.geteuid() == 0, reason="permissions do not bind this user")
+@pytest.mark.parametrize("locked", ["report", "report/figures"])
+def test_a_read_only_folder_is_found_before_the_analysis(locked, study, command, no_analysis):
+    (study / "report/figures").mkdir(parents=True)
+    (study / locked).chmod(0o555)
+    mentions(command("run", status=2), "Cannot write", "permissions")
+    (study / locked).chmod(0o755)
+
+
+@pytest.mark.parametrize(
+    ("module", "flags", "extra"),
+    [("typst", ["--format", "pdf"], "[pdf]"), ("distributed", ["--scheduler", "unused"], "[cluster]")],
+)
+def test_a_missing_extra_is_found_before_the_analysis(module, flags, extra, study, command, monkeypatch, no_analysis):
+    monkeypatch.setitem(sys.modules, module, None)
+    mentions(command("run", *flags, status=2), extra)
+    assert not (study / "report").exists()
 
 
 def test_a_later_run_leaves_no_old_numbers_and_keeps_the_users_files(study, command):

@@ -13,7 +13,7 @@ def add(study, lines):
 
 
 def test_every_mistake_is_listed_at_once(study):
-    add(study, 'penalti = "ridge"\nsolver = "fast"\nconfidence = 95\nweights = "age"\n[[models]]\nseed = 2\n')
+    add(study, 'penalti = "ridge"\nsolver = "fast"\nconfidence = 95\nweights = "age"\n[[models]]\nconfidence = 0.9\n')
     words = [
         "5 mistakes",
         'Did you mean "penalty"',
@@ -50,7 +50,7 @@ def test_several_models_share_their_rows(study):
 
 
 def test_a_study_files_scheduler_is_not_contacted(study, monkeypatch):
-    monkeypatch.setattr("statreport.inference.workers._on_cluster", pytest.fail)
+    monkeypatch.setattr("statreport.system.workers._on_cluster", pytest.fail)
     add(study, 'scheduler = "tcp://127.0.0.1:1"\n')
     with pytest.warns(UserWarning, match="scheduler was ignored"):
         sr.run(study)

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from support import mentions
 
-from statreport.folder import study_file
+from statreport.folder.file_hashes import digest
 
 
 @pytest.fixture
@@ -23,11 +23,11 @@ def edit(path, old, new):
 def as_if_from_elsewhere(folder, factor):
     """Results with another version and rounding, and the hash that such a run would have recorded."""
     path = folder / "results.json"
-    content, before = json.loads(path.read_bytes()), study_file.digest(path.read_bytes())
+    content, before = json.loads(path.read_bytes()), digest(path.read_bytes())
     content["versions"]["numpy"] = "1.0.0"
     content["models"][0]["coefficients"][1]["estimate"] *= factor
     path.write_text(json.dumps(content))
-    edit(folder / "study.toml", before, study_file.digest(path.read_bytes()))
+    edit(folder / "study.toml", before, digest(path.read_bytes()))
 
 
 def test_a_moved_study_verifies(ran, command):
@@ -43,7 +43,7 @@ def test_changed_data(ran, command):
     mentions(command("verify", "report", status=1), "The data changed", ".estimate was", "and is now")
 
 
-@pytest.mark.parametrize("name", ["report.html", "report.md", "figures/forest.svg", "results.json"])
+@pytest.mark.parametrize("name", ["report.html", "report.md", "figures/bootstrap.svg", "results.json"])
 def test_a_file_edited_by_hand(name, ran, command):
     edit(ran / "report" / name, "smoke", "smoking")
     mentions(command("verify", "report", status=1), f"{name} was edited")
@@ -51,9 +51,9 @@ def test_a_file_edited_by_hand(name, ran, command):
 
 def test_an_edit_is_found_even_with_its_hash_put_right(ran, command):
     path = ran / "report/report.md"
-    before = study_file.digest(path.read_bytes())
+    before = digest(path.read_bytes())
     edit(path, "189", "198")
-    edit(ran / "report/study.toml", before, study_file.digest(path.read_bytes()))
+    edit(ran / "report/study.toml", before, digest(path.read_bytes()))
     mentions(command("verify", "report", status=1), "report.md is not what results.json gives")
 
 

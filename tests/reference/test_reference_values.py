@@ -3,10 +3,10 @@
 import json
 
 import pytest
-from support import REFERENCE, ROOT, SURVEY
+from support import REFERENCE, ROOT, SURVEY, TEXTBOOK
 
 import statreport as sr
-from statreport.study import level_text
+from statreport.study.spellings import level_text
 
 FROM_R = json.loads((REFERENCE / "from_r.json").read_text())
 HARD = json.loads((REFERENCE / "hard.json").read_text())
@@ -39,13 +39,13 @@ def check_values(result, case):
 
 @pytest.mark.parametrize("case", FROM_R.values(), ids=FROM_R)
 def test_agrees_with_r(case):
-    check_values(sr.analyze(case["formula"], SURVEY, **{"bootstrap": 0} | case["options"]), case)
+    check_values(sr.analyze(case["formula"], SURVEY, **TEXTBOOK | {"bootstrap": 0} | case["options"]), case)
 
 
 @pytest.mark.parametrize("case", HARD.values(), ids=HARD)
 def test_hard_data_get_the_right_answer_or_the_cause(case):
     try:
-        result = sr.analyze(case["formula"], ROOT / case["data"], **case["options"])
+        result = sr.analyze(case["formula"], ROOT / case["data"], **TEXTBOOK | case["options"])
     except sr.StatReportError as refusal:
         assert "values" not in case
         messages = [str(refusal)]

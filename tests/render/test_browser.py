@@ -54,3 +54,15 @@ def test_a_report_fits_the_page_and_fetches_nothing(name, browser, tmp_path):
         faults = page.evaluate(MEASURE)
         assert not any(faults.values()), (media, width, faults)
     assert [url for url in requests if not url.startswith("data:")] == [address]
+
+
+def test_a_contents_link_stays_in_a_notebooks_frame(browser, tmp_path):
+    (tmp_path / "notebook.html").write_text(sr.load(ROOT / "reports/birthwt/report")._repr_html_(), encoding="utf-8")
+    page = browser.new_page(offline=True)
+    page.goto((tmp_path / "notebook.html").as_uri())
+    frame = page.frames[1]
+    link = frame.locator('a[href^="#"]:visible').last
+    target = link.get_attribute("href")
+    link.click()
+    frame.wait_for_url(f"about:srcdoc{target}", timeout=20_000)
+    assert frame.locator(":target").count() == 1

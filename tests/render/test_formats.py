@@ -70,7 +70,7 @@ def test_awkward_labels_stay_text(suffix, awkward, tmp_path):
 @every_format
 def test_each_format_holds_the_numbers(suffix, births, tmp_path):
     shown = squeezed(text_of(births.save(tmp_path / f"report.{suffix}")))
-    mentions(shown, "2.33(1.06to5.29)", "29/115(25)", "15.2percentagepoints", "Table2.", "Figure1.", "STROBE")
+    mentions(shown, "2.33(1.06to5.29)", "29/115(25)", "15.2percentagepoints", "Table2.", "FigureS1.", "STROBE")
 
 
 @pytest.mark.parametrize("table", ["estimates", "coefficients"])

@@ -27,12 +27,18 @@ def test_placeholders_give_rs_estimates(study):
 def test_the_text_goes_round_the_results_with_its_tables(study):
     text = '# Background\n\nWhy.\n\n{{ table("estimates") }}\n\n# Discussion\n\nSo.'
     report = written(study, text, sections=["introduction", "methods", "discussion", "summary"])
-    assert re.findall("^## (.*)", report, re.MULTILINE) == ["Background", "Methods", "Discussion", "Summary"]
+    assert re.findall("^## (.*)", report.partition("# Supplement")[0], re.MULTILINE) == [
+        "Background",
+        "Methods",
+        "Discussion",
+        "Summary",
+        "References",
+    ]
     mentions(report.partition("## Methods")[0], "**Table 1.** Adjusted odds ratios")
 
 
 def test_no_choice_of_sections_hides_a_warning(study):
-    mentions(written(study, "Text.", sections=["estimates"], formula="ftv ~ smoke"), "## Warnings", "whole values")
+    mentions(written(study, "Text.", sections=["estimates"], formula="ftv ~ smoke"), "**Warning.**", "whole values")
 
 
 def test_every_wrong_placeholder_is_listed_with_the_valid_names(study):

@@ -7,7 +7,7 @@ import pytest
 from support import survey
 
 import statreport as sr
-from statreport.document import Code
+from statreport.text.document import Code
 
 FRAME = survey().eval("year = 1990 + age / 3")
 SIGNS = {"−": "-", "×": "*", "^": "**", "≤": "<=", "≥": ">=", "≠": "!="}

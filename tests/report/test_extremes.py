@@ -5,8 +5,8 @@ import pytest
 from support import BIRTHS, SURVEY, finding, mentions, survey
 
 import statreport as sr
-from statreport.document import Bullets, Paragraph, plain_text
 from statreport.render.layout import all_text
+from statreport.text.document import Bullets, Paragraph, plain_text
 
 
 def prose(result):
@@ -52,7 +52,8 @@ def test_an_unbounded_bootstrap_limit_is_put_in_words():
     results = with_effects("low ~ smoke + age", BIRTHS, changes, **options)._results
     results.models[0].marginal[0].risk_ratio_upper = None
     text = prose(sr.Result(results))
-    mentions(text, "(bootstrap 95% CI too wide to state)", "(interval too wide to state)")
+    assert text.count("to infinity)") >= 2
+    assert "too wide" not in text
     assert "∞" not in text
 
 
@@ -64,19 +65,10 @@ def test_a_logged_outcome_has_no_infinite_percentage(estimate, words):
     assert "∞" not in text
 
 
-@pytest.mark.parametrize("refitted", [True, False])
-def test_only_a_refit_is_called_an_independent_fit(refitted):
-    results = sr.analyze("low ~ smoke", BIRTHS, bootstrap=0)._results
-    results.models[0].crosscheck.refitted = refitted
-    text = prose(sr.Result(results))
-    assert ("An independent fit" in text) == refitted
-    assert ("A check against the likelihood" in text) != refitted
-
-
 def test_a_huge_inflation_factor_is_capped():
     frame = survey()
     frame["twin"] = frame["x"] + 1e-5 * np.random.default_rng(0).normal(size=len(frame))
-    result = sr.analyze("score ~ x + twin + age", frame, bootstrap=0)
+    result = sr.analyze("score ~ x + twin + age", frame, as_is=["twin"], bootstrap=0)
     mentions(finding(result, "high-gvif"), "x (GVIF over 1,000,000)")
     assert result._composed[1]["diagnostics"].rows[0].cells[2] == "over 1,000,000"
 

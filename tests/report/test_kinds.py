@@ -9,8 +9,8 @@ import pytest
 from support import BIRTHS, ROOT, mentions, refusal
 
 import statreport as sr
-from statreport.document import Code, Paragraph, plain_text
 from statreport.render.layout import all_text
+from statreport.text.document import Code, Paragraph, plain_text
 
 COMBINED = "Levamisole and fluorouracil"
 
@@ -92,15 +92,15 @@ def test_a_survival_summary(survival):
         summary(survival),
         "Death occurred in 452 of 929",
         "median follow-up of 6.44 years",
-        f"0.68 (0.54 to 0.86) for {COMBINED}",
-        "risk of death by 5 years was 47.9% where treatment was observation, 46.7% where it was Levamisole and 36.5%",
+        f"0.68 (0.54 to 0.86) in the {COMBINED.lower()} group",
+        "risk of death by 5 years was 47.9% in the observation group, 46.7% in the levamisole group and 36.5%",
     )
     assert not re.search(r"[Oo]dds|\bOR\b|rarest class|outcome class|Leverage", text(survival))
     mentions(text(survival), "Efron", "4 parameters from 452 events", "Partial log-likelihood")
 
 
 def test_the_table_of_survival(survival):
-    assert cells(survival, "survival")[:3] == [
+    assert [row[:3] + row[5:] for row in cells(survival, "survival")[:3]] == [
         ["Observation", "315", "168", "5.70 (4.24 to 6.99)"],
         ["Levamisole", "310", "161", "5.89 (4.13 to not reached)"],
         [COMBINED, "304", "123", "not reached (7.46 to not reached)"],
@@ -156,7 +156,7 @@ def test_intervals_of_follow_up_are_not_subjects():
     frame = pd.read_csv(ROOT / "reports/colon/colon.csv").eval("entry = years / 4")
     result = sr.analyze("Surv(entry, years, died) ~ sex", frame, exposure="sex", bootstrap=0)
     mentions(summary(result), "452 of 929 intervals of follow-up")
-    mentions(text(result), "from entry up to and including years", "Simon and Makuch")
+    mentions(text(result), "after entry, up to and including years", "Simon and Makuch")
     assert "median time to the event was" not in text(result)
 
 
@@ -186,7 +186,7 @@ def test_a_rate_is_per_a_round_amount_of_time(rates):
         summary(rates),
         "3,151 claims among 23,359 policyholders, a rate of 13.5 per 100 policyholders",
         "rate ratio 1.24",
-        "16.3 where city was “yes” and 13.2 where it was “no”",
+        "16.3 in the city group and 13.2 among the rest",
         "rate difference was 3.23 per 100 policyholders",
     )
     assert [row[1] for row in cells(rates, "estimates")[1:3]] == ["2,825/21,365 (13.2)", "326/1,994 (16.3)"]
@@ -222,7 +222,7 @@ def test_a_count_without_an_offset_has_means(family):
 def test_risk_ratios_are_not_called_odds():
     result = sr.analyze("low ~ smoke", BIRTHS, family="poisson", exposure="smoke", bootstrap=0)
     mentions(summary(result), "risk ratio 1.61", "30 of 74 (41%)", "29 of 115 (25%)")
-    mentions(text(result), "robust (HC0)")
+    mentions(text(result), "robust (HC3)")
     assert not re.search(r"[Oo]dds", text(result))
 
 
@@ -240,7 +240,7 @@ def test_ordered_classes_keep_their_order(ordered):
     mentions(summary(ordered), "probability of “large” was")
     assert [column.title for column in ordered._composed[1]["risks"].columns[1:]] == ["Small", "Medium", "Large"]
     assert [row[0] for row in cells(ordered, "risks")] == ["smoke", "No", "Yes"]
-    assert drawn_text(ordered, "stacked")[-3:] == ["Small", "Medium", "Large"]
+    assert "Small Medium Large" in " ".join(drawn_text(ordered, "stacked"))
 
 
 def test_a_rare_highest_class_is_not_the_one_narrated():

@@ -6,10 +6,10 @@ import pytest
 from support import BIRTHS, ROOT, SURVEY, mentions
 
 import statreport as sr
-from statreport.document import Figure, Paragraph, plain_text
 from statreport.render.layout import all_text
 from statreport.report.section_registry import SECTIONS
-from statreport.study import SECTIONS as OPTION
+from statreport.study.options import SECTIONS as OPTION
+from statreport.text.document import Figure, Paragraph, plain_text
 
 FULL = "low ~ smoke + age + lwt + race + preterm + ht + ui"
 WITHOUT_A_RATIO = {
@@ -59,7 +59,7 @@ def test_a_measure_that_leads_with_the_probability(exposure):
 def test_no_part_of_the_report_names_a_family():
     for path in (ROOT / "statreport/report").rglob("*.py"):
         assert not re.search(
-            r'\.family\b|"(logit|multinomial)"|(?<!proportional )\bodds\b', path.read_text(encoding="utf-8")
+            r'\.family\b|"(logit|multinomial)"|(?<!proportional[ -])\bodds\b', path.read_text(encoding="utf-8")
         ), path
 
 

@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
 
-from statreport.document import plain_text
-from statreport.report import numbers
+from statreport.report.number_format import NumberFormat
+from statreport.text.document import plain_text
+
+numbers = NumberFormat()
 
 
 @pytest.mark.parametrize(

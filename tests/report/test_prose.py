@@ -10,8 +10,8 @@ from scipy.stats import chi2
 from support import BIRTHS, SURVEY, TERMS, every_family, finding, mentions
 
 import statreport as sr
-from statreport.document import Bullets, Heading, Paragraph, Table, plain_text
-from statreport.results.study import Results
+from statreport.results.study_records import Results
+from statreport.text.document import Bullets, Heading, Paragraph, Table, plain_text
 
 NUMBER = r"(−?[\d.,]*\d)"
 LEVELS = ["amber", "blue", "coral"]
@@ -66,7 +66,7 @@ def test_the_summary_has_the_right_term_direction_reference_and_size(seed):
         int(random.choice([2, 10])),
     )
     options = {"reference": {"colour": reference}, "per": {"dose": step}, "exposure": "dose" if numeric else "colour"}
-    options |= {} if linear else {"event": event, "interval": "wald"}
+    options |= {"covariance": "model"} if linear else {"event": event, "interval": "wald"}
     result = sr.analyze(f"{'y' if linear else 'fate'} ~ dose + colour", frame, bootstrap=0, **options)
     summary = sections(result)["Summary"]
 
@@ -83,17 +83,32 @@ def test_the_summary_has_the_right_term_direction_reference_and_size(seed):
 
     others = [level for level in levels if level != reference]
     if not numeric and len(others) > 1:
-        mentions(summary, f"With {reference} as the reference")
+        mentions(summary, f"Compared with the {reference} group")
         for level in others:
-            told = re.search(rf"{NUMBER} \((?:95% CI )?{NUMBER} to {NUMBER}\) for {level}", summary)
+            sided = rf"{NUMBER} (higher|lower) \((?:95% CI )?{NUMBER}( lower)? to {NUMBER}(?: higher)?\)"
+            if told := re.search(f"{sided} in the {level} group", summary):
+                estimate, low, high = table.loc[f"colour[T.{level}]"]
+                assert (told[2] == "higher") == (estimate > 0) and bool(told[4]) == (low < 0 < high)
+                ends = [-low, high] if told[4] else sorted([abs(low), abs(high)])
+                check_rounded(told.group(1, 3, 5), [abs(estimate), *ends])
+                continue
+            told = re.search(rf"{NUMBER} \((?:95% CI )?{NUMBER} to {NUMBER}\) in the {level} group", summary)
             check_rounded(told.groups(), table.loc[f"colour[T.{level}]"])
         return
     key = "dose" if numeric else f"colour[T.{others[0]}]"
     sentence = re.search(r"(?:After|Overall).*?\.(?= [A-Z]|\s*$)", summary)[0]
     compared = (
-        f"{step} units in dose" if numeric else f"colour was {others[0]} (than where it was|rather than) {reference}"
+        f"{step}-unit increase in dose"
+        if numeric
+        else f"the {others[0]} group (than in|compared with) the {reference} group"
     )
     assert re.search(compared, sentence)
+    if linear and " lower to " in sentence:
+        either_side = rf"{NUMBER} (higher|lower) \(95% CI {NUMBER} lower to {NUMBER} higher"
+        size, side, *ends = re.search(either_side, sentence).groups()
+        assert peer.pvalues[key] >= 0.05 and "compatible with" in summary
+        check_rounded([size, *ends], table.loc[key].to_numpy() * [1 if side == "higher" else -1, -1, 1])
+        return
     told = re.findall(rf"{NUMBER}(?: higher \(| lower \(| \(|, )95% CI {NUMBER} to {NUMBER}", sentence)[-1]
     expected = table.loc[key].to_numpy()
     direction = re.search("higher|lower", sentence)
@@ -115,14 +130,14 @@ def test_the_summary_has_the_right_term_direction_reference_and_size(seed):
     [
         ("ill", {}, "profile likelihood, and p-values on likelihood-ratio tests", "Wald"),
         ("ill", {"interval": "wald"}, "the Wald method", "profile"),
-        ("ill", {"interval": "profile", "covariance": "hc1"}, "Wald method, with robust (HC1)", "profile"),
+        ("ill", {"interval": "profile", "covariance": "hc1"}, "based on robust (HC1) standard errors", "profile"),
         ("ill", {"cluster": "site", "bootstrap": 50}, "resamples of clusters", "profile"),
         ("ill", {"penalty": "firth"}, "penalised profile likelihood", "Wald"),
         ("ill", {"penalty": "lasso", "alpha": 3}, "No p-values", "cross-validation"),
         ("ill", {"weights": "weight", "weight_type": "sampling"}, "weighted by the sampling weights", "profile"),
         ("score", {"solver": "gd"}, "fitted by gradient descent", "Newton"),
         ("score", {"bootstrap": 50, "bootstrap_method": "bca"}, "(BCa) method from 50", "percentile"),
-        ("score", {}, "t and F distributions", "ootstrap"),
+        ("score", {"covariance": "model"}, "t and F distributions", "ootstrap"),
         ("mode", {"baseline": "walk"}, "reference category was “walk”", "odds"),
     ],
 )
@@ -170,12 +185,12 @@ def test_case_control_data_get_no_absolute_risks():
 def test_relative_risk_ratios_come_with_probabilities():
     found = sections(sr.analyze(f"mode ~ {TERMS}", SURVEY, bootstrap=0))
     mentions(found["Results"], "It is not a risk ratio")
-    mentions(found["Summary"], "differed on average by")
+    mentions(found["Summary"], "the probability of", "percentage points")
 
 
 def test_an_interaction_is_told_by_stratum_and_a_spline_by_contrasts():
     found = sections(sr.analyze("ill ~ treated * group", SURVEY, exposure="treated", bootstrap=0))
-    mentions(found["Summary"], "where group was a", "where it was c", "depended on group")
+    mentions(found["Summary"], "In group a", "In group c", "depended on group")
     result = sr.analyze("ill ~ rcs(age, 4)", SURVEY, bootstrap=0)
     mentions(sections(result)["Results"], "of non-linearity")
     assert not any("rcs" in row[0] for row in rows(result))
@@ -185,7 +200,7 @@ def test_a_separated_term_has_no_number():
     frame = pd.read_csv(SURVEY).eval("ill = ill * (group != 'c')")
     result = sr.analyze("ill ~ x + group", frame, bootstrap=50)
     assert next(row for row in rows(result) if row[0] == "c")[2:4] == ["not estimable"] * 2
-    mentions(sections(result)["Warnings"], "no events in", "whose group was c")
+    mentions(sections(result)["Notes for the analyst"], "no events in", "whose group was c")
 
 
 @every_family

@@ -3,7 +3,8 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from statreport.report.figures.canvas import Box, Canvas, figure
+from statreport.report.figures.canvas import Box, Canvas
+from statreport.report.figures.charts import figure
 from statreport.report.figures.scales import Axis
 
 DAY = 86_400_000
@@ -37,3 +38,9 @@ def test_ratios_are_on_matplotlibs_log_scale():
     axes = small_panel(Axis((np.log(0.5), np.log(8)), scale="log"))[0]
     assert axes.get_xscale() == "log"
     assert axes.get_xlim() == pytest.approx((0.5, 8))
+
+
+@pytest.mark.filterwarnings("error")
+def test_ratios_that_differ_by_rounding_alone_get_an_axis_around_them():
+    axes = small_panel(Axis((-6e-22, 2e-21), scale="log"))[0]
+    assert axes.get_xlim() == pytest.approx(np.exp([-0.5, 0.5]))

@@ -1,13 +1,12 @@
 """A trial's report. The counts are those of Elmunzer and others (2012)."""
 
-import math
-
 import pandas as pd
 import pytest
+from statsmodels.stats.proportion import confint_proportions_2indep
 from support import ROOT, analysed, markdown, mentions
 
 import statreport as sr
-from statreport.document import Table, plain_text
+from statreport.text.document import Table, plain_text
 
 TRIAL = pd.read_csv(ROOT / "reports/indomethacin/indomethacin.csv")
 OPTIONS = {"design": "trial", "exposure": "arm", "reference": {"arm": "Placebo"}, "bootstrap": 0}
@@ -16,33 +15,37 @@ OPTIONS = {"design": "trial", "exposure": "arm", "reference": {"arm": "Placebo"}
 def test_risks_come_first_with_the_number_needed_to_treat(tmp_path):
     result = sr.analyze("pancreatitis ~ arm", TRIAL, **OPTIONS)
     treated, control = 27 / 295, 52 / 307
-    margin = 1.959964 * math.sqrt(treated * (1 - treated) / 295 + control * (1 - control) / 307)
+    lower, upper = confint_proportions_2indep(52, 307, 27, 295, method="newcomb")
     row = result.table("marginal").iloc[0]
     difference = control - treated
-    assert list(row[["nnt", "nnt_lower", "nnt_upper"]]) == pytest.approx(
-        [1 / difference, 1 / (difference + margin), 1 / (difference - margin)]
-    )
+    assert list(row[["nnt", "nnt_lower", "nnt_upper"]]) == pytest.approx([1 / difference, 1 / upper, 1 / lower])
     tables = [block for block in result._composed[0].manuscript if isinstance(block, Table)]
     assert [table.key for table in tables if table.key != "table1"] == ["trial", "estimates"]
-    cells = [list(map(plain_text, own.cells)) for own in result._composed[1]["trial"].rows]
-    assert ["Indomethacin", "27/295 (9.2)", "0.54 (0.35 to 0.84)", "−7.8 (−13.1 to −2.5)"] in [own[:4] for own in cells]
-    mentions(markdown(result, tmp_path), "for one fewer case of pancreatitis was 13 (95% CI 8 to 41)", "CONSORT")
+    cells = [list(map(plain_text, line.cells)) for line in result._composed[1]["trial"].rows]
+    assert ["Indomethacin", "27/295 (9.2)", "0.54 (0.35 to 0.83)", "−7.8 (−13.2 to −2.4)"] in [
+        line[:4] for line in cells
+    ]
+    mentions(markdown(result, tmp_path), "for one fewer case of pancreatitis was 13 (95% CI 8 to 42)", "CONSORT")
 
 
 def test_an_interval_across_no_effect_passes_through_infinity():
     result = sr.analyze("pancreatitis ~ arm", TRIAL[TRIAL["sex"] == "Male"], **OPTIONS)
     cells = [plain_text(row.cells[-1]) for row in result._composed[1]["trial"].rows]
-    assert "23 (7 to ∞) for one fewer; 14 to ∞ for one more" in cells  # 7 of 66, and 9 of 60
+    assert "23 (6 to ∞) for one fewer; 14 to ∞ for one more" in cells  # 7 of 66, and 9 of 60
 
 
 def test_the_diagram_counts_each_arms_exclusions():
     frame = TRIAL.assign(risk=TRIAL["risk"].mask(TRIAL.index % 20 == 0), arm=TRIAL["arm"].mask(TRIAL.index == 1))
     options = OPTIONS | {"exclude": {"Over 70": "age > 70"}}
     expected = {
-        arm: {"level": arm, "rows": len(own), "removed": [(own.age > 70).sum(), own[own.age <= 70].risk.isna().sum()]}
-        for arm, own in frame.groupby("arm")
+        arm: {
+            "level": arm,
+            "rows": len(rows),
+            "removed": [(rows.age > 70).sum(), rows[rows.age <= 70].risk.isna().sum()],
+        }
+        for arm, rows in frame.groupby("arm")
     }
-    assert {own["level"]: own for own in analysed("pancreatitis ~ arm + risk", frame, **options)["arms"]} == expected
+    assert {arm["level"]: arm for arm in analysed("pancreatitis ~ arm + risk", frame, **options)["arms"]} == expected
     drawn = sr.analyze("pancreatitis ~ arm + risk", frame, **options)._composed[1]["flow"].image("svg").decode()
     placebo = expected["Placebo"]
     mentions(drawn, f"Over 70: {placebo['removed'][0]}", f"{placebo['rows'] - sum(placebo['removed'])} analysed")

@@ -6,9 +6,9 @@ import pytest
 from support import BIRTHS, SURVEY, mentions
 
 import statreport as sr
-from statreport import english
-from statreport.document import Heading, Paragraph, Table, plain_text
 from statreport.render.layout import all_text
+from statreport.text import english
+from statreport.text.document import Heading, Paragraph, Table, plain_text
 
 RANDOM = np.random.default_rng(5)
 X = RANDOM.uniform(0, 40, 600)
@@ -42,7 +42,7 @@ def test_counts_are_given_in_the_authors_words():
     ("curve", "words"),
     [
         (-((X - 25) ** 2) / 100, "rose with x and peaked at about 25"),
-        ((X - 15) ** 2 / 100, "fell with x to a low at about 15"),
+        ((X - 15) ** 2 / 100, "was lowest where x was about 15"),
         (-((X - 60) ** 2) / 100, "mean of y rose with x."),
     ],
 )
@@ -68,7 +68,7 @@ def test_what_adjustment_does_to_an_association(own_effect, words):
 
 def test_two_logarithms_are_told_for_a_tenth_more():
     frame = pd.DataFrame({"size": X + 1, "price": (X + 1) ** 2 * np.exp(NOISE / 1000)})
-    mentions(summary("log(price) ~ log(size)", frame), "increase of 10% in size", "21.0")  # 1.1 squared
+    mentions(summary("log(price) ~ log(size)", frame), "10% increase in size", "21.0")  # 1.1 squared
 
 
 def test_an_indicator_that_is_the_outcome_keeps_its_event():
@@ -125,4 +125,16 @@ def test_further_analyses_have_placeholders(tmp_path):
         f"{result.table('validation').set_index('metric').loc['auc', 'estimate']:.3f} (95% CI",
         f"{100 * result.table('thresholds').loc[0, 'ppv']:.1f}% (95% CI",
     ]
-    assert [own[: len(start)] for own, start in zip(told, expected, strict=True)] == expected
+    assert [said[: len(start)] for said, start in zip(told, expected, strict=True)] == expected
+
+
+def test_a_step_and_a_slope_have_different_labels():
+    options = {"exposure": "age", "per": {"age": 10}, "labels": {"age": "Age, years"}, "bootstrap": 0}
+    document, displays = sr.analyze("race ~ age + smoke", BIRTHS, **options)._composed
+    assert displays["marginal"].rows[0].cells[0] == "Age (higher by 10 years)"
+    assert displays["margins"].rows[0].cells[0] == "Age, slope per 10 years"
+    mentions(all_text(document), "With age 10 years higher, the probability of White was on average")
+    text = all_text(sr.analyze("low ~ age + smoke", BIRTHS, family="probit", **options)._composed[0])
+    mentions(text, "as a slope per 10 years of age", "at values 10 years higher")
+    text = all_text(sr.analyze("low ~ age * smoke", BIRTHS, **options)._composed[0])
+    mentions(text, "Per 10 years of age, the average slope of the risk was")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from statreport.families import FAMILIES as REGISTERED
+from statreport.families.choice import FAMILIES as REGISTERED
 from sweep import columns
 
 SHRINKING = ("ridge", "lasso", "elastic-net")

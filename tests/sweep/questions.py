@@ -6,8 +6,8 @@ from sweep.families import quoted
 
 def asked(dice, predictors, formula, options):
     chosen = {}
-    if dice.chance(0.15):
-        chosen["style"] = "economics"
+    if (style := dice.weighted({"medical": 14, "economics": 3, "apa": 2, "plain": 1})) != "medical":
+        chosen["style"] = style
     if dice.chance(0.3):
         chosen["unit"] = dice.pick(["patients", "women", "firm-years"])
     if options.get("bootstrap") and dice.chance(0.3):

@@ -3,14 +3,15 @@
 import math
 import re
 
-from statreport.document import Bullets, Heading, Paragraph, Table, plain_text
+from statreport.text.document import Bullets, Heading, Paragraph, Table, plain_text
 
 NUMBER = r"(?<![\w.,×])−?\d[\d,]*(?:\.\d+)?(?![\d×])"
 INTERVAL = re.compile(rf"(?:\(|CI )({NUMBER})%? to ({NUMBER})%?(?=[;)])")
 P_VALUE = re.compile(r"\bp ([=<>]) (0\.\d+)")
 COUNTS = re.compile(r"(?:\bin|:|,|and) (\d[\d,]*) of (?:these )?(\d[\d,]*)\b(?![\d,]* coefficients)")
-DIRECTION = re.compile(r"\b(higher|lower)\b(?! class| or a higher| or higher)")
-UNREAD = ("Warnings", "Methods", "Rows analysed", "Introduction", "Discussion")
+DIRECTION = re.compile(r"(?<!for a )(?<!of a )\b(higher|lower)\b(?! class| or a higher| or higher)(?<! or a higher)")
+STEP = re.compile(r"at values [^:]* higher:|^With (?:[^,]|,\d)* higher,|^.* (?:higher|lower)\)")
+UNREAD = ("Limitations of the analysis", "Methods", "Introduction", "Discussion", "References")
 BULKY = ("stored", "histograms", "crosscheck", "calibration", "kaplan_meier", "facts")
 
 
@@ -34,7 +35,7 @@ def sentences(document):
             section = block.text
         texts = [item.text for item in block.items] if isinstance(block, Bullets) else []
         texts += [block.text] if isinstance(block, Paragraph) else []
-        for text in texts if section not in UNREAD else []:
+        for text in texts if section not in UNREAD and not section.endswith(("Sample", " analysed")) else []:
             yield from re.split(r"(?<=\.) (?=[A-Z“])", plain_text(text))
 
 
@@ -87,7 +88,7 @@ class Stored:
         for base in self.bases:
             yield lambda value, base=base: 100 * (_exp(value * math.log(base)) - 1)
             for other in (math.e, 2, 10) if record.get("kind") == "step" or "crude" not in record else ():
-                tenth = math.log(1.1, other) * math.log(base) / (record["value"] if record.get("kind") == "step" else 1)
+                tenth = math.log(1.1, other) * math.log(base) / (record.get("kind") == "step" and record["value"] or 1)
                 yield lambda value, tenth=tenth: 100 * (_exp(value * tenth) - 1)
 
     def _intervals(self):
@@ -97,12 +98,14 @@ class Stored:
                 stem = key.removesuffix("lower")
                 centre = record.get(stem.rstrip("_"), record.get("estimate", record.get("observed")))
                 values = (centre, record[key], record.get(stem + "upper"))
+                if values[1] is None and record.get(stem + "status") == "unbounded":
+                    values = (centre, -1e300, values[2])  # a ratio's limit that ran off is shown as 0
                 if stem == key or not all(isinstance(value, int | float) for value in values):
                     continue
                 if stem == "nnt_":
                     yield centre, [math.ceil(value - 1e-9) for value in values]
                 for scale in self._scales(record):
-                    yield centre, [scale(value) for value in values]
+                    yield centre - (record.get("scale") == "ratio"), [scale(value) for value in values]
 
     def _behind(self, sentence, interval):
         """The signs of the stored estimates that an interval, with a number before it, can stand for."""
@@ -118,7 +121,7 @@ class Stored:
     def faults(self, sentence):
         for place, interval in enumerate(INTERVAL.finditer(sentence)):
             signs = self._behind(sentence, interval)
-            said = DIRECTION.search(re.sub(r"at values [^:]* higher:", "", sentence[: interval.start()]))
+            said = DIRECTION.search(STEP.sub("", sentence[: interval.start()]))
             if not signs and not re.search(r"[<>]\d|below −1|not reached", sentence):
                 yield f"No stored estimate has the interval {interval[1]} to {interval[2]}"
             elif signs and place == 0 and said and (said[1] == "higher") not in signs:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from sweep import formulas, gaps, options, panels, questions, surveys, tables
+from sweep import formulas, gaps, options, panels, questions, several, surveys, tables
 from sweep.dice import Dice
 from sweep.families import FAMILIES
 
@@ -12,7 +12,7 @@ SEED = 1
 COSTLY_FORMATS = {2: "docx", 6: "pdf", 10: "tex"}
 """By the study's number modulo ROTATION, which shares no factor with the turn of real tables."""
 ROTATION = 12
-VARIANTS = {"survey": 0.1, "absorbed": 0.2, "imputed": 0.12}
+VARIANTS = {"survey": 0.1, "absorbed": 0.2, "imputed": 0.12, "several": 0.25}
 """The chance of each. Only a linear model without a penalty absorbs effects."""
 
 
@@ -74,6 +74,9 @@ def study(number, seed=SEED, families=tuple(FAMILIES), variant=None):
     chosen |= questions.asked(dice, predictors, formula, chosen)
     if "validation" in chosen and name in ("logit", "probit") and chosen.get("design") != "case-control":
         chosen["thresholds"] = [0.3]
+    if dice.chance(chances["several"]):
+        frame, further = several.with_analyses(dice, frame, predictors, formula, chosen)
+        chosen |= further
     costly = COSTLY_FORMATS.get(number % ROTATION)
     return Study(
         family=name,

@@ -5,7 +5,7 @@ import pytest
 from support import BIRTHS
 
 import statreport as sr
-from statreport.document import Paragraph, plain_text
+from statreport.text.document import Paragraph, plain_text
 from sweep import compare, reading, run, studies, trial
 from sweep.families import FAMILIES
 

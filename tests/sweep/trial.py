@@ -10,8 +10,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import statreport as sr
-from statreport.document import Figure
 from statreport.render.formats import render
+from statreport.text.document import Figure
 from sweep import reading
 
 NOT_A_NUMBER = re.compile(r"(?<![\w.])(?:nan|NaN|inf|None)(?!\w)")
@@ -43,15 +43,19 @@ def attempt(study, draw=True):
     return ending
 
 
-def _carry_out(study, draw, ending):
-    data = study.frame
-    if study.from_file:
-        data = "data.csv"
-        study.frame.to_csv(data, index=False)
+def laid_out(study):
+    """Writes the study's files to the working directory, and gives its data."""
     if "validation" in study.options:
         study.frame.iloc[len(study.frame) // 3 :].to_csv(study.options["validation"], index=False)
+    if not study.from_file:
+        return study.frame
+    study.frame.to_csv("data.csv", index=False)
+    return "data.csv"
+
+
+def _carry_out(study, draw, ending):
     try:
-        fresh = sr.analyze(study.formula, data, workers=1, **study.options)
+        fresh = sr.analyze(study.formula, laid_out(study), workers=1, **study.options)
     except sr.StatReportError as refusal:
         ending.refusal = str(refusal)
         return
@@ -83,11 +87,13 @@ def _undrawn_markdown(result):
 
 def unfit_lines(lines, own_words=frozenset()):
     """A table's cell may hold an infinite limit, and so may a figure's alternative text, which repeats the cells.
+    An F statistic may have infinite degrees of freedom.
 
     `own_words` are those that the data hold, such as a level called None.
     """
     return [
         line
         for line in dict.fromkeys(lines)
-        if set(NOT_A_NUMBER.findall(line)) - own_words or ("∞" in line and not line.startswith(("|", "![")))
+        if set(NOT_A_NUMBER.findall(line)) - own_words
+        or ("∞" in line.replace(", ∞) =", "") and not line.startswith(("|", "![")))
     ]

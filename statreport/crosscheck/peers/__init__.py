@@ -1,15 +1,15 @@
 """One peer for each family."""
 
-from statreport.crosscheck.peers.base import Peer
-from statreport.crosscheck.peers.conditional_logit import ConditionalLogitPeer
-from statreport.crosscheck.peers.cox import CoxPeer
-from statreport.crosscheck.peers.linear import LinearPeer
-from statreport.crosscheck.peers.logit import LogitPeer
-from statreport.crosscheck.peers.multinomial import MultinomialPeer
-from statreport.crosscheck.peers.negative_binomial import NegativeBinomialPeer
-from statreport.crosscheck.peers.ordinal import OrdinalPeer
-from statreport.crosscheck.peers.poisson import PoissonPeer
-from statreport.crosscheck.peers.probit import ProbitPeer
+from statreport.crosscheck.peers.conditional_logit_peer import ConditionalLogitPeer
+from statreport.crosscheck.peers.cox_peer import CoxPeer
+from statreport.crosscheck.peers.linear_peer import LinearPeer
+from statreport.crosscheck.peers.logit_peer import LogitPeer
+from statreport.crosscheck.peers.multinomial_peer import MultinomialPeer
+from statreport.crosscheck.peers.negative_binomial_peer import NegativeBinomialPeer
+from statreport.crosscheck.peers.ordinal_peer import OrdinalPeer
+from statreport.crosscheck.peers.peer import Peer
+from statreport.crosscheck.peers.poisson_peer import PoissonPeer
+from statreport.crosscheck.peers.probit_peer import ProbitPeer
 
 PEERS: dict[str, Peer] = {
     "linear": LinearPeer(),

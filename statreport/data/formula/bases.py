@@ -9,7 +9,7 @@ OUTER_KNOT = {3: 0.10, 4: 0.05, 5: 0.05, 6: 0.05}
 
 
 def quantile_knots(values: Array, weights: Array, count: int, to_the_edges: bool = False) -> list[float]:
-    """Fewer than `count` where a common value makes some coincide."""
+    """Knots at evenly spaced weighted quantiles; fewer than `count` where a common value makes some coincide."""
     outer = 0.0 if to_the_edges else OUTER_KNOT.get(count, 0.025)
     return [float(knot) for knot in np.unique(quantiles(values, weights, np.linspace(outer, 1 - outer, count)))]
 
@@ -33,7 +33,12 @@ def default_knots(values: Array, weights: Array, count: int, to_the_edges: bool 
 
 
 def spline(values: Array, knots: list[float]) -> Array:
-    """The value itself, then cubic terms that are linear beyond the outer knots, all in the value's units."""
+    """The restricted cubic spline with knots t[1..k], which is linear beyond the outer ones: x, and for j ≤ k - 2
+
+    (c[j] - c[k-1] (t[k] - t[j]) / d + c[k] (t[k-1] - t[j]) / d) / (t[k] - t[1])²,
+
+    where c[j] = max(x - t[j], 0)³ and d = t[k] - t[k-1]. The divisor puts each column in the units of x.
+    """
     first, *_, before, last = knots
 
     def cube(knot: float) -> Array:
@@ -45,7 +50,11 @@ def spline(values: Array, knots: list[float]) -> Array:
 
 
 def polynomial_recurrence(values: Array, weights: Array, degree: int) -> list[float]:
-    """The three-term recurrence of the polynomials that are orthonormal on the data, as in R's poly()."""
+    """The constants b[0], a[1], b[1], ... of the polynomials that are orthonormal on the data, as in R's poly().
+
+    p[0] = 1 / b[0] and p[j] = ((x - a[j]) p[j-1] - b[j-1] p[j-2]) / b[j], where a[j] = Σ w x p[j-1]², and b[j] makes
+    Σ w p[j]² = 1.
+    """
     constants = [float(np.sqrt(weights.sum()))]
     previous = np.zeros_like(values)
     current = np.full_like(values, 1 / constants[0])

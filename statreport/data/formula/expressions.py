@@ -4,15 +4,14 @@ import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import reduce
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from statreport.core.arrays import Array, moments
-from statreport.data.formula import bases, cuts
-from statreport.data.formula.syntax import COMPARISONS, Node
-from statreport.data.reading.numbers import is_long_integer
+from statreport.data.formula import bases, cut_points, within_groups
 from statreport.data.values import (
     TRUTH,
     Values,
@@ -20,12 +19,17 @@ from statreport.data.values import (
     as_codes,
     as_number,
     category,
+    compact_dates,
+    is_long_integer,
+    is_missing,
     kind_of,
     number_or_none,
     require_level,
+    spelt_number,
 )
 from statreport.errors import StatReportError, counted, listed
-from statreport.study import level_text
+from statreport.study.formula_syntax import BASES, COMPARISONS, CUTS, ELEMENTWISE, EXTREMES, GROUPED, Node
+from statreport.study.spellings import level_text
 
 OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "+": np.add,
@@ -41,8 +45,6 @@ OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "==": operator.eq,
     "!=": operator.ne,
 }
-ELEMENTWISE = {name: getattr(np, name) for name in ("log", "log2", "log10", "log1p", "exp", "sqrt", "abs")}
-BASES = ("poly", "rcs", "ns", "cr")
 MOST_BASIS_COLUMNS = 20
 
 
@@ -99,7 +101,7 @@ class Scope:
 
     def _labels(self, node: Node) -> dict[str, str]:
         """The labels by code, if the node is a labelled column that counts as its codes."""
-        while node.calls("I", "C"):
+        while node.calls("I", "C", "first", "lag"):
             node = node.parts[0]
         if node.kind != "name" or not self.aliases.get(node.value):
             return {}
@@ -173,6 +175,8 @@ class Scope:
     def _date(self, value: Any) -> Any:
         if isinstance(value, np.ndarray) and kind_of(value) == "date":
             return value
+        if isinstance(value, np.ndarray) and (dates := compact_dates(value)) is not None:
+            return dates
         date = pd.to_datetime(value, format="ISO8601", errors="coerce") if isinstance(value, str) else pd.NaT
         if pd.isna(date):
             raise StatReportError(f'{self.where} needs dates: a column of them, or one written as "2024-01-31".')
@@ -183,10 +187,16 @@ class Scope:
         argument = node.parts[0]
         if name in (*BASES, "Treatment"):
             raise StatReportError(f"In {self.where}, {name}() cannot stand inside another expression. Make it a term.")
-        if name in cuts.CUTS:
+        if name in CUTS:
             return self._bands(node)
         if name == "ifelse":
             return self._either(node)
+        if name in EXTREMES:
+            return self._extreme(node)
+        if name in GROUPED:
+            return self._from_group(node)
+        if name == "fill_down":
+            return self._filled_down(node)
         if len(node.parts) != 1 or (name not in ELEMENTWISE and not argument.names()):
             raise StatReportError(f"In {self.where}, {name}() takes one column or expression, and nothing else.")
         if name in ("I", "C", "missing", "days", "years"):
@@ -202,30 +212,86 @@ class Scope:
         values = self.number(argument)
         if name in ELEMENTWISE:
             self._check_domain(name, argument, np.asarray(values))
-            return ELEMENTWISE[name](values)
+            return getattr(np, name)(values)
         mean, deviation = self._learned(node, lambda weights: _sample_moments(values, weights))
         return (values - mean) / (deviation or 1 if name == "scale" else 1)
 
-    def _either(self, node: Node) -> Array:
+    def _extreme(self, node: Node) -> Values:
+        """The least or greatest within each row, of numbers or dates. It is missing if any of them is."""
+        if len(node.parts) < 2 or not node.names():
+            raise StatReportError(
+                f"In {self.where}, {node.value}() compares two or more values within a row, at least one of them a "
+                f'column, as in "{node.value}(years, 5)".'
+            )
+        values = [self.value(part) for part in node.parts]
+        comparable = (
+            map(self._date, values) if any(map(_are_dates, values)) else map(self._as_number, node.parts, values)
+        )
+        return reduce(np.minimum if node.calls("min") else np.maximum, comparable)
+
+    def _from_group(self, node: Node) -> Values:
+        arguments = ("x", "group") if node.calls("mean") else ("x", "group", "order")
+        well_formed = len(node.parts) == len(arguments) and all(part.names() for part in node.parts)
+        grouping = node.parts[1].parts if well_formed and node.parts[1].kind == "list" else node.parts[1:2]
+        lists = [part for part in (node.parts[0], *grouping, *node.parts[2:]) if part.kind == "list"]
+        if not well_formed or lists or not all(part.names() for part in grouping):
+            raise StatReportError(
+                f"In {self.where}, write {node.value}({', '.join(arguments)}), where each is a column. The group may "
+                "also be a list of columns, such as [site, id]."
+            )
+        groups = within_groups.group_codes([self.value(part) for part in grouping])
+        if node.calls("mean"):
+            return within_groups.group_means(self.number(node.parts[0]), groups)
+        order = self.value(node.parts[2])
+        order = order if _are_dates(order) else self._as_number(node.parts[2], order)
+        find = within_groups.first_rows if node.calls("first") else within_groups.previous_rows
+        return pd.api.extensions.take(self.value(node.parts[0]), find(groups, order, self.where), allow_fill=True)
+
+    def _filled_down(self, node: Node) -> Values:
+        """Each gap takes the last value above it; with a second column, only from rows that share its value."""
+        if len(node.parts) > 2 or any(part.kind != "name" for part in node.parts):
+            raise StatReportError(
+                f"In {self.where}, fill_down() takes one or two columns, as in fill_down(sex, patient)."
+            )
+        values, *blocks = map(self.value, node.parts)
+        starts = ~is_missing(values)
+        for block in blocks:
+            starts |= np.diff(pd.factorize(block)[0], prepend=-2) != 0
+        return values[np.maximum.accumulate(np.where(starts, np.arange(len(values)), 0))]
+
+    def _either(self, node: Node) -> Values:
         """The value that is not chosen may be missing."""
         if len(node.parts) != 3 or not node.parts[0].names():
             raise StatReportError(
-                f"In {self.where}, ifelse() takes a condition on columns and two numbers or columns, as in "
+                f"In {self.where}, ifelse() takes a condition on columns and two values or columns, as in "
                 '"ifelse(died, year, 1992)".'
             )
         condition, first, second = node.parts
         truth = self.truth(condition)
-        return np.where(np.isnan(truth), np.nan, np.where(truth != 0, self.number(first), self.number(second)))
+        values = [self.value(first), self.value(second)]
+        if any(map(_are_dates, values)):
+            return np.where(np.isnan(truth), np.datetime64("NaT"), np.where(truth != 0, *map(self._date, values)))
+        if any(map(self._is_text, (first, second), values)):
+            return _either_level(truth, values, self.where)
+        numbers = map(self._as_number, (first, second), values)
+        return np.where(np.isnan(truth), np.nan, np.where(truth != 0, *numbers))
+
+    def _is_text(self, node: Node, values: Any) -> bool:
+        if not isinstance(values, pd.Categorical):
+            return isinstance(values, str)
+        return node.calls("ifelse") or None in map(spelt_number, self._labels(node) or values.categories)
 
     def _bands(self, node: Node) -> pd.Categorical:
         values = np.asarray(self.number(node.parts[0]), float)
         if node.calls("cut"):
-            points = cuts.given_points(node)
+            points = cut_points.given_points(node)
         else:
             count = int(node.parts[1].value)
-            learned = self._learned(node, lambda weights: cuts.quantile_points(values, weights, count, self.where))
+            learned = self._learned(
+                node, lambda weights: cut_points.quantile_points(values, weights, count, self.where)
+            )
             points = learned[: count - 1]
-        return cuts.in_bands(values, points, cuts.shown_points(node, self.state))
+        return cut_points.in_bands(values, points, cut_points.shown_points(node, self.state))
 
     def _check_domain(self, name: str, argument: Node, values: Array) -> None:
         if name in ("exp", "abs"):
@@ -289,11 +355,28 @@ class Scope:
         return (bases.polynomial if name == "poly" else bases.spline)(values, self._learned(node, learn))
 
 
+def _are_dates(values: Any) -> bool:
+    return isinstance(values, np.ndarray) and kind_of(values) == "date"
+
+
+def _either_level(truth: Array, values: Sequence[Any], where: str) -> pd.Categorical:
+    """The levels come in the order written, except that no comes before yes."""
+    if any(isinstance(value, list) for value in values):
+        raise StatReportError(f"In {where}, ifelse() takes values or columns, not a list.")
+    parts = [category(np.zeros(1, int), [level_text(v)]) if np.isscalar(v) else as_category(v) for v in values]
+    levels = list(dict.fromkeys(level for part in parts for level in part.categories))
+    if all(level.casefold() in TRUTH for level in levels):
+        levels.sort(key=lambda level: TRUTH[level.casefold()])
+    first, second = (part.set_categories(levels).codes for part in parts)
+    return category(np.where(np.isnan(truth), -1, np.where(truth != 0, first, second)), levels)
+
+
 def _are_long_numbers(levels: Sequence[str]) -> bool:
     return any(map(is_long_integer, levels)) and None not in map(number_or_none, levels)
 
 
 def _sample_moments(values: Array, weights: Array) -> list[float]:
+    """The weighted mean m of the known values, and their deviation sqrt(Σ w (x - m)² / (Σ w - 1))."""
     if (gaps := np.isnan(values)).any():
         values = values[~gaps]
         weights = weights[~gaps]

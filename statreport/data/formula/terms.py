@@ -1,18 +1,19 @@
 """Wilkinson formulas: from text to outcomes and terms, with the expansion bounded as it happens."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from statreport import limits
-from statreport.data.formula.syntax import Node, Parser
 from statreport.errors import StatReportError
-from statreport.study import level_text
+from statreport.study.formula_syntax import Node, Parser
+from statreport.study.spellings import level_text
 
 Terms = dict[frozenset[str], tuple[str, ...]]
 """Each term's factors in the order written, keyed so that a:b and b:a are one term."""
+INSTRUMENTED_FORM = 'Instruments come last, as in "y ~ w | x ~ z" or "y ~ w | firm | x ~ z", where z stands in for x.'
 ABSORBED_FORM = (
     'After "|" come only the columns whose effects are absorbed, as in "y ~ x | firm + year", or "region:year" for '
-    "their combinations. Varying slopes and instruments are not offered."
+    "their combinations. Varying slopes are not offered. " + INSTRUMENTED_FORM
 )
 SURV_KEYWORDS = ("time", "time2", "event")
 
@@ -39,24 +40,28 @@ class Formula:
     self_crossed: list[str] = field(default_factory=list)
     """Factors written as x:x or x*x, which is x alone."""
     times: list[Written] = field(default_factory=list)
-    """Of Surv(): the time, or the start and the stop. Its status is the one outcome."""
+    """The time in Surv(), or its start and stop. Its status is the one outcome."""
     failures: Written | None = None
-    """Of cbind(), whose events are the one outcome."""
+    """The second part of cbind(), whose events are the one outcome."""
     offsets: list[Written] = field(default_factory=list)
     strata: list[Written] = field(default_factory=list)
     absorbed: list[tuple[str, ...]] = field(default_factory=list)
     """The effects after "|", each of one column or of the combinations of several."""
+    endogenous: list[tuple[str, ...]] = field(default_factory=list)
+    """Those of `terms` that are instrumented."""
+    instruments: list[tuple[str, ...]] = field(default_factory=list)
+    """The terms that stand in for them, and are not in the model itself."""
 
     @property
     def entry_name(self) -> str | None:
-        """That of the start in Surv(start, stop, status)."""
+        """The name of the start in Surv(start, stop, status)."""
         return self.times[0].name if len(self.times) == 2 else None
 
     @property
     def companions(self) -> list[Written]:
         """What is neither an outcome nor a predictor."""
         failures = [self.failures] if self.failures else []
-        absorbed = [_as_written(Node("name", name), name) for columns in self.absorbed for name in columns]
+        absorbed = [bare_column(name) for columns in self.absorbed for name in columns]
         return [*self.times, *failures, *self.offsets, *self.strata, *absorbed]
 
     @property
@@ -73,16 +78,60 @@ class Formula:
 
     @property
     def used(self) -> list[Written]:
-        return [self.factors[name] for name in dict.fromkeys(name for term in self.terms for name in term)]
+        """The factors that the model needs. Whatever reads, drops or imputes rows takes the predictors from here."""
+        return self.factors_of([*self.terms, *self.instruments])
+
+    @property
+    def parts(self) -> list[Written]:
+        """All that a row must have."""
+        return [*self.outcomes, *self.companions, *self.used]
+
+    @property
+    def mentioned(self) -> list[Written]:
+        """All that the data must have, which includes the factors that were removed."""
+        return [*self.factors.values(), *self.companions]
+
+    @property
+    def cbind(self) -> list[Written]:
+        """The events and the failures, if the outcome is written so."""
+        return [*self.outcomes, self.failures] if self.failures else []
+
+    @property
+    def several_outcomes(self) -> list[list[str]]:
+        """The columns of each outcome, if there is more than one."""
+        return [outcome.node.names() for outcome in self.outcomes] if len(self.outcomes) > 1 else []
+
+    def factors_of(self, terms: Iterable[Sequence[str]]) -> list[Written]:
+        return [self.factors[name] for name in dict.fromkeys(name for term in terms for name in term)]
+
+
+def with_every_term(formulas: Sequence[Formula]) -> Formula:
+    """The main model, with the terms of every other model of its outcome, so that the sets suit them all."""
+    main = formulas[0]
+    alike = [formula for formula in formulas if formula.outcomes == main.outcomes]
+    return replace(
+        main,
+        terms=list(
+            {frozenset(term): term for formula in alike for term in (*formula.terms, *formula.instruments)}.values()
+        ),
+        endogenous=[],
+        instruments=[],
+        factors={name: factor for formula in alike for name, factor in formula.factors.items()},
+        categorical=set().union(*(formula.categorical for formula in alike)),
+    )
 
 
 def columns_of(factors: Iterable[Written]) -> list[str]:
     return list(dict.fromkeys(name for factor in factors for name in factor.node.names()))
 
 
+def bare_column(name: str) -> Written:
+    return Written(name, f"`{name}`", Node("name", name))
+
+
 def _as_written(node: Node, source: str) -> Written:
     if node.kind == "name":
-        return Written(node.value, f"`{node.value}`", node)
+        return bare_column(node.value)
     return Written(" ".join(source.replace("`", "").split()), source, node)
 
 
@@ -104,11 +153,18 @@ class _FormulaParser(Parser):
         formula = self.formula
         if not any(token.text == "~" for token in self.tokens[1:]):
             raise StatReportError('The formula needs an outcome, a "~" and predictors, as in "y ~ x1 + x2".')
+        if self._tildes() > 1 and "|" not in self.text:
+            raise StatReportError(f'The formula has a second "~". {INSTRUMENTED_FORM}')
         formula.outcomes = self._outcomes()
         self.expect("~")
         formula.terms = list(self._sum().values())
-        if self.accept("|"):
+        if self.next.text == "|" and not self._instruments_follow():
+            self.expect("|")
             self._absorbed()
+        if self._instruments_follow():
+            self._instrumented()
+        if self._tildes() or (formula.endogenous and self.next.text == "|"):
+            self.fail(INSTRUMENTED_FORM)
         if self.next.kind != "end":
             self._unexpected('Join terms with "+".')
         if both := sorted(formula.categorical & self.bare):
@@ -125,9 +181,53 @@ class _FormulaParser(Parser):
             raise StatReportError('The formula has nothing to estimate. Add a predictor on the right of "~".')
         return formula
 
+    def _tildes(self) -> int:
+        """From the next token on."""
+        return sum(token.text == "~" and token.kind == "symbol" for token in self.tokens[self.place :])
+
+    def _instruments_follow(self) -> bool:
+        """Whether a "|" is next, and the part after it has a "~"."""
+        signs = [token.text for token in self.tokens[self.place :] if token.kind == "symbol"]
+        return self.next.text == "|" and [sign for sign in signs if sign in ("|", "~")][1:2] == ["~"]
+
+    def _instrumented(self) -> None:
+        """An earlier term such as x:sex is endogenous too, and gets the instruments crossed with sex."""
+        formula = self.formula
+        self.expect("|")
+        endogenous = self._sum()
+        self.expect("~")
+        instruments = self._sum()
+        earlier = self._add({}, formula.terms)
+        if formula.has_dot:
+            earlier = {key: term for key, term in earlier.items() if key not in endogenous | instruments}
+        if twice := [":".join(term) for key, term in endogenous.items() if key in earlier | instruments]:
+            raise StatReportError(f"{twice[0]} is instrumented, so it is no control or instrument. Name it only once.")
+        known = {name for key in earlier | instruments for name in key}
+        doubted = {name for key in endogenous for name in key if len(key) == 1 or name not in known}
+        for name, factor in formula.factors.items():
+            inputs = set(factor.node.names())
+            if name in known - doubted and any(
+                inputs.issuperset(formula.factors[other].node.names()) for other in doubted
+            ):
+                raise StatReportError(
+                    f'{name} is made from a variable that is instrumented. Put it between the last "|" and "~" too, '
+                    "with an instrument of its own."
+                )
+        if not doubted or not instruments or any(key & doubted for key in instruments):
+            raise StatReportError(
+                f"The instruments must be other variables than those instrumented. {INSTRUMENTED_FORM}"
+            )
+        crossed = [term for key, term in earlier.items() if key & doubted]
+        rests = [tuple(name for name in term if name not in doubted) for term in crossed]
+        self._add(instruments, self._cross(rests, instruments).values())
+        formula.terms = [*endogenous.values(), *earlier.values()]
+        formula.endogenous = [*endogenous.values(), *crossed]
+        formula.instruments = [term for key, term in instruments.items() if key not in earlier]
+        formula.intercept |= bool(formula.absorbed)
+
     def _absorbed(self) -> None:
         formula = self.formula
-        if not formula.terms and not formula.has_dot:
+        if not (formula.terms or formula.has_dot or self._tildes()):
             raise StatReportError(
                 'The formula has nothing to estimate before "|". Add a predictor, as in "y ~ x | firm". Random effects '
                 'are not offered; for dependent rows, use the option "cluster".'
@@ -138,13 +238,15 @@ class _FormulaParser(Parser):
             while self.accept(":", "^"):
                 columns.append(self._absorbed_column())
             self._add(effects, [tuple(dict.fromkeys(columns))])
-        if self.next.kind != "end":
+        if self.next.kind != "end" and not self._instruments_follow():
             self.fail(ABSORBED_FORM)
         formula.absorbed = list(effects.values())
         formula.intercept = True  # the effects hold one, whatever is written
 
     def _absorbed_column(self) -> str:
         start = self.place
+        if self.next.text == ".":
+            self.fail(ABSORBED_FORM)
         node = self.atom()
         if node.calls("C") and len(node.parts) == 1:
             node = node.parts[0]
@@ -305,7 +407,7 @@ class _FormulaParser(Parser):
             return terms
         if self.accept("."):
             self.formula.has_dot = True
-            names = [self._register(Written(name, f"`{name}`", Node("name", name))) for name in self.others]
+            names = [self._register(bare_column(name)) for name in self.others]
             return self._add({}, [(name,) for name in names])
         return self._add({}, [(self._factor(),)])
 

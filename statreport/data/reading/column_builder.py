@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from statreport.data.reading.columns import DEFAULT_MISSING
-from statreport.data.reading.numbers import EXACT_LIMIT, is_padded, plain_numbers
-from statreport.data.reading.table import Cells, mixed_cells
+from statreport.data.reading.dates import is_date
+from statreport.data.reading.numerals import is_padded, plain_numbers
+from statreport.data.reading.table import DEFAULT_MISSING, Cells, mixed_cells
+from statreport.data.values import EXACT_LIMIT
 
 
 class ColumnBuilder:
@@ -18,15 +19,21 @@ class ColumnBuilder:
         self.delimited = delimited
         self.texts: dict[str, int] = {}
         self.chunks: list[tuple[int, Any, Any]] = []
+        """Each has its number of rows, and its numbers and codes as in `Cells`."""
         self.gap = ""
         """How its missing cells are spelled."""
         self.varied = False
         self.has_words = False
+        self.holds_moments = False
+        self.moments: list[str] = []
+        """Date-times in the order of their rows. Until the end, their codes count down from -2."""
 
     def expect(self, head: list[str], gap: str) -> None:
-        """In a long text file, the first rows show whether it holds many distinct numbers."""
+        """In a long text file, the first rows show whether it holds many distinct numbers or date-times."""
         recorded = [text for text in head if text not in DEFAULT_MISSING]
         self.varied = len(set(recorded)) > len(head) / 2 and self._quantities(recorded) is not None
+        hardly_repeats = len(set(head)) > 0.9 * len(head)
+        self.holds_moments = hardly_repeats and all(":" in text and is_date(text) for text in recorded)
         self.gap = next((text for text in head if text in DEFAULT_MISSING), gap)
 
     @property
@@ -34,7 +41,12 @@ class ColumnBuilder:
         """Whether its cells so far were plain numbers, with one spelling of a gap."""
         return self.varied and not self.has_words
 
-    def add_run(self, values: Any) -> None:
+    def add_block(self, values: Any) -> None:
+        if self.holds_moments:  # they hardly repeat, so looking each up would take longer than reading it
+            first = -2 - len(self.moments)
+            self.chunks.append((len(values), None, np.arange(first, first - len(values), -1, dtype=np.int32)))
+            self.moments += values.tolist()
+            return
         if values.dtype.kind != "f":
             places, texts = pd.factorize(values)
             self.chunks.append((len(values), None, np.array([*map(self._code, texts.tolist())], np.int32)[places]))
@@ -49,7 +61,12 @@ class ColumnBuilder:
             self.chunks.append((len(column), numbers, None))
             return
         values = np.array(column, object)
-        numbers, textual = self._around_gaps(values) if varied else (None, np.ones(len(values), bool))
+        numbers, textual = None, np.ones(len(values), bool)
+        if varied:
+            gaps = np.fromiter(map(DEFAULT_MISSING.__contains__, column), bool, len(column))
+            if (recorded := self._quantities(values[~gaps].tolist())) is not None:
+                numbers, textual = np.full(len(values), np.nan), gaps
+                numbers[~gaps] = recorded
         cells = mixed_cells(*pd.factorize(values[textual]))
         codes = np.full(len(values), -1, np.int32)
         codes[textual] = np.array([*map(self._code, cells.texts), -1])[cells.codes]
@@ -65,15 +82,6 @@ class ColumnBuilder:
             return None
         return numbers
 
-    def _around_gaps(self, values: Any) -> tuple[Any, Any]:
-        """The chunk's numbers if all but its missing cells are plain ones, and which cells stay text."""
-        textual = np.fromiter(map(DEFAULT_MISSING.__contains__, values.tolist()), bool, len(values))
-        if (some := self._quantities(values[~textual].tolist())) is None:
-            return None, np.ones(len(values), bool)
-        numbers = np.full(len(values), np.nan)
-        numbers[~textual] = some
-        return numbers, textual
-
     def _code(self, text: str) -> int:
         if self.varied and text not in self.texts:
             if text in DEFAULT_MISSING and not self.texts:
@@ -87,6 +95,9 @@ class ColumnBuilder:
                 return None
             return np.concatenate([np.full(c[0], filler) if c[part] is None else c[part] for c in self.chunks])
 
-        cells = Cells(joined(1, np.nan), joined(2, np.int32(-1)), list(self.texts))
+        codes = joined(2, np.int32(-1))
+        if self.moments:
+            codes = np.where(codes < -1, len(self.texts) - 2 - codes, codes)
+        cells = Cells(joined(1, np.nan), codes, [*self.texts, *self.moments])
         self.chunks.clear()
         return cells

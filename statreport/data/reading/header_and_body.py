@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import chain
+from itertools import chain, islice, zip_longest
 from operator import itemgetter
 from typing import Any
 
@@ -10,27 +10,32 @@ import numpy as np
 
 from statreport.core.arrays import Array
 from statreport.data.reading.column_builder import ColumnBuilder
-from statreport.data.reading.columns import DEFAULT_MISSING
-from statreport.data.reading.data_rows import Body, Row, Run, filled
-from statreport.data.reading.numbers import is_number, marks_shown
+from statreport.data.reading.data_rows import Body, Row, RowBlock, filled
+from statreport.data.reading.notation import are_ticks
+from statreport.data.reading.numerals import marks_shown
 from statreport.data.reading.regular_rows import RegularRows
-from statreport.data.reading.table import Table, Wanted, fold, tidy
-from statreport.errors import StatReportError, listed, shortened
-from statreport.study import level_text
+from statreport.data.reading.table import DEFAULT_MISSING, GLIMPSED_ROWS, Cells, SourceTable, Wanted, tidy, unwanted
+from statreport.data.reading.top_rows import MOST_ROWS, count_headings
+from statreport.data.values import fold
+from statreport.errors import StatReportError
+from statreport.findings.about_files import SkippedRows
+from statreport.study.options import Study
+from statreport.study.spellings import level_text
 
 HEAD = 500
 HEAD_CELLS = 100_000
 LEAST_HEAD = 30
 CHUNK_CELLS = 40_000
+GLIMPSED_CELLS = 200_000
 
 Rest = Callable[[RegularRows], Iterator[Row]]
-"""Gives a text file's further rows, some of them as a `Run`."""
+"""Gives a text file's further rows, some of them as a `RowBlock`."""
 
 
 def table_from_rows(
-    rows: Iterator[Row], wanted: Wanted, source: str, reading: dict[str, Any], rest: Rest | None = None
-) -> Table:
-    """`reading` is completed with the header's row and, unless it has one, the decimal mark."""
+    rows: Iterator[Row], wanted: Wanted, study: Study, source: str, reading: dict[str, Any], rest: Rest | None = None
+) -> SourceTable:
+    """The wanted columns below the header. The header's row and the decimal mark are added to `reading`."""
     head, last_number, is_long = _head(rows)
     if not head:
         raise StatReportError(f"{source} is empty. It needs a header row and rows of data.")
@@ -41,21 +46,50 @@ def table_from_rows(
     while len(header) > 1 and not header[-1]:
         header.pop()
     places = wanted.locate(header, source)
-    if not head:
-        raise StatReportError(f"{source} has a header but no rows of data.")
-    _refuse_units_row(head, header, source)
-    if not reading.get("decimal"):
-        shown = marks_shown({cell for _, row in head for cell in row if isinstance(cell, str)})
-        reading["decimal"] = shown.pop() if len(shown) == 1 else None
+    names = [f"Row {number} of {source}" for number, _ in head[:MOST_ROWS]]
+    count = count_headings(header, [row for _, row in head], study, names)
+    headings, head = [number for number, _ in head[:count]], head[count:]
+    reading["decimal"] = study.decimal or _decimal_mark([row for _, row in head])
+    mark = reading["decimal"] or ""
     body = Body(header, [row for _, row in head], source, "separator" in reading)
-    builders = {position: ColumnBuilder(reading["decimal"] or "", body.delimited) for position in places.values()}
+    builders = {position: ColumnBuilder(mark, body.delimited) for position in places.values()}
+    glimpse = _Glimpse(unwanted(header, places), mark, len(header))
     if rest and is_long:
-        rows = rest(_regular_rows(body, builders, reading))
-    numbers = _fill(builders, body.data_rows(chain(head, _numbered(rows, last_number + 1))))
+        regular = RegularRows(body, builders, reading["separator"], mark)
+        rows = chain(islice(rows, max(glimpse.size - len(head), 0)), rest(regular))
+    numbers = _fill(builders, glimpse.watching(body.data_rows(chain(head, _numbered(rows, last_number + 1)))))
     if not numbers:
         raise StatReportError(f"{source} has a header but no rows of data.")
     columns = {name: builders[position].finish() for name, position in places.items()}
-    return Table(header, columns, np.concatenate(numbers), reading, findings=body.findings())
+    skipped = [SkippedRows(source=source, row_numbers=headings, kind="headings")] if headings else []
+    findings = [*skipped, *body.findings()]
+    return SourceTable(header, columns, np.concatenate(numbers), reading, findings=findings, glimpse=glimpse.cells)
+
+
+class _Glimpse:
+    """Keeps the first cells of the columns that were not asked for."""
+
+    def __init__(self, places: dict[str, int], mark: str, width: int) -> None:
+        self.places = places
+        self.mark = mark
+        self.size = min(GLIMPSED_ROWS, max(HEAD, GLIMPSED_CELLS // width)) if places else 0
+        self.rows: list[Row] = []
+
+    def watching(self, rows: Iterator[tuple[int, Row]]) -> Iterator[tuple[int, Row]]:
+        for number, row in islice(rows, self.size):
+            yield number, row
+            if isinstance(row, RowBlock):
+                break
+            self.rows.append([row[position] for position in self.places.values()])
+        yield from rows
+
+    def cells(self) -> dict[str, Cells]:
+        cells = {}
+        for name, column in zip(self.places, zip(*self.rows, strict=True), strict=False):
+            builder = ColumnBuilder(self.mark, all(isinstance(cell, str) for cell in column))
+            builder.add(list(column))
+            cells[name] = builder.finish()
+        return cells
 
 
 def _head(rows: Iterator[Row]) -> tuple[list[tuple[int, Row]], int, bool]:
@@ -74,21 +108,11 @@ def _head(rows: Iterator[Row]) -> tuple[list[tuple[int, Row]], int, bool]:
 def _numbered(rows: Iterator[Row], number: int) -> Iterator[tuple[int, Row]]:
     for row in rows:
         yield number, row
-        number += row.rows if isinstance(row, Run) else 1
-
-
-def _regular_rows(body: Body, builders: dict[int, ColumnBuilder], reading: dict[str, Any]) -> RegularRows:
-    mark = reading["decimal"] or ""
-    labels = {position: builders.get(position) or ColumnBuilder(mark, True) for position in (0, body.margin)}
-    full = [row for row in body.head if len(row) >= len(body.header)]
-    gap = next((cell for row in full for cell in row if cell in DEFAULT_MISSING), "")
-    for position, builder in (labels | builders).items():
-        builder.expect([row[position] for row in full], gap)
-    return RegularRows(body, builders, labels, reading["separator"], mark)
+        number += row.rows if isinstance(row, RowBlock) else 1
 
 
 def _fill(builders: dict[int, ColumnBuilder], rows: Iterator[tuple[int, Row]]) -> list[Array]:
-    """Returns the row numbers. Only the wanted cells are held, end to end, which spares the garbage collector."""
+    """Feeds the builders and returns the row numbers. Cells wait in one flat list, to spare the garbage collector."""
     width = len(builders)
     pick = itemgetter(*builders) if width > 1 else lambda row: [row[position] for position in builders]
     size = max(2000, CHUNK_CELLS // max(width, 1))
@@ -105,11 +129,11 @@ def _fill(builders: dict[int, ColumnBuilder], rows: Iterator[tuple[int, Row]]) -
         cells.clear()
 
     for number, row in rows:
-        if isinstance(row, Run):
+        if isinstance(row, RowBlock):
             flush()
             gathered.append(np.arange(number, number + row.rows))
             for position, builder in builders.items():
-                builder.add_run(row.columns[position])
+                builder.add_block(row.columns[position])
             continue
         numbers.append(number)
         cells.extend(pick(row))
@@ -130,20 +154,12 @@ def _header_index(rows: list[Row], wanted: Wanted) -> int:
     return next(index for index, count in enumerate(counts) if count >= max(min(2, usual), 0.7 * usual))
 
 
-def _refuse_units_row(head: list[tuple[int, Row]], header: list[str], source: str) -> None:
-    number, first = head[0]
-    rest = [row for _, row in head[1:30]]
-    if len(rest) < 3 or any(is_number(text) for text in filled(first)) or filled(first) == filled(header):
-        return
-    units = {}
-    for position, name in enumerate(header[: len(first)]):
-        below = [text for row in rest for text in filled(row[position : position + 1]) if text not in DEFAULT_MISSING]
-        text = str(first[position]).strip()
-        if text not in DEFAULT_MISSING and below and all(map(is_number, below)):
-            units[name] = text
-    if len(set(units.values())) > 1 or (units and len(filled(first)) == 1):
-        examples = listed((f'"{shortened(text, 20)}" under {name}' for name, text in units.items()), 3)
-        raise StatReportError(
-            f"Row {number} of {source} looks like a row of units or a second header, not data: it has {examples}, "
-            "above numbers. Delete that row; units can go in the option labels."
-        )
+def _decimal_mark(rows: list[Row]) -> str | None:
+    """The mark that the rows show, if only one. A column that could list answers, as "1,3" does, is no evidence."""
+    texts: set[str] = set()
+    for column in zip_longest(*rows, fillvalue=""):
+        distinct = {cell.strip() for cell in column if isinstance(cell, str)} - DEFAULT_MISSING
+        if are_ticks(distinct) == "no":
+            texts |= distinct
+    shown = marks_shown(texts)
+    return shown.pop() if len(shown) == 1 else None

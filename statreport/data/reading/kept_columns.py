@@ -9,7 +9,8 @@ from statreport.data.reading.sources import Data, read_table
 from statreport.data.reading.table import Cells, Wanted
 from statreport.errors import StatReportError
 from statreport.results.record import plain
-from statreport.study import Study, level_text
+from statreport.study.options import Study
+from statreport.study.spellings import level_text
 
 
 def with_kept_columns(predictions: pd.DataFrame, data: Data, names: Sequence[str], study: Study) -> pd.DataFrame:

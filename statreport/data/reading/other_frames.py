@@ -6,14 +6,12 @@ from typing import Any
 import narwhals.stable.v1 as nw
 import pandas as pd
 
-from statreport.data.reading.frames import table_from_frame, table_from_series
-from statreport.data.reading.table import Table, Wanted, tidy
+from statreport.data.reading.frames import Series, from_arrow, table_from_columns, table_from_frame, without_order
+from statreport.data.reading.table import SourceTable, Wanted, tidy
 from statreport.errors import StatReportError
 
-SOURCE = "The DataFrame"
 
-
-def table_from_dict(columns: Mapping[Any, Any], wanted: Wanted) -> Table:
+def table_from_dict(columns: Mapping[Any, Any], wanted: Wanted) -> SourceTable:
     """A single value stands for a column that is the same in every row."""
     lengths = {
         name: len(values)
@@ -27,10 +25,10 @@ def table_from_dict(columns: Mapping[Any, Any], wanted: Wanted) -> Table:
             "Give all the same number, with None for a missing value."
         )
     try:
-        frame = pd.DataFrame({name: _dict_column(own) for name, own in columns.items()}, None if lengths else [0])
+        frame = pd.DataFrame({name: _dict_column(columns[name]) for name in columns}, None if lengths else [0])
     except (ValueError, TypeError) as failure:
         raise StatReportError(f"The dict does not make a table: {failure}. Give each name a list of values.") from None
-    return table_from_frame(frame, wanted, "The dict", {"format": "DataFrame"})
+    return table_from_frame(frame, wanted, "The dict")
 
 
 def _dict_column(values: Any) -> Any:
@@ -38,7 +36,16 @@ def _dict_column(values: Any) -> Any:
     return _as_pandas(column).array if isinstance(column, nw.Series) else values
 
 
-def table_from_native(data: Any, wanted: Wanted) -> Table:
+def as_pandas_frame(data: Any) -> Any:
+    """A polars frame or an Arrow table as pandas'; anything else as it is."""
+    frame = data if isinstance(data, pd.DataFrame) else nw.from_native(data, eager_only=True, pass_through=True)
+    if not isinstance(frame, nw.DataFrame):
+        return data
+    schema = data.schema if frame.implementation.is_pyarrow() else None
+    return pd.DataFrame({name: _as_pandas(frame.get_column(name), schema) for name in frame.columns})
+
+
+def table_from_native(data: Any, wanted: Wanted) -> SourceTable:
     """Only the wanted columns are converted, or of a lazy frame, computed."""
     frame = nw.from_native(data, pass_through=True)
     if not isinstance(frame, nw.DataFrame | nw.LazyFrame):
@@ -48,27 +55,32 @@ def table_from_native(data: Any, wanted: Wanted) -> Table:
         )
     names = frame.collect_schema().names()
     header = [tidy(name) for name in names]
-    places = wanted.locate(header, SOURCE)
-    frame = frame.select([names[place] for place in places.values()] or names[:1])
-    if isinstance(frame, nw.LazyFrame):
-        frame = frame.collect()
-    series = {name: _as_pandas(frame.get_column(names[place])) for name, place in places.items()}
-    return table_from_series(header, series, pd.RangeIndex(len(frame)), SOURCE, {"format": "DataFrame"})
+    schema = data.schema if frame.implementation.is_pyarrow() else None
+
+    def read(positions: list[int], rows: int | None) -> tuple[list[Series], int]:
+        chosen = [names[position] for position in positions]
+        part: Any = (frame if rows is None else frame.head(rows)).select(chosen or names[:1])
+        part = part.collect() if isinstance(part, nw.LazyFrame) else part
+        return [_as_pandas(part.get_column(name), schema) for name in chosen], len(part)
+
+    return table_from_columns(header, wanted.locate(header, "The DataFrame"), read, "The DataFrame")
 
 
-def _as_pandas(column: Any) -> "pd.Series[Any]":
+def _as_pandas(column: Any, schema: Any = None) -> Series:
     """polars' own conversion would need pyarrow. Of its two kinds of category, only an Enum has an order."""
     if column.implementation.is_pyarrow():
-        return column.to_native().to_pandas().rename(column.name)  # narwhals' would drop a dictionary's order
+        return from_arrow(column.to_native(), column.name, schema)
     if not column.implementation.is_polars():
         return column.to_pandas()
     if column.dtype == nw.Enum:
         levels = column.cat.get_categories().to_list()
         return pd.Series(pd.Categorical(column.to_list(), levels, ordered=True), name=column.name)
+    if column.dtype == nw.Categorical:
+        return without_order(pd.Series(pd.Categorical(column.to_list()), name=column.name))
     if column.dtype.is_float() or column.dtype == nw.Datetime or column.dtype == nw.Date:
         return pd.Series(column.to_native().to_numpy(), name=column.name)
     if column.dtype == nw.Decimal:
         return pd.Series(column.cast(nw.Float64).to_numpy(), name=column.name)
-    if column.dtype.is_integer() and not column.null_count():
+    if column.dtype.is_integer() and column.dtype not in (nw.Int128, nw.UInt128) and not column.null_count():
         return pd.Series(column.to_numpy(), name=column.name)
     return pd.Series(column.to_list(), dtype=object, name=column.name)

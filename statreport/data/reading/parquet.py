@@ -1,14 +1,16 @@
 """Parquet: one file, or a folder of parts."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-import pandas as pd
-
-from statreport.data.reading.frames import table_from_frame
-from statreport.data.reading.table import Table, Wanted
+from statreport.data.reading.frames import Series, from_arrow, table_from_columns, without_order
+from statreport.data.reading.table import SourceTable, Wanted
+from statreport.data.reading.unpacking import refuse_too_many_cells
+from statreport.data.values import number_or_none
 from statreport.errors import StatReportError, quoted
-from statreport.study import Study
+from statreport.study.options import Study
 
 SUFFIXES = (".parquet", ".pq")
 
@@ -24,13 +26,13 @@ def parts_of(folder: Path) -> list[Path]:
     return sorted(parts, key=Path.as_posix)
 
 
-def read_parquet(path: Path, wanted: Wanted, study: Study) -> Table:
+def read_parquet(path: Path, wanted: Wanted, study: Study) -> SourceTable:
     try:
         import pyarrow
         from pyarrow import dataset
     except ImportError:
         raise StatReportError('Parquet needs pyarrow: install statreport with its extra "[parquet]".') from None
-    partitioning = "hive" if path.is_dir() else None
+    partitioning = _partitioning(path) if path.is_dir() else None
     source = dataset.dataset(path, format="parquet", partitioning=partitioning)
     parts = list(source.get_fragments())
     for part in parts:
@@ -44,12 +46,38 @@ def read_parquet(path: Path, wanted: Wanted, study: Study) -> Table:
     schema = pyarrow.unify_schemas(schemas, promote_options="permissive")
     source = dataset.dataset(path, schema, format="parquet", partitioning=partitioning)
     header = [name for name in source.schema.names if not name.startswith("__index_level_")]
-    columns = [header[position] for position in wanted.locate(header, path.name).values()]
-    exact = {pyarrow.int64(): pd.Int64Dtype(), pyarrow.uint64(): pd.UInt64Dtype()}  # a gap would make them floats
-    frame = source.to_table(columns=columns).to_pandas(ignore_metadata=True, types_mapper=exact.get)
-    # Parquet keeps categories of text only; that numbers were categories is in pandas' own note.
-    for column in (source.schema.pandas_metadata or {}).get("columns", []):
-        name = column.get("field_name")
-        if column["pandas_type"] == "categorical" and name in columns:
-            frame[name] = frame[name].astype("category")
-    return replace(table_from_frame(frame, wanted, path.name, {"format": "Parquet"}), header=header, index=None)
+    places = wanted.locate(header, path.name)
+    length = source.count_rows()
+    refuse_too_many_cells(length, len(places), path.name)
+    keys = set(header) - set(parts[0].physical_schema.names)
+
+    def read(positions: list[int], rows: int | None) -> tuple[list[Series], int]:
+        names = [header[position] for position in positions]
+        part = source.to_table(columns=names) if rows is None else source.head(rows, columns=names)
+        columns = [from_arrow(part[name], name, schema) for name in names]
+        return [_codes_kept_apart(column) if column.name in keys else column for column in columns], length
+
+    return replace(table_from_columns(header, places, read, path.name, "Parquet"), index=None)
+
+
+def _partitioning(folder: Path) -> Any:
+    """A column that subfolders give is whole numbers only if all are written plainly, which 01 is not."""
+    import pyarrow
+    from pyarrow import dataset
+
+    inferred = dataset.dataset(folder, format="parquet", partitioning="hive")
+    stored = next(iter(inferred.get_fragments())).physical_schema
+    names = [name.partition("=") for part in parts_of(folder) for name in part.relative_to(folder).parts[:-1]]
+    padded = {key for key, _, value in names if re.fullmatch(r"-?0\d+", value)}
+    given = {key for key, equals, _ in names if equals} | (set(inferred.schema.names) - set(stored.names))
+    fields = [key.with_type(pyarrow.string()) if key.name in padded else key for key in inferred.schema]
+    fields = [stored.field(key.name) if key.name in stored.names else key for key in fields if key.name in given]
+    return dataset.partitioning(pyarrow.schema(fields), flavor="hive")
+
+
+def _codes_kept_apart(series: Series) -> Series:
+    """Subfolders such as site=01 and site=1 are two groups, so their column is no quantity."""
+    numbers = [number_or_none(str(value)) for value in series.dropna().unique()]
+    if None in numbers or len(set(numbers)) == len(numbers):
+        return series
+    return without_order(series.astype("category"))

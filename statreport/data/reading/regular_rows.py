@@ -1,9 +1,8 @@
-"""Reading a run of lines at once, by pandas' C reader, if each is a plain row of data."""
+"""Reading a block of lines at once, by pandas' C reader, if each is a plain row of data."""
 
 import io
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,85 +10,95 @@ import pandas as pd
 
 from statreport.core.arrays import Array
 from statreport.data.reading.column_builder import ColumnBuilder
-from statreport.data.reading.data_rows import TAIL, TOTAL, Body, Run
-from statreport.data.reading.numbers import EXACT_LIMIT
+from statreport.data.reading.data_rows import TAIL, TOTAL, Body, RowBlock
+from statreport.data.reading.table import DEFAULT_MISSING
+from statreport.data.values import EXACT_LIMIT
 
 EXACT_FLOATS = {} if tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1) else {"float_precision": "round_trip"}
 _QUOTED = re.compile(rb'"[^"\n]*"')
 
 
-@dataclass(frozen=True)
 class RegularRows:
-    body: Body
-    builders: Mapping[int, ColumnBuilder]
-    """By their columns' positions."""
-    labels: Mapping[int, ColumnBuilder]
-    """Those of the first columns, which would show a total or a repeated header, whether or not they are wanted."""
-    separator: str
-    mark: str
+    """`builders` are those of the wanted columns, by their positions."""
 
-    def __call__(self, lines: bytes) -> Run | None:
-        """All but the last lines, which may be a footer. None if some line needs a closer look."""
+    def __init__(self, body: Body, builders: Mapping[int, ColumnBuilder], separator: str, mark: str) -> None:
+        self.body = body
+        self.separator = separator
+        self.mark = mark
+        self.wanted = list(builders)
+        self.labels = {0, body.margin}
+        """The first columns, which would show a total or a repeated header, and are read even if not wanted."""
+        self.builders = {position: ColumnBuilder(mark, True) for position in self.labels} | dict(builders)
+        self.reads_all = len(self.builders) == len(body.header)
+        full = [row for row in body.head if len(row) >= len(body.header)]
+        gap = next((cell for row in full for cell in row if cell in DEFAULT_MISSING), "")
+        for position, builder in self.builders.items():
+            builder.expect([row[position] for row in full], gap)
+
+    def __call__(self, lines: bytes) -> RowBlock | None:
+        """Reads all but the last lines, which may be a footer. None if some line needs a closer look."""
         if self.separator == " " or not self.separator.isascii() or self.separator == self.mark or b"\0" in lines:
             return None
         count = self._count(lines)
         if count <= TAIL:
             return None
-        builders = {**self.labels, **self.builders}
-        numeric = {position: own for position, own in builders.items() if own.holds_quantities}
-        frame = self._frame(lines, builders, numeric)
-        if (
-            frame is not None
-            and frame.shape[1] == len(builders)
-            and (codes := _may_be_codes(frame, numeric, lines, self.separator))
-        ):
-            frame = self._frame(lines, builders, {key: own for key, own in numeric.items() if key not in codes})
-        if (
-            frame is None
-            or frame.shape != (count, len(builders))
-            or not all(self._is_data(frame[own], lines) for own in self.labels)
-        ):
+        numeric = [position for position, builder in self.builders.items() if builder.holds_quantities]
+        frame = self._frame(lines, numeric, count)
+        if frame is not None and (codes := self._may_be_codes(frame, numeric, lines)):
+            frame = self._frame(lines, [position for position in numeric if position not in codes], count)
+        if frame is None or not all(self._is_data(frame[position], lines) for position in self.labels):
             return None
         kept = count - TAIL
-        return Run(kept, {position: frame[position].to_numpy()[:kept] for position in self.builders})
-
-    @property
-    def _reads_all(self) -> bool:
-        return len({*self.labels, *self.builders}) == len(self.body.header)
+        return RowBlock(kept, {position: frame[position].to_numpy()[:kept] for position in self.wanted})
 
     def _count(self, lines: bytes) -> int:
-        """Of the lines, if each has a cell for every column; otherwise 0."""
+        """The number of lines, if each has a cell for every column; otherwise 0."""
         separator = self.separator.encode()
-        if self._reads_all and b'"' not in lines:  # pandas then refuses a long row, which alone can hide a short one
+        if self.reads_all and b'"' not in lines:  # pandas then refuses a long row, which alone can hide a short one
             codes = np.frombuffer(lines, np.uint8)
             count, gaps = (int(np.count_nonzero(codes == ord(sign))) for sign in ("\n", self.separator))
             return count if gaps == count * (len(self.body.header) - 1) and lines.endswith(b"\n") else 0
         outline = lines.translate(None, bytes(set(range(256)) - set(separator + b'"\n')))
         if b'"' in outline:
+            if not _quotes_open_cells(lines, separator):
+                return 0
             outline = _QUOTED.sub(b"", outline.replace(b'""', b""))
         row = separator * (len(self.body.header) - 1) + b"\n"
         count = len(outline) // len(row)
         return count if outline == row * count else 0
 
-    def _frame(
-        self, lines: bytes, builders: Mapping[int, ColumnBuilder], numeric: Mapping[int, ColumnBuilder]
-    ) -> pd.DataFrame | None:
+    def _frame(self, lines: bytes, numeric: list[int], count: int) -> pd.DataFrame | None:
+        """The lines, with floats in the `numeric` columns and texts in the rest; None unless `count` rows come."""
         try:
-            return pd.read_csv(
+            frame = pd.read_csv(
                 io.BytesIO(lines),
                 sep=self.separator,
                 decimal=self.mark or ".",
                 header=None,
-                usecols=None if self._reads_all else list(builders),
-                dtype={position: float if position in numeric else object for position in builders},
+                usecols=None if self.reads_all else list(self.builders),
+                dtype={position: float if position in numeric else object for position in self.builders},
                 keep_default_na=False,
-                na_values={position: [own.gap] for position, own in numeric.items()},
+                na_values={position: [self.builders[position].gap] for position in numeric},
                 skipinitialspace=b" " in lines,
                 skip_blank_lines=False,
                 **EXACT_FLOATS,
             )
         except ValueError:  # a word among numbers, or a long row
             return None
+        return frame if frame.shape == (count, len(self.builders)) else None
+
+    def _may_be_codes(self, frame: pd.DataFrame, numeric: list[int], lines: bytes) -> list[int]:
+        """Columns that a float would not give back: whole numbers such as 007 or of 18 digits, and "inf"."""
+        doubtful, whole = [], []
+        for position in numeric:
+            values = frame[position].to_numpy()
+            largest = max(np.fmax.reduce(values), -np.fmin.reduce(values))
+            is_whole = _are_whole(values[:50]) and _are_whole(values)
+            if largest == np.inf or (is_whole and largest >= EXACT_LIMIT) or not (is_whole or self.mark):
+                doubtful.append(position)
+            elif is_whole:
+                whole.append(position)
+        return doubtful + whole if whole and _has_padding(lines, self.separator) else doubtful
 
     def _is_data(self, column: "pd.Series[Any]", lines: bytes) -> bool:
         is_blank = column.hasnans
@@ -102,19 +111,11 @@ class RegularRows:
         return not (is_blank and re.search(empty_row, lines))
 
 
-def _may_be_codes(frame: pd.DataFrame, numeric: Mapping[int, Any], lines: bytes, separator: str) -> list[int]:
-    """Columns that a float would not give back: whole numbers such as 007 or of 18 digits, and "inf"."""
-    doubtful = []
-    whole = []
-    for position in numeric:
-        values = frame[position].to_numpy()
-        largest = max(np.fmax.reduce(values), -np.fmin.reduce(values))
-        is_whole = _are_whole(values[:50]) and _are_whole(values)
-        if largest == np.inf or (is_whole and largest >= EXACT_LIMIT) or not (is_whole or numeric[position].mark):
-            doubtful.append(position)
-        elif is_whole:
-            whole.append(position)
-    return doubtful + whole if whole and _has_padding(lines, separator) else doubtful
+def _quotes_open_cells(lines: bytes, separator: bytes) -> bool:
+    """Whether every other quotation mark starts a cell or is doubled. Elsewhere one is text, as in 5" nails."""
+    codes = np.frombuffer(b"\n" + lines, np.uint8)
+    before = codes[np.flatnonzero(codes == ord('"'))[::2] - 1]
+    return bool(np.isin(before, list(separator + b'\n"'), kind="table").all())
 
 
 def _are_whole(values: Array) -> bool:

@@ -10,17 +10,22 @@ from typing import Any, Protocol, TypeAlias
 import pandas as pd
 
 from statreport.data.reading import parquet
+from statreport.data.reading.coded_columns import codebook_labels
 from statreport.data.reading.delimited import read_delimited
 from statreport.data.reading.frames import table_from_frame
 from statreport.data.reading.labelled_files import read_labelled
-from statreport.data.reading.table import Table, Wanted
+from statreport.data.reading.table import SourceTable, Wanted
+from statreport.data.reading.top_rows import refuse_headings
+from statreport.data.reading.unpacking import ARCHIVES, OPENERS
+from statreport.data.reading.wide_files import read_long
 from statreport.data.reading.workbooks import read_workbook
 from statreport.errors import StatReportError, nearest
-from statreport.study import Study
+from statreport.study.options import Study
+from statreport.system.paths import user_path
 
 
 class Frame(Protocol):
-    """Such as a polars frame or an Arrow table."""
+    """Any data frame, such as a polars frame or an Arrow table."""
 
     @property
     def columns(self) -> Any: ...
@@ -29,16 +34,34 @@ class Frame(Protocol):
 Data: TypeAlias = str | os.PathLike[str] | pd.DataFrame | Mapping[str, Any] | Frame
 
 
-def read_table(data: Data, wanted: Wanted, study: Study) -> Table:
+def read_table(data: Data, wanted: Wanted, study: Study) -> SourceTable:
     """Read the wanted columns alone."""
+    read = partial(_read_as_it_stands, data, study=study)
+    table = read_long(read, wanted, study.long, study) if study.long else read(wanted)
+    if study.codebook:
+        table.labels |= codebook_labels(study, [*table.cells, *wanted.derived], table.labels)
+    return table
+
+
+def _read_as_it_stands(data: Data, wanted: Wanted, study: Study) -> SourceTable:
+    table = _read(data, wanted, study)
+    if "header_row" not in table.reading:
+        refuse_headings(table, study)
+    return table
+
+
+def _read(data: Data, wanted: Wanted, study: Study) -> SourceTable:
     if isinstance(data, pd.DataFrame):
-        return table_from_frame(data, wanted, "The DataFrame", {"format": "DataFrame"})
+        return table_from_frame(data, wanted)
     if not isinstance(data, str | os.PathLike):
         from statreport.data.reading.other_frames import table_from_dict, table_from_native
 
         return table_from_dict(data, wanted) if isinstance(data, Mapping) else table_from_native(data, wanted)
-    path = existing_file(Path(data), "data file")
+    path = existing_file(user_path(data), "data file")
     suffix = ".parquet" if path.is_dir() else path.suffix
+    inner = Path(path.stem).suffix.lower() if suffix.lower() in OPENERS else ""
+    if suffix.lower() in ARCHIVES or inner in (*READERS, *ARCHIVES):
+        raise StatReportError(f"{path.name} is packed in a way that cannot be read. Unpack it, and name the data file.")
     reader = READERS.get(suffix.lower(), read_delimited)
     try:
         table = reader(path, wanted, study)
@@ -54,7 +77,7 @@ def read_table(data: Data, wanted: Wanted, study: Study) -> Table:
 
 
 def existing_file(path: Path, what: str) -> Path:
-    """A folder of Parquet parts counts as a file."""
+    """The path, if it names a file or a folder of Parquet parts."""
     if os.path.isfile(path) or (os.path.isdir(path) and parquet.parts_of(path)):
         return path
     if os.path.isdir(path):
@@ -67,7 +90,7 @@ def existing_file(path: Path, what: str) -> Path:
 
 
 def file_digest(path: Path) -> str:
-    """Of a folder of Parquet parts, the digest covers their names too, which may hold a column's values."""
+    """The SHA-256. For a folder of Parquet parts it covers their names too, which may hold a column's values."""
     if path.is_dir():
         lines = (f"{file_digest(part)}  {part.relative_to(path).as_posix()}\n" for part in parquet.parts_of(path))
         return hashlib.sha256("".join(lines).encode()).hexdigest()
@@ -75,7 +98,7 @@ def file_digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-READERS: dict[str, Callable[[Path, Wanted, Study], Table]] = {
+READERS: dict[str, Callable[[Path, Wanted, Study], SourceTable]] = {
     **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), read_workbook),
     **dict.fromkeys((".sav", ".zsav"), partial(read_labelled, "SPSS", "read_sav")),
     ".por": partial(read_labelled, "SPSS", "read_por"),

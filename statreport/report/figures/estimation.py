@@ -2,26 +2,16 @@
 
 import numpy as np
 
-from statreport.document import Figure
-from statreport.report.figures.canvas import (
-    COLOURS,
-    GUIDE,
-    INK,
-    PALE,
-    WIDTH,
-    Canvas,
-    Grid,
-    figure,
-    legend_height,
-    line_style,
-)
+from statreport.report.digits import plain
+from statreport.report.figures.canvas import COLOURS, GUIDE, INK, PALE, Canvas, Grid, line_style
+from statreport.report.figures.charts import chart
 from statreport.report.figures.scales import Axis, array, span
-from statreport.report.limits import bootstrap_limits
 from statreport.report.model_view import ModelView
-from statreport.report.numbers import known, plain
 from statreport.report.prose import capital
-from statreport.results.imputation import ImputedVariable
-from statreport.results.performance import Tuning
+from statreport.report.stored_values import bootstrap_limits, known
+from statreport.results.imputation_records import ImputedVariable
+from statreport.results.performance_records import Tuning
+from statreport.text.document import Figure
 
 NAMED_PATHS = 6
 MOST_CHAINED = 12
@@ -29,20 +19,20 @@ FEWEST_CHAINED = 10
 """The trace of fewer imputed values is only noise."""
 
 
-def tuning(view: ModelView, found: Tuning) -> Figure:
+def tuning(view: ModelView, search: Tuning) -> Figure:
     grid = Grid(["Cross-validation", "Coefficient path"], 2, 2.8)
     alpha = known(view.model.alpha)
-    paths = found.paths
-    legend = [view.coefficient_name(path.outcome, path.term, path.level) for path in paths[:NAMED_PATHS]]
+    paths = search.paths
+    legend = [view.wording.coefficient(path.outcome, path.term, path.level) for path in paths[:NAMED_PATHS]]
 
     def draw(canvas: Canvas) -> None:
         # A log scale has no place for an alpha of zero, so it stands at the left edge.
-        least = min(strength for strength in found.alphas if strength > 0) / 10
-        x = np.maximum(found.alphas, least)
-        loss = array(found.loss)
-        error = array(found.error)
+        least = min(strength for strength in search.alphas if strength > 0) / 10
+        x = np.maximum(search.alphas, least)
+        loss = array(search.loss)
+        error = array(search.error)
         along = Axis(span(np.log(x), margin=0.02), "alpha (log scale)", "log")
-        first = grid.panel(canvas, 0, along, Axis(span(loss - error, loss + error), capital(found.measure)))
+        first = grid.panel(canvas, 0, along, Axis(span(loss - error, loss + error), capital(search.measure)))
         first.fill_between(x, loss - error, loss + error, color=COLOURS[0], alpha=0.15, linewidth=0)
         first.plot(x, loss, color=COLOURS[0])
         sizes = Axis(span([0], *(path.standardized for path in paths)), "Standardised coefficient")
@@ -52,30 +42,28 @@ def tuning(view: ModelView, found: Tuning) -> Figure:
             second.plot(x, array(path.standardized), **style)
         for axes in (first, second):
             axes.axvline(max(alpha, least), color=INK, linewidth=0.8)
-            axes.axvline(max(found.alpha_one_se, least), **GUIDE)
-        if legend:
-            canvas.legend(grid.size[1], legend)
+            axes.axvline(max(search.alpha_one_se, least), **GUIDE)
 
     drawn = "path of the coefficient" if len(paths) == 1 else f"paths of the {len(paths)} largest coefficients"
     if len(paths) > NAMED_PATHS:
         drawn += f" (in grey after the first {NAMED_PATHS})"
     caption = (
-        f"Cross-validated {found.measure}, with one standard error, and the {drawn}. The solid vertical "
+        f"Cross-validated {search.measure}, with one standard error, and the {drawn}. The solid vertical "
         f"line is the chosen alpha ({plain(alpha, 3)}), and the dashed one is the largest within one "
-        f"standard error of it ({plain(found.alpha_one_se, 3)})."
+        f"standard error of it ({plain(search.alpha_one_se, 3)})."
     )
-    if 0 in found.alphas:
+    if 0 in search.alphas:
         caption += " The leftmost point is alpha = 0."
     alt = "Line charts of the cross-validated loss and of the coefficients against the penalty's strength."
-    return figure("tuning", caption, alt, (WIDTH, grid.size[1] + legend_height(legend)), draw)
+    return chart("tuning", caption, alt, grid, draw, legend)
 
 
 def distributions(view: ModelView) -> Figure:
     shown = view.model.histograms
     titles = [view.names.effect(row) for row in shown]
     if len(view.equations) > 1:
-        titles = [f"{title}: {view.subject(row.outcome)}" for title, row in zip(titles, shown, strict=True)]
-    grid = Grid(titles, 2 if len(shown) in (1, 2, 4) else 3, 1.25)
+        titles = [f"{title}: {view.wording.subject(row.outcome)}" for title, row in zip(titles, shown, strict=True)]
+    grid = Grid.of(titles, 1.25)
 
     def draw(canvas: Canvas) -> None:
         for index, row in enumerate(shown):
@@ -94,14 +82,14 @@ def distributions(view: ModelView) -> Figure:
         f"Bootstrap distributions of {what}: the central 99% of the finite values, with the estimate (solid line) and "
         f"its {view.ci} (dashed lines)."
     )
-    return figure("bootstrap", caption, f"Histograms of the resampled {view.measure.plural}.", grid.size, draw)
+    return chart("bootstrap", caption, f"Histograms of the resampled {view.measure.plural}.", grid, draw)
 
 
 def chains(view: ModelView, variables: list[ImputedVariable]) -> Figure:
-    ranked = sorted(variables, key=lambda own: -own.missing)
-    shown = [own for own in ranked[:MOST_CHAINED] if own.missing >= FEWEST_CHAINED] or ranked[:MOST_CHAINED]
-    titles = [view.names.coefficient(own.name, str(own.levels[-1]) if own.levels else None) for own in shown]
-    grid = Grid(titles, 2 if len(shown) in (1, 2, 4) else 3, 1.6)
+    ranked = sorted(variables, key=lambda variable: -variable.missing)[:MOST_CHAINED]
+    shown = [variable for variable in ranked if variable.missing >= FEWEST_CHAINED] or ranked
+    titles = [view.names.coefficient(row.name, str(row.levels[-1]) if row.levels else None) for row in shown]
+    grid = Grid.of(titles, 1.6)
 
     def draw(canvas: Canvas) -> None:
         for index, variable in enumerate(shown):
@@ -117,11 +105,12 @@ def chains(view: ModelView, variables: list[ImputedVariable]) -> Figure:
     )
     if len(shown) < len(variables):
         caption += " Variables with fewer imputed values than these are not shown."
-    return figure("chains", caption, "Line charts of each chain's imputed values by round.", grid.size, draw)
+    return chart("chains", caption, "Line charts of each chain's imputed values by round.", grid, draw)
 
 
 def convergence(view: ModelView) -> Figure:
     history = view.model.convergence
+    assert history
     grid = Grid([""], 1, 1.9, 4.0)
 
     def draw(canvas: Canvas) -> None:
@@ -132,4 +121,4 @@ def convergence(view: ModelView) -> Figure:
 
     whose = ", for the first outcome" if view.several else ""
     caption = f"The objective that the fit minimised, at each iteration{whose}."
-    return figure("convergence", caption, "Line chart of the objective, which levels off.", grid.size, draw)
+    return chart("convergence", caption, "Line chart of the objective, which levels off.", grid, draw)

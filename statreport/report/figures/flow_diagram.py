@@ -1,23 +1,29 @@
-"""A trial's flow diagram: from the participants in the data, through each arm's exclusions, to those analysed."""
+"""Flow diagrams: from those in the data, through the exclusions, to those analysed. A trial's has a column an arm."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import chain, pairwise
 
-from statreport import typeset
-from statreport.document import Figure
-from statreport.report.figures.canvas import GREY, WIDTH, Canvas, figure
+from statreport.report.figures.canvas import GREY, WIDTH, Canvas
+from statreport.report.figures.charts import figure
 from statreport.report.figures.scales import DIGIT, LINE
 from statreport.report.model_view import ModelView
-from statreport.results.data import Arm, FlowStep
+from statreport.report.words import condition_words
+from statreport.report.words.display_names import Names
+from statreport.results.data_records import FlowStep, Provenance
+from statreport.text import typeset
+from statreport.text.document import Figure
+from statreport.text.english import opening
 
 PADDING = 0.09
 ARROW = 0.26
 MARGIN = 0.06
+MOST_REASONS = 12
 
 
 @dataclass(frozen=True)
-class Node:
-    """In inches. `centre` is across the page."""
+class FlowBox:
+    """A box and its text. Lengths are in inches, and `centre` is measured across the page."""
 
     centre: float
     top: float
@@ -30,24 +36,54 @@ class Node:
         return self.top + self.height
 
 
-def diagram(view: ModelView) -> Figure:
+def of_sample(
+    data: Provenance, names: Names, count_of: Callable[[int], str], whose: str = "", verb: str = "analysed"
+) -> Figure:
+    """`whose` counts the people to whom the last box's rows belong."""
+    first = [f"{count_of(data.rows)} in the data"]
+    excluded = _excluded(names, data.flow, [step.removed for step in data.flow])
+    last = [f"{count_of(data.analysed)} {verb}", *([f"from {whose}"] if whose else [])]
+
+    def layout(width: float) -> list[FlowBox]:
+        boxes: list[FlowBox] = []
+        for text, centre, across in ((first, 0.26, 0.4), (excluded, 0.67, 0.58), (last, 0.26, 0.4)):
+            top = boxes[-1].bottom + ARROW / 2 if boxes else MARGIN
+            lines = _wrapped(text, across * width)
+            boxes.append(FlowBox(centre * width, top, across * width, len(lines) * LINE + 2 * PADDING, lines))
+        return boxes
+
+    def draw(canvas: Canvas) -> None:
+        start, aside, end = boxes = layout(canvas.width)
+        _draw_arrow(canvas, start, end)
+        middle, tip = aside.top + aside.height / 2, aside.centre - aside.width / 2 - 0.04
+        canvas.line([start.centre, tip], [middle, middle], color=GREY, linewidth=0.8)
+        canvas.line([tip], [middle], color=GREY, marker=">", markersize=4)
+        for box in boxes:
+            _draw_box(canvas, box)
+
+    size = (WIDTH, layout(WIDTH)[-1].bottom + MARGIN)
+    told = f"Flow diagram. {first[0]}; {excluded[0]}; {' '.join(last)}."
+    return figure("flow", f"Selection of the {count_of(data.analysed)} {verb}.", told, size, draw)
+
+
+def by_arm(view: ModelView) -> Figure:
     data = view.results.data
     arms = view.model.arms
     first = [f"{view.units(data.rows)} in the data"]
     if others := data.rows - sum(arm.rows for arm in arms):
         first.append(f"{others:,} in another arm, or with none recorded")
-    stages = [[_allocated(view, arm) for arm in arms]]
+    stages = [[[view.names.group(view.model.exposure or "", arm.level), view.units(arm.rows)] for arm in arms]]
     if any(sum(arm.removed) for arm in arms):
-        stages.append([_excluded(data.flow, arm) for arm in arms])
+        stages.append([_excluded(view.names, data.flow, arm.removed) for arm in arms])
     stages.append([[f"{arm.rows - sum(arm.removed):,} analysed"] for arm in arms])
 
     def draw(canvas: Canvas) -> None:
         levels = _layout(first, stages, canvas.width)
-        for above, below in zip(levels, levels[1:], strict=False):
-            for place, node in enumerate(below):
-                _arrow(canvas, above[min(place, len(above) - 1)], node)
-        for node in (node for level in levels for node in level):
-            _box(canvas, node)
+        for above, below in pairwise(levels):
+            for place, box in enumerate(below):
+                _draw_arrow(canvas, above[min(place, len(above) - 1)], box)
+        for box in chain(*levels):
+            _draw_box(canvas, box)
 
     told = "; ".join(f"{', '.join(stages[0][place])}, {stages[-1][place][0]}" for place in range(len(arms)))
     size = (WIDTH, _layout(first, stages, WIDTH)[-1][0].bottom + MARGIN)
@@ -55,36 +91,43 @@ def diagram(view: ModelView) -> Figure:
     return figure("flow", caption, f"Flow diagram. {told}.", size, draw)
 
 
-def _allocated(view: ModelView, arm: Arm) -> list[str]:
-    return [view.names.group(view.model.exposure or "", arm.level), view.units(arm.rows)]
+def _excluded(names: Names, flow: Sequence[FlowStep], removed: Sequence[int]) -> list[str]:
+    worded = (
+        opening(condition_words.condition(names, step.reason)) if step.reason == step.rule else step.reason
+        for step in flow
+    )
+    counts = [(reason, count) for reason, count in zip(worded, removed, strict=True) if count]
+    if len(counts) > MOST_REASONS:
+        counts[MOST_REASONS - 1 :] = [("Other reasons", sum(count for _, count in counts[MOST_REASONS - 1 :]))]
+    reasons = [f"{reason}: {count:,}" for reason, count in counts]
+    return [f"{sum(removed):,} excluded" if reasons else "None excluded", *reasons]
 
 
-def _excluded(flow: Sequence[FlowStep], arm: Arm) -> list[str]:
-    reasons = [f"{step.reason}: {count:,}" for step, count in zip(flow, arm.removed, strict=True) if count]
-    return [f"{sum(arm.removed):,} excluded" if reasons else "None excluded", *reasons]
+def _wrapped(text: Sequence[str], width: float) -> list[str]:
+    return [part for line in text for part in typeset.wrapped(line, (width - 0.12) / DIGIT, 8)]
 
 
-def _layout(first: list[str], stages: Sequence[Sequence[list[str]]], width: float) -> list[list[Node]]:
+def _layout(first: list[str], stages: Sequence[Sequence[list[str]]], width: float) -> list[list[FlowBox]]:
     levels = []
     top = MARGIN
     for texts in ([first], *stages):
         share = width / len(texts)
-        own = min(share - 0.16, 2.9)
-        lines = [[part for line in text for part in typeset.wrapped(line, (own - 0.12) / DIGIT, 8)] for text in texts]
+        across = min(share - 0.16, 2.9)
+        lines = [_wrapped(text, across) for text in texts]
         height = max(map(len, lines)) * LINE + 2 * PADDING
-        levels.append([Node((place + 0.5) * share, top, own, height, text) for place, text in enumerate(lines)])
+        levels.append([FlowBox((place + 0.5) * share, top, across, height, text) for place, text in enumerate(lines)])
         top += height + ARROW * (1.5 if len(levels) == 1 else 1)
     return levels
 
 
-def _box(canvas: Canvas, node: Node) -> None:
-    left, right = node.centre - node.width / 2, node.centre + node.width / 2
+def _draw_box(canvas: Canvas, box: FlowBox) -> None:
+    left, right = box.centre - box.width / 2, box.centre + box.width / 2
     across = [left, right, right, left, left]
-    canvas.line(across, [node.top, node.top, node.bottom, node.bottom, node.top], color=GREY, linewidth=0.8)
-    canvas.text(node.centre, node.top + node.height / 2, "\n".join(node.lines), ha="center")
+    canvas.line(across, [box.top, box.top, box.bottom, box.bottom, box.top], color=GREY, linewidth=0.8)
+    canvas.text(box.centre, box.top + box.height / 2, "\n".join(box.lines), ha="center")
 
 
-def _arrow(canvas: Canvas, start: Node, end: Node) -> None:
+def _draw_arrow(canvas: Canvas, start: FlowBox, end: FlowBox) -> None:
     bend = start.bottom + ARROW / 2
     tip = end.top - 0.04
     across = [start.centre, start.centre, end.centre, end.centre]

@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from statreport import typeset
-from statreport.document import Figure
-from statreport.report.figures.canvas import BOLD, COLOURS, GREY, GUIDE, WIDTH, Box, Canvas, figure
+from statreport.report.figures.canvas import BELOW_AXES, BOLD, COLOURS, GREY, GUIDE, WIDTH, Box, Canvas
+from statreport.report.figures.charts import figure
 from statreport.report.figures.scales import DIGIT, LINE, Axis, span
+from statreport.text import typeset
+from statreport.text.document import Figure
 
 MOST_PAGES = 5
 # In inches.
@@ -19,12 +20,13 @@ PAGE = 7.8
 INDENT = 0.13
 GAP = 0.06
 HEAD = 0.25
-FOOT = 0.55
 NARROW_LEFT = 1.9
 
 
 @dataclass(frozen=True)
 class Tree:
+    """One row of a forest plot. Its estimate and limits are logarithms if the plot is of ratios."""
+
     label: str
     text: str = ""
     estimate: float | None = None
@@ -37,9 +39,9 @@ class Tree:
     """What was observed, for columns between the label and the plot."""
 
 
-def _range(trees: Sequence[Tree]) -> tuple[float, float]:
-    """Every estimate and the null, and the limits unless a few would crush the rest."""
-    estimates = [0.0, *(tree.estimate for tree in trees if tree.estimate is not None)]
+def _range(trees: Sequence[Tree], with_null: bool) -> tuple[float, float]:
+    """Every estimate and any null, and the limits unless a few would crush the rest."""
+    estimates = [0.0] * with_null + [tree.estimate for tree in trees if tree.estimate is not None]
     widths = [tree.limits[1] - tree.limits[0] for tree in trees if tree.limits and np.isfinite(tree.limits).all()]
     reach = max(np.ptp(estimates), 2 * float(np.median(widths)) if widths else 0)
     limits = np.clip(
@@ -63,8 +65,9 @@ def forests(
     axis_label: str,
     ratios: bool,
     count_titles: Sequence[str] = (),
+    with_null: bool = True,
 ) -> Iterator[Figure]:
-    """As many figures as the rows need pages, on one scale."""
+    """As many figures as the rows need pages, on one scale. Means have no null to reach for."""
     if all(tree.estimate is None for tree in trees):
         return
     right = min(DIGIT * max(typeset.width(heading) * BOLD, *(typeset.width(tree.text) for tree in trees)) + 0.1, 2.6)
@@ -78,7 +81,7 @@ def forests(
         counts = []
         left = min(wanted + 0.15, WIDTH - right - 1.9, 2.7)
     pages = _pages(trees, left)
-    x = Axis(_range(trees), axis_label, "log" if ratios else "linear")
+    x = Axis(_range(trees, with_null), axis_label, "log" if ratios else "linear")
     low, high = x.shown
     if any(not low <= limit <= high for tree in trees for limit in tree.limits):
         caption += " An arrow marks a limit beyond the axis."
@@ -91,8 +94,9 @@ def forests(
             shown = [*shown[:6], "and more"]
         draw = partial(_draw, page=page, x=x, heading=heading, left=left, right=right, counts=counts)
         name = key if place == 1 else f"{key}-{place}"
-        size = (WIDTH, _height(page) + _head(counts) + FOOT)
-        yield figure(name, caption + part, f"Forest plot. {'; '.join(shown)}.", size, draw)
+        size = (WIDTH, _height(page) + _head(counts) + BELOW_AXES)
+        drawn = figure(name, caption + part, f"Forest plot. {'; '.join(shown)}.", size, draw)
+        yield replace(drawn, page_of=key) if place > 1 else drawn
 
 
 def _count_columns(titles: Sequence[str], trees: Sequence[Tree]) -> CountColumns:
@@ -110,7 +114,7 @@ def _head(counts: CountColumns) -> float:
 
 
 def _pages(trees: Sequence[Tree], left: float) -> list[Page]:
-    """Of about equal length, and broken before a heading where that is possible."""
+    """Pages of about equal length, broken before a heading where that is possible."""
     rows = []
     for tree in trees:
         room = (WIDTH if tree.banner else left) - INDENT * tree.depth - 0.1
@@ -136,27 +140,18 @@ def _draw(canvas: Canvas, page: Page, x: Axis, heading: str, left: float, right:
     if canvas.narrow:
         _draw_narrow(canvas, [tree for tree, _ in page], x, heading)
         return
-    height = _height(page)
     head = _head(counts)
     edges = (left + np.cumsum([0, *(width for _, width in counts)])).tolist()
     start = edges[-1] + (0.1 if counts else 0)
-    axes = canvas.axes(Box(start, head, WIDTH - start - right - 0.1, height), x, Axis((height, 0), scale="hidden"))
-    axes.axvline(x.at(0), **GUIDE)
+    middles = _draw_intervals(canvas, Box(start, head, WIDTH - start - right - 0.1, _height(page)), x, page)
     canvas.text(WIDTH - 0.03, head / 2, heading, ha="right", weight="bold")
     for (title, _), edge in zip(counts, edges[1:], strict=True):
         canvas.text(edge - 0.05, head / 2, "\n".join(title), ha="right", weight="bold")
-    placed = []
-    top = 0.0
-    for tree, label in page:
-        size = _height([(tree, label)])
-        y = top + size / 2
-        top += size
-        canvas.text(0.03 + INDENT * tree.depth, head + y, "\n".join(label), **_label_style(tree))
-        canvas.text(WIDTH - 0.03, head + y, tree.text, ha="right")
+    for (tree, label), y in zip(page, middles, strict=True):
+        canvas.text(0.03 + INDENT * tree.depth, y, "\n".join(label), **_label_style(tree))
+        canvas.text(WIDTH - 0.03, y, tree.text, ha="right")
         for text, edge in zip(tree.counts, edges[1:], strict=False):
-            canvas.text(edge - 0.05, head + y, text, ha="right")
-        placed.append((tree, y))
-    _draw_marks(axes, x, placed)
+            canvas.text(edge - 0.05, y, text, ha="right")
 
 
 def _label_style(tree: Tree) -> dict[str, Any]:
@@ -175,26 +170,22 @@ def _draw_narrow(canvas: Canvas, trees: Sequence[Tree], x: Axis, heading: str) -
         text = [tree.text] if typeset.width(tree.text) <= room else tree.text.replace(" (", "\n(", 1).split("\n")
         text += [" v ".join(tree.counts)]
         rows.append((tree, label, [line for part in text if part for line in typeset.wrapped(part, room + 2)]))
-    height = _height([(tree, label + text) for tree, label, text in rows])
-    box = Box(NARROW_LEFT, HEAD, canvas.width - NARROW_LEFT - 0.2, height)
-    axes = canvas.axes(box, x, Axis((height, 0), scale="hidden"))
-    axes.axvline(x.at(0), **GUIDE)
+    page = [(tree, label + text) for tree, label, text in rows]
+    middles = _draw_intervals(canvas, Box(NARROW_LEFT, HEAD, canvas.width - NARROW_LEFT - 0.2, _height(page)), x, page)
     canvas.text(0.03, HEAD / 2, heading, color=GREY)
-    placed = []
-    top = 0.0
-    for tree, label, text in rows:
-        size = _height([(tree, label + text)])
-        y = top + size / 2
-        top += size
+    for (tree, label, text), y in zip(rows, middles, strict=True):
         left = 0.03 + INDENT * tree.depth
-        canvas.text(left, HEAD + y - len(text) * LINE / 2, "\n".join(label), **_label_style(tree))
-        canvas.text(left, HEAD + y + len(label) * LINE / 2, "\n".join(text), color=GREY)
-        placed.append((tree, y))
-    _draw_marks(axes, x, placed)
+        canvas.text(left, y - len(text) * LINE / 2, "\n".join(label), **_label_style(tree))
+        canvas.text(left, y + len(label) * LINE / 2, "\n".join(text), color=GREY)
 
 
-def _draw_marks(axes: Any, x: Axis, placed: list[tuple[Tree, float]]) -> None:
+def _draw_intervals(canvas: Canvas, box: Box, x: Axis, page: Page) -> list[float]:
+    """Draws the plot itself, and returns how far down the canvas the middle of each row is."""
+    axes = canvas.axes(box, x, Axis((box.height, 0), scale="hidden"))
+    placed = [(row[0], _height(page[:place]) + _height([row]) / 2) for place, row in enumerate(page)]
     low, high = x.shown
+    if low <= 0 <= high:
+        axes.axvline(x.at(0), **GUIDE)
 
     def plot(points: list[tuple[float, float]], **style: Any) -> None:
         along, heights = np.reshape(points, (-1, 2)).T
@@ -207,3 +198,4 @@ def _draw_marks(axes: Any, x: Axis, placed: list[tuple[Tree, float]]) -> None:
     plot([(0, y) for tree, y in placed if tree.reference], marker="o", linestyle="", markerfacecolor="white")
     plot([(low, y) for lower, _, y in intervals if lower < low], marker="<", linestyle="")
     plot([(high, y) for _, upper, y in intervals if upper > high], marker=">", linestyle="")
+    return [box.top + y for _, y in placed]

@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from statreport import typeset
-from statreport.report import numbers
+from statreport.report import digits
+from statreport.text import typeset
 
 FONT = 8.0
 DIGIT = 0.636 * FONT / 72
@@ -26,6 +26,7 @@ def array(values: Sequence[Any]) -> Any:
 
 
 def span(*values: Any, margin: float = 0.04) -> tuple[float, float]:
+    """The range of the finite values, widened at each end by the share `margin` of its length."""
     joined = np.concatenate([np.ravel(np.array(part, float)) for part in values])
     finite = joined[np.isfinite(joined)]
     low, high = (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 1.0)
@@ -46,6 +47,8 @@ class Axis:
         if self.scale != "log":
             return self.limits
         low, high = self.limits
+        if abs(high - low) < 1e-12:  # the ratios differ by rounding alone, and may be one number
+            low, high = low - 0.5, high + 0.5
         return min(max(low, -LARGEST_LOG), LARGEST_LOG - 1), max(min(high, LARGEST_LOG), 1 - LARGEST_LOG)
 
     def at(self, values: Any) -> Any:
@@ -89,7 +92,7 @@ def set_ticks(drawn: Any, axis: Axis, room: float) -> list[str]:
 
 
 def widest(labels: Sequence[str]) -> float:
-    """In inches."""
+    """The width of the widest, in inches."""
     return DIGIT * max(map(typeset.width, labels), default=0)
 
 
@@ -111,7 +114,7 @@ def _choices(axis: Axis, low: float, high: float) -> Iterator[tuple[Any, Any]]:
         for count in (9, 7, 5, 4, 3):
             yield ticker.LogLocator(numticks=count), formatter
     else:
-        if max(-low, high) >= 1e3 and 10 <= high - low < 1e8 and not numbers.may_be_years(low, high):
+        if max(-low, high) >= 1e3 and 10 <= high - low < 1e8 and not digits.may_be_years(low, high):
             even: Any = ticker.StrMethodFormatter("{x:,.0f}")
         else:
             even = ticker.ScalarFormatter(useOffset=False)
@@ -129,4 +132,4 @@ def _ends(locator: Any, low: float, high: float) -> Any:
 
 
 def _ratio_label(value: float, position: int | None) -> str:
-    return numbers.plain(value, 2) if value < 1e7 else numbers.scientific(value, 1)
+    return digits.plain(value, 2) if value < 1e7 else digits.scientific(value, 1)

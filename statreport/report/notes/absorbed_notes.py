@@ -1,25 +1,21 @@
 """What the report says of absorbed effects. Each text is empty for a model without them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from statreport.document import Row
 from statreport.errors import counted, listed
+from statreport.report.method_sentences import (
+    Methods,
+    MethodSentence,
+    detail,
+)
 from statreport.report.model_view import ModelView
-from statreport.results.absorbed import Absorbed
-from statreport.results.checks import CrossCheck
-
-
-def _words(view: ModelView, effect: Absorbed) -> str:
-    return " × ".join(map(view.names.words, effect.columns))
 
 
 def _sized(view: ModelView) -> str:
-    sizes = (f"{_words(view, own)} ({counted(own.levels, 'level')})" for own in view.model.absorbed)
+    sizes = (
+        f"{view.names.product(effect.columns)} ({counted(effect.levels, 'level')})" for effect in view.model.absorbed
+    )
     return listed(sizes, 20)
-
-
-def _named(view: ModelView, effects: Sequence[Absorbed]) -> str:
-    return listed((_words(view, effect) for effect in effects), 20)
 
 
 def footnote(view: ModelView) -> str:
@@ -29,15 +25,19 @@ def footnote(view: ModelView) -> str:
     return f"All estimates{crude} allow for fixed effects of {_sized(view)}, which are not shown."
 
 
-def method_sentences(view: ModelView) -> Iterator[str]:
+def method_sentences(view: ModelView) -> Methods:
     if view.model.absorbed:
-        yield (
+        if not view.model.exposure:  # otherwise they were named with what it is adjusted for
+            yield MethodSentence(f"The model included fixed effects of {_sized(view)}.", abridges=True)
+        yield detail(
             f"Fixed effects of {_sized(view)} were absorbed, which gives the estimates of a model with an indicator "
             "for each level."
         )
-    if any(step.kind == "singleton" for step in view.results.data.flow):
-        where = "an absorbed effect" if len(view.results.models) == 1 else "an effect that any of the models absorbs"
-        yield f"Rows that were alone in a level of {where} were left out, repeatedly, until none remained."
+    if any(step.kind == "singleton" for step in view.data.flow):
+        sharing = sum(model.data is None for model in view.results.models)
+        models = "the models" if sharing == len(view.results.models) else "the models on these rows"
+        where = "an absorbed effect" if sharing == 1 else f"an effect that any of {models} absorbs"
+        yield detail(f"Rows that were alone in a level of {where} were left out, repeatedly, until none remained.")
 
 
 def inference_sentences(view: ModelView) -> Iterator[str]:
@@ -45,12 +45,14 @@ def inference_sentences(view: ModelView) -> Iterator[str]:
     if not model.absorbed:
         return
     nested = [effect for effect in model.absorbed if effect.nested]
-    if nested and not model.survey:
+    if model.covariance == "jackknife" and model.clusters:
+        yield "The fixed effects were removed before the jackknife."
+    elif nested and not model.survey:
         yield (
-            f"The {_named(view, nested)} fixed effects were nested within the clusters, and so were not counted in the "
-            "degrees-of-freedom correction."
+            f"The {view.names.absorbed(nested, 20)} fixed effects were nested within the clusters, and so were not "
+            "counted in the degrees-of-freedom correction."
         )
-    elif not model.survey and (model.clusters or not model.robust or model.covariance == "hc1"):
+    elif not model.survey and (model.clusters or not model.robust or model.covariance in ("hc1", "jackknife")):
         yield "The standard errors allow for the parameters of the fixed effects."
     if model.bootstrap:
         yield "Each resample has fixed effects of its own."
@@ -81,18 +83,3 @@ def summands(view: ModelView) -> list[str]:
 def equation_note(view: ModelView) -> Iterator[str]:
     if view.model.absorbed:
         yield "The fixed effects take the place of an intercept, and are not shown."
-
-
-def how_checked(check: CrossCheck) -> Iterator[str]:
-    if check.absorbed_by == "dummies":
-        yield "It first removed the fixed effects by a regression on their indicators."
-    elif check.absorbed_by:
-        yield "The fixed effects were too many for indicators, so the check removed them itself, by SciPy's LSMR."
-
-
-def model_rows(views: Sequence[ModelView], *, strong: bool = True) -> Iterator[Row]:
-    """Which of several models absorbs each effect."""
-    absorbed = [{frozenset(effect.columns): effect.columns for effect in view.model.absorbed} for view in views]
-    for key, columns in {key: columns for own in absorbed for key, columns in own.items()}.items():
-        cells = ["Yes" if key in own else "No" for own in absorbed]
-        yield Row([f"{views[0].names.crossed(columns)} fixed effects", *cells], strong=strong)

@@ -1,10 +1,12 @@
 """How multiple imputation is described, in the methods and under tables."""
 
-from collections.abc import Iterator
-
 from statreport.errors import listed
+from statreport.report.method_sentences import Methods, detail
 from statreport.report.model_view import ModelView
-from statreport.results.imputation import Imputation, Method
+from statreport.results.capabilities import Capability
+from statreport.results.imputation_records import Imputation, Method
+from statreport.text.bibliography import Source
+from statreport.text.document import Text, cite, joined
 
 METHODS: dict[Method, str] = {
     "matching": "predictive mean matching",
@@ -14,7 +16,7 @@ METHODS: dict[Method, str] = {
 }
 
 
-def method_sentences(view: ModelView) -> Iterator[str]:
+def method_sentences(view: ModelView) -> Methods:
     imputation = view.model.imputation
     left_out = any(step.kind == "missing" for step in view.results.data.flow)
     if imputation is None:
@@ -31,19 +33,25 @@ def method_sentences(view: ModelView) -> Iterator[str]:
         yield "Those lacking a value that could not be imputed were excluded."
 
 
-def _chain(view: ModelView, imputation: Imputation) -> Iterator[str]:
+def _chain(view: ModelView, imputation: Imputation) -> Methods:
     yield (
         f"Missing values were assumed to be missing at random, and were imputed {imputation.sets:,} times by chained "
-        f"equations, with {imputation.rounds} rounds each."
+        "equations",
+        cite(Source.CHAINED_EQUATIONS),
+        ".",
     )
     used = [
-        f"{words} for {listed(names)}"
+        (words, cite(Source.SMC_FCS) if method == "compatible" else "", f" for {listed(names)}")
         for method, words in METHODS.items()
-        if (names := [view.names.words(own.name) for own in imputation.variables if own.method == method])
+        if (
+            names := [view.names.words(variable.name) for variable in imputation.variables if variable.method == method]
+        )
     ]
-    yield f"We used {', and '.join(used)}."
+    yield detail((f"Each imputation took {imputation.rounds} rounds. We used ", joined(used, ", and "), "."))
     outcome = "the outcomes" if view.several else "the outcome"
-    if view.outcome.time_name and view.measure.kind == "survival":
+    source = cite()
+    if view.outcome.time_name and view.offers(Capability.RISKS_BY_TIME):
+        source = cite(Source.WHITE_ROYSTON)
         outcome = "the event indicator, the Nelson-Aalen cumulative hazard"
     held = [outcome, "all the other variables of the analysis"]
     if view.study.weight_type == "sampling":
@@ -55,15 +63,19 @@ def _chain(view: ModelView, imputation: Imputation) -> Iterator[str]:
     if imputation.auxiliary:
         noun = "variable" if len(imputation.auxiliary) == 1 else "variables"
         held.append(f"the auxiliary {noun} {listed(map(view.names.words, imputation.auxiliary))}")
-    yield f"The imputation models included {listed(held)}."
+    yield (f"The imputation models included {listed(held)}", source, ".")
 
 
-def inference(imputation: Imputation, errors: str) -> str:
+def inference(imputation: Imputation, errors: str) -> Text:
     """`errors` names each set's standard errors, unless they are the model's own."""
-    each = f"Each imputed data set was analysed with {errors}. " if errors else ""
+    analysed = f"Each imputed data set was analysed with {errors}. " if errors else ""
     return (
-        f"{each}Estimates from the {imputation.sets:,} imputed sets were pooled by Rubin's rules, with Barnard and "
-        "Rubin's degrees of freedom. Joint tests used the pooled Wald statistic (D1)."
+        f"{analysed}Estimates from the {imputation.sets:,} imputed sets were pooled by Rubin's rules, with Barnard and "
+        "Rubin's degrees of freedom",
+        cite(Source.BARNARD_RUBIN),
+        ". Joint tests used the pooled Wald statistic (D1)",
+        cite(Source.POOLED_WALD),
+        ".",
     )
 
 

@@ -1,11 +1,15 @@
 """How the methods that ran are described, in footnotes and in the methods section alike."""
 
 from statreport.errors import counted
+from statreport.report.digits import plain
 from statreport.report.model_view import ModelView
-from statreport.report.notes import imputation_notes, survey_notes
-from statreport.report.numbers import known, plain
+from statreport.report.notes import imputation_notes, method_sources, risk_notes, survey_notes
 from statreport.report.prose import capital
-from statreport.results.model import BootstrapSummary
+from statreport.report.stored_values import known
+from statreport.results.description import BootstrapSummary
+from statreport.text.bibliography import Source
+from statreport.text.document import Text, cite, joined, parts_of, plain_text
+from statreport.text.english import in_sentence
 
 BOOTSTRAP_METHODS = {"percentile": "percentile", "bca": "bias-corrected and accelerated (BCa)", "basic": "basic"}
 
@@ -15,10 +19,15 @@ def model_name(view: ModelView) -> str:
     return f"{penalty}-penalised {view.measure.model}" if penalty else view.measure.model
 
 
+def model_noun(view: ModelView) -> str:
+    """The same, to take an article or a plural, as "two-stage least squares" cannot."""
+    return f"{model_name(view).removesuffix(' regression')} regression"
+
+
 def log_likelihood(view: ModelView) -> str:
-    """Its name. A sum with sampling weights is not the likelihood of any data."""
-    name = view.kind.likelihood
-    return capital(name.replace("log-", "pseudo-log-") if view.study.weight_type == "sampling" else name)
+    """The name of the log-likelihood. A sum with sampling weights is not the likelihood of any data."""
+    pseudo = "pseudo-" if view.study.weight_type == "sampling" else ""
+    return capital(f"{view.traits.likelihood}{pseudo}log-likelihood")
 
 
 def standard_errors(view: ModelView) -> str:
@@ -26,12 +35,34 @@ def standard_errors(view: ModelView) -> str:
     if model.survey:
         return survey_notes.standard_errors(view, model.survey)
     if model.clusters:
-        return (
-            f"standard errors robust to clustering by {view.names.words(view.study.cluster or '')} "
-            f"({model.clusters:,} clusters)"
-        )
-    kind = "HC0" if model.covariance == "model" else model.covariance.upper()
-    return f"robust ({kind}) standard errors" if model.robust else ""
+        errors = "jackknife standard errors" if model.covariance == "jackknife" else "standard errors"
+        cluster = view.names.words(model.cluster or view.study.cluster or "")
+        return f"{errors} robust to clustering by {cluster} ({model.clusters:,} clusters)"
+    if model.covariance == "scaled":
+        if model.error_scale == 1:
+            return "model-based standard errors, as the counts varied no more than the model allows"
+        return "standard errors scaled up for overdispersion (Pearson's χ²)"
+    return f"robust ({robust_kind(view)}) standard errors" if model.robust else ""
+
+
+def robust_kind(view: ModelView) -> str:
+    """The name of robust errors on independent rows."""
+    covariance = view.model.covariance
+    if covariance != "jackknife":
+        return "HC0" if covariance == "model" else covariance.upper()
+    plain_rows = not (view.model.absorbed or view.model.strata or view.study.weight_type == "sampling")
+    return "HC3" if plain_rows else "jackknife"
+
+
+def kind_of_errors(view: ModelView) -> str:
+    model = view.model
+    if model.survey:
+        return "design-based"
+    if model.clusters:
+        return "clustered (jackknife)" if model.covariance == "jackknife" else "clustered"
+    if not model.robust or model.error_scale == 1:
+        return "model-based"
+    return "scaled for overdispersion" if model.covariance == "scaled" else f"robust ({robust_kind(view)})"
 
 
 def has_joint_tests(view: ModelView) -> bool:
@@ -39,6 +70,58 @@ def has_joint_tests(view: ModelView) -> bool:
 
 
 def inference(view: ModelView) -> str:
+    return plain_text(cited_inference(view))
+
+
+def cited_inference(view: ModelView) -> Text:
+    """What a reader needs, without the degrees of freedom and the kinds of joint test."""
+    model = view.model
+    errors = standard_errors(view)
+    told: Text
+    if model.imputation and not view.shrunk:
+        each = (f", each analysed with {errors}", method_sources.of_errors(view), ",") if errors else ""
+        sets = f"Estimates from the {model.imputation.sets:,} imputed sets"
+        told = (sets, each, " were pooled by Rubin's rules", cite(Source.RUBIN), ".")
+    elif errors and not view.shrunk and model.interval != "profile":
+        based = f"Confidence intervals and p-values were based on {errors}"
+        told = (based, method_sources.of_errors(view), _approximate_degrees(view), ".")
+    else:
+        told = _of_the_model(view)
+    if not (of_counts := risk_notes.inference_of_counts(view)):
+        return told
+    has_others = model.subgroups or model.tests or model.contrasts or has_joint_tests(view)
+    return joined([of_counts, led_in("Otherwise", told) if has_others else ""])
+
+
+def _approximate_degrees(view: ModelView) -> Text:
+    """Only a style that prints test statistics shows them."""
+    if view.style.states_statistics and view.model.covariance == "jackknife" and not view.model.survey:
+        return (", with degrees of freedom by Satterthwaite's approximation", cite(Source.BELL_MCCAFFREY))
+    return ""
+
+
+def led_in(lead_in: str, told: Text) -> Text:
+    first, *rest = filter(None, parts_of(told))
+    assert isinstance(first, str)
+    return (f"{lead_in}, {in_sentence(first)}", *rest)
+
+
+def inference_in_full(view: ModelView) -> Text:
+    of_counts, told = risk_notes.inference_of_counts(view), _of_the_model(view)
+    return joined([of_counts, led_in("Otherwise", told) if of_counts else told, _asked_wald(view)])
+
+
+def wald_is_asked(view: ModelView) -> bool:
+    return view.model.joint_test == "wald" and not view.model.imputation
+
+
+def _asked_wald(view: ModelView) -> str:
+    made = has_joint_tests(view) or view.model.subgroups or any(test.df > 1 for test in view.model.tests)
+    instead = " instead" if view.model.interval == "profile" else ""
+    return f"Tests of several coefficients were{instead} Wald F tests." if wald_is_asked(view) and made else ""
+
+
+def _of_the_model(view: ModelView) -> Text:
     model = view.model
     if view.shrunk:
         return (
@@ -50,14 +133,15 @@ def inference(view: ModelView) -> str:
     if model.survey:
         return survey_notes.inference(view, model.survey)
     errors = standard_errors(view)
-    if model.cluster_test == "score":
-        text = (
-            f"Confidence intervals and p-values were based on {errors} and the t distribution with "
-            f"{counted((model.clusters or 1) - 1, 'degree')} of freedom."
-        )
-        if len({outcome.n for outcome in model.outcomes}) > 1:
-            text = text.replace("distribution with", "distribution with up to")
-        return f"{text} Joint tests were cluster score tests." if has_joint_tests(view) else text
+    based = f"Confidence intervals and p-values were based on {errors} and the t distribution"
+    scored = model.clusters and has_joint_tests(view) and not wald_is_asked(view)
+    joint = " Joint tests were cluster score tests." if scored else ""
+    if model.covariance == "jackknife":
+        return (f"{based} with Satterthwaite's degrees of freedom", cite(Source.BELL_MCCAFFREY), f".{joint}")
+    if model.covariance == "scaled" and model.error_scale != 1:
+        return f"{based}."
+    if model.cluster_test:
+        return f"{based} with {survey_notes.degrees(view, (model.clusters or 1) - 1)}.{joint}"
     assert model.interval
     penalised = "penalised " if model.penalty == "firth" else ""
     method = {
@@ -72,29 +156,41 @@ def inference(view: ModelView) -> str:
 
 
 def resampled(view: ModelView, facts: BootstrapSummary) -> str:
-    """In the plural."""
-    one_each = facts.unit == "case" or facts.unit == "row" and view.model.n == view.results.data.analysed
+    """What the bootstrap drew, in the plural."""
+    one_each = facts.unit == "case" or facts.unit == "row" and view.model.n == view.data.analysed
     return view.unit if one_each else f"{facts.unit}s"
 
 
-def bootstrap(view: ModelView, of: str = "") -> str:
+def bootstrap(view: ModelView) -> str:
+    facts = view.model.bootstrap
+    return f"{_resampling(view, facts)}{_of_shrinkage(view)}." if facts else ""
+
+
+def _resampling(view: ModelView, facts: BootstrapSummary) -> str:
+    resamples = f"{counted(facts.replicates, 'resample')} of {resampled(view, facts)}"
+    return f"Bootstrap intervals were obtained by the {BOOTSTRAP_METHODS[facts.method]} method from {resamples}"
+
+
+def _of_shrinkage(view: ModelView) -> str:
+    return "; they hold alpha fixed, and describe the shrunken estimate, not the true coefficient" * view.shrunk
+
+
+def bootstrap_in_full(view: ModelView) -> str:
     facts = view.model.bootstrap
     if not facts:
         return ""
-    method = BOOTSTRAP_METHODS[facts.method]
-    resamples = f"{counted(facts.replicates, 'resample')} of {resampled(view, facts)}"
+    text = _resampling(view, facts)
     few = f"the number of {resampled(view, facts)}"
     if view.model.survey:
-        resamples += " within strata (Rao and Wu's rescaled bootstrap)"
+        text += " within strata (Rao and Wu's rescaled bootstrap)"
         few = "the design's degrees of freedom"
-    text = f"Bootstrap intervals {of}were obtained by the {method} method from {resamples}"
     if facts.drawn < facts.units:
         text += f" ({facts.drawn:,} of {facts.units:,} in each, rescaled to the full size)"
-    if facts.widening >= 1.005:
+    if view.model.covariance in ("jackknife", "scaled") and not view.shrunk:
+        text += ", with the same small-sample correction"
+    elif facts.widening >= 1.005:
         text += f", and widened by {facts.widening - 1:.0%} as a small-sample correction for {few}"
-    if view.shrunk:
-        text += "; they hold alpha fixed, and describe the shrunken estimate, not the true coefficient"
-    return f"{text}."
+    return f"{text}{_of_shrinkage(view)}."
 
 
 def weighting(view: ModelView, *, percentages: bool = True) -> str:
@@ -111,5 +207,7 @@ def sample(view: ModelView) -> str:
     if view.several:
         return f"N = {view.model.n:,}; each outcome uses the rows where it was recorded."
     if lacking := imputation_notes.imputed_outcomes(view):
-        return f"{view.kind.sample_note()} That leaves uncounted {counted(lacking, 'outcome')} that had to be imputed."
-    return view.kind.sample_note()
+        return (
+            f"{view.observed.sample_note()} That leaves uncounted {counted(lacking, 'outcome')} that had to be imputed."
+        )
+    return view.observed.sample_note()

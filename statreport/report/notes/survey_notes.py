@@ -3,8 +3,15 @@
 from collections.abc import Iterator
 
 from statreport.errors import counted
+from statreport.report.method_sentences import (
+    Methods,
+    abridged,
+    detail,
+)
 from statreport.report.model_view import ModelView
-from statreport.results.model import SurveySummary
+from statreport.results.description import SurveySummary
+from statreport.text.bibliography import Source
+from statreport.text.document import cite
 
 
 def _strata(count: int) -> str:
@@ -19,32 +26,42 @@ def standard_errors(view: ModelView, survey: SurveySummary) -> str:
     return f"design-based standard errors ({_units(view, survey.units)} in {_strata(survey.strata)})"
 
 
+def degrees(view: ModelView, count: int) -> str:
+    """Outcomes with fewer rows may have fewer."""
+    most = "up to " if len({outcome.n for outcome in view.model.outcomes}) > 1 else ""
+    return f"{most}{counted(count, 'degree')} of freedom"
+
+
 def inference(view: ModelView, survey: SurveySummary) -> str:
-    degrees = f"{counted(survey.degrees, 'degree')} of freedom"
-    if len({outcome.n for outcome in view.model.outcomes}) > 1:
-        degrees = f"up to {degrees}"
+    joint = "" if view.model.joint_test == "wald" else "; joint tests were adjusted Wald F tests"
     return (
         f"Confidence intervals and p-values were based on {standard_errors(view, survey)} and the t distribution with "
-        f"{degrees}; joint tests were adjusted Wald F tests."
+        f"{degrees(view, survey.degrees)}{joint}."
     )
 
 
-def design(view: ModelView) -> Iterator[str]:
-    """For the methods."""
+def design(view: ModelView) -> Methods:
     survey = view.model.survey
     if survey is None:
         return
     study = view.study
     units = "primary sampling units" if study.cluster else view.unit
-    yield f"The analysis allowed for the survey's design, with {units} treated as drawn with replacement within strata."
+    allowed = "The analysis allowed for the survey's design"
+    yield from abridged(f"{allowed}.", f"{allowed}, with {units} treated as drawn with replacement within strata.")
     if not study.weights:
         yield "No sampling weights were used."
     if not view.shrunk:
-        yield "Standard errors were estimated by Taylor linearisation, without a finite-population correction."
+        yield detail(
+            (
+                "Standard errors were estimated by Taylor linearisation",
+                cite(Source.LINEARISATION),
+                ", without a finite-population correction.",
+            )
+        )
     if any(step.removed for step in view.results.data.flow):
         yield f"Excluded {view.unit} stayed in the design with a weight of zero (a subpopulation analysis)."
     if survey.lonely:
-        yield f"In {_strata(survey.lonely)} with a single unit, that unit was centred on the grand mean."
+        yield detail(f"In {_strata(survey.lonely)} with a single unit, that unit was centred on the grand mean.")
 
 
 def flow(view: ModelView) -> Iterator[str]:

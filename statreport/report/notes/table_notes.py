@@ -1,11 +1,12 @@
 """Captions' and footnotes' words that the tables of estimates share."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from statreport import english
 from statreport.errors import listed
 from statreport.report.model_view import ModelView
 from statreport.report.notes import method_notes
+from statreport.results.estimate_records import Estimate
+from statreport.text import english
 
 
 def outcome_words(view: ModelView) -> str:
@@ -13,10 +14,10 @@ def outcome_words(view: ModelView) -> str:
     names = view.names
     outcome = view.outcome
     if view.several:
-        return f"{english.in_words(len(view.model.outcomes))} outcomes"
+        return view.wording.topic
     name = outcome.outcome
-    if view.logarithm and name not in names.labels and name not in names.phrases:
-        return view.kind.words()
+    if view.logarithm and not names.is_named(name):
+        return view.wording.words()
     if outcome.event is None or outcome.trials:
         return f"{names.words(name)} ({names.unit(name)})" if names.unit(name) else names.words(name)
     if names.answer(name, outcome.event) or outcome.event == "1":
@@ -24,33 +25,31 @@ def outcome_words(view: ModelView) -> str:
     return f"{names.words(name)} ({names.level_words(name, outcome.event)})"
 
 
-def adjustment_words(view: ModelView, term: str) -> str:
-    """All that a predictor's estimate is adjusted for; nothing if it is crude."""
-    others = [name for name in view.fitted if name != term and name not in view.predictors[term].modifiers]
-    return listed(map(view.names.words, others), 20)
-
-
 def adjustment(view: ModelView) -> str:
     exposure = view.model.exposure
-    if len(view.fitted) < 2:
+    if len(view.predictors.fitted) < 2:
         return ""
-    if exposure and (others := adjustment_words(view, exposure)):
+    if exposure and (others := listed(view.predictors.others(exposure), 20)):
         return (
             f"The estimates for {view.names.words(exposure)} are adjusted for {others}. The other rows are adjustment "
             "terms, and do not estimate those variables' own effects."
         )
-    return f"Adjusted estimates are from one model with {listed(map(view.names.words, view.fitted), 20)}."
+    return f"Adjusted estimates are from one model with {listed(map(view.names.words, view.predictors.fitted), 20)}."
 
 
 def inference(view: ModelView) -> str:
-    """Of the model's own intervals and tests; of its tests alone, where the bootstrap's intervals are shown."""
-    if view.shrunk or not view.quotes_bootstrap:
+    """A note on the model's intervals and tests; on its tests alone, where the bootstrap's intervals are shown."""
+    if view.shrunk or not view.quoting.bootstrap:
         return method_notes.inference(view)
     tests = "t and F tests" if view.model.interval == "t" else "Wald tests"
     if view.model.interval == "profile":
         tests = f"{'penalised ' if view.model.penalty == 'firth' else ''}likelihood-ratio tests"
-    if view.model.cluster_test == "score":
-        tests = "t tests, or for several coefficients a score test"
+    if view.model.cluster_test:
+        tests = "t tests"
+    if method_notes.wald_is_asked(view):
+        tests += ", or for several coefficients a Wald F test"
+    elif view.model.cluster_test:
+        tests += ", or for several coefficients a score test"
     errors = method_notes.standard_errors(view)
     method = f"{tests}, with {errors}" if errors else tests
     return f"The p-values are the model's own ({method}), so they may disagree with a bootstrap interval."
@@ -79,8 +78,18 @@ def of_each(views: Sequence[ModelView], names: Sequence[str], note: Callable[[Mo
     holders: dict[str, list[str]] = {}
     for view, name in zip(views, names, strict=True):
         holders.setdefault(note(view), []).append(name)
-    for text, own in holders.items():
+    for text, holding in holders.items():
         if text and len(holders) > 1:
-            yield f"{listed(own, 20)}: {english.in_sentence(text)}"
+            yield f"{listed(holding, 20)}: {english.in_sentence(text)}"
         elif text:
             yield text
+
+
+def separated_tests(view: ModelView, rows: Iterable[tuple[Estimate, float | None]]) -> str:
+    """Each row of a table comes with the p-value that covers it."""
+    by_wald = view.model.interval == "wald" or method_notes.wald_is_asked(view)
+    if not by_wald or not any(row.status == "separated" and p is not None for row, p in rows):
+        return ""
+    if view.model.robust:
+        return "Under separation, p is the larger of those from a likelihood-ratio test and a robust score test."
+    return "Under separation, p is from a likelihood-ratio test."

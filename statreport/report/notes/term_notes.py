@@ -3,17 +3,20 @@
 import re
 from collections.abc import Iterator
 
-from statreport.document import Span, Text
-from statreport.english import in_words
-from statreport.errors import listed
+from statreport.errors import StatReportError, listed
 from statreport.report.model_view import ModelView
 from statreport.report.prose import in_series
-from statreport.results.estimates import TermTest
+from statreport.report.words import condition_words
+from statreport.report.words.display_names import SQUARED
+from statreport.results.estimate_records import TermTest
+from statreport.text.bibliography import Source
+from statreport.text.document import Text, cite
+from statreport.text.english import in_words
 
 COLUMN = r"([\w.]+|`[^`]+`)"
-SQUARE = re.compile(rf"I\({COLUMN} ?(?:\*\*|\^) ?2\)")
 POLYNOMIAL = re.compile(rf"poly\({COLUMN}, ?(\d+)\)")
 BASIS = re.compile(rf"\w+\({COLUMN}[,)]")
+BASE = re.compile(r"base-\d+ (?=logarithm)")
 MOST_TOLD = 6
 
 
@@ -22,9 +25,15 @@ def sentences(view: ModelView) -> Iterator[Text]:
         match = BASIS.match(term)
         name = match[1].strip("`") if match else term
         places = view.names.with_unit(listed(view.names.level(name, knot) for knot in knots), name)
-        yield f"We modelled {view.names.words(name)} by a restricted cubic spline with knots at {places}."
-    yield from _other_forms(view)
-    crossed = [" × ".join(map(view.names.words, row.predictors)) for row in _terms(view) if row.predictors]
+        yield (
+            f"We modelled {view.names.words(name)} by a restricted cubic spline",
+            cite(Source.SPLINES),
+            f" with knots at {places}.",
+        )
+    if logged := [view.names.regressor(term) for term in view.predictors if term in view.names.logged]:
+        yield f"The model used {listed(logged)}."
+    yield from _other_forms(view, told=logged)
+    crossed = [view.names.product(row.predictors) for row in _terms(view) if row.predictors]
     if len(crossed) > MOST_TOLD:
         yield f"The model had {in_words(len(crossed))} interactions."
     elif crossed:
@@ -35,19 +44,39 @@ def _terms(view: ModelView) -> list[TermTest]:
     return list({row.term: row for row in view.model.terms}.values())
 
 
-def _other_forms(view: ModelView) -> Iterator[Text]:
+def _other_forms(view: ModelView, told: list[str]) -> Iterator[Text]:
     described = []
-    written: list[Text] = []
     for row in _terms(view):
-        if row.predictors or row.term in view.predictors or row.term in list(view.model.knots)[:MOST_TOLD]:
+        if row.predictors or row.term in list(view.model.knots)[:MOST_TOLD]:
             continue
-        if square := SQUARE.fullmatch(row.term):
-            described.append(f"the square of {view.names.words(square[1].strip('`'))}")
-        elif polynomial := POLYNOMIAL.fullmatch(row.term):
-            described.append(f"a polynomial of degree {polynomial[2]} in {view.names.words(polynomial[1].strip('`'))}")
-        elif view.names.logarithm(row.term):
-            described.append(view.names.words(row.term))
-        else:
-            written.append(Span(row.term, code=True))
-    if described or written:
-        yield ("The model included ", in_series([*described, *written]), ".")
+        form = in_words_of(view, row.term)
+        is_plain = row.term in view.predictors and form == view.names.words(row.term)
+        if not is_plain and BASE.sub("", form) not in told:
+            described.append(form)
+    if described:
+        yield ("The model included ", in_series(described), ".")
+
+
+def in_words_of(view: ModelView, term: str) -> str:
+    names = view.names
+    if crossed := next((row.predictors for row in view.model.terms if row.term == term), None):
+        return names.product(crossed)
+    if square := SQUARED.fullmatch(term):
+        return f"the square of {names.words(square[1].strip('`'))}"
+    if polynomial := POLYNOMIAL.fullmatch(term):
+        return f"a polynomial of degree {polynomial[2]} in {names.words(polynomial[1].strip('`'))}"
+    if term in view.results.labels or term in view.results.phrases or term.startswith("I(") or term[-1] != ")":
+        return names.regressor(term)
+    try:
+        return condition_words.quantity(names, term)
+    except StatReportError:  # a column whose name ends in a bracket
+        return term
+
+
+def every_term(view: ModelView) -> list[str]:
+    model = view.model
+    return [
+        *dict.fromkeys(in_words_of(view, row.term) for row in model.coefficients if row.term != "Intercept"),
+        *(f"fixed effects of {view.names.product(effect.columns)}" for effect in model.absorbed),
+        *(f"stratification by {view.names.words(name)}" for name in model.strata),
+    ]

@@ -2,49 +2,68 @@
 
 from itertools import pairwise
 
-from statreport.report import numbers
+from statreport.report import digits
 from statreport.report.model_view import ModelView
-from statreport.results.estimates import Shape
+from statreport.report.stored_values import known
+from statreport.results.estimate_records import Shape
+from statreport.text import english
 
 SLIGHTEST_REVERSAL = 0.02
 """As a share of the curve's range."""
+MOST_LIMBS = 4
+VERBS = {1: "rose", -1: "fell", 0: "showed no clear change"}
 
 
 def shape(view: ModelView, term: str) -> str:
     """A clause; or nothing where the tests support no shape, or one clause cannot tell it."""
-    shapes = [own for own in view.model.shapes if own.term == term]
+    shapes = [curve for curve in view.model.shapes if curve.term == term]
     if len(shapes) != 1 or len(view.equations) != 1 or view.shrunk or None in shapes[0].y:
         return ""
-    test = view.test(view.equations[0], term)
+    test = view.predictors.test(view.equations[0], term)
     if test.modifiers or test.p_value is None or test.p_value >= view.significance:
         return ""
     curve = shapes[0]
-    heights = list(map(numbers.known, curve.y))
+    heights = list(map(known, curve.y))
     bent = test.nonlinear_p is not None and test.nonlinear_p < view.significance
-    subject = f"the fitted {view.kind.modelled()}"
+    subject = f"the fitted {view.wording.modelled()}"
     name = view.names.words(term)
-    if len(curve.turns) == 1 and bent and any(curve.clear_sides):
-        at = f"about {view.names.with_unit(_rounded(curve), term)}"
-        first, second = ("rose", "fell") if _is_peak(curve, heights) else ("fell", "rose")
-        if not curve.clear_sides[0]:
-            return f"{subject} {second} with {name} beyond {at}, with no clear change below that"
-        if not curve.clear_sides[1]:
-            return f"{subject} {first} with {name} up to {at}, with no clear change beyond that"
-        return f"{subject} {first} with {name} {'and peaked' if first == 'rose' else 'to a low'} at {at}"
+    if curve.turns and bent and len(curve.clear_sides) > len(curve.turns) and any(curve.clear_sides):
+        return f"{subject} {_limbs(view, curve, heights)}"
     steps = [after - before for before, after in pairwise(heights)]
     sign = 1 if heights[-1] > heights[0] else -1
     against = sum(abs(step) for step in steps if step * sign < 0)
     if against > SLIGHTEST_REVERSAL * (max(heights) - min(heights)):
         return ""
-    return f"{subject} {'rose' if sign > 0 else 'fell'} with {name}"
+    return f"{subject} {VERBS[sign]} with {name}"
 
 
-def _is_peak(curve: Shape, heights: list[float]) -> bool:
-    nearest = min(range(len(heights)), key=lambda place: abs(numbers.known(curve.x[place]) - curve.turns[0]))
-    return heights[nearest] > heights[0]
-
-
-def _rounded(curve: Shape) -> str:
-    """Coarsely, since a turn is never known closely."""
-    spread = numbers.known(curve.x[-1]) - numbers.known(curve.x[0])
-    return numbers.roughly(curve.turns[0], spread)
+def _limbs(view: ModelView, curve: Shape, heights: list[float]) -> str:
+    """Each stretch between the turns, in order. Neighbours without a clear change are told as one."""
+    name = view.names.words(curve.term)
+    grid = list(map(known, curve.x))
+    nearest = min(range(len(grid)), key=lambda place: abs(grid[place] - curve.turns[0]))
+    first = 1 if heights[nearest] > heights[0] else -1
+    signs = [first * (-1) ** place * clear for place, clear in enumerate(curve.clear_sides)]
+    modelled = view.wording.modelled()
+    plural = english.is_plural(modelled.partition(" of ")[0])
+    limbs = [signs[0]]
+    ends = []
+    for sign, turn in zip(signs[1:], curve.turns, strict=True):
+        if sign or limbs[-1]:
+            limbs.append(sign)
+            # Coarsely, since a turn is never known closely.
+            ends.append(f"about {view.names.with_unit(digits.roughly(turn, grid[-1] - grid[0]), curve.term)}")
+    if len(limbs) > MOST_LIMBS and min(limbs.count(1), limbs.count(-1)) > 1:
+        return f"rose and fell more than once with {name}"
+    if limbs[0] == 0 and len(limbs) == 2:
+        return f"{VERBS[limbs[1]]} with {name} beyond {ends[0]}, with no clear change below that"
+    if limbs[-1] == 0 and len(limbs) == 2:
+        return f"{VERBS[limbs[0]]} with {name} up to {ends[0]}, with no clear change beyond that"
+    if limbs == [-1, 1]:
+        lowest = f"{'were' if plural else 'was'} lowest where {name} {view.names.was(curve.term)} {ends[0]}"
+        return f"{lowest}, and rose on either side of that"
+    told: list[str] = []
+    for (sign, following), end in zip(pairwise(limbs), ends, strict=True):
+        reach = ("and peaked at" if sign > 0 else "to a low at") if sign and following else "up to"
+        told.append(f"{VERBS[sign]}{'' if told else f' with {name}'} {reach} {end}")
+    return f"{', then '.join(told)}, then {VERBS[limbs[-1]]} beyond that"

@@ -1,74 +1,111 @@
 """Sentences about estimates, built from the same records and formats as their table cells."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
-from statreport import english
-from statreport.document import Text, joined
-from statreport.report import numbers
 from statreport.report.model_view import ModelView
-from statreport.report.prose import in_series, sentence
+from statreport.report.number_format import TOO_EXTREME, spoken
+from statreport.report.prose import in_pairs, placed, sentence, word_count
 from statreport.report.sentences import curve_sentences, evidence, margin_text, risk_sentences
+from statreport.report.sentences.comparison_sentences import OneByOne
+from statreport.report.stored_values import known
 from statreport.report.words import comparison_words
-from statreport.results.estimates import Effect, Estimate
+from statreport.results.capabilities import Capability
+from statreport.results.estimate_records import Effect, Estimate
+from statreport.results.record import Value
+from statreport.text import english
+from statreport.text.document import Text, joined
 
 CAUSES = {"separated": "the data were separated", "collinear": "of collinearity or an empty cell"}
+EITHER_DIRECTION = " The data are thus compatible with a difference in either direction."
 TENTH_MORE = 1.1
+MOST_ADJUSTED = 3
+"""Variables named inside a result's sentence. Methods and the table's footnote list them all."""
+MOST_SHORT_ADJUSTED = 5
+SHORT_LIST = 12
+"""Words in all, within which more of an exposure's adjusters are named."""
 
 
-def comparisons(view: ModelView, term: str) -> list[Effect]:
-    rows = (row for equation in view.equations for row in view.effects.of(equation, term))
-    return [row for row in rows if row.status != "reference"]
+def predictor_sentences(
+    view: ModelView,
+    term: str,
+    *,
+    brief: bool = False,
+    adjusted: bool = True,
+    named: bool = False,
+    roomy: bool = False,
+    after_coefficient: bool = False,
+) -> Text:
+    """`brief` is for the summary. Without `adjusted`, the adjustment has been stated already; if `named`, the term.
 
-
-def predictor_sentences(view: ModelView, term: str, *, brief: bool = False, adjusted: bool = True) -> Text:
-    """`brief` is for the summary. Without `adjusted`, the adjustment has been stated already."""
-    if not comparisons(view, term):
+    If `roomy`, a few short adjusters are named rather than counted.
+    """
+    if not view.predictors.comparisons(term) or term not in view.predictors.with_rows:
         return ""
-    lead_in = comparison_words.adjustment(view, term, 3 if brief else 6) if adjusted else ""
-    return _Telling(view, term, brief, lead_in, 3 if brief or not adjusted else 6).sentences()
+    others = " ".join(view.predictors.others(term)) if roomy else ""
+    short = 0 < word_count(others) <= SHORT_LIST and "whether " not in others  # a clause runs on into the next item
+    lead_in = view.predictors.lead_in(term, MOST_SHORT_ADJUSTED if short else MOST_ADJUSTED) if adjusted else ""
+    if after_coefficient and _restates_coefficient(view, term):
+        lead_in = f"that is, {lead_in}".removesuffix(", ")
+    return _Telling(view, term, brief, lead_in, 3 if brief or not adjusted else 6, named=named).sentences()
+
+
+def _restates_coefficient(view: ModelView, term: str) -> bool:
+    """Whether the term's one effect is its coefficient, in other words or units."""
+    effects, test = view.predictors.comparisons(term), view.predictors[term]
+    single = len(effects) == 1 and effects[0].estimate is not None and not test.modifiers and test.kind != "contrast"
+    return single and view.of_means and not risk_sentences.leads(view, term)
 
 
 def crude_sentence(view: ModelView, term: str) -> Text:
-    effects = comparisons(view, term)
-    if not view.adjustment(term, effects=False):
+    effects = view.predictors.comparisons(term)
+    if not view.predictors.adjustment(term, effects=False):
         return ""
     if len(effects) != 1:
         return _crude_of_levels(view, effects)
     if _overturned(view, effects[0]):
         return ""
     crude = effects[0].crude
-    if crude is None or not view.interval(crude):
+    if crude is None or not view.quoting.interval(crude):
         return ""
-    opening = "With the fixed effects alone" if view.model.absorbed else "Without adjustment"
-    if view.economics and not view.model.absorbed:
-        opening = "Without controls"
-    quoted = numbers.in_sentence(_texts(view, effects[0], crude), view.ci, _unit(view, effects[0]))
+    opening = "With the fixed effects alone" if view.model.absorbed else f"Without {view.style.words.adjustment}"
+    if view.of_means and not view.logarithm and (side := _side(view, crude)):  # in the words of the adjusted one
+        amount, *limits = (text.lstrip("−") for text in _texts(view, effects[0], crude))
+        unit = f"{_unit(view, effects[0])} {'higher' if side > 0 else 'lower'}"
+        step = effects[0].kind == "step"
+        same = comparison_words.than(view.names, effects[0]) if step else "in the same comparison"
+        sized = view.numbers.in_sentence([amount, *limits[::side]], view.ci, unit)
+        return (f"{opening}, the mean was ", sized, f" {same}.")
+    quoted = view.numbers.in_sentence(_texts(view, effects[0], crude), view.ci, _unit(view, effects[0]))
     return (f"{opening}, the {view.measure.name if view.measure.ratio else 'difference'} was ", quoted, ".")
 
 
 def _crude_of_levels(view: ModelView, effects: list[Effect]) -> Text:
     """Told only where adjustment moved some estimate out of its crude interval."""
     plain = view.measure.ratio and len(view.equations) == 1 and not view.model.absorbed and not view.shrunk
-    crudes = [effect.crude for effect in effects if effect.crude and view.interval(effect.crude) and not effect.stratum]
+    crudes = [
+        effect.crude
+        for effect in effects
+        if effect.crude and view.quoting.interval(effect.crude) and not effect.stratum
+    ]
     if not plain or not 1 < len(crudes) == len(effects) <= 3 or any(effect.estimate is None for effect in effects):
         return ""
-    spans = (view.interval(crude) for crude in crudes)
-    if all(low <= numbers.known(effect.estimate) <= high for effect, (low, high) in zip(effects, spans, strict=True)):
+    spans = (view.quoting.interval(crude) for crude in crudes)
+    if all(low <= known(effect.estimate) <= high for effect, (low, high) in zip(effects, spans, strict=True)):
         return ""
-    quoted = [
-        numbers.in_sentence(_texts(view, effect, crude), view.ci if crude is crudes[0] else "")
-        for effect, crude in zip(effects, crudes, strict=True)
-    ]
-    places = comparison_words.values(view.names, effects)
-    each = [(text, f" {place}") for text, place in zip(quoted, places, strict=True)]
-    return (f"Without adjustment, the {view.measure.name} was ", in_series(each), ".")
+
+    def quote(crude: Estimate, first: bool) -> Text:
+        return view.numbers.in_sentence(_texts(view, effects[0], crude), view.ci if first else "")
+
+    told = placed(crudes, quote, comparison_words.values(view.names, effects))
+    return in_pairs("without adjustment", f"the {view.measure.name} was ", told)
 
 
 def _side(view: ModelView, estimate: Estimate | None) -> int:
     """1 or −1 if the interval lies above or below the null; otherwise 0."""
-    limits = view.interval(estimate) if estimate and estimate.estimate is not None else []
-    if not limits or view.too_extreme(*limits):
+    limits = view.quoting.interval(estimate) if estimate and estimate.estimate is not None else []
+    if not limits or view.quoting.too_extreme(*limits):
         return 0
     return (limits[0] > 0) - (limits[1] < 0)
 
@@ -76,13 +113,13 @@ def _side(view: ModelView, estimate: Estimate | None) -> int:
 def _overturned(view: ModelView, effect: Effect) -> bool:
     """Whether adjustment reverses or removes an association, rather than only widening its interval."""
     side = _side(view, effect.crude)
-    if not side or effect.estimate is None or not view.adjustment(effect.term, effects=False):
+    if not side or effect.estimate is None or not view.predictors.adjustment(effect.term, effects=False):
         return False
-    limits = view.interval(effect)
-    if not limits or view.too_extreme(*limits) or _side(view, effect) == side:
+    limits = view.quoting.interval(effect)
+    if not limits or view.quoting.too_extreme(*limits) or _side(view, effect) == side:
         return False
     assert effect.crude
-    crude = numbers.known(effect.crude.estimate)
+    crude = known(effect.crude.estimate)
     return not limits[0] <= crude <= limits[1] and effect.estimate / crude < 0.5
 
 
@@ -92,27 +129,28 @@ def _elastic(view: ModelView, effect: Effect) -> bool:
 
 
 def _texts(view: ModelView, effect: Effect, estimate: Estimate) -> list[str]:
-    values = [numbers.known(estimate.estimate), *view.interval(estimate)]
+    values = [known(estimate.estimate), *view.quoting.interval(estimate)]
     if not view.logarithm:
-        return view.texts(*values)
+        return view.quoting.texts(*values)
     if _elastic(view, effect) and (logged := view.names.logarithm(effect.term)):
-        values = [value * math.log(TENTH_MORE, logged[1]) / numbers.known(effect.value) for value in values]
-    amount, *limits = view.percent_texts(*values)
+        values = [value * math.log(TENTH_MORE, logged[1]) / known(effect.value) for value in values]
+    amount, *limits = view.quoting.percent_texts(*values)
     return [amount, *(f"{limit}%" for limit in limits)]
 
 
 def _unit(view: ModelView, effect: Effect) -> str:
     if view.logarithm:
         return "%"
-    unit = view.names.unit(effect.outcome) if view.measure.kind == "quantity" else ""
-    return {"": "", "%": " percentage points"}.get(unit, f" {unit}")
+    return view.names.difference_unit(effect.outcome) if view.of_means else ""
 
 
 def _either_way(view: ModelView, effect: Effect) -> str:
     """What an interval across the null allows, as in "a rate from 5% lower to 1% higher"."""
-    vague = "a lower or a higher value" if view.logarithm else view.measure.either_way.replace("risk", view.risk)
-    limits = view.interval(effect)
-    if "higher " not in vague or view.too_extreme(*limits):
+    vague = "a lower or a higher value" if view.logarithm else view.measure.either_way
+    if view.offers(Capability.RISK_RATIOS):
+        vague = f"a lower or a higher {view.wording.risk}"
+    limits = view.quoting.interval(effect)
+    if "higher " not in vague or view.quoting.too_extreme(*limits) or not all(map(math.isfinite, limits)):
         return vague
     noun = ("a " if vague.startswith("a ") else "") + vague.rpartition("higher ")[2]
     _, lower, upper = _texts(view, effect, effect)
@@ -126,6 +164,14 @@ def _either_way(view: ModelView, effect: Effect) -> str:
     return f"{noun} from {fall}% lower to " + (f"{rise}% higher" if rise < 100 else f"{upper} times as high")
 
 
+def _as_number(value: Value) -> float:
+    """NaN for a level that spells none."""
+    try:
+        return float(value if value is not None else "")
+    except ValueError:
+        return math.nan
+
+
 @dataclass(frozen=True)
 class _Telling:
     view: ModelView
@@ -134,25 +180,64 @@ class _Telling:
     lead_in: str
     most: int
     """Comparisons to quote one by one."""
+    scope: str = ""
+    """Which of the comparisons a range is of, if not all."""
+    named: bool = False
+    """Whether the sentence before has named the variable and its levels."""
 
     def sentences(self) -> Text:
         view = self.view
-        effects = comparisons(view, self.term)
+        effects = view.predictors.comparisons(self.term)
+        if view.predictors[self.term].relative_to and any(effect.estimate is not None for effect in effects):
+            return joined([self._relative(effects), evidence.sentences(view, self.term, self.brief, whole=False)])
         if risk_sentences.leads(view, self.term):
             told = margin_text.effect_sentence(view, self.term, self.most, self.lead_in)
             told = told or risk_sentences.marginal_sentence(view, self.term, self.most, self.lead_in)
             return joined([told, evidence.sentences(view, self.term, self.brief, whole=len(effects) > 1)])
         if len(effects) == 1:
             return joined([self._one(effects[0]), evidence.sentences(view, self.term, self.brief, whole=False)])
+        if told := self._one_by_one.sentences():
+            return told
         tests = evidence.sentences(view, self.term, self.brief, whole=True)
         if shape := curve_sentences.shape(view, self.term):
             return joined([sentence(self.lead_in, shape), self._several(effects, ""), tests])
         return joined([self._several(effects, self.lead_in), tests])
 
     @property
+    def _one_by_one(self) -> OneByOne:
+        return OneByOne(self.view, self.term, self.brief, self.lead_in, self._quoted, self._versus, self._measure)
+
+    @property
     def _held(self) -> str:
-        held = self.view.predictors[self.term].held
-        return f", {comparison_words.stratum(self.view.names, held)}," if held else ""
+        test = self.view.predictors[self.term]
+        asides = [comparison_words.stratum(self.view.names, test.held)] if test.held else []
+        if test.relative_to:
+            asides.append(f"relative to the difference {comparison_words.stratum(self.view.names, test.relative_to)}")
+        return f", {' and '.join(asides)}," if asides else ""
+
+    def _relative(self, effects: list[Effect]) -> Text:
+        """Differences in differences. An event study's are told apart from those before its reference period."""
+        view = self.view
+        if len(effects) == 1:
+            return self._one(effects[0])
+        (modifier, reference), *others = view.predictors[self.term].relative_to.items()
+        places = [_as_number(value) for value in (reference, *(effect.stratum[modifier] for effect in effects))]
+        earlier = [effect for effect, place in zip(effects, places[1:], strict=True) if place < places[0]]
+        later = [effect for effect, place in zip(effects, places[1:], strict=True) if place > places[0]]
+        estimated = [effect for effect in earlier if effect.estimate is not None and view.quoting.interval(effect)]
+        if others or len(view.equations) > 1 or not estimated or len(later) < 2 or len(earlier + later) < len(effects):
+            return self._several(effects, self.lead_in)
+        side = f"{view.names.words(modifier)} {view.names.was(modifier)}"
+        pivot = view.names.value_words(modifier, reference)
+        clear = sum(bool(_side(view, effect)) for effect in estimated)
+        count = f"{english.in_words(clear) if clear else 'none'} of the {english.in_words(len(estimated))} intervals"
+        if len(estimated) == 1:
+            count = "the interval"
+        elif len(estimated) == 2 and not clear:
+            count = "neither interval"
+        verb = "included" if len(estimated) == 1 and not clear else "excluded"
+        after = replace(self, scope=f"where {side} above {pivot}")._several(later, self.lead_in)
+        return joined([after, f"Where {side} below {pivot}, {count} {verb} 0."])
 
     def _versus(self, effect: Effect) -> str:
         if _elastic(self.view, effect):
@@ -162,18 +247,21 @@ class _Telling:
     def _agent(self, effect: Effect) -> str:
         names = self.view.names
         if _elastic(self.view, effect) and (logged := names.logarithm(effect.term)):
-            return f"each increase of 10% in {names.words(logged[0])}"
+            return f"each 10% increase in {names.words(logged[0])}"
         return comparison_words.agent(names, effect)
 
     def _measure(self, equation: str | None, plural: bool = False) -> str:
-        """With its outcome, unless that is None."""
+        """The measure as a sentence's subject, with the equation's outcome if one is given."""
         view = self.view
         name = view.measure.plural if plural else view.measure.name
-        if view.measure.kind == "quantity":
+        if view.of_means:
             name = "differences" if plural else "difference"
-            name += f" in {view.kind.modelled(equation).replace('mean of', 'the mean of', 1)}" if equation else ""
+            link = " in differences for" if view.predictors[self.term].relative_to else " in"
+            name += f"{link} {view.wording.modelled(equation, 'the ')}" if equation else ""
+        elif equation and view.offers(Capability.THRESHOLDS):
+            name += f" for {view.wording.higher(named=True)}"
         elif equation:
-            name = view.of_outcome(name, view.kind.words(equation))
+            name = view.wording.joined_to(name, view.wording.words(equation))
         return f"the shrunken {name}" if view.shrunk else f"the {name}"
 
     def _one(self, effect: Effect) -> Text:
@@ -183,56 +271,101 @@ class _Telling:
         if effect.estimate is None:
             cause = CAUSES.get(effect.status, "there were no data")
             return sentence("", f"{subject} could not be estimated {self._versus(effect)}, because {cause}")
-        if view.too_extreme(effect.estimate):
-            return sentence("", f"{subject} was {numbers.TOO_EXTREME} {self._versus(effect)}")
+        if view.quoting.too_extreme(effect.estimate):
+            return sentence("", f"{subject} was {TOO_EXTREME} {self._versus(effect)}")
         plainly = not (where or self._held or view.shrunk) and len(view.equations) == 1
         if plainly and self.lead_in and _overturned(view, effect):
             return self._before_and_after(effect)
         if plainly and _side(view, effect):
             return sentence(self.lead_in, self._direction(effect, effect))
+        if plainly and self._has_sides(effect):
+            than = self._versus(effect) if effect.kind == "step" else comparison_words.than(view.names, effect)
+            unclear = sentence(self.lead_in, (self._mean_was(effect), self._sided(effect, tested=True), f" {than}"))
+            # Among many predictors, the interval says it well enough.
+            return (unclear, EITHER_DIRECTION if self.brief or self.lead_in or len(view.predictors) == 1 else "")
         told = sentence(self.lead_in, (f"{subject} was ", self._quoted(effect), f" {self._versus(effect)}"))
-        if view.shrunk or not view.interval(effect) or _side(view, effect):
+        if view.shrunk or not view.quoting.interval(effect) or _side(view, effect):
             return told
-        if view.measure.kind == "quantity" and not view.logarithm:
-            return (told, " The data are thus compatible with a difference in either direction.")
+        if view.of_means and not view.logarithm:
+            return (told, EITHER_DIRECTION)
         return (told, f" The data are compatible with {_either_way(view, effect)}.")
+
+    def _has_sides(self, effect: Effect) -> bool:
+        """Whether it is a difference whose estimate and limits can each be called higher or lower."""
+        view = self.view
+        limits = view.quoting.interval(effect) if effect.estimate is not None else []
+        if not view.of_means or not limits or view.quoting.too_extreme(*limits) or not all(map(math.isfinite, limits)):
+            return False
+        return all(text.strip("−0.%") for text in _texts(view, effect, effect))
+
+    def _sided(self, effect: Effect, first: bool = True, tested: bool = False) -> Text:
+        """As in "2 kg lower (95% CI 1 to 3)", or across zero, "2 kg lower (95% CI 5 lower to 1 higher)"."""
+        view = self.view
+        amount, lower, upper = (text.lstrip("−") for text in _texts(view, effect, effect))
+        limits = [lower, upper][::side] if (side := _side(view, effect)) else [f"{lower} lower", f"{upper} higher"]
+        size = f"{amount}{_unit(view, effect)} {'higher' if known(effect.estimate) > 0 else 'lower'}"
+        if tested:
+            return (size, self._bracket("", limits, effect))
+        return (size, f" ({view.quoting.ci} " if first else " (", view.numbers.between(spoken(limits)), ")")
+
+    def _mean_was(self, effect: Effect, aside: str = "") -> str:
+        """The subject and verb that `_sided` follows."""
+        modelled = self.view.wording.modelled(effect.outcome)
+        if not aside and (averaged := self._on_average(effect)):
+            return averaged
+        if not self.view.logarithm:
+            return f"the {modelled}{aside} was "
+        return f"{modelled}{aside} {'were' if english.is_plural(modelled) else 'was'} "
+
+    def _on_average(self, effect: Effect) -> str:
+        """As in "sleep was on average ", for a slope."""
+        view = self.view
+        words = view.wording.words(effect.outcome)
+        bare = view.wording.modelled(effect.outcome) == f"mean {words}" and " of " not in words
+        sloped = effect.kind == "step" and not view.logarithm
+        return f"{english.as_subject(words)} was on average " if bare and sloped else ""
 
     def _quoted(self, effect: Effect, first: bool = True) -> Text:
         """Only a sentence's first interval is labelled."""
         view = self.view
-        if effect.estimate is None or view.too_extreme(effect.estimate, *view.interval(effect)):
-            return (view.percent_cell if view.logarithm else view.cell)(effect, labelled=True)
+        if effect.estimate is None or view.quoting.too_extreme(effect.estimate, *view.quoting.interval(effect)):
+            return view.quoting.in_sentence(effect)
         texts = _texts(view, effect, effect)
         if first:
-            return numbers.in_sentence(texts, view.ci, _unit(view, effect), view.interval_kind)
-        return numbers.in_sentence(texts, unit=_unit(view, effect))
+            return view.numbers.in_sentence(texts, view.ci, _unit(view, effect), view.quoting.kind)
+        return view.numbers.in_sentence(texts, unit=_unit(view, effect))
 
     def _bracket(self, opening: str, limits: list[str], estimate: Estimate) -> Text:
-        inside: Text = (f"{opening}{self.view.effect_ci} ", numbers.between(limits))
-        if estimate.p_value is not None and not self.brief and not self.view.quotes_bootstrap:
-            inside = (inside, "; ", numbers.p_clause(estimate.p_value))
+        view = self.view
+        inside: Text = (f"{opening}{view.quoting.ci} ", view.numbers.between(spoken(limits)))
+        if estimate.p_value is not None and not self.brief and not view.quoting.bootstrap:
+            inside = (inside, "; ", view.numbers.p_clause(estimate.p_value))
         return (" (", inside, ")")
 
     def _direction(self, effect: Effect, estimate: Estimate) -> Text:
-        """For an estimate whose interval excludes the null."""
+        """A clause that says "higher" or "lower", for an estimate whose interval excludes the null."""
         view = self.view
         direction = "higher" if _side(view, estimate) > 0 else "lower"
         amount, *limits = _texts(view, effect, estimate)
-        modelled = view.kind.modelled(effect.outcome)
+        modelled = view.wording.modelled(effect.outcome, named=True)
         plural = english.is_plural(modelled)
         agent = self._agent(effect)
-        if view.measure.kind == "quantity":
+        if view.of_means:
             direction = f"{amount.lstrip('−')}{_unit(view, effect)} {direction}"
             limits = [limit.lstrip("−") for limit in limits][:: _side(view, estimate)]
             bracket = self._bracket("", limits, estimate)
         else:
-            bracket = self._bracket(f"{view.measure.name} {amount}, ", limits, estimate)
-        if agent and (view.measure.kind != "quantity" or view.logarithm):
+            bracket = self._bracket(f"{view.wording.after_modelled(view.measure.name)} {amount}, ", limits, estimate)
+        if view.of_means and (averaged := self._on_average(effect)):
+            return (f"{averaged}{direction}", bracket, f" for {agent}")
+        if agent and view.of_means and not view.logarithm and effect.kind == "step" and " of " not in modelled:
+            return (f"{agent} was associated with {english.with_article(modelled)} that was {direction}", bracket)
+        if agent and (not view.of_means or view.logarithm):
             change = f"{direction} {modelled}"
             verb = "was" if effect.kind == "step" else view.names.was(effect.term)
             return (f"{agent} {verb} associated with {change if plural else english.with_article(change)}", bracket)
         than = comparison_words.than(view.names, effect)
-        if view.measure.kind != "quantity":
+        if not view.of_means:
             return (f"the {modelled} {'were' if plural else 'was'} {direction} {than}", bracket)
         subject = modelled if view.logarithm else f"the {modelled}"
         return (f"{subject} {'were' if plural else 'was'} {direction}", bracket, f" {than}")
@@ -241,10 +374,10 @@ class _Telling:
         view = self.view
         assert effect.crude
         before = "with the fixed effects alone" if view.model.absorbed else "overall"
-        others = view.adjustment(self.term, self.most, effects=False)
-        after = comparison_words.adjusted_for(view, others)
+        others = view.predictors.adjustment(self.term, MOST_ADJUSTED, effects=False)
+        after = f"{view.style.words.after_adjusting_for} {others}"
         amount, *limits = _texts(view, effect, effect)
-        name = view.measure.name if view.measure.kind != "quantity" else "difference"
+        name = view.measure.name if not view.of_means else "difference"
         bracket = self._bracket(f"{name} {amount}{_unit(view, effect)}, ", limits, effect)
         change = f"the association was reversed {after}" if _side(view, effect) else f"no longer {after}"
         return sentence(before, (self._direction(effect, effect.crude), f", but {change}", bracket))
@@ -252,40 +385,55 @@ class _Telling:
     def _several(self, effects: list[Effect], lead_in: str) -> Text:
         view = self.view
         name = view.names.words(self.term)
-        known = [effect for effect in effects if effect.estimate is not None]
-        if not known:
+        estimated = [effect for effect in effects if effect.estimate is not None]
+        if not estimated:
             return f"No {view.measure.name} could be estimated for {name}."
-        extreme = sum(view.too_extreme(numbers.known(effect.estimate)) for effect in known)
-        if extreme == len(known):
-            return f"For {name}, the {view.measure.plural} were {numbers.TOO_EXTREME}."
+        extreme = sum(view.quoting.too_extreme(known(effect.estimate)) for effect in estimated)
+        if extreme == len(estimated):
+            return f"For {name}, the {view.measure.plural} were {TOO_EXTREME}."
         if extreme and len(effects) > self.most:
             verb = "was" if extreme == 1 else "were"
-            return (
-                f"For {name}, {extreme:,} of the {len(effects):,} {view.measure.plural} {verb} {numbers.TOO_EXTREME}."
-            )
+            return f"For {name}, {extreme:,} of the {len(effects):,} {view.measure.plural} {verb} {TOO_EXTREME}."
+        along_curve = effects[0].kind == "contrast" and len(view.equations) == 1 and not effects[0].stratum
+        if along_curve and len(estimated) > 1 and not (extreme or self._held):
+            return self._one_by_one.along_curve(estimated, lead_in)
         if len(effects) <= self.most:
             return self._each(effects, lead_in)
-        if len(known) == 1:
-            return (self._one(known[0]), " The other comparisons could not be estimated.")
-        if effects[0].kind == "contrast" and len(view.equations) == 1 and not effects[0].stratum:
-            return self._each([known[0], known[-1]], lead_in)
-        known.sort(key=lambda effect: numbers.known(effect.estimate))
-        shared, (lowest, highest) = self._framed(effects, [known[0], known[-1]])
+        if len(estimated) == 1:
+            return (self._one(estimated[0]), " The other comparisons could not be estimated.")
+        if along_curve:
+            return self._each([estimated[0], estimated[-1]], lead_in)
+        estimated.sort(key=lambda effect: known(effect.estimate))
+        shared, (lowest, highest) = self._framed(effects, [estimated[0], estimated[-1]])
         subject = self._measure(effects[0].outcome if len(view.equations) == 1 else None, plural=True)
-        if len(known) < len(effects):
+        if len(estimated) < len(effects):
             subject += " that could be estimated"
+        if self.scope:
+            subject += f" {self.scope}"
         return sentence(shared, (f"{subject}{self._aside(lead_in)} ranged from ", lowest, " to ", highest))
 
     def _each(self, effects: list[Effect], lead_in: str) -> Text:
-        shared, told = self._framed(effects, effects)
-        subject = self._measure(effects[0].outcome if len(self.view.equations) == 1 else None)
-        return sentence(shared, (f"{subject}{self._aside(lead_in)} was ", in_series(told)))
+        view = self.view
+        plainly = len(view.equations) == 1 and not (effects[0].stratum or self._held or view.shrunk)
+        if plainly and all(map(self._has_sides, effects)):
+            shared, told = self._framed(effects, effects, self._sided)
+            subject, again = self._mean_was(effects[0], self._aside(lead_in)), self._mean_was(effects[0])
+        else:
+            shared, told = self._framed(effects, effects)
+            measure = self._measure(effects[0].outcome if len(view.equations) == 1 else None)
+            subject, again = f"{measure}{self._aside(lead_in)} was ", "it was "
+        if self.named and plainly and len({effect.value for effect in effects}) > 1:
+            members = risk_sentences.bare_members(view, self.term, effects[0].against)
+            shared = f"compared with {members}" if members else shared
+        return in_pairs(shared, subject, told, again)
 
     def _aside(self, lead_in: str) -> str:
         """The adjustment follows the subject, where a lead-in with the comparison would seem to extend its list."""
         return f", {lead_in}{self._held or ','}" if lead_in else self._held
 
-    def _framed(self, effects: list[Effect], shown: list[Effect]) -> tuple[str, list[Text]]:
+    def _framed(
+        self, effects: list[Effect], shown: list[Effect], quote: Callable[[Effect, bool], Text] | None = None
+    ) -> tuple[str, list[Text]]:
         """A lead-in with what all the effects share, and each one that is shown, with what sets it apart."""
         view = self.view
         apart: list[list[str]] = []
@@ -298,9 +446,5 @@ class _Telling:
             apart.append(comparison_words.strata(view.names, [effect.stratum for effect in shown]))
         if len(view.equations) > 1:
             word = "for" if not apart else "for the outcome"
-            apart.append([f"{word} {view.kind.words(effect.outcome)}" for effect in shown])
-        told: list[Text] = [
-            (self._quoted(effect, effect is shown[0]), " ", ", ".join(words))
-            for effect, *words in zip(shown, *apart, strict=True)
-        ]
-        return shared, told
+            apart.append([f"{word} {view.wording.words(effect.outcome)}" for effect in shown])
+        return shared, placed(shown, quote or self._quoted, *apart)

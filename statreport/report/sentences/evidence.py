@@ -1,32 +1,37 @@
 """What a predictor's tests show. A large p-value is never told as the absence of an association."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from statreport.document import Text, joined
-from statreport.english import in_words
 from statreport.errors import counted, listed
-from statreport.report import numbers
 from statreport.report.model_view import ModelView
-from statreport.report.sentences import trend_sentences
+from statreport.report.prose import sentence
+from statreport.results.estimate_records import TermTest
+from statreport.text.document import Text, joined
+from statreport.text.english import in_words
 
 
-def sentences(view: ModelView, term: str, brief: bool, whole: bool) -> Text:
-    """`whole` adds the test of the predictor, for sentences that quoted several of its estimates."""
+def sentences(view: ModelView, term: str, brief: bool, whole: bool, crossed: bool = True) -> Text:
+    """`whole` adds the test of the predictor, for sentences that quoted several of its estimates.
+
+    Without `crossed`, its interactions have been told already.
+    """
     if view.shrunk:
         return ""
     if view.several:
         return _across_outcomes(view, term)
-    test = view.test(view.equations[0], term)
-    crossings = _interactions(view, term)
+    test = view.predictors.test(view.equations[0], term)
+    crossings = of_interactions(view, term, brief)
     claims = []
+    if view.style.states_statistics and not brief and view.model is view.results.models[0]:
+        whole &= term != view.model.exposure  # whose test the style has told, with its statistic
     if whole and test.p_value is not None and not crossings and not (brief and test.p_value < view.significance):
         overall = f"an overall association with {view.names.words(term)}"
         claims.append(("a difference between the arms" if term == view.names.arms else overall, test.p_value))
-    if trend := trend_sentences.claim(view, term, brief):
+    if trend := _trend_claim(view, term, brief):
         claims.append(trend)
     if test.nonlinear_p is not None and not brief:
         claims.append(("non-linearity", test.nonlinear_p))
-    return joined([_together(view, claims), *crossings[: 2 if brief else None]])
+    return joined([_together(view, claims), *(crossings if crossed else ())])
 
 
 def _together(view: ModelView, claims: Sequence[tuple[str, float]]) -> Text:
@@ -34,35 +39,71 @@ def _together(view: ModelView, claims: Sequence[tuple[str, float]]) -> Text:
     shown: list[Text] = []
     unclear: list[Text] = []
     for claim, p in claims:
-        (shown if p < view.significance else unclear).append((f"of {claim} (", numbers.p_clause(p), ")"))
+        (shown if p < view.significance else unclear).append((f"of {claim} (", view.numbers.p_clause(p), ")"))
     clauses = [("evidence ", joined(shown, " and ")) if shown else ""]
     clauses.append(("no clear evidence ", joined(unclear, " or ")) if unclear else "")
     return ("There was ", joined(clauses, ", but "), ".") if claims else ""
 
 
-def _evidence(view: ModelView, claim: str, p: float) -> Text:
-    strength = "evidence" if p < view.significance else "no clear evidence"
-    return (f"There was {strength} {claim} (", numbers.p_clause(p), " for interaction).")
-
-
-def _interactions(view: ModelView, term: str) -> list[Text]:
-    told = []
-    for row in view.model.terms:
+def of_interactions(view: ModelView, term: str, brief: bool, lead_in: str = "") -> list[Text]:
+    """A sentence on each, the highest order first. Of the later ones, a summary has those with evidence."""
+    if view.shrunk or view.several:
+        return []
+    told: list[Text] = []
+    for row in sorted(view.model.terms, key=lambda row: -len(row.predictors)):
         if term in row.predictors and row.p_value is not None:
+            if brief and told and row.p_value >= view.significance:
+                continue
             partners = [view.names.words(name) for name in row.predictors if name != term]
-            claim = f"that the association depended on {listed(partners)}{' jointly' if len(partners) > 1 else ''}"
-            told.append(_evidence(view, claim, row.p_value))
-    return told
+            strength = "evidence" if row.p_value < view.significance else "no clear evidence"
+            which = "it" if told else f"the association between {view.names.words(term)} and {view.wording.topic}"
+            claim = f"that {which} depended on {listed(partners)}{' jointly' if len(partners) > 1 else ''}"
+            test = (" (", view.numbers.p_clause(row.p_value), " for interaction)")
+            told.append(sentence("" if told else lead_in, (f"there was {strength} {claim}", test)))
+    return told[: 3 if brief else None]
 
 
 def _across_outcomes(view: ModelView, term: str) -> str:
-    values = [p for equation in view.equations if (p := view.test(equation, term).p_holm) is not None]
+    values = [p for equation in view.equations if (p := view.predictors.test(equation, term).p_holm) is not None]
     if not values:
         return ""
-    below = [own for own in view.equations if (p := view.test(own, term).p_holm) is not None and p < view.significance]
+    below = [
+        name
+        for name in view.equations
+        if (p := view.predictors.test(name, term).p_holm) is not None and p < view.significance
+    ]
     opening = "After Holm's adjustment for multiple testing, there was"
     of = f"of the {counted(len(values), 'outcome')}"
     if not below:
         return f"{opening} no clear evidence of an association with any {of}."
-    named = f": {listed(map(view.kind.words, below))}" if len(below) <= 3 and len(below) < len(values) else ""
+    named = f": {listed(map(view.wording.words, below))}" if len(below) <= 3 and len(below) < len(values) else ""
     return f"{opening} evidence of an association with {in_words(len(below))} {of}{named}."
+
+
+def shown_trend(view: ModelView, equation: str, term: str) -> TermTest | None:
+    """An order is often declared only to arrange a table, so its trend is shown for an observed exposure alone."""
+    for test in view.model.terms:
+        if test.term == term and test.outcome in (None, equation) and test.trend and test.trend_p is not None:
+            asked = term == view.model.exposure and view.study.design != "trial"
+            return test if test.trend.by == "median" or asked else None
+    return None
+
+
+def _trend_claim(view: ModelView, term: str, brief: bool) -> tuple[str, float] | None:
+    """What the test may be evidence of, and its p-value. A summary tells only that of bands."""
+    test = None if view.several else shown_trend(view, view.equations[0], term)
+    if test is None or test.trend is None or test.trend_p is None or (brief and test.trend.by != "median"):
+        return None
+    slope = test.trend.slope if test.trend_p < view.significance else None
+    trend = "a trend" if not slope else "a rising trend" if slope > 0 else "a falling trend"
+    return f"{trend} from the lowest {'band' if test.trend.by == 'median' else 'category'} to the highest", test.trend_p
+
+
+def trend_methods(view: ModelView) -> Iterator[str]:
+    tests = [test for term in view.predictors if (test := shown_trend(view, view.equations[0], term))]
+    for by, scores in (
+        ("median", "the bands by their medians"),
+        ("rank", "the ordered categories as consecutive integers"),
+    ):
+        if names := [view.names.words(test.term) for test in tests if test.trend and test.trend.by == by]:
+            yield f"We tested for a trend in {listed(names)} by modelling {scores}."

@@ -1,51 +1,51 @@
 """Average marginal effects as cells and sentences, and the difference in differences."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
-from statreport.document import Text
-from statreport.report import numbers
-from statreport.report.absolute_scale import NOT_ESTIMABLE
-from statreport.report.limits import limits_of
+from statreport.report.method_sentences import (
+    Methods,
+    detail,
+)
 from statreport.report.model_view import ModelView
-from statreport.report.prose import in_series, sentence
+from statreport.report.notes import risk_notes
+from statreport.report.number_format import NOT_ESTIMABLE
+from statreport.report.prose import in_series, placed, sentence
+from statreport.report.sentences import class_sentences
+from statreport.report.stored_values import known, limits_of
 from statreport.report.words import comparison_words
-from statreport.results.margins import DifferenceInDifferences, Margin
+from statreport.results.margin_records import DifferenceInDifferences, Margin
+from statreport.text.document import Text, joined
 
 MOST_STRATA = 4
 
 
-def is_amount(view: ModelView) -> bool:
-    """Whether the prediction is the outcome itself, rather than a probability or a rate."""
-    return view.measure.kind == "quantity"
-
-
 def unit(view: ModelView) -> str:
-    """With the space that parts it from a number."""
-    if not is_amount(view):
+    """The unit of a difference, with the space that parts it from a number."""
+    if not view.of_means:
         return view.absolute.difference_unit
-    own = "" if view.logarithm else view.names.unit(view.outcome.outcome)
-    return {"": "", "%": " percentage points"}.get(own, f" {own}")
+    return "" if view.logarithm else view.names.difference_unit(view.outcome.outcome)
 
 
 def texts(view: ModelView, row: Margin) -> list[str]:
-    """For the step that is shown."""
+    """The effect and its limits. A slope is multiplied by the step that is shown."""
     if row.estimate is None:
         return ["undefined" if row.status == "undefined" else NOT_ESTIMABLE]
     values = [value * row.per for value in (row.estimate, *limits_of(row.lower, row.upper))]
-    if is_amount(view):
-        return numbers.amounts(*values)
+    if view.of_means:
+        return view.numbers.amounts(*values)
     if view.absolute.is_probability:
-        return numbers.percentages(*values)
-    return numbers.amounts(*(view.absolute.factor * value / (row.denominator or 1) for value in values))
+        return view.numbers.percentages(*values)
+    return view.numbers.amounts(*(view.absolute.factor * value / (row.denominator or 1) for value in values))
 
 
 def quoted(view: ModelView, row: Margin, first: bool = True) -> Text:
     """Only a sentence's first interval has its label and unit."""
     if row.estimate is None:
         return NOT_ESTIMABLE
-    return (
-        numbers.in_sentence(texts(view, row), view.ci, unit(view)) if first else numbers.in_sentence(texts(view, row))
-    )
+    if not first:
+        return view.numbers.in_sentence(texts(view, row))
+    return view.numbers.in_sentence(texts(view, row), view.ci, unit(view), "bootstrap" * (row.interval == "bootstrap"))
 
 
 def latest(rows: Sequence[Margin]) -> list[Margin]:
@@ -60,47 +60,71 @@ def told_by_margins(view: ModelView, term: str) -> list[Margin]:
     return rows if view.measure.lead == "absolute" and plain else []
 
 
+def _subject(view: ModelView, row: Margin) -> str:
+    when = view.wording.by_time(row.time)
+    return f"the average marginal effect on the {view.absolute.noun} of {view.wording.topic}{when}"
+
+
+def _with_comparison(view: ModelView, row: Margin) -> Text:
+    compared = (
+        f", as a slope {_per(view, row)}" if row.kind == "step" else f" {comparison_words.versus(view.names, row)}"
+    )
+    return (quoted(view, row), compared)
+
+
+def _per(view: ModelView, row: Margin) -> str:
+    """A number's marginal effect is a derivative, so it is never told as the effect of an increase."""
+    return f"{view.names.increment(row.term, row.per)} of {view.names.words(row.term)}"
+
+
 def effect_sentence(view: ModelView, term: str, most: int, lead_in: str) -> Text:
     rows = told_by_margins(view, term)
     if not rows:
         return ""
-    subject = f"the average marginal effect on the {view.absolute.noun} of {view.topic}"
+    subject = _subject(view, rows[0])
     if len(rows) == 1:
-        clause = (f"{subject} was ", quoted(view, rows[0]), f" {comparison_words.versus(view.names, rows[0])}")
+        clause = (f"{subject} was ", _with_comparison(view, rows[0]))
         return sentence(lead_in, clause)
-    ends = sorted(rows, key=lambda row: numbers.known(row.estimate))
+    ends = sorted(rows, key=lambda row: known(row.estimate))
     shown = rows if len(rows) <= most else [ends[0], ends[-1]]
-    places = comparison_words.values(view.names, shown)
-    each = [(quoted(view, row, row is shown[0]), f" {place}") for row, place in zip(shown, places, strict=True)]
-    amounts = (" was ", in_series(each)) if shown is rows else (" ranged from ", each[0], " to ", each[1])
+    told = placed(shown, partial(quoted, view), comparison_words.values(view.names, shown))
+    amounts = (" was ", in_series(told)) if shown is rows else (" ranged from ", told[0], " to ", told[1])
     aside = f", {lead_in}," if lead_in else ""
     return sentence(comparison_words.reference(view.names, rows[0]), (subject + aside, amounts))
 
 
 def exposure_sentence(view: ModelView) -> Text:
-    """Where the exposure has one marginal effect."""
+    """A sentence on the exposure's marginal effect, if it has just one."""
     rows = latest([row for row in view.model.margins if row.term == view.model.exposure])
-    if len(rows) != 1 or rows[0].estimate is None or is_amount(view):
+    if len(rows) != 1 or rows[0].estimate is None or view.of_means:
         return ""
-    subject = (
-        f"the average marginal effect on the {view.absolute.noun} of {view.topic}{view.kind.by_time(rows[0].time)}"
-    )
-    return sentence("", (f"{subject} was ", quoted(view, rows[0]), f" {comparison_words.versus(view.names, rows[0])}"))
+    subject = _subject(view, rows[0])
+    return sentence("", (f"{subject} was ", _with_comparison(view, rows[0])))
 
 
 def by_stratum(view: ModelView, term: str) -> Text:
     """Nothing unless one comparison is made in a few strata. A linear model's own estimates say as much."""
-    if view.several or view.kind.by_class or is_amount(view):
+    if view.several or view.of_means:
         return ""
-    rows = latest(
-        [row for row in view.model.margins_by_stratum if (row.term, row.outcome) == (term, view.kind.narrated)]
-    )
-    if not 1 < len(rows) <= MOST_STRATA or len({row.value for row in rows}) > 1:
+    outcome, noun = view.absolute.narrated, view.absolute.noun
+    if view.by_class:
+        outcome = class_sentences.most_modified(view, term)
+        noun = f"probability of {view.wording.class_words(outcome)}"
+    rows = latest([row for row in view.model.margins_by_stratum if (row.term, row.outcome) == (term, outcome)])
+    if len({row.value for row in rows}) > 1 or all(row.estimate is None for row in rows):
         return ""
-    places = comparison_words.strata(view.names, [row.stratum for row in rows])
-    each = ((quoted(view, row, row is rows[0]), f" {place}") for row, place in zip(rows, places, strict=True))
-    subject = f"the average difference in {view.absolute.noun}{view.kind.by_time(rows[0].time)}"
-    return sentence(comparison_words.versus(view.names, rows[0]), (f"{subject} was ", in_series(each)))
+    if len(rows) >= MOST_STRATA and all(isinstance(value, float) for value in rows[0].stratum.values()):
+        rows = [rows[0], rows[-1]] if len(rows[0].stratum) == 1 else rows  # the ends of a scale
+    if not 1 < len(rows) <= MOST_STRATA:
+        return ""
+    told = placed(rows, partial(quoted, view), comparison_words.strata(view.names, [row.stratum for row in rows]))
+    if rows[0].kind == "step":
+        lead_in, measure, link = _per(view, rows[0]), "slope", "of the"
+    else:
+        lead_in, measure, link = comparison_words.versus(view.names, rows[0]), "difference", "in the"
+    subject = f"the average {measure} {link} {noun}{view.wording.by_time(rows[0].time)}"
+    rest = sentence("", (f"the {measure} was ", in_series(told[2:]))) if told[2:] else ""
+    return joined([sentence(lead_in, (f"{subject} was ", in_series(told[:2]))), rest])
 
 
 def difference_in_differences(view: ModelView, row: DifferenceInDifferences) -> Text:
@@ -108,14 +132,15 @@ def difference_in_differences(view: ModelView, row: DifferenceInDifferences) -> 
         return NOT_ESTIMABLE
     limits = limits_of(row.lower, row.upper)
     if view.logarithm:
-        amount, *percentages = view.percent_texts(row.estimate, *limits)
-        return numbers.in_sentence([amount, *(f"{limit}%" for limit in percentages)], view.ci, "%")
-    return numbers.in_sentence(numbers.amounts(row.estimate, *limits), view.ci, unit(view))
+        amount, *percentages = view.quoting.percent_texts(row.estimate, *limits)
+        return view.numbers.in_sentence([amount, *(f"{limit}%" for limit in percentages)], view.ci, "%")
+    return view.numbers.in_sentence(view.numbers.amounts(row.estimate, *limits), view.ci, unit(view))
 
 
 def differences_in_differences(view: ModelView, term: str | None = None) -> Iterator[Text]:
-    """Those of one predictor, or all."""
+    """Those of one predictor, or all; but not those that are a predictor's own estimates, and told as such."""
     rows = [row for row in view.model.differences_in_differences if term in (None, *row.values)]
+    rows = [row for row in rows if view.names.relative_to.keys().isdisjoint(row.values)]
     for row in rows[:MOST_STRATA]:
         first, second = row.values
         here, there = view.names.places(second, [row.values[second], row.against[second]])
@@ -125,18 +150,22 @@ def differences_in_differences(view: ModelView, term: str | None = None) -> Iter
         yield (f"{subject} was ", difference_in_differences(view, row), ".")
 
 
-def method_sentences(view: ModelView) -> Iterator[str]:
-    if not view.model.margins or not in_paper(view):
+def method_sentences(view: ModelView) -> Methods:
+    if not view.model.margins:
         return
     within = ", overall and within strata," if view.model.margins_by_stratum else ""
-    yield f"Average marginal effects{within} have intervals by the delta method."
+    how = risk_notes.margin_intervals(view, [*view.model.margins, *view.model.margins_by_stratum])
+    yield f"Marginal effects were averaged over the {view.unit}, with the other {view.predictor}s as observed."
+    yield detail(f"Average marginal effects{within} have intervals {how}.")
 
 
 def in_paper(view: ModelView) -> bool:
-    """Where they show an interaction, where coefficients mean little, and for economists, whose custom they are."""
-    if is_amount(view):
+    """Where they show an interaction, where coefficients mean little, and in a style whose custom they are."""
+    if view.of_means:
         return False
     crossed = {row.term for row in view.model.margins_by_stratum}
-    return (
-        view.economics or view.measure.lead == "absolute" or bool(crossed and view.model.exposure in (None, *crossed))
-    )
+    return leads(view) or bool(crossed and view.model.exposure in (None, *crossed))
+
+
+def leads(view: ModelView) -> bool:
+    return view.style.prefers_margins or view.measure.lead == "absolute"

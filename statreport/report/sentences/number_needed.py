@@ -2,10 +2,10 @@
 
 import math
 
-from statreport.document import Interval, Text
-from statreport.report import numbers
 from statreport.report.model_view import ModelView
-from statreport.results.estimates import RiskContrast
+from statreport.report.stored_values import known
+from statreport.results.estimate_records import RiskContrast
+from statreport.text.document import Text, joined
 
 NAME = "number needed to treat"
 
@@ -15,8 +15,8 @@ def _whole(value: float) -> str:
 
 
 def _directions(contrast: RiskContrast) -> tuple[str, str]:
-    """That of the estimate, and its opposite. The data do not say whether the event is a harm."""
-    return ("more", "fewer") if numbers.known(contrast.risk_difference) > 0 else ("fewer", "more")
+    """The estimate's direction, and its opposite. The data do not say whether the event is a harm."""
+    return ("more", "fewer") if known(contrast.risk_difference) > 0 else ("fewer", "more")
 
 
 def aim(contrast: RiskContrast, outcome: str = "") -> str:
@@ -30,31 +30,38 @@ def nnt_amount(view: ModelView, contrast: RiskContrast, aimed: bool = True) -> T
     """As in "13 for one fewer event (95% CI 8 to 41)"; empty where there is none."""
     if contrast.nnt is None:
         return ""
-    own, opposite = _directions(contrast)
+    direction, opposite = _directions(contrast)
     estimate = f"{_whole(contrast.nnt)} {aim(contrast)}" if aimed else _whole(contrast.nnt)
     if contrast.nnt_lower is None:
         return estimate
     label = f"bootstrap {view.ci}" if contrast.interval == "bootstrap" else view.ci
     lower = _whole(contrast.nnt_lower)
     if contrast.nnt_upper is not None:
-        return (f"{estimate} ({label} ", Interval(lower, _whole(contrast.nnt_upper)), ")")
+        return (f"{estimate} ({label} ", view.numbers.between([lower, _whole(contrast.nnt_upper)]), ")")
     if contrast.nnt_opposite is None:
         return f"{estimate} ({label} from {lower} to no effect)"
     return (
-        f"{estimate} ({label} from {lower} for one {own}, through no effect, to {_whole(contrast.nnt_opposite)} for "
-        f"one {opposite})"
+        f"{estimate} ({label} from {lower} for one {direction}, through no effect, to "
+        f"{_whole(contrast.nnt_opposite)} for one {opposite})"
     )
 
 
-def nnt_cell(contrast: RiskContrast) -> Text:
-    """As in "13 (8 to 41) for one fewer", or "40 (12 to ∞) for one fewer; 30 to ∞ for one more"."""
+def nnt_parts(view: ModelView, contrast: RiskContrast) -> list[tuple[Text, str]]:
+    """The numbers for the estimate's direction, "fewer" or "more"; and for the opposite, if the interval has any."""
     if contrast.nnt is None:
-        return "" if contrast.risk_difference is None else "∞"
-    own, opposite = _directions(contrast)
+        return []
+    direction, opposite = _directions(contrast)
     texts = [_whole(contrast.nnt)]
     if contrast.nnt_lower is not None:
         texts += [_whole(contrast.nnt_lower), "∞" if contrast.nnt_upper is None else _whole(contrast.nnt_upper)]
-    cell = (numbers.with_limits(texts), f" for one {own}")
-    if contrast.nnt_opposite is None:
-        return cell
-    return (cell, "; ", Interval(_whole(contrast.nnt_opposite), "∞"), f" for one {opposite}")
+    parts = [(view.numbers.with_limits(texts), direction)]
+    if contrast.nnt_opposite is not None:
+        parts.append((view.numbers.between([_whole(contrast.nnt_opposite), "∞"]), opposite))
+    return parts
+
+
+def nnt_cell(view: ModelView, contrast: RiskContrast) -> Text:
+    """As in "13 (8 to 41) for one fewer", or "40 (12 to ∞) for one fewer; 30 to ∞ for one more"."""
+    if contrast.nnt is None:
+        return "" if contrast.risk_difference is None else "∞"
+    return joined(((numbers, f" for one {direction}") for numbers, direction in nnt_parts(view, contrast)), "; ")

@@ -2,12 +2,11 @@
 
 from collections.abc import Mapping
 
-from statreport.document import Text
-from statreport.report import numbers
-from statreport.report.limits import limits_of
 from statreport.report.model_view import ModelView
 from statreport.report.prose import capital
-from statreport.results.performance import Metric
+from statreport.report.stored_values import limits_of
+from statreport.results.performance_records import Metric
+from statreport.text.document import Text
 
 TITLES = {
     "r2": "R²",
@@ -28,6 +27,7 @@ TITLES = {
     "dispersion": "Dispersion",
     "theta": "Theta",
 }
+CRITERIA = {"aic": "AIC", "bic": "BIC"}
 HEADLINES = {
     "r2": "R²",
     "r2_uncentered": "the uncentred R²",
@@ -38,22 +38,30 @@ HEADLINES = {
 PSEUDO_R2 = ("r2_mcfadden", "r2_nagelkerke", "r2_tjur", "r2_deviance")
 BELOW_MINUS_ONE = "below −1"
 """On new data a pseudo-R² has no lower bound, and its digits there mean nothing."""
+IN_A_LINE = {
+    "r2": "R²",
+    "r2_uncentered": "The uncentred R²",
+    "r2_mcfadden": "McFadden's pseudo-R²",
+    "r2_deviance": "The deviance R²",
+    "r2_nagelkerke": "Nagelkerke's pseudo-R²",
+    "concordance": "The concordance",
+}
 
 
-def metric_texts(name: str, metric: Metric, corrected: bool = False) -> list[str]:
+def metric_texts(view: ModelView, name: str, metric: Metric, corrected: bool = False) -> list[str]:
     """The value and its limits; nothing if it has no value."""
     if corrected:
-        return _texts(name, metric.corrected, limits_of(metric.corrected_lower, metric.corrected_upper))
-    return _texts(name, metric.estimate, limits_of(metric.lower, metric.upper))
+        return _texts(view, name, metric.corrected, limits_of(metric.corrected_lower, metric.corrected_upper))
+    return _texts(view, name, metric.estimate, limits_of(metric.lower, metric.upper))
 
 
-def _texts(name: str, value: float | None, limits: list[float]) -> list[str]:
+def _texts(view: ModelView, name: str, value: float | None, limits: list[float]) -> list[str]:
     if value is None:
         return []
-    if name in ("rmse", "log_likelihood"):
-        return numbers.amounts(value, *limits, decimals=1 if name == "log_likelihood" else None)
+    if name in ("rmse", "log_likelihood", *CRITERIA):
+        return view.numbers.amounts(value, *limits, decimals=None if name == "rmse" else 1)
     if name in ("dispersion", "theta"):
-        return [numbers.significant(number) for number in (value, *limits)]
+        return [view.numbers.significant(number) for number in (value, *limits)]
     pseudo = name in PSEUDO_R2
     if pseudo and value < -1:
         return [BELOW_MINUS_ONE]
@@ -64,9 +72,9 @@ def _texts(name: str, value: float | None, limits: list[float]) -> list[str]:
         and (round(value, decimals) == 1 > value + 1e-9 or name == "brier" and 0 < value < 10.0 ** (1 - decimals))
     ):
         decimals += 1
-    return [
-        BELOW_MINUS_ONE if pseudo and number < -1 else numbers.fixed(number, decimals) for number in (value, *limits)
-    ]
+    written = view.numbers.index if name.startswith("calibration") else view.numbers.bounded
+    texts = ((number, written(number, decimals)) for number in (value, *limits))
+    return [BELOW_MINUS_ONE if pseudo and number < -1 else text for number, text in texts]
 
 
 def has_intervals(view: ModelView) -> bool:
@@ -74,20 +82,20 @@ def has_intervals(view: ModelView) -> bool:
     return view.model.bootstrap is not None and view.model.bootstrap.performance == "out-of-bag"
 
 
-def apparent_text(name: str, metric: Metric) -> str:
-    return "".join(_texts(name, metric.estimate, []))
+def apparent_text(view: ModelView, name: str, metric: Metric) -> str:
+    return "".join(_texts(view, name, metric.estimate, []))
 
 
 def corrected_text(view: ModelView, name: str, metric: Metric, label: str = "", kind: str = "") -> Text:
-    """With a label, it is for a sentence."""
+    """The value for new data: for a table's cell, or with a label for a sentence."""
     if metric.corrected is not None and has_intervals(view):
-        texts = metric_texts(name, metric, corrected=True)
-        return numbers.in_sentence(texts, label, kind=kind) if label else numbers.with_limits(texts)
-    return "".join(_texts(name, metric.corrected, []))
+        texts = metric_texts(view, name, metric, corrected=True)
+        return view.numbers.in_sentence(texts, label, kind=kind) if label else view.numbers.with_limits(texts)
+    return "".join(_texts(view, name, metric.corrected, []))
 
 
 def metric_words(view: ModelView, name: str) -> str:
-    return "the mean one-against-the-rest AUC" if name == "auc" and view.kind.by_class else HEADLINES[name]
+    return "the mean one-against-the-rest AUC" if name == "auc" and view.by_class else HEADLINES[name]
 
 
 def headline(metrics: Mapping[str, Metric]) -> str | None:
@@ -110,12 +118,12 @@ def no_fit_shown(view: ModelView) -> bool:
 
 
 def _across_outcomes(view: ModelView) -> str:
-    areas = [own.metrics["auc"] for own in view.model.outcomes if "auc" in own.metrics]
+    areas = [outcome.metrics["auc"] for outcome in view.model.outcomes if "auc" in outcome.metrics]
     corrected = all(area.corrected is not None for area in areas)
     values = [value for area in areas if (value := area.corrected if corrected else area.estimate) is not None]
     if len(values) < 2:
         return ""
-    lowest, highest = (_texts("auc", value, [])[0] for value in (min(values), max(values)))
+    lowest, highest = (_texts(view, "auc", value, [])[0] for value in (min(values), max(values)))
     how = "on the data that the models were fitted to"
     if corrected:
         how = "in nested cross-validation" if view.model.tuning else "after correction for optimism"
@@ -130,9 +138,9 @@ def performance_sentence(view: ModelView) -> Text:
         return ""
     metric = view.model.metrics[name]
     title = metric_words(view, name)
-    apparent = f"{apparent_text(name, metric)} on the data that the model was fitted to"
+    apparent = f"{apparent_text(view, name, metric)} on the data that the model was fitted to"
     if within := view.model.metrics.get("r2_within"):
-        alone = apparent_text("r2_within", within)
+        alone = apparent_text(view, "r2_within", within)
         return f"With the fixed effects, {title} was {apparent}; the within R², for the predictors alone, was {alone}."
     if metric.corrected is None:
         return f"{capital(title)} was {apparent}."
@@ -144,3 +152,31 @@ def performance_sentence(view: ModelView) -> Text:
         ending += " The data do not show that the model predicts new observations better than a constant does."
     opening = f"In nested cross-validation, {title} was "
     return (opening, corrected_text(view, name, metric, view.ci), ending)
+
+
+def fit_line(view: ModelView) -> Text:
+    """The one line on the model's fit that a paper about a predictor's effect needs, where it is of interest.
+
+    That is R² of a measured outcome, outside a trial, unless the table of estimates has it; or any, if asked for.
+    """
+    of_interest = view.of_means and view.study.design != "trial" and view.style.tables.of_effects
+    if not (of_interest or view.asks_for("performance")):
+        return ""
+    metrics = view.model.metrics
+    name = next((name for name in IN_A_LINE if name in metrics and metrics[name].estimate is not None), None)
+    if name is None or view.several:
+        return ""
+    metric = metrics[name]
+    apparent = f"{IN_A_LINE[name]} was {apparent_text(view, name, metric)}"
+    if within := metrics.get("r2_within"):
+        return f"{apparent} with the fixed effects, and the within R² was {apparent_text(view, 'r2_within', within)}."
+    if metric.corrected is None:
+        return f"{apparent}, without correction for optimism."
+    if metric.correction == "outer folds":
+        return (
+            f"{apparent} in the fitted data and ",
+            corrected_text(view, name, metric, view.ci),
+            " in nested cross-validation.",
+        )
+    corrected = corrected_text(view, name, metric, view.ci, "bootstrap")
+    return (f"{apparent} before and ", corrected, " after correction for optimism.")

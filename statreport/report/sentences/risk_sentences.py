@@ -1,15 +1,19 @@
 """Sentences and cells about standardised probabilities and their differences."""
 
-from typing import TypeVar, assert_never
+from functools import partial
+from typing import TypeVar
 
-from statreport.document import Text
 from statreport.errors import listed
-from statreport.report import numbers
-from statreport.report.absolute_scale import NOT_ESTIMABLE
 from statreport.report.model_view import ModelView
-from statreport.report.prose import in_series, sentence
+from statreport.report.notes import risk_notes
+from statreport.report.number_format import NOT_ESTIMABLE
+from statreport.report.prose import in_pairs, in_series, placed, sentence
+from statreport.report.sentences import class_sentences
+from statreport.report.stored_values import known
 from statreport.report.words import comparison_words
-from statreport.results.estimates import Risk, RiskContrast
+from statreport.results.estimate_records import Risk, RiskContrast
+from statreport.results.record import Value
+from statreport.text.document import Text, joined
 
 MUCH_BEYOND = 0.05
 Timed = TypeVar("Timed", bound=Risk)
@@ -25,9 +29,20 @@ def _points(view: ModelView, row: RiskContrast, first: bool = True) -> Text:
     """Only a sentence's first interval has its label and unit."""
     texts = view.absolute.difference_texts(row)
     if not first:
-        return numbers.in_sentence(texts)
+        return view.numbers.in_sentence(texts)
     kind = "bootstrap" if row.interval == "bootstrap" else ""
-    return numbers.in_sentence(texts, view.ci, view.absolute.difference_unit, kind)
+    return view.numbers.in_sentence(texts, view.ci, view.absolute.difference_unit, kind)
+
+
+def ratio_cell(view: ModelView, row: RiskContrast) -> Text:
+    effect = risk_notes.same_effect(view, row)
+    return view.quoting.cell(effect) if effect else view.numbers.with_limits(view.absolute.ratio_texts(row))
+
+
+def ratio_amount(view: ModelView, row: RiskContrast, label: str = "", kind: str = "") -> Text:
+    """The ratio for a sentence. Against a group without events it is infinite, and still has a lower limit."""
+    ratio, *limits = view.absolute.ratio_texts(row)
+    return view.numbers.in_sentence(["infinite" if ratio == "∞" else ratio, *limits], label, kind=kind)
 
 
 def _amount(view: ModelView, value: float | None, first: bool = True) -> str:
@@ -39,20 +54,26 @@ def _amount(view: ModelView, value: float | None, first: bool = True) -> str:
 
 
 def _averaged_risk(view: ModelView, row: Risk) -> str:
-    of = f" of {view.topic}" if row.time is not None else ""
-    risk = f"{view.absolute.noun}{of}{view.kind.by_time(row.time)}"
+    of = f" of {view.wording.topic}" if row.time is not None else ""
+    risk = f"{view.absolute.noun}{of}{view.wording.by_time(row.time)}"
+    if row.unadjusted:
+        return f"Without adjustment, the {risk}"
+    if row.interval == "score":
+        return f"The {risk}"
     if modifiers := view.predictors[row.term].modifiers:
         return f"Averaged over {listed(map(view.names.words, modifiers))}, the {risk}"
     averaged = len(view.predictors) > 1 or view.model.strata
-    return f"The {'standardised' if averaged else 'modelled'} {risk}"
+    return f"The {view.follow_up.risk_source or ('standardised' if averaged else 'modelled')} {risk}"
 
 
 def _differences(view: ModelView, term: str) -> list[RiskContrast]:
-    return [row for row in view.model.marginal if row.term == term and row.risk_difference is not None]
+    """The predictor's standardised differences that the model gives."""
+    rows = (row for row in view.model.marginal if row.term == term and not row.unadjusted)
+    return [row for row in rows if row.risk_difference is not None]
 
 
-def _difference(row: RiskContrast) -> float:
-    return numbers.known(row.risk_difference)
+def _size(row: RiskContrast) -> float:
+    return known(row.risk_difference)
 
 
 def _extrapolation(view: ModelView, row: Risk) -> str:
@@ -60,42 +81,33 @@ def _extrapolation(view: ModelView, row: Risk) -> str:
     if row.beyond < MUCH_BEYOND:
         return ""
     return (
-        f" For {numbers.percent(row.beyond)}% of the {view.unit}, that step goes beyond the largest observed value, "
-        "and the estimate is an extrapolation."
+        f" For {view.numbers.percent(row.beyond)}% of the {view.unit}, that step goes beyond the largest observed "
+        "value, and the estimate is an extrapolation."
     )
 
 
 def leads(view: ModelView, term: str) -> bool:
     """Whether a predictor is told by its average marginal effects, in place of the measure."""
-    match view.measure.lead:
-        case "estimate":
-            return False
-        case "absolute":
-            return bool(_differences(view, term))
-        case unknown:
-            assert_never(unknown)
+    return view.measure.lead == "absolute" and bool(_differences(view, term))
 
 
 def marginal_sentence(view: ModelView, term: str, most: int, lead_in: str) -> Text:
     """Each difference between standardised predictions if there are at most `most`, and otherwise their range."""
     rows = _differences(view, term)
-    shown = rows if len(rows) <= most else [min(rows, key=_difference), max(rows, key=_difference)]
+    shown = rows if len(rows) <= most else [min(rows, key=_size), max(rows, key=_size)]
     apart: list[list[str]] = []
     if len({row.value for row in rows}) == 1:
-        shared = comparison_words.versus(view.names, rows[0])
+        shared = comparison_words.of_standardised(view.names, rows[0])
     else:
         shared = comparison_words.reference(view.names, rows[0])
         apart.append(comparison_words.values(view.names, shown))
     subject = f"the average difference in the {view.absolute.noun}"
     if view.several:
-        apart.append([f"for {view.kind.words(row.outcome)}" for row in shown])
+        apart.append([f"for {view.wording.words(row.outcome)}" for row in shown])
     else:
-        subject += f" of {view.topic}"
+        subject += f" of {view.wording.topic}"
     if apart:
-        told = [
-            (_points(view, row, row is shown[0]), " ", ", ".join(words))
-            for row, *words in zip(shown, *apart, strict=True)
-        ]
+        told = placed(shown, partial(_points, view), *apart)
         clause: Text = (" was ", in_series(told)) if shown is rows else (" ranged from ", told[0], " to ", told[1])
         subject += f", {lead_in}," if lead_in else ""
         lead_in = shared
@@ -108,25 +120,31 @@ def _contrasts(view: ModelView, row: RiskContrast) -> Text:
     """As in "a risk difference of 15 percentage points and a risk ratio of 1.6"."""
     scale = view.absolute
     told: Text = (f"a {scale.difference_name} of ", _points(view, row))
-    if view.measure.name != scale.ratio_name and scale.is_probability:  # otherwise the model's own ratio says it
-        told = (told, f" and a {scale.ratio_name} of ", numbers.in_sentence(scale.ratio_texts(row)))
+    if scale.is_probability and not risk_notes.same_effect(view, row):  # otherwise the model's own ratio says it
+        joint = "that was" if row.risk_ratio is None else "of"
+        told = (told, f" and a {scale.ratio_name} {joint} ", ratio_amount(view, row))
     return told
 
 
 def correspondence(view: ModelView, row: RiskContrast) -> Text:
     """Follows a sentence that has told the same comparison by the model's own measure."""
     if row.risk_difference is None:
-        return ""
+        return view.follow_up.risk_gaps(row.term)
     scale = view.absolute
-    told: Text = (f"the corresponding {scale.difference_name}{view.kind.by_time(row.time)} was ", _points(view, row))
-    if view.measure.name != scale.ratio_name and scale.is_probability:
-        told = (told, f", and the {scale.ratio_name} was ", numbers.in_sentence(scale.ratio_texts(row)))
+    alone = any(
+        effect.estimate is None for effect in view.effects.of(row.outcome, row.term) if effect.value == row.value
+    )
+    which = "unadjusted " if row.unadjusted else "" if alone else "corresponding "
+    told: Text = (f"the {which}{scale.difference_name}{view.wording.by_time(row.time)} was ", _points(view, row))
+    if scale.is_probability and not risk_notes.same_effect(view, row):
+        told = (told, f", and the {scale.ratio_name} was ", ratio_amount(view, row))
     return (sentence("", told), _extrapolation(view, row))
 
 
 def contrast_sentence(view: ModelView, row: RiskContrast) -> Text:
     if row.risk is None or row.reference_risk is None:
-        return f"{_averaged_risk(view, row)} could not be estimated {comparison_words.versus(view.names, row)}."
+        versus = comparison_words.of_standardised(view.names, row)
+        return view.follow_up.risk_gaps(row.term) or f"{_averaged_risk(view, row)} could not be estimated {versus}."
     return (f"{_both_risks(view, row)}: ", _contrasts(view, row), f".{_extrapolation(view, row)}")
 
 
@@ -143,7 +161,7 @@ def _both_risks(view: ModelView, row: RiskContrast) -> str:
     risk = _amount(view, row.risk)
     reference = _amount(view, row.reference_risk, first=False)
     if row.kind == "step":
-        step = names.step(row.term, row.value).replace("1 unit", "one unit", 1 if row.value == 1 else 0)
+        step = names.spoken_step(row.term, row.value)
         observed = _amount(view, row.reference_risk)
         higher = _amount(view, row.risk, first=False)
         change = f"{observed} at the observed values of {names.words(row.term)} and {higher} at values {step} higher"
@@ -153,39 +171,49 @@ def _both_risks(view: ModelView, row: RiskContrast) -> str:
     return f"{_averaged_risk(view, row)} was {change}"
 
 
-def levels_sentence(view: ModelView, rows: list[Risk]) -> str:
+def bare_members(view: ModelView, term: str, value: Value) -> str | None:
+    """Those at one of several levels, without the variable's name, if they can be told so."""
+    return view.names.natural_members(term, value, again=True) if view.names.answer(term, value) is None else None
+
+
+def levels_sentence(view: ModelView, rows: list[Risk], *, named: bool = False) -> str:
+    """`named` says that the sentence before has named the variable."""
+    if any(row.risk is None for row in rows) and (gaps := view.follow_up.risk_gaps(rows[0].term)):
+        return gaps
+    return f"{levels_clause(view, rows, named=named)}."
+
+
+def levels_clause(view: ModelView, rows: list[Risk], *, named: bool = False) -> str:
     places = view.names.places(rows[0].term, [row.value for row in rows])
+    if named and (members := bare_members(view, rows[0].term, rows[0].value)):
+        places[0] = f"{places[0].partition(' ')[0]} {members}"
     levels = (f"{_amount(view, row.risk, row is rows[0])} {place}" for row, place in zip(rows, places, strict=True))
-    return f"{_averaged_risk(view, rows[0])} was {listed(levels)}."
+    return f"{_averaged_risk(view, rows[0])} was {listed(levels)}"
 
 
 def differences_sentence(view: ModelView, rows: list[RiskContrast]) -> Text:
-    """Of several values against one."""
-    places = comparison_words.values(view.names, rows)
-    parts = [(_points(view, row, row is rows[0]), f" {place}") for row, place in zip(rows, places, strict=True)]
-    clause = (f"the {view.absolute.difference_name} was ", in_series(parts))
-    return sentence(comparison_words.reference(view.names, rows[0]), clause)
+    """The differences of several values from one reference. It follows `levels_sentence`."""
+    told = placed(rows, partial(_points, view), comparison_words.values(view.names, rows))
+    subject = f"the {'unadjusted ' if rows[0].unadjusted else ''}{view.absolute.difference_name}"
+    members = bare_members(view, rows[0].term, rows[0].against)
+    reference = f"compared with {members}" if members else comparison_words.reference(view.names, rows[0])
+    return in_pairs(reference, f"{subject} was ", told)
 
 
 def latest(rows: list[Timed]) -> list[Timed]:
-    """Where risks are by several times, sentences tell the last."""
-    last = max((row.time for row in rows if row.time is not None), default=None)
+    """Where risks are by several times, sentences tell the last at which every group has one, if there is any."""
+    times = {row.time for row in rows if row.time is not None}
+    lacking = {row.time for row in rows if (row.risk_difference if isinstance(row, RiskContrast) else row.risk) is None}
+    last = max(times - lacking or times, default=None)
     return [row for row in rows if row.time == last]
 
 
 def classes_sentence(view: ModelView, term: str) -> Text:
-    """What a predictor does to the probabilities of classes, for its comparison that moves them most."""
-    rows = _differences(view, term)
+    """The two classes whose probabilities a predictor moves furthest apart, in a sentence each."""
+    rows = class_sentences.largest_changes(view, term)
     if not rows:
         return ""
-    largest = max(rows, key=lambda row: abs(_difference(row)))
-    chosen = sorted((row for row in rows if row.value == largest.value), key=lambda row: -_difference(row))
-    every_class = len(chosen) <= 3
-    shown = chosen if every_class else [chosen[0], chosen[-1]]
-    names = [view.kind.class_words(row.outcome) for row in shown]
-    amounts = [_points(view, row, row is shown[0]) for row in shown]
-    first = (f"the probability that {view.topic} was {names[0]} differed on average by ", amounts[0])
-    others = [(f"that of {name} by ", amount) for name, amount in zip(names[1:], amounts[1:], strict=True)]
-    ending = "" if every_class else ", with the other categories in between"
-    told = sentence(comparison_words.versus(view.names, largest), (in_series([first, *others]), ending))
-    return (told, _extrapolation(view, largest))
+    opposite = (min if _size(rows[0]) > 0 else max)(rows, key=_size)
+    first = sentence(comparison_words.of_standardised(view.names, rows[0]), class_sentences.change(view, rows[0], True))
+    second = sentence("", class_sentences.change(view, opposite, False)) if opposite is not rows[0] else ""
+    return (joined([first, second]), _extrapolation(view, rows[0]))

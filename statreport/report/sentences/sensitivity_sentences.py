@@ -1,56 +1,80 @@
 """What is said of the sensitivity analyses: in the results, the methods and the summary."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from statreport.document import Text, joined
-from statreport.english import in_words
 from statreport.errors import listed
 from statreport.report.model_view import ModelView
-from statreport.report.numbers import known
 from statreport.report.prose import capital
-from statreport.report.sensitivity_view import Variation, counterpart, main_effects, main_view, variations
-from statreport.report.words import exposure_words as words
-from statreport.results.estimates import Effect
-from statreport.results.sensitivity import SensitivityEstimate, side_of
+from statreport.report.sensitivity_view import SensitivityView, counterpart, main_view, variations
+from statreport.report.sentences.subgroup_sentences import measure_in_full
+from statreport.report.stored_values import known
+from statreport.report.words import comparison_words
+from statreport.results.estimate_records import Effect
+from statreport.results.sensitivity_records import SensitivityEstimate, side_of
+from statreport.text.document import Text, joined
+from statreport.text.english import in_words
 
 MOST_TOLD = 4
+ORDINALS = ("first", "second", "third", "fourth")
 
 
 def _analyses(count: int) -> str:
     return f"{in_words(count)} sensitivity {'analysis' if count == 1 else 'analyses'}"
 
 
-def rule(view: ModelView) -> str:
-    return (
-        f"its estimate lay inside the main {view.ci} and the two intervals were alike in lying above, below or across "
-        f"{words.null_value(view)}"
-    )
+def method_sentences(view: ModelView, how: Callable[[SensitivityView], str]) -> Iterator[str]:
+    """`how` gives the words that follow "we repeated the analysis"."""
+    analyses = variations(view)
+    if len(analyses) == 1:
+        yield f"In a sensitivity analysis ({analyses[0].name}), we repeated the main analysis {how(analyses[0])}."
+    elif len(analyses) > len(ORDINALS):
+        yield f"We ran {_analyses(len(analyses))}: {listed((analysis.name for analysis in analyses), 10)}."
+    elif analyses:
+        yield f"We ran {_analyses(len(analyses))}."
+        for place, analysis in zip(ORDINALS, analyses, strict=False):
+            did = "repeated the main analysis" if analysis is analyses[0] else "did so"
+            yield f"In the {place} ({analysis.name}), we {did} {how(analysis)}."
+    if len(analyses) > 1 and any(analysis.judged for analysis in analyses):
+        yield criterion(view)
 
 
-def method_sentences(view: ModelView) -> Iterator[str]:
-    each = variations(view)
-    if not each:
-        return
-    yield f"We ran {_analyses(len(each))}: {listed((own.name for own in each), 10)}."
-    if any(own.judged for own in each):
-        yield f"An analysis was taken to agree with the main one if {rule(view)}."
+def criterion(view: ModelView) -> str:
+    return f"An analysis was taken to agree with the main one if its estimate lay inside the main {view.ci}."
+
+
+def _only_estimate(view: ModelView, analyses: Sequence[SensitivityView]) -> SensitivityEstimate | None:
+    """That of a lone analysis of one comparison, which one sentence can tell."""
+    alone = len(analyses) == len(view.predictors.comparisons()) == 1 and len(analyses[0].rows) == 1
+    return analyses[0].judged[0] if alone and analyses[0].judged else None
+
+
+def _side(view: ModelView, row: SensitivityEstimate) -> str:
+    return "above" if known(row.estimate) > known(counterpart(view, row).upper) else "below"
+
+
+def _if_outside(view: ModelView, row: SensitivityEstimate) -> str:
+    return "" if row.agrees else f", an estimate that lies {_side(view, row)} the main interval"
 
 
 def summary_sentence(view: ModelView) -> Text:
     """Nothing if no analysis can be compared with the main one."""
-    each = variations(view)
-    judged = [own for own in each if own.judged]
+    analyses = variations(view)
+    judged = [analysis for analysis in analyses if analysis.judged]
     if not judged:
         return ""
-    agreeing = sum(own.agrees for own in judged)
-    which = "sensitivity" if len(judged) == len(each) else "comparable sensitivity"
+    if row := _only_estimate(view, analyses):
+        view = main_view(view)
+        lead_in = f"In a sensitivity analysis ({judged[0].name}), the {measure_in_full(view)} was "
+        return (lead_in, view.quoting.in_sentence(row), f"{_if_outside(view, row)}.")
+    agreeing = sum(analysis.agrees for analysis in judged)
+    which = "sensitivity" if len(judged) == len(analyses) else "comparable sensitivity"
     if len(judged) == 1:
         return f"The {which} analysis {'agreed' if agreeing else 'did not agree'} with the main one."
     return f"{capital(_share(agreeing, len(judged)))} {which} analyses agreed with the main one."
 
 
 def _share(part: int, whole: int) -> str:
-    """Stands before a plural."""
+    """Words such as "two of the three", to stand before a plural."""
     if whole == 2 and part != 1:
         return "both" if part else "neither of the"
     if part == whole:
@@ -61,125 +85,135 @@ def _share(part: int, whole: int) -> str:
 def result_sentences(view: ModelView) -> list[Text]:
     """The first of them is to point to the table."""
     view = main_view(view)
-    each = variations(view)
-    judged = [own for own in each if own.judged]
-    differing = [own for own in judged if not own.agrees]
-    others = [own for own in each if not own.judged]
-    told = [_opening(view, each, judged), _agreement(view, judged)]
-    told += [_difference(view, own) for own in differing[:MOST_TOLD]]
+    analyses = variations(view)
+    judged = [analysis for analysis in analyses if analysis.judged]
+    differing = [analysis for analysis in judged if not analysis.agrees]
+    others = [analysis for analysis in analyses if not analysis.judged]
+    if _only_estimate(view, analyses):
+        differing = []
+    told = [_opening(view, analyses, judged), "" if _only_estimate(view, analyses) else _agreement(view, judged)]
+    told += [_other_conclusion(view, [analysis for analysis in judged if analysis.agrees])]
+    told += [_difference(view, analysis) for analysis in differing[:MOST_TOLD]]
     if rest := differing[MOST_TOLD:]:
-        told.append(f"{listed(own.name for own in rest)} did not agree either.")
-    told += [_unjudged(view, own) for own in others[:MOST_TOLD]]
+        told.append(f"{listed(analysis.name for analysis in rest)} did not agree either.")
+    told += [_unjudged(view, analysis) for analysis in others[:MOST_TOLD]]
     if rest := others[MOST_TOLD:]:
-        told.append(f"{listed(own.name for own in rest)} cannot be compared with the main analysis either.")
-    told += [_partly_judged(own) for own in judged if len(own.judged) < len(own.rows)][:MOST_TOLD]
+        told.append(f"{listed(analysis.name for analysis in rest)} cannot be compared with the main analysis either.")
+    told += [_partly_judged(analysis) for analysis in judged if len(analysis.judged) < len(analysis.rows)][:MOST_TOLD]
     return [text for text in told if text]
 
 
-def _opening(view: ModelView, each: Sequence[Variation], judged: Sequence[Variation]) -> Text:
-    effects = main_effects(view)
+def _opening(view: ModelView, analyses: Sequence[SensitivityView], judged: Sequence[SensitivityView]) -> Text:
+    effects = view.predictors.comparisons()
     if len(effects) != 1 or not judged:
         exposure = view.names.words(view.model.exposure or "")
-        return f"The association with {exposure} was estimated again in {_analyses(len(each))}."
+        return f"The association with {exposure} was estimated again in {_analyses(len(analyses))}."
     [main] = effects
-    name = words.measure_name(view)
-    opening = (f"The {name} was ", words.quoted_estimate(view, main), " in the main analysis")
-    rows = sorted((own.judged[0] for own in judged), key=lambda row: known(row.estimate))
+    opening = (f"The {measure_in_full(view)} was ", view.quoting.in_sentence(main), " in the main analysis")
+    rows = sorted((analysis.judged[0] for analysis in judged), key=lambda row: known(row.estimate))
     if len(rows) == 1:
-        return (opening, ", and ", words.quoted_estimate(view, rows[0]), f" in the analysis {judged[0].name}.")
-    least, most = (words.bare_estimate(view, row) for row in (rows[0], rows[-1]))
+        outside = _if_outside(view, rows[0]) if _only_estimate(view, analyses) else ""
+        return (opening, ", and ", view.quoting.in_sentence(rows[0]), f" in the analysis {judged[0].name}{outside}.")
+    least, most = (view.quoting.bare(row) for row in (rows[0], rows[-1]))
     span = f"was {least}" if least == most else f"ranged from {least} to {most}"
-    which = "" if len(judged) == len(each) else " that could be compared with it"
+    which = "" if len(judged) == len(analyses) else " that could be compared with it"
     return (opening, f", and {span} in the {_analyses(len(judged))}{which}.")
 
 
-def _agreement(view: ModelView, judged: Sequence[Variation]) -> str:
-    agreeing = [own for own in judged if own.agrees]
+def _agreement(view: ModelView, judged: Sequence[SensitivityView]) -> str:
+    agreeing = [analysis for analysis in judged if analysis.agrees]
     if not agreeing:
         return ""
-    if len(main_effects(view)) == 1:
-        verb = "included" if side_of(main_effects(view)[0]) == 0 else "excluded"
-        conclusion = f"also {verb} {words.null_value(view)}"
-    else:
-        conclusion = "led to the same conclusion"
-    if len(agreeing) == 1 and len(agreeing[0].judged) == 1:
-        why = f"its estimate lay inside the main interval, and its own interval {conclusion}"
-    else:
-        why = f"each estimate lay inside the main interval, and each interval {conclusion}"
+    single = len(agreeing) == 1 and len(agreeing[0].judged) == 1
+    why = f"{'its' if single else 'each'} estimate lay inside the main interval"
     if len(agreeing) < len(judged) or len(judged) == 1:
         who = f"The analysis {agreeing[0].name}" if len(agreeing) == 1 else f"{in_words(len(agreeing))} of them"
     else:
         who = _share(len(judged), len(judged))
-        if len(main_effects(view)) > 1 and len(judged) < len(view.results.sensitivity_analyses):
+        if len(view.predictors.comparisons()) > 1 and len(judged) < len(view.results.sensitivity_analyses):
             who += " that could be compared"
     return f"{capital(who)} agreed with the main analysis: {why}."
 
 
+def _other_conclusion(view: ModelView, agreeing: Sequence[SensitivityView]) -> str:
+    """That is no disagreement, but a reader who goes by the null will want to know."""
+    if len(view.predictors.comparisons()) != 1:
+        return ""
+    side = side_of(view.predictors.comparisons()[0])
+    names = [analysis.name for analysis in agreeing if side_of(analysis.judged[0]) not in (None, side)]
+    if not names:
+        return ""
+    whose = f"that of the analysis {names[0]}" if len(names) == 1 else f"those of the analyses {listed(names)}"
+    return f"Unlike the main interval, {whose} {'included' if side else 'excluded'} {int(view.measure.ratio)}."
+
+
 def _subject(view: ModelView, row: SensitivityEstimate, outcome: bool, comparison: bool) -> str:
-    parts = [words.measure_name(view)]
-    if outcome:
-        parts.append(words.of_equation(view, row.outcome))
+    parts = [view.quoting.name]
+    if outcome and view.by_class:
+        parts.append(
+            f"of {view.wording.class_name(row.outcome)} rather than {view.wording.class_name(view.model.baseline)}"
+        )
+    elif outcome:
+        parts += [
+            "of" if view.measure.ratio else "in",
+            view.wording.unlogged if view.logarithm else view.names.words(row.outcome),
+        ]
     if comparison:
-        parts.append(words.compared(view, row.kind, row.value, row.against))
+        parts.append(comparison_words.after_measure(view.names, row))
         parts += [view.names.among(name, value) for name, value in row.stratum.items()]
     return " ".join(parts)
 
 
-def _difference(view: ModelView, own: Variation) -> Text:
-    first, *rest = (row for row in own.judged if not row.agrees)
-    main = counterpart(view, first)
-    null = words.null_value(view)
-    reasons = []
-    if not known(main.lower) <= known(first.estimate) <= known(main.upper):
-        reasons.append("lies outside the main interval")
-    if side_of(first) != side_of(main):
-        if side_of(first) == 0:
-            reasons.append(f"has an interval that includes {null}")
-        elif side_of(main) == 0:
-            reasons.append(f"has an interval that excludes {null}")
-        else:
-            reasons.append("points the other way")
-    subject = _subject(view, first, len(view.equations) > 1, len(main_effects(view)) > len(view.equations))
+def _difference(view: ModelView, analysis: SensitivityView) -> Text:
+    first, *rest = (row for row in analysis.judged if not row.agrees)
+    subject = _subject(view, first, len(view.equations) > 1, len(view.predictors.comparisons()) > len(view.equations))
     more = ""
     if rest:
         more = f"{capital(in_words(len(rest)))} more of its estimates did not agree either."
-    told = (f"The analysis {own.name} did not agree: its {subject}, ", words.quoted_estimate(view, first))
-    return joined([(told, f", {' and '.join(reasons)}."), more])
+    told = (f"The analysis {analysis.name} did not agree: its {subject}, ", view.quoting.in_sentence(first))
+    return joined([(told, f", lies {_side(view, first)} the main interval."), more])
 
 
-def _unjudged(view: ModelView, own: Variation) -> Text:
-    known_rows = [row for row in own.rows if row.estimate is not None]
+def _unjudged(view: ModelView, analysis: SensitivityView) -> Text:
+    known_rows = [row for row in analysis.rows if row.estimate is not None]
     if not known_rows:
-        return f"In the analysis {own.name}, the {words.measure_name(own.view)} was not estimable."
+        return f"In the analysis {analysis.name}, the {analysis.view.quoting.name} was not estimable."
     first = known_rows[0]
-    other_outcome = _has_another_outcome(view, own)
+    other_outcome = _has_another_outcome(view, analysis)
     if any(row.comparable for row in known_rows):
-        why = "Without an interval from each model, agreement was not judged."
+        why = "Without an interval from the main model, agreement was not judged."
     elif other_outcome:
         why = "That is another outcome, so its size is not compared with the main estimate."
-    elif words.measure_name(own.view) != words.measure_name(view):
-        why = f"That is another measure, so its size is not compared with the {words.measure_name(view)}."
+    elif analysis.view.quoting.name != view.quoting.name:
+        why = f"That is another measure, so its size is not compared with the {view.quoting.name}."
     else:
         why = "That is another comparison, so its size is not compared with the main estimate."
-    if len(own.rows) > 1:
-        return f"The analysis {own.name} gave {in_words(len(known_rows))} {words.measure_name(own.view, True)}. {why}"
-    same = any(_same_comparison(first, effect) for effect in main_effects(view)) and len(main_effects(view)) == 1
-    subject = _subject(own.view, first, other_outcome, not same)
-    return (f"In the analysis {own.name}, the {subject} was ", words.quoted_estimate(own.view, first), f". {why}")
+    if len(analysis.rows) > 1:
+        return f"The analysis {analysis.name} gave {in_words(len(known_rows))} {analysis.view.quoting.plural}. {why}"
+    same = (
+        any(_same_comparison(first, effect) for effect in view.predictors.comparisons())
+        and len(view.predictors.comparisons()) == 1
+    )
+    subject = _subject(analysis.view, first, other_outcome, not same)
+    return (
+        f"In the analysis {analysis.name}, the {subject} was ",
+        analysis.view.quoting.in_sentence(first),
+        f". {why}",
+    )
 
 
-def _has_another_outcome(view: ModelView, own: Variation) -> bool:
-    def unlogged(each: ModelView) -> set[str]:
-        return {row.logarithm.of if row.logarithm else row.outcome for row in each.model.outcomes}
+def _has_another_outcome(view: ModelView, analysis: SensitivityView) -> bool:
+    def unlogged(side: ModelView) -> set[str]:
+        return {row.logarithm.of if row.logarithm else row.outcome for row in side.model.outcomes}
 
-    return not unlogged(own.view) <= unlogged(view)
+    return not unlogged(analysis.view) <= unlogged(view)
 
 
 def _same_comparison(row: SensitivityEstimate, effect: Effect) -> bool:
     return row.model_copy(update={"outcome": effect.outcome}).compares_as(effect)
 
 
-def _partly_judged(own: Variation) -> str:
-    rest = len(own.rows) - len(own.judged)
-    share = f"{in_words(rest)} of the {in_words(len(own.rows))} estimates"
-    return f"In the analysis {own.name}, {share} could not be compared."
+def _partly_judged(analysis: SensitivityView) -> str:
+    rest = len(analysis.rows) - len(analysis.judged)
+    share = f"{in_words(rest)} of the {in_words(len(analysis.rows))} estimates"
+    return f"In the analysis {analysis.name}, {share} could not be compared."

@@ -2,99 +2,127 @@
 
 from collections.abc import Iterator, Sequence
 
-from statreport.document import Pointer, Text, joined
-from statreport.english import in_words
 from statreport.errors import listed
-from statreport.report import numbers
 from statreport.report.model_view import ModelView
-from statreport.report.prose import in_series
-from statreport.report.subgroup_view import Subgroups, subgroups_of
-from statreport.report.words import exposure_words
+from statreport.report.prose import in_series, placed, sentence
+from statreport.report.subgroup_view import Subgroups, subgroups_of, with_common_decimals
+from statreport.report.words import comparison_words
+from statreport.text.bibliography import Source
+from statreport.text.document import Pointer, Text, cite, joined
+from statreport.text.english import in_words, is_condition
 
 MOST_LEVELS = 4
 
 
 def method_sentences(view: ModelView) -> Iterator[Text]:
-    each = subgroups_of(view)
-    if not each:
+    analyses = subgroups_of(view)
+    if not analyses:
         return
-    which = "that variable" if len(each) == 1 else "each variable in turn"
+    which = "in a model" if len(analyses) == 1 else "each in a separate model"
     yield (
-        f"We examined subgroups defined by {listed((own.words for own in each), 20)}, adding {which} and its "
-        f"interaction with {view.names.words(view.model.exposure or '')} to the model."
+        f"We examined subgroups defined by {_variables(analyses)}, {which} that included its "
+        f"interaction with {view.names.words(view.model.exposure or '')}."
     )
-    if len(each) > 1:
+    if len(analyses) > 1:
         yield "Tests of interaction were not adjusted for multiple comparisons."
-    if any(own.record.reri for own in each):
-        told = "Additive interaction was assessed by the relative excess risk due to interaction"
-        yield (told, Pointer("reri"), ".")
+    if any(analysis.record.reri for analysis in analyses):
+        told = " was assessed by the relative excess risk due to interaction"
+        yield ("Additive interaction", Pointer("reri"), told, cite(Source.RERI), ".")
 
 
-def _differing(view: ModelView, each: Sequence[Subgroups]) -> list[Subgroups]:
-    return [own for own in each if own.p_values and min(own.p_values) < view.significance]
+def _variables(analyses: Sequence[Subgroups]) -> str:
+    return listed((analysis.words for analysis in analyses), 20)
 
 
-def _measure(view: ModelView, each: Sequence[Subgroups]) -> str:
-    levels = {row.level for row in each[0].rows}
-    return f"the {exposure_words.measure_name(view, plural=len(each[0].rows) > len(levels))}"
+def _differing(view: ModelView, analyses: Sequence[Subgroups]) -> list[Subgroups]:
+    return [analysis for analysis in analyses if analysis.p_values and min(analysis.p_values) < view.significance]
+
+
+def measure_in_full(view: ModelView, plural: bool = False) -> str:
+    """With its outcome, where the study has others or the name is incomplete without it."""
+    name = view.quoting.plural if plural else view.quoting.name
+    if view.logarithm:
+        return f"{name} in {view.wording.unlogged}" if view.results.outcome_models else name
+    return view.wording.joined_to(name, view.wording.topic) if view.results.outcome_models or view.of_means else name
+
+
+def _claim(view: ModelView, analyses: Sequence[Subgroups]) -> str:
+    """As in "the hazard ratio differed". A difference is not said to differ."""
+    levels = {row.level for row in analyses[0].rows}
+    verb = "varied" if view.of_means or view.logarithm else "differed"
+    return f"the {measure_in_full(view, len(analyses[0].rows) > len(levels))} {verb}"
 
 
 def summary_sentence(view: ModelView) -> Text:
-    tested = [own for own in subgroups_of(view) if own.p_values]
+    tested = [analysis for analysis in subgroups_of(view) if analysis.p_values]
     if not tested or view.several:
         return ""
     differing = _differing(view, tested)
     if not differing:
-        which = f"by {listed((own.words for own in tested), last='or')}" if len(tested) <= 2 else "between subgroups"
+        which = listed((_by(one) for one in tested), last="or") if len(tested) <= 2 else "between subgroups"
         if 2 < len(tested) < len(subgroups_of(view)):
-            which = f"in the {in_words(len(tested))} subgroup analyses that allowed a test"
-        return f"There was no clear evidence that {_measure(view, tested)} differed {which}."
-    by = in_series(("by ", _with_p(own, own is differing[0])) for own in differing)
+            which = f"in the {in_words(len(tested))} subgroup analyses that had a test"
+        return f"There was no clear evidence that {_claim(view, tested)} {which}."
+    by = in_series(_with_p(view, analysis, analysis is differing[0]) for analysis in differing)
     if len(tested) == 1:
-        return (f"There was evidence that {_measure(view, tested)} differed ", by, ".")
-    weak = "weak " if min(own.p_values[0] for own in differing) * len(tested) >= view.significance else ""
+        return (f"There was evidence that {_claim(view, tested)} ", by, ".")
+    weak = "weak " if min(analysis.p_values[0] for analysis in differing) * len(tested) >= view.significance else ""
     among = f"Of the {in_words(len(tested))} subgroup variables tested"
-    return (f"{among}, there was {weak}evidence that {_measure(view, tested)} differed ", by, ".")
+    return (f"{among}, there was {weak}evidence that {_claim(view, tested)} ", by, ".")
 
 
-def _with_p(own: Subgroups, first: bool) -> Text:
-    return (f"{own.words} (", numbers.p_clause(own.p_values[0]), " for interaction)" if first else ")")
+def _by(analysis: Subgroups) -> str:
+    """What follows "differed". Nothing differs "by" a condition."""
+    names, term = analysis.names, analysis.term
+    if {names.answer(term, row.level) for row in analysis.rows} != {True, False}:
+        return f"by {analysis.words}"
+    if is_condition(analysis.words):  # an author's phrase may name the variable, as "nodal status" does
+        return f"between {names.those} with and without {analysis.words}"
+    return f"between the subgroups defined by {analysis.words}"
+
+
+def _with_p(view: ModelView, analysis: Subgroups, first: bool) -> Text:
+    test = view.numbers.p_clause(analysis.p_values[0])
+    return (f"{_by(analysis)} (", test, " for interaction)" if first else ")")
 
 
 def result_sentences(view: ModelView) -> Text:
-    each = subgroups_of(view)
+    analyses = subgroups_of(view)
     if view.several:
-        return f"The {view.measure.plural} were estimated in subgroups by {listed((own.words for own in each), 20)}."
-    tested = [own for own in each if own.p_values]
+        return f"The {view.measure.plural} were estimated in subgroups by {_variables(analyses)}."
+    tested = [analysis for analysis in analyses if analysis.p_values]
     differing = _differing(view, tested)
-    alike = [own for own in tested if own not in differing]
-    measure = _measure(view, each)
+    alike = [analysis for analysis in tested if analysis not in differing]
+    claim = _claim(view, analyses)
     told: list[Text] = []
-    for own in differing:
-        weak = "weak " if min(own.p_values) * len(tested) >= view.significance else ""  # after Bonferroni
+    for analysis in differing:
+        weak = "weak " if min(analysis.p_values) * len(tested) >= view.significance else ""  # after Bonferroni
         told += [
-            (f"There was {weak}evidence that {measure} differed by ", _with_p(own, True), "."),
-            _estimates(view, own),
+            (f"There was {weak}evidence that {claim} ", _with_p(view, analysis, True), "."),
+            _estimates(view, analysis),
         ]
     if alike:
-        parts = [_with_p(own, own is alike[0] and not differing) for own in alike]
+        parts = [_with_p(view, analysis, analysis is alike[0] and not differing) for analysis in alike]
         series = joined([joined(parts[:-1], ", "), parts[-1]], " or ")
-        told.append((f"There was no clear evidence that {measure} differed by ", series, "."))
-    if len(each) == len(alike) == 1:
+        told.append((f"There was no clear evidence that {claim} ", series, "."))
+    if len(analyses) == len(alike) == 1:
         told.append(_estimates(view, alike[0]))
-    if untested := [own.words for own in each if not own.p_values]:
-        told.append(f"The data allowed no test of a difference by {listed(untested, last='or')}.")
+    if untested := [analysis.words for analysis in analyses if not analysis.p_values]:
+        told.append(f"No reliable test could be made of a difference by {listed(untested, last='or')}.")
     return joined(told)
 
 
-def _estimates(view: ModelView, own: Subgroups) -> Text:
-    """Nothing unless each of a few subgroups has one estimate."""
-    levels = [row.level for row in own.rows]
+def _estimates(view: ModelView, analysis: Subgroups) -> Text:
+    """A sentence of the estimates, if each of a few subgroups has just one."""
+    levels = [row.level for row in analysis.rows]
     if len(set(levels)) < len(levels) or len(levels) > MOST_LEVELS:
         return ""
-    places = own.names.places(own.term, levels)
-    each = [
-        (exposure_words.quoted_estimate(view, row, labelled=row is own.rows[0]), f" {place}")
-        for row, place in zip(own.rows, places, strict=True)
-    ]
-    return ("It was ", in_series(each), ".")
+    places = analysis.names.places(analysis.term, levels)
+    effect = next((one for one in view.predictors.comparisons() if one.value == analysis.rows[0].value), None)
+    subject = "the difference" if view.of_means and not view.logarithm else f"the {view.quoting.name}"
+    if effect and view.of_means and not view.logarithm and (order := comparison_words.minus(view.names, effect)):
+        subject += f" ({order})"
+    elif effect:
+        subject += f" {comparison_words.after_measure(view.names, effect)}"
+    estimates = placed(analysis.rows, with_common_decimals(view).quoting.in_sentence, places)
+    return sentence("", (f"{subject} was ", in_series(estimates)))

@@ -4,20 +4,26 @@ import math
 from collections.abc import Iterator
 from itertools import groupby
 
-from statreport.document import Text, joined
 from statreport.errors import counted, listed
-from statreport.report import numbers
-from statreport.report.limits import limits_of
+from statreport.report import digits
 from statreport.report.model_view import ModelView
 from statreport.report.prose import capital, in_series
 from statreport.report.sentences.performance_text import headline, metric_texts, metric_words
-from statreport.results.data import FlowStep
-from statreport.results.validation import Agreement, Decision, Validation
+from statreport.report.stored_values import known, limits_of
+from statreport.report.subgroup_view import subgroup_names
+from statreport.report.words import condition_words
+from statreport.report.words.display_names import Names
+from statreport.results.capabilities import Capability
+from statreport.results.data_records import FlowStep
+from statreport.results.validation_records import Agreement, Decision, RiskGroups, Validation
+from statreport.text.bibliography import Source
+from statreport.text.document import Text, cite, joined
 
 SLOPE = "calibration_slope"
 INTERCEPT = "calibration_intercept"
 MOST_TOLD = 3
 FEW_EVENTS = 100
+QUANTILES = {2: "median", 3: "tertiles", 4: "quartiles", 5: "quintiles", 6: "sextiles", 7: "septiles", 8: "octiles"}
 
 
 def external(view: ModelView) -> Validation | None:
@@ -28,42 +34,44 @@ def external(view: ModelView) -> Validation | None:
 
 def percent(share: float) -> str:
     """A threshold, as its author would write it."""
-    return f"{numbers.plain(round(100 * share, 10))}%"
+    return f"{digits.plain(round(100 * share, 10))}%"
 
 
 def is_amount(view: ModelView) -> bool:
     """Whether predictions are amounts rather than probabilities."""
-    return view.measure.kind in ("quantity", "count")
+    return view.offers(Capability.MEAN_DIFFERENCES, Capability.COUNTS)
 
 
 def agreement_texts(view: ModelView, row: Agreement) -> tuple[str, list[str]]:
     """What was predicted, and what was observed with its limits, to one precision."""
-    values = [numbers.known(row.observed), *limits_of(row.lower, row.upper)]
-    predicted = numbers.known(row.predicted)
+    values = [known(row.observed), *limits_of(row.lower, row.upper)]
+    predicted = known(row.predicted)
     if not is_amount(view):
-        first, *rest = numbers.probabilities(predicted, *values)
+        first, *rest = view.numbers.probabilities(predicted, *values)
         return first, rest
-    texts = numbers.amounts(*values)
+    texts = view.numbers.amounts(*values)
     if "×" in texts[0] or len(values) == 1:
-        return numbers.significant(predicted), texts
-    return numbers.fixed(predicted, len(texts[0].partition(".")[2])), texts
+        return view.numbers.significant(predicted), texts
+    return digits.fixed(predicted, len(texts[0].partition(".")[2])), texts
 
 
-def share_texts(row: Decision, name: str) -> list[str]:
+def share_texts(view: ModelView, row: Decision, name: str) -> list[str]:
     value, lower, upper = (getattr(row, name + suffix) for suffix in ("", "_lower", "_upper"))
-    return [] if value is None else numbers.probabilities(value, *limits_of(lower, upper))
+    return [] if value is None else view.numbers.probabilities(value, *limits_of(lower, upper))
 
 
-def benefit_texts(value: float | None, lower: float | None = None, upper: float | None = None) -> list[str]:
-    return numbers.amounts(numbers.known(value), *limits_of(lower, upper), decimals=3)
+def benefit_texts(
+    view: ModelView, value: float | None, lower: float | None = None, upper: float | None = None
+) -> list[str]:
+    return view.numbers.amounts(known(value), *limits_of(lower, upper), decimals=3)
 
 
-def _metric(validation: Validation, name: str, label: str = "") -> Text:
-    texts = metric_texts(name, validation.metrics[name]) if name in validation.metrics else []
-    return numbers.in_sentence(texts, label) if texts else ""
+def _metric(view: ModelView, validation: Validation, name: str, label: str = "") -> Text:
+    texts = metric_texts(view, name, validation.metrics[name]) if name in validation.metrics else []
+    return view.numbers.in_sentence(texts, label) if texts else ""
 
 
-def _headline(validation: Validation) -> str | None:
+def leading_metric(validation: Validation) -> str | None:
     """The AUC of a survival model is at one time only, so its concordance leads."""
     if "concordance" in validation.metrics:
         return "concordance" if validation.metrics["concordance"].estimate is not None else None
@@ -77,18 +85,18 @@ def validation_summary(view: ModelView) -> Text:
         return ""
     opening = f"In the validation data ({view.units(validation.n)}), "
     if view.several:
-        areas = [own.metrics["auc"] for own in validation.outcomes if "auc" in own.metrics]
+        areas = [outcome.metrics["auc"] for outcome in validation.outcomes if "auc" in outcome.metrics]
         known = sorted((area for area in areas if area.estimate is not None), key=lambda area: area.estimate or 0)
         if len(known) < 2:
             return ""
-        lowest, highest = (metric_texts("auc", area)[0] for area in (known[0], known[-1]))
+        lowest, highest = (metric_texts(view, "auc", area)[0] for area in (known[0], known[-1]))
         return f"{opening}the AUC ranged from {lowest} to {highest} across the outcomes."
-    name = _headline(validation)
+    name = leading_metric(validation)
     if name is None:
         return ""
-    slope = _metric(validation, SLOPE)
+    slope = _metric(view, validation, SLOPE)
     calibration = (" and the calibration slope was ", slope) if slope else ""
-    return (f"{opening}{metric_words(view, name)} was ", _metric(validation, name, view.ci), calibration, ".")
+    return (f"{opening}{metric_words(view, name)} was ", _metric(view, validation, name, view.ci), calibration, ".")
 
 
 def sample_sentence(view: ModelView, validation: Validation) -> str:
@@ -97,7 +105,7 @@ def sample_sentence(view: ModelView, validation: Validation) -> str:
     analysed = view.units(validation.n)
     events = validation.outcomes[0].events
     if events is not None and not view.several:
-        analysed += f", with {counted(events, 'case' if view.kind.counts_title().startswith('Cases') else 'event')}"
+        analysed += f", with {counted(events, view.observed.event_noun)}"
     steps = [step for step in data.flow if step.removed]
     if not steps:
         return f"The validation data comprised {analysed}."
@@ -105,50 +113,65 @@ def sample_sentence(view: ModelView, validation: Validation) -> str:
     opening = (
         f"Of {counted(data.rows, 'row')} in the validation data, {left_out:,} {'was' if left_out == 1 else 'were'}"
     )
-    reasons = f" {_reason(steps[0])}"
+    reasons = f" {_reason(view, steps[0])}"
     if len(steps) > 1:
-        reasons = ": " + listed(f"{step.removed:,} {_reason(step)}" for step in steps)
+        reasons = ": " + listed(f"{step.removed:,} {_reason(view, step)}" for step in steps)
     return f"{opening} left out{reasons}. That left {analysed}."
 
 
-def _reason(step: FlowStep) -> str:
+def gaps_sentence(view: ModelView, validation: Validation) -> str:
+    gaps = sorted(validation.data.missing.items() if validation.data else (), key=lambda gap: -gap[1])
+    told = [f"{view.names.words(name)} in {count:,}" for name, count in gaps if count]
+    return f"Values were missing there for {listed(told)}." if told else ""
+
+
+def design_note(view: ModelView) -> str:
+    if view.study.strata:
+        return "Estimates and intervals allow for the survey's design."
+    weighted = "Estimates are weighted. " if view.study.weight_type == "sampling" else ""
+    return (weighted + ("Intervals allow for clustering." if view.study.cluster else "")).strip()
+
+
+def _reason(view: ModelView, step: FlowStep) -> str:
+    if step.reason == step.rule:
+        return f"because {condition_words.condition(view.names, step.reason)}"
     if step.kind == "rule":
         return f"by the rule “{step.reason}”"
     return f"for {step.reason.lower()}" if step.kind == "missing" else f"for having {step.reason.lower()}"
 
 
 def result_sentences(view: ModelView, validation: Validation) -> Iterator[Text]:
-    """Of a single outcome: discrimination, and then calibration."""
-    if name := _headline(validation):
-        yield (f"{capital(metric_words(view, name))} was ", _metric(validation, name, view.ci), ".")
+    """A single outcome's discrimination, and then its calibration."""
+    if name := leading_metric(validation):
+        yield (f"{capital(metric_words(view, name))} was ", _metric(view, validation, name, view.ci), ".")
     rows = [row for row in validation.outcomes[0].agreement if row.level is None and row.observed is not None]
     if rows:
         yield _agreement_sentence(view, rows[-1])
-    slope = _metric(validation, SLOPE)
-    intercept = _metric(validation, INTERCEPT)
+    slope = _metric(view, validation, SLOPE)
+    intercept = _metric(view, validation, INTERCEPT)
     if slope:
         yield ("The calibration slope was ", slope, (" and the intercept ", intercept) if intercept else "", ".")
     if faults := listed(_faults(validation, rows)):
         yield f"The predictions were {faults}."
-    if name in ("r2", "r2_deviance") and numbers.known(validation.metrics[name].estimate) < 0:
+    if name in ("r2", "r2_deviance") and known(validation.metrics[name].estimate) < 0:
         yield "They did worse than a constant fitted to the validation data."
 
 
 def _agreement_sentence(view: ModelView, row: Agreement) -> Text:
     predicted, observed = agreement_texts(view, row)
     if is_amount(view):
-        return (f"The mean prediction was {predicted} and the observed mean ", numbers.in_sentence(observed), ".")
-    opening = f"The mean predicted {view.risk}{view.kind.by_time(row.time)} was {predicted}%"
-    return (f"{opening} and the observed {view.risk} ", numbers.in_sentence(observed, unit="%"), ".")
+        return (f"The mean prediction was {predicted} and the observed mean ", view.numbers.in_sentence(observed), ".")
+    opening = f"The mean predicted {view.wording.risk}{view.wording.by_time(row.time)} was {predicted}%"
+    return (f"{opening} and the observed {view.wording.risk} ", view.numbers.in_sentence(observed, unit="%"), ".")
 
 
 def _faults(validation: Validation, rows: list[Agreement]) -> Iterator[str]:
-    """Only those that an interval shows."""
+    """The faults of calibration that an interval shows."""
     limits: list[float] = []
     if intercept := validation.metrics.get(INTERCEPT):
         limits = limits_of(intercept.lower, intercept.upper)
     elif rows:
-        limits = [limit - numbers.known(rows[-1].predicted) for limit in limits_of(rows[-1].lower, rows[-1].upper)]
+        limits = [limit - known(rows[-1].predicted) for limit in limits_of(rows[-1].lower, rows[-1].upper)]
     if limits and not limits[0] <= 0 <= limits[1]:
         yield f"too {'low' if limits[0] > 0 else 'high'} on average"
     slope = validation.metrics.get(SLOPE)
@@ -161,11 +184,11 @@ def _faults(validation: Validation, rows: list[Agreement]) -> Iterator[str]:
 
 def few_events_sentence(view: ModelView, validation: Validation) -> str:
     outcome = validation.outcomes[0]
-    if view.measure.kind not in ("binary", "survival") or outcome.events is None:
+    if not view.offers(Capability.RISKS) or outcome.events is None:
         return ""
     if outcome.events < FEW_EVENTS:
         return f"With fewer than {FEW_EVENTS} events, these estimates are imprecise."
-    if view.measure.kind == "binary" and outcome.n - outcome.events < FEW_EVENTS:
+    if view.offers(Capability.EVENT_PROBABILITY) and outcome.n - outcome.events < FEW_EVENTS:
         return f"With fewer than {FEW_EVENTS} {view.unit} free of the event, these estimates are imprecise."
     return ""
 
@@ -175,21 +198,22 @@ def threshold_sentences(view: ModelView, validation: Validation) -> Text:
     source = "In the validation data" if validation.data else "On cross-validation"
     if view.several or len(rows) > MOST_TOLD or any(None in (row.sensitivity, row.specificity) for row in rows):
         chosen = listed(map(percent, dict.fromkeys(row.threshold for row in rows)), 20)
-        return f"{source}, we assessed sensitivity, specificity and net benefit at a predicted {view.risk} of {chosen}."
+        where = f"at a predicted {view.wording.risk} of {chosen}"
+        return f"{source}, we assessed sensitivity, specificity and net benefit {where}."
     sentences: list[Text] = []
     for row in rows:
         first = row is rows[0]
         opening = f"A threshold of {percent(row.threshold)}"
         if first:
-            risk = f"{view.risk}{view.kind.by_time(validation.outcomes[0].time)}"
+            risk = f"{view.wording.risk}{view.wording.by_time(validation.outcomes[0].time)}"
             opening = f"{source}, a threshold of {percent(row.threshold)} for the predicted {risk}"
-        sensitivity = numbers.in_sentence(share_texts(row, "sensitivity"), view.ci if first else "", "%")
-        specificity = numbers.in_sentence(share_texts(row, "specificity"), unit="%")
+        sensitivity = view.numbers.in_sentence(share_texts(view, row, "sensitivity"), view.ci if first else "", "%")
+        specificity = view.numbers.in_sentence(share_texts(view, row, "specificity"), unit="%")
         sentences.append((f"{opening} had a sensitivity of ", sensitivity, " and a specificity of ", specificity, "."))
-    own = in_series(f"{benefit_texts(row.net_benefit)[0]} at {percent(row.threshold)}" for row in rows)
-    everyone = in_series(benefit_texts(row.net_benefit_all)[0] for row in rows)
+    benefit = in_series(f"{benefit_texts(view, row.net_benefit)[0]} at {percent(row.threshold)}" for row in rows)
+    everyone = in_series(benefit_texts(view, row.net_benefit_all)[0] for row in rows)
     ending = f"{', respectively,' if len(rows) > 1 else ''} for classifying all as positive."
-    return joined([*sentences, ("The net benefit was ", own, ", compared with ", everyone, ending)])
+    return joined([*sentences, ("The net benefit was ", benefit, ", compared with ", everyone, ending)])
 
 
 def decision_sentence(validation: Validation) -> str:
@@ -197,7 +221,7 @@ def decision_sentence(validation: Validation) -> str:
     curve = validation.decision_curve
     assert curve
     lines = zip(curve.threshold, curve.net_benefit, curve.net_benefit_all, strict=True)
-    points = [(threshold, (own or 0) > max(everyone or 0, 0) + 1e-12) for threshold, own, everyone in lines]
+    points = [(threshold, (benefit or 0) > max(everyone or 0, 0) + 1e-12) for threshold, benefit, everyone in lines]
     runs = [[point[0] for point in run] for better, run in groupby(points, lambda point: point[1]) if better]
     rivals = "that of treating all or none as positive"
     if not runs:
@@ -212,38 +236,89 @@ def decision_sentence(validation: Validation) -> str:
     return f"The estimated net benefit exceeded {rivals} at thresholds from {percent(low)} to {percent(high)}{end}."
 
 
-def validation_methods(view: ModelView) -> Iterator[str]:
+def subgroup_sentence(view: ModelView, validation: Validation) -> str:
+    name = leading_metric(validation) or ""
+    measures = [subgroup.metrics[name] for subgroup in validation.subgroups if name in subgroup.metrics]
+    ranked = sorted((row for row in measures if row.estimate is not None), key=lambda row: row.estimate or 0)
+    if len(ranked) < 2:
+        return "Too few subgroups of the validation data could be assessed to compare them."
+    lowest, highest = (metric_texts(view, name, row)[0] for row in (ranked[0], ranked[-1]))
+    which = " that could be assessed" if len(ranked) < len(validation.subgroups) else ""
+    return (
+        f"Across the subgroups of the validation data{which}, {metric_words(view, name)} ranged from {lowest} to "
+        f"{highest}."
+    )
+
+
+def names_in_subgroups(view: ModelView, validation: Validation, term: str) -> Names:
+    return subgroup_names(view.names, term, {row.level for row in validation.subgroups if row.term == term})
+
+
+def _nth(centile: float) -> str:
+    number = digits.plain(round(100 * centile, 1))
+    return number + ("th" if number[-2:-1] == "1" else {"1": "st", "2": "nd", "3": "rd"}.get(number[-1], "th"))
+
+
+def grouping_sentence(groups: RiskGroups) -> str:
+    centiles = f"{listed(map(_nth, groups.centiles))} centile{'s' if len(groups.centiles) > 1 else ''}"
+    count = len(groups.centiles) + 1
+    if count in QUANTILES and groups.centiles == [place / count for place in range(1, count)]:
+        centiles = QUANTILES[count]
+    return (
+        f"Risk groups were formed at the {centiles} of the prognostic index in the development data; group 1 has the "
+        "lowest values."
+    )
+
+
+def validation_methods(view: ModelView) -> Iterator[Text]:
     validation = view.model.validation
+    if validation and validation.data:
+        yield from _external_methods(view, validation)
+    if groups := view.model.risk_groups:
+        yield grouping_sentence(groups)
+        same = ", and the same cut points were used in the validation data" if len(groups.cohorts) > 1 else ""
+        yield f"That index is the model's linear predictor{same}."
     if validation is None:
         return
-    if validation.data:
-        yield from _external_methods(view, validation)
-    else:
+    if not validation.data:
         folds = f"{view.study.folds}-fold cross-validation"
         yield f"Thresholds were assessed on the out-of-fold predictions of {folds}."
     if validation.thresholds:
         limits = listed(dict.fromkeys(percent(row.threshold) for row in validation.thresholds))
         which = f"each threshold ({limits})" if len(validation.thresholds) > 1 else f"the threshold of {limits}"
-        yield f"A predicted {view.risk} at or above {which} counted as positive."
+        yield f"A predicted {view.wording.risk} at or above {which} counted as positive."
         yield (
-            "We gave Wilson intervals for the measures of accuracy, and assessed net benefit by decision curve "
-            "analysis."
+            "We gave Wilson intervals",
+            cite(Source.WILSON),
+            " for the measures of accuracy, and assessed net benefit by decision curve analysis",
+            cite(Source.DECISION_CURVES),
+            ".",
         )
 
 
-def _external_methods(view: ModelView, validation: Validation) -> Iterator[str]:
+def _external_methods(view: ModelView, validation: Validation) -> Iterator[Text]:
     metrics = validation.outcomes[0].metrics
     pooled = "pooled " if view.model.imputation else ""
-    rules = ", with the same exclusions" if view.study.exclude else ""
+    assert validation.data
+    applied = {step.reason: step.rule for step in validation.data.flow if step.kind == "rule"}
+    rules = ", with the same exclusions" if applied else ""
+    if applied != view.study.exclude:
+        rules = ", with exclusions of their own" if applied else ", without the study's exclusions"
     yield f"The {pooled}model was then applied, unchanged, to separate validation data{rules}."
     if view.model.imputation:
         yield "Nothing was imputed in those data, and only their complete rows were used."
     if "auc" in metrics and "concordance" not in metrics:
-        interval = "" if validation.robust or view.kind.by_class else ", with DeLong's interval"
-        yield f"We measured discrimination by {metric_words(view, 'auc')}{interval}."
+        interval = "" if validation.robust or view.by_class else (", with DeLong's interval", cite(Source.DELONG))
+        yield (f"We measured discrimination by {metric_words(view, 'auc')}", interval, ".")
+    if "concordance" in metrics and "auc" in metrics:
+        when = view.wording.by_time(validation.outcomes[0].time)
+        yield f"We measured discrimination there by the concordance, and by the AUC for the event{when}."
     if SLOPE in metrics and INTERCEPT in metrics:
         yield "We measured calibration by its slope, and by its intercept with the slope held at 1."
     elif SLOPE in metrics:
         yield "We measured calibration by the slope on the linear predictor."
     if validation.outcomes[0].time is not None:
         yield "Observed risks allow for censoring by inverse probability weights, from its Kaplan-Meier estimate."
+    if terms := dict.fromkeys(subgroup.term for subgroup in validation.subgroups):
+        words = dict.fromkeys(names_in_subgroups(view, validation, term).words(term) for term in terms)
+        yield f"Performance was also measured within subgroups, by {listed(words)}."

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 
-from statreport.document import Column, Row, Table, Text
 from statreport.errors import listed
-from statreport.report import numbers
 from statreport.report.model_view import ModelView
-from statreport.report.notes import method_notes, table_notes
+from statreport.report.notes import column_notes, method_notes, table_notes
 from statreport.report.prose import capital
-from statreport.report.tables import side_by_side
+from statreport.report.tables import fact_lines, side_by_side
+from statreport.report.tables.composed import AnalysisColumn, Line, rows_from, transposed
+from statreport.report.tables.effect_lines import effect_lines
+from statreport.report.tables.table_parts import stub
 from statreport.report.tables.table_rows import rows_of
-from statreport.results.estimates import Effect, Estimate
+from statreport.results.estimate_records import Effect
+from statreport.text.document import Table, Text
 
 KEY = "adjustment"
 MOST_COLUMNS = 5
@@ -18,64 +20,64 @@ MOST_COLUMNS = 5
 
 def applies(view: ModelView) -> bool:
     """Whether several models make the same few comparisons of the exposure, and no interaction divides them."""
-    if view.economics or not view.model.exposure or len(view.equations) > 1 or len(view.results.models) == 1:
+    if not view.model.exposure or len(view.equations) > 1 or len(view.results.models) == 1:
         return False
-    views = side_by_side.alike(view)
-    if len(views) < 2 or any(own.model.exposure != view.model.exposure for own in views):
+    views = models(view)
+    if len(views) < 2 or not all(other.model.exposure for other in view.comparable_models()):
         return False
-    if any(own.predictors[view.model.exposure].modifiers for own in views):
+    if any(other.predictors[view.model.exposure].modifiers for other in views):
         return False
-    compared = {tuple((effect.kind, effect.value, effect.against) for effect in _effects(own)) for own in views}
+    compared = {tuple((effect.kind, effect.value, effect.against) for effect in effects_of(other)) for other in views}
     return len(compared) == 1 and len(compared.pop()) <= MOST_COLUMNS
 
 
-def _effects(view: ModelView) -> list[Effect]:
+def models(view: ModelView) -> list[ModelView]:
+    return [other for other in view.comparable_models() if other.model.exposure == view.model.exposure]
+
+
+def effects_of(view: ModelView) -> list[Effect]:
     return [row.effect for row in rows_of(view, view.equations[0]) if row.term == view.model.exposure and row.effect]
 
 
 def table(view: ModelView) -> Table:
+    """What was observed, and the crude estimate, are the main model's: they stand only above models of its rows."""
     exposure = view.model.exposure or ""
-    views = side_by_side.alike(view)
-    effects = _effects(view)
-    tested = not all(own.shrunk for own in views)
-    counted = all(effect.n is not None for effect in effects)
-    rows: list[list[Text]] = []
+    views = models(view)
+    names = [other.model.name for other in views]
+    columns = [AnalysisColumn(other, other.equations[0], other.model.name) for other in views]
+    shared = column_notes.share_rows(views)
+    effects = effects_of(view)
+    lines = list(effect_lines(columns, lambda column, term: term == exposure, percent=True, tests=False))
+    if not shared:
+        lines.insert(0, fact_lines.size_line(columns, "N"))
+    if not all(other.shrunk for other in views):
+        tests = [column.view.predictors.test(column.equation, exposure) for column in columns]
+        lines.append(Line.of_texts("p", [view.numbers.p_value(test.p_value) for test in tests]))
+    heads, by_model = transposed(lines, names)
+    counted = shared and all(effect.n is not None for effect in effects)
+    above: list[tuple[str, list[Text]]] = []
     if counted:
-        rows.append([view.kind.counts_title(), *map(view.kind.counts_cell, effects), ""])
+        above.append((view.observed.title, list(map(view.observed.cell, effects))))
     if _needs_crude(view, views):
         crude = [effect if effect.status == "reference" else effect.crude for effect in effects]
-        rows.append(["Crude", *(_cell(view, estimate) for estimate in crude), ""])
-    for own in views:
-        p_value = numbers.p_value(own.test(own.equations[0], exposure).p_value)
-        rows.append([own.model.name, *(_cell(own, effect) for effect in _effects(own)), p_value])
-    columns = [Column("Model", numeric=False), *(_column(view, effect) for effect in effects)]
-    if tested:
-        columns.append(Column("p"))
-    notes = [method_notes.sample(view), view.kind.counts_note() if counted or view.kind.conditioning else ""]
-    notes += _notes(view, views)
-    return Table(KEY, _caption(view, views), columns, [Row(cells[: len(columns)]) for cells in rows], notes)
+        above.append(("Crude", [view.quoting.cell(estimate, percent=True) for estimate in crude]))
+    by_model[:0] = [Line.of_texts(label, [*texts, ""][: len(heads)]) for label, texts in above]
+    sample, *of_rows = column_notes.samples(view, views, names)
+    notes = [sample, view.observed.note if counted or view.traits.conditioning else "", *of_rows]
+    notes += _notes(view, views, counted)
+    return Table(KEY, _caption(view, views), [stub("Model"), *heads], rows_from(by_model), notes)
 
 
 def _needs_crude(view: ModelView, views: Sequence[ModelView]) -> bool:
-    """Unless one of the models is crude itself, or absorbed effects stand in the crude estimate too."""
+    """No crude row is needed if one of the models is crude itself, or absorbed effects stand in it too."""
     exposure = view.model.exposure or ""
-    adjusted = all(own.adjustment(exposure) for own in views)
-    return adjusted and not view.model.absorbed and any(effect.crude for effect in _effects(view))
-
-
-def _cell(view: ModelView, estimate: Estimate | None) -> Text:
-    return view.percent_cell(estimate) if view.logarithm else view.cell(estimate)
-
-
-def _column(view: ModelView, effect: Effect) -> Column:
-    names = view.names
-    if effect.kind == "step":
-        return Column(f"{names.bare(effect.term)}, {names.increment(effect.term, effect.value)}")
-    return Column(names.level(effect.term, effect.value), names.variable(effect.term))
+    adjusted = all(other.predictors.adjustment(exposure) for other in views)
+    adjusted = adjusted and column_notes.share_rows(views)
+    return adjusted and not view.model.absorbed and any(effect.crude for effect in effects_of(view))
 
 
 def _caption(view: ModelView, views: Sequence[ModelView]) -> str:
-    measure = view.of_outcome(view.measure.plural, table_notes.outcome_words(view))
+    measure = view.wording.joined_to(view.measure.plural, table_notes.outcome_words(view))
     if view.logarithm:
         measure = f"percentage differences in {view.names.words(view.logarithm.of)}"
     intervals = f", with {view.ci}s" if side_by_side.has_intervals(views) else ""
@@ -83,24 +85,24 @@ def _caption(view: ModelView, views: Sequence[ModelView]) -> str:
 
 
 def _adjusted_for(view: ModelView) -> str:
-    others = table_notes.adjustment_words(view, view.model.exposure or "")
-    effects = listed(" × ".join(map(view.names.words, effect.columns)) for effect in view.model.absorbed)
+    others = listed(view.predictors.others(view.model.exposure or ""), 20)
+    effects = view.names.absorbed(view.model.absorbed)
     if effects:
         others = f"{others}, and for fixed effects of {effects}" if others else f"fixed effects of {effects}"
     return f"Adjusted for {others}." if others else "Not adjusted."
 
 
-def _notes(view: ModelView, views: Sequence[ModelView]) -> Iterator[str]:
-    yield f"All models use the same {view.unit}."
-    yield from table_notes.of_each(views, [own.model.name for own in views], _adjusted_for)
-    if view.model.imputation and any(effect.n is not None for effect in _effects(view)):
+def _notes(view: ModelView, views: Sequence[ModelView], counted: bool) -> Iterator[str]:
+    names = [other.model.name for other in views]
+    yield from table_notes.of_each(views, names, _adjusted_for)
+    if view.model.imputation and counted:
         yield "Counts are of observed values only."
     if view.logarithm:
         yield "A percentage difference is in the geometric mean."
-    yield method_notes.weighting(view)
+    yield from table_notes.of_each(views, names, method_notes.weighting)
     yield from side_by_side.methods(views)
-    if view.quotes_bootstrap and _needs_crude(view, views):
+    if view.quoting.bootstrap and _needs_crude(view, views):
         yield "Crude estimates were not resampled, and so have no interval."
-    if len(_effects(view)) > 2 and not all(own.shrunk for own in views):
+    if len(effects_of(view)) > 2 and not all(other.shrunk for other in views):
         yield f"Each p tests {view.names.words(view.model.exposure or '')} as a whole."
     yield table_notes.abbreviations(view, intervals=side_by_side.has_intervals(views), measure=False)

@@ -3,21 +3,24 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from statreport import english
-from statreport.document import Column, Row, Table, Text
-from statreport.report import numbers
 from statreport.report.model_view import ModelView
 from statreport.report.notes import absorbed_notes, method_notes, table_notes
+from statreport.report.notes.table_notes import separated_tests
 from statreport.report.prose import capital
+from statreport.report.tables.table_parts import stub
 from statreport.report.tables.table_rows import EffectRow, rows_of, single_effect, stacked_rows
-from statreport.results.estimates import Effect
-from statreport.results.model import OutcomeSummary
+from statreport.report.words import comparison_words
+from statreport.results.capabilities import Capability
+from statreport.results.description import OutcomeSummary
+from statreport.results.estimate_records import Effect
+from statreport.text import english
+from statreport.text.document import Column, Row, Table, Text
 
 Filler = tuple[Column, Callable[[EffectRow], Text]]
 
 
 def caption(view: ModelView) -> str:
-    text = view.of_outcome(view.measure.plural, table_notes.outcome_words(view))
+    text = view.wording.joined_to(view.measure.plural, table_notes.outcome_words(view))
     if view.shrunk:
         text = f"shrunken {text}"
     elif _adjusted(view):
@@ -36,15 +39,15 @@ def _comparison(view: ModelView, effect: Effect) -> str:
 
 
 def _adjusted(view: ModelView) -> bool:
-    return any(view.adjustment(term, 0) for term in list(view.predictors)[:20])
+    return any(view.predictors.adjustment(term, 0) for term in list(view.predictors)[:20])
 
 
 def _counts(view: ModelView, outcomes: dict[str, OutcomeSummary], row_per_outcome: bool) -> Filler:
     def cell(row: EffectRow) -> str:
         group = outcomes[row.term] if row_per_outcome else row.effect
-        return "" if group is None or group.n is None else view.kind.counts_cell(group)
+        return "" if group is None or group.n is None else view.observed.cell(group)
 
-    return Column(view.kind.counts_title()), cell
+    return Column(view.observed.title), cell
 
 
 def _has_crude(view: ModelView) -> bool:
@@ -52,8 +55,8 @@ def _has_crude(view: ModelView) -> bool:
 
 
 def _bootstrap_alone(view: ModelView) -> bool:
-    """Whether its intervals take the place of the model's."""
-    return view.quotes_bootstrap and not view.shrunk
+    """Whether the bootstrap's intervals take the place of the model's."""
+    return view.quoting.bootstrap and not view.shrunk
 
 
 def _shows_bootstrap(view: ModelView) -> bool:
@@ -61,10 +64,12 @@ def _shows_bootstrap(view: ModelView) -> bool:
 
 
 def _estimates(view: ModelView) -> Iterator[Filler]:
-    cell = view.cell if _bootstrap_alone(view) else view.model_cell
+    cell = view.quoting.cell if _bootstrap_alone(view) else view.quoting.model_cell
+
+    with_crude = {effect.term for effect in view.model.effects if effect.crude}
 
     def crude(row: EffectRow) -> Text:
-        if row.effect is None:
+        if row.effect is None or row.effect.term not in with_crude:
             return ""
         return cell(row.effect if row.effect.status == "reference" else row.effect.crude)
 
@@ -72,28 +77,28 @@ def _estimates(view: ModelView) -> Iterator[Filler]:
     if _has_crude(view):
         yield Column(f"Crude {short}" if _bootstrap_alone(view) else view.with_ci(f"Crude {short}")), crude
     name = f"Adjusted {short}" if _adjusted(view) else capital(short)
-    title = f"Shrunken {short}" if view.shrunk else view.with_ci(name, view.interval_kind)
+    title = f"Shrunken {short}" if view.shrunk else view.with_ci(name, view.quoting.kind)
     yield Column(title), lambda row: cell(row.effect)
     if view.logarithm:
         title = "Percentage difference"
         if view.model.bootstrap or not view.shrunk:
-            title = view.with_ci("Percentage difference", view.interval_kind)
-        yield Column(title), lambda row: view.percent_cell(row.effect)
+            title = view.with_ci("Percentage difference", view.quoting.kind)
+        yield Column(title), lambda row: view.quoting.cell(row.effect, percent=True)
     if _shows_bootstrap(view) and not _bootstrap_alone(view):
-        yield Column(f"Bootstrap {view.ci}"), lambda row: view.bootstrap_cell(row.effect)
+        yield Column(f"Bootstrap {view.ci}"), lambda row: view.quoting.bootstrap_cell(row.effect)
 
 
 def _tests(view: ModelView) -> Iterator[Filler]:
     # A wide table is split by class, and each part repeats this column.
-    title = "Joint p, all classes" if view.kind.by_class else "p"
-    yield Column(title), lambda row: numbers.p_value(row.test.p_value) if row.test else ""
+    title = "Joint p, all classes" if view.by_class else "p"
+    yield Column(title), lambda row: view.numbers.p_value(row.test.p_value) if row.test else ""
     if view.several:
-        yield Column("Holm p"), lambda row: numbers.p_value(row.test.p_holm) if row.test else ""
+        yield Column("Holm p"), lambda row: view.numbers.p_value(row.test.p_holm) if row.test else ""
 
 
-def table(view: ModelView, key: str = "estimates", prefix: str = "") -> Table:
+def table(view: ModelView, key: str = "estimates", *, named: bool = False) -> Table:
     """A model of classes has a block of columns for each contrast; several outcomes have a block of rows each."""
-    wide = view.kind.by_class
+    wide = view.by_class
     blocks = {name: rows_of(view, name) for name in view.equations} if wide else {"": stacked_rows(view)}
     first = next(iter(blocks.values()))
     row_per_outcome = view.several and single_effect(view) is not None
@@ -101,7 +106,7 @@ def table(view: ModelView, key: str = "estimates", prefix: str = "") -> Table:
     counts, count = _counts(view, outcomes, row_per_outcome)
     filled = [((counts, count), first)]
     filled += [
-        ((replace(column, group=view.subject(name) if wide else ""), fill), rows)
+        ((replace(column, group=view.wording.subject(name) if wide else ""), fill), rows)
         for name, rows in blocks.items()
         for column, fill in _estimates(view)
     ]
@@ -115,25 +120,24 @@ def table(view: ModelView, key: str = "estimates", prefix: str = "") -> Table:
         else:
             strong = row.depth == 0 and not row_per_outcome
             body.append(Row([row.label, *(texts[place] for _, texts in cells)], row.depth, strong))
-    stub = "Regressor" if view.economics else "Characteristic"
-    columns = [Column("Outcome" if row_per_outcome else stub, numeric=False), *(column for column, _ in cells)]
+    columns = [stub("Outcome" if row_per_outcome else view.style.tables.stub), *(column for column, _ in cells)]
     notes = list(_notes(view, counted=counts in columns))
-    title = prefix + english.in_sentence(caption(view)) if prefix else caption(view)
+    title = f"{view.model.name}: {english.in_sentence(caption(view))}" if named else caption(view)
     return Table(key, title, columns, body, notes)
 
 
 def _banner(view: ModelView, outcome: OutcomeSummary) -> Row:
-    events = view.kind.events(outcome)
+    events = view.observed.events(outcome)
     size = f"N = {outcome.n:,}" if events is None else f"{events:,} events in {outcome.n:,}"
-    return Row([f"{view.subject(outcome.outcome)} ({size})"], banner=True)
+    return Row([f"{view.wording.subject(outcome.outcome)} ({size})"], banner=True)
 
 
 def _notes(view: ModelView, *, counted: bool) -> Iterator[str]:
     """`counted` says whether the table has a column of what was observed."""
     crossed = any(test.modifiers for test in view.predictors.values())
     yield method_notes.sample(view)
-    if counted or view.kind.conditioning:
-        yield view.kind.counts_note()
+    if counted or view.traits.conditioning:
+        yield view.observed.note
     if counted and view.model.imputation:
         yield "Counts are of observed values only."
     yield table_notes.adjustment(view)
@@ -144,24 +148,34 @@ def _notes(view: ModelView, *, counted: bool) -> Iterator[str]:
     yield table_notes.inference(view)
     if not view.shrunk:
         yield _tests_note(view, crossed=crossed)
+        yield separated_tests(
+            view, ((row, view.predictors.test(row.outcome, row.term).p_value) for row in view.model.effects)
+        )
     if _shows_bootstrap(view):
         yield method_notes.bootstrap(view)
     if _bootstrap_alone(view) and _has_crude(view):
         yield "Crude estimates were not resampled, and so have no interval."
     yield table_notes.unmet_choice(view)
-    if any(test.kind == "contrast" for test in view.predictors.values()):
+    if any(test.is_at_centiles for test in view.predictors.values()):
         yield (
             f"A {view.predictor} with no single slope is shown at values from its 10th to its 90th centile; if most "
             f"{view.unit} share one value, at the quartiles of the others."
         )
     if crossed and _has_crude(view) and not view.shrunk:
         yield "Under an interaction, a crude estimate is within the stratum shown."
-    if any(effect.status not in ("estimated", "shrunk", "reference") for effect in view.model.effects):
+        if not {effect.term for effect in view.model.effects if effect.crude}.issuperset(view.predictors.with_rows):
+            yield f"None is given for a {view.predictor} whose interactions would adjust it."
+    for term, stratum in view.names.relative_to.items():
+        yield (
+            f"The fixed effects absorb {view.names.words(term)} itself, so its estimates are differences in "
+            f"differences: each is less the same comparison {comparison_words.stratum(view.names, stratum)}."
+        )
+    shown = [effect for effect in view.model.effects if effect.term in view.predictors.with_rows]
+    if any(effect.status not in ("estimated", "shrunk", "reference") for effect in shown):
         yield "Not estimable: no finite, unique estimate exists."
-    if view.measure.kind in ("classes", "ordered", "matched") or (
-        view.measure.kind == "survival" and not view.model.marginal
-    ):
-        yield view.caveat
+    with_risks = view.offers(Capability.RISKS_BY_TIME) and view.model.marginal
+    if not (with_risks or view.offers(Capability.EVENT_PROBABILITY)):  # otherwise the table of risks has it
+        yield view.wording.caveat
     yield table_notes.abbreviations(view, intervals=not view.shrunk or _has_crude(view) or _shows_bootstrap(view))
 
 
@@ -169,7 +183,7 @@ def _tests_note(view: ModelView, *, crossed: bool) -> str:
     clauses = []
     if crossed or any(test.df > 1 for test in view.predictors.values()):
         clauses.append(f"Each p tests a {view.predictor} as a whole")
-        if view.kind.by_class:
+        if view.by_class:
             clauses[0] += ", in all classes jointly"
         if crossed:
             clauses[0] += ", with its interactions"

@@ -1,64 +1,61 @@
 """The economists' table: a column for each model, with standard errors beneath the coefficients."""
 
-import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
-from statreport.document import Column, Row, Table, Text
-from statreport.report import numbers
-from statreport.report.absolute_scale import NOT_ESTIMABLE
-from statreport.report.limits import bootstrap_limits
+from statreport.errors import listed
+from statreport.report import digits
 from statreport.report.model_view import ModelView
-from statreport.report.notes import method_notes, table_notes
+from statreport.report.notes import column_notes, method_notes, table_notes
 from statreport.report.prose import capital
-from statreport.report.tables import regression_footer
-from statreport.report.tables.regression_footer import Regression
-from statreport.report.words.regressor_names import column_labels, term_label
-from statreport.results.estimates import Coefficient
+from statreport.report.stored_values import known
+from statreport.report.tables import fact_lines
+from statreport.report.tables.coefficient_lines import coefficient_lines, coefficient_texts, shows_bootstrap
+from statreport.report.tables.composed import AnalysisColumn, Chosen, Line, analyses_in, every_term, rows_from
+from statreport.report.tables.fact_lines import count_text, metric_text
+from statreport.report.tables.question_lines import question_lines, question_names, question_notes
+from statreport.report.tables.table_parts import stub
+from statreport.report.words.regressor_names import omitted_levels, term_label
+from statreport.report.words.term_lookup import means
+from statreport.text.document import Column, Table, Text
+from statreport.text.english import in_quotes
 
-STARS = {"***": 0.01, "**": 0.05, "*": 0.1}
-LEAST_DECIMALS = 3
-MOST_DECIMALS = 8
-
-
-@dataclass(frozen=True)
-class Entry:
-    estimate: float | None
-    std_error: float | None = None
-    p_value: float | None = None
-    limits: Sequence[float] = ()
-    lacking: str = NOT_ESTIMABLE
-
-
-@dataclass(frozen=True)
-class Line:
-    """What identifies a row across the models."""
-
-    place: int
-    """Regressors come first, then the constants."""
-    term: str
-    level: str | None
-    label: str
+KEY = "estimates"
+FIT = {
+    "r2": "R²",
+    "r2_adjusted": "Adjusted R²",
+    "r2_uncentered": "Uncentred R²",
+    "r2_within": "Within R²",
+    "r2_mcfadden": "McFadden's pseudo-R²",
+    "r2_deviance": "Deviance pseudo-R²",
+    "theta": "Theta",
+}
 
 
 def table(view: ModelView) -> Table:
-    """Of all the study's models."""
     views = view.in_written_order()
-    regressions = [
-        Regression(own, equation, f"({number})") for number, own in enumerate(views, 1) for equation in own.equations
+    columns = [
+        AnalysisColumn(other, name, f"({number})") for number, other in enumerate(views, 1) for name in other.equations
     ]
-    entries = [dict(_entries(regression)) for regression in regressions]
-    rows = [row for line in _lines(entries) for row in _rows(line, [own.get(line) for own in entries])]
-    rows += regression_footer.rows(regressions)
-    columns = [Column(capital(view.predictor), numeric=False)]
-    columns += [Column(title, centred=True) for title in _titles(regressions, len(views))]
-    notes = [*_key(regressions), *regression_footer.notes(regressions)]
-    return Table("estimates", _caption(views), columns, rows, notes)
+    asked = question_names(columns)
+    lines = [
+        *coefficient_lines(columns),
+        *ruled_off(question_lines(columns, asked, errors=True)),
+        *ruled_off([*fact_lines.absorbed_lines(columns, strong=False), *_facts(columns)]),
+    ]
+    heads = [stub(capital(view.predictor)), *(Column(title, centred=True) for title in titles(columns))]
+    told: list[Text] = [*key_notes(columns), *of_coefficients(columns), *question_notes(columns, asked, errors=True)]
+    told += [*column_notes.restrictions(view, *analyses_in(columns)), *fit_notes(views)]
+    return Table(KEY, caption(views), heads, rows_from(lines), told)
 
 
-def _caption(views: Sequence[ModelView]) -> str:
-    models = {method_notes.model_name(view) for view in views}
+def ruled_off(lines: Sequence[Line]) -> list[Line]:
+    return [replace(line, ruled=place == 0) for place, line in enumerate(lines)]
+
+
+def caption(views: Sequence[ModelView]) -> str:
+    models = {method_notes.model_noun(view) for view in views}
     outcomes = {table_notes.outcome_words(view) for view in views}
     subject = models.pop() if len(models) == 1 else "regression"
     if len(views) > 1 or views[0].several:
@@ -66,115 +63,211 @@ def _caption(views: Sequence[ModelView]) -> str:
     return capital(f"{subject} of {outcomes.pop()}" if len(outcomes) == 1 else subject)
 
 
-def _titles(regressions: Sequence[Regression], models: int) -> Iterator[str]:
-    subjects = [_subject(regression) for regression in regressions]
-    for regression, subject in zip(regressions, subjects, strict=True):
-        lines = [regression.number] if models > 1 else []
-        name = regression.view.model.name
-        if models > 1 and name != f"Model {regression.number.strip('()')}":
+def titles(columns: Sequence[AnalysisColumn]) -> Iterator[str]:
+    several = len({column.tag for column in columns}) > 1
+    subjects = list(map(subject_of, columns))
+    for column, subject in zip(columns, subjects, strict=True):
+        name = column.view.model.name
+        lines = [column.tag] if several else []
+        if several and name != f"Model {column.tag.strip('()')}":
             lines.append(name)
-        if models == 1 or len(set(subjects)) > 1:
+        if not several or len(set(subjects)) > 1 and subject != name:
             lines.append(subject)
         yield "\n".join(lines)
 
 
-def _subject(regression: Regression) -> str:
-    view = regression.view
-    if regression.outcome.logarithm:
-        return term_label(view.names, regression.equation)
-    return view.subject(regression.equation)
+def subject_of(column: AnalysisColumn) -> str:
+    view = column.view
+    if column.outcome.logarithm:
+        return term_label(view.names, column.equation)
+    return view.wording.subject(column.equation)
 
 
-def _entries(regression: Regression) -> Iterator[tuple[Line, Entry]]:
-    view = regression.view
-    coefficients = [row for row in view.model.coefficients if row.outcome == regression.equation]
-    labels = column_labels(view)
-    # A model that does not report its intercept still has that first column.
-    for row, label in zip(coefficients, labels[len(labels) - len(coefficients) :], strict=True):
-        if row.per != 1:
-            label = f"{view.names.bare(row.term)}, {view.names.increment(row.term, row.per)}"
-        constant = row.term == "Intercept" and row.standardized is None
-        yield Line(int(constant), row.term, row.level, label), _entry(view, row)
-    for threshold in view.model.thresholds:
-        below, above = (view.names.level(view.outcome.outcome, name) for name in (threshold.below, threshold.above))
-        label = f"Threshold between {below} and {above}"
-        yield Line(2, label, None, label), Entry(threshold.estimate, threshold.std_error)
+def _degrees_note(view: ModelView) -> str:
+    """With few degrees of freedom, a reader who divides by the error would expect more stars."""
+    approximate = view.model.covariance == "jackknife" and not view.model.survey and not view.model.imputation
+    return "Each p uses the t distribution with Satterthwaite's degrees of freedom." if approximate else ""
 
 
-def _entry(view: ModelView, row: Coefficient) -> Entry:
-    if row.estimate is None:
-        return Entry(None, lacking="omitted" if row.status == "collinear" else NOT_ESTIMABLE)
-    limits = bootstrap_limits(row) if _shows_bootstrap(view) else []
-    error = None if row.std_error is None else row.std_error * row.per
-    return Entry(row.estimate * row.per, error, row.p_value, [limit * row.per for limit in limits])
-
-
-def _shows_bootstrap(view: ModelView) -> bool:
-    return view.quotes_bootstrap and view.model.bootstrap is not None and view.study.show_intervals != "model"
-
-
-def _lines(entries: Sequence[dict[Line, Entry]]) -> list[Line]:
-    """As the formulas first name them, with each term's rows together."""
-    lines = list(dict.fromkeys(line for own in entries for line in own))
-    terms = {term: place for place, term in enumerate(dict.fromkeys(line.term for line in lines))}
-    return sorted(lines, key=lambda line: (line.place, terms[line.term]))
-
-
-def _decimals(entries: Sequence[Entry]) -> int:
-    """Enough for two significant figures of every standard error; without one, of the coefficient."""
-    sizes = [abs(size) for entry in entries if (size := entry.std_error or entry.estimate)]
-    return max([LEAST_DECIMALS, *(1 - math.floor(math.log10(size)) for size in sizes)])
-
-
-def _rows(line: Line, entries: Sequence[Entry | None]) -> Iterator[Row]:
-    decimals = _decimals([entry for entry in entries if entry])
-
-    written = partial(_written, decimals=decimals)
-
-    def coefficient(entry: Entry) -> str:
-        return entry.lacking if entry.estimate is None else written(entry.estimate) + _stars(entry.p_value)
-
-    def error(entry: Entry) -> str:
-        return "" if entry.std_error is None else f"({written(entry.std_error)})"
-
-    def interval(entry: Entry) -> Text:
-        return ("[", numbers.between(list(map(written, entry.limits))), "]") if entry.limits else ""
-
-    yield Row([line.label, *(coefficient(entry) if entry else "" for entry in entries)])
-    for beneath in (error, interval):
-        cells = [beneath(entry) if entry else "" for entry in entries]
-        if any(cells):
-            yield Row(["", *cells], continues=True)
-
-
-def texts(view: ModelView, row: Coefficient) -> list[str]:
-    """One of the main model's coefficients and its standard error, as the table writes them."""
-    if row.estimate is None:
-        return []
-    models = view.in_written_order()
-    alike = [(own, other) for own in models for other in own.model.coefficients if other.term == row.term]
-    decimals = _decimals([_entry(own, other) for own, other in alike if other.level == row.level])
-    entry = _entry(view, row)
-    return [_written(value, decimals) for value in (entry.estimate, entry.std_error) if value is not None]
-
-
-def _written(value: float, decimals: int) -> str:
-    if decimals > MOST_DECIMALS or 1e12 <= abs(value) < math.inf:
-        return numbers.scientific(value, 4)
-    return numbers.fixed(value, decimals)
-
-
-def _stars(p_value: float | None) -> str:
-    return "" if p_value is None else next((stars for stars, level in STARS.items() if p_value < level), "")
-
-
-def _key(regressions: Sequence[Regression]) -> Iterator[str]:
-    views = {regression.number: regression.view for regression in regressions}
-    coefficients = [row for view in views.values() for row in view.model.coefficients]
-    if any(row.std_error is not None for row in coefficients):
+def key_notes(columns: Sequence[AnalysisColumn]) -> Iterator[Text]:
+    views = {column.tag: column.view for column in columns}
+    estimates = [row for view in views.values() for row in view.model.coefficients or view.model.effects]
+    if any(row.std_error is not None for row in estimates):
         yield "Standard errors are in parentheses."
-    if any(row.p_value is not None for row in coefficients):
-        yield "; ".join(f"{stars} p < {level:.2f}" for stars, level in reversed(STARS.items())) + "."
-    if resampled := {number: view for number, view in views.items() if _shows_bootstrap(view)}:
-        yield f"Bootstrap {regressions[0].view.ci}s (confidence intervals) are in square brackets."
+    if any(row.p_value is not None for row in estimates):
+        yield (columns[0].view.numbers.star_key(columns[0].view.numbers.stars), ".")
+        yield from table_notes.of_each(list(views.values()), list(views), _degrees_note)
+    if resampled := {tag: view for tag, view in views.items() if shows_bootstrap(view)}:
+        yield f"Bootstrap {columns[0].view.ci}s (confidence intervals) are in square brackets."
         yield from table_notes.of_each(list(resampled.values()), list(resampled), method_notes.bootstrap)
+
+
+def coefficient_sentence(view: ModelView, exposure: str) -> Text:
+    """A regressor's one coefficient, as the table has it: ours, or the author's in its place."""
+    authors = next((exhibit for exhibit in view.study.tables if exhibit.name == KEY), None)
+    if authors:
+        chosen = (row.digits for row in authors.row_options if row.row and means(row.row, [exposure]))
+        decimals = next((number for number in (*chosen, authors.digits) if number is not None), None)
+        view = replace(view, style=view.style.to_decimals(decimals))
+    rows = [row for row in view.model.coefficients if row.term == exposure]
+    test = view.predictors[exposure]
+    if len(rows) != 1 or test.modifiers or test.kind == "contrast" or not (texts := coefficient_texts(view, rows[0])):
+        other_cells = authors and (not authors.rows or authors.cells == "interval")
+        return "" if other_cells else "The coefficients are given with their standard errors."
+    where = ""
+    if len(view.results.models) > 1:
+        names = [other.model.name for other in view.in_written_order()]
+        where = f" in column {names.index(view.model.name) + 1}"
+        if authors and (not authors.rows or authors.of or authors.transpose or authors.cells == "interval"):
+            where = f" in the model {in_quotes(view.model.name)}"
+    error = f" (standard error {texts[1]})" if len(texts) > 1 else ""
+    return f"The coefficient on {view.names.regressor(exposure)}{where} was {texts[0]}{error}."
+
+
+def _facts(columns: Sequence[AnalysisColumn]) -> Iterator[Line]:
+    def line(label: str, text: Callable[[AnalysisColumn], str]) -> Line:
+        return Line.of_texts(label, list(map(text, columns)))
+
+    def without_fit(text: Callable[[AnalysisColumn], str]) -> Callable[[AnalysisColumn], str]:
+        return lambda column: "" if any(name in column.outcome.metrics for name in FIT) else text(column)
+
+    if len({method_notes.model_name(column.view) for column in columns}) > 1:
+        yield line("Model", lambda column: capital(method_notes.model_name(column.view).removesuffix(" regression")))
+    lines = [
+        fact_lines.size_line(columns, "Observations"),
+        line("Matched sets", lambda column: count_text(column.outcome.sets)),
+        line("Events", without_fit(fact_lines.events_text)),
+        *(line(title, partial(metric_text, name=name)) for name, title in FIT.items()),
+        line("Log-likelihood", _log_likelihood),
+        line("Concordance", without_fit(partial(metric_text, name="concordance"))),
+        line("Standard errors", lambda column: _errors(column.view)),
+        line("Clustered by", lambda column: _clustered_by(column.view)),
+        line("Clusters", lambda column: count_text(_clusters(column.view))),
+    ]
+    yield from (fact for fact in lines if fact.filled)
+
+
+def _log_likelihood(column: AnalysisColumn) -> str:
+    """Not of least squares, or where it is no true likelihood."""
+    view = column.view
+    is_plain = method_notes.log_likelihood(view) == "Log-likelihood" and not (view.shrunk or view.model.imputation)
+    return metric_text(column, "log_likelihood") if is_plain and not view.of_means else ""
+
+
+def _clusters(view: ModelView) -> int | None:
+    return None if view.shrunk or view.model.survey else view.model.clusters
+
+
+def _clustered_by(view: ModelView) -> str:
+    return view.names.bare(view.study.cluster or "") if _clusters(view) else ""
+
+
+def _errors(view: ModelView) -> str:
+    if view.shrunk:
+        return ""
+    kind = method_notes.kind_of_errors(view)
+    return "Conventional" if kind == "model-based" else capital(kind)
+
+
+def of_coefficients(columns: Sequence[AnalysisColumn], chosen: Chosen = every_term) -> Iterator[str]:
+    """The notes on the coefficients of the `chosen` terms."""
+    views, tags = analyses_in(columns)
+    of_each = partial(table_notes.of_each, views, tags)
+    yield from of_each(_sample)
+    yield from of_the_scale(columns, chosen)
+    yield from of_each(_method)
+    if any(view.several and not view.shrunk for view in views):
+        yield "The stars are not adjusted for the number of outcomes."
+    yield from _gaps(columns, chosen)
+
+
+def of_the_scale(columns: Sequence[AnalysisColumn], chosen: Chosen = every_term) -> Iterator[str]:
+    """Those that say what a coefficient means."""
+    of_each = partial(table_notes.of_each, *analyses_in(columns))
+    yield from of_each(_scale)
+    yield from _omitted(columns, chosen)
+    yield from of_each(_conditions)
+    yield from of_each(partial(method_notes.weighting, percentages=False))
+
+
+def fit_notes(views: Sequence[ModelView]) -> Iterator[str]:
+    if any(view.model.absorbed and view.outcome.metrics for view in views):
+        yield "R² counts the fixed effects; the within R² is the share explained of what they leave."
+
+
+def _omitted(columns: Sequence[AnalysisColumn], chosen: Chosen) -> Iterator[str]:
+    """For all the models at once, unless they omit different levels of a factor."""
+    by_model: dict[str, dict[str, list[str]]] = {}
+    for column in (column for column in columns if not column.varied_terms):
+        shown = {name for factors in column.terms.terms if chosen(column, ":".join(factors)) for name in factors}
+        omitted = omitted_levels(column.view.names, column.view.model)
+        by_model[column.view.model.name] = {
+            name: levels for name, levels in omitted.items() if levels and name in shown
+        }
+
+    def note(omitted: dict[str, list[str]]) -> str:
+        levels = [level for of_factor in omitted.values() for level in of_factor]
+        which = "category is" if len(levels) == 1 else "categories are"
+        return f"The omitted {which} {listed(levels, 20)}." if levels else ""
+
+    merged = {name: levels for omitted in by_model.values() for name, levels in omitted.items()}
+    if all(merged[name] == levels for omitted in by_model.values() for name, levels in omitted.items()):
+        return iter(filter(None, [note(merged)]))
+    return table_notes.of_each(*analyses_in(columns), lambda view: note(by_model.get(view.model.name, {})))
+
+
+def needs_its_sample_told(view: ModelView) -> bool:
+    return bool(view.has_classes or view.outcome.entry_name or view.outcome.trials or view.outcome.time)
+
+
+def _sample(view: ModelView) -> str:
+    """What the caption and the row of observations leave unsaid."""
+    if view.several:
+        return "Each outcome uses the observations for which it was recorded."
+    if needs_its_sample_told(view):
+        return method_notes.sample(view)
+    return f"The observations are {view.unit}." if view.study.unit else ""
+
+
+def _scale(view: ModelView) -> str:
+    if view.measure.ratio:
+        return f"Coefficients are logarithms of {view.measure.plural}."
+    return f"Coefficients are on {view.measure.scale}." if view.measure.lead == "absolute" else ""
+
+
+def _conditions(view: ModelView) -> str:
+    parts = [view.traits.conditioning] if view.traits.conditioning else []
+    if view.model.offsets:
+        parts.append(f"with the offset {' + '.join(view.model.offsets)}")
+    return f"Estimation is {', '.join(parts)}." if parts else ""
+
+
+def _method(view: ModelView) -> str:
+    """A note on the tests, where the stars do not simply follow from a coefficient over its standard error."""
+    model = view.model
+    if view.shrunk:
+        alpha = digits.plain(known(model.alpha), 3)
+        return (
+            f"Coefficients are shrunk by the {model.penalty} penalty (alpha = {alpha}), so they have no valid "
+            "standard errors or tests."
+        )
+    if model.imputation:
+        fit = ", and measures of fit are their means" if view.outcome.metrics else ""
+        return f"Estimates from {model.imputation.sets:,} imputed sets are pooled by Rubin's rules{fit}."
+    if model.survey:
+        return f"Tests use {method_notes.standard_errors(view)}."
+    if model.interval == "profile":
+        return f"Stars are from {'penalised ' if model.penalty == 'firth' else ''}likelihood-ratio tests."
+    return ""
+
+
+def _gaps(columns: Sequence[AnalysisColumn], chosen: Chosen) -> Iterator[str]:
+    coefficients = [row for column in columns for row in column.view.model.coefficients if chosen(column, row.term)]
+    statuses = {row.status for row in coefficients}
+    if "collinear" in statuses:
+        effects = " or the fixed effects" if any(column.view.model.absorbed for column in columns) else ""
+        yield f"Omitted: collinear with other regressors{effects}."
+    if statuses & {"separated", "no data"}:
+        yield "Not estimable: no finite estimate exists."
+    if any(row.status == "estimated" and row.std_error is None for row in coefficients):
+        yield "A standard error is left out where the data cannot give one, as for a term that one cluster determines."

@@ -1,51 +1,57 @@
 """Several models of one study: side by side where they estimate the same thing, and otherwise each by itself."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 
-from statreport import english
-from statreport.document import Column, Row, Table, Text
-from statreport.report import numbers
 from statreport.report.model_view import ModelView
-from statreport.report.notes import absorbed_notes, method_notes, table_notes
+from statreport.report.notes import column_notes, method_notes, table_notes
 from statreport.report.prose import capital
-from statreport.report.tables import main_table
-from statreport.report.tables.table_rows import EffectRow, rows_of
-
-
-def _comparable(view: ModelView, other: ModelView) -> bool:
-    return other.measure == view.measure and other.equations == view.equations
-
-
-def alike(view: ModelView) -> list[ModelView]:
-    """The models that estimate what the main one does, in the author's order."""
-    return [other for other in view.in_written_order() if _comparable(view, other)]
+from statreport.report.tables import fact_lines, main_table
+from statreport.report.tables.composed import AnalysisColumn, Line, rows_from
+from statreport.report.tables.effect_lines import effect_lines
+from statreport.report.tables.question_lines import question_lines, question_names, question_notes
+from statreport.report.tables.table_parts import stub
+from statreport.text import english
+from statreport.text.document import Column, Table, Text
 
 
 def apart(view: ModelView) -> Iterator[Table]:
     for place, other in enumerate(view.each_model(), 1):
-        if not _comparable(view, other) and other.predictors:
-            yield main_table.table(other, f"estimates-{place}", f"{other.model.name}: ")
+        if not view.estimates_the_same(other) and other.predictors:
+            yield main_table.table(other, f"estimates-{place}", named=True)
 
 
 def together(view: ModelView) -> Iterator[Table]:
-    views = alike(view)
+    views = view.comparable_models()
     if len(views) < 2:
         return
-    rows = []
-    for equation in view.equations:
-        if len(view.equations) > 1:
-            rows.append(Row([view.subject(equation)], banner=True))
-        rows += _rows(views, equation)
-    rows += absorbed_notes.model_rows(views)
-    notes = [
-        method_notes.sample(view),
-        f"All models use the same {view.unit}, and each estimate is adjusted for the other predictors in its column.",
-        *methods(views),
-        table_notes.abbreviations(view, intervals=has_intervals(views)),
-    ]
-    measure = view.of_outcome(view.measure.plural, table_notes.outcome_words(view))
+    blocks = [[AnalysisColumn(other, name, other.model.name) for other in views] for name in view.equations]
+    asked = question_names(blocks[0])
+
+    def questions(columns: Sequence[AnalysisColumn]) -> list[Line]:
+        return [replace(line, strong=line.depth == 0) for line in question_lines(columns, asked, errors=False)]
+
+    lines = []
+    for columns in blocks:
+        lines += [Line(view.wording.subject(columns[0].equation))] * (len(blocks) > 1)
+        lines += [*effect_lines(columns), *(questions(columns) if view.several else [])]
+    if asked and not view.several:
+        lines += [Line("Tests and contrasts")] * (len(blocks) > 1) + questions(blocks[0])
+    lines += fact_lines.absorbed_lines(blocks[0], strong=True)
+    adjusted = "each estimate is adjusted for the other predictors in its column."
+    names = [other.model.name for other in views]
+    notes: list[Text] = [method_notes.sample(view), f"All models use the same {view.unit}, and {adjusted}"]
+    if not column_notes.share_rows(views):
+        lines += [] if view.several else [replace(fact_lines.size_line(blocks[0], "N"), strong=True)]
+        notes = [*column_notes.samples(view, views, names), capital(adjusted)]
+        notes += table_notes.of_each(views, names, partial(method_notes.weighting, percentages=False))
+    notes += [*methods(views), *question_notes(blocks[0], asked, errors=False)]
+    notes.append(table_notes.abbreviations(view, intervals=has_intervals(views)))
+    measure = view.wording.joined_to(view.measure.plural, table_notes.outcome_words(view))
     caption = f"{capital(measure)} in {english.in_words(len(views))} models"
-    yield Table("models", caption, [Column("Characteristic", numeric=False), *map(_column, views)], rows, notes)
+    heads = [Column(measure_title(other, f"{other.model.name}\n")) for other in views]
+    yield Table("models", caption, [stub("Characteristic"), *heads], rows_from(lines), notes)
 
 
 def has_intervals(views: Sequence[ModelView]) -> bool:
@@ -63,28 +69,10 @@ def methods(views: Sequence[ModelView]) -> Iterator[str]:
 
 
 def _bootstrap(view: ModelView) -> str:
-    return method_notes.bootstrap(view) if view.quotes_bootstrap else ""
+    return method_notes.bootstrap(view) if view.quoting.bootstrap else ""
 
 
-def _column(view: ModelView) -> Column:
-    title = f"{view.model.name}\n{capital(view.measure.short)}"
-    return Column(view.with_ci(title, view.interval_kind) if has_intervals([view]) else title)
-
-
-def _rows(views: list[ModelView], equation: str) -> Iterator[Row]:
-    """The predictors as the formulas first name them, and then the tests of interactions."""
-    by_term: dict[str, dict[tuple[str, int, str | None], dict[int, EffectRow]]] = {}
-    for place, view in enumerate(views):
-        for row in rows_of(view, equation):
-            by_term.setdefault(row.term, {}).setdefault((row.label, row.depth, row.within), {})[place] = row
-    predictors = {term for view in views for term in view.predictors}
-    for term in sorted(by_term, key=lambda term: term not in predictors):
-        for (label, depth, _), by_model in by_term[term].items():
-            cells = [_cell(view, by_model.get(place)) for place, view in enumerate(views)]
-            yield Row([label, *cells], depth, strong=depth == 0)
-
-
-def _cell(view: ModelView, row: EffectRow | None) -> Text:
-    if row and row.effect:
-        return view.cell(row.effect)
-    return numbers.p_clause(row.test.p_value) if row and row.test and row.test.p_value is not None else ""
+def measure_title(view: ModelView, above: str = "", *, percent: bool = False) -> Text:
+    """`percent` applies to a logged outcome."""
+    title = above + capital(view.quoting.name if percent and view.logarithm else view.measure.short)
+    return view.with_ci(title, view.quoting.kind) if has_intervals([view]) else title

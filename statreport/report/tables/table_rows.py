@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from statreport.report.model_view import ModelView
-from statreport.report.sentences.trend_sentences import shown_trend
-from statreport.results.estimates import Effect
+from statreport.report.sentences.evidence import shown_trend
+from statreport.results.estimate_records import Effect
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class EffectRow:
 
 
 def rows_of(view: ModelView, equation: str) -> list[EffectRow]:
-    rows = [row for term in view.predictors for row in _predictor(view, equation, term)]
+    rows = [row for term in view.predictors.with_rows for row in _predictor(view, equation, term)]
     if view.shrunk:
         return rows
     for test in view.model.terms:
@@ -40,7 +40,7 @@ def rows_of(view: ModelView, equation: str) -> list[EffectRow]:
 
 def _predictor(view: ModelView, equation: str, term: str) -> Iterator[EffectRow]:
     names = view.names
-    test = view.test(equation, term)
+    test = view.predictors.test(equation, term)
     tested = Tested(test.p_value, test.p_holm)
     effects = view.effects.of(equation, term)
     step = test.kind == "step"
@@ -50,6 +50,11 @@ def _predictor(view: ModelView, equation: str, term: str) -> Iterator[EffectRow]
     if step and not effects[0].stratum:
         yield EffectRow(term, label, effect=effects[0], test=tested)
         return
+    if test.relative_to and test.kind == "level" and len({effect.value for effect in effects}) == 2:
+        yield from _event_study(view, effects, tested)
+        return
+    if test.relative_to:
+        label += f", relative to {names.stratum(test.relative_to)}"
     yield EffectRow(term, label, test=tested)
     for stratum, members in groupby(effects, lambda effect: effect.stratum):
         where = names.stratum_title(stratum) if stratum else None
@@ -63,8 +68,17 @@ def _predictor(view: ModelView, equation: str, term: str) -> Iterator[EffectRow]
         yield EffectRow(term, "Test of non-linearity", depth=1, test=Tested(test.nonlinear_p))
 
 
+def _event_study(view: ModelView, effects: list[Effect], tested: Tested) -> Iterator[EffectRow]:
+    """One comparison has a row in each stratum, without the N of just one of its two levels."""
+    compared = [effect for effect in effects if effect.value != effect.against]
+    term = compared[0].term
+    yield EffectRow(term, view.names.effect(compared[0], with_stratum=False), test=tested)
+    for effect in compared:
+        yield EffectRow(term, view.names.stratum_title(effect.stratum), 1, effect.model_copy(update={"n": None}))
+
+
 def _reference_first(effects: list[Effect]) -> list[Effect]:
-    """Unless the levels' order means something, as that of numbers or a declared one does."""
+    """The reference moves to the top, unless the levels' order means something, as that of numbers does."""
     levels = [effect.level or "0" for effect in effects]
     if levels != sorted(levels, key=str.casefold) or any(character.isdigit() for character in "".join(levels)):
         return effects
@@ -78,10 +92,14 @@ def stacked_rows(view: ModelView) -> list[EffectRow]:
         return blocks[view.equations[0]]
     if view.several and single_effect(view):
         return [
-            EffectRow(equation, view.subject(equation), effect=_compared(rows)[0], test=rows[0].test)
+            EffectRow(equation, view.wording.subject(equation), effect=_compared(rows)[0], test=rows[0].test)
             for equation, rows in blocks.items()
         ]
-    return [row for name, rows in blocks.items() for row in (EffectRow(name, view.subject(name), banner=True), *rows)]
+    return [
+        row
+        for name, rows in blocks.items()
+        for row in (EffectRow(name, view.wording.subject(name), banner=True), *rows)
+    ]
 
 
 def _compared(rows: list[EffectRow]) -> list[Effect]:

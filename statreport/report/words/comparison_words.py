@@ -1,23 +1,11 @@
-"""What is compared with what, and after which adjustment, in words that are grammatical for any label."""
+"""What is compared with what, in words that are grammatical for any label."""
 
 from collections.abc import Sequence
 
-from statreport.report.model_view import ModelView
 from statreport.report.words.display_names import Names
-from statreport.results.estimates import Compared
+from statreport.results.estimate_records import Compared
 from statreport.results.record import Settings
-
-
-def adjustment(view: ModelView, term: str, most: int = 6) -> str:
-    """Leads into a sentence, as "after adjustment for age" does."""
-    parts = [] if view.measure.kind == "matched" else [view.kind.conditioning]  # a matched ratio says so itself
-    if others := view.adjustment(term, most):
-        parts.append(adjusted_for(view, others))
-    return " and ".join(filter(None, parts))
-
-
-def adjusted_for(view: ModelView, others: str) -> str:
-    return f"after controlling for {others}" if view.economics else f"after adjustment for {others}"
+from statreport.text.english import with_article
 
 
 def agent(names: Names, row: Compared) -> str:
@@ -25,61 +13,66 @@ def agent(names: Names, row: Compared) -> str:
     if row.kind == "step":
         return names.step_words(row.term, row.value)
     present = names.answer(row.term, row.value) and names.answer(row.term, row.against) is False
-    if row.kind == "level" and present and names.is_condition(row.term) and not names.own_phrase(row.term, row.value):
+    if row.kind == "level" and present and names.is_condition(row.term) and not names.level_phrase(row.term, row.value):
         return names.words(row.term)
     return ""
 
 
 def than(names: Names, row: Compared) -> str:
-    """Follows "higher" or "lower"."""
+    """The comparison in words that follow "higher" or "lower"."""
     if row.kind == "step":
         return f"for {names.step_words(row.term, row.value)}"
     return " than ".join(names.places(row.term, [row.value, row.against]))
 
 
 def versus(names: Names, row: Compared) -> str:
-    """Follows a ratio or a difference."""
+    """The comparison in words that follow a ratio or a difference."""
     if row.kind == "step":
         return f"for {names.step_words(row.term, row.value)}"
-    if row.term == names.arms and not names.own_phrase(row.term, row.value):
+    if row.term == names.arms and not names.level_phrase(row.term, row.value):
         ends = [names.arm(row.term, value) for value in (row.value, row.against)]
         if all(end[:1].isalpha() for end in ends) and names.answer(row.term, row.value) is None:
             return f"for {ends[0]} compared with {ends[1]}"
-    first = names.own_members(row.term, row.value)
-    if first is None and names.own_members(row.term, row.against) is None:
+    first = names.natural_members(row.term, row.value)
+    if first is None and names.natural_members(row.term, row.against) is None:
         return f"{names.among(row.term, row.value)} rather than {names.value_words(row.term, row.against)}"
-    again = not names.own_phrase(row.term, row.value)
+    again = not names.level_phrase(row.term, row.value)
     return f"for {names.members(row.term, row.value)} compared with {names.members(row.term, row.against, again)}"
+
+
+def minus(names: Names, row: Compared) -> str:
+    """The order of a subtraction, as in "men minus women"; nothing where the two sides have no such names."""
+    sides = versus(names, row).removeprefix("for ").split(" compared with ")
+    return " minus ".join(sides) if row.kind == "level" and len(sides) == 2 else ""
 
 
 def reference(names: Names, row: Compared) -> str:
     """Leads into several comparisons with one reference."""
-    if members := names.own_members(row.term, row.against):
+    if members := names.natural_members(row.term, row.against):
         return f"compared with {members}"
-    if (place := names.among(row.term, row.against)).startswith("in "):
-        return f"compared with {place.removeprefix('in ')}"
     value = names.value_words(row.term, row.against)
     return f"with {value} as the reference for {names.words(row.term)}"
 
 
 def values(names: Names, rows: Sequence[Compared]) -> list[str]:
-    """What each of those comparisons is for."""
-    each = []
+    """For each comparison with one reference, the words that say which value it is of."""
+    places = []
     for row in rows:
         if not names.among(row.term, row.value).startswith("where "):
-            each.append(names.among(row.term, row.value))
+            again = names.answer(row.term, row.value) is None and not names.level_phrase(row.term, row.against)
+            places.append(names.among(row.term, row.value, again))
         else:
-            each.append(f"{'at' if row.kind == 'contrast' else 'for'} {names.value_words(row.term, row.value)}")
-    return each
+            places.append(f"{'at' if row.kind == 'contrast' else 'for'} {names.value_words(row.term, row.value)}")
+    return places
 
 
 def strata(names: Names, settings: Sequence[Settings]) -> list[str]:
     """Where each of a sentence's estimates holds."""
     modifiers = list(settings[0])
-    values = [own[modifiers[0]] for own in settings]
+    values = [setting[modifiers[0]] for setting in settings]
     if len(modifiers) == 1 and len(set(values)) == len(values):
         return names.places(modifiers[0], values)
-    return [stratum(names, own) for own in settings]
+    return [stratum(names, setting) for setting in settings]
 
 
 def stratum(names: Names, settings: Settings) -> str:
@@ -94,3 +87,23 @@ def stratum(names: Names, settings: Settings) -> str:
         else:
             text += f" who were also {place}"
     return text
+
+
+def after_measure(names: Names, row: Compared) -> str:
+    """Follows the name of a measure: "for men compared with women", or "per 10 years of age"."""
+    term = row.term
+    if row.kind == "step":
+        return f"{names.increment(term, row.value)} of {names.words(term)}"
+    if row.kind == "contrast":
+        first, second = (names.with_unit(names.level(term, value), term) for value in (row.value, row.against))
+        return f"for {names.words(term)} at {first} compared with {second}"
+    return versus(names, row)
+
+
+def of_standardised(names: Names, row: Compared) -> str:
+    """`versus` for a difference of standardised predictions. Its step is one rise from the observed values."""
+    if row.kind != "step":
+        return versus(names, row)
+    if row.term in names.logged:
+        return f"for {with_article(names.step_words(row.term, row.value).removeprefix('each '))}"
+    return f"with {names.words(row.term)} {names.spoken_step(row.term, row.value)} higher"

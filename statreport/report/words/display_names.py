@@ -2,25 +2,50 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from statreport import english
-from statreport.labels import split_unit
-from statreport.report.numbers import known, may_be_years, plain, ungrouped
-from statreport.results.estimates import Compared, Histogram, WithinStratum
+from statreport.errors import listed
+from statreport.report.digits import may_be_years, plain, ungrouped
+from statreport.report.stored_values import known
+from statreport.results.description import Absorbed
+from statreport.results.estimate_records import Compared, Histogram, WithinStratum
+from statreport.results.model_records import ModelResults
 from statreport.results.record import Settings, Value
-from statreport.study import level_text
+from statreport.results.study_records import Results
+from statreport.study.spellings import level_text
+from statreport.text import english, label_units, level_frames
+from statreport.text.label_units import split_unit
 
 SPANS_OF_TIME = re.compile(r"(person.)?(year|month|week|day|hour)s", re.IGNORECASE)
+ACCUMULATED = re.compile(
+    r"((person.|pack.)?(decade|year|month|week|day|hour)|dollar|euro|mile)s( per \w+)?", re.IGNORECASE
+)
+"""Units of which one can have "an additional" one."""
 ANSWERS = {"yes": True, "true": True, "present": True, "no": False, "false": False, "absent": False}
+COUNTED = re.compile(r"(?:the )?number of ((?:\w+ )?(?:\w+(?:[^aeiosuxh]|[^hisvx]e)s|children))")
+"""Of things whose singular is sure."""
+TAKES_THE = re.compile(r"(number|share|proportion|percentage|ratio) of ")
+EQUALITY = re.compile(r"""([\w.]+|`[^`]+`) ?== ?(\d+|"[^"]*"|'[^']*')""")
 LOGGED = re.compile(r"log(2|10)?\(([\w.]+|`[^`]+`)\)")
 BANDED = re.compile(r"(?:cut|quantiles)\(([\w.]+),.*\)")
 SQUARED = re.compile(r"I\(([\w.]+|`[^`]+`) ?(?:\*\*|\^) ?2\)")
+SMALL_POWER = re.compile(r"I\(([\w.]+|`[^`]+`) ?(?:\*\*|\^) ?[23]\)")
+RESCALED = re.compile(r"I\(([\w.]+|`[^`]+`) ?/ ?(\d+)\)")
+COLUMN = re.compile(r"`([^`]+)`|\b([^\W\d][\w.]*)\b(?!\()")
 ASKED_BY = {"female": "sex", "male": "sex", "married": "marital status"}
 """What an indicator of this name tells."""
-FOLDS: dict[float, str] = {2: "doubling of", 10: "tenfold increase in"}
-PEOPLE = {"male": "males", "female": "females", "man": "men", "men": "men", "woman": "women", "women": "women"}
+FOLDS = {"2": "doubling", "10": "tenfold increase"}
+CALL = re.compile(r"(\w+)\(([\w.]+|`[^`]+`)\)")
+CALLS = {
+    "sqrt": "the square root of {}",
+    "log1p": "the logarithm of one plus {}",
+    "exp": "the exponential of {}",
+    "abs": "the absolute value of {}",
+}
+MOST_CONSULTED = 30
+"""Levels whose spelling decides how all of a variable's are told."""
+SUPERSCRIPTS = str.maketrans("0123456789-.", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻·")
 
 
 @dataclass(frozen=True)
@@ -34,12 +59,24 @@ class Names:
     indicators: frozenset[str] = frozenset()
     """The variables whose only values are 0 and 1."""
     outcomes: frozenset[str] = frozenset()
+    relative_to: dict[str, Settings] = field(default_factory=dict)
+    """By predictor, the stratum whose comparison is subtracted from each of its own."""
+    rescaled: dict[str, tuple[str, int]] = field(default_factory=dict)
+    """The column and the divisor of each term such as I(income / 1000), which is that column in a larger unit."""
+    logged: dict[str, tuple[str, float]] = field(default_factory=dict)
+    """The column and the base of each logged predictor, whose values and steps are told on the column's scale."""
+    levels: dict[str, list[str]] = field(default_factory=dict)
+    """Of each categorical variable, as the data spell them."""
+    those: str = "those"
+    """The author's word for the rows, if any."""
 
     def words(self, name: str) -> str:
         """A variable inside a sentence."""
         if name in self.phrases:
             return self.phrases[name]
-        if logged := self.logarithm(name):
+        if self._column(name) != name:
+            return self.words(self._column(name))
+        if name not in self.labels and (logged := self.logarithm(name)):
             return f"the logarithm of {self.words(logged[0])}"
         if name not in self.labels and (square := SQUARED.fullmatch(name)):
             return f"{self.words(square[1].strip('`'))} squared"
@@ -48,9 +85,33 @@ class Names:
         if name not in self.labels and (banded := BANDED.fullmatch(name)):
             return self.words(banded[1])
         if name not in self.labels and any(part in self.labels for part in name.split(":")):
-            return " × ".join(map(self.words, name.split(":")))
-        label = english.in_sentence(self.bare(name)) if name in self.labels else self.bare(name)
-        return english.in_quotes(label) if english.is_clause(label) or ": " in label else label
+            return self.product(name.split(":"))
+        if name in self.labels:
+            label = english.in_sentence(label_units.without_comma(self.bare(name)))
+            if name not in self.outcomes and TAKES_THE.match(label):
+                return f"the {label}"
+            if name not in self.outcomes and self._is_yes_or_no(name) and (question := english.as_question(label)):
+                return question
+        else:
+            label = english.column_in_sentence(self.bare(name))
+        measured = bool(self.unit(name)) and name not in self.levels
+        return english.in_quotes(label) if english.needs_quotes(label, measured) else label
+
+    def _is_yes_or_no(self, name: str) -> bool:
+        return {self.answer(name, level) for level in self.levels.get(name, [])} == {True, False}
+
+    def _column(self, name: str) -> str:
+        """The column whose label and scale a term is told by."""
+        return (self.rescaled.get(name) or self.logged.get(name) or (name,))[0]
+
+    def source(self, name: str) -> str:
+        """The words for the one column that a term is made from, for a sentence that gives none of its numbers."""
+        columns = {quoted or bare for quoted, bare in COLUMN.findall(name)} if name.endswith(")") else set()
+        return self.words(column) if len(columns) == 1 and self.is_named(column := columns.pop()) else self.words(name)
+
+    def regressor(self, name: str) -> str:
+        """The words for a term as the formula has it, for a sentence about its coefficient or its form."""
+        return f"the logarithm of {self.words(name)}" if name in self.logged else self.words(name)
 
     def logarithm(self, name: str) -> tuple[str, float] | None:
         """The column and the base, if a term is the logarithm of a column."""
@@ -64,21 +125,34 @@ class Names:
     def event_words(self, name: str, event: str) -> str:
         """An event inside a sentence: a noun, or else in quotes."""
         happened = self.answer(name, event)
-        if phrase := (self.phrases.get(name) if happened else None) or self.own_phrase(name, event):
+        if phrase := (self.phrases.get(name) if happened else None) or self.level_phrase(name, event):
             return phrase
+        if happened and not self.is_named(name) and (equal := EQUALITY.fullmatch(name)):
+            column, value = equal[1].strip("`"), equal[2].strip("\"'")
+            if self.is_named(column) or self.is_named(f"{column}={value}"):
+                return self.event_words(column, value)
         label = self.bare(name)
         if happened:
             noun = english.is_condition(label) or self.is_named(name) and english.is_noun(label)
-            return self.words(name) if noun or english.is_clause(label) else english.in_quotes(self.words(name))
-        level = self.level(name, event)
+            words = self.words(name)
+            if self.is_named(name) and (being := english.as_being(label)):
+                return being
+            return words if noun or english.is_quoted(words) else english.in_quotes(words)
+        level = self._spelt(name, event)
         if english.is_condition(level):
             return english.in_sentence(level)
         return english.in_quotes(f"{english.in_sentence(label)}: {self.level_words(name, event)}")
 
     def level_words(self, name: str, value: Value) -> str:
-        return english.level_in_sentence(self.level(name, value))
+        levels = [self._spelt(name, level) for level in self.levels.get(name, [])]
+        return english.level_in_sentence(self._spelt(name, value), levels)
 
-    def own_phrase(self, name: str, value: Value) -> str | None:
+    def all_level_words(self, name: str) -> list[str]:
+        """`level_words` for each of its levels."""
+        levels = [self._spelt(name, level) for level in self.levels.get(name, [])]
+        return [english.level_in_sentence(level, levels) for level in levels]
+
+    def level_phrase(self, name: str, value: Value) -> str | None:
         return self.phrases.get(f"{name}={level_text(value)}")
 
     def answer(self, name: str, value: Value) -> bool | None:
@@ -90,38 +164,67 @@ class Names:
         """Whether "with" and "without" can stand before it."""
         return name in self.phrases or english.is_condition(self.bare(name))
 
-    def own_members(self, name: str, value: Value, again: bool = False) -> str | None:
+    def natural_members(self, name: str, value: Value, again: bool = False) -> str | None:
         """Those at a level, where English has a natural way to say so."""
-        if phrase := self.own_phrase(name, value):
-            return phrase
-        level = self.level_words(name, value)
-        answer = self.answer(name, value)
-        if level.lower() in PEOPLE:
-            return PEOPLE[level.lower()]
-        if answer is None:
-            if name == self.arms and level[:1].isalpha():
-                return f"the {self.arm(name, value)} group"
-            is_band = isinstance(value, str) and any(character.isdigit() for character in level)
-            return (
-                f"those aged {self.value_words(name, value)}" if is_band and self.bare(name).lower() == "age" else None
-            )
-        if self.bare(name).lower() in ("female", "male"):
-            return "females" if answer == (self.bare(name).lower() == "female") else "males"
-        if self.is_condition(name):
+        place = self._natural_place(name, value, again)
+        return place.partition(" ")[2] if place else None
+
+    def _natural_place(self, name: str, value: Value, again: bool) -> str | None:
+        """`natural_members` after "among" or "in"."""
+        if phrase := self.level_phrase(name, value):
+            return f"{'in' if phrase.startswith('the ') else 'among'} {phrase}"
+        level, label = self.level_words(name, value), self.bare(name)
+        if (answer := self.answer(name, value)) is not None:
+            return self._place_of_answer(name, level, answer, again)
+        levels = self.all_level_words(name)
+        if people := level_frames.people(level, levels):
+            return f"among {people}"
+        if name == self.arms and level[:1].isalpha():
+            return f"in the {self.arm(name, value)} group"
+        if place := english.place(label, self._spelt(name, value)):
+            return f"in {place}"
+        if label.lower() in ("year", "calendar year") and re.fullmatch(r"(1[89]|20)\d\d", level):
+            return f"in {level}"
+        if isinstance(value, str) and label.lower() in ("age", "age group") and re.search(r"\d\d|\d\D", level):
+            return f"among those aged {self.value_words(name, value)}"
+        return level_frames.of_level(self.words(name), level, levels, self.those, again) if levels else None
+
+    def _place_of_answer(self, name: str, level: str, answer: bool, again: bool) -> str | None:
+        label, words = self.bare(name), self.words(name)
+        if label.lower() in ("female", "male"):
+            return "among females" if answer == (label.lower() == "female") else "among males"
+        if len(levels := self.levels.get(name, [])) > 2:  # "no" is then not all the rest
+            answers = self.all_level_words(name)
+            if not self.is_condition(name) or any(self.answer(name, other) is None for other in levels):
+                return level_frames.of_level(words, level, answers, self.those, again)
+        if self.is_condition(name) or level.lower() in ("present", "absent") and not english.is_quoted(words):
             if again:
-                return f"those with {self.pronoun(name, 'them')}" if answer else "those without"
-            return f"those {'with' if answer else 'without'} {self.words(name)}"
-        clause = english.who(self.bare(name), answer, again)
-        return f"those who {clause}" if clause else None
+                return f"among those with {self.pronoun(name, 'them')}" if answer else "among those without"
+            return f"among {self.those} {'with' if answer else 'without'} {words}"
+        coded = level in ("0", "1")
+        place = level_frames.of_answer(label, answer, self.those, again)
+        if place and (not coded or english.is_yes_or_no(label)):
+            return place
+        if coded:  # nothing says that 1 is yes
+            group = level_frames.of_level(words, level, ["0", "1"], self.those, again)
+            return group or (f"among those coded {level}" if again else f"among {self.those} coded {level} for {words}")
+        group = f"the {words.removeprefix('the ').removesuffix(' group')} group"
+        return (
+            f"in {group}"
+            if answer
+            else level_frames.the_rest(self.those)
+            if again
+            else f"among {self.those} outside {group}"
+        )
 
     def arm(self, name: str, value: Value) -> str:
         """A treatment is seldom a proper name."""
-        return english.in_sentence(self.level(name, value)).removesuffix(" group")
+        return english.in_sentence(self._spelt(name, value)).removesuffix(" group")
 
     def members(self, name: str, value: Value, again: bool = False) -> str:
         """Those at a level. `again` is for a sentence that has named the variable already."""
-        if own := self.own_members(name, value, again):
-            return own
+        if members := self.natural_members(name, value, again):
+            return members
         if english.is_quoted(self.words(name)) or self.answer(name, value) is not None:
             return f"those with {self.value_words(name, value)} for {self.words(name)}"
         return f"those whose {self.words(name).removeprefix('the ')} {self.was(name)} {self.value_words(name, value)}"
@@ -134,17 +237,15 @@ class Names:
         return self.with_unit(level, name) if level[-1:].isdigit() else level
 
     def among(self, name: str, value: Value, again: bool = False) -> str:
-        """Where a number was found: "among smokers", "in the placebo group" or "where race was White"."""
-        if members := self.own_members(name, value, again):
-            return f"{'in' if members.startswith('the ') else 'among'} {members}"
-        if place := english.place(self.bare(name), self.level(name, value)):
-            return f"in {place}"
+        """Where a number was found: "among smokers", "in the placebo group" or "where parity was 2"."""
+        if place := self._natural_place(name, value, again):
+            return place
         subject = self.pronoun(name) if again else self.words(name)
         return f"where {subject} {self.was(name)} {self.value_words(name, value)}"
 
     def places(self, name: str, values: Sequence[Value]) -> list[str]:
         """`among` for each of the levels of one sentence, which names the variable once."""
-        phrased = any(self.own_phrase(name, value) for value in values)
+        phrased = any(self.level_phrase(name, value) for value in values)
         return [self.among(name, value, again=index > 0 and not phrased) for index, value in enumerate(values)]
 
     def pronoun(self, name: str, plural: str = "they") -> str:
@@ -154,37 +255,71 @@ class Names:
         return "were" if english.is_plural(self.words(name)) else "was"
 
     def step_words(self, name: str, size: Value) -> str:
-        """As in "each further year of schooling"."""
-        logged = self.logarithm(name)
-        if logged and size == 1 and logged[1] in FOLDS:
-            return f"each {FOLDS[logged[1]]} {self.words(logged[0])}"
+        """As in "each additional year of schooling"."""
+        words = self.words(name)
+        if name in self.logged:
+            fold = self.fold(name, size)
+            return f"each {fold} {'of' if fold == 'doubling' else 'in'} {words}"
         step = self.step(name, size)
-        if SPANS_OF_TIME.fullmatch(self.unit(name)) and not logged:
-            return f"each further {step.removeprefix('1 ')} of {self.words(name)}"
-        return f"each increase of {'one unit' if step == '1 unit' else step} in {self.words(name)}"
+        unit = label_units.split_multiple(self.unit(self._column(name)))[1]
+        if ACCUMULATED.fullmatch(unit) and not english.is_quoted(words):
+            return f"each additional {step.removeprefix('1 ')} of {words}"
+        if step == "1 unit" and (counted := COUNTED.fullmatch(words)):
+            return f"each additional {english.singular(counted[1])}"
+        if (
+            step == "1 unit"
+            and not self.unit(name)
+            and (one := english.one_counted(words.removeprefix("the number of ")))
+        ):
+            return f"each additional {one}"
+        if unitless := re.fullmatch(r"(\S+) units?", step):
+            return f"each {'one' if unitless[1] == '1' else unitless[1]}-unit increase in {words}"
+        return f"each increase of {step} in {words}"
+
+    def spoken_step(self, name: str, size: Value) -> str:
+        step = self.step(name, size)
+        return "one unit" if step == "1 unit" else step
 
     def variable(self, name: str) -> str:
         if name in self.labels:
             return self.labels[name]
+        if name in self.rescaled:
+            return f"{self.bare(name)}, {self.unit(name)}"
+        if (logged := self.logarithm(name)) and logged[0] in self.labels:
+            base = "" if logged[1] == math.e else f"{logged[1]:g}"
+            return f"Log{base} {self.words(logged[0]).removeprefix('the ')}"
         parts = name.split(":")
         crossed = len(parts) > 1 and any(part in self.labels for part in parts)
         return " × ".join(map(self.bare, parts)) if crossed else name
 
     def bare(self, name: str) -> str:
         """The label without its unit."""
-        return split_unit(self.variable(name))[0]
+        return split_unit(self.variable(self._column(name)))[0]
 
     def crossed(self, names: list[str]) -> str:
         return " × ".join(map(self.bare, names))
 
+    def product(self, names: Iterable[str]) -> str:
+        """An interaction's name inside a sentence."""
+        return " × ".join(map(self.words, names))
+
+    def absorbed(self, effects: Iterable[Absorbed], most: int = 8) -> str:
+        return listed((self.product(effect.columns) for effect in effects), most)
+
     def unit(self, name: str) -> str:
-        return split_unit(self.variable(name))[1]
+        return self.step(*self.rescaled[name]) if name in self.rescaled else split_unit(self.variable(name))[1]
+
+    def difference_unit(self, name: str) -> str:
+        """The unit of a difference, with the space that parts it from a number."""
+        return label_units.after_number(label_units.of_difference(self.unit(name)))
 
     def with_unit(self, amount: str, name: str) -> str:
-        return f"{amount} {self.unit(name)}" if self.unit(name) else amount
+        if name in self.rescaled:
+            return f"{amount} × {self.unit(name)}"
+        return amount + label_units.after_number(self.unit(self._column(name)))
 
     def time_unit(self, name: str | None) -> str:
-        """That of its label, or its name if that is one, as "days" is; or nothing."""
+        """The unit in a time's label, or its name if that is a unit, as "days" is; or nothing."""
         label = self.bare(name or "")
         return self.unit(name or "") or (label.lower() if SPANS_OF_TIME.fullmatch(label) else "")
 
@@ -205,6 +340,16 @@ class Names:
         return f"{self.bare(name)} ({self.unit(name)})" if self.unit(name) else self.variable(name)
 
     def level(self, name: str, value: Value) -> str:
+        """For a table. Beside a label, levels that are all common words in lower case take a capital."""
+        level = self._spelt(name, value)
+        if name not in self.labels or name not in self.levels or f"{name}={level_text(value)}" in self.labels:
+            return level
+        return english.opening(level) if level.islower() and english.are_plain_words(self.levels[name]) else level
+
+    def _spelt(self, name: str, value: Value) -> str:
+        """A level as its label or the data spell it."""
+        if name in self.logged and not isinstance(value, str):
+            return plain(self.logged[name][1] ** known(value), 3)
         unlabelled = value if isinstance(value, str) else self.written(name, known(value), plain(known(value), 4))
         if name in self.indicators and name in self.labels and english.is_yes_or_no(self.bare(name)):
             unlabelled = {"0": "No", "1": "Yes"}.get(unlabelled, unlabelled)
@@ -216,24 +361,36 @@ class Names:
         return ungrouped(text) if may_be_years(value) and not is_amount else text
 
     def step(self, name: str, size: Value) -> str:
+        if name in self.rescaled:
+            column, divisor = self.rescaled[name]
+            return self.step(column, known(size) * divisor)
+        if name in self.logged:
+            return f"{plain(100 * (self.logged[name][1] ** known(size) - 1), 3)}%"
         unit = self.unit(name) or next((scale for scale in ("days", "years") if name.startswith(f"{scale}(")), "units")
-        if unit == "%":
-            unit = "percentage points"
-        if size == 1 and len(unit) > 3 and "/" not in unit:
-            unit = unit.removesuffix("s")
-        return f"{plain(known(size))} {unit}"
+        multiple, unit = label_units.split_multiple(label_units.of_difference(unit))
+        amount = plain(multiple * known(size))
+        return amount + label_units.after_number(label_units.after_one(unit) if amount == "1" else unit)
+
+    def fold(self, name: str, size: Value) -> str:
+        """A step in a logarithm, as a change in its column: "doubling", "10% increase" or "2.72-fold increase"."""
+        factor = self.logged[name][1] ** known(size)
+        times = plain(factor, 3)
+        return FOLDS.get(times) or (f"{self.step(name, size)} increase" if factor < 2 else f"{times}-fold increase")
 
     def increment(self, name: str, size: Value) -> str:
-        return f"per {self.step(name, size).removeprefix('1 ')}"
+        if name in self.logged:
+            return f"per {self.fold(name, size)}"
+        step = self.step(name, size)
+        return f"per increase of {step}" if re.match(r"\S+ (per|×) ", step) else f"per {step.removeprefix('1 ')}"
 
     def setting(self, name: str, value: Value) -> str:
-        return f"{self.bare(name)} = {self.level(name, value)}"
+        level = self.level(name, value)
+        return f"{self.bare(name)} = {self.with_unit(level, name) if name in self.rescaled else level}"
 
     def stratum(self, settings: Settings) -> str:
         return " and ".join(self.setting(name, value) for name, value in settings.items())
 
     def stratum_title(self, settings: Settings) -> str:
-        """For a table's row."""
         levels = {name: self.level(name, value) for name, value in settings.items()}
         amounts = {
             name: self.with_unit(level, name) if level[-1:].isdigit() else level for name, level in levels.items()
@@ -243,10 +400,11 @@ class Names:
     def comparison(self, effect: Compared | Histogram) -> str:
         """What is compared with what: "Yes v No", or "per 10 lb"."""
         name = effect.term
+        less = f", relative to {self.stratum(self.relative_to[name])}" if name in self.relative_to else ""
         if effect.kind == "step":
-            return self.increment(name, effect.value)
+            return self.increment(name, effect.value) + less
         pair = f"{self.level(name, effect.value)} v {self.level(name, effect.against)}"
-        return self.with_unit(pair, name) if effect.kind == "contrast" else pair
+        return (self.with_unit(pair, name) if effect.kind == "contrast" else pair) + less
 
     def effect(self, effect: Compared | Histogram, with_stratum: bool = True) -> str:
         where = ""
@@ -262,3 +420,73 @@ class Names:
         if name in self.labels and self.level(name, event).lower() in ("yes", "true"):
             return self.variable(name)
         return self.setting(name, event)
+
+
+def names_of(results: Results, model: ModelResults, *, trial: bool) -> Names:
+    values = {outcome.outcome: set(outcome.classes) for outcome in model.outcomes}
+    outcomes = frozenset(values)
+    for effect in model.effects:
+        if effect.kind == "level":
+            values.setdefault(effect.term, set()).add(level_text(effect.value))
+    amounts = set()
+    for variable in results.table1.variables:
+        values.setdefault(variable.name, {row.level for row in variable.levels})
+        span = [value for cell in variable.cells[:1] for value in cell if isinstance(value, int | float)]
+        if len(span) == 2:  # the mean and SD
+            span = [span[0] - 2 * span[1], span[0] + 2 * span[1]]
+        if not may_be_years(*span):
+            amounts.add(variable.name)
+    if by := results.table1.by:
+        values.setdefault(by, set(results.table1.groups))
+    indicators = frozenset(name for name, levels in values.items() if levels == {"0", "1"})
+    relative = {row.term: row.relative_to for row in model.predictors if row.relative_to}
+    arms = model.exposure if trial else None
+    computed, rescaled = _computed_terms(results.labels, model)
+    labels = {
+        term: english.opening(words.removeprefix("the ")) if COLUMN.match(term.removeprefix("I(")) else words
+        for term, words in computed.items()
+    }
+    logarithms = {row.term: Names({}).logarithm(row.term) for row in model.predictors if row.kind == "step"}
+    named = results.labels.keys() | results.phrases.keys()
+    levels = {factor["name"]: factor["levels"] for factor in model.stored.encoding["factors"] if factor["levels"]}
+    return Names(
+        labels | results.labels,
+        computed | results.phrases,
+        arms,
+        frozenset(amounts),
+        indicators,
+        outcomes,
+        relative,
+        rescaled,
+        {term: logged for term, logged in logarithms.items() if logged and term not in named},
+        {
+            name: sorted(map(str, map(level_text, found)))[:MOST_CONSULTED]
+            for name, found in (values | levels).items()
+            if found
+        },
+        results.study.get("unit") or "those",
+    )
+
+
+def _computed_terms(labels: dict[str, str], model: ModelResults) -> tuple[dict[str, str], dict[str, tuple[str, int]]]:
+    """The words for each term that is arithmetic on labelled columns; and the terms that only rescale."""
+    named = Names(labels)
+    made, rescaled = {}, {}
+    for factor in model.stored.encoding["factors"]:
+        term = factor["name"]
+        call = CALL.fullmatch(term)
+        if call and call[1] in CALLS and term not in labels and call[2].strip("`") in labels:
+            made[term] = CALLS[call[1]].format(named.words(call[2].strip("`")))
+        if term in labels or factor["levels"] or not term.startswith("I(") or SMALL_POWER.fullmatch(term):
+            continue
+        if not any((quoted or bare) in labels for quoted, bare in COLUMN.findall(term)):
+            continue
+        if divided := RESCALED.fullmatch(term):
+            rescaled[term] = divided[1].strip("`"), int(divided[2])
+            continue
+        arithmetic = re.sub(r" ?\* ?", " × ", re.sub(r" ?\*\* ?", "^", term[2:-1])).replace("^-", "^−")
+        words = COLUMN.sub(lambda match: named.words(match[1] or match[2]), arithmetic)
+        made[term] = re.sub(
+            r"\^(−?\d+(?:\.\d+)?)", lambda power: power[1].replace("−", "-").translate(SUPERSCRIPTS), words
+        )
+    return made, rescaled

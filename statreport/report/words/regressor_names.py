@@ -4,36 +4,31 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from statreport.report.model_view import ModelView
 from statreport.report.words.display_names import Names
+from statreport.results.estimate_records import Coefficient
+from statreport.results.model_records import ModelResults
 
 POWER = re.compile(r"I\((?P<name>\w+|`[^`]+`) ?(?:\*\*|\^) ?(?P<power>[23])\)")
-LOGARITHM = re.compile(r"log\((?P<name>\w+|`[^`]+`)\)")
 BASIS = re.compile(r"(?P<basis>rcs|ns|cr|bs|poly)\((?P<name>\w+|`[^`]+`)[,)].*")
 Factor = Mapping[str, Any]
-"""As it is stored."""
+"""A factor of the stored encoding."""
 
 
 def term_label(names: Names, term: str) -> str:
     """A power or a logarithm is named after its variable, unless it has a label of its own."""
-    if term in names.labels:
-        return names.labels[term]
-    if power := POWER.fullmatch(term):
+    if term not in names.labels and (power := POWER.fullmatch(term)):
         return f"{names.bare(power['name'].strip('`'))} {'squared' if power['power'] == '2' else 'cubed'}"
-    if (logged := LOGARITHM.fullmatch(term)) and (name := logged["name"].strip("`")) in names.labels:
-        return f"Log {names.words(name)}"
-    return term
+    return names.variable(term)
 
 
-def column_labels(view: ModelView) -> list[str]:
-    """Of every column of the design, in order."""
-    encoding = view.model.stored.encoding
+def _column_labels(names: Names, model: ModelResults) -> list[str]:
+    encoding = model.stored.encoding
     factors = {factor["name"]: factor for factor in encoding["factors"]}
     labels = []
     for term in encoding["terms"]:
         for choices in term["columns"]:
             chosen = [(factors[name], choice) for name, choice in zip(term["factors"], choices, strict=True)]
-            parts = [_part(view.names, *own, alone=len(chosen) == 1) for own in chosen if own[1] >= 0]
+            parts = [_part(names, factor, choice, alone=len(chosen) == 1) for factor, choice in chosen if choice >= 0]
             labels.append(" × ".join(parts) or "Constant")
     return labels
 
@@ -53,9 +48,10 @@ def _part(names: Names, factor: Factor, choice: int, *, alone: bool) -> str:
     return names.bare(name) if name in names.labels and not alone else term_label(names, name)
 
 
-def omitted_levels(view: ModelView) -> Iterator[str]:
-    """As in "White for race". The other side of a yes needs no mention."""
-    encoding = view.model.stored.encoding
+def omitted_levels(names: Names, model: ModelResults) -> dict[str, list[str]]:
+    """Of each factor, as in "White for race". The other side of a yes needs no mention."""
+    encoding = model.stored.encoding
+    omitted: dict[str, list[str]] = {}
     for factor in encoding["factors"]:
         name = factor["name"]
         levels = factor["levels"]
@@ -65,6 +61,15 @@ def omitted_levels(view: ModelView) -> Iterator[str]:
             if name in term["factors"]
             for column in term["columns"]
         }
-        for place, level in enumerate(levels):
-            if place not in shown and not (len(levels) == 2 and view.names.answer(name, levels[1 - place])):
-                yield f"{view.names.level_words(name, level)} for {view.names.words(name)}"
+        omitted[name] = [
+            f"{names.level_words(name, level)} for {names.words(name)}"
+            for place, level in enumerate(levels)
+            if place not in shown and not (len(levels) == 2 and names.answer(name, levels[1 - place]))
+        ]
+    return omitted
+
+
+def labelled_coefficients(names: Names, model: ModelResults, equation: str) -> Iterator[tuple[str, Coefficient]]:
+    """A model that does not report its intercept still has that first column."""
+    labels, rows = _column_labels(names, model), [row for row in model.coefficients if row.outcome == equation]
+    return zip(labels[len(labels) - len(rows) :], rows, strict=True)

@@ -1,0 +1,179 @@
+# Writes each paper's from_r.json: its headline numbers, by their paths in results.json.
+# Run it by hand in this folder, after `make papers` has fetched the data.
+suppressMessages({library(survival); library(MASS); library(sandwich); library(nnet); library(mice)})
+read <- function(paper, table) {
+  read.csv(file.path(paper, paste0(table, ".csv")), na.strings = "", stringsAsFactors = TRUE)
+}
+numbers <- list()
+keep <- function(path, value, tolerance = 1e-5) {
+  numbers[[path]] <<- list(value = unname(value), tolerance = tolerance)
+}
+keep_term <- function(place, term, fit, name = term, covariance = vcov(fit), tolerance = 1e-5) {
+  keep(paste(place, "coefficients", term, "estimate", sep = "/"), coef(fit)[[name]], tolerance)
+  if (!is.null(covariance)) {
+    keep(paste(place, "coefficients", term, "std_error", sep = "/"), sqrt(covariance[name, name]), tolerance)
+  }
+}
+wald_f <- function(fit, covariance, pattern) {
+  tested <- grep(pattern, names(coef(fit)), value = TRUE)
+  drop(coef(fit)[tested] %*% solve(covariance[tested, tested], coef(fit)[tested])) / length(tested)
+}
+finish <- function(paper) {
+  jsonlite::write_json(numbers, file.path(paper, "from_r.json"), auto_unbox = TRUE, digits = 10, pretty = TRUE)
+  numbers <<- list()
+}
+
+d <- read("strep-tb", "strep_tb")
+d$grade <- factor(d$rad_num)
+d$died <- d$rad_num == 1
+d$improved <- d$improved == "True"
+exact <- list(reltol = 1e-14)
+fit <- polr(grade ~ arm + baseline_condition + baseline_cavitation, d, control = exact)
+keep_term("models/Adjusted", "arm/Streptomycin", fit, "armStreptomycin", NULL, 1e-4)
+keep("models/Adjusted/effects/arm/Streptomycin/crude/estimate", coef(polr(grade ~ arm, d, control = exact)), 1e-4)
+keep("outcomes/Death within six months/estimate", coef(glm(died ~ arm, poisson, d))[2])
+keep("outcomes/Radiological improvement/estimate", coef(glm(improved ~ arm, poisson, d))[2])
+finish("strep-tb")
+
+d <- subset(read("rotterdam", "rotterdam"), nodes > 0)
+g <- read("rotterdam", "gbsg")
+days <- ifelse(d$recur == 1, d$rtime, d$dtime)
+d <- transform(d, years = pmin(days / 365.25, 7), event = pmax(recur, death) == 1 & days <= 7 * 365.25)
+g <- transform(g, years = pmin(rfstime / 365.25, 7), event = status == 1 & rfstime <= 7 * 365.25)
+d$tumour <- factor(d$size, c("<=20", "20-50", ">50"), 1:3)
+g$tumour <- cut(g$size, c(0, 20, 50, Inf), 1:3)
+fit <- coxph(Surv(years, event) ~ I((age / 100)^3) + I((age / 100)^3 * log(age / 100)) + meno + tumour +
+  I(nodes^-0.5) + I(er / 1000) + hormon, d)
+keep("models/Model 1/n", nrow(d))
+keep_term("models/Model 1", "hormon", fit, covariance = NULL)
+keep_term("models/Model 1", "meno", fit, covariance = NULL)
+keep_term("models/Model 1", "tumour/Over 50 mm", fit, "tumour3", NULL)
+g$index <- predict(fit, g)
+keep("models/Model 1/metrics/concordance/estimate", concordance(fit)$concordance)
+keep("models/Model 1/validation/metrics/concordance/estimate", concordance(fit, newdata = g)$concordance)
+keep("models/Model 1/validation/metrics/calibration_slope/estimate", coef(coxph(Surv(years, event) ~ index, g)))
+finish("rotterdam")
+
+d <- transform(read("fatalities", "Fatalities"), rate = 10000 * fatal / pop, vehicle_miles = miles / 1000)
+d$drinking <- relevel(factor(floor(d$drinkage)), "21")
+d$punish <- d$jail == "yes" | d$service == "yes"
+d$year <- factor(d$year)
+fit <- lm(rate ~ beertax, d)
+keep_term("models/Pooled", "beertax", fit, covariance = vcovHC(fit, "HC1"))
+# As in Stata's xtreg and in fixest, effects that are nested in the clusters are not counted as parameters.
+clustered <- function(fit, rows) {
+  n <- nobs(fit)
+  counted <- fit$rank - length(unique(rows$state)) + 1
+  vcovCL(fit, cluster = ~state, type = "HC0") * (n - 1) / (n - counted)
+}
+full <- rate ~ beertax + drinking + punish + vehicle_miles + unemp + log(income) + state + year
+columns <- list(
+  "State" = rate ~ beertax + state, "State and year" = rate ~ beertax + state + year, "Full" = full,
+  "No economy" = update(full, ~ . - unemp - log(income)), "Linear age" = update(full, ~ . - drinking + drinkage),
+  "Two years" = full
+)
+for (name in names(columns)) {
+  rows <- if (name == "Two years") droplevels(subset(d, year %in% c(1982, 1988))) else d
+  rows <- rows[rownames(model.frame(columns[[name]], rows)), ]
+  rows <- droplevels(rows[rows$state %in% rows$state[duplicated(rows$state)], ])  # as fixest drops singletons
+  fit <- lm(columns[[name]], rows)
+  place <- paste0("models/", name)
+  keep_term(place, "beertax", fit, covariance = clustered(fit, rows))
+  keep(paste0(place, "/n"), nobs(fit))
+  keep(paste0(place, "/metrics/r2_adjusted/estimate"), summary(fit)$adj.r.squared)
+  tests <- c("Year effects" = "^year", "Drinking age" = "^drinking", "Unemployment and income" = "unemp|income")
+  for (test in names(tests)) {
+    if (any(grepl(tests[[test]], names(coef(fit))))) {
+      keep(paste(place, "tests", test, "statistic", sep = "/"), wald_f(fit, clustered(fit, rows), tests[[test]]))
+    }
+  }
+}
+finish("fatalities")
+
+d <- read("hmda", "HMDA")
+d$denied <- as.numeric(d$deny == "yes")
+d$loan <- factor(ifelse(d$lvrat < 0.8, 1, ifelse(d$lvrat <= 0.95, 2, 3)))
+base <- denied ~ afam + pirat + hirat + loan + chist + mhist + phist + insurance + selfemp
+applicant <- update(base, ~ . + single + hschool + unemp)
+fitted_by <- function(formula, family) glm(formula, family, d, control = list(epsilon = 1e-14, maxit = 100))
+probit <- binomial("probit")
+columns <- list(
+  Linear = fitted_by(base, gaussian()), Logit = fitted_by(base, binomial()), Probit = fitted_by(base, probit),
+  Applicant = fitted_by(applicant, probit),
+  Credit = fitted_by(update(applicant, ~ . - chist - mhist + factor(chist) + factor(mhist) + condomin), probit),
+  Interacted = fitted_by(update(applicant, ~ . + afam:pirat + afam:hirat), probit)
+)
+for (name in names(columns)) {
+  fit <- columns[[name]]
+  place <- paste0("models/", name)
+  # For a probit, sandwich's bread is the expected information, where Stata's and ours is the observed one.
+  covariance <- if (name %in% c("Linear", "Logit")) sandwich(fit) * nobs(fit) / df.residual(fit)
+  keep_term(place, "afam/yes", fit, "afamyes", covariance)
+  at_means <- function(race) {
+    means <- colMeans(model.matrix(terms(fit), transform(d, afam = factor(race, c("no", "yes")))))
+    family(fit)$linkinv(sum(means * coef(fit)))
+  }
+  keep(paste0(place, "/contrasts/Black less white, at the means/estimate"), at_means("yes") - at_means("no"))
+}
+finish("hmda")
+
+d <- read("beps", "BEPS")
+d$vote <- relevel(d$vote, "Liberal Democrat")
+fit <- multinom(vote ~ age + gender + economic.cond.national + economic.cond.household + Blair + Hague + Kennedy +
+  Europe * political.knowledge, d, reltol = 1e-15, maxit = 1000, Hess = TRUE, trace = FALSE)
+for (party in c("Conservative", "Labour")) {
+  for (term in c("Blair", "Hague", "Europe:political.knowledge")) {
+    keep(paste0("models/Model 1/coefficients/", term, "/", party, "/estimate"), coef(fit)[party, term], 1e-4)
+  }
+}
+for (term in c("age", "Blair", "Europe:political.knowledge")) {
+  tested <- paste(rownames(coef(fit)), term, sep = ":")
+  wald <- coef(fit)[, term] %*% solve(vcov(fit)[tested, tested], coef(fit)[, term])
+  keep(paste0("models/Model 1/terms/", term, "/statistic"), drop(wald), 1e-4)
+}
+finish("beps")
+
+d <- read("churn", "mlc_churn")
+d$left <- d$churn == "yes"
+spline <- function(x, knots) splines::ns(x, knots = knots[2:3], Boundary.knots = knots[c(1, 4)])
+day <- quantile(d$total_day_minutes, c(0.05, 0.35, 0.65, 0.95))
+model <- left ~ international_plan + voice_mail_plan * spline(total_day_minutes, day) +
+  spline(number_customer_service_calls, c(0, 1, 2, 4)) + total_eve_minutes + total_night_minutes + total_intl_minutes +
+  total_intl_calls + account_length
+fit <- glm(model, binomial, d)
+page <- "models/Model 1/briefing/"
+keep(paste0(page, "overall/value"), mean(d$left))
+keep(paste0(page, "segments/international_plan/yes/value"), mean(d$left[d$international_plan == "yes"]))
+compared <- list(total_day_minutes = c(270, 180), international_plan = c("yes", "no"), number_customer_service_calls = c(4, 2))
+for (term in names(compared)) {
+  risks <- sapply(compared[[term]], function(value) mean(predict(fit, replace(d, term, value), type = "response")))
+  keep(paste0(page, "drivers/", term, "/gap/at_value"), risks[1])
+  keep(paste0(page, "drivers/", term, "/gap/at_against"), risks[2])
+}
+# Two programs' folds agree only to their Monte Carlo error.
+set.seed(1)
+fold <- sample(rep(1:10, length.out = nrow(d)))
+risk <- unsplit(lapply(1:10, function(k) predict(glm(model, binomial, d[fold != k, ]), d[fold == k, ])), fold)
+keep(paste0(page, "gains/captured"), sum(d$left[order(-risk)[1:1000]]) / sum(d$left), 0.01)
+finish("churn")
+
+d <- subset(read("flchain", "flchain"), mgus == 0 & futime > 0)
+d <- transform(d, years = futime / 365.25, flc = as.numeric(flc.grp == 10))
+highest <- "flc/Highest tenth"
+keep("models/Unadjusted/n", nrow(d))
+keep_term("models/Unadjusted", highest, coxph(Surv(years, death) ~ flc, d), "flc", NULL)
+keep_term("models/Age and sex", highest, coxph(Surv(years, death) ~ flc + age + sex, d), "flc", NULL)
+adjusted <- function(rows, event) coxph(Surv(years, event) ~ flc + age + sex + log(creatinine), cbind(rows, event))
+keep("sensitivity/Complete cases/estimate", coef(adjusted(d, d$death))[["flc"]])
+# Two programs' imputations agree only to their Monte Carlo error.
+causes <- c("Circulatory death" = "Circulatory", "Death from cancer" = "Neoplasms", "Respiratory death" = "Respiratory")
+pooled <- function(event) {
+  known <- cbind(d[c("flc", "age", "sex", "creatinine")], event, hazard = nelsonaalen(cbind(d, event), years, event))
+  sets <- complete(mice(known, m = 20, seed = 1, printFlag = FALSE), "all")
+  mean(sapply(sets, function(set) coef(adjusted(transform(d, creatinine = set$creatinine), event))[["flc"]]))
+}
+keep(paste0("models/Also creatinine/coefficients/", highest, "/estimate"), pooled(d$death), 0.02)
+for (name in names(causes)) {
+  keep(paste0("outcomes/", name, "/estimate"), pooled(as.numeric(d$chapter %in% causes[[name]])), 0.03)
+}
+finish("flchain")

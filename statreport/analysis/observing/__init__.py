@@ -1,0 +1,1 @@
+"""Exhibits of observed data alone, and the study that has nothing else."""

@@ -1,0 +1,69 @@
+"""The rows of the table of outcomes, and their adjustment for multiple testing."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from statreport.core.distributions import holm
+from statreport.results.estimate_records import Compared, Estimate
+from statreport.results.model_records import ModelResults
+from statreport.results.outcome_records import OutcomeEstimate, OutcomeRole
+from statreport.study.options import Study
+from statreport.study.variations import ROLES
+
+LARGEST_LOGARITHM = 700
+Test = list[OutcomeEstimate]
+"""The rows that one p-value covers."""
+
+
+def outcome_estimates(main: ModelResults, outcomes: Sequence[ModelResults], study: Study) -> list[OutcomeEstimate]:
+    """The exposure's effects, or without one, every predictor's. The main outcome is primary."""
+    if not outcomes:
+        return []
+    roles: list[OutcomeRole] = ["primary", *(entry.get("role", "secondary") for entry in study.outcomes)]
+    tests = [test for role, model in zip(roles, [main, *outcomes], strict=True) for test in _tests(model, role)]
+    for role in ROLES:
+        family = [test for test in tests if test[0].role == role]
+        p_values = [test[0].p_overall if test[0].tested == "overall" else test[0].p_value for test in family]
+        count = sum(p_value is not None for p_value in p_values)
+        for test, p_value in zip(family, holm(p_values), strict=True):
+            for row in test:
+                row.p_holm, row.tests = p_value, count
+    return [row for test in tests for row in test]
+
+
+def _tests(model: ModelResults, role: OutcomeRole) -> Iterator[Test]:
+    """Each level against its reference is a test. A curve, an interaction or a model of classes has one in all,
+    since its rows are a choice of display: of values, of strata or of a baseline. So have levels of which one
+    is separated, or the strongest association would go untested.
+    """
+    for predictor in model.predictors:
+        if model.exposure not in (None, predictor.term):
+            continue
+        effects = [
+            effect
+            for effect in model.effects
+            if effect.term == predictor.term and predictor.outcome in (None, effect.outcome)
+            if effect.status != "reference"
+        ]
+        untested = len(effects) > 1 and any(effect.status == "separated" for effect in effects)
+        overall = predictor.kind == "contrast" or bool(predictor.modifiers) or predictor.outcome is None or untested
+        rows = [
+            OutcomeEstimate(
+                **{name: getattr(effect, name) for name in (*Estimate.model_fields, *Compared.model_fields, "stratum")},
+                name=model.name,
+                role=role,
+                n=next((row.n for row in model.outcomes if row.outcome == effect.outcome), model.n)
+                if len(model.outcomes) > 1
+                else model.n,
+                measure=model.measure.name,
+                ratio=math.exp(effect.estimate)
+                if model.measure.ratio and effect.estimate is not None and effect.estimate < LARGEST_LOGARITHM
+                else None,
+                tested="overall" if overall else "comparison",
+                p_overall=predictor.p_value,
+            )
+            for effect in effects
+        ]
+        if len(rows) == 1:  # the same test, which also exists under separation
+            rows[0].p_value = predictor.p_value
+        yield from [rows] if overall and rows else ([row] for row in rows)

@@ -1,0 +1,147 @@
+"""From data and a study to its models, each with a family and a design, on one analysis sample."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from statreport.data.design import Design
+from statreport.data.designs.design_builder import DesignBuilder
+from statreport.data.drawing.study_sample import draw_sample
+from statreport.data.formula.terms import Formula, parse_formula
+from statreport.data.outcomes import Outcome
+from statreport.data.reading.sources import Data
+from statreport.data.samples.sample import Sample
+from statreport.errors import StatReportError, listed, quoted
+from statreport.estimates.specification import Specification
+from statreport.families.choice import FAMILIES, choose_family, reads_classes
+from statreport.families.family import Family, Part
+from statreport.families.family_advice import family_advice
+from statreport.findings.about_absorbed import ClusteredByEffect
+from statreport.fitting.default_errors import chosen_covariance, default_cluster
+from statreport.fitting.estimators import estimator_of
+from statreport.fitting.imputation.completing import complete
+from statreport.study.modelless_conflicts import NO_FORMULA
+from statreport.study.options import Study
+from statreport.system.workers import Workers
+
+
+def specify(
+    data: Data, study: Study, workers: Workers | None = None, others: Sequence[str] = (), shown: Sequence[str] = ()
+) -> list[Specification]:
+    """On one sample. `others` are the formulas of the study's other analyses, whose predictors its options may name.
+
+    The sample also holds the `shown` columns.
+    """
+    if not study.each_model():
+        raise StatReportError(NO_FORMULA)
+    sample, formulas = draw_sample(data, study, classes=reads_classes(study), shown=shown)
+    known = [*formulas, *map(parse_formula, others)]
+    if study.times and not any(formula.times for formula in known):
+        raise StatReportError('times is for a time to an event, as in "Surv(time, died) ~ x". Leave it out.')
+    studies = study.each_model()
+    samples: Sequence[Sample] = [sample]
+    imputation = None
+    if study.imputing:
+
+        def build(filled: Sample, formula: Formula) -> Specification:
+            return _model(filled, formula, studies[0], known)
+
+        samples, imputation = complete(sample, formulas, study, build, workers or Workers())
+    models = []
+    for formula, options in zip(formulas, studies, strict=True):
+        rows = samples[0] if options.cluster == study.cluster else samples[0].clustered_by(options.cluster)
+        model = _model(rows, formula, options, known)
+        if imputation:
+            later = samples[1:]
+            if model.study.cluster != options.cluster:
+                later = [other.clustered_by(model.study.cluster) for other in later]
+            further = [_like(model, other, formula, known) for other in later]
+            by_wald = model.study.changed(interval="wald")
+            model = replace(model, study=by_wald, further_sets=further, imputation=imputation)
+        models.append(model)
+    return models
+
+
+def _model(sample: Sample, formula: Formula, study: Study, formulas: Sequence[Formula]) -> Specification:
+    builder = DesignBuilder(sample, formula, study, formulas)
+    responses = builder.responses()
+    family = choose_family(responses, study)
+    _refuse_other_parts(formula, family)
+    formula.intercept |= not family.reports_intercept
+    outcomes = [family.code_outcome(response) for response in responses]
+    family.check_options(study)
+    builder.findings += family_advice(responses[0], family)
+    design = builder.design(outcomes)
+    if cluster := default_cluster(design, study):
+        study = study.changed(cluster=cluster)
+        findings = [*design.findings, ClusteredByEffect(effect=cluster)]
+        design = replace(design, sample=design.sample.clustered_by(cluster), findings=findings)
+    study = study.changed(covariance=chosen_covariance(design, family, study))
+    model = Specification(design, family, _for_absorbed_effects(study) if formula.absorbed else study)
+    estimator_of(model).check(model)
+    return model
+
+
+def _for_absorbed_effects(study: Study) -> Study:
+    refusals = [
+        (study.penalty, f'penalty = "{study.penalty}"', "Leave it out"),
+        (study.step, "step", "Leave it out"),
+        (study.covariance == "hc3", 'covariance = "hc3"', 'Use "jackknife"'),
+    ]
+    for asked, option, remedy in refusals:
+        if asked:
+            raise StatReportError(
+                f'{option} is not offered with absorbed effects. {remedy}, or write the effects as terms: "+ C(firm)" '
+                'for "| firm".'
+            )
+    implied = study.weight_type == "sampling" and study.covariance == "model" and not (study.cluster or study.strata)
+    # HC0, which sampling weights otherwise imply, would not allow for the effects' parameters.
+    return study.changed(covariance="hc1") if implied else study
+
+
+def _like(first: Specification, sample: Sample, formula: Formula, formulas: Sequence[Formula]) -> Design:
+    """Another imputed set, with the first one's knots, scaling, levels and baseline."""
+    builder = DesignBuilder(sample, formula, first.study, formulas, first.design.encoding.state)
+    outcomes = [first.family.code_outcome(response) for response in builder.responses()]
+    design = builder.design([_recoded(*pair) for pair in zip(outcomes, first.design.outcomes, strict=True)])
+    names = design.encoding.names
+    expected = first.design.encoding.names
+    if names != expected:
+        raise _unlike_sets(listed(dict.fromkeys(term for term, _ in sorted({*names} ^ {*expected}, key=str))))
+    return replace(design, findings=())
+
+
+def _recoded(outcome: Outcome, like: Outcome) -> Outcome:
+    if outcome.classes == like.classes:
+        return outcome
+    if set(outcome.classes) != set(like.classes):
+        raise _unlike_sets(outcome.name)
+    places = np.array([like.classes.index(name) for name in outcome.classes], outcome.values.dtype)
+    return replace(outcome, values=places[outcome.values], classes=like.classes, event=like.event)
+
+
+def _unlike_sets(names: str) -> StatReportError:
+    return StatReportError(
+        f"A level of {names} occurs in some imputed sets and not in others, so they cannot be pooled. Merge it with "
+        "another level, by the option levels."
+    )
+
+
+def _refuse_other_parts(formula: Formula, family: Family) -> None:
+    parts: list[tuple[Part, str, object]] = [
+        ("times", "Surv()", formula.times),
+        ("trials", "cbind()", formula.failures),
+        ("strata", "strata()", formula.strata),
+        ("offset", "offset()", formula.offsets),
+        ("absorbed", 'absorbed effects, after "|"', formula.absorbed),
+    ]
+    calls = {part: call for part, call, written in parts if written}
+    if refused := [call for part, call in calls.items() if part not in family.accepts]:
+        able = [name for name, other in FAMILIES.items() if other.accepts.issuperset(calls)]
+        if len(calls) > 1 and not able:
+            raise StatReportError(f"No family takes {listed(calls.values())} together. Remove one from the formula.")
+        raise StatReportError(
+            f"A model fitted by {family.measure.model} does not take {refused[0]}. Remove it from the formula, or set "
+            f"family to {quoted(able, last='or')}."
+        )

@@ -1,0 +1,95 @@
+"""From data and a study to a Result."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Unpack
+
+from statreport.analysis import exhibit_names
+from statreport.analysis.observing.without_model import results_without_model
+from statreport.analysis.plan import Plan
+from statreport.analysis.whole_study import StudyResults, study_results
+from statreport.data.reading.codebook import with_codebook_checked
+from statreport.data.reading.sources import Data
+from statreport.model import Model
+from statreport.result import Result
+from statreport.results.study_records import Authored
+from statreport.storage.author_files import authored_files, authored_paths
+from statreport.study.keywords import takes_options
+from statreport.study.option_types import AnalyzeOptions
+from statreport.study.options import Study
+from statreport.study.user_input import make_study
+from statreport.study.validation_options import ValidationOptions
+from statreport.system.extras import require
+from statreport.system.paths import user_path
+from statreport.system.workers import Progress, Workers, one_blas_thread
+
+
+@takes_options(AnalyzeOptions)
+def analyze(
+    formula: str | None, data: Data, *, progress: Progress | None = None, **options: Unpack[AnalyzeOptions]
+) -> Result:
+    """Everything that a report holds.
+
+    Args:
+        formula: The model, such as "low ~ smoke + age"; or None, to describe the data alone.
+        data: A pandas or polars frame, an Arrow table, a dict of columns, or the path of a data file.
+        progress: Called with a stage's name, the steps done and their total.
+        **options: Those of a study file. `validation`, or the `data` of its table, may be in any of those forms.
+    """
+    options["validation"], validation = _without_frame(options.get("validation"))
+    study = make_study({"formula": formula, **options})
+    authored = authored_files(study, Path(), confined=False)
+    inputs = authored_paths(study, Path.cwd(), authored)
+    if validation is None and study.validation and study.validation.data:
+        validation = user_path(study.validation.data)
+    return analyse_study(data, study, authored, progress, inputs, validation)
+
+
+def _without_frame(validation: Any) -> tuple[Any, Data | None]:
+    """The option as a study file could hold it, and any data in memory that it stood for."""
+    table = validation if _is_table_of_options(validation) else {"data": validation}
+    if table.get("data") is None or isinstance(table["data"], str | os.PathLike):
+        return validation, None
+    return {**table, "data": "a data frame"}, table["data"]
+
+
+def _is_table_of_options(value: Any) -> bool:
+    """Rather than a dict of columns: it has only the options' names, or holds something that is no column."""
+    if not isinstance(value, Mapping):
+        return False
+    return value.keys() <= ValidationOptions.model_fields.keys() or any(
+        isinstance(part, str | os.PathLike | Mapping) or hasattr(part, "columns") for part in value.values()
+    )
+
+
+def analyse_study(
+    data: Data,
+    study: Study,
+    authored: Authored,
+    progress: Progress | None = None,
+    inputs: Sequence[Path] = (),
+    validation: Data | None = None,
+) -> Result:
+    """`validation` holds the data that the study's option of that name stands for."""
+    if study.scheduler:
+        require("cluster")
+    workers = Workers(study.workers, study.scheduler, progress)
+    with one_blas_thread():
+        workers.announce("Reading the data")
+        study = with_codebook_checked(study, data)
+        if study.each_model():
+            exhibit_names.check_as_written(study)
+            plan = Plan.of(data, study, validation, workers)
+            exhibit_names.check_as_planned(plan)
+            workers.announce("Reading the data", 1)
+            results, estimates = study_results(plan, study, authored, workers)
+        else:
+            results, estimates = StudyResults(results_without_model(data, study, authored), {})
+            workers.announce("Reading the data", 1)
+    results.findings += exhibit_names.unmade_exhibits(results, study)
+    files = [user_path(source).resolve() for source in (data, validation) if isinstance(source, str | os.PathLike)]
+    result = Result(results, [*inputs, *files], models={name: Model(fit) for name, fit in estimates.items()})
+    if authored.text:
+        result._composed  # noqa: B018 (refuses a wrong placeholder now, not when the report is first shown)
+    return result

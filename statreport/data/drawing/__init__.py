@@ -1,0 +1,1 @@
+"""From data and a study to a sample."""

@@ -1,0 +1,1 @@
+"""The analysis sample: its rows, their weights, and how they were chosen."""

@@ -1,0 +1,38 @@
+"""Who each row belongs to, where people have several."""
+
+from collections.abc import Mapping
+
+from statreport.core.arrays import Array
+from statreport.data.answers import meant_as_is
+from statreport.data.formula.terms import parse_formula
+from statreport.data.samples.sample import Sample
+from statreport.data.values import level_codes
+from statreport.study.options import Study
+from statreport.study.unit_names import column_of_people
+
+
+def person_of_each_row(sample: Sample, study: Study, labels: Mapping[str, str]) -> Array | None:
+    """Codes from 0; None where each case is one of the study's `unit`, or the sample does not say whose it is."""
+    column = _column_of_people(sample, study, labels)
+    if column is None or column not in sample.columns:
+        return None
+    codes = level_codes(sample.values(column))
+    return codes if codes.max() + 1 < sample.cases.sum() else None
+
+
+def counts_units(sample: Sample, study: Study, labels: Mapping[str, str]) -> bool:
+    """Whether each case is known to be one of the study's `unit`."""
+    column = _column_of_people(sample, study, labels)
+    return column is None or (column in sample.columns and person_of_each_row(sample, study, labels) is None)
+
+
+def _column_of_people(sample: Sample, study: Study, labels: Mapping[str, str]) -> str | None:
+    """Any of the study's models may tell."""
+    if not study.unit:
+        return None
+    columns = [study.long.id] if study.long and meant_as_is(study, study.long.id) else []
+    for model in study.each_model() or [study]:
+        columns += [model.cluster] if model.cluster else []
+        absorbed = parse_formula(model.formula).absorbed if model.formula else []
+        columns += [effect[0] for effect in absorbed if len(effect) == 1]
+    return column_of_people(study, columns, {**sample.table.labels, **labels})

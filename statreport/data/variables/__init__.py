@@ -1,0 +1,1 @@
+"""What a study says of its columns: their names, roles, levels and derivations."""

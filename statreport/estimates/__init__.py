@@ -1,0 +1,1 @@
+"""What any estimator gives, and what follows from that alone."""

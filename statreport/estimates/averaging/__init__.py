@@ -1,0 +1,1 @@
+"""The one engine that averages predictions."""

@@ -1,0 +1,1 @@
+"""Estimates that maximise a likelihood, and the intervals and tests that need one."""

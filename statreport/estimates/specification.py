@@ -1,0 +1,64 @@
+"""A model, before anything is computed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from statreport.core.matched_sets import MatchedSets
+from statreport.data.design import Design
+from statreport.families.family import Family
+from statreport.results.imputation_records import Imputation
+from statreport.sampling import sampling_of
+from statreport.sampling.folds import Splitter
+from statreport.sampling.scheme import Covariance, Sampling
+from statreport.study.options import Study
+
+
+@dataclass(frozen=True)
+class Specification:
+    """All that an estimator needs: a family and options, and a design on the analysis's own rows."""
+
+    design: Design
+    family: Family
+    study: Study
+    further_sets: Sequence[Design] = field(default=(), kw_only=True)
+    """Under imputation, `design` is the first completed set, and these are the others."""
+    imputation: Imputation | None = field(default=None, kw_only=True)
+    dispersion: tuple[float, float] | None = field(default=None, kw_only=True)
+    """Pearson's and its degrees of freedom, if they are those of a larger model of the same rows."""
+
+    def restricted(self, terms: Sequence[Sequence[str]], study: Study) -> "Specification":
+        """A smaller model on the same rows. It needs the further sets only if some of its values were imputed."""
+        design = self.design.restricted(terms)
+        imputed = design.imputed(factor for term in terms for factor in term) | design.imputed_outcomes
+        further = [other.restricted(terms) for other in self.further_sets] if imputed.any() else []
+        return Specification(design, self.family, study, further_sets=further)
+
+    @cached_property
+    def matched_sets(self) -> MatchedSets | None:
+        return self.family.matched_sets(self.design)
+
+    @cached_property
+    def sampling(self) -> Sampling:
+        return sampling_of(self.design.sample, self.study, self.matched_sets.codes if self.matched_sets else None)
+
+    def splitter(self) -> Splitter:
+        strata = np.sum([self.family.fold_strata(outcome) for outcome in self.design.outcomes], axis=0)
+        return Splitter(self.sampling, self.sampling.cases, strata, self.study.seed)
+
+    @property
+    def shrunk(self) -> bool:
+        return self.study.l1_share is not None
+
+    @property
+    def covariance(self) -> Covariance:
+        kind = self.study.covariance
+        assert kind != "auto", "a specification names its standard errors"
+        return "hc0" if kind == "model" and self.family.needs_robust_errors else kind
+
+    @property
+    def robust(self) -> bool:
+        """Whether standard errors come from the scores rather than from the likelihood."""
+        return self.sampling.robust or self.covariance != "model"

@@ -1,0 +1,67 @@
+"""A row's risk of the event, from its hazard of each cause in successive steps of time.
+
+With x_ks the hazard of cause k in step s, X_s their sum over the causes, and the event as cause 1:
+
+    F = sum_s exp(-sum_{u < s} X_u) (x_1s / X_s) (1 - exp(-X_s)).
+
+That is 1 - exp(-sum_s x_1s) where nothing competes, so one step is then enough.
+"""
+
+import numpy as np
+
+from statreport.core.arrays import Array
+from statreport.families.link import MonotoneLink
+
+RUNS = 5
+CERTAIN = 50.0
+SLIGHT = 1e-6
+"""A smaller hazard is treated by its series."""
+
+
+class RiskOfLogHazard(MonotoneLink):
+    bounds = (0.0, 1.0)
+
+    def bounded(self, values: Array) -> Array:
+        return -np.expm1(-np.exp(np.minimum(values, CERTAIN)))
+
+    def density(self, eta: Array) -> Array:
+        return np.exp(eta - np.exp(np.minimum(eta, CERTAIN)))
+
+
+RISK = RiskOfLogHazard()
+
+
+def _parts(logs: Array) -> tuple[Array, Array, Array, Array]:
+    """The hazards, their sums X, the event's hazard times survival to its step, and (1 - exp(-X)) / X."""
+    hazards = np.exp(np.minimum(logs, CERTAIN))
+    total = np.maximum(hazards.sum(axis=0), np.finfo(hazards.dtype).tiny)
+    reaching = hazards[0].copy()
+    reaching[1:] *= np.exp(-np.cumsum(total[:-1], axis=0))
+    return hazards, total, reaching, -np.expm1(-total) / total
+
+
+def incidence(logs: Array) -> Array:
+    """F, from log hazards of the shape (causes, steps, ...)."""
+    if logs.shape[:2] == (1, 1):
+        return RISK.bounded(logs[0, 0])
+    _, _, reaching, spared = _parts(logs)
+    return np.asarray((reaching * spared).sum(axis=0))
+
+
+def incidence_slopes(logs: Array) -> Array:
+    """The derivatives of F by each of those log hazards."""
+    if logs.shape[:2] == (1, 1):
+        return RISK.density(logs)
+    hazards, total, reaching, spared = _parts(logs)
+    gains = reaching * spared
+    later = np.zeros(gains.shape)
+    later[:-1] = np.cumsum(gains[:0:-1], axis=0)[::-1]
+    bend = np.where(total < SLIGHT, -0.5, (np.exp(-total) - spared) / np.maximum(total, SLIGHT))
+    slopes = hazards * (reaching * bend - later)
+    slopes[0] += gains
+    return slopes
+
+
+def runs_of(width: int) -> Array:
+    """(runs, steps): which steps each of RUNS runs holds. Errors are stored for runs, and not for every step."""
+    return np.arange(width) * RUNS // width == np.arange(RUNS)[:, None]

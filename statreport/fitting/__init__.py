@@ -1,0 +1,1 @@
+"""Estimators, and what fits them many times: imputation, resampling and tuning."""

@@ -1,0 +1,35 @@
+"""Every estimator, and the fit of a model by the one that it calls for."""
+
+from collections.abc import Sequence
+
+from statreport.data.design import Design
+from statreport.estimates.estimates import Estimates
+from statreport.estimates.pooling import PooledEstimates
+from statreport.estimates.specification import Specification
+from statreport.fitting.estimator import Estimator
+from statreport.fitting.hazard_model import HazardModel
+from statreport.fitting.maximum_likelihood import MaximumLikelihood
+from statreport.fitting.two_stage import TwoStageLeastSquares
+from statreport.system.workers import Workers
+
+ESTIMATORS: list[Estimator] = [TwoStageLeastSquares(), HazardModel(), MaximumLikelihood()]
+"""The first that takes a model fits it."""
+
+
+def estimator_of(model: Specification) -> Estimator:
+    return next(estimator for estimator in ESTIMATORS if estimator.takes(model))
+
+
+def estimate(model: Specification, workers: Workers | None = None) -> Sequence[Estimates]:
+    """Of each outcome: pooled over the imputed sets, if the model has any."""
+    workers = workers or Workers(1)
+    estimator = estimator_of(model)
+    first = estimator.fit(model, workers)
+    if not model.further_sets:
+        return first
+
+    def fit_set(design: Design) -> Sequence[Estimates]:
+        return estimator.fit(Specification(design, model.family, model.study), workers, like=first[0])
+
+    others = workers.local().sized(first[0].basis.matrix.columns.size).map("Imputed sets", fit_set, model.further_sets)
+    return [PooledEstimates.of(sets) for sets in zip(first, *others, strict=True)]

@@ -1,0 +1,48 @@
+"""The estimator of a model of hazards: the partial likelihood, then the baselines and the competing events' models."""
+
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import dataclass, fields
+from functools import cached_property
+
+from statreport.estimates.averaging.in_resamples import ResampledAverages
+from statreport.estimates.averaging.settings import ColumnMoves
+from statreport.estimates.estimates import Estimates
+from statreport.estimates.likelihood.maximum import LikelihoodEstimates, likelihood_of
+from statreport.estimates.specification import Specification
+from statreport.estimates.survival.risk_plan import RiskPlan
+from statreport.fitting.maximum_likelihood import MaximumLikelihood
+from statreport.fitting.survival.baselines import baseline_records
+from statreport.fitting.survival.resampled_risks import ResampledRisks
+from statreport.fitting.survival.risk_surfaces import RiskSurface, risk_surfaces
+from statreport.results.capabilities import Capability
+from statreport.results.prediction_records import Baseline
+from statreport.system.workers import Workers
+
+
+@dataclass(kw_only=True, eq=False)
+class HazardEstimates(LikelihoodEstimates):
+    first_set: LikelihoodEstimates | None = None
+    """In a further imputed set. It is pooled with that one time by time, and so must have the same times."""
+
+    @cached_property
+    def surfaces(self) -> Sequence[RiskSurface]:
+        """Each row's risk, for each of the study's times by which there is one."""
+        plan = RiskPlan.of(copy(self))  # a circle would keep the design in memory until the collector came by
+        return risk_surfaces(plan, (RiskPlan.of(self.first_set) if self.first_set else plan).risk_times)
+
+    def resampled_averages(self, moves: Sequence[ColumnMoves]) -> ResampledAverages:
+        return ResampledRisks.of(self.surfaces, moves)
+
+    def baselines(self, sets: Sequence[Estimates]) -> list[Baseline]:
+        return baseline_records(list(map(likelihood_of, sets)))
+
+
+class HazardModel(MaximumLikelihood):
+    def takes(self, model: Specification) -> bool:
+        return Capability.RISKS_BY_TIME in model.family.measure.offers
+
+    def fit(self, model: Specification, workers: Workers, like: Estimates | None = None) -> Sequence[Estimates]:
+        [fit] = super().fit(model, workers, like)
+        parts = {part.name: getattr(fit, part.name) for part in fields(fit)}
+        return [HazardEstimates(**parts, first_set=likelihood_of(like) if like else None)]

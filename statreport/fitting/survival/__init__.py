@@ -1,0 +1,1 @@
+"""The further stages of a model of hazards: baselines, and the models of competing events."""

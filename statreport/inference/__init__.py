@@ -1,1 +1,0 @@
-"""From a design to estimates and their uncertainty."""

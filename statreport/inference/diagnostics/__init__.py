@@ -1,1 +1,0 @@
-"""Whether a fit can be trusted, and if not, why."""

@@ -1,1 +1,0 @@
-"""Posing a model to the core, and solving it."""

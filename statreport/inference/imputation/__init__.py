@@ -1,1 +1,0 @@
-"""Multiple imputation by chained equations, and Rubin's rules."""

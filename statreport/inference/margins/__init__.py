@@ -1,1 +1,0 @@
-"""Marginal effects: how the average prediction changes with each predictor."""

@@ -1,1 +1,0 @@
-"""What is asked of times to an event."""

@@ -1,1 +1,0 @@
-"""Judging frozen predictions on rows that they were not made from."""

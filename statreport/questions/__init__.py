@@ -1,0 +1,1 @@
+"""What is asked of estimates, one package a question. None of them fits."""

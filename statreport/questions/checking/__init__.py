@@ -1,0 +1,1 @@
+"""Handing estimates and records to the cross-check."""

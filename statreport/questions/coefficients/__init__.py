@@ -1,0 +1,1 @@
+"""Coefficients, effects and tests, beside their crude and complete-row counterparts."""

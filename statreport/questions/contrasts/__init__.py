@@ -1,0 +1,1 @@
+"""The comparisons of standardised means that the author asks for."""

@@ -1,0 +1,1 @@
+"""The shape of an association along a number."""

@@ -1,0 +1,1 @@
+"""The tests of several terms together that the author asks for."""

@@ -1,0 +1,1 @@
+"""The thresholds of ordered classes, and whether their odds are proportional."""

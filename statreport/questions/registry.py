@@ -1,0 +1,57 @@
+"""Every question, in the order in which they are answered. Each may read the records of those before it."""
+
+from statreport.estimates.estimates import Estimates
+from statreport.findings.finding import Finding
+from statreport.questions.assumption import Assumption
+from statreport.questions.briefing.briefing_question import BriefingQuestion
+from statreport.questions.coefficients.coefficient_question import CoefficientQuestion
+from statreport.questions.contrasts.contrast_question import ContrastQuestion
+from statreport.questions.contrasts.pairwise_question import PairwiseQuestion
+from statreport.questions.curves.curve_question import CurveQuestion
+from statreport.questions.diagnostics.diagnostic_question import DiagnosticQuestion
+from statreport.questions.joint_tests.joint_test_question import JointTestQuestion
+from statreport.questions.joint_tests.statistics_question import StatisticsQuestion
+from statreport.questions.margins.margin_question import MarginQuestion
+from statreport.questions.ordered.proportional_odds import ProportionalOddsQuestion
+from statreport.questions.ordered.thresholds import ThresholdQuestion
+from statreport.questions.performance.performance_question import PerformanceQuestion
+from statreport.questions.question import Question
+from statreport.questions.risks.risk_question import RiskQuestion
+from statreport.questions.risks.trial_arms import ArmsQuestion
+from statreport.questions.sensitivity.sensitivity_question import SensitivityQuestion
+from statreport.questions.spread import CountSpread, EventSpread, ResidualSpread
+from statreport.questions.subgroups.subgroup_question import SubgroupQuestion
+from statreport.questions.survival.proportional_hazards import ProportionalHazardsQuestion
+from statreport.questions.survival.survival_question import SurvivalQuestion
+from statreport.questions.validation.validation_question import ValidationQuestion
+
+QUESTIONS: list[type[Question]] = [
+    CoefficientQuestion,
+    JointTestQuestion,
+    RiskQuestion,
+    ArmsQuestion,
+    CurveQuestion,
+    MarginQuestion,
+    ContrastQuestion,
+    PairwiseQuestion,
+    DiagnosticQuestion,
+    ResidualSpread,
+    CountSpread,
+    EventSpread,
+    ThresholdQuestion,
+    ProportionalOddsQuestion,
+    SurvivalQuestion,
+    ProportionalHazardsQuestion,
+    PerformanceQuestion,
+    ValidationQuestion,
+    SubgroupQuestion,
+    SensitivityQuestion,
+    BriefingQuestion,
+    StatisticsQuestion,
+]
+
+
+def cautions(estimates: Estimates) -> list[Finding]:
+    """What is wrong with the model's assumptions."""
+    assumptions = [kind for kind in QUESTIONS if issubclass(kind, Assumption) and kind.needs <= estimates.offers]
+    return [finding for kind in assumptions for finding in kind.examine(estimates).findings]

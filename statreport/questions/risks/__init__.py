@@ -1,0 +1,1 @@
+"""Standardised risks, rates and means, with their differences and ratios."""

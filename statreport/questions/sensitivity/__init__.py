@@ -1,0 +1,1 @@
+"""The exposure's effect under changed options."""

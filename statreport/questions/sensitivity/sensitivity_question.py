@@ -1,0 +1,135 @@
+"""Sensitivity analyses: the exposure's estimate under each change, on that analysis's own rows."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from statreport.data.drawing.study_sample import draw_sample
+from statreport.data.variables.names import resolve_name
+from statreport.errors import StatReportError
+from statreport.estimates.exposure_effects import plan_exposure
+from statreport.estimates.specification import Specification
+from statreport.families.choice import reads_classes
+from statreport.findings.about_rows import IncompleteRows
+from statreport.findings.about_sensitivity import NothingExcluded
+from statreport.findings.telling import Remarks
+from statreport.questions.analyses import Analysed, Analysis, Role, under, with_baseline_of
+from statreport.questions.checking.verdicts import disagreement
+from statreport.questions.coefficients.complete_rows import complete_rows, on_complete_rows
+from statreport.questions.finding_labels import finding_labels
+from statreport.questions.question import Inquiry, Question, StudyInputs
+from statreport.questions.reported_values import level_of, naming, ratio_of
+from statreport.results.capabilities import Capability
+from statreport.results.description import FittedModel, OutcomeSummary
+from statreport.results.model_records import CoefficientsRecord
+from statreport.results.sensitivity_records import SensitivityAnalysis, SensitivityEstimate, SensitivityRecord
+
+SENSITIVITY = Role("Sensitivity analyses", "Sensitivity analysis “{}”", asked=True)
+
+
+class SensitivityQuestion(Question):
+    record = SensitivityRecord
+    section = "sensitivity"
+
+    def __init__(self, source: StudyInputs) -> None:
+        """Imputation is slow, so where there is any, each entry's columns and rules are tried before it."""
+        super().__init__(source)
+        varied = [source.study.varied(entry) for entry in source.study.sensitivity]
+        for study in varied if any(study.impute for study in (source.study, *varied)) else []:
+            with under(SENSITIVITY.heading.format(study.name)):
+                [formula] = draw_sample(source.data, study, classes=reads_classes(study))[1]
+                known = [name for written in formula.used for name in (written.name, *written.node.names())]
+                resolve_name(study.exposure or "", dict.fromkeys(known), "exposure", "a predictor in the formula")
+
+    def plan(self, models: Sequence[Specification], place: int) -> Iterable[Analysis]:
+        main, whole = models[0], self.source.study
+        if whole.sensitivity and main.design.exposure is None:
+            raise StatReportError(f"sensitivity needs the exposure, {whole.exposure}, in the main model. Add it there.")
+        for entry in [] if place else whole.sensitivity:
+            study = with_baseline_of(main, whole.varied(entry))
+            with under(SENSITIVITY.heading.format(study.name)):
+                model = self.source.specify(study)
+                if study.imputed and study.impute == 0:
+                    model = _without_imputed_rows(model)
+                effects = plan_exposure(model.design, main.design)
+            yield Analysis(SENSITIVITY, entry["name"], model, effects)
+
+    def answer(self, inquiry: Inquiry) -> SensitivityRecord:
+        record = SensitivityRecord()
+        study = self.source.study
+        entries = iter(study.sensitivity)
+
+        def read(analysed: Analysed) -> None:
+            analysis, changes = analysed.analysis, study.changes_of(next(entries))
+            model = analysed.description()
+            model.crosscheck = analysed.checked.of_further_analysis(analysis.effects.extra)
+            design = analysis.model.design
+            summary = SensitivityAnalysis(
+                name=analysis.name,
+                changes=changes,
+                flow=list(design.sample.history.flow),
+                model=model,
+                terms=[list(term.factors) for term in design.encoding.terms if term.factors],
+                absorbed=[list(effect.columns) for effect in design.absorbed],
+                strata=[factor.name for factor in design.encoding.strata],
+            )
+            record.sensitivity_analyses += [summary]
+            record.sensitivity += list(_estimates(analysed, model, inquiry))
+            findings = [*disagreement(model.crosscheck), *analysed.findings(), *analysed.cautions()]
+            if "impute" in changes:  # to leave out the incomplete rows is then its point
+                findings = [told for told in findings if not isinstance(told, IncompleteRows) or told.imputing]
+            if changes == ["exclude"] and model.n == inquiry.record(FittedModel).n:
+                findings.append(NothingExcluded())
+            # Its advice is for its own entry, whose options may rule out what the study's allow.
+            whole, entry = inquiry.labels.model, finding_labels(analysis.model, {}, {}).model
+            against_imputing = whole.against_imputing if entry.against_imputing is not None else None
+            able = replace(whole, penalties=whole.penalties & entry.penalties, against_imputing=against_imputing)
+            labels = replace(inquiry.labels, model=able)
+            inquiry.further.append(Remarks(findings, labels, analysis.heading, further=True))
+
+        inquiry.refit(SENSITIVITY, read)
+        return record
+
+
+def _without_imputed_rows(model: Specification) -> Specification:
+    """Of sets that were imputed elsewhere."""
+    if complete := on_complete_rows(model):
+        return complete
+    raise StatReportError(
+        f"The {len(complete_rows(model.design)):,} complete rows are too few to fit the model. Leave this entry out."
+    )
+
+
+def _estimates(analysed: Analysed, model: FittedModel, inquiry: Inquiry) -> Iterator[SensitivityEstimate]:
+    main, tables = inquiry.record(FittedModel), inquiry.record(CoefficientsRecord)
+    relative_to = next(test.relative_to for test in tables.predictors if test.term == main.exposure)
+    measure = model.measure
+    for (estimates, known), summary in zip(analysed.with_intervals(), model.outcomes, strict=True):
+        same_scale = measure.name == main.measure.name and _same_outcome(summary, main)
+        for vector, outcome in enumerate(estimates.names):
+            for effect in analysed.analysis.effects.effects:
+                assert effect.column is not None
+                estimate = known.at(vector, effect.column, effect.factor)
+                row = SensitivityEstimate(
+                    name=analysed.analysis.name,
+                    outcome=outcome,
+                    level=level_of(effect.value),
+                    n=estimates.n,
+                    measure=measure.name,
+                    ratio=ratio_of(estimate.estimate, measure),
+                    comparable=False,
+                    **naming(effect) | vars(estimate),
+                )
+                counterpart = next((other for other in tables.effects if row.compares_as(other)), None)
+                alike = same_scale and effect.relative_to == relative_to
+                if alike and counterpart and counterpart.term == main.exposure:
+                    row.comparable = True
+                    row.agrees = row.lies_within(counterpart)
+                yield row
+
+
+def _same_outcome(summary: OutcomeSummary, main: FittedModel) -> bool:
+    """With the same event, baseline class or order of classes."""
+    for other in main.outcomes:
+        if (other.outcome, other.event, other.classes[:1]) == (summary.outcome, summary.event, summary.classes[:1]):
+            return Capability.THRESHOLDS not in main.measure.offers or summary.order == other.order
+    return False

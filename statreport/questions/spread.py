@@ -1,0 +1,144 @@
+"""Whether residuals, counts, or events among trials spread as their model says.
+
+For counts, `alpha` gives the variance mu + alpha mu^2, and is 0 for the Poisson.
+"""
+
+import numpy as np
+from scipy import special
+
+from statreport.core.arrays import moments, quantiles
+from statreport.core.distributions import tail_probability
+from statreport.core.poisson_loss import expected_counts
+from statreport.estimates.estimates import Estimates
+from statreport.estimates.likelihood.maximum import LikelihoodEstimates, likelihood_of
+from statreport.families.dispersion import pearson_of_counts, pearson_of_trials
+from statreport.findings.about_assumptions import STRICT, UnequalVariance
+from statreport.findings.about_counts import FewCountedEvents, Overdispersed, PoissonLimit, RisksAboveOne
+from statreport.findings.about_families import OverdispersedTrials
+from statreport.findings.finding import Finding
+from statreport.questions.assumption import Assumption, Examination
+from statreport.questions.performance.fit_plots import residual_plots
+from statreport.results.capabilities import Capability
+from statreport.results.model_records import SpreadRecord
+from statreport.results.performance_records import Rootogram
+
+NOTABLE = 1.2
+"""A smaller dispersion moves standard errors by less than a tenth."""
+MOST_BINS = 30
+MOST_MEANS = 5000
+NEGLIGIBLE = 1e-7
+"""If no row's variance exceeds its mean by this share, the fit is at the Poisson limit."""
+
+
+class CountSpread(Assumption):
+    record = SpreadRecord
+    section = "diagnostics"
+    needs = frozenset({Capability.LIKELIHOOD, Capability.COUNTS})
+
+    @classmethod
+    def examine(cls, estimates: Estimates) -> Examination:
+        """A model that estimates alpha has its root as its one extra parameter."""
+        fit = likelihood_of(estimates)
+        name = fit.outcome.name
+        findings: list[Finding] = []
+        events, parameters = int(fit.outcome.values @ fit.cases), fit.basis.matrix.width - fit.design.encoding.intercept
+        if not fit.shrunk and events < 10 * parameters:
+            findings.append(FewCountedEvents(outcome=name, events=events, parameters=parameters))
+        alpha = float(fit.values[-1] ** 2) if fit.extras else 0.0
+        if fit.extras and alpha * expected_counts(fit.eta[0]).max() < NEGLIGIBLE:
+            alpha = 0.0
+            findings.append(PoissonLimit(outcome=name))
+        metrics = {"theta": 1 / alpha if alpha else np.inf} if fit.extras else {}
+        if not fit.shrunk:
+            metrics["dispersion"] = dispersion = pearson_of_counts(fit, alpha)[0]
+            if not fit.extras and clearly_overdispersed(fit, dispersion):
+                findings.append(Overdispersed(outcome=name, dispersion=dispersion, robust=fit.model.robust))
+        return Examination(SpreadRecord(rootogram=rootogram(fit, alpha)), findings, metrics)
+
+
+def clearly_overdispersed(fit: LikelihoodEstimates, dispersion: float) -> bool:
+    """By a score test that is Pearson's where means are large.
+
+    Pearson's own statistic leaps at one event where few were expected, so rows with small means count for less:
+    Σ ((y - μ)² - y + h μ) / (1 + μ), with h the hat value, is the excess of a chi-squared over its degrees of
+    freedom, Σ (1 - h) (μ / (1 + μ))².
+    """
+    if not dispersion > NOTABLE or fit.outcome.values.max() <= 1:
+        return False
+    counts = fit.outcome.values
+    mean = expected_counts(fit.eta[0])
+    excess = fit.cases @ (((counts - mean) ** 2 - counts + fit.leverage * mean) / (1 + mean))
+    degrees = fit.cases @ ((1 - fit.leverage) * (mean / (1 + mean)) ** 2)
+    return bool(excess > 0 and special.chdtrc(degrees, degrees + excess) < STRICT)
+
+
+def rootogram(fit: LikelihoodEstimates, alpha: float) -> Rootogram:
+    """The cases observed in each bin of counts, and those expected: the sum of the rows' chances of that bin."""
+    counts = fit.outcome.values
+    top = int(quantiles(counts, fit.cases, 0.99, observed=True)) + 1
+    width = -(-top // MOST_BINS)
+    lowest = np.arange(0, top + width, width)
+    observed = np.bincount(np.minimum(counts // width, len(lowest) - 1).astype(int), fit.weights, len(lowest))
+    eta, places = np.unique(fit.eta[0] if len(counts) <= MOST_MEANS else fit.eta[0].round(3), return_inverse=True)
+    mean = expected_counts(eta)
+    starts = lowest[1:, None].astype(float)
+    if alpha:
+        reaching = special.betainc(starts, 1 / alpha, alpha * mean / (1 + alpha * mean))
+    else:
+        reaching = special.gammainc(starts, mean)
+    at_least = np.concatenate([[fit.weights.sum()], reaching @ np.bincount(places, fit.weights), [0]])
+    expected = np.maximum(-np.diff(at_least), 0)
+    return Rootogram(lowest=lowest.tolist(), observed=observed.tolist(), expected=expected.tolist())
+
+
+class EventSpread(Assumption):
+    """Rows of several trials may vary more than their chances say, and under a log link a chance may pass 1."""
+
+    record = SpreadRecord
+    section = "diagnostics"
+    needs = frozenset({Capability.LIKELIHOOD, Capability.EVENT_PROBABILITY})
+
+    @classmethod
+    def examine(cls, estimates: Estimates) -> Examination:
+        fit = likelihood_of(estimates)
+        name = fit.outcome.name
+        chances = fit.expected[0]
+        findings: list[Finding] = []
+        if cases := int(fit.cases[chances > 1 + 1e-6].sum()):
+            findings.append(RisksAboveOne(outcome=name, cases=cases, largest=float(chances.max())))
+        if fit.design.sample.trials is None or fit.shrunk:
+            return Examination(SpreadRecord(), findings)
+        dispersion, _, degrees = pearson_of_trials(fit, chances)
+        ignored = not (fit.correction or fit.model.sampling.robust) and fit.family.assumed_spread(fit.design)
+        if ignored and dispersion > NOTABLE and special.chdtrc(degrees, degrees * dispersion) < STRICT:
+            findings.append(OverdispersedTrials(outcome=name, dispersion=dispersion))
+        return Examination(SpreadRecord(), findings, {"dispersion": dispersion})
+
+
+class ResidualSpread(Assumption):
+    record = SpreadRecord
+    section = "diagnostics"
+    needs = frozenset({Capability.LIKELIHOOD, Capability.MEAN_DIFFERENCES})
+
+    @classmethod
+    def examine(cls, estimates: Estimates) -> Examination:
+        fit = likelihood_of(estimates)
+        record = SpreadRecord(residuals=residual_plots(fit, fit.eta[0], -fit.slopes[0]))
+        findings = [UnequalVariance(outcome=fit.outcome.name)] if constant_variance(fit) < STRICT else []
+        return Examination(record, findings)
+
+
+def constant_variance(fit: LikelihoodEstimates) -> float:
+    """Koenker's test: n r² is chi-squared, where r is the correlation of the squared residuals with the fitted values.
+
+    Absorbed effects make the residuals dependent, so there is none then.
+    """
+    if fit.shrunk or fit.model.robust or fit.exact or fit.design.absorbed:
+        return np.nan
+    squares = fit.slopes[0] ** 2
+    mean, spread = moments(squares, fit.weights)
+    centre, width = moments(fit.eta[0], fit.weights)
+    if min(spread / mean, width / fit.likelihood.unit) < 1e-9:
+        return np.nan
+    correlation = ((squares - mean) * (fit.eta[0] - centre)) @ fit.weights / (fit.n * spread * width)
+    return float(tail_probability(fit.n * correlation**2, 1))

@@ -1,0 +1,142 @@
+"""Subgroup analyses: for each in turn, the model with its main effect and its interaction with the exposure."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from statreport.data.design import Design
+from statreport.data.drawing.subgrouping import subgrouping
+from statreport.errors import StatReportError, listed
+from statreport.estimates import comparisons
+from statreport.estimates.estimates import Estimates, Intervals
+from statreport.estimates.exposure_effects import plan_exposure
+from statreport.estimates.observed import observed_in
+from statreport.estimates.specification import Specification
+from statreport.estimates.term_tests import term_tests
+from statreport.families.choice import reads_classes
+from statreport.findings.telling import Remarks
+from statreport.questions.analyses import Analysed, Analysis, Role, under, with_baseline_of
+from statreport.questions.checking.verdicts import disagreement
+from statreport.questions.question import Inquiry, Question, StudyInputs
+from statreport.questions.reported_values import ratio_of
+from statreport.questions.subgroups.excess_risk import excess_risk
+from statreport.results.capabilities import Capability
+from statreport.results.model_records import SubgroupsRecord
+from statreport.results.subgroup_records import ExcessRisk, SubgroupAnalysis, SubgroupEstimate
+from statreport.study.spellings import level_text
+
+SUBGROUP = Role("Subgroups", "Subgroups by “{}”", asked=True)
+ABOUT_THE_MAIN_EFFECT = ("collinear", "absorbed-predictor", "constant-within-sets", "missing")
+"""Findings that say nothing of the estimates within subgroups. The table's N shows any missing values."""
+
+
+class SubgroupQuestion(Question):
+    record = SubgroupsRecord
+    section = "subgroups"
+
+    def __init__(self, source: StudyInputs) -> None:
+        super().__init__(source)
+        self.entries = []
+        # Without an exposure, they are only the segments of a briefing.
+        for entry in source.study.subgroups if source.study.exposure else ():
+            with under(SUBGROUP.heading.format(entry)):
+                self.entries.append(subgrouping(source.data, source.study, entry, classes=reads_classes(source.study)))
+
+    def plan(self, models: Sequence[Specification], place: int) -> Iterable[Analysis]:
+        main = models[0]
+        for entry in [] if place else self.entries:
+            with under(SUBGROUP.heading.format(entry.name)):
+                study = entry.crossed_with(_exposure_sources(main.design, entry.name))
+                model = self.source.specify(with_baseline_of(main, study))
+                if entry.name not in model.design.predictors:
+                    raise StatReportError("It is constant in the analysed rows, or part of a curve. Write a condition.")
+                strata = [{entry.name: level} for level in comparisons.groups_of(model.design, entry.name)]
+                effects = plan_exposure(model.design, main.design, strata)
+            yield Analysis(SUBGROUP, entry.name, model, effects)
+
+    def answer(self, inquiry: Inquiry) -> SubgroupsRecord:
+        record = SubgroupsRecord()
+
+        def read(analysed: Analysed) -> None:
+            analysis, labels = analysed.analysis, inquiry.labels
+            record.subgroups += [row for pair in analysed.with_intervals() for row in _estimates(analysis, *pair)]
+            verdict = analysed.checked.of_further_analysis(analysis.effects.extra)
+            reri = [row for estimates in analysed.outcomes if (row := _excess_risk(analysis, estimates))]
+            cases = int(analysis.model.design.sample.cases.sum())
+            record.subgroup_analyses += [SubgroupAnalysis(term=analysis.name, n=cases, crosscheck=verdict, reri=reri)]
+            told = [finding for finding in analysed.findings() if finding.code not in ABOUT_THE_MAIN_EFFECT]
+            within = replace(labels, model=replace(labels.model, subgroup=analysis.name))
+            heading = f"Subgroups by {labels.variable(analysis.name)}"
+            inquiry.further.append(Remarks([*disagreement(verdict), *told], within, heading, further=True))
+
+        inquiry.refit(SUBGROUP, read)
+        return record
+
+
+def _exposure_sources(main: Design, subgroup: str) -> list[str]:
+    if main.exposure is None:
+        raise StatReportError("The main model lacks the exposure. Add it there.")
+    exposure = main.predictors[main.exposure]
+    factors = [main.encoding.factors[name] for name in exposure.factors]
+    if any(subgroup in (factor.name, *factor.node.names()) for factor in factors):
+        raise StatReportError("That is the exposure itself. Name another variable.")
+    if others := [name for name in exposure.modifiers if name != subgroup]:
+        raise StatReportError(
+            f"The exposure already interacts with {listed(others)}, so it has no one estimate in a subgroup. Take "
+            "that interaction out of the formula, and list its variable in subgroups."
+        )
+    return [factor.source for factor in factors]
+
+
+def _interaction_p(analysis: Analysis, estimates: Estimates, known: Intervals) -> float:
+    design = estimates.design
+    compared = [effect.column for effect in analysis.effects.effects if effect.column is not None]
+    if np.isnan(known.estimate[:, compared]).all():
+        return np.nan  # the likelihoods can be compared, but say nothing
+    crossed = [term for term in design.predictors[design.exposure or ""].terms if analysis.name in term.factors]
+    columns = [column for term in crossed for column in design.encoding.spans[term.name]]
+    return term_tests(estimates, [columns], known)[0].p_value
+
+
+def _estimates(analysis: Analysis, estimates: Estimates, known: Intervals) -> Iterator[SubgroupEstimate]:
+    p_value = _interaction_p(analysis, estimates, known)
+    for vector, outcome in enumerate(estimates.names):
+        for effect in analysis.effects.effects:
+            assert effect.column is not None
+            observed = observed_in(estimates, effect.stratum)
+            row = SubgroupEstimate(
+                outcome=outcome,
+                term=analysis.name,
+                level=level_text(effect.stratum[analysis.name]),
+                kind=effect.kind,
+                value=effect.value,
+                against=effect.against,
+                n=observed.n or 0,
+                interaction_p=p_value,
+                observed=observed,
+                **vars(known.at(vector, effect.column, effect.factor)),
+            )
+            if effect.kind == "level":
+                row.exposed = observed_in(estimates, effect.stratum | {effect.predictor: effect.value})
+                row.reference = observed_in(estimates, effect.stratum | {effect.predictor: effect.against})
+            row.ratio = ratio_of(row.estimate, estimates.family.measure)
+            yield row
+
+
+def _excess_risk(analysis: Analysis, estimates: Estimates) -> ExcessRisk | None:
+    """Not where the model also adjusts for the subgroup's source: its own ratio is then only a jump at the limit."""
+    design = estimates.design
+    measure = estimates.family.measure
+    effects = analysis.effects.effects
+    if not measure.ratio or Capability.CLASS_PROBABILITIES in measure.offers:
+        return None
+    if len(effects) != 2 or effects[0].kind != "level":
+        return None
+    if len(design.predictors[analysis.name].modifiers) > 1:  # its own ratio then differs with a third variable
+        return None
+    sources = design.sample.derived.sources
+    others = [name for name in design.encoding.columns_needed if name != analysis.name]
+    if not set(sources([analysis.name])).isdisjoint(sources(others)):
+        return None
+    return excess_risk(estimates, analysis.name, effects[0].value, effects[0].against)

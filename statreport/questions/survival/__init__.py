@@ -1,0 +1,1 @@
+"""Observed survival, and whether hazards are proportional."""

@@ -1,0 +1,90 @@
+"""Of a time to an event: the observed curves, and what was decided about follow-up."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+
+from statreport.data.designs.status import NONE, endings
+from statreport.estimates.estimates import Estimates
+from statreport.estimates.likelihood.maximum import likelihood_of
+from statreport.estimates.survival.risk_plan import RiskPlan, is_adjusted
+from statreport.families.solved import partial_likelihood
+from statreport.findings.about_survival import CompetingEvents, LateStart
+from statreport.questions.assumption import Assumption, Examination
+from statreport.questions.checking.observed_checks import (
+    Cohorts,
+    check_incidence,
+    check_kaplan_meier,
+    check_product_limit_risks,
+)
+from statreport.questions.question import Inquiry
+from statreport.questions.survival.log_rank import log_rank
+from statreport.questions.survival.observed_curves import exposure_groups, incidences, median_follow_up, observed_groups
+from statreport.results.capabilities import Capability
+from statreport.results.description import FittedModel
+from statreport.results.model_records import ModelResults, SurvivalRecord
+from statreport.results.record import Record
+from statreport.results.survival_records import CompetingCause, TimeToEvent
+
+
+class SurvivalQuestion(Assumption):
+    record = SurvivalRecord
+    section = "estimates"
+    needs = frozenset({Capability.LIKELIHOOD, Capability.RISKS_BY_TIME})
+
+    @classmethod
+    def examine(cls, estimates: Estimates) -> Examination:
+        fit = likelihood_of(estimates)
+        plan = RiskPlan.of(fit)
+        decided = _time_to_event(plan)
+        record = SurvivalRecord(time_to_event=decided)
+        findings = plan.findings()
+        if decided.causes:
+            events = sum(cause.events for cause in decided.causes)
+            findings.append(CompetingEvents(condition=decided.competing, events=events))
+        if fit.outcome.calendar:
+            return Examination(record, findings)
+        members = exposure_groups(fit)
+        groups = observed_groups(fit, members, plan.endings)
+        if starts := sorted({group.start for group in groups if group.start is not None}):
+            findings.append(LateStart(starts=starts, events=sum(group.left_out for group in groups)))
+        record.survival = [group.summary(with_median=not decided.causes) for group in groups]
+        record.logrank_p = log_rank(fit, list(members.values())) if members else None
+        if decided.causes:
+            record.incidence = list(incidences(groups, plan.endings))
+            record.incidence_curves = [group.incidence_curve(rivals) for rivals in (False, True) for group in groups]
+        else:
+            record.kaplan_meier = [group.kaplan_meier() for group in groups]
+        return Examination(record, findings)
+
+    def answer(self, inquiry: Inquiry) -> Record:
+        fit = likelihood_of(inquiry.outcomes[0])
+        follow_up = median_follow_up(partial_likelihood(fit).follow_up.times, endings(fit.design).codes, fit.weights)
+        inquiry.record(FittedModel).outcomes[0].follow_up = follow_up
+        return super().answer(inquiry)
+
+    def checks(self, inquiry: Inquiry, model: ModelResults) -> Iterable[Callable[[], None]]:
+        cohorts, tallies = Cohorts(inquiry.outcomes[0], model), inquiry.tallies
+        yield partial(check_kaplan_meier, tallies["kaplan_meier"], tallies["medians"], cohorts)
+        yield partial(check_incidence, tallies["incidence"], cohorts)
+        yield partial(check_product_limit_risks, tallies["product_limit_risks"], cohorts)
+
+
+def _time_to_event(plan: RiskPlan) -> TimeToEvent:
+    fit = plan.fit
+    return TimeToEvent(
+        competing=fit.outcome.competing or NONE,
+        causes=[
+            CompetingCause(
+                column=plan.endings.column,
+                values=list(values),
+                events=int(fit.cases @ (plan.endings.codes == code)),
+                adjusted=is_adjusted(plan, code),
+            )
+            for code, values in enumerate(plan.endings.causes, 2)
+        ],
+        risk_method=plan.method,
+        merged_strata=plan.merged_strata,
+        risk_start=plan.start if fit.study.times else None,
+        unfollowed=plan.unfollowed,
+        calendar=fit.outcome.calendar,
+    )

@@ -1,0 +1,1 @@
+"""Frozen predictions, judged on rows that they were not made from."""

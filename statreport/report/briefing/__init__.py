@@ -1,0 +1,1 @@
+"""The one page of the style "plain", and what its supplement says of that page."""

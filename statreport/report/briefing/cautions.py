@@ -1,0 +1,88 @@
+"""What would change a briefing's conclusion, in everyday words. The supplement has every finding in full."""
+
+from collections.abc import Iterator
+
+from statreport.errors import listed
+from statreport.report.briefing.everyday_words import EverydayWords
+from statreport.results.briefing_records import MOST_DRIVERS
+
+MOST_CAUTIONS = 2
+MANY_LEFT_OUT = 0.05
+NOTABLE_SHIFT = 0.05
+"""Of the overall figure, by however few records."""
+IN_PLAIN_WORDS = {
+    ("crosscheck",): "A second calculation gave different numbers, so do not rely on these until that is explained.",
+    ("validation-same-data",): "The test used the same records as the model, so it flatters the ranking.",
+    ("few-events", "sparse-cell", "separation", "few-clusters", "few-degrees", "few-design-degrees"): (
+        "Some figures rest on few cases, and could change with more data."
+    ),
+    ("collinear", "high-gvif"): "Some factors move together so closely that one may hide another.",
+    ("non-proportional-hazards",): "Some gaps change over time, so their figures are rough.",
+    ("non-proportional-odds",): "Some gaps differ along the scale, so their figures are rough.",
+    ("mostly-missing",): "One factor was mostly missing, so its figures rest on estimates.",
+    ("influence",): "A few unusual records weigh heavily on the figures.",
+}
+"""By the codes of warnings, the gravest first."""
+
+
+def cautions(words: EverydayWords) -> Iterator[str]:
+    view = words.view
+    if view.study.design == "trial" and view.model.exposure:
+        yield "The groups were assigned at random, which makes their comparison a fair test."
+        if words.briefing.drivers or words.briefing.segments:
+            yield "Other differences are patterns, not proof of cause."
+    else:
+        yield "These are patterns, not proof of cause: changing a factor may not change the result."
+    yield f"The figures may not hold in another period, or for other {words.unit}."
+    if words.briefing.arms and words.briefing.segments:
+        yield "Gaps within segments are less sure, and may differ by chance."
+    if view.results.outcome_models:
+        yield "This page covers one outcome; the supplement has the others."
+    if view.results.sensitivity:
+        yield "The supplement shows how the result changes under other assumptions."
+    yield from _left_out(words)
+    if view.model.imputation:
+        yield "Missing values were estimated from the rest of the data."
+    yield from _bends(words)
+    codes = {finding.code for finding in view.results.findings if finding.severity == "warning"}
+    codes -= {"missing", "non-linear"}
+    raised = [(kinds, text) for kinds, text in IN_PLAIN_WORDS.items() if codes.intersection(kinds)][:MOST_CAUTIONS]
+    yield from (text for _, text in raised)
+    if codes.difference(*(kinds for kinds, _ in raised)):
+        yield "The supplement has further warnings, which an analyst should read first."
+
+
+def _left_out(words: EverydayWords) -> Iterator[str]:
+    view, briefing = words.view, words.briefing
+    lost = sum(step.removed for step in view.data.flow if step.kind == "missing")
+    share = lost / (lost + view.data.analysed)
+    said = f"We left out {view.numbers.percent(share)}% of the records for missing values"
+    theirs, together = (seen.value if seen else None for seen in (briefing.left_out, briefing.with_left_out))
+    ours = briefing.overall.value
+    if theirs is None or together is None or ours is None:
+        if share >= MANY_LEFT_OUT:
+            yield f"{said}, which could bias the figures."
+    elif share >= MANY_LEFT_OUT or abs(words.scaled(together) / (words.scaled(ours) or 1) - 1) >= NOTABLE_SHIFT:
+        whole = briefing.left_out and briefing.left_out.n == lost
+        among, overall = words.values(theirs, together)
+        yield f"{said}."
+        yield (
+            f"Among {'them' if whole else 'those with a known result'}, the {words.figure} was {among}{words.per}; "
+            f"counting them, it is {overall} overall."
+        )
+
+
+def _bends(words: EverydayWords) -> Iterator[str]:
+    """Only of the factors that the page has figures for."""
+    view, briefing = words.view, words.briefing
+    shown = [briefing.exposure_term, *[driver.term for driver in briefing.drivers if driver.clear][:MOST_DRIVERS]]
+    bent = [
+        term
+        for finding in view.results.findings
+        if finding.code == "non-linear"
+        for term in finding.facts.get("terms", ())
+    ]
+    if named := [view.names.words(term) for term in shown if term and term in bent]:
+        yield (
+            f"The figures for {listed(named)} are rough: the model assumes a steady trend, and the data show a curve."
+        )

@@ -1,0 +1,333 @@
+"""The page itself: how often, what matters most, by segment, and whom to act on first."""
+
+from collections.abc import Iterator, Sequence
+
+from statreport.errors import listed
+from statreport.report.briefing.cautions import cautions
+from statreport.report.briefing.everyday_words import YES_AND_NO, EverydayWords
+from statreport.report.figures.canvas import COLOURS, GREY, GUIDE, Box, Canvas
+from statreport.report.figures.charts import figure
+from statreport.report.figures.scales import Axis, span
+from statreport.report.model_view import ModelView
+from statreport.report.prose import capital
+from statreport.results.briefing_records import MOST_DRIVERS, TOP_SHARE, Driver, Gains, Gap, Seen, Segment
+from statreport.results.capabilities import Capability
+from statreport.text.document import (
+    Block,
+    Bullets,
+    Column,
+    Figure,
+    Item,
+    Paragraph,
+    Pointer,
+    Row,
+    Span,
+    Table,
+    Text,
+    joined,
+)
+from statreport.text.english import in_words, is_plural
+
+MOST_ROWS = 6
+MOST_GAPS = 3
+MOST_NAMED = 4
+MOST_CLASSES = 5
+FEW_CASES = 30
+PROMISING = 0.25
+"""Above this share, a ranking that may be chance is not said to be."""
+CHART = (3.4, 1.55)
+PLACES = ("the first", "the second", "the third")
+TOP = f"{TOP_SHARE:.0%}"
+
+
+def everyday(view: ModelView) -> EverydayWords:
+    assert view.model.briefing
+    return EverydayWords(view, view.model.briefing)
+
+
+def title(view: ModelView) -> str:
+    subject = capital(everyday(view).outcome.strip("“”"))
+    exposure = everyday(view).briefing.exposure_term
+    return f"{subject} by {view.names.words(exposure)}" if exposure else f"{subject}: in brief"
+
+
+def blocks(view: ModelView) -> Iterator[Block]:
+    words = everyday(view)
+    yield _led("How often it happens" if words.is_share else "Overall", _overall(words), is_finding=True)
+    if term := words.briefing.exposure_term:
+        yield _led(capital(view.names.bare(term)), " ".join(_exposure(words, term)), is_finding=True)
+    yield from _drivers(words)
+    rows = shown_segments(words.briefing.segments, with_arms=bool(words.briefing.arms))
+    if remarks := list(filter(None, [_of_adjustment(words), _of_segments(words, rows) if rows else ""])):
+        yield Paragraph(joined(remarks))
+    if rows:
+        yield segment_table(words, rows, "segments")
+    if gains := words.briefing.gains:
+        yield _led("Where to look first", _gains(words, gains), is_finding=True)
+        yield _gains_chart(words, gains)
+    elif words.briefing.no_gains:
+        yield _led("Where to look first", "The data were too thin to test a ranking, so none is offered.")
+    yield _led("What could change this", " ".join(cautions(words)))
+
+
+def _led(lead_in: str, text: Text, *, is_finding: bool = False) -> Paragraph:
+    return Paragraph((Span(f"{lead_in}.", strong=True), " ", text), "lead" if is_finding else "")
+
+
+def _overall(words: EverydayWords) -> str:
+    view, overall = words.view, words.briefing.overall
+    among = f"Among {words.counted(overall.n)}" + ", weighted to stand for the population" * (
+        view.study.weight_type == "sampling"
+    )
+    if overall.value is None:
+        return f"{among}, too few were followed for long enough to give the {words.figure}."
+    [value] = words.values(overall.value)
+    if words.is_share and words.event.startswith("who "):
+        return f"{among}, {value} {words.event.removeprefix('who ')}{words.by_time}."
+    if words.is_share and words.briefing.classes:
+        said = f"{among}, {words.outcome} was {words.classes} for {value}."
+    elif words.is_share and not words.event_noun and words.event.startswith("marked "):
+        said = f"{among}, {value} were {words.event}{words.by_time}."
+    elif words.events is not None and view.study.weight_type != "sampling":
+        said = f"The {words.figure} was {value} ({words.events:,} of {words.counted(overall.n)})."
+    else:
+        said = f"{among}, the {words.figure} was {value}{words.per}."
+    if view.offers(Capability.CLASS_EQUATIONS) and len(view.classes) <= MOST_CLASSES:
+        shares = dict(zip(view.outcome.classes, view.outcome.shares, strict=True))
+        others = [
+            f"{view.names.level_words(view.outcome.outcome, name)} ({words.values(shares[name])[0]})"
+            for name in view.classes
+            if name not in words.briefing.classes
+        ]
+        said += f" This page follows that share; the others were {listed(others)}."
+    return said
+
+
+def _exposure(words: EverydayWords, term: str) -> Iterator[str]:
+    view, briefing = words.view, words.briefing
+    arms = [(arm.level, arm.value) for arm in briefing.arms if arm.value is not None]
+    if arms:
+        arms.sort(key=lambda arm: bool(briefing.exposure) and arm[0] == briefing.exposure[0].against)
+        places = words.places(term, [level for level, _ in arms])
+        *others, last = map(" ".join, zip(words.values(*(value for _, value in arms)), places, strict=True))
+        yield f"It was {listed(others)}, against {last}." if others else f"It was {last}."
+    alike = "Other things equal, " if len(view.model.predictors) > 1 else ""
+    for gap in briefing.exposure[:MOST_GAPS]:
+        places = words.places(term, [gap.value, gap.against])
+        size = gap.at_value - gap.at_against
+        if not arms:
+            yield capital(f"{alike}the model puts it at {words.against(gap, places)}.")
+        where = f" {places[0]}" if len(briefing.exposure) > 1 or arms else ""
+        subject = capital(
+            f"{alike}it was" if arms and alike else "that is" if gap is briefing.exposure[0] else "it was"
+        )
+        yield f"{subject} {words.difference(size)} {'higher' if size > 0 else 'lower'}{where}{_how_sure(words, gap)}"
+        alike = ""
+    if modifiers := next((row.modifiers for row in view.model.predictors if row.term == view.model.exposure), []):
+        yield f"That is an average: the gap may vary with {listed(map(view.names.words, modifiers), 3)}."
+    if len(briefing.exposure) > MOST_GAPS:
+        yield "The supplement has the other groups."
+    if not briefing.exposure:
+        yield "The data cannot tell how large the gap is, other things equal."
+
+
+def _how_sure(words: EverydayWords, gap: Gap) -> str:
+    if gap.lower is None or gap.upper is None:
+        return ", but the data cannot tell how sure that is."
+    likely = words.likely_range(gap.lower, gap.upper)
+    return (
+        f", which could be chance (likely range {likely})."
+        if gap.lower < 0 < gap.upper
+        else f" (likely range {likely})."
+    )
+
+
+def _drivers(words: EverydayWords) -> Iterator[Block]:
+    view, measured = words.view, words.briefing.drivers
+    if {row.term for row in view.model.predictors} <= {view.model.exposure} or (
+        view.model.exposure and not any(driver.clear for driver in measured)
+    ):
+        return
+    lead_in = "What else matters" if view.model.exposure else "What matters most"
+    clear = [driver for driver in measured if driver.clear]
+    if not clear:
+        unmeasured = "The data are too thin to tell the factors apart."
+        yield _led(
+            lead_in, "No single factor stands out clearly from chance in these data." if measured else unmeasured
+        )
+        return
+    shown = clear[:MOST_DRIVERS]
+    which = "one factor is" if len(shown) == 1 else f"{in_words(len(shown))} factors are"
+    how = "most strongly" if len(clear) > len(shown) else "clearly"
+    adjusted = len(view.model.predictors) > 1
+    linked = f"{which} {how} linked to the {'estimated ' * (not adjusted)}{words.figure}{words.per}:"
+    yield _led(lead_in, f"Other things equal, {linked}" if adjusted else capital(linked))
+    items = []
+    told: set[frozenset[str]] = set()
+    for place, driver in enumerate(shown, 1):
+        pair = frozenset([driver.term, *(name for within in driver.strata for name in within.stratum)])
+        again = pair in told and driver.size <= driver.gap.at_value - driver.gap.at_against  # and not reversed
+        items.append(Item(_driver(words, driver.model_copy(update={"strata": []}) if again else driver), number=place))
+        told.add(pair)
+    yield Bullets(items)
+
+
+def _of_adjustment(words: EverydayWords) -> Text:
+    view, shown = words.view, [driver.term for driver in words.briefing.drivers if driver.clear][:MOST_DRIVERS]
+    if not shown or len(view.model.predictors) < 2:
+        return ""
+    others = [view.names.words(row.term) for row in view.model.predictors if row.term not in shown]
+    allowed = ["for each other"] * (len(shown) > 1) + [f"for {listed(dict.fromkeys(others), MOST_NAMED)}"] * bool(
+        others
+    )
+    subject = "These estimates are" if len(shown) == 1 else "In these estimates, the factors are"
+    return f"{subject} adjusted {' and '.join(allowed)}."
+
+
+def _yes_first(words: EverydayWords, driver: Driver) -> Driver:
+    """A stored gap starts from the higher figure, so a list of them would flip between yes and no."""
+    term, gap = driver.term, driver.gap
+    answers = [words.view.names.answer(term, value) for value in (gap.value, gap.against)]
+    if answers != [False, True] and (gap.value, gap.against) != ("False", "True"):
+        return driver
+    turned, *strata = (
+        Gap(value=row.against, against=row.value, at_value=row.at_against, at_against=row.at_value, stratum=row.stratum)
+        for row in (gap, *driver.strata)
+    )
+    return driver.model_copy(update={"gap": turned, "strata": strata})
+
+
+def _driver(words: EverydayWords, driver: Driver) -> Text:
+    driver = _yes_first(words, driver)
+    names, gap = words.view.names, driver.gap
+    places = words.places(driver.term, [gap.value, gap.against], driver.is_number, named=True)
+    rule = words.rule(driver.term, gap.value)
+    said = f"{words.against(gap, list(YES_AND_NO) if rule else places)}."
+    if driver.strata:
+        [modifier] = driver.strata[0].stratum
+        wide, narrow = words.places(modifier, [within.stratum[modifier] for within in driver.strata])
+        shown = words.values(*(value for row in driver.strata for value in (row.at_value, row.at_against)))
+        said += f" It is {shown[0]} against {shown[1]} {wide}. It is {shown[2]} against {shown[3]} {narrow}."
+    elif end := driver.far_end:
+        [place] = words.places(driver.term, [end.value], True, named=True)
+        turn = "rises" if end.at_value > end.at_against else "falls"
+        said += f" It {turn} again to {words.values(end.at_value, end.at_against)[0]} {place}."
+    return Span(f"{capital(rule or names.bare(driver.term))}:", strong=True), " ", said
+
+
+def _of_segments(words: EverydayWords, segments: Sequence[Segment]) -> Text:
+    """A segment that is also a driver has two sets of figures, and the reader is told why."""
+    terms = list(dict.fromkeys(segment.term for segment in segments))
+    drivers = [driver.term for driver in words.briefing.drivers if driver.clear][:MOST_DRIVERS]
+    if set(terms) & set(drivers) and len(words.view.model.predictors) > 1:
+        which = "by segment"
+        if len(terms) == 1:
+            which = f"for {'that' if len(drivers) == 1 else PLACES[drivers.index(terms[0])]} factor"
+        return (f"The recorded figures {which} are not adjusted, so they can differ", Pointer("segments"), ".")
+    return ("We also give the recorded figures by segment", Pointer("segments"), ".")
+
+
+def shown_segments(segments: Sequence[Segment], *, with_arms: bool) -> list[Segment]:
+    """Whole variables while they fit; or if the first does not, its largest segments."""
+    shown: list[Segment] = []
+    most = MOST_ROWS - with_arms
+    for term in dict.fromkeys(segment.term for segment in segments):
+        rows = [segment for segment in segments if segment.term == term]
+        if len(shown) + len(rows) > most:
+            largest = sorted(rows, key=lambda segment: -segment.n)[:most]
+            return shown or [segment for segment in rows if segment in largest]
+        shown += rows
+    return shown
+
+
+def segment_table(words: EverydayWords, segments: Sequence[Segment], key: str) -> Table:
+    names, arms = words.view.names, words.briefing.arms
+    terms = list(dict.fromkeys(segment.term for segment in segments))
+
+    def cell(seen: Seen) -> str:
+        if seen.value is None:
+            return "not known"
+        return words.values(seen.value, with_unit=False)[0] + " (few cases)" * (
+            seen.n < FEW_CASES and not words.is_rate
+        )
+
+    def row(segment: Segment) -> Row:
+        level = capital(names.level(segment.term, segment.level))
+        name = level if len(terms) == 1 else f"{capital(names.bare(segment.term))}: {level}"
+        name = capital(words.rule(segment.term, segment.level) or name)
+        return Row([name, f"{segment.n:,}", *map(cell, segment.arms or [segment])])
+
+    unit = names.unit(words.view.logarithm.of if words.view.logarithm else words.view.outcome.outcome)
+    titles = [capital(names.level(arm.term, arm.level)) for arm in arms] or [
+        "Share" if words.is_share else "Rate" if words.is_rate else "Typical" if words.view.logarithm else "Average"
+    ]
+    if words.event_noun and not arms:
+        titles = [capital(f"{words.event_noun} rate")]
+    stub = capital(names.variable(terms[0])) if len(terms) == 1 and not words.rule(terms[0], "True") else "Segment"
+    by = [names.words(terms[0]) if stub != "Segment" else "segment", *(names.words(arm.term) for arm in arms[:1])]
+    measured = f" ({unit})" * bool(unit and words.view.of_means)
+    caption = f"Recorded {words.figure}{words.per}{measured}, by {listed(by)}"
+    caption += " (the supplement has more segments)" * (len(segments) < len(words.briefing.segments))
+    columns = [Column(stub, numeric=False), Column(capital(words.unit)), *map(Column, titles)]
+    return Table(key, caption, columns, list(map(row, segments)))
+
+
+def _gains(words: EverydayWords, gains: Gains) -> Text:
+    percent = words.view.numbers.percent
+    tested = f"We tested the model on {words.counted(gains.n)} in a separate file."
+    if gains.source != "validation":
+        whose = " with complete records" * (gains.source != "folds")
+        tested = f"We ranked the {words.unit}{whose} by their {words.forecast}, using models that had not seen them."
+    if gains.captured is None:
+        top, overall = words.values(gains.top, gains.overall)
+        had = "typically had" if words.view.logarithm else "averaged"
+        found = f"The top {TOP} {had} {top}, against {overall} for all"
+        if gains.lower is not None and gains.upper is not None:
+            found += f" (likely range {words.likely_range(gains.lower, gains.upper)})"
+    else:
+        assert gains.lower is not None and gains.upper is not None
+        found = (
+            f"The top {TOP}{f', counted in {words.time_watched},' * words.is_rate} account for "
+            f"{percent(gains.captured)}% of {_all_events(words)} (likely range {percent(gains.lower)}% to "
+            f"{percent(gains.upper)}%), against {TOP} for a random pick"
+        )
+    said = (f"{tested} {found}", Pointer("gains"), ".")
+    if gains.beats_chance:
+        return said
+    promising = gains.top > gains.overall if gains.captured is None else gains.captured > PROMISING
+    verdict = "The model may do no better than chance" if promising else "The model does no better than chance here"
+    return (said, f" {verdict}, so do not rely on its ranking.")
+
+
+def _all_events(words: EverydayWords) -> str:
+    if not words.is_share:
+        return f"all {words.outcome}" if is_plural(words.outcome) else f"the total {words.outcome.removeprefix('the ')}"
+    if words.event_noun:
+        return f"all {words.event_noun} cases{words.by_time}"
+    return f"those {words.event}{words.by_time}"
+
+
+def _gains_chart(words: EverydayWords, gains: Gains) -> Figure:
+    across = [100 * share for share in gains.shares]
+    if gains.captured is None:
+        heights = [words.scaled(value) for value in gains.curve]
+        chance = [words.scaled(gains.overall)] * 2
+        vertical = Axis(span(heights, chance, margin=0.15), "Typical" if words.view.logarithm else "Average")
+        what, marked = f"{capital(words.figure)} among those ranked highest", words.scaled(gains.top)
+    else:
+        across, heights, chance = [0, *across], [0, *(100 * value for value in gains.curve)], [0, 100]
+        vertical = Axis((0, 102), "Found, %")
+        what, marked = f"Share of {_all_events(words)} found by working down the ranking", 100 * gains.captured
+    ranked = words.time_watched if words.is_rate else words.unit
+
+    def draw(canvas: Canvas) -> None:
+        axes = canvas.panel(Box(0, 0, *CHART), Axis((0, 100), f"Top % of {ranked}"), vertical)
+        axes.plot([0, 100], chance, **GUIDE)
+        axes.plot(across, heights, color=COLOURS[0])
+        axes.plot([100 * TOP_SHARE], [marked], "o", color=COLOURS[0], markersize=4)
+        below = (62, 50) if gains.captured is not None else (2, chance[0])
+        axes.annotate(
+            "Random pick", below, (0, 2 if gains.captured is None else -4), textcoords="offset points", color=GREY
+        )
+
+    return figure("gains", what, f"{what}, beside a random pick.", CHART, draw)

@@ -1,0 +1,90 @@
+"""For the analyst: how each number of the one page was made, and what the page had no room for."""
+
+from collections.abc import Iterator
+
+from statreport.report.briefing import one_page
+from statreport.report.briefing.everyday_words import EverydayWords
+from statreport.report.model_view import ModelView
+from statreport.report.prose import capital
+from statreport.results.briefing_records import CLEAR_P, Gains, Gap
+from statreport.text.document import Block, Column, Paragraph, Row, Table, Text
+
+
+def blocks(view: ModelView) -> Iterator[Block]:
+    words = one_page.everyday(view)
+    briefing = words.briefing
+    yield Paragraph(" ".join(_of_the_figure(words)))
+    if briefing.drivers or briefing.exposure:
+        yield Paragraph(" ".join(_of_drivers(words)))
+        yield _driver_table(words)
+    if len(one_page.shown_segments(briefing.segments, with_arms=bool(briefing.arms))) < len(briefing.segments):
+        yield one_page.segment_table(words, briefing.segments, "all-segments")
+    if briefing.gains:
+        yield Paragraph(" ".join(_of_gains(words, briefing.gains)))
+    elif briefing.no_gains:
+        yield Paragraph(f"No held-out rows could be ranked. {briefing.no_gains}")
+
+
+def _of_the_figure(words: EverydayWords) -> Iterator[str]:
+    view = words.view
+    yield f"The first page follows the {words.figure}{words.per}."
+    if words.briefing.time is not None:
+        yield "Observed shares allow for censoring, by its Kaplan-Meier estimate."
+    if view.logarithm:
+        yield "A typical value is a geometric mean."
+    if view.model.imputation:
+        yield "Observed figures leave out imputed outcomes and segments."
+    yield f"A likely range is a {view.ci}. The cross-check does not cover that page's figures."
+
+
+def _of_drivers(words: EverydayWords) -> Iterator[str]:
+    yield (
+        "Each gap is between two average predictions, with every row given one value of a predictor and keeping its "
+        "others. A driver's values are those with the highest and the lowest average: among the levels that hold 5% "
+        "of cases, if two do; or among a number's 5th, 25th, 50th, 75th and 95th centiles, rounded, unless "
+        "values were chosen. Drivers are ranked by that gap, or where an interaction reverses it, by its mean size "
+        f"within strata. One is named only if its terms have a Holm-adjusted p below {CLEAR_P:g}, and its gap, or the "
+        "gap's change between strata, differs from zero after Bonferroni's adjustment for the choice of values. The "
+        "table's intervals are not adjusted."
+    )
+    if words.view.shrunk:
+        yield "Shrinkage leaves no tests, so these gaps are from the same model without its penalty."
+
+
+def _driver_table(words: EverydayWords) -> Table:
+    view, briefing = words.view, words.briefing
+
+    def row(term: str, gap: Gap, *tested: Text) -> Row:
+        limits = [] if gap.lower is None or gap.upper is None else [gap.lower, gap.upper]
+        sizes = view.numbers.amounts(*map(words.scaled, [gap.at_value - gap.at_against, *limits]))
+        compared = " v ".join(view.names.level(term, value) for value in (gap.value, gap.against))
+        averages = " v ".join(words.values(gap.at_value, gap.at_against, with_unit=False))
+        return Row([view.names.variable(term), compared, averages, view.numbers.with_limits(sizes), *tested])
+
+    rows = [row(briefing.exposure_term or "", gap, "", "") for gap in briefing.exposure]
+    for driver in briefing.drivers:
+        rows.append(row(driver.term, driver.gap, view.numbers.p_value(driver.p_holm), "Yes" if driver.clear else "No"))
+    gap = "Ratio" if view.logarithm else "Gap, points" if words.is_share else "Gap"
+    columns = [Column(capital(view.predictor), numeric=False), Column("Values", numeric=False), Column("Predicted")]
+    columns += [Column(view.with_ci(gap)), Column("Holm p"), Column("Clear", numeric=False)]
+    return Table("drivers", f"Gaps in the {words.figure}{words.per}", columns, rows)
+
+
+def _of_gains(words: EverydayWords, gains: Gains) -> Iterator[str]:
+    view = words.view
+    if gains.source == "validation":
+        yield f"Gains are those of the fitted model on the validation data ({words.counted(gains.n)})."
+    else:
+        whole = ", which kept clusters whole" * bool(view.model.clusters)
+        yield f"Gains are from the pooled out-of-fold predictions of {view.study.folds}-fold cross-validation{whole}."
+        if view.study.tuned:
+            yield "The penalty was tuned afresh within each training set."
+        if gains.source != "folds":
+            yield f"Only the complete rows took part ({gains.n:,}), since imputed values carry the outcome."
+        yield "Any choice of the formula from these data is not allowed for."
+    if words.briefing.time is not None:
+        yield "Rows were ranked by the linear predictor, without any stratum's baseline."
+    yield "Tied rows share their places. The interval is from each row's influence, with the cut estimated" + (
+        "." if gains.source == "validation" else ", and its variance is doubled because folds share training rows."
+    )
+    yield "The model is said to do no better than chance unless that interval lies above a random pick."

@@ -1,0 +1,1 @@
+"""Tables and figures of the observed data, for the sections and for the author's exhibits."""

@@ -1,0 +1,135 @@
+"""The option describe as a figure: stacked bars for categories, and means with intervals for numbers."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from statreport.report.describing.observed_view import ObservedView
+from statreport.report.figures.bars import Bars, bar_chart
+from statreport.report.figures.canvas import WIDTH, Canvas, Grid, line_style, lines
+from statreport.report.figures.charts import chart
+from statreport.report.figures.scales import DIGIT, Axis, array, span, widest
+from statreport.report.style import Style
+from statreport.report.tables.described_rows import percent
+from statreport.results.observed_records import SummarisedVariable
+from statreport.results.study_records import Results
+from statreport.study.exhibit_options import ExhibitOptions
+from statreport.text.document import Figure, plain_text
+from statreport.text.english import opening
+
+MARKERS = "os^Dv<>P"
+DODGE = 0.25
+"""The share of the smallest step along the axis over which the lines' marks are spread, so that none hides another."""
+
+
+def marked_style(index: int) -> dict[str, Any]:
+    return line_style(index) | {"marker": MARKERS[index % len(MARKERS)], "markersize": 4}
+
+
+def figures(results: Results, style: Style, exhibit: ExhibitOptions) -> Iterator[Figure]:
+    yield figure_of(ObservedView.of(results, style, exhibit), exhibit.name)
+
+
+def figure_of(view: ObservedView, key: str) -> Figure:
+    variables = view.record.variables
+    subjects = view.subjects([variable.name for variable in variables]) + view.by_words
+    notes = [*view.rows_notes(), *view.ungrouped("are not shown")]
+    for variable in variables:
+        if variable.missing:
+            notes.append(f"Values of {view.names.words(variable.name)} were missing for {variable.missing[0]:,}.")
+    return (_bars if variables[0].levels else _means)(
+        view, key, f"{opening(subjects)}.", " ".join(map(plain_text, notes))
+    )
+
+
+def _bars(view: ObservedView, key: str, title: str, notes: str) -> Figure:
+    record = view.record
+    places = dict(enumerate(map(view.group_label, record.groups), 1))
+
+    def legend(variable: SummarisedVariable) -> list[str]:
+        return [view.names.level(variable.name, row.level) for row in variable.levels]
+
+    def rows(variable: SummarisedVariable) -> Iterator[tuple[str, list[float]]]:
+        label = view.names.variable(variable.name)
+        if places:
+            yield label, []
+        for place, group in (places or {0: label}).items():
+            if n := variable.n[place]:
+                yield f"{group} (n = {n:,})", [row.share[place] for row in variable.levels]
+
+    blocks = [
+        Bars(levels, [row for variable in alike for row in rows(variable)])
+        for levels, alike in groupby(record.variables, legend)
+    ]
+    caption = (title, f" Bars show the percentage at each level, in the legend's order from left to right. {notes}")
+    return bar_chart(key, caption, f"Stacked bar chart. {title}", blocks, "Percentage", partial(percent, view.numbers))
+
+
+def _means(view: ObservedView, key: str, title: str, notes: str) -> Figure:
+    """The first column of `by` runs along the axis, the second has a line for each value, and the third a panel."""
+    record = view.record
+    groups = {(*levels, "", "")[:3]: place for place, levels in enumerate(record.groups, 1)} or {("", "", ""): 0}
+    along, series, facets = (record.levels[place] if place < len(record.by) else [""] for place in range(3))
+    ticks = [view.names.level(record.by[0], level) for level in along] if record.by else ["All"]
+    amounts = _amounts(ticks)
+    positions = np.arange(len(along), dtype=float) if amounts is None else amounts
+    step = np.diff(positions).min() if len(positions) > 1 else 1.0
+    shifts = (np.arange(len(series)) - (len(series) - 1) / 2) * step * DODGE / len(series)
+    x = Axis(
+        (positions[0] - step / 2, positions[-1] + step / 2), view.names.variable(record.by[0]) if record.by else ""
+    )
+    panels = [(variable, facet) for variable in record.variables for facet in facets]
+    titles = [view.group_label(["", "", facet], 2) for _, facet in panels]
+    grid = Grid(titles, 1, 3.2, WIDTH * 0.8) if len(panels) == 1 else Grid.of(titles, 2.3)
+    joined = len(series) > 1 or amounts is not None
+    styles = [marked_style(index) | ({} if joined else {"linestyle": "none"}) for index in range(len(series))]
+
+    def draw(canvas: Canvas) -> None:
+        for index, (variable, facet) in enumerate(panels):
+            # The last entry stands for a group that has no rows.
+            means, lower, upper = (array([*variable.statistics[name], None]) for name in ("mean", "lower", "upper"))
+            drawn = list(groups.values())
+            y = Axis(span(means[drawn], lower[drawn], upper[drawn]), view.names.variable(variable.name))
+            axes = grid.panel(canvas, index, x, y)
+            _name_ticks(axes, positions, ticks, axes.get_position().width * canvas.width * step / np.ptp(x.limits))
+            for level, shift, style in zip(series, shifts, styles, strict=True):
+                places = [groups.get((value, level, facet), -1) for value in along]
+                axes.vlines(positions + shift, lower[places], upper[places], color=style["color"], linewidth=1)
+                axes.plot(positions + shift, means[places], **style)
+
+    legend = [view.group_label(["", level], 1) for level in series] if len(record.by) > 1 else []
+    explained = f" Marks are observed means, and bars {view.confidence} confidence intervals."
+    explained += f" {view.allowance('Confidence intervals')} {notes}"
+    if any(
+        variable.n[place] and variable.statistics["lower"][place] is None
+        for variable in record.variables
+        for place in groups.values()
+    ):
+        explained += " A group too small for an interval has none, and one individual's values are not shown."
+    return chart(key, (title, explained), f"Means with intervals. {title}", grid, draw, legend, styles)
+
+
+def _amounts(ticks: Sequence[str]) -> Any:
+    """The numbers that rising levels spell, such as the weeks of visits; or None."""
+    try:
+        values = np.array([tick.replace(",", "").replace("−", "-") for tick in ticks], float)
+    except ValueError:
+        return None
+    return values if np.isfinite(values).all() and (np.diff(values) > 0).all() else None
+
+
+def _name_ticks(axes: Any, positions: Any, ticks: Sequence[str], room: float) -> None:
+    """`room` is the least distance between two, in inches. Words wrap; numbers that would collide go unnamed."""
+    if _amounts(ticks) is None and room > 4 * DIGIT:
+        axes.set_xticks(positions, [lines(tick, room - DIGIT, 2) for tick in ticks])
+        return
+    needed = (widest(ticks) + DIGIT) / room * (np.diff(positions).min() if len(positions) > 1 else 1)
+    labels, last = [], -np.inf
+    for position, tick in zip(positions, ticks, strict=True):
+        fits = position - last >= needed
+        labels.append(tick if fits else "")
+        last = position if fits else last
+    axes.set_xticks(positions, labels)

@@ -1,0 +1,426 @@
+"""Each finding that can change the conclusion, as an author would state it: from its facts, and without advice."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from statreport.errors import counted, listed
+from statreport.findings.compared import COMPARED
+from statreport.report.words.display_names import Names
+from statreport.text.english import in_words, singular
+
+
+@dataclass(frozen=True)
+class Case:
+    """A finding's stored facts, with the study's words for them."""
+
+    facts: Mapping[str, Any]
+    names: Names
+    unit: str
+    """What N counts, in the plural."""
+
+    def __getitem__(self, fact: str) -> Any:
+        return self.facts[fact]
+
+    def words(self, fact: str, last: str = "and") -> str:
+        """The variables that a fact names: one, several, or those of some coefficients."""
+        return listed(self._named(fact), 5, last)
+
+    def form(self, fact: str, singular: str, plural: str) -> str:
+        return singular if len(self._named(fact)) == 1 else plural
+
+    def was(self, fact: str) -> str:
+        """A variable and its verb."""
+        return f"{self.words(fact)} {self.names.was(self[fact])}"
+
+    def _named(self, fact: str) -> list[str]:
+        return list(dict.fromkeys(map(self.names.words, terms_of(self[fact]))))
+
+
+def terms_of(fact: str | Iterable[str | list[str]]) -> list[str]:
+    return [fact] if isinstance(fact, str) else [name if isinstance(name, str) else name[0] for name in fact]
+
+
+class Limitation(NamedTuple):
+    """Its texts are clauses, without a capital or a full stop."""
+
+    general: str
+    """True of every finding of the code, for those whose facts were not stored."""
+    specific: Callable[[Case], str] | None = None
+    """It may be empty, where the facts add nothing to the general one."""
+    in_summary: str = ""
+    """Where it puts the main estimate itself in doubt."""
+    about: str = ""
+    """The fact that names its terms, if it may spare the main estimate."""
+    even_as_note: bool = False
+    """Whether an author would state it, where it touches the main estimate, though it is no warning."""
+
+
+def _hazards(case: Case) -> str:
+    if not case["terms"]:
+        return ""
+    ratios = case.form("terms", "its hazard ratio is an average", "their hazard ratios are averages")
+    return f"hazards were not proportional for {case.words('terms')}, so {ratios} over follow-up"
+
+
+def _odds(case: Case) -> str:
+    if not case["terms"]:
+        return ""
+    return f"proportional odds did not hold for {case.words('terms')}, so the model's probabilities may be inaccurate"
+
+
+def _few_events(case: Case) -> str:
+    if "events" in case.facts:
+        basis = counted(case["events"], "event")
+    elif "rarest" in case.facts:  # which may be the non-events
+        basis = f"{counted(case['cases'], singular(case.unit), case.unit)} with the least common outcome"
+    else:
+        return ""
+    return f"with only {basis} for {counted(case['parameters'], 'parameter')}, the estimates may be too extreme"
+
+
+def _separation(case: Case) -> str:
+    if not case["infinite"]:
+        return ""
+    return (
+        f"the outcome was predicted perfectly in part or all of the data (separation), so some or all coefficients of "
+        f"{case.words('infinite')} had no finite estimate"
+    )
+
+
+def _collinear(case: Case) -> str:
+    subject = case.words("coefficients")
+    if "partners" not in case.facts:
+        return f"some coefficients of {subject} could not be estimated for {case.words('outcome')}"
+    others = listed(case.names.words(name) for name in case["partners"] if name != "Intercept")
+    if case["dropped"]:
+        return f"we left out {subject} because of collinearity{f' with {others}' if others else ''}"
+    return (
+        f"some coefficients of {subject} could not be estimated, because of "
+        f"collinearity{f' with {others}' if others else ''}"
+    )
+
+
+def _absorbed(case: Case) -> str:
+    subject = case.words("coefficients") if case["whole"] else f"some levels of {case.words('coefficients')}"
+    partners = f" and {case.words('partners')}" if case["partners"] else ""
+    return f"the association with {subject} could not be separated from the fixed effects{partners}"
+
+
+def _empty_cells(case: Case) -> str:
+    variables = listed(dict.fromkeys(case.names.words(name) for cell in case["cells"] for name in cell))
+    return f"some combinations of {variables} did not occur, so comparisons with them could not be estimated"
+
+
+def _missing(case: Case) -> str:
+    gaps = listed(dict.fromkeys(case.names.words(gap["switch"]) for gap in case.facts.get("structures", ())))
+    structure = f", and whether values were recorded depended on {gaps}" if gaps else ""
+    share = case["left_out"] / case["eligible"]
+    excluded = f"those excluded for missing values ({share:.0%})"
+    return f"the estimates may be biased if {excluded} differed from the rest{structure}"
+
+
+def _lost_levels(case: Case) -> str:
+    if "levels" not in case.facts:  # they may identify people
+        return ""
+    levels = listed((case.names.level_words(case["column"], level) for level in case["levels"]), 5, "or")
+    return f"no analysed record had {levels} for {case.words('column')}, so the results do not extend to such records"
+
+
+def _influence(case: Case) -> str:
+    count = len(case["rows"])
+    return f"the estimates depended strongly on {'a single record' if count == 1 else 'a few records'}"
+
+
+def _follow_up(case: Case) -> str:
+    if "term" in case.facts:
+        return (
+            f"follow-up did not cover every chosen time at some levels of {case.words('term')}, so they lack estimates "
+            "then"
+        )
+    return ""
+
+
+def _reference(case: Case) -> str:
+    if case["fault"] == "outside":
+        return (
+            f"the reference value of {case.words('term')} lay outside the data, so comparisons with it are "
+            "extrapolations"
+        )
+    return (
+        f"the curve for {case.words('term')} was compared with its median, since the chosen reference was not a value"
+    )
+
+
+def _staggered(case: Case) -> str:
+    return (
+        f"{case.words('term')} began at {in_words(case['dates'])} different times, so the fixed-effects estimate may "
+        "be biased, even in sign, if the effect changed over time or differed between adopters"
+    )
+
+
+def _no_test(what: str) -> Limitation:
+    return Limitation(
+        f"there were too few {what} for an overall test of some terms",
+        lambda case: f"there were too few {what} for an overall test of {case.words('terms', 'or')}",
+    )
+
+
+def _of_a_column(template: str) -> Limitation:
+    return Limitation(template.format("a variable"), lambda case: template.format(case.words("column")))
+
+
+TOO_NARROW = "the confidence intervals may be too narrow"
+
+LIMITATIONS = {
+    "crosscheck": Limitation(
+        "an independent calculation did not confirm some results, so they should not be relied on",
+        lambda case: (
+            f"an independent calculation did not confirm the {COMPARED[case['quantity']].name}, so the results should "
+            "not be relied on"
+        ),
+    ),
+    # The model's assumptions
+    "non-proportional-hazards": Limitation(
+        "hazards were not proportional, so hazard ratios are averages over follow-up",
+        _hazards,
+        "hazards were not proportional, so hazard ratios are averages over follow-up",
+        "terms",
+    ),
+    "non-proportional-odds": Limitation(
+        "proportional odds did not hold, so each ratio is an average over the outcome's thresholds",
+        _odds,
+        "the proportional odds assumption did not hold, so each ratio is an average over thresholds",
+        even_as_note=True,  # a departure by any term distorts every probability
+    ),
+    "non-linear": Limitation(
+        "a straight line fitted some variables poorly, so their estimates are average slopes",
+        lambda case: (
+            f"a straight line fitted poorly for {case.words('terms')}, so "
+            f"{case.form('terms', 'its estimate is an average slope', 'their estimates are average slopes')}"
+        ),
+        about="terms",
+        even_as_note=True,
+    ),
+    "unequal-variance": Limitation(
+        "the residual variance was not constant, so the standard errors may be inaccurate", even_as_note=True
+    ),
+    "overdispersion": Limitation(
+        "the counts were overdispersed, so the confidence intervals are too narrow",
+        lambda case: (
+            f"the counts varied about {case['dispersion']:,.1f} times as much as a Poisson model assumes, so the "
+            "confidence intervals are too narrow"
+        ),
+        "the counts were overdispersed, so the intervals are too narrow",
+    ),
+    "overdispersed-trials": Limitation(
+        "the proportions were overdispersed, so the confidence intervals are too narrow",
+        in_summary="the proportions were overdispersed, so the intervals are too narrow",
+    ),
+    "influence": Limitation("the estimates depended strongly on a few records", _influence),
+    "staggered-adoption": Limitation(
+        "adoption was staggered, so the fixed-effects estimate may be biased",
+        _staggered,
+        "adoption was staggered, which may bias this estimate",
+        "term",
+    ),
+    "derived-column": Limitation(
+        "one variable was computed from others, so their separate estimates are not effects",
+        lambda case: (
+            f"{case.was('derived')} almost determined by {case.words('sources')}, so their separate estimates cannot "
+            "be read as effects"
+        ),
+    ),
+    "penalty-reference": Limitation(
+        "the penalised estimates depend on the choice of reference levels",
+        lambda case: f"the penalised estimates depend on the reference level chosen for {case.words('references')}",
+    ),
+    "reference": Limitation("the reference chosen for a curve was not among the observed values", _reference),
+    "coded-outcome": Limitation(
+        "the outcome took only a few whole values, which were treated as equally spaced",
+        lambda case: (
+            f"the outcome took only {in_words(len(case['values']))} values, which were treated as a continuous measure"
+        ),
+    ),
+    "trials-as-failures": Limitation(
+        "a count that may be the number of trials was taken as the number of failures, in which case every estimate "
+        "is wrong",
+        in_summary="these estimates are wrong if the count of failures is in fact the total",
+    ),
+    "weights-within-sets": Limitation(
+        "the weights were taken to count members of a matched set, and the estimates are wrong if they count whole sets"
+    ),
+    "identifier": _of_a_column("we fitted {} as a quantity, although its values resemble identifiers"),
+    # Too little information
+    "few-events": Limitation(
+        "the data were few for the number of parameters, so the estimates may be too extreme",
+        _few_events,
+        "the data were sparse, so the estimates may be too extreme",
+    ),
+    "separation": Limitation(
+        "the outcome was predicted perfectly in part or all of the data (separation), so some coefficients had no "
+        "finite estimate",
+        _separation,
+    ),
+    "collinear": Limitation("some coefficients could not be estimated, because of collinearity", _collinear),
+    "empty-cell": Limitation(
+        "some combinations of levels did not occur, so comparisons with them could not be estimated", _empty_cells
+    ),
+    "constant": Limitation(
+        "a variable did not vary, and was left out of the model",
+        lambda case: f"{case.words('term')} did not vary, and {case.names.was(case['term'])} left out of the model",
+    ),
+    "constant-within-sets": Limitation(
+        "some variables did not vary within matched sets, so their associations could not be estimated",
+        lambda case: (
+            f"cases did not differ from their matched controls in {case.words('coefficients')}, at some or all levels, "
+            "so that association could not be estimated"
+        ),
+    ),
+    "uninformative-sets": Limitation(
+        "most matched sets lacked a case or a control, and so carried no information",
+        lambda case: (
+            f"only {case['sets'] - case['without_cases'] - case['without_controls']:,} of the {case['sets']:,} matched "
+            "sets had both a case and a control, and the estimates rest on those"
+        ),
+    ),
+    "absorbed-predictor": Limitation("some associations could not be separated from the fixed effects", _absorbed),
+    "beyond-follow-up": Limitation(
+        "follow-up did not cover every chosen time, so some absolute estimates are not given", _follow_up
+    ),
+    # Standard errors
+    "absorbed-robust": Limitation(
+        "the standard errors did not allow for the many fixed effects, so the confidence intervals are too narrow",
+        in_summary=TOO_NARROW,
+    ),
+    "absorbed-unclustered": Limitation(
+        f"the standard errors were not clustered, so {TOO_NARROW}",
+        lambda case: f"the standard errors were not clustered by {case.words('effect')}, so {TOO_NARROW}",
+        even_as_note=True,
+    ),
+    "few-clusters": Limitation(
+        f"there were few clusters, so {TOO_NARROW}",
+        lambda case: f"there were only {in_words(case['clusters'])} clusters, so {TOO_NARROW}",
+        f"with so few clusters, {TOO_NARROW}",
+    ),
+    "few-degrees": Limitation(
+        "few clusters informed some estimates, so their confidence intervals are approximate",
+        lambda case: (
+            f"few clusters carried information on {case.words('degrees')}, so those confidence intervals are "
+            "approximate"
+        ),
+    ),
+    "term-in-few-clusters": Limitation(
+        "few clusters informed some estimates, so their confidence intervals are too narrow",
+        lambda case: (
+            f"few clusters carried information on {case.words('support')}, so those confidence intervals are too narrow"
+        ),
+        "few clusters informed this estimate, so its interval is too narrow",
+        "support",
+    ),
+    "nested-in-clusters": Limitation(
+        "some coefficients rested on a single cluster, and have no confidence interval",
+        lambda case: (
+            f"some coefficients of {case.words('terms')} rested on a single cluster, and have no confidence interval"
+        ),
+    ),
+    "no-cluster-test": _no_test("clusters"),
+    "no-survey-test": _no_test("sampling units"),
+    "lonely-unit": Limitation(
+        "at least one stratum had a single sampling unit, which tends to overstate the standard errors"
+    ),
+    "few-design-degrees": Limitation(
+        f"the survey had few sampling units, so {TOO_NARROW}",
+        lambda case: (
+            f"the survey's design had only {counted(case['units'] - case['strata'], 'degree')} of freedom, so "
+            f"{TOO_NARROW}"
+        ),
+    ),
+    # The bootstrap
+    "absorbed-bootstrap": Limitation(
+        "resampling broke up the fixed effects' small groups, so the bootstrap intervals are unreliable"
+    ),
+    "bootstrap-separation": Limitation(
+        "some bootstrap resamples had no finite estimate, so some bootstrap intervals are unbounded"
+    ),
+    "bootstrap-missing": Limitation(
+        "some bootstrap resamples could not estimate every coefficient, so some bootstrap intervals may be too narrow"
+    ),
+    "bootstrap-failed": Limitation(
+        "some bootstrap resamples did not converge, and the bootstrap intervals rest on the others",
+        lambda case: (
+            f"the fit failed in {case['count']:,} of {case['replicates']:,} bootstrap resamples, and the bootstrap "
+            "intervals rest on the others"
+        ),
+    ),
+    "few-resamples": Limitation(
+        "there were too few resamples for stable bootstrap intervals",
+        lambda case: f"with only {counted(case['replicates'], 'resample')}, the bootstrap intervals are unstable",
+    ),
+    "bootstrap-separated-data": Limitation(
+        "some coefficients were separated, so their size is set by the penalty and not by the data",
+        lambda case: (
+            f"some coefficients of {case.words('terms')} were separated, so their size is set by the penalty and not "
+            "by the data"
+        ),
+    ),
+    # Rows that were lost, and values that were imputed
+    "missing": Limitation(
+        "the estimates may be biased if those excluded for missing values differed from the rest", _missing
+    ),
+    "level-lost": Limitation(
+        "some categories occurred only in excluded records, so the results do not extend to them", _lost_levels
+    ),
+    "singletons": Limitation("the results describe only the groups that were observed more than once"),
+    "mostly-missing": Limitation(
+        "a variable was mostly missing, so the results rest heavily on the imputation",
+        lambda case: (
+            f"{case.was('column')} missing in {case['missing'] / case['rows']:.0%} of records, so the results rest "
+            "heavily on the imputation"
+        ),
+        "the variable of interest was largely imputed",
+        "column",
+    ),
+    "few-imputations": Limitation(
+        "there were too few imputations for stable confidence intervals",
+        lambda case: (
+            f"with only {in_words(case['sets'])} imputations, the confidence interval for {case.words('term')} is "
+            "unstable"
+        ),
+    ),
+    "imputation-drift": Limitation(
+        "the imputation had not converged, so the estimates may depend on its starting values",
+        lambda case: (
+            f"the imputation of {case.words('columns')} had not converged, so the estimates may depend on its starting "
+            "values"
+        ),
+    ),
+    # Further analyses
+    "nothing-excluded": Limitation("no further record was excluded, so it only repeats the main analysis"),
+    "validation-same-data": Limitation(
+        "the model was validated on the data that it was fitted to, which overstates its performance",
+        in_summary="the validation used the development data, and so overstates performance",
+    ),
+    # How the file was read
+    "uncalculated": _of_a_column(
+        "some values of {} had not been calculated in the source file, and were treated as missing"
+    ),
+    "long-number": _of_a_column("long codes in {} lost their last digits, so different codes may have been merged"),
+    "text-codes": _of_a_column("the values of {} may be codes, but were treated as numbers"),
+    "number-format": _of_a_column(
+        "the values of {} mixed percentages with plain numbers, and we assumed a common scale"
+    ),
+    "missing-text": _of_a_column("an entry for {} that may be a real category was treated as missing"),
+    "two-digit-year": _of_a_column("the years in {} had two digits, so their century was assumed"),
+    "totals-row": Limitation("some rows of the source file that may be totals were treated as data"),
+    "short-rows": Limitation("some rows of the source file were incomplete, so their values may be misaligned"),
+}
+
+OF_A_FORMULA = ("collinear", "constant", "constant-within-sets", "empty-cell", "absorbed-predictor", "derived-column")
+"""Found before any fitting, and so stored without the name of their model."""
+
+UNSTATED = {
+    "event": "The methods and every table name the event that was modelled, so no reader can mistake it.",
+    "exhibit": "A table or figure that was left out changes no result, and no reader expects it.",
+}
+"""The codes of warnings that the manuscript does not state, each with the reason."""

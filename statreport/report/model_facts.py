@@ -1,0 +1,138 @@
+"""One model's records, with its study, style and names: what every part of a report starts from."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Generic, TypeVar
+
+from statreport.report.number_format import NumberFormat
+from statreport.report.style import Style
+from statreport.report.words.display_names import Names, names_of
+from statreport.results.capabilities import Capability
+from statreport.results.data_records import Provenance
+from statreport.results.description import Logarithm, OutcomeSummary
+from statreport.results.estimate_records import Named, PredictorTest
+from statreport.results.measure import Measure
+from statreport.results.model_records import ModelResults
+from statreport.results.study_records import Results
+from statreport.study.options import Study
+from statreport.text.bands import in_numeric_order
+from statreport.text.document import Text, Tied
+from statreport.text.english import singular
+
+Indexed = TypeVar("Indexed", bound=Named | PredictorTest)
+
+
+class Index(Generic[Indexed]):
+    """A long table's rows, by outcome and term."""
+
+    def __init__(self, rows: Iterable[Indexed]) -> None:
+        self._rows: dict[tuple[str | None, str], list[Indexed]] = defaultdict(list)
+        for row in rows:
+            self._rows[row.outcome, row.term].append(row)
+
+    def of(self, outcome: str | None, term: str) -> list[Indexed]:
+        return self._rows.get((outcome, term), [])
+
+
+@dataclass(frozen=True)
+class ModelFacts:
+    results: Results
+    study: Study
+    model: ModelResults
+    style: Style
+
+    @cached_property
+    def names(self) -> Names:
+        return names_of(self.results, self.model, trial=self.study.design == "trial")
+
+    @property
+    def data(self) -> Provenance:
+        """Where this model's rows came from."""
+        return self.model.data or self.results.data
+
+    @property
+    def numbers(self) -> NumberFormat:
+        return self.style.numbers
+
+    @cached_property
+    def measure(self) -> Measure:
+        """The family's measure, in the style's words."""
+        return self.style.worded(self.model.measure)
+
+    def offers(self, *capabilities: Capability) -> bool:
+        """Whether the measure offers any of them."""
+        return not self.measure.offers.isdisjoint(capabilities)
+
+    @property
+    def by_class(self) -> bool:
+        """Whether each class but the baseline has an equation, and a predictor one test across them."""
+        return self.offers(Capability.CLASS_EQUATIONS)
+
+    @property
+    def has_classes(self) -> bool:
+        return self.offers(Capability.CLASS_PROBABILITIES)
+
+    @property
+    def of_means(self) -> bool:
+        """Whether effects are in the outcome's own units."""
+        return self.offers(Capability.MEAN_DIFFERENCES)
+
+    @property
+    def several(self) -> bool:
+        return len(self.model.outcomes) > 1
+
+    @property
+    def shrunk(self) -> bool:
+        return self.model.penalty not in (None, "firth")
+
+    @property
+    def outcome(self) -> OutcomeSummary:
+        return self.model.outcomes[0]
+
+    @property
+    def logarithm(self) -> Logarithm | None:
+        return self.outcome.logarithm
+
+    @property
+    def classes(self) -> list[str]:
+        order = self.outcome.order
+        return order if self.outcome.declared_order or self.offers(Capability.THRESHOLDS) else in_numeric_order(order)
+
+    @cached_property
+    def equations(self) -> list[str]:
+        """By the name that their records have as `outcome`."""
+        if self.by_class:
+            return [name for name in self.classes if name != self.model.baseline]
+        return [outcome.outcome for outcome in self.model.outcomes]
+
+    @property
+    def predictor(self) -> str:
+        return self.style.words.predictor
+
+    @property
+    def unit(self) -> str:
+        """What N counts, in the plural."""
+        if self.outcome.entry_name:
+            return "intervals"
+        return self.study.unit or ("trials" if self.outcome.trials else self.study.row_unit or "observations")
+
+    def units(self, count: int) -> str:
+        return f"{count:,} {singular(self.unit) if count == 1 else self.unit}"
+
+    @property
+    def significance(self) -> float:
+        """The p-value that goes with the intervals."""
+        return round(1 - self.study.confidence, 6)
+
+    @property
+    def ci(self) -> str:
+        return f"{self.study.confidence * 100:g}% CI"
+
+    def with_ci(self, title: str, kind: str = "") -> Text:
+        """A title with "(95% CI)" after it."""
+        left, right = "[]" if self.numbers.bracketed else "()"
+        if kind:
+            return f"{title} {left}{kind} {self.ci}{right}"
+        return (f"{title} ", Tied(tuple(f"{left}{self.ci}{right}".split())))

@@ -1,0 +1,103 @@
+"""What is said of a study's models where they differ in their rows, outcome, weights or imputation."""
+
+from collections.abc import Iterator, Sequence
+
+from statreport.errors import listed
+from statreport.report.model_view import ModelView
+from statreport.report.notes import method_notes, table_notes
+from statreport.report.prose import in_series
+from statreport.report.words import condition_words
+from statreport.study.variations import RECODING
+from statreport.text.document import Text
+from statreport.text.english import in_quotes
+
+MOST_NAMED = 20
+
+
+def share_rows(views: Sequence[ModelView]) -> bool:
+    """Whether they are known to have been fitted on one sample."""
+    return all(views[0].shares_rows_with(view) for view in views)
+
+
+def named(views: Sequence[ModelView]) -> str:
+    return listed((in_quotes(view.model.name) for view in views), MOST_NAMED)
+
+
+def samples(main: ModelView, views: Sequence[ModelView], names: Sequence[str]) -> Iterator[Text]:
+    """For a table of several models, whom each is about."""
+    if share_rows(views):
+        yield method_notes.sample(views[0])
+        yield f"All models use the same {views[0].unit}."
+    else:
+        yield from outcomes_and_sizes(views, names)
+    yield from restrictions(main, views, names)
+
+
+def outcomes_and_sizes(views: Sequence[ModelView], names: Sequence[str]) -> Iterator[str]:
+    yield from table_notes.of_each(views, names, lambda view: _sample_parts(view)[0])
+    yield from table_notes.of_each(views, names, lambda view: _sample_parts(view)[1])
+
+
+def _sample_parts(view: ModelView) -> tuple[str, str]:
+    """The outcome, which the models of a table mostly share, and then the counts."""
+    outcome, start, counts = method_notes.sample(view).rpartition("N = ")
+    return outcome.rstrip(), start + counts
+
+
+def restrictions(main: ModelView, views: Sequence[ModelView], names: Sequence[str]) -> Iterator[Text]:
+    """The rules by which any of them chose other rows than the main model."""
+    for holders, told in _alike([list(_rules(main, view)) for view in views]):
+        yield (f"{listed([names[place] for place in holders], MOST_NAMED)} ", in_series(told), ".")
+
+
+def method_sentences(main: ModelView) -> Iterator[Text]:
+    """How each further model departs from the main one, in more than its terms and its standard errors."""
+    others = [view for view in main.in_written_order() if view.model.name != main.model.name]
+    for holders, told in _alike([list(_departures(main, view)) for view in others]):
+        noun = "models" if len(holders) > 1 else "model"
+        yield (f"The {noun} {named([others[place] for place in holders])} ", in_series(told), ".")
+
+
+def _alike(told: Sequence[list[Text]]) -> Iterator[tuple[list[int], list[Text]]]:
+    """Each distinct list but an empty one, after the places that have it."""
+    for place, texts in enumerate(told):
+        if texts and texts not in told[:place]:
+            yield [other for other in range(len(told)) if told[other] == texts], texts
+
+
+def _rules(main: ModelView, view: ModelView) -> Iterator[Text]:
+    study = view.study
+    if study.select and study.select != main.study.select:
+        yield f"used only the records in which {condition_words.condition(view.names, study.select)}"
+    elif main.study.select and not study.select:
+        yield f"did not require that {condition_words.condition(view.names, main.study.select)}"
+    if added := [rule for rule in study.exclude.items() if rule not in main.study.exclude.items()]:
+        yield (
+            "excluded further records (",
+            in_series([condition_words.reason(view.names, *rule) for rule in added]),
+            ")",
+        )
+    if lifted := [rule for rule in main.study.exclude.items() if rule not in study.exclude.items()]:
+        yield (
+            "did not apply the main model's exclusions (",
+            in_series([condition_words.reason(view.names, *rule) for rule in lifted]),
+            ")",
+        )
+
+
+def _departures(main: ModelView, view: ModelView) -> Iterator[Text]:
+    study, model = view.study, view.model
+    if model.data and not main.estimates_the_same(view):
+        yield f"used {method_notes.model_name(view)} to model {table_notes.outcome_words(view)}"
+    if model.exposure and study.exposure != main.study.exposure:
+        yield f"examined {view.names.words(model.exposure)} instead"
+    yield from _rules(main, view)
+    if any(getattr(study, key) != getattr(main.study, key) for key in RECODING):
+        yield "derived or coded some variables differently"
+    if (study.weights, study.weight_type) != (main.study.weights, main.study.weight_type):
+        weights = view.names.words(study.weights or "")
+        yield f"used {weights} as {study.weight_type} weights" if study.weights else "used no weights"
+    if model.data and model.imputation:
+        yield f"pooled {model.imputation.sets:,} separately imputed data sets by Rubin's rules"
+    elif main.model.imputation and not model.imputation:
+        yield "used no imputed values"

@@ -1,0 +1,132 @@
+"""How the intervals of absolute risks, their differences and their ratios were made."""
+
+from collections.abc import Iterator, Sequence
+
+from statreport.errors import listed
+from statreport.report.model_view import ModelView
+from statreport.report.prose import capital, supported
+from statreport.results.capabilities import Capability
+from statreport.results.estimate_records import Effect, Risk, RiskContrast
+from statreport.results.margin_records import Margin
+from statreport.text.bibliography import Source
+from statreport.text.document import Text, cite
+
+SCORES = ("score", "effective score")
+
+
+def estimates_the_ratio(view: ModelView) -> bool:
+    """Whether the model's measure is the ratio of risks, which every table then gives with the same interval."""
+    return view.offers(Capability.RISK_RATIOS, Capability.COUNTS)
+
+
+def same_effect(view: ModelView, row: RiskContrast) -> Effect | None:
+    """The model's own estimate of this ratio, whose interval then stands for it."""
+    if not estimates_the_ratio(view) or row.unadjusted or row.risk_ratio is None:
+        return None
+    for effect in view.effects.of(row.outcome, row.term):
+        if (effect.kind, effect.value, effect.against) == (row.kind, row.value, row.against) and not effect.stratum:
+            return None if effect.estimate is None else effect
+    return None
+
+
+def takes_model_ratio(view: ModelView, rows: Sequence[RiskContrast]) -> bool:
+    """Whether some ratio's interval is made otherwise than its difference's."""
+    made_alike = "bootstrap" if view.quoting.bootstrap else "score"
+    return any(same_effect(view, row) and row.interval != made_alike for row in rows)
+
+
+def _variables(view: ModelView, rows: Sequence[Risk | Margin]) -> str:
+    return listed(map(view.names.words, dict.fromkeys(row.term for row in rows)))
+
+
+def _on_sizes(rows: Sequence[Risk | Margin]) -> str:
+    return ", applied to effective sample sizes" if any(row.interval == "effective score" for row in rows) else ""
+
+
+def _some_times(rows: Sequence[Risk]) -> str:
+    """The times whose risks have score intervals; nothing if all or none do."""
+    scored = dict.fromkeys(row.time for row in rows if row.interval in SCORES and row.time is not None)
+    if not scored or all(row.time in scored for row in rows):
+        return ""
+    return f"{'time' if len(scored) == 1 else 'times'} {listed(f'{time:,g}' for time in scored)}"
+
+
+def _has_ratio_of_counts(view: ModelView, scored: Sequence[Risk]) -> bool:
+    terms = {row.term for row in scored}
+    return not takes_model_ratio(view, [contrast for contrast in view.model.marginal if contrast.term in terms])
+
+
+def score_intervals(view: ModelView, rows: Sequence[Risk], *, of_risks: bool = True) -> str:
+    """A sentence on the rows that have score intervals, which names them unless all do."""
+    scored = [row for row in rows if row.interval in SCORES]
+    if not scored:
+        return ""
+    scale = view.absolute
+    methods = [f"Wilson's for each {scale.noun}"] if of_risks else []
+    methods.append(f"Newcombe's for the {scale.difference_name}")
+    if _has_ratio_of_counts(view, scored):
+        methods.append(f"Koopman's for the {scale.ratio_name}")
+    which = "" if len(scored) == len(rows) else f"for {_variables(view, scored)}, where counts were small, "
+    if times := _some_times(rows):
+        which = f"by {times}, where few had had the event or few were left, "
+    return capital(f"{which}we used score intervals: {listed(methods)}{_on_sizes(scored)}.")
+
+
+def unadjusted(view: ModelView, rows: Sequence[Risk]) -> str:
+    observed = [row for row in rows if row.unadjusted]
+    if not observed:
+        return ""
+    return (
+        f"The adjusted model had no finite estimate for {_variables(view, observed)}, so the arms' "
+        f"{view.wording.risks} were compared without adjustment."
+    )
+
+
+def method_sentences(view: ModelView) -> Iterator[Text]:
+    rows = [row for row in view.model.risks if view.model.exposure in (None, row.term)]
+    yield unadjusted(view, rows)
+    if scored := [row for row in rows if row.interval in SCORES]:
+        of_ratio = [Source.KOOPMAN] if _has_ratio_of_counts(view, scored) else []
+        yield supported(score_intervals(view, rows), cite(Source.WILSON, Source.NEWCOMBE, *of_ratio))
+        if _on_sizes(scored):
+            yield (
+                "A group's effective size is the number of independent observations that would estimate its "
+                f"{view.absolute.noun} as precisely."
+            )
+
+
+def inference_of_counts(view: ModelView) -> Text:
+    """Replaces the model's own method, where its ratios are those of counts and have their score intervals."""
+    if not any(
+        row.interval == "score" and not row.unadjusted for row in view.model.marginal
+    ) or not estimates_the_ratio(view):
+        return ""
+    return (
+        f"The {view.measure.name} is given with Koopman's score interval",
+        cite(Source.KOOPMAN),
+        " and the p-value of Pearson's chi-squared test.",
+    )
+
+
+def margin_methods(rows: Sequence[Margin]) -> str:
+    """For a footnote, in words that follow "Intervals are". The supplementary methods say which row has which."""
+    names = {"bootstrap": "the bootstrap", **dict.fromkeys(SCORES, "Newcombe's score method")}
+    used = dict.fromkeys(names.get(row.interval or "", "the delta method") for row in rows)
+    return f"by {listed(used, last='or') or 'the delta method'}"
+
+
+def margin_intervals(view: ModelView, rows: Sequence[Margin]) -> str:
+    """How the marginal effects' intervals were made, in words that follow "Intervals are"."""
+    scored = [row for row in rows if row.interval in SCORES]
+    kinds = [
+        ("by the bootstrap", [row for row in rows if row.interval == "bootstrap"]),
+        (f"by Newcombe's score method{_on_sizes(scored)}", scored),
+    ]
+    kinds = [(method, chosen) for method, chosen in kinds if chosen]
+    if len(kinds) == 1 and len(kinds[0][1]) == len(rows):
+        return kinds[0][0]
+    whole = " overall" if any(row.stratum for row in rows) else ""
+    told = [f"{method}, for {_variables(view, chosen)}{whole}" for method, chosen in kinds]
+    if sum(len(chosen) for _, chosen in kinds) < len(rows) or not rows:
+        told.append("otherwise by the delta method" if told else "by the delta method")
+    return "; ".join(told)

@@ -1,0 +1,180 @@
+"""What is said of a time to an event: its follow-up, its competing events and the source of its risks."""
+
+from collections.abc import Iterator
+
+from statreport.errors import listed
+from statreport.report.method_sentences import (
+    Methods,
+    abridged,
+    detail,
+    explaining,
+    of_section,
+)
+from statreport.report.outcomes.outcome_words import OutcomeWords
+from statreport.results.capabilities import Capability
+from statreport.results.survival_records import CompetingCause, TimeToEvent
+from statreport.text.bibliography import Source
+from statreport.text.document import Text, cite
+
+MOST_NAMED = 4
+
+
+class FollowUpWords:
+    """`competing` counts the competing events. `risk_source` names risks that are not the model's: "Kaplan-Meier"."""
+
+    def __init__(self, wording: OutcomeWords) -> None:
+        self.wording, self.facts = wording, wording.facts
+        self.model, self.outcome, self.names = self.facts.model, self.facts.outcome, self.facts.names
+        self.decided = self.model.time_to_event or TimeToEvent(competing="none")
+        self.competing = sum(cause.events for cause in self.decided.causes)
+        self.strata = listed(map(self.names.words, self.model.strata))
+        self._estimator = "Aalen-Johansen" if self.competing else "Kaplan-Meier"
+        self.risk_source = self._estimator if self.decided.risk_method == "product-limit" and not self.strata else ""
+        self.log_rank = f"{'unstratified ' * bool(self.strata)}{'robust ' * self.model.robust}log-rank test"
+        dependent = self.model.clusters or self.model.survey or self.facts.study.weight_type == "sampling"
+        self.rate_intervals = "robust intervals on the log scale" if dependent else "exact Poisson intervals"
+
+    def _cause_words(self, cause: CompetingCause) -> list[str]:
+        if cause.column is None:
+            return [f"“{self.decided.competing}”"]
+        column, names = cause.column, self.names
+        worded = [value for value in cause.values if names.level(column, value)[:1].isalpha()]
+        return [
+            names.level_phrase(column, value) or names.level_words(column, value)
+            if value in worded and names.answer(column, value) is None
+            else names.event_words(column, value)
+            for value in cause.values
+        ]
+
+    @property
+    def competing_words(self) -> str:
+        return listed((words for cause in self.decided.causes for words in self._cause_words(cause)), MOST_NAMED, "or")
+
+    def cause_title(self, cause: CompetingCause) -> str:
+        """The title of its column in a table."""
+        if cause.column is None or len(self.decided.causes) == 1:
+            return "Competing event"
+        return self.names.group(cause.column, cause.values[0]) if len(cause.values) == 1 else "Other competing events"
+
+    def late_start(self) -> str:
+        """Where the curves start, if too few had entered before."""
+        starts = [(group, group.start) for group in self.model.survival if group.start is not None]
+        if not starts:
+            return ""
+        when = self.wording.moment(starts[0][1])
+        if len({group.start for group in self.model.survival}) > 1:
+            places = self.names.places(starts[0][0].term or "", [group.level for group, _ in starts])
+            when = listed(
+                f"{self.wording.moment(start)} {place}" for (_, start), place in zip(starts, places, strict=True)
+            )
+        curves = "Curves start" if len(self.model.survival) > 1 else "The curve starts"
+        return (
+            f"{curves} at {when}, since too few had entered before. Estimates are for those still free of the event "
+            "then."
+        )
+
+    def risk_notes(self) -> Iterator[str]:
+        """For a table of absolute effects: where they come from."""
+        if not self.facts.offers(Capability.RISKS_BY_TIME):
+            return
+        risks = self.wording.risks.capitalize()
+        decided = self.decided
+        free = "so they do not assume proportional hazards"
+        if decided.risk_method == "product-limit":
+            where = f"each arm and stratum of {self.strata}" if self.model.strata else "each arm"
+            yield f"{risks} are {self._estimator} estimates in {where}, {free}."
+        elif decided.risk_method == "arm baselines":
+            models = "cause-specific Cox models of all causes" if self.competing else "a Cox model"
+            yield f"{risks} come from {models} with a baseline hazard for each arm, {free} between arms."
+        elif self.competing:
+            yield f"{risks} come from the cause-specific Cox models of all causes."
+        elif self.facts.study.design == "trial":
+            yield f"{risks} come from the model."
+        if decided.merged_strata:
+            yield "Strata that were too small for a baseline in each arm, or ended early, were taken together."
+        if self.competing:
+            yield f"They are cumulative incidences, which allow for competing events ({self.competing_words})."
+        if decided.risk_start is not None:
+            yield (
+                f"{risks} are for those still free of the event at {self.wording.moment(decided.risk_start)}, since "
+                "too few had entered before."
+            )
+
+    def risk_gaps(self, term: str) -> str:
+        """Why some of a predictor's groups have no absolute effect; or nothing."""
+        gaps = [gap for gap in self.decided.unfollowed if gap.term == term]
+        sentences = []
+        for value in list(dict.fromkeys(gap.value for gap in gaps))[:MOST_NAMED]:
+            missed = [gap for gap in gaps if gap.value == value]
+            times = listed((self.wording.moment(gap.time) for gap in missed), last="or")
+            first, last = (self.wording.moment(float(f"{end:.3g}")) for end in (missed[0].first, missed[0].last))
+            span = f"ended at about {last}"
+            if any(gap.time <= gap.first for gap in missed):
+                span = f"ran only from about {first} to {last}"
+            sentences.append(
+                f"No {self.wording.risk} by {times} is given {self.names.among(term, value)}, where follow-up {span}."
+            )
+        return " ".join(sentences)
+
+    def model_sentences(self) -> Iterator[str]:
+        end = self.outcome.time_name or "time"
+        if self.decided.calendar:
+            yield (
+                f"The time scale was the calendar, so each event was compared with those "
+                f"{self.facts.style.words.at_risk} on the same day. That scale gives no survival curves or median "
+                "times."
+            )
+        elif entry := self.outcome.entry_name:
+            yield (
+                f"Each row of the data was at risk after {self.names.words(entry)}, up to and including "
+                f"{self.names.words(end)}."
+            )
+        if self.competing:
+            yield (
+                f"A competing event ({self.competing_words}) ended follow-up in {self.competing:,}, so hazard ratios "
+                "are cause-specific: they compare the rates among those still free of every event."
+            )
+        if self.model.strata:
+            yield f"The model was stratified by {self.strata}, so each stratum had its own baseline hazard."
+        if self.model.offsets:
+            yield f"We included {listed(map(self.names.words, self.model.offsets))} as an offset."
+
+    def model_details(self) -> Iterator[Text]:
+        end = self.outcome.time_name or "time"
+        if not self.decided.calendar and not self.outcome.entry_name and self.names.is_named(end):
+            yield f"The time scale was {self.names.words(end)}."
+        yield ("Tied times were handled by Efron's method", cite(Source.EFRON_TIES), ".")
+
+    def check_sentences(self) -> Methods:
+        """The methods of the risks, the curves and the tests."""
+        if self.model.risks and self.model.time_to_event:
+            yield from of_section("risks", self.risk_notes())
+            rare = [words for cause in self.decided.causes if not cause.adjusted for words in self._cause_words(cause)]
+            if rare and self.decided.risk_method != "product-limit":
+                causes = listed(rare, MOST_NAMED, "or")
+                yield detail(f"The hazard of {causes} was modelled without predictors, having few events.")
+        limits = "robust log-log" if self.model.robust else "log-log"
+        if self.model.incidence_curves:
+            told = ("Unadjusted cumulative incidences are Aalen-Johansen estimates", cite(Source.AALEN_JOHANSEN))
+            yield from abridged((told, "."), (told, f", with {limits} intervals."), "cumulative incidence")
+        if self.model.kaplan_meier:
+            told = ("Unadjusted survival was estimated by the Kaplan-Meier method", cite(Source.KAPLAN_MEIER))
+            yield from abridged((told, "."), (told, f", with {limits} intervals."), "kaplan-meier")
+        if any(group.rate is not None for group in self.model.survival):
+            yield detail(
+                f"Rates are events over the time {self.facts.style.words.at_risk}, with {self.rate_intervals}."
+            )
+        yield self.late_start()
+        if self.model.logrank_p is not None:
+            compared = "groups' cause-specific hazards" if self.competing else "groups"
+            yield explaining("log-rank", f"The {compared} were compared by the {self.log_rank}.")
+        if self.outcome.follow_up is not None and not self.outcome.entry_name:
+            told = (
+                "Median follow-up was estimated by the reverse Kaplan-Meier method",
+                cite(Source.REVERSE_KAPLAN_MEIER),
+            )
+            yield explaining("median follow-up", (told, "."))
+        if "concordance" in self.outcome.metrics and self.model.predictors:
+            within = " within strata" if self.model.strata else ""
+            told = ("Discrimination was measured by Harrell's concordance index", cite(Source.HARRELL))
+            yield explaining("concordance", (told, f"{within}."))

@@ -1,0 +1,168 @@
+"""What the methods, the diagnostics and the checklists say of each sort of model."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from statreport.errors import listed
+from statreport.report.outcomes.follow_up_words import FollowUpWords
+from statreport.report.outcomes.outcome_words import OutcomeWords
+from statreport.report.outcomes.person_time import PersonTime
+from statreport.results.capabilities import Capability
+from statreport.text.bibliography import Source
+
+
+class Proportionality(NamedTuple):
+    """That each effect is the same throughout. `across` is as in "changes over time"."""
+
+    name: str
+    test: str
+    across: str
+    source: Source
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelTraits:
+    methods: Sequence[str] = ()
+    """Sentences on what the model's name leaves unsaid."""
+    conditioning: str = ""
+    """What every estimate allows for besides the predictors, as in "within matched sets"."""
+    constants: str = "the intercept"
+    """What the model estimates besides the predictors' coefficients, if anything."""
+    likelihood: str = ""
+    """What stands before "log-likelihood", as "partial " does."""
+    assumption: Proportionality | None = None
+    information: tuple[int, str] | None = None
+    """How many of what limit the precision, where that is not the rarest class. No noun stands for the study's unit."""
+    has_leverage: bool = True
+    """Whether rows have a hat value. Otherwise the stored leverage only restates Cook's distance."""
+    influence_note: str = ""
+    comparable_pair: str = ""
+    """What the concordance counts."""
+    lost_to_case_control: str = ""
+    """What of a population the intercept cannot tell if cases were sampled; nothing where it has no cases."""
+    checklist_items: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    """STROBE's items that differ for it: what the report gives, and what is left to the author."""
+
+
+def _of_events(wording: OutcomeWords) -> ModelTraits:
+    facts = wording.facts
+    # A working likelihood, which is not the outcome's own, is named as its deviance is.
+    traits = ModelTraits(
+        likelihood=facts.measure.loss.removesuffix("deviance"), lost_to_case_control=facts.measure.modelled
+    )
+    if not facts.outcome.trials:
+        return traits
+    grouped = f"The data were grouped, with the number of events among the {facts.unit} of each group."
+    return replace(traits, methods=[grouped], influence_note="The values are those of a single trial in the row.")
+
+
+def _of_matched_sets(wording: OutcomeWords) -> ModelTraits:
+    outcome = wording.facts.outcome
+    return ModelTraits(
+        methods=[
+            "Cases were compared with the controls of their own matched set, by the exact conditional likelihood."
+        ],
+        conditioning="within matched sets",
+        constants="",
+        likelihood="conditional ",
+        information=((outcome.sets or 0) - (outcome.uninformative_sets or 0), "informative set"),
+        has_leverage=False,
+        influence_note="A distance is that of a whole set, shared among its cases, or among its controls if they are "
+        "fewer.",
+        comparable_pair="a case and a control of one set",
+        checklist_items={
+            "6": (
+                "Rules that excluded rows",
+                "Eligibility; the matching criteria and the number of controls for a case",
+            ),
+            "12": ("Model, intervals, tests, and how the matching was handled", "Sensitivity analyses"),
+            "14": ("Characteristics", ""),
+            "15": ("Cases, controls and matched sets", ""),
+            "16": ("Estimates and what they are adjusted for", ""),
+        },
+    )
+
+
+def _of_classes(wording: OutcomeWords) -> ModelTraits:
+    traits = ModelTraits(lost_to_case_control="shares of the classes")
+    if not wording.facts.offers(Capability.THRESHOLDS):
+        return traits
+    names = list(map(wording.class_words, wording.facts.classes))
+    order = listed(names) if len(names) <= 8 else f"{names[0]} to {names[-1]}"
+    return replace(
+        traits,
+        methods=[
+            f"From lowest to highest, the classes were {order}.",
+            "Each association was assumed to be the same at every threshold between classes (proportional odds).",
+        ],
+        constants="the thresholds",
+        assumption=Proportionality(
+            "proportional odds", "the score form of Brant's test", "differs between thresholds", Source.BRANT
+        ),
+        information=(wording.facts.model.n, ""),
+        has_leverage=False,
+        comparable_pair="two observations in different classes",
+    )
+
+
+def _of_counts(wording: OutcomeWords) -> ModelTraits:
+    facts, outcome = wording.facts, wording.facts.outcome
+    traits = ModelTraits()
+    if "theta" in outcome.metrics:
+        variance = (
+            "The variance was modelled as μ + μ²/θ, where μ is the mean and θ was estimated with the coefficients."
+        )
+        traits = ModelTraits(methods=[variance], has_leverage=False)
+    if outcome.time is None:
+        return traits
+    time = PersonTime(facts)
+    offsets = " and ".join(map(facts.names.words, facts.model.offsets))
+    if not time.is_time and outcome.time_name:
+        offsets = f"the logarithm of the number of {time.units}"
+    return replace(
+        traits,
+        methods=[f"We included {offsets} as an offset.", *traits.methods],
+        information=(round(outcome.events or 0), "event"),
+        checklist_items={
+            "14": ("Characteristics", "How the rates' denominator was measured"),
+            "15": ("Events, denominators and rates", ""),
+            "16": ("Estimates, what they are adjusted for, and absolute rates", ""),
+        },
+    )
+
+
+def _of_times(wording: OutcomeWords) -> ModelTraits:
+    facts, follow_up = wording.facts, FollowUpWords(wording)
+    test = "the score test of Grambsch and Therneau, on the Kaplan-Meier scale of time"
+    where = " in the same stratum" if follow_up.strata else ""
+    return ModelTraits(
+        methods=list(follow_up.model_sentences()),
+        conditioning=f"within strata of {follow_up.strata}" if follow_up.strata else "",
+        constants="",
+        likelihood="partial ",
+        assumption=Proportionality("proportional hazards", test, "changes over time", Source.GRAMBSCH_THERNEAU),
+        information=(round(facts.outcome.events or 0), "event"),
+        has_leverage=False,
+        comparable_pair=f"one who had the event and one{where} who was still {facts.style.words.at_risk} then",
+        checklist_items={
+            "12": ("Model, intervals and tests", "Why follow-up ended early; sensitivity analyses"),
+            "14": ("Characteristics", "When follow-up began and ended"),
+            "15": ("Events and follow-up", ""),
+            "16": ("Estimates and what they are adjusted for", ""),
+        },
+    )
+
+
+TRAITS = {
+    Capability.MATCHED_SETS: _of_matched_sets,
+    Capability.EVENT_PROBABILITY: _of_events,
+    Capability.CLASS_PROBABILITIES: _of_classes,
+    Capability.COUNTS: _of_counts,
+    Capability.RISKS_BY_TIME: _of_times,
+}
+
+
+def traits_of(wording: OutcomeWords) -> ModelTraits:
+    chosen = (traits(wording) for capability, traits in TRAITS.items() if wording.facts.offers(capability))
+    return next(chosen, ModelTraits())

@@ -1,0 +1,447 @@
+"""What was observed, before any model: in a sentence, in a table's column, and in its footnote."""
+
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, zip_longest
+
+from statreport.errors import counted, listed
+from statreport.report import digits
+from statreport.report.outcomes.absolute_scale import scale_of
+from statreport.report.outcomes.follow_up_words import FollowUpWords
+from statreport.report.outcomes.outcome_words import OutcomeWords
+from statreport.report.outcomes.person_time import PersonTime
+from statreport.report.prose import in_series
+from statreport.report.stored_values import known
+from statreport.results.capabilities import Capability
+from statreport.results.description import OutcomeSummary
+from statreport.results.estimate_records import Effect, Group
+from statreport.text.document import Text
+from statreport.text.english import in_words, is_condition, is_event, is_plural, is_quoted, opening
+
+MOST_NAMED = 4
+LONGEST_REPEATED_UNIT = 2
+"""In words."""
+LONGEST_GRADE = 8
+"""Characters in a grade's name, beyond which a median is given by number."""
+
+
+class ObservedOutcome:
+    """A measured outcome is the default, and each other sort overrides what differs."""
+
+    title = "N"
+    """The title of its column in a table."""
+    note = ""
+    """The footnote that explains that column."""
+    table_one_note = ""
+    event_noun = "event"
+    group_titles: tuple[str, str] | None = None
+    """Table 1's titles for those without and with the event, where the outcome's levels would not say."""
+
+    def __init__(self, wording: OutcomeWords) -> None:
+        self.wording, self.facts = wording, wording.facts
+        self.outcome, self.names, self.numbers = self.facts.outcome, self.facts.names, self.facts.numbers
+        self.weighted = "weighted " if self.facts.study.weight_type == "sampling" else ""
+
+    def sentence(self, groups: Sequence[Effect], whom: str) -> Text:
+        """What happened to `whom`, such as "189 births", and in any groups: the levels of one predictor."""
+        outcome = self.outcome
+        means = [known(mean) for mean in (outcome.mean, *(group.mean for group in groups))]
+        if logarithm := outcome.logarithm:
+            mean = self.wording.mean_of(logarithm.of, "geometric mean")
+            overall, *texts = (self.numbers.significant(logarithm.base**value) for value in means)
+            overall = self.names.with_unit(overall, logarithm.of)
+            return self._means(whom, mean, overall, groups, self._with_units(texts, logarithm.of))
+        deviation, overall, *texts = self.numbers.alike([known(outcome.sd), *means], known(outcome.sd))
+        told = (f"{self.names.with_unit(overall, outcome.outcome)} (", self._deviation(deviation), ")")
+        spreads = [self.numbers.alike([group.sd], known(outcome.sd))[0] if group.sd else "" for group in groups]
+        return self._means(
+            whom, self.wording.modelled(), told, groups, self._with_units(texts, outcome.outcome), spreads
+        )
+
+    def sample_note(self) -> str:
+        """A single outcome and its N, so that a table stands alone."""
+        unit = self.names.unit(self.outcome.outcome)
+        return self._sample(f" ({unit})" if unit else "")
+
+    def cell(self, group: Group | OutcomeSummary) -> str:
+        """A table's cell for a group that has an N."""
+        return f"{group.n:,}"
+
+    @property
+    def digest_title(self) -> str:
+        """What `digest` gives, in lower case."""
+        return "geometric mean" if self.outcome.logarithm else "mean (SD)"
+
+    digest_note = ""
+
+    def digest(self, group: Group | OutcomeSummary, equation: str, *, sized: bool = True) -> str:
+        """The outcome in a group that has an N, in full, for a table. If `sized`, a mean or median has its N."""
+        summary = self.wording.summary(equation)
+        if summary.logarithm:
+            return self._with_size(self.numbers.significant(summary.logarithm.base ** known(group.mean)), group, sized)
+        mean, deviation = self.numbers.alike([known(group.mean), group.sd or 0.0], summary.sd or 0.0)
+        return self._with_size(mean if group.sd is None else f"{mean} ({deviation})", group, sized)
+
+    def _with_size(self, text: str, group: Group | OutcomeSummary, sized: bool) -> str:
+        return (
+            f"{text}; n\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}{group.n:,}" if sized and isinstance(group, Group) else text
+        )
+
+    def events(self, outcome: OutcomeSummary) -> int | None:
+        """None where the outcome has no such thing."""
+        return None if outcome.events is None else round(outcome.events)
+
+    def group_title(self, name: str, level: str) -> str:
+        """The title of a group's column in Table 1."""
+        if self.group_titles and name == self.outcome.outcome:
+            return self.group_titles[level == self.outcome.event]
+        return self.names.level(name, level)
+
+    def _sample(self, of_outcome: str = "", of_size: str = "", title: str = "Outcome") -> str:
+        return f"{title}: {self.wording.words()}{of_outcome}. N = {self.facts.model.n:,}{of_size}."
+
+    def _events(self, noun: str = "event") -> str:
+        return counted(self.events(self.outcome) or 0, noun)
+
+    def _with_units(self, amounts: Iterable[str], name: str) -> list[str]:
+        """A long unit is given only the first time."""
+        short = len(self.names.unit(name).split()) <= LONGEST_REPEATED_UNIT
+        return [self.names.with_unit(text, name) if short or not place else text for place, text in enumerate(amounts)]
+
+    def _means(
+        self,
+        whom: str,
+        mean: str,
+        overall: Text,
+        groups: Sequence[Effect],
+        texts: Iterable[str],
+        spreads: Sequence[str] = (),
+    ) -> Text:
+        places = self.names.places(groups[0].term, [group.value for group in groups]) if groups else []
+        size = self.numbers.symbol("n")
+        amounts = (
+            (f"{text} (", (self._deviation(spread), "; ") if spread else "", size, f" = {group.n:,}) {place}")
+            for text, group, spread, place in zip_longest(texts, groups, spreads, places)
+        )
+        if not groups and self.facts.study.unit and whom == f"these {self.facts.units(self.outcome.n)}":
+            return (f"Their {self.weighted}{mean} was ", overall, ".")
+        return (f"Among {whom}, the {self.weighted}{mean} was ", in_series(amounts) if groups else overall, ".")
+
+    def _deviation(self, text: str) -> Text:
+        return self.numbers.equation("SD", text) if self.facts.style.states_statistics else f"SD {text}"
+
+    def _in_groups(self, groups: Sequence[Effect], amounts: Iterable[str]) -> str:
+        places = self.names.places(groups[0].term, [group.value for group in groups])
+        return listed(f"{amount} {place}" for amount, place in zip(amounts, places, strict=True))
+
+    def _with_groups(self, text: str, groups: Sequence[Effect], amounts: Iterable[str]) -> str:
+        return f"{text}: {self._in_groups(groups, amounts)}." if groups else f"{text}."
+
+    def _occurred(self) -> str:
+        """The event as a sentence's subject, with its verb."""
+        event = self.wording.words()
+        subject = (
+            "The outcome" if event == "“outcome”" else f"The outcome {event}" if is_quoted(event) else opening(event)
+        )
+        if event.startswith("being "):
+            return f"{subject} was recorded"
+        if self.facts.study.design != "cross-sectional" or is_event(event):
+            return f"{subject} occurred"
+        return f"{subject} {'were' if is_plural(event) else 'was'} {'present' if is_condition(event) else 'recorded'}"
+
+
+class ObservedEvents(ObservedOutcome):
+    """An event or its absence, in single rows or in rows of several trials."""
+
+    title = "Events/N (%)"
+
+    def __init__(self, wording: OutcomeWords) -> None:
+        super().__init__(wording)
+        if self.outcome.trials:
+            self.group_titles = "Without the event", "With the event"
+
+    def sentence(self, groups: Sequence[Effect], whom: str) -> Text:
+        if groups and self.facts.study.design == "trial":
+            shares = [self._share(group, f" {self.facts.unit}" if group is groups[0] else "") for group in groups]
+            return f"{self._occurred()} in {self._in_groups(groups, shares)}."
+        weighted = f"weighted {self.wording.risk} " if self.weighted else ""
+        share = f"{weighted}{self._percent(self.outcome.shares[1])}%"
+        text = f"{self._occurred()} in {self.outcome.counts[1]:,} of {whom} ({share})"
+        return self._with_groups(text, groups, map(self._share, groups))
+
+    def _percent(self, share: float) -> str:
+        """A trial's reader compares two shares closely."""
+        return (
+            self.numbers.probabilities(share)[0] if self.facts.study.design == "trial" else self.numbers.percent(share)
+        )
+
+    def _share(self, group: Group, units: str = "") -> str:
+        assert group.counts and group.shares
+        return f"{group.counts[1]:,} of {group.n:,}{units} ({self.weighted}{self._percent(group.shares[1])}%)"
+
+    def sample_note(self) -> str:
+        return self._sample("", f", with {self._events()}", "Event")
+
+    def cell(self, group: Group | OutcomeSummary) -> str:
+        if not group.counts or not group.shares:
+            return f"{group.n:,}"
+        return f"{group.counts[1]:,}/{group.n:,} ({self._percent(group.shares[1])})"
+
+    @property
+    def digest_title(self) -> str:
+        return self.title[0].lower() + self.title[1:]
+
+    def digest(self, group: Group | OutcomeSummary, equation: str, *, sized: bool = True) -> str:
+        return self.cell(group)
+
+    def events(self, outcome: OutcomeSummary) -> int:
+        return outcome.counts[1]
+
+
+class ObservedCases(ObservedEvents):
+    title = "Cases/controls"
+    event_noun = "case"
+    _where = ""
+
+    def sentence(self, groups: Sequence[Effect], whom: str) -> Text:
+        controls, cases = self.outcome.counts
+        event = self.wording.words()
+        which = f"with the outcome {event}" if is_quoted(event) else f"of {event}"
+        text = f"The study had {counted(cases, 'case')} {which} and {counted(controls, 'control')}{self._where}."
+        told: list[str] = []
+        for group in (group for group in groups if group.status != "reference"):
+            its_controls, its_cases = group.counts or [0, 0]
+            of_cases = f"{its_cases:,} ({self._percent(its_cases / cases)}%)"
+            of_controls = f"{its_controls:,} ({self._percent(its_controls / controls)}%)"
+            members = self.names.members(group.term, group.value, again=bool(told))
+            if told:
+                told.append(f"{members}, {of_cases} and {of_controls}")
+            else:
+                told.append(f"{members} made up {of_cases} of the cases and {of_controls} of the controls")
+        return f"{text} {opening('; '.join(told))}." if groups else text
+
+    def cell(self, group: Group | OutcomeSummary) -> str:
+        return f"{group.counts[1]:,}/{group.counts[0]:,}" if group.counts else f"{group.n:,}"
+
+
+class ObservedSets(ObservedCases):
+    note = "Every estimate, crude or adjusted, allows for the matching."
+    table_one_note = "The table ignores the matching."
+    group_titles = "Controls", "Cases"
+
+    def __init__(self, wording: OutcomeWords) -> None:
+        super().__init__(wording)
+        self._sets = counted(self.outcome.sets or 0, "matched set")
+        idle = self.outcome.uninformative_sets
+        self._where = f" in {self._sets}" + (f", of which {idle:,} carried no information" if idle else "")
+        if any(effect.n for effect in self.facts.model.effects):
+            self.note = "The counts ignore the matching; every estimate, crude or adjusted, allows for it."
+
+    def sample_note(self) -> str:
+        return self._sample("", f", with {self._events('case')} in {self._sets}", "Case")
+
+
+class ObservedClasses(ObservedOutcome):
+    def sentence(self, groups: Sequence[Effect], whom: str) -> Text:
+        outcome, classes = self.outcome, self.facts.classes
+        subject = f"Among {whom}, {self.wording.words()} {self.names.was(outcome.outcome)}"
+        told = self._told_class
+        if len(classes) > MOST_NAMED:
+            which = f"{self.wording.class_words(told)}, {self._standing(told)},"
+            text = f"{subject} {which} in {self._in_class(outcome, told)}."
+            return f"{text} That share was {self._shares_in(groups, [told])}." if groups else text
+        shares = (f"{self.wording.class_words(name)} in {self._in_class(outcome, name)}" for name in classes)
+        text = f"{subject} {listed(shares)}."
+        if len(groups) == 2:  # one class alone can seem to contradict the model
+            return f"{text} These shares were {self._shares_in(groups, classes)}."
+        if groups:
+            share = f"{self.weighted}share for {self.wording.class_words(told)}"
+            return f"{text} The {share} was {self._shares_in(groups, [told])}."
+        return text
+
+    def _shares_in(self, groups: Sequence[Effect], classes: Sequence[str]) -> str:
+        """A single class has its counts too."""
+
+        def share(group: Effect, name: str) -> str:
+            assert group.counts and group.shares
+            place = self.outcome.classes.index(name)
+            counts = f" ({group.counts[place]:,} of {group.n:,})" if len(classes) == 1 and not self.weighted else ""
+            return f"{self.numbers.percent(group.shares[place])}%{counts}"
+
+        places = self.names.places(groups[0].term, [group.value for group in groups])
+        shares = (listed(share(group, name) for name in classes) for group in groups)
+        told = [f"{amounts} {place}" for amounts, place in zip(shares, places, strict=True)]
+        return ", against ".join(told) if len(classes) > 1 else listed(told)
+
+    @property
+    def _told_class(self) -> str:
+        """The one whose share in each group a sentence gives."""
+        return self.outcome.classes[self.outcome.shares.index(max(self.outcome.shares))]
+
+    def _standing(self, name: str) -> str:
+        shares = self.outcome.shares
+        return f"{'the commonest' if shares.count(max(shares)) == 1 else 'one'} of {in_words(len(shares))} classes"
+
+    def _in_class(self, group: Group | OutcomeSummary, name: str) -> str:
+        assert group.counts and group.shares
+        place = self.outcome.classes.index(name)
+        return f"{group.counts[place]:,} ({self.weighted}{self.numbers.percent(group.shares[place])}%)"
+
+    def sample_note(self) -> str:
+        if self.facts.by_class:
+            return self._sample(f"; baseline class: {self.wording.class_words(self.facts.model.baseline)}")
+        names = [self.names.level(self.outcome.outcome, name) for name in self.facts.classes]
+        return self._sample(f" ({' < '.join(names if len(names) <= 8 else [*names[:2], '…', names[-1]])})")
+
+    @property
+    def digest_title(self) -> str:
+        return "n/N (%)"
+
+    def digest(self, group: Group | OutcomeSummary, equation: str, *, sized: bool = True) -> str:
+        """Those in the equation's class."""
+        assert group.counts and group.shares
+        place = self.outcome.classes.index(equation)
+        return f"{group.counts[place]:,}/{group.n:,} ({self.numbers.percent(group.shares[place])})"
+
+
+class ObservedGrades(ObservedClasses):
+    def __init__(self, wording: OutcomeWords) -> None:
+        super().__init__(wording)
+        classes = self.facts.classes
+        self._grades = labels = [self.names.level(self.outcome.outcome, name) for name in classes]
+        if max(map(len, labels)) > LONGEST_GRADE:
+            coded = all(name.isdigit() for name in classes)
+            self._grades = classes if coded else [str(rank) for rank in range(1, len(classes) + 1)]
+            self.digest_note = f"Grades run from {self._grades[0]} ({labels[0]}) to {self._grades[-1]} ({labels[-1]})."
+
+    @property
+    def _told_class(self) -> str:
+        """The same as in the sentences on the model's probabilities."""
+        return scale_of(self.wording).narrated
+
+    def _standing(self, name: str) -> str:
+        classes = self.facts.classes
+        return f"the {'lowest' if name == classes[0] else 'highest'} of {in_words(len(classes))} classes"
+
+    @property
+    def digest_title(self) -> str:
+        return "median (IQR)"
+
+    def digest(self, group: Group | OutcomeSummary, equation: str, *, sized: bool = True) -> str:
+        """A quartile is the lowest grade that has its share at or below it."""
+        shares = dict(zip(self.outcome.classes, group.shares or [], strict=True))
+        reached = list(accumulate(shares[name] for name in self.facts.classes))
+        lower, median, upper = (self._grades[sum(share < q - 1e-9 for share in reached)] for q in (0.25, 0.5, 0.75))
+        return self._with_size(f"{median} ({lower} to {upper})", group, sized)
+
+
+class ObservedCounts(ObservedOutcome):
+    title = "Mean (N)"
+
+    def sentence(self, groups: Sequence[Effect], whom: str) -> Text:
+        written = self.numbers.significant
+        overall = self.names.with_unit(written(self.outcome.mean), self.outcome.outcome)
+        overall += "" if self.outcome.sd is None else f" (SD {written(self.outcome.sd)})"
+        means = self._with_units((written(group.mean) for group in groups), self.outcome.outcome)
+        return self._means(whom, self.wording.modelled(), overall, groups, means)
+
+    def sample_note(self) -> str:
+        return self._sample()
+
+    def cell(self, group: Group | OutcomeSummary) -> str:
+        return f"{self.numbers.significant(group.mean)} ({group.n:,})".lstrip()
+
+
+class ObservedOverTime(ObservedOutcome):
+    """Events with a denominator."""
+
+    def __init__(self, wording: OutcomeWords) -> None:
+        super().__init__(wording)
+        self._time = PersonTime(self.facts)
+
+    def _rate(self, group: Group | OutcomeSummary) -> str:
+        return self.numbers.significant(self._time.factor * known(group.rate))
+
+    @property
+    def digest_title(self) -> str:
+        factor = self._time.factor
+        return f"events/{self._time.units} (rate{f' per {factor:,}' if factor > 1 else ''})"
+
+    def digest(self, group: Group | OutcomeSummary, equation: str = "", *, sized: bool = True) -> str:
+        if group.rate is None:
+            return ""
+        return f"{digits.total(known(group.events))}/{digits.total(known(group.time))} ({self._rate(group)})"
+
+
+class ObservedRates(ObservedOverTime):
+    table_one_note = "Each row of the data counts alike, whatever its denominator."
+
+    def __init__(self, wording: OutcomeWords) -> None:
+        super().__init__(wording)
+        time = self._time
+        self._over = f"{'in' if time.is_time else 'among'} {digits.total(known(self.outcome.time))} {time.units}"
+        self.title = f"Events/{'time' if time.is_time else time.units} (rate)"
+        self.note = (f"Time is in {time.units}. " if time.is_time else "") + f"Rates are {time.per}."
+
+    def sentence(self, groups: Sequence[Effect], whom: str) -> Text:
+        count, words = self.events(self.outcome) or 0, self.wording.words()
+        events = f"{count:,} {words}" if is_plural(words) and count != 1 else f"{self._events()} ({words})"
+        # Rows of a table of rates are strata, and their number says nothing, unless the author names them.
+        there = f"In {whom}, there" if self.facts.study.unit else "There"
+        rate = f"{self.weighted}rate of {self._rate(self.outcome)} {self._time.per}"
+        text = f"{there} {'was' if count == 1 else 'were'} {events} {self._over}, a {rate}."
+        if not groups or any(group.rate is None for group in groups):
+            return text
+        return f"{text} The rate was {self._in_groups(groups, map(self._rate, groups))}."
+
+    def sample_note(self) -> str:
+        return self._sample("", f", with {self._events()} {self._over}")
+
+    def cell(self, group: Group | OutcomeSummary) -> str:
+        return self.digest(group)
+
+
+class ObservedTimes(ObservedOverTime):
+    title = "Events/N"
+    table_one_note = "Events and times are as observed, without allowance for censoring."
+
+    def __init__(self, wording: OutcomeWords) -> None:
+        super().__init__(wording)
+        follow_up = FollowUpWords(wording)
+        self._competing = follow_up.competing
+        self.group_titles = "Without the event" if self._competing else "Censored", "With the event"
+        self.note = f"Every estimate is stratified by {follow_up.strata}." if follow_up.strata else ""
+        if self.outcome.entry_name:
+            self.table_one_note = "The table describes intervals of follow-up, of which one subject may have several."
+
+    def sentence(self, groups: Sequence[Effect], whom: str) -> Text:
+        competing = f" A competing event came first in {self._competing:,}." if self._competing else ""
+        text = f"{self._occurred()} in {self.events(self.outcome):,} of {whom}"
+        if self.outcome.entry_name:  # rows may change their group
+            return f"{text} of follow-up.{competing}"
+        if self.outcome.follow_up is not None:
+            name = self.outcome.time_name or "time"
+            unit = self.names.time_unit(name) or f"units of {self.names.words(name)}"
+            text += f" during a median follow-up of {digits.duration(self.outcome.follow_up)} {unit}"
+        counts = (f"{digits.total(group.events or 0)} of {group.n:,}" for group in groups)
+        return self._with_groups(text, groups, counts) + competing
+
+    def sample_note(self) -> str:
+        intervals = " intervals of follow-up" if self.outcome.entry_name else ""
+        competing = f" and {counted(self._competing, 'competing event')}" if self._competing else ""
+        return self._sample("", f"{intervals}, with {self._events()}{competing}", "Event")
+
+    def cell(self, group: Group | OutcomeSummary) -> str:
+        return f"{digits.total(group.events or 0)}/{group.n:,}"
+
+
+def observations_of(wording: OutcomeWords) -> ObservedOutcome:
+    facts = wording.facts
+    sorts: dict[Capability, type[ObservedOutcome]] = {
+        Capability.MATCHED_SETS: ObservedSets,
+        Capability.EVENT_PROBABILITY: ObservedCases if facts.study.design == "case-control" else ObservedEvents,
+        Capability.THRESHOLDS: ObservedGrades,
+        Capability.CLASS_PROBABILITIES: ObservedClasses,
+        Capability.COUNTS: ObservedCounts if facts.outcome.time is None else ObservedRates,
+        Capability.RISKS_BY_TIME: ObservedTimes,
+    }
+    return next((sort for capability, sort in sorts.items() if facts.offers(capability)), ObservedOutcome)(wording)

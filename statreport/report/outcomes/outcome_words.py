@@ -1,0 +1,136 @@
+"""What the outcome, its event and its classes are called."""
+
+import re
+
+from statreport.report.digits import plain
+from statreport.report.model_facts import ModelFacts
+from statreport.report.words.display_names import SPANS_OF_TIME
+from statreport.results.capabilities import Capability
+from statreport.results.description import OutcomeSummary
+from statreport.text.english import in_quotes, in_words, is_degree, is_plural, is_quoted, stands_alone, what_is_averaged
+
+GRADED = re.compile(r"^(?!the )(.* )?(grade|level|score|stage|class|rating|category)$")
+ASKED = re.compile(r"\b(views?|opinions?|attitudes?|agreement|answers?|respondents)\b")
+
+
+class OutcomeWords:
+    """Where a method takes an equation, None stands for the first outcome."""
+
+    def __init__(self, facts: ModelFacts) -> None:
+        self.facts, self._names, self._outcome = facts, facts.names, facts.outcome
+        words = facts.style.words
+        at_one_time = facts.study.design == "cross-sectional" and not facts.offers(Capability.RISKS_BY_TIME)
+        self.risk, self.risks = (words.prevalence, words.prevalences) if at_one_time else (words.risk, words.risks)
+        self.caveat = facts.measure.caveat.format(risk=self.risk)
+
+    @property
+    def topic(self) -> str:
+        """The outcome, or all of them, inside a sentence or a caption."""
+        return f"{in_words(len(self.facts.model.outcomes))} outcomes" if self.facts.several else self.words()
+
+    @property
+    def bare_topic(self) -> str:
+        """The topic without its event or unit."""
+        return self.topic if self.facts.several else self._names.words(self._outcome.outcome)
+
+    @property
+    def unlogged(self) -> str:
+        assert self._outcome.logarithm
+        return self._names.words(self._outcome.logarithm.of)
+
+    def summary(self, equation: str | None) -> OutcomeSummary:
+        return next((outcome for outcome in self.facts.model.outcomes if outcome.outcome == equation), self._outcome)
+
+    def subject(self, equation: str | None = None) -> str:
+        """What an equation is about, as a title: the outcome, its event, or a class against the baseline."""
+        if self.facts.by_class and equation is not None:
+            return f"{self.class_name(equation)} v {self.class_name(self.facts.model.baseline)}"
+        outcome = self.summary(equation)
+        if outcome.event is None or outcome.trials:
+            return self._names.phrase(outcome.outcome)
+        return self._names.event(outcome.outcome, outcome.event)
+
+    def words(self, equation: str | None = None) -> str:
+        """`subject` inside a sentence."""
+        if self.facts.by_class and equation is not None:
+            return f"{self.class_words(equation)} rather than {self.class_words(self.facts.model.baseline)}"
+        outcome = self.summary(equation)
+        words, named = self._names.words(outcome.outcome), self._names.is_named(outcome.outcome)
+        if outcome.trials:
+            return words if is_quoted(words) or named else in_quotes(words)
+        if outcome.logarithm and not named:
+            return f"log {self._names.words(outcome.logarithm.of).removeprefix('the ')}"
+        return words if outcome.event is None else self._names.event_words(outcome.outcome, outcome.event)
+
+    def class_name(self, name: str | None) -> str:
+        label = self._names.level(self._outcome.outcome, name)
+        return label if any(character.isalpha() for character in label) else f"class {label}"
+
+    def class_words(self, name: str | None) -> str:
+        if phrase := self._names.level_phrase(self._outcome.outcome, name):
+            return phrase
+        label = self._names.level_words(self._outcome.outcome, name)
+        if not any(character.isalpha() for character in label):
+            return f"class {label}"
+        classes = self._names.all_level_words(self._outcome.outcome) or [label]
+        return label if all(map(stands_alone, classes)) else in_quotes(label)
+
+    def higher(self, *, named: bool = False) -> str:
+        """What an ordinal ratio is of. Unless the classes are numbers or degrees, only the last says which way."""
+        words, classes = self.words(), self.facts.classes
+        ends = [self._names.level(self._outcome.outcome, name).lower() for name in (classes[0], classes[-1])]
+        if not any(map(str.isalpha, "".join(ends))) or is_degree(ends[1]) and ends[1].endswith(("high", "severe")):
+            return f"a higher {words}" if GRADED.search(words) else f"a higher level of {words}"
+        last = self.class_words(classes[-1])
+        if not named:
+            return f"{words} being nearer {last}"
+        return f"{'an answer' if ASKED.search(f'{words} {self.facts.unit}') else 'an outcome'} nearer {last}"
+
+    def modelled(self, equation: str | None = None, article: str = "", *, named: bool = False) -> str:
+        """What rises or falls: "risk of death". `article` stands before a "mean of", which cannot do without one.
+
+        `named` says that the outcome has just been named.
+        """
+        facts, outcome, words = self.facts, self.summary(equation), self.words(equation)
+        if facts.offers(Capability.THRESHOLDS):
+            return f"{facts.measure.modelled.partition(' of ')[0]} of {self.higher(named=named)}"
+        if facts.of_means and outcome.logarithm:
+            return self._names.words(outcome.logarithm.of)
+        if facts.offers(Capability.COUNTS) and outcome.time is not None:
+            return f"rate of {words.removeprefix('number of ')}"
+        if facts.offers(Capability.COUNTS) and (is_plural(words) or SPANS_OF_TIME.match(words)):
+            return f"mean number of {words}"
+        if facts.offers(Capability.COUNTS, Capability.MEAN_DIFFERENCES):
+            return self.mean_of(outcome.outcome, article=article)
+        return f"{self.risk if facts.offers(Capability.RISK_RATIOS) else facts.measure.modelled} of {words}"
+
+    def mean_of(self, name: str, mean: str = "mean", article: str = "") -> str:
+        words = self._names.words(name)
+        plural = self._names.is_named(name) and is_plural(words) and not is_quoted(words)
+        if plural and (averaged := what_is_averaged(words, self._names.unit(name))):
+            return f"{mean} {averaged}"
+        simple = self._names.is_named(name) and not (is_plural(words) or is_quoted(words) or words.startswith("the "))
+        return f"{mean} {words}" if simple else f"{article}{mean} of {words}"
+
+    def after_modelled(self, measure: str) -> str:
+        """A measure's name in a sentence that has already said "cause-specific hazard" or the like."""
+        return measure.removeprefix("".join(self.facts.measure.modelled.rpartition(" ")[:2]))
+
+    def joined_to(self, measure: str, outcome: str) -> str:
+        """As in "hazard ratio for death"."""
+        return self.facts.measure.of_outcome.format(measure=measure, outcome=outcome)
+
+    def coefficient(self, equation: str, term: str, level: str | None) -> str:
+        """A coefficient's name, with its equation if there are several."""
+        name = self._names.coefficient(term, level)
+        return f"{name} ({self.subject(equation)})" if len(self.facts.equations) > 1 else name
+
+    def moment(self, time: float) -> str:
+        return self._names.moment(plain(time), self._outcome.time_name)
+
+    def by_time(self, time: float | None) -> str:
+        """The words after a risk that is by some time."""
+        return "" if time is None else f" by {self.moment(time)}"
+
+    def time_title(self, time: float | None) -> str:
+        return "" if time is None else f"By {self.moment(time)}"

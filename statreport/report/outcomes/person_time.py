@@ -1,0 +1,40 @@
+"""The denominator of a rate, in words."""
+
+import math
+
+from statreport.report.model_facts import ModelFacts
+from statreport.report.words.display_names import SPANS_OF_TIME
+from statreport.results.capabilities import Capability
+
+
+class PersonTime:
+    """`units` is as in "person-years", and `per` as in "per 1,000 person-years", whose number is `factor`."""
+
+    def __init__(self, facts: ModelFacts) -> None:
+        self.units = _units(facts)
+        self.is_time = self.units.startswith("units of") or bool(SPANS_OF_TIME.search(self.units))
+        rate = facts.outcome.rate
+        # The round amount in which at least one event is expected. Rates are seldom given per 10.
+        self.factor = 1 if not rate or rate >= 1 else int(10 ** max(math.ceil(-math.log10(rate)), 2))
+        if facts.offers(Capability.RISKS_BY_TIME) and self.factor == 100:
+            self.factor = 1000  # as cohorts give theirs
+        head, of, rest = self.units.partition(" of ")
+        self.per = f"per {self.factor:,} {self.units}" if self.factor > 1 else f"per {head.removesuffix('s')}{of}{rest}"
+
+
+def _units(facts: ModelFacts) -> str:
+    name = facts.outcome.time_name
+    if name is None:
+        return "units of the offset"
+    if facts.offers(Capability.RISKS_BY_TIME):
+        calendar = facts.model.time_to_event and facts.model.time_to_event.calendar
+        unit = "days" if calendar else facts.names.time_unit(name)
+        if SPANS_OF_TIME.fullmatch(unit):
+            return unit if unit.lower().startswith("person") else f"person-{unit.lower()}"
+        return unit or f"units of {facts.names.words(name)}"
+    if unit := facts.names.unit(name):
+        return unit
+    label = facts.names.bare(name)
+    if SPANS_OF_TIME.match(label) or name in facts.names.labels and label.endswith("s"):
+        return label[0].lower() + label[1:] if label[1:2].islower() else label
+    return f"units of {label}"

@@ -1,0 +1,73 @@
+"""A model's predictors: their tests, their comparisons, and what each is adjusted for."""
+
+from functools import cached_property
+
+from statreport.errors import listed
+from statreport.report.model_facts import Index, ModelFacts
+from statreport.results.capabilities import Capability
+from statreport.results.estimate_records import Effect, PredictorTest
+from statreport.text.english import in_words
+
+
+class PredictorSet(dict[str, PredictorTest]):
+    """By name, the exposure first."""
+
+    def __init__(self, facts: ModelFacts, effects: Index[Effect]) -> None:
+        self._facts, self._model, self._effects = facts, facts.model, effects
+        self._tests = Index(facts.model.predictors)
+        rows = sorted(facts.model.predictors, key=lambda row: row.term != facts.model.exposure)
+        super().__init__((row.term, row) for row in rows)
+
+    @cached_property
+    def with_rows(self) -> list[str]:
+        """The names, less the absorbed predictors that only divide another's differences in differences."""
+        dividing = {name for test in self.values() for name in test.relative_to}
+        known = {row.term for row in self._model.effects if row.estimate is not None}
+        known &= {row.term for row in self._model.terms}
+        return [name for name in self if name in known or name not in dividing]
+
+    @cached_property
+    def fitted(self) -> list[str]:
+        """The names, less the predictors that collinearity leaves no say."""
+        kept = {row.term for row in self._model.effects if row.status not in ("collinear", "reference")}
+        return [name for name in self if name in kept]
+
+    @property
+    def additive(self) -> bool:
+        """Without curves and interactions, each coefficient means something by itself."""
+        return not any(test.kind == "contrast" or test.modifiers for test in self.values())
+
+    def test(self, equation: str, term: str) -> PredictorTest:
+        """The test of a predictor as a whole."""
+        return self._tests.of(None if self._facts.by_class else equation, term)[0]
+
+    def comparisons(self, term: str | None = None) -> list[Effect]:
+        """A predictor's effects in every equation, without its references. By default it is the exposure."""
+        term = term or self._model.exposure or ""
+        rows = (row for equation in self._facts.equations for row in self._effects.of(equation, term))
+        return [row for row in rows if row.status != "reference"]
+
+    def others(self, term: str) -> list[str]:
+        """The words for the predictors that its estimate is adjusted for."""
+        names = (name for name in self.fitted if name != term and name not in self[term].modifiers)
+        return list(dict.fromkeys(map(self._facts.names.source, names)))
+
+    def adjustment(self, term: str, most: int = 6, effects: bool = True) -> str:
+        """The other predictors, by name if they are few; and any absorbed effects."""
+        named = self.others(term)
+        if len(named) > most:
+            named = [f"{in_words(len(named))} other variables"]
+        text = listed(named, most + 1)
+        if self._model.absorbed and effects:
+            fixed = f"{self._facts.names.absorbed(self._model.absorbed)} fixed effects"
+            return f"{text}{',' if len(named) > 1 else ''} and for {fixed}" if text else fixed
+        return text
+
+    def lead_in(self, term: str, most: int = 6) -> str:
+        """Leads into a sentence, as "after adjustment for age" does."""
+        strata = listed(map(self._facts.names.words, self._model.strata))
+        # A matched ratio says itself that it is within sets.
+        parts = [f"within strata of {strata}"] if strata and not self._facts.offers(Capability.MATCHED_SETS) else []
+        if others := self.adjustment(term, most):
+            parts.append(f"{self._facts.style.words.after_adjusting_for} {others}")
+        return " and ".join(parts)

@@ -1,0 +1,98 @@
+"""An effect as text. Tables, figures and sentences all take it from here, so that it has one interval."""
+
+import math
+
+from statreport.report.digits import exp
+from statreport.report.model_facts import ModelFacts
+from statreport.report.number_format import NOT_ESTIMABLE, TOO_EXTREME
+from statreport.report.stored_values import bootstrap_limits, known, limits_of
+from statreport.results.estimate_records import Effect, Estimate
+from statreport.text.document import Text
+
+LARGEST_STATED = math.log(1e15)
+"""A sentence quotes no ratio whose logarithm is further from zero."""
+
+
+class Quoting:
+    """`bootstrap` says whether that interval stands for an effect: after shrinkage, or by the author's choice."""
+
+    def __init__(self, facts: ModelFacts) -> None:
+        self._facts, self._numbers, self._logarithm = facts, facts.numbers, facts.logarithm
+        chosen = facts.study.show_intervals == "bootstrap" and facts.model.bootstrap is not None
+        self.bootstrap = facts.shrunk or chosen
+        self.kind = "bootstrap" if self.bootstrap else ""
+        self.ci = f"{self.kind} {facts.ci}".lstrip()
+        self.name = "percentage difference" if self._logarithm else facts.measure.name
+        self.plural = "percentage differences" if self._logarithm else facts.measure.plural
+
+    def texts(self, *values: float) -> list[str]:
+        """An estimate and its limits on the linear predictor's scale, as they are reported."""
+        return self._numbers.ratios(*map(exp, values)) if self._facts.measure.ratio else self._numbers.amounts(*values)
+
+    def percent_texts(self, *values: float) -> list[str]:
+        """Differences d in an outcome's logarithm to base b, as percentage differences: 100 (b^d - 1)."""
+        assert self._logarithm
+        shares = [exp(value * math.log(self._logarithm.base)) - 1 for value in values]
+        return self._numbers.percentages(*shares) if math.isfinite(shares[0]) else ["over 10³⁰⁰"]
+
+    def interval(self, effect: Estimate) -> list[float]:
+        """The interval that stands for an effect. A crude estimate is not resampled, and so may have none."""
+        if not self.bootstrap:
+            return limits_of(effect.lower, effect.upper)
+        return bootstrap_limits(effect) if isinstance(effect, Effect) else []
+
+    def too_extreme(self, *values: float) -> bool:
+        """Whether any is beyond what a sentence can quote. An unbounded limit is not: it is 0 or infinity."""
+        size = max((abs(value) for value in values if math.isfinite(value)), default=0.0)
+        if self._logarithm:
+            return size * math.log(self._logarithm.base) > LARGEST_STATED
+        return self._facts.measure.ratio and size > LARGEST_STATED
+
+    def cell(self, effect: Estimate | None, labelled: bool = False, *, percent: bool = False) -> Text:
+        """With its interval, which for a sentence is `labelled`. `percent` applies to a logged outcome only."""
+        if effect is None:
+            return ""
+        percent = percent and self._logarithm is not None
+        if effect.status == "reference" and not (percent and effect.estimate is not None):
+            return "1 (reference)" if self._facts.measure.ratio else "0 (reference)"
+        if effect.estimate is None:
+            return NOT_ESTIMABLE
+        texts = (self.percent_texts if percent else self.texts)(effect.estimate, *self.interval(effect))
+        if not labelled:
+            return self._numbers.with_limits(texts)
+        if self.too_extreme(effect.estimate):
+            return TOO_EXTREME
+        unit = "%" if percent else ""
+        if self.too_extreme(*self.interval(effect)):
+            return f"{texts[0]}{unit} ({self.ci} too wide to state)"
+        return self._numbers.in_sentence(texts, self._facts.ci, unit, self.kind)
+
+    def model_cell(self, effect: Estimate | None) -> Text:
+        """With the model's own interval, which a shrunken estimate lacks."""
+        if effect is None or effect.estimate is None or effect.status == "reference":
+            return self.cell(effect)
+        if self._facts.shrunk:
+            return self.texts(effect.estimate, *self.interval(effect))[0]
+        return self._numbers.with_limits(self.texts(effect.estimate, *limits_of(effect.lower, effect.upper)))
+
+    def bootstrap_cell(self, effect: Effect | None) -> Text:
+        if effect is None or effect.estimate is None:
+            return ""
+        limits = bootstrap_limits(effect)
+        return self._numbers.between(self.texts(effect.estimate, *limits)[1:]) if limits else NOT_ESTIMABLE
+
+    def in_sentence(self, effect: Estimate, labelled: bool = True) -> Text:
+        """Only a sentence's first interval is `labelled`."""
+        values = [] if effect.estimate is None else [effect.estimate, *self.interval(effect)]
+        if labelled or not values or self.too_extreme(*values):
+            return self.cell(effect, labelled=True, percent=True)
+        if self._logarithm:
+            return self._numbers.in_sentence(self.percent_texts(*values), unit="%")
+        return self._numbers.in_sentence(self.texts(*values))
+
+    def bare(self, effect: Estimate) -> str:
+        """Without its interval, but rounded as beside it."""
+        values = (known(effect.estimate), *self.interval(effect))
+        if self.too_extreme(values[0]):
+            return TOO_EXTREME
+        return f"{self.percent_texts(*values)[0]}%" if self._logarithm else self.texts(*values)[0]

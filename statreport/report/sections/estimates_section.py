@@ -1,0 +1,178 @@
+"""The main results: sentences, the table and its forest plot."""
+
+from collections.abc import Iterator, Sequence
+
+from statreport.report import equation
+from statreport.report.figures import effect_curves
+from statreport.report.figures.forest import Tree
+from statreport.report.model_view import ModelView
+from statreport.report.notes import risk_notes, table_notes
+from statreport.report.prose import capital, pointing, word_count
+from statreport.report.sections import effect_forest, observed_section, survival_section, trial_section
+from statreport.report.sections.summary_section import leading_predictor
+from statreport.report.sentences import (
+    comparison_sentences,
+    margin_text,
+    model_sentences,
+    risk_sentences,
+    trial_sentences,
+)
+from statreport.report.sentences.effect_sentences import crude_sentence, predictor_sentences
+from statreport.report.tables import exposure_table, main_table
+from statreport.report.tables.table_rows import single_effect, stacked_rows
+from statreport.results.capabilities import Capability
+from statreport.text.document import Block, Figure, Paragraph, Text, joined
+from statreport.text.english import in_words
+
+MOST_NARRATED = 8
+MOST_CROSSED = 2
+MOST_WORDS = 120
+"""In a paragraph about several predictors."""
+
+
+def blocks(view: ModelView) -> Iterator[Block]:
+    yield from observed_section.blocks(view)
+    yield from survival_section.blocks(view)
+    by_arm = list(trial_section.blocks(view))
+    risks_first = not view.offers(Capability.RISKS_BY_TIME)
+    if risks_first:
+        yield from by_arm
+    if not view.predictors:
+        holds = "an intercept alone" if view.model.coefficients else "no predictors"
+        yield pointing(f"The model has {holds}, so it compares nothing.", "coefficients")
+    elif not _only_repeats(view):
+        usual = _of_exposure if view.model.exposure or len(view.predictors) == 1 else _of_each
+        yield from (usual if view.shrunk else view.style.narrator or usual)(view)
+        yield view.style.tables.main(view)
+        yield from _forest(view) if view.style.tables.of_effects and not _is_lone(view) else ()
+        yield from effect_curves.shapes(view)
+        yield from _of_other_exposures(view)
+    if not risks_first:
+        yield from by_arm
+    yield from view.style.tables.further(view)
+
+
+def details(view: ModelView) -> Iterator[Block]:
+    if _only_repeats(view):
+        yield view.style.tables.main(view)
+    yield from view.style.tables.in_supplement(view)
+    if view.predictors and (not view.style.tables.of_effects or _only_repeats(view)) and not _is_lone(view):
+        yield from _forest(view)
+
+
+def on_request(view: ModelView) -> Iterator[Block]:
+    yield from observed_section.on_request(view)
+    if view.predictors and _is_lone(view):
+        yield from _forest(view)
+
+
+def _only_repeats(view: ModelView) -> bool:
+    """Whether a trial's own table holds all that the model's would."""
+    alone = len(view.predictors) == 1 and len(view.results.models) == 1 and view.style.tables.of_effects
+    return alone and trial_sentences.compares_risks(view) and risk_notes.estimates_the_ratio(view)
+
+
+def _of_exposure(view: ModelView) -> Iterator[Block]:
+    term = next(iter(view.predictors))
+    introduction = view.style.tables.introduction(view, term)
+    told = predictor_sentences(view, term, roomy=True, after_coefficient=bool(introduction))
+    if risk_sentences.leads(view, term):
+        key = "margins" if margin_text.told_by_margins(view, term) else "risks"
+        paragraphs = [pointing(told, key, model_sentences.failed_basis(view))]
+        if view.style.tables.of_effects:
+            paragraphs.append(pointing(f"The {view.measure.plural} are on {view.measure.scale}.", "estimates"))
+    else:
+        crude = crude_sentence(view, term)
+        rest = [crude, *margin_text.differences_in_differences(view, term)]
+        rest += [model_sentences.across_models(view, crude_told=bool(crude)), model_sentences.proportionality(view)]
+        paragraphs = [pointing(told, view.style.tables.effects_key(view), joined(rest))]
+    if introduction:
+        paragraphs.insert(0, pointing(introduction, "estimates"))
+    yield Paragraph(joined(paragraph.text for paragraph in paragraphs))
+
+
+def _of_other_exposures(view: ModelView) -> Iterator[Block]:
+    """A model with an exposure of its own, such as the dose behind a grouping, answers a further question."""
+    told = {view.model.exposure, None}
+    for other in view.in_written_order():
+        if (term := other.model.exposure) and term not in told:
+            told.add(term)
+            if sentences := predictor_sentences(other, term):
+                opening = f"The model “{other.model.name}” examined {other.names.words(term)}."
+                yield Paragraph(joined([opening, sentences]))
+
+
+def _of_each(view: ModelView) -> Iterator[Block]:
+    count = len(view.predictors)
+    which = "Both" if count == 2 else f"All {in_words(count)}"
+    effects = ", with the fixed effects" if view.model.absorbed else ""
+    opening = f"{which} {view.predictor}s were entered in one model{effects}, so each is adjusted for the rest."
+    narrated = comparison_sentences.narrated(view)
+    if count * len(view.equations) <= MOST_NARRATED and not view.shrunk:
+        told = [predictor_sentences(view, term, adjusted=False) for term in narrated]
+    else:
+        crossed = [term for term in narrated if view.predictors[term].modifiers and not view.shrunk]
+        leading = leading_predictor(view)
+        terms = dict.fromkeys([*([leading] if leading in narrated else []), *crossed[:MOST_CROSSED]])
+        told = [predictor_sentences(view, term, adjusted=False) for term in terms if term]
+    told += [*margin_text.differences_in_differences(view), model_sentences.proportionality(view)]
+    first, *rest = _in_paragraphs(told)
+    yield pointing(opening, "estimates", first)
+    yield from map(Paragraph, rest)
+    if view.model.validation and equation.is_written_out(view):
+        yield pointing("The supplement gives the coefficients and the full model equation.", "coefficients")
+
+
+def _in_paragraphs(texts: Sequence[Text]) -> list[Text]:
+    paragraphs: list[Text] = [""]
+    for text in filter(None, texts):
+        if paragraphs[-1] and word_count((paragraphs[-1], " ", text)) > MOST_WORDS:
+            paragraphs.append("")
+        paragraphs[-1] = joined([paragraphs[-1], text])
+    return paragraphs
+
+
+def _is_lone(view: ModelView) -> bool:
+    """Whether the forest plot would have one estimate, which a sentence gives as well."""
+    return sum(tree.estimate is not None for tree in _trees(view)) == 1
+
+
+def _trees(view: ModelView) -> list[Tree]:
+    """With an exposure, its estimates alone: the other rows are adjustment terms."""
+    if exposure_table.applies(view):
+        return list(_across_models(view))
+    shown = [view.model.exposure] if view.model.exposure else view.predictors
+    trees = []
+    for row in stacked_rows(view):
+        is_shown = row.effect.term in shown if row.effect else row.term in shown and (row.depth == 0 or not row.test)
+        if row.banner or is_shown or row.effect and not view.model.exposure:
+            strong = row.depth == 0 and not (view.several and row.term in view.equations)
+            tree = Tree(row.label, depth=row.depth, strong=strong, banner=row.banner)
+            trees.append(effect_forest.with_effect(view, tree, row.effect))
+    return trees
+
+
+def _across_models(view: ModelView) -> Iterator[Tree]:
+    """Each comparison, with a row for each model."""
+    models = exposure_table.models(view)
+    for effects in zip(*map(exposure_table.effects_of, models), strict=True):
+        if effects[0].status != "reference":
+            yield Tree(view.names.effect(effects[0]), strong=True)
+            for model, effect in zip(models, effects, strict=True):
+                yield effect_forest.with_effect(model, Tree(model.model.name, depth=1), effect)
+
+
+def _forest(view: ModelView) -> Iterator[Figure]:
+    trees = _trees(view)
+    caption, kinds = main_table.caption(view), {view.quoting.ci}
+    if exposure_table.applies(view):
+        measure = view.wording.joined_to(view.measure.plural, table_notes.outcome_words(view))
+        caption = capital(f"{measure} by {view.names.words(view.model.exposure or '')}, in each model")
+        kinds = {model.quoting.ci for model in exposure_table.models(view)}
+    elif view.model.exposure and not (view.several and single_effect(view)):
+        caption += f", by {view.names.words(view.model.exposure)}"
+    heading = capital(view.measure.short)
+    if any(tree.limits for tree in trees):
+        caption += f", with {kinds.pop() if len(kinds) == 1 else view.ci}s"
+        heading += f" ({view.ci})"
+    return effect_forest.figures(view, "forest", f"{caption}.", trees, heading)

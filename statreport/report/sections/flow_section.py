@@ -1,0 +1,195 @@
+"""Which rows were analysed, and why the others were not."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from statreport.errors import counted, listed
+from statreport.report import digits
+from statreport.report.figures import flow_diagram
+from statreport.report.model_view import ModelView
+from statreport.report.notes import column_notes, survey_notes
+from statreport.report.prose import capital, in_series
+from statreport.report.sections import reading_section
+from statreport.report.words import condition_words
+from statreport.report.words.display_names import Names
+from statreport.results.data_records import FlowStep, Provenance
+from statreport.text.document import Block, Bullets, Item, Paragraph, Pointer, Text, joined
+
+MOST_GAPS = 12
+MOST_IN_A_SENTENCE = 3
+TO_TABLE_ONE = Pointer("table1", "{label} describes the sample")
+
+
+def rows(view: ModelView, count: int) -> str:
+    """A count of rows, in the study's unit if a row is one of them."""
+    one_each = view.model.n == view.data.analysed and not view.outcome.trials
+    return view.units(count) if one_each or view.several else counted(count, "row")
+
+
+def analysed_sentence(view: ModelView) -> str:
+    data = view.data
+    kinds = {step.kind for step in data.flow if step.removed}
+    complete = kinds == {"missing"} and not view.model.imputation and not _described_gaps(view)
+    what = "had complete data and were analysed" if complete else "were analysed"
+    share = view.numbers.percent(data.analysed / data.rows)
+    whose = f", from {view.people}," if view.people else ""
+    return f"Of {rows(view, data.rows)}, {data.analysed:,} ({share}%){whose} {what}{_of_the_main_model(view)}."
+
+
+def _of_the_main_model(view: ModelView) -> str:
+    return "" if column_notes.share_rows(view.each_model()) else " in the main model"
+
+
+def title(view: ModelView) -> str:
+    return f"{'Data' if view.people else capital(view.unit)} analysed"
+
+
+def blocks(view: ModelView) -> Iterator[Block]:
+    overview = (_overview(view).removesuffix("."), Pointer("flow"), ".")
+    before: list[Text] = [_selected(view), _declared_long(view), overview, _stand_for(view)]
+    after = [_missing(view), _imputed(view), *survey_notes.flow(view), _of_other_models(view)]
+    yield from exclusions(view.data, view.names, partial(rows, view), before, after, TO_TABLE_ONE)
+    if view.model.arms:
+        yield flow_diagram.by_arm(view)
+    elif view.style.draws_flow and view.data.analysed < view.data.rows:
+        verb = f"analysed{_of_the_main_model(view)}"
+        yield flow_diagram.of_sample(view.data, view.names, partial(rows, view), str(view.people or ""), verb)
+
+
+def details(view: ModelView) -> Iterator[Block]:
+    yield from reading_section.blocks(view)
+    yield from _of_other_analyses(view)
+
+
+def exclusions(
+    data: Provenance,
+    names: Names,
+    count_of: Callable[[int], str],
+    before: Sequence[Text],
+    after: Sequence[Text],
+    onward: Text = "",
+) -> Iterator[Block]:
+    """Between the sentences `before` and `after`. A pointer `onward` closes the last paragraph."""
+    steps = [step for step in data.flow if step.removed or step.rule]
+    told = list(before)
+    if any(step.kind != "missing" for step in steps):
+        if len(steps) <= MOST_IN_A_SENTENCE:
+            counts = [count_of(steps[0].removed), *(f"{step.removed:,} more" for step in steps[1:])]
+            reasons = (f"{count} ({_reason(names, step)})" for count, step in zip(counts, steps, strict=True))
+            told.append(f"We excluded {listed(reasons)}.")
+        else:
+            yield Paragraph(joined([*told, "The exclusions, in order, were:"]))
+            yield Bullets([Item(_step(names, step)) for step in steps])
+            told = []
+    if rest := joined([*told, *after]):
+        yield Paragraph((rest, onward))
+
+
+def _of_other_analyses(view: ModelView) -> Iterator[Block]:
+    """Each model and outcome whose rows are not the main model's. Those of which the same is told share an item."""
+    if not any(model.data for model in view.results.fitted):
+        return
+    main, *others = view.analyses.values()
+    names: dict[Text, list[ModelView]] = {}
+    for other in others:
+        if other.model.data and not main.shares_rows_with(other):
+            names.setdefault(_in_brief(other), []).append(other)
+    if names:
+        yield Paragraph("The numbers in the other analyses were as follows.")
+        yield Bullets([Item((f"{column_notes.named(views)}. ", told)) for told, views in names.items()])
+
+
+def _of_other_models(view: ModelView) -> str:
+    """Further outcomes have their numbers in their table."""
+    others = [other for other in view.each_model() if not view.shares_rows_with(other)]
+    if not others:
+        return ""
+    least, most = min(other.model.n for other in others), max(other.model.n for other in others)
+    if len({other.unit for other in others}) > 1:
+        return ""
+    span = f"{least:,} to " if least < most else ""
+    return f"The model{'s' * (len(others) > 1)} {column_notes.named(others)} included {span}{others[0].units(most)}."
+
+
+def _selected(view: ModelView) -> str:
+    select = view.study.select
+    return f"We used the records in which {condition_words.condition(view.names, select)}." if select else ""
+
+
+def _in_brief(view: ModelView) -> Text:
+    steps = [step for step in view.data.flow if step.removed or step.rule]
+    excluded: Text = ""
+    if any(step.kind != "missing" for step in steps):
+        excluded = (
+            "We excluded ",
+            in_series([(rows(view, step.removed), " (", _reason(view.names, step), ")") for step in steps]),
+            ".",
+        )
+    return joined([_selected(view), _overview(view), _stand_for(view), excluded, _missing(view), _imputed(view)])
+
+
+def _declared_long(view: ModelView) -> str:
+    if not (long := view.study.long):
+        return ""
+    return (
+        f"The file had one row for each {long.id}, and was rearranged to have one for each {long.id} and {long.time} "
+        f"({listed(long.at, 12)}). Those rows are counted here."
+    )
+
+
+def _described_gaps(view: ModelView) -> bool:
+    """Whether Table 1 shows missing values among the analysed rows, in a variable that no model needs."""
+    return any(any(variable.missing) for variable in view.results.table1.variables)
+
+
+def _overview(view: ModelView) -> str:
+    data = view.data
+    if data.analysed < data.rows:
+        return analysed_sentence(view)
+    complete = "" if any(data.missing.values()) or _described_gaps(view) else "had complete data and "
+    whose = f", from {view.people}," if view.people else ""
+    return f"All {rows(view, data.rows)}{whose} {complete}were analysed{_of_the_main_model(view)}."
+
+
+def _stand_for(view: ModelView) -> str:
+    count = view.data.analysed
+    return "" if rows(view, count) == view.units(count) else f"They represent {view.units(view.model.n)}."
+
+
+def _imputed(view: ModelView) -> str:
+    imputation = view.model.imputation
+    return f"At least one value was imputed for {rows(view, imputation.incomplete)}." if imputation else ""
+
+
+def _missing(view: ModelView) -> str:
+    return missing(view.data, view.names, partial(rows, view))
+
+
+def missing(data: Provenance, names: Names, count_of: Callable[[int], str]) -> str:
+    gaps = sorted(((name, n) for name, n in data.missing.items() if n), key=lambda gap: -gap[1])
+    if not gaps:
+        return ""
+    eligible = data.rows - sum(step.removed for step in data.flow if step.kind == "rule")
+    among = f"Among the {count_of(eligible)} meeting the criteria, data" if eligible < data.rows else "Data"
+    if len(gaps) == 1:
+        name, n = gaps[0]
+        return f"{among} on {names.words(name)} were missing for {count_of(n)} ({_percent(n / eligible)}%)."
+    told = [
+        f"on {names.words(name)} for {f'{n:,}' if place else count_of(n)} ({_percent(n / eligible)}%)"
+        for place, (name, n) in enumerate(gaps)
+    ]
+    if len(told) > MOST_GAPS + 1:
+        told = [*told[:MOST_GAPS], f"on {len(told) - MOST_GAPS:,} other variables"]
+    return f"{among} were missing {listed(told, MOST_GAPS + 1)}."
+
+
+def _percent(share: float) -> str:
+    return "<0.1" if share < 0.0005 else ">99.9" if 0.9995 <= share < 1 else digits.fixed(100 * share, 1)
+
+
+def _step(names: Names, step: FlowStep) -> str:
+    return f"{_reason(names, step)}: {step.removed:,} (leaving {step.left:,})"
+
+
+def _reason(names: Names, step: FlowStep) -> str:
+    return condition_words.reason(names, step.reason, step.rule)

@@ -1,0 +1,126 @@
+"""Average marginal effects: of every predictor, and within the strata of its interactions."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from statreport.errors import listed
+from statreport.report.model_view import ModelView
+from statreport.report.notes import method_notes, risk_notes
+from statreport.report.prose import capital, pointing
+from statreport.report.sentences import margin_text
+from statreport.report.tables.table_parts import stub
+from statreport.results.margin_records import Margin
+from statreport.text.document import Block, Column, Row, Table, Text
+
+MOST_ROWS = 120
+MOST_COLUMNS = 7
+
+
+def is_incidental(view: ModelView) -> bool:
+    return not margin_text.in_paper(view)
+
+
+def blocks(view: ModelView) -> Iterator[Block]:
+    """In a linear model without curves or interactions they would repeat the coefficients."""
+    if not view.model.margins or view.of_means and view.predictors.additive:
+        return
+    told = margin_text.by_stratum(view, view.model.exposure or _first_crossed(view))
+    if not told and view.measure.lead != "absolute" and not _only_strata(view):  # otherwise the results have said it
+        told = margin_text.exposure_sentence(view)
+    if told:
+        yield pointing(told, "margins")
+    yield _table(view)
+
+
+def _only_strata(view: ModelView) -> bool:
+    """Whether they are in the paper for an interaction alone, beside a table that has the overall differences."""
+    compared = {row.term for row in view.model.marginal}
+    crossed = {row.term for row in view.model.margins_by_stratum if view.model.exposure in (None, row.term)}
+    return bool(crossed) and crossed <= compared and margin_text.in_paper(view) and not margin_text.leads(view)
+
+
+def _first_crossed(view: ModelView) -> str:
+    """Of two predictors that interact, that with the fewer comparisons is told within the levels of the other."""
+    terms = dict.fromkeys(row.term for row in view.model.margins_by_stratum)
+    return min(terms, key=lambda term: sum(row.term == term for row in view.model.margins), default="")
+
+
+def _title(view: ModelView, row: Margin) -> str:
+    if view.has_classes:
+        return view.wording.class_name(row.outcome)
+    if view.several:
+        return view.wording.subject(row.outcome)
+    return view.wording.time_title(row.time) or "Average marginal effect"
+
+
+def _table(view: ModelView) -> Table:
+    strata = [row for row in view.model.margins_by_stratum if view.model.exposure in (None, row.term)]
+    everything = [*view.model.margins, *strata]
+    firsts = {(row.outcome, row.time): row for row in view.model.margins}
+    keys = list(firsts)
+    if view.has_classes:
+        keys.sort(key=lambda key: view.classes.index(key[0]))
+        if len(keys) > MOST_COLUMNS and keys[-1][0] == view.absolute.narrated:
+            keys.insert(MOST_COLUMNS - 1, keys.pop())  # the sentences quote it
+    cells = {(row.outcome, row.time, row.term, row.value, str(row.stratum)): row for row in everything}
+
+    def line(label: str, row: Margin, depth: int) -> Row:
+        margins = [cells.get((*key, row.term, row.value, str(row.stratum))) for key in keys[:MOST_COLUMNS]]
+        return Row([label, *(_cell(view, margin) for margin in margins)], depth, strong=not depth)
+
+    order = list(dict.fromkeys([*view.predictors, *(row.term for row in everything)]))
+    shown = [row for row in everything if (row.outcome, row.time) == keys[0]]
+    shown.sort(key=lambda row: order.index(row.term))
+    if only_strata := _only_strata(view):
+        crossed = {row.term for row in strata}
+        shown = [row for row in shown if row.term in crossed]
+    rows = []
+    for _, of_term in groupby(shown, lambda row: row.term):
+        for overall, *within in _by_comparison(list(of_term)):
+            head = line(_label(view, overall), overall, 0)
+            rows.append(Row([head.cells[0], *[""] * (len(head.cells) - 1)], strong=True) if only_strata else head)
+            rows += [line(view.names.stratum_title(row.stratum), row, 1) for row in within]
+    columns = [stub(capital(view.predictor))]
+    columns += [Column(view.with_ci(_title(view, firsts[key]))) for key in keys[:MOST_COLUMNS]]
+    notes = list(_notes(view, shown))
+    if len(rows) > MOST_ROWS or len(keys) > MOST_COLUMNS:
+        notes.append("Not all are shown.")
+    return Table("margins", _caption(view), columns, rows[:MOST_ROWS], notes)
+
+
+def _by_comparison(rows: Sequence[Margin]) -> list[list[Margin]]:
+    return [[row for row in rows if row.value == value] for value in dict.fromkeys(row.value for row in rows)]
+
+
+def _label(view: ModelView, row: Margin) -> str:
+    if row.kind == "step":
+        return f"{view.names.bare(row.term)}, slope {view.names.increment(row.term, row.per)}"
+    return view.names.effect(row)
+
+
+def _cell(view: ModelView, row: Margin | None) -> Text:
+    return view.numbers.with_limits(margin_text.texts(view, row)) if row else ""
+
+
+def _caption(view: ModelView) -> str:
+    if view.of_means:
+        target = view.wording.topic
+    elif view.has_classes:
+        target = f"the probability of each class of {view.wording.topic}"
+    else:
+        target = f"the {view.absolute.noun} of {view.wording.topic}"
+    unit = margin_text.unit(view)
+    return f"Average marginal effects on {target}" + (f",{unit}" if unit else "")
+
+
+def _notes(view: ModelView, rows: Sequence[Margin]) -> Iterator[str]:
+    yield method_notes.sample(view)
+    yield f"Each is averaged over the {view.unit}, with the other {view.predictor}s as observed."
+    if any(row.kind == "step" for row in rows):
+        yield "For a number it is the slope of the prediction, times the step shown."
+    if any(row.stratum for row in rows):
+        yield f"An indented row averages over the {view.unit} at that level; a number is set to that value."
+    if jumping := dict.fromkeys(view.names.words(row.term) for row in rows if row.jumps):
+        yield f"The slope for {listed(jumping)} does not count the jump at its condition."
+    yield method_notes.weighting(view, percentages=False)
+    yield f"Intervals are {risk_notes.margin_methods(rows)}. CI: confidence interval."

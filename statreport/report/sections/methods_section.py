@@ -1,0 +1,335 @@
+"""The methods, written from what ran: those of what the manuscript shows, and the rest in the supplement."""
+
+from collections.abc import Iterator
+
+from statreport.errors import listed
+from statreport.report.digits import plain
+from statreport.report.method_sentences import (
+    Methods,
+    MethodSentence,
+    Shown,
+    abridged,
+    detail,
+    explaining,
+    of_section,
+    tagged,
+)
+from statreport.report.model_view import ModelView
+from statreport.report.notes import (
+    absorbed_notes,
+    column_notes,
+    imputation_notes,
+    joint_test_notes,
+    method_notes,
+    method_sources,
+    survey_notes,
+    term_notes,
+)
+from statreport.report.prose import supported
+from statreport.report.sections import outcomes_text, sensitivity_section
+from statreport.report.sections.cross_check_section import methods_sentences
+from statreport.report.sentences import (
+    contrast_text,
+    evidence,
+    margin_text,
+    model_sentences,
+    subgroup_sentences,
+    trial_sentences,
+)
+from statreport.report.sentences.performance_text import has_intervals
+from statreport.report.sentences.validation_text import validation_methods
+from statreport.report.stored_values import known
+from statreport.results.capabilities import Capability
+from statreport.study.options import Study
+from statreport.text.bibliography import Source
+from statreport.text.document import Block, Paragraph, Text, cite, joined, plain_text
+from statreport.text.english import in_quotes, in_sentence, in_words, with_article
+
+MOST_NAMED = 20
+SOLVERS = {"newton": "Newton's method", "gd": "gradient descent", "proximal": "proximal gradient descent"}
+
+MOST_LISTED = 6
+STANDARDISED = (
+    r"standardised (?!mean diff|assoc|coef)|percentage points|adjusted (risk|rate|mean|prevalence|"
+    r"probabilit)(?!\w* ratio)"
+)
+
+
+def blocks(view: ModelView) -> Iterator[Block]:
+    """The design and the model, which do not depend on what else is shown."""
+    yield Paragraph(joined(sentence.text for sentence in tagged(_opening(view)) if sentence.section))
+
+
+def divided(view: ModelView, shown: Shown) -> tuple[list[Block], list[Block]]:
+    """The paragraphs that follow the opening one, and those of the supplement."""
+    manuscript: list[Text] = []
+    supplement = [joined(sentence.text for sentence in tagged(_opening(view)) if not sentence.section)]
+    for paragraph in (list(tagged(sentences)) for sentences in _following(view)):
+        manuscript.append(joined(one.text for one in paragraph if shown.needs(one)))
+        supplement.append(joined(one.text for one in paragraph if not shown.needs(one) and not one.abridges))
+    return [Paragraph(text) for text in manuscript if text], [Paragraph(text) for text in supplement if text]
+
+
+def _opening(view: ModelView) -> Methods:
+    return [*_setting(view), *_model(view), *_details(view)]
+
+
+def _following(view: ModelView) -> Iterator[Methods]:
+    yield [*_inference(view), *_absolute(view), *_checks(view), *_performance(view)]
+    yield _further_models(view)
+    yield of_section("outcomes", outcomes_text.method_sentences(view))
+    yield [
+        *of_section("subgroups", subgroup_sentences.method_sentences(view)),
+        *of_section("sensitivity", sensitivity_section.method_sentences(view)),
+        *of_section("validation", validation_methods(view)),
+    ]
+    yield _software(view)
+
+
+def _inference(view: ModelView) -> Methods:
+    in_full = method_notes.inference_in_full(view)
+    yield from abridged(method_notes.cited_inference(view), in_full)
+    yield from _other_errors(view)
+    for name, other in view.analyses.items() if len(view.results.fitted) > 1 else ():
+        told = plain_text(method_notes.inference_in_full(other))
+        if told not in (plain_text(in_full), method_notes.inference(other)):
+            yield detail(f"For {in_quotes(name)}, {in_sentence(told)}")
+    yield from _tests(view)
+    sources = method_sources.of_bootstrap(view)
+    brief, full = method_notes.bootstrap(view), method_notes.bootstrap_in_full(view)
+    yield from abridged(supported(brief, sources), supported(full, sources), "bootstrap")
+    yield from map(detail, absorbed_notes.inference_sentences(view))
+
+
+def _software(view: ModelView) -> Methods:
+    release = view.results.versions["statreport"]
+    solver = f", and fitted by {SOLVERS[name]}" if (name := view.model.solver) and name != "newton" else ""
+    yield f"The data were analysed in statreport {release}{solver}."
+    yield detail(methods_sentences(view))
+
+
+def _setting(view: ModelView) -> Iterator[str]:
+    if view.model.arms:
+        term = view.model.exposure or ""
+        levels = dict.fromkeys(row.value for row in view.effects.of(view.equations[0], term))
+        arms = [view.names.arm(term, level) for level in levels]
+        named = f": {', '.join(arms[:-1])}, and {arms[-1]}" if len(arms) > 2 else f" of {' versus '.join(arms[::-1])}"
+        is_wordy = len(arms) <= MOST_LISTED and all(arm[:1].isalpha() for arm in arms) and "no" not in arms
+        yield f"This was {with_article(in_words(len(view.model.arms)))}-arm trial{named if is_wordy else ''}."
+    yield from origin(view.study.changed(design=None) if view.model.arms else view.study)
+
+
+def origin(study: Study) -> Iterator[str]:
+    """Where the data came from."""
+    if design := study.design:
+        yield "The data came from a trial." if design == "trial" else f"This was a {design} study."
+    if source := study.source:
+        yield f"{source.rstrip('.')}."
+
+
+def _modelled(view: ModelView) -> str:
+    if view.several:
+        return f"each of {view.wording.topic} separately"
+    if view.logarithm:
+        return f"the logarithm of {view.wording.unlogged}"
+    if view.by_class or view.of_means or view.offers(Capability.THRESHOLDS):
+        return view.wording.topic
+    return f"the {view.wording.modelled()}"
+
+
+def _model(view: ModelView) -> Iterator[Text]:
+    text = f" to model {_modelled(view)}"
+    if exposure := view.model.exposure:
+        modifiers = view.predictors[exposure].modifiers if exposure in view.predictors else []
+        if view.model.arms:
+            text = f" to compare {_modelled(view)} between the arms"
+            text += f" according to {listed(map(view.names.words, modifiers))}" if modifiers else ""
+        else:
+            text += f" in relation to {listed(map(view.names.words, [exposure, *modifiers]))}"
+        if others := view.predictors.adjustment(exposure, MOST_NAMED):
+            text += f", {view.style.words.with_adjustment_for} {others}"
+    elif len(view.predictors) > MOST_NAMED:
+        text += f" in relation to {len(view.predictors):,} {view.predictor}s"
+    elif view.predictors:
+        text += f" in relation to {listed(map(view.names.words, view.predictors), MOST_NAMED)}"
+    framing = view.style.framing(view)
+    yield (
+        framing.method
+        if framing
+        else (f"We used {method_notes.model_name(view)}", method_sources.of_model(view), f"{text}.")
+    )
+    if view.by_class:
+        yield f"The reference category was {view.wording.class_words(view.model.baseline)}."
+        if view.model.risks:
+            yield (
+                f"Because a {view.measure.name} compares a category with that reference, and can exceed 1 while the "
+                "category's probability falls, we also report probabilities."
+            )
+    if view.of_means:  # no table of risks has the caveat
+        yield view.wording.caveat
+    if view.logarithm and view.predictors and not view.several:
+        yield f"Differences on that scale are given as percentage differences in {view.wording.unlogged}."
+
+
+def _details(view: ModelView) -> Methods:
+    model = view.model
+    yield from view.traits.methods
+    if view.offers(Capability.RISKS_BY_TIME):
+        yield from map(detail, view.follow_up.model_details())
+    yield from term_notes.sentences(view)
+    yield from absorbed_notes.method_sentences(view)
+    if not model.intercept:
+        yield "The model had no intercept."
+    yield from imputation_notes.method_sentences(view)
+    if len({outcome.n for outcome in model.outcomes}) > 1:
+        yield "Each outcome was fitted on the rows where it was recorded."
+    yield method_notes.weighting(view)
+    yield from survey_notes.design(view)
+    if view.shrunk:
+        yield from _penalty(view)
+
+
+def _penalty(view: ModelView) -> Methods:
+    model = view.model
+    target = "scaled to unit standard deviation" if model.standardize else "in their own units"
+    loss = "half the residual sum of squares" if view.of_means else "the negative log-likelihood"
+    squares = "half the sum of the squared coefficients"
+    sizes = "the sum of the absolute coefficients"
+    share = known(model.l1_ratio)
+    penalty = {0.0: squares, 1.0: sizes}.get(
+        share
+    ) or f"a mixture of {sizes} (weight {plain(share)}) and {squares} (weight {plain(1 - share)})"
+    yield detail(f"We minimised {loss} plus a penalty of alpha times {penalty}.")
+    told = f"The penalty was applied to the coefficients of the {view.predictor}s {target}"
+    if model.intercept and (constants := view.traits.constants):
+        told += f", and also to {constants}" if model.penalize_intercept else f", but not to {constants}"
+    yield detail(f"{told}.")
+    if model.tuning:
+        yield (
+            f"The penalty's strength, alpha, was chosen to minimise the {model.tuning.measure} in "
+            f"{model.tuning.folds}-fold cross-validation."
+        )
+
+
+def _other_errors(view: ModelView) -> Iterator[str]:
+    """A sentence for each further model whose standard errors are of another kind."""
+    for other in view.each_model():
+        ours, theirs = ((method_notes.kind_of_errors(side), side.study.cluster) for side in (view, other))
+        if ours != theirs and not other.shrunk:
+            kind = method_notes.kind_of_errors(other)
+            if other.model.clusters and not other.model.survey:
+                kind += f" by {view.names.words(other.model.cluster or other.study.cluster or '')}"
+            elif view.model.clusters:
+                kind += " and not clustered"
+            yield f"In the model {in_quotes(other.model.name)}, standard errors were instead {kind}."
+
+
+def _tests(view: ModelView) -> Methods:
+    if view.shrunk:
+        return
+    if view.by_class:
+        yield f"Each {view.predictor} was tested jointly across the outcome categories."
+    elif method_notes.has_joint_tests(view) and not (view.model.imputation or view.model.survey or view.model.clusters):
+        yield detail("Variables with several coefficients were tested as a whole.")
+    yield from view.style.methods_of_tests(view)
+    yield from joint_test_notes.method_sentences(view)
+    yield from (explaining("trend", told) for told in evidence.trend_methods(view))
+    if view.several:
+        yield (
+            "P-values were adjusted across the outcomes by Holm's method",
+            cite(Source.HOLM),
+            "; the intervals were not.",
+        )
+    if len(view.predictors) > 1 and any(effect.crude for effect in view.model.effects) and view.style.tables.of_effects:
+        kept = " and the fixed effects" if view.model.absorbed else ""
+        yield explaining("crude", f"Crude estimates came from models with one variable at a time{kept}.")
+
+
+def _absolute(view: ModelView) -> Methods:
+    standardised = [
+        row for row in view.model.marginal if not row.unadjusted and view.model.exposure in (None, row.term)
+    ]
+    if standardised and (len(view.predictors) > 1 or view.model.strata):
+        what = view.absolute.title
+        if view.has_classes:
+            what = "The probabilities of the outcome categories"
+        verb = "was" if what == "Prevalence" else "were"
+        told = (f"{what} {verb} estimated by marginal standardisation", method_sources.of_standardisation(view))
+        yield explaining(STANDARDISED, (told, f", {view.absolute.averaging}."))
+    yield from of_section("risks", trial_sentences.method_sentences(view))
+    yield from of_section("margins", margin_text.method_sentences(view))
+    yield from of_section("questions", contrast_text.method_sentences(view))
+    if view.study.design == "case-control" and view.traits.lost_to_case_control:
+        yield "No absolute risks are given, because the design fixed the share of cases."
+
+
+def _checks(view: ModelView) -> Methods:
+    if view.offers(Capability.RISKS_BY_TIME):
+        yield from view.follow_up.check_sentences()
+    if view.offers(Capability.COUNTS) and "dispersion" in view.outcome.metrics:
+        yield explaining("dispers", "Overdispersion was assessed by Pearson's χ² divided by its degrees of freedom.")
+    assumption = view.traits.assumption
+    if assumption and any(row.proportional_p is not None for row in view.model.terms):
+        told = f"The assumption of {assumption.name} was checked by {assumption.test}"
+        yield explaining("proportional", (told, cite(assumption.source), "."))
+
+
+def _performance(view: ModelView) -> Methods:
+    model = view.model
+    corrections = {metric.correction for outcome in model.outcomes for metric in outcome.metrics.values()}
+    if model.imputation and view.predictors and view.outcome.metrics and model.diagnostics:
+        yield detail(
+            "Measures of fit were averaged over the imputed data sets, and model diagnostics used the first set."
+        )
+    if "outer folds" in corrections and model.tuning:
+        folds = f"{model.tuning.folds} outer and {model.tuning.inner_folds} inner folds"
+        yield explaining("nested", f"Performance was measured by nested cross-validation ({folds}).")
+        if has_intervals(view):
+            yield detail(
+                "Confidence intervals for performance took the wider of two bootstrap intervals, one from the "
+                "outer-fold predictions and one from out-of-bag predictions."
+            )
+    elif "optimism" in corrections and view.predictors:
+        yield explaining(
+            "optimism", ("Model performance was corrected for optimism with the bootstrap", cite(Source.HARRELL), ".")
+        )
+        if has_intervals(view) and model.bootstrap:
+            units = method_notes.resampled(view, model.bootstrap)
+            yield detail(
+                "Confidence intervals for the corrected measures were based on each bootstrap model's performance in "
+                f"the {units} omitted from its resample (out-of-bag)."
+            )
+    if view.about_prediction and not view.several and len(view.predictors) > 1:
+        yield explaining(
+            "standardised association",
+            f"We ranked the {view.predictor}s by their standardised association: the standard deviation of each one's "
+            f"contribution to the {'log relative risks' if view.by_class else 'linear predictor'}.",
+        )
+
+
+def _further_models(view: ModelView) -> Methods:
+    if len(view.results.models) == 1:
+        return
+    if not ((framing := view.style.framing(view)) and framing.of_every_model):
+        yield from _models(view)
+    yield from column_notes.method_sentences(view)
+    if ranked := {row.name for row in view.results.comparison}:
+        views = [other for other in view.in_written_order() if other.model.name in ranked]
+        which = "The models" if len(ranked) == len(view.results.models) else f"Only {column_notes.named(views)}"
+        yield MethodSentence(f"{which} were compared by {view.study.folds}-fold cross-validation.", "selection")
+
+
+def _models(view: ModelView) -> Methods:
+    others = [other for other in view.in_written_order() if other.model.name != view.model.name]
+    described = [model_sentences.described(view, other) for other in others]
+    count = in_words(len(others) + 1)
+    if not column_notes.share_rows([view, *others]):
+        yield f"We fitted {count} models, of which {in_quotes(view.model.name)} was the main one."
+        if sharing := list(filter(view.shares_rows_with, others)):
+            yield detail(f"The {view.unit} of the main model were also those of {column_notes.named(sharing)}.")
+    elif len(others) <= MOST_LISTED // 2 and all(described):
+        yield f"For comparison, we also fitted {', and '.join(map(with_article, described))}."
+    elif not view.style.tables.of_effects:
+        yield f"We fitted the {count} specifications of the regression table to the same {view.unit}."
+    else:
+        yield f"We fitted {count} models to the same {view.unit}."

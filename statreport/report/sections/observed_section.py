@@ -1,0 +1,158 @@
+"""What was observed of the outcome, overall and in each of the exposure's groups. It opens the results."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from statreport import limits
+from statreport.errors import listed
+from statreport.report.describing import description_figures, description_tables
+from statreport.report.describing.observed_view import ObservedView
+from statreport.report.model_view import ModelView
+from statreport.report.notes import imputation_notes, method_notes
+from statreport.report.prose import capital, pointing
+from statreport.report.tables.table_parts import columns_of, in_blocks
+from statreport.results.capabilities import Capability
+from statreport.results.data_records import DescribedLevel
+from statreport.results.description import OutcomeSummary
+from statreport.results.estimate_records import Effect
+from statreport.results.observed_records import Observed, Population, SummarisedVariable
+from statreport.study.exhibit_options import SUPPLEMENT, ExhibitOptions
+from statreport.text.document import Block, Figure, Paragraph, Row, Table
+
+KEY = "observed"
+BARS = "observed-bars"
+MOST_TOLD = 4
+MOST_CLASS_COLUMNS = description_tables.MOST_COLUMNS - 1
+MOST_ROWS = 40
+
+
+def _groups(view: ModelView) -> list[Effect]:
+    """Each level of the predictor that the study is about, within any strata, if all were counted."""
+    if view.several or not (view.model.exposure or len(view.predictors) == 1):
+        return []
+    groups = view.effects.of(view.equations[0], next(iter(view.predictors)))
+    return groups if len(groups) > 1 and all(row.kind == "level" and row.n is not None for row in groups) else []
+
+
+def told_groups(view: ModelView) -> list[Effect]:
+    """Those of a sentence, if they are few enough; the reference last of two."""
+    groups = _groups(view)
+    if len(groups) > MOST_TOLD or any(row.stratum or not row.n for row in groups):
+        return []
+    return sorted(groups, key=lambda row: row.status == "reference") if len(groups) == 2 else groups
+
+
+def whom(view: ModelView, *, again: bool = False) -> str:
+    """Those whose outcome is told. `again` is for when the last sentence counted those analysed."""
+    told = view.units(view.outcome.n)
+    if imputation_notes.imputed_outcomes(view):
+        told += " with a recorded outcome"
+    elif again and view.outcome.n == view.results.data.analysed > 1:
+        told = f"these {told}"
+    return told + " in the development data" * bool(view.model.validation and view.model.validation.data)
+
+
+def blocks(view: ModelView) -> Iterator[Block]:
+    if view.several:
+        return
+    displays = [block for block in _displays(view) if _is_called_for(view, block)]
+    # The section on survival gives each group's events with its time at risk.
+    groups = [] if view.model.survival else told_groups(view)
+    told = view.observed.sentence(groups, whom(view))
+    yield pointing(told, displays[0].key) if displays else Paragraph(told)
+    yield from displays
+
+
+def on_request(view: ModelView) -> Iterator[Block]:
+    return (block for block in _displays(view) if not _is_called_for(view, block))
+
+
+def tabulates_classes(view: ModelView) -> bool:
+    groups = _groups(view)
+    plain = all(row.n and row.counts and not row.stratum for row in groups)
+    return view.has_classes and plain and 0 < len(groups) <= MOST_CLASS_COLUMNS
+
+
+def _displays(view: ModelView) -> Iterator[Table | Figure]:
+    groups = _groups(view)
+    if tabulates_classes(view):
+        classes = _classes(view, groups)
+        table = description_tables.described(classes, KEY, [])
+        yield replace(table, caption=_caption(view, groups))
+        if len(view.classes) <= limits.STACKED_LEVELS:
+            yield description_figures.figure_of(classes, BARS)
+    elif 0 < len(groups) <= MOST_ROWS and not view.by_class:
+        yield _table(view, groups)
+
+
+def _is_called_for(view: ModelView, display: Table | Figure) -> bool:
+    """Whether the design needs it, and neither a sentence nor another exhibit has what it shows."""
+    if isinstance(display, Figure):
+        graded_trial = view.offers(Capability.THRESHOLDS) and view.study.design == "trial"
+        return graded_trial and not _is_composed(view, view.study.figures)
+    if _is_composed(view, view.study.tables) or view.model.survival:
+        return False
+    if view.has_classes:
+        return True
+    if view.style.describes_cells and "cell-means" in view.results.observed:
+        return False
+    is_told = bool(told_groups(view)) and view.outcome.time is None  # a sentence has rates without their counts
+    return not is_told and (view.of_means or not view.style.tables.of_effects)
+
+
+def _is_composed(view: ModelView, exhibits: Sequence[ExhibitOptions]) -> bool:
+    """Whether one of the author's, in the manuscript, describes the outcome by the exposure."""
+    term = next(iter(view.predictors))
+    return any(
+        view.outcome.outcome in exhibit.describe
+        and term in exhibit.by
+        and exhibit.of in ([], [view.model.name])
+        and exhibit.place != SUPPLEMENT
+        for exhibit in exhibits
+    )
+
+
+def _caption(view: ModelView, groups: Sequence[Effect]) -> str:
+    by = listed(map(view.names.words, [groups[0].term, *groups[0].stratum]))
+    outcome = view.wording.unlogged if view.logarithm else view.wording.bare_topic
+    return capital(f"{outcome} as observed, by {by}")
+
+
+def _classes(view: ModelView, groups: Sequence[Effect]) -> ObservedView:
+    """As the option describe would store them."""
+    outcome = view.outcome
+    everyone: list[OutcomeSummary | Effect] = [outcome, *groups]
+    sizes = [group.n or 0 for group in everyone]
+    levels = [
+        DescribedLevel(
+            level=name,
+            n=[(group.counts or [])[outcome.classes.index(name)] for group in everyone],
+            share=[(group.shares or [])[outcome.classes.index(name)] for group in everyone],
+        )
+        for name in view.classes
+    ]
+    population = Population(
+        n=outcome.n, unit=view.unit, weighting=view.study.weight_type, imputed=bool(view.model.imputation)
+    )
+    record = Observed(
+        analysis=None,
+        population=population,
+        by=[groups[0].term],
+        groups=[[group.level or str(group.value)] for group in groups],
+        n=sizes,
+        variables=[SummarisedVariable(name=outcome.outcome, summary="levels", levels=levels, difference=None, n=sizes)],
+    )
+    return ObservedView(view.results, record, view.numbers)
+
+
+def _table(view: ModelView, groups: Sequence[Effect]) -> Table:
+    term, observed = groups[0].term, view.observed
+    strata: dict[str, list[Row]] = {}
+    for group in groups:
+        digest = observed.digest(group, view.equations[0], sized=False) if group.n else ""
+        row = Row([view.names.level(term, group.value), f"{group.n:,}", digest])
+        strata.setdefault(view.names.stratum_title(group.stratum), []).append(row)
+    notes = [method_notes.sample(view), observed.digest_note, observed.note, method_notes.weighting(view)]
+    notes += ["Only observed values are described."] * bool(view.model.imputation)
+    columns = columns_of(view.names.variable(term), "N", capital(observed.digest_title))
+    return Table(KEY, _caption(view, groups), columns, in_blocks(strata.items()), notes)

@@ -1,0 +1,69 @@
+"""Several outcomes side by side; and in the supplement, each further one in full."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from statreport.report.method_sentences import tagged
+from statreport.report.model_view import ModelView
+from statreport.report.notes import imputation_notes
+from statreport.report.outcome_view import outcomes_of
+from statreport.report.prose import pointing
+from statreport.report.sections import (
+    cross_check_section,
+    outcomes_forest,
+    outcomes_text,
+    subgroups_section,
+    survival_section,
+)
+from statreport.report.sentences import model_sentences, subgroup_sentences
+from statreport.report.tables import main_table, rate_columns
+from statreport.report.tables.outcomes_table import KEY, OutcomesTable
+from statreport.text.document import Block, Figure, Heading, Paragraph, Pointer, Table, Text, joined, parts_of
+
+
+def blocks(view: ModelView) -> Iterator[Block]:
+    outcomes = outcomes_of(view)
+    if not outcomes:
+        return
+    first, *rest = [*filter(None, outcomes_text.result_paragraphs(outcomes))] or ["Each outcome had its own model."]
+    yield pointing(first, KEY)
+    yield from map(Paragraph, rest)
+    yield OutcomesTable(outcomes).table()
+    yield from outcomes_forest.figures(outcomes)
+
+
+def details(view: ModelView) -> Iterator[Block]:
+    for number, model in enumerate(view.results.outcome_models, 1):
+        yield Heading(model.name, 2)
+        yield from _keyed(_in_full(view.alone(model.name), view), f"outcome-{number}-")
+
+
+def _methods(view: ModelView) -> list[Text]:
+    return [*view.traits.methods, *(told.text for told in tagged(imputation_notes.method_sentences(view)))]
+
+
+def _in_full(view: ModelView, main: ModelView) -> Iterator[Block]:
+    """Methods that it shares with the `main` outcome are in the paper."""
+    methods = [told for told in _methods(view) if told not in _methods(main)]
+    checks = [model_sentences.proportionality(view), cross_check_section.methods_sentences(view)]
+    if told := joined([*methods, *subgroup_sentences.method_sentences(view), *checks]):
+        yield Paragraph(told)
+    if rate_columns.has_rates(view):
+        yield survival_section.rate_table(view)
+    if view.predictors:
+        yield main_table.table(view)
+    yield from subgroups_section.blocks(view)
+    if view.model.crosscheck.status == "differs":
+        yield from cross_check_section.blocks(view)
+
+
+def _keyed(blocks: Iterable[Block], prefix: str) -> Iterator[Block]:
+    """With keys of their own, so that no pointer leads to an exhibit of the main outcome."""
+    for block in blocks:
+        if isinstance(block, Table | Figure):
+            yield replace(block, key=prefix + block.key)
+        elif isinstance(block, Paragraph):
+            parts = (replace(x, key=prefix + x.key) if isinstance(x, Pointer) else x for x in parts_of(block.text))
+            yield replace(block, text=tuple(parts))
+        else:
+            yield block

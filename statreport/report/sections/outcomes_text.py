@@ -1,0 +1,311 @@
+"""What is said of further outcomes. An association is claimed only where Holm's p supports it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from statreport.errors import listed
+from statreport.report.model_view import ModelView
+from statreport.report.notes import method_notes
+from statreport.report.number_format import spoken
+from statreport.report.outcome_view import (
+    ROLE_NOUNS,
+    OutcomeLine,
+    OutcomeView,
+    by_role,
+    is_usual,
+    outcomes_of,
+    usual_comparison,
+)
+from statreport.report.prose import sentence
+from statreport.report.sections import flow_section
+from statreport.report.sentences import number_needed
+from statreport.report.tables.outcomes_table import adjustment_of, families_of_tests
+from statreport.report.words import comparison_words, condition_words
+from statreport.results.outcome_records import OutcomeEstimate
+from statreport.text.bibliography import Source
+from statreport.text.document import Span, Text, cite, joined
+from statreport.text.english import in_words, is_plural
+
+MOST_TOLD = 3
+"""Of one outcome's comparisons."""
+MOST_NARRATED = 12
+"""Of the outcomes of one role."""
+MOST_QUOTED = 2
+MOST_NAMED = 5
+MUCH_FEWER = 0.8
+"""The share of the main outcome's N below which a sentence gives its own."""
+
+
+def _test(view: ModelView, row: OutcomeEstimate) -> Text:
+    if row.p_holm is None:
+        return ""
+    return (f"{'overall ' * (row.tested == 'overall')}{'Holm ' * (row.tests > 1)}", view.numbers.p_clause(row.p_holm))
+
+
+def _bracket(outcome: OutcomeView, line: OutcomeLine) -> Text:
+    """As in " (risk ratio 0.27, 95% CI 0.10 to 0.72; Holm p = 0.009)"."""
+    view, effect, quoting = outcome.view, line.effect, outcome.view.quoting
+    amount: Text = ""
+    if effect.estimate is not None:
+        values = [effect.estimate, *quoting.interval(effect)]
+        if len(values) > 1 and not quoting.too_extreme(*values) and None not in (effect.lower, effect.upper):
+            estimate, *limits = (quoting.percent_texts if view.logarithm else quoting.texts)(*values)
+            unit = "%" if view.logarithm else view.names.difference_unit(effect.outcome) if view.of_means else ""
+            name = "difference" if view.logarithm else quoting.name
+            shown = outcome.shows(line.row)  # its sentence then has the modelled quantity and the direction
+            name = view.wording.after_modelled(name) if shown else name
+            name = f"adjusted {name}" if view.predictors.adjustment(line.row.term) else name
+            if (
+                view.of_means
+                and not (shown or view.logarithm)
+                and (order := comparison_words.minus(view.names, effect))
+            ):
+                name = f"{order}: {name}"
+            amount = (f"{name} {estimate}{unit}, {quoting.ci} ", view.numbers.between(spoken(limits)))
+    size = f"N = {outcome.n:,}" if outcome.n < MUCH_FEWER * outcome.main_n else ""
+    told = joined([amount, _test(view, line.row), size], "; ")
+    return (" (", told, ")") if told else ""
+
+
+def _compared(outcome: OutcomeView, line: OutcomeLine, again: bool) -> Text:
+    """`again` says that a sentence before has named both sides of this comparison."""
+    view, row = outcome.view, line.row
+    names, bracket = view.names, _bracket(outcome, line)
+    if row.estimate is None or row.p_holm is None:
+        return _unmeasured(outcome, line)
+    modelled = view.wording.modelled(row.outcome)
+    if not outcome.shows(row):
+        allowed = row.p_value is not None and row.p_value < view.significance
+        claim = f"there was no clear evidence of an association between {names.words(row.term)} and {outcome.words}"
+        if _compares_arms(outcome) and len(outcome.lines) == 1 and not again:
+            claim = f"there was no clear evidence of a difference between the groups in {outcome.words}"
+        elif row.kind == "level" and again:
+            claim = f"there was no clear evidence of a difference in {outcome.words}"
+        return sentence("after allowing for multiple testing" if allowed else "", (claim, bracket))
+    where = names.among(row.term, row.value) if again and row.kind == "level" else comparison_words.than(names, row)
+    verb = "were" if is_plural(modelled) else "was"
+    subject = modelled if view.logarithm else f"the {modelled}"
+    return sentence("", (f"{subject} {verb} {'higher' if row.estimate > 0 else 'lower'} {where}", bracket))
+
+
+def _unmeasured(outcome: OutcomeView, line: OutcomeLine) -> Text:
+    """Of an estimate without a test, or a test without an estimate."""
+    view, row = outcome.view, line.row
+    subject = f"the {'shrunken ' * view.shrunk}{view.quoting.name} {comparison_words.after_measure(view.names, row)}"
+    if row.estimate is not None:
+        return sentence(f"for {outcome.words}", (f"{subject} was ", view.quoting.in_sentence(line.effect)))
+    evidence = f"{'' if outcome.shows(row) else 'no clear '}evidence of an association"
+    tested = (f"; there was {evidence} (", _test(view, row), ")") if row.p_holm is not None else ""
+    return sentence(f"for {outcome.words}", (f"{subject} could not be estimated", tested))
+
+
+def _absolute(outcome: OutcomeView, line: OutcomeLine) -> Text:
+    """The number needed to treat presumes an effect, so it is told only with the evidence of one."""
+    view, risks = outcome.view, line.risks
+    if risks is None or risks.risk_difference is None or not (outcome.shows(line.row) or line.row.estimate is None):
+        return ""
+    scale = view.absolute
+    name = f"{'unadjusted ' * risks.unadjusted}{scale.difference_name}{view.wording.by_time(risks.time)}"
+    told = (f"the {name} was ", view.numbers.in_sentence(scale.difference_texts(risks), view.ci, scale.difference_unit))
+    if risks.nnt_upper is None or not outcome.shows(line.row):
+        return sentence("", told)
+    needed = number_needed.nnt_amount(view, risks, aimed=False)
+    return sentence("", (told, f", and the {number_needed.NAME} {number_needed.aim(risks)} was ", needed))
+
+
+def _of_outcome(outcome: OutcomeView, again: bool) -> Text:
+    view, lines = outcome.view, outcome.lines
+    terms = list(dict.fromkeys(row.term for row in outcome.rows))
+    if len(lines) == 1 and lines[0].row.tested == "comparison":
+        return joined([_compared(outcome, lines[0], again), _absolute(outcome, lines[0])])
+    if all(row.p_holm is None for row in outcome.rows):
+        return ""
+    shown = [line for line in lines if outcome.shows(line.row)]
+    if 0 < len(shown) <= MOST_TOLD and all(line.row.tested == "comparison" for line in shown):
+        others = sum(line.row.p_holm is not None for line in lines) - len(shown)
+        rest = f"Its other comparison{'s' * (others > 1)} gave no clear evidence of an association." if others else ""
+        return joined([*(_compared(outcome, line, False) for line in shown), rest])
+    named = list(dict.fromkeys(line.row.term for line in shown)) or terms
+    variables = listed(map(view.names.words, named), MOST_NAMED, "and" if shown else "or")
+    overall = (" (", _test(view, lines[0].row), ")") if len(terms) == 1 and lines[0].row.tested == "overall" else ""
+    evidence = "evidence" if shown else "no clear evidence"
+    return sentence(f"for {outcome.words}", (f"there was {evidence} of an association with {variables}", overall))
+
+
+def _with_evidence(outcomes: Sequence[OutcomeView]) -> list[OutcomeView]:
+    return [outcome for outcome in outcomes if any(map(outcome.shows, outcome.rows))]
+
+
+def _compares_arms(outcome: OutcomeView) -> bool:
+    return all(row.term == outcome.view.names.arms and row.kind == "level" for row in outcome.rows)
+
+
+def _tally(outcomes: Sequence[OutcomeView], noun: str, usual: OutcomeEstimate | None) -> Text:
+    """How many of those that were tested showed an association, and which."""
+    tested = [outcome for outcome in outcomes if any(row.p_holm is not None for row in outcome.rows)]
+    if not tested:
+        return ""
+    shown = _with_evidence(tested)
+    adjusted = any(row.tests > 1 for outcome in tested for row in outcome.rows)
+    lead_in = "after Holm's adjustment" if adjusted else ""
+    every = f"the {in_words(len(tested))} {noun}s"
+    link = "a difference between the groups in" if _compares_arms(tested[0]) else "an association with"
+    if not shown:
+        few = len(tested) <= MOST_TOLD
+        which = listed((outcome.words for outcome in tested), last="or") if few else f"any of {every}"
+        return sentence(lead_in, f"there was no clear evidence of {link} {which}")
+    which = f"{in_words(len(shown))} of {every}"
+    if len(shown) == len(tested):
+        which = {1: f"the {noun}", 2: f"both {noun}s"}.get(len(shown), f"all {every.removeprefix('the ')}")
+
+    def named(outcome: OutcomeView) -> str:
+        quoting, effect = outcome.view.quoting, outcome.lines[0].effect
+        quoted = len(shown) <= MOST_QUOTED and is_usual(outcome, usual)
+        if not quoted or effect.estimate is None or quoting.too_extreme(effect.estimate):
+            return outcome.words
+        return f"{outcome.words} ({quoting.name} {quoting.bare(effect)})"
+
+    return sentence(lead_in, f"there was evidence of {link} {which}: {listed(map(named, shown), MOST_NAMED)}")
+
+
+def result_paragraphs(outcomes: list[OutcomeView]) -> Iterator[Text]:
+    """One for each role. The main outcome has been told already."""
+    usual, again = usual_comparison(outcomes), False
+    headed = len({outcome.role for outcome in outcomes if not outcome.is_main}) > 1
+    for title, of_role in by_role(outcomes):
+        members = [outcome for outcome in of_role if not outcome.is_main]
+        told = [_main_in_doubt(of_role)] if of_role[0].is_main else []
+        if len(members) > MOST_NARRATED:
+            told.append(
+                _tally(members, "further outcome" if of_role[0].is_main else ROLE_NOUNS[members[0].role], usual)
+            )
+            members = []
+        for outcome in members:
+            alike = is_usual(outcome, usual)
+            told.append(_of_outcome(outcome, again and alike))
+            again = alike and (again or (outcome.rows[0].estimate is not None and outcome.shows(outcome.rows[0])))
+        if any(told):
+            yield joined([Span(f"{title}.", emphasis=True) if headed else "", *told])
+
+
+def _main_in_doubt(outcomes: Sequence[OutcomeView]) -> Text:
+    """The main outcome's sentences know nothing of other primary outcomes."""
+    if not any(outcome.role == "primary" and not outcome.is_main for outcome in outcomes):
+        return ""
+    main = outcomes[0]
+    p_values = [row.p_overall if row.tested == "overall" else row.p_value for row in main.rows]
+    if _with_evidence([main]) or not any(p is not None and p < main.view.significance for p in p_values):
+        return ""
+    least = min((row for row in main.rows if row.p_holm is not None), key=lambda row: row.p_holm or 0)
+    claim = f"the evidence for {main.words} was no longer clear ("
+    return sentence("after allowing for the other primary outcomes", (claim, _test(main.view, least), ")"))
+
+
+def summary_caveats(view: ModelView) -> Text:
+    outcomes = outcomes_of(view)
+    failed = [one.words for one in outcomes if not one.is_main and one.view.model.crosscheck.status == "differs"]
+    check = f"An independent check did not confirm the estimates for {listed(failed, MOST_NAMED)}." if failed else ""
+    return joined([_main_in_doubt(outcomes), check])
+
+
+def summary_sentence(view: ModelView) -> Text:
+    outcomes = outcomes_of(view)
+    further = [outcome for outcome in outcomes if not outcome.is_main]
+    roles = {outcome.role for outcome in further}
+    noun = "further outcome" if roles != {"secondary"} else ROLE_NOUNS["secondary"]
+    return _tally(further, noun, usual_comparison(outcomes))
+
+
+def method_sentences(view: ModelView) -> Iterator[Text]:
+    outcomes = outcomes_of(view)
+    further = [outcome for outcome in outcomes if not outcome.is_main]
+    if not further:
+        return
+    main = outcomes[0].view
+    for role, noun in ROLE_NOUNS.items():
+        if members := [outcome.words for outcome in outcomes if outcome.role == role]:
+            noun = "safety outcome" if role == "harm" else noun
+            yield f"The {noun}{'s were' if len(members) > 1 else ' was'} {listed(members, 20)}."
+    by_outcome: dict[str, list[Text]] = {}
+    same = f"We used the same model as for {outcomes[0].words}."
+
+    def model(other: ModelView) -> str:
+        return same if _specification(other) == _specification(main) else _model(other, main)
+
+    for told in (model, _competing, partial(_rows, main), _weights, method_notes.cited_inference):
+        for whom, text in _of_each(further, told, "" if told in (model, _competing) else told(main)):
+            by_outcome.setdefault(whom, []).append(text)
+    if list(by_outcome.values()) == [[same]]:
+        [whom] = by_outcome
+        yield sentence(
+            "", f"{whom} {'were' if len(further) == 1 and is_plural(whom) else 'was'} analysed in the same way"
+        )
+    else:
+        for whom, (first, *rest) in by_outcome.items():
+            yield joined([method_notes.led_in(f"For {whom}", first), *rest])
+    if families := families_of_tests(outcomes):
+        yield (
+            "P-values were adjusted by Holm's method",
+            cite(Source.HOLM),
+            f" for {families}; the intervals were not adjusted.",
+        )
+
+
+def _of_each(
+    further: Sequence[OutcomeView], told: Callable[[ModelView], Text], as_main: Text
+) -> Iterator[tuple[str, Text]]:
+    """Each method that differs from the main outcome's, with the outcomes that it holds for."""
+    holders: dict[Text, list[str]] = {}
+    for outcome in further:
+        holders.setdefault(told(outcome.view), []).append(outcome.words)
+    for text, words in holders.items():
+        if text and text != as_main:
+            whom = "each further outcome" if len(words) == len(further) > 1 else listed(words, 20)
+            yield whom, text
+
+
+def _model(view: ModelView, main: ModelView) -> str:
+    adjustment = adjustment_of(view)
+    exposure = view.model.exposure
+    of = f" on {view.names.words(exposure)}" if exposure and exposure != main.model.exposure else ""
+    how = f", {adjustment}" if adjustment else f" without {view.style.words.adjustment}"
+    return f"We used {method_notes.model_name(view)}{of}{how}."
+
+
+def _specification(view: ModelView) -> tuple[object, ...]:
+    model = view.model
+    terms = {row.term for row in model.coefficients}
+    absorbed = [effect.columns for effect in model.absorbed]
+    return _model(view, view), model.exposure, terms, bool(view.logarithm), model.strata, absorbed
+
+
+def _competing(view: ModelView) -> str:
+    if not view.follow_up.competing:
+        return ""
+    return "Competing events ended follow-up, so that hazard ratios are cause-specific."
+
+
+def _criteria(view: ModelView) -> tuple[str | None, list[str], bool]:
+    return view.study.select, [step.rule for step in view.data.flow if step.rule], bool(view.model.imputation)
+
+
+def _rows(main: ModelView, view: ModelView) -> str:
+    """Nothing where only missing values set it apart from the main outcome: the table has each N."""
+    if _criteria(view) == _criteria(main):
+        return ""
+    data = view.results.data
+    steps = [step for step in data.flow if step.removed]
+    reasons = listed(
+        (f"{step.removed:,} ({condition_words.reason(view.names, step.reason, step.rule)})" for step in steps), 8
+    )
+    analysed = f"{flow_section.rows(view, data.analysed)}, after leaving out {reasons}"
+    imputed = f", with missing values imputed {view.model.imputation.sets:,} times" if view.model.imputation else ""
+    select = view.study.select
+    among = f"Of the records in which {condition_words.condition(view.names, select)}, we" if select else "We"
+    return f"{among} analysed {analysed if steps else f'all {flow_section.rows(view, data.rows)}'}{imputed}."
+
+
+def _weights(view: ModelView) -> str:
+    if not view.study.weights:
+        return "No weights were used."
+    return f"The {view.study.weight_type} weights were those of {view.names.words(view.study.weights)}."

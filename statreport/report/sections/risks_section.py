@@ -1,0 +1,277 @@
+"""Absolute risks, rates, means and class probabilities, beside the ratios that are so easily misread as them."""
+
+from collections.abc import Iterator
+
+from statreport.errors import listed
+from statreport.report.figures import bars, effect_curves
+from statreport.report.model_view import ModelView
+from statreport.report.notes import method_notes, risk_notes
+from statreport.report.prose import capital, pointing
+from statreport.report.sections import response_curves_section
+from statreport.report.sections.summary_section import leading_predictor
+from statreport.report.sentences import margin_text, model_sentences, risk_sentences, trial_sentences
+from statreport.report.sentences.risk_sentences import setting_label
+from statreport.report.stored_values import known
+from statreport.report.tables.table_parts import stub
+from statreport.report.words import comparison_words
+from statreport.results.capabilities import Capability
+from statreport.results.estimate_records import Risk, RiskContrast
+from statreport.results.record import Value
+from statreport.text.document import Block, Column, Row, Table, Text, joined
+
+
+def blocks(view: ModelView) -> Iterator[Block]:
+    if view.model.marginal:
+        with_risks = {row.term for row in view.model.risks}
+        terms = [term for term in view.predictors if term in with_risks]
+        if view.by_class:
+            terms = list(dict.fromkeys(row.term for row in view.model.risks))
+        if view.model.exposure and view.model.exposure in terms:  # the others are adjustment terms
+            terms = [view.model.exposure]
+        if view.by_class:
+            if told := risk_sentences.classes_sentence(view, leading_predictor(view) or terms[0]):
+                yield pointing(told, "marginal", _opposed(view))
+            yield from _classes(view, terms)
+        elif view.has_classes:
+            yield from _told_of_a_class(view, terms)
+            yield from _classes(view, terms)
+            yield from bars.stacked(view, terms)
+        else:
+            yield from _single(view, terms)
+    if view.model.curves:
+        yield from response_curves_section.blocks(view)
+    yield from effect_curves.probabilities(view)
+    if view.model.risks_by_stratum:
+        yield from _by_stratum(view)
+
+
+def is_incidental(view: ModelView) -> bool:
+    """A trial's own table has the risks; and where marginal effects are told, these would only repeat them.
+
+    Without proportional odds, a difference in one class's probability can be an artefact of the model.
+    """
+    if view.has_classes and model_sentences.assumption_failed(view):
+        return True
+    if (
+        view.model.margins
+        and (view.offers(Capability.EVENT_PROBABILITY, Capability.COUNTS) or view.has_classes)
+        and margin_text.leads(view)
+    ):
+        return view.predictors.additive
+    return trial_sentences.compares_risks(view)
+
+
+def _title(view: ModelView, title: str) -> Text:
+    return view.with_ci(title) if view.model.risks[0].interval else title
+
+
+def _heading(view: ModelView, term: str, cells: int) -> Row:
+    return Row([view.names.variable(term), *("" for _ in range(cells))], strong=True)
+
+
+def _observed(risks: list[Risk]) -> bool:
+    return all(row.unadjusted or row.interval == "score" for row in risks)
+
+
+def _basis(view: ModelView, terms: list[str]) -> str:
+    modelled = not _observed([row for row in view.model.risks if row.term in terms])
+    return model_sentences.failed_basis(view) if modelled and not view.follow_up.risk_source else ""
+
+
+def _notes(view: ModelView, terms: list[str]) -> Iterator[str]:
+    risks = [row for row in view.model.risks if row.term in terms]
+    yield method_notes.sample(view)
+    if not (_observed(risks) or view.follow_up.risk_source):
+        yield (
+            f"Each figure is the average prediction for all {view.unit}, with the variable set to that value and all "
+            "others as observed."
+        )
+    yield _basis(view, terms)
+    yield from view.follow_up.risk_notes()
+    yield from map(view.follow_up.risk_gaps, terms)
+    yield risk_notes.unadjusted(view, risks)
+    yield next((finding.message for finding in view.results.findings if finding.code == "risks-of-intervals"), "")
+    if view.model.offsets and not view.absolute.is_probability:
+        yield "Rows count in proportion to their denominators."
+    if beyond := {row.term: row.beyond for row in risks if row.beyond}:
+        shares = listed(
+            f"{view.numbers.percent(share)}% for {view.names.words(term)}" for term, share in beyond.items()
+        )
+        where = "beyond the largest observed value, where the model extrapolates"
+        yield f"A step takes some {view.unit} {where}: {shares}."
+    if any(row.kind == "contrast" and view.predictors[row.term].is_at_centiles for row in risks):
+        yield (
+            "A variable with no single slope is shown at its quartiles; if they coincide, also at the median of its "
+            "other values."
+        )
+    methods = {row.interval for row in risks}
+    if "bootstrap" in methods:
+        yield method_notes.bootstrap(view)
+    elif "delta" in methods:
+        yield "Intervals are by the delta method."
+    yield risk_notes.score_intervals(view, risks)
+    if risk_notes.takes_model_ratio(view, [row for row in view.model.marginal if row.term in terms]):
+        yield f"A {view.measure.name} that the model itself estimates has the model's own interval."
+    left_out = [view.names.words(term) for term in view.predictors if term not in terms]
+    if left_out and terms != [view.model.exposure]:
+        yield f"Not given for {listed(left_out)}."
+
+
+def _narrated(view: ModelView, terms: list[str]) -> list[RiskContrast]:
+    """The leading predictor's comparisons, if they are few enough for sentences."""
+    leading = leading_predictor(view)
+    contrasts = risk_sentences.latest(
+        view.marginal.of(view.absolute.narrated, leading if leading in terms else terms[0])
+    )
+    return [] if view.several or len(contrasts) > 3 else contrasts
+
+
+def _of_levels(view: ModelView, contrasts: list[RiskContrast]) -> tuple[Text, Text]:
+    risks = risk_sentences.latest(view.risks.of(view.absolute.narrated, contrasts[0].term))
+    return risk_sentences.levels_sentence(view, risks), risk_sentences.differences_sentence(view, contrasts)
+
+
+def _told(view: ModelView, terms: list[str]) -> Text:
+    contrasts = _narrated(view, terms)
+    if len(contrasts) == 1:
+        return risk_sentences.contrast_sentence(view, contrasts[0])
+    return joined(_of_levels(view, contrasts)) if contrasts else ""
+
+
+def _told_of_a_class(view: ModelView, terms: list[str]) -> Iterator[Block]:
+    contrasts = _narrated(view, terms)
+    if not contrasts:
+        return
+    if len(contrasts) == 1:
+        risks, differences = risk_sentences.contrast_sentences(view, contrasts[0])
+    else:
+        risks, differences = _of_levels(view, contrasts)
+    rest = [pointing(differences, "marginal").text if differences else "", _basis(view, terms)]
+    yield pointing(risks, "risks", joined(rest))
+
+
+def _single(view: ModelView, terms: list[str]) -> Iterator[Block]:
+    if told := _told(view, terms):
+        yield pointing(told, "risks", _basis(view, terms))
+    times = list(dict.fromkeys(row.time for row in view.model.risks))
+    alone = len(terms) == 1
+    rows = []
+    for equation in view.equations:
+        if view.several:
+            rows.append(Row([view.wording.subject(equation)], banner=True))
+        for time in times:
+            if len(times) > 1:
+                rows.append(Row([view.wording.time_title(time)], banner=True))
+            for term in terms:
+                if not alone and view.risks.of(equation, term):
+                    rows.append(_heading(view, term, 3))
+                rows += [Row(cells, 0 if alone else 1) for cells in _cells(view, equation, term, time)]
+    columns = [stub(view.names.variable(terms[0]) if alone else "Characteristic")]
+    columns += [Column(_title(view, title)) for title in view.absolute.titles()]
+    when = view.wording.by_time(times[0]) if len(times) == 1 else ""
+    by = view.names.words(terms[0]) if alone else view.predictor
+    which = "Observed" if _observed([row for row in view.model.risks if row.term in terms]) else "Standardised"
+    caption = (
+        f"{capital(view.follow_up.risk_source) or which} {view.absolute.noun} of {view.wording.topic}{when}, by {by}"
+    )
+    notes = [*_notes(view, terms), view.wording.caveat]
+    yield Table("risks", caption, columns, rows, notes)
+
+
+def _cells(view: ModelView, equation: str, term: str, time: float | None) -> Iterator[list[Text]]:
+    contrasts = {row.value: row for row in view.marginal.of(equation, term) if row.time == time}
+    for row in (row for row in view.risks.of(equation, term) if row.time == time):
+        compared: list[Text] = ["0 (reference)", "1 (reference)"]
+        if contrast := contrasts.get(row.value):
+            compared = [view.absolute.difference_cell(contrast), risk_sentences.ratio_cell(view, contrast)]
+        yield [setting_label(view, row), view.absolute.cell(row), *compared]
+
+
+def _classes(view: ModelView, terms: list[str]) -> Iterator[Block]:
+    columns = [stub("Characteristic"), *(Column(view.wording.class_name(name)) for name in view.classes)]
+    notes = list(_notes(view, terms))
+    caption = _title(view, f"Standardised probability of each class of {view.wording.topic}, %")
+    yield Table("risks", caption, columns, [row for term in terms for row in _class_risks(view, term)], notes)
+    caption = _title(view, "Average differences in the probability of each class, percentage points")
+    yield Table("marginal", caption, columns, [row for term in terms for row in _class_effects(view, term)], notes)
+
+
+def _by_stratum(view: ModelView) -> Iterator[Block]:
+    """The points of the figure: a block of rows for each stratum, and a column for each class or outcome."""
+    risks = view.model.risks_by_stratum
+    first = risks[0]
+    outcomes = view.classes if view.has_classes else list(dict.fromkeys(row.outcome for row in risks))
+    cells: dict[str, dict[Value, dict[str, Text]]] = {}
+    for row in risks:
+        of_stratum = cells.setdefault(view.names.stratum_title(row.stratum), {})
+        of_stratum.setdefault(row.value, {})[row.outcome] = view.absolute.cell(row)
+    rows = []
+    for title, of_stratum in cells.items():
+        rows.append(Row([title], banner=True))
+        for value, by_outcome in of_stratum.items():
+            rows.append(Row([view.names.level(first.term, value), *(by_outcome.get(name, "") for name in outcomes)], 1))
+    quantity = view.absolute.titles()[0]
+    titled = view.wording.class_name if view.has_classes else view.wording.subject
+    titles = [titled(name) for name in outcomes] if len(outcomes) > 1 else [quantity]
+    subject = f"{view.absolute.noun} of {view.wording.topic}"
+    if view.has_classes:
+        subject = f"probability of each class of {view.wording.topic}"
+    by = listed(map(view.names.words, [first.term, *first.stratum]))
+    unit = f", {view.absolute.unit.strip()}" if view.absolute.unit else ""
+    caption = f"Standardised {subject} by {by}{unit}"
+    notes = [
+        method_notes.sample(view),
+        f"Each figure is the average prediction for all {view.unit}, with {by} set to those values and any other "
+        "variables as observed.",
+        model_sentences.failed_basis(view),
+        "Intervals are by the delta method." if first.interval else "",
+        view.wording.caveat,
+    ]
+    yield pointing(f"The {subject} was also estimated at stated values of {by}.", "risks_by_stratum")
+    columns = [stub(view.names.variable(first.term)), *map(Column, titles)]
+    yield Table("risks_by_stratum", view.with_ci(caption) if first.interval else caption, columns, rows, notes)
+
+
+def _class_risks(view: ModelView, term: str) -> Iterator[Row]:
+    by_class = [view.risks.of(name, term) for name in view.classes]
+    yield _heading(view, term, len(by_class))
+    for risks in zip(*by_class, strict=True):
+        yield Row([setting_label(view, risks[0]), *(view.absolute.cell(risk) for risk in risks)], 1)
+
+
+def _class_effects(view: ModelView, term: str) -> Iterator[Row]:
+    by_class = [view.marginal.of(name, term) for name in view.classes]
+    comparisons = len(by_class[0])
+    if comparisons > 1:
+        yield _heading(view, term, len(by_class))
+    for contrasts in zip(*by_class, strict=True):
+        cells = [view.absolute.difference_cell(contrast) for contrast in contrasts]
+        if (first := contrasts[0]).kind == "step":
+            label = f"{view.names.bare(term)} (higher by {view.names.step(term, first.value)})"
+            yield Row([label, *cells], strong=True)
+        elif comparisons == 1:
+            yield Row([view.names.effect(first), *cells], strong=True)
+        else:
+            yield Row([view.names.comparison(first), *cells], 1)
+
+
+def _opposed(view: ModelView) -> str:
+    """The clearest case of a ratio and a probability that move in opposite directions."""
+    opposed = []
+    for row in view.model.marginal:
+        for effect in view.effects.of(row.outcome, row.term):
+            same = (effect.kind, effect.value, effect.against) == (row.kind, row.value, row.against)
+            difference = row.risk_difference or 0
+            estimate = effect.estimate or 0
+            if same and not effect.stratum and estimate * difference < 0 and not view.quoting.too_extreme(estimate):
+                opposed.append((difference, effect, row))
+    if not opposed or not view.measure.ratio:
+        return ""
+    difference, effect, row = max(opposed, key=lambda item: abs(item[0]))
+    ratio = view.quoting.texts(known(effect.estimate), *view.quoting.interval(effect))[0]
+    points = view.absolute.difference_texts(row)[0].lstrip("−")
+    change = f"{points} percentage points {'lower' if difference < 0 else 'higher'}"
+    return (
+        f"Although the {view.measure.name} for {view.wording.words(effect.outcome)} was {ratio} "
+        f"{comparison_words.versus(view.names, effect)}, the probability of that category itself was {change}."
+    )

@@ -1,0 +1,293 @@
+"""Sensitivity analyses beside the main one: sentences, a table and a forest plot."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from statreport.errors import counted, listed
+from statreport.report.figures.forest import Tree
+from statreport.report.model_view import ModelView
+from statreport.report.notes import method_notes, table_notes, term_notes
+from statreport.report.prose import capital, pointing
+from statreport.report.sections import effect_forest
+from statreport.report.sensitivity_view import SensitivityView, counterpart, main_view, variations
+from statreport.report.sentences import sensitivity_sentences
+from statreport.report.tables.table_parts import columns_of, in_blocks, trimmed
+from statreport.report.words import condition_words
+from statreport.results.description import OutcomeSummary
+from statreport.results.estimate_records import Effect
+from statreport.results.sensitivity_records import SensitivityEstimate
+from statreport.study.variations import UNDONE
+from statreport.text.document import Block, Figure, Row, Table, Text, joined, plain_text
+from statreport.text.english import in_quotes
+
+MAIN = "Main analysis"
+IN_THE_METHOD = ("family", "penalty", "alpha", "interval", "covariance", "weight_type", "exposure")
+"""Options whose change shows in the model's name, its method or its rows' heading."""
+OF_COLUMNS = {
+    "derive": "with {} defined differently",
+    "levels": "with the categories of {} coded differently",
+    "reference": "with another reference for {}",
+    "categorical": "with {} as categories",
+    "per": "with another increment of {}",
+    "auxiliary": "with {} added to the imputation",
+}
+OTHER_CHANGES = {
+    "event": "with another outcome as the event",
+    "baseline": "with another reference category of the outcome",
+    "missing_values": "with other values taken as missing",
+    "imputed": "with other imputed values",
+    "auxiliary": "without auxiliary variables",
+    "seed": "with another random seed",
+    "folds": "with another number of folds",
+    **dict.fromkeys(("l1_ratio", "standardize", "penalize_intercept"), "with another form of the penalty"),
+    **dict.fromkeys(("solver", "step", "max_iterations"), "with other settings of the fitting algorithm"),
+}
+AFTER_A_VERB = {
+    "missing values imputed": "with missing values imputed",
+    "nothing to impute": "with imputation, though nothing was missing",
+    "unweighted": "without weights",
+}
+OTHER_READING = "with the data read or coded differently"
+"""The supplement has each setting as it was typed."""
+
+
+@dataclass(frozen=True)
+class AnalysisRow:
+    label: str
+    view: ModelView
+    estimate: Effect | SensitivityEstimate
+    is_main: bool = False
+
+    @property
+    def outcome(self) -> OutcomeSummary:
+        return self.view.wording.summary(self.estimate.outcome)
+
+    @property
+    def n(self) -> int:
+        return self.outcome.n if self.view.several else self.view.model.n
+
+    @property
+    def quantity(self) -> str:
+        view, names, row = self.view, self.view.names, self.estimate
+        where = f", where {names.stratum(row.stratum)}" if row.stratum else ""
+        measure = view.wording.joined_to(view.measure.name, view.wording.words(row.outcome))
+        return f"{capital(measure)}, by {names.words(row.term)} ({names.comparison(row)}{where})"
+
+
+Blocks = list[list[AnalysisRow]]
+"""Each holds the estimates of one quantity."""
+
+
+def blocks(view: ModelView) -> Iterator[Block]:
+    analyses = variations(view)
+    if not analyses:
+        return
+    first, *rest = sensitivity_sentences.result_sentences(view)
+    yield pointing(first, "sensitivity", joined(rest))
+    view = main_view(view)
+    grouped = _grouped(view, analyses)
+    yield _table(view, analyses, grouped)
+    yield from _forest(view, grouped)
+
+
+def method_sentences(view: ModelView) -> Iterator[str]:
+    return sensitivity_sentences.method_sentences(view, partial(_how, main_view(view)))
+
+
+def _how(main: ModelView, analysis: SensitivityView) -> str:
+    """The changes of the table's note, in words that follow "we repeated the main analysis"."""
+    ways = []
+    terms = set(_other_terms(main, analysis)) if "formula" in analysis.record.changes else set()
+    for change in map(plain_text, changes_of(main, analysis)):
+        way = AFTER_A_VERB.get(change, change)
+        if way in terms and not way.endswith((" as the outcome", " specified differently")):
+            way += " in the model"
+        elif way.startswith("clustered by "):
+            way = f"with clustering{way.removeprefix('clustered')}"
+        ways.append(way if way.startswith(("with ", "without ")) else f"using {way}")
+    if {"interval", "covariance"} & set(analysis.record.changes):
+        ways.append("with another method for the confidence intervals")
+    return listed(dict.fromkeys(ways), 20) if ways else "with other settings"
+
+
+def _grouped(view: ModelView, analyses: Sequence[SensitivityView]) -> Blocks:
+    effects = view.predictors.comparisons()
+    alike = [[AnalysisRow(MAIN, view, effect, is_main=True)] for effect in effects]
+    others: dict[str, list[AnalysisRow]] = {}
+    for analysis in analyses:
+        for row in analysis.rows:
+            line = AnalysisRow(analysis.record.name, analysis.view, row)
+            if row.comparable:
+                alike[effects.index(counterpart(view, row))].append(line)
+            else:
+                others.setdefault(line.quantity, []).append(line)
+    return [*alike, *others.values()]
+
+
+def _caption(grouped: Blocks) -> str:
+    if len(grouped) == 1:
+        return f"{grouped[0][0].quantity}, in the main and sensitivity analyses"
+    return "The main analysis and the sensitivity analyses"
+
+
+def _heading(view: ModelView, lines: Sequence[AnalysisRow]) -> str:
+    same = all(line.view.measure.name == view.measure.name for line in lines)
+    return capital(view.measure.short) if same else "Estimate"
+
+
+def _row(line: AnalysisRow) -> Row:
+    view, events = line.view, line.view.observed.events(line.outcome)
+    counts = [f"{line.n:,}", "" if events is None else f"{events:,}"]
+    estimates = [
+        view.quoting.cell(line.estimate),
+        view.quoting.cell(line.estimate, percent=True) if view.logarithm else "",
+    ]
+    return Row([line.label, *counts, *estimates, view.numbers.p_value(line.estimate.p_value)], strong=line.is_main)
+
+
+def _table(view: ModelView, analyses: Sequence[SensitivityView], grouped: Blocks) -> Table:
+    lines = [line for block in grouped for line in block]
+    titles = ["N", "Events", view.with_ci(_heading(view, lines)), view.with_ci("Percentage difference"), "p"]
+    rows = in_blocks((block[0].quantity, map(_row, block)) for block in grouped)
+    notes = list(_notes(view, analyses, lines))
+    return trimmed(Table("sensitivity", _caption(grouped), columns_of("Analysis", *titles), rows, notes))
+
+
+def _notes(view: ModelView, analyses: Sequence[SensitivityView], lines: Sequence[AnalysisRow]) -> Iterator[Text]:
+    others = view.predictors.adjustment(view.model.exposure or "", 20)
+    adjusted = f", adjusted for {others}" if others else ""
+    yield f"{MAIN}: {method_notes.model_name(view)}{adjusted}. {method_notes.inference(view)}"
+    if view.shrunk and view.model.bootstrap:
+        yield "Its interval is the bootstrap's."
+    yield "Each other analysis has its own rows, and differs from it only as follows."
+    yield from (_change_note(view, analysis) for analysis in analyses)
+    if len(analyses) == 1 and analyses[0].judged:
+        yield sensitivity_sentences.criterion(view)
+    if not all(row.comparable for analysis in analyses for row in analysis.rows):
+        yield "Estimates under different headings are of different quantities, and their sizes are not comparable."
+    if any(line.view.model.imputation and line.outcome.n < line.n for line in lines):
+        yield "Events are those observed, not imputed."
+    if any(line.estimate.estimate is None for line in lines):
+        yield "Not estimable: no finite, unique estimate exists."
+    spelt_out = f"; {view.measure.short}: {view.measure.name}" if _heading(view, lines).isupper() else ""
+    yield f"CI: confidence interval{spelt_out}."
+
+
+def _shares_the_axis(view: ModelView, line: AnalysisRow) -> bool:
+    """Ratios have no unit. A difference has that of its outcome."""
+    if view.measure.ratio:
+        return line.view.measure.ratio
+    return line.view.measure.name == view.measure.name and line.estimate.outcome in view.equations
+
+
+def _forest(view: ModelView, grouped: Blocks) -> Iterator[Figure]:
+    drawn = [block for block in grouped if _shares_the_axis(view, block[0])]
+    lines = [line for block in drawn for line in block]
+    if len(lines) < 2:
+        return
+    trees = []
+    for block in drawn:
+        if len(drawn) > 1:
+            trees.append(Tree(block[0].quantity, banner=True))
+        for line in block:
+            trees.append(effect_forest.with_effect(line.view, Tree(line.label, strong=line.is_main), line.estimate))
+    caption = f"{_caption(drawn)}, with {view.ci}s."
+    if len(drawn) < len(grouped):
+        caption += " Estimates on another scale are in the table only."
+    heading = _heading(view, lines)
+    ratio = "ratio" if heading == "Estimate" else ""
+    yield from effect_forest.figures(view, "sensitivity-forest", caption, trees, f"{heading} ({view.ci})", ratio)
+
+
+def _change_note(main: ModelView, analysis: SensitivityView) -> Text:
+    changes = joined(changes_of(main, analysis), "; ")
+    method = method_notes.inference(analysis.view)
+    check = analysis.record.model.crosscheck
+    return joined(
+        [
+            f"{analysis.record.name}:",
+            (changes, ".") if changes else "",
+            method if method != method_notes.inference(main) else "",
+            f"Not cross-checked: {check.reason}." if check.status == "skipped" else "",
+        ]
+    )
+
+
+def changes_of(main: ModelView, analysis: SensitivityView) -> Iterator[Text]:
+    name = method_notes.model_name(analysis.view)
+    if name != method_notes.model_name(main):
+        yield name
+    if analysis.view.model.exposure != main.model.exposure:
+        new, old = (main.names.words(side.model.exposure or "") for side in (analysis.view, main))
+        yield f"with {new} in place of {old}"
+    for key in analysis.record.changes:
+        if key not in IN_THE_METHOD:
+            yield from _change(main, analysis, key)
+
+
+def _change(main: ModelView, analysis: SensitivityView, key: str) -> Iterator[Text]:
+    study = analysis.view.study
+    value = getattr(study, key)
+    words = analysis.view.names.words
+    match key:
+        case "formula":
+            yield from _other_terms(main, analysis)
+        case "select":
+            yield f"the records in which {condition_words.condition(main.names, value)}" if value else "all records"
+        case "exclude":
+            for step in analysis.record.flow:
+                if step.kind == "rule" and step.reason not in main.study.exclude:
+                    rule = condition_words.condition(main.names, step.rule or "")
+                    reason = "" if step.reason == step.rule else f"{in_quotes(step.reason)}: "
+                    yield f"without {counted(step.removed, 'record')} ({reason}{rule})"
+        case "impute":
+            if analysis.record.model.imputation:
+                yield "missing values imputed"
+            else:
+                yield "nothing to impute" if value else "complete rows, without imputation"
+        case "weights":
+            yield f"{study.weight_type} weights from {words(value)}" if value else "unweighted"
+        case "cluster":
+            yield f"clustered by {words(value)}" if value else "without allowance for clustering"
+        case "strata":
+            yield f"survey strata from {words(value)}" if value else "without the survey's strata"
+        case _:
+            [entry] = (entry for entry in main.study.sensitivity if entry["name"] == analysis.record.name)
+            columns = (
+                listed(map(words, entry[key])) if key in OF_COLUMNS and entry[key] and entry[key] != UNDONE else ""
+            )
+            yield OF_COLUMNS[key].format(columns) if columns else OTHER_CHANGES.get(key, OTHER_READING)
+
+
+def _other_terms(main: ModelView, analysis: SensitivityView) -> Iterator[str]:
+    """How its formula differs from the main one. Older results did not store its terms."""
+    view, record = analysis.view, analysis.record
+    changes = []
+    if view.wording.topic != main.wording.topic or view.logarithm != main.logarithm:
+        outcome = view.wording.words() if view.logarithm else table_notes.outcome_words(view)
+        changes.append(f"with {outcome} as the outcome")
+    if record.terms:
+        terms = dict.fromkeys(row.term for row in main.model.coefficients if row.term != "Intercept")
+        effects = [effect.columns for effect in main.model.absorbed]
+        before = _parts(main, [term.split(":") for term in terms], effects, main.model.strata)
+        after = _parts(main, [":".join(term).split(":") for term in record.terms], record.absorbed, record.strata)
+        added = [words for part, words in after.items() if part not in before]
+        dropped = [words for part, words in before.items() if part not in after]
+        if gained := [f"another form of {words}" if words in dropped else words for words in added]:
+            changes.append(f"with {listed(gained)}")
+        if lost := [words for words in dropped if words not in added]:
+            changes.append(f"without {listed(lost, last='or')}")
+    yield from changes or ["with the model specified differently"]
+
+
+def _parts(
+    view: ModelView, terms: Sequence[Sequence[str]], effects: Sequence[Sequence[str]], strata: Sequence[str]
+) -> dict[tuple[str, frozenset[str]], str]:
+    """The words for each part of a formula, by its kind and its factors."""
+    kinds = {"{}": terms, "fixed effects of {}": effects, "stratification by {}": [[name] for name in strata]}
+    return {
+        (kind, frozenset(factors)): kind.format(" × ".join(term_notes.in_words_of(view, name) for name in factors))
+        for kind, parts in kinds.items()
+        for factors in parts
+    }

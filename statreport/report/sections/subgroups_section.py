@@ -1,0 +1,207 @@
+"""The exposure's estimate in each subgroup: sentences, a table and a forest plot."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from statreport.report.figures.forest import Tree
+from statreport.report.model_view import ModelView
+from statreport.report.notes import method_notes, risk_notes, table_notes
+from statreport.report.notes.table_notes import separated_tests
+from statreport.report.prose import capital, pointing
+from statreport.report.sections import effect_forest
+from statreport.report.sensitivity_view import main_view
+from statreport.report.sentences import subgroup_sentences
+from statreport.report.stored_values import known, limits_of
+from statreport.report.subgroup_view import Subgroups, subgroups_of, with_common_decimals
+from statreport.report.tables.table_parts import in_blocks, stub
+from statreport.report.words import comparison_words
+from statreport.results.estimate_records import Effect, Estimate, Group
+from statreport.results.subgroup_records import ExcessRisk
+from statreport.text.document import Block, Column, Figure, Row, Table, plain_text
+
+
+@dataclass(frozen=True)
+class SubgroupRow:
+    label: str
+    estimate: Estimate | None = None
+    counts: Sequence[str] = ()
+    p_value: float | None = None
+    depth: int = 0
+
+
+@dataclass(frozen=True)
+class SubgroupBlock:
+    """One of the exposure's comparisons, overall and in every subgroup."""
+
+    effect: Effect
+    titles: list[str]
+    """The titles of the columns of counts."""
+    lines: list[SubgroupRow]
+
+
+def blocks(view: ModelView) -> Iterator[Block]:
+    analyses = subgroups_of(view)
+    if not analyses:
+        return
+    view = main_view(view)
+    yield pointing(subgroup_sentences.result_sentences(view), "subgroups")
+    compared = _comparisons(view, analyses)
+    if compared:
+        yield _table(view, analyses, compared)
+        yield from _forest(view, compared)
+
+
+def _comparisons(view: ModelView, analyses: Sequence[Subgroups]) -> list[SubgroupBlock]:
+    effects = {(effect.outcome, effect.value): effect for effect in view.predictors.comparisons()}
+    compared = []
+    for effect in effects.values():
+        lines = [] if effect.stratum else [SubgroupRow("All", effect, _overall_counts(view, effect))]
+        for analysis in analyses:
+            rows = [row for row in analysis.rows if (row.outcome, row.value) == (effect.outcome, effect.value)]
+            if rows:
+                lines.append(SubgroupRow(analysis.names.variable(analysis.term), p_value=rows[0].interaction_p))
+            for row in rows:
+                counts = _counts(view, row.n, row.exposed, row.reference)
+                lines.append(SubgroupRow(analysis.names.level(analysis.term, row.level), row, counts, depth=1))
+        compared.append(SubgroupBlock(effect, _titles(view, effect), lines))
+    return compared
+
+
+def _by_arm(view: ModelView, effect: Effect) -> bool:
+    return effect.kind == "level" and not view.several
+
+
+def _titles(view: ModelView, effect: Effect) -> list[str]:
+    if not _by_arm(view, effect):
+        return ["N"]
+    return [view.names.level(effect.term, value) for value in (effect.value, effect.against)]
+
+
+def _counts(view: ModelView, n: int, exposed: Group | None, reference: Group | None) -> list[str]:
+    if exposed is None or reference is None or view.several:
+        return [f"{n:,}"]
+    return [view.observed.cell(group) if group.n else "none" for group in (exposed, reference)]
+
+
+def _overall_counts(view: ModelView, effect: Effect) -> list[str]:
+    if not _by_arm(view, effect):
+        return [f"{view.model.n if view.by_class else view.wording.summary(effect.outcome).n:,}"]
+    reference = next(row for row in view.effects.of(effect.outcome, effect.term) if row.status == "reference")
+    return _counts(view, view.model.n, effect, reference)
+
+
+def _banner(view: ModelView, effect: Effect) -> str:
+    comparison = capital(view.names.comparison(effect))
+    return f"{view.wording.subject(effect.outcome)}: {comparison}" if len(view.equations) > 1 else comparison
+
+
+def _caption(view: ModelView, compared: Sequence[SubgroupBlock]) -> str:
+    name = view.quoting.plural
+    outcome = view.wording.unlogged if view.logarithm else table_notes.outcome_words(view)
+    measure = f"{name} in {outcome}" if view.logarithm else view.wording.joined_to(name, outcome)
+    effect = compared[0].effect
+    if len({block.effect.value for block in compared}) > 1:
+        return capital(f"{measure} by {view.names.words(effect.term)}, in subgroups")
+    return capital(f"{measure} in subgroups, {comparison_words.after_measure(view.names, effect)}")
+
+
+def _count_titles(compared: Sequence[SubgroupBlock]) -> list[str]:
+    first = compared[0].titles
+    return first if all(block.titles == first for block in compared) else ["Compared group", first[-1]]
+
+
+def _table(view: ModelView, analyses: Sequence[Subgroups], compared: Sequence[SubgroupBlock]) -> Table:
+    titles = _count_titles(compared)
+    group = view.observed.title if len(titles) > 1 else ""
+    columns = [stub("Subgroup"), *(Column(title, group) for title in titles)]
+    measure = "Percentage difference" if view.logarithm else capital(view.measure.short)
+    columns += [Column(view.with_ci(measure)), Column("p for interaction")]
+    quoting = with_common_decimals(view).quoting
+
+    def row(line: SubgroupRow) -> Row:
+        results = [quoting.cell(line.estimate, percent=True), view.numbers.p_value(line.p_value)]
+        return Row([line.label, *(line.counts or [""] * len(titles)), *results], line.depth, strong=not line.depth)
+
+    rows = in_blocks((_banner(view, block.effect), map(row, block.lines)) for block in compared)
+    return Table("subgroups", _caption(view, compared), columns, rows, list(_notes(view, analyses, compared)))
+
+
+def _notes(view: ModelView, analyses: Sequence[Subgroups], compared: Sequence[SubgroupBlock]) -> Iterator[str]:
+    exposure = view.model.exposure or ""
+    yield method_notes.sample(view)
+    yield view.observed.note
+    adjusted = f", adjusted for {others}," if (others := view.predictors.adjustment(exposure, 20)) else ""
+    yield (
+        f"Each variable's estimates come from the main model{adjusted} with that variable and its interaction with "
+        f"{view.names.words(exposure)}."
+    )
+    if len(compared) > len(view.model.outcomes):
+        yield "Each p tests all the comparisons together, and so is the same in every block."
+    for analysis in analyses:
+        if (lacking := view.model.n - analysis.record.n) > 0:
+            yield f"The analysis by {analysis.words} leaves out {view.units(lacking)} without a value."
+        if analysis.record.crosscheck.status == "skipped" != view.model.crosscheck.status:
+            yield f"The analysis by {analysis.words} was not cross-checked: {analysis.record.crosscheck.reason}."
+    if view.model.imputation:
+        yield "Counts are of observed values only."
+    yield method_notes.inference(view)
+    yield separated_tests(view, ((row, row.interaction_p) for row in view.model.subgroups))
+    if any(row.estimate is None for analysis in analyses for row in analysis.rows):
+        yield "Not estimable: no finite, unique estimate exists."
+    yield table_notes.abbreviations(view, intervals=True)
+
+
+def _tree(view: ModelView, line: SubgroupRow) -> Tree:
+    text = "" if line.p_value is None else f"Interaction {plain_text(view.numbers.p_clause(line.p_value))}"
+    tree = Tree(line.label, text, depth=line.depth, strong=not line.depth, counts=line.counts)
+    return effect_forest.with_effect(view, tree, line.estimate)
+
+
+def _forest(view: ModelView, compared: Sequence[SubgroupBlock]) -> Iterator[Figure]:
+    trees, aligned = [], with_common_decimals(view)
+    for block in compared:
+        if len(compared) > 1:
+            trees.append(Tree(_banner(view, block.effect), banner=True))
+        trees += [_tree(aligned, line) for line in block.lines]
+    caption = _caption(view, compared)
+    if view.logarithm:
+        caption = f"{capital(view.wording.joined_to(view.measure.plural, view.wording.topic))} in subgroups"
+    caption += f", with {view.ci}s."
+    titles = _count_titles(compared)
+    if len(titles) > 1:
+        counts = view.observed.title
+        caption += f" The columns give {counts if counts == 'N' else counts[0].lower() + counts[1:]}."
+    heading = f"{capital(view.measure.short)} ({view.ci})"
+    return effect_forest.figures(view, "subgroups-forest", caption, trees, heading, counts=titles)
+
+
+def on_request(view: ModelView) -> Iterator[Block]:
+    """Interaction on the additive scale."""
+    rows = [_excess_row(view, analysis, row) for analysis in subgroups_of(view) for row in analysis.record.reri]
+    if not rows:
+        return
+    effect = view.predictors.comparisons()[0]
+    name = capital(view.measure.plural)
+    ratios = (Column(title, name) for title in ("First alone", "Second alone", "Both"))
+    columns = [stub("Second factor"), *ratios, Column(view.with_ci("RERI"))]
+    notes = [
+        f"The first factor is {view.names.effect(effect, with_stratum=False)}. Ratios are against those with neither.",
+        "RERI: relative excess risk due to interaction, the ratio for both less the ratio for each alone, plus "
+        "1. It is 0 if the two associations add, and positive if together they exceed their sum. Its size "
+        "depends on the references, and is best read where neither ratio is below 1. Intervals are Zou's (MOVER).",
+    ]
+    if not risk_notes.estimates_the_ratio(view):
+        notes.append(f"From {view.measure.plural}, it describes {view.wording.risks} only if the outcome is rare.")
+    yield Table("reri", "Interaction on the additive scale", columns, rows, notes)
+
+
+def _excess_row(view: ModelView, analysis: Subgroups, row: ExcessRisk) -> Row:
+    names = analysis.names
+    label = f"{names.bare(row.term)} ({names.level(row.term, row.level)} v {names.level(row.term, row.against)})"
+    if view.several:
+        label += f", for {view.wording.words(row.outcome)}"
+    ratios = [
+        view.numbers.ratios(known(ratio))[0] for ratio in (row.ratio_exposure, row.ratio_subgroup, row.ratio_both)
+    ]
+    excess = view.numbers.amounts(known(row.estimate), *limits_of(row.lower, row.upper), decimals=2)
+    return Row([label, *ratios, view.numbers.with_limits(excess)])

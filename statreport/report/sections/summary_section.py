@@ -1,0 +1,186 @@
+"""An abstract's results: who was studied, what happened in each group, and the main estimate."""
+
+from collections.abc import Iterator
+from enum import IntEnum
+
+from statreport.errors import listed
+from statreport.report.model_view import ModelView
+from statreport.report.prose import word_count
+from statreport.report.ranked import ranking_of
+from statreport.report.sections import flow_section, observed_section, outcomes_text, warnings_section
+from statreport.report.sentences import (
+    margin_text,
+    model_sentences,
+    risk_sentences,
+    sensitivity_sentences,
+    subgroup_sentences,
+    trial_sentences,
+)
+from statreport.report.sentences.effect_sentences import predictor_sentences
+from statreport.report.sentences.performance_text import no_fit_shown, performance_sentence
+from statreport.report.sentences.validation_text import validation_summary
+from statreport.results.estimate_records import Effect
+from statreport.text.document import Block, Paragraph, Text, joined
+
+MOST_WORDS = 120
+MOST_GROUPS = 4
+MOST_LARGEST = 3
+
+
+class Need(IntEnum):
+    """Sentences are left out from the bottom up, until the summary is short enough."""
+
+    ESSENTIAL = 0
+    HIGH = 1
+    MEDIUM = 2
+    LOW = 3
+
+
+Sentences = list[tuple[Need, Text]]
+
+
+def leading_predictor(view: ModelView) -> str | None:
+    """The predictor to narrate: the author's, the only one, an event study's, or that with the largest association."""
+    if view.model.exposure or len(view.predictors) == 1:
+        return next(iter(view.predictors))
+    return next(iter(view.names.relative_to or _largest(view)), None)
+
+
+def _largest(view: ModelView) -> list[str]:
+    ranking = ranking_of(view)
+    if view.several or not (ranking.of_predictors or view.predictors.additive):
+        return []
+    return [term for term in ranking.terms if term in view.predictors]
+
+
+def blocks(view: ModelView) -> Iterator[Block]:
+    groups = observed_section.told_groups(view)
+    sentences = [*_sample(view, groups), *_answer(view, named=bool(groups), roomy=True)]
+    if _length(sentences) > MOST_WORDS:
+        sentences = _shortened([*_sample(view, groups), *_answer(view, named=bool(groups))])
+    if groups and _length(sentences) > MOST_WORDS:
+        sentences = _shortened([*_sample(view, []), *_answer(view, named=False)])
+    yield Paragraph(joined(text for _, text in sentences), "lead")
+
+
+def _length(sentences: Sentences) -> int:
+    return sum(word_count(text) for _, text in sentences)
+
+
+def _shortened(sentences: Sentences) -> Sentences:
+    kept = list(sentences)
+    while _length(kept) > MOST_WORDS:
+        place = max(range(len(kept)), key=lambda place: (kept[place][0], place))
+        if kept[place][0] == Need.ESSENTIAL:
+            break
+        del kept[place]
+    return kept
+
+
+def _sample(view: ModelView, groups: list[Effect]) -> Sentences:
+    sentences: Sentences = []
+    if view.results.data.analysed < view.results.data.rows:
+        sentences.append((Need.ESSENTIAL, flow_section.analysed_sentence(view)))
+    elif view.people:
+        sentences.append((Need.ESSENTIAL, f"We analysed {view.people} ({view.units(view.model.n)})."))
+    if view.several:
+        sentences.append((Need.ESSENTIAL, _of_several(view)))
+    else:
+        whom = observed_section.whom(view, again=bool(sentences))
+        sentences.append((Need.ESSENTIAL, view.observed.sentence(groups, whom)))
+    if imputation := view.model.imputation:
+        share = view.numbers.percent(imputation.incomplete / view.results.data.analysed)
+        incomplete = flow_section.rows(view, imputation.incomplete)
+        sentences.append((Need.MEDIUM, f"Missing values were multiply imputed for {incomplete} ({share}%)."))
+    return sentences
+
+
+def _of_several(view: ModelView) -> str:
+    whom = view.units(view.model.n)
+    if not view.predictors or len(view.predictors) > MOST_LARGEST:
+        return f"We studied {view.wording.topic} in {whom}."
+    return f"We related {listed(map(view.names.words, view.predictors))} to {view.wording.topic} in {whom}."
+
+
+def _answer(view: ModelView, *, named: bool, roomy: bool = False) -> Sentences:
+    """`named` says that the sentence before has named the exposure and its groups."""
+    sentences: Sentences = []
+    if view.shrunk and view.predictors and not any(row.standardized for row in view.model.coefficients):
+        sentences.append((Need.ESSENTIAL, "The penalty shrank every coefficient to zero."))
+        sentences.append((Need.HIGH, performance_sentence(view)))
+    elif stated := view.style.findings(view):
+        sentences += [(Need.MEDIUM if place else Need.ESSENTIAL, told) for place, told in enumerate(stated)]
+        sentences.append((Need.HIGH, validation_summary(view)))
+    elif view.model.exposure or len(view.predictors) == 1:
+        sentences += _of_exposure(view, next(iter(view.predictors)), named=named, roomy=roomy)
+        if not view.model.exposure or view.model.tuning:
+            sentences.append((Need.MEDIUM, performance_sentence(view)))
+        sentences.append((Need.HIGH, validation_summary(view)))
+    elif view.names.relative_to:
+        sentences += _of_exposure(view, next(iter(view.names.relative_to)))
+    else:
+        differences = list(margin_text.differences_in_differences(view))
+        sentences += [*_of_prediction(view), *((Need.ESSENTIAL, told) for told in differences if len(differences) == 1)]
+    sentences.append((Need.ESSENTIAL, warnings_section.summary_caveats(view)))
+    sentences.append((Need.ESSENTIAL, outcomes_text.summary_caveats(view)))
+    sentences.append((Need.HIGH, outcomes_text.summary_sentence(view)))
+    sentences.append((Need.MEDIUM, subgroup_sentences.summary_sentence(view)))
+    sentences.append((Need.MEDIUM, sensitivity_sentences.summary_sentence(view)))
+    if view.model.crosscheck.status == "differs":
+        sentences.append((Need.ESSENTIAL, "An independent check did not confirm these estimates."))
+    return sentences
+
+
+def _of_exposure(view: ModelView, term: str, *, named: bool = False, roomy: bool = False) -> Sentences:
+    if told := trial_sentences.main_result(view):
+        return [(Need.ESSENTIAL, told)]
+    sentences: Sentences = [(Need.ESSENTIAL, predictor_sentences(view, term, brief=True, named=named, roomy=roomy))]
+    if differences := list(margin_text.differences_in_differences(view, term)):
+        # Where there is room for only one of them, it is the difference in differences that the design is about.
+        sentences = [(Need.HIGH, sentences[0][1]), (Need.ESSENTIAL, differences[0])]
+        sentences += [(Need.HIGH, told) for told in differences[1:]]
+    if not risk_sentences.leads(view, term):
+        sentences.append((Need.HIGH if view.by_class else Need.MEDIUM, _absolute(view, term)))
+    else:
+        sentences.append((Need.ESSENTIAL, model_sentences.failed_basis(view)))
+    return sentences
+
+
+def _of_prediction(view: ModelView) -> Sentences:
+    sentences: Sentences = [(Need.ESSENTIAL, performance_sentence(view))]
+    sentences.append((Need.ESSENTIAL, validation_summary(view)))
+    largest = _largest(view)[:MOST_LARGEST]
+    if not largest or no_fit_shown(view):
+        return sentences
+    ranking = ranking_of(view)
+    if len(view.predictors) <= 2 * MOST_LARGEST - 1:
+        largest = largest[:1]
+    names = listed(map(view.names.words, largest))
+    among = f" among the {view.predictor}s with finite estimates" if ranking.unranked else ""
+    told = f"association{among} was that of" if len(largest) == 1 else f"associations{among} were those of"
+    sentences.append((Need.HIGH, f"The largest standardised {told} {names}."))
+    sentences.append((Need.MEDIUM, predictor_sentences(view, largest[0], brief=True)))
+    if view.by_class:
+        sentences.append((Need.HIGH, _absolute(view, largest[0])))  # the ratios would mislead without it
+    return sentences
+
+
+def _absolute(view: ModelView, term: str) -> Text:
+    """What the measure means in absolute terms."""
+    if model_sentences.assumption_failed(view):
+        return ""
+    by_stratum = margin_text.by_stratum(view, term)
+    if view.by_class:
+        return "" if by_stratum else risk_sentences.classes_sentence(view, term)  # strata are told by probabilities
+    if view.predictors[term].modifiers:
+        return by_stratum
+    contrasts = risk_sentences.latest(view.marginal.of(view.absolute.narrated, term))
+    # Risks of intervals mislead without their table's footnote.
+    if view.several or not 0 < len(contrasts) < MOST_GROUPS or view.outcome.entry_name:
+        return ""
+    if len(contrasts) > 1:
+        risks = risk_sentences.latest(view.risks.of(view.absolute.narrated, term))
+        return risk_sentences.levels_sentence(view, risks, named=True)
+    if view.has_classes or len(view.predictors.comparisons(term)) > 1:
+        return risk_sentences.contrast_sentence(view, contrasts[0])
+    return risk_sentences.correspondence(view, contrasts[0])

@@ -1,0 +1,216 @@
+"""Unadjusted survival by group, or cumulative incidence where events compete. It opens the results."""
+
+from collections.abc import Iterator
+
+from statreport.report import digits
+from statreport.report.figures import time_to_event
+from statreport.report.model_view import ModelView
+from statreport.report.notes import method_notes
+from statreport.report.number_format import NOT_ESTIMABLE
+from statreport.report.outcomes.person_time import PersonTime
+from statreport.report.prose import in_series, pointing
+from statreport.report.stored_values import limits_of
+from statreport.report.tables import rate_columns
+from statreport.report.tables.table_parts import columns_of, in_blocks
+from statreport.results.survival_records import Incidence, SurvivalGroup
+from statreport.text.document import Block, Column, Pointer, Row, Table, Text, joined
+from statreport.text.english import in_words
+
+MOST_NARRATED = 4
+NOT_REACHED = "not reached"
+MOST_INCIDENCES = 2
+
+
+def blocks(view: ModelView) -> Iterator[Block]:
+    if view.model.incidence_curves:
+        curves = ("The curves show both kinds of event over follow-up", Pointer("incidence"), ".")
+        test = _log_rank(view, f"The cause-specific hazard of {view.wording.topic}")
+        yield pointing(_incidences(view), "incidence-table", joined([_rates(view), curves, test]))
+        yield _incidence_table(view)
+        yield time_to_event.cumulative_incidence(view)
+    elif view.model.survival:
+        test = _log_rank(view, "The Kaplan-Meier curves", Pointer("kaplan-meier"))
+        yield pointing(_medians(view), "survival", joined([_rates(view), test]))
+        yield _table(view)
+    if view.model.kaplan_meier:
+        yield time_to_event.kaplan_meier(view)
+
+
+def _groups(view: ModelView) -> list[SurvivalGroup]:
+    """The exposure's groups, or else everyone as one group."""
+    return [group for group in view.model.survival if group.term] or view.model.survival
+
+
+def _rates(view: ModelView) -> Text:
+    groups = _groups(view)
+    if len(groups) > MOST_INCIDENCES or any(group.rate is None for group in groups):
+        return ""
+    term = groups[0].term
+    places = [f" {place}" for place in view.names.places(term, [group.level for group in groups])] if term else [""]
+    told = (
+        (view.numbers.in_sentence(rate_columns.rate_texts(view, group), view.ci if group is groups[0] else ""), place)
+        for group, place in zip(groups, places, strict=True)
+    )
+    return (f"The rate of {view.wording.topic} {PersonTime(view).per} was ", in_series(told), ".")
+
+
+def _median(view: ModelView, group: SurvivalGroup, first: bool) -> Text:
+    if group.median is None:
+        return NOT_REACHED
+    unit = view.names.time_unit(view.outcome.time_name)
+    return view.numbers.in_sentence(_median_texts(view, group), view.ci if first else "", f" {unit}".rstrip())
+
+
+def _medians(view: ModelView) -> Text:
+    groups = _groups(view)
+    term = groups[0].term
+    opening = "The"
+    if (start := groups[0].start) is not None and all(group.start == start for group in groups):
+        opening = f"Among those still free of the event at {view.wording.moment(start)}, the"
+    subject = f"{opening} median time to {view.wording.topic}"
+    if term and view.outcome.entry_name:  # rows may change their group, and then a median describes nobody
+        return (
+            f"Survival was estimated among those {view.style.words.at_risk} at each level of {view.names.words(term)}."
+        )
+    if all(group.median is None for group in groups):
+        return f"{subject} was not reached{' in any group' if term else ''}."
+    if term is None:
+        return (f"{subject} was ", _median(view, groups[0], True), ".")
+    if len(groups) > MOST_NARRATED:
+        return f"Survival was estimated at each of the {in_words(len(groups))} levels of {view.names.words(term)}."
+    places = view.names.places(term, [group.level for group in groups])
+    first = next(group for group in groups if group.median is not None)
+    told = ((_median(view, group, group is first), f" {place}") for group, place in zip(groups, places, strict=True))
+    return (f"{subject} was ", in_series(told), ".")
+
+
+def _log_rank(view: ModelView, subject: str, pointer: Text = "") -> Text:
+    if (p := view.model.logrank_p) is None:
+        return ""
+    claim = f"{subject} {'differed' if p < view.significance else 'did not clearly differ'} between the groups"
+    return (f"{claim} ({view.follow_up.log_rank}, ", view.numbers.p_clause(p), ")", pointer, ".")
+
+
+def _group_columns(view: ModelView, term: str | None) -> list[Column]:
+    titles = view.names.variable(term) if term else "Group", "Intervals" if view.outcome.entry_name else "N", "Events"
+    return [*columns_of(*titles), *rate_columns.columns(view)]
+
+
+def _group_cells(view: ModelView, group: SurvivalGroup) -> list[Text]:
+    label = view.names.level(group.term, group.level) if group.term else "All"
+    return [label, f"{group.n:,}", f"{group.events:,}", *rate_columns.cells(view, group)]
+
+
+def _group_notes(view: ModelView, term: str | None, *, curves: bool = True) -> Iterator[str]:
+    yield rate_columns.note(view)
+    yield view.follow_up.late_start() if curves else ""
+    yield method_notes.weighting(view)
+    if term and sum(group.n for group in _groups(view)) < view.model.n:
+        yield f"Those whose {view.names.words(term)} had to be imputed are in no group."
+
+
+def _table(view: ModelView) -> Table:
+    term = _groups(view)[0].term
+    unit = view.names.time_unit(view.outcome.time_name)
+    title = view.with_ci(f"Median time to the event, {unit}" if unit else "Median time to the event")
+    columns = [*_group_columns(view, term), Column(title)]
+    groups = sorted(view.model.survival, key=lambda group: group.term is None)
+    rows = [Row([*_group_cells(view, group), view.numbers.with_limits(_median_texts(view, group))]) for group in groups]
+    notes = [method_notes.sample(view), "Medians are unadjusted Kaplan-Meier estimates, with log-log intervals."]
+    notes += _group_notes(view, term)
+    if view.outcome.entry_name and term:
+        notes.append(
+            "A subject who changes group is at risk in each group in turn (Simon and Makuch's method), so a curve or "
+            "a median need not describe any one subject."
+        )
+    if any(None in (group.median, group.median_upper) for group in view.model.survival):
+        notes.append("Not reached: the curve, or its limit, stayed above one half.")
+    by = f", by {view.names.words(term)}" if term else ""
+    return Table("survival", f"Time to {view.wording.topic}{by}", columns, rows, notes)
+
+
+def rate_table(view: ModelView) -> Table:
+    """Alone, for a further outcome."""
+    term = _groups(view)[0].term
+    rows = [Row(_group_cells(view, group)) for group in view.model.survival]
+    by = f", by {view.names.words(term)}" if term else ""
+    notes = [method_notes.sample(view), *_group_notes(view, term, curves=False)]
+    return Table("rates", f"Rate of {view.wording.topic}{by}", _group_columns(view, term), rows, notes)
+
+
+def _median_decimals(groups: list[SurvivalGroup]) -> int:
+    """Three figures for the longest median and two for the shortest time, unless the data have fewer."""
+    times = [time for group in groups for time in (group.median, group.median_lower, group.median_upper) if time]
+    longest = max((group.median for group in groups if group.median), default=max(times, default=0.0))
+    most = max(2 - digits.magnitude(longest), 1 - digits.magnitude(min(times, default=0.0)), 0)
+    return digits.fitting_decimals(times, most)
+
+
+def _median_texts(view: ModelView, group: SurvivalGroup) -> list[str]:
+    """The median and its limits; or, if even the lower limit was not reached, that alone."""
+    values = [group.median, group.median_lower, group.median_upper]
+    decimals = _median_decimals(view.model.survival)
+    texts = [NOT_REACHED if value is None else digits.fixed(value, decimals) for value in values]
+    return texts[:1] if group.median_lower is None else texts
+
+
+def _incidence_texts(view: ModelView, row: Incidence) -> list[str]:
+    if row.estimate is None:
+        return [NOT_ESTIMABLE]
+    return view.absolute.texts(row.estimate, *limits_of(row.lower, row.upper))
+
+
+def _told_elsewhere(view: ModelView) -> bool:
+    """A trial's own table has the same estimates of the event, with intervals of its own."""
+    return bool(view.follow_up.risk_source and view.model.risks)
+
+
+def _incidences(view: ModelView) -> Text:
+    rows = [row for row in view.model.incidence if not row.competing]
+    times = {row.time for row in rows} - {row.time for row in rows if row.estimate is None}
+    rows = [row for row in rows if times and row.time == max(times)]
+    term = view.model.survival[0].term
+    # Rows with a start may change their group, and then an incidence describes nobody.
+    if not 0 < len(rows) <= MOST_INCIDENCES or _told_elsewhere(view) or (term and view.outcome.entry_name):
+        competing = view.follow_up.competing
+        return f"A competing event ({view.follow_up.competing_words}) came first in {competing:,} {view.unit}."
+    places = [f" {place}" for place in view.names.places(term, [row.level for row in rows])] if term else [""]
+    told = (
+        (view.numbers.in_sentence(_incidence_texts(view, row), view.ci if row is rows[0] else "", "%"), place)
+        for row, place in zip(rows, places, strict=True)
+    )
+    subject = f"The unadjusted cumulative incidence of {view.wording.topic}{view.wording.by_time(rows[0].time)} was "
+    return (subject, in_series(told), ".")
+
+
+def _incidence_table(view: ModelView) -> Table:
+    groups = view.model.survival
+    term = groups[0].term
+    titles = ["Event", *map(view.follow_up.cause_title, view.follow_up.decided.causes)]
+    causes = list(zip(dict.fromkeys((row.cause, row.competing) for row in view.model.incidence), titles, strict=False))
+    causes = causes[_told_elsewhere(view) :]
+    times = list(dict.fromkeys(row.time for row in view.model.incidence))
+    incidences = {((row.cause, row.competing), row.time, row.level): row for row in view.model.incidence}
+    columns = [*_group_columns(view, term), Column("Competing events")]
+    columns += [Column(view.with_ci(f"{title}, %")) for _, title in causes]
+
+    def row(group: SurvivalGroup, time: float) -> Row:
+        shares = (_incidence_texts(view, incidences[cause, time, group.level]) for cause, _ in causes)
+        return Row([*_group_cells(view, group), f"{group.competing:,}", *map(view.numbers.with_limits, shares)])
+
+    # Without a time, there are counts alone.
+    rows = in_blocks((view.wording.time_title(time), [row(group, time) for group in groups]) for time in times or [0.0])
+    notes: list[Text] = [
+        method_notes.sample(view),
+        f"Competing event: {view.follow_up.competing_words}. Counts and rates are those of the whole follow-up.",
+        "Percentages are unadjusted Aalen-Johansen estimates, with log-log intervals." if causes else "",
+        *_group_notes(view, term),
+    ]
+    if term and view.outcome.entry_name:
+        notes.append(f"A subject who changes group is {view.style.words.at_risk} in each group in turn.")
+    if any(row.estimate is None for row in view.model.incidence):
+        notes.append("Not estimable: that time is outside the group's follow-up.")
+    when = view.wording.by_time(times[0]) if len(times) == 1 else ""
+    what = "competing events" if _told_elsewhere(view) else f"{view.wording.topic} and of competing events"
+    by = f", by {view.names.words(term)}" if term else ""
+    return Table("incidence-table", f"Cumulative incidence of {what}{when}{by}", columns, rows, notes)

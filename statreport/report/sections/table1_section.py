@@ -1,0 +1,134 @@
+"""Who was analysed."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from statreport.errors import listed
+from statreport.report.describing import description_tables
+from statreport.report.describing.observed_view import ObservedView
+from statreport.report.model_view import ModelView
+from statreport.report.notes import method_notes
+from statreport.report.sections import observed_section
+from statreport.report.tables import described_rows
+from statreport.report.tables.table_parts import stub
+from statreport.report.words.term_lookup import columns_in
+from statreport.results.capabilities import Capability
+from statreport.results.data_records import DescribedVariable, TableOne
+from statreport.results.description import OutcomeSummary
+from statreport.text.document import Block, Column, Row, Table
+
+
+def blocks(view: ModelView) -> Iterator[Block]:
+    if descriptives := list(_descriptives(view)):
+        yield from descriptives
+        return
+    table = _at_baseline(view, view.results.table1)
+    if table.variables:
+        yield _table(view, table)
+
+
+def on_request(view: ModelView) -> Iterator[Block]:
+    """Where nothing was recorded at baseline, the table has only the outcome."""
+    if view.results.table1.variables and not any(blocks(view)):
+        yield _table(view, view.results.table1)
+
+
+def _table(view: ModelView, table: TableOne) -> Table:
+    caption = f"Characteristics of the {view.people if _of_people(view, table) else view.units(table.n[0])}"
+    if view.people and not _of_people(view, table):
+        caption += f" from {view.people}"
+    columns = [stub("Characteristic"), Column(f"All\nN = {table.n[0]:,}")]
+    if table.by:
+        by = view.names.bare(table.by)
+        caption += f", by {view.names.words(table.by)}"
+        for level, n in zip(table.groups, table.n[1:], strict=True):
+            columns.append(Column(f"{view.observed.group_title(table.by, level)}\nN = {n:,}", by))
+        columns.append(Column("SMD"))
+    rows = [
+        Row(row.cells[: len(columns)], row.depth, row.strong)
+        for variable in table.variables
+        for row in (*_rows(view, variable), *described_rows.missing(variable))
+    ]
+    return Table("table1", caption, columns, rows, list(_notes(view, table)))
+
+
+def _of_people(view: ModelView, table: TableOne) -> bool:
+    return view.people is not None and view.people.number == table.n[0]
+
+
+def _descriptives(view: ModelView) -> Iterator[Table]:
+    """A style's own statistics, if they were stored."""
+    record = view.results.observed.get("table1")
+    if not record or not view.style.descriptives or any(exhibit.name == "table1" for exhibit in view.study.tables):
+        return
+    followed = _of_follow_up(view)
+    if variables := [variable for variable in record.variables if variable.name not in followed]:
+        described = ObservedView(view.results, record.model_copy(update={"variables": variables}), view.numbers)
+        table = description_tables.described(described, "table1", view.style.descriptives)
+        known = {*record.by, *followed, *(variable.name for variable in variables)}
+        lacking = [view.names.words(row.name) for row in view.results.table1.variables if row.name not in known]
+        notes = [*table.notes, f"Not shown: {listed(lacking)}." if lacking else "", *_omitted(view.results.table1)]
+        yield replace(table, caption=f"Descriptive statistics{described.by_words}", notes=notes)
+
+
+def _of_follow_up(view: ModelView) -> set[str]:
+    """The status and the time of each time to an event, unless the author chose the variables.
+
+    Their plain summaries ignore censoring, and the results have the right ones.
+    """
+    if view.study.table1 and view.study.table1.variables:
+        return set()
+    timed = [model for model in view.results.fitted if Capability.RISKS_BY_TIME in model.measure.offers]
+    return _outcome_columns(view, [outcome for model in timed for outcome in model.outcomes])
+
+
+def _outcome_columns(view: ModelView, outcomes: Iterable[OutcomeSummary]) -> set[str]:
+    written = [name for outcome in outcomes for name in (outcome.outcome, outcome.time_name) if name]
+    columns = {column for name in written for column in (name, *columns_in(f"({name})"))}
+    return columns.difference(test.term for model in view.results.models for test in model.predictors)
+
+
+def _at_baseline(view: ModelView, table: TableOne) -> TableOne:
+    """Without the outcomes of a trial, or those that the results tabulate; unless the author chose the variables."""
+    if view.study.table1 and view.study.table1.variables:
+        return table
+    later = _of_follow_up(view)
+    if table.by == view.model.exposure and (view.study.design == "trial" or observed_section.tabulates_classes(view)):
+        later |= _outcome_columns(view, view.model.outcomes)
+    return table.model_copy(update={"variables": [row for row in table.variables if row.name not in later]})
+
+
+def _omitted(table: TableOne) -> Iterator[str]:
+    if table.omitted:
+        yield f"{table.omitted:,} further variables are not shown."
+
+
+def _notes(view: ModelView, table: TableOne) -> Iterator[str]:
+    yield method_notes.weighting(view)
+    yield from described_rows.notes(table.variables, len(table.groups))
+    if _of_people(view, table):
+        yield described_rows.COUNTED_ONCE
+    elif not view.offers(Capability.RISKS_BY_TIME) or view.outcome.entry_name or _has_outcome(view, table):
+        yield view.observed.table_one_note
+    if view.model.imputation:
+        yield "Only observed values are described."
+    if table.by and (ungrouped := table.n[0] - sum(table.n[1:])):
+        yield f"The {ungrouped:,} with no recorded {view.names.words(table.by)} count towards All only."
+    if view.several:
+        yield "An outcome's percentages are of the rows where it was recorded."
+    yield from _omitted(table)
+
+
+def _has_outcome(view: ModelView, table: TableOne) -> bool:
+    return view.outcome.outcome in (table.by, *(variable.name for variable in table.variables))
+
+
+def _rows(view: ModelView, variable: DescribedVariable) -> list[Row]:
+    """Of several binary outcomes, each has one row: that of its event."""
+    name = variable.name
+    rows = list(described_rows.of_variable(view.names, view.numbers, variable))
+    event = next((outcome.event for outcome in view.model.outcomes if outcome.outcome == name), None)
+    if view.several and len(variable.levels) == 2 and event is not None:
+        counts = rows[1 + [row.level for row in variable.levels].index(event)].cells[1:-1]
+        return [Row([f"{view.wording.subject(name)}, n (%)", *counts, rows[0].cells[-1]], strong=True)]
+    return rows

@@ -1,0 +1,120 @@
+"""The findings, for two readers: as limitations in the manuscript, and with their advice in the analyst's notes."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from statreport.errors import listed
+from statreport.report.limitations import LIMITATIONS, OF_A_FORMULA, Case, Limitation, terms_of
+from statreport.report.model_view import ModelView
+from statreport.report.prose import sentence
+from statreport.report.sentences.model_sentences import assumption_failed
+from statreport.report.study_facts import StudyFacts
+from statreport.report.words.display_names import Names
+from statreport.report.words.outcome_names import name_in_sentence
+from statreport.results.capabilities import Capability
+from statreport.results.study_records import Results, WordedFinding
+from statreport.text.document import Block, Heading, Paragraph, Text, joined
+from statreport.text.english import in_quotes
+
+NOTES_TITLE = "Notes for the analyst"
+MOST_OF_A_KIND = 5
+MOST_IN_SUMMARY = 2
+
+
+def analysts_notes(results: Results) -> list[Block]:
+    """With many outcomes a finding can recur hundreds of times, which would bury the others."""
+    totals = Counter((finding.code, finding.severity) for finding in results.findings)
+    seen = Counter[tuple[str, str]]()
+    notes: list[Block] = []
+    for finding in results.findings:
+        kind = finding.code, finding.severity
+        seen[kind] += 1
+        if seen[kind] <= MOST_OF_A_KIND or totals[kind] <= 2 * MOST_OF_A_KIND:
+            notes.append(Paragraph(finding.message, finding.severity))
+        elif seen[kind] == totals[kind]:
+            more = f'{totals[kind] - MOST_OF_A_KIND:,} more of the kind "{finding.code}" are listed in results.json.'
+            notes.append(Paragraph(more, finding.severity))
+    return [Heading(NOTES_TITLE), *notes] if notes else []
+
+
+def blocks(view: ModelView) -> Iterator[Block]:
+    return limitations(view, view.names, view.unit)
+
+
+def limitations(study: StudyFacts, names: Names, unit: str) -> Iterator[Block]:
+    """Each once, after the analyses that it holds for."""
+    results = study.results
+    holders: dict[tuple[str, str], list[WordedFinding]] = {}
+    for finding, limitation in _stated(results):
+        clause = ""
+        if limitation.specific and finding.facts and finding.analyses is not None:
+            clause = limitation.specific(Case(finding.facts, names, unit))
+        holders.setdefault((finding.code, clause or limitation.general), []).append(finding)
+    totals = Counter(code for code, _ in holders)
+    told: dict[Text, None] = {}
+    for (code, clause), findings in holders.items():
+        if totals[code] > MOST_OF_A_KIND:
+            told[sentence("in several analyses", LIMITATIONS[code].general)] = None
+        else:
+            told[sentence(_where(results, names, findings), clause)] = None
+    if told:
+        yield Paragraph(joined(told))
+
+
+def summary_caveats(view: ModelView) -> Text:
+    """What puts the main model's own answer in doubt."""
+    clauses = dict.fromkeys(
+        limitation.in_summary
+        for finding, limitation in _stated(view.results)
+        if limitation.in_summary and not view.several and _is_of_the_main_estimate(view.results, finding, limitation)
+    )
+    if view.offers(Capability.THRESHOLDS) and assumption_failed(view):  # even at a p too mild for a finding
+        clauses.setdefault(LIMITATIONS["non-proportional-odds"].in_summary)
+    return joined(sentence("", clause) for clause in list(clauses)[:MOST_IN_SUMMARY])
+
+
+def _stated(results: Results) -> Iterator[tuple[WordedFinding, Limitation]]:
+    for finding in results.findings:
+        if (limitation := LIMITATIONS.get(finding.code)) is None:
+            continue
+        touches = limitation.even_as_note and _is_of_the_main_estimate(results, finding, limitation)
+        if finding.severity == "warning" or touches:
+            yield finding, limitation
+
+
+def _is_of_the_main_estimate(results: Results, finding: WordedFinding, limitation: Limitation) -> bool:
+    if not results.models or finding.analyses is None:
+        return False
+    main = results.models[0]
+    if finding.analyses and main.name not in finding.analyses:
+        return False
+    terms = terms_of(finding.facts.get(limitation.about, ()))
+    if not terms:
+        return True
+    subjects = [main.exposure] if main.exposure else [row.term for row in main.predictors]
+    return len(set(subjects)) == 1 and any(subjects[0] in term.split(":") for term in terms)
+
+
+def _where(results: Results, names: Names, findings: Sequence[WordedFinding]) -> str:
+    """The lead-in that names the analyses, and the outcomes of a model that has several; none for the whole study."""
+    if any(finding.analyses is None for finding in findings):
+        several = len(results.fitted) > 1 or results.sensitivity or any(model.subgroups for model in results.models)
+        return "in at least one analysis" if several else ""
+    places = []
+    if results.models and len(results.models[0].outcomes) > 1:
+        outcomes = [finding.facts.get("outcome") for finding in findings]
+        if all(outcomes):
+            places.append(f"for {listed(dict.fromkeys(map(names.words, map(str, outcomes))), 5)}")
+    headings = list(dict.fromkeys(heading for finding in findings for heading in finding.analyses or ()))
+    if all(finding.analyses for finding in findings):
+        models = [in_quotes(model.name) for model in results.models if model.name in headings]
+        others = [heading for heading in headings if all(heading != model.name for model in results.models)]
+        named = [f"the {'models' if len(models) > 1 else 'model'} {listed(models, 5)}"] if models else []
+        further = {f"Outcome {in_quotes(model.name)}": name_in_sentence(model.name) for model in results.outcome_models}
+        named += [further.get(heading, f"the {heading[0].lower()}{heading[1:]}") for heading in others]
+        places.append(f"{'for' if others else 'in'} {listed(named, 5)}")
+    elif len(results.models) > 1 and findings[0].code in OF_A_FORMULA:
+        places.append("in at least one model")
+    elif results.outcome_models and not headings and not places and all("outcome" in one.facts for one in findings):
+        places.append(f"for {names.words(results.models[0].outcomes[0].outcome)}")
+    return " ".join(places)

@@ -1,0 +1,151 @@
+"""A predictor with an estimate in each stratum, for each class or along a curve, told one comparison at a time."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from statreport.report.model_view import ModelView
+from statreport.report.prose import in_series, placed, sentence
+from statreport.report.sentences import class_sentences, evidence, margin_text
+from statreport.report.stored_values import known
+from statreport.report.words import comparison_words
+from statreport.results.estimate_records import Effect
+from statreport.text.document import Text, joined
+
+MOST_STRATA = 3
+MOST_ESTIMATES = 2
+"""In one sentence."""
+MOST_EQUATIONS = 3
+Item = TypeVar("Item")
+
+
+def _ends(items: Sequence[Item], most: int) -> list[Item]:
+    return list(items) if len(items) <= most else [items[0], items[-1]]
+
+
+def _spread(effects: Sequence[Effect]) -> float:
+    estimates = [known(effect.estimate) for effect in effects]
+    return max(estimates) - min(estimates)
+
+
+def _grouped(effects: Sequence[Effect], key: Callable[[Effect], object]) -> list[list[Effect]]:
+    """In order of first appearance."""
+    return [[row for row in effects if key(row) == value] for value in dict.fromkeys(map(key, effects))]
+
+
+@dataclass(frozen=True)
+class OneByOne:
+    """The callables are the words of the plain sentences, so that an estimate reads alike wherever it stands."""
+
+    view: ModelView
+    term: str
+    brief: bool
+    lead_in: str
+    quoted: Callable[[Effect, bool], Text]
+    versus: Callable[[Effect], str]
+    measure: Callable[[str | None], str]
+
+    def sentences(self) -> Text:
+        """Nothing if it has neither strata nor classes, or too few estimates that a sentence can quote."""
+        view = self.view
+        effects = [
+            effect
+            for effect in view.predictors.comparisons(self.term)
+            if effect.estimate is not None and not view.quoting.too_extreme(effect.estimate)
+        ]
+        if len(effects) < 2:
+            return ""
+        if effects[0].stratum:
+            return self._by_stratum(effects)
+        return self._by_class(effects) if view.by_class and len(view.equations) > 1 else ""
+
+    def along_curve(self, effects: Sequence[Effect], lead_in: str) -> Text:
+        """The lowest and the highest of the values that are compared with one reference."""
+        low, high = effects[0], effects[-1]
+        place = self.view.names.among(self.term, high.value, again=True)
+        first = (f"{self.measure(low.outcome)} was ", self.quoted(low, True), f" {self.versus(low)}")
+        return sentence(lead_in, (first, ", and ", self.quoted(high, False), f" {place}"))
+
+    def _by_stratum(self, effects: list[Effect]) -> Text:
+        """The evidence, and then a few strata. Of many equations, those whose estimates differ most."""
+        view = self.view
+        tests = evidence.of_interactions(view, self.term, self.brief, self.lead_in)
+        equations = sorted(_grouped(effects, lambda row: row.outcome), key=_spread, reverse=True)
+        told: list[Text] = []
+        for rows in equations[: 1 if self.brief else MOST_ESTIMATES]:
+            told += self._strata(rows, "" if tests or told else self.lead_in)
+        if self.brief and view.by_class and (probabilities := margin_text.by_stratum(view, self.term)):
+            told = [probabilities]  # a summary has no room for both, and the ratios alone would mislead
+        elif held := view.predictors[self.term].held:
+            told.append(f"These estimates apply {comparison_words.stratum(view.names, held)}.")
+        others = evidence.sentences(view, self.term, self.brief, whole=not tests, crossed=False)
+        return joined([*tests, *told, others])
+
+    def _strata(self, effects: list[Effect], lead_in: str) -> list[Text]:
+        view = self.view
+        strata = _grouped(effects, lambda row: tuple(row.stratum.items()))
+        first, *more = effects[0].stratum.values()
+        ranks = [""] * len(strata)
+        if len(strata) > MOST_STRATA and (more or not isinstance(first, float)):
+            # They have no order of their own, so the extremes of one comparison stand for them.
+            rows = max(_grouped(effects, lambda row: row.value), key=_spread)
+            rows.sort(key=lambda row: known(row.estimate))
+            strata = [[row] for row in _ends(rows, 2)]
+            ranks = [" lowest", " highest"] if len(rows) > 2 else ranks
+        told: list[Text] = []
+        previous: list[Effect] = []
+        for rows, rank in zip(_ends(strata, MOST_STRATA), ranks, strict=False):
+            rows = _ends(rows, MOST_ESTIMATES)
+            again = [row.value for row in rows] == [row.value for row in previous]
+            where = comparison_words.stratum(view.names, rows[0].stratum)
+            subject = self.measure(None if again else rows[0].outcome)
+            if lead_in and not told:
+                subject += f", {lead_in},"
+            if rank:
+                clause = (f"{subject} was{rank} {where}, at ", self.quoted(rows[0], not told))
+                told.append(sentence("" if again else self.versus(rows[0]), clause))
+            else:
+                told.append(sentence(where, (f"{subject} was ", self._amounts(rows, again, first=not told))))
+            previous = rows
+        return told
+
+    def _amounts(self, rows: list[Effect], again: bool, first: bool) -> Text:
+        """`again` is for the comparisons that the sentence before has made."""
+        names = self.view.names
+        if len(rows) == 1:
+            return (self.quoted(rows[0], first), "" if again else f" {self.versus(rows[0])}")
+        told = placed(rows, lambda row, leads: self.quoted(row, first and leads), comparison_words.values(names, rows))
+        return (in_series(told), "" if again else f", {comparison_words.reference(names, rows[0])}")
+
+    def _by_class(self, effects: list[Effect]) -> Text:
+        """The comparison that moves the probabilities most. Each ratio is followed by its class's probability."""
+        view = self.view
+        changes = {row.outcome: row for row in class_sentences.largest_changes(view, self.term)}
+        leading = next(iter(changes.values()), None)
+        alike = [row for row in effects if leading and (row.value, row.against) == (leading.value, leading.against)]
+        if not alike:
+            largest = max(effects, key=lambda row: abs(known(row.estimate)))
+            alike, changes = [row for row in effects if row.value == largest.value], {}
+        order = list(changes)
+        alike.sort(key=lambda row: order.index(row.outcome) if row.outcome in order else len(order))
+        told: list[Text] = []
+        for row in alike[: 1 if self.brief else MOST_EQUATIONS]:
+            ratio = (f"{self.measure(row.outcome)} was ", self.quoted(row, not told))
+            told.append(sentence("", ratio) if told else sentence(self.lead_in, (ratio, f" {self.versus(row)}")))
+            if not self.brief and row.outcome in changes:
+                told.append(sentence("", class_sentences.change(view, changes[row.outcome], len(told) == 1)))
+        return joined([*told, evidence.sentences(view, self.term, self.brief, whole=True)])
+
+
+def narrated(view: ModelView) -> list[str]:
+    """Without an exposure, an interaction is told once: for its side with the fewest comparisons in a stratum."""
+
+    def comparisons(term: str) -> int:
+        return len({row.value for row in view.predictors.comparisons(term)})
+
+    told: list[str] = []
+    for term in sorted(view.predictors, key=lambda term: (term not in view.names.relative_to, comparisons(term))):
+        modifiers = view.predictors[term].modifiers
+        if not modifiers or not set(modifiers) <= set(told):
+            told.append(term)
+    return [term for term in view.predictors if term in told]

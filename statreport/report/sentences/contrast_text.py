@@ -1,0 +1,335 @@
+"""The author's contrasts and pairs as cells and sentences."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+
+from statreport.errors import listed
+from statreport.report.digits import exp
+from statreport.report.method_sentences import (
+    Methods,
+    detail,
+)
+from statreport.report.model_view import ModelView
+from statreport.report.number_format import NOT_ESTIMABLE
+from statreport.report.prose import sentence
+from statreport.report.sentences import margin_text, statistic_text
+from statreport.report.stored_values import known, limits_of
+from statreport.report.words import comparison_words
+from statreport.results.contrast_records import LevelPair, MeanInterval, OfMeans, PlannedContrast
+from statreport.results.estimate_records import Compared
+from statreport.results.record import Value
+from statreport.text.bibliography import Source
+from statreport.text.document import Text, cite
+from statreport.text.english import in_quotes, in_words
+
+MOST_TOLD = 3
+USUAL: tuple[MeanInterval, ...] = ("delta", "model")
+METHODS = {
+    "model": "from the model's coefficients and their covariance",
+    "delta": "by the delta method",
+    "bootstrap": "by the bootstrap",
+    "score": "by score methods",
+    "effective score": "by score methods, applied to effective sample sizes",
+}
+
+
+def is_ratio(row: OfMeans) -> bool:
+    return isinstance(row, PlannedContrast) and row.scale == "ratio"
+
+
+def _logged(view: ModelView) -> bool:
+    """Whether means are told as geometric means, and their differences as percentages."""
+    return view.logarithm is not None and not view.several
+
+
+def unit(view: ModelView, row: OfMeans) -> str:
+    """That of `texts`, with any space that parts it from a number."""
+    if is_ratio(row) or (view.several and view.of_means):
+        return ""
+    return "%" if _logged(view) else margin_text.unit(view)
+
+
+def difference_texts(view: ModelView, *values: float) -> list[str]:
+    if view.of_means:
+        return view.quoting.percent_texts(*values) if _logged(view) else view.numbers.amounts(*values)
+    if view.absolute.is_probability:
+        return view.numbers.percentages(*values)
+    return view.numbers.amounts(*(view.absolute.factor * value for value in values))
+
+
+def texts(view: ModelView, row: PlannedContrast | LevelPair) -> list[str]:
+    """The estimate and any limits, in its `unit`."""
+    if row.estimate is None:
+        return [NOT_ESTIMABLE]
+    values = [row.estimate, *limits_of(row.lower, row.upper)]
+    return (
+        view.numbers.ratios(*(max(value, 0) for value in values)) if is_ratio(row) else difference_texts(view, *values)
+    )
+
+
+def cell(view: ModelView, row: PlannedContrast | LevelPair) -> Text:
+    return view.numbers.with_limits(texts(view, row))
+
+
+def shown_mean(view: ModelView, value: float) -> float:
+    """On the scale that a reader sees."""
+    if view.logarithm and _logged(view):
+        return exp(value * math.log(view.logarithm.base))
+    return value if view.of_means else value * view.absolute.factor
+
+
+def shown_difference(view: ModelView, value: float) -> float:
+    """In the unit of `difference_texts`."""
+    return 100 * (shown_mean(view, value) - 1) if _logged(view) else shown_mean(view, value)
+
+
+def mean_texts(view: ModelView, *values: float) -> list[str]:
+    if not view.of_means:
+        return view.absolute.texts(*values)
+    return view.numbers.amounts(*(shown_mean(view, value) for value in values))
+
+
+def end_texts(view: ModelView, row: PlannedContrast) -> list[str]:
+    """The means that it goes from and to, with enough digits to show their difference."""
+    if row.mean_before is None or row.mean_after is None:
+        return ["", ""]
+    ends = row.mean_before, row.mean_after
+    if not view.of_means:
+        return view.absolute.texts(*ends)
+    before, after = (shown_mean(view, end) for end in ends)
+    return view.numbers.alike([before, after], max(abs(after - before), abs(before) / 100) or 1)
+
+
+def mean_unit(view: ModelView) -> str:
+    if not view.of_means:
+        return view.absolute.unit.strip()
+    return "" if view.several else view.names.unit(view.logarithm.of if view.logarithm else view.outcome.outcome)
+
+
+def mean_noun(view: ModelView) -> str:
+    if view.of_means:
+        return "geometric mean" if _logged(view) else "mean"
+    return "probability" if view.has_classes else view.absolute.noun
+
+
+def quantity(view: ModelView, row: OfMeans) -> str:
+    """What is averaged: "risk of death by 5 years"."""
+    if view.has_classes:
+        return f"probability of {view.wording.class_words(row.outcome)}"
+    if _logged(view):
+        return f"geometric mean of {view.wording.unlogged}"
+    if view.of_means and view.wording.summary(row.outcome).event is not None:
+        return f"probability of {view.wording.words(row.outcome)}"
+    if view.of_means or not view.absolute.is_probability:
+        return view.wording.modelled(row.outcome)
+    return f"{view.absolute.noun} of {view.wording.words(row.outcome)}{view.wording.by_time(row.time)}"
+
+
+def side(view: ModelView, values: Mapping[str, Sequence[Value]]) -> str:
+    """As in "Dose = Low or High (averaged) and Sex = Female"."""
+    return " and ".join(
+        f"{view.names.bare(name)} = {' or '.join(view.names.level(name, value) for value in levels)}"
+        + " (averaged)" * (len(levels) > 1)
+        for name, levels in values.items()
+    )
+
+
+def held(view: ModelView, row: PlannedContrast) -> str:
+    """What was done to the other predictors, unless they were left as observed."""
+    if row.at_means:
+        return f"with the other {view.predictor}s at their means"
+    values = [
+        view.names.setting(name, value)
+        if isinstance(value, str)
+        else f"{view.names.words(name)} at {view.names.value_words(name, value)}"
+        for name, value in row.at.items()
+    ]
+    return f"with {listed(values)}" if values else ""
+
+
+def definition(view: ModelView, row: PlannedContrast) -> str:
+    sides = f"from {side(view, row.before)} to {side(view, row.after)}"
+    return f"{row.name}: {', '.join(filter(None, [sides, held(view, row)]))}."
+
+
+def extrapolation(view: ModelView, rows: Sequence[PlannedContrast]) -> str:
+    """Of one contrast's rows."""
+    outside = dict.fromkeys(view.names.words(name) for row in rows for name in row.outside)
+    if not outside:
+        return ""
+    where = " in every group" if rows[0].group else ""
+    return (
+        f"{in_quotes(rows[0].name)} is an extrapolation: the data did not cover its values of {listed(outside)}{where}."
+    )
+
+
+def _than(view: ModelView, before: Mapping[str, Sequence[Value]], after: Mapping[str, Sequence[Value]]) -> str:
+    name, *others = before
+    if others or len(before[name]) + len(after[name]) > 2:
+        return f"with {side(view, after)} than with {side(view, before)}"
+    return " than ".join(view.names.places(name, [after[name][0], before[name][0]]))
+
+
+def _quoted(view: ModelView, row: PlannedContrast | LevelPair, first: bool = True) -> Text:
+    kind = "bootstrap" * (row.interval == "bootstrap" and first)
+    return view.numbers.in_sentence(texts(view, row), view.ci * first, unit(view, row), kind)
+
+
+def _place(view: ModelView, row: PlannedContrast) -> str:
+    return comparison_words.stratum(view.names, row.group) if row.group else ""
+
+
+def _clause(view: ModelView, row: PlannedContrast | LevelPair, compared: str) -> Text:
+    """A direction is stated only if the interval excludes the other."""
+    scale, what = "ratio" if is_ratio(row) else "difference", quantity(view, row)
+    if row.estimate is None:
+        return f"the {scale} for the {what} was {NOT_ESTIMABLE}"
+    null, limits = float(is_ratio(row)), limits_of(row.lower, row.upper)
+    if not limits:
+        told = f"there was no interval to tell whether the {what} was lower or higher {compared}"
+    elif limits[0] <= null <= limits[1]:
+        told = f"the data were compatible with a lower or a higher {what} {compared}"
+    else:
+        told = f"the {what} was {'higher' if limits[0] > null else 'lower'} {compared}"
+    return (f"{told}; the {scale} was ", _quoted(view, row), _test(view, row) if view.style.states_statistics else "")
+
+
+def _test(view: ModelView, row: PlannedContrast | LevelPair, adjusted: bool = False) -> Text:
+    """Follows an estimate, with the comma before it."""
+    pair = row if isinstance(row, LevelPair) else None
+    p_value = pair.p_adjusted if pair and adjusted else row.p_value
+    parts = [statistic_text.of_means(view, row)]
+    if p_value is not None:
+        parts.append(("adjusted " * adjusted, view.numbers.p_clause(p_value)))
+    if pair and pair.cohens_d is not None:
+        parts.append(view.numbers.equation("d", view.numbers.index(pair.cohens_d, 2)))
+    return tuple((", ", part) for part in parts if part)
+
+
+def _stated_pair(view: ModelView, pair: LevelPair) -> Text:
+    """Its interval is in the table, since that is not adjusted as its p-value is."""
+    what, amount = quantity(view, pair), f"{texts(view, pair)[0]}{unit(view, pair)}"
+    direction = "higher" if known(pair.estimate) > 0 else "lower"
+    degree = "significantly" if known(pair.p_adjusted) < view.significance else "not significantly"
+    told = f"the {what} was {degree} {direction} {_pair_than(view, pair)}, difference = {amount}"
+    return sentence("", (told, _test(view, pair, adjusted=True)))
+
+
+def _of_one(view: ModelView, row: PlannedContrast) -> Text:
+    lead_in = ", ".join(filter(None, [f"in the contrast {in_quotes(row.name)}", _place(view, row), held(view, row)]))
+    return sentence(lead_in, _clause(view, row, _than(view, row.before, row.after)))
+
+
+def _versus(view: ModelView, row: PlannedContrast) -> str:
+    name, *others = row.before
+    value, against, *more = (*row.after[name], *row.before[name])
+    if others or more:
+        return f"with {side(view, row.after)} compared with {side(view, row.before)}"
+    compared = Compared(outcome=row.outcome, term=name, level=None, kind="level", value=value, against=against)
+    return comparison_words.versus(view.names, compared)
+
+
+def _of_many(view: ModelView, rows: Sequence[PlannedContrast]) -> Text:
+    ordered = sorted(rows, key=lambda row: known(row.estimate))
+    first = rows[0]
+    alike = len({row.outcome for row in rows}) == 1
+
+    def end(row: PlannedContrast) -> Text:
+        words = ["" if alike else f"for the {quantity(view, row)}", _place(view, row)]
+        return (_quoted(view, row, row is ordered[0]), *(f" {part}" for part in words if part))
+
+    subject = f"the {first.scale} {'of' if is_ratio(first) else 'in'} the {quantity(view, first)}"
+    lead_in = ", ".join(filter(None, [f"in the contrast {in_quotes(first.name)}", held(view, first)]))
+    told = f"{subject if alike else f'the {first.scale}'} {_versus(view, first)} ranged from "
+    return sentence(lead_in, (told, end(ordered[0]), " to ", end(ordered[-1])))
+
+
+def _last(rows: Sequence[OfMeans]) -> float | None:
+    return max((row.time for row in rows if row.time is not None), default=None)
+
+
+def contrast_sentences(view: ModelView, rows: Sequence[PlannedContrast]) -> Iterator[Text]:
+    """Of one contrast, by the last time. Of ordered classes, it tells the one that the rest of the report tells."""
+    last = [row for row in rows if row.time == _last(rows)]
+    told = [row for row in last if view.has_classes and row.outcome == view.absolute.narrated] or last
+    estimated = [row for row in told if row.estimate is not None]
+    if len(told) <= 2 or len(estimated) < 2 or (view.several and not told[0].group):
+        yield from (_of_one(view, row) for row in (told if len(told) <= 2 else estimated or told[:1])[:MOST_TOLD])
+    elif view.several:  # outcomes in different units have no range
+        yield _of_many(view, [row for row in estimated if row.outcome == estimated[0].outcome])
+    else:
+        yield _of_many(view, estimated)
+    yield extrapolation(view, rows)
+
+
+def adjustment(pair: LevelPair) -> str:
+    return "Tukey's method" if pair.adjustment == "tukey" else "Holm's method"
+
+
+def pair_sentences(view: ModelView, pairs: Sequence[LevelPair]) -> Iterator[Text]:
+    """Of one term's pairs by the last time, for the first few outcomes or classes."""
+    last = [pair for pair in pairs if pair.time == _last(pairs) and pair.p_adjusted is not None]
+    outcomes = list(dict.fromkeys(pair.outcome for pair in last))
+    if view.has_classes and view.absolute.narrated in outcomes:
+        outcomes = [view.absolute.narrated]
+    for outcome in outcomes[:MOST_TOLD]:
+        tested = [pair for pair in last if pair.outcome == outcome]
+        term, what = tested[0].term, quantity(view, tested[0])
+        count = sum((pair.outcome, pair.time) == (outcome, tested[0].time) for pair in pairs)
+        if count == 1:
+            yield sentence("", _clause(view, tested[0], _pair_than(view, tested[0])))
+            continue
+        clear = [pair for pair in tested if known(pair.p_adjusted) < view.significance]
+        some = "all" if len(clear) == count else f"{in_words(len(clear)) if clear else 'none'} of the"
+        told = f"{some} {in_words(count)} pairs of levels of {view.names.words(term)} differed clearly in the {what}"
+        untested = f"; {in_words(count - len(tested))} could not be tested" if len(tested) < count else ""
+        yield sentence(f"after adjustment by {adjustment(tested[0])}", told + untested)
+        if view.style.states_statistics:
+            stated = next((some for some in (tested, clear) if len(some) <= MOST_TOLD), [])
+            yield from (_stated_pair(view, pair) for pair in stated)
+            continue
+        for pair in clear if len(clear) <= MOST_TOLD else []:
+            told = f"the {what} was {'higher' if known(pair.estimate) > 0 else 'lower'} {_pair_than(view, pair)}"
+            amount, p_value = f"{texts(view, pair)[0]}{unit(view, pair)}", view.numbers.p_clause(known(pair.p_adjusted))
+            yield sentence("", (f"{told} (difference {amount}, adjusted ", p_value, ")"))
+
+
+def _pair_than(view: ModelView, pair: LevelPair) -> str:
+    return _than(view, {pair.term: [pair.against]}, {pair.term: [pair.level]})
+
+
+def intervals(rows: Sequence[OfMeans]) -> str:
+    """How they were made, in words that follow "Intervals were". For a straight line, the delta method is exact."""
+    kinds = dict.fromkeys(row.interval for row in rows)
+    usual = next((METHODS[kind] for kind in USUAL if kind in kinds), "")
+    shared = " or ".join(METHODS[kind] for kind in kinds if kind not in USUAL)
+    if usual and shared:
+        return f"{usual}, or where the tables say so, {shared}"
+    return usual or shared
+
+
+def method_sentences(view: ModelView) -> Methods:
+    contrasts = [row for model in view.results.fitted for row in model.contrasts]
+    pairs = [row for model in view.results.fitted for row in model.pairs]
+    if not contrasts and not pairs:
+        return
+    what = " and ".join(["contrasts"] * bool(contrasts) + ["pairwise comparisons"] * bool(pairs))
+    means = f", or made with the other {view.predictor}s at their means" * any(row.at_means for row in contrasts)
+    yield (
+        f"For the {what}, the compared variables were set to each value in turn, and the model's predictions were "
+        f"averaged over the {view.unit}{means}."
+    )
+    yield detail(f"The intervals of the {what} were {intervals([*contrasts, *pairs])}.")
+    if any(is_ratio(row) and row.interval == "delta" for row in contrasts):
+        yield detail("The delta method was applied to the logarithm of a ratio.")
+    if len({row.name for row in contrasts}) > 1 or any(row.group for row in contrasts):
+        yield "The contrasts were not adjusted for their number."
+    if methods := dict.fromkeys(map(adjustment, pairs)):
+        which = "Tukey's method in linear models, and otherwise by Holm's" if len(methods) > 1 else next(iter(methods))
+        yield (f"The p-values of each variable's pairs were adjusted by {which}", cite(*_adjustment_sources(view)), ".")
+
+
+def _adjustment_sources(view: ModelView) -> Iterator[Source]:
+    for model in view.results.fitted:
+        tukey = Source.GAMES_HOWELL if model.robust else Source.TUKEY_KRAMER
+        yield from (tukey if pair.adjustment == "tukey" else Source.HOLM for pair in model.pairs)

@@ -1,0 +1,1 @@
+"""The parts of the style apa: its numbers, sentences and tables."""

@@ -1,0 +1,78 @@
+"""Cell means and correlations, where the results hold them."""
+
+from collections.abc import Iterator
+
+from statreport.errors import listed
+from statreport.report.describing import correlation_matrix
+from statreport.report.describing.observed_view import ObservedView
+from statreport.report.model_view import ModelView
+from statreport.report.sections import table1_section
+from statreport.report.tables.table_parts import stub
+from statreport.results.observed_records import SummarisedVariable
+from statreport.text.document import Block, Column, Paragraph, Pointer, Row, Table, Text, joined
+
+CELLS, CORRELATIONS = "cell-means", "correlations"
+
+
+def replaces_table_one(view: ModelView) -> bool:
+    """Not where the author asked for that, where a trial needs it, or where it alone would show the outcome."""
+    study = view.study
+    asked = study.table1 or any(table.name == "table1" for table in study.tables)
+    return bool(_stored(view)) and view.of_means and not asked and study.design != "trial"
+
+
+def _stored(view: ModelView) -> dict[str, ObservedView]:
+    """An exhibit of the author's with the same name has taken the place of ours."""
+    taken = {exhibit.name for exhibit in (*view.study.tables, *view.study.figures)}
+    keys = [key for key in (CELLS, CORRELATIONS) if key in view.results.observed and key not in taken]
+    return {key: ObservedView(view.results, view.results.observed[key], view.numbers) for key in keys}
+
+
+def blocks(view: ModelView) -> Iterator[Block]:
+    if not replaces_table_one(view):
+        yield from table1_section.blocks(view)
+    stored = _stored(view)
+    clauses: list[Text] = []
+    tables: list[Table] = []
+    if (cells := stored.get(CELLS)) and cells.record.variables:
+        factors = listed(map(view.names.words, cells.record.by))
+        groups = "combination of" if len(cells.record.by) > 1 else "level of"
+        clauses.append((f"means and standard deviations for each {groups} {factors}", Pointer(CELLS)))
+        tables.append(_cell_table(cells))
+    if (matrix := stored.get(CORRELATIONS)) and matrix.record.correlations:
+        clauses.append(("Pearson correlations among the study variables", Pointer(CORRELATIONS)))
+        tables.append(correlation_matrix.matrix(matrix, CORRELATIONS))
+    if tables:
+        yield Paragraph(("We computed ", joined(clauses, " and "), "."))
+        yield from tables
+
+
+def _moments(view: ObservedView, variable: SummarisedVariable, place: int) -> list[str]:
+    means, deviations = (variable.statistics.get(name) or [None] * len(variable.n) for name in ("mean", "sd"))
+    values = (means[place], deviations[place])
+    return ["–" if value is None else view.numbers.alike([value], deviations[0] or 1)[0] for value in values]
+
+
+def _cell_table(view: ObservedView) -> Table:
+    """A row for each cell, under a column for each factor."""
+    record = view.record
+    several = len(record.variables) > 1
+    columns = [stub(view.names.bare(name)) for name in record.by]
+    for variable in record.variables:
+        group = view.names.variable(variable.name) if several else ""
+        columns += [Column(view.numbers.symbol(name), group) for name in ("n", "M", "SD")]
+
+    def summaries(place: int) -> list[str]:
+        return [text for one in record.variables for text in (f"{one.n[place]:,}", *_moments(view, one, place))]
+
+    rows = [
+        Row([*map(view.names.level, record.by, levels), *summaries(place)])
+        for place, levels in enumerate(record.groups, 1)
+    ]
+    rows.append(Row(["Total", *[""] * (len(record.by) - 1), *summaries(0)], ruled=True))
+    notes: list[Text] = [*view.rows_notes(), *view.ungrouped("count toward the total only")]
+    if any("–" in row.cells[len(record.by) :] for row in rows):
+        notes.append("A dash marks a cell with too few values to describe.")
+    outcomes = listed(view.names.words(variable.name) for variable in record.variables)
+    by = listed(map(view.names.words, record.by))
+    return Table(CELLS, f"Means and standard deviations of {outcomes} by {by}", columns, rows, notes)

@@ -1,0 +1,162 @@
+"""The regression table: a row for each coefficient, and a block of rows for each model and equation."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from statreport.report import digits
+from statreport.report.model_view import ModelView
+from statreport.report.notes import column_notes, method_notes, table_notes
+from statreport.report.number_format import NOT_ESTIMABLE
+from statreport.report.prose import capital
+from statreport.report.sentences import statistic_text
+from statreport.report.stored_values import bootstrap_limits, limits_of
+from statreport.report.styles.psychology import model_fit
+from statreport.report.tables import regression_table
+from statreport.report.tables.composed import AnalysisColumn
+from statreport.report.tables.table_parts import stub, trimmed
+from statreport.report.words.regressor_names import labelled_coefficients
+from statreport.results.estimate_records import Coefficient, Effect, SignificanceStatistic
+from statreport.text.document import Column, Row, Table, Text, joined
+
+Cells = dict[str, Text]
+"""By the column's symbol."""
+
+
+class Quantity(NamedTuple):
+    """A coefficient or an effect, for the step in which it is shown."""
+
+    row: Coefficient | Effect
+    test: SignificanceStatistic
+    per: float = 1.0
+
+    @classmethod
+    def of(cls, view: ModelView, row: Coefficient | Effect) -> "Quantity":
+        """Results that were made in another style have no statistics."""
+        model = view.model
+        if isinstance(row, Effect):
+            pairs = zip(model.effects, model.effect_statistics, strict=False)
+            return cls(row, next((test for other, test in pairs if other is row), SignificanceStatistic()))
+        tests = zip(model.coefficients, model.coefficient_statistics, strict=False)
+        return cls(row, next((test for other, test in tests if other is row), SignificanceStatistic()), row.per)
+
+    def values(self, view: ModelView) -> list[float]:
+        """The estimate and any limits."""
+        row = self.row
+        limits = bootstrap_limits(row) if view.quoting.bootstrap else limits_of(row.lower, row.upper)
+        return [value * self.per for value in (row.estimate or 0.0, *limits)]
+
+    def texts(self, view: ModelView) -> tuple[str, str, list[str]]:
+        """b, its standard error and its limits, to two decimals unless the error is too small for that."""
+        values, error = self.values(view), (self.row.std_error or 0) * self.per
+        decimals = max(0 if error >= 100 else 2, 1 - digits.magnitude(4 * error or values[0]))
+        if decimals > 7:
+            estimate, *limits = map(digits.significant, values)
+            return estimate, digits.significant(error) if error else "", limits
+        estimate, *limits = view.numbers.amounts(*values, decimals=decimals)
+        return estimate, view.numbers.index(error, decimals) if error else "", limits
+
+
+def table(view: ModelView) -> Table:
+    views = [other for other in view.in_written_order() if other.model.coefficients]
+    blocks = [(other, equation) for other in views for equation in other.equations]
+    lines = [list(_lines(*block)) for block in blocks]
+    degrees = {cells["df"] for of_block in lines for _, cells in of_block if "df" in cells}
+    shared = f"({degrees.pop()})" if len(degrees) == 1 else ""
+    ratios = dict.fromkeys(other.measure.short for other in views if other.measure.ratio)
+    ci = capital(view.quoting.ci) if all(other.quoting.bootstrap for other in views) else view.ci
+    symbol = view.numbers.symbol
+    titles: Cells = {"b": symbol("b"), "SE": symbol("SE"), "CI": (f"{ci} for ", symbol("b")), "β": "β"}
+    for short in ratios:
+        titles[short] = symbol(short) if short.isupper() else capital(short)
+        titles[f"{short} CI"] = (f"{ci} for ", symbol(short) if short.isupper() else short)
+    titles |= {"t": (symbol("t"), shared), **({} if shared else {"df": symbol("df")}), "z": symbol("z")}
+    titles |= {"χ²": "χ²(1)", "p": symbol("p"), "Holm": ("Holm ", symbol("p"))}
+    rows, fits = [], []
+    for (other, equation), of_block in zip(blocks, lines, strict=True):
+        name = [other.model.name] * (len(views) > 1) + [other.wording.subject(equation)] * _needs_subject(other, views)
+        rows += [Row([": ".join(name)], banner=True)] * bool(name)
+        rows += [Row([label, *(cells.get(key, "") for key in titles)], 1 if name else 0) for label, cells in of_block]
+        if (not other.by_class or equation == other.equations[0]) and (fit := model_fit.summary(other, equation)):
+            whose = ": ".join(name[: len(name) - other.by_class])
+            fits.append((f"{whose}: " if whose else "", fit, "."))
+    columns = [stub("Predictor"), *map(Column, titles.values())]
+    notes = [*_samples(view, views), *fits, *_notes(view, views, {key for of in lines for _, c in of for key in c})]
+    return trimmed(Table("estimates", regression_table.caption(views), columns, rows, notes))
+
+
+def _needs_subject(view: ModelView, views: Sequence[ModelView]) -> bool:
+    return len(view.equations) > 1 or len({other.wording.topic for other in views}) > 1
+
+
+def _lines(view: ModelView, equation: str) -> Iterator[tuple[str, Cells]]:
+    for label, row in labelled_coefficients(view.names, view.model, equation):
+        if row.per != 1:
+            label = f"{view.names.bare(row.term)}, {view.names.increment(row.term, row.per)}"
+        yield label, _cells(view, row)
+    for threshold in view.model.thresholds:
+        below, above = (view.names.level(view.outcome.outcome, name) for name in (threshold.below, threshold.above))
+        values = {"b": threshold.estimate, "SE": threshold.std_error}
+        cells: Cells = {key: view.numbers.index(value, 2) for key, value in values.items() if value is not None}
+        yield f"Threshold between {below} and {above}", cells
+
+
+def _cells(view: ModelView, row: Coefficient) -> Cells:
+    if row.estimate is None:
+        return {"b": NOT_ESTIMABLE}
+    numbers, predictor = view.numbers, view.predictors.get(row.term)
+    stands_alone = predictor is not None and not predictor.modifiers and predictor.kind != "contrast"
+    quantity = Quantity.of(view, _same_effect(view, row) or row)
+    estimate, error, limits = quantity.texts(view)
+    cells: Cells = {"b": estimate, "SE": error, "p": numbers.p_value(quantity.row.p_value)}
+    if view.measure.ratio and stands_alone:
+        ratio, *limits = view.quoting.texts(*quantity.values(view))
+        cells |= {view.measure.short: ratio, f"{view.measure.short} CI": numbers.between(limits)}
+    elif not view.measure.ratio or row.standardized is not None:
+        cells["CI"] = numbers.between(limits)
+    if view.of_means and stands_alone and row.standardized is not None and not view.model.absorbed:
+        cells["β"] = numbers.bounded(row.standardized, 2)
+    if statistic := statistic_text.of_one(quantity.test, row.estimate):
+        cells[statistic.symbol] = statistic.value
+        cells |= {"df": statistic.degrees} if statistic.symbol == "t" else {}
+    return cells | ({"Holm": numbers.p_value(row.p_holm)} if view.several else {})
+
+
+def _same_effect(view: ModelView, row: Coefficient) -> Effect | None:
+    """The one that sentences quote, whose interval may have come from another method."""
+    for effect in view.effects.of(row.outcome, row.term):
+        alike = effect.level == row.level and not effect.stratum and effect.estimate is not None
+        if alike and math.isclose(effect.estimate or 0, (row.estimate or 0) * row.per, rel_tol=1e-9):
+            return effect
+    return None
+
+
+def sample_note(view: ModelView) -> Text:
+    if view.several or regression_table.needs_its_sample_told(view):
+        return method_notes.sample(view)
+    return (view.numbers.equation("N", f"{view.model.n:,}"), ".")
+
+
+def _samples(view: ModelView, views: Sequence[ModelView]) -> list[Text]:
+    if column_notes.share_rows(views):
+        return [sample_note(view)]
+    return [(f"{other.model.name}: ", sample_note(other)) for other in views]
+
+
+def _notes(view: ModelView, views: Sequence[ModelView], shown: set[str]) -> Iterator[Text]:
+    names, symbol = [other.model.name for other in views], view.numbers.symbol
+    columns = [AnalysisColumn(other, other.equations[0], other.model.name) for other in views]
+    yield from regression_table.of_the_scale(columns)
+    if crossed := [test for other in views for test in other.predictors.values() if test.modifiers]:
+        where = dict.fromkeys("at their reference" if test.kind == "level" else "zero" for test in crossed)
+        yield f"A coefficient inside an interaction holds where the other variables are {' or '.join(where)}."
+    for other in views:
+        if other.model.absorbed:
+            whose = other.model.name if len(views) > 1 else "The model"
+            yield f"{whose} has fixed effects for {other.names.absorbed(other.model.absorbed)}."
+    yield from table_notes.of_each(views, names, table_notes.inference)
+    yield from table_notes.of_each(views, names, lambda one: method_notes.bootstrap(one) * one.quoting.bootstrap)
+    ratios = {other.measure.short: other.measure.name for other in views if other.measure.short in shown}
+    spelt: list[Text] = ["CI = confidence interval", *["β = standardized coefficient"] * ("β" in shown)]
+    spelt += [(symbol(short), f" = {name}") for short, name in ratios.items() if short.isupper()]
+    yield (joined(spelt, "; "), ".")

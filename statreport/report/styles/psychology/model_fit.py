@@ -1,0 +1,116 @@
+"""A model as a whole: its R², its omnibus test, and what it adds to the model before it."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from statreport.errors import listed
+from statreport.report.model_view import ModelView
+from statreport.report.prose import sentence
+from statreport.report.sentences import statistic_text
+from statreport.results.statistic_records import ModelTest
+from statreport.text.document import Text, joined
+
+KINDS = {"r2": "", "r2_uncentered": "uncentered ", "r2_nagelkerke": "Nagelkerke ", "r2_deviance": "deviance "}
+"""In order of preference."""
+NUMBERED = re.compile(r"(step|model|block) \d+", re.IGNORECASE)
+
+
+def is_hierarchical(view: ModelView) -> bool:
+    """Whether there are several models, and each only adds terms to the one before it."""
+    first, *later = view.in_written_order()
+    return bool(later and first.predictors) and all(other.model.increments for other in later)
+
+
+def _test(tests: Sequence[ModelTest], equation: str) -> ModelTest | None:
+    return next((test for test in tests if test.outcome in (None, equation) and test.p_value is not None), None)
+
+
+def _metric(view: ModelView, equation: str, name: str) -> float | None:
+    metric = view.wording.summary(equation).metrics.get(name)
+    return metric.estimate if metric else None
+
+
+def _r_squared(view: ModelView, equation: str) -> Text:
+    """With absorbed effects, the test is of what they leave, and so is the R² beside it. A trial has no pseudo-R²."""
+    if view.study.design == "trial" and not view.of_means:
+        return ""
+    for name, kind in ({"r2_within": "within "} if view.model.absorbed else KINDS).items():
+        if (value := _metric(view, equation, name)) is not None:
+            return (kind, statistic_text.share_clause(view, "R²", value))
+    return ""
+
+
+def _earlier(view: ModelView) -> ModelView:
+    views = view.in_written_order()
+    return views[[other.model.name for other in views].index(view.model.name) - 1]
+
+
+def _change(view: ModelView, equation: str, test: ModelTest) -> Text:
+    name, kind = ("r2_within", "within ") if view.model.absorbed else ("r2", "")
+    after, before = (_metric(other, equation, name) for other in (view, _earlier(view)))
+    gain: Text = ""
+    if after is not None and before is not None:
+        gain = (kind, statistic_text.share_clause(view, "ΔR²", after - before))
+    return joined([gain, statistic_text.clause(view, test)], ", ")
+
+
+def _whole(view: ModelView, equation: str) -> Text:
+    test = _test(view.model.omnibus, equation)
+    return joined([_r_squared(view, equation), statistic_text.clause(view, test) if test else ""], ", ")
+
+
+def summary(view: ModelView, equation: str) -> Text:
+    """For a table's note."""
+    step = _test(view.model.increments, equation)
+    change = (f"change from {_earlier(view).model.name}: ", _change(view, equation, step)) if step else ""
+    return joined([_whole(view, equation), change], "; ")
+
+
+def explained(view: ModelView, equation: str) -> Text:
+    """After an analysis of variance, whose terms' tests leave no need for one of the whole."""
+    fit = _r_squared(view, equation)
+    of = f" for {view.wording.words(equation)}" * view.several
+    return sentence("", (f"for the model{of} as a whole, ", fit)) if fit else ""
+
+
+def named(view: ModelView) -> str:
+    name = view.model.name
+    return name if NUMBERED.fullmatch(name) else f"the model “{name}”"
+
+
+def sentences(view: ModelView, equation: str, only: Sequence[ModelView] = ()) -> Iterator[Text]:
+    """Of each model in turn: the step that it takes, or else its whole fit."""
+    views = view.in_written_order()
+    for other in only or views:
+        modelled = equation if equation in other.equations else other.equations[0]
+        of = f" for {other.wording.words(modelled)}" * other.several
+        lead_in = f"in {named(other)}{of}" if len(views) > 1 else ""
+        model = "the regression" if lead_in else f"the overall model{of}"
+        if is_hierarchical(view):
+            model = f"the regression on {entered(other, None)}"
+        if step := _test(other.model.increments, modelled):
+            verb = (
+                "significantly improved"
+                if statistic_text.is_significant(other, step)
+                else "did not significantly improve"
+            )
+            total: Text = (" (total ", fit, ")") if (fit := _r_squared(other, modelled)) else ""
+            yield sentence(lead_in, (f"adding {added(other)} {verb} the fit, ", _change(other, modelled, step), total))
+        elif test := _test(other.model.omnibus, modelled):
+            yield sentence(lead_in, (f"{model} was {statistic_text.verdict(other, test)}, ", _whole(other, modelled)))
+        elif fit := _r_squared(other, modelled):
+            yield sentence(lead_in, (f"{model} had ", fit))
+
+
+def added(view: ModelView) -> str:
+    return entered(view, _earlier(view))
+
+
+def entered(view: ModelView, earlier: ModelView | None) -> str:
+    before = {frozenset(row.predictors or [row.term]) for row in (earlier.model.terms if earlier else ())}
+    new = [row for row in view.model.terms if frozenset(row.predictors or [row.term]) not in before]
+    words = (
+        f"the {view.names.product(row.predictors)} interaction" if row.predictors else view.names.words(row.term)
+        for row in new
+    )
+    return listed(dict.fromkeys(words)) or "further terms"

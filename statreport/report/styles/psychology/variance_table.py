@@ -1,0 +1,70 @@
+"""The analysis of variance of a linear model with categories."""
+
+from collections.abc import Iterator
+
+from statreport.report.model_view import ModelView
+from statreport.report.notes import joint_test_notes
+from statreport.report.number_format import NOT_ESTIMABLE
+from statreport.report.sentences import statistic_text
+from statreport.report.styles.psychology import model_fit
+from statreport.report.styles.psychology.coefficient_table import sample_note
+from statreport.report.tables.table_parts import columns_of, in_blocks, trimmed
+from statreport.results.estimate_records import TermTest
+from statreport.text.document import Row, Table, Text
+
+KEY = "anova"
+
+
+def term_tests(view: ModelView, equation: str) -> list[TermTest]:
+    """A term inside an interaction has its Type III test, where the results hold one."""
+    averaged = {(test.outcome, test.term): test for test in view.model.main_effects}
+    tests = (averaged.get((test.outcome, test.term), test) for test in view.model.terms)
+    return [test for test in tests if test.outcome in (None, equation)]
+
+
+def applies(view: ModelView) -> bool:
+    has_categories = any(test.kind == "level" for test in view.predictors.values())
+    has_sizes = any(test.partial_eta2 is not None for test in view.model.terms)
+    return has_categories and has_sizes and not model_fit.is_hierarchical(view)
+
+
+def table(view: ModelView) -> Table:
+    tests = {equation: term_tests(view, equation) for equation in view.equations}
+    every = [test for of_equation in tests.values() for test in of_equation]
+    rows = in_blocks((view.wording.subject(name), [_row(view, test) for test in of]) for name, of in tests.items())
+    symbol = view.numbers.symbol
+    titles = [symbol("F"), "χ²", symbol("df"), ("Error ", symbol("df")), symbol("p"), ("Holm ", symbol("p"))]
+    kind = (
+        "covariance"
+        if any(test.kind != "level" and not test.modifiers for test in view.predictors.values())
+        else "variance"
+    )
+    caption = f"Analysis of {kind} of {view.wording.topic}"
+    caption += f", in the model “{view.model.name}”" * (len(view.results.models) > 1)
+    return trimmed(Table(KEY, caption, columns_of("Source", *titles, "Partial η²"), rows, list(_notes(view, every))))
+
+
+def _row(view: ModelView, test: TermTest) -> Row:
+    label = view.names.crossed(test.predictors) if test.predictors else view.names.bare(test.term)
+    if test.p_value is None:
+        lacking = "in an interaction" if test.status == "in an interaction" else NOT_ESTIMABLE
+        return Row([label, "", "", "", "", lacking, "", ""])
+    value = "" if test.statistic is None else view.numbers.index(test.statistic, 2)
+    statistics = [value, "", str(test.df), statistic_text.degrees(test.df_denominator)]
+    size = "" if test.partial_eta2 is None else statistic_text.share(view, test.partial_eta2)
+    p_values = map(view.numbers.p_value, (test.p_value, test.p_holm))
+    return Row([label, *(statistics if test.is_f else ["", value, str(test.df), ""]), *p_values, size])
+
+
+def _notes(view: ModelView, tests: list[TermTest]) -> Iterator[Text]:
+    yield sample_note(view)
+    yield "Each term is tested given all the others (Type III)."
+    if view.model.main_effects:
+        sloped = any(test.kind != "level" and test.modifiers for test in view.predictors.values())
+        at_means = ", and taken at the mean of any numeric variable" * sloped
+        yield f"A term inside an interaction is averaged equally over the levels of the other factors in it{at_means}."
+    if any(test.method not in (None, "F") for test in tests):
+        yield joint_test_notes.tests_note(view, tests)
+        yield "Partial η² is from the sums of squares, and does not depend on the standard errors."
+    if view.model.imputation:
+        yield "It is averaged over the imputed sets."

@@ -1,0 +1,34 @@
+"""The person-time and the rate in each group of a time to an event."""
+
+from statreport.report import digits
+from statreport.report.model_view import ModelView
+from statreport.report.number_format import NOT_ESTIMABLE
+from statreport.report.outcomes.person_time import PersonTime
+from statreport.report.prose import capital
+from statreport.report.stored_values import limits_of
+from statreport.results.survival_records import SurvivalGroup
+from statreport.text.document import Column, Text
+
+
+def has_rates(view: ModelView) -> bool:
+    return any(group.rate is not None for group in view.model.survival)
+
+
+def columns(view: ModelView) -> list[Column]:
+    time = PersonTime(view)
+    return [Column(capital(time.units)), Column(view.with_ci(f"Rate {time.per}"))] if has_rates(view) else []
+
+
+def rate_texts(view: ModelView, group: SurvivalGroup) -> list[str]:
+    if group.rate is None:
+        return [NOT_ESTIMABLE]
+    values = (group.rate, *limits_of(group.rate_lower, group.rate_upper))
+    return [view.numbers.significant(PersonTime(view).factor * value) for value in values]
+
+
+def cells(view: ModelView, group: SurvivalGroup) -> list[Text]:
+    return [digits.total(group.time or 0), view.numbers.with_limits(rate_texts(view, group))] if has_rates(view) else []
+
+
+def note(view: ModelView) -> str:
+    return f"Rates are unadjusted, with {view.follow_up.rate_intervals}." if has_rates(view) else ""

@@ -1,0 +1,155 @@
+"""The rules that choose rows, and other expressions of the formula language, in words."""
+
+from collections.abc import Iterator
+
+from statreport.errors import listed
+from statreport.report.digits import plain
+from statreport.report.words.display_names import Names
+from statreport.study.formula_syntax import COMPARISONS, Node, parse_expression
+from statreport.study.spellings import level_text
+from statreport.text.english import in_quotes, in_sentence
+
+RELATIONS = {"<": "below ", "<=": "at most ", ">": "above ", ">=": "at least ", "==": "", "!=": "not "}
+OF_DATES = {"<": "before ", "<=": "on or before ", ">": "after ", ">=": "on or after "}
+MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+NEGATED = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
+ARITHMETIC = {"+": "plus", "-": "minus", "*": "times", "/": "divided by", "%": "modulo", "**": "to the power"}
+FUNCTIONS = {
+    "I": "{}",
+    "C": "{}",
+    "log": "the logarithm of {}",
+    "log2": "the base-2 logarithm of {}",
+    "log10": "the base-10 logarithm of {}",
+    "log1p": "the logarithm of one plus {}",
+    "exp": "the exponential of {}",
+    "sqrt": "the square root of {}",
+    "abs": "the absolute value of {}",
+    "center": "centred {}",
+    "scale": "standardised {}",
+    "cut": "bands of {}",
+    "quantiles": "quantile groups of {}",
+    **dict.fromkeys(("rcs", "ns", "cr"), "a spline in {}"),
+    "days": "{} in days",
+    "years": "{} in years",
+}
+MOST_VALUES = 12
+
+
+def condition(names: Names, rule: str) -> str:
+    """To follow "where": "year was 1982 or 1988"."""
+    return _clause(names, parse_expression(rule, "rule"), negated=False)
+
+
+def reason(names: Names, given: str, rule: str | None) -> str:
+    """Why rows were left out: the author's reason, or where the rule is its own reason, that rule in words."""
+    return condition(names, given) if given == rule else in_sentence(given)
+
+
+def quantity(names: Names, expression: str) -> str:
+    """As in "the square root of age"."""
+    return _amount(names, parse_expression(expression, "term"))
+
+
+def _is_logical(node: Node) -> bool:
+    return node.kind == "chain" and node.value[0] in ("and", "or")
+
+
+def _is_comparison(node: Node) -> bool:
+    return node.kind == "chain" and node.value[0] in COMPARISONS
+
+
+def _clause(names: Names, node: Node, *, negated: bool) -> str:
+    if node.kind == "not" or node.calls("I"):
+        return _clause(names, node.parts[0], negated=negated != (node.kind == "not"))
+    if _is_logical(node):
+        word = "and" if (node.value[0] == "and") != negated else "or"  # De Morgan's laws
+        return f" {word} ".join(_operand(names, part, negated=negated) for part in node.parts)
+    if _is_comparison(node):
+        pairs = zip(node.parts, node.value, node.parts[1:], strict=False)
+        return (" or " if negated else " and ").join(_comparison(names, *pair, negated=negated) for pair in pairs)
+    if node.calls("missing"):
+        gaps = (f"{_subject(names, part)} {'recorded' if negated else 'missing'}" for part in node.parts)
+        return (" and " if negated else " or ").join(gaps)
+    return f"{_subject(names, node)} {'false' if negated else 'true'}"
+
+
+def _operand(names: Names, node: Node, *, negated: bool) -> str:
+    """One that is itself compound keeps its brackets."""
+    inner = node
+    while inner.kind == "not" or inner.calls("I"):
+        inner = inner.parts[0]
+    compound = _is_logical(inner) or len(inner.parts) > (2 if _is_comparison(inner) else 1)
+    clause = _clause(names, node, negated=negated)
+    return f"({clause})" if compound else clause
+
+
+def _subject(names: Names, node: Node) -> str:
+    """With its verb."""
+    return f"{_amount(names, node)} {names.was(node.value) if node.kind == 'name' else 'was'}"
+
+
+def _comparison(names: Names, left: Node, operator: str, right: Node, *, negated: bool) -> str:
+    if operator != "in" and not left.names():
+        left, operator, right = right, MIRRORED.get(operator, operator), left
+    if operator == "in":
+        values = [_value(names, left, part) for part in (right.parts if right.kind == "list" else [right])]
+        return f"{_subject(names, left)} {'not ' * negated}{listed(values, MOST_VALUES, 'or')}"
+    operator = NEGATED[operator] if negated else operator
+    is_date = right.kind == "text" and right.value[:4].isdigit() and "-" in right.value
+    relation = (RELATIONS | OF_DATES if is_date else RELATIONS)[operator]
+    if right.names():
+        relation = {"==": "equal to ", "!=": "different from "}.get(operator, relation)
+        return f"{_subject(names, left)} {relation}{_amount(names, right)}"
+    return f"{_subject(names, left)} {relation}{_value(names, left, right, is_level=operator not in MIRRORED)}"
+
+
+def _value(names: Names, of: Node, node: Node, *, is_level: bool = True) -> str:
+    """What `of` is compared with. A number keeps all its digits, since a rounded limit would be another rule."""
+    if of.kind != "name" or node.kind != "text" and node.constant is None:
+        return _amount(names, node)
+    name = of.value
+    if node.kind == "text":
+        return names.value_words(name, node.value) if is_level else node.value
+    number = node.constant or 0.0
+    code = str(level_text(number))
+    if is_level and names.level(name, code) != code:
+        return names.value_words(name, code)
+    if number == 1 and names.unit(name).endswith("s"):
+        return names.step(name, number)
+    return names.with_unit(names.written(name, number, _number(number)), name)
+
+
+def _number(value: float) -> str:
+    return plain(value, 15)
+
+
+def _amount(names: Names, node: Node) -> str:
+    if node.kind == "name":
+        return names.words(node.value)
+    if node.kind == "text":
+        return in_quotes(node.value)
+    if node.constant is not None:
+        return _number(node.constant)
+    if node.kind == "negative":
+        return f"minus {_factor(names, node.parts[0])}"
+    if node.kind == "not" or _is_logical(node) or _is_comparison(node) or node.calls("missing"):
+        return f"an indicator of whether {_clause(names, node, negated=False)}"
+    if node.kind == "chain":
+        return " ".join(_arithmetic(names, node))
+    if node.kind == "call" and node.value in FUNCTIONS:
+        inner = _amount if node.calls("I", "C") else _factor
+        return FUNCTIONS[node.value].format(inner(names, node.parts[0]))
+    if node.calls("min", "max"):
+        operands = listed(_factor(names, part) for part in node.parts)
+        return f"the {'least' if node.calls('min') else 'greatest'} of {operands}"
+    return f"a function of {listed(map(names.words, node.names()))}" if node.names() else "a constant"
+
+
+def _arithmetic(names: Names, node: Node) -> Iterator[str]:
+    yield _factor(names, node.parts[0])
+    for operator, part in zip(node.value, node.parts[1:], strict=True):
+        yield f"{ARITHMETIC[operator]} {_factor(names, part)}"
+
+
+def _factor(names: Names, node: Node) -> str:
+    return f"({_amount(names, node)})" if node.kind == "chain" else _amount(names, node)

@@ -1,0 +1,95 @@
+"""What the style "plain" tells a manager. Every value is of one figure: a share of cases, a rate or a mean."""
+
+from typing import Literal
+
+from statreport.results.record import Number, Record, Settings, Value
+
+TOP_SHARE = 0.2
+MOST_DRIVERS = 3
+CLEAR_P = 0.01
+"""Of a driver, after adjustment. It is strict because the page shows no doubt about one that it names."""
+COMMON_LEVEL = 0.05
+"""The share of cases that a level needs to be compared; and the share beyond a number's outermost values."""
+
+
+class Seen(Record):
+    """The figure as it was observed in some cases. It has no value where their follow-up is too short."""
+
+    n: int
+    value: Number = None
+
+
+class Segment(Seen):
+    term: str
+    level: Value
+    arms: list[Seen] = []
+    """For each of the briefing's `arms`."""
+
+
+class Gap(Record):
+    """The average prediction with every case given one `value` of a predictor, less that with all given another."""
+
+    value: Value
+    against: Value
+    at_value: float
+    at_against: float
+    lower: Number = None
+    upper: Number = None
+    stratum: Settings = {}
+
+
+class Driver(Record):
+    term: str
+    is_number: bool
+    gap: Gap
+    """From the lowest of the predictor's common values to the highest."""
+    far_end: Gap | None = None
+    """Where a curve turns between its ends: the end that `gap` leaves out, against the turn."""
+    strata: list[Gap] = []
+    """The same gap where it is widest and where it is narrowest, if an interaction clearly changes it."""
+    size: float
+    """What it is ranked by."""
+    p_holm: Number
+    clear: bool
+
+
+class Gains(Record):
+    """How well cases that the model was not fitted to are ranked."""
+
+    source: Literal["validation", "folds", "folds of complete rows"]
+    n: int
+    overall: float
+    top: float
+    """The figure in the `TOP_SHARE` that rank highest."""
+    captured: Number = None
+    """Their share of all events. A mean has none."""
+    lower: Number = None
+    upper: Number = None
+    """The limits of `captured`; or for a mean, of `top` less `overall`."""
+    beats_chance: bool
+    shares: list[float]
+    curve: list[float]
+    """`captured`, or for a mean `top`, at each of the `shares`."""
+
+
+class Briefing(Record):
+    classes: list[str] = []
+    """Of three or more, those whose share is the figure."""
+    time: Number = None
+    """By which the event must have happened."""
+    overall: Seen
+    left_out: Seen | None = None
+    """In the cases left out for missing values whose outcome was recorded, unless they are few."""
+    with_left_out: Seen | None = None
+    """In those and the analysed cases together."""
+    arms: list[Segment] = []
+    """The exposure's groups."""
+    exposure: list[Gap] = []
+    exposure_term: str | None = None
+    """What those gaps give values to: the exposure, or the column that it is made of."""
+    drivers: list[Driver] = []
+    """The largest first, of all that could be measured."""
+    segments: list[Segment] = []
+    gains: Gains | None = None
+    no_gains: str | None = None
+    """Why no held-out cases could be ranked."""

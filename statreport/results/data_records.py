@@ -1,0 +1,70 @@
+"""Which rows were analysed, and what they were like."""
+
+from typing import Literal
+
+from statreport.results.record import Number, Record, Value
+
+
+class Reading(Record):
+    format: str
+    encoding: str | None = None
+    separator: str | None = None
+    sheet: str | None = None
+    decimal: str | None = None
+    header_row: int | None = None
+    file: str | None = None
+    century: int | None = None
+    """The first of the hundred years in which years of two digits were placed, if there were any."""
+
+
+class FlowStep(Record):
+    reason: str
+    kind: Literal["rule", "missing", "weight", "singleton", "outcome"]
+    removed: int
+    left: int
+    rule: str | None = None
+
+
+class Arm(Record):
+    level: str
+    rows: int
+    """In the data."""
+    removed: list[int]
+    """At each step of the flow."""
+
+
+class Provenance(Record):
+    sha256: str
+    reading: Reading
+    rows: int
+    analysed: int
+    flow: list[FlowStep]
+    missing: dict[str, int]
+    """Among the rows that no rule excluded."""
+
+
+class DescribedLevel(Record):
+    level: str
+    n: list[int]
+    share: list[float]
+
+
+class DescribedVariable(Record):
+    """Its lists are for everyone, and then for each group."""
+
+    name: str
+    summary: Literal["levels", "mean", "median"]
+    levels: list[DescribedLevel] = []
+    cells: list[list[Value]] = []
+    """The mean and SD, or the median and quartiles."""
+    difference: Number
+    missing: list[int] = []
+    """The cases whose values are missing or were imputed, and are not described; empty if there are none."""
+
+
+class TableOne(Record):
+    by: str | None
+    groups: list[str]
+    n: list[int]
+    variables: list[DescribedVariable]
+    omitted: int

@@ -1,0 +1,157 @@
+"""Everything about one model: its description, and the record of each question."""
+
+from statreport.results.briefing_records import Briefing
+from statreport.results.check_records import Diagnostics
+from statreport.results.contrast_records import LevelMean, LevelPair, PlannedContrast
+from statreport.results.data_records import Arm
+from statreport.results.description import ModelDescription
+from statreport.results.estimate_records import (
+    Coefficient,
+    Effect,
+    Histogram,
+    PredictorTest,
+    ResponseCurve,
+    Risk,
+    RiskContrast,
+    RiskCurve,
+    Shape,
+    TermTest,
+    Threshold,
+)
+from statreport.results.joint_test_records import JointTestsRecord
+from statreport.results.margin_records import (
+    DifferenceInDifferences,
+    InteractionLine,
+    Margin,
+    StratumCurve,
+    StratumRisk,
+)
+from statreport.results.performance_records import Classification, Metric, ResidualPlots, Rootogram, Tuning
+from statreport.results.record import Number, Record
+from statreport.results.statistic_records import StatisticsRecord
+from statreport.results.subgroup_records import SubgroupAnalysis, SubgroupEstimate
+from statreport.results.survival_records import (
+    Incidence,
+    IncidenceCurve,
+    KaplanMeier,
+    SchoenfeldResiduals,
+    SurvivalGroup,
+    TimeToEvent,
+)
+from statreport.results.validation_records import RiskGroups, Validation
+
+
+class CoefficientsRecord(Record):
+    coefficients: list[Coefficient]
+    effects: list[Effect]
+    predictors: list[PredictorTest]
+    terms: list[TermTest]
+    histograms: list[Histogram]
+    complete_n: int | None = None
+    """Under imputation, the cases that needed none."""
+
+
+class RisksRecord(Record):
+    risks: list[Risk] = []
+    marginal: list[RiskContrast] = []
+
+
+class ArmsRecord(Record):
+    arms: list[Arm] = []
+
+
+class CurvesRecord(Record):
+    risk_curves: list[RiskCurve] = []
+    shapes: list[Shape] = []
+    interaction_lines: list[InteractionLine] = []
+    curves: list[ResponseCurve] = []
+
+
+class MarginsRecord(Record):
+    margins: list[Margin] = []
+    margins_by_stratum: list[Margin] = []
+    curves_by_stratum: list[StratumCurve] = []
+    risks_by_stratum: list[StratumRisk] = []
+    differences_in_differences: list[DifferenceInDifferences] = []
+
+
+class ContrastsRecord(Record):
+    contrasts: list[PlannedContrast] = []
+
+
+class PairsRecord(Record):
+    means: list[LevelMean] = []
+    pairs: list[LevelPair] = []
+
+
+class PerformanceRecord(Record):
+    metrics: dict[str, Metric] = {}
+    """Of the only outcome; empty where there are several."""
+    classification: list[Classification] = []
+    tuning: Tuning | None = None
+
+
+class ValidationRecord(Record):
+    validation: Validation | None = None
+    risk_groups: RiskGroups | None = None
+
+
+class DiagnosticsRecord(Record):
+    diagnostics: list[Diagnostics] = []
+
+
+class SpreadRecord(Record):
+    residuals: ResidualPlots | None = None
+    rootogram: Rootogram | None = None
+
+
+class ThresholdsRecord(Record):
+    thresholds: list[Threshold] = []
+
+
+class SurvivalRecord(Record):
+    survival: list[SurvivalGroup] = []
+    kaplan_meier: list[KaplanMeier] = []
+    incidence: list[Incidence] = []
+    incidence_curves: list[IncidenceCurve] = []
+    time_to_event: TimeToEvent | None = None
+    logrank_p: Number = None
+
+
+class ProportionalityRecord(Record):
+    proportional_p: Number = None
+    """Of all terms together."""
+    schoenfeld: list[SchoenfeldResiduals] = []
+
+
+class SubgroupsRecord(Record):
+    subgroups: list[SubgroupEstimate] = []
+    subgroup_analyses: list[SubgroupAnalysis] = []
+
+
+class BriefingRecord(Record):
+    briefing: Briefing | None = None
+
+
+class ModelResults(
+    BriefingRecord,
+    StatisticsRecord,
+    SubgroupsRecord,
+    ProportionalityRecord,
+    SurvivalRecord,
+    ThresholdsRecord,
+    SpreadRecord,
+    DiagnosticsRecord,
+    ValidationRecord,
+    PerformanceRecord,
+    PairsRecord,
+    ContrastsRecord,
+    MarginsRecord,
+    CurvesRecord,
+    ArmsRecord,
+    RisksRecord,
+    JointTestsRecord,
+    CoefficientsRecord,
+    ModelDescription,
+):
+    """In results.json their fields stand side by side, those of the last of them first."""

@@ -1,0 +1,46 @@
+"""The tests that a style quotes with their statistics, beyond those of every report."""
+
+from statreport.results.estimate_records import SignificanceStatistic, TermTest
+from statreport.results.record import Number, Record
+
+
+class ModelTest(SignificanceStatistic):
+    """That every coefficient is zero which a smaller model lacks."""
+
+    outcome: str | None
+    """None for a test across classes."""
+    df: int
+    p_value: Number
+
+
+class MarginalMean(Record):
+    """The linear predictor at a level, with other categories' levels weighted equally and numbers at their means."""
+
+    outcome: str
+    term: str
+    level: str
+    estimate: float
+    std_error: float
+
+
+class AverageSlope(Record):
+    """Of a number inside an interaction, averaged likewise."""
+
+    outcome: str
+    term: str
+    estimate: float
+
+
+class StatisticsRecord(Record):
+    omnibus: list[ModelTest] = []
+    """Against the model without predictors."""
+    increments: list[ModelTest] = []
+    """Against the model written before this one, if that is nested in it and has its rows."""
+    main_effects: list[TermTest] = []
+    """Type III tests of the terms inside interactions."""
+    marginal_means: list[MarginalMean] = []
+    average_slopes: list[AverageSlope] = []
+    coefficient_statistics: list[SignificanceStatistic] = []
+    """For each of `coefficients`, in order, the statistic behind its p-value: a χ², or the square of its t or z."""
+    effect_statistics: list[SignificanceStatistic] = []
+    """The same for each of `effects`."""

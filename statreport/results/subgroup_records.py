@@ -1,0 +1,44 @@
+"""The exposure's estimate within subgroups."""
+
+from statreport.results.check_records import CrossCheck
+from statreport.results.estimate_records import EffectKind, Estimate, Group, Named
+from statreport.results.record import Number, Record, Value
+
+
+class SubgroupEstimate(Estimate, Named):
+    """`term` and `level` name the subgroup. The estimate is the exposure's, already multiplied by its step."""
+
+    kind: EffectKind
+    value: Value
+    against: Value
+    n: int
+    ratio: Number = None
+    interaction_p: Number
+    """Of all the exposure's comparisons, across all the levels of the subgroup."""
+    observed: Group
+    """In the whole subgroup."""
+    exposed: Group | None = None
+    reference: Group | None = None
+    """These two are observed at the two levels that are compared."""
+
+
+class ExcessRisk(Record):
+    """The relative excess risk due to interaction (RERI), from ratios against those who have neither factor."""
+
+    outcome: str
+    term: str
+    level: str
+    against: str
+    ratio_exposure: Number
+    ratio_subgroup: Number
+    ratio_both: Number
+    estimate: Number
+    lower: Number
+    upper: Number
+
+
+class SubgroupAnalysis(Record):
+    term: str
+    n: int
+    crosscheck: CrossCheck
+    reri: list[ExcessRisk] = []

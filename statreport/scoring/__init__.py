@@ -1,0 +1,1 @@
+"""How well predictions fit an outcome. It knows arrays only."""

@@ -1,0 +1,1 @@
+"""results.json: reading, writing and migrating it."""

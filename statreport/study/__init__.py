@@ -1,0 +1,1 @@
+"""Every option, defined once, and the studies that an entry's changes make."""

@@ -1,0 +1,143 @@
+"""Options that are each valid, and are refused together."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from statreport.study.exhibit_conflicts import exhibit_conflicts
+from statreport.study.modelless_conflicts import NO_FORMULA, conflicts_without_model
+from statreport.study.options import Study
+from statreport.study.unit_names import column_of_people
+from statreport.study.variations import CHOOSING_ROWS
+
+NO_BOOTSTRAP_OF_IMPUTATIONS = (
+    "The bootstrap is not offered with imputation, where it would treat imputed values as observed. Leave it out: the "
+    "intervals are by Rubin's rules."
+)
+
+
+def conflicts_in(study: Study) -> Iterator[str]:
+    """A message for each conflict, first among the study's options and then among those of each model."""
+    models = study.each_model()
+    if study.formula is None and not models:
+        yield from conflicts_without_model(study)
+    elif not models or not all(model.formula for model in models):
+        yield NO_FORMULA
+    outcomes = study.each_outcome() if models else []
+    names = model_names(study)
+    counts = Counter([*names, *(outcome.name or "" for outcome in outcomes)])
+    if twice := [name for name, count in counts.items() if count > 1]:
+        noun = "analyses" if outcomes else "models"
+        yield f'Two {noun} are called "{twice[0]}". Give each its own name.'
+    if study.validation:
+        yield from (f"validation: {conflict}" for conflict in study.validation.conflicts(study.exclude))
+    yield from exhibit_conflicts(study)
+    clusters = [model.cluster for model in (study, *models) if model.cluster]
+    if study.row_unit and not column_of_people(study, clusters, study.labels):
+        yield (
+            'row_unit needs to know whose rows they are. Give unit, such as "children", and as cluster the column that '
+            'identifies them; if its name does not say so, label it, as in labels = { code = "Child" }.'
+        )
+    of_all = [*_conflicts_of_options(study, models[:1]), *(_conflicts_of_model(models[0], study) if models else ())]
+    yield from of_all
+    for name, model in zip(names, models, strict=True):
+        conflicts = [*_conflicts_of_options(model.changed(subgroups=[]), []), *_conflicts_of_model(model, study)]
+        conflicts += [*_conflicts_of_stacked_sets(model, study), *_conflicts_with_validation(model, study)]
+        yield from (f'model "{name}": {conflict}' for conflict in conflicts if conflict not in of_all)
+    for outcome in outcomes:
+        conflicts = [*_conflicts_of_options(outcome, [outcome]), *_conflicts_of_model(outcome, outcome)]
+        conflicts += _conflicts_of_stacked_sets(outcome, study)
+        yield from (f'outcome "{outcome.name}": {conflict}' for conflict in conflicts if conflict not in of_all)
+
+
+def model_names(study: Study) -> list[str]:
+    return [model.name or f"Model {place}" for place, model in enumerate(study.each_model(), 1)]
+
+
+def _conflicts_of_stacked_sets(analysis: Study, study: Study) -> Iterator[str]:
+    remedy = "For the complete rows, add a [[sensitivity]] entry with impute = 0."
+    if study.imputed and not analysis.imputed:
+        yield f"without imputed, every stacked set would count as further rows. {remedy}"
+    elif study.imputed and analysis.impute == 0 and study.impute != 0:
+        yield f"impute = 0 does not undo imputed here. {remedy}"
+
+
+def _conflicts_with_validation(model: Study, study: Study) -> Iterator[str]:
+    replaced = {name.casefold() for name in study.validation.derive} if study.validation else set()
+    for name, expression in model.derive.items():
+        if name.casefold() in replaced and study.derive.get(name, expression) != expression:
+            yield f"it derives {name} in its own way, which validation would replace. Give its column another name."
+
+
+def _conflicts_of_options(study: Study, models: Sequence[Study]) -> Iterator[str]:
+    """`models` holds the main one, if there is one."""
+    if study.weights and not study.weight_type:
+        yield (
+            'weights needs weight_type: "frequency" if a row stands for that many identical cases, "sampling" if '
+            "the weights undo unequal chances of selection."
+        )
+    if study.weight_type and not study.weights:
+        yield "weight_type needs weights, the column that holds them."
+    if study.strata and study.weight_type == "frequency":
+        yield 'strata describes a survey, whose weights are not frequencies. Set weight_type = "sampling".'
+    if study.strata and study.bootstrap_method == "bca":
+        yield 'bootstrap_method bca is not offered with strata. Use "percentile" or "basic".'
+    if study.strata and study.bootstrap_fraction < 1:
+        yield "bootstrap_fraction does not apply with strata, where the design sets a resample's size. Leave it out."
+    if study.subgroups and not study.exposure and study.style != "plain":
+        yield "subgroups needs exposure, the predictor whose estimate it compares. Name it."
+    if len(set(study.subgroups)) < len(study.subgroups):
+        yield "subgroups names one variable twice. Keep one."
+    if study.subgroups and study.exposure and models and models[0].l1_share is not None:
+        yield (
+            "subgroups is not offered after shrinkage, which leaves no intervals or tests. Leave out one of subgroups "
+            "and penalty."
+        )
+    if study.impute == 1:
+        yield "One imputation would treat its values as observed. Set impute to at least 2, such as 20."
+    if study.impute and study.imputed:
+        yield "impute makes imputations, and imputed takes ready ones. Keep one of them."
+    if study.imputed in study.derive:
+        yield "imputed names a derived column. Name the data's own column of sets."
+    if study.auxiliary and not study.impute:
+        yield "auxiliary needs impute. Set impute = 20, or leave auxiliary out."
+    if study.show_intervals == "bootstrap" and study.imputing:
+        yield 'show_intervals = "bootstrap" is not offered with imputation, which draws no resamples. Leave it out.'
+    if study.show_intervals == "bootstrap" and study.bootstrap == 0 and not study.imputing:
+        yield 'show_intervals = "bootstrap" needs resamples, and bootstrap is 0. Leave one of them out.'
+
+
+def _conflicts_of_model(model: Study, study: Study) -> Iterator[str]:
+    if model.alpha != "cv" and model.penalty in (None, "firth") and not study.models:
+        yield "alpha needs a penalty of ridge, lasso or elastic-net. Add one, or leave alpha out."
+    if model.l1_ratio != 0.5 and model.penalty != "elastic-net" and not study.models:
+        yield 'l1_ratio applies to penalty = "elastic-net" alone. Choose that, or leave l1_ratio out.'
+    if model.solver == "gd" and model.l1_share:
+        yield f'solver gd needs a smooth objective, and the penalty {model.penalty} is not. Use "proximal" or "auto".'
+    if model.penalty == "firth" and model.first_order:
+        yield 'The penalty firth is fitted by Newton\'s method alone. Use solver = "auto", without step.'
+    if model.step and model.solver == "newton":
+        yield 'step is for the solvers "gd" and "proximal". Choose one of them, or leave step out.'
+    if model.strata and model.covariance not in ("auto", "model"):
+        yield "covariance does not apply with strata, where the standard errors follow the design. Leave it out."
+    if model.imputing and (model.l1_share is not None or model.penalty == "firth"):
+        yield (
+            f"The penalty {model.penalty} is not offered with imputation, since Rubin's rules need a likelihood's "
+            "own standard errors. Leave one of them out."
+        )
+    if model.imputing and model.interval == "profile":
+        yield (
+            "Profile intervals are not offered with imputation, whose intervals are by Rubin's rules. Leave "
+            "interval out."
+        )
+    shares_rows = study.same_rows is not False and all(
+        getattr(model, key) == getattr(study, key) for key in CHOOSING_ROWS
+    )
+    if shares_rows and model.cluster != study.cluster and (study.strata or study.imputing):
+        yield (
+            f"A model's own cluster is not offered with {'strata' if study.strata else 'imputation'}, where all "
+            "models share one design. Set cluster at the top level alone."
+        )
+    if model.imputing and model.bootstrap:
+        yield NO_BOOTSTRAP_OF_IMPUTATIONS
+    if model.cluster and not model.strata and model.covariance in ("hc3", "scaled"):
+        yield f'covariance {model.covariance} is not defined for a cluster. Use "jackknife", or leave it out.'

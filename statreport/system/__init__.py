@@ -1,0 +1,1 @@
+"""What touches the machine: paths, files, threads and optional libraries."""

@@ -1,0 +1,1 @@
+"""Words, labels and documents, with no statistics in them."""

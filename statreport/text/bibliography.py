@@ -1,0 +1,399 @@
+"""Every publication that a report can cite. Check each field of a new entry against a record of the publication."""
+
+from dataclasses import dataclass
+from enum import Enum, unique
+
+JASA = "Journal of the American Statistical Association"
+JRSS_B = "Journal of the Royal Statistical Society, Series B"
+SCANDINAVIAN = "Scandinavian Journal of Statistics"
+STAT_MED = "Statistics in Medicine"
+MORE_AUTHORS = "et al"
+
+
+@dataclass(frozen=True)
+class Publication:
+    cited_for: str
+    byline: str
+    """Surnames and initials, as in "Kaplan EL, Meier P". A long list may end in "et al"."""
+    year: int
+    title: str
+    outlet: str
+    """The journal or the proceedings; or a book's publisher."""
+    volume: int | None = None
+    pages: str = ""
+    is_book: bool = False
+
+    @property
+    def authors(self) -> list[tuple[str, str]]:
+        """The surname and initials of each author who is named."""
+        names = (name.rpartition(" ") for name in self.byline.split(", ") if name != MORE_AUTHORS)
+        return [(surname, initials) for surname, _, initials in names]
+
+    @property
+    def has_more_authors(self) -> bool:
+        return self.byline.endswith(MORE_AUTHORS)
+
+
+@unique
+class Source(Enum):
+    COX = Publication("Cox regression", "Cox DR", 1972, "Regression models and life-tables", JRSS_B, 34, "187–220")
+    EFRON_TIES = Publication(
+        "Tied times",
+        "Efron B",
+        1977,
+        "The efficiency of Cox's likelihood function for censored data",
+        JASA,
+        72,
+        "557–565",
+    )
+    KAPLAN_MEIER = Publication(
+        "Survival curves",
+        "Kaplan EL, Meier P",
+        1958,
+        "Nonparametric estimation from incomplete observations",
+        JASA,
+        53,
+        "457–481",
+    )
+    AALEN_JOHANSEN = Publication(
+        "Cumulative incidence",
+        "Aalen OO, Johansen S",
+        1978,
+        "An empirical transition matrix for non-homogeneous Markov chains based on censored observations",
+        SCANDINAVIAN,
+        5,
+        "141–150",
+    )
+    REVERSE_KAPLAN_MEIER = Publication(
+        "Median follow-up",
+        "Schemper M, Smith TL",
+        1996,
+        "A note on quantifying follow-up in studies of failure time",
+        "Controlled Clinical Trials",
+        17,
+        "343–346",
+    )
+    GRAMBSCH_THERNEAU = Publication(
+        "The test of proportional hazards",
+        "Grambsch PM, Therneau TM",
+        1994,
+        "Proportional hazards tests and diagnostics based on weighted residuals",
+        "Biometrika",
+        81,
+        "515–526",
+    )
+    FIRTH = Publication(
+        "Firth's penalty", "Firth D", 1993, "Bias reduction of maximum likelihood estimates", "Biometrika", 80, "27–38"
+    )
+    HEINZE_SCHEMPER = Publication(
+        "Firth's penalty in logistic regression",
+        "Heinze G, Schemper M",
+        2002,
+        "A solution to the problem of separation in logistic regression",
+        STAT_MED,
+        21,
+        "2409–2419",
+    )
+    MODIFIED_POISSON = Publication(
+        "Modified Poisson regression",
+        "Zou G",
+        2004,
+        "A modified Poisson regression approach to prospective studies with binary data",
+        "American Journal of Epidemiology",
+        159,
+        "702–706",
+    )
+    PROPORTIONAL_ODDS = Publication(
+        "Proportional odds", "McCullagh P", 1980, "Regression models for ordinal data", JRSS_B, 42, "109–142"
+    )
+    BRANT = Publication(
+        "The test of proportional odds",
+        "Brant R",
+        1990,
+        "Assessing proportionality in the proportional odds model for ordinal logistic regression",
+        "Biometrics",
+        46,
+        "1171–1178",
+    )
+    SPLINES = Publication(
+        "Restricted cubic splines",
+        "Durrleman S, Simon R",
+        1989,
+        "Flexible regression models with cubic splines",
+        STAT_MED,
+        8,
+        "551–561",
+    )
+    LASSO = Publication(
+        "The lasso", "Tibshirani R", 1996, "Regression shrinkage and selection via the lasso", JRSS_B, 58, "267–288"
+    )
+    RIDGE = Publication(
+        "The ridge penalty",
+        "Hoerl AE, Kennard RW",
+        1970,
+        "Ridge regression: Biased estimation for nonorthogonal problems",
+        "Technometrics",
+        12,
+        "55–67",
+    )
+    ELASTIC_NET = Publication(
+        "The elastic net",
+        "Zou H, Hastie T",
+        2005,
+        "Regularization and variable selection via the elastic net",
+        JRSS_B,
+        67,
+        "301–320",
+    )
+    SANDWICH = Publication(
+        "Robust standard errors (HC0)",
+        "White H",
+        1980,
+        "A heteroskedasticity-consistent covariance matrix estimator and a direct test for heteroskedasticity",
+        "Econometrica",
+        48,
+        "817–838",
+    )
+    MACKINNON_WHITE = Publication(
+        "HC1, HC3 and jackknife standard errors",
+        "MacKinnon JG, White H",
+        1985,
+        "Some heteroskedasticity-consistent covariance matrix estimators with improved finite sample properties",
+        "Journal of Econometrics",
+        29,
+        "305–325",
+    )
+    CLUSTERED = Publication(
+        "Clustered standard errors",
+        "Liang KY, Zeger SL",
+        1986,
+        "Longitudinal data analysis using generalized linear models",
+        "Biometrika",
+        73,
+        "13–22",
+    )
+    BELL_MCCAFFREY = Publication(
+        "The jackknife over clusters, and Satterthwaite's degrees of freedom",
+        "Bell RM, McCaffrey DF",
+        2002,
+        "Bias reduction in standard errors for linear regression with multi-stage samples",
+        "Survey Methodology",
+        28,
+        "169–181",
+    )
+    LINEARISATION = Publication(
+        "Standard errors in surveys",
+        "Binder DA",
+        1983,
+        "On the variances of asymptotically normal estimators from complex surveys",
+        "International Statistical Review",
+        51,
+        "279–292",
+    )
+    BOOTSTRAP = Publication(
+        "Percentile and basic bootstrap intervals",
+        "Davison AC, Hinkley DV",
+        1997,
+        "Bootstrap methods and their application",
+        "Cambridge University Press",
+        is_book=True,
+    )
+    BCA = Publication(
+        "BCa bootstrap intervals", "Efron B", 1987, "Better bootstrap confidence intervals", JASA, 82, "171–185"
+    )
+    RAO_WU = Publication(
+        "The bootstrap in surveys",
+        "Rao JNK, Wu CFJ",
+        1988,
+        "Resampling inference with complex survey data",
+        JASA,
+        83,
+        "231–241",
+    )
+    CHAINED_EQUATIONS = Publication(
+        "Imputation by chained equations",
+        "van Buuren S, Groothuis-Oudshoorn K",
+        2011,
+        "mice: Multivariate imputation by chained equations in R",
+        "Journal of Statistical Software",
+        45,
+        "1–67",
+    )
+    SMC_FCS = Publication(
+        "Imputation compatible with the model",
+        "Bartlett JW, Seaman SR, White IR, Carpenter JR",
+        2015,
+        "Multiple imputation of covariates by fully conditional specification: Accommodating the substantive model",
+        "Statistical Methods in Medical Research",
+        24,
+        "462–487",
+    )
+    WHITE_ROYSTON = Publication(
+        "Imputation for a Cox model",
+        "White IR, Royston P",
+        2009,
+        "Imputing missing covariate values for the Cox model",
+        STAT_MED,
+        28,
+        "1982–1998",
+    )
+    RUBIN = Publication(
+        "Rubin's rules", "Rubin DB", 1987, "Multiple imputation for nonresponse in surveys", "Wiley", is_book=True
+    )
+    BARNARD_RUBIN = Publication(
+        "Degrees of freedom after imputation",
+        "Barnard J, Rubin DB",
+        1999,
+        "Small-sample degrees of freedom with multiple imputation",
+        "Biometrika",
+        86,
+        "948–955",
+    )
+    POOLED_WALD = Publication(
+        "Joint tests after imputation (D1)",
+        "Li KH, Raghunathan TE, Rubin DB",
+        1991,
+        "Large-sample significance levels from multiply imputed data using moment-based statistics and an F "
+        "reference distribution",
+        JASA,
+        86,
+        "1065–1073",
+    )
+    STANDARDISATION = Publication(
+        "Marginal standardisation",
+        "Muller CJ, MacLehose RF",
+        2014,
+        "Estimating predicted probabilities from logistic regression: Different methods correspond to different "
+        "target populations",
+        "International Journal of Epidemiology",
+        43,
+        "962–970",
+    )
+    WILSON = Publication(
+        "The score interval of a proportion",
+        "Wilson EB",
+        1927,
+        "Probable inference, the law of succession, and statistical inference",
+        JASA,
+        22,
+        "209–212",
+    )
+    NEWCOMBE = Publication(
+        "The score interval of a risk difference",
+        "Newcombe RG",
+        1998,
+        "Interval estimation for the difference between independent proportions: Comparison of eleven methods",
+        STAT_MED,
+        17,
+        "873–890",
+    )
+    KOOPMAN = Publication(
+        "The score interval of a risk ratio",
+        "Koopman PAR",
+        1984,
+        "Confidence intervals for the ratio of two binomial proportions",
+        "Biometrics",
+        40,
+        "513–517",
+    )
+    RERI = Publication(
+        "Additive interaction",
+        "Hosmer DW, Lemeshow S",
+        1992,
+        "Confidence interval estimation of interaction",
+        "Epidemiology",
+        3,
+        "452–456",
+    )
+    HOLM = Publication(
+        "Holm's adjustment",
+        "Holm S",
+        1979,
+        "A simple sequentially rejective multiple test procedure",
+        SCANDINAVIAN,
+        6,
+        "65–70",
+    )
+    TUKEY_KRAMER = Publication(
+        "Tukey's method, in groups of any size",
+        "Kramer CY",
+        1956,
+        "Extension of multiple range tests to group means with unequal numbers of replications",
+        "Biometrics",
+        12,
+        "307–310",
+    )
+    GAMES_HOWELL = Publication(
+        "Tukey's method with robust standard errors",
+        "Games PA, Howell JF",
+        1976,
+        "Pairwise multiple comparison procedures with unequal n's and/or variances: A Monte Carlo study",
+        "Journal of Educational Statistics",
+        1,
+        "113–125",
+    )
+    HARRELL = Publication(
+        "Concordance, and the correction for optimism",
+        "Harrell FE, Lee KL, Mark DB",
+        1996,
+        "Multivariable prognostic models: Issues in developing models, evaluating assumptions and adequacy, and "
+        "measuring and reducing errors",
+        STAT_MED,
+        15,
+        "361–387",
+    )
+    DELONG = Publication(
+        "The interval of the AUC",
+        "DeLong ER, DeLong DM, Clarke-Pearson DL",
+        1988,
+        "Comparing the areas under two or more correlated receiver operating characteristic curves: A nonparametric"
+        " approach",
+        "Biometrics",
+        44,
+        "837–845",
+    )
+    DECISION_CURVES = Publication(
+        "Net benefit",
+        "Vickers AJ, Elkin EB",
+        2006,
+        "Decision curve analysis: A novel method for evaluating prediction models",
+        "Medical Decision Making",
+        26,
+        "565–574",
+    )
+    STATSMODELS = Publication(
+        "The cross-check",
+        "Seabold S, Perktold J",
+        2010,
+        "statsmodels: Econometric and statistical modeling with Python",
+        "Proceedings of the 9th Python in Science Conference",
+    )
+    STROBE = Publication(
+        "The checklist for observational studies",
+        "von Elm E, Altman DG, Egger M, Pocock SJ, Gøtzsche PC, Vandenbroucke JP",
+        2007,
+        "The Strengthening the Reporting of Observational Studies in Epidemiology (STROBE) statement: Guidelines "
+        "for reporting observational studies",
+        "Lancet",
+        370,
+        "1453–1457",
+    )
+    CONSORT = Publication(
+        "The checklist for trials",
+        "Hopewell S, Chan AW, Collins GS, Hróbjartsson A, Moher D, Schulz KF, et al",
+        2025,
+        "CONSORT 2025 statement: Updated guideline for reporting randomised trials",
+        "BMJ",
+        389,
+        "e081123",
+    )
+    TRIPOD = Publication(
+        "The checklist for prediction models",
+        "Collins GS, Moons KGM, Dhiman P, Riley RD, Beam AL, Van Calster B, et al",
+        2024,
+        "TRIPOD+AI statement: Updated guidance for reporting clinical prediction models that use regression or "
+        "machine learning methods",
+        "BMJ",
+        385,
+        "e078378",
+    )

@@ -1,0 +1,433 @@
+"""What can be told of a label from its spelling. Where in doubt, a sentence quotes it, which is always grammatical."""
+
+import re
+from collections.abc import Sequence
+
+from statreport.text.common_words import is_common
+
+_NAMES = re.compile(
+    "addison|african|alzheimer|american|apgar|arab|asian|barthel|beck|braden|breslow|british|buddhist|canadian|"
+    "catholic|caucasian|charlson|chinese|christian|covid|cox|crohn|democrat|democratic|dukes|elixhauser|english|"
+    "european|framingham|french|german|gini|glasgow|gleason|graves|hamilton|hindu|hispanic|hodgkin|huntington|"
+    "indian|indigenous|irish|italian|japanese|jewish|karnofsky|killip|latina|latino|likert|medicaid|medicare|"
+    "mediterranean|mexican|muslim|pap|parkinson|protestant|rankin|republican|spanish|townsend"
+)
+_COMMON_LEVELS = re.compile(
+    "boys?|girls?|above|absent|active|below|less|more|over|under|adult|alive|always|bus|car|control|current|dead|divorced|employed|ex-smoker|female|former|heavy|"
+    "high|higher|intervention|large|light|low|lower|male|married|medium|men|middle|mild|moderate|negative|never|no|"
+    "none|non-smoker|normal|obese|observation|often|old|overweight|placebo|poor|positive|present|primary|"
+    "private|public|rarely|rural|secondary|severe|single|small|smoker|sometimes|standard|treated|treatment|"
+    "unemployed|untreated|urban|usual|widowed|women|yes|young"
+)
+_OPENS_A_CLAUSE = re.compile(
+    r"(\w{2,}[^e\W]ed|died|born|has|had|have|is|was|are|were|does|did|do|ever|never|can|took|got|gave|left|lost|won|"
+    r"quit|drank|lives|works|owns|uses|takes|smokes|drinks|votes|not|non|in|on|at|over|under|above|below|with|without|"
+    r"for|against)(?![\w-])",
+    re.IGNORECASE,
+)
+_PARTICIPLE_AND_NOUN = re.compile(
+    r"(\w{2,}[^e\W]ed|left) (?!(an?|the|any|in|of|at|by|on|to|for|with|from|during|after|before|within|since|as|or|and|"
+    r"up|out|off|positive|negative|last|this|ever)\b)[^?]+",
+    re.IGNORECASE,
+)
+_SUBJECT_AND_VERB = re.compile(
+    r"(?:the )?((?:(?!(?:wh\w+|that|if|of|since|with)\b)[\w'’-]+ ){1,2}?)"
+    r"(is|are|was|were|has|have|had|owns|lives|smokes|smoked|attended|works(?= ))((?: [^?]+)?)\??",
+    re.IGNORECASE,
+)
+_ROWS_THEMSELVES = re.compile("respondent|participant|patient|subject|person|applicant|customer|student|child|worker")
+_KINDS = re.compile(
+    "age|agent|allocation|approach|area|arm|assignment|band|batch|block|brand|care|category|cent(er|re)|city|class|code|"
+    "cohort|colou?r|condition|contract|count|country|day|department|design|device|diet|district|division|dose|drug|"
+    "education|ethnicity|eye|form|format|gender|grade|group|hand|hospital|index|industry|intervention|kind|language|"
+    "level|location|method|mode|model|neighbou?rhood|number|occupation|order|origin|outcome|party|period|phase|place|"
+    "plan|policy|position|procedure|program(me)?|quality|race|randomi[sz]ation|rating|regimen|region|religion|"
+    "residence|result|route|scale|school|score|season|sector|service|setting|severity|sex|shift|side|site|size|source|"
+    "species|stage|state|status|strategy|style|surgeon|system|technique|time|transmission|treatment|type|version|wave|"
+    "year|zone"
+)
+"""Nouns whose codes may be of two kinds, neither of which is "yes"."""
+_OF_ONE_KIND = re.compile(
+    "advanced|colonial|elective|foreign|high|large|low|poor|preferred|private|prior|previous|public|rural|small|urban"
+)
+_SURROUNDINGS = re.compile("area|district|location|neighbou?rhood|region|setting|zone")
+_COUNTED = re.compile(
+    "(bed|bath)?room|absence|accident|admission|adult|arrest|birth|call|car|child|cigarette|claim|comorbidity|complaint|"
+    "conviction|cylinder|dependant|dependent|drink|employee|episode|floor|garage|illness|item|kid|lesion|medication|"
+    "node|patent|pregnancy|publication|purchase|session|sibling|storey|symptom|trip|vehicle|visit"
+)
+_DEGREES = re.compile(
+    r"(very |post-|lower |upper )?(low|lower|upper|medium|middle|intermediate|average|high|higher|mild|moderate|marked|"
+    r"severe|poor|fair|good|excellent|bad|normal|abnormal|small|large|light|heavy|short|long|weak|strong|primary|"
+    r"secondary|tertiary)",
+    re.IGNORECASE,
+)
+_OPINIONS = re.compile(
+    r"\b(too|about|very|somewhat|strongly|quite|fairly|(dis)?agree|much|little|more|less|same|better|worse|yes)\b",
+    re.IGNORECASE,
+)
+_COUNTABLE = re.compile(
+    "account|balcony|ban|basement|bonus|car|card|catheter|certificate|child|complaint|computer|contract|conviction|"
+    "coupon|degree|diploma|discount|driveway|fireplace|garage|garden|guarantor|job|law|licen[cs]e|loan|mandate|"
+    "mortgage|pacemaker|partner|pension|phone|plan|policy|pool|program|programme|rating|record|requirement|room|"
+    "scholarship|score|size|stent|subscription|subsidy|tax|telephone|vehicle|voucher|warranty|"
+    "fracture|lesion|rash|tumou?r|ulcer|wound"
+)
+_UNCOUNTABLE = re.compile("access|aid|care|coverage|credit|debt|electricity|heat|service|support|training|water")
+_COMMON_COLUMNS = re.compile(
+    "age|class|country|diet|dose|education|ethnicity|gender|group|height|income|occupation|price|race|region|sex|"
+    "smoking|status|time|treatment|type|weight|year"
+)
+_CONDITIONS = re.compile(
+    r"(\w{3,}(tion|sion|ment|ity|ness|ism|osis|itis|ia|ure|ance|ence|ancy|ship|pathy|rapy|ery|oma|ing)|anaemia|anemia|asthma|birth|cancer|"
+    r"death|diabetes|disease|disorder|fever|history|injury|labou?r|loss|nodes|pain|relapse|response|sepsis|stroke|"
+    r"success|survival|syndrome|use|weight)",
+    re.IGNORECASE,
+)
+_STATES = re.compile(
+    "accepted|approved|arrested|called|convicted|hired|promoted|readmitted|rearrested|rejected|"
+    "admitted|alive|black|dead|depressed|disabled|discharged|divorced|employed|exposed|female|foreign-born|hispanic|"
+    "homeless|hospitali[sz]ed|ill|infected|insured|male|married|non-?white|obese|overweight|poor|pregnant|retired|"
+    "self-employed|sick|single|treated|underweight|unemployed|uninsured|vaccinated|white|widowed"
+)
+_NOUNS_OF_STATES = {
+    "employed": "employment",
+    "unemployed": "unemployment",
+    "self-employed": "self-employment",
+    "retired": "retirement",
+    "pregnant": "pregnancy",
+    "obese": "obesity",
+    "disabled": "disability",
+    "homeless": "homelessness",
+    "insured": "insurance status",
+    "vaccinated": "vaccination",
+    "in good health": "good health",
+    "in poor health": "poor health",
+    "citizen": "citizenship",
+    "union member": "union membership",
+    "homeowner": "home ownership",
+    "home owner": "home ownership",
+}
+_MEASURES = re.compile("cost|count|fee|grade|index|level|number|price|rate|rating|ratio|salary|score|share|value|wage")
+_EVENTS = re.compile(
+    r"(re-?)?(accident|admission|approval|arrest|attack|birth|cancellation|churn|claim|conviction|crash|death|default|"
+    r"denial|discharge|dropout|event|fall|hospitali[sz]ation|purchase|recurrence|referral|refusal|"
+    r"rejection|relapse|release|sale|search|withdrawal)s?",
+    re.IGNORECASE,
+)
+_ADJECTIVES = re.compile(
+    r"\w+(ive|ous|ful|less|able|ible|ic|ant|ent|al)|good|bad|happy|healthy|late|early", re.IGNORECASE
+)
+_NOUNS_LIKE_THEM = re.compile(
+    r".*(event|accident|incident|ment|survival|withdrawal|approval|referral|transplant|denial|refusal|dismissal|"
+    r"removal|renewal|arrival|appeal|acquittal|reversal)"
+)
+_PAST_TENSES = {
+    "attended": "attend",
+    "completed": "complete",
+    "drank": "drink",
+    "exercised": "exercise",
+    "had": "have",
+    "lived": "live",
+    "owned": "own",
+    "quit": "quit",
+    "received": "receive",
+    "smoked": "smoke",
+    "took": "take",
+    "used": "use",
+    "voted": "vote",
+    "worked": "work",
+}
+_ROLES = re.compile(
+    r"(\w+-|non|home)?(member|user|smoker|drinker|owner|resident|graduate|immigrant|veteran|student|citizen|worker|"
+    r"speaker|instructor|teacher|employee|manager|parent|subscriber|customer|voter|renter|carrier|native|patient)s?",
+    re.IGNORECASE,
+)
+_AFTER_A_STATE = ("with", "to", "at", "in", "against", "back", "within", "for")
+_PLACES = re.compile("country|nation|state|province|county|city|town", re.IGNORECASE)
+_PLACES_WITH_AN_ARTICLE = re.compile(r"USA?|UK|UAE|Netherlands|Philippines|United .*|.* Republic")
+_PREPOSITION = re.compile(r" (?:in|of|at|by|on|during|after|before|within|from|for|since|with) ")
+_NOT_PLURAL = re.compile(r".*(ss|us|is|['’]s|diabetes|ics)", re.IGNORECASE)
+_SINGULARS = {"people": "person", "women": "woman", "men": "man", "children": "child", "mice": "mouse"}
+_SINGULARS |= {"feet": "foot"}
+
+
+def in_sentence(label: str) -> str:
+    """The label without its capital, if it starts with a word known to be common and is not in title case."""
+    first, *rest = re.split(r"[\s,/-]+", label)
+    stem = re.sub(r"['’]s?$", "", first)
+    titled = bool(rest) and re.fullmatch(r"[A-Z][a-z]+", rest[0]) is not None
+    if not re.fullmatch(r"[^\W\d_]{2,}", stem) or not stem[1:].islower() or _NAMES.fullmatch(stem.lower()) or titled:
+        return label
+    return label[0].lower() + label[1:] if is_common(stem) or _COMMON_LEVELS.fullmatch(stem.lower()) else label
+
+
+def column_in_sentence(name: str) -> str:
+    """A column without a label keeps its spelling, unless it is an everyday word."""
+    return in_sentence(name) if _COMMON_COLUMNS.fullmatch(name.lower()) else name
+
+
+def level_in_sentence(level: str, levels: Sequence[str] = ()) -> str:
+    """Levels are often names, such as countries'. All of a variable's keep their capitals, or all lose them."""
+    others = [name for name in levels if name.lower() not in ("none", "no")] or [level]
+    common = [name for name in others if _is_common(name)]
+    named = any(re.fullmatch(r"[A-Z][a-z]+( [A-Z][a-z]+)+", name) or _NAMES.fullmatch(name.lower()) for name in others)
+    return in_sentence(level) if common and (not named or len(common) == len(others)) else level
+
+
+def _is_common(level: str) -> bool:
+    first = level.split(" ")[0].lower()
+    in_sentence_case = re.fullmatch(r"[A-Z][a-z-]+( [a-z]+)+", level)
+    return bool(_COMMON_LEVELS.fullmatch(first) or is_degree(first) or is_role(level) or in_sentence_case)
+
+
+def are_plain_words(levels: Sequence[str]) -> bool:
+    """Whether they are words in lower case, and not codes such as "a" or "ctl"."""
+    worded = all(re.fullmatch(r"[a-z]{2,}([ -][a-z]+)*", level) for level in levels)
+    return worded and 2 * sum(is_common(re.split("[ -]", level)[0]) for level in levels) >= len(levels)
+
+
+def is_degree(level: str) -> bool:
+    """Whether it can stand before its variable, as "high" does in "high income"."""
+    return bool(_DEGREES.fullmatch(level))
+
+
+def is_role(label: str) -> bool:
+    """Whether it is something that a person is, as "Union member" is."""
+    label = label.partition(" of ")[0]  # "Member of a union"
+    noun = not is_clause(label) or re.match(r"never \w+$", label, re.IGNORECASE)
+    return bool(
+        noun and not re.search(r"\b(of|per|with|by|to|an?)\b", label) and _ROLES.fullmatch(label.split(" ")[-1])
+    )
+
+
+def in_plural(role: str) -> str:
+    head, of, rest = in_sentence(role).partition(" of ")
+    return f"{head.removesuffix('s')}s{of}{rest}"
+
+
+def as_being(label: str) -> str | None:
+    """A noun for what is true or false of someone: "being a student", or "being in work"."""
+    if is_role(label) and not is_plural(label):
+        return f"being {with_article(in_sentence(label))}"
+    return f"being {in_sentence(label)}" if is_state(label) else None
+
+
+def as_question(label: str) -> str | None:
+    """A noun for a variable that is yes or no, which cannot run on into the next item of a list."""
+    if clause := _subject_and_verb(label):
+        return f"whether the {' '.join(clause)}".rstrip()
+    if member := re.fullmatch(r"member of an? (.+)", label, re.IGNORECASE):
+        return f"{'religious' if member[1] == 'religion' else member[1]} membership"
+    if label.lower().startswith("has ") and (thing := possession(label)):
+        return f"having {thing}"
+    if national := re.fullmatch(r"([A-Z]\w+) citizen", in_sentence(label)):
+        return f"{national[1]} citizenship"
+    return _NOUNS_OF_STATES.get(label.lower()) or as_being(label)
+
+
+def _subject_and_verb(label: str) -> tuple[str, str, str] | None:
+    """The parts of a label such as "Father is a graduate"."""
+    match = None if _OPENS_A_CLAUSE.match(label) else _SUBJECT_AND_VERB.fullmatch(in_sentence(label))
+    if (
+        match is None
+        or not match[3]
+        and match[2] not in ("smokes", "smoked")
+        or is_plural(match[1].strip())
+        and match[2] == "attended"
+    ):
+        return None
+    return match[1].strip(), match[2], match[3].strip()
+
+
+def whose(label: str, holds: bool) -> str | None:
+    """What follows "those", for a label with a subject of its own: "whose father is not a graduate"."""
+    if (clause := _subject_and_verb(label)) is None:
+        return None
+    subject, verb, rest = clause
+    if not holds:
+        auxiliary = verb in ("is", "are", "was", "were") or verb[:2] == "ha" and re.match(r"(\w+ed|been|had)\b", rest)
+        does = "did" if verb in _PAST_TENSES else "does" if verb.endswith("s") else "do"
+        plain = _PAST_TENSES.get(verb) or ("have" if verb == "has" else verb.removesuffix("s"))
+        verb = f"{verb} not" if auxiliary else f"{does} not {plain}"
+    return f"{'where the' if _ROWS_THEMSELVES.fullmatch(subject) else 'whose'} {subject} {verb} {rest}".rstrip()
+
+
+def one_counted(label: str) -> str | None:
+    """One of what a label counts: "bedroom", or "illness in the past week"."""
+    things = re.split(r" (?:in|at|during|since|per) ", label)[0]
+    one = singular(things)
+    counts = (
+        one != things and _COUNTED.fullmatch(one.split(" ")[-1]) and not re.search(r"\b(of|to|with|on)\b|%", things)
+    )
+    return one + label[len(things) :] if counts else None
+
+
+def what_is_averaged(words: str, unit: str) -> str | None:
+    """A singular to follow "mean", for a plural: "number of bedrooms", or "level of sales"."""
+    if words.startswith("the "):
+        return None
+    if re.search(r"\b(sale|earning|saving|wage|cost|charge|expense|asset|profit)s$", words):
+        return f"level of {words}"
+    return f"number of {words}" if one_counted(words) and not unit else None
+
+
+def surroundings(label: str) -> str | None:
+    """What follows "in", for a label such as "Rural area"."""
+    *start, last = label.lower().split(" ")
+    placed = len(start) == 1 and _OF_ONE_KIND.fullmatch(start[0]) and _SURROUNDINGS.fullmatch(last)
+    return with_article(in_sentence(label)) if placed else None
+
+
+def feature(label: str) -> str | None:
+    """What follows "with" or "without", for a noun of several words such as "past arrears"."""
+    head = _head(label)
+    doubtful = re.fullmatch(r"\w+(er|or|ist|ian|ed|ly|born)|born|only|free|time|group|arm|sex|gender", head.lower())
+    if " " not in label and not is_plural(label) or doubtful or not is_noun(label) or not is_common(head):
+        return None
+    return one_of(in_sentence(label))
+
+
+def one_of(noun: str) -> str:
+    """The noun with an article, if it is known to need one."""
+    return with_article(noun) if _COUNTABLE.fullmatch(_head(noun).lower()) else noun
+
+
+def possession(label: str) -> str | None:
+    """What follows "with" or "without", for a thing that one can have: "a driveway", or "internet access"."""
+    if had := re.fullmatch(r"has (?!\w+ed\b|been|had|ever|never|no\b)(.+?)\??", label, re.IGNORECASE):
+        return had[1] if re.match(r"an? ", had[1]) else one_of(had[1])
+    head = _head(label).lower()
+    known = _COUNTABLE.fullmatch(head) or _UNCOUNTABLE.fullmatch(head)
+    return one_of(in_sentence(label)) if known and not is_clause(label) else None
+
+
+def needs_quotes(label: str, measured: bool = False) -> bool:
+    """Whether it cannot stand as a noun in a list. "Subsidised lunch" can, and "Smoked in pregnancy" cannot.
+
+    "Completed education" can if it is `measured`, and so is not something that one did.
+    """
+    adjectival = _PARTICIPLE_AND_NOUN.fullmatch(label) and (measured or label.split(" ")[0].lower() not in _PAST_TENSES)
+    return ": " in label or is_clause(label) and not adjectival
+
+
+def is_clause(label: str) -> bool:
+    """Whether it says what someone did or is, as "Smoked in pregnancy" does."""
+    return bool(_OPENS_A_CLAUSE.match(label) or _subject_and_verb(label)) or label.endswith("?")
+
+
+def _head(label: str) -> str:
+    return _PREPOSITION.split(label)[0].split(" ")[-1]
+
+
+def is_condition(label: str) -> bool:
+    """Whether one can be with it or without it, as with "hypertension" but not "female" or "married"."""
+    head = _head(label)
+    return not needs_quotes(label) and bool(_CONDITIONS.fullmatch(head)) and not _COUNTABLE.fullmatch(head.lower())
+
+
+def as_subject(words: str) -> str:
+    """A quantity that opens a clause: "the fatality rate", but "sleep"."""
+    return f"the {words}" if _MEASURES.fullmatch(_head(words).lower()) else words
+
+
+def is_event(label: str) -> bool:
+    """Whether it is known to happen at a moment, as "release with a summons" does."""
+    return bool(_EVENTS.fullmatch(_head(label)))
+
+
+def is_yes_or_no(label: str) -> bool:
+    """Whether a 1 for it means yes, as for "hypertension" and "union member" but not for "sex" or "treatment"."""
+    head = _head(label).lower()
+    if _subject_and_verb(label) or is_clause(label) and needs_quotes(label):
+        return True
+    if _KINDS.fullmatch(head):
+        return head not in ("group", "arm") and bool(_OF_ONE_KIND.fullmatch(label.split(" ")[0].lower()))
+    if is_clause(label) or is_condition(label) or is_role(label) or _STATES.fullmatch(head) or possession(label):
+        return True
+    two_sided = re.search(r"[\d/=(,]|\b(v|vs|versus|or)\b", label)
+    return not two_sided and not one_counted(label.lower()) and feature(label) is not None
+
+
+def place(label: str, level: str) -> str | None:
+    """What follows "in", for a level that is the name of a place."""
+    if not _PLACES.fullmatch(label) or not re.fullmatch(r"[A-Z][^\W\d_]+( \w+)*", level) or level == "Other":
+        return None
+    if _COMMON_LEVELS.fullmatch(level.split(" ")[0].lower()):
+        return None
+    return f"the {level}" if _PLACES_WITH_AN_ARTICLE.fullmatch(level) else level
+
+
+def is_noun(label: str) -> bool:
+    """Whether it can be the subject of "occurred", as "heart attack" can but not "obese" or "tested positive"."""
+    head = _head(label).lower()
+    if is_clause(label) or _STATES.fullmatch(head) or _COMMON_LEVELS.fullmatch(head):
+        return False
+    return not _ADJECTIVES.fullmatch(head) or bool(_NOUNS_LIKE_THEM.fullmatch(head))
+
+
+def stands_alone(level: str) -> bool:
+    """Whether it can follow "the probability of" without quotes, as a name or a noun can."""
+    if is_clause(level) or _OPINIONS.search(level) or "," in level or re.search(r" (and|or) ", level):
+        return False
+    return level[:1].isupper() or len(level) > 2 and is_noun(level) and not is_degree(level) and level != "some"
+
+
+def is_state(label: str) -> bool:
+    """Whether it can follow "being", as "married" and "in the labour force" can."""
+    first, _, rest = label.lower().partition(" ")
+    if first in ("in", "on", "at", "over", "under", "above", "below"):
+        return bool(rest) and not label.endswith("?")
+    return bool(_STATES.fullmatch(first)) and (not rest or rest.split(" ")[0] in _AFTER_A_STATE)
+
+
+def who(label: str, holds: bool, again: bool) -> str | None:
+    """What follows "those who", for a label that says what people did or were. `again` leaves out its words."""
+    first, _, rest = in_sentence(label).partition(" ")
+    if first in _PAST_TENSES:
+        if again:
+            return "did" if holds else "did not"
+        return f"{first if holds else 'did not ' + _PAST_TENSES[first]} {rest}".rstrip()
+    if is_state(label):
+        verb = "were" if holds else "were not"
+        return verb if again else f"{verb} {first} {rest}".rstrip()
+    return None
+
+
+def is_plural(label: str) -> bool:
+    head = _head(label)
+    if label.startswith(("whether ", "having ")):
+        return False
+    return len(head) > 3 and head.endswith("s") and not _NOT_PLURAL.fullmatch(head)
+
+
+def singular(noun: str) -> str:
+    *start, last = noun.split(" ")
+    last = _SINGULARS.get(last) or re.sub(r"(?<=ss|ch|sh)es$|(?<!s)s$", "", re.sub(r"ies$", "y", last))
+    return " ".join([*start, last])
+
+
+def in_words(count: int) -> str:
+    words = ["no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
+    return words[count] if count < len(words) else f"{count:,}"
+
+
+def with_article(text: str) -> str:
+    """The text after "a" or "an", as in "an 8% higher wage"."""
+    vowel = re.match(r"[aeio]|un[^i]|u[lmnprs][^aeiou]|8|1[18](?!\d)", text, re.IGNORECASE)
+    return f"{'an' if vowel else 'a'} {text}"
+
+
+def opening(text: str) -> str:
+    """The text with a capital, unless that would change a word such as "eGFR"."""
+    first = text.split(" ")[0]
+    prefix = first.partition("-")[0]  # "post-ERCP", but not "t-PA"
+    return text[:1].upper() + text[1:] if first.islower() or (len(prefix) > 2 and prefix.islower()) else text
+
+
+def is_quoted(text: str) -> bool:
+    return text.startswith("“")
+
+
+def in_quotes(text: str) -> str:
+    return f"“{text}”"

@@ -1,0 +1,114 @@
+"""A label and the unit at its end."""
+
+import re
+
+from statreport.text import english
+
+CURRENCIES = {"$": "dollars", "€": "euros", "£": "pounds"}
+"""A unit follows its number, where a sign cannot stand."""
+MULTIPLES = {
+    "hundreds of thousands": 10**5,
+    "tens of thousands": 10**4,
+    "tens": 10,
+    "hundreds": 100,
+    "thousands": 10**3,
+    "millions": 10**6,
+    "billions": 10**9,
+}
+_MULTIPLE = re.compile(rf"({'|'.join(MULTIPLES)})(?: of)?( .+)?")
+_THOUSANDS = re.compile(r"([$€£])?(?:1,?000s|['’]?000s?)|([$€£]) ?(?:1,?000|k)")
+_IN_FIGURES = re.compile(r"([$€£])?(10[0,]*)s?(?:(?: of)? ([a-z].*))?")
+"""As in "$10,000" and "100s of miles"."""
+_ENDING = re.compile(r"((?:(?!, ).)+), (?!.*(?:, |\b(?:and|or) ))([^()]+)|(.+?) \(([^()]+)\)")
+"""After a label's one comma, unless that makes a list; or in brackets."""
+_SYMBOLS = re.compile(
+    r"year|month|week|day|hour|minute|second|point|band|yr|mo|wk|h|hr|min|s|sec|ms|lb|oz|[mkµμnp]?g|[mckµμn]?m[23²³]?|"
+    r"in|ft|sq \w+|mile|acre|ha|[mdµμ]?[lL]|[mµμnp]?mol|mm ?Hg|cm ?H2O|k?Pa|bpm|rpm|mp[gh]|hp|cc|k?cal|[kM]?(J|Wh?|Hz)|"
+    r"m?V|dB|Gy|I?U|pp[mb]|psi|°[CF]?|K|SD|[kMGT]B|USD|EUR|GBP|CHF|CAD|AUD|yen|yuan|pence|feet|people|%( .+)?"
+)
+_RATIO = re.compile(
+    r"(.+ )?per .+|(?!.*\b(yes|no|y|male|female|true)\b)[^\s/]*[^\s\d/]/[^\s/]\S*( m[2²])?", re.IGNORECASE
+)
+_NOT_UNITS = re.compile(r"(parent|mother|father|boy|girl|adult|male|female|control|other|cause|age|type|log|yes)s?")
+"""Plurals that say whose a measurement is, or of what."""
+_HEAD = re.compile(r"(.+?)((?: (?:per|of|a|an|in|since|from|at) |/).*)?")
+
+
+def split_unit(label: str) -> tuple[str, str]:
+    """ "Weight, lb" and "Weight (lb)" are both "Weight" and "lb". "Weight (baseline)" has no unit."""
+    name, ending = _parts(label)
+    unit = _spelt_out(ending)
+    return (name, unit) if _is_unit(unit) else (label, "")
+
+
+def without_comma(label: str) -> str:
+    """ "Pain, worst" as "Pain (worst)", since its comma would break a sentence. A scale's range is left to tables."""
+    name, ending = _parts(label)
+    if re.fullmatch(r"[01] ?(to|[-–]) ?\d+", ending):
+        return name
+    return f"{name} ({ending})" if ending else label
+
+
+def _parts(label: str) -> tuple[str, str]:
+    match = _ENDING.fullmatch(label)
+    return (match[1] or match[3], match[2] or match[4]) if match else (label, "")
+
+
+def _spelt_out(ending: str) -> str:
+    ending = re.sub(r"^in (?=\S)", "", ending)
+    ending = re.sub(r"^per ?cent(age)?\b(?! points)", "%", ending)
+    if thousands := _THOUSANDS.fullmatch(ending):
+        sign = thousands[1] or thousands[2]
+        return f"thousands of {CURRENCIES[sign]}" if sign else "thousands"
+    if (figures := _IN_FIGURES.fullmatch(ending)) and (figures[1] or english.is_plural(figures[3] or "")):
+        sizes = {size: words for words, size in MULTIPLES.items()}
+        if multiple := sizes.get(int(figures[2].replace(",", ""))):
+            return " ".join(filter(None, [multiple, "of", CURRENCIES.get(figures[1]), figures[3]]))
+    ending = re.sub(r"^([$€£]) ?(thousand|million|billion)s?\b", r"\2s of \1", ending)
+    return re.sub(r"(?<!\S)([$€£])(/|(?= |$))", lambda sign: CURRENCIES[sign[1]] + " per " * bool(sign[2]), ending)
+
+
+def _head(unit: str) -> tuple[str, str]:
+    """What is counted, and the rest: "dollars" and " per case"."""
+    match = _HEAD.fullmatch(unit)
+    return (match[1], match[2] or "") if match else (unit, "")
+
+
+def _is_unit(ending: str) -> bool:
+    """A symbol, a ratio, or a plural such as "decades"."""
+    if _SYMBOLS.fullmatch(ending) or _RATIO.fullmatch(ending):
+        return True
+    head = _head(ending)[0]
+    last = head.split(" ")[-1]
+    counted = re.fullmatch(r"([A-Z]+ )?[a-z -]+", head) and (english.is_plural(last) or last in ("lbs", "yrs", "hrs"))
+    return bool(counted) and not _NOT_UNITS.fullmatch(last)
+
+
+def split_multiple(unit: str) -> tuple[int, str]:
+    """ "thousands of dollars" is 1,000 and "dollars"."""
+    match = _MULTIPLE.fullmatch(unit)
+    return (MULTIPLES[match[1]], (match[2] or "").strip()) if match else (1, unit)
+
+
+def after_number(unit: str) -> str:
+    """The unit with any space that parts it from a number: " thousand dollars", but "%"."""
+    if not unit or unit.startswith("%"):
+        return unit
+    if match := _MULTIPLE.fullmatch(unit):
+        multiple = (
+            f"× {MULTIPLES[match[1]]:,}" if match[1].startswith(("tens", "hundreds of")) else match[1].removesuffix("s")
+        )
+        return f" {multiple}{match[2] or ''}"
+    return f" × {unit}" if unit[0].isdigit() else f" {unit}"
+
+
+def of_difference(unit: str) -> str:
+    """Percentages differ by percentage points."""
+    return "percentage points" if unit.startswith("%") else unit
+
+
+def after_one(unit: str) -> str:
+    """As in "1 dollar per case"."""
+    head, rest = _head(unit)
+    plural = english.is_plural(head) or head in ("lbs", "yrs", "hrs", "feet", "people")
+    return f"{english.singular(head)}{rest}" if plural and not unit.startswith("per ") else unit

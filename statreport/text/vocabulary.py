@@ -1,0 +1,53 @@
+"""The words that differ between styles. Findings and the report both ask for them as they build a sentence."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Vocabulary:
+    """The defaults are those of a medical journal."""
+
+    predictor: str = "predictor"
+    """Its plural adds an s."""
+    risk: str = "risk"
+    """The probability of an event."""
+    risks: str = "risks"
+    prevalence: str = "prevalence"
+    """That probability in a cross-sectional study."""
+    prevalences: str = "prevalences"
+    at_risk: str = "at risk"
+    """Still followed, and free of the event."""
+    adjustment: str = "adjustment"
+    """As in "without adjustment"."""
+    adjusted_for: str = "adjusted for"
+    """As in "a model adjusted for age"."""
+    after_adjusting_for: str = "after adjustment for"
+    with_adjustment_for: str = "with adjustment for"
+
+
+VOCABULARIES: dict[str, Vocabulary] = {
+    "medical": Vocabulary(),
+    "economics": Vocabulary(
+        predictor="regressor",
+        risk="probability",
+        risks="probabilities",
+        prevalence="probability",
+        prevalences="probabilities",
+        at_risk="under observation",
+        adjustment="controls",
+        adjusted_for="controlling for",
+        after_adjusting_for="after controlling for",
+        with_adjustment_for="controlling for",
+    ),
+    "apa": Vocabulary(
+        risk="probability",
+        risks="probabilities",
+        prevalence="probability",
+        prevalences="probabilities",
+        adjusted_for="controlling for",
+        after_adjusting_for="controlling for",
+        with_adjustment_for="controlling for",
+    ),
+    "plain": Vocabulary(),
+}
+"""By the value of the option `style`."""

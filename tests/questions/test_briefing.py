@@ -1,0 +1,238 @@
+"""The style "plain", against scikit-learn, statsmodels and arithmetic."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+from sklearn.linear_model import LogisticRegression
+from statsmodels.duration.survfunc import SurvfuncRight
+from support import estimates_of, mentions, refusal
+
+import statreport as sr
+from statreport.questions.briefing.gains import gains
+from statreport.questions.validation.row_means import RowMeans
+from statreport.sampling.rows import IndependentRows
+from statreport.text.document import Bullets, Paragraph, Table, plain_text
+
+JARGON = re.compile(r"\b(odds|p [=<]|coefficient|regression|confidence|CI|significant|hazard|ratio|predictor)", re.I)
+
+
+def customers(rows=600, seed=1):
+    random = np.random.default_rng(seed)
+    frame = pd.DataFrame({name: random.normal(size=rows) for name in ("use", "noise")})
+    frame["plan"] = random.choice(["Basic", "Full"], rows)
+    score = frame["use"] + (frame["plan"] == "Full") - 1.5
+    latent = score + random.logistic(size=rows)
+    ends, censored = random.exponential(np.exp(-score)), random.exponential(6, rows)
+    frame["years"] = random.uniform(0.5, 4, rows)
+    return frame.assign(
+        left=(latent > 0) * 1,
+        spend=50 + 5 * latent,
+        calls=random.poisson(frame["years"] * np.exp(score / 2)),
+        grade=np.digitize(latent, [-2, 0]),
+        time=np.minimum(ends, censored),
+        ended=(ends < censored) * 1,
+    )
+
+
+def briefed(formula, frame, **options):
+    result = sr.analyze(formula, frame, style="plain", bootstrap=0, **options)
+    return result._results.models[0].briefing, result
+
+
+def page(result):
+    texts = []
+    for block in result._composed[0].manuscript:
+        if isinstance(block, Bullets):
+            texts += [item.text for item in block.items]
+        else:
+            texts.append(block.text if isinstance(block, Paragraph) else getattr(block, "caption", ""))
+    return " ".join(map(plain_text, texts))
+
+
+def top_fifth(scores, values):
+    return np.asarray(values)[np.argsort(-np.asarray(scores))[: len(scores) // 5]]
+
+
+def independent_rows(count):
+    return RowMeans(np.ones(count), IndependentRows(cases=np.ones(count), unequal=False), 0.95)
+
+
+def test_gains_are_those_of_scikit_learn_on_the_same_folds():
+    frame = customers()
+    frame["shop"] = np.arange(len(frame)) // 3
+    briefing, result = briefed("left ~ use + noise", frame, cluster="shop")
+    columns, scores = frame[["use", "noise"]].to_numpy(), np.zeros(len(frame))
+    for held in estimates_of("left ~ use + noise", frame, cluster="shop")[0].model.splitter().split(10) > 0:
+        assert not set(frame["shop"][held]) & set(frame["shop"][~held])
+        fitted = LogisticRegression(C=1e12, tol=1e-10).fit(columns[~held], frame["left"][~held])
+        scores[held] = fitted.decision_function(columns[held])
+    captured = top_fifth(scores, frame["left"]).sum() / frame["left"].sum()
+    assert briefing.gains.captured == pytest.approx(captured)
+    mentions(page(result), f"The top 20% account for {captured:.0%} of")
+
+
+def test_a_validation_file_takes_the_place_of_folds():
+    frame, new = customers(), customers(400, 2)
+    briefing, _ = briefed("spend ~ use + plan", frame, validation=new)
+    forecast = smf.ols("spend ~ use + plan", frame).fit().predict(new)
+    assert (briefing.gains.source, briefing.gains.n) == ("validation", 400)
+    assert briefing.gains.top == pytest.approx(top_fifth(forecast, new["spend"]).mean())
+
+
+def test_tied_rows_share_their_places():
+    scores, values = np.repeat([2.0, 1.0, 0.0], [1, 4, 5]), np.array([1, 1, 0, 0, 0, 1, 0, 0, 0, 0.0])
+    found = gains(scores, values, independent_rows(10), is_mean=False, source="validation")
+    assert found.captured == pytest.approx((1 + 1 / 4) / 3)
+
+
+def test_the_range_of_gains_covers():
+    random = np.random.default_rng(0)
+
+    def draw(count):
+        scores = random.normal(size=count)
+        return scores, (1.5 * scores - 2 + random.logistic(size=count) > 0) * 1.0
+
+    scores, values = draw(1_000_000)
+    truth = top_fifth(scores, values).sum() / values.sum()
+    found = [gains(*draw(500), independent_rows(500), is_mean=False, source="validation") for _ in range(400)]
+    assert 0.92 < np.mean([row.lower < truth < row.upper for row in found]) < 0.98
+
+
+def test_many_predictors_of_pure_noise_hold_a_fifth():
+    held_out, fitted = [], []
+    for seed in range(3):
+        random = np.random.default_rng(seed)
+        frame = pd.DataFrame(random.normal(size=(400, 30))).add_prefix("x")
+        formula = "left ~ " + " + ".join(frame)
+        frame["left"] = (random.random(400) < 0.25) * 1
+        briefing, result = briefed(formula, frame, folds=5)
+        held_out.append(briefing.gains.captured)
+        fitted.append(
+            top_fifth(smf.logit(formula, frame).fit(disp=0).predict(), frame["left"]).sum() / frame["left"].sum()
+        )
+        mentions(page(result), "no better than chance", "No single factor stands out")
+    assert np.mean(held_out) == pytest.approx(0.2, abs=0.05)
+    assert np.mean(fitted) > 0.32
+
+
+def test_drivers_are_average_predictions_and_never_noise():
+    frame = customers(1500)
+    briefing, result = briefed("left ~ use * plan + noise", frame)
+    fitted = smf.logit("left ~ use * plan + noise", frame).fit(disp=0)
+    assert [(row.term, row.clear) for row in briefing.drivers] == [("use", True), ("plan", True), ("noise", False)]
+    for row in briefing.drivers:
+        means = [fitted.predict(frame.assign(**{row.term: value})).mean() for value in (row.gap.value, row.gap.against)]
+        assert [row.gap.at_value, row.gap.at_against] == pytest.approx(means)
+    assert "noise:" not in page(result).lower()
+
+
+def test_a_curve_is_told_at_its_turn_and_a_reversed_gap_in_each_stratum():
+    frame = customers()
+    frame["spend"] = 3 * frame["use"] ** 2 + np.where(frame["plan"] == "Full", 2, -2) * frame["years"] + frame["noise"]
+    briefing, result = briefed("spend ~ use + I(use**2) + years * plan", frame)
+    found = {row.term: row for row in briefing.drivers}
+    assert abs(found["use"].gap.against) < 0.2 and found["use"].far_end
+    slopes = [(gap.at_value - gap.at_against) / (gap.value - gap.against) for gap in found["years"].strata]
+    assert found["years"].clear and sorted(slopes) == pytest.approx([-2, 2], abs=0.2)
+    mentions(page(result), "It rises again")
+
+
+def test_segments_need_no_exposure_and_allow_for_censoring():
+    frame = customers()
+    briefing, _ = briefed("Surv(time, ended) ~ use", frame, times=[2], subgroups=["plan"])
+    for segment in briefing.segments:
+        rows = frame[frame["plan"] == segment.level]
+        curve = SurvfuncRight(rows["time"], rows["ended"])
+        assert segment.value == pytest.approx(1 - curve.surv_prob[curve.surv_times <= 2][-1])
+    assert len(briefing.segments) == 2 and briefing.gains.beats_chance
+
+
+def test_frequency_weights_count_as_repeated_rows():
+    frame = customers(200).assign(count=np.tile([1, 3], 100))
+    weighted, _ = briefed("left ~ use + plan", frame, weights="count", weight_type="frequency")
+    assert weighted.overall.value == pytest.approx(np.average(frame["left"], weights=frame["count"]))
+    assert weighted.gains.n == weighted.overall.n == 400
+
+
+def test_imputed_rows_stay_out_of_the_folds():
+    frame = customers(300)
+    frame.loc[:59, "use"] = np.nan
+    briefing, _ = briefed("left ~ use + noise", frame, impute=2)
+    complete, _ = briefed("left ~ use + noise", frame.dropna())
+    assert briefing.gains.captured == pytest.approx(complete.gains.captured)
+    assert (briefing.overall.n, briefing.gains.n) == (300, 240)
+
+
+def test_a_trial_has_the_supplements_interval():
+    frame = customers()
+    briefing, result = briefed("left ~ plan", frame, exposure="plan", design="trial")
+    [gap], [contrast] = briefing.exposure, result._results.models[0].marginal
+    shares = frame.groupby("plan")["left"].mean()
+    assert gap.at_value - gap.at_against == pytest.approx(shares["Full"] - shares["Basic"])
+    assert (gap.lower, gap.upper) == (contrast.risk_difference_lower, contrast.risk_difference_upper)
+    mentions(page(result), f"{shares['Full']:.0%} in the full group", "points higher in the full group")
+
+
+@pytest.mark.parametrize(
+    ("formula", "options", "overall"),
+    [
+        ("log(spend) ~ use + plan", {}, lambda rows: np.log(rows["spend"]).mean()),
+        ("calls ~ use + offset(log(years))", {"family": "poisson"}, lambda rows: rows.calls.sum() / rows.years.sum()),
+        ("grade ~ use + plan", {"family": "ordinal"}, lambda rows: (rows["grade"] >= 1).mean()),
+        ("grade ~ use + plan", {"family": "multinomial", "baseline": 0}, lambda rows: (rows["grade"] == 1).mean()),
+        ("left ~ use + plan", {"penalty": "ridge", "alpha": [1, 10], "folds": 3}, lambda rows: rows["left"].mean()),
+    ],
+)
+def test_each_kind_of_outcome_has_a_page_without_jargon(formula, options, overall, tmp_path):
+    frame = customers()
+    briefing, result = briefed(formula, frame, **options)
+    assert briefing.overall.value == pytest.approx(overall(frame))
+    assert briefing.drivers[0].term == "use"
+    assert not JARGON.search(page(result))
+    assert page(sr.load(result.save(tmp_path / "results.json"))) == page(result)
+    assert {block.key for block in result._composed[0].manuscript if isinstance(block, Table)} <= {"segments"}
+
+
+@pytest.mark.parametrize(
+    ("formula", "options", "needed"),
+    [
+        ("Surv(time, ended) ~ use", {}, "times"),
+        ("left ~ use", {"design": "case-control"}, "how often"),
+        ("spend ~ use | plan", {}, "predictions for new rows"),
+        (None, {}, "a model"),
+    ],
+)
+def test_what_has_no_page_is_refused_by_name(formula, options, needed):
+    mentions(refusal(briefed, formula, customers(), **options), f'style = "plain" needs {needed}')
+
+
+@pytest.mark.parametrize("outcome", ["left", "calls"])
+def test_the_outcome_of_rows_left_out_is_told(outcome):
+    frame = customers().assign(left=lambda rows: rows["left"].astype(float))
+    frame.loc[frame["use"] > 1, "noise"] = np.nan
+    frame.loc[frame["use"] > 2, outcome] = np.nan
+    options = {"family": "poisson"} if outcome == "calls" else {}
+    briefing, result = briefed(f"{outcome} ~ noise + plan" + " + offset(log(years))" * bool(options), frame, **options)
+    known = frame.dropna(subset=outcome)
+    for seen, rows in ((briefing.left_out, known[known["noise"].isna()]), (briefing.with_left_out, known)):
+        assert seen.n == len(rows)
+        assert seen.value == pytest.approx(rows[outcome].sum() / (rows["years"].sum() if options else len(rows)))
+    mentions(page(result), "Among those with a known result")
+
+
+def test_money_is_written_with_its_sign():
+    frame = customers()
+    _, result = briefed("spend ~ use", frame, labels={"spend": "Spend, $1,000"})
+    mentions(page(result), f"was ${round(frame['spend'].mean(), 1) * 1000:,.0f}.")
+
+
+def test_a_yes_comes_first_and_a_rate_has_its_counts():
+    frame = customers()
+    frame["basic"] = frame["plan"] == "Basic"
+    _, result = briefed("left ~ use + basic + noise", frame, labels={"left": "Spam", "basic": "Reply"})
+    yes, no = re.search(r"Reply: (\d+)% where this applies, against (\d+)% for the rest", page(result)).groups()
+    assert int(yes) < int(no)
+    mentions(page(result), f"spam rate was {frame['left'].mean():.0%} ({frame['left'].sum()} of 600", "all spam cases")

@@ -1,0 +1,163 @@
+"""The style apa. The Type III tests are those of R's car::Anova, with contr.sum and a centred x."""
+
+import io
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+from statsmodels.stats.anova import anova_lm
+
+import statreport as sr
+from statreport.report.styles import STYLES
+from statreport.text.document import Paragraph, Span, Table, parts_of, plain_text
+
+
+@pytest.fixture(scope="module")
+def data():
+    rng = np.random.default_rng(7)
+    n = 90
+    d = pd.DataFrame({"a": rng.choice(["p", "q", "r"], n, p=[0.5, 0.3, 0.2]), "b": rng.choice(["u", "v"], n)})
+    d["x"], d["w"] = rng.normal(5, 2, n), rng.normal(size=n)
+    d["y"] = (d.a == "q") * (1 + 1.5 * (d.b == "v")) + 0.3 * d.x + rng.normal(size=n)
+    d["e"] = (d.y + rng.normal(size=n) > 2).astype(int)
+    return d
+
+
+def apa(formula, data, **options):
+    return sr.analyze(formula, data, style="apa", bootstrap=0, **options)
+
+
+def prose(result):
+    return " ".join(plain_text(block.text) for block in result._composed[0].manuscript if isinstance(block, Paragraph))
+
+
+def cells(result, key):
+    return [list(map(plain_text, row.cells)) for row in result._composed[1][key].rows]
+
+
+def main_effects(result):
+    return {test.term: test for test in result._results.models[0].main_effects}
+
+
+def bare(value, decimals):
+    return f"{value:.{decimals}f}".replace("0.", ".").replace("-", "−")
+
+
+@pytest.mark.parametrize(
+    ("p", "text"),
+    [
+        (0.0004, "p < .001"),
+        (0.057, "p = .057"),
+        (0.04996, "p = .04996"),
+        (0.5, "p = .500"),
+        (1, "p > .999"),
+    ],
+)
+def test_p_values(p, text):
+    clause = STYLES["apa"].numbers.p_clause(p)
+    assert plain_text(clause) == text
+    assert [part.text for part in parts_of(clause) if isinstance(part, Span)] == ["p"]
+
+
+def test_main_effects_are_of_type_three(data):
+    tests = main_effects(apa("y ~ a * b * x", data, covariance="model"))
+    expected = {"a": 65.90116, "b": 0.40383, "x": 36.27490, "a:b": 2.21976, "a:x": 1.03768, "b:x": 0.14165}
+    assert {term: test.statistic for term, test in tests.items()} == pytest.approx(expected, abs=1e-5)
+    assert tests["a"].partial_eta2 == pytest.approx(97.1939 / (97.1939 + 57.5189), rel=1e-5)
+
+
+def test_a_robust_test_is_named(data):
+    result = apa("y ~ a * b", data, covariance="hc3", reference={"a": "r"})
+    assert main_effects(result)["a"].statistic == pytest.approx(34.95159)
+    assert "significant, robust Wald F(2, 84) = 34.95, p < .001, partial η² = ." in prose(result)
+    groups = data.groupby(["a", "b"]).y.agg(["size", "mean", "std"])
+    expected = [[*key, f"{n:.0f}", f"{mean:.2f}", f"{sd:.2f}"] for key, (n, mean, sd) in groups.iterrows()]
+    assert sorted(cells(result, "cell-means")[:-1]) == expected
+
+
+def test_a_logistic_model_quotes_its_likelihood_ratios(data):
+    result = apa("e ~ a * x", data)
+    assert main_effects(result)["x"].statistic == pytest.approx(10.11738, rel=1e-5)
+    assert f"likelihood-ratio χ²(5) = {smf.logit('e ~ a * x', data).fit(disp=0).llr:.2f}" in prose(result)
+
+
+def test_hierarchical_regression(data):
+    steps = [{"name": "Step 1", "formula": "y ~ w"}, {"name": "Step 2", "formula": "y ~ w + x"}]
+    result = apa("y ~ w + x", data, models=steps, covariance="model")
+    first, second = (smf.ols(step["formula"], data).fit() for step in steps)
+    change = f"ΔR² = {bare(second.rsquared - first.rsquared, 2)}, F(1, 87) = {anova_lm(first, second).F[1]:.2f}"
+    assert change in prose(result)
+    assert f"t(87) = {second.tvalues['x']:.2f}" in prose(result)
+    assert bare(second.params["x"] * data.x.std() / data.y.std(), 2) in cells(result, "estimates")[-1]
+    assert cells(result, "correlations")[1][3].rstrip("*") == bare(data.y.corr(data.w), 2)
+
+
+def test_a_hierarchical_regression_leads_with_its_steps(data):
+    steps = [{"name": "Step 1", "formula": "y ~ b"}, {"name": "Step 2", "formula": "y ~ b + w + x"}]
+    result = apa("y ~ b + w + x", data, models=steps, covariance="model")
+    told, fit = prose(result), smf.ols("y ~ b + w + x", data).fit()
+    assert told.index("In Step 1") < told.index("In Step 2") < told.index("the strongest predictor")
+    assert f"(total R² = {bare(fit.rsquared, 2)})" in told
+    assert f"(β = {bare(fit.params['x'] * data.x.std() / data.y.std(), 2)}, p" in told
+    assert "main effect" not in told and "anova" not in result._composed[1]
+
+
+def test_models_that_are_not_nested_have_no_change(data):
+    steps = [{"name": "One", "formula": "y ~ w"}, {"name": "Two", "formula": "y ~ x + b"}]
+    assert "Δ" not in prose(apa("y ~ x + b", data, models=steps))
+
+
+def test_symbols_are_italic_in_each_format_and_labels_are_not(data, tmp_path):
+    result = apa("y ~ x + w", data, labels={"x": "*F* score"}, covariance="model")
+    result.save(tmp_path / "results.json")
+    stored = sr.load(tmp_path / "results.json")
+    assert prose(stored) == prose(result)
+    for suffix, italic in (("md", "*t*(87)"), ("html", "<em>t</em>"), ("tex", r"\emph{t}(87)")):
+        stored.save(tmp_path / f"estimates.{suffix}", table="estimates")
+        assert italic in (tmp_path / f"estimates.{suffix}").read_text()
+    assert r"\*F\* score" in (tmp_path / "estimates.md").read_text()
+    stored.save(tmp_path / "estimates.docx", table="estimates")
+    with zipfile.ZipFile(io.BytesIO((tmp_path / "estimates.docx").read_bytes())) as word:
+        assert "<w:i/></w:rPr><w:t>Note.</w:t>" in word.read("word/document.xml").decode()
+    assert all(block.label_above for block in stored._composed[0].blocks if isinstance(block, Table))
+
+
+def test_other_styles_store_none_of_it(data):
+    results = sr.analyze("y ~ a * x", data, bootstrap=0)._results
+    assert not results.observed
+    assert not results.models[0].omnibus
+
+
+def test_a_main_effect_has_its_marginal_means(data):
+    result = apa("y ~ a * b + x", data)
+    grid = pd.DataFrame([(a, b, data.x.mean()) for a in "pqr" for b in "uv"], columns=["a", "b", "x"])
+    expected = smf.ols("y ~ a * b + x", data).fit().predict(grid).groupby(grid.a).mean()
+    means = {row.level: row.estimate for row in result._results.models[0].marginal_means if row.term == "a"}
+    assert means == pytest.approx(expected.to_dict())
+    assert f"(estimated marginal M = {expected.max():.2f}" in prose(result)
+
+
+def test_the_p_of_two_groups_is_stated_once(data):
+    result = apa("y ~ b + x", data, exposure="b")
+    assert prose(result).count(" p = ") + prose(result).count(" p < ") == 2  # the abstract and the results
+
+
+def test_a_curve_is_tested_once(data):
+    told = prose(apa("y ~ rcs(x, 3) + w", data, exposure="x")).partition("The overall model")[2]
+    assert "the association of x with y was" in told.replace("“", "").replace("”", "")
+    assert "overall association" not in told
+
+
+def test_it_is_typeset(data, tmp_path):
+    pytest.importorskip("typst")
+    assert apa("y ~ a * b", data).save(tmp_path / "report.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_the_design_has_its_usual_name(data):
+    factorial = apa("y ~ a * b", data)
+    assert "in a 3 (a) × 2 (b) analysis of variance" in prose(factorial).replace("“", "").replace("”", "")
+    assert factorial._composed[0].title.endswith(": an analysis of variance")
+    steps = [{"name": "Step 1", "formula": "y ~ w"}, {"name": "Step 2", "formula": "y ~ w + x"}]
+    assert "by hierarchical linear regression in two steps" in prose(apa("y ~ w + x", data, models=steps))

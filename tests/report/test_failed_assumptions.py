@@ -1,0 +1,37 @@
+"""Probabilities that rest on a rejected assumption are never quoted bare."""
+
+import numpy as np
+import pandas as pd
+from support import mentions
+
+import statreport as sr
+from statreport.text.document import Paragraph, plain_text
+
+
+def told(blocks):
+    return " ".join(plain_text(block.text) for block in blocks if isinstance(block, Paragraph))
+
+
+def test_probabilities_leave_the_manuscript_when_a_covariate_breaks_proportional_odds():
+    rng = np.random.default_rng(1)
+    group, site = rng.integers(0, 2, (2, 1200))
+    latent = 0.6 * group + rng.logistic(size=1200) * (1 + 2 * site)
+    view = pd.cut(latent, [-np.inf, -1, 1, np.inf], labels=["Against", "Unsure", "For"])
+    data = pd.DataFrame({"view": view, "group": np.array(["a", "b"])[group], "site": np.array(["x", "y"])[site]})
+    document = sr.analyze("view ~ group + site", data, family="ordinal", exposure="group", bootstrap=0)._composed[0]
+    manuscript = told(document.manuscript)
+    assert "standardised probability" not in manuscript
+    mentions(manuscript, "odds of an answer nearer", "assumption did not hold", "is therefore an average")
+    mentions(told(document.supplement), "standardised probability", "These figures assume proportional odds")
+
+
+def test_risks_say_that_they_rest_on_proportional_hazards():
+    rng = np.random.default_rng(2)
+    group = rng.integers(0, 2, 400)
+    time = rng.weibull(np.where(group, 3.0, 0.7))
+    data = pd.DataFrame({"time": time, "died": 1, "group": np.array(["a", "b"])[group], "age": rng.normal(size=400)})
+    data.loc[::10, "died"] = 0
+    result = sr.analyze("Surv(time, died) ~ group + age", data, exposure="group", times=[0.5], bootstrap=0)
+    manuscript = told(result._composed[0].manuscript)
+    mentions(manuscript, "These figures assume proportional hazards")
+    assert "corresponding risk difference" not in manuscript

@@ -1,0 +1,39 @@
+"""Small choices of words and digits that hold for any study."""
+
+import pytest
+
+from statreport.report import digits
+from statreport.report.prose import in_pairs
+from statreport.text import english
+from statreport.text.document import plain_text
+
+
+@pytest.mark.parametrize("label", ["Antidepressant use", "Spam", "Prestige", "Pretest score", "Neuralgia"])
+def test_an_ordinary_word_loses_its_capital(label):
+    assert english.in_sentence(label) == label.lower()
+
+
+@pytest.mark.parametrize("label", ["Preston", "Liguria", "Antigua", "Nepal", "Apgar score"])
+def test_a_name_keeps_its_capital(label):
+    assert english.in_sentence(label) == label
+
+
+def test_no_estimate_is_left_to_a_sentence_of_its_own():
+    assert plain_text(in_pairs("", "x was ", list("123"))) == "X was 1, 2 and 3."
+    assert plain_text(in_pairs("", "x was ", list("12345"))) == "X was 1, 2 and 3. It was 4 and 5."
+
+
+@pytest.mark.parametrize(("times", "decimals"), [([6.5, 7, 0.4], 1), ([3, 12], 0), ([5.8912, 7], 2)])
+def test_times_have_no_more_decimals_than_the_data(times, decimals):
+    assert digits.fitting_decimals(times, 2) == decimals
+
+
+def test_a_state_in_a_list_is_a_noun():
+    labels = ["Employed", "Canadian citizen", "In good health", "Senior citizen"]
+    nouns = ["employment", "Canadian citizenship", "good health", "being a senior citizen"]
+    assert list(map(english.as_question, labels)) == nouns
+
+
+def test_an_event_is_told_from_a_condition():
+    assert english.is_event("release with a summons")
+    assert not english.is_event("hypertension")
