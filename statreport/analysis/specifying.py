@@ -7,6 +7,7 @@ import numpy as np
 
 from statreport.data.design import Design
 from statreport.data.designs.design_builder import DesignBuilder
+from statreport.data.doubts.visit_checks import check_visits
 from statreport.data.drawing.study_sample import draw_sample
 from statreport.data.formula.terms import Formula, parse_formula
 from statreport.data.outcomes import Outcome
@@ -64,6 +65,8 @@ def specify(
 
 
 def _model(sample: Sample, formula: Formula, study: Study, formulas: Sequence[Formula]) -> Specification:
+    sample = sample.visited_at(study.visit_column)
+    check_visits(sample, study)
     builder = DesignBuilder(sample, formula, study, formulas)
     responses = builder.responses()
     family = choose_family(responses, study)
@@ -79,7 +82,10 @@ def _model(sample: Sample, formula: Formula, study: Study, formulas: Sequence[Fo
         design = replace(design, sample=design.sample.clustered_by(cluster), findings=findings)
     study = study.changed(covariance=chosen_covariance(design, family, study))
     model = Specification(design, family, _for_absorbed_effects(study) if formula.absorbed else study)
-    estimator_of(model).check(model)
+    estimator = estimator_of(model)
+    if study.correlation and not estimator.takes_correlation:
+        raise StatReportError(f"correlation is not offered with this {estimator.measure(model).model}. Leave it out.")
+    estimator.check(model)
     return model
 
 
@@ -102,6 +108,7 @@ def _for_absorbed_effects(study: Study) -> Study:
 
 def _like(first: Specification, sample: Sample, formula: Formula, formulas: Sequence[Formula]) -> Design:
     """Another imputed set, with the first one's knots, scaling, levels and baseline."""
+    sample = sample.visited_at(first.study.visit_column)
     builder = DesignBuilder(sample, formula, first.study, formulas, first.design.encoding.state)
     outcomes = [first.family.code_outcome(response) for response in builder.responses()]
     design = builder.design([_recoded(*pair) for pair in zip(outcomes, first.design.outcomes, strict=True)])

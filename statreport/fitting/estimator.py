@@ -13,6 +13,9 @@ from statreport.system.workers import Workers
 
 
 class Estimator(ABC):
+    takes_correlation = False
+    """Whether it heeds the option correlation, which is otherwise refused."""
+
     @abstractmethod
     def takes(self, model: Specification) -> bool:
         """Whether the model's formula or options call for it."""

@@ -37,6 +37,8 @@ def conflicts_in(study: Study) -> Iterator[str]:
             'row_unit needs to know whose rows they are. Give unit, such as "children", and as cluster the column that '
             'identifies them; if its name does not say so, label it, as in labels = { code = "Child" }.'
         )
+    if study.visit and not (clusters or study.long or any("|" in (model.formula or "") for model in models)):
+        yield "visit needs to know whose visits they are. Give cluster, the column that identifies the people."
     of_all = [*_conflicts_of_options(study, models[:1]), *(_conflicts_of_model(models[0], study) if models else ())]
     yield from of_all
     for name, model in zip(names, models, strict=True):
@@ -137,6 +139,15 @@ def _conflicts_of_model(model: Study, study: Study) -> Iterator[str]:
             f"A model's own cluster is not offered with {'strata' if study.strata else 'imputation'}, where all "
             "models share one design. Set cluster at the top level alone."
         )
+    if model.correlation and not model.cluster:
+        yield "correlation needs cluster, the column that says which rows belong together. Name it."
+    if model.correlation in ("ar1", "unstructured") and not model.visit_column:
+        yield (
+            f'correlation = "{model.correlation}" needs visit, the column that says on which occasion a row was '
+            'measured. Name it; or if the rows have no order, use "exchangeable".'
+        )
+    if model.correlation and model.strata:
+        yield "correlation is not offered with strata, where the standard errors follow the design. Leave it out."
     if model.imputing and model.bootstrap:
         yield NO_BOOTSTRAP_OF_IMPUTATIONS
     if model.cluster and not model.strata and model.covariance in ("hc3", "scaled"):

@@ -97,6 +97,10 @@ class FitOptions(TypedDict, total=False):
     """frequency or sampling."""
     cluster: str | None
     """the column that identifies clusters of dependent rows."""
+    correlation: Literal["exchangeable", "ar1", "unstructured"] | Literal["none"] | None
+    """exchangeable, ar1 or unstructured: how the rows of one cluster are taken to be correlated."""
+    visit: str | None
+    """the column that says on which occasion a row was measured."""
     strata: str | None
     """the column of a survey's strata; cluster then names the primary sampling units."""
     keep_levels: bool

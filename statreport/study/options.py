@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BeforeValidator, Field, PrivateAttr
+from pydantic import BeforeValidator, Field, PrivateAttr, model_validator
 
 from statreport import limits
 from statreport.errors import StatReportError, listed
@@ -191,6 +191,10 @@ class Study(ModelOptions):
     weights: str | None = option(None, "the column of weights")
     weight_type: Annotated[Literal["frequency", "sampling"] | None, Word] = option(None, "frequency or sampling")
     cluster: str | None = option(None, "the column that identifies clusters of dependent rows")
+    correlation: Annotated[Literal["exchangeable", "ar1", "unstructured"] | None, Word] = option(
+        None, "exchangeable, ar1 or unstructured: how the rows of one cluster are taken to be correlated"
+    )
+    visit: str | None = option(None, "the column that says on which occasion a row was measured")
     strata: str | None = option(None, "the column of a survey's strata; cluster then names the primary sampling units")
     keep_levels: bool = option(
         False, "true or false: store the names and effects of absorbed levels and small strata, for predict"
@@ -266,6 +270,17 @@ class Study(ModelOptions):
     )
 
     _unclustered: bool = PrivateAttr(False)
+
+    @model_validator(mode="after")
+    def _correlate_within_wide_rows(self) -> Self:
+        if self.correlation and self.long and not self.cluster:
+            object.__setattr__(self, "cluster", self.long.id)
+        return self
+
+    @property
+    def visit_column(self) -> str | None:
+        """A file that was declared long says its occasions itself."""
+        return self.visit or (self.long.time if self.long else None)
 
     @property
     def declines_clusters(self) -> bool:

@@ -9,7 +9,7 @@ Options = dict[str, Any]
 
 VARIABLE = (
     *("formula", "family", "exposure", "event", "baseline", "reference", "categorical", "levels", "derive", "per"),
-    "as_is",
+    *("as_is", "correlation", "visit"),
     *("select", "exclude", "weights", "weight_type", "cluster", "strata", "impute", "auxiliary", "imputed"),
     *("penalty", "alpha", "l1_ratio", "standardize", "penalize_intercept", "folds", "seed"),
     *("solver", "step", "max_iterations", "interval", "covariance"),
@@ -42,6 +42,7 @@ UNDONE = "none"
 """TOML has no null, so this word stands for an option's default."""
 DEPENDENT = {
     "weights": ("weight_type",),
+    "cluster": ("correlation",),
     "impute": ("auxiliary",),
     "penalty": ("alpha", "l1_ratio", "standardize", "penalize_intercept"),
 }

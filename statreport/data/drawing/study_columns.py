@@ -49,7 +49,7 @@ def read_study_columns(data: Data, study: Study, classes: bool, shown: Sequence[
     roles = Roles(formulas, study)
     ruled = [name for rule in rules.values() for name in rule.names()]
     helping = [study.imputed] if study.imputed else study.auxiliary
-    asked = [*roles.columns(lambda formula: formula.mentioned), *roles.sampling, *ruled, *helping]
+    asked = [*roles.columns(lambda formula: formula.mentioned), *roles.sampling, *roles.visits, *ruled, *helping]
     spellings = {fold(name): name for name in asked}
     tabled = [spellings.get(fold(name), name) for name in (study.table1.columns if study.table1 else [])]
     for competing in dict.fromkeys(model.competing for model in study.each_model()):

@@ -52,7 +52,7 @@ def draw_sample(
     for reason, rule in read.rules.items():
         deriver.add_now(rule.names())
         selection.apply(reason, rule)
-    deriver.add_now([*roles.sampling, *_choosing_rows(roles)])
+    deriver.add_now([*roles.sampling, *roles.visits, *_choosing_rows(roles)])
     deriver.outline(needed)
     ask_about_groups(selection, roles, derived, deriver.scope)
     survey = read_survey_design(selection)
@@ -104,7 +104,7 @@ def draw_sample(
                 completed[name] = arranged(replace(columns[name], values=completed[name])).values
         columns[name] = arranged(columns[name])
 
-    sample = sample_of(selection, weights, survey, counts)
+    sample = sample_of(selection, weights, survey, counts).visited_at(study.visit_column if roles.visits else None)
     for name in roles.further_clusters:
         _cluster_codes(sample, name)
     sample.described = list(dict.fromkeys(described)) or _described(sample, roles, study)
@@ -165,5 +165,5 @@ def _described(sample: Sample, roles: Roles, study: Study) -> Sequence[str]:
         for name in columns_of(formula.strata):
             if len(pd.unique(sample.values(name))) > MOST_DESCRIBED_STRATA:
                 layout.add(name)
-    unshown.update(layout.difference(roles.predictors), [study.long.time] if study.long else [])
+    unshown.update(layout.difference(roles.predictors), [study.long.time] if study.long else [], roles.visits)
     return [name for name in roles.needed if name not in unshown]

@@ -11,6 +11,7 @@ from statreport.core.arrays import Array
 from statreport.data.reading.columns import TypedColumn
 from statreport.data.reading.table import SourceTable
 from statreport.data.samples.row_selection import History, fault_in_rows
+from statreport.data.samples.visits import Visits
 from statreport.data.samples.weighting import Weighting
 from statreport.data.values import Values, any_of, is_missing, level_codes
 from statreport.data.variables.derived import Derivations
@@ -38,6 +39,7 @@ class Sample(Weighting):
     """Sets that were imputed elsewhere, over all rows of the table."""
     gaps: Mapping[str, Array] = field(default_factory=dict)
     """In a completed sample, the analysed rows of each column that hold imputed values."""
+    visits: Visits | None = None
 
     def values(self, name: str) -> Values:
         values = self.columns[name].values
@@ -56,11 +58,18 @@ class Sample(Weighting):
             clusters=None if self.clusters is None else np.unique(self.clusters[rows], return_inverse=True)[1],
             survey=self.survey and self.survey.on_rows(rows),
             trials=self.trials and self.trials.on_rows(rows),
+            visits=self.visits and self.visits.on_rows(rows),
             gaps={name: imputed[rows] for name, imputed in self.gaps.items()},
         )
 
     def clustered_by(self, name: str | None) -> Self:
         return replace(self, clusters=None if name is None else level_codes(self.values(name)))
+
+    def visited_at(self, name: str | None) -> Self:
+        """With the visits that this column gives."""
+        if name == (self.visits.column if self.visits else None):
+            return self
+        return replace(self, visits=Visits.of(name, self.columns[name], self.values(name)) if name else None)
 
     def filled(self, values: Mapping[str, Values], gaps: Mapping[str, Array]) -> Self:
         """A sample with other values in the analysed rows of some columns, and of those derived from them."""

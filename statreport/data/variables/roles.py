@@ -18,10 +18,14 @@ class Roles:
             model.cluster for model in study.each_model() if model.cluster and model.cluster != study.cluster
         ]
         self.sampling = [name for name in (study.weights, study.cluster, study.strata, *self.further_clusters) if name]
-        self.needed = list(dict.fromkeys([*self.outcomes, *self.inputs, *self.sampling, *study.auxiliary]))
+        self.visits = [model.visit_column for model in (study, *study.each_model()) if formulas and model.visit_column]
+        self.needed = list(
+            dict.fromkeys([*self.outcomes, *self.inputs, *self.sampling, *self.visits, *study.auxiliary])
+        )
         """All that a row must have."""
         self.fixed = {
             *self.sampling,
+            *self.visits,
             *self.columns(lambda formula: formula.companions),
             *self.columns(lambda formula: formula.outcomes if formula.times or formula.strata else ()),
         }

@@ -1,0 +1,45 @@
+"""Visits that cannot bear the correlation which a study asks for."""
+
+import numpy as np
+import pandas as pd
+
+from statreport.data.samples.sample import Sample
+from statreport.errors import StatReportError, counted, quoted
+from statreport.study.options import Study
+
+MOST_UNSTRUCTURED_VISITS = 40
+
+
+def check_visits(sample: Sample, study: Study) -> None:
+    visits, clusters = sample.visits, sample.clusters
+    by_visit = study.correlation in ("ar1", "unstructured")
+    if visits is None or clusters is None or sample.survey or not (study.visit or by_visit):
+        return
+    name, count, people = visits.column, len(visits.names), int(clusters.max()) + 1
+    twice = np.zeros(len(sample), bool)
+    twice[sample.once] = pd.Index((clusters.astype(np.int64) * count + visits.codes)[sample.once]).duplicated()
+    sample.refuse_rows(
+        twice,
+        f"One {study.cluster} has the same {name} a second time",
+        f"Correct those rows, or leave them out with exclude. If one {study.cluster} holds several people, name the "
+        'people as cluster; or leave visit out, with correlation = "exchangeable" or none.',
+    )
+    if not by_visit:
+        return
+    most = int(np.bincount(clusters).max())
+    if count > max(12, 3 * most):
+        raise StatReportError(
+            f"{name} has {count:,} values, and no {study.cluster} has more than {counted(most, 'row')}, so they are "
+            'not visits that people share. Give the number of the planned visit, or set correlation = "exchangeable".'
+        )
+    if study.correlation == "unstructured" and (count >= people or count > MOST_UNSTRUCTURED_VISITS):
+        raise StatReportError(
+            f'correlation = "unstructured" takes up to {MOST_UNSTRUCTURED_VISITS} visits, and needs more people than '
+            f"visits; there are {count:,} of {name} and {people:,} of {study.cluster}. Set correlation to "
+            '"ar1" or "exchangeable".'
+        )
+    if study.correlation == "ar1" and count > 2 and not visits.order_known:
+        raise StatReportError(
+            f'correlation = "ar1" needs the order of the visits, which the values of {name} do not say: '
+            f"{quoted(visits.names, 5)}. List them in order, in the option levels."
+        )
