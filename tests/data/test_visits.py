@@ -56,4 +56,4 @@ def test_a_wide_file_says_its_own_people_and_visits():
 )
 def test_visits_that_cannot_bear_the_correlation_are_refused(rows, options, message):
     with pytest.raises(StatReportError, match=message):
-        analyze(rows, "y ~ x", **{"cluster": "id", **options})
+        analyze("y ~ x", rows, **{"cluster": "id", **options})
