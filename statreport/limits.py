@@ -56,3 +56,6 @@ SHOWN_STRATA = 48
 # The averages that one contrast needs: its sides' combinations of levels, in each of its groups.
 CONTRAST_MEANS = 200
 PAIRED_LEVELS = 20
+RANDOM_TERMS = 20
+RANDOM_EFFECTS = 12
+"""Of one random term."""

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from statreport.analysis.random_refusals import refuse_groups, refuse_options
 from statreport.data.design import Design
 from statreport.data.designs.design_builder import DesignBuilder
 from statreport.data.doubts.visit_checks import check_visits
@@ -22,6 +23,7 @@ from statreport.findings.about_absorbed import ClusteredByEffect
 from statreport.fitting.default_errors import chosen_covariance, default_cluster
 from statreport.fitting.estimators import estimator_of
 from statreport.fitting.imputation.completing import complete
+from statreport.results.capabilities import Capability
 from statreport.study.modelless_conflicts import NO_FORMULA
 from statreport.study.options import Study
 from statreport.system.workers import Workers
@@ -76,6 +78,9 @@ def _model(sample: Sample, formula: Formula, study: Study, formulas: Sequence[Fo
     family.check_options(study)
     builder.findings += family_advice(responses[0], family)
     design = builder.design(outcomes)
+    if design.random:
+        refuse_options(design, study)
+        refuse_groups(design, linear=Capability.MEAN_DIFFERENCES in family.measure.offers)
     if cluster := default_cluster(design, study):
         study = study.changed(cluster=cluster)
         findings = [*design.findings, ClusteredByEffect(effect=cluster)]
@@ -85,6 +90,11 @@ def _model(sample: Sample, formula: Formula, study: Study, formulas: Sequence[Fo
     estimator = estimator_of(model)
     if study.correlation and not estimator.takes_correlation:
         raise StatReportError(f"correlation is not offered with this {estimator.measure(model).model}. Leave it out.")
+    if design.random and Capability.RANDOM_EFFECTS not in estimator.offers(model):
+        raise StatReportError(
+            f"Random terms are not offered for this {estimator.measure(model).model}. Remove them from the formula; "
+            'for dependent rows, use the option "cluster".'
+        )
     estimator.check(model)
     return model
 
@@ -142,6 +152,7 @@ def _refuse_other_parts(formula: Formula, family: Family) -> None:
         ("strata", "strata()", formula.strata),
         ("offset", "offset()", formula.offsets),
         ("absorbed", 'absorbed effects, after "|"', formula.absorbed),
+        ("random", "random terms", formula.random),
     ]
     calls = {part: call for part, call, written in parts if written}
     if refused := [call for part, call in calls.items() if part not in family.accepts]:

@@ -13,6 +13,7 @@ from statreport.data.encoding import Encoding, Factor
 from statreport.data.outcomes import Outcome
 from statreport.data.predictors import Predictor, find_predictors
 from statreport.data.samples.absorbed_effects import AbsorbedEffect
+from statreport.data.samples.random_terms import RandomTerm
 from statreport.data.samples.sample import Sample
 from statreport.data.values import Values, category
 from statreport.findings.finding import Finding
@@ -38,6 +39,8 @@ class Design:
     strata: pd.Categorical | None = None
     absorbed: Sequence[AbsorbedEffect] = ()
     """`pose` sweeps them out of the columns and the outcome. The intercept is then one of theirs."""
+    random: Sequence[RandomTerm] = ()
+    """In the order of `encoding.random`, which gives their columns under a `setting` and in new rows."""
     first_stage: Encoding | None = None
     """Where some terms are instrumented: the other terms, and the instruments."""
     named_factors: frozenset[str] = frozenset()
@@ -126,6 +129,7 @@ class Design:
             offset=None if self.offset is None else self.offset[rows],
             strata=None if self.strata is None else self.strata[rows],
             absorbed=[effect.on_rows(rows) for effect in self.absorbed],
+            random=[term.on_rows(rows) for term in self.random],
         )
 
     def restricted(self, terms: Sequence[Sequence[str]]) -> Self:

@@ -59,6 +59,20 @@ class Term:
 
 
 @dataclass(frozen=True)
+class RandomCoding:
+    """How variables become the columns of one random term. It holds no group."""
+
+    grouping: Sequence[str]
+    factors: Sequence[Factor]
+    terms: Sequence[Term]
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any]) -> Self:
+        factors = [Factor(**factor) for factor in stored["factors"]]
+        return cls(stored["grouping"], factors, [Term(**term) for term in stored["terms"]])
+
+
+@dataclass(frozen=True)
 class Encoding:
     factors: Mapping[str, Factor]
     terms: Sequence[Term]
@@ -76,11 +90,25 @@ class Encoding:
     """How those of the formula's columns that the data lack are computed."""
     spreads: Mapping[str, Spread] = field(default_factory=dict)
     """Where the values lay, for each numeric column that new rows must have."""
+    random: Sequence[RandomCoding] = ()
+
+    @cached_property
+    def of_random_terms(self) -> list[Self]:
+        """For each random term, an encoding whose columns are that term's."""
+        return [
+            replace(self, factors={factor.name: factor for factor in coding.factors}, terms=coding.terms, random=())
+            for coding in self.random
+        ]
+
+    def random_columns(self, values: Callable[[Factor], Values], rows: int) -> list[Array]:
+        """The `matrix` of each random term."""
+        return [encoding.matrix(values, rows) for encoding in self.of_random_terms]
 
     @property
     def columns_needed(self) -> list[str]:
         """The columns that new rows must have, or have the sources of."""
-        factors = [*self.factors.values(), *self.offsets, *self.strata]
+        slopes = [factor for coding in self.random for factor in coding.factors]
+        factors = [*self.factors.values(), *self.offsets, *self.strata, *slopes]
         return list(dict.fromkeys(name for factor in factors for name in factor.node.names()))
 
     @property
@@ -190,6 +218,7 @@ class Encoding:
             combinations=stored.get("combinations", []),
             derived=Derivations(**stored.get("derived", {})),
             spreads={name: Spread(**spread) for name, spread in stored.get("spreads", {}).items()},
+            random=[RandomCoding.from_dict(coding) for coding in stored.get("random", [])],
         )
 
 

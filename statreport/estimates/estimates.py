@@ -21,6 +21,7 @@ from statreport.data.samples.absorbed_effects import count_parameters
 from statreport.estimates.averaging.in_resamples import LinkAverages, ResampledAverages, predictors
 from statreport.estimates.averaging.settings import ColumnMoves
 from statreport.estimates.draws import Resampled
+from statreport.estimates.random_effects import RandomEffects
 from statreport.estimates.specification import Specification
 from statreport.estimates.surface import Surface
 from statreport.families.family import Family, Method
@@ -205,6 +206,11 @@ class Estimates(ABC):
     def baselines(self, sets: Sequence["Estimates"]) -> list[Baseline]:
         """What prediction needs beyond θ, pooled over these sets."""
         return []
+
+    @property
+    def random_effects(self) -> RandomEffects | None:
+        """Of a model that offers them."""
+        return None
 
     # Errors
 

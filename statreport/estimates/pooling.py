@@ -13,6 +13,7 @@ from statreport.core.arrays import Array
 from statreport.core.distributions import Significance, quadratic_form
 from statreport.estimates.equations import EquationEstimates
 from statreport.estimates.estimates import Estimates, variances
+from statreport.estimates.random_effects import RandomEffects
 from statreport.estimates.surface import Surface
 from statreport.families.family import Method
 from statreport.results.prediction_records import Baseline
@@ -74,6 +75,11 @@ class PooledEstimates(Estimates):
     @property
     def surfaces(self) -> Sequence[Surface]:
         return self.members[0].surfaces
+
+    @property
+    def random_effects(self) -> RandomEffects | None:
+        found = [effects for member in self.members if (effects := member.random_effects)]
+        return RandomEffects.pooled(found) if found else None
 
     def baselines(self, sets: Sequence[Estimates]) -> list[Baseline]:
         return self.members[0].baselines(sets)

@@ -77,7 +77,7 @@ class Log(MonotoneLink):
 
 
 class CountFamily(Family):
-    accepts = frozenset({"offset"})
+    accepts = frozenset({"offset", "random"})
     reports_intercept = True
     link = Log()
     standardises = "the exposure"

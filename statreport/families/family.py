@@ -29,7 +29,7 @@ from statreport.study.options import Study
 from statreport.study.user_input import accepts
 
 Method = Literal["t", "wald", "profile"]
-Part = Literal["absorbed", "offset", "strata", "times", "trials"]
+Part = Literal["absorbed", "offset", "random", "strata", "times", "trials"]
 """What a formula can hold beside outcomes and terms."""
 
 

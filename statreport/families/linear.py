@@ -62,7 +62,7 @@ class Linear(Family):
     standardises = "nothing"  # its coefficients are absolute effects already
     reports_intercept = True
     special_options = frozenset({"hc3"})
-    accepts = frozenset({"absorbed"})
+    accepts = frozenset({"absorbed", "random"})
 
     def code_outcome(self, response: Response) -> Outcome:
         name = response.name

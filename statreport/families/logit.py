@@ -56,7 +56,7 @@ class Logit(BinaryFamily):
     link = LogOdds()
     standardises = "the exposure"
     loss = Logistic()
-    accepts = frozenset({"trials"})
+    accepts = frozenset({"trials", "random"})
     special_options = frozenset({"firth", "hc3"})
     finite_penalty = "firth"
 

@@ -81,7 +81,7 @@ class Probit(BinaryFamily):
     link = NormalQuantile()
     standardises = "all"
     loss = NormalTail()
-    accepts = frozenset({"trials"})
+    accepts = frozenset({"trials", "random"})
 
     def code_outcome(self, response: Response) -> Outcome:
         return as_event(response, "A probit", multiplicative=False)

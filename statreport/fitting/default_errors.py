@@ -29,7 +29,7 @@ def chosen_covariance(design: Design, family: Family, study: Study) -> Covarianc
     _refuse_unfit(design, family, study, counts=assumed == "counts")
     if study.covariance != "auto":
         return study.covariance
-    if study.strata or study.l1_share is not None:
+    if study.strata or design.random or study.l1_share is not None:
         return "model"
     if study.cluster or study.weight_type == "sampling" or family.needs_robust_errors or assumed == "constant":
         return "jackknife"

@@ -39,5 +39,7 @@ class Capability(StrEnum):
     """A case-control design leaves none, and a time to an event has them only with `times`."""
     SUBMODELS = "estimates from other terms"
     """Its estimates keep their meaning where terms are dropped or recoded, as in a crude model or a test for trend."""
+    RANDOM_EFFECTS = "random effects"
+    """`Estimates.random_effects` has them. An estimator that does not offer them is refused a formula that has any."""
     STANDARD_ERRORS = "standard errors"
     """Shrinkage leaves none."""

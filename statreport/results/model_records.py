@@ -27,6 +27,7 @@ from statreport.results.margin_records import (
     StratumRisk,
 )
 from statreport.results.performance_records import Classification, Metric, ResidualPlots, Rootogram, Tuning
+from statreport.results.random_records import MixedSummary, RandomComponent
 from statreport.results.record import Number, Record
 from statreport.results.statistic_records import StatisticsRecord
 from statreport.results.subgroup_records import SubgroupAnalysis, SubgroupEstimate
@@ -49,6 +50,11 @@ class CoefficientsRecord(Record):
     histograms: list[Histogram]
     complete_n: int | None = None
     """Under imputation, the cases that needed none."""
+
+
+class RandomRecord(Record):
+    random: list[RandomComponent] = []
+    mixed: MixedSummary | None = None
 
 
 class RisksRecord(Record):
@@ -151,6 +157,7 @@ class ModelResults(
     ArmsRecord,
     RisksRecord,
     JointTestsRecord,
+    RandomRecord,
     CoefficientsRecord,
     ModelDescription,
 ):

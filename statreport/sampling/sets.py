@@ -52,3 +52,12 @@ class ModelledSets(Sets):
             return super().score_test(wider, theta, efficient, variance)
         scores = efficient @ wider.evaluate(theta, value=False).gradient[0]
         return significance(quadratic_form(scores, variance), len(efficient))
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelledGroups(ModelledSets):
+    """The coarsest groups of a mixed model."""
+
+    @property
+    def unit(self) -> str:
+        return "group"

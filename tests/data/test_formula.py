@@ -64,7 +64,7 @@ def test_a_formula_runs_no_code(term, tmp_path, monkeypatch):
         ("score x", ['"~"']),
         ("score ~ x +", ["at its end"]),
         ("score ~ x^2", ["I(x**2)"]),
-        ("score ~ x + (1 | group)", ["Random effects", "cluster"]),
+        ("score ~ x * (1 | group)", ["random term", "by itself"]),
         ("score ~ blood pressure", ["backticks"]),
         ("score ~ score + x", ["also a predictor"]),
         ("score ~ lgo(age)", ['Did you mean "log"']),

@@ -14,12 +14,13 @@ from statreport.data.designs.companions import read_offset, read_strata, read_ti
 from statreport.data.designs.shown_values import read_shown_values, value_like
 from statreport.data.doubts import column_checks
 from statreport.data.doubts.spreads import spreads_of
-from statreport.data.encoding import Encoding, Factor, code_terms
+from statreport.data.encoding import Encoding, Factor, RandomCoding, code_terms
 from statreport.data.formula.cut_points import is_key_of_quantiles
 from statreport.data.formula.expressions import Scope
-from statreport.data.formula.terms import Formula, Written, columns_of
+from statreport.data.formula.terms import Formula, Written, WrittenRandom, columns_of
 from statreport.data.outcomes import Outcome, Response
 from statreport.data.samples.absorbed_effects import AbsorbedEffect, count_parameters
+from statreport.data.samples.random_terms import RandomTerm
 from statreport.data.samples.sample import Sample
 from statreport.data.values import Values, as_category, category, kind_of, level_counts, require_level
 from statreport.data.variables.names import among, resolve_name, with_other_names
@@ -79,12 +80,13 @@ class DesignBuilder:
 
     def design(self, outcomes: Sequence[Outcome]) -> Design:
         encoding = self.encode(self.formula.terms)
+        encoding = replace(encoding, random=[self._random_coding(term) for term in self.formula.random])
         exogenous = [term for term in self.formula.terms if term not in self.formula.endogenous]
         first_stage = self.encode([*exogenous, *self.formula.instruments]) if self.formula.endogenous else None
         self._check_size(len(encoding.names), max(1, len(outcomes[0].classes) - 1), outcomes)
-        only_absorbed = set(self.formula.only_absorbed)
+        only_grouping = set(self.formula.only_grouping)
         for name in columns_of(self.formula.parts):
-            if name not in only_absorbed:
+            if name not in only_grouping:
                 self._inspect(name)
         design = Design(
             sample=self.sample,
@@ -98,6 +100,7 @@ class DesignBuilder:
             offset=self.offset,
             strata=self.strata,
             absorbed=self._absorbed(len(encoding.names)),
+            random=self._random_terms(encoding),
             first_stage=first_stage,
             named_factors=self._named_factors(encoding),
         )
@@ -149,6 +152,39 @@ class DesignBuilder:
             spreads=spreads_of(derived.sources(columns_of(used)), self._column),
         )
 
+    def _random_coding(self, term: WrittenRandom) -> RandomCoding:
+        factors = {}
+        for written in self.formula.factors_of(term.terms):
+            if written.name not in self.factors:
+                self.factors[written.name] = self._factor(written)
+            factor = self.factors[written.name]
+            if factor is None:
+                raise StatReportError(
+                    f"{written.name} is constant in the analysed rows, so it has no slope. Remove it from the "
+                    "random term."
+                )
+            factors[written.name] = factor
+        coded = code_terms(term.terms, factors, term.intercept)
+        if (effects := sum(len(part.columns) for part in coded)) > limits.RANDOM_EFFECTS:
+            raise StatReportError(
+                f"A random term of {':'.join(term.grouping)} has {effects:,} effects, and the limit is "
+                f'{limits.RANDOM_EFFECTS}. For the levels of a category within groups, write "(1 | group/category)".'
+            )
+        return RandomCoding(list(term.grouping), list(factors.values()), coded)
+
+    def _random_terms(self, encoding: Encoding) -> list[RandomTerm]:
+        def values(factor: Factor) -> Values:
+            return self.categories[factor.name] if factor.levels else self.scope.factor(factor.node, factor.name)
+
+        return [
+            RandomTerm(
+                grouping=AbsorbedEffect.of(coding.grouping, self.sample.values),
+                columns=own.matrix(values, len(self.sample)),
+                names=[term if level is None else f"{term}={level}" for term, level in own.names],
+            )
+            for coding, own in zip(encoding.random, encoding.of_random_terms, strict=True)
+        ]
+
     def _absorbed(self, coefficients: int) -> list[AbsorbedEffect]:
         effects = [AbsorbedEffect.of(columns, self.sample.values) for columns in self.formula.absorbed]
         if effects and coefficients + count_parameters(effects) >= self.sample.cases.sum():
@@ -157,7 +193,7 @@ class DesignBuilder:
                 f"{coefficients + count_parameters(effects):,} parameters but only "
                 f"{counted(self.sample.cases.sum(), 'row')}; it needs more rows than that. Absorb fewer effects."
             )
-        for name in self.formula.only_absorbed:
+        for name in self.formula.only_grouping:
             if kind_of(self.sample.columns[name].values) == "category":
                 values = as_category(self.sample.values(name))
                 self.findings += column_checks.doubtful_levels(name, values.categories, np.bincount(values.codes))

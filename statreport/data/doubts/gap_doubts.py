@@ -52,7 +52,7 @@ class GapDoubts:
         self.predictors = derived.behind(roles.predictors)
         self.times = derived.behind(roles.columns(lambda formula: formula.times))
         self.groupings = {self.study.cluster, self.study.strata} | {
-            name for formula in roles.formulas for name in (*formula.only_absorbed, *formula.only_in_strata)
+            name for formula in roles.formulas for name in (*formula.only_grouping, *formula.only_in_strata)
         }
         self.needed = [name for name in roles.needed if name not in self.groupings or name in self.predictors]
         self.gaps = {name: gaps[self.kept] for name in roles.needed if (gaps := selection.gaps_in(name)) is not None}

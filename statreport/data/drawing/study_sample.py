@@ -160,7 +160,7 @@ def _described(sample: Sample, roles: Roles, study: Study) -> Sequence[str]:
     layout: set[str] = set()
     for formula in roles.formulas:
         layout.update(
-            formula.only_absorbed, columns_of([*formula.cbind, *(formula.times if formula.entry_name else ())])
+            formula.only_grouping, columns_of([*formula.cbind, *(formula.times if formula.entry_name else ())])
         )
         for name in columns_of(formula.strata):
             if len(pd.unique(sample.values(name))) > MOST_DESCRIBED_STRATA:

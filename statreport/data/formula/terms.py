@@ -15,6 +15,10 @@ ABSORBED_FORM = (
     'After "|" come only the columns whose effects are absorbed, as in "y ~ x | firm + year", or "region:year" for '
     "their combinations. Varying slopes are not offered. " + INSTRUMENTED_FORM
 )
+RANDOM_FORM = (
+    'A random term stands in brackets by itself, as in "y ~ time + (1 | id)", "(time | id)", "(time || id)" or '
+    '"(1 | school/class)". After "|" come only the columns of the groups.'
+)
 SURV_KEYWORDS = ("time", "time2", "event")
 
 
@@ -25,6 +29,15 @@ class Written:
     name: str
     source: str
     node: Node
+
+
+@dataclass(frozen=True)
+class WrittenRandom:
+    """One term such as (time | id), whose effects may be correlated."""
+
+    grouping: tuple[str, ...]
+    terms: tuple[tuple[str, ...], ...]
+    intercept: bool
 
 
 @dataclass
@@ -51,6 +64,18 @@ class Formula:
     """Those of `terms` that are instrumented."""
     instruments: list[tuple[str, ...]] = field(default_factory=list)
     """The terms that stand in for them, and are not in the model itself."""
+    random: list[WrittenRandom] = field(default_factory=list)
+    """(time || id) and (1 | school/class) are two each."""
+
+    @property
+    def groupings(self) -> list[tuple[str, ...]]:
+        """The columns of each absorbed effect and each random term's groups."""
+        return list(dict.fromkeys([*self.absorbed, *(term.grouping for term in self.random)]))
+
+    @property
+    def slopes(self) -> list[tuple[str, ...]]:
+        """The terms whose effects vary between groups."""
+        return [slope for term in self.random for slope in term.terms]
 
     @property
     def entry_name(self) -> str | None:
@@ -61,14 +86,14 @@ class Formula:
     def companions(self) -> list[Written]:
         """What is neither an outcome nor a predictor."""
         failures = [self.failures] if self.failures else []
-        absorbed = [bare_column(name) for columns in self.absorbed for name in columns]
-        return [*self.times, *failures, *self.offsets, *self.strata, *absorbed]
+        groups = [bare_column(name) for columns in self.groupings for name in columns]
+        return [*self.times, *failures, *self.offsets, *self.strata, *groups]
 
     @property
-    def only_absorbed(self) -> list[str]:
+    def only_grouping(self) -> list[str]:
         """The columns after "|" that have no other use, which are categories whatever they hold."""
         others = columns_of([*self.outcomes, *self.used])
-        return list(dict.fromkeys(name for columns in self.absorbed for name in columns if name not in others))
+        return list(dict.fromkeys(name for columns in self.groupings for name in columns if name not in others))
 
     @property
     def only_in_strata(self) -> list[str]:
@@ -79,7 +104,7 @@ class Formula:
     @property
     def used(self) -> list[Written]:
         """The factors that the model needs. Whatever reads, drops or imputes rows takes the predictors from here."""
-        return self.factors_of([*self.terms, *self.instruments])
+        return self.factors_of([*self.terms, *self.instruments, *self.slopes])
 
     @property
     def parts(self) -> list[Written]:
@@ -112,8 +137,13 @@ def with_every_term(formulas: Sequence[Formula]) -> Formula:
     return replace(
         main,
         terms=list(
-            {frozenset(term): term for formula in alike for term in (*formula.terms, *formula.instruments)}.values()
+            {
+                frozenset(term): term
+                for formula in alike
+                for term in (*formula.terms, *formula.instruments, *formula.slopes)
+            }.values()
         ),
+        random=next((formula.random for formula in alike if formula.random), []),
         endogenous=[],
         instruments=[],
         factors={name: factor for formula in alike for name, factor in formula.factors.items()},
@@ -229,30 +259,34 @@ class _FormulaParser(Parser):
         formula = self.formula
         if not (formula.terms or formula.has_dot or self._tildes()):
             raise StatReportError(
-                'The formula has nothing to estimate before "|". Add a predictor, as in "y ~ x | firm". Random effects '
-                'are not offered; for dependent rows, use the option "cluster".'
+                'The formula has nothing to estimate before "|". Add a predictor, as in "y ~ x | firm". A random '
+                'intercept needs brackets, as in "y ~ 1 + (1 | firm)".'
             )
         effects: Terms = {}
         while not effects or self.accept("+"):
-            columns = [self._absorbed_column()]
-            while self.accept(":", "^"):
-                columns.append(self._absorbed_column())
-            self._add(effects, [tuple(dict.fromkeys(columns))])
+            self._add(effects, [self._grouping(ABSORBED_FORM)])
         if self.next.kind != "end" and not self._instruments_follow():
             self.fail(ABSORBED_FORM)
         formula.absorbed = list(effects.values())
         formula.intercept = True  # the effects hold one, whatever is written
 
-    def _absorbed_column(self) -> str:
+    def _grouping(self, form: str) -> tuple[str, ...]:
+        """A column of groups, or several whose combinations are the groups. `form` is the remedy for anything else."""
+        columns = [self._group_column(form)]
+        while self.accept(":", "^"):
+            columns.append(self._group_column(form))
+        return tuple(dict.fromkeys(columns))
+
+    def _group_column(self, form: str) -> str:
         start = self.place
         if self.next.text == ".":
-            self.fail(ABSORBED_FORM)
+            self.fail(form)
         node = self.atom()
         if node.calls("C") and len(node.parts) == 1:
             node = node.parts[0]
         if node.kind != "name":
             self.place = start
-            self.fail(ABSORBED_FORM)
+            self.fail(form)
         return str(node.value)
 
     def _outcomes(self) -> list[Written]:
@@ -333,8 +367,49 @@ class _FormulaParser(Parser):
         return arguments
 
     def _unexpected(self, remedy: str) -> None:
-        mixed = 'Random effects are not offered; for dependent rows, use the option "cluster".'
-        self.fail(mixed if self.next.text == "|" else remedy)
+        self.fail(RANDOM_FORM if self.next.text == "|" else remedy)
+
+    def _random_follows(self) -> bool:
+        """Whether a bracket is next that has a "|" directly inside it."""
+        depth = 0
+        for token in self.tokens[self.place :] if self.next.text == "(" else ():
+            if token.kind == "symbol":
+                depth += (token.text in "([{") - (token.text in ")]}")
+                if depth == 0 or (depth == 1 and token.text == "|"):
+                    return depth == 1
+        return False
+
+    def _random(self, sign: str) -> None:
+        """As in lme4, a/b stands for a and a:b, and "||" makes a term of the intercept and of each slope."""
+        formula = self.formula
+        if sign == "-" or self.depth:
+            self.fail(RANDOM_FORM)
+        self.expect("(")
+        self.enter()
+        outer, dotted = formula.intercept, formula.has_dot
+        formula.intercept, formula.has_dot = True, False
+        slopes = tuple(self._sum().values())
+        if formula.has_dot or not self.accept("|"):
+            self.fail(RANDOM_FORM)
+        intercept, formula.intercept, formula.has_dot = formula.intercept, outer, dotted
+        independent = self.accept("|")
+        groupings: list[tuple[str, ...]] = [()]
+        while len(groupings) == 1 or self.accept("/"):
+            groupings.append(tuple(dict.fromkeys([*groupings[-1], *self._grouping(RANDOM_FORM)])))
+        if not self.accept(")") or self.next.text in ("*", ":", "/", "^", "**"):
+            self.fail(RANDOM_FORM)
+        self.depth -= 1
+        if not (slopes or intercept):
+            raise StatReportError(f"A random term has neither an intercept nor a slope. {RANDOM_FORM}")
+        parts = [(slopes, intercept)]
+        if independent:
+            parts = [((), True)] if intercept else []
+            parts += [((slope,), False) for slope in slopes]
+        for term in (WrittenRandom(grouping, *part) for grouping in groupings[1:] for part in parts):
+            if term not in formula.random:
+                formula.random.append(term)
+        if len(formula.random) > limits.RANDOM_TERMS:
+            raise StatReportError(f"The formula has too many random terms: the limit is {limits.RANDOM_TERMS}.")
 
     def _sum(self) -> Terms:
         terms: Terms = {}
@@ -345,6 +420,8 @@ class _FormulaParser(Parser):
                 self.place += 1
             elif call := self._opens("offset", "strata"):
                 self._offset_or_strata(call, sign)
+            elif self._random_follows():
+                self._random(sign)
             elif sign == "+":
                 self._add(terms, self._product().values())
             else:

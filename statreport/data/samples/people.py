@@ -33,6 +33,6 @@ def _column_of_people(sample: Sample, study: Study, labels: Mapping[str, str]) -
     columns = [study.long.id] if study.long and meant_as_is(study, study.long.id) else []
     for model in study.each_model() or [study]:
         columns += [model.cluster] if model.cluster else []
-        absorbed = parse_formula(model.formula).absorbed if model.formula else []
-        columns += [effect[0] for effect in absorbed if len(effect) == 1]
+        groupings = parse_formula(model.formula).groupings if model.formula else []
+        columns += [grouping[0] for grouping in groupings if len(grouping) == 1]
     return column_of_people(study, columns, {**sample.table.labels, **labels})
