@@ -1,7 +1,7 @@
 """The negative binomial likelihood of a count y, with the mean μ = exp(η) and the variance μ + α μ².
 
 The extra parameter is φ, with α = φ², so that the Poisson limit is an ordinary point and no boundary. A row's loss is
-its half deviance plus `_count_cost`, which is minus its log-likelihood up to a constant. Both stay accurate as α → 0.
+its half deviance plus `count_cost`, which is minus its log-likelihood up to a constant. Both stay accurate as α → 0.
 """
 
 from collections.abc import Callable
@@ -36,7 +36,7 @@ def _stirling_remainder(reciprocal: Array, order: int) -> Array:
     return np.where(reciprocal < SERIES_BELOW, SERIES[order](np.minimum(reciprocal, SERIES_BELOW)), exact)
 
 
-def _count_cost(counts: Array, phi: Array, order: int) -> Array:
+def count_cost(counts: Array, phi: Array, order: int) -> Array:
     """log Poisson(y | y) - log NB(y | y) = ½ log(1 + α y) + R(α) - R(α / (1 + α y)), or a derivative of it by φ."""
     alpha = phi**2
     spread = 1 + alpha * counts
@@ -52,7 +52,7 @@ def _count_cost(counts: Array, phi: Array, order: int) -> Array:
     return 2 * slope + 4 * alpha * (bend + 2 * damped * pull - damped**2 / 2)
 
 
-class _Rows(NamedTuple):
+class CountRows(NamedTuple):
     """What the half deviance and its derivatives share. Arrays are (members, rows)."""
 
     counts: Array
@@ -105,7 +105,7 @@ class _Rows(NamedTuple):
 
 def half_deviances(eta: Array, phi: float, counts: Array) -> Array:
     """Each row's y log(y / μ) - (y + 1 / α) log((1 + α y) / (1 + α μ)), at μ = exp(η) and α = φ²."""
-    return _Rows.of(eta, np.array(phi), counts).half_deviance()
+    return CountRows.of(eta, np.array(phi), counts).half_deviance()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -145,15 +145,15 @@ class NegativeBinomialObjective(Objective):
         members = len(theta)
         phi = theta[:, -1:]
         distinct, tally = self._tally
-        losses = (_count_cost(distinct, phi, 0) * tally).sum(axis=1) if value else np.zeros(0)
+        losses = (count_cost(distinct, phi, 0) * tally).sum(axis=1) if value else np.zeros(0)
         gradient = np.zeros(theta.shape)
-        gradient[:, -1] = (_count_cost(distinct, phi, 1) * tally).sum(axis=1)
+        gradient[:, -1] = (count_cost(distinct, phi, 1) * tally).sum(axis=1)
         second = np.zeros((members, self.size, self.size) if hessian else 0)
         if hessian:
-            second[:, -1, -1] = (_count_cost(distinct, phi, 2) * tally).sum(axis=1)
+            second[:, -1, -1] = (count_cost(distinct, phi, 2) * tally).sum(axis=1)
         for rows in spans(self.matrix.rows, max(128, TILE // members)):
             eta = self.linear_predictor(theta, rows)[:, 0]
-            tile = _Rows.of(eta if self.offset is None else eta + self.offset[rows], phi, self.counts[rows])
+            tile = CountRows.of(eta if self.offset is None else eta + self.offset[rows], phi, self.counts[rows])
             weights = self.weights[:, rows]
             columns = self.matrix.columns[:, rows]
             if value:
@@ -171,19 +171,19 @@ class NegativeBinomialObjective(Objective):
 
     def row_losses(self, eta: Array) -> Array:
         phi = eta[:, 1]
-        return _Rows.of(eta[:, 0], phi, self.counts).half_deviance() + _count_cost(self.counts, phi, 0)
+        return CountRows.of(eta[:, 0], phi, self.counts).half_deviance() + count_cost(self.counts, phi, 0)
 
     def held_out_loss(self, eta: Array, testing: Array) -> Array:
         return (self.row_losses(eta) * testing).sum(axis=1)
 
     def row_slopes(self, theta: Array) -> Array:
         phi = theta[:, -1:]
-        rows = _Rows.of(self.predictor(theta)[:, 0], phi, self.counts)
-        return np.vstack([-rows.residual, rows.phi_slope() + _count_cost(self.counts, phi, 1)])
+        rows = CountRows.of(self.predictor(theta)[:, 0], phi, self.counts)
+        return np.vstack([-rows.residual, rows.phi_slope() + count_cost(self.counts, phi, 1)])
 
     def information_roots(self, theta: Array) -> Callable[[Rows], Array]:
         """√(μ (1 + α y)) / (1 + α μ) x, for the coefficients alone: a row's information on φ can be negative."""
-        sizes = np.sqrt(_Rows.of(self.predictor(theta)[:, 0], theta[:, -1:], self.counts).curvatures()[0][0])
+        sizes = np.sqrt(CountRows.of(self.predictor(theta)[:, 0], theta[:, -1:], self.counts).curvatures()[0][0])
         return lambda rows: self.roots_through(sizes[rows, None, None] * np.array([1.0, 0.0]), rows)
 
     def stated_extras(self, extras: Array) -> Array:

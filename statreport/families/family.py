@@ -10,6 +10,7 @@ from typing import Literal
 import numpy as np
 
 from statreport.core.arrays import Array, moments
+from statreport.core.integrated.densities import Density
 from statreport.core.matched_sets import MatchedSets
 from statreport.core.matrix import Matrix
 from statreport.core.objective import Objective
@@ -42,6 +43,8 @@ class Family(ABC):
     """Whether its likelihood is only a way to estimate, and not the outcome's distribution."""
     finite_penalty = "ridge"
     """The penalty to suggest when estimates are infinite."""
+    density: Density | None = None
+    """What normal random effects are integrated over, if that takes more than least squares."""
 
     @property
     @abstractmethod

@@ -4,6 +4,7 @@ from scipy import special
 
 from statreport import limits
 from statreport.core.arrays import Array
+from statreport.core.integrated.densities import LogitDensity
 from statreport.core.losses import Logistic
 from statreport.data.outcomes import Outcome, Response, as_event
 from statreport.families.categorical import OF_AN_EVENT, BinaryFamily
@@ -56,6 +57,7 @@ class Logit(BinaryFamily):
     link = LogOdds()
     standardises = "the exposure"
     loss = Logistic()
+    density = LogitDensity()
     accepts = frozenset({"trials", "random"})
     special_options = frozenset({"firth", "hc3"})
     finite_penalty = "firth"

@@ -3,6 +3,7 @@
 import numpy as np
 
 from statreport.core.arrays import Array
+from statreport.core.integrated.densities import NegativeBinomialDensity
 from statreport.core.matrix import Matrix
 from statreport.core.negative_binomial_loss import NegativeBinomialObjective
 from statreport.core.objective import Objective
@@ -15,6 +16,7 @@ from statreport.families.solved import Solved
 class NegativeBinomial(CountFamily):
     name = "negative-binomial"
     model = "negative binomial regression"
+    density = NegativeBinomialDensity()
 
     def likelihood(self, design: Design, matrix: Matrix, weights: Array) -> Objective:
         counts = design.outcomes[0].values

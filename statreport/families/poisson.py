@@ -5,6 +5,7 @@ from typing import Literal
 import numpy as np
 
 from statreport.core.arrays import Array
+from statreport.core.integrated.densities import PoissonDensity
 from statreport.core.matrix import Matrix
 from statreport.core.objective import Objective
 from statreport.core.poisson_loss import PoissonLoss, PoissonObjective, residual_unit
@@ -52,6 +53,7 @@ def _likelihood(design: Design, matrix: Matrix, weights: Array) -> Objective:
 class Poisson(CountFamily):
     name = "poisson"
     model = "Poisson regression"
+    density = PoissonDensity()
     special_options = frozenset({"hc3"})
 
     def variant(self, response: Response) -> Family:

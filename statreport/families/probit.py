@@ -6,6 +6,7 @@ import numpy as np
 from scipy import special
 
 from statreport.core.arrays import Array
+from statreport.core.integrated.densities import ProbitDensity
 from statreport.core.losses import ClassLoss
 from statreport.core.matrix import Matrix
 from statreport.core.objective import Geometry
@@ -81,6 +82,7 @@ class Probit(BinaryFamily):
     link = NormalQuantile()
     standardises = "all"
     loss = NormalTail()
+    density = ProbitDensity()
     accepts = frozenset({"trials", "random"})
 
     def code_outcome(self, response: Response) -> Outcome:

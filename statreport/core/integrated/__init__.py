@@ -1,0 +1,1 @@
+"""Likelihoods of events and counts, with normal random effects integrated out."""
