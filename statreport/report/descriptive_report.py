@@ -84,7 +84,7 @@ class DescriptiveReport:
             yield "Correlations were Pearson's."
         if any(record.lines for record in records):
             yield "Straight lines were fitted by least squares."
-        yield f"The data were analysed in statreport {self.results.versions['statreport']}."
+        yield f"The data were {self.style.words.spelt('analysed')} in statreport {self.results.versions['statreport']}."
 
     def _flow(self) -> Iterator[Block]:
         data, population = self.results.data, self.population

@@ -111,6 +111,9 @@ class ModelFacts:
     def predictor(self) -> str:
         return self.style.words.predictor
 
+    def spelt(self, word: str) -> str:
+        return self.style.words.spelt(word)
+
     @property
     def unit(self) -> str:
         """What N counts, in the plural."""

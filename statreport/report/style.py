@@ -94,6 +94,8 @@ class Style:
     """The statistics of a table of all rows that takes the place of Table 1, as the key `summary` names them."""
     prefers_margins: bool = False
     """Whether average marginal effects stand in the paper, in place of standardised risks."""
+    adds_absolute_scale: bool = True
+    """Whether risks or marginal effects stand in the paper unasked, beside ratios that can be read without them."""
     exposure_title: str = ""
     """What the appendix calls the option `exposure`, if its name is foreign to the reader."""
     citations: CitationForm = NUMBERED

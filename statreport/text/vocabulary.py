@@ -2,6 +2,16 @@
 
 from dataclasses import dataclass
 
+AMERICAN = {
+    "analysed": "analyzed",
+    "modelled": "modeled",
+    "modelling": "modeling",
+    "penalised": "penalized",
+    "standardisation": "standardization",
+    "standardised": "standardized",
+    "Standardised": "Standardized",
+}
+
 
 @dataclass(frozen=True, kw_only=True)
 class Vocabulary:
@@ -23,6 +33,11 @@ class Vocabulary:
     """As in "a model adjusted for age"."""
     after_adjusting_for: str = "after adjustment for"
     with_adjustment_for: str = "with adjustment for"
+    american: bool = False
+
+    def spelt(self, word: str) -> str:
+        """One of the program's own words, given in its British spelling. An author's words never pass through here."""
+        return AMERICAN[word] if self.american else word
 
 
 VOCABULARIES: dict[str, Vocabulary] = {
@@ -47,6 +62,7 @@ VOCABULARIES: dict[str, Vocabulary] = {
         adjusted_for="controlling for",
         after_adjusting_for="controlling for",
         with_adjustment_for="controlling for",
+        american=True,
     ),
     "plain": Vocabulary(),
 }

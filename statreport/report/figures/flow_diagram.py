@@ -75,7 +75,7 @@ def by_arm(view: ModelView) -> Figure:
     stages = [[[view.names.group(view.model.exposure or "", arm.level), view.units(arm.rows)] for arm in arms]]
     if any(sum(arm.removed) for arm in arms):
         stages.append([_excluded(view.names, data.flow, arm.removed) for arm in arms])
-    stages.append([[f"{arm.rows - sum(arm.removed):,} analysed"] for arm in arms])
+    stages.append([[f"{arm.rows - sum(arm.removed):,} {view.spelt('analysed')}"] for arm in arms])
 
     def draw(canvas: Canvas) -> None:
         levels = _layout(first, stages, canvas.width)

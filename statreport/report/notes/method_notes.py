@@ -16,7 +16,7 @@ BOOTSTRAP_METHODS = {"percentile": "percentile", "bca": "bias-corrected and acce
 
 def model_name(view: ModelView) -> str:
     penalty = "Firth" if view.model.penalty == "firth" else view.model.penalty
-    return f"{penalty}-penalised {view.measure.model}" if penalty else view.measure.model
+    return f"{penalty}-{view.spelt('penalised')} {view.measure.model}" if penalty else view.measure.model
 
 
 def model_noun(view: ModelView) -> str:
@@ -79,7 +79,7 @@ def cited_inference(view: ModelView) -> Text:
     errors = standard_errors(view)
     told: Text
     if model.imputation and not view.shrunk:
-        each = (f", each analysed with {errors}", method_sources.of_errors(view), ",") if errors else ""
+        each = (f", each {view.spelt('analysed')} with {errors}", method_sources.of_errors(view), ",") if errors else ""
         sets = f"Estimates from the {model.imputation.sets:,} imputed sets"
         told = (sets, each, " were pooled by Rubin's rules", cite(Source.RUBIN), ".")
     elif errors and not view.shrunk and model.interval != "profile":
@@ -143,7 +143,7 @@ def _of_the_model(view: ModelView) -> Text:
     if model.cluster_test:
         return f"{based} with {survey_notes.degrees(view, (model.clusters or 1) - 1)}.{joint}"
     assert model.interval
-    penalised = "penalised " if model.penalty == "firth" else ""
+    penalised = f"{view.spelt('penalised')} " if model.penalty == "firth" else ""
     method = {
         "profile": (
             f"Confidence intervals were based on the {penalised}profile likelihood, and p-values on "

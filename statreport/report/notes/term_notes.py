@@ -26,7 +26,7 @@ def sentences(view: ModelView) -> Iterator[Text]:
         name = match[1].strip("`") if match else term
         places = view.names.with_unit(listed(view.names.level(name, knot) for knot in knots), name)
         yield (
-            f"We modelled {view.names.words(name)} by a restricted cubic spline",
+            f"We {view.spelt('modelled')} {view.names.words(name)} by a restricted cubic spline",
             cite(Source.SPLINES),
             f" with knots at {places}.",
         )

@@ -244,7 +244,8 @@ def _means_table(view: ModelView, found: Found[LevelMean]) -> Table:
     notes = [f"Each is the average prediction when all {view.unit} are given that level. N counts those that had it."]
     if any(other.model.absorbed for other in layout.analyses):
         notes.append("A mean that includes fixed effects has no interval, though a difference of two has one.")
-    caption = f"Standardised {layout.of_what.removeprefix('the ').removeprefix('standardised ')} by {listed(terms)}"
+    what = layout.of_what.removeprefix("the ").removeprefix("standardised ")
+    caption = f"{view.spelt('Standardised')} {what} by {listed(terms)}"
     return layout.table("means", layout.with_analysis(caption), titles, rows, notes)
 
 
@@ -269,7 +270,7 @@ def _means_figures(view: ModelView, found: Found[LevelMean]) -> Iterator[Figure]
     )
     named = f", in the analysis {in_quotes(name)}" if (name := _analysis(view, teller)) else ""
     with_limits = any(tree.limits for tree in trees)
-    caption = f"Standardised {what} by {listed(terms)}{named}."
+    caption = f"{view.spelt('Standardised')} {what} by {listed(terms)}{named}."
     if with_limits:
         caption += " Intervals that overlap do not show that two levels are alike."
     return forests(

@@ -30,7 +30,7 @@ def analysed_sentence(view: ModelView) -> str:
     data = view.data
     kinds = {step.kind for step in data.flow if step.removed}
     complete = kinds == {"missing"} and not view.model.imputation and not _described_gaps(view)
-    what = "had complete data and were analysed" if complete else "were analysed"
+    what = f"{'had complete data and ' * complete}were {view.spelt('analysed')}"
     share = view.numbers.percent(data.analysed / data.rows)
     whose = f", from {view.people}," if view.people else ""
     return f"Of {rows(view, data.rows)}, {data.analysed:,} ({share}%){whose} {what}{_of_the_main_model(view)}."
@@ -52,7 +52,7 @@ def blocks(view: ModelView) -> Iterator[Block]:
     if view.model.arms:
         yield flow_diagram.by_arm(view)
     elif view.style.draws_flow and view.data.analysed < view.data.rows:
-        verb = f"analysed{_of_the_main_model(view)}"
+        verb = f"{view.spelt('analysed')}{_of_the_main_model(view)}"
         yield flow_diagram.of_sample(view.data, view.names, partial(rows, view), str(view.people or ""), verb)
 
 
@@ -148,7 +148,7 @@ def _overview(view: ModelView) -> str:
         return analysed_sentence(view)
     complete = "" if any(data.missing.values()) or _described_gaps(view) else "had complete data and "
     whose = f", from {view.people}," if view.people else ""
-    return f"All {rows(view, data.rows)}{whose} {complete}were analysed{_of_the_main_model(view)}."
+    return f"All {rows(view, data.rows)}{whose} {complete}were {view.spelt('analysed')}{_of_the_main_model(view)}."
 
 
 def _stand_for(view: ModelView) -> str:

@@ -50,7 +50,7 @@ SOLVERS = {"newton": "Newton's method", "gd": "gradient descent", "proximal": "p
 
 MOST_LISTED = 6
 STANDARDISED = (
-    r"standardised (?!mean diff|assoc|coef)|percentage points|adjusted (risk|rate|mean|prevalence|"
+    r"standardi[sz]ed (?!mean diff|assoc|coef)|percentage points|adjusted (risk|rate|mean|prevalence|"
     r"probabilit)(?!\w* ratio)"
 )
 
@@ -104,7 +104,7 @@ def _inference(view: ModelView) -> Methods:
 def _software(view: ModelView) -> Methods:
     release = view.results.versions["statreport"]
     solver = f", and fitted by {SOLVERS[name]}" if (name := view.model.solver) and name != "newton" else ""
-    yield f"The data were analysed in statreport {release}{solver}."
+    yield f"The data were {view.spelt('analysed')} in statreport {release}{solver}."
     yield detail(methods_sentences(view))
 
 
@@ -254,7 +254,8 @@ def _absolute(view: ModelView) -> Methods:
         if view.has_classes:
             what = "The probabilities of the outcome categories"
         verb = "was" if what == "Prevalence" else "were"
-        told = (f"{what} {verb} estimated by marginal standardisation", method_sources.of_standardisation(view))
+        how = f"marginal {view.spelt('standardisation')}"
+        told = (f"{what} {verb} estimated by {how}", method_sources.of_standardisation(view))
         yield explaining(STANDARDISED, (told, f", {view.absolute.averaging}."))
     yield from of_section("risks", trial_sentences.method_sentences(view))
     yield from of_section("margins", margin_text.method_sentences(view))

@@ -238,7 +238,9 @@ def method_sentences(view: ModelView) -> Iterator[Text]:
     if list(by_outcome.values()) == [[same]]:
         [whom] = by_outcome
         yield sentence(
-            "", f"{whom} {'were' if len(further) == 1 and is_plural(whom) else 'was'} analysed in the same way"
+            "",
+            f"{whom} {'were' if len(further) == 1 and is_plural(whom) else 'was'} "
+            f"{view.spelt('analysed')} in the same way",
         )
     else:
         for whom, (first, *rest) in by_outcome.items():
@@ -302,7 +304,8 @@ def _rows(main: ModelView, view: ModelView) -> str:
     imputed = f", with missing values imputed {view.model.imputation.sets:,} times" if view.model.imputation else ""
     select = view.study.select
     among = f"Of the records in which {condition_words.condition(view.names, select)}, we" if select else "We"
-    return f"{among} analysed {analysed if steps else f'all {flow_section.rows(view, data.rows)}'}{imputed}."
+    whom = analysed if steps else f"all {flow_section.rows(view, data.rows)}"
+    return f"{among} {view.spelt('analysed')} {whom}{imputed}."
 
 
 def _weights(view: ModelView) -> str:

@@ -52,6 +52,8 @@ def is_incidental(view: ModelView) -> bool:
     """
     if view.has_classes and model_sentences.assumption_failed(view):
         return True
+    if not margin_text.is_wanted(view, "risks"):
+        return True
     if (
         view.model.margins
         and (view.offers(Capability.EVENT_PROBABILITY, Capability.COUNTS) or view.has_classes)
@@ -170,7 +172,9 @@ def _single(view: ModelView, terms: list[str]) -> Iterator[Block]:
     columns += [Column(_title(view, title)) for title in view.absolute.titles()]
     when = view.wording.by_time(times[0]) if len(times) == 1 else ""
     by = view.names.words(terms[0]) if alone else view.predictor
-    which = "Observed" if _observed([row for row in view.model.risks if row.term in terms]) else "Standardised"
+    which = (
+        "Observed" if _observed([row for row in view.model.risks if row.term in terms]) else view.spelt("Standardised")
+    )
     caption = (
         f"{capital(view.follow_up.risk_source) or which} {view.absolute.noun} of {view.wording.topic}{when}, by {by}"
     )
@@ -190,7 +194,7 @@ def _cells(view: ModelView, equation: str, term: str, time: float | None) -> Ite
 def _classes(view: ModelView, terms: list[str]) -> Iterator[Block]:
     columns = [stub("Characteristic"), *(Column(view.wording.class_name(name)) for name in view.classes)]
     notes = list(_notes(view, terms))
-    caption = _title(view, f"Standardised probability of each class of {view.wording.topic}, %")
+    caption = _title(view, f"{view.spelt('Standardised')} probability of each class of {view.wording.topic}, %")
     yield Table("risks", caption, columns, [row for term in terms for row in _class_risks(view, term)], notes)
     caption = _title(view, "Average differences in the probability of each class, percentage points")
     yield Table("marginal", caption, columns, [row for term in terms for row in _class_effects(view, term)], notes)
@@ -218,7 +222,7 @@ def _by_stratum(view: ModelView) -> Iterator[Block]:
         subject = f"probability of each class of {view.wording.topic}"
     by = listed(map(view.names.words, [first.term, *first.stratum]))
     unit = f", {view.absolute.unit.strip()}" if view.absolute.unit else ""
-    caption = f"Standardised {subject} by {by}{unit}"
+    caption = f"{view.spelt('Standardised')} {subject} by {by}{unit}"
     notes = [
         method_notes.sample(view),
         f"Each figure is the average prediction for all {view.unit}, with {by} set to those values and any other "

@@ -82,7 +82,7 @@ def _sample(view: ModelView, groups: list[Effect]) -> Sentences:
     if view.results.data.analysed < view.results.data.rows:
         sentences.append((Need.ESSENTIAL, flow_section.analysed_sentence(view)))
     elif view.people:
-        sentences.append((Need.ESSENTIAL, f"We analysed {view.people} ({view.units(view.model.n)})."))
+        sentences.append((Need.ESSENTIAL, f"We {view.spelt('analysed')} {view.people} ({view.units(view.model.n)})."))
     if view.several:
         sentences.append((Need.ESSENTIAL, _of_several(view)))
     else:
@@ -158,7 +158,7 @@ def _of_prediction(view: ModelView) -> Sentences:
     names = listed(map(view.names.words, largest))
     among = f" among the {view.predictor}s with finite estimates" if ranking.unranked else ""
     told = f"association{among} was that of" if len(largest) == 1 else f"associations{among} were those of"
-    sentences.append((Need.HIGH, f"The largest standardised {told} {names}."))
+    sentences.append((Need.HIGH, f"The largest {view.spelt('standardised')} {told} {names}."))
     sentences.append((Need.MEDIUM, predictor_sentences(view, largest[0], brief=True)))
     if view.by_class:
         sentences.append((Need.HIGH, _absolute(view, largest[0])))  # the ratios would mislead without it

@@ -64,7 +64,7 @@ def _notes(view: ModelView, contrasts: list[RiskContrast], with_risks: bool) -> 
     if first.unadjusted:
         yield risk_notes.unadjusted(view, contrasts)
     elif others := view.predictors.adjustment(first.term, 20):
-        yield f"{capital(view.wording.risks)} are standardised for {others}."
+        yield f"{capital(view.wording.risks)} are {view.spelt('standardised')} for {others}."
     if view.model.imputation:
         yield "Counts are of observed values only."
     method = "by the delta method"

@@ -106,4 +106,4 @@ def trend_methods(view: ModelView) -> Iterator[str]:
         ("rank", "the ordered categories as consecutive integers"),
     ):
         if names := [view.names.words(test.term) for test in tests if test.trend and test.trend.by == by]:
-            yield f"We tested for a trend in {listed(names)} by modelling {scores}."
+            yield f"We tested for a trend in {listed(names)} by {view.spelt('modelling')} {scores}."

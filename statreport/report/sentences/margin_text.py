@@ -161,10 +161,16 @@ def method_sentences(view: ModelView) -> Methods:
 
 def in_paper(view: ModelView) -> bool:
     """Where they show an interaction, where coefficients mean little, and in a style whose custom they are."""
-    if view.of_means:
+    if view.of_means or not is_wanted(view, "margins"):
         return False
     crossed = {row.term for row in view.model.margins_by_stratum}
     return leads(view) or bool(crossed and view.model.exposure in (None, *crossed))
+
+
+def is_wanted(view: ModelView, section: str) -> bool:
+    """Whether a section on the absolute scale may stand in the paper. Some readers expect only the ratios."""
+    needed = leads(view) or view.by_class or view.study.design == "trial" or bool(view.study.times)
+    return view.style.adds_absolute_scale or needed or view.asks_for(section)
 
 
 def leads(view: ModelView) -> bool:

@@ -58,6 +58,7 @@ STYLE = Style(
     methods_of_tests=design_words.methods_of_tests,
     dress=table_look.dressed,
     reports_prediction=False,
+    adds_absolute_scale=False,
     states_statistics=True,
     describes_cells=True,
 )

@@ -32,10 +32,10 @@ def _of_variance(view: ModelView) -> Framing | None:
     analysis = f"analysis of {'covariance' if covariates else 'variance'}"
     by = listed(map(words, factors))
     if len(factors) == 1:
-        said = f"We analysed {outcome} by {by} in a one-way {analysis}"
+        said = f"We analyzed {outcome} by {by} in a one-way {analysis}"
     else:
         layout = " × ".join(f"{sizes[term]} ({words(term)})" for term in factors)
-        said = f"We analysed {outcome} in a {layout} {analysis} with Type III tests"
+        said = f"We analyzed {outcome} in a {layout} {analysis} with Type III tests"
     if covariates:
         said += f", controlling for {listed(map(words, covariates), 20)}"
     return Framing(f"{capital(outcome)} by {by}: an {analysis}", f"{said}.")
@@ -48,7 +48,7 @@ def _of_steps(view: ModelView) -> Framing | None:
     regression = f"hierarchical {method_notes.model_noun(view)}"
     steps = [f"{model_fit.entered(first, None)} in {model_fit.named(first)}"]
     steps += [f"{model_fit.added(other)} in {model_fit.named(other)}" for other in later]
-    said = f"We analysed {view.wording.topic} by {regression} in {in_words(len(steps))} steps."
+    said = f"We analyzed {view.wording.topic} by {regression} in {in_words(len(steps))} steps."
     title = f"Predictors of {view.wording.topic}: {with_article(regression)}"
     if view.model.exposure:
         title = f"{capital(view.names.words(view.model.exposure))} and {view.wording.topic}: {with_article(regression)}"
