@@ -97,8 +97,13 @@ def _updated(hessian: Array, step: Array, change: Array) -> Array:
     return hessian + gained[:, :, None] * gained[:, None] - lost[:, :, None] * lost[:, None]
 
 
-def maximise(marginal: Marginal, start: Array, tolerance: float = SETTLED, most: int = 300) -> Optimum:
-    """Each member's optimum. A step that fails is quartered, and `most` counts those too."""
+def maximise(
+    marginal: Marginal, start: Array, tolerance: float = SETTLED, most: int = 300, patient: bool = True
+) -> Optimum:
+    """Each member's optimum. A step that fails is quartered, and `most` counts those too.
+
+    Unless `patient`, a short step that fails ends the search, as it shows that the likelihood is too roughly known.
+    """
     theta = np.array(start, float)
     everyone = np.arange(len(theta))
     value, gradient, hessian = marginal.expand(theta, everyone)
@@ -107,7 +112,7 @@ def maximise(marginal: Marginal, start: Array, tolerance: float = SETTLED, most:
     fresh, reach = np.ones(len(theta), bool), np.ones(len(theta))
     for left in range(most, -1, -1):
         steps, lengths, positive = _newton_steps(gradient, hessian, tolerance)
-        resting = (lengths < tolerance) | (reach < np.where(lengths < STALLED, 0.1, 1e-6))
+        resting = (lengths < tolerance) | (reach < np.where(lengths < (STALLED if patient else 4), 0.5, 1e-6))
         if len(stale := np.flatnonzero((resting | (reach < 0.01) | (left % 25 == 1)) & ~fresh)):
             hessian[stale] = marginal.hessians(theta[stale], stale)
             fresh[stale], reach[stale] = True, 1

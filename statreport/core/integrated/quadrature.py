@@ -72,9 +72,8 @@ class _Groups:
             if not moving.any():
                 return modes + step, curvature
             below, above = np.where(slope < 0, modes, below), np.where(slope > 0, modes, above)
-            modes = modes + np.where(
-                moving & (np.abs(step) > (above - below) / 2), np.sign(step) * (above - below) / 2, step
-            )
+            half = np.where(moving, (above - below) / 2, np.inf)
+            modes = modes + np.clip(step, -half, half)
         return modes, curvature
 
     def expand(self, theta: Array, counts: Array, modes: Array, count: int) -> tuple[Expansion, Array]:
@@ -157,9 +156,9 @@ class Quadrature(Marginal):
 
     def maximise(self, start: Array, tolerance: float = SETTLED, unmoved: float = UNMOVED) -> Optimum:
         """From the present number of nodes, with ever more until they change nothing. That number is then kept."""
-        found = maximise(self, start, 1e-2, 15)
+        found = maximise(self, start, 0.1, 15, patient=False)
         for self.nodes in NODES[NODES.index(self.nodes) + 1 :]:  # noqa: B020
-            coarse, found = found, maximise(self, found.theta, tolerance, 40)
+            coarse, found = found, maximise(self, found.theta, tolerance, 40, patient=self.nodes == NODES[-1])
             moves = found.theta - coarse.theta
             lengths = np.abs(np.einsum("mi,mij,mj->m", moves, found.hessian, moves))
             if found.converged.all() and (np.abs(found.value - coarse.value) + np.sqrt(lengths)).max() < unmoved:
