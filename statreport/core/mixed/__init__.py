@@ -1,0 +1,1 @@
+"""Models with random effects: their structure, their elimination, and the search for their variances."""
