@@ -35,6 +35,8 @@ class Design:
     """The references that the study names: a category's level, or the value that a curve is compared with."""
     shown_values: Mapping[str, Sequence[Any]] = field(default_factory=dict)
     """The values at which the study shows a moderator or a curve."""
+    probes_at_one_sd: bool = False
+    """Whether other numeric moderators are shown at their mean and an SD either side, rather than at quartiles."""
     offset: Array | None = None
     strata: pd.Categorical | None = None
     absorbed: Sequence[AbsorbedEffect] = ()

@@ -182,8 +182,22 @@ def _fewest_strata(design: Design, predictor: Predictor, but: str) -> int:
     return math.prod(len(design.shown_values.get(name) or groups_of(design, name)) or 3 for name in others)
 
 
+def around_the_mean(design: Design, name: str) -> list[float]:
+    """m - s, m and m + s, with s² = Σ w (x - m)² / Σ w × n / (n - 1), if the study probes a column there.
+
+    None where that would leave the data, as it does for a skewed variable.
+    """
+    values, cases = design.values(name), float(design.sample.cases.sum())
+    if not design.probes_at_one_sd or name not in design.encoding.kinds or kind_of(values) != "number" or cases < 2:
+        return []
+    mean, spread = moments(values, design.sample.weights)
+    spread *= math.sqrt(cases / (cases - 1))
+    inside = spread > 0 and values.min() <= mean - spread and mean + spread <= values.max()
+    return [mean - spread, mean, mean + spread] if inside else []
+
+
 def _moderating_values(design: Design, name: str, room: int) -> list[Any]:
-    """Every value of a short scale, or without `room` its ends and median; otherwise the quartiles.
+    """Every value of a short scale, or without `room` its ends and median; else quartiles or m ± s.
 
     Where quartiles coincide, the 5th and 95th centiles join them, so that the rarer values are not passed over.
     """
@@ -191,7 +205,7 @@ def _moderating_values(design: Design, name: str, room: int) -> list[Any]:
     if len(np.unique(values[:200])) <= SHORT_SCALE and len(scale := np.unique(values)) <= SHORT_SCALE:
         ends = sorted({*typical(design, name, (0, 0.5, 1))})
         return scale.tolist() if len(scale) <= max(room, 3) and kind_of(values) == "number" else ends
-    shown = set(typical(design, name, (0.25, 0.5, 0.75)))
+    shown = set(around_the_mean(design, name) or typical(design, name, (0.25, 0.5, 0.75)))
     if len(shown) < 3:
         shown.update(typical(design, name, (0.05, 0.95)))
     if len(shown) < 2:

@@ -86,7 +86,8 @@ def _resolved(text: Text, labels: Mapping[str, str]) -> Text:
             parts.append(part)
         elif part.key in labels and part.sentence:
             told = part.sentence if "{label}" in part.sentence else part.sentence + " ({label})"
-            parts.append(f" {told.replace('{label}', labels[part.key])}.")
+            space = " " * (bool(parts) and parts[-1] != " ")
+            parts.append(f"{space}{told.replace('{label}', labels[part.key])}.")
         elif part.key in labels:
             parts[-1:] = [_with_label(parts[-1] if parts else "", labels[part.key])]
     return tuple(parts)

@@ -55,6 +55,8 @@ class Framing(NamedTuple):
     """It takes the place of the sentence that names the model."""
     of_every_model: bool = False
     """Whether it also says what the further models hold."""
+    of_interactions: bool = False
+    """Whether it says which interactions the model has."""
 
 
 @dataclass(frozen=True, kw_only=True)

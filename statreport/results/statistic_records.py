@@ -1,5 +1,7 @@
 """The tests that a style quotes with their statistics, beyond those of every report."""
 
+from typing import Literal
+
 from statreport.results.estimate_records import SignificanceStatistic, TermTest
 from statreport.results.record import Number, Record
 
@@ -31,6 +33,14 @@ class AverageSlope(Record):
     estimate: float
 
 
+class Probe(Record):
+    """The three values of a numeric moderator at which simple effects were taken, where they have names."""
+
+    term: str
+    at: Literal["one sd", "quartiles"]
+    values: list[float]
+
+
 class StatisticsRecord(Record):
     omnibus: list[ModelTest] = []
     """Against the model without predictors."""
@@ -40,6 +50,7 @@ class StatisticsRecord(Record):
     """Type III tests of the terms inside interactions."""
     marginal_means: list[MarginalMean] = []
     average_slopes: list[AverageSlope] = []
+    probes: list[Probe] = []
     coefficient_statistics: list[SignificanceStatistic] = []
     """For each of `coefficients`, in order, the statistic behind its p-value: a χ², or the square of its t or z."""
     effect_statistics: list[SignificanceStatistic] = []

@@ -71,7 +71,7 @@ def test_gains_are_those_of_scikit_learn_on_the_same_folds():
         scores[held] = fitted.decision_function(columns[held])
     captured = top_fifth(scores, frame["left"]).sum() / frame["left"].sum()
     assert briefing.gains.captured == pytest.approx(captured)
-    mentions(page(result), f"The top 20% account for {captured:.0%} of")
+    mentions(page(result), f"The top 20% accounted for {captured:.0%} of")
 
 
 def test_a_validation_file_takes_the_place_of_folds():
@@ -233,6 +233,28 @@ def test_a_yes_comes_first_and_a_rate_has_its_counts():
     frame = customers()
     frame["basic"] = frame["plan"] == "Basic"
     _, result = briefed("left ~ use + basic + noise", frame, labels={"left": "Spam", "basic": "Reply"})
-    yes, no = re.search(r"Reply: (\d+)% where this applies, against (\d+)% for the rest", page(result)).groups()
+    yes, no = re.search(r"Reply: (\d+)% if yes, against (\d+)% if no", page(result)).groups()
     assert int(yes) < int(no)
     mentions(page(result), f"spam rate was {frame['left'].mean():.0%} ({frame['left'].sum()} of 600", "all spam cases")
+
+
+def test_the_top_of_an_amount_is_told_in_true_cents():
+    frame = customers().assign(spend=lambda rows: rows["spend"] / 4.6)
+    briefing, result = briefed("spend ~ use", frame, labels={"spend": "Spend, $"})
+    mentions(page(result), f"in the top 20%, against ${frame['spend'].mean():.2f} overall", "range of that gap is $")
+    assert f"${briefing.gains.top:.2f} in the top" in page(result)
+
+
+def test_a_bare_number_says_what_it_is():
+    frame = customers().assign(visits=lambda rows: np.floor(rows["use"] + 3).clip(0))
+    _, result = briefed("spend ~ visits", frame, labels={"visits": "Visits to the shop"})
+    assert re.search(r"shop: [\d.]+ with \d visits, against [\d.]+ with 1\.", page(result))
+    mentions(page(briefed("spend ~ use", frame, labels={"use": "Credit score"})[1]), " at a score of 1.")
+
+
+def test_a_table_of_groups_does_not_paste_a_question():
+    frame = customers().assign(full=lambda rows: rows["plan"] == "Full")
+    labels = {"full": "Owns their home", "left": "Loan approved"}
+    told = page(briefed("left ~ use + full", frame, labels=labels)[1])
+    mentions(told, "Share whose loan was approved in each group", "Table 1 shows the actual figures in each group")
+    assert "segment" not in told

@@ -161,3 +161,51 @@ def test_the_design_has_its_usual_name(data):
     assert factorial._composed[0].title.endswith(": an analysis of variance")
     steps = [{"name": "Step 1", "formula": "y ~ w"}, {"name": "Step 2", "formula": "y ~ w + x"}]
     assert "by hierarchical linear regression in two steps" in prose(apa("y ~ w + x", data, models=steps))
+
+
+@pytest.fixture(scope="module")
+def moderated(data):
+    return data.assign(y=data.y + 0.5 * data.x * data.w)
+
+
+def test_simple_slopes_are_one_sd_either_side_of_the_mean(moderated):
+    result = apa("y ~ x * w", moderated, exposure="x", covariance="model")
+    told, fit = prose(result).partition("The overall model")[2], smf.ols("y ~ x * w", moderated).fit()
+    values = moderated.w.mean() + moderated.w.std() * np.array([-1, 0, 1])
+    slopes = [row.estimate for row in result._results.models[0].effects if row.term == "x"]
+    assert slopes == pytest.approx(fit.params["x"] + fit.params["x:w"] * values)
+    assert "1 SD below the mean of w" in told and f"1 SD above the mean ({values[2]:.2f})" in told
+    assert told.count("association between x and y") == 1
+    assert "Type III tests, which evaluate each main effect with interacting numeric" in prose(result)
+
+
+def test_a_skewed_moderator_is_probed_at_named_quartiles(moderated):
+    skewed = moderated.assign(w=np.exp(1.5 * moderated.w))
+    assert skewed.w.mean() - skewed.w.std() < skewed.w.min()
+    told = prose(apa("y ~ x * w", skewed, exposure="x", covariance="model"))
+    assert "lower quartile of w" in told and "SD below" not in told
+
+
+@pytest.mark.parametrize(("sign", "word"), [(1, "stronger"), (-1, "weaker")])
+@pytest.mark.parametrize("slope", [3, -3])
+def test_a_slope_that_keeps_its_sign_is_stronger_or_weaker(data, slope, sign, word):
+    frame = data.assign(y=data.y + slope * data.x * (1 + sign * data.w / 4))
+    assert f"was {word} at higher values of w" in prose(apa("y ~ x * w", frame, exposure="x", covariance="model"))
+
+
+def test_the_test_of_a_last_step_is_not_told_again_as_its_interaction(moderated):
+    steps = [{"name": "Step 1", "formula": "y ~ x + w"}, {"name": "Step 2", "formula": "y ~ x * w"}]
+    told = prose(apa("y ~ x * w", moderated, models=steps, covariance="model"))
+    statistic = smf.ols("y ~ x * w", moderated).fit().tvalues["x:w"] ** 2
+    assert told.count(f"F(1, 86) = {statistic:.2f}") == 2  # the abstract and the results
+
+
+def test_probabilities_wait_to_be_asked_for_and_spelling_is_american(data):
+    def keys(result):
+        return {block.key for block in result._composed[0].manuscript if isinstance(block, Table)}
+
+    options = {"exposure": "b", "labels": {"x": "Standardised score"}}
+    usual = apa("e ~ b * x", data, **options)
+    assert keys(usual).isdisjoint({"risks", "margins"})
+    assert "were analyzed" in prose(usual) and "analysed" not in prose(usual) and "tandardised score" in prose(usual)
+    assert "margins" in keys(apa("e ~ b * x", data, sections=["estimates", "margins"], **options))

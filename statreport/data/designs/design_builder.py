@@ -110,6 +110,7 @@ class DesignBuilder:
         return replace(
             design,
             shown_values=read_shown_values(design, self._by_predictor(self.study.at, "at")),
+            probes_at_one_sd=self.study.style == "apa",
             exposure=self._exposure(design),
             chosen_references=self._chosen_references(design),
         )

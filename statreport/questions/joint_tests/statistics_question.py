@@ -8,6 +8,9 @@ import numpy as np
 from scipy import special
 
 from statreport.core.distributions import tail_probability
+from statreport.data.design import Design
+from statreport.data.values import kind_of
+from statreport.estimates import comparisons
 from statreport.estimates.estimates import Estimates, Intervals
 from statreport.estimates.specification import Specification
 from statreport.estimates.term_tests import SMALLEST_P, contrast_test, term_tests
@@ -21,7 +24,7 @@ from statreport.report.styles import STYLES
 from statreport.results.capabilities import Capability
 from statreport.results.estimate_records import Estimate, SignificanceStatistic, TermTest
 from statreport.results.model_records import CoefficientsRecord
-from statreport.results.statistic_records import AverageSlope, MarginalMean, ModelTest, StatisticsRecord
+from statreport.results.statistic_records import AverageSlope, MarginalMean, ModelTest, Probe, StatisticsRecord
 
 Factors = frozenset[str]
 MOST_MEANS = 4
@@ -67,6 +70,7 @@ class StatisticsQuestion(Question):
                 behind = partial(_behind, estimates, known, degrees, vector)
                 record.coefficient_statistics += [behind(column, next(coefficients)) for column in estimates.reported]
                 record.effect_statistics += [behind(row.column, next(effects)) for row in analysis.effects.effects]
+        record.probes += _probes(analysis.model.design, analysis.effects)
         if len(inquiry.outcomes) > 1:
             adjust_across_outcomes(record.main_effects, lambda row: row.term)
         return record
@@ -140,6 +144,16 @@ def _average_slopes(estimates: Estimates) -> Iterator[AverageSlope]:
             slope = estimates.contrasts(rows, profiled=False)
             if slope.status.item() == "estimated":
                 yield AverageSlope(outcome=estimates.outcome.name, term=term.name, estimate=slope.estimate.item())
+
+
+def _probes(design: Design, plan: comparisons.EffectPlan) -> Iterator[Probe]:
+    for name in dict.fromkeys(name for row in plan.effects for name in row.stratum):
+        if kind_of(design.values(name)) == "number" and comparisons.shown_at(design, name) == "centiles":
+            values = sorted({row.stratum[name] for row in plan.effects if name in row.stratum})
+            if values == comparisons.around_the_mean(design, name):
+                yield Probe(term=name, at="one sd", values=values)
+            elif values == comparisons.typical(design, name, (0.25, 0.5, 0.75)):
+                yield Probe(term=name, at="quartiles", values=values)
 
 
 def _behind(

@@ -35,7 +35,7 @@ def cautions(words: EverydayWords) -> Iterator[str]:
         yield "These are patterns, not proof of cause: changing a factor may not change the result."
     yield f"The figures may not hold in another period, or for other {words.unit}."
     if words.briefing.arms and words.briefing.segments:
-        yield "Gaps within segments are less sure, and may differ by chance."
+        yield "The gaps within the groups of the table are less certain, and may differ by chance."
     if view.results.outcome_models:
         yield "This page covers one outcome; the supplement has the others."
     if view.results.sensitivity:
@@ -84,5 +84,6 @@ def _bends(words: EverydayWords) -> Iterator[str]:
     ]
     if named := [view.names.words(term) for term in shown if term and term in bent]:
         yield (
-            f"The figures for {listed(named)} are rough: the model assumes a steady trend, and the data show a curve."
+            f"The figures for {listed(named)} are approximate, because the model assumes a steady trend "
+            "where the data show a curve."
         )

@@ -12,15 +12,23 @@ from statreport.report.words.condition_words import condition
 from statreport.results.briefing_records import Briefing, Gap
 from statreport.results.capabilities import Capability
 from statreport.results.record import Value
-from statreport.text.english import in_quotes, is_plural, is_quoted, singular
+from statreport.text.english import in_quotes, in_sentence, is_plural, is_quoted, possession, singular, with_article
 from statreport.text.label_units import CURRENCIES, split_multiple
 
 DEED = re.compile(
     r"(left|bought|made|paid|churned|defaulted|purchased|cancell?ed|converted|clicked|renewed|responded|subscribed|"
-    r"resigned|signed)( (an?|the|their|on|in|to|up|within|again|early|late)\b[^?:]*)?",
+    r"resigned|signed)( (an?|the|their|on|in|to|up|within|again|early|late)\b[^?:]*)?|"
+    r"(switched|bought|purchased|donated|volunteered|attended|joined|upgraded|renewed)( [^?:]+)?",
     re.IGNORECASE,
 )
 """A label that says what a customer or an employee did."""
+DECIDED = re.compile(
+    r"(\w+(?: \w+)?(?<!s)) "
+    r"(accepted|approved|denied|rejected|refused|granted|cancell?ed|renewed|returned|repaid|resolved)",
+    re.IGNORECASE,
+)
+"""A label that says what became of something, as "Loan approved" does."""
+BEYOND = {"<": "under", ">": "over"}
 EVENT_NOUN = re.compile(
     r"default|churn|fraud|attrition|conversion|cancellation|renewal|response|purchase|claim|failure|success|dropout|"
     r"spam|turnover|retention|adoption|completion|approval|rejection|refund|complaint|defect|error|delinquency|"
@@ -28,8 +36,10 @@ EVENT_NOUN = re.compile(
     re.IGNORECASE,
 )
 """A label that can stand before "rate"."""
-YES_AND_NO = ("where this applies", "for the rest")
+YES_AND_NO = ("if yes", "if no")
 """Grammatical after any label."""
+SCALE = re.compile(r"score|rating|size|index|level|grade|age|rank|count|ratio|rate|price", re.IGNORECASE)
+"""A label's last word that can stand in "at a score of 3"."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +67,11 @@ class EverydayWords:
         return self.view.wording.unlogged if self.view.logarithm else self.view.wording.bare_topic
 
     @property
+    def counts_things(self) -> bool:
+        """Whether the outcome is a plural, as "visits" and "days absent" are."""
+        return not is_quoted(self.outcome) and any(map(is_plural, (self.outcome, self.outcome.split(" ")[0])))
+
+    @property
     def by_time(self) -> str:
         return self.view.wording.by_time(self.briefing.time)
 
@@ -80,6 +95,9 @@ class EverydayWords:
             return f"who {label[0].lower()}{label[1:]}"
         if answer is None and DEED.fullmatch(label := names.level(outcome.outcome, outcome.event)):
             return f"who {label[0].lower()}{label[1:]}"
+        if answer and outcome.outcome not in names.phrases and (done := DECIDED.fullmatch(names.bare(outcome.outcome))):
+            thing, fate = in_sentence(done[1]), done[2].lower()
+            return f"that were {fate}" if thing == singular(self.unit) else f"whose {thing} was {fate}"
         members = names.natural_members(outcome.outcome, outcome.event) or ""
         if relative := re.fullmatch(rf"(?:those|{re.escape(self.view.unit)}) ((?:who|whose|with|without) .+)", members):
             return relative[1]
@@ -103,7 +121,7 @@ class EverydayWords:
         wording = self.view.wording
         if self.is_rate:
             return f"rate of {self.outcome}"
-        if self.view.offers(Capability.COUNTS) and not self.is_share and is_plural(self.outcome):
+        if self.view.offers(Capability.COUNTS) and not self.is_share and self.counts_things:
             return f"average number of {self.outcome}"
         if not self.is_share:
             said = wording.mean_of(self._measured, "typical" if self.view.logarithm else "average")
@@ -113,13 +131,6 @@ class EverydayWords:
         if self.event == f"with {wording.words()}":
             return f"rate of {wording.words()}{self.by_time}"
         return f"share {self.event}{self.by_time}"
-
-    @property
-    def forecast(self) -> str:
-        """What cases are ranked by."""
-        if self.is_share:
-            return f"predicted chance of {self.event_noun or f'being among those {self.event}'}"
-        return f"predicted {self.figure if self.is_rate else self.outcome.removeprefix('the ')}"
 
     @property
     def events(self) -> int | None:
@@ -166,12 +177,21 @@ class EverydayWords:
             (0 if largest >= 5 or not largest else 1 - magnitude(largest)) if self.is_share else 2 - magnitude(largest),
             0,
         )
-        decimals += 0 < gap < 3 * 10.0**-decimals
+        if not self.is_share and largest < 1 and decimals:
+            decimals -= 1
+        decimals += 0 < gap < (5 if self.is_share else 3) * 10.0**-decimals
+        decimals = self._with_cents(decimals)
         texts = [fixed(value, decimals) if decimals < 8 else significant(value) for value in scaled]
         if self.is_share:
             return [_percent(value, text, decimals) for value, text in zip(scaled, texts, strict=True)]
         measured = with_unit and self.view.of_means
         return [self.amount(text, self._measured) for text in texts] if measured else texts
+
+    def _with_cents(self, decimals: int) -> int:
+        """Money never has one decimal, and a zero added to it would be a false figure."""
+        multiple, _ = split_multiple(self.view.names.unit(self._measured))
+        is_money = self.view.of_means and self._money("1", self._measured) is not None
+        return decimals + (is_money and decimals - magnitude(multiple) == 1)
 
     def _money(self, text: str, name: str) -> str | None:
         """As "$22,500", where the label's unit is "$1,000"."""
@@ -188,22 +208,27 @@ class EverydayWords:
     def amount(self, text: str, name: str) -> str:
         return self._money(text, name) or self.view.names.with_unit(text, name)
 
-    def difference(self, value: float, with_unit: bool = True) -> str:
-        """Its size alone: a sentence has the direction."""
+    def difference(self, value: float, with_unit: bool = True, like: float | None = None) -> str:
+        """Its size alone, since a sentence has the direction; with the decimals of a difference that it is `like`."""
+        size, model = (self._gap(one) for one in (value, value if like is None else like))
+        decimals = min(max(1 - magnitude(model), -magnitude(size), 0), 12)
         if self.view.logarithm:
-            return f"{_two_figures(100 * (self.scaled(value) - 1))}%"
-        if self.view.of_means and (money := self._money(_two_figures(value), self._measured)):
+            return f"{fixed(size, decimals)}%"
+        text = fixed(size, self._with_cents(decimals))
+        if self.view.of_means and (money := self._money(text, self._measured)):
             return money
         unit = self.view.names.difference_unit(self._measured) if self.view.of_means else self.per
-        unit = " percentage points" if self.is_share else unit
-        return _two_figures(self.scaled(value)) + unit * with_unit
+        return text + (" percentage points" if self.is_share else unit) * with_unit
+
+    def _gap(self, value: float) -> float:
+        return abs(100 * (self.scaled(value) - 1) if self.view.logarithm else self.scaled(value))
 
     def likely_range(self, lower: float, upper: float) -> str:
-        """Of a difference."""
+        """Of a difference whose direction has been told."""
         near, far = sorted((lower, upper), key=abs)
-        said = f"{self.difference(near, False)} to {self.difference(far)} {'higher' if upper > 0 else 'lower'}"
+        said = f"{self.difference(near, False, far)} to {self.difference(far)}"
         if lower < 0 < upper:
-            said = f"{self.difference(lower)} lower to {self.difference(upper, False)} higher"
+            said = f"{self.difference(lower, like=far)} lower to {self.difference(upper, False, far)} higher"
         return said.replace("percentage points", "points") if self.is_share else said
 
     def rule(self, term: str, value: Value) -> str | None:
@@ -222,23 +247,61 @@ class EverydayWords:
         if all(rules := [self.rule(term, value) for value in values]):
             return [f"where {rule}" for rule in rules]
         if is_number:
-            amounts = [self.amount(names.level(term, value), term) for value in values]
-            if named:
-                return [f"at {amount}" for amount in amounts]
-        elif named and {names.answer(term, value) for value in values} == {True, False}:
-            yes, no = (f"with {names.words(term)}", "without") if names.is_condition(term) else YES_AND_NO
+            return self._amounts(term, values, named)
+        if named and {names.answer(term, value) for value in values} == {True, False}:
+            yes, no = self._answers(term)
             return [yes if names.answer(term, value) else no for value in values]
-        elif named:
+        if named:
             members = [names.natural_members(term, value) for value in values]
             needless = re.compile(rf"\b(group|category|{re.escape(names.bare(term))})\b", re.IGNORECASE)
             if not all(who and not needless.search(who) for who in members):
                 levels = [names.level(term, value) for value in values]
-                return [f"for {in_quotes(level) if level[:1].isalpha() else level}" for level in levels]
+                return list(map(_for_level, levels))
         return names.places(term, values)
+
+    def _amounts(self, term: str, values: list[Value], named: bool) -> list[str]:
+        """A bare number after "at" would read as a time or a price."""
+        names = self.view.names
+        if not named:
+            return names.places(term, values)
+        bare = [names.level(term, value) for value in values]
+        amounts = [self.amount(text, term) for text in bare]
+        words = names.words(term).removeprefix("the ").strip("“”")
+        if amounts != bare or names.unit(term) or any(isinstance(value, str) for value in values):
+            return [f"at {amount}" for amount in amounts]
+        counts = words.startswith("number of ") or is_plural(words) or is_plural(words.split(" ")[0])
+        if counts and all(text.isdigit() for text in bare):
+            things = words.removeprefix("number of ")
+            first = things.split(" ")[0]
+            noun = first if is_plural(first) else things if things.count(" ") < 2 else ""
+            places = [f"with {'none' if text == '0' else text}" for text in bare]
+            return [f"{places[0]} {noun}".rstrip() if int(bare[0]) > 1 else places[0], *places[1:]]
+        if (last := words.split(" ")[-1]) == "year":
+            return [f"for {text}" for text in bare]
+        scale = with_article(last.lower() if SCALE.fullmatch(last) else "value")
+        return [f"at {text}" if place else f"at {scale} of {text}" for place, text in enumerate(bare)]
+
+    def _answers(self, term: str) -> tuple[str, str]:
+        """For a yes and a no, straight after the label."""
+        names = self.view.names
+        return (f"with {names.pronoun(term, 'them')}", "without") if self.thing(term) else YES_AND_NO
+
+    def thing(self, term: str) -> str | None:
+        """What follows "with" and "without", if a yes means having something."""
+        names = self.view.names
+        if term not in names.phrases and names.bare(term).split(" ")[0].endswith("ed"):  # which may be a verb
+            return None
+        return names.words(term) if names.is_condition(term) else possession(names.bare(term))
 
     def against(self, gap: Gap, places: list[str]) -> str:
         first, second = self.values(gap.at_value, gap.at_against)
         return f"{first} {places[0]}, against {second} {places[1]}"
+
+
+def _for_level(level: str) -> str:
+    if bound := re.fullmatch(r"([<>]) ?(\d.*)", level):
+        return f"for those {BEYOND[bound[1]]} {bound[2]}"
+    return f"for {in_quotes(level) if level[:1].isalpha() else level}"
 
 
 def _percent(value: float, text: str, decimals: int) -> str:
@@ -247,7 +310,3 @@ def _percent(value: float, text: str, decimals: int) -> str:
     if 0 < value <= least / 2:
         return f"under {fixed(least, decimals)}%"
     return f"over {fixed(100 - least, decimals)}%" if 100 - least / 2 <= value < 100 - 1e-9 else f"{text}%"
-
-
-def _two_figures(value: float) -> str:
-    return fixed(abs(value), min(max(1 - magnitude(value), 0), 12))

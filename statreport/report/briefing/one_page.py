@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from statreport.errors import listed
 from statreport.report.briefing.cautions import cautions
 from statreport.report.briefing.everyday_words import YES_AND_NO, EverydayWords
+from statreport.report.digits import fixed
 from statreport.report.figures.canvas import COLOURS, GREY, GUIDE, Box, Canvas
 from statreport.report.figures.charts import figure
 from statreport.report.figures.scales import Axis, span
@@ -24,19 +25,19 @@ from statreport.text.document import (
     Span,
     Table,
     Text,
-    joined,
 )
-from statreport.text.english import in_words, is_plural
+from statreport.text.english import in_words, is_quoted, is_state
 
 MOST_ROWS = 6
 MOST_GAPS = 3
 MOST_NAMED = 4
 MOST_CLASSES = 5
 FEW_CASES = 30
+COMMON = 0.4
+"""Above this share with the event, the top of even a perfect ranking holds few of all the events."""
 PROMISING = 0.25
 """Above this share, a ranking that may be chance is not said to be."""
 CHART = (3.4, 1.55)
-PLACES = ("the first", "the second", "the third")
 TOP = f"{TOP_SHARE:.0%}"
 
 
@@ -59,14 +60,15 @@ def blocks(view: ModelView) -> Iterator[Block]:
     yield from _drivers(words)
     rows = shown_segments(words.briefing.segments, with_arms=bool(words.briefing.arms))
     if remarks := list(filter(None, [_of_adjustment(words), _of_segments(words, rows) if rows else ""])):
-        yield Paragraph(joined(remarks))
+        yield Paragraph(tuple(remarks))
     if rows:
         yield segment_table(words, rows, "segments")
+    heading = "How well it can be predicted" if view.of_means else "Where to look first"
     if gains := words.briefing.gains:
-        yield _led("Where to look first", _gains(words, gains), is_finding=True)
+        yield _led(heading, _gains(words, gains), is_finding=True)
         yield _gains_chart(words, gains)
     elif words.briefing.no_gains:
-        yield _led("Where to look first", "The data were too thin to test a ranking, so none is offered.")
+        yield _led(heading, "The data were too thin to test a ranking, so none is offered.")
     yield _led("What could change this", " ".join(cautions(words)))
 
 
@@ -82,8 +84,8 @@ def _overall(words: EverydayWords) -> str:
     if overall.value is None:
         return f"{among}, too few were followed for long enough to give the {words.figure}."
     [value] = words.values(overall.value)
-    if words.is_share and words.event.startswith("who "):
-        return f"{among}, {value} {words.event.removeprefix('who ')}{words.by_time}."
+    if words.is_share and words.event.startswith(("who ", "that ")):
+        return f"{among}, {value} {words.event.partition(' ')[2]}{words.by_time}."
     if words.is_share and words.briefing.classes:
         said = f"{among}, {words.outcome} was {words.classes} for {value}."
     elif words.is_share and not words.event_noun and words.event.startswith("marked "):
@@ -110,17 +112,23 @@ def _exposure(words: EverydayWords, term: str) -> Iterator[str]:
         arms.sort(key=lambda arm: bool(briefing.exposure) and arm[0] == briefing.exposure[0].against)
         places = words.places(term, [level for level, _ in arms])
         *others, last = map(" ".join, zip(words.values(*(value for _, value in arms)), places, strict=True))
-        yield f"It was {listed(others)}, against {last}." if others else f"It was {last}."
-    alike = "Other things equal, " if len(view.model.predictors) > 1 else ""
+        told = f"{listed(others)}, against {last}" if others else last
+        yield f"The {words.figure}{words.per} was {told}."
+    alike = "All else being equal, " if len(view.model.predictors) > 1 else ""
     for gap in briefing.exposure[:MOST_GAPS]:
         places = words.places(term, [gap.value, gap.against])
+        if not arms and not isinstance(gap.value, str):
+            places = words.places(term, [gap.value, gap.against], is_number=True, named=True)
         size = gap.at_value - gap.at_against
         if not arms:
-            yield capital(f"{alike}the model puts it at {words.against(gap, places)}.")
+            yield capital(f"{alike}the estimated {words.figure}{words.per} is {words.against(gap, places)}.")
         where = f" {places[0]}" if len(briefing.exposure) > 1 or arms else ""
         subject = capital(
             f"{alike}it was" if arms and alike else "that is" if gap is briefing.exposure[0] else "it was"
         )
+        if not arms and len(briefing.exposure) == 1 and not view.logarithm and not _may_be_chance(gap):
+            yield f"That is a gap of {words.difference(size)}{_how_sure(words, gap)}"
+            break
         yield f"{subject} {words.difference(size)} {'higher' if size > 0 else 'lower'}{where}{_how_sure(words, gap)}"
         alike = ""
     if modifiers := next((row.modifiers for row in view.model.predictors if row.term == view.model.exposure), []):
@@ -128,18 +136,18 @@ def _exposure(words: EverydayWords, term: str) -> Iterator[str]:
     if len(briefing.exposure) > MOST_GAPS:
         yield "The supplement has the other groups."
     if not briefing.exposure:
-        yield "The data cannot tell how large the gap is, other things equal."
+        yield "The data cannot tell how large the gap is, all else being equal."
+
+
+def _may_be_chance(gap: Gap) -> bool:
+    return gap.lower is None or gap.upper is None or gap.lower < 0 < gap.upper
 
 
 def _how_sure(words: EverydayWords, gap: Gap) -> str:
     if gap.lower is None or gap.upper is None:
         return ", but the data cannot tell how sure that is."
     likely = words.likely_range(gap.lower, gap.upper)
-    return (
-        f", which could be chance (likely range {likely})."
-        if gap.lower < 0 < gap.upper
-        else f" (likely range {likely})."
-    )
+    return f", which could be chance (likely range {likely})." if _may_be_chance(gap) else f" (likely range {likely})."
 
 
 def _drivers(words: EverydayWords) -> Iterator[Block]:
@@ -161,7 +169,7 @@ def _drivers(words: EverydayWords) -> Iterator[Block]:
     how = "most strongly" if len(clear) > len(shown) else "clearly"
     adjusted = len(view.model.predictors) > 1
     linked = f"{which} {how} linked to the {'estimated ' * (not adjusted)}{words.figure}{words.per}:"
-    yield _led(lead_in, f"Other things equal, {linked}" if adjusted else capital(linked))
+    yield _led(lead_in, f"All else being equal, {linked}" if adjusted else capital(linked))
     items = []
     told: set[frozenset[str]] = set()
     for place, driver in enumerate(shown, 1):
@@ -177,11 +185,16 @@ def _of_adjustment(words: EverydayWords) -> Text:
     if not shown or len(view.model.predictors) < 2:
         return ""
     others = [view.names.words(row.term) for row in view.model.predictors if row.term not in shown]
-    allowed = ["for each other"] * (len(shown) > 1) + [f"for {listed(dict.fromkeys(others), MOST_NAMED)}"] * bool(
-        others
-    )
-    subject = "These estimates are" if len(shown) == 1 else "In these estimates, the factors are"
-    return f"{subject} adjusted {' and '.join(allowed)}."
+    named = [name for name in dict.fromkeys(others) if _is_a_plain_name(name)][:MOST_NAMED]
+    if len(named) < len(set(others)):
+        named.append(f"the other {'factors' if len(set(others)) - len(named) > 1 else 'factor'}")
+    allowed = f", which also allows for {listed(named)}" if named else ""
+    return f"These figures are estimates from a statistical model{allowed}."
+
+
+def _is_a_plain_name(words: str) -> bool:
+    """Whether it reads well after "by" or in a list, as a question or a quoted label does not."""
+    return not is_quoted(words) and not words.startswith(("being ", "whether ", "having ")) and not is_state(words)
 
 
 def _yes_first(words: EverydayWords, driver: Driver) -> Driver:
@@ -207,7 +220,7 @@ def _driver(words: EverydayWords, driver: Driver) -> Text:
         [modifier] = driver.strata[0].stratum
         wide, narrow = words.places(modifier, [within.stratum[modifier] for within in driver.strata])
         shown = words.values(*(value for row in driver.strata for value in (row.at_value, row.at_against)))
-        said += f" It is {shown[0]} against {shown[1]} {wide}. It is {shown[2]} against {shown[3]} {narrow}."
+        said += f" This varies: it is {shown[0]} against {shown[1]} {wide}, but {shown[2]} against {shown[3]} {narrow}."
     elif end := driver.far_end:
         [place] = words.places(driver.term, [end.value], True, named=True)
         turn = "rises" if end.at_value > end.at_against else "falls"
@@ -219,12 +232,22 @@ def _of_segments(words: EverydayWords, segments: Sequence[Segment]) -> Text:
     """A segment that is also a driver has two sets of figures, and the reader is told why."""
     terms = list(dict.fromkeys(segment.term for segment in segments))
     drivers = [driver.term for driver in words.briefing.drivers if driver.clear][:MOST_DRIVERS]
+    told = f"{{label}} shows the actual figures {_by(words, terms)}"
     if set(terms) & set(drivers) and len(words.view.model.predictors) > 1:
-        which = "by segment"
-        if len(terms) == 1:
-            which = f"for {'that' if len(drivers) == 1 else PLACES[drivers.index(terms[0])]} factor"
-        return (f"The recorded figures {which} are not adjusted, so they can differ", Pointer("segments"), ".")
-    return ("We also give the recorded figures by segment", Pointer("segments"), ".")
+        told += ", which can differ from these estimates"
+    return Pointer("segments", told)
+
+
+def _by(words: EverydayWords, terms: Sequence[str]) -> str:
+    """The table's own headings name a yes or no, or several variables, better than a phrase can."""
+    names = words.view.names
+    plain = len(terms) == 1 and _is_a_plain_name(names.words(terms[0])) and not words.rule(terms[0], "True")
+    is_answer = all(
+        names.answer(row.term, row.level) is not None for row in words.briefing.segments if row.term in terms
+    )
+    if plain and is_answer and (thing := words.thing(terms[0])):
+        return f"with and without {thing}"
+    return f"by {names.words(terms[0])}" if plain and not is_answer else "in each group"
 
 
 def shown_segments(segments: Sequence[Segment], *, with_arms: bool) -> list[Segment]:
@@ -263,35 +286,42 @@ def segment_table(words: EverydayWords, segments: Sequence[Segment], key: str) -
     ]
     if words.event_noun and not arms:
         titles = [capital(f"{words.event_noun} rate")]
-    stub = capital(names.variable(terms[0])) if len(terms) == 1 and not words.rule(terms[0], "True") else "Segment"
-    by = [names.words(terms[0]) if stub != "Segment" else "segment", *(names.words(arm.term) for arm in arms[:1])]
+    stub = capital(names.variable(terms[0])) if len(terms) == 1 and not words.rule(terms[0], "True") else "Group"
     measured = f" ({unit})" * bool(unit and words.view.of_means)
-    caption = f"Recorded {words.figure}{words.per}{measured}, by {listed(by)}"
-    caption += " (the supplement has more segments)" * (len(segments) < len(words.briefing.segments))
-    columns = [Column(stub, numeric=False), Column(capital(words.unit)), *map(Column, titles)]
+    caption = f"{capital(words.figure)}{words.per}{measured} {_by(words, terms)}"
+    caption += " (the supplement has more groups)" * (len(segments) < len(words.briefing.segments))
+    over = capital(names.bare(arms[0].term)) if arms else ""
+    columns = [Column(stub, numeric=False), Column(capital(words.unit)), *(Column(title, over) for title in titles)]
     return Table(key, caption, columns, list(map(row, segments)))
 
 
 def _gains(words: EverydayWords, gains: Gains) -> Text:
     percent = words.view.numbers.percent
-    tested = f"We tested the model on {words.counted(gains.n)} in a separate file."
+    tested = f"We tested our predictions by ranking {words.counted(gains.n)} from a separate file."
     if gains.source != "validation":
         whose = " with complete records" * (gains.source != "folds")
-        tested = f"We ranked the {words.unit}{whose} by their {words.forecast}, using models that had not seen them."
+        tested = f"We tested our predictions by ranking the {words.unit}{whose}, using models that had not seen them."
+    top, overall = words.values(gains.top, gains.overall)
+    compared = f"{top} in the top {TOP}, against {overall} overall"
+    after = ""
     if gains.captured is None:
-        top, overall = words.values(gains.top, gains.overall)
-        had = "typically had" if words.view.logarithm else "averaged"
-        found = f"The top {TOP} {had} {top}, against {overall} for all"
+        found = f"The {words.figure} was {compared}"
         if gains.lower is not None and gains.upper is not None:
-            found += f" (likely range {words.likely_range(gains.lower, gains.upper)})"
+            after = f" The likely range of that gap is {words.likely_range(gains.lower, gains.upper)}."
     else:
         assert gains.lower is not None and gains.upper is not None
+        limits = [percent(gains.lower), percent(gains.upper)]
+        captured = percent(gains.captured)
+        if limits[0] == limits[1]:
+            captured, *limits = (fixed(100 * share, 1) for share in (gains.captured, gains.lower, gains.upper))
         found = (
-            f"The top {TOP}{f', counted in {words.time_watched},' * words.is_rate} account for "
-            f"{percent(gains.captured)}% of {_all_events(words)} (likely range {percent(gains.lower)}% to "
-            f"{percent(gains.upper)}%), against {TOP} for a random pick"
+            f"The top {TOP}{f', counted in {words.time_watched},' * words.is_rate} accounted for "
+            f"{captured}% of {_all_events(words)} (likely range {limits[0]}% to {limits[1]}%), "
+            f"against {TOP} for a random pick"
         )
-    said = (f"{tested} {found}", Pointer("gains"), ".")
+        if words.is_share and gains.overall > COMMON:
+            after = f" The {words.figure} was {compared}."
+    said = (f"{tested} {found}", Pointer("gains"), f".{after}")
     if gains.beats_chance:
         return said
     promising = gains.top > gains.overall if gains.captured is None else gains.captured > PROMISING
@@ -301,7 +331,7 @@ def _gains(words: EverydayWords, gains: Gains) -> Text:
 
 def _all_events(words: EverydayWords) -> str:
     if not words.is_share:
-        return f"all {words.outcome}" if is_plural(words.outcome) else f"the total {words.outcome.removeprefix('the ')}"
+        return f"all {words.outcome}" if words.counts_things else f"the total {words.outcome.removeprefix('the ')}"
     if words.event_noun:
         return f"all {words.event_noun} cases{words.by_time}"
     return f"those {words.event}{words.by_time}"
@@ -313,11 +343,12 @@ def _gains_chart(words: EverydayWords, gains: Gains) -> Figure:
         heights = [words.scaled(value) for value in gains.curve]
         chance = [words.scaled(gains.overall)] * 2
         vertical = Axis(span(heights, chance, margin=0.15), "Typical" if words.view.logarithm else "Average")
-        what, marked = f"{capital(words.figure)} among those ranked highest", words.scaled(gains.top)
+        what, marked = f"{capital(words.figure)} at the top of the ranking", words.scaled(gains.top)
     else:
         across, heights, chance = [0, *across], [0, *(100 * value for value in gains.curve)], [0, 100]
         vertical = Axis((0, 102), "Found, %")
-        what, marked = f"Share of {_all_events(words)} found by working down the ranking", 100 * gains.captured
+        what, marked = f"Share of {_all_events(words)} at the top of the ranking", 100 * gains.captured
+        what = f"How well the ranking picks out {_all_events(words)}" if words.is_share else what
     ranked = words.time_watched if words.is_rate else words.unit
 
     def draw(canvas: Canvas) -> None:

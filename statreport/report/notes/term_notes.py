@@ -33,6 +33,8 @@ def sentences(view: ModelView) -> Iterator[Text]:
     if logged := [view.names.regressor(term) for term in view.predictors if term in view.names.logged]:
         yield f"The model used {listed(logged)}."
     yield from _other_forms(view, told=logged)
+    if (framing := view.style.framing(view)) and framing.of_interactions:
+        return
     crossed = [view.names.product(row.predictors) for row in _terms(view) if row.predictors]
     if len(crossed) > MOST_TOLD:
         yield f"The model had {in_words(len(crossed))} interactions."

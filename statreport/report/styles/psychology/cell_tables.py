@@ -9,7 +9,7 @@ from statreport.report.model_view import ModelView
 from statreport.report.sections import table1_section
 from statreport.report.tables.table_parts import stub
 from statreport.results.observed_records import SummarisedVariable
-from statreport.text.document import Block, Column, Paragraph, Pointer, Row, Table, Text, joined
+from statreport.text.document import Block, Column, Paragraph, Pointer, Row, Table, Text
 
 CELLS, CORRELATIONS = "cell-means", "correlations"
 
@@ -32,18 +32,18 @@ def blocks(view: ModelView) -> Iterator[Block]:
     if not replaces_table_one(view):
         yield from table1_section.blocks(view)
     stored = _stored(view)
-    clauses: list[Text] = []
+    told: list[Text] = []
     tables: list[Table] = []
     if (cells := stored.get(CELLS)) and cells.record.variables:
-        factors = listed(map(view.names.words, cells.record.by))
-        groups = "combination of" if len(cells.record.by) > 1 else "level of"
-        clauses.append((f"means and standard deviations for each {groups} {factors}", Pointer(CELLS)))
+        each = "cell of the design" if len(cells.record.by) > 1 else "group"
+        told.append(Pointer(CELLS, f"{{label}} gives the mean and standard deviation in each {each}"))
         tables.append(_cell_table(cells))
     if (matrix := stored.get(CORRELATIONS)) and matrix.record.correlations:
-        clauses.append(("Pearson correlations among the study variables", Pointer(CORRELATIONS)))
+        shown = "the Pearson correlations" if told else "the means, standard deviations, and Pearson correlations"
+        told.append(Pointer(CORRELATIONS, f"{{label}} shows {shown} of the study variables"))
         tables.append(correlation_matrix.matrix(matrix, CORRELATIONS))
     if tables:
-        yield Paragraph(("We computed ", joined(clauses, " and "), "."))
+        yield Paragraph(tuple(told))
         yield from tables
 
 

@@ -6,7 +6,7 @@ from statreport.report.model_view import ModelView
 from statreport.report.notes import method_notes
 from statreport.report.prose import capital
 from statreport.report.style import Framing
-from statreport.report.styles.psychology import model_fit, variance_table
+from statreport.report.styles.psychology import model_fit, moderator_words
 from statreport.text.english import in_words, with_article
 
 MOST_FACTORS = 4
@@ -15,18 +15,36 @@ MOST_FACTORS = 4
 def framing(view: ModelView) -> Framing | None:
     if view.several or view.shrunk or view.logarithm or view.model.absorbed or view.by_class:
         return None
-    return _of_variance(view) if len(view.results.models) == 1 else _of_steps(view)
+    return (_of_variance(view) or _of_moderation(view)) if len(view.results.models) == 1 else _of_steps(view)
+
+
+def _of_moderation(view: ModelView) -> Framing | None:
+    term = view.model.exposure
+    if (
+        not term
+        or term not in view.predictors
+        or len(modifiers := view.predictors[term].modifiers) != 1
+        or view.model.arms
+    ):
+        return None
+    words, moderator = view.names.words(term), view.names.words(modifiers[0])
+    association = f"the association between {words} and {view.wording.topic}"
+    said = f"We used {method_notes.model_name(view)} to test whether {moderator} moderated {association}"
+    if others := view.predictors.adjustment(term, 20):
+        said += f", controlling for {others}"
+    is_lone = sum(bool(test.predictors) for test in view.model.terms) == 1
+    return Framing(f"{capital(moderator)} as a moderator of {association}", f"{said}.", of_interactions=is_lone)
 
 
 def _of_variance(view: ModelView) -> Framing | None:
     factors = [term for term, test in view.predictors.items() if test.kind == "level"]
     covariates = [term for term in view.predictors if term not in factors]
     sloped = any(view.predictors[term].modifiers for term in covariates)
-    if not variance_table.applies(view) or sloped or len(factors) > MOST_FACTORS:
+    if not model_fit.is_of_variance(view) or sloped or len(factors) > MOST_FACTORS:
         return None
     sizes = {term: len({row.value for row in view.effects.of(view.equations[0], term)}) for term in factors}
     crossed = any(set(test.predictors) == set(factors) for test in view.model.terms)
-    if len(factors) > 1 and not crossed:
+    if len(factors) > 1 and not crossed and (view.model.exposure or covariates or not view.predictors.additive):
         return None
     outcome, words = view.wording.topic, view.names.words
     analysis = f"analysis of {'covariance' if covariates else 'variance'}"
@@ -35,10 +53,10 @@ def _of_variance(view: ModelView) -> Framing | None:
         said = f"We analyzed {outcome} by {by} in a one-way {analysis}"
     else:
         layout = " × ".join(f"{sizes[term]} ({words(term)})" for term in factors)
-        said = f"We analyzed {outcome} in a {layout} {analysis} with Type III tests"
+        said = f"We analyzed {outcome} in a {layout} {analysis}" + " with main effects only" * (not crossed)
     if covariates:
         said += f", controlling for {listed(map(words, covariates), 20)}"
-    return Framing(f"{capital(outcome)} by {by}: an {analysis}", f"{said}.")
+    return Framing(f"{capital(outcome)} by {by}: an {analysis}", f"{said}.", of_interactions=True)
 
 
 def _of_steps(view: ModelView) -> Framing | None:
@@ -52,15 +70,27 @@ def _of_steps(view: ModelView) -> Framing | None:
     title = f"Predictors of {view.wording.topic}: {with_article(regression)}"
     if view.model.exposure:
         title = f"{capital(view.names.words(view.model.exposure))} and {view.wording.topic}: {with_article(regression)}"
-    return Framing(title, f"{said} We entered {', then '.join(steps)}.", of_every_model=True)
+    return Framing(title, f"{said} We entered {', then '.join(steps)}.", of_every_model=True, of_interactions=True)
+
+
+def _of_type_three(view: ModelView) -> str:
+    """They differ from the tests of the coefficients, which hold at zero or at a reference."""
+    if not view.model.main_effects:
+        return ""
+    crossed = {test.kind == "level" for test in view.predictors.values() if test.modifiers}
+    ways = ["the levels of interacting factors weighted equally"] * (True in crossed)
+    ways += ["interacting numeric variables at their means"] * (False in crossed)
+    return f"We used Type III tests, which evaluate each main effect with {' and '.join(ways)}."
 
 
 def methods_of_tests(view: ModelView) -> Methods:
     yield explaining(
-        "rao.scott",
+        "rao.scott χ",
         "Where too few cases informed each coefficient for a robust Wald test, we used a Rao-Scott test, "
         "reported as the χ² with the same p-value.",
     )
+    yield explaining("main effect", _of_type_three(view))
+    yield from moderator_words.methods(view)
     numbers = [test.kind != "level" for test in view.predictors.values()]
     ways = ["weight the levels of the other factors equally"] * (numbers.count(False) > 1)
     ways += ["hold numeric variables at their means"] * any(numbers)

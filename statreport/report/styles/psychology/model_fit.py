@@ -7,6 +7,7 @@ from statreport.errors import listed
 from statreport.report.model_view import ModelView
 from statreport.report.prose import sentence
 from statreport.report.sentences import statistic_text
+from statreport.report.styles.psychology import moderator_words
 from statreport.results.statistic_records import ModelTest
 from statreport.text.document import Text, joined
 
@@ -19,6 +20,13 @@ def is_hierarchical(view: ModelView) -> bool:
     """Whether there are several models, and each only adds terms to the one before it."""
     first, *later = view.in_written_order()
     return bool(later and first.predictors) and all(other.model.increments for other in later)
+
+
+def is_of_variance(view: ModelView) -> bool:
+    """Whether it is told as an analysis of variance, with that table."""
+    has_categories = any(test.kind == "level" for test in view.predictors.values())
+    has_sizes = any(test.partial_eta2 is not None for test in view.model.terms)
+    return has_categories and has_sizes and not is_hierarchical(view)
 
 
 def _test(tests: Sequence[ModelTest], equation: str) -> ModelTest | None:
@@ -61,6 +69,8 @@ def _whole(view: ModelView, equation: str) -> Text:
 
 def summary(view: ModelView, equation: str) -> Text:
     """For a table's note."""
+    if is_of_variance(view) and len(view.results.models) == 1:  # whose terms have their own tests
+        return _r_squared(view, equation)
     step = _test(view.model.increments, equation)
     change = (f"change from {_earlier(view).model.name}: ", _change(view, equation, step)) if step else ""
     return joined([_whole(view, equation), change], "; ")
@@ -68,9 +78,11 @@ def summary(view: ModelView, equation: str) -> Text:
 
 def explained(view: ModelView, equation: str) -> Text:
     """After an analysis of variance, whose terms' tests leave no need for one of the whole."""
-    fit = _r_squared(view, equation)
-    of = f" for {view.wording.words(equation)}" * view.several
-    return sentence("", (f"for the model{of} as a whole, ", fit)) if fit else ""
+    fit, share = _r_squared(view, equation), _metric(view, equation, "r2")
+    if share is None or share < 0.005 or view.model.absorbed or view.wording.summary(equation).logarithm:
+        return sentence("", (f"for the model of {view.wording.words(equation)} as a whole, ", fit)) if fit else ""
+    variance = f"{view.numbers.percent(share)}% of the variance in {view.wording.words(equation)}"
+    return sentence("", (f"the model accounted for {variance}, ", fit))
 
 
 def named(view: ModelView) -> str:
@@ -110,7 +122,7 @@ def entered(view: ModelView, earlier: ModelView | None) -> str:
     before = {frozenset(row.predictors or [row.term]) for row in (earlier.model.terms if earlier else ())}
     new = [row for row in view.model.terms if frozenset(row.predictors or [row.term]) not in before]
     words = (
-        f"the {view.names.product(row.predictors)} interaction" if row.predictors else view.names.words(row.term)
+        moderator_words.interaction(view, row.predictors) if row.predictors else view.names.words(row.term)
         for row in new
     )
     return listed(dict.fromkeys(words)) or "further terms"

@@ -6,7 +6,6 @@ from statreport.report.model_view import ModelView
 from statreport.report.notes import joint_test_notes
 from statreport.report.number_format import NOT_ESTIMABLE
 from statreport.report.sentences import statistic_text
-from statreport.report.styles.psychology import model_fit
 from statreport.report.styles.psychology.coefficient_table import sample_note
 from statreport.report.tables.table_parts import columns_of, in_blocks, trimmed
 from statreport.results.estimate_records import TermTest
@@ -20,12 +19,6 @@ def term_tests(view: ModelView, equation: str) -> list[TermTest]:
     averaged = {(test.outcome, test.term): test for test in view.model.main_effects}
     tests = (averaged.get((test.outcome, test.term), test) for test in view.model.terms)
     return [test for test in tests if test.outcome in (None, equation)]
-
-
-def applies(view: ModelView) -> bool:
-    has_categories = any(test.kind == "level" for test in view.predictors.values())
-    has_sizes = any(test.partial_eta2 is not None for test in view.model.terms)
-    return has_categories and has_sizes and not model_fit.is_hierarchical(view)
 
 
 def table(view: ModelView) -> Table:

@@ -1,0 +1,43 @@
+"""An interaction's name, and the places at which it is probed."""
+
+import re
+from collections.abc import Sequence
+
+from statreport.errors import listed
+from statreport.report.method_sentences import Methods, explaining
+from statreport.report.model_view import ModelView
+from statreport.report.words import comparison_words
+from statreport.results.record import Settings
+from statreport.text.english import in_words
+
+PLACES = {
+    "one sd": ("1 SD below the mean", "the mean", "1 SD above the mean"),
+    "quartiles": ("the lower quartile", "the median", "the upper quartile"),
+}
+
+
+def interaction(view: ModelView, predictors: Sequence[str]) -> str:
+    ways = f"{in_words(len(predictors))}-way " * (len(predictors) > 2)
+    return f"the {ways}interaction between {listed(map(view.names.words, predictors))}"
+
+
+def place(view: ModelView, settings: Settings, *, again: bool = False) -> str:
+    """Where a simple effect holds. `again` is for when the last sentence named the moderator."""
+    names = view.names
+    for probe in view.model.probes:
+        if list(settings) == [probe.term] and (value := settings[probe.term]) in probe.values:
+            index = probe.values.index(float(value or 0))
+            amount = names.value_words(probe.term, value)
+            if probe.at == "one sd":  # with the decimals of the table of means
+                text = view.numbers.alike(probe.values, probe.values[1] - probe.values[0])[index]
+                amount = names.with_unit(names.written(probe.term, probe.values[index], text), probe.term)
+            of = f" of {names.words(probe.term)}" * (not again)
+            return f"at {PLACES[probe.at][index]}{of} ({amount})"
+    return comparison_words.stratum(names, settings) if settings else ""
+
+
+def methods(view: ModelView) -> Methods:
+    for probe in view.model.probes:
+        words = view.names.words(probe.term)
+        at = f"the mean of {words} and 1 SD either side" if probe.at == "one sd" else f"the quartiles of {words}"
+        yield explaining(re.escape(f"{PLACES[probe.at][0]} of {words}".lower()), f"We probed the interaction at {at}.")
