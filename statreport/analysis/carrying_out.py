@@ -49,7 +49,7 @@ def fit_findings(outcomes: Sequence[Estimates]) -> list[Finding]:
     findings = [*collinearity_findings(first), *misleading_findings(first.design, study)]
     for estimates in outcomes:
         if limited := [member for member in estimates.sets if member.limit]:
-            findings += separation_findings(likelihood_of(limited[0]))
+            findings += separation_findings(likelihood_of(limited[0].source_of_limit))
     if len(first.sets) > 1:
         findings += _too_few_imputations(outcomes)
     if study.interval == "profile" and first.method == "wald":

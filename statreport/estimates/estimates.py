@@ -164,6 +164,11 @@ class Estimates(ABC):
     def separated(self) -> bool:
         return self.limit is not None and len(self.limit.cone) > 0
 
+    @property
+    def source_of_limit(self) -> "Estimates":
+        """The fit by likelihood that found the `limit`, and can tell its cause."""
+        return self
+
     # Coefficients and predictions
 
     @cached_property

@@ -29,6 +29,8 @@ class Surface:
     """What is predicted: the outcome, or each of its classes."""
     differentiable: bool
     """Whether derivatives by the parameters are of any use. After shrinkage they are not."""
+    known_vectors: int = 0
+    """So many of the last vectors are not estimated: they give columns on which the link also depends."""
     time: float | None = None
     lacking: Collection[tuple[str, Any]] = ()
     """The predictors and their values for which it predicts nothing."""

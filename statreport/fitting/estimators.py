@@ -7,12 +7,13 @@ from statreport.estimates.estimates import Estimates
 from statreport.estimates.pooling import PooledEstimates
 from statreport.estimates.specification import Specification
 from statreport.fitting.estimator import Estimator
+from statreport.fitting.generalised_mixed import GeneralisedMixedModel
 from statreport.fitting.hazard_model import HazardModel
 from statreport.fitting.maximum_likelihood import MaximumLikelihood
 from statreport.fitting.two_stage import TwoStageLeastSquares
 from statreport.system.workers import Workers
 
-ESTIMATORS: list[Estimator] = [TwoStageLeastSquares(), HazardModel(), MaximumLikelihood()]
+ESTIMATORS: list[Estimator] = [TwoStageLeastSquares(), HazardModel(), GeneralisedMixedModel(), MaximumLikelihood()]
 """The first that takes a model fits it."""
 
 

@@ -54,11 +54,15 @@ class LinkAverages(ResampledAverages):
     link: Link
     moves: Sequence[ColumnMoves]
 
-    def averages(self, theta: Array, weights: Array) -> Array:
+    def predictors(self, theta: Array) -> tuple[Array, Array]:
+        """Each member's `eta` and `beta`, as a surface has them."""
         matrix = self.basis.matrix.single if self.basis.matrix.rows >= MANY_ROWS else self.basis.matrix
-        eta = predictors(theta, matrix, self.vectors, self.offset)
         beta = self.basis.raw(theta[:, : self.vectors * matrix.width].reshape(len(theta), self.vectors, -1))
-        beta = np.pad(beta, ((0, 0), (0, eta.shape[1] - self.vectors), (0, 0)))
+        return predictors(theta, matrix, self.vectors, self.offset), beta
+
+    def averages(self, theta: Array, weights: Array) -> Array:
+        eta, beta = self.predictors(theta)
+        beta = np.pad(beta, ((0, 0), (0, eta.shape[1] - beta.shape[1]), (0, 0)))
         shares = self.link.shares(weights.astype(eta.dtype, copy=False), self.offset)[:, :, None]
         return np.concatenate(list(self._of_settings(eta, beta, shares)), axis=1, dtype=float)
 

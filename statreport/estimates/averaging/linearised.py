@@ -47,7 +47,8 @@ class Linearised:
 
     def with_gradients(self, surface: Surface, factor: float = 1.0) -> tuple[Array, Array]:
         """The values times a factor, and their derivatives by the working parameters and then the further ones."""
-        values, by_coefficients, basis = self.values, self.by_coefficients, surface.basis
+        values, basis = self.values, surface.basis
+        by_coefficients = self.by_coefficients[:, :, : len(surface.beta) - surface.known_vectors]
         if not surface.link.curved:  # then the mean prediction is that at the mean columns
             values = values + self.columns @ surface.beta.T
             by_coefficients = self.columns[:, None, None]
