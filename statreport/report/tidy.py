@@ -60,6 +60,14 @@ def _subgroup(row: SubgroupEstimate) -> Cells:
     return cells
 
 
+def _visits(model: ModelResults) -> Iterable[Cells]:
+    for row in model.visits:
+        group = row.observed
+        observed = {"observed_mean": row.observed_mean, "observed_sd": group.sd}
+        observed["events"] = group.counts[1] if group.counts else group.events
+        yield {"level": row.level, "visit": row.visit, "seen": row.seen} | observed | _cells(row)
+
+
 def _validation(model: ModelResults) -> Iterable[Cells]:
     for outcome in model.validation.outcomes if model.validation else ():
         for name, metric in outcome.metrics.items():
@@ -109,6 +117,8 @@ OF_A_MODEL: dict[str, Callable[[ModelResults], Iterable[Cells]]] = {
     "contrasts": lambda model: map(_with_settings, model.contrasts),
     "means": lambda model: map(_cells, model.means),
     "pairs": lambda model: map(_cells, model.pairs),
+    "visits": _visits,
+    "visit_differences": lambda model: map(_cells, model.visit_differences),
     "curves": lambda model: map(_cells, model.curves),
     "survival": lambda model: map(_cells, model.survival),
     "incidence": lambda model: map(_cells, model.incidence),

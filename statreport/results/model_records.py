@@ -40,6 +40,7 @@ from statreport.results.survival_records import (
     TimeToEvent,
 )
 from statreport.results.validation_records import RiskGroups, Validation
+from statreport.results.visit_records import VisitsRecord
 
 
 class CoefficientsRecord(Record):
@@ -150,6 +151,7 @@ class ModelResults(
     DiagnosticsRecord,
     ValidationRecord,
     PerformanceRecord,
+    VisitsRecord,
     PairsRecord,
     ContrastsRecord,
     MarginsRecord,

@@ -3,6 +3,7 @@
 import re
 
 TABLES = (
+    *("visits", "attrition"),
     *("table1", "estimates", "effects", "models", "adjustment", "trial", "survival", "incidence-table", "risks"),
     *("marginal", "margins", "curves", "outcomes", "subgroups", "reri", "sensitivity", "ranking", "comparison"),
     *("performance", "validation", "case-mix", "imputed", "complete-rows", "diagnostics", "proportionality"),
@@ -14,7 +15,7 @@ FIGURES = (
     *("flow", "kaplan-meier", "incidence", "forest", "shape", "probabilities", "stacked", "outcomes-forest"),
     *("subgroups-forest", "sensitivity-forest", "ranked", "tuning", "classification", "validation-calibration"),
     *("decision", "chains", "residuals", "schoenfeld", "rootogram", "bootstrap", "convergence"),
-    *("interaction", "standardised-means", "risk-group-curves", "observed-bars", "gains"),
+    *("interaction", "standardised-means", "risk-group-curves", "observed-bars", "visit-means", "gains"),
 )
 NEEDED_OPTIONS = {
     **dict.fromkeys(("subgroups", "subgroups-forest", "reri"), "subgroups"),

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from statreport.errors import listed
+from statreport.report import visit_view
 from statreport.report.model_view import ModelView
 from statreport.report.notes import method_notes, risk_notes
 from statreport.report.prose import capital, pointing
@@ -22,7 +23,7 @@ def is_incidental(view: ModelView) -> bool:
 
 def blocks(view: ModelView) -> Iterator[Block]:
     """In a linear model without curves or interactions they would repeat the coefficients."""
-    if not view.model.margins or view.of_means and view.predictors.additive:
+    if not view.model.margins or view.of_means and view.predictors.additive or visit_view.leads(view):
         return
     told = margin_text.by_stratum(view, view.model.exposure or _first_crossed(view))
     if not told and view.measure.lead != "absolute" and not _only_strata(view):  # otherwise the results have said it

@@ -9,9 +9,10 @@ from statreport.results.contrast_records import LevelPair, PlannedContrast
 from statreport.results.estimate_records import Effect, PredictorTest, SignificanceStatistic, TermTest
 from statreport.results.joint_test_records import JointTest
 from statreport.results.statistic_records import ModelTest
+from statreport.results.visit_records import VisitDifference, VisitTest
 from statreport.text.document import Text, joined
 
-WholeTest = TermTest | PredictorTest | JointTest | ModelTest
+WholeTest = TermTest | PredictorTest | JointTest | ModelTest | VisitTest
 
 
 class SingleStatistic(NamedTuple):
@@ -55,7 +56,7 @@ def of_one(test: SignificanceStatistic, estimate: float) -> SingleStatistic | No
     return _signed(math.copysign(math.sqrt(test.statistic), estimate), test.df_denominator)
 
 
-def of_means(view: ModelView, row: PlannedContrast | LevelPair) -> Text:
+def of_means(view: ModelView, row: PlannedContrast | LevelPair | VisitDifference) -> Text:
     """Nothing where a score or likelihood-ratio test may have given the p-value."""
     by_wald = view.of_means or row.interval == "delta" or row.interval == "model" and view.model.interval != "profile"
     return _signed(row.statistic, row.df).written(view) if by_wald and row.statistic is not None else ""
@@ -69,7 +70,7 @@ def robustness(view: ModelView) -> str:
 
 def _p_value(test: WholeTest | Effect) -> tuple[float | None, bool]:
     """The one that decides, and whether it is adjusted for the number of outcomes."""
-    adjusted = None if isinstance(test, ModelTest) else test.p_holm
+    adjusted = None if isinstance(test, ModelTest | VisitTest) else test.p_holm
     return (test.p_value, False) if adjusted is None else (adjusted, True)
 
 

@@ -1,0 +1,97 @@
+"""A model of people's visits as the report sees it."""
+
+import re
+from dataclasses import dataclass
+
+from statreport.report.model_view import ModelView
+from statreport.report.prose import capital
+from statreport.results.record import Value
+from statreport.results.visit_records import Schedule, VisitDifference, VisitMean
+from statreport.study.spellings import level_text
+from statreport.text.english import in_sentence, singular
+
+SPAN = re.compile(r"(minute|hour|day|week|month|year)s?|visit|wave|session|period|occasion|round|age|time", re.I)
+PREPOSITIONS = ("at", "on", "in", "after", "before", "during", "by")
+
+
+def people_of(view: ModelView) -> str:
+    """What those who made the visits are called, in the plural."""
+    return view.people.plural if view.people else "participants"
+
+
+def rows_of_people(view: ModelView) -> str:
+    return view.unit if view.people else view.study.row_unit or "observations"
+
+
+@dataclass(frozen=True)
+class VisitView:
+    view: ModelView
+    schedule: Schedule
+
+    @property
+    def people(self) -> str:
+        return people_of(self.view)
+
+    @property
+    def rows(self) -> str:
+        return rows_of_people(self.view)
+
+    @property
+    def levels(self) -> list[Value]:
+        """The reference last of two, as a trial's sentences have it."""
+        levels = [group.level for group in self.schedule.groups]
+        rows = self.view.effects.of(self.view.equations[0], self.schedule.term or "")
+        references = {row.against for row in rows}
+        return sorted(levels, key=lambda level: level in references) if len(levels) == 2 else levels
+
+    @property
+    def leads(self) -> bool:
+        """Whether the groups' differences by visit are the result, since the model has no one effect that is."""
+        schedule, view = self.schedule, self.view
+        if schedule.term is None or schedule.term != view.model.exposure:
+            return False
+        if schedule.crossing == "written":
+            return set(view.predictors[schedule.term].modifiers) <= set(schedule.timing)
+        return schedule.crossing == "added" and schedule.baseline > 0
+
+    def mean(self, level: Value, visit: Value) -> VisitMean:
+        return next(row for row in self.view.model.visits if (row.level, row.visit) == (level, visit))
+
+    def differences(self, visit: Value, scale: str) -> list[VisitDifference]:
+        """Each group's with the reference."""
+        return [row for row in self.view.model.visit_differences if (row.visit, row.scale) == (visit, scale)]
+
+    def is_baseline(self, visit: Value) -> bool:
+        return visit in self.schedule.visits[: self.schedule.baseline]
+
+    def name(self, visit: Value) -> str:
+        """For a table: "Week 12"."""
+        names, column = self.view.names, self.schedule.column
+        level = names.level(column, visit)
+        if any(character.isalpha() for character in level):
+            return level
+        if names.unit(column):
+            return names.with_unit(level, column)
+        label = names.bare(column)
+        return f"{capital(singular(label.lower())) if SPAN.fullmatch(label) else label} {level}"
+
+    def title(self, visit: Value) -> str:
+        """The same, marked if it is a baseline that does not say so."""
+        marked = self.is_baseline(visit) and any(character.isdigit() for character in str(level_text(visit)))
+        return self.name(visit) + " (baseline)" * marked
+
+    def at(self, visit: Value) -> str:
+        """For a sentence: "at week 12"."""
+        names, column = self.view.names, self.schedule.column
+        words = names.level_phrase(column, visit) or in_sentence(self.name(visit))
+        if words[:1].isdigit() and names.bare(column).lower() == "age":
+            words = f"age {words}"
+        return words if words.partition(" ")[0] in PREPOSITIONS else f"at {words}"
+
+
+def visits_of(view: ModelView) -> VisitView | None:
+    return VisitView(view, view.model.schedule) if view.model.schedule else None
+
+
+def leads(view: ModelView) -> bool:
+    return bool((visits := visits_of(view)) and visits.leads)
