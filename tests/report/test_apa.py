@@ -209,3 +209,13 @@ def test_probabilities_wait_to_be_asked_for_and_spelling_is_american(data):
     assert keys(usual).isdisjoint({"risks", "margins"})
     assert "were analyzed" in prose(usual) and "analysed" not in prose(usual) and "tandardised score" in prose(usual)
     assert "margins" in keys(apa("e ~ b * x", data, sections=["estimates", "margins"], **options))
+
+
+def test_a_three_way_design_is_summed_up(data):
+    frame = data.assign(c=np.where(data.x > 5, "near", "far"), y=data.w + 2 * (data.b == "v"))
+    table = anova_lm(smf.ols("y ~ C(a, Sum) * C(b, Sum) * C(c, Sum)", frame).fit(), typ=3)["PR(>F)"]
+    least = table[[":" in name for name in table.index]].min()
+    told = prose(apa("y ~ a * b * c", frame, covariance="model"))
+    assert f"No interaction was significant, smallest p = {bare(least, 3)}" in told
+    assert "The only significant effect was that of b (p < .001)" in told.replace("“", "").replace("”", "")
+    assert "difference in differences" not in prose(apa("y ~ b * c", frame))

@@ -256,7 +256,7 @@ class EverydayWords:
             needless = re.compile(rf"\b(group|category|{re.escape(names.bare(term))})\b", re.IGNORECASE)
             if not all(who and not needless.search(who) for who in members):
                 levels = [names.level(term, value) for value in values]
-                return list(map(_for_level, levels))
+                return [_for_level(names.with_unit(one, term) if one[-1:].isdigit() else one) for one in levels]
         return names.places(term, values)
 
     def _amounts(self, term: str, values: list[Value], named: bool) -> list[str]:
@@ -285,6 +285,15 @@ class EverydayWords:
         """For a yes and a no, straight after the label."""
         names = self.view.names
         return (f"with {names.pronoun(term, 'them')}", "without") if self.thing(term) else YES_AND_NO
+
+    def is_yes_or_no(self, term: str) -> bool:
+        names = self.view.names
+        return {names.answer(term, level) for level in names.levels.get(term, [])} == {True, False}
+
+    def noun(self, term: str) -> str | None:
+        """Its words, if they read well after "by" or in a list, as those of a question or a quoted label do not."""
+        words = self.view.names.words(term)
+        return None if is_quoted(words) or self.is_yes_or_no(term) and not self.thing(term) else words
 
     def thing(self, term: str) -> str | None:
         """What follows "with" and "without", if a yes means having something."""

@@ -26,7 +26,7 @@ from statreport.text.document import (
     Table,
     Text,
 )
-from statreport.text.english import in_words, is_quoted, is_state
+from statreport.text.english import in_words
 
 MOST_ROWS = 6
 MOST_GAPS = 3
@@ -184,17 +184,13 @@ def _of_adjustment(words: EverydayWords) -> Text:
     view, shown = words.view, [driver.term for driver in words.briefing.drivers if driver.clear][:MOST_DRIVERS]
     if not shown or len(view.model.predictors) < 2:
         return ""
-    others = [view.names.words(row.term) for row in view.model.predictors if row.term not in shown]
-    named = [name for name in dict.fromkeys(others) if _is_a_plain_name(name)][:MOST_NAMED]
-    if len(named) < len(set(others)):
-        named.append(f"the other {'factors' if len(set(others)) - len(named) > 1 else 'factor'}")
+    others = [row.term for row in view.model.predictors if row.term not in shown]
+    nouns = dict.fromkeys(words.noun(term) for term in others)
+    named = list(filter(None, nouns))[:MOST_NAMED]
+    if unnamed := sum(words.noun(term) not in named for term in others):
+        named.append("other factors" if unnamed > 1 else "one other factor")
     allowed = f", which also allows for {listed(named)}" if named else ""
     return f"These figures are estimates from a statistical model{allowed}."
-
-
-def _is_a_plain_name(words: str) -> bool:
-    """Whether it reads well after "by" or in a list, as a question or a quoted label does not."""
-    return not is_quoted(words) and not words.startswith(("being ", "whether ", "having ")) and not is_state(words)
 
 
 def _yes_first(words: EverydayWords, driver: Driver) -> Driver:
@@ -240,14 +236,9 @@ def _of_segments(words: EverydayWords, segments: Sequence[Segment]) -> Text:
 
 def _by(words: EverydayWords, terms: Sequence[str]) -> str:
     """The table's own headings name a yes or no, or several variables, better than a phrase can."""
-    names = words.view.names
-    plain = len(terms) == 1 and _is_a_plain_name(names.words(terms[0])) and not words.rule(terms[0], "True")
-    is_answer = all(
-        names.answer(row.term, row.level) is not None for row in words.briefing.segments if row.term in terms
-    )
-    if plain and is_answer and (thing := words.thing(terms[0])):
-        return f"with and without {thing}"
-    return f"by {names.words(terms[0])}" if plain and not is_answer else "in each group"
+    if len(terms) > 1 or words.rule(terms[0], "True") or not (noun := words.noun(terms[0])):
+        return "in each group"
+    return f"with and without {words.thing(terms[0])}" if words.is_yes_or_no(terms[0]) else f"by {noun}"
 
 
 def shown_segments(segments: Sequence[Segment], *, with_arms: bool) -> list[Segment]:
@@ -331,6 +322,8 @@ def _gains(words: EverydayWords, gains: Gains) -> Text:
 
 def _all_events(words: EverydayWords) -> str:
     if not words.is_share:
+        if words.outcome.removeprefix("the ").startswith("number of "):
+            return f"all {words.outcome.partition('number of ')[2]}"
         return f"all {words.outcome}" if words.counts_things else f"the total {words.outcome.removeprefix('the ')}"
     if words.event_noun:
         return f"all {words.event_noun} cases{words.by_time}"
@@ -348,7 +341,7 @@ def _gains_chart(words: EverydayWords, gains: Gains) -> Figure:
         across, heights, chance = [0, *across], [0, *(100 * value for value in gains.curve)], [0, 100]
         vertical = Axis((0, 102), "Found, %")
         what, marked = f"Share of {_all_events(words)} at the top of the ranking", 100 * gains.captured
-        what = f"How well the ranking picks out {_all_events(words)}" if words.is_share else what
+        what = f"How well the ranking picks out {_all_events(words).removeprefix('all ')}" if words.is_share else what
     ranked = words.time_watched if words.is_rate else words.unit
 
     def draw(canvas: Canvas) -> None:

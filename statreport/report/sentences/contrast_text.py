@@ -281,7 +281,8 @@ def pair_sentences(view: ModelView, pairs: Sequence[LevelPair]) -> Iterator[Text
             continue
         clear = [pair for pair in tested if known(pair.p_adjusted) < view.significance]
         some = "all" if len(clear) == count else f"{in_words(len(clear)) if clear else 'none'} of the"
-        told = f"{some} {in_words(count)} pairs of levels of {view.names.words(term)} differed clearly in the {what}"
+        how = "significantly" if view.style.states_statistics else "clearly"
+        told = f"{some} {in_words(count)} pairs of levels of {view.names.words(term)} differed {how} in the {what}"
         untested = f"; {in_words(count - len(tested))} could not be tested" if len(tested) < count else ""
         yield sentence(f"after adjustment by {adjustment(tested[0])}", told + untested)
         if view.style.states_statistics:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
+from statreport.errors import listed
 from statreport.report.model_view import ModelView
 from statreport.report.number_format import spoken
 from statreport.report.prose import in_series, pointing, sentence
@@ -14,7 +15,7 @@ from statreport.report.styles.psychology.coefficient_table import Quantity
 from statreport.report.words import comparison_words
 from statreport.results.estimate_records import Effect, PredictorTest, TermTest
 from statreport.text.document import Block, Paragraph, Pointer, Text, joined
-from statreport.text.english import is_plural
+from statreport.text.english import in_words, is_plural
 
 MOST_PREDICTORS = 8
 MOST_COMPARISONS = 4
@@ -33,7 +34,7 @@ def blocks(view: ModelView) -> Iterator[Block]:
         if model_fit.is_of_variance(view) and len(view.results.models) == 1:
             fit = model_fit.explained(view, equation)
         tests = joined(_term_sentences(view, equation, terms))
-        simple = _simple_effects(view, terms)
+        simple = sorted(_simple_effects(view, terms), key=lambda term: not _has_test_sentence(view, equation, term))
         estimates = joined(_estimates(view, equation, simple, opens=not tests))
         if model_fit.is_hierarchical(view):  # one paragraph for the step that is told, which is named once
             tests, estimates = "", joined([tests, estimates])
@@ -42,7 +43,8 @@ def blocks(view: ModelView) -> Iterator[Block]:
             paragraphs.append(paragraphs.pop(0))
         yield from (pointing(text, key) for text, key in paragraphs if text)
     others = [predictor_sentences(view, term) for term in terms if not _is_quoted(view, term) and view.model.exposure]
-    others += [*margin_text.differences_in_differences(view), model_sentences.proportionality(view)]
+    others += margin_text.differences_in_differences(view) if margin_text.is_wanted(view, "margins") else ()
+    others.append(model_sentences.proportionality(view))
     if told := joined(others):
         yield Paragraph(told)
     if model_fit.is_of_variance(view):
@@ -92,7 +94,7 @@ def _main_findings(view: ModelView) -> list[Text]:
     equation = view.equations[0]
     tested = [term for term in terms if _has_test_sentence(view, equation, term)]
     if len(_with_moderators(view, tested)) > MOST_IN_ABSTRACT:
-        return []
+        return _of_many_terms(view, equation) if model_fit.is_of_variance(view) and not view.model.exposure else []
     untested = [term for term in terms if term not in tested]
     if model_fit.is_hierarchical(view) and not view.model.exposure:
         tested = [term for term in tested if statistic_text.is_significant(view, view.predictors.test(equation, term))]
@@ -115,6 +117,28 @@ def _main_findings(view: ModelView) -> list[Text]:
     if view.model.increments and not model_fit.is_hierarchical(view):
         told += model_fit.sentences(view, equation, [view])
     return list(filter(None, told))
+
+
+def _of_many_terms(view: ModelView, equation: str) -> list[Text]:
+    """The significant ones, interactions first, since they qualify the rest."""
+    tests = [test for test in variance_table.term_tests(view, equation) if test.p_value is not None]
+    clear = [test for test in tests if statistic_text.is_significant(view, test)]
+    if not clear:
+        return [_none_of(view, "effect", tests)] if tests else []
+    clear.sort(key=lambda test: (-len(test.predictors), -(test.partial_eta2 or 0)))
+    items: list[Text] = []
+    for test in clear[:MOST_COMPARISONS]:
+        name = moderator_words.interaction(view, test.predictors) if test.predictors else view.names.words(test.term)
+        items.append((f"{name} (", statistic_text.p_clause(view, test), ")"))
+    if len(clear) > MOST_COMPARISONS:
+        items.append(f"{in_words(len(clear) - MOST_COMPARISONS)} more")
+    found = "there were significant effects of " if len(clear) > 1 else "the only significant effect was that of "
+    return [sentence("", (found, in_series(items))), model_fit.explained(view, equation)]
+
+
+def _none_of(view: ModelView, what: str, tests: Sequence[TermTest], shown: Text = "") -> Text:
+    least = min(tests, key=lambda test: test.p_value or 0)
+    return sentence("", (f"no {what} was significant, smallest ", statistic_text.p_clause(view, least), shown))
 
 
 def _of_several_slopes(view: ModelView, slopes: Sequence[Effect]) -> Text:
@@ -180,8 +204,10 @@ def _lead_in(view: ModelView, term: str) -> str:
     which = f"in {model_fit.named(view)}" if len(view.results.models) > 1 else ""
     adjusted = view.predictors.lead_in(term)
     if adjusted and not view.model.exposure:
-        are_factors = model_fit.is_of_variance(view) and all(test.kind == "level" for test in view.predictors.values())
-        adjusted = "" if are_factors else f"controlling for the other {view.predictor}s"
+        adjusted = f"controlling for the other {view.predictor}s"
+        numbers = [name for name, test in view.predictors.items() if test.kind != "level"]
+        if model_fit.is_of_variance(view) and all(not _has_test_sentence(view, view.equations[0], n) for n in numbers):
+            adjusted = f"controlling for {listed(map(view.names.words, numbers))}" if numbers else ""
     return ", ".join(filter(None, [which, adjusted]))
 
 
@@ -213,9 +239,10 @@ def _term_sentences(view: ModelView, equation: str, terms: list[str], *, in_abst
             jointly = ", tested together with its interactions," * bool(whole.modifiers)
             claims.append((f"the association of {words} with {_outcome(view, equation)}{jointly}", whole))
     repeated = [test for test in tests.values() if stepped and _is_the_step(view, test)]
-    for test in tests.values():
-        if set(test.predictors) & set(terms) and test not in repeated:
-            claims.append((moderator_words.interaction(view, test.predictors), test))
+    crossed = [test for test in tests.values() if set(test.predictors) & set(terms) and test not in repeated]
+    are_unclear = all(test.p_value is not None and not statistic_text.is_significant(view, test) for test in crossed)
+    at_once = len(crossed) > 2 and are_unclear and model_fit.is_of_variance(view) and not view.model.exposure
+    claims += [] if at_once else [(moderator_words.interaction(view, test.predictors), test) for test in crossed]
     made = [(claim, test) for claim, test in claims if test.p_value is not None]
     for place, (claim, tested) in enumerate(made):
         is_interaction = isinstance(tested, TermTest) and bool(tested.predictors)
@@ -231,6 +258,8 @@ def _term_sentences(view: ModelView, equation: str, terms: list[str], *, in_abst
                 yield _of_slopes(view, equation, tested)
             elif not is_lone:  # or the two means before it have said as much
                 yield _direction(view, equation, tested.term)
+    if at_once:  # the table has each
+        yield _none_of(view, "interaction", crossed, Pointer("interaction"))
     for test in repeated:
         if statistic_text.is_significant(view, test):
             yield _of_slopes(view, equation, test)
