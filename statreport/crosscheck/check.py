@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 
 import numpy as np
 
-from statreport.crosscheck import penalised, unpenalised, within_effects
+from statreport.crosscheck import correlated_equations, penalised, unpenalised, within_effects
 from statreport.crosscheck.answer import Answer
 from statreport.crosscheck.claim import Claim
 from statreport.crosscheck.peers import PEERS
@@ -28,6 +28,8 @@ def check(claim: Claim) -> Verdict:
     """The verdict on a claim, which is Skipped if the check finds no answer of its own."""
     peer = PEERS[claim.model.family]
     try:
+        if claim.model.correlation:
+            return correlated_equations.compare(claim, peer)
         if claim.model.penalty:
             return penalised.compare(claim, peer, claim.model.penalty)
         return unpenalised.compare(_as_plain_regression(claim), peer)
@@ -40,6 +42,8 @@ def check(claim: Claim) -> Verdict:
 def solve(claim: Claim) -> Answer | None:
     """The check's own answer to a model without a penalty, if it finds one."""
     with suppress(*FAILURES):
+        if claim.model.correlation:
+            return correlated_equations.solve(claim, PEERS[claim.model.family]).without_rows()
         return unpenalised.solve(_as_plain_regression(claim), PEERS[claim.model.family]).without_rows()
     return None
 

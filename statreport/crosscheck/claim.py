@@ -44,6 +44,21 @@ class StatedPenalty:
 
 
 @dataclass(frozen=True, kw_only=True)
+class StatedCorrelation:
+    """A working correlation, and the working variance's α if that is a negative binomial's."""
+
+    structure: str
+    visits: Array
+    """Each row's, coded from 0."""
+    occasions: int
+    values: Array
+    """One; or if it is unstructured, the square of all visits row by row, with zeros but above the diagonal."""
+    held: bool
+    """Whether it is to be taken as given."""
+    overdispersion: float
+
+
+@dataclass(frozen=True, kw_only=True)
 class StatedModel:
     """Its parameters are each vector of coefficients in turn, and then the extra ones."""
 
@@ -57,6 +72,7 @@ class StatedModel:
     redundant: int = 0
     """The parameters that the likelihood ignores. The peer holds them at zero in working coordinates."""
     penalty: StatedPenalty | None = None
+    correlation: StatedCorrelation | None = None
     instruments: int = 0
     """The columns of a first stage, which the observations then give after the model's own."""
     absorbed: int = 0

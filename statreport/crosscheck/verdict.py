@@ -11,7 +11,14 @@ from statreport.crosscheck.claim import Array
 from statreport.results.check_records import Checker
 
 Quantity = Literal[
-    "coefficients", "optimality", "std_errors", "log_likelihood", "predictions", "profile_limits", "resamples"
+    "coefficients",
+    "optimality",
+    "std_errors",
+    "correlation",
+    "log_likelihood",
+    "predictions",
+    "profile_limits",
+    "resamples",
 ]
 
 

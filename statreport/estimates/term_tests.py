@@ -151,7 +151,7 @@ def _reduced_test(estimates: Estimates, columns: Sequence[int]) -> TermSignifica
         return TermSignificance()
     tested = informed_functionals(estimates, columns)
     separated = estimates.limit is not None and (estimates.limit.fates(tested) != Fate.FINITE).any()
-    if not len(tested) or (separated and len(estimates.sets) > 1):
+    if not len(tested) or (separated and (len(estimates.sets) > 1 or Capability.LIKELIHOOD not in estimates.offers)):
         return TermSignificance()
     if not (separated or _by_ratio(estimates, len(tested))):
         return _joint(estimates, tested)

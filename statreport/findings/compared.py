@@ -24,6 +24,7 @@ COMPARED = {
     "coefficients": CheckedQuantity("coefficients", IN_ERRORS, leading=True),
     "optimality": CheckedQuantity("optimality of the coefficients", IN_ERRORS, leading=True),
     "std_errors": CheckedQuantity("standard errors", "relative to their size", leading=True),
+    "correlation": CheckedQuantity("working correlation"),
     "log_likelihood": CheckedQuantity("log-likelihood"),
     "predictions": CheckedQuantity("predictions"),
     "profile_limits": CheckedQuantity("profile limits", IN_ERRORS),

@@ -13,6 +13,7 @@ from statreport.crosscheck.claim import (
     ProfileLimits,
     Reported,
     Resample,
+    StatedCorrelation,
     StatedModel,
     StatedPenalty,
     StatedSampling,
@@ -21,6 +22,7 @@ from statreport.data.design import Design
 from statreport.estimates.draws import State
 from statreport.estimates.equations import EquationEstimates
 from statreport.estimates.estimates import Estimates, Intervals
+from statreport.estimates.gee import GeeEstimates
 from statreport.estimates.likelihood.maximum import likelihood_of
 from statreport.results.capabilities import Capability
 
@@ -102,7 +104,21 @@ def _model(fit: Estimates) -> StatedModel:
         extra_parameters=fit.extras,
         redundant=_equations(fit).redundant,
         penalty=penalty,
+        correlation=_correlation(fit) if isinstance(fit, GeeEstimates) else None,
         instruments=len(fit.design.first_stage.names) if fit.design.first_stage else 0,
+    )
+
+
+def _correlation(fit: GeeEstimates) -> StatedCorrelation:
+    visits = np.zeros(len(fit.weights), int)
+    visits[fit.correlated.rows] = fit.correlated.structure.visits
+    return StatedCorrelation(
+        structure=fit.study.correlation or "",
+        visits=visits,
+        occasions=fit.correlated.structure.occasions,
+        values=fit.root.correlation[0],
+        held=bool(fit.root.held[0]),
+        overdispersion=fit.overdispersion or 0.0,
     )
 
 
@@ -114,6 +130,7 @@ def _sampling(fit: Estimates) -> StatedSampling:
             frequency=sample.frequency, clusters=survey.units, covariance="hc0", survey_strata=survey.strata
         )
     implied = study.covariance == "model" and study.weight_type == "sampling"
+    plain = study.covariance == "model" and isinstance(fit, GeeEstimates)
     clusters = sample.clusters
     if clusters is None and fit.model.matched_sets and fit.model.robust:
         clusters = fit.model.matched_sets.codes
@@ -125,7 +142,7 @@ def _sampling(fit: Estimates) -> StatedSampling:
     return StatedSampling(
         frequency=sample.frequency,
         clusters=clusters,
-        covariance="hc0" if implied else fit.model.covariance,
+        covariance="model" if plain else "hc0" if implied else fit.model.covariance,
         of_rows=of_rows,
         repeats=repeats,
         scale=fit.error_scale if fit.model.dispersion else None,
@@ -182,6 +199,7 @@ def _resamples(fit: Estimates, kept: list[int]) -> list[Resample]:
         )
         for index in ordinary[:CHECKED_RESAMPLES].tolist()
         if _has_every_class(fit, resampler.replicate(index))
+        if not (isinstance(fit, GeeEstimates) and fit.holds_correlation(resampler.replicate(index)))
     ]
 
 
