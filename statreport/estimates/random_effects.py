@@ -21,6 +21,8 @@ class RandomEffects:
     method: Integration
     log_likelihood: float
     """The one that was maximised, with all its constants: under REML, the restricted one."""
+    full_log_likelihood: float | None = None
+    """Under REML, the maximum of the unrestricted one, by which models with other fixed terms can be compared."""
     residual_variance: float | None = None
     """Of a linear model."""
     dispersion: float | None = None
@@ -41,6 +43,7 @@ class RandomEffects:
             covariances=[np.mean(parts, axis=0) for parts in zip(*(one.covariances for one in sets), strict=True)],
             modes=[np.mean(parts, axis=0) for parts in zip(*(one.modes for one in sets), strict=True)],
             log_likelihood=np.nan,
+            full_log_likelihood=None,
             residual_variance=mean("residual_variance"),
             dispersion=mean("dispersion"),
         )

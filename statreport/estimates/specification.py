@@ -8,13 +8,13 @@ import numpy as np
 
 from statreport.core.matched_sets import MatchedSets
 from statreport.data.design import Design
-from statreport.data.samples.random_terms import coarsest
+from statreport.data.samples.random_terms import coarsest, crossed
 from statreport.families.family import Family
 from statreport.results.imputation_records import Imputation
 from statreport.sampling import sampling_of
 from statreport.sampling.folds import Splitter
 from statreport.sampling.scheme import Covariance, Sampling
-from statreport.sampling.sets import ModelledGroups
+from statreport.sampling.sets import CrossedGroups, ModelledGroups
 from statreport.study.options import Study
 
 
@@ -45,7 +45,7 @@ class Specification:
     @cached_property
     def sampling(self) -> Sampling:
         if self.design.random:
-            return ModelledGroups(
+            return (CrossedGroups if crossed(self.design.random) else ModelledGroups)(
                 cases=self.design.sample.cases, unequal=False, clusters=coarsest(self.design.random).codes
             )
         return sampling_of(self.design.sample, self.study, self.matched_sets.codes if self.matched_sets else None)

@@ -68,7 +68,8 @@ class _Job:
 
     def __call__(self, block: range) -> list[Draws]:
         counts = self.resampler.leave_out(block) if self.jackknife else self.resampler.counts(block)
-        return [subject(counts, self.resampler.share, block.start < self.scored) for subject in self.subjects]
+        subjects = [replace(subject, refitter=subject.refitter.of_block(block)) for subject in self.subjects]
+        return [subject(counts, self.resampler.share, block.start < self.scored) for subject in subjects]
 
     @property
     def block_size(self) -> int:

@@ -9,11 +9,18 @@ from statreport.estimates.specification import Specification
 from statreport.fitting.estimator import Estimator
 from statreport.fitting.generalised_mixed import GeneralisedMixedModel
 from statreport.fitting.hazard_model import HazardModel
+from statreport.fitting.linear_mixed import RestrictedLikelihood
 from statreport.fitting.maximum_likelihood import MaximumLikelihood
 from statreport.fitting.two_stage import TwoStageLeastSquares
 from statreport.system.workers import Workers
 
-ESTIMATORS: list[Estimator] = [TwoStageLeastSquares(), HazardModel(), GeneralisedMixedModel(), MaximumLikelihood()]
+ESTIMATORS: list[Estimator] = [
+    TwoStageLeastSquares(),
+    HazardModel(),
+    RestrictedLikelihood(),
+    GeneralisedMixedModel(),
+    MaximumLikelihood(),
+]
 """The first that takes a model fits it."""
 
 

@@ -78,6 +78,10 @@ class Refitter(ABC):
     def __call__(self, weights: Array, share: float) -> Refits:
         """`weights` is (members, rows), of resamples that hold this share of the units."""
 
+    def of_block(self, block: range) -> Self:
+        """For these replicates, whose numbers matter only to a refitter that makes draws of its own."""
+        return self
+
     @property
     def shape(self) -> tuple[int, int]:
         """The vectors of coefficients, and the parameters, that it solves for."""

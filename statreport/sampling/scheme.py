@@ -84,6 +84,11 @@ class Sampling(ABC):
         """Whether the likelihood's own standard errors would be wrong."""
 
     @property
+    def simulated(self) -> bool:
+        """Whether a resample keeps every row, and takes new outcomes from the fitted model."""
+        return False
+
+    @property
     def design_strata(self) -> Array | None:
         """Each row's stratum, coded from 0, if the units were drawn within strata."""
         return None

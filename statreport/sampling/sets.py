@@ -61,3 +61,15 @@ class ModelledGroups(ModelledSets):
     @property
     def unit(self) -> str:
         return "group"
+
+
+@dataclass(frozen=True, kw_only=True)
+class CrossedGroups(ModelledGroups):
+    """Groups that cross leave no independent units to draw."""
+
+    @property
+    def simulated(self) -> bool:
+        return True
+
+    def draw(self, bits: np.random.BitGenerator, replicates: int, units: int) -> Array:
+        return np.tile(self.cases, (replicates, 1))

@@ -77,6 +77,11 @@ class LinearMixed:
         sizes, directions = np.linalg.eigh(self.dense[:, :-1, :-1])
         return sizes[:, -1], directions, sizes <= UNINFORMED * sizes[:, -1:]
 
+    @property
+    def lacking(self) -> list[int]:
+        """The members that have `null` directions."""
+        return [int(member) for member in np.flatnonzero(self._spectrum[2].any(axis=1))]
+
     def null(self, member: int) -> Array:
         """The orthonormal directions of β about which the member's rows say nothing."""
         _, directions, lacking = self._spectrum
@@ -121,9 +126,12 @@ class LinearMixed:
         deviance[~np.isfinite(deviance)] = np.nan
         return Profile(deviance, elimination.slopes(adjoint), self.shift - mixture[:, :-1], variance, unscaled)
 
-    def solve(self) -> Minimum:
-        """The best of the minima from several starts, where there may be several."""
-        found = minimise(self.structure, lambda factor, _: self.profile(factor)[:2], _starts(self.structure))
+    def solve(self, near: Array | None = None) -> Minimum:
+        """The best of the minima from several starts, where there may be several. The first is any `near` Λ."""
+        starts = _starts(self.structure)
+        if near is not None:
+            starts[0] = near
+        found = minimise(self.structure, lambda factor, _: self.profile(factor)[:2], starts)
         best = np.argmin(np.nan_to_num(found.value, nan=np.inf) + 1e-6 * ~found.converged)
         return Minimum(*(part[best] for part in found))
 

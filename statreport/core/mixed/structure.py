@@ -5,7 +5,7 @@ serves all terms: it has a row for each of their columns, and a block for each t
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Self
@@ -41,6 +41,8 @@ class RandomStructure:
     """Each term's rows and columns of Λ, in the order in which the terms were given."""
     whitenings: Sequence[Array]
     """Each term's T: its working columns are T times its raw ones, and so its raw effects are T' times the working."""
+    term_levels: Sequence[Array]
+    """For each term, the level of its tier that each of its own codes stands for."""
 
     @classmethod
     def of(cls, terms: Sequence[tuple[Array, Array]]) -> Self:
@@ -48,7 +50,7 @@ class RandomStructure:
         codes = [np.unique(term_codes, return_inverse=True)[1] for term_codes, _ in terms]
         whitenings = [_whitening(columns) for _, columns in terms]
         tiers: list[Tier] = []
-        blocks = {}
+        blocks, levels = {}, {}
         start = 0
         for index in sorted(range(len(terms)), key=lambda index: -codes[index].max()):
             if index in blocks:
@@ -63,9 +65,11 @@ class RandomStructure:
             for other in alike:
                 blocks[other] = slice(start, start + len(whitenings[other]))
                 start = blocks[other].stop
+                levels[other] = bare.codes[np.unique(codes[other], return_index=True)[1]]
             columns = np.vstack([whitenings[other] @ terms[other][1] for other in alike])
             tiers.append(Tier(bare.codes, bare.levels, columns, slice(first, start)))
-        return cls(tiers, [blocks[index] for index in range(len(terms))], whitenings)
+        order = range(len(terms))
+        return cls(tiers, [blocks[index] for index in order], whitenings, [levels[index] for index in order])
 
     @cached_property
     def parents(self) -> list[Array] | None:
@@ -121,6 +125,25 @@ class RandomStructure:
     def covariances(self, factor: Array) -> list[Array]:
         """Of each term's raw effects."""
         return [root @ np.swapaxes(root, -1, -2) for root in self.roots(factor)]
+
+    def raw_effects(self, values: Sequence[Array]) -> list[Array]:
+        """Each term's effects of its raw columns, (levels, effects), from each tier's b (effects, levels)."""
+        found = []
+        for block, turn, levels in zip(self.blocks, self.whitenings, self.term_levels, strict=True):
+            tier, b = next(pair for pair in zip(self.tiers, values, strict=True) if block.start < pair[0].span.stop)
+            found.append(b[block.start - tier.span.start : block.stop - tier.span.start, levels].T @ turn)
+        return found
+
+    def copied(self, repeats: Array) -> tuple[Array, Self]:
+        """The rows of so many copies of each outermost group, and their structure, where a copy has its own levels."""
+        counts = repeats[self.tiers[-1].codes]
+        rows = np.repeat(np.arange(len(counts)), counts)
+        copies = np.arange(len(rows)) - np.repeat(np.cumsum(counts) - counts, counts)
+        tiers = []
+        for tier in self.tiers:
+            levels, codes = np.unique(tier.codes[rows] + copies * tier.levels, return_inverse=True)
+            tiers.append(Tier(codes, len(levels), tier.columns[:, rows], tier.span))
+        return rows, replace(self, tiers=tiers)
 
     def effects(self, values: Sequence[Array]) -> Array:
         """Z b of each row, from each tier's b (effects, levels)."""
