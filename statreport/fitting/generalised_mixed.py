@@ -14,9 +14,9 @@ from statreport.estimates.estimates import Estimates
 from statreport.estimates.generalised_mixed import GeneralisedMixedEstimates, unexplained_slopes
 from statreport.estimates.likelihood.maximum import LikelihoodEstimates, likelihood_of
 from statreport.estimates.specification import Specification
-from statreport.fitting.estimator import Estimator
 from statreport.fitting.generalised_refitting import GeneralisedMixedRefitter
 from statreport.fitting.maximum_likelihood import MaximumLikelihood
+from statreport.fitting.mixed_estimator import MixedEstimator, structure_of
 from statreport.fitting.refitter import Readout, Refitter
 from statreport.results.capabilities import Capability
 from statreport.results.measure import Measure
@@ -35,13 +35,13 @@ def _responses(unmixed: LikelihoodEstimates) -> Responses:
     )
 
 
-class GeneralisedMixedModel(Estimator):
+class GeneralisedMixedModel(MixedEstimator):
     def takes(self, model: Specification) -> bool:
         return bool(model.design.random) and model.family.density is not None
 
     def offers(self, model: Specification) -> frozenset[Capability]:
         """A predictor that is set must move the random columns too, which it does through the fixed ones."""
-        offered = super().offers(model) | {Capability.RANDOM_EFFECTS}
+        offered = super().offers(model)
         fixed = {name for factor in model.design.encoding.factors.values() for name in factor.node.names()}
         unmoved = any(names & fixed for _, names in unexplained_slopes(model.design))
         return offered - {Capability.AVERAGES} if unmoved else offered
@@ -51,7 +51,7 @@ class GeneralisedMixedModel(Estimator):
         return measure.reworded(model=f"mixed-effects {measure.model}")
 
     def fit(self, model: Specification, workers: Workers, like: Estimates | None = None) -> Sequence[Estimates]:
-        structure = RandomStructure.of([(term.codes, term.columns) for term in model.design.random])
+        structure = structure_of(model.design)
         return [
             self._with_random_terms(likelihood_of(unmixed), structure)
             for unmixed in MaximumLikelihood().fit(model, workers, like)
@@ -82,6 +82,7 @@ class GeneralisedMixedModel(Estimator):
         assert isinstance(estimates, GeneralisedMixedEstimates)
         return GeneralisedMixedRefitter(
             readout=Readout.of(estimates, contrasts),
+            seed=estimates.study.seed,
             responses=_responses(estimates.unmixed),
             structure=estimates.structure,
             theta=estimates.values,

@@ -1,6 +1,5 @@
 """Resamples of a mixed model of events or counts: of its outermost groups, or where groups cross, from the model."""
 
-import zlib
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -16,14 +15,14 @@ from statreport.core.integrated.quadrature import NODES, Quadrature
 from statreport.core.mixed.structure import RandomStructure
 from statreport.core.separation import Limit
 from statreport.estimates.draws import Refits
-from statreport.fitting.refitter import Refitter
+from statreport.fitting.mixed_estimator import SimulatingRefitter
 
 TOLERANCE = 1e-6
 UNMOVED = 0.02
 
 
 @dataclass(frozen=True, kw_only=True)
-class GeneralisedMixedRefitter(Refitter):
+class GeneralisedMixedRefitter(SimulatingRefitter):
     responses: Responses
     structure: RandomStructure
     theta: Array
@@ -42,10 +41,9 @@ class GeneralisedMixedRefitter(Refitter):
             alone = sorted(find_limits(self.responses, weights))
             if len(together := np.setdiff1d(np.arange(len(weights)), alone)):
                 theta[together], failed[together] = self._together(weights[together])
-        block = zlib.crc32(weights.tobytes())  # a block of weights follows from the study's seed
         for member in alone:
             if self.structure.outermost is None:
-                problem = self._simulated(np.random.default_rng([block, member]))
+                problem = self._simulated(self.generator(member))
             else:
                 problem = self._repeated(weights[member])
             theta[member], failed[member], limit = self._alone(*problem)

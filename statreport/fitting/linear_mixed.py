@@ -78,11 +78,20 @@ class OutcomeSimulator(SimulatingRefitter):
     rows: Array
     """Each as often as it has cases, since each case has an error of its own."""
 
-    def simulated(self, random: np.random.Generator) -> Array | None:
+    def __call__(self, weights: Array, share: float) -> Refits:
+        refits = (self._simulated(self.generator(member)) for member in range(len(weights)))
+        moves, failed = map(np.concatenate, zip(*refits, strict=True))
+        return self.readout(self.theta + self.deviation * moves, {}, failed)
+
+    @property
+    def most_at_once(self) -> int:
+        return 25
+
+    def _simulated(self, random: np.random.Generator) -> tuple[Array, Array]:
+        """The fit of new effects and errors alone, in units of σ."""
         noise = self.structure.draw(self.factor, random) + random.standard_normal(len(self.rows))
         columns = self.readout.basis.matrix.columns[:, self.rows]
-        moves, failed = _refit(LinearMixed.of(self.structure, np.ones(len(noise)), columns, noise), self.factor)
-        return None if failed[0] else self.theta + self.deviation * moves[0]
+        return _refit(LinearMixed.of(self.structure, np.ones(len(noise)), columns, noise), self.factor)
 
 
 class RestrictedLikelihood(MixedEstimator):

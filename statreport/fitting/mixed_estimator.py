@@ -1,16 +1,13 @@
 """What the estimators of all models with random terms have in common."""
 
-from abc import abstractmethod
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from statreport.core.arrays import Array
 from statreport.core.mixed.structure import RandomStructure
 from statreport.data.design import Design
 from statreport.errors import StatReportError, listed
-from statreport.estimates.draws import Refits
 from statreport.estimates.specification import Specification
 from statreport.fitting.estimator import Estimator
 from statreport.fitting.refitter import Refitter
@@ -54,24 +51,13 @@ class MixedEstimator(Estimator):
 
 @dataclass(frozen=True, kw_only=True)
 class SimulatingRefitter(Refitter):
-    """The parametric bootstrap, for groups that cross. Replicate i depends on the seed and i alone."""
+    """One that can draw new outcomes, as groups that cross need. Replicate i depends on the seed and i alone."""
 
     seed: int
     replicates: range = range(0)
 
-    @abstractmethod
-    def simulated(self, random: np.random.Generator) -> Array | None:
-        """θ from new outcomes that are drawn from the fitted model; None if that fit fails."""
-
     def of_block(self, block: range) -> Self:
         return replace(self, replicates=block)
 
-    def __call__(self, weights: Array, share: float) -> Refits:
-        found = [self.simulated(np.random.default_rng([self.seed, index])) for index in self.replicates]
-        size = max((len(theta) for theta in found if theta is not None), default=self.shape[1])
-        theta = np.array([np.zeros(size) if theta is None else theta for theta in found])
-        return self.readout(theta, {}, np.array([theta is None for theta in found]))
-
-    @property
-    def most_at_once(self) -> int:
-        return 25
+    def generator(self, member: int) -> np.random.Generator:
+        return np.random.default_rng([self.seed, self.replicates[member]])
