@@ -120,7 +120,7 @@ class Labels:
         return listed(named, most, last)
 
     def group(self, cell: Cell, count: int | None = None) -> str:
-        """Those at some levels: "births whose race was Black", or with a count, "the 26 births whose ..."."""
+        """Those at some levels: "births in the Black group", or with a count, "the 26 births in ..."."""
         name, value = next(iter(cell.items()))
         if len(cell) == 1 and (phrase := self.phrases.get(f"{name}={level_text(value)}")):
             return phrase if count is None else f"{phrase} ({self.units(count)})"
@@ -132,7 +132,7 @@ class Labels:
         return f"{'in' if count == 1 or re.match(r'the .*(group|arm)', group) else 'among'} {group}"
 
     def conditions(self, cell: Cell) -> str:
-        """As in "with hypertension whose race was Black"."""
+        """As in "with hypertension whose parity was 2"."""
         conditions = [self._condition(name, value) for name, value in cell.items()]
         clauses = [text for text in conditions if text.startswith(("whose ", "who "))]
         phrases = [text for text in conditions if text not in clauses]
@@ -183,5 +183,9 @@ class Labels:
             return frame.removeprefix("among those ")
         if answer is not None or english.is_clause(label):
             return f"with {english.in_quotes(level)} for {self.variable(name)}"
+        words = english.level_in_sentence(level)
+        place = level_frames.of_level(self.variable(name), words, [words], "those", again=False)
+        if self._labelled(name) and place and place.startswith("in "):
+            return place
         was = "were" if self._plural(name) else "was"
         return f"whose {self.variable(name)} {was} {english.level_in_sentence(level)}"

@@ -172,4 +172,5 @@ def provenance(sample: Sample, digest: str, predicted: Array | None = None) -> P
         analysed=analysed,
         flow=flow,
         missing=sample.history.missing,
+        left_out=sample.history.left_out,
     )

@@ -59,8 +59,9 @@ class Limitation(NamedTuple):
 def _hazards(case: Case) -> str:
     if not case["terms"]:
         return ""
-    ratios = case.form("terms", "its hazard ratio is an average", "their hazard ratios are averages")
-    return f"hazards were not proportional for {case.words('terms')}, so {ratios} over follow-up"
+    named = list(dict.fromkeys(map(case.names.source, terms_of(case["terms"]))))
+    ratios = "its hazard ratio is an average" if len(named) == 1 else "their hazard ratios are averages"
+    return f"hazards were not proportional for {listed(named, 5)}, so {ratios} over follow-up"
 
 
 def _odds(case: Case) -> str:

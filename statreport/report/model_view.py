@@ -135,6 +135,11 @@ class ModelView(ModelFacts):
         return section in (self.results.study.get("sections") or ())
 
     @property
+    def compared_group(self) -> str:
+        """The title beside "Reference" of a column that holds a different group in each block."""
+        return "Intervention" if self.study.design == "trial" else "Index group"
+
+    @property
     def about_prediction(self) -> bool:
         """Whether how well the model predicts is a result, rather than a check."""
         return not self.model.exposure and self.style.reports_prediction

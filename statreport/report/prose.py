@@ -30,6 +30,12 @@ def word_count(text: Text) -> int:
     return len(plain_text(text).split())
 
 
+def first_sentence(text: Text) -> Text:
+    """A full stop inside a label ends nothing, since it is not a part of its own."""
+    parts = list(parts_of(text))
+    return tuple(parts[: parts.index(".") + 1]) if "." in parts else text
+
+
 def in_series(texts: Iterable[Text], most: int = 8) -> Text:
     """As `errors.listed`, for text that holds intervals."""
     items = list(texts)

@@ -41,6 +41,8 @@ class Provenance(Record):
     flow: list[FlowStep]
     missing: dict[str, int]
     """Among the rows that no rule excluded."""
+    left_out: dict[str, dict[str, int]] = {}
+    """For each outcome column of two values, their counts in the rows that missing values removed."""
 
 
 class DescribedLevel(Record):

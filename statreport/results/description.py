@@ -51,6 +51,7 @@ class OutcomeSummary(Record):
     """The variable that holds the time at which a row's follow-up starts, if that is not zero for all."""
     follow_up: Number = None
     """Its median, by the reverse Kaplan-Meier method."""
+    longest_follow_up: Number = None
     sets: int | None = None
     uninformative_sets: int | None = None
     metrics: dict[str, Metric] = {}

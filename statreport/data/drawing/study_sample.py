@@ -67,6 +67,7 @@ def draw_sample(
     eligible = selection.kept.copy()
     alternatives = list(map(recomputed.sources, formulas[0].several_outcomes if formulas else ()))
     selection.drop_incomplete(recomputed.sources(needed), alternatives, fillable)
+    selection.tally_left_out(roles.outcomes, eligible & ~selection.kept)
     for name in recomputed.sources(recomputed.expressions):
         gaps = decisive_gaps(name, needed, recomputed, lambda used: columns[used].values)
         selection.missing[name] = int((gaps & eligible).sum())

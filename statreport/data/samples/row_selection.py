@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from statreport.core.arrays import Array
 from statreport.data.formula.expressions import Scope, codes_key, is_condition
@@ -18,6 +19,7 @@ from statreport.findings.finding import Finding, Labels
 from statreport.results.data_records import FlowStep
 from statreport.study.formula_syntax import Node, parse_expression, spelled
 from statreport.study.options import Study
+from statreport.study.spellings import level_text
 
 Rules = dict[str | None, Node]
 """The condition of select, under None, and then each rule of exclude under its reason."""
@@ -54,6 +56,7 @@ class History:
     findings: list[Finding]
     allocation: Allocation | None
     """Set where the study is a trial whose exposure is a column."""
+    left_out: dict[str, dict[str, int]]
 
 
 class Selection:
@@ -68,6 +71,7 @@ class Selection:
         self.flow: list[FlowStep] = []
         self.steps = np.full(len(self.kept), -1, np.int32) if study.design == "trial" else None
         self.missing: dict[str, int] = {}
+        self.left_out: dict[str, dict[str, int]] = {}
         self.gaps: dict[str, Array] = {}
         self.findings = [*table.findings, *(finding for column in columns.values() for finding in column.findings)]
 
@@ -90,7 +94,7 @@ class Selection:
     def history(self) -> History:
         arms = [column.values for name, column in self.columns.items() if fold(name) == fold(self.study.exposure or "")]
         allocation = Allocation(arms[0], self.steps, self.selected) if self.steps is not None and arms else None
-        return History(int(self.selected.sum()), self.flow, self.missing, self.findings, allocation)
+        return History(int(self.selected.sum()), self.flow, self.missing, self.findings, allocation, self.left_out)
 
     def _scope(self, where: str) -> Scope:
         aliases = {name: column.aliases for name, column in self.columns.items()}
@@ -147,6 +151,18 @@ class Selection:
             self.findings.append(
                 IncompleteRows(left_out=dropped, eligible=eligible, missing=missing, imputing=self.study.imputing)
             )
+
+    def tally_left_out(self, outcomes: Iterable[str], rows: Array) -> None:
+        """Counts the values that each outcome of two values has in `rows`, which are no longer kept."""
+        for name in outcomes if rows.any() else ():
+            if name in self.columns:
+                values = self.columns[name].values
+                recorded = ~is_missing(values)
+                levels = pd.unique(values[recorded & (rows | self.kept)])
+                if len(levels) == 2:
+                    lost = values[recorded & rows]
+                    counts = {str(level_text(level)): int((lost == level).sum()) for level in levels}
+                    self.left_out |= {name: counts} if len(lost) else {}
 
     def gaps_in(self, name: str) -> Array | None:
         """The kept rows that lack a column, if there are any."""

@@ -58,8 +58,9 @@ class SurvivalQuestion(Assumption):
 
     def answer(self, inquiry: Inquiry) -> Record:
         fit = likelihood_of(inquiry.outcomes[0])
-        follow_up = median_follow_up(partial_likelihood(fit).follow_up.times, endings(fit.design).codes, fit.weights)
-        inquiry.record(FittedModel).outcomes[0].follow_up = follow_up
+        times, outcome = partial_likelihood(fit).follow_up.times, inquiry.record(FittedModel).outcomes[0]
+        outcome.follow_up = median_follow_up(times, endings(fit.design).codes, fit.weights)
+        outcome.longest_follow_up = float(times[-1].max())
         return super().answer(inquiry)
 
     def checks(self, inquiry: Inquiry, model: ModelResults) -> Iterable[Callable[[], None]]:

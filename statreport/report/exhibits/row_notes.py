@@ -104,7 +104,7 @@ def _of_facts(chosen: ChosenRows) -> Iterator[str]:
         yield "What was observed leaves out imputed values."
     metrics = [name for name in facts if name in fact_lines.METRICS]
     if set(metrics) - {*CRITERIA, "log_likelihood", "r2_adjusted"}:
-        yield "Measures of fit are from the rows that each model was fitted to, without correction for optimism."
+        yield "Measures of fit are from the rows that each model was fitted to."
     if metrics and not chosen.errors and any(view.model.imputation for view in views):
         yield "Under imputation, a measure of fit is the mean over the imputed sets."
     if {"r2", "r2_adjusted", "r2_within"} & set(metrics) and any(view.model.absorbed for view in views):

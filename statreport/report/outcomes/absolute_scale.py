@@ -97,7 +97,7 @@ def scale_of(wording: OutcomeWords) -> AbsoluteScale:
         )
     title = "Probabilities"
     if facts.offers(Capability.RISKS_BY_TIME):
-        title = f"Absolute {wording.risks}"
+        title = capital(wording.risks) if wording.is_welcome else f"Absolute {wording.risks}"
     elif facts.offers(Capability.EVENT_PROBABILITY) and facts.model.marginal:
         title = SECTION_TITLES.get(risk, capital(wording.risks))
-    return scale(risk, f"{risk} difference", f"{risk} ratio", title)
+    return scale(risk, f"{wording.compared} difference", f"{wording.compared} ratio", title)

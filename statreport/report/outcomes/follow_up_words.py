@@ -131,7 +131,7 @@ class FollowUpWords:
             )
         if self.competing:
             yield (
-                f"A competing event ({self.competing_words}) ended follow-up in {self.competing:,}, so hazard ratios "
+                f"Follow-up ended at a competing event ({self.competing_words}), so hazard ratios "
                 "are cause-specific: they compare the rates among those still free of every event."
             )
         if self.model.strata:
@@ -155,17 +155,21 @@ class FollowUpWords:
                 yield detail(f"The hazard of {causes} was modelled without predictors, having few events.")
         limits = "robust log-log" if self.model.robust else "log-log"
         if self.model.incidence_curves:
-            told = ("Unadjusted cumulative incidences are Aalen-Johansen estimates", cite(Source.AALEN_JOHANSEN))
+            told = (
+                "Unadjusted cumulative incidence was estimated by the Aalen-Johansen method",
+                cite(Source.AALEN_JOHANSEN),
+            )
             yield from abridged((told, "."), (told, f", with {limits} intervals."), "cumulative incidence")
         if self.model.kaplan_meier:
-            told = ("Unadjusted survival was estimated by the Kaplan-Meier method", cite(Source.KAPLAN_MEIER))
-            yield from abridged((told, "."), (told, f", with {limits} intervals."), "kaplan-meier")
+            told = (f"Time to {self.wording.topic} was described by the Kaplan-Meier method", cite(Source.KAPLAN_MEIER))
+            tested = "" if self.model.logrank_p is None else f", and compared between groups by the {self.log_rank}"
+            yield from abridged((told, f"{tested}."), (told, f", with {limits} intervals{tested}."), "kaplan-meier")
         if any(group.rate is not None for group in self.model.survival):
             yield detail(
                 f"Rates are events over the time {self.facts.style.words.at_risk}, with {self.rate_intervals}."
             )
         yield self.late_start()
-        if self.model.logrank_p is not None:
+        if self.model.logrank_p is not None and not self.model.kaplan_meier:
             compared = "groups' cause-specific hazards" if self.competing else "groups"
             yield explaining("log-rank", f"The {compared} were compared by the {self.log_rank}.")
         if self.outcome.follow_up is not None and not self.outcome.entry_name:

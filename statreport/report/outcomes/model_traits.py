@@ -93,8 +93,8 @@ def _of_classes(wording: OutcomeWords) -> ModelTraits:
     return replace(
         traits,
         methods=[
-            f"From lowest to highest, the classes were {order}.",
-            "Each association was assumed to be the same at every threshold between classes (proportional odds).",
+            f"From lowest to highest, the categories were {order}.",
+            "Each association was assumed to be the same at every threshold between categories (proportional odds).",
         ],
         constants="the thresholds",
         assumption=Proportionality(

@@ -15,7 +15,7 @@ from statreport.results.capabilities import Capability
 from statreport.results.description import OutcomeSummary
 from statreport.results.estimate_records import Effect, Group
 from statreport.text.document import Text
-from statreport.text.english import in_words, is_condition, is_event, is_plural, is_quoted, opening
+from statreport.text.english import in_plural, in_words, is_condition, is_event, is_plural, is_quoted, is_role, opening
 
 MOST_NAMED = 4
 LONGEST_REPEATED_UNIT = 2
@@ -124,7 +124,12 @@ class ObservedOutcome:
         )
         if not groups and self.facts.study.unit and whom == f"these {self.facts.units(self.outcome.n)}":
             return (f"Their {self.weighted}{mean} was ", overall, ".")
-        return (f"Among {whom}, the {self.weighted}{mean} was ", in_series(amounts) if groups else overall, ".")
+        lead_in = f"Among {whom}, the"
+        if groups and whom == f"these {self.facts.units(self.outcome.n)}":
+            lead_in = "The"
+        elif groups and places[0].startswith("among "):
+            lead_in = f"In the sample of {whom.removeprefix('these ')}, the"
+        return (f"{lead_in} {self.weighted}{mean} was ", in_series(amounts) if groups else overall, ".")
 
     def _deviation(self, text: str) -> Text:
         return self.numbers.equation("SD", text) if self.facts.style.states_statistics else f"SD {text}"
@@ -136,13 +141,21 @@ class ObservedOutcome:
     def _with_groups(self, text: str, groups: Sequence[Effect], amounts: Iterable[str]) -> str:
         return f"{text}: {self._in_groups(groups, amounts)}." if groups else f"{text}."
 
+    def _befell(self, those: str) -> str:
+        """A clause that says that the event came to `those`, such as "59 of 189 births"."""
+        if deed := self.wording.deed():
+            return f"In all, {those} {deed.predicate}"
+        if (event := self.wording.words()).startswith("being ") and is_role(role := event.split(" ", 2)[-1]):
+            return f"In all, {those} were {in_plural(role)}"
+        return f"{self._occurred()} in {those}"
+
     def _occurred(self) -> str:
         """The event as a sentence's subject, with its verb."""
         event = self.wording.words()
         subject = (
             "The outcome" if event == "“outcome”" else f"The outcome {event}" if is_quoted(event) else opening(event)
         )
-        if event.startswith("being "):
+        if event.startswith("being ") or is_quoted(event):
             return f"{subject} was recorded"
         if self.facts.study.design != "cross-sectional" or is_event(event):
             return f"{subject} occurred"
@@ -162,10 +175,10 @@ class ObservedEvents(ObservedOutcome):
     def sentence(self, groups: Sequence[Effect], whom: str) -> Text:
         if groups and self.facts.study.design == "trial":
             shares = [self._share(group, f" {self.facts.unit}" if group is groups[0] else "") for group in groups]
-            return f"{self._occurred()} in {self._in_groups(groups, shares)}."
+            return f"{self._befell(self._in_groups(groups, shares))}."
         weighted = f"weighted {self.wording.risk} " if self.weighted else ""
         share = f"{weighted}{self._percent(self.outcome.shares[1])}%"
-        text = f"{self._occurred()} in {self.outcome.counts[1]:,} of {whom} ({share})"
+        text = self._befell(f"{self.outcome.counts[1]:,} of {whom} ({share})")
         return self._with_groups(text, groups, map(self._share, groups))
 
     def _percent(self, share: float) -> str:
@@ -313,6 +326,19 @@ class ObservedGrades(ObservedClasses):
             self._grades = classes if coded else [str(rank) for rank in range(1, len(classes) + 1)]
             self.digest_note = f"Grades run from {self._grades[0]} ({labels[0]}) to {self._grades[-1]} ({labels[-1]})."
 
+    def sentence(self, groups: Sequence[Effect], whom: str) -> Text:
+        classes, told = self.facts.classes, self._told_class
+        if len(classes) <= MOST_NAMED or self.weighted:
+            return super().sentence(groups, whom)
+        place = self.outcome.classes.index(told)
+        rank = f"the {'lowest' if told == classes[0] else 'highest'} of {in_words(len(classes))} categories"
+        text = (
+            f"In all, {self.outcome.counts[place]:,} of {whom} ({self.numbers.percent(self.outcome.shares[place])}%) "
+            f"were in {rank} of {self.wording.words()} ({self.wording.class_words(told)})"
+        )
+        shares = (self._in_class(group, told).replace(" (", f" of {group.n:,} (") for group in groups)
+        return self._with_groups(text, groups, shares)
+
     @property
     def _told_class(self) -> str:
         """The same as in the sentences on the model's probabilities."""
@@ -378,7 +404,7 @@ class ObservedRates(ObservedOverTime):
     def __init__(self, wording: OutcomeWords) -> None:
         super().__init__(wording)
         time = self._time
-        self._over = f"{'in' if time.is_time else 'among'} {digits.total(known(self.outcome.time))} {time.units}"
+        self._over = f"{'over' if time.is_time else 'among'} {digits.total(known(self.outcome.time))} {time.units}"
         self.title = f"Events/{'time' if time.is_time else time.units} (rate)"
         self.note = (f"Time is in {time.units}. " if time.is_time else "") + f"Rates are {time.per}."
 
@@ -414,14 +440,20 @@ class ObservedTimes(ObservedOverTime):
             self.table_one_note = "The table describes intervals of follow-up, of which one subject may have several."
 
     def sentence(self, groups: Sequence[Effect], whom: str) -> Text:
-        competing = f" A competing event came first in {self._competing:,}." if self._competing else ""
-        text = f"{self._occurred()} in {self.events(self.outcome):,} of {whom}"
+        competing = ""
+        if self._competing:
+            which = FollowUpWords(self.wording).competing_words
+            competing = f" A competing event ({which}) came first in {self.facts.units(self._competing)}."
+        those = f"{self.events(self.outcome):,} of {whom}"
         if self.outcome.entry_name:  # rows may change their group
-            return f"{text} of follow-up.{competing}"
-        if self.outcome.follow_up is not None:
+            return f"{self._occurred()} in {those} of follow-up.{competing}"
+        text = self._befell(those)
+        if (median := self.outcome.follow_up) is not None:
             name = self.outcome.time_name or "time"
             unit = self.names.time_unit(name) or f"units of {self.names.words(name)}"
-            text += f" during a median follow-up of {digits.duration(self.outcome.follow_up)} {unit}"
+            # Where most were followed to a common end, the median is only that end.
+            span = "follow-up of up to" if median == self.outcome.longest_follow_up else "a median follow-up of"
+            text += f" during {span} {digits.duration(median)} {unit}"
         counts = (f"{digits.total(group.events or 0)} of {group.n:,}" for group in groups)
         return self._with_groups(text, groups, counts) + competing
 

@@ -7,9 +7,12 @@ from statreport.report.model_facts import ModelFacts
 from statreport.report.words.display_names import SPANS_OF_TIME
 from statreport.results.capabilities import Capability
 from statreport.results.description import OutcomeSummary
+from statreport.text import event_labels
 from statreport.text.english import in_quotes, in_words, is_degree, is_plural, is_quoted, stands_alone, what_is_averaged
 
 GRADED = re.compile(r"^(?!the )(.* )?(grade|level|score|stage|class|rating|category)$")
+COUNTED_THINGS = re.compile(r"(?<=s) (\w+ed|born|made|seen|sold|taken|won|lost|caught|written)\b.*")
+"""What follows them, as in "articles published"."""
 ASKED = re.compile(r"\b(views?|opinions?|attitudes?|agreement|answers?|respondents)\b")
 
 
@@ -21,7 +24,14 @@ class OutcomeWords:
         words = facts.style.words
         at_one_time = facts.study.design == "cross-sectional" and not facts.offers(Capability.RISKS_BY_TIME)
         self.risk, self.risks = (words.prevalence, words.prevalences) if at_one_time else (words.risk, words.risks)
-        self.caveat = facts.measure.caveat.format(risk=self.risk)
+        self.compared = self.risk
+        """The word before "ratio" and "difference"."""
+        self.caveat = facts.measure.caveat.format(risk=self.compared)
+        self.is_welcome = (
+            self._outcome.event is not None and not facts.several and event_labels.is_welcome(self.words())
+        )
+        if self.is_welcome and self.risk == "risk":
+            self.risk, self.risks = "probability", "probabilities"
 
     @property
     def topic(self) -> str:
@@ -60,7 +70,25 @@ class OutcomeWords:
             return words if is_quoted(words) or named else in_quotes(words)
         if outcome.logarithm and not named:
             return f"log {self._names.words(outcome.logarithm.of).removeprefix('the ')}"
+        if deed := self.deed(equation):
+            return deed.noun
         return words if outcome.event is None else self._names.event_words(outcome.outcome, outcome.event)
+
+    def deed(self, equation: str | None = None) -> event_labels.Deed | None:
+        """Where the event's label is a verb or a state, and the author gave it no phrase."""
+        outcome, names = self.summary(equation), self._names
+        name, event = outcome.outcome, outcome.event
+        if event is None or outcome.trials or name not in names.labels:
+            return None
+        if name in names.phrases or names.level_phrase(name, event):
+            return None
+        if names.answer(name, event):
+            return event_labels.deed(names.bare(name))
+        return event_labels.deed_of_status(names.bare(name), names.level(name, event))
+
+    def fitting(self, words: str) -> str:
+        """A hazard's words for this event: a welcome one has a rate."""
+        return words.replace("hazard", "rate") if self.is_welcome else words
 
     def class_name(self, name: str | None) -> str:
         label = self._names.level(self._outcome.outcome, name)
@@ -98,11 +126,13 @@ class OutcomeWords:
             return self._names.words(outcome.logarithm.of)
         if facts.offers(Capability.COUNTS) and outcome.time is not None:
             return f"rate of {words.removeprefix('number of ')}"
-        if facts.offers(Capability.COUNTS) and (is_plural(words) or SPANS_OF_TIME.match(words)):
+        if facts.offers(Capability.COUNTS) and (is_plural(COUNTED_THINGS.sub("", words)) or SPANS_OF_TIME.match(words)):
             return f"mean number of {words}"
         if facts.offers(Capability.COUNTS, Capability.MEAN_DIFFERENCES):
             return self.mean_of(outcome.outcome, article=article)
-        return f"{self.risk if facts.offers(Capability.RISK_RATIOS) else facts.measure.modelled} of {words}"
+        return (
+            f"{self.risk if facts.offers(Capability.RISK_RATIOS) else self.fitting(facts.measure.modelled)} of {words}"
+        )
 
     def mean_of(self, name: str, mean: str = "mean", article: str = "") -> str:
         words = self._names.words(name)

@@ -47,7 +47,7 @@ def title(view: ModelView) -> str:
 def blocks(view: ModelView) -> Iterator[Block]:
     overview = (_overview(view).removesuffix("."), Pointer("flow"), ".")
     before: list[Text] = [_selected(view), _declared_long(view), overview, _stand_for(view)]
-    after = [_missing(view), _imputed(view), *survey_notes.flow(view), _of_other_models(view)]
+    after = [_missing(view), _imputed(view), _events_left_out(view), *survey_notes.flow(view), _of_other_models(view)]
     yield from exclusions(view.data, view.names, partial(rows, view), before, after, TO_TABLE_ONE)
     if view.model.arms:
         yield flow_diagram.by_arm(view)
@@ -158,7 +158,27 @@ def _stand_for(view: ModelView) -> str:
 
 def _imputed(view: ModelView) -> str:
     imputation = view.model.imputation
-    return f"At least one value was imputed for {rows(view, imputation.incomplete)}." if imputation else ""
+    if not imputation:
+        return ""
+    if [count for count in view.data.missing.values() if count] == [imputation.incomplete]:
+        return "These values were imputed."
+    return f"At least one value was imputed for {rows(view, imputation.incomplete)}."
+
+
+def _events_left_out(view: ModelView) -> str:
+    """So that a reader can judge whether those who had missing values fared like the rest."""
+    outcome = view.outcome
+    tally = view.data.left_out.get(outcome.outcome, {})
+    one_each = view.model.n == view.data.analysed and not outcome.entry_name
+    if not tally or not one_each or view.several or outcome.event not in tally:
+        return ""
+    recorded = sum(tally.values())
+    all_of_them = recorded == sum(step.removed for step in view.data.flow if step.kind == "missing")
+    those = f"{view.units(recorded)} {'' if all_of_them else 'with a recorded outcome but '}left out for missing values"
+    events = tally[outcome.event]
+    if view.study.design == "case-control" or outcome.sets:
+        return f"The {those} included {counted(events, 'case')}."
+    return f"Of the {those}, {f'{events:,}' if events else 'none'} had the event."
 
 
 def _missing(view: ModelView) -> str:
@@ -173,7 +193,7 @@ def missing(data: Provenance, names: Names, count_of: Callable[[int], str]) -> s
     among = f"Among the {count_of(eligible)} meeting the criteria, data" if eligible < data.rows else "Data"
     if len(gaps) == 1:
         name, n = gaps[0]
-        return f"{among} on {names.words(name)} were missing for {count_of(n)} ({_percent(n / eligible)}%)."
+        return f"{among} on {names.words(name)} were missing for {f'{n:,}' if eligible < data.rows else count_of(n)} ({_percent(n / eligible)}%)."
     told = [
         f"on {names.words(name)} for {f'{n:,}' if place else count_of(n)} ({_percent(n / eligible)}%)"
         for place, (name, n) in enumerate(gaps)

@@ -113,9 +113,12 @@ def _setting(view: ModelView) -> Iterator[str]:
         term = view.model.exposure or ""
         levels = dict.fromkeys(row.value for row in view.effects.of(view.equations[0], term))
         arms = [view.names.arm(term, level) for level in levels]
-        named = f": {', '.join(arms[:-1])}, and {arms[-1]}" if len(arms) > 2 else f" of {' versus '.join(arms[::-1])}"
         is_wordy = len(arms) <= MOST_LISTED and all(arm[:1].isalpha() for arm in arms) and "no" not in arms
-        yield f"This was {with_article(in_words(len(view.model.arms)))}-arm trial{named if is_wordy else ''}."
+        if is_wordy and len(arms) == len(view.model.arms) == 2:  # "test" or "sequential" cannot stand alone
+            yield f"This two-arm trial compared the {arms[1]} group with the {arms[0]} group."
+        else:
+            named = f": {', '.join(arms[:-1])}, and {arms[-1]}" if is_wordy and len(arms) > 2 else ""
+            yield f"This was {with_article(in_words(len(view.model.arms)))}-arm trial{named}."
     yield from origin(view.study.changed(design=None) if view.model.arms else view.study)
 
 
@@ -242,7 +245,8 @@ def _tests(view: ModelView) -> Methods:
         )
     if len(view.predictors) > 1 and any(effect.crude for effect in view.model.effects) and view.style.tables.of_effects:
         kept = " and the fixed effects" if view.model.absorbed else ""
-        yield explaining("crude", f"Crude estimates came from models with one variable at a time{kept}.")
+        told = f"Crude estimates came from models with one variable at a time{kept}."
+        yield explaining("crude", told) if kept else detail(told)
 
 
 def _absolute(view: ModelView) -> Methods:

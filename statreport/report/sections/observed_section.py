@@ -17,7 +17,7 @@ from statreport.results.description import OutcomeSummary
 from statreport.results.estimate_records import Effect
 from statreport.results.observed_records import Observed, Population, SummarisedVariable
 from statreport.study.exhibit_options import SUPPLEMENT, ExhibitOptions
-from statreport.text.document import Block, Figure, Paragraph, Row, Table
+from statreport.text.document import Block, Figure, Paragraph, Row, Table, Text
 
 KEY = "observed"
 BARS = "observed-bars"
@@ -52,13 +52,22 @@ def whom(view: ModelView, *, again: bool = False) -> str:
     return told + " in the development data" * bool(view.model.validation and view.model.validation.data)
 
 
+def sentence(view: ModelView, groups: Sequence[Effect], whom: str) -> Text:
+    """What was observed, and why the groups do not add up, if they do not."""
+    told = view.observed.sentence(groups, whom)
+    rest = view.outcome.n - sum(group.n or 0 for group in groups)
+    if not groups or not view.model.imputation or rest <= 0:
+        return told
+    return (told, f" The other {view.units(rest)} had no data on {view.names.words(groups[0].term)}.")
+
+
 def blocks(view: ModelView) -> Iterator[Block]:
     if view.several:
         return
     displays = [block for block in _displays(view) if _is_called_for(view, block)]
     # The section on survival gives each group's events with its time at risk.
     groups = [] if view.model.survival else told_groups(view)
-    told = view.observed.sentence(groups, whom(view))
+    told = sentence(view, groups, whom(view))
     yield pointing(told, displays[0].key) if displays else Paragraph(told)
     yield from displays
 

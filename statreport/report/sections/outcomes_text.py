@@ -244,7 +244,10 @@ def method_sentences(view: ModelView) -> Iterator[Text]:
         )
     else:
         for whom, (first, *rest) in by_outcome.items():
-            yield joined([method_notes.led_in(f"For {whom}", first), *rest])
+            # Without a lead-in of its own, a sentence would seem to hold for the main outcome too.
+            those = "those outcomes" if whom not in (outcome.words for outcome in further) else "that outcome"
+            later = (method_notes.led_in(f"For {those}", text) for text in rest)
+            yield joined([method_notes.led_in(f"For {whom}", first), *later])
     if families := families_of_tests(outcomes):
         yield (
             "P-values were adjusted by Holm's method",
@@ -284,7 +287,7 @@ def _specification(view: ModelView) -> tuple[object, ...]:
 def _competing(view: ModelView) -> str:
     if not view.follow_up.competing:
         return ""
-    return "Competing events ended follow-up, so that hazard ratios are cause-specific."
+    return "Competing events ended follow-up, so hazard ratios are cause-specific."
 
 
 def _criteria(view: ModelView) -> tuple[str | None, list[str], bool]:

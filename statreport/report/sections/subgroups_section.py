@@ -105,13 +105,13 @@ def _caption(view: ModelView, compared: Sequence[SubgroupBlock]) -> str:
     return capital(f"{measure} in subgroups, {comparison_words.after_measure(view.names, effect)}")
 
 
-def _count_titles(compared: Sequence[SubgroupBlock]) -> list[str]:
+def _count_titles(view: ModelView, compared: Sequence[SubgroupBlock]) -> list[str]:
     first = compared[0].titles
-    return first if all(block.titles == first for block in compared) else ["Compared group", first[-1]]
+    return first if all(block.titles == first for block in compared) else [view.compared_group, first[-1]]
 
 
 def _table(view: ModelView, analyses: Sequence[Subgroups], compared: Sequence[SubgroupBlock]) -> Table:
-    titles = _count_titles(compared)
+    titles = _count_titles(view, compared)
     group = view.observed.title if len(titles) > 1 else ""
     columns = [stub("Subgroup"), *(Column(title, group) for title in titles)]
     measure = "Percentage difference" if view.logarithm else capital(view.measure.short)
@@ -167,7 +167,7 @@ def _forest(view: ModelView, compared: Sequence[SubgroupBlock]) -> Iterator[Figu
     if view.logarithm:
         caption = f"{capital(view.wording.joined_to(view.measure.plural, view.wording.topic))} in subgroups"
     caption += f", with {view.ci}s."
-    titles = _count_titles(compared)
+    titles = _count_titles(view, compared)
     if len(titles) > 1:
         counts = view.observed.title
         caption += f" The columns give {counts if counts == 'N' else counts[0].lower() + counts[1:]}."

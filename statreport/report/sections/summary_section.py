@@ -5,7 +5,7 @@ from enum import IntEnum
 
 from statreport.errors import listed
 from statreport.report.model_view import ModelView
-from statreport.report.prose import word_count
+from statreport.report.prose import first_sentence, word_count
 from statreport.report.ranked import ranking_of
 from statreport.report.sections import flow_section, observed_section, outcomes_text, warnings_section
 from statreport.report.sentences import (
@@ -25,11 +25,14 @@ from statreport.text.document import Block, Paragraph, Text, joined
 MOST_WORDS = 120
 MOST_GROUPS = 4
 MOST_LARGEST = 3
+TOO_LONG = "The estimates are given in the results."
+"""Where the labels alone would fill a summary."""
 
 
 class Need(IntEnum):
     """Sentences are left out from the bottom up, until the summary is short enough."""
 
+    CAVEAT = -1
     ESSENTIAL = 0
     HIGH = 1
     MEDIUM = 2
@@ -54,13 +57,24 @@ def _largest(view: ModelView) -> list[str]:
 
 
 def blocks(view: ModelView) -> Iterator[Block]:
-    groups = observed_section.told_groups(view)
-    sentences = [*_sample(view, groups), *_answer(view, named=bool(groups), roomy=True)]
-    if _length(sentences) > MOST_WORDS:
-        sentences = _shortened([*_sample(view, groups), *_answer(view, named=bool(groups))])
-    if groups and _length(sentences) > MOST_WORDS:
-        sentences = _shortened([*_sample(view, []), *_answer(view, named=False)])
+    sentences = next((draft for draft in _drafts(view) if _length(draft) <= MOST_WORDS), [(Need.ESSENTIAL, TOO_LONG)])
     yield Paragraph(joined(text for _, text in sentences), "lead")
+
+
+def _drafts(view: ModelView) -> Iterator[Sentences]:
+    """From the fullest to the briefest. Each keeps every caveat."""
+    groups = observed_section.told_groups(view)
+    yield [*_sample(view, groups), *_answer(view, named=bool(groups), roomy=True)]
+    yield _shortened([*_sample(view, groups), *_answer(view, named=bool(groups))])
+    sample, answer = _sample(view, []), _answer(view, named=False)
+    yield _shortened([*sample, *answer])
+    size = (Need.ESSENTIAL, f"We analysed {view.units(view.model.n)}.")
+    yield _shortened([size, *answer])
+    # Of an interaction this leaves the evidence alone: some of its strata would be a biased choice.
+    answer = [(need, text if need == Need.CAVEAT else first_sentence(text)) for need, text in answer]
+    yield _shortened([*sample, *answer])
+    yield _shortened([size, *answer])
+    yield [size, (Need.ESSENTIAL, TOO_LONG), *(told for told in answer if told[0] == Need.CAVEAT)]
 
 
 def _length(sentences: Sentences) -> int:
@@ -71,7 +85,7 @@ def _shortened(sentences: Sentences) -> Sentences:
     kept = list(sentences)
     while _length(kept) > MOST_WORDS:
         place = max(range(len(kept)), key=lambda place: (kept[place][0], place))
-        if kept[place][0] == Need.ESSENTIAL:
+        if kept[place][0] <= Need.ESSENTIAL:
             break
         del kept[place]
     return kept
@@ -87,7 +101,7 @@ def _sample(view: ModelView, groups: list[Effect]) -> Sentences:
         sentences.append((Need.ESSENTIAL, _of_several(view)))
     else:
         whom = observed_section.whom(view, again=bool(sentences))
-        sentences.append((Need.ESSENTIAL, view.observed.sentence(groups, whom)))
+        sentences.append((Need.ESSENTIAL, observed_section.sentence(view, groups, whom)))
     if imputation := view.model.imputation:
         share = view.numbers.percent(imputation.incomplete / view.results.data.analysed)
         incomplete = flow_section.rows(view, imputation.incomplete)
@@ -121,13 +135,13 @@ def _answer(view: ModelView, *, named: bool, roomy: bool = False) -> Sentences:
     else:
         differences = list(margin_text.differences_in_differences(view))
         sentences += [*_of_prediction(view), *((Need.ESSENTIAL, told) for told in differences if len(differences) == 1)]
-    sentences.append((Need.ESSENTIAL, warnings_section.summary_caveats(view)))
-    sentences.append((Need.ESSENTIAL, outcomes_text.summary_caveats(view)))
+    sentences.append((Need.CAVEAT, warnings_section.summary_caveats(view)))
+    sentences.append((Need.CAVEAT, outcomes_text.summary_caveats(view)))
     sentences.append((Need.HIGH, outcomes_text.summary_sentence(view)))
     sentences.append((Need.MEDIUM, subgroup_sentences.summary_sentence(view)))
     sentences.append((Need.MEDIUM, sensitivity_sentences.summary_sentence(view)))
     if view.model.crosscheck.status == "differs":
-        sentences.append((Need.ESSENTIAL, "An independent check did not confirm these estimates."))
+        sentences.append((Need.CAVEAT, "An independent check did not confirm these estimates."))
     return sentences
 
 
@@ -142,7 +156,7 @@ def _of_exposure(view: ModelView, term: str, *, named: bool = False, roomy: bool
     if not risk_sentences.leads(view, term):
         sentences.append((Need.HIGH if view.by_class else Need.MEDIUM, _absolute(view, term)))
     else:
-        sentences.append((Need.ESSENTIAL, model_sentences.failed_basis(view)))
+        sentences.append((Need.CAVEAT, model_sentences.failed_basis(view)))
     return sentences
 
 

@@ -1,7 +1,9 @@
 """Unadjusted survival by group, or cumulative incidence where events compete. It opens the results."""
 
 from collections.abc import Iterator
+from typing import TypeVar
 
+from statreport.errors import listed
 from statreport.report import digits
 from statreport.report.figures import time_to_event
 from statreport.report.model_view import ModelView
@@ -12,19 +14,21 @@ from statreport.report.prose import in_series, pointing
 from statreport.report.stored_values import limits_of
 from statreport.report.tables import rate_columns
 from statreport.report.tables.table_parts import columns_of, in_blocks
-from statreport.results.survival_records import Incidence, SurvivalGroup
+from statreport.results.survival_records import Incidence, OfGroup, SurvivalGroup
+from statreport.study.spellings import level_text
 from statreport.text.document import Block, Column, Pointer, Row, Table, Text, joined
 from statreport.text.english import in_words
 
 MOST_NARRATED = 4
 NOT_REACHED = "not reached"
 MOST_INCIDENCES = 2
+Grouped = TypeVar("Grouped", bound=OfGroup)
 
 
 def blocks(view: ModelView) -> Iterator[Block]:
     if view.model.incidence_curves:
-        curves = ("The curves show both kinds of event over follow-up", Pointer("incidence"), ".")
-        test = _log_rank(view, f"The cause-specific hazard of {view.wording.topic}")
+        curves = Pointer("incidence", "{label} shows both kinds of event over follow-up")
+        test = _log_rank(view, f"The cause-specific {view.wording.fitting('hazard')} of {view.wording.topic}")
         yield pointing(_incidences(view), "incidence-table", joined([_rates(view), curves, test]))
         yield _incidence_table(view)
         yield time_to_event.cumulative_incidence(view)
@@ -41,8 +45,15 @@ def _groups(view: ModelView) -> list[SurvivalGroup]:
     return [group for group in view.model.survival if group.term] or view.model.survival
 
 
+def _as_told(view: ModelView, groups: list[Grouped]) -> list[Grouped]:
+    """The reference last of two, as in every other sentence."""
+    effects = (row for row in view.model.effects if row.term == groups[0].term and row.status == "reference")
+    references = {level_text(row.value) for row in effects}
+    return sorted(groups, key=lambda group: group.level in references) if len(groups) == 2 else groups
+
+
 def _rates(view: ModelView) -> Text:
-    groups = _groups(view)
+    groups = _as_told(view, _groups(view))
     if len(groups) > MOST_INCIDENCES or any(group.rate is None for group in groups):
         return ""
     term = groups[0].term
@@ -55,33 +66,35 @@ def _rates(view: ModelView) -> Text:
 
 
 def _median(view: ModelView, group: SurvivalGroup, first: bool) -> Text:
-    if group.median is None:
-        return NOT_REACHED
     unit = view.names.time_unit(view.outcome.time_name)
     return view.numbers.in_sentence(_median_texts(view, group), view.ci if first else "", f" {unit}".rstrip())
 
 
 def _medians(view: ModelView) -> Text:
-    groups = _groups(view)
+    groups = _as_told(view, _groups(view))
     term = groups[0].term
     opening = "The"
     if (start := groups[0].start) is not None and all(group.start == start for group in groups):
         opening = f"Among those still free of the event at {view.wording.moment(start)}, the"
     subject = f"{opening} median time to {view.wording.topic}"
+    described = f"Time to {view.wording.topic} was described"
     if term and view.outcome.entry_name:  # rows may change their group, and then a median describes nobody
-        return (
-            f"Survival was estimated among those {view.style.words.at_risk} at each level of {view.names.words(term)}."
-        )
+        return f"{described} among those {view.style.words.at_risk} at each level of {view.names.words(term)}."
     if all(group.median is None for group in groups):
-        return f"{subject} was not reached{' in any group' if term else ''}."
+        where = f" in {'either' if len(groups) == 2 else 'any'} group" if term else ""
+        return f"{subject} was not reached{where}."
     if term is None:
         return (f"{subject} was ", _median(view, groups[0], True), ".")
     if len(groups) > MOST_NARRATED:
-        return f"Survival was estimated at each of the {in_words(len(groups))} levels of {view.names.words(term)}."
+        return f"{described} at each of the {in_words(len(groups))} levels of {view.names.words(term)}."
+    groups = sorted(groups, key=lambda group: group.median is None)
     places = view.names.places(term, [group.level for group in groups])
-    first = next(group for group in groups if group.median is not None)
-    told = ((_median(view, group, group is first), f" {place}") for group, place in zip(groups, places, strict=True))
-    return (f"{subject} was ", in_series(told), ".")
+    reached = [group for group in groups if group.median is not None]
+    told = (
+        (_median(view, group, group is groups[0]), f" {place}") for group, place in zip(reached, places, strict=False)
+    )
+    others = f", and was {NOT_REACHED} {listed(places[len(reached) :], last='or')}" * (len(reached) < len(groups))
+    return (f"{subject} was ", in_series(told), others, ".")
 
 
 def _log_rank(view: ModelView, subject: str, pointer: Text = "") -> Text:
@@ -172,8 +185,8 @@ def _incidences(view: ModelView) -> Text:
     term = view.model.survival[0].term
     # Rows with a start may change their group, and then an incidence describes nobody.
     if not 0 < len(rows) <= MOST_INCIDENCES or _told_elsewhere(view) or (term and view.outcome.entry_name):
-        competing = view.follow_up.competing
-        return f"A competing event ({view.follow_up.competing_words}) came first in {competing:,} {view.unit}."
+        return f"We counted both kinds of event{' in each group' if term else ''}."
+    rows = _as_told(view, rows)
     places = [f" {place}" for place in view.names.places(term, [row.level for row in rows])] if term else [""]
     told = (
         (view.numbers.in_sentence(_incidence_texts(view, row), view.ci if row is rows[0] else "", "%"), place)

@@ -7,7 +7,7 @@ from statreport.errors import listed
 from statreport.report.limitations import LIMITATIONS, OF_A_FORMULA, Case, Limitation, terms_of
 from statreport.report.model_view import ModelView
 from statreport.report.prose import sentence
-from statreport.report.sentences.model_sentences import assumption_failed
+from statreport.report.sentences.model_sentences import NOT_PROPORTIONAL, assumption_failed
 from statreport.report.study_facts import StudyFacts
 from statreport.report.words.display_names import Names
 from statreport.report.words.outcome_names import name_in_sentence
@@ -74,11 +74,15 @@ def summary_caveats(view: ModelView) -> Text:
 
 
 def _stated(results: Results) -> Iterator[tuple[WordedFinding, Limitation]]:
+    # To tell one model's departure, and not the main one's, would contradict the results.
+    departures = {one.code for one in results.findings if one.code in NOT_PROPORTIONAL and one.severity == "warning"}
     for finding in results.findings:
         if (limitation := LIMITATIONS.get(finding.code)) is None:
             continue
+        main = [model.name for model in results.models[:1]]
+        also = finding.code in departures and any(name in (finding.analyses or main) for name in main)
         touches = limitation.even_as_note and _is_of_the_main_estimate(results, finding, limitation)
-        if finding.severity == "warning" or touches:
+        if finding.severity == "warning" or touches or also:
             yield finding, limitation
 
 

@@ -288,7 +288,9 @@ class _Telling:
             return told
         if view.of_means and not view.logarithm:
             return (told, EITHER_DIRECTION)
-        return (told, f" The data are compatible with {_either_way(view, effect)}.")
+        if not self.brief:  # beside its table and its test, the interval needs no gloss
+            return told
+        return (told, f" The data are compatible with {view.wording.fitting(_either_way(view, effect))}.")
 
     def _has_sides(self, effect: Effect) -> bool:
         """Whether it is a difference whose estimate and limits can each be called higher or lower."""

@@ -96,6 +96,23 @@ def failed_basis(view: ModelView) -> str:
     return f"These figures assume {assumption.name}, which the data did not support, so they may be inaccurate."
 
 
+def averaged_in_subgroups(view: ModelView) -> str:
+    """Follows the ratios in subgroups, whose models share the main one's assumption."""
+    if not (assumption := view.traits.assumption) or not assumption_failed(view):
+        return ""
+    over = "the outcome's thresholds" if view.offers(Capability.THRESHOLDS) else "follow-up"
+    return f"As the data did not support {assumption.name}, the ratios in subgroups are averages over {over}."
+
+
+def failed_basis_of_arms(view: ModelView) -> str:
+    """`failed_basis` for a trial's risks. With a baseline for each arm, they assume nothing of the arms."""
+    if view.follow_up.decided.risk_method == "product-limit":
+        return ""
+    others = [row.proportional_p for row in view.model.terms if row.term != view.model.exposure]
+    spared = all(p is None or p >= view.significance for p in others)
+    return "" if view.follow_up.decided.risk_method == "arm baselines" and spared else failed_basis(view)
+
+
 def _averages(view: ModelView) -> str:
     """A Cox model's are left to the limitations, since a departure by a covariate may spare the main estimate."""
     if not view.offers(Capability.THRESHOLDS):
@@ -121,10 +138,11 @@ def proportionality(view: ModelView) -> Text:
     test = (" (global test, ", view.numbers.p_clause(overall), ")", pointer)
     if overall < view.significance:
         notably = f", notably {doubtful}" if named and departures != [] else ""
-        return (f"There was evidence against {assumption.name}", test, f"{notably}.", _averages(view))
+        there = "In the main model, there" if len(view.results.models) > 1 else "There"
+        return (f"{there} was evidence against {assumption.name}", test, f"{notably}.", _averages(view))
     told = [(f"{view.names.words(term)} (", view.numbers.p_clause(p), ")") for term, p in doubts.items()]
     but = (", although the tests of single terms suggested a departure for ", in_series(told[:MOST_DOUBTS]))
     others = " and others" if len(told) > MOST_DOUBTS else ""
     averages = "" if departures is None else _averages(view)
-    unclear = f"There was no clear evidence against {assumption.name} overall"
+    unclear = f"There was no clear evidence against {assumption.name}{' overall' if told else ''}"
     return (unclear, test, but if told else "", f"{others}.", averages)

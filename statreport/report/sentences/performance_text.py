@@ -170,8 +170,8 @@ def fit_line(view: ModelView) -> Text:
     apparent = f"{IN_A_LINE[name]} was {apparent_text(view, name, metric)}"
     if within := metrics.get("r2_within"):
         return f"{apparent} with the fixed effects, and the within R² was {apparent_text(view, 'r2_within', within)}."
-    if metric.corrected is None:
-        return f"{apparent}, without correction for optimism."
+    if metric.corrected is None or not (view.about_prediction or view.model.tuning or view.asks_for("performance")):
+        return f"{apparent}, without correction for optimism." if view.about_prediction else f"{apparent}."
     if metric.correction == "outer folds":
         return (
             f"{apparent} in the fitted data and ",

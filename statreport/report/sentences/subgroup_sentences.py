@@ -1,10 +1,12 @@
 """What is said of subgroups. They differ only if the test of interaction says so, whatever their own intervals do."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from statreport.errors import listed
+from statreport.report.method_sentences import Methods, MethodSentence
 from statreport.report.model_view import ModelView
 from statreport.report.prose import in_series, placed, sentence
+from statreport.report.sentences.model_sentences import averaged_in_subgroups
 from statreport.report.subgroup_view import Subgroups, subgroups_of, with_common_decimals
 from statreport.report.words import comparison_words
 from statreport.text.bibliography import Source
@@ -14,7 +16,7 @@ from statreport.text.english import in_words, is_condition
 MOST_LEVELS = 4
 
 
-def method_sentences(view: ModelView) -> Iterator[Text]:
+def method_sentences(view: ModelView) -> Methods:
     analyses = subgroups_of(view)
     if not analyses:
         return
@@ -27,7 +29,7 @@ def method_sentences(view: ModelView) -> Iterator[Text]:
         yield "Tests of interaction were not adjusted for multiple comparisons."
     if any(analysis.record.reri for analysis in analyses):
         told = " was assessed by the relative excess risk due to interaction"
-        yield ("Additive interaction", Pointer("reri"), told, cite(Source.RERI), ".")
+        yield MethodSentence(("Additive interaction", Pointer("reri"), told, cite(Source.RERI), "."), "reri")
 
 
 def _variables(analyses: Sequence[Subgroups]) -> str:
@@ -67,7 +69,7 @@ def summary_sentence(view: ModelView) -> Text:
     if len(tested) == 1:
         return (f"There was evidence that {_claim(view, tested)} ", by, ".")
     weak = "weak " if min(analysis.p_values[0] for analysis in differing) * len(tested) >= view.significance else ""
-    among = f"Of the {in_words(len(tested))} subgroup variables tested"
+    among = f"In tests of {in_words(len(tested))} subgroup variables"
     return (f"{among}, there was {weak}evidence that {_claim(view, tested)} ", by, ".")
 
 
@@ -109,7 +111,7 @@ def result_sentences(view: ModelView) -> Text:
         told.append(_estimates(view, alike[0]))
     if untested := [analysis.words for analysis in analyses if not analysis.p_values]:
         told.append(f"No reliable test could be made of a difference by {listed(untested, last='or')}.")
-    return joined(told)
+    return joined([*told, averaged_in_subgroups(view)])
 
 
 def _estimates(view: ModelView, analysis: Subgroups) -> Text:

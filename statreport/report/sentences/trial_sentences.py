@@ -6,7 +6,7 @@ from statreport.report.model_view import ModelView
 from statreport.report.notes import risk_notes
 from statreport.report.number_format import NOT_ESTIMABLE
 from statreport.report.prose import sentence
-from statreport.report.sentences import number_needed, risk_sentences
+from statreport.report.sentences import model_sentences, number_needed, risk_sentences
 from statreport.report.stored_values import limits_of
 from statreport.report.words import comparison_words
 from statreport.results.capabilities import Capability
@@ -58,7 +58,7 @@ def results(view: ModelView) -> Text:
     if rows[0].time is not None:
         risks = risk_sentences.latest(view.risks.of(rows[0].outcome, rows[0].term))
         told.insert(0, (risk_sentences.levels_clause(view, risks), "."))
-    return joined([*told, gaps])
+    return joined([*told, "" if rows[0].unadjusted else model_sentences.failed_basis_of_arms(view), gaps])
 
 
 def _lead_in(view: ModelView, row: RiskContrast, most: int = 6) -> str:
@@ -102,7 +102,7 @@ def _compared(view: ModelView, row: RiskContrast, lead_in: str, first: bool) -> 
             f" The evidence of a difference is borderline: the {scale.difference_name}'s interval includes no effect, "
             f"and the {measure}'s does not.",
         )
-    return (told, f" These intervals are compatible with either a lower or a higher {view.wording.risk} in that arm.")
+    return told
 
 
 def _dissenting(view: ModelView, row: RiskContrast) -> str:

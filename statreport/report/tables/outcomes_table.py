@@ -95,7 +95,7 @@ class OutcomesTable:
 
     def _group_titles(self) -> Iterator[str]:
         rows = [line.row for line in self._lines if line.reference]
-        for side, otherwise in (("value", "Compared group"), ("against", "Reference")):
+        for side, otherwise in (("value", self._view.compared_group), ("against", "Reference")):
             levels = {(row.term, getattr(row, side)) for row in rows}
             yield self._view.names.group(*levels.pop()) if len(levels) == 1 else otherwise
 

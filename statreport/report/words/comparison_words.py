@@ -29,10 +29,6 @@ def versus(names: Names, row: Compared) -> str:
     """The comparison in words that follow a ratio or a difference."""
     if row.kind == "step":
         return f"for {names.step_words(row.term, row.value)}"
-    if row.term == names.arms and not names.level_phrase(row.term, row.value):
-        ends = [names.arm(row.term, value) for value in (row.value, row.against)]
-        if all(end[:1].isalpha() for end in ends) and names.answer(row.term, row.value) is None:
-            return f"for {ends[0]} compared with {ends[1]}"
     first = names.natural_members(row.term, row.value)
     if first is None and names.natural_members(row.term, row.against) is None:
         return f"{names.among(row.term, row.value)} rather than {names.value_words(row.term, row.against)}"
