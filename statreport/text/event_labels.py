@@ -61,7 +61,7 @@ def deed(label: str) -> Deed | None:
     if verb in _DONE:
         predicate, noun = verb, _DONE[verb]
     elif _UNDERGONE.fullmatch(verb) and not following.endswith("ing") or english.is_state(label):
-        predicate, noun = f"were {verb}", f"being {verb}"
+        predicate, noun = "had died" if verb == "dead" else f"were {verb}", f"being {verb}"
     else:
         return None
     if following not in ("a", "an", "the", "any"):

@@ -24,7 +24,7 @@ WORDS = {
     "like events": ["a risk from 25% lower to 61% higher"],
     "trial, more": ["to treat for one more event was 5", "5 (# to #) for one more"],
     "trial, fewer": ["to treat for one fewer event was 8", "8 (# to #) for one fewer"],
-    "trial, unclear": ["either a lower or a higher risk", "50 (# to ∞) for one fewer; # to ∞ for one more"],
+    "trial, unclear": ["50 (# to ∞) for one fewer; # to ∞ for one more"],
     "rising": ["rose with x.", "evidence of an overall association with x (p < 0.001) and of non-linearity"],
     "falling": ["fell with x."],
     "U": ["lowest where x was about 4, and rose on either side", "largest inflation of standard errors"],
@@ -72,7 +72,7 @@ WORDS = {
         "there was weak evidence that the difference in mean y varied",
         "There was weak evidence that the difference in mean y varied",
     ],
-    "subgroups, strong": ["tested, there was evidence that", "There was evidence that"],
+    "subgroups, strong": ["variables, there was evidence that", "There was evidence that"],
     "excess risk": [
         "the ratio for both less the ratio for each alone, plus 1",
         "positive if together they exceed their sum",
@@ -123,7 +123,7 @@ WORDS = {
     "ratio down, share up": ["was 0.74 for group b compared with group a", "was 8.3 percentage points higher"],
     "ordered": [
         "Each one-unit increase in x was associated with higher odds of a higher grade",
-        "From lowest to highest, the classes were class 0, class 1",
+        "ordered categories, from 0 to 3",
         "from the lowest class on the left to the highest on the right",
         "at values one unit higher",
         "that step goes beyond the largest observed value",
@@ -136,7 +136,7 @@ WORDS = {
         "ends below zero marks a count that is commoner than expected; one that ends above zero, a rarer one",
     ],
     "ranked": [
-        "The largest standardised association was that of b",
+        "the strongest association was with b",
         "The largest standardised coefficient, ignoring sign, was that of b",
         "in which it was the largest",
         "The largest Cook's distance",

@@ -263,6 +263,6 @@ def test_matched_sets_are_counted():
 def test_events_of_trials_are_not_a_class():
     frame = pd.DataFrame({"dead": [2, 4, 9, 11], "alive": [18, 16, 11, 9], "dose": ["a", "a", "b", "b"]})
     result = sr.analyze("cbind(dead, alive) ~ dose", frame, bootstrap=0)
-    mentions(summary(result), "“dead” occurred in 26 of 80 trials (33%)")
+    mentions(summary(result), "“dead” was recorded in 26 of 80 trials (33%)")
     mentions(text(result), "With the event", "All 4 rows", "They represent 80 trials")
     assert not re.search(r"observations|dead = [01]", text(result))

@@ -73,7 +73,7 @@ def test_two_logarithms_are_told_for_a_tenth_more():
 
 def test_an_indicator_that_is_the_outcome_keeps_its_event():
     frame = pd.read_csv(SURVEY).rename(columns={"ill": "married"})
-    mentions(summary("married ~ x", frame), "The outcome “married” occurred")
+    mentions(summary("married ~ x", frame), "The outcome “married” was recorded")
 
 
 def test_the_supplement_follows_the_manuscript_and_numbers_its_own_tables():

@@ -12,14 +12,13 @@ from statreport.data.formula.expressions import Scope, codes_key, is_condition
 from statreport.data.formula.terms import Written
 from statreport.data.reading.columns import TypedColumn
 from statreport.data.reading.table import SourceTable
-from statreport.data.values import Values, any_of, as_number, fold, is_missing, kind_of
+from statreport.data.values import Values, any_of, as_category, as_number, fold, is_missing, kind_of, level_counts
 from statreport.errors import StatReportError, counted, listed
 from statreport.findings.about_rows import IncompleteRows, UndecidedRule, missing_counts
 from statreport.findings.finding import Finding, Labels
 from statreport.results.data_records import FlowStep
 from statreport.study.formula_syntax import Node, parse_expression, spelled
 from statreport.study.options import Study
-from statreport.study.spellings import level_text
 
 Rules = dict[str | None, Node]
 """The condition of select, under None, and then each rule of exclude under its reason."""
@@ -156,13 +155,11 @@ class Selection:
         """Counts the values that each outcome of two values has in `rows`, which are no longer kept."""
         for name in outcomes if rows.any() else ():
             if name in self.columns:
-                values = self.columns[name].values
-                recorded = ~is_missing(values)
-                levels = pd.unique(values[recorded & (rows | self.kept)])
-                if len(levels) == 2:
-                    lost = values[recorded & rows]
-                    counts = {str(level_text(level)): int((lost == level).sum()) for level in levels}
-                    self.left_out |= {name: counts} if len(lost) else {}
+                eligible = rows | self.kept
+                values = self.columns[name].values[eligible]
+                if len(pd.unique(values[~is_missing(values)])) == 2:
+                    counts = level_counts(as_category(values)[rows[eligible]])
+                    self.left_out |= {name: counts} if any(counts.values()) else {}
 
     def gaps_in(self, name: str) -> Array | None:
         """The kept rows that lack a column, if there are any."""

@@ -69,6 +69,8 @@ def _automatic(view: ModelView, whole: bool) -> Iterator[Table | Figure]:
 
 
 def _named(view: ModelView, caption: Text) -> Text:
+    if isinstance(caption, str) and view.model.name.lower() == view.wording.topic.lower() in caption.lower():
+        return caption
     return (f"{view.model.name}: ", in_sentence(caption) if isinstance(caption, str) else caption)
 
 

@@ -124,7 +124,9 @@ class FollowUpWords:
                 f"{self.facts.style.words.at_risk} on the same day. That scale gives no survival curves or median "
                 "times."
             )
-        elif entry := self.outcome.entry_name:
+        elif (entry := self.outcome.entry_name) and not self.names.is_named(entry):
+            yield "Each record was at risk only from the start to the end of its own interval of follow-up."
+        elif entry:
             yield (
                 f"Each row of the data was at risk after {self.names.words(entry)}, up to and including "
                 f"{self.names.words(end)}."

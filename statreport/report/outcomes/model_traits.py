@@ -10,6 +10,7 @@ from statreport.report.outcomes.outcome_words import OutcomeWords
 from statreport.report.outcomes.person_time import PersonTime
 from statreport.results.capabilities import Capability
 from statreport.text.bibliography import Source
+from statreport.text.english import in_words
 
 
 class Proportionality(NamedTuple):
@@ -90,10 +91,14 @@ def _of_classes(wording: OutcomeWords) -> ModelTraits:
         return traits
     names = list(map(wording.class_words, wording.facts.classes))
     order = listed(names) if len(names) <= 8 else f"{names[0]} to {names[-1]}"
+    told = f"From lowest to highest, the categories were {order}."
+    if all(name.startswith("class ") for name in names):  # numbers, whose order needs no list
+        lowest, highest = (name.removeprefix("class ") for name in (names[0], names[-1]))
+        told = f"The outcome had {in_words(len(names))} ordered categories, from {lowest} to {highest}."
     return replace(
         traits,
         methods=[
-            f"From lowest to highest, the categories were {order}.",
+            told,
             "Each association was assumed to be the same at every threshold between categories (proportional odds).",
         ],
         constants="the thresholds",

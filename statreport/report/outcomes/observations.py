@@ -141,6 +141,13 @@ class ObservedOutcome:
     def _with_groups(self, text: str, groups: Sequence[Effect], amounts: Iterable[str]) -> str:
         return f"{text}: {self._in_groups(groups, amounts)}." if groups else f"{text}."
 
+    def events_among(self, count: int, those: str) -> str:
+        """A sentence on some who were not analysed."""
+        told = f"{count:,}" if count else "none"
+        if deed := self.wording.deed():
+            return f"Of {those}, {told} {deed.predicate}."
+        return f"{self._occurred()} in {told} of {those}."
+
     def _befell(self, those: str) -> str:
         """A clause that says that the event came to `those`, such as "59 of 189 births"."""
         if deed := self.wording.deed():

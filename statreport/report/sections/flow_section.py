@@ -178,7 +178,7 @@ def _events_left_out(view: ModelView) -> str:
     events = tally[outcome.event]
     if view.study.design == "case-control" or outcome.sets:
         return f"The {those} included {counted(events, 'case')}."
-    return f"Of the {those}, {f'{events:,}' if events else 'none'} had the event."
+    return view.observed.events_among(events, f"the {those}")
 
 
 def _missing(view: ModelView) -> str:
@@ -193,7 +193,8 @@ def missing(data: Provenance, names: Names, count_of: Callable[[int], str]) -> s
     among = f"Among the {count_of(eligible)} meeting the criteria, data" if eligible < data.rows else "Data"
     if len(gaps) == 1:
         name, n = gaps[0]
-        return f"{among} on {names.words(name)} were missing for {f'{n:,}' if eligible < data.rows else count_of(n)} ({_percent(n / eligible)}%)."
+        lacking = f"{n:,}" if eligible < data.rows else count_of(n)
+        return f"{among} on {names.words(name)} were missing for {lacking} ({_percent(n / eligible)}%)."
     told = [
         f"on {names.words(name)} for {f'{n:,}' if place else count_of(n)} ({_percent(n / eligible)}%)"
         for place, (name, n) in enumerate(gaps)

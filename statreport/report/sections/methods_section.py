@@ -22,6 +22,7 @@ from statreport.report.notes import (
     joint_test_notes,
     method_notes,
     method_sources,
+    risk_notes,
     survey_notes,
     term_notes,
 )
@@ -113,9 +114,10 @@ def _setting(view: ModelView) -> Iterator[str]:
         term = view.model.exposure or ""
         levels = dict.fromkeys(row.value for row in view.effects.of(view.equations[0], term))
         arms = [view.names.arm(term, level) for level in levels]
+        groups = [view.names.members(term, level) for level in levels]
         is_wordy = len(arms) <= MOST_LISTED and all(arm[:1].isalpha() for arm in arms) and "no" not in arms
-        if is_wordy and len(arms) == len(view.model.arms) == 2:  # "test" or "sequential" cannot stand alone
-            yield f"This two-arm trial compared the {arms[1]} group with the {arms[0]} group."
+        if len(arms) == len(view.model.arms) == 2 and all(group.startswith(("the ", "group ")) for group in groups):
+            yield f"This two-arm trial compared {groups[1]} with {groups[0]}."
         else:
             named = f": {', '.join(arms[:-1])}, and {arms[-1]}" if is_wordy and len(arms) > 2 else ""
             yield f"This was {with_article(in_words(len(view.model.arms)))}-arm trial{named}."
@@ -261,6 +263,8 @@ def _absolute(view: ModelView) -> Methods:
         how = f"marginal {view.spelt('standardisation')}"
         told = (f"{what} {verb} estimated by {how}", method_sources.of_standardisation(view))
         yield explaining(STANDARDISED, (told, f", {view.absolute.averaging}."))
+    section = "trial" if trial_sentences.compares_risks(view) else "risks"
+    yield from of_section(section, risk_notes.method_sentences(view))
     yield from of_section("risks", trial_sentences.method_sentences(view))
     yield from of_section("margins", margin_text.method_sentences(view))
     yield from of_section("questions", contrast_text.method_sentences(view))
@@ -306,7 +310,7 @@ def _performance(view: ModelView) -> Methods:
             )
     if view.about_prediction and not view.several and len(view.predictors) > 1:
         yield explaining(
-            "standardised association",
+            "standardised (association|scale)",
             f"We ranked the {view.predictor}s by their standardised association: the standard deviation of each one's "
             f"contribution to the {'log relative risks' if view.by_class else 'linear predictor'}.",
         )

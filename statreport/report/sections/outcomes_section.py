@@ -46,7 +46,8 @@ def _in_full(view: ModelView, main: ModelView) -> Iterator[Block]:
     """Methods that it shares with the `main` outcome are in the paper."""
     methods = [told for told in _methods(view) if told not in _methods(main)]
     checks = [model_sentences.proportionality(view), cross_check_section.methods_sentences(view)]
-    if told := joined([*methods, *subgroup_sentences.method_sentences(view), *checks]):
+    methods += [sentence.text for sentence in tagged(subgroup_sentences.method_sentences(view))]
+    if told := joined([*methods, *checks]):
         yield Paragraph(told)
     if rate_columns.has_rates(view):
         yield survival_section.rate_table(view)

@@ -171,8 +171,8 @@ def _of_prediction(view: ModelView) -> Sentences:
         largest = largest[:1]
     names = listed(map(view.names.words, largest))
     among = f" among the {view.predictor}s with finite estimates" if ranking.unranked else ""
-    told = f"association{among} was that of" if len(largest) == 1 else f"associations{among} were those of"
-    sentences.append((Need.HIGH, f"The largest {view.spelt('standardised')} {told} {names}."))
+    told = f"association{among} was with" if len(largest) == 1 else f"associations{among} were with"
+    sentences.append((Need.HIGH, f"On a {view.spelt('standardised')} scale, the strongest {told} {names}."))
     sentences.append((Need.MEDIUM, predictor_sentences(view, largest[0], brief=True)))
     if view.by_class:
         sentences.append((Need.HIGH, _absolute(view, largest[0])))  # the ratios would mislead without it

@@ -146,7 +146,8 @@ def performance_sentence(view: ModelView) -> Text:
         return f"{capital(title)} was {apparent}."
     if metric.correction != "outer folds":
         corrected = corrected_text(view, name, metric, view.ci, "bootstrap")
-        return (f"{capital(title)} was ", corrected, f" after correction for optimism, and {apparent}.")
+        before = apparent_text(view, name, metric)
+        return (f"{capital(title)} was ", corrected, f" after correction for optimism, and {before} before.")
     ending = "."
     if no_fit_shown(view):
         ending += " The data do not show that the model predicts new observations better than a constant does."

@@ -57,6 +57,7 @@ def results(view: ModelView) -> Text:
     told = [_compared(view, row, lead_in if row is rows[0] else "", row is rows[0]) for row in rows]
     if rows[0].time is not None:
         risks = risk_sentences.latest(view.risks.of(rows[0].outcome, rows[0].term))
+        risks = sorted(risks, key=lambda risk: len(risks) == 2 and risk.value == rows[0].against)
         told.insert(0, (risk_sentences.levels_clause(view, risks), "."))
     return joined([*told, "" if rows[0].unadjusted else model_sentences.failed_basis_of_arms(view), gaps])
 
@@ -85,9 +86,9 @@ def _compared(view: ModelView, row: RiskContrast, lead_in: str, first: bool) -> 
     told = sentence(lead_in, (f"{subject} was ", ratio, f", and the {scale.difference_name} was ", difference))
     if row.nnt_upper is not None:
         arm = f" with {view.names.arm(row.term, row.value)}" if len(_contrasts(view)) > 1 else ""
-        aim = number_needed.aim(
-            row, "" if is_quoted(view.wording.topic) else view.wording.topic
-        ) + view.wording.by_time(row.time)
+        topic = view.wording.topic
+        has_cases = topic == "death" or not (is_quoted(topic) or view.wording.deed() or view.wording.is_welcome)
+        aim = number_needed.aim(row, topic if has_cases else "") + view.wording.by_time(row.time)
         return (
             told,
             f" The {number_needed.NAME}{arm} {aim} was ",
@@ -118,6 +119,5 @@ def _dissenting(view: ModelView, row: RiskContrast) -> str:
 
 
 def method_sentences(view: ModelView) -> Iterator[Text]:
-    yield from risk_notes.method_sentences(view)
     if compares_risks(view):
         yield f"The {number_needed.NAME} is the reciprocal of the {view.absolute.difference_name}."
