@@ -72,7 +72,7 @@ def test_a_binary_outcome_of_a_trial_has_its_number_needed_to_treat(frame, trial
         "For bleeding, the odds ratio for the drug group compared with the control group could not be estimated; "
         "there was evidence",
         "The unadjusted risk difference was −",
-        f"We analysed {(frame['age'] <= 75).sum()} observations, after leaving out",
+        f"For that outcome, we analysed {(frame['age'] <= 75).sum()} observations, after leaving out",
     )
 
 
