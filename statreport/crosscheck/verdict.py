@@ -47,7 +47,8 @@ class Reconciliation:
     """The check's own, as are `parameters`; NaN where it has none."""
     resamples: int
     profile_limits: int
-    answer: Answer
+    answer: Answer | None
+    """From which further numbers can be worked out, if the check has a fit of its own."""
 
     @property
     def agreed(self) -> bool:

@@ -30,7 +30,7 @@ CHECKED_RESAMPLES = 3
 
 
 def why_unchecked(fit: Estimates) -> str | None:
-    if not isinstance(fit, EquationEstimates):
+    if not isinstance(fit, EquationEstimates) and not fit.limit:
         return "its estimator has no second implementation"
     if fit.study.penalty == "firth":
         return "statsmodels has no Firth logit"

@@ -15,15 +15,17 @@ from statreport.crosscheck.claim import Reported
 from statreport.crosscheck.expected import Tally
 from statreport.crosscheck.peers.peer import FAILURES
 from statreport.crosscheck.tolerances import DERIVED_TOLERANCE, EXACT_TOLERANCE
-from statreport.crosscheck.verdict import Difference, Quantity, Reconciliation, Skipped, checker
+from statreport.crosscheck.verdict import Difference, Quantity, Reconciliation, Skipped, Verdict, checker
 from statreport.crosscheck.within_effects import uses_dummies
 from statreport.errors import StatReportError
 from statreport.estimates.estimates import Estimates, Intervals
+from statreport.estimates.generalised_mixed import GeneralisedMixedEstimates
 from statreport.findings.about_assumptions import Disagreement
 from statreport.findings.finding import Finding
 from statreport.questions.checking.average_checks import SecondAverages
 from statreport.questions.checking.claims import claim_of, kept_columns, reported_of, why_unchecked
 from statreport.questions.checking.contrast_checks import compare_contrasts, of_intervals
+from statreport.questions.checking.integrated_claims import integrated_verdict
 from statreport.questions.checking.second_fit import SecondFit
 from statreport.results.check_records import ComparedCoefficient, Coverage, CrossCheck
 
@@ -83,11 +85,7 @@ def check_fits(checked: Sequence[tuple[Estimates, Intervals]], extra: Array) -> 
         members = estimates.sets[:CHECKED_SETS]
         answers = []
         for member in members:
-            if reason := why_unchecked(member):
-                reasons.append(reason)
-                continue
-            reported = reported_of(member, member.coefficients(extra) if pooled else known, extra)
-            verdict = check(claim_of(member, reported))
+            reported, verdict = _judged(member, member.coefficients(extra) if pooled else known, extra)
             if isinstance(verdict, Skipped):
                 reasons.append(verdict.reason)
                 continue
@@ -96,7 +94,8 @@ def check_fits(checked: Sequence[tuple[Estimates, Intervals]], extra: Array) -> 
             if member is members[0]:
                 rows += _side_by_side(member, reported, verdict)
         counts += [len(answers)] if answers else []
-        if len(answers) == len(members) and (second := SecondFit.of(estimates, answers)):
+        solved = [answer for answer in answers if answer]
+        if len(solved) == len(members) and (second := SecondFit.of(estimates, solved)):
             seconds.append((second, known))
     if not comparisons:
         return CheckedFits(CrossCheck(status="skipped", reason=reasons[0]), [])
@@ -106,6 +105,16 @@ def check_fits(checked: Sequence[tuple[Estimates, Intervals]], extra: Array) -> 
     if effects := [effect.codes for effect in checked[0][0].design.absorbed]:
         record.absorbed_by = "dummies" if uses_dummies(effects) else "lsmr"
     return CheckedFits(record, seconds)
+
+
+def _judged(fit: Estimates, known: Intervals, extra: Array) -> tuple[Reported, Verdict]:
+    """What is reported of one set, and the verdict on it."""
+    if isinstance(fit, GeneralisedMixedEstimates) and not fit.limit:
+        return integrated_verdict(fit, known)
+    if reason := why_unchecked(fit):
+        return Reported.only(fit.values), Skipped(reason)
+    reported = reported_of(fit, known, extra)
+    return reported, check(claim_of(fit, reported))
 
 
 def _side_by_side(fit: Estimates, reported: Reported, comparison: Reconciliation) -> list[ComparedCoefficient]:
