@@ -219,6 +219,10 @@ LIMITATIONS = {
         in_summary="the proportions were overdispersed, so the intervals are too narrow",
     ),
     "influence": Limitation("the estimates depended strongly on a few records", _influence),
+    "effect-at-baseline": Limitation(
+        "a model with one effect of treatment included the visit before treatment, so its coefficient understates that "
+        "effect"
+    ),
     "staggered-adoption": Limitation(
         "adoption was staggered, so the fixed-effects estimate may be biased",
         _staggered,

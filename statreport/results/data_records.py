@@ -31,6 +31,9 @@ class Arm(Record):
     """In the data."""
     removed: list[int]
     """At each step of the flow."""
+    people: int | None = None
+    """In the data, where a row is one of a person's visits."""
+    people_analysed: int | None = None
 
 
 class Provenance(Record):

@@ -41,6 +41,8 @@ class Allocation(NamedTuple):
     steps: Array
     """The place in the flow at which each row was left out, or -1."""
     selected: Array
+    columns: Mapping[str, TypedColumn]
+    """Over all those rows."""
 
 
 @dataclass(frozen=True)
@@ -92,7 +94,9 @@ class Selection:
 
     def history(self) -> History:
         arms = [column.values for name, column in self.columns.items() if fold(name) == fold(self.study.exposure or "")]
-        allocation = Allocation(arms[0], self.steps, self.selected) if self.steps is not None and arms else None
+        allocation = None
+        if self.steps is not None and arms:
+            allocation = Allocation(arms[0], self.steps, self.selected, dict(self.columns))
         return History(int(self.selected.sum()), self.flow, self.missing, self.findings, allocation, self.left_out)
 
     def _scope(self, where: str) -> Scope:

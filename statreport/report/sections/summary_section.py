@@ -15,10 +15,12 @@ from statreport.report.sentences import (
     sensitivity_sentences,
     subgroup_sentences,
     trial_sentences,
+    visit_sentences,
 )
 from statreport.report.sentences.effect_sentences import predictor_sentences
 from statreport.report.sentences.performance_text import no_fit_shown, performance_sentence
 from statreport.report.sentences.validation_text import validation_summary
+from statreport.report.visit_view import VisitView, visits_of
 from statreport.results.estimate_records import Effect
 from statreport.text.document import Block, Paragraph, Text, joined
 
@@ -63,7 +65,7 @@ def blocks(view: ModelView) -> Iterator[Block]:
 
 def _drafts(view: ModelView) -> Iterator[Sentences]:
     """From the fullest to the briefest. Each keeps every caveat."""
-    groups = observed_section.told_groups(view)
+    groups = [] if view.model.schedule else observed_section.told_groups(view)
     yield [*_sample(view, groups), *_answer(view, named=bool(groups), roomy=True)]
     yield _shortened([*_sample(view, groups), *_answer(view, named=bool(groups))])
     sample, answer = _sample(view, []), _answer(view, named=False)
@@ -99,6 +101,8 @@ def _sample(view: ModelView, groups: list[Effect]) -> Sentences:
         sentences.append((Need.ESSENTIAL, f"We {view.spelt('analysed')} {view.people} ({view.units(view.model.n)})."))
     if view.several:
         sentences.append((Need.ESSENTIAL, _of_several(view)))
+    elif visits := visits_of(view):
+        sentences = [(Need.ESSENTIAL, visit_sentences.sample(visits)), (Need.HIGH, visit_sentences.observed(visits))]
     else:
         whom = observed_section.whom(view, again=bool(sentences))
         sentences.append((Need.ESSENTIAL, observed_section.sentence(view, groups, whom)))
@@ -119,9 +123,12 @@ def _of_several(view: ModelView) -> str:
 def _answer(view: ModelView, *, named: bool, roomy: bool = False) -> Sentences:
     """`named` says that the sentence before has named the exposure and its groups."""
     sentences: Sentences = []
+    visits = visits_of(view)
     if view.shrunk and view.predictors and not any(row.standardized for row in view.model.coefficients):
         sentences.append((Need.ESSENTIAL, "The penalty shrank every coefficient to zero."))
         sentences.append((Need.HIGH, performance_sentence(view)))
+    elif visits and visits.leads:
+        sentences += _by_visit(visits)
     elif stated := view.style.findings(view):
         sentences += [(Need.MEDIUM if place else Need.ESSENTIAL, told) for place, told in enumerate(stated)]
         sentences.append((Need.HIGH, validation_summary(view)))
@@ -135,6 +142,8 @@ def _answer(view: ModelView, *, named: bool, roomy: bool = False) -> Sentences:
     else:
         differences = list(margin_text.differences_in_differences(view))
         sentences += [*_of_prediction(view), *((Need.ESSENTIAL, told) for told in differences if len(differences) == 1)]
+    if visits and not visits.leads and visits.schedule.crossing == "added":
+        sentences.append((Need.HIGH, visit_sentences.interaction(visits)))
     sentences.append((Need.CAVEAT, warnings_section.summary_caveats(view)))
     sentences.append((Need.CAVEAT, outcomes_text.summary_caveats(view)))
     sentences.append((Need.HIGH, outcomes_text.summary_sentence(view)))
@@ -143,6 +152,13 @@ def _answer(view: ModelView, *, named: bool, roomy: bool = False) -> Sentences:
     if view.model.crosscheck.status == "differs":
         sentences.append((Need.CAVEAT, "An independent check did not confirm these estimates."))
     return sentences
+
+
+def _by_visit(visits: VisitView) -> Sentences:
+    last = visit_sentences.comparison(visits, visits.schedule.visits[-1])
+    overall = visit_sentences.comparison(visits, None, again=bool(last))
+    test = visit_sentences.interaction(visits)
+    return [(Need.ESSENTIAL, last), (Need.MEDIUM, overall), (Need.HIGH if last else Need.ESSENTIAL, test)]
 
 
 def _of_exposure(view: ModelView, term: str, *, named: bool = False, roomy: bool = False) -> Sentences:

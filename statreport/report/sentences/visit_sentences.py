@@ -1,0 +1,160 @@
+"""What is said of people's visits: who was seen, what was observed, and how the groups compared."""
+
+from statreport.errors import listed
+from statreport.report.method_sentences import Methods
+from statreport.report.number_format import NOT_ESTIMABLE
+from statreport.report.prose import capital, in_series, sentence
+from statreport.report.sentences import contrast_text, statistic_text
+from statreport.report.stored_values import limits_of
+from statreport.report.visit_view import VisitView
+from statreport.report.words import comparison_words
+from statreport.results.estimate_records import Compared
+from statreport.results.record import Value
+from statreport.results.visit_records import VisitDifference
+from statreport.text.document import Text
+from statreport.text.english import in_words
+
+MOST_TOLD = 4
+
+
+def sample(visits: VisitView) -> str:
+    """People are counted first, and their visits after them."""
+    view, data = visits.view, visits.view.data
+    people = sum(group.people for group in visits.schedule.groups)
+    in_data = sum(arm.people or 0 for arm in view.model.arms)
+    whom = f"{people:,}{f' of {in_data:,}' * (in_data > people)} {visits.people}"
+    rows = f"{view.model.n:,}{f' of {data.rows:,}' * (data.rows > view.model.n)} {visits.rows}"
+    every = all(group.complete == group.people for group in visits.schedule.groups)
+    return f"We analysed {whom} at {'up to ' * (not every)}{in_words(len(visits.schedule.visits))} visits ({rows})."
+
+
+def attrition(visits: VisitView) -> Text:
+    view, schedule = visits.view, visits.schedule
+    people, complete = (sum(getattr(group, key) for group in schedule.groups) for key in ("people", "complete"))
+    every = "both visits" if len(schedule.visits) == 2 else f"all {in_words(len(schedule.visits))} visits"
+    if people == complete:
+        return f"All {people:,} {visits.people} in the analysis had the outcome recorded at {every}."
+
+    def share(part: int, whole: int, counted: bool = False) -> str:
+        return f"{part:,}{f' of {whole:,}' * counted} ({view.numbers.percent(part / whole)}%)"
+
+    last = schedule.visits[-1]
+    sizes = {group.level: group.people for group in schedule.groups}
+    seen = [visits.mean(level, last).seen for level in visits.levels]
+    at_last = share(sum(seen), people)
+    if schedule.term and len(seen) <= MOST_TOLD:
+        parts = zip(seen, visits.levels, view.names.places(schedule.term, visits.levels), strict=True)
+        at_last = listed(f"{share(count, sizes[level], True)} {place}" for count, level, place in parts)
+    throughout = f"{share(complete, people)} had the outcome recorded at {every}"
+    opening = f"Of the {people:,} {visits.people} in the analysis, {throughout}"
+    return (opening, ".", f" {capital(visits.at(last))}, it was recorded for {at_last}.")
+
+
+def observed(visits: VisitView) -> Text:
+    """In each group at the last visit; or without groups, at the first visit and the last."""
+    view, schedule = visits.view, visits.schedule
+    first, last = schedule.visits[0], schedule.visits[-1]
+    if schedule.term is None:
+        rows, places = [visits.mean(None, visit) for visit in (first, last)], [visits.at(first), visits.at(last)]
+        lead_in = ""
+    else:
+        rows = [visits.mean(level, last) for level in visits.levels]
+        lead_in, places = visits.at(last), view.names.places(schedule.term, visits.levels)
+    if len(rows) > MOST_TOLD or not all(row.seen for row in rows):
+        return ""
+    return sentence(lead_in, view.observed.at_visits([row.observed for row in rows], places, visits.people))
+
+
+def texts(visits: VisitView, row: VisitDifference) -> list[str]:
+    """The estimate and any limits."""
+    if row.estimate is None:
+        return [NOT_ESTIMABLE]
+    values = [row.estimate, *limits_of(row.lower, row.upper)]
+    if row.scale == "ratio":
+        return visits.view.numbers.ratios(*(max(value, 0) for value in values))
+    return contrast_text.difference_texts(visits.view, *values)
+
+
+def measure(visits: VisitView, scale: str) -> str:
+    view = visits.view
+    if view.of_means:
+        return "percentage difference" if view.logarithm else "mean difference"
+    return view.absolute.ratio_name if scale == "ratio" else view.absolute.difference_name
+
+
+def _quoted(visits: VisitView, row: VisitDifference, labelled: bool) -> Text:
+    view = visits.view
+    unit = "" if row.scale == "ratio" else contrast_text.unit(view, row)
+    kind = "bootstrap" * (row.interval == "bootstrap" and labelled)
+    return view.numbers.in_sentence(texts(visits, row), view.ci * labelled, unit, kind)
+
+
+def _versus(visits: VisitView, row: VisitDifference) -> str:
+    compared = Compared(
+        outcome=row.outcome, term=row.term, level=None, kind="level", value=row.level, against=row.against
+    )
+    return comparison_words.versus(visits.view.names, compared)
+
+
+def comparison(visits: VisitView, visit: Value, *, again: bool = False) -> Text:
+    """At a visit, or for None, over those after baseline. `again` is for when the groups have just been named."""
+    view = visits.view
+    differences, ratios = (visits.differences(visit, scale) for scale in ("difference", "ratio"))
+    if not differences or len(differences) >= MOST_TOLD:
+        return ""
+    lead_in = visits.at(visit) if visit is not None else f"averaged over {averaged(visits)}"
+    if not again and (adjusted := adjustment(visits)):
+        lead_in += f", {adjusted}"
+    if len(differences) > 1:
+        rows = ratios or differences
+        each = ((_quoted(visits, row, row is rows[0] and not again), f" {_versus(visits, row)}") for row in rows)
+        return sentence(lead_in, (f"the {measure(visits, rows[0].scale)} was ", in_series(each)))
+    first, *second = [*ratios, *differences]
+    named = "" if again else f" {_versus(visits, first)}"
+    told: list[Text] = [f"the {measure(visits, first.scale)}{named} was ", _quoted(visits, first, not again)]
+    if view.style.states_statistics and first.p_value is not None:
+        statistic = statistic_text.of_means(view, first)
+        told += [(", ", statistic) if statistic else "", ", ", view.numbers.p_clause(first.p_value)]
+    told += [(f", and the {measure(visits, row.scale)} was ", _quoted(visits, row, False)) for row in second]
+    return sentence(lead_in, tuple(told))
+
+
+def adjustment(visits: VisitView, most: int = 3) -> str:
+    view, schedule = visits.view, visits.schedule
+    others = (name for name in view.predictors.fitted if name != schedule.term and name not in schedule.timing)
+    named = list(dict.fromkeys(map(view.names.source, others)))
+    words = listed(named, most + 1) if len(named) <= most else f"{in_words(len(named))} other variables"
+    return f"{view.style.words.after_adjusting_for} {words}" if named else ""
+
+
+def averaged(visits: VisitView) -> str:
+    count = len(visits.schedule.visits) - visits.schedule.baseline
+    return f"the {in_words(count)} visits" + " after baseline" * bool(visits.schedule.baseline)
+
+
+def interaction(visits: VisitView) -> Text:
+    """The test is on the model's own scale, so it is of the model's own measure."""
+    view, schedule, test = visits.view, visits.schedule, visits.view.model.visit_test
+    if test is None or test.p_value is None:
+        return ""
+    evidence = "evidence" if test.p_value < view.significance else "no clear evidence"
+    what = f"difference between the {'arms' if view.model.arms else 'groups'}" if view.of_means else view.measure.name
+    p_value = view.numbers.p_clause(test.p_value)
+    stated = statistic_text.clause(view, test) if view.style.states_statistics else (p_value, " for interaction")
+    since = ", baseline included" * bool(schedule.baseline)
+    return (f"There was {evidence} that the {what} changed over time{since} (", stated, ").")
+
+
+def method_sentences(visits: VisitView) -> Methods:
+    view, schedule = visits.view, visits.schedule
+    if schedule.term is None or schedule.crossing is None:
+        return
+    group = view.names.words(schedule.term)
+    if schedule.crossing == "added":
+        yield f"To compare the groups at each visit, we added the interaction of {group} with time to the model."
+    if not view.of_means:
+        yield f"The {view.absolute.noun} in each group at each visit was the average of the model's predictions."
+    yield "Comparisons at the separate visits were not adjusted for their number."
+    if schedule.baseline:
+        visit = visits.at(schedule.visits[schedule.baseline - 1])
+        yield f"A difference {visit} came before treatment, and is not counted as its effect."
