@@ -8,7 +8,9 @@ from functools import partial
 import numpy as np
 
 from statreport.estimates.estimates import Estimates
+from statreport.estimates.gee import working_correlations
 from statreport.estimates.likelihood.maximum import LikelihoodEstimates, likelihood_of
+from statreport.findings.about_clusters import HeldCorrelation
 from statreport.findings.about_imputation import FewImputations
 from statreport.findings.about_specification import AlphaAtTheEdge, NoProfile
 from statreport.findings.finding import Finding
@@ -58,6 +60,13 @@ def fit_findings(outcomes: Sequence[Estimates]) -> list[Finding]:
         findings += _alpha_at_an_edge(likelihood_of(first))
     for estimates in outcomes:
         findings += cluster_findings(estimates.sets[0])
+    findings += [
+        HeldCorrelation(
+            outcome=one.outcome if len(outcomes) > 1 else None, structure=one.structure, repaired=one.repaired
+        )
+        for one in working_correlations(outcomes)
+        if one.held
+    ]
     return [*findings, *doubtful_errors(first)]
 
 

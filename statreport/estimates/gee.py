@@ -1,5 +1,6 @@
 """The root of generalised estimating equations. Whitened, they are those of least squares, and have its errors."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -76,7 +77,7 @@ class GeeEstimates(EquationEstimates):
         return self.model.sampling.score_test(equations, null, efficient, None)
 
 
-def working_correlation(outcomes: list[Estimates]) -> list[WorkingCorrelation]:
+def working_correlations(outcomes: Sequence[Estimates]) -> list[WorkingCorrelation]:
     """That of each outcome that has one: under imputation, the mean over the sets."""
     records = []
     for estimates in outcomes:

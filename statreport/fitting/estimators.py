@@ -7,6 +7,7 @@ from statreport.estimates.estimates import Estimates
 from statreport.estimates.pooling import PooledEstimates
 from statreport.estimates.specification import Specification
 from statreport.fitting.estimator import Estimator
+from statreport.fitting.gee import GeneralisedEquations
 from statreport.fitting.generalised_mixed import GeneralisedMixedModel
 from statreport.fitting.hazard_model import HazardModel
 from statreport.fitting.linear_mixed import RestrictedLikelihood
@@ -19,6 +20,7 @@ ESTIMATORS: list[Estimator] = [
     HazardModel(),
     RestrictedLikelihood(),
     GeneralisedMixedModel(),
+    GeneralisedEquations(),
     MaximumLikelihood(),
 ]
 """The first that takes a model fits it."""

@@ -15,6 +15,7 @@ from statreport.data.samples.survey_design import SurveyDesign
 from statreport.errors import StatReportError
 from statreport.estimates.comparisons import EffectPlan
 from statreport.estimates.estimates import Estimates, Intervals
+from statreport.estimates.gee import working_correlations
 from statreport.estimates.likelihood.maximum import likelihood_of
 from statreport.estimates.observed import observed_summary
 from statreport.estimates.specification import Specification
@@ -122,6 +123,7 @@ class Analysed:
             robust=model.robust,
             cluster=study.cluster,
             clusters=first.units if study.cluster else None,
+            working_correlation=working_correlations(self.outcomes),
             error_scale=first.error_scale,
             survey=_survey_summary(sample.survey) if sample.survey else None,
             imputation=model.imputation,

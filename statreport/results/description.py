@@ -3,6 +3,7 @@
 from typing import Literal
 
 from statreport.results.check_records import Convergence, CrossCheck
+from statreport.results.correlation_records import WorkingCorrelation
 from statreport.results.data_records import Provenance
 from statreport.results.imputation_records import Imputation
 from statreport.results.measure import Measure
@@ -104,6 +105,8 @@ class FittedModel(Record):
     cluster: str | None = None
     """The column, whether it was given or chosen."""
     clusters: int | None
+    working_correlation: list[WorkingCorrelation] = []
+    """Under GEE, that of each outcome."""
     error_scale: float | None = None
     """Under the covariance "scaled", the factor on the model's variances."""
     survey: SurveySummary | None = None
