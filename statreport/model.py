@@ -40,9 +40,12 @@ from statreport.questions.diagnostics.diagnostic_question import DiagnosticQuest
 from statreport.questions.finding_labels import finding_labels
 from statreport.questions.joint_tests.chosen_test import chosen_test
 from statreport.questions.margins.chosen_margins import chosen_margins
+from statreport.questions.mixed.explained_variance import mixed_metrics
+from statreport.questions.mixed.random_question import random_record
 from statreport.questions.performance.metrics import apparent_metrics
 from statreport.questions.question import require_offered
 from statreport.questions.registry import cautions
+from statreport.report.tidy import random_rows
 from statreport.results.capabilities import Capability
 from statreport.study.conflicts import NO_BOOTSTRAP_OF_IMPUTATIONS
 from statreport.study.keywords import takes_options
@@ -141,15 +144,23 @@ class Model:
     def metrics(self) -> dict[str, float]:
         """Performance on the model's own rows, such as `r2` or `auc`, with `log_likelihood`, `aic` and `bic`.
 
-        The last two are NaN where no true likelihood was maximised: under a penalty, sampling weights or imputation,
-        and for modified Poisson. With several outcomes, each name ends in its outcome's, as in `auc_died`.
+        The last two are NaN where no true likelihood was maximised: under a penalty, sampling weights, imputation or
+        REML, and for modified Poisson. With several outcomes, each name ends in its outcome's, as in `auc_died`.
         """
         return dict(self._metrics)
 
     @cached_property
     def _metrics(self) -> dict[str, float]:
+        if Capability.RANDOM_EFFECTS in self._first.offers:
+            return apparent_metrics(self._outcomes, mixed_metrics)
         require_offered([Capability.LIKELIHOOD], self._first.offers, "metrics", self._measure)
         return apparent_metrics(self._outcomes)
+
+    @property
+    def random(self) -> pd.DataFrame:
+        """A mixed model's variance components: each group and term, with its `sd`, `variance` and correlations."""
+        require_offered([Capability.RANDOM_EFFECTS], self._first.offers, "random", self._measure)
+        return pd.DataFrame(random_rows(random_record(self._outcomes)))
 
     @property
     def covariance(self) -> pd.DataFrame:
@@ -161,7 +172,7 @@ class Model:
         """The prediction for each analysed row, on the data's own index: a Series, or a column a class or outcome.
 
         A Cox model's is the number of events expected in the row's follow-up, and a matched model's the chance of
-        being a case of its set. Imputed sets are averaged.
+        being a case of its set. A mixed model's is averaged over the groups. Imputed sets are averaged.
         """
         return self._fitted_rows.fitted.copy()
 

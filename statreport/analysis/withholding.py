@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from statreport.data.design import Design
+from statreport.data.designs.groupings import groupings_of
 from statreport.data.encoding import Encoding
 from statreport.data.reading.sources import Data
 from statreport.data.values import as_category, kind_of
@@ -121,7 +122,7 @@ def _identifying_columns(model: Specification) -> Iterator[tuple[str, set[str]]]
     if study.keep_levels:
         return
     sample = design.sample
-    groups = {study.cluster, *(name for effect in design.absorbed for name in effect.columns)}
+    groups = {study.cluster, *(name for effect in groupings_of(design) for name in effect.columns)}
     strata = [study.strata, *(name for factor in design.encoding.strata for name in factor.node.names())]
     for name in sample.derived.behind(filter(None, [*groups, *strata])):
         if name not in sample.columns:

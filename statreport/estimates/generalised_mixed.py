@@ -145,6 +145,12 @@ class GeneralisedMixedEstimates(Estimates):
             log_likelihood=float(constant - self.optimum.value[0]),
             dispersion=float(self.phi**2) if responses.density.extras else None,
             points=self.nodes,
+            factor_slopes=np.hstack(
+                [
+                    whitening.T @ self.link.units[:, block]
+                    for block, whitening in zip(structure.blocks, structure.whitenings, strict=True)
+                ]
+            ),
         )
 
     # Errors

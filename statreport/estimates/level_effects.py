@@ -1,5 +1,6 @@
 """The absorbed effects themselves, which only prediction needs."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +10,9 @@ from statreport.core.arrays import Array
 from statreport.core.sweeping import Sweeper
 from statreport.data.encoding import Encoding
 from statreport.data.reading.sources import Data
-from statreport.data.values import as_category
+from statreport.data.samples.absorbed_effects import AbsorbedEffect
+from statreport.data.samples.sample import Sample
+from statreport.data.values import Values, as_category
 from statreport.errors import StatReportError
 from statreport.estimates.estimates import Estimates
 from statreport.estimates.new_rows import read_columns
@@ -47,7 +50,7 @@ def estimate_effects(estimates: Estimates, whole: bool) -> StoredEffects | None:
     effects = [
         StoredEffect(
             columns=list(effect.columns),
-            levels=[list(as_category(design.sample.values(name)[effect.examples])) for name in effect.columns],
+            levels=level_names(effect, design.sample),
             values=of_levels.tolist(),
             probe=probe.tolist(),
         )
@@ -75,16 +78,27 @@ def effects_in(stored: StoredEffects, encoding: Encoding, data: Data, study: Stu
     moved = rows @ np.array(stored.probe)
     notes = np.full(len(rows), "", object)
     for effect in stored.effects:
-        given = [
-            _spelled_as(columns[name], levels, stored.aliases.get(name, {}))
-            for name, levels in zip(effect.columns, effect.levels, strict=True)
-        ]
-        places = pd.MultiIndex.from_arrays(effect.levels).get_indexer(pd.MultiIndex.from_arrays(given))
+        places = places_of_levels(columns, effect.columns, effect.levels, stored.aliases)
         total += np.array(effect.values)[places]
         moved += np.array(effect.probe)[places]
         notes[places < 0] = f"no effect was fitted for this {':'.join(effect.columns)}"
     notes[(notes == "") & (np.abs(moved) > 1e-6)] = "not estimable"
     return np.where(notes == "", total, np.nan), notes
+
+
+def level_names(effect: AbsorbedEffect, sample: Sample) -> list[list[str]]:
+    """For each of its columns, the value in each level."""
+    return [list(as_category(sample.values(name)[effect.examples])) for name in effect.columns]
+
+
+def places_of_levels(
+    columns: Mapping[str, Values], names: Sequence[str], levels: list[list[str]], aliases: Mapping[str, dict[str, str]]
+) -> Array:
+    """Each new row's place among the `level_names`, or -1."""
+    given = [
+        _spelled_as(columns[name], known, aliases.get(name, {})) for name, known in zip(names, levels, strict=True)
+    ]
+    return np.asarray(pd.MultiIndex.from_arrays(levels).get_indexer(pd.MultiIndex.from_arrays(given)))
 
 
 def _spelled_as(values: pd.Categorical, levels: list[str], aliases: dict[str, str]) -> Array:

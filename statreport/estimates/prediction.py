@@ -15,6 +15,7 @@ from statreport.data.encoding import Encoding
 from statreport.data.reading.sources import Data
 from statreport.errors import StatReportError, nearest
 from statreport.estimates.estimates import Estimates
+from statreport.estimates.group_effects import group_places, new_group_notes, random_part, stored_random
 from statreport.estimates.level_effects import effects_in, estimate_effects
 from statreport.estimates.new_rows import read_columns
 from statreport.families.family import Family
@@ -91,17 +92,23 @@ class Predictions:
                 "Case-control data cannot give absolute risks, because the share of cases was set by the design. "
                 "Compare two profiles with contrast instead."
             )
-        rows = self._rows(data, study)
+        rows, random_columns = self._rows(data, study)
         notes = np.where(rows.incomplete, "a predictor is missing", "").astype(object)
         if self.absorbed:
             effects, faults = effects_in(self.absorbed, self.encoding, data, study, rows.matrix)
             notes = np.where(rows.incomplete, notes, faults)
             rows = replace(rows, offset=effects)
         columns: dict[str, Array] = {}
+        first = self.equations[0].random
+        places = group_places(first, self.encoding, data, study, len(notes)) if first else []
         for equation in self.equations:
+            if equation.random:
+                rows = replace(rows, random=random_part(equation.random, self.family, random_columns, places))
             notes[equation.cannot_tell(rows) & ~rows.incomplete] = "not estimable"
             columns |= self.family.predict(equation, rows, scale)
             notes = np.where(notes == "", columns.pop("note", notes), notes)
+        if places:
+            notes = np.where(notes == "", new_group_notes(self.encoding, places), notes)
         if notes.any():
             columns["note"] = notes
         frame = pd.DataFrame(columns)
@@ -109,17 +116,21 @@ class Predictions:
 
     def at_the_solution(self, data: Data, study: Study) -> Array:
         """The first outcome's predictions, (quantities, rows), even where the data do not determine them."""
-        rows = self._rows(data, study)
+        rows = self._rows(data, study)[0]
         if rows.incomplete.any():
             raise StatReportError(f"A predictor is undefined in row {rows.incomplete.argmax() + 1}.")
         return self.family.link.mean(self.equations[0].predictor(rows.matrix, rows.offset)[None])[0]
 
-    def _rows(self, data: Data, study: Study) -> NewRows:
+    def _rows(self, data: Data, study: Study) -> tuple[NewRows, list[Array]]:
+        """With the columns of each random term."""
         encoding = self.encoding
         columns, count = read_columns(encoding, data, encoding.columns_needed, study)
         scope = encoding.scope(columns.__getitem__)
         rows = encoding.matrix(lambda factor: scope.factor(factor.node, factor.name), count).T
         incomplete = np.asarray(~np.isfinite(rows).all(axis=1))
+        random = encoding.random_columns(lambda factor: scope.factor(factor.node, factor.name), count)
+        for values in random:
+            incomplete |= ~np.isfinite(values).all(axis=0)
         offset = encoding.offset_of(scope, count)
         if offset is not None:
             incomplete |= np.isnan(offset)
@@ -128,7 +139,8 @@ class Predictions:
             incomplete |= pd.isna(strata)
         rows[incomplete] = 0
         matrix = (rows - rows[:, :1] * self.centre) / self.scale
-        return NewRows(matrix=matrix, incomplete=incomplete, offset=offset, strata=strata)
+        random = [np.where(incomplete, 0, values) for values in random]
+        return NewRows(matrix=matrix, incomplete=incomplete, offset=offset, strata=strata), random
 
 
 def equation_of(estimates: Estimates, with_errors: bool) -> Equation:
@@ -163,6 +175,7 @@ def equation_of(estimates: Estimates, with_errors: bool) -> Equation:
         nested=nested,
         critical=critical_value(estimates.study.confidence, np.inf if estimates.shrunk else estimates.degrees),
         baseline=estimates.baselines(estimates.sets),
+        random=stored_random(estimates),
     )
 
 

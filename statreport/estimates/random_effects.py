@@ -29,6 +29,8 @@ class RandomEffects:
     """The negative binomial's α, in a variance of μ + α μ² within a group."""
     points: int | None = None
     """Of the quadrature."""
+    factor_slopes: Array | None = None
+    """Where ΛΛ' is the covariance of all terms' effects: the derivatives of Λ by its entries, the first extras."""
 
     @classmethod
     def pooled(cls, sets: Sequence[Self]) -> Self:

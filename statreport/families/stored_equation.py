@@ -8,7 +8,21 @@ import numpy as np
 
 from statreport.core.arrays import Array, spans
 from statreport.families.link import Link
-from statreport.results.prediction_records import Baseline, StoredEquation
+from statreport.results.prediction_records import Baseline, StoredEquation, StoredRandom
+
+
+@dataclass(frozen=True, kw_only=True)
+class RandomPart:
+    """What the random terms add in new rows."""
+
+    shift: Array
+    """The effects of known groups."""
+    known: Array
+    """Which rows have any. They get no interval, since the covariance leaves out the error of those effects."""
+    columns: Array
+    """(effects, rows): the columns of the other effects."""
+    link: Link | None
+    """Averages over those, if the model's link is curved. It takes the `columns` as further vectors."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,6 +32,7 @@ class NewRows:
     incomplete: Array
     offset: Array | None = None
     strata: Array | None = None
+    random: RandomPart | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +51,7 @@ class Equation:
     nested: Array
     critical: float
     baseline: Sequence[Baseline]
+    random: StoredRandom | None = None
 
     @classmethod
     def from_record(cls, stored: StoredEquation, several: bool) -> Self:
@@ -51,6 +67,7 @@ class Equation:
             nested=np.array(stored.nested),
             critical=np.nan if stored.critical is None else stored.critical,
             baseline=stored.baseline,
+            random=stored.random,
         )
 
     def to_record(self) -> StoredEquation:
@@ -65,6 +82,7 @@ class Equation:
             nested=self.nested.tolist(),
             critical=self.critical,
             baseline=list(self.baseline),
+            random=self.random,
         )
 
     def values(self, link: Link, rows: NewRows, scale: str) -> Array:
@@ -73,8 +91,15 @@ class Equation:
         The limits are g ± critical |∂g/∂θ root|, with g the prediction on the link's unbounded scale.
         """
         offset = np.zeros(len(rows.matrix)) if rows.offset is None else rows.offset
-        blocks = [self._block(link, rows.matrix[part], offset[part], scale) for part in spans(len(offset), 4096)]
+        further = np.zeros((0, len(offset)))
+        if random := rows.random:
+            offset = offset + random.shift
+            link, further = (random.link, random.columns) if random.link else (link, further)
+        parts = spans(len(offset), 4096)
+        blocks = [self._block(link, rows.matrix[part], offset[part], further[:, part], scale) for part in parts]
         values = np.concatenate(blocks, axis=-1)
+        if random:
+            values[1:, :, random.known] = np.nan
         values[1:, :, leans_on(rows.matrix, self.nested.reshape(-1, self.coefficients.shape[1]))] = np.nan
         values[..., rows.incomplete | self.cannot_tell(rows)] = np.nan
         return values
@@ -90,14 +115,15 @@ class Equation:
         eta = self.coefficients @ rows.T + (0 if offset is None else offset)
         return np.vstack([eta, np.outer(self.extras, np.ones(len(rows)))])
 
-    def _block(self, link: Link, rows: Array, offset: Array, scale: str) -> Array:
+    def _block(self, link: Link, rows: Array, offset: Array, further: Array, scale: str) -> Array:
         vectors, width = self.coefficients.shape
         eta = self.predictor(rows, offset)
         if scale == "link":
             centre = eta[:vectors]
             slopes = np.broadcast_to(np.eye(vectors, len(eta))[..., None], (vectors, *eta.shape))
         else:
-            centre, slopes = link.unbounded(eta)
+            centre, slopes = link.unbounded(np.vstack([eta[:vectors], further, eta[vectors:]]))
+            slopes = np.delete(slopes, range(vectors, vectors + len(further)), axis=1)
         margin = np.full(centre.shape, np.nan)
         if self.root is not None:
             by_rows = rows @ self.root[: vectors * width].reshape(vectors, width, -1)

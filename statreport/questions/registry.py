@@ -12,6 +12,7 @@ from statreport.questions.diagnostics.diagnostic_question import DiagnosticQuest
 from statreport.questions.joint_tests.joint_test_question import JointTestQuestion
 from statreport.questions.joint_tests.statistics_question import StatisticsQuestion
 from statreport.questions.margins.margin_question import MarginQuestion
+from statreport.questions.mixed.random_question import ExplainedVarianceQuestion, RandomQuestion
 from statreport.questions.ordered.proportional_odds import ProportionalOddsQuestion
 from statreport.questions.ordered.thresholds import ThresholdQuestion
 from statreport.questions.performance.performance_question import PerformanceQuestion
@@ -27,6 +28,7 @@ from statreport.questions.validation.validation_question import ValidationQuesti
 
 QUESTIONS: list[type[Question]] = [
     CoefficientQuestion,
+    RandomQuestion,
     JointTestQuestion,
     RiskQuestion,
     ArmsQuestion,
@@ -43,6 +45,7 @@ QUESTIONS: list[type[Question]] = [
     SurvivalQuestion,
     ProportionalHazardsQuestion,
     PerformanceQuestion,
+    ExplainedVarianceQuestion,
     ValidationQuestion,
     SubgroupQuestion,
     SensitivityQuestion,

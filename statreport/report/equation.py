@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from statreport.report import digits
 from statreport.report.model_view import ModelView
-from statreport.report.notes import absorbed_notes, equation_notes
+from statreport.report.notes import absorbed_notes, equation_notes, random_notes
 from statreport.report.prose import pointing
 from statreport.results.capabilities import Capability
 from statreport.results.prediction_records import WrittenOut
@@ -41,7 +41,7 @@ def blocks(view: ModelView) -> Iterator[Block]:
         pairs = zip(rows, columns, strict=True)
         summands = [_summand(row.estimate, column, figures) for row, column in pairs if row.estimate]
         summands += [f"  + {offset}" for offset in written.offsets]
-        summands += absorbed_notes.summands(view)
+        summands += [*absorbed_notes.summands(view), *random_notes.summands(view)]
         lines += [f"{equation_notes.left_side(view, equation)} =", *(summands or ["  0"])]
     lines += equation_notes.further_lines(view, figures)
     lines += _definitions(written)
@@ -91,6 +91,7 @@ def _notes(view: ModelView, written: WrittenOut, figures: int) -> Iterator[str]:
         yield "days() counts from 1 January 1970, and years() is 1970 plus those days over 365.2425."
     yield from equation_notes.sentences(view)
     yield from absorbed_notes.equation_note(view)
+    yield from random_notes.equation_note(view)
     if any(row.estimate is None for row in view.model.coefficients):
         yield "Collinear columns are left out, so this equation cannot be used for prediction."
     if view.study.design == "case-control" and view.traits.lost_to_case_control:

@@ -15,9 +15,12 @@ from statreport.report.outcomes.outcome_words import OutcomeWords
 from statreport.report.predictor_set import PredictorSet
 from statreport.report.quoting import Quoting
 from statreport.report.style import Style
+from statreport.report.words.group_words import groupings
 from statreport.report.words.outcome_names import with_outcome_named
+from statreport.results.description import Absorbed
 from statreport.results.estimate_records import Effect, Risk, RiskContrast
 from statreport.results.model_records import ModelResults
+from statreport.results.random_records import Grouping
 from statreport.results.study_records import Results
 from statreport.study.options import Study
 from statreport.study.unit_names import column_of_people
@@ -40,7 +43,8 @@ def _people(views: Sequence["ModelView"]) -> People | None:
     for view in views:
         if view.study.cluster and view.model.clusters:
             counts.setdefault(view.study.cluster, view.model.clusters)
-        for effect in view.model.absorbed:
+        effects: list[Absorbed | Grouping] = [*view.model.absorbed, *groupings(view)]
+        for effect in effects:
             if len(effect.columns) == 1:
                 counts.setdefault(effect.columns[0], effect.levels)
     study = views[0].study

@@ -46,8 +46,9 @@ def variations(view: ModelView) -> list[SensitivityView]:
     for record in view.results.sensitivity_analyses:
         refit = record.model
         scored = refit.clusters and not refit.survey
+        of_groups = {"random": record.random, "mixed": record.mixed}
         model = view.model.model_copy(
-            update=vars(refit) | {"bootstrap": None, "cluster_test": "score" if scored else None}
+            update=vars(refit) | of_groups | {"bootstrap": None, "cluster_test": "score" if scored else None}
         )
         study = Study.model_validate(view.results.study).varied(entries[record.name])
         study = study.changed(cluster=refit.cluster or study.cluster, unit=view.study.unit)

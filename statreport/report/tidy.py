@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from statreport.results.estimate_records import Effect, Estimate
-from statreport.results.model_records import ModelResults
+from statreport.results.model_records import ModelResults, RandomRecord
 from statreport.results.record import Record
 from statreport.results.study_records import Results
 from statreport.results.subgroup_records import SubgroupEstimate
@@ -49,6 +49,13 @@ def _metrics(model: ModelResults) -> Iterable[Cells]:
     for outcome in model.outcomes:
         for name, metric in outcome.metrics.items():
             yield {"outcome": outcome.outcome, "metric": name} | _cells(metric)
+
+
+def random_rows(model: RandomRecord) -> Iterable[Cells]:
+    for row in model.random:
+        yield _cells(row) | {f"correlation_{term}": value for term, value in row.correlations.items()}
+    if model.mixed and (residual := model.mixed.residual_sd) is not None:
+        yield {"outcome": model.random[0].outcome, "group": "Residual", "sd": residual, "variance": residual**2}
 
 
 def _subgroup(row: SubgroupEstimate) -> Cells:
@@ -108,6 +115,7 @@ OF_A_MODEL: dict[str, Callable[[ModelResults], Iterable[Cells]]] = {
     "tests": lambda model: (_cells(row) | {"terms": ", ".join([*row.terms, *row.effects])} for row in model.tests),
     "predictors": lambda model: map(_cells, model.predictors),
     "metrics": _metrics,
+    "random": random_rows,
     "risks": lambda model: map(_cells, model.risks),
     "marginal": lambda model: map(_cells, model.marginal),
     "margins": lambda model: map(_cells, model.margins),

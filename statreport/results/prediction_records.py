@@ -24,6 +24,23 @@ class StoredEffects(Record):
     aliases: dict[str, dict[str, str]]
 
 
+class StoredGroups(Record):
+    """Of one random term."""
+
+    levels: list[list[str]]
+    """For each column, its value in each group."""
+    effects: list[list[float]]
+
+
+class StoredRandom(Record):
+    factor_slopes: list[list[list[float]]] | None
+    """As in `RandomEffects`. A linear model needs none."""
+    groups: list[StoredGroups]
+    """Empty without keep_levels."""
+    merges: dict[str, dict[str, str]]
+    aliases: dict[str, dict[str, str]]
+
+
 class CompetingBaseline(Record):
     """What a cumulative incidence needs. The event is the first cause."""
 
@@ -65,6 +82,7 @@ class StoredEquation(Record):
     """Directions that depend on a single cluster, along which a prediction has no interval."""
     critical: Number
     baseline: list[Baseline] = []
+    random: StoredRandom | None = None
 
 
 class WrittenOut(Record):

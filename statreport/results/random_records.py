@@ -10,9 +10,11 @@ Integration = Literal["REML", "ML", "quadrature", "Laplace"]
 class RandomComponent(Record):
     """An intercept or a slope that varies between groups."""
 
+    outcome: str
     group: str
     term: str
     sd: Number
+    variance: Number
     correlations: dict[str, Number] = {}
     """With each earlier effect of its term. None where either does not vary."""
 
@@ -29,6 +31,17 @@ class Grouping(Record):
     """The finest other grouping in which it is nested."""
 
 
+class RandomTest(Record):
+    """The likelihood-ratio test of the random effects that a model adds to the one before it."""
+
+    against: str
+    statistic: float
+    df: int
+    p_value: Number
+    mixture: bool
+    """Whether p allows for the boundary, by a mixture of two χ² distributions."""
+
+
 class MixedSummary(Record):
     method: Integration
     points: int | None = None
@@ -37,3 +50,4 @@ class MixedSummary(Record):
     residual_sd: Number = None
     singular: list[str] = []
     """The groupings in which some combination of the effects has no variance."""
+    test: RandomTest | None = None

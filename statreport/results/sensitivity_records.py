@@ -3,6 +3,7 @@
 from statreport.results.data_records import FlowStep
 from statreport.results.description import FittedModel
 from statreport.results.estimate_records import Compared, Effect, Estimate
+from statreport.results.random_records import MixedSummary, RandomComponent
 from statreport.results.record import Number, Record, Settings
 
 
@@ -50,6 +51,8 @@ class SensitivityAnalysis(Record):
     model: FittedModel
     terms: list[list[str]] = []
     """The factors of each, without the intercept."""
+    random: list[RandomComponent] = []
+    mixed: MixedSummary | None = None
     absorbed: list[list[str]] = []
     """The columns of each absorbed effect."""
     strata: list[str] = []

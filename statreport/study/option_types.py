@@ -104,7 +104,7 @@ class FitOptions(TypedDict, total=False):
     strata: str | None
     """the column of a survey's strata; cluster then names the primary sampling units."""
     keep_levels: bool
-    """true or false: store the names and effects of absorbed levels and small strata, for predict."""
+    """true or false: store the names and effects of groups and small strata, for predict."""
     impute: int | Literal["none"] | None
     """imputations of the missing values, from 2 to 1,000, such as 20; or 0 for none."""
     auxiliary: Collection[str] | str

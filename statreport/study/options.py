@@ -197,7 +197,7 @@ class Study(ModelOptions):
     visit: str | None = option(None, "the column that says on which occasion a row was measured")
     strata: str | None = option(None, "the column of a survey's strata; cluster then names the primary sampling units")
     keep_levels: bool = option(
-        False, "true or false: store the names and effects of absorbed levels and small strata, for predict"
+        False, "true or false: store the names and effects of groups and small strata, for predict"
     )
 
     impute: Annotated[Annotated[int, Field(ge=0, le=limits.IMPUTATIONS)] | None, Word, Count] = option(

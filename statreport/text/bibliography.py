@@ -368,6 +368,34 @@ class Source(Enum):
         "statsmodels: Econometric and statistical modeling with Python",
         "Proceedings of the 9th Python in Science Conference",
     )
+    MIXED_MODELS = Publication(
+        "Linear mixed models",
+        "Bates D, Mächler M, Bolker B, Walker S",
+        2015,
+        "Fitting linear mixed-effects models using lme4",
+        "Journal of Statistical Software",
+        67,
+        "1–48",
+    )
+    MIXED_TESTS = Publication(
+        "Satterthwaite's tests in mixed models",
+        "Kuznetsova A, Brockhoff PB, Christensen RHB",
+        2017,
+        "lmerTest package: Tests in linear mixed effects models",
+        "Journal of Statistical Software",
+        82,
+        "1–26",
+    )
+    NAKAGAWA = Publication(
+        "R² and the intraclass correlation of mixed models",
+        "Nakagawa S, Johnson PCD, Schielzeth H",
+        2017,
+        "The coefficient of determination R² and intra-class correlation coefficient from generalized linear "
+        "mixed-effects models revisited and expanded",
+        "Journal of the Royal Society Interface",
+        14,
+        "20170213",
+    )
     STROBE = Publication(
         "The checklist for observational studies",
         "von Elm E, Altman DG, Egger M, Pocock SJ, Gøtzsche PC, Vandenbroucke JP",

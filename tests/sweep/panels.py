@@ -1,4 +1,4 @@
-"""Giving a linear model effects to absorb."""
+"""Giving a model effects to absorb, or random terms."""
 
 import numpy as np
 
@@ -18,3 +18,25 @@ def with_effects(dice, frame, formula, options):
     if "cluster" not in options and dice.chance(0.5):
         options["cluster"] = "panel_firm"
     return frame, f"{formula} | {effects}", options
+
+
+def with_random_terms(dice, frame, formula, options):
+    """Groups may be few, of one row, nested or crossed, or missing. They share nothing, so variances are often 0."""
+    rows = len(frame)
+    groups = np.sort(dice.integers(1, max(5, rows // dice.pick([3, 6, 20])) + 1, rows))
+    frame = frame.assign(school=dice.pick([groups, np.char.add("S", groups.astype(str))]))
+    frame = frame.assign(room=dice.integers(1, 3, rows), rater=dice.integers(0, 8, rows), wave=np.arange(rows) % 4)
+    if dice.chance(0.15):
+        frame["school"] = frame["school"].mask(dice.random(rows) < 0.1)
+    terms = {
+        "(1 | school)": 5,
+        "wave + (wave | school)": 2,
+        "wave + (wave || school)": 1,
+        "(wave | school)": 0.3,
+        "(1 | school/room)": 1,
+        "(1 | school) + (1 | rater)": 1,
+    }
+    unsuited = ["cluster", "covariance", "interval", "solver", "step", "max_iterations"]
+    unsuited += ["weights", "weight_type"] if options.get("weight_type") == "sampling" else []
+    options = {name: value for name, value in options.items() if name not in unsuited}
+    return frame, f"{formula} + {dice.weighted(terms)}", options

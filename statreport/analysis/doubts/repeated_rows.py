@@ -8,10 +8,12 @@ from scipy.special import fdtrc
 
 from statreport.analysis.doubts.identifiers import FEWEST_UNNAMED_LEVELS, Candidate, candidates
 from statreport.analysis.doubts.trial_fit import trial_residuals
+from statreport.analysis.random_refusals import FEWEST_GROUPS
 from statreport.core.arrays import Array
 from statreport.data.answers import as_is_line, meant_as_is
 from statreport.data.design import Design
 from statreport.data.formula.rewriting import with_terms_added
+from statreport.data.formula.terms import parse_formula
 from statreport.data.reading.sources import Data
 from statreport.data.values import level_codes
 from statreport.errors import StatReportError, counted
@@ -62,7 +64,8 @@ class Likeness:
 
 def says_how_rows_depend(study: Study) -> bool:
     answers = (model.cluster or model.declines_clusters or model.covariance != "auto" for model in study.each_model())
-    return bool(study.strata) or any(answers)
+    mixed = (parse_formula(model.formula).random for model in study.each_model() if model.formula)
+    return bool(study.strata) or any(answers) or any(mixed)
 
 
 @dataclass(frozen=True)
@@ -94,12 +97,14 @@ def unused_identifier(model: Specification, study: Study, data: Data) -> UnusedI
     alike.sort(key=lambda pair: (not pair[0].named, not pair[0].place, -round(pair[1].design_effect, 6), pair[0].name))
     candidate, likeness = alike[0]
     examined = "" if likeness.rows >= 0.9 * design.sample.table_rows else " that were examined"
+    can_be_mixed = "random" in model.family.accepts and not design.absorbed and likeness.groups >= FEWEST_GROUPS
+    modelled = f', or add "+ (1 | {spelled(candidate.name)})" to the formula' if can_be_mixed else ""
     question = StatReportError(
         f"The column {candidate.name} is not in the model, but its values repeat ({likeness.groups:,} in the "
         f"{counted(likeness.rows, 'row')}{examined}), and rows that share one are alike: their residuals correlate by "
         f"{likeness.correlation:.2f}. Taken as independent, they would give wrong intervals and p-values. If it "
-        f"identifies a subject or a group, set {setting('cluster', candidate.name)}. If the rows are independent, set "
-        f"{as_is_line(study, *(other.name for other, _ in alike))}."
+        f"identifies a subject or a group, set {setting('cluster', candidate.name)}{modelled}. If the rows are "
+        f"independent, set {as_is_line(study, *(other.name for other, _ in alike))}."
     )
     # Numbers under an ordinary name that are alike beside an identifier are mostly traits of what it identifies.
     rivals = [theirs for other, theirs in alike if other.named or other.place or not other.numeric]

@@ -48,6 +48,8 @@ def _repeating_id(main: Specification, study: Study) -> str | None:
     """The id of a file that was declared long, if some analysis may have several of its rows and has no cluster."""
     if not study.long or study.cluster or main.matched_sets or meant_as_is(study, study.long.id):
         return None
+    if main.design.random:
+        return None
     sample, name = main.design.sample, study.long.id
     people = (np.unique(sample.row_numbers) - 1) // len(study.long.at)
     if len(np.unique(people)) == len(people) and not (study.models or study.outcomes or study.sensitivity):

@@ -12,6 +12,7 @@ from statreport import limits
 from statreport.analysis.table_one import MOST_GROUPS, as_shown, classified_columns, recorded_values
 from statreport.core.arrays import Array, moments
 from statreport.data.design import Design
+from statreport.data.designs.groupings import groupings_of
 from statreport.data.doubts.column_checks import identified
 from statreport.data.samples.people import person_of_each_row
 from statreport.data.samples.sample import Sample
@@ -48,16 +49,16 @@ class ObservedRows:
 
     @classmethod
     def of(cls, model: Specification, whole: Study) -> Self:
-        """Cases that share a matched set, a row of trials or an absorbed effect are not independent here."""
+        """Cases that share a matched set, a row of trials or the effect of a group are not independent here."""
         design, study = model.design, model.study.changed(labels=whole.labels)
         sample = design.sample
         if sample.clusters is not None or sample.survey:
             return cls(sample, study, design)
         if Capability.MATCHED_SETS in model.family.measure.offers and design.strata is not None:
             return cls(replace(sample, clusters=level_codes(design.strata)), study, design, "sets")
-        if sample.trials:
+        if sample.trials and not design.random:
             return cls(replace(sample, clusters=level_codes(sample.row_numbers)), study, design, "trials")
-        cluster = design.absorbed[0].columns[0] if design.absorbed else None
+        cluster = groupings_of(design)[0].columns[0] if groupings_of(design) else None
         return cls(sample.clustered_by(cluster), study.changed(cluster=cluster), design)
 
     @cached_property

@@ -7,6 +7,7 @@ import numpy as np
 from statreport.core.arrays import Array
 from statreport.core.matrix import Matrix
 from statreport.data.design import Design
+from statreport.data.designs.groupings import groupings_of
 from statreport.data.designs.status import endings
 from statreport.data.drawing.imputable import FEWEST_OBSERVED, MOST_LEVELS
 from statreport.data.formula.terms import Formula, columns_of
@@ -80,8 +81,8 @@ def plan_chain(model: Specification, formula: Formula, variables: Mapping[str, V
         context=_context(model),
         follow_up=_follow_up(design),
         groups=_groups(design),
-        within_groups=bool(design.absorbed) or _has_many_strata(design),
-        absorbing=bool(design.absorbed),
+        within_groups=bool(groupings_of(design)) or _has_many_strata(design),
+        absorbing=bool(groupings_of(design)),
         analysis=analysis,
         seed=model.study.seed,
     )
@@ -113,8 +114,8 @@ def _context(model: Specification) -> Array:
 
 
 def _groups(design: Design) -> list[Array]:
-    if design.absorbed:
-        return [effect.codes for effect in design.absorbed]
+    if groupings_of(design):
+        return [effect.codes for effect in groupings_of(design)]
     if design.strata is not None and _has_many_strata(design):
         return [np.asarray(design.strata.codes, np.intp)]
     return [] if design.sample.clusters is None else [design.sample.clusters]

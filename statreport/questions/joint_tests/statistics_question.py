@@ -87,6 +87,7 @@ def _is_nested(smaller: Specification, larger: Specification) -> bool:
         design, encoding = model.design, model.design.encoding
         named = (design.outcomes, design.absorbed, encoding.offsets, encoding.strata)
         names = [[part.name for part in parts] for parts in named]
+        names += [[term.group, *term.names] for term in design.random]
         return names, type(model.family), model.study.penalty, encoding.intercept, design.first_stage is None
 
     same_rows = np.array_equal(smaller.design.sample.row_numbers, larger.design.sample.row_numbers)

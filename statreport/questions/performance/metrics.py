@@ -1,6 +1,6 @@
 """A fit's metrics: apparent, and corrected by optimism or on outer folds."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -229,12 +229,14 @@ def _interval_on_new_data(name: str, corrected: float, resampled: Resampled) -> 
     return _bounded(name, min(reached)), _bounded(name, max(reached))
 
 
-def apparent_metrics(outcomes: Sequence[Estimates]) -> dict[str, float]:
+def apparent_metrics(
+    outcomes: Sequence[Estimates], measure: Callable[[Estimates], dict[str, Metric]] = metrics_of
+) -> dict[str, float]:
     """With several outcomes, a metric's name ends in its outcome's. Imputed sets are averaged."""
     metrics: dict[str, float] = {}
     for estimates in outcomes:
         suffix = f"_{estimates.outcome.name}" if len(outcomes) > 1 else ""
-        values = {name: np.nan if row.estimate is None else row.estimate for name, row in metrics_of(estimates).items()}
+        values = {name: np.nan if row.estimate is None else row.estimate for name, row in measure(estimates).items()}
         values = values | {name: values.get(name, np.nan) for name in ("aic", "bic")}
         metrics |= {name + suffix: value for name, value in values.items()}
     return metrics
@@ -250,14 +252,14 @@ def _criteria(fit: LikelihoodEstimates, log_likelihood: float) -> dict[str, floa
         return {}
     diverging = np.linalg.matrix_rank(fit.limit.cone) if fit.limit and fit.separated else 0
     parameters = fit.rank + diverging + int(fit.least_squares)
-    log_likelihood += _log_orderings(fit.design.sample)
+    log_likelihood += log_orderings(fit.design.sample)
     return {
         "aic": float(2 * parameters - 2 * log_likelihood),
         "bic": float(np.log(fit.limiting_cases) * parameters - 2 * log_likelihood),
     }
 
 
-def _log_orderings(sample: Sample) -> float:
+def log_orderings(sample: Sample) -> float:
     """Under cbind(), the binomial coefficients, which a likelihood of single trials lacks."""
     if sample.trials is None:
         return 0.0

@@ -16,6 +16,7 @@ from statreport.questions.analyses import Analysed, Analysis, Role, under, with_
 from statreport.questions.checking.verdicts import disagreement
 from statreport.questions.coefficients.complete_rows import complete_rows, on_complete_rows
 from statreport.questions.finding_labels import finding_labels
+from statreport.questions.mixed.random_question import random_record
 from statreport.questions.question import Inquiry, Question, StudyInputs
 from statreport.questions.reported_values import level_of, naming, ratio_of
 from statreport.results.capabilities import Capability
@@ -71,6 +72,7 @@ class SensitivityQuestion(Question):
                 terms=[list(term.factors) for term in design.encoding.terms if term.factors],
                 absorbed=[list(effect.columns) for effect in design.absorbed],
                 strata=[factor.name for factor in design.encoding.strata],
+                **vars(random_record(analysed.outcomes)),
             )
             record.sensitivity_analyses += [summary]
             record.sensitivity += list(_estimates(analysed, model, inquiry))

@@ -8,7 +8,7 @@ TABLES = (
     *("marginal", "margins", "curves", "outcomes", "subgroups", "reri", "sensitivity", "ranking", "comparison"),
     *("performance", "validation", "case-mix", "imputed", "complete-rows", "diagnostics", "proportionality"),
     *("influence", "coefficients", "thresholds", "crosscheck", "checklist", "rates", "tests", "terms"),
-    *("anova", "cell-means", "correlations", "segments", "all-segments", "drivers"),
+    *("random", "anova", "cell-means", "correlations", "segments", "all-segments", "drivers"),
     *("contrasts", "means", "pairs", "risk-groups", "validation-subgroups", "dictionary", "observed"),
 )
 FIGURES = (

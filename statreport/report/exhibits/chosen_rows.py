@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
-from statreport.report.tables import fact_lines
+from statreport.report.tables import fact_lines, random_lines
 from statreport.report.tables.coefficient_lines import coefficient_lines
 from statreport.report.tables.composed import AnalysisColumn, Cell, Line
 from statreport.report.tables.effect_lines import effect_lines
@@ -15,7 +15,7 @@ from statreport.study.exhibit_options import RowOptions
 from statreport.study.options import Study
 
 RowKind = Literal["question", "fact", "term"]
-FACTS = (*fact_lines.COUNTS, *fact_lines.METRICS)
+FACTS = (*fact_lines.COUNTS, *fact_lines.METRICS, "random", "groups")
 
 
 def asked_in(studies: Iterable[Study]) -> list[str]:
@@ -118,6 +118,10 @@ class ChosenRows:
                 return [fact_lines.size_line(columns, "Observations" if self.errors else "N")]
             case _, "events":
                 return [Line.of_texts("Events", list(map(fact_lines.events_text, columns)))]
+            case _, "random":
+                return random_lines.component_lines(columns, variances=not self.errors)
+            case _, "groups":
+                return random_lines.group_lines(columns)
             case _, "observed":
                 return list(fact_lines.observed_lines(columns))
         return [fact_lines.metric_line(columns, name)]

@@ -6,7 +6,7 @@ from functools import partial
 from statreport.errors import listed
 from statreport.report.exhibits.chosen_rows import ChosenRows
 from statreport.report.model_view import ModelView
-from statreport.report.notes import column_notes, method_notes, table_notes
+from statreport.report.notes import column_notes, method_notes, random_notes, table_notes
 from statreport.report.prose import capital
 from statreport.report.sections.sensitivity_section import changes_of
 from statreport.report.sensitivity_view import variations
@@ -14,6 +14,7 @@ from statreport.report.sentences.performance_text import CRITERIA
 from statreport.report.tables import fact_lines, regression_table, side_by_side
 from statreport.report.tables.composed import AnalysisColumn, analyses_in
 from statreport.report.tables.question_lines import question_notes
+from statreport.report.tables.random_lines import SHARES
 from statreport.text.document import Text, joined
 
 
@@ -109,6 +110,12 @@ def _of_facts(chosen: ChosenRows) -> Iterator[str]:
         yield "Under imputation, a measure of fit is the mean over the imputed sets."
     if {"r2", "r2_adjusted", "r2_within"} & set(metrics) and any(view.model.absorbed for view in views):
         yield from regression_table.fit_notes(views) if "r2_within" in metrics else ["R² counts the fixed effects."]
+    if set(SHARES) & set(metrics):
+        yield from table_notes.of_each(views, tags, random_notes.of_metrics)
+    if "random" not in facts:
+        yield from table_notes.of_each(views, tags, random_notes.named_structure)
+    if "log_likelihood" in metrics and any(view.model.mixed and view.of_means for view in views) and len(views) > 1:
+        yield "Restricted log-likelihoods can be compared only between mixed models with the same fixed terms."
     if criteria := [CRITERIA[name] for name in metrics if name in CRITERIA]:
         likelihoods = {(view.of_means, view.traits.likelihood, *view.equations, view.outcome.event) for view in views}
         if len(likelihoods) > 1 or not column_notes.share_rows(views):

@@ -60,6 +60,8 @@ def _chain(view: ModelView, imputation: Imputation) -> Methods:
         held.append(f"the variables' means within each {'sampling unit' if view.model.survey else 'cluster'}")
     if view.model.absorbed:
         held.append("means within the fixed effects")
+    if view.model.mixed:
+        held.append("their means within groups")
     if imputation.auxiliary:
         noun = "variable" if len(imputation.auxiliary) == 1 else "variables"
         held.append(f"the auxiliary {noun} {listed(map(view.names.words, imputation.auxiliary))}")

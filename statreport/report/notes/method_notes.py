@@ -3,7 +3,7 @@
 from statreport.errors import counted
 from statreport.report.digits import plain
 from statreport.report.model_view import ModelView
-from statreport.report.notes import imputation_notes, method_sources, risk_notes, survey_notes
+from statreport.report.notes import imputation_notes, method_sources, random_notes, risk_notes, survey_notes
 from statreport.report.prose import capital
 from statreport.report.stored_values import known
 from statreport.results.description import BootstrapSummary
@@ -27,7 +27,8 @@ def model_noun(view: ModelView) -> str:
 def log_likelihood(view: ModelView) -> str:
     """The name of the log-likelihood. A sum with sampling weights is not the likelihood of any data."""
     pseudo = "pseudo-" if view.study.weight_type == "sampling" else ""
-    return capital(f"{view.traits.likelihood}{pseudo}log-likelihood")
+    restricted = "restricted " if view.model.mixed and view.model.mixed.method == "REML" else ""
+    return capital(f"{restricted}{view.traits.likelihood}{pseudo}log-likelihood")
 
 
 def standard_errors(view: ModelView) -> str:
@@ -143,6 +144,8 @@ def _of_the_model(view: ModelView) -> Text:
     if model.cluster_test:
         return f"{based} with {survey_notes.degrees(view, (model.clusters or 1) - 1)}.{joint}"
     assert model.interval
+    if degrees := random_notes.degrees(view):
+        return ("Confidence intervals and p-values were based on t and F distributions", degrees, ".")
     penalised = f"{view.spelt('penalised')} " if model.penalty == "firth" else ""
     method = {
         "profile": (

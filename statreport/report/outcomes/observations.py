@@ -11,6 +11,7 @@ from statreport.report.outcomes.outcome_words import OutcomeWords
 from statreport.report.outcomes.person_time import PersonTime
 from statreport.report.prose import in_series
 from statreport.report.stored_values import known
+from statreport.report.words.group_words import counted_groups
 from statreport.results.capabilities import Capability
 from statreport.results.description import OutcomeSummary
 from statreport.results.estimate_records import Effect, Group
@@ -97,7 +98,8 @@ class ObservedOutcome:
         return self.names.level(name, level)
 
     def _sample(self, of_outcome: str = "", of_size: str = "", title: str = "Outcome") -> str:
-        return f"{title}: {self.wording.words()}{of_outcome}. N = {self.facts.model.n:,}{of_size}."
+        within = f" in {counted_groups(self.facts)}" if self.facts.model.mixed else ""
+        return f"{title}: {self.wording.words()}{of_outcome}. N = {self.facts.model.n:,}{within}{of_size}."
 
     def _events(self, noun: str = "event") -> str:
         return counted(self.events(self.outcome) or 0, noun)

@@ -7,7 +7,7 @@ from statreport.errors import counted, listed
 from statreport.report import digits
 from statreport.report.figures import flow_diagram
 from statreport.report.model_view import ModelView
-from statreport.report.notes import column_notes, survey_notes
+from statreport.report.notes import column_notes, random_notes, survey_notes
 from statreport.report.prose import capital, in_series
 from statreport.report.sections import reading_section
 from statreport.report.words import condition_words
@@ -46,7 +46,7 @@ def title(view: ModelView) -> str:
 
 def blocks(view: ModelView) -> Iterator[Block]:
     overview = (_overview(view).removesuffix("."), Pointer("flow"), ".")
-    before: list[Text] = [_selected(view), _declared_long(view), overview, _stand_for(view)]
+    before: list[Text] = [_selected(view), _declared_long(view), overview, _stand_for(view), random_notes.sizes(view)]
     after = [_missing(view), _imputed(view), _events_left_out(view), *survey_notes.flow(view), _of_other_models(view)]
     yield from exclusions(view.data, view.names, partial(rows, view), before, after, TO_TABLE_ONE)
     if view.model.arms:

@@ -22,6 +22,7 @@ from statreport.report.notes import (
     joint_test_notes,
     method_notes,
     method_sources,
+    random_notes,
     risk_notes,
     survey_notes,
     term_notes,
@@ -181,6 +182,7 @@ def _details(view: ModelView) -> Methods:
     yield from view.traits.methods
     if view.offers(Capability.RISKS_BY_TIME):
         yield from map(detail, view.follow_up.model_details())
+    yield from random_notes.method_sentences(view)
     yield from term_notes.sentences(view)
     yield from absorbed_notes.method_sentences(view)
     if not model.intercept:
@@ -246,7 +248,7 @@ def _tests(view: ModelView) -> Methods:
             "; the intervals were not.",
         )
     if len(view.predictors) > 1 and any(effect.crude for effect in view.model.effects) and view.style.tables.of_effects:
-        kept = " and the fixed effects" if view.model.absorbed else ""
+        kept = " and the fixed effects" if view.model.absorbed else " and the random effects" * bool(view.model.mixed)
         told = f"Crude estimates came from models with one variable at a time{kept}."
         yield explaining("crude", told) if kept else detail(told)
 
@@ -322,6 +324,7 @@ def _further_models(view: ModelView) -> Methods:
     if not ((framing := view.style.framing(view)) and framing.of_every_model):
         yield from _models(view)
     yield from column_notes.method_sentences(view)
+    yield from random_notes.comparison_methods(view)
     if ranked := {row.name for row in view.results.comparison}:
         views = [other for other in view.in_written_order() if other.model.name in ranked]
         which = "The models" if len(ranked) == len(view.results.models) else f"Only {column_notes.named(views)}"

@@ -38,7 +38,7 @@ PER_OUTCOME = ("auc", "brier", "r2_mcfadden")
 
 def blocks(view: ModelView) -> Iterator[Block]:
     """In a prediction study the fit is the result; in others it has a line at most."""
-    if not view.predictors or not view.outcome.metrics:
+    if not _has_performance(view):
         return
     if told := performance_sentence(view) if view.about_prediction else fit_line(view):
         yield pointing(told, "performance")
@@ -54,13 +54,18 @@ def on_request(view: ModelView) -> Iterator[Block]:
     return iter(()) if _is_audited(view) else _as_a_check(view)
 
 
+def _has_performance(view: ModelView) -> bool:
+    """A mixed model's measures stand with its variance components."""
+    return bool(view.predictors and view.outcome.metrics) and not view.model.mixed
+
+
 def _is_audited(view: ModelView) -> bool:
     """A trial's answer does not rest on how well its model fits."""
     return view.study.design != "trial" or view.asks_for("performance")
 
 
 def _as_a_check(view: ModelView) -> Iterator[Block]:
-    if view.predictors and view.outcome.metrics and not view.about_prediction:
+    if _has_performance(view) and not view.about_prediction:
         yield from _displays(view)
 
 

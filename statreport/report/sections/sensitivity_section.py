@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from statreport.data.formula.terms import parse_formula
 from statreport.errors import counted, listed
 from statreport.report.figures.forest import Tree
 from statreport.report.model_view import ModelView
@@ -272,6 +273,10 @@ def _other_terms(main: ModelView, analysis: SensitivityView) -> Iterator[str]:
         effects = [effect.columns for effect in main.model.absorbed]
         before = _parts(main, [term.split(":") for term in terms], effects, main.model.strata)
         after = _parts(main, [":".join(term).split(":") for term in record.terms], record.absorbed, record.strata)
+        before, after = (
+            before | _random_parts(main, main.model.formula),
+            after | _random_parts(main, record.model.formula),
+        )
         added = [words for part, words in after.items() if part not in before]
         dropped = [words for part, words in before.items() if part not in after]
         if gained := [f"another form of {words}" if words in dropped else words for words in added]:
@@ -279,6 +284,16 @@ def _other_terms(main: ModelView, analysis: SensitivityView) -> Iterator[str]:
         if lost := [words for words in dropped if words not in added]:
             changes.append(f"without {listed(lost, last='or')}")
     yield from changes or ["with the model specified differently"]
+
+
+def _random_parts(view: ModelView, formula: str) -> dict[tuple[str, frozenset[str]], str]:
+    parts = {}
+    for term in parse_formula(formula).random:
+        whose = view.names.product(term.grouping)
+        for slope in [()] * term.intercept + list(term.terms):
+            effects = f"slopes of {view.names.product(slope)}" if slope else "intercepts"
+            parts[f"random {whose}", frozenset(slope)] = f"random {effects} for {whose}"
+    return parts
 
 
 def _parts(

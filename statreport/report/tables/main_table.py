@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from statreport.report.model_view import ModelView
-from statreport.report.notes import absorbed_notes, method_notes, table_notes
+from statreport.report.notes import absorbed_notes, method_notes, random_notes, table_notes
 from statreport.report.notes.table_notes import separated_tests
 from statreport.report.prose import capital
 from statreport.report.tables.table_parts import stub
@@ -142,6 +142,7 @@ def _notes(view: ModelView, *, counted: bool) -> Iterator[str]:
         yield "Counts are of observed values only."
     yield table_notes.adjustment(view)
     yield absorbed_notes.footnote(view)
+    yield random_notes.footnote(view)
     if view.logarithm:
         yield f"A percentage difference is in the geometric mean of {view.names.words(view.logarithm.of)}."
     yield method_notes.weighting(view, percentages=counted)

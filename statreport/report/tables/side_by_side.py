@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import partial
 
 from statreport.report.model_view import ModelView
-from statreport.report.notes import column_notes, method_notes, table_notes
+from statreport.report.notes import column_notes, method_notes, random_notes, table_notes
 from statreport.report.prose import capital
-from statreport.report.tables import fact_lines, main_table
+from statreport.report.tables import fact_lines, main_table, random_lines
 from statreport.report.tables.composed import AnalysisColumn, Line, rows_from
 from statreport.report.tables.effect_lines import effect_lines
 from statreport.report.tables.question_lines import question_lines, question_names, question_notes
@@ -39,6 +39,7 @@ def together(view: ModelView) -> Iterator[Table]:
     if asked and not view.several:
         lines += [Line("Tests and contrasts")] * (len(blocks) > 1) + questions(blocks[0])
     lines += fact_lines.absorbed_lines(blocks[0], strong=True)
+    lines += [] if view.several else random_lines.every_line(blocks[0], variances=True)
     adjusted = "each estimate is adjusted for the other predictors in its column."
     names = [other.model.name for other in views]
     notes: list[Text] = [method_notes.sample(view), f"All models use the same {view.unit}, and {adjusted}"]
@@ -46,6 +47,8 @@ def together(view: ModelView) -> Iterator[Table]:
         lines += [] if view.several else [replace(fact_lines.size_line(blocks[0], "N"), strong=True)]
         notes = [*column_notes.samples(view, views, names), capital(adjusted)]
         notes += table_notes.of_each(views, names, partial(method_notes.weighting, percentages=False))
+    notes += table_notes.of_each(views, names, random_notes.conditional)
+    notes += table_notes.of_each(views, names, random_notes.of_metrics)
     notes += [*methods(views), *question_notes(blocks[0], asked, errors=False)]
     notes.append(table_notes.abbreviations(view, intervals=has_intervals(views)))
     measure = view.wording.joined_to(view.measure.plural, table_notes.outcome_words(view))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from statreport.report import digits
 from statreport.report.model_view import ModelView
-from statreport.report.notes import column_notes, method_notes, table_notes
+from statreport.report.notes import column_notes, method_notes, random_notes, table_notes
 from statreport.report.number_format import NOT_ESTIMABLE
 from statreport.report.prose import capital
 from statreport.report.sentences import statistic_text
@@ -154,6 +154,7 @@ def _notes(view: ModelView, views: Sequence[ModelView], shown: set[str]) -> Iter
         if other.model.absorbed:
             whose = other.model.name if len(views) > 1 else "The model"
             yield f"{whose} has fixed effects for {other.names.absorbed(other.model.absorbed)}."
+    yield from table_notes.of_each(views, names, random_notes.named_structure)
     yield from table_notes.of_each(views, names, table_notes.inference)
     yield from table_notes.of_each(views, names, lambda one: method_notes.bootstrap(one) * one.quoting.bootstrap)
     ratios = {other.measure.short: other.measure.name for other in views if other.measure.short in shown}

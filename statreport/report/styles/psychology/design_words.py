@@ -13,7 +13,7 @@ MOST_FACTORS = 4
 
 
 def framing(view: ModelView) -> Framing | None:
-    if view.several or view.shrunk or view.logarithm or view.model.absorbed or view.by_class:
+    if view.several or view.shrunk or view.logarithm or view.model.absorbed or view.model.mixed or view.by_class:
         return None
     return (_of_variance(view) or _of_moderation(view)) if len(view.results.models) == 1 else _of_steps(view)
 

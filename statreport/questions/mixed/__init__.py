@@ -1,0 +1,1 @@
+"""What a mixed model says of its groups."""

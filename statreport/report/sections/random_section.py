@@ -1,0 +1,147 @@
+"""How much the groups of a mixed model differ."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from statreport.errors import listed
+from statreport.report.model_view import ModelView
+from statreport.report.notes import column_notes, method_notes, random_notes, table_notes
+from statreport.report.prose import capital, pointing
+from statreport.report.sentences.performance_text import apparent_text
+from statreport.report.tables import random_lines
+from statreport.report.tables.composed import AnalysisColumn, rows_from
+from statreport.report.tables.table_parts import stub
+from statreport.report.words.group_words import INTERCEPT, components, effect_words, grouping_named, groups
+from statreport.results.random_records import RandomComponent
+from statreport.text.document import Block, Column, Table, Text, joined, plain_text
+from statreport.text.english import in_quotes
+
+KEY = "random"
+MOST_TOLD = 4
+
+
+def blocks(view: ModelView, shown: Sequence[Block]) -> Iterator[Block]:
+    """It has a table of its own, unless one of the `shown` has the same lines."""
+    if not _mixed(view):
+        return
+    holder = _holder(shown)
+    told = _sentences(view) if view.model.mixed and not view.several else ""
+    rest = joined([_empty_model(view), *map(_test, view.in_written_order())])
+    yield pointing(told or "The variance components of the mixed models are tabulated.", holder or KEY, rest)
+    if not holder:
+        yield table(view)
+
+
+def on_request(view: ModelView, shown: Iterable[Block]) -> Iterator[Block]:
+    if _mixed(view) and _holder(shown):
+        yield table(view)
+
+
+def _holder(shown: Iterable[Block]) -> str | None:
+    rows = ((block.key, row) for block in shown if isinstance(block, Table) for row in block.rows)
+    return next((key for key, row in rows if plain_text(row.cells[0]).startswith(random_lines.HEADING)), None)
+
+
+def _mixed(view: ModelView) -> list[ModelView]:
+    return [other for other in view.in_written_order() if other.model.mixed]
+
+
+def table(view: ModelView) -> Table:
+    views = _mixed(view)
+    columns = [AnalysisColumn(other, name, other.model.name) for other in views for name in other.equations]
+    several = len(view.results.models) > 1
+    heads = [
+        "\n".join([column.tag] * several + [column.view.wording.subject(column.equation)] * column.view.several)
+        for column in columns
+    ]
+    names = [other.model.name for other in views]
+    notes: list[Text] = [*column_notes.samples(views[0], views, names)]
+    notes += table_notes.of_each(views, names, _scale)
+    notes += table_notes.of_each(views, names, random_notes.of_metrics)
+    notes += table_notes.of_each(views, names, _pooling)
+    notes.append("SD: standard deviation.")
+    models = "models" if len(columns) > 1 else method_notes.model_noun(views[0])
+    rows = rows_from(random_lines.every_line(columns, variances=True))
+    titles = [stub("Component"), *(Column(head or "Estimate") for head in heads)]
+    return Table(KEY, f"Variance components of the {models}", titles, rows, notes)
+
+
+def _scale(view: ModelView) -> str:
+    return "" if view.of_means else f"Random effects are on the scale of the {view.measure.standardised_unit}."
+
+
+def _pooling(view: ModelView) -> str:
+    return "Variances and their shares are means over the imputed sets." if view.model.imputation else ""
+
+
+def _metric(view: ModelView, name: str) -> str:
+    return apparent_text(view, name, view.outcome.metrics[name]) if name in view.outcome.metrics else ""
+
+
+def _sentences(view: ModelView) -> Text:
+    rows = components(view)
+    told = [_variation(view, [row for row in rows if row.sd]) if len(rows) <= MOST_TOLD else "", *_boundaries(view)]
+    if (share := _metric(view, "icc")) and all(row.term == INTERCEPT for row in rows) and any(row.sd for row in rows):
+        given = f"Given the {view.predictor}s, the" if view.predictors else "The"
+        together = " of all the groupings together" if len(rows) > 1 else ""
+        told.append(f"{given} intraclass correlation{together} was {share}.")
+    return joined(told)
+
+
+def _variation(view: ModelView, rows: Sequence[RandomComponent]) -> str:
+    if not rows:
+        return ""
+    parts: dict[str, list[str]] = {}
+    for row in rows:
+        deviation = f"{view.numbers.significant(row.sd)} for the {effect_words(view, row.term)}"
+        parts.setdefault(groups(view, grouping_named(view, row.group)), []).append(deviation)
+    first, *others = parts
+    clauses = [f"between {first} was {listed(parts[first])}"]
+    clauses += [f"between {whose} it was {listed(parts[whose])}" for whose in others]
+    scale = "" if view.of_means else f"On the scale of the {view.measure.standardised_unit}, "
+    assert view.model.mixed
+    residual = view.model.mixed.residual_sd
+    rest = "" if residual is None else f"; the residual standard deviation was {view.numbers.significant(residual)}"
+    return capital(f"{scale}the standard deviation {'; '.join(clauses)}{rest}.")
+
+
+def _boundaries(view: ModelView) -> Iterator[str]:
+    assert view.model.mixed
+    for group in view.model.mixed.singular:
+        whose = groups(view, grouping_named(view, group))
+        rows = [row for row in components(view) if row.group == group]
+        constant = [f"the {effect_words(view, row.term)}" for row in rows if not row.sd]
+        if constant:
+            yield f"The variance of {listed(constant)} between {whose} was estimated as zero (a singular fit)."
+        perfect = [
+            f"The correlation of the {effect_words(view, other)} and the {effect_words(view, row.term)} across {whose} "
+            f"was estimated as {'−1' if value < 0 else '1'} (a singular fit), so the data do not determine it well."
+            for row in rows
+            for other, value in row.correlations.items()
+            if value and abs(value) == 1
+        ]
+        yield from perfect[:1]
+        if not constant and not perfect:
+            yield f"One combination of the random effects of {whose} had a variance of zero (a singular fit)."
+
+
+def _empty_model(view: ModelView) -> str:
+    """The usual intraclass correlation is that of a model without predictors."""
+    for other in _mixed(view) if view.predictors else ():
+        if not other.predictors and len(other.model.random) == 1 and (share := _metric(other, "icc")):
+            return f"In the model without {view.predictor}s, the intraclass correlation was {share}."
+    return ""
+
+
+def _test(view: ModelView) -> Text:
+    if not (view.model.mixed and (test := view.model.mixed.test) and test.p_value is not None):
+        return ""
+    statistic = view.numbers.equation("χ²", view.numbers.index(test.statistic, 2))
+    verdict = "improved" if test.p_value < view.significance else "did not clearly improve"
+    added = f"The further random effects of the model {in_quotes(view.model.name)}"
+    return (
+        f"{added} {verdict} on {in_quotes(test.against)} (",
+        statistic,
+        ", ",
+        view.numbers.p_clause(test.p_value),
+        ").",
+    )
