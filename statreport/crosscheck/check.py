@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 
 import numpy as np
 
-from statreport.crosscheck import correlated_equations, penalised, unpenalised, within_effects
+from statreport.crosscheck import correlated_equations, penalised, restricted_likelihood, unpenalised, within_effects
 from statreport.crosscheck.answer import Answer
 from statreport.crosscheck.claim import Claim
 from statreport.crosscheck.peers import PEERS
@@ -30,6 +30,8 @@ def check(claim: Claim) -> Verdict:
     try:
         if claim.model.correlation:
             return correlated_equations.compare(claim, peer)
+        if claim.model.random:
+            return restricted_likelihood.compare(claim, peer)
         if claim.model.penalty:
             return penalised.compare(claim, peer, claim.model.penalty)
         return unpenalised.compare(_as_plain_regression(claim), peer)
@@ -44,6 +46,8 @@ def solve(claim: Claim) -> Answer | None:
     with suppress(*FAILURES):
         if claim.model.correlation:
             return correlated_equations.solve(claim, PEERS[claim.model.family]).without_rows()
+        if claim.model.random:
+            return restricted_likelihood.solve(claim, PEERS[claim.model.family]).without_rows()
         return unpenalised.solve(_as_plain_regression(claim), PEERS[claim.model.family]).without_rows()
     return None
 

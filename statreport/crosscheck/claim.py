@@ -59,6 +59,14 @@ class StatedCorrelation:
 
 
 @dataclass(frozen=True, kw_only=True)
+class StatedRandomTerm:
+    codes: Array
+    columns: Array
+    """Raw, (effects, rows)."""
+    covariance: Array
+
+
+@dataclass(frozen=True, kw_only=True)
 class StatedModel:
     """Its parameters are each vector of coefficients in turn, and then the extra ones."""
 
@@ -73,6 +81,9 @@ class StatedModel:
     """The parameters that the likelihood ignores. The peer holds them at zero in working coordinates."""
     penalty: StatedPenalty | None = None
     correlation: StatedCorrelation | None = None
+    random: Sequence[StatedRandomTerm] = ()
+    residual_variance: float | None = None
+    """Of a linear model with `random` terms."""
     instruments: int = 0
     """The columns of a first stage, which the observations then give after the model's own."""
     absorbed: int = 0

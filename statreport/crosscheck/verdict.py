@@ -13,6 +13,7 @@ from statreport.results.check_records import Checker
 Quantity = Literal[
     "coefficients",
     "optimality",
+    "variances",
     "std_errors",
     "correlation",
     "log_likelihood",

@@ -23,6 +23,7 @@ class CheckedQuantity(NamedTuple):
 COMPARED = {
     "coefficients": CheckedQuantity("coefficients", IN_ERRORS, leading=True),
     "optimality": CheckedQuantity("optimality of the coefficients", IN_ERRORS, leading=True),
+    "variances": CheckedQuantity("variance components", IN_ERRORS, leading=True),
     "std_errors": CheckedQuantity("standard errors", "relative to their size", leading=True),
     "correlation": CheckedQuantity("working correlation"),
     "log_likelihood": CheckedQuantity("log-likelihood"),

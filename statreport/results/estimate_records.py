@@ -65,6 +65,8 @@ class Scaled(Record):
 class Coefficient(BootstrapLimits, Scaled, Estimate, Named):
     """Per raw unit."""
 
+    df: Number = None
+    """The degrees of freedom of its t, in a model of repeated or nested rows."""
     crude_estimate: Number = None
     standardized_lower: Number = None
     standardized_upper: Number = None

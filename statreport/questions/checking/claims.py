@@ -16,6 +16,7 @@ from statreport.crosscheck.claim import (
     StatedCorrelation,
     StatedModel,
     StatedPenalty,
+    StatedRandomTerm,
     StatedSampling,
 )
 from statreport.data.design import Design
@@ -24,13 +25,14 @@ from statreport.estimates.equations import EquationEstimates
 from statreport.estimates.estimates import Estimates, Intervals
 from statreport.estimates.gee import GeeEstimates
 from statreport.estimates.likelihood.maximum import likelihood_of
+from statreport.estimates.linear_mixed_estimates import LinearMixedEstimates
 from statreport.results.capabilities import Capability
 
 CHECKED_RESAMPLES = 3
 
 
 def why_unchecked(fit: Estimates) -> str | None:
-    if not isinstance(fit, EquationEstimates) and not fit.limit:
+    if not isinstance(fit, EquationEstimates | LinearMixedEstimates) and not fit.limit:
         return "its estimator has no second implementation"
     if fit.study.penalty == "firth":
         return "statsmodels has no Firth logit"
@@ -49,7 +51,11 @@ def claim_to_solve(fit: Estimates) -> Claim:
 
 
 def _extras(fit: Estimates) -> Array:
-    return _equations(fit).stated_extras(fit.values[len(fit.values) - fit.extras :])
+    return _equations(fit).stated_extras(fit.values[-fit.extras :]) if fit.extras else np.zeros(0)
+
+
+def _redundant(fit: Estimates) -> int:
+    return fit.equations.redundant if isinstance(fit, EquationEstimates) else 0
 
 
 def claim_of(fit: Estimates, reported: Reported) -> Claim:
@@ -87,7 +93,7 @@ def kept_columns(fit: Estimates) -> list[int]:
 
 
 def _model(fit: Estimates) -> StatedModel:
-    study = fit.study
+    study, effects = fit.study, fit.random_effects
     penalty = None
     if fit.shrunk:
         penalty = StatedPenalty(
@@ -102,9 +108,14 @@ def _model(fit: Estimates) -> StatedModel:
         intercept=fit.design.encoding.intercept,
         vectors=fit.vectors,
         extra_parameters=fit.extras,
-        redundant=_equations(fit).redundant,
+        redundant=_redundant(fit),
         penalty=penalty,
         correlation=_correlation(fit) if isinstance(fit, GeeEstimates) else None,
+        random=[
+            StatedRandomTerm(codes=term.codes, columns=term.columns, covariance=covariance)
+            for term, covariance in zip(fit.design.random, effects.covariances if effects else (), strict=True)
+        ],
+        residual_variance=effects.residual_variance if effects else None,
         instruments=len(fit.design.first_stage.names) if fit.design.first_stage else 0,
     )
 
@@ -154,9 +165,9 @@ def _sampling(fit: Estimates) -> StatedSampling:
 def reported_of(fit: Estimates, known: Intervals, extra: Array) -> Reported:
     kept = kept_columns(fit)
     width = fit.width
-    likelihood = _equations(fit)
+    effects = fit.random_effects
     solved = likelihood_of(fit) if Capability.LIKELIHOOD in fit.offers else None
-    unreported = np.full(likelihood.extras, np.nan)
+    unreported = np.full(fit.extras, np.nan)
 
     def flat(values: Array, extras: Array = unreported) -> Array:
         return np.concatenate([values[:, kept].ravel(), extras, values[:, width:].ravel()])
@@ -165,7 +176,7 @@ def reported_of(fit: Estimates, known: Intervals, extra: Array) -> Reported:
     estimates = known.estimate.copy()
     estimates[:, :width] = np.where(np.isnan(estimates[:, :width]), fit.beta, estimates[:, :width])
     errors = known.std_error.copy()
-    if likelihood.redundant and fit.design.sample.gaps:
+    if _redundant(fit) and fit.design.sample.gaps:
         # The unreported intercept only centres the columns: here on the first imputed set, in the peer on this one.
         estimates[0, 0] -= fit.beta[0] @ [np.average(column, weights=fit.weights) for column in fit.design.columns()]
         errors[0, 0] = np.nan
@@ -173,13 +184,13 @@ def reported_of(fit: Estimates, known: Intervals, extra: Array) -> Reported:
     if fit.method == "profile":
         profile = ProfileLimits(confidence=fit.study.confidence, lower=flat(known.lower), upper=flat(known.upper))
     return Reported(
-        contrasts=likelihood.padded(np.kron(np.eye(fit.vectors), extra[:, kept])),
+        contrasts=np.pad(np.kron(np.eye(fit.vectors), extra[:, kept]), ((0, 0), (0, fit.extras))),
         estimates=flat(estimates, _extras(fit)),
         std_errors=flat(errors),
         profile=profile,
-        log_likelihood=fit.family.log_likelihood(solved) if solved else None,
+        log_likelihood=fit.family.log_likelihood(solved) if solved else effects.log_likelihood if effects else None,
         predictions=fit.family.fitted(solved) if solved else None,
-        resamples=_resamples(fit, kept),
+        resamples=[] if effects else _resamples(fit, kept),
     )
 
 

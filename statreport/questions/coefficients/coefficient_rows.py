@@ -22,6 +22,10 @@ def coefficient_records(estimates: Estimates, known: Intervals) -> list[Coeffici
     design = estimates.design
     factors = standardisers(estimates)
     lacking = np.where(np.isnan(known.std_error[:, : len(factors)]), np.nan, estimates.missing_information())
+    degrees = np.full(lacking.shape, np.nan)
+    if design.random or estimates.study.correlation:
+        found = estimates.degrees_of(estimates.functionals(np.eye(estimates.width))).reshape(lacking.shape)
+        degrees = np.where(np.isnan(known.std_error[:, : len(factors)]), np.nan, found)
     records = []
     for vector, outcome in enumerate(estimates.names):
         for column in estimates.reported:
@@ -38,6 +42,7 @@ def coefficient_records(estimates: Estimates, known: Intervals) -> list[Coeffici
                     ratio=ratio,
                     per=per,
                     standardized=value * factors[column],
+                    df=degrees[vector, column],
                     fmi=lacking[vector, column],
                     **vars(known.at(vector, column)),
                 )

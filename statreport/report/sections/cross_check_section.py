@@ -102,6 +102,12 @@ def _how(view: ModelView, check: CrossCheck) -> Iterator[str]:
             f"Both sides fitted a subsample of {check.sampled:,} randomly chosen rows afresh ({check.peer}), so "
             "the reported estimates themselves were not compared."
         )
+    elif "variances" in check.differences:
+        yield (
+            "The restricted likelihood and the coefficients were worked out again at the reported variance components"
+            f"{f' ({check.peer})' if check.peer else ''}. The difference in those components is the step that remains "
+            "to a higher likelihood."
+        )
     elif check.checker("coefficients") == "statsmodels" and "coefficients" in check.differences:
         yield f"statsmodels fitted the same problem from its own start ({check.peer})."
     elif not check.refitted and view.model.convergence:
