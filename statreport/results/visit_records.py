@@ -73,3 +73,19 @@ class VisitsRecord(Record):
     visits: list[VisitMean] = []
     visit_differences: list[VisitDifference] = []
     visit_test: VisitTest | None = None
+
+
+class VisitCovariance(Record):
+    """Of the residuals at two visits, or at one. It has no value if nobody was seen at both."""
+
+    outcome: str
+    visit: str
+    against: str
+    covariance: Number
+    correlation: Number
+    sd: Number
+
+
+class VisitCovarianceRecord(Record):
+    visit_covariance: list[VisitCovariance] = []
+    restricted_log_likelihood: Number = None

@@ -183,7 +183,7 @@ def _notes(visits: VisitView) -> Iterator[Text]:
             schedule.crossing == "added"
         )
         adjusted = f", {words}" if (words := visit_sentences.adjustment(visits, 20)) else ""
-        against = view.names.group(first.term, first.against)
+        against = view.names.members(first.term, first.against)
         yield f"Comparisons are with {against}, and come from the model{added}{adjusted}."
     if not schedule.standardised:
         yield f"Predictions are averaged over the {visits.people} seen at that visit."

@@ -89,7 +89,7 @@ def _quoted(visits: VisitView, row: VisitDifference, labelled: bool) -> Text:
     return view.numbers.in_sentence(texts(visits, row), view.ci * labelled, unit, kind)
 
 
-def _versus(visits: VisitView, row: VisitDifference) -> str:
+def versus(visits: VisitView, row: VisitDifference) -> str:
     compared = Compared(
         outcome=row.outcome, term=row.term, level=None, kind="level", value=row.level, against=row.against
     )
@@ -103,14 +103,13 @@ def comparison(visits: VisitView, visit: Value, *, again: bool = False) -> Text:
     if not differences or len(differences) >= MOST_TOLD:
         return ""
     lead_in = visits.at(visit) if visit is not None else f"averaged over {averaged(visits)}"
-    if not again and (adjusted := adjustment(visits)):
-        lead_in += f", {adjusted}"
+    lead_in = ", ".join(filter(None, [lead_in, "" if again else adjustment(visits)]))
     if len(differences) > 1:
         rows = ratios or differences
-        each = ((_quoted(visits, row, row is rows[0] and not again), f" {_versus(visits, row)}") for row in rows)
+        each = ((_quoted(visits, row, row is rows[0] and not again), f" {versus(visits, row)}") for row in rows)
         return sentence(lead_in, (f"the {measure(visits, rows[0].scale)} was ", in_series(each)))
     first, *second = [*ratios, *differences]
-    named = "" if again else f" {_versus(visits, first)}"
+    named = "" if again else f" {versus(visits, first)}"
     told: list[Text] = [f"the {measure(visits, first.scale)}{named} was ", _quoted(visits, first, not again)]
     if view.style.states_statistics and first.p_value is not None:
         statistic = statistic_text.of_means(view, first)
