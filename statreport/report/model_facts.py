@@ -121,6 +121,11 @@ class ModelFacts:
             return "intervals"
         return self.study.unit or ("trials" if self.outcome.trials else self.study.row_unit or "observations")
 
+    @property
+    def individuals(self) -> str:
+        """The plural for the people, where rows are their visits."""
+        return self.results.study.get("unit") or "participants"
+
     def units(self, count: int) -> str:
         return f"{count:,} {singular(self.unit) if count == 1 else self.unit}"
 

@@ -1,5 +1,6 @@
 """A model's predictors: their tests, their comparisons, and what each is adjusted for."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 from statreport.errors import listed
@@ -52,9 +53,10 @@ class PredictorSet(dict[str, PredictorTest]):
         names = (name for name in self.fitted if name != term and name not in self[term].modifiers)
         return list(dict.fromkeys(map(self._facts.names.source, names)))
 
-    def adjustment(self, term: str, most: int = 6, effects: bool = True) -> str:
+    def adjustment(self, term: str, most: int = 6, effects: bool = True, but: Sequence[str] = ()) -> str:
         """The other predictors, by name if they are few; and any absorbed effects."""
-        named = self.others(term)
+        unsaid = set(map(self._facts.names.source, but))
+        named = [words for words in self.others(term) if words not in unsaid]
         if len(named) > most:
             named = [f"{in_words(len(named))} other variables"]
         text = listed(named, most + 1)
@@ -68,6 +70,11 @@ class PredictorSet(dict[str, PredictorTest]):
         strata = listed(map(self._facts.names.words, self._model.strata))
         # A matched ratio says itself that it is within sets.
         parts = [f"within strata of {strata}"] if strata and not self._facts.offers(Capability.MATCHED_SETS) else []
-        if others := self.adjustment(term, most):
+        schedule = self._model.schedule
+        timing: Sequence[str] = ()
+        if schedule and term == schedule.term and not self[term].modifiers:  # which is then no effect at one visit
+            parts.append(f"across the {in_words(len(schedule.visits))} visits")
+            timing = schedule.timing
+        if others := self.adjustment(term, most, but=timing):
             parts.append(f"{self._facts.style.words.after_adjusting_for} {others}")
         return " and ".join(parts)

@@ -7,6 +7,7 @@ from statreport.results.capabilities import Capability
 from statreport.results.imputation_records import Imputation, Method
 from statreport.text.bibliography import Source
 from statreport.text.document import Text, cite, joined
+from statreport.text.english import singular
 
 METHODS: dict[Method, str] = {
     "matching": "predictive mean matching",
@@ -20,7 +21,9 @@ def method_sentences(view: ModelView) -> Methods:
     imputation = view.model.imputation
     left_out = any(step.kind == "missing" for step in view.results.data.flow)
     if imputation is None:
-        if left_out:
+        if left_out and view.model.schedule:
+            yield f"A visit with missing values was left out, and the same {singular(view.individuals)}'s other visits were used."
+        elif left_out:
             yield f"We excluded {view.unit} with missing values (complete-case analysis)."
         return
     if imputation.rounds is None:

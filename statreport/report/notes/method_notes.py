@@ -160,6 +160,8 @@ def _of_the_model(view: ModelView) -> Text:
 
 def resampled(view: ModelView, facts: BootstrapSummary) -> str:
     """What the bootstrap drew, in the plural."""
+    if view.people and view.people.number == facts.units:
+        return view.people.plural
     one_each = facts.unit == "case" or facts.unit == "row" and view.model.n == view.data.analysed
     return view.unit if one_each else f"{facts.unit}s"
 

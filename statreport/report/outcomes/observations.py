@@ -16,7 +16,17 @@ from statreport.results.capabilities import Capability
 from statreport.results.description import OutcomeSummary
 from statreport.results.estimate_records import Effect, Group
 from statreport.text.document import Text
-from statreport.text.english import in_plural, in_words, is_condition, is_event, is_plural, is_quoted, is_role, opening
+from statreport.text.english import (
+    in_plural,
+    in_sentence,
+    in_words,
+    is_condition,
+    is_event,
+    is_plural,
+    is_quoted,
+    is_role,
+    opening,
+)
 
 MOST_NAMED = 4
 LONGEST_REPEATED_UNIT = 2
@@ -57,6 +67,27 @@ class ObservedOutcome:
         return self._means(
             whom, self.wording.modelled(), told, groups, self._with_units(texts, outcome.outcome), spreads
         )
+
+    def at_visits(self, groups: Sequence[Group], places: Sequence[str], people: str) -> Text:
+        """A clause about some groups, each seen at one visit, where a row is therefore one of the `people`."""
+        name, spread = self.outcome.outcome, self.outcome.sd or 0.0
+        mean = self.wording.modelled()
+        if logarithm := self.outcome.logarithm:
+            name, mean = logarithm.of, self.wording.mean_of(logarithm.of, "geometric mean")
+            texts = [self.numbers.significant(logarithm.base ** known(group.mean)) for group in groups]
+        else:
+            texts = self.numbers.alike([known(group.mean) for group in groups], spread or known(groups[0].mean))
+        spreads = [
+            (self._deviation(self.numbers.alike([group.sd], spread)[0]), "; ") if group.sd and not logarithm else ""
+            for group in groups
+        ]
+        amounts = (
+            (f"{text} (", deviation, self.numbers.symbol("n"), f" = {group.n:,}) {place}")
+            for text, deviation, group, place in zip(
+                self._with_units(texts, name), spreads, groups, places, strict=True
+            )
+        )
+        return (f"the {self.weighted}{mean} was ", in_series(amounts))
 
     def sample_note(self) -> str:
         """A single outcome and its N, so that a table stands alone."""
@@ -99,6 +130,9 @@ class ObservedOutcome:
 
     def _sample(self, of_outcome: str = "", of_size: str = "", title: str = "Outcome") -> str:
         within = f" in {counted_groups(self.facts)}" if self.facts.model.mixed else ""
+        if schedule := self.facts.model.schedule:
+            people = sum(group.people for group in schedule.groups)
+            within = within or f" {self.facts.study.row_unit or 'observations'} of {people:,} {self.facts.individuals}"
         return f"{title}: {self.wording.words()}{of_outcome}. N = {self.facts.model.n:,}{within}{of_size}."
 
     def _events(self, noun: str = "event") -> str:
@@ -189,6 +223,10 @@ class ObservedEvents(ObservedOutcome):
         share = f"{weighted}{self._percent(self.outcome.shares[1])}%"
         text = self._befell(f"{self.outcome.counts[1]:,} of {whom} ({share})")
         return self._with_groups(text, groups, map(self._share, groups))
+
+    def at_visits(self, groups: Sequence[Group], places: Sequence[str], people: str) -> Text:
+        shares = (self._share(group, f" {people}" if group is groups[0] else "") for group in groups)
+        return f"{in_sentence(self._occurred())} in {listed(map(' '.join, zip(shares, places, strict=True)))}"
 
     def _percent(self, share: float) -> str:
         """A trial's reader compares two shares closely."""
@@ -395,6 +433,10 @@ class ObservedOverTime(ObservedOutcome):
 
     def _rate(self, group: Group | OutcomeSummary) -> str:
         return self.numbers.significant(self._time.factor * known(group.rate))
+
+    def at_visits(self, groups: Sequence[Group], places: Sequence[str], people: str) -> Text:
+        rates = [self._rate(group) + f" {self._time.per}" * (group is groups[0]) for group in groups]
+        return f"the {self.weighted}rate was {listed(map(' '.join, zip(rates, places, strict=True)))}"
 
     @property
     def digest_title(self) -> str:

@@ -131,8 +131,9 @@ def _in_brief(view: ModelView) -> Text:
 def _declared_long(view: ModelView) -> str:
     if not (long := view.study.long):
         return ""
+    whom, time = view.names.words(long.id), view.names.words(long.time)
     return (
-        f"The file had one row for each {long.id}, and was rearranged to have one for each {long.id} and {long.time} "
+        f"The file had one row for each {whom}, and was rearranged to have one for each {whom} and {time} "
         f"({listed(long.at, 12)}). Those rows are counted here."
     )
 

@@ -37,10 +37,12 @@ from statreport.report.sentences import (
     model_sentences,
     subgroup_sentences,
     trial_sentences,
+    visit_sentences,
 )
 from statreport.report.sentences.performance_text import has_intervals
 from statreport.report.sentences.validation_text import validation_methods
 from statreport.report.stored_values import known
+from statreport.report.visit_view import visits_of
 from statreport.results.capabilities import Capability
 from statreport.study.options import Study
 from statreport.text.bibliography import Source
@@ -267,6 +269,8 @@ def _absolute(view: ModelView) -> Methods:
         yield explaining(STANDARDISED, (told, f", {view.absolute.averaging}."))
     section = "trial" if trial_sentences.compares_risks(view) else "risks"
     yield from of_section(section, risk_notes.method_sentences(view))
+    if visits := visits_of(view):
+        yield from of_section("visits", visit_sentences.method_sentences(visits))
     yield from of_section("risks", trial_sentences.method_sentences(view))
     yield from of_section("margins", margin_text.method_sentences(view))
     yield from of_section("questions", contrast_text.method_sentences(view))

@@ -89,6 +89,7 @@ def _compared(view: ModelView, row: RiskContrast, lead_in: str, first: bool) -> 
         topic = view.wording.topic
         has_cases = topic == "death" or not (is_quoted(topic) or view.wording.deed() or view.wording.is_welcome)
         aim = number_needed.aim(row, topic if has_cases else "") + view.wording.by_time(row.time)
+        aim += " at a given visit" * bool(view.model.schedule)
         return (
             told,
             f" The {number_needed.NAME}{arm} {aim} was ",
