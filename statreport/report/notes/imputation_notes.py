@@ -22,7 +22,8 @@ def method_sentences(view: ModelView) -> Methods:
     left_out = any(step.kind == "missing" for step in view.results.data.flow)
     if imputation is None:
         if left_out and view.model.schedule:
-            yield f"A visit with missing values was left out, and the same {singular(view.individuals)}'s other visits were used."
+            whose = singular(view.individuals)
+            yield f"A visit with missing values was left out, and the same {whose}'s other visits were used."
         elif left_out:
             yield f"We excluded {view.unit} with missing values (complete-case analysis)."
         return
