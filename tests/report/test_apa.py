@@ -1,6 +1,7 @@
 """The style apa. The Type III tests are those of R's car::Anova, with contr.sum and a centred x."""
 
 import io
+import re
 import zipfile
 
 import numpy as np
@@ -219,3 +220,11 @@ def test_a_three_way_design_is_summed_up(data):
     assert f"No interaction was significant, smallest p = {bare(least, 3)}" in told
     assert "The only significant effect was that of b (p < .001)" in told.replace("“", "").replace("”", "")
     assert "difference in differences" not in prose(apa("y ~ b * c", frame))
+
+
+def test_many_groups_are_told_by_their_ends_and_a_lone_test_once(data):
+    frame = data.assign(cell=data.a + data.b)
+    means = frame.groupby("cell").y.mean()
+    ends = re.search(r"was highest (.+?) and lowest (.+?)\.", prose(apa("y ~ cell", frame)))
+    assert means.idxmax() in ends[1] and means.idxmin() in ends[2]
+    assert "overall model" not in prose(apa("e ~ x", data))

@@ -27,8 +27,8 @@ from statreport.results.model_records import CoefficientsRecord
 from statreport.results.statistic_records import AverageSlope, MarginalMean, ModelTest, Probe, StatisticsRecord
 
 Factors = frozenset[str]
-MOST_MEANS = 4
-"""Of one category: as many as a sentence can hold."""
+MOST_MEANS = 12
+"""Of one category: a sentence names the highest and the lowest."""
 
 
 class StatisticsQuestion(Question):

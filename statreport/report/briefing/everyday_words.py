@@ -101,6 +101,8 @@ class EverydayWords:
         members = names.natural_members(outcome.outcome, outcome.event) or ""
         if relative := re.fullmatch(rf"(?:those|{re.escape(self.view.unit)}) ((?:who|whose|with|without) .+)", members):
             return relative[1]
+        if (words := self.view.wording.words()).startswith("being "):
+            return f"who were {words.removeprefix('being ')}"
         if answer is None and is_quoted(self.view.wording.words()) and not is_quoted(subject):
             return f"marked {in_quotes(names.level(outcome.outcome, outcome.event))}"
         return f"{'marked' if is_quoted(self.view.wording.words()) else 'with'} {self.view.wording.words()}"

@@ -7,7 +7,7 @@ from itertools import takewhile
 from statreport.errors import listed
 from statreport.report.model_view import ModelView
 from statreport.report.number_format import spoken
-from statreport.report.prose import in_series, pointing, sentence
+from statreport.report.prose import in_series, pointing, sentence, word_count
 from statreport.report.sentences import margin_text, model_sentences, statistic_text
 from statreport.report.sentences.effect_sentences import predictor_sentences
 from statreport.report.styles.psychology import model_fit, moderator_words, variance_table
@@ -23,6 +23,7 @@ MOST_OUTCOMES = 4
 MOST_STRONGEST = 3
 MOST_IN_ABSTRACT = 2
 """Predictors whose terms' tests it has room for."""
+MOST_WORDS_OF_TESTS = 90
 
 
 def blocks(view: ModelView) -> Iterator[Block]:
@@ -31,7 +32,8 @@ def blocks(view: ModelView) -> Iterator[Block]:
         terms = []
     for equation in view.equations[: 1 if view.by_class else MOST_OUTCOMES]:
         fit = joined(model_fit.sentences(view, equation))
-        if model_fit.is_of_variance(view) and len(view.results.models) == 1:
+        repeats = len(view.predictors) == 1 and not view.of_means  # the model's test would be the predictor's
+        if (model_fit.is_of_variance(view) or repeats) and len(view.results.models) == 1:
             fit = model_fit.explained(view, equation)
         tests = joined(_term_sentences(view, equation, terms))
         simple = sorted(_simple_effects(view, terms), key=lambda term: not _has_test_sentence(view, equation, term))
@@ -99,6 +101,8 @@ def _main_findings(view: ModelView) -> list[Text]:
     if model_fit.is_hierarchical(view) and not view.model.exposure:
         tested = [term for term in tested if statistic_text.is_significant(view, view.predictors.test(equation, term))]
     told = [joined(_term_sentences(view, equation, tested, in_abstract=True))]
+    if word_count(told[0]) > MOST_WORDS_OF_TESTS and model_fit.is_of_variance(view) and not view.model.exposure:
+        return _of_many_terms(view, equation)
     for term in _simple_effects(view, tested):
         if _is_moderated(view, equation, term):
             told.append(joined(_told(view, equation, term, opens=False, brief=True)))
@@ -257,7 +261,7 @@ def _term_sentences(view: ModelView, equation: str, terms: list[str], *, in_abst
             if is_interaction:
                 yield _of_slopes(view, equation, tested)
             elif not is_lone:  # or the two means before it have said as much
-                yield _direction(view, equation, tested.term)
+                yield _direction(view, equation, tested.term, brief=in_abstract and len(made) > 1)
     if at_once:  # the table has each
         yield _none_of(view, "interaction", crossed, Pointer("interaction"))
     for test in repeated:
@@ -280,24 +284,24 @@ def _average_slope(view: ModelView, equation: str, term: str) -> float | None:
     return next(slopes, None)
 
 
-def _direction(view: ModelView, equation: str, term: str) -> Text:
+def _direction(view: ModelView, equation: str, term: str, *, brief: bool) -> Text:
     """Of a category's effect, by its marginal means. With no other predictor, those are the means already told."""
     names, outcome = view.names, view.wording.modelled(equation)
     means = [row for row in view.model.marginal_means if (row.outcome, row.term) == (equation, term)]
     if not means or view.wording.summary(equation).logarithm:
         return ""
     means.sort(key=lambda row: -row.estimate)
-    is_alone = len(view.predictors) == 1 and not view.several
-    if is_alone:
-        means = [means[0], means[-1]] if len(means) > 2 else means
+    is_bare = brief or len(view.predictors) == 1 and not view.several
+    are_two = len(means) == 2
+    means = [means[0], means[-1]] if is_bare or len(means) > MOST_COMPARISONS else means
     places: list[Text] = list(names.places(term, [row.level for row in means]))
     spread = max(row.std_error for row in means)
-    for index, row in enumerate(() if is_alone else means):
+    for index, row in enumerate(() if is_bare else means):
         values = view.numbers.alike([row.estimate, row.std_error], spread)
         kind = "estimated marginal " * (not index and len(view.predictors) > 1)
         places[index] = (places[index], f" ({kind}", joined(map(view.numbers.equation, ("M", "SE"), values), ", "), ")")
     first, *middle, last = places
-    if len(view.predictors.comparisons(term)) == 1 or len(means) == 2 and not is_alone:
+    if are_two:
         return (f"The {outcome} was higher ", first, " than ", last, ".")
     between = (", intermediate ", in_series(middle), ",") if middle else ""
     return (f"The {outcome} was highest ", first, between, " and lowest ", last, ".")
