@@ -128,6 +128,21 @@ class GeneralisedMixedEstimates(Estimates):
     def mode(self) -> Mode:
         return Laplace(self.responses, self.structure).mode(self.optimum.theta[0])
 
+    @property
+    def conditional_eta(self) -> Array:
+        """With the modes of each row's own groups."""
+        return self.eta[0] + self.structure.effects(self.mode.effects)
+
+    @cached_property
+    def conditional_moments(self) -> tuple[Array, Array, Array]:
+        """There, each row's mean, variance and information."""
+        return self.responses.density.moments(self.conditional_eta, self.phi)
+
+    @property
+    def effect_leverage(self) -> Array:
+        """How much of one case's residual the random effects take up."""
+        return self.conditional_moments[2] * self.mode.elimination.row_variances()
+
     @cached_property
     def random_effects(self) -> RandomEffects:
         structure, responses = self.structure, self.responses
@@ -171,8 +186,7 @@ class GeneralisedMixedEstimates(Estimates):
     @cached_property
     def correction(self) -> FewGroupErrors:
         responses = self.responses
-        weights = responses.weights * responses.density.moments(self.mode.eta, self.phi)[2]
-        weights = np.maximum(weights, 1e-100)
+        weights = np.maximum(responses.weights * self.conditional_moments[2], 1e-100)
         spare = max(responses.weights.sum() - self.parameters, 1) if self.phi else np.inf
         few = FewGroups.of(self.structure, self.entries, responses.columns, weights, spare)
         return FewGroupErrors(covariance=self.covariance, few=few, informed=self.informed)

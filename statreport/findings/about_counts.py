@@ -29,6 +29,15 @@ class Overdispersed(Finding):
         )
 
 
+class OverdispersedInGroups(Overdispersed):
+    def message(self, labels: Labels) -> str:
+        return (
+            f"Within groups, the counts of {labels.variable(self.outcome)} varied about {self.dispersion:,.1f} times "
+            "as much as a Poisson model allows. The intervals of what varies within groups are therefore too narrow, "
+            'and its p-values too small. Set family = "negative-binomial".'
+        )
+
+
 class PoissonLimit(AlwaysNote):
     code = "poisson-limit"
     outcome: str

@@ -73,3 +73,12 @@ class OverdispersedTrials(AlwaysWarning):
             "p-values too small. Leave out covariance, interval and penalty, since the default errors allow for that; "
             "or set cluster to a column that identifies each row, or the group that it comes from."
         )
+
+
+class OverdispersedTrialsInGroups(OverdispersedTrials):
+    def message(self, labels: Labels) -> str:
+        return (
+            f"Within groups, the proportions varied between rows {self.dispersion:,.1f} times as much as the model "
+            "allows (Pearson's dispersion), so the intervals are too narrow and the p-values too small. Add a random "
+            "intercept for a column that identifies each row."
+        )

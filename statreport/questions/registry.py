@@ -20,7 +20,7 @@ from statreport.questions.question import Question
 from statreport.questions.risks.risk_question import RiskQuestion
 from statreport.questions.risks.trial_arms import ArmsQuestion
 from statreport.questions.sensitivity.sensitivity_question import SensitivityQuestion
-from statreport.questions.spread import CountSpread, EventSpread, ResidualSpread
+from statreport.questions.spread import CountSpread, EventSpread, ResidualSpread, SpreadInGroups
 from statreport.questions.subgroups.subgroup_question import SubgroupQuestion
 from statreport.questions.survival.proportional_hazards import ProportionalHazardsQuestion
 from statreport.questions.survival.survival_question import SurvivalQuestion
@@ -40,6 +40,7 @@ QUESTIONS: list[type[Question]] = [
     ResidualSpread,
     CountSpread,
     EventSpread,
+    SpreadInGroups,
     ThresholdQuestion,
     ProportionalOddsQuestion,
     SurvivalQuestion,

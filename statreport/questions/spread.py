@@ -6,15 +6,22 @@ For counts, `alpha` gives the variance mu + alpha mu^2, and is 0 for the Poisson
 import numpy as np
 from scipy import special
 
-from statreport.core.arrays import moments, quantiles
+from statreport.core.arrays import Array, moments, quantiles
 from statreport.core.distributions import tail_probability
 from statreport.core.poisson_loss import expected_counts
 from statreport.estimates.estimates import Estimates
+from statreport.estimates.generalised_mixed import GeneralisedMixedEstimates
 from statreport.estimates.likelihood.maximum import LikelihoodEstimates, likelihood_of
 from statreport.families.dispersion import pearson_of_counts, pearson_of_trials
 from statreport.findings.about_assumptions import STRICT, UnequalVariance
-from statreport.findings.about_counts import FewCountedEvents, Overdispersed, PoissonLimit, RisksAboveOne
-from statreport.findings.about_families import OverdispersedTrials
+from statreport.findings.about_counts import (
+    FewCountedEvents,
+    Overdispersed,
+    OverdispersedInGroups,
+    PoissonLimit,
+    RisksAboveOne,
+)
+from statreport.findings.about_families import OverdispersedTrials, OverdispersedTrialsInGroups
 from statreport.findings.finding import Finding
 from statreport.questions.assumption import Assumption, Examination
 from statreport.questions.performance.fit_plots import residual_plots
@@ -40,10 +47,7 @@ class CountSpread(Assumption):
         """A model that estimates alpha has its root as its one extra parameter."""
         fit = likelihood_of(estimates)
         name = fit.outcome.name
-        findings: list[Finding] = []
-        events, parameters = int(fit.outcome.values @ fit.cases), fit.basis.matrix.width - fit.design.encoding.intercept
-        if not fit.shrunk and events < 10 * parameters:
-            findings.append(FewCountedEvents(outcome=name, events=events, parameters=parameters))
+        findings = _few_events(fit)
         alpha = float(fit.values[-1] ** 2) if fit.extras else 0.0
         if fit.extras and alpha * expected_counts(fit.eta[0]).max() < NEGLIGIBLE:
             alpha = 0.0
@@ -51,12 +55,18 @@ class CountSpread(Assumption):
         metrics = {"theta": 1 / alpha if alpha else np.inf} if fit.extras else {}
         if not fit.shrunk:
             metrics["dispersion"] = dispersion = pearson_of_counts(fit, alpha)[0]
-            if not fit.extras and clearly_overdispersed(fit, dispersion):
+            if not fit.extras and clearly_overdispersed(fit, fit.eta[0], fit.leverage, dispersion):
                 findings.append(Overdispersed(outcome=name, dispersion=dispersion, robust=fit.model.robust))
         return Examination(SpreadRecord(rootogram=rootogram(fit, alpha)), findings, metrics)
 
 
-def clearly_overdispersed(fit: LikelihoodEstimates, dispersion: float) -> bool:
+def _few_events(fit: Estimates) -> list[Finding]:
+    events, parameters = int(fit.outcome.values @ fit.cases), fit.basis.matrix.width - fit.design.encoding.intercept
+    few = not fit.shrunk and events < 10 * parameters
+    return [FewCountedEvents(outcome=fit.outcome.name, events=events, parameters=parameters)] if few else []
+
+
+def clearly_overdispersed(fit: Estimates, eta: Array, leverage: Array, dispersion: float) -> bool:
     """By a score test that is Pearson's where means are large.
 
     Pearson's own statistic leaps at one event where few were expected, so rows with small means count for less:
@@ -66,9 +76,9 @@ def clearly_overdispersed(fit: LikelihoodEstimates, dispersion: float) -> bool:
     if not dispersion > NOTABLE or fit.outcome.values.max() <= 1:
         return False
     counts = fit.outcome.values
-    mean = expected_counts(fit.eta[0])
-    excess = fit.cases @ (((counts - mean) ** 2 - counts + fit.leverage * mean) / (1 + mean))
-    degrees = fit.cases @ ((1 - fit.leverage) * (mean / (1 + mean)) ** 2)
+    mean = expected_counts(eta)
+    excess = fit.cases @ (((counts - mean) ** 2 - counts + leverage * mean) / (1 + mean))
+    degrees = fit.cases @ ((1 - leverage) * (mean / (1 + mean)) ** 2)
     return bool(excess > 0 and special.chdtrc(degrees, degrees + excess) < STRICT)
 
 
@@ -113,6 +123,47 @@ class EventSpread(Assumption):
         if ignored and dispersion > NOTABLE and special.chdtrc(degrees, degrees * dispersion) < STRICT:
             findings.append(OverdispersedTrials(outcome=name, dispersion=dispersion))
         return Examination(SpreadRecord(), findings, {"dispersion": dispersion})
+
+
+class SpreadInGroups(Assumption):
+    """Counts or proportions about their own group's fitted values. What the groups' effects fit costs degrees."""
+
+    record = SpreadRecord
+    section = "diagnostics"
+    needs = frozenset({Capability.RANDOM_EFFECTS, Capability.EVENTS})
+
+    @classmethod
+    def examine(cls, estimates: Estimates) -> Examination:
+        fit = estimates.sets[0]
+        assert isinstance(fit, GeneralisedMixedEstimates)
+        if Capability.COUNTS in fit.offers:
+            return cls._of_counts(fit)
+        if fit.family.assumed_spread(fit.design) is None:
+            return Examination(SpreadRecord())
+        dispersion, degrees, effective = pearson_of_trials(fit.unmixed, fit.conditional_moments[0])
+        left = 1 - float(fit.effect_leverage @ fit.weights) / max(degrees, 1)
+        if not left * degrees >= 1:
+            return Examination(SpreadRecord())
+        dispersion /= left
+        clear = dispersion > NOTABLE and special.chdtrc(left * effective, left * effective * dispersion) < STRICT
+        findings = [OverdispersedTrialsInGroups(outcome=fit.outcome.name, dispersion=dispersion)] if clear else []
+        return Examination(SpreadRecord(), findings, {"dispersion": dispersion})
+
+    @staticmethod
+    def _of_counts(fit: GeneralisedMixedEstimates) -> Examination:
+        name, weights, findings = fit.outcome.name, fit.responses.weights, _few_events(fit)
+        alpha = fit.random_effects.dispersion
+        if alpha == 0:
+            findings.append(PoissonLimit(outcome=name))
+        metrics = {} if alpha is None else {"theta": 1 / alpha if alpha else np.inf}
+        mean, variance, _ = fit.conditional_moments
+        leverage = np.minimum(fit.effect_leverage + len(fit.responses.columns) / weights.sum(), 1)
+        if (degrees := weights @ (1 - leverage)) >= 1:
+            dispersion = float(weights @ ((fit.outcome.values - mean) ** 2 / np.maximum(variance, 1e-100)) / degrees)
+            metrics["dispersion"] = dispersion
+            if alpha is None and clearly_overdispersed(fit, fit.conditional_eta, leverage, dispersion):
+                findings.append(OverdispersedInGroups(outcome=name, dispersion=dispersion, robust=False))
+        return Examination(SpreadRecord(), findings, metrics)
 
 
 class ResidualSpread(Assumption):
