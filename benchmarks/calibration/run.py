@@ -23,6 +23,7 @@ import planned_comparisons
 import questions
 import surveys
 import survival
+import working_correlations
 from scipy import stats
 from threadpoolctl import threadpool_limits
 from trial import Band
@@ -41,6 +42,7 @@ MODULES = (
     imputation,
     questions,
     planned_comparisons,
+    working_correlations,
 )
 TRIALS = {trial.name: trial for module in MODULES for trial in module.TRIALS}
 CHANCE = 0.01
