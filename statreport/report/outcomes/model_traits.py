@@ -116,7 +116,8 @@ def _of_counts(wording: OutcomeWords) -> ModelTraits:
     traits = ModelTraits()
     if "theta" in outcome.metrics:
         variance = (
-            "The variance was modelled as μ + μ²/θ, where μ is the mean and θ was estimated with the coefficients."
+            f"The variance was {facts.spelt('modelled')} as μ + μ²/θ, where μ is the mean and θ was estimated with "
+            "the coefficients."
         )
         traits = ModelTraits(methods=[variance], has_leverage=False)
     if outcome.time is None:

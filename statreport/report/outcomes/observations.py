@@ -412,8 +412,9 @@ class ObservedCounts(ObservedOutcome):
 
     def sentence(self, groups: Sequence[Effect], whom: str) -> Text:
         written = self.numbers.significant
-        overall = self.names.with_unit(written(self.outcome.mean), self.outcome.outcome)
-        overall += "" if self.outcome.sd is None else f" (SD {written(self.outcome.sd)})"
+        overall: Text = self.names.with_unit(written(self.outcome.mean), self.outcome.outcome)
+        if self.outcome.sd is not None:
+            overall = (overall, " (", self._deviation(written(self.outcome.sd)), ")")
         means = self._with_units((written(group.mean) for group in groups), self.outcome.outcome)
         return self._means(whom, self.wording.modelled(), overall, groups, means)
 
