@@ -50,6 +50,19 @@ def clustered(random):
     return judged(sr.fit("y ~ x", frame, cluster="site", impute=5, workers=1), "x")
 
 
+def mixed(random, *, term):
+    """30 groups with intercepts of their own. x varies within them and w between them, and both have gaps."""
+    groups = 30
+    group = np.arange(ROWS) % groups
+    w = random.normal(size=groups)
+    x = (0.4 * w + random.normal(size=groups))[group] + random.normal(size=ROWS)
+    y = EFFECT * (x + w[group]) + random.normal(size=groups)[group] + random.normal(size=ROWS)
+    lacking = random.random(ROWS) < special.expit((y - y.mean()) / y.std() - 0.9)
+    w[random.random(groups) < 0.15] = np.nan
+    frame = pd.DataFrame({"x": np.where(lacking, np.nan, x), "w": w[group], "y": y, "group": group})
+    return judged(sr.fit("y ~ x + w + (1 | group)", frame, impute=5, workers=1), term)
+
+
 def judged(model, term):
     row = model.coefficients.set_index("term").loc[term]
     return {"interval": covers(row, EFFECT), "bias, in standard errors": (row["estimate"] - EFFECT) / row["std_error"]}
@@ -64,6 +77,8 @@ SIMULATIONS = {
     "cox-interaction": partial(imputing, family="cox", crossed=True),
     "absorbed": partial(imputing, family="linear", absorbed=True),
     "clusters": clustered,
+    "mixed-within": partial(mixed, term="x"),
+    "mixed-between": partial(mixed, term="w"),
 }
 TRIALS = [
     Trial(

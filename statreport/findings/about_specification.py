@@ -229,4 +229,4 @@ class EstimatorNotCompared(AlwaysNote):
     model: str
 
     def message(self, labels: Labels) -> str:
-        return f"The models are not ranked, because {self.model} has no likelihood by which to judge its predictions."
+        return f"The models are not ranked, because cross-validation is not offered for {self.model}."
