@@ -47,6 +47,8 @@ class Design:
     """Where some terms are instrumented: the other terms, and the instruments."""
     named_factors: frozenset[str] = frozenset()
     """Those that the author's options name. A power or root among them is told on its own scale, and not as a curve."""
+    natural_logs: frozenset[str] = frozenset()
+    """The natural logarithms of columns that have no words of their own, and so are told on their column's scale."""
 
     @cached_property
     def predictors(self) -> dict[str, Predictor]:

@@ -125,9 +125,12 @@ def step_of(design: Design, name: str) -> float:
     """The increment that a number's effect is shown for.
 
     A ratio for one unit of a tiny or huge scale overflows or reads as 1, so it gets a round number near the SD.
+    Nobody thinks in factors of e, so a natural logarithm gets a doubling, or for an elasticity, 10% more.
     """
     if name in design.increments:
         return design.increments[name]
+    if name in design.natural_logs:
+        return math.log(1.1 if design.outcomes[0].logarithm else 2)
     if not design.outcomes[0].multiplicative:
         return 1.0
     values = design.values(name)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from statreport.report.digits import fixed, magnitude, may_be_years, plain, scientific, significant, ungrouped
 from statreport.text.document import Interval, Text, Tied, WithInterval, joined
+from statreport.text.label_units import measured
 
 MOST_DECIMALS = 15
 LONGEST_UNBROKEN = 16
@@ -150,20 +151,28 @@ class NumberFormat:
         if "∞" in estimate:
             return TOO_EXTREME
         if not limits:
-            return estimate + unit
+            return measured(estimate, unit)
         words = "".join(f"{word} " for word in (kind, label) if word)
-        limits = spoken(limits)
+        limits = [measured(limit, unit, bare=True) for limit in spoken(limits)]
         if not unit and not kind and len("".join([estimate, *limits])) <= LONGEST_UNBROKEN:
             return WithInterval(estimate, self.interval(*limits), label)
         if self.bracketed and not words:
-            return (f"{estimate}{unit} ", self.between(limits))
+            return (f"{measured(estimate, unit)} ", self.between(limits))
         # Any more is too long for one line of a narrow page, so only the limits stay together.
-        return (f"{estimate}{unit} ({words}", self.between(limits), ")")
+        return (f"{measured(estimate, unit)} ({words}", self.between(limits), ")")
 
 
 def spoken(limits: Sequence[str]) -> list[str]:
     """Limits for a sentence, which has words for what is infinite."""
     return [{"∞": "infinity", "−∞": "minus infinity"}.get(limit.rstrip("%"), limit) for limit in limits]
+
+
+def sided(texts: Sequence[str], unit: str, estimate: float, side: int) -> tuple[str, list[str]]:
+    """A difference as "2 kg lower", and its limits. `side` is their sign, or 0 if they lie on both sides of zero."""
+    amount, *sizes = (text.lstrip("−") for text in texts)
+    lower, upper = (measured(size, unit, bare=True) for size in spoken(sizes))
+    limits = [lower, upper][::side] if side else [f"{lower} lower", f"{upper} higher"]
+    return f"{measured(amount, unit)} {'higher' if estimate > 0 else 'lower'}", limits
 
 
 def _precisions(estimate: float, limits: Sequence[float], decimals: int, null: float) -> list[int]:

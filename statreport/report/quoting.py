@@ -13,6 +13,11 @@ LARGEST_STATED = math.log(1e15)
 """A sentence quotes no ratio whose logarithm is further from zero."""
 
 
+def _standing_alone(measure: str) -> str:
+    """ "Difference in mean" needs an outcome after it, and "mean difference" does not."""
+    return f"mean {measure.removesuffix(' in mean')}" if measure.endswith(" in mean") else measure
+
+
 class Quoting:
     """`bootstrap` says whether that interval stands for an effect: after shrinkage, or by the author's choice."""
 
@@ -22,8 +27,8 @@ class Quoting:
         self.bootstrap = facts.shrunk or chosen
         self.kind = "bootstrap" if self.bootstrap else ""
         self.ci = f"{self.kind} {facts.ci}".lstrip()
-        self.name = "percentage difference" if self._logarithm else facts.measure.name
-        self.plural = "percentage differences" if self._logarithm else facts.measure.plural
+        self.name = "percentage difference" if self._logarithm else _standing_alone(facts.measure.name)
+        self.plural = "percentage differences" if self._logarithm else _standing_alone(facts.measure.plural)
 
     def texts(self, *values: float) -> list[str]:
         """An estimate and its limits on the linear predictor's scale, as they are reported."""

@@ -1,4 +1,4 @@
-"""Which words are known not to be names. Any other keeps its capital, since that is the lesser fault."""
+"""Which words are known to be names, and which are known not to be."""
 
 import re
 
@@ -176,12 +176,37 @@ _NAMES_THAT_END_ALIKE = re.compile(
     "cushing|epstein|einstein|ewing|fleming|florence|france|gaelic|hinduism|hispanic|islamic|judaism|lawrence|"
     "methodist|baptist|nanjing|nordic|oklahoma|pacific|philippine|protestant|provence|sterling|stirling|wyoming"
 )
+_LISTED_NAMES = """
+adelie africa airbnb alabama alaska amazon america amish amsterdam android angola april argentina arizona arkansas asia
+athens atlanta august baltimore bangladesh belgium berlin bible biden blair boston brazil brexit britain brooklyn
+bush california cambridge canada caribbean carolina chicago chile china christmas clinton colorado congo congress
+connecticut cuba czech dakota dallas december delaware delhi denmark denver detroit doppler dublin dutch easter ebola
+egypt europe eurozone facebook february florida friday germany ghana google greece greek harvard hawaii holter houston
+idaho illinois indiana inuit iowa iran iraq islam israel january japan july june kansas katrina kentucky kenya korea
+labrador latin latinx london louisiana lyme madrid maine maori massachusetts melbourne mexico miami michigan microsoft
+midwest minnesota mississippi missouri monday montana mormon moscow nasdaq nebraska nepal netflix nevada nile nobel
+november obama october ohio ontario oregon oscar paris pell peru philadelphia portugal quebec ramadan reagan rome rwanda
+saturday seattle september sikh singapore soviet spain sunday sweden swiss sydney taiwan tennessee tesla texas thai
+thursday tokyo toronto tory trump tuesday twitter uber uganda ukraine utah vermont vietnam walmart wednesday welsh
+wisconsin youtube zika zimbabwe
+"""
+_PROPER = frozenset(_LISTED_NAMES.split())
+_LIKE_A_NAME = re.compile(
+    r"(mc|mac[^r]).+|.+(son|sen|mann?|land|lands|ford|field|wood|well|town|ton|berg|burg|bury|stein|ville|shire|stan|"
+    r"sk[iy]|o[vf]f?|ez|ese|ish|[^l]ian|ican|ell|[aiou])"
+)
 _INFLECTIONS = ("s", "es", "ies", "ed", "er", "ers", "ier", "est", "ly", "ily", "y", "al")
 _LISTED_PREFIXES = """
 ante anti auto bio cardio co counter cyber dis eco extra geo hyper hypo immuno in inter intra macro mal micro mis mono
 multi neo neuro non peri poly post pre psycho re semi socio sub super tele trans ultra un
 """
 _PREFIXES = _LISTED_PREFIXES.split()
+
+
+def is_name(word: str) -> bool:
+    """Whether it is known to be one, or is spelt as those of people, peoples and places are."""
+    word = word.lower()
+    return word in _PROPER or bool(_NAMES_THAT_END_ALIKE.fullmatch(word) or _LIKE_A_NAME.fullmatch(word))
 
 
 def is_common(word: str) -> bool:

@@ -3,15 +3,23 @@
 import re
 from collections.abc import Sequence
 
-from statreport.text.common_words import is_common
+from statreport.text.common_words import is_common, is_name
 
 _NAMES = re.compile(
     "addison|african|alzheimer|american|apgar|arab|asian|barthel|beck|braden|breslow|british|buddhist|canadian|"
     "catholic|caucasian|charlson|chinese|christian|covid|cox|crohn|democrat|democratic|dukes|elixhauser|english|"
-    "european|framingham|french|german|gini|glasgow|gleason|graves|hamilton|hindu|hispanic|hodgkin|huntington|"
+    "european|euroscepticism|framingham|french|german|gini|glasgow|gleason|graves|hamilton|hindu|hispanic|hodgkin|huntington|"
     "indian|indigenous|irish|italian|japanese|jewish|karnofsky|killip|latina|latino|likert|medicaid|medicare|"
     "mediterranean|mexican|muslim|pap|parkinson|protestant|rankin|republican|spanish|townsend"
 )
+_NAMED_AFTER = re.compile(
+    r"(act|alpha|angle|blade|campus|catheter|class|classification|coefficient|county|criteria|curve|disease|equation|"
+    r"factor|formula|fracture|grade|index|inventory|law|manoeuvre|method|model|number|oesophagus|operation|palsy|"
+    r"phenomenon|position|procedure|q|questionnaire|ratio|region|resident|river|rule|scale|score|sign|stage|stain|"
+    r"syndrome|system|test|tumou?r|units|virus|\w+oma)s?",
+    re.IGNORECASE,
+)
+"""What is often named after a person or a place."""
 _COMMON_LEVELS = re.compile(
     "boys?|girls?|above|absent|active|below|less|more|over|under|adult|alive|always|bus|car|control|current|dead|divorced|employed|ex-smoker|female|former|heavy|"
     "high|higher|intervention|large|light|low|lower|male|married|medium|men|middle|mild|moderate|negative|never|no|"
@@ -48,13 +56,14 @@ _KINDS = re.compile(
 )
 """Nouns whose codes may be of two kinds, neither of which is "yes"."""
 _OF_ONE_KIND = re.compile(
-    "advanced|colonial|elective|foreign|high|large|low|poor|preferred|private|prior|previous|public|rural|small|urban"
+    "advanced|colonial|elective|foreign|high|large|low|metropolitan|poor|preferred|private|prior|previous|public|rural|small|urban"
 )
 _SURROUNDINGS = re.compile("area|district|location|neighbou?rhood|region|setting|zone")
 _COUNTED = re.compile(
     "(bed|bath)?room|absence|accident|admission|adult|arrest|birth|call|car|child|cigarette|claim|comorbidity|complaint|"
     "conviction|cylinder|dependant|dependent|drink|employee|episode|floor|garage|illness|item|kid|lesion|medication|"
-    "node|patent|pregnancy|publication|purchase|session|sibling|storey|symptom|trip|vehicle|visit"
+    "break|citation|defect|error|inspection|order|report|review|store|transaction|violation|node|patent|"
+    "pregnancy|publication|purchase|session|sibling|storey|symptom|trip|vehicle|visit"
 )
 _DEGREES = re.compile(
     r"(very |post-|lower |upper )?(low|lower|upper|medium|middle|intermediate|average|high|higher|mild|moderate|marked|"
@@ -68,7 +77,7 @@ _OPINIONS = re.compile(
 )
 _COUNTABLE = re.compile(
     "account|balcony|ban|basement|bonus|car|card|catheter|certificate|child|complaint|computer|contract|conviction|"
-    "coupon|degree|diploma|discount|driveway|fireplace|garage|garden|guarantor|job|law|licen[cs]e|loan|mandate|"
+    "coupon|degree|diploma|discount|driveway|fireplace|garage|garden|guarantor|home|house|job|law|licen[cs]e|loan|mandate|"
     "mortgage|pacemaker|partner|pension|phone|plan|policy|pool|program|programme|rating|record|requirement|room|"
     "scholarship|score|size|stent|subscription|subsidy|tax|telephone|vehicle|voucher|warranty|"
     "fracture|lesion|rash|tumou?r|ulcer|wound"
@@ -79,7 +88,7 @@ _COMMON_COLUMNS = re.compile(
     "smoking|status|time|treatment|type|weight|year"
 )
 _CONDITIONS = re.compile(
-    r"(\w{3,}(tion|sion|ment|ity|ness|ism|osis|itis|ia|ure|ance|ence|ancy|ship|pathy|rapy|ery|oma|ing)|anaemia|anemia|asthma|birth|cancer|"
+    r"(\w{3,}(tion|sion|ment|ity|ness|ism|osis|itis|ia|ure|ance|ence|ancy|ship|pathy|rapy|ery|oma|ing|megaly|edema)|ascites|o?edema|anaemia|anemia|asthma|birth|cancer|"
     r"death|diabetes|disease|disorder|fever|history|injury|labou?r|loss|nodes|pain|relapse|response|sepsis|stroke|"
     r"success|survival|syndrome|use|weight)",
     re.IGNORECASE,
@@ -104,11 +113,39 @@ _NOUNS_OF_STATES = {
     "in good health": "good health",
     "in poor health": "poor health",
     "citizen": "citizenship",
+    "foreign national": "nationality",
+    "minority": "minority status",
+    "urban": "urban location",
+    "rural": "rural location",
     "union member": "union membership",
     "homeowner": "home ownership",
     "home owner": "home ownership",
 }
 _MEASURES = re.compile("cost|count|fee|grade|index|level|number|price|rate|rating|ratio|salary|score|share|value|wage")
+_TAKE_MEAN = re.compile(
+    r".*(weight|height|length|width|depth|mass|size|volume|age|pressure|concentration|temperature|duration|time|speed|"
+    r"density|diameter|area|distance|dose|income|expenditure|yield|gain|loss|change|stay|strength|thickness|intake|"
+    r"return|rent|[A-Z]\w*[A-Z]\w*)"
+)
+"""Nouns beside `_MEASURES` that read well after "the mean", as "sleep" does not."""
+_QUALIFIED = re.compile(
+    r"(\w+ed|born|built|made|sold|held|paid) by .+|(near|within|outside|inside|next to) .+|"
+    r"(eligible|available|responsible|active|present|resident|dependent|"
+    r"enrolled|registered|located|listed|based|born|built|sold|made|founded|hired|surveyed|"
+    r"covered|diagnosed|assigned|affiliated|close|adjacent) "
+    r"(for|in|to|with|on|at|before|after) .+",
+    re.IGNORECASE,
+)
+"""States that can follow a noun, as in "firms listed on an exchange"."""
+_DOING = re.compile(
+    r"(attend|belong|border|drive|export|hold|live|offer|own|pay|receive|rent|speak|take|use|work)s "
+    r"(?!(?:of|per|an? (?:day|week|year))\b)([^?]+)\??",
+    re.IGNORECASE,
+)
+_GERUND = re.compile(
+    r"(be|hav|own|us|tak|border|receiv|attend|offer|pay|hold|smok)ing |\w+ing (an?|the|in|at|with|to|on|near|during) "
+)
+_COUNTED_PEOPLE = re.compile("pupils|learners|households|families|adults|children|people|women|men")
 _EVENTS = re.compile(
     r"(re-?)?(accident|admission|approval|arrest|attack|birth|cancellation|churn|claim|conviction|crash|death|default|"
     r"denial|discharge|dropout|event|fall|hospitali[sz]ation|purchase|recurrence|referral|refusal|"
@@ -140,7 +177,7 @@ _PAST_TENSES = {
 }
 _ROLES = re.compile(
     r"(\w+-|non|home)?(member|user|smoker|drinker|owner|resident|graduate|immigrant|veteran|student|citizen|worker|"
-    r"speaker|instructor|teacher|employee|manager|parent|subscriber|customer|voter|renter|carrier|native|patient)s?",
+    r"national|speaker|instructor|teacher|employee|manager|parent|subscriber|customer|voter|renter|carrier|native|patient)s?",
     re.IGNORECASE,
 )
 _AFTER_A_STATE = ("with", "to", "at", "in", "against", "back", "within", "for")
@@ -152,14 +189,22 @@ _SINGULARS = {"people": "person", "women": "woman", "men": "man", "children": "c
 _SINGULARS |= {"feet": "foot"}
 
 
-def in_sentence(label: str) -> str:
-    """The label without its capital, if it starts with a word known to be common and is not in title case."""
+def in_sentence(label: str, *, surely: bool = False) -> str:
+    """The label without its capital, unless it is in title case or seems to start with a name.
+
+    Labels seldom do. Levels often do, so `surely` asks for a word that is known to be common.
+    """
     first, *rest = re.split(r"[\s,/-]+", label)
     stem = re.sub(r"['’]s?$", "", first)
     titled = bool(rest) and re.fullmatch(r"[A-Z][a-z]+", rest[0]) is not None
+    titled = titled and not (
+        _NAMES.fullmatch(rest[0].lower()) and label.split(" ")[-1].islower() and _ROLES.fullmatch(rest[-1])
+    )
     if not re.fullmatch(r"[^\W\d_]{2,}", stem) or not stem[1:].islower() or _NAMES.fullmatch(stem.lower()) or titled:
         return label
-    return label[0].lower() + label[1:] if is_common(stem) or _COMMON_LEVELS.fullmatch(stem.lower()) else label
+    named = surely or len(stem) < 4 or is_name(stem) or any(map(_NAMED_AFTER.fullmatch, rest[:3]))
+    common = is_common(stem) or _COMMON_LEVELS.fullmatch(stem.lower()) or not named
+    return label[0].lower() + label[1:] if common else label
 
 
 def column_in_sentence(name: str) -> str:
@@ -172,7 +217,9 @@ def level_in_sentence(level: str, levels: Sequence[str] = ()) -> str:
     others = [name for name in levels if name.lower() not in ("none", "no")] or [level]
     common = [name for name in others if _is_common(name)]
     named = any(re.fullmatch(r"[A-Z][a-z]+( [A-Z][a-z]+)+", name) or _NAMES.fullmatch(name.lower()) for name in others)
-    return in_sentence(level) if common and (not named or len(common) == len(others)) else level
+    return (
+        in_sentence(level, surely=not is_role(level)) if common and (not named or len(common) == len(others)) else level
+    )
 
 
 def _is_common(level: str) -> bool:
@@ -221,8 +268,18 @@ def as_question(label: str) -> str | None:
         return f"{'religious' if member[1] == 'religion' else member[1]} membership"
     if label.lower().startswith("has ") and (thing := possession(label)):
         return f"having {thing}"
+    if re.fullmatch(r"(fe)?male (infant|baby|child)", label, re.IGNORECASE):
+        return f"{label.split(' ')[1]} sex"
+    if _DOING.fullmatch(label):
+        return as_qualifier(label)
+    if habit := re.fullmatch(r"(smoked|drank|exercised|worked|lived) ((?:in|during|at|before|with) [^?]+)", label):
+        return f"{_PAST_TENSES[habit[1]].removesuffix('e')}ing {habit[2]}"
+    if label.startswith("no ") and possession(label[3:]):
+        return f"having {label}"
     if national := re.fullmatch(r"([A-Z]\w+) citizen", in_sentence(label)):
         return f"{national[1]} citizenship"
+    if re.fullmatch(r"(attended|completed|received|used) (?!by )[^?]+", label, re.IGNORECASE) and needs_quotes(label):
+        return f"having {in_sentence(label)}"
     return _NOUNS_OF_STATES.get(label.lower()) or as_being(label)
 
 
@@ -282,7 +339,9 @@ def surroundings(label: str) -> str | None:
 def feature(label: str) -> str | None:
     """What follows "with" or "without", for a noun of several words such as "past arrears"."""
     head = _head(label)
-    doubtful = re.fullmatch(r"\w+(er|or|ist|ian|ed|ly|born)|born|only|free|time|group|arm|sex|gender", head.lower())
+    doubtful = is_qualifier(label) or re.fullmatch(
+        r"\w+(er|or|ist|ian|ed|ly|born)|born|only|free|time|group|arm|sex|gender", head.lower()
+    )
     if " " not in label and not is_plural(label) or doubtful or not is_noun(label) or not is_common(head):
         return None
     return one_of(in_sentence(label))
@@ -299,7 +358,7 @@ def possession(label: str) -> str | None:
         return had[1] if re.match(r"an? ", had[1]) else one_of(had[1])
     head = _head(label).lower()
     known = _COUNTABLE.fullmatch(head) or _UNCOUNTABLE.fullmatch(head)
-    return one_of(in_sentence(label)) if known and not is_clause(label) else None
+    return one_of(in_sentence(label)) if known and not is_clause(label) and not is_qualifier(label) else None
 
 
 def needs_quotes(label: str, measured: bool = False) -> bool:
@@ -323,12 +382,44 @@ def _head(label: str) -> str:
 def is_condition(label: str) -> bool:
     """Whether one can be with it or without it, as with "hypertension" but not "female" or "married"."""
     head = _head(label)
+    if is_qualifier(label) or head.lower() in ("minority", "majority", "city", "university", "community"):
+        return False
     return not needs_quotes(label) and bool(_CONDITIONS.fullmatch(head)) and not _COUNTABLE.fullmatch(head.lower())
 
 
 def as_subject(words: str) -> str:
     """A quantity that opens a clause: "the fatality rate", but "sleep"."""
-    return f"the {words}" if _MEASURES.fullmatch(_head(words).lower()) else words
+    return f"the {words}" if _MEASURES.fullmatch(_head(words).lower()) and not words.startswith("the ") else words
+
+
+def takes_mean(words: str) -> bool:
+    """Whether "the mean" reads well before it. Any other quantity "averaged" so much."""
+    head = _head(re.split(r" per | \(", words)[0])
+    if words.startswith(("mean ", "median ", "average ")):
+        return False
+    return not is_plural(words) and bool(_MEASURES.fullmatch(head.lower()) or _TAKE_MEAN.fullmatch(head))
+
+
+def are_people(label: str) -> bool:
+    head = _head(label).lower()
+    return is_plural(label) and bool(_ROLES.fullmatch(head) or _COUNTED_PEOPLE.fullmatch(head))
+
+
+def is_score(label: str) -> bool:
+    """Whether it is counted in points."""
+    standardised = re.search(r"\b(z|sd|log|standardi[sz]ed|propensity|factor|component)\b", label, re.IGNORECASE)
+    return _head(label).lower() == "score" and not standardised
+
+
+def is_qualifier(label: str) -> bool:
+    return bool(_QUALIFIED.fullmatch(label) or _DOING.fullmatch(label))
+
+
+def as_qualifier(label: str) -> str:
+    """What follows a noun: "eligible for aid", or "living in the South"."""
+    if doing := _DOING.fullmatch(label):
+        return f"{doing[1].lower().removesuffix('e')}ing {doing[2] if ' ' in doing[2] else one_of(doing[2])}"
+    return in_sentence(label)
 
 
 def is_event(label: str) -> bool:
@@ -339,11 +430,13 @@ def is_event(label: str) -> bool:
 def is_yes_or_no(label: str) -> bool:
     """Whether a 1 for it means yes, as for "hypertension" and "union member" but not for "sex" or "treatment"."""
     head = _head(label).lower()
-    if _subject_and_verb(label) or is_clause(label) and needs_quotes(label):
+    if _subject_and_verb(label) or is_qualifier(label) or is_clause(label) and needs_quotes(label):
         return True
     if _KINDS.fullmatch(head):
         return head not in ("group", "arm") and bool(_OF_ONE_KIND.fullmatch(label.split(" ")[0].lower()))
     if is_clause(label) or is_condition(label) or is_role(label) or _STATES.fullmatch(head) or possession(label):
+        return True
+    if label.lower() in _NOUNS_OF_STATES:
         return True
     two_sided = re.search(r"[\d/=(,]|\b(v|vs|versus|or)\b", label)
     return not two_sided and not one_counted(label.lower()) and feature(label) is not None
@@ -378,7 +471,11 @@ def is_state(label: str) -> bool:
     first, _, rest = label.lower().partition(" ")
     if first in ("in", "on", "at", "over", "under", "above", "below"):
         return bool(rest) and not label.endswith("?")
-    return bool(_STATES.fullmatch(first)) and (not rest or rest.split(" ")[0] in _AFTER_A_STATE)
+    return (
+        bool(_QUALIFIED.fullmatch(label))
+        or bool(_STATES.fullmatch(first))
+        and (not rest or rest.split(" ")[0] in _AFTER_A_STATE)
+    )
 
 
 def who(label: str, holds: bool, again: bool) -> str | None:
@@ -396,8 +493,10 @@ def who(label: str, holds: bool, again: bool) -> str | None:
 
 def is_plural(label: str) -> bool:
     head = _head(label)
-    if label.startswith(("whether ", "having ")):
+    if label.startswith("whether ") or _GERUND.match(label):
         return False
+    if head.lower() in ("children", "people", "women", "men"):
+        return True
     return len(head) > 3 and head.endswith("s") and not _NOT_PLURAL.fullmatch(head)
 
 

@@ -1,11 +1,13 @@
 """A label and the unit at its end."""
 
 import re
+from decimal import Decimal
 
 from statreport.text import english
 
-CURRENCIES = {"$": "dollars", "€": "euros", "£": "pounds"}
-"""A unit follows its number, where a sign cannot stand."""
+CURRENCIES = {"$": "dollars", "€": "euros", "£": "GBP"}
+"""A sign's name, where it has no number to stand before. "Pounds" may be a weight."""
+_SIGNS = {name: sign for sign, name in CURRENCIES.items()} | {"USD": "$", "EUR": "€", "US dollars": "US$"}
 MULTIPLES = {
     "hundreds of thousands": 10**5,
     "tens of thousands": 10**4,
@@ -16,6 +18,11 @@ MULTIPLES = {
     "billions": 10**9,
 }
 _MULTIPLE = re.compile(rf"({'|'.join(MULTIPLES)})(?: of)?( .+)?")
+_SCALED = re.compile(
+    rf"(?: (hundred|thousand|million|billion)| × (10[0,]*))?(?: ({'|'.join(_SIGNS)}))?((?: (?![\d×]).*)?)"
+)
+"""What `after_number` gives, and any words after it."""
+_NUMBER = re.compile(r"(−?)(\d+(?:,\d{3})*(?:\.\d+)?)")
 _THOUSANDS = re.compile(r"([$€£])?(?:1,?000s|['’]?000s?)|([$€£]) ?(?:1,?000|k)")
 _IN_FIGURES = re.compile(r"([$€£])?(10[0,]*)s?(?:(?: of)? ([a-z].*))?")
 """As in "$10,000" and "100s of miles"."""
@@ -56,11 +63,13 @@ def _parts(label: str) -> tuple[str, str]:
 
 def _spelt_out(ending: str) -> str:
     ending = re.sub(r"^in (?=\S)", "", ending)
+    ending = re.sub(r"\bUS ?\$", "$", ending)
     ending = re.sub(r"^per ?cent(age)?\b(?! points)", "%", ending)
     if thousands := _THOUSANDS.fullmatch(ending):
         sign = thousands[1] or thousands[2]
         return f"thousands of {CURRENCIES[sign]}" if sign else "thousands"
-    if (figures := _IN_FIGURES.fullmatch(ending)) and (figures[1] or english.is_plural(figures[3] or "")):
+    figures = _IN_FIGURES.fullmatch(ending)
+    if figures and (figures[1] or english.is_plural(figures[3] or "") or _SYMBOLS.fullmatch(figures[3] or "")):
         sizes = {size: words for words, size in MULTIPLES.items()}
         if multiple := sizes.get(int(figures[2].replace(",", ""))):
             return " ".join(filter(None, [multiple, "of", CURRENCIES.get(figures[1]), figures[3]]))
@@ -100,6 +109,29 @@ def after_number(unit: str) -> str:
         )
         return f" {multiple}{match[2] or ''}"
     return f" × {unit}" if unit[0].isdigit() else f" {unit}"
+
+
+def measured(numbers: str, ending: str, *, bare: bool = False) -> str:
+    """Numbers and their `after_number` as they are printed: "$294,000" for 294 and " thousand dollars".
+
+    `bare` is for a limit or an SD, which leaves out whatever words follow the number.
+    """
+    match = _SCALED.fullmatch(ending)
+    if not match or not any(match.groups()[:3]) or "×" in numbers or not _NUMBER.search(numbers):
+        return numbers if bare else numbers + ending
+    word, figures, currency, rest = match.groups()
+    factor = MULTIPLES[f"{word}s"] if word else int((figures or "1").replace(",", ""))
+
+    def printed(number: re.Match[str]) -> str:
+        size, spelt = Decimal(number[2].replace(",", "")), ""
+        if word in ("million", "billion") and (size >= 1 or word == "billion"):
+            spelt = f" {word}"
+        else:
+            size = size.scaleb(len(str(factor)) - 1)
+        cents = currency and not spelt and size.as_tuple().exponent == -1 and size < 10
+        return f"{number[1]}{_SIGNS.get(currency, '')}{size:,{'.2' if cents else ''}f}{spelt}"
+
+    return _NUMBER.sub(printed, numbers) + ("" if bare else rest)
 
 
 def of_difference(unit: str) -> str:

@@ -34,7 +34,7 @@ _SCALES = {
 }
 """Adjectives that need no mention of what they measure."""
 _ON_A_SCALE = re.compile("|".join([*_SCALES.values(), "(low|high)(er|est)|earl(y|ier)|later?"]))
-_DESCRIBING = ("urban", "rural", "private", "public", "foreign", "domestic", "coastal", "organic")
+_DESCRIBING = ("urban", "rural", "private", "public", "foreign", "domestic", "coastal", "organic", "minority")
 _LONG = 4
 """Words in a variable's name, from which it is not repeated with each level."""
 _PREPOSITIONS = ("in", "on", "at", "over", "under", "above", "below")
@@ -103,6 +103,10 @@ def of_answer(label: str, holds: bool, those: str, again: bool) -> str | None:
     if where := english.surroundings(label):
         outside = "elsewhere" if again else f"not in {where}"
         return f"among {'those' if again else those} {f'in {where}' if holds else outside}"
+    if english.is_qualifier(label):
+        if again and not holds:
+            return the_rest(those)
+        return f"among {'those' if again else those} {'' if holds else 'not '}{english.as_qualifier(label)}"
     if english.is_role(label):
         members = english.in_plural(label)
         if holds:

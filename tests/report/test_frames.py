@@ -1,6 +1,7 @@
 """Labels alone give units, groups and steps that read as English."""
 
 import math
+import re
 
 import numpy as np
 import pandas as pd
@@ -10,18 +11,25 @@ from support import mentions
 import statreport as sr
 from statreport.render.layout import all_text
 from statreport.report.words.display_names import Names
-from statreport.text.label_units import split_unit
+from statreport.text.label_units import measured, split_unit
 
 
 @pytest.mark.parametrize(
     ("label", "name", "amount", "step"),
     [
-        ("Beer tax, dollars per case", "beer tax", "5 dollars per case", "each additional dollar per case of beer tax"),
+        ("Beer tax, dollars per case", "beer tax", "$5 per case", "each additional dollar per case of beer tax"),
         ("Rate, deaths per 10,000", "rate", "5 deaths per 10,000", "each increase of 1 death per 10,000 in rate"),
         ("Rate (per 1,000)", "rate", "5 per 1,000", "each increase of 1 per 1,000 in rate"),
-        ("Miles, thousands", "miles", "5 thousand", "each increase of 1,000 in miles"),
-        ("Income ($1000s)", "income", "5 thousand dollars", "each additional 1,000 dollars of income"),
-        ("Wage ($/hour)", "wage", "5 dollars per hour", "each additional dollar per hour of wage"),
+        ("Miles, thousands", "miles", "5,000", "each increase of 1,000 in miles"),
+        ("Income ($1000s)", "income", "$5,000", "each additional $1,000 of income"),
+        ("Wage ($/hour)", "wage", "$5 per hour", "each additional dollar per hour of wage"),
+        ("Sales ($ millions)", "sales", "$5 million", "each additional $1 million of sales"),
+        ("Rent (£000s)", "rent", "£5,000", "each increase of £1,000 in rent"),
+        ("Weight, pounds", "weight", "5 pounds", "each increase of 1 pound in weight"),
+        ("GDP per head, US$", "GDP per head", "$5", "each additional dollar of GDP per head"),
+        ("Weight, 1000 lb", "weight", "5,000 lb", "each increase of 1,000 lb in weight"),
+        ("Men, %", "the percentage of men", "5%", "each increase of 1 percentage point in the percentage of men"),
+        ("Years of service", "years of service", "5", "each additional year of service"),
         ("Debt, % of GDP", "debt", "5% of GDP", "each increase of 1 percentage point in debt"),
         ("Age (in decades)", "age", "5 decades", "each additional decade of age"),
         ("Height, inches", "height", "5 inches", "each increase of 1 inch in height"),
@@ -123,8 +131,87 @@ def exact(slope, noise):
 )
 def test_a_logged_predictor_is_told_on_its_own_scale(term, per, change, amount):
     text = report(f"y ~ {term} + z", exact(10, 0.5), exposure=term, per={term: per})
-    mentions(text, f"price was on average {amount}", "dollars higher", f"for each {change} lot size")
-    mentions(text, "the logarithm of lot size")  # in Methods
+    mentions(text, f"price was on average ${amount}", " higher (95% CI $", f"for each {change} lot size")
+    mentions(text, "Lot size entered the model as a logarithm")
+
+
+def test_a_natural_logarithm_is_shown_per_doubling_and_its_coefficient_is_not():
+    result = sr.analyze("y ~ log(x) + z", exact(10, 0.5), exposure="log(x)", bootstrap=0)
+    [model] = result._results.models
+    assert model.effects[0].estimate == pytest.approx(10 * math.log(2))
+    assert model.coefficients[1].estimate == pytest.approx(10)
+    assert "awkward-units" not in {finding["code"] for finding in result.findings}
+    text = all_text(result._composed[0])
+    assert "per doubling" in text and "2.72" not in text
+
+
+def test_a_logarithm_with_its_own_label_keeps_its_own_unit():
+    result = sr.analyze("y ~ log(x)", exact(10, 0.5), labels={"log(x)": "Log size"}, bootstrap=0)
+    mentions(all_text(result._composed[0]), "for each one-unit increase in log size")
+
+
+@pytest.mark.parametrize(("term", "elastic"), [("log(x)", True), ("log2(x)", False)])
+def test_only_logarithms_to_one_base_give_an_elasticity(term, elastic):
+    frame = exact(0.5, 0.1).assign(y=lambda rows: np.exp(rows["y"]))
+    text = report(f"log(y) ~ {term} + z", frame, exposure=term, style="economics")
+    assert ("The elasticity of price with respect to lot size was 0.500" in text) == elastic
+    mentions(text, f"a {100 * (1.1**0.5 - 1):.1f}% higher price", "Without controls, the price was 4.")
+
+
+@pytest.mark.parametrize(
+    ("numbers", "ending", "whole", "bare"),
+    [
+        ("38.8", " thousand dollars higher", "$38,800 higher", "$38,800"),
+        ("−1.2345", " thousand euros", "−€1,234.5", "−€1,234.5"),
+        ("1,250 to 2,000", " dollars per year", "$1,250 to $2,000 per year", "$1,250 to $2,000"),
+        ("0.8", " dollars", "$0.80", "$0.80"),
+        ("0.11", " million dollars", "$110,000", "$110,000"),
+        ("2.5", " million people", "2.5 million people", "2.5 million"),
+        ("3.1", " × 10,000 dollars", "$31,000", "$31,000"),
+        ("3.1", " kg", "3.1 kg", "3.1"),
+    ],
+)
+def test_money_and_multiples_are_written_as_they_are_printed(numbers, ending, whole, bare):
+    assert (measured(numbers, ending), measured(numbers, ending, bare=True)) == (whole, bare)
+
+
+@pytest.mark.parametrize(
+    ("formula", "label", "observed", "modelled"),
+    [
+        ("y ~ x", "Sleep, hours", "sleep averaged ", "sleep was on average "),
+        ("y ~ x", "Assets, $1000s", "(sd $", "assets were on average $"),
+        ("y ~ x", "Reading score", "the mean reading score was ", " points higher"),
+        ("sqrt(y) ~ x", "Ozone, ppb", "the square root of ozone averaged ", "ozone was on average "),
+    ],
+)
+def test_any_outcome_has_a_natural_subject(formula, label, observed, modelled):
+    frame = exact(10, 0.5).assign(y=lambda rows: rows["y"] + 5)
+    text = all_text(sr.analyze(formula, frame, labels={"y": label}, bootstrap=0)._composed[0])
+    mentions(text.lower(), observed, modelled)
+
+
+def test_an_interaction_of_means_says_higher_or_lower_in_each_stratum():
+    frame = exact(0, 0.5).assign(g=["male", "female"] * 40)
+    frame["y"] += np.where(frame["g"] == "male", 30, -30) * frame["x"]
+    text = report("y ~ x * g", frame, exposure="x")
+    told = r"For each increase of 1 acre in lot size, the price was on average \$(29|30)\S+ lower \(.*?\) among females"
+    assert re.search(told + r" and \$(29|30)\S+ higher \(.*?\) among males", text)
+
+
+@pytest.mark.parametrize(
+    ("label", "noun", "place"),
+    [
+        ("Eligible for a 401(k)", "being eligible for a 401(k)", "among firms eligible for a 401(k)"),
+        ("Owned by a family", "being owned by a family", "among firms owned by a family"),
+        ("Near a port", "being near a port", "among firms near a port"),
+        ("Borders the river", "bordering the river", "among firms bordering the river"),
+        ("Owns home", "owning a home", "among firms owning a home"),
+        ("Minority", "minority status", "among minority firms"),
+    ],
+)
+def test_an_indicator_follows_its_rows(label, noun, place):
+    names = Names({"x": label}, indicators=frozenset("x"), levels={"x": ["0", "1"]}, those="firms")
+    assert (names.words("x"), names.places("x", ["1", "0"])) == (noun, [place, "among other firms"])
 
 
 def test_a_coefficient_is_that_of_the_logarithm():
@@ -135,15 +222,15 @@ def test_a_coefficient_is_that_of_the_logarithm():
 @pytest.mark.parametrize(("slope", "side"), [(0.5, "higher"), (-0.5, "lower")])
 def test_an_unclear_difference_has_its_side_and_both_ends(slope, side):
     text = report("y ~ log(x) + z", exact(slope, 5), exposure="log(x)")
-    mentions(text, f"dollars {side} (95% CI", " lower to ", "compatible with a difference in either direction")
+    mentions(text, f" {side} (95% CI $", " lower to ", "compatible with a difference in either direction")
 
 
 @pytest.mark.parametrize("label", ["Macintosh blade", "Mallampati score", "Goodman index", "Ewing sarcoma", "Norway"])
-def test_a_word_not_known_to_be_common_keeps_its_capital(label):
+def test_what_seems_a_name_keeps_its_capital(label):
     assert Names({"x": label}).words("x") == label
 
 
-@pytest.mark.parametrize("label", ["Mothers' age", "Menopausal status", "Bedrooms", "Hypertension", "Simvastatin dose"])
+@pytest.mark.parametrize("label", ["Mothers' age", "Flipper length", "Ghrelin", "Wool type", "Simvastatin dose"])
 def test_a_common_word_loses_its_capital(label):
     assert Names({"x": label}).words("x") == label.lower()
 
@@ -153,7 +240,7 @@ def test_a_common_word_loses_its_capital(label):
     [
         ("Distance, tens of miles", "each additional 10 miles of distance"),
         ("Distance, 100s of miles", "each additional 100 miles of distance"),
-        ("Income, $10,000", "each additional 10,000 dollars of income"),
+        ("Income, $10,000", "each additional $10,000 of income"),
         ("Completed education, years", "each additional year of completed education"),
         ("Weight, lbs", "each increase of 1 lb in weight"),
         ("Bedrooms", "each additional bedroom"),

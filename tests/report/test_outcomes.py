@@ -135,7 +135,7 @@ def test_nothing_is_claimed_that_holm_does_not_support():
         told,
         "After allowing for multiple testing, there was no clear evidence of a difference between the groups in mood",
         "rest was lower in the drug group than in the control group",
-        "in one of the four further outcomes: rest (difference in mean −2.00)",
+        "in one of the four further outcomes: rest (mean difference −2.00)",
     )
 
 

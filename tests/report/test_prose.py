@@ -83,7 +83,7 @@ def test_the_summary_has_the_right_term_direction_reference_and_size(seed):
 
     others = [level for level in levels if level != reference]
     if not numeric and len(others) > 1:
-        mentions(summary, f"Compared with the {reference} group")
+        mentions(summary, f"{'than in' if linear and len(others) == 2 else 'Compared with'} the {reference} group")
         for level in others:
             sided = rf"{NUMBER} (higher|lower) \((?:95% CI )?{NUMBER}( lower)? to {NUMBER}(?: higher)?\)"
             if told := re.search(f"{sided} in the {level} group", summary):
@@ -190,7 +190,7 @@ def test_relative_risk_ratios_come_with_probabilities():
 
 def test_an_interaction_is_told_by_stratum_and_a_spline_by_contrasts():
     found = sections(sr.analyze("ill ~ treated * group", SURVEY, exposure="treated", bootstrap=0))
-    mentions(found["Summary"], "In group a", "In group c", "depended on group")
+    mentions(found["Summary"], "In group a", "in group c", "depended on group")
     result = sr.analyze("ill ~ rcs(age, 4)", SURVEY, bootstrap=0)
     mentions(sections(result)["Results"], "of non-linearity")
     assert not any("rcs" in row[0] for row in rows(result))

@@ -135,6 +135,6 @@ def test_a_step_and_a_slope_have_different_labels():
     assert displays["margins"].rows[0].cells[0] == "Age, slope per 10 years"
     mentions(all_text(document), "With age 10 years higher, the probability of White was on average")
     text = all_text(sr.analyze("low ~ age + smoke", BIRTHS, family="probit", **options)._composed[0])
-    mentions(text, "as a slope per 10 years of age", "at values 10 years higher")
+    mentions(text, "average marginal effect of age on", ") per 10 years", "at values 10 years higher")
     text = all_text(sr.analyze("low ~ age * smoke", BIRTHS, **options)._composed[0])
-    mentions(text, "Per 10 years of age, the average slope of the risk was")
+    mentions(text, "The average marginal effect per 10 years of age on the risk was")

@@ -103,6 +103,7 @@ class DesignBuilder:
             random=self._random_terms(encoding),
             first_stage=first_stage,
             named_factors=self._named_factors(encoding),
+            natural_logs=self._natural_logs(encoding),
         )
         self._ask_about_circularity(encoding.factors)
         self._ask_about_self_crossing(encoding.factors)
@@ -124,6 +125,11 @@ class DesignBuilder:
         )
         keys = [study.exposure or "", *study.per, *study.reference, *study.at, *study.phrases, *labelled]
         return among(keys, calls)
+
+    def _natural_logs(self, encoding: Encoding) -> frozenset[str]:
+        calls = {name: factor.node.parts for name, factor in encoding.factors.items() if factor.node.calls("log")}
+        logs = [name for name, parts in calls.items() if [part.kind for part in parts] == ["name"]]
+        return frozenset(logs) - among([*self.study.labels, *self.study.phrases], logs)
 
     def encode(self, terms: Sequence[Sequence[str]]) -> Encoding:
         """The coding of any list of terms made of the formula's factors, less those with a constant factor."""

@@ -59,5 +59,5 @@ def _awkward_units(design: Design) -> Iterator[Finding]:
     for name, predictor in design.predictors.items():
         if name in design.increments or comparisons.kind_of_effect(design, predictor) != "step":
             continue
-        if (step := comparisons.step_of(design, name)) != 1:
+        if (step := comparisons.step_of(design, name)) != 1 and name not in design.natural_logs:
             yield about_specification.AwkwardUnits(term=name, step=step)

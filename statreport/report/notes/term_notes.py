@@ -11,7 +11,7 @@ from statreport.report.words.display_names import SQUARED
 from statreport.results.estimate_records import TermTest
 from statreport.text.bibliography import Source
 from statreport.text.document import Text, cite
-from statreport.text.english import in_words
+from statreport.text.english import in_words, opening
 
 COLUMN = r"([\w.]+|`[^`]+`)"
 POLYNOMIAL = re.compile(rf"poly\({COLUMN}, ?(\d+)\)")
@@ -31,15 +31,18 @@ def sentences(view: ModelView) -> Iterator[Text]:
             f" with knots at {places}.",
         )
     if logged := [view.names.regressor(term) for term in view.predictors if term in view.names.logged]:
-        yield f"The model used {listed(logged)}."
+        columns = listed(view.names.words(term) for term in view.predictors if term in view.names.logged)
+        yield f"{opening(columns)} entered the model {'as a logarithm' if len(logged) == 1 else 'as logarithms'}."
     yield from _other_forms(view, told=logged)
     if (framing := view.style.framing(view)) and framing.of_interactions:
         return
-    crossed = [view.names.product(row.predictors) for row in _terms(view) if row.predictors]
+    crossed = [row.predictors for row in _terms(view) if row.predictors]
     if len(crossed) > MOST_TOLD:
         yield f"The model had {in_words(len(crossed))} interactions."
+    elif len(crossed) > 1:
+        yield f"The model included the interactions {listed(map(view.names.product, crossed))}."
     elif crossed:
-        yield f"The model included the {'interaction' if len(crossed) == 1 else 'interactions'} {listed(crossed)}."
+        yield f"The model included an interaction between {listed(map(view.names.words, crossed[0]))}."
 
 
 def _terms(view: ModelView) -> list[TermTest]:

@@ -9,7 +9,7 @@ from statreport.report.outcomes.absolute_scale import scale_of
 from statreport.report.outcomes.follow_up_words import FollowUpWords
 from statreport.report.outcomes.outcome_words import OutcomeWords
 from statreport.report.outcomes.person_time import PersonTime
-from statreport.report.prose import in_series
+from statreport.report.prose import in_series, sentence
 from statreport.report.stored_values import known
 from statreport.report.words.group_words import counted_groups
 from statreport.results.capabilities import Capability
@@ -62,8 +62,10 @@ class ObservedOutcome:
             overall = self.names.with_unit(overall, logarithm.of)
             return self._means(whom, mean, overall, groups, self._with_units(texts, logarithm.of))
         deviation, overall, *texts = self.numbers.alike([known(outcome.sd), *means], known(outcome.sd))
+        deviation = self.names.with_unit(deviation, outcome.outcome, bare=True)
         told = (f"{self.names.with_unit(overall, outcome.outcome)} (", self._deviation(deviation), ")")
         spreads = [self.numbers.alike([group.sd], known(outcome.sd))[0] if group.sd else "" for group in groups]
+        spreads = [self.names.with_unit(spread, outcome.outcome, bare=True) for spread in spreads]
         return self._means(
             whom, self.wording.modelled(), told, groups, self._with_units(texts, outcome.outcome), spreads
         )
@@ -141,7 +143,7 @@ class ObservedOutcome:
     def _with_units(self, amounts: Iterable[str], name: str) -> list[str]:
         """A long unit is given only the first time."""
         short = len(self.names.unit(name).split()) <= LONGEST_REPEATED_UNIT
-        return [self.names.with_unit(text, name) if short or not place else text for place, text in enumerate(amounts)]
+        return [self.names.with_unit(text, name, bare=bool(place) and not short) for place, text in enumerate(amounts)]
 
     def _means(
         self,
@@ -158,14 +160,17 @@ class ObservedOutcome:
             (f"{text} (", (self._deviation(spread), "; ") if spread else "", size, f" = {group.n:,}) {place}")
             for text, group, spread, place in zip_longest(texts, groups, spreads, places)
         )
+        averaged = None if self.weighted else self.wording.averaged()
+        subject = f"{averaged} averaged " if averaged else f"the {self.weighted}{mean} was "
         if not groups and self.facts.study.unit and whom == f"these {self.facts.units(self.outcome.n)}":
-            return (f"Their {self.weighted}{mean} was ", overall, ".")
-        lead_in = f"Among {whom}, the"
+            theirs = not averaged and "mean of " not in mean
+            return sentence("", (f"their {self.weighted}{mean} was " if theirs else subject, overall))
+        lead_in = f"among {whom}"
         if groups and whom == f"these {self.facts.units(self.outcome.n)}":
-            lead_in = "The"
+            lead_in = ""
         elif groups and places[0].startswith("among "):
-            lead_in = f"In the sample of {whom.removeprefix('these ')}, the"
-        return (f"{lead_in} {self.weighted}{mean} was ", in_series(amounts) if groups else overall, ".")
+            lead_in = f"in the sample of {whom.removeprefix('these ')}"
+        return sentence(lead_in, (subject, in_series(amounts) if groups else overall))
 
     def _deviation(self, text: str) -> Text:
         return self.numbers.equation("SD", text) if self.facts.style.states_statistics else f"SD {text}"

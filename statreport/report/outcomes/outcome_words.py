@@ -8,7 +8,16 @@ from statreport.report.words.display_names import SPANS_OF_TIME
 from statreport.results.capabilities import Capability
 from statreport.results.description import OutcomeSummary
 from statreport.text import event_labels
-from statreport.text.english import in_quotes, in_words, is_degree, is_plural, is_quoted, stands_alone, what_is_averaged
+from statreport.text.english import (
+    in_quotes,
+    in_words,
+    is_degree,
+    is_plural,
+    is_quoted,
+    stands_alone,
+    takes_mean,
+    what_is_averaged,
+)
 
 GRADED = re.compile(r"^(?!the )(.* )?(grade|level|score|stage|class|rating|category)$")
 COUNTED_THINGS = re.compile(r"(?<=s) (\w+ed|born|made|seen|sold|taken|won|lost|caught|written)\b.*")
@@ -141,6 +150,15 @@ class OutcomeWords:
             return f"{mean} {averaged}"
         simple = self._names.is_named(name) and not (is_plural(words) or is_quoted(words) or words.startswith("the "))
         return f"{mean} {words}" if simple else f"{article}{mean} of {words}"
+
+    def averaged(self, equation: str | None = None) -> str | None:
+        """A measured outcome as the subject of "averaged" or "was on average", unless "the mean" reads better."""
+        name = self.summary(equation).outcome
+        words = self._names.words(name)
+        plain = self.facts.of_means and not self.summary(equation).logarithm and self._names.is_named(name)
+        if not plain or is_quoted(words) or takes_mean(words) or "number of " in self.mean_of(name):
+            return None
+        return words
 
     def after_modelled(self, measure: str) -> str:
         """A measure's name in a sentence that has already said "cause-specific hazard" or the like."""

@@ -87,7 +87,7 @@ def _of_exposure(view: ModelView) -> Iterator[Block]:
         rest += [model_sentences.across_models(view, crude_told=bool(crude)), model_sentences.proportionality(view)]
         paragraphs = [pointing(told, view.style.tables.effects_key(view), joined(rest))]
     if introduction:
-        paragraphs.insert(0, pointing(introduction, "estimates"))
+        paragraphs.insert(0, Paragraph(introduction))
     yield Paragraph(joined(paragraph.text for paragraph in paragraphs))
 
 

@@ -262,7 +262,7 @@ def _class_effects(view: ModelView, term: str) -> Iterator[Row]:
 def _opposed(view: ModelView) -> str:
     """The clearest case of a ratio and a probability that move in opposite directions."""
     opposed = []
-    for row in view.model.marginal:
+    for row in (row for row in view.model.marginal if view.model.exposure in (None, row.term)):
         for effect in view.effects.of(row.outcome, row.term):
             same = (effect.kind, effect.value, effect.against) == (row.kind, row.value, row.against)
             difference = row.risk_difference or 0

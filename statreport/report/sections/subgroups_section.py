@@ -98,7 +98,7 @@ def _banner(view: ModelView, effect: Effect) -> str:
 def _caption(view: ModelView, compared: Sequence[SubgroupBlock]) -> str:
     name = view.quoting.plural
     outcome = view.wording.unlogged if view.logarithm else table_notes.outcome_words(view)
-    measure = f"{name} in {outcome}" if view.logarithm else view.wording.joined_to(name, outcome)
+    measure = f"{name} in {outcome}" if view.logarithm else view.wording.joined_to(view.measure.plural, outcome)
     effect = compared[0].effect
     if len({block.effect.value for block in compared}) > 1:
         return capital(f"{measure} by {view.names.words(effect.term)}, in subgroups")

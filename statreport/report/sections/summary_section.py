@@ -204,6 +204,8 @@ def _absolute(view: ModelView, term: str) -> Text:
         return "" if by_stratum else risk_sentences.classes_sentence(view, term)  # strata are told by probabilities
     if view.predictors[term].modifiers:
         return by_stratum
+    if view.style.prefers_margins and term == view.model.exposure and (told := margin_text.exposure_sentence(view)):
+        return told  # as the results have it
     contrasts = risk_sentences.latest(view.marginal.of(view.absolute.narrated, term))
     # Risks of intervals mislead without their table's footnote.
     if view.several or not 0 < len(contrasts) < MOST_GROUPS or view.outcome.entry_name:

@@ -1,6 +1,7 @@
 """What a predictor does to the probability of each class."""
 
 from statreport.report.model_view import ModelView
+from statreport.report.number_format import sided
 from statreport.report.stored_values import known
 from statreport.results.estimate_records import RiskContrast
 from statreport.text.document import Text
@@ -15,18 +16,18 @@ def largest_changes(view: ModelView, term: str) -> list[RiskContrast]:
 
 
 def change(view: ModelView, row: RiskContrast, first: bool) -> Text:
-    """A clause. It says "higher" or "lower" only of an interval on one side of zero."""
+    """A clause. An interval across zero has a side for each limit."""
     amount, *limits = view.absolute.difference_texts(row)
     subject = f"probability of {view.wording.class_words(row.outcome)}"
     unit = view.absolute.difference_unit
     label, kind = (view.ci, "bootstrap" * (row.interval == "bootstrap")) if first else ("", "")
     lower, upper = row.risk_difference_lower, row.risk_difference_upper
-    if lower is None or upper is None or lower * upper <= 0:
+    if lower is None or upper is None or not all(text.strip("−0.") for text in (amount, *limits)):
         quoted = view.numbers.in_sentence([amount, *limits], label, unit, kind)
         return (f"the average difference in the {subject} was ", quoted)
-    sizes = [text.lstrip("−") for text in (amount, *limits[:: 1 if lower > 0 else -1])]
-    quoted = view.numbers.in_sentence(sizes, label, f"{unit} {'higher' if lower > 0 else 'lower'}", kind)
-    return (f"the {subject} was on average ", quoted)
+    size, ends = sided([amount, *limits], unit, known(row.risk_difference), (lower > 0) - (upper < 0))
+    words = "".join(f"{word} " for word in (kind, label) if word)
+    return (f"the {subject} was on average {size} ({words}", view.numbers.between(ends), ")")
 
 
 def most_modified(view: ModelView, term: str) -> str:

@@ -44,6 +44,7 @@ class OneByOne:
     quoted: Callable[[Effect, bool], Text]
     versus: Callable[[Effect], str]
     measure: Callable[[str | None], str]
+    in_strata: Callable[[list[list[Effect]], str], Text]
 
     def sentences(self) -> Text:
         """Nothing if it has neither strata nor classes, or too few estimates that a sentence can quote."""
@@ -92,10 +93,14 @@ class OneByOne:
             rows.sort(key=lambda row: known(row.estimate))
             strata = [[row] for row in _ends(rows, 2)]
             ranks = [" lowest", " highest"] if len(rows) > 2 else ranks
+        shown = [_ends(rows, MOST_ESTIMATES) for rows in _ends(strata, MOST_STRATA)]
+        if not any(ranks) and (of_means := self.in_strata(shown, lead_in)):
+            return [of_means]
+        if not any(ranks) and len(shown) > 1 and len({row.value for rows in shown for row in rows}) == 1:
+            return [self._one_comparison([rows[0] for rows in shown], lead_in)]
         told: list[Text] = []
         previous: list[Effect] = []
-        for rows, rank in zip(_ends(strata, MOST_STRATA), ranks, strict=False):
-            rows = _ends(rows, MOST_ESTIMATES)
+        for rows, rank in zip(shown, ranks, strict=False):
             again = [row.value for row in rows] == [row.value for row in previous]
             where = comparison_words.stratum(view.names, rows[0].stratum)
             subject = self.measure(None if again else rows[0].outcome)
@@ -108,6 +113,16 @@ class OneByOne:
                 told.append(sentence(where, (f"{subject} was ", self._amounts(rows, again, first=not told))))
             previous = rows
         return told
+
+    def _one_comparison(self, rows: list[Effect], lead_in: str) -> Text:
+        """In full for the first stratum, and the others together."""
+        first, *rest = rows
+        where = comparison_words.stratum(self.view.names, first.stratum)
+        places = comparison_words.strata(self.view.names, [row.stratum for row in rest])
+        subject = self.measure(first.outcome) + (f", {lead_in}," if lead_in else "")
+        opening = sentence(where, (f"{subject} was ", self.quoted(first, True), f" {self.versus(first)}"))
+        others = placed(rest, lambda row, _: self.quoted(row, False), places)
+        return joined([opening, sentence("", ("it was ", in_series(others)))])
 
     def _amounts(self, rows: list[Effect], again: bool, first: bool) -> Text:
         """`again` is for the comparisons that the sentence before has made."""
@@ -131,9 +146,13 @@ class OneByOne:
         told: list[Text] = []
         for row in alike[: 1 if self.brief else MOST_EQUATIONS]:
             ratio = (f"{self.measure(row.outcome)} was ", self.quoted(row, not told))
-            told.append(sentence("", ratio) if told else sentence(self.lead_in, (ratio, f" {self.versus(row)}")))
-            if not self.brief and row.outcome in changes:
-                told.append(sentence("", class_sentences.change(view, changes[row.outcome], len(told) == 1)))
+            change = None if self.brief else changes.get(row.outcome)
+            if told:
+                also = (", and ", class_sentences.change(view, change, first=False)) if change else ""
+                told.append(sentence("", (ratio, also)))
+            else:  # it points to the table of ratios, so the probability stands apart
+                told.append(sentence(self.lead_in, (ratio, f" {self.versus(row)}")))
+                told.append(sentence("", class_sentences.change(view, change, first=True)) if change else "")
         return joined([*told, evidence.sentences(view, self.term, self.brief, whole=True)])
 
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from statreport.report.model_view import ModelView
-from statreport.report.number_format import TOO_EXTREME, spoken
-from statreport.report.prose import in_pairs, placed, sentence, word_count
+from statreport.report.number_format import TOO_EXTREME, sided, spoken
+from statreport.report.prose import in_pairs, in_series, placed, sentence, word_count
 from statreport.report.sentences import curve_sentences, evidence, margin_text, risk_sentences
 from statreport.report.sentences.comparison_sentences import OneByOne
 from statreport.report.stored_values import known
@@ -16,6 +16,7 @@ from statreport.results.estimate_records import Effect, Estimate
 from statreport.results.record import Value
 from statreport.text import english
 from statreport.text.document import Text, joined
+from statreport.text.label_units import measured
 
 CAUSES = {"separated": "the data were separated", "collinear": "of collinearity or an empty cell"}
 EITHER_DIRECTION = " The data are thus compatible with a difference in either direction."
@@ -70,13 +71,13 @@ def crude_sentence(view: ModelView, term: str) -> Text:
     if crude is None or not view.quoting.interval(crude):
         return ""
     opening = "With the fixed effects alone" if view.model.absorbed else f"Without {view.style.words.adjustment}"
-    if view.of_means and not view.logarithm and (side := _side(view, crude)):  # in the words of the adjusted one
-        amount, *limits = (text.lstrip("−") for text in _texts(view, effects[0], crude))
-        unit = f"{_unit(view, effects[0])} {'higher' if side > 0 else 'lower'}"
-        step = effects[0].kind == "step"
-        same = comparison_words.than(view.names, effects[0]) if step else "in the same comparison"
-        sized = view.numbers.in_sentence([amount, *limits[::side]], view.ci, unit)
-        return (f"{opening}, the mean was ", sized, f" {same}.")
+    if _has_sides(view, effects[0], crude) and not effects[0].stratum:  # in the words of the adjusted one
+        than = _than(view, effects[0])
+        if not than.startswith(("for ", "where ")):
+            than = view.names.among(term, effects[0].value)
+        size, limits = _sides(view, effects[0], crude)
+        interval = (f" ({view.ci} ", view.numbers.between(limits), ")")
+        return (f"{opening}, {_mean_was(view, effects[0])}{size}", interval, f" {than}.")
     quoted = view.numbers.in_sentence(_texts(view, effects[0], crude), view.ci, _unit(view, effects[0]))
     return (f"{opening}, the {view.measure.name if view.measure.ratio else 'difference'} was ", quoted, ".")
 
@@ -144,6 +145,37 @@ def _unit(view: ModelView, effect: Effect) -> str:
     return view.names.difference_unit(effect.outcome) if view.of_means else ""
 
 
+def _than(view: ModelView, effect: Effect) -> str:
+    if _elastic(view, effect) and (logged := view.names.logarithm(effect.term)):
+        return f"for each 10% increase in {view.names.words(logged[0])}"
+    return comparison_words.than(view.names, effect)
+
+
+def _has_sides(view: ModelView, effect: Effect, estimate: Estimate) -> bool:
+    """Whether it is a difference whose estimate and limits can each be called higher or lower."""
+    limits = view.quoting.interval(estimate) if estimate.estimate is not None else []
+    if not view.of_means or not limits or view.quoting.too_extreme(*limits) or not all(map(math.isfinite, limits)):
+        return False
+    return all(text.strip("−0.%") for text in _texts(view, effect, estimate))
+
+
+def _sides(view: ModelView, effect: Effect, estimate: Estimate) -> tuple[str, list[str]]:
+    """As in "2 kg lower" with the limits 1 and 3, or across zero, "5 lower" and "1 higher"."""
+    return sided(_texts(view, effect, estimate), _unit(view, effect), known(estimate.estimate), _side(view, estimate))
+
+
+def _mean_was(view: ModelView, effect: Effect, aside: str = "") -> str:
+    """The subject and verb before a difference that is called higher or lower."""
+    modelled = view.wording.modelled(effect.outcome)
+    words = view.wording.averaged(effect.outcome)
+    if effect.kind == "step" and modelled == f"mean {view.wording.words(effect.outcome)}":
+        words = view.wording.words(effect.outcome)
+    if not words and not view.logarithm:
+        return f"the {modelled}{aside} was "
+    subject = english.as_subject(words or modelled)
+    return f"{subject}{aside} {'were' if english.is_plural(subject) else 'was'} {'on average ' * bool(words)}"
+
+
 def _either_way(view: ModelView, effect: Effect) -> str:
     """What an interval across the null allows, as in "a rate from 5% lower to 1% higher"."""
     vague = "a lower or a higher value" if view.logarithm else view.measure.either_way
@@ -205,7 +237,35 @@ class _Telling:
 
     @property
     def _one_by_one(self) -> OneByOne:
-        return OneByOne(self.view, self.term, self.brief, self.lead_in, self._quoted, self._versus, self._measure)
+        words = self._quoted, self._versus, self._measure, self._in_strata
+        return OneByOne(self.view, self.term, self.brief, self.lead_in, *words)
+
+    def _in_strata(self, strata: list[list[Effect]], lead_in: str) -> Text:
+        """Differences of means in a few strata; nothing unless each can be called higher or lower."""
+        view = self.view
+        effects = [row for rows in strata for row in rows]
+        if view.shrunk or len(view.equations) > 1 or not all(_has_sides(view, row, row) for row in effects):
+            return ""
+        subject = _mean_was(view, effects[0], f", {lead_in}," if lead_in else "")
+        if len({row.value for row in effects}) == 1:
+            places = comparison_words.strata(view.names, [row.stratum for row in effects])
+            amounts = placed(effects, self._sided, places)
+            again = "they were " if " were " in _mean_was(view, effects[0]) else "it was "
+            last = comparison_words.stratum(view.names, effects[-1].stratum)
+            third = sentence(last, (again, self._sided(effects[-1], first=False))) if amounts[2:] else ""
+            return joined([sentence(self._versus(effects[0]), (subject, in_series(amounts[:2]))), third])
+        told = []
+        for rows in strata:
+            where = comparison_words.stratum(view.names, rows[0].stratum)
+            told.append(sentence(where, (subject, self._against_one(rows, first=not told))))
+            subject = _mean_was(view, rows[0])
+        return joined(told)
+
+    def _against_one(self, effects: list[Effect], first: bool = True) -> Text:
+        """As in "2 kg higher in group B and 1 kg lower in group C than in group A"."""
+        *places, base = self.view.names.places(self.term, [*(row.value for row in effects), effects[0].against])
+        told = placed(effects, lambda row, leads: self._sided(row, first and leads), places)
+        return (in_series(told), f" than {base}")
 
     @property
     def _held(self) -> str:
@@ -278,9 +338,9 @@ class _Telling:
             return self._before_and_after(effect)
         if plainly and _side(view, effect):
             return sentence(self.lead_in, self._direction(effect, effect))
-        if plainly and self._has_sides(effect):
-            than = self._versus(effect) if effect.kind == "step" else comparison_words.than(view.names, effect)
-            unclear = sentence(self.lead_in, (self._mean_was(effect), self._sided(effect, tested=True), f" {than}"))
+        if plainly and _has_sides(view, effect, effect):
+            clause = (_mean_was(view, effect), self._sided(effect, tested=True), f" {_than(view, effect)}")
+            unclear = sentence(self.lead_in, clause)
             # Among many predictors, the interval says it well enough.
             return (unclear, EITHER_DIRECTION if self.brief or self.lead_in or len(view.predictors) == 1 else "")
         told = sentence(self.lead_in, (f"{subject} was ", self._quoted(effect), f" {self._versus(effect)}"))
@@ -292,40 +352,12 @@ class _Telling:
             return told
         return (told, f" The data are compatible with {view.wording.fitting(_either_way(view, effect))}.")
 
-    def _has_sides(self, effect: Effect) -> bool:
-        """Whether it is a difference whose estimate and limits can each be called higher or lower."""
-        view = self.view
-        limits = view.quoting.interval(effect) if effect.estimate is not None else []
-        if not view.of_means or not limits or view.quoting.too_extreme(*limits) or not all(map(math.isfinite, limits)):
-            return False
-        return all(text.strip("−0.%") for text in _texts(view, effect, effect))
-
     def _sided(self, effect: Effect, first: bool = True, tested: bool = False) -> Text:
-        """As in "2 kg lower (95% CI 1 to 3)", or across zero, "2 kg lower (95% CI 5 lower to 1 higher)"."""
         view = self.view
-        amount, lower, upper = (text.lstrip("−") for text in _texts(view, effect, effect))
-        limits = [lower, upper][::side] if (side := _side(view, effect)) else [f"{lower} lower", f"{upper} higher"]
-        size = f"{amount}{_unit(view, effect)} {'higher' if known(effect.estimate) > 0 else 'lower'}"
+        size, limits = _sides(view, effect, effect)
         if tested:
             return (size, self._bracket("", limits, effect))
-        return (size, f" ({view.quoting.ci} " if first else " (", view.numbers.between(spoken(limits)), ")")
-
-    def _mean_was(self, effect: Effect, aside: str = "") -> str:
-        """The subject and verb that `_sided` follows."""
-        modelled = self.view.wording.modelled(effect.outcome)
-        if not aside and (averaged := self._on_average(effect)):
-            return averaged
-        if not self.view.logarithm:
-            return f"the {modelled}{aside} was "
-        return f"{modelled}{aside} {'were' if english.is_plural(modelled) else 'was'} "
-
-    def _on_average(self, effect: Effect) -> str:
-        """As in "sleep was on average ", for a slope."""
-        view = self.view
-        words = view.wording.words(effect.outcome)
-        bare = view.wording.modelled(effect.outcome) == f"mean {words}" and " of " not in words
-        sloped = effect.kind == "step" and not view.logarithm
-        return f"{english.as_subject(words)} was on average " if bare and sloped else ""
+        return (size, f" ({view.quoting.ci} " if first else " (", view.numbers.between(limits), ")")
 
     def _quoted(self, effect: Effect, first: bool = True) -> Text:
         """Only a sentence's first interval is labelled."""
@@ -353,24 +385,20 @@ class _Telling:
         plural = english.is_plural(modelled)
         agent = self._agent(effect)
         if view.of_means:
-            direction = f"{amount.lstrip('−')}{_unit(view, effect)} {direction}"
-            limits = [limit.lstrip("−") for limit in limits][:: _side(view, estimate)]
+            direction, limits = _sides(view, effect, estimate)
             bracket = self._bracket("", limits, estimate)
         else:
             bracket = self._bracket(f"{view.wording.after_modelled(view.measure.name)} {amount}, ", limits, estimate)
-        if view.of_means and (averaged := self._on_average(effect)):
-            return (f"{averaged}{direction}", bracket, f" for {agent}")
-        if agent and view.of_means and not view.logarithm and effect.kind == "step" and " of " not in modelled:
-            return (f"{agent} was associated with {english.with_article(modelled)} that was {direction}", bracket)
-        if agent and (not view.of_means or view.logarithm):
+        unlabelled = view.logarithm and not view.names.is_named(view.logarithm.of) and not plural
+        countable = english.takes_mean(modelled) or unlabelled  # "a 5% higher wage", but not "sleep"
+        if view.of_means and not (agent and view.logarithm and countable):
+            return (f"{_mean_was(view, effect)}{direction}", bracket, f" {_than(view, effect)}")
+        if agent:
             change = f"{direction} {modelled}"
             verb = "was" if effect.kind == "step" else view.names.was(effect.term)
             return (f"{agent} {verb} associated with {change if plural else english.with_article(change)}", bracket)
         than = comparison_words.than(view.names, effect)
-        if not view.of_means:
-            return (f"the {modelled} {'were' if plural else 'was'} {direction} {than}", bracket)
-        subject = modelled if view.logarithm else f"the {modelled}"
-        return (f"{subject} {'were' if plural else 'was'} {direction}", bracket, f" {than}")
+        return (f"the {modelled} {'were' if plural else 'was'} {direction} {than}", bracket)
 
     def _before_and_after(self, effect: Effect) -> Text:
         view = self.view
@@ -380,7 +408,8 @@ class _Telling:
         after = f"{view.style.words.after_adjusting_for} {others}"
         amount, *limits = _texts(view, effect, effect)
         name = view.measure.name if not view.of_means else "difference"
-        bracket = self._bracket(f"{name} {amount}{_unit(view, effect)}, ", limits, effect)
+        limits = [measured(limit, _unit(view, effect), bare=True) for limit in limits]
+        bracket = self._bracket(f"{name} {measured(amount, _unit(view, effect))}, ", limits, effect)
         change = f"the association was reversed {after}" if _side(view, effect) else f"no longer {after}"
         return sentence(before, (self._direction(effect, effect.crude), f", but {change}", bracket))
 
@@ -398,6 +427,9 @@ class _Telling:
             return f"For {name}, {extreme:,} of the {len(effects):,} {view.measure.plural} {verb} {TOO_EXTREME}."
         along_curve = effects[0].kind == "contrast" and len(view.equations) == 1 and not effects[0].stratum
         if along_curve and len(estimated) > 1 and not (extreme or self._held):
+            ends = [estimated[0], estimated[-1]]
+            if not view.shrunk and all(_has_sides(view, effect, effect) for effect in ends):
+                return self._each(ends, lead_in)
             return self._one_by_one.along_curve(estimated, lead_in)
         if len(effects) <= self.most:
             return self._each(effects, lead_in)
@@ -417,9 +449,11 @@ class _Telling:
     def _each(self, effects: list[Effect], lead_in: str) -> Text:
         view = self.view
         plainly = len(view.equations) == 1 and not (effects[0].stratum or self._held or view.shrunk)
-        if plainly and all(map(self._has_sides, effects)):
+        if plainly and all(_has_sides(view, effect, effect) for effect in effects):
             shared, told = self._framed(effects, effects, self._sided)
-            subject, again = self._mean_was(effects[0], self._aside(lead_in)), self._mean_was(effects[0])
+            subject, again = _mean_was(view, effects[0], self._aside(lead_in)), _mean_was(view, effects[0])
+            if len(effects) == 2 and effects[0].kind == "level":
+                return sentence(lead_in, (again, self._against_one(effects)))
         else:
             shared, told = self._framed(effects, effects)
             measure = self._measure(effects[0].outcome if len(view.equations) == 1 else None)

@@ -56,7 +56,8 @@ def of_interactions(view: ModelView, term: str, brief: bool, lead_in: str = "") 
                 continue
             partners = [view.names.words(name) for name in row.predictors if name != term]
             strength = "evidence" if row.p_value < view.significance else "no clear evidence"
-            which = "it" if told else f"the association between {view.names.words(term)} and {view.wording.topic}"
+            topic = view.wording.unlogged if view.logarithm else view.wording.topic
+            which = "it" if told else f"the association between {view.names.words(term)} and {topic}"
             claim = f"that {which} depended on {listed(partners)}{' jointly' if len(partners) > 1 else ''}"
             test = (" (", view.numbers.p_clause(row.p_value), " for interaction)")
             told.append(sentence("" if told else lead_in, (f"there was {strength} {claim}", test)))

@@ -15,6 +15,7 @@ from statreport.report.sentences import class_sentences
 from statreport.report.stored_values import known, limits_of
 from statreport.report.words import comparison_words
 from statreport.results.margin_records import DifferenceInDifferences, Margin
+from statreport.text import english
 from statreport.text.document import Text, joined
 
 MOST_STRATA = 4
@@ -60,21 +61,30 @@ def told_by_margins(view: ModelView, term: str) -> list[Margin]:
     return rows if view.measure.lead == "absolute" and plain else []
 
 
+def _of_slope(view: ModelView, row: Margin) -> str:
+    """Nothing where the step names the variable, as "per bedroom" does."""
+    named = row.kind != "step" or _per(view, row) != view.names.increment(row.term, row.per)
+    return "" if named else f" of {view.names.words(row.term)}"
+
+
 def _subject(view: ModelView, row: Margin) -> str:
     when = view.wording.by_time(row.time)
-    return f"the average marginal effect on the {view.absolute.noun} of {view.wording.topic}{when}"
+    target = (
+        view.wording.modelled() if view.absolute.noun == "mean" else f"{view.absolute.noun} of {view.wording.topic}"
+    )
+    return f"the average marginal effect{_of_slope(view, row)} on the {target}{when}"
 
 
 def _with_comparison(view: ModelView, row: Margin) -> Text:
-    compared = (
-        f", as a slope {_per(view, row)}" if row.kind == "step" else f" {comparison_words.versus(view.names, row)}"
-    )
-    return (quoted(view, row), compared)
+    compared = _per(view, row) if row.kind == "step" else comparison_words.versus(view.names, row)
+    return (quoted(view, row), f" {compared}")
 
 
 def _per(view: ModelView, row: Margin) -> str:
     """A number's marginal effect is a derivative, so it is never told as the effect of an increase."""
-    return f"{view.names.increment(row.term, row.per)} of {view.names.words(row.term)}"
+    increment = view.names.increment(row.term, row.per)
+    one = english.one_counted(view.names.words(row.term).removeprefix("the number of "))
+    return f"per {one}" if one and increment == "per unit" else increment
 
 
 def effect_sentence(view: ModelView, term: str, most: int, lead_in: str) -> Text:
@@ -119,7 +129,9 @@ def by_stratum(view: ModelView, term: str) -> Text:
         return ""
     told = placed(rows, partial(quoted, view), comparison_words.strata(view.names, [row.stratum for row in rows]))
     if rows[0].kind == "step":
-        lead_in, measure, link = _per(view, rows[0]), "slope", "of the"
+        lead_in, measure, link = "", "marginal effect", f"of {view.names.words(term)} on the"
+        if (per := _per(view, rows[0])) != "per unit":
+            measure += f" {per}"
     else:
         lead_in, measure, link = comparison_words.versus(view.names, rows[0]), "difference", "in the"
     subject = f"the average {measure} {link} {noun}{view.wording.by_time(rows[0].time)}"

@@ -45,7 +45,8 @@ def measure_in_full(view: ModelView, plural: bool = False) -> str:
     name = view.quoting.plural if plural else view.quoting.name
     if view.logarithm:
         return f"{name} in {view.wording.unlogged}" if view.results.outcome_models else name
-    return view.wording.joined_to(name, view.wording.topic) if view.results.outcome_models or view.of_means else name
+    whole = view.wording.joined_to(view.measure.plural if plural else view.measure.name, view.wording.topic)
+    return whole if view.results.outcome_models or view.of_means else name
 
 
 def _claim(view: ModelView, analyses: Sequence[Subgroups]) -> str:

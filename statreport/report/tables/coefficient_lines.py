@@ -116,7 +116,8 @@ def _decimals(view: ModelView, entries: Sequence[Entry]) -> int:
     if view.numbers.decimals is not None:
         return view.numbers.decimals
     sizes = [abs(size) for entry in entries if (size := entry.std_error or entry.estimate)]
-    return max([LEAST_DECIMALS, *(1 - math.floor(math.log10(size)) for size in sizes)])
+    needed = max((1 - math.floor(math.log10(size)) for size in sizes), default=LEAST_DECIMALS)
+    return max(needed, LEAST_DECIMALS) if needed >= 0 else max(needed + 2, 0)  # errors in hundreds need no thousandths
 
 
 def entry_cells(view: ModelView, entries: Sequence[Entry | None]) -> list[Cell]:

@@ -1,5 +1,6 @@
 """The economists' table: a column for each model, with standard errors beneath the coefficients."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -8,7 +9,7 @@ from statreport.errors import listed
 from statreport.report import digits
 from statreport.report.model_view import ModelView
 from statreport.report.notes import column_notes, method_notes, table_notes
-from statreport.report.prose import capital
+from statreport.report.prose import capital, pointing
 from statreport.report.stored_values import known
 from statreport.report.tables import fact_lines
 from statreport.report.tables.coefficient_lines import coefficient_lines, coefficient_texts, shows_bootstrap
@@ -18,8 +19,9 @@ from statreport.report.tables.question_lines import question_lines, question_nam
 from statreport.report.tables.table_parts import stub
 from statreport.report.words.regressor_names import omitted_levels, term_label
 from statreport.report.words.term_lookup import means
-from statreport.text.document import Column, Table, Text
-from statreport.text.english import in_quotes
+from statreport.results.estimate_records import Coefficient
+from statreport.text import english
+from statreport.text.document import Column, Pointer, Table, Text
 
 KEY = "estimates"
 FIT = {
@@ -113,15 +115,29 @@ def coefficient_sentence(view: ModelView, exposure: str) -> Text:
     test = view.predictors[exposure]
     if len(rows) != 1 or test.modifiers or test.kind == "contrast" or not (texts := coefficient_texts(view, rows[0])):
         other_cells = authors and (not authors.rows or authors.cells == "interval")
-        return "" if other_cells else "The coefficients are given with their standard errors."
+        return "" if other_cells else Pointer(KEY, "{label} reports the coefficients")
     where = ""
     if len(view.results.models) > 1:
         names = [other.model.name for other in view.in_written_order()]
         where = f" in column {names.index(view.model.name) + 1}"
         if authors and (not authors.rows or authors.of or authors.transpose or authors.cells == "interval"):
-            where = f" in the model {in_quotes(view.model.name)}"
+            where = f" in the model {english.in_quotes(view.model.name)}"
     error = f" (standard error {texts[1]})" if len(texts) > 1 else ""
-    return f"The coefficient on {view.names.regressor(exposure)}{where} was {texts[0]}{error}."
+    return pointing(f"The {_coefficient(view, rows[0])}{where} was {texts[0]}{error}.", KEY).text
+
+
+def _coefficient(view: ModelView, row: Coefficient) -> str:
+    """With both sides logged to one base it is an elasticity. An indicator's is of its level, and not its variable."""
+    names, logged = view.names, view.names.logged.get(row.term)
+    outcome = view.logarithm
+    if logged and outcome and math.isclose(logged[1], outcome.base) and row.per == 1 and "1 + " not in outcome.of:
+        return f"elasticity of {view.wording.unlogged} with respect to {names.words(row.term)}"
+    effects = view.predictors.comparisons(row.term)
+    is_level = len(effects) == 1 and row.level is not None and row.level == effects[0].level
+    named = is_level and names.answer(row.term, row.level) is None
+    if named and (members := names.natural_members(row.term, row.level)):
+        return f"coefficient on the indicator for {members}"
+    return f"coefficient on {names.regressor(row.term)}"
 
 
 def _facts(columns: Sequence[AnalysisColumn]) -> Iterator[Line]:

@@ -22,6 +22,7 @@ ACCUMULATED = re.compile(
     r"((person.|pack.)?(decade|year|month|week|day|hour)|dollar|euro|mile)s( per \w+)?", re.IGNORECASE
 )
 """Units of which one can have "an additional" one."""
+SPAN_OF = re.compile(r"(year|quarter|month|week|day|hour)s ((?:of|in|since|with|at|on|\w+ed)\b.*)")
 ANSWERS = {"yes": True, "true": True, "present": True, "no": False, "false": False, "absent": False}
 COUNTED = re.compile(r"(?:the )?number of ((?:\w+ )?(?:\w+(?:[^aeiosuxh]|[^hisvx]e)s|children))")
 """Of things whose singular is sure."""
@@ -33,7 +34,7 @@ SQUARED = re.compile(r"I\(([\w.]+|`[^`]+`) ?(?:\*\*|\^) ?2\)")
 SMALL_POWER = re.compile(r"I\(([\w.]+|`[^`]+`) ?(?:\*\*|\^) ?[23]\)")
 RESCALED = re.compile(r"I\(([\w.]+|`[^`]+`) ?/ ?(\d+)\)")
 COLUMN = re.compile(r"`([^`]+)`|\b([^\W\d][\w.]*)\b(?!\()")
-ASKED_BY = {"female": "sex", "male": "sex", "married": "marital status"}
+ASKED_BY = {"female": "sex", "male": "sex", "married": "marital status", "black": "race", "nonwhite": "race"}
 """What an indicator of this name tells."""
 FOLDS = {"2": "doubling", "10": "tenfold increase"}
 CALL = re.compile(r"(\w+)\(([\w.]+|`[^`]+`)\)")
@@ -90,12 +91,20 @@ class Names:
             label = english.in_sentence(label_units.without_comma(self.bare(name)))
             if name not in self.outcomes and TAKES_THE.match(label):
                 return f"the {label}"
+            if name not in self.outcomes and self._counts(name, label):
+                return f"the number of {label}"
+            if name not in self.outcomes and self.unit(name) == "%" and english.are_people(label):
+                return f"the percentage of {label}"
             if name not in self.outcomes and self._is_yes_or_no(name) and (question := english.as_question(label)):
                 return question
         else:
             label = english.column_in_sentence(self.bare(name))
         measured = bool(self.unit(name)) and name not in self.levels
         return english.in_quotes(label) if english.needs_quotes(label, measured) else label
+
+    def _counts(self, name: str, label: str) -> bool:
+        """Whether it is a number of the things that its label names, as "Bedrooms" is."""
+        return name not in self.levels and not self.unit(name) and english.one_counted(label) is not None
 
     def _is_yes_or_no(self, name: str) -> bool:
         return {self.answer(name, level) for level in self.levels.get(name, [])} == {True, False}
@@ -219,7 +228,7 @@ class Names:
 
     def arm(self, name: str, value: Value) -> str:
         """A treatment is seldom a proper name."""
-        return english.in_sentence(self._spelt(name, value)).removesuffix(" group")
+        return english.in_sentence(self._spelt(name, value), surely=True).removesuffix(" group")
 
     def members(self, name: str, value: Value, again: bool = False) -> str:
         """Those at a level. `again` is for a sentence that has named the variable already."""
@@ -262,6 +271,8 @@ class Names:
             return f"each {fold} {'of' if fold == 'doubling' else 'in'} {words}"
         step = self.step(name, size)
         unit = label_units.split_multiple(self.unit(self._column(name)))[1]
+        if step == "1 unit" and (span := SPAN_OF.fullmatch(words)):
+            return f"each additional {span[1]} {span[2]}"
         if ACCUMULATED.fullmatch(unit) and not english.is_quoted(words):
             return f"each additional {step.removeprefix('1 ')} of {words}"
         if step == "1 unit" and (counted := COUNTED.fullmatch(words)):
@@ -311,12 +322,14 @@ class Names:
 
     def difference_unit(self, name: str) -> str:
         """The unit of a difference, with the space that parts it from a number."""
-        return label_units.after_number(label_units.of_difference(self.unit(name)))
+        scored = name in self.outcomes and english.is_score(self.bare(name))
+        return label_units.after_number(label_units.of_difference(self.unit(name) or "points" * scored))
 
-    def with_unit(self, amount: str, name: str) -> str:
+    def with_unit(self, amount: str, name: str, *, bare: bool = False) -> str:
+        """`bare` is for an amount beside one that has had the unit's words."""
         if name in self.rescaled:
-            return f"{amount} × {self.unit(name)}"
-        return amount + label_units.after_number(self.unit(self._column(name)))
+            return amount if bare else f"{amount} × {self.unit(name)}"
+        return label_units.measured(amount, label_units.after_number(self.unit(self._column(name))), bare=bare)
 
     def time_unit(self, name: str | None) -> str:
         """The unit in a time's label, or its name if that is a unit, as "days" is; or nothing."""
@@ -367,9 +380,13 @@ class Names:
         if name in self.logged:
             return f"{plain(100 * (self.logged[name][1] ** known(size) - 1), 3)}%"
         unit = self.unit(name) or next((scale for scale in ("days", "years") if name.startswith(f"{scale}(")), "units")
-        multiple, unit = label_units.split_multiple(label_units.of_difference(unit))
+        multiple, rest = label_units.split_multiple(label_units.of_difference(unit))
+        if multiple >= 10**6:
+            return label_units.measured(plain(known(size)), label_units.after_number(unit))
+        unit = rest
         amount = plain(multiple * known(size))
-        return amount + label_units.after_number(label_units.after_one(unit) if amount == "1" else unit)
+        unit = label_units.after_one(unit) if amount == "1" else unit
+        return label_units.measured(amount, label_units.after_number(unit))
 
     def fold(self, name: str, size: Value) -> str:
         """A step in a logarithm, as a change in its column: "doubling", "10% increase" or "2.72-fold increase"."""
@@ -472,7 +489,8 @@ def _computed_terms(labels: dict[str, str], model: ModelResults) -> tuple[dict[s
     """The words for each term that is arithmetic on labelled columns; and the terms that only rescale."""
     named = Names(labels)
     made, rescaled = {}, {}
-    for factor in model.stored.encoding["factors"]:
+    outcomes = [{"name": row.outcome, "levels": row.classes} for row in model.outcomes if not row.logarithm]
+    for factor in (*model.stored.encoding["factors"], *outcomes):
         term = factor["name"]
         call = CALL.fullmatch(term)
         if call and call[1] in CALLS and term not in labels and call[2].strip("`") in labels:
