@@ -130,6 +130,9 @@ class GeneralisedEquations(Estimator):
                 f"the estimates. Give each {study.cluster} one weight, or {INDEPENDENCE}."
             )
 
+    def offers(self, model: Specification) -> frozenset[Capability]:
+        return super().offers(model) | {Capability.DIAGNOSTICS}
+
     def measure(self, model: Specification) -> Measure:
         measure = model.family.measure
         return measure.reworded(model=f"population-averaged {measure.model}")

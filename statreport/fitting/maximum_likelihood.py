@@ -26,7 +26,7 @@ class MaximumLikelihood(Estimator):
         return True
 
     def offers(self, model: Specification) -> frozenset[Capability]:
-        return super().offers(model) | {Capability.LIKELIHOOD}
+        return super().offers(model) | {Capability.LIKELIHOOD, Capability.DIAGNOSTICS}
 
     def fit(self, model: Specification, workers: Workers, like: Estimates | None = None) -> Sequence[Estimates]:
         study = model.study

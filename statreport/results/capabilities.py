@@ -35,6 +35,8 @@ class Capability(StrEnum):
     # The rest depend on the estimator, and so are not in a `Measure`.
     LIKELIHOOD = "a likelihood"
     """The estimates minimise a loss of the outcome at the model's own predictions, with or without a penalty."""
+    DIAGNOSTICS = "checks of its terms"
+    """It has a fit by likelihood, or starts from one whose tests hold for the same model of the mean."""
     AVERAGES = "predictions to average"
     """A case-control design leaves none, and a time to an event has them only with `times`."""
     SUBMODELS = "estimates from other terms"

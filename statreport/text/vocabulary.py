@@ -7,6 +7,7 @@ AMERICAN = {
     "modelled": "modeled",
     "modelling": "modeling",
     "penalised": "penalized",
+    "generalised": "generalized",
     "standardisation": "standardization",
     "standardised": "standardized",
     "Standardised": "Standardized",

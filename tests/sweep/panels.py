@@ -1,4 +1,4 @@
-"""Giving a model effects to absorb, or random terms."""
+"""Giving a model effects to absorb, random terms, or a working correlation."""
 
 import numpy as np
 
@@ -40,3 +40,26 @@ def with_random_terms(dice, frame, formula, options):
     unsuited += ["weights", "weight_type"] if options.get("weight_type") == "sampling" else []
     options = {name: value for name, value in options.items() if name not in unsuited}
     return frame, f"{formula} + {dice.weighted(terms)}", options
+
+
+def with_correlation(dice, frame, options):
+    """People have unequal numbers of visits, which may be texts, and miss some."""
+    visits = dice.pick([2, 3, 4, 7])
+    places = np.sort(dice.choice(int(1.3 * len(frame)) + 1, len(frame), replace=False))
+    person, visit = np.divmod(places, visits)
+    frame = frame.assign(
+        panel_person=person, panel_visit=dice.pick([visit, np.char.add("week ", (4 * visit).astype(str))])
+    )
+    options = {name: value for name, value in options.items() if name not in ("solver", "interval", "covariance")}
+    options |= {"cluster": "panel_person", "correlation": dice.pick(["exchangeable", "ar1", "unstructured"])}
+    if options.get("weight_type") == "frequency" and dice.chance(0.8):
+        options["correlation"] = "exchangeable"
+    elif "weights" in options:
+        frame["row_weight"] = frame.groupby("panel_person")["row_weight"].transform("first")
+    if options["correlation"] != "exchangeable" or dice.chance(0.5):
+        options["visit"] = "panel_visit"
+    if dice.chance(0.2):
+        options["covariance"] = dice.pick(["model", "hc1"])
+    if "models" in options:
+        options["models"] = [model for model in options["models"] if "penalty" not in model]
+    return frame, options

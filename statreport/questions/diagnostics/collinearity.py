@@ -58,13 +58,14 @@ def inflation_factors(estimates: Estimates, known: Intervals) -> dict[str, float
 
     It is det(R₁₁) det((R⁻¹)₁₁), where R is their correlation matrix under the model, and ₁₁ the term's block.
     """
-    if estimates.shrunk or Capability.LIKELIHOOD not in estimates.offers:
+    if estimates.shrunk or Capability.DIAGNOSTICS not in estimates.offers:
         return {}
     encoding = estimates.design.encoding
     width = len(encoding.names)
     kept = (known.status[:, :width] == "estimated") & (np.arange(width) >= encoding.intercept)
-    values, vectors = np.linalg.eigh(likelihood_of(estimates).inverse)
-    root = estimates.functionals(np.eye(width))[kept.ravel()] @ (vectors * np.sqrt(np.maximum(values, 0)))
+    fit = likelihood_of(estimates.sets[0].source_of_limit)
+    values, vectors = np.linalg.eigh(fit.inverse)
+    root = fit.functionals(np.eye(width))[kept.ravel()] @ (vectors * np.sqrt(np.maximum(values, 0)))
     root /= np.linalg.norm(root, axis=1, keepdims=True)
     inverse_root = np.linalg.pinv(root).T
     columns = np.nonzero(kept)[1]

@@ -22,7 +22,7 @@ MOST_INFLATION = 10
 class DiagnosticQuestion(Question):
     record = DiagnosticsRecord
     section = "diagnostics"
-    needs = frozenset({Capability.LIKELIHOOD})
+    needs = frozenset({Capability.DIAGNOSTICS})
 
     def answer(self, inquiry: Inquiry) -> DiagnosticsRecord:
         record = DiagnosticsRecord()
@@ -34,14 +34,15 @@ class DiagnosticQuestion(Question):
 
 
 def diagnose(estimates: Estimates, known: Intervals) -> tuple[Diagnostics, list[Finding]]:
-    fit = likelihood_of(estimates)
+    fit = likelihood_of(estimates.sets[0].source_of_limit)
+    is_the_fit = Capability.LIKELIHOOD in estimates.offers
     diagnostics = Diagnostics(
         outcome=fit.outcome.name,
         size=cases_per_parameter(fit),
         sparse=sparse_cells(fit),
         linearity=linearity(fit),
-        constant_variance=constant_variance(fit) if Capability.MEAN_DIFFERENCES in fit.offers else None,
-        influence=influential_rows(fit),
+        constant_variance=constant_variance(fit) if is_the_fit and Capability.MEAN_DIFFERENCES in fit.offers else None,
+        influence=influential_rows(fit) if is_the_fit else [],
     )
     scarce = scarcity(fit, diagnostics.size, diagnostics.sparse)
     return diagnostics, [*scarce, *_misfits(fit, diagnostics), *_inflation(estimates, known)]

@@ -1,4 +1,4 @@
-"""What the report says of random terms. Each text is empty for a model without them."""
+"""What the report says of random terms. Without them a text is empty, or is that of a working correlation."""
 
 from collections.abc import Iterator
 
@@ -6,6 +6,7 @@ from statreport.errors import listed
 from statreport.report import digits
 from statreport.report.method_sentences import Methods, detail, explaining
 from statreport.report.model_view import ModelView
+from statreport.report.notes import gee_notes
 from statreport.report.prose import capital
 from statreport.report.words import group_words
 from statreport.report.words.group_words import INTERCEPT, components, effect_words, groupings, groups
@@ -42,7 +43,7 @@ def _effects_of(view: ModelView, grouping: Grouping) -> str:
 
 
 def named_structure(view: ModelView) -> str:
-    return f"With {structure(view)}." if view.model.mixed else ""
+    return f"With {structure(view)}." if view.model.mixed else gee_notes.footnote(view)
 
 
 def footnote(view: ModelView) -> str:
@@ -52,7 +53,7 @@ def footnote(view: ModelView) -> str:
 def conditional(view: ModelView) -> str:
     """A difference in means is the same within groups and over them, and so is a ratio of counts without slopes."""
     if not view.model.mixed or view.of_means or not view.predictors:
-        return ""
+        return gee_notes.averaged(view)
     what = capital(view.measure.plural)
     if view.offers(Capability.COUNTS) and all(row.term == INTERCEPT for row in view.model.random):
         return f"{what} hold both for given random effects and on average over them."
@@ -61,6 +62,7 @@ def conditional(view: ModelView) -> str:
 
 def method_sentences(view: ModelView) -> Methods:
     mixed = view.model.mixed
+    yield from gee_notes.method_sentences(view)
     if not mixed:
         return
     yield f"The model had {structure(view)}{_layout(view)}."

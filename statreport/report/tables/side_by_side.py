@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from statreport.report.model_view import ModelView
-from statreport.report.notes import column_notes, method_notes, random_notes, table_notes
+from statreport.report.notes import column_notes, gee_notes, method_notes, random_notes, table_notes
 from statreport.report.prose import capital
 from statreport.report.tables import fact_lines, main_table, random_lines
 from statreport.report.tables.composed import AnalysisColumn, Line, rows_from
@@ -47,6 +47,7 @@ def together(view: ModelView) -> Iterator[Table]:
         lines += [] if view.several else [replace(fact_lines.size_line(blocks[0], "N"), strong=True)]
         notes = [*column_notes.samples(view, views, names), capital(adjusted)]
         notes += table_notes.of_each(views, names, partial(method_notes.weighting, percentages=False))
+    notes += table_notes.of_each(views, names, gee_notes.footnote)
     notes += table_notes.of_each(views, names, random_notes.conditional)
     notes += table_notes.of_each(views, names, random_notes.of_metrics)
     notes += [*methods(views), *question_notes(blocks[0], asked, errors=False)]
