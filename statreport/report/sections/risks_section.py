@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from statreport.errors import listed
+from statreport.report import visit_view
 from statreport.report.figures import bars, effect_curves
 from statreport.report.model_view import ModelView
 from statreport.report.notes import method_notes, risk_notes
@@ -21,6 +22,8 @@ from statreport.text.document import Block, Column, Row, Table, Text, joined
 
 
 def blocks(view: ModelView) -> Iterator[Block]:
+    if visit_view.leads(view):  # their table compares the groups, and keeps baseline out of the average
+        return
     if view.model.marginal:
         with_risks = {row.term for row in view.model.risks}
         terms = [term for term in view.predictors if term in with_risks]
