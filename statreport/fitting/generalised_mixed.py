@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from statreport.core.arrays import Array
-from statreport.core.integrated.fit import LARGEST_SPREAD, failures, fit_marginal
+from statreport.core.integrated.fit import failures, fit_marginal
 from statreport.core.integrated.infinite_part import finite_part, resized
 from statreport.core.integrated.marginal import Responses
 from statreport.core.mixed.structure import RandomStructure
@@ -21,6 +21,8 @@ from statreport.fitting.refitter import Readout, Refitter
 from statreport.results.capabilities import Capability
 from statreport.results.measure import Measure
 from statreport.system.workers import Workers
+
+DOUBTFUL_SPREAD = 10.0
 
 
 def _responses(unmixed: LikelihoodEstimates) -> Responses:
@@ -62,9 +64,9 @@ class GeneralisedMixedModel(MixedEstimator):
         _require_variation(unmixed, responses)
         found, nodes = fit_marginal(responses, structure, unmixed.values[: len(informed)] @ informed)
         if failures(found, responses)[0]:
-            raise _no_optimum(unmixed, np.abs(responses.split(found.theta)[1]).max() > LARGEST_SPREAD / 4)
+            raise _no_optimum(unmixed, np.abs(responses.split(found.theta)[1]).max() > DOUBTFUL_SPREAD)
         size = len(informed) + structure.size + responses.density.extras
-        return GeneralisedMixedEstimates(
+        fit = GeneralisedMixedEstimates(
             model=unmixed.model,
             outcome=unmixed.outcome,
             basis=unmixed.basis,
@@ -77,6 +79,10 @@ class GeneralisedMixedModel(MixedEstimator):
             optimum=found,
             nodes=nodes,
         )
+        # Neither approximation follows the likelihood that far, and so each has a false optimum on the way.
+        if fit.outcome.classes and np.abs(fit.entries).max() > DOUBTFUL_SPREAD and _tells_every_outcome(fit):
+            raise _no_optimum(unmixed, runaway=True)
+        return fit
 
     def refitter(self, estimates: Estimates, contrasts: Array) -> Refitter:
         assert isinstance(estimates, GeneralisedMixedEstimates)
@@ -95,7 +101,7 @@ class GeneralisedMixedModel(MixedEstimator):
         if not estimates.nodes:
             return (20 + 4 * size) * (4e6 + 2000 * rows)
         dear = 4 if estimates.responses.density.extras else 1
-        return dear * rows * estimates.nodes * (250 + 15 * size) + 1500 * rows + troubled * 3e7
+        return dear * rows * estimates.nodes * (500 + 30 * size) + 1500 * rows + troubled * 3e7
 
 
 def _require_variation(unmixed: LikelihoodEstimates, responses: Responses) -> None:
@@ -113,6 +119,10 @@ def _require_variation(unmixed: LikelihoodEstimates, responses: Responses) -> No
                 f"{name} never varies within a group of {term.group}, so the variance between groups is infinite. "
                 "Analyse one row for each group, or remove the random term and set cluster."
             )
+
+
+def _tells_every_outcome(fit: GeneralisedMixedEstimates) -> bool:
+    return bool(((fit.conditional_eta > 0) == (fit.outcome.values == 1))[fit.responses.weights > 0].all())
 
 
 def _no_optimum(unmixed: LikelihoodEstimates, runaway: bool) -> StatReportError:
