@@ -42,7 +42,7 @@ UNDONE = "none"
 """TOML has no null, so this word stands for an option's default."""
 DEPENDENT = {
     "weights": ("weight_type",),
-    "cluster": ("correlation",),
+    "cluster": ("correlation", "visit"),
     "impute": ("auxiliary",),
     "penalty": ("alpha", "l1_ratio", "standardize", "penalize_intercept"),
 }

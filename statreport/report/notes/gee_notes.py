@@ -52,16 +52,19 @@ def averaged(view: ModelView) -> str:
     """A difference in means is the same within clusters and over them."""
     if not view.model.working_correlation or not view.measure.ratio or not view.predictors:
         return ""
-    whose = _clusters(view)
-    return f"{capital(view.measure.plural)} are averaged over {whose}, and do not describe change within one of them."
+    return f"{capital(view.measure.plural)} are averaged over {_clusters(view)}, and are not specific to any one."
 
 
 def method_sentences(view: ModelView) -> Methods:
     if records := view.model.working_correlation:
         within = f"within {_clusters(view)}"
-        yield (f"It was fitted by {_method(view)}", cite(Source.CLUSTERED), f", with {structure(view)} {within}.")
+        yield (
+            f"The model was fitted by {_method(view)}",
+            cite(Source.CLUSTERED),
+            f", with {structure(view)} {within}.",
+        )
         yield averaged(view)
-        yield "GEE assumes that any dropout or missing outcomes occurred completely at random."
+        yield "GEE assumes that any outcomes lost to dropout or other causes were missing completely at random."
         yield from (detail(told) for record in records[:1] if not view.several for told in _details(view, record))
         if any(record.held for record in records):
             moved = ", moved towards zero" if any(record.repaired for record in records) else ""
