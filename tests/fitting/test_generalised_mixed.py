@@ -79,6 +79,12 @@ def test_absolute_effects_integrate_out_a_variance_that_moves_with_time():
         assert [ours["estimate"], ours["std_error"]] == pytest.approx(R[name], rel=1e-3)
 
 
+def test_the_risks_of_a_lone_predictor_are_not_counts_of_independent_rows():
+    risk = analysed("ill ~ arm + (1 | id)", ROWS, as_is=list(ROWS))["risks"][0]
+    lower, upper = sm.stats.proportion_confint(56, 128, method="wilson")
+    assert risk["risk_upper"] - risk["risk_lower"] > 1.3 * (upper - lower)
+
+
 @pytest.mark.parametrize("spread", [0, 0.3, 2, 15])
 def test_the_mean_risk_is_the_exact_integral(spread):
     eta = np.array([-9.0, -1.0, 0.4, 6.0])

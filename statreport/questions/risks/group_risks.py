@@ -14,6 +14,7 @@ from statreport.core.distributions import critical_value, tail_probability
 from statreport.core.follow_up import SAME_TIME
 from statreport.core.proportions import koopman, newcombe, ratio_score, wilson
 from statreport.data.design import Design
+from statreport.data.samples.random_terms import coarsest
 from statreport.estimates.averaging.settings import Setting
 from statreport.estimates.comparisons import columns_of, rows_in
 from statreport.estimates.estimates import Estimates
@@ -65,6 +66,8 @@ def is_unadjusted(design: Design, name: str) -> bool:
 def _dependent_units(estimates: Estimates, groups: int) -> Array | None:
     """The independent unit that each row belongs to; None where the cases themselves are independent and alike."""
     sample = estimates.design.sample
+    if estimates.design.random:
+        return coarsest(estimates.design.random).codes
     if sample.clusters is not None:
         return sample.clusters
     if sample.trials:
