@@ -177,3 +177,31 @@ for (name in names(causes)) {
   keep(paste0("outcomes/", name, "/estimate"), pooled(as.numeric(d$chapter %in% causes[[name]])), 0.03)
 }
 finish("flchain")
+
+d <- read("hsb82", "Hsb82")
+d$sector <- relevel(d$sector, "Public")
+formulas <- list(
+  "Empty" = mAch ~ 1 + (1 | school), "School means" = mAch ~ meanses + (1 | school),
+  "Random slopes" = mAch ~ cses + (cses | school), "Cross-level" = mAch ~ cses * (meanses + sector) + (cses | school)
+)
+terms <- c("(Intercept)" = "Intercept", sectorCatholic = "sector", "cses:sectorCatholic" = "cses:sector")
+for (name in names(formulas)) {
+  fit <- lmerTest::lmer(formulas[[name]], d, control = lme4::lmerControl(optimizer = "bobyqa"))
+  place <- paste0("models/", name, "/")
+  table <- coef(summary(fit))
+  for (row in rownames(table)) {
+    path <- paste0(place, "coefficients/", if (row %in% names(terms)) terms[[row]] else row)
+    keep(paste0(path, "/estimate"), table[row, "Estimate"], 1e-4)
+    keep(paste0(path, "/std_error"), table[row, "Std. Error"], 1e-4)
+    keep(paste0(path, "/df"), table[row, "df"], 1e-2)
+  }
+  between <- lme4::VarCorr(fit)$school
+  keep(paste0(place, "random/Intercept/variance"), between[1, 1], 1e-3)
+  if (nrow(between) > 1) keep(paste0(place, "random/cses/variance"), between[2, 2], 1e-3)
+  keep(paste0(place, "mixed/residual_sd"), sigma(fit), 1e-4)
+  if (nrow(between) == 1) keep(paste0(place, "metrics/icc/estimate"), between[1, 1] / (between[1, 1] + sigma(fit)^2), 1e-4)
+}
+slope <- lmerTest::contest1D(fit, c(0, 1, 0, 0, 0.5, 1))
+keep(paste0(place, "effects/cses/0.5, Catholic/estimate"), slope$Estimate, 1e-4)
+keep(paste0(place, "effects/cses/0.5, Catholic/std_error"), slope$`Std. Error`, 1e-4)
+finish("hsb82")

@@ -35,6 +35,7 @@ PAPERS = {
     "rotterdam": Paper("survival", ("rotterdam", "gbsg"), ("cohorts", "estimates", "validation", "risk-group-curves")),
     "fatalities": Paper("AER", ("Fatalities",), ("table1", "scatter", "estimates")),
     "hmda": Paper("AER", ("HMDA",), ("table1", "estimates")),
+    "hsb82": Paper("mlmRev", ("Hsb82",), ("estimates", "random", "slopes", "interaction")),
     "beps": Paper("carData", ("BEPS",), ("estimates", "term-tests")),
     "churn": Paper("modeldata", ("mlc_churn",), ("segments", "gains")),
     "flchain": Paper(

@@ -137,5 +137,13 @@ class Design:
         )
 
     def restricted(self, terms: Sequence[Sequence[str]]) -> Self:
-        """A smaller model on the same rows."""
-        return replace(self, encoding=self.encoding.restricted(terms), findings=(), part_of=self.encoding)
+        """A smaller model on the same rows. A random slope goes with its fixed term, whose mean it would take up."""
+        lost = {frozenset(term.factors) for term in self.encoding.terms if term.factors} - set(map(frozenset, terms))
+        codings, random = [], []
+        for coding, own, term in zip(self.encoding.random, self.encoding.of_random_terms, self.random, strict=True):
+            if kept := [part for part in coding.terms if frozenset(part.factors) not in lost]:
+                places = [place for part in kept for place in own.spans[part.name]]
+                codings.append(replace(coding, terms=kept))
+                random.append(replace(term, columns=term.columns[places], names=[term.names[at] for at in places]))
+        encoding = replace(self.encoding.restricted(terms), random=codings or self.encoding.random)
+        return replace(self, encoding=encoding, random=random or self.random, findings=(), part_of=self.encoding)

@@ -42,6 +42,7 @@ FORMS = """\
 #   time to an event    Surv(time, died) ~ x + strata(site)
 #   events of trials    cbind(cases, total - cases) ~ x
 #   a rate              deaths ~ x + offset(log(years))
+#   rows within groups  score ~ time + (1 | id), or with slopes (time | id)
 #   matched sets        case ~ x + strata(set)
 #   ordered classes     rating ~ x, with the options family ("ordinal") and levels"""
 

@@ -11,6 +11,8 @@ from statreport.core.distributions import tail_probability
 from statreport.results.observed_records import Correlation
 
 FEWEST_PAIRS = 3
+ROUNDING = 1e-10
+"""Of a standardised slope's variance. Between a cluster's mean and deviations from it, slope and error are noise."""
 
 
 def correlations(observed: ObservedRows, columns: dict[str, Array]) -> list[Correlation]:
@@ -40,5 +42,5 @@ def _correlation(observed: ObservedRows, rows: Array, x: Array, y: Array) -> tup
     fits = [simple_fit(observed, rows, np.array([np.ones(len(u)), given]), other) for given, other in ((u, v), (v, u))]
     if np.isnan([fit.covariance for fit in fits]).any():
         return r, np.nan
-    tests = [(fit.values[1] ** 2 / max(fit.covariance[1, 1], 1e-300), 1, fit.degrees) for fit in fits]
+    tests = [(fit.values[1] ** 2 / max(fit.covariance[1, 1], ROUNDING), 1, fit.degrees) for fit in fits]
     return r, float(max(tail_probability(*test) for test in tests))

@@ -8,7 +8,7 @@ from statreport.report.figures.forest import Tree
 from statreport.report.model_view import ModelView
 from statreport.report.notes import risk_notes, table_notes
 from statreport.report.prose import capital, pointing, word_count
-from statreport.report.sections import effect_forest, observed_section, survival_section, trial_section
+from statreport.report.sections import effect_forest, observed_section, random_section, survival_section, trial_section
 from statreport.report.sections.summary_section import leading_predictor
 from statreport.report.sentences import (
     comparison_sentences,
@@ -31,6 +31,12 @@ MOST_WORDS = 120
 
 
 def blocks(view: ModelView) -> Iterator[Block]:
+    fixed = list(_of_fixed_terms(view))
+    yield from fixed
+    yield from random_section.blocks(view, fixed)
+
+
+def _of_fixed_terms(view: ModelView) -> Iterator[Block]:
     yield from observed_section.blocks(view)
     yield from survival_section.blocks(view)
     by_arm = list(trial_section.blocks(view))
@@ -62,6 +68,7 @@ def details(view: ModelView) -> Iterator[Block]:
 
 def on_request(view: ModelView) -> Iterator[Block]:
     yield from observed_section.on_request(view)
+    yield from random_section.on_request(view, _of_fixed_terms(view))
     if view.predictors and _is_lone(view):
         yield from _forest(view)
 

@@ -21,6 +21,7 @@ from statreport.report.sentences.effect_sentences import predictor_sentences
 from statreport.report.sentences.performance_text import no_fit_shown, performance_sentence
 from statreport.report.sentences.validation_text import validation_summary
 from statreport.report.visit_view import VisitView, visits_of
+from statreport.report.words.group_words import counted_groups
 from statreport.results.estimate_records import Effect
 from statreport.text.document import Block, Paragraph, Text, joined
 
@@ -99,6 +100,9 @@ def _sample(view: ModelView, groups: list[Effect]) -> Sentences:
         sentences.append((Need.ESSENTIAL, flow_section.analysed_sentence(view)))
     elif view.people:
         sentences.append((Need.ESSENTIAL, f"We {view.spelt('analysed')} {view.people} ({view.units(view.model.n)})."))
+    elif view.model.mixed:
+        told = f"We {view.spelt('analysed')} {view.units(view.model.n)} in {counted_groups(view)}."
+        sentences.append((Need.ESSENTIAL, told))
     if view.several:
         sentences.append((Need.ESSENTIAL, _of_several(view)))
     elif visits := visits_of(view):

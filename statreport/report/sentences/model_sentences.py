@@ -2,7 +2,7 @@
 
 from statreport.errors import listed
 from statreport.report.model_view import ModelView
-from statreport.report.notes import column_notes
+from statreport.report.notes import column_notes, random_notes
 from statreport.report.prose import in_series
 from statreport.report.stored_values import known
 from statreport.results.capabilities import Capability
@@ -50,6 +50,7 @@ def described(view: ModelView, other: ModelView) -> str:
     alike = (other.measure.name, other.measure.caveat) == (view.measure.name, view.measure.caveat)
     alike = alike and further.formula.partition("~")[0].strip() == main.formula.partition("~")[0].strip()
     alike = alike and view.shares_rows_with(other) and other.study.exposure == view.study.exposure
+    alike = alike and random_notes.named_structure(view) == random_notes.named_structure(other)
     if not alike or further.penalty not in (None, main.penalty) or view.several or further.offsets != main.offsets:
         return ""
     model = "unpenalised model" if further.penalty != main.penalty else "model"

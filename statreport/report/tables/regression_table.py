@@ -8,10 +8,10 @@ from functools import partial
 from statreport.errors import listed
 from statreport.report import digits
 from statreport.report.model_view import ModelView
-from statreport.report.notes import column_notes, method_notes, table_notes
+from statreport.report.notes import column_notes, method_notes, random_notes, table_notes
 from statreport.report.prose import capital, pointing
 from statreport.report.stored_values import known
-from statreport.report.tables import fact_lines
+from statreport.report.tables import fact_lines, random_lines
 from statreport.report.tables.coefficient_lines import coefficient_lines, coefficient_texts, shows_bootstrap
 from statreport.report.tables.composed import AnalysisColumn, Chosen, Line, analyses_in, every_term, rows_from
 from statreport.report.tables.fact_lines import count_text, metric_text
@@ -44,6 +44,7 @@ def table(view: ModelView) -> Table:
     lines = [
         *coefficient_lines(columns),
         *ruled_off(question_lines(columns, asked, errors=True)),
+        *ruled_off(random_lines.every_line(columns, variances=False)),
         *ruled_off([*fact_lines.absorbed_lines(columns, strong=False), *_facts(columns)]),
     ]
     heads = [stub(capital(view.predictor)), *(Column(title, centred=True) for title in titles(columns))]
@@ -88,6 +89,7 @@ def subject_of(column: AnalysisColumn) -> str:
 def _degrees_note(view: ModelView) -> str:
     """With few degrees of freedom, a reader who divides by the error would expect more stars."""
     approximate = view.model.covariance == "jackknife" and not view.model.survey and not view.model.imputation
+    approximate = approximate or bool(random_notes.degrees(view) and not view.model.imputation)
     return "Each p uses the t distribution with Satterthwaite's degrees of freedom." if approximate else ""
 
 
@@ -201,6 +203,7 @@ def of_the_scale(columns: Sequence[AnalysisColumn], chosen: Chosen = every_term)
     """Those that say what a coefficient means."""
     of_each = partial(table_notes.of_each, *analyses_in(columns))
     yield from of_each(_scale)
+    yield from of_each(random_notes.conditional)
     yield from _omitted(columns, chosen)
     yield from of_each(_conditions)
     yield from of_each(partial(method_notes.weighting, percentages=False))

@@ -15,6 +15,7 @@ from statreport.report.styles.psychology import model_fit
 from statreport.report.tables import regression_table
 from statreport.report.tables.composed import AnalysisColumn
 from statreport.report.tables.table_parts import stub, trimmed
+from statreport.report.words.group_words import counted_groups
 from statreport.report.words.regressor_names import labelled_coefficients
 from statreport.results.estimate_records import Coefficient, Effect, SignificanceStatistic
 from statreport.text.document import Column, Row, Table, Text, joined
@@ -134,7 +135,8 @@ def _same_effect(view: ModelView, row: Coefficient) -> Effect | None:
 def sample_note(view: ModelView) -> Text:
     if view.several or regression_table.needs_its_sample_told(view):
         return method_notes.sample(view)
-    return (view.numbers.equation("N", f"{view.model.n:,}"), ".")
+    within = f" in {counted_groups(view)}" if view.model.mixed else ""
+    return (view.numbers.equation("N", f"{view.model.n:,}"), f"{within}.")
 
 
 def _samples(view: ModelView, views: Sequence[ModelView]) -> list[Text]:
