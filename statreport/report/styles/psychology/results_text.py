@@ -162,7 +162,7 @@ def _of_several_slopes(view: ModelView, slopes: Sequence[Effect]) -> Text:
             sides.append((f"{way} {'associated ' * (not sides)}with ", in_series(map(item, rows))))
     subject = _response(view, slopes[0].outcome)
     return (
-        f"{subject} {'were' if is_plural(subject) or subject.startswith('the odds') else 'was'} ",
+        f"{subject} {'were' if is_plural(subject) else 'was'} ",
         joined(sides, ", and "),
     )
 
