@@ -87,7 +87,8 @@ class BriefingQuestion(Question):
             briefing.drivers = drivers(averages)
         for name, rows in (self.segments or _leading_category(design, briefing.drivers)).items():
             briefing.segments += _segments(figure, rows, name, briefing.arms)
-        if design.predictors.keys() - {design.exposure}:
+        # Folds refit the likelihood, which for any other estimator would rank by another model.
+        if design.predictors.keys() - {design.exposure} and Capability.LIKELIHOOD in inquiry.outcomes[0].offers:
             try:
                 briefing.gains = _held_out_gains(inquiry, figure)
             except StatReportError as refusal:
