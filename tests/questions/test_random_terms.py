@@ -125,7 +125,7 @@ def test_a_variance_of_zero_is_said_plainly(tmp_path):
     data = DATA.assign(y=DATA.y - DATA.groupby("id").y.transform("mean"))
     result = analysed("y ~ arm + (1 | id)", data)
     mentions(finding(result, "singular-fit"), "zero", "valid")
-    mentions(markdown(result, tmp_path), "estimated as zero (a singular fit)")
+    mentions(markdown(result, tmp_path), "estimated as zero (a singular fit")
 
 
 def test_ratios_are_said_to_be_conditional(tmp_path):

@@ -14,6 +14,7 @@ from statreport.results.capabilities import Capability
 from statreport.results.random_records import Grouping
 from statreport.text.bibliography import Source
 from statreport.text.document import Text, cite
+from statreport.text.english import in_quotes
 
 
 def structure(view: ModelView) -> str:
@@ -57,7 +58,15 @@ def conditional(view: ModelView) -> str:
     what = capital(view.measure.plural)
     if view.offers(Capability.COUNTS) and all(row.term == INTERCEPT for row in view.model.random):
         return f"{what} hold both for given random effects and on average over them."
-    return f"{what} are conditional on the random effects (within groups), and are not population averages."
+    return (
+        f"{what} are conditional on the random effects: they compare observations whose random effects are equal, as "
+        "within one group, and are not population averages."
+    )
+
+
+def in_summary(view: ModelView) -> str:
+    differs = view.model.mixed and view.predictors and view.measure.ratio and not view.offers(Capability.COUNTS)
+    return f"{capital(view.measure.plural)} are conditional on the random effects." if differs else ""
 
 
 def method_sentences(view: ModelView) -> Methods:
@@ -65,7 +74,7 @@ def method_sentences(view: ModelView) -> Methods:
     yield from gee_notes.method_sentences(view)
     if not mixed:
         return
-    yield f"The model had {structure(view)}{_layout(view)}."
+    yield f"The {'main ' * (len(view.results.models) > 1)}model had {structure(view)}{_layout(view)}."
     yield {
         "REML": ("It was fitted by restricted maximum likelihood (REML)", cite(Source.MIXED_MODELS), "."),
         "ML": ("It was fitted by maximum likelihood", cite(Source.MIXED_MODELS), "."),
@@ -109,6 +118,12 @@ def _scale(view: ModelView) -> str:
 
 
 def comparison_methods(view: ModelView) -> Methods:
+    holders: dict[str, list[str]] = {}
+    for other in view.in_written_order():
+        if structure(other) != structure(view):
+            holders.setdefault(structure(other) or "no random effects", []).append(in_quotes(other.model.name))
+    for effects, names in holders.items():
+        yield f"The {'model' if len(names) == 1 else 'models'} {listed(names)} had {effects}."
     tests = [model.mixed.test for model in view.results.models if model.mixed and model.mixed.test]
     if tests:
         boundary = ", allowing for a variance on the boundary" if all(test.mixture for test in tests) else ""
@@ -133,10 +148,11 @@ def sizes(view: ModelView) -> str:
 def of_metrics(view: ModelView) -> str:
     if not view.model.mixed:
         return ""
+    sloped = any(row.term != INTERCEPT for model in view.results.fitted for row in model.random)
+    averaged = "; with random slopes, their variance is averaged over the observations" * sloped
     return (
-        f"The intraclass correlation is the groups' share of the variance{_scale(view)} that the fixed terms leave, "
-        "averaged over the rows where slopes vary. The marginal R² counts the fixed terms, and the conditional R² also "
-        "the random effects."
+        f"The intraclass correlation is the groups' share of the variance{_scale(view)} that the fixed terms leave"
+        f"{averaged}. The marginal R² counts the fixed terms, and the conditional R² also the random effects."
     )
 
 

@@ -54,7 +54,9 @@ def table(view: ModelView) -> Table:
         for column in columns
     ]
     names = [other.model.name for other in views]
-    notes: list[Text] = [*column_notes.samples(views[0], views, names)]
+    notes: list[Text] = (
+        [*column_notes.samples(views[0], views, names)] if len(views) > 1 else [method_notes.sample(views[0])]
+    )
     notes += table_notes.of_each(views, names, _scale)
     notes += table_notes.of_each(views, names, random_notes.of_metrics)
     notes += table_notes.of_each(views, names, _pooling)
@@ -90,18 +92,20 @@ def _sentences(view: ModelView) -> Text:
 def _variation(view: ModelView, rows: Sequence[RandomComponent]) -> str:
     if not rows:
         return ""
-    parts: dict[str, list[str]] = {}
-    for row in rows:
-        deviation = f"{view.numbers.significant(row.sd)} for the {effect_words(view, row.term)}"
-        parts.setdefault(groups(view, grouping_named(view, row.group)), []).append(deviation)
-    first, *others = parts
-    clauses = [f"between {first} was {listed(parts[first])}"]
-    clauses += [f"between {whose} it was {listed(parts[whose])}" for whose in others]
+    told = [(view.numbers.significant(row.sd), groups(view, grouping_named(view, row.group)), row.term) for row in rows]
+    if all(row.term == INTERCEPT for row in view.model.random):
+        spread = f"of the random intercepts was {listed(f'{value} between {whose}' for value, whose, _ in told)}"
+    elif len({row.group for row in rows}) == 1:
+        each = (f"{value} for the {effect_words(view, term)}" for value, _, term in told)
+        spread = f"between {told[0][1]} was {listed(each)}"
+    else:
+        each = (f"{value} for the {effect_words(view, term)} between {whose}" for value, whose, term in told)
+        spread = f"was {listed(each)}"
     scale = "" if view.of_means else f"On the scale of the {view.measure.standardised_unit}, "
     assert view.model.mixed
     residual = view.model.mixed.residual_sd
     rest = "" if residual is None else f"; the residual standard deviation was {view.numbers.significant(residual)}"
-    return capital(f"{scale}the standard deviation {'; '.join(clauses)}{rest}.")
+    return capital(f"{scale}the standard deviation {spread}{rest}.")
 
 
 def _boundaries(view: ModelView) -> Iterator[str]:
