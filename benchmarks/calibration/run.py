@@ -21,6 +21,7 @@ import ordered_and_matched
 import panels
 import planned_comparisons
 import questions
+import repeated_visits
 import surveys
 import survival
 import working_correlations
@@ -39,6 +40,7 @@ MODULES = (
     ordered_and_matched,
     surveys,
     panels,
+    repeated_visits,
     imputation,
     questions,
     planned_comparisons,

@@ -14,8 +14,8 @@ import numpy as np
 from statreport.core.arrays import Array
 
 MOST_STEPS = 200
-SETTLED = 1e-13
-"""Newton's decrement: about the squared distance to the optimum, in standard errors."""
+SETTLED = 1e-7
+"""Newton's decrement: about the squared distance to the optimum, in standard errors. One more step squares it."""
 SINGULAR = 1e-9
 """A visit that the others predict but for this share of its variance has none of its own."""
 
@@ -178,14 +178,12 @@ def fit_unstructured(patterns: VisitPatterns, start: Array | None = None) -> Res
         gradient, hessian, expected = point.derivatives
         step = _solved(hessian, gradient)
         if step is not None and step @ gradient < SETTLED:
-            return point
+            return RestrictedPoint(patterns, point.sigma - (step @ patterns.entries).reshape(start.shape))
         scoring = _solved(expected, gradient)
         if scoring is None:
             break
         near = step is not None and step @ gradient < 1
         further = _descended(point, step if near and step is not None else scoring, gradient)
-        if further is None and step is not None and step @ gradient < 1e-8:  # the rest is rounding
-            return point
         if further is None:
             break
         point = further

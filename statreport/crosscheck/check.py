@@ -6,7 +6,14 @@ from contextlib import contextmanager, suppress
 
 import numpy as np
 
-from statreport.crosscheck import correlated_equations, penalised, restricted_likelihood, unpenalised, within_effects
+from statreport.crosscheck import (
+    correlated_equations,
+    penalised,
+    restricted_likelihood,
+    unpenalised,
+    visit_covariance,
+    within_effects,
+)
 from statreport.crosscheck.answer import Answer
 from statreport.crosscheck.claim import Claim
 from statreport.crosscheck.peers import PEERS
@@ -30,6 +37,8 @@ def check(claim: Claim) -> Verdict:
     try:
         if claim.model.correlation:
             return correlated_equations.compare(claim, peer)
+        if claim.model.visits:
+            return visit_covariance.compare(claim, peer)
         if claim.model.random:
             return restricted_likelihood.compare(claim, peer)
         if claim.model.penalty:
@@ -46,6 +55,8 @@ def solve(claim: Claim) -> Answer | None:
     with suppress(*FAILURES):
         if claim.model.correlation:
             return correlated_equations.solve(claim, PEERS[claim.model.family]).without_rows()
+        if claim.model.visits:
+            return visit_covariance.solve(claim, PEERS[claim.model.family]).without_rows()
         if claim.model.random:
             return restricted_likelihood.solve(claim, PEERS[claim.model.family]).without_rows()
         return unpenalised.solve(_as_plain_regression(claim), PEERS[claim.model.family]).without_rows()

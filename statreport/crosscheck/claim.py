@@ -59,6 +59,14 @@ class StatedCorrelation:
 
 
 @dataclass(frozen=True, kw_only=True)
+class StatedVisits:
+    """An unstructured covariance of each cluster's visits."""
+
+    codes: Array
+    covariance: Array
+
+
+@dataclass(frozen=True, kw_only=True)
 class StatedRandomTerm:
     codes: Array
     columns: Array
@@ -81,6 +89,7 @@ class StatedModel:
     """The parameters that the likelihood ignores. The peer holds them at zero in working coordinates."""
     penalty: StatedPenalty | None = None
     correlation: StatedCorrelation | None = None
+    visits: StatedVisits | None = None
     random: Sequence[StatedRandomTerm] = ()
     residual_variance: float | None = None
     """Of a linear model with `random` terms."""

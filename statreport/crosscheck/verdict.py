@@ -15,6 +15,7 @@ Quantity = Literal[
     "optimality",
     "variances",
     "std_errors",
+    "visit_covariance",
     "correlation",
     "log_likelihood",
     "predictions",

@@ -10,12 +10,18 @@ from statreport.core.matched_sets import MatchedSets
 from statreport.data.design import Design
 from statreport.data.samples.random_terms import coarsest, crossed
 from statreport.families.family import Family
+from statreport.results.capabilities import Capability
 from statreport.results.imputation_records import Imputation
 from statreport.sampling import sampling_of
 from statreport.sampling.folds import Splitter
 from statreport.sampling.scheme import Covariance, Sampling
 from statreport.sampling.sets import CrossedGroups, ModelledGroups
 from statreport.study.options import Study
+
+
+def models_visits(family: Family, study: Study) -> bool:
+    """Whether the covariance of a person's visits is part of the model, and not only a working one."""
+    return study.correlation == "unstructured" and Capability.MEAN_DIFFERENCES in family.measure.offers
 
 
 @dataclass(frozen=True)
@@ -42,12 +48,18 @@ class Specification:
     def matched_sets(self) -> MatchedSets | None:
         return self.family.matched_sets(self.design)
 
+    @property
+    def has_unstructured_visits(self) -> bool:
+        return models_visits(self.family, self.study)
+
     @cached_property
     def sampling(self) -> Sampling:
         if self.design.random:
             return (CrossedGroups if crossed(self.design.random) else ModelledGroups)(
                 cases=self.design.sample.cases, unequal=False, clusters=coarsest(self.design.random).codes
             )
+        if self.has_unstructured_visits:
+            return ModelledGroups(cases=self.design.sample.cases, unequal=False, clusters=self.design.sample.clusters)
         return sampling_of(self.design.sample, self.study, self.matched_sets.codes if self.matched_sets else None)
 
     def splitter(self) -> Splitter:

@@ -26,6 +26,7 @@ COMPARED = {
     "variances": CheckedQuantity("variance components", IN_ERRORS, leading=True),
     "std_errors": CheckedQuantity("standard errors", "relative to their size", leading=True),
     "correlation": CheckedQuantity("working correlation"),
+    "visit_covariance": CheckedQuantity("covariance of the visits", IN_ERRORS, leading=True),
     "log_likelihood": CheckedQuantity("log-likelihood"),
     "predictions": CheckedQuantity("predictions"),
     "profile_limits": CheckedQuantity("profile limits", IN_ERRORS),

@@ -6,6 +6,7 @@ from statreport.data.design import Design
 from statreport.data.samples.absorbed_effects import AbsorbedEffect
 from statreport.errors import StatReportError
 from statreport.estimates.absorbing import FEWEST_CLUSTERS
+from statreport.estimates.specification import models_visits
 from statreport.families.family import Family
 from statreport.sampling.scheme import Covariance
 from statreport.study.options import Study
@@ -29,7 +30,7 @@ def chosen_covariance(design: Design, family: Family, study: Study) -> Covarianc
     _refuse_unfit(design, family, study, counts=assumed == "counts")
     if study.covariance != "auto":
         return study.covariance
-    if study.strata or design.random or study.l1_share is not None:
+    if study.strata or design.random or models_visits(family, study) or study.l1_share is not None:
         return "model"
     if study.cluster or study.weight_type == "sampling" or family.needs_robust_errors or assumed == "constant":
         return "jackknife"

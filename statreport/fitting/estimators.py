@@ -13,10 +13,12 @@ from statreport.fitting.hazard_model import HazardModel
 from statreport.fitting.linear_mixed import RestrictedLikelihood
 from statreport.fitting.maximum_likelihood import MaximumLikelihood
 from statreport.fitting.two_stage import TwoStageLeastSquares
+from statreport.fitting.unstructured_visits import UnstructuredVisits
 from statreport.system.workers import Workers
 
 ESTIMATORS: list[Estimator] = [
     TwoStageLeastSquares(),
+    UnstructuredVisits(),
     HazardModel(),
     RestrictedLikelihood(),
     GeneralisedMixedModel(),

@@ -18,6 +18,7 @@ from statreport.crosscheck.claim import (
     StatedPenalty,
     StatedRandomTerm,
     StatedSampling,
+    StatedVisits,
 )
 from statreport.data.design import Design
 from statreport.estimates.draws import State
@@ -26,13 +27,14 @@ from statreport.estimates.estimates import Estimates, Intervals
 from statreport.estimates.gee import GeeEstimates
 from statreport.estimates.likelihood.maximum import likelihood_of
 from statreport.estimates.linear_mixed_estimates import LinearMixedEstimates
+from statreport.estimates.unstructured_estimates import UnstructuredEstimates
 from statreport.results.capabilities import Capability
 
 CHECKED_RESAMPLES = 3
 
 
 def why_unchecked(fit: Estimates) -> str | None:
-    if not isinstance(fit, EquationEstimates | LinearMixedEstimates) and not fit.limit:
+    if not isinstance(fit, EquationEstimates | LinearMixedEstimates | UnstructuredEstimates) and not fit.limit:
         return "its estimator has no second implementation"
     if fit.study.penalty == "firth":
         return "statsmodels has no Firth logit"
@@ -111,6 +113,7 @@ def _model(fit: Estimates) -> StatedModel:
         redundant=_redundant(fit),
         penalty=penalty,
         correlation=_correlation(fit) if isinstance(fit, GeeEstimates) else None,
+        visits=_visits(fit),
         random=[
             StatedRandomTerm(codes=term.codes, columns=term.columns, covariance=covariance)
             for term, covariance in zip(fit.design.random, effects.covariances if effects else (), strict=True)
@@ -118,6 +121,13 @@ def _model(fit: Estimates) -> StatedModel:
         residual_variance=effects.residual_variance if effects else None,
         instruments=len(fit.design.first_stage.names) if fit.design.first_stage else 0,
     )
+
+
+def _visits(fit: Estimates) -> StatedVisits | None:
+    visits = fit.design.sample.visits
+    if not (visits and isinstance(fit, UnstructuredEstimates)):
+        return None
+    return StatedVisits(codes=visits.codes, covariance=fit.point.sigma)
 
 
 def _correlation(fit: GeeEstimates) -> StatedCorrelation:
@@ -165,7 +175,7 @@ def _sampling(fit: Estimates) -> StatedSampling:
 def reported_of(fit: Estimates, known: Intervals, extra: Array) -> Reported:
     kept = kept_columns(fit)
     width = fit.width
-    effects = fit.random_effects
+    effects = fit if isinstance(fit, UnstructuredEstimates) else fit.random_effects
     solved = likelihood_of(fit) if Capability.LIKELIHOOD in fit.offers else None
     unreported = np.full(fit.extras, np.nan)
 
