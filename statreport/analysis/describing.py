@@ -40,7 +40,7 @@ def describe(name: str, main: Analysed, common: FittedModel) -> ModelDescription
         l1_ratio=study.l1_share,
         standardize=study.standardize,
         penalize_intercept=study.penalize_intercept,
-        cluster_test=cluster_test if study.cluster and not (model.shrunk or study.strata) else None,
+        cluster_test=cluster_test if study.cluster and model.robust and not (model.shrunk or study.strata) else None,
         solver=solver_name(study) if fits else None,
         iterations=max((int(fit.solution.iterations[0]) for fit in fits), default=None),
         convergence=_convergence(fits) if fits else None,

@@ -34,7 +34,8 @@ def outcome_estimates(main: ModelResults, outcomes: Sequence[ModelResults], stud
 def _tests(model: ModelResults, role: OutcomeRole) -> Iterator[Test]:
     """Each level against its reference is a test. A curve, an interaction or a model of classes has one in all,
     since its rows are a choice of display: of values, of strata or of a baseline. So have levels of which one
-    is separated, or the strongest association would go untested.
+    is separated, or the strongest association would go untested. An exposure that interacts with time alone
+    is judged at the last visit.
     """
     for predictor in model.predictors:
         if model.exposure not in (None, predictor.term):
@@ -45,8 +46,13 @@ def _tests(model: ModelResults, role: OutcomeRole) -> Iterator[Test]:
             if effect.term == predictor.term and predictor.outcome in (None, effect.outcome)
             if effect.status != "reference"
         ]
+        visit = None
+        if (schedule := model.schedule) and predictor.modifiers and set(predictor.modifiers) <= set(schedule.timing):
+            last = [effect for effect in effects if effect.stratum.items() <= schedule.last.items()]
+            effects, visit = (last, schedule.visits[-1]) if last and model.exposure else (effects, None)
+        modified = bool(predictor.modifiers) and visit is None
         untested = len(effects) > 1 and any(effect.status == "separated" for effect in effects)
-        overall = predictor.kind == "contrast" or bool(predictor.modifiers) or predictor.outcome is None or untested
+        overall = predictor.kind == "contrast" or modified or predictor.outcome is None or untested
         rows = [
             OutcomeEstimate(
                 **{name: getattr(effect, name) for name in (*Estimate.model_fields, *Compared.model_fields, "stratum")},
@@ -61,9 +67,10 @@ def _tests(model: ModelResults, role: OutcomeRole) -> Iterator[Test]:
                 else None,
                 tested="overall" if overall else "comparison",
                 p_overall=predictor.p_value,
+                visit=visit,
             )
             for effect in effects
         ]
-        if len(rows) == 1:  # the same test, which also exists under separation
+        if len(rows) == 1 and visit is None:  # the same test, which also exists under separation
             rows[0].p_value = predictor.p_value
         yield from [rows] if overall and rows else ([row] for row in rows)

@@ -62,7 +62,7 @@ class Design:
         """The analysed rows of a column, a factor or a predictor."""
         if name in self.categories:
             return self.categories[name]
-        if name in self.encoding.kinds:
+        if name in self.encoding.kinds or name not in self.encoding.factors:
             return self.sample.values(name)
         return self.encoding.scope(self.values).factor(self.encoding.factors[name].node, name)
 

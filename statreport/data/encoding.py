@@ -15,6 +15,7 @@ from statreport import limits
 from statreport.core.arrays import Array
 from statreport.data.doubts.spreads import Spread
 from statreport.data.formula.expressions import Scope
+from statreport.data.formula.terms import parse_formula
 from statreport.data.values import Values, as_number, category, places_among
 from statreport.data.variables.derived import Derivations
 from statreport.errors import StatReportError, counted, quoted
@@ -45,6 +46,12 @@ class Factor:
         if self.levels:
             return [place for place, level in enumerate(self.levels) if full or level != self.reference]
         return list(range(max(self.width, 1)))
+
+
+def written_term(formula: str, factors: Sequence[Factor]) -> str:
+    """Their interaction, as it can be added to that formula: a column that it has inside C() must stay there."""
+    categorical = parse_formula(formula).categorical
+    return ":".join(f"C({factor.source})" if factor.name in categorical else factor.source for factor in factors)
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ class EffectAtBaseline(AlwaysWarning):
 
     def message(self, labels: Labels) -> str:
         return (
-            f"The model gives {labels.variable(self.term)} one effect at all visits, and {self.visit} seems to be "
-            "before treatment, so its coefficient is diluted. Add the interaction of the two, as in "
+            f"The model gives {labels.variable(self.term)} one effect at all visits, and {self.column} = {self.visit} "
+            "seems to be before treatment, so its coefficient is diluted. Add the interaction of the two, as in "
             f'"{self.term} * C({self.column})"; or leave that visit out with select, and adjust for its value.'
         )

@@ -25,6 +25,8 @@ from statreport.questions.subgroups.subgroup_question import SubgroupQuestion
 from statreport.questions.survival.proportional_hazards import ProportionalHazardsQuestion
 from statreport.questions.survival.survival_question import SurvivalQuestion
 from statreport.questions.validation.validation_question import ValidationQuestion
+from statreport.questions.visits.covariance_question import VisitCovarianceQuestion
+from statreport.questions.visits.visit_question import VisitQuestion
 
 QUESTIONS: list[type[Question]] = [
     CoefficientQuestion,
@@ -36,6 +38,8 @@ QUESTIONS: list[type[Question]] = [
     MarginQuestion,
     ContrastQuestion,
     PairwiseQuestion,
+    VisitQuestion,
+    VisitCovarianceQuestion,
     DiagnosticQuestion,
     ResidualSpread,
     CountSpread,

@@ -7,6 +7,7 @@ from functools import cached_property
 from statreport.report.model_view import ModelView
 from statreport.report.prose import capital
 from statreport.report.sentences import risk_sentences, trial_sentences
+from statreport.report.visit_view import visits_of
 from statreport.report.words.outcome_names import name_in_sentence
 from statreport.results.description import OutcomeSummary
 from statreport.results.estimate_records import Compared, Effect, RiskContrast
@@ -39,7 +40,17 @@ class OutcomeView:
     main_n: int
 
     @property
+    def at_visit(self) -> str:
+        """After a space, the one visit that its rows are of, if they are."""
+        visits = visits_of(self.view)
+        return f" {visits.at(self.rows[0].visit)}" if visits and self.rows and self.rows[0].visit is not None else ""
+
+    @property
     def title(self) -> str:
+        return self._name + self.at_visit
+
+    @property
+    def _name(self) -> str:
         """The main model's name is that of a model, and not of an outcome."""
         view = self.view
         if not (self.is_main or view.several):
@@ -52,8 +63,9 @@ class OutcomeView:
     def words(self) -> str:
         """The title inside a sentence."""
         if not (self.is_main or self.view.several):
-            return name_in_sentence(self.title)
-        return self.view.wording.unlogged if self.view.logarithm else self.view.wording.words(self._response)
+            return name_in_sentence(self._name) + self.at_visit
+        wording = self.view.wording
+        return (wording.unlogged if self.view.logarithm else wording.words(self._response)) + self.at_visit
 
     @property
     def _response(self) -> str | None:
@@ -61,6 +73,8 @@ class OutcomeView:
 
     @property
     def n(self) -> int:
+        if self.at_visit and self.view.model.schedule:
+            return sum(group.people for group in self.view.model.schedule.groups)
         return self.summary.n if self.view.several else self.view.model.n
 
     @cached_property
@@ -70,6 +84,8 @@ class OutcomeView:
     def _line(self, row: OutcomeEstimate) -> OutcomeLine:
         view = self.view
         alike = [effect for effect in view.effects.of(row.outcome, row.term) if effect.stratum == row.stratum]
+        if (visits := visits_of(view)) and row.visit is not None and row.term == visits.schedule.term:
+            alike = [one.model_copy(update=dict(visits.mean(one.value, row.visit).observed)) for one in alike]
         effect = next(effect for effect in alike if (effect.value, effect.against) == (row.value, row.against))
         counted = row.kind == "level" and effect.n is not None
         reference = next((other for other in alike if counted and other.value == row.against), None)
@@ -85,7 +101,7 @@ class OutcomeView:
         """What tells one of its rows from the others."""
         names = self.view.names
         parts = [self.view.wording.subject(row.outcome)] if self.view.by_class else []
-        parts += [names.stratum_title(row.stratum)] if row.stratum else []
+        parts += [names.stratum_title(row.stratum)] if row.stratum and row.visit is None else []
         if parts and usual and _compared(row) == _compared(usual):
             return "; ".join(parts)
         compared = names.effect(row, with_stratum=False) if with_term else names.comparison(row)
@@ -126,7 +142,8 @@ def usual_comparison(outcomes: list[OutcomeView]) -> OutcomeEstimate | None:
 def is_usual(outcome: OutcomeView, usual: OutcomeEstimate | None) -> bool:
     """Whether that comparison is all that the outcome has."""
     rows = outcome.rows
-    return usual is not None and len(rows) == 1 and not rows[0].stratum and _compared(rows[0]) == _compared(usual)
+    whole = len(rows) == 1 and (not rows[0].stratum or rows[0].visit is not None)
+    return usual is not None and whole and _compared(rows[0]) == _compared(usual)
 
 
 def only_term(outcomes: list[OutcomeView]) -> str | None:

@@ -45,7 +45,7 @@ def variations(view: ModelView) -> list[SensitivityView]:
     analyses = []
     for record in view.results.sensitivity_analyses:
         refit = record.model
-        scored = refit.clusters and not refit.survey
+        scored = refit.clusters and refit.robust and not refit.survey
         of_groups = {"random": record.random, "mixed": record.mixed}
         model = view.model.model_copy(
             update=vars(refit) | of_groups | {"bootstrap": None, "cluster_test": "score" if scored else None}

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from statreport.report.model_view import ModelView
+from statreport.report.visit_view import visits_of
 from statreport.report.words.display_names import Names
 from statreport.results.subgroup_records import SubgroupAnalysis, SubgroupEstimate
 
@@ -43,6 +44,13 @@ def subgroups_of(view: ModelView) -> list[Subgroups]:
             Subgroups(record, subgroup_names(view.names, record.term, {row.level or "" for row in rows}), rows)
         )
     return analyses
+
+
+def at_visit(view: ModelView) -> str:
+    """The visit at which subgroups are compared, after a space; nothing where the effect is that of all visits."""
+    visits = visits_of(view)
+    visit = next((record.visit for record in view.model.subgroup_analyses), None)
+    return "" if visit is None else f" {visits.at(visit) if visits else 'at the last visit'}"
 
 
 def with_common_decimals(view: ModelView) -> ModelView:

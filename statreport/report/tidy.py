@@ -126,6 +126,7 @@ OF_A_MODEL: dict[str, Callable[[ModelResults], Iterable[Cells]]] = {
     "means": lambda model: map(_cells, model.means),
     "pairs": lambda model: map(_cells, model.pairs),
     "visits": _visits,
+    "visit_covariance": lambda model: map(_cells, model.visit_covariance),
     "visit_differences": lambda model: map(_cells, model.visit_differences),
     "curves": lambda model: map(_cells, model.curves),
     "survival": lambda model: map(_cells, model.survival),

@@ -40,7 +40,7 @@ from statreport.results.survival_records import (
     TimeToEvent,
 )
 from statreport.results.validation_records import RiskGroups, Validation
-from statreport.results.visit_records import VisitsRecord
+from statreport.results.visit_records import VisitCovarianceRecord, VisitsRecord
 
 
 class CoefficientsRecord(Record):
@@ -151,6 +151,7 @@ class ModelResults(
     DiagnosticsRecord,
     ValidationRecord,
     PerformanceRecord,
+    VisitCovarianceRecord,
     VisitsRecord,
     PairsRecord,
     ContrastsRecord,

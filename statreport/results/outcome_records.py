@@ -3,7 +3,7 @@
 from typing import Literal
 
 from statreport.results.estimate_records import Compared, Estimate
-from statreport.results.record import Number, Settings
+from statreport.results.record import Number, Settings, Value
 from statreport.results.sensitivity_records import OfAnAnalysis
 
 OutcomeRole = Literal["primary", "secondary", "harm"]
@@ -25,3 +25,5 @@ class OutcomeEstimate(Estimate, Compared, OfAnAnalysis):
     p_holm: Number = None
     """Adjusted for the `tests` of its role."""
     tests: int = 0
+    visit: Value = None
+    """Where the exposure's effect differs by visit, the one that this row is of: the last."""

@@ -42,3 +42,5 @@ class SubgroupAnalysis(Record):
     n: int
     crosscheck: CrossCheck
     reri: list[ExcessRisk] = []
+    visit: Value = None
+    """Where the exposure's effect differs by visit, the one at which the subgroups are compared: the last."""

@@ -20,6 +20,24 @@ def with_effects(dice, frame, formula, options):
     return frame, f"{formula} | {effects}", options
 
 
+def with_visits(dice, frame, formula, options):
+    """People at two to five visits, some of them missed. A linear outcome's covariance is mostly unstructured."""
+    visits = dice.pick([[0, 4, 12], [1, 2], ["baseline", "week 2", "week 6", "3 months"], [0, 1, 2, 3, 4]])
+    person, visit = np.divmod(np.sort(dice.permutation(len(frame) * 8 // 7)[: len(frame)]), len(visits))
+    arms = dice.pick([["control", "treated"], ["A", "B", "C"], [0, 1]])
+    frame = frame.assign(patient_id=person, week=np.array(visits)[visit], regimen=np.array(arms)[person % len(arms)])
+    unsuited = ("covariance", "interval", "solver", "step", "max_iterations", "weights", "weight_type", "correlation")
+    options = {name: value for name, value in options.items() if name not in unsuited}
+    options |= {"cluster": "patient_id", "visit": "week"} | dice.pick([{}, {"design": "trial"}])
+    options |= {"correlation": "unstructured"} if dice.chance(0.7) else {}
+    options |= {"exposure": "regimen"} if dice.chance(0.8) or options.get("design") == "trial" else {}
+    return (
+        frame,
+        f"{formula} + {dice.pick(['regimen * C(week)', 'regimen * week', 'regimen + week', 'regimen'])}",
+        options,
+    )
+
+
 def with_random_terms(dice, frame, formula, options):
     """Groups may be few, of one row, nested or crossed, or missing. They share nothing, so variances are often 0."""
     rows = len(frame)

@@ -12,7 +12,7 @@ SEED = 1
 COSTLY_FORMATS = {2: "docx", 6: "pdf", 10: "tex"}
 """By the study's number modulo ROTATION, which shares no factor with the turn of real tables."""
 ROTATION = 12
-VARIANTS = {"survey": 0.1, "absorbed": 0.2, "imputed": 0.12, "several": 0.25, "mixed": 0.1, "gee": 0.08}
+VARIANTS = {"survey": 0.1, "absorbed": 0.2, "imputed": 0.12, "several": 0.25, "mixed": 0.1, "visits": 0.08, "gee": 0.08}
 """The chance of each. Only a linear model without a penalty absorbs effects."""
 
 
@@ -69,7 +69,10 @@ def study(number, seed=SEED, families=tuple(FAMILIES), variant=None):
     correlatable = "random" in REGISTERED[name].accepts and not {"penalty", "strata"} & chosen.keys()
     if correlatable and "|" not in formula and Dice(seed, number, 2).chance(chances["gee"]):
         frame, chosen = panels.with_correlation(dice, frame, chosen)
-    mixable = "random" in REGISTERED[name].accepts and not {"penalty", "strata", "correlation"} & chosen.keys()
+    followed = "random" in REGISTERED[name].accepts and not {"penalty", "strata", "models"} & chosen.keys()
+    if followed and "|" not in formula and Dice(seed, number, 24).chance(chances["visits"]):
+        frame, formula, chosen = panels.with_visits(dice, frame, formula, chosen)
+    mixable = "random" in REGISTERED[name].accepts and not {"penalty", "strata", "correlation", "visit"} & chosen.keys()
     if mixable and "|" not in formula and Dice(seed, number, 1).chance(chances["mixed"]):
         frame, formula, chosen = panels.with_random_terms(dice, frame, formula, chosen)
     if gaps.allows_imputation(formula, chosen) and dice.chance(chances["imputed"]):

@@ -27,7 +27,7 @@ class Subgrouping:
     """The main model, with this variable's main effect."""
 
     def crossed_with(self, sources: Sequence[str]) -> Study:
-        """The study with this variable's interaction with the exposure, whose factors are written as `sources`."""
+        """The study with this variable's interaction with each of the terms that are written as `sources`."""
         return _extended(self.study, [f"{source}:`{self.name}`" for source in sources])
 
 

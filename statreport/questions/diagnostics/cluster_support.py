@@ -30,7 +30,7 @@ FEW_DEGREES = 4
 
 def cluster_findings(fit: Estimates) -> Iterator[Finding]:
     name = fit.study.cluster
-    if fit.shrunk or name is None and not fit.model.robust:
+    if fit.shrunk or not fit.model.robust:
         return
     encoding = fit.design.encoding
     outcome = fit.outcome.name if len(fit.design.outcomes) > 1 else None

@@ -2,18 +2,20 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from statreport.data.design import Design
 from statreport.data.drawing.subgrouping import subgrouping
+from statreport.data.encoding import written_term
 from statreport.errors import StatReportError, listed
 from statreport.estimates import comparisons
 from statreport.estimates.estimates import Estimates, Intervals
 from statreport.estimates.exposure_effects import plan_exposure
 from statreport.estimates.observed import observed_in
+from statreport.estimates.occasions import Occasions
 from statreport.estimates.specification import Specification
-from statreport.estimates.term_tests import term_tests
+from statreport.estimates.term_tests import contrast_test, term_tests
 from statreport.families.choice import reads_classes
 from statreport.findings.telling import Remarks
 from statreport.questions.analyses import Analysed, Analysis, Role, under, with_baseline_of
@@ -45,13 +47,14 @@ class SubgroupQuestion(Question):
 
     def plan(self, models: Sequence[Specification], place: int) -> Iterable[Analysis]:
         main = models[0]
+        last = _last_visit(main)[1] if self.entries else {}
         for entry in [] if place else self.entries:
             with under(SUBGROUP.heading.format(entry.name)):
-                study = entry.crossed_with(_exposure_sources(main.design, entry.name))
+                study = entry.crossed_with(_exposure_sources(main, entry.name, list(last)))
                 model = self.source.specify(with_baseline_of(main, study))
                 if entry.name not in model.design.predictors:
                     raise StatReportError("It is constant in the analysed rows, or part of a curve. Write a condition.")
-                strata = [{entry.name: level} for level in comparisons.groups_of(model.design, entry.name)]
+                strata = [{entry.name: level} | last for level in comparisons.groups_of(model.design, entry.name)]
                 effects = plan_exposure(model.design, main.design, strata)
             yield Analysis(SUBGROUP, entry.name, model, effects)
 
@@ -64,7 +67,9 @@ class SubgroupQuestion(Question):
             verdict = analysed.checked.of_further_analysis(analysis.effects.extra)
             reri = [row for estimates in analysed.outcomes if (row := _excess_risk(analysis, estimates))]
             cases = int(analysis.model.design.sample.cases.sum())
-            record.subgroup_analyses += [SubgroupAnalysis(term=analysis.name, n=cases, crosscheck=verdict, reri=reri)]
+            visit = _last_visit(inquiry.main.analysis.model)[0]
+            summary = SubgroupAnalysis(term=analysis.name, n=cases, crosscheck=verdict, reri=reri, visit=visit)
+            record.subgroup_analyses.append(summary)
             told = [finding for finding in analysed.findings() if finding.code not in ABOUT_THE_MAIN_EFFECT]
             within = replace(labels, model=replace(labels.model, subgroup=analysis.name))
             heading = f"Subgroups by {labels.variable(analysis.name)}"
@@ -74,19 +79,36 @@ class SubgroupQuestion(Question):
         return record
 
 
-def _exposure_sources(main: Design, subgroup: str) -> list[str]:
+def _last_visit(main: Specification) -> tuple[Any, dict[str, Any]]:
+    """Where the exposure interacts with time, the last visit and its predictors' values; otherwise neither."""
+    exposure, occasions = main.design.exposure, Occasions.of(main.design, main.study)
+    if exposure and occasions and exposure not in occasions.changing and occasions.crosses_time(exposure):
+        return occasions.values[-1], occasions.settings[-1]
+    return None, {}
+
+
+def _exposure_sources(model: Specification, subgroup: str, timing: Sequence[str]) -> list[str]:
+    """What the subgroup is to interact with: the exposure, and any terms of it and time."""
+    main = model.design
     if main.exposure is None:
         raise StatReportError("The main model lacks the exposure. Add it there.")
     exposure = main.predictors[main.exposure]
     factors = [main.encoding.factors[name] for name in exposure.factors]
     if any(subgroup in (factor.name, *factor.node.names()) for factor in factors):
         raise StatReportError("That is the exposure itself. Name another variable.")
-    if others := [name for name in exposure.modifiers if name != subgroup]:
+    if others := [name for name in exposure.modifiers if name != subgroup and name not in timing]:
         raise StatReportError(
             f"The exposure already interacts with {listed(others)}, so it has no one estimate in a subgroup. Take "
             "that interaction out of the formula, and list its variable in subgroups."
         )
-    return [factor.source for factor in factors]
+    timed = (term for name in timing for term in main.predictors[name].terms if subgroup not in term.factors)
+    own = {factor for name in (main.exposure, *timing) for factor in main.predictors[name].factors}
+    terms = [*((name,) for name in exposure.factors), *(term.factors for term in timed if own >= {*term.factors})]
+    return list(
+        dict.fromkeys(
+            written_term(model.study.formula or "", [main.encoding.factors[name] for name in term]) for term in terms
+        )
+    )
 
 
 def _interaction_p(analysis: Analysis, estimates: Estimates, known: Intervals) -> float:
@@ -94,6 +116,10 @@ def _interaction_p(analysis: Analysis, estimates: Estimates, known: Intervals) -
     compared = [effect.column for effect in analysis.effects.effects if effect.column is not None]
     if np.isnan(known.estimate[:, compared]).all():
         return np.nan  # the likelihoods can be compared, but say nothing
+    if len(analysis.effects.effects[0].stratum) > 1:  # at one visit, which no set of terms stands for
+        rows = np.vstack([np.eye(estimates.width), analysis.effects.extra])[compared]
+        by_subgroup = rows.reshape(len(comparisons.groups_of(design, analysis.name)), -1, estimates.width)
+        return contrast_test(estimates, np.concatenate(by_subgroup[1:] - by_subgroup[0])).p_value
     crossed = [term for term in design.predictors[design.exposure or ""].terms if analysis.name in term.factors]
     columns = [column for term in crossed for column in design.encoding.spans[term.name]]
     return term_tests(estimates, [columns], known)[0].p_value

@@ -57,7 +57,8 @@ class EverydayWords:
 
     @property
     def unit(self) -> str:
-        return "cases" if self.view.unit == "observations" else self.view.unit
+        plain = "visits" if self.view.model.schedule else "cases"
+        return plain if self.view.unit == "observations" else self.view.unit
 
     def counted(self, count: int) -> str:
         return f"{count:,} {singular(self.unit) if count == 1 else self.unit}"

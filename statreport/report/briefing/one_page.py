@@ -6,11 +6,13 @@ from statreport.errors import listed
 from statreport.report.briefing.cautions import cautions
 from statreport.report.briefing.everyday_words import YES_AND_NO, EverydayWords
 from statreport.report.digits import fixed
+from statreport.report.figures import visit_means
 from statreport.report.figures.canvas import COLOURS, GREY, GUIDE, Box, Canvas
 from statreport.report.figures.charts import figure
 from statreport.report.figures.scales import Axis, span
 from statreport.report.model_view import ModelView
 from statreport.report.prose import capital
+from statreport.report.visit_view import VisitView, visits_of
 from statreport.results.briefing_records import MOST_DRIVERS, TOP_SHARE, Driver, Gains, Gap, Seen, Segment
 from statreport.results.capabilities import Capability
 from statreport.text.document import (
@@ -53,7 +55,12 @@ def title(view: ModelView) -> str:
 
 
 def blocks(view: ModelView) -> Iterator[Block]:
-    words = everyday(view)
+    words, visits = everyday(view), visits_of(view)
+    if visits:
+        yield _led("Who was followed", _followed(visits))
+    if visits and visits.leads:
+        yield from _by_visit(words, visits)
+        return
     yield _led("How often it happens" if words.is_share else "Overall", _overall(words), is_finding=True)
     if term := words.briefing.exposure_term:
         yield _led(capital(view.names.bare(term)), " ".join(_exposure(words, term)), is_finding=True)
@@ -74,6 +81,34 @@ def blocks(view: ModelView) -> Iterator[Block]:
 
 def _led(lead_in: str, text: Text, *, is_finding: bool = False) -> Paragraph:
     return Paragraph((Span(f"{lead_in}.", strong=True), " ", text), "lead" if is_finding else "")
+
+
+def _followed(visits: VisitView) -> str:
+    schedule = visits.schedule
+    people, last = sum(group.people for group in schedule.groups), schedule.visits[-1]
+    seen = sum(visits.mean(level, last).seen for level in visits.levels)
+    told = f"We followed {people:,} {visits.people} over {in_words(len(schedule.visits))} visits"
+    return f"{told}; {seen:,} of them were seen {visits.at(last)}." if seen < people else f"{told}."
+
+
+def _by_visit(words: EverydayWords, visits: VisitView) -> Iterator[Block]:
+    """Where the gap between the groups changes over time, an average over the visits would not be it."""
+    view, term, last = words.view, visits.schedule.term or "", visits.schedule.visits[-1]
+    seen = {level: value for level in visits.levels if (value := visits.mean(level, last).observed_mean) is not None}
+    figures = map(" ".join, zip(words.values(*seen.values()), words.places(term, list(seen)), strict=True))
+    told = [f"{capital(visits.at(last))}, the {words.figure}{words.per} was {listed(figures)}."]
+    for row in visits.differences(last, "difference")[:MOST_GAPS]:
+        if row.estimate is not None:
+            gap = Gap(value=row.level, against=row.against, at_value=0, at_against=0, lower=row.lower, upper=row.upper)
+            size = f"{words.difference(row.estimate)} {'higher' if row.estimate > 0 else 'lower'}"
+            places = " than ".join(words.places(term, [row.level, row.against]))
+            told.append(f"Using every visit, we estimate that it was then {size} {places}{_how_sure(words, gap)}")
+    yield _led(capital(view.names.bare(term)), " ".join(told), is_finding=True)
+    if (test := view.model.visit_test) and test.p_value is not None:
+        changed = "changed" if test.p_value < view.significance else "did not clearly change"
+        yield _led("Over time", (f"The gap {changed} from visit to visit", Pointer("visit-means"), "."))
+    yield visit_means.figure(visits)
+    yield _led("What could change this", " ".join(cautions(words)))
 
 
 def _overall(words: EverydayWords) -> str:

@@ -3,7 +3,7 @@
 import re
 
 TABLES = (
-    *("visits", "attrition"),
+    *("visits", "attrition", "visit-covariance"),
     *("table1", "estimates", "effects", "models", "adjustment", "trial", "survival", "incidence-table", "risks"),
     *("marginal", "margins", "curves", "outcomes", "subgroups", "reri", "sensitivity", "ranking", "comparison"),
     *("performance", "validation", "case-mix", "imputed", "complete-rows", "diagnostics", "proportionality"),

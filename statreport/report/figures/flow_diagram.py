@@ -4,16 +4,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
 
+from statreport.errors import counted
 from statreport.report.figures.canvas import GREY, WIDTH, Canvas
 from statreport.report.figures.charts import figure
 from statreport.report.figures.scales import DIGIT, LINE
 from statreport.report.model_view import ModelView
+from statreport.report.visit_view import people_of, rows_of_people
 from statreport.report.words import condition_words
 from statreport.report.words.display_names import Names
 from statreport.results.data_records import FlowStep, Provenance
 from statreport.text import typeset
 from statreport.text.document import Figure
-from statreport.text.english import opening
+from statreport.text.english import opening, singular
 
 PADDING = 0.09
 ARROW = 0.26
@@ -76,6 +78,10 @@ def by_arm(view: ModelView) -> Figure:
     if any(sum(arm.removed) for arm in arms):
         stages.append([_excluded(view.names, data.flow, arm.removed) for arm in arms])
     stages.append([[f"{arm.rows - sum(arm.removed):,} {view.spelt('analysed')}"] for arm in arms])
+    whose = view.unit
+    if arms[0].people:
+        whose = people_of(view)
+        _count_people(view, first, stages)
 
     def draw(canvas: Canvas) -> None:
         levels = _layout(first, stages, canvas.width)
@@ -87,8 +93,24 @@ def by_arm(view: ModelView) -> Figure:
 
     told = "; ".join(f"{', '.join(stages[0][place])}, {stages[-1][place][0]}" for place in range(len(arms)))
     size = (WIDTH, _layout(first, stages, WIDTH)[-1][0].bottom + MARGIN)
-    caption = f"Flow of the {view.unit} in the data through the trial's analysis."
+    caption = f"Flow of the {whose} in the data through the trial's analysis."
     return figure("flow", caption, f"Flow diagram. {told}.", size, draw)
+
+
+def _count_people(view: ModelView, first: list[str], stages: list[list[list[str]]]) -> None:
+    """Puts people before their visits in each box."""
+    arms, people, rows = view.model.arms, people_of(view), rows_of_people(view)
+    first[:] = [f"{sum(arm.people or 0 for arm in arms):,} {people} in the data"]
+    if others := view.results.data.rows - sum(arm.rows for arm in arms):
+        first.append(f"and {others:,} {rows} in another arm, or with none recorded")
+    for arm, allocated, *excluded, analysed in zip(arms, *stages, strict=True):
+        allocated[1] = f"{arm.people:,} {people} ({arm.rows:,} {rows})"
+        left = arm.rows - sum(arm.removed)
+        analysed[0] = f"{arm.people_analysed:,} {people} {view.spelt('analysed')} ({left:,} {rows})"
+        if sum(arm.removed):
+            lost = (arm.people or 0) - (arm.people_analysed or 0)
+            excluded[0][0] = f"{counted(sum(arm.removed), singular(rows), rows)} excluded"
+            excluded[0] += [f"{counted(lost, singular(people), people)} had none left"] * bool(lost)
 
 
 def _excluded(names: Names, flow: Sequence[FlowStep], removed: Sequence[int]) -> list[str]:

@@ -27,7 +27,9 @@ def model_noun(view: ModelView) -> str:
 def log_likelihood(view: ModelView) -> str:
     """The name of the log-likelihood. A sum with sampling weights is not the likelihood of any data."""
     pseudo = "pseudo-" if view.study.weight_type == "sampling" else ""
-    restricted = "restricted " if view.model.mixed and view.model.mixed.method == "REML" else ""
+    restricted = (
+        "restricted " if view.model.mixed and view.model.mixed.method == "REML" or view.model.visit_covariance else ""
+    )
     return capital(f"{restricted}{view.traits.likelihood}{pseudo}log-likelihood")
 
 
@@ -35,7 +37,7 @@ def standard_errors(view: ModelView) -> str:
     model = view.model
     if model.survey:
         return survey_notes.standard_errors(view, model.survey)
-    if model.clusters:
+    if model.clusters and model.robust:
         errors = "jackknife standard errors" if model.covariance == "jackknife" else "standard errors"
         cluster = view.names.words(model.cluster or view.study.cluster or "")
         return f"{errors} robust to clustering by {cluster} ({model.clusters:,} clusters)"
@@ -59,7 +61,7 @@ def kind_of_errors(view: ModelView) -> str:
     model = view.model
     if model.survey:
         return "design-based"
-    if model.clusters:
+    if model.clusters and model.robust:
         return "clustered (jackknife)" if model.covariance == "jackknife" else "clustered"
     if not model.robust or model.error_scale == 1:
         return "model-based"
@@ -144,6 +146,11 @@ def _of_the_model(view: ModelView) -> Text:
     if model.cluster_test:
         return f"{based} with {survey_notes.degrees(view, (model.clusters or 1) - 1)}.{joint}"
     assert model.interval
+    if model.visit_covariance:
+        return (
+            "Confidence intervals and p-values were based on t and F distributions with Satterthwaite's degrees of "
+            "freedom."
+        )
     if degrees := random_notes.degrees(view):
         return ("Confidence intervals and p-values were based on t and F distributions", degrees, ".")
     penalised = f"{view.spelt('penalised')} " if model.penalty == "firth" else ""

@@ -28,7 +28,7 @@ def of_errors(view: ModelView) -> Citation:
     model = view.model
     if model.survey:
         return cite(Source.LINEARISATION)
-    if model.covariance == "scaled" or not (model.robust or model.clusters):
+    if model.covariance == "scaled" or not model.robust:
         return cite()
     if model.clusters:
         return cite(Source.BELL_MCCAFFREY if model.covariance == "jackknife" else Source.CLUSTERED)

@@ -108,6 +108,11 @@ def _how(view: ModelView, check: CrossCheck) -> Iterator[str]:
             f"{f' ({check.peer})' if check.peer else ''}. The difference in those components is the step that remains "
             "to a higher likelihood."
         )
+    elif "visit_covariance" in check.differences:
+        yield (
+            "statsmodels fitted generalised least squares at the reported covariance of the visits. That covariance "
+            "was judged by a second restricted likelihood; its difference is the step that remains to the optimum."
+        )
     elif check.checker("coefficients") == "statsmodels" and "coefficients" in check.differences:
         yield f"statsmodels fitted the same problem from its own start ({check.peer})."
     elif not check.refitted and view.model.convergence:

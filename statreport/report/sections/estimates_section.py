@@ -2,13 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 
-from statreport.report import equation
+from statreport.report import equation, visit_view
 from statreport.report.figures import effect_curves
 from statreport.report.figures.forest import Tree
 from statreport.report.model_view import ModelView
 from statreport.report.notes import risk_notes, table_notes
 from statreport.report.prose import capital, pointing, word_count
-from statreport.report.sections import effect_forest, observed_section, random_section, survival_section, trial_section
+from statreport.report.sections import (
+    effect_forest,
+    observed_section,
+    random_section,
+    survival_section,
+    trial_section,
+    visits_section,
+)
 from statreport.report.sections.summary_section import leading_predictor
 from statreport.report.sentences import (
     comparison_sentences,
@@ -18,7 +25,7 @@ from statreport.report.sentences import (
     trial_sentences,
 )
 from statreport.report.sentences.effect_sentences import crude_sentence, predictor_sentences
-from statreport.report.tables import exposure_table, main_table
+from statreport.report.tables import exposure_table, main_table, visit_covariance_table
 from statreport.report.tables.table_rows import single_effect, stacked_rows
 from statreport.results.capabilities import Capability
 from statreport.text.document import Block, Figure, Paragraph, Text, joined
@@ -37,7 +44,8 @@ def blocks(view: ModelView) -> Iterator[Block]:
 
 
 def _of_fixed_terms(view: ModelView) -> Iterator[Block]:
-    yield from observed_section.blocks(view)
+    visits = visit_view.visits_of(view)
+    yield from visits_section.opening(visits) if visits else observed_section.blocks(view)
     yield from survival_section.blocks(view)
     by_arm = list(trial_section.blocks(view))
     risks_first = not view.offers(Capability.RISKS_BY_TIME)
@@ -46,6 +54,13 @@ def _of_fixed_terms(view: ModelView) -> Iterator[Block]:
     if not view.predictors:
         holds = "an intercept alone" if view.model.coefficients else "no predictors"
         yield pointing(f"The model has {holds}, so it compares nothing.", "coefficients")
+    elif visits and visits.leads:
+        if not _only_repeats(view):
+            yield pointing(
+                "The coefficients are those of the whole model, and not effects at any one visit.", "estimates"
+            )
+            yield view.style.tables.main(view)
+        yield from _of_other_exposures(view)
     elif not _only_repeats(view):
         usual = _of_exposure if view.model.exposure or len(view.predictors) == 1 else _of_each
         yield from (usual if view.shrunk else view.style.narrator or usual)(view)
@@ -55,6 +70,7 @@ def _of_fixed_terms(view: ModelView) -> Iterator[Block]:
         yield from _of_other_exposures(view)
     if not risks_first:
         yield from by_arm
+    yield from visits_section.closing(visits) if visits else ()
     yield from view.style.tables.further(view)
 
 
@@ -62,20 +78,25 @@ def details(view: ModelView) -> Iterator[Block]:
     if _only_repeats(view):
         yield view.style.tables.main(view)
     yield from view.style.tables.in_supplement(view)
+    yield from visit_covariance_table.tables(view)
     if view.predictors and (not view.style.tables.of_effects or _only_repeats(view)) and not _is_lone(view):
         yield from _forest(view)
 
 
 def on_request(view: ModelView) -> Iterator[Block]:
     yield from observed_section.on_request(view)
+    yield from visits_section.on_request(view)
     yield from random_section.on_request(view, _of_fixed_terms(view))
     if view.predictors and _is_lone(view):
         yield from _forest(view)
 
 
 def _only_repeats(view: ModelView) -> bool:
-    """Whether a trial's own table holds all that the model's would."""
-    alone = len(view.predictors) == 1 and len(view.results.models) == 1 and view.style.tables.of_effects
+    """Whether a trial's own table, or that of the visits, holds all that the model's would."""
+    if visit_view.leads(view):
+        return len(view.results.models) == 1 and view.style.tables.of_effects
+    timing = view.model.schedule.timing if view.model.schedule else []
+    alone = len(view.predictors) == 1 + len(timing) and len(view.results.models) == 1 and view.style.tables.of_effects
     return alone and trial_sentences.compares_risks(view) and risk_notes.estimates_the_ratio(view)
 
 

@@ -185,6 +185,7 @@ def _details(view: ModelView) -> Methods:
     if view.offers(Capability.RISKS_BY_TIME):
         yield from map(detail, view.follow_up.model_details())
     yield from random_notes.method_sentences(view)
+    yield from visit_sentences.covariance_methods(view)
     yield from term_notes.sentences(view)
     yield from absorbed_notes.method_sentences(view)
     if not model.intercept:
@@ -226,9 +227,9 @@ def _other_errors(view: ModelView) -> Iterator[str]:
         ours, theirs = ((method_notes.kind_of_errors(side), side.study.cluster) for side in (view, other))
         if ours != theirs and not other.shrunk:
             kind = method_notes.kind_of_errors(other)
-            if other.model.clusters and not other.model.survey:
+            if other.model.clusters and other.model.robust and not other.model.survey:
                 kind += f" by {view.names.words(other.model.cluster or other.study.cluster or '')}"
-            elif view.model.clusters:
+            elif view.model.clusters and not other.model.clusters:
                 kind += " and not clustered"
             yield f"In the model {in_quotes(other.model.name)}, standard errors were instead {kind}."
 

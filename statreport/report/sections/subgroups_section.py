@@ -12,7 +12,7 @@ from statreport.report.sections import effect_forest
 from statreport.report.sensitivity_view import main_view
 from statreport.report.sentences import subgroup_sentences
 from statreport.report.stored_values import known, limits_of
-from statreport.report.subgroup_view import Subgroups, subgroups_of, with_common_decimals
+from statreport.report.subgroup_view import Subgroups, at_visit, subgroups_of, with_common_decimals
 from statreport.report.tables.table_parts import in_blocks, stub
 from statreport.report.words import comparison_words
 from statreport.results.estimate_records import Effect, Estimate, Group
@@ -98,6 +98,7 @@ def _banner(view: ModelView, effect: Effect) -> str:
 def _caption(view: ModelView, compared: Sequence[SubgroupBlock]) -> str:
     name = view.quoting.plural
     outcome = view.wording.unlogged if view.logarithm else table_notes.outcome_words(view)
+    outcome += at_visit(view)
     measure = f"{name} in {outcome}" if view.logarithm else view.wording.joined_to(view.measure.plural, outcome)
     effect = compared[0].effect
     if len({block.effect.value for block in compared}) > 1:

@@ -7,7 +7,7 @@ from statreport.report.method_sentences import Methods, MethodSentence
 from statreport.report.model_view import ModelView
 from statreport.report.prose import in_series, placed, sentence
 from statreport.report.sentences.model_sentences import averaged_in_subgroups
-from statreport.report.subgroup_view import Subgroups, subgroups_of, with_common_decimals
+from statreport.report.subgroup_view import Subgroups, at_visit, subgroups_of, with_common_decimals
 from statreport.report.words import comparison_words
 from statreport.text.bibliography import Source
 from statreport.text.document import Pointer, Text, cite, joined
@@ -23,7 +23,7 @@ def method_sentences(view: ModelView) -> Methods:
     which = "in a model" if len(analyses) == 1 else "each in a separate model"
     yield (
         f"We examined subgroups defined by {_variables(analyses)}, {which} that included its "
-        f"interaction with {view.names.words(view.model.exposure or '')}."
+        f"interaction with {view.names.words(view.model.exposure or '')}{' and time' * bool(at_visit(view))}."
     )
     if len(analyses) > 1:
         yield "Tests of interaction were not adjusted for multiple comparisons."
@@ -53,7 +53,7 @@ def _claim(view: ModelView, analyses: Sequence[Subgroups]) -> str:
     """As in "the hazard ratio differed". A difference is not said to differ."""
     levels = {row.level for row in analyses[0].rows}
     verb = "varied" if view.of_means or view.logarithm else "differed"
-    return f"the {measure_in_full(view, len(analyses[0].rows) > len(levels))} {verb}"
+    return f"the {measure_in_full(view, len(analyses[0].rows) > len(levels))}{at_visit(view)} {verb}"
 
 
 def summary_sentence(view: ModelView) -> Text:
@@ -128,4 +128,4 @@ def _estimates(view: ModelView, analysis: Subgroups) -> Text:
     elif effect:
         subject += f" {comparison_words.after_measure(view.names, effect)}"
     estimates = placed(analysis.rows, with_common_decimals(view).quoting.in_sentence, places)
-    return sentence("", (f"{subject} was ", in_series(estimates)))
+    return sentence("", (f"{subject}{at_visit(view)} was ", in_series(estimates)))

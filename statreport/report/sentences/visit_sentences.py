@@ -2,17 +2,18 @@
 
 from statreport.errors import listed
 from statreport.report.method_sentences import Methods
+from statreport.report.model_view import ModelView
 from statreport.report.number_format import NOT_ESTIMABLE
 from statreport.report.prose import capital, in_series, sentence
 from statreport.report.sentences import contrast_text, statistic_text
 from statreport.report.stored_values import limits_of
-from statreport.report.visit_view import VisitView
+from statreport.report.visit_view import VisitView, people_of
 from statreport.report.words import comparison_words
 from statreport.results.estimate_records import Compared
 from statreport.results.record import Value
 from statreport.results.visit_records import VisitDifference
 from statreport.text.document import Text
-from statreport.text.english import in_words
+from statreport.text.english import in_words, singular
 
 MOST_TOLD = 4
 
@@ -142,6 +143,16 @@ def interaction(visits: VisitView) -> Text:
     stated = statistic_text.clause(view, test) if view.style.states_statistics else (p_value, " for interaction")
     since = ", baseline included" * bool(schedule.baseline)
     return (f"There was {evidence} that the {what} changed over time{since} (", stated, ").")
+
+
+def covariance_methods(view: ModelView) -> Methods:
+    if not view.model.visit_covariance:
+        return
+    yield (
+        f"The visits of each {singular(people_of(view))} had an unstructured covariance, with a variance for each "
+        "visit, which was estimated by restricted maximum likelihood (REML)."
+    )
+    yield "The model used every recorded visit, and assumes that any others were missing at random."
 
 
 def method_sentences(visits: VisitView) -> Methods:

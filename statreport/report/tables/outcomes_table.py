@@ -28,6 +28,11 @@ def _row(label: str, depth: int = 0, continues: bool = False, **cells: Text) -> 
     return Row([label, *(cells.get(name, "") for name in CELLS)], depth, continues=continues)
 
 
+def _counts_visits(view: ModelView) -> bool:
+    """Where effects are of one visit, each group's own count is of people."""
+    return view.model.schedule is not None and view.model.schedule.crossing != "written"
+
+
 def measure_of(view: ModelView) -> str:
     short = "% difference" if view.logarithm else view.measure.short
     scale = "" if view.measure.ratio or view.of_means else view.measure.model.removesuffix("regression")
@@ -147,6 +152,7 @@ class OutcomesTable:
     def _notes(self) -> Iterator[str]:
         views = [outcome.view for outcome in self.outcomes]
         yield from self._of_each(_model_note)
+        yield from self._of_each(lambda view: "N counts visits, and not people." if _counts_visits(view) else "")
         yield from self._of_each(lambda view: "N counts intervals of follow-up." if view.outcome.entry_name else "")
         yield from self._of_each(lambda view: view.observed.digest_note)
         yield from self._of_each(method_notes.weighting)

@@ -173,7 +173,7 @@ def _log_likelihood(column: AnalysisColumn) -> str:
 
 
 def _clusters(view: ModelView) -> int | None:
-    return None if view.shrunk or view.model.survey else view.model.clusters
+    return None if view.shrunk or view.model.survey or not view.model.robust else view.model.clusters
 
 
 def _clustered_by(view: ModelView) -> str:

@@ -1,0 +1,1 @@
+"""The report of people who were measured on several occasions."""

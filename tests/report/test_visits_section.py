@@ -1,0 +1,131 @@
+"""The report of people's visits, whichever estimator fitted them."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import REFERENCE
+
+import statreport as sr
+from statreport.report.stored_numbers import stored_number
+from statreport.text.document import Paragraph, plain_text
+
+R = json.loads((REFERENCE / "visits.json").read_text())
+TRIAL = {"design": "trial", "exposure": "arm", "unit": "patients", "bootstrap": 0}
+CLUSTERS = {"cluster": "id", "visit": "week"}
+UNSTRUCTURED = CLUSTERS | {"correlation": "unstructured"}
+FORMULA = "score ~ before + arm * C(week)"
+
+
+@pytest.fixture(scope="module")
+def trial():
+    return pd.read_csv(REFERENCE / "visits.csv")
+
+
+@pytest.fixture(scope="module")
+def with_baseline(trial):
+    return pd.concat([trial[trial.week == 2].assign(week=0, score=trial.before), trial])
+
+
+@pytest.fixture(scope="module")
+def result(trial):
+    outcomes = [{"name": "Doubled", "formula": "twice ~ before + arm * C(week)", "correlation": "unstructured"}]
+    extras = {"subgroups": ["sex"], "outcomes": outcomes, "derive": {"twice": "2 * other"}}
+    return sr.analyze(FORMULA, trial.assign(other=trial.score), **TRIAL, **UNSTRUCTURED, **extras)
+
+
+def manuscript(result):
+    return "\n".join(str(block) for block in result._composed[0].manuscript)
+
+
+def summary_of(result):
+    return next(plain_text(block.text) for block in result._composed[0].manuscript if isinstance(block, Paragraph))
+
+
+def test_means_and_differences_are_those_of_emmeans(result):
+    assert result.table("visits")[["estimate", "lower", "upper"]].to_numpy() == pytest.approx(
+        np.array(R["means"]), rel=1e-4
+    )
+    differences = result.table("visit_differences")[["estimate", "std_error", "df", "p_value"]].to_numpy()
+    assert differences == pytest.approx(np.array(R["differences"]), rel=3e-4, abs=2e-5)
+    test = result.to_dict()["models"][0]["visit_test"]
+    assert [test["statistic"], test["df_denominator"], test["p_value"]] == pytest.approx(R["test"], rel=3e-4)
+
+
+def test_those_seen_and_their_means_are_counted_from_the_data(result, trial):
+    seen = trial.groupby(["week", "arm"]).score.agg(["count", "mean", "std"]).to_numpy()
+    assert result.table("visits")[["seen", "observed_mean", "observed_sd"]].to_numpy() == pytest.approx(seen)
+    arms = result.to_dict()["models"][0]["arms"]
+    assert [arm["people"] for arm in arms] == [20, 20]
+    assert [arm["people_analysed"] for arm in arms] == trial.dropna().groupby("arm").id.nunique().tolist()
+
+
+def test_subgroups_and_further_outcomes_are_compared_at_the_last_visit(result):
+    subgroups = result.table("subgroups")
+    assert subgroups[["estimate", "std_error"]].to_numpy() == pytest.approx(np.array(R["subgroups"]), rel=3e-4)
+    assert subgroups.interaction_p[0] == pytest.approx(R["subgroups_p"], rel=3e-4)
+    outcomes, (last, _, _, p_value) = result.table("outcomes"), R["differences"][3]
+    assert outcomes[["estimate", "p_value"]].to_numpy() == pytest.approx(
+        np.array([[last, p_value], [2 * last, p_value]]), rel=3e-4
+    )
+    assert "Doubled at week 12" in manuscript(result)
+
+
+def test_a_placeholder_reaches_a_visit(result):
+    paths = ("visit_differences/12/estimate", "visit_differences/all/estimate", "visits/drug/2/estimate")
+    found = [stored_number(result._results, f"models/Model 1/{path}")[1] for path in paths]
+    assert found == pytest.approx([R["differences"][3][0], R["differences"][4][0], R["means"][1][0]], rel=3e-4)
+
+
+@pytest.mark.parametrize(
+    ("formula", "options"),
+    [
+        ("score ~ arm * C(week)", CLUSTERS),
+        ("score ~ arm * C(week)", CLUSTERS | {"correlation": "ar1", "style": "economics"}),
+        ("score ~ arm * C(week) + (1 | id)", {"style": "apa"}),
+        ("score ~ arm + C(week)", UNSTRUCTURED),
+    ],
+)
+def test_the_summary_has_people_and_the_last_visit_and_no_baseline(with_baseline, formula, options):
+    """With everyone seen throughout, every estimator gives the plain differences of the means."""
+    complete = with_baseline[with_baseline.groupby("id").score.transform("count") == 5]
+    result = sr.analyze(formula, complete, **TRIAL, **options)
+    means = complete.pivot_table("score", "week", "arm")
+    gaps = means.drug - means.control
+    assert result.table("visit_differences").estimate.tolist() == pytest.approx([*gaps, gaps[gaps.index > 0].mean()])
+    summary = summary_of(result)
+    assert f"{complete.id.nunique()} patients at five visits" in summary
+    assert "At week 12, the mean difference" in summary and f"{gaps[12]:.2f}".replace("-", "−") in summary
+    assert ("effect-at-baseline" in [finding["code"] for finding in result.findings]) == ("*" not in formula)
+
+
+def test_one_effect_is_told_as_across_the_visits_beside_each_visits_risks(trial):
+    rows = trial.dropna().assign(high=lambda frame: frame.score > 15)
+    result = sr.analyze("high ~ arm", rows, **TRIAL, **CLUSTERS)
+    risks = rows.pivot_table("high", "week", "arm")
+    ratios = result.table("visit_differences").query("scale == 'ratio'").estimate[:4]
+    assert ratios.tolist() == pytest.approx((risks.drug / risks.control).tolist(), rel=1e-6)
+    assert "Across the four visits, the risk ratio" in summary_of(result)
+
+
+def test_imputed_sets_are_pooled_at_each_visit(trial):
+    gaps = trial.assign(before=trial.before.mask(trial.id.isin([3, 8])))
+    result = sr.analyze(FORMULA, gaps, **TRIAL, **UNSTRUCTURED, impute=3)
+    differences, effects = result.table("visit_differences")[:4], result.table("effects").query("level == 'drug'")
+    assert differences[["estimate", "lower"]].to_numpy() == pytest.approx(
+        effects[["estimate", "lower"]].to_numpy(float)
+    )
+    assert differences.estimate.to_numpy() == pytest.approx(np.array(R["differences"])[:4, 0], abs=0.4)
+    assert result.to_dict()["models"][0]["crosscheck"]["status"] == "agreed"
+
+
+def test_the_plain_page_compares_the_last_visit(trial):
+    text = manuscript(sr.analyze(FORMULA, trial, **TRIAL, **UNSTRUCTURED, style="plain"))
+    assert f"it was then {abs(R['differences'][3][0]):.1f} lower in the drug group" in text
+    assert "cases" not in text.partition("What could change this")[0]
+
+
+def test_a_slope_that_is_no_time_makes_no_visits(trial):
+    result = sr.analyze("score ~ dose + (1 | id)", trial.rename(columns={"week": "dose"}), bootstrap=0)
+    assert result.to_dict()["models"][0]["schedule"] is None
