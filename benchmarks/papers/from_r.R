@@ -178,6 +178,29 @@ for (name in names(causes)) {
 }
 finish("flchain")
 
+w <- na.omit(read("licorice", "licorice_gargle"))
+at <- c("30 minutes" = "pacu30min", "90 minutes" = "pacu90min", "4 hours" = "postOp4hour", "First morning" = "pod1am")
+d <- do.call(rbind, lapply(names(at), function(time) {
+  data.frame(id = w$rownames, treat = w$treat, time = factor(time, names(at)),
+             pain = w[[paste0(at[[time]], "_throatPain")]], cough = w[[paste0(at[[time]], "_cough")]])
+}))
+d <- d[order(d$id), ]
+averaged <- function(formula, family) {
+  geepack::geeglm(formula, family, d, id = id, corstr = "exchangeable", control = geepack::geese.control(epsilon = 1e-10))
+}
+keep("models/Model 1/n", nrow(d))
+keep("models/Model 1/coefficients/treat/Licorice/estimate", coef(averaged(I(1 * (pain > 0)) ~ treat + time, poisson))[2], 1e-4)
+by_time <- coef(averaged(I(1 * (pain > 0)) ~ time + treat:time, poisson))
+for (time in names(at)) {
+  keep(paste("models/Model 1/visit_differences", time, "ratio/estimate", sep = "/"), exp(by_time[[paste0("time", time, ":treat")]]))
+  keep(paste("models/Model 1/visits/Licorice", time, "observed/counts/2", sep = "/"), sum(d$pain[d$treat == 1 & d$time == time] > 0))
+}
+keep("outcomes/Throat pain score/estimate", coef(averaged(pain ~ treat + time, gaussian))[2])
+keep("outcomes/Coughing after surgery/estimate", coef(averaged(I(1 * (cough > 0)) ~ treat + time, poisson))[2], 1e-4)
+keep("outcomes/Coughing at extubation/estimate", coef(glm(extubation_cough > 0 ~ treat, poisson, w))[2])
+keep("outcomes/Pain on swallowing at 30 minutes/estimate", coef(glm(pacu30min_swallowPain > 0 ~ treat, poisson, w))[2])
+finish("licorice")
+
 d <- read("hsb82", "Hsb82")
 d$sector <- relevel(d$sector, "Public")
 formulas <- list(
