@@ -6,6 +6,7 @@ import warnings
 import absorbed_effects
 import analysis
 import imputing
+import linear_mixed
 import other_families
 import reading
 import resampling
@@ -25,6 +26,8 @@ BENCHMARKS = {
     "fits": single_fits.run,
     "cox": survival.run,
     "absorbed": absorbed_effects.run,
+    "lmm": linear_mixed.run,
+    "lmm-optima": linear_mixed.optima,
     "tuning": tuning.run,
     "start": whole_report.cold_start,
     "growth": whole_report.growth,

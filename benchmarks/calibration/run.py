@@ -15,6 +15,7 @@ import counts
 import few_events
 import imputation
 import independent_rows
+import linear_mixed_models
 import new_data
 import numpy as np
 import ordered_and_matched
@@ -40,6 +41,7 @@ MODULES = (
     ordered_and_matched,
     surveys,
     panels,
+    linear_mixed_models,
     repeated_visits,
     imputation,
     questions,

@@ -22,8 +22,8 @@ from statreport.results.capabilities import Capability
 from statreport.results.measure import Measure
 from statreport.system.workers import Workers
 
-RESAMPLE_TOLERANCE = 1e-4
-"""The step that follows so small a gain leaves about 1e-4 standard errors of a variance."""
+RESAMPLE_TOLERANCE = 1e-3
+"""The step that follows so small a gain leaves about 1e-3 standard errors of a variance."""
 WIDEST_RATIO = 1e5
 """Of a random effect's standard deviation to the residual one. Beyond it, the residuals are lost in rounding."""
 

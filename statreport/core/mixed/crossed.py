@@ -61,11 +61,11 @@ class _CrossedElimination(Elimination):
         log_determinants, self._root = absorb(products.own, factor[self._first.span, self._first.span, None])
         left = products.rest.copy()
         for taken in _mixed(self._root, products.links):
-            left -= _whole(taken.T @ taken)
+            left -= _gram(taken, taken)
         self._size = size = products.further.shape[1]
         self._left = left[:size]
         self._turned = self._apply(factor.T, self._left)
-        inner = self._apply(factor.T, self._turned[:, :size].T)
+        inner = self._times(self._turned[:, :size], factor)
         inner[np.diag_indices(size)] += 1
         self._cholesky, failed = lapack.dpotrf(inner.T, lower=True, overwrite_a=True)
         if failed:  # by rounding, at an absurd Λ
@@ -79,13 +79,22 @@ class _CrossedElimination(Elimination):
     def _apply(self, factor: Array, rows: Array) -> Array:
         """The further tiers' Λ, repeated for each level, times the rows."""
         result = np.empty(rows.shape)
-        for tier, place in self._products.places:
-            block, size = factor[tier.span, tier.span], len(tier.columns)
-            if size == 1:
-                np.multiply(rows[place], block, out=result[place])
-            else:
-                result[place] = (block @ rows[place].reshape(size, -1)).reshape(-1, rows.shape[1])
+        self._fill(result, factor, rows)
         return result
+
+    def _times(self, columns: Array, factor: Array) -> Array:
+        """The columns times that Λ."""
+        result = np.empty(columns.shape)
+        self._fill(result.T, factor.T, columns.T)
+        return result
+
+    def _fill(self, result: Array, factor: Array, rows: Array) -> None:
+        for tier, place in self._products.places:
+            given = np.split(rows[place], len(tier.columns))
+            for part, entries in zip(np.split(result[place], len(given)), factor[tier.span, tier.span], strict=True):
+                np.multiply(given[0], entries[0], out=part)
+                for other, entry in zip(given[1:], entries[1:], strict=True):
+                    part += entry * other
 
     @cached_property
     def _inverse(self) -> Array:
@@ -97,25 +106,23 @@ class _CrossedElimination(Elimination):
     @cached_property
     def _covariance(self) -> Array:
         """K of the dense effects."""
-        return self._apply(self._factor, self._apply(self._factor, self._inverse).T)
+        return self._times(self._apply(self._factor, self._inverse), self._factor.T)
 
     def slopes(self, adjoint: Array) -> Array:
         products, size, span = self._products, self._size, self._first.span
         slopes = np.zeros(self._factor.shape)
         explained = self._scores @ adjoint[0]
         for tier, place in products.places:
-            turned, inverse, scores, spherical = (
-                part.reshape(len(tier.columns), -1)
-                for part in (self._turned[:, place].T, self._inverse[place], explained[place], self._spherical[place])
-            )
-            slopes[tier.span, tier.span] = 2 * (turned @ inverse.T - scores @ spherical.T)
+            turned, inverse = (part[:, place].reshape(size, -1, tier.levels) for part in (self._turned, self._inverse))
+            scores, spherical = (part[place].reshape(len(tier.columns), -1) for part in (explained, self._spherical))
+            slopes[tier.span, tier.span] = 2 * (np.einsum("ral,rbl->ab", turned, inverse) - scores @ spherical.T)
         absorbed = product(self._root, products.own)
         total = (products.own - product(transposed(absorbed), absorbed)).sum(axis=-1)
         left = _mixed(np.eye(len(total))[..., None] - product(transposed(absorbed), self._root), products.links)
         mixture = np.vstack([-self._effects, np.eye(len(adjoint[0]))])
         residuals = [link @ mixture for link in left]
         for one, other in combinations_with_replacement(range(len(total)), 2):
-            total[one, other] -= np.vdot(_whole(left[one].T @ left[other])[:size, :size], self._covariance)
+            total[one, other] -= np.einsum("ij,ij", _gram(left[one], left[other])[:size, :size], self._covariance)
             total[one, other] -= np.vdot(residuals[one] @ adjoint[0], residuals[other])
             total[other, one] = total[one, other]
         slopes[span, span] = 2 * total @ self._factor[span, span]
@@ -166,6 +173,11 @@ def _scaled(matrix: Any, factors: Array) -> Any:
 def _mixed(mixing: Array, links: Sequence[Any]) -> list[Any]:
     """Each level's own matrix, (effects, effects, levels), times its rows of the links."""
     return [sum(map(_scaled, links[1:], row[1:]), _scaled(links[0], row[0])) for row in mixing]
+
+
+def _gram(left: Any, right: Any) -> Array:
+    """left' right, whole and in C order."""
+    return _whole(right.T @ left).T if sparse.issparse(left) else np.asarray(left.T @ right)
 
 
 def _whole(matrix: Any) -> Array:
