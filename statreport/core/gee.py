@@ -50,7 +50,7 @@ class Root(NamedTuple):
     held: Array
     """Whether R was estimated once, at independence, because iterating it failed."""
     repaired: Array
-    """Whether that estimate was not usable either."""
+    """Whether that estimate was moved towards zero, to be usable and to leave a stable root."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -123,8 +123,15 @@ class CorrelatedEquations:
             first = self._correlation(residuals, scale, weights[held])
             repaired[held] = ~self.structure.usable(first)
             first = np.where(repaired[held, None], self.structure.repaired(first), first)
-            again = self.score(weights[held], independent[held], first, pinned, tolerance)
-            theta[held], correlation[held], converged[held] = again
+            correlation[held] = first
+        for share in (1, 0.5, 0):  # the last is the independent fit itself
+            if not (rest := ~converged).any():
+                break
+            repaired[rest] |= share < 1
+            fixed = correlation[rest] * share
+            theta[rest], correlation[rest], converged[rest] = self.score(
+                weights[rest], independent[rest], fixed, pinned, tolerance
+            )
         return Root(theta, correlation, converged, held, repaired)
 
     @np.errstate(all="ignore")

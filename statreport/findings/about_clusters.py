@@ -65,13 +65,12 @@ class HeldCorrelation(AlwaysNote):
     repaired: bool
 
     def message(self, labels: Labels) -> str:
-        fault = "was at or beyond the bounds of a correlation" if self.repaired else "did not settle within its bounds"
         moved = ", moved towards zero," if self.repaired else ""
         simpler = ' With more people for each correlation, as under "exchangeable", this is rarer.'
         return (
-            f"The working correlation{labels.for_outcome(self.outcome)} {fault}, so that of the residuals under "
-            f"independence{moved} was held fixed. The estimates and intervals remain valid, though they may be less "
-            f"precise.{simpler if self.structure == 'unstructured' else ''}"
+            f"The working correlation{labels.for_outcome(self.outcome)} did not settle within the bounds of a "
+            f"correlation, so that of the residuals under independence{moved} was held fixed. The estimates and "
+            f"intervals remain valid, though they may be less precise.{simpler if self.structure == 'unstructured' else ''}"
         )
 
 

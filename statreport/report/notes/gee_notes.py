@@ -69,7 +69,7 @@ def method_sentences(view: ModelView) -> Methods:
         if any(record.held for record in records):
             moved = ", moved towards zero" if any(record.repaired for record in records) else ""
             yield detail(
-                "The working correlation could not be iterated within its bounds, and was held at that of the "
+                "The working correlation did not settle within its bounds, and was held at that of the "
                 f"residuals under independence{moved}."
             )
     for name, other in view.analyses.items():
