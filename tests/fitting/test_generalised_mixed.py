@@ -80,7 +80,7 @@ def test_absolute_effects_integrate_out_a_variance_that_moves_with_time():
 
 
 def test_the_risks_of_a_lone_predictor_are_not_counts_of_independent_rows():
-    risk = analysed("ill ~ arm + (1 | id)", ROWS, as_is=list(ROWS))["risks"][0]
+    risk = analysed("ill ~ arm + (1 | id)", ROWS, exposure="arm", as_is=list(ROWS))["risks"][0]
     lower, upper = sm.stats.proportion_confint(56, 128, method="wilson")
     assert risk["risk_upper"] - risk["risk_lower"] > 1.3 * (upper - lower)
 
@@ -196,3 +196,9 @@ def test_overdispersed_proportions_are_a_warning_whose_remedy_works():
     frame = pd.DataFrame({"k": events, "g": np.arange(60) // 6, "plot": np.arange(60), "x": random.normal(size=60)})
     assert "overdispersed-trials" in codes("cbind(k, 40 - k) ~ x + (1 | g)", frame)
     assert "overdispersed-trials" not in codes("cbind(k, 40 - k) ~ x + (1 | g) + (1 | plot)", frame)
+
+
+def test_a_new_group_is_predicted_as_the_rows_are_averaged():
+    model = sr.fit(MODELS["slopes"][0], ROWS, as_is=list(ROWS))
+    predicted = model.predict(ROWS.assign(arm="b", id=0))["probability"]
+    assert predicted.mean() == pytest.approx(R["risk_in_b"][0], rel=1e-4)
