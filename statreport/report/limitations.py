@@ -197,7 +197,7 @@ LIMITATIONS = {
     "non-linear": Limitation(
         "a straight line fitted some variables poorly, so their estimates are average slopes",
         lambda case: (
-            f"a straight line fitted poorly for {case.words('terms')}, so "
+            f"there was evidence of non-linearity for {case.words('terms')}, so "
             f"{case.form('terms', 'its estimate is an average slope', 'their estimates are average slopes')}"
         ),
         about="terms",

@@ -104,7 +104,7 @@ WORDS = {
     "too extreme": ["predictions were too extreme."],
     "too timid": [
         "predictions were too close to their average.",
-        "exceeded that of treating all or none as positive at thresholds from #% to #%, the highest examined",
+        "exceeded that of treating everyone or no one at thresholds from #% to #%, the highest examined",
         "for classifying all as positive",
         "it is 0 if none is positive",
         "A predicted risk at or above the threshold of 30% counted as positive",

@@ -20,7 +20,6 @@ from statreport.results.estimate_records import Effect
 from statreport.results.sensitivity_records import SensitivityEstimate
 from statreport.study.variations import UNDONE
 from statreport.text.document import Block, Figure, Row, Table, Text, joined, plain_text
-from statreport.text.english import in_quotes
 
 MAIN = "Main analysis"
 IN_THE_METHOD = ("family", "penalty", "alpha", "interval", "covariance", "weight_type", "exposure")
@@ -240,8 +239,7 @@ def _change(main: ModelView, analysis: SensitivityView, key: str) -> Iterator[Te
             for step in analysis.record.flow:
                 if step.kind == "rule" and step.reason not in main.study.exclude:
                     rule = condition_words.condition(main.names, step.rule or "")
-                    reason = "" if step.reason == step.rule else f"{in_quotes(step.reason)}: "
-                    yield f"without {counted(step.removed, 'record')} ({reason}{rule})"
+                    yield f"without the {counted(step.removed, 'record')} in which {rule}"
         case "impute":
             if analysis.record.model.imputation:
                 yield "missing values imputed"

@@ -32,7 +32,7 @@ def method_sentences(view: ModelView, how: Callable[[SensitivityView], str]) -> 
     elif analyses:
         yield f"We ran {_analyses(len(analyses))}."
         for place, analysis in zip(ORDINALS, analyses, strict=False):
-            did = "repeated the main analysis" if analysis is analyses[0] else "did so"
+            did = "repeated the main analysis" if analysis is analyses[0] else "repeated it"
             yield f"In the {place} ({analysis.name}), we {did} {how(analysis)}."
     if len(analyses) > 1 and any(analysis.judged for analysis in analyses):
         yield criterion(view)

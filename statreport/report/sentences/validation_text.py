@@ -223,7 +223,7 @@ def decision_sentence(validation: Validation) -> str:
     lines = zip(curve.threshold, curve.net_benefit, curve.net_benefit_all, strict=True)
     points = [(threshold, (benefit or 0) > max(everyone or 0, 0) + 1e-12) for threshold, benefit, everyone in lines]
     runs = [[point[0] for point in run] for better, run in groupby(points, lambda point: point[1]) if better]
-    rivals = "that of treating all or none as positive"
+    rivals = "that of treating everyone or no one"
     if not runs:
         return f"At no threshold up to {percent(round(curve.threshold[-1], 2))} did the net benefit exceed {rivals}."
     longest = max(runs, key=len)
@@ -318,7 +318,7 @@ def _external_methods(view: ModelView, validation: Validation) -> Iterator[Text]
     elif SLOPE in metrics:
         yield "We measured calibration by the slope on the linear predictor."
     if validation.outcomes[0].time is not None:
-        yield "Observed risks allow for censoring by inverse probability weights, from its Kaplan-Meier estimate."
+        yield "Observed risks were weighted by the inverse of the Kaplan-Meier probability of remaining uncensored."
     if terms := dict.fromkeys(subgroup.term for subgroup in validation.subgroups):
         words = dict.fromkeys(names_in_subgroups(view, validation, term).words(term) for term in terms)
         yield f"Performance was also measured within subgroups, by {listed(words)}."

@@ -21,7 +21,7 @@ KEY = "risk-groups"
 def blocks(view: ModelView, groups: RiskGroups) -> Iterator[Block]:
     sentences = joined(_extremes(view, cohort) for cohort in groups.cohorts)
     opening = pointing(sentences or "We compared the risk groups.", KEY)
-    yield Paragraph((opening.text, Pointer("risk-group-curves", "The curves show each group over follow-up")))
+    yield Paragraph((opening.text, Pointer("risk-group-curves", "{label} shows each group over follow-up")))
     yield _table(view, groups)
     if any(cohort.kaplan_meier or cohort.incidence_curves for cohort in groups.cohorts):
         yield risk_group_curves.curves(view, groups, told.grouping_sentence(groups))
