@@ -214,8 +214,8 @@ def test_the_report_counts_them_and_quotes_no_median(frame, tmp_path):
     mentions(finding(result, "competing-events"), str(count), 'competing = "none"')
     text = markdown(result, tmp_path)
     summary, methods = (text.partition(f"## {title}")[2].partition("\n## ")[0] for title in ("Summary", "Methods"))
-    mentions(summary, f"competing event came first in {count}", "cause-specific hazard ratio")
-    mentions(methods, f"ended follow-up in {count}", "Aalen-Johansen", "cumulative incidences")
+    mentions(summary, "A competing event (", f"came first in {count}", "cause-specific hazard ratio")
+    mentions(methods, "Follow-up ended at a competing event", "Aalen-Johansen", "cumulative incidences")
     assert "median time" not in text.lower()
     assert "Kaplan-Meier curve" not in text
     assert "1 − exp(−H" not in text

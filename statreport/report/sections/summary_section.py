@@ -22,6 +22,7 @@ from statreport.report.sentences.performance_text import no_fit_shown, performan
 from statreport.report.sentences.validation_text import validation_summary
 from statreport.report.visit_view import VisitView, visits_of
 from statreport.report.words.group_words import counted_groups
+from statreport.results.capabilities import Capability
 from statreport.results.estimate_records import Effect
 from statreport.text.document import Block, Paragraph, Text, joined
 
@@ -215,6 +216,9 @@ def _absolute(view: ModelView, term: str) -> Text:
     if view.several or not 0 < len(contrasts) < MOST_GROUPS or view.outcome.entry_name:
         return ""
     if len(contrasts) > 1:
+        unadjusted = len(view.predictors) == 1 and view.offers(Capability.EVENT_PROBABILITY)
+        if unadjusted and not view.model.imputation and observed_section.told_groups(view):
+            return ""  # they are the shares that were observed
         risks = risk_sentences.latest(view.risks.of(view.absolute.narrated, term))
         return risk_sentences.levels_sentence(view, risks, named=True)
     if view.has_classes or len(view.predictors.comparisons(term)) > 1:

@@ -189,7 +189,8 @@ class Names:
         if people := level_frames.people(level, levels):
             return f"among {people}"
         if name == self.arms and level[:1].isalpha():
-            return f"in the {self.arm(name, value)} group"
+            arm = self.arm(name, value)
+            return f"in group {level}" if len(arm) == 1 else f"in the {arm} group"
         if place := english.place(label, self._spelt(name, value)):
             return f"in {place}"
         if label.lower() in ("year", "calendar year") and re.fullmatch(r"(1[89]|20)\d\d", level):
