@@ -64,10 +64,10 @@ def _remaining_variance(estimates: Estimates, effects: RandomEffects) -> float:
 def _of_the_likelihood(estimates: Estimates) -> dict[str, float]:
     """A restricted likelihood changes with the coding of the fixed terms, so it has no AIC or BIC."""
     effects = random_effects_of(estimates)
-    values = {"log_likelihood": effects.log_likelihood}
+    values = {"log_likelihood": effects.log_likelihood + log_orderings(estimates.design.sample)}
     if effects.method != "REML":
         count = estimates.basis.matrix.width + covariance_parameters([len(sigma) for sigma in effects.covariances])
         count += (effects.residual_variance is not None) + (effects.dispersion is not None)
-        deviance = -2 * (effects.log_likelihood + log_orderings(estimates.design.sample))
+        deviance = -2 * values["log_likelihood"]
         values |= {"aic": deviance + 2 * count, "bic": deviance + float(np.log(estimates.n)) * count}
     return values
