@@ -67,10 +67,11 @@ class HeldCorrelation(AlwaysNote):
     def message(self, labels: Labels) -> str:
         moved = ", moved towards zero," if self.repaired else ""
         simpler = ' With more people for each correlation, as under "exchangeable", this is rarer.'
+        simpler *= self.structure == "unstructured"
         return (
             f"The working correlation{labels.for_outcome(self.outcome)} did not settle within the bounds of a "
             f"correlation, so that of the residuals under independence{moved} was held fixed. The estimates and "
-            f"intervals remain valid, though they may be less precise.{simpler if self.structure == 'unstructured' else ''}"
+            f"intervals remain valid, though they may be less precise.{simpler}"
         )
 
 

@@ -8,7 +8,7 @@ from statreport.data.formula.terms import parse_formula
 from statreport.errors import counted, listed
 from statreport.report.figures.forest import Tree
 from statreport.report.model_view import ModelView
-from statreport.report.notes import method_notes, table_notes, term_notes
+from statreport.report.notes import gee_notes, method_notes, table_notes, term_notes
 from statreport.report.prose import capital, pointing
 from statreport.report.sections import effect_forest
 from statreport.report.sensitivity_view import SensitivityView, counterpart, main_view, variations
@@ -249,6 +249,11 @@ def _change(main: ModelView, analysis: SensitivityView, key: str) -> Iterator[Te
             yield f"{study.weight_type} weights from {words(value)}" if value else "unweighted"
         case "cluster":
             yield f"clustered by {words(value)}" if value else "without allowance for clustering"
+        case "correlation":
+            working = gee_notes.structure(analysis.view)
+            yield f"with {working or 'an unstructured covariance'}" if value else "without a working correlation"
+        case "visit":
+            yield f"with visits by {words(value)}" if value else "without regard to the visits"
         case "strata":
             yield f"survey strata from {words(value)}" if value else "without the survey's strata"
         case _:

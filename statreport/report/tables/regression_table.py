@@ -8,7 +8,7 @@ from functools import partial
 from statreport.errors import listed
 from statreport.report import digits
 from statreport.report.model_view import ModelView
-from statreport.report.notes import column_notes, method_notes, random_notes, table_notes
+from statreport.report.notes import column_notes, gee_notes, method_notes, random_notes, table_notes
 from statreport.report.prose import capital, pointing
 from statreport.report.stored_values import known
 from statreport.report.tables import fact_lines, random_lines
@@ -203,6 +203,7 @@ def of_the_scale(columns: Sequence[AnalysisColumn], chosen: Chosen = every_term)
     """Those that say what a coefficient means."""
     of_each = partial(table_notes.of_each, *analyses_in(columns))
     yield from of_each(_scale)
+    yield from of_each(gee_notes.footnote)
     yield from of_each(random_notes.conditional)
     yield from _omitted(columns, chosen)
     yield from of_each(_conditions)
