@@ -8,6 +8,7 @@ from statreport.report.number_format import NOT_ESTIMABLE, TOO_EXTREME
 from statreport.report.stored_values import bootstrap_limits, known, limits_of
 from statreport.results.estimate_records import Effect, Estimate
 from statreport.text.document import Text
+from statreport.text.label_units import measured
 
 LARGEST_STATED = math.log(1e15)
 """A sentence quotes no ratio whose logarithm is further from zero."""
@@ -89,15 +90,27 @@ class Quoting:
     def in_sentence(self, effect: Estimate, labelled: bool = True) -> Text:
         """Only a sentence's first interval is `labelled`."""
         values = [] if effect.estimate is None else [effect.estimate, *self.interval(effect)]
+        if self._unit and values and not self.too_extreme(*values):
+            label, kind = (self._facts.ci, self.kind) if labelled else ("", "")
+            return self._numbers.in_sentence(self.texts(*values), label, self._unit, kind)
         if labelled or not values or self.too_extreme(*values):
             return self.cell(effect, labelled=True, percent=True)
         if self._logarithm:
             return self._numbers.in_sentence(self.percent_texts(*values), unit="%")
         return self._numbers.in_sentence(self.texts(*values))
 
-    def bare(self, effect: Estimate) -> str:
-        """Without its interval, but rounded as beside it."""
+    @property
+    def _unit(self) -> str:
+        """That of a difference in a single measured outcome."""
+        facts = self._facts
+        measured_once = facts.of_means and not (self._logarithm or facts.several)
+        return facts.names.difference_unit(facts.outcome.outcome) if measured_once else ""
+
+    def bare(self, effect: Estimate, *, with_unit: bool = False) -> str:
+        """Without its interval, but rounded as beside it. Money has its sign even without its unit."""
         values = (known(effect.estimate), *self.interval(effect))
         if self.too_extreme(values[0]):
             return TOO_EXTREME
-        return f"{self.percent_texts(*values)[0]}%" if self._logarithm else self.texts(*values)[0]
+        if self._logarithm:
+            return f"{self.percent_texts(*values)[0]}%"
+        return measured(self.texts(*values)[0], self._unit, bare=not with_unit)

@@ -56,7 +56,8 @@ def at_visit(view: ModelView) -> str:
 def with_common_decimals(view: ModelView) -> ModelView:
     """The view that writes every subgroup's difference as finely as the most precise needs."""
     rows = [*view.predictors.comparisons(), *view.model.subgroups]
-    texts = [view.quoting.bare(row) for row in rows if row.estimate is not None and view.quoting.interval(row)]
+    spans = ((row.estimate, view.quoting.interval(row)) for row in rows)
+    texts = [view.numbers.amounts(value, *limits)[0] for value, limits in spans if value is not None and limits]
     if view.measure.ratio or view.logarithm or not texts or any("×" in text for text in texts):
         return view
     numbers = replace(view.numbers, decimals=max(len(text.partition(".")[2]) for text in texts))

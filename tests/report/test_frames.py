@@ -190,6 +190,14 @@ def test_any_outcome_has_a_natural_subject(formula, label, observed, modelled):
     mentions(text.lower(), observed, modelled)
 
 
+def test_every_sentence_about_money_has_its_sign():
+    frame = exact(10, 0.5).assign(g=["male", "female"] * 40)
+    asked = {"subgroups": ["g"], "sensitivity": [{"name": "Small", "select": "x < 7"}]}
+    text = report("y ~ x + z", frame, exposure="x", **asked)
+    assert re.search(r"was \$\S+ \(95% CI \$\S+ to \$\S+\) in the main analysis", text)
+    assert re.search(r"\$\S+ \((95% CI )?\$\S+ to \$\S+\) among males", text)
+
+
 def test_an_interaction_of_means_says_higher_or_lower_in_each_stratum():
     frame = exact(0, 0.5).assign(g=["male", "female"] * 40)
     frame["y"] += np.where(frame["g"] == "male", 30, -30) * frame["x"]

@@ -419,7 +419,8 @@ class ObservedCounts(ObservedOutcome):
         written = self.numbers.significant
         overall: Text = self.names.with_unit(written(self.outcome.mean), self.outcome.outcome)
         if self.outcome.sd is not None:
-            overall = (overall, " (", self._deviation(written(self.outcome.sd)), ")")
+            deviation = self.names.with_unit(written(self.outcome.sd), self.outcome.outcome, bare=True)
+            overall = (overall, " (", self._deviation(deviation), ")")
         means = self._with_units((written(group.mean) for group in groups), self.outcome.outcome)
         return self._means(whom, self.wording.modelled(), overall, groups, means)
 

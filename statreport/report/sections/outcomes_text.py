@@ -25,6 +25,7 @@ from statreport.results.outcome_records import OutcomeEstimate
 from statreport.text.bibliography import Source
 from statreport.text.document import Span, Text, cite, joined
 from statreport.text.english import in_words, is_plural
+from statreport.text.label_units import measured
 
 MOST_TOLD = 3
 """Of one outcome's comparisons."""
@@ -61,7 +62,8 @@ def _bracket(outcome: OutcomeView, line: OutcomeLine) -> Text:
                 and (order := comparison_words.minus(view.names, effect))
             ):
                 name = f"{order}: {name}"
-            amount = (f"{name} {estimate}{unit}, {quoting.ci} ", view.numbers.between(spoken(limits)))
+            limits = [measured(limit, unit, bare=True) for limit in spoken(limits)]
+            amount = (f"{name} {measured(estimate, unit)}, {quoting.ci} ", view.numbers.between(limits))
     size = f"N = {outcome.n:,}" if outcome.n < MUCH_FEWER * outcome.main_n else ""
     told = joined([amount, _test(view, line.row), size], "; ")
     return (" (", told, ")") if told else ""
@@ -163,7 +165,7 @@ def _tally(outcomes: Sequence[OutcomeView], noun: str, usual: OutcomeEstimate | 
         quoted = len(shown) <= MOST_QUOTED and is_usual(outcome, usual)
         if not quoted or effect.estimate is None or quoting.too_extreme(effect.estimate):
             return outcome.words
-        return f"{outcome.words} ({quoting.name} {quoting.bare(effect)})"
+        return f"{outcome.words} ({quoting.name} {quoting.bare(effect, with_unit=True)})"
 
     return sentence(lead_in, f"there was evidence of {link} {which}: {listed(map(named, shown), MOST_NAMED)}")
 

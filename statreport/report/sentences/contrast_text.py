@@ -21,6 +21,7 @@ from statreport.results.record import Value
 from statreport.text.bibliography import Source
 from statreport.text.document import Text, cite
 from statreport.text.english import in_quotes, in_words
+from statreport.text.label_units import measured
 
 MOST_TOLD = 3
 USUAL: tuple[MeanInterval, ...] = ("delta", "model")
@@ -208,7 +209,7 @@ def _test(view: ModelView, row: PlannedContrast | LevelPair, adjusted: bool = Fa
 
 def _stated_pair(view: ModelView, pair: LevelPair) -> Text:
     """Its interval is in the table, since that is not adjusted as its p-value is."""
-    what, amount = quantity(view, pair), f"{texts(view, pair)[0]}{unit(view, pair)}"
+    what, amount = quantity(view, pair), measured(texts(view, pair)[0], unit(view, pair))
     direction = "higher" if known(pair.estimate) > 0 else "lower"
     degree = "significantly" if known(pair.p_adjusted) < view.significance else "not significantly"
     told = f"the {what} was {degree} {direction} {_pair_than(view, pair)}, difference = {amount}"
@@ -291,7 +292,8 @@ def pair_sentences(view: ModelView, pairs: Sequence[LevelPair]) -> Iterator[Text
             continue
         for pair in clear if len(clear) <= MOST_TOLD else []:
             told = f"the {what} was {'higher' if known(pair.estimate) > 0 else 'lower'} {_pair_than(view, pair)}"
-            amount, p_value = f"{texts(view, pair)[0]}{unit(view, pair)}", view.numbers.p_clause(known(pair.p_adjusted))
+            amount = measured(texts(view, pair)[0], unit(view, pair))
+            p_value = view.numbers.p_clause(known(pair.p_adjusted))
             yield sentence("", (f"{told} (difference {amount}, adjusted ", p_value, ")"))
 
 

@@ -8,7 +8,6 @@ from statreport.report.stored_values import known
 from statreport.results.capabilities import Capability
 from statreport.text.document import Pointer, Text
 from statreport.text.english import in_words
-from statreport.text.label_units import measured
 
 MOST_DOUBTS = 4
 MOST_DESCRIBED = 6
@@ -35,8 +34,8 @@ def across_models(view: ModelView, *, crude_told: bool) -> Text:
         return (lead, other.quoting.in_sentence(effect, labelled=True), ".")
     ordered = sorted(zip(views, effects, strict=True), key=lambda pair: known(pair[1].estimate))
     least, most = (other.quoting.bare(effect) for other, effect in (ordered[0], ordered[-1]))
-    unit = view.names.difference_unit(view.outcome.outcome) if view.of_means and not view.logarithm else ""
-    span = f"was {measured(least, unit)}" if least == most else f"ranged from {measured(f'{least} to {most}', unit)}"
+    last = ordered[-1][0].quoting.bare(ordered[-1][1], with_unit=True)
+    span = f"was {last}" if least == most else f"ranged from {least} to {last}"
     models = f"In all {in_words(len(views))}" if least == most else f"Across the {in_words(len(views))}"
     rows = "" if column_notes.share_rows(views) else ", whose samples differed"
     return f"{models} models{rows}, the {'estimate' if view.of_means else view.quoting.name} {span}."
