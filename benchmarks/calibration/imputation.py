@@ -50,7 +50,7 @@ def clustered(random):
     return judged(sr.fit("y ~ x", frame, cluster="site", impute=5, workers=1), "x")
 
 
-def mixed(random, *, term):
+def mixed(random):
     """30 groups with intercepts of their own. x varies within them and w between them, and both have gaps."""
     groups = 30
     group = np.arange(ROWS) % groups
@@ -60,7 +60,9 @@ def mixed(random, *, term):
     lacking = random.random(ROWS) < special.expit((y - y.mean()) / y.std() - 0.9)
     w[random.random(groups) < 0.15] = np.nan
     frame = pd.DataFrame({"x": np.where(lacking, np.nan, x), "w": w[group], "y": y, "group": group})
-    return judged(sr.fit("y ~ x + w + (1 | group)", frame, impute=5, workers=1), term)
+    model = sr.fit("y ~ x + w + (1 | group)", frame, impute=5, workers=1)
+    terms = {"within": "x", "between": "w"}
+    return {f"{where} groups: {row}": value for where in terms for row, value in judged(model, terms[where]).items()}
 
 
 def judged(model, term):
@@ -77,8 +79,6 @@ SIMULATIONS = {
     "cox-interaction": partial(imputing, family="cox", crossed=True),
     "absorbed": partial(imputing, family="linear", absorbed=True),
     "clusters": clustered,
-    "mixed-within": partial(mixed, term="x"),
-    "mixed-between": partial(mixed, term="w"),
 }
 TRIALS = [
     Trial(
@@ -91,3 +91,13 @@ TRIALS = [
     )
     for name, simulation in SIMULATIONS.items()
 ]
+TRIALS.append(
+    Trial(
+        "imputation-mixed",
+        f"{ROWS} rows in 30 groups, 5 sets",
+        mixed,
+        {f"{where} groups: interval": COVERS for where in ("within", "between")},
+        runs=300,
+        means={f"{where} groups: bias, in standard errors": UNBIASED for where in ("within", "between")},
+    )
+)

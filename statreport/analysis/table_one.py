@@ -81,7 +81,9 @@ def table_one(sample: Sample, study: Study, names: list[str], design: Design | N
             if design and not (study.table1 and study.table1.variables):
                 outcomes = {name for outcome in design.outcomes for name in outcome.columns}.intersection(names)
                 changing = {name for name in outcomes if _changes(sample.values(name), first[person])}
-                names = [name for name in names if name not in changing]
+                # Nor does the time of the first visit, if that is the same for everyone.
+                timing = {name for name in names if _is_a_clock(sample.values(name), first, person)}
+                names = [name for name in names if name not in changing | timing] or names
             sample = sample.on_rows(first)
     subsets: Subsets = [slice(None), *(np.flatnonzero(codes == k) for k in range(len(groups)))]
     variables = []
@@ -228,3 +230,8 @@ def _describe_numbers(name: str, values: Values, weights: Array, cases: Array, s
         cells=[[None if pd.isna(value) else value for value in row] for row in cells],
         difference=np.fmax.reduce(distances, initial=np.nan),
     )
+
+
+def _is_a_clock(values: Values, first: Array, person: Array) -> bool:
+    """Whether it changes within people, from a value that is the same for all."""
+    return _changes(values, first[person]) and not _changes(values[first], np.zeros(len(first), int))
