@@ -3,7 +3,19 @@
 from collections.abc import Sequence
 
 from statreport.errors import listed
-from statreport.findings.finding import AlwaysNote, Labels
+from statreport.findings.finding import AlwaysNote, AlwaysWarning, Labels
+
+
+class RoughApproximation(AlwaysWarning):
+    code = "rough-approximation"
+    outcome: str
+
+    def message(self, labels: Labels) -> str:
+        return (
+            f"The groups differ widely in {labels.variable(self.outcome)}, and each has too few rows to show its own "
+            "effects. Laplace's approximation is then poor, and the estimates may be far too large. Keep one random "
+            "intercept, whose likelihood is exact; or remove the random terms and set cluster."
+        )
 
 
 class SingularFit(AlwaysNote):

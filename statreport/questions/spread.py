@@ -3,6 +3,8 @@
 For counts, `alpha` gives the variance mu + alpha mu^2, and is 0 for the Poisson.
 """
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import special
 
@@ -22,6 +24,7 @@ from statreport.findings.about_counts import (
     RisksAboveOne,
 )
 from statreport.findings.about_families import OverdispersedTrials, OverdispersedTrialsInGroups
+from statreport.findings.about_groups import RoughApproximation
 from statreport.findings.finding import Finding
 from statreport.questions.assumption import Assumption, Examination
 from statreport.questions.performance.fit_plots import residual_plots
@@ -31,6 +34,8 @@ from statreport.results.performance_records import Rootogram
 
 NOTABLE = 1.2
 """A smaller dispersion moves standard errors by less than a tenth."""
+VAGUE_EFFECTS = 4.0
+"""A variance of a row's random part, given the data, over which no link is near the parabola that Laplace takes."""
 MOST_BINS = 30
 MOST_MEANS = 5000
 NEGLIGIBLE = 1e-7
@@ -136,8 +141,13 @@ class SpreadInGroups(Assumption):
     def examine(cls, estimates: Estimates) -> Examination:
         fit = estimates.sets[0]
         assert isinstance(fit, GeneralisedMixedEstimates)
-        if Capability.COUNTS in fit.offers:
-            return cls._of_counts(fit)
+        examination = cls._of_counts(fit) if Capability.COUNTS in fit.offers else cls._of_events(fit)
+        doubt = np.average(fit.mode.elimination.row_variances(), weights=fit.responses.weights)
+        rough = [RoughApproximation(outcome=fit.outcome.name)] if not fit.nodes and doubt > VAGUE_EFFECTS else []
+        return replace(examination, findings=[*examination.findings, *rough])
+
+    @staticmethod
+    def _of_events(fit: GeneralisedMixedEstimates) -> Examination:
         if fit.family.assumed_spread(fit.design) is None:
             return Examination(SpreadRecord())
         dispersion, degrees, effective = pearson_of_trials(fit.unmixed, fit.conditional_moments[0])

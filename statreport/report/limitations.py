@@ -206,6 +206,10 @@ LIMITATIONS = {
     "unequal-variance": Limitation(
         "the residual variance was not constant, so the standard errors may be inaccurate", even_as_note=True
     ),
+    "rough-approximation": Limitation(
+        "the groups were small and differed widely, so the approximate likelihood may have biased the estimates",
+        in_summary="the approximate likelihood may have biased the estimates",
+    ),
     "overdispersion": Limitation(
         "the counts were overdispersed, so the confidence intervals are too narrow",
         lambda case: (

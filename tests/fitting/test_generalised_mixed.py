@@ -15,6 +15,7 @@ import statreport as sr
 from statreport.core.integrated.densities import LogitDensity
 from statreport.fitting.estimators import estimator_of
 from statreport.questions.checking.verdicts import check_fits
+from statreport.questions.registry import cautions
 
 R = json.loads((REFERENCE / "generalised_mixed.json").read_text())
 ROWS = pd.read_csv(REFERENCE / "grouped_events.csv")
@@ -202,3 +203,13 @@ def test_a_new_group_is_predicted_as_the_rows_are_averaged():
     model = sr.fit(MODELS["slopes"][0], ROWS, as_is=list(ROWS))
     predicted = model.predict(ROWS.assign(arm="b", id=0))["probability"]
     assert predicted.mean() == pytest.approx(R["risk_in_b"][0], rel=1e-4)
+
+
+def test_laplace_is_doubted_where_small_groups_differ_widely():
+    random = np.random.default_rng(3)
+    group, time = np.divmod(np.arange(450), 3)
+    eta = random.normal(0, 4, 150)[group] + random.normal(0, 0.5, 150)[group] * time - 2 + 0.5 * time
+    frame = pd.DataFrame({"y": (random.random(450) < special.expit(eta)).astype(int), "g": group, "time": time})
+    doubted = [cautions(estimates_of(f"y ~ time + ({term} | g)", frame)[0]) for term in ("time", "1")]
+    assert [[found.code for found in each] for each in doubted] == [["rough-approximation"], []]
+    assert not cautions(fitted("slopes"))
