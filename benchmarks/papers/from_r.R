@@ -228,3 +228,30 @@ slope <- lmerTest::contest1D(fit, c(0, 1, 0, 0, 0.5, 1))
 keep(paste0(place, "effects/cses/0.5, Catholic/estimate"), slope$Estimate, 1e-4)
 keep(paste0(place, "effects/cses/0.5, Catholic/std_error"), slope$`Std. Error`, 1e-4)
 finish("hsb82")
+
+d <- na.omit(read("muscatine", "muscatine"))
+d$girl <- d$gender == "F"
+# geepack's own "unstructured" mistakes the pairs when visits are missing, so they are written out.
+pairs <- do.call(rbind, lapply(split(d$occasion, d$id), function(v) if (length(v) > 1) t(combn(v, 2))))
+by_pair <- model.matrix(~ 0 + factor(10 * pairs[, 1] + pairs[, 2]))
+gee <- function(model) {
+  geepack::geeglm(model, binomial, d, id = id, corstr = "userdefined", zcor = by_pair,
+                  control = geepack::geese.control(epsilon = 1e-10))
+}
+fit <- gee(numobese ~ girl + age + I(age^2))
+# Among 4,856 children, the jackknife is within 0.2% of geepack's sandwich.
+terms <- c("gender/F" = "girlTRUE", age = "age", "I(age^2)" = "I(age^2)")
+for (term in names(terms)) {
+  keep_term("models/One curve", term, fit, terms[[term]], NULL)
+  error <- sqrt(vcov(fit)[terms[[term]], terms[[term]]])
+  keep(paste0("models/One curve/coefficients/", term, "/std_error"), error, 0.002 * error)
+}
+keep("models/One curve/n", nrow(d))
+keep("models/One curve/clusters", length(unique(d$id)))
+risk <- function(is_girl) mean(predict(fit, transform(d, girl = is_girl), type = "response"))
+keep("models/One curve/marginal/gender/risk_difference", risk(TRUE) - risk(FALSE))
+fit <- gee(numobese ~ girl * (age + I(age^2)))
+keep_term("models/A curve for each sex", "age", fit, covariance = NULL)
+# A score test, against Wald's.
+keep("models/A curve for each sex/tests/Sex by age/statistic", wald_f(fit, vcov(fit), ":"), 0.01)
+finish("muscatine")

@@ -43,6 +43,7 @@ PAPERS = {
     "licorice": Paper(
         "medicaldata", ("licorice_gargle",), ("flow", "table1", "visits", "trial", "visit-means", "outcomes"), True
     ),
+    "muscatine": Paper("geepack", ("muscatine",), ("table1", "attrition", "estimates", "models", "prevalence")),
     "flchain": Paper(
         "survival", ("flchain",), ("flow", "table1", "adjustment", "dose-response", "outcomes", "sensitivity")
     ),
