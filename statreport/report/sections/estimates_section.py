@@ -132,9 +132,9 @@ def _of_other_exposures(view: ModelView) -> Iterator[Block]:
 
 def _of_each(view: ModelView) -> Iterator[Block]:
     count = len(view.predictors)
-    which = "Both" if count == 2 else f"All {in_words(count)}"
-    effects = ", with the fixed effects" if view.model.absorbed else ""
-    opening = f"{which} {view.predictor}s were entered in one model{effects}, so each is adjusted for the rest."
+    others = view.predictor if count == 2 else f"{in_words(count - 1)} {view.predictor}s"
+    effects = " and the fixed effects" if view.model.absorbed else ""
+    opening = f"The estimates for each {view.predictor} are adjusted for the other {others}{effects}."
     narrated = comparison_sentences.narrated(view)
     if count * len(view.equations) <= MOST_NARRATED and not view.shrunk:
         told = [predictor_sentences(view, term, adjusted=False) for term in narrated]
