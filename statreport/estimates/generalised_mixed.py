@@ -4,7 +4,7 @@ Coefficients compare rows within a group. Predictions are averaged over the rand
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -228,8 +228,18 @@ class GeneralisedMixedEstimates(Estimates):
     @cached_property
     def surfaces(self) -> Sequence[Surface]:
         eta, beta = self.resampled_averages([]).predictors(self.values[None])
-        plain = Estimates.surfaces.func(self)
-        return [replace(plain[0], link=self.link, eta=eta[0], beta=beta[0], known_vectors=len(self._slopes[0]))]
+        surface = Surface(
+            design=self.design,
+            basis=self.basis,
+            link=self.link,
+            beta=beta[0],
+            eta=eta[0],
+            weights=self.weights,
+            quantities=self.names,
+            differentiable=True,
+            known_vectors=len(self._slopes[0]),
+        )
+        return [surface]
 
     @property
     def expected(self) -> Array:

@@ -35,7 +35,7 @@ class GeneralisedMixedRefitter(SimulatingRefitter):
     def __call__(self, weights: Array, share: float) -> Refits:
         weights = weights.astype(float)
         theta, failed = np.zeros((len(weights), len(self.theta))), np.zeros(len(weights), bool)
-        limits = {}
+        limits: dict[int, Limit] = {}
         alone = list(range(len(weights)))
         if self.nodes:
             alone = sorted(find_limits(self.responses, weights))
