@@ -5,6 +5,7 @@ import warnings
 
 import absorbed_effects
 import analysis
+import generalised_mixed_models
 import imputing
 import linear_mixed
 import other_families
@@ -28,6 +29,8 @@ BENCHMARKS = {
     "absorbed": absorbed_effects.run,
     "lmm": linear_mixed.run,
     "lmm-optima": linear_mixed.optima,
+    "glmm": generalised_mixed_models.run,
+    "glmm-optima": generalised_mixed_models.hard_fits,
     "tuning": tuning.run,
     "start": whole_report.cold_start,
     "growth": whole_report.growth,

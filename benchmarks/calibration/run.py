@@ -13,6 +13,7 @@ import broken_assumptions
 import clustered_rows
 import counts
 import few_events
+import grouped_events
 import imputation
 import independent_rows
 import linear_mixed_models
@@ -42,6 +43,7 @@ MODULES = (
     surveys,
     panels,
     linear_mixed_models,
+    grouped_events,
     repeated_visits,
     imputation,
     questions,
