@@ -95,14 +95,15 @@ class RestrictedPoint:
         self._halves = np.linalg.inv(roots) * both
         self._whitened = self._halves[patterns.pattern] @ patterns.records
         flat = self._whitened.reshape(-1, self._whitened.shape[-1])
-        factor = np.linalg.cholesky(flat[:, :-1].T @ flat[:, :-1])
-        self._root = np.linalg.inv(factor).T
+        triangle = np.asarray(np.linalg.qr(flat, mode="r"))  # the visits' variances may be far apart
+        factor = triangle[: flat.shape[1] - 1, :-1]
+        self._root = np.linalg.inv(factor)
         self.covariance = self._root @ self._root.T
         """V = (X'WX)⁻¹"""
-        self.coefficients = self.covariance @ (flat[:, -1] @ flat[:, :-1])
-        residuals = flat[:, -1] - flat[:, :-1] @ self.coefficients
+        self.coefficients = self._root @ triangle[: len(factor), -1]
+        residuals = triangle[len(factor) :, -1]
         spare = patterns.together.trace() - len(factor)
-        determinants = patterns.counts @ np.log(pivots).sum(axis=1) + np.log(factor.diagonal()).sum()
+        determinants = patterns.counts @ np.log(pivots).sum(axis=1) + np.log(np.abs(factor.diagonal())).sum()
         self.deviance = float(2 * determinants + residuals @ residuals + spare * np.log(2 * np.pi))
 
     @cached_property

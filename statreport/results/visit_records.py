@@ -40,6 +40,8 @@ class VisitMean(OfMeans):
     level: Value
     visit: Value
     seen: int
+    people: int
+    """The group's, at any visit."""
     observed: Group
 
     @property

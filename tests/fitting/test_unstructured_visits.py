@@ -71,6 +71,13 @@ def test_on_complete_data_each_visit_has_its_own_t_test():
     )
 
 
+def test_few_people_for_their_visits_are_warned_of(trial):
+    def codes(rows):
+        return [finding["code"] for finding in sr.analyze(FORMULA, rows, **VISITS, exposure="arm").findings]
+
+    assert "eager-visit-test" in codes(trial[trial.id <= 18]) and "eager-visit-test" not in codes(trial)
+
+
 def test_visits_never_seen_together_have_no_covariance(trial):
     rank = trial.id.map({id_: place for place, id_ in enumerate(trial.dropna().id.unique(), 1)})
     apart = trial[~((trial.week == 2) & (rank <= 20) | (trial.week == 12) & (rank > 20))]

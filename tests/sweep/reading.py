@@ -78,6 +78,8 @@ class Stored:
             events = [*(record.get("counts") or []), record.get("events")]
             if isinstance(record.get("n"), int):
                 self.counts |= {(round(count), record["n"]) for count in events if count is not None}
+            if "seen" in record and "people" in record:
+                self.counts.add((record["seen"], record["people"]))
 
     def _scales(self, record):
         """Each way in which a report may show the record's values."""

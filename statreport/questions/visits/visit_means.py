@@ -48,6 +48,9 @@ class VisitMeans:
     def rows_of(self, level: Any) -> Array:
         return np.ones(len(self.observed), bool) & rows_in(self.estimates.design, self._group(level))
 
+    def people(self, level: Any) -> int:
+        return len(np.unique(self.occasions.person[self.rows_of(level)]))
+
     def _scenario(self, level: Any, visit: int) -> Scenario:
         occasions = self.occasions
         if occasions.standardised:
@@ -64,7 +67,8 @@ class VisitMeans:
             for side, level in enumerate(self.levels):
                 observed = observed_in(self.estimates, self._group(level) | {occasions.visits.column: visit})
                 fitted = compared.mean(side, 0)
-                yield VisitMean(level=level, visit=visit, seen=observed.n or 0, observed=observed, **fitted)
+                counts = {"seen": observed.n or 0, "people": self.people(level)}
+                yield VisitMean(level=level, visit=visit, observed=observed, **counts, **fitted)
 
     def differences(self, baseline: int) -> tuple[list[VisitDifference], list[PlannedContrast]]:
         """At each visit, and over those after the `baseline` ones; and the same as contrasts, to be cross-checked."""

@@ -13,7 +13,7 @@ from statreport.estimates.estimates import Estimates
 from statreport.estimates.occasions import Occasions
 from statreport.estimates.specification import Specification
 from statreport.estimates.term_tests import term_tests
-from statreport.findings.about_visits import EffectAtBaseline
+from statreport.findings.about_visits import EagerVisitTest, EffectAtBaseline
 from statreport.findings.telling import Remarks
 from statreport.questions.analyses import Analysed, Analysis, Role
 from statreport.questions.checking.average_checks import check_comparisons
@@ -28,6 +28,8 @@ from statreport.study.spellings import level_text
 from statreport.study.variations import for_refitting
 
 BY_VISIT = Role("Visits", "The model with {} by visit", asked=False, needs=frozenset({Capability.SUBMODELS}))
+EAGER = 0.1
+"""On m degrees of freedom, the F of q contrasts exceeds Hotelling's exact one by about (q - 1) / m."""
 
 
 class VisitQuestion(Question):
@@ -115,7 +117,10 @@ def _record(inquiry: Inquiry, analysed: Analysed, occasions: Occasions, of_main:
     record = VisitsRecord(schedule=schedule, visits=list(means.rows()))
     if term and crossed:
         record.visit_differences, contrasts = means.differences(schedule.baseline)
-        record.visit_test = _test(estimates, occasions, term)
+        record.visit_test = test = _test(estimates, occasions, term)
+        degrees = test.df_denominator
+        if estimates.model.has_unstructured_visits and degrees and test.df - 1 > EAGER * degrees:
+            inquiry.note(inquiry.outcomes[0], [EagerVisitTest(people=estimates.units, visits=len(occasions.values))])
         with attempting():
             check_comparisons(inquiry.tallies["contrasts"], contrasts, analysed.checked.averages)
     return record
@@ -124,8 +129,7 @@ def _record(inquiry: Inquiry, analysed: Analysed, occasions: Occasions, of_main:
 def _followed(means: VisitMeans, level: object) -> FollowedGroup:
     occasions, rows = means.occasions, means.rows_of(level)
     seen = np.bincount(occasions.person[rows & means.observed])
-    people = len(np.unique(occasions.person[rows]))
-    return FollowedGroup(level=level, people=people, complete=int((seen == len(occasions.values)).sum()))
+    return FollowedGroup(level=level, people=means.people(level), complete=int((seen == len(occasions.values)).sum()))
 
 
 def _test(estimates: Estimates, occasions: Occasions, term: str) -> VisitTest:

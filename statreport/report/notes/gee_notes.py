@@ -75,7 +75,7 @@ def method_sentences(view: ModelView) -> Methods:
     for name, other in view.analyses.items():
         if structure(other) and structure(other) != structure(view):
             yield f"For {in_quotes(name)}, we used {'GEE' if records else _method(view)} with {structure(other)}."
-        elif records and not other.study.correlation:
+        elif records and other.model.clusters and not other.study.correlation:
             yield f"For {in_quotes(name)}, no working correlation was used."
 
 
