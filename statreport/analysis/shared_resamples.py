@@ -108,6 +108,7 @@ def bootstrap_summary(outcomes: Sequence[Estimates]) -> BootstrapSummary | None:
         widening=first.rule.widening,
         performance="out-of-bag",
         scored=min(map(len, first.whole.values())),
+        simulated=first.resampler.sampling.simulated,
         unit=first.resampler.sampling.unit,
         units=first.resampler.units,
         drawn=first.resampler.drawn,

@@ -68,6 +68,8 @@ class BootstrapSummary(Record):
     """Where the intervals of performance come from. Release 0.1.0 scored each refit on its own resample."""
     scored: int | None = None
     """The first so many resamples serve those intervals, and optimism. In release 0.1.0, all did."""
+    simulated: bool = False
+    """Whether resamples were new outcomes from the fitted model, rather than draws of the units."""
     unit: str
     units: int
     drawn: int

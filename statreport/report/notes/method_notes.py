@@ -180,6 +180,8 @@ def bootstrap(view: ModelView) -> str:
 
 def _resampling(view: ModelView, facts: BootstrapSummary) -> str:
     resamples = f"{counted(facts.replicates, 'resample')} of {resampled(view, facts)}"
+    if facts.simulated:
+        resamples = f"{counted(facts.replicates, 'data set')} simulated from the fitted model"
     return f"Bootstrap intervals were obtained by the {BOOTSTRAP_METHODS[facts.method]} method from {resamples}"
 
 
@@ -200,6 +202,8 @@ def bootstrap_in_full(view: ModelView) -> str:
         text += f" ({facts.drawn:,} of {facts.units:,} in each, rescaled to the full size)"
     if view.model.covariance in ("jackknife", "scaled") and not view.shrunk:
         text += ", with the same small-sample correction"
+    elif view.model.mixed:
+        text += ", and widened to allow for each estimate's degrees of freedom"
     elif facts.widening >= 1.005:
         text += f", and widened by {facts.widening - 1:.0%} as a small-sample correction for {few}"
     return f"{text}{_of_shrinkage(view)}."
