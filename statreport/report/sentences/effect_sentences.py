@@ -254,7 +254,7 @@ class _Telling:
             last = comparison_words.stratum(view.names, effects[-1].stratum)
             third = sentence(last, (again, self._sided(effects[-1], first=False))) if amounts[2:] else ""
             return joined([sentence(self._versus(effects[0]), (subject, in_series(amounts[:2]))), third])
-        told = []
+        told: list[Text] = []
         for rows in strata:
             where = comparison_words.stratum(view.names, rows[0].stratum)
             told.append(sentence(where, (subject, self._against_one(rows, first=not told))))

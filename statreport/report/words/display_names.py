@@ -490,13 +490,13 @@ def _computed_terms(labels: dict[str, str], model: ModelResults) -> tuple[dict[s
     """The words for each term that is arithmetic on labelled columns; and the terms that only rescale."""
     named = Names(labels)
     made, rescaled = {}, {}
-    outcomes = [{"name": row.outcome, "levels": row.classes} for row in model.outcomes if not row.logarithm]
-    for factor in (*model.stored.encoding["factors"], *outcomes):
-        term = factor["name"]
+    terms: dict[str, list[str]] = {factor["name"]: factor["levels"] for factor in model.stored.encoding["factors"]}
+    terms |= {row.outcome: row.classes for row in model.outcomes if not row.logarithm}
+    for term, levels in terms.items():
         call = CALL.fullmatch(term)
         if call and call[1] in CALLS and term not in labels and call[2].strip("`") in labels:
             made[term] = CALLS[call[1]].format(named.words(call[2].strip("`")))
-        if term in labels or factor["levels"] or not term.startswith("I(") or SMALL_POWER.fullmatch(term):
+        if term in labels or levels or not term.startswith("I(") or SMALL_POWER.fullmatch(term):
             continue
         if not any((quoted or bare) in labels for quoted, bare in COLUMN.findall(term)):
             continue
