@@ -6,7 +6,7 @@ from statreport.errors import listed
 from statreport.report.briefing.cautions import cautions
 from statreport.report.briefing.everyday_words import YES_AND_NO, EverydayWords
 from statreport.report.digits import fixed
-from statreport.report.figures import visit_means
+from statreport.report.figures import visit_plot
 from statreport.report.figures.canvas import COLOURS, GREY, GUIDE, Box, Canvas
 from statreport.report.figures.charts import figure
 from statreport.report.figures.scales import Axis, span
@@ -107,7 +107,7 @@ def _by_visit(words: EverydayWords, visits: VisitView) -> Iterator[Block]:
     if (test := view.model.visit_test) and test.p_value is not None:
         changed = "changed" if test.p_value < view.significance else "did not clearly change"
         yield _led("Over time", (f"The gap {changed} from visit to visit", Pointer("visit-means"), "."))
-    yield visit_means.figure(visits)
+    yield visit_plot.figure(visits)
     yield _led("What could change this", " ".join(cautions(words)))
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from statreport.report.figures import visit_means
+from statreport.report.figures import visit_plot
 from statreport.report.model_view import ModelView
 from statreport.report.notes import method_notes
 from statreport.report.prose import capital, pointing
@@ -26,7 +26,7 @@ def opening(visits: VisitView) -> Iterator[Block]:
     if visits.leads:
         yield from _comparisons(visits)
     yield _table(visits)
-    yield visit_means.figure(visits)
+    yield visit_plot.figure(visits)
 
 
 def closing(visits: VisitView) -> Iterator[Block]:
