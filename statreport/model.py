@@ -144,8 +144,8 @@ class Model:
     def metrics(self) -> dict[str, float]:
         """Performance on the model's own rows, such as `r2` or `auc`, with `log_likelihood`, `aic` and `bic`.
 
-        The last two are NaN where no true likelihood was maximised: under a penalty, sampling weights, imputation or
-        REML, and for modified Poisson. With several outcomes, each name ends in its outcome's, as in `auc_died`.
+        The last two are NaN where no true likelihood was maximised: under a penalty, sampling weights or imputation,
+        and for modified Poisson. With several outcomes, each name ends in its outcome's, as in `auc_died`.
         """
         return dict(self._metrics)
 

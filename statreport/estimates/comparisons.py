@@ -195,6 +195,7 @@ def around_the_mean(design: Design, name: str) -> list[float]:
         return []
     mean, spread = moments(values, design.sample.weights)
     spread *= math.sqrt(cases / (cases - 1))
+    mean = 0.0 if abs(mean) < 1e-6 * spread else mean  # that of a centred variable is rounding
     inside = spread > 0 and values.min() <= mean - spread and mean + spread <= values.max()
     return [mean - spread, mean, mean + spread] if inside else []
 

@@ -115,7 +115,7 @@ def _wald_kind(estimates: Estimates) -> SignificanceKind:
     if _wald_is_asked(estimates):
         return "Wald F"
     exact = estimates.method == "t" and Capability.LIKELIHOOD in estimates.offers and not estimates.model.robust
-    return "F" if exact else "Wald"
+    return "F" if exact or estimates.joint_kind == "F" else "Wald"
 
 
 def _joint(estimates: Estimates, tested: Array) -> TermSignificance:

@@ -141,13 +141,24 @@ def test_a_tuned_model_is_checked_and_validated(family, penalty):
     assert any(metric["correction"] == "outer folds" for metric in model["metrics"].values())
 
 
-MIXED = [(name, " + (1 | site)") for name, family in FAMILIES.items() if "random" in family.accepts]
+@pytest.mark.parametrize("family", [name for name, family in FAMILIES.items() if "random" in family.accepts])
+def test_a_mixed_model_is_checked_stored_and_predicts(family, command, tmp_path):
+    frame, formula = table(120), formula_of(family, "x + (1 | site)")
+    result = sr.analyze(formula, frame, family=family, bootstrap=0, keep_levels=True)
+    assert sr.load(result.save(tmp_path / "results.json")).to_dict() == result.to_dict()
+    assert result.to_dict()["models"][0]["crosscheck"]["status"] == "agreed"
+    new = frame[:4].assign(site=[0, 1, 98, 99])
+    new.to_csv(tmp_path / "new.csv", index=False)
+    command("predict", str(tmp_path), str(tmp_path / "new.csv"), "-o", str(tmp_path / "predicted.csv"))
+    direct = sr.fit(formula, frame, family=family, keep_levels=True).predict(new).select_dtypes("number")
+    assert list(direct.lower.isna()) == [True, True, False, False]
+    np.testing.assert_allclose(pd.read_csv(tmp_path / "predicted.csv")[list(direct)], direct, rtol=1e-9)
 
 
-@pytest.mark.parametrize(("family", "random"), [*((name, "") for name in FAMILIES), *MIXED])
-def test_results_round_trip_predict_and_render_in_every_format(family, random, command, tmp_path):
+@each_family
+def test_results_round_trip_predict_and_render_in_every_format(family, command, tmp_path):
     frame = table()
-    formula = formula_of(family, f"group * x + rcs(age, 3){random}")
+    formula = formula_of(family, "group * x + rcs(age, 3)")
     result = sr.analyze(formula, frame, family=family, exposure="group", bootstrap=30)
     loaded = sr.load(result.save(tmp_path / "results.json"))
     assert loaded.to_dict() == result.to_dict() == json.loads((tmp_path / "results.json").read_text(encoding="utf-8"))
@@ -155,7 +166,7 @@ def test_results_round_trip_predict_and_render_in_every_format(family, random, c
         assert loaded.save(tmp_path / f"report.{suffix}").stat().st_size > 500
     text = (tmp_path / "report.md").read_text(encoding="utf-8")
     measure = FAMILIES[family].measure
-    assert ("mixed-effects" if random else measure.model) in text
+    assert measure.model in text
     assert ("odds" in text) == ("odds" in measure.model_dump_json())
     frame[:5].to_csv(tmp_path / "new.csv", index=False)
     command("predict", str(tmp_path), str(tmp_path / "new.csv"), "-o", str(tmp_path / "predicted.csv"))

@@ -85,7 +85,6 @@ def test_components_and_shares_are_lme4s():
     assert list(model.random.sd) == pytest.approx([*expected["sd"], expected["residual"]], rel=1e-4)
     assert model.random.correlation_Intercept[1] == pytest.approx(expected["correlation"], abs=1e-4)
     assert {name: model.metrics[name] for name in expected["metrics"]} == pytest.approx(expected["metrics"], rel=1e-4)
-    assert np.isnan(model.metrics["aic"])
 
 
 @pytest.mark.parametrize(("family", "outcome"), [("logit", "event"), ("poisson", "count")])
@@ -148,6 +147,15 @@ def test_a_new_group_is_averaged_over_and_a_known_one_has_its_effects():
             pd.testing.assert_frame_equal(kept.predict(other), unknown)
     half_width = np.diff(special.logit(unknown.loc[1, ["lower", "upper"]].astype(float))).item() / 2
     assert 1.95 < half_width / R["logit"]["logit_error"] < 2.15  # between z, and t on about 15 degrees of freedom
+
+
+def test_a_folder_verifies(command, tmp_path):
+    DATA.to_csv(tmp_path / "visits.csv", index=False)
+    (tmp_path / "study.toml").write_text(
+        f'data = "visits.csv"\nformula = "{SLOPES}"\nbootstrap = 20\n', encoding="utf-8"
+    )
+    sr.run(tmp_path, tmp_path / "report")
+    command("verify", str(tmp_path / "report"))
 
 
 def test_no_group_is_named_unless_it_is_kept():

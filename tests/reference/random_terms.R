@@ -36,7 +36,8 @@ jsonlite::write_json(list(
   data = as.list(d),
   slopes = list(
     sd = unname(attr(VarCorr(slopes)$id, "stddev")), correlation = attr(VarCorr(slopes)$id, "correlation")[1, 2],
-    residual = sigma(slopes), metrics = c(shares(slopes, sigma(slopes)^2), log_likelihood = c(logLik(slopes))),
+    residual = sigma(slopes),
+    metrics = c(shares(slopes, sigma(slopes)^2), log_likelihood = c(logLik(slopes)), aic = AIC(refitML(slopes))),
     known = unname(predict(slopes, new)), new = unname(predict(slopes, new, re.form = NA)),
     gain = 2 * c(logLik(slopes) - logLik(intercepts))
   ),

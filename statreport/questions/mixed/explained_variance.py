@@ -62,10 +62,11 @@ def _remaining_variance(estimates: Estimates, effects: RandomEffects) -> float:
 
 
 def _of_the_likelihood(estimates: Estimates) -> dict[str, float]:
-    """A restricted likelihood changes with the coding of the fixed terms, so it has no AIC or BIC."""
+    """A restricted likelihood changes with the coding of the fixed terms, so AIC and BIC use the full one."""
     effects = random_effects_of(estimates)
     values = {"log_likelihood": effects.log_likelihood + log_orderings(estimates.design.sample)}
-    if effects.method != "REML":
+    full = effects.full_log_likelihood if effects.method == "REML" else effects.log_likelihood
+    if full is not None:
         count = estimates.basis.matrix.width + covariance_parameters([len(sigma) for sigma in effects.covariances])
         count += (effects.residual_variance is not None) + (effects.dispersion is not None)
         deviance = -2 * values["log_likelihood"]

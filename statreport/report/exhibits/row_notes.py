@@ -116,6 +116,8 @@ def _of_facts(chosen: ChosenRows) -> Iterator[str]:
         yield from table_notes.of_each(views, tags, random_notes.named_structure)
     if "log_likelihood" in metrics and any(view.model.mixed and view.of_means for view in views) and len(views) > 1:
         yield "Restricted log-likelihoods can be compared only between mixed models with the same fixed terms."
+    if set(CRITERIA) & set(metrics) and any(view.model.mixed and view.of_means for view in views):
+        yield "Information criteria are from maximum likelihood, since REML cannot compare fixed terms."
     if criteria := [CRITERIA[name] for name in metrics if name in CRITERIA]:
         likelihoods = {(view.of_means, view.traits.likelihood, *view.equations, view.outcome.event) for view in views}
         if len(likelihoods) > 1 or not column_notes.share_rows(views):

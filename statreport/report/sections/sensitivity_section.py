@@ -8,7 +8,7 @@ from statreport.data.formula.terms import parse_formula
 from statreport.errors import counted, listed
 from statreport.report.figures.forest import Tree
 from statreport.report.model_view import ModelView
-from statreport.report.notes import gee_notes, method_notes, table_notes, term_notes
+from statreport.report.notes import gee_notes, method_notes, random_notes, table_notes, term_notes
 from statreport.report.prose import capital, pointing
 from statreport.report.sections import effect_forest
 from statreport.report.sensitivity_view import SensitivityView, counterpart, main_view, variations
@@ -286,6 +286,8 @@ def _other_terms(main: ModelView, analysis: SensitivityView) -> Iterator[str]:
             changes.append(f"with {listed(gained)}")
         if lost := [words for words in dropped if words not in added]:
             changes.append(f"without {listed(lost, last='or')}")
+    if random_notes.in_summary(main) and not view.model.mixed:
+        changes.append(f"with population-averaged {view.measure.plural} (which lie nearer 1 than conditional ones)")
     yield from changes or ["with the model specified differently"]
 
 

@@ -5,6 +5,7 @@ from enum import IntEnum
 
 from statreport.errors import listed
 from statreport.report.model_view import ModelView
+from statreport.report.notes import random_notes
 from statreport.report.prose import first_sentence, word_count
 from statreport.report.ranked import ranking_of
 from statreport.report.sections import flow_section, observed_section, outcomes_text, warnings_section
@@ -149,6 +150,7 @@ def _answer(view: ModelView, *, named: bool, roomy: bool = False) -> Sentences:
         sentences += [*_of_prediction(view), *((Need.ESSENTIAL, told) for told in differences if len(differences) == 1)]
     if visits and not visits.leads and visits.schedule.crossing == "added":
         sentences.append((Need.HIGH, visit_sentences.interaction(visits)))
+    sentences.append((Need.HIGH, random_notes.in_summary(view)))
     sentences.append((Need.CAVEAT, warnings_section.summary_caveats(view)))
     sentences.append((Need.CAVEAT, outcomes_text.summary_caveats(view)))
     sentences.append((Need.HIGH, outcomes_text.summary_sentence(view)))

@@ -84,11 +84,14 @@ def _of_type_three(view: ModelView) -> str:
 
 
 def methods_of_tests(view: ModelView) -> Methods:
-    yield explaining(
-        "rao.scott χ",
-        "Where too few cases informed each coefficient for a robust Wald test, we used a Rao-Scott test, "
-        "reported as the χ² with the same p-value.",
-    )
+    model = view.model
+    tests = (*model.terms, *model.predictors, *model.omnibus, *model.increments, *model.main_effects)
+    if any(test.method == "Rao-Scott" for test in tests):
+        yield explaining(
+            "rao.scott χ",
+            "Where too few cases informed each coefficient for a robust Wald test, we used a Rao-Scott test, "
+            "reported as the χ² with the same p-value.",
+        )
     yield explaining("main effect", _of_type_three(view))
     yield from moderator_words.methods(view)
     numbers = [test.kind != "level" for test in view.predictors.values()]
