@@ -8,11 +8,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse, special
+from scipy import sparse
 from scipy.sparse.linalg import splu
 
 from statreport.crosscheck.claim import Array
 from statreport.crosscheck.peers.peer import NoAnswerError
+from statreport.crosscheck.peers.row_kernels import KERNELS, saturated_rows
 
 STEP = 0.01
 """Of the differences by the linear predictor."""
@@ -49,25 +50,7 @@ class IntegratedLikelihood:
         self.grid: Array | None = None
 
     def _kernels(self, eta: Array, alpha: float) -> Array:
-        """The part of each row's log density that depends on η."""
-        y = self.rows.outcome
-        if self.rows.family == "logit":
-            return np.asarray(special.log_expit((2 * y - 1) * eta))
-        if self.rows.family == "probit":
-            return np.asarray(special.log_ndtr((2 * y - 1) * eta))
-        gap = np.minimum(eta, 300) - np.log(np.maximum(y, 1))
-        excess = np.where(y > 0, y * np.expm1(gap), np.exp(gap))
-        return y * gap - ((y + 1 / alpha) * np.log1p(alpha * excess / (1 + alpha * y)) if alpha else excess)
-
-    def _saturated(self, alpha: float) -> float:
-        """The rest: the log-likelihood of means that equal the outcomes."""
-        if self.rows.family in ("logit", "probit"):
-            return 0.0
-        y, weights = (part[self.rows.outcome > 0] for part in (self.rows.outcome, self.rows.weights))
-        if not alpha:
-            return float(weights @ (y * np.log(y) - y - special.gammaln(y + 1)))
-        ways = -np.log(y) - special.betaln(y, 1 / alpha)
-        return float(weights @ (ways - y * np.log1p(1 / (alpha * y)) - np.log1p(alpha * y) / alpha))
+        return KERNELS[self.rows.family](eta, self.rows.outcome, alpha)
 
     def _loadings(self, covariances: Sequence[Array]) -> sparse.csr_matrix:
         """(rows, effects), for independent effects with a variance of one."""
@@ -107,8 +90,9 @@ class IntegratedLikelihood:
         fixed = rows.columns @ point.coefficients + rows.offset
         loadings = self._loadings(point.covariances)
         peak, pivots = self._climb(fixed, loadings, alpha)
+        saturated = saturated_rows(rows.family, rows.outcome, rows.weights, alpha)
         if rows.by_laplace:
-            return self._saturated(alpha) + peak - float(np.log(pivots).sum()) / 2
+            return saturated + peak - float(np.log(pivots).sum()) / 2
 
         def heights(distance: Array) -> Array:
             effects = self.effects + distance
@@ -132,4 +116,4 @@ class IntegratedLikelihood:
                 if abs(coarse - (coarse := integral(self.grid))) < 1e-5:
                     break
         assert self.grid is not None
-        return self._saturated(alpha) + integral(self.grid)
+        return saturated + integral(self.grid)

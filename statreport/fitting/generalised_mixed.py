@@ -11,7 +11,7 @@ from statreport.core.integrated.marginal import Responses
 from statreport.core.mixed.structure import RandomStructure
 from statreport.errors import StatReportError, listed
 from statreport.estimates.estimates import Estimates
-from statreport.estimates.generalised_mixed import GeneralisedMixedEstimates, unexplained_slopes
+from statreport.estimates.integrated_estimates import GeneralisedMixedEstimates, unexplained_slopes
 from statreport.estimates.likelihood.maximum import LikelihoodEstimates, likelihood_of
 from statreport.estimates.specification import Specification
 from statreport.fitting.generalised_refitting import GeneralisedMixedRefitter

@@ -12,7 +12,7 @@ from statreport.core.arrays import Array, moments, quantiles
 from statreport.core.distributions import tail_probability
 from statreport.core.poisson_loss import expected_counts
 from statreport.estimates.estimates import Estimates
-from statreport.estimates.generalised_mixed import GeneralisedMixedEstimates
+from statreport.estimates.integrated_estimates import GeneralisedMixedEstimates
 from statreport.estimates.likelihood.maximum import LikelihoodEstimates, likelihood_of
 from statreport.families.dispersion import pearson_of_counts, pearson_of_trials
 from statreport.findings.about_assumptions import STRICT, UnequalVariance

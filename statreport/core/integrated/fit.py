@@ -6,7 +6,7 @@ import numpy as np
 
 from statreport.core.arrays import Array
 from statreport.core.integrated.laplace import Laplace
-from statreport.core.integrated.marginal import SETTLED, Optimum, Responses, maximise
+from statreport.core.integrated.marginal import SETTLED, MarginalFit, Responses, maximise
 from statreport.core.integrated.quadrature import Quadrature
 from statreport.core.mixed.structure import RandomStructure, Tier
 
@@ -19,7 +19,7 @@ LARGEST_SPREAD = 40.0
 
 def climb(
     responses: Responses, structure: RandomStructure, start: Array, tolerance: float = SETTLED
-) -> tuple[Optimum, int | None]:
+) -> tuple[MarginalFit, int | None]:
     """The optimum that the start leads to, as a batch of one, and the nodes of any quadrature."""
     with np.errstate(all="ignore"):  # a step that overflows is only a step that fails
         if structure.size > 1:
@@ -28,11 +28,13 @@ def climb(
         return quadrature.maximise(start[None], tolerance), quadrature.nodes
 
 
-def fit_marginal(responses: Responses, structure: RandomStructure, coefficients: Array) -> tuple[Optimum, int | None]:
+def fit_marginal(
+    responses: Responses, structure: RandomStructure, coefficients: Array
+) -> tuple[MarginalFit, int | None]:
     """From the coefficients without random effects. An optimum on the boundary may hide a better one."""
     rows, columns = structure.free
 
-    def starting(spread: float) -> tuple[Optimum, int | None]:
+    def starting(spread: float) -> tuple[MarginalFit, int | None]:
         start = np.concatenate([coefficients, spread * (rows == columns), [FIRST_PHI] * responses.density.extras])
         found, nodes = climb(responses, structure, start)
         return _canonical(found, responses, structure), nodes
@@ -44,7 +46,7 @@ def fit_marginal(responses: Responses, structure: RandomStructure, coefficients:
     return min(found, key=lambda pair: (not pair[0].converged[0], round(float(pair[0].value[0] - first.value[0]), 6)))
 
 
-def _canonical(found: Optimum, responses: Responses, structure: RandomStructure) -> Optimum:
+def _canonical(found: MarginalFit, responses: Responses, structure: RandomStructure) -> MarginalFit:
     """With exact zeros on the boundary, and with φ and the diagonal of Λ positive, so that fits can be pooled."""
     theta, width = found.theta[0].copy(), len(responses.columns)
     theta[width:] *= theta[width:] ** 2 * np.abs(np.diag(found.hessian[0]))[width:] > AT_ZERO**2
@@ -55,7 +57,7 @@ def _canonical(found: Optimum, responses: Responses, structure: RandomStructure)
     return found._replace(theta=(theta * signs + 0.0)[None], hessian=found.hessian * np.outer(signs, signs))
 
 
-def failures(found: Optimum, responses: Responses) -> Array:
+def failures(found: MarginalFit, responses: Responses) -> Array:
     return ~found.converged | (np.abs(responses.split(found.theta)[1]).max(axis=1) > LARGEST_SPREAD)
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from statreport.core.arrays import Array
-from statreport.core.integrated.marginal import Expansion, Marginal, Responses
+from statreport.core.integrated.marginal import Marginal, MarginalTerms, Responses
 from statreport.core.mixed.elimination import Elimination
 from statreport.core.mixed.products import cross_products
 from statreport.core.mixed.structure import RandomStructure
@@ -79,7 +79,7 @@ class Laplace(Marginal):
             scores = elimination.scores(np.ones(1))
         return Mode(np.inf, effects, fixed, working, weights, elimination)
 
-    def expand(self, theta: Array, members: Array) -> Expansion:
+    def expand(self, theta: Array, members: Array) -> MarginalTerms:
         responses, structure = self.responses, self.structure
         density, outcome = responses.density, responses.outcome
         _, entries, phi = responses.split(theta[0])
@@ -99,7 +99,7 @@ class Laplace(Marginal):
             direct, across, _, steepening = density.by_extra(mode.eta, outcome, phi)
             by_phi = responses.weights @ (direct - across * absorbed) + mode.curvatures @ (variances * steepening) / 2
             gradient = np.append(gradient, by_phi)
-        return Expansion(mode.value + mode.elimination.log_determinant / 2, gradient[None], np.zeros(0))
+        return MarginalTerms(mode.value + mode.elimination.log_determinant / 2, gradient[None], np.zeros(0))
 
     def hessians(self, theta: Array, members: Array) -> Array:
         steps = STEP * np.eye(theta.shape[1])

@@ -42,7 +42,7 @@ class Responses:
         return theta[..., :width], theta[..., width:end], theta[..., end:].sum(axis=-1)
 
 
-class Expansion(NamedTuple):
+class MarginalTerms(NamedTuple):
     """The first axis runs over members."""
 
     value: Array
@@ -56,13 +56,13 @@ class Marginal(ABC):
     """Whether `expand` does. If not, they are updated from the gradients, and worked out to confirm an optimum."""
 
     @abstractmethod
-    def expand(self, theta: Array, members: Array) -> Expansion: ...
+    def expand(self, theta: Array, members: Array) -> MarginalTerms: ...
 
     def hessians(self, theta: Array, members: Array) -> Array:
         return self.expand(theta, members).hessian
 
 
-class Optimum(NamedTuple):
+class MarginalFit(NamedTuple):
     theta: Array
     value: Array
     hessian: Array
@@ -99,7 +99,7 @@ def _updated(hessian: Array, step: Array, change: Array) -> Array:
 
 def maximise(
     marginal: Marginal, start: Array, tolerance: float = SETTLED, most: int = 300, patient: bool = True
-) -> Optimum:
+) -> MarginalFit:
     """Each member's optimum. A step that fails is quartered, and `most` counts those too.
 
     Unless `patient`, a short step that fails ends the search, as it shows that the likelihood is too roughly known.
@@ -141,4 +141,4 @@ def maximise(
         reach[active] = np.where(better, np.minimum(4 * reach[active], 1), reach[active] / 4)
     # At a saddle that no step could leave, the length is that of the attempt, and the gradient's own is what counts.
     slopes = np.linalg.solve(positive, gradient[..., None])[..., 0]
-    return Optimum(theta, value, hessian, fresh & ((slopes * gradient).sum(axis=1) < max(STALLED, tolerance)))
+    return MarginalFit(theta, value, hessian, fresh & ((slopes * gradient).sum(axis=1) < max(STALLED, tolerance)))

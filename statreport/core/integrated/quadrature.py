@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse, special
 
 from statreport.core.arrays import Array
-from statreport.core.integrated.marginal import SETTLED, Expansion, Marginal, Optimum, Responses, maximise
+from statreport.core.integrated.marginal import SETTLED, Marginal, MarginalFit, MarginalTerms, Responses, maximise
 
 NODES = (7, 13, 21, 33, 51, 81, 127, 201, 301)
 UNMOVED = 2e-4
@@ -76,7 +76,7 @@ class _Groups:
             modes = modes + np.clip(step, -half, half)
         return modes, curvature
 
-    def expand(self, theta: Array, counts: Array, modes: Array, count: int) -> tuple[Expansion, Array]:
+    def expand(self, theta: Array, counts: Array, modes: Array, count: int) -> tuple[MarginalTerms, Array]:
         """`counts` says how often each member has each group. Also gives the new modes."""
         responses = self.responses
         density, width = responses.density, len(responses.columns)
@@ -120,7 +120,7 @@ class _Groups:
         scores *= np.sqrt(counted)
         spread = scores.transpose(2, 0, 1, 3).reshape(*theta.shape, -1)
         hessian -= spread @ spread.transpose(0, 2, 1)
-        return Expansion(value, np.einsum("pgm,gm->mp", means, counts), hessian), modes
+        return MarginalTerms(value, np.einsum("pgm,gm->mp", means, counts), hessian), modes
 
 
 def _dot(first: Array, second: Array | None = None) -> Array:
@@ -140,8 +140,8 @@ class Quadrature(Marginal):
         self._counts = np.ones((codes.max() + 1, 1)) if counts is None else counts.T
         self._modes = np.zeros(self._counts.shape)
 
-    def expand(self, theta: Array, members: Array) -> Expansion:
-        total = Expansion(np.zeros(len(theta)), np.zeros(theta.shape), np.zeros((*theta.shape, theta.shape[1])))
+    def expand(self, theta: Array, members: Array) -> MarginalTerms:
+        total = MarginalTerms(np.zeros(len(theta)), np.zeros(theta.shape), np.zeros((*theta.shape, theta.shape[1])))
         for tile in self._tiles:
             together = max(1, TILE_CELLS // (len(tile.column) * self.nodes))
             for start in range(0, len(theta), together):
@@ -154,7 +154,7 @@ class Quadrature(Marginal):
                     whole[some] += part
         return total
 
-    def maximise(self, start: Array, tolerance: float = SETTLED, unmoved: float = UNMOVED) -> Optimum:
+    def maximise(self, start: Array, tolerance: float = SETTLED, unmoved: float = UNMOVED) -> MarginalFit:
         """From the present number of nodes, with ever more until they change nothing. That number is then kept."""
         found = maximise(self, start, 0.1, 15, patient=False)
         for self.nodes in NODES[NODES.index(self.nodes) + 1 :]:  # noqa: B020

@@ -10,7 +10,7 @@ from statreport.crosscheck.integrated_fit import MixedClaim, Neighbours, check_i
 from statreport.crosscheck.integrated_likelihood import MixedPoint, MixedRows
 from statreport.crosscheck.verdict import Verdict
 from statreport.estimates.estimates import Intervals
-from statreport.estimates.generalised_mixed import GeneralisedMixedEstimates
+from statreport.estimates.integrated_estimates import GeneralisedMixedEstimates
 from statreport.questions.checking.claims import kept_columns
 
 DISTANCE = 0.01

@@ -19,7 +19,7 @@ from statreport.crosscheck.verdict import Difference, Quantity, Reconciliation, 
 from statreport.crosscheck.within_effects import uses_dummies
 from statreport.errors import StatReportError
 from statreport.estimates.estimates import Estimates, Intervals
-from statreport.estimates.generalised_mixed import GeneralisedMixedEstimates
+from statreport.estimates.integrated_estimates import GeneralisedMixedEstimates
 from statreport.findings.about_assumptions import Disagreement
 from statreport.findings.finding import Finding
 from statreport.questions.checking.average_checks import SecondAverages

@@ -15,7 +15,7 @@ from statreport.core.distributions import Significance, critical_value, quadrati
 from statreport.core.integrated.few_groups import FewGroups
 from statreport.core.integrated.infinite_part import at_limit
 from statreport.core.integrated.laplace import Laplace, Mode
-from statreport.core.integrated.marginal import Optimum, Responses
+from statreport.core.integrated.marginal import MarginalFit, Responses
 from statreport.core.mixed.structure import RandomStructure
 from statreport.data.design import Design
 from statreport.estimates.averaging.in_resamples import LinkAverages, predictors
@@ -99,7 +99,7 @@ class GeneralisedMixedEstimates(Estimates):
     """In the `informed` directions, and without the weight of separated rows."""
     informed: Array
     """Orthonormal columns: the directions of the working coefficients that have a finite estimate."""
-    optimum: Optimum
+    optimum: MarginalFit
     nodes: int | None
     """Of the quadrature, if there was one."""
 
