@@ -54,6 +54,8 @@ def _what_decides_rows(model: Study, place: int) -> list[object]:
         deciding.append(sorted(columns_of([*formula.outcomes, *formula.times, *formula.cbind])))
     if model.imputing or model.strata:
         deciding.append(model.cluster)
+    if model.matching:
+        deciding.append([model.propensity, model.exposure])
     if model.impute:
         deciding.append(model.seed)
     if model.same_rows is False:

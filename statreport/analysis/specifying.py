@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
+from statreport.analysis.balancing import with_propensity
 from statreport.analysis.random_refusals import refuse_groups, refuse_options
 from statreport.data.design import Design
 from statreport.data.designs.design_builder import DesignBuilder
+from statreport.data.designs.score_design import with_score
 from statreport.data.doubts.visit_checks import check_visits
 from statreport.data.drawing.study_sample import draw_sample
 from statreport.data.formula.terms import Formula, parse_formula
@@ -54,7 +57,8 @@ def specify(
     models = []
     for formula, options in zip(formulas, studies, strict=True):
         rows = samples[0] if options.cluster == study.cluster else samples[0].clustered_by(options.cluster)
-        model = _model(rows, formula, options, known)
+        unscored = partial(_model, formula=replace(formula, score=None), study=options, formulas=known)
+        model = with_propensity(_model(rows, formula, options, known), formula, unscored)
         if imputation:
             later = samples[1:]
             if model.study.cluster != options.cluster:
@@ -69,15 +73,15 @@ def specify(
 def _model(sample: Sample, formula: Formula, study: Study, formulas: Sequence[Formula]) -> Specification:
     sample = sample.visited_at(study.visit_column)
     check_visits(sample, study)
-    builder = DesignBuilder(sample, formula, study, formulas)
+    builder = DesignBuilder(sample, unscored := replace(formula, score=None), study, formulas)
     responses = builder.responses()
     family = choose_family(responses, study)
     _refuse_other_parts(formula, family)
-    formula.intercept |= not family.reports_intercept
+    unscored.intercept = formula.intercept = formula.intercept or not family.reports_intercept
     outcomes = [family.code_outcome(response) for response in responses]
     family.check_options(study)
     builder.findings += family_advice(responses[0], family)
-    design = builder.design(outcomes)
+    design = with_score(builder.design(outcomes), formula, study, formulas)
     if design.random:
         refuse_options(design, study)
         refuse_groups(design, linear=Capability.MEAN_DIFFERENCES in family.measure.offers)
@@ -119,14 +123,14 @@ def _for_absorbed_effects(study: Study) -> Study:
 def _like(first: Specification, sample: Sample, formula: Formula, formulas: Sequence[Formula]) -> Design:
     """Another imputed set, with the first one's knots, scaling, levels and baseline."""
     sample = sample.visited_at(first.study.visit_column)
-    builder = DesignBuilder(sample, formula, first.study, formulas, first.design.encoding.state)
+    builder = DesignBuilder(sample, replace(formula, score=None), first.study, formulas, first.design.encoding.state)
     outcomes = [first.family.code_outcome(response) for response in builder.responses()]
     design = builder.design([_recoded(*pair) for pair in zip(outcomes, first.design.outcomes, strict=True)])
     names = design.encoding.names
     expected = first.design.encoding.names
     if names != expected:
         raise _unlike_sets(listed(dict.fromkeys(term for term, _ in sorted({*names} ^ {*expected}, key=str))))
-    return replace(design, findings=())
+    return replace(with_score(design, formula, first.study, formulas), findings=())
 
 
 def _recoded(outcome: Outcome, like: Outcome) -> Outcome:

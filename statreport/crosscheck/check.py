@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 import numpy as np
 
 from statreport.crosscheck import (
+    balanced_rows,
     correlated_equations,
     penalised,
     restricted_likelihood,
@@ -43,6 +44,8 @@ def check(claim: Claim) -> Verdict:
             return restricted_likelihood.compare(claim, peer)
         if claim.model.penalty:
             return penalised.compare(claim, peer, claim.model.penalty)
+        if claim.score:
+            return balanced_rows.compare(claim, peer)
         return unpenalised.compare(_as_plain_regression(claim), peer)
     except NoAnswerError as reason:
         return Skipped(str(reason))
@@ -64,6 +67,8 @@ def solve(claim: Claim) -> Answer | None:
 
 
 def _as_plain_regression(claim: Claim) -> Claim:
+    if claim.score:
+        return balanced_rows.on_own_weights(claim)[0]
     if claim.model.instruments:
         return as_second_stage(claim)
     return within_effects.without_effects(claim) if claim.observations.effects else claim

@@ -106,6 +106,23 @@ class StatedModel:
 
 
 @dataclass(frozen=True, kw_only=True)
+class StatedScore:
+    """A propensity score. Under matching, its rows are those from before any was left out."""
+
+    columns: Array
+    """Raw, (rows, columns), the constant first."""
+    exposed: Array
+    sampled: Array
+    """Any sampling weights."""
+    logits: Array
+    estimand: str | None
+    pairs: Array | None
+    """(pairs, 2): the exposed row, and its match."""
+    within: Array | None
+    """The code of each row's subgroup, if pairs were kept within those."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class StatedSampling:
     frequency: bool
     """Whether the weights count cases."""
@@ -185,6 +202,7 @@ class Claim:
     model: StatedModel
     sampling: StatedSampling
     reported: Reported
+    score: StatedScore | None = None
 
     @property
     def cases(self) -> float:

@@ -13,6 +13,7 @@ from statreport.crosscheck.blocks import Block
 from statreport.crosscheck.claim import Array, Claim
 from statreport.crosscheck.likelihood import Expansion, Likelihood
 from statreport.crosscheck.peers.peer import Products
+from statreport.crosscheck.stacked_equations import stacked_scores
 
 HEAVY = 0.3
 """The trace of A^-1 A_g from which a unit is solved for, and not summed as a series."""
@@ -33,9 +34,10 @@ def jackknife_covariance(
     squares = np.zeros(whole.shape)
     unspread = np.zeros(whole.shape)
     count = highest = 0.0
+    row_scores = stacked_scores(claim, likelihood, optimum.point, left_out=True)
     for block, units, repeats in _whole_units(claim, likelihood):
         shares = block.weights / repeats[units]
-        scores = _summing(units, shares, len(repeats)) @ likelihood.peer.row_scores(block, optimum.point)
+        scores = _summing(units, shares, len(repeats)) @ row_scores(block)
         parts = likelihood.peer.row_curvatures(block, optimum.point)
         owners = units[parts.rows]
         whitened = Products(owners, parts.left @ whitener / repeats[owners, None], parts.right @ whitener)

@@ -7,6 +7,7 @@ from statreport.crosscheck.blocks import Block
 from statreport.crosscheck.claim import Array, Claim
 from statreport.crosscheck.jackknife_errors import jackknife_covariance, model_dispersion, residual_dispersion
 from statreport.crosscheck.likelihood import Expansion, Likelihood
+from statreport.crosscheck.stacked_equations import stacked_scores
 
 HIGH_LEVERAGE = 0.99
 
@@ -43,8 +44,9 @@ def _filling(claim: Claim, likelihood: Likelihood, point: Array, inverse: Array)
     sampling = claim.sampling
     filling = np.zeros(inverse.shape)
     cluster_sums = np.zeros((0 if sampling.clusters is None else sampling.clusters.max() + 1, len(point)))
+    row_scores = stacked_scores(claim, likelihood, point, left_out=False)
     for block in likelihood.blocks():
-        scores = likelihood.peer.row_scores(block, point)
+        scores = row_scores(block)
         if sampling.covariance == "hc3":
             scores = scores / (1 - _hat_values(claim, likelihood, block, point, inverse))[:, None]
         if sampling.clusters is None:

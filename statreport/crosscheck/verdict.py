@@ -17,6 +17,7 @@ Quantity = Literal[
     "std_errors",
     "visit_covariance",
     "correlation",
+    "propensity",
     "log_likelihood",
     "predictions",
     "profile_limits",

@@ -45,6 +45,8 @@ class Design:
     """In the order of `encoding.random`, which gives their columns under a `setting` and in new rows."""
     first_stage: Encoding | None = None
     """Where some terms are instrumented: the other terms, and the instruments."""
+    score: "Design | None" = None
+    """Of a propensity score that is still to be fitted. Its outcome is the exposure."""
     named_factors: frozenset[str] = frozenset()
     """Those that the author's options name. A power or root among them is told on its own scale, and not as a curve."""
     natural_logs: frozenset[str] = frozenset()
@@ -134,6 +136,7 @@ class Design:
             strata=None if self.strata is None else self.strata[rows],
             absorbed=[effect.on_rows(rows) for effect in self.absorbed],
             random=[term.on_rows(rows) for term in self.random],
+            score=self.score and self.score.on_rows(rows),
         )
 
     def restricted(self, terms: Sequence[Sequence[str]]) -> Self:

@@ -75,7 +75,10 @@ class Estimates(ABC):
 
     @abstractmethod
     def influence(self) -> Array:
-        """(parameters, rows): each row's weighted part in the error of θ, through every stage. They sum to zero."""
+        """(parameters, rows): each row's weighted part in the error of θ, through every stage. They sum to zero.
+
+        Propensity weights are held fixed: the sampling scheme allows for their estimation.
+        """
 
     # What was fitted
 
@@ -132,6 +135,18 @@ class Estimates(ABC):
     def weights(self) -> Array:
         """The rows' weights, with zero where the outcome was not recorded."""
         return self._where_recorded(self.design.sample.weights)
+
+    @property
+    def observed_weights(self) -> Array:
+        """The same without any propensity weights, for what is reported as observed."""
+        propensity = self.model.propensity
+        return propensity.design.sample.weights if propensity and propensity.estimand else self.weights
+
+    @property
+    def population(self) -> Array | float:
+        """The factor on `weights` that gives the rows over which predictions are averaged: an estimand's, or all."""
+        propensity = self.model.propensity
+        return propensity.population if propensity and propensity.estimand else 1.0
 
     @cached_property
     def cases(self) -> Array:
@@ -198,7 +213,7 @@ class Estimates(ABC):
                 link=self.family.link,
                 beta=self.beta,
                 eta=self.eta,
-                weights=self.weights,
+                weights=self.weights * self.population,
                 quantities=self.family.predicted(self.outcome),
                 differentiable=not self.shrunk,
             )
@@ -206,7 +221,9 @@ class Estimates(ABC):
 
     def resampled_averages(self, moves: Sequence[ColumnMoves]) -> ResampledAverages:
         """The averages of `surfaces`, as a bootstrap works them out from each resample's θ."""
-        return LinkAverages(self.basis, self.vectors, self.design.offset, self.family.link, moves)
+        return LinkAverages(
+            self.basis, self.vectors, self.design.offset, self.family.link, moves, population=self.population
+        )
 
     def baselines(self, sets: Sequence["Estimates"]) -> list[Baseline]:
         """What prediction needs beyond θ, pooled over these sets."""

@@ -15,12 +15,13 @@ def observed_in(estimates: Estimates, cell: Mapping[str, Any]) -> Group:
     rows = rows_in(design, cell) & ~design.imputed([*cell, *estimates.outcome.columns])
     if not estimates.weights[rows].any():
         return Group(n=0)
-    return estimates.family.describe(estimates.outcome, estimates.weights, estimates.cases, rows)
+    return estimates.family.describe(estimates.outcome, estimates.observed_weights, estimates.cases, rows)
 
 
 def observed_summary(estimates: Estimates) -> OutcomeSummary:
     observed = ~estimates.design.sample.imputed(estimates.outcome.columns)
-    summary = estimates.family.summarise(estimates.outcome, estimates.weights * observed, estimates.cases * observed)
+    weights = estimates.observed_weights * observed
+    summary = estimates.family.summarise(estimates.outcome, weights, estimates.cases * observed)
     if sets := estimates.model.matched_sets:
         summary.sets = len(sets.sizes)
         summary.uninformative_sets = int((~sets.informative).sum())

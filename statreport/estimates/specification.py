@@ -1,7 +1,7 @@
 """A model, before anything is computed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from statreport.core.matched_sets import MatchedSets
 from statreport.data.design import Design
 from statreport.data.samples.random_terms import coarsest, crossed
+from statreport.estimates.propensity import Propensity
 from statreport.families.family import Family
 from statreport.results.capabilities import Capability
 from statreport.results.imputation_records import Imputation
@@ -36,12 +37,19 @@ class Specification:
     imputation: Imputation | None = field(default=None, kw_only=True)
     dispersion: tuple[float, float] | None = field(default=None, kw_only=True)
     """Pearson's and its degrees of freedom, if they are those of a larger model of the same rows."""
+    propensity: Propensity | None = field(default=None, kw_only=True)
+    """The fitted score, by which the rows of `design` have been weighted or matched."""
 
     def restricted(self, terms: Sequence[Sequence[str]], study: Study) -> "Specification":
-        """A smaller model on the same rows. It needs the further sets only if some of its values were imputed."""
-        design = self.design.restricted(terms)
+        """A smaller model on the same rows, as they were before any propensity score weighted or matched them.
+
+        It needs the further sets only if some of its values were imputed.
+        """
+        whole = self.propensity.design if self.propensity else self.design
+        design = replace(whole.restricted(terms), score=None)
         imputed = design.imputed(factor for term in terms for factor in term) | design.imputed_outcomes
-        further = [other.restricted(terms) for other in self.further_sets] if imputed.any() else []
+        further = [replace(other.restricted(terms), score=None) for other in self.further_sets] if imputed.any() else []
+        study = study.changed(propensity=None, estimand=None, matching=None)
         return Specification(design, self.family, study, further_sets=further)
 
     @cached_property
@@ -60,7 +68,10 @@ class Specification:
             )
         if self.has_unstructured_visits:
             return ModelledGroups(cases=self.design.sample.cases, unequal=False, clusters=self.design.sample.clusters)
-        return sampling_of(self.design.sample, self.study, self.matched_sets.codes if self.matched_sets else None)
+        scheme = sampling_of(self.design.sample, self.study, self.matched_sets.codes if self.matched_sets else None)
+        if self.propensity and self.propensity.estimand:
+            return replace(scheme, estimated=self.propensity.estimated_weights(self.design.sample.clusters))
+        return scheme
 
     def splitter(self) -> Splitter:
         strata = np.sum([self.family.fold_strata(outcome) for outcome in self.design.outcomes], axis=0)

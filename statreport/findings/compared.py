@@ -25,6 +25,7 @@ COMPARED = {
     "optimality": CheckedQuantity("optimality of the coefficients", IN_ERRORS, leading=True),
     "variances": CheckedQuantity("variance components", IN_ERRORS, leading=True),
     "std_errors": CheckedQuantity("standard errors", "relative to their size", leading=True),
+    "propensity": CheckedQuantity("propensity scores", IN_ERRORS, leading=True),
     "correlation": CheckedQuantity("working correlation"),
     "visit_covariance": CheckedQuantity("covariance of the visits", IN_ERRORS, leading=True),
     "log_likelihood": CheckedQuantity("log-likelihood"),

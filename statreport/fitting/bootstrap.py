@@ -8,9 +8,10 @@ import numpy as np
 from statreport import limits
 from statreport.core.arrays import Array, spans
 from statreport.errors import StatReportError
-from statreport.estimates.draws import Draws, Refits, Statistic
+from statreport.estimates.draws import Draws, Refits, State, Statistic
 from statreport.estimates.estimates import Estimates
 from statreport.fitting.estimators import estimator_of
+from statreport.fitting.propensity_score import Reweigher
 from statreport.fitting.refitter import Refitter
 from statreport.sampling.resampler import Resampler
 from statreport.system.workers import Workers
@@ -31,16 +32,25 @@ class Subject:
     statistics: Sequence[Statistic] = field(default=())
     scores: Sequence[Statistic] = field(default=())
     """Dearer statistics, which the first resamples may be enough for."""
+    reweigher: Reweigher | None = None
+    """Where each resample has propensity weights of its own."""
 
     @classmethod
     def of(cls, estimates: Estimates, contrasts: Array, statistics: Sequence[Statistic] = ()) -> "Subject":
         weights = estimates.weights / estimates.design.sample.cases
         refitter = estimator_of(estimates.model).refitter(estimates, contrasts)
-        return cls(refitter, estimates.extras, None if (weights == 1).all() else weights, statistics)
+        propensity = estimates.model.propensity
+        reweigher = Reweigher.of(propensity) if propensity and propensity.estimand else None
+        return cls(refitter, estimates.extras, None if (weights == 1).all() else weights, statistics, (), reweigher)
 
     def __call__(self, counts: Array, share: float, scored: bool = True) -> Draws:
-        weights = counts if self.case_weights is None else counts * self.case_weights
-        refits = self.refitter(weights, share)
+        if self.reweigher:
+            weights, failed = self.reweigher(counts, share)
+            refits = self.refitter(weights, share)
+            refits.values[failed], refits.state[failed] = np.nan, State.FAILED
+        else:
+            weights = counts if self.case_weights is None else counts * self.case_weights
+            refits = self.refitter(weights, share)
         draws = {"values": refits.values, "either": refits.either, "state": refits.state}
         if self.extras:
             draws["extras"] = refits.theta[:, -self.extras :]

@@ -32,6 +32,8 @@ def chosen_covariance(design: Design, family: Family, study: Study) -> Covarianc
         return study.covariance
     if study.strata or design.random or models_visits(family, study) or study.l1_share is not None:
         return "model"
+    if study.propensity:
+        return "jackknife"
     if study.cluster or study.weight_type == "sampling" or family.needs_robust_errors or assumed == "constant":
         return "jackknife"
     # Both of these ask for the likelihood's own intervals.

@@ -12,6 +12,7 @@ from statreport.fitting.generalised_mixed import GeneralisedMixedModel
 from statreport.fitting.hazard_model import HazardModel
 from statreport.fitting.linear_mixed import RestrictedLikelihood
 from statreport.fitting.maximum_likelihood import MaximumLikelihood
+from statreport.fitting.propensity_score import weighted
 from statreport.fitting.two_stage import TwoStageLeastSquares
 from statreport.fitting.unstructured_visits import UnstructuredVisits
 from statreport.system.workers import Workers
@@ -33,15 +34,15 @@ def estimator_of(model: Specification) -> Estimator:
 
 
 def estimate(model: Specification, workers: Workers | None = None) -> Sequence[Estimates]:
-    """Of each outcome: pooled over the imputed sets, if the model has any."""
+    """Of each outcome: pooled over the imputed sets, if the model has any. Each set has its own propensity weights."""
     workers = workers or Workers(1)
     estimator = estimator_of(model)
-    first = estimator.fit(model, workers)
+    first = estimator.fit(weighted(model), workers)
     if not model.further_sets:
         return first
 
     def fit_set(design: Design) -> Sequence[Estimates]:
-        return estimator.fit(Specification(design, model.family, model.study), workers, like=first[0])
+        return estimator.fit(weighted(Specification(design, model.family, model.study)), workers, like=first[0])
 
     others = workers.local().sized(first[0].basis.matrix.columns.size).map("Imputed sets", fit_set, model.further_sets)
     return [PooledEstimates.of(sets) for sets in zip(first, *others, strict=True)]

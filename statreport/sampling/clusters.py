@@ -37,7 +37,7 @@ class Clusters(Sampling):
         return bool((self.cases == 1).all())
 
     def on_rows(self, rows: Array) -> Self:
-        return replace(self, cases=self.cases[rows], clusters=np.unique(self.clusters[rows], return_inverse=True)[1])
+        return replace(super().on_rows(rows), clusters=np.unique(self.clusters[rows], return_inverse=True)[1])
 
     def count_units(self, cases: Array) -> int:
         return int(np.count_nonzero(np.bincount(self.clusters, cases)))
@@ -52,7 +52,8 @@ class Clusters(Sampling):
     def unit_scores(self, equations: Objective, theta: Array) -> Array:
         """Each cluster's summed scores, (parameters, clusters)."""
         slopes = equations.row_slopes(theta) * equations.weights[0]
-        return np.array([np.bincount(self.clusters, scores) for scores in equations.parameter_scores(slopes)])
+        parts = self._stacked(equations.scores(slopes)) if self.estimated else equations.parameter_scores(slopes)
+        return np.array([np.bincount(self.clusters, scores) for scores in parts])
 
     def covariance(self, optimum: Optimum, kind: Covariance) -> Array:
         """The sandwich times G / (G - 1); under least squares or hc1, also times (n - 1) / (n - `unnested_rank`)."""
@@ -68,7 +69,7 @@ class Clusters(Sampling):
 
     def jackknife(self, optimum: Optimum, dispersion: float) -> Jackknife:
         """Leaves out one cluster at a time, with c = (G - 1) / G, on at most G - 1 degrees of freedom."""
-        units = self._units(optimum)
+        units = self._through_weights(self._units(optimum), optimum)
         count = units.copies.sum()
         return Jackknife.of(
             units,
@@ -148,7 +149,7 @@ class Clusters(Sampling):
 
     def total_covariance(self, influences: Array) -> Array:
         """G / (G - 1) Σ t_g t_g', where t_g sums a cluster's influences."""
-        sums = np.array([np.bincount(self.clusters, influence) for influence in influences])
+        sums = np.array([np.bincount(self.clusters, influence) for influence in self._stacked(influences)])
         return sums @ sums.T * self.units / max(self.units - 1, 1)
 
     def draw(self, bits: np.random.BitGenerator, replicates: int, units: int) -> Array:

@@ -185,6 +185,16 @@ class Jackknife(Correction):
         return np.eye(len(added)) + added
 
 
+def whitened_moves(units: Units, width: int) -> Array:
+    """Each unit's d_g, (units, width), from roots and scores in coordinates in which H is the identity."""
+    moves = np.zeros((len(units.copies), width))
+    for chosen, rows in _batches(units, width):
+        scores = units.scores(chosen)
+        roots = units.roots(rows).reshape(len(scores), -1, width)
+        moves[chosen] = scores + _excess(roots, scores, np.einsum("gmk,gmk->g", roots, roots))
+    return moves
+
+
 def _whitener(information: Array, inverse: Array) -> Array:
     """P with P' A P = I, within the directions that are estimable and that rows inform."""
     root = square_root(inverse)

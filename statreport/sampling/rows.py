@@ -63,7 +63,7 @@ class IndependentRows(Sampling):
         spare = optimum.n - optimum.rank
         factor = (1 - self.unequal / optimum.n) * (1 + optimum.effects_rank / max(spare, 1))
         return Jackknife.of(
-            units,
+            self._through_weights(units, optimum),
             optimum.row_information,
             optimum.inverse,
             factor=factor,
@@ -74,6 +74,9 @@ class IndependentRows(Sampling):
     def _outer_scores(self, equations: Objective, slopes: Array) -> Array:
         """Σ s s' over the cases."""
         scaled = slopes * (equations.weights[0] / np.sqrt(self.cases))
+        if self.estimated:
+            parts = self._stacked(equations.scores(scaled))
+            return parts @ parts.T
         tiles = (equations.scores(scaled, rows) for rows in spans(len(self.cases), 4096))
         return sum((tile @ tile.T for tile in tiles), np.zeros(1))
 
@@ -103,6 +106,7 @@ class IndependentRows(Sampling):
 
     def total_covariance(self, influences: Array) -> Array:
         """Σ t t' / cases over the rows' influences t."""
+        influences = self._stacked(influences)
         return (influences / self.cases) @ influences.T
 
     def draw(self, bits: np.random.BitGenerator, replicates: int, units: int) -> Array:

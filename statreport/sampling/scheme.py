@@ -12,7 +12,8 @@ from statreport.core.objective import Objective
 from statreport.core.separation import Limit
 from statreport.results.estimate_records import SignificanceKind
 from statreport.sampling.correction import Correction
-from statreport.sampling.jackknife import Jackknife
+from statreport.sampling.estimated_weights import EstimatedWeights
+from statreport.sampling.jackknife import Jackknife, Units
 from statreport.sampling.nesting import Nesting
 
 Covariance = Literal["model", "hc0", "hc1", "hc3", "jackknife", "scaled"]
@@ -71,7 +72,9 @@ class Sampling(ABC):
     cases: Array
     """How many cases each row counts as."""
     unequal: bool
-    """Whether weights undo unequal chances of selection."""
+    """Whether weights undo unequal chances, of selection or of exposure."""
+    estimated: EstimatedWeights | None = None
+    """Where the weights come from a model, for which every covariance then allows. `on_rows` holds them fixed."""
 
     @property
     @abstractmethod
@@ -175,7 +178,18 @@ class Sampling(ABC):
         return self.count_units(self.cases)
 
     def on_rows(self, rows: Array) -> Self:
-        return replace(self, cases=self.cases[rows])
+        return replace(self, cases=self.cases[rows], estimated=None)
+
+    def _stacked(self, parts: Array) -> Array:
+        """The rows' weighted parts in some sums, with what each adds through any `estimated` weights."""
+        return self.estimated.stacked(parts) if self.estimated else parts
+
+    def _through_weights(self, units: Units, optimum: Optimum) -> Units:
+        """The units, each of which also takes its part in any `estimated` weights with it when it is left out."""
+        if self.estimated is None:
+            return units
+        scores = self.estimated.left_out(optimum.equations.scores(optimum.slopes) * optimum.equations.weights[0])
+        return units._replace(scores=scores.__getitem__, multiples=None)
 
 
 def wald_statistic(optimum: Optimum, tested: Array) -> float:

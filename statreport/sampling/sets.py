@@ -23,6 +23,15 @@ class Sets(Clusters):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Pairs(Clusters):
+    """Matched by a propensity score, without replacement. A resample draws whole pairs, and does not match again."""
+
+    @property
+    def unit(self) -> str:
+        return "matched pair"
+
+
+@dataclass(frozen=True, kw_only=True)
 class ModelledSets(Sets):
     """Whole sets are resampled and dealt to folds, but errors and tests are the likelihood's own."""
 

@@ -42,7 +42,7 @@ class Survey(Clusters):
     def on_rows(self, rows: Array) -> Self:
         units, clusters = np.unique(self.clusters[rows], return_inverse=True)
         kept, strata = np.unique(self.strata[units], return_inverse=True)
-        return replace(self, cases=self.cases[rows], clusters=clusters, strata=strata, sizes=self.sizes[kept])
+        return replace(super().on_rows(rows), clusters=clusters, strata=strata, sizes=self.sizes[kept])
 
     @property
     def unit(self) -> str:
@@ -114,7 +114,7 @@ class Survey(Clusters):
         return float(np.sqrt(self._variance(totals[None])[0, 0]) / weights.sum())
 
     def total_covariance(self, influences: Array) -> Array:
-        return self._variance(np.array([np.bincount(self.clusters, influence) for influence in influences]))
+        return self._variance(np.array([np.bincount(self.clusters, parts) for parts in self._stacked(influences)]))
 
     def draw(self, bits: np.random.BitGenerator, replicates: int, units: int) -> Array:
         """Rao and Wu's: n - 1 of a stratum's n units, each counting n / (n - 1) times.

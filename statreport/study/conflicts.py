@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from statreport.study.exhibit_conflicts import exhibit_conflicts
 from statreport.study.modelless_conflicts import NO_FORMULA, conflicts_without_model
 from statreport.study.options import Study
+from statreport.study.propensity_conflicts import propensity_conflicts
 from statreport.study.unit_names import column_of_people
 from statreport.study.variations import CHOOSING_ROWS
 
@@ -109,6 +110,7 @@ def _conflicts_of_options(study: Study, models: Sequence[Study]) -> Iterator[str
 
 
 def _conflicts_of_model(model: Study, study: Study) -> Iterator[str]:
+    yield from propensity_conflicts(model)
     if model.alpha != "cv" and model.penalty in (None, "firth") and not study.models:
         yield "alpha needs a penalty of ridge, lasso or elastic-net. Add one, or leave alpha out."
     if model.l1_ratio != 0.5 and model.penalty != "elastic-net" and not study.models:

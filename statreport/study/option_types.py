@@ -103,6 +103,12 @@ class FitOptions(TypedDict, total=False):
     """the column that says on which occasion a row was measured."""
     strata: str | None
     """the column of a survey's strata; cluster then names the primary sampling units."""
+    propensity: str | None
+    """the terms of a propensity score for the exposure, such as "age + sex + rcs(bmi, 4)"."""
+    estimand: Literal["ate", "att", "overlap"] | Literal["none"] | None
+    """ate, att or overlap: whom the propensity weights stand for; by default ate, which is everyone."""
+    matching: int | Literal["none"] | None
+    """1, to pair each exposed row with its nearest neighbour by the propensity score, in place of weights."""
     keep_levels: bool
     """true or false: store the names and effects of groups and small strata, for predict."""
     impute: int | Literal["none"] | None

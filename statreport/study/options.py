@@ -38,6 +38,7 @@ FURTHER_ANALYSES = ("sensitivity", "subgroups", "validation", "thresholds", "out
 FamilyName = Literal[
     "linear", "logit", "multinomial", "probit", "poisson", "negative-binomial", "ordinal", "cox", "conditional-logit"
 ]
+Estimand = Literal["ate", "att", "overlap"]
 SectionName = Literal[
     "summary",
     "introduction",
@@ -196,6 +197,15 @@ class Study(ModelOptions):
     )
     visit: str | None = option(None, "the column that says on which occasion a row was measured")
     strata: str | None = option(None, "the column of a survey's strata; cluster then names the primary sampling units")
+    propensity: str | None = option(
+        None, 'the terms of a propensity score for the exposure, such as "age + sex + rcs(bmi, 4)"', min_length=1
+    )
+    estimand: Annotated[Estimand | None, Word] = option(
+        None, "ate, att or overlap: whom the propensity weights stand for; by default ate, which is everyone"
+    )
+    matching: Annotated[Annotated[int, Field(ge=1, le=1)] | None, Word, Count] = option(
+        None, "1, to pair each exposed row with its nearest neighbour by the propensity score, in place of weights"
+    )
     keep_levels: bool = option(
         False, "true or false: store the names and effects of groups and small strata, for predict"
     )
@@ -270,6 +280,7 @@ class Study(ModelOptions):
     )
 
     _unclustered: bool = PrivateAttr(False)
+    _scored_within: str | None = PrivateAttr(None)
 
     @model_validator(mode="after")
     def _correlate_within_wide_rows(self) -> Self:
@@ -286,6 +297,26 @@ class Study(ModelOptions):
     def declines_clusters(self) -> bool:
         """Whether its entry says cluster = "none", so that none may be chosen for it."""
         return self._unclustered
+
+    @property
+    def scored_within(self) -> str | None:
+        """The subgroups, each of which has a propensity score of its own."""
+        return self._scored_within
+
+    def with_score_within(self, subgroups: str) -> Self:
+        """The estimand has been settled for the whole study."""
+        study = self.changed(estimand="ate" if self.propensity_weighted and not self.estimand else self.estimand)
+        study._scored_within = subgroups
+        return study
+
+    @property
+    def propensity_weighted(self) -> bool:
+        return bool(self.propensity and not self.matching)
+
+    @property
+    def unequal_weights(self) -> bool:
+        """Whether rows have weights that count no cases, so that the likelihood's own errors are wrong."""
+        return self.weight_type == "sampling" or self.propensity_weighted
 
     @property
     def l1_share(self) -> float | None:

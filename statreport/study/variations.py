@@ -9,7 +9,7 @@ Options = dict[str, Any]
 
 VARIABLE = (
     *("formula", "family", "exposure", "event", "baseline", "reference", "categorical", "levels", "derive", "per"),
-    *("as_is", "correlation", "visit"),
+    *("as_is", "correlation", "visit", "propensity", "estimand", "matching"),
     *("select", "exclude", "weights", "weight_type", "cluster", "strata", "impute", "auxiliary", "imputed"),
     *("penalty", "alpha", "l1_ratio", "standardize", "penalize_intercept", "folds", "seed"),
     *("solver", "step", "max_iterations", "interval", "covariance"),
@@ -43,6 +43,7 @@ UNDONE = "none"
 DEPENDENT = {
     "weights": ("weight_type",),
     "cluster": ("correlation", "visit"),
+    "propensity": ("estimand", "matching"),
     "impute": ("auxiliary",),
     "penalty": ("alpha", "l1_ratio", "standardize", "penalize_intercept"),
 }
@@ -115,6 +116,10 @@ def _no_longer_applying(entry: Mapping[str, Any]) -> Iterator[str]:
         yield "l1_ratio"
     if written.get("impute") or written.get("imputed"):
         yield "interval"
+    if written.get("matching"):
+        yield "estimand"
+    if written.get("estimand"):
+        yield "matching"
     if written.get("strata"):
         yield "covariance"
 

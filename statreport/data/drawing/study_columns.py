@@ -7,6 +7,7 @@ from statreport.data.doubts.column_checks import refuse_unlabelled_total
 from statreport.data.doubts.column_doubts import ask_about_numeral_labels, ask_about_readings
 from statreport.data.drawing.deriving import define
 from statreport.data.formula.open_conditions import open_conditions, refuse_filling, with_derived_parts
+from statreport.data.formula.score_terms import score_formula
 from statreport.data.formula.terms import columns_of, parse_formula
 from statreport.data.reading.columns import TypedColumn, type_column
 from statreport.data.reading.sources import Data, read_table
@@ -43,7 +44,7 @@ class StudyColumns:
 def read_study_columns(data: Data, study: Study, classes: bool, shown: Sequence[str] = ()) -> StudyColumns:
     """With `classes`, the outcomes are categories, whatever their cells hold."""
     texts = [model.formula or "" for model in study.each_model()]
-    formulas = [parse_formula(text) for text in texts]
+    formulas = [replace(parse_formula(model.formula or ""), score=score_formula(model)) for model in study.each_model()]
     refuse_filling(formulas)
     rules = parse_rules(study)
     roles = Roles(formulas, study)
@@ -66,7 +67,7 @@ def read_study_columns(data: Data, study: Study, classes: bool, shown: Sequence[
         if formula.has_dot:
             taken = derived.behind([*columns_of([*formula.outcomes, *formula.companions]), *roles.sampling, *helping])
             others = [name for name in (*table.cells, *derived.expressions) if name not in taken]
-            formulas[place] = parse_formula(texts[place], others)
+            formulas[place] = replace(parse_formula(texts[place], others), score=formula.score)
     roles = Roles(formulas, study) if everything else roles
 
     _check_named_columns(study, {*table.header, *table.cells})

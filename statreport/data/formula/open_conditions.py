@@ -60,4 +60,5 @@ def with_derived_parts(formula: Formula, derived: Collection[str]) -> Formula:
         failures=formula.failures and named(formula.failures),
         offsets=list(map(named, formula.offsets)),
         strata=list(map(named, formula.strata)),
+        score=formula.score and with_derived_parts(formula.score, derived),
     )

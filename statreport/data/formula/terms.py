@@ -66,6 +66,8 @@ class Formula:
     """The terms that stand in for them, and are not in the model itself."""
     random: list[WrittenRandom] = field(default_factory=list)
     """(time || id) and (1 | school/class) are two each."""
+    score: "Formula | None" = None
+    """The terms of the option propensity."""
 
     @property
     def groupings(self) -> list[tuple[str, ...]]:
@@ -104,7 +106,8 @@ class Formula:
     @property
     def used(self) -> list[Written]:
         """The factors that the model needs. Whatever reads, drops or imputes rows takes the predictors from here."""
-        return self.factors_of([*self.terms, *self.instruments, *self.slopes])
+        own = self.factors_of([*self.terms, *self.instruments, *self.slopes])
+        return [*own, *self.score.used] if self.score else own
 
     @property
     def parts(self) -> list[Written]:
@@ -114,7 +117,7 @@ class Formula:
     @property
     def mentioned(self) -> list[Written]:
         """All that the data must have, which includes the factors that were removed."""
-        return [*self.factors.values(), *self.companions]
+        return [*self.factors.values(), *self.companions, *(self.score.used if self.score else ())]
 
     @property
     def cbind(self) -> list[Written]:
@@ -134,6 +137,7 @@ def with_every_term(formulas: Sequence[Formula]) -> Formula:
     """The main model, with the terms of every other model of its outcome, so that the sets suit them all."""
     main = formulas[0]
     alike = [formula for formula in formulas if formula.outcomes == main.outcomes]
+    alike += [formula.score for formula in alike if formula.score]
     return replace(
         main,
         terms=list(
@@ -145,6 +149,7 @@ def with_every_term(formulas: Sequence[Formula]) -> Formula:
         ),
         random=next((formula.random for formula in alike if formula.random), []),
         endogenous=[],
+        score=None,
         instruments=[],
         factors={name: factor for formula in alike for name, factor in formula.factors.items()},
         categorical=set().union(*(formula.categorical for formula in alike)),

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -53,6 +53,8 @@ class LinkAverages(ResampledAverages):
     offset: Array | None
     link: Link
     moves: Sequence[ColumnMoves]
+    population: Array | float = field(default=1.0, kw_only=True)
+    """As `Estimates.population`. That it is not estimated again changes no average to first order."""
 
     def predictors(self, theta: Array) -> tuple[Array, Array]:
         """Each member's `eta` and `beta`, as a surface has them."""
@@ -63,7 +65,7 @@ class LinkAverages(ResampledAverages):
     def averages(self, theta: Array, weights: Array) -> Array:
         eta, beta = self.predictors(theta)
         beta = np.pad(beta, ((0, 0), (0, eta.shape[1] - beta.shape[1]), (0, 0)))
-        shares = self.link.shares(weights.astype(eta.dtype, copy=False), self.offset)[:, :, None]
+        shares = self.link.shares((weights * self.population).astype(eta.dtype, copy=False), self.offset)[:, :, None]
         return np.concatenate(list(self._of_settings(eta, beta, shares)), axis=1, dtype=float)
 
     def _of_settings(self, eta: Array, beta: Array, shares: Array) -> Iterator[Array]:

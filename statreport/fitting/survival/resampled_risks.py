@@ -144,7 +144,8 @@ class ResampledRisks(ResampledAverages):
     def of(cls, surfaces: Sequence[RiskSurface], moves: Sequence[ColumnMoves]) -> Self:
         plan = surfaces[0].plan
         row_risks = _row_risks(surfaces, plan.risk_times)
-        bare = cls(row_risks=row_risks, moves=moves, population=plan.population, strata=plan.strata, arms=plan.arms)
+        population = plan.population * plan.fit.population
+        bare = cls(row_risks=row_risks, moves=moves, population=population, strata=plan.strata, arms=plan.arms)
         if not plan.endings.causes:
             return bare
         settings = [move.setting for move in moves]

@@ -234,7 +234,7 @@ def _shared(plan: RiskPlan, causes: Sequence[Cause], time: float) -> dict[str, A
         "link": RISK,
         "beta": np.array([cause.beta for cause in causes] + ([arms.multipliers] if arms else [])),
         "eta": np.array([cause.eta for cause in causes] + ([arms.codes] if arms else []), float),
-        "weights": fit.weights * plan.population,
+        "weights": fit.weights * fit.population * plan.population,
         "quantities": fit.names,
         "differentiable": not fit.shrunk,
         "time": time,

@@ -93,7 +93,7 @@ class SecondAverages:
             self._averagers[place, wanted.time] = Averager.of(self.second.answers[place], wanted.time)
         averager = self._averagers[place, wanted.time]
         rows = np.flatnonzero(fit.weights * rows_in(design, dict(wanted.among)))
-        weights = fit.weights[rows]
+        weights = (fit.weights * fit.population)[rows]
         spans = np.exp(design.offset[rows]) if wanted.as_rate and design.offset is not None else 1.0
         shares = weights / (weights * spans).sum()
         at = settings_in_design(design, dict(wanted.at))

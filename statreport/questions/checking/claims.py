@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+import pandas as pd
 
 from statreport.core.arrays import Array
 from statreport.core.objective import Objective
@@ -18,6 +19,7 @@ from statreport.crosscheck.claim import (
     StatedPenalty,
     StatedRandomTerm,
     StatedSampling,
+    StatedScore,
     StatedVisits,
 )
 from statreport.data.design import Design
@@ -69,11 +71,26 @@ def claim_of(fit: Estimates, reported: Reported) -> Claim:
         offset=fit.design.offset,
         effects=[effect.codes for effect in fit.design.absorbed],
         times=None if fit.outcome.times is None else fit.outcome.times.T,
-        case_weights=fit.weights if fit.study.weight_type == "sampling" else None,
+        case_weights=fit.weights if fit.study.unequal_weights else None,
         strata=_strata(fit),
         copies=fit.cases if fit.model.matched_sets else None,
     )
-    return Claim(observations=observations, model=_model(fit), sampling=_sampling(fit), reported=reported)
+    return Claim(
+        observations=observations, model=_model(fit), sampling=_sampling(fit), reported=reported, score=_score(fit)
+    )
+
+
+def _score(fit: Estimates) -> StatedScore | None:
+    propensity = fit.model.propensity
+    return propensity and StatedScore(
+        columns=propensity.score_design.matrix().T,
+        exposed=propensity.exposed,
+        sampled=propensity.design.sample.weights,
+        logits=propensity.logits,
+        estimand=propensity.estimand,
+        pairs=propensity.pairs,
+        within=pd.factorize(propensity.design.values(name))[0] if (name := fit.study.scored_within) else None,
+    )
 
 
 def _columns(design: Design, kept: list[int], rows: Array) -> Array:
@@ -150,7 +167,7 @@ def _sampling(fit: Estimates) -> StatedSampling:
         return StatedSampling(
             frequency=sample.frequency, clusters=survey.units, covariance="hc0", survey_strata=survey.strata
         )
-    implied = study.covariance == "model" and study.weight_type == "sampling"
+    implied = study.covariance == "model" and study.unequal_weights
     plain = study.covariance == "model" and isinstance(fit, GeeEstimates)
     clusters = sample.clusters
     if clusters is None and fit.model.matched_sets and fit.model.robust:
@@ -167,7 +184,7 @@ def _sampling(fit: Estimates) -> StatedSampling:
         of_rows=of_rows,
         repeats=repeats,
         scale=fit.error_scale if fit.model.dispersion else None,
-        unequal=study.weight_type == "sampling",
+        unequal=study.unequal_weights,
         counts=sample.trials is not None or (Capability.COUNTS in fit.offers and not fit.extras),
     )
 

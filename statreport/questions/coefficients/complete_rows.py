@@ -17,7 +17,8 @@ COMPLETE_ROWS = Role("Complete rows", "{}", asked=False)
 
 
 def complete_rows(design: Design) -> Array:
-    return np.flatnonzero(~design.imputed(design.encoding.kinds) & ~design.imputed_outcomes)
+    used = [*design.encoding.kinds, *(design.score.encoding.kinds if design.score else ())]
+    return np.flatnonzero(~design.imputed(used) & ~design.imputed_outcomes)
 
 
 def on_complete_rows(model: Specification) -> Specification | None:

@@ -248,7 +248,13 @@ def _criteria(fit: LikelihoodEstimates, log_likelihood: float) -> dict[str, floa
     There are none without a true likelihood.
     """
     study = fit.study
-    if not fit.objective.plain or study.imputing or study.weight_type == "sampling" or fit.family.needs_robust_errors:
+    if (
+        not fit.objective.plain
+        or study.imputing
+        or study.unequal_weights
+        or study.matching
+        or fit.family.needs_robust_errors
+    ):
         return {}
     diverging = np.linalg.matrix_rank(fit.limit.cone) if fit.limit and fit.separated else 0
     parameters = fit.rank + diverging + int(fit.least_squares)

@@ -51,7 +51,7 @@ class SubgroupQuestion(Question):
         for entry in [] if place else self.entries:
             with under(SUBGROUP.heading.format(entry.name)):
                 study = entry.crossed_with(_exposure_sources(main, entry.name, list(last)))
-                model = self.source.specify(with_baseline_of(main, study))
+                model = self.source.specify(with_baseline_of(main, study).with_score_within(entry.name))
                 if entry.name not in model.design.predictors:
                     raise StatReportError("It is constant in the analysed rows, or part of a curve. Write a condition.")
                 strata = [{entry.name: level} | last for level in comparisons.groups_of(model.design, entry.name)]
