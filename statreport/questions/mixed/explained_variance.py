@@ -69,6 +69,6 @@ def _of_the_likelihood(estimates: Estimates) -> dict[str, float]:
     if full is not None:
         count = estimates.basis.matrix.width + covariance_parameters([len(sigma) for sigma in effects.covariances])
         count += (effects.residual_variance is not None) + (effects.dispersion is not None)
-        deviance = -2 * values["log_likelihood"]
+        deviance = -2 * (full + log_orderings(estimates.design.sample))
         values |= {"aic": deviance + 2 * count, "bic": deviance + float(np.log(estimates.n)) * count}
     return values
