@@ -137,6 +137,8 @@ class Model:
         if len(self._outcomes) > 1:
             adjust_across_outcomes(records, lambda row: (row.term, row.level))
         columns = [*COEFFICIENT_COLUMNS, "fmi"] if len(self._first.sets) > 1 else COEFFICIENT_COLUMNS
+        if any(record.df is not None for record in records):
+            columns = [*columns, "df"]
         frame = _frame([{name: getattr(record, name) for name in columns} for record in records])
         return frame.assign(ratio=_exponential(frame["estimate"] * frame["per"])) if self._measure.ratio else frame
 

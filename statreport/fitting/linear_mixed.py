@@ -167,7 +167,7 @@ class RestrictedLikelihood(MixedEstimator):
         assert isinstance(estimates, LinearMixedEstimates)
         structure, columns = estimates.problem.structure, estimates.parameters + 1
         effects = [tier.levels * len(tier.columns) for tier in structure.tiers]
-        evaluation = sum(effects) * 12 * (structure.width + columns) + 30 * columns**2
+        evaluation = sum(effects) * 12.0 * (structure.width + columns) + 30 * columns**2
         if not structure.nested:
             dense = sum(effects[1:]) + columns
             evaluation += 500_000 + 0.04 * dense**3 + 40 * dense**2 + 10 * estimates.n * columns

@@ -55,6 +55,9 @@ class ModelledSets(Sets):
     def joint_test(self, optimum: Optimum, tested: Array) -> Significance:
         return significance(wald_statistic(optimum, tested), len(tested))
 
+    def wald_test(self, optimum: Optimum | None, statistic: float, count: int, degrees: float) -> Significance:
+        return significance(statistic, count, degrees)
+
     def score_test(self, wider: Objective, theta: Array, efficient: Array, variance: Array | None) -> Significance:
         """u' V⁻¹ u against chi-squared, for the efficient score u; without its variance V, as for clusters."""
         if variance is None:

@@ -130,4 +130,4 @@ def _newton_step(gradient: Array, hessian: Array) -> tuple[Array, Array, Array]:
     gain = np.where(known, (lengths * np.abs(along)).sum(axis=1) / 2, np.nan)
     falling = curvatures < NEGATIVE_CURVATURE
     lengths = np.minimum(np.where(falling, np.maximum(lengths, 0.3), lengths), LONGEST_STEP)
-    return np.einsum("mij,mj->mi", directions, -np.copysign(lengths, along)), gain, falling.any(axis=1)
+    return np.einsum("mij,mj->mi", directions, -np.copysign(lengths, along)), gain, np.asarray(falling.any(axis=1))
