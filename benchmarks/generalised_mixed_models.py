@@ -55,7 +55,9 @@ def run():
         work = "a logit mixed model with errors and tests, 10,000 rows in 2,000 groups"
         ours, table = fastest(partial(_coefficients, frame), clock=process_time)
         call = f"coef(summary(glmer({FORMULA}, data, binomial)))"
-        theirs, exact = timed_in_r("lme4", call, frame, call.replace("binomial", "binomial, nAGQ = 11"))
+        # On so many rows glmer's default errors skip the Hessian, and are a few percent off.
+        careful = 'binomial, glmerControl("bobyqa", calc.derivs = TRUE), nAGQ = 11'
+        theirs, exact = timed_in_r("lme4", call, frame, call.replace("binomial", careful), repeats=1)
         estimates, errors = exact.reshape(4, -1)[:2]
         agree(work, np.r_[table["estimate"] - estimates, table["std_error"] - errors] / np.tile(errors, 2), 0.01)
         yield Ratio(work, "`glmer`, at its default of one point", ours, theirs, ">= 5")
