@@ -52,7 +52,7 @@ class _People:
     def restricted(self, covariance: Array) -> float:
         """-(log|Σ| + log|X'Σ⁻¹X| + RSS + (n - p) log 2π) / 2, all from one QR factor."""
         rows, determinant = self.whitened(covariance)
-        *pivots, residual = np.abs(np.linalg.qr(rows, mode="r").diagonal())
+        *pivots, residual = np.abs(np.diagonal(np.linalg.qr(rows, mode="r")))
         spare = len(rows) - len(pivots)
         return float(-(determinant + 2 * np.log(pivots).sum() + residual**2 + spare * np.log(2 * np.pi)) / 2)
 

@@ -66,7 +66,7 @@ class Specification:
             return (CrossedGroups if crossed(self.design.random) else ModelledGroups)(
                 cases=self.design.sample.cases, unequal=False, clusters=coarsest(self.design.random).codes
             )
-        if self.has_unstructured_visits:
+        if self.has_unstructured_visits and self.design.sample.clusters is not None:
             return ModelledGroups(cases=self.design.sample.cases, unequal=False, clusters=self.design.sample.clusters)
         scheme = sampling_of(self.design.sample, self.study, self.matched_sets.codes if self.matched_sets else None)
         if self.propensity and self.propensity.estimand:

@@ -67,7 +67,7 @@ class VisitMeans:
             for side, level in enumerate(self.levels):
                 observed = observed_in(self.estimates, self._group(level) | {occasions.visits.column: visit})
                 fitted = compared.mean(side, 0)
-                counts = {"seen": observed.n or 0, "people": self.people(level)}
+                counts: dict[str, Any] = {"seen": observed.n or 0, "people": self.people(level)}
                 yield VisitMean(level=level, visit=visit, observed=observed, **counts, **fitted)
 
     def differences(self, baseline: int) -> tuple[list[VisitDifference], list[PlannedContrast]]:

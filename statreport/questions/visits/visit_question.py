@@ -22,6 +22,7 @@ from statreport.questions.contrasts.one_interval import SharedIntervals
 from statreport.questions.question import Inquiry, Question
 from statreport.questions.visits.visit_means import VisitMeans
 from statreport.results.capabilities import Capability
+from statreport.results.record import Value
 from statreport.results.visit_records import FollowedGroup, Schedule, VisitsRecord, VisitTest
 from statreport.study.options import Study
 from statreport.study.spellings import level_text
@@ -126,7 +127,7 @@ def _record(inquiry: Inquiry, analysed: Analysed, occasions: Occasions, of_main:
     return record
 
 
-def _followed(means: VisitMeans, level: object) -> FollowedGroup:
+def _followed(means: VisitMeans, level: Value) -> FollowedGroup:
     occasions, rows = means.occasions, means.rows_of(level)
     seen = np.bincount(occasions.person[rows & means.observed])
     return FollowedGroup(level=level, people=means.people(level), complete=int((seen == len(occasions.values)).sum()))
