@@ -133,7 +133,7 @@ def _posed(claim: Claim, peer: Peer) -> tuple[Likelihood, _Rows, list[Array]]:
         sizes, axes = linalg.eigh(upper @ term.covariance @ upper.T / claim.model.residual_variance)
         roots.append((axes * np.sqrt(np.maximum(sizes, 0)))[:, ::-1])
     log_units = float(np.log(np.abs(np.diag(coordinates.rotation)) / coordinates.scale).sum())
-    rows = _Rows(columns, residuals - (0 if block.offset is None else block.offset), block.weights, terms, log_units)
+    rows = _Rows(columns, residuals, block.weights, terms, log_units)
     return Likelihood(peer, claim.observations, coordinates), rows, roots
 
 

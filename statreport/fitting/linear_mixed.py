@@ -109,7 +109,7 @@ class RestrictedLikelihood(MixedEstimator):
         self, model: Specification, outcome: Outcome, basis: Basis, structure: RandomStructure
     ) -> Estimates:
         weights = model.design.sample.weights * (True if outcome.recorded is None else outcome.recorded)
-        target = _target(model, outcome, weights)
+        target = np.where(weights > 0, outcome.values, 0)
         problem = LinearMixed.of(structure, weights, basis.matrix.columns, target)
         if problem.spare[0] < 1 or problem.dense[0, -1, -1] <= 1e-26 * (weights @ target**2):
             raise StatReportError(
@@ -145,7 +145,7 @@ class RestrictedLikelihood(MixedEstimator):
         assert isinstance(estimates, LinearMixedEstimates)
         readout, weights = Readout.of(estimates, contrasts), estimates.weights
         if not estimates.model.sampling.simulated:
-            target = _target(estimates.model, estimates.outcome, weights)
+            target = np.where(weights > 0, estimates.outcome.values, 0)
             return GroupRefitter(
                 readout=readout, problem=estimates.problem, factor=estimates.factor, weights=weights, target=target
             )
@@ -167,13 +167,8 @@ class RestrictedLikelihood(MixedEstimator):
         assert isinstance(estimates, LinearMixedEstimates)
         structure, columns = estimates.problem.structure, estimates.parameters + 1
         effects = [tier.levels * len(tier.columns) for tier in structure.tiers]
-        evaluation = sum(effects) * 12.0 * (structure.width + columns) + 30 * columns**2
+        evaluation = sum(effects) * 25.0 * (structure.width + columns) + 30 * columns**2
         if not structure.nested:
             dense = sum(effects[1:]) + columns
-            evaluation += 500_000 + 0.04 * dense**3 + 40 * dense**2 + 10 * estimates.n * columns
+            evaluation += 1_000_000 + 0.04 * dense**3 + 40 * dense**2 + 10 * estimates.n * columns
         return float(super().refit_cost(estimates, troubled) + 4 * (structure.size + 1) * evaluation)
-
-
-def _target(model: Specification, outcome: Outcome, weights: Array) -> Array:
-    offset = model.design.offset
-    return np.where(weights > 0, outcome.values - (0 if offset is None else offset), 0)
