@@ -8,6 +8,7 @@ import analysis
 import generalised_mixed_models
 import imputing
 import linear_mixed
+import matching
 import other_families
 import reading
 import resampling
@@ -31,6 +32,7 @@ BENCHMARKS = {
     "lmm-optima": linear_mixed.optima,
     "glmm": generalised_mixed_models.run,
     "glmm-optima": generalised_mixed_models.hard_fits,
+    "matching": matching.run,
     "tuning": tuning.run,
     "start": whole_report.cold_start,
     "growth": whole_report.growth,

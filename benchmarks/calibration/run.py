@@ -11,6 +11,7 @@ from functools import partial
 
 import broken_assumptions
 import clustered_rows
+import confounding
 import counts
 import few_events
 import grouped_events
@@ -49,6 +50,7 @@ MODULES = (
     questions,
     planned_comparisons,
     working_correlations,
+    confounding,
 )
 TRIALS = {trial.name: trial for module in MODULES for trial in module.TRIALS}
 CHANCE = 0.01

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from sweep import formulas, gaps, options, panels, questions, several, surveys, tables
+from sweep import confounders, formulas, gaps, options, panels, questions, several, surveys, tables
 from sweep.dice import Dice
 from sweep.families import FAMILIES, REGISTERED
 
@@ -12,7 +12,16 @@ SEED = 1
 COSTLY_FORMATS = {2: "docx", 6: "pdf", 10: "tex"}
 """By the study's number modulo ROTATION, which shares no factor with the turn of real tables."""
 ROTATION = 12
-VARIANTS = {"survey": 0.1, "absorbed": 0.2, "imputed": 0.12, "several": 0.25, "mixed": 0.1, "visits": 0.08, "gee": 0.08}
+VARIANTS = {
+    "survey": 0.1,
+    "absorbed": 0.2,
+    "imputed": 0.12,
+    "several": 0.25,
+    "mixed": 0.1,
+    "visits": 0.08,
+    "gee": 0.08,
+    "propensity": 0.08,
+}
 """The chance of each. Only a linear model without a penalty absorbs effects."""
 
 
@@ -75,7 +84,9 @@ def study(number, seed=SEED, families=tuple(FAMILIES), variant=None):
     mixable = "random" in REGISTERED[name].accepts and not {"penalty", "strata", "correlation", "visit"} & chosen.keys()
     if mixable and "|" not in formula and Dice(seed, number, 1).chance(chances["mixed"]):
         frame, formula, chosen = panels.with_random_terms(dice, frame, formula, chosen)
-    if gaps.allows_imputation(formula, chosen) and dice.chance(chances["imputed"]):
+    if confounders.allows_score(formula, chosen) and Dice(seed, number, 25).chance(chances["propensity"]):
+        frame, formula, chosen = confounders.with_score(dice, frame, predictors, outcome, formula, chosen)
+    if "matching" not in chosen and gaps.allows_imputation(formula, chosen) and dice.chance(chances["imputed"]):
         frame, chosen = gaps.with_imputation(dice, frame, predictors, chosen)
     if dice.chance(0.08):
         derived, formula = questions.with_bands(dice, predictors, formula)
