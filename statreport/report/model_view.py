@@ -9,13 +9,13 @@ from statreport.errors import StatReportError, nearest, shortened
 from statreport.report.model_facts import Index, ModelFacts
 from statreport.report.outcomes.absolute_scale import AbsoluteScale, scale_of
 from statreport.report.outcomes.follow_up_words import FollowUpWords
+from statreport.report.outcomes.group_words import groupings
 from statreport.report.outcomes.model_traits import ModelTraits, traits_of
 from statreport.report.outcomes.observations import ObservedOutcome, observations_of
 from statreport.report.outcomes.outcome_words import OutcomeWords
 from statreport.report.predictor_set import PredictorSet
 from statreport.report.quoting import Quoting
 from statreport.report.style import Style
-from statreport.report.words.group_words import groupings
 from statreport.report.words.outcome_names import with_outcome_named
 from statreport.results.description import Absorbed
 from statreport.results.estimate_records import Effect, Risk, RiskContrast

@@ -167,3 +167,9 @@ def test_no_group_is_named_unless_it_is_kept():
 def test_a_mixed_model_of_statsmodels_is_refused_by_name():
     fitted = smf.mixedlm("y ~ time", DATA, groups="id").fit()
     mentions(refusal(sr.from_statsmodels, fitted), "MixedLM", "analyze")
+
+
+def test_a_sensitivity_analysis_names_the_random_terms_that_it_changes(tmp_path):
+    varied = [{"name": "Intercepts", "formula": "y ~ time + arm + (1 | id)"}]
+    text = markdown(analysed(SLOPES, DATA, exposure="arm", unit="patients", sensitivity=varied), tmp_path)
+    mentions(text, "without a random slope of time for patients")

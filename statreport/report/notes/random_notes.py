@@ -7,9 +7,9 @@ from statreport.report import digits
 from statreport.report.method_sentences import Methods, detail, explaining
 from statreport.report.model_view import ModelView
 from statreport.report.notes import gee_notes
+from statreport.report.outcomes import group_words
+from statreport.report.outcomes.group_words import INTERCEPT, components, effect_words, groupings, groups
 from statreport.report.prose import capital
-from statreport.report.words import group_words
-from statreport.report.words.group_words import INTERCEPT, components, effect_words, groupings, groups
 from statreport.results.capabilities import Capability
 from statreport.results.random_records import Grouping
 from statreport.text.bibliography import Source

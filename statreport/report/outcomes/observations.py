@@ -7,11 +7,11 @@ from statreport.errors import counted, listed
 from statreport.report import digits
 from statreport.report.outcomes.absolute_scale import scale_of
 from statreport.report.outcomes.follow_up_words import FollowUpWords
+from statreport.report.outcomes.group_words import counted_groups
 from statreport.report.outcomes.outcome_words import OutcomeWords
 from statreport.report.outcomes.person_time import PersonTime
 from statreport.report.prose import in_series, sentence
 from statreport.report.stored_values import known
-from statreport.report.words.group_words import counted_groups
 from statreport.results.capabilities import Capability
 from statreport.results.description import OutcomeSummary
 from statreport.results.estimate_records import Effect, Group

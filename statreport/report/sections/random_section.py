@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from statreport.errors import listed
 from statreport.report.model_view import ModelView
 from statreport.report.notes import column_notes, method_notes, random_notes, table_notes
+from statreport.report.outcomes.group_words import INTERCEPT, components, effect_words, grouping_named, groups
 from statreport.report.prose import capital, pointing
 from statreport.report.sentences.performance_text import apparent_text
 from statreport.report.tables import random_lines
 from statreport.report.tables.composed import AnalysisColumn, rows_from
 from statreport.report.tables.table_parts import stub
-from statreport.report.words.group_words import INTERCEPT, components, effect_words, grouping_named, groups
 from statreport.results.random_records import RandomComponent
 from statreport.text.document import Block, Column, Table, Text, joined, plain_text
 from statreport.text.english import in_quotes

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from statreport.data.formula.terms import parse_formula
 from statreport.errors import counted, listed
 from statreport.report.figures.forest import Tree
 from statreport.report.model_view import ModelView
 from statreport.report.notes import gee_notes, method_notes, random_notes, table_notes, term_notes
+from statreport.report.outcomes import group_words
 from statreport.report.prose import capital, pointing
 from statreport.report.sections import effect_forest
 from statreport.report.sensitivity_view import SensitivityView, counterpart, main_view, variations
@@ -276,10 +276,7 @@ def _other_terms(main: ModelView, analysis: SensitivityView) -> Iterator[str]:
         effects = [effect.columns for effect in main.model.absorbed]
         before = _parts(main, [term.split(":") for term in terms], effects, main.model.strata)
         after = _parts(main, [":".join(term).split(":") for term in record.terms], record.absorbed, record.strata)
-        before, after = (
-            before | _random_parts(main, main.model.formula),
-            after | _random_parts(main, record.model.formula),
-        )
+        before, after = before | _random_parts(main), after | _random_parts(view)
         added = [words for part, words in after.items() if part not in before]
         dropped = [words for part, words in before.items() if part not in after]
         if gained := [f"another form of {words}" if words in dropped else words for words in added]:
@@ -291,13 +288,12 @@ def _other_terms(main: ModelView, analysis: SensitivityView) -> Iterator[str]:
     yield from changes or ["with the model specified differently"]
 
 
-def _random_parts(view: ModelView, formula: str) -> dict[tuple[str, frozenset[str]], str]:
+def _random_parts(view: ModelView) -> dict[tuple[str, frozenset[str]], str]:
     parts = {}
-    for term in parse_formula(formula).random:
-        whose = view.names.product(term.grouping)
-        for slope in [()] * term.intercept + list(term.terms):
-            effects = f"slopes of {view.names.product(slope)}" if slope else "intercepts"
-            parts[f"random {whose}", frozenset(slope)] = f"random {effects} for {whose}"
+    for row in view.model.random:
+        whose = group_words.groups(view, group_words.grouping_named(view, row.group))
+        words = f"a random {group_words.effect_words(view, row.term)} for {whose}"
+        parts[f"random {row.group}", frozenset([row.term])] = words
     return parts
 
 

@@ -6,6 +6,7 @@ from enum import IntEnum
 from statreport.errors import listed
 from statreport.report.model_view import ModelView
 from statreport.report.notes import random_notes
+from statreport.report.outcomes.group_words import counted_groups
 from statreport.report.prose import first_sentence, word_count
 from statreport.report.ranked import ranking_of
 from statreport.report.sections import flow_section, observed_section, outcomes_text, warnings_section
@@ -22,7 +23,6 @@ from statreport.report.sentences.effect_sentences import predictor_sentences
 from statreport.report.sentences.performance_text import no_fit_shown, performance_sentence
 from statreport.report.sentences.validation_text import validation_summary
 from statreport.report.visit_view import VisitView, visits_of
-from statreport.report.words.group_words import counted_groups
 from statreport.results.capabilities import Capability
 from statreport.results.estimate_records import Effect
 from statreport.text.document import Block, Paragraph, Text, joined

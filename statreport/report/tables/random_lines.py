@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from statreport.report.outcomes import group_words
+from statreport.report.outcomes.group_words import components, effect_label, group_label, grouping_named
 from statreport.report.prose import capital
 from statreport.report.tables import fact_lines
 from statreport.report.tables.composed import AnalysisColumn, Cell, Line
-from statreport.report.words import group_words
-from statreport.report.words.group_words import components, effect_label, group_label, grouping_named
 
 HEADING = "Random effects"
 SHARES = ("icc", "r2_marginal", "r2_conditional")

@@ -8,6 +8,7 @@ from statreport.report import digits
 from statreport.report.model_view import ModelView
 from statreport.report.notes import column_notes, method_notes, random_notes, table_notes
 from statreport.report.number_format import NOT_ESTIMABLE
+from statreport.report.outcomes.group_words import counted_groups
 from statreport.report.prose import capital
 from statreport.report.sentences import statistic_text
 from statreport.report.stored_values import bootstrap_limits, limits_of
@@ -15,7 +16,6 @@ from statreport.report.styles.psychology import model_fit
 from statreport.report.tables import regression_table
 from statreport.report.tables.composed import AnalysisColumn
 from statreport.report.tables.table_parts import stub, trimmed
-from statreport.report.words.group_words import counted_groups
 from statreport.report.words.regressor_names import labelled_coefficients
 from statreport.results.estimate_records import Coefficient, Effect, SignificanceStatistic
 from statreport.text.document import Column, Row, Table, Text, joined
