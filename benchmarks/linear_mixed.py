@@ -102,7 +102,7 @@ def hard_rows(seed):
     )
 
 
-def optima(count=204):
+def optima(count=360):
     """Our restricted log-likelihood less lme4's, on the same random hard data."""
     if not has_r("lme4"):
         return
