@@ -252,6 +252,5 @@ risk <- function(is_girl) mean(predict(fit, transform(d, girl = is_girl), type =
 keep("models/One curve/marginal/gender/risk_difference", risk(TRUE) - risk(FALSE))
 fit <- gee(numobese ~ girl * (age + I(age^2)))
 keep_term("models/A curve for each sex", "age", fit, covariance = NULL)
-# A score test, against Wald's.
-keep("models/A curve for each sex/tests/Sex by age/statistic", wald_f(fit, vcov(fit), ":"), 0.01)
+keep_term("models/A curve for each sex", "gender:age", fit, "girlTRUE:age", NULL)
 finish("muscatine")

@@ -46,7 +46,6 @@ class Root(NamedTuple):
 
     theta: Array
     correlation: Array
-    converged: Array
     held: Array
     """Whether R was estimated once, at independence, because iterating it failed."""
     repaired: Array
@@ -105,11 +104,11 @@ class CorrelatedEquations:
         """From each member's `independent` fit. θ does not move along the directions that `pinned` projects on.
 
         Any fixed R gives consistent estimates. So where R leaves the positive definite matrices, or will not settle,
-        that of the independent fit's residuals is held instead, after any repair.
+        that of the independent fit's residuals is held instead, moved towards zero as far as is needed.
         """
         if not len(self.rows):
             none = np.zeros(len(weights), bool)
-            return Root(independent, np.zeros((len(weights), 0)), ~none, none, none)
+            return Root(independent, np.zeros((len(weights), 0)), none, none)
         parts = spans(len(weights), TILE // self.columns.size + 1)
         roots = [self._solve(weights[part].take(self.rows, 1), independent[part], pinned, tolerance) for part in parts]
         return Root(*map(np.concatenate, zip(*roots, strict=True)))
@@ -124,7 +123,7 @@ class CorrelatedEquations:
             repaired[held] = ~self.structure.usable(first)
             first = np.where(repaired[held, None], self.structure.repaired(first), first)
             correlation[held] = first
-        for share in (1, 0.5, 0):  # the last is the independent fit itself
+        for share in (1, 0.5):
             if not (rest := ~converged).any():
                 break
             repaired[rest] |= share < 1
@@ -132,7 +131,9 @@ class CorrelatedEquations:
             theta[rest], correlation[rest], converged[rest] = self.score(
                 weights[rest], independent[rest], fixed, pinned, tolerance
             )
-        return Root(theta, correlation, converged, held, repaired)
+        # What is left has the root under independence.
+        theta[~converged], correlation[~converged] = independent[~converged], 0
+        return Root(theta, correlation, held, repaired)
 
     @np.errstate(all="ignore")
     def score(

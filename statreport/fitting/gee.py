@@ -27,7 +27,7 @@ from statreport.results.measure import Measure
 from statreport.system.workers import Workers
 
 RESAMPLE_TOLERANCE = 2e-5
-INDEPENDENCE = "leave correlation out: cluster alone also gives valid intervals"
+INDEPENDENCE = 'leave correlation out, or in an entry set it to "none": cluster alone also gives valid intervals'
 
 
 def _equations(fit: LikelihoodEstimates) -> CorrelatedEquations:
@@ -88,7 +88,7 @@ class GeeRefitter(Refitter):
                     members, start = batch.take(some), solution.theta[some]
                     _, root, limit = _root_within(self.equations, members, start, limit, RESAMPLE_TOLERANCE)
                     theta[present[some]] = root.theta
-                    failed[present[some]] = ~root.converged | (solution.status[some] != Status.CONVERGED)
+                    failed[present[some]] = solution.status[some] != Status.CONVERGED
                     limits |= {int(present[some[0]]): limit} if limit else {}
         refits = self.readout(theta, limits, failed)
         refits.values[absent] = np.nan
@@ -142,11 +142,6 @@ class GeneralisedEquations(Estimator):
 
     def _from(self, fit: LikelihoodEstimates) -> GeeEstimates:
         correlated, root, limit = _root_within(_equations(fit), fit.likelihood, fit.theta, fit.limit, TOLERANCE)
-        if not root.converged[0]:
-            raise StatReportError(
-                f"The estimating equations of {fit.outcome.name} have no stable root under this working correlation, "
-                f"as happens where some predictions are extreme. Use fewer terms, or {INDEPENDENCE}."
-            )
         return GeeEstimates(
             model=fit.model,
             outcome=fit.outcome,
