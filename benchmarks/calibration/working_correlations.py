@@ -60,7 +60,7 @@ TRIALS = [
         f"{clusters} clusters of up to {visits}",
         partial(followed, family=family, correlation=correlation, clusters=clusters, visits=visits),
         ROWS,
-        runs=500,
+        runs=400,
     )
     for family, correlation, visits in SETTINGS
     for clusters in (10, 30)

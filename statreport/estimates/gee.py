@@ -60,15 +60,18 @@ class GeeEstimates(EquationEstimates):
         return bool(self.correlated.solve(weights[None], start[:, : self.parameters], None).held[0])
 
     def joint_test(self, tested: Array) -> Significance:
-        """The cluster score test, at the root under the hypothesis. The working correlation stays as it is."""
+        """The cluster score test, at the root and the working correlation under the hypothesis.
+
+        The full fit's correlation has adapted to the tested terms, and with it the test rejects too often.
+        """
         if self.exact or self.units <= len(tested):
             return Significance()
         pinned = (tested.T @ tested + (self.limit.projector if self.limit else 0))[None]
         # The nearest point of the hypothesis, in standard errors.
         path = self.inverse @ tested.T
         start = self.theta - self.theta @ tested.T @ np.linalg.solve(tested @ path, path.T)
-        correlation = self.root.correlation
-        null, _, converged = self.correlated.score(self.weights[None, self.correlated.rows], start, correlation, pinned)
+        near, correlation, *_ = self.correlated.solve(self.weights[None], start, pinned)
+        null, _, converged = self.correlated.score(self.weights[None, self.correlated.rows], near, correlation, pinned)
         if not converged[0]:
             return Significance()
         equations = self.correlated.as_least_squares(null, correlation, self.weights)

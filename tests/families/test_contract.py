@@ -172,3 +172,18 @@ def test_results_round_trip_predict_and_render_in_every_format(family, command, 
     command("predict", str(tmp_path), str(tmp_path / "new.csv"), "-o", str(tmp_path / "predicted.csv"))
     direct = sr.fit(formula, frame, family=family).predict(frame[:5]).select_dtypes("number")
     np.testing.assert_allclose(pd.read_csv(tmp_path / "predicted.csv")[list(direct)], direct, rtol=1e-9)
+
+
+@each_family
+def test_a_working_correlation_is_fitted_checked_and_stored_or_else_refused(family, tmp_path):
+    frame, formula = table(), formula_of(family)
+    options = {"family": family, "cluster": "site", "correlation": "exchangeable"}
+    if FAMILIES[family].measure.kind not in ("quantity", "binary", "count"):
+        with pytest.raises(sr.StatReportError, match="correlation"):
+            sr.fit(formula, frame, **options)
+        return
+    result = sr.analyze(formula, frame, exposure="group", bootstrap=20, **options)
+    check = result.to_dict()["models"][0]["crosscheck"]
+    assert (check["status"], check["peer"], check["resamples"]) == ("agreed", "GEE", 3)
+    assert sr.load(result.save(tmp_path / "results.json")).to_dict() == result.to_dict()
+    assert np.isfinite(sr.fit(formula, frame, **options).predict(frame[:5]).select_dtypes("number")).all(axis=None)

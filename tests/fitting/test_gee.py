@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from support import REFERENCE, TEXTBOOK, analysed, estimates_of, finding, mentions, refusal
+from support import REFERENCE, TEXTBOOK, analysed, estimates_of, finding, markdown, mentions, refusal
 
 import statreport as sr
+from statreport.cli import main
 from statreport.core.working_correlation import Autoregressive
 from statreport.questions.checking.verdicts import check_fits
 
@@ -223,3 +224,47 @@ def test_each_outcome_of_a_formula_has_its_own_rows():
 )
 def test_what_is_not_offered_is_refused_by_name(formula, options, words):
     mentions(refusal(sr.fit, formula, visits(), **gee(**options)), words)
+
+
+def test_a_joint_test_is_hotellings_of_the_scores_in_the_smaller_fit():
+    frame = visits()
+    smaller = estimates_of("score ~ arm", frame, **gee())[0]
+    alpha, information, scores = smaller.root.correlation[0, 0], 0, []
+    for _, person in frame.groupby("id"):
+        columns = np.column_stack([np.ones(len(person)), person[["arm", "x", "visit"]]])
+        weighted = np.linalg.solve(alpha + (1 - alpha) * np.eye(len(person)), columns).T
+        information += weighted @ columns
+        scores.append(weighted @ (person["score"] - columns[:, :2] @ smaller.beta[0]))
+    scores = np.array(scores)
+    efficient = scores[:, 2:] - scores[:, :2] @ np.linalg.solve(information[:2, :2], information[:2, 2:])
+    total, people = efficient.sum(axis=0), len(scores)
+    statistic = total @ np.linalg.solve(efficient.T @ efficient, total)
+    [test] = analysed(MODELS["linear"][0], frame, tests={"Both": ["x", "visit"]}, **gee())["tests"]
+    assert test["statistic"] == pytest.approx((people - 2) * statistic / (2 * (people - statistic)), rel=1e-6)
+
+
+def test_a_study_reports_verifies_and_predicts(tmp_path):
+    frame = visits().assign(sex=lambda rows: np.where(rows["id"] % 3, "m", "f"))
+    frame.to_csv(tmp_path / "visits.csv", index=False)
+    (tmp_path / "study.toml").write_text(
+        'data = "visits.csv"\nformula = "ill ~ arm + x + visit"\nexposure = "arm"\nbootstrap = 0\nsubgroups = ["sex"]\n'
+        'cluster = "id"\nvisit = "visit"\ncorrelation = "ar1"\n'
+        '[[outcomes]]\nname = "Score"\nformula = "score ~ arm"\ncorrelation = "exchangeable"\n'
+        '[[sensitivity]]\nname = "Free"\ncorrelation = "unstructured"\n'
+        '[[sensitivity]]\nname = "Rows"\ncluster = "none"\n',
+        encoding="utf-8",
+    )
+    result = sr.run(tmp_path, tmp_path / "report", formats=["md"])
+    text = markdown(result, tmp_path)
+    expected = GEEPACK["logit"]["ar1"]
+    mentions(text, f"autoregressive working correlation ({expected['correlation'][0]:.2f})", "completely at random")
+    mentions(text, "Odds ratios are averaged over clusters", "Liang KY", "with an unstructured working correlation")
+    assert "AIC" not in text
+    assert "og-likelihood" not in text
+    assert main(["verify", str(tmp_path / "report")]) == 0
+    frame[:3].to_csv(tmp_path / "new.csv", index=False)
+    main(["predict", str(tmp_path / "report"), str(tmp_path / "new.csv"), "-o", str(tmp_path / "predicted.csv")])
+    eta = expected["estimate"][0] + frame[["arm", "x", "visit"]][:3] @ expected["estimate"][1:]
+    np.testing.assert_allclose(
+        pd.read_csv(tmp_path / "predicted.csv")["probability"], 1 / (1 + np.exp(-eta)), atol=1e-6
+    )
