@@ -93,7 +93,10 @@ def _model(sample: Sample, formula: Formula, study: Study, formulas: Sequence[Fo
     model = Specification(design, family, _for_absorbed_effects(study) if formula.absorbed else study)
     estimator = estimator_of(model)
     if study.correlation and not estimator.takes_correlation:
-        raise StatReportError(f"correlation is not offered with this {estimator.measure(model).model}. Leave it out.")
+        raise StatReportError(
+            f"correlation is not offered with this {estimator.measure(model).model}. Leave it out, or in an entry set "
+            'it to "none".'
+        )
     if design.random and Capability.RANDOM_EFFECTS not in estimator.offers(model):
         raise StatReportError(
             f"Random terms are not offered for this {estimator.measure(model).model}. Remove them from the formula; "
