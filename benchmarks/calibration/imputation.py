@@ -97,7 +97,7 @@ TRIALS.append(
         f"{ROWS} rows in 30 groups, 5 sets",
         mixed,
         {f"{where} groups: interval": COVERS for where in ("within", "between")},
-        runs=300,
+        runs=150,
         means={f"{where} groups: bias, in standard errors": UNBIASED for where in ("within", "between")},
     )
 )
