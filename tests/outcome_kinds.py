@@ -13,6 +13,7 @@ OUTCOME_OF = {
     "count": "visits",
     "ordered": "grade",
     "survival": "Surv(months, died)",
+    "subdistribution": "Surv(months, ending == 1)",
     "matched": "ill",
 }
 FURTHER_TERMS = {"matched": " + strata(set)"}
@@ -49,4 +50,5 @@ def table(rows=240, seed=0):
         grade=np.digitize(utilities[1] - utilities[0], [-1, 0.3, 1.5]),
         months=np.ceil(12 * np.exp(-utilities[1])),
         died=(utilities[0] < 1.2).astype(int),
+        ending=(utilities[0] < 1.2) * (1 + (utilities[2] > 1)),
     )

@@ -30,6 +30,7 @@ FORMULAS = {
     Capability.CLASS_EQUATIONS: f"classes ~ {TERMS}",
     Capability.THRESHOLDS: f"ordered ~ {TERMS}",
     Capability.COUNTS: f"count ~ {TERMS}",
+    Capability.SUBDISTRIBUTION: f"Surv(months, status == 1) ~ {TERMS}",
     Capability.RISKS_BY_TIME: f"Surv(months, died) ~ {TERMS}",
     Capability.MATCHED_SETS: f"binary ~ {TERMS} + strata(set)",
 }
@@ -78,6 +79,7 @@ def _generated() -> pd.DataFrame:
     columns["count"] = random.poisson(columns["time"] * np.exp(signal / 2) * random.gamma(4, 1 / 4, rows))
     columns["months"] = np.ceil(6 * np.exp(-signal - noise[0]))
     columns["died"] = noise[1] < 1
+    columns["status"] = columns["died"] * (1 + (noise[2] > 0.8))
     return pd.DataFrame(columns)
 
 

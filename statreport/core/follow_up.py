@@ -1,8 +1,8 @@
 """Who is at risk when. After one sort, each row is a range of places in the list of event times."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -10,6 +10,14 @@ from statreport.core.arrays import Array
 
 SAME_TIME = 1e-10
 """Times this close, beside a typical one, differ by rounding alone: 0.3 - 0.1 is 0.2."""
+
+
+@dataclass(frozen=True)
+class Competition:
+    """Which rows ended in a competing event; and each row's group, which has a censoring curve in each stratum."""
+
+    rows: Array
+    groups: Array
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +36,8 @@ class FollowUp:
     """The risk set after each row's last."""
     set_times: Array
     set_strata: Array
+    competition: Competition | None = None
+    """Where competing rows stay in the later risk sets too, as `censoring_weights` says. Only `RiskSums` count them."""
 
     @classmethod
     def of(cls, times: Array, events: Array, strata: Array | None = None, case_weights: Array | None = None) -> Self:
@@ -59,7 +69,28 @@ class FollowUp:
 
     def on_rows(self, rows: Array) -> Self:
         case_weights = None if self.case_weights is None else self.case_weights[rows]
-        return self.of(self.times[:, rows], self.events[rows], self.strata[rows], case_weights)
+        part = self.of(self.times[:, rows], self.events[rows], self.strata[rows], case_weights)
+        if self.competition is None:
+            return part
+        return replace(part, competition=Competition(self.competition.rows[rows], self.competition.groups[rows]))
+
+    def unweighted(self) -> Self:
+        """With each competing row wholly at risk for as long as it has any weight."""
+        if self.competition is None:
+            return self
+        stops, competing, groups = self.times[-1], self.competition.rows, self.competition.groups
+        cells = self.strata * (groups.max() + 1) + groups
+        last, lost = np.full((2, cells.max() + 1), -np.inf)
+        censored = ~(competing | self.events)
+        np.maximum.at(last, cells, stops)
+        np.maximum.at(lost, cells[censored], stops[censored])
+        ends = np.where(lost == last, last, stops.max())[cells]
+        return self.of(np.where(competing, ends, stops)[None], self.events, self.strata, self.case_weights)
+
+    @cached_property
+    def prepared(self) -> dict[str, Any]:
+        """What has been worked out of these rows, and is needed under every weighting."""
+        return {}
 
     @property
     def sets(self) -> int:

@@ -152,13 +152,18 @@ class PartialLikelihood(Objective):
 def score_residuals(efron: Efron, column: Array, factors: Array | None = None) -> Array:
     """For a batch of one, each row's score for the column x: y (x - <x_f>) - (E x - `expected_means`).
 
-    With `factors`, it is the score for x times a value of each risk set, such as a function of its time.
+    With `factors`, it is the score for x times a value of each risk set, such as a function of its time. In Fine and
+    Gray's model it also has the row's effect on the others' scores, through the censoring weights.
     """
     follow_up = efron.follow_up
     factors = np.ones(follow_up.sets) if factors is None else factors
     whole, part = efron.means(column)
     expected = efron.accumulate(efron.first[0] * factors, efron.first[1] * factors)
     residuals = (efron.expected_means(whole * factors, part * factors) - expected * column)[0]
+    if follow_up.competition:
+        rates, through = efron.rate * factors, efron.sums.through_censoring
+        means = efron.second[0] * whole - efron.second[1] * part
+        residuals += np.ravel(through(np.ones(len(column)), rates * means) - through(column, rates * efron.first[0]))
     observed = column[follow_up.failing] - efron.event_means(whole, part)[0, follow_up.own_set]
     residuals[follow_up.failing] += observed * factors[follow_up.own_set]
     return residuals
@@ -183,7 +188,7 @@ class EventOrder(RowPairs):
     def __init__(self, matrix: Matrix, follow_up: FollowUp, weights: Array) -> None:
         self.matrix = matrix
         rows = np.flatnonzero(weights > 0)
-        kept = follow_up.on_rows(rows)
+        kept = follow_up.on_rows(rows).unweighted()
         by_entry = kept.failing[np.lexsort((kept.enter[kept.failing], kept.own_set))]
         leaders = by_entry[np.unique(kept.leave[by_entry], return_index=True)[1]]
         tied = np.setdiff1d(kept.failing, leaders)

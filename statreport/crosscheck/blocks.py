@@ -24,6 +24,8 @@ class Block:
     weights: Array
     offset: Array | None
     times: Array | None
+    competing: Array | None = None
+    censoring_groups: Array | None = None
     case_weights: Array | None
     strata: Array | None
     copies: Array | None
@@ -39,6 +41,8 @@ class Block:
             weights=observations.weights[rows],
             offset=_take(observations.offset, rows),
             times=_take(observations.times, rows),
+            competing=_take(observations.competing, rows),
+            censoring_groups=_take(observations.censoring_groups, rows),
             case_weights=_take(observations.case_weights, rows),
             strata=_take(observations.strata, rows),
             copies=_take(observations.copies, rows),
@@ -59,6 +63,8 @@ class Block:
             weights=np.ones(len(places)),
             offset=_take(self.offset, places),
             times=_take(self.times, places),
+            competing=_take(self.competing, places),
+            censoring_groups=_take(self.censoring_groups, places),
             case_weights=_take(self.case_weights, places),
             strata=_take(self.strata, places),
         )

@@ -23,6 +23,10 @@ class Observations:
     offset: Array | None = None
     times: Array | None = None
     """(rows, 1 or 2): the stop, after any start."""
+    competing: Array | None = None
+    """The rows that ended in a competing event, where those stay at risk."""
+    censoring_groups: Array | None = None
+    """Within a stratum, the rows that share a curve of censoring."""
     case_weights: Array | None = None
     """What one case of each row weighs, where weights do not count cases."""
     copies: Array | None = None

@@ -9,6 +9,7 @@ from statreport.errors import StatReportError
 from statreport.families.conditional_logit import ConditionalLogit
 from statreport.families.cox import Cox
 from statreport.families.family import Family
+from statreport.families.fine_gray import FineGray
 from statreport.families.linear import Linear
 from statreport.families.logit import Logit
 from statreport.families.multinomial import Multinomial
@@ -29,7 +30,18 @@ COX = Cox()
 CONDITIONAL = ConditionalLogit()
 FAMILIES: dict[str, Family] = {
     family.name: family
-    for family in (LINEAR, LOGIT, MULTINOMIAL, Probit(), POISSON, NegativeBinomial(), ORDINAL, COX, CONDITIONAL)
+    for family in (
+        LINEAR,
+        LOGIT,
+        MULTINOMIAL,
+        Probit(),
+        POISSON,
+        NegativeBinomial(),
+        ORDINAL,
+        COX,
+        FineGray(),
+        CONDITIONAL,
+    )
 }
 
 

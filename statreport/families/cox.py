@@ -7,7 +7,6 @@ import numpy as np
 from statreport.core.arrays import Array
 from statreport.core.follow_up import FollowUp
 from statreport.core.matrix import Matrix
-from statreport.core.objective import Objective
 from statreport.core.partial_likelihood import PartialLikelihood
 from statreport.data.design import Design
 from statreport.data.designs.companions import on_the_calendar
@@ -111,7 +110,7 @@ class Cox(Family):
                 "case ~ x + strata(set); for a case-cohort sample, give sampling weights and leave design out."
             )
 
-    def likelihood(self, design: Design, matrix: Matrix, weights: Array) -> Objective:
+    def likelihood(self, design: Design, matrix: Matrix, weights: Array) -> PartialLikelihood:
         [outcome] = design.outcomes
         assert outcome.times is not None
         case_weights = design.sample.weights / design.sample.cases

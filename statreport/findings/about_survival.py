@@ -99,12 +99,31 @@ class CompetingEvents(AlwaysNote):
     code = "competing-events"
     condition: str
     events: int
+    kept_at_risk: bool = False
 
     def message(self, labels: Labels) -> str:
+        if self.kept_at_risk:
+            return (
+                f"Where {self.condition}, follow-up was taken to end in a competing event "
+                f"({labels.units(self.events)}). Those stay at risk in the model, so its ratios are of subdistribution "
+                f"hazards. For cause-specific ones beside them, add a model with {setting('family', 'cox')}."
+            )
         return (
             f"Where {self.condition}, follow-up was taken to end in a competing event ({labels.units(self.events)}). "
             f"So hazard ratios are cause-specific, and curves and {labels.words.risks} are cumulative incidences. "
             f"If the event could still happen there, unseen, set {setting('competing', 'none')}."
+        )
+
+
+class UnevenCensoring(AlwaysNote):
+    code = "uneven-censoring"
+    terms: Sequence[str]
+
+    def message(self, labels: Labels) -> str:
+        return (
+            f"Censoring depended on {labels.variables(self.terms)}, which the censoring weights do not allow for. That "
+            "can bias subdistribution hazard ratios, chiefly those of these terms. Groups in strata() have weights of "
+            f"their own, and {setting('family', 'cox')} needs none."
         )
 
 

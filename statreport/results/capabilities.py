@@ -30,6 +30,8 @@ class Capability(StrEnum):
     RATES = "rates"
     """Counts per unit of person-time."""
     COMPETING_EVENTS = "competing events"
+    SUBDISTRIBUTION = "subdistribution hazards"
+    """Those with a competing event stay at risk, so one model gives the event's cumulative incidence."""
     MATCHED_SETS = "comparisons within matched sets"
 
     # The rest depend on the estimator, and so are not in a `Measure`.

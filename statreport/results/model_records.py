@@ -123,6 +123,8 @@ class SurvivalRecord(Record):
     incidence_curves: list[IncidenceCurve] = []
     time_to_event: TimeToEvent | None = None
     logrank_p: Number = None
+    gray_p: Number = None
+    """That the exposure's groups have the same cumulative incidence of the event."""
 
 
 class ProportionalityRecord(Record):

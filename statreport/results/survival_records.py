@@ -104,6 +104,8 @@ class TimeToEvent(Record):
     risk_start: float | None = None
     """As the `start` of a `SurvivalGroup`."""
     unfollowed: list[Unfollowed] = []
+    censoring_by: str | None = None
+    """In a model of the subdistribution, the predictor whose groups each have a curve of censoring."""
     calendar: bool = False
     """Whether the time scale is the calendar, which has no curves, medians or risks."""
 

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -233,11 +234,15 @@ class SurvivalScorer(CalibratedScorer):
     def on_rows(self, rows: Array) -> Self:
         return replace(self, follow_up=self.follow_up.on_rows(rows), offset=self.offset[rows])
 
+    @cached_property
+    def _compared(self) -> FollowUp:
+        return self.follow_up.unweighted()
+
     def useful(self, scores: Scores) -> Array:
         return scores["concordance"] > 0.5
 
     def score(self, eta: Array, weightings: Sequence[Array], resampled: bool = False) -> list[Scores]:
-        concordances = survival_concordances(eta[:, 0], self.follow_up, weightings, resampled)
+        concordances = survival_concordances(eta[:, 0], self._compared, weightings, resampled)
         return [{"concordance": concordance} for concordance in concordances]
 
     def _slope(self, eta: Array, weights: Array, useful: Array | None) -> Array:

@@ -11,8 +11,8 @@ class FitOptions(TypedDict, total=False):
     name: str | None
     """the model's name, where several are compared."""
     family: FamilyName | Literal["none"] | None
-    """linear, logit, multinomial, probit, poisson, negative-binomial, ordinal, cox or conditional-logit; inferred
-    from the outcome if not given."""
+    """linear, logit, multinomial, probit, poisson, negative-binomial, ordinal, cox, fine-gray or conditional-
+    logit; inferred from the outcome if not given."""
     solver: Literal["auto", "newton", "gd", "proximal"]
     """auto, newton, gd or proximal."""
     penalty: Literal["ridge", "lasso", "elastic-net", "firth"] | Literal["none"] | None

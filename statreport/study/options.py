@@ -36,7 +36,16 @@ DEFAULT_REPLICATES = 2000
 MOST_TIMES = 20
 FURTHER_ANALYSES = ("sensitivity", "subgroups", "validation", "thresholds", "outcomes", "tables", "figures")
 FamilyName = Literal[
-    "linear", "logit", "multinomial", "probit", "poisson", "negative-binomial", "ordinal", "cox", "conditional-logit"
+    "linear",
+    "logit",
+    "multinomial",
+    "probit",
+    "poisson",
+    "negative-binomial",
+    "ordinal",
+    "cox",
+    "fine-gray",
+    "conditional-logit",
 ]
 Estimand = Literal["ate", "att", "overlap"]
 SectionName = Literal[

@@ -55,6 +55,24 @@ class Source(Enum):
         53,
         "457–481",
     )
+    FINE_GRAY = Publication(
+        "Subdistribution hazards",
+        "Fine JP, Gray RJ",
+        1999,
+        "A proportional hazards model for the subdistribution of a competing risk",
+        JASA,
+        94,
+        "496–509",
+    )
+    GRAY = Publication(
+        "Gray's test",
+        "Gray RJ",
+        1988,
+        "A class of K-sample tests for comparing the cumulative incidence of a competing risk",
+        "Annals of Statistics",
+        16,
+        "1141–1154",
+    )
     AALEN_JOHANSEN = Publication(
         "Cumulative incidence",
         "Aalen OO, Johansen S",

@@ -135,6 +135,23 @@ def _times(dice, frame):
     return Outcome("Surv(entry_time, exit_time, y)", values, options, terms)
 
 
+def _competing_times(dice, frame):
+    """Some of those who ended in an event had another."""
+    outcome = _times(dice, frame)
+    values = {name: column for name, column in outcome.columns.items() if name != "entry_time"}
+    values["y"] = values["y"] * dice.choice([1, 1, 2, dice.pick([1, 2, 3])], len(frame))
+    return replace(outcome, text="Surv(exit_time, y == 1)", columns=values)
+
+
+def _found_competing_times(dice, frame):
+    found = _found_times(dice, frame)
+    if not found:
+        return None
+    time, status = found.columns
+    endings = found.columns[status] * dice.integers(1, 3, len(frame))
+    return Outcome(f"Surv({quoted(time)}, {quoted(status)} == 1)", found.columns | {status: endings})
+
+
 def _found_times(dice, frame):
     times = [name for name in frame if columns.is_measurement(frame[name]) and frame[name].min() >= 0]
     statuses = [name for name in frame if set(frame[name].dropna()) == {0, 1}]
@@ -214,6 +231,7 @@ FAMILIES["ordinal"] = _as_named(
     replace(COUNTS, generate=_ordered, find=column_that(_is_rating, lambda column: {})), "ordinal"
 )
 FAMILIES["cox"] = Family(share=3, generate=_times, find=_found_times, intervals=("wald", "profile"))
+FAMILIES["fine-gray"] = _as_named(Family(2, _competing_times, _found_competing_times), "fine-gray")
 FAMILIES["conditional-logit"] = replace(COUNTS, generate=_matched, find=_found_matched)
 FAMILIES["risk-ratios"] = _as_named(FAMILIES["logit"], "poisson")
 

@@ -2,6 +2,7 @@
 
 from statreport.crosscheck.peers.conditional_logit_peer import ConditionalLogitPeer
 from statreport.crosscheck.peers.cox_peer import CoxPeer
+from statreport.crosscheck.peers.fine_gray_peer import FineGrayPeer
 from statreport.crosscheck.peers.linear_peer import LinearPeer
 from statreport.crosscheck.peers.logit_peer import LogitPeer
 from statreport.crosscheck.peers.multinomial_peer import MultinomialPeer
@@ -20,5 +21,6 @@ PEERS: dict[str, Peer] = {
     "negative-binomial": NegativeBinomialPeer(),
     "ordinal": OrdinalPeer(),
     "cox": CoxPeer(),
+    "fine-gray": FineGrayPeer(),
     "conditional-logit": ConditionalLogitPeer(),
 }

@@ -43,13 +43,14 @@ def _ranked_times(block: Block) -> tuple[Array, Array]:
     return ranked_times(block.times, block.outcome == 1)
 
 
-class _EventTerms:
+class EventTerms:
     """The likelihood has one term for each event, in the order of stratum and time."""
 
     def __init__(self, block: Block) -> None:
         assert block.strata is not None
         self.block = block
         starts, stops = _ranked_times(block)
+        self.stops = stops
         origins = block.strata.astype(np.int64) * (stops.max() + 1)
         self.failed = np.flatnonzero(block.outcome)
         moments, self.moment = np.unique((origins + stops)[self.failed], return_inverse=True)
@@ -80,18 +81,14 @@ class _EventTerms:
         sums[self.failed] -= np.bincount(self.of_term, values * self.fraction)[self.moment]
         return sums
 
-
-def _terms(block: Block) -> _EventTerms:
-    """The block's terms, kept because sorting is most of the work. They refer to a copy, lest it hold itself."""
-    if "terms" not in block.prepared:
-        block.prepared["terms"] = _EventTerms(replace(block))
-    terms: _EventTerms = block.prepared["terms"]
-    return terms
+    def through_weights(self, of_rows: Array, of_terms: Array) -> Array:
+        """How each row's weight moves Σ `of_terms` `over_rows(of_rows)`, where time at risk has estimated weights."""
+        return np.zeros(len(of_rows))
 
 
 @dataclass(frozen=True)
 class _AtPoint:
-    terms: _EventTerms
+    terms: EventTerms
     eta: Array
 
     @cached_property
@@ -126,6 +123,14 @@ class CoxPeer(Peer):
 
     name = None
     rows_hold_the_information = False
+    event_terms = EventTerms
+
+    def _terms(self, block: Block) -> EventTerms:
+        """The block's terms, kept because sorting is most of the work. They refer to a copy, lest it hold itself."""
+        if "terms" not in block.prepared:
+            block.prepared["terms"] = self.event_terms(replace(block))
+        terms: EventTerms = block.prepared["terms"]
+        return terms
 
     def model(self, block: Block) -> Any:
         from statsmodels.duration.hazard_regression import PHReg
@@ -158,11 +163,11 @@ class CoxPeer(Peer):
             raise NoAnswerError("statsmodels did not converge")
         return PeerFit("PHReg", np.append(0, parameters))
 
-    def _at(self, terms: _EventTerms, point: Array) -> _AtPoint:
+    def _at(self, terms: EventTerms, point: Array) -> _AtPoint:
         return _AtPoint(terms, self.predict(terms.block, point)[0])
 
     def evaluate(self, block: Block, points: Array) -> tuple[Array, Array]:
-        terms = _terms(block)
+        terms = self._terms(block)
         total = block.weights.sum()
         values = np.empty(len(points))
         scores = np.empty(points.shape)
@@ -178,7 +183,7 @@ class CoxPeer(Peer):
         """Σ w E x x' - Σ_terms v m m', where m is a term's risk-weighted mean of x."""
         information = np.zeros((len(point), len(point)))
         information[0, 0] = block.weights.sum()
-        terms = _terms(block)
+        terms = self._terms(block)
         at = self._at(terms, point)
         columns = block.columns[:, 1:]
         means = np.reshape([at.means(column) for column in columns.T], (-1, len(terms.weight)))
@@ -187,18 +192,20 @@ class CoxPeer(Peer):
 
     def row_scores(self, block: Block, point: Array) -> Array:
         """y (x - mean of its terms' means) - compensator, with Efron's ties, which PHReg.score_residuals omits."""
-        terms = _terms(block)
+        terms = self._terms(block)
         at = self._at(terms, point)
         scores = np.zeros(block.columns.shape)
         for score, column in zip(scores.T[1:], block.columns.T[1:], strict=True):
             means = at.means(column)
-            score[:] = -at.compensator(column, means)
+            risks, rates = at.risks * block.weights, terms.weight / at.sums
+            score[:] = terms.through_weights(risks, rates * means) - terms.through_weights(risks * column, rates)
+            score -= at.compensator(column, means)
             score[terms.failed] += column[terms.failed] - (np.bincount(terms.of_term, means) / terms.ties)[terms.moment]
         return scores
 
     def row_curvatures(self, block: Block, point: Array) -> Products:
         """w E u u', for E expected events, and u the row's columns less the risk sets' means over its time at risk."""
-        at = self._at(_terms(block), point)
+        at = self._at(self._terms(block), point)
         compensators = np.zeros(block.columns.shape)
         for compensator, column in zip(compensators.T[1:], block.columns.T[1:], strict=True):
             compensator[:] = at.compensator(column, at.means(column))
@@ -218,7 +225,7 @@ class CoxPeer(Peer):
         """Efron's: Σ v / S over the terms up to `time`, with the variance Σ v / S²."""
         assert block.strata is not None
         assert block.times is not None
-        terms = _terms(block)
+        terms = self._terms(block)
         at = self._at(terms, point)
         rows = terms.failed[np.unique(terms.moment, return_index=True)[1]][terms.of_term]
         steps = (block.times[rows, -1] <= time * (1 + SAME_TIME)) * terms.weight / at.sums

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -166,9 +166,18 @@ class RiskPlan:
     def follow_up(self) -> FollowUp:
         """The follow-up with a risk set for each event of any kind in a cell."""
         fitted = partial_likelihood(self.fit).follow_up
-        if self.arms is None and self.start is None and not self.endings.causes:
+        if self.arms is None and self.start is None and self.modelled_causes == 1:
             return fitted
-        return FollowUp.of(self.times, self.counted > 0, self.cells, fitted.case_weights)
+        return self.within_cells(self.counted == 1 if fitted.competition else self.counted > 0)
+
+    def within_cells(self, events: Array) -> FollowUp:
+        fitted = partial_likelihood(self.fit).follow_up
+        return replace(FollowUp.of(self.times, events, self.cells, fitted.case_weights), competition=fitted.competition)
+
+    @property
+    def modelled_causes(self) -> int:
+        """The event, and then those that compete. A subdistribution hazard gives the risk by itself."""
+        return 1 if partial_likelihood(self.fit).follow_up.competition else 1 + len(self.endings.causes)
 
     @cached_property
     def population(self) -> Array:
@@ -267,4 +276,6 @@ def is_adjusted(plan: RiskPlan, code: int) -> bool:
     """Whether the competing cause of that code gets coefficients."""
     fit = plan.fit
     coefficients = 1 if fit.shrunk else max(fit.likelihood.size - 1, 1)
-    return bool(fit.cases @ (plan.endings.codes == code) >= EVENTS_PER_COEFFICIENT * coefficients)
+    return code <= plan.modelled_causes and bool(
+        fit.cases @ (plan.endings.codes == code) >= EVENTS_PER_COEFFICIENT * coefficients
+    )

@@ -7,7 +7,6 @@ from typing import Self
 import numpy as np
 
 from statreport.core.arrays import Array
-from statreport.core.follow_up import FollowUp
 from statreport.core.newton import newton
 from statreport.core.partial_likelihood import PartialLikelihood
 from statreport.core.separation import solve_to_limit
@@ -48,7 +47,7 @@ def _refitted(plan: RiskPlan, code: int) -> LikelihoodEstimates:
     main = plan.fit
     fitted = partial_likelihood(main)
     assert isinstance(main.objective, PartialLikelihood)
-    follow_up = FollowUp.of(plan.times, plan.endings.codes == code, plan.cells, fitted.follow_up.case_weights)
+    follow_up = plan.within_cells(plan.endings.codes == code)
     offset = fitted.offset if code == 1 else None
     likelihood = replace(fitted, follow_up=follow_up, offset=offset)
     objective = replace(main.objective, follow_up=follow_up, offset=offset)

@@ -109,5 +109,6 @@ class LogHazard:
         by_set[0, self.steps.sets] = self.shares * multipliers[self.steps.codes]
         per_event = by_set / (efron.failed * efron.first[0])
         slopes = -efron.accumulate(per_event * efron.second[0], per_event * efron.second[1])[0]
+        slopes -= np.ravel(efron.sums.through_censoring(np.ones(len(slopes)), efron.rate * per_event * efron.second[0]))
         slopes[follow_up.failing] += (by_set * self._per_event)[0, follow_up.own_set] * self.cause[follow_up.failing]
         return slopes * efron.weights[0]

@@ -146,7 +146,7 @@ class ResampledRisks(ResampledAverages):
         row_risks = _row_risks(surfaces, plan.risk_times)
         population = plan.population * plan.fit.population
         bare = cls(row_risks=row_risks, moves=moves, population=population, strata=plan.strata, arms=plan.arms)
-        if not plan.endings.causes:
+        if plan.modelled_causes == 1:
             return bare
         settings = [move.setting for move in moves]
         plain = [replace(surface, differentiable=False) for surface in surfaces]

@@ -215,7 +215,7 @@ def risk_surfaces(plan: RiskPlan, times: Sequence[float]) -> list[RiskSurface]:
 
 
 def hazard_surfaces(plan: RiskPlan, times: Sequence[float]) -> list[HazardSurface]:
-    causes = [Cause.of(plan, code) for code in range(1, len(plan.endings.causes) + 2)]  # the event first
+    causes = [Cause.of(plan, code) for code in range(1, plan.modelled_causes + 1)]  # the event first
     efrons = [Efron(plan.follow_up, cause.eta[None], plan.fit.weights[None]) for cause in causes]
     surfaces = []
     for time in times:

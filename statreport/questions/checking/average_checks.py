@@ -22,6 +22,7 @@ from statreport.questions.checking.contrast_checks import settings_in_design
 from statreport.questions.checking.second_fit import SecondFit
 from statreport.questions.given_values import combinations
 from statreport.questions.reported_values import RAN_OFF
+from statreport.results.capabilities import Capability
 from statreport.results.contrast_records import LevelMean, LevelPair, OfMeans, PlannedContrast
 from statreport.results.estimate_records import Risk, RiskContrast
 from statreport.results.margin_records import Margin
@@ -136,7 +137,8 @@ def follows_the_fit(model: ModelResults, design: Design) -> bool:
     decided = model.time_to_event
     if decided is None:
         return True
-    return decided.risk_method == "model" and not decided.causes and not design.outcomes[0].entry_name
+    one_cause = not decided.causes or Capability.SUBDISTRIBUTION in model.measure.offers
+    return decided.risk_method == "model" and one_cause and not design.outcomes[0].entry_name
 
 
 def check_risks(tally: Tally, model: ModelResults, outcomes: Sequence[SecondAverages]) -> None:

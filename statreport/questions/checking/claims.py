@@ -23,6 +23,7 @@ from statreport.crosscheck.claim import (
     StatedVisits,
 )
 from statreport.data.design import Design
+from statreport.data.designs.status import endings
 from statreport.estimates.draws import State
 from statreport.estimates.equations import EquationEstimates
 from statreport.estimates.estimates import Estimates, Intervals
@@ -30,6 +31,7 @@ from statreport.estimates.gee import GeeEstimates
 from statreport.estimates.likelihood.maximum import likelihood_of
 from statreport.estimates.linear_mixed_estimates import LinearMixedEstimates
 from statreport.estimates.unstructured_estimates import UnstructuredEstimates
+from statreport.families.fine_gray import censoring_groups
 from statreport.results.capabilities import Capability
 
 CHECKED_RESAMPLES = 3
@@ -75,6 +77,9 @@ def claim_of(fit: Estimates, reported: Reported) -> Claim:
         strata=_strata(fit),
         copies=fit.cases if fit.model.matched_sets else None,
     )
+    if Capability.SUBDISTRIBUTION in fit.offers:
+        competing = endings(design).codes > 1
+        observations = replace(observations, competing=competing, censoring_groups=censoring_groups(design))
     return Claim(
         observations=observations, model=_model(fit), sampling=_sampling(fit), reported=reported, score=_score(fit)
     )

@@ -19,13 +19,9 @@ def log_rank(fit: LikelihoodEstimates, groups: Sequence[Array]) -> float:
     At a time with d events among n at risk, of whom the groups have shares s, E = d s and V = d (n - d) / (n - 1)
     (diag(s) - s s'). Under sampling weights or clusters it is the score test with their variance.
     """
-    likelihood = partial_likelihood(fit)
-    stratified = likelihood.follow_up
+    stratified = partial_likelihood(fit).follow_up
     follow_up = FollowUp.of(stratified.times, stratified.events, case_weights=stratified.case_weights)
-    members = np.zeros((len(groups), len(fit.weights)))
-    for member, rows in zip(members, groups, strict=True):
-        member[rows] = 1
-    weights = members * fit.weights
+    weights = memberships(groups, len(fit.weights)) * fit.weights
     at_risk = follow_up.risk_sums(weights)
     failed = follow_up.event_sums(weights[:, follow_up.failing])
     everyone = at_risk.sum(axis=0)
@@ -34,17 +30,36 @@ def log_rank(fit: LikelihoodEstimates, groups: Sequence[Array]) -> float:
     sampling = fit.model.sampling
     if not sampling.robust:
         spread = spread * (everyone - spread) / np.maximum(everyone - 1, 1)
-    values, directions = np.linalg.eigh(np.diag(shares @ spread) - (shares * spread) @ shares.T)
-    # A group that is never at risk beside another cannot be compared.
-    compared = values > 1e-10 * failed.sum()
-    if not compared.any():
+    contrasts, variances = comparable(np.diag(shares @ spread) - (shares * spread) @ shares.T, failed.sum())
+    if sampling.robust:
+        return robust_score_test(fit, groups, contrasts, follow_up)
+    excess = contrasts @ (failed.sum(axis=1) - shares @ failed.sum(axis=0))
+    return float(tail_probability((excess**2 / variances).sum(), len(contrasts))) if len(contrasts) else np.nan
+
+
+def memberships(groups: Sequence[Array], rows: int) -> Array:
+    members = np.zeros((len(groups), rows))
+    for member, of_group in zip(members, groups, strict=True):
+        member[of_group] = 1
+    return members
+
+
+def comparable(variance: Array, events: float) -> tuple[Array, Array]:
+    """Independent contrasts of the groups, and their variances. One that is never at risk beside another is in none."""
+    values, directions = np.linalg.eigh(variance)
+    compared = values > 1e-10 * events
+    return directions[:, compared].T, values[compared]
+
+
+def robust_score_test(
+    fit: LikelihoodEstimates, groups: Sequence[Array], contrasts: Array, follow_up: FollowUp
+) -> float:
+    """The p-value of those contrasts in a partial likelihood of the groups alone, by the sampling scheme's variance."""
+    sampling, likelihood = fit.model.sampling, partial_likelihood(fit)
+    if not len(contrasts) or min(sampling.on_rows(rows).units for rows in groups) < 2:
         return np.nan
-    contrasts = directions[:, compared].T
-    if not sampling.robust:
-        excess = contrasts @ (failed.sum(axis=1) - shares @ failed.sum(axis=0))
-        return float(tail_probability((excess**2 / values[compared]).sum(), len(contrasts)))
-    if min(sampling.on_rows(rows).units for rows in groups) < 2:
-        return np.nan
+    members = memberships(groups, len(fit.weights))
+    weights = members * fit.weights
     matrix = Matrix(np.vstack([np.ones(len(fit.weights)), contrasts @ members]))
     null = replace(likelihood, matrix=matrix, weights=weights.sum(axis=0)[None], offset=None, follow_up=follow_up)
     return sampling.score_test(null, null.start(), np.eye(null.size)[1:], None).p_value

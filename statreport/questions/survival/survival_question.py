@@ -3,12 +3,16 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 
+from statreport.data.design import Design
 from statreport.data.designs.status import NONE, endings
 from statreport.estimates.estimates import Estimates
 from statreport.estimates.likelihood.maximum import likelihood_of
 from statreport.estimates.survival.risk_plan import RiskPlan, is_adjusted
+from statreport.families.fine_gray import censoring_p, censoring_predictor
 from statreport.families.solved import partial_likelihood
-from statreport.findings.about_survival import CompetingEvents, LateStart
+from statreport.findings.about_assumptions import STRICT
+from statreport.findings.about_survival import CompetingEvents, LateStart, UnevenCensoring
+from statreport.findings.finding import Finding
 from statreport.questions.assumption import Assumption, Examination
 from statreport.questions.checking.observed_checks import (
     Cohorts,
@@ -17,6 +21,7 @@ from statreport.questions.checking.observed_checks import (
     check_product_limit_risks,
 )
 from statreport.questions.question import Inquiry
+from statreport.questions.survival.gray_test import gray_test
 from statreport.questions.survival.log_rank import log_rank
 from statreport.questions.survival.observed_curves import exposure_groups, incidences, median_follow_up, observed_groups
 from statreport.results.capabilities import Capability
@@ -24,6 +29,8 @@ from statreport.results.description import FittedModel
 from statreport.results.model_records import ModelResults, SurvivalRecord
 from statreport.results.record import Record
 from statreport.results.survival_records import CompetingCause, TimeToEvent
+
+MOST_EXAMINED = 30
 
 
 class SurvivalQuestion(Assumption):
@@ -38,9 +45,13 @@ class SurvivalQuestion(Assumption):
         decided = _time_to_event(plan)
         record = SurvivalRecord(time_to_event=decided)
         findings = plan.findings()
+        subdistribution = Capability.SUBDISTRIBUTION in fit.offers
+        if subdistribution:
+            decided.censoring_by = censoring_predictor(fit.design)
+            findings += _uneven_censoring(fit.design, decided.censoring_by)
         if decided.causes:
             events = sum(cause.events for cause in decided.causes)
-            findings.append(CompetingEvents(condition=decided.competing, events=events))
+            findings.append(CompetingEvents(condition=decided.competing, events=events, kept_at_risk=subdistribution))
         if fit.outcome.calendar:
             return Examination(record, findings)
         members = exposure_groups(fit)
@@ -48,8 +59,9 @@ class SurvivalQuestion(Assumption):
         if starts := sorted({group.start for group in groups if group.start is not None}):
             findings.append(LateStart(starts=starts, events=sum(group.left_out for group in groups)))
         record.survival = [group.summary(with_median=not decided.causes) for group in groups]
-        record.logrank_p = log_rank(fit, list(members.values())) if members else None
+        record.logrank_p = log_rank(fit, list(members.values())) if members and not subdistribution else None
         if decided.causes:
+            record.gray_p = gray_test(fit, list(members.values()), plan.endings.codes) if members else None
             record.incidence = list(incidences(groups, plan.endings))
             record.incidence_curves = [group.incidence_curve(rivals) for rivals in (False, True) for group in groups]
         else:
@@ -68,6 +80,12 @@ class SurvivalQuestion(Assumption):
         yield partial(check_kaplan_meier, tallies["kaplan_meier"], tallies["medians"], cohorts)
         yield partial(check_incidence, tallies["incidence"], cohorts)
         yield partial(check_product_limit_risks, tallies["product_limit_risks"], cohorts)
+
+
+def _uneven_censoring(design: Design, allowed_for: str | None) -> list[Finding]:
+    names = [name for name in design.predictors if name != allowed_for][:MOST_EXAMINED]
+    terms = [name for name in names if censoring_p(design, name) * len(names) < STRICT]
+    return [UnevenCensoring(terms=terms)] if terms else []
 
 
 def _time_to_event(plan: RiskPlan) -> TimeToEvent:

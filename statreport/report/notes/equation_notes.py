@@ -15,7 +15,7 @@ def left_side(view: ModelView, equation: str) -> str:
     """The equation's left side, in the data's own names."""
     template = view.measure.equation
     if view.offers(Capability.RISKS_BY_TIME):
-        return "log(hazard / baseline hazard)"
+        return f"log({'subdistribution ' * view.follow_up.subdistribution}hazard / baseline hazard)"
     if view.offers(Capability.THRESHOLDS):
         return "linear predictor"
     if view.offers(Capability.COUNTS):
@@ -40,7 +40,7 @@ def further_lines(view: ModelView, figures: int) -> Iterator[str]:
 
 def _baseline_lines(view: ModelView, figures: int) -> Iterator[str]:
     baselines = view.model.stored.equations[0].baseline
-    if not 0 < len(baselines) <= MOST_BASELINES or view.follow_up.competing:
+    if not 0 < len(baselines) <= MOST_BASELINES or _needs_other_causes(view):
         return
     # Baselines are stored for the row at the centre of every column, of which the first is constant.
     pairs = zip(view.model.coefficients, view.model.stored.centre[1:], strict=True)
@@ -51,7 +51,12 @@ def _baseline_lines(view: ModelView, figures: int) -> Iterator[str]:
         if baseline.hazard is not None:
             where = "" if baseline.stratum is None else f" in the stratum {baseline.stratum}"
             time, survival = plain(baseline.time), in_equation(math.exp(-baseline.hazard), figures)
-            yield f"  H({time}) = {in_equation(baseline.hazard, figures)}{where}, so S({time}) = {survival}"
+            so = "" if view.follow_up.subdistribution else f", so S({time}) = {survival}"
+            yield f"  H({time}) = {in_equation(baseline.hazard, figures)}{where}{so}"
+
+
+def _needs_other_causes(view: ModelView) -> bool:
+    return bool(view.follow_up.competing) and not view.follow_up.subdistribution
 
 
 def sentences(view: ModelView) -> Iterator[str]:
@@ -90,14 +95,18 @@ def _baseline_notes(view: ModelView) -> Iterator[str]:
         yield "The equation gives a relative hazard."
     elif not baselines:
         yield f"The equation gives a relative hazard. The option times adds the baseline for absolute {risks}."
-    elif view.follow_up.competing:
+    elif _needs_other_causes(view):
         yield f"An absolute {risk} also needs the models of the competing events, which are in results.json."
     elif len(baselines) > MOST_BASELINES:
         yield f"The baseline hazards, which an absolute {risk} needs, are in results.json."
     else:
         offset = ", and an offset of zero" if view.model.offsets else ""
-        yield f"H is the cumulative hazard of a row with the mean of every column{offset}."
+        hazard = view.measure.modelled
+        yield f"H is the cumulative {hazard} of a row with the mean of every column{offset}."
         unit = view.names.time_unit(view.outcome.time_name)
-        yield f"S = exp(−H) is that row's survival, the baseline survival{f'; t is in {unit}' if unit else ''}."
+        meaning = "S = exp(−H) is that row's survival, the baseline survival"
+        if view.follow_up.subdistribution:
+            meaning = "1 − exp(−H) is that row's cumulative incidence"
+        yield f"{meaning}{f'; t is in {unit}' if unit else ''}."
         if view.follow_up.decided.risk_method != "model":
             yield f"Unlike the {risks} of the arms, this equation assumes proportional hazards."

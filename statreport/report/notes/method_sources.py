@@ -16,6 +16,8 @@ PENALTIES = {0.0: Source.RIDGE, 1.0: Source.LASSO}
 
 def of_model(view: ModelView) -> Citation:
     sources = [source for needs, source in MODELS.items() if needs <= view.measure.offers]
+    if view.offers(Capability.SUBDISTRIBUTION):
+        sources = [Source.FINE_GRAY]
     if view.model.penalty == "firth":
         sources += [Source.FIRTH, Source.HEINZE_SCHEMPER]
     elif view.shrunk and view.model.l1_ratio is not None:

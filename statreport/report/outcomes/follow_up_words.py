@@ -30,8 +30,10 @@ class FollowUpWords:
         self.strata = listed(map(self.names.words, self.model.strata))
         self._estimator = "Aalen-Johansen" if self.competing else "Kaplan-Meier"
         self.risk_source = self._estimator if self.decided.risk_method == "product-limit" and not self.strata else ""
-        self.log_rank = f"{'unstratified ' * bool(self.strata)}{'robust ' * self.model.robust}log-rank test"
-        dependent = self.model.clusters or self.model.survey or self.facts.study.weight_type == "sampling"
+        self.subdistribution = self.facts.offers(Capability.SUBDISTRIBUTION)
+        self._dependent = dependent = bool(self.model.clusters or self.model.survey or self.facts.study.unequal_weights)
+        self.log_rank = f"{'unstratified ' * bool(self.strata)}{'robust ' * dependent}log-rank test"
+        self.gray = f"{'unstratified ' * bool(self.strata)}{'robust ' * dependent}Gray's test"
         self.rate_intervals = "robust intervals on the log scale" if dependent else "exact Poisson intervals"
 
     def _cause_words(self, cause: CompetingCause) -> list[str]:
@@ -85,7 +87,10 @@ class FollowUpWords:
             yield f"{risks} are {self._estimator} estimates in {where}, {free}."
         elif decided.risk_method == "arm baselines":
             models = "cause-specific Cox models of all causes" if self.competing else "a Cox model"
+            models = "a Fine-Gray model" if self.subdistribution else models
             yield f"{risks} come from {models} with a baseline hazard for each arm, {free} between arms."
+        elif self.subdistribution:
+            yield f"{risks} come from the Fine-Gray model."
         elif self.competing:
             yield f"{risks} come from the cause-specific Cox models of all causes."
         elif self.facts.study.design == "trial":
@@ -131,7 +136,13 @@ class FollowUpWords:
                 f"Each row of the data was at risk after {self.names.words(entry)}, up to and including "
                 f"{self.names.words(end)}."
             )
-        if self.competing:
+        if self.subdistribution:
+            yield (
+                f"Those with a competing event ({self.competing_words}) stayed in the risk set, weighted by their "
+                f"chance of remaining uncensored{self._censoring_groups()}. Subdistribution hazard ratios therefore "
+                "describe cumulative incidence, and not the rate among those still free of every event."
+            )
+        elif self.competing:
             yield (
                 f"Follow-up ended at a competing event ({self.competing_words}), so hazard ratios "
                 "are cause-specific: they compare the rates among those still free of every event."
@@ -141,7 +152,21 @@ class FollowUpWords:
         if self.model.offsets:
             yield f"We included {listed(map(self.names.words, self.model.offsets))} as an offset."
 
+    def _censoring_groups(self) -> str:
+        if name := self.decided.censoring_by:
+            return f", estimated separately by {self.names.words(name)}, with which censoring varied"
+        return ""
+
     def model_details(self) -> Iterator[Text]:
+        if self.subdistribution:
+            where = "within each stratum" if self.strata else "in the whole sample"
+            where = f"within groups of {self.names.words(name)}" if (name := self.decided.censoring_by) else where
+            both = " and strata" if self.strata and name else ""
+            tested = ""
+            if (exposure := self.model.exposure) and not name:
+                tested = f", since a score test did not show that it varied with {self.names.words(exposure)}"
+            errors = "" if self.model.alpha is not None else " Standard errors allow for its estimation."
+            yield f"The chance of remaining uncensored was the Kaplan-Meier estimate {where}{both}{tested}.{errors}"
         end = self.outcome.time_name or "time"
         if not self.decided.calendar and not self.outcome.entry_name and self.names.is_named(end):
             yield f"The time scale was {self.names.words(end)}."
@@ -152,16 +177,22 @@ class FollowUpWords:
         if self.model.risks and self.model.time_to_event:
             yield from of_section("risks", self.risk_notes())
             rare = [words for cause in self.decided.causes if not cause.adjusted for words in self._cause_words(cause)]
-            if rare and self.decided.risk_method != "product-limit":
+            if rare and self.decided.risk_method != "product-limit" and not self.subdistribution:
                 causes = listed(rare, MOST_NAMED, "or")
                 yield detail(f"The hazard of {causes} was modelled without predictors, having few events.")
-        limits = "robust log-log" if self.model.robust else "log-log"
+        limits = "robust log-log" if self._dependent else "log-log"
         if self.model.incidence_curves:
             told = (
                 "Unadjusted cumulative incidence was estimated by the Aalen-Johansen method",
                 cite(Source.AALEN_JOHANSEN),
             )
-            yield from abridged((told, "."), (told, f", with {limits} intervals."), "cumulative incidence")
+            test = "a robust score test of the form of Gray's" if self._dependent else "Gray's test"
+            end = (
+                "."
+                if self.model.gray_p is None
+                else (f", and compared between groups by {test}", cite(Source.GRAY), ".")
+            )
+            yield from abridged((told, end), (told, f", with {limits} intervals", end), "cumulative incidence")
         if self.model.kaplan_meier:
             told = (f"Time to {self.wording.topic} was described by the Kaplan-Meier method", cite(Source.KAPLAN_MEIER))
             tested = "" if self.model.logrank_p is None else f", and compared between groups by the {self.log_rank}"
@@ -183,4 +214,5 @@ class FollowUpWords:
         if "concordance" in self.outcome.metrics and self.model.predictors:
             within = " within strata" if self.model.strata else ""
             told = ("Discrimination was measured by Harrell's concordance index", cite(Source.HARRELL))
-            yield explaining("concordance", (told, f"{within}."))
+            kept = ", with those who had a competing event kept at risk" * self.subdistribution
+            yield explaining("concordance", (told, f"{within}{kept}."))

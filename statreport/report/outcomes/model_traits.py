@@ -142,15 +142,19 @@ def _of_times(wording: OutcomeWords) -> ModelTraits:
     facts, follow_up = wording.facts, FollowUpWords(wording)
     test = "the score test of Grambsch and Therneau, on the Kaplan-Meier scale of time"
     where = " in the same stratum" if follow_up.strata else ""
+    hazards = "proportional subdistribution hazards" if follow_up.subdistribution else "proportional hazards"
+    rival = " or had had a competing event" if follow_up.subdistribution else ""
+    if follow_up.subdistribution:
+        test = "a robust score test after Grambsch and Therneau, on the Kaplan-Meier scale of time"
     return ModelTraits(
         methods=list(follow_up.model_sentences()),
         conditioning=f"within strata of {follow_up.strata}" if follow_up.strata else "",
         constants="",
         likelihood="partial ",
-        assumption=Proportionality("proportional hazards", test, "changes over time", Source.GRAMBSCH_THERNEAU),
+        assumption=Proportionality(hazards, test, "changes over time", Source.GRAMBSCH_THERNEAU),
         information=(round(facts.outcome.events or 0), "event"),
         has_leverage=False,
-        comparable_pair=f"one who had the event and one{where} who was still {facts.style.words.at_risk} then",
+        comparable_pair=f"one who had the event and one{where} who was still {facts.style.words.at_risk} then{rival}",
         checklist_items={
             "12": ("Model, intervals and tests", "Why follow-up ended early; sensitivity analyses"),
             "14": ("Characteristics", "When follow-up began and ended"),

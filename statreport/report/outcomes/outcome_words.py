@@ -97,7 +97,7 @@ class OutcomeWords:
 
     def fitting(self, words: str) -> str:
         """A hazard's words for this event: a welcome one has a rate."""
-        return words.replace("hazard", "rate") if self.is_welcome else words
+        return words.replace("hazard", "rate") if self.is_welcome and "subdistribution" not in words else words
 
     def class_name(self, name: str | None) -> str:
         label = self._names.level(self._outcome.outcome, name)

@@ -289,6 +289,8 @@ def _specification(view: ModelView) -> tuple[object, ...]:
 def _competing(view: ModelView) -> str:
     if not view.follow_up.competing:
         return ""
+    if view.follow_up.subdistribution:
+        return "Those with a competing event stayed in the risk set, weighted by their chance of remaining uncensored."
     return "Competing events ended follow-up, so hazard ratios are cause-specific."
 
 

@@ -29,7 +29,7 @@ def blocks(view: ModelView) -> Iterator[Block]:
     if view.model.incidence_curves:
         curves = Pointer("incidence", "{label} shows both kinds of event over follow-up")
         test = _log_rank(view, f"The cause-specific {view.wording.fitting('hazard')} of {view.wording.topic}")
-        yield pointing(_incidences(view), "incidence-table", joined([_rates(view), curves, test]))
+        yield pointing(_incidences(view), "incidence-table", joined([_gray(view), _rates(view), curves, test]))
         yield _incidence_table(view)
         yield time_to_event.cumulative_incidence(view)
     elif view.model.survival:
@@ -102,6 +102,14 @@ def _log_rank(view: ModelView, subject: str, pointer: Text = "") -> Text:
         return ""
     claim = f"{subject} {'differed' if p < view.significance else 'did not clearly differ'} between the groups"
     return (f"{claim} ({view.follow_up.log_rank}, ", view.numbers.p_clause(p), ")", pointer, ".")
+
+
+def _gray(view: ModelView) -> Text:
+    if (p := view.model.gray_p) is None:
+        return ""
+    verb = "differed" if p < view.significance else "did not clearly differ"
+    claim = f"Over the whole follow-up, the cumulative incidence of {view.wording.topic} {verb} between the groups"
+    return (f"{claim} ({view.follow_up.gray}, ", view.numbers.p_clause(p), ").")
 
 
 def _group_columns(view: ModelView, term: str | None) -> list[Column]:

@@ -222,6 +222,8 @@ def _bootstrap_note(view: ModelView) -> str:
 def _competing_note(view: ModelView) -> str:
     if not view.follow_up.competing:
         return ""
+    if view.follow_up.subdistribution:
+        return "Subdistribution hazard ratios describe cumulative incidence, and are neither rate nor risk ratios."
     return "Where events compete, hazard ratios are cause-specific: they compare rates, and not risks."
 
 

@@ -59,7 +59,11 @@ def _table(view: ModelView, groups: RiskGroups) -> Table:
     columns = [stub("Risk group"), Column("N"), *([Column("Events")] if counted else [])]
     for heading in headings if across else [agreement_heading(view, None)]:
         columns += [Column("Predicted", heading), Column(view.with_ci("Observed"), heading)]
-    columns += [Column(view.with_ci("Hazard ratio"))] if timed else []
+    columns += (
+        [Column(view.with_ci("Subdistribution hazard ratio" if view.follow_up.subdistribution else "Hazard ratio"))]
+        if timed
+        else []
+    )
     rows = []
     for cohort in groups.cohorts:
         rows.append(Row([risk_group_curves.cohort_title(cohort)], banner=True))
@@ -127,5 +131,8 @@ def _notes(view: ModelView, groups: RiskGroups) -> Iterator[str]:
             yield f"No {view.wording.risk} is given for a time that follow-up does not reach."
         kind = "Cause-specific hazard ratios" if competing else "Hazard ratios"
         strata = ", with the model's strata" if view.model.stored.encoding.get("strata") else ""
-        yield f"{kind} are from a Cox model of the groups alone in each data set{strata}."
+        kind, model = (
+            ("Subdistribution hazard ratios", "Fine-Gray") if view.follow_up.subdistribution else (kind, "Cox")
+        )
+        yield f"{kind} are from a {model} model of the groups alone in each data set{strata}."
     yield told.design_note(view)
