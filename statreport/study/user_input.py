@@ -42,7 +42,15 @@ def make_study(options: Mapping[str, Any], where: str = "", others: Sequence[str
         raise StatReportError(f"{where}: {mistakes[0]}" if where else mistakes[0])
     if mistakes:
         raise StatReportError("\n- ".join([f"{len(mistakes)} mistakes in {where or 'the options'}:", *mistakes]))
-    return study
+    return _with_people_named(study)
+
+
+def _with_people_named(study: Study) -> Study:
+    """Rows that are visits belong to people, who are counted as such even if the study has no word for them."""
+    one_each = not (study.strata or study.weight_type == "frequency" or "cbind(" in (study.formula or ""))
+    return (
+        study.changed(unit="participants") if study.visit and study.cluster and one_each and not study.unit else study
+    )
 
 
 def accepts(study: Study, **changes: Any) -> bool:

@@ -122,8 +122,14 @@ def test_imputed_sets_are_pooled_at_each_visit(trial):
 
 def test_the_plain_page_compares_the_last_visit(trial):
     text = manuscript(sr.analyze(FORMULA, trial, **TRIAL, **UNSTRUCTURED, style="plain"))
-    assert f"it was then {abs(R['differences'][3][0]):.1f} lower in the drug group" in text
+    assert f"it was then {abs(R['differences'][3][0]):.1f} points lower in the drug " in text
     assert "cases" not in text.partition("What could change this")[0]
+
+
+def test_table_one_has_a_row_for_each_person_whatever_they_are_called(trial):
+    result = sr.analyze(FORMULA, trial.rename(columns={"id": "code"}), cluster="code", visit="week", bootstrap=0)
+    assert result.to_dict()["table1"]["n"][0] == trial.dropna().id.nunique()
+    assert "Characteristics of the 40 participants" in manuscript(result)
 
 
 def test_a_slope_that_is_no_time_makes_no_visits(trial):

@@ -56,9 +56,8 @@ def _of_fixed_terms(view: ModelView) -> Iterator[Block]:
         yield pointing(f"The model has {holds}, so it compares nothing.", "coefficients")
     elif visits and visits.leads:
         if not _only_repeats(view):
-            yield pointing(
-                "The coefficients are those of the whole model, and not effects at any one visit.", "estimates"
-            )
+            caution = "" if view.style.tables.of_effects else "No one coefficient is the groups' overall difference."
+            yield pointing("The model's estimates are given in full.", "estimates", caution)
             yield view.style.tables.main(view)
         yield from _of_other_exposures(view)
     elif not _only_repeats(view):
