@@ -128,7 +128,7 @@ class _Equations:
 
     def root(self, point: Array, noise: float) -> tuple[Array, Array]:
         """The parameters and the correlation, by Fisher's scoring. `noise` is a residual that is only rounding."""
-        length, last = 1.0, np.inf
+        length, last = 1.0, float(np.inf)
         for _ in range(300):
             scale = self.scale(point)
             values = self.stated.values if self.stated.held or scale <= 1e6 * noise**2 else self.correlation(point)
@@ -136,7 +136,8 @@ class _Equations:
             step = np.linalg.solve(information, score)
             if abs(step @ score) <= 1e-13 * scale or np.abs(step).max() <= noise:
                 return point + step, values
-            length, last = length / 2 if abs(step @ score) > 0.98 * last and length > 0.2 else length, abs(step @ score)
+            size = float(abs(step @ score))
+            length, last = length / 2 if size > 0.98 * last and length > 0.2 else length, size
             point = point + length * step
         raise NoAnswerError("its own fit did not converge")
 
