@@ -75,13 +75,14 @@ def study(number, seed=SEED, families=tuple(FAMILIES), variant=None):
         frame, chosen = surveys.as_survey(dice, frame, chosen)
     if name == "linear" and "penalty" not in chosen and dice.chance(chances["absorbed"]):
         frame, formula, chosen = panels.with_effects(dice, frame, formula, chosen)
-    correlatable = "random" in REGISTERED[name].accepts and not {"penalty", "strata"} & chosen.keys()
+    dependent = name in REGISTERED and "random" in REGISTERED[name].accepts
+    correlatable = dependent and not {"penalty", "strata"} & chosen.keys()
     if correlatable and "|" not in formula and Dice(seed, number, 2).chance(chances["gee"]):
         frame, chosen = panels.with_correlation(dice, frame, chosen)
-    followed = "random" in REGISTERED[name].accepts and not {"penalty", "strata", "models"} & chosen.keys()
+    followed = dependent and not {"penalty", "strata", "models"} & chosen.keys()
     if followed and "|" not in formula and Dice(seed, number, 24).chance(chances["visits"]):
         frame, formula, chosen = panels.with_visits(dice, frame, formula, chosen)
-    mixable = "random" in REGISTERED[name].accepts and not {"penalty", "strata", "correlation", "visit"} & chosen.keys()
+    mixable = dependent and not {"penalty", "strata", "correlation", "visit"} & chosen.keys()
     if mixable and "|" not in formula and Dice(seed, number, 1).chance(chances["mixed"]):
         frame, formula, chosen = panels.with_random_terms(dice, frame, formula, chosen)
     if confounders.allows_score(formula, chosen) and Dice(seed, number, 25).chance(chances["propensity"]):

@@ -49,7 +49,8 @@ class Arms:
 
 def _arms(fit: LikelihoodEstimates) -> Arms | None:
     design = fit.design
-    if fit.study.design != "trial" or design.exposure is None or fit.shrunk:
+    balanced = fit.study.design == "trial" or fit.study.propensity
+    if not balanced or design.exposure is None or fit.shrunk:
         return None
     levels = groups_of(design, design.exposure)
     if not 2 <= len(levels) <= MOST_GROUPS:
@@ -91,7 +92,10 @@ def _merged(fit: LikelihoodEstimates, strata: Array, arms: Arms) -> Array:
 
 @dataclass(frozen=True, kw_only=True)
 class RiskPlan:
-    """A cell has a baseline of its own: it is a stratum, or in a trial one arm of a stratum."""
+    """A cell has a baseline of its own: it is a stratum, or in a trial one arm of a stratum.
+
+    Groups that a propensity score balanced are arms too: averaged over confounders, hazards are seldom proportional.
+    """
 
     fit: LikelihoodEstimates
     endings: Endings
