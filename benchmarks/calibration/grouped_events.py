@@ -78,6 +78,5 @@ TRIALS = [
         "10 unequal groups, dropout, random slopes",
         partial(study, family="poisson", groups=10, slopes=0.3),
         ROWS,
-        runs=100,
     ),
 ]

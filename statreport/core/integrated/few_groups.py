@@ -5,9 +5,13 @@ variances and covariances, J their expected information under REML, M the inform
 contrast's variance. Satterthwaite's degrees are 2 v² / (∇v' J⁻¹ ∇v). Maximum likelihood also understates ψ, by about
 δ = -J⁻¹ ∇log|M| / 2, and so v by the factor 1 + ∇v'δ / v. The standard error stays the likelihood's own, and the
 degrees are lowered until a 5% test allows for that factor too.
+
+Where ψ has several entries, v is far from linear in them, and their noise lowers it by a further -tr(J⁻¹ ∇²v) / 2.
 """
 
 from dataclasses import dataclass
+from functools import cache
+from itertools import combinations_with_replacement
 from typing import Self
 
 import numpy as np
@@ -18,6 +22,7 @@ from statreport.core.mixed.products import cross_products
 from statreport.core.mixed.structure import RandomStructure
 
 STEP = 1e-4
+SECOND_STEP = 1e-2
 MOST_DEGREES = 1e6
 DEGREES = np.geomspace(1, MOST_DEGREES, 600)
 
@@ -32,6 +37,8 @@ class FewGroups:
     """J⁻¹"""
     shortfall: Array
     """δ"""
+    sag: Array
+    """-tr(J⁻¹ ∇²M⁻¹) / 2"""
     spare_rows: float
     """Those from which the rows' own dispersion was estimated, if it was."""
 
@@ -62,14 +69,27 @@ class FewGroups:
         spread = np.linalg.pinv((bends + bends.T) / 4, 1e-7, hermitian=True)
         slopes = np.array([near[0] - inverse for near in nearby]) / STEP
         shortfall = spread @ (full - restricted) / 2
-        return cls(covariance=inverse, slopes=slopes, spread=spread, shortfall=shortfall, spare_rows=spare_rows)
+
+        @cache
+        def moved(*along: int) -> Array:
+            root = np.linalg.cholesky(start + SECOND_STEP * directions[list(along)].sum(axis=0))
+            return np.asarray(np.linalg.inv(products.eliminate(root[None]).reduced[0]))
+
+        sag = np.zeros(inverse.shape)
+        for j, k in combinations_with_replacement(range(structure.size), 2) if structure.size > 1 else ():
+            bend = (moved(j, k) - moved(j) - moved(k) + inverse) / SECOND_STEP**2
+            sag -= spread[j, k] * bend / (2 if j == k else 1)
+        return cls(
+            covariance=inverse, slopes=slopes, spread=spread, shortfall=shortfall, sag=sag, spare_rows=spare_rows
+        )
 
     def _uncertainty(self, contrasts: Array) -> tuple[Array, Array]:
         """The reciprocals of Satterthwaite's degrees, and the factors by which the variances are understated."""
         variances = np.maximum(((contrasts @ self.covariance) * contrasts).sum(axis=1), 1e-300)
         relative = ((contrasts @ self.slopes) * contrasts).sum(axis=2) / variances
         reciprocals = np.abs(((self.spread @ relative) * relative).sum(axis=0)) / 2 + 1 / self.spare_rows
-        return reciprocals, 1 + np.maximum(self.shortfall @ relative, 0) + len(self.covariance) / self.spare_rows
+        sag = np.clip(((contrasts @ self.sag) * contrasts).sum(axis=1) / variances, 0, 1)
+        return reciprocals, 1 + np.maximum(self.shortfall @ relative, 0) + sag + len(self.covariance) / self.spare_rows
 
     def degrees(self, contrasts: Array) -> Array:
         return _allowing_for(*self._uncertainty(contrasts), 1)
