@@ -69,8 +69,9 @@ TRIALS = [
             f"{groups} people, random slopes, dropout at random",
             partial(dropout, groups=groups),
             {"difference in slope": SAFE, "bootstrap interval": SAFE},
+            runs,
         )
-        for groups in (10, 30)
+        for groups, runs in ((10, 400), (30, 100))
     ),
-    Trial("lmm-crossed", "30 people crossed with 10 items", crossed, {"between items": SAFE}),
+    Trial("lmm-crossed", "30 people crossed with 10 items", crossed, {"between items": SAFE}, 100),
 ]
