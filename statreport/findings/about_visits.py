@@ -18,12 +18,11 @@ class EagerVisitTest(AlwaysWarning):
 class EffectAtBaseline(AlwaysWarning):
     code = "effect-at-baseline"
     term: str
-    column: str
-    visit: str
+    time: str
 
     def message(self, labels: Labels) -> str:
         return (
-            f"The model gives {labels.variable(self.term)} one effect at all visits, and {self.column} = {self.visit} "
+            f"The model gives {labels.variable(self.term)} one effect at all visits, and the first {self.time} "
             "seems to be before treatment, so its coefficient is diluted. Add the interaction of the two, as in "
-            f'"{self.term} * C({self.column})"; or leave that visit out with select, and adjust for its value.'
+            f'"{self.term} * C({self.time})"; or leave that visit out with select, and adjust for its value.'
         )

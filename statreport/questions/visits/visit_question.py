@@ -25,7 +25,6 @@ from statreport.results.capabilities import Capability
 from statreport.results.record import Value
 from statreport.results.visit_records import FollowedGroup, Schedule, VisitsRecord, VisitTest
 from statreport.study.options import Study
-from statreport.study.spellings import level_text
 from statreport.study.variations import for_refitting
 
 BY_VISIT = Role("Visits", "The model with {} by visit", asked=False, needs=frozenset({Capability.SUBMODELS}))
@@ -65,14 +64,8 @@ class VisitQuestion(Question):
 
         inquiry.refit(BY_VISIT, read)
         term = main.design.exposure
-        if (
-            term
-            and occasions.term
-            and not occasions.crosses_time(term)
-            and (baseline := occasions.baseline(main.study))
-        ):
-            visit = str(level_text(occasions.values[baseline - 1]))
-            inquiry.note(main, [EffectAtBaseline(term=term, column=occasions.visits.column, visit=visit)])
+        if term and occasions.term and not occasions.crosses_time(term) and occasions.baseline(main.study):
+            inquiry.note(main, [EffectAtBaseline(term=term, time=occasions.visits.column)])
         return records[0] if records else _record(inquiry, inquiry.main, occasions, occasions)
 
 
