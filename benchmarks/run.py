@@ -13,6 +13,7 @@ import other_families
 import reading
 import resampling
 import single_fits
+import subdistribution
 import survival
 import tuning
 import whole_report
@@ -27,6 +28,7 @@ BENCHMARKS = {
     "imputation": imputing.run,
     "fits": single_fits.run,
     "cox": survival.run,
+    "fine-gray": subdistribution.run,
     "absorbed": absorbed_effects.run,
     "lmm": linear_mixed.run,
     "lmm-optima": linear_mixed.optima,

@@ -11,6 +11,7 @@ from functools import partial
 
 import broken_assumptions
 import clustered_rows
+import competing_risks
 import confounding
 import counts
 import few_events
@@ -40,6 +41,7 @@ MODULES = (
     counts,
     few_events,
     survival,
+    competing_risks,
     ordered_and_matched,
     surveys,
     panels,

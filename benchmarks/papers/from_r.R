@@ -176,6 +176,15 @@ keep(paste0("models/Also creatinine/coefficients/", highest, "/estimate"), poole
 for (name in names(causes)) {
   keep(paste0("outcomes/", name, "/estimate"), pooled(as.numeric(d$chapter %in% causes[[name]])), 0.03)
 }
+cause <- ifelse(d$death == 0, "Alive", ifelse(d$chapter %in% causes, as.character(d$chapter), "Other"))
+curves <- cmprsk::cuminc(d$years, cause, d$flc, cencode = "Alive")
+for (name in names(causes)) {
+  keep(paste0("outcome_models/", name, "/gray_p"), curves$Tests[causes[[name]], "pv"], 1e-8)
+  for (group in 0:1) {
+    by_10 <- cmprsk::timepoints(curves, 10)$est[paste(group, causes[[name]]), 1]
+    keep(paste("outcome_models", name, "incidence", group + 1, "estimate", sep = "/"), by_10)
+  }
+}
 finish("flchain")
 
 w <- na.omit(read("licorice", "licorice_gargle"))

@@ -45,7 +45,9 @@ PAPERS = {
     ),
     "muscatine": Paper("geepack", ("muscatine",), ("table1", "attrition", "estimates", "models", "prevalence")),
     "flchain": Paper(
-        "survival", ("flchain",), ("flow", "table1", "adjustment", "dose-response", "outcomes", "sensitivity")
+        "survival",
+        ("flchain",),
+        ("flow", "table1", "adjustment", "dose-response", "outcomes", "causes", "causes-table", "sensitivity"),
     ),
 }
 

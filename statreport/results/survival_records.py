@@ -61,9 +61,11 @@ class Incidence(OfGroup):
 
 
 class IncidenceCurve(OfGroup):
-    """The same at round times, as in `KaplanMeier`: of the event, or of all competing events together."""
+    """The same at round times, as in `KaplanMeier`: of the event, or of a competing cause."""
 
     competing: bool
+    cause: str | None = None
+    """As in `Incidence`. Without one, a competing curve is of all such causes together."""
     time: list[float]
     estimate: list[Number]
     lower: list[Number]

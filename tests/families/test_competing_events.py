@@ -54,8 +54,7 @@ def test_observed_incidences_are_survfits(case, times, options, frame):
     drawn = [
         curve["estimate"][np.searchsorted(curve["time"], time, "right") - 1] for curve in model["incidence_curves"]
     ]
-    by_cause = np.reshape(R[case]["estimate"], (3, 2))
-    close(drawn, [*by_cause[0], *by_cause[1:].sum(axis=0)])
+    close(drawn, R[case]["estimate"])
 
 
 @pytest.mark.parametrize(("case", "options"), [("standardised", {}), ("weighted", SAMPLING)])

@@ -135,11 +135,11 @@ def check_incidence(tally: Tally, cohorts: Cohorts) -> None:
     tally.by = "statreport" if cohorts.fit.outcome.entry_name else "statsmodels"
     tally.reported = sum(len(curve.estimate) for curve in model.incidence_curves)
     tally.reported += sum(row.estimate is not None for row in model.incidence)
+    causes = list(dict.fromkeys((curve.competing, curve.cause) for curve in model.incidence_curves))
     for curve in model.incidence_curves:
         if cohort := cohorts.named(curve.term, curve.level):
-            steps = cohort.incidence(cohort.endings > 1 if curve.competing else cohort.endings == 1)
+            steps = cohort.incidence(cohort.endings == causes.index((curve.competing, curve.cause)) + 1)
             tally.estimates += tally.exactly(curve.estimate, steps.at(np.array(curve.time))[0])
-    causes = list(dict.fromkeys((row.competing, row.cause) for row in model.incidence))
     for row in model.incidence:
         if cohort := cohorts.named(row.term, row.level):
             steps = cohort.incidence(cohort.endings == causes.index((row.competing, row.cause)) + 1)

@@ -189,8 +189,8 @@ class ObservedGroup:
         survival, lower, upper = steps[:, self.curve.passed(self._grid)].tolist()
         return KaplanMeier(survival=survival, lower=lower, upper=upper, **self._drawn())
 
-    def incidence_curve(self, competing: bool) -> IncidenceCurve:
-        kind = self.endings > 1 if competing else self.endings == 1
+    def incidence_curve(self, code: int, cause: str | None = None) -> IncidenceCurve:
+        kind = self.endings == code
         passed = self.curve.passed(self._grid)
         incidence = self.curve.incidence(kind)
         exact = self._spread_over(np.unique(passed))
@@ -198,7 +198,7 @@ class ObservedGroup:
         estimate, _, lower, upper = self._with_limits(incidence[passed], variance)
         lower, upper = (np.where(estimate > 0, limit, 0).tolist() for limit in (lower, upper))
         return IncidenceCurve(
-            competing=competing, estimate=estimate.tolist(), lower=lower, upper=upper, **self._drawn()
+            competing=code > 1, cause=cause, estimate=estimate.tolist(), lower=lower, upper=upper, **self._drawn()
         )
 
     def incidence(self, code: int, cause: str, time: float) -> Incidence:
@@ -238,10 +238,18 @@ def incidences(groups: Sequence[ObservedGroup], endings: Endings) -> Iterator[In
         if reach > begun:
             step, decimals = round_step(reach - begun, TICKS)
             times = [round(math.floor(reach / step + 1e-9) * step, decimals)]
-    causes = [fit.outcome.name, *(", ".join(values) or str(fit.outcome.competing) for values in endings.causes)]
-    for code, cause in enumerate(causes, 1):
+    for code, cause in _causes(fit, endings):
         for time in times:
             yield from (group.incidence(code, cause, time) for group in groups)
+
+
+def incidence_curves(groups: Sequence[ObservedGroup], endings: Endings) -> list[IncidenceCurve]:
+    return [group.incidence_curve(*cause) for cause in _causes(groups[0].fit, endings) for group in groups]
+
+
+def _causes(fit: LikelihoodEstimates, endings: Endings) -> Iterator[tuple[int, str]]:
+    competing = (", ".join(values) or str(fit.outcome.competing) for values in endings.causes)
+    return enumerate([fit.outcome.name, *competing], 1)
 
 
 def _times(fit: LikelihoodEstimates) -> Array:

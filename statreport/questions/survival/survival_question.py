@@ -23,7 +23,13 @@ from statreport.questions.checking.observed_checks import (
 from statreport.questions.question import Inquiry
 from statreport.questions.survival.gray_test import gray_test
 from statreport.questions.survival.log_rank import log_rank
-from statreport.questions.survival.observed_curves import exposure_groups, incidences, median_follow_up, observed_groups
+from statreport.questions.survival.observed_curves import (
+    exposure_groups,
+    incidence_curves,
+    incidences,
+    median_follow_up,
+    observed_groups,
+)
 from statreport.results.capabilities import Capability
 from statreport.results.description import FittedModel
 from statreport.results.model_records import ModelResults, SurvivalRecord
@@ -63,7 +69,7 @@ class SurvivalQuestion(Assumption):
         if decided.causes:
             record.gray_p = gray_test(fit, list(members.values()), plan.endings.codes) if members else None
             record.incidence = list(incidences(groups, plan.endings))
-            record.incidence_curves = [group.incidence_curve(rivals) for rivals in (False, True) for group in groups]
+            record.incidence_curves = incidence_curves(groups, plan.endings)
         else:
             record.kaplan_meier = [group.kaplan_meier() for group in groups]
         return Examination(record, findings)

@@ -92,7 +92,7 @@ def _follow(record: GroupedCohort, cohort: Cohort, members: Mapping[int, Array],
             fit=likelihood_of(fitted), term=None, level=str(group.group), rows=rows, endings=codes[rows], start=None
         )
         if model.design.outcomes[0].competing:
-            record.incidence_curves.append(observed.incidence_curve(competing=False))
+            record.incidence_curves.append(observed.incidence_curve(code=1))
         else:
             record.kaplan_meier.append(observed.kaplan_meier())
         for time, risks in sorted(cohort.risks.items()):

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -36,6 +38,7 @@ MOST_PANELS = 12
 TOP = 0.12
 PLOT = 2.7
 LOWER_PLOT = 1.6
+ALL_CAUSES = 4.6
 BETWEEN = 0.35
 WIDEST_NAME = 1.2
 
@@ -150,13 +153,21 @@ def kaplan_meier(view: ModelView) -> Figure:
 def cumulative_incidence(view: ModelView) -> Figure:
     kind = view.follow_up
     of_event = [curve for curve in view.model.incidence_curves if not curve.competing]
-    competing = [curve for curve in view.model.incidence_curves if curve.competing]
+    by_cause = [list(curves) for _, curves in groupby(view.model.incidence_curves, attrgetter("competing", "cause"))]
+    labels, heights, below = (
+        ["With the event, %", "Competing event, %"],
+        [PLOT, LOWER_PLOT],
+        "a competing event (bottom)",
+    )
+    if len(by_cause) > 2:
+        heights, below = [ALL_CAUSES / len(by_cause)] * len(by_cause), "each competing event (below)"
+        labels = [lines(f"{title}, %", heights[0] + BETWEEN / 2, 2) for title in kind.cause_titles]
     panels = []
-    for label, height, curves in (("With the event, %", PLOT, of_event), ("Competing event, %", LOWER_PLOT, competing)):
+    for label, height, curves in zip(labels, heights, by_cause, strict=True):
         steps = list(map(incidence_steps, curves[:MOST_CURVES]))
         highest = max(float(np.nanmax(values if len(curves) <= MOST_BANDS else values[0])) for _, values in steps)
         panels.append(StepPanel(label, height, (0, min(1.05 * highest, 101) or 1), steps))
-    what = f"Aalen-Johansen cumulative incidence of {view.wording.topic} (top) and of a competing event (bottom)"
+    what = f"Aalen-Johansen cumulative incidence of {view.wording.topic} (top) and of {below}"
     remark = (
         f"A competing event ({kind.competing_words}) came first in {kind.competing:,}. Each panel has its own vertical "
         "scale."

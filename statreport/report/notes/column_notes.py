@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from statreport.errors import listed
 from statreport.report.model_view import ModelView
-from statreport.report.notes import method_notes, table_notes
+from statreport.report.notes import method_notes, method_sources, table_notes
 from statreport.report.prose import in_series
 from statreport.report.words import condition_words
 from statreport.study.variations import RECODING
@@ -87,7 +87,10 @@ def _rules(main: ModelView, view: ModelView) -> Iterator[Text]:
 
 def _departures(main: ModelView, view: ModelView) -> Iterator[Text]:
     study, model = view.study, view.model
-    if model.data and not main.estimates_the_same(view):
+    if view.follow_up.competing and view.follow_up.subdistribution != main.follow_up.subdistribution:
+        estimated = f"{view.measure.plural} for {view.wording.topic}, in which {view.follow_up.treatment_of_competing}"
+        yield (f"used {method_notes.model_name(view)}", method_sources.of_model(view), f" to estimate {estimated}")
+    elif model.data and not main.estimates_the_same(view):
         yield f"used {method_notes.model_name(view)} to model {table_notes.outcome_words(view)}"
     if model.exposure and study.exposure != main.study.exposure:
         yield f"examined {view.names.words(model.exposure)} instead"

@@ -17,6 +17,7 @@ from statreport.text.bibliography import Source
 from statreport.text.document import Text, cite
 
 MOST_NAMED = 4
+LONGEST_TITLE = 30
 
 
 class FollowUpWords:
@@ -52,7 +53,14 @@ class FollowUpWords:
     def competing_words(self) -> str:
         return listed((words for cause in self.decided.causes for words in self._cause_words(cause)), MOST_NAMED, "or")
 
-    def cause_title(self, cause: CompetingCause) -> str:
+    @property
+    def cause_titles(self) -> list[str]:
+        """Of the event and then each competing cause. Beside several of those, a short name replaces "Event"."""
+        topic = self.wording.topic
+        named = len(self.decided.causes) > 1 and topic[:1].isalpha() and len(topic) <= LONGEST_TITLE
+        return [topic[0].upper() + topic[1:] if named else "Event", *map(self._cause_title, self.decided.causes)]
+
+    def _cause_title(self, cause: CompetingCause) -> str:
         """The title of its column in a table."""
         if cause.column is None or len(self.decided.causes) == 1:
             return "Competing event"
@@ -151,6 +159,14 @@ class FollowUpWords:
             yield f"The model was stratified by {self.strata}, so each stratum had its own baseline hazard."
         if self.model.offsets:
             yield f"We included {listed(map(self.names.words, self.model.offsets))} as an offset."
+
+    @property
+    def treatment_of_competing(self) -> str:
+        """What the model does with a competing event, to follow "in which"."""
+        if not self.subdistribution:
+            return "a competing event ends follow-up"
+        weighted = f"weighted by their chance of remaining uncensored{self._censoring_groups()}"
+        return f"those with a competing event stay in the risk set, {weighted}"
 
     def _censoring_groups(self) -> str:
         if name := self.decided.censoring_by:

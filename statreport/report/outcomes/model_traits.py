@@ -145,7 +145,7 @@ def _of_times(wording: OutcomeWords) -> ModelTraits:
     hazards = "proportional subdistribution hazards" if follow_up.subdistribution else "proportional hazards"
     rival = " or had had a competing event" if follow_up.subdistribution else ""
     if follow_up.subdistribution:
-        test = "a robust score test after Grambsch and Therneau, on the Kaplan-Meier scale of time"
+        test = "a score test after Grambsch and Therneau, on the Kaplan-Meier scale of time"
     return ModelTraits(
         methods=list(follow_up.model_sentences()),
         conditioning=f"within strata of {follow_up.strata}" if follow_up.strata else "",

@@ -1,6 +1,6 @@
 """Several outcomes side by side; and in the supplement, each further one in full."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from statreport.report.method_sentences import tagged
@@ -16,7 +16,7 @@ from statreport.report.sections import (
     survival_section,
 )
 from statreport.report.sentences import model_sentences, subgroup_sentences
-from statreport.report.tables import main_table, rate_columns
+from statreport.report.tables import main_table
 from statreport.report.tables.outcomes_table import KEY, OutcomesTable
 from statreport.text.document import Block, Figure, Heading, Paragraph, Pointer, Table, Text, joined, parts_of
 
@@ -33,24 +33,24 @@ def blocks(view: ModelView) -> Iterator[Block]:
 
 
 def details(view: ModelView) -> Iterator[Block]:
+    views = [view, *(view.alone(model.name) for model in view.results.outcome_models)]
     for number, model in enumerate(view.results.outcome_models, 1):
         yield Heading(model.name, 2)
-        yield from _keyed(_in_full(view.alone(model.name), view), f"outcome-{number}-")
+        yield from _keyed(_in_full(views[number], views[:number]), f"outcome-{number}-")
 
 
 def _methods(view: ModelView) -> list[Text]:
     return [*view.traits.methods, *(told.text for told in tagged(imputation_notes.method_sentences(view)))]
 
 
-def _in_full(view: ModelView, main: ModelView) -> Iterator[Block]:
-    """Methods that it shares with the `main` outcome are in the paper."""
-    methods = [told for told in _methods(view) if told not in _methods(main)]
+def _in_full(view: ModelView, earlier: Sequence[ModelView]) -> Iterator[Block]:
+    """Methods that it shares with the main outcome, the first of the `earlier`, are in the paper."""
+    methods = [told for told in _methods(view) if told not in _methods(earlier[0])]
     checks = [model_sentences.proportionality(view), cross_check_section.methods_sentences(view)]
     methods += [sentence.text for sentence in tagged(subgroup_sentences.method_sentences(view))]
     if told := joined([*methods, *checks]):
         yield Paragraph(told)
-    if rate_columns.has_rates(view):
-        yield survival_section.rate_table(view)
+    yield from survival_section.of_further_outcome(view, earlier)
     if view.predictors:
         yield main_table.table(view)
     yield from subgroups_section.blocks(view)

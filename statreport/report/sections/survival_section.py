@@ -1,6 +1,6 @@
 """Unadjusted survival by group, or cumulative incidence where events compete. It opens the results."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
 from statreport.errors import listed
@@ -16,7 +16,7 @@ from statreport.report.tables import rate_columns
 from statreport.report.tables.table_parts import columns_of, in_blocks
 from statreport.results.survival_records import Incidence, OfGroup, SurvivalGroup
 from statreport.study.spellings import level_text
-from statreport.text.document import Block, Column, Pointer, Row, Table, Text, joined
+from statreport.text.document import Block, Column, Paragraph, Pointer, Row, Table, Text, joined
 from statreport.text.english import in_words
 
 MOST_NARRATED = 4
@@ -150,6 +150,23 @@ def _table(view: ModelView) -> Table:
     return Table("survival", f"Time to {view.wording.topic}{by}", columns, rows, notes)
 
 
+def of_further_outcome(view: ModelView, earlier: Sequence[ModelView]) -> Iterator[Block]:
+    """Its rates; or where events compete, its incidences, unless an `earlier` outcome's already show every cause."""
+    shown = view.model.incidence_curves and _endings(view) not in map(_endings, earlier)
+    if shown:
+        yield pointing(_incidences(view), "incidence-table", _gray(view))
+        yield _incidence_table(view)
+        yield time_to_event.cumulative_incidence(view)
+    elif view.model.gray_p is not None:
+        yield Paragraph(joined([_incidences(view), _gray(view)]))
+    if not shown and rate_columns.has_rates(view):
+        yield rate_table(view)
+
+
+def _endings(view: ModelView) -> set[tuple[object, ...]]:
+    return {(row.term, row.level, row.time, round(row.estimate or 0, 9)) for row in view.model.incidence}
+
+
 def rate_table(view: ModelView) -> Table:
     """Alone, for a further outcome."""
     term = _groups(view)[0].term
@@ -207,7 +224,7 @@ def _incidences(view: ModelView) -> Text:
 def _incidence_table(view: ModelView) -> Table:
     groups = view.model.survival
     term = groups[0].term
-    titles = ["Event", *map(view.follow_up.cause_title, view.follow_up.decided.causes)]
+    titles = view.follow_up.cause_titles
     causes = list(zip(dict.fromkeys((row.cause, row.competing) for row in view.model.incidence), titles, strict=False))
     causes = causes[_told_elsewhere(view) :]
     times = list(dict.fromkeys(row.time for row in view.model.incidence))
