@@ -10,6 +10,7 @@ from statreport.data.samples.sample import Sample
 from statreport.errors import StatReportError
 from statreport.estimates.propensity import Propensity
 from statreport.estimates.specification import Specification
+from statreport.estimates.survival.risk_plan import first_intervals
 from statreport.fitting.propensity_score import fit_score, matched, unmatched_steps
 
 LEAST_EFFECTIVE_SHARE = 0.25
@@ -42,18 +43,19 @@ def with_propensity(
 
 
 def _refuse_other_designs(model: Specification, formula: Formula) -> None:
-    design = model.design
+    design, times = model.design, model.design.outcomes[0].times
     by_cluster = 'For dependent rows, use the option "cluster"'
     for present, what, remedy in (
         (formula.cbind, "cbind()", "Give each trial a row of its own"),
         (design.random, "random terms", by_cluster),
         (design.absorbed, "absorbed effects", "Name their columns in propensity instead"),
+        (model.study.matching and model.study.cluster, "matching of clustered rows", 'Use estimand = "overlap"'),
         (design.first_stage, "instruments", "Keep one of them"),
         (model.matched_sets, "matched sets", "Adjust for the confounders in the formula"),
         (
-            formula.entry_name and model.study.cluster,
-            "several intervals of follow-up to a cluster",
-            "Give each one row",
+            times is not None and not first_intervals(times, design.sample.cases).all(),
+            "several intervals of follow-up to a person",
+            "Give each person one row",
         ),
         (
             any(outcome.recorded is not None for outcome in design.outcomes),

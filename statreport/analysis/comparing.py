@@ -75,6 +75,8 @@ def compare(
             "outcome."
         )
     for model in models:
+        if model.study.propensity:
+            raise StatReportError("compare ranks predictions, which a propensity score is not for. Leave it out.")
         estimator = estimator_of(model)
         require_offered([Capability.LIKELIHOOD], estimator.offers(model), "compare", estimator.measure(model))
         ask_about_offsets(model)

@@ -160,6 +160,8 @@ def _why_unranked(models: Sequence[Specification]) -> Finding | None:
     for model in models:
         if Capability.LIKELIHOOD not in estimator_of(model).offers(model):
             return EstimatorNotCompared(model=estimator_of(model).measure(model).model)
+    if any(model.study.propensity for model in models):
+        return EstimatorNotCompared(model="a model with a propensity score")
     if not comparable(models):
         return NotCompared()
     if len({model.study.cluster for model in models}) > 1:

@@ -47,13 +47,13 @@ def _without_overlap(separation: Separation) -> StatReportError:
     culprits = listed([*cells, *(separation.pattern.terms if separation.pattern else ())])
     if separation.complete:
         return StatReportError(
-            f"The groups of {separation.outcome} do not overlap: in propensity, {culprits} tells them apart in every "
-            "row, so no row has a counterpart in the other group. Remove any variable that follows from the exposure. "
+            f"The groups of {separation.outcome} do not overlap: in propensity, they are wholly separated by {culprits}, "
+            "so no row has a counterpart in the other group. Remove any variable that follows from the exposure. "
             "If it is a confounder, these data cannot tell its effect from the exposure's."
         )
     return StatReportError(
-        f"In propensity, {culprits} separates the groups of {separation.outcome}: some rows have no counterpart in the "
-        "other group. Leave those rows out with exclude, merge rare levels with levels, or remove the term."
+        f"In propensity, the groups of {separation.outcome} are separated by {culprits}: some rows have no counterpart "
+        "in the other group. Leave those rows out with exclude, merge rare levels with levels, or remove the term."
     )
 
 

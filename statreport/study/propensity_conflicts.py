@@ -28,7 +28,7 @@ def propensity_conflicts(model: Study) -> Iterator[str]:
         (model.penalty, "a penalty", "Leave one of them out"),
         (model.correlation, "correlation", "Leave correlation out: cluster alone allows for dependent rows"),
         (model.validation, "validation", "A weighted or matched model is not one for predicting, so leave one out"),
-        (model.covariance in ("hc1", "hc3", "scaled"), f"covariance {model.covariance}", 'Use "jackknife" or "model"'),
+        (model.covariance in ("hc3", "scaled"), f"covariance {model.covariance}", 'Use "jackknife" or "model"'),
     ):
         if present:
             yield f"propensity is not offered with {what}. {remedy}."

@@ -179,7 +179,7 @@ def test_poor_overlap_is_asked_about_unless_an_estimand_is_named():
         ("Surv(time, status > 0) ~ a", {"propensity": "x + time"}, "holds the outcome"),
         ("score ~ a", {"propensity": "x * a"}, "holds the exposure"),
         ("score ~ a", {"propensity": "x + dose"}, "do not overlap"),
-        ("score ~ a", {"propensity": "x + rare"}, "rare = yes separates"),
+        ("score ~ a", {"propensity": "x + rare"}, "separated by rare = yes"),
         ("score ~ a", {"propensity": "x + (1 | site)"}, "plain terms"),
         ("score ~ a", {"propensity": "x + sx"}, "sx"),
         ("score ~ a", {"design": "trial"}, "randomised"),
@@ -188,6 +188,11 @@ def test_poor_overlap_is_asked_about_unless_an_estimand_is_named():
         ("score ~ a", {"weights": "site", "weight_type": "frequency"}, "frequency weights"),
         ("score ~ a", {"matching": 1, "cluster": "site"}, "cut across the clusters"),
         ("score ~ a", {"matching": 1, "estimand": "ate"}, "estimand of its own"),
+        (
+            "Surv(begun, begun + 1, status > 0) ~ a",
+            {"derive": {"begun": "ifelse(site > 20, 1, 0)"}},
+            "several intervals",
+        ),
         ("score ~ a", {"matching": 2}, "matching"),
     ],
 )
@@ -239,6 +244,8 @@ def test_the_cross_check_catches_a_fault_in_either_stage(monkeypatch, owner, nam
         ("status ~ a", {"family": "ordinal", "estimand": "overlap"}),
         ("status ~ a", {"family": "multinomial", "weights": "weight", "weight_type": "sampling", "strata": "sex"}),
         ("Surv(site, status > 0) ~ a", {}),
+        ("Surv(time, status == 1) ~ a", {"family": "fine-gray", "competing": "status == 2", "times": [1]}),
+        ("score ~ a", {"covariance": "hc1"}),
         ("ill ~ a", {"matching": 1}),
     ],
 )

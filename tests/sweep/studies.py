@@ -93,6 +93,8 @@ def study(number, seed=SEED, families=tuple(FAMILIES), variant=None):
         derived, formula = questions.with_bands(dice, predictors, formula)
         chosen |= derived
     chosen |= questions.asked(dice, predictors, formula, chosen)
+    if "propensity" in chosen:
+        chosen.pop("validation", None)
     if "validation" in chosen and name in ("logit", "probit") and chosen.get("design") != "case-control":
         chosen["thresholds"] = [0.3]
     if dice.chance(chances["several"]):

@@ -36,6 +36,20 @@ def followed(times: Array, groups: Array, time: float) -> Array:
     return reaches if len(times) == 1 else reaches & (np.bincount(groups, times[0] < time) > 0)
 
 
+def first_intervals(times: Array, cases: Array) -> Array:
+    """The rows that begin someone's follow-up: all, unless every later interval carries on from another's end."""
+    everyone = np.ones(len(cases), bool)
+    if len(times) == 1:
+        return everyone
+    first = times[0] == times[0].min()
+    places = np.unique(times, return_inverse=True)[1].reshape(2, -1)
+    starting, ending = (
+        np.bincount(ends, counts, places.max() + 1)
+        for ends, counts in zip(places, (cases * ~first, cases), strict=True)
+    )
+    return first if (starting <= ending).all() else everyone
+
+
 @dataclass(frozen=True)
 class Arms:
     codes: Array
@@ -185,18 +199,8 @@ class RiskPlan:
 
     @cached_property
     def population(self) -> Array:
-        """The rows to average over. If every later interval carries on from another's end, only the first ones."""
-        cases = self.fit.cases
-        everyone = np.ones(len(cases), bool)
-        if len(self.times) == 1:
-            return everyone
-        first = self.times[0] == self.times[0].min()
-        places = np.unique(self.times, return_inverse=True)[1].reshape(2, -1)
-        starting, ending = (
-            np.bincount(ends, counts, places.max() + 1)
-            for ends, counts in zip(places, (cases * ~first, cases), strict=True)
-        )
-        return first if (starting <= ending).all() else everyone
+        """The rows to average over."""
+        return first_intervals(self.times, self.fit.cases)
 
     def followed(self, time: float) -> Array:
         """Whether each stratum has a risk by that time."""
