@@ -47,9 +47,9 @@ def _without_overlap(separation: Separation) -> StatReportError:
     culprits = listed([*cells, *(separation.pattern.terms if separation.pattern else ())])
     if separation.complete:
         return StatReportError(
-            f"The groups of {separation.outcome} do not overlap: in propensity, they are wholly separated by {culprits}, "
-            "so no row has a counterpart in the other group. Remove any variable that follows from the exposure. "
-            "If it is a confounder, these data cannot tell its effect from the exposure's."
+            f"The groups of {separation.outcome} do not overlap: in propensity, they are wholly separated by "
+            f"{culprits}, so no row has a counterpart in the other group. Remove any variable that follows from the "
+            "exposure. If it is a confounder, these data cannot tell its effect from the exposure's."
         )
     return StatReportError(
         f"In propensity, the groups of {separation.outcome} are separated by {culprits}: some rows have no counterpart "
