@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from statreport.estimates.estimates import Estimates
-from statreport.estimates.gee import working_correlations
+from statreport.estimates.gee_estimates import working_correlations
 from statreport.estimates.likelihood.maximum import LikelihoodEstimates, likelihood_of
 from statreport.findings.about_clusters import HeldCorrelation
 from statreport.findings.about_imputation import FewImputations

@@ -24,7 +24,7 @@ LONGEST_LAG = 60
 
 
 @dataclass(frozen=True, kw_only=True)
-class Structure(ABC):
+class CorrelationStructure(ABC):
     clusters: Array
     visits: Array
     occasions: int
@@ -61,7 +61,7 @@ class Structure(ABC):
         return np.diff(self.starts, append=len(self.clusters))
 
 
-class Exchangeable(Structure):
+class Exchangeable(CorrelationStructure):
     """One correlation α for all pairs. For n rows, R has the eigenvalues 1 - α and, for their sum, 1 + (n - 1) α."""
 
     @cached_property
@@ -94,7 +94,7 @@ class Exchangeable(Structure):
         return np.array([self.sizes.max() > 1])
 
 
-class ByVisit(Structure):
+class ByVisit(CorrelationStructure):
     """The correlation of two rows follows from their visits, which put the pair in one of some classes."""
 
     @property
@@ -232,7 +232,7 @@ class Unstructured(ByVisit):
         return self._seen()
 
 
-STRUCTURES: dict[str, type[Structure]] = {
+STRUCTURES: dict[str, type[CorrelationStructure]] = {
     "exchangeable": Exchangeable,
     "ar1": Autoregressive,
     "unstructured": Unstructured,

@@ -47,7 +47,7 @@ class _Equations:
     """Of one case of each row."""
 
     @classmethod
-    def of(cls, claim: Claim, coordinates: Coordinates) -> Self:
+    def of(cls, claim: Claim, peer: Peer, coordinates: Coordinates) -> Self:
         stated, clusters, observations = claim.model.correlation, claim.sampling.clusters, claim.observations
         assert stated and clusters is not None
         present = np.flatnonzero(observations.weights)
@@ -66,7 +66,7 @@ class _Equations:
                 columns = coordinates.columns(observations.read_columns(rows.ravel())).reshape(*rows.shape, -1)
                 outcome = observations.outcome[rows].astype(float)
                 groups.append(_Alike(rows, columns, outcome, offset[rows], stated.visits[rows], cases[rows]))
-        family = _family(claim.model.family, stated.overdispersion)
+        family = peer.working_family(stated.overdispersion)
         return cls(stated, family, groups, observations.weights / np.where(cases > 0, cases, 1))
 
     def _pearson(self, group: _Alike, point: Array) -> tuple[Array, Array]:
@@ -142,16 +142,6 @@ class _Equations:
         raise NoAnswerError("its own fit did not converge")
 
 
-def _family(name: str, overdispersion: float) -> Any:
-    from statsmodels.genmod import families
-
-    if overdispersion > 0:
-        return families.NegativeBinomial(alpha=overdispersion)
-    if name == "probit":
-        return families.Binomial(families.links.Probit())
-    return {"linear": families.Gaussian, "logit": families.Binomial}.get(name, families.Poisson)()
-
-
 def _autoregression(means: Array, counts: Array) -> Array:
     """The α that minimises Σ count (mean - α^lag)², on ever finer grids. Of two as good, the positive."""
     lags = np.flatnonzero(counts)
@@ -165,7 +155,7 @@ def _autoregression(means: Array, counts: Array) -> Array:
     return np.asarray(grid[best : best + 1])
 
 
-def _covariance(claim: Claim, equations: _Equations, point: Array, values: Array, inverse: Array) -> Array:
+def _covariance(claim: Claim, peer: Peer, equations: _Equations, point: Array, values: Array, inverse: Array) -> Array:
     """c Σ d d' over the clusters, where d is H⁻¹ s, or in the jackknife (H - H_g)⁺ s."""
     root = np.linalg.cholesky(inverse)
     squares, count, kind = np.zeros(inverse.shape), 0, claim.sampling.covariance
@@ -182,7 +172,7 @@ def _covariance(claim: Claim, equations: _Equations, point: Array, values: Array
         squares += moves[..., 0].T @ moves[..., 0]
         count += len(scores)
     factor = {"model": 1.0, "jackknife": (count - 1) / count}.get(kind, count / max(count - 1, 1))
-    if kind == "hc1" or (kind == "hc0" and claim.model.family == "linear"):
+    if kind == "hc1" or (kind == "hc0" and peer.estimates_dispersion):
         factor *= (claim.cases - 1) / (claim.cases - claim.model.size)
     return np.asarray(factor * root @ squares @ root.T)
 
@@ -197,12 +187,12 @@ class _Solved(NamedTuple):
 def _solve(claim: Claim, peer: Peer) -> _Solved:
     coordinates = Coordinates.orthonormal(claim)
     likelihood = Likelihood(peer, claim.observations, coordinates)
-    equations = _Equations.of(claim, coordinates)
+    equations = _Equations.of(claim, peer, coordinates)
     start = coordinates.to_working(claim.reported.parameters)
     noise = likelihood.rounding(float(np.abs(start).sum()) * coordinates.condition)
     point, values = equations.root(start, noise)
     inverse = np.linalg.inv(equations.totals(point, values)[0])
-    covariance = _covariance(claim, equations, point, values, inverse)
+    covariance = _covariance(claim, peer, equations, point, values, inverse)
     scale = equations.scale(point)
     noise += ROUNDING * coordinates.condition * np.sqrt(scale)
     floor = inverse * max(scale, (noise / TOLERANCE) ** 2 * likelihood.total)

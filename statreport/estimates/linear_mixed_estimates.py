@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from statreport.core.arrays import Array
-from statreport.core.mixed.linear import LinearMixed
+from statreport.core.mixed.linear_deviance import LinearMixed
 from statreport.estimates.random_effects import RandomEffects
 from statreport.estimates.satterthwaite_estimates import SatterthwaiteEstimates
 

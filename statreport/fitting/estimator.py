@@ -12,6 +12,14 @@ from statreport.results.measure import Measure
 from statreport.system.workers import Workers
 
 
+def usual_offers(model: Specification) -> frozenset[Capability]:
+    offered = model.family.measure.offers | {Capability.SUBMODELS}
+    by_time = Capability.RISKS_BY_TIME in offered and model.study.times
+    if (by_time or Capability.PREDICTIONS in offered) and model.study.design != "case-control":
+        offered |= {Capability.AVERAGES}
+    return offered if model.shrunk else offered | {Capability.STANDARD_ERRORS}
+
+
 class Estimator(ABC):
     takes_correlation = False
     """Whether it heeds the option correlation, which is otherwise refused."""
@@ -33,11 +41,7 @@ class Estimator(ABC):
 
     def offers(self, model: Specification) -> frozenset[Capability]:
         """Known before any fitting, so that a question which needs more can be refused at once."""
-        offered = model.family.measure.offers | {Capability.SUBMODELS}
-        by_time = Capability.RISKS_BY_TIME in offered and model.study.times
-        if (by_time or Capability.PREDICTIONS in offered) and model.study.design != "case-control":
-            offered |= {Capability.AVERAGES}
-        return offered if model.shrunk else offered | {Capability.STANDARD_ERRORS}
+        return usual_offers(model)
 
     def measure(self, model: Specification) -> Measure:
         """The words that a report has for the model."""

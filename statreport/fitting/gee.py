@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from statreport.core.arrays import Array
-from statreport.core.gee import TOLERANCE, CorrelatedEquations, MeanAndVariance, Root
+from statreport.core.correlated_root import TOLERANCE, CorrelatedEquations, MeanAndVariance, Root
 from statreport.core.newton import newton
 from statreport.core.objective import Objective
 from statreport.core.separation import Limit, solve_to_limit
@@ -15,12 +15,12 @@ from statreport.core.working_correlation import STRUCTURES
 from statreport.errors import StatReportError
 from statreport.estimates.draws import Refits, State
 from statreport.estimates.estimates import Estimates
-from statreport.estimates.gee import GeeEstimates
-from statreport.estimates.likelihood.maximum import LikelihoodEstimates, likelihood_of
+from statreport.estimates.gee_estimates import GeeEstimates
+from statreport.estimates.likelihood.maximum import LikelihoodEstimates
 from statreport.estimates.specification import Specification
 from statreport.families.link import MonotoneLink
 from statreport.fitting.estimator import Estimator
-from statreport.fitting.maximum_likelihood import MaximumLikelihood
+from statreport.fitting.likelihood.independent_fit import fit_likelihood
 from statreport.fitting.refitter import Readout, Refitter
 from statreport.results.capabilities import Capability
 from statreport.results.measure import Measure
@@ -59,7 +59,7 @@ def _root_within(
     """From the independent fit of a batch, whose `limit` holds. Rows that it separates have no residual."""
     width = len(equations.columns)
     if limit:
-        equations = equations.without(likelihood.margins().rows_of(limit.separated).any(axis=0))
+        equations = equations.without(np.asarray(likelihood.margins().rows_of(limit.separated).any(axis=0)))
         limit = replace(limit, null=limit.null[:, :width], direction=limit.direction[:width])
     pinned = limit.projector[None] if limit else None
     return equations, equations.solve(likelihood.weights, theta[:, :width], pinned, tolerance), limit
@@ -77,7 +77,7 @@ class GeeRefitter(Refitter):
         weights = weights.astype(float)
         theta = np.repeat(self.start[:, : len(self.equations.columns)], len(weights), axis=0)
         failed = np.zeros(len(weights), bool)
-        limits = {}
+        limits: dict[int, Limit] = {}
         absent = self.likelihood.absent(weights)[:, 0]
         if len(present := np.flatnonzero(~absent)):
             batch = replace(self.likelihood, weights=weights[present])
@@ -138,7 +138,7 @@ class GeneralisedEquations(Estimator):
         return measure.reworded(model=f"population-averaged {measure.model}")
 
     def fit(self, model: Specification, workers: Workers, like: Estimates | None = None) -> Sequence[Estimates]:
-        return [self._from(likelihood_of(fit)) for fit in MaximumLikelihood().fit(model, workers, like)]
+        return [self._from(fit) for fit in fit_likelihood(model, workers, like)]
 
     def _from(self, fit: LikelihoodEstimates) -> GeeEstimates:
         correlated, root, limit = _root_within(_equations(fit), fit.likelihood, fit.theta, fit.limit, TOLERANCE)

@@ -12,10 +12,10 @@ from statreport.core.mixed.structure import RandomStructure
 from statreport.errors import StatReportError, listed
 from statreport.estimates.estimates import Estimates
 from statreport.estimates.integrated_estimates import GeneralisedMixedEstimates, unexplained_slopes
-from statreport.estimates.likelihood.maximum import LikelihoodEstimates, likelihood_of
+from statreport.estimates.likelihood.maximum import LikelihoodEstimates
 from statreport.estimates.specification import Specification
 from statreport.fitting.generalised_refitting import GeneralisedMixedRefitter
-from statreport.fitting.maximum_likelihood import MaximumLikelihood
+from statreport.fitting.likelihood.independent_fit import fit_likelihood
 from statreport.fitting.mixed_estimator import MixedEstimator, structure_of
 from statreport.fitting.refitter import Readout, Refitter
 from statreport.results.capabilities import Capability
@@ -54,10 +54,7 @@ class GeneralisedMixedModel(MixedEstimator):
 
     def fit(self, model: Specification, workers: Workers, like: Estimates | None = None) -> Sequence[Estimates]:
         structure = structure_of(model.design)
-        return [
-            self._with_random_terms(likelihood_of(unmixed), structure)
-            for unmixed in MaximumLikelihood().fit(model, workers, like)
-        ]
+        return [self._with_random_terms(unmixed, structure) for unmixed in fit_likelihood(model, workers, like)]
 
     def _with_random_terms(self, unmixed: LikelihoodEstimates, structure: RandomStructure) -> Estimates:
         responses, informed = finite_part(_responses(unmixed), unmixed.limit)

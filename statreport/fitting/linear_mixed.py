@@ -7,7 +7,7 @@ import numpy as np
 
 from statreport.core.arrays import Array
 from statreport.core.basis import Basis
-from statreport.core.mixed.linear import LinearMixed
+from statreport.core.mixed.linear_deviance import LinearMixed
 from statreport.core.mixed.structure import RandomStructure
 from statreport.data.outcomes import Outcome
 from statreport.errors import StatReportError, listed

@@ -15,7 +15,7 @@ from statreport.data.samples.survey_design import SurveyDesign
 from statreport.errors import StatReportError
 from statreport.estimates.comparisons import EffectPlan
 from statreport.estimates.estimates import Estimates, Intervals
-from statreport.estimates.gee import working_correlations
+from statreport.estimates.gee_estimates import working_correlations
 from statreport.estimates.likelihood.maximum import likelihood_of
 from statreport.estimates.observed import observed_summary
 from statreport.estimates.specification import Specification

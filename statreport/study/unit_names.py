@@ -42,8 +42,8 @@ def column_of_people(study: Study, columns: Iterable[str], labels: Mapping[str, 
     for column in columns:
         called = re.sub(r"[\W_]", "", split_unit(labels.get(column, column))[0].casefold())
         stem = _NUMBERING.sub("", called)
-        individual = stem in ANY_INDIVIDUAL or (study.long and column == study.long.id)
-        individual = individual or (study.visit and column == study.cluster)
+        individual = stem in ANY_INDIVIDUAL or bool(study.long and column == study.long.id)
+        individual = individual or bool(study.visit and column == study.cluster)
         if {noun, plural} & {called, stem} or (noun in PERSONS and individual and not grouped):
             return column
     return None

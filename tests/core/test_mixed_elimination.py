@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.linalg import block_diag
 
-from statreport.core.mixed.linear import LinearMixed
+from statreport.core.mixed.linear_deviance import LinearMixed
 from statreport.core.mixed.products import cross_products
 from statreport.core.mixed.structure import RandomStructure
 from statreport.core.mixed.variance_search import minimise

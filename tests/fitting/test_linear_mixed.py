@@ -10,7 +10,7 @@ import pytest
 from support import analysed, estimates_of, markdown, mentions, refusal
 
 import statreport as sr
-from statreport.core.mixed.linear import LinearMixed
+from statreport.core.mixed.linear_deviance import LinearMixed
 
 REFERENCE = Path(__file__).parent.parent / "reference"
 R = json.loads((REFERENCE / "from_lmertest.json").read_text(encoding="utf-8"))

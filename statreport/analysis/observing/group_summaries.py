@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 
 from statreport import limits
-from statreport.analysis.observing.observed_rows import CrossedGroups, ObservedRows
+from statreport.analysis.observing.observed_rows import CrossedLevels, ObservedRows
 from statreport.analysis.observing.simple_fits import simple_fit
 from statreport.analysis.table_one import MOST_GROUPS, describe_variable, quartiles
 from statreport.core.arrays import Array, moments
@@ -16,7 +16,7 @@ from statreport.study.exhibit_options import ExhibitOptions
 
 
 def summarised(
-    observed: ObservedRows, exhibit: ExhibitOptions, groups: CrossedGroups, is_figure: bool
+    observed: ObservedRows, exhibit: ExhibitOptions, groups: CrossedLevels, is_figure: bool
 ) -> list[SummarisedVariable]:
     """Nothing is stored of a number that one individual alone has in a group, since it would be that one's value."""
     sample = observed.sample
@@ -64,7 +64,7 @@ def _statistics(observed: ObservedRows, rows: Array, values: Array, asked: Colle
     return found
 
 
-def _check_drawable(variables: list[SummarisedVariable], groups: CrossedGroups) -> None:
+def _check_drawable(variables: list[SummarisedVariable], groups: CrossedLevels) -> None:
     categories = [variable for variable in variables if variable.levels]
     if 0 < len(categories) < len(variables):
         raise StatReportError(

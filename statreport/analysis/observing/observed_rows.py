@@ -30,7 +30,7 @@ FEWEST_NAMES = 5
 """Fewer distinct values than this are a category's, however few the rows."""
 
 
-class CrossedGroups(NamedTuple):
+class CrossedLevels(NamedTuple):
     by: list[str]
     levels: list[list[str]]
     """Of each group that has rows, in order."""
@@ -133,10 +133,10 @@ class ObservedRows:
                 "is none, list it in as_is."
             )
 
-    def groups(self, by: Sequence[str]) -> CrossedGroups:
+    def groups(self, by: Sequence[str]) -> CrossedLevels:
         """The combinations that occur. A row that lacks one of the columns is in none."""
         if not by:
-            return CrossedGroups([], [], [], [])
+            return CrossedLevels([], [], [], [])
         columns = {
             name: as_shown(self.sample, name, values) for name, values in (self.recorded(name, "by") for name in by)
         }
@@ -157,7 +157,7 @@ class ObservedRows:
         rows = [np.flatnonzero(keys == key) for key in present]
         levels = [[values[part[0]] for values in columns.values()] for part in rows]
         orders = [list(as_category(values[keys >= 0]).categories) for values in columns.values()]
-        return CrossedGroups(list(columns), levels, rows, orders)
+        return CrossedLevels(list(columns), levels, rows, orders)
 
     def measured(self, written: str, option: str) -> tuple[Measured, Array]:
         """A column as numbers, with NaN for its gaps. Two levels count as 0 and 1, and ordered ones as their codes."""

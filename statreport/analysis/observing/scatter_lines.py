@@ -3,7 +3,7 @@
 import numpy as np
 
 from statreport import limits
-from statreport.analysis.observing.observed_rows import CrossedGroups, ObservedRows
+from statreport.analysis.observing.observed_rows import CrossedLevels, ObservedRows
 from statreport.analysis.observing.simple_fits import simple_fit
 from statreport.core.arrays import Array, moments, quantiles
 from statreport.errors import StatReportError, counted
@@ -15,7 +15,7 @@ FEWEST_CLUSTERS = 3
 GRID = 25
 
 
-def fitted_lines(observed: ObservedRows, x: Array, y: Array, groups: CrossedGroups, points: bool) -> list[FittedLine]:
+def fitted_lines(observed: ObservedRows, x: Array, y: Array, groups: CrossedLevels, points: bool) -> list[FittedLine]:
     known = ~np.isnan(x + y)
     parts = [rows[known[rows]] for rows in groups.rows] or [np.flatnonzero(known)]
     if len(parts) > limits.LINES:

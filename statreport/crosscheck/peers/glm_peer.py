@@ -34,6 +34,11 @@ class GlmPeer(Peer):
     def curvatures(self, block: Block, point: Array) -> Array:
         """c = -d²l / dη², for each row's log-likelihood l."""
 
+    def working_family(self, overdispersion: float) -> Any:
+        from statsmodels.genmod.families import NegativeBinomial
+
+        return NegativeBinomial(alpha=overdispersion) if overdispersion > 0 else self.family()
+
     def _glm(self, block: Block) -> Any:
         from statsmodels.genmod.generalized_linear_model import GLM
 

@@ -32,6 +32,11 @@ class LinearPeer(Peer):
         model = WLS(block.outcome, block.columns, block.weights) if block.weighted else _model(block)
         return PeerFit(type(model).__name__, np.asarray(model.fit().params))
 
+    def working_family(self, overdispersion: float) -> Any:
+        from statsmodels.genmod.families import Gaussian
+
+        return Gaussian()
+
     def fit_penalised(self, block: Block, regularisation: Regularisation) -> PeerFit:
         return elastic_net_fit(_model(block), regularisation)
 

@@ -149,6 +149,10 @@ class Peer(ABC):
         """The variance of one case, where the mean fixes it."""
         raise NoAnswerError("the model has no Pearson residuals")
 
+    def working_family(self, overdispersion: float) -> Any:
+        """statsmodels' link and variance, for estimating equations. Only a count may have an `overdispersion`."""
+        raise NoAnswerError("the model has no estimating equations")
+
     def baseline(self, block: Block, point: Array, time: float) -> LogBaselineHazard:
         """The baseline hazard by `time`, from a block of all the rows."""
         raise NoAnswerError("the model has no baseline hazard")

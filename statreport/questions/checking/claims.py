@@ -27,7 +27,7 @@ from statreport.data.designs.status import endings
 from statreport.estimates.draws import State
 from statreport.estimates.equations import EquationEstimates
 from statreport.estimates.estimates import Estimates, Intervals
-from statreport.estimates.gee import GeeEstimates
+from statreport.estimates.gee_estimates import GeeEstimates
 from statreport.estimates.likelihood.maximum import likelihood_of
 from statreport.estimates.linear_mixed_estimates import LinearMixedEstimates
 from statreport.estimates.unstructured_estimates import UnstructuredEstimates
@@ -87,7 +87,9 @@ def claim_of(fit: Estimates, reported: Reported) -> Claim:
 
 def _score(fit: Estimates) -> StatedScore | None:
     propensity = fit.model.propensity
-    return propensity and StatedScore(
+    if not propensity:
+        return None
+    return StatedScore(
         columns=propensity.score_design.matrix().T,
         exposed=propensity.exposed,
         sampled=propensity.design.sample.weights,

@@ -75,12 +75,13 @@ def method_sentences(view: ModelView) -> Methods:
     if not mixed:
         return
     yield f"The {'main ' * (len(view.results.models) > 1)}model had {structure(view)}{_layout(view)}."
-    yield {
+    fitted: dict[str, Text] = {
         "REML": ("It was fitted by restricted maximum likelihood (REML)", cite(Source.MIXED_MODELS), "."),
         "ML": ("It was fitted by maximum likelihood", cite(Source.MIXED_MODELS), "."),
         "quadrature": "It was fitted by maximum likelihood, with adaptive Gauss-Hermite quadrature.",
         "Laplace": "It was fitted by maximum likelihood, with Laplace's approximation.",
-    }[mixed.method]
+    }
+    yield fitted[mixed.method]
     yield detail(
         "The random effects were assumed to be normally distributed, and independent of the "
         f"{view.predictor}s.{f' The quadrature had {mixed.points} points.' if mixed.points else ''}"

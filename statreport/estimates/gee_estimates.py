@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from statreport.core.arrays import Array
+from statreport.core.correlated_root import CorrelatedEquations, Root
 from statreport.core.distributions import Significance
-from statreport.core.gee import CorrelatedEquations, Root
 from statreport.core.newton import newton
 from statreport.core.newton_steps import free_inverse
 from statreport.core.working_correlation import Unstructured
@@ -106,7 +106,7 @@ def _record(fits: list[GeeEstimates], name: str) -> WorkingCorrelation:
     structure, visits = solved[0].correlated.structure, first.design.sample.visits
     informed = np.flatnonzero(structure.informed())
     if isinstance(structure, Unstructured) and visits:
-        pairs = ((divmod(place, structure.occasions), values[place]) for place in informed)
+        pairs = ((divmod(int(place), structure.occasions), values[place]) for place in informed)
         record.pairs = [
             VisitPair(earlier=visits.names[earlier], later=visits.names[later], estimate=value)
             for (earlier, later), value in pairs

@@ -16,7 +16,7 @@ from statreport.core.losses import Squared
 from statreport.core.matrix import Matrix
 from statreport.core.newton_steps import free_inverse
 from statreport.core.row_objective import RowObjective
-from statreport.core.working_correlation import Structure
+from statreport.core.working_correlation import CorrelationStructure
 
 TOLERANCE = 1e-8
 """On a step's length, in standard errors."""
@@ -60,7 +60,7 @@ class CorrelatedEquations:
     target: Array
     offset: Array
     moments: MeanAndVariance
-    structure: Structure
+    structure: CorrelationStructure
     unit: float
     """The size of the outcome's spread, below which residuals are rounding."""
 
