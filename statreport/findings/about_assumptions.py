@@ -79,7 +79,7 @@ class NonLinear(AlwaysNote):
     def message(self, labels: Labels) -> str:
         return (
             f"A straight line fitted poorly for {labels.variables(self.terms)}{_in_model_of(self.outcome, labels)} "
-            f"(Holm-adjusted p < {STRICT}), so {'each' if len(self.terms) > 1 else 'its'} estimate is an average "
+            f"(p < {STRICT}), so {'each' if len(self.terms) > 1 else 'its'} estimate is an average "
             f"slope. To fit a curve, write rcs({in_formula(self.terms[0])}, 4) in the formula."
         )
 

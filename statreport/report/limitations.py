@@ -197,9 +197,11 @@ LIMITATIONS = {
     "non-linear": Limitation(
         "a straight line fitted some variables poorly, so their estimates are average slopes",
         lambda case: (
-            f"there was evidence of non-linearity for {case.words('terms')}, so "
+            "there was evidence of non-linearity for "
+            f"{listed(map(case.names.regressor, terms_of(case['terms'])), 5)}, so "
             f"{case.form('terms', 'its estimate is an average slope', 'their estimates are average slopes')}"
         ),
+        "there was evidence of non-linearity, so this estimate is an average slope",
         about="terms",
         even_as_note=True,
     ),
@@ -323,11 +325,11 @@ LIMITATIONS = {
         ),
     ),
     "term-in-few-clusters": Limitation(
-        "few clusters informed some estimates, so their confidence intervals are too narrow",
+        "few clusters informed some estimates, so their confidence intervals may be too narrow",
         lambda case: (
-            f"few clusters carried information on {case.words('support')}, so those confidence intervals are too narrow"
+            f"few clusters carried information on {case.words('support')}, so those intervals may be too narrow"
         ),
-        "few clusters informed this estimate, so its interval is too narrow",
+        "few clusters informed this estimate, so its interval may be too narrow",
         "support",
     ),
     "nested-in-clusters": Limitation(

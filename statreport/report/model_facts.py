@@ -59,7 +59,12 @@ class ModelFacts:
     @cached_property
     def measure(self) -> Measure:
         """The family's measure, in the style's words."""
-        return self.style.worded(self.model.measure)
+        measure = self.style.worded(self.model.measure)
+        if self.study.design == "cross-sectional" and Capability.RISK_RATIOS in measure.offers:
+            words = self.style.words
+            name = f"{words.prevalence} ratio"
+            return measure.reworded(name=name, plural=f"{name}s", short="PR", modelled=words.prevalence)
+        return measure
 
     def offers(self, *capabilities: Capability) -> bool:
         """Whether the measure offers any of them."""

@@ -83,6 +83,11 @@ _COUNTABLE = re.compile(
     "fracture|lesion|rash|tumou?r|ulcer|wound"
 )
 _UNCOUNTABLE = re.compile("access|aid|care|coverage|credit|debt|electricity|heat|service|support|training|water")
+_GIVEN_OR_NOT = re.compile(
+    r"\w{2,}(mab|nib|pril|olol|statin|mycin|cillin|exate|platin|parin|pirin|formin|sone|azole|caine|fen|farin|sulin)|"
+    r"(pre|post)-?\w{3,}(al|ive)|placebo|diabetic|hypertensive|asthmatic|bilingual|premature|preterm"
+)
+"""Drugs, and adjectives that have only an opposite."""
 _COMMON_COLUMNS = re.compile(
     "age|class|country|diet|dose|education|ethnicity|gender|group|height|income|occupation|price|race|region|sex|"
     "smoking|status|time|treatment|type|weight|year"
@@ -312,7 +317,7 @@ def whose(label: str, holds: bool) -> str | None:
 
 def one_counted(label: str) -> str | None:
     """One of what a label counts: "bedroom", or "illness in the past week"."""
-    things = re.split(r" (?:in|at|during|since|per) ", label)[0]
+    things = re.split(r" (?:in|at|during|since|per|to) ", label)[0]
     one = singular(things)
     counts = (
         one != things and _COUNTED.fullmatch(one.split(" ")[-1]) and not re.search(r"\b(of|to|with|on)\b|%", things)
@@ -376,7 +381,8 @@ def is_clause(label: str) -> bool:
 
 
 def _head(label: str) -> str:
-    return _PREPOSITION.split(label)[0].split(" ")[-1]
+    start = _PREPOSITION.split(label)[0]
+    return (start if start.endswith(" ratio") else start.partition(" to ")[0]).split(" ")[-1]
 
 
 def is_condition(label: str) -> bool:
@@ -422,6 +428,12 @@ def as_qualifier(label: str) -> str:
     return in_sentence(label)
 
 
+def is_treatment(arm: str) -> bool:
+    """Whether it can be compared with another without "the" and "group", as "placebo" can but not "high"."""
+    worded = re.fullmatch(r"[^\W\d_]{4,}[\w -]*", arm) and not is_degree(arm)
+    return bool(worded) and (arm == "placebo" or is_noun(arm) and not arm.endswith(("ed", "control")))
+
+
 def is_event(label: str) -> bool:
     """Whether it is known to happen at a moment, as "release with a summons" does."""
     return bool(_EVENTS.fullmatch(_head(label)))
@@ -436,7 +448,7 @@ def is_yes_or_no(label: str) -> bool:
         return head not in ("group", "arm") and bool(_OF_ONE_KIND.fullmatch(label.split(" ")[0].lower()))
     if is_clause(label) or is_condition(label) or is_role(label) or _STATES.fullmatch(head) or possession(label):
         return True
-    if label.lower() in _NOUNS_OF_STATES:
+    if label.lower() in _NOUNS_OF_STATES or _GIVEN_OR_NOT.fullmatch(label.lower()):
         return True
     two_sided = re.search(r"[\d/=(,]|\b(v|vs|versus|or)\b", label)
     return not two_sided and not one_counted(label.lower()) and feature(label) is not None
@@ -492,7 +504,7 @@ def who(label: str, holds: bool, again: bool) -> str | None:
 
 
 def is_plural(label: str) -> bool:
-    head = _head(label)
+    head = _head(label.partition(" per ")[0])
     if label.startswith("whether ") or _GERUND.match(label):
         return False
     if head.lower() in ("children", "people", "women", "men"):

@@ -56,6 +56,8 @@ def deed(label: str) -> Deed | None:
     verb, space, rest = english.in_sentence(label).partition(" ")
     verb = verb.lower()
     following = rest.partition(" ")[0]
+    if verb == "has" and (thing := english.possession(label)):
+        return Deed(f"had {thing}", f"having {thing}")
     if label.endswith("?") or not _AFTER_A_VERB.fullmatch(following):
         return None
     if verb in _DONE:

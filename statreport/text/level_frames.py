@@ -19,6 +19,7 @@ _CONTAINERS = re.compile(
     "period|phase|quartile|quintile|region|season|sector|site|stage|tertile|ward|wave|zone"
 )
 _CODE = re.compile(r"\d+|[A-Za-z]\d*|[IVX]+[a-cA-C]?")
+_ORDINAL = re.compile(r"\d+(st|nd|rd|th)")
 _NAME = re.compile(r"[^\W\d_][^\s]{2,}( [^\s\d]+){0,3}")
 _NEEDS_ITS_VARIABLE = re.compile(
     r"(above|absent|agree|always|below|current|disagree|false|former|less|missing|more|negative|neither|neutral|never|"
@@ -67,7 +68,9 @@ def of_level(variable: str, level: str, levels: Sequence[str], those: str, again
     if len(rest) == 1 and _CONTAINERS.fullmatch(first.lower()) and _CODE.fullmatch(rest[0]):
         return f"in {first.lower()} {rest[0]}"
     if not all(_NAME.fullmatch(name) or name.isupper() and name.isalpha() or name.lower() == "no" for name in levels):
-        return None
+        if contains and all(map(_ORDINAL.fullmatch, levels)):
+            return f"in the {level} {container if again else variable.removeprefix('the ')}"
+        return _by_its_name(variable, level, levels, again)
     if rest and _CONTAINERS.fullmatch(rest[-1].lower()):
         return f"in the {level}"
     named = [name for name in levels if name.lower() not in _LEFT_OVER]
@@ -88,6 +91,23 @@ def of_level(variable: str, level: str, levels: Sequence[str], those: str, again
     if level not in named or any(english.is_degree(name) or _NEEDS_ITS_VARIABLE.fullmatch(name) for name in named):
         return f"in the {english.in_quotes(level)} category{of_variable}"
     return f"in the {level} {container if contains else 'group'}"
+
+
+def _by_its_name(variable: str, level: str, levels: Sequence[str], again: bool) -> str | None:
+    """Grammatical for any words, which keep their capitals if some of them must. Bands and amounts need no quotes."""
+    if 2 * sum(bool(re.search(r"\d", name)) for name in levels) > len(levels):
+        return None
+    quoted = english.in_quotes(english.opening(level) if any(name[:1].isupper() for name in levels) else level)
+    if again:
+        return f"in the {quoted} group"
+    if " " in variable or english.is_quoted(variable) or english.is_plural(variable):
+        return f"in the {quoted} group for {variable}"
+    return f"in the {quoted} {variable}{'' if _CONTAINERS.fullmatch(variable) else ' group'}"
+
+
+def without_those(place: str, those: str) -> str:
+    """As in "with infection", after a count or a prediction that "among" would jar with."""
+    return re.sub(rf"^among (those|{re.escape(those)}) (?=with(out)?\b)", "", place)
 
 
 def the_rest(those: str) -> str:

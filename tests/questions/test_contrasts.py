@@ -217,7 +217,7 @@ def test_the_report_gives_each_comparison_and_tells_of_extrapolation(tmp_path):
     result = sr.analyze("score ~ treated + group + age", survey(), models=[column], **options)
     result.save(tmp_path / "report.html")
     text = (tmp_path / "report.html").read_text(encoding="utf-8")
-    assert all(words in text for words in ("is an extrapolation", "Tukey", "Standardised mean of score by group"))
+    assert all(words in text for words in ("is an extrapolation", "Tukey", "Predicted mean of score by group"))
     assert "extrapolated-contrast" in list(result.table("findings")["code"])
     assert [len(result.table(name)) for name in ("contrasts", "means", "pairs")] == [4, 3, 3]
 

@@ -195,7 +195,8 @@ def test_a_sentence_names_the_model_where_the_authors_columns_differ():
     mine = {"name": "estimates", "rows": ["x"], "of": ["Full", "Crude"], "digits": 1}
     result = study(models=MODELS, exposure="x", style="economics", tables=[mine])
     fit = smf.logit(FULL, DATA).fit(disp=0)
-    mentions(prose(result), f"in the model “Full” was {fit.params['x']:.1f} (standard error {fit.bse['x']:.1f}; Table")
+    told = "In the model “Full”, the coefficient on x was"
+    mentions(prose(result), f"{told} {fit.params['x']:.1f} (standard error {fit.bse['x']:.1f}; Table")
 
 
 def test_no_choice_of_sections_loses_an_exhibit_and_the_text_may_place_one(tmp_path):

@@ -17,12 +17,12 @@ from statreport.text.label_units import measured, split_unit
 @pytest.mark.parametrize(
     ("label", "name", "amount", "step"),
     [
-        ("Beer tax, dollars per case", "beer tax", "$5 per case", "each additional dollar per case of beer tax"),
+        ("Beer tax, dollars per case", "beer tax", "$5 per case", "each increase of 1 dollar per case in beer tax"),
         ("Rate, deaths per 10,000", "rate", "5 deaths per 10,000", "each increase of 1 death per 10,000 in rate"),
         ("Rate (per 1,000)", "rate", "5 per 1,000", "each increase of 1 per 1,000 in rate"),
         ("Miles, thousands", "miles", "5,000", "each increase of 1,000 in miles"),
         ("Income ($1000s)", "income", "$5,000", "each additional $1,000 of income"),
-        ("Wage ($/hour)", "wage", "$5 per hour", "each additional dollar per hour of wage"),
+        ("Wage ($/hour)", "wage", "$5 per hour", "each increase of 1 dollar per hour in wage"),
         ("Sales ($ millions)", "sales", "$5 million", "each additional $1 million of sales"),
         ("Rent (£000s)", "rent", "£5,000", "each increase of £1,000 in rent"),
         ("Weight, pounds", "weight", "5 pounds", "each increase of 1 pound in weight"),

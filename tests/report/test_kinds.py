@@ -213,7 +213,7 @@ def test_the_unit_of_time_comes_from_its_label(labels, words):
 def test_a_count_without_an_offset_has_means(family):
     result = sr.analyze("ftv ~ smoke", BIRTHS, family=family, exposure="smoke", bootstrap=0)
     # 94 visits of 115 mothers who did not smoke, and 56 of 74 who did.
-    mentions(summary(result), "0.757 (n = 74)", "0.817 (n = 115)", "difference in means was −0.06")
+    mentions(summary(result), "0.757 (n = 74)", "0.817 (n = 115)", "difference in the mean of ftv was −0.06")
     assert not re.search(r"\b([Oo]dds|[Rr]ates?|percentage points)\b", text(result))
     assert ("Leverage" in text(result)) == (family == "poisson")
     assert ("convex" in text(result)) == (family == "poisson")

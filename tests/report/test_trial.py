@@ -25,7 +25,7 @@ def test_risks_come_first_with_the_number_needed_to_treat(tmp_path):
     assert ["Indomethacin", "27/295 (9.2)", "0.54 (0.35 to 0.83)", "−7.8 (−13.2 to −2.4)"] in [
         line[:4] for line in cells
     ]
-    mentions(markdown(result, tmp_path), "for one fewer case of pancreatitis was 13 (95% CI 8 to 42)", "CONSORT")
+    mentions(markdown(result, tmp_path), "to prevent one case of pancreatitis was 13 (95% CI 8 to 42)", "CONSORT")
 
 
 def test_an_interval_across_no_effect_passes_through_infinity():

@@ -1,5 +1,6 @@
 """Building a design from a formula, and checking the options that name its variables."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -31,6 +32,15 @@ from statreport.findings.finding import Finding, Labels
 from statreport.findings.remedies import in_formula
 from statreport.study.options import Study
 from statreport.study.user_input import accepts
+
+CONTROL_ARMS = [
+    re.compile(rf"(\d+[ _.-]+)?({words})([ _-](arm|group|alone|only))?", re.IGNORECASE)
+    for words in (
+        r"placebo|sham([ _]\w+)?",
+        r"controls?|ctrl|(usual|standard([ _]of)?)[ _]care|(treatment|care) as usual|wait(ing)?[ _-]?list|untreated|"
+        r"no[ _](treatment|intervention)|observation",
+    )
+]
 
 
 class DesignBuilder:
@@ -67,6 +77,8 @@ class DesignBuilder:
         cuts = {key: points for key, points in sample.derived.state.items() if is_key_of_quantiles(key)}
         self.scope = Scope(self._column, {**cuts, **(state or {})}, sample.weights, sample.aliases)
         self.references = formula.references | self._by_predictor(study.reference, "reference")
+        if study.design == "trial" and (arms := study.exposure) in self.categories and arms not in study.levels:
+            self.references = self._control_arm(arms or "") | self.references
         self.increments = self._by_predictor(study.per, "per")
         self.times = read_times(formula.times, self.scope, sample)
         self.offset = read_offset(formula.offsets, self.scope, sample)
@@ -74,6 +86,16 @@ class DesignBuilder:
 
     def _column(self, name: str) -> Values:
         return self.categories[name] if name in self.categories else self.sample.values(name)
+
+    def _control_arm(self, name: str) -> dict[str, str]:
+        """As a reference, if just one arm is called so in the data or by its label. A placebo comes before others."""
+        levels = list(self.categories[name].categories)
+        for pattern in CONTROL_ARMS:
+            called = {level: self.study.labels.get(f"{name}={level}", level) for level in levels}
+            found = [level for level in levels if pattern.fullmatch(level) or pattern.fullmatch(called[level])]
+            if found:
+                return {name: found[0]} if len(found) == 1 and found[0] != levels[0] else {}
+        return {}
 
     def _by_predictor(self, given: Mapping[str, Any], option: str) -> dict[str, Any]:
         return {resolve_name(key, self.known, option, "a predictor in the formula"): v for key, v in given.items()}

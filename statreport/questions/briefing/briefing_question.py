@@ -22,11 +22,12 @@ from statreport.questions.analyses import Analysis, with_baseline_of
 from statreport.questions.briefing.drivers import Averages, as_read, drivers, exposure_gaps
 from statreport.questions.briefing.figure_followed import FollowedFigure
 from statreport.questions.briefing.gains import gains
+from statreport.questions.diagnostics.diagnostic_question import bent_terms
 from statreport.questions.question import Inquiry, Question, StudyInputs
 from statreport.questions.validation.cohort import Cohort, held_out_design
 from statreport.results.briefing_records import Briefing, Driver, Gains, Gap, Segment
 from statreport.results.capabilities import Capability
-from statreport.results.model_records import BriefingRecord, RisksRecord
+from statreport.results.model_records import BriefingRecord, DiagnosticsRecord, RisksRecord
 from statreport.study.options import Study
 from statreport.study.variations import for_refitting
 
@@ -82,7 +83,7 @@ class BriefingQuestion(Question):
             briefing.exposure_term = as_read(design, design.predictors[design.exposure]).name
         estimates = _with_errors(inquiry)
         if estimates and figure.time in [surface.time for surface in estimates.surfaces]:
-            averages = Averages(estimates, figure)
+            averages = Averages(estimates, figure, _bent_columns(inquiry, design))
             briefing.exposure = [_with_known_limits(gap, inquiry, figure) for gap in exposure_gaps(averages)]
             briefing.drivers = drivers(averages)
         for name, rows in (self.segments or _leading_category(design, briefing.drivers)).items():
@@ -150,6 +151,13 @@ def _with_errors(inquiry: Inquiry) -> Estimates | None:
         return inquiry.fit(replace(model, study=model.study.changed(penalty=None, solver="auto", step=None)))[0]
     except StatReportError:
         return None
+
+
+def _bent_columns(inquiry: Inquiry, design: Design) -> frozenset[str]:
+    checked = inquiry.records.get(DiagnosticsRecord)
+    diagnostics = checked.diagnostics if isinstance(checked, DiagnosticsRecord) else []
+    terms = (term for checks in diagnostics for term in bent_terms(checks, design.exposure))
+    return frozenset(as_read(design, design.predictors[term]).name for term in terms)
 
 
 def _with_known_limits(gap: Gap, inquiry: Inquiry, figure: FollowedFigure) -> Gap:

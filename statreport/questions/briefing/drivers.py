@@ -68,6 +68,14 @@ class Averages:
 
     estimates: Estimates
     figure: FollowedFigure
+    bent: frozenset[str] = frozenset()
+    """The columns that a straight line fits poorly."""
+
+    def compared_values(self, name: str) -> list[Any]:
+        """A line through a curve is furthest from the data at its ends, so there it is read at the quartiles."""
+        design = self.estimates.design
+        inner = common_values(design, name, CENTILES[1:-1]) if name in self.bent else []
+        return inner if len(inner) > 1 else common_values(design, name)
 
     def mixed(
         self, predictor: Predictor, values: Sequence[Any], mixing: Array, strata: Sequence[Mapping[str, Any]] = ({},)
@@ -128,7 +136,7 @@ def exposure_gaps(averages: Averages) -> Iterator[Gap]:
         reference = comparisons.reference_of(design, predictor.name)
         pairs = [(group, reference) for group in groups if group != reference][:MOST_COMPARED]
     else:
-        values = common_values(design, predictor.name)
+        values = averages.compared_values(predictor.name)
         means = averages.mixed(predictor, values, np.eye(len(values))).value
         first, last = sorted((means.argmax(), means.argmin()))
         widest = averages.gap(predictor, values[last], values[first], {})
@@ -152,7 +160,7 @@ def drivers(averages: Averages) -> list[Driver]:
 
 def _driver(averages: Averages, predictor: Predictor, p_holm: float) -> Driver | None:
     design = averages.estimates.design
-    values = common_values(design, predictor.name)
+    values = averages.compared_values(predictor.name)
     means = averages.mixed(predictor, values, np.eye(len(values))).value
     known = np.flatnonzero(np.isfinite(means))
     if len(known) < 2:
@@ -166,6 +174,9 @@ def _driver(averages: Averages, predictor: Predictor, p_holm: float) -> Driver |
     pairs = 1 if len(comparisons.columns_of(design, predictor)) == 1 else comb(len(values), 2)
     passes = bool(p_holm < CLEAR_P)
     strata, size = _by_modifier(averages, predictor, gap) if passes else ([], 0.0)
+    if predictor.name in averages.bent:  # ranked over the same range as any other number
+        whole = common_values(design, predictor.name)
+        size = max(size, float(np.ptp(averages.mixed(predictor, whole, np.eye(len(whole))).value)))
     far_end = None
     if is_number and len(ends := {0, len(values) - 1} - {low, high}) == 1:
         turn = high if 0 < high < len(values) - 1 else low

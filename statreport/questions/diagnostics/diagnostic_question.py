@@ -48,8 +48,14 @@ def diagnose(estimates: Estimates, known: Intervals) -> tuple[Diagnostics, list[
     return diagnostics, [*scarce, *_misfits(fit, diagnostics), *_inflation(estimates, known)]
 
 
+def bent_terms(diagnostics: Diagnostics, exposure: str | None) -> list[str]:
+    """The exposure was named beforehand, so its test is not adjusted for the others."""
+    p_values = {test.term: test.p_value if test.term == exposure else test.p_holm for test in diagnostics.linearity}
+    return [term for term, p_value in p_values.items() if p_value is not None and p_value < STRICT]
+
+
 def _misfits(fit: LikelihoodEstimates, diagnostics: Diagnostics) -> Iterator[Finding]:
-    if bent := [test.term for test in diagnostics.linearity if test.p_holm is not None and test.p_holm < STRICT]:
+    if bent := bent_terms(diagnostics, fit.design.exposure):
         yield NonLinear(outcome=diagnostics.outcome, terms=bent)
     heavy = {row.row: row.cook for row in diagnostics.influence if row.cook is not None and row.cook > 1}
     if heavy and not fit.separated:

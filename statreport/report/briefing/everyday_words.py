@@ -209,7 +209,10 @@ class EverydayWords:
         return f"{number[1]}{sign}{size:,.{2 if decimals == 1 else decimals}f}"
 
     def amount(self, text: str, name: str) -> str:
-        return self._money(text, name) or self.view.names.with_unit(text, name)
+        names = self.view.names
+        if text == "1" and is_plural(names.unit(name)) and not self._money(text, name):
+            return names.step(name, 1)
+        return self._money(text, name) or names.with_unit(text, name)
 
     def difference(self, value: float, with_unit: bool = True, like: float | None = None) -> str:
         """Its size alone, since a sentence has the direction; with the decimals of a difference that it is `like`."""

@@ -226,6 +226,8 @@ def _described(view: ModelView, subject: str, term: str, modifiers: Sequence[str
     quantity = "Probability (%)" if view.absolute.is_probability else capital(view.absolute.noun)
     if view.of_means:
         quantity = "Predicted mean"
+    if quantity == "Mean" and not view.several and view.wording.modelled().startswith("mean number of "):
+        quantity, subject = "Mean number", subject.removeprefix("number of ")
     what = f"{quantity} of {subject} by {listed(map(view.names.words, [term, *modifiers]))}"
     averaged = len(view.predictors) > 1 + len(modifiers)
     return what, f"{what}, averaged over the other {view.predictor}s" if averaged else what

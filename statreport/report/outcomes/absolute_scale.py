@@ -77,11 +77,11 @@ class AbsoluteScale:
 
 def scale_of(wording: OutcomeWords) -> AbsoluteScale:
     facts, risk = wording.facts, wording.risk
-    averaging = f"averaging the predictions over all {facts.unit}"
+    averaging = f"averaging the predictions over the {facts.unit} in the sample"
     scale = partial(AbsoluteScale, numbers=facts.numbers, narrated=facts.outcome.outcome, averaging=averaging)
     if facts.offers(Capability.COUNTS):
         if facts.outcome.time is None:
-            return scale("mean", "difference in means", "ratio of means", "Means")
+            return scale("mean", "difference in means", "ratio of means", "Predicted means")
         time = PersonTime(facts)
         rates = scale("rate", "rate difference", "rate ratio", "Rates", factor=time.factor, unit=f" {time.per}")
         averaging = f"dividing the expected number of events by the total number of {time.units}"
@@ -100,4 +100,6 @@ def scale_of(wording: OutcomeWords) -> AbsoluteScale:
         title = capital(wording.risks) if wording.is_welcome else f"Absolute {wording.risks}"
     elif facts.offers(Capability.EVENT_PROBABILITY) and facts.model.marginal:
         title = SECTION_TITLES.get(risk, capital(wording.risks))
+    if wording.is_welcome and wording.compared == "risk" and not facts.offers(Capability.RISK_RATIOS):
+        return scale(risk, "difference in probability", "probability ratio", title)
     return scale(risk, f"{wording.compared} difference", f"{wording.compared} ratio", title)

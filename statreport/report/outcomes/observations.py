@@ -176,7 +176,7 @@ class ObservedOutcome:
         return self.numbers.equation("SD", text) if self.facts.style.states_statistics else f"SD {text}"
 
     def _in_groups(self, groups: Sequence[Effect], amounts: Iterable[str]) -> str:
-        places = self.names.places(groups[0].term, [group.value for group in groups])
+        places = self.names.brief_places(groups[0].term, [group.value for group in groups])
         return listed(f"{amount} {place}" for amount, place in zip(amounts, places, strict=True))
 
     def _with_groups(self, text: str, groups: Sequence[Effect], amounts: Iterable[str]) -> str:
@@ -316,6 +316,12 @@ class ObservedClasses(ObservedOutcome):
             return f"{text} That share was {self._shares_in(groups, [told])}." if groups else text
         shares = (f"{self.wording.class_words(name)} in {self._in_class(outcome, name)}" for name in classes)
         text = f"{subject} {listed(shares)}."
+        if self.facts.by_class:
+            sizes = (
+                f"{self.names.level_words(outcome.outcome, name)} ({self._in_class(outcome, name).replace(' (', '; ')}"
+                for name in classes
+            )
+            text = f"Among {whom}, the categories of {self.wording.words()} were {listed(sizes)}."
         if len(groups) == 2:  # one class alone can seem to contradict the model
             return f"{text} These shares were {self._shares_in(groups, classes)}."
         if groups:

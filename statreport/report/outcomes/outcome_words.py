@@ -17,11 +17,14 @@ from statreport.text.english import (
     stands_alone,
     takes_mean,
     what_is_averaged,
+    with_article,
 )
 
 GRADED = re.compile(r"^(?!the )(.* )?(grade|level|score|stage|class|rating|category)$")
 COUNTED_THINGS = re.compile(r"(?<=s) (\w+ed|born|made|seen|sold|taken|won|lost|caught|written)\b.*")
 """What follows them, as in "articles published"."""
+QUALIFIED = ("vote", "preference", "affiliation")
+"""Outcomes that a class's name can stand before, as in "a Labour vote"."""
 ASKED = re.compile(r"\b(views?|opinions?|attitudes?|agreement|answers?|respondents)\b")
 
 
@@ -110,7 +113,10 @@ class OutcomeWords:
         if not any(character.isalpha() for character in label):
             return f"class {label}"
         classes = self._names.all_level_words(self._outcome.outcome) or [label]
-        return label if all(map(stands_alone, classes)) else in_quotes(label)
+        if not all(map(stands_alone, classes)):
+            return in_quotes(label)
+        outcome = self._names.words(self._outcome.outcome)
+        return with_article(f"{label} {outcome}") if outcome in QUALIFIED and label[:1].isupper() else label
 
     def higher(self, *, named: bool = False) -> str:
         """What an ordinal ratio is of. Unless the classes are numbers or degrees, only the last says which way."""
@@ -147,7 +153,7 @@ class OutcomeWords:
         words = self._names.words(name)
         plural = self._names.is_named(name) and is_plural(words) and not is_quoted(words)
         if plural and (averaged := what_is_averaged(words, self._names.unit(name))):
-            return f"{mean} {averaged}"
+            return f"{mean} {averaged.removeprefix('level ')}" if mean == "geometric mean" else f"{mean} {averaged}"
         simple = self._names.is_named(name) and not (is_plural(words) or is_quoted(words) or words.startswith("the "))
         return f"{mean} {words}" if simple else f"{article}{mean} of {words}"
 

@@ -15,7 +15,7 @@ from statreport.report.stored_values import limits_of
 from statreport.report.tables.question_rows import is_a_row
 from statreport.report.tables.table_parts import columns_of, in_blocks, trimmed
 from statreport.results.contrast_records import LevelMean, LevelPair, OfMeans, PlannedContrast
-from statreport.text.document import Block, Figure, Paragraph, Row, Table, Text, joined, plain_text
+from statreport.text.document import Block, Figure, Paragraph, Pointer, Row, Table, Text, joined, plain_text
 from statreport.text.english import in_quotes
 
 Stored = TypeVar("Stored", bound=OfMeans)
@@ -37,6 +37,7 @@ def blocks(view: ModelView) -> Iterator[Block]:
     if pairs := [(other, row) for other in views for row in other.model.pairs]:
         means = [(other, row) for other in views for row in other.model.means]
         yield from _told(view, pairs, lambda row: row.term, contrast_text.pair_sentences, "pairs")
+        yield Paragraph(Pointer("means", "{label} gives the prediction for each group"))
         yield _means_table(view, means)
         yield from _means_figures(view, means)
         yield _pairs_table(view, pairs)
@@ -241,11 +242,11 @@ def _means_table(view: ModelView, found: Found[LevelMean]) -> Table:
         "N",
         view.with_ci(title) if with_limits else title,
     ]
-    notes = [f"Each is the average prediction when all {view.unit} are given that level. N counts those that had it."]
+    notes = [f"Each is the average prediction had all {view.unit} been in that group. N is the group's actual size."]
     if any(other.model.absorbed for other in layout.analyses):
         notes.append("A mean that includes fixed effects has no interval, though a difference of two has one.")
     what = layout.of_what.removeprefix("the ").removeprefix("standardised ")
-    caption = f"{view.spelt('Standardised')} {what} by {listed(terms)}"
+    caption = f"Predicted {what} by {listed(terms)}"
     return layout.table("means", layout.with_analysis(caption), titles, rows, notes)
 
 
@@ -270,9 +271,9 @@ def _means_figures(view: ModelView, found: Found[LevelMean]) -> Iterator[Figure]
     )
     named = f", in the analysis {in_quotes(name)}" if (name := _analysis(view, teller)) else ""
     with_limits = any(tree.limits for tree in trees)
-    caption = f"{view.spelt('Standardised')} {what} by {listed(terms)}{named}."
+    caption = f"Predicted {what} by {listed(terms)}{named}."
     if with_limits:
-        caption += " Intervals that overlap do not show that two levels are alike."
+        caption += " Two groups can differ even where their intervals overlap."
     return forests(
         "standardised-means",
         caption,
@@ -291,7 +292,9 @@ def _pairs_table(view: ModelView, found: Found[LevelPair]) -> Table:
         numbers, together = other.numbers, limits_of(row.simultaneous_lower, row.simultaneous_upper)
         return Row(
             [
-                " v ".join(other.names.level(row.term, level) for level in (row.level, row.against)),
+                (" vs. " if other.style.words.american else " v ").join(
+                    other.names.level(row.term, level) for level in (row.level, row.against)
+                ),
                 layout.difference(other, row),
                 numbers.between(contrast_text.difference_texts(other, row.estimate or 0, *together)[1:]),
                 numbers.p_value(row.p_adjusted),

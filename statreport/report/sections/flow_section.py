@@ -108,8 +108,10 @@ def _of_other_models(view: ModelView) -> str:
     least, most = min(other.model.n for other in others), max(other.model.n for other in others)
     if len({other.unit for other in others}) > 1:
         return ""
-    span = f"{least:,} to " if least < most else ""
-    return f"The model{'s' * (len(others) > 1)} {column_notes.named(others)} included {span}{others[0].units(most)}."
+    if least < most:
+        span = f"{least:,} to {others[0].units(most)}"
+        return f"In the models {column_notes.named(others)}, the sample ranged from {span}."
+    return f"The model{'s' * (len(others) > 1)} {column_notes.named(others)} included {others[0].units(most)}."
 
 
 def _selected(view: ModelView) -> str:

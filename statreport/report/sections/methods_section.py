@@ -1,5 +1,6 @@
 """The methods, written from what ran: those of what the manuscript shows, and the rest in the supplement."""
 
+import re
 from collections.abc import Iterator
 
 from statreport.errors import listed
@@ -47,7 +48,7 @@ from statreport.results.capabilities import Capability
 from statreport.study.options import Study
 from statreport.text.bibliography import Source
 from statreport.text.document import Block, Paragraph, Text, cite, joined, plain_text
-from statreport.text.english import in_quotes, in_sentence, in_words, with_article
+from statreport.text.english import as_subject, in_quotes, in_sentence, in_words, is_treatment, with_article
 
 MOST_NAMED = 20
 SOLVERS = {"newton": "Newton's method", "gd": "gradient descent", "proximal": "proximal gradient descent"}
@@ -120,7 +121,10 @@ def _setting(view: ModelView) -> Iterator[str]:
         groups = [view.names.members(term, level) for level in levels]
         is_wordy = len(arms) <= MOST_LISTED and all(arm[:1].isalpha() for arm in arms) and "no" not in arms
         if len(arms) == len(view.model.arms) == 2 and all(group.startswith(("the ", "group ")) for group in groups):
-            yield f"This two-arm trial compared {groups[1]} with {groups[0]}."
+            effects = view.effects.of(view.equations[0], term)
+            control = next((place for place, row in enumerate(effects[:2]) if row.status == "reference"), 0)
+            sides = arms if all(map(is_treatment, arms)) else groups
+            yield f"This two-arm trial compared {sides[1 - control]} with {sides[control]}."
         else:
             named = f": {', '.join(arms[:-1])}, and {arms[-1]}" if is_wordy and len(arms) > 2 else ""
             yield f"This was {with_article(in_words(len(view.model.arms)))}-arm trial{named}."
@@ -141,8 +145,8 @@ def _modelled(view: ModelView) -> str:
     if view.logarithm:
         return f"the logarithm of {view.wording.unlogged}"
     if view.by_class or view.of_means or view.offers(Capability.THRESHOLDS):
-        return view.wording.topic
-    return f"the {view.wording.modelled()}"
+        return as_subject(view.wording.topic) if view.of_means else view.wording.topic
+    return f"the {re.sub('^mean (?=number of )', '', view.wording.modelled())}"
 
 
 def _model(view: ModelView) -> Iterator[Text]:
@@ -267,7 +271,10 @@ def _absolute(view: ModelView) -> Methods:
         verb = "was" if what == "Prevalence" else "were"
         how = f"marginal {view.spelt('standardisation')}"
         told = (f"{what} {verb} estimated by {how}", method_sources.of_standardisation(view))
-        yield explaining(STANDARDISED, (told, f", {view.absolute.averaging}."))
+        own = ", from a model with a baseline hazard for each arm" * (
+            view.offers(Capability.RISKS_BY_TIME) and view.follow_up.decided.risk_method == "arm baselines"
+        )
+        yield explaining(STANDARDISED, (told, f"{own}, {view.absolute.averaging}."))
     section = "trial" if trial_sentences.compares_risks(view) else "risks"
     yield from of_section(section, risk_notes.method_sentences(view))
     if visits := visits_of(view):

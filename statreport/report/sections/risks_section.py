@@ -18,7 +18,7 @@ from statreport.report.words import comparison_words
 from statreport.results.capabilities import Capability
 from statreport.results.estimate_records import Risk, RiskContrast
 from statreport.results.record import Value
-from statreport.text.document import Block, Column, Row, Table, Text, joined
+from statreport.text.document import Block, Column, Paragraph, Pointer, Row, Table, Text, joined
 
 
 def blocks(view: ModelView) -> Iterator[Block]:
@@ -88,8 +88,8 @@ def _notes(view: ModelView, terms: list[str]) -> Iterator[str]:
     yield method_notes.sample(view)
     if not (_observed(risks) or view.follow_up.risk_source):
         yield (
-            f"Each figure is the average prediction for all {view.unit}, with the variable set to that value and all "
-            "others as observed."
+            f"Each figure is the average prediction for all {view.unit} in the sample, had they all been as its row "
+            "states and otherwise as observed."
         )
     yield _basis(view, terms)
     yield from view.follow_up.risk_notes()
@@ -102,8 +102,8 @@ def _notes(view: ModelView, terms: list[str]) -> Iterator[str]:
         shares = listed(
             f"{view.numbers.percent(share)}% for {view.names.words(term)}" for term, share in beyond.items()
         )
-        where = "beyond the largest observed value, where the model extrapolates"
-        yield f"A step takes some {view.unit} {where}: {shares}."
+        where = "exceeds the largest one observed, so their predictions are extrapolations"
+        yield f"For some {view.unit} ({shares}), the higher value {where}."
     if any(row.kind == "contrast" and view.predictors[row.term].is_at_centiles for row in risks):
         yield (
             "A variable with no single slope is shown at its quartiles; if they coincide, also at the median of its "
@@ -116,7 +116,7 @@ def _notes(view: ModelView, terms: list[str]) -> Iterator[str]:
         yield "Intervals are by the delta method."
     yield risk_notes.score_intervals(view, risks)
     if risk_notes.takes_model_ratio(view, [row for row in view.model.marginal if row.term in terms]):
-        yield f"A {view.measure.name} that the model itself estimates has the model's own interval."
+        yield f"The interval of the {view.measure.name} is that of the regression."
     left_out = [view.names.words(term) for term in view.predictors if term not in terms]
     if left_out and terms != [view.model.exposure]:
         yield f"Not given for {listed(left_out)}."
@@ -178,9 +178,8 @@ def _single(view: ModelView, terms: list[str]) -> Iterator[Block]:
     which = (
         "Observed" if _observed([row for row in view.model.risks if row.term in terms]) else view.spelt("Standardised")
     )
-    caption = (
-        f"{capital(view.follow_up.risk_source) or which} {view.absolute.noun} of {view.wording.topic}{when}, by {by}"
-    )
+    what = f"{view.absolute.noun} of {view.wording.topic}" if view.several else risk_sentences.quantity(view)
+    caption = f"{capital(view.follow_up.risk_source) or which} {what}{when}, by {by}"
     notes = [*_notes(view, terms), view.wording.caveat]
     yield Table("risks", caption, columns, rows, notes)
 
@@ -234,7 +233,7 @@ def _by_stratum(view: ModelView) -> Iterator[Block]:
         "Intervals are by the delta method." if first.interval else "",
         view.wording.caveat,
     ]
-    yield pointing(f"The {subject} was also estimated at stated values of {by}.", "risks_by_stratum")
+    yield Paragraph(Pointer("risks_by_stratum", f"{{label}} gives the {subject} by {by}"))
     columns = [stub(view.names.variable(first.term)), *map(Column, titles)]
     yield Table("risks_by_stratum", view.with_ci(caption) if first.interval else caption, columns, rows, notes)
 

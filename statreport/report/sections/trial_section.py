@@ -29,7 +29,8 @@ def _table(view: ModelView) -> Table:
     modelled = (
         view.offers(Capability.RISKS_BY_TIME) or bool(view.predictors.adjustment(arm)) and not contrasts[0].unadjusted
     )
-    columns = [stub(view.names.variable(arm)), Column(view.observed.title)]
+    counted = contrasts[0].time is None  # events of the whole follow-up would be read as those by each time
+    columns = [stub(view.names.variable(arm)), *[Column(view.observed.title)] * counted]
     columns += [Column(view.with_ci(risk))] if modelled else []
     columns += [Column(view.with_ci(title)) for title in (ratio, difference, capital(number_needed.NAME))]
     times = list(dict.fromkeys(row.time for row in contrasts))
@@ -39,10 +40,10 @@ def _table(view: ModelView) -> Table:
             rows.append(Row([view.wording.time_title(time)], banner=True))
         for effect in view.effects.of(outcome, arm):
             contrast = next((row for row in contrasts if (row.value, row.time) == (effect.value, time)), None)
-            counts = view.observed.cell(effect) if effect.n else ""
+            counts = [view.observed.cell(effect) if effect.n else ""] * counted
             of_arm = [row for row in view.risks.of(outcome, arm) if (row.value, row.time) == (effect.value, time)]
             risks = [scale.cell(of_arm[0]) if of_arm else ""] if modelled else []
-            rows.append(Row([view.names.level(arm, effect.value), counts, *risks, *_cells(view, contrast)]))
+            rows.append(Row([view.names.level(arm, effect.value), *counts, *risks, *_cells(view, contrast)]))
     caption = f"{capital(view.wording.risk)} of {view.wording.topic} in each arm"
     return Table("trial", caption, columns, rows, list(_notes(view, contrasts, modelled)))
 
@@ -57,8 +58,6 @@ def _cells(view: ModelView, contrast: RiskContrast | None) -> list[Text]:
 def _notes(view: ModelView, contrasts: list[RiskContrast], with_risks: bool) -> Iterator[str]:
     first = contrasts[0]
     yield method_notes.sample(view)
-    if first.time is not None:
-        yield "Events are those of the whole follow-up."
     yield from view.follow_up.risk_notes()
     yield view.follow_up.risk_gaps(first.term)
     if first.unadjusted:
@@ -80,6 +79,6 @@ def _notes(view: ModelView, contrasts: list[RiskContrast], with_risks: bool) -> 
     else:
         yield f"Intervals are {method}."
     yield (
-        f"The {number_needed.NAME} is for one fewer, or one more, event than in the reference arm. It is rounded up, "
-        "and its limits are the reciprocals of the difference's (Altman). CI: confidence interval."
+        f"The {number_needed.NAME} is the reciprocal of the difference, rounded up; it is marked by whether the "
+        "treatment gives one fewer or one more event than the reference. CI: confidence interval."
     )

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from statreport.errors import listed
+from statreport.findings.about_assumptions import STRICT
 from statreport.report.limitations import LIMITATIONS, OF_A_FORMULA, Case, Limitation, terms_of
 from statreport.report.model_view import ModelView
 from statreport.report.prose import sentence
@@ -38,10 +39,20 @@ def analysts_notes(results: Results) -> list[Block]:
 
 
 def blocks(view: ModelView) -> Iterator[Block]:
-    return limitations(view, view.names, view.unit)
+    return limitations(view, view.names, view.unit, _mild_bend(view))
 
 
-def limitations(study: StudyFacts, names: Names, unit: str) -> Iterator[Block]:
+def _mild_bend(view: ModelView) -> Text:
+    """The exposure's failed test of linearity, where it is too mild for a finding."""
+    tests = (test for checks in view.model.diagnostics for test in checks.linearity if test.term == view.model.exposure)
+    p_value = next((test.p_value for test in tests), None)
+    if view.several or p_value is None or not STRICT <= p_value < view.significance:
+        return ""
+    told = f"There was some evidence of non-linearity for {view.names.regressor(view.model.exposure or '')} ("
+    return (told, view.numbers.p_clause(p_value), "), so its estimate is best read as an average slope.")
+
+
+def limitations(study: StudyFacts, names: Names, unit: str, further: Text = "") -> Iterator[Block]:
     """Each once, after the analyses that it holds for."""
     results = study.results
     holders: dict[tuple[str, str], list[WordedFinding]] = {}
@@ -57,8 +68,8 @@ def limitations(study: StudyFacts, names: Names, unit: str) -> Iterator[Block]:
             told[sentence("in several analyses", LIMITATIONS[code].general)] = None
         else:
             told[sentence(_where(results, names, findings), clause)] = None
-    if told:
-        yield Paragraph(joined(told))
+    if told or further:
+        yield Paragraph(joined([*told, further]))
 
 
 def summary_caveats(view: ModelView) -> Text:

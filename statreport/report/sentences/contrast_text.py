@@ -207,12 +207,19 @@ def _test(view: ModelView, row: PlannedContrast | LevelPair, adjusted: bool = Fa
     return tuple((", ", part) for part in parts if part)
 
 
-def _stated_pair(view: ModelView, pair: LevelPair) -> Text:
+def _stated_pair(view: ModelView, pair: LevelPair, before: LevelPair | None) -> Text:
     """Its interval is in the table, since that is not adjusted as its p-value is."""
     what, amount = quantity(view, pair), measured(texts(view, pair)[0], unit(view, pair))
     direction = "higher" if known(pair.estimate) > 0 else "lower"
     degree = "significantly" if known(pair.p_adjusted) < view.significance else "not significantly"
     told = f"the {what} was {degree} {direction} {_pair_than(view, pair)}, difference = {amount}"
+    if before:
+        is_clear, was_clear = (known(row.p_adjusted) < view.significance for row in (pair, before))
+        here, there = (view.names.among(pair.term, level, again=True) for level in (pair.level, pair.against))
+        is_alike = is_clear and was_clear and known(pair.estimate) * known(before.estimate) > 0
+        if here.startswith("where "):
+            here, there = view.names.places(pair.term, [pair.level, pair.against])
+        told = f"it was {'also ' * is_alike}{degree} {direction} {here} than {there}, difference = {amount}"
     return sentence("", (told, _test(view, pair, adjusted=True)))
 
 
@@ -282,13 +289,14 @@ def pair_sentences(view: ModelView, pairs: Sequence[LevelPair]) -> Iterator[Text
             continue
         clear = [pair for pair in tested if known(pair.p_adjusted) < view.significance]
         some = "all" if len(clear) == count else f"{in_words(len(clear)) if clear else 'none'} of the"
-        how = "significantly" if view.style.states_statistics else "clearly"
-        told = f"{some} {in_words(count)} pairs of levels of {view.names.words(term)} differed {how} in the {what}"
+        how = "significant" if view.style.states_statistics else "statistically significant"
+        told = f"{some} {in_words(count)} pairwise differences in the {what} by {view.names.words(term)} "
+        told += f"{'was' if len(clear) == 1 else 'were'} {how}"
         untested = f"; {in_words(count - len(tested))} could not be tested" if len(tested) < count else ""
         yield sentence(f"after adjustment by {adjustment(tested[0])}", told + untested)
         if view.style.states_statistics:
             stated = next((some for some in (tested, clear) if len(some) <= MOST_TOLD), [])
-            yield from (_stated_pair(view, pair) for pair in stated)
+            yield from (_stated_pair(view, *two) for two in zip(stated, [None, *stated], strict=False))
             continue
         for pair in clear if len(clear) <= MOST_TOLD else []:
             told = f"the {what} was {'higher' if known(pair.estimate) > 0 else 'lower'} {_pair_than(view, pair)}"
@@ -318,10 +326,11 @@ def method_sentences(view: ModelView) -> Methods:
         return
     what = " and ".join(["contrasts"] * bool(contrasts) + ["pairwise comparisons"] * bool(pairs))
     means = f", or made with the other {view.predictor}s at their means" * any(row.at_means for row in contrasts)
-    yield (
-        f"For the {what}, the compared variables were set to each value in turn, and the model's predictions were "
-        f"averaged over the {view.unit}{means}."
-    )
+    if pairs:
+        terms = listed(dict.fromkeys(view.names.words(pair.term) for pair in pairs))
+        yield f"We compared the categories of {terms} in pairs, by the model's average predictions for the sample."
+    if contrasts:
+        yield f"Contrasts compared the model's predictions at the stated values, averaged over the {view.unit}{means}."
     yield detail(f"The intervals of the {what} were {intervals([*contrasts, *pairs])}.")
     if any(is_ratio(row) and row.interval == "delta" for row in contrasts):
         yield detail("The delta method was applied to the logarithm of a ratio.")
@@ -329,7 +338,9 @@ def method_sentences(view: ModelView) -> Methods:
         yield "The contrasts were not adjusted for their number."
     if methods := dict.fromkeys(map(adjustment, pairs)):
         which = "Tukey's method in linear models, and otherwise by Holm's" if len(methods) > 1 else next(iter(methods))
-        yield (f"The p-values of each variable's pairs were adjusted by {which}", cite(*_adjustment_sources(view)), ".")
+        sources = list(_adjustment_sources(view))
+        own = ", with each pair's own standard error and degrees of freedom" * (Source.GAMES_HOWELL in sources)
+        yield (f"Pairwise p-values were adjusted by {which}{own}", cite(*sources), ".")
 
 
 def _adjustment_sources(view: ModelView) -> Iterator[Source]:

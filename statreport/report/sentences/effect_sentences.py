@@ -346,11 +346,23 @@ class _Telling:
         told = sentence(self.lead_in, (f"{subject} was ", self._quoted(effect), f" {self._versus(effect)}"))
         if view.shrunk or not view.quoting.interval(effect) or _side(view, effect):
             return told
+        is_finite = not view.quoting.too_extreme(*view.quoting.interval(effect))
+        if plainly and is_finite and view.offers(Capability.COUNTS) and view.outcome.time is None:
+            told = sentence(self.lead_in, self._times_as_high(effect))
         if view.of_means and not view.logarithm:
             return (told, EITHER_DIRECTION)
         if not self.brief:  # beside its table and its test, the interval needs no gloss
             return told
         return (told, f" The data are compatible with {view.wording.fitting(_either_way(view, effect))}.")
+
+    def _times_as_high(self, effect: Effect) -> Text:
+        view = self.view
+        amount, *limits = _texts(view, effect, effect)
+        compared = _than(view, effect)
+        if effect.kind != "step":
+            compared = " as ".join(view.names.places(effect.term, [effect.value, effect.against]))
+        told = f"the {view.wording.modelled(effect.outcome)} was {amount} times as high"
+        return (told, self._bracket("", limits, effect), f" {compared}")
 
     def _sided(self, effect: Effect, first: bool = True, tested: bool = False) -> Text:
         view = self.view

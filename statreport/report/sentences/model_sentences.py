@@ -37,7 +37,7 @@ def across_models(view: ModelView, *, crude_told: bool) -> Text:
     last = ordered[-1][0].quoting.bare(ordered[-1][1], with_unit=True)
     span = f"was {last}" if least == most else f"ranged from {least} to {last}"
     models = f"In all {in_words(len(views))}" if least == most else f"Across the {in_words(len(views))}"
-    rows = "" if column_notes.share_rows(views) else ", whose samples differed"
+    rows = "" if column_notes.share_rows(views) else ", not all fitted to the same sample"
     return f"{models} models{rows}, the {'estimate' if view.of_means else view.quoting.name} {span}."
 
 
@@ -117,7 +117,7 @@ def failed_basis_of_arms(view: ModelView) -> str:
 
 def _averages(view: ModelView) -> str:
     """A Cox model's are left to the limitations, since a departure by a covariate may spare the main estimate."""
-    if not view.offers(Capability.THRESHOLDS):
+    if not view.offers(Capability.THRESHOLDS) or _departures(view) == []:  # then the limitations say it
         return ""
     return f" Each {view.measure.name} is therefore an average over the outcome's thresholds."
 

@@ -6,6 +6,7 @@ from statreport.report.model_view import ModelView
 from statreport.report.stored_values import known
 from statreport.results.estimate_records import RiskContrast
 from statreport.text.document import Text, joined
+from statreport.text.english import is_event, is_plural
 
 NAME = "number needed to treat"
 
@@ -22,7 +23,8 @@ def _directions(contrast: RiskContrast) -> tuple[str, str]:
 def aim(contrast: RiskContrast, outcome: str = "") -> str:
     """`outcome` names the event, where its words can be counted."""
     if outcome:
-        return f"for one {_directions(contrast)[0]} {outcome if outcome == 'death' else f'case of {outcome}'}"
+        one = outcome if is_event(outcome) and not is_plural(outcome) else f"case of {outcome}"
+        return f"to prevent one {one}" if _directions(contrast)[0] == "fewer" else f"for one additional {one}"
     return f"for one {_directions(contrast)[0]} event"
 
 

@@ -53,9 +53,15 @@ def _amount(view: ModelView, value: float | None, first: bool = True) -> str:
     return scale.texts(value)[0] + (scale.unit if first or scale.is_probability else "")
 
 
+def quantity(view: ModelView) -> str:
+    """What is predicted: "risk of death", or "mean number of visits"."""
+    if view.has_classes or view.several:
+        return view.absolute.noun
+    return f"{view.absolute.noun} of {view.wording.topic}" if view.absolute.is_probability else view.wording.modelled()
+
+
 def _averaged_risk(view: ModelView, row: Risk) -> str:
-    of = f" of {view.wording.topic}" if row.time is not None else ""
-    risk = f"{view.absolute.noun}{of}{view.wording.by_time(row.time)}"
+    risk = quantity(view) + view.wording.by_time(row.time)
     if row.unadjusted:
         return f"Without adjustment, the {risk}"
     if row.interval == "score":
@@ -135,7 +141,8 @@ def correspondence(view: ModelView, row: RiskContrast) -> Text:
         effect.estimate is None for effect in view.effects.of(row.outcome, row.term) if effect.value == row.value
     )
     which = "unadjusted " if row.unadjusted else "" if alone else "corresponding "
-    told: Text = (f"the {which}{scale.difference_name}{view.wording.by_time(row.time)} was ", _points(view, row))
+    name = f"difference in the {quantity(view)}" if " in " in scale.difference_name else scale.difference_name
+    told: Text = (f"the {which}{name}{view.wording.by_time(row.time)} was ", _points(view, row))
     if scale.is_probability and not risk_notes.same_effect(view, row):
         told = (told, f", and the {scale.ratio_name} was ", ratio_amount(view, row))
     return (sentence("", told), _extrapolation(view, row))
@@ -166,7 +173,7 @@ def _both_risks(view: ModelView, row: RiskContrast) -> str:
         higher = _amount(view, row.risk, first=False)
         change = f"{observed} at the observed values of {names.words(row.term)} and {higher} at values {step} higher"
     else:
-        here, there = names.places(row.term, [row.value, row.against])
+        here, there = names.brief_places(row.term, [row.value, row.against])
         change = f"{risk} {here} and {reference} {there}"
     return f"{_averaged_risk(view, row)} was {change}"
 

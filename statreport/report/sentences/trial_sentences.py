@@ -101,8 +101,8 @@ def _compared(view: ModelView, row: RiskContrast, lead_in: str, first: bool) -> 
     if measure := _dissenting(view, row):
         return (
             told,
-            f" The evidence of a difference is borderline: the {scale.difference_name}'s interval includes no effect, "
-            f"and the {measure}'s does not.",
+            f" The evidence of a difference is borderline: the interval of the {scale.difference_name} includes no "
+            f"effect, and that of the {measure} does not.",
         )
     return told
 

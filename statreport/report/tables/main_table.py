@@ -33,7 +33,7 @@ def caption(view: ModelView) -> str:
 def _comparison(view: ModelView, effect: Effect) -> str:
     names = view.names
     if effect.kind == "step":
-        return names.increment(effect.term, effect.value)
+        return names.increment_of_row(effect.term, effect.value)
     compared, reference = (names.level_words(effect.term, value) for value in (effect.value, effect.against))
     return f"{compared}, compared with {reference}"
 

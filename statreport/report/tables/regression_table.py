@@ -118,14 +118,17 @@ def coefficient_sentence(view: ModelView, exposure: str) -> Text:
     if len(rows) != 1 or test.modifiers or test.kind == "contrast" or not (texts := coefficient_texts(view, rows[0])):
         other_cells = authors and (not authors.rows or authors.cells == "interval")
         return "" if other_cells else Pointer(KEY, "{label} reports the coefficients")
-    where = ""
-    if len(view.results.models) > 1:
-        names = [other.model.name for other in view.in_written_order()]
-        where = f" in column {names.index(view.model.name) + 1}"
-        if authors and (not authors.rows or authors.of or authors.transpose or authors.cells == "interval"):
-            where = f" in the model {english.in_quotes(view.model.name)}"
     error = f" (standard error {texts[1]})" if len(texts) > 1 else ""
-    return pointing(f"The {_coefficient(view, rows[0])}{where} was {texts[0]}{error}.", KEY).text
+    told = f"{_coefficient(view, rows[0])} was {texts[0]}{error}"
+    if len(view.results.models) == 1:
+        return pointing(f"The {told}.", KEY).text
+    if authors and (not authors.rows or authors.of or authors.transpose or authors.cells == "interval"):
+        return pointing(f"In the model {english.in_quotes(view.model.name)}, the {told}.", KEY).text
+    names = [other.model.name for other in view.in_written_order()]
+    column = f"In column {names.index(view.model.name) + 1}"
+    if authors:  # theirs may not have the row
+        return pointing(f"{column}, the {told}.", KEY).text
+    return Pointer(KEY, f"{column} of {{label}}, the {told}")
 
 
 def _coefficient(view: ModelView, row: Coefficient) -> str:
@@ -138,7 +141,7 @@ def _coefficient(view: ModelView, row: Coefficient) -> str:
     is_level = len(effects) == 1 and row.level is not None and row.level == effects[0].level
     named = is_level and names.answer(row.term, row.level) is None
     if named and (members := names.natural_members(row.term, row.level)):
-        return f"coefficient on the indicator for {members}"
+        return f"coefficient for {members}"
     return f"coefficient on {names.regressor(row.term)}"
 
 

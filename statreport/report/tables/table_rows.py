@@ -44,7 +44,7 @@ def _predictor(view: ModelView, equation: str, term: str) -> Iterator[EffectRow]
     tested = Tested(test.p_value, test.p_holm)
     effects = view.effects.of(equation, term)
     step = test.kind == "step"
-    label = f"{names.bare(term)}, {names.increment(term, effects[0].value)}" if step else names.variable(term)
+    label = f"{names.bare(term)}, {names.increment_of_row(term, effects[0].value)}" if step else names.variable(term)
     if test.held:
         label += f", at {names.stratum(test.held)}"
     if step and not effects[0].stratum:

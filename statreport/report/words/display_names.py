@@ -19,14 +19,16 @@ from statreport.text.label_units import split_unit
 
 SPANS_OF_TIME = re.compile(r"(person.)?(year|month|week|day|hour)s", re.IGNORECASE)
 ACCUMULATED = re.compile(
-    r"((person.|pack.)?(decade|year|month|week|day|hour)|dollar|euro|mile)s( per \w+)?", re.IGNORECASE
+    r"((person.|pack.)?(decade|year|month|week|day|hour)|mile)s( per \w+)?|(dollar|euro)s", re.IGNORECASE
 )
 """Units of which one can have "an additional" one."""
 SPAN_OF = re.compile(r"(year|quarter|month|week|day|hour)s ((?:of|in|since|with|at|on|\w+ed)\b.*)")
 ANSWERS = {"yes": True, "true": True, "present": True, "no": False, "false": False, "absent": False}
 COUNTED = re.compile(r"(?:the )?number of ((?:\w+ )?(?:\w+(?:[^aeiosuxh]|[^hisvx]e)s|children))")
 """Of things whose singular is sure."""
-TAKES_THE = re.compile(r"(number|share|proportion|percentage|ratio) of ")
+TAKES_THE = re.compile(
+    r"(number|share|proportion|percentage|ratio) of |(year|month|day|date|age) (the|a|an|at which|in which|when) "
+)
 EQUALITY = re.compile(r"""([\w.]+|`[^`]+`) ?== ?(\d+|"[^"]*"|'[^']*')""")
 LOGGED = re.compile(r"log(2|10)?\(([\w.]+|`[^`]+`)\)")
 BANDED = re.compile(r"(?:cut|quantiles)\(([\w.]+),.*\)")
@@ -93,8 +95,8 @@ class Names:
                 return f"the {label}"
             if name not in self.outcomes and self._counts(name, label):
                 return f"the number of {label}"
-            if name not in self.outcomes and self.unit(name) == "%" and english.are_people(label):
-                return f"the percentage of {label}"
+            if self.unit(name) == "%" and english.are_people(label):
+                return f"{'the ' * (name not in self.outcomes)}percentage of {label}"
             if name not in self.outcomes and self._is_yes_or_no(name) and (question := english.as_question(label)):
                 return question
         else:
@@ -186,6 +188,8 @@ class Names:
         if (answer := self.answer(name, value)) is not None:
             return self._place_of_answer(name, level, answer, again)
         levels = self.all_level_words(name)
+        if label.lower() in ("sex", "gender") and {one.lower() for one in levels} == {"f", "m"}:
+            return "among females" if level.lower() == "f" else "among males"
         if people := level_frames.people(level, levels):
             return f"among {people}"
         if name == self.arms and level[:1].isalpha():
@@ -257,6 +261,10 @@ class Names:
         """`among` for each of the levels of one sentence, which names the variable once."""
         phrased = any(self.level_phrase(name, value) for value in values)
         return [self.among(name, value, again=index > 0 and not phrased) for index, value in enumerate(values)]
+
+    def brief_places(self, name: str, values: Sequence[Value]) -> list[str]:
+        """`places`, as "with infection" and "without" where they can be."""
+        return [level_frames.without_those(place, self.those) for place in self.places(name, values)]
 
     def pronoun(self, name: str, plural: str = "they") -> str:
         return plural if english.is_plural(self.words(name)) else "it"
@@ -400,6 +408,16 @@ class Names:
             return f"per {self.fold(name, size)}"
         step = self.step(name, size)
         return f"per increase of {step}" if re.match(r"\S+ (per|×) ", step) else f"per {step.removeprefix('1 ')}"
+
+    def increment_of_row(self, name: str, size: Value) -> str:
+        """After the variable's name, where a count's step can be "per child"."""
+        increment = self.increment(name, size)
+        one = english.one_counted(self.words(name).removeprefix("the number of "))
+        return (
+            f"per {re.split(' (?:in|at|during|since|per|to) ', one)[0]}"
+            if one and increment == "per unit"
+            else increment
+        )
 
     def setting(self, name: str, value: Value) -> str:
         level = self.level(name, value)

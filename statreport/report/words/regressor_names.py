@@ -45,6 +45,8 @@ def _part(names: Names, factor: Factor, choice: int, *, alone: bool) -> str:
             return f"{names.bare(name)}, term {choice + 1}"
         kind = "polynomial" if basis["basis"] == "poly" else "spline"
         return f"{names.bare(basis['name'].strip('`'))}, {kind} term {choice + 1}"
+    if name in names.indicators and f"{name}=1" in names.labels and names.answer(name, "1") is None:
+        return f"{names.bare(name)}: {names.level(name, '1')}"
     return names.bare(name) if name in names.labels and not alone else term_label(names, name)
 
 

@@ -15,6 +15,10 @@ MOST_FACTORS = 4
 def framing(view: ModelView) -> Framing | None:
     if view.several or view.shrunk or view.logarithm or view.model.absorbed or view.model.mixed or view.by_class:
         return None
+    if groups := model_fit.two_groups(view):
+        outcome, by = view.wording.topic, view.names.words(groups[0].term)
+        said = f"We compared {outcome} between the two groups with a t test from a linear regression."
+        return Framing(f"{capital(outcome)} by {by}", f"{said} Cohen's d is the difference divided by the pooled SD.")
     return (_of_variance(view) or _of_moderation(view)) if len(view.results.models) == 1 else _of_steps(view)
 
 

@@ -1,5 +1,6 @@
 """A model as a whole: its R², its omnibus test, and what it adds to the model before it."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 
@@ -7,7 +8,9 @@ from statreport.errors import listed
 from statreport.report.model_view import ModelView
 from statreport.report.prose import sentence
 from statreport.report.sentences import statistic_text
+from statreport.report.stored_values import known
 from statreport.report.styles.psychology import moderator_words
+from statreport.results.estimate_records import Effect
 from statreport.results.statistic_records import ModelTest
 from statreport.text.document import Text, joined
 
@@ -26,7 +29,25 @@ def is_of_variance(view: ModelView) -> bool:
     """Whether it is told as an analysis of variance, with that table."""
     has_categories = any(test.kind == "level" for test in view.predictors.values())
     has_sizes = any(test.partial_eta2 is not None for test in view.model.terms)
-    return has_categories and has_sizes and not is_hierarchical(view)
+    return has_categories and has_sizes and not is_hierarchical(view) and not two_groups(view)
+
+
+def two_groups(view: ModelView) -> list[Effect]:
+    """The reference and the other, where the model is no more than a t test of independent groups."""
+    model = view.model
+    alone = len(view.predictors) == 1 and len(view.results.models) == 1 and not (view.several or view.shrunk)
+    dependent = model.clusters or model.mixed or model.absorbed or model.imputation or view.study.weights
+    if not alone or dependent or not view.of_means or view.logarithm or view.outcome.event is not None:
+        return []
+    groups = view.effects.of(view.equations[0], next(iter(view.predictors)))
+    return groups if len(groups) == 2 and all(group.kind == "level" and group.sd for group in groups) else []
+
+
+def cohens_d(groups: Sequence[Effect], difference: float) -> float:
+    """d = difference / √(Σ (n − 1) SD² / Σ (n − 1))."""
+    degrees = [known(group.n) - 1 for group in groups]
+    squares = sum(df * known(group.sd) ** 2 for df, group in zip(degrees, groups, strict=True))
+    return difference / math.sqrt(squares / sum(degrees))
 
 
 def _test(tests: Sequence[ModelTest], equation: str) -> ModelTest | None:

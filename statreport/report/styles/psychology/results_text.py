@@ -16,6 +16,7 @@ from statreport.report.words import comparison_words
 from statreport.results.estimate_records import Effect, PredictorTest, TermTest
 from statreport.text.document import Block, Paragraph, Pointer, Text, joined
 from statreport.text.english import in_words, is_plural
+from statreport.text.label_units import measured
 
 MOST_PREDICTORS = 8
 MOST_COMPARISONS = 4
@@ -32,7 +33,8 @@ def blocks(view: ModelView) -> Iterator[Block]:
         terms = []
     for equation in view.equations[: 1 if view.by_class else MOST_OUTCOMES]:
         fit = joined(model_fit.sentences(view, equation))
-        repeats = len(view.predictors) == 1 and not view.of_means  # the model's test would be the predictor's
+        # The model's test would be the predictor's.
+        repeats = len(view.predictors) == 1 and not view.of_means or bool(model_fit.two_groups(view))
         if (model_fit.is_of_variance(view) or repeats) and len(view.results.models) == 1:
             fit = model_fit.explained(view, equation)
         tests = joined(_term_sentences(view, equation, terms))
@@ -41,7 +43,7 @@ def blocks(view: ModelView) -> Iterator[Block]:
         if model_fit.is_hierarchical(view):  # one paragraph for the step that is told, which is named once
             tests, estimates = "", joined([tests, estimates])
         paragraphs = [(fit, "estimates"), (tests, variance_table.KEY), (estimates, "" if fit else "estimates")]
-        if model_fit.is_of_variance(view):  # whose table stands first
+        if model_fit.is_of_variance(view) or model_fit.two_groups(view):  # whose finding stands first
             paragraphs.append(paragraphs.pop(0))
         yield from (pointing(text, key) for text, key in paragraphs if text)
     others = [predictor_sentences(view, term) for term in terms if not _is_quoted(view, term) and view.model.exposure]
@@ -402,7 +404,7 @@ def _of_a_tested_difference(view: ModelView, effect: Effect) -> Text:
     if view.several:
         subject = f"For {view.wording.words(effect.outcome)}, the{subject.removeprefix('The')}"
     if view.of_means and not view.wording.summary(effect.outcome).logarithm:
-        size = Quantity.of(view, effect).texts(view)[0] + view.names.difference_unit(effect.outcome)
+        size = measured(Quantity.of(view, effect).texts(view)[0], view.names.difference_unit(effect.outcome))
     return (f"{subject} was ", joined([size, *rest], ", "), ".")
 
 
@@ -482,6 +484,8 @@ def _size(view: ModelView, effect: Effect) -> Text:
     if view.measure.ratio:
         estimate, short = view.quoting.texts(*quantity.values(view))[0], view.measure.short
         return (view.numbers.equation(short, estimate) if short.isupper() else f"{view.measure.name} = {estimate}", per)
+    if model_fit.two_groups(view):
+        return f"difference = {measured(quantity.texts(view)[0], view.names.difference_unit(effect.outcome))}"
     scale = " on the log scale" * bool(view.wording.summary(effect.outcome).logarithm)
     return (view.numbers.equation("b", quantity.texts(view)[0]), scale, per * (effect.value != 1))
 
@@ -502,3 +506,5 @@ def _statistics(view: ModelView, effect: Effect, *, tested: bool = True, brief: 
     if not brief and (statistic := statistic_text.of_one(quantity.test, effect.estimate or 0)):
         yield statistic.written(view)
     yield statistic_text.p_clause(view, effect)
+    if groups := model_fit.two_groups(view):
+        yield numbers.equation("d", numbers.index(model_fit.cohens_d(groups, effect.estimate or 0), 2))
