@@ -1,7 +1,9 @@
 """Timing, generated data and the rows of the result table."""
 
+import sys
 import time
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -37,6 +39,21 @@ class Ratio:
             f"| {self.work} | {self.against} | {self.ours:.3g} {self.unit} | {self.theirs:.3g} {self.unit} | "
             f"{rounded:,g}x | {target} |"
         )
+
+
+@cache
+def glum_regressor():
+    """glum's model, or None if it is not installed, which is said once."""
+    try:
+        from glum import GeneralizedLinearRegressor
+    except ModuleNotFoundError:
+        print("Skipped the peer glum, so the fastest peer is one of the others. Run: pip install glum", file=sys.stderr)
+        return None
+    return GeneralizedLinearRegressor
+
+
+def with_glum(peers, peer):
+    return peers | {"glum": peer} if glum_regressor() else peers
 
 
 def fastest(work, repeats=3, clock=time.perf_counter):

@@ -2,10 +2,9 @@
 
 from time import process_time
 
-import glum
 import numpy as np
 import statsmodels.api as sm
-from common import Ratio, agree, fastest, generated
+from common import Ratio, agree, fastest, generated, glum_regressor, with_glum
 from r_peer import has_r, timed_in_r
 from sklearn.linear_model import PoissonRegressor
 from statsmodels.miscmodels.ordinal_model import OrderedModel
@@ -39,9 +38,9 @@ def _poisson_peers(x, y, start):
 
     def by_glum(counts):
         settings = {"family": "poisson", "alpha": 0, "start_params": start.copy(), "gradient_tol": 1e-6}
-        return fitted(glum.GeneralizedLinearRegressor(**settings), counts)
+        return fitted(glum_regressor()(**settings), counts)
 
-    return {"statsmodels": by_statsmodels, "scikit-learn": by_scikit_learn, "glum": by_glum}
+    return with_glum({"statsmodels": by_statsmodels, "scikit-learn": by_scikit_learn}, by_glum)
 
 
 def _ordinal_peers(x, y, _):

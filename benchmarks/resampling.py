@@ -2,11 +2,10 @@
 
 from functools import partial
 
-import glum
 import numpy as np
 import pandas as pd
 import statsmodels.api as sm
-from common import REPORTS, Ratio, agree, fastest, fastest_in_turn, generated
+from common import REPORTS, Ratio, agree, fastest, fastest_in_turn, generated, glum_regressor, with_glum
 from scipy import special
 from sklearn.linear_model import LogisticRegression, Ridge
 
@@ -58,13 +57,12 @@ def classifier_peers(x, y, start):
 
     def by_glum(counts):
         kept = counts > 0
-        model = glum.GeneralizedLinearRegressor(
-            family="binomial", alpha=0, start_params=start[:, 0].copy(), gradient_tol=1e-6
-        )
+        model = glum_regressor()(family="binomial", alpha=0, start_params=start[:, 0].copy(), gradient_tol=1e-6)
         model.fit(x[kept, 1:], y[kept], sample_weight=counts[kept])
         return np.r_[model.intercept_, model.coef_]
 
-    peers = {"statsmodels": by_statsmodels, "scikit-learn": by_scikit_learn} | ({"glum": by_glum} if binary else {})
+    peers = {"statsmodels": by_statsmodels, "scikit-learn": by_scikit_learn}
+    peers = with_glum(peers, by_glum) if binary else peers
     return peers, lambda counts: newton(x, y, counts, start, 1e-5), lambda counts: newton(x, y, counts, start, 1e-14)
 
 
@@ -92,8 +90,8 @@ def ridge_peers(x, y):
     peers = {
         "statsmodels": by_statsmodels,
         "scikit-learn": lambda counts: fitted(Ridge(ALPHA), counts),
-        "glum": lambda counts: fitted(glum.GeneralizedLinearRegressor(alpha=ALPHA / len(y), l1_ratio=0), counts),
     }
+    peers = with_glum(peers, lambda counts: fitted(glum_regressor()(alpha=ALPHA / len(y), l1_ratio=0), counts))
     return peers, by_numpy, by_numpy
 
 

@@ -3,10 +3,9 @@
 import tracemalloc
 from functools import partial
 
-import glum
 import numpy as np
 import statsmodels.api as sm
-from common import Ratio, agree, fastest, generated
+from common import Ratio, agree, fastest, generated, glum_regressor
 from sklearn.linear_model import LogisticRegression
 
 import statreport as sr
@@ -40,15 +39,18 @@ def _logit():
         fastest(lambda: _by_statsmodels(unchecked, frame), 2)[0],
     )
     x, times = frame.drop(columns="y"), {}
-    for name, model in {
-        "glum": glum.GeneralizedLinearRegressor(family="binomial", alpha=0, gradient_tol=1e-6),
-        "scikit-learn newton-cholesky": LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-6),
-        "scikit-learn L-BFGS": LogisticRegression(C=np.inf, tol=1e-6, max_iter=1000),
-    }.items():
+    newton = {"scikit-learn newton-cholesky": LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-6)}
+    if glum := glum_regressor():
+        newton["glum"] = glum(family="binomial", alpha=0, gradient_tol=1e-6)
+    for name, model in (
+        newton | {"scikit-learn L-BFGS": LogisticRegression(C=np.inf, tol=1e-6, max_iter=1000)}
+    ).items():
         times[name], _ = fastest(lambda model=model: model.fit(x, frame["y"]), 2)
         agree(name, (np.r_[model.intercept_, np.ravel(model.coef_)] - table["estimate"]) / table["std_error"], 5e-2)
-    best = min(("glum", "scikit-learn newton-cholesky"), key=times.get)
-    yield Ratio("the same", f"{best}, the faster of the two Newton peers", ratio.ours, times[best], ">= 2")
+    best = min(newton, key=times.get)
+    yield Ratio(
+        "the same", best + ", the faster of the two Newton peers" * (len(newton) > 1), ratio.ours, times[best], ">= 2"
+    )
     yield Ratio("the same", "scikit-learn L-BFGS", ratio.ours, times["scikit-learn L-BFGS"])
     tracemalloc.start()
     _ours(frame)
