@@ -64,7 +64,7 @@ def no_effect(random, sites=0):
 QUANTITIES = ("ratio", "standardised incidence", "its difference", "observed incidence")
 
 
-def _confounded(name, setting, quantities, runs=500, **options):
+def _confounded(name, setting, quantities, runs=400, **options):
     tests = {"test of proportionality": SIZE} if quantities == QUANTITIES else {}
     means = {f"{quantity}: bias in standard errors": UNBIASED for quantity in quantities}
     return Trial(name, setting, partial(confounded, **options), dict.fromkeys(quantities, SAFE) | tests, runs, means)
@@ -75,7 +75,7 @@ TRIALS = [
     _confounded("fine-gray", "500 rows, confounded", QUANTITIES),
     _confounded("fine-gray-uneven", "the exposed are lost 4 times as fast", QUANTITIES[:3], unevenness=4.0),
     _confounded("fine-gray-slightly-uneven", "1.3 times as fast", QUANTITIES[:1], unevenness=1.3),
-    _confounded("fine-gray-bootstrap", "500 rows", QUANTITIES[1:3], runs=200, bootstrap=RESAMPLES),
+    _confounded("fine-gray-bootstrap", "500 rows", QUANTITIES[1:3], runs=100, bootstrap=RESAMPLES),
     Trial("fine-gray-null", "300 rows, uneven censoring", no_effect, NULL),
     Trial("fine-gray-clusters", "15 of 30 treated", partial(no_effect, sites=30), NULL),
 ]

@@ -178,12 +178,11 @@ for (name in names(causes)) {
 }
 cause <- ifelse(d$death == 0, "Alive", ifelse(d$chapter %in% causes, as.character(d$chapter), "Other"))
 curves <- cmprsk::cuminc(d$years, cause, d$flc, cencode = "Alive")
-for (name in names(causes)) {
-  keep(paste0("outcome_models/", name, "/gray_p"), curves$Tests[causes[[name]], "pv"], 1e-8)
-  for (group in 0:1) {
-    by_10 <- cmprsk::timepoints(curves, 10)$est[paste(group, causes[[name]]), 1]
-    keep(paste("outcome_models", name, "incidence", group + 1, "estimate", sep = "/"), by_10)
-  }
+groups <- c("Lower nine tenths", "Highest tenth")
+for (name in c(causes, "Other")) for (group in 0:1) {
+  stored <- if (name == "Circulatory") 'cause == "Circulatory"' else name
+  keep(paste("outcome_models/Circulatory death/incidence", groups[group + 1], stored, "estimate", sep = "/"),
+       cmprsk::timepoints(curves, 10)$est[paste(group, name), 1])
 }
 finish("flchain")
 
