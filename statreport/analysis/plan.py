@@ -149,15 +149,16 @@ def _refuse_idle_options(study: Study) -> None:
 
     refusal = '{} is for a time to an event, as in "Surv(time, died) ~ x". Leave it out.'
     models, outcomes = study.each_model(), study.each_outcome()
-    if study.times and not timed([*models, *outcomes]):
-        raise StatReportError(refusal.format("times"))
+    for option in ("times", "periods"):
+        if getattr(study, option) and not timed([*models, *outcomes]):
+            raise StatReportError(refusal.format(option))
+        for name, model in zip(model_names(study), models, strict=True):
+            if getattr(model, option) not in ([], getattr(study, option)) and not timed([model]):
+                raise StatReportError(f"{name}: {refusal.format(option)}")
     if study.competing and not timed(models):
         raise StatReportError(refusal.format("competing"))
-    for name, model in zip(model_names(study), models, strict=True):
-        if model.times and model.times != study.times and not timed([model]):
-            raise StatReportError(f"{name}: {refusal.format('times')}")
     for outcome in outcomes:
-        for option in ("times", "competing"):
+        for option in ("times", "periods", "competing"):
             if getattr(outcome, option) and not timed([outcome]):
                 raise StatReportError(f"{OUTCOME.heading.format(outcome.name)}: {refusal.format(option)}")
 

@@ -35,7 +35,18 @@ PAIRS = {
     "missing_values": "[COLUMN=]TEXT",
     "table1": "variables=COLUMN,COLUMN or by=COLUMN",
 }
-LISTS = ("as_is", "authors", "auxiliary", "categorical", "pairwise", "sections", "subgroups", "thresholds", "times")
+LISTS = (
+    "as_is",
+    "authors",
+    "auxiliary",
+    "categorical",
+    "pairwise",
+    "periods",
+    "sections",
+    "subgroups",
+    "thresholds",
+    "times",
+)
 SWITCHES = ("standardize", "penalize_intercept", "keep_levels", "same_rows")
 IN_A_FILE = ("long", "models", "outcomes", "sensitivity", "contrasts", "tables", "figures", "tests", "at")
 """Options that have no flag."""
@@ -60,7 +71,7 @@ def _add_options(parser: argparse.ArgumentParser, names: Sequence[str]) -> None:
         if name in SWITCHES:
             group.add_argument(_flag(name), action=argparse.BooleanOptionalAction, help=text.partition(": ")[2])
         elif name in PAIRS or name in LISTS:
-            form = PAIRS.get(name, "NUMBER" if name in ("times", "thresholds") else "NAME")
+            form = PAIRS.get(name, "NUMBER" if name in ("times", "periods", "thresholds") else "NAME")
             group.add_argument(_flag(name), action="append", metavar=form, help=f"{text}; repeat the flag for each")
         else:
             group.add_argument(_flag(name), metavar="VALUE", help=text)

@@ -39,6 +39,22 @@ def propagate_over(estimates: Estimates, place: int, quantity: Callable[[Surface
         return _pooled(estimates, [_of_one_set(member, *quantity(surface), surface) for member, surface in surfaces])
 
 
+def propagate_influences(estimates: Estimates, quantity: Callable[[Estimates], tuple[Array, Array, Array]]) -> Derived:
+    """`quantity` gives one set's values, the rows' influences on each, and functionals that rest on the same rows."""
+    return _pooled(estimates, [_of_influences(member, *quantity(member)) for member in estimates.sets])
+
+
+def _of_influences(estimates: Estimates, value: Array, influences: Array, like: Array) -> Derived:
+    sampling = estimates.model.sampling
+    error = np.sqrt(np.diag(sampling.total_covariance(influences)))
+    degrees, stretch = np.full(len(value), float(sampling.degrees(None))), None
+    if not estimates.shrunk and like.any():
+        error *= _inflation(estimates, like)
+        degrees = np.fmin(degrees, estimates.degrees_of(like))
+        stretch = widening(estimates, like) if estimates.resampled.draws else None
+    return Derived(value, error, critical_value(estimates.study.confidence, degrees) * error, degrees, stretch)
+
+
 def _of_one_set(estimates: Estimates, value: Array, gradient: Array, surface: Surface | None = None) -> Derived:
     unknown = np.full(value.shape, np.nan)
     if estimates.shrunk:

@@ -52,14 +52,20 @@ def incidence_slopes(logs: Array) -> Array:
     """The derivatives of F by each of those log hazards."""
     if logs.shape[:2] == (1, 1):
         return RISK.density(logs)
+    return summed_gains(logs, 1.0)[1]
+
+
+def summed_gains(logs: Array, worth: Array | float) -> tuple[Array, Array]:
+    """The sum of what F gains in each step times the step's `worth`, and its derivatives by the log hazards."""
     hazards, total, reaching, spared = _parts(logs)
+    reaching *= worth
     gains = reaching * spared
     later = np.zeros(gains.shape)
     later[:-1] = np.cumsum(gains[:0:-1], axis=0)[::-1]
     bend = np.where(total < SLIGHT, -0.5, (np.exp(-total) - spared) / np.maximum(total, SLIGHT))
     slopes = hazards * (reaching * bend - later)
     slopes[0] += gains
-    return slopes
+    return gains.sum(axis=0), slopes
 
 
 def runs_of(width: int) -> Array:

@@ -25,7 +25,10 @@ class NonProportionalHazards(AlwaysWarning):
             subject = f"The hazard ratio for {labels.variables(self.terms)} changed over follow-up, so it is"
         else:
             subject = f"The hazard ratios for {labels.variables(self.terms)} changed over follow-up, so each is"
-        remedy = "To estimate one for each period, split follow-up into intervals with Surv(start, stop, status)."
+        remedy = (
+            "The term that is named as the exposure gets ratios by period and restricted means, whose times you can "
+            "choose with periods and times."
+        )
         model = labels.model
         if self.terms and set(self.terms) <= model.categories & model.adjusting:
             term = in_formula(self.terms[0])
@@ -155,4 +158,14 @@ class RisksOfIntervals(AlwaysNote):
             f"Each {words.risk} is that of someone followed from time {_time(self.first)} whose {words.predictor}s "
             f"never change, averaged over {rows}. For a {words.predictor} that does change, read the hazard ratio "
             "instead."
+        )
+
+
+class NoRestrictedMeans(AlwaysNote):
+    code = "no-restricted-means"
+
+    def message(self, labels: Labels) -> str:
+        return (
+            "No restricted mean is given, since rows carry on from one another. Where people change group, the area "
+            "under a group's curve is nobody's time. If they do not, give each person a single row."
         )

@@ -44,5 +44,8 @@ COMPARED = {
     "kaplan_meier": CheckedQuantity("Kaplan-Meier estimates", leading=True),
     "medians": CheckedQuantity("medians and limits of survival"),
     "incidence": CheckedQuantity("cumulative incidences", leading=True),
+    "restricted_means": CheckedQuantity("restricted means"),
+    "adjusted_restricted_means": CheckedQuantity("adjusted restricted means"),
+    "periods": CheckedQuantity("hazard ratios by period", IN_ERRORS),
     "product_limit_risks": CheckedQuantity("risks in each arm", leading=True),
 }

@@ -11,17 +11,19 @@ from statreport.estimates.estimates import Estimates
 from statreport.estimates.likelihood.maximum import LikelihoodEstimates, likelihood_of
 from statreport.estimates.specification import Specification
 from statreport.estimates.survival.risk_plan import RiskPlan
+from statreport.estimates.survival.time_lost import InResamples, TimedEstimates, TimeLost
 from statreport.fitting.maximum_likelihood import MaximumLikelihood
 from statreport.fitting.survival.baselines import baseline_records
 from statreport.fitting.survival.resampled_risks import ResampledRisks
 from statreport.fitting.survival.risk_surfaces import RiskSurface, risk_surfaces
+from statreport.fitting.survival.standardised_time import ResampledTimeLost, standardised_time_lost
 from statreport.results.capabilities import Capability
 from statreport.results.prediction_records import Baseline
 from statreport.system.workers import Workers
 
 
 @dataclass(kw_only=True, eq=False)
-class HazardEstimates(LikelihoodEstimates):
+class HazardEstimates(TimedEstimates):
     first_set: LikelihoodEstimates | None = None
     """In a further imputed set. It is pooled with that one time by time, and so must have the same times."""
 
@@ -33,6 +35,12 @@ class HazardEstimates(LikelihoodEstimates):
 
     def resampled_averages(self, moves: Sequence[ColumnMoves]) -> ResampledAverages:
         return ResampledRisks.of(self.surfaces, moves)
+
+    def time_lost(self, plan: RiskPlan, horizon: float) -> TimeLost:
+        return standardised_time_lost(plan, horizon)
+
+    def resampled_time_lost(self, plan: RiskPlan, horizon: float) -> InResamples:
+        return ResampledTimeLost.of(plan, horizon)
 
     def baselines(self, sets: Sequence[Estimates]) -> list[Baseline]:
         return baseline_records(list(map(likelihood_of, sets)))

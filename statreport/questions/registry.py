@@ -22,7 +22,9 @@ from statreport.questions.risks.trial_arms import ArmsQuestion
 from statreport.questions.sensitivity.sensitivity_question import SensitivityQuestion
 from statreport.questions.spread import CountSpread, EventSpread, ResidualSpread, SpreadInGroups
 from statreport.questions.subgroups.subgroup_question import SubgroupQuestion
+from statreport.questions.survival.period_question import PeriodQuestion
 from statreport.questions.survival.proportional_hazards import ProportionalHazardsQuestion
+from statreport.questions.survival.restricted_means import RestrictedMeanQuestion
 from statreport.questions.survival.survival_question import SurvivalQuestion
 from statreport.questions.validation.validation_question import ValidationQuestion
 from statreport.questions.visits.covariance_question import VisitCovarianceQuestion
@@ -49,6 +51,8 @@ QUESTIONS: list[type[Question]] = [
     ProportionalOddsQuestion,
     SurvivalQuestion,
     ProportionalHazardsQuestion,
+    RestrictedMeanQuestion,
+    PeriodQuestion,
     PerformanceQuestion,
     ExplainedVarianceQuestion,
     ValidationQuestion,

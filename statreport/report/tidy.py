@@ -97,6 +97,11 @@ def _risk_groups(model: ModelResults) -> Iterable[Cells]:
             yield from [cells | _cells(row) for row in group.agreement] or [cells]
 
 
+def _restricted(of_curves: Iterable[Record], adjusted: Iterable[Record]) -> Iterable[Cells]:
+    for is_adjusted, rows in ((False, of_curves), (True, adjusted)):
+        yield from ({"adjusted": is_adjusted} | _cells(row) for row in rows)
+
+
 def _thresholds(model: ModelResults) -> Iterable[Cells]:
     """Those between an ordinal model's classes, or those of risk. No model has both."""
     return map(_cells, model.thresholds or (model.validation.thresholds if model.validation else []))
@@ -131,6 +136,11 @@ OF_A_MODEL: dict[str, Callable[[ModelResults], Iterable[Cells]]] = {
     "curves": lambda model: map(_cells, model.curves),
     "survival": lambda model: map(_cells, model.survival),
     "incidence": lambda model: map(_cells, model.incidence),
+    "rmst": lambda model: _restricted(model.rmst, model.adjusted_rmst),
+    "rmst_differences": lambda model: _restricted(model.rmst_differences, model.adjusted_rmst_differences),
+    "period_effects": lambda model: (
+        _with_settings(row) | {"periods_p": model.periods_p} for row in model.period_effects
+    ),
     "subgroups": lambda model: map(_subgroup, model.subgroups),
     "reri": lambda model: (_cells(row) for analysis in model.subgroup_analyses for row in analysis.reri),
     "validation": _validation,

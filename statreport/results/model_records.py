@@ -26,6 +26,7 @@ from statreport.results.margin_records import (
     StratumCurve,
     StratumRisk,
 )
+from statreport.results.over_time_records import PeriodsRecord, RestrictedMeansRecord
 from statreport.results.performance_records import Classification, Metric, ResidualPlots, Rootogram, Tuning
 from statreport.results.random_records import MixedSummary, RandomComponent
 from statreport.results.record import Number, Record
@@ -146,6 +147,8 @@ class ModelResults(
     BriefingRecord,
     StatisticsRecord,
     SubgroupsRecord,
+    PeriodsRecord,
+    RestrictedMeansRecord,
     ProportionalityRecord,
     SurvivalRecord,
     ThresholdsRecord,

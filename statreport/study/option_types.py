@@ -73,6 +73,8 @@ class FitOptions(TypedDict, total=False):
     """cohort, cross-sectional, case-control or trial."""
     times: Collection[float] | float
     """a list of up to 20 times above 0, at which a Cox model gives risks."""
+    periods: Collection[float] | float
+    """a list of up to 20 times above 0, which cut follow-up into periods with a hazard ratio each."""
     competing: str | None
     """a condition that picks the rows which ended in a competing event, such as "status == 2", or "none"."""
     table1: Mapping[str, Any] | None

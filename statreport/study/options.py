@@ -159,6 +159,11 @@ class Study(ModelOptions):
     times: Annotated[list[Annotated[float, Count, Field(gt=0)]], Listed, FromArray] = option(
         [], f"a list of up to {MOST_TIMES} times above 0, at which a Cox model gives risks", max_length=MOST_TIMES
     )
+    periods: Annotated[list[Annotated[float, Count, Field(gt=0)]], Listed, FromArray] = option(
+        [],
+        f"a list of up to {MOST_TIMES} times above 0, which cut follow-up into periods with a hazard ratio each",
+        max_length=MOST_TIMES,
+    )
     competing: str | None = option(
         None, 'a condition that picks the rows which ended in a competing event, such as "status == 2", or "none"'
     )

@@ -19,7 +19,8 @@ VARIABLE = (
 OWN_QUESTIONS = ("tests", "joint_test", "contrasts", "pairwise", "at")
 OF_A_COLUMN = (
     *(name for name in VARIABLE if name not in ("encoding", "separator", "decimal", "century", "sheet")),
-    *("name", "competing", "times", "bootstrap", "bootstrap_method", "bootstrap_fraction", *OWN_QUESTIONS),
+    *("name", "competing", "times", "periods"),
+    *("bootstrap", "bootstrap_method", "bootstrap_fraction", *OWN_QUESTIONS),
 )
 """What an entry of `models` may set. The rest is of the file or of the report, which all analyses share."""
 OF_AN_OUTCOME = (*OF_A_COLUMN, "subgroups", "role")
@@ -88,8 +89,8 @@ def of_a_column(main: Mapping[str, Any], entry: Mapping[str, Any]) -> Options:
 
 
 def of_an_outcome(main: Mapping[str, Any], entry: Mapping[str, Any]) -> Options:
-    """The study's `times` are for those that are times to an event."""
-    dropped = OF_THE_MAIN_OUTCOME if "Surv" in str(entry.get("formula")) else (*OF_THE_MAIN_OUTCOME, "times")
+    """The study's `times` and `periods` are for those that are times to an event."""
+    dropped = OF_THE_MAIN_OUTCOME if "Surv" in str(entry.get("formula")) else (*OF_THE_MAIN_OUTCOME, "times", "periods")
     inherited = {key: value for key, value in main.items() if key not in dropped}
     return _changed(inherited, {key: value for key, value in entry.items() if key != "role"})
 

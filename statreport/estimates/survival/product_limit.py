@@ -70,16 +70,19 @@ class Curve:
         return np.pad(np.cumsum(before * self._of_kind(kind, weights) / at_risk, axis=1), ((0, 0), (1, 0)))
 
     def influence(self, kind: Array, passed: int) -> Array:
-        """Each row's weight times the derivative by it of F after so many times: the infinitesimal jackknife.
+        """Each row's weight times the derivative by it of F after so many times: the infinitesimal jackknife."""
+        return self.influence_on_sum(kind, np.arange(self.follow_up.sets) < passed)
+
+    def influence_on_sum(self, kind: Array, counted: Array) -> Array:
+        """The same of Σ c_j ΔF_j, where each step of F is `counted` c_j times.
 
         A row acts on F directly, through e_j / n_j, and on what F gains after j, through S_j.
         """
         follow_up = self.follow_up
-        incidence = self.incidence(kind)
-        counted = np.arange(follow_up.sets) < passed
+        gains = counted * np.diff(self.incidence(kind))
         direct = counted * np.append(1, self.survival)[:-1] / self.at_risk
-        later = counted * (incidence[passed] - incidence[1:]) * self._per_survivor
-        expected = (later * self.failed - counted * np.diff(incidence)) / self.at_risk
+        later = (np.cumsum(gains[::-1])[::-1] - gains) * self._per_survivor
+        expected = (later * self.failed - gains) / self.at_risk
         slopes = follow_up.while_at_risk(expected[None])[0]
         slopes[follow_up.failing] += direct[follow_up.own_set] * kind[follow_up.failing] - later[follow_up.own_set]
         return slopes * self.weights

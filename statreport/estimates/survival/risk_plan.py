@@ -63,8 +63,7 @@ class Arms:
 
 def _arms(fit: LikelihoodEstimates) -> Arms | None:
     design = fit.design
-    balanced = fit.study.design == "trial" or fit.study.propensity
-    if not balanced or design.exposure is None or fit.shrunk:
+    if design.exposure is None or fit.shrunk:
         return None
     levels = groups_of(design, design.exposure)
     if not 2 <= len(levels) <= MOST_GROUPS:
@@ -84,7 +83,7 @@ def _arms(fit: LikelihoodEstimates) -> Arms | None:
     return Arms(codes, multipliers) if np.allclose(patterns @ multipliers[columns], codes[rows]) else None
 
 
-def _merged(fit: LikelihoodEstimates, strata: Array, arms: Arms) -> Array:
+def _merged(fit: LikelihoodEstimates, strata: Array, arms: Arms, horizons: Sequence[float]) -> Array:
     """Strata in which an arm is small, or ends early, are taken together; with one more, if they still are."""
     times = partial_likelihood(fit).follow_up.times
 
@@ -92,7 +91,7 @@ def _merged(fit: LikelihoodEstimates, strata: Array, arms: Arms) -> Array:
         cells = codes * arms.count + arms.codes
         size = (int(codes.max()) + 1) * arms.count
         lacking = np.bincount(cells, fit.cases, size) < FEWEST_IN_A_CELL
-        for time in fit.study.times:
+        for time in horizons:
             reached = np.pad(of_cells := followed(times, cells, time), (0, size - len(of_cells)))
             lacking |= ~reached & np.resize(followed(times, arms.codes, time), size)
         return np.asarray(lacking.reshape(-1, arms.count).any(axis=1))
@@ -115,15 +114,24 @@ class RiskPlan:
     endings: Endings
     strata: Array
     arms: Arms | None
+    earliest: float | None = None
+    """A time before which the `start` may not lie."""
 
     @classmethod
     def of(cls, fit: LikelihoodEstimates, as_fitted: bool = False) -> Self:
         """`as_fitted` keeps to the model's own baselines, even in a trial."""
-        strata = partial_likelihood(fit).follow_up.strata
-        arms = None if as_fitted or not fit.study.times else _arms(fit)
-        return cls(
-            fit=fit, endings=endings(fit.design), strata=_merged(fit, strata, arms) if arms else strata, arms=arms
-        )
+        balanced = fit.study.design == "trial" or fit.study.propensity
+        if balanced and fit.study.times and not as_fitted and (plan := cls.by_arm(fit, fit.study.times)):
+            return plan
+        return cls(fit=fit, endings=endings(fit.design), strata=partial_likelihood(fit).follow_up.strata, arms=None)
+
+    @classmethod
+    def by_arm(cls, fit: LikelihoodEstimates, horizons: Sequence[float], earliest: float | None = None) -> Self | None:
+        """With a baseline for each of the exposure's groups, if it has any."""
+        if (arms := _arms(fit)) is None:
+            return None
+        strata = _merged(fit, partial_likelihood(fit).follow_up.strata, arms, horizons)
+        return cls(fit=fit, endings=endings(fit.design), strata=strata, arms=arms, earliest=earliest)
 
     @property
     def method(self) -> RiskMethod:
@@ -149,7 +157,8 @@ class RiskPlan:
         """The time from which risks count events: one for all cells, and no earlier than the observed curves'."""
         if len(self.times) == 1:
             return None
-        return max((start for start in (self._cells_start(), self._curves_start()) if start is not None), default=None)
+        candidates = self._cells_start(), self._curves_start(), self.earliest
+        return max((start for start in candidates if start is not None), default=None)
 
     def _curves_start(self) -> float | None:
         """The start that the exposure's groups share. Groups that people move between fill up late by nature."""

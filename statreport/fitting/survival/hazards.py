@@ -80,6 +80,11 @@ class LogHazard:
         """The mean of a value of the sets, weighted by their hazards."""
         return np.bincount(self.steps.codes, self.shares * values[0, self.steps.sets], self.steps.size)
 
+    @property
+    def mean_times(self) -> Array:
+        """When each step's hazard falls."""
+        return self._by_step(self.efron.follow_up.set_times[None])
+
     @cached_property
     def _per_event(self) -> Array:
         failed = _of_cause(self.efron, self.cause)

@@ -143,7 +143,7 @@ class ResampledRisks(ResampledAverages):
     @classmethod
     def of(cls, surfaces: Sequence[RiskSurface], moves: Sequence[ColumnMoves]) -> Self:
         plan = surfaces[0].plan
-        row_risks = _row_risks(surfaces, plan.risk_times)
+        row_risks = _row_risks(surfaces, [surface.time or 0.0 for surface in surfaces])
         population = plan.population * plan.fit.population
         bare = cls(row_risks=row_risks, moves=moves, population=population, strata=plan.strata, arms=plan.arms)
         if plan.modelled_causes == 1:

@@ -117,7 +117,8 @@ class HazardSurface(RiskSurface):
             for place, (cause, hazard, by_values) in enumerate(zip(self.causes, self.hazards, by_logs, strict=True))
         ]
 
-    def _influences(self, gradients: Array) -> Array:
+    def influences(self, gradients: Array) -> Array:
+        """Each row's on quantities with these gradients, through the coefficients and the baselines."""
         total = np.zeros((len(gradients), len(self.weights)))
         for cause, hazard, by_parameters, by_values in self._by_cause(gradients):
             for influences, multipliers in zip(total, by_values, strict=True):
@@ -131,7 +132,7 @@ class HazardSurface(RiskSurface):
         """Under the model, the causes are independent, as are a cause's parameters and its steps given them."""
         model = self.plan.fit.model
         if model.robust:
-            return model.sampling.total_covariance(self._influences(gradients))
+            return model.sampling.total_covariance(self.influences(gradients))
         total = np.zeros((len(gradients), len(gradients)))
         for cause, hazard, by_parameters, by_values in self._by_cause(gradients):
             total += (by_values * hazard.variances) @ by_values.T
@@ -214,12 +215,12 @@ def risk_surfaces(plan: RiskPlan, times: Sequence[float]) -> list[RiskSurface]:
     return [ProductLimitSurface(**_shared(plan, [], time), curves=curves) for time in times]
 
 
-def hazard_surfaces(plan: RiskPlan, times: Sequence[float]) -> list[HazardSurface]:
+def hazard_surfaces(plan: RiskPlan, times: Sequence[float], most_steps: int | None = None) -> list[HazardSurface]:
     causes = [Cause.of(plan, code) for code in range(1, plan.modelled_causes + 1)]  # the event first
     efrons = [Efron(plan.follow_up, cause.eta[None], plan.fit.weights[None]) for cause in causes]
     surfaces = []
     for time in times:
-        steps = Steps.of(plan.follow_up, time, MOST_STEPS if len(causes) > 1 else 1)
+        steps = Steps.of(plan.follow_up, time, most_steps or (MOST_STEPS if len(causes) > 1 else 1))
         pairs = zip(efrons, causes, strict=True)
         hazards = [LogHazard(efron, plan.fit.likelihood.matrix, cause.rows, steps) for efron, cause in pairs]
         surfaces.append(HazardSurface(**_shared(plan, causes, time), causes=causes, hazards=hazards))

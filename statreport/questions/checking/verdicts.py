@@ -31,8 +31,19 @@ from statreport.results.check_records import ComparedCoefficient, Coverage, Cros
 
 CHECKED_SETS = 3
 """So many imputed sets are checked in full. The others are solved for the pooled estimates alone."""
-FROM_FITS = ("effects", "pooled", "crude", "complete_rows", "trends", "risks", "margins", "contrasts")
-FROM_DATA = ("counted_risks", "kaplan_meier", "medians", "incidence", "product_limit_risks")
+FROM_FITS = (
+    "effects",
+    "pooled",
+    "crude",
+    "complete_rows",
+    "trends",
+    "risks",
+    "margins",
+    "contrasts",
+    "periods",
+    "adjusted_restricted_means",
+)
+FROM_DATA = ("counted_risks", "kaplan_meier", "medians", "incidence", "product_limit_risks", "restricted_means")
 
 
 @dataclass(frozen=True)

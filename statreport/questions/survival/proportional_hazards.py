@@ -1,5 +1,6 @@
 """Whether hazard ratios stay the same over time: score tests for a drift, and the residuals that show it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,6 +15,7 @@ from statreport.core.partial_likelihood import PartialLikelihood, score_residual
 from statreport.estimates.comparisons import columns_of
 from statreport.estimates.estimates import Estimates
 from statreport.estimates.likelihood.maximum import LikelihoodEstimates, likelihood_of
+from statreport.estimates.specification import Specification
 from statreport.estimates.survival.product_limit import Curve
 from statreport.families.solved import partial_likelihood
 from statreport.findings.about_assumptions import STRICT
@@ -186,3 +188,15 @@ class ProportionalHazardsQuestion(Assumption):
         findings = [NonProportionalHazards(terms=drifting)] if drifting or overall < STRICT else []
         record = ProportionalityRecord(proportional_p=overall, schoenfeld=drift.residuals())
         return Examination(record, findings, proportional_p=by_term)
+
+
+def exposure_drifts(model: Specification, tests: Mapping[str, float | None], record: ProportionalityRecord) -> bool:
+    """Whether the report rejects proportional hazards for the exposure: by itself, or with the test of all terms."""
+    design = model.design
+    if design.exposure is None:
+        return False
+    known = {term: p for term, p in tests.items() if p is not None and not np.isnan(p)}
+    own = [term.name for term in design.predictors[design.exposure].terms if term.name in known]
+    level = 1 - model.study.confidence
+    overall = record.proportional_p is not None and record.proportional_p < level
+    return any(term in failing_terms(known) or (overall and known[term] < level) for term in own)
