@@ -317,11 +317,10 @@ def whose(label: str, holds: bool) -> str | None:
 
 def one_counted(label: str) -> str | None:
     """One of what a label counts: "bedroom", or "illness in the past week"."""
-    things = re.split(r" (?:in|at|during|since|per|to) ", label)[0]
+    things = re.split(r" (?:in|at|during|since|per|to|under|aged) ", label)[0]
     one = singular(things)
-    counts = (
-        one != things and _COUNTED.fullmatch(one.split(" ")[-1]) and not re.search(r"\b(of|to|with|on)\b|%", things)
-    )
+    known = _COUNTED.fullmatch(one.split(" ")[-1]) or one in ("chronic condition", "hospital stay")
+    counts = one != things and known and not re.search(r"\b(of|to|with|on)\b|%", things)
     return one + label[len(things) :] if counts else None
 
 

@@ -38,6 +38,7 @@ _RATIO = re.compile(
 )
 _NOT_UNITS = re.compile(r"(parent|mother|father|boy|girl|adult|male|female|control|other|cause|age|type|log|yes)s?")
 """Plurals that say whose a measurement is, or of what."""
+_OTHER_PLURALS = ("lbs", "yrs", "hrs", "feet", "people")
 _HEAD = re.compile(r"(.+?)((?: (?:per|of|a|an|in|since|from|at) |/).*)?")
 
 
@@ -89,7 +90,7 @@ def _is_unit(ending: str) -> bool:
         return True
     head = _head(ending)[0]
     last = head.split(" ")[-1]
-    counted = re.fullmatch(r"([A-Z]+ )?[a-z -]+", head) and (english.is_plural(last) or last in ("lbs", "yrs", "hrs"))
+    counted = re.fullmatch(r"([A-Z]+ )?[a-z -]+", head) and (english.is_plural(last) or last in _OTHER_PLURALS)
     return bool(counted) and not _NOT_UNITS.fullmatch(last)
 
 
@@ -142,5 +143,5 @@ def of_difference(unit: str) -> str:
 def after_one(unit: str) -> str:
     """As in "1 dollar per case"."""
     head, rest = _head(unit)
-    plural = english.is_plural(head) or head in ("lbs", "yrs", "hrs", "feet", "people")
+    plural = english.is_plural(head) or head.split(" ")[-1] in _OTHER_PLURALS
     return f"{english.singular(head)}{rest}" if plural and not unit.startswith("per ") else unit

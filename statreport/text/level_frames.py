@@ -19,6 +19,7 @@ _CONTAINERS = re.compile(
     "period|phase|quartile|quintile|region|season|sector|site|stage|tertile|ward|wave|zone"
 )
 _CODE = re.compile(r"\d+|[A-Za-z]\d*|[IVX]+[a-cA-C]?")
+_PHRASE = re.compile(r"(^| )(and|or|an?|at|than|most|many|few|all|once|twice|every) ", re.IGNORECASE)
 _ORDINAL = re.compile(r"\d+(st|nd|rd|th)")
 _NAME = re.compile(r"[^\W\d_][^\s]{2,}( [^\s\d]+){0,3}")
 _NEEDS_ITS_VARIABLE = re.compile(
@@ -90,6 +91,8 @@ def of_level(variable: str, level: str, levels: Sequence[str], those: str, again
         return f"in the {level} {variable}"
     if level not in named or any(english.is_degree(name) or _NEEDS_ITS_VARIABLE.fullmatch(name) for name in named):
         return f"in the {english.in_quotes(level)} category{of_variable}"
+    if any(_PHRASE.search(name) for name in named):
+        return _by_its_name(variable, level, levels, again)
     return f"in the {level} {container if contains else 'group'}"
 
 

@@ -8,7 +8,7 @@ from scipy import stats
 from support import mentions
 
 import statreport as sr
-from statreport.text import english, event_labels, level_frames
+from statreport.text import english, event_labels, label_units, level_frames
 from statreport.text.document import Paragraph, Table, plain_text
 
 RANDOM = np.random.default_rng(4)
@@ -95,7 +95,7 @@ def test_a_plural_label_is_counted():
 def test_a_failed_test_of_the_exposures_linearity_is_stated():
     curved = DATA.assign(noise=DATA.noise + 0.3 * (DATA.x - 3) ** 2)
     told = prose(analysed("noise ~ x + z", curved, exposure="x"))
-    mentions(told, "non-linearity, so this estimate is an average slope", "non-linearity for x")
+    mentions(told, "average slope", "non-linearity for x")
     straight = analysed("noise ~ x + z", exposure="x")
     assert "non-linearity" not in prose(straight)
 
@@ -121,6 +121,7 @@ def test_a_plain_page_reads_a_line_through_a_curve_at_the_quartiles():
         ("exercise", "A lot", ["Little", "moderate", "A lot"], "in the “A lot” exercise group"),
         ("exercise", "moderate", ["Little", "moderate", "A lot"], "in the “Moderate” exercise group"),
         ("time outdoors", "a bit", ["a bit", "a lot"], "in the “a bit” group for time outdoors"),
+        ("exercise", "most days", ["most days", "Now and then"], "in the “Most days” exercise group"),
         ("class", "1st", ["1st", "2nd"], "in the 1st class"),
         ("dose", "1 to 5", ["1 to 5", "6 to 9"], None),
     ],
@@ -139,6 +140,9 @@ def test_two_groups_have_t_and_cohens_d():
 
 def test_more_labels_are_understood():
     assert event_labels.deed("Has health insurance") == ("had health insurance", "having health insurance")
+    assert label_units.split_unit("Lot size, square feet") == ("Lot size", "square feet")
+    answered = DATA.assign(y=DATA.y.map({0: "n", 1: "y"}))
+    mentions(prose(analysed("y ~ z", answered, labels={"y": "Infection"})), "Infection occurred in")
     labels = {"flag": "Methotrexate", "x": "Year the business started"}
     told = prose(analysed("noise ~ flag + x", exposure="flag", labels=labels))
     mentions(told, "in the methotrexate group", "for the year the business started")

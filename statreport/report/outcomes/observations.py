@@ -154,7 +154,7 @@ class ObservedOutcome:
         texts: Iterable[str],
         spreads: Sequence[str] = (),
     ) -> Text:
-        places = self.names.places(groups[0].term, [group.value for group in groups]) if groups else []
+        places = self.names.brief_places(groups[0].term, [group.value for group in groups]) if groups else []
         size = self.numbers.symbol("n")
         amounts = (
             (f"{text} (", (self._deviation(spread), "; ") if spread else "", size, f" = {group.n:,}) {place}")

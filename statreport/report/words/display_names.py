@@ -169,6 +169,8 @@ class Names:
     def answer(self, name: str, value: Value) -> bool | None:
         """Whether a level means yes or no, if it means either."""
         level = self.level(name, value).lower()
+        if level in ("y", "n") and {one.lower() for one in self.levels.get(name, [])} == {"y", "n"}:
+            return level == "y"
         return level == "1" if name in self.indicators and level in ("0", "1") else ANSWERS.get(level)
 
     def is_condition(self, name: str) -> bool:
@@ -414,7 +416,7 @@ class Names:
         increment = self.increment(name, size)
         one = english.one_counted(self.words(name).removeprefix("the number of "))
         return (
-            f"per {re.split(' (?:in|at|during|since|per|to) ', one)[0]}"
+            f"per {re.split(' (?:in|at|during|since|per|to|under|aged) ', one)[0]}"
             if one and increment == "per unit"
             else increment
         )
