@@ -28,6 +28,8 @@ class RestrictedMean(OfGroup):
 
 
 class RestrictedMeansRecord(Record):
+    exposure_drifts: bool = False
+    """Whether proportional hazards were rejected for the exposure."""
     rmst: list[RestrictedMean] = []
     """From each group's own curve, under any weights or matching."""
     rmst_differences: list[RestrictedMean] = []

@@ -49,6 +49,11 @@ class Curve:
         """Greenwood's variance, for independent rows of equal weight: S_j² Σ_{i <= j} d_i / (n_i (n_i - d_i))."""
         return self.survival**2 * np.cumsum(self.failed / self.at_risk * self._per_survivor)
 
+    def greenwood_of_area(self, widths: Array) -> float:
+        """The same of Σ S_j `widths`_j: Σ A_j² d_j / (n_j (n_j - d_j)), where A_j is the area from j on."""
+        later = np.cumsum((self.survival * widths)[::-1])[::-1]
+        return float(later**2 @ (self.failed / self.at_risk * self._per_survivor))
+
     def passed(self, moments: Array | float) -> Array:
         """How many times of events lie at or before each moment."""
         return np.searchsorted(self.follow_up.set_times, np.multiply(moments, 1 + SAME_TIME), "right")

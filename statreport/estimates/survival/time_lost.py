@@ -7,7 +7,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -78,20 +78,25 @@ class GroupCurves:
     groups: Sequence[Array]
     curves: Sequence[Curve]
     kinds: Sequence[Array]
-    size: int
+    cases: Array
+    by_greenwood: bool
+    """Under late entry the jackknife's variance is not Greenwood's, which the curves have unless they are robust."""
 
     @classmethod
-    def of(cls, plan: RiskPlan, groups: Sequence[Array], origin: float | None) -> "GroupCurves":
+    def of(cls, plan: RiskPlan, groups: Sequence[Array], origin: float | None) -> Self:
         codes, weights = after(origin, plan.times, plan.endings.codes), plan.fit.weights
         curves = [Curve.of(plan.times[:, rows], codes[rows] > 0, weights[rows]) for rows in groups]
-        return cls(groups, curves, [codes[rows] == 1 for rows in groups], len(codes))
+        plain = len(plan.times) == 2 and not (plan.endings.causes or plan.fit.model.sampling.robust)
+        return cls(groups, curves, [codes[rows] == 1 for rows in groups], plan.fit.cases, plain)
 
     def time_lost(self, horizon: float) -> TimeLost:
-        values, influences = np.zeros(len(self.groups)), np.zeros((len(self.groups), self.size))
+        values, influences = np.zeros(len(self.groups)), np.zeros((len(self.groups), len(self.cases)))
         for place, (rows, curve, kind) in enumerate(zip(self.groups, self.curves, self.kinds, strict=True)):
             left = _left(curve, horizon)
             values[place] = left @ np.diff(curve.incidence(kind))
             influences[place, rows] = curve.influence_on_sum(kind, left)
+            if self.by_greenwood and (variance := influences[place] ** 2 @ (1 / self.cases)):
+                influences[place] *= np.sqrt(curve.greenwood_of_area(-np.diff(left, append=0)) / variance)
         return TimeLost(values, influences)
 
     def resampled(self, horizon: float, theta: Array, weights: Array) -> Array:

@@ -216,9 +216,9 @@ class RestrictedMeanQuestion(Question):
 
     def answer(self, inquiry: Inquiry) -> RestrictedMeansRecord:
         [estimates] = inquiry.outcomes
-        record, means = RestrictedMeansRecord(), _Means(estimates)
         tests = {test.term: test.proportional_p for test in inquiry.record(CoefficientsRecord).terms}
         drifts = exposure_drifts(estimates.model, tests, inquiry.record(ProportionalityRecord))
+        record, means = RestrictedMeansRecord(exposure_drifts=drifts), _Means(estimates)
         if estimates.outcome.calendar or not (estimates.study.times or (drifts and means.values)):
             return record
         if not means.plan.population.all():
