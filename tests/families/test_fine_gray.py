@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from support import REFERENCE, analysed, finding, markdown, refusal
+from support import REFERENCE, analysed, finding, markdown, mentions, refusal
 
 import statreport as sr
 from statreport.core import censoring_weights, risk_sums
@@ -141,6 +141,21 @@ def test_a_level_with_competing_events_alone_has_no_finite_ratio(frame):
     early = (rows["status"] == 2) & (rows["years"] < 3)
     result = sr.analyze(MODEL + " + frail", rows.assign(frail=np.where(early, "yes", "no")), bootstrap=0, **OPTIONS)
     assert "frail" in finding(result, "separation")
+
+
+def test_validation_refits_the_model_of_its_score(frame):
+    rows = rows_of(frame)
+    result = sr.analyze(MODEL, rows, family="fine-gray", times=[8], bootstrap=0, validation=rows)
+    mentions(json.dumps(result.to_dict()["models"][0]["validation"]), "calibration_slope")
+
+
+def test_a_column_of_cause_specific_ratios_is_named_so(frame, tmp_path):
+    models = [{"name": "Incidence"}, {"name": "Rate", "family": "cox"}]
+    tables = [{"name": "both", "of": ["Incidence", "Rate"], "rows": ["arm"]}]
+    result = sr.analyze(MODEL, rows_of(frame), bootstrap=0, name="Incidence", models=models, tables=tables, **OPTIONS)
+    mentions(
+        markdown(result, tmp_path), "to estimate cause-specific hazard ratios", "SHR: subdistribution hazard ratio"
+    )
 
 
 def test_censoring_by_another_predictor_is_noted(frame):

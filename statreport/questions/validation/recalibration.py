@@ -15,6 +15,7 @@ from statreport.families.link import MonotoneLink
 from statreport.questions.performance.fit_plots import roc_line, smooth
 from statreport.questions.validation.row_means import Bounded, RowMeans
 from statreport.results.validation_records import Agreement, CalibrationCurve
+from statreport.study.formula_syntax import parse_expression
 from statreport.study.options import Study
 
 Refit = Callable[[Specification], Sequence[Estimates]]
@@ -68,6 +69,9 @@ def fit_on(new: Specification, columns: Mapping[str, Array], refit: Refit, robus
     terms = code_terms([[name] for name in columns], factors, True)
     encoding = Encoding(factors, terms, {}, dict.fromkeys(columns, "number"), {})
     typed = {name: TypedColumn(values) for name, values in columns.items()}
+    if competing := new.design.outcomes[0].competing:
+        named = parse_expression(competing, "option competing").names()
+        typed |= {name: TypedColumn(new.design.sample.values(name)) for name in named}
     sample = replace(new.design.sample, columns=typed, rows=None, numbers=new.design.sample.row_numbers, gaps={})
     design = replace(new.design, sample=sample, encoding=encoding, categories={}, exposure=None)
     robust = (robust or new.study.covariance != "model") and not new.sampling.robust
