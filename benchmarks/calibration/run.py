@@ -10,6 +10,7 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
 import broken_assumptions
+import changing_hazards
 import clustered_rows
 import competing_risks
 import confounding
@@ -41,6 +42,7 @@ MODULES = (
     counts,
     few_events,
     survival,
+    changing_hazards,
     competing_risks,
     ordered_and_matched,
     surveys,
