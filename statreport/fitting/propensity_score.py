@@ -11,14 +11,14 @@ from statreport.core.nearest_pairs import nearest_pairs
 from statreport.data.design import Design
 from statreport.errors import StatReportError, counted, listed
 from statreport.estimates.draws import State
-from statreport.estimates.likelihood.maximum import LikelihoodEstimates, likelihood_of
+from statreport.estimates.likelihood.maximum import LikelihoodEstimates
 from statreport.estimates.propensity import Propensity, balancing_weights
 from statreport.estimates.specification import Specification
 from statreport.families.logit import Logit
 from statreport.findings.about_estimability import Separation
+from statreport.fitting.likelihood.independent_fit import fit_likelihood
 from statreport.fitting.likelihood.refitting import LikelihoodRefitter
 from statreport.fitting.likelihood.separation_causes import separation_findings
-from statreport.fitting.maximum_likelihood import MaximumLikelihood
 from statreport.fitting.refitter import Refitter
 from statreport.results.data_records import FlowStep
 from statreport.study.options import Estimand, Study
@@ -31,7 +31,7 @@ def _logit(design: Design) -> LikelihoodEstimates:
     """Of the exposure, on the design's score. Any sampling weights count."""
     assert design.score
     model = Specification(replace(design.score, sample=design.sample), Logit(), Study(covariance="model"))
-    return likelihood_of(MaximumLikelihood().fit(model, Workers(1))[0])
+    return fit_likelihood(model, Workers(1))[0]
 
 
 def fit_score(design: Design, estimand: Estimand | None) -> Propensity:
