@@ -232,6 +232,20 @@ LIMITATIONS = {
         "a model with one effect of treatment included the visit before treatment, so its coefficient understates that "
         "effect"
     ),
+    "imbalance": Limitation(
+        "the propensity score did not balance every variable, so some confounding may remain",
+        lambda case: (
+            f"the groups differed in {case.words('terms')} even after {'matching' if case['matched'] else 'weighting'}"
+            ", so some confounding by measured variables may remain"
+        ),
+        "some imbalance between the groups remained",
+    ),
+    "extreme-weights": Limitation(
+        "a few records had very large propensity weights, so the estimate may be unstable",
+        lambda case: (
+            f"one record carried {case['share']:.0%} of its group's propensity weight, so the estimate may be unstable"
+        ),
+    ),
     "staggered-adoption": Limitation(
         "adoption was staggered, so the fixed-effects estimate may be biased",
         _staggered,

@@ -13,6 +13,7 @@ from statreport.report.outcomes.group_words import groupings
 from statreport.report.outcomes.model_traits import ModelTraits, traits_of
 from statreport.report.outcomes.observations import ObservedOutcome, observations_of
 from statreport.report.outcomes.outcome_words import OutcomeWords
+from statreport.report.outcomes.score_words import ScoreWords
 from statreport.report.predictor_set import PredictorSet
 from statreport.report.quoting import Quoting
 from statreport.report.style import Style
@@ -167,6 +168,10 @@ class ModelView(ModelFacts):
     @cached_property
     def follow_up(self) -> FollowUpWords:
         return FollowUpWords(self.wording)
+
+    @cached_property
+    def score(self) -> ScoreWords:
+        return ScoreWords(self)
 
     @cached_property
     def quoting(self) -> Quoting:

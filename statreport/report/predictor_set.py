@@ -5,6 +5,7 @@ from functools import cached_property
 
 from statreport.errors import listed
 from statreport.report.model_facts import Index, ModelFacts
+from statreport.report.outcomes.score_words import ScoreWords
 from statreport.results.capabilities import Capability
 from statreport.results.estimate_records import Effect, PredictorTest
 from statreport.text.english import in_words
@@ -15,6 +16,7 @@ class PredictorSet(dict[str, PredictorTest]):
 
     def __init__(self, facts: ModelFacts, effects: Index[Effect]) -> None:
         self._facts, self._model, self._effects = facts, facts.model, effects
+        self._score = ScoreWords(facts)
         self._tests = Index(facts.model.predictors)
         rows = sorted(facts.model.predictors, key=lambda row: row.term != facts.model.exposure)
         super().__init__((row.term, row) for row in rows)
@@ -65,6 +67,19 @@ class PredictorSet(dict[str, PredictorTest]):
             return f"{text}{',' if len(named) > 1 else ''} and for {fixed}" if text else fixed
         return text
 
+    def is_scored(self, term: str) -> bool:
+        return bool(self._score) and term == self._model.exposure
+
+    def is_adjusted(self, term: str, effects: bool = True) -> bool:
+        """By other terms, or by a propensity score."""
+        return self.is_scored(term) or bool(self.adjustment(term, effects=effects))
+
+    def allowance(self, term: str, adjusted_for: str = "adjusted for") -> str:
+        """Of a model, as in "weighted by the propensity score and adjusted for age"; nothing for a crude one."""
+        others = self.adjustment(term, 20)
+        parts = [self._score.described * self.is_scored(term), f"{adjusted_for} {others}" * bool(others)]
+        return " and ".join(filter(None, parts))
+
     def lead_in(self, term: str, most: int = 6) -> str:
         """Leads into a sentence, as "after adjustment for age" does."""
         strata = listed(map(self._facts.names.words, self._model.strata))
@@ -75,6 +90,10 @@ class PredictorSet(dict[str, PredictorTest]):
         if schedule and term == schedule.term and not self[term].modifiers:  # which is then no effect at one visit
             parts.append(f"across the {in_words(len(schedule.visits))} visits")
             timing = schedule.timing
-        if others := self.adjustment(term, most, but=timing):
-            parts.append(f"{self._facts.style.words.after_adjusting_for} {others}")
+        others = self.adjustment(term, most, but=timing)
+        if self.is_scored(term):  # two lists would bury the estimate
+            parts.append(f"after propensity-score {self._score.method}" if others else self._score.lead_in(most))
+        if others:
+            lead = self._facts.style.words.after_adjusting_for
+            parts.append(f"{lead.removeprefix('after ') if self.is_scored(term) else lead} {others}")
         return " and ".join(parts)

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from statreport.results.balance_records import BalanceRecord, EValuesRecord
 from statreport.results.check_records import Convergence, CrossCheck
 from statreport.results.correlation_records import WorkingCorrelation
 from statreport.results.data_records import Provenance
@@ -116,7 +117,7 @@ class FittedModel(Record):
     crosscheck: CrossCheck
 
 
-class ModelDescription(FittedModel):
+class ModelDescription(EValuesRecord, BalanceRecord, FittedModel):
     """Of one of the study's models."""
 
     name: str

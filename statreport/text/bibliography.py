@@ -414,6 +414,53 @@ class Source(Enum):
         14,
         "20170213",
     )
+    PROPENSITY_SCORE = Publication(
+        "Propensity scores",
+        "Rosenbaum PR, Rubin DB",
+        1983,
+        "The central role of the propensity score in observational studies for causal effects",
+        "Biometrika",
+        70,
+        "41–55",
+    )
+    BALANCING_WEIGHTS = Publication(
+        "Propensity weights",
+        "Li F, Morgan KL, Zaslavsky AM",
+        2018,
+        "Balancing covariates via propensity score weighting",
+        JASA,
+        113,
+        "390–400",
+    )
+    ESTIMATED_WEIGHTS = Publication(
+        "Errors under estimated weights",
+        "Lunceford JK, Davidian M",
+        2004,
+        "Stratification and weighting via the propensity score in estimation of causal treatment effects: a "
+        "comparative study",
+        STAT_MED,
+        23,
+        "2937–2960",
+    )
+    BALANCE = Publication(
+        "Balance",
+        "Austin PC",
+        2009,
+        "Balance diagnostics for comparing the distribution of baseline covariates between treatment groups in "
+        "propensity-score matched samples",
+        STAT_MED,
+        28,
+        "3083–3107",
+    )
+    E_VALUE = Publication(
+        "E-values",
+        "VanderWeele TJ, Ding P",
+        2017,
+        "Sensitivity analysis in observational research: introducing the E-value",
+        "Annals of Internal Medicine",
+        167,
+        "268–274",
+    )
     STROBE = Publication(
         "The checklist for observational studies",
         "von Elm E, Altman DG, Egger M, Pocock SJ, Gøtzsche PC, Vandenbroucke JP",

@@ -77,7 +77,7 @@ class SurvivalQuestion(Assumption):
     def answer(self, inquiry: Inquiry) -> Record:
         fit = likelihood_of(inquiry.outcomes[0])
         times, outcome = partial_likelihood(fit).follow_up.times, inquiry.record(FittedModel).outcomes[0]
-        outcome.follow_up = median_follow_up(times, endings(fit.design).codes, fit.weights)
+        outcome.follow_up = median_follow_up(times, endings(fit.design).codes, fit.observed_weights)
         outcome.longest_follow_up = float(times[-1].max())
         return super().answer(inquiry)
 

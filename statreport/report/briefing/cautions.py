@@ -16,11 +16,12 @@ IN_PLAIN_WORDS = {
     ("few-events", "sparse-cell", "separation", "few-clusters", "few-degrees", "few-design-degrees"): (
         "Some figures rest on few cases, and could change with more data."
     ),
+    ("imbalance",): "The groups could not be made fully alike, so part of the gap may have other causes.",
     ("collinear", "high-gvif"): "Some factors move together so closely that one may hide another.",
     ("non-proportional-hazards",): "Some gaps change over time, so their figures are rough.",
     ("non-proportional-odds",): "Some gaps differ along the scale, so their figures are rough.",
     ("mostly-missing",): "One factor was mostly missing, so its figures rest on estimates.",
-    ("influence",): "A few unusual records weigh heavily on the figures.",
+    ("influence", "extreme-weights"): "A few unusual records weigh heavily on the figures.",
 }
 """By the codes of warnings, the gravest first."""
 

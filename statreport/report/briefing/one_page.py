@@ -150,6 +150,8 @@ def _exposure(words: EverydayWords, term: str) -> Iterator[str]:
         told = f"{listed(others)}, against {last}" if others else last
         yield f"The {words.figure}{words.per} was {told}."
     alike = "All else being equal, " if len(view.model.predictors) > 1 else ""
+    if view.score:
+        alike = f"With the groups made alike in {view.score.variables(MOST_NAMED)}, "
     for gap in briefing.exposure[:MOST_GAPS]:
         places = words.places(term, [gap.value, gap.against])
         if not arms and not isinstance(gap.value, str):

@@ -3,6 +3,7 @@
 import re
 
 TABLES = (
+    *("balance", "e-values"),
     *("visits", "attrition", "visit-covariance"),
     *("table1", "estimates", "effects", "models", "adjustment", "trial", "survival", "incidence-table", "risks"),
     *("marginal", "margins", "curves", "outcomes", "subgroups", "reri", "sensitivity", "ranking", "comparison"),
@@ -12,6 +13,7 @@ TABLES = (
     *("contrasts", "means", "pairs", "risk-groups", "validation-subgroups", "dictionary", "observed"),
 )
 FIGURES = (
+    *("balance-plot", "overlap"),
     *("flow", "kaplan-meier", "incidence", "forest", "shape", "probabilities", "stacked", "outcomes-forest"),
     *("subgroups-forest", "sensitivity-forest", "ranked", "tuning", "classification", "validation-calibration"),
     *("decision", "chains", "residuals", "schoenfeld", "rootogram", "bootstrap", "convergence"),

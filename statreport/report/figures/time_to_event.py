@@ -196,9 +196,13 @@ def _step_chart(
 
     if term:
         what += f", by {view.names.words(term)}"
-    caption = [f"{what}, unadjusted" + (f", with pointwise {view.ci}s (log-log)." if banded else ".")]
+    caption = [
+        f"{what}, {view.score.described or 'unadjusted'}"
+        + (f", with pointwise {view.ci}s (log-log)." if banded else ".")
+    ]
     if term and view.outcome.entry_name:
         caption.append("A subject counts towards the group that it is in at each time.")
+    caption += [f"Numbers {view.style.words.at_risk} are not weighted." * view.score.weighted]
     caption += [view.follow_up.late_start(), remark]
     if len(curves) < len(everyone):
         caption.append(f"The first {len(curves)} of {len(everyone):,} are shown.")

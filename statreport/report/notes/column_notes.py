@@ -100,6 +100,8 @@ def _departures(main: ModelView, view: ModelView) -> Iterator[Text]:
     if (study.weights, study.weight_type) != (main.study.weights, main.study.weight_type):
         weights = view.names.words(study.weights or "")
         yield f"used {weights} as {study.weight_type} weights" if study.weights else "used no weights"
+    if departure := view.score.departure(main.score):
+        yield f"was fitted {departure}"
     if model.data and model.imputation:
         yield f"pooled {model.imputation.sets:,} separately imputed data sets by Rubin's rules"
     elif main.model.imputation and not model.imputation:

@@ -26,7 +26,7 @@ def model_noun(view: ModelView) -> str:
 
 def log_likelihood(view: ModelView) -> str:
     """The name of the log-likelihood. A sum with sampling weights is not the likelihood of any data."""
-    pseudo = "pseudo-" if view.study.weight_type == "sampling" else ""
+    pseudo = "pseudo-" if view.study.unequal_weights else ""
     restricted = (
         "restricted " if view.model.mixed and view.model.mixed.method == "REML" or view.model.visit_covariance else ""
     )
@@ -34,6 +34,13 @@ def log_likelihood(view: ModelView) -> str:
 
 
 def standard_errors(view: ModelView) -> str:
+    if view.score.matched:
+        return f"{'jackknife ' * (view.model.covariance == 'jackknife')}standard errors that allow for the pairs"
+    errors = _errors_of_the_sample(view)
+    return f"{errors}, allowing for the estimation of the propensity score" if errors and view.score else errors
+
+
+def _errors_of_the_sample(view: ModelView) -> str:
     model = view.model
     if model.survey:
         return survey_notes.standard_errors(view, model.survey)
@@ -51,9 +58,11 @@ def standard_errors(view: ModelView) -> str:
 def robust_kind(view: ModelView) -> str:
     """The name of robust errors on independent rows."""
     covariance = view.model.covariance
+    if covariance != "jackknife" and view.score.weighted:
+        return "sandwich"
     if covariance != "jackknife":
         return "HC0" if covariance == "model" else covariance.upper()
-    plain_rows = not (view.model.absorbed or view.model.strata or view.study.weight_type == "sampling")
+    plain_rows = not (view.model.absorbed or view.model.strata or view.study.unequal_weights)
     return "HC3" if plain_rows else "jackknife"
 
 
@@ -61,6 +70,8 @@ def kind_of_errors(view: ModelView) -> str:
     model = view.model
     if model.survey:
         return "design-based"
+    if view.score.matched:
+        return "clustered by pair"
     if model.clusters and model.robust:
         return "clustered (jackknife)" if model.covariance == "jackknife" else "clustered"
     if not model.robust or model.error_scale == 1:
@@ -180,6 +191,8 @@ def bootstrap(view: ModelView) -> str:
 
 def _resampling(view: ModelView, facts: BootstrapSummary) -> str:
     resamples = f"{counted(facts.replicates, 'resample')} of {resampled(view, facts)}"
+    if view.score.weighted:
+        resamples += ", with the propensity score estimated again in each"
     if facts.simulated:
         resamples = f"{counted(facts.replicates, 'data set')} simulated from the fitted model"
     return f"Bootstrap intervals were obtained by the {BOOTSTRAP_METHODS[facts.method]} method from {resamples}"
@@ -210,6 +223,12 @@ def bootstrap_in_full(view: ModelView) -> str:
 
 
 def weighting(view: ModelView, *, percentages: bool = True) -> str:
+    """For a table of estimates."""
+    return " ".join(filter(None, [given_weights(view, percentages=percentages), view.score.note]))
+
+
+def given_weights(view: ModelView, *, percentages: bool = True) -> str:
+    """Those of the data, which apply to what was observed too."""
     name = view.names.words(view.study.weights or "")
     if view.study.weight_type == "sampling" and not percentages:
         return "Estimates were weighted by the sampling weights."

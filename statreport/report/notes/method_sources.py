@@ -28,11 +28,13 @@ def of_model(view: ModelView) -> Citation:
 def of_errors(view: ModelView) -> Citation:
     """Model-based errors need none."""
     model = view.model
+    if view.score.weighted:
+        return cite(Source.ESTIMATED_WEIGHTS)
     if model.survey:
         return cite(Source.LINEARISATION)
     if model.covariance == "scaled" or not model.robust:
         return cite()
-    if model.clusters:
+    if model.clusters or view.score.matched:
         return cite(Source.BELL_MCCAFFREY if model.covariance == "jackknife" else Source.CLUSTERED)
     return cite(Source.SANDWICH if model.covariance in ("model", "hc0") else Source.MACKINNON_WHITE)
 

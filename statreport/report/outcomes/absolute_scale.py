@@ -7,6 +7,7 @@ from functools import partial
 from statreport.report.number_format import NOT_ESTIMABLE, NumberFormat
 from statreport.report.outcomes.outcome_words import OutcomeWords
 from statreport.report.outcomes.person_time import PersonTime
+from statreport.report.outcomes.score_words import ScoreWords
 from statreport.report.prose import capital
 from statreport.report.stored_values import limits_of
 from statreport.results.capabilities import Capability
@@ -77,7 +78,8 @@ class AbsoluteScale:
 
 def scale_of(wording: OutcomeWords) -> AbsoluteScale:
     facts, risk = wording.facts, wording.risk
-    averaging = f"averaging the predictions over the {facts.unit} in the sample"
+    score = ScoreWords(facts)
+    averaging = f"averaging the predictions over {score.population if score else f'the {facts.unit} in the sample'}"
     scale = partial(AbsoluteScale, numbers=facts.numbers, narrated=facts.outcome.outcome, averaging=averaging)
     if facts.offers(Capability.COUNTS):
         if facts.outcome.time is None:

@@ -11,6 +11,7 @@ from statreport.report.method_sentences import (
     of_section,
 )
 from statreport.report.outcomes.outcome_words import OutcomeWords
+from statreport.report.outcomes.score_words import ScoreWords
 from statreport.results.capabilities import Capability
 from statreport.results.survival_records import CompetingCause, TimeToEvent
 from statreport.text.bibliography import Source
@@ -28,11 +29,14 @@ class FollowUpWords:
         self.model, self.outcome, self.names = self.facts.model, self.facts.outcome, self.facts.names
         self.decided = self.model.time_to_event or TimeToEvent(competing="none")
         self.competing = sum(cause.events for cause in self.decided.causes)
+        self.score = ScoreWords(self.facts)
         self.strata = listed(map(self.names.words, self.model.strata))
         self._estimator = "Aalen-Johansen" if self.competing else "Kaplan-Meier"
         self.risk_source = self._estimator if self.decided.risk_method == "product-limit" and not self.strata else ""
         self.subdistribution = self.facts.offers(Capability.SUBDISTRIBUTION)
-        self._dependent = dependent = bool(self.model.clusters or self.model.survey or self.facts.study.unequal_weights)
+        self._dependent = dependent = bool(
+            self.model.clusters or self.model.survey or self.facts.study.unequal_weights or self.score
+        )
         self.log_rank = f"{'unstratified ' * bool(self.strata)}{'robust ' * dependent}log-rank test"
         self.gray = f"{'unstratified ' * bool(self.strata)}{'robust ' * dependent}Gray's test"
         self.rate_intervals = "robust intervals on the log scale" if dependent else "exact Poisson intervals"
@@ -89,14 +93,15 @@ class FollowUpWords:
             return
         risks = self.wording.risks.capitalize()
         decided = self.decided
+        arm = "group" if self.score else "arm"
         free = "so they do not assume proportional hazards"
         if decided.risk_method == "product-limit":
-            where = f"each arm and stratum of {self.strata}" if self.model.strata else "each arm"
-            yield f"{risks} are {self._estimator} estimates in {where}, {free}."
+            where = f"each {arm} and stratum of {self.strata}" if self.model.strata else f"each {arm}"
+            yield f"{risks} are {'weighted ' * self.score.weighted}{self._estimator} estimates in {where}, {free}."
         elif decided.risk_method == "arm baselines":
             models = "cause-specific Cox models of all causes" if self.competing else "a Cox model"
             models = "a Fine-Gray model" if self.subdistribution else models
-            yield f"{risks} come from {models} with a baseline hazard for each arm, {free} between arms."
+            yield f"{risks} come from {models} with a baseline hazard for each {arm}, {free} between {arm}s."
         elif self.subdistribution:
             yield f"{risks} come from the Fine-Gray model."
         elif self.competing:
@@ -104,7 +109,7 @@ class FollowUpWords:
         elif self.facts.study.design == "trial":
             yield f"{risks} come from the model."
         if decided.merged_strata:
-            yield "Strata that were too small for a baseline in each arm, or ended early, were taken together."
+            yield f"Strata that were too small for a baseline in each {arm}, or ended early, were taken together."
         if self.competing:
             yield f"They are cumulative incidences, which allow for competing events ({self.competing_words})."
         if decided.risk_start is not None:
@@ -199,7 +204,7 @@ class FollowUpWords:
         limits = "robust log-log" if self._dependent else "log-log"
         if self.model.incidence_curves:
             told = (
-                "Unadjusted cumulative incidence was estimated by the Aalen-Johansen method",
+                f"{self.score.of_curves.capitalize()} cumulative incidence was estimated by the Aalen-Johansen method",
                 cite(Source.AALEN_JOHANSEN),
             )
             test = "a robust score test of the form of Gray's" if self._dependent else "Gray's test"
@@ -210,7 +215,8 @@ class FollowUpWords:
             )
             yield from abridged((told, end), (told, f", with {limits} intervals", end), "cumulative incidence")
         if self.model.kaplan_meier:
-            told = (f"Time to {self.wording.topic} was described by the Kaplan-Meier method", cite(Source.KAPLAN_MEIER))
+            method = f"{'weighted ' * self.score.weighted}Kaplan-Meier method"
+            told = (f"Time to {self.wording.topic} was described by the {method}", cite(Source.KAPLAN_MEIER))
             tested = "" if self.model.logrank_p is None else f", and compared between groups by the {self.log_rank}"
             yield from abridged((told, f"{tested}."), (told, f", with {limits} intervals{tested}."), "kaplan-meier")
         if any(group.rate is not None for group in self.model.survival):
@@ -218,6 +224,8 @@ class FollowUpWords:
                 f"Rates are events over the time {self.facts.style.words.at_risk}, with {self.rate_intervals}."
             )
         yield self.late_start()
+        if self.score.weighted and self.model.imputation and self.model.survival:
+            yield "Curves, rates and their tests used the weights of the first imputed set."
         if self.model.logrank_p is not None and not self.model.kaplan_meier:
             compared = "groups' cause-specific hazards" if self.competing else "groups"
             yield explaining("log-rank", f"The {compared} were compared by the {self.log_rank}.")

@@ -201,7 +201,7 @@ def _contrast_notes(view: ModelView, found: Found[PlannedContrast]) -> Iterator[
         yield contrast_text.definition(*group[0])
         yield contrast_text.extrapolation(group[0][0], [row for _, row in group])
     if not all(row.at_means for _, row in found):
-        rows = f"the {view.unit}" + ", or those of the group," * any(row.group for _, row in found)
+        rows = view.score.averaged_over + ", or those of the group," * any(row.group for _, row in found)
         yield f"Predictions are averaged over {rows} with any other {view.predictor}s as observed."
 
 

@@ -19,6 +19,7 @@ from statreport.report.sections import (
 from statreport.report.sections.summary_section import leading_predictor
 from statreport.report.sentences import (
     comparison_sentences,
+    e_value_sentences,
     margin_text,
     model_sentences,
     risk_sentences,
@@ -71,6 +72,7 @@ def _of_fixed_terms(view: ModelView) -> Iterator[Block]:
         yield from by_arm
     yield from visits_section.closing(visits) if visits else ()
     yield from view.style.tables.further(view)
+    yield from e_value_sentences.blocks(view)
 
 
 def details(view: ModelView) -> Iterator[Block]:

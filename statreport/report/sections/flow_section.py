@@ -31,7 +31,7 @@ def analysed_sentence(view: ModelView) -> str:
     data = view.data
     kinds = {step.kind for step in data.flow if step.removed}
     complete = kinds == {"missing"} and not view.model.imputation and not _described_gaps(view)
-    what = f"{'had complete data and ' * complete}were {view.spelt('analysed')}"
+    what = f"{'had complete data and ' * complete}were {'matched and ' * view.score.matched}{view.spelt('analysed')}"
     share = view.numbers.percent(data.analysed / data.rows)
     whose = f", from {view.people}," if view.people else ""
     return f"Of {rows(view, data.rows)}, {data.analysed:,} ({share}%){whose} {what}{_of_the_main_model(view)}."
@@ -48,7 +48,8 @@ def title(view: ModelView) -> str:
 def blocks(view: ModelView) -> Iterator[Block]:
     overview = (_overview(view).removesuffix("."), Pointer("flow"), ".")
     before: list[Text] = [_selected(view), _declared_long(view), overview, _stand_for(view), random_notes.sizes(view)]
-    after = [_missing(view), _imputed(view), _events_left_out(view), *survey_notes.flow(view), _of_other_models(view)]
+    after = [_missing(view), _imputed(view), _events_left_out(view), _unmatched(view), *survey_notes.flow(view)]
+    after.append(_of_other_models(view))
     yield from exclusions(view.data, view.names, partial(rows, view), before, after, TO_TABLE_ONE)
     if view.model.arms:
         yield flow_diagram.by_arm(view)
@@ -71,7 +72,7 @@ def exclusions(
     onward: Text = "",
 ) -> Iterator[Block]:
     """Between the sentences `before` and `after`. A pointer `onward` closes the last paragraph."""
-    steps = [step for step in data.flow if step.removed or step.rule]
+    steps = [step for step in data.flow if (step.removed or step.rule) and step.kind != "unmatched"]
     told = list(before)
     if any(step.kind != "missing" for step in steps):
         if len(steps) <= MOST_IN_A_SENTENCE:
@@ -112,6 +113,19 @@ def _of_other_models(view: ModelView) -> str:
         span = f"{least:,} to {others[0].units(most)}"
         return f"In the models {column_notes.named(others)}, the sample ranged from {span}."
     return f"The model{'s' * (len(others) > 1)} {column_notes.named(others)} included {others[0].units(most)}."
+
+
+def _unmatched(view: ModelView) -> str:
+    groups = view.model.balanced_groups[::-1]
+    if not view.score.matched or not groups:
+        return ""
+    pairs = round(groups[0].effective_size)
+    left = [group for group in groups if group.n > pairs]
+    places = view.names.places(view.model.exposure or "", [group.level for group in left]) if left else []
+    members = (f"{group.n - pairs:,} of {group.n:,} {place}" for group, place in zip(left, places, strict=True))
+    return f"Matching gave {counted(pairs, 'pair')}" + (
+        f". The number left unmatched was {listed(members)}." if left else "."
+    )
 
 
 def _selected(view: ModelView) -> str:

@@ -140,7 +140,7 @@ def _terms_table(view: ModelView) -> Table:
 
 
 def _eta_note(view: ModelView) -> str:
-    weighted = "weighted " if view.study.weight_type == "sampling" else ""
+    weighted = "weighted " if view.study.unequal_weights else ""
     averaged = ", averaged over the imputed sets" if view.model.imputation else ""
     apart = " It describes the fit, and does not depend on the standard errors." if view.model.robust else ""
     return (

@@ -116,7 +116,7 @@ def _caption(view: ModelView) -> str:
 
 def _notes(view: ModelView, rows: Sequence[Margin]) -> Iterator[str]:
     yield method_notes.sample(view)
-    yield f"Each is averaged over the {view.unit}, with the other {view.predictor}s as observed."
+    yield f"Each is averaged over {view.score.averaged_over}, with the other {view.predictor}s as observed."
     if any(row.kind == "step" for row in rows):
         yield "For a number it is the slope of the prediction, times the step shown."
     if any(row.stratum for row in rows):

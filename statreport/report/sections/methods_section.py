@@ -25,6 +25,7 @@ from statreport.report.notes import (
     method_sources,
     random_notes,
     risk_notes,
+    score_notes,
     survey_notes,
     term_notes,
 )
@@ -33,6 +34,7 @@ from statreport.report.sections import outcomes_text, sensitivity_section
 from statreport.report.sections.cross_check_section import methods_sentences
 from statreport.report.sentences import (
     contrast_text,
+    e_value_sentences,
     evidence,
     margin_text,
     model_sentences,
@@ -80,6 +82,7 @@ def _opening(view: ModelView) -> Methods:
 
 
 def _following(view: ModelView) -> Iterator[Methods]:
+    yield [*score_notes.method_sentences(view), *e_value_sentences.method_sentences(view)]
     yield [*_inference(view), *_absolute(view), *_checks(view), *_performance(view)]
     yield _further_models(view)
     yield of_section("outcomes", outcomes_text.method_sentences(view))
@@ -158,8 +161,10 @@ def _model(view: ModelView) -> Iterator[Text]:
             text += f" according to {listed(map(view.names.words, modifiers))}" if modifiers else ""
         else:
             text += f" in relation to {listed(map(view.names.words, [exposure, *modifiers]))}"
+        if view.score:
+            text += f", after propensity-score {view.score.method}"
         if others := view.predictors.adjustment(exposure, MOST_NAMED):
-            text += f", {view.style.words.with_adjustment_for} {others}"
+            text += f"{' and' if view.score else ','} {view.style.words.with_adjustment_for} {others}"
     elif len(view.predictors) > MOST_NAMED:
         text += f" in relation to {len(view.predictors):,} {view.predictor}s"
     elif view.predictors:
@@ -197,7 +202,7 @@ def _details(view: ModelView) -> Methods:
     yield from imputation_notes.method_sentences(view)
     if len({outcome.n for outcome in model.outcomes}) > 1:
         yield "Each outcome was fitted on the rows where it was recorded."
-    yield method_notes.weighting(view)
+    yield method_notes.given_weights(view)
     yield from survey_notes.design(view)
     if view.shrunk:
         yield from _penalty(view)
@@ -231,7 +236,7 @@ def _other_errors(view: ModelView) -> Iterator[str]:
         ours, theirs = ((method_notes.kind_of_errors(side), side.study.cluster) for side in (view, other))
         if ours != theirs and not other.shrunk:
             kind = method_notes.kind_of_errors(other)
-            if other.model.clusters and other.model.robust and not other.model.survey:
+            if other.model.clusters and other.model.robust and not (other.model.survey or other.score.matched):
                 kind += f" by {view.names.words(other.model.cluster or other.study.cluster or '')}"
             elif view.model.clusters and not other.model.clusters:
                 kind += " and not clustered"
@@ -264,7 +269,7 @@ def _absolute(view: ModelView) -> Methods:
     standardised = [
         row for row in view.model.marginal if not row.unadjusted and view.model.exposure in (None, row.term)
     ]
-    if standardised and (len(view.predictors) > 1 or view.model.strata):
+    if standardised and (len(view.predictors) > 1 or view.model.strata) and not view.follow_up.risk_source:
         what = view.absolute.title
         if view.has_classes:
             what = "The probabilities of the outcome categories"

@@ -17,6 +17,7 @@ from statreport.results.description import OutcomeSummary
 from statreport.results.estimate_records import Effect
 from statreport.results.observed_records import Observed, Population, SummarisedVariable
 from statreport.study.exhibit_options import SUPPLEMENT, ExhibitOptions
+from statreport.study.spellings import level_text
 from statreport.text.document import Block, Figure, Paragraph, Row, Table, Text
 
 KEY = "observed"
@@ -147,7 +148,7 @@ def _classes(view: ModelView, groups: Sequence[Effect]) -> ObservedView:
         analysis=None,
         population=population,
         by=[groups[0].term],
-        groups=[[group.level or str(group.value)] for group in groups],
+        groups=[[group.level or str(level_text(group.value))] for group in groups],
         n=sizes,
         variables=[SummarisedVariable(name=outcome.outcome, summary="levels", levels=levels, difference=None, n=sizes)],
     )
@@ -161,7 +162,7 @@ def _table(view: ModelView, groups: Sequence[Effect]) -> Table:
         digest = observed.digest(group, view.equations[0], sized=False) if group.n else ""
         row = Row([view.names.level(term, group.value), f"{group.n:,}", digest])
         strata.setdefault(view.names.stratum_title(group.stratum), []).append(row)
-    notes = [method_notes.sample(view), observed.digest_note, observed.note, method_notes.weighting(view)]
+    notes = [method_notes.sample(view), observed.digest_note, observed.note, method_notes.given_weights(view)]
     notes += ["Only observed values are described."] * bool(view.model.imputation)
     columns = columns_of(view.names.variable(term), "N", capital(observed.digest_title))
     return Table(KEY, _caption(view, groups), columns, in_blocks(strata.items()), notes)

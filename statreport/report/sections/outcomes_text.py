@@ -55,7 +55,7 @@ def _bracket(outcome: OutcomeView, line: OutcomeLine) -> Text:
             name = "difference" if view.logarithm else quoting.name
             shown = outcome.shows(line.row)  # its sentence then has the modelled quantity and the direction
             name = view.wording.after_modelled(name) if shown else name
-            name = f"adjusted {name}" if view.predictors.adjustment(line.row.term) else name
+            name = f"adjusted {name}" if view.predictors.is_adjusted(line.row.term) else name
             if (
                 view.of_means
                 and not (shown or view.logarithm)
@@ -276,6 +276,8 @@ def _model(view: ModelView, main: ModelView) -> str:
     exposure = view.model.exposure
     of = f" on {view.names.words(exposure)}" if exposure and exposure != main.model.exposure else ""
     how = f", {adjustment}" if adjustment else f" without {view.style.words.adjustment}"
+    if view.score and view.score.note != main.score.note:
+        how += f" ({view.score.design}, from {view.score.variables()})"
     return f"We used {method_notes.model_name(view)}{of}{how}."
 
 
@@ -283,7 +285,7 @@ def _specification(view: ModelView) -> tuple[object, ...]:
     model = view.model
     terms = {row.term for row in model.coefficients}
     absorbed = [effect.columns for effect in model.absorbed]
-    return _model(view, view), model.exposure, terms, bool(view.logarithm), model.strata, absorbed
+    return _model(view, view), model.exposure, terms, bool(view.logarithm), model.strata, absorbed, view.score.note
 
 
 def _competing(view: ModelView) -> str:

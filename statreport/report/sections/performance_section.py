@@ -38,7 +38,7 @@ PER_OUTCOME = ("auc", "brier", "r2_mcfadden")
 
 def blocks(view: ModelView) -> Iterator[Block]:
     """In a prediction study the fit is the result; in others it has a line at most."""
-    if not _has_performance(view):
+    if not _has_performance(view) or view.score:
         return
     if told := performance_sentence(view) if view.about_prediction else fit_line(view):
         yield pointing(told, "performance")

@@ -87,10 +87,12 @@ def _notes(view: ModelView, terms: list[str]) -> Iterator[str]:
     risks = [row for row in view.model.risks if row.term in terms]
     yield method_notes.sample(view)
     if not (_observed(risks) or view.follow_up.risk_source):
+        whom = view.score.population if view.score else f"all {view.unit} in the sample"
         yield (
-            f"Each figure is the average prediction for all {view.unit} in the sample, had they all been as its row "
-            "states and otherwise as observed."
+            f"Each figure is the average prediction for {whom}, had they all been as its row states and otherwise as "
+            "observed."
         )
+    yield view.score.note
     yield _basis(view, terms)
     yield from view.follow_up.risk_notes()
     yield from map(view.follow_up.risk_gaps, terms)
@@ -179,7 +181,9 @@ def _single(view: ModelView, terms: list[str]) -> Iterator[Block]:
         "Observed" if _observed([row for row in view.model.risks if row.term in terms]) else view.spelt("Standardised")
     )
     what = f"{view.absolute.noun} of {view.wording.topic}" if view.several else risk_sentences.quantity(view)
-    caption = f"{capital(view.follow_up.risk_source) or which} {what}{when}, by {by}"
+    caption = (
+        f"{'Weighted' if view.score.weighted else capital(view.follow_up.risk_source) or which} {what}{when}, by {by}"
+    )
     notes = [*_notes(view, terms), view.wording.caveat]
     yield Table("risks", caption, columns, rows, notes)
 
@@ -227,8 +231,8 @@ def _by_stratum(view: ModelView) -> Iterator[Block]:
     caption = f"{view.spelt('Standardised')} {subject} by {by}{unit}"
     notes = [
         method_notes.sample(view),
-        f"Each figure is the average prediction for all {view.unit}, with {by} set to those values and any other "
-        "variables as observed.",
+        f"Each figure is the average prediction for {view.score.population}, with {by} set to those values and any "
+        "other variables as observed.",
         model_sentences.failed_basis(view),
         "Intervals are by the delta method." if first.interval else "",
         view.wording.caveat,

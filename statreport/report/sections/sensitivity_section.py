@@ -155,8 +155,7 @@ def _table(view: ModelView, analyses: Sequence[SensitivityView], grouped: Blocks
 
 
 def _notes(view: ModelView, analyses: Sequence[SensitivityView], lines: Sequence[AnalysisRow]) -> Iterator[Text]:
-    others = view.predictors.adjustment(view.model.exposure or "", 20)
-    adjusted = f", adjusted for {others}" if others else ""
+    adjusted = f", {allowance}" if (allowance := view.predictors.allowance(view.model.exposure or "")) else ""
     yield f"{MAIN}: {method_notes.model_name(view)}{adjusted}. {method_notes.inference(view)}"
     if view.shrunk and view.model.bootstrap:
         yield "Its interval is the bootstrap's."
@@ -221,8 +220,10 @@ def changes_of(main: ModelView, analysis: SensitivityView) -> Iterator[Text]:
     if analysis.view.model.exposure != main.model.exposure:
         new, old = (main.names.words(side.model.exposure or "") for side in (analysis.view, main))
         yield f"with {new} in place of {old}"
+    if departure := analysis.view.score.departure(main.score):
+        yield departure
     for key in analysis.record.changes:
-        if key not in IN_THE_METHOD:
+        if key not in (*IN_THE_METHOD, "propensity", "estimand", "matching"):
             yield from _change(main, analysis, key)
 
 

@@ -131,7 +131,7 @@ def _notes(view: ModelView, analyses: Sequence[Subgroups], compared: Sequence[Su
     exposure = view.model.exposure or ""
     yield method_notes.sample(view)
     yield view.observed.note
-    adjusted = f", adjusted for {others}," if (others := view.predictors.adjustment(exposure, 20)) else ""
+    adjusted = f", {allowance}," if (allowance := view.predictors.allowance(exposure)) else ""
     yield (
         f"Each variable's estimates come from the main model{adjusted} with that variable and its interaction with "
         f"{view.names.words(exposure)}."
@@ -139,7 +139,9 @@ def _notes(view: ModelView, analyses: Sequence[Subgroups], compared: Sequence[Su
     if len(compared) > len(view.model.outcomes):
         yield "Each p tests all the comparisons together, and so is the same in every block."
     for analysis in analyses:
-        if (lacking := view.model.n - analysis.record.n) > 0:
+        if view.score.matched:
+            yield f"The analysis by {analysis.words} has pairs of its own, made within each subgroup."
+        elif (lacking := view.model.n - analysis.record.n) > 0:
             yield f"The analysis by {analysis.words} leaves out {view.units(lacking)} without a value."
         if analysis.record.crosscheck.status == "skipped" != view.model.crosscheck.status:
             yield f"The analysis by {analysis.words} was not cross-checked: {analysis.record.crosscheck.reason}."

@@ -9,7 +9,7 @@ from statreport.report.notes import random_notes
 from statreport.report.outcomes.group_words import counted_groups
 from statreport.report.prose import first_sentence, word_count
 from statreport.report.ranked import ranking_of
-from statreport.report.sections import flow_section, observed_section, outcomes_text, warnings_section
+from statreport.report.sections import balance_section, flow_section, observed_section, outcomes_text, warnings_section
 from statreport.report.sentences import (
     margin_text,
     model_sentences,
@@ -154,6 +154,7 @@ def _answer(view: ModelView, *, named: bool, roomy: bool = False) -> Sentences:
     sentences.append((Need.CAVEAT, warnings_section.summary_caveats(view)))
     sentences.append((Need.CAVEAT, outcomes_text.summary_caveats(view)))
     sentences.append((Need.HIGH, outcomes_text.summary_sentence(view)))
+    sentences.append((Need.LOW, balance_section.summary_sentence(view)))
     sentences.append((Need.MEDIUM, subgroup_sentences.summary_sentence(view)))
     sentences.append((Need.MEDIUM, sensitivity_sentences.summary_sentence(view)))
     if view.model.crosscheck.status == "differs":
@@ -177,7 +178,7 @@ def _of_exposure(view: ModelView, term: str, *, named: bool = False, roomy: bool
         sentences = [(Need.HIGH, sentences[0][1]), (Need.ESSENTIAL, differences[0])]
         sentences += [(Need.HIGH, told) for told in differences[1:]]
     if not risk_sentences.leads(view, term):
-        sentences.append((Need.HIGH if view.by_class else Need.MEDIUM, _absolute(view, term)))
+        sentences.append((Need.HIGH if view.by_class or view.score else Need.MEDIUM, _absolute(view, term)))
     else:
         sentences.append((Need.CAVEAT, model_sentences.failed_basis(view)))
     return sentences
@@ -204,7 +205,7 @@ def _of_prediction(view: ModelView) -> Sentences:
 
 def _absolute(view: ModelView, term: str) -> Text:
     """What the measure means in absolute terms."""
-    if model_sentences.assumption_failed(view):
+    if model_sentences.assumption_failed(view) and not view.follow_up.risk_source:
         return ""
     by_stratum = margin_text.by_stratum(view, term)
     if view.by_class:

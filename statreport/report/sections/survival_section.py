@@ -33,7 +33,7 @@ def blocks(view: ModelView) -> Iterator[Block]:
         yield _incidence_table(view)
         yield time_to_event.cumulative_incidence(view)
     elif view.model.survival:
-        test = _log_rank(view, "The Kaplan-Meier curves", Pointer("kaplan-meier"))
+        test = _log_rank(view, f"The {'weighted ' * view.score.weighted}Kaplan-Meier curves", Pointer("kaplan-meier"))
         yield pointing(_medians(view), "survival", joined([_rates(view), test]))
         yield _table(view)
     if view.model.kaplan_meier:
@@ -62,7 +62,11 @@ def _rates(view: ModelView) -> Text:
         (view.numbers.in_sentence(rate_columns.rate_texts(view, group), view.ci if group is groups[0] else ""), place)
         for group, place in zip(groups, places, strict=True)
     )
-    return (f"The rate of {view.wording.topic} {PersonTime(view).per} was ", in_series(told), ".")
+    return (
+        f"The {'weighted ' * view.score.weighted}rate of {view.wording.topic} {PersonTime(view).per} was ",
+        in_series(told),
+        ".",
+    )
 
 
 def _median(view: ModelView, group: SurvivalGroup, first: bool) -> Text:
@@ -76,7 +80,7 @@ def _medians(view: ModelView) -> Text:
     opening = "The"
     if (start := groups[0].start) is not None and all(group.start == start for group in groups):
         opening = f"Among those still free of the event at {view.wording.moment(start)}, the"
-    subject = f"{opening} median time to {view.wording.topic}"
+    subject = f"{opening} {'weighted ' * view.score.weighted}median time to {view.wording.topic}"
     described = f"Time to {view.wording.topic} was described"
     if term and view.outcome.entry_name:  # rows may change their group, and then a median describes nobody
         return f"{described} among those {view.style.words.at_risk} at each level of {view.names.words(term)}."
@@ -137,7 +141,10 @@ def _table(view: ModelView) -> Table:
     columns = [*_group_columns(view, term), Column(title)]
     groups = sorted(view.model.survival, key=lambda group: group.term is None)
     rows = [Row([*_group_cells(view, group), view.numbers.with_limits(_median_texts(view, group))]) for group in groups]
-    notes = [method_notes.sample(view), "Medians are unadjusted Kaplan-Meier estimates, with log-log intervals."]
+    notes = [
+        method_notes.sample(view),
+        f"Medians are {view.score.of_curves} Kaplan-Meier estimates, with log-log intervals.",
+    ]
     notes += _group_notes(view, term)
     if view.outcome.entry_name and term:
         notes.append(
@@ -204,12 +211,13 @@ def _told_elsewhere(view: ModelView) -> bool:
 
 
 def _incidences(view: ModelView) -> Text:
-    rows = [row for row in view.model.incidence if not row.competing]
+    rivals = _told_elsewhere(view) and bool(view.score)  # then the event's own follows, with its difference
+    rows = [row for row in view.model.incidence if row.competing == rivals]
     times = {row.time for row in rows} - {row.time for row in rows if row.estimate is None}
     rows = [row for row in rows if times and row.time == max(times)]
     term = view.model.survival[0].term
     # Rows with a start may change their group, and then an incidence describes nobody.
-    if not 0 < len(rows) <= MOST_INCIDENCES or _told_elsewhere(view) or (term and view.outcome.entry_name):
+    if not 0 < len(rows) <= MOST_INCIDENCES or _told_elsewhere(view) != rivals or (term and view.outcome.entry_name):
         return f"We counted both kinds of event{' in each group' if term else ''}."
     rows = _as_told(view, rows)
     places = [f" {place}" for place in view.names.places(term, [row.level for row in rows])] if term else [""]
@@ -217,7 +225,8 @@ def _incidences(view: ModelView) -> Text:
         (view.numbers.in_sentence(_incidence_texts(view, row), view.ci if row is rows[0] else "", "%"), place)
         for row, place in zip(rows, places, strict=True)
     )
-    subject = f"The unadjusted cumulative incidence of {view.wording.topic}{view.wording.by_time(rows[0].time)} was "
+    what = f"the competing event ({view.follow_up.competing_words})" if rivals else view.wording.topic
+    subject = f"The {view.score.of_curves} cumulative incidence of {what}{view.wording.by_time(rows[0].time)} was "
     return (subject, in_series(told), ".")
 
 
@@ -241,7 +250,7 @@ def _incidence_table(view: ModelView) -> Table:
     notes: list[Text] = [
         method_notes.sample(view),
         f"Competing event: {view.follow_up.competing_words}. Counts and rates are those of the whole follow-up.",
-        "Percentages are unadjusted Aalen-Johansen estimates, with log-log intervals." if causes else "",
+        f"Percentages are {view.score.of_curves} Aalen-Johansen estimates, with log-log intervals." if causes else "",
         *_group_notes(view, term),
     ]
     if term and view.outcome.entry_name:

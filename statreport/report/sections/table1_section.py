@@ -35,6 +35,8 @@ def on_request(view: ModelView) -> Iterator[Block]:
 
 def _table(view: ModelView, table: TableOne) -> Table:
     caption = f"Characteristics of the {view.people if _of_people(view, table) else view.units(table.n[0])}"
+    if view.score.matched:
+        caption = f"Characteristics of the {table.n[0]:,} matched {view.unit}"
     if view.people and not _of_people(view, table):
         caption += f" from {view.people}"
     columns = [stub("Characteristic"), Column(f"All\nN = {table.n[0]:,}")]
@@ -43,13 +45,18 @@ def _table(view: ModelView, table: TableOne) -> Table:
         caption += f", by {view.names.words(table.by)}"
         for level, n in zip(table.groups, table.n[1:], strict=True):
             columns.append(Column(f"{view.observed.group_title(table.by, level)}\nN = {n:,}", by))
-        columns.append(Column("SMD"))
+        columns += [Column("SMD")] * _compares(view, table)
     rows = [
         Row(row.cells[: len(columns)], row.depth, row.strong)
         for variable in table.variables
         for row in (*_rows(view, variable), *described_rows.missing(variable))
     ]
     return Table("table1", caption, columns, rows, list(_notes(view, table)))
+
+
+def _compares(view: ModelView, table: TableOne) -> bool:
+    """Under a propensity score, the table of balance has the differences."""
+    return not (view.model.balance and table.by == view.model.exposure)
 
 
 def _of_people(view: ModelView, table: TableOne) -> bool:
@@ -104,8 +111,9 @@ def _omitted(table: TableOne) -> Iterator[str]:
 
 
 def _notes(view: ModelView, table: TableOne) -> Iterator[str]:
-    yield method_notes.weighting(view)
-    yield from described_rows.notes(table.variables, len(table.groups))
+    yield method_notes.given_weights(view)
+    yield "The groups are shown before propensity-score weighting." * view.score.weighted
+    yield from described_rows.notes(table.variables, len(table.groups) * _compares(view, table))
     if _of_people(view, table):
         yield described_rows.COUNTED_ONCE
     elif not view.offers(Capability.RISKS_BY_TIME) or view.outcome.entry_name or _has_outcome(view, table):

@@ -44,7 +44,7 @@ def predictor_sentences(
     """
     if not view.predictors.comparisons(term) or term not in view.predictors.with_rows:
         return ""
-    others = " ".join(view.predictors.others(term)) if roomy else ""
+    others = (" ".join(view.predictors.others(term)) or view.score.variables()) if roomy else ""
     short = 0 < word_count(others) <= SHORT_LIST and "whether " not in others  # a clause runs on into the next item
     lead_in = view.predictors.lead_in(term, MOST_SHORT_ADJUSTED if short else MOST_ADJUSTED) if adjusted else ""
     if after_coefficient and _restates_coefficient(view, term):
@@ -61,7 +61,7 @@ def _restates_coefficient(view: ModelView, term: str) -> bool:
 
 def crude_sentence(view: ModelView, term: str) -> Text:
     effects = view.predictors.comparisons(term)
-    if not view.predictors.adjustment(term, effects=False):
+    if not view.predictors.is_adjusted(term, effects=False):
         return ""
     if len(effects) != 1:
         return _crude_of_levels(view, effects)
@@ -71,6 +71,10 @@ def crude_sentence(view: ModelView, term: str) -> Text:
     if crude is None or not view.quoting.interval(crude):
         return ""
     opening = "With the fixed effects alone" if view.model.absorbed else f"Without {view.style.words.adjustment}"
+    if view.score and len(view.predictors) == 1:
+        opening = f"Before {view.score.method}"
+    elif view.score:
+        opening = f"Without {view.score.method} or {view.style.words.adjustment}"
     if _has_sides(view, effects[0], crude) and not effects[0].stratum:  # in the words of the adjusted one
         than = _than(view, effects[0])
         if not than.startswith(("for ", "where ")):
@@ -114,7 +118,7 @@ def _side(view: ModelView, estimate: Estimate | None) -> int:
 def _overturned(view: ModelView, effect: Effect) -> bool:
     """Whether adjustment reverses or removes an association, rather than only widening its interval."""
     side = _side(view, effect.crude)
-    if not side or effect.estimate is None or not view.predictors.adjustment(effect.term, effects=False):
+    if not side or effect.estimate is None or not view.predictors.is_adjusted(effect.term, effects=False):
         return False
     limits = view.quoting.interval(effect)
     if not limits or view.quoting.too_extreme(*limits) or _side(view, effect) == side:
@@ -417,7 +421,7 @@ class _Telling:
         assert effect.crude
         before = "with the fixed effects alone" if view.model.absorbed else "overall"
         others = view.predictors.adjustment(self.term, MOST_ADJUSTED, effects=False)
-        after = f"{view.style.words.after_adjusting_for} {others}"
+        after = self.lead_in if view.score else f"{view.style.words.after_adjusting_for} {others}"
         amount, *limits = _texts(view, effect, effect)
         name = view.measure.name if not view.of_means else "difference"
         limits = [measured(limit, _unit(view, effect), bare=True) for limit in limits]

@@ -167,7 +167,8 @@ def method_sentences(view: ModelView) -> Methods:
         return
     within = ", overall and within strata," if view.model.margins_by_stratum else ""
     how = risk_notes.margin_intervals(view, [*view.model.margins, *view.model.margins_by_stratum])
-    yield f"Marginal effects were averaged over the {view.unit}, with the other {view.predictor}s as observed."
+    whom = view.score.averaged_over
+    yield f"Marginal effects were averaged over {whom}, with the other {view.predictor}s as observed."
     yield detail(f"Average marginal effects{within} have intervals {how}.")
 
 

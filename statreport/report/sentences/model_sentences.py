@@ -25,7 +25,7 @@ def across_models(view: ModelView, *, crude_told: bool) -> Text:
         return ""
     if len(views) == 2:
         other, effect = next(pair for pair in zip(views, effects, strict=True) if pair[0].model.name != view.model.name)
-        is_crude = len(other.predictors) == 1 and other.model.absorbed == view.model.absorbed
+        is_crude = len(other.predictors) == 1 and not other.score and other.model.absorbed == view.model.absorbed
         if crude_told and is_crude and described(view, other):
             return ""
         which = described(view, other) or f"model “{other.model.name}”"
@@ -49,6 +49,7 @@ def described(view: ModelView, other: ModelView) -> str:
     alike = (other.measure.name, other.measure.caveat) == (view.measure.name, view.measure.caveat)
     alike = alike and further.formula.partition("~")[0].strip() == main.formula.partition("~")[0].strip()
     alike = alike and view.shares_rows_with(other) and other.study.exposure == view.study.exposure
+    alike = alike and not other.score.departure(view.score)
     alike = alike and random_notes.named_structure(view) == random_notes.named_structure(other)
     if not alike or further.penalty not in (None, main.penalty) or view.several or further.offsets != main.offsets:
         return ""
@@ -69,6 +70,8 @@ def described(view: ModelView, other: ModelView) -> str:
     only = " only" if set(terms) < set(main_terms) and not effects else ""
     if not main.exposure:
         return f"{model} with {listed(held)}{only}" if held else ""
+    if not held and other.score:
+        return f"model with propensity-score {other.score.method} alone"
     if not held:
         return f"{model} without {view.style.words.adjustment}"
     return f"{model} {view.style.words.adjusted_for} {listed(held)}{only}"

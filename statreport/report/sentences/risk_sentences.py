@@ -69,6 +69,8 @@ def _averaged_risk(view: ModelView, row: Risk) -> str:
     if modifiers := view.predictors[row.term].modifiers:
         return f"Averaged over {listed(map(view.names.words, modifiers))}, the {risk}"
     averaged = len(view.predictors) > 1 or view.model.strata
+    if view.score.weighted and not averaged:
+        return f"The weighted {risk}"
     return f"The {view.follow_up.risk_source or view.spelt('standardised' if averaged else 'modelled')} {risk}"
 
 

@@ -25,6 +25,8 @@ def method_sentences(view: ModelView) -> Methods:
         f"We examined subgroups defined by {_variables(analyses)}, {which} that included its "
         f"interaction with {view.names.words(view.model.exposure or '')}{' and time' * bool(at_visit(view))}."
     )
+    if view.score:
+        yield f"The propensity score was estimated{', and pairs were made,' * view.score.matched} within each subgroup."
     if len(analyses) > 1:
         yield "Tests of interaction were not adjusted for multiple comparisons."
     if any(analysis.record.reri for analysis in analyses):

@@ -71,7 +71,7 @@ def table(view: ModelView) -> Table:
 def _needs_crude(view: ModelView, views: Sequence[ModelView]) -> bool:
     """No crude row is needed if one of the models is crude itself, or absorbed effects stand in it too."""
     exposure = view.model.exposure or ""
-    adjusted = all(other.predictors.adjustment(exposure) for other in views)
+    adjusted = all(other.predictors.is_adjusted(exposure) for other in views)
     adjusted = adjusted and column_notes.share_rows(views)
     return adjusted and not view.model.absorbed and any(effect.crude for effect in effects_of(view))
 
@@ -89,7 +89,7 @@ def _adjusted_for(view: ModelView) -> str:
     effects = view.names.absorbed(view.model.absorbed)
     if effects:
         others = f"{others}, and for fixed effects of {effects}" if others else f"fixed effects of {effects}"
-    return f"Adjusted for {others}." if others else "Not adjusted."
+    return f"Adjusted for {others}." if others else "" if view.score else "Not adjusted."
 
 
 def _notes(view: ModelView, views: Sequence[ModelView], counted: bool) -> Iterator[str]:
@@ -101,6 +101,7 @@ def _notes(view: ModelView, views: Sequence[ModelView], counted: bool) -> Iterat
     if view.logarithm:
         yield "A percentage difference is in the geometric mean."
     yield from table_notes.of_each(views, names, method_notes.weighting)
+    yield view.score.crude_note if _needs_crude(view, views) else ""
     yield from side_by_side.methods(views)
     if view.quoting.bootstrap and _needs_crude(view, views):
         yield "Crude estimates were not resampled, and so have no interval."

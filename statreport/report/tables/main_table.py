@@ -24,7 +24,7 @@ def caption(view: ModelView) -> str:
     if view.shrunk:
         text = f"shrunken {text}"
     elif _adjusted(view):
-        text = f"adjusted {text}"
+        text = f"{_kind(view)} {text}"
     if view.several and (only := single_effect(view)):
         text += f", by {view.names.words(only.term)} ({_comparison(view, only)})"
     return capital(text)
@@ -39,7 +39,11 @@ def _comparison(view: ModelView, effect: Effect) -> str:
 
 
 def _adjusted(view: ModelView) -> bool:
-    return any(view.predictors.adjustment(term, 0) for term in list(view.predictors)[:20])
+    return any(map(view.predictors.is_adjusted, list(view.predictors)[:20]))
+
+
+def _kind(view: ModelView) -> str:
+    return view.score.of_curves if view.score and len(view.predictors) == 1 else "adjusted"
 
 
 def _counts(view: ModelView, outcomes: dict[str, OutcomeSummary], row_per_outcome: bool) -> Filler:
@@ -76,7 +80,7 @@ def _estimates(view: ModelView) -> Iterator[Filler]:
     short = view.measure.short
     if _has_crude(view):
         yield Column(f"Crude {short}" if _bootstrap_alone(view) else view.with_ci(f"Crude {short}")), crude
-    name = f"Adjusted {short}" if _adjusted(view) else capital(short)
+    name = f"{capital(_kind(view))} {short}" if _adjusted(view) else capital(short)
     title = f"Shrunken {short}" if view.shrunk else view.with_ci(name, view.quoting.kind)
     yield Column(title), lambda row: cell(row.effect)
     if view.logarithm:
@@ -146,6 +150,7 @@ def _notes(view: ModelView, *, counted: bool) -> Iterator[str]:
     if view.logarithm:
         yield f"A percentage difference is in the geometric mean of {view.names.words(view.logarithm.of)}."
     yield method_notes.weighting(view, percentages=counted)
+    yield view.score.crude_note if _has_crude(view) else ""
     yield table_notes.inference(view)
     if not view.shrunk:
         yield _tests_note(view, crossed=crossed)

@@ -204,15 +204,16 @@ def adjustment_of(view: ModelView) -> str:
     """As in "adjusted for age"; nothing for a crude model."""
     if not view.model.exposure:
         return "with all its variables together" if len(view.predictors) > 1 else ""
-    others = view.predictors.adjustment(view.model.exposure, 20)
-    parts = [f"{view.style.words.adjusted_for} {others}"] if others else []
+    allowance = view.predictors.allowance(view.model.exposure, view.style.words.adjusted_for)
+    parts = [allowance] if allowance else []
     if modifiers := view.predictors[view.model.exposure].modifiers:
         parts.append(f"with an interaction with {listed(map(view.names.words, modifiers))}")
     return " and ".join(parts + [view.traits.conditioning] * bool(view.traits.conditioning))
 
 
 def _model_note(view: ModelView) -> str:
-    return f"Fitted by {method_notes.model_name(view)}, {adjustment_of(view) or 'unadjusted'}."
+    observed = " Figures for each group are as observed." * view.score.weighted
+    return f"Fitted by {method_notes.model_name(view)}, {adjustment_of(view) or 'unadjusted'}.{observed}"
 
 
 def _bootstrap_note(view: ModelView) -> str:
@@ -231,7 +232,7 @@ def _risks_note(view: ModelView) -> str:
     rows = [row for row in view.model.marginal if row.term == view.model.exposure]
     source = view.follow_up.risk_source and f"of {view.follow_up.risk_source} estimates"
     if not source:
-        adjusted = view.predictors.adjustment(rows[0].term) and not rows[0].unadjusted
+        adjusted = view.predictors.is_adjusted(rows[0].term) and not rows[0].unadjusted
         source = "standardised" if adjusted or rows[0].time is not None else "as observed"
     methods = {"bootstrap": "bootstrap", "delta": "delta-method", **dict.fromkeys(risk_notes.SCORES, "Newcombe's")}
     kinds = listed(dict.fromkeys(methods[row.interval] for row in rows if row.interval), last="or")

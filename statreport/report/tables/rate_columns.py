@@ -31,4 +31,5 @@ def cells(view: ModelView, group: SurvivalGroup) -> list[Text]:
 
 
 def note(view: ModelView) -> str:
-    return f"Rates are unadjusted, with {view.follow_up.rate_intervals}." if has_rates(view) else ""
+    basis = "those of the matched sample" if view.score.matched else view.score.of_curves
+    return f"Rates are {basis}, with {view.follow_up.rate_intervals}." if has_rates(view) else ""

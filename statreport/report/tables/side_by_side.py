@@ -46,7 +46,8 @@ def together(view: ModelView) -> Iterator[Table]:
     if not column_notes.share_rows(views):
         lines += [] if view.several else [replace(fact_lines.size_line(blocks[0], "N"), strong=True)]
         notes = [*column_notes.samples(view, views, names), capital(adjusted)]
-        notes += table_notes.of_each(views, names, partial(method_notes.weighting, percentages=False))
+        notes += table_notes.of_each(views, names, partial(method_notes.given_weights, percentages=False))
+    notes += table_notes.of_each(views, names, lambda other: other.score.note)
     notes += table_notes.of_each(views, names, gee_notes.footnote)
     notes += table_notes.of_each(views, names, random_notes.conditional)
     notes += table_notes.of_each(views, names, random_notes.of_metrics)

@@ -1,5 +1,6 @@
 """The rules that choose rows, and other expressions of the formula language, in words."""
 
+import re
 from collections.abc import Iterator
 
 from statreport.errors import listed
@@ -34,6 +35,9 @@ FUNCTIONS = {
 }
 MOST_VALUES = 12
 
+UNMATCHED = re.compile(r"Not matched \((.+?): (.+)\)")
+"""The stored reason of a step in the flow, with the exposure and its level."""
+
 
 def condition(names: Names, rule: str) -> str:
     """To follow "where": "year was 1982 or 1988"."""
@@ -42,6 +46,8 @@ def condition(names: Names, rule: str) -> str:
 
 def reason(names: Names, given: str, rule: str | None) -> str:
     """Why rows were left out: the author's reason, or where the rule is its own reason, that rule in words."""
+    if rule is None and (unmatched := UNMATCHED.fullmatch(given)):
+        return f"not matched, {names.among(*unmatched.groups())}"
     return condition(names, given) if given == rule else in_sentence(given)
 
 

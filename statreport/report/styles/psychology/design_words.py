@@ -13,6 +13,8 @@ MOST_FACTORS = 4
 
 
 def framing(view: ModelView) -> Framing | None:
+    if view.score:  # an analysis of variance would not say how the groups were made alike
+        return None
     if view.several or view.shrunk or view.logarithm or view.model.absorbed or view.model.mixed or view.by_class:
         return None
     if groups := model_fit.two_groups(view):

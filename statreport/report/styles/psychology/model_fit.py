@@ -37,7 +37,7 @@ def two_groups(view: ModelView) -> list[Effect]:
     model = view.model
     alone = len(view.predictors) == 1 and len(view.results.models) == 1 and not (view.several or view.shrunk)
     dependent = model.clusters or model.mixed or model.absorbed or model.imputation or view.study.weights
-    if not alone or dependent or not view.of_means or view.logarithm or view.outcome.event is not None:
+    if not alone or dependent or view.score or not view.of_means or view.logarithm or view.outcome.event is not None:
         return []
     groups = view.effects.of(view.equations[0], next(iter(view.predictors)))
     return groups if len(groups) == 2 and all(group.kind == "level" and group.sd for group in groups) else []

@@ -37,6 +37,8 @@ def blocks(view: ModelView) -> Iterator[Block]:
         repeats = len(view.predictors) == 1 and not view.of_means or bool(model_fit.two_groups(view))
         if (model_fit.is_of_variance(view) or repeats) and len(view.results.models) == 1:
             fit = model_fit.explained(view, equation)
+        if view.score:  # the fit of a weighted model of the exposure alone tells nothing
+            fit = ""
         tests = joined(_term_sentences(view, equation, terms))
         simple = sorted(_simple_effects(view, terms), key=lambda term: not _has_test_sentence(view, equation, term))
         estimates = joined(_estimates(view, equation, simple, opens=not tests))
@@ -398,7 +400,7 @@ def _of_a_tested_difference(view: ModelView, effect: Effect) -> Text:
     if effect.estimate is None or view.quoting.too_extreme(effect.estimate):
         return ""
     size, *rest = _statistics(view, effect, tested=False)
-    adjusted = "adjusted " * (len(view.predictors) > 1)
+    adjusted = "adjusted " * (len(view.predictors) > 1 or bool(view.score))
     sides = comparison_words.minus(view.names, effect).removeprefix("the ").replace(" minus the ", " minus ")
     subject = f"The {adjusted}difference {f'({sides})' if sides else comparison_words.versus(view.names, effect)}"
     if view.several:

@@ -1,0 +1,63 @@
+"""The methods of a propensity score."""
+
+from statreport.report.method_sentences import Methods, MethodSentence, detail
+from statreport.report.model_view import ModelView
+from statreport.report.prose import sentence
+from statreport.results.balance_records import BALANCED
+from statreport.text.bibliography import Source
+from statreport.text.document import Text, cite
+from statreport.text.english import in_quotes
+
+
+def scored_models(view: ModelView) -> list[ModelView]:
+    """The main one first."""
+    return [other for other in view.each_model() if other.model.balance]
+
+
+def method_sentences(main: ModelView) -> Methods:
+    if not (scored := scored_models(main)):
+        return
+    view = scored[0]
+    score, exposure = view.score, view.names.words(view.model.exposure or "")
+    which = "" if main.score else f"for the model {in_quotes(view.model.name)}"
+    fitted = f"a logistic regression of {exposure} on {score.variables(100)} gave the propensity score"
+    yield sentence(which, (fitted, cite(Source.PROPENSITY_SCORE)))
+    if {term.strip() for term in (view.study.propensity or "").split("+")} - set(score.terms):
+        yield "It included non-linear terms or interactions, which the supplement lists."
+        yield detail(f"The terms of the propensity score were {view.study.propensity}.")
+    if view.model.imputation:
+        yield "The score was estimated within each imputed set, and measures of balance were averaged over the sets."
+    yield from _matching(view) if score.matched else _weights(view)
+    yield (
+        "A causal reading assumes that no confounder was left out, that the score's model was right, and that those "
+        "compared could have been in either group."
+    )
+    told = f"We took an absolute {view.spelt('standardised')} difference of up to {BALANCED} to indicate balance"
+    yield MethodSentence((told, cite(Source.BALANCE), "."), "balance")
+
+
+def _matching(view: ModelView) -> Methods:
+    yield (
+        f"We matched the two groups 1:1 without replacement, the closest pairs first, within 0.2 standard deviations "
+        f"of the score's logit. Estimates therefore describe {view.score.population}."
+    )
+
+
+def _weights(view: ModelView) -> Methods:
+    score = view.score
+    target: dict[str, Text] = {
+        "ate": f"Inverse-probability weights made each group resemble {score.population} (the average treatment "
+        "effect)",
+        "att": f"Weights by the odds of the score made the other group resemble {score.population} (the average "
+        "treatment effect in the treated)",
+        "overlap": f"Overlap weights made each group resemble {score.population}, with most weight where the score was "
+        "near one half",
+    }
+    yield (target[score.estimand], cite(Source.BALANCING_WEIGHTS), ".")
+    if view.study.weights:
+        yield "The score was fitted with the sampling weights, and the two weights were multiplied."
+    yield f"Counts and the description of the sample do not use the {'score' if view.study.weights else 'weights'}."
+    if view.model.covariance == "jackknife":
+        yield detail("The jackknife covered both stages: the score, and the weighted model.")
+    else:
+        yield detail("The estimating equations of the score and of the weighted model were stacked.")

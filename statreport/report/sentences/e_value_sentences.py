@@ -1,0 +1,60 @@
+"""What is said of E-values."""
+
+from collections.abc import Iterator
+
+from statreport.report.method_sentences import Methods, MethodSentence
+from statreport.report.model_view import ModelView
+from statreport.report.prose import pointing
+from statreport.report.tables.table_parts import columns_of
+from statreport.results.balance_records import EValue
+from statreport.text.bibliography import Source
+from statreport.text.document import Block, Paragraph, Row, Table, cite
+
+CONVERSIONS = {
+    "rare": "The {name} was taken as a risk ratio, for an outcome that occurred in under 15%.",
+    "taken as rare": "The {name} was taken as a risk ratio, which assumes that the outcome is rare in the population.",
+    "common odds": "For a common outcome, the square root of the {name} was taken as an approximate risk ratio.",
+    "common hazard": "The {name} was first converted to an approximate risk ratio, as for a common outcome.",
+    "standardised difference": "A difference of d standard deviations was taken as a risk ratio of about exp(0.91 d).",
+}
+
+
+def method_sentences(view: ModelView) -> Methods:
+    if not view.model.e_values:
+        return
+    told = ("We assessed sensitivity to unmeasured confounding by the E-value", cite(Source.E_VALUE), ".")
+    yield MethodSentence(told, "estimates")
+    for conversion in dict.fromkeys(row.conversion for row in view.model.e_values):
+        yield MethodSentence(CONVERSIONS.get(conversion, "").format(name=view.measure.name), "estimates")
+
+
+def blocks(view: ModelView) -> Iterator[Block]:
+    rows = [row for row in view.model.e_values if row.estimate is not None and row.limit is not None]
+    if not rows:
+        return
+    meaning = (
+        f"an unmeasured confounder equally related to {view.names.words(rows[0].term)} and to the outcome would need "
+        "a risk ratio of at least that size with each"
+    )
+    if len(rows) == 1:
+        estimate, limit = _texts(view, rows[0])
+        of_limit = f"For the confidence limit nearer to no association, the E-value was {limit}."
+        if rows[0].limit == 1:
+            of_limit = "The confidence interval already included no association."
+        told = f"The E-value of the {view.measure.name} was {estimate}."
+        yield Paragraph(f"{told} To explain the estimate away, {meaning}. {of_limit}")
+        return
+    yield pointing("We calculated an E-value for each comparison.", "e-values")
+    body = [Row([_label(view, row), *_texts(view, row)]) for row in rows]
+    columns = columns_of("Comparison", "For the estimate", "For the nearer confidence limit")
+    notes = [f"To explain a result away, {meaning}. It is 1 for an interval that includes no association."]
+    yield Table("e-values", "E-values for unmeasured confounding", columns, body, notes)
+
+
+def _label(view: ModelView, row: EValue) -> str:
+    compared = view.names.effect(view.model.effects[row.effect])
+    return f"{view.wording.subject(row.outcome)}: {compared}" if len(view.equations) > 1 else compared
+
+
+def _texts(view: ModelView, row: EValue) -> list[str]:
+    return [view.numbers.ratios(value or 1)[0] for value in (row.estimate, row.limit)]
