@@ -1,4 +1,4 @@
-"""Restricted means and hazard ratios by period. A confounder decides the exposure, whose hazard ratio is 2 and then 0.6.
+"""Restricted means and hazard ratios by period. The exposure is confounded, and its ratio is 2 and then 0.6.
 
 Clusters share a normal copula, which leaves each row's own hazard as it was.
 """
@@ -8,8 +8,13 @@ from functools import cache, partial
 import numpy as np
 import pandas as pd
 from scipy import special
-from studies import model_of
 from trial import SAFE, Trial, covers
+
+from statreport.analysis.specifying import specify
+from statreport.estimates.survival.periods import in_period, split
+from statreport.fitting.estimators import estimate
+from statreport.questions.survival.restricted_means import GroupMeans
+from statreport.study.user_input import make_study
 
 ROWS, CLUSTERS, CUT, HORIZON, RATE, RIVAL = 400, 25, 1.0, 3.0, 0.3, 0.15
 RATIOS = (2.0, 0.6)
@@ -64,16 +69,15 @@ def cohort(random, case):
 def run(random, *, case):
     formula, options = CASES[case]
     frame = cohort(random, case)
-    model = model_of(formula, frame, exposure="a", times=[HORIZON], periods=[CUT], **options)
-    table = "rmst" if case == "weighted" else "adjusted_rmst"
-    rows = [model[table][1], *model[f"{table}_differences"]]
-    found = {}
-    for name, row, truth in zip(MEANS, rows, truths(case == "competing"), strict=True):
-        found[name] = covers(row, truth)
-    found[f"{MEANS[1]}: bias in standard errors"] = (row["estimate"] - truth) / row["std_error"]
+    [model] = specify(frame, make_study({"formula": formula, "exposure": "a", "as_is": list(frame)} | options))
+    means, [difference] = GroupMeans(estimate(model)[0]).records(HORIZON, adjusted=case != "weighted")
+    mean, gap = truths(case == "competing")
+    found = dict(zip(MEANS, (covers(vars(means[1]), mean), covers(vars(difference), gap)), strict=True))
+    found[f"{MEANS[1]}: bias in standard errors"] = (difference.estimate - gap) / difference.std_error
     if case != "weighted":  # whose ratios are marginal ones
-        periods = zip(PERIODS, model["period_effects"], RATIOS, strict=True)
-        found |= {name: covers(row, np.log(ratio)) for name, row, ratio in periods}
+        rows = np.array([in_period(model.design, np.eye(3)[1], period, 2) for period in (0, 1)])
+        known = estimate(split(model, [CUT]))[0].contrasts(rows)
+        found |= {name: covers(vars(known.at(0, at)), np.log(RATIOS[at])) for at, name in enumerate(PERIODS)}
     return found
 
 

@@ -39,7 +39,7 @@ MOST_MERGED = 0.25
 
 
 @dataclass(frozen=True)
-class _Means:
+class GroupMeans:
     """Of one model. Its first imputed set decides the groups and the window for all."""
 
     estimates: Estimates
@@ -206,7 +206,7 @@ class RestrictedMeanQuestion(Question):
         """Only where the bootstrap's intervals are the ones shown, since each resample needs further fits."""
         if estimates.study.show_intervals != "bootstrap" or estimates.outcome.calendar:
             return []
-        means = _Means(estimates)
+        means = GroupMeans(estimates)
         if not estimates.study.times:
             examined = ProportionalHazardsQuestion.examine(estimates)
             assert isinstance(examined.record, ProportionalityRecord)
@@ -218,7 +218,7 @@ class RestrictedMeanQuestion(Question):
         [estimates] = inquiry.outcomes
         tests = {test.term: test.proportional_p for test in inquiry.record(CoefficientsRecord).terms}
         drifts = exposure_drifts(estimates.model, tests, inquiry.record(ProportionalityRecord))
-        record, means = RestrictedMeansRecord(exposure_drifts=drifts), _Means(estimates)
+        record, means = RestrictedMeansRecord(exposure_drifts=drifts), GroupMeans(estimates)
         if estimates.outcome.calendar or not (estimates.study.times or (drifts and means.values)):
             return record
         if not means.plan.population.all():
@@ -238,7 +238,7 @@ class RestrictedMeanQuestion(Question):
         return record
 
     def checks(self, inquiry: Inquiry, model: ModelResults) -> Iterable[Callable[[], None]]:
-        means, tallies = _Means(inquiry.outcomes[0]), inquiry.tallies
+        means, tallies = GroupMeans(inquiry.outcomes[0]), inquiry.tallies
         if model.rmst:
             yield partial(check_curve_areas, tallies["restricted_means"], model, means.estimates, means.groups)
         if model.adjusted_rmst:
