@@ -41,6 +41,18 @@ def across_models(view: ModelView, *, crude_told: bool) -> Text:
     return f"{models} models{rows}, the {'estimate' if view.of_means else view.quoting.name} {span}."
 
 
+def of_the_other_hazard(view: ModelView) -> Text:
+    """The subdistribution hazard ratio beside the cause-specific one, or the reverse, where both were fitted."""
+    for other in view.in_written_order() if view.follow_up.competing else ():
+        effects = other.predictors.comparisons()
+        alike = (other.outcome.outcome, other.model.exposure) == (view.outcome.outcome, view.model.exposure)
+        alike = alike and list(other.predictors) == list(view.predictors) and not other.score.departure(view.score)
+        differs = other.follow_up.competing and other.follow_up.subdistribution != view.follow_up.subdistribution
+        if alike and differs and view.shares_rows_with(other) and len(effects) == 1 and effects[0].estimate is not None:
+            return (f"The {other.quoting.name} was ", other.quoting.in_sentence(effects[0]), ".")
+    return ""
+
+
 def described(view: ModelView, other: ModelView) -> str:
     """How a further model differs from the main one, without an article; nothing if a few words cannot say."""
     further, main = other.model, view.model
