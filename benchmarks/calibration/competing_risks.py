@@ -3,14 +3,23 @@
 The event's incidence is 1 - (1 - p (1 - exp(-t)))^exp(η), so its subdistribution hazards are proportional.
 """
 
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
-from scipy import special, stats
-from studies import RESAMPLES, model_of, normal_mean, row_of
+from scipy import special
+from studies import RESAMPLES, model_of, normal_mean
 from trial import SAFE, SIZE, Trial, covers, rejects
 
+from statreport.analysis.specifying import specify
+from statreport.data.designs.status import endings
+from statreport.fitting.estimators import estimate
+from statreport.questions.risks.standardisation import setting_for, standardised
+from statreport.questions.survival.observed_curves import exposure_groups, observed_groups
+from statreport.study.user_input import make_study
+
+FORMULA = "Surv(years, status == 1) ~ treated + x"
+QUANTITIES = ("ratio", "standardised incidence", "its difference", "observed incidence")
 ROWS, SHARE, EFFECT, TIME = 500, 0.4, 0.5, 1.0
 UNBIASED = (-0.2, 0.2)
 OPTIONS = {"family": "fine-gray", "exposure": "treated", "times": [TIME]}
@@ -31,23 +40,45 @@ def cohort(random, treated, x, effect, unevenness):
     return pd.DataFrame({"treated": treated, "x": x, "years": np.minimum(ends, losses), "status": status})
 
 
-def _rows(name, record, value, truth, prefix=""):
-    error = (record[f"{prefix}upper"] - record[f"{prefix}lower"]) / (2 * stats.norm.ppf(0.975))
-    return {name: covers(record, truth, prefix), f"{name}: bias in standard errors": (record[value] - truth) / error}
-
-
-def confounded(random, unevenness=1.0, **options):
-    x = random.normal(size=ROWS)
-    frame = cohort(random, (random.random(ROWS) < special.expit(x)).astype(int), x, EFFECT, unevenness)
-    model = model_of("Surv(years, status == 1) ~ treated + x", frame, **OPTIONS, **options)
+@cache
+def truths():
     untreated, treated = (normal_mean(partial(incidence, arm)) for arm in (0, 1))
-    observed = 2 * normal_mean(lambda x: incidence(0, x) * special.expit(-x))
+    return EFFECT, untreated, treated - untreated, 2 * normal_mean(lambda x: incidence(0, x) * special.expit(-x))
+
+
+def confounded(random, unevenness):
+    x = random.normal(size=ROWS)
+    return cohort(random, (random.random(ROWS) < special.expit(x)).astype(int), x, EFFECT, unevenness)
+
+
+def by_formula(random, unevenness):
+    """Only these estimates are made, to save time. A risk's limits are on the scale of log odds, as in a report."""
+    frame = confounded(random, unevenness)
+    [fit] = estimate(specify(frame, make_study({"formula": FORMULA, "as_is": list(frame)} | OPTIONS))[0])
+    ratio = fit.contrasts(np.eye(3)[1:2])
+    [risks] = standardised(fit, 0, [setting_for(fit.design, fit.design.predictors["treated"])])
+    (risk, error, margin), difference = (
+        [part[place, place, 0] for part in (risks.value, risks.error, risks.margin)] for place in (0, 1)
+    )
+    observed = observed_groups(fit, exposure_groups(fit), endings(fit.design))[0].incidence(1, "", TIME)
+    sides = np.array([-1, 1])
+    found = [
+        [part.item() for part in (ratio.estimate, ratio.std_error, ratio.lower, ratio.upper)],
+        [risk, error, *special.expit(special.logit(risk) + sides * margin / (risk * (1 - risk)))],
+        [*difference[:2], *(difference[0] + sides * difference[2])],
+        [observed.estimate, observed.std_error, observed.lower, observed.upper],
+    ]
+    rows = {}
+    for name, (value, error, lower, upper), truth in zip(QUANTITIES, found, truths(), strict=True):
+        rows |= {name: bool(lower <= truth <= upper), f"{name}: bias in standard errors": (value - truth) / error}
+    return rows
+
+
+def resampled(random):
+    model = model_of(FORMULA, confounded(random, 4.0), bootstrap=RESAMPLES, **OPTIONS)
     return {
-        **_rows("ratio", row_of(model["coefficients"], "treated"), "estimate", EFFECT),
-        **_rows("standardised incidence", model["risks"][0], "risk", untreated, "risk_"),
-        **_rows("its difference", model["marginal"][0], "risk_difference", treated - untreated, "risk_difference_"),
-        **_rows("observed incidence", model["incidence"][0], "estimate", observed),
-        "test of proportionality": rejects(model["proportional_p"]),
+        QUANTITIES[1]: covers(model["risks"][0], truths()[1], "risk_"),
+        QUANTITIES[2]: covers(model["marginal"][0], truths()[2], "risk_difference_"),
     }
 
 
@@ -58,24 +89,25 @@ def no_effect(random, sites=0):
     options = {"cluster": "site"} if sites else {}
     frame = frame.assign(site=site) if sites else frame
     model = model_of("Surv(years, status == 1) ~ treated", frame, family="fine-gray", exposure="treated", **options)
-    return {"ratio": covers(model["coefficients"][0], 0), "Gray's test": rejects(model["gray_p"])}
+    return {
+        "ratio": covers(model["coefficients"][0], 0),
+        "Gray's test": rejects(model["gray_p"]),
+        "test of proportionality": rejects(model["proportional_p"]),
+    }
 
 
-QUANTITIES = ("ratio", "standardised incidence", "its difference", "observed incidence")
-
-
-def _confounded(name, setting, quantities, runs=400, **options):
-    tests = {"test of proportionality": SIZE} if quantities == QUANTITIES else {}
+def _confounded(name, setting, unevenness, quantities):
     means = {f"{quantity}: bias in standard errors": UNBIASED for quantity in quantities}
-    return Trial(name, setting, partial(confounded, **options), dict.fromkeys(quantities, SAFE) | tests, runs, means)
+    run = partial(by_formula, unevenness=unevenness)
+    return Trial(name, setting, run, dict.fromkeys(quantities, SAFE), means=means)
 
 
-NULL = {"ratio": SAFE, "Gray's test": SIZE}
+NULL = {"ratio": SAFE, "Gray's test": SIZE, "test of proportionality": SIZE}
 TRIALS = [
-    _confounded("fine-gray", "500 rows, confounded", QUANTITIES),
-    _confounded("fine-gray-uneven", "the exposed are lost 4 times as fast", QUANTITIES[:3], unevenness=4.0),
-    _confounded("fine-gray-slightly-uneven", "1.3 times as fast", QUANTITIES[:1], unevenness=1.3),
-    _confounded("fine-gray-bootstrap", "500 rows", QUANTITIES[1:3], runs=100, bootstrap=RESAMPLES),
+    _confounded("fine-gray", "500 rows, confounded", 1.0, QUANTITIES),
+    _confounded("fine-gray-uneven", "the exposed are lost 4 times as fast", 4.0, QUANTITIES),
+    _confounded("fine-gray-slightly-uneven", "1.3 times as fast", 1.3, QUANTITIES[:1]),
     Trial("fine-gray-null", "300 rows, uneven censoring", no_effect, NULL),
     Trial("fine-gray-clusters", "15 of 30 treated", partial(no_effect, sites=30), NULL),
+    Trial("fine-gray-bootstrap", "500 rows", resampled, dict.fromkeys(QUANTITIES[1:3], SAFE), runs=100),
 ]
