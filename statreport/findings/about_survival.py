@@ -17,6 +17,7 @@ class NonProportionalHazards(AlwaysWarning):
     code = "non-proportional-hazards"
     terms: Sequence[str] = harmed()
     """Empty where only the test of all together is clear."""
+    subdistribution: bool = False
 
     def message(self, labels: Labels) -> str:
         if not self.terms:
@@ -29,6 +30,9 @@ class NonProportionalHazards(AlwaysWarning):
             "The term that is named as the exposure gets ratios by period and restricted means, whose times you can "
             "choose with periods and times."
         )
+        if self.subdistribution:
+            subject = subject.replace("hazard ratio", "subdistribution hazard ratio")
+            remedy = "The observed cumulative incidences, by the times that you give, assume no constant ratio."
         model = labels.model
         if self.terms and set(self.terms) <= model.categories & model.adjusting:
             term = in_formula(self.terms[0])

@@ -60,8 +60,9 @@ def _hazards(case: Case) -> str:
     if not case["terms"]:
         return ""
     named = list(dict.fromkeys(map(case.names.source, terms_of(case["terms"]))))
-    ratios = "its hazard ratio is an average" if len(named) == 1 else "their hazard ratios are averages"
-    return f"hazards were not proportional for {listed(named, 5)}, so {ratios} over follow-up"
+    hazard = "subdistribution hazard" if case.facts.get("subdistribution") else "hazard"
+    ratios = f"its {hazard} ratio is an average" if len(named) == 1 else f"their {hazard} ratios are averages"
+    return f"{hazard}s were not proportional for {listed(named, 5)}, so {ratios} over follow-up"
 
 
 def _odds(case: Case) -> str:

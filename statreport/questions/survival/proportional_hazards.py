@@ -185,7 +185,8 @@ class ProportionalHazardsQuestion(Assumption):
         drift = Drift(fit)
         by_term, overall = drift.tests()
         drifting = failing_terms(by_term)
-        findings = [NonProportionalHazards(terms=drifting)] if drifting or overall < STRICT else []
+        warning = NonProportionalHazards(terms=drifting, subdistribution=Capability.SUBDISTRIBUTION in fit.offers)
+        findings = [warning] if drifting or overall < STRICT else []
         record = ProportionalityRecord(proportional_p=overall, schoenfeld=drift.residuals())
         return Examination(record, findings, proportional_p=by_term)
 

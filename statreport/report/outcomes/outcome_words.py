@@ -168,6 +168,8 @@ class OutcomeWords:
 
     def after_modelled(self, measure: str) -> str:
         """A measure's name in a sentence that has already said "cause-specific hazard" or the like."""
+        if self.facts.offers(Capability.SUBDISTRIBUTION):  # a bare "hazard ratio" would be read as one of rates
+            return measure
         return measure.removeprefix("".join(self.facts.measure.modelled.rpartition(" ")[:2]))
 
     def joined_to(self, measure: str, outcome: str) -> str:
