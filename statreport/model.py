@@ -289,6 +289,8 @@ class Model:
         if Capability.CLASS_EQUATIONS not in estimates.offers:
             if baseline is not None:
                 raise StatReportError("baseline chooses among the classes of a multinomial model. Leave it out.")
+            if Capability.ZERO_PART in estimates.offers:
+                return [{"outcome": estimates.outcome.name, "part": part} for part in ("count", "zero")], None
             return [{"outcome": name} for name in estimates.names], None
         outcome = estimates.outcome
         classes = list(outcome.classes)
@@ -320,6 +322,11 @@ class Model:
         if replicates == 0:
             raise StatReportError("A bootstrap needs at least one resample. Ask for 2,000, say.")
         table = self.coefficients[["outcome", "term", "level", "estimate"]]
+        if self._first.family.parts > 1:
+            zeros = self._first.coefficients(np.zeros((0, self._first.width))).estimate[1]
+            table = pd.concat(
+                [table.assign(part="count"), table.assign(part="zero", estimate=zeros)], ignore_index=True
+            )
         workers = Workers(study.workers, study.scheduler, progress)
         return bootstrap_coefficients(self._outcomes, table, study, workers)
 

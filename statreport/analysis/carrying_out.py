@@ -10,11 +10,13 @@ import numpy as np
 from statreport.estimates.estimates import Estimates
 from statreport.estimates.gee_estimates import working_correlations
 from statreport.estimates.likelihood.maximum import LikelihoodEstimates, likelihood_of
+from statreport.estimates.two_part_estimates import TwoPartEstimates
 from statreport.findings.about_clusters import HeldCorrelation
 from statreport.findings.about_imputation import FewImputations
 from statreport.findings.about_specification import AlphaAtTheEdge, NoProfile
 from statreport.findings.finding import Finding
 from statreport.fitting.estimators import estimate, estimator_of
+from statreport.fitting.likelihood.part_limits import part_findings
 from statreport.fitting.likelihood.separation_causes import separation_findings
 from statreport.questions.analyses import Analysed, Analysis
 from statreport.questions.diagnostics.cluster_support import cluster_findings
@@ -50,7 +52,10 @@ def fit_findings(outcomes: Sequence[Estimates]) -> list[Finding]:
     first, study = outcomes[0], outcomes[0].study
     findings = [*collinearity_findings(first), *misleading_findings(first.design, study)]
     for estimates in outcomes:
-        if limited := [member for member in estimates.sets if member.limit]:
+        limited = [member for member in estimates.sets if member.limit]
+        if isinstance(worst := (limited or estimates.sets)[0], TwoPartEstimates):
+            findings += part_findings(worst)
+        elif limited:
             findings += separation_findings(likelihood_of(limited[0].source_of_limit))
     if len(first.sets) > 1:
         findings += _too_few_imputations(outcomes)

@@ -60,7 +60,7 @@ class Averager:
         extras = self.answer.point[beta.size :]
         eta = np.vstack([beta @ working.T, np.repeat(extras[:, None], len(rows), axis=1)])
         if likelihood.observations.offset is not None:
-            eta[0] += likelihood.observations.offset[rows]
+            eta[: likelihood.peer.offset_vectors] += likelihood.observations.offset[rows]
         if self.baseline:
             eta[0] += self.baseline.logs[self.baseline.strata[rows]]
         means, by_eta = likelihood.peer.means(eta)

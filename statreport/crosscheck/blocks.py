@@ -29,6 +29,8 @@ class Block:
     case_weights: Array | None
     strata: Array | None
     copies: Array | None
+    held: Array | None = None
+    """The functionals of the parameters that the model holds at zero."""
     prepared: dict[str, Any] = field(default_factory=dict, init=False)
     """What a peer has worked out of these rows, and needs at every point."""
 

@@ -91,6 +91,8 @@ class StatedModel:
     """The parameters that multiply no column, such as thresholds."""
     redundant: int = 0
     """The parameters that the likelihood ignores. The peer holds them at zero in working coordinates."""
+    held: Sequence[int] = ()
+    """The places of the coefficients that are zero because a part of the model lacks their term."""
     penalty: StatedPenalty | None = None
     correlation: StatedCorrelation | None = None
     visits: StatedVisits | None = None

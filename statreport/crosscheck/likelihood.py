@@ -56,7 +56,9 @@ class Likelihood:
         return map(self.working, read_blocks(self.observations, self.coordinates.model.size))
 
     def working(self, block: Block) -> Block:
-        return replace(block, columns=self.coordinates.columns(block.columns))
+        coordinates, model = self.coordinates, self.coordinates.model
+        held = coordinates.functionals(np.eye(model.size)[list(model.held)]) if model.held else None
+        return replace(block, columns=coordinates.columns(block.columns), held=held)
 
     def at_each(self, points: Array) -> tuple[Array, Array]:
         """The value and the score at each row of `points`, in one pass."""

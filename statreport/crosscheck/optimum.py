@@ -33,12 +33,18 @@ def find_optimum(likelihood: Likelihood, ours: Array, *, refit: bool = True) -> 
         with suppress(*FAILURES):
             theirs = peer.fit(block)
             optimum = climb(likelihood, theirs.parameters)
+            if not peer.has_one_optimum and _is_higher(likelihood, ours, optimum):
+                raise NoAnswerError("statsmodels ended on a lower optimum")
             finished = _has_arrived(likelihood, theirs.parameters, optimum)
             return PeerOptimum(optimum, theirs.model if finished else peer.name, refitted=finished)
     with suppress(*FAILURES):
         return PeerOptimum(climb(likelihood, likelihood.coordinates.to_working(ours)), peer.name, refitted=False)
     # Estimates so wrong that the likelihood overflows there must end as a disagreement, not as a skipped check.
     return PeerOptimum(climb(likelihood, peer.start(likelihood.coordinates.model)), peer.name, refitted=False)
+
+
+def _is_higher(likelihood: Likelihood, ours: Array, optimum: Expansion) -> bool:
+    return bool(likelihood.at_each(likelihood.coordinates.to_working(ours)[None])[0][0] > optimum.value + FINISHED**2)
 
 
 def _has_arrived(likelihood: Likelihood, point: Array, optimum: Expansion) -> bool:

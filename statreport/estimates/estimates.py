@@ -110,7 +110,7 @@ class Estimates(ABC):
 
     @property
     def vectors(self) -> int:
-        return len(self.names)
+        return len(self.names) * self.family.parts
 
     @property
     def width(self) -> int:
@@ -194,7 +194,8 @@ class Estimates(ABC):
     @cached_property
     def eta(self) -> Array:
         """Each row's linear predictors with any offset, and then the extras: (vectors + extras, rows)."""
-        return predictors(self.values[None], self.basis.matrix, self.vectors, self.design.offset)[0]
+        offsets = self.family.link.offsets(self.design.offset)
+        return predictors(self.values[None], self.basis.matrix, self.vectors, offsets)[0]
 
     @property
     def expected(self) -> Array:
@@ -348,6 +349,8 @@ class Estimates(ABC):
             fates = self.limit.fates(self.functionals(rows, mixing)).reshape(shape)
             status[fates != Fate.FINITE] = "separated"
             status[fates == Fate.MISSING] = "no data"
+        if mixing is None and (held := self.family.held(self.design)).any():
+            status[held.any(axis=1, keepdims=True) & (~held @ (rows != 0).T == 0)] = "no data"
         status[:, self.aliased(rows)] = "collinear"
         return status
 

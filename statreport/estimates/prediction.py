@@ -119,7 +119,8 @@ class Predictions:
         rows = self._rows(data, study)[0]
         if rows.incomplete.any():
             raise StatReportError(f"A predictor is undefined in row {rows.incomplete.argmax() + 1}.")
-        return self.family.link.mean(self.equations[0].predictor(rows.matrix, rows.offset)[None])[0]
+        link = self.family.link
+        return link.mean(self.equations[0].predictor(rows.matrix, link.offsets(rows.offset))[None])[0]
 
     def _rows(self, data: Data, study: Study) -> tuple[NewRows, list[Array]]:
         """With the columns of each random term."""
@@ -158,7 +159,9 @@ def equation_of(estimates: Estimates, with_errors: bool) -> Equation:
         whitener = block_diag(*[basis.whitener] * estimates.vectors, np.eye(estimates.extras))
         scaled = whitener @ scaled
         if estimates.limit:
-            undetermined = np.vstack([undetermined, (estimates.limit.null @ whitener.T)[:, :count]])
+            null = (estimates.limit.null @ whitener.T)[:, :count]
+            null[:, len(estimates.names) * width :] = 0  # a zero part at its limit still gives the mean
+            undetermined = np.vstack([undetermined, null])
         if estimates.nesting:
             nested = estimates.nesting.directions @ basis.whitener.T
         if with_errors:

@@ -169,6 +169,8 @@ def informed_functionals(estimates: Estimates, columns: Sequence[int]) -> Array:
     if not len(rows := _unaliased(estimates, columns)):
         return np.zeros((0, len(estimates.values)))
     tested = _orthonormal(estimates.functionals(rows))
+    if (held := estimates.family.held(estimates.design)).any():
+        tested = _orthonormal(estimates.functionals(rows)[(~held @ (rows != 0).T).ravel()])
     if limit := estimates.limit:
         uninformed = split_space(limit.cone)[1] @ limit.null if len(limit.cone) else limit.null
         tested = _orthogonal_combinations(tested, uninformed) @ tested

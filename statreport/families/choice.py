@@ -17,6 +17,7 @@ from statreport.families.negative_binomial import NegativeBinomial
 from statreport.families.ordinal import Ordinal
 from statreport.families.poisson import Poisson
 from statreport.families.probit import Probit
+from statreport.families.two_part import Hurdle, ZeroInflated
 from statreport.findings.about_specification import CodedOutcome
 from statreport.results.capabilities import Capability
 from statreport.study.options import Study
@@ -37,6 +38,8 @@ FAMILIES: dict[str, Family] = {
         Probit(),
         POISSON,
         NegativeBinomial(),
+        Hurdle(),
+        ZeroInflated(),
         ORDINAL,
         COX,
         FineGray(),

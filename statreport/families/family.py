@@ -41,6 +41,8 @@ class Family(ABC):
     """Those that it offers, of the two that most families cannot."""
     needs_robust_errors = False
     """Whether its likelihood is only a way to estimate, and not the outcome's distribution."""
+    parts = 1
+    """The vectors of coefficients for each thing that is modelled. `coefficients` reports the first."""
     finite_penalty = "ridge"
     """The penalty to suggest when estimates are infinite."""
     density: Density | None = None
@@ -136,6 +138,10 @@ class Family(ABC):
     def modelled(self, outcome: Outcome) -> list[str]:
         """What each vector of coefficients models."""
         return list(outcome.classes[1:]) if Capability.CLASS_EQUATIONS in self.measure.offers else [outcome.name]
+
+    def held(self, design: Design) -> Array:
+        """(parts, raw columns): the coefficients that are held at zero, because a part lacks their term."""
+        return np.zeros((self.parts, len(design.encoding.names)), bool)
 
     def predicted(self, outcome: Outcome) -> list[str]:
         """What each of the link's quantities is of."""

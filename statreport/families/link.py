@@ -33,6 +33,10 @@ class Link(ABC):
     def bounded(self, values: Array) -> Array:
         """Predictions, from their values on that scale."""
 
+    def offsets(self, offset: Array | None) -> Array | None:
+        """What the offset adds to the linear predictors: (rows,), or (vectors, rows) if they differ in that."""
+        return offset
+
     def shares(self, weights: Array, offset: Array | None) -> Array:
         """What each row's prediction counts for in a standardised one, along the last axis."""
         return weights / weights.sum(axis=-1, keepdims=True)

@@ -117,7 +117,7 @@ class Equation:
 
     def _block(self, link: Link, rows: Array, offset: Array, further: Array, scale: str) -> Array:
         vectors, width = self.coefficients.shape
-        eta = self.predictor(rows, offset)
+        eta = self.predictor(rows, link.offsets(offset))
         if scale == "link":
             centre = eta[:vectors]
             slopes = np.broadcast_to(np.eye(vectors, len(eta))[..., None], (vectors, *eta.shape))

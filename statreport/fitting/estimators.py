@@ -13,6 +13,7 @@ from statreport.fitting.hazard_model import HazardModel
 from statreport.fitting.linear_mixed import RestrictedLikelihood
 from statreport.fitting.maximum_likelihood import MaximumLikelihood
 from statreport.fitting.propensity_score import weighted
+from statreport.fitting.two_part_likelihood import TwoPartLikelihood
 from statreport.fitting.two_stage import TwoStageLeastSquares
 from statreport.fitting.unstructured_visits import UnstructuredVisits
 from statreport.system.workers import Workers
@@ -21,6 +22,7 @@ ESTIMATORS: list[Estimator] = [
     TwoStageLeastSquares(),
     UnstructuredVisits(),
     HazardModel(),
+    TwoPartLikelihood(),
     RestrictedLikelihood(),
     GeneralisedMixedModel(),
     GeneralisedEquations(),

@@ -29,6 +29,8 @@ def _counts(fit: Estimates, rows: Array | slice) -> dict[str | None, int]:
 def cases_per_parameter(fit: Estimates) -> CasesPerParameter:
     """For classes, the cases of the rarest; parameters are those of one equation, without its intercept."""
     parameters = fit.basis.matrix.width - fit.design.encoding.intercept + count_parameters(fit.design.absorbed)
+    if fit.family.parts > 1:
+        parameters = int((~fit.family.held(fit.design))[:, 1:].sum())
     rarest, cases = min(_counts(fit, slice(None)).items(), key=lambda item: item[1])
     ratio = cases / parameters if parameters else None
     return CasesPerParameter(outcome_class=rarest, cases=cases, parameters=parameters, ratio=ratio)

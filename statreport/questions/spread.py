@@ -14,7 +14,9 @@ from statreport.core.poisson_loss import expected_counts
 from statreport.estimates.estimates import Estimates
 from statreport.estimates.integrated_estimates import GeneralisedMixedEstimates
 from statreport.estimates.likelihood.maximum import LikelihoodEstimates, likelihood_of
+from statreport.estimates.two_part_estimates import TwoPartEstimates
 from statreport.families.dispersion import pearson_of_counts, pearson_of_trials
+from statreport.families.two_part import refused_options
 from statreport.findings.about_assumptions import STRICT, UnequalVariance
 from statreport.findings.about_counts import (
     FewCountedEvents,
@@ -25,6 +27,7 @@ from statreport.findings.about_counts import (
 )
 from statreport.findings.about_families import OverdispersedTrials, OverdispersedTrialsInGroups
 from statreport.findings.about_groups import RoughApproximation
+from statreport.findings.about_zeros import PoissonCountPart, TooManyZeros
 from statreport.findings.finding import Finding
 from statreport.questions.assumption import Assumption, Examination
 from statreport.questions.performance.fit_plots import residual_plots
@@ -36,7 +39,11 @@ NOTABLE = 1.2
 """A smaller dispersion moves standard errors by less than a tenth."""
 VAGUE_EFFECTS = 4.0
 """A variance of a row's random part, given the data, over which no link is near the parabola that Laplace takes."""
+PLAIN_EXCESS = 3.0
+"""Standard deviations by which the zeros must outnumber those expected."""
+FEWEST_EXCESS = 5
 MOST_BINS = 30
+MOST_SINGLE_COUNTS = 40
 MOST_MEANS = 5000
 NEGLIGIBLE = 1e-7
 """If no row's variance exceeds its mean by this share, the fit is at the Poisson limit."""
@@ -52,17 +59,36 @@ class CountSpread(Assumption):
         """A model that estimates alpha has its root as its one extra parameter."""
         fit = likelihood_of(estimates)
         name = fit.outcome.name
-        findings = _few_events(fit)
+        findings, in_parts = _few_events(fit), Capability.ZERO_PART in fit.offers
         alpha = float(fit.values[-1] ** 2) if fit.extras else 0.0
         if fit.extras and alpha * expected_counts(fit.eta[0]).max() < NEGLIGIBLE:
             alpha = 0.0
-            findings.append(PoissonLimit(outcome=name))
+            findings.append((PoissonCountPart if in_parts else PoissonLimit)(outcome=name))
         metrics = {"theta": 1 / alpha if alpha else np.inf} if fit.extras else {}
-        if not fit.shrunk:
+        scales = np.ones(len(fit.weights))
+        if isinstance(fit, TwoPartEstimates):
+            scales = np.exp(fit.equations.mixing.log_scale(fit.eta)[0])
+            metrics["theta"] *= not fit.logarithmic_series
+        above = scales * _reaching(np.ones(1), expected_counts(fit.eta[0]), alpha)
+        observed, expected = float(fit.weights @ (fit.outcome.values == 0)), float(fit.weights @ (1 - above))
+        metrics |= {"observed_zeros": observed, "expected_zeros": max(expected, 0.0)}
+        if not in_parts and _takes_a_zero_part(fit):
+            spread = np.sqrt(fit.weights**2 / np.maximum(fit.cases, 1) @ (above * (1 - above)))
+            if observed - expected > max(PLAIN_EXCESS * spread, expected / 10, FEWEST_EXCESS):
+                findings.append(
+                    TooManyZeros(outcome=name, observed=observed, expected=expected, poisson=not fit.extras)
+                )
+        if not (fit.shrunk or in_parts):
             metrics["dispersion"] = dispersion = pearson_of_counts(fit, alpha)[0]
             if not fit.extras and clearly_overdispersed(fit, fit.eta[0], fit.leverage, dispersion):
                 findings.append(Overdispersed(outcome=name, dispersion=dispersion, robust=fit.model.robust))
-        return Examination(SpreadRecord(rootogram=rootogram(fit, alpha)), findings, metrics)
+        return Examination(SpreadRecord(rootogram=rootogram(fit, alpha, scales)), findings, metrics)
+
+
+def _takes_a_zero_part(fit: Estimates) -> bool:
+    """Whether the study would be accepted with such a family."""
+    plain = not (fit.design.absorbed or fit.study.covariance == "hc3" or refused_options(fit.study))
+    return bool(plain and fit.design.encoding.intercept and fit.outcome.values.max() > 1)
 
 
 def _few_events(fit: Estimates) -> list[Finding]:
@@ -87,21 +113,28 @@ def clearly_overdispersed(fit: Estimates, eta: Array, leverage: Array, dispersio
     return bool(excess > 0 and special.chdtrc(degrees, degrees + excess) < STRICT)
 
 
-def rootogram(fit: LikelihoodEstimates, alpha: float) -> Rootogram:
-    """The cases observed in each bin of counts, and those expected: the sum of the rows' chances of that bin."""
+def _reaching(counts: Array, mean: Array, alpha: float) -> Array:
+    """The negative binomial's chance of at least these counts."""
+    if alpha:
+        return special.betainc(counts, 1 / alpha, alpha * mean / (1 + alpha * mean))
+    return special.gammainc(counts, mean)
+
+
+def rootogram(fit: LikelihoodEstimates, alpha: float, scales: Array) -> Rootogram:
+    """The cases observed in each bin of counts, and those expected: the sum of the rows' chances of that bin.
+
+    A zero part `scales` each row's chance of every count above zero.
+    """
     counts = fit.outcome.values
     top = int(quantiles(counts, fit.cases, 0.99, observed=True)) + 1
-    width = -(-top // MOST_BINS)
+    width = 1 if top <= MOST_SINGLE_COUNTS else -(-top // MOST_BINS)
     lowest = np.arange(0, top + width, width)
-    observed = np.bincount(np.minimum(counts // width, len(lowest) - 1).astype(int), fit.weights, len(lowest))
+    if counts.min() == 0:  # zeros keep a bar of their own
+        lowest = np.append(0, lowest[:-1] + 1) if width > 1 else lowest
+    observed = np.bincount(np.searchsorted(lowest, counts, "right") - 1, fit.weights, len(lowest))
     eta, places = np.unique(fit.eta[0] if len(counts) <= MOST_MEANS else fit.eta[0].round(3), return_inverse=True)
-    mean = expected_counts(eta)
-    starts = lowest[1:, None].astype(float)
-    if alpha:
-        reaching = special.betainc(starts, 1 / alpha, alpha * mean / (1 + alpha * mean))
-    else:
-        reaching = special.gammainc(starts, mean)
-    at_least = np.concatenate([[fit.weights.sum()], reaching @ np.bincount(places, fit.weights), [0]])
+    reaching = _reaching(lowest[1:, None].astype(float), expected_counts(eta), alpha)
+    at_least = np.concatenate([[fit.weights.sum()], reaching @ np.bincount(places, fit.weights * scales), [0]])
     expected = np.maximum(-np.diff(at_least), 0)
     return Rootogram(lowest=lowest.tolist(), observed=observed.tolist(), expected=expected.tolist())
 

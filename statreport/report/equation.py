@@ -5,7 +5,7 @@ import re
 import textwrap
 from collections.abc import Iterator
 
-from statreport.report import digits
+from statreport.report import digits, two_parts
 from statreport.report.model_view import ModelView
 from statreport.report.notes import absorbed_notes, equation_notes, random_notes
 from statreport.report.prose import pointing
@@ -26,7 +26,8 @@ def is_written_out(view: ModelView) -> bool:
 
 def blocks(view: ModelView) -> Iterator[Block]:
     written = view.model.stored.written_out
-    if any(row.estimate is None and row.status != "collinear" for row in view.model.coefficients):
+    zero_part = view.model.zero_coefficients
+    if any(row.estimate is None and row.status != "collinear" for row in (*view.model.coefficients, *zero_part)):
         yield Paragraph("Some coefficients are not estimable, so the model has no finite equation.")
         return
     if written is None or not is_written_out(view):
@@ -43,6 +44,13 @@ def blocks(view: ModelView) -> Iterator[Block]:
         summands += [f"  + {offset}" for offset in written.offsets]
         summands += [*absorbed_notes.summands(view), *random_notes.summands(view)]
         lines += [f"{equation_notes.left_side(view, equation)} =", *(summands or ["  0"])]
+    if zero_part:
+        column_of = {
+            (row.term, row.level): column for row, column in zip(view.model.coefficients, written.columns, strict=True)
+        }
+        lines.append(f"log odds({two_parts.odds_of(view)}) =")
+        lines += [_summand(row.estimate, column_of[row.term, row.level], figures) for row in zero_part if row.estimate]
+        lines += [f"  + {offset}" for offset in written.offsets if view.offers(Capability.HURDLE)]
     lines += equation_notes.further_lines(view, figures)
     lines += _definitions(written)
     yield Code("\n".join(lines))

@@ -116,6 +116,8 @@ def _tuning(model: ModelResults) -> Iterable[Cells]:
 OF_A_MODEL: dict[str, Callable[[ModelResults], Iterable[Cells]]] = {
     "coefficients": lambda model: map(_cells, model.coefficients),
     "effects": lambda model: map(_effect, model.effects),
+    "zero_coefficients": lambda model: map(_cells, model.zero_coefficients),
+    "zero_effects": lambda model: map(_effect, model.zero_effects),
     "terms": lambda model: (_cells(row, "trend") for row in model.terms),
     "tests": lambda model: (_cells(row) | {"terms": ", ".join([*row.terms, *row.effects])} for row in model.tests),
     "predictors": lambda model: map(_cells, model.predictors),

@@ -50,6 +50,9 @@ class CoefficientsRecord(Record):
     predictors: list[PredictorTest]
     terms: list[TermTest]
     histograms: list[Histogram]
+    zero_coefficients: list[Coefficient] = []
+    zero_effects: list[Effect] = []
+    """Of a zero part: log odds of any count for a hurdle, and of an excess zero under zero inflation."""
     complete_n: int | None = None
     """Under imputation, the cases that needed none."""
 

@@ -15,6 +15,7 @@ from statreport.core.follow_up import FollowUp
 from statreport.core.losses import RowLoss, with_baseline
 from statreport.core.matched_sets import MatchedSets
 from statreport.core.poisson_loss import expected_counts
+from statreport.core.two_part_loss import Mixing, log_means
 from statreport.scoring import formulas
 from statreport.scoring.calibration_slopes import class_slopes, count_slopes, ordered_slopes, survival_slopes
 from statreport.scoring.concordance import class_concordances, matched_concordances, survival_concordances
@@ -80,6 +81,19 @@ class SquaresScorer(Scorer):
         if not self.intercept:
             return {}
         return {"r2_adjusted": 1 - (1 - apparent["r2"]) * (cases - 1) / (cases - parameters)}
+
+
+@dataclass(frozen=True)
+class OverallMeanScorer(SquaresScorer):
+    """Of the mean that the two parts of a model of counts give together."""
+
+    mixing: Mixing
+
+    def score(self, eta: Array, weightings: Sequence[Array], resampled: bool = False) -> list[Scores]:
+        return super().score(expected_counts(log_means(self.mixing, eta)[0])[:, None], weightings, resampled)
+
+    def adjusted(self, apparent: dict[str, float], cases: int, parameters: int) -> dict[str, float]:
+        return {}
 
 
 @dataclass(frozen=True)

@@ -29,6 +29,9 @@ def conflicts_in(study: Study) -> Iterator[str]:
     if twice := [name for name, count in counts.items() if count > 1]:
         noun = "analyses" if outcomes else "models"
         yield f'Two {noun} are called "{twice[0]}". Give each its own name.'
+    fitted = [*models, *outcomes]
+    if any(one.zero_part for one in fitted) and {"hurdle", "zero-inflated"}.isdisjoint(one.family for one in fitted):
+        yield 'zero_part is for family = "hurdle" or "zero-inflated". Set one of those, or leave it out.'
     if study.validation:
         yield from (f"validation: {conflict}" for conflict in study.validation.conflicts(study.exclude))
     yield from exhibit_conflicts(study)

@@ -11,8 +11,11 @@ class FitOptions(TypedDict, total=False):
     name: str | None
     """the model's name, where several are compared."""
     family: FamilyName | Literal["none"] | None
-    """linear, logit, multinomial, probit, poisson, negative-binomial, ordinal, cox, fine-gray or conditional-
-    logit; inferred from the outcome if not given."""
+    """linear, logit, multinomial, probit, poisson, negative-binomial, hurdle, zero-inflated, ordinal, cox, fine-
+    gray or conditional-logit; inferred from the outcome if not given."""
+    zero_part: str | None
+    """the terms in the zero part of a hurdle or zero-inflated model, such as "age + sex", or "1" for none; by
+    default all of the formula's."""
     solver: Literal["auto", "newton", "gd", "proximal"]
     """auto, newton, gd or proximal."""
     penalty: Literal["ridge", "lasso", "elastic-net", "firth"] | Literal["none"] | None

@@ -42,6 +42,8 @@ FamilyName = Literal[
     "probit",
     "poisson",
     "negative-binomial",
+    "hurdle",
+    "zero-inflated",
     "ordinal",
     "cox",
     "fine-gray",
@@ -81,6 +83,12 @@ class ModelOptions(OptionTable):
     formula: str | None = option(None, 'the model, such as "low ~ smoke + age"')
     family: Annotated[FamilyName | None, Word] = option(
         None, f"{listed(get_args(FamilyName), 40, 'or')}; inferred from the outcome if not given"
+    )
+    zero_part: str | None = option(
+        None,
+        'the terms in the zero part of a hurdle or zero-inflated model, such as "age + sex", or "1" for none; by '
+        "default all of the formula's",
+        min_length=1,
     )
     solver: Annotated[Literal["auto", "newton", "gd", "proximal"], Word] = option(
         "auto", "auto, newton, gd or proximal"

@@ -9,7 +9,7 @@ Options = dict[str, Any]
 
 VARIABLE = (
     *("formula", "family", "exposure", "event", "baseline", "reference", "categorical", "levels", "derive", "per"),
-    *("as_is", "correlation", "visit", "propensity", "estimand", "matching"),
+    *("as_is", "zero_part", "correlation", "visit", "propensity", "estimand", "matching"),
     *("select", "exclude", "weights", "weight_type", "cluster", "strata", "impute", "auxiliary", "imputed"),
     *("penalty", "alpha", "l1_ratio", "standardize", "penalize_intercept", "folds", "seed"),
     *("solver", "step", "max_iterations", "interval", "covariance"),
@@ -32,7 +32,7 @@ CHOOSING_ROWS = (
 )
 """Models that differ in one of these, or in their outcome, cannot share a sample."""
 OF_THE_MAIN_OUTCOME = (
-    *("family", "event", "baseline", "competing", "interval", "table1", "outcomes", "tables", "figures"),
+    *("family", "zero_part", "event", "baseline", "competing", "interval", "table1", "outcomes", "tables", "figures"),
     *("subgroups", "sensitivity", "validation", "thresholds", "tests", "contrasts", "pairwise"),
 )
 """What a further outcome does not inherit."""

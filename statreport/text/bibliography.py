@@ -64,6 +64,33 @@ class Source(Enum):
         94,
         "496–509",
     )
+    HURDLE = Publication(
+        "Hurdle models",
+        "Mullahy J",
+        1986,
+        "Specification and testing of some modified count data models",
+        "Journal of Econometrics",
+        33,
+        "341–365",
+    )
+    ZERO_INFLATION = Publication(
+        "Zero-inflated models",
+        "Lambert D",
+        1992,
+        "Zero-inflated Poisson regression, with an application to defects in manufacturing",
+        "Technometrics",
+        34,
+        "1–14",
+    )
+    ROOTOGRAM = Publication(
+        "Rootograms",
+        "Kleiber C, Zeileis A",
+        2016,
+        "Visualizing count data regressions using rootograms",
+        "The American Statistician",
+        70,
+        "296–303",
+    )
     GRAY = Publication(
         "Gray's test",
         "Gray RJ",

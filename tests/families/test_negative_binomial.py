@@ -38,8 +38,8 @@ def test_it_matches_r():
     assert (rows[1]["lower"], rows[1]["upper"]) == pytest.approx((-0.8830428779, -0.2530198642), abs=1e-5)
     metrics = {"theta": 1.2507035679, "log_likelihood": -547.8263486237, "dispersion": 1.0339840489}
     assert {name: model["metrics"][name]["estimate"] for name in metrics} == pytest.approx(metrics)
-    assert model["rootogram"]["lowest"][1] == 3
-    assert model["rootogram"]["expected"][0] == pytest.approx(20.8925271975)
+    assert model["rootogram"]["lowest"][:3] == [0, 1, 4]
+    assert model["rootogram"]["expected"][0] == pytest.approx(6.348431329)
     assert model["crosscheck"]["status"] == "agreed"
 
 

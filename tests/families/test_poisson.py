@@ -69,8 +69,8 @@ def test_a_stored_model_predicts_counts_and_rates(command, tmp_path):
 
 def test_the_rootogram_matches_r():
     rootogram = analysed(RATES, SHIPS)["rootogram"]
-    assert rootogram["lowest"][:2] == [0, 2]
-    assert (rootogram["observed"][0], rootogram["expected"][0]) == pytest.approx((13, 11.793296831))
+    assert rootogram["lowest"][:3] == [0, 1, 3]
+    assert (rootogram["observed"][0], rootogram["expected"][0]) == pytest.approx((8, 6.772082135))
     assert (sum(rootogram["observed"]), sum(rootogram["expected"])) == pytest.approx((34, 34))
 
 

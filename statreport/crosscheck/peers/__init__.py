@@ -11,6 +11,7 @@ from statreport.crosscheck.peers.ordinal_peer import OrdinalPeer
 from statreport.crosscheck.peers.peer import Peer
 from statreport.crosscheck.peers.poisson_peer import PoissonPeer
 from statreport.crosscheck.peers.probit_peer import ProbitPeer
+from statreport.crosscheck.peers.two_part_peer import HurdlePeer, ZeroInflatedPeer
 
 PEERS: dict[str, Peer] = {
     "linear": LinearPeer(),
@@ -19,6 +20,8 @@ PEERS: dict[str, Peer] = {
     "probit": ProbitPeer(),
     "poisson": PoissonPeer(),
     "negative-binomial": NegativeBinomialPeer(),
+    "hurdle": HurdlePeer(),
+    "zero-inflated": ZeroInflatedPeer(),
     "ordinal": OrdinalPeer(),
     "cox": CoxPeer(),
     "fine-gray": FineGrayPeer(),

@@ -90,6 +90,10 @@ class Peer(ABC):
     """Whether the residuals give the dispersion; cluster errors then carry (n - 1) / (n - p)."""
     penalises_baseline = False
     """Whether a penalty also covers a vector for the baseline class, against which the others are reported."""
+    offset_vectors = 1
+    """How many of the linear predictors, from the first, take the offset."""
+    has_one_optimum = True
+    """If not, a fit from statsmodels' own start may end on a lower one, which contradicts nothing."""
     rows_hold_the_information = True
     """Whether `row_curvatures` add up to the information."""
 

@@ -60,7 +60,7 @@ class LinkAverages(ResampledAverages):
         """Each member's `eta` and `beta`, as a surface has them."""
         matrix = self.basis.matrix.single if self.basis.matrix.rows >= MANY_ROWS else self.basis.matrix
         beta = self.basis.raw(theta[:, : self.vectors * matrix.width].reshape(len(theta), self.vectors, -1))
-        return predictors(theta, matrix, self.vectors, self.offset), beta
+        return predictors(theta, matrix, self.vectors, self.link.offsets(self.offset)), beta
 
     def averages(self, theta: Array, weights: Array) -> Array:
         eta, beta = self.predictors(theta)

@@ -135,6 +135,7 @@ def _model(fit: Estimates) -> StatedModel:
         vectors=fit.vectors,
         extra_parameters=fit.extras,
         redundant=_redundant(fit),
+        held=np.flatnonzero(fit.family.held(fit.design)[:, kept_columns(fit)]).tolist(),
         penalty=penalty,
         correlation=_correlation(fit) if isinstance(fit, GeeEstimates) else None,
         visits=_visits(fit),
@@ -210,7 +211,7 @@ def reported_of(fit: Estimates, known: Intervals, extra: Array) -> Reported:
     estimates = known.estimate.copy()
     estimates[:, :width] = np.where(np.isnan(estimates[:, :width]), fit.beta, estimates[:, :width])
     errors = known.std_error.copy()
-    if _redundant(fit) and fit.design.sample.gaps:
+    if _redundant(fit) and fit.design.sample.gaps and not fit.family.reports_intercept:
         # The unreported intercept only centres the columns: here on the first imputed set, in the peer on this one.
         estimates[0, 0] -= fit.beta[0] @ [np.average(column, weights=fit.weights) for column in fit.design.columns()]
         errors[0, 0] = np.nan

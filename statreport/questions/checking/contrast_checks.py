@@ -26,6 +26,7 @@ class Stated(NamedTuple):
     row: Array
     factor: float
     record: Estimate
+    part: int = 0
 
 
 def compare_contrasts(tally: Tally, second: SecondFit, stated: Sequence[Stated], *, profiled: bool = True) -> None:
@@ -34,11 +35,11 @@ def compare_contrasts(tally: Tally, second: SecondFit, stated: Sequence[Stated],
     stated = [claimed for claimed in stated if claimed.outcome in names and claimed.record.estimate is not None]
     if not stated:
         return
-    vectors = np.array([names.index(claimed.outcome) for claimed in stated])
+    vectors = np.array([names.index(claimed.outcome) + claimed.part for claimed in stated])
     rows = np.array([claimed.row for claimed in stated])
     expected = second.contrasts(vectors, rows)
     by_profile = second.estimates.method == "profile"
-    for place, (_, _, factor, record) in enumerate(stated):
+    for place, (_, _, factor, record, _) in enumerate(stated):
         here = expected.at(place, factor)
         tally.estimate(here, record.estimate, record.std_error)
         if not by_profile:
@@ -86,7 +87,9 @@ def check_effects(
     tally: Tally, model: ModelResults, seconds: Sequence[tuple[SecondFit, Intervals]], extra: Array
 ) -> None:
     """Each fit comes with the intervals that were claimed of it, whose profile limits have been checked."""
-    tally.reported = count_estimates([*model.coefficients, *model.effects])
+    tally.reported = count_estimates(
+        [*model.coefficients, *model.effects, *model.zero_coefficients, *model.zero_effects]
+    )
     for second, known in seconds:
         design = second.estimates.design
         names = second.estimates.names
@@ -94,6 +97,11 @@ def check_effects(
         effects = [row for row in model.effects if row.outcome in names and row.estimate is not None]
         stated = [Stated(row.outcome, column_row(design, row.term, row.level), 1.0, row) for row in coefficients]
         stated += [stated_effect(model, design, row, row) for row in effects]
+        zeros = [
+            Stated(row.outcome, column_row(design, row.term, row.level), 1.0, row) for row in model.zero_coefficients
+        ]
+        zeros += [stated_effect(model, design, row, row) for row in model.zero_effects if row.estimate is not None]
+        stated += [claimed._replace(part=1) for claimed in zeros]
         stated = [_match_score_limits(tally, model, claimed) for claimed in stated]
         compare_contrasts(tally, second, stated, profiled=False)
         if second.estimates.method == "profile":

@@ -1,8 +1,10 @@
 """The question that every model answers."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 
+from statreport.estimates.comparisons import columns_of
 from statreport.estimates.specification import Specification
 from statreport.questions.analyses import Analysed, Analysis
 from statreport.questions.checking.contrast_checks import check_effects, count_estimates
@@ -19,6 +21,7 @@ from statreport.questions.coefficients.crude import CRUDE, add_crude, check_crud
 from statreport.questions.coefficients.outcome_tables import MOST_HISTOGRAMS, OutcomeTables
 from statreport.questions.coefficients.trend import TREND, add_trend, check_trend, trend_analyses
 from statreport.questions.question import Inquiry, Question
+from statreport.results.capabilities import Capability
 from statreport.results.model_records import CoefficientsRecord, ModelResults
 
 COLUMNS = {
@@ -49,6 +52,8 @@ class CoefficientQuestion(Question):
             histograms=[row for part in parts for row in part.histograms()],
             complete_n=int(model.design.sample.cases[complete_rows(model.design)].sum()) if model.imputation else None,
         )
+        if Capability.ZERO_PART in parts[0].estimates.offers:
+            _add_zero_part(tables, replace(parts[0], part=1))
 
         def read(analysed: Analysed) -> None:
             add, check, tally = COLUMNS[analysed.analysis.role]
@@ -70,6 +75,15 @@ class CoefficientQuestion(Question):
         tallies["trends"].reported = sum(bool(test.trend and test.trend.slope is not None) for test in model.terms)
         tally = tallies["pooled" if model.imputation else "effects"]
         yield partial(check_effects, tally, model, main.checked.seconds, main.analysis.effects.extra)
+
+
+def _add_zero_part(tables: CoefficientsRecord, part: OutcomeTables) -> None:
+    """Without the terms that it lacks."""
+    design = part.estimates.design
+    held = part.estimates.family.held(design)[part.part]
+    tables.zero_coefficients = [row for row, lacked in zip(part.coefficients(), held, strict=True) if not lacked]
+    present = {name for name, predictor in design.predictors.items() if not held[columns_of(design, predictor)].all()}
+    tables.zero_effects = [row for row in part.effects() if row.term in present]
 
 
 def _for_several_outcomes(tables: CoefficientsRecord) -> None:

@@ -18,7 +18,7 @@ from statreport.results.joint_test_records import JointTest
 Tested = TypeVar("Tested", Coefficient, Effect, PredictorTest, TermTest, JointTest)
 
 
-def coefficient_records(estimates: Estimates, known: Intervals) -> list[Coefficient]:
+def coefficient_records(estimates: Estimates, known: Intervals, part: int = 0) -> list[Coefficient]:
     design = estimates.design
     factors = standardisers(estimates)
     lacking = np.where(np.isnan(known.std_error[:, : len(factors)]), np.nan, estimates.missing_information())
@@ -27,7 +27,7 @@ def coefficient_records(estimates: Estimates, known: Intervals) -> list[Coeffici
         found = estimates.degrees_of(estimates.functionals(np.eye(estimates.width))).reshape(lacking.shape)
         degrees = np.where(np.isnan(known.std_error[:, : len(factors)]), np.nan, found)
     records = []
-    for vector, outcome in enumerate(estimates.names):
+    for vector, outcome in enumerate(estimates.names, part):
         for column in estimates.reported:
             term, level = design.encoding.names[column]
             per = design.increments.get(term, 1.0) if level is None else 1.0
@@ -74,6 +74,8 @@ def covariance_table(outcomes: Sequence[Estimates]) -> pd.DataFrame:
     names = outcomes[0].design.encoding.names
     labels = [term if level is None else f"{term}[{level}]" for term, level in (names[j] for j in outcomes[0].reported)]
     equations = [name for estimates in outcomes for name in estimates.names]
+    if outcomes[0].family.parts > 1:
+        equations = ["count part", "zero part"]
     index = pd.Index(labels, name="coefficient")
     if len(equations) > 1:
         index = pd.MultiIndex.from_product([equations, labels], names=["outcome", "coefficient"])

@@ -41,7 +41,7 @@ def add_complete_rows(tables: CoefficientsRecord, whole: Design, analysed: Analy
     """Fills in each effect's estimate from those rows."""
     effects = iter(tables.effects)
     for estimates, known in analysed.with_intervals():
-        for vector in range(estimates.vectors):
+        for vector in range(len(estimates.names)):
             for comparison, effect in zip(analysed.analysis.effects.effects, effects, strict=False):
                 if comparison.column is not None:
                     effect.complete_rows = known.at(vector, comparison.column, comparison.factor)

@@ -40,6 +40,8 @@ class OutcomeTables:
     estimates: Estimates
     known: Intervals
     plan: EffectPlan
+    part: int = 0
+    """The part of the model whose coefficients and effects are wanted."""
 
     @cached_property
     def _widening(self) -> Array | None:
@@ -67,7 +69,7 @@ class OutcomeTables:
         return self._limits.at(vector, column, factor) if self._limits else BootstrapLimits()
 
     def coefficients(self) -> list[Coefficient]:
-        records = coefficient_records(self.estimates, self.known)
+        records = coefficient_records(self.estimates, self.known, self.part)
         if self._limits:
             records = self._with_resamples(records, self._limits)
         ranked = [record for record in records if record.standardized is not None]
@@ -81,9 +83,11 @@ class OutcomeTables:
         draws = self.estimates.resampled.draws["values"][..., :width]
         with np.errstate(invalid="ignore"):
             sizes = np.abs(draws * np.where(np.isnan(self.known.estimate[:, :width]), np.nan, factors))
+        vectors = range(self.part, self.part + len(self.estimates.names))
+        sizes[:, np.setdiff1d(range(self.estimates.vectors), vectors)] = 0
         first = first_places(np.nan_to_num(sizes, nan=0, posinf=np.inf))
         completed = []
-        places = product(range(len(self.estimates.names)), self.estimates.reported)
+        places = product(vectors, self.estimates.reported)
         for bare, (vector, column) in zip(records, places, strict=True):
             drawn = draws[:, vector, column]
             record = bare.model_copy(update=vars(limits.at(vector, column)))
@@ -100,7 +104,7 @@ class OutcomeTables:
     def effects(self) -> list[Effect]:
         records = []
         groups = [self._observed(effect) for effect in self.plan.effects]
-        for vector, outcome in enumerate(self.estimates.names):
+        for vector, outcome in enumerate(self.estimates.names, self.part):
             for effect, group in zip(self.plan.effects, groups, strict=True):
                 estimate = Estimate(status="reference")
                 limits = BootstrapLimits()

@@ -68,7 +68,7 @@ class SharedIntervals:
         if not (overall and _share_risks(contrast, term, ends, self._risks(term, ends[0]), ratio)):
             otherwise()
         measures = {Capability.RISK_RATIOS, Capability.COUNTS} if ratio else {Capability.MEAN_DIFFERENCES}
-        if measures & estimates.offers:
+        if measures & estimates.offers and Capability.ZERO_PART not in estimates.offers:
             resampled = estimates.study.show_intervals == "bootstrap" and bool(estimates.resampled.draws)
             for effect in self.effects:
                 if (effect.outcome, effect.term) == (contrast.outcome, term):

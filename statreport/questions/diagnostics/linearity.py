@@ -27,6 +27,8 @@ def linearity(fit: LikelihoodEstimates) -> list[LinearityTest]:
     names = [name for name, predictor in design.predictors.items() if kind_of_effect(design, predictor) == "step"]
     if not fit.objective.plain or fit.limit or fit.exact or len(names) > MOST_PREDICTORS or fit.rank > MOST_PARAMETERS:
         return []
+    if fit.family.held(design).any():  # a curve would enter a part that lacks its straight line
+        return []
     recorded = np.flatnonzero(fit.weights)
     rows = recorded[thinned(len(recorded), MOST_ROWS)]
     if design.absorbed and (len(rows) < len(recorded) or (fit.model.robust and not fit.study.cluster)):

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal
 
-from statreport.report.tables import fact_lines, random_lines
+from statreport.report.tables import fact_lines, part_lines, random_lines
 from statreport.report.tables.coefficient_lines import coefficient_lines
 from statreport.report.tables.composed import AnalysisColumn, Cell, Line
 from statreport.report.tables.effect_lines import effect_lines
@@ -83,7 +83,15 @@ class ChosenRows:
         return means(name, factors) or any(term in columns_in(curve) for curve in curves)
 
     def lines(self) -> list[tuple[RowOptions, list[Line]]]:
-        return [(row, self._lines(row)) for row in self.rows]
+        """The terms of any zero part follow the last of the count part's."""
+        made = [(row, self._lines(row)) for row in self.rows]
+        if of_terms := [lines for row, lines in made if row.row in self._terms]:
+            of_terms[0][:0] = part_lines.count_heading(self.columns)
+            lines_of: part_lines.LinesOf = partial(coefficient_lines, chosen=self.shows)
+            if not self.errors:
+                lines_of = partial(effect_lines, chosen=self.shows, tests=False)
+            of_terms[-1] += part_lines.zero_blocks(self.columns, lines_of)
+        return made
 
     def _lines(self, row: RowOptions) -> list[Line]:
         label = row.label or ""

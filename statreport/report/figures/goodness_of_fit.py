@@ -13,7 +13,7 @@ from statreport.report.figures.scales import DIGIT, Axis, array, span, widest
 from statreport.report.model_view import ModelView
 from statreport.report.sentences.validation_text import is_amount
 from statreport.results.capabilities import Capability
-from statreport.results.performance_records import Classification, Polyline, ResidualPlots, Rootogram
+from statreport.results.performance_records import Classification, Polyline, ResidualPlots
 from statreport.results.validation_records import CalibrationCurve, Validation
 from statreport.text.document import Figure
 
@@ -174,25 +174,33 @@ def _bin_labels(lowest: Sequence[int]) -> list[str]:
     return [*labels, f"{lowest[-1]:,}+"]
 
 
-def rootogram(view: ModelView, bins: Rootogram) -> Figure:
-    grid = Grid([""], 1, 2.7)
-    labels = _bin_labels(bins.lowest)
+def rootogram(views: Sequence[ModelView]) -> Figure:
+    """A panel for each model of the same counts, all on one scale."""
+    view = views[0]
+    panels = [other.model.rootogram for other in views if other.model.rootogram]
+    several = len(panels) > 1
+    grid = Grid([other.model.name for other in views] if several else [""], 1 + several, 1.9 if several else 2.7)
+    labels = _bin_labels(panels[0].lowest)
 
     def draw(canvas: Canvas) -> None:
-        expected = np.sqrt(bins.expected)
-        observed = np.sqrt(bins.observed)
+        observed = np.sqrt(panels[0].observed)
+        every_expected = np.sqrt([bins.expected for bins in panels])
         places = np.arange(len(labels))
         x = Axis((-0.7, len(labels) - 0.3), view.wording.subject(), "whole")
-        axes = grid.panel(canvas, 0, x, Axis(span([0], expected, expected - observed), "Square root of the frequency"))
-        axes.bar(places, observed, 0.85, expected - observed, color=PALE, edgecolor=GREY, linewidth=0.5)
-        axes.axhline(0, color=INK, linewidth=0.7)
-        axes.plot(places, expected, color=COLOURS[0], marker="o", markersize=3)
-        every = math.ceil((widest(labels) + DIGIT) * len(labels) / (canvas.width - 1))
-        axes.set_xticks(places[::-every], labels[::-every])
+        ends = span([0], every_expected.ravel(), (every_expected - observed).ravel())
+        room = canvas.width / (1 + (several and not canvas.narrow)) - 1
+        every = math.ceil((widest(labels) + DIGIT) * len(labels) / room)
+        for place, expected in enumerate(every_expected):
+            axes = grid.panel(canvas, place, x, Axis(ends, "Square root of the frequency"))
+            axes.bar(places, observed, 0.85, expected - observed, color=PALE, edgecolor=GREY, linewidth=0.5)
+            axes.axhline(0, color=INK, linewidth=0.7)
+            axes.plot(places, expected, color=COLOURS[0], marker="o", markersize=2 if several else 3)
+            shown = slice(None, None, every if several else -every)
+            axes.set_xticks(places[shown], labels[shown])
 
     caption = (
-        f"Hanging rootogram of {view.wording.bare_topic}. Bars of the observed frequencies hang from the line of those "
-        "that the model expects. A bar that ends below zero marks a count that is commoner than expected; one "
-        "that ends above zero, a rarer one."
+        f"Hanging rootogram{'s' * several} of {view.wording.bare_topic}. Bars of the observed frequencies hang from "
+        "the line of those that the model expects. A bar that ends below zero marks a count that is commoner than "
+        "expected; one that ends above zero, a rarer one."
     )
     return chart("rootogram", caption, "Bar chart of observed against expected frequencies of counts.", grid, draw)

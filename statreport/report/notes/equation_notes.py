@@ -18,6 +18,8 @@ def left_side(view: ModelView, equation: str) -> str:
         return f"log({'subdistribution ' * view.follow_up.subdistribution}hazard / baseline hazard)"
     if view.offers(Capability.THRESHOLDS):
         return "linear predictor"
+    if view.offers(Capability.ZERO_PART):
+        return "log(μ)"
     if view.offers(Capability.COUNTS):
         return f"log(expected {equation})"
     if view.by_class:
@@ -73,6 +75,9 @@ def sentences(view: ModelView) -> Iterator[str]:
             "A logit of z is a probability of 1 / (1 + exp(−z)). The probability of one class is the difference "
             "between two neighbouring lines."
         )
+    elif view.offers(Capability.ZERO_PART):
+        mean = "p μ / (1 − (1 + μ/θ)^−θ)" if view.offers(Capability.HURDLE) else "(1 − p) μ"
+        yield f"With p = odds / (1 + odds), the expected count is {mean}."
     elif view.outcome.time is not None:
         yield "Without the offset, the sum is the logarithm of the rate for one unit of its denominator."
     elif view.by_class and not sampled:

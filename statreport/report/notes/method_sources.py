@@ -6,6 +6,8 @@ from statreport.text.bibliography import Source
 from statreport.text.document import Citation, cite
 
 MODELS = {
+    frozenset({Capability.HURDLE}): Source.HURDLE,
+    frozenset({Capability.EXCESS_ZEROS}): Source.ZERO_INFLATION,
     frozenset({Capability.RISKS_BY_TIME}): Source.COX,
     frozenset({Capability.THRESHOLDS}): Source.PROPORTIONAL_ODDS,
     frozenset({Capability.EVENT_PROBABILITY, Capability.RISK_RATIOS}): Source.MODIFIED_POISSON,

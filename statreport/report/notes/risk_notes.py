@@ -16,7 +16,7 @@ SCORES = ("score", "effective score")
 
 def estimates_the_ratio(view: ModelView) -> bool:
     """Whether the model's measure is the ratio of risks, which every table then gives with the same interval."""
-    return view.offers(Capability.RISK_RATIOS, Capability.COUNTS)
+    return view.offers(Capability.RISK_RATIOS, Capability.COUNTS) and not view.offers(Capability.ZERO_PART)
 
 
 def same_effect(view: ModelView, row: RiskContrast) -> Effect | None:

@@ -1,6 +1,6 @@
 """What the methods, the diagnostics and the checklists say of each sort of model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -111,6 +111,24 @@ def _of_classes(wording: OutcomeWords) -> ModelTraits:
     )
 
 
+def _of_two_parts(wording: OutcomeWords) -> Iterator[str]:
+    facts = wording.facts
+    if facts.offers(Capability.HURDLE):
+        yield (
+            "The model has a logistic part for the odds of a count above zero, and a zero-truncated negative binomial "
+            "part for the size of such counts."
+        )
+    else:
+        yield (
+            "The model has a logistic part for the odds of an excess zero, and a negative binomial part for the other "
+            "counts, which may also be zero."
+        )
+    kept = dict.fromkeys(row.term for row in facts.model.zero_effects)
+    if len(facts.model.zero_coefficients) < len(facts.model.coefficients):
+        yield f"The logistic part held only {listed(map(facts.names.words, kept), 20) or 'a constant'}."
+    yield f"Associations with the overall {'mean' if facts.outcome.time is None else 'rate'} combine both parts."
+
+
 def _of_counts(wording: OutcomeWords) -> ModelTraits:
     facts, outcome = wording.facts, wording.facts.outcome
     traits = ModelTraits()
@@ -120,15 +138,20 @@ def _of_counts(wording: OutcomeWords) -> ModelTraits:
             "the coefficients."
         )
         traits = ModelTraits(methods=[variance], has_leverage=False)
+    if facts.offers(Capability.ZERO_PART):
+        traits = replace(traits, methods=list(_of_two_parts(wording)))
     if outcome.time is None:
         return traits
     time = PersonTime(facts)
     offsets = " and ".join(map(facts.names.words, facts.model.offsets))
     if not time.is_time and outcome.time_name:
         offsets = f"the logarithm of the number of {time.units}"
+    where = " in both parts" * facts.offers(Capability.HURDLE) + " in the count part" * facts.offers(
+        Capability.EXCESS_ZEROS
+    )
     return replace(
         traits,
-        methods=[f"We included {offsets} as an offset.", *traits.methods],
+        methods=[f"We included {offsets} as an offset{where}.", *traits.methods],
         information=(round(outcome.events or 0), "event"),
         checklist_items={
             "14": ("Characteristics", "How the rates' denominator was measured"),

@@ -6,7 +6,7 @@ from dataclasses import replace
 import tomli_w
 
 from statreport.errors import counted, listed
-from statreport.report import checklists, equation
+from statreport.report import checklists, equation, two_parts
 from statreport.report.figures import estimation
 from statreport.report.model_view import ModelView
 from statreport.report.notes import method_notes
@@ -73,13 +73,15 @@ def _coefficient_cells(view: ModelView, label: str, row: Coefficient) -> list[Te
 def _coefficients(view: ModelView) -> Table:
     columns = columns_of("Term", "Coefficient" if view.shrunk else view.with_ci("Coefficient"), "SE", "p")
     columns += map(Column, ("Fraction of missing information", f"Bootstrap {view.ci}", MONTE_CARLO, NOT_FINITE))
-    labelled = {name: labelled_coefficients(view.names, view.model, name) for name in view.equations}
-    rows = in_blocks(
-        (view.wording.subject(name), [Row(_coefficient_cells(view, *pair)) for pair in pairs])
-        for name, pairs in labelled.items()
-    )
+    labelled = [
+        (two_parts.heading(part) or view.wording.subject(name), labelled_coefficients(view.names, part.model, name))
+        for part in two_parts.parts(view)
+        for name in view.equations
+    ]
+    rows = in_blocks((title, [Row(_coefficient_cells(view, *pair)) for pair in pairs]) for title, pairs in labelled)
     table = trimmed(Table("coefficients", f"Coefficients of the model for {view.wording.bare_topic}", columns, rows))
     scale = f"the scale of the {view.measure.standardised_unit}" if view.measure.ratio else view.measure.scale
+    scale += ", or of the log odds in the zero part" * two_parts.has_parts(view)
     notes = [
         method_notes.sample(view),
         f"Coefficients are on {scale}, for one unit of each term.",

@@ -10,6 +10,7 @@ from statreport.report.model_view import ModelView
 from statreport.report.notes import absorbed_notes
 from statreport.report.prose import pointing
 from statreport.report.sections import proportionality_section
+from statreport.report.sentences import part_sentences
 from statreport.report.tables.table_parts import columns_of, stub, trimmed
 from statreport.results.capabilities import Capability
 from statreport.text.document import Block, Bullets, Column, Item, Paragraph, Row, Table, Text, joined
@@ -28,8 +29,8 @@ def blocks(view: ModelView) -> Iterator[Block]:
         yield from _terms(view)
         yield from proportionality_section.blocks(view)
         yield from _influence(view)
-    if view.model.rootogram:
-        yield goodness_of_fit.rootogram(view, view.model.rootogram)
+    if view.model.rootogram and not part_sentences.compared_by_zeros(view):
+        yield goodness_of_fit.rootogram(part_sentences.counted_models(view))
     if view.model.residuals:
         yield goodness_of_fit.residuals(view, view.model.residuals)
 
@@ -99,7 +100,8 @@ def _none_sparse(view: ModelView) -> str:
 def _assumptions(view: ModelView) -> Iterator[Text]:
     estimates = {name: metric.estimate for name, metric in view.model.metrics.items()}
     if theta := view.numbers.significant(estimates.get("theta")):
-        yield f"The variance was estimated as mean + mean²/{theta}."
+        variance_of = "count part's " * view.offers(Capability.ZERO_PART)
+        yield f"The {variance_of}variance was estimated as mean + mean²/{theta}."
     if dispersion := view.numbers.significant(estimates.get("dispersion")):
         yield f"Pearson's χ² was {dispersion} times its degrees of freedom; the model's variance implies about 1."
     variance = view.model.diagnostics[0].constant_variance

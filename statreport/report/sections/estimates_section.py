@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from statreport.report import equation, visit_view
+from statreport.report import equation, two_parts, visit_view
 from statreport.report.figures import effect_curves
 from statreport.report.figures.forest import Tree
 from statreport.report.model_view import ModelView
@@ -15,6 +15,7 @@ from statreport.report.sections import (
     survival_section,
     trial_section,
     visits_section,
+    zeros_section,
 )
 from statreport.report.sections.summary_section import leading_predictor
 from statreport.report.sentences import (
@@ -22,6 +23,7 @@ from statreport.report.sentences import (
     e_value_sentences,
     margin_text,
     model_sentences,
+    part_sentences,
     risk_sentences,
     trial_sentences,
 )
@@ -42,6 +44,7 @@ def blocks(view: ModelView) -> Iterator[Block]:
     fixed = list(_of_fixed_terms(view))
     yield from fixed
     yield from random_section.blocks(view, fixed)
+    yield from zeros_section.blocks(view)
 
 
 def _of_fixed_terms(view: ModelView) -> Iterator[Block]:
@@ -108,7 +111,9 @@ def _of_exposure(view: ModelView) -> Iterator[Block]:
     if risk_sentences.leads(view, term):
         key = "margins" if margin_text.told_by_margins(view, term) else "risks"
         paragraphs = [pointing(told, key, model_sentences.failed_basis(view))]
-        if view.style.tables.of_effects:
+        if two_parts.has_parts(view):
+            paragraphs.append(pointing(part_sentences.of_exposure(view, term), view.style.tables.effects_key(view)))
+        elif view.style.tables.of_effects:
             paragraphs.append(pointing(f"The {view.measure.plural} are on {view.measure.scale}.", "estimates"))
     else:
         crude = crude_sentence(view, term)

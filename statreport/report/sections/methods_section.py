@@ -38,6 +38,7 @@ from statreport.report.sentences import (
     evidence,
     margin_text,
     model_sentences,
+    part_sentences,
     subgroup_sentences,
     trial_sentences,
     visit_sentences,
@@ -296,6 +297,8 @@ def _checks(view: ModelView) -> Methods:
         yield from view.follow_up.check_sentences()
     if view.offers(Capability.COUNTS) and "dispersion" in view.outcome.metrics:
         yield explaining("dispers", "Overdispersion was assessed by Pearson's χ² divided by its degrees of freedom.")
+    if part_sentences.compared_by_zeros(view):
+        yield ("Observed and expected frequencies were compared in rootograms", cite(Source.ROOTOGRAM), ".")
     assumption = view.traits.assumption
     if assumption and any(row.proportional_p is not None for row in view.model.terms):
         told = f"The assumption of {assumption.name} was checked by {assumption.test}"

@@ -230,6 +230,9 @@ class _Telling:
             told = margin_text.effect_sentence(view, self.term, self.most, self.lead_in)
             told = told or risk_sentences.marginal_sentence(view, self.term, self.most, self.lead_in)
             return joined([told, evidence.sentences(view, self.term, self.brief, whole=len(effects) > 1)])
+        if view.offers(Capability.ZERO_PART):  # one part's ratio must not stand in for the whole
+            name = view.names.words(self.term)
+            return f"The association of {name} with the overall {view.wording.modelled()} was not estimated."
         if len(effects) == 1:
             return joined([self._one(effects[0]), evidence.sentences(view, self.term, self.brief, whole=False)])
         if told := self._one_by_one.sentences():

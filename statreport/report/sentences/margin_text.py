@@ -14,6 +14,7 @@ from statreport.report.prose import in_series, placed, sentence
 from statreport.report.sentences import class_sentences
 from statreport.report.stored_values import known, limits_of
 from statreport.report.words import comparison_words
+from statreport.results.capabilities import Capability
 from statreport.results.margin_records import DifferenceInDifferences, Margin
 from statreport.text import english
 from statreport.text.document import Text, joined
@@ -72,6 +73,7 @@ def _subject(view: ModelView, row: Margin) -> str:
     target = (
         view.wording.modelled() if view.absolute.noun == "mean" else f"{view.absolute.noun} of {view.wording.topic}"
     )
+    target = "overall " * view.offers(Capability.ZERO_PART) + target
     return f"the average marginal effect{_of_slope(view, row)} on the {target}{when}"
 
 

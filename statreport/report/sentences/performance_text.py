@@ -29,6 +29,8 @@ TITLES = {
     "calibration_intercept": "Calibration intercept",
     "dispersion": "Dispersion",
     "theta": "Theta",
+    "observed_zeros": "Observed zeros",
+    "expected_zeros": "Expected zeros",
 }
 CRITERIA = {"aic": "AIC", "bic": "BIC"}
 HEADLINES = {
@@ -63,6 +65,8 @@ def _texts(view: ModelView, name: str, value: float | None, limits: list[float])
         return []
     if name in ("rmse", "log_likelihood", *CRITERIA):
         return view.numbers.amounts(value, *limits, decimals=None if name == "rmse" else 1)
+    if name.endswith("_zeros"):
+        return [f"{value:,.0f}"]
     if name in ("dispersion", "theta"):
         return [view.numbers.significant(number) for number in (value, *limits)]
     pseudo = name in PSEUDO_R2

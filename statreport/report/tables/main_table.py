@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from statreport.report import two_parts
 from statreport.report.model_view import ModelView
 from statreport.report.notes import absorbed_notes, method_notes, random_notes, table_notes
 from statreport.report.notes.table_notes import separated_tests
@@ -55,7 +56,7 @@ def _counts(view: ModelView, outcomes: dict[str, OutcomeSummary], row_per_outcom
 
 
 def _has_crude(view: ModelView) -> bool:
-    return _adjusted(view) and any(effect.crude for effect in view.model.effects)
+    return _adjusted(view) and not two_parts.has_parts(view) and any(effect.crude for effect in view.model.effects)
 
 
 def _bootstrap_alone(view: ModelView) -> bool:
@@ -83,6 +84,12 @@ def _estimates(view: ModelView) -> Iterator[Filler]:
     name = f"{capital(_kind(view))} {short}" if _adjusted(view) else capital(short)
     title = f"Shrunken {short}" if view.shrunk else view.with_ci(name, view.quoting.kind)
     yield Column(title), lambda row: cell(row.effect)
+    if two_parts.has_parts(view):
+        zeros = {_identity(effect): effect for effect in view.model.zero_effects}
+        title = view.with_ci(
+            f"{'Adjusted odds' if _adjusted(view) else 'Odds'} ratio of {two_parts.odds_of(view)}", view.quoting.kind
+        )
+        yield Column(title), lambda row: cell(row.effect and zeros.get(_identity(row.effect)))
     if view.logarithm:
         title = "Percentage difference"
         if view.model.bootstrap or not view.shrunk:
@@ -92,9 +99,13 @@ def _estimates(view: ModelView) -> Iterator[Filler]:
         yield Column(f"Bootstrap {view.ci}"), lambda row: view.quoting.bootstrap_cell(row.effect)
 
 
+def _identity(effect: Effect) -> str:
+    return repr((effect.term, effect.value, effect.against, effect.stratum))
+
+
 def _tests(view: ModelView) -> Iterator[Filler]:
     # A wide table is split by class, and each part repeats this column.
-    title = "Joint p, all classes" if view.by_class else "p"
+    title = "Joint p, all classes" if view.by_class else "Joint p, both parts" if two_parts.has_parts(view) else "p"
     yield Column(title), lambda row: view.numbers.p_value(row.test.p_value) if row.test else ""
     if view.several:
         yield Column("Holm p"), lambda row: view.numbers.p_value(row.test.p_holm) if row.test else ""
@@ -126,7 +137,10 @@ def table(view: ModelView, key: str = "estimates", *, named: bool = False) -> Ta
             body.append(Row([row.label, *(texts[place] for _, texts in cells)], row.depth, strong))
     columns = [stub("Outcome" if row_per_outcome else view.style.tables.stub), *(column for column, _ in cells)]
     notes = list(_notes(view, counted=counts in columns))
-    title = f"{view.model.name}: {english.in_sentence(caption(view))}" if named else caption(view)
+    title = caption(view)
+    if two_parts.has_parts(view):
+        title = f"The two parts of the model of {table_notes.outcome_words(view)}"
+    title = f"{view.model.name}: {english.in_sentence(title)}" if named else title
     return Table(key, title, columns, body, notes)
 
 
@@ -140,6 +154,7 @@ def _notes(view: ModelView, *, counted: bool) -> Iterator[str]:
     """`counted` says whether the table has a column of what was observed."""
     crossed = any(test.modifiers for test in view.predictors.values())
     yield method_notes.sample(view)
+    yield two_parts.senses(view)
     if counted or view.traits.conditioning:
         yield view.observed.note
     if counted and view.model.imputation:

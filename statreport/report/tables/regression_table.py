@@ -6,12 +6,12 @@ from dataclasses import replace
 from functools import partial
 
 from statreport.errors import listed
-from statreport.report import digits
+from statreport.report import digits, two_parts
 from statreport.report.model_view import ModelView
 from statreport.report.notes import column_notes, gee_notes, method_notes, random_notes, table_notes
 from statreport.report.prose import capital, pointing
 from statreport.report.stored_values import known
-from statreport.report.tables import fact_lines, random_lines
+from statreport.report.tables import fact_lines, part_lines, random_lines
 from statreport.report.tables.coefficient_lines import coefficient_lines, coefficient_texts, shows_bootstrap
 from statreport.report.tables.composed import AnalysisColumn, Chosen, Line, analyses_in, every_term, rows_from
 from statreport.report.tables.fact_lines import count_text, metric_text
@@ -42,7 +42,7 @@ def table(view: ModelView) -> Table:
     ]
     asked = question_names(columns)
     lines = [
-        *coefficient_lines(columns),
+        *part_lines.in_parts(columns, coefficient_lines),
         *ruled_off(question_lines(columns, asked, errors=True)),
         *ruled_off(random_lines.every_line(columns, variances=False)),
         *ruled_off([*fact_lines.absorbed_lines(columns, strong=False), *_facts(columns)]),
@@ -119,7 +119,7 @@ def coefficient_sentence(view: ModelView, exposure: str) -> Text:
         other_cells = authors and (not authors.rows or authors.cells == "interval")
         return "" if other_cells else Pointer(KEY, "{label} reports the coefficients")
     error = f" (standard error {texts[1]})" if len(texts) > 1 else ""
-    told = f"{_coefficient(view, rows[0])} was {texts[0]}{error}"
+    told = f"{'count-part ' * two_parts.has_parts(view)}{_coefficient(view, rows[0])} was {texts[0]}{error}"
     if len(view.results.models) == 1:
         return pointing(f"The {told}.", KEY).text
     if authors and (not authors.rows or authors.of or authors.transpose or authors.cells == "interval"):
@@ -160,6 +160,7 @@ def _facts(columns: Sequence[AnalysisColumn]) -> Iterator[Line]:
         line("Events", without_fit(fact_lines.events_text)),
         *(line(title, partial(metric_text, name=name)) for name, title in FIT.items()),
         line("Log-likelihood", _log_likelihood),
+        *part_lines.fit_lines(columns, ("aic", "observed_zeros", "expected_zeros") * part_lines.any_parts(columns)),
         line("Concordance", without_fit(partial(metric_text, name="concordance"))),
         line("Standard errors", lambda column: _errors(column.view)),
         line("Clustered by", lambda column: _clustered_by(column.view)),
@@ -253,6 +254,8 @@ def _sample(view: ModelView) -> str:
 
 
 def _scale(view: ModelView) -> str:
+    if two_parts.has_parts(view):
+        return f"Coefficients are logarithms of count-part ratios and of odds ratios. {two_parts.senses(view)}"
     if view.measure.ratio:
         return f"Coefficients are logarithms of {view.measure.plural}."
     return f"Coefficients are on {view.measure.scale}." if view.measure.lead == "absolute" else ""

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from statreport.report import digits
+from statreport.report import digits, two_parts
 from statreport.report.model_view import ModelView
 from statreport.report.notes import column_notes, method_notes, random_notes, table_notes
 from statreport.report.number_format import NOT_ESTIMABLE
@@ -60,11 +60,11 @@ class Quantity(NamedTuple):
 
 def table(view: ModelView) -> Table:
     views = [other for other in view.in_written_order() if other.model.coefficients]
-    blocks = [(other, equation) for other in views for equation in other.equations]
+    blocks = [(part, equation) for other in views for part in two_parts.parts(other) for equation in other.equations]
     lines = [list(_lines(*block)) for block in blocks]
     degrees = {cells["df"] for of_block in lines for _, cells in of_block if "df" in cells}
     shared = f"({degrees.pop()})" if len(degrees) == 1 else ""
-    ratios = dict.fromkeys(other.measure.short for other in views if other.measure.ratio)
+    ratios = dict.fromkeys(_ratio_title(other) for other in views if other.measure.ratio)
     ci = capital(view.quoting.ci) if all(other.quoting.bootstrap for other in views) else view.ci
     symbol = view.numbers.symbol
     titles: Cells = {"b": symbol("b"), "SE": symbol("SE"), "CI": (f"{ci} for ", symbol("b")), "β": "β"}
@@ -76,14 +76,27 @@ def table(view: ModelView) -> Table:
     rows, fits = [], []
     for (other, equation), of_block in zip(blocks, lines, strict=True):
         name = [other.model.name] * (len(views) > 1) + [other.wording.subject(equation)] * _needs_subject(other, views)
-        rows += [Row([": ".join(name)], banner=True)] * bool(name)
+        heading = [*name, *filter(None, [two_parts.heading(other)])]
+        rows += [Row([": ".join(heading)], banner=True)] * bool(heading)
         rows += [Row([label, *(cells.get(key, "") for key in titles)], 1 if name else 0) for label, cells in of_block]
-        if (not other.by_class or equation == other.equations[0]) and (fit := model_fit.summary(other, equation)):
+        first = (not other.by_class or equation == other.equations[0]) and any(other is whole for whole in views)
+        if first and (fit := model_fit.summary(other, equation)):
             whose = ": ".join(name[: len(name) - other.by_class])
             fits.append((f"{whose}: " if whose else "", fit, "."))
     columns = [stub("Predictor"), *map(Column, titles.values())]
-    notes = [*_samples(view, views), *fits, *_notes(view, views, {key for of in lines for _, c in of for key in c})]
+    senses = dict.fromkeys(filter(None, map(two_parts.senses, views)))
+    notes = [
+        *_samples(view, views),
+        *senses,
+        *fits,
+        *_notes(view, views, {key for of in lines for _, c in of for key in c}),
+    ]
     return trimmed(Table("estimates", regression_table.caption(views), columns, rows, notes))
+
+
+def _ratio_title(view: ModelView) -> str:
+    """Models of counts share one column, where the headings of their parts say what it holds."""
+    return "ratio" if any(other.zero_coefficients for other in view.results.models) else view.measure.short
 
 
 def _needs_subject(view: ModelView, views: Sequence[ModelView]) -> bool:
@@ -112,7 +125,7 @@ def _cells(view: ModelView, row: Coefficient) -> Cells:
     cells: Cells = {"b": estimate, "SE": error, "p": numbers.p_value(quantity.row.p_value)}
     if view.measure.ratio and stands_alone:
         ratio, *limits = view.quoting.texts(*quantity.values(view))
-        cells |= {view.measure.short: ratio, f"{view.measure.short} CI": numbers.between(limits)}
+        cells |= {_ratio_title(view): ratio, f"{_ratio_title(view)} CI": numbers.between(limits)}
     elif not view.measure.ratio or row.standardized is not None:
         cells["CI"] = numbers.between(limits)
     if view.of_means and stands_alone and row.standardized is not None and not view.model.absorbed:

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
 from statreport.errors import listed
+from statreport.report import two_parts
 from statreport.report.model_view import ModelView
 from statreport.report.number_format import spoken
 from statreport.report.prose import in_series, pointing, sentence, word_count
-from statreport.report.sentences import margin_text, model_sentences, statistic_text
+from statreport.report.sentences import margin_text, model_sentences, part_sentences, statistic_text
 from statreport.report.sentences.effect_sentences import predictor_sentences
 from statreport.report.styles.psychology import model_fit, moderator_words, variance_table
 from statreport.report.styles.psychology.coefficient_table import Quantity
@@ -49,6 +50,9 @@ def blocks(view: ModelView) -> Iterator[Block]:
             paragraphs.append(paragraphs.pop(0))
         yield from (pointing(text, key) for text, key in paragraphs if text)
     others = [predictor_sentences(view, term) for term in terms if not _is_quoted(view, term) and view.model.exposure]
+    if two_parts.has_parts(view):
+        others = [predictor_sentences(view, term, adjusted=len(terms) == 1) for term in terms]
+        others += [part_sentences.of_exposure(view, terms[0])] if len(terms) == 1 else []
     others += margin_text.differences_in_differences(view) if margin_text.is_wanted(view, "margins") else ()
     others.append(model_sentences.proportionality(view))
     if told := joined(others):
@@ -177,9 +181,9 @@ def _response(view: ModelView, equation: str) -> str:
 
 
 def _is_quoted(view: ModelView, term: str) -> bool:
-    """Whether its comparisons can be told one by one. Those of a curve or of classes need words of their own."""
+    """Whether its comparisons can be told one by one. Those of a curve, classes or parts need words of their own."""
     test = view.predictors[term]
-    return not view.by_class and test.kind != "contrast" and not test.relative_to
+    return not (view.by_class or two_parts.has_parts(view)) and test.kind != "contrast" and not test.relative_to
 
 
 def _simple_effects(view: ModelView, terms: list[str]) -> list[str]:

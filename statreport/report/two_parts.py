@@ -1,0 +1,55 @@
+"""The two parts of a hurdle or zero-inflated model, in words that keep their senses apart.
+
+A hurdle's odds are of any count, so above 1 means more; those of zero inflation are of an excess zero, and above 1
+means fewer.
+"""
+
+from dataclasses import replace
+
+from statreport.report.model_view import ModelView
+from statreport.results.capabilities import Capability
+
+
+def has_parts(view: ModelView) -> bool:
+    return view.offers(Capability.ZERO_PART)
+
+
+def odds_of(view: ModelView) -> str:
+    return "a count above zero" if view.offers(Capability.HURDLE) else "an excess zero"
+
+
+def zero_view(view: ModelView) -> ModelView:
+    """The zero part as if it were the model, for whatever makes lines of coefficients or effects."""
+    model = view.model
+    name, plural = f"odds ratio of {odds_of(view)}", f"odds ratios of {odds_of(view)}"
+    measure = model.measure.reworded(name=name, plural=plural, short=name, of_outcome="{measure}")
+    present = {row.term for row in model.zero_effects}
+    changes = {"coefficients": model.zero_coefficients, "effects": model.zero_effects, "measure": measure}
+    changes["predictors"] = [test for test in model.predictors if test.term in present]
+    return replace(view, model=model.model_copy(update=changes))
+
+
+def parts(view: ModelView) -> list[ModelView]:
+    return [view, zero_view(view)] if has_parts(view) else [view]
+
+
+def heading(part: ModelView) -> str:
+    """Of one of the `parts`; nothing if it is the only one."""
+    if not has_parts(part):
+        return ""
+    is_zero = part.model.coefficients is part.model.zero_coefficients
+    return f"Zero part: odds of {odds_of(part)}" if is_zero else "Count part"
+
+
+def senses(view: ModelView) -> str:
+    """A table's note."""
+    if not has_parts(view):
+        return ""
+    if view.offers(Capability.HURDLE):
+        count, zero = "the size of counts above zero", "fewer zeros"
+    else:
+        count, zero = "the counts that are not excess zeros", "more zeros"
+    return (
+        f"The count part describes {count}; higher odds in the zero part mean {zero}. Neither alone gives the "
+        f"difference in the overall {view.absolute.noun}."
+    )
