@@ -186,6 +186,37 @@ for (name in c(causes, "Other")) for (group in 0:1) {
 }
 finish("flchain")
 
+d <- droplevels(subset(read("ebmt2", "ebmt2"), tcd != "Unknown"))
+d$years <- d$time / 12
+d$treated <- as.numeric(d$tcd == "TCD")
+d$cause <- factor(ifelse(d$cod %in% c("Alive", "Relapse"), as.character(d$cod), "Other"), c("Alive", "Relapse", "Other"))
+score <- fitted(glm(treated ~ dissub + age + match + year, binomial, d))
+d$w <- ifelse(d$treated == 1, 1 / score, 1 / (1 - score))
+ratio <- function(event, weights = d$w) coef(coxph(Surv(d$years, event) ~ d$treated, weights = weights))[[1]]
+place <- "models/Cause-specific/"
+keep(paste0(place, "coefficients/tcd/estimate"), ratio(d$cause == "Relapse"), 1e-4)
+keep(paste0(place, "coefficients/tcd/crude_estimate"), ratio(d$cause == "Relapse", rep(1, nrow(d))), 1e-4)
+keep("outcomes/Death from other causes/estimate", ratio(d$cause == "Other"), 1e-4)
+keep("outcomes/Death from any cause/estimate", ratio(d$cause != "Alive"), 1e-4)
+keep("sensitivity/Overlap weights/estimate", ratio(d$cause == "Relapse", abs(d$treated - score)), 1e-4)
+# finegray leaves the curve of censoring unweighted, and ours is weighted.
+long <- finegray(Surv(years, cause) ~ treated, d, weights = w, etype = "Relapse")
+keep("models/Subdistribution/coefficients/tcd/estimate",
+     coef(coxph(Surv(fgstart, fgstop, fgstatus) ~ treated, long, weights = fgwt, robust = FALSE))[[1]], 5e-3)
+incidence <- summary(survfit(Surv(years, cause) ~ treated, d, weights = w, se.fit = FALSE), times = 5)$pstate
+keep(paste0(place, "marginal/tcd/risk_difference"), diff(incidence[, 2]))
+for (group in 1:2) {
+  keep(paste0(place, "incidence/", levels(d$tcd)[group], "/Other/estimate"), incidence[group, 3])
+  keep(paste0(place, "balanced_groups/", levels(d$tcd)[group], "/effective_size"),
+       with(d[d$treated == group - 1, ], sum(w)^2 / sum(w^2)))
+}
+early <- d$year == "1985-1989"
+shares <- function(w) tapply(w * early, d$treated, sum) / tapply(w, d$treated, sum)
+before <- shares(rep(1, nrow(d)))
+keep(paste0(place, "balance/1985-1989/before"), diff(before) / sqrt(mean(before * (1 - before))))
+keep(paste0(place, "balance/1985-1989/after"), diff(shares(d$w)) / sqrt(mean(before * (1 - before))))
+finish("ebmt2")
+
 w <- na.omit(read("licorice", "licorice_gargle"))
 at <- c("30 minutes" = "pacu30min", "90 minutes" = "pacu90min", "4 hours" = "postOp4hour", "First morning" = "pod1am")
 d <- do.call(rbind, lapply(names(at), function(time) {

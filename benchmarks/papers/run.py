@@ -44,6 +44,11 @@ PAPERS = {
         "medicaldata", ("licorice_gargle",), ("flow", "table1", "visits", "trial", "visit-means", "outcomes"), True
     ),
     "muscatine": Paper("geepack", ("muscatine",), ("table1", "attrition", "estimates", "models", "prevalence")),
+    "ebmt2": Paper(
+        "mstate",
+        ("ebmt2",),
+        ("table1", "balance", "balance-plot", "overlap", "incidence", "estimates", "risks", "survival-curves"),
+    ),
     "flchain": Paper(
         "survival",
         ("flchain",),

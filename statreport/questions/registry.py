@@ -5,6 +5,8 @@ from statreport.findings.finding import Finding
 from statreport.questions.assumption import Assumption
 from statreport.questions.briefing.briefing_question import BriefingQuestion
 from statreport.questions.coefficients.coefficient_question import CoefficientQuestion
+from statreport.questions.confounding.balance_question import BalanceQuestion
+from statreport.questions.confounding.e_value_question import EValueQuestion
 from statreport.questions.contrasts.contrast_question import ContrastQuestion
 from statreport.questions.contrasts.pairwise_question import PairwiseQuestion
 from statreport.questions.curves.curve_question import CurveQuestion
@@ -32,6 +34,8 @@ from statreport.questions.visits.visit_question import VisitQuestion
 
 QUESTIONS: list[type[Question]] = [
     CoefficientQuestion,
+    BalanceQuestion,
+    EValueQuestion,
     RandomQuestion,
     JointTestQuestion,
     RiskQuestion,

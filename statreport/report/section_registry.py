@@ -7,6 +7,7 @@ from statreport.report import checklists
 from statreport.report.model_view import ModelView
 from statreport.report.sections import (
     appendix_section,
+    balance_section,
     diagnostics_section,
     estimates_section,
     flow_section,
@@ -52,6 +53,7 @@ SECTIONS = {
     "methods": Section("Methods", methods_section.blocks),
     "flow": Section("Sample", flow_section.blocks, annex=Section("How the data were read", flow_section.details)),
     "table1": Section("Characteristics", table1_section.blocks, on_request=table1_section.on_request),
+    "balance": Section("Balance", balance_section.blocks, annex=Section("Further balance", balance_section.details)),
     "estimates": Section(
         "Results",
         estimates_section.blocks,

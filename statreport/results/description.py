@@ -2,7 +2,6 @@
 
 from typing import Literal
 
-from statreport.results.balance_records import BalanceRecord, EValuesRecord
 from statreport.results.check_records import Convergence, CrossCheck
 from statreport.results.correlation_records import WorkingCorrelation
 from statreport.results.data_records import Provenance
@@ -117,7 +116,7 @@ class FittedModel(Record):
     crosscheck: CrossCheck
 
 
-class ModelDescription(EValuesRecord, BalanceRecord, FittedModel):
+class ModelDescription(FittedModel):
     """Of one of the study's models."""
 
     name: str

@@ -1,5 +1,6 @@
 """Everything about one model: its description, and the record of each question."""
 
+from statreport.results.balance_records import BalanceRecord, EValuesRecord
 from statreport.results.briefing_records import Briefing
 from statreport.results.check_records import Diagnostics
 from statreport.results.contrast_records import LevelMean, LevelPair, PlannedContrast
@@ -169,6 +170,8 @@ class ModelResults(
     RisksRecord,
     JointTestsRecord,
     RandomRecord,
+    EValuesRecord,
+    BalanceRecord,
     CoefficientsRecord,
     ModelDescription,
 ):

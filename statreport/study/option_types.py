@@ -114,6 +114,8 @@ class FitOptions(TypedDict, total=False):
     """ate, att or overlap: whom the propensity weights stand for; by default ate, which is everyone."""
     matching: int | Literal["none"] | None
     """1, to pair each exposed row with its nearest neighbour by the propensity score, in place of weights."""
+    e_value: bool
+    """true or false: say how strong an unmeasured confounder would have to be."""
     keep_levels: bool
     """true or false: store the names and effects of groups and small strata, for predict."""
     impute: int | Literal["none"] | None
@@ -153,8 +155,8 @@ class FitOptions(TypedDict, total=False):
     text: str | None
     """a Markdown file with the author's introduction and discussion."""
     sections: Collection[SectionName] | None
-    """a list of the sections to show, in order, from: summary, introduction, methods, flow, table1, estimates,
-    risks, margins, outcomes, questions, subgroups, sensitivity, ranking, selection, performance,
+    """a list of the sections to show, in order, from: summary, introduction, methods, flow, table1, balance,
+    estimates, risks, margins, outcomes, questions, subgroups, sensitivity, ranking, selection, performance,
     validation, imputation, diagnostics, warnings, discussion, appendix."""
     style: Literal["medical", "economics", "apa", "plain"]
     """medical, economics, apa or plain: the layout of the main table, and the report's words."""

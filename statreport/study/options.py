@@ -56,6 +56,7 @@ SectionName = Literal[
     "methods",
     "flow",
     "table1",
+    "balance",
     "estimates",
     "risks",
     "margins",
@@ -228,6 +229,7 @@ class Study(ModelOptions):
     matching: Annotated[Annotated[int, Field(ge=1, le=1)] | None, Word, Count] = option(
         None, "1, to pair each exposed row with its nearest neighbour by the propensity score, in place of weights"
     )
+    e_value: bool = option(False, "true or false: say how strong an unmeasured confounder would have to be")
     keep_levels: bool = option(
         False, "true or false: store the names and effects of groups and small strata, for predict"
     )

@@ -1,4 +1,4 @@
-"""Options that are refused with a propensity score."""
+"""Options that are refused with a propensity score, or an E-value."""
 
 from collections.abc import Iterator
 
@@ -6,6 +6,10 @@ from statreport.study.options import Study
 
 
 def propensity_conflicts(model: Study) -> Iterator[str]:
+    if model.e_value and model.design == "trial":
+        yield "e_value is not offered in a trial, whose arms were randomised and so are not confounded. Leave it out."
+    elif model.e_value and not model.exposure:
+        yield "e_value needs exposure, the predictor whose association may be confounded. Name it."
     if not model.propensity:
         for option in ("estimand", "matching"):
             if getattr(model, option):
