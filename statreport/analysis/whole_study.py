@@ -6,6 +6,7 @@ from contextlib import nullcontext
 from dataclasses import replace
 from typing import NamedTuple
 
+from statreport.analysis.doubts.spread_in_groups import ask_about_spread
 from statreport.analysis.observing.cell_descriptives import cell_descriptives
 from statreport.analysis.observing.descriptives import descriptives
 from statreport.analysis.observing.observed_exhibits import observe
@@ -67,6 +68,7 @@ def study_results(plan: Plan, as_written: Study, authored: Authored, workers: Wo
     ]
     of_further, records, ranked, estimates = [], [], [], {}
     varied = SensitivityRecord()
+    written = [*study.each_model(), *study.each_outcome()]
     for place, (planned, words) in enumerate(zip(every, wording, strict=True)):
         analysis, design = planned.main, planned.main.model.design
         is_outcome, on_main_rows = place >= len(models), place in plan.on_main_rows
@@ -74,6 +76,9 @@ def study_results(plan: Plan, as_written: Study, authored: Authored, workers: Wo
         named = workers.of_model(analysis.name) if len(every) > 1 else workers
         with under(heading) if not on_main_rows and heading else nullcontext():
             run = ModelRun(planned, 0 if is_outcome else place, words, named, splitter if on_main_rows else None)
+        with under(heading) if heading else nullcontext():
+            ask_about_spread(run.main.outcomes, written[place])
+        with under(heading) if not on_main_rows and heading else nullcontext():
             record, findings = run.results()
         records.append(record)
         estimates[analysis.name] = run.main.outcomes

@@ -44,7 +44,7 @@ def spreads(fit):
 
 
 def codes(formula, frame, **options):
-    result = sr.analyze(formula, frame, **{"bootstrap": 0, "as_is": list(frame)} | options)
+    result = sr.analyze(formula, frame, **{"bootstrap": 0} | options)
     return {found["code"]: found for found in result.findings}
 
 
@@ -182,21 +182,32 @@ def test_crossed_groups_are_simulated_about_the_estimate():
     assert 0.5 < np.sqrt((scores**2).mean()) < 1.7
 
 
-def test_overdispersion_within_groups_is_a_warning_whose_remedy_works():
+def test_overdispersion_within_groups_is_asked_about_and_each_answer_works():
     formula = MODELS["negative-binomial"][0]
-    warning = codes(formula, ROWS, family="poisson")["overdispersion"]
+    question = refusal(sr.fit, formula, ROWS, family="poisson")
+    mentions(question, 'set family = "negative-binomial"', 'set covariance = "model"')
+    warning = codes(formula, ROWS, family="poisson", covariance="model")["overdispersion"]
     assert warning["severity"] == "warning" and "jackknife" not in warning["message"]
     assert "overdispersion" not in codes(formula, ROWS, family="negative-binomial")
     plain = ROWS.assign(days=np.random.default_rng(0).poisson(1 + ROWS["id"] % 7))
     assert "overdispersion" not in codes(formula, plain, family="poisson")
 
 
-def test_overdispersed_proportions_are_a_warning_whose_remedy_works():
+def test_the_question_names_the_outcome_that_it_is_about():
+    further = [{"name": "Days ill", "formula": MODELS["negative-binomial"][0], "family": "poisson"}]
+    question = refusal(codes, MODELS["logit"][0], ROWS, exposure="arm", outcomes=further)
+    mentions(question, "Days ill", "negative-binomial")
+
+
+def test_overdispersed_proportions_are_asked_about_and_each_answer_works():
     random = np.random.default_rng(2)
     events = random.binomial(40, special.expit(random.normal(size=60) + random.normal(size=10).repeat(6)))
-    frame = pd.DataFrame({"k": events, "g": np.arange(60) // 6, "plot": np.arange(60), "x": random.normal(size=60)})
-    assert "overdispersed-trials" in codes("cbind(k, 40 - k) ~ x + (1 | g)", frame)
-    assert "overdispersed-trials" not in codes("cbind(k, 40 - k) ~ x + (1 | g) + (1 | plot)", frame)
+    frame = pd.DataFrame({"k": events, "g": np.arange(60) // 6, "week": np.arange(60) % 6})
+    formula = "cbind(k, 40 - k) ~ week + (1 | g)"
+    mentions(refusal(codes, formula, frame), f'set formula = "{formula} + (1 | g:week)"')
+    mentions(refusal(sr.fit, formula, frame.assign(week=frame["week"] // 2)), "number the rows", "(1 | row)")
+    assert "overdispersed-trials" in codes(formula, frame, covariance="model")
+    assert "overdispersed-trials" not in codes(f"{formula} + (1 | g:week)", frame)
 
 
 def test_a_new_group_is_predicted_as_the_rows_are_averaged():
