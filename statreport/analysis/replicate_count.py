@@ -17,6 +17,7 @@ from statreport.findings.about_resampling import (
     FewResamples,
     FewRowsOfCounts,
     NothingToResample,
+    OwnIntervalsSuffice,
 )
 from statreport.findings.finding import Finding
 from statreport.fitting.bootstrap import LEAST_SCORED
@@ -41,6 +42,8 @@ def replicate_count(outcomes: Sequence[Estimates], fragile: Sequence[FragileCell
     if study.bootstrap is not None:
         few = _too_few(study.bootstrap, study.confidence)
         return study.bootstrap, [FewResamples(replicates=study.bootstrap, confidence=study.confidence)] if few else []
+    if first.design.random and (first.model.sampling.simulated or Capability.MEAN_DIFFERENCES not in first.offers):
+        return 0, [OwnIntervalsSuffice()]
     if first.error_scale and not first.design.sample.trials:
         return 0, [FewRowsOfCounts(rows=first.n)]
     if not (first.shrunk or any((fit.statuses(np.eye(first.width)) == "estimated").any() for fit in outcomes)):

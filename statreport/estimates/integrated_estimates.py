@@ -170,6 +170,10 @@ class GeneralisedMixedEstimates(Estimates):
 
     # Errors
 
+    @property
+    def information(self) -> Array:
+        return np.asarray(self._embedding @ self.optimum.hessian[0] @ self._embedding.T)
+
     @cached_property
     def covariance(self) -> Array:
         """The inverse of the observed information. On the boundary it may be flat along a turn of Λ, which is held."""

@@ -182,6 +182,16 @@ class FewRowsOfCounts(AlwaysNote):
         )
 
 
+class OwnIntervalsSuffice(AlwaysNote):
+    code = "bootstrap-skipped"
+
+    def message(self, labels: Labels) -> str:
+        return (
+            "The default bootstrap was left out: this mixed model is slow to refit, and its own intervals allow for "
+            f"the number of groups. Set bootstrap = {DEFAULT_REPLICATES} to run it."
+        )
+
+
 class NothingToResample(AlwaysNote):
     code = "bootstrap-skipped"
 

@@ -89,6 +89,7 @@ class GeneralisedMixedModel(MixedEstimator):
             responses=_responses(estimates.unmixed),
             structure=estimates.structure,
             theta=estimates.values,
+            hessian=estimates.information,
             nodes=estimates.nodes,
         )
 

@@ -18,6 +18,8 @@ from statreport.estimates.draws import Refits
 from statreport.fitting.mixed_estimator import SimulatingRefitter
 
 TOLERANCE = 1e-6
+UPDATED = 1e-8
+"""The tolerance where the Hessian is only updated from the gradients, and so may understate what is left."""
 UNMOVED = 0.02
 
 
@@ -26,6 +28,8 @@ class GeneralisedMixedRefitter(SimulatingRefitter):
     responses: Responses
     structure: RandomStructure
     theta: Array
+    hessian: Array
+    """At `theta`."""
     nodes: int | None
 
     @property
@@ -106,7 +110,8 @@ class GeneralisedMixedRefitter(SimulatingRefitter):
         if not informed.size:
             return self.theta, True, None
         embedding = linalg.block_diag(informed, np.eye(len(self.theta) - len(informed)))
-        found = climb(responses, structure, self._start @ embedding, TOLERANCE)[0]
+        guess = (embedding.T @ self.hessian @ embedding)[None]
+        found = climb(responses, structure, self._start @ embedding, TOLERANCE if self.nodes else UPDATED, guess)[0]
         limit = limit and resized(limit, len(informed), len(self.theta))
         theta = at_limit(embedding @ found.theta[0], limit, self.readout.basis.matrix.reach)
         return theta, bool(failures(found, responses)[0]), limit

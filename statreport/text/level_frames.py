@@ -143,3 +143,13 @@ def of_answer(label: str, holds: bool, those: str, again: bool) -> str | None:
         return f"among {'those' if again else those} {'' if holds else 'not '}{english.in_sentence(label)}"
     clause = english.who(label, holds, again)
     return f"among those who {clause}" if clause else None
+
+
+def after_counts(places: Sequence[str], people: str) -> list[tuple[str, str]]:
+    """What stands before and after each share's brackets: "5 of 9 girls (56%)", "5 of 9 patients (56%) in Leeds"."""
+    nouns = [f" {people}" * (not index and bool(people)) for index in range(len(places))]
+    members = [re.fullmatch(r"among(?! the )( those)?( .+)", place) for place in places]
+    return [
+        (noun * bool(named[1]) + named[2], "") if named else (noun, f" {place}")
+        for noun, place, named in zip(nouns, places, members, strict=True)
+    ]

@@ -184,7 +184,7 @@ def test_crossed_groups_are_simulated_about_the_estimate():
 
 def test_overdispersion_within_groups_is_asked_about_and_each_answer_works():
     formula = MODELS["negative-binomial"][0]
-    question = refusal(sr.fit, formula, ROWS, family="poisson")
+    question = refusal(codes, formula, ROWS, family="poisson")
     mentions(question, 'set family = "negative-binomial"', 'set covariance = "model"')
     warning = codes(formula, ROWS, family="poisson", covariance="model")["overdispersion"]
     assert warning["severity"] == "warning" and "jackknife" not in warning["message"]
@@ -205,7 +205,7 @@ def test_overdispersed_proportions_are_asked_about_and_each_answer_works():
     frame = pd.DataFrame({"k": events, "g": np.arange(60) // 6, "week": np.arange(60) % 6})
     formula = "cbind(k, 40 - k) ~ week + (1 | g)"
     mentions(refusal(codes, formula, frame), f'set formula = "{formula} + (1 | g:week)"')
-    mentions(refusal(sr.fit, formula, frame.assign(week=frame["week"] // 2)), "number the rows", "(1 | row)")
+    mentions(refusal(codes, formula, frame.assign(week=frame["week"] // 2)), "number the rows", "(1 | row)")
     assert "overdispersed-trials" in codes(formula, frame, covariance="model")
     assert "overdispersed-trials" not in codes(f"{formula} + (1 | g:week)", frame)
 
@@ -224,3 +224,19 @@ def test_laplace_is_doubted_where_small_groups_differ_widely():
     doubted = [cautions(estimates_of(f"y ~ time + ({term} | g)", frame)[0]) for term in ("time", "1")]
     assert [[found.code for found in each] for each in doubted] == [["rough-approximation"], []]
     assert not cautions(fitted("slopes"))
+
+
+def test_rows_that_are_all_but_certain_raise_no_dispute():
+    """A lone huge value gives a working coefficient an error in the hundreds."""
+    random = np.random.default_rng(4)
+    x = np.append(random.normal(size=59), 30000)
+    frame = pd.DataFrame({"y": (x + random.logistic(size=60) > 0).astype(int), "x": x, "g": np.arange(60) % 10})
+    [fit] = estimates_of("y ~ x + (1 | g)", frame, as_is=list(frame))
+    none = np.zeros((0, 2))
+    assert check_fits([(fit, fit.coefficients(none))], none).verdict.status == "agreed"
+
+
+def test_by_default_the_risks_have_the_models_own_intervals():
+    result = sr.analyze(MODELS["logit"][0], ROWS, exposure="time", as_is=list(ROWS))
+    mentions(finding(result, "bootstrap-skipped"), "its own intervals")
+    assert {risk["interval"] for risk in result.to_dict()["models"][0]["risks"]} == {"delta"}

@@ -6,24 +6,26 @@ import numpy as np
 
 from statreport.core.arrays import Array
 from statreport.core.integrated.laplace import Laplace
-from statreport.core.integrated.marginal import SETTLED, MarginalFit, Responses, maximise
+from statreport.core.integrated.marginal import LARGEST_SPREAD, SETTLED, MarginalFit, Responses, maximise
 from statreport.core.integrated.quadrature import Quadrature
 from statreport.core.mixed.structure import RandomStructure, Tier
 
 AT_ZERO = 1e-4
 """A parameter within so many standard errors of zero is on the boundary."""
 FIRST_PHI = 0.5
-LARGEST_SPREAD = 40.0
-"""On the scale of a link, an SD beyond this means that the likelihood rises without end."""
 
 
 def climb(
-    responses: Responses, structure: RandomStructure, start: Array, tolerance: float = SETTLED
+    responses: Responses,
+    structure: RandomStructure,
+    start: Array,
+    tolerance: float = SETTLED,
+    guess: Array | None = None,
 ) -> tuple[MarginalFit, int | None]:
     """The optimum that the start leads to, as a batch of one, and the nodes of any quadrature."""
     with np.errstate(all="ignore"):  # a step that overflows is only a step that fails
         if structure.size > 1:
-            return maximise(Laplace(responses, structure), start[None], tolerance), None
+            return maximise(Laplace(responses, structure), start[None], tolerance, guess=guess), None
         quadrature = Quadrature(responses, structure.tiers[0].codes, structure.tiers[0].columns[0])
         return quadrature.maximise(start[None], tolerance), quadrature.nodes
 

@@ -18,6 +18,8 @@ SETTLED = 1e-11
 STALLED = 1e-6
 """The same, where rounding allows no further progress."""
 FLAT = 1e-9
+LARGEST_SPREAD = 40.0
+"""On the scale of a link, an SD beyond this means that the likelihood rises without end."""
 RUNAWAY = 200.0
 """No optimum has a Cholesky entry so large, on the scale of a link."""
 
@@ -98,26 +100,33 @@ def _updated(hessian: Array, step: Array, change: Array) -> Array:
 
 
 def maximise(
-    marginal: Marginal, start: Array, tolerance: float = SETTLED, most: int = 300, patient: bool = True
+    marginal: Marginal,
+    start: Array,
+    tolerance: float = SETTLED,
+    most: int = 300,
+    patient: bool = True,
+    guess: Array | None = None,
 ) -> MarginalFit:
     """Each member's optimum. A step that fails is quartered, and `most` counts those too.
 
     Unless `patient`, a short step that fails ends the search, as it shows that the likelihood is too roughly known.
+    A resample, which needs no errors, may have a `guess` at its Hessian. One is then worked out only if steps fail.
     """
     theta = np.array(start, float)
     everyone = np.arange(len(theta))
     value, gradient, hessian = marginal.expand(theta, everyone)
     if not marginal.gives_hessians:
-        hessian = marginal.hessians(theta, everyone)
-    fresh, reach = np.ones(len(theta), bool), np.ones(len(theta))
+        hessian = marginal.hessians(theta, everyone) if guess is None else guess.copy()
+    exact = guess is None
+    fresh, reach = np.full(len(theta), exact), np.ones(len(theta))
     for left in range(most, -1, -1):
         steps, lengths, positive = _newton_steps(gradient, hessian, tolerance)
         resting = (lengths < tolerance) | (reach < np.where(lengths < (STALLED if patient else 4), 0.5, 1e-6))
-        if len(stale := np.flatnonzero((resting | (reach < 0.01) | (left % 25 == 1)) & ~fresh)):
+        if len(stale := np.flatnonzero(((resting & exact) | (reach < 0.01) | (left % 25 == 1)) & ~fresh)):
             hessian[stale] = marginal.hessians(theta[stale], stale)
             fresh[stale], reach[stale] = True, 1
             continue
-        runaway = np.abs(marginal.responses.split(theta)[1]).max(axis=1) > RUNAWAY
+        runaway = np.abs(marginal.responses.split(theta)[1]).max(axis=1) > (RUNAWAY if exact else LARGEST_SPREAD)
         active = np.flatnonzero(~resting & ~runaway)
         if not (len(active) and left):
             break
@@ -141,4 +150,5 @@ def maximise(
         reach[active] = np.where(better, np.minimum(4 * reach[active], 1), reach[active] / 4)
     # At a saddle that no step could leave, the length is that of the attempt, and the gradient's own is what counts.
     slopes = np.linalg.solve(positive, gradient[..., None])[..., 0]
-    return MarginalFit(theta, value, hessian, fresh & ((slopes * gradient).sum(axis=1) < max(STALLED, tolerance)))
+    settled = (slopes * gradient).sum(axis=1) < max(STALLED, tolerance)
+    return MarginalFit(theta, value, hessian, settled & (fresh | (not exact)))

@@ -90,8 +90,10 @@ class _CrossedElimination(Elimination):
 
     def _fill(self, result: Array, factor: Array, rows: Array) -> None:
         for tier, place in self._products.places:
-            given = np.split(rows[place], len(tier.columns))
-            for part, entries in zip(np.split(result[place], len(given)), factor[tier.span, tier.span], strict=True):
+            effects = [slice(start, start + tier.levels) for start in range(place.start, place.stop, tier.levels)]
+            given = [rows[effect] for effect in effects]
+            for effect, entries in zip(effects, factor[tier.span, tier.span], strict=True):
+                part = result[effect]
                 np.multiply(given[0], entries[0], out=part)
                 for other, entry in zip(given[1:], entries[1:], strict=True):
                     part += entry * other

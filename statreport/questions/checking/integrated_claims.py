@@ -14,7 +14,18 @@ from statreport.estimates.integrated_estimates import GeneralisedMixedEstimates
 from statreport.questions.checking.claims import kept_columns
 
 DISTANCE = 0.01
-"""To a neighbouring point: in standard errors, or in working units if those are smaller."""
+"""To a neighbouring point: in standard errors, or on the link's scale if that is less."""
+
+
+def _reach(fit: GeneralisedMixedEstimates, direction: Array) -> float:
+    """How far a step moves the variances, or the rows that inform it: √(Σ w d⁴ / Σ w d²) for their moves d.
+
+    Rows that are all but certain may move much further. A step short enough for them would measure only rounding.
+    """
+    moves = direction[: len(fit.informed)] @ fit.basis.matrix.columns
+    information = fit.responses.weights * fit.conditional_moments[2] * moves**2
+    of_rows = np.sqrt(information @ moves**2 / max(information.sum(), 1e-300))
+    return float(max(of_rows, *np.abs(direction[len(fit.informed) :])))
 
 
 def integrated_verdict(fit: GeneralisedMixedEstimates, known: Intervals) -> tuple[Reported, Verdict]:
@@ -36,7 +47,7 @@ def integrated_verdict(fit: GeneralisedMixedEstimates, known: Intervals) -> tupl
     neighbours = []
     for functional in (*fit.functionals(np.eye(fit.width)[kept]), *extras):
         direction = fit.covariance @ functional / fit.errors_of(functional)
-        distance = DISTANCE / max(1.0, float(np.abs(direction).max()))
+        distance = DISTANCE / max(1.0, _reach(fit, direction))
         neighbours.append(
             Neighbours(distance=distance, below=moved(-distance * direction), above=moved(distance * direction))
         )

@@ -27,6 +27,7 @@ from statreport.text.english import (
     is_role,
     opening,
 )
+from statreport.text.level_frames import after_counts
 
 MOST_NAMED = 4
 LONGEST_REPEATED_UNIT = 2
@@ -230,8 +231,11 @@ class ObservedEvents(ObservedOutcome):
         return self._with_groups(text, groups, map(self._share, groups))
 
     def at_visits(self, groups: Sequence[Group], places: Sequence[str], people: str) -> Text:
-        shares = (self._share(group, f" {people}" if group is groups[0] else "") for group in groups)
-        return f"{in_sentence(self._occurred())} in {listed(map(' '.join, zip(shares, places, strict=True)))}"
+        shares = (
+            self._share(group, whom) + where
+            for group, (whom, where) in zip(groups, after_counts(places, people), strict=True)
+        )
+        return f"{in_sentence(self._occurred())} in {listed(shares)}"
 
     def _percent(self, share: float) -> str:
         """A trial's reader compares two shares closely."""

@@ -101,7 +101,9 @@ def _variation(view: ModelView, rows: Sequence[RandomComponent]) -> str:
     else:
         each = (f"{value} for the {effect_words(view, term)} between {whose}" for value, whose, term in told)
         spread = f"was {listed(each)}"
-    scale = "" if view.of_means else f"On the scale of the {view.measure.standardised_unit}, "
+    places = [f"in the model {in_quotes(view.model.name)}"] * (len(_mixed(view)) > 1)
+    places += [f"on the scale of the {view.measure.standardised_unit}"] if not view.of_means else []
+    scale = f"{listed(places)}, " if places else ""
     assert view.model.mixed
     residual = view.model.mixed.residual_sd
     rest = "" if residual is None else f"; the residual standard deviation was {view.numbers.significant(residual)}"

@@ -14,6 +14,7 @@ from statreport.results.record import Value
 from statreport.results.visit_records import VisitDifference
 from statreport.text.document import Text
 from statreport.text.english import in_words, singular
+from statreport.text.level_frames import after_counts
 
 MOST_TOLD = 4
 
@@ -36,16 +37,16 @@ def attrition(visits: VisitView) -> Text:
     if people == complete:
         return f"All {people:,} {visits.people} in the analysis had the outcome recorded at {every}."
 
-    def share(part: int, whole: int, counted: bool = False) -> str:
-        return f"{part:,}{f' of {whole:,}' * counted} ({view.numbers.percent(part / whole)}%)"
+    def share(part: int, whole: int, whom: str | None = None) -> str:
+        return f"{part:,}{f' of {whole:,}{whom}' * (whom is not None)} ({view.numbers.percent(part / whole)}%)"
 
     last = schedule.visits[-1]
     sizes = {group.level: group.people for group in schedule.groups}
     seen = [visits.mean(level, last).seen for level in visits.levels]
     at_last = share(sum(seen), people)
     if schedule.term and len(seen) <= MOST_TOLD:
-        parts = zip(seen, visits.levels, view.names.places(schedule.term, visits.levels), strict=True)
-        at_last = listed(f"{share(count, sizes[level], True)} {place}" for count, level, place in parts)
+        parts = zip(seen, visits.levels, after_counts(view.names.places(schedule.term, visits.levels), ""), strict=True)
+        at_last = listed(share(count, sizes[level], whom) + where for count, level, (whom, where) in parts)
     throughout = f"{share(complete, people)} had the outcome recorded at {every}"
     opening = f"Of the {people:,} {visits.people} in the analysis, {throughout}"
     return (opening, ".", f" {capital(visits.at(last))}, it was recorded for {at_last}.")

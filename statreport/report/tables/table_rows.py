@@ -6,6 +6,7 @@ from itertools import groupby
 
 from statreport.report.model_view import ModelView
 from statreport.report.sentences.evidence import shown_trend
+from statreport.report.words.regressor_names import interaction_label
 from statreport.results.estimate_records import Effect
 
 
@@ -33,7 +34,7 @@ def rows_of(view: ModelView, equation: str) -> list[EffectRow]:
         return rows
     for test in view.model.terms:
         if test.predictors and test.status != "in an interaction" and test.outcome in (None, equation):
-            label = " × ".join(map(view.names.bare, test.predictors))
+            label = interaction_label(view.names, view.model, test)
             rows.append(EffectRow(test.term, f"Interaction: {label}", test=Tested(test.p_value, test.p_holm)))
     return rows
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from statreport.report.words.display_names import Names
-from statreport.results.estimate_records import Coefficient
+from statreport.results.estimate_records import Coefficient, TermTest
 from statreport.results.model_records import ModelResults
 
 POWER = re.compile(r"I\((?P<name>\w+|`[^`]+`) ?(?:\*\*|\^) ?(?P<power>[23])\)")
@@ -19,6 +19,16 @@ def term_label(names: Names, term: str) -> str:
     if term not in names.labels and (power := POWER.fullmatch(term)):
         return f"{names.bare(power['name'].strip('`'))} {'squared' if power['power'] == '2' else 'cubed'}"
     return names.variable(term)
+
+
+def interaction_label(names: Names, model: ModelResults, test: TermTest) -> str:
+    """By the variables that it crosses; or by its own factors, if one is a power or those would name another too."""
+    twins = {other.term for other in model.terms if set(other.predictors) == set(test.predictors)}
+    every = (term["factors"] for term in model.stored.encoding["terms"])
+    factors: list[str] = next((factors for factors in every if ":".join(factors) == test.term), [])
+    if not factors or (len(twins) < 2 and not any(map(POWER.fullmatch, factors))):
+        return names.crossed(test.predictors)
+    return " × ".join(names.bare(name) if name in test.predictors else term_label(names, name) for name in factors)
 
 
 def _column_labels(names: Names, model: ModelResults) -> list[str]:

@@ -8,6 +8,7 @@ from statreport.report.number_format import NOT_ESTIMABLE
 from statreport.report.sentences import statistic_text
 from statreport.report.styles.psychology.coefficient_table import sample_note
 from statreport.report.tables.table_parts import columns_of, in_blocks, trimmed
+from statreport.report.words.regressor_names import interaction_label
 from statreport.results.estimate_records import TermTest
 from statreport.text.document import Row, Table, Text
 
@@ -38,7 +39,7 @@ def table(view: ModelView) -> Table:
 
 
 def _row(view: ModelView, test: TermTest) -> Row:
-    label = view.names.crossed(test.predictors) if test.predictors else view.names.bare(test.term)
+    label = interaction_label(view.names, view.model, test) if test.predictors else view.names.bare(test.term)
     if test.p_value is None:
         lacking = "in an interaction" if test.status == "in an interaction" else NOT_ESTIMABLE
         return Row([label, "", "", "", "", lacking, "", ""])
