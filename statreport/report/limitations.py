@@ -202,7 +202,7 @@ LIMITATIONS = {
             f"{listed(map(case.names.regressor, terms_of(case['terms'])), 5)}, so "
             f"{case.form('terms', 'its estimate is an average slope', 'their estimates are average slopes')}"
         ),
-        "there was evidence of non-linearity, so this estimate is an average slope",
+        "there was evidence of non-linearity, so the association is given as its average slope",
         about="terms",
         even_as_note=True,
     ),

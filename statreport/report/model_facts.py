@@ -60,15 +60,18 @@ class ModelFacts:
     def measure(self) -> Measure:
         """The family's measure, in the style's words."""
         measure = self.style.worded(self.model.measure)
-        if self.study.design == "cross-sectional" and Capability.RISK_RATIOS in measure.offers:
-            words = self.style.words
-            name = f"{words.prevalence} ratio"
-            return measure.reworded(name=name, plural=f"{name}s", short="PR", modelled=words.prevalence)
+        if Capability.RISK_RATIOS in measure.offers and (noun := self.risk_noun) != "risk":
+            return measure.reworded(name=f"{noun} ratio", plural=f"{noun} ratios", short="PR", modelled=noun)
         return measure
+
+    @property
+    def risk_noun(self) -> str:
+        """What a ratio of probabilities is called a ratio of."""
+        return self.style.words.prevalence if self.study.design == "cross-sectional" else "risk"
 
     def offers(self, *capabilities: Capability) -> bool:
         """Whether the measure offers any of them."""
-        return not self.measure.offers.isdisjoint(capabilities)
+        return not self.model.measure.offers.isdisjoint(capabilities)
 
     @property
     def by_class(self) -> bool:

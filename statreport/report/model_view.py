@@ -153,6 +153,10 @@ class ModelView(ModelFacts):
     def wording(self) -> OutcomeWords:
         return OutcomeWords(self)
 
+    @property
+    def risk_noun(self) -> str:
+        return "probability" if self.wording.is_welcome and self.wording.risk == "probability" else super().risk_noun
+
     @cached_property
     def observed(self) -> ObservedOutcome:
         return observations_of(self.wording)

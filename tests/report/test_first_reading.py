@@ -78,6 +78,7 @@ def test_a_welcome_event_has_no_risk():
     told = prose(analysed("y ~ flag + z", exposure="flag", labels={"y": "Survived", "flag": "Infection"}))
     mentions(told, "difference in the probability of survival was", "%) with infection and", "% without: a difference")
     assert "risk" not in told
+    assert "risk" not in prose(analysed("y ~ flag + z", exposure="flag", family="poisson", labels={"y": "Survived"}))
 
 
 def test_a_cross_sectional_ratio_is_of_prevalences():

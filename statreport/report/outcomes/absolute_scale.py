@@ -102,6 +102,5 @@ def scale_of(wording: OutcomeWords) -> AbsoluteScale:
         title = capital(wording.risks) if wording.is_welcome else f"Absolute {wording.risks}"
     elif facts.offers(Capability.EVENT_PROBABILITY) and facts.model.marginal:
         title = SECTION_TITLES.get(risk, capital(wording.risks))
-    if wording.is_welcome and wording.compared == "risk" and not facts.offers(Capability.RISK_RATIOS):
-        return scale(risk, "difference in probability", "probability ratio", title)
-    return scale(risk, f"{wording.compared} difference", f"{wording.compared} ratio", title)
+    difference = "difference in probability" if wording.is_welcome and risk == "probability" else f"{risk} difference"
+    return scale(risk, difference, f"{risk} ratio", title)

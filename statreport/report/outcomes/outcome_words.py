@@ -36,14 +36,15 @@ class OutcomeWords:
         words = facts.style.words
         at_one_time = facts.study.design == "cross-sectional" and not facts.offers(Capability.RISKS_BY_TIME)
         self.risk, self.risks = (words.prevalence, words.prevalences) if at_one_time else (words.risk, words.risks)
-        self.compared = self.risk
-        """The word before "ratio" and "difference"."""
-        self.caveat = facts.measure.caveat.format(risk=self.compared)
         self.is_welcome = (
             self._outcome.event is not None and not facts.several and event_labels.is_welcome(self.words())
         )
         if self.is_welcome and self.risk == "risk":
             self.risk, self.risks = "probability", "probabilities"
+
+    @property
+    def caveat(self) -> str:
+        return self.facts.measure.caveat.format(risk=self.risk)
 
     @property
     def topic(self) -> str:
@@ -53,7 +54,8 @@ class OutcomeWords:
     @property
     def bare_topic(self) -> str:
         """The topic without its event or unit."""
-        return self.topic if self.facts.several else self._names.words(self._outcome.outcome)
+        words = self._names.words(self._outcome.outcome)
+        return self.topic if self.facts.several or is_quoted(words) and self.deed() else words
 
     @property
     def unlogged(self) -> str:
