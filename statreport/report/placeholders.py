@@ -10,6 +10,7 @@ from statreport.errors import StatReportError, nearest, quoted, shortened
 from statreport.report.digits import exp
 from statreport.report.model_view import ModelView
 from statreport.report.number_format import NOT_ESTIMABLE
+from statreport.report.sections import periods_section, restricted_means_section
 from statreport.report.sensitivity_view import main_view, variations
 from statreport.report.sentences import margin_text
 from statreport.report.sentences.number_needed import nnt_amount
@@ -24,6 +25,7 @@ from statreport.results.capabilities import Capability
 from statreport.results.description import OutcomeSummary
 from statreport.results.estimate_records import Coefficient, Compared, Effect, WithinStratum
 from statreport.results.margin_records import Margin
+from statreport.results.over_time_records import RestrictedMean
 from statreport.results.sensitivity_records import SensitivityEstimate
 from statreport.results.subgroup_records import SubgroupEstimate
 from statreport.study.spellings import level_text
@@ -57,6 +59,7 @@ READERS: dict[str, Callable[[Any], Any]] = {
     "level": lambda row: level_text(row.value),
     "where": _stratum,
     "time": lambda row: level_text(row.time),
+    "start": lambda row: level_text(row.start),
     "subgroup": lambda row: row.level,
     "threshold": lambda row: row.threshold,
 }
@@ -192,6 +195,31 @@ class Placeholders:
     def risk_ratio(self, term: Any, level: Any = None, *, outcome: Any = None, time: Any = None) -> Text:
         row = _estimate(self._view, _at_time(self._view.model.marginal, time), term, level=level, outcome=outcome)
         return self._view.numbers.in_sentence(self._view.absolute.ratio_texts(row), self._view.ci)
+
+    def rmst(self, level: Any = None, *, time: Any = None, adjusted: Any = False) -> Text:
+        model = self._view.model
+        return self._restricted(model.adjusted_rmst if adjusted else model.rmst, level, time)
+
+    def rmst_difference(self, level: Any = None, *, time: Any = None, adjusted: Any = None) -> Text:
+        model = self._view.model
+        if adjusted is None and model.adjusted_rmst:
+            raise StatReportError("There are two differences in restricted means. Add adjusted=True or adjusted=False.")
+        return self._restricted(model.adjusted_rmst_differences if adjusted else model.rmst_differences, level, time)
+
+    def _restricted(self, rows: Sequence[RestrictedMean], level: Any, time: Any) -> Text:
+        if not rows:
+            raise StatReportError(
+                "There is no such restricted mean. It needs a time to an event and the option times; a difference also "
+                "needs an exposure with groups, and an adjusted one further predictors."
+            )
+        return restricted_means_section.quoted(self._view, _narrowed(rows, "The mean", time=time, level=level)[0])
+
+    def period(self, start: Any = None, level: Any = None, *, where: Any = None) -> Text:
+        if not (rows := self._view.model.period_effects):
+            raise StatReportError("There are no hazard ratios by period. They need the options exposure and periods.")
+        return periods_section.quoted(
+            self._view, _narrowed(rows, "The ratio", start=start, level=level, where=where)[0]
+        )
 
     def sensitivity(self, name: Any, level: Any = None, *, outcome: Any = None, where: Any = None) -> Text:
         analysis = _choose(name, {other.record.name: other for other in variations(self._view)}, "sensitivity analysis")

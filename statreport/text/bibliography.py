@@ -100,6 +100,25 @@ class Source(Enum):
         16,
         "1141–1154",
     )
+    ROYSTON_PARMAR = Publication(
+        "Restricted mean survival time",
+        "Royston P, Parmar MKB",
+        2013,
+        "Restricted mean survival time: an alternative to the hazard ratio for the design and analysis of randomized "
+        "trials with a time-to-event outcome",
+        "BMC Medical Research Methodology",
+        13,
+        "152",
+    )
+    KARRISON = Publication(
+        "Adjusted restricted means",
+        "Karrison T",
+        1987,
+        "Restricted mean life with adjustment for covariates",
+        JASA,
+        82,
+        "1169–1176",
+    )
     AALEN_JOHANSEN = Publication(
         "Cumulative incidence",
         "Aalen OO, Johansen S",

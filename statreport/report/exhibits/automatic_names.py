@@ -3,6 +3,7 @@
 import re
 
 TABLES = (
+    *("periods", "restricted-means"),
     *("balance", "e-values"),
     *("visits", "attrition", "visit-covariance"),
     *("table1", "estimates", "effects", "models", "adjustment", "trial", "survival", "incidence-table", "risks"),
@@ -13,6 +14,7 @@ TABLES = (
     *("contrasts", "means", "pairs", "risk-groups", "validation-subgroups", "dictionary", "observed"),
 )
 FIGURES = (
+    "periods-forest",
     *("balance-plot", "overlap"),
     *("flow", "kaplan-meier", "incidence", "forest", "shape", "probabilities", "stacked", "outcomes-forest"),
     *("subgroups-forest", "sensitivity-forest", "ranked", "tuning", "classification", "validation-calibration"),

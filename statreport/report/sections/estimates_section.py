@@ -11,7 +11,9 @@ from statreport.report.prose import capital, pointing, word_count
 from statreport.report.sections import (
     effect_forest,
     observed_section,
+    periods_section,
     random_section,
+    restricted_means_section,
     survival_section,
     trial_section,
     visits_section,
@@ -71,6 +73,9 @@ def _of_fixed_terms(view: ModelView) -> Iterator[Block]:
         yield from _forest(view) if view.style.tables.of_effects and not _is_lone(view) else ()
         yield from effect_curves.shapes(view)
         yield from _of_other_exposures(view)
+    yield from periods_section.blocks(view)
+    if restricted_means_section.is_a_result(view):
+        yield from restricted_means_section.blocks(view)
     if not risks_first:
         yield from by_arm
     yield from visits_section.closing(visits) if visits else ()
@@ -83,6 +88,8 @@ def details(view: ModelView) -> Iterator[Block]:
         yield view.style.tables.main(view)
     yield from view.style.tables.in_supplement(view)
     yield from visit_covariance_table.tables(view)
+    if not restricted_means_section.is_a_result(view):
+        yield from restricted_means_section.blocks(view)
     if view.predictors and (not view.style.tables.of_effects or _only_repeats(view)) and not _is_lone(view):
         yield from _forest(view)
 

@@ -30,7 +30,7 @@ from statreport.report.notes import (
     term_notes,
 )
 from statreport.report.prose import supported
-from statreport.report.sections import outcomes_text, sensitivity_section
+from statreport.report.sections import outcomes_text, periods_section, restricted_means_section, sensitivity_section
 from statreport.report.sections.cross_check_section import methods_sentences
 from statreport.report.sentences import (
     contrast_text,
@@ -303,6 +303,8 @@ def _checks(view: ModelView) -> Methods:
     if assumption and any(row.proportional_p is not None for row in view.model.terms):
         told = f"The assumption of {assumption.name} was checked by {assumption.test}"
         yield explaining("proportional", (told, cite(assumption.source), "."))
+    yield from periods_section.method_sentences(view)
+    yield from restricted_means_section.method_sentences(view)
 
 
 def _performance(view: ModelView) -> Methods:

@@ -12,6 +12,8 @@ from statreport.report.sections import (
     cross_check_section,
     outcomes_forest,
     outcomes_text,
+    periods_section,
+    restricted_means_section,
     subgroups_section,
     survival_section,
 )
@@ -48,11 +50,15 @@ def _in_full(view: ModelView, earlier: Sequence[ModelView]) -> Iterator[Block]:
     methods = [told for told in _methods(view) if told not in _methods(earlier[0])]
     checks = [model_sentences.proportionality(view), cross_check_section.methods_sentences(view)]
     methods += [sentence.text for sentence in tagged(subgroup_sentences.method_sentences(view))]
+    over_time = (*periods_section.method_sentences(view), *restricted_means_section.method_sentences(view))
+    checks += [sentence.text for sentence in tagged(over_time)]
     if told := joined([*methods, *checks]):
         yield Paragraph(told)
     yield from survival_section.of_further_outcome(view, earlier)
     if view.predictors:
         yield main_table.table(view)
+    yield from periods_section.blocks(view)
+    yield from restricted_means_section.blocks(view)
     yield from subgroups_section.blocks(view)
     if view.model.crosscheck.status == "differs":
         yield from cross_check_section.blocks(view)

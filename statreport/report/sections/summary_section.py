@@ -9,7 +9,15 @@ from statreport.report.notes import random_notes
 from statreport.report.outcomes.group_words import counted_groups
 from statreport.report.prose import first_sentence, word_count
 from statreport.report.ranked import ranking_of
-from statreport.report.sections import balance_section, flow_section, observed_section, outcomes_text, warnings_section
+from statreport.report.sections import (
+    balance_section,
+    flow_section,
+    observed_section,
+    outcomes_text,
+    periods_section,
+    restricted_means_section,
+    warnings_section,
+)
 from statreport.report.sentences import (
     margin_text,
     model_sentences,
@@ -152,6 +160,8 @@ def _answer(view: ModelView, *, named: bool, roomy: bool = False) -> Sentences:
         sentences.append((Need.HIGH, visit_sentences.interaction(visits)))
     sentences.append((Need.HIGH, random_notes.in_summary(view)))
     sentences.append((Need.CAVEAT, warnings_section.summary_caveats(view)))
+    sentences.append((Need.HIGH, periods_section.in_summary(view)))
+    sentences.append((Need.HIGH, restricted_means_section.in_summary(view)))
     sentences.append((Need.CAVEAT, outcomes_text.summary_caveats(view)))
     sentences.append((Need.HIGH, outcomes_text.summary_sentence(view)))
     sentences.append((Need.LOW, balance_section.summary_sentence(view)))
@@ -173,6 +183,8 @@ def _of_exposure(view: ModelView, term: str, *, named: bool = False, roomy: bool
     if told := trial_sentences.main_result(view):
         return [(Need.ESSENTIAL, told)]
     sentences: Sentences = [(Need.ESSENTIAL, predictor_sentences(view, term, brief=True, named=named, roomy=roomy))]
+    if view.model.exposure_drifts and len(view.predictors.comparisons(term)) == 1:  # an average merits no gloss
+        sentences = [(Need.ESSENTIAL, first_sentence(sentences[0][1]))]
     if differences := list(margin_text.differences_in_differences(view, term)):
         # Where there is room for only one of them, it is the difference in differences that the design is about.
         sentences = [(Need.HIGH, sentences[0][1]), (Need.ESSENTIAL, differences[0])]

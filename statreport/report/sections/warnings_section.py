@@ -81,6 +81,8 @@ def summary_caveats(view: ModelView) -> Text:
     )
     if view.offers(Capability.THRESHOLDS) and assumption_failed(view):  # even at a p too mild for a finding
         clauses.setdefault(LIMITATIONS["non-proportional-odds"].in_summary)
+    if view.model.exposure_drifts:
+        clauses.setdefault(LIMITATIONS["non-proportional-hazards"].in_summary)
     return joined(sentence("", clause) for clause in list(clauses)[:MOST_IN_SUMMARY])
 
 

@@ -1,0 +1,171 @@
+"""The exposure's hazard ratios in each period of follow-up."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from statreport.errors import listed
+from statreport.report.figures.forest import Tree
+from statreport.report.method_sentences import Methods, MethodSentence
+from statreport.report.model_view import ModelView
+from statreport.report.notes import method_notes, table_notes
+from statreport.report.prose import capital, in_series, pointing, sentence
+from statreport.report.sections import effect_forest
+from statreport.report.stored_values import limits_of
+from statreport.report.tables.table_parts import columns_of, in_blocks, trimmed
+from statreport.report.words import comparison_words
+from statreport.results.over_time_records import PeriodEffect
+from statreport.text.document import Block, Figure, Row, Table, Text, joined, plain_text
+from statreport.text.english import in_words
+
+KEY = "periods"
+MOST_NARRATED = 2
+MOST_PERIODS_NARRATED = 4
+
+
+def blocks(view: ModelView) -> Iterator[Block]:
+    if not view.model.period_effects:
+        return
+    comparisons = _comparisons(view)
+    exposure, count = view.names.words(comparisons[0][0].term), in_words(len(comparisons[0]))
+    subject = f"{view.measure.name if len(comparisons) == 1 else view.measure.plural} for {exposure}"
+    opening = f"The {subject} {'was' if len(comparisons) == 1 else 'were'} also estimated in {count} periods."
+    if not view.study.periods:
+        opening = f"Because hazards were not proportional, we also estimated the {subject} in {count} periods."
+    narrated = comparisons if len(comparisons) <= MOST_NARRATED else []
+    told = [_comparison(view, rows, first=rows is narrated[0]) for rows in narrated]
+    yield pointing(opening, KEY, joined([*told, _test(view), _gaps(view)]))
+    yield _table(view)
+    yield from _forest(view)
+
+
+def in_summary(view: ModelView) -> Text:
+    comparisons = _comparisons(view)
+    if len(comparisons) == 1 and (ratios := _ratios(view, comparisons[0], labelled=False)):
+        return ("By period, the ratio was ", ratios, ".")
+    return "The results give the ratios by period." if comparisons else ""
+
+
+def method_sentences(view: ModelView) -> Methods:
+    if not view.model.period_effects:
+        return
+    rows = _comparisons(view)[0]
+    cuts = listed(view.wording.moment(row.start) for row in rows[1:])
+    told = (
+        f"follow-up was split at {cuts}, and {view.names.words(rows[0].term)} was given its own "
+        f"{view.measure.name} in each period, in one model"
+    )
+    if len(view.predictors.fitted) > 1:
+        told += " whose other coefficients were constant"
+    lead_in = "" if view.study.periods else "because the test rejected proportional hazards for the exposure"
+    yield MethodSentence(sentence(lead_in, told), KEY)
+    if not view.study.periods:
+        yield MethodSentence(
+            "This analysis was not prespecified: follow-up was cut at round times that gave the periods about equal "
+            "numbers of events, without regard to the exposure.",
+            KEY,
+        )
+
+
+def quoted(view: ModelView, row: PeriodEffect, *, labelled: bool = True) -> Text:
+    """With the model's interval, since periods are not resampled."""
+    values = [] if row.estimate is None else [row.estimate, *limits_of(row.lower, row.upper)]
+    if not values or view.quoting.too_extreme(*values):
+        return "not estimable"
+    return view.numbers.in_sentence(view.quoting.texts(*values), view.ci if labelled else "")
+
+
+def _comparisons(view: ModelView) -> list[list[PeriodEffect]]:
+    return [list(rows) for _, rows in groupby(view.model.period_effects, view.names.effect)]
+
+
+def _span(view: ModelView, row: PeriodEffect) -> str:
+    moment = view.wording.moment
+    if row.end is None:
+        return f"after {moment(row.start)}"
+    if not row.start:
+        return f"up to {moment(row.end)}"
+    start = moment(row.start)
+    return f"from {start if start.startswith('time ') else start.split()[0]} to {moment(row.end).removeprefix('time ')}"
+
+
+def _ratios(view: ModelView, rows: list[PeriodEffect], *, labelled: bool) -> Text:
+    if len(rows) > MOST_PERIODS_NARRATED or rows[0].stratum or all(row.estimate is None for row in rows):
+        return ""
+    return in_series((quoted(view, row, labelled=labelled and row is rows[0]), f" {_span(view, row)}") for row in rows)
+
+
+def _comparison(view: ModelView, rows: list[PeriodEffect], *, first: bool) -> Text:
+    if not (ratios := _ratios(view, rows, labelled=True)):
+        return ""
+    lead_in = view.predictors.lead_in(rows[0].term) if first else ""
+    return sentence(lead_in, (f"the ratio {comparison_words.after_measure(view.names, rows[0])} was ", ratios))
+
+
+def _test(view: ModelView) -> Text:
+    if (p := view.model.periods_p) is None:
+        return ""
+    verb = "differed" if p < view.significance else "did not clearly differ"
+    return (f"The ratios {verb} between the periods (", view.numbers.p_clause(p), ").")
+
+
+def _gaps(view: ModelView) -> str:
+    """Names each group that had no event in a period."""
+    gaps = dict.fromkeys(
+        f"{view.names.among(row.term, value)} {_span(view, row)}"
+        for row in view.model.period_effects
+        for value, events in ((row.value, row.exposed_events), (row.against, row.reference_events))
+        if events == 0
+    )
+    return f"There were no events {listed(gaps, 6, 'or')}." if gaps else ""
+
+
+def _table(view: ModelView) -> Table:
+    comparisons = _comparisons(view)
+    first = comparisons[0][0]
+
+    def line(row: PeriodEffect) -> Row:
+        sides = "" if row.exposed_events is None else f"{row.exposed_events:,} v {row.reference_events:,}"
+        return Row([capital(_span(view, row)), sides or f"{row.events:,}", view.quoting.model_cell(row)])
+
+    rows = in_blocks((view.names.effect(rows[0]), map(line, rows)) for rows in comparisons)
+    columns = columns_of("Period", "Events", view.with_ci(view.measure.short))
+    lead_in = view.predictors.lead_in(first.term, 20)
+    p = view.model.periods_p
+    notes: list[Text] = [
+        method_notes.sample(view),
+        "" if first.exposed_events is None else "Events are those of the two groups that are compared.",
+        sentence("", f"estimates are from one model, {lead_in}") if lead_in else "",
+        "Each period includes its end. A later ratio compares only those who were still free of the event, who may "
+        "no longer be alike.",
+        "" if p is None else ("Test that the ratios are the same in all periods: ", view.numbers.p_clause(p), "."),
+        _gaps(view),
+        method_notes.inference(view),
+        method_notes.weighting(view, percentages=False),
+        table_notes.abbreviations(view, intervals=True),
+    ]
+    return trimmed(Table(KEY, _caption(view), columns, rows, notes))
+
+
+def _caption(view: ModelView) -> str:
+    comparisons = _comparisons(view)
+    first = comparisons[0][0]
+    what = view.names.words(first.term)
+    if len(comparisons) == 1:
+        what += f" ({view.names.comparison(first)})"
+    measure = view.wording.joined_to(view.measure.plural, view.wording.topic)
+    return capital(f"{measure} by {what}, in each period of follow-up")
+
+
+def _forest(view: ModelView) -> Iterator[Figure]:
+    comparisons = _comparisons(view)
+    several = len(comparisons) > 1
+    trees = []
+    for rows in comparisons:
+        trees += [Tree(view.names.effect(rows[0]), strong=True)] * several
+        for row in rows:
+            limits = [] if row.estimate is None else limits_of(row.lower, row.upper)
+            text = plain_text(view.quoting.model_cell(row))
+            trees.append(Tree(capital(_span(view, row)), text, row.estimate, limits, depth=int(several)))
+    if sum(tree.estimate is not None for tree in trees) > 1:
+        caption, heading = f"{_caption(view)}, with {view.ci}s.", f"{view.measure.short} ({view.ci})"
+        yield from effect_forest.figures(view, "periods-forest", caption, trees, heading)

@@ -1,0 +1,204 @@
+"""Restricted mean times, and their differences. Those of the curves are never told as if they were adjusted."""
+
+from collections.abc import Iterator, Sequence
+
+from statreport.errors import listed
+from statreport.report.method_sentences import Methods, MethodSentence
+from statreport.report.model_view import ModelView
+from statreport.report.notes import method_notes
+from statreport.report.number_format import NOT_ESTIMABLE
+from statreport.report.prose import capital, in_series, pointing, sentence
+from statreport.report.stored_values import limits_of
+from statreport.report.tables.table_parts import in_blocks, stub, trimmed
+from statreport.report.words import comparison_words
+from statreport.results.capabilities import Capability
+from statreport.results.estimate_records import Compared
+from statreport.results.over_time_records import RestrictedMean
+from statreport.text.bibliography import Source
+from statreport.text.document import Block, Column, Row, Table, Text, cite, joined
+
+KEY = "restricted-means"
+MOST_GROUPS_NARRATED = 3
+
+
+def is_a_result(view: ModelView) -> bool:
+    """Whether they belong in the paper: where one hazard ratio does not say enough."""
+    return view.model.exposure_drifts or bool(view.model.period_effects)
+
+
+def blocks(view: ModelView) -> Iterator[Block]:
+    model = view.model
+    if all(row.estimate is None for row in model.rmst):
+        return
+    means = _at_horizon(view, model.rmst)
+    if not 0 < len(means) <= MOST_GROUPS_NARRATED:
+        yield pointing(f"We estimated the {_measure(view)}{' in each group' if model.rmst[0].term else ''}.", KEY)
+    else:
+        means.sort(key=lambda row: any(row.value == other.against for other in model.rmst_differences))
+        term = means[0].term
+        places = [f" {place}" for place in view.names.places(term, [row.value for row in means])] if term else [""]
+        told = in_series((quoted(view, row, row is means[0]), place) for row, place in zip(means, places, strict=True))
+        kind = f"{view.score.of_curves} " if term or view.score else ""
+        opening = sentence(_window(view, means[0]), (f"the {kind}{_measure(view)} was ", told))
+        rest = []
+        if differences := _differences(view, model.rmst_differences, with_p=True):
+            rest.append(sentence("", (f"the {view.score.of_curves} difference was ", differences)))
+        if differences := _differences(view, model.adjusted_rmst_differences, with_p=True):
+            rest.append(sentence(view.predictors.lead_in(term or ""), ("the difference was ", differences)))
+        yield pointing(opening, KEY, joined(rest))
+    yield _table(view)
+
+
+def in_summary(view: ModelView) -> Text:
+    """The difference that allows for as much as the hazard ratio does; or none."""
+    model = view.model
+    rows, kind = model.adjusted_rmst_differences, "adjusted"
+    if not rows and (model.rmst_differences and not _has_covariates(view) or view.study.design == "trial"):
+        rows, kind = model.rmst_differences, view.score.of_curves
+    if not is_a_result(view) or not (differences := _differences(view, rows, with_p=False)):
+        return ""
+    first, *others = _at_horizon(view, rows)
+    window = _window(view, first)
+    if not others and len(view.predictors.comparisons(first.term or "")) == 1:  # whose sides have just been named
+        differences = quoted(view, first, labelled=False)
+    return sentence(window, (f"the {kind} difference in {_measure(view)} was ", differences))
+
+
+def method_sentences(view: ModelView) -> Methods:
+    model = view.model
+    if all(row.estimate is None for row in model.rmst):
+        return
+    curve = "cumulative incidence curve" if view.follow_up.competing else "Kaplan-Meier curve"
+    horizons = listed(dict.fromkeys(view.wording.moment(row.time) for row in model.rmst))
+    start = f"from {view.wording.moment(model.rmst[0].start)} " if model.rmst[0].start else ""
+    rule = "" if view.study.times else ", the last round time to which a tenth of every group was followed"
+    told: list[Text] = [
+        (
+            f"The {_measure(view)} is the area under the {curve} {start}up to {horizons}{rule}",
+            cite(Source.ROYSTON_PARMAR),
+            ".",
+        )
+    ]
+    if model.adjusted_rmst:
+        told.append((f"Adjusted means {_standardised(view)}", cite(Source.KARRISON), "."))
+    told.append(_intervals(view))
+    yield from (MethodSentence(text, KEY) for text in told)
+
+
+def quoted(view: ModelView, row: RestrictedMean, labelled: bool = True) -> Text:
+    unit = f" {view.names.time_unit(view.outcome.time_name)}".rstrip()
+    label, kind = (view.ci, "bootstrap" * _resampled(view)) if labelled else ("", "")
+    return view.numbers.in_sentence(_texts(view, row), label, unit, kind)
+
+
+def _has_covariates(view: ModelView) -> bool:
+    return len(view.predictors.fitted) > 1 or bool(view.model.strata or view.model.offsets)
+
+
+def _resampled(view: ModelView) -> bool:
+    return any(row.bootstrap_lower is not None for row in view.model.rmst)
+
+
+def _texts(view: ModelView, row: RestrictedMean) -> list[str]:
+    if row.estimate is None:
+        return [NOT_ESTIMABLE]
+    lower, upper = (row.bootstrap_lower, row.bootstrap_upper) if _resampled(view) else (row.lower, row.upper)
+    return view.numbers.amounts(row.estimate, *limits_of(lower, upper))
+
+
+def _measure(view: ModelView) -> str:
+    relation = "to"
+    if view.model.rmst[0].measure == "time lost":
+        relation = "spent after" if view.wording.is_welcome else "lost to"
+    return f"restricted mean time {relation} {view.wording.topic}"
+
+
+def _window(view: ModelView, row: RestrictedMean) -> str:
+    end = view.wording.moment(row.time)
+    return f"from {view.wording.moment(row.start)} to {end}" if row.start else f"up to {end}"
+
+
+def _at_horizon(view: ModelView, rows: Sequence[RestrictedMean]) -> list[RestrictedMean]:
+    """The latest that every group reached."""
+    means = view.model.rmst
+    reached = {row.time for row in means} - {row.time for row in means if row.estimate is None}
+    return [row for row in rows if reached and row.time == max(reached)]
+
+
+def _differences(view: ModelView, rows: Sequence[RestrictedMean], *, with_p: bool) -> Text:
+    rows = _at_horizon(view, rows)
+    if not 0 < len(rows) < MOST_GROUPS_NARRATED:
+        return ""
+    told = []
+    for row in rows:
+        sides = Compared(outcome="", term=row.term, level=row.level, kind="level", value=row.value, against=row.against)
+        p = (" (", view.numbers.p_clause(row.p_value), ")") if with_p and row.p_value is not None else ""
+        told.append((quoted(view, row, row is rows[0]), f" {comparison_words.versus(view.names, sides)}", p))
+    return in_series(told)
+
+
+def _standardised(view: ModelView) -> str:
+    model = "cause-specific Cox models" if view.follow_up.competing else "a Cox model"
+    model = "a Fine-Gray model" if view.offers(Capability.SUBDISTRIBUTION) else model
+    return (
+        f"were averaged over {view.score.averaged_over} from {model} with a baseline hazard for each group, so they "
+        f"do not assume proportional hazards for {view.names.words(view.model.exposure or '')}"
+    )
+
+
+def _intervals(view: ModelView) -> str:
+    if _resampled(view):
+        return "Restricted means have bootstrap intervals, and p-values by the infinitesimal jackknife."
+    return "Restricted means have intervals by the infinitesimal jackknife."
+
+
+def _table(view: ModelView) -> Table:
+    model = view.model
+    term, ci = model.rmst[0].term, "bootstrap" * _resampled(view)
+    kinds = [(capital(view.score.of_curves), model.rmst, model.rmst_differences)]
+    if model.adjusted_rmst:
+        kinds.append(("Adjusted", model.adjusted_rmst, model.adjusted_rmst_differences))
+
+    def line(mean: RestrictedMean, differences: Sequence[RestrictedMean]) -> Row:
+        label = view.names.level(term, mean.value) if term else "All"
+        row = next((row for row in differences if (row.time, row.value) == (mean.time, mean.value)), None)
+        difference = view.numbers.with_limits(_texts(view, row)) if row else "0 (reference)" * bool(term)
+        p = view.numbers.p_value(row.p_value if row else None)
+        return Row([label, view.numbers.with_limits(_texts(view, mean)), difference, p])
+
+    windows = {row.time: _window(view, row) for row in model.rmst}
+    titled = [
+        (f"{kind}, {window}", [line(mean, differences) for mean in means if mean.time == time])
+        for time, window in windows.items()
+        for kind, means, differences in kinds
+    ]
+    unit = view.names.time_unit(view.outcome.time_name)
+    titles = (view.with_ci(f"{title}, {unit}" if unit else title, ci) for title in ("Mean", "Difference"))
+    columns = [stub(view.names.variable(term) if term else "Group"), *map(Column, titles), Column("p")]
+    when = f" {windows[model.rmst[0].time]}" if len(windows) == 1 else ""
+    caption = f"{_measure(view)}{when}" + (f", by {view.names.words(term)}" if term else "")
+    rows = in_blocks((title, lines) for title, lines in titled if lines)
+    return trimmed(Table(KEY, capital(caption), columns, rows, [method_notes.sample(view), *_notes(view)]))
+
+
+def _notes(view: ModelView) -> Iterator[str]:
+    model, kind = view.model, capital(view.score.of_curves)
+    if view.follow_up.competing:
+        yield (
+            f"{kind} means are areas under the Aalen-Johansen cumulative incidence, which allows for competing events "
+            f"({view.follow_up.competing_words})."
+        )
+    else:
+        yield f"{kind} means are areas under the Kaplan-Meier curve: the average time free of the event by then."
+    if model.adjusted_rmst:
+        yield f"Adjusted means, {view.predictors.lead_in(model.exposure or '', 20)}, {_standardised(view)}."
+        if model.strata:
+            yield "Any strata that were too small for a baseline in each group, or ended early, were taken together."
+    elif model.rmst_differences and _has_covariates(view):
+        yield f"Unlike the {view.measure.plural}, they do not allow for the other terms of the model."
+    if start := model.rmst[0].start:
+        yield f"Time is counted from {view.wording.moment(start)}, among those still free of the event then."
+    if any(row.estimate is None for row in model.rmst):
+        yield "Not estimable: that time is outside the group's follow-up."
+    yield _intervals(view)
+    yield method_notes.weighting(view, percentages=False)
