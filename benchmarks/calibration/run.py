@@ -15,6 +15,7 @@ import clustered_rows
 import competing_risks
 import confounding
 import counts
+import excess_zeros
 import few_events
 import grouped_events
 import imputation
@@ -40,6 +41,7 @@ MODULES = (
     broken_assumptions,
     new_data,
     counts,
+    excess_zeros,
     few_events,
     survival,
     changing_hazards,

@@ -89,6 +89,13 @@ def _counts(dice, frame):
     return Outcome("y", values, terms=("offset(log(follow_up))",))
 
 
+def _counts_with_zeros(dice, frame):
+    outcome = _counts(dice, frame)
+    kept = columns.signal(dice, frame) + dice.logistic(size=len(frame)) > dice.pick([-9, -2, -1, 0])
+    options = {"zero_part": "1"} if dice.chance(0.2) else {}
+    return replace(outcome, values=outcome.values | {"y": outcome.values["y"] * kept}, options=options)
+
+
 def _ordered(dice, frame):
     names = np.array(["Nil", "Slight", "Mild", "Moderate", "Severe", "Extreme", "Fatal"][: dice.pick([3, 3, 4, 5, 7])])
     cuts = np.sort(dice.uniform(-2.5, 2.5, len(names) - 1))
@@ -227,6 +234,8 @@ COUNTS = Family(
     share=2, generate=_counts, find=column_that(_is_count, lambda column: {}), intervals=("wald", "profile")
 )
 FAMILIES |= {name: _as_named(COUNTS, name) for name in ("poisson", "negative-binomial")}
+WITH_ZEROS = replace(COUNTS, generate=_counts_with_zeros, intervals=("wald",))
+FAMILIES |= {name: replace(_as_named(WITH_ZEROS, name), penalties=()) for name in ("hurdle", "zero-inflated")}
 FAMILIES["ordinal"] = _as_named(
     replace(COUNTS, generate=_ordered, find=column_that(_is_rating, lambda column: {})), "ordinal"
 )
