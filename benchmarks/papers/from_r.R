@@ -293,3 +293,39 @@ fit <- gee(numobese ~ girl * (age + I(age^2)))
 keep_term("models/A curve for each sex", "age", fit, covariance = NULL)
 keep_term("models/A curve for each sex", "gender:age", fit, "girlTRUE:age", NULL)
 finish("muscatine")
+
+d <- read("nmes", "NMES1988")
+d$health <- relevel(d$health, "average")
+model <- visits ~ insurance + hospital + health + chronic + gender + school
+parts <- visits ~ insurance + hospital + health + chronic + gender + school |
+  insurance + hospital + chronic + gender + school
+terms <- c("insurance/yes" = "insuranceyes", hospital = "hospital", "health/poor" = "healthpoor", chronic = "chronic")
+keep_fit <- function(place, fit, zeros) {
+  keep(paste0(place, "/metrics/log_likelihood/estimate"), as.numeric(logLik(fit)), 1e-7)
+  keep(paste0(place, "/metrics/aic/estimate"), AIC(fit), 1e-7)
+  keep(paste0(place, "/metrics/expected_zeros/estimate"), sum(zeros))
+}
+fit <- glm(model, poisson, d, control = list(epsilon = 1e-12))
+for (term in names(terms)) {
+  keep_term("models/Poisson", term, fit, terms[[term]])
+  keep_term("models/Robust Poisson", term, fit, terms[[term]], sandwich(fit))
+}
+keep_fit("models/Poisson", fit, dpois(0, fitted(fit)))
+fit <- glm.nb(model, d)
+for (term in names(terms)) keep_term("models/Negative binomial", term, fit, terms[[term]], NULL)
+keep_fit("models/Negative binomial", fit, dnbinom(0, fit$theta, mu = fitted(fit)))
+for (name in c("Hurdle", "Zero-inflated")) {
+  fit <- (if (name == "Hurdle") pscl::hurdle else pscl::zeroinfl)(parts, d, dist = "negbin", reltol = 1e-14)
+  place <- paste0("models/", name)
+  for (term in names(terms)) {
+    keep_term(place, term, fit, paste0("count_", terms[[term]]), tolerance = 1e-4)
+    if (term == "health/poor") next
+    zero <- paste0("zero_", terms[[term]])
+    keep(paste(place, "zero_coefficients", term, "estimate", sep = "/"), coef(fit)[[zero]], 1e-4)
+    keep(paste(place, "zero_coefficients", term, "std_error", sep = "/"), sqrt(vcov(fit)[zero, zero]), 1e-4)
+  }
+  keep_fit(place, fit, predict(fit, type = "prob")[, 1])
+  mean_if <- function(level) mean(predict(fit, transform(d, insurance = factor(level, c("no", "yes")))))
+  keep(paste0(place, "/margins/insurance/estimate"), mean_if("yes") - mean_if("no"), 1e-4)
+}
+finish("nmes")

@@ -37,6 +37,7 @@ PAPERS = {
     "rotterdam": Paper("survival", ("rotterdam", "gbsg"), ("cohorts", "estimates", "validation", "risk-group-curves")),
     "fatalities": Paper("AER", ("Fatalities",), ("table1", "scatter", "estimates")),
     "hmda": Paper("AER", ("HMDA",), ("table1", "estimates")),
+    "nmes": Paper("AER", ("NMES1988",), ("estimates", "rootogram", "margins")),
     "hsb82": Paper("mlmRev", ("Hsb82",), ("estimates", "random", "slopes", "interaction")),
     "beps": Paper("carData", ("BEPS",), ("estimates", "term-tests")),
     "churn": Paper("modeldata", ("mlc_churn",), ("segments", "gains")),

@@ -80,10 +80,11 @@ def _starts(member: TwoPartObjective, boundary: Summit) -> list[Array]:
     hurdle = newton(replace(member, mixing=Truncation()), member.start(), tolerance=0.1).theta
     hurdle[:, width:-1] *= -1
     slopes = np.zeros(member.size)
-    slopes[width + 1 : -1] = np.clip(hurdle[0, width + 1 : -1], -2, 2)
+    slopes[width + 1 : -1] = hurdle[0, width + 1 : -1]
+    slopes /= max(float(np.linalg.norm(slopes)), 1e-6)
     plain = boundary.solution.theta.copy()
     plain[:, width:-1] = 0
-    few = [plain + level * _constant(member, 1) + lean * slopes for level, lean in ((-1.5, 0), (-3, 3), (-3, -3))]
+    few = [plain + level * _constant(member, 1) + lean * slopes for level, lean in ((-1.5, 0), (-4, 2.5), (-4, -2.5))]
     return [start @ member.free for start in (hurdle, *few)]
 
 

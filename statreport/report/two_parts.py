@@ -25,6 +25,7 @@ def zero_view(view: ModelView) -> ModelView:
     measure = model.measure.reworded(name=name, plural=plural, short=name, of_outcome="{measure}")
     present = {row.term for row in model.zero_effects}
     changes = {"coefficients": model.zero_coefficients, "effects": model.zero_effects, "measure": measure}
+    changes["coefficient_statistics"] = model.zero_statistics
     changes["predictors"] = [test for test in model.predictors if test.term in present]
     return replace(view, model=model.model_copy(update=changes))
 

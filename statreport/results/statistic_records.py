@@ -55,3 +55,5 @@ class StatisticsRecord(Record):
     """For each of `coefficients`, in order, the statistic behind its p-value: a χ², or the square of its t or z."""
     effect_statistics: list[SignificanceStatistic] = []
     """The same for each of `effects`."""
+    zero_statistics: list[SignificanceStatistic] = []
+    """The same for each of `zero_coefficients`."""

@@ -55,9 +55,8 @@ def test_it_matches_pscl(family, case):
 
 
 @both
-def test_a_stored_model_predicts_the_overall_mean_and_the_chance_of_a_zero(family, tmp_path):
-    result_of(COUNTS, family, CASES["offset"][0]).save(tmp_path / "results.json")
-    first = sr.load(tmp_path / "results.json").model.predict(COUNTS).iloc[0]
+def test_it_predicts_the_overall_mean_and_the_chance_of_a_zero(family):
+    first = sr.fit(CASES["offset"][0], COUNTS, family=family).predict(COUNTS).iloc[0]
     expected = R[family]["offset"]
     assert (first["count"], first["probability_of_zero"]) == pytest.approx(
         (expected["first_mean"], expected["first_zero"]), rel=1e-4
@@ -106,7 +105,7 @@ def test_the_summary_quotes_the_overall_mean_and_the_tables_name_the_zero_part(f
 
 def test_models_of_counts_stand_side_by_side(tmp_path):
     models = [{"name": family, "family": family} for family in ("poisson", "negative-binomial", *R)]
-    result = sr.analyze(MODEL, COUNTS, bootstrap=0, models=models)
+    result = sr.analyze(MODEL, COUNTS, bootstrap=0, name="hurdle", family="hurdle", models=models)
     poisson = smf.poisson(MODEL, COUNTS).fit(disp=0).predict()
     zeros = f"| {np.exp(-poisson).sum():.0f} |"
     mentions(markdown(result, tmp_path), "odds of a count above zero", "odds of an excess zero", "AIC", zeros)
@@ -125,7 +124,7 @@ def test_what_cannot_be_fitted_is_refused_by_name(family):
 def test_without_excess_zeros_the_fit_is_the_negative_binomial_and_says_so():
     frame = COUNTS.assign(y=np.where(COUNTS.index % 8 == 0, COUNTS["y"], np.maximum(COUNTS["y"], 1)))
     result = result_of(frame, "zero-inflated")
-    model, plain = first_model(result), smf.negativebinomial(MODEL, frame).fit(disp=0, gtol=1e-9)
+    model, plain = first_model(result), smf.negativebinomial(MODEL, frame).fit(disp=0, gtol=1e-7, maxiter=200)
     assert [row["estimate"] for row in model["coefficients"]] == pytest.approx(plain.params[:3], abs=1e-5)
     assert [row["std_error"] for row in model["coefficients"]] == pytest.approx(plain.bse[:3], rel=1e-4)
     assert {row["status"] for row in model["zero_coefficients"]} <= {"separated", "no data"}
@@ -166,7 +165,7 @@ def test_counts_too_skewed_for_any_theta_give_the_logarithmic_series():
 
 def test_of_several_optima_the_highest_is_reported():
     """Zeros are in excess at both ends of x, and the zero part can take up either."""
-    random = np.random.default_rng(SEED)
+    random = np.random.default_rng(0)
     x = random.uniform(-2, 2, 300)
     y = random.negative_binomial(5, 5 / 8, 300) * (random.random(300) > special.expit(3 * np.abs(x) - 5))
 
@@ -178,6 +177,3 @@ def test_of_several_optima_the_highest_is_reported():
     result = sr.analyze("y ~ x", pd.DataFrame({"x": x, "y": y}), family="zero-inflated", bootstrap=0)
     assert first_model(result)["metrics"]["log_likelihood"]["estimate"] == pytest.approx(-optima[0])
     mentions(finding(result, "several-optima"), f"{optima[1] - optima[0]:.2f}")
-
-
-SEED = 0

@@ -18,10 +18,10 @@ cases <- function(fit_of, timed) list(
   plain = described(fit_of(y ~ arm + x)),
   fewer = described(fit_of(y ~ arm + x | x)),
   offset = described(fit_of(timed)),
-  weighted = described(fit_of(y ~ arm + x, d$copies))
+  weighted = described(fit_of(y ~ arm + x, d[rep(1:n, d$copies), ]))
 )
-fitting <- function(model) function(formula, w = rep(1, n)) {
-  model(formula, cbind(d, w), weights = w, dist = "negbin", reltol = 1e-14)
+fitting <- function(model) function(formula, rows = d) {
+  model(formula, rows, dist = "negbin", reltol = 1e-14)
 }
 jsonlite::write_json(list(
   hurdle = cases(fitting(hurdle), y ~ arm + x + offset(log(years)) | arm + x + offset(log(years))),

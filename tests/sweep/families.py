@@ -93,7 +93,7 @@ def _counts_with_zeros(dice, frame):
     outcome = _counts(dice, frame)
     kept = columns.signal(dice, frame) + dice.logistic(size=len(frame)) > dice.pick([-9, -2, -1, 0])
     options = {"zero_part": "1"} if dice.chance(0.2) else {}
-    return replace(outcome, values=outcome.values | {"y": outcome.values["y"] * kept}, options=options)
+    return replace(outcome, columns=outcome.columns | {"y": outcome.columns["y"] * kept}, options=options)
 
 
 def _ordered(dice, frame):

@@ -8,7 +8,7 @@ from sweep.families import SHRINKING, quoted
 
 def fitting(dice, family):
     options = {}
-    penalty = dice.pick(family.penalties) if dice.chance(0.25) else None
+    penalty = dice.pick(family.penalties) if family.penalties and dice.chance(0.25) else None
     if penalty:
         options["penalty"] = penalty
     if penalty in SHRINKING:

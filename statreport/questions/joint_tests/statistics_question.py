@@ -66,10 +66,16 @@ class StatisticsQuestion(Question):
                 record.average_slopes += _average_slopes(estimates)
             functionals = estimates.functionals(plan_rows(analysis.effects))
             degrees = estimates.degrees_of(functionals).reshape(known.estimate.shape)
-            for vector in range(estimates.vectors):
+            for vector in range(len(estimates.names)):
                 behind = partial(_behind, estimates, known, degrees, vector)
                 record.coefficient_statistics += [behind(column, next(coefficients)) for column in estimates.reported]
                 record.effect_statistics += [behind(row.column, next(effects)) for row in analysis.effects.effects]
+            of_zeros = {(row.term, row.level): row for row in tables.zero_coefficients}
+            record.zero_statistics += [
+                _behind(estimates, known, degrees, 1, column, of_zeros[name])
+                for column, name in enumerate(estimates.design.encoding.names)
+                if name in of_zeros
+            ]
         record.probes += _probes(analysis.model.design, analysis.effects)
         if len(inquiry.outcomes) > 1:
             adjust_across_outcomes(record.main_effects, lambda row: row.term)

@@ -120,7 +120,7 @@ def _cells(view: ModelView, row: Coefficient) -> Cells:
         return {"b": NOT_ESTIMABLE}
     numbers, predictor = view.numbers, view.predictors.get(row.term)
     stands_alone = predictor is not None and not predictor.modifiers and predictor.kind != "contrast"
-    quantity = Quantity.of(view, _same_effect(view, row) or row)
+    quantity = Quantity.of(view, row if two_parts.has_parts(view) else _same_effect(view, row) or row)
     estimate, error, limits = quantity.texts(view)
     cells: Cells = {"b": estimate, "SE": error, "p": numbers.p_value(quantity.row.p_value)}
     if view.measure.ratio and stands_alone:
