@@ -81,6 +81,14 @@ def test_the_manuscript_tells_the_design(formula, options, tmp_path):
     assert not re.search(r"(?i)sampling weight|survey|unadjusted|SMD|HC3|exact Poisson|each arm|without a value", text)
 
 
+def test_a_lone_extreme_weight_is_a_limitation(tmp_path):
+    frame = COHORT.assign(a=(COHORT["x"] + 0.4 * np.sin(COHORT.index * 7.0) > 0).astype(int))
+    frame.loc[(frame["x"] + 0.6).abs().idxmin(), "a"] = 1
+    inverse = 1 / smf.logit("a ~ x + sex", frame).fit(disp=0).predict()[frame["a"] == 1]
+    text = manuscript(study("score ~ a", frame, estimand="ate"), tmp_path)
+    assert f"ne record carried {inverse.max() / inverse.sum():.0%} of its group's propensity weight" in text
+
+
 def test_other_scores_are_named_as_sensitivity_analyses(tmp_path):
     entries = [{"name": "A", "estimand": "overlap"}, {"name": "B", "matching": 1}, {"name": "C", "propensity": "none"}]
     text = manuscript(study("ill ~ a", sensitivity=entries), tmp_path)
@@ -123,6 +131,7 @@ def test_each_ratio_has_its_conversion(formula, options, conversion):
         ({}, "needs exposure"),
         ({"exposure": "a", "design": "trial"}, "not offered in a trial"),
         ({"exposure": "a", "family": "probit"}, "needs a ratio"),
+        ({"exposure": "a", "penalty": "ridge", "alpha": 1}, "a penalty shrinks"),
     ],
 )
 def test_e_values_are_refused_by_name(options, words):

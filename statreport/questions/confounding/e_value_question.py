@@ -1,8 +1,12 @@
 """E-values of the exposure's estimates, after VanderWeele and Ding."""
 
+from collections.abc import Iterable, Sequence
+
 import numpy as np
 
 from statreport.errors import StatReportError
+from statreport.estimates.specification import Specification
+from statreport.questions.analyses import Analysis
 from statreport.questions.question import Inquiry, Question
 from statreport.results.balance_records import Conversion, EValue, EValuesRecord
 from statreport.results.capabilities import Capability
@@ -19,17 +23,17 @@ class EValueQuestion(Question):
     record = EValuesRecord
     section = "estimates"
 
+    def plan(self, models: Sequence[Specification], place: int) -> Iterable[Analysis]:
+        """Only the main model must have one."""
+        is_main = not place and not self.source.of_a_further_outcome
+        if is_main and models[0].study.e_value and (obstacle := _obstacle(models[0])):
+            raise StatReportError(f"e_value {obstacle}")
+        return ()
+
     def answer(self, inquiry: Inquiry) -> EValuesRecord:
         study, model = inquiry.outcomes[0].study, inquiry.record(FittedModel)
-        if not study.e_value or inquiry.outcomes[0].shrunk:
+        if not study.e_value or _obstacle(inquiry.outcomes[0].model):
             return EValuesRecord()
-        if not (model.measure.ratio or Capability.MEAN_DIFFERENCES in model.measure.offers):
-            if inquiry.place or self.source.of_a_further_outcome:
-                return EValuesRecord()
-            raise StatReportError(
-                f"e_value needs a ratio or a difference in means, which this {model.measure.model} does not give. "
-                'Use family = "logit", or leave it out.'
-            )
         rows = []
         for place, effect in enumerate(inquiry.record(CoefficientsRecord).effects):
             limits = effect.lower, effect.upper
@@ -56,6 +60,17 @@ class EValueQuestion(Question):
                 )
             )
         return EValuesRecord(e_values=rows)
+
+
+def _obstacle(model: Specification) -> str:
+    measure = model.family.measure
+    if model.shrunk:
+        return "is not offered for estimates that a penalty shrinks. Leave one of them out."
+    if model.design.first_stage:
+        return "is not offered with instruments, which already allow for unmeasured confounding. Leave it out."
+    if measure.ratio or Capability.MEAN_DIFFERENCES in measure.offers:
+        return ""
+    return f"needs a ratio or a difference in means, which this {measure.model} does not give. Leave it out."
 
 
 def e_value(ratio: float) -> float:

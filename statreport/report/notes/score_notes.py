@@ -3,6 +3,7 @@
 from statreport.report.method_sentences import Methods, MethodSentence, detail
 from statreport.report.model_view import ModelView
 from statreport.report.prose import sentence
+from statreport.report.words.term_lookup import is_written_as
 from statreport.results.balance_records import BALANCED
 from statreport.text.bibliography import Source
 from statreport.text.document import Text, cite
@@ -22,8 +23,9 @@ def method_sentences(main: ModelView) -> Methods:
     which = "" if main.score else f"for the model {in_quotes(view.model.name)}"
     fitted = f"a logistic regression of {exposure} on {score.variables(100)} gave the propensity score"
     yield sentence(which, (fitted, cite(Source.PROPENSITY_SCORE)))
-    if {term.strip() for term in (view.study.propensity or "").split("+")} - set(score.terms):
-        yield "It included non-linear terms or interactions, which the supplement lists."
+    written = (view.study.propensity or "").split("+")
+    if not all(any(is_written_as(term, [name]) for name in score.terms) for term in written):
+        yield "It included transformed variables or interactions, which the supplement lists."
         yield detail(f"The terms of the propensity score were {view.study.propensity}.")
     if view.model.imputation:
         yield "The score was estimated within each imputed set, and measures of balance were averaged over the sets."

@@ -80,7 +80,9 @@ def _observed(risks: list[Risk]) -> bool:
 
 def _basis(view: ModelView, terms: list[str]) -> str:
     modelled = not _observed([row for row in view.model.risks if row.term in terms])
-    return model_sentences.failed_basis(view) if modelled and not view.follow_up.risk_source else ""
+    if not modelled or view.follow_up.risk_source:
+        return ""
+    return model_sentences.failed_basis_of_arms(view) if view.score else model_sentences.failed_basis(view)
 
 
 def _notes(view: ModelView, terms: list[str]) -> Iterator[str]:
@@ -181,9 +183,10 @@ def _single(view: ModelView, terms: list[str]) -> Iterator[Block]:
         "Observed" if _observed([row for row in view.model.risks if row.term in terms]) else view.spelt("Standardised")
     )
     what = f"{view.absolute.noun} of {view.wording.topic}" if view.several else risk_sentences.quantity(view)
-    caption = (
-        f"{'Weighted' if view.score.weighted else capital(view.follow_up.risk_source) or which} {what}{when}, by {by}"
-    )
+    which = capital(view.follow_up.risk_source) or which
+    if view.score.weighted and len(view.predictors) == 1 and not view.model.strata:
+        which = "Weighted"
+    caption = f"{which} {what}{when}, by {by}"
     notes = [*_notes(view, terms), view.wording.caveat]
     yield Table("risks", caption, columns, rows, notes)
 

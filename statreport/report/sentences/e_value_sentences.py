@@ -41,7 +41,7 @@ def blocks(view: ModelView) -> Iterator[Block]:
         of_limit = f"For the confidence limit nearer to no association, the E-value was {limit}."
         if rows[0].limit == 1:
             of_limit = "The confidence interval already included no association."
-        told = f"The E-value of the {view.measure.name} was {estimate}."
+        told = f"The E-value of the {'difference' if view.of_means else view.measure.name} was {estimate}."
         yield Paragraph(f"{told} To explain the estimate away, {meaning}. {of_limit}")
         return
     yield pointing("We calculated an E-value for each comparison.", "e-values")
