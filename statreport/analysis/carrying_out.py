@@ -18,6 +18,7 @@ from statreport.findings.finding import Finding
 from statreport.fitting.estimators import estimate, estimator_of
 from statreport.fitting.likelihood.part_limits import part_findings
 from statreport.fitting.likelihood.separation_causes import separation_findings
+from statreport.questions.adoption.rollout_findings import adoption_findings
 from statreport.questions.analyses import Analysed, Analysis
 from statreport.questions.diagnostics.cluster_support import cluster_findings
 from statreport.questions.diagnostics.collinearity import collinearity_findings, doubtful_errors
@@ -50,7 +51,7 @@ def carry_out(analysis: Analysis, workers: Workers, whole: Estimates | None = No
 def fit_findings(outcomes: Sequence[Estimates]) -> list[Finding]:
     """What is doubtful about a fit. The findings about its sample and its design are not among these."""
     first, study = outcomes[0], outcomes[0].study
-    findings = [*collinearity_findings(first), *misleading_findings(first.design, study)]
+    findings = [*collinearity_findings(first), *misleading_findings(first.design, study), *adoption_findings(first)]
     for estimates in outcomes:
         limited = [member for member in estimates.sets if member.limit]
         if isinstance(worst := (limited or estimates.sets)[0], TwoPartEstimates):

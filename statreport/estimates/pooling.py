@@ -28,6 +28,18 @@ def between_covariance(values: Array) -> Array:
     return (1 + 1 / len(values)) * np.atleast_2d(np.cov(values.T))
 
 
+def barnard_rubin(within: Array, between: Array, complete: Array, sets: int) -> Array:
+    """Barnard and Rubin's degrees of freedom: 1 / (λ² / (m - 1) + (v + 3) / ((v + 1) v (1 - λ))).
+
+    λ is the share of the variance that is between sets, and v the degrees of freedom of complete data.
+    """
+    total = within + between
+    share = np.maximum(np.divide(between, total, out=np.zeros_like(total), where=total > 0), 1e-4)
+    imputed = (sets - 1) / share**2
+    observed = (complete + 1) / (complete + 3) * complete * np.maximum(1 - share, 1e-9)
+    return imputed * observed / (imputed + observed)
+
+
 @dataclass(kw_only=True, eq=False)
 class PooledEstimates(Estimates):
     """They answer every question that one set's do. The first set stands for all in what is not an estimate."""
@@ -101,16 +113,7 @@ class PooledEstimates(Estimates):
         return np.maximum(np.where(np.isfinite(of_one_set), of_one_set, self.limiting_cases - self.rank), 1)
 
     def pooled_degrees(self, within: Array, between: Array, of_one_set: Array | float) -> Array:
-        """Barnard and Rubin's: 1 / (λ² / (m - 1) + (v + 3) / ((v + 1) v (1 - λ))).
-
-        λ is the share of the variance that is between sets, and v the degrees of freedom of complete data.
-        """
-        total = within + between
-        share = np.maximum(np.divide(between, total, out=np.zeros_like(total), where=total > 0), 1e-4)
-        complete = self._complete_degrees(of_one_set)
-        imputed = (len(self.members) - 1) / share**2
-        observed = (complete + 1) / (complete + 3) * complete * np.maximum(1 - share, 1e-9)
-        return imputed * observed / (imputed + observed)
+        return barnard_rubin(within, between, self._complete_degrees(of_one_set), len(self.members))
 
     def _variances(self, functionals: Array) -> tuple[Array, Array]:
         return variances(functionals, self._within), variances(functionals, self._between)

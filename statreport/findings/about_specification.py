@@ -88,24 +88,6 @@ class DerivedColumn(AlwaysWarning):
         )
 
 
-class StaggeredAdoption(AlwaysWarning):
-    code = "staggered-adoption"
-    term: str = harmed()
-    unit: str
-    period: str
-    dates: int
-
-    def message(self, labels: Labels) -> str:
-        return (
-            f"Adoption was staggered: {labels.variable(self.term)} began at {self.dates:,} different times, depending "
-            f"on {labels.variable(self.unit)}. With effects of {labels.variables([self.unit, self.period])}, early "
-            "adopters serve as controls for later ones, so if the effect changes with time or differs between "
-            "adopters, the estimate is not its average, and can even have the wrong sign. To avoid that, compare "
-            "those that adopted at one time with those that had not yet adopted, by leaving out the other rows with "
-            "the option exclude."
-        )
-
-
 class PenaltyReference(Finding):
     code = "penalty-reference"
     references: dict[str, str] = harmed()

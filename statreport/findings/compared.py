@@ -40,6 +40,7 @@ COMPARED = {
     "risks": CheckedQuantity("standardised estimates", IN_ERRORS, leading=True),
     "margins": CheckedQuantity("marginal effects", IN_ERRORS),
     "contrasts": CheckedQuantity("planned comparisons", IN_ERRORS),
+    "adoption": CheckedQuantity("imputation estimates", IN_ERRORS, leading=True),
     "counted_risks": CheckedQuantity("score intervals", leading=True),
     "kaplan_meier": CheckedQuantity("Kaplan-Meier estimates", leading=True),
     "medians": CheckedQuantity("medians and limits of survival"),

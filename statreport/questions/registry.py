@@ -2,6 +2,7 @@
 
 from statreport.estimates.estimates import Estimates
 from statreport.findings.finding import Finding
+from statreport.questions.adoption.adoption_question import AdoptionQuestion
 from statreport.questions.assumption import Assumption
 from statreport.questions.briefing.briefing_question import BriefingQuestion
 from statreport.questions.coefficients.coefficient_question import CoefficientQuestion
@@ -46,6 +47,7 @@ QUESTIONS: list[type[Question]] = [
     PairwiseQuestion,
     VisitQuestion,
     VisitCovarianceQuestion,
+    AdoptionQuestion,
     DiagnosticQuestion,
     ResidualSpread,
     CountSpread,

@@ -253,6 +253,14 @@ LIMITATIONS = {
         "adoption was staggered, which may bias this estimate",
         "term",
     ),
+    "earlier-gaps": Limitation(
+        "the adopters departed from their predicted course before adoption, so trends may not have been parallel",
+        in_summary="the adopters had already departed from their predicted course, which puts that in doubt",
+        about="term",
+    ),
+    "regression-contrasts": Limitation(
+        "the contrasts of the adopted exposure came from the fixed-effects regression, and so may be biased"
+    ),
     "derived-column": Limitation(
         "one variable was computed from others, so their separate estimates are not effects",
         lambda case: (

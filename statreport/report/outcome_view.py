@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from statreport.report.adoption_view import as_adopted
 from statreport.report.model_view import ModelView
 from statreport.report.prose import capital
 from statreport.report.sentences import risk_sentences, trial_sentences
@@ -119,7 +120,7 @@ def _as_written(view: ModelView) -> Iterator[OutcomeView]:
         return
     roles = ["primary", *(entry.get("role", "secondary") for entry in results.study["outcomes"])]
     for place, (role, model) in enumerate(zip(roles, [results.models[0], *results.outcome_models], strict=True)):
-        alone = view.alone(model.name)
+        alone = as_adopted(view.alone(model.name))
         for summary in model.outcomes:
             rows = [
                 row

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from statreport.report.adoption_view import as_adopted
 from statreport.report.model_view import ModelView
 from statreport.results.estimate_records import Effect
 from statreport.results.sensitivity_records import SensitivityAnalysis, SensitivityEstimate
@@ -32,12 +33,12 @@ class SensitivityView:
 
 def main_view(view: ModelView) -> ModelView:
     """The view with the model's own intervals, since those are what the other analyses have."""
-    return replace(view, study=view.study.changed(show_intervals="model"))
+    return as_adopted(replace(view, study=view.study.changed(show_intervals="model")))
 
 
 def counterpart(view: ModelView, row: SensitivityEstimate) -> Effect:
     """The main model's effect with which a comparable estimate is compared."""
-    return next(effect for effect in view.predictors.comparisons() if row.compares_as(effect))
+    return next(effect for effect in as_adopted(view).predictors.comparisons() if row.compares_as(effect))
 
 
 def variations(view: ModelView) -> list[SensitivityView]:
@@ -46,7 +47,7 @@ def variations(view: ModelView) -> list[SensitivityView]:
     for record in view.results.sensitivity_analyses:
         refit = record.model
         scored = refit.clusters and refit.robust and not refit.survey
-        of_groups = {"random": record.random, "mixed": record.mixed}
+        of_groups = {"random": record.random, "mixed": record.mixed, "adoption": record.adoption}
         model = view.model.model_copy(
             update=vars(refit) | of_groups | {"bootstrap": None, "cluster_test": "score" if scored else None}
         )

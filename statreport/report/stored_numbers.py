@@ -11,7 +11,7 @@ from statreport.study.spellings import level_text
 
 IDENTIFYING = (
     *("name", "term", "level", "value", "against", "outcome"),
-    *("visit", "scale", "stratum", "group", "cause", "time", "start", "threshold", "below", "reason"),
+    *("visit", "scale", "stratum", "group", "cause", "time", "start", "threshold", "below", "reason", "period"),
 )
 """The fields that tell a table's rows apart, in the order that a path gives their values."""
 

@@ -139,6 +139,8 @@ OF_A_MODEL: dict[str, Callable[[ModelResults], Iterable[Cells]]] = {
     "visits": _visits,
     "visit_covariance": lambda model: map(_cells, model.visit_covariance),
     "visit_differences": lambda model: map(_cells, model.visit_differences),
+    "adoption": lambda model: [_cells(model.adoption, "earlier_test")] if model.adoption else [],
+    "event_study": lambda model: map(_cells, model.event_study),
     "curves": lambda model: map(_cells, model.curves),
     "survival": lambda model: map(_cells, model.survival),
     "incidence": lambda model: map(_cells, model.incidence),

@@ -1,5 +1,8 @@
 """Everything about one model: its description, and the record of each question."""
 
+from typing import Self
+
+from statreport.results.adoption_records import AdoptionRecord
 from statreport.results.balance_records import BalanceRecord, EValuesRecord
 from statreport.results.briefing_records import Briefing
 from statreport.results.check_records import Diagnostics
@@ -160,6 +163,7 @@ class ModelResults(
     DiagnosticsRecord,
     ValidationRecord,
     PerformanceRecord,
+    AdoptionRecord,
     VisitCovarianceRecord,
     VisitsRecord,
     PairsRecord,
@@ -176,3 +180,20 @@ class ModelResults(
     ModelDescription,
 ):
     """In results.json their fields stand side by side, those of the last of them first."""
+
+    def as_adopted(self) -> Self:
+        """Under staggered adoption, a copy in which the exposure's effect and test are those of the imputation."""
+        adoption = self.adoption
+        if not adoption or not adoption.staggered:
+            return self
+        effects = [
+            row.model_copy(update=adoption.as_of(row, adoption) | {"crude": None, "complete_rows": None})
+            if row.term == adoption.term and row.status != "reference"
+            else row
+            for row in self.effects
+        ]
+        tests = [
+            row.model_copy(update={"p_value": adoption.p_value}) if row.term == adoption.term else row
+            for row in self.predictors
+        ]
+        return self.model_copy(update={"effects": effects, "predictors": tests})

@@ -1,5 +1,6 @@
 """The exposure's estimate under other choices than those of the main analysis."""
 
+from statreport.results.adoption_records import Adoption
 from statreport.results.data_records import FlowStep
 from statreport.results.description import FittedModel
 from statreport.results.estimate_records import Compared, Effect, Estimate
@@ -56,6 +57,8 @@ class SensitivityAnalysis(Record):
     absorbed: list[list[str]] = []
     """The columns of each absorbed effect."""
     strata: list[str] = []
+    adoption: Adoption | None = None
+    """If it has one, its estimate of the exposure is that, and not the regression's."""
 
 
 class SensitivityRecord(Record):

@@ -507,6 +507,33 @@ class Source(Enum):
         167,
         "268–274",
     )
+    IMPUTATION_ESTIMATOR = Publication(
+        "Staggered adoption: the imputation estimator",
+        "Borusyak K, Jaravel X, Spiess J",
+        2024,
+        "Revisiting event-study designs: Robust and efficient estimation",
+        "Review of Economic Studies",
+        91,
+        "3253–3285",
+    )
+    STAGGERED_TIMING = Publication(
+        "Staggered adoption: the bias of fixed effects",
+        "Goodman-Bacon A",
+        2021,
+        "Difference-in-differences with variation in treatment timing",
+        "Journal of Econometrics",
+        225,
+        "254–277",
+    )
+    HELD_OUT_PERIODS = Publication(
+        "Staggered adoption: the periods before it",
+        "Liu L, Wang Y, Xu Y",
+        2024,
+        "A practical guide to counterfactual estimators for causal inference with time-series cross-sectional data",
+        "American Journal of Political Science",
+        68,
+        "160–176",
+    )
     STROBE = Publication(
         "The checklist for observational studies",
         "von Elm E, Altman DG, Egger M, Pocock SJ, Gøtzsche PC, Vandenbroucke JP",

@@ -20,6 +20,29 @@ def with_effects(dice, frame, formula, options):
     return frame, f"{formula} | {effects}", options
 
 
+def with_adoption(dice, frame, formula, options):
+    """Firms take up a law in a few periods, or never. Some always had it, some drop it, and some rows are not seen."""
+    periods, each = dice.pick([2, 4, 7, 12]), dice.pick([1, 1, 1, 3])
+    places = np.sort(dice.permutation(int(len(frame) * dice.pick([1, 1, 1.1])))[: len(frame)])
+    firm, period = np.divmod(places // each, periods)
+    dates = [*dice.integers(1, periods, dice.pick([1, 3, 5])), *dice.pick([[99], [99, 99, 99], [0, 99], []])]
+    law = period >= dice.choice(dates, firm.max() + 1)[firm]
+    law &= ~((firm % 7 == 3) & (period == periods - 1) & dice.chance(0.3))
+    times = [
+        2001 + period,
+        period**2,
+        np.char.add("wave ", period.astype(str)),
+        np.datetime64("2020-01-06") + 7 * period,
+    ]
+    coded = dice.pick([law * 1, law * 1, np.where(law, "In force", "None yet")])
+    frame = frame.assign(panel_firm=firm, panel_time=times[dice.pick(range(4))], panel_zone=firm % 2, law=coded)
+    effects = dice.pick(["panel_firm + panel_time", "panel_time + panel_firm", "panel_firm + panel_zone:panel_time"])
+    options = {name: value for name, value in options.items() if (name, value) != ("covariance", "hc3")}
+    if "models" in options:
+        options["models"] = [model for model in options["models"] if "penalty" not in model]
+    return frame, f"{formula} + law | {effects}", options | {"exposure": "law"}
+
+
 def with_visits(dice, frame, formula, options):
     """People at two to five visits, some of them missed. A linear outcome's covariance is mostly unstructured."""
     visits = dice.pick([[0, 4, 12], [1, 2], ["baseline", "week 2", "week 6", "3 months"], [0, 1, 2, 3, 4]])

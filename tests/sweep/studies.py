@@ -15,6 +15,7 @@ ROTATION = 12
 VARIANTS = {
     "survey": 0.1,
     "absorbed": 0.2,
+    "adoption": 0.1,
     "imputed": 0.12,
     "several": 0.25,
     "mixed": 0.1,
@@ -74,7 +75,10 @@ def study(number, seed=SEED, families=tuple(FAMILIES), variant=None):
     chances = VARIANTS | ({variant: 1} if variant else {})
     if dice.chance(chances["survey"]):
         frame, chosen = surveys.as_survey(dice, frame, chosen)
-    if name == "linear" and "penalty" not in chosen and dice.chance(chances["absorbed"]):
+    absorbing = name == "linear" and "penalty" not in chosen
+    if absorbing and Dice(seed, number, 26).chance(chances["adoption"]):
+        frame, formula, chosen = panels.with_adoption(dice, frame, formula, chosen)
+    elif absorbing and dice.chance(chances["absorbed"]):
         frame, formula, chosen = panels.with_effects(dice, frame, formula, chosen)
     dependent = name in REGISTERED and "random" in REGISTERED[name].accepts
     correlatable = dependent and not {"penalty", "strata"} & chosen.keys()

@@ -22,6 +22,8 @@ STAGES = {
     **dict.fromkeys(("followup", "fu"), 2),
 }
 """Numbered visits stand at 0, and have no known order with the stages that follow the baseline."""
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_PART_OF_YEAR = re.compile(rf"({'|'.join(MONTHS)})[a-z]*|[qhm](\d\d?)")
 _NUMBER = re.compile(r"(?:(?<!\w)-)?\d+(?:\.\d+)?")
 
 
@@ -41,12 +43,24 @@ class Visits:
         levels = as_category(values)
         names = list(levels.categories)
         declared = kind_of(values) != "category" or column.ordered or bool(column.aliases)
-        order = list(range(len(names))) if declared else _order_of_words(names)
+        order = list(range(len(names))) if declared else _order_of_calendar(names) or _order_of_words(names)
         places = pd.unique(levels.codes).tolist() if order is None else order
         return cls(name, np.argsort(places)[levels.codes], [names[place] for place in places], order is not None)
 
     def on_rows(self, rows: Array) -> Self:
         return replace(self, codes=self.codes[rows])
+
+
+def _order_of_calendar(names: Sequence[str]) -> list[int] | None:
+    """Of such texts as "March 2020" and "Q1 2021". Without a year, months may run into the next."""
+    keys = []
+    for name in map(fold, names):
+        year = re.search(r"\d{4}", name)
+        part = _PART_OF_YEAR.fullmatch(re.sub(r"\d{4}|[\W_]", "", name))
+        if not part or not year:
+            return None
+        keys.append((int(year[0]), MONTHS.index(part[1]) if part[1] else int(part[2])))
+    return sorted(range(len(keys)), key=keys.__getitem__)
 
 
 def _order_of_words(names: Sequence[str]) -> list[int] | None:

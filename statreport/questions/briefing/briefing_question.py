@@ -18,6 +18,7 @@ from statreport.estimates import comparisons
 from statreport.estimates.estimates import Estimates
 from statreport.estimates.specification import Specification
 from statreport.families.choice import reads_classes
+from statreport.questions.adoption.average_gaps import leads_with_adoption
 from statreport.questions.analyses import Analysis, with_baseline_of
 from statreport.questions.briefing.drivers import Averages, as_read, drivers, exposure_gaps
 from statreport.questions.briefing.figure_followed import FollowedFigure
@@ -53,7 +54,7 @@ class BriefingQuestion(Question):
 
     def plan(self, models: Sequence[Specification], place: int) -> Iterable[Analysis]:
         study, main = self.source.study, models[0]
-        if not self.wanted or place:
+        if not self.wanted or place or leads_with_adoption(main):
             return ()
         _refuse_what_has_no_page(main)
         self.recorded = _with_an_outcome(self.source, main)
@@ -72,6 +73,8 @@ class BriefingQuestion(Question):
         model = inquiry.main.analysis.model
         design, figure = model.design, FollowedFigure.of(model)
         briefing = Briefing(classes=figure.classes, time=figure.time, overall=figure.seen(design))
+        if leads_with_adoption(model):  # whose page needs no predictions
+            return BriefingRecord(briefing=briefing.model_copy(update={"exposure_term": design.exposure}))
         if self.recorded is not None:
             left_out = ~np.isin(self.recorded.sample.row_numbers, design.sample.row_numbers)
             if len(np.unique(self.recorded.sample.row_numbers[left_out])) >= FEWEST_LEFT_OUT:

@@ -32,6 +32,7 @@ from statreport.results.check_records import ComparedCoefficient, Coverage, Cros
 CHECKED_SETS = 3
 """So many imputed sets are checked in full. The others are solved for the pooled estimates alone."""
 FROM_FITS = (
+    "adoption",
     "effects",
     "pooled",
     "crude",

@@ -8,14 +8,12 @@ from statreport.estimates import comparisons
 from statreport.findings import about_specification
 from statreport.findings.finding import Finding
 from statreport.questions.diagnostics.relations import find_relations
-from statreport.questions.diagnostics.staggered_adoption import staggered_adoption
 from statreport.study.options import Study
 
 
 def misleading_findings(design: Design, study: Study) -> list[Finding]:
     return [
         *_made_columns(design, study),
-        *staggered_adoption(design),
         *_shrinking_to_the_reference(design, study),
         *_unexpected_references(design),
         *_awkward_units(design),

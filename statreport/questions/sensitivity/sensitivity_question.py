@@ -12,6 +12,7 @@ from statreport.families.choice import reads_classes
 from statreport.findings.about_rows import IncompleteRows
 from statreport.findings.about_sensitivity import NothingExcluded
 from statreport.findings.telling import Remarks
+from statreport.questions.adoption.further_analyses import of_variation
 from statreport.questions.analyses import Analysed, Analysis, Role, under, with_baseline_of
 from statreport.questions.checking.verdicts import disagreement
 from statreport.questions.coefficients.complete_rows import complete_rows, on_complete_rows
@@ -19,6 +20,7 @@ from statreport.questions.finding_labels import finding_labels
 from statreport.questions.mixed.random_question import random_record
 from statreport.questions.question import Inquiry, Question, StudyInputs
 from statreport.questions.reported_values import level_of, naming, ratio_of
+from statreport.results.adoption_records import Adoption, AdoptionRecord
 from statreport.results.capabilities import Capability
 from statreport.results.description import FittedModel, OutcomeSummary
 from statreport.results.model_records import CoefficientsRecord
@@ -64,6 +66,8 @@ class SensitivityQuestion(Question):
             model = analysed.description()
             model.crosscheck = analysed.checked.of_further_analysis(analysis.effects.extra)
             design = analysis.model.design
+            main = inquiry.record(AdoptionRecord).adoption
+            adoption = of_variation(analysed.outcomes[0], main, inquiry.tallies["adoption"])
             summary = SensitivityAnalysis(
                 name=analysis.name,
                 changes=changes,
@@ -72,10 +76,11 @@ class SensitivityQuestion(Question):
                 terms=[list(term.factors) for term in design.encoding.terms if term.factors],
                 absorbed=[list(effect.columns) for effect in design.absorbed],
                 strata=[factor.name for factor in design.encoding.strata],
+                adoption=adoption,
                 **vars(random_record(analysed.outcomes)),
             )
             record.sensitivity_analyses += [summary]
-            record.sensitivity += list(_estimates(analysed, model, inquiry))
+            record.sensitivity += list(_estimates(analysed, model, inquiry, adoption))
             findings = [*disagreement(model.crosscheck), *analysed.findings(), *analysed.cautions()]
             if "impute" in changes:  # to leave out the incomplete rows is then its point
                 findings = [told for told in findings if not isinstance(told, IncompleteRows) or told.imputing]
@@ -101,10 +106,12 @@ def _without_imputed_rows(model: Specification) -> Specification:
     )
 
 
-def _estimates(analysed: Analysed, model: FittedModel, inquiry: Inquiry) -> Iterator[SensitivityEstimate]:
+def _estimates(
+    analysed: Analysed, model: FittedModel, inquiry: Inquiry, adoption: Adoption | None
+) -> Iterator[SensitivityEstimate]:
     main, tables = inquiry.record(FittedModel), inquiry.record(CoefficientsRecord)
     relative_to = next(test.relative_to for test in tables.predictors if test.term == main.exposure)
-    measure = model.measure
+    measure, leading = model.measure, inquiry.record(AdoptionRecord).adoption
     for (estimates, known), summary in zip(analysed.with_intervals(), model.outcomes, strict=True):
         same_scale = measure.name == main.measure.name and _same_outcome(summary, main)
         for vector, outcome in enumerate(estimates.names):
@@ -121,10 +128,14 @@ def _estimates(analysed: Analysed, model: FittedModel, inquiry: Inquiry) -> Iter
                     comparable=False,
                     **naming(effect) | vars(estimate),
                 )
+                if adoption:
+                    row = row.model_copy(update=adoption.as_of(row, adoption))
                 counterpart = next((other for other in tables.effects if row.compares_as(other)), None)
                 alike = same_scale and effect.relative_to == relative_to
                 if alike and counterpart and counterpart.term == main.exposure:
                     row.comparable = True
+                    if leading and leading.staggered:
+                        counterpart = counterpart.model_copy(update=leading.as_of(counterpart, leading))
                     row.agrees = row.lies_within(counterpart)
                 yield row
 

@@ -18,11 +18,13 @@ from statreport.estimates.specification import Specification
 from statreport.estimates.term_tests import contrast_test, term_tests
 from statreport.families.choice import reads_classes
 from statreport.findings.telling import Remarks
+from statreport.questions.adoption.further_analyses import in_subgroups
 from statreport.questions.analyses import Analysed, Analysis, Role, under, with_baseline_of
 from statreport.questions.checking.verdicts import disagreement
 from statreport.questions.question import Inquiry, Question, StudyInputs
 from statreport.questions.reported_values import ratio_of
 from statreport.questions.subgroups.excess_risk import excess_risk
+from statreport.results.adoption_records import AdoptionRecord
 from statreport.results.capabilities import Capability
 from statreport.results.model_records import SubgroupsRecord
 from statreport.results.subgroup_records import ExcessRisk, SubgroupAnalysis, SubgroupEstimate
@@ -60,17 +62,21 @@ class SubgroupQuestion(Question):
 
     def answer(self, inquiry: Inquiry) -> SubgroupsRecord:
         record = SubgroupsRecord()
+        adoption = inquiry.record(AdoptionRecord).adoption
+        staggered = bool(adoption and adoption.staggered)
+        untold = (*ABOUT_THE_MAIN_EFFECT, *["staggered-adoption"] * staggered)
 
         def read(analysed: Analysed) -> None:
             analysis, labels = analysed.analysis, inquiry.labels
-            record.subgroups += [row for pair in analysed.with_intervals() for row in _estimates(analysis, *pair)]
+            rows = [row for pair in analysed.with_intervals() for row in _estimates(analysis, *pair)]
+            record.subgroups += in_subgroups(analysed, rows, inquiry.tallies["adoption"]) if staggered else rows
             verdict = analysed.checked.of_further_analysis(analysis.effects.extra)
             reri = [row for estimates in analysed.outcomes if (row := _excess_risk(analysis, estimates))]
             cases = int(analysis.model.design.sample.cases.sum())
             visit = _last_visit(inquiry.main.analysis.model)[0]
             summary = SubgroupAnalysis(term=analysis.name, n=cases, crosscheck=verdict, reri=reri, visit=visit)
             record.subgroup_analyses.append(summary)
-            told = [finding for finding in analysed.findings() if finding.code not in ABOUT_THE_MAIN_EFFECT]
+            told = [finding for finding in analysed.findings() if finding.code not in untold]
             within = replace(labels, model=replace(labels.model, subgroup=analysis.name))
             heading = f"Subgroups by {labels.variable(analysis.name)}"
             inquiry.further.append(Remarks([*disagreement(verdict), *told], within, heading, further=True))

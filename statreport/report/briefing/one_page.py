@@ -1,17 +1,21 @@
 """The page itself: how often, what matters most, by segment, and whom to act on first."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from statreport.errors import listed
+from statreport.report.adoption_view import AdoptionView, leading_adoption
+from statreport.report.briefing import adoption_page
 from statreport.report.briefing.cautions import cautions
 from statreport.report.briefing.everyday_words import YES_AND_NO, EverydayWords
 from statreport.report.digits import fixed
-from statreport.report.figures import visit_plot
+from statreport.report.figures import event_study_plot, visit_plot
 from statreport.report.figures.canvas import COLOURS, GREY, GUIDE, Box, Canvas
 from statreport.report.figures.charts import figure
 from statreport.report.figures.scales import Axis, span
 from statreport.report.model_view import ModelView
 from statreport.report.prose import capital
+from statreport.report.sentences import adoption_sentences
 from statreport.report.visit_view import VisitView, visits_of
 from statreport.results.briefing_records import MOST_DRIVERS, TOP_SHARE, Driver, Gains, Gap, Seen, Segment
 from statreport.results.capabilities import Capability
@@ -56,6 +60,9 @@ def title(view: ModelView) -> str:
 
 def blocks(view: ModelView) -> Iterator[Block]:
     words, visits = everyday(view), visits_of(view)
+    if adoption := leading_adoption(view):
+        yield from _of_adoption(words, adoption)
+        return
     if visits:
         yield _led("Who was followed", _followed(visits))
     if visits and visits.leads:
@@ -109,6 +116,18 @@ def _by_visit(words: EverydayWords, visits: VisitView) -> Iterator[Block]:
         yield _led("Over time", (f"The gap {changed} from visit to visit", Pointer("visit-means"), "."))
     yield visit_plot.figure(visits)
     yield _led("What could change this", " ".join(cautions(words)))
+
+
+def _of_adoption(words: EverydayWords, adoption: AdoptionView) -> Iterator[Block]:
+    """A plain comparison of treated and untreated rows would mix the change with time and with who made it."""
+    yield _led("Who changed", adoption_sentences.uptake(adoption))
+    yield _led("What followed", adoption_page.finding(words, adoption), is_finding=True)
+    if adoption.has_course:
+        yield _led("Over time", ("The chart shows the gap before and after the change", Pointer("event-study"), "."))
+        yield replace(event_study_plot.figure(adoption), caption=adoption_page.caption(adoption))
+    yield _led(
+        "What could change this", " ".join(filter(None, [*adoption_page.assumptions(adoption), *cautions(words)]))
+    )
 
 
 def _overall(words: EverydayWords) -> str:

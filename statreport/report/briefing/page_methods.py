@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from statreport.report.adoption_view import leading_adoption
 from statreport.report.briefing import one_page
 from statreport.report.briefing.everyday_words import EverydayWords
 from statreport.report.model_view import ModelView
@@ -11,6 +12,9 @@ from statreport.text.document import Block, Column, Paragraph, Row, Table, Text
 
 
 def blocks(view: ModelView) -> Iterator[Block]:
+    if leading_adoption(view):
+        yield Paragraph(f"The first page gives the imputation estimate. A likely range is a {view.ci}.")
+        return
     words = one_page.everyday(view)
     briefing = words.briefing
     yield Paragraph(" ".join(_of_the_figure(words)))

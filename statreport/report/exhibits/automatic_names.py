@@ -5,7 +5,7 @@ import re
 TABLES = (
     *("periods", "restricted-means"),
     *("balance", "e-values"),
-    *("visits", "attrition", "visit-covariance"),
+    *("visits", "attrition", "visit-covariance", "adoption", "event-periods"),
     *("table1", "estimates", "effects", "models", "adjustment", "trial", "survival", "incidence-table", "risks"),
     *("marginal", "margins", "curves", "outcomes", "subgroups", "reri", "sensitivity", "ranking", "comparison"),
     *("performance", "validation", "case-mix", "imputed", "complete-rows", "diagnostics", "proportionality"),
@@ -14,6 +14,7 @@ TABLES = (
     *("contrasts", "means", "pairs", "risk-groups", "validation-subgroups", "dictionary", "observed"),
 )
 FIGURES = (
+    "event-study",
     "periods-forest",
     *("balance-plot", "overlap"),
     *("flow", "kaplan-meier", "incidence", "forest", "shape", "probabilities", "stacked", "outcomes-forest"),

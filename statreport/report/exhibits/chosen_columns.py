@@ -36,6 +36,8 @@ def _with_its_estimates(main: ModelView, analysis: SensitivityView) -> ModelView
     for _, members in groupby(analysis.rows, lambda row: (row.outcome, row.stratum)):
         fields = {*Compared.model_fields, *Estimate.model_fields, "stratum"}
         compared = [Effect(**row.model_dump(include=fields)) for row in members]
+        if adoption := record.adoption:  # which has a row of its own
+            compared = [row.model_copy(update=adoption.as_of(row, adoption.regression)) for row in compared]
         if (first := compared[0]).kind != "step":
             naming = first.model_dump(include={"outcome", "term", "kind", "against", "stratum"})
             effects.append(Effect(value=first.against, level=None, status="reference", **naming))

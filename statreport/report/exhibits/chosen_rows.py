@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from typing import Literal
 
 from statreport.report.tables import fact_lines, part_lines, random_lines
+from statreport.report.tables.adoption_lines import adoption_line
 from statreport.report.tables.coefficient_lines import coefficient_lines
 from statreport.report.tables.composed import AnalysisColumn, Cell, Line
 from statreport.report.tables.effect_lines import effect_lines
@@ -15,7 +16,7 @@ from statreport.study.exhibit_options import RowOptions
 from statreport.study.options import Study
 
 RowKind = Literal["question", "fact", "term"]
-FACTS = (*fact_lines.COUNTS, *fact_lines.METRICS, "random", "groups")
+FACTS = (*fact_lines.COUNTS, *fact_lines.METRICS, "random", "groups", "adoption")
 
 
 def asked_in(studies: Iterable[Study]) -> list[str]:
@@ -128,6 +129,8 @@ class ChosenRows:
                 return [Line.of_texts("Events", list(map(fact_lines.events_text, columns)))]
             case _, "random":
                 return random_lines.component_lines(columns, variances=not self.errors)
+            case _, "adoption":
+                return [adoption_line(columns, errors=self.errors)]
             case _, "groups":
                 return random_lines.group_lines(columns)
             case _, "observed":

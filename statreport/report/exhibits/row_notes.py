@@ -10,8 +10,10 @@ from statreport.report.notes import column_notes, method_notes, random_notes, ta
 from statreport.report.prose import capital
 from statreport.report.sections.sensitivity_section import changes_of
 from statreport.report.sensitivity_view import variations
+from statreport.report.sentences import adoption_sentences
 from statreport.report.sentences.performance_text import CRITERIA
 from statreport.report.tables import fact_lines, regression_table, side_by_side
+from statreport.report.tables.adoption_lines import adoption_notes
 from statreport.report.tables.composed import AnalysisColumn, analyses_in
 from statreport.report.tables.question_lines import question_notes
 from statreport.report.tables.random_lines import SHARES
@@ -23,6 +25,7 @@ def table_notes_of(main: ModelView, chosen: ChosenRows) -> Iterator[Text]:
     views, tags = analyses_in(columns)
     of_each = partial(table_notes.of_each, views, tags)
     estimated = bool(chosen.named("term")) or any(row.name in asked for view in views for row in view.model.contrasts)
+    estimated = estimated or "adoption" in chosen.named("fact")
     if chosen.errors:
         yield from regression_table.key_notes(columns) if estimated else ()
         yield from of_each(
@@ -38,7 +41,9 @@ def table_notes_of(main: ModelView, chosen: ChosenRows) -> Iterator[Text]:
         )
         yield from of_each(partial(method_notes.weighting, percentages="observed" in chosen.named("fact")))
         yield from side_by_side.methods(views)
+        yield from of_each(adoption_sentences.caution) if chosen.named("term") else ()
         yield from of_each(lambda view: view.observed.note if view.traits.conditioning else "")
+    yield from adoption_notes(columns) if "adoption" in chosen.named("fact") else ()
     yield from adjustments(chosen)
     yield from departures(main, chosen)
     yield from question_notes(columns, asked, errors=chosen.errors)

@@ -9,6 +9,7 @@ from statreport.report.method_sentences import (
     detail,
 )
 from statreport.report.model_view import ModelView
+from statreport.report.sentences import adoption_sentences
 
 
 def _sized(view: ModelView) -> str:
@@ -22,7 +23,8 @@ def footnote(view: ModelView) -> str:
     if not view.model.absorbed:
         return ""
     crude = ", crude ones too," if any(effect.crude for effect in view.model.effects) else ""
-    return f"All estimates{crude} allow for fixed effects of {_sized(view)}, which are not shown."
+    told = f"All estimates{crude} allow for fixed effects of {_sized(view)}, which are not shown."
+    return f"{told} {adoption_sentences.caution(view)}".strip()
 
 
 def method_sentences(view: ModelView) -> Methods:

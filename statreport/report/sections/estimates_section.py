@@ -3,12 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from statreport.report import equation, two_parts, visit_view
+from statreport.report.adoption_view import leading_adoption
 from statreport.report.figures import effect_curves
 from statreport.report.figures.forest import Tree
 from statreport.report.model_view import ModelView
 from statreport.report.notes import risk_notes, table_notes
 from statreport.report.prose import capital, pointing, word_count
 from statreport.report.sections import (
+    adoption_section,
     effect_forest,
     observed_section,
     periods_section,
@@ -60,6 +62,13 @@ def _of_fixed_terms(view: ModelView) -> Iterator[Block]:
     if not view.predictors:
         holds = "an intercept alone" if view.model.coefficients else "no predictors"
         yield pointing(f"The model has {holds}, so it compares nothing.", "coefficients")
+    elif adoption := leading_adoption(view):
+        yield from adoption_section.opening(adoption)
+        if not _only_repeats(view):
+            table = view.style.tables.main(view)
+            yield pointing("The regression's own estimates are given for comparison.", table.key)
+            yield table
+        yield from _of_other_exposures(view)
     elif visits and visits.leads:
         if not _only_repeats(view):
             caution = "" if view.style.tables.of_effects else "No one coefficient is the groups' overall difference."
@@ -79,11 +88,13 @@ def _of_fixed_terms(view: ModelView) -> Iterator[Block]:
     if not risks_first:
         yield from by_arm
     yield from visits_section.closing(visits) if visits else ()
+    yield from adoption_section.closing(view)
     yield from view.style.tables.further(view)
     yield from e_value_sentences.blocks(view)
 
 
 def details(view: ModelView) -> Iterator[Block]:
+    yield from adoption_section.details(view)
     if _only_repeats(view):
         yield view.style.tables.main(view)
     yield from view.style.tables.in_supplement(view)
@@ -91,7 +102,7 @@ def details(view: ModelView) -> Iterator[Block]:
     if not restricted_means_section.is_a_result(view):
         yield from restricted_means_section.blocks(view)
     if view.predictors and (not view.style.tables.of_effects or _only_repeats(view)) and not _is_lone(view):
-        yield from _forest(view)
+        yield from () if leading_adoption(view) else _forest(view)
 
 
 def on_request(view: ModelView) -> Iterator[Block]:
@@ -103,7 +114,9 @@ def on_request(view: ModelView) -> Iterator[Block]:
 
 
 def _only_repeats(view: ModelView) -> bool:
-    """Whether a trial's own table, or that of the visits, holds all that the model's would."""
+    """Whether a trial's own table, or that of the visits or of adoption, holds all that the model's would."""
+    if leading_adoption(view):
+        return all(map(leading_adoption, view.each_model())) and view.style.tables.of_effects
     if visit_view.leads(view):
         return len(view.results.models) == 1 and view.style.tables.of_effects
     timing = view.model.schedule.timing if view.model.schedule else []

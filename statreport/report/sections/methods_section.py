@@ -33,6 +33,7 @@ from statreport.report.prose import supported
 from statreport.report.sections import outcomes_text, periods_section, restricted_means_section, sensitivity_section
 from statreport.report.sections.cross_check_section import methods_sentences
 from statreport.report.sentences import (
+    adoption_sentences,
     contrast_text,
     e_value_sentences,
     evidence,
@@ -104,6 +105,7 @@ def _inference(view: ModelView) -> Methods:
         if told not in (plain_text(in_full), method_notes.inference(other)):
             yield detail(f"For {in_quotes(name)}, {in_sentence(told)}")
     yield from _tests(view)
+    yield from adoption_sentences.method_sentences(view)
     sources = method_sources.of_bootstrap(view)
     brief, full = method_notes.bootstrap(view), method_notes.bootstrap_in_full(view)
     yield from abridged(supported(brief, sources), supported(full, sources), "bootstrap")

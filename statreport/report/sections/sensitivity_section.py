@@ -12,7 +12,7 @@ from statreport.report.outcomes import group_words
 from statreport.report.prose import capital, pointing
 from statreport.report.sections import effect_forest
 from statreport.report.sensitivity_view import SensitivityView, counterpart, main_view, variations
-from statreport.report.sentences import sensitivity_sentences
+from statreport.report.sentences import adoption_sentences, sensitivity_sentences
 from statreport.report.tables.table_parts import columns_of, in_blocks, trimmed
 from statreport.report.words import condition_words
 from statreport.results.description import OutcomeSummary
@@ -154,9 +154,13 @@ def _table(view: ModelView, analyses: Sequence[SensitivityView], grouped: Blocks
     return trimmed(Table("sensitivity", _caption(grouped), columns_of("Analysis", *titles), rows, notes))
 
 
+def _inference(view: ModelView) -> str:
+    return adoption_sentences.inference(view) or method_notes.inference(view)
+
+
 def _notes(view: ModelView, analyses: Sequence[SensitivityView], lines: Sequence[AnalysisRow]) -> Iterator[Text]:
     adjusted = f", {allowance}" if (allowance := view.predictors.allowance(view.model.exposure or "")) else ""
-    yield f"{MAIN}: {method_notes.model_name(view)}{adjusted}. {method_notes.inference(view)}"
+    yield f"{MAIN}: {method_notes.model_name(view)}{adjusted}. {_inference(view)}"
     if view.shrunk and view.model.bootstrap:
         yield "Its interval is the bootstrap's."
     yield "Each other analysis has its own rows, and differs from it only as follows."
@@ -201,13 +205,13 @@ def _forest(view: ModelView, grouped: Blocks) -> Iterator[Figure]:
 
 def _change_note(main: ModelView, analysis: SensitivityView) -> Text:
     changes = joined(changes_of(main, analysis), "; ")
-    method = method_notes.inference(analysis.view)
+    method = _inference(analysis.view)
     check = analysis.record.model.crosscheck
     return joined(
         [
             f"{analysis.record.name}:",
             (changes, ".") if changes else "",
-            method if method != method_notes.inference(main) else "",
+            method if method != _inference(main) else "",
             f"Not cross-checked: {check.reason}." if check.status == "skipped" else "",
         ]
     )

@@ -10,7 +10,7 @@ from statreport.report.notes.table_notes import separated_tests
 from statreport.report.prose import capital, pointing
 from statreport.report.sections import effect_forest
 from statreport.report.sensitivity_view import main_view
-from statreport.report.sentences import subgroup_sentences
+from statreport.report.sentences import adoption_sentences, subgroup_sentences
 from statreport.report.stored_values import known, limits_of
 from statreport.report.subgroup_view import Subgroups, at_visit, subgroups_of, with_common_decimals
 from statreport.report.tables.table_parts import in_blocks, stub
@@ -132,7 +132,8 @@ def _notes(view: ModelView, analyses: Sequence[Subgroups], compared: Sequence[Su
     yield method_notes.sample(view)
     yield view.observed.note
     adjusted = f", {allowance}," if (allowance := view.predictors.allowance(exposure)) else ""
-    yield (
+    by_imputation = adoption_sentences.inference(view)
+    yield by_imputation or (
         f"Each variable's estimates come from the main model{adjusted} with that variable and its interaction with "
         f"{view.names.words(exposure)}."
     )
@@ -147,7 +148,7 @@ def _notes(view: ModelView, analyses: Sequence[Subgroups], compared: Sequence[Su
             yield f"The analysis by {analysis.words} was not cross-checked: {analysis.record.crosscheck.reason}."
     if view.model.imputation:
         yield "Counts are of observed values only."
-    yield method_notes.inference(view)
+    yield "" if by_imputation else method_notes.inference(view)
     yield separated_tests(view, ((row, row.interaction_p) for row in view.model.subgroups))
     if any(row.estimate is None for analysis in analyses for row in analysis.rows):
         yield "Not estimable: no finite, unique estimate exists."

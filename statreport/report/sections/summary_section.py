@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from enum import IntEnum
 
 from statreport.errors import listed
+from statreport.report.adoption_view import AdoptionView, leading_adoption
 from statreport.report.model_view import ModelView
 from statreport.report.notes import random_notes
 from statreport.report.outcomes.group_words import counted_groups
@@ -19,6 +20,7 @@ from statreport.report.sections import (
     warnings_section,
 )
 from statreport.report.sentences import (
+    adoption_sentences,
     margin_text,
     model_sentences,
     risk_sentences,
@@ -115,6 +117,9 @@ def _sample(view: ModelView, groups: list[Effect]) -> Sentences:
         sentences.append((Need.ESSENTIAL, told))
     if view.several:
         sentences.append((Need.ESSENTIAL, _of_several(view)))
+    elif adoption := leading_adoption(view):
+        lost = sentences if view.results.data.analysed < view.results.data.rows else []
+        sentences = [*((Need.MEDIUM, told) for _, told in lost), (Need.ESSENTIAL, adoption_sentences.uptake(adoption))]
     elif visits := visits_of(view):
         sentences = [(Need.ESSENTIAL, visit_sentences.sample(visits)), (Need.HIGH, visit_sentences.observed(visits))]
     else:
@@ -141,6 +146,8 @@ def _answer(view: ModelView, *, named: bool, roomy: bool = False) -> Sentences:
     if view.shrunk and view.predictors and not any(row.standardized for row in view.model.coefficients):
         sentences.append((Need.ESSENTIAL, "The penalty shrank every coefficient to zero."))
         sentences.append((Need.HIGH, performance_sentence(view)))
+    elif adoption := leading_adoption(view):
+        sentences += _of_adoption(adoption)
     elif visits and visits.leads:
         sentences += _by_visit(visits)
     elif stated := view.style.findings(view):
@@ -170,6 +177,15 @@ def _answer(view: ModelView, *, named: bool, roomy: bool = False) -> Sentences:
     if view.model.crosscheck.status == "differs":
         sentences.append((Need.CAVEAT, "An independent check did not confirm these estimates."))
     return sentences
+
+
+def _of_adoption(adoption: AdoptionView) -> Sentences:
+    return [
+        (Need.ESSENTIAL, adoption_sentences.average(adoption)),
+        (Need.ESSENTIAL, adoption_sentences.regression(adoption)),
+        (Need.MEDIUM, adoption_sentences.uncompared(adoption)),
+        (Need.ESSENTIAL, adoption_sentences.assumptions(adoption)),
+    ]
 
 
 def _by_visit(visits: VisitView) -> Sentences:

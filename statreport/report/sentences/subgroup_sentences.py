@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from statreport.errors import listed
+from statreport.report.adoption_view import leading_adoption
 from statreport.report.method_sentences import Methods, MethodSentence
 from statreport.report.model_view import ModelView
 from statreport.report.prose import in_series, placed, sentence
@@ -21,10 +22,11 @@ def method_sentences(view: ModelView) -> Methods:
     if not analyses:
         return
     which = "in a model" if len(analyses) == 1 else "each in a separate model"
-    yield (
-        f"We examined subgroups defined by {_variables(analyses)}, {which} that included its "
-        f"interaction with {view.names.words(view.model.exposure or '')}{' and time' * bool(at_visit(view))}."
-    )
+    exposure = view.names.words(view.model.exposure or "")
+    how = f"{which} that included its interaction with {exposure}{' and time' * bool(at_visit(view))}"
+    if leading_adoption(view):
+        how = f"by averaging the gaps of the treated {view.unit} in each"
+    yield f"We examined subgroups defined by {_variables(analyses)}, {how}."
     if view.score:
         yield f"The propensity score was estimated{', and pairs were made,' * view.score.matched} within each subgroup."
     if len(analyses) > 1:
