@@ -83,6 +83,9 @@ def _drafts(view: ModelView) -> Iterator[Sentences]:
     yield _shortened([*_sample(view, groups), *_answer(view, named=bool(groups))])
     sample, answer = _sample(view, []), _answer(view, named=False)
     yield _shortened([*sample, *answer])
+    over_time = list(filter(None, _over_time(view)))
+    answer = [(Need.HIGH if text in over_time else need, text) for need, text in answer]
+    yield _shortened([*sample, *answer])
     size = (Need.ESSENTIAL, f"We analysed {view.units(view.model.n)}.")
     yield _shortened([size, *answer])
     # Of an interaction this leaves the evidence alone: some of its strata would be a biased choice.
@@ -167,8 +170,7 @@ def _answer(view: ModelView, *, named: bool, roomy: bool = False) -> Sentences:
         sentences.append((Need.HIGH, visit_sentences.interaction(visits)))
     sentences.append((Need.HIGH, random_notes.in_summary(view)))
     sentences.append((Need.CAVEAT, warnings_section.summary_caveats(view)))
-    sentences.append((Need.HIGH, periods_section.in_summary(view)))
-    sentences.append((Need.HIGH, restricted_means_section.in_summary(view)))
+    sentences += [(Need.ESSENTIAL if view.model.exposure_drifts else Need.HIGH, told) for told in _over_time(view)]
     sentences.append((Need.CAVEAT, outcomes_text.summary_caveats(view)))
     sentences.append((Need.HIGH, outcomes_text.summary_sentence(view)))
     sentences.append((Need.LOW, balance_section.summary_sentence(view)))
@@ -186,6 +188,11 @@ def _of_adoption(adoption: AdoptionView) -> Sentences:
         (Need.MEDIUM, adoption_sentences.uncompared(adoption)),
         (Need.ESSENTIAL, adoption_sentences.assumptions(adoption)),
     ]
+
+
+def _over_time(view: ModelView) -> list[Text]:
+    """Where hazards are not proportional, these matter more than the counts in each group."""
+    return [periods_section.in_summary(view), restricted_means_section.in_summary(view)]
 
 
 def _by_visit(visits: VisitView) -> Sentences:
