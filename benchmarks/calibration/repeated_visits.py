@@ -41,8 +41,6 @@ def study(random, *, people, dropout):
     }
 
 
-WARNED_OF = (0.0, 0.14)
-"""Satterthwaite's F does not keep its size with so few people, and the report says so. This only bounds the excess."""
 ROWS = {
     "difference at the last visit": SAFE,
     "difference over all visits": SAFE,
@@ -54,7 +52,7 @@ TRIALS = [
         f"visits-{people}",
         f"Unstructured visits: {people} people in arms of 2 to 3, three visits, {lost} dropping out at random",
         partial(study, people=people, dropout=dropout),
-        ROWS | ({} if people > 10 else {"test of group by time": WARNED_OF}),
+        ROWS,
         runs=600,
     )
     for people, dropout, lost in ((10, 0.1, "19%"), (30, 0.17, "30%"))

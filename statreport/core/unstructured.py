@@ -154,6 +154,17 @@ class RestrictedPoint:
         scale = np.outer(hessian.diagonal(), hessian.diagonal()) ** -0.5
         return np.asarray(2 * scale * np.linalg.inv(hessian * scale))
 
+    @cached_property
+    def adjusted_covariance(self) -> Array:
+        """Kenward and Roger's V + 2 V^½ Σ cov(θ)ᵢⱼ (A'DᵢWDⱼA - QᵢQⱼ) V^½', which allows for Σ being estimated."""
+        spread, visits = self.spread, len(self.sigma)
+        paired = (self.patterns.entries.T @ spread @ self.patterns.entries).reshape((visits,) * 4)
+        between = np.tensordot(self._halves.transpose(0, 2, 1) @ self._halves, paired, ((1, 2), (1, 2)))
+        columns, squares = self._weighted[..., :-1], self._products[:, :-1, :-1]
+        crossed = np.tensordot(columns, between[self.patterns.pattern] @ columns, ((0, 1), (0, 1)))
+        excess = crossed - (np.tensordot(spread, squares, 1) @ squares).sum(axis=0)
+        return np.asarray(self.covariance + 2 * self._root @ excess @ self._root.T)
+
     def weighted_residuals(self, residuals: Array, person: Array, visit: Array) -> Array:
         """W r, by row."""
         shape = (person.max() + 1, len(self.sigma))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from statreport.core.arrays import Array
+from statreport.core.distributions import Significance, quadratic_form, significance
 from statreport.core.unstructured import RestrictedPoint
 from statreport.estimates.satterthwaite_estimates import SatterthwaiteEstimates
 
@@ -12,6 +13,8 @@ from statreport.estimates.satterthwaite_estimates import SatterthwaiteEstimates
 @dataclass(kw_only=True, eq=False)
 class UnstructuredEstimates(SatterthwaiteEstimates):
     point: RestrictedPoint
+    directions: Array
+    """What each of the point's coefficients moves in θ, as a column."""
 
     @property
     def visit_covariance(self) -> Array:
@@ -24,6 +27,17 @@ class UnstructuredEstimates(SatterthwaiteEstimates):
         raw = self.basis.raw(np.eye(len(self.theta)))
         kept = [column for column in range(self.width) if column not in self.basis.aliases]
         return float(-self.point.deviance / 2 + np.linalg.slogdet(raw[:, kept])[1])
+
+    def joint_test(self, tested: Array) -> Significance:
+        """Kenward and Roger's F for several restrictions, since Satterthwaite's rejects too often with few people."""
+        if len(tested) == 1:
+            return self.wald_test(tested)
+        scale, degrees = self.satterthwaite.matched_moments(tested)
+        if np.isnan(scale):
+            return Significance()
+        moved = tested @ self.directions
+        statistic = quadratic_form(tested @ self.values, moved @ self.point.adjusted_covariance @ moved.T)
+        return significance(scale * statistic, len(tested), degrees)
 
     def influence(self) -> Array:
         """V x u for each row, where u is its entry of W r."""

@@ -3,18 +3,6 @@
 from statreport.findings.finding import AlwaysWarning, Labels
 
 
-class EagerVisitTest(AlwaysWarning):
-    code = "eager-visit-test"
-    people: int
-    visits: int
-
-    def message(self, labels: Labels) -> str:
-        return (
-            f"With {self.people:,} people at {self.visits} visits, an unstructured covariance makes the test of group "
-            "by time too eager: it can find a change twice as often as it should. The intervals at each visit hold."
-        )
-
-
 class EffectAtBaseline(AlwaysWarning):
     code = "effect-at-baseline"
     term: str

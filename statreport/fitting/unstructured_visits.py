@@ -129,6 +129,7 @@ class UnstructuredVisits(Estimator):
             theta=theta,
             satterthwaite=Satterthwaite(kept @ point.covariance @ kept.T, slopes, point.spread),
             point=point,
+            directions=kept,
         )
 
     def refitter(self, estimates: Estimates, contrasts: Array) -> Refitter:

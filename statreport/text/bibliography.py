@@ -450,6 +450,15 @@ class Source(Enum):
         82,
         "1–26",
     )
+    KENWARD_ROGER = Publication(
+        "Joint tests under an unstructured covariance",
+        "Kenward MG, Roger JH",
+        1997,
+        "Small sample inference for fixed effects from restricted maximum likelihood",
+        "Biometrics",
+        53,
+        "983–997",
+    )
     NAKAGAWA = Publication(
         "R² and the intraclass correlation of mixed models",
         "Nakagawa S, Johnson PCD, Schielzeth H",

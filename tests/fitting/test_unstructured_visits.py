@@ -71,11 +71,16 @@ def test_on_complete_data_each_visit_has_its_own_t_test():
     )
 
 
-def test_few_people_for_their_visits_are_warned_of(trial):
-    def codes(rows):
-        return [finding["code"] for finding in sr.analyze(FORMULA, rows, **VISITS, exposure="arm").findings]
-
-    assert "eager-visit-test" in codes(trial[trial.id <= 18]) and "eager-visit-test" not in codes(trial)
+def test_on_complete_data_the_test_of_group_by_time_is_hotellings():
+    scores, arm = np.random.default_rng(2).normal(size=(10, 4)).cumsum(axis=1), np.arange(10) < 4
+    frame = pd.DataFrame(
+        {"id": np.repeat(range(10), 4), "week": [1, 2, 3, 4] * 10, "arm": np.repeat(np.where(arm, "b", "a"), 4)}
+    )
+    test = model_of("score ~ arm * C(week)", frame.assign(score=scores.ravel()), exposure="arm")["visit_test"]
+    first, second = np.diff(scores[arm]), np.diff(scores[~arm])
+    gap, pooled = first.mean(axis=0) - second.mean(axis=0), (3 * np.cov(first.T) + 5 * np.cov(second.T)) / 8
+    exact = 4 * 6 / 10 * gap @ np.linalg.solve(pooled, gap) * 6 / (3 * 8)
+    assert [test["statistic"], test["df_denominator"]] == pytest.approx([exact, 6], rel=1e-5)
 
 
 def test_visits_never_seen_together_have_no_covariance(trial):

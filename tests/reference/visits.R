@@ -19,7 +19,9 @@ fit <- mmrm(score ~ before + arm * visit + us(visit | id), d, control = exact)
 means <- emmeans(fit, ~ arm | visit)
 gaps <- as.data.frame(pairs(means, reverse = TRUE))
 overall <- as.data.frame(pairs(emmeans(fit, ~arm), reverse = TRUE))
-crossed <- df_md(fit, diag(9)[7:9, ])
+adjusted <- mmrm_control(method = "Kenward-Roger", vcov = "Kenward-Roger-Linear", optimizer = "nlminb",
+                         optimizer_control = list(rel.tol = 1e-14, x.tol = 1e-12, sing.tol = 1e-20))
+crossed <- df_md(mmrm(score ~ before + arm * visit + us(visit | id), d, control = adjusted), diag(9)[7:9, ])
 generalised <- function(formula, rows) {
   gls(formula, rows, corSymm(form = ~ as.integer(visit) | id), varIdent(form = ~ 1 | visit),
       control = glsControl(tolerance = 1e-10, msTol = 1e-12, msMaxIter = 500, apVar = FALSE))

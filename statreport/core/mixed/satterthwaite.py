@@ -35,3 +35,23 @@ class Satterthwaite:
             return float(min(2, degrees.max()))
         excess = (2 / (degrees - 2)).sum()
         return float(2 + 2 * len(degrees) / excess) if excess else np.inf
+
+    def matched_moments(self, tested: Array) -> tuple[float, float]:
+        """Kenward and Roger's λ and m, for which λ F has the mean and variance of F(q, m). NaN if there are none.
+
+        With Gᵢ = (A V A')⁻¹ A ∂ᵢV A' for the q rows A, they follow from a₁ = Σ cov(θ)ᵢⱼ tr Gᵢ tr Gⱼ and
+        a₂ = Σ cov(θ)ᵢⱼ tr GᵢGⱼ. The test is then exact wherever it is Hotelling's, or an analysis of variance.
+        """
+        count = len(tested)
+        rates = np.linalg.solve(tested @ self.covariance @ tested.T, tested @ self.slopes @ tested.T)
+        traces = np.trace(rates, axis1=1, axis2=2)
+        first = traces @ self.spread @ traces
+        second = (np.tensordot(self.spread, rates, 1) * rates.transpose(0, 2, 1)).sum()
+        shape = ((count + 1) * first - (count + 4) * second) / ((count + 2) * second)
+        noise = (first + 6 * second) / (2 * count) / (3 * count + 2 * (1 - shape))
+        inverse_mean = 1 - second / count
+        with np.errstate(all="ignore"):
+            variance = (1 + shape * noise) / (1 - (count - shape) * noise) ** 2 / (1 - (count + 2 - shape) * noise)
+            degrees = 4 + (count + 2) / (variance * inverse_mean**2 - 1)
+            scale = inverse_mean * degrees / (degrees - 2)
+        return (float(scale), float(degrees)) if scale > 0 and degrees > 0 else (np.nan, np.nan)

@@ -13,7 +13,7 @@ from statreport.estimates.estimates import Estimates
 from statreport.estimates.occasions import Occasions
 from statreport.estimates.specification import Specification
 from statreport.estimates.term_tests import term_tests
-from statreport.findings.about_visits import EagerVisitTest, EffectAtBaseline
+from statreport.findings.about_visits import EffectAtBaseline
 from statreport.findings.telling import Remarks
 from statreport.questions.analyses import Analysed, Analysis, Role
 from statreport.questions.checking.average_checks import check_comparisons
@@ -28,8 +28,6 @@ from statreport.study.options import Study
 from statreport.study.variations import for_refitting
 
 BY_VISIT = Role("Visits", "The model with {} by visit", asked=False, needs=frozenset({Capability.SUBMODELS}))
-EAGER = 0.1
-"""On m degrees of freedom, the F of q contrasts exceeds Hotelling's exact one by about (q - 1) / m."""
 
 
 class VisitQuestion(Question):
@@ -111,10 +109,7 @@ def _record(inquiry: Inquiry, analysed: Analysed, occasions: Occasions, of_main:
     record = VisitsRecord(schedule=schedule, visits=list(means.rows()))
     if term and crossed:
         record.visit_differences, contrasts = means.differences(schedule.baseline)
-        record.visit_test = test = _test(estimates, occasions, term)
-        degrees = test.df_denominator
-        if estimates.model.has_unstructured_visits and degrees and test.df - 1 > EAGER * degrees:
-            inquiry.note(inquiry.outcomes[0], [EagerVisitTest(people=estimates.units, visits=len(occasions.values))])
+        record.visit_test = _test(estimates, occasions, term)
         with attempting():
             check_comparisons(inquiry.tallies["contrasts"], contrasts, analysed.checked.averages)
     return record

@@ -158,10 +158,12 @@ def _of_the_model(view: ModelView) -> Text:
         return f"{based} with {survey_notes.degrees(view, (model.clusters or 1) - 1)}.{joint}"
     assert model.interval
     if model.visit_covariance:
-        return (
+        singly = (
             "Confidence intervals and p-values were based on t and F distributions with Satterthwaite's degrees of "
-            "freedom."
+            "freedom"
         )
+        jointly = (", and joint tests on Kenward and Roger's approximation", cite(Source.KENWARD_ROGER))
+        return (singly, () if wald_is_asked(view) else jointly, ".")
     if degrees := random_notes.degrees(view):
         return ("Confidence intervals and p-values were based on t and F distributions", degrees, ".")
     penalised = f"{view.spelt('penalised')} " if model.penalty == "firth" else ""
