@@ -354,6 +354,21 @@ class Estimates(ABC):
         status[:, self.aliased(rows)] = "collinear"
         return status
 
+    def statuses_of_predictions(self, rows: Array) -> Array:
+        """The same for the change in what is predicted, (`names`, contrasts).
+
+        A further part that lacks a term, or is at its limit in a group, still gives the mean. Along a number such a
+        limit is a step, whose place has no standard error.
+        """
+        named = len(self.names)
+        status = self.statuses(rows)[:named]
+        if self.vectors > named and any(member.limit for member in self.sets):
+            infinite = self.statuses(np.eye(self.width))[named:] == "separated"
+            steps = (infinite & (np.abs(self.beta[named:] * self.basis.deviation) > 1e-6)).any(axis=0)
+            steps &= [len(np.unique(column)) > 2 for column in self.design.columns()]
+            status[:, rows[:, steps].any(axis=1)] = "separated"
+        return status
+
     def nested(self, rows: Array) -> Array:
         """Which contrasts depend on a single cluster, and so have no error."""
         if self.nesting is None:

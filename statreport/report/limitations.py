@@ -221,6 +221,19 @@ LIMITATIONS = {
         ),
         "the counts were overdispersed, so the intervals are too narrow",
     ),
+    "no-excess-zeros": Limitation(
+        "there were no excess zeros, so the zero part could not be estimated and the model is a negative binomial one",
+        in_summary="there were no excess zeros to model",
+    ),
+    "part-at-limit": Limitation(
+        "one part of the model had no finite estimate for some terms",
+        lambda case: (
+            f"the {case['part']} part of the model had no finite estimate for {case.words('terms') or 'its constant'}"
+        ),
+    ),
+    "several-optima": Limitation(
+        "another set of estimates fitted almost as well, so the division between the model's two parts is uncertain"
+    ),
     "overdispersed-trials": Limitation(
         "the proportions were overdispersed, so the confidence intervals are too narrow",
         in_summary="the proportions were overdispersed, so the intervals are too narrow",

@@ -103,6 +103,15 @@ def test_the_summary_quotes_the_overall_mean_and_the_tables_name_the_zero_part(f
     mentions(text, "a count above zero" if family == "hurdle" else "an excess zero", "Expected zeros")
 
 
+def test_a_term_that_the_zero_part_lacks_keeps_its_effect_and_shifts_no_label(tmp_path):
+    result = result_of(COUNTS, "hurdle", zero_part="x", style="economics")
+    expected = R["hurdle"]["fewer"]
+    assert first_model(result)["margins"][0]["estimate"] == pytest.approx(np.diff(expected["means"])[0], rel=1e-4)
+    constant, slope = expected["estimates"][3:]
+    zero_part = markdown(result, tmp_path).partition("Zero part")[2].replace("−", "-")
+    mentions(zero_part, f"| x | {slope:.3f}", f"| Constant | {constant:.3f}")
+
+
 def test_models_of_counts_stand_side_by_side(tmp_path):
     models = [{"name": family, "family": family} for family in ("poisson", "negative-binomial", *R)]
     result = sr.analyze(MODEL, COUNTS, bootstrap=0, name="hurdle", family="hurdle", models=models)

@@ -112,7 +112,7 @@ class Averages:
         moved = np.zeros((1, self.estimates.width))
         moved[0, comparisons.columns_of(design, predictor)] = ends[0].mean(axis=1) - ends[1].mean(axis=1)
         derived = self.mixed(predictor, [value, against], np.array([[1, 0], [0, 1], [1, -1]]), [at])
-        unknown = np.isin(self.estimates.statuses(moved), ("collinear", "no data")).any()
+        unknown = np.isin(self.estimates.statuses_of_predictions(moved), ("collinear", "no data")).any()
         if unknown or not np.isfinite(derived.value).all():
             return None
         first, second, gap = derived.value

@@ -82,7 +82,7 @@ class ComparedMeans:
         before, after = self.pairs[pair]
         place = len(self.moved) + pair
         change = _gap(self.moved[[after]], self.moved[before])
-        statuses = list(self.estimates.statuses(change)[:, 0])
+        statuses = list(self.estimates.statuses_of_predictions(change)[:, 0])
         if self.ratios or self.surface.link.curved:  # otherwise what the sides share cancels
             statuses += [self._mean_status(side, quantity) for side in (before, after)]
         statuses.append("estimated" if np.isfinite(self.derived.value[place, quantity]) else "undefined")

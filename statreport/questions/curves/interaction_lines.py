@@ -64,7 +64,7 @@ def interaction_lines(estimates: Estimates, known: Intervals) -> Iterator[Intera
     if not all(name in design.predictors for name in names):
         return
     columns = [column for name in names for column in comparisons.columns_of(design, design.predictors[name])]
-    if not np.isin(known.status[:, columns], ("estimated", "shrunk")).all():
+    if not np.isin(known.status[: len(estimates.names), columns], ("estimated", "shrunk")).all():
         return
     if not predicts and not all(_has_common_reference(design.predictors[name]) for name in names):
         return

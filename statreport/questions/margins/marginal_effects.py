@@ -86,7 +86,7 @@ def _records(
 ) -> Iterator[Margin]:
     """`moved` has the mean change of the raw columns in each effect."""
     factors = estimates.design.encoding.factors
-    statuses = estimates.statuses(moved)
+    statuses = estimates.statuses_of_predictions(moved)
     nested = estimates.nested(moved)
     effects = [
         (change, unit, value)

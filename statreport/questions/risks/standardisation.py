@@ -24,11 +24,9 @@ from statreport.results.estimate_records import Risk, RiskContrast, RiskInterval
 def estimable(estimates: Estimates, predictor: Predictor, known: Intervals) -> bool:
     """Whether absolute effects mean anything, and can be found for every setting of the predictor."""
     columns = comparisons.columns_of(estimates.design, predictor)
-    status = known.status[: len(estimates.names), columns]
-    # A zero part at its limit still gives each group's mean. Along a number it is a step, whose place has no error.
-    steps = (known.status[len(status) :, columns] == "separated") & (estimates.beta[len(status) :, columns] != 0)
-    if steps.any() and not Setting.of_groups(estimates.design, predictor):
-        return False
+    status = known.status[:, columns]
+    if estimates.family.parts > 1:
+        status = estimates.statuses_of_predictions(np.eye(estimates.width)[columns])
     return Capability.AVERAGES in estimates.offers and bool(np.isin(status, ("estimated", "shrunk")).all())
 
 

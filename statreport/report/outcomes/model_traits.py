@@ -125,7 +125,13 @@ def _of_two_parts(wording: OutcomeWords) -> Iterator[str]:
         )
     kept = dict.fromkeys(row.term for row in facts.model.zero_effects)
     if len(facts.model.zero_coefficients) < len(facts.model.coefficients):
-        yield f"The logistic part held only {listed(map(facts.names.words, kept), 20) or 'a constant'}."
+        lacked = [facts.names.words(test.term) for test in facts.model.predictors if test.term not in kept]
+        if not kept:
+            yield "The logistic part held only a constant."
+        elif 0 < len(lacked) < len(kept):
+            yield f"The logistic part left out {listed(lacked, 20)}."
+        else:
+            yield f"The logistic part was limited to terms in {listed(map(facts.names.words, kept), 20)}."
     yield f"Associations with the overall {'mean' if facts.outcome.time is None else 'rate'} combine both parts."
 
 

@@ -10,6 +10,7 @@ from statreport.report.notes import method_notes, risk_notes
 from statreport.report.prose import capital, pointing
 from statreport.report.sentences import margin_text
 from statreport.report.tables.table_parts import stub
+from statreport.results.capabilities import Capability
 from statreport.results.margin_records import Margin
 from statreport.text.document import Block, Column, Row, Table, Text
 
@@ -109,7 +110,7 @@ def _caption(view: ModelView) -> str:
     elif view.has_classes:
         target = f"the probability of each class of {view.wording.topic}"
     else:
-        target = f"the {view.absolute.noun} of {view.wording.topic}"
+        target = f"the {'overall ' * view.offers(Capability.ZERO_PART)}{view.absolute.noun} of {view.wording.topic}"
     unit = margin_text.unit(view)
     return f"Average marginal effects on {target}" + (f",{unit}" if unit else "")
 

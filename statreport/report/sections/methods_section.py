@@ -299,6 +299,7 @@ def _checks(view: ModelView) -> Methods:
         yield from view.follow_up.check_sentences()
     if view.offers(Capability.COUNTS) and "dispersion" in view.outcome.metrics:
         yield explaining("dispers", "Overdispersion was assessed by Pearson's χ² divided by its degrees of freedom.")
+    yield from part_sentences.further_models(view)
     if part_sentences.compared_by_zeros(view):
         yield ("Observed and expected frequencies were compared in rootograms", cite(Source.ROOTOGRAM), ".")
     assumption = view.traits.assumption

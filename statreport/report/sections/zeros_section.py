@@ -11,5 +11,5 @@ from statreport.text.document import Block
 
 def blocks(view: ModelView) -> Iterator[Block]:
     if views := part_sentences.compared_by_zeros(view):
-        yield pointing(part_sentences.zeros(view), "rootogram")
+        yield pointing(part_sentences.zeros(view), "rootogram", part_sentences.preferred(view))
         yield goodness_of_fit.rootogram(views)

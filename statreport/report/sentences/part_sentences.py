@@ -1,13 +1,20 @@
 """Sentences about the two parts of a model of counts, and about how many zeros a model of counts expects."""
 
+from collections.abc import Iterator
+
 from statreport.errors import listed
 from statreport.report import two_parts
 from statreport.report.model_view import ModelView
 from statreport.report.prose import sentence
 from statreport.report.sentences.performance_text import apparent_text
+from statreport.report.stored_values import known
 from statreport.report.words import comparison_words
+from statreport.results.capabilities import Capability
 from statreport.results.estimate_records import Effect
-from statreport.text.document import Text, joined
+from statreport.text.bibliography import Source
+from statreport.text.document import Text, cite
+
+CLOSE_AIC = 2
 
 
 def of_exposure(view: ModelView, term: str) -> Text:
@@ -41,23 +48,48 @@ def compared_by_zeros(view: ModelView) -> list[ModelView]:
     return views if any(map(two_parts.has_parts, views)) else []
 
 
-def zeros(view: ModelView) -> Text:
-    """Observed against expected, and among several models the one that AIC prefers."""
-    views = compared_by_zeros(view)
+def _number(view: ModelView, name: str) -> str:
+    return apparent_text(view, name, view.outcome.metrics[name])
 
-    def number(other: ModelView, name: str) -> str:
-        return apparent_text(other, name, other.outcome.metrics[name])
 
-    observed = f"There were {number(view, 'observed_zeros')} zeros"
+def zeros(view: ModelView) -> str:
+    """Observed against expected."""
+    views, observed = compared_by_zeros(view), f"There were {_number(view, 'observed_zeros')} zeros"
     if len(views) == 1:
-        return f"{observed}, and the model expected {number(view, 'expected_zeros')}."
+        reason = ", as a hurdle model always does" if _reproduces_zeros(view) else ""
+        return f"{observed}, and the model expected {_number(view, 'expected_zeros')}{reason}."
     by_number: dict[str, list[str]] = {}
     for other in views:
-        by_number.setdefault(number(other, "expected_zeros"), []).append(f"“{other.model.name}”")
-    expected = listed((f"{count} ({', '.join(names)})" for count, names in by_number.items()), len(views))
-    criteria = [metric.estimate if (metric := other.outcome.metrics.get("aic")) else None for other in views]
-    best = ""
-    if None not in criteria:
-        lowest = views[criteria.index(min(value for value in criteria if value is not None))]
-        best = f"The AIC was lowest for “{lowest.model.name}” ({number(lowest, 'aic')})."
-    return joined([f"{observed}; the models expected {expected}.", best])
+        by_number.setdefault(_number(other, "expected_zeros"), []).append(f"“{other.model.name}”")
+    expected = listed((f"{count} under {listed(names)}" for count, names in by_number.items()), len(views))
+    return f"{observed}; the number expected was {expected}."
+
+
+def _reproduces_zeros(view: ModelView) -> bool:
+    return view.offers(Capability.HURDLE) and _number(view, "observed_zeros") == _number(view, "expected_zeros")
+
+
+def preferred(view: ModelView) -> str:
+    """By AIC, which unlike the zeros can tell a hurdle from the others. One within 2 of the lowest is as good."""
+    views = compared_by_zeros(view)
+    if len(views) < 2 or not all("aic" in other.outcome.metrics for other in views):
+        return ""
+    best, second = sorted(views, key=_aic)[:2]
+    told = f"The AIC was lowest for “{best.model.name}” ({_number(best, 'aic')})"
+    if _aic(second) - _aic(best) < CLOSE_AIC:
+        told += f", and about the same for “{second.model.name}” ({_number(second, 'aic')})"
+    hurdle = "A hurdle model reproduces the number of zeros by construction. " * any(map(_reproduces_zeros, views))
+    return f"{hurdle}{told}."
+
+
+def _aic(view: ModelView) -> float:
+    return known(view.outcome.metrics["aic"].estimate)
+
+
+def further_models(view: ModelView) -> Iterator[Text]:
+    """For the methods: the kinds of zero part that only the other models have."""
+    kinds = {Capability.HURDLE: Source.HURDLE, Capability.EXCESS_ZEROS: Source.ZERO_INFLATION}
+    for kind, source in kinds.items():
+        if not view.offers(kind) and (other := next((one for one in view.each_model() if one.offers(kind)), None)):
+            told = f", whose logistic part is for the odds of {two_parts.odds_of(other)}."
+            yield (f"The model “{other.model.name}” was a {other.measure.model}", cite(source), told)

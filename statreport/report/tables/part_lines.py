@@ -17,8 +17,7 @@ def any_parts(columns: Sequence[AnalysisColumn]) -> bool:
 
 
 def count_heading(columns: Sequence[AnalysisColumn]) -> list[Line]:
-    alone = all(two_parts.has_parts(column.view) for column in columns)
-    return [Line("Count part" if alone else "Count part, or the only part")] * any_parts(columns)
+    return [Line("Count part")] * any_parts(columns)
 
 
 def zero_blocks(columns: Sequence[AnalysisColumn], lines_of: LinesOf) -> list[Line]:

@@ -159,11 +159,13 @@ def _facts(columns: Sequence[AnalysisColumn]) -> Iterator[Line]:
 
     if len({method_notes.model_name(column.view) for column in columns}) > 1:
         yield line("Model", lambda column: capital(method_notes.model_name(column.view).removesuffix(" regression")))
+    # The R² of a model in two parts is not of the kind that the models beside it have.
+    shown = ["theta"] if part_lines.any_parts(columns) else FIT
     lines = [
         fact_lines.size_line(columns, "Observations"),
         line("Matched sets", lambda column: count_text(column.outcome.sets)),
         line("Events", without_fit(fact_lines.events_text)),
-        *(line(title, partial(metric_text, name=name)) for name, title in FIT.items()),
+        *(line(title, partial(metric_text, name=name)) for name, title in FIT.items() if name in shown),
         line("Log-likelihood", _log_likelihood),
         *part_lines.fit_lines(columns, ("aic", "observed_zeros", "expected_zeros") * part_lines.any_parts(columns)),
         line("Concordance", without_fit(partial(metric_text, name="concordance"))),

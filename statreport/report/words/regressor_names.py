@@ -35,7 +35,10 @@ def _column_labels(names: Names, model: ModelResults) -> list[str]:
     encoding = model.stored.encoding
     factors = {factor["name"]: factor for factor in encoding["factors"]}
     labels = []
+    present = {row.term for row in model.coefficients}
     for term in encoding["terms"]:
+        if model.zero_coefficients and term["factors"] and ":".join(term["factors"]) not in present:
+            continue  # a zero part may lack it
         for choices in term["columns"]:
             chosen = [(factors[name], choice) for name, choice in zip(term["factors"], choices, strict=True)]
             parts = [_part(names, factor, choice, alone=len(chosen) == 1) for factor, choice in chosen if choice >= 0]
