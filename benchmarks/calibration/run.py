@@ -28,6 +28,7 @@ import panels
 import planned_comparisons
 import questions
 import repeated_visits
+import staggered_adoption
 import surveys
 import survival
 import working_correlations
@@ -49,6 +50,7 @@ MODULES = (
     ordered_and_matched,
     surveys,
     panels,
+    staggered_adoption,
     linear_mixed_models,
     grouped_events,
     repeated_visits,

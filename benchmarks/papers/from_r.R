@@ -329,3 +329,30 @@ for (name in c("Hurdle", "Zero-inflated")) {
   keep(paste0(place, "/margins/insurance/estimate"), mean_if("yes") - mean_if("no"), 1e-4)
 }
 finish("nmes")
+
+d <- read("castle", "castle")
+d$since <- d$year - ave(ifelse(d$post == 1, d$year, Inf), d$sid, FUN = min)
+controls <- c("No controls" = "1", "With controls" = "unemployrt + poverty + l_income + l_police")
+for (name in names(controls)) {
+  regress <- function(right, d) {
+    fixest::feols(as.formula(paste("log(homicide) ~", right, "| sid + year")), d, weights = ~popwt, cluster = ~sid,
+                  fixef.rm = "none", fixef.tol = 1e-10)
+  }
+  place <- paste0("models/", name)
+  keep_term(place, "post", regress(paste("post +", controls[[name]]), d))
+  gaps <- function(d, first, periods) {
+    gap <- log(d$homicide) - predict(regress(controls[[name]], d[d$since < first, ]), d)
+    sapply(periods, function(k) weighted.mean(gap[d$since %in% k], d$popwt[d$since %in% k], na.rm = TRUE))
+  }
+  keep_gaps <- function(first, periods, paths) {
+    whole <- gaps(d, first, periods)
+    changes <- sapply(unique(d$sid), function(out) gaps(d[d$sid != out, ], first, periods)) - whole
+    for (k in seq_along(paths)) {
+      keep(paste(place, paths[k], "estimate", sep = "/"), whole[k])
+      keep(paste(place, paths[k], "std_error", sep = "/"), sqrt(sum(changes[k, ]^2) * 49 / 50))
+    }
+  }
+  keep_gaps(0, c(list(0:4), 0:3), c("adoption", paste0("event_study/", 0:3)))
+  keep_gaps(-5, -5:-1, paste0("event_study/", -5:-1))
+}
+finish("castle")

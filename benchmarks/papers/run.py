@@ -50,6 +50,7 @@ PAPERS = {
         ("ebmt2",),
         ("table1", "balance", "balance-plot", "overlap", "incidence", "estimates", "risks", "survival-curves"),
     ),
+    "castle": Paper("causaldata", ("castle",), ("table1", "adoption", "event-study", "estimates")),
     "flchain": Paper(
         "survival",
         ("flchain",),
