@@ -14,6 +14,7 @@ from statreport.analysis.coefficient_bootstrap import Bootstrap, bootstrap_coeff
 from statreport.analysis.doubts.made_columns import ask_about_made_columns
 from statreport.analysis.doubts.offsets import ask_about_offsets
 from statreport.analysis.doubts.settling import with_settled_rows
+from statreport.analysis.doubts.spread_in_groups import ask_about_spread
 from statreport.analysis.specifying import specify
 from statreport.analysis.withholding import Identifiers
 from statreport.core.arrays import Array
@@ -78,7 +79,9 @@ def fit(formula: str, data: Data, *, progress: Progress | None = None, **options
     models = specify(data, study, workers)
     ask_about_offsets(models[0])
     [model], _ = with_settled_rows(models, study, data, lambda study: specify(data, study, workers))
-    return Model(estimate(model, workers))
+    outcomes = estimate(model, workers)
+    ask_about_spread(outcomes, study)
+    return Model(outcomes)
 
 
 class Model:

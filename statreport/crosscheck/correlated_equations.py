@@ -172,6 +172,8 @@ def _covariance(claim: Claim, peer: Peer, equations: _Equations, point: Array, v
         squares += moves[..., 0].T @ moves[..., 0]
         count += len(scores)
     factor = {"model": 1.0, "jackknife": (count - 1) / count}.get(kind, count / max(count - 1, 1))
+    if kind == "jackknife" and equations.stated.structure == "unstructured":
+        factor *= min(1 + 4 * (values != 0).sum() / sum(group.rows.size for group in equations.groups), 1.5)
     if kind == "hc1" or (kind == "hc0" and peer.estimates_dispersion):
         factor *= (claim.cases - 1) / (claim.cases - claim.model.size)
     return np.asarray(factor * root @ squares @ root.T)

@@ -16,7 +16,10 @@ from statreport.estimates.equations import EquationEstimates
 from statreport.estimates.estimates import Estimates
 from statreport.estimates.likelihood.maximum import LikelihoodEstimates
 from statreport.results.correlation_records import VisitPair, WorkingCorrelation
+from statreport.sampling.correction import Correction
 from statreport.sampling.nesting import Nesting
+
+MOST_NOISE = 0.5
 
 
 @dataclass(kw_only=True, eq=False)
@@ -47,6 +50,19 @@ class GeeEstimates(EquationEstimates):
     @cached_property
     def nesting(self) -> Nesting | None:
         return self.independent.nesting
+
+    @cached_property
+    def correction(self) -> Correction | None:
+        """The jackknife holds R fixed. So with K unstructured correlations and N rows, it is multiplied by 1 + 4K / N.
+
+        A correlation from n pairs adds about 1 / n to the relative variance of each of their 2n rows' parts in an
+        estimate, and hides as much again from their residuals. That is of first order, and so is capped.
+        """
+        jackknife = super().correction
+        if not jackknife or not isinstance(self.correlated.structure, Unstructured):
+            return jackknife
+        noise = 4 * np.count_nonzero(self.root.correlation) / max(len(self.correlated.rows), 1)
+        return replace(jackknife, covariance=jackknife.covariance * (1 + min(noise, MOST_NOISE)))
 
     @cached_property
     def covariance(self) -> Array:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
+from scipy.spatial import distance
 from support import REFERENCE, TEXTBOOK, analysed, estimates_of, finding, markdown, mentions, refusal
 
 import statreport as sr
@@ -74,22 +75,28 @@ def test_a_negative_binomial_keeps_the_dispersion_of_its_independent_fit():
     np.testing.assert_allclose(fit.beta[0], peer.fit().params, atol=2e-3)  # its moments allow for the coefficients
 
 
-def test_the_default_errors_are_the_jackknife_of_the_equations():
-    frame, expected = visits(), GEEPACK["logit"]["ar1"]
+@pytest.mark.parametrize("structure", ["ar1", "unstructured"])
+def test_the_default_errors_are_the_jackknife_of_the_equations(structure):
+    frame, expected = visits(), GEEPACK["logit"][structure]
+    occasions, given = np.unique(frame["visit"]), np.atleast_1d(expected["correlation"])
+    if structure == "ar1":
+        correlation, noise = given[0] ** np.abs(occasions - occasions[:, None]), 0
+    else:
+        correlation, noise = np.eye(len(occasions)) + distance.squareform(given), 4 * len(given) / len(frame)
     parts = []
     for _, person in frame.groupby("id"):
         columns = np.column_stack([np.ones(len(person)), person[["arm", "x", "visit"]]])
         risk = 1 / (1 + np.exp(-columns @ expected["estimate"]))
-        spread, when = np.sqrt(risk * (1 - risk)), person["visit"].to_numpy()
-        working = np.outer(spread, spread) * expected["correlation"][0] ** np.abs(when - when[:, None])
+        spread, when = np.sqrt(risk * (1 - risk)), occasions.searchsorted(person["visit"])
+        working = np.outer(spread, spread) * correlation[np.ix_(when, when)]
         slopes = columns.T * spread**2
         parts.append(
             (slopes @ np.linalg.solve(working, slopes.T), slopes @ np.linalg.solve(working, person.ill - risk))
         )
     whole = sum(part for part, _ in parts)
     moves = np.array([np.linalg.solve(whole - part, score) for part, score in parts])
-    errors = np.sqrt((moves**2).sum(axis=0) * (len(parts) - 1) / len(parts))
-    np.testing.assert_allclose(fitted("logit", "ar1").contrasts(np.eye(4)).std_error[0], errors, rtol=1e-6)
+    errors = np.sqrt((moves**2).sum(axis=0) * (len(parts) - 1) / len(parts) * (1 + noise))
+    np.testing.assert_allclose(fitted("logit", structure).contrasts(np.eye(4)).std_error[0], errors, rtol=1e-6)
 
 
 @pytest.mark.parametrize(("name", "structure"), CASES)

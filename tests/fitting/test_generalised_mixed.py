@@ -184,7 +184,7 @@ def test_crossed_groups_are_simulated_about_the_estimate():
 
 def test_overdispersion_within_groups_is_asked_about_and_each_answer_works():
     formula = MODELS["negative-binomial"][0]
-    question = refusal(codes, formula, ROWS, family="poisson")
+    question = refusal(sr.fit, formula, ROWS, family="poisson")
     mentions(question, 'set family = "negative-binomial"', 'set covariance = "model"')
     warning = codes(formula, ROWS, family="poisson", covariance="model")["overdispersion"]
     assert warning["severity"] == "warning" and "jackknife" not in warning["message"]

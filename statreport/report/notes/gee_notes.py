@@ -94,6 +94,11 @@ def _details(view: ModelView, record: WorkingCorrelation) -> list[str]:
         told.append(f"The working correlation was {estimate}{between.get(record.structure, '')}.")
     else:
         told.append("No cluster had two rows to correlate, so the estimates are those under independence.")
+    if record.pairs and view.model.covariance == "jackknife":
+        told.append(
+            "To allow for the estimation of its K correlations from N observations, the jackknife variances were "
+            "multiplied by 1 + 4K/N, or at most by 1.5."
+        )
     if record.overdispersion is not None:
         alpha = view.numbers.index(record.overdispersion, 2)
         told.append(f"The working variance was μ + αμ², with α = {alpha} from the fit under independence.")

@@ -7,7 +7,7 @@ from statreport.errors import counted, listed
 from statreport.report import digits
 from statreport.report.outcomes.absolute_scale import scale_of
 from statreport.report.outcomes.follow_up_words import FollowUpWords
-from statreport.report.outcomes.group_words import counted_groups
+from statreport.report.outcomes.group_words import counted_groups, groupings
 from statreport.report.outcomes.outcome_words import OutcomeWords
 from statreport.report.outcomes.person_time import PersonTime
 from statreport.report.prose import in_series, sentence
@@ -135,7 +135,9 @@ class ObservedOutcome:
         within = f" in {counted_groups(self.facts)}" if self.facts.model.mixed else ""
         if schedule := self.facts.model.schedule:
             people = sum(group.people for group in schedule.groups)
-            within = within or f" {self.facts.study.row_unit or 'observations'} of {people:,} {self.facts.individuals}"
+            rows = f" {self.facts.study.row_unit or 'observations'}"
+            is_of_people = not within or [grouping.levels for grouping in groupings(self.facts)] == [people]
+            within = f"{rows} of {people:,} {self.facts.individuals}" if is_of_people else f"{rows}{within}"
         return f"{title}: {self.wording.words()}{of_outcome}. N = {self.facts.model.n:,}{within}{of_size}."
 
     def _events(self, noun: str = "event") -> str:

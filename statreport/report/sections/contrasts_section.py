@@ -317,7 +317,10 @@ def _pair_notes(found: Found[LevelPair]) -> Iterator[str]:
     if tukey:
         robust = ", with each pair's own standard error and degrees of freedom" * any(one.model.robust for one in tukey)
         yield f"Simultaneous intervals and the p-values beside them are by Tukey's method{robust}."
-        yield "Cohen's d is the difference over the model's residual standard deviation."
+        spread = "the model's residual standard deviation"
+        if any(one.model.mixed for one in tukey):
+            spread = "the standard deviation about the fixed terms' predictions, which includes that between groups"
+        yield f"Cohen's d is the difference over {spread}."
     if len(tukey) < len(found):
         within = ", within each block" if len(_of_terms(found)) > 1 else ""
         yield f"{'Other p' if tukey else 'P'}-values are adjusted by Holm's method{within}."

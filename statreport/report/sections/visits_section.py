@@ -190,4 +190,5 @@ def _notes(visits: VisitView) -> Iterator[Text]:
     if test and test.p_value is not None:
         yield ("Test of group by time: ", view.numbers.p_clause(test.p_value), ".")
     yield "A difference at baseline is not an effect of treatment." * bool(schedule.baseline and differences)
-    yield f"Intervals are {contrast_text.intervals(differences or view.model.visits)}. CI: confidence interval."
+    made = contrast_text.intervals(differences or view.model.visits, "with few events")
+    yield f"Intervals are {made}. CI: confidence interval."

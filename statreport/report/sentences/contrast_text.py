@@ -309,13 +309,13 @@ def _pair_than(view: ModelView, pair: LevelPair) -> str:
     return _than(view, {pair.term: [pair.against]}, {pair.term: [pair.level]})
 
 
-def intervals(rows: Sequence[OfMeans]) -> str:
+def intervals(rows: Sequence[OfMeans], otherwise: str = "where the tables say so") -> str:
     """How they were made, in words that follow "Intervals were". For a straight line, the delta method is exact."""
     kinds = dict.fromkeys(row.interval for row in rows)
     usual = next((METHODS[kind] for kind in USUAL if kind in kinds), "")
     shared = " or ".join(METHODS[kind] for kind in kinds if kind not in USUAL)
     if usual and shared:
-        return f"{usual}, or where the tables say so, {shared}"
+        return f"{usual}, or {otherwise}, {shared}"
     return usual or shared
 
 

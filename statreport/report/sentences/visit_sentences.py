@@ -27,7 +27,8 @@ def sample(visits: VisitView) -> str:
     whom = f"{people:,}{f' of {in_data:,}' * (in_data > people)} {visits.people}"
     rows = f"{view.model.n:,}{f' of {data.rows:,}' * (data.rows > view.model.n)} {visits.rows}"
     every = all(group.complete == group.people for group in visits.schedule.groups)
-    return f"We analysed {whom} at {'up to ' * (not every)}{in_words(len(visits.schedule.visits))} visits ({rows})."
+    count = f"{'up to ' * (not every)}{in_words(len(visits.schedule.visits))}"
+    return f"We {view.spelt('analysed')} {whom} at {count} visits ({rows})."
 
 
 def attrition(visits: VisitView) -> Text:
@@ -147,13 +148,14 @@ def interaction(visits: VisitView) -> Text:
 
 
 def covariance_methods(view: ModelView) -> Methods:
-    if not view.model.visit_covariance:
-        return
-    yield (
-        f"The visits of each {singular(people_of(view))} had an unstructured covariance, with a variance for each "
-        "visit, which was estimated by restricted maximum likelihood (REML)."
-    )
-    yield "The model used every recorded visit, and assumes that any others were missing at random."
+    if view.model.visit_covariance:
+        yield (
+            f"The visits of each {singular(people_of(view))} had an unstructured covariance, with a variance for each "
+            "visit, which was estimated by restricted maximum likelihood (REML)."
+        )
+    groups = view.model.schedule.groups if view.model.schedule and view.model.mixed else []
+    if view.model.visit_covariance or any(group.complete < group.people for group in groups):
+        yield "The model used every recorded visit, and assumes that any others were missing at random."
 
 
 def method_sentences(visits: VisitView) -> Methods:

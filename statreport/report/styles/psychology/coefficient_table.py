@@ -9,7 +9,7 @@ from statreport.report.model_view import ModelView
 from statreport.report.notes import column_notes, method_notes, random_notes, table_notes
 from statreport.report.number_format import NOT_ESTIMABLE
 from statreport.report.outcomes.group_words import counted_groups
-from statreport.report.prose import capital
+from statreport.report.prose import capital, sentence
 from statreport.report.sentences import statistic_text
 from statreport.report.stored_values import bootstrap_limits, limits_of
 from statreport.report.styles.psychology import model_fit
@@ -82,7 +82,7 @@ def table(view: ModelView) -> Table:
         first = (not other.by_class or equation == other.equations[0]) and any(other is whole for whole in views)
         if first and (fit := model_fit.summary(other, equation)):
             whose = ": ".join(name[: len(name) - other.by_class])
-            fits.append((f"{whose}: " if whose else "", fit, "."))
+            fits.append((f"{whose}: ", fit, ".") if whose else sentence("", fit))
     columns = [stub("Predictor"), *map(Column, titles.values())]
     senses = dict.fromkeys(filter(None, map(two_parts.senses, views)))
     notes = [
@@ -169,7 +169,7 @@ def _notes(view: ModelView, views: Sequence[ModelView], shown: set[str]) -> Iter
         if other.model.absorbed:
             whose = other.model.name if len(views) > 1 else "The model"
             yield f"{whose} has fixed effects for {other.names.absorbed(other.model.absorbed)}."
-    yield from table_notes.of_each(views, names, random_notes.named_structure)
+    yield from table_notes.of_each(views, names, lambda one: random_notes.named_structure(one) * bool(one.model.mixed))
     yield from table_notes.of_each(views, names, table_notes.inference)
     yield from table_notes.of_each(views, names, lambda one: method_notes.bootstrap(one) * one.quoting.bootstrap)
     ratios = {other.measure.short: other.measure.name for other in views if other.measure.short in shown}
