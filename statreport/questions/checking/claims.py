@@ -31,7 +31,7 @@ from statreport.estimates.gee_estimates import GeeEstimates
 from statreport.estimates.likelihood.maximum import likelihood_of
 from statreport.estimates.linear_mixed_estimates import LinearMixedEstimates
 from statreport.estimates.unstructured_estimates import UnstructuredEstimates
-from statreport.families.fine_gray import censoring_groups
+from statreport.families.censoring_groups import censoring_groups
 from statreport.results.capabilities import Capability
 
 CHECKED_RESAMPLES = 3

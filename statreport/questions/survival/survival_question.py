@@ -8,7 +8,7 @@ from statreport.data.designs.status import NONE, endings
 from statreport.estimates.estimates import Estimates
 from statreport.estimates.likelihood.maximum import likelihood_of
 from statreport.estimates.survival.risk_plan import RiskPlan, is_adjusted
-from statreport.families.fine_gray import censoring_p, censoring_predictor
+from statreport.families.censoring_groups import censoring_p, censoring_predictor
 from statreport.families.solved import partial_likelihood
 from statreport.findings.about_assumptions import STRICT
 from statreport.findings.about_survival import CompetingEvents, LateStart, UnevenCensoring
