@@ -183,3 +183,9 @@ def test_a_planted_fault_is_caught(monkeypatch, owner, name, spoil, quantity):
     monkeypatch.setattr(owner, name, lambda *arguments, **named: spoil(right(*arguments, **named)))
     verdict = analysed(times=[4], periods=[1]).to_dict()["models"][0]["crosscheck"]
     assert {name for name, size in verdict["differences"].items() if size > verdict["tolerances"][name]} == {quantity}
+
+
+def test_the_plain_page_tells_the_adjusted_difference(tmp_path):
+    analysed(times=[4], style="plain").save(tmp_path / "page.md")
+    told = rf"was {R['adjusted']['estimate'][2]:.2f} units of time longer .*, other things being equal"
+    assert re.search(told, (tmp_path / "page.md").read_text())

@@ -15,6 +15,7 @@ from statreport.report.figures.charts import figure
 from statreport.report.figures.scales import Axis, span
 from statreport.report.model_view import ModelView
 from statreport.report.prose import capital
+from statreport.report.sections import restricted_means_section
 from statreport.report.sentences import adoption_sentences
 from statreport.report.visit_view import VisitView, visits_of
 from statreport.results.briefing_records import MOST_DRIVERS, TOP_SHARE, Driver, Gains, Gap, Seen, Segment
@@ -70,7 +71,8 @@ def blocks(view: ModelView) -> Iterator[Block]:
         return
     yield _led("How often it happens" if words.is_share else "Overall", _overall(words), is_finding=True)
     if term := words.briefing.exposure_term:
-        yield _led(capital(view.names.bare(term)), " ".join(_exposure(words, term)), is_finding=True)
+        told = filter(None, [*_exposure(words, term), restricted_means_section.in_everyday_words(view)])
+        yield _led(capital(view.names.bare(term)), " ".join(told), is_finding=True)
     yield from _drivers(words)
     rows = shown_segments(words.briefing.segments, with_arms=bool(words.briefing.arms))
     if remarks := list(filter(None, [_of_adjustment(words), _of_segments(words, rows) if rows else ""])):

@@ -50,11 +50,8 @@ def blocks(view: ModelView) -> Iterator[Block]:
 
 
 def in_summary(view: ModelView) -> Text:
-    """The difference that allows for as much as the hazard ratio does; or none."""
-    model = view.model
-    rows, kind = model.adjusted_rmst_differences, "adjusted"
-    if not rows and (model.rmst_differences and not _has_covariates(view) or view.study.design == "trial"):
-        rows, kind = model.rmst_differences, view.score.of_curves
+    rows = _quotable(view)
+    kind = "adjusted" if view.model.adjusted_rmst else view.score.of_curves
     if not is_a_result(view) or not (differences := _differences(view, rows, with_p=False)):
         return ""
     first, *others = _at_horizon(view, rows)
@@ -62,6 +59,28 @@ def in_summary(view: ModelView) -> Text:
     if not others and len(view.predictors.comparisons(first.term or "")) == 1:  # whose sides have just been named
         differences = quoted(view, first, labelled=False)
     return sentence(window, (f"the {kind} difference in {_measure(view)} was ", differences))
+
+
+def in_everyday_words(view: ModelView) -> str:
+    rows = _at_horizon(view, _quotable(view))
+    if not is_a_result(view) or len(rows) != 1 or rows[0].p_value is None:
+        return ""
+    [row] = rows
+    assert row.estimate is not None
+    size = _texts(view, row)[0].lstrip("−-")
+    unit = view.names.time_unit(view.outcome.time_name) or "units of time"
+    than = " than ".join(view.names.places(row.term or "", [row.value, row.against]))
+    time = f"time {'before' if row.measure == 'time free' else 'spent after'} {view.wording.topic}"
+    alike = ", other things being equal" * bool(view.model.adjusted_rmst)
+    doubt = " That could be chance." * ((row.p_value or 0) >= view.significance)
+    direction = "longer" if row.estimate > 0 else "shorter"
+    return f"{capital(_window(view, row))}, the average {time} was {size} {unit} {direction} {than}{alike}.{doubt}"
+
+
+def _quotable(view: ModelView) -> Sequence[RestrictedMean]:
+    """The differences that allow for as much as the hazard ratio does; or none."""
+    unconfounded = not _has_covariates(view) or view.study.design == "trial"
+    return view.model.adjusted_rmst_differences or (view.model.rmst_differences if unconfounded else [])
 
 
 def method_sentences(view: ModelView) -> Methods:
