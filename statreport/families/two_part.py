@@ -213,6 +213,6 @@ def _omitted_terms(response: Response) -> list[frozenset[str]]:
     if foreign := [":".join(sorted(term)) for term in wanted if term not in every]:
         raise StatReportError(
             f"zero_part chooses among the formula's terms, which lack {listed(foreign)}. Add to the formula, or "
-            "remove from zero_part."
+            "remove from zero_part; an entry with a formula of its own can have its own zero_part."
         )
     return [term for term in every if term not in wanted]

@@ -228,7 +228,8 @@ LIMITATIONS = {
     "part-at-limit": Limitation(
         "one part of the model had no finite estimate for some terms",
         lambda case: (
-            f"the {case['part']} part of the model had no finite estimate for {case.words('terms') or 'its constant'}"
+            f"the {case['part']} part of the model had no finite estimate for "
+            + (case.words("terms") or "its constant")
         ),
     ),
     "several-optima": Limitation(

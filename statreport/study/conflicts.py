@@ -8,7 +8,7 @@ from statreport.study.modelless_conflicts import NO_FORMULA, conflicts_without_m
 from statreport.study.options import Study
 from statreport.study.propensity_conflicts import propensity_conflicts
 from statreport.study.unit_names import column_of_people
-from statreport.study.variations import CHOOSING_ROWS
+from statreport.study.variations import CHOOSING_ROWS, WITH_A_ZERO_PART
 
 NO_BOOTSTRAP_OF_IMPUTATIONS = (
     "The bootstrap is not offered with imputation, where it would treat imputed values as observed. Leave it out: the "
@@ -30,7 +30,7 @@ def conflicts_in(study: Study) -> Iterator[str]:
         noun = "analyses" if outcomes else "models"
         yield f'Two {noun} are called "{twice[0]}". Give each its own name.'
     fitted = [*models, *outcomes]
-    if any(one.zero_part for one in fitted) and {"hurdle", "zero-inflated"}.isdisjoint(one.family for one in fitted):
+    if any(one.zero_part for one in fitted) and WITH_A_ZERO_PART.isdisjoint(one.family for one in fitted):
         yield 'zero_part is for family = "hurdle" or "zero-inflated". Set one of those, or leave it out.'
     if study.validation:
         yield from (f"validation: {conflict}" for conflict in study.validation.conflicts(study.exclude))

@@ -56,7 +56,7 @@ def zeros(view: ModelView) -> str:
     """Observed against expected."""
     views, observed = compared_by_zeros(view), f"There were {_number(view, 'observed_zeros')} zeros"
     if len(views) == 1:
-        reason = ", as a hurdle model always does" if _reproduces_zeros(view) else ""
+        reason = ", as it must by construction" if _reproduces_zeros(view) else ""
         return f"{observed}, and the model expected {_number(view, 'expected_zeros')}{reason}."
     by_number: dict[str, list[str]] = {}
     for other in views:

@@ -84,10 +84,8 @@ def table(view: ModelView) -> Table:
             whose = ": ".join(name[: len(name) - other.by_class])
             fits.append((f"{whose}: ", fit, ".") if whose else sentence("", fit))
     columns = [stub("Predictor"), *map(Column, titles.values())]
-    senses = dict.fromkeys(filter(None, map(two_parts.senses, views)))
     notes = [
         *_samples(view, views),
-        *senses,
         *fits,
         *_notes(view, views, {key for of in lines for _, c in of for key in c}),
     ]
