@@ -330,7 +330,8 @@ def method_sentences(view: ModelView) -> Methods:
         terms = listed(dict.fromkeys(view.names.words(pair.term) for pair in pairs))
         yield f"We compared the categories of {terms} in pairs, by the model's average predictions for the sample."
     if contrasts:
-        yield f"Contrasts compared the model's predictions at the stated values, averaged over the {view.unit}{means}."
+        whom = view.score.averaged_over
+        yield f"Contrasts compared the model's predictions at the stated values, averaged over {whom}{means}."
     yield detail(f"The intervals of the {what} were {intervals([*contrasts, *pairs])}.")
     if any(is_ratio(row) and row.interval == "delta" for row in contrasts):
         yield detail("The delta method was applied to the logarithm of a ratio.")
