@@ -213,8 +213,8 @@ for (group in 1:2) {
 early <- d$year == "1985-1989"
 shares <- function(w) tapply(w * early, d$treated, sum) / tapply(w, d$treated, sum)
 before <- shares(rep(1, nrow(d)))
-keep(paste0(place, "balance/1985-1989/before"), diff(before) / sqrt(mean(before * (1 - before))))
-keep(paste0(place, "balance/1985-1989/after"), diff(shares(d$w)) / sqrt(mean(before * (1 - before))))
+keep(paste0(place, "balance/year/1985-1989/before"), diff(before) / sqrt(mean(before * (1 - before))))
+keep(paste0(place, "balance/year/1985-1989/after"), diff(shares(d$w)) / sqrt(mean(before * (1 - before))))
 finish("ebmt2")
 
 w <- na.omit(read("licorice", "licorice_gargle"))
