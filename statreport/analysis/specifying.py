@@ -11,7 +11,7 @@ from statreport.analysis.random_refusals import refuse_groups, refuse_options
 from statreport.data.design import Design
 from statreport.data.designs.design_builder import DesignBuilder
 from statreport.data.designs.score_design import with_score
-from statreport.data.doubts.visit_checks import check_visits
+from statreport.data.doubts.visit_checks import check_visits, check_visits_of_groups
 from statreport.data.drawing.study_sample import draw_sample
 from statreport.data.formula.terms import Formula, parse_formula
 from statreport.data.outcomes import Outcome
@@ -85,6 +85,7 @@ def _model(sample: Sample, formula: Formula, study: Study, formulas: Sequence[Fo
     if design.random:
         refuse_options(design, study)
         refuse_groups(design, linear=Capability.MEAN_DIFFERENCES in family.measure.offers)
+        check_visits_of_groups(design, study)
     if cluster := default_cluster(design, study):
         study = study.changed(cluster=cluster)
         findings = [*design.findings, ClusteredByEffect(effect=cluster)]

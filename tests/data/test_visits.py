@@ -57,3 +57,13 @@ def test_a_wide_file_says_its_own_people_and_visits():
 def test_visits_that_cannot_bear_the_correlation_are_refused(rows, options, message):
     with pytest.raises(StatReportError, match=message):
         analyze("y ~ x", rows, **{"cluster": "id", **options})
+
+
+def test_a_mixed_model_that_names_its_visits_has_each_once():
+    rows = visited([1, 2, 3]).assign(site=lambda rows: rows["id"] // 2)
+    study = Study(formula="y ~ x + (1 | site) + (1 | id)", visit="when")
+    specify(rows, study)
+    twice = pd.concat([rows, rows[:1].assign(y=0.5)], ignore_index=True)
+    with pytest.raises(StatReportError, match="One id has the same when a second time in 1 row"):
+        specify(twice, study)
+    specify(twice, study.changed(visit=None))

@@ -3,11 +3,34 @@
 import numpy as np
 import pandas as pd
 
+from statreport.core.arrays import Array
+from statreport.data.design import Design
 from statreport.data.samples.sample import Sample
 from statreport.errors import StatReportError, counted, quoted
 from statreport.study.options import Study
 
 MOST_UNSTRUCTURED_VISITS = 40
+
+
+def _seen_twice(sample: Sample, people: Array) -> Array:
+    assert sample.visits
+    pairs = people.astype(np.int64) * len(sample.visits.names) + sample.visits.codes
+    twice = np.zeros(len(sample), bool)
+    twice[sample.once] = pd.Index(pairs[sample.once]).duplicated()
+    return twice
+
+
+def check_visits_of_groups(design: Design, study: Study) -> None:
+    """A mixed model takes any rows. But a `visit` that it names needs a grouping that has each one once."""
+    if study.visit and design.sample.visits and not design.sample.frequency:
+        found = ((_seen_twice(design.sample, term.codes), term.group) for term in design.random)
+        twice, group = min(found, key=lambda pair: pair[0].sum())
+        design.sample.refuse_rows(
+            twice,
+            f"One {group} has the same {study.visit} a second time",
+            f"Correct those rows, or leave them out with exclude. If one {group} has several rows at a visit, leave "
+            "visit out.",
+        )
 
 
 def check_visits(sample: Sample, study: Study) -> None:
@@ -16,10 +39,8 @@ def check_visits(sample: Sample, study: Study) -> None:
     if visits is None or clusters is None or sample.survey or not (study.visit or by_visit):
         return
     name, count, people = visits.column, len(visits.names), int(clusters.max()) + 1
-    twice = np.zeros(len(sample), bool)
-    twice[sample.once] = pd.Index((clusters.astype(np.int64) * count + visits.codes)[sample.once]).duplicated()
     sample.refuse_rows(
-        twice,
+        _seen_twice(sample, clusters),
         f"One {study.cluster} has the same {name} a second time",
         f"Correct those rows, or leave them out with exclude. If one {study.cluster} holds several people, name the "
         'people as cluster; or leave visit out, with correlation = "exchangeable" or none.',

@@ -117,7 +117,7 @@ def _of_facts(chosen: ChosenRows) -> Iterator[str]:
         yield from regression_table.fit_notes(views) if "r2_within" in metrics else ["R² counts the fixed effects."]
     if set(SHARES) & set(metrics):
         yield from table_notes.of_each(views, tags, random_notes.of_metrics)
-    if "random" not in facts:
+    if "random" not in facts and not (chosen.errors and any(view.model.working_correlation for view in views)):
         yield from table_notes.of_each(views, tags, random_notes.named_structure)
     if "log_likelihood" in metrics and any(view.model.mixed and view.of_means for view in views) and len(views) > 1:
         yield "Restricted log-likelihoods can be compared only between mixed models with the same fixed terms."
