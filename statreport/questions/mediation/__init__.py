@@ -1,0 +1,1 @@
+"""How much of the exposure's effect passes through a mediator."""
