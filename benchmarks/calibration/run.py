@@ -20,6 +20,7 @@ import few_events
 import grouped_events
 import imputation
 import independent_rows
+import indirect_effects
 import linear_mixed_models
 import new_data
 import numpy as np
@@ -59,6 +60,7 @@ MODULES = (
     planned_comparisons,
     working_correlations,
     confounding,
+    indirect_effects,
 )
 TRIALS = {trial.name: trial for module in MODULES for trial in module.TRIALS}
 CHANCE = 0.01

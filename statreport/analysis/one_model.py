@@ -7,6 +7,8 @@ from functools import cached_property
 from itertools import chain
 from typing import Any
 
+import numpy as np
+
 from statreport.analysis.carrying_out import carry_out
 from statreport.analysis.describing import describe
 from statreport.analysis.plan import PlannedModel
@@ -17,7 +19,7 @@ from statreport.estimates.likelihood.tuned import HeldOut
 from statreport.findings.about_specification import UnfittedAnalysis
 from statreport.findings.finding import Finding, Labels
 from statreport.findings.telling import Remarks
-from statreport.fitting.estimators import estimate
+from statreport.fitting.estimators import estimate, estimator_of
 from statreport.fitting.likelihood.problem import Problem, pose
 from statreport.fitting.tuning.cross_validation import held_out_predictions
 from statreport.questions.analyses import MODEL, Analysed, Analysis, Role
@@ -47,6 +49,7 @@ class ModelRun:
             labels=labels,
             refit=lambda role, read: run._refit(role, read),
             fit=estimate,
+            refitter=lambda fit: estimator_of(fit.model).refitter(fit, np.zeros((0, fit.width))),
             held_out=lambda: run.held_out,
             cross_validate=lambda model: held_out_predictions(pose(model), workers),
             tallies=new_tallies(planned.main.model.study.confidence),
@@ -70,6 +73,7 @@ class ModelRun:
         if bootstrap.count:
             pairs = zip(main.outcomes, known, strict=True)
             statistics = [list(chain(*(question.statistics(*pair) for question in questions))) for pair in pairs]
+            statistics[0] += chain(*(question.further_statistics(inquiry) for question in questions))
             held_out = self.held_out if main.analysis.model.study.tuned else None
             bootstrap.draw(main.analysis.effects.extra, statistics, held_out, workers)
         workers.announce("Cross-check")

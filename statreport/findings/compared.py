@@ -48,5 +48,6 @@ COMPARED = {
     "restricted_means": CheckedQuantity("restricted means"),
     "adjusted_restricted_means": CheckedQuantity("adjusted restricted means"),
     "periods": CheckedQuantity("hazard ratios by period", IN_ERRORS),
+    "mediation": CheckedQuantity("direct and indirect effects", IN_ERRORS, leading=True),
     "product_limit_risks": CheckedQuantity("risks in each arm", leading=True),
 }

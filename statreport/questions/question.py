@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, Protocol, TypeVar
 
+from statreport.core.arrays import Array
 from statreport.crosscheck.expected import Tally
 from statreport.data.design import Design
 from statreport.data.reading.sources import Data
 from statreport.errors import StatReportError, listed
-from statreport.estimates.draws import Statistic
+from statreport.estimates.draws import Refits, Statistic
 from statreport.estimates.estimates import Estimates, Intervals
 from statreport.estimates.likelihood.tuned import HeldOut
 from statreport.estimates.specification import Specification
@@ -53,6 +54,8 @@ class Inquiry:
     refit: Refitting
     fit: Callable[[Specification], Sequence[Estimates]]
     """For a model of other data, which is no analysis of the study's own."""
+    refitter: Callable[[Estimates], Callable[[Array, float], Refits]]
+    """What fits a further analysis of the same rows again, under the weights of some resamples."""
     held_out: Callable[[], Sequence[HeldOut]]
     """For each outcome, predictions from folds that never saw the row."""
     cross_validate: Callable[[Specification], Sequence[HeldOut]]
@@ -101,6 +104,10 @@ class Question(ABC):
 
     def statistics(self, estimates: Estimates, known: Intervals) -> Sequence[Statistic]:
         """What the bootstrap is to work out for it in every resample."""
+        return ()
+
+    def further_statistics(self, inquiry: Inquiry) -> Sequence[Statistic]:
+        """The same for the first outcome, where every resample must also refit a further analysis."""
         return ()
 
     @abstractmethod

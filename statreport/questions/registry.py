@@ -15,6 +15,7 @@ from statreport.questions.diagnostics.diagnostic_question import DiagnosticQuest
 from statreport.questions.joint_tests.joint_test_question import JointTestQuestion
 from statreport.questions.joint_tests.statistics_question import StatisticsQuestion
 from statreport.questions.margins.margin_question import MarginQuestion
+from statreport.questions.mediation.mediation_question import MediationQuestion
 from statreport.questions.mixed.random_question import ExplainedVarianceQuestion, RandomQuestion
 from statreport.questions.ordered.proportional_odds import ProportionalOddsQuestion
 from statreport.questions.ordered.thresholds import ThresholdQuestion
@@ -37,6 +38,7 @@ QUESTIONS: list[type[Question]] = [
     CoefficientQuestion,
     BalanceQuestion,
     EValueQuestion,
+    MediationQuestion,
     RandomQuestion,
     JointTestQuestion,
     RiskQuestion,

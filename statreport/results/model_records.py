@@ -30,6 +30,7 @@ from statreport.results.margin_records import (
     StratumCurve,
     StratumRisk,
 )
+from statreport.results.mediation_records import MediationRecord
 from statreport.results.over_time_records import PeriodsRecord, RestrictedMeansRecord
 from statreport.results.performance_records import Classification, Metric, ResidualPlots, Rootogram, Tuning
 from statreport.results.random_records import MixedSummary, RandomComponent
@@ -154,6 +155,7 @@ class ModelResults(
     BriefingRecord,
     StatisticsRecord,
     SubgroupsRecord,
+    MediationRecord,
     PeriodsRecord,
     RestrictedMeansRecord,
     ProportionalityRecord,

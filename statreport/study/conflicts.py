@@ -144,6 +144,8 @@ def _conflicts_of_model(model: Study, study: Study) -> Iterator[str]:
             f"A model's own cluster is not offered with {'strata' if study.strata else 'imputation'}, where all "
             "models share one design. Set cluster at the top level alone."
         )
+    if model.mediator and not model.exposure:
+        yield "mediator needs exposure, the predictor whose effect may pass through it. Name it."
     if model.correlation and not model.cluster:
         yield "correlation needs cluster, the column that says which rows belong together. Name it."
     if model.correlation in ("ar1", "unstructured") and not model.visit_column:

@@ -114,6 +114,8 @@ class FitOptions(TypedDict, total=False):
     """ate, att or overlap: whom the propensity weights stand for; by default ate, which is everyone."""
     matching: int | Literal["none"] | None
     """1, to pair each exposed row with its nearest neighbour by the propensity score, in place of weights."""
+    mediator: str | None
+    """a predictor of the formula through which the exposure may act: a number, or two levels."""
     e_value: bool
     """true or false: say how strong an unmeasured confounder would have to be."""
     keep_levels: bool

@@ -229,6 +229,9 @@ class Study(ModelOptions):
     matching: Annotated[Annotated[int, Field(ge=1, le=1)] | None, Word, Count] = option(
         None, "1, to pair each exposed row with its nearest neighbour by the propensity score, in place of weights"
     )
+    mediator: str | None = option(
+        None, "a predictor of the formula through which the exposure may act: a number, or two levels", min_length=1
+    )
     e_value: bool = option(False, "true or false: say how strong an unmeasured confounder would have to be")
     keep_levels: bool = option(
         False, "true or false: store the names and effects of groups and small strata, for predict"

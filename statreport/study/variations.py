@@ -19,7 +19,7 @@ VARIABLE = (
 OWN_QUESTIONS = ("tests", "joint_test", "contrasts", "pairwise", "at")
 OF_A_COLUMN = (
     *(name for name in VARIABLE if name not in ("encoding", "separator", "decimal", "century", "sheet")),
-    *("name", "competing", "times", "periods"),
+    *("name", "mediator", "competing", "times", "periods"),
     *("bootstrap", "bootstrap_method", "bootstrap_fraction", *OWN_QUESTIONS),
 )
 """What an entry of `models` may set. The rest is of the file or of the report, which all analyses share."""

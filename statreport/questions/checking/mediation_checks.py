@@ -52,7 +52,9 @@ def check_mediation(tally: Tally, record: Mediation, fit: Estimates, analysed: A
 
 def _compare(tally: Tally, stored: MediatedEffect, value: float) -> None:
     unknown, yardstick = np.array(np.nan), np.fmax(stored.std_error or 0.0, 1e-3 * abs(value))
-    tally.estimate(Expected(value=np.array(value), error=unknown, degrees=unknown, yardstick=yardstick), stored.estimate)
+    tally.estimate(
+        Expected(value=np.array(value), error=unknown, degrees=unknown, yardstick=yardstick), stored.estimate
+    )
 
 
 def _predictor(fit: Estimates, answer: Answer, settings: Mapping[str, Any]) -> Array:

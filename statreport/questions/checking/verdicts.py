@@ -42,6 +42,7 @@ FROM_FITS = (
     "margins",
     "contrasts",
     "periods",
+    "mediation",
     "adjusted_restricted_means",
 )
 FROM_DATA = ("counted_risks", "kaplan_meier", "medians", "incidence", "product_limit_risks", "restricted_means")

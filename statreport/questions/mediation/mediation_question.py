@@ -55,9 +55,7 @@ class MediationQuestion(Question):
         names = [*model.design.predictors, *model.design.encoding.columns_needed]
         if inherited and asked.casefold() not in map(str.casefold, names):
             return []
-        path = mediator_model(model)
-        effects = plan_effects(path.design, [model.design.exposure or ""])
-        return [Analysis(MEDIATOR, path.design.outcomes[0].name, path, effects)]
+        return [mediator_analysis(model)]
 
     def further_statistics(self, inquiry: Inquiry) -> Sequence[Statistic]:
         if (analysed := self._path(inquiry)) is None:
@@ -79,7 +77,9 @@ class MediationQuestion(Question):
     def answer(self, inquiry: Inquiry) -> MediationRecord:
         if (analysed := self._path(inquiry)) is None:
             return MediationRecord()
-        inquiry.further.append(Remarks(analysed.fit_findings(), inquiry.labels, analysed.analysis.heading, further=True))
+        inquiry.further.append(
+            Remarks(analysed.fit_findings(), inquiry.labels, analysed.analysis.heading, further=True)
+        )
         record = mediation_of(inquiry.outcomes[0], analysed)
         if not inquiry.outcomes[0].family.link.curved and inquiry.outcomes[0].study.show_intervals != "bootstrap":
             _share_intervals(record, inquiry.record(CoefficientsRecord).effects)
@@ -88,6 +88,13 @@ class MediationQuestion(Question):
     def checks(self, inquiry: Inquiry, model: ModelResults) -> Iterable[Callable[[], None]]:
         if (analysed := self._paths.pop(inquiry.place, None)) and (record := model.mediation):
             yield lambda: check_mediation(inquiry.tallies["mediation"], record, inquiry.outcomes[0], analysed)
+
+
+def mediator_analysis(model: Specification) -> Analysis:
+    path = mediator_model(model)
+    return Analysis(
+        MEDIATOR, path.design.outcomes[0].name, path, plan_effects(path.design, [model.design.exposure or ""])
+    )
 
 
 def _require_paths(model: Estimates, mediator: str) -> None:
@@ -188,10 +195,12 @@ def mediation_of(fit: Estimates, analysed: Analysed) -> Mediation:
 
 def _naming(fit: Estimates, one: Comparison) -> dict[str, Any]:
     compared = {"kind": one.kind, "value": one.value, "against": one.against, "stratum": one.stratum}
-    return {"outcome": fit.outcome.name, "term": one.predictor, "level": level_of(one), **compared}
+    return {"outcome": fit.outcome.name, "term": one.predictor, "level": level_of(one.value), **compared}
 
 
-def _indices(fit: Estimates, mediator: str, compared: Sequence[Comparison], spread: _Spread) -> Iterator[ModerationIndex]:
+def _indices(
+    fit: Estimates, mediator: str, compared: Sequence[Comparison], spread: _Spread
+) -> Iterator[ModerationIndex]:
     """Hayes's index is a slope, where the indirect effect is a straight line in the moderator.
 
     Otherwise it is a difference: of each group from the first, or between the ends of a number's values.
