@@ -240,9 +240,6 @@ LIMITATIONS = {
         in_summary="the proportions were overdispersed, so the intervals are too narrow",
     ),
     "influence": Limitation("the estimates depended strongly on a few records", _influence),
-    "eager-visit-test": Limitation(
-        "there were few people for the number of visits, so the p-value for a change over time may be too small"
-    ),
     "effect-at-baseline": Limitation(
         "a model with one effect of treatment included the visit before treatment, so its coefficient understates that "
         "effect"
