@@ -82,11 +82,10 @@ def _differences(view: ModelView) -> Text:
 
 def _overlap(view: ModelView) -> Text:
     groups = view.model.balanced_groups
-    outside, everyone = sum(group.outside for group in groups), sum(group.n for group in groups)
+    outside = sum(group.outside for group in groups)
     told = "The propensity scores of the two groups covered the same range"
     if outside:
-        whose = f"{outside:,} of {view.units(everyone)}"
-        told = f"For {whose}, the propensity score lay outside the range of the other group"
+        told = f"For {view.units(outside)}, the propensity score lay outside the range of the other group"
     return (told, Pointer("overlap"), ".")
 
 
@@ -95,9 +94,7 @@ def _sizes(view: ModelView) -> str:
         return ""
     groups = view.model.balanced_groups[::-1]
     places = view.names.places(view.model.exposure or "", [group.level for group in groups])
-    sizes = [
-        f"{round(group.effective_size):,} of {group.n:,} {place}" for group, place in zip(groups, places, strict=True)
-    ]
+    sizes = [f"{round(group.effective_size):,} {place}" for group, place in zip(groups, places, strict=True)]
     largest = digits.fixed(max(group.largest_weight for group in groups), 1)
     return (
         f"The effective sample size was {listed(sizes)}. The largest weight was {largest} times the mean of its group."

@@ -122,7 +122,7 @@ def _unmatched(view: ModelView) -> str:
     pairs = round(groups[0].effective_size)
     left = [group for group in groups if group.n > pairs]
     places = view.names.places(view.model.exposure or "", [group.level for group in left]) if left else []
-    members = (f"{group.n - pairs:,} of {group.n:,} {place}" for group, place in zip(left, places, strict=True))
+    members = (f"{group.n - pairs:,} {place}" for group, place in zip(left, places, strict=True))
     return f"Matching gave {counted(pairs, 'pair')}" + (
         f". The number left unmatched was {listed(members)}." if left else "."
     )
