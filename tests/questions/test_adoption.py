@@ -105,7 +105,7 @@ LAYOUTS = {
     "months": (FORMULA, lambda f: f.assign(year=np.array(MONTHS)[f["year"] - 2001])),
     "words": (FORMULA, lambda f: f.assign(law=f["law"].map({0: "None yet", 1: "In force"}))),
     "people": (FORMULA, lambda f: pd.concat([f.assign(y=f["y"] + side * f["x"]) for side in (-1, 1)])),
-    "unnamed": ("y ~ law | b + a", lambda f: f.rename(columns={"firm": "a", "year": "b"})),
+    "unnamed": ("y ~ law | b + a", lambda f: f.assign(a=f["firm"], b=f["year"] - 2000)),
 }
 
 
@@ -206,6 +206,11 @@ def test_without_the_estimate_the_coefficient_is_called_unsafe(formula, options,
     frame = panel(noise=1).assign(count=lambda f: f["y"].abs().round())
     told = finding(sr.fit(formula, frame, cluster="firm", **options), "staggered-adoption")
     mentions(told, "began at 3 different times, depending on firm", "not safe", remedy)
+
+
+def test_periods_in_no_known_order_get_the_warning():
+    frame = panel(noise=1).assign(year=lambda f: np.array(MONTHS)[f["year"] - 2001]).sort_values(["firm", "year"])
+    mentions(finding(sr.fit(FORMULA, frame), "staggered-adoption"), "needs the order of year")
 
 
 def test_a_passing_state_or_one_effect_is_no_adoption():

@@ -17,13 +17,16 @@ from statreport.estimates.occasions import TIME
 from statreport.study.options import Study
 
 MOST_EFFECTS = 6
+MOST_PERIODS = 10_000
 FEWEST_LEVELS = 3
 """Of a term that stands for units or periods."""
 ONE_WAY = 0.75
 """So many of the units that change do so first in one direction."""
+FEWEST_PLAIN = 4
 MOST_MIXED = 0.05
-"""The share of a unit's periods, apart from its first treated one, that may hold treated and untreated rows."""
+"""The share of the units' periods that may hold both treated and untreated rows."""
 CALENDAR = re.compile(r"(?<![a-z])(date|quarter|qtr|yr|t)(?![a-z])")
+YEARS = (1800, 2100)
 NEVER = np.iinfo(np.int32).max
 
 
@@ -69,6 +72,12 @@ class Rollout:
         return bool((self.adopters & ~self.switched).sum() >= (self.adopters | self.switched).sum() / 2)
 
     @property
+    def is_plain(self) -> bool:
+        """Whether the pattern alone shows an adoption, where the model does not absorb anything called a time."""
+        keepers = (self.adopters & ~self.switched).sum()
+        return bool(len(self.period.names) >= FEWEST_LEVELS and keepers >= max(FEWEST_PLAIN, 9 * self.switched.sum()))
+
+    @property
     def staggered(self) -> bool:
         """Whether a regression compares adopters with units that are, or have been, treated."""
         at_once = self.before[self.adopters].max() < self.start[self.adopters].min()
@@ -96,25 +105,28 @@ def rollout_of(design: Design, study: Study, term: str) -> Rollout | None:
     if second is None:
         return None
     written = term_effects(design)
-    if not design.absorbed and all(number_or_none(design.levels(one.name)[0][:4]) is None for one in written):
+    numbered = any(number_or_none(design.levels(one.name)[0][:4]) is not None for one in written)
+    if not design.absorbed and (len(written) > MOST_EFFECTS or not numbered):
         return None
-    effects = [effect for effect in (*design.absorbed, *written) if term not in effect.columns]
-    if not 2 <= len(effects) <= MOST_EFFECTS:
-        return None
-    names = list(dict.fromkeys(name for effect in effects for name in effect.columns))
-    timed = [name for name in names if _is_time(design, study, name)]
+    timed = {name for one in (*design.absorbed, *written) for name in one.columns if _is_time(design, study, name)}
+    written.sort(key=lambda one: (one.name not in timed, -one.levels))
+    effects = [effect for effect in (*design.absorbed, *written) if term not in effect.columns][:MOST_EFFECTS]
+    absorbed_times = [name for effect in design.absorbed for name in effect.columns if name in timed]
     found = [
         rollout
-        for name in timed or names
+        for name in dict.fromkeys(absorbed_times or (name for effect in effects for name in effect.columns))
         for unit in effects
-        if name not in unit.columns
-        for rollout in _readings(design, term, second, unit, name)
+        if name not in unit.columns and (name in timed or not timed.issuperset(unit.columns))
+        for period in _orders(design, name, unit, second)
+        for rollout in _readings(term, second, unit, period)
+        if (design.absorbed and name in timed) or rollout.is_plain
     ]
 
     def oddness(rollout: Rollout) -> tuple[object, ...]:
-        is_cluster = _column(design, rollout.period.column) == study.cluster and len(timed) != 1
-        sizes = len(rollout.period.names) * (not timed), rollout.unit.levels
-        return not rollout.is_kept, not rollout.period.order_known, rollout.switched.mean() > 0, is_cluster, sizes
+        period = rollout.period
+        doubts = not rollout.is_kept, rollout.switched.any(), not period.order_known
+        untimed = not _is_time(design, study, period.column)
+        return *doubts, untimed, period.column == study.cluster, len(period.names) * untimed, rollout.unit.levels
 
     return min(found, key=oddness, default=None)
 
@@ -139,14 +151,26 @@ def _column(design: Design, name: str) -> str:
 def _is_time(design: Design, study: Study, name: str) -> bool:
     column = _column(design, name)
     called = f"{column} {study.labels.get(column, '')}".casefold()
-    return kind_of(design.sample.values(column)) == "date" or bool(TIME.search(called) or CALENDAR.search(called))
+    values = design.sample.values(column)
+    in_years = kind_of(values) == "number" and YEARS[0] <= values.min() <= values.max() <= YEARS[1]
+    return kind_of(values) == "date" or bool(in_years or TIME.search(called) or CALENDAR.search(called))
 
 
-def _readings(design: Design, term: str, second: Array, unit: AbsorbedEffect, name: str) -> Iterator[Rollout]:
+def _orders(design: Design, name: str, unit: AbsorbedEffect, second: Array) -> Iterator[Visits]:
+    """Where the names do not tell the order: that of the rows, if units follow it; and a guess, by treated share."""
     column = _column(design, name)
-    period = Visits.of(column, design.sample.columns[column], design.sample.values(column))
+    values = design.sample.values(column)
+    if level_codes(values).max() >= MOST_PERIODS:
+        return
+    period = Visits.of(column, design.sample.columns[column], values)
+    if period.order_known or not (pd.Series(period.codes).groupby(unit.codes).diff() < 0).any():
+        yield replace(period, order_known=True)
     if not period.order_known:
-        period = _without_names(period, unit, second)
+        order = np.argsort(np.bincount(period.codes, second) / np.bincount(period.codes), kind="stable")
+        yield replace(period, codes=np.argsort(order)[period.codes], names=[period.names[place] for place in order])
+
+
+def _readings(term: str, second: Array, unit: AbsorbedEffect, period: Visits) -> Iterator[Rollout]:
     count = len(period.names)
     cells = level_codes(unit.codes * count + period.codes)
     rows = np.empty(cells.max() + 1, np.intp)
@@ -154,16 +178,16 @@ def _readings(design: Design, term: str, second: Array, unit: AbsorbedEffect, na
     units, periods = unit.codes[rows], period.codes[rows]
     shares = np.bincount(cells, second) / np.bincount(cells)
 
-    def first(chosen: Array, places: Array = periods) -> Array:
+    def first(chosen: Array) -> Array:
         found = np.full(unit.levels, NEVER)
         owners, earliest = np.unique(units[chosen], return_index=True)
-        found[owners] = places[chosen][earliest]
+        found[owners] = periods[chosen][earliest]
         return found
 
     for rising in (True, False):
         treated = shares > 0 if rising else shares < 1
         start = first(treated)
-        if ((shares % 1 > 0) & (periods != start[units])).mean() > MOST_MIXED or (shares % 1 > 0).mean() > 0.3:
+        if (shares % 1 > 0).mean() > MOST_MIXED:
             return
         before = np.full(unit.levels, -1)
         earlier = periods < start[units]
@@ -184,12 +208,3 @@ def _readings(design: Design, term: str, second: Array, unit: AbsorbedEffect, na
         # Between two periods, every change looks like one that is kept.
         if changers and rollout.adopters.sum() >= (ONE_WAY if count > 2 else 1) * changers:
             yield rollout
-
-
-def _without_names(period: Visits, unit: AbsorbedEffect, second: Array) -> Visits:
-    """Where the names do not tell the order: that of the rows if all units follow it, or else by treated share."""
-    sequence = pd.Series(period.codes).groupby(unit.codes).diff()
-    if not (sequence < 0).any():
-        return replace(period, order_known=True)
-    order = np.argsort(np.bincount(period.codes, second) / np.bincount(period.codes), kind="stable")
-    return replace(period, codes=np.argsort(order)[period.codes], names=[period.names[place] for place in order])
