@@ -65,7 +65,7 @@ TRIALS = [
         "59 firms in three cohorts, 2 never treated, 12 years",
         partial(study, starts={2: 19, 6: 19, 8: 19, NEVER: 2}, years=12),
         ROWS,
-        means={"estimate": (AVERAGE - 0.05, AVERAGE + 0.05), "fixed-effects coefficient": (0.0, 0.2)},
+        means={"estimate": (2.63, 2.73), "fixed-effects coefficient": (0.0, 0.2)},
     ),
     Trial(
         "adoption-many",

@@ -8,6 +8,7 @@ from statreport.errors import StatReportError
 from statreport.estimates.absorbing import FEWEST_CLUSTERS
 from statreport.estimates.specification import models_visits
 from statreport.families.family import Family
+from statreport.questions.adoption.rollout import adopted_term, rollout_of
 from statreport.sampling.scheme import Covariance
 from statreport.study.options import Study
 
@@ -19,6 +20,10 @@ def default_cluster(design: Design, study: Study) -> str | None:
     """The first absorbed column with enough levels, since rows that share an effect rarely are independent."""
     if study.covariance != "auto" or study.cluster or study.strata or study.declines_clusters:
         return None
+    term = adopted_term(design) if design.absorbed else None
+    rollout = rollout_of(design, study, term) if term else None
+    if rollout and rollout.is_kept and any(effect.columns == rollout.unit.columns[:1] for effect in design.absorbed):
+        return rollout.unit.columns[0]  # even where the periods are written first
     columns: Sequence[str] = [name for effect in design.absorbed for name in effect.columns]
     enough = (name for name in columns if AbsorbedEffect.of([name], design.sample.values).levels >= FEWEST_CLUSTERS)
     return next(enough, None)

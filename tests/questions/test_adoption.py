@@ -119,6 +119,7 @@ def test_each_layout_recovers_the_effects(layout):
     later = [row for row in model["event_study"] if row["period"] >= 0]
     np.testing.assert_allclose(column(later, "estimate"), treated.groupby("since")["effect"].mean())
     assert not codes(result) & {"staggered-adoption", "crosscheck"}
+    assert layout != "years first" or model["cluster"] == "firm"
 
 
 def test_what_cannot_be_compared_is_named_and_left_out(tmp_path):

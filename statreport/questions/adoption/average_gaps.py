@@ -19,7 +19,7 @@ from statreport.estimates.estimates import Estimates
 from statreport.estimates.pooling import barnard_rubin, between_covariance
 from statreport.estimates.specification import Specification
 from statreport.findings.about_adoption import Obstacle
-from statreport.questions.adoption.rollout import Rollout, rollout_of, term_effects
+from statreport.questions.adoption.rollout import Rollout, adopted_term, rollout_of, term_effects
 from statreport.results.adoption_records import AverageGap, EarlierTest
 from statreport.results.capabilities import Capability
 
@@ -160,11 +160,6 @@ class AdoptionPanel:
     def among_treated(self, groups: Sequence[Array]) -> Averaged:
         """Each group is a mask of the rows."""
         return Averaged(self, self.untreated, [np.flatnonzero(self.treated & rows) for rows in groups])
-
-
-def adopted_term(design: Design) -> str | None:
-    """The exposure; or without one, the only predictor."""
-    return design.exposure or (next(iter(design.predictors)) if len(design.predictors) == 1 else None)
 
 
 _PANELS: WeakKeyDictionary[Estimates, AdoptionPanel | Obstacle | None] = WeakKeyDictionary()

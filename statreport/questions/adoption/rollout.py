@@ -93,6 +93,11 @@ class Rollout:
         return np.where(self.dated[self.unit.codes], self.period.codes - self.start[self.unit.codes], NEVER)
 
 
+def adopted_term(design: Design) -> str | None:
+    """The exposure; or without one, the only predictor."""
+    return design.exposure or (next(iter(design.predictors)) if len(design.predictors) == 1 else None)
+
+
 def term_effects(design: Design) -> list[AbsorbedEffect]:
     """The categories among the terms, which may be effects of units or periods that were written out."""
     names = [term.name for term in design.encoding.terms if len(design.levels(term.name)) >= FEWEST_LEVELS]

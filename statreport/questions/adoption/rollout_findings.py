@@ -18,8 +18,8 @@ from statreport.findings.about_adoption import (
 )
 from statreport.findings.finding import Finding
 from statreport.questions.adoption.adoption_question import whole_panel
-from statreport.questions.adoption.average_gaps import AdoptionPanel, adopted_term, panel_of
-from statreport.questions.adoption.rollout import Rollout, rollout_of
+from statreport.questions.adoption.average_gaps import AdoptionPanel, panel_of
+from statreport.questions.adoption.rollout import Rollout, adopted_term, rollout_of
 
 MOST_NAMED = 8
 
