@@ -20,9 +20,8 @@ def outcome_estimates(main: ModelResults, outcomes: Sequence[ModelResults], stud
     if not outcomes:
         return []
     roles: list[OutcomeRole] = ["primary", *(entry.get("role", "secondary") for entry in study.outcomes)]
-    tests = [
-        test for role, model in zip(roles, [main, *outcomes], strict=True) for test in _tests(model.as_adopted(), role)
-    ]
+    models = [model.as_adopted().as_overall() for model in (main, *outcomes)]
+    tests = [test for role, model in zip(roles, models, strict=True) for test in _tests(model, role)]
     for role in ROLES:
         family = [test for test in tests if test[0].role == role]
         p_values = [test[0].p_overall if test[0].tested == "overall" else test[0].p_value for test in family]

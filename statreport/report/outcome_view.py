@@ -1,7 +1,7 @@
 """Each of a study's outcomes as the report sees it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from statreport.report.adoption_view import as_adopted
@@ -121,6 +121,7 @@ def _as_written(view: ModelView) -> Iterator[OutcomeView]:
     roles = ["primary", *(entry.get("role", "secondary") for entry in results.study["outcomes"])]
     for place, (role, model) in enumerate(zip(roles, [results.models[0], *results.outcome_models], strict=True)):
         alone = as_adopted(view.alone(model.name))
+        alone = replace(alone, model=alone.model.as_overall())
         for summary in model.outcomes:
             rows = [
                 row

@@ -237,6 +237,8 @@ class RiskContrast(Risk):
     risk_ratio_upper: Number
     p_value: Number = None
     """With score intervals, of the test that the ratio's inverts."""
+    log_ratio: Estimate | None = None
+    """Where no coefficient gives the ratio, as in a model of two parts: its logarithm, tested by the delta method."""
     nnt: Number = None
     """In a trial, the number needed to treat. It is positive; the risk difference has the sign."""
     nnt_lower: Number = None

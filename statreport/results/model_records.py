@@ -10,8 +10,12 @@ from statreport.results.contrast_records import LevelMean, LevelPair, PlannedCon
 from statreport.results.data_records import Arm
 from statreport.results.description import ModelDescription
 from statreport.results.estimate_records import (
+    BootstrapLimits,
     Coefficient,
+    Compared,
     Effect,
+    Estimate,
+    Group,
     Histogram,
     PredictorTest,
     ResponseCurve,
@@ -151,6 +155,17 @@ class BriefingRecord(Record):
     briefing: Briefing | None = None
 
 
+def _overall_effect(row: RiskContrast, effects: list[Effect]) -> Effect:
+    """With what was observed in its group, if one of the count part's `effects` has that."""
+    alike = next((effect for effect in effects if effect.value == row.value and not effect.stratum), None)
+    fields = {name: getattr(alike, name) for name in Group.model_fields if alike}
+    fields |= {name: getattr(row, name) for name in Compared.model_fields} | dict(row.log_ratio or ())
+    if row.interval == "bootstrap":
+        fields |= {"bootstrap_lower": fields["lower"], "bootstrap_upper": fields["upper"]}
+        fields["bootstrap_status"] = alike.bootstrap_status if alike else "not run"
+    return Effect(**fields)
+
+
 class ModelResults(
     BriefingRecord,
     StatisticsRecord,
@@ -182,6 +197,26 @@ class ModelResults(
     ModelDescription,
 ):
     """In results.json their fields stand side by side, those of the last of them first."""
+
+    def as_overall(self) -> Self:
+        """Of a model with a zero part, a copy whose effects are ratios of overall means, and not one part's."""
+        if not self.zero_coefficients:
+            return self
+        effects, tests = [], []
+        for test in self.predictors:
+            own = [row for row in self.effects if row.term == test.term]
+            ratios = [_overall_effect(row, own) for row in self.marginal if row.term == test.term and row.log_ratio]
+            if not ratios:
+                unknown = vars(Estimate(status="separated")) | vars(BootstrapLimits())
+                effects += [row if row.status == "reference" else row.model_copy(update=unknown) for row in own]
+                tests.append(test)
+                continue
+            effects += [*(row for row in own if row.status == "reference" and not row.stratum), *ratios]
+            p_value = ratios[0].p_value if len(ratios) == 1 else test.p_value
+            tests.append(test.model_copy(update={"modifiers": [], "p_value": p_value}))
+        name = "rate ratio" if self.outcomes[0].time is not None else "ratio of means"
+        measure = self.measure.reworded(name=name, short=name, plural=name.replace("ratio", "ratios"), caveat="")
+        return self.model_copy(update={"effects": effects, "predictors": tests, "measure": measure})
 
     def as_adopted(self) -> Self:
         """Under staggered adoption, a copy in which the exposure's effect and test are those of the imputation."""

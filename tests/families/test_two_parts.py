@@ -112,6 +112,14 @@ def test_a_term_that_the_zero_part_lacks_keeps_its_effect_and_shifts_no_label(tm
     mentions(zero_part, f"| x | {slope:.3f}", f"| Constant | {constant:.3f}")
 
 
+def test_a_further_outcome_is_told_by_its_overall_mean(tmp_path):
+    further = {"name": "Visits", "formula": MODEL, "family": "hurdle"}
+    result = sr.analyze("years ~ arm", COUNTS, exposure="arm", bootstrap=0, outcomes=[further])
+    without, with_it = R["hurdle"]["plain"]["means"]
+    assert result.to_dict()["outcomes"][1]["ratio"] == pytest.approx(with_it / without, rel=1e-5)
+    assert f"ratio of means {with_it / without:.2f}" in markdown(result, tmp_path)
+
+
 def test_models_of_counts_stand_side_by_side(tmp_path):
     models = [{"name": family, "family": family} for family in ("poisson", "negative-binomial", *R)]
     result = sr.analyze(MODEL, COUNTS, bootstrap=0, name="hurdle", family="hurdle", models=models)

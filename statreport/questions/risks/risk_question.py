@@ -5,6 +5,8 @@ from functools import partial
 
 import numpy as np
 
+from statreport.core.arrays import Array
+from statreport.core.distributions import tail_probability
 from statreport.estimates.averaging.settings import MOST_LEVELS, ColumnMoves, Setting, standardised_predictors
 from statreport.estimates.comparisons import columns_of
 from statreport.estimates.draws import Statistic
@@ -35,7 +37,7 @@ from statreport.questions.risks.standardisation import (
 )
 from statreport.questions.risks.trial_arms import add_number_needed
 from statreport.results.capabilities import Capability
-from statreport.results.estimate_records import Risk, RiskContrast
+from statreport.results.estimate_records import Estimate, Risk, RiskContrast
 from statreport.results.model_records import CoefficientsRecord, ModelResults, RisksRecord
 
 
@@ -124,7 +126,22 @@ def _records(estimates: Estimates, known: Intervals) -> Iterator[Risk]:
             else:
                 drawn = span, slice(place * count, (place + 1) * count)
                 table = limits_table(estimates, setting, derived, surface.link, drawn)
-                yield from risk_records(estimates, setting, table, time=surface.time)
+                records = list(risk_records(estimates, setting, table, time=surface.time))
+                if Capability.ZERO_PART in estimates.offers:
+                    _add_log_ratios(records, setting, derived, table)
+                yield from records
+
+
+def _add_log_ratios(records: Sequence[Risk], setting: Setting, derived: Derived, table: Array) -> None:
+    """With the limits that the ratio itself has."""
+    for record in records:
+        if isinstance(record, RiskContrast):
+            at = (2, list(setting.values).index(record.value), 0)
+            value, error, (lower, upper) = derived.value[at], derived.error[at], np.log(table[1:, *at])
+            p_value = tail_probability((value / error) ** 2, 1, derived.degrees[at])
+            record.log_ratio = Estimate(
+                estimate=value, std_error=error, lower=lower, upper=upper, p_value=float(p_value), status="estimated"
+            )
 
 
 def _few_events_by(

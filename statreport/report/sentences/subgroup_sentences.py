@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from statreport.errors import listed
+from statreport.report import two_parts
 from statreport.report.adoption_view import leading_adoption
 from statreport.report.method_sentences import Methods, MethodSentence
 from statreport.report.model_view import ModelView
@@ -55,6 +56,8 @@ def measure_in_full(view: ModelView, plural: bool = False) -> str:
 
 def _claim(view: ModelView, analyses: Sequence[Subgroups]) -> str:
     """As in "the hazard ratio differed". A difference is not said to differ."""
+    if two_parts.has_parts(view):  # the test covers each part that has the interaction
+        return f"the model's ratios for {view.wording.topic} differed"
     levels = {row.level for row in analyses[0].rows}
     verb = "varied" if view.of_means or view.logarithm else "differed"
     return f"the {measure_in_full(view, len(analyses[0].rows) > len(levels))}{at_visit(view)} {verb}"

@@ -84,12 +84,6 @@ def _estimates(view: ModelView) -> Iterator[Filler]:
     name = f"{capital(_kind(view))} {short}" if _adjusted(view) else capital(short)
     title = f"Shrunken {short}" if view.shrunk else view.with_ci(name, view.quoting.kind)
     yield Column(title), lambda row: cell(row.effect)
-    if two_parts.has_parts(view):
-        zeros = {_identity(effect): effect for effect in view.model.zero_effects}
-        title = view.with_ci(
-            f"{'Adjusted odds' if _adjusted(view) else 'Odds'} ratio of {two_parts.odds_of(view)}", view.quoting.kind
-        )
-        yield Column(title), lambda row: cell(row.effect and zeros.get(_identity(row.effect)))
     if view.logarithm:
         title = "Percentage difference"
         if view.model.bootstrap or not view.shrunk:
@@ -97,6 +91,11 @@ def _estimates(view: ModelView) -> Iterator[Filler]:
         yield Column(title), lambda row: view.quoting.cell(row.effect, percent=True)
     if _shows_bootstrap(view) and not _bootstrap_alone(view):
         yield Column(f"Bootstrap {view.ci}"), lambda row: view.quoting.bootstrap_cell(row.effect)
+    if two_parts.has_parts(view):
+        zeros = {_identity(effect): effect for effect in view.model.zero_effects}
+        name = f"{'Adjusted odds' if _adjusted(view) else 'Odds'} ratio of {two_parts.odds_of(view)}"
+        title = view.with_ci(name, view.quoting.kind)
+        yield Column(title), lambda row: cell(row.effect and zeros.get(_identity(row.effect)))
 
 
 def _identity(effect: Effect) -> str:
