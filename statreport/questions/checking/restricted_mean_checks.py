@@ -37,10 +37,10 @@ def _compare(
         error = np.sqrt(errors**2 @ signs**2)
         expected = Expected(value=signs @ values, error=error, degrees=np.array(np.inf), yardstick=np.array(window))
         tally.estimate(expected, row.estimate, row.std_error)
-        inside = (
+        lower, upper = (
             limit if row.against is not None or 0 != limit != window else None for limit in (row.lower, row.upper)
         )
-        tally.interval(expected, *inside)
+        tally.interval(expected, lower, upper)
         if row.p_value is not None:
             tally.p_value(row.p_value, expected)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
@@ -130,7 +131,7 @@ def _period_effects(main: Analysis, analysed: Analysed) -> Iterator[tuple[Stated
             yield Stated(outcome.name, rows[period], effect.factor, record), record
 
 
-def _events_by_side(design: Design, effect: Comparison, events: Array) -> dict[str, int]:
+def _events_by_side(design: Design, effect: Comparison, events: Array) -> dict[str, Any]:
     """Among those whose group was observed."""
     if effect.kind != "level" or effect.stratum:
         return {}

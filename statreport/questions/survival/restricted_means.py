@@ -73,7 +73,7 @@ class GroupMeans:
         plan = self.plan
         begun = starts(plan.times, plan.endings.codes > 0, plan.fit.cases, self.groups)
         by_arm = RiskPlan.by_arm(plan.fit, plan.fit.study.times) if len(plan.times) == 2 else None
-        return shared_origin(plan.times, self.groups, [*begun, by_arm and by_arm.start, plan.start])
+        return shared_origin(plan.times, self.groups, [*begun, by_arm.start if by_arm else None, plan.start])
 
     @cached_property
     def horizons(self) -> list[float]:
@@ -106,7 +106,7 @@ class GroupMeans:
             return False
         own = self.plan.strata
         merged = np.bincount(plan.strata[np.unique(own, return_index=True)[1]])[plan.strata] > 1
-        return plan.fit.study.design == "trial" or np.average(merged, weights=plan.fit.cases) <= MOST_MERGED
+        return plan.fit.study.design == "trial" or float(np.average(merged, weights=plan.fit.cases)) <= MOST_MERGED
 
     def _standardised(self, member: Estimates, horizon: float) -> TimeLost:
         plan = self.by_arm(member, horizon)

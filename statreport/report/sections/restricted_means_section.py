@@ -150,7 +150,9 @@ def _differences(view: ModelView, rows: Sequence[RestrictedMean], *, with_p: boo
         return ""
     told = []
     for row in rows:
-        sides = Compared(outcome="", term=row.term, level=row.level, kind="level", value=row.value, against=row.against)
+        sides = Compared(
+            outcome="", term=row.term or "", level=None, kind="level", value=row.value, against=row.against
+        )
         p = (" (", view.numbers.p_clause(row.p_value), ")") if with_p and row.p_value is not None else ""
         told.append((quoted(view, row, row is rows[0]), f" {comparison_words.versus(view.names, sides)}", p))
     return in_series(told)
