@@ -134,7 +134,7 @@ _TAKE_MEAN = re.compile(
 )
 """Nouns beside `_MEASURES` that read well after "the mean", as "sleep" does not."""
 _QUALIFIED = re.compile(
-    r"(\w+ed|born|built|made|sold|held|paid) by .+|(near|within|outside|inside|next to) .+|"
+    r"aged (under |over )?\d.*|(\w+ed|born|built|made|sold|held|paid) by .+|(near|within|outside|inside|next to) .+|"
     r"(eligible|available|responsible|active|present|resident|dependent|"
     r"enrolled|registered|located|listed|based|born|built|sold|made|founded|hired|surveyed|"
     r"covered|diagnosed|assigned|affiliated|close|adjacent) "
@@ -143,7 +143,8 @@ _QUALIFIED = re.compile(
 )
 """States that can follow a noun, as in "firms listed on an exchange"."""
 _DOING = re.compile(
-    r"(attend|belong|border|drive|export|hold|live|offer|own|pay|receive|rent|speak|take|use|work)s "
+    r"(attend|belong|border|contribute|donate|drive|eat|employ|export|hold|keep|live|manage|offer|own|"
+    r"participate|pay|play|provide|read|receive|rent|sell|speak|subscribe|supervise|take|use|volunteer|work)s "
     r"(?!(?:of|per|an? (?:day|week|year))\b)([^?]+)\??",
     re.IGNORECASE,
 )
@@ -277,6 +278,8 @@ def as_question(label: str) -> str | None:
         return f"{label.split(' ')[1]} sex"
     if _DOING.fullmatch(label):
         return as_qualifier(label)
+    if band := re.fullmatch(r"aged ((?:under |over )?\d.*)", label, re.IGNORECASE):
+        return f"age {band[1]}"
     if habit := re.fullmatch(r"(smoked|drank|exercised|worked|lived) ((?:in|during|at|before|with) [^?]+)", label):
         return f"{_PAST_TENSES[habit[1]].removesuffix('e')}ing {habit[2]}"
     if label.startswith("no ") and possession(label[3:]):

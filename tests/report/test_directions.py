@@ -45,7 +45,7 @@ WORDS = {
     "parallel": ["There was no clear evidence that the association between x and y depended on group"],
     "difference in differences": ["(the difference in site 1 less that in site 0) was 2.00"],
     "reversed": ["1.50 higher", "was reversed after adjustment for site (difference −1.50"],
-    "explained": ["3.00 higher", "but no longer after adjustment for site (difference 0.00"],
+    "explained": ["3.00 higher", "but this no longer held after adjustment for site (difference 0.00"],
     "agrees": [
         "In a sensitivity analysis (“First”), the difference in mean y was",
         "in the analysis “First” (Table",

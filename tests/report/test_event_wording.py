@@ -6,8 +6,9 @@ import pytest
 from support import mentions
 
 import statreport as sr
+from statreport.questions.survival.proportional_hazards import Drift
 from statreport.text import event_labels
-from statreport.text.document import Paragraph, plain_text
+from statreport.text.document import Paragraph, Table, plain_text
 
 RANDOM = np.random.default_rng(23)
 N = 400
@@ -114,3 +115,39 @@ def test_the_limitations_name_the_main_models_departure_beside_anothers():
 def test_no_label_makes_the_summary_too_long(words):
     labels = {name: " ".join([name] + ["word"] * words) for name in ("y", "arm", "x", "site")}
     assert len(paragraphs("y ~ arm * x + site", labels=labels)[0].split()) <= 120
+
+
+def test_an_exposure_whose_hazards_are_not_proportional_is_judged_alone(monkeypatch):
+    tests = {"arm": 0.006, "site": 0.9, "x": 0.8, "count": 0.7}
+    monkeypatch.setattr(Drift, "tests", lambda self: (tests, 0.06))
+
+    def codes(exposure):
+        result = sr.analyze("Surv(t, y) ~ arm + site + x + count", DATA, exposure=exposure, bootstrap=0)
+        return [finding["code"] for finding in result.findings]
+
+    assert "non-proportional-hazards" in codes("arm") and "non-proportional-hazards" not in codes("site")
+
+
+def test_the_methods_say_that_a_corrected_measure_has_no_percentile_interval():
+    told = manuscript("y ~ x + site", exposure=None, bootstrap=100)
+    mentions(told, "after correction for optimism", "Intervals for the corrected measures came instead from the spread")
+
+
+@pytest.mark.parametrize(
+    ("label", "listed", "group"),
+    [
+        ("Aged 65 or over", "age 65 or over", "patients aged 65 or over"),
+        ("Contributes to charity", "contributing to charity", "patients contributing to charity"),
+    ],
+)
+def test_a_yes_or_no_label_is_a_noun_in_a_list(label, listed, group):
+    data = DATA.assign(flag=(DATA.x > 0).astype(int))
+    mentions(manuscript("y ~ arm + flag", data, labels={"flag": label}), f"adjustment for {listed}")
+    mentions(manuscript("y ~ flag", data, exposure="flag", labels={"flag": label}), group)
+
+
+def test_a_table_by_a_yes_or_no_does_not_count_its_things():
+    data = DATA.assign(child=np.where(DATA.y, "yes", "no"))
+    result = sr.analyze("t ~ child * x", data, style="apa", bootstrap=0, labels={"child": "Has children"})
+    captions = [plain_text(block.caption) for block in result._composed[0].manuscript if isinstance(block, Table)]
+    assert "by having children" in captions[0].lower()

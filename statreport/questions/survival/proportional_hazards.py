@@ -26,6 +26,8 @@ from statreport.results.model_records import ProportionalityRecord
 from statreport.results.performance_records import Polyline
 from statreport.results.survival_records import SchoenfeldResiduals
 
+EXPOSURE_LEVEL = 0.01
+"""The exposure was named in advance, so its test needs no adjustment for the other terms."""
 MOST_COLUMNS = 500
 MOST_PANELS = 12
 FEWEST_EVENTS = 5
@@ -184,7 +186,7 @@ class ProportionalHazardsQuestion(Assumption):
             return Examination(ProportionalityRecord())
         drift = Drift(fit)
         by_term, overall = drift.tests()
-        drifting = failing_terms(by_term)
+        drifting = _drifting_terms(estimates.model, by_term)
         warning = NonProportionalHazards(terms=drifting, subdistribution=Capability.SUBDISTRIBUTION in fit.offers)
         findings = [warning] if drifting or overall < STRICT else []
         record = ProportionalityRecord(proportional_p=overall, schoenfeld=drift.residuals())
@@ -193,11 +195,18 @@ class ProportionalHazardsQuestion(Assumption):
 
 def exposure_drifts(model: Specification, tests: Mapping[str, float | None], record: ProportionalityRecord) -> bool:
     """Whether the report rejects proportional hazards for the exposure: by itself, or with the test of all terms."""
-    design = model.design
-    if design.exposure is None:
-        return False
     known = {term: p for term, p in tests.items() if p is not None and not np.isnan(p)}
-    own = [term.name for term in design.predictors[design.exposure].terms if term.name in known]
     level = 1 - model.study.confidence
     overall = record.proportional_p is not None and record.proportional_p < level
-    return any(term in failing_terms(known) or (overall and known[term] < level) for term in own)
+    return any(known[term] < (level if overall else EXPOSURE_LEVEL) for term in _exposure_terms(model, known))
+
+
+def _exposure_terms(model: Specification, tests: Mapping[str, float]) -> list[str]:
+    design = model.design
+    terms = design.predictors[design.exposure].terms if design.exposure else []
+    return [term.name for term in terms if term.name in tests]
+
+
+def _drifting_terms(model: Specification, tests: Mapping[str, float]) -> list[str]:
+    exposed = [term for term in _exposure_terms(model, tests) if tests[term] < EXPOSURE_LEVEL]
+    return list(dict.fromkeys([*exposed, *failing_terms(tests)]))

@@ -86,5 +86,5 @@ def _bends(words: EverydayWords) -> Iterator[str]:
     if named := [view.names.words(term) for term in shown if term and term in bent]:
         yield (
             f"The figures for {listed(named)} are approximate, because the model assumes a steady trend "
-            "where the data show a curve. They leave out the extremes, where it is least reliable."
+            "where the data show a curve. We therefore compare only values in the middle half of the data."
         )

@@ -273,6 +273,8 @@ class EverydayWords:
         bare = [names.level(term, value) for value in values]
         amounts = [self.amount(text, term) for text in bare]
         words = names.words(term).removeprefix("the ").strip("“”")
+        if names.unit(term) == "%" and (self.is_share or names.unit(self.view.outcome.outcome) == "%"):
+            return [f"when {'this share' if place == 0 else 'it'} is {one}" for place, one in enumerate(amounts)]
         if amounts != bare or names.unit(term) or any(isinstance(value, str) for value in values):
             return [f"at {amount}" for amount in amounts]
         counts = words.startswith("number of ") or is_plural(words) or is_plural(words.split(" ")[0])

@@ -33,7 +33,7 @@ from statreport.text.document import (
     Table,
     Text,
 )
-from statreport.text.english import in_words
+from statreport.text.english import in_quotes, in_words
 
 MOST_ROWS = 6
 MOST_GAPS = 3
@@ -246,7 +246,8 @@ def _of_adjustment(words: EverydayWords) -> Text:
     nouns = dict.fromkeys(words.noun(term) for term in others)
     named = list(filter(None, nouns))[:MOST_NAMED]
     if unnamed := sum(words.noun(term) not in named for term in others):
-        named.append("other factors" if unnamed > 1 else "one other factor")
+        [first, *_] = (term for term in others if words.noun(term) not in named)
+        named.append("other factors" if unnamed > 1 else in_quotes(view.names.bare(first)))
     allowed = f", which also allows for {listed(named)}" if named else ""
     return f"These figures are estimates from a statistical model{allowed}."
 
@@ -349,7 +350,7 @@ def _gains(words: EverydayWords, gains: Gains) -> Text:
     tested = f"We tested our predictions by ranking {words.counted(gains.n)} from a separate file."
     if gains.source != "validation":
         whose = " with complete records" * (gains.source != "folds")
-        tested = f"We tested our predictions by ranking the {words.unit}{whose}, using models that had not seen them."
+        tested = f"We ranked the {words.unit}{whose} by their predictions, each made from the others' data."
     top, overall = words.values(gains.top, gains.overall)
     compared = f"{top} in the top {TOP}, against {overall} overall"
     after = ""

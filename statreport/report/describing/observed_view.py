@@ -8,11 +8,12 @@ from typing import Self
 from statreport.errors import listed
 from statreport.report.number_format import NumberFormat
 from statreport.report.style import Style
-from statreport.report.words.display_names import Names
+from statreport.report.words.display_names import MOST_CONSULTED, Names
 from statreport.results.observed_records import Measured, Observed, Population
 from statreport.results.study_records import Results
 from statreport.study.exhibit_options import ExhibitOptions
 from statreport.study.options import Study
+from statreport.study.spellings import level_text
 from statreport.text.document import Text
 from statreport.text.english import in_quotes, singular
 
@@ -50,7 +51,8 @@ class ObservedView:
         levels |= {name: {group[place] for group in record.groups} for place, name in enumerate(record.by)}
         levels |= {column.name: {"0", column.level} for column in record.columns if column.level}
         indicators = frozenset(name for name, values in levels.items() if values == {"0", "1"})
-        return Names(self.results.labels, self.results.phrases, indicators=indicators)
+        spelt = {name: sorted(map(level_text, values))[:MOST_CONSULTED] for name, values in levels.items() if values}
+        return Names(self.results.labels, self.results.phrases, indicators=indicators, levels=spelt)
 
     @property
     def confidence(self) -> str:

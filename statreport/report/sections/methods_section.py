@@ -331,9 +331,10 @@ def _performance(view: ModelView) -> Methods:
         )
         if has_intervals(view) and model.bootstrap:
             units = method_notes.resampled(view, model.bootstrap)
-            yield detail(
-                "Confidence intervals for the corrected measures were based on each bootstrap model's performance in "
-                f"the {units} omitted from its resample (out-of-bag)."
+            yield explaining(
+                "correction for optimism|optimism-corrected",
+                "Intervals for the corrected measures came instead from the spread of each bootstrap model's "
+                f"performance in the {units} left out of its resample.",
             )
     if view.about_prediction and not view.several and len(view.predictors) > 1:
         yield explaining(

@@ -36,7 +36,8 @@ def blocks(view: ModelView) -> Iterator[Block]:
     tables: list[Table] = []
     if (cells := stored.get(CELLS)) and cells.record.variables:
         each = "cell of the design" if len(cells.record.by) > 1 else "group"
-        told.append(Pointer(CELLS, f"{{label}} gives the mean and standard deviation in each {each}"))
+        outcomes = listed(cells.names.words(variable.name) for variable in cells.record.variables)
+        told.append(Pointer(CELLS, f"{{label}} gives the mean and standard deviation of {outcomes} in each {each}"))
         tables.append(_cell_table(cells))
     if (matrix := stored.get(CORRELATIONS)) and matrix.record.correlations:
         shown = "the Pearson correlations" if told else "the means, standard deviations, and Pearson correlations"
