@@ -135,3 +135,15 @@ def test_table_one_has_a_row_for_each_person_whatever_they_are_called(trial):
 def test_a_slope_that_is_no_time_makes_no_visits(trial):
     result = sr.analyze("score ~ dose + (1 | id)", trial.rename(columns={"week": "dose"}), bootstrap=0)
     assert result.to_dict()["models"][0]["schedule"] is None
+
+
+def test_counts_are_of_the_groups_own_noun_and_two_interactions_have_two_labels(trial):
+    rows = trial.assign(
+        high=trial.score > trial.score.median(), sex=np.where(trial.id.factorize()[0] % 2, "Girls", "Boys")
+    )
+    models = [{"name": "Curved", "formula": "high ~ sex * (week + I(week^2))"}]
+    options = {"exposure": "sex", "unit": "children", "bootstrap": 0, "labels": {"sex": "Sex", "week": "Week"}}
+    result = sr.analyze("high ~ sex + week", rows, **CLUSTERS, **options, models=models, as_is=["week"])
+    last = rows[(rows.week == rows.week.max()) & (rows.sex == "Girls")]
+    assert f"{last.high.sum()} of {len(last)} girls (" in summary_of(result)
+    assert "Interaction: Sex × Week'" in manuscript(result) and "Sex × Week squared" in manuscript(result)

@@ -93,6 +93,12 @@ def _analysis(view: ModelView, other: ModelView) -> str:
     return other.model.name if len(view.results.fitted) > 1 else ""
 
 
+def _in_analysis(view: ModelView, other: ModelView) -> str:
+    """For a caption, which names the outcome. That is enough for a study's only model."""
+    is_only = len(view.results.models) == 1 and other.model is view.results.models[0]
+    return f", in the analysis {in_quotes(name)}" if not is_only and (name := _analysis(view, other)) else ""
+
+
 def _part(view: ModelView, row: OfMeans) -> str:
     """Which of an analysis's outcomes or classes a row is of, if it has several."""
     if view.has_classes:
@@ -161,8 +167,7 @@ class _Layout:
 
     def with_analysis(self, caption: str) -> str:
         """One block has no banner to name its analysis."""
-        named = len(self.analyses) == 1 and _analysis(self.view, self.analyses[0])
-        return f"{caption}, in the analysis {in_quotes(named)}" if named else caption
+        return caption + (_in_analysis(self.view, self.analyses[0]) if len(self.analyses) == 1 else "")
 
 
 def _contrast_table(view: ModelView, found: Found[PlannedContrast]) -> Table:
@@ -269,7 +274,7 @@ def _means_figures(view: ModelView, found: Found[LevelMean]) -> Iterator[Figure]
     what = (
         contrast_text.quantity(teller, found[0][1]) if len({(row.outcome, row.time) for _, row in found}) == 1 else noun
     )
-    named = f", in the analysis {in_quotes(name)}" if (name := _analysis(view, teller)) else ""
+    named = _in_analysis(view, teller)
     with_limits = any(tree.limits for tree in trees)
     caption = f"Predicted {what} by {listed(terms)}{named}."
     if with_limits:

@@ -119,7 +119,7 @@ def sentences(view: ModelView, equation: str, only: Sequence[ModelView] = ()) ->
         of = f" for {other.wording.words(modelled)}" * other.several
         lead_in = f"in {named(other)}{of}" if len(views) > 1 else ""
         model = "the regression" if lead_in else f"the overall model{of}"
-        if is_hierarchical(view):
+        if is_hierarchical(view) or (lead_in and other.model.mixed and other.predictors):
             model = f"the regression on {entered(other, None)}"
         if step := _test(other.model.increments, modelled):
             verb = (
