@@ -29,6 +29,7 @@ ORDINAL = Ordinal()
 POISSON = Poisson()
 COX = Cox()
 CONDITIONAL = ConditionalLogit()
+OF_A_PROPENSITY = LOGIT
 FAMILIES: dict[str, Family] = {
     family.name: family
     for family in (

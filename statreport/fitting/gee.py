@@ -20,7 +20,7 @@ from statreport.estimates.likelihood.maximum import LikelihoodEstimates
 from statreport.estimates.specification import Specification
 from statreport.families.link import MonotoneLink
 from statreport.fitting.estimator import Estimator
-from statreport.fitting.likelihood.independent_fit import fit_likelihood
+from statreport.fitting.independent_fit import fit_likelihood
 from statreport.fitting.refitter import Readout, Refitter
 from statreport.results.capabilities import Capability
 from statreport.results.measure import Measure

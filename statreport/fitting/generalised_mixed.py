@@ -15,7 +15,7 @@ from statreport.estimates.integrated_estimates import GeneralisedMixedEstimates,
 from statreport.estimates.likelihood.maximum import LikelihoodEstimates
 from statreport.estimates.specification import Specification
 from statreport.fitting.generalised_refitting import GeneralisedMixedRefitter
-from statreport.fitting.likelihood.independent_fit import fit_likelihood
+from statreport.fitting.independent_fit import fit_likelihood
 from statreport.fitting.mixed_estimator import MixedEstimator, structure_of
 from statreport.fitting.refitter import Readout, Refitter
 from statreport.results.capabilities import Capability

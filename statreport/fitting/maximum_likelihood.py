@@ -8,8 +8,8 @@ from statreport.estimates.estimates import Estimates
 from statreport.estimates.likelihood.maximum import likelihood_of
 from statreport.estimates.specification import Specification
 from statreport.fitting.estimator import Estimator
+from statreport.fitting.independent_fit import fit_likelihood, likelihood_offers
 from statreport.fitting.likelihood.cost import refit_cost
-from statreport.fitting.likelihood.independent_fit import fit_likelihood, likelihood_offers
 from statreport.fitting.likelihood.refitting import LikelihoodRefitter
 from statreport.fitting.likelihood.resweeping import Resweeper
 from statreport.fitting.refitter import Refitter

@@ -14,9 +14,9 @@ from statreport.estimates.draws import State
 from statreport.estimates.likelihood.maximum import LikelihoodEstimates
 from statreport.estimates.propensity import Propensity, balancing_weights
 from statreport.estimates.specification import Specification
-from statreport.families.logit import Logit
+from statreport.families.choice import OF_A_PROPENSITY
 from statreport.findings.about_estimability import Separation
-from statreport.fitting.likelihood.independent_fit import fit_likelihood
+from statreport.fitting.independent_fit import fit_likelihood
 from statreport.fitting.likelihood.refitting import LikelihoodRefitter
 from statreport.fitting.likelihood.separation_causes import separation_findings
 from statreport.fitting.refitter import Refitter
@@ -30,7 +30,7 @@ FEWEST_PAIRS = 5
 def _logit(design: Design) -> LikelihoodEstimates:
     """Of the exposure, on the design's score. Any sampling weights count."""
     assert design.score
-    model = Specification(replace(design.score, sample=design.sample), Logit(), Study(covariance="model"))
+    model = Specification(replace(design.score, sample=design.sample), OF_A_PROPENSITY, Study(covariance="model"))
     return fit_likelihood(model, Workers(1))[0]
 
 

@@ -8,7 +8,7 @@ from statreport.sampling.clusters import Clusters
 from statreport.sampling.frequencies import FrequencyWeights
 from statreport.sampling.rows import IndependentRows
 from statreport.sampling.scheme import Sampling
-from statreport.sampling.sets import ModelledSets, Pairs, Sets
+from statreport.sampling.sets import MatchedPairs, ModelledSets, Sets
 from statreport.sampling.survey import Survey
 from statreport.sampling.trial_rows import TrialRows
 from statreport.study.options import Study
@@ -20,7 +20,9 @@ def sampling_of(sample: Sample, study: Study, sets: Array | None = None) -> Samp
     if sample.survey:
         return Survey.of(sample.survey, sample.cases, unequal=unequal, of_rows=sample.clusters is None)
     if sample.clusters is not None:
-        return (Pairs if study.matching else Clusters)(cases=sample.cases, unequal=unequal, clusters=sample.clusters)
+        return (MatchedPairs if study.matching else Clusters)(
+            cases=sample.cases, unequal=unequal, clusters=sample.clusters
+        )
     if sample.trials and study.covariance == "jackknife" and not study.weights:
         rows = np.unique(sample.row_numbers, return_inverse=True)[1]
         return TrialRows(cases=sample.cases, unequal=False, clusters=rows)

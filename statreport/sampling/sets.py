@@ -23,7 +23,7 @@ class Sets(Clusters):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Pairs(Clusters):
+class MatchedPairs(Clusters):
     """Matched by a propensity score, without replacement. A resample draws whole pairs, and does not match again."""
 
     @property
