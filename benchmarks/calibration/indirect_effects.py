@@ -109,7 +109,9 @@ def run(random, *, name):
         fit.resampled = Resampled(IntervalRule.of(study, resampler), resampler, draws)
     record = mediation_of(fit, analysed)
     found = {part: covers(vars(getattr(record, part)), truth) for part, truth in truths(name).items()}
-    return found | {"index": covers(vars(row), case.moderated * case.second) for row in record.indices}
+    if case.moderated:
+        found["index"] = covers(vars(record.indices[0]), case.moderated * case.second)
+    return found
 
 
 TRIALS = [

@@ -1,0 +1,63 @@
+"""The paths, and the direct, indirect and total effects, of each model that has a mediator."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+
+from statreport.report.figures import path_diagram
+from statreport.report.mediation_view import MediationView, mediations
+from statreport.report.model_view import ModelView
+from statreport.report.prose import pointing
+from statreport.report.sentences import mediation_sentences
+from statreport.report.tables import mediation_tables
+from statreport.text.document import Block, Paragraph, Table, joined
+from statreport.text.english import in_quotes
+
+
+def of_model(mediation: MediationView, suffix: str = "", opening: str = "") -> Iterator[Block]:
+    """The `suffix` sets the keys of a further model's exhibits apart."""
+    rows = mediation.record.comparisons
+    figures = [replace(one, key=one.key + suffix) for one in path_diagram.diagrams(mediation)]
+    paths, effects = (replace(one, key=one.key + suffix) for one in _tables(mediation))
+    opening = opening or f"We examined {mediation.mediator} as a mediator"
+    told = joined(mediation_sentences.paths(mediation))
+    lead = pointing(f"{opening} between {mediation.exposure} and {mediation.outcome}.", (figures or [paths])[0].key)
+    yield Paragraph(joined([lead.text, pointing(told or "Each path was estimated by regression.", paths.key).text]))
+    yield from (*figures, paths)
+    if len(rows) > mediation_sentences.MOST_TOLD:
+        yield pointing("Each comparison's total effect was divided into a direct and an indirect part.", effects.key)
+    else:
+        first, *later = (mediation_sentences.of_comparison(mediation, row, first=row is rows[0]) for row in rows)
+        yield from (pointing(first, effects.key), *map(Paragraph, later))
+    yield effects
+
+
+def _tables(mediation: MediationView) -> list[Table]:
+    return [mediation_tables.paths(mediation), mediation_tables.effects(mediation)]
+
+
+def _numbered(view: ModelView) -> Iterator[tuple[MediationView, str]]:
+    return ((one, f"-{number}" * (number > 1)) for number, one in enumerate(mediations(view), 1))
+
+
+def of_further_models(view: ModelView) -> Iterator[Block]:
+    for mediation, suffix in _numbered(view):
+        if (name := mediation.view.model.name) != view.model.name:
+            yield from of_model(
+                mediation, suffix, f"The model {in_quotes(name)} had {mediation.mediator} as a mediator"
+            )
+
+
+def details(view: ModelView) -> Iterator[Block]:
+    for mediation, suffix in _numbered(view):
+        yield replace(mediation_tables.mediators_model(mediation), key=mediation_tables.MODEL + suffix)
+
+
+def qualified(section: Callable[[ModelView], Iterable[Block]]) -> Callable[[ModelView], Iterable[Block]]:
+    """A section of estimates from the outcome's model, which first says that they are not total effects."""
+
+    def blocks(view: ModelView) -> list[Block]:
+        made = list(section(view))
+        caution = mediation_sentences.caution(view)
+        return [Paragraph(caution), *made] if made and caution else made
+
+    return blocks

@@ -1,0 +1,195 @@
+"""Direct and indirect effects in words, with what they assume and how they were found."""
+
+from collections.abc import Iterator
+
+from statreport.errors import listed
+from statreport.report.mediation_view import MediationView, mediation_in, mediations, side
+from statreport.report.method_sentences import Methods, detail
+from statreport.report.model_view import ModelView
+from statreport.report.notes import method_notes
+from statreport.report.prose import capital, in_series, placed, sentence
+from statreport.report.stored_values import known, limits_of
+from statreport.report.words import comparison_words
+from statreport.results.mediation_records import Decomposition, ModerationIndex
+from statreport.text.bibliography import Source
+from statreport.text.document import Text, cite, joined
+from statreport.text.english import in_quotes
+
+MOST_TOLD = 3
+
+
+def indirect(mediation: MediationView, row: Decomposition, *, first: bool = True) -> Text:
+    view = mediation.view
+    subject = "the indirect effect"
+    if first:
+        subject += f" on {mediation.quantity} through {mediation.mediator}"
+    return sentence(
+        comparison_words.of_standardised(view.names, row), (f"{subject} was ", mediation.quoted(row.indirect))
+    )
+
+
+def rest(mediation: MediationView, row: Decomposition) -> Text:
+    direct, total = (mediation.quoted(part, first=False) for part in (row.direct, row.total))
+    return ("The direct effect was ", direct, ", and the total effect ", total, ".")
+
+
+def proportion(mediation: MediationView, row: Decomposition) -> Text:
+    """An interval that runs past the whole, or below nothing, is no share."""
+    share, view = row.proportion, mediation.view
+    limits = limits_of(share.lower, share.upper) if share else []
+    if not share or not limits or not 0 <= limits[0] <= limits[1] <= 1:
+        return ""
+    texts = view.numbers.percentages(known(share.estimate), *limits)
+    return ("The proportion mediated was ", view.numbers.in_sentence(texts, view.ci, "%"), ".")
+
+
+def paths(mediation: MediationView) -> Iterator[Text]:
+    """Each that has one estimate."""
+    view, record = mediation.view, mediation.record
+    first = mediation.first_path(record) if len(record.comparisons) == 1 else []
+    for estimates, ends, held in (
+        (first, mediation.mediator, ""),
+        (mediation.second_path(), mediation.outcome, f"with {mediation.exposure} held fixed"),
+    ):
+        if len(estimates) == 1 and not estimates[0].row.stratum:
+            [(row, texts, measure)] = estimates
+            unit = view.names.difference_unit(row.outcome) if measure == "difference" and not view.logarithm else ""
+            subject = f"the {measure} {'in' if measure == 'difference' else 'for'} {ends} was "
+            compared = comparison_words.versus(view.names, row)
+            yield sentence(held, (subject, view.numbers.in_sentence(texts, view.ci, unit), f" {compared}"))
+
+
+def conditional(mediation: MediationView, like: Decomposition) -> Text:
+    rows = mediation.conditional(like)
+    if not 0 < len(rows) <= MOST_TOLD:
+        return ""
+    places = comparison_words.strata(mediation.view.names, [row.stratum for row in rows])
+    told = placed(rows, lambda row, first: mediation.quoted(row.indirect, first), places)
+    return ("The indirect effect was ", in_series(told), ".")
+
+
+def index_words(mediation: MediationView, row: ModerationIndex) -> str:
+    """What follows its value."""
+    names, [(name, value)] = mediation.view.names, row.stratum.items()
+    if row.per_unit:
+        return f"for {names.step_words(name, 1.0)}"
+    return " compared with ".join(names.places(name, [value, row.relative_to[name]]))
+
+
+def index(mediation: MediationView, like: Decomposition) -> Text:
+    rows = [row for row in mediation.record.indices if row.value == like.value]
+    if len(rows) != 1:
+        return ""
+    [row], moderator = rows, mediation.view.names.words(mediation.record.moderators[0])
+    verdict = "differed" if side(row) else "did not clearly differ"
+    if row.per_unit:
+        verdict = {1: "rose", -1: "fell", 0: "did not clearly change"}[side(row)]
+    told = f"The indirect effect {verdict} {'with' if row.per_unit else 'by'} {moderator}: "
+    name = "the index of moderated mediation" if row.per_unit else "the difference"
+    return (f"{told}{name} was ", mediation.quoted(row), f" {index_words(mediation, row)}", ".")
+
+
+def of_comparison(mediation: MediationView, row: Decomposition, *, first: bool) -> Text:
+    told = [indirect(mediation, row, first=first), rest(mediation, row), proportion(mediation, row)]
+    if first and (moderators := mediation.record.moderators):
+        told.append(f"These are averages over {listed(map(mediation.view.names.words, moderators))}.")
+    return joined([*told, index(mediation, row), conditional(mediation, row)])
+
+
+def in_summary(mediation: MediationView) -> list[Text]:
+    """The first is essential. Of many comparisons none is picked."""
+    rows = mediation.record.comparisons
+    if len(rows) > MOST_TOLD:
+        return [f"The results give the indirect effects through {mediation.mediator}."]
+    told = joined(indirect(mediation, row, first=row is rows[0]) for row in rows)
+    return [told, rest(mediation, rows[0]), index(mediation, rows[0])] if len(rows) == 1 else [told]
+
+
+def caveat(mediation: MediationView) -> str:
+    which = "the mediator and the outcome" if mediation.randomised else "the exposure, the mediator or the outcome"
+    return f"The indirect effect assumes no unmeasured confounding of {which}."
+
+
+def limitations(view: ModelView) -> Iterator[str]:
+    """Each once, for all the study's analyses."""
+    found = list(filter(None, map(mediation_in, view.analyses.values()))) if _has_any(view) else []
+    if not found:
+        return
+    mediators = listed(dict.fromkeys(one.mediator for one in found), last="or")
+    outcomes = {one.outcome for one in found}
+    outcome = outcomes.pop() if len(outcomes) == 1 else "the outcomes"
+    told = (
+        "The direct and indirect effects assume that there was no unmeasured confounding of the relation between "
+        f"{mediators} and {outcome}"
+    )
+    if view.study.design == "trial":
+        yield f"{told}, which {view.spelt('randomisation')} does not ensure."
+    else:
+        yield f"{told}, nor of that between the exposure and either of them."
+    yield "They also assume that the mediator preceded the outcome, and that the exposure affected no such confounder."
+
+
+def _has_any(view: ModelView) -> bool:
+    return any(model.mediation for model in view.results.fitted)
+
+
+def caution(view: ModelView) -> str:
+    """For a table or a section that has the exposure's estimates from the outcome's model."""
+    if not (mediation := mediation_in(view)):
+        return ""
+    return (
+        f"Estimates for {mediation.exposure} hold the mediator, {mediation.mediator}, fixed, and so leave out any "
+        "indirect effect."
+    )
+
+
+def scale(mediation: MediationView) -> str:
+    unit = mediation.unit.strip()
+    unit = f", {unit}" if unit.startswith("per ") else f", in {unit}" * bool(unit)
+    return f"Direct, indirect and total effects are differences in {mediation.quantity}{unit}."
+
+
+def intervals(mediation: MediationView) -> str:
+    record, bootstrap = mediation.record, mediation.view.model.bootstrap
+    how = f"from {record.draws:,} Monte Carlo draws of both models' coefficients"
+    if bootstrap and record.indirect.interval == "bootstrap":
+        method = {"bca": "bias-corrected and accelerated"}.get(bootstrap.method, bootstrap.method)
+        units = method_notes.resampled(mediation.view, bootstrap)
+        how = f"{method} bootstrap intervals, with both models refitted in {record.draws:,} resamples of the {units}"
+    elif mediation.view.model.imputation:
+        how += ", allowing for the variation between imputations"
+    rows = [*record.comparisons, *record.conditional]
+    own = [part for part in ("direct", "total") if any(getattr(row, part).interval == "model" for row in rows)]
+    but = f"; a {listed(own, last='or')} effect that is one regression's own estimate has that model's interval"
+    return f"Intervals of the effects are {how}{but * bool(own)}."
+
+
+def method_sentences(view: ModelView) -> Methods:
+    found = mediations(view)
+    told: dict[Text, None] = {}
+    for mediation in found:
+        own, record = mediation.view, mediation.record
+        lead_in = f"for the model {in_quotes(own.model.name)}" if len(view.results.models) > 1 else ""
+        kind = "linear" if record.event is None else "logistic"
+        clause = f"{mediation.mediator} was modelled by {kind} regression on the other terms of the outcome's model"
+        told[sentence(lead_in, clause.replace("modelled", view.spelt("modelled")))] = None
+    if found:
+        yield from told
+        yield (
+            "We divided the total effect into natural direct and indirect effects by "
+            f"{view.spelt('standardisation')} over the sample",
+            cite(Source.IMAI),
+            ".",
+        )
+        yield (
+            "The direct effect changes the exposure and leaves the mediator as it would be at the reference value; "
+            "the indirect effect then changes the mediator alone."
+        )
+    if any(one.record.event is None and not one.view.of_means for one in found):
+        yield detail("Under each exposure, a row's mediator was its predicted mean plus the row's own residual.")
+    if any(row.per_unit for one in found for row in one.record.indices):
+        told_of_index = "The index of moderated mediation is the slope of the indirect effect on the moderator"
+        yield (told_of_index, cite(Source.HAYES), ".")
+    for said in dict.fromkeys(map(intervals, found)):
+        said = capital(said.replace(" are ", " were ", 1).replace(" has ", " kept ").replace(" is ", " was "))
+        yield (said.removesuffix("."), cite(Source.PREACHER_SELIG), ".") if "Monte Carlo" in said else said
