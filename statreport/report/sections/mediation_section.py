@@ -61,3 +61,8 @@ def qualified(section: Callable[[ModelView], Iterable[Block]]) -> Callable[[Mode
         return [Paragraph(caution), *made] if made and caution else made
 
     return blocks
+
+
+def aside(is_incidental: Callable[[ModelView], bool], name: str) -> Callable[[ModelView], bool]:
+    """Predictions with the mediator held fixed would rival the direct effect, so they go to the supplement."""
+    return lambda view: is_incidental(view) or bool(view.model.mediation and not view.asks_for(name))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from statreport.report.digits import exp
 from statreport.report.mediation_view import TITLES, MediationView, PathEstimate, mediation_in
 from statreport.report.model_view import ModelView
 from statreport.report.notes import method_notes, table_notes
@@ -10,6 +11,7 @@ from statreport.report.sentences import mediation_sentences
 from statreport.report.stored_values import known, limits_of
 from statreport.report.tables.composed import AnalysisColumn, Cell, Line, Plotted, analyses_in
 from statreport.report.tables.table_parts import columns_of, in_blocks, stub, trimmed
+from statreport.results.estimate_records import Coefficient
 from statreport.results.mediation_records import PARTS, Decomposition
 from statreport.text.document import Column, Row, Table, Text
 
@@ -70,9 +72,17 @@ def paths(mediation: MediationView) -> Table:
         p_value = "" if row.p_value is None else view.numbers.p_value(row.p_value)
         return Row([label, capital(path.measure) * is_mixed, view.numbers.with_limits(path.texts), p_value])
 
+    def interaction(row: Coefficient) -> Row:
+        values = [known(row.estimate), *limits_of(row.lower, row.upper)]
+        texts = view.numbers.amounts(*values) if record.event is None else view.numbers.ratios(*map(exp, values))
+        cells = ["Interaction" * is_mixed, view.numbers.with_limits(texts), view.numbers.p_value(row.p_value)]
+        return Row([view.names.coefficient(row.term, row.level), *cells])
+
+    crossed = [row for row in record.coefficients if ":" in row.term and record.term in row.term.split(":")]
+    of_first = [*map(line, firsts), *map(interaction, crossed)]
     rows = in_blocks(
         [
-            (capital(f"{mediation.exposure} to {mediation.mediator} (a)"), map(line, firsts)),
+            (capital(f"{mediation.exposure} to {mediation.mediator} (a)"), of_first),
             (capital(f"{mediation.mediator} to {mediation.outcome} (b)"), map(line, mediation.second_path())),
         ]
     )
