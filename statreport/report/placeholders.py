@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from statreport.errors import StatReportError, nearest, quoted, shortened
 from statreport.report.digits import exp
+from statreport.report.mediation_view import mediation_in
 from statreport.report.model_view import ModelView
 from statreport.report.number_format import NOT_ESTIMABLE
 from statreport.report.sections import periods_section, restricted_means_section
@@ -25,6 +26,7 @@ from statreport.results.capabilities import Capability
 from statreport.results.description import OutcomeSummary
 from statreport.results.estimate_records import Coefficient, Compared, Effect, WithinStratum
 from statreport.results.margin_records import Margin
+from statreport.results.mediation_records import PARTS
 from statreport.results.over_time_records import RestrictedMean
 from statreport.results.sensitivity_records import SensitivityEstimate
 from statreport.results.subgroup_records import SubgroupEstimate
@@ -195,6 +197,15 @@ class Placeholders:
     def risk_ratio(self, term: Any, level: Any = None, *, outcome: Any = None, time: Any = None) -> Text:
         row = _estimate(self._view, _at_time(self._view.model.marginal, time), term, level=level, outcome=outcome)
         return self._view.numbers.in_sentence(self._view.absolute.ratio_texts(row), self._view.ci)
+
+    def mediation(self, effect: Any = "indirect", level: Any = None, *, where: Any = None) -> Text:
+        if not (found := mediation_in(self._view)):
+            raise StatReportError("This model has no direct and indirect effects. They need the option mediator.")
+        part = _choose(effect, {name: name for name in PARTS}, "effect")
+        rows = found.record.comparisons if where is None else found.record.conditional
+        if not rows:
+            raise StatReportError("Nothing moderates these effects. Leave out where=.")
+        return found.quoted(getattr(_narrowed(rows, "The effect", level=level, where=where)[0], part))
 
     def rmst(self, level: Any = None, *, time: Any = None, adjusted: Any = False) -> Text:
         model = self._view.model

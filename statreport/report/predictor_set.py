@@ -52,8 +52,16 @@ class PredictorSet(dict[str, PredictorTest]):
 
     def others(self, term: str) -> list[str]:
         """The words for the predictors that its estimate is adjusted for."""
-        names = (name for name in self.fitted if name != term and name not in self[term].modifiers)
+        names = (name for name in self.fitted if name not in (term, self._mediator(term), *self[term].modifiers))
         return list(dict.fromkeys(map(self._facts.names.source, names)))
+
+    def _mediator(self, term: str) -> str | None:
+        """It is held fixed in the exposure's estimate, but is no confounder."""
+        return self._model.mediation.mediator if self._model.mediation and term == self._model.exposure else None
+
+    def held(self, term: str) -> str:
+        mediator = self._mediator(term)
+        return f"with {self._facts.names.words(mediator)} held fixed" if mediator else ""
 
     def adjustment(self, term: str, most: int = 6, effects: bool = True, but: Sequence[str] = ()) -> str:
         """The other predictors, by name if they are few; and any absorbed effects."""
@@ -72,13 +80,13 @@ class PredictorSet(dict[str, PredictorTest]):
 
     def is_adjusted(self, term: str, effects: bool = True) -> bool:
         """By other terms, or by a propensity score."""
-        return self.is_scored(term) or bool(self.adjustment(term, effects=effects))
+        return self.is_scored(term) or bool(self.held(term) or self.adjustment(term, effects=effects))
 
     def allowance(self, term: str, adjusted_for: str = "adjusted for") -> str:
         """Of a model, as in "weighted by the propensity score and adjusted for age"; nothing for a crude one."""
         others = self.adjustment(term, 20)
         parts = [self._score.described * self.is_scored(term), f"{adjusted_for} {others}" * bool(others)]
-        return " and ".join(filter(None, parts))
+        return ", ".join(filter(None, [" and ".join(filter(None, parts)), self.held(term)]))
 
     def lead_in(self, term: str, most: int = 6) -> str:
         """Leads into a sentence, as "after adjustment for age" does."""
@@ -96,4 +104,4 @@ class PredictorSet(dict[str, PredictorTest]):
         if others:
             lead = self._facts.style.words.after_adjusting_for
             parts.append(f"{lead.removeprefix('after ') if self.is_scored(term) else lead} {others}")
-        return " and ".join(parts)
+        return " and ".join(filter(None, [*parts, self.held(term)]))

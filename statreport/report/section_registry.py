@@ -27,6 +27,7 @@ from statreport.report.sections import (
     validation_section,
     warnings_section,
 )
+from statreport.report.sections.mediation_section import aside, qualified
 from statreport.text.document import Block
 
 
@@ -60,16 +61,24 @@ SECTIONS = {
         annex=Section("Estimates in full", estimates_section.details),
         on_request=estimates_section.on_request,
     ),
-    "risks": Section("", risks_section.blocks, supplement=risks_section.is_incidental),
-    "margins": Section("Marginal effects", margins_section.blocks, supplement=margins_section.is_incidental),
+    "risks": Section("", qualified(risks_section.blocks), supplement=aside(risks_section.is_incidental, "risks")),
+    "margins": Section(
+        "Marginal effects",
+        qualified(margins_section.blocks),
+        supplement=aside(margins_section.is_incidental, "margins"),
+    ),
     "outcomes": Section(
-        "Further outcomes", outcomes_section.blocks, annex=Section("Further outcomes in full", outcomes_section.details)
+        "Further outcomes",
+        qualified(outcomes_section.blocks),
+        annex=Section("Further outcomes in full", outcomes_section.details),
     ),
     "questions": Section(
-        "Planned comparisons", questions_section.blocks, annex=Section("Tests in full", questions_section.details)
+        "Planned comparisons",
+        qualified(questions_section.blocks),
+        annex=Section("Tests in full", questions_section.details),
     ),
-    "subgroups": Section("Subgroups", subgroups_section.blocks, on_request=subgroups_section.on_request),
-    "sensitivity": Section("Sensitivity analyses", sensitivity_section.blocks),
+    "subgroups": Section("Subgroups", qualified(subgroups_section.blocks), on_request=subgroups_section.on_request),
+    "sensitivity": Section("Sensitivity analyses", qualified(sensitivity_section.blocks)),
     "ranking": Section("Ranking of predictors", ranking_section.blocks, supplement=True),
     "selection": Section("Model selection", selection_section.blocks, supplement=selection_section.is_incidental),
     "performance": Section(

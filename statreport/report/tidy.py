@@ -102,6 +102,15 @@ def _restricted(of_curves: Iterable[Record], adjusted: Iterable[Record]) -> Iter
         yield from ({"adjusted": is_adjusted} | _cells(row) for row in rows)
 
 
+def _mediation(model: ModelResults) -> Iterable[Cells]:
+    if not (record := model.mediation):
+        return
+    for row in (*record.comparisons, *record.conditional):
+        compared = _cells(row, "proportion") | {"stratum": _settings(row.stratum)}
+        yield from (compared | {"effect": name} | _cells(part) for name, part in row if isinstance(part, Estimate))
+    yield from (_with_settings(row) | {"effect": "index"} for row in record.indices)
+
+
 def _thresholds(model: ModelResults) -> Iterable[Cells]:
     """Those between an ordinal model's classes, or those of risk. No model has both."""
     return map(_cells, model.thresholds or (model.validation.thresholds if model.validation else []))
@@ -126,6 +135,8 @@ OF_A_MODEL: dict[str, Callable[[ModelResults], Iterable[Cells]]] = {
     "balanced_groups": lambda model: map(_cells, model.balanced_groups),
     "overlap": lambda model: map(_cells, model.overlap),
     "e_values": lambda model: (_cells(row, "effect") for row in model.e_values),
+    "mediation": _mediation,
+    "paths": lambda model: map(_effect, model.mediation.paths if model.mediation else []),
     "random": random_rows,
     "risks": lambda model: map(_cells, model.risks),
     "marginal": lambda model: map(_cells, model.marginal),

@@ -110,6 +110,33 @@ class Source(Enum):
         13,
         "152",
     )
+    IMAI = Publication(
+        "Direct and indirect effects",
+        "Imai K, Keele L, Tingley D",
+        2010,
+        "A general approach to causal mediation analysis",
+        "Psychological Methods",
+        15,
+        "309–334",
+    )
+    HAYES = Publication(
+        "Moderated mediation",
+        "Hayes AF",
+        2015,
+        "An index and test of linear moderated mediation",
+        "Multivariate Behavioral Research",
+        50,
+        "1–22",
+    )
+    PREACHER_SELIG = Publication(
+        "Monte Carlo intervals of indirect effects",
+        "Preacher KJ, Selig JP",
+        2012,
+        "Advantages of Monte Carlo confidence intervals for indirect effects",
+        "Communication Methods and Measures",
+        6,
+        "77–98",
+    )
     KARRISON = Publication(
         "Adjusted restricted means",
         "Karrison T",

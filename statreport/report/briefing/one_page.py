@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from statreport.errors import listed
 from statreport.report.adoption_view import AdoptionView, leading_adoption
-from statreport.report.briefing import adoption_page
+from statreport.report.briefing import adoption_page, mediation_page
 from statreport.report.briefing.cautions import cautions
 from statreport.report.briefing.everyday_words import YES_AND_NO, EverydayWords
 from statreport.report.digits import fixed
@@ -13,6 +13,7 @@ from statreport.report.figures import event_study_plot, visit_plot
 from statreport.report.figures.canvas import COLOURS, GREY, GUIDE, Box, Canvas
 from statreport.report.figures.charts import figure
 from statreport.report.figures.scales import Axis, span
+from statreport.report.mediation_view import mediation_in
 from statreport.report.model_view import ModelView
 from statreport.report.prose import capital
 from statreport.report.sections import restricted_means_section
@@ -32,6 +33,7 @@ from statreport.text.document import (
     Span,
     Table,
     Text,
+    joined,
 )
 from statreport.text.english import in_quotes, in_words
 
@@ -70,6 +72,10 @@ def blocks(view: ModelView) -> Iterator[Block]:
         yield from _by_visit(words, visits)
         return
     yield _led("How often it happens" if words.is_share else "Overall", _overall(words), is_finding=True)
+    if mediation := mediation_in(view):
+        yield _led(capital(mediation.exposure), joined(mediation_page.findings(mediation)), is_finding=True)
+        yield _led("What could change this", " ".join([mediation_page.assumption(mediation), *cautions(words)]))
+        return
     if term := words.briefing.exposure_term:
         told = filter(None, [*_exposure(words, term), restricted_means_section.in_everyday_words(view)])
         yield _led(capital(view.names.bare(term)), " ".join(told), is_finding=True)

@@ -15,6 +15,9 @@ def blocks(view: ModelView) -> Iterator[Block]:
     if leading_adoption(view):
         yield Paragraph(f"The first page gives the imputation estimate. A likely range is a {view.ci}.")
         return
+    if view.model.mediation:
+        yield Paragraph(f"The first page gives the total, indirect and direct effects. A likely range is a {view.ci}.")
+        return
     words = one_page.everyday(view)
     briefing = words.briefing
     yield Paragraph(" ".join(_of_the_figure(words)))

@@ -3,6 +3,7 @@
 import re
 
 TABLES = (
+    *("mediation", "paths", "mediator-model"),
     *("periods", "restricted-means"),
     *("balance", "e-values"),
     *("visits", "attrition", "visit-covariance", "adoption", "event-periods"),
@@ -14,6 +15,7 @@ TABLES = (
     *("contrasts", "means", "pairs", "risk-groups", "validation-subgroups", "dictionary", "observed"),
 )
 FIGURES = (
+    "path-diagram",
     "event-study",
     "periods-forest",
     *("balance-plot", "overlap"),

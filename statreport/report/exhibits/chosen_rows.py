@@ -10,13 +10,16 @@ from statreport.report.tables.adoption_lines import adoption_line
 from statreport.report.tables.coefficient_lines import coefficient_lines
 from statreport.report.tables.composed import AnalysisColumn, Cell, Line
 from statreport.report.tables.effect_lines import effect_lines
+from statreport.report.tables.mediation_tables import mediation_lines
 from statreport.report.tables.question_lines import question_lines
 from statreport.report.words.term_lookup import INTERCEPT, columns_in, is_written_as, means
+from statreport.results.mediation_records import PARTS
 from statreport.study.exhibit_options import RowOptions
 from statreport.study.options import Study
 
 RowKind = Literal["question", "fact", "term"]
-FACTS = (*fact_lines.COUNTS, *fact_lines.METRICS, "random", "groups", "adoption")
+MEDIATED = {"mediation": PARTS} | {f"{part}_effect": (part,) for part in PARTS}
+FACTS = (*fact_lines.COUNTS, *fact_lines.METRICS, "random", "groups", "adoption", *MEDIATED)
 
 
 def asked_in(studies: Iterable[Study]) -> list[str]:
@@ -131,6 +134,8 @@ class ChosenRows:
                 return random_lines.component_lines(columns, variances=not self.errors)
             case _, "adoption":
                 return [adoption_line(columns, errors=self.errors)]
+            case _ if name in MEDIATED:
+                return mediation_lines(columns, MEDIATED[name])
             case _, "groups":
                 return random_lines.group_lines(columns)
             case _, "observed":

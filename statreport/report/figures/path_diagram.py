@@ -11,6 +11,7 @@ from statreport.report.mediation_view import MediationView, PathEstimate
 from statreport.report.sentences import mediation_sentences
 from statreport.results.mediation_records import Decomposition
 from statreport.text.document import Figure, plain_text
+from statreport.text.english import with_article
 
 KEY = "path-diagram"
 MOST_PANELS, MOST_LINES = 3, 4
@@ -36,12 +37,13 @@ def diagrams(mediation: MediationView) -> list[Figure]:
     what = f"Paths from {mediation.exposure} to {mediation.outcome}"
     measures = {"a": mediation.first_path(record), "b": mediation.second_path()}
     ratios = [
-        f"Path {name} is given as the {found[0].measure}." for name, found in measures.items() if _is_ratio(found)
+        f"Path {name} is {with_article(found[0].measure)}." for name, found in measures.items() if _is_ratio(found)
     ]
     compared = view.names.comparison(measures["b"][0].row) if measures["b"] else ""
     caption = [
         f"{what}, with {view.ci}s.",
-        f"Path b is {compared if compared.startswith('per ') else f'for {compared}'}." * bool(compared),
+        f"Path b is {compared if compared.startswith('per ') else f'for {compared}'} of {mediation.mediator}."
+        * bool(compared),
         *ratios,
         mediation_sentences.scale(mediation) * bool(ratios or mediation.unit),
         f"Dashed arrows show moderation by {listed(map(view.names.words, record.moderators))}; the indirect and "

@@ -29,6 +29,11 @@ def adjustment(view: ModelView) -> str:
     exposure = view.model.exposure
     if len(view.predictors.fitted) < 2:
         return ""
+    if exposure and view.model.mediation:
+        return (
+            f"The estimates for {view.names.words(exposure)} are from a model {view.predictors.allowance(exposure)}, "
+            "and so leave out any indirect effect."
+        )
     if exposure and (others := listed(view.predictors.others(exposure), 20)):
         return (
             f"The estimates for {view.names.words(exposure)} are adjusted for {others}. The other rows are adjustment "

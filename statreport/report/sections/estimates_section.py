@@ -6,12 +6,14 @@ from statreport.report import equation, two_parts, visit_view
 from statreport.report.adoption_view import leading_adoption
 from statreport.report.figures import effect_curves
 from statreport.report.figures.forest import Tree
+from statreport.report.mediation_view import mediation_in
 from statreport.report.model_view import ModelView
 from statreport.report.notes import risk_notes, table_notes
 from statreport.report.prose import capital, pointing, word_count
 from statreport.report.sections import (
     adoption_section,
     effect_forest,
+    mediation_section,
     observed_section,
     periods_section,
     random_section,
@@ -26,6 +28,7 @@ from statreport.report.sentences import (
     comparison_sentences,
     e_value_sentences,
     margin_text,
+    mediation_sentences,
     model_sentences,
     part_sentences,
     risk_sentences,
@@ -69,6 +72,12 @@ def _of_fixed_terms(view: ModelView) -> Iterator[Block]:
             yield pointing("The regression's own estimates are given for comparison.", table.key)
             yield table
         yield from _of_other_exposures(view)
+    elif mediation := mediation_in(view):
+        yield from mediation_section.of_model(mediation)
+        table = view.style.tables.main(view)
+        yield pointing("The outcome's model is given in full.", table.key, mediation_sentences.caution(view))
+        yield table
+        yield from _of_other_exposures(view)
     elif visits and visits.leads:
         if not _only_repeats(view):
             caution = "" if view.style.tables.of_effects else "No one coefficient is the groups' overall difference."
@@ -82,6 +91,7 @@ def _of_fixed_terms(view: ModelView) -> Iterator[Block]:
         yield from _forest(view) if view.style.tables.of_effects and not _is_lone(view) else ()
         yield from effect_curves.shapes(view)
         yield from _of_other_exposures(view)
+    yield from mediation_section.of_further_models(view)
     yield from periods_section.blocks(view)
     if restricted_means_section.is_a_result(view):
         yield from restricted_means_section.blocks(view)
@@ -95,6 +105,7 @@ def _of_fixed_terms(view: ModelView) -> Iterator[Block]:
 
 def details(view: ModelView) -> Iterator[Block]:
     yield from adoption_section.details(view)
+    yield from mediation_section.details(view)
     if _only_repeats(view):
         yield view.style.tables.main(view)
     yield from view.style.tables.in_supplement(view)
@@ -149,7 +160,7 @@ def _of_other_exposures(view: ModelView) -> Iterator[Block]:
     """A model with an exposure of its own, such as the dose behind a grouping, answers a further question."""
     told = {view.model.exposure, None}
     for other in view.in_written_order():
-        if (term := other.model.exposure) and term not in told:
+        if (term := other.model.exposure) and term not in told and not other.model.mediation:
             told.add(term)
             if sentences := predictor_sentences(other, term):
                 opening = f"The model “{other.model.name}” examined {other.names.words(term)}."

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from statreport.errors import listed
 from statreport.report.digits import plain
 from statreport.report.method_sentences import (
+    ALWAYS,
     Methods,
     MethodSentence,
     Shown,
@@ -38,6 +39,7 @@ from statreport.report.sentences import (
     e_value_sentences,
     evidence,
     margin_text,
+    mediation_sentences,
     model_sentences,
     part_sentences,
     subgroup_sentences,
@@ -85,6 +87,7 @@ def _opening(view: ModelView) -> Methods:
 
 def _following(view: ModelView) -> Iterator[Methods]:
     yield [*score_notes.method_sentences(view), *e_value_sentences.method_sentences(view)]
+    yield mediation_sentences.method_sentences(view)
     yield [*_inference(view), *_absolute(view), *_checks(view), *_performance(view)]
     yield _further_models(view)
     yield of_section("outcomes", outcomes_text.method_sentences(view))
@@ -168,6 +171,8 @@ def _model(view: ModelView) -> Iterator[Text]:
             text += f", after propensity-score {view.score.method}"
         if others := view.predictors.adjustment(exposure, MOST_NAMED):
             text += f"{' and' if view.score else ','} {view.style.words.with_adjustment_for} {others}"
+        if mediation := view.model.mediation:
+            text += f", {'and ' * bool(others)}with {view.names.words(mediation.mediator)} as a mediator"
     elif len(view.predictors) > MOST_NAMED:
         text += f" in relation to {len(view.predictors):,} {view.predictor}s"
     elif view.predictors:
@@ -282,7 +287,8 @@ def _absolute(view: ModelView) -> Methods:
         own = f", from a model with a baseline hazard for each {'group' if view.score else 'arm'}" * (
             view.offers(Capability.RISKS_BY_TIME) and view.follow_up.decided.risk_method == "arm baselines"
         )
-        yield explaining(STANDARDISED, (told, f"{own}, {view.absolute.averaging}."))
+        section = "risks" if view.model.mediation else ALWAYS  # whose own effects are in percentage points too
+        yield MethodSentence((told, f"{own}, {view.absolute.averaging}."), section, STANDARDISED)
     section = "trial" if trial_sentences.compares_risks(view) else "risks"
     yield from of_section(section, risk_notes.method_sentences(view))
     if visits := visits_of(view):

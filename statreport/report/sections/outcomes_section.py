@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from statreport.report.mediation_view import mediation_in
 from statreport.report.method_sentences import tagged
 from statreport.report.model_view import ModelView
 from statreport.report.notes import imputation_notes
@@ -10,6 +11,7 @@ from statreport.report.outcome_view import outcomes_of
 from statreport.report.prose import pointing
 from statreport.report.sections import (
     cross_check_section,
+    mediation_section,
     outcomes_forest,
     outcomes_text,
     periods_section,
@@ -57,6 +59,8 @@ def _in_full(view: ModelView, earlier: Sequence[ModelView]) -> Iterator[Block]:
     yield from survival_section.of_further_outcome(view, earlier)
     if view.predictors:
         yield main_table.table(view)
+    if mediation := mediation_in(view):
+        yield from mediation_section.of_model(mediation)
     yield from periods_section.blocks(view)
     yield from restricted_means_section.blocks(view)
     yield from subgroups_section.blocks(view)

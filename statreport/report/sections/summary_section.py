@@ -5,6 +5,7 @@ from enum import IntEnum
 
 from statreport.errors import listed
 from statreport.report.adoption_view import AdoptionView, leading_adoption
+from statreport.report.mediation_view import MediationView, mediation_in, mediations
 from statreport.report.model_view import ModelView
 from statreport.report.notes import random_notes
 from statreport.report.outcomes.group_words import counted_groups
@@ -22,6 +23,7 @@ from statreport.report.sections import (
 from statreport.report.sentences import (
     adoption_sentences,
     margin_text,
+    mediation_sentences,
     model_sentences,
     risk_sentences,
     sensitivity_sentences,
@@ -151,6 +153,8 @@ def _answer(view: ModelView, *, named: bool, roomy: bool = False) -> Sentences:
         sentences.append((Need.HIGH, performance_sentence(view)))
     elif adoption := leading_adoption(view):
         sentences += _of_adoption(adoption)
+    elif mediation := mediation_in(view):
+        sentences += _of_mediation(mediation)
     elif visits and visits.leads:
         sentences += _by_visit(visits)
     elif stated := view.style.findings(view):
@@ -168,17 +172,28 @@ def _answer(view: ModelView, *, named: bool, roomy: bool = False) -> Sentences:
         sentences += [*_of_prediction(view), *((Need.ESSENTIAL, told) for told in differences if len(differences) == 1)]
     if visits and not visits.leads and visits.schedule.crossing == "added":
         sentences.append((Need.HIGH, visit_sentences.interaction(visits)))
+    for mediation in [] if view.model.mediation else mediations(view)[:1]:
+        sentences += _of_mediation(mediation, Need.MEDIUM)
     sentences.append((Need.HIGH, random_notes.in_summary(view)))
     sentences.append((Need.CAVEAT, warnings_section.summary_caveats(view)))
     sentences += [(Need.ESSENTIAL if view.model.exposure_drifts else Need.HIGH, told) for told in _over_time(view)]
     sentences.append((Need.CAVEAT, outcomes_text.summary_caveats(view)))
-    sentences.append((Need.HIGH, outcomes_text.summary_sentence(view)))
+    if not any(model.mediation for model in (view.model, *view.results.outcome_models)):
+        sentences.append((Need.HIGH, outcomes_text.summary_sentence(view)))
     sentences.append((Need.LOW, balance_section.summary_sentence(view)))
-    sentences.append((Need.MEDIUM, subgroup_sentences.summary_sentence(view)))
-    sentences.append((Need.MEDIUM, sensitivity_sentences.summary_sentence(view)))
+    if not view.model.mediation:  # whose subgroups and variations are of the direct effect alone
+        sentences.append((Need.MEDIUM, subgroup_sentences.summary_sentence(view)))
+        sentences.append((Need.MEDIUM, sensitivity_sentences.summary_sentence(view)))
     if view.model.crosscheck.status == "differs":
         sentences.append((Need.CAVEAT, "An independent check did not confirm these estimates."))
     return sentences
+
+
+def _of_mediation(mediation: MediationView, of_the_rest: Need = Need.HIGH) -> Sentences:
+    told = [
+        (Need.ESSENTIAL if leads else of_the_rest, text) for leads, text in mediation_sentences.in_summary(mediation)
+    ]
+    return [*told, (Need.CAVEAT, mediation_sentences.caveat(mediation))]
 
 
 def _of_adoption(adoption: AdoptionView) -> Sentences:

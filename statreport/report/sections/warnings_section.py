@@ -8,6 +8,7 @@ from statreport.findings.about_assumptions import STRICT
 from statreport.report.limitations import LIMITATIONS, OF_A_FORMULA, Case, Limitation, terms_of
 from statreport.report.model_view import ModelView
 from statreport.report.prose import sentence
+from statreport.report.sentences import mediation_sentences
 from statreport.report.sentences.model_sentences import NOT_PROPORTIONAL, assumption_failed
 from statreport.report.study_facts import StudyFacts
 from statreport.report.words.display_names import Names
@@ -39,7 +40,7 @@ def analysts_notes(results: Results) -> list[Block]:
 
 
 def blocks(view: ModelView) -> Iterator[Block]:
-    return limitations(view, view.names, view.unit, _mild_bend(view))
+    return limitations(view, view.names, view.unit, joined([*mediation_sentences.limitations(view), _mild_bend(view)]))
 
 
 def _mild_bend(view: ModelView) -> Text:

@@ -7,7 +7,7 @@ from statreport.report.mediation_view import MediationView, mediation_in, mediat
 from statreport.report.method_sentences import Methods, detail
 from statreport.report.model_view import ModelView
 from statreport.report.notes import method_notes
-from statreport.report.prose import capital, in_series, placed, sentence
+from statreport.report.prose import in_series, placed, sentence
 from statreport.report.stored_values import known, limits_of
 from statreport.report.words import comparison_words
 from statreport.results.mediation_records import Decomposition, ModerationIndex
@@ -22,7 +22,8 @@ def indirect(mediation: MediationView, row: Decomposition, *, first: bool = True
     view = mediation.view
     subject = "the indirect effect"
     if first:
-        subject += f" on {mediation.quantity} through {mediation.mediator}"
+        outcome = mediation.outcome if view.of_means and not view.logarithm else mediation.quantity
+        subject += f" on {outcome} through {mediation.mediator}"
     return sentence(
         comparison_words.of_standardised(view.names, row), (f"{subject} was ", mediation.quoted(row.indirect))
     )
@@ -96,18 +97,21 @@ def of_comparison(mediation: MediationView, row: Decomposition, *, first: bool) 
     return joined([*told, index(mediation, row), conditional(mediation, row)])
 
 
-def in_summary(mediation: MediationView) -> list[Text]:
-    """The first is essential. Of many comparisons none is picked."""
+def in_summary(mediation: MediationView) -> Iterator[tuple[bool, Text]]:
+    """Each sentence, and whether it is of an indirect effect. Of many comparisons none is picked."""
     rows = mediation.record.comparisons
     if len(rows) > MOST_TOLD:
-        return [f"The results give the indirect effects through {mediation.mediator}."]
-    told = joined(indirect(mediation, row, first=row is rows[0]) for row in rows)
-    return [told, rest(mediation, rows[0]), index(mediation, rows[0])] if len(rows) == 1 else [told]
+        yield True, f"The results give the indirect effects through {mediation.mediator}."
+        return
+    for row in rows:
+        yield True, indirect(mediation, row, first=row is rows[0])
+        yield False, rest(mediation, row) if len(rows) < MOST_TOLD else ""
+    yield False, index(mediation, rows[0]) if len(rows) == 1 else ""
 
 
 def caveat(mediation: MediationView) -> str:
-    which = "the mediator and the outcome" if mediation.randomised else "the exposure, the mediator or the outcome"
-    return f"The indirect effect assumes no unmeasured confounding of {which}."
+    further = "" if mediation.randomised else ", or of the exposure and either"
+    return f"The indirect effect assumes no unmeasured confounding of the mediator and the outcome{further}."
 
 
 def limitations(view: ModelView) -> Iterator[str]:
@@ -126,7 +130,7 @@ def limitations(view: ModelView) -> Iterator[str]:
         yield f"{told}, which {view.spelt('randomisation')} does not ensure."
     else:
         yield f"{told}, nor of that between the exposure and either of them."
-    yield "They also assume that the mediator preceded the outcome, and that the exposure affected no such confounder."
+    yield "They also assume that the mediator preceded the outcome, and that the exposure affected none of their common causes."
 
 
 def _has_any(view: ModelView) -> bool:
@@ -151,7 +155,7 @@ def scale(mediation: MediationView) -> str:
 
 def intervals(mediation: MediationView) -> str:
     record, bootstrap = mediation.record, mediation.view.model.bootstrap
-    how = f"from {record.draws:,} Monte Carlo draws of both models' coefficients"
+    how = f"Monte Carlo intervals, from {record.draws:,} draws of both models' coefficients"
     if bootstrap and record.indirect.interval == "bootstrap":
         method = {"bca": "bias-corrected and accelerated"}.get(bootstrap.method, bootstrap.method)
         units = method_notes.resampled(mediation.view, bootstrap)
@@ -160,8 +164,8 @@ def intervals(mediation: MediationView) -> str:
         how += ", allowing for the variation between imputations"
     rows = [*record.comparisons, *record.conditional]
     own = [part for part in ("direct", "total") if any(getattr(row, part).interval == "model" for row in rows)]
-    but = f"; a {listed(own, last='or')} effect that is one regression's own estimate has that model's interval"
-    return f"Intervals of the effects are {how}{but * bool(own)}."
+    but = f" Where a {listed(own, last='or')} effect equals a regression estimate, it has that estimate's interval."
+    return f"The effects have {how}.{but * bool(own)}"
 
 
 def method_sentences(view: ModelView) -> Methods:
@@ -190,6 +194,7 @@ def method_sentences(view: ModelView) -> Methods:
     if any(row.per_unit for one in found for row in one.record.indices):
         told_of_index = "The index of moderated mediation is the slope of the indirect effect on the moderator"
         yield (told_of_index, cite(Source.HAYES), ".")
-    for said in dict.fromkeys(map(intervals, found)):
-        said = capital(said.replace(" are ", " were ", 1).replace(" has ", " kept ").replace(" is ", " was "))
-        yield (said.removesuffix("."), cite(Source.PREACHER_SELIG), ".") if "Monte Carlo" in said else said
+    for said, one in {intervals(one): one for one in found}.items():
+        how, _, rest_of_it = said.partition(". ")
+        source = cite(Source.PREACHER_SELIG) if one.record.indirect.interval == "Monte Carlo" else ""
+        yield joined([(how.removesuffix("."), source, "."), rest_of_it])

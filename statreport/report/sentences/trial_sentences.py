@@ -20,7 +20,7 @@ MOST_TOLD = 3
 def compares_risks(view: ModelView) -> bool:
     """Whether a trial's arms are compared on the risk of one event."""
     arm = view.model.exposure
-    if view.study.design != "trial" or arm is None or view.several or view.shrunk:
+    if view.study.design != "trial" or arm is None or view.several or view.shrunk or view.model.mediation:
         return False
     contrasts = view.marginal.of(view.outcome.outcome, arm)
     if not view.offers(Capability.RISKS) or not contrasts or view.predictors[arm].modifiers:

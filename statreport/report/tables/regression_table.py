@@ -11,13 +11,14 @@ from statreport.report.adoption_view import leading_adoption
 from statreport.report.model_view import ModelView
 from statreport.report.notes import column_notes, gee_notes, method_notes, random_notes, table_notes
 from statreport.report.prose import capital, pointing
-from statreport.report.sentences import adoption_sentences
+from statreport.report.sentences import adoption_sentences, mediation_sentences
 from statreport.report.stored_values import known
 from statreport.report.tables import fact_lines, part_lines, random_lines
 from statreport.report.tables.adoption_lines import adoption_line, adoption_notes
 from statreport.report.tables.coefficient_lines import coefficient_lines, coefficient_texts, shows_bootstrap
 from statreport.report.tables.composed import AnalysisColumn, Chosen, Line, analyses_in, every_term, rows_from
 from statreport.report.tables.fact_lines import count_text, metric_text
+from statreport.report.tables.mediation_tables import mediation_lines, mediation_notes
 from statreport.report.tables.question_lines import question_lines, question_names, question_notes
 from statreport.report.tables.table_parts import stub
 from statreport.report.words.regressor_names import omitted_levels, term_label
@@ -47,13 +48,14 @@ def table(view: ModelView) -> Table:
     lines = [
         *part_lines.in_parts(columns, coefficient_lines),
         *ruled_off([adoption_line(columns, errors=True)] if any(map(leading_adoption, views)) else []),
+        *ruled_off(mediation_lines(columns)),
         *ruled_off(question_lines(columns, asked, errors=True)),
         *ruled_off(random_lines.every_line(columns, variances=False)),
         *ruled_off([*fact_lines.absorbed_lines(columns, strong=False), *_facts(columns)]),
     ]
     heads = [stub(capital(view.predictor)), *(Column(title, centred=True) for title in titles(columns))]
     told: list[Text] = [*key_notes(columns), *of_coefficients(columns), *question_notes(columns, asked, errors=True)]
-    told += adoption_notes(columns)
+    told += [*adoption_notes(columns), *mediation_notes(columns)]
     told += [*column_notes.restrictions(view, *analyses_in(columns)), *fit_notes(views)]
     return Table(KEY, caption(views), heads, rows_from(lines), told)
 
@@ -215,6 +217,7 @@ def of_the_scale(columns: Sequence[AnalysisColumn], chosen: Chosen = every_term)
     of_each = partial(table_notes.of_each, *analyses_in(columns))
     yield from of_each(_scale)
     yield from of_each(adoption_sentences.caution)
+    yield from of_each(mediation_sentences.caution)
     yield from of_each(gee_notes.footnote)
     yield from of_each(random_notes.conditional)
     yield from _omitted(columns, chosen)

@@ -17,6 +17,8 @@ def framing(view: ModelView) -> Framing | None:
         return None
     if view.several or view.shrunk or view.logarithm or view.model.absorbed or view.model.mixed or view.by_class:
         return None
+    if view.model.mediation:  # which is neither an analysis of variance nor a moderation alone
+        return None
     if groups := model_fit.two_groups(view):
         outcome, by = view.wording.topic, view.names.words(groups[0].term)
         said = f"We compared {outcome} between the two groups with a t test from a linear regression."
