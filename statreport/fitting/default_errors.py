@@ -6,9 +6,9 @@ from statreport.data.design import Design
 from statreport.data.samples.absorbed_effects import AbsorbedEffect
 from statreport.errors import StatReportError
 from statreport.estimates.absorbing import FEWEST_CLUSTERS
+from statreport.estimates.rollout import adopted_term, rollout_of
 from statreport.estimates.specification import models_visits
 from statreport.families.family import Family
-from statreport.questions.adoption.rollout import adopted_term, rollout_of
 from statreport.sampling.scheme import Covariance
 from statreport.study.options import Study
 

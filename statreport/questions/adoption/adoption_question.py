@@ -12,13 +12,14 @@ from statreport.data.values import number_or_none
 from statreport.estimates.comparisons import contrast_rows, groups_of
 from statreport.estimates.draws import Draws, Refits, Statistic
 from statreport.estimates.estimates import Estimates, Intervals
+from statreport.estimates.rollout import NEVER
 from statreport.findings.about_adoption import EarlierGaps, RegressionContrasts
 from statreport.questions.adoption.average_gaps import AdoptionPanel, Averaged, panel_of
-from statreport.questions.adoption.rollout import NEVER
 from statreport.questions.question import Inquiry, Question, StudyInputs
 from statreport.results.adoption_records import Adoption, AdoptionRecord, EarlierTest, EventPeriod
 from statreport.results.estimate_records import BootstrapLimits
 from statreport.results.model_records import ModelResults
+from statreport.results.record import Value
 
 MOST_EARLIER = 5
 KEY = "adoption"
@@ -102,7 +103,7 @@ def adoption_record(estimates: Estimates, after: Averaged) -> Adoption:
     )
 
 
-def adopted_values(panel: AdoptionPanel) -> list[object]:
+def adopted_values(panel: AdoptionPanel) -> list[Value]:
     """The exposure's value before adoption, and after."""
     design, rollout = panel.designs[0], panel.rollout
     values = design.levels(rollout.term) or groups_of(design, rollout.term)

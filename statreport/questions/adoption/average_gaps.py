@@ -17,9 +17,9 @@ from statreport.data.samples.absorbed_effects import AbsorbedEffect
 from statreport.estimates.comparisons import groups_of
 from statreport.estimates.estimates import Estimates
 from statreport.estimates.pooling import barnard_rubin, between_covariance
+from statreport.estimates.rollout import Rollout, adopted_term, rollout_of, term_effects
 from statreport.estimates.specification import Specification
 from statreport.findings.about_adoption import Obstacle
-from statreport.questions.adoption.rollout import Rollout, adopted_term, rollout_of, term_effects
 from statreport.results.adoption_records import AverageGap, EarlierTest
 from statreport.results.capabilities import Capability
 

@@ -7,6 +7,7 @@ import numpy as np
 from statreport.core.arrays import Array
 from statreport.data.values import as_category
 from statreport.estimates.estimates import Estimates
+from statreport.estimates.rollout import Rollout, adopted_term, rollout_of
 from statreport.findings.about_adoption import (
     AlwaysTreated,
     NotKept,
@@ -19,7 +20,6 @@ from statreport.findings.about_adoption import (
 from statreport.findings.finding import Finding
 from statreport.questions.adoption.adoption_question import whole_panel
 from statreport.questions.adoption.average_gaps import AdoptionPanel, panel_of
-from statreport.questions.adoption.rollout import Rollout, adopted_term, rollout_of
 
 MOST_NAMED = 8
 

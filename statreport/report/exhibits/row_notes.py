@@ -6,14 +6,14 @@ from functools import partial
 from statreport.errors import listed
 from statreport.report.exhibits.chosen_rows import MEDIATED, ChosenRows
 from statreport.report.model_view import ModelView
-from statreport.report.notes import column_notes, method_notes, random_notes, table_notes
+from statreport.report.notes import adoption_notes, column_notes, method_notes, random_notes, table_notes
 from statreport.report.prose import capital
 from statreport.report.sections.sensitivity_section import changes_of
 from statreport.report.sensitivity_view import variations
-from statreport.report.sentences import adoption_sentences, mediation_sentences
+from statreport.report.sentences import mediation_sentences
 from statreport.report.sentences.performance_text import CRITERIA
 from statreport.report.tables import fact_lines, regression_table, side_by_side
-from statreport.report.tables.adoption_lines import adoption_notes
+from statreport.report.tables.adoption_lines import adoption_line_notes
 from statreport.report.tables.composed import AnalysisColumn, analyses_in
 from statreport.report.tables.mediation_tables import mediation_notes
 from statreport.report.tables.question_lines import question_notes
@@ -42,10 +42,10 @@ def table_notes_of(main: ModelView, chosen: ChosenRows) -> Iterator[Text]:
         )
         yield from of_each(partial(method_notes.weighting, percentages="observed" in chosen.named("fact")))
         yield from side_by_side.methods(views)
-        for caution in (adoption_sentences.caution, mediation_sentences.caution) if chosen.named("term") else ():
+        for caution in (adoption_notes.caution, mediation_sentences.caution) if chosen.named("term") else ():
             yield from of_each(caution)
         yield from of_each(lambda view: view.observed.note if view.traits.conditioning else "")
-    yield from adoption_notes(columns) if "adoption" in chosen.named("fact") else ()
+    yield from adoption_line_notes(columns) if "adoption" in chosen.named("fact") else ()
     yield from mediation_notes(columns) if MEDIATED.keys() & chosen.named("fact") else ()
     yield from adjustments(chosen)
     yield from departures(main, chosen)

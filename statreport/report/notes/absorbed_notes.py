@@ -9,7 +9,7 @@ from statreport.report.method_sentences import (
     detail,
 )
 from statreport.report.model_view import ModelView
-from statreport.report.sentences import adoption_sentences
+from statreport.report.notes import adoption_notes
 
 
 def _sized(view: ModelView) -> str:
@@ -24,7 +24,7 @@ def footnote(view: ModelView) -> str:
         return ""
     crude = ", crude ones too," if any(effect.crude for effect in view.model.effects) else ""
     told = f"All estimates{crude} allow for fixed effects of {_sized(view)}, which are not shown."
-    return f"{told} {adoption_sentences.caution(view)}".strip()
+    return f"{told} {adoption_notes.caution(view)}".strip()
 
 
 def method_sentences(view: ModelView) -> Methods:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from statreport.report.adoption_view import AdoptionView, adoption_of
 from statreport.report.figures import event_study_plot
 from statreport.report.model_view import ModelView
-from statreport.report.notes import method_notes, table_notes
+from statreport.report.notes import adoption_notes, method_notes, table_notes
 from statreport.report.prose import capital, pointing
 from statreport.report.sentences import adoption_sentences
 from statreport.report.tables.table_parts import stub
@@ -81,7 +81,7 @@ def _table(view: ModelView) -> Table:
     heading = view.with_ci(_heading(first.view) if alike else "Difference")
     columns = [stub("Estimator"), Column(f"Treated {view.unit}"), Column(heading), Column("p")]
     notes: list[Text] = []
-    for note in (_outcome, _adjustment, method_notes.weighting, adoption_sentences.inference, _of_the_regression):
+    for note in (_outcome, _adjustment, method_notes.weighting, adoption_notes.inference, _of_the_regression):
         if note is not _outcome or not alike:
             notes += table_notes.of_each(views, [one.model.name for one in views], note)
     if any(one.quoted.quoting.bootstrap for one in adoptions):

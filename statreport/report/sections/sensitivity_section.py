@@ -7,12 +7,12 @@ from functools import partial
 from statreport.errors import counted, listed
 from statreport.report.figures.forest import Tree
 from statreport.report.model_view import ModelView
-from statreport.report.notes import gee_notes, method_notes, random_notes, table_notes, term_notes
+from statreport.report.notes import adoption_notes, gee_notes, method_notes, random_notes, table_notes, term_notes
 from statreport.report.outcomes import group_words
 from statreport.report.prose import capital, pointing
 from statreport.report.sections import effect_forest
 from statreport.report.sensitivity_view import SensitivityView, counterpart, main_view, variations
-from statreport.report.sentences import adoption_sentences, sensitivity_sentences
+from statreport.report.sentences import sensitivity_sentences
 from statreport.report.tables.table_parts import columns_of, in_blocks, trimmed
 from statreport.report.words import condition_words
 from statreport.results.description import OutcomeSummary
@@ -155,7 +155,7 @@ def _table(view: ModelView, analyses: Sequence[SensitivityView], grouped: Blocks
 
 
 def _inference(view: ModelView) -> str:
-    return adoption_sentences.inference(view) or method_notes.inference(view)
+    return adoption_notes.inference(view) or method_notes.inference(view)
 
 
 def _notes(view: ModelView, analyses: Sequence[SensitivityView], lines: Sequence[AnalysisRow]) -> Iterator[Text]:

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from statreport.report.figures.forest import Tree
 from statreport.report.model_view import ModelView
-from statreport.report.notes import method_notes, risk_notes, table_notes
+from statreport.report.notes import adoption_notes, method_notes, risk_notes, table_notes
 from statreport.report.notes.table_notes import separated_tests
 from statreport.report.prose import capital, pointing
 from statreport.report.sections import effect_forest
 from statreport.report.sensitivity_view import main_view
-from statreport.report.sentences import adoption_sentences, subgroup_sentences
+from statreport.report.sentences import subgroup_sentences
 from statreport.report.stored_values import known, limits_of
 from statreport.report.subgroup_view import Subgroups, at_visit, subgroups_of, with_common_decimals
 from statreport.report.tables.table_parts import in_blocks, stub
@@ -132,7 +132,7 @@ def _notes(view: ModelView, analyses: Sequence[Subgroups], compared: Sequence[Su
     yield method_notes.sample(view)
     yield view.observed.note
     adjusted = f", {allowance}," if (allowance := view.predictors.allowance(exposure)) else ""
-    by_imputation = adoption_sentences.inference(view)
+    by_imputation = adoption_notes.inference(view)
     yield by_imputation or (
         f"Each variable's estimates come from the main model{adjusted} with that variable and its interaction with "
         f"{view.names.words(exposure)}."

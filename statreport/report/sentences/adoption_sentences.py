@@ -6,6 +6,7 @@ from statreport.errors import listed
 from statreport.report.adoption_view import AdoptionView, adoption_of, leading_adoption
 from statreport.report.method_sentences import Methods, detail
 from statreport.report.model_view import ModelView
+from statreport.report.notes import adoption_notes
 from statreport.report.prose import capital
 from statreport.results.sensitivity_records import side_of
 from statreport.text import english
@@ -125,31 +126,6 @@ def earlier(adoption: AdoptionView) -> Text:
     return (f"{told} their predicted course (", statistic, ", ", view.numbers.p_clause(test.p_value), f").{caution}")
 
 
-def _errors(adoption: AdoptionView) -> str:
-    record = adoption.record
-    each = english.singular(adoption.plural)
-    if record.cluster != record.unit:
-        each = f"cluster ({adoption.view.names.product(record.cluster)})"
-    return f"jackknife standard errors, with both stages refitted without each {each} in turn"
-
-
-def inference(view: ModelView) -> str:
-    """For a table whose estimates of the exposure are by imputation; nothing if they are the regression's."""
-    adoption = leading_adoption(view)
-    if not adoption:
-        return ""
-    pooled = ", pooled over the imputed sets by Rubin's rules" * bool(view.model.imputation)
-    return f"Imputation estimates are average gaps among treated {view.unit}{pooled}; they have {_errors(adoption)}."
-
-
-def caution(view: ModelView) -> str:
-    """For a table of the regression's own estimates."""
-    if not (adoption := leading_adoption(view)):
-        return ""
-    term = view.names.words(adoption.record.term)
-    return f"The coefficient on {term} can be biased, because it uses treated {adoption.plural} as controls."
-
-
 def method_sentences(view: ModelView) -> Methods:
     adoption = adoption_of(view) or next(filter(None, map(leading_adoption, view.analyses.values())), None)
     if not adoption or not (adoption.leads or adoption.has_course):
@@ -180,7 +156,7 @@ def method_sentences(view: ModelView) -> Methods:
         held = f"As a check, we left each adopter's last {adoption.spans(test.df)} before adoption out of the fit"
         tested = ", and tested their gaps jointly" * (test.p_value is not None and test.df > 1)
         yield (f"{held}{tested or ', and estimated the gaps there'}", cite(Source.HELD_OUT_PERIODS), ".")
-    yield f"The imputation estimates had {_errors(adoption)}."
+    yield f"The imputation estimates had {adoption_notes.errors(adoption)}."
     yield detail(
         joined(
             [

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from statreport.report.adoption_view import adoption_of
-from statreport.report.notes import table_notes
+from statreport.report.notes import adoption_notes, table_notes
 from statreport.report.sentences import adoption_sentences
 from statreport.report.tables.coefficient_lines import Entry, entry_cells
 from statreport.report.tables.composed import AnalysisColumn, Cell, Line, Plotted, analyses_in
@@ -27,6 +27,6 @@ def _cell(column: AnalysisColumn) -> Cell:
     return Cell(view.quoting.cell(average, percent=True), plotted=plotted)
 
 
-def adoption_notes(columns: Sequence[AnalysisColumn]) -> Iterator[str]:
-    staggered = [column for column in columns if adoption_sentences.inference(column.view)]
-    return table_notes.of_each(*analyses_in(staggered), adoption_sentences.inference) if staggered else iter(())
+def adoption_line_notes(columns: Sequence[AnalysisColumn]) -> Iterator[str]:
+    staggered = [column for column in columns if adoption_notes.inference(column.view)]
+    return table_notes.of_each(*analyses_in(staggered), adoption_notes.inference) if staggered else iter(())

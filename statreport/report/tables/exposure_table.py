@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from statreport.errors import listed
 from statreport.report.model_view import ModelView
-from statreport.report.notes import column_notes, method_notes, random_notes, table_notes
+from statreport.report.notes import adoption_notes, column_notes, method_notes, random_notes, table_notes
 from statreport.report.prose import capital
-from statreport.report.sentences import adoption_sentences, mediation_sentences
+from statreport.report.sentences import mediation_sentences
 from statreport.report.tables import fact_lines, side_by_side
 from statreport.report.tables.composed import AnalysisColumn, Line, rows_from, transposed
 from statreport.report.tables.effect_lines import effect_lines
@@ -96,7 +96,7 @@ def _adjusted_for(view: ModelView) -> str:
 def _notes(view: ModelView, views: Sequence[ModelView], counted: bool) -> Iterator[str]:
     names = [other.model.name for other in views]
     yield from table_notes.of_each(views, names, _adjusted_for)
-    yield from table_notes.of_each(views, names, adoption_sentences.caution)
+    yield from table_notes.of_each(views, names, adoption_notes.caution)
     yield from table_notes.of_each(views, names, mediation_sentences.caution)
     yield from table_notes.of_each(views, names, random_notes.footnote)
     if view.model.imputation and counted:

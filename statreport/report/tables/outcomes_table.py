@@ -8,10 +8,10 @@ from functools import cached_property
 from statreport.errors import listed
 from statreport.report import outcome_view
 from statreport.report.model_view import ModelView
-from statreport.report.notes import method_notes, risk_notes, table_notes
+from statreport.report.notes import adoption_notes, method_notes, risk_notes, table_notes
 from statreport.report.outcome_view import ROLE_NOUNS, OutcomeLine, OutcomeView
 from statreport.report.prose import capital
-from statreport.report.sentences import adoption_sentences, number_needed
+from statreport.report.sentences import number_needed
 from statreport.report.tables.table_parts import in_blocks, stub, trimmed
 from statreport.results.description import OutcomeSummary
 from statreport.results.estimate_records import Effect, Group, RiskContrast
@@ -152,7 +152,7 @@ class OutcomesTable:
     def _notes(self) -> Iterator[str]:
         views = [outcome.view for outcome in self.outcomes]
         yield from self._of_each(_model_note)
-        yield from self._of_each(adoption_sentences.inference)
+        yield from self._of_each(adoption_notes.inference)
         yield from self._of_each(lambda view: "N counts visits, and not people." if _counts_visits(view) else "")
         yield from self._of_each(lambda view: "N counts intervals of follow-up." if view.outcome.entry_name else "")
         yield from self._of_each(lambda view: view.observed.digest_note)

@@ -9,12 +9,12 @@ from statreport.errors import listed
 from statreport.report import digits, two_parts
 from statreport.report.adoption_view import leading_adoption
 from statreport.report.model_view import ModelView
-from statreport.report.notes import column_notes, gee_notes, method_notes, random_notes, table_notes
+from statreport.report.notes import adoption_notes, column_notes, gee_notes, method_notes, random_notes, table_notes
 from statreport.report.prose import capital, pointing
-from statreport.report.sentences import adoption_sentences, mediation_sentences
+from statreport.report.sentences import mediation_sentences
 from statreport.report.stored_values import known
 from statreport.report.tables import fact_lines, part_lines, random_lines
-from statreport.report.tables.adoption_lines import adoption_line, adoption_notes
+from statreport.report.tables.adoption_lines import adoption_line, adoption_line_notes
 from statreport.report.tables.coefficient_lines import coefficient_lines, coefficient_texts, shows_bootstrap
 from statreport.report.tables.composed import AnalysisColumn, Chosen, Line, analyses_in, every_term, rows_from
 from statreport.report.tables.fact_lines import count_text, metric_text
@@ -55,7 +55,7 @@ def table(view: ModelView) -> Table:
     ]
     heads = [stub(capital(view.predictor)), *(Column(title, centred=True) for title in titles(columns))]
     told: list[Text] = [*key_notes(columns), *of_coefficients(columns), *question_notes(columns, asked, errors=True)]
-    told += [*adoption_notes(columns), *mediation_notes(columns)]
+    told += [*adoption_line_notes(columns), *mediation_notes(columns)]
     told += [*column_notes.restrictions(view, *analyses_in(columns)), *fit_notes(views)]
     return Table(KEY, caption(views), heads, rows_from(lines), told)
 
@@ -216,7 +216,7 @@ def of_the_scale(columns: Sequence[AnalysisColumn], chosen: Chosen = every_term)
     """Those that say what a coefficient means."""
     of_each = partial(table_notes.of_each, *analyses_in(columns))
     yield from of_each(_scale)
-    yield from of_each(adoption_sentences.caution)
+    yield from of_each(adoption_notes.caution)
     yield from of_each(mediation_sentences.caution)
     yield from of_each(gee_notes.footnote)
     yield from of_each(random_notes.conditional)
