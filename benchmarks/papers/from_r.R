@@ -356,3 +356,39 @@ for (name in names(controls)) {
   keep_gaps(-5, -5:-1, paste0("event_study/", -5:-1))
 }
 finish("castle")
+
+d <- read("garcia", "Garcia")
+d$protest <- factor(d$protest)
+fit <- lm(liking ~ protest * sexism, d)
+keep_term("models/Conditions", "sexism", fit)
+means <- emmeans::emmeans(fit, "protest")
+planned <- list("Protest against none" = c(-1, 0.5, 0.5), "Collective against individual protest" = c(0, -1, 1))
+found <- summary(emmeans::contrast(means, planned))
+for (place in seq_along(planned)) {
+  path <- paste0("models/Conditions/contrasts/", names(planned)[place])
+  keep(paste0(path, "/estimate"), found$estimate[place])
+  keep(paste0(path, "/std_error"), found$SE[place])
+}
+d$centred <- d$sexism - mean(d$sexism)
+tests <- drop1(lm(liking ~ protest * centred, d, contrasts = list(protest = contr.sum)), ~., test = "F")
+for (term in c("protest", "protest:sexism")) {
+  row <- tests[sub("sexism", "centred", term), ]
+  keep(paste("models/Conditions/terms", term, "statistic", sep = "/"), row[["F value"]])
+  keep(paste("models/Conditions/terms", term, "partial_eta2", sep = "/"), row[["Sum of Sq"]] / row$RSS)
+}
+first <- lm(respappr ~ prot2 * sexism, d)
+second <- lm(liking ~ prot2 * sexism + respappr, d)
+keep_term("models/Mediation", "respappr", second)
+keep_term("models/Mediation/mediation", "prot2:sexism", first)
+keep_parts <- function(path, ...) {
+  found <- mediation::mediate(first, second, treat = "prot2", mediator = "respappr", boot = TRUE, sims = 5000, ...)
+  for (part in list(c("indirect", "d1"), c("direct", "z0"), c("total", "tau.coef"))) {
+    keep(paste(path, part[1], "estimate", sep = "/"), found[[part[2]]])
+  }
+  keep(paste0(path, "/indirect/lower"), found$d1.ci[1], 0.03)
+  keep(paste0(path, "/indirect/upper"), found$d1.ci[2], 0.03)
+}
+set.seed(1)
+keep_parts("models/Mediation/mediation")
+keep("models/Mediation/mediation/indices/estimate", coef(first)[["prot2:sexism"]] * coef(second)[["respappr"]])
+finish("garcia")

@@ -39,6 +39,9 @@ PAPERS = {
     "hmda": Paper("AER", ("HMDA",), ("table1", "estimates")),
     "nmes": Paper("AER", ("NMES1988",), ("estimates", "rootogram", "margins")),
     "hsb82": Paper("mlmRev", ("Hsb82",), ("estimates", "random", "slopes", "interaction")),
+    "garcia": Paper(
+        "psych", ("Garcia",), ("cell-means", "correlations", "anova", "contrasts", "paths", "mediation", "path-diagram")
+    ),
     "beps": Paper("carData", ("BEPS",), ("estimates", "term-tests")),
     "churn": Paper("modeldata", ("mlc_churn",), ("segments", "gains")),
     "licorice": Paper(
