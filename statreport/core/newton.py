@@ -16,13 +16,19 @@ HESSIAN_BUDGET = 1 << 23
 
 
 def newton(
-    objective: Objective, start: Array, pinned: Array | None = None, patient: bool = False, tolerance: float = TOLERANCE
+    objective: Objective,
+    start: Array,
+    pinned: Array | None = None,
+    patient: bool = False,
+    tolerance: float = TOLERANCE,
+    most: int | None = None,
 ) -> Solution:
     """Minimise each member's objective from `start`, by steps t d, where d = -H⁻¹ g or its penalised form.
 
     The length t shrinks until the objective falls by 1e-4 t d'Hd (Armijo's rule). It stops when √(d'Hd) is within the
     tolerance. `pinned` holds projectors, (members or 1, size, size), onto directions along which theta must not move.
-    Unless `patient`, a likelihood that flattens without proof of a finite optimum is left as UNCERTIFIED.
+    Unless `patient`, a likelihood that flattens without proof of a finite optimum is left as UNCERTIFIED. `most`
+    limits the evaluations.
     """
     start = objective.clear_of_saddles(start)
     solution = Solution.starting(start)
@@ -30,12 +36,14 @@ def newton(
     for part in spans(len(start), HESSIAN_BUDGET // (objective.size**2 if explicit else 64 * objective.size)):
         held = None if pinned is None else take(pinned, part)
         certify = objective.plain and not patient
-        further = _descend(objective.take(part), start[part], held, certify, tolerance * objective.unit)
+        further = _descend(objective.take(part), start[part], held, certify, tolerance * objective.unit, most)
         solution.update(np.arange(part.start, part.stop), further)
     return solution
 
 
-def _descend(objective: Objective, start: Array, pinned: Array | None, certify: bool, tolerance: float) -> Solution:
+def _descend(
+    objective: Objective, start: Array, pinned: Array | None, certify: bool, tolerance: float, most: int | None
+) -> Solution:
     solution = Solution.starting(start)
     find_step, explicit = choose_step(objective)
     theta = solution.theta
@@ -44,7 +52,7 @@ def _descend(objective: Objective, start: Array, pinned: Array | None, certify: 
     promised = np.zeros(len(theta))
     lengths = np.ones(len(theta))
     active = np.arange(len(theta))
-    for _ in range(200 if certify else 1000):
+    for _ in range(most or (200 if certify else 1000)):
         batch = objective if len(active) == len(theta) else objective.take(active)
         trial = theta[active] + lengths[active, None] * steps[active]
         at = batch.evaluate(trial, hessian=explicit)

@@ -24,6 +24,8 @@ LARGEST_PHI = 300.0
 DISTINCT = 1e-3
 """Optima whose log-likelihoods are closer than this count as one."""
 CHANCE = 0.05
+RESAMPLE_STEPS = 50
+"""A resample that needs more at any stage creeps along a ridge, and is counted as failed."""
 
 
 @dataclass(frozen=True)
@@ -41,17 +43,18 @@ class Summit:
 
 
 def highest(member: TwoPartObjective, near: Array | None = None) -> Summit:
-    """For a batch of one. A resample starts `near` the data's own optimum, and nowhere else.
+    """For a batch of one. A resample goes on from `near`, where Newton's method stalled, and has no other start.
 
     With a numeric predictor, some cut nearly always sets a few extreme zeros apart, which gains a little likelihood
     whatever the truth. Such a step is taken only if it beats every regular fit by a likelihood-ratio test.
     """
     if member.mixing.truncated:
-        return _climbed(member, member.start() if near is None else near)
-    if near is not None and (summit := _climbed(member, near)).limit is None and np.isfinite(summit.loss):
-        return summit
-    boundary = _without_inflation(member)
-    climbed = [summit] if near is not None else [_climbed(member, start) for start in _starts(member, boundary)]
+        return _climbed(member, member.start()) if near is None else _to_the_limit(member, near, RESAMPLE_STEPS)
+    boundary = _without_inflation(member, None if near is None else RESAMPLE_STEPS)
+    if near is None:
+        climbed = [_climbed(member, start) for start in _starts(member, boundary)]
+    else:
+        climbed = [_to_the_limit(member, near, RESAMPLE_STEPS)]
     climbed = sorted((one for one in climbed if one.loss < boundary.loss - 1e-6), key=lambda one: one.loss)
     best = next((one for one in climbed if not _is_a_step(member, one)), boundary)
     if climbed and 2 * (best.loss - climbed[0].loss) > special.chdtri(member.matrix.width - member.redundant, CHANCE):
@@ -65,10 +68,11 @@ def _constant(member: TwoPartObjective, vector: int) -> Array:
     return np.eye(member.size)[vector * member.matrix.width] / member.matrix.columns[0, 0]
 
 
-def _without_inflation(member: TwoPartObjective) -> Summit:
+def _without_inflation(member: TwoPartObjective, most: int | None) -> Summit:
     width = member.matrix.width
     pinned = np.diag(np.arange(member.size) // width == 1).astype(float)
-    solution = newton(member, member.start() + NO_EXCESS * _constant(member, 1), pinned[None], patient=True)
+    start = member.start() + NO_EXCESS * _constant(member, 1)
+    solution = newton(member, start, pinned[None], patient=True, most=most)
     return Summit(solution, _limit(member, solution.theta), uninflated=True)
 
 
@@ -92,14 +96,19 @@ def _climbed(member: TwoPartObjective, start: Array) -> Summit:
     solution = newton(member, start)
     if solution.status[0] == Status.CONVERGED:
         return Summit(solution, None)
-    history, theta, pinned = solution.history, solution.theta, None
+    summit = _to_the_limit(member, solution.theta, 6 * RESAMPLE_STEPS)
+    summit.solution.history[:0] = solution.history
+    summit.solution.iterations += solution.iterations
+    return summit
+
+
+def _to_the_limit(member: TwoPartObjective, theta: Array, most: int) -> Summit:
+    pinned = None
     if member.mixing.truncated and abs(theta[0, -1]) > LARGEST_PHI / 10:  # only α μ is then determined
         theta = theta + 2 * np.log(abs(theta[0, -1]) / LARGEST_PHI) * _constant(member, 0)
         theta[0, -1] = LARGEST_PHI
         pinned = np.diag(np.eye(member.size)[-1])[None]
-    solution = newton(member, theta, pinned, patient=True, tolerance=1e-6)
-    solution.history = history + solution.history
-    solution.iterations += len(history)
+    solution = newton(member, theta, pinned, patient=True, tolerance=1e-6, most=most)
     return Summit(solution, _limit(member, solution.theta))
 
 

@@ -11,7 +11,7 @@ from statreport.core.objective import Objective
 from statreport.core.separation import Limit
 from statreport.core.solution import Solution, Status
 from statreport.core.two_part_loss import TwoPartObjective
-from statreport.core.two_part_search import highest
+from statreport.core.two_part_search import RESAMPLE_STEPS, highest
 from statreport.errors import StatReportError
 from statreport.estimates.estimates import Estimates
 from statreport.estimates.likelihood.maximum import likelihood_of
@@ -73,7 +73,7 @@ class TwoPartRefitter(LikelihoodRefitter):
     def _solve(self, batch: Objective) -> tuple[Solution, dict[int, Limit]]:
         assert isinstance(batch, TwoPartObjective)
         start = batch.start() if self.limit else np.repeat(self.theta, batch.members, axis=0)
-        solution = newton(batch, start)
+        solution = newton(batch, start, most=2 * RESAMPLE_STEPS)
         limits = {}
         for index in np.flatnonzero(solution.status != Status.CONVERGED).tolist():
             summit = highest(batch.take(slice(index, index + 1)), solution.theta[index : index + 1])

@@ -163,7 +163,7 @@ def _overall_effect(row: RiskContrast, effects: list[Effect]) -> Effect:
     if row.interval == "bootstrap":
         fields |= {"bootstrap_lower": fields["lower"], "bootstrap_upper": fields["upper"]}
         fields["bootstrap_status"] = alike.bootstrap_status if alike else "not run"
-    return Effect(**fields)
+    return Effect(stratum={}, **fields)
 
 
 class ModelResults(
