@@ -77,7 +77,8 @@ def test_what_stays_unbalanced_is_a_limitation(tmp_path):
 def test_the_manuscript_tells_the_design(formula, options, tmp_path):
     text = manuscript(study(formula, **options), tmp_path)
     assert re.search(r"fter propensity-score (weighting|matching)", text.partition("## Method")[0])
-    assert all(name in text for name in ("Balance of the groups", "balance-plot.svg", "overlap.svg", "Rosenbaum"))
+    assert all(name in text for name in ("Balance of the groups", "balance-plot.svg", "overlap.svg"))
+    assert "Rosenbaum" in (tmp_path / "report.md").read_text(encoding="utf-8")
     assert not re.search(r"(?i)sampling weight|survey|unadjusted|SMD|HC3|exact Poisson|each arm|without a value", text)
 
 
