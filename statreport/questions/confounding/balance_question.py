@@ -88,7 +88,7 @@ def _groups(sets: Sequence[Propensity]) -> list[BalancedGroup]:
     def described(propensity: Propensity, group: int) -> list[float]:
         own = propensity.exposed == group
         weights, ours, theirs = propensity.weights[own], propensity.logits[own], propensity.logits[~own]
-        outside = np.count_nonzero((ours < theirs.min() - 1e-9) | (ours > theirs.max() + 1e-9))
+        outside = int(((ours < theirs.min() - 1e-9) | (ours > theirs.max() + 1e-9)).sum())
         return [own.sum(), propensity.effective_sizes[group], weights.max() / weights[weights > 0].mean(), outside]
 
     groups = []
