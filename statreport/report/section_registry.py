@@ -28,6 +28,7 @@ from statreport.report.sections import (
     warnings_section,
 )
 from statreport.report.sections.mediation_section import aside, qualified
+from statreport.report.sentences.mediation_sentences import of_outcomes
 from statreport.text.document import Block
 
 
@@ -69,7 +70,7 @@ SECTIONS = {
     ),
     "outcomes": Section(
         "Further outcomes",
-        qualified(outcomes_section.blocks),
+        qualified(outcomes_section.blocks, of_outcomes),
         annex=Section("Further outcomes in full", outcomes_section.details),
     ),
     "questions": Section(

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from sweep import confounders, drifting, formulas, gaps, options, panels, questions, several, surveys, tables
+from sweep import confounders, drifting, formulas, gaps, mediators, options, panels, questions, several, surveys, tables
 from sweep.dice import Dice
 from sweep.families import FAMILIES, REGISTERED
 
@@ -23,6 +23,7 @@ VARIANTS = {
     "gee": 0.08,
     "propensity": 0.08,
     "drift": 0.3,
+    "mediator": 0.08,
 }
 """The chance of each. Only a linear model without a penalty absorbs effects."""
 
@@ -92,6 +93,8 @@ def study(number, seed=SEED, families=tuple(FAMILIES), variant=None):
         frame, formula, chosen = panels.with_random_terms(dice, frame, formula, chosen)
     if confounders.allows_score(formula, chosen) and Dice(seed, number, 25).chance(chances["propensity"]):
         frame, formula, chosen = confounders.with_score(dice, frame, predictors, outcome, formula, chosen)
+    if mediators.allows_mediator(name, formula, chosen) and Dice(seed, number, 27).chance(chances["mediator"]):
+        frame, formula, chosen = mediators.with_mediator(dice, frame, predictors, outcome, chosen)
     if "exit_time" in frame and Dice(seed, number, 26).chance(chances["drift"]):
         frame, chosen = drifting.with_drift(dice, frame, predictors, chosen)
     if "matching" not in chosen and gaps.allows_imputation(formula, chosen) and dice.chance(chances["imputed"]):

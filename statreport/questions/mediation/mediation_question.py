@@ -227,7 +227,7 @@ def _share_intervals(record: Mediation, effects: Sequence[Effect]) -> None:
     """One quantity has one interval: in a linear model a direct effect may be a comparison, and a total a crude one."""
     for row in (record, *record.comparisons, *record.conditional):
         for effect in effects:
-            if (effect.term, effect.value, effect.stratum) != (row.term, row.value, row.stratum):
+            if (effect.term, effect.value) != (row.term, row.value) or effect.stratum.items() - row.stratum.items():
                 continue
             for part, own in ((row.direct, effect), (row.total, effect.crude)):
                 if own and own.lower is not None and math.isclose(own.estimate or 0, part.estimate or 0, rel_tol=1e-7):

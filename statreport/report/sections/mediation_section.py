@@ -52,12 +52,14 @@ def details(view: ModelView) -> Iterator[Block]:
         yield replace(mediation_tables.mediators_model(mediation), key=mediation_tables.MODEL + suffix)
 
 
-def qualified(section: Callable[[ModelView], Iterable[Block]]) -> Callable[[ModelView], Iterable[Block]]:
+def qualified(
+    section: Callable[[ModelView], Iterable[Block]], warn: Callable[[ModelView], str] = mediation_sentences.caution
+) -> Callable[[ModelView], Iterable[Block]]:
     """A section of estimates from the outcome's model, which first says that they are not total effects."""
 
     def blocks(view: ModelView) -> list[Block]:
         made = list(section(view))
-        caution = mediation_sentences.caution(view)
+        caution = warn(view)
         return [Paragraph(caution), *made] if made and caution else made
 
     return blocks

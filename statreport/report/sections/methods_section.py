@@ -162,6 +162,7 @@ def _model(view: ModelView) -> Iterator[Text]:
     text = f" to model {_modelled(view)}"
     if exposure := view.model.exposure:
         modifiers = view.predictors[exposure].modifiers if exposure in view.predictors else []
+        modifiers = [name for name in modifiers if not view.model.mediation or name != view.model.mediation.mediator]
         if view.model.arms:
             text = f" to compare {_modelled(view)} between the arms"
             text += f" according to {listed(map(view.names.words, modifiers))}" if modifiers else ""

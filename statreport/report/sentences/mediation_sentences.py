@@ -70,11 +70,11 @@ def conditional(mediation: MediationView, like: Decomposition) -> Text:
 
 
 def index_words(mediation: MediationView, row: ModerationIndex) -> str:
-    """What follows its value."""
+    """The change in the moderator that it is for."""
     names, [(name, value)] = mediation.view.names, row.stratum.items()
     if row.per_unit:
         return f"for {names.step_words(name, 1.0)}"
-    return " compared with ".join(names.places(name, [value, row.relative_to[name]]))
+    return f"from {names.value_words(name, row.relative_to[name])} to {names.value_words(name, value)}"
 
 
 def index(mediation: MediationView, like: Decomposition) -> Text:
@@ -86,8 +86,14 @@ def index(mediation: MediationView, like: Decomposition) -> Text:
     if row.per_unit:
         verdict = {1: "rose", -1: "fell", 0: "did not clearly change"}[side(row)]
     told = f"The indirect effect {verdict} {'with' if row.per_unit else 'by'} {moderator}: "
-    name = "the index of moderated mediation" if row.per_unit else "the difference"
-    return (f"{told}{name} was ", mediation.quoted(row), f" {index_words(mediation, row)}", ".")
+    if not row.per_unit:
+        return (f"{told}{index_words(mediation, row)}, it changed by ", mediation.quoted(row), ".")
+    return (
+        f"{told}the index of moderated mediation was ",
+        mediation.quoted(row),
+        f" {index_words(mediation, row)}",
+        ".",
+    )
 
 
 def of_comparison(mediation: MediationView, row: Decomposition, *, first: bool) -> Text:
@@ -127,10 +133,13 @@ def limitations(view: ModelView) -> Iterator[str]:
         f"{mediators} and {outcome}"
     )
     if view.study.design == "trial":
-        yield f"{told}, which {view.spelt('randomisation')} does not ensure."
+        yield f"{told}, which random assignment does not ensure."
     else:
         yield f"{told}, nor of that between the exposure and either of them."
-    yield "They also assume that the mediator preceded the outcome, and that the exposure affected none of their common causes."
+    yield (
+        "They also assume that the mediator preceded the outcome, and that the exposure affected none of their common "
+        "causes."
+    )
 
 
 def _has_any(view: ModelView) -> bool:
@@ -145,6 +154,17 @@ def caution(view: ModelView) -> str:
         f"Estimates for {mediation.exposure} hold the mediator, {mediation.mediator}, fixed, and so leave out any "
         "indirect effect."
     )
+
+
+def of_outcomes(view: ModelView) -> str:
+    """The same, for a section in which only some models may have a mediator."""
+    if not any(model.mediation for model in (view.model, *view.results.outcome_models)):
+        return ""
+    further = " The supplement gives the indirect effects on further outcomes."
+    told = (
+        "Where an outcome's model has a mediator, the estimates here hold it fixed, and leave out any indirect effect."
+    )
+    return told + further * any(model.mediation for model in view.results.outcome_models)
 
 
 def scale(mediation: MediationView) -> str:
@@ -173,7 +193,7 @@ def method_sentences(view: ModelView) -> Methods:
     told: dict[Text, None] = {}
     for mediation in found:
         own, record = mediation.view, mediation.record
-        lead_in = f"for the model {in_quotes(own.model.name)}" if len(view.results.models) > 1 else ""
+        lead_in = f"for the model {in_quotes(own.model.name)}" if own.model.name != view.model.name else ""
         kind = "linear" if record.event is None else "logistic"
         clause = f"{mediation.mediator} was modelled by {kind} regression on the other terms of the outcome's model"
         told[sentence(lead_in, clause.replace("modelled", view.spelt("modelled")))] = None

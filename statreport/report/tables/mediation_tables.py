@@ -58,7 +58,7 @@ def effects(mediation: MediationView) -> Table:
 def _sample(mediation: MediationView) -> str:
     view = mediation.view
     others = view.predictors.adjustment(mediation.record.term, 20, but=mediation.record.moderators)
-    return f"N = {view.model.n:,}." + f" Both models are {view.style.words.adjusted_for} {others}." * bool(others)
+    return f"N = {view.model.n:,}." + f" Both models include {others}." * bool(others)
 
 
 def paths(mediation: MediationView) -> Table:
