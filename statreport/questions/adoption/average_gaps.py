@@ -12,6 +12,7 @@ from statreport.core.distributions import critical_value, quadratic_form, signif
 from statreport.core.imputed_gaps import GroupGaps, ImputedGaps
 from statreport.crosscheck.expected import Expected, Tally
 from statreport.crosscheck.untreated_fit import expected_gaps
+from statreport.crosscheck.within_effects import uses_dummies
 from statreport.data.design import Design
 from statreport.data.samples.absorbed_effects import AbsorbedEffect
 from statreport.estimates.comparisons import groups_of
@@ -90,7 +91,7 @@ class Averaged:
 
     def check(self, tally: Tally, reported: Sequence[tuple[int, AverageGap]]) -> None:
         """Of the records of some groups, as they are stored."""
-        tally.by = "statsmodels"
+        tally.by = "statsmodels" if uses_dummies([effect.codes for effect in self.panel.effects]) else "statreport"
         tally.reported += sum(record.estimate is not None for _, record in reported)
         panel = self.panel
         sets = [
