@@ -202,5 +202,5 @@ def rootogram(views: Sequence[ModelView]) -> Figure:
         f"Hanging rootogram{'s' * several} of {view.wording.bare_topic}. Bars of the observed frequencies hang from "
         "the line of those that the model expects. A bar that ends below zero marks a count that is commoner than "
         "expected; one that ends above zero, a rarer one."
-    )
+    ) + f" The last bar is of {panels[0].lowest[-1]:,} or more." * several
     return chart("rootogram", caption, "Bar chart of observed against expected frequencies of counts.", grid, draw)
