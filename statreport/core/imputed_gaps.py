@@ -133,7 +133,7 @@ class ImputedGaps:
         leverage = np.ravel(_dense(((self._by_cluster @ squares) * (1 / np.where(sizes > 0, sizes, 1))).max(axis=1)))
         largest = leverage.copy()
         changes, degrees = np.full((count, len(values)), np.nan), np.full(len(values), np.nan)
-        for group in np.flatnonzero(np.isfinite(values)):
+        for group in np.flatnonzero(np.isfinite(values)).tolist():
             rows, own = self._groups[group], np.zeros(len(gaps))
             own[rows] = self._weights[rows] * known[rows]
             own /= own.sum()

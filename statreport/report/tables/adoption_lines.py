@@ -12,7 +12,7 @@ from statreport.report.tables.composed import AnalysisColumn, Cell, Line, Plotte
 def adoption_line(columns: Sequence[AnalysisColumn], *, errors: bool) -> Line:
     """With `errors` it has its standard error beneath, and otherwise its interval."""
     records = [column.view.model.adoption for column in columns]
-    entries = [record and Entry(record.estimate, record.std_error, record.p_value) for record in records]
+    entries = [Entry(one.estimate, one.std_error, one.p_value) if one else None for one in records]
     cells = entry_cells(columns[0].view, entries) if errors else list(map(_cell, columns))
     return Line(adoption_sentences.ESTIMATOR, cells)
 
