@@ -56,7 +56,7 @@ def compare(
             "compare does not take imputation, since values imputed from the outcome would flatter the candidates in "
             "every fold. Leave it out, to compare them on the complete rows."
         )
-    if len({model.cluster for model in study.each_model()}) > 1:
+    if len({tuple(model.cluster_columns) for model in study.each_model()}) > 1:
         raise StatReportError("The candidates differ in cluster, so they cannot share folds. Give all the same one.")
     if not study.same_rows or row_groups(study)[0].study is not study:
         raise StatReportError(

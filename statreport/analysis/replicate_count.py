@@ -7,9 +7,10 @@ import numpy as np
 from statreport import limits
 from statreport.analysis.resampling_troubles import FragileCells
 from statreport.data.samples.absorbed_effects import count_parameters
-from statreport.estimates.absorbing import crossing_effects
+from statreport.estimates.absorbing import crossing_effects, refitted_effects
 from statreport.estimates.estimates import Estimates
 from statreport.findings.about_absorbed import SlowResamples, ThinResamples
+from statreport.findings.about_clusters import NoTwoWayBootstrap
 from statreport.findings.about_imputation import NoBootstrapOfImputations
 from statreport.findings.about_resampling import (
     BootstrapReduced,
@@ -37,6 +38,8 @@ def replicate_count(outcomes: Sequence[Estimates], fragile: Sequence[FragileCell
     first, study = outcomes[0], outcomes[0].study
     if first.model.imputation:
         return 0, [] if study.bootstrap == 0 else [NoBootstrapOfImputations()]
+    if first.design.sample.second_clusters is not None:
+        return 0, [] if study.bootstrap == 0 else [NoTwoWayBootstrap()]
     if doubts := _against_resampling(first):
         return study.bootstrap or 0, doubts
     if study.bootstrap is not None:
@@ -80,7 +83,8 @@ def _against_resampling(fit: Estimates) -> list[Finding]:
     """Why the default bootstrap is left out; or what is doubtful about one that was asked for."""
     crossing = crossing_effects(fit.design)
     asked = fit.study.bootstrap
-    if not crossing or asked == 0:
+    refitted = refitted_effects(fit.model)
+    if not refitted or asked == 0:
         return []
     parameters = count_parameters(crossing)
     if parameters > MOST_SHARE * fit.n:
@@ -88,5 +92,5 @@ def _against_resampling(fit: Estimates) -> list[Finding]:
     solved_for = sum(sorted(effect.levels for effect in fit.design.absorbed)[:-1])
     slow = len(fit.weights) * fit.parameters > limits.DEFAULT_RESWEPT_CELLS
     if asked is None and (slow or solved_for > limits.DEFAULT_RESWEPT_LEVELS):
-        return [SlowResamples(effects=[effect.name for effect in crossing])]
+        return [SlowResamples(effects=[effect.name for effect in refitted])]
     return []

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 from pydantic import PrivateAttr
 
 from statreport.data.formula.terms import columns_of, parse_formula
+from statreport.data.samples.absorbed_effects import absorbs_counts
 from statreport.study.options import Study
 from statreport.study.variations import CHOOSING_ROWS
 
@@ -52,6 +53,8 @@ def _what_decides_rows(model: Study, place: int) -> list[object]:
     deciding: list[object] = [getattr(model, key) or None for key in CHOOSING_ROWS]
     if not model.same_rows:
         deciding.append(sorted(columns_of([*formula.outcomes, *formula.times, *formula.cbind])))
+    if not model.same_rows and absorbs_counts(formula, model):
+        deciding.append(sorted(formula.absorbed))  # a level with only zeros does inform other models
     if model.imputing or model.strata:
         deciding.append(model.cluster)
     if model.matching:

@@ -16,6 +16,7 @@ from statreport.data.drawing.study_sample import draw_sample
 from statreport.data.formula.terms import Formula, parse_formula
 from statreport.data.outcomes import Outcome
 from statreport.data.reading.sources import Data
+from statreport.data.samples.absorbed_effects import AbsorbedEffect
 from statreport.data.samples.sample import Sample
 from statreport.errors import StatReportError, listed, quoted
 from statreport.estimates.specification import Specification
@@ -23,10 +24,12 @@ from statreport.families.choice import FAMILIES, choose_family, reads_classes
 from statreport.families.family import Family, Part
 from statreport.families.family_advice import family_advice
 from statreport.findings.about_absorbed import ClusteredByEffect
+from statreport.findings.about_clusters import ClustersWithinClusters
 from statreport.fitting.default_errors import chosen_covariance, default_cluster
 from statreport.fitting.estimators import estimator_of
 from statreport.fitting.imputation.completing import complete
 from statreport.results.capabilities import Capability
+from statreport.sampling.two_way import NO_BOOTSTRAP
 from statreport.study.modelless_conflicts import NO_FORMULA
 from statreport.study.options import Study
 from statreport.system.workers import Workers
@@ -56,13 +59,13 @@ def specify(
         samples, imputation = complete(sample, formulas, study, build, workers or Workers())
     models = []
     for formula, options in zip(formulas, studies, strict=True):
-        rows = samples[0] if options.cluster == study.cluster else samples[0].clustered_by(options.cluster)
+        rows = samples[0] if options.cluster == study.cluster else samples[0].clustered_by(options.cluster_columns)
         unscored = partial(_model, formula=replace(formula, score=None), study=options, formulas=known)
         model = with_propensity(_model(rows, formula, options, known), formula, unscored)
         if imputation:
             later = samples[1:]
             if model.study.cluster != options.cluster:
-                later = [other.clustered_by(model.study.cluster) for other in later]
+                later = [other.clustered_by(model.study.cluster_columns) for other in later]
             further = [_like(model, other, formula, known) for other in later]
             by_wald = model.study.changed(interval="wald")
             model = replace(model, study=by_wald, further_sets=further, imputation=imputation)
@@ -89,9 +92,11 @@ def _model(sample: Sample, formula: Formula, study: Study, formulas: Sequence[Fo
     if cluster := default_cluster(design, study):
         study = study.changed(cluster=cluster)
         findings = [*design.findings, ClusteredByEffect(effect=cluster)]
-        design = replace(design, sample=design.sample.clustered_by(cluster), findings=findings)
+        design = replace(design, sample=design.sample.clustered_by([cluster]), findings=findings)
+    if design.sample.second_clusters is not None:
+        design, study = _crossed_or_reduced(design, study)
     study = study.changed(covariance=chosen_covariance(design, family, study))
-    model = Specification(design, family, _for_absorbed_effects(study) if formula.absorbed else study)
+    model = Specification(design, family, _for_absorbed_effects(study, family) if formula.absorbed else study)
     estimator = estimator_of(model)
     if study.correlation and not estimator.takes_correlation:
         raise StatReportError(
@@ -107,10 +112,26 @@ def _model(sample: Sample, formula: Formula, study: Study, formulas: Sequence[Fo
     return model
 
 
-def _for_absorbed_effects(study: Study) -> Study:
+def _crossed_or_reduced(design: Design, study: Study) -> tuple[Design, Study]:
+    """Of two kinds of cluster that nest, the wider allows for both."""
+    ways = list(zip(study.cluster_columns, design.sample.cluster_ways, strict=True))
+    for (outer, clusters), (inner, codes) in (ways, ways[::-1]):
+        if AbsorbedEffect([inner], codes).nested_in(clusters):
+            findings = [*design.findings, ClustersWithinClusters(inner=inner, outer=outer)]
+            reduced = replace(design, sample=design.sample.clustered_by([outer]), findings=findings)
+            return reduced, study.changed(cluster=outer)
+    if study.bootstrap:
+        raise StatReportError(NO_BOOTSTRAP)
+    return design, study
+
+
+def _for_absorbed_effects(study: Study, family: Family) -> Study:
+    of_counts = family.link.curved
     refusals = [
         (study.penalty, f'penalty = "{study.penalty}"', "Leave it out"),
         (study.step, "step", "Leave it out"),
+        (of_counts and study.first_order, f'solver = "{study.solver}"', "Leave it out"),
+        (of_counts and study.interval == "profile", 'interval = "profile"', "Leave it out"),
         (study.covariance == "hc3", 'covariance = "hc3"', 'Use "jackknife"'),
     ]
     for asked, option, remedy in refusals:
@@ -119,8 +140,11 @@ def _for_absorbed_effects(study: Study) -> Study:
                 f'{option} is not offered with absorbed effects. {remedy}, or write the effects as terms: "+ C(firm)" '
                 'for "| firm".'
             )
-    implied = study.weight_type == "sampling" and study.covariance == "model" and not (study.cluster or study.strata)
-    # HC0, which sampling weights otherwise imply, would not allow for the effects' parameters.
+    if of_counts:
+        study = study.changed(interval="wald")
+    robust = study.weight_type == "sampling" or family.needs_robust_errors
+    implied = robust and study.covariance == "model" and not (study.cluster or study.strata)
+    # HC0, which these otherwise imply, would not allow for the effects' parameters.
     return study.changed(covariance="hc1") if implied else study
 
 

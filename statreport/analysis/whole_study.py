@@ -169,7 +169,7 @@ def _why_unranked(models: Sequence[Specification]) -> Finding | None:
         return EstimatorNotCompared(model="a model with a propensity score")
     if not comparable(models):
         return NotCompared()
-    if len({model.study.cluster for model in models}) > 1:
+    if len({tuple(model.study.cluster_columns) for model in models}) > 1:
         return ClustersNotCompared()
     if not same_strata(models):
         return StrataNotCompared()

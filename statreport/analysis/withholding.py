@@ -122,7 +122,7 @@ def _identifying_columns(model: Specification) -> Iterator[tuple[str, set[str]]]
     if study.keep_levels:
         return
     sample = design.sample
-    groups = {study.cluster, *(name for effect in groupings_of(design) for name in effect.columns)}
+    groups = {*study.cluster_columns, *(name for effect in groupings_of(design) for name in effect.columns)}
     strata = [study.strata, *(name for factor in design.encoding.strata for name in factor.node.names())]
     for name in sample.derived.behind(filter(None, [*groups, *strata])):
         if name not in sample.columns:

@@ -40,6 +40,7 @@ LISTS = (
     "authors",
     "auxiliary",
     "categorical",
+    "cluster",
     "pairwise",
     "periods",
     "sections",
@@ -164,8 +165,10 @@ def _with_plain_switches(argv: Sequence[str]) -> list[str]:
 
 def _value(name: str, given: Any) -> Any:
     """An option's value as a study file would give it, from the text of its flags."""
-    if name in LISTS and name not in ("authors", "subgroups"):  # whose items may hold commas
+    if name in LISTS and name not in ("authors", "cluster", "subgroups"):  # whose items may hold commas
         return [part.strip() for text in given for part in text.split(",")]
+    if name == "cluster" and len(given) == 1:
+        return given[0]
     if name not in PAIRS:
         return "\t" if name == "separator" and given.lower() in ("\\t", "tab") else given
     if name == "missing_values" and not any("=" in text for text in given):

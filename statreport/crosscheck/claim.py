@@ -135,6 +135,7 @@ class StatedSampling:
     clusters: Array | None
     """Each row's cluster, coded from 0."""
     covariance: Literal["model", "hc0", "hc1", "hc3", "jackknife", "scaled"]
+    second_clusters: Array | None = None
     of_rows: bool = False
     """Whether the independent units are the data's rows. Under cbind(), `clusters` joins the two halves of each."""
     repeats: Array | None = None
@@ -147,6 +148,10 @@ class StatedSampling:
     """The factor on the model's variances, if it comes from a larger model, whose own check covers it."""
     survey_strata: Array | None = None
     """In a survey, the stratum of every cluster that was drawn, whether or not it holds any of the rows."""
+
+    @property
+    def ways(self) -> list[Array]:
+        return [codes for codes in (self.clusters, self.second_clusters) if codes is not None]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -79,7 +79,7 @@ def residual_dispersion(claim: Claim, likelihood: Likelihood, optimum: Expansion
     if not claim.sampling.counts:
         return model_dispersion(claim, likelihood, optimum)
     pearson = 0.0
-    spare = -float(claim.model.size)
+    spare = -float(claim.model.size + claim.model.absorbed)
     for block, units, repeats in _whole_units(claim, likelihood):
         shares = block.weights / repeats[units]
         means = peer.predict(block, optimum.point)[0]

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from statreport.crosscheck.claim import Array, Claim, Observations
-from statreport.crosscheck.within_effects import residuals_on, without_effects
+from statreport.crosscheck.dummy_regression import residuals_on
+from statreport.crosscheck.within_effects import without_effects
 
 
 def as_second_stage(claim: Claim) -> Claim:

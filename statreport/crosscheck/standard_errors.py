@@ -8,6 +8,7 @@ from statreport.crosscheck.claim import Array, Claim
 from statreport.crosscheck.jackknife_errors import jackknife_covariance, model_dispersion, residual_dispersion
 from statreport.crosscheck.likelihood import Expansion, Likelihood
 from statreport.crosscheck.stacked_equations import stacked_scores
+from statreport.crosscheck.two_way_errors import one_way_claims, two_way
 
 HIGH_LEVERAGE = 0.99
 
@@ -22,6 +23,8 @@ def stated_covariance(claim: Claim, likelihood: Likelihood, optimum: Expansion, 
         return inverse * model_dispersion(claim, likelihood, optimum), 1.0
     if kind == "scaled":
         return inverse * (claim.sampling.scale or residual_dispersion(claim, likelihood, optimum)), 1.0
+    if claim.sampling.second_clusters is not None:
+        return _in_two_ways(claim, likelihood, optimum, inverse)
     if kind == "jackknife":
         covariance, highest = jackknife_covariance(claim, likelihood, optimum, inverse)
     else:
@@ -31,6 +34,21 @@ def stated_covariance(claim: Claim, likelihood: Likelihood, optimum: Expansion, 
         hats = (_hat_values(claim, likelihood, block, optimum.point, inverse).max() for block in blocks)
         highest = max(hats, default=0)
     return covariance, max(1.0, float((1 - HIGH_LEVERAGE) / abs(1 - highest)))
+
+
+def _in_two_ways(claim: Claim, likelihood: Likelihood, optimum: Expansion, inverse: Array) -> tuple[Array, float]:
+    reported = likelihood.coordinates.functionals(np.eye(claim.model.size)[1:]) if claim.model.absorbed else None
+    if reported is None:
+        reported = np.eye(len(inverse))
+    if claim.sampling.covariance == "jackknife":
+        parts, fragilities = zip(
+            *(stated_covariance(one, likelihood, optimum, inverse) for one in one_way_claims(claim)), strict=True
+        )
+        return two_way(list(parts), reported, floored=True), max(fragilities)
+    sandwiches = [
+        inverse @ _filling(one, likelihood, optimum.point, inverse) @ inverse for one in one_way_claims(claim)
+    ]
+    return _small_sample_factor(claim, likelihood) * two_way(sandwiches, reported, floored=False), 1.0
 
 
 def _hat_values(claim: Claim, likelihood: Likelihood, block: Block, point: Array, inverse: Array) -> Array:
@@ -72,15 +90,17 @@ def _within_strata(sums: Array, strata: Array) -> Array:
 
 
 def _small_sample_factor(claim: Claim, likelihood: Likelihood) -> float:
-    """c: n / (n - p) under hc1. For G clusters, G / (G - 1), times (n - 1) / (n - p) under hc1 or least squares."""
+    """c: n / (n - p) under hc1. For G clusters, G / (G - 1), times (n - 1) / (n - p) under hc1, least squares,
+    absorbed effects or two-way clusters, whose G is the smaller."""
     sampling = claim.sampling
     if sampling.survey_strata is not None:
         return 1.0
     degrees = claim.cases - claim.model.size + claim.model.redundant - claim.model.absorbed + claim.model.nested
     if sampling.clusters is None:
         return claim.cases / degrees if sampling.covariance == "hc1" else 1.0
-    count = int(np.count_nonzero(np.bincount(sampling.clusters, claim.observations.weights)))
+    count = min(int(np.count_nonzero(np.bincount(codes, claim.observations.weights))) for codes in sampling.ways)
     factor = count / max(count - 1, 1)
-    if sampling.covariance == "hc1" or likelihood.peer.estimates_dispersion:
+    as_fixest = claim.model.absorbed or (sampling.second_clusters is not None and sampling.covariance != "hc0")
+    if sampling.covariance == "hc1" or likelihood.peer.estimates_dispersion or as_fixest:
         factor *= (claim.cases - 1) / degrees
     return factor

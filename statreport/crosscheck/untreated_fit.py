@@ -6,9 +6,9 @@ import numpy as np
 from scipy import sparse
 
 from statreport.crosscheck.claim import Array
+from statreport.crosscheck.dummy_regression import MOST_ITERATIONS, residuals_on, uses_dummies
 from statreport.crosscheck.expected import Expected
 from statreport.crosscheck.peers.peer import NoAnswerError
-from statreport.crosscheck.within_effects import MOST_ITERATIONS, residuals_on, uses_dummies
 
 MOST_CLUSTERS = 100
 MOST_WORK = 1.5e9

@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from statreport.core.absorbed_poisson import climb_with_effects
 from statreport.core.arrays import Array, moments
 from statreport.core.basis import Basis, build_basis
 from statreport.core.matrix import Matrix
@@ -14,6 +15,7 @@ from statreport.core.sweeping import Sweeper, UnsettledError
 from statreport.data.design import Design
 from statreport.data.samples.absorbed_effects import AbsorbedEffect
 from statreport.errors import StatReportError, listed
+from statreport.estimates.specification import Specification
 
 FEWEST_CLUSTERS = 10
 """An absorbed effect with fewer levels is taken for a covariate, and not for the unit that was followed."""
@@ -31,6 +33,44 @@ class Swept:
     """The rounding in each of `columns`."""
     explained: Array
     """The effects' own fit to the outcome, less its mean. As an offset, it puts them back in the predictions."""
+    slopes: Array | None = None
+    """Those of the raw columns, where fitting the effects has found them."""
+    history: Sequence[float] = ()
+
+    @classmethod
+    def of_counts(cls, design: Design) -> Self:
+        """Swept under the weights w μ of the Poisson fit, the columns have the whole model's information and scores.
+
+        `explained` is the rest of its linear predictor, with any offset, so the intercept is zero.
+        """
+        weights, counts = design.sample.weights, np.asarray(design.outcomes[0].values, float)
+        ones, *raw = design.columns()
+        means, deviations = np.reshape([moments(np.asarray(one, float), weights) for one in raw], (-1, 2)).T
+        noise = NOISE * deviations + 1e-14 * np.abs(means)
+        scales = np.where(deviations > noise, deviations, np.inf)
+        columns = np.reshape(
+            [(one - mean) / scale for one, mean, scale in zip(raw, means, scales, strict=True)], (-1, len(counts))
+        )
+        start = np.zeros(len(counts)) if design.offset is None else design.offset
+        try:
+            summit = climb_with_effects(columns, counts, weights, [one.codes for one in design.absorbed], start)
+        except UnsettledError:
+            raise StatReportError(
+                f"The fit with the effects of {listed(one.name for one in design.absorbed)} did not converge, as when "
+                "few rows with a count link their levels. Absorb fewer effects."
+            ) from None
+        columns = summit.columns
+        columns[np.einsum("kn,kn,n->k", columns, columns, weights) <= (noise / scales) ** 2 * weights.sum()] = 0
+        explained = summit.eta - summit.slopes @ columns
+        columns *= deviations[:, None]
+        return cls(
+            columns=[ones, *columns],
+            deviations=np.append(0.0, deviations),
+            noise=np.append(0.0, noise),
+            explained=explained,
+            slopes=None if summit.vanished.any() else summit.slopes / scales,
+            history=summit.history,
+        )
 
     @classmethod
     def of(cls, design: Design) -> Self:
@@ -85,12 +125,17 @@ def _sweep(sweeper: Sweeper, column: Array, weights: Array) -> _Column:
 
 def crossing_effects(design: Design) -> list[AbsorbedEffect]:
     """The absorbed effects with a level that spans clusters; without clusters, all of them."""
-    return [effect for effect in design.absorbed if not effect.nested_in(design.sample.clusters)]
+    return [effect for effect in design.absorbed if not effect.in_clusters(design.sample)]
 
 
-def within_clusters(design: Design, basis: Basis, likelihood: Objective) -> Objective:
+def refitted_effects(model: Specification) -> Sequence[AbsorbedEffect]:
+    """Those that a resample must fit again. In a linear model, a level within one cluster is reweighted as a whole."""
+    return model.design.absorbed if model.family.link.curved else crossing_effects(model.design)
+
+
+def within_clusters(design: Design, basis: Basis, likelihood: Objective, way: int) -> Objective:
     """The likelihood with only nested effects swept out. The others spread one cluster's column over all."""
-    clusters = design.sample.clusters
+    clusters = design.sample.second_clusters if way else design.sample.clusters
     nested = [effect.codes for effect in design.absorbed if effect.nested_in(clusters)]
     if clusters is None or len(nested) == len(design.absorbed):
         return likelihood

@@ -20,7 +20,7 @@ from statreport.estimates.estimates import Estimates
 from statreport.families.family import Method
 from statreport.results.estimate_records import SignificanceKind
 from statreport.sampling.correction import Correction, ScaledErrors
-from statreport.sampling.nesting import Nesting
+from statreport.sampling.nesting import Nesting, in_any
 
 
 @dataclass(kw_only=True, eq=False)
@@ -125,7 +125,10 @@ class EquationEstimates(Estimates):
     def nesting(self) -> Nesting | None:
         if self.shrunk:
             return None
-        return self.model.sampling.nesting(within_clusters(self.design, self.basis, self.equations))
+        return in_any(self.nesting_by(way) for way in range(len(self.model.sampling.ways)))
+
+    def nesting_by(self, way: int) -> Nesting | None:
+        return self.model.sampling.ways[way].nesting(within_clusters(self.design, self.basis, self.equations, way))
 
     @cached_property
     def correction(self) -> Correction | None:

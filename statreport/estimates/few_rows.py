@@ -12,6 +12,7 @@ from statreport.core.distributions import Significance, tail_probability
 from statreport.core.linalg import square_root
 from statreport.estimates.equations import EquationEstimates
 from statreport.estimates.estimates import Estimates
+from statreport.sampling.correction import Correction
 from statreport.sampling.jackknife import Jackknife
 from statreport.sampling.rows import IndependentRows
 
@@ -29,7 +30,7 @@ def _robust_fits(estimates: Estimates) -> list[EquationEstimates]:
     return [fit for fit in estimates.sets if isinstance(fit, EquationEstimates)]
 
 
-def _drift(jackknife: Jackknife, tested: Array) -> float:
+def _drift(jackknife: Correction, tested: Array) -> float:
     """How far Wald's mean lies above χ²'s, in its SDs: about q (q + 1) / d over √(2 q), for d joint degrees."""
     count = len(tested)
     return float(count * (count + 1) / jackknife.joint_degrees(tested) / np.sqrt(2 * count))

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from statreport.core.absorbed_poisson import FAR
 from statreport.core.arrays import Array
 from statreport.core.sweeping import Sweeper
 from statreport.data.encoding import Encoding
@@ -23,8 +24,18 @@ KEEP_LEVELS = "To predict, run the study again with keep_levels = true."
 
 
 def _sum_of_effects(estimates: Estimates) -> Array:
-    """Each row's linear predictor, less the part that the columns have in it."""
-    return estimates.eta[0] - estimates.basis.working(estimates.design.matrix().T) @ estimates.values
+    """Each row's linear predictor, less the part that the columns and any offset have in it."""
+    design = estimates.design
+    offset = 0 if design.offset is None else design.offset
+    return estimates.eta[0] - offset - estimates.basis.working(design.matrix().T) @ estimates.values
+
+
+def vanished_rows(estimates: Estimates) -> Array:
+    """Under a log link, those whose fitted mean tends to zero."""
+    first, counts = estimates.sets[0], estimates.outcome.values
+    if not first.family.link.curved:
+        return np.zeros(len(counts), bool)
+    return np.asarray((counts == 0) & (first.eta[0] < np.log(np.average(counts, weights=first.weights)) - FAR + 1))
 
 
 def estimate_effects(estimates: Estimates, whole: bool) -> StoredEffects | None:
@@ -35,7 +46,7 @@ def estimate_effects(estimates: Estimates, whole: bool) -> StoredEffects | None:
     if not (whole or estimates.study.keep_levels):
         return StoredEffects(effects=[], probe=[], merges={}, aliases={})
     basis = estimates.basis
-    sweeper = Sweeper([effect.codes for effect in design.absorbed], estimates.weights)
+    sweeper = Sweeper([effect.codes for effect in design.absorbed], estimates.weights * ~vanished_rows(estimates))
     scaled = basis.scaled(design.matrix().T)
     values = sweeper.split(np.mean([_sum_of_effects(member) for member in estimates.sets], axis=0))[1]
 

@@ -145,6 +145,6 @@ def _people(design: Design, study: Study) -> Iterator[tuple[Array, Sequence[str]
     sample = design.sample
     if study.long and study.visit_column == study.long.time:
         yield level_codes((sample.row_numbers - 1) // len(study.long.at)), ()
-    if sample.clusters is not None and study.cluster and not sample.survey:
-        yield sample.clusters, [study.cluster]
+    if not sample.survey:
+        yield from ((codes, [name]) for codes, name in zip(sample.cluster_ways, study.cluster_columns, strict=False))
     yield from ((term.codes, term.grouping.columns) for term in sorted(design.random, key=lambda term: term.levels))

@@ -97,7 +97,7 @@ class Predictions:
         if self.absorbed:
             effects, faults = effects_in(self.absorbed, self.encoding, data, study, rows.matrix)
             notes = np.where(rows.incomplete, notes, faults)
-            rows = replace(rows, offset=effects)
+            rows = replace(rows, offset=effects if rows.offset is None else rows.offset + effects, effects=effects)
         columns: dict[str, Array] = {}
         first = self.equations[0].random
         places = group_places(first, self.encoding, data, study, len(notes)) if first else []

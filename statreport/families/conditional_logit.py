@@ -126,13 +126,13 @@ def _check_sets(response: Response, sets: MatchedSets) -> None:
             "add it as a category of an ordinary logit."
         )
     leaders = sets.firsts[sets.codes]
-    if sample.clusters is not None:
+    for clusters, name in zip(sample.cluster_ways, response.study.cluster_columns, strict=False):
         response.refuse_rows(
-            sample.clusters != sample.clusters[leaders],
-            f"A matched set spans several clusters of {response.study.cluster}",
+            clusters != clusters[leaders],
+            f"A matched set spans several clusters of {name}",
             "Each set must lie within one cluster. If sets are numbered afresh in each, name both inside strata().",
         )
-    elif sample.survey:
+    if sample.survey and sample.clusters is None:
         raise StatReportError(
             "A survey of matched sets is sampled by whole sets. Name them, or larger units, in cluster."
         )

@@ -120,7 +120,7 @@ class CountFamily(Family):
             values=values,
             multiplicative=True,
             event=event,
-            times=_person_time(response),
+            times=person_time(response),
             time_name=_time_name(response),
         )
 
@@ -142,7 +142,7 @@ class CountFamily(Family):
         columns = super().predict(equation, rows, scale)
         if not self.rates or scale == "link":
             return columns
-        rates = equation.values(self.link, replace(rows, offset=None), scale)[:, 0]
+        rates = equation.values(self.link, replace(rows, offset=rows.effects), scale)[:, 0]
         return columns | dict(zip(("rate", "rate_lower", "rate_upper"), rates, strict=True))
 
     def describe(self, outcome: Outcome, weights: Array, cases: Array, rows: Array | slice) -> Group:
@@ -201,7 +201,7 @@ def _whole_numbers(response: Response) -> Array:
     return whole
 
 
-def _person_time(response: Response) -> Array | None:
+def person_time(response: Response) -> Array | None:
     if response.offset is None:
         return None
     response.refuse_rows(

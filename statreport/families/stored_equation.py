@@ -31,6 +31,8 @@ class NewRows:
     """(rows, columns), centred and scaled."""
     incomplete: Array
     offset: Array | None = None
+    effects: Array | None = None
+    """The part of `offset` that is absorbed effects."""
     strata: Array | None = None
     random: RandomPart | None = None
 

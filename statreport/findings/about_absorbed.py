@@ -32,6 +32,34 @@ class Singletons(Finding):
         )
 
 
+class ZeroLevels(AlwaysNote):
+    code = "zero-levels"
+    outcome: str
+    effect: str
+    levels: int
+
+    def message(self, labels: Labels) -> str:
+        return (
+            f"In {counted(self.levels, 'level')} of {labels.variable(self.effect)}, {labels.variable(self.outcome)} "
+            "was always zero. Such a level has no finite fixed effect and says nothing of the predictors, so its rows "
+            "were left out. That changes no coefficient."
+        )
+
+
+class SeparatedByEffects(AlwaysNote):
+    code = "separated-by-effects"
+    outcome: str
+    effects: Sequence[str]
+    rows: int
+
+    def message(self, labels: Labels) -> str:
+        return (
+            f"The fixed effects of {labels.variables(self.effects)} separate {labels.rows(self.rows)} in which "
+            f"{labels.variable(self.outcome)} is zero: their fitted means tend to zero, and some effects are infinite. "
+            "Those rows say nothing of the predictors, whose coefficients are the limiting ones."
+        )
+
+
 class AbsorbedPredictor(Finding):
     code = "absorbed-predictor"
     coefficients: Sequence[CoefficientName] = harmed()

@@ -147,3 +147,26 @@ class ClustersNotCompared(AlwaysNote):
 
     def message(self, labels: Labels) -> str:
         return "The models differ in their clusters, so they cannot share folds, and were not ranked."
+
+
+class ClustersWithinClusters(AlwaysNote):
+    code = "one-way-clusters"
+    inner: str
+    outer: str
+
+    def message(self, labels: Labels) -> str:
+        outer = labels.variable(self.outer)
+        return (
+            f"Each cluster of {labels.variable(self.inner)} lies within one of {outer}, so clustering by both is "
+            f"clustering by {outer}, and is reported so."
+        )
+
+
+class NoTwoWayBootstrap(AlwaysNote):
+    code = "bootstrap-skipped"
+
+    def message(self, labels: Labels) -> str:
+        return (
+            "The default bootstrap was left out: with two-way clusters, resampling either kind breaks up the other, "
+            "and its intervals would be too narrow."
+        )

@@ -15,7 +15,9 @@ from statreport.system.workers import Workers
 def usual_offers(model: Specification) -> frozenset[Capability]:
     offered = model.family.measure.offers | {Capability.SUBMODELS}
     by_time = Capability.RISKS_BY_TIME in offered and model.study.times
-    if (by_time or Capability.PREDICTIONS in offered) and model.study.design != "case-control":
+    # Under a curved link an average depends on the absorbed effects, which have no errors.
+    unknown = model.study.design == "case-control" or (model.design.absorbed and model.family.link.curved)
+    if (by_time or Capability.PREDICTIONS in offered) and not unknown:
         offered |= {Capability.AVERAGES}
     return offered if model.shrunk else offered | {Capability.STANDARD_ERRORS}
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from statreport.core.arrays import Array
-from statreport.estimates.absorbing import crossing_effects
+from statreport.estimates.absorbing import refitted_effects
 from statreport.estimates.estimates import Estimates
 from statreport.estimates.likelihood.maximum import likelihood_of
 from statreport.estimates.specification import Specification
@@ -11,7 +11,7 @@ from statreport.fitting.estimator import Estimator
 from statreport.fitting.independent_fit import fit_likelihood, likelihood_offers
 from statreport.fitting.likelihood.cost import refit_cost
 from statreport.fitting.likelihood.refitting import LikelihoodRefitter
-from statreport.fitting.likelihood.resweeping import Resweeper
+from statreport.fitting.likelihood.resweeping import CountResweeper, Resweeper
 from statreport.fitting.refitter import Refitter
 from statreport.results.capabilities import Capability
 from statreport.system.workers import Workers
@@ -28,7 +28,9 @@ class MaximumLikelihood(Estimator):
         return fit_likelihood(model, workers, like)
 
     def refitter(self, estimates: Estimates, contrasts: Array) -> Refitter:
-        kind = Resweeper if crossing_effects(estimates.design) else LikelihoodRefitter
+        kind: type[Resweeper | LikelihoodRefitter] = LikelihoodRefitter
+        if refitted_effects(estimates.model):
+            kind = CountResweeper if estimates.family.link.curved else Resweeper
         return kind.of(likelihood_of(estimates), contrasts)
 
     def refit_cost(self, estimates: Estimates, troubled: float) -> float:

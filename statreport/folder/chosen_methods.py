@@ -58,7 +58,7 @@ def _methods_of(analysis: FittedModel) -> Options:
         "event": events.pop() if names_event else None,
         "baseline": analysis.baseline,
         "covariance": analysis.covariance,
-        "cluster": analysis.cluster,
+        "cluster": analysis.cluster_option,
         "interval": None if analysis.interval == "t" else analysis.interval,
     }
     if isinstance(analysis, ModelResults):

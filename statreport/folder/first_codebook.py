@@ -38,7 +38,7 @@ def _value_labels(table: SourceTable, name: str, column: TypedColumn, study: Stu
     """Only labels that read back the same; and none that may name people or places, since results hold the codebook."""
     cells = table.cells[name]
     labels = {level_text(code): label for code, label in sorted(cells.value_labels.items())} | cells.text_labels
-    identifies = is_named_as_identifier(name) or PLACE.fullmatch(name) or name in (study.cluster, study.strata)
+    identifies = is_named_as_identifier(name) or PLACE.fullmatch(name) or name in (*study.cluster_columns, study.strata)
     whole = column.aliases and set(column.values.categories) <= set(labels.values())
     if identifies or not whole or len(labels) > MOST_VALUES:
         return {}

@@ -108,6 +108,8 @@ class Analysed:
     def description(self) -> FittedModel:
         first = self.outcomes[0]
         model, study, sample = first.model, first.study, first.design.sample
+        columns = [*study.cluster_columns, None, None]
+        counts = [way.count_units(first.cases) for way in model.sampling.ways]
         return FittedModel(
             formula=study.formula or "",
             family=model.family.name,
@@ -121,8 +123,10 @@ class Analysed:
             interval=first.method,
             covariance=study.covariance,
             robust=model.robust,
-            cluster=study.cluster,
-            clusters=first.units if study.cluster else None,
+            cluster=columns[0],
+            clusters=counts[0] if columns[0] else None,
+            second_cluster=columns[1],
+            second_clusters=counts[1] if columns[1] else None,
             working_correlation=working_correlations(self.outcomes),
             error_scale=first.error_scale,
             survey=_survey_summary(sample.survey) if sample.survey else None,

@@ -42,8 +42,8 @@ def _people(views: Sequence["ModelView"]) -> People | None:
     """As any of these models counts them."""
     counts: dict[str, int] = {}
     for view in views:
-        if view.study.cluster and view.model.clusters:
-            counts.setdefault(view.study.cluster, view.model.clusters)
+        for name, count in zip(view.study.cluster_columns, view.model.cluster_counts, strict=False):
+            counts.setdefault(name, count)
         effects: list[Absorbed | Grouping] = [*view.model.absorbed, *groupings(view)]
         for effect in effects:
             if len(effect.columns) == 1:
@@ -62,7 +62,9 @@ def views_of(results: Results, style: Style) -> list["ModelView"]:
     for options, model in zip(study.each_model(), results.models, strict=True):
         changes = {key: getattr(options, key) for key in OF_A_COLUMN if key not in ("name", "formula")}
         views.append(
-            ModelView(results, study.changed(**changes | {"cluster": model.cluster or options.cluster}), model, style)
+            ModelView(
+                results, study.changed(**changes | {"cluster": model.cluster_option or options.cluster}), model, style
+            )
         )
     if not study.unit:
         return views
@@ -130,7 +132,7 @@ class ModelView(ModelFacts):
             + [getattr(view.study, key) or None for key in CHOOSING_ROWS]
             for view in (self, other)
         )
-        return ours == theirs and not any(step.kind == "singleton" for step in self.data.flow)
+        return ours == theirs and not any(step.kind in ("singleton", "zeros") for step in self.data.flow)
 
     def comparable_models(self) -> list["ModelView"]:
         return list(filter(self.estimates_the_same, self.in_written_order()))

@@ -52,7 +52,7 @@ def variations(view: ModelView) -> list[SensitivityView]:
             update=vars(refit) | of_groups | {"bootstrap": None, "cluster_test": "score" if scored else None}
         )
         study = Study.model_validate(view.results.study).varied(entries[record.name])
-        study = study.changed(cluster=refit.cluster or study.cluster, unit=view.study.unit)
+        study = study.changed(cluster=refit.cluster_option or study.cluster, unit=view.study.unit)
         varied = replace(view, study=study, model=model)
         rows = [_judged(view, row) for row in view.results.sensitivity if row.name == record.name]
         analyses.append(SensitivityView(record, varied, rows))

@@ -19,7 +19,7 @@ class Reading(Record):
 
 class FlowStep(Record):
     reason: str
-    kind: Literal["rule", "missing", "weight", "singleton", "outcome", "unmatched"]
+    kind: Literal["rule", "missing", "weight", "singleton", "zeros", "outcome", "unmatched"]
     removed: int
     left: int
     rule: str | None = None

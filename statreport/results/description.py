@@ -107,6 +107,9 @@ class FittedModel(Record):
     cluster: str | None = None
     """The column, whether it was given or chosen."""
     clusters: int | None
+    second_cluster: str | None = None
+    """Under two-way clusters, the other column."""
+    second_clusters: int | None = None
     working_correlation: list[WorkingCorrelation] = []
     """Under GEE, that of each outcome."""
     error_scale: float | None = None
@@ -114,6 +117,14 @@ class FittedModel(Record):
     survey: SurveySummary | None = None
     imputation: Imputation | None = None
     crosscheck: CrossCheck
+
+    @property
+    def cluster_option(self) -> str | list[str] | None:
+        return [self.cluster, self.second_cluster] if self.cluster and self.second_cluster else self.cluster
+
+    @property
+    def cluster_counts(self) -> list[int]:
+        return [count for count in (self.clusters, self.second_clusters) if count]
 
 
 class ModelDescription(FittedModel):

@@ -17,9 +17,13 @@ class Population(Record):
     weighting: Literal["frequency", "sampling", "trials"] | None = None
     dependence: Literal["clusters", "sets", "trials", "survey"] | None = None
     """What the intervals and tests allow for."""
-    cluster: str | None = None
+    cluster: str | list[str] | None = None
     imputed: bool = False
     """Whether the analysis imputed values, which count as missing here."""
+
+    @property
+    def cluster_columns(self) -> list[str]:
+        return [self.cluster] if isinstance(self.cluster, str) else self.cluster or []
 
 
 class SummarisedVariable(DescribedVariable):

@@ -11,6 +11,7 @@ from statreport.sampling.scheme import Sampling
 from statreport.sampling.sets import MatchedPairs, ModelledSets, Sets
 from statreport.sampling.survey import Survey
 from statreport.sampling.trial_rows import TrialRows
+from statreport.sampling.two_way import TwoWayClusters
 from statreport.study.options import Study
 
 
@@ -19,6 +20,9 @@ def sampling_of(sample: Sample, study: Study, sets: Array | None = None) -> Samp
     unequal = study.unequal_weights
     if sample.survey:
         return Survey.of(sample.survey, sample.cases, unequal=unequal, of_rows=sample.clusters is None)
+    if sample.clusters is not None and sample.second_clusters is not None:
+        second = sample.second_clusters
+        return TwoWayClusters(cases=sample.cases, unequal=unequal, clusters=sample.clusters, second=second)
     if sample.clusters is not None:
         return (MatchedPairs if study.matching else Clusters)(
             cases=sample.cases, unequal=unequal, clusters=sample.clusters

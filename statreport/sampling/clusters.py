@@ -14,6 +14,7 @@ from statreport.core.objective import Objective
 from statreport.core.resample_counts import uniform_counts
 from statreport.core.solution import Status
 from statreport.results.estimate_records import SignificanceKind
+from statreport.sampling.correction import Correction
 from statreport.sampling.jackknife import Jackknife, Units
 from statreport.sampling.nesting import Nesting
 from statreport.sampling.scheme import Covariance, Optimum, Sampling, adjusted_wald, deal_whole_units
@@ -56,10 +57,11 @@ class Clusters(Sampling):
         return np.array([np.bincount(self.clusters, scores) for scores in parts])
 
     def covariance(self, optimum: Optimum, kind: Covariance) -> Array:
-        """The sandwich times G / (G - 1); under least squares or hc1, also times (n - 1) / (n - `unnested_rank`)."""
+        """The sandwich times G / (G - 1); under least squares, hc1 or absorbed effects, also times
+        (n - 1) / (n - `unnested_rank`)."""
         count = self.count_units(optimum.cases)
         correction = count / max(count - 1, 1)
-        if optimum.least_squares or kind == "hc1":
+        if optimum.least_squares or kind == "hc1" or optimum.effects_rank:
             correction *= (optimum.n - 1) / (optimum.n - optimum.unnested_rank)
         return correction * self.sandwich(optimum)
 
@@ -67,7 +69,7 @@ class Clusters(Sampling):
         sums = self.unit_scores(optimum.equations, optimum.theta)
         return optimum.inverse @ (sums @ sums.T) @ optimum.inverse
 
-    def jackknife(self, optimum: Optimum, dispersion: float) -> Jackknife:
+    def jackknife(self, optimum: Optimum, dispersion: float) -> Correction:
         """Leaves out one cluster at a time, with c = (G - 1) / G, on at most G - 1 degrees of freedom."""
         units = self._through_weights(self._units(optimum), optimum)
         count = units.copies.sum()

@@ -1,5 +1,6 @@
 """What only a single cluster informs."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
@@ -54,3 +55,22 @@ class Nesting:
         whitened = functionals.reshape(*functionals.shape[:-1], -1, len(self.whitener)) @ self.whitener
         whole = (whitened**2).sum(axis=(-2, -1))
         return ((whitened @ self.axes.T) ** 2).sum(axis=(-2, -1)) / np.where(whole > 0, whole, 1)
+
+
+@dataclass(frozen=True)
+class EitherNesting(Nesting):
+    """With those of a second kind of cluster."""
+
+    other: Nesting
+
+    @property
+    def directions(self) -> Array:
+        return np.vstack([super().directions, self.other.directions])
+
+    def shares(self, functionals: Array) -> Array:
+        return np.asarray(np.maximum(super().shares(functionals), self.other.shares(functionals)))
+
+
+def in_any(nestings: Iterable[Nesting | None]) -> Nesting | None:
+    first, second, *_ = *filter(None, nestings), None, None
+    return EitherNesting(first.whitener, first.axes, first.owners, second) if first and second else first

@@ -13,7 +13,7 @@ from statreport.core.separation import Limit
 from statreport.results.estimate_records import SignificanceKind
 from statreport.sampling.correction import Correction
 from statreport.sampling.estimated_weights import EstimatedWeights
-from statreport.sampling.jackknife import Jackknife, Units
+from statreport.sampling.jackknife import Units
 from statreport.sampling.nesting import Nesting
 
 Covariance = Literal["model", "hc0", "hc1", "hc3", "jackknife", "scaled"]
@@ -117,12 +117,17 @@ class Sampling(ABC):
         """H⁻¹ (Σ s s') H⁻¹ over the units' scores s, with no allowance for their number. Resamples spread so."""
 
     @abstractmethod
-    def jackknife(self, optimum: Optimum, dispersion: float) -> Jackknife:
+    def jackknife(self, optimum: Optimum, dispersion: float) -> Correction:
         """The one-step jackknife. `dispersion` scales the model's variance, where that stands in for a unit's."""
 
     @abstractmethod
     def degrees(self, optimum: Optimum | None) -> float:
         """The degrees of freedom of t, infinite for the normal; without an optimum, those of a mean."""
+
+    @property
+    def ways(self) -> tuple["Sampling", ...]:
+        """The scheme of each kind of unit, where two cross."""
+        return (self,)
 
     def nesting(self, equations: Objective) -> Nesting | None:
         """The directions in which the covariance sees no uncertainty, though there is some."""

@@ -20,6 +20,7 @@ def conflicts_in(study: Study) -> Iterator[str]:
     """A message for each conflict, first among the study's options and then among those of each model."""
     models = study.each_model()
     if study.formula is None and not models:
+        yield from _conflicts_of_two_clusters(study)
         yield from conflicts_without_model(study)
     elif not models or not all(model.formula for model in models):
         yield NO_FORMULA
@@ -35,7 +36,7 @@ def conflicts_in(study: Study) -> Iterator[str]:
     if study.validation:
         yield from (f"validation: {conflict}" for conflict in study.validation.conflicts(study.exclude))
     yield from exhibit_conflicts(study)
-    clusters = [model.cluster for model in (study, *models) if model.cluster]
+    clusters = [name for model in (study, *models) for name in model.cluster_columns]
     if study.row_unit and not column_of_people(study, clusters, study.labels):
         yield (
             'row_unit needs to know whose rows they are. Give unit, such as "children", and as cluster the column that '
@@ -113,6 +114,7 @@ def _conflicts_of_options(study: Study, models: Sequence[Study]) -> Iterator[str
 
 
 def _conflicts_of_model(model: Study, study: Study) -> Iterator[str]:
+    yield from _conflicts_of_two_clusters(model)
     yield from propensity_conflicts(model)
     if model.alpha != "cv" and model.penalty in (None, "firth") and not study.models:
         yield "alpha needs a penalty of ridge, lasso or elastic-net. Add one, or leave alpha out."
@@ -159,3 +161,16 @@ def _conflicts_of_model(model: Study, study: Study) -> Iterator[str]:
         yield NO_BOOTSTRAP_OF_IMPUTATIONS
     if model.cluster and not model.strata and model.covariance in ("hc3", "scaled"):
         yield f'covariance {model.covariance} is not defined for a cluster. Use "jackknife", or leave it out.'
+
+
+def _conflicts_of_two_clusters(model: Study) -> Iterator[str]:
+    columns = model.cluster_columns
+    if len(columns) > 2:
+        yield f"cluster names {len(columns)} columns, and at most two are offered. Keep the two with fewest clusters."
+    elif len(set(columns)) < len(columns):
+        yield f"cluster names {columns[0]} twice. Name it once."
+    elif len(columns) == 2:
+        others = {name: getattr(model, name) for name in ("strata", "correlation", "propensity", "mediator")}
+        others[f'penalty = "{model.penalty}"'] = model.l1_share is not None
+        for name in filter(others.get, others):
+            yield f"Two-way clusters are not offered with {name}. Leave it out, or give cluster one column."

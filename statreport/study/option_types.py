@@ -100,8 +100,8 @@ class FitOptions(TypedDict, total=False):
     """the column of weights."""
     weight_type: Literal["frequency", "sampling"] | Literal["none"] | None
     """frequency or sampling."""
-    cluster: str | None
-    """the column that identifies clusters of dependent rows."""
+    cluster: str | Collection[str] | None
+    """the column that identifies clusters of dependent rows, or a list of two, such as firm and year."""
     correlation: Literal["exchangeable", "ar1", "unstructured"] | Literal["none"] | None
     """exchangeable, ar1 or unstructured: how the rows of one cluster are taken to be correlated."""
     visit: str | None

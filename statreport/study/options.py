@@ -27,6 +27,7 @@ from statreport.study.spellings import (
     Word,
     as_strengths,
     named_rules,
+    one_or_several,
     option,
     path_as_text,
 )
@@ -214,7 +215,9 @@ class Study(ModelOptions):
 
     weights: str | None = option(None, "the column of weights")
     weight_type: Annotated[Literal["frequency", "sampling"] | None, Word] = option(None, "frequency or sampling")
-    cluster: str | None = option(None, "the column that identifies clusters of dependent rows")
+    cluster: Annotated[str | list[str] | None, BeforeValidator(one_or_several)] = option(
+        None, "the column that identifies clusters of dependent rows, or a list of two, such as firm and year"
+    )
     correlation: Annotated[Literal["exchangeable", "ar1", "unstructured"] | None, Word] = option(
         None, "exchangeable, ar1 or unstructured: how the rows of one cluster are taken to be correlated"
     )
@@ -319,6 +322,10 @@ class Study(ModelOptions):
     def visit_column(self) -> str | None:
         """A file that was declared long says its occasions itself."""
         return self.visit or (self.long.time if self.long else None)
+
+    @property
+    def cluster_columns(self) -> list[str]:
+        return [self.cluster] if self.cluster and isinstance(self.cluster, str) else list(self.cluster or ())
 
     @property
     def declines_clusters(self) -> bool:

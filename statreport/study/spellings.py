@@ -32,6 +32,14 @@ def _as_plain_list(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else value
 
 
+def one_or_several(value: Any) -> Any:
+    """A list of one name is that name."""
+    value = _as_plain_list(value)
+    if not isinstance(value, list | tuple):
+        return value
+    return list(value) if len(value) > 1 else next(iter(value), None)
+
+
 def path_as_text(value: Any) -> Any:
     return os.fspath(value) if isinstance(value, os.PathLike) else value
 

@@ -263,6 +263,15 @@ class Source(Enum):
         73,
         "13–22",
     )
+    TWO_WAY_CLUSTERS = Publication(
+        "Two-way clustered standard errors",
+        "Cameron AC, Gelbach JB, Miller DL",
+        2011,
+        "Robust inference with multiway clustering",
+        "Journal of Business & Economic Statistics",
+        29,
+        "238–249",
+    )
     BELL_MCCAFFREY = Publication(
         "The jackknife over clusters, and Satterthwaite's degrees of freedom",
         "Bell RM, McCaffrey DF",

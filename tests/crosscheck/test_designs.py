@@ -4,7 +4,7 @@ import pytest
 from support import REFERENCE, analysed
 
 from statreport.core.sweeping import Sweeper
-from statreport.crosscheck import within_effects
+from statreport.crosscheck import dummy_regression
 from statreport.data.samples.absorbed_effects import AbsorbedEffect
 from statreport.fitting.likelihood.refitting import LikelihoodRefitter
 from statreport.fitting.likelihood.resweeping import Resweeper
@@ -32,7 +32,7 @@ def panel_check(**options):
 @pytest.fixture(params=["dummies", "lsmr"])
 def method(request, monkeypatch):
     if request.param == "lsmr":
-        monkeypatch.setattr(within_effects, "MOST_DUMMIES", 10)
+        monkeypatch.setattr(dummy_regression, "MOST_DUMMIES", 10)
     return request.param
 
 

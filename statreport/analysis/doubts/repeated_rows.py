@@ -161,7 +161,7 @@ def _is_allowed_for(design: Design, codes: Array) -> bool:
     outcome = design.outcomes[0]
     if outcome.entry_name and np.bincount(codes, outcome.values).max() <= 1:
         return True
-    return design.sample.clusters is not None and _is_constant_within(design.sample.clusters, codes)
+    return any(_is_constant_within(clusters, codes) for clusters in design.sample.cluster_ways)
 
 
 def _is_constant_within(values: Array, codes: Array) -> bool:
@@ -196,7 +196,7 @@ def _follows_the_numbers(residuals: Array, codes: Array) -> bool:
 def ask_about_matched_clusters(model: Specification, study: Study) -> None:
     clusters = model.design.sample.clusters
     cluster = model.study.cluster
-    if cluster and clusters is not None and not study.strata and not meant_as_is(study, cluster):
+    if isinstance(cluster, str) and clusters is not None and not study.strata and not meant_as_is(study, cluster):
         _ask_about_matching(model, study, cluster, clusters)
 
 

@@ -36,7 +36,7 @@ def candidate_variables(data: Data, study: Study) -> list[str]:
             ask_about_readings({name: column}, study)
             if fold(name) in declared or may_be_shown(name, column.values):
                 names.append(name)
-    of_design = {fold(name) for name in (study.weights, study.cluster, study.strata) if name}
+    of_design = {fold(name) for name in (study.weights, *study.cluster_columns, study.strata) if name}
     return [name for name in (*names, *study.derive) if fold(name) not in of_design]
 
 

@@ -59,7 +59,7 @@ class ObservedRows:
         if sample.trials and not design.random:
             return cls(replace(sample, clusters=level_codes(sample.row_numbers)), study, design, "trials")
         cluster = groupings_of(design)[0].columns[0] if groupings_of(design) else None
-        return cls(sample.clustered_by(cluster), study.changed(cluster=cluster), design)
+        return cls(sample.clustered_by([cluster] if cluster else []), study.changed(cluster=cluster), design)
 
     @cached_property
     def sampling(self) -> Sampling:
@@ -112,7 +112,7 @@ class ObservedRows:
         has_levels = option == "by" or kind_of(values) == "category"
         distinct = len(pd.unique(values[known]))
         is_secret = distinct > MOST_GROUPS or self._person is not None
-        if name == self.study.cluster and is_secret and not self.study.keep_levels:
+        if name in self.study.cluster_columns and is_secret and not self.study.keep_levels:
             raise StatReportError(
                 f"{name} identifies the clusters, whose names stay out of the results. Leave it out of {option}; or if "
                 "they are no secret, set keep_levels = true."

@@ -42,7 +42,7 @@ def simple_fit(observed: ObservedRows, rows: Array, columns: Array, response: Ar
     unknown = np.full((count, count), np.nan)
     if sampling.units <= count:
         return SimpleFit(values, unknown, 0)
-    if observed.sample.survey:
+    if observed.sample.survey or observed.sample.second_clusters is not None:
         degrees = sampling.degrees(None)
         return SimpleFit(values, sampling.total_covariance(inverse @ scores) if degrees else unknown, degrees)
     if not sampling.robust:

@@ -47,7 +47,7 @@ def results_without_model(data: Data, study: Study, authored: Authored) -> Resul
     population = rows.population()
     circumstances = Circumstances(units=population.unit, penalties=frozenset(), against_imputing=None)
     remarks = Remarks(sample.history.findings, Labels(labels, phrases, circumstances, VOCABULARIES[study.style]))
-    withheld = [name for name in (study.cluster, study.strata) if name and not study.keep_levels]
+    withheld = [name for name in (*study.cluster_columns, study.strata) if name and not study.keep_levels]
     return Results(
         format=RESULTS_FORMAT,
         findings=tell([remarks], [], withheld),

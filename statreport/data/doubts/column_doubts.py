@@ -110,7 +110,7 @@ class ColumnDoubts:
         ask_about_codes(taken, self.rows, self.study)
         modelled = self.roles.columns(lambda formula: [*formula.used, *formula.companions])
         outcomes = [] if self.classes and self.study.family else self.roles.outcomes
-        for name in self.derived.sources([*outcomes, *modelled, *filter(None, [self.study.cluster])]):
+        for name in self.derived.sources([*outcomes, *modelled, *self.study.cluster_columns]):
             if not meant_as_is(self.study, name) and (doubt := next(self._doubts(name), None)):
                 raise StatReportError(doubt)
 
@@ -219,7 +219,7 @@ class ColumnDoubts:
         if self.study.keep_levels or name in self.derived.behind(used):
             return False
         strata = self.roles.columns(lambda formula: formula.strata)
-        return name == self.study.cluster or name not in strata or fewest_rows < FEWEST_NAMED_ROWS
+        return name in self.study.cluster_columns or name not in strata or fewest_rows < FEWEST_NAMED_ROWS
 
     def _merging(self, name: str, merges: Mapping[str, Sequence[str]]) -> str:
         if len(merges) > MOST_LISTED_LEVELS:

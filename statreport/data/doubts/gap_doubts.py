@@ -51,7 +51,7 @@ class GapDoubts:
         self.outcomes = derived.behind(roles.outcomes)
         self.predictors = derived.behind(roles.predictors)
         self.times = derived.behind(roles.columns(lambda formula: formula.times))
-        self.groupings = {self.study.cluster, self.study.strata} | {
+        self.groupings = {*self.study.cluster_columns, self.study.strata} | {
             name for formula in roles.formulas for name in (*formula.only_grouping, *formula.only_in_strata)
         }
         self.needed = [name for name in roles.needed if name not in self.groupings or name in self.predictors]

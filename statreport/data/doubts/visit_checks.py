@@ -41,9 +41,9 @@ def check_visits(sample: Sample, study: Study) -> None:
     name, count, people = visits.column, len(visits.names), int(clusters.max()) + 1
     sample.refuse_rows(
         _seen_twice(sample, clusters),
-        f"One {study.cluster} has the same {name} a second time",
-        f"Correct those rows, or leave them out with exclude. If one {study.cluster} holds several people, name the "
-        'people as cluster; or leave visit out, with correlation = "exchangeable" or none.',
+        f"One {study.cluster_columns[0]} has the same {name} a second time",
+        f"Correct those rows, or leave them out with exclude. If one {study.cluster_columns[0]} holds several people, "
+        'name the people as cluster; or leave visit out, with correlation = "exchangeable" or none.',
     )
     if not by_visit:
         return

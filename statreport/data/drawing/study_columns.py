@@ -113,7 +113,7 @@ def _orders(study: Study, needed: list[str], table: SourceTable) -> dict[str, De
 
 
 def _named_as_categories(study: Study, roles: Roles) -> list[str]:
-    names = [*study.categorical, study.cluster, None if study.strata in roles.inputs else study.strata]
+    names = [*study.categorical, *study.cluster_columns, None if study.strata in roles.inputs else study.strata]
     names += [name for name in roles.further_clusters if name not in (*roles.outcomes, *roles.inputs)]
     for formula in roles.formulas:
         names += [*formula.categorical, *formula.only_in_strata, *formula.only_grouping]

@@ -18,7 +18,7 @@ from statreport.data.drawing.stacked import filled_in_all, unstack
 from statreport.data.drawing.study_columns import read_study_columns
 from statreport.data.formula.terms import Formula, columns_of
 from statreport.data.reading.sources import Data
-from statreport.data.samples.absorbed_effects import drop_singletons
+from statreport.data.samples.absorbed_effects import counted_outcomes, drop_uninformative
 from statreport.data.samples.row_selection import Selection
 from statreport.data.samples.sample import Sample
 from statreport.data.samples.survey_design import SurveyDesign, check_survey_design, read_survey_design
@@ -52,7 +52,7 @@ def draw_sample(
     for reason, rule in read.rules.items():
         deriver.add_now(rule.names())
         selection.apply(reason, rule)
-    deriver.add_now([*roles.sampling, *roles.visits, *_choosing_rows(roles)])
+    deriver.add_now([*roles.sampling, *roles.visits, *_choosing_rows(roles, study)])
     deriver.outline(needed)
     ask_about_groups(selection, roles, derived, deriver.scope)
     survey = read_survey_design(selection)
@@ -86,7 +86,7 @@ def draw_sample(
     weights = selection.weigh()
     for formula in formulas:
         ask_about_instruments(formula, selection)
-    weights = drop_singletons(selection, formulas, weights)
+    weights = drop_uninformative(selection, formulas, weights)
 
     # The analysed rows are now known, so the remaining columns can learn from them.
     learning = weights if counts is None else weights * counts[selection.kept].sum(axis=1)
@@ -132,7 +132,8 @@ def sample_of(selection: Selection, weights: Array, survey: SurveyDesign | None,
         if study.cluster:
             sample.clusters = np.unique(sample.survey.units, return_inverse=True)[1]
     elif study.cluster:
-        sample.clusters = _cluster_codes(sample, study.cluster)
+        sample.clusters, *further = (_cluster_codes(sample, name) for name in study.cluster_columns)
+        sample.second_clusters = further[0] if further else None
     if counts is None:
         return sample
     counts = counts[selection.kept]
@@ -148,10 +149,11 @@ def _cluster_codes(sample: Sample, name: str) -> Array:
     return codes
 
 
-def _choosing_rows(roles: Roles) -> list[str]:
-    """The columns whose values can leave a row out: as a singleton, or for having no trials."""
+def _choosing_rows(roles: Roles, study: Study) -> list[str]:
+    """The columns whose values can leave a row out: as a singleton, or for having no count or no trials."""
     absorbed = [name for formula in roles.formulas for effect in formula.absorbed for name in effect]
-    return [*absorbed, *roles.columns(lambda formula: formula.cbind)]
+    counts = columns_of(outcome for outcome, _ in counted_outcomes(roles.formulas, study))
+    return [*absorbed, *counts, *roles.columns(lambda formula: formula.cbind)]
 
 
 def _described(sample: Sample, roles: Roles, study: Study) -> Sequence[str]:

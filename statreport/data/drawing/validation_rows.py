@@ -42,7 +42,7 @@ def draw_validation_sample(
     rules = parse_rules(study)
     written = [name for formula in formulas for name in columns_of([*formula.outcomes, *formula.companions])]
     predictors = [name for design in designs for name in design.encoding.columns_needed]
-    roles = [name for name in (study.weights, study.cluster, study.strata) if name]
+    roles = [name for name in (study.weights, *study.cluster_columns, study.strata) if name]
     needed = list(dict.fromkeys([*written, *predictors, *roles]))
     shared = list(needed)
     further = [name for entry in options.subgroups for name in _subgroup_node(entry).names()]
@@ -50,7 +50,11 @@ def draw_validation_sample(
         (shared if rule == rules_of_the_study.get(reason) else further).extend(rule.names())
     for competing in filter(None, (design.outcomes[0].competing for design in designs)):
         shared += parse_expression(competing, "option competing").names()
-    groupings = {study.cluster, study.strata, *(name for formula in formulas for name in formula.only_in_strata)}
+    groupings = {
+        *study.cluster_columns,
+        study.strata,
+        *(name for formula in formulas for name in formula.only_in_strata),
+    }
     made = ValidationColumns(like, study, options.derive)
     used = made.behind([*shared, *further, *known, *study.derive])
     for name in options.derive:

@@ -32,7 +32,7 @@ def _column_of_people(sample: Sample, study: Study, labels: Mapping[str, str]) -
         return None
     columns = [study.long.id] if study.long and meant_as_is(study, study.long.id) else []
     for model in study.each_model() or [study]:
-        columns += [model.cluster] if model.cluster else []
+        columns += model.cluster_columns
         groupings = parse_formula(model.formula).groupings if model.formula else []
         columns += [grouping[0] for grouping in groupings if len(grouping) == 1]
     return column_of_people(study, columns, {**sample.table.labels, **labels})

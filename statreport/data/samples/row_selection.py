@@ -82,7 +82,11 @@ class Selection:
         return slice(None) if self.kept.all() else self.kept
 
     def drop(
-        self, rows: Array, reason: str, kind: Literal["rule", "missing", "weight", "singleton"], rule: str | None = None
+        self,
+        rows: Array,
+        reason: str,
+        kind: Literal["rule", "missing", "weight", "singleton", "zeros"],
+        rule: str | None = None,
     ) -> int:
         count = int((rows & self.kept).sum())
         if self.steps is not None:

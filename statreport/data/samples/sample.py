@@ -56,14 +56,16 @@ class Sample(Weighting):
             rows=rows if self.rows is None else self.rows[rows],
             weights=self.weights[rows],
             clusters=None if self.clusters is None else np.unique(self.clusters[rows], return_inverse=True)[1],
+            second_clusters=None if self.second_clusters is None else level_codes(self.second_clusters[rows]),
             survey=self.survey and self.survey.on_rows(rows),
             trials=self.trials and self.trials.on_rows(rows),
             visits=self.visits and self.visits.on_rows(rows),
             gaps={name: imputed[rows] for name, imputed in self.gaps.items()},
         )
 
-    def clustered_by(self, name: str | None) -> Self:
-        return replace(self, clusters=None if name is None else level_codes(self.values(name)))
+    def clustered_by(self, names: Sequence[str]) -> Self:
+        first, second, *_ = *(level_codes(self.values(name)) for name in names), None, None
+        return replace(self, clusters=first, second_clusters=second)
 
     def visited_at(self, name: str | None) -> Self:
         """With the visits that this column gives."""

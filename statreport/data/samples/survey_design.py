@@ -56,14 +56,18 @@ def read_survey_design(selection: Selection) -> SurveyDesign | None:
         "A survey's errors need the design of every row. Fill in the gaps, or if those rows are not part of the "
         "sample, leave them out with exclude."
     )
-    for role, name in (("stratum", study.strata), ("unit", study.cluster), ("weight", study.weights)):
+    for role, name in (
+        ("stratum", study.strata),
+        *(("unit", name) for name in study.cluster_columns),
+        ("weight", study.weights),
+    ):
         if name:
             gaps = is_missing(selection.columns[name].values)
             selection.refuse_rows(gaps, f"The {role} {name} is missing", remedy)
     strata = as_category(selection.columns[study.strata].values)
     numbers = np.arange(len(strata))
     if study.cluster:
-        numbers = as_category(selection.columns[study.cluster].values).codes
+        numbers = as_category(selection.columns[study.cluster_columns[0]].values).codes
     placed = (strata.codes >= 0) & (numbers >= 0)
     # A unit's number may repeat in another stratum.
     pairs = strata.codes[placed].astype(np.int64) * len(strata) + numbers[placed]

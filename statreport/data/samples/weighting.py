@@ -17,12 +17,18 @@ class Weighting:
     frequency: bool
     clusters: Array | None = None
     """Each row's cluster, as a code from 0."""
+    second_clusters: Array | None = None
+    """The same for a second kind of cluster, which crosses the first."""
     survey: SurveyDesign | None = None
     trials: Trials | None = None
     """Under cbind(), where a row of the table is analysed once for its events and once for its failures."""
 
     def __len__(self) -> int:
         return len(self.weights)
+
+    @property
+    def cluster_ways(self) -> list[Array]:
+        return [codes for codes in (self.clusters, self.second_clusters) if codes is not None]
 
     @cached_property
     def cases(self) -> Array:

@@ -15,9 +15,11 @@ class Roles:
         self.predictors = self.columns(lambda formula: formula.used)
         self.inputs = self.columns(lambda formula: [*formula.companions, *formula.used])
         self.further_clusters = [
-            model.cluster for model in study.each_model() if model.cluster and model.cluster != study.cluster
+            name for model in study.each_model() for name in model.cluster_columns if name not in study.cluster_columns
         ]
-        self.sampling = [name for name in (study.weights, study.cluster, study.strata, *self.further_clusters) if name]
+        self.sampling = [
+            name for name in (study.weights, *study.cluster_columns, study.strata, *self.further_clusters) if name
+        ]
         self.visits = [model.visit_column for model in (study, *study.each_model()) if formulas and model.visit_column]
         self.needed = list(
             dict.fromkeys([*self.outcomes, *self.inputs, *self.sampling, *self.visits, *study.auxiliary])

@@ -284,7 +284,7 @@ class RiskPlan:
         if self.merged_strata:
             return []
         if not study.keep_levels:
-            clustered = any(study.cluster in factor.node.names() for factor in design.encoding.strata)
+            clustered = any(set(study.cluster_columns) & set(one.node.names()) for one in design.encoding.strata)
             strata = strata[(np.bincount(self.strata)[strata] >= limits.FEWEST_NAMED_ROWS) & (not clustered)]
         return list(design.strata.categories[strata])
 

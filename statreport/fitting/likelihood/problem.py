@@ -55,6 +55,8 @@ class Problem:
     likelihood: Objective
     """One member for each outcome."""
     shrinkage: Shrinkage | None
+    start: tuple[Array, list[float]] | None = None
+    """The optimum and the objective on the way there, if fitting absorbed effects has led to it."""
 
     @property
     def design(self) -> Design:
@@ -87,7 +89,7 @@ def pose(model: Specification, like: Basis | None = None) -> Problem:
     weights = design.sample.weights
     shrunk = model.shrunk
     centred = design.encoding.intercept and not (shrunk and study.penalize_intercept)
-    swept = Swept.of(design) if design.absorbed else None
+    swept = (Swept.of_counts if model.family.link.curved else Swept.of)(design) if design.absorbed else None
     if like:
         basis = like.applied_to(_informative_columns(model, swept, like.centre))
         _require_the_same_rank(model, basis)
@@ -109,7 +111,14 @@ def pose(model: Specification, like: Basis | None = None) -> Problem:
     likelihood = model.family.likelihood(design, basis.matrix, members)
     if swept:
         likelihood = replace(likelihood, offset=swept.explained)
-    return Problem(model, basis, likelihood, shrinkage)
+    return Problem(model, basis, likelihood, shrinkage, _start(swept, basis, likelihood) if swept else None)
+
+
+def _start(swept: Swept, basis: Basis, likelihood: Objective) -> tuple[Array, list[float]] | None:
+    if swept.slopes is None or basis.aliases:
+        return None
+    theta = np.linalg.solve(basis.raw(np.eye(basis.matrix.width)).T, np.append(0.0, swept.slopes))[None]
+    return theta, list(np.array(swept.history) - swept.history[-1] + likelihood.evaluate(theta).value[0])
 
 
 def _require_the_same_rank(model: Specification, basis: Basis) -> None:

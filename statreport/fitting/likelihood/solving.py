@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
+from statreport.core.arrays import Array
 from statreport.core.firth import FirthObjective, solve_firth
 from statreport.core.newton import newton
 from statreport.core.objective import Objective
@@ -35,7 +36,7 @@ def solve(problem: Problem, alpha: float) -> Iterator[tuple[Objective, Solution,
             for index, outcome in enumerate(outcomes)
         ]
     else:
-        batch, limits = _minimise(objective, problem.study)
+        batch, limits = _minimise(objective, problem.study, problem.start)
         solutions = [batch.member(index) for index in range(len(outcomes))]
     for index, (outcome, solution) in enumerate(zip(outcomes, solutions, strict=True)):
         _require_convergence(solution, outcome.name, problem.study)
@@ -56,7 +57,9 @@ def _objective(problem: Problem, alpha: float) -> Objective:
     return likelihood
 
 
-def _minimise(objective: Objective, study: Study) -> tuple[Solution, dict[int, Limit]]:
+def _minimise(
+    objective: Objective, study: Study, known: tuple[Array, list[float]] | None = None
+) -> tuple[Solution, dict[int, Limit]]:
     if isinstance(objective, FirthObjective):
         return solve_firth(objective.likelihood(objective.weights))
     zero = objective.start()
@@ -65,7 +68,7 @@ def _minimise(objective: Objective, study: Study) -> tuple[Solution, dict[int, L
         solver = partial(descend_and_certify, most=study.max_iterations)
     if not objective.plain:
         return solver(objective, zero, None, True), {}
-    start, history = head_start(objective) if solver is newton else (zero, [])
+    start, history = known or head_start(objective) if solver is newton else (zero, [])
     if history:
         solver = partial(newton, tolerance=large_tolerance(objective))
     solution, limits = solve_to_limit(objective, start, solver)

@@ -189,6 +189,7 @@ def _sampling(fit: Estimates) -> StatedSampling:
         frequency=sample.frequency,
         clusters=clusters,
         covariance="model" if plain else "hc0" if implied else fit.model.covariance,
+        second_clusters=sample.second_clusters,
         of_rows=of_rows,
         repeats=repeats,
         scale=fit.error_scale if fit.model.dispersion else None,
@@ -214,6 +215,8 @@ def reported_of(fit: Estimates, known: Intervals, extra: Array) -> Reported:
     if _redundant(fit) and fit.design.sample.gaps and not fit.family.reports_intercept:
         # The unreported intercept only centres the columns: here on the first imputed set, in the peer on this one.
         estimates[0, 0] -= fit.beta[0] @ [np.average(column, weights=fit.weights) for column in fit.design.columns()]
+        errors[0, 0] = np.nan
+    if fit.design.absorbed:
         errors[0, 0] = np.nan
     profile = None
     if fit.method == "profile":

@@ -12,11 +12,11 @@ import numpy as np
 from statreport.core.arrays import Array
 from statreport.crosscheck.check import check, quietly
 from statreport.crosscheck.claim import Reported
+from statreport.crosscheck.dummy_regression import uses_dummies
 from statreport.crosscheck.expected import Tally
 from statreport.crosscheck.peers.peer import FAILURES
 from statreport.crosscheck.tolerances import DERIVED_TOLERANCE, EXACT_TOLERANCE
 from statreport.crosscheck.verdict import Difference, Quantity, Reconciliation, Skipped, Verdict, checker
-from statreport.crosscheck.within_effects import uses_dummies
 from statreport.errors import StatReportError
 from statreport.estimates.estimates import Estimates, Intervals
 from statreport.estimates.integrated_estimates import GeneralisedMixedEstimates

@@ -10,8 +10,14 @@ from statreport.data.samples.absorbed_effects import count_parameters
 from statreport.estimates.absorbing import FEWEST_CLUSTERS
 from statreport.estimates.comparisons import cells_of
 from statreport.estimates.estimates import Estimates, Intervals
+from statreport.estimates.level_effects import vanished_rows
 from statreport.estimates.likelihood.maximum import likelihood_of
-from statreport.findings.about_absorbed import AbsorbedPredictor, UnclusteredEffects, UncorrectedErrors
+from statreport.findings.about_absorbed import (
+    AbsorbedPredictor,
+    SeparatedByEffects,
+    UnclusteredEffects,
+    UncorrectedErrors,
+)
 from statreport.findings.about_estimability import Collinear, EmptyCells
 from statreport.findings.about_matched import ConstantWithinSets
 from statreport.findings.finding import Finding
@@ -104,6 +110,9 @@ def _needs_effects(estimates: Estimates, alias: Array) -> bool:
 
 def doubtful_errors(estimates: Estimates) -> Iterator[Finding]:
     design = estimates.design
+    if design.absorbed and not estimates.limit and (rows := int(vanished_rows(estimates).sum())):
+        effects = [effect.name for effect in design.absorbed]
+        yield SeparatedByEffects(outcome=estimates.outcome.name, effects=effects, rows=rows)
     if not design.absorbed or design.sample.clusters is not None:
         return
     largest = max(design.absorbed, key=lambda effect: effect.levels)

@@ -38,7 +38,8 @@ def linearity(fit: LikelihoodEstimates) -> list[LinearityTest]:
     if not curves:
         return []
     if design.absorbed:
-        sweeper = Sweeper([effect.codes for effect in design.absorbed], fit.weights)
+        curvatures = fit.expected[0] if fit.family.link.curved else 1
+        sweeper = Sweeper([effect.codes for effect in design.absorbed], fit.weights * curvatures)
         curves = {name: np.array([sweeper.residuals(column) for column in bent]) for name, bent in curves.items()}
     wider = replace(base, matrix=Matrix(np.vstack([base.matrix.columns, *curves.values()])))
     fitted = wider.places(np.arange(base.matrix.width)[None])[0]

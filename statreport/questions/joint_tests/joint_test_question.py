@@ -110,10 +110,11 @@ def _refuse_untestable(model: Specification, name: str, hypothesis: Hypothesis) 
     effects = [effect for effect in design.absorbed if effect.name in hypothesis.effects]
     dummies = sum(effect.levels - 1 for effect in effects)
     for effect in effects:
-        if effect.nested_in(design.sample.clusters):
+        ways = zip(design.sample.cluster_ways, model.study.cluster_columns, strict=False)
+        if holding := [column for clusters, column in ways if effect.nested_in(clusters)]:
             raise StatReportError(
                 f'tests: "{name}" names the effects of {effect.name}, each of which lies within one cluster of '
-                f"{model.study.cluster}, so clustered errors cannot test them. Either {LEAVE_OUT}; or if the rows are "
+                f"{holding[0]}, so clustered errors cannot test them. Either {LEAVE_OUT}; or if the rows are "
                 'independent, set covariance = "model", without cluster.'
             )
         if model.robust and design.sample.clusters is None and sampling.units < FEWEST_ROWS * effect.levels:

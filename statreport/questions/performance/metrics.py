@@ -158,7 +158,7 @@ def _metric_records(fit: LikelihoodEstimates, held_out: HeldOut | None) -> dict[
     if not fit.shrunk:
         adjusted = performance.scorer.adjusted(apparent, fit.n, fit.rank)
         records |= {name: metric(value) for name, value in adjusted.items()}
-    if fit.design.absorbed:
+    if fit.design.absorbed and fit.least_squares:
         records["r2_within"] = metric(within_r2(fit.likelihood, fit.outcome.values, fit.squares))
     return records
 

@@ -20,6 +20,7 @@ from statreport.estimates.comparisons import columns_of, rows_in
 from statreport.estimates.estimates import Estimates
 from statreport.estimates.propagation import Derived
 from statreport.estimates.survival.risk_plan import RiskPlan
+from statreport.sampling.two_way import TwoWayClusters
 
 FEW_EVENTS = 10
 """With fewer in some group, or so few cases without one, bootstrap and delta limits cover too seldom."""
@@ -109,8 +110,17 @@ def observed_risks(estimates: Estimates, group: Setting) -> GroupRisks:
         units = _dependent_units(estimates, len(members))
         if units is None:
             return GroupRisks(risks, sizes, group.reference, confidence, "score")
-        totals = np.array([[np.bincount(units, part) for part in (weights, weights * events)] for weights in members])
-        sizes = _effective_sizes(totals / totals[:, :1].sum(axis=2, keepdims=True), risks, sizes, confidence)
+
+        def sizes_by(codes: Array) -> Array:
+            totals = np.array([[np.bincount(codes, part) for part in (one, one * events)] for one in members])
+            return _effective_sizes(totals / totals[:, :1].sum(axis=2, keepdims=True), risks, sizes, confidence)
+
+        sampling = estimates.model.sampling
+        if isinstance(sampling, TwoWayClusters):  # variances add up, and a size is the inverse of one
+            first, second, cells = (1 / sizes_by(term.clusters) for term in sampling.terms)
+            sizes = 1 / np.max([first + second - cells, first, second], axis=0)
+        else:
+            sizes = sizes_by(units)
     return GroupRisks(risks, sizes, group.reference, confidence, "effective score")
 
 

@@ -100,7 +100,7 @@ class ObservedView:
             "survey": "the survey's design",
             "sets": "the matching",
             "trials": "the trials that share a row of the data",
-            "clusters": f"clustering by {self.names.words(population.cluster or '')}",
+            "clusters": f"clustering by {' and '.join(map(self.names.words, population.cluster_columns))}",
         }
         return f"{what} allow for {allowed[population.dependence]}."
 

@@ -35,6 +35,8 @@ def method_sentences(view: ModelView) -> Methods:
             f"Fixed effects of {_sized(view)} were absorbed, which gives the estimates of a model with an indicator "
             "for each level."
         )
+    if any(step.kind == "zeros" for step in view.data.flow):
+        yield MethodSentence("Levels of a fixed effect in which the outcome was always zero were left out.")
     if any(step.kind == "singleton" for step in view.data.flow):
         sharing = sum(model.data is None for model in view.results.models)
         models = "the models" if sharing == len(view.results.models) else "the models on these rows"
@@ -63,6 +65,11 @@ def inference_sentences(view: ModelView) -> Iterator[str]:
 def performance_note(view: ModelView) -> str:
     if not view.model.absorbed:
         return ""
+    if not view.of_means:
+        return (
+            "The measures include the fixed effects. They are not corrected for optimism, and do not describe "
+            "predictions for new data."
+        )
     return (
         "The within R² is the share that the predictors explain of what the fixed effects leave; the other measures "
         "include the effects. They are not corrected for optimism, and do not describe predictions for new data."

@@ -62,6 +62,8 @@ def _chain(view: ModelView, imputation: Imputation) -> Methods:
         held.append("the sampling weights")
     if view.study.cluster and not view.model.absorbed:
         held.append(f"the variables' means within each {'sampling unit' if view.model.survey else 'cluster'}")
+        if view.model.second_cluster:
+            held[-1] += f" of {view.names.words(view.model.cluster or '')}"
     if view.model.absorbed:
         held.append("means within the fixed effects")
     if view.model.mixed:

@@ -46,13 +46,18 @@ def _errors_of_the_sample(view: ModelView) -> str:
         return survey_notes.standard_errors(view, model.survey)
     if model.clusters and model.robust:
         errors = "jackknife standard errors" if model.covariance == "jackknife" else "standard errors"
-        cluster = view.names.words(model.cluster or view.study.cluster or "")
-        return f"{errors} robust to clustering by {cluster} ({model.clusters:,} clusters)"
+        ways = zip(view.study.cluster_columns, model.cluster_counts, strict=False)
+        sized = " and ".join(f"{view.names.words(column)} ({count:,} clusters)" for column, count in ways)
+        return f"{errors} robust to {'two-way ' * bool(model.second_clusters)}clustering by {sized}"
     if model.covariance == "scaled":
         if model.error_scale == 1:
             return "model-based standard errors, as the counts varied no more than the model allows"
         return "standard errors scaled up for overdispersion (Pearson's χ²)"
     return f"robust ({robust_kind(view)}) standard errors" if model.robust else ""
+
+
+def clustered_by(view: ModelView) -> str:
+    return " and ".join(map(view.names.words, view.study.cluster_columns))
 
 
 def robust_kind(view: ModelView) -> str:
@@ -150,12 +155,18 @@ def _of_the_model(view: ModelView) -> Text:
     based = f"Confidence intervals and p-values were based on {errors} and the t distribution"
     scored = model.clusters and has_joint_tests(view) and not wald_is_asked(view)
     joint = " Joint tests were cluster score tests." if scored else ""
+    if model.covariance == "jackknife" and model.second_clusters:
+        two_way = (
+            ", the fewer of those by either kind of cluster. The variance was the sum of those by each kind, less that "
+            "by their combinations, and never less than the latter."
+        )
+        return (f"{based} with Satterthwaite's degrees of freedom", cite(Source.BELL_MCCAFFREY), two_way + joint)
     if model.covariance == "jackknife":
         return (f"{based} with Satterthwaite's degrees of freedom", cite(Source.BELL_MCCAFFREY), f".{joint}")
     if model.covariance == "scaled" and model.error_scale != 1:
         return f"{based}."
     if model.cluster_test:
-        return f"{based} with {survey_notes.degrees(view, (model.clusters or 1) - 1)}.{joint}"
+        return f"{based} with {survey_notes.degrees(view, min(model.cluster_counts, default=1) - 1)}.{joint}"
     assert model.interval
     if model.visit_covariance:
         singly = (

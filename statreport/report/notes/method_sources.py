@@ -36,6 +36,8 @@ def of_errors(view: ModelView) -> Citation:
         return cite(Source.LINEARISATION)
     if model.covariance == "scaled" or not model.robust:
         return cite()
+    if model.second_clusters:
+        return cite(Source.TWO_WAY_CLUSTERS)
     if model.clusters or view.score.matched:
         return cite(Source.BELL_MCCAFFREY if model.covariance == "jackknife" else Source.CLUSTERED)
     return cite(Source.SANDWICH if model.covariance in ("model", "hc0") else Source.MACKINNON_WHITE)

@@ -246,7 +246,7 @@ def _other_errors(view: ModelView) -> Iterator[str]:
         if ours != theirs and not other.shrunk:
             kind = method_notes.kind_of_errors(other)
             if other.model.clusters and other.model.robust and not (other.model.survey or other.score.matched):
-                kind += f" by {view.names.words(other.model.cluster or other.study.cluster or '')}"
+                kind += f" by {method_notes.clustered_by(other)}"
             elif view.model.clusters and not other.model.clusters:
                 kind += " and not clustered"
             yield f"In the model {in_quotes(other.model.name)}, standard errors were instead {kind}."

@@ -253,7 +253,11 @@ def _change(main: ModelView, analysis: SensitivityView, key: str) -> Iterator[Te
         case "weights":
             yield f"{study.weight_type} weights from {words(value)}" if value else "unweighted"
         case "cluster":
-            yield f"clustered by {words(value)}" if value else "without allowance for clustering"
+            yield (
+                f"clustered by {' and '.join(map(words, study.cluster_columns))}"
+                if value
+                else "without allowance for clustering"
+            )
         case "correlation":
             working = gee_notes.structure(analysis.view)
             yield f"with {working or 'an unstructured covariance'}" if value else "without a working correlation"

@@ -58,7 +58,7 @@ def _columns(study: StudyFacts) -> Iterator[str]:
     results, options = study.results, study.study
     for model in results.fitted:
         yield from (model.data or results.data).missing
-    yield from filter(None, (options.weights, options.cluster, options.strata))
+    yield from filter(None, (options.weights, *options.cluster_columns, options.strata))
     yield from options.derive
     texts = [*options.derive.values(), *options.exclude.values(), options.select or ""]
     for text in (*(model.formula for model in results.fitted), *texts):

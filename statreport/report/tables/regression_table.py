@@ -173,7 +173,7 @@ def _facts(columns: Sequence[AnalysisColumn]) -> Iterator[Line]:
         line("Concordance", without_fit(partial(metric_text, name="concordance"))),
         line("Standard errors", lambda column: _errors(column.view)),
         line("Clustered by", lambda column: _clustered_by(column.view)),
-        line("Clusters", lambda column: count_text(_clusters(column.view))),
+        line("Clusters", lambda column: " and ".join(map(count_text, _clusters(column.view)))),
     ]
     yield from (fact for fact in lines if fact.filled)
 
@@ -185,12 +185,12 @@ def _log_likelihood(column: AnalysisColumn) -> str:
     return metric_text(column, "log_likelihood") if is_plain and not view.of_means else ""
 
 
-def _clusters(view: ModelView) -> int | None:
-    return None if view.shrunk or view.model.survey or not view.model.robust else view.model.clusters
+def _clusters(view: ModelView) -> list[int]:
+    return [] if view.shrunk or view.model.survey or not view.model.robust else view.model.cluster_counts
 
 
 def _clustered_by(view: ModelView) -> str:
-    return view.names.bare(view.study.cluster or "") if _clusters(view) else ""
+    return " and ".join(map(view.names.bare, view.study.cluster_columns)) if _clusters(view) else ""
 
 
 def _errors(view: ModelView) -> str:
