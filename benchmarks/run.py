@@ -3,6 +3,7 @@
 import sys
 import warnings
 
+import absorbed_counts
 import absorbed_effects
 import analysis
 import generalised_mixed_models
@@ -30,6 +31,7 @@ BENCHMARKS = {
     "cox": survival.run,
     "fine-gray": subdistribution.run,
     "absorbed": absorbed_effects.run,
+    "absorbed-poisson": absorbed_counts.run,
     "lmm": linear_mixed.run,
     "lmm-optima": linear_mixed.optima,
     "glmm": generalised_mixed_models.run,

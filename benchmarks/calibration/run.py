@@ -15,6 +15,7 @@ import clustered_rows
 import competing_risks
 import confounding
 import counts
+import crossed_panels
 import excess_zeros
 import few_events
 import grouped_events
@@ -51,6 +52,7 @@ MODULES = (
     ordered_and_matched,
     surveys,
     panels,
+    crossed_panels,
     staggered_adoption,
     linear_mixed_models,
     grouped_events,

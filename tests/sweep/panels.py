@@ -20,6 +20,18 @@ def with_effects(dice, frame, formula, options):
     return frame, f"{formula} | {effects}", options
 
 
+def with_two_way_clusters(dice, frame, options):
+    """The second column crosses the first, or sometimes holds it whole."""
+    sites = dice.integers(0, dice.pick([3, 12, 40]), len(frame))
+    batches = sites // 2 if dice.chance(0.15) else dice.integers(0, dice.pick([2, 6, 15]), len(frame))
+    frame = frame.assign(panel_site=sites, panel_batch=np.char.add("B", batches.astype(str)))
+    unsuited = ("bootstrap", "bootstrap_method", "bootstrap_fraction", "interval")
+    options = {name: value for name, value in options.items() if name not in unsuited and value != "hc3"}
+    if "models" in options:
+        options["models"] = [model for model in options["models"] if "penalty" not in model]
+    return frame, options | {"cluster": [options.get("cluster", "panel_site"), "panel_batch"]}
+
+
 def with_adoption(dice, frame, formula, options):
     """Firms take up a law in a few periods, or never. Some always had it, some drop it, and some rows are not seen."""
     periods, each = dice.pick([2, 4, 7, 12]), dice.pick([1, 1, 1, 3])
