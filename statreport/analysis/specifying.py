@@ -88,7 +88,7 @@ def _model(sample: Sample, formula: Formula, study: Study, formulas: Sequence[Fo
     if design.random:
         refuse_options(design, study)
         refuse_groups(design, linear=Capability.MEAN_DIFFERENCES in family.measure.offers)
-        check_visits_of_groups(design, study)
+        check_visits_of_groups(design.sample, design.random, study)
     if cluster := default_cluster(design, study):
         study = study.changed(cluster=cluster)
         findings = [*design.findings, ClusteredByEffect(effect=cluster)]

@@ -1,10 +1,12 @@
 """Visits that cannot bear the correlation which a study asks for."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
 from statreport.core.arrays import Array
-from statreport.data.design import Design
+from statreport.data.samples.random_terms import RandomTerm
 from statreport.data.samples.sample import Sample
 from statreport.errors import StatReportError, counted, quoted
 from statreport.study.options import Study
@@ -20,12 +22,12 @@ def _seen_twice(sample: Sample, people: Array) -> Array:
     return twice
 
 
-def check_visits_of_groups(design: Design, study: Study) -> None:
+def check_visits_of_groups(sample: Sample, terms: Sequence[RandomTerm], study: Study) -> None:
     """A mixed model takes any rows. But a `visit` that it names needs a grouping that has each one once."""
-    if study.visit and design.sample.visits and not design.sample.frequency:
-        found = ((_seen_twice(design.sample, term.codes), term.group) for term in design.random)
+    if study.visit and sample.visits and not sample.frequency:
+        found = ((_seen_twice(sample, term.codes), term.group) for term in terms)
         twice, group = min(found, key=lambda pair: pair[0].sum())
-        design.sample.refuse_rows(
+        sample.refuse_rows(
             twice,
             f"One {group} has the same {study.visit} a second time",
             f"Correct those rows, or leave them out with exclude. If one {group} has several rows at a visit, leave "
