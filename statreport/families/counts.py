@@ -181,6 +181,18 @@ def refuse_case_control(family: Family, study: Study) -> None:
         )
 
 
+def refused_with_zero_part(study: Study) -> list[str]:
+    asked = {
+        "penalty": study.penalty,
+        "step": study.step,
+        f'solver = "{study.solver}"': study.solver not in ("auto", "newton"),
+        "max_iterations": study.max_iterations,
+        'interval = "profile"': study.interval == "profile",
+        "validation": study.validation,
+    }
+    return [option for option, given in asked.items() if given]
+
+
 def _whole_numbers(response: Response) -> Array:
     name = response.name
     values = np.asarray(as_number(response.values, f"A model of the count {name}"), float)

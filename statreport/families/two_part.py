@@ -29,7 +29,7 @@ from statreport.data.design import Design
 from statreport.data.formula.terms import parse_formula
 from statreport.data.outcomes import Outcome, Response
 from statreport.errors import StatReportError, listed
-from statreport.families.counts import CountFamily, Log
+from statreport.families.counts import CountFamily, Log, refused_with_zero_part
 from statreport.families.family import Family, Method
 from statreport.families.link import Link
 from statreport.families.solved import Solved
@@ -122,7 +122,7 @@ class TwoPartFamily(CountFamily):
         return outcome
 
     def check_options(self, study: Study) -> None:
-        if refused := refused_options(study):
+        if refused := refused_with_zero_part(study):
             raise StatReportError(f"{refused[0]} is not offered for {self.model}. Leave it out.")
         super().check_options(study)
 
@@ -185,18 +185,6 @@ class ZeroInflated(TwoPartFamily):
     model = "zero-inflated negative binomial regression"
     link = OverallMean(Inflation())
     zero_part = Capability.EXCESS_ZEROS
-
-
-def refused_options(study: Study) -> list[str]:
-    asked = {
-        "penalty": study.penalty,
-        "step": study.step,
-        f'solver = "{study.solver}"': study.solver not in ("auto", "newton"),
-        "max_iterations": study.max_iterations,
-        'interval = "profile"': study.interval == "profile",
-        "validation": study.validation,
-    }
-    return [option for option, given in asked.items() if given]
 
 
 def _omitted_terms(response: Response) -> list[frozenset[str]]:

@@ -15,8 +15,8 @@ from statreport.estimates.estimates import Estimates
 from statreport.estimates.integrated_estimates import GeneralisedMixedEstimates
 from statreport.estimates.likelihood.maximum import LikelihoodEstimates, likelihood_of
 from statreport.estimates.two_part_estimates import TwoPartEstimates
+from statreport.families.counts import refused_with_zero_part
 from statreport.families.dispersion import pearson_of_counts, pearson_of_trials
-from statreport.families.two_part import refused_options
 from statreport.findings.about_assumptions import STRICT, UnequalVariance
 from statreport.findings.about_counts import (
     FewCountedEvents,
@@ -87,7 +87,7 @@ class CountSpread(Assumption):
 
 def _takes_a_zero_part(fit: Estimates) -> bool:
     """Whether the study would be accepted with such a family."""
-    plain = not (fit.design.absorbed or fit.study.covariance == "hc3" or refused_options(fit.study))
+    plain = not (fit.design.absorbed or fit.study.covariance == "hc3" or refused_with_zero_part(fit.study))
     return bool(plain and fit.design.encoding.intercept and fit.outcome.values.max() > 1)
 
 

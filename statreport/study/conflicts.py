@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from statreport.study.exhibit_conflicts import exhibit_conflicts
 from statreport.study.modelless_conflicts import NO_FORMULA, conflicts_without_model
-from statreport.study.options import Study
+from statreport.study.options import WITH_A_ZERO_PART, Study
 from statreport.study.propensity_conflicts import propensity_conflicts
 from statreport.study.unit_names import column_of_people
-from statreport.study.variations import CHOOSING_ROWS, WITH_A_ZERO_PART
+from statreport.study.variations import CHOOSING_ROWS
 
 NO_BOOTSTRAP_OF_IMPUTATIONS = (
     "The bootstrap is not offered with imputation, where it would treat imputed values as observed. Leave it out: the "
@@ -30,7 +30,8 @@ def conflicts_in(study: Study) -> Iterator[str]:
     if twice := [name for name, count in counts.items() if count > 1]:
         noun = "analyses" if outcomes else "models"
         yield f'Two {noun} are called "{twice[0]}". Give each its own name.'
-    fitted = [*models, *outcomes]
+    # A lone analysis with a name may be a sensitivity analysis, which inherits the option whatever its family.
+    fitted = [] if study.name and len(models) == 1 else [*models, *outcomes]
     if any(one.zero_part for one in fitted) and WITH_A_ZERO_PART.isdisjoint(one.family for one in fitted):
         yield 'zero_part is for family = "hurdle" or "zero-inflated". Set one of those, or leave it out.'
     if study.validation:

@@ -50,6 +50,7 @@ FamilyName = Literal[
     "fine-gray",
     "conditional-logit",
 ]
+WITH_A_ZERO_PART = frozenset({"hurdle", "zero-inflated"})
 Estimand = Literal["ate", "att", "overlap"]
 SectionName = Literal[
     "summary",

@@ -24,7 +24,6 @@ OF_A_COLUMN = (
 )
 """What an entry of `models` may set. The rest is of the file or of the report, which all analyses share."""
 OF_AN_OUTCOME = (*OF_A_COLUMN, "subgroups", "role")
-WITH_A_ZERO_PART = frozenset({"hurdle", "zero-inflated"})
 ROLES = ("primary", "secondary", "harm")
 RECODING = ("derive", "levels", "categorical", "missing_values")
 CHOOSING_ROWS = (
@@ -114,8 +113,6 @@ def _no_longer_applying(entry: Mapping[str, Any]) -> Iterator[str]:
     for key, dependents in DEPENDENT.items():
         if key in entry and written.get(key, 0) in (0, "firth"):
             yield from dependents
-    if "family" in entry and entry["family"] not in WITH_A_ZERO_PART:
-        yield "zero_part"
     if "penalty" in written:
         yield "l1_ratio"
     if written.get("impute") or written.get("imputed"):
