@@ -23,6 +23,7 @@ from statreport.questions.analyses import Analysed, Analysis
 from statreport.questions.diagnostics.cluster_support import cluster_findings
 from statreport.questions.diagnostics.collinearity import collinearity_findings, doubtful_errors
 from statreport.questions.diagnostics.misleading_models import misleading_findings
+from statreport.questions.instruments.instrument_findings import instrument_findings
 from statreport.questions.registry import cautions
 from statreport.system.workers import Workers
 
@@ -73,7 +74,7 @@ def fit_findings(outcomes: Sequence[Estimates]) -> list[Finding]:
         for one in working_correlations(outcomes)
         if one.held
     ]
-    return [*findings, *doubtful_errors(first)]
+    return [*findings, *doubtful_errors(first), *instrument_findings(first)]
 
 
 def _alpha_at_an_edge(fit: LikelihoodEstimates) -> list[Finding]:

@@ -22,6 +22,7 @@ from statreport.estimates.averaging.in_resamples import LinkAverages, ResampledA
 from statreport.estimates.averaging.settings import ColumnMoves
 from statreport.estimates.draws import Resampled
 from statreport.estimates.random_effects import RandomEffects
+from statreport.estimates.reduced_form import ReducedForm
 from statreport.estimates.specification import Specification
 from statreport.estimates.surface import Surface
 from statreport.families.family import Family, Method
@@ -235,6 +236,20 @@ class Estimates(ABC):
         """Of a model that offers them."""
         return None
 
+    @cached_property
+    def reduced_form(self) -> ReducedForm | None:
+        """Of a model with instruments."""
+        return None
+
+    @cached_property
+    def weak(self) -> ReducedForm | None:
+        """The same where they are too weak for Wald's method, so that it gives the instrumented terms' intervals."""
+        return self.reduced_form if self.reduced_form and self.reduced_form.is_weak else None
+
+    def weakly_identified(self, functionals: Array) -> Array:
+        """Which functionals, along the last axis, have no valid interval from their standard error."""
+        return self.weak.bears_on(functionals) if self.weak else np.zeros(functionals.shape[:-1], bool)
+
     # Errors
 
     @cached_property
@@ -381,7 +396,8 @@ class Estimates(ABC):
 
     def beyond_resamples(self, rows: Array) -> Array:
         """Which contrasts have an uncertainty that no resample shows: another cluster, or an event never seen."""
-        return self.nested(rows) | self.finite_by_penalty(rows)
+        beyond = self.nested(rows) | self.finite_by_penalty(rows)
+        return beyond | self.weakly_identified(self.functionals(rows)) if self.weak else beyond
 
     def coefficients(self, extra: Array) -> Intervals:
         """Every coefficient, then the `extra` contrasts."""
@@ -401,7 +417,12 @@ class Estimates(ABC):
         degrees = self.degrees_of(functionals)
         margin = critical_value(self.study.confidence, degrees) * error
         p_value = tail_probability((value / np.where(error > 0, error, np.nan)) ** 2, 1, degrees)
-        parts = (value, error, value - margin, value + margin, p_value, status)
+        lower, upper = value - margin, value + margin
+        if self.weak:
+            for place in np.flatnonzero(self.weakly_identified(functionals)):
+                inverted = self.weak.inverted(functionals[place], value[place], error[place])
+                lower[place], upper[place], p_value[place] = inverted[1:]
+        parts = (value, error, lower, upper, p_value, status)
         return Intervals(*(part.reshape(values.shape) for part in parts))
 
 

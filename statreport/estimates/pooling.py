@@ -3,7 +3,7 @@ mean of their variances and B the variance between their estimates.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -14,6 +14,7 @@ from statreport.core.distributions import Significance, quadratic_form
 from statreport.estimates.equations import EquationEstimates
 from statreport.estimates.estimates import Estimates, variances
 from statreport.estimates.random_effects import RandomEffects
+from statreport.estimates.reduced_form import ReducedForm, Regression
 from statreport.estimates.surface import Surface
 from statreport.families.family import Method
 from statreport.results.prediction_records import Baseline
@@ -92,6 +93,26 @@ class PooledEstimates(Estimates):
     def random_effects(self) -> RandomEffects | None:
         found = [effects for member in self.members if (effects := member.random_effects)]
         return RandomEffects.pooled(found) if found else None
+
+    @cached_property
+    def reduced_form(self) -> ReducedForm | None:
+        """Each regression on the instruments is pooled."""
+        forms = [form for member in self.members if (form := member.reduced_form)]
+        if not forms:
+            return None
+
+        def regress(mixture: Array) -> Regression:
+            return PooledEstimates.of([fit for form in forms if isinstance(fit := form.fit_of(mixture), Estimates)])
+
+        def judge(fit: Regression, statistic: float, count: int) -> Significance:
+            assert isinstance(fit, PooledEstimates)
+            tested = forms[0].tested
+            within, between = (part.sum() for part in fit._variances(tested))
+            complete = forms[0].judge(fit.members[0], statistic, count).degrees
+            degrees = float(fit.pooled_degrees(within, between, complete))
+            return fit.model.sampling.wald_test(None, statistic, count, degrees)
+
+        return replace(forms[0], regress=regress, judge=judge)
 
     def baselines(self, sets: Sequence[Estimates]) -> list[Baseline]:
         return self.members[0].baselines(sets)

@@ -176,7 +176,9 @@ def equation_of(estimates: Estimates, with_errors: bool) -> Equation:
         root=root,
         undetermined=undetermined,
         nested=nested,
-        critical=critical_value(estimates.study.confidence, np.inf if estimates.shrunk else estimates.degrees),
+        critical=np.nan
+        if estimates.weak
+        else critical_value(estimates.study.confidence, np.inf if estimates.shrunk else estimates.degrees),
         baseline=estimates.baselines(estimates.sets),
         random=stored_random(estimates),
     )

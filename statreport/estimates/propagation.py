@@ -1,7 +1,7 @@
 """The errors of any smooth function of the parameters: the delta method in each imputed set, then Rubin's rules."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,6 +22,7 @@ class Derived:
     value: Array
     error: Array
     margin: Array
+    """NaN under weak instruments, where only `Estimates.contrasts` has limits."""
     degrees: Array
     widening: Array | None = None
     """As `widening` gives it, where there are bootstrap draws."""
@@ -36,7 +37,15 @@ def propagate_over(estimates: Estimates, place: int, quantity: Callable[[Surface
     """As `propagate`, for a function of the surface at that place, which may have parameters beyond θ."""
     surfaces = [(member, member.surfaces[place]) for member in estimates.sets]
     with np.errstate(all="ignore"):
-        return _pooled(estimates, [_of_one_set(member, *quantity(surface), surface) for member, surface in surfaces])
+        found = [quantity(surface) for _, surface in surfaces]
+        of_sets = [_of_one_set(member, *one, surface) for (member, surface), one in zip(surfaces, found, strict=True)]
+        derived = _pooled(estimates, of_sets)
+    if not estimates.weak:
+        return derived
+    gradient = found[0][1]
+    is_a_mean = np.abs(gradient[..., 0]) > 1e-8 * np.abs(gradient).max(axis=-1)  # it holds the intercept
+    doubted = estimates.weakly_identified(gradient) | is_a_mean & estimates.design.encoding.intercept
+    return replace(derived, margin=np.where(doubted, np.nan, derived.margin))
 
 
 def propagate_influences(estimates: Estimates, quantity: Callable[[Estimates], tuple[Array, Array, Array]]) -> Derived:

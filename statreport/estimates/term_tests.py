@@ -119,6 +119,8 @@ def _wald_kind(estimates: Estimates) -> SignificanceKind:
 
 
 def _joint(estimates: Estimates, tested: Array) -> TermSignificance:
+    if estimates.weak and estimates.weakly_identified(tested).any():
+        return TermSignificance(Significance(p_value=estimates.weak.p_value(tested)), len(tested), "Anderson-Rubin")
     if has_no_test(estimates, tested):
         return TermSignificance(df=len(tested))
     if len(tested) > 1 and (test := rao_scott_test(estimates, tested)):
@@ -133,6 +135,8 @@ def _single(estimates: Estimates, intervals: Intervals, functional: Array) -> Te
     """The square of the coefficient's t or z."""
     if not (error := intervals.std_error.item()) > 0:
         return TermSignificance(df=1)
+    if estimates.weakly_identified(functional).any():
+        return TermSignificance(Significance(p_value=intervals.p_value.item()), 1, "Anderson-Rubin")
     statistic = (intervals.estimate.item() / error) ** 2
     test = Significance(statistic, estimates.degrees_of(functional).item(), intervals.p_value.item())
     return TermSignificance(test, 1, _wald_kind(estimates))

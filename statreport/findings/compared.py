@@ -41,6 +41,7 @@ COMPARED = {
     "margins": CheckedQuantity("marginal effects", IN_ERRORS),
     "contrasts": CheckedQuantity("planned comparisons", IN_ERRORS),
     "adoption": CheckedQuantity("imputation estimates", IN_ERRORS, leading=True),
+    "instruments": CheckedQuantity("diagnostics of the instruments", "relative to their size", leading=True),
     "counted_risks": CheckedQuantity("score intervals", leading=True),
     "kaplan_meier": CheckedQuantity("Kaplan-Meier estimates", leading=True),
     "medians": CheckedQuantity("medians and limits of survival"),

@@ -9,16 +9,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from statreport.core.arrays import Array
+from statreport.core.arrays import Array, moments
 from statreport.core.matrix import Matrix
 from statreport.core.sweeping import Sweeper, UnsettledError
 from statreport.data.design import Design
-from statreport.errors import StatReportError, listed
+from statreport.errors import StatReportError, counted, listed
 from statreport.estimates.absorbing import crossing_effects
 from statreport.estimates.draws import Refits
-from statreport.estimates.equations import EquationEstimates
 from statreport.estimates.estimates import Estimates
 from statreport.estimates.specification import Specification
+from statreport.estimates.two_stage_estimates import TwoStageEstimates, beyond_controls, sides
 from statreport.fitting.estimator import Estimator
 from statreport.fitting.likelihood.problem import pose
 from statreport.fitting.refitter import Readout, Refitter, without_information
@@ -30,21 +30,21 @@ UNINFORMED = 1e-10
 """Less than this share of a column's variance is rounding."""
 
 
-def _solve(instruments: Array, columns: Array, target: Array, weights: Array) -> tuple[Array, Array, Array]:
-    """θ, the first stage's coefficients, and the directions of θ that the instruments leave undetermined."""
-    weighted = instruments * (weights / weights.sum())
-    crossed = weighted @ columns.T
-    first = np.linalg.pinv(weighted @ instruments.T, UNINFORMED, hermitian=True) @ crossed
-    sizes, directions = np.linalg.eigh(crossed.T @ first)
-    kept = directions[:, sizes > UNINFORMED]
-    theta = kept @ (kept.T @ first.T @ (weighted @ target) / sizes[sizes > UNINFORMED])
-    return theta, first, directions[:, sizes <= UNINFORMED].T
+class _Stages:
+    """`first` has the first stage's coefficients, and `null` the directions of θ that those leave undetermined."""
 
+    def __init__(self, instruments: Array, columns: Array, weights: Array) -> None:
+        self._total = weights.sum()
+        self._weighted = instruments if (weights == 1).all() else instruments * weights
+        crossed, self.gram = (self._weighted @ part.T / self._total for part in (columns, instruments))
+        self.first = np.linalg.pinv(self.gram, UNINFORMED, hermitian=True) @ crossed
+        sizes, directions = np.linalg.eigh(crossed.T @ self.first)
+        kept = directions[:, sizes > UNINFORMED]
+        self.null = directions[:, sizes <= UNINFORMED].T
+        self._solver = kept / sizes[sizes > UNINFORMED] @ kept.T @ self.first.T
 
-@dataclass(kw_only=True, eq=False)
-class TwoStageEstimates(EquationEstimates):
-    instruments: Array
-    """The first stage's working columns."""
+    def solve(self, target: Array) -> Array:
+        return np.asarray(self._solver @ (self._weighted @ target / self._total))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,13 +63,14 @@ class TwoStageRefitter(Refitter):
         limits = {}
         for member, weights in enumerate(weightings.astype(float)):
             try:
-                move, _, null = _solve(*self._swept(weights), weights)
+                instruments, columns, residuals = self._swept(weights)
             except UnsettledError:
                 failed[member] = True
                 continue
-            theta[member] += move
-            if len(null):
-                limits[member] = without_information(null)
+            stages = _Stages(instruments, columns, weights)
+            theta[member] += stages.solve(residuals)
+            if len(stages.null):
+                limits[member] = without_information(stages.null)
         return self.readout(theta, limits, failed)
 
     def _swept(self, weights: Array) -> tuple[Array, Array, Array]:
@@ -101,33 +102,27 @@ class TwoStageLeastSquares(Estimator):
         return super().offers(model) - {Capability.SUBMODELS}
 
     def measure(self, model: Specification) -> Measure:
-        instrumented, instruments = (
-            listed(names).replace("{", "{{").replace("}", "}}") for names in _sides(model.design)
-        )
-        caveat = (
-            f"Instrumented: {instrumented}, by {instruments}. The estimates assume that the instruments are strong, "
-            "and related to the outcome only through what they instrument; neither was tested."
-        )
-        return model.family.measure.model_copy(update={"model": "two-stage least squares regression", "caveat": caveat})
+        return model.family.measure.reworded(model="two-stage least squares regression")
 
     def fit(self, model: Specification, workers: Workers, like: Estimates | None = None) -> Sequence[Estimates]:
-        design = model.design
-        assert design.first_stage
+        design, weights = model.design, model.design.sample.weights
+        assert design.first_stage and isinstance(like, TwoStageEstimates | None)
         problem = pose(model, like.basis if like else None)
-        instruments = pose(replace(model, design=replace(design, encoding=design.first_stage))).basis.matrix.columns
-        columns, absorbed = problem.basis.matrix.columns, problem.likelihood.offset
+        first_model = replace(model, design=replace(design, encoding=design.first_stage, first_stage=None))
+        first_basis = pose(first_model, like.first_basis if like else None).basis
+        instruments, columns, absorbed = (
+            first_basis.matrix.columns,
+            problem.basis.matrix.columns,
+            problem.likelihood.offset,
+        )
         target = design.outcomes[0].values - (0 if absorbed is None else absorbed)
-        theta, first, null = _solve(instruments, columns, target, design.sample.weights)
-        if len(null):
-            instrumented, named = _sides(design)
-            raise StatReportError(
-                f"The instruments ({listed(named) or 'none'}) do not determine {listed(instrumented)}. Each "
-                "instrumented column needs an instrument that is related to it, and that neither the controls nor any "
-                "absorbed effects determine. Add one, or instrument fewer terms."
-            )
-        theta += _solve(instruments, columns, target - theta @ columns, design.sample.weights)[0]  # for the last digits
-        fitted = first.T @ instruments
-        offset = theta @ (columns - fitted) + (0 if absorbed is None else absorbed)
+        stages = _Stages(instruments, columns, weights)
+        if len(stages.null):
+            raise StatReportError(_undetermined(design, len(instruments), len(columns)))
+        theta = stages.solve(target)
+        theta += stages.solve(target - theta @ columns)  # for the last digits
+        fitted = stages.first.T @ instruments
+        offset = theta @ columns - theta @ fitted + (0 if absorbed is None else absorbed)
         return [
             TwoStageEstimates(
                 model=model,
@@ -136,7 +131,13 @@ class TwoStageLeastSquares(Estimator):
                 offers=self.offers(model),
                 equations=replace(problem.likelihood, matrix=Matrix(fitted), offset=offset),
                 theta=theta[None],
-                instruments=instruments,
+                first_model=first_model,
+                first_basis=first_basis,
+                gram=stages.gram,
+                first=stages.first,
+                tested=like.tested if like else beyond_controls(design, problem.basis, stages.first),
+                unit=like.unit if like else moments(target, weights)[1] or 1.0,
+                target=target,
             )
         ]
 
@@ -146,15 +147,28 @@ class TwoStageLeastSquares(Estimator):
         return TwoStageRefitter(
             readout=Readout.of(estimates, contrasts),
             theta=estimates.values,
-            instruments=estimates.instruments,
+            instruments=estimates.first_basis.matrix.columns,
             columns=estimates.basis.matrix.columns,
             residuals=-estimates.slopes[0],
             effects=[effect.codes for effect in design.absorbed] if crossing_effects(design) else [],
         )
 
 
-def _sides(design: Design) -> tuple[list[str], list[str]]:
-    """The names of the instrumented terms, and of the instruments."""
+def _undetermined(design: Design, instruments: int, columns: int) -> str:
+    """The counts are of independent columns in each stage."""
     assert design.first_stage
-    second, first = design.encoding.spans, design.first_stage.spans
-    return [name for name in second if name not in first], [name for name in first if name not in second]
+    instrumented, named = sides(design)
+    given = sum(len(design.first_stage.spans[name]) for name in named)
+    needed = sum(len(design.encoding.spans[name]) for name in instrumented)
+    opening = f"The instruments ({listed(named) or 'none'}) do not determine {listed(instrumented)}."
+    if 0 < given < needed:
+        return (
+            f"{opening} There are too few: {counted(given, 'column')} for {needed:,} that are instrumented. Add "
+            "instruments, or instrument fewer terms."
+        )
+    if instruments < columns:
+        return (
+            f"{opening} An instrument must vary in a way that neither the controls nor any absorbed effects nor the "
+            "other instruments determine. Take it, or what determines it, out of the controls, or choose another."
+        )
+    return f"{opening} Given the controls, some instrumented column is wholly unrelated to them. Choose others."

@@ -12,6 +12,7 @@ from statreport.questions.contrasts.contrast_question import ContrastQuestion
 from statreport.questions.contrasts.pairwise_question import PairwiseQuestion
 from statreport.questions.curves.curve_question import CurveQuestion
 from statreport.questions.diagnostics.diagnostic_question import DiagnosticQuestion
+from statreport.questions.instruments.instrument_question import InstrumentQuestion
 from statreport.questions.joint_tests.joint_test_question import JointTestQuestion
 from statreport.questions.joint_tests.statistics_question import StatisticsQuestion
 from statreport.questions.margins.margin_question import MarginQuestion
@@ -50,6 +51,7 @@ QUESTIONS: list[type[Question]] = [
     VisitQuestion,
     VisitCovarianceQuestion,
     AdoptionQuestion,
+    InstrumentQuestion,
     DiagnosticQuestion,
     ResidualSpread,
     CountSpread,

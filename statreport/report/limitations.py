@@ -264,6 +264,19 @@ LIMITATIONS = {
         "adoption was staggered, which may bias this estimate",
         "term",
     ),
+    "weak-instruments": Limitation(
+        "the instruments were weak, so the estimate may be biased towards that of least squares",
+        lambda case: (
+            f"{case.words('terms')} {case.names.was(case['terms'][0])} only weakly predicted in the first stage, so "
+            "the estimate may be biased towards that of least squares"
+            if case["f"] is not None
+            else "there were too few clusters to judge the instruments' strength"
+        ),
+    ),
+    "overidentification": Limitation(
+        "the instruments gave different estimates, so one may be invalid, or the association may vary",
+        in_summary="the instruments gave different estimates, so one may be invalid",
+    ),
     "earlier-gaps": Limitation(
         "the adopters departed from their predicted course before adoption, so trends may not have been parallel",
         in_summary="the adopters had already departed from their predicted course, which puts that in doubt",

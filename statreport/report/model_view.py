@@ -121,7 +121,10 @@ class ModelView(ModelFacts):
 
     def estimates_the_same(self, other: "ModelView") -> bool:
         ours, theirs = ([(row.event, row.time) for row in view.model.outcomes] for view in (self, other))
-        return other.measure == self.measure and other.equations == self.equations and ours == theirs
+        measure = other.measure
+        if self.model.instrumentation or other.model.instrumentation:  # these stand beside least squares
+            measure = measure.reworded(model=self.measure.model)
+        return measure == self.measure and other.equations == self.equations and ours == theirs
 
     def shares_rows_with(self, other: "ModelView") -> bool:
         """Whether one sample was drawn for both, or they lost the same rows to the same rules and gaps."""

@@ -25,6 +25,7 @@ class Quoting:
     def __init__(self, facts: ModelFacts) -> None:
         self._facts, self._numbers, self._logarithm = facts, facts.numbers, facts.logarithm
         chosen = facts.study.show_intervals == "bootstrap" and facts.model.bootstrap is not None
+        chosen = chosen and not (facts.model.instrumentation and facts.model.instrumentation.weak)
         self.bootstrap = facts.shrunk or chosen
         self.kind = "bootstrap" if self.bootstrap else ""
         self.ci = f"{self.kind} {facts.ci}".lstrip()

@@ -151,6 +151,18 @@ OF_A_MODEL: dict[str, Callable[[ModelResults], Iterable[Cells]]] = {
     "visit_covariance": lambda model: map(_cells, model.visit_covariance),
     "visit_differences": lambda model: map(_cells, model.visit_differences),
     "adoption": lambda model: [_cells(model.adoption, "earlier_test")] if model.adoption else [],
+    "first_stage": lambda model: (_cells(row, "coefficients", "bins") for row in model.first_stage),
+    "first_stage_coefficients": lambda model: (
+        {"instrumented": stage.term, "instrumented_level": stage.level} | _cells(row)
+        for stage in model.first_stage
+        for row in stage.coefficients
+    ),
+    "overidentification": lambda model: map(_cells, filter(None, [model.overidentification])),
+    "anderson_rubin": lambda model: (
+        _cells(row, "pieces") | {"lower": lower, "upper": upper}
+        for row in model.anderson_rubin
+        for lower, upper in row.pieces or [(None, None)]
+    ),
     "event_study": lambda model: map(_cells, model.event_study),
     "curves": lambda model: map(_cells, model.curves),
     "survival": lambda model: map(_cells, model.survival),

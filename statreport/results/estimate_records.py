@@ -15,6 +15,7 @@ SignificanceKind = Literal[
     "pooled Wald",
     "Rao-Scott",
     "score",
+    "Anderson-Rubin",
     "likelihood-ratio",
     "penalised likelihood-ratio",
     "likelihood-ratio or robust score",
@@ -24,8 +25,8 @@ EffectKind = Literal["level", "step", "contrast"]
 """A level against its reference, a step of a number, or one value of a curve against another."""
 ShownAt = Literal["centiles", "scale", "chosen"]
 """Where a curve is tabulated: at centiles, at every value of a short scale, or at the author's values."""
-RiskInterval = Literal["bootstrap", "delta", "score", "effective score"]
-"""The last two are Wilson's, Newcombe's and Koopman's: of counts, or of effective sample sizes."""
+RiskInterval = Literal["bootstrap", "delta", "score", "effective score", "anderson-rubin"]
+"""The scores are Wilson's, Newcombe's and Koopman's: of counts, or of effective sample sizes."""
 
 
 class Named(Record):

@@ -26,6 +26,7 @@ from statreport.results.estimate_records import (
     TermTest,
     Threshold,
 )
+from statreport.results.instrument_records import InstrumentsRecord
 from statreport.results.joint_test_records import JointTestsRecord
 from statreport.results.margin_records import (
     DifferenceInDifferences,
@@ -180,6 +181,7 @@ class ModelResults(
     DiagnosticsRecord,
     ValidationRecord,
     PerformanceRecord,
+    InstrumentsRecord,
     AdoptionRecord,
     VisitCovarianceRecord,
     VisitsRecord,

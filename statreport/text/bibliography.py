@@ -579,6 +579,60 @@ class Source(Enum):
         68,
         "160–176",
     )
+    ANDERSON_RUBIN = Publication(
+        "Instruments: intervals that allow for weakness",
+        "Anderson TW, Rubin H",
+        1949,
+        "Estimation of the parameters of a single equation in a complete system of stochastic equations",
+        "Annals of Mathematical Statistics",
+        20,
+        "46–63",
+    )
+    VALID_T_RATIO = Publication(
+        "Instruments: the F that conventional intervals need",
+        "Lee DS, McCrary J, Moreira MJ, Porter J",
+        2022,
+        "Valid t-ratio inference for IV",
+        "American Economic Review",
+        112,
+        "3260–3290",
+    )
+    CONDITIONAL_F = Publication(
+        "Instruments: the conditional F",
+        "Sanderson E, Windmeijer F",
+        2016,
+        "A weak instrument F-test in linear IV models with multiple endogenous variables",
+        "Journal of Econometrics",
+        190,
+        "212–221",
+    )
+    SARGAN = Publication(
+        "Instruments: over-identification",
+        "Sargan JD",
+        1958,
+        "The estimation of economic relationships using instrumental variables",
+        "Econometrica",
+        26,
+        "393–415",
+    )
+    HANSEN = Publication(
+        "Instruments: robust over-identification",
+        "Hansen LP",
+        1982,
+        "Large sample properties of generalized method of moments estimators",
+        "Econometrica",
+        50,
+        "1029–1054",
+    )
+    LOCAL_EFFECTS = Publication(
+        "Instruments: whom the estimate describes",
+        "Imbens GW, Angrist JD",
+        1994,
+        "Identification and estimation of local average treatment effects",
+        "Econometrica",
+        62,
+        "467–475",
+    )
     STROBE = Publication(
         "The checklist for observational studies",
         "von Elm E, Altman DG, Egger M, Pocock SJ, Gøtzsche PC, Vandenbroucke JP",

@@ -85,8 +85,8 @@ def test_the_default_interval_covers_under_confounding_and_unequal_spread():
 
 def test_the_report_names_the_instruments_and_claims_no_likelihood(tmp_path):
     text = markdown(sr.analyze("y ~ w | x ~ z", MARKET, bootstrap=50, **UNUSED), tmp_path)
-    mentions(text, "two-stage least squares", "Instrumented: x, by z", "neither was tested")
-    assert not any(word in text for word in ("R²", "Newton", "Crude", "Cook"))
+    mentions(text, "two-stage least squares", "We instrumented x with z", "only through x")
+    assert not any(word in text for word in ("Adjusted R²", "Newton", "Crude", "Cook"))
 
 
 def test_a_dot_leaves_out_both_sides_of_the_instruments():

@@ -4,7 +4,20 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from sweep import confounders, drifting, formulas, gaps, mediators, options, panels, questions, several, surveys, tables
+from sweep import (
+    confounders,
+    drifting,
+    encouragements,
+    formulas,
+    gaps,
+    mediators,
+    options,
+    panels,
+    questions,
+    several,
+    surveys,
+    tables,
+)
 from sweep.dice import Dice
 from sweep.families import FAMILIES, REGISTERED
 
@@ -16,6 +29,7 @@ VARIANTS = {
     "survey": 0.1,
     "absorbed": 0.2,
     "adoption": 0.1,
+    "instruments": 0.12,
     "imputed": 0.12,
     "several": 0.25,
     "mixed": 0.1,
@@ -81,6 +95,8 @@ def study(number, seed=SEED, families=tuple(FAMILIES), variant=None):
         frame, formula, chosen = panels.with_adoption(dice, frame, formula, chosen)
     elif absorbing and dice.chance(chances["absorbed"]):
         frame, formula, chosen = panels.with_effects(dice, frame, formula, chosen)
+    if absorbing and "law" not in frame and Dice(seed, number, 27).chance(chances["instruments"]):
+        frame, formula, chosen = encouragements.with_instruments(dice, frame, formula, chosen)
     dependent = name in REGISTERED and "random" in REGISTERED[name].accepts
     correlatable = dependent and not {"penalty", "strata"} & chosen.keys()
     if correlatable and "|" not in formula and Dice(seed, number, 2).chance(chances["gee"]):

@@ -56,6 +56,8 @@ class SecondFit:
 
     def _expected(self, sets: Sequence[Smooth]) -> Expected:
         degrees = self._degrees(sets[0])
+        if self.estimates.weak:  # such limits have a check of their own
+            degrees = np.where(self.estimates.weakly_identified(self._functionals(sets[0])[0]), np.nan, degrees)
         by_set = [
             Expected(
                 value=smooth.value,
@@ -78,11 +80,17 @@ class SecondFit:
         fit = self.estimates.sets[0]
         if fit.correction is None:
             return np.full(len(smooth.value), np.nan if fit.shrunk else fit.degrees)
+        gradients, by_extras = self._functionals(smooth)
+        # The two sides state their thresholds differently.
+        return np.where(by_extras.any(axis=1), np.nan, fit.degrees_of(gradients))
+
+    def _functionals(self, smooth: Smooth) -> tuple[Array, Array]:
+        """Its gradients by our own coefficients, and by the check's extra parameters."""
+        fit = self.estimates.sets[0]
         count = fit.vectors
         kept = kept_columns(fit)
         by_coefficients, by_extras = np.hsplit(self.answers[0].raw_gradient(smooth), [count * len(kept)])
         rows = np.zeros((len(smooth.value) * count, fit.width))
         rows[:, kept] = by_coefficients.reshape(len(rows), -1)
         gradients = np.pad(fit.basis.working(rows).reshape(len(smooth.value), -1), ((0, 0), (0, fit.extras)))
-        # The two sides state their thresholds differently.
-        return np.where(by_extras.any(axis=1), np.nan, fit.degrees_of(gradients))
+        return gradients, by_extras

@@ -33,6 +33,7 @@ CHECKED_SETS = 3
 """So many imputed sets are checked in full. The others are solved for the pooled estimates alone."""
 FROM_FITS = (
     "adoption",
+    "instruments",
     "effects",
     "pooled",
     "crude",

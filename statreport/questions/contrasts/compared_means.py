@@ -95,7 +95,15 @@ class ComparedMeans:
                 zip(("estimate", "lower", "upper"), np.exp(interval) if self.ratios else interval, strict=True)
             )
             test = {"statistic": value / error, "df": self.degrees(pair, quantity), "p_value": p_value}
-        return self._named(quantity, status) | shown | test | {"std_error": error}
+        named = self._named(quantity, status)
+        if self.estimates.weak and np.isfinite(error) and np.isnan(margin):
+            test = dict.fromkeys(test, np.nan)
+            if not self.ratios:
+                inverted = self.estimates.contrasts(change)
+                named["interval"] = "anderson-rubin"
+                shown |= {"lower": inverted.lower.item(), "upper": inverted.upper.item()}
+                test["p_value"] = inverted.p_value.item()
+        return named | shown | test | {"std_error": error}
 
     def degrees(self, pair: int, quantity: int) -> float:
         return float(self.derived.degrees[len(self.moved) + pair, quantity])

@@ -125,7 +125,7 @@ def _share_effect(contrast: PlannedContrast, ends: Sequence[Value], effect: Effe
     limits = limits if direction > 0 else _reversed(limits, ratio)
     if limits[0] and contrast.estimate and math.isclose(limits[0], contrast.estimate, rel_tol=1e-6):
         # Where counts gave the ratio a score interval, the effect has that one too.
-        kept = contrast.interval if contrast.interval == "score" else "model"
+        kept = contrast.interval if contrast.interval in ("score", "anderson-rubin") else "model"
         _take(contrast, limits, "bootstrap" if resampled else kept)
         contrast.p_value = effect.p_value
 

@@ -79,7 +79,7 @@ def _add_term(record: PairsRecord, estimates: Estimates, place: int, term: str, 
     scored = ScoredComparisons(compared, place, sides)
     observed = estimates.cases * ~estimates.design.imputed([term])
     counts = [int(observed @ rows_in(estimates.design, {term: value})) for value in values]
-    linear = Capability.MEAN_DIFFERENCES in estimates.offers
+    linear = Capability.MEAN_DIFFERENCES in estimates.offers and not estimates.weak  # Tukey's method rests on t
     for quantity in range(len(compared.surface.quantities)):
         for side, (level, count) in enumerate(zip(levels, counts, strict=True)):
             record.means.append(LevelMean(term=term, level=level, n=count, **compared.mean(side, quantity)))

@@ -103,6 +103,11 @@ def _records(
                 estimate = np.nan
             if status != "estimated" or nested[place]:
                 error = margin = np.nan
+            lower, upper = estimate - margin, estimate + margin
+            weak = bool(estimates.weak and np.isfinite(error) and np.isnan(margin))
+            if weak:
+                inverted = estimates.contrasts(moved[[place]])
+                lower, upper = inverted.lower.item(), inverted.upper.item()
             yield Margin(
                 outcome=outcome,
                 term=change.name,
@@ -112,9 +117,10 @@ def _records(
                 against=change.values[change.reference] if change.values else None,
                 estimate=estimate,
                 std_error=error,
-                lower=estimate - margin,
-                upper=estimate + margin,
+                lower=lower,
+                upper=upper,
                 status=status,
+                interval="anderson-rubin" if weak else "delta",
                 per=unit,
                 jumps=not change.values and any(factors[name].levels for name in change.predictor.factors),
                 **shared,

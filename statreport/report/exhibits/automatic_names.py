@@ -3,6 +3,7 @@
 import re
 
 TABLES = (
+    "first-stage",
     *("mediation", "paths", "mediator-model"),
     *("periods", "restricted-means"),
     *("balance", "e-values"),
@@ -15,6 +16,7 @@ TABLES = (
     *("contrasts", "means", "pairs", "risk-groups", "validation-subgroups", "dictionary", "observed"),
 )
 FIGURES = (
+    "first-stage-plot",
     "path-diagram",
     "event-study",
     "periods-forest",

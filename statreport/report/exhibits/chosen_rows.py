@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Literal
 
-from statreport.report.tables import fact_lines, part_lines, random_lines
+from statreport.report.tables import fact_lines, instrument_lines, part_lines, random_lines
 from statreport.report.tables.adoption_lines import adoption_line
 from statreport.report.tables.coefficient_lines import coefficient_lines
 from statreport.report.tables.composed import AnalysisColumn, Cell, Line
@@ -19,7 +19,7 @@ from statreport.study.options import Study
 
 RowKind = Literal["question", "fact", "term"]
 MEDIATED = {"mediation": PARTS} | {f"{part}_effect": (part,) for part in PARTS}
-FACTS = (*fact_lines.COUNTS, *fact_lines.METRICS, "random", "groups", "adoption", *MEDIATED)
+FACTS = (*fact_lines.COUNTS, *fact_lines.METRICS, *instrument_lines.ROWS, "random", "groups", "adoption", *MEDIATED)
 
 
 def asked_in(studies: Iterable[Study]) -> list[str]:
@@ -136,6 +136,8 @@ class ChosenRows:
                 return [adoption_line(columns, errors=self.errors)]
             case _ if name in MEDIATED:
                 return mediation_lines(columns, MEDIATED[name])
+            case _, "first_stage" | "overidentification":
+                return [instrument_lines.line(columns, name)]
             case _, "groups":
                 return random_lines.group_lines(columns)
             case _, "observed":

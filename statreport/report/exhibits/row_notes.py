@@ -12,7 +12,7 @@ from statreport.report.sections.sensitivity_section import changes_of
 from statreport.report.sensitivity_view import variations
 from statreport.report.sentences import mediation_sentences
 from statreport.report.sentences.performance_text import CRITERIA
-from statreport.report.tables import fact_lines, regression_table, side_by_side
+from statreport.report.tables import fact_lines, instrument_lines, regression_table, side_by_side
 from statreport.report.tables.adoption_lines import adoption_line_notes
 from statreport.report.tables.composed import AnalysisColumn, analyses_in
 from statreport.report.tables.mediation_tables import mediation_notes
@@ -47,6 +47,7 @@ def table_notes_of(main: ModelView, chosen: ChosenRows) -> Iterator[Text]:
         yield from of_each(lambda view: view.observed.note if view.traits.conditioning else "")
     yield from adoption_line_notes(columns) if "adoption" in chosen.named("fact") else ()
     yield from mediation_notes(columns) if MEDIATED.keys() & chosen.named("fact") else ()
+    yield from instrument_lines.notes(columns, chosen.named("fact"))
     yield from adjustments(chosen)
     yield from departures(main, chosen)
     yield from question_notes(columns, asked, errors=chosen.errors)

@@ -83,6 +83,8 @@ def _shape(view: ModelView, key: str, curves: list[Shape]) -> Figure:
 
 
 def _method(view: ModelView) -> str:
+    if view.model.instrumentation and view.model.instrumentation.weak:
+        return "Anderson–Rubin for instrumented terms"
     return "Rubin's rules" if view.model.imputation else "t" if view.model.interval == "t" else "Wald"
 
 

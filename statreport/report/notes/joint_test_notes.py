@@ -17,6 +17,7 @@ TEST_NAMES: dict[SignificanceKind, str] = {
     "adjusted Wald": "adjusted Wald F tests",
     "pooled Wald": "Wald tests pooled over the imputed sets",
     "Rao-Scott": "Rao–Scott tests, given as the χ² with the same p-value",
+    "Anderson-Rubin": "Anderson–Rubin tests",
     "score": "score tests",
     "likelihood-ratio": "likelihood-ratio tests",
     "penalised likelihood-ratio": "penalised likelihood-ratio tests",

@@ -3,7 +3,14 @@
 from statreport.errors import counted
 from statreport.report.digits import plain
 from statreport.report.model_view import ModelView
-from statreport.report.notes import imputation_notes, method_sources, random_notes, risk_notes, survey_notes
+from statreport.report.notes import (
+    imputation_notes,
+    instrument_notes,
+    method_sources,
+    random_notes,
+    risk_notes,
+    survey_notes,
+)
 from statreport.report.prose import capital
 from statreport.report.stored_values import known
 from statreport.results.description import BootstrapSummary
@@ -89,7 +96,7 @@ def has_joint_tests(view: ModelView) -> bool:
 
 
 def inference(view: ModelView) -> str:
-    return plain_text(cited_inference(view))
+    return plain_text(joined([cited_inference(view), instrument_notes.inference(view)]))
 
 
 def cited_inference(view: ModelView) -> Text:

@@ -111,6 +111,7 @@ def inference_of_counts(view: ModelView) -> Text:
 def margin_methods(rows: Sequence[Margin]) -> str:
     """For a footnote, in words that follow "Intervals are". The supplementary methods say which row has which."""
     names = {"bootstrap": "the bootstrap", **dict.fromkeys(SCORES, "Newcombe's score method")}
+    names["anderson-rubin"] = "Anderson and Rubin's method"
     used = dict.fromkeys(names.get(row.interval or "", "the delta method") for row in rows)
     return f"by {listed(used, last='or') or 'the delta method'}"
 
@@ -119,6 +120,7 @@ def margin_intervals(view: ModelView, rows: Sequence[Margin]) -> str:
     """How the marginal effects' intervals were made, in words that follow "Intervals are"."""
     scored = [row for row in rows if row.interval in SCORES]
     kinds = [
+        ("by Anderson and Rubin's method", [row for row in rows if row.interval == "anderson-rubin"]),
         ("by the bootstrap", [row for row in rows if row.interval == "bootstrap"]),
         (f"by Newcombe's score method{_on_sizes(scored)}", scored),
     ]

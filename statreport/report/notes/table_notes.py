@@ -66,6 +66,8 @@ def unmet_choice(view: ModelView) -> str:
         if view.shrunk:
             return "No resamples were drawn, so there are no intervals."
         return "No resamples were drawn, so the intervals are the model's and not the bootstrap's."
+    if view.study.show_intervals == "bootstrap" and not view.quoting.bootstrap:
+        return "The bootstrap does not allow for weak instruments, so its intervals are not shown."
     if view.study.show_intervals == "model" and view.shrunk and view.model.bootstrap:
         return "A shrunken estimate has no interval but the bootstrap's."
     return ""

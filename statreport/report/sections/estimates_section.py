@@ -13,6 +13,7 @@ from statreport.report.prose import capital, pointing, word_count
 from statreport.report.sections import (
     adoption_section,
     effect_forest,
+    instruments_section,
     mediation_section,
     observed_section,
     periods_section,
@@ -58,6 +59,7 @@ def _of_fixed_terms(view: ModelView) -> Iterator[Block]:
     visits = visit_view.visits_of(view)
     yield from visits_section.opening(visits) if visits else observed_section.blocks(view)
     yield from survival_section.blocks(view)
+    yield from instruments_section.opening(view)
     by_arm = list(trial_section.blocks(view))
     risks_first = not view.offers(Capability.RISKS_BY_TIME)
     if risks_first:
@@ -99,6 +101,7 @@ def _of_fixed_terms(view: ModelView) -> Iterator[Block]:
         yield from by_arm
     yield from visits_section.closing(visits) if visits else ()
     yield from adoption_section.closing(view)
+    yield from instruments_section.closing(view)
     yield from view.style.tables.further(view)
     yield from e_value_sentences.blocks(view)
 

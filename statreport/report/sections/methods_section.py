@@ -21,6 +21,7 @@ from statreport.report.notes import (
     absorbed_notes,
     column_notes,
     imputation_notes,
+    instrument_notes,
     joint_test_notes,
     method_notes,
     method_sources,
@@ -88,6 +89,7 @@ def _opening(view: ModelView) -> Methods:
 def _following(view: ModelView) -> Iterator[Methods]:
     yield [*score_notes.method_sentences(view), *e_value_sentences.method_sentences(view)]
     yield mediation_sentences.method_sentences(view)
+    yield instrument_notes.method_sentences(view)
     yield [*_inference(view), *_absolute(view), *_checks(view), *_performance(view)]
     yield _further_models(view)
     yield of_section("outcomes", outcomes_text.method_sentences(view))

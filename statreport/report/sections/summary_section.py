@@ -22,6 +22,7 @@ from statreport.report.sections import (
 )
 from statreport.report.sentences import (
     adoption_sentences,
+    instrument_sentences,
     margin_text,
     mediation_sentences,
     model_sentences,
@@ -63,7 +64,12 @@ def leading_predictor(view: ModelView) -> str | None:
     """The predictor to narrate: the author's, the only one, an event study's, or that with the largest association."""
     if view.model.exposure or len(view.predictors) == 1:
         return next(iter(view.predictors))
-    return next(iter(view.names.relative_to or _largest(view)), None)
+    return next(iter(_instrumented(view) or view.names.relative_to or _largest(view)), None)
+
+
+def _instrumented(view: ModelView) -> list[str]:
+    record = view.model.instrumentation
+    return [term for term in record.predictors if term in view.predictors] if record else []
 
 
 def _largest(view: ModelView) -> list[str]:
@@ -157,7 +163,7 @@ def _answer(view: ModelView, *, named: bool, roomy: bool = False) -> Sentences:
         sentences += _of_mediation(mediation)
     elif visits and visits.leads:
         sentences += _by_visit(visits)
-    elif stated := view.style.findings(view):
+    elif not _instrumented(view) and (stated := view.style.findings(view)):
         sentences += [(Need.MEDIUM if place else Need.ESSENTIAL, told) for place, told in enumerate(stated)]
         sentences.append((Need.HIGH, validation_summary(view)))
     elif view.model.exposure or len(view.predictors) == 1:
@@ -165,6 +171,9 @@ def _answer(view: ModelView, *, named: bool, roomy: bool = False) -> Sentences:
         if not view.model.exposure or view.model.tuning:
             sentences.append((Need.MEDIUM, performance_sentence(view)))
         sentences.append((Need.HIGH, validation_summary(view)))
+    elif instrumented := _instrumented(view):
+        sentences += _of_exposure(view, instrumented[0])
+        sentences += [(Need.HIGH, predictor_sentences(view, term, brief=True)) for term in instrumented[1:]]
     elif view.names.relative_to:
         sentences += _of_exposure(view, next(iter(view.names.relative_to)))
     else:
@@ -174,6 +183,8 @@ def _answer(view: ModelView, *, named: bool, roomy: bool = False) -> Sentences:
         sentences.append((Need.HIGH, visit_sentences.interaction(visits)))
     for mediation in [] if view.model.mediation else mediations(view)[:1]:
         sentences += _of_mediation(mediation, Need.MEDIUM)
+    sentences.append((Need.CAVEAT, instrument_sentences.in_summary(view)))
+    sentences.append((Need.HIGH, instrument_sentences.assumption(view)))
     sentences.append((Need.HIGH, random_notes.in_summary(view)))
     sentences.append((Need.CAVEAT, warnings_section.summary_caveats(view)))
     sentences += [(Need.ESSENTIAL if view.model.exposure_drifts else Need.HIGH, told) for told in _over_time(view)]

@@ -28,6 +28,7 @@ USUAL: tuple[MeanInterval, ...] = ("delta", "model")
 METHODS = {
     "model": "from the model's coefficients and their covariance",
     "delta": "by the delta method",
+    "anderson-rubin": "by Anderson and Rubin's method",
     "bootstrap": "by the bootstrap",
     "score": "by score methods",
     "effective score": "by score methods, applied to effective sample sizes",

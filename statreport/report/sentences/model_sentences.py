@@ -2,7 +2,7 @@
 
 from statreport.errors import listed
 from statreport.report.model_view import ModelView
-from statreport.report.notes import column_notes, random_notes
+from statreport.report.notes import column_notes, instrument_notes, random_notes
 from statreport.report.prose import in_series
 from statreport.report.stored_values import known
 from statreport.results.capabilities import Capability
@@ -62,6 +62,7 @@ def described(view: ModelView, other: ModelView) -> str:
     alike = alike and further.formula.partition("~")[0].strip() == main.formula.partition("~")[0].strip()
     alike = alike and view.shares_rows_with(other) and other.study.exposure == view.study.exposure
     alike = alike and not other.score.departure(view.score)
+    alike = alike and instrument_notes.footnote(view) == instrument_notes.footnote(other)
     alike = alike and random_notes.named_structure(view) == random_notes.named_structure(other)
     if not alike or further.penalty not in (None, main.penalty) or view.several or further.offsets != main.offsets:
         return ""

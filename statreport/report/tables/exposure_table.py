@@ -4,10 +4,17 @@ from collections.abc import Iterator, Sequence
 
 from statreport.errors import listed
 from statreport.report.model_view import ModelView
-from statreport.report.notes import adoption_notes, column_notes, method_notes, random_notes, table_notes
+from statreport.report.notes import (
+    adoption_notes,
+    column_notes,
+    instrument_notes,
+    method_notes,
+    random_notes,
+    table_notes,
+)
 from statreport.report.prose import capital
 from statreport.report.sentences import mediation_sentences
-from statreport.report.tables import fact_lines, side_by_side
+from statreport.report.tables import fact_lines, instrument_lines, side_by_side
 from statreport.report.tables.composed import AnalysisColumn, Line, rows_from, transposed
 from statreport.report.tables.effect_lines import effect_lines
 from statreport.report.tables.table_parts import stub
@@ -54,6 +61,7 @@ def table(view: ModelView) -> Table:
     if not all(other.shrunk for other in views):
         tests = [column.view.predictors.test(column.equation, exposure) for column in columns]
         lines.append(Line.of_texts("p", [view.numbers.p_value(test.p_value) for test in tests]))
+    lines += filter(lambda line: line.filled, [instrument_lines.line(columns, "first_stage")])
     heads, by_model = transposed(lines, names)
     counted = shared and all(effect.n is not None for effect in effects)
     above: list[tuple[str, list[Text]]] = []
@@ -62,7 +70,7 @@ def table(view: ModelView) -> Table:
     if _needs_crude(view, views):
         crude = [effect if effect.status == "reference" else effect.crude for effect in effects]
         above.append(("Crude", [view.quoting.cell(estimate, percent=True) for estimate in crude]))
-    by_model[:0] = [Line.of_texts(label, [*texts, ""][: len(heads)]) for label, texts in above]
+    by_model[:0] = [Line.of_texts(label, [*texts, "", ""][: len(heads)]) for label, texts in above]
     sample, *of_rows = column_notes.samples(view, views, names)
     notes = [sample, view.observed.note if counted or view.traits.conditioning else "", *of_rows]
     notes += _notes(view, views, counted)
@@ -96,6 +104,7 @@ def _adjusted_for(view: ModelView) -> str:
 def _notes(view: ModelView, views: Sequence[ModelView], counted: bool) -> Iterator[str]:
     names = [other.model.name for other in views]
     yield from table_notes.of_each(views, names, _adjusted_for)
+    yield from table_notes.of_each(views, names, instrument_notes.footnote)
     yield from table_notes.of_each(views, names, adoption_notes.caution)
     yield from table_notes.of_each(views, names, mediation_sentences.caution)
     yield from table_notes.of_each(views, names, random_notes.footnote)

@@ -9,11 +9,19 @@ from statreport.errors import listed
 from statreport.report import digits, two_parts
 from statreport.report.adoption_view import leading_adoption
 from statreport.report.model_view import ModelView
-from statreport.report.notes import adoption_notes, column_notes, gee_notes, method_notes, random_notes, table_notes
+from statreport.report.notes import (
+    adoption_notes,
+    column_notes,
+    gee_notes,
+    instrument_notes,
+    method_notes,
+    random_notes,
+    table_notes,
+)
 from statreport.report.prose import capital, pointing
 from statreport.report.sentences import mediation_sentences
 from statreport.report.stored_values import known
-from statreport.report.tables import fact_lines, part_lines, random_lines
+from statreport.report.tables import fact_lines, instrument_lines, part_lines, random_lines
 from statreport.report.tables.adoption_lines import adoption_line, adoption_line_notes
 from statreport.report.tables.coefficient_lines import coefficient_lines, coefficient_texts, shows_bootstrap
 from statreport.report.tables.composed import AnalysisColumn, Chosen, Line, analyses_in, every_term, rows_from
@@ -49,13 +57,14 @@ def table(view: ModelView) -> Table:
         *part_lines.in_parts(columns, coefficient_lines),
         *ruled_off([adoption_line(columns, errors=True)] if any(map(leading_adoption, views)) else []),
         *ruled_off(mediation_lines(columns)),
+        *ruled_off(instrument_lines.filled_lines(columns)),
         *ruled_off(question_lines(columns, asked, errors=True)),
         *ruled_off(random_lines.every_line(columns, variances=False)),
         *ruled_off([*fact_lines.absorbed_lines(columns, strong=False), *_facts(columns)]),
     ]
     heads = [stub(capital(view.predictor)), *(Column(title, centred=True) for title in titles(columns))]
     told: list[Text] = [*key_notes(columns), *of_coefficients(columns), *question_notes(columns, asked, errors=True)]
-    told += [*adoption_line_notes(columns), *mediation_notes(columns)]
+    told += [*adoption_line_notes(columns), *mediation_notes(columns), *instrument_lines.notes(columns)]
     told += [*column_notes.restrictions(view, *analyses_in(columns)), *fit_notes(views)]
     return Table(KEY, caption(views), heads, rows_from(lines), told)
 
@@ -207,6 +216,7 @@ def of_coefficients(columns: Sequence[AnalysisColumn], chosen: Chosen = every_te
     yield from of_each(_sample)
     yield from of_the_scale(columns, chosen)
     yield from of_each(_method)
+    yield from of_each(instrument_notes.stars)
     if any(view.several and not view.shrunk for view in views):
         yield "The stars are not adjusted for the number of outcomes."
     yield from _gaps(columns, chosen)

@@ -9,7 +9,7 @@ from statreport.report.model_view import ModelView
 from statreport.report.notes import column_notes, gee_notes, method_notes, random_notes, table_notes
 from statreport.report.prose import capital
 from statreport.report.sentences import part_sentences
-from statreport.report.tables import fact_lines, main_table, part_lines, random_lines
+from statreport.report.tables import fact_lines, instrument_lines, main_table, part_lines, random_lines
 from statreport.report.tables.composed import AnalysisColumn, Line, rows_from
 from statreport.report.tables.effect_lines import effect_lines
 from statreport.report.tables.question_lines import question_lines, question_names, question_notes
@@ -50,6 +50,7 @@ def together(view: ModelView) -> Iterator[Table]:
     if asked and not view.several:
         lines += [Line("Tests and contrasts")] * (len(blocks) > 1) + questions(blocks[0])
     lines += fact_lines.absorbed_lines(blocks[0], strong=True)
+    lines += [replace(line, strong=True) for line in instrument_lines.filled_lines(blocks[0])]
     lines += [] if view.several else random_lines.every_line(blocks[0], variances=True)
     if in_parts := part_lines.any_parts(blocks[0]):
         lines += [Line("Fit"), *part_lines.fit_lines(blocks[0])]
@@ -65,6 +66,7 @@ def together(view: ModelView) -> Iterator[Table]:
     notes += table_notes.of_each(views, names, gee_notes.footnote)
     notes += table_notes.of_each(views, names, random_notes.conditional)
     notes += table_notes.of_each(views, names, random_notes.of_metrics)
+    notes += instrument_lines.notes(blocks[0])
     notes += [*methods(views), *question_notes(blocks[0], asked, errors=False)]
     notes.append(table_notes.abbreviations(view, intervals=has_intervals(views)))
     measure = view.wording.joined_to(view.measure.plural, table_notes.outcome_words(view))

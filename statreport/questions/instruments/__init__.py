@@ -1,0 +1,1 @@
+"""The diagnostics of two-stage least squares."""

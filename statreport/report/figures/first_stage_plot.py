@@ -1,0 +1,50 @@
+"""Each instrumented column against its instruments, with the controls regressed out."""
+
+from collections.abc import Iterator
+
+from statreport.report.figures.canvas import COLOURS, GREY, WIDTH, Canvas, Grid
+from statreport.report.figures.charts import chart
+from statreport.report.figures.scales import Axis, array, span
+from statreport.report.model_view import ModelView
+from statreport.report.notes import instrument_notes
+from statreport.report.prose import capital
+from statreport.report.sentences.instrument_sentences import column_title, column_words
+from statreport.text.document import Figure
+from statreport.text.english import in_quotes
+
+KEY = "first-stage-plot"
+MOST_PANELS = 4
+
+
+def figures(view: ModelView) -> Iterator[Figure]:
+    stages = [(stage, stage.bins) for stage in view.model.first_stage if stage.bins][:MOST_PANELS]
+    if not stages:
+        return
+    first = stages[0][0].coefficients
+    across = column_words(view, first[0]) if len(first) == 1 else "the instruments' combined fit"
+    label = column_title(view, first[0]) if len(first) == 1 else capital(across)
+    titles = [column_title(view, stage) for stage, _ in stages]
+    grid = Grid([""], 1, 3.0, WIDTH * 0.8) if len(stages) == 1 else Grid(titles, 2, 2.4)
+
+    def draw(canvas: Canvas) -> None:
+        for place, (_, bins) in enumerate(stages):
+            x, y = array(bins.x), array(bins.y)
+            up = titles[0] if len(stages) == 1 else "Residual"
+            axes = grid.panel(
+                canvas,
+                place,
+                Axis(span(x), label),
+                Axis(span(y, x * bins.slope), up),
+            )
+            axes.plot(x, x * bins.slope, color=GREY)
+            axes.plot(x, y, "o", color=COLOURS[0], markersize=4.5)
+
+    where = f" of the model {in_quotes(view.model.name)}" * (len(view.results.models) > 1)
+    what = f"First stage{where}: {instrument_notes.instrumented(view)} against {across}."
+    held = [f"the other {view.predictor}s"] * (len(view.predictors) > 1)
+    held += ["the fixed effects"] * bool(view.model.absorbed)
+    alone = "centred" if view.model.intercept else "as observed"
+    both = f"residuals after allowing for {' and '.join(held)}" if held else alone
+    caption = f"{what} Both are {both}. Marks are means within bins, and the line is the least-squares fit."
+    caption += " The first imputed set is shown." * bool(view.model.imputation)
+    yield chart(KEY, caption, f"Scatter plot. {what}", grid, draw)

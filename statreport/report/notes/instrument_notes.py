@@ -1,0 +1,114 @@
+"""Instruments in the methods and in footnotes."""
+
+from collections.abc import Iterator
+
+from statreport.errors import listed
+from statreport.report.model_view import ModelView
+from statreport.results.instrument_records import RELIABLE_F
+from statreport.text.bibliography import Source
+from statreport.text.document import Text, cite
+from statreport.text.english import in_quotes
+
+
+def instrumented_models(view: ModelView) -> list[ModelView]:
+    return [other for other in view.in_written_order() if other.model.instrumentation]
+
+
+def instrumented(view: ModelView) -> str:
+    record = view.model.instrumentation
+    assert record
+    return listed(dict.fromkeys(map(view.names.words, record.predictors or [view.model.first_stage[0].term])))
+
+
+def instruments(view: ModelView, most: int = 8) -> str:
+    assert view.model.instrumentation
+    return listed(dict.fromkeys(map(view.names.regressor, view.model.instrumentation.instruments)), most)
+
+
+def has_several(view: ModelView) -> bool:
+    return bool(view.model.instrumentation and len(view.model.instrumentation.instruments) > 1)
+
+
+def needed_f(view: ModelView) -> str:
+    return f"{view.model.instrumentation.needed_f if view.model.instrumentation else RELIABLE_F:g}"
+
+
+def footnote(view: ModelView) -> str:
+    if not view.model.instrumentation:
+        return ""
+    subject, verb = ("instruments", "are") if has_several(view) else ("instrument", "is")
+    return f"The {subject} for {instrumented(view)} {verb} {instruments(view)}."
+
+
+def inference(view: ModelView) -> str:
+    """Subgroups and sensitivity analyses have first stages of their own."""
+    record, further = view.model.instrumentation, view.model.subgroups or view.results.sensitivity
+    if view.model.formula.count("~") < 2 or not (further or record and record.weak):
+        return ""
+    gaps = further or any(row.lower is None for row in view.model.anderson_rubin)
+    where = "Where" if further else "As"
+    return (
+        f"{where} the first-stage F was below {needed_f(view)}, instrumented terms have Anderson–Rubin intervals and "
+        f"p-values{'; a confidence set that is not a bounded interval around its estimate is left out' * bool(gaps)}."
+    )
+
+
+def stars(view: ModelView) -> str:
+    if not (view.model.instrumentation and view.model.instrumentation.weak):
+        return ""
+    return (
+        f"As the first-stage F is below {needed_f(view)}, the stars of instrumented terms are from Anderson–Rubin "
+        "tests, and not from the standard errors."
+    )
+
+
+def overidentification(view: ModelView) -> str:
+    if not (test := view.model.overidentification):
+        return ""
+    name = "Sargan's test" if test.method == "Sargan" else "Hansen's J test"
+    form = ", pooled over the imputed sets" if view.model.imputation else ", as an F test" * bool(test.df_denominator)
+    return f"Over-identification is tested by {name}{form}."
+
+
+def method_sentences(view: ModelView) -> Iterator[Text]:
+    views = instrumented_models(view)
+    if not views:
+        return
+    first = view if view.model.instrumentation else views[0]
+    doubted, several = instrumented(first), any(map(has_several, views))
+    where = "" if first is view else f" in the model {in_quotes(first.model.name)}"
+    yield f"We instrumented {doubted} with {instruments(first)}{where}."
+    for other in views:
+        if footnote(other) != footnote(first):
+            what = "it" if instrumented(other) == doubted and " and " not in doubted else instrumented(other)
+            yield f"The model {in_quotes(other.model.name)} instrumented {what} with {instruments(other)}."
+    has_controls = first.model.absorbed or len(first.predictors) > len(first.model.first_stage)
+    yield (
+        f"This assumes that{f', given the other {view.predictor}s,' * bool(has_controls)} "
+        f"{'each' if several else 'the'} instrument shares no cause with the outcome, and is related to it only "
+        f"through {doubted}."
+    )
+    whom = view.people.plural if view.people else view.unit
+    yield (
+        f"If the association varies, the estimate is an average over the {whom}"
+        f" that respond to the instrument{'s' * several}, provided that all respond in one direction",
+        cite(Source.LOCAL_EFFECTS),
+        ".",
+    )
+    conditional: Text = ""
+    if any(len(other.model.first_stage) > 1 for other in views):
+        conditional = (", conditional on the other instrumented terms", cite(Source.CONDITIONAL_F))
+    yield ("We judged strength by the first-stage Wald F, with the model's kind of standard error", conditional, ".")
+    yield (
+        f"Conventional intervals can cover too seldom where F is below {RELIABLE_F:g}",
+        cite(Source.VALID_T_RATIO),
+        ", so there we report Anderson–Rubin intervals and p-values for the instrumented terms",
+        cite(Source.ANDERSON_RUBIN),
+        ".",
+    )
+    tests = {test.method for other in views if (test := other.model.overidentification)}
+    if "Sargan" in tests:
+        yield ("We tested over-identification by Sargan's test", cite(Source.SARGAN), ".")
+    if "Hansen" in tests:
+        lead = "With robust errors, we" if "Sargan" in tests else "We"
+        yield (f"{lead} tested over-identification by Hansen's J", cite(Source.HANSEN), ".")
