@@ -4,10 +4,11 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from statreport.report.digits import exp
+from statreport.report.digits import exp, magnitude
 from statreport.report.model_view import ModelView
 from statreport.report.stored_values import known, limits_of
-from statreport.results.estimate_records import Compared, Effect, Estimate
+from statreport.report.words.regressor_names import labelled_coefficients
+from statreport.results.estimate_records import Coefficient, Compared, Effect, Estimate
 from statreport.results.mediation_records import Decomposition, Mediation
 from statreport.results.record import Settings
 from statreport.text.document import Text
@@ -103,8 +104,22 @@ class MediationView:
             for row in rows
         ]
 
+    def rounded(self, stratum: Settings) -> Settings:
+        """A mean, or an SD from it, has the decimals of the table of means."""
+        shown = dict(stratum)
+        for probe in self.view.model.probes:
+            if probe.at == "one sd" and (value := stratum.get(probe.term)) in probe.values:
+                shown[probe.term] = round(float(value or 0), 1 - min(magnitude(probe.values[1] - probe.values[0]), -1))
+        return shown
+
+    def coefficient(self, row: Coefficient) -> str:
+        """Of the mediator's model, as the outcome's table names it."""
+        named = labelled_coefficients(self.view.names, self.view.model, self.view.equations[0])
+        labels = (label for label, other in named if (other.term, other.level) == (row.term, row.level))
+        return next(labels, self.view.names.coefficient(row.term, row.level))
+
     def where(self, stratum: Settings) -> str:
-        return self.view.names.stratum_title(stratum) if stratum else ""
+        return self.view.names.stratum_title(self.rounded(stratum)) if stratum else ""
 
 
 def side(effect: Estimate) -> int:

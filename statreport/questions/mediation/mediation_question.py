@@ -233,3 +233,8 @@ def _share_intervals(record: Mediation, effects: Sequence[Effect]) -> None:
                 if own and own.lower is not None and math.isclose(own.estimate or 0, part.estimate or 0, rel_tol=1e-7):
                     part.std_error, part.lower, part.upper = own.std_error, own.lower, own.upper
                     part.p_value, part.interval = own.p_value, "model"
+    for overall in (record, *record.comparisons):  # which are the effects at a moderator's mean, if that is shown
+        for row in record.conditional:
+            pairs = [(getattr(overall, part).estimate, getattr(row, part).estimate) for part in PARTS]
+            if row.value == overall.value and all(math.isclose(*pair, rel_tol=1e-7) for pair in pairs):
+                overall.indirect, overall.direct, overall.total = row.indirect, row.direct, row.total

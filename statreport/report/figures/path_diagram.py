@@ -103,7 +103,9 @@ def _label(mediation: MediationView, name: str, estimates: Sequence[PathEstimate
     if not estimates[0].row.stratum:
         return f"Path {name}: {cells[0]}"
     [modifier] = estimates[0].row.stratum
-    levels = (lines(view.names.level(modifier, path.row.stratum[modifier]), 0.9, 1) for path in estimates)
+    levels = (
+        lines(view.names.level(modifier, mediation.rounded(path.row.stratum)[modifier]), 0.9, 1) for path in estimates
+    )
     heading = lines(f"Path {name}, by {view.names.words(modifier)}", 2.3, 1)
     return "\n".join([heading, *(f"{level}: {cell}" for level, cell in zip(levels, cells, strict=True))])
 

@@ -64,24 +64,27 @@ def conditional(mediation: MediationView, like: Decomposition) -> Text:
     rows = mediation.conditional(like)
     if not 0 < len(rows) <= MOST_TOLD:
         return ""
-    places = comparison_words.strata(mediation.view.names, [row.stratum for row in rows])
+    places = comparison_words.strata(mediation.view.names, [mediation.rounded(row.stratum) for row in rows])
     told = placed(rows, lambda row, first: mediation.quoted(row.indirect, first), places)
     return ("The indirect effect was ", in_series(told), ".")
 
 
 def index_words(mediation: MediationView, row: ModerationIndex) -> str:
     """The change in the moderator that it is for."""
-    names, [(name, value)] = mediation.view.names, row.stratum.items()
+    names, [(name, value)] = mediation.view.names, mediation.rounded(row.stratum).items()
     if row.per_unit:
         return f"for {names.step_words(name, 1.0)}"
-    return f"from {names.value_words(name, row.relative_to[name])} to {names.value_words(name, value)}"
+    return (
+        f"from {names.value_words(name, mediation.rounded(row.relative_to)[name])} to {names.value_words(name, value)}"
+    )
 
 
 def index(mediation: MediationView, like: Decomposition) -> Text:
     rows = [row for row in mediation.record.indices if row.value == like.value]
     if len(rows) != 1:
         return ""
-    [row], moderator = rows, mediation.view.names.words(mediation.record.moderators[0])
+    [row], [name] = rows, mediation.record.moderators
+    moderator = mediation.view.names.words(name)
     verdict = "differed" if side(row) else "did not clearly differ"
     if row.per_unit:
         verdict = {1: "rose", -1: "fell", 0: "did not clearly change"}[side(row)]
@@ -91,7 +94,7 @@ def index(mediation: MediationView, like: Decomposition) -> Text:
     return (
         f"{told}the index of moderated mediation was ",
         mediation.quoted(row),
-        f" {index_words(mediation, row)}",
+        f" {mediation.view.names.increment(name, 1.0)}",
         ".",
     )
 
@@ -99,7 +102,7 @@ def index(mediation: MediationView, like: Decomposition) -> Text:
 def of_comparison(mediation: MediationView, row: Decomposition, *, first: bool) -> Text:
     told = [indirect(mediation, row, first=first), rest(mediation, row), proportion(mediation, row)]
     if first and (moderators := mediation.record.moderators):
-        told.append(f"These are averages over {listed(map(mediation.view.names.words, moderators))}.")
+        told.append(f"These effects are averaged over {listed(map(mediation.view.names.words, moderators))}.")
     return joined([*told, index(mediation, row), conditional(mediation, row)])
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from statreport.errors import listed
 from statreport.report.digits import exp
 from statreport.report.mediation_view import TITLES, MediationView, PathEstimate, mediation_in
 from statreport.report.model_view import ModelView
@@ -30,15 +31,18 @@ def effects(mediation: MediationView) -> Table:
         for row in (row for row in record.indices if row.value == like.value):
             label = "Index of moderated mediation"
             if not row.per_unit:
-                [(name, value)] = row.stratum.items()
-                sides = (view.names.level(name, one) for one in (value, row.relative_to[name]))
+                [(name, value)] = mediation.rounded(row.stratum).items()
+                sides = (view.names.level(name, one) for one in (value, mediation.rounded(row.relative_to)[name]))
                 label = f"Difference, {' v '.join(sides)}"
             yield Row([label, mediation.cell(row), "", ""])
 
     rows = [line(capital(view.names.comparison(row)), row) for row in record.comparisons]
     what, first = mediation.exposure, view.names.variable(record.term)
     if record.conditional:
-        rows, first = in_blocks((view.names.effect(row), block(row)) for row in record.comparisons), "Level"
+        rows, first = (
+            in_blocks((view.names.effect(row), block(row)) for row in record.comparisons),
+            listed(map(view.names.bare, record.moderators)),
+        )
         what += f" ({view.names.comparison(record)})" * (len(record.comparisons) == 1)
     caption = f"Effects of {what} on {mediation.outcome}, with {mediation.mediator} as the mediator"
     slopes = [row for row in record.indices if row.per_unit]
@@ -76,7 +80,7 @@ def paths(mediation: MediationView) -> Table:
         values = [known(row.estimate), *limits_of(row.lower, row.upper)]
         texts = view.numbers.amounts(*values) if record.event is None else view.numbers.ratios(*map(exp, values))
         cells = ["Interaction" * is_mixed, view.numbers.with_limits(texts), view.numbers.p_value(row.p_value)]
-        return Row([view.names.coefficient(row.term, row.level), *cells])
+        return Row([mediation.coefficient(row), *cells])
 
     crossed = [row for row in record.coefficients if ":" in row.term and record.term in row.term.split(":")]
     of_first = [*map(line, firsts), *map(interaction, crossed)]
@@ -101,7 +105,7 @@ def mediators_model(mediation: MediationView) -> Table:
         if row.estimate is not None:
             texts = view.numbers.amounts(row.estimate, *limits_of(row.lower, row.upper))
             cells = [view.numbers.with_limits(texts), view.numbers.p_value(row.p_value)]
-        rows.append(Row([view.names.coefficient(row.term, row.level), *cells]))
+        rows.append(Row([mediation.coefficient(row), *cells]))
     kind = "Linear" if record.event is None else "Logistic"
     note = "" if record.event is None else f"Log odds of {view.names.event(record.mediator, record.event)}."
     columns = columns_of("Term", view.with_ci("Coefficient"), view.numbers.symbol("p"))
