@@ -279,7 +279,7 @@ LIMITATIONS = {
     ),
     "earlier-gaps": Limitation(
         "the adopters departed from their predicted course before adoption, so trends may not have been parallel",
-        in_summary="the adopters had already departed from their predicted course, which puts that in doubt",
+        in_summary="the adopters had already departed from their predicted course, so trends may not be parallel",
         about="term",
     ),
     "regression-contrasts": Limitation(
