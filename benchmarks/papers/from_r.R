@@ -380,15 +380,19 @@ first <- lm(respappr ~ prot2 * sexism, d)
 second <- lm(liking ~ prot2 * sexism + respappr, d)
 keep_term("models/Mediation", "respappr", second)
 keep_term("models/Mediation/mediation", "prot2:sexism", first)
-keep_parts <- function(path, ...) {
-  found <- mediation::mediate(first, second, treat = "prot2", mediator = "respappr", boot = TRUE, sims = 5000, ...)
-  for (part in list(c("indirect", "d1"), c("direct", "z0"), c("total", "tau.coef"))) {
-    keep(paste(path, part[1], "estimate", sep = "/"), found[[part[2]]])
-  }
-  keep(paste0(path, "/indirect/lower"), found$d1.ci[1], 0.03)
-  keep(paste0(path, "/indirect/upper"), found$d1.ci[2], 0.03)
-}
 set.seed(1)
-keep_parts("models/Mediation/mediation")
+found <- mediation::mediate(first, second, treat = "prot2", mediator = "respappr", boot = TRUE, sims = 2)
+for (part in list(c("indirect", "d1"), c("direct", "z0"), c("total", "tau.coef"))) {
+  keep(paste("models/Mediation/mediation", part[1], "estimate", sep = "/"), found[[part[2]]])
+}
+of_first <- model.matrix(first)
+of_second <- model.matrix(second)
+indices <- replicate(5000, {
+  rows <- sample(nrow(d), replace = TRUE)
+  lm.fit(of_first[rows, ], d$respappr[rows])$coefficients[["prot2:sexism"]] *
+    lm.fit(of_second[rows, ], d$liking[rows])$coefficients[["respappr"]]
+})
+keep("models/Mediation/mediation/indices/lower", quantile(indices, 0.025), 0.03)
+keep("models/Mediation/mediation/indices/upper", quantile(indices, 0.975), 0.03)
 keep("models/Mediation/mediation/indices/estimate", coef(first)[["prot2:sexism"]] * coef(second)[["respappr"]])
 finish("garcia")

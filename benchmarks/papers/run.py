@@ -40,7 +40,7 @@ PAPERS = {
     "nmes": Paper("AER", ("NMES1988",), ("estimates", "rootogram", "margins")),
     "hsb82": Paper("mlmRev", ("Hsb82",), ("estimates", "random", "slopes", "interaction")),
     "garcia": Paper(
-        "psych", ("Garcia",), ("cell-means", "correlations", "anova", "contrasts", "paths", "mediation", "path-diagram")
+        "psych", ("Garcia",), ("cell-means", "correlations", "anova", "planned", "paths", "mediation", "path-diagram")
     ),
     "beps": Paper("carData", ("BEPS",), ("estimates", "term-tests")),
     "churn": Paper("modeldata", ("mlc_churn",), ("segments", "gains")),
