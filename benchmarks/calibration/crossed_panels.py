@@ -8,14 +8,20 @@ from panels import persistent
 from studies import levels
 from trial import SAFE, SIZE_AT_MOST, Trial, covers, rejects
 
-import statreport as sr
+from statreport.analysis.specifying import specify
+from statreport.estimates.term_tests import term_tests
+from statreport.fitting.estimators import estimate
+from statreport.study.user_input import make_study
 
 SLOPE = 0.3
 
 
 def _fit(formula, frame, **options):
-    model = sr.fit(formula, frame, as_is=list(frame), workers=1, **options)
-    return model, covers(model.coefficients.set_index("term").loc["x"].to_dict(), SLOPE)
+    [estimates] = estimate(specify(frame, make_study({"formula": formula, "as_is": list(frame)} | options))[0])
+    spans = estimates.design.encoding.spans
+    slope = estimates.contrasts(np.eye(estimates.width)[spans["x"]]).at(0, 0)
+    [test] = term_tests(estimates, [spans["g"]])
+    return {"interval": covers(vars(slope), SLOPE), "test of a term": rejects(test.p_value)}
 
 
 def two_way(random, *, firms, years, shared):
@@ -30,8 +36,7 @@ def two_way(random, *, firms, years, shared):
     x = draw()
     frame = pd.DataFrame({"firm": firm, "year": year, "x": x, "y": SLOPE * x + draw()})
     frame["g"] = np.array(list("pqr"))[np.digitize(draw(), [-0.6, 0.6])]
-    model, covered = _fit("y ~ x + g", frame[random.random(len(frame)) < 0.9], cluster=["firm", "year"])
-    return {"interval": covered, "test of a term": rejects(model.terms.set_index("term").loc["g", "p_value"])}
+    return _fit("y ~ x + g", frame[random.random(len(frame)) < 0.9], cluster=["firm", "year"])
 
 
 def counts(random, *, firms, years, mean):
@@ -41,8 +46,7 @@ def counts(random, *, firms, years, mean):
     x = effects / 2 + persistent(random, firms, years, 0.6)
     y = random.poisson(mean * np.exp(0.7 * effects + SLOPE * x + 0.6 * persistent(random, firms, years, 0.6)))
     frame = pd.DataFrame({"firm": firm, "year": year, "x": x, "y": y, "g": levels(random, 3, len(x))})
-    model, covered = _fit("y ~ x + g | firm + year", frame, family="poisson")
-    return {"interval": covered, "test of a term": rejects(model.terms.set_index("term").loc["g", "p_value"])}
+    return _fit("y ~ x + g | firm + year", frame, family="poisson")
 
 
 ROWS = {"interval": SAFE, "test of a term": SIZE_AT_MOST}
