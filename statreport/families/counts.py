@@ -163,7 +163,7 @@ class CountFamily(Family):
 
     def scorer(self, fit: Solved) -> Scorer:
         """A family's one extra parameter, if it has one, is its dispersion."""
-        offset = np.zeros(len(fit.weights)) if fit.likelihood.offset is None else fit.likelihood.offset
+        offset = np.zeros(len(fit.weights)) if fit.design.offset is None else fit.design.offset
         return CountScorer(fit.outcome.values, offset, *fit.likelihood.extra_values(fit.theta)[0].tolist())
 
 

@@ -5,6 +5,7 @@ import math
 from statreport.errors import counted
 from statreport.findings.about_assumptions import too_few_for
 from statreport.findings.finding import AlwaysNote, Finding, Labels
+from statreport.findings.remedies import other_family
 
 
 class Overdispersed(Finding):
@@ -22,10 +23,11 @@ class Overdispersed(Finding):
             f"{self.dispersion:,.1f} times that of a Poisson model."
         )
         if self.robust:
-            return f'{start} The standard errors allow for that, but family = "negative-binomial" may be more precise.'
+            other = "" if labels.model.absorbed else ', but family = "negative-binomial" may be more precise'
+            return f"{start} The standard errors allow for that{other}."
         return (
             f"{start} The model's intervals are therefore too narrow, and its p-values too small. Set family = "
-            '"negative-binomial", or covariance = "jackknife".'
+            f'"negative-binomial"{other_family(labels)}, or covariance = "jackknife".'
         )
 
 

@@ -49,7 +49,7 @@ def imputing(labels: Labels) -> str:
 
 
 def other_family(labels: Labels) -> str:
-    """Ends the advice to choose a family other than the linear one, which alone absorbs effects."""
+    """Ends the advice to choose a family that absorbs no effects."""
     return ', with the effects after "|" written as terms inside C()' if labels.model.absorbed else ""
 
 
