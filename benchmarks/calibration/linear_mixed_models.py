@@ -43,13 +43,14 @@ def dropout(random, *, groups):
     }
 
 
-def crossed(random):
+def crossed(random, *, bootstrap=0):
     """A fifth of the answers are missing. The predictor is of the item."""
     person, item = np.divmod(np.flatnonzero(random.random(300) < 0.8), 10)
     y = EFFECT * (item % 2) + random.normal(size=30)[person] + 0.5 * random.normal(size=10)[item]
     frame = pd.DataFrame({"y": y + random.normal(size=len(y)), "x": item % 2, "id": person, "item": item})
-    model = model_of("y ~ x + (1 | id) + (1 | item)", frame)
-    return {"between items": covers(row_of(model["coefficients"], "x"), EFFECT)}
+    model = model_of("y ~ x + (1 | id) + (1 | item)", frame, bootstrap=bootstrap)
+    effect = row_of(model["coefficients"], "x")
+    return {"between items": covers(effect, EFFECT), "bootstrap interval": covers(effect, EFFECT, "bootstrap_")}
 
 
 INTERVALS = ["between groups", "within groups", "bootstrap, between groups", "bootstrap, within groups"]
@@ -69,9 +70,14 @@ TRIALS = [
             f"{groups} people, random slopes, dropout at random",
             partial(dropout, groups=groups),
             {"difference in slope": SAFE, "bootstrap interval": SAFE},
-            runs,
         )
-        for groups, runs in ((10, 400), (30, 100))
+        for groups in (10, 30)
     ),
-    Trial("lmm-crossed", "30 people crossed with 10 items", crossed, {"between items": SAFE}, 100),
+    Trial("lmm-crossed", "30 people crossed with 10 items", crossed, {"between items": SAFE}),
+    Trial(
+        "lmm-simulated-bootstrap",
+        "30 people crossed with 10 items",
+        partial(crossed, bootstrap=RESAMPLES),
+        {"between items": SAFE, "bootstrap interval": SAFE},
+    ),
 ]
