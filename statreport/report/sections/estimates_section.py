@@ -12,6 +12,7 @@ from statreport.report.notes import risk_notes, table_notes
 from statreport.report.prose import capital, pointing, word_count
 from statreport.report.sections import (
     adoption_section,
+    e_value_section,
     effect_forest,
     instruments_section,
     mediation_section,
@@ -27,7 +28,6 @@ from statreport.report.sections import (
 from statreport.report.sections.summary_section import leading_predictor
 from statreport.report.sentences import (
     comparison_sentences,
-    e_value_sentences,
     margin_text,
     mediation_sentences,
     model_sentences,
@@ -103,7 +103,7 @@ def _of_fixed_terms(view: ModelView) -> Iterator[Block]:
     yield from adoption_section.closing(view)
     yield from instruments_section.closing(view)
     yield from view.style.tables.further(view)
-    yield from e_value_sentences.blocks(view)
+    yield from e_value_section.blocks(view)
 
 
 def details(view: ModelView) -> Iterator[Block]:

@@ -32,12 +32,17 @@ from statreport.report.notes import (
     term_notes,
 )
 from statreport.report.prose import supported
-from statreport.report.sections import outcomes_text, periods_section, restricted_means_section, sensitivity_section
+from statreport.report.sections import (
+    e_value_section,
+    outcomes_text,
+    periods_section,
+    restricted_means_section,
+    sensitivity_section,
+)
 from statreport.report.sections.cross_check_section import methods_sentences
 from statreport.report.sentences import (
     adoption_sentences,
     contrast_text,
-    e_value_sentences,
     evidence,
     margin_text,
     mediation_sentences,
@@ -87,7 +92,7 @@ def _opening(view: ModelView) -> Methods:
 
 
 def _following(view: ModelView) -> Iterator[Methods]:
-    yield [*score_notes.method_sentences(view), *e_value_sentences.method_sentences(view)]
+    yield [*score_notes.method_sentences(view), *e_value_section.method_sentences(view)]
     yield mediation_sentences.method_sentences(view)
     yield instrument_notes.method_sentences(view)
     yield [*_inference(view), *_absolute(view), *_checks(view), *_performance(view)]
