@@ -17,6 +17,7 @@ import single_fits
 import subdistribution
 import survival
 import tuning
+import two_stages
 import whole_report
 from threadpoolctl import threadpool_limits
 
@@ -32,6 +33,7 @@ BENCHMARKS = {
     "fine-gray": subdistribution.run,
     "absorbed": absorbed_effects.run,
     "absorbed-poisson": absorbed_counts.run,
+    "instruments": two_stages.run,
     "lmm": linear_mixed.run,
     "lmm-optima": linear_mixed.optima,
     "glmm": generalised_mixed_models.run,

@@ -33,6 +33,7 @@ import repeated_visits
 import staggered_adoption
 import surveys
 import survival
+import weak_instruments
 import working_correlations
 from scipy import stats
 from threadpoolctl import threadpool_limits
@@ -62,6 +63,7 @@ MODULES = (
     planned_comparisons,
     working_correlations,
     confounding,
+    weak_instruments,
     indirect_effects,
 )
 TRIALS = {trial.name: trial for module in MODULES for trial in module.TRIALS}

@@ -396,3 +396,29 @@ keep("models/Mediation/mediation/indices/lower", quantile(indices, 0.025), 0.03)
 keep("models/Mediation/mediation/indices/upper", quantile(indices, 0.975), 0.03)
 keep("models/Mediation/mediation/indices/estimate", coef(first)[["prot2:sexism"]] * coef(second)[["respappr"]])
 finish("garcia")
+
+d <- transform(read("cigarettes", "CigarettesSW"), packs = log(packs), price = log(price / cpi),
+               income = log(income / population / cpi), sales = (taxs - tax) / cpi, excise = tax / cpi)
+changed <- c("packs", "price", "income", "sales", "excise")
+d <- d[d$year == 1995, changed] - d[d$year == 1985, changed]
+fit <- lm(packs ~ price + income, d)
+keep_term("models/Least squares", "log(price_ratio)", fit, "price", vcovHC(fit, "HC1"))
+taxes <- c("Sales tax" = "sales", "Cigarette tax" = "excise", "Both taxes" = "sales + excise")
+for (name in names(taxes)) {
+  place <- paste0("models/", name)
+  fit <- fixest::feols(as.formula(paste("packs ~ income | price ~", taxes[[name]])), d, vcov = "hetero")
+  keep_term(place, "log(price_ratio)", fit, "fit_price")
+  keep_term(place, "log(income_ratio)", fit, "income")
+  keep(paste0(place, "/first_stage/log(price_ratio)/f"), fixest::fitstat(fit, "ivwald")[[1]]$stat)
+  rejects <- function(slope) {
+    gap <- lm(as.formula(paste("I(packs - slope * price) ~ income +", taxes[[name]])), d)
+    wald_f(gap, vcovHC(gap, "HC1"), "sales|excise") - qf(0.95, gap$rank - 2, gap$df.residual)
+  }
+  for (side in c(-1, 1)) {
+    limit <- uniroot(rejects, coef(fit)[["fit_price"]] + c(0, side), tol = 1e-10)$root
+    keep(paste0(place, "/anderson_rubin/log(price_ratio)/", if (side < 0) "lower" else "upper"), limit)
+  }
+}
+scores <- resid(fit) * resid(lm(sales ~ income + fitted(lm(price ~ income + sales + excise, d)), d))
+keep("models/Both taxes/overidentification/statistic", sum(scores)^2 / sum(scores^2))
+finish("cigarettes")

@@ -53,6 +53,7 @@ PAPERS = {
         ("ebmt2",),
         ("table1", "balance", "balance-plot", "overlap", "incidence", "estimates", "risks", "survival-curves"),
     ),
+    "cigarettes": Paper("AER", ("CigarettesSW",), ("table1", "first-stage", "first-stage-plot", "estimates")),
     "castle": Paper("causaldata", ("castle",), ("table1", "adoption", "event-study", "estimates")),
     "flchain": Paper(
         "survival",
