@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from statreport.core.arrays import Array
+from statreport.core.distributions import critical_value
 from statreport.errors import StatReportError
 from statreport.estimates import natural_effects as natural
 from statreport.estimates.comparisons import Comparison, groups_of, plan_effects
@@ -122,18 +123,13 @@ class _Spread:
 
     @classmethod
     def of(cls, fit: Estimates, path: Estimates, compared: Sequence[Comparison]) -> "_Spread":
-        """Few clusters widen the resamples as they do the least certain path."""
         estimate, resampled = natural.natural_effects(fit, path, compared), fit.resampled
         if natural.NAME not in resampled.draws:
             draws = natural.simulated_effects(fit, path, compared, estimate)
             return cls(estimate, draws, IntervalRule("percentile", fit.study.confidence), False)
-        factors = [resampled.rule.widening]
-        for model in (fit, path) if fit.study.cluster or fit.study.unequal_weights else ():
-            rows = np.eye(model.width)[natural.path_columns(model, path.outcome.name)]
-            if (factor := widening(model, model.functionals(rows))) is not None:
-                factors += factor[np.isfinite(factor)].tolist()
+        factor = np.array([_stretch_of_resamples(fit, path)])
         left_out = resampled.jackknife.get(natural.NAME)
-        return cls(estimate, resampled.draws[natural.NAME], resampled.rule, True, left_out, np.array([max(factors)]))
+        return cls(estimate, resampled.draws[natural.NAME], resampled.rule, True, left_out, factor)
 
     def effect(self, quantity: Callable[[Array], Array]) -> MediatedEffect:
         """`quantity` takes (members, comparisons, 3) to (members,)."""
@@ -164,6 +160,23 @@ class _Spread:
 
     def change(self, place: int, base: int, gap: float) -> MediatedEffect:
         return self.effect(lambda effects: (effects[:, place, 0] - effects[:, base, 0]) / gap)
+
+
+def _stretch_of_resamples(fit: Estimates, path: Estimates) -> float:
+    """With clusters, weights or a curved link, they spread too little: by as much as for the least certain path.
+
+    Under a curved link that is at least (t / z) √(n / (n - p)), as for an estimated variance.
+    """
+    study, curved = fit.study, fit.family.link.curved
+    factors = [fit.resampled.rule.widening]
+    if curved and (spare := fit.n - fit.rank) > 0:
+        ratio = critical_value(study.confidence, spare) / critical_value(study.confidence)
+        factors.append(float(ratio) * math.sqrt(fit.n / spare))
+    for model in (fit, path) if curved or study.cluster or study.unequal_weights else ():
+        rows = np.eye(model.width)[natural.path_columns(model, path.outcome.name)]
+        if (factor := widening(model, model.functionals(rows))) is not None:
+            factors += factor[np.isfinite(factor)].tolist()
+    return max(factors)
 
 
 def mediation_of(fit: Estimates, analysed: Analysed) -> Mediation:
