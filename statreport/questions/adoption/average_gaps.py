@@ -10,9 +10,9 @@ import numpy as np
 from statreport.core.arrays import Array
 from statreport.core.distributions import critical_value, quadratic_form, significance, tail_probability
 from statreport.core.imputed_gaps import GroupGaps, ImputedGaps
+from statreport.crosscheck.dummy_regression import uses_dummies
 from statreport.crosscheck.expected import Expected, Tally
 from statreport.crosscheck.untreated_fit import expected_gaps
-from statreport.crosscheck.within_effects import uses_dummies
 from statreport.data.design import Design
 from statreport.data.samples.absorbed_effects import AbsorbedEffect
 from statreport.estimates.comparisons import groups_of
