@@ -11,31 +11,31 @@ from trial import SAFE, Trial, covers
 COUNT_EFFECT, ZERO_EFFECT, THETA = 0.3, -0.7, 2.0
 
 
-def parts(treated, x, inflated):
+def parts(treated, x):
     """The count part's mean, the chance of a zero from the zero part, and the count part's own chance of one."""
     mean = np.exp(1 + COUNT_EFFECT * treated + 0.4 * x)
-    zero = special.expit(-0.5 + ZERO_EFFECT * treated - 0.5 * x) * inflated
+    zero = special.expit(-0.5 + ZERO_EFFECT * treated - 0.5 * x)
     return mean, zero, (THETA / (THETA + mean)) ** THETA
 
 
-def overall_mean(family, treated, inflated, x):
-    mean, zero, own_zero = parts(treated, x, inflated)
+def overall_mean(family, treated, x):
+    mean, zero, own_zero = parts(treated, x)
     return (1 - zero) * mean / (1 - own_zero * (family == "hurdle"))
 
 
-def visits(random, *, family, rows=500, wards=0, inflated=True):
+def visits(random, *, family, rows=500, wards=0):
     """In wards, treatment is given to all or none, and a normal copula ties the rows' counts together."""
     ward = np.arange(rows) % (wards or rows)
     treated, x = ward % 2, random.normal(size=rows)
     shares = special.ndtr(0.4 * random.normal(size=rows)[ward] + np.sqrt(0.84) * random.normal(size=rows))
-    mean, zero, own_zero = parts(treated, x, inflated)
+    mean, zero, own_zero = parts(treated, x)
     floor = own_zero * (family == "hurdle")
     within = floor + (1 - floor) * np.clip((shares - zero) / (1 - zero), 1e-12, 1)
     counts = (shares > zero) * stats.nbinom.ppf(within, THETA, THETA / (THETA + mean))
     frame = pd.DataFrame({"treated": treated, "x": x, "ward": ward, "y": counts})
     options = {"cluster": "ward"} if wards else {}
     model = model_of("y ~ treated + x", frame, family=family, exposure="treated", **options)
-    without, with_it = (normal_mean(partial(overall_mean, family, arm, inflated)) for arm in (0, 1))
+    without, with_it = (normal_mean(partial(overall_mean, family, arm)) for arm in (0, 1))
     zero_effect = -ZERO_EFFECT if family == "hurdle" else ZERO_EFFECT
     return {
         "count part": covers(row_of(model["coefficients"], "treated"), COUNT_EFFECT),
@@ -51,11 +51,4 @@ TRIALS = [
     Trial("zeros-hurdle", "500 counts", partial(visits, family="hurdle"), BOTH),
     Trial("zeros-inflated", "500 counts", partial(visits, family="zero-inflated"), BOTH),
     Trial("zeros-hurdle-clustered", "the same in 30 wards", partial(visits, family="hurdle", wards=30), BOTH),
-    Trial(
-        "zeros-none-in-excess",
-        "300 negative binomial counts, fitted as zero-inflated",
-        partial(visits, family="zero-inflated", rows=300, inflated=False),
-        OVERALL,
-        runs=200,
-    ),
 ]

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from dataclasses import replace
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from statreport.data.values import as_number, kind_of
 from statreport.errors import StatReportError
 from statreport.families.dispersion import pearson_of_counts
 from statreport.families.family import Family
-from statreport.families.link import MonotoneLink
+from statreport.families.link import Link, MonotoneLink
 from statreport.families.solved import Solved
 from statreport.families.stored_equation import Equation, NewRows, with_limits
 from statreport.findings.about_estimability import Lack
@@ -79,8 +80,8 @@ class Log(MonotoneLink):
 class CountFamily(Family):
     accepts = frozenset({"offset", "random"})
     reports_intercept = True
-    link = Log()
-    standardises = "the exposure"
+    link: Link = Log()
+    standardises: Literal["the exposure", "the exposure, or else all"] = "the exposure"
 
     def __init__(self, rates: bool = False) -> None:
         self.rates = rates

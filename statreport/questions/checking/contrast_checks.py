@@ -134,7 +134,7 @@ def _match_score_limits(tally: Tally, model: ModelResults, stated: Stated) -> St
 
 def _match_limits(tally: Tally, stated: Sequence[Stated], checked: Sequence[Stated]) -> None:
     by_contrast = {(claimed.outcome, (claimed.row + 0.0).tobytes()): claimed.record for claimed in checked}
-    for outcome, row, factor, record in stated:
+    for outcome, row, factor, record, _ in stated:
         if (right := by_contrast.get((outcome, (row + 0.0).tobytes()))) and right.std_error:
             for limit, expected in ((record.lower, right.lower), (record.upper, right.upper)):
                 if limit is not None and expected is not None:

@@ -169,7 +169,7 @@ def _facts(columns: Sequence[AnalysisColumn]) -> Iterator[Line]:
         return lambda column: "" if any(name in column.outcome.metrics for name in FIT) else text(column)
 
     if len({method_notes.model_name(column.view) for column in columns}) > 1:
-        yield line("Model", lambda column: capital(method_notes.model_name(column.view).removesuffix(" regression")))
+        yield line("Model", lambda column: _kind_of_model(column.view))
     # The R² of a model in two parts is not of the kind that the models beside it have.
     shown = ["theta"] if part_lines.any_parts(columns) else FIT
     lines = [
@@ -185,6 +185,12 @@ def _facts(columns: Sequence[AnalysisColumn]) -> Iterator[Line]:
         line("Clusters", lambda column: " and ".join(map(count_text, _clusters(column.view)))),
     ]
     yield from (fact for fact in lines if fact.filled)
+
+
+def _kind_of_model(view: ModelView) -> str:
+    """A cell is too narrow for the whole name of a model in two parts."""
+    name = method_notes.model_name(view).removesuffix(" regression")
+    return capital(name.removesuffix(" negative binomial") if two_parts.has_parts(view) else name)
 
 
 def _log_likelihood(column: AnalysisColumn) -> str:
