@@ -54,7 +54,9 @@ def study_results(plan: Plan, as_written: Study, authored: Authored, workers: Wo
     sample = models[0].design.sample
     names = [planned.main.name for planned in plan.planned]
     labels, phrases = _words(plan)
-    described = table_one(sample, study, list(sample.described), models[0].design)
+    # A trial's table is of what came before the treatment.
+    later = {model.study.mediator for model in models} if study.design == "trial" and not study.table1 else set()
+    described = table_one(sample, study, [name for name in sample.described if name not in later], models[0].design)
     observed = observe(study, _rows_by_analysis(plan)) if study.tables or study.figures else {}
     ranking = [models[place] for place in plan.on_main_rows]
     unranked = _why_unranked(ranking) if len(ranking) > 1 else None

@@ -182,7 +182,7 @@ def _answer(view: ModelView, *, named: bool, roomy: bool = False) -> Sentences:
     if visits and not visits.leads and visits.schedule.crossing == "added":
         sentences.append((Need.HIGH, visit_sentences.interaction(visits)))
     for mediation in [] if view.model.mediation else mediations(view)[:1]:
-        sentences += _of_mediation(mediation, Need.MEDIUM)
+        sentences += _of_mediation(mediation)
     sentences.append((Need.CAVEAT, instrument_sentences.in_summary(view)))
     sentences.append((Need.HIGH, instrument_sentences.assumption(view)))
     sentences.append((Need.HIGH, random_notes.in_summary(view)))
@@ -200,10 +200,8 @@ def _answer(view: ModelView, *, named: bool, roomy: bool = False) -> Sentences:
     return sentences
 
 
-def _of_mediation(mediation: MediationView, of_the_rest: Need = Need.HIGH) -> Sentences:
-    told = [
-        (Need.ESSENTIAL if leads else of_the_rest, text) for leads, text in mediation_sentences.in_summary(mediation)
-    ]
+def _of_mediation(mediation: MediationView) -> Sentences:
+    told = [(Need.ESSENTIAL if leads else Need.HIGH, text) for leads, text in mediation_sentences.in_summary(mediation)]
     return [*told, (Need.CAVEAT, mediation_sentences.caveat(mediation))]
 
 

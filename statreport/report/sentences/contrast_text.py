@@ -168,6 +168,10 @@ def extrapolation(view: ModelView, rows: Sequence[PlannedContrast]) -> str:
 def _than(view: ModelView, before: Mapping[str, Sequence[Value]], after: Mapping[str, Sequence[Value]]) -> str:
     name, *others = before
     if others or len(before[name]) + len(after[name]) > 2:
+        places = [] if others else view.names.places(name, [*after[name], *before[name]])
+        if places and all(place.startswith(("in ", "among ")) for place in places):
+            sides = places[: len(after[name])], places[len(after[name]) :]
+            return " than ".join(listed(part) + ", on average," * (len(part) > 1) for part in sides).rstrip(",")
         return f"with {side(view, after)} than with {side(view, before)}"
     return " than ".join(view.names.places(name, [after[name][0], before[name][0]]))
 
