@@ -1,18 +1,38 @@
 """The interval that the Summary quotes, and the test of over-identification, under strong confounding."""
 
-from functools import partial
+from dataclasses import dataclass, fields, replace
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
 from trial import SAFE, SIZE_AT_MOST, Trial, rejects
 
 from statreport.analysis.plan import Plan
+from statreport.data.design import Design
 from statreport.fitting.estimators import estimate
 from statreport.questions.instruments.instrument_findings import overidentification
 from statreport.study.user_input import make_study
 from statreport.system.workers import Workers
 
 ROWS, FIRMS, SLOPE, CONFOUNDING = 200, 25, 1.0, 0.95
+
+
+@dataclass(frozen=True)
+class Redrawn(Design):
+    """A design with new values. Reading and questioning each table would take longer than all the rest."""
+
+    columns_drawn: dict | None = None
+
+    def values(self, name):
+        return self.columns_drawn[name]
+
+
+@cache
+def _planned(formula, names, clustered):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(ROWS, len(names))), columns=list(names))
+    frame["firm"] = np.arange(ROWS) % FIRMS
+    options = {"formula": formula, "bootstrap": 0, "as_is": list(frame)} | ({"cluster": "firm"} if clustered else {})
+    return Plan.of(frame, make_study(options), None, Workers(1, None, None)).planned[0].main.model
 
 
 def study(random, *, f, count=1, uneven=False, clustered=False, second=False):
@@ -27,14 +47,16 @@ def study(random, *, f, count=1, uneven=False, clustered=False, second=False):
     spread = np.sqrt((1 + z[:, 0] ** 2) / 2) if uneven else 1.0
     inflation = 2 if uneven else 1 + (ROWS / FIRMS - 1) / 4 if clustered else 1
     strength = np.sqrt((f - 1) * inflation / ROWS)
-    frame = pd.DataFrame(z, columns=[f"z{place}" for place in range(count)]).assign(w=random.normal(size=ROWS))
-    frame["x"] = strength * z.sum(axis=1) + frame["w"] + hidden * spread
-    frame["y"] = SLOPE * frame["x"] + (CONFOUNDING * hidden + np.sqrt(1 - CONFOUNDING**2) * noise) * spread
-    formula = f"y ~ w | x{' + v' * second} ~ {' + '.join(frame.columns[:count])}"
-    frame = frame.assign(v=strength * (z[:, 0] - z[:, -1]) + (hidden + other) / np.sqrt(2), firm=firm)
-    options = {"formula": formula, "bootstrap": 0, "as_is": list(frame)} | ({"cluster": "firm"} if clustered else {})
-    [planned] = Plan.of(frame, make_study(options), None, Workers(1, None, None)).planned
-    [fit] = estimate(planned.main.model)
+    columns = {f"z{place}": column for place, column in enumerate(z.T.copy())}
+    formula = f"y ~ w | x{' + v' * second} ~ {' + '.join(columns)}"
+    columns["w"] = random.normal(size=ROWS)
+    columns["x"] = strength * z.sum(axis=1) + columns["w"] + hidden * spread
+    columns["y"] = SLOPE * columns["x"] + (CONFOUNDING * hidden + np.sqrt(1 - CONFOUNDING**2) * noise) * spread
+    columns["v"] = strength * (z[:, 0] - z[:, -1]) + (hidden + other) / np.sqrt(2)
+    model = _planned(formula, tuple(columns), clustered)
+    outcome = replace(model.design.outcomes[0], values=columns["y"])
+    shared = {part.name: getattr(model.design, part.name) for part in fields(Design)}
+    [fit] = estimate(replace(model, design=Redrawn(**shared | {"outcomes": [outcome]}, columns_drawn=columns)))
     row = np.eye(fit.width)[[fit.design.encoding.spans["x"][0]]]
     quoted = fit.contrasts(row).at(0, 0)
     pieces = [(quoted.lower, quoted.upper)]
@@ -50,7 +72,7 @@ def study(random, *, f, count=1, uneven=False, clustered=False, second=False):
 def _trial(name, setting, f, tested=False, **design):
     rows = {"quoted interval": SAFE} | ({"over-identification": SIZE_AT_MOST} if tested else {})
     means = {"first-stage F": (0.6 * f, 1.5 * f)}
-    return Trial(f"instruments-{name}", setting, partial(study, f=f, **design), rows, runs=600, means=means)
+    return Trial(f"instruments-{name}", setting, partial(study, f=f, **design), rows, means=means)
 
 
 TRIALS = [

@@ -6,7 +6,6 @@ from statreport.report.figures.canvas import COLOURS, GREY, WIDTH, Canvas, Grid
 from statreport.report.figures.charts import chart
 from statreport.report.figures.scales import Axis, array, span
 from statreport.report.model_view import ModelView
-from statreport.report.notes import instrument_notes
 from statreport.report.prose import capital
 from statreport.report.sentences.instrument_sentences import column_title, column_words
 from statreport.text.document import Figure
@@ -40,7 +39,8 @@ def figures(view: ModelView) -> Iterator[Figure]:
             axes.plot(x, y, "o", color=COLOURS[0], markersize=4.5)
 
     where = f" of the model {in_quotes(view.model.name)}" * (len(view.results.models) > 1)
-    what = f"First stage{where}: {instrument_notes.instrumented(view)} against {across}."
+    doubted = column_words(view, stages[0][0]) if len(stages) == 1 else "each instrumented term"
+    what = f"First stage{where}: {doubted} against {across}."
     held = [f"the other {view.predictor}s"] * (len(view.predictors) > 1)
     held += ["the fixed effects"] * bool(view.model.absorbed)
     alone = "centred" if view.model.intercept else "as observed"

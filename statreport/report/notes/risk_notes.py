@@ -36,7 +36,7 @@ def takes_model_ratio(view: ModelView, rows: Sequence[RiskContrast]) -> bool:
 
 
 def _variables(view: ModelView, rows: Sequence[Risk | Margin]) -> str:
-    return listed(map(view.names.words, dict.fromkeys(row.term for row in rows)))
+    return listed(dict.fromkeys(view.names.words(row.term) for row in rows))
 
 
 def _on_sizes(rows: Sequence[Risk | Margin]) -> str:
