@@ -112,7 +112,10 @@ def test_staggered_adoption_does_not_pass_in_silence():
 
 @pytest.mark.parametrize(
     ("options", "words"),
-    [({"interval": "profile", "covariance": "model"}, "not offered with absorbed"), ({"margins": ["x"]}, "margins")],
+    [
+        ({"interval": "profile", "covariance": "model"}, "not offered with absorbed"),
+        ({"pairwise": ["x"]}, "pairwise needs"),
+    ],
 )
 def test_refusals(options, words):
     mentions(refusal(sr.analyze, RATES, FRAME, **options), words)

@@ -29,6 +29,7 @@ VARIANTS = {
     "survey": 0.1,
     "absorbed": 0.2,
     "adoption": 0.1,
+    "two-way": 0.06,
     "instruments": 0.12,
     "imputed": 0.12,
     "several": 0.25,
@@ -39,7 +40,7 @@ VARIANTS = {
     "drift": 0.3,
     "mediator": 0.08,
 }
-"""The chance of each. Only a linear model without a penalty absorbs effects."""
+"""The chance of each. Only a linear or Poisson model without a penalty absorbs effects."""
 
 
 @dataclass(frozen=True)
@@ -90,7 +91,7 @@ def study(number, seed=SEED, families=tuple(FAMILIES), variant=None):
     chances = VARIANTS | ({variant: 1} if variant else {})
     if dice.chance(chances["survey"]):
         frame, chosen = surveys.as_survey(dice, frame, chosen)
-    absorbing = name == "linear" and "penalty" not in chosen
+    absorbing = name in ("linear", "poisson") and "penalty" not in chosen
     if absorbing and Dice(seed, number, 26).chance(chances["adoption"]):
         frame, formula, chosen = panels.with_adoption(dice, frame, formula, chosen)
     elif absorbing and dice.chance(chances["absorbed"]):
@@ -111,6 +112,9 @@ def study(number, seed=SEED, families=tuple(FAMILIES), variant=None):
         frame, formula, chosen = confounders.with_score(dice, frame, predictors, outcome, formula, chosen)
     if mediators.allows_mediator(name, formula, chosen) and Dice(seed, number, 27).chance(chances["mediator"]):
         frame, formula, chosen = mediators.with_mediator(dice, frame, predictors, outcome, chosen)
+    crossable = not {"penalty", "strata", "correlation", "propensity", "mediator"} & chosen.keys()
+    if crossable and "school" not in frame and Dice(seed, number, 27).chance(chances["two-way"]):
+        frame, chosen = panels.with_two_way_clusters(dice, frame, chosen)
     if "exit_time" in frame and Dice(seed, number, 26).chance(chances["drift"]):
         frame, chosen = drifting.with_drift(dice, frame, predictors, chosen)
     if "matching" not in chosen and gaps.allows_imputation(formula, chosen) and dice.chance(chances["imputed"]):
