@@ -19,6 +19,8 @@ from statreport.core.risk_sums import risk_sums
 
 MOST_TERMS = 2048
 """More tied events than this, as frequency weights can give, are summed by quadrature."""
+ROUNDING = 0.51
+"""A resample that estimates its weights again has no whole counts. Exact halves are common there, and all go up."""
 
 
 class Ties:
@@ -93,7 +95,7 @@ class Efron:
         self.totals = np.where(self.failed > 0, self.sums.totals, 1)
         self.event_risks = self.sums.failing_risks * self.event_weights
         self.shares = follow_up.event_sums(self.event_risks) / self.totals
-        self.ties = Ties(np.rint(counts).astype(np.int64), self.shares)
+        self.ties = Ties(np.floor(counts + ROUNDING).astype(np.int64), self.shares)
 
     @property
     def has_light_ties(self) -> bool:

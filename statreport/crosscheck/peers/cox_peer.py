@@ -60,7 +60,7 @@ class EventTerms:
         if copies.sum() > MOST_EVENTS:
             raise NoAnswerError("its Cox likelihood needs a row for each event, and there are too many")
         counted = np.bincount(self.moment, copies)  # whole numbers, unless a resample has estimated the weights again
-        self.ties = np.maximum(counted.round(), counted > 0).astype(int)
+        self.ties = np.maximum(np.ceil(counted - 0.49), counted > 0).astype(int)
         self.of_term = np.repeat(np.arange(len(moments)), self.ties)
         self.fraction = (np.arange(len(self.of_term)) - (self.ties.cumsum() - self.ties)[self.of_term]).astype(float)
         self.fraction /= self.ties[self.of_term]
