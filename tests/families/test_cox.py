@@ -138,9 +138,11 @@ def test_a_stored_baseline_keeps_the_whole_error(options, frame):
 
 
 def test_a_time_beyond_follow_up_is_said_so(frame):
-    result = sr.analyze(BASIC, frame, exposure="arm", times=[10, 365], bootstrap=0)
-    mentions(finding(result, "beyond-follow-up"), "365", f"from 0 to {frame['months'].max()}")
-    assert set(result.table("risks")["time"]) == {10}
+    longest = frame["months"].max()
+    with pytest.raises(sr.StatReportError, match=f"times has 365, .* the longest was {longest:g}. "):
+        sr.analyze(BASIC, frame, exposure="arm", times=[10, 365], bootstrap=0)
+    result = sr.analyze(BASIC, frame, exposure="arm", times=[10, longest], bootstrap=0)
+    assert set(result.table("risks")["time"]) == {10, longest}
     frame.loc[frame["months"] < 5, "centre"] = "early"
     result = sr.analyze(f"{BASIC} + strata(centre)", frame, exposure="arm", times=[10], bootstrap=0)
     mentions(finding(result, "beyond-follow-up"), '"early"', "No standardised risk")
