@@ -5,7 +5,7 @@ from itertools import chain, count
 
 from statreport.errors import StatReportError
 from statreport.report.exhibits.builders import BUILDERS
-from statreport.report.exhibits.showing import is_of_the_main
+from statreport.report.exhibits.showing import automatic_key
 from statreport.report.style import Style
 from statreport.results.study_records import Results
 from statreport.study.exhibit_options import ExhibitOptions
@@ -20,7 +20,7 @@ class Exhibit:
     blocks: list[Table | Figure]
     """Several, for a figure that needs several pages."""
     moves: str | None = None
-    """The key of the main analysis's automatic exhibit that it shows, and so takes from its place."""
+    """The key of the automatic exhibit that it shows, and so takes from its place."""
     failure: str = ""
     """Why the results cannot make it."""
 
@@ -38,7 +38,7 @@ def _built(results: Results, style: Style, block_type: type, options: ExhibitOpt
         blocks = list(BUILDERS[block_type, options.kind](results, style.to_decimals(options.digits), options))
     except StatReportError as refusal:
         return Exhibit(options, noun, [], failure=str(refusal))
-    moves = blocks[0].key if options.show and is_of_the_main(options, results) else None
+    moves = automatic_key(options, results, blocks[0].key) if options.show else None
     further = (key for page in count(2) if (key := f"{options.name}-{page}") not in names)
     keyed = zip(blocks, chain([options.name], further), strict=False)
     return Exhibit(options, noun, [_dressed(block, options, key) for block, key in keyed], moves)

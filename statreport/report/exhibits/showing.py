@@ -22,6 +22,14 @@ def is_of_the_main(exhibit: ExhibitOptions, results: Results) -> bool:
     return exhibit.of in ([], [results.models[0].name])
 
 
+def automatic_key(exhibit: ExhibitOptions, results: Results, key: str) -> str | None:
+    """Under which the report would have what it shows. A further model's exhibits are not in the report."""
+    outcomes = [model.name for model in results.outcome_models]
+    if is_of_the_main(exhibit, results):
+        return key
+    return f"outcome-{outcomes.index(exhibit.of[0]) + 1}-{key}" if exhibit.of[0] in outcomes else None
+
+
 def show_table(results: Results, style: Style, exhibit: ExhibitOptions) -> Iterator[Table]:
     view, whole = _view(results, style, exhibit)
     name = exhibit.show or ""
