@@ -26,16 +26,24 @@ CASES = {
     "clusters": ("Surv(time, status) ~ a + x", {"cluster": "site"}),
     "late-entry": ("Surv(entry, time, status) ~ a + x", {}),
     "competing": ("Surv(time, status == 1) ~ a + x", {}),
-    "weighted": ("Surv(time, status) ~ a", {"propensity": "x"}),
-    "weighted-adjusted": ("Surv(time, status) ~ a + x", {"propensity": "x"}),
+    "weighted": ("Surv(time, status) ~ a", {"propensity": "x", "estimand": "ate"}),
+    "weighted-adjusted": ("Surv(time, status) ~ a + x", {"propensity": "x", "estimand": "ate"}),
 }
 
 
 @cache
-def truths(competing):
-    """The mean of the exposed, and the difference: of the time free of the event, or of that lost to it."""
+def truths(case):
+    """The mean of the exposed, and the difference: of the time free of the event, or of that lost to it.
+
+    Means are standardised to the cohort. Under late entry that lacks those whose event came before they could enter.
+    """
+    competing = case == "competing"
     x, edges = np.linspace(-6, 6, 241), np.linspace(0, HORIZON, 601)
     shares, middles = special.softmax(-(x**2) / 2), (edges[1:] + edges[:-1]) / 2
+    if case == "late-entry":
+        exposed, early = special.expit(0.7 * x), RATE * np.outer((1, RATIOS[0]), np.exp(0.6 * x))
+        shares *= ([1 - exposed, exposed] * (0.6 - 0.4 * np.expm1(-early) / early)).sum(axis=0)
+        shares /= shares.sum()
     lost = []
     for ratios in ((1, 1), RATIOS):
         hazards = RATE * np.outer(np.exp(0.6 * x), np.where(middles < CUT, *ratios))
@@ -71,7 +79,7 @@ def run(random, *, case):
     frame = cohort(random, case)
     [model] = specify(frame, make_study({"formula": formula, "exposure": "a", "as_is": list(frame)} | options))
     means, [difference] = GroupMeans(estimate(model)[0]).records(HORIZON, adjusted=case != "weighted")
-    mean, gap = truths(case == "competing")
+    mean, gap = truths(case)
     found = dict(zip(MEANS, (covers(vars(means[1]), mean), covers(vars(difference), gap)), strict=True))
     found[f"{MEANS[1]}: bias in standard errors"] = (difference.estimate - gap) / difference.std_error
     if case != "weighted":  # whose ratios are marginal ones
