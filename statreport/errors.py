@@ -8,6 +8,14 @@ class StatReportError(Exception):
     """A refusal. The message names the cause and the remedy."""
 
 
+class NoOverlapError(StatReportError):
+    """These `factors` of a propensity score leave some rows without a counterpart."""
+
+    def __init__(self, message: str, factors: Iterable[str] = ()) -> None:
+        super().__init__(message)
+        self.factors = tuple(factors)
+
+
 def listed(items: Iterable[object], most: int = 8, last: str = "and") -> str:
     """Join items as prose: "a, b and c"."""
     words = [str(item) for item in items]

@@ -7,8 +7,6 @@ from functools import cached_property
 from itertools import chain
 from typing import Any
 
-import numpy as np
-
 from statreport.analysis.carrying_out import carry_out
 from statreport.analysis.describing import describe
 from statreport.analysis.plan import PlannedModel
@@ -49,7 +47,7 @@ class ModelRun:
             labels=labels,
             refit=lambda role, read: run._refit(role, read),
             fit=estimate,
-            refitter=lambda fit: estimator_of(fit.model).refitter(fit, np.zeros((0, fit.width))),
+            refitter=lambda fit, contrasts: estimator_of(fit.model).refitter(fit, contrasts),
             held_out=lambda: run.held_out,
             cross_validate=lambda model: held_out_predictions(pose(model), workers),
             tallies=new_tallies(planned.main.model.study.confidence),

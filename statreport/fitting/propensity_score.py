@@ -9,7 +9,7 @@ import pandas as pd
 from statreport.core.arrays import Array
 from statreport.core.nearest_pairs import nearest_pairs
 from statreport.data.design import Design
-from statreport.errors import StatReportError, counted, listed
+from statreport.errors import NoOverlapError, StatReportError, counted, listed
 from statreport.estimates.draws import State
 from statreport.estimates.likelihood.maximum import LikelihoodEstimates
 from statreport.estimates.propensity import Propensity, balancing_weights
@@ -38,20 +38,28 @@ def fit_score(design: Design, estimand: Estimand | None) -> Propensity:
     fit = _logit(design)
     for finding in separation_findings(fit):
         if isinstance(finding, Separation):
-            raise _without_overlap(finding)
+            raise NoOverlapError(_without_overlap(finding), _separating(fit.design, finding))
     return Propensity(design=design, logits=fit.eta[0], columns=fit.basis.matrix.columns, estimand=estimand)
 
 
-def _without_overlap(separation: Separation) -> StatReportError:
+def _separating(score: Design, separation: Separation) -> list[str]:
+    named = {name for cell in separation.cells for name in cell.cell}
+    named.update(separation.pattern.terms if separation.pattern else ())
+    factors = {factor for term in score.encoding.terms if term.name in named for factor in term.factors}
+    factors.update(factor for name in named & score.predictors.keys() for factor in score.predictors[name].factors)
+    return sorted(factors)
+
+
+def _without_overlap(separation: Separation) -> str:
     cells = [" and ".join(f"{name} = {level}" for name, level in cell.cell.items()) for cell in separation.cells]
     culprits = listed([*cells, *(separation.pattern.terms if separation.pattern else ())])
     if separation.complete:
-        return StatReportError(
+        return (
             f"The groups of {separation.outcome} do not overlap: in propensity, they are wholly separated by "
             f"{culprits}, so no row has a counterpart in the other group. Remove any variable that follows from the "
             "exposure. If it is a confounder, these data cannot tell its effect from the exposure's."
         )
-    return StatReportError(
+    return (
         f"In propensity, the groups of {separation.outcome} are separated by {culprits}: some rows have no counterpart "
         "in the other group. Leave those rows out with exclude, merge rare levels with levels, or remove the term."
     )

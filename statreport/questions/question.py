@@ -54,8 +54,8 @@ class Inquiry:
     refit: Refitting
     fit: Callable[[Specification], Sequence[Estimates]]
     """For a model of other data, which is no analysis of the study's own."""
-    refitter: Callable[[Estimates], Callable[[Array, float], Refits]]
-    """What fits a further analysis of the same rows again, under the weights of some resamples."""
+    refitter: Callable[[Estimates, Array], Callable[[Array, float], Refits]]
+    """What fits a further analysis again, with some contrasts, under the weights of some resamples."""
     held_out: Callable[[], Sequence[HeldOut]]
     """For each outcome, predictions from folds that never saw the row."""
     cross_validate: Callable[[Specification], Sequence[HeldOut]]

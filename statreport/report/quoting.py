@@ -7,6 +7,7 @@ from statreport.report.model_facts import ModelFacts
 from statreport.report.number_format import NOT_ESTIMABLE, TOO_EXTREME
 from statreport.report.stored_values import bootstrap_limits, known, limits_of
 from statreport.results.estimate_records import Effect, Estimate
+from statreport.results.over_time_records import PeriodEffect
 from statreport.text.document import Text
 from statreport.text.label_units import measured
 
@@ -46,7 +47,7 @@ class Quoting:
         """The interval that stands for an effect. A crude estimate is not resampled, and so may have none."""
         if not self.bootstrap:
             return limits_of(effect.lower, effect.upper)
-        return bootstrap_limits(effect) if isinstance(effect, Effect) else []
+        return bootstrap_limits(effect) if isinstance(effect, Effect | PeriodEffect) else []
 
     def too_extreme(self, *values: float) -> bool:
         """Whether any is beyond what a sentence can quote. An unbounded limit is not: it is 0 or infinity."""

@@ -5,6 +5,7 @@ from typing import Any
 
 from statreport.results.estimate_records import Effect, Estimate
 from statreport.results.model_records import ModelResults, RandomRecord
+from statreport.results.over_time_records import SubgroupOverTime
 from statreport.results.record import Record
 from statreport.results.study_records import Results
 from statreport.results.subgroup_records import SubgroupEstimate
@@ -111,6 +112,12 @@ def _mediation(model: ModelResults) -> Iterable[Cells]:
     yield from (_with_settings(row) | {"effect": "index"} for row in record.indices)
 
 
+def _in_subgroups(model: ModelResults, rows: Callable[[SubgroupOverTime], Iterable[Cells]]) -> Iterable[Cells]:
+    for analysis in model.subgroup_analyses:
+        for part in analysis.over_time:
+            yield from ({"variable": analysis.term, "subgroup": part.level, "n": part.n} | row for row in rows(part))
+
+
 def _thresholds(model: ModelResults) -> Iterable[Cells]:
     """Those between an ordinal model's classes, or those of risk. No model has both."""
     return map(_cells, model.thresholds or (model.validation.thresholds if model.validation else []))
@@ -173,6 +180,12 @@ OF_A_MODEL: dict[str, Callable[[ModelResults], Iterable[Cells]]] = {
         _with_settings(row) | {"periods_p": model.periods_p} for row in model.period_effects
     ),
     "subgroups": lambda model: map(_subgroup, model.subgroups),
+    "subgroup_rmst_differences": lambda model: _in_subgroups(
+        model, lambda part: _restricted(part.rmst_differences, part.adjusted_rmst_differences)
+    ),
+    "subgroup_period_effects": lambda model: _in_subgroups(
+        model, lambda part: map(_with_settings, part.period_effects)
+    ),
     "reri": lambda model: (_cells(row) for analysis in model.subgroup_analyses for row in analysis.reri),
     "validation": _validation,
     "validation_subgroups": _validation_subgroups,

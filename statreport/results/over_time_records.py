@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from statreport.results.estimate_records import Estimate, WithinStratum
+from statreport.results.estimate_records import BootstrapLimits, Estimate, WithinStratum
 from statreport.results.record import Number, Record, Value
 from statreport.results.survival_records import OfGroup
 
@@ -25,11 +25,11 @@ class RestrictedMean(OfGroup):
     """Of a difference."""
     bootstrap_lower: Number = None
     bootstrap_upper: Number = None
+    interaction_p: Number = None
+    """In a subgroup, that this difference is the same in all."""
 
 
-class RestrictedMeansRecord(Record):
-    exposure_drifts: bool = False
-    """Whether proportional hazards were rejected for the exposure."""
+class RestrictedMeans(Record):
     rmst: list[RestrictedMean] = []
     """From each group's own curve, under any weights or matching."""
     rmst_differences: list[RestrictedMean] = []
@@ -38,7 +38,12 @@ class RestrictedMeansRecord(Record):
     adjusted_rmst_differences: list[RestrictedMean] = []
 
 
-class PeriodEffect(Estimate, WithinStratum):
+class RestrictedMeansRecord(RestrictedMeans):
+    exposure_drifts: bool = False
+    """Whether proportional hazards were rejected for the exposure."""
+
+
+class PeriodEffect(BootstrapLimits, Estimate, WithinStratum):
     """One of the exposure's comparisons after `start`, up to and including `end`."""
 
     start: float
@@ -48,9 +53,18 @@ class PeriodEffect(Estimate, WithinStratum):
     """In the period, of all rows."""
     exposed_events: int | None = None
     reference_events: int | None = None
+    interaction_p: Number = None
+    """In a subgroup, that this period's ratio is the same in all."""
 
 
 class PeriodsRecord(Record):
     period_effects: list[PeriodEffect] = []
     periods_p: Number = None
     """That the exposure's hazard ratios are the same in all periods."""
+
+
+class SubgroupOverTime(RestrictedMeans, PeriodsRecord):
+    """From the rows of one subgroup alone, by the whole study's times and periods."""
+
+    level: str
+    n: int

@@ -2,6 +2,7 @@
 
 from statreport.results.check_records import CrossCheck
 from statreport.results.estimate_records import EffectKind, Estimate, Group, Named
+from statreport.results.over_time_records import SubgroupOverTime
 from statreport.results.record import Number, Record, Value
 
 
@@ -42,5 +43,8 @@ class SubgroupAnalysis(Record):
     n: int
     crosscheck: CrossCheck
     reri: list[ExcessRisk] = []
+    over_time: list[SubgroupOverTime] = []
+    shared_score: list[str] = []
+    """The score's variables whose coefficients all subgroups share, since they separate the groups within one."""
     visit: Value = None
     """Where the exposure's effect differs by visit, the one at which the subgroups are compared: the last."""

@@ -312,6 +312,7 @@ class Study(ModelOptions):
 
     _unclustered: bool = PrivateAttr(False)
     _scored_within: str | None = PrivateAttr(None)
+    _shared_score: tuple[str, ...] = PrivateAttr(())
 
     @model_validator(mode="after")
     def _correlate_within_wide_rows(self) -> Self:
@@ -338,10 +339,15 @@ class Study(ModelOptions):
         """The subgroups, each of which has a propensity score of its own."""
         return self._scored_within
 
-    def with_score_within(self, subgroups: str) -> Self:
+    @property
+    def shared_score(self) -> tuple[str, ...]:
+        """The score's variables whose coefficients those subgroups share all the same."""
+        return self._shared_score
+
+    def with_score_within(self, subgroups: str, shared: tuple[str, ...] = ()) -> Self:
         """The estimand has been settled for the whole study."""
         study = self.changed(estimand="ate" if self.propensity_weighted and not self.estimand else self.estimand)
-        study._scored_within = subgroups
+        study._scored_within, study._shared_score = subgroups, shared
         return study
 
     @property

@@ -1,7 +1,9 @@
 """Restricted means and hazard ratios by period, against R's survival."""
 
 import json
+import math
 import re
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -106,10 +108,47 @@ def test_imputed_sets_are_pooled_and_checked():
 
 
 def test_resamples_spread_as_the_errors_say():
-    model = model_of(times=[4], bootstrap=400, show_intervals="bootstrap")
-    for row in model["rmst_differences"] + model["adjusted_rmst"] + model["adjusted_rmst_differences"]:
-        for side in ("lower", "upper"):
+    model = model_of(times=[4], periods=[2], bootstrap=400)
+    for table in ("rmst_differences", "adjusted_rmst", "adjusted_rmst_differences", "period_effects"):
+        for row, side in product(model[table], ("lower", "upper")):
             assert row[f"bootstrap_{side}"] == pytest.approx(row[side], abs=0.6 * row["std_error"])
+
+
+@pytest.mark.parametrize("shown", ["model", "bootstrap"])
+def test_only_the_chosen_interval_of_a_period_is_shown(shown, tmp_path):
+    result = analysed(periods=[2], bootstrap=50, show_intervals=shown)
+    row, text = result.to_dict()["models"][0]["period_effects"][1], summary_of(result, tmp_path)[1]
+    for kind, stem in (("model", ""), ("bootstrap", "bootstrap_")):
+        interval = " to ".join(f"{np.exp(row[stem + side]):.2f}" for side in ("lower", "upper"))
+        assert (interval in text) == (kind == shown)
+
+
+def test_a_resample_of_periods_has_its_own_score():
+    options = {"periods": [2], "times": [4], "propensity": "x", "estimand": "ate"}
+    result = analysed("Surv(time, died) ~ a", bootstrap=1, **options)
+    drawn = COHORT.loc[COHORT.index.repeat(next(iter(result.models.values())).bootstrap(1).counts(0).astype(int))]
+    ours, again = result.to_dict()["models"][0], model_of("Surv(time, died) ~ a", drawn, **options)
+    for table in ("period_effects", "rmst_differences"):
+        assert column(ours[table], "bootstrap_lower") == pytest.approx(column(again[table]), abs=0.02)
+
+
+@pytest.mark.parametrize("options", [{}, {"propensity": "x", "estimand": "ate"}])
+def test_a_subgroup_has_what_its_rows_would_have_alone(options, tmp_path):
+    options = options | {"times": [4], "periods": [2]}
+    frame = COHORT.assign(side=np.resize(["left", "right"], len(COHORT)))
+    result = analysed(frame=frame, subgroups=["side"], **options)
+    model = result.to_dict()["models"][0]
+    assert model["crosscheck"]["compared"]["periods"]["estimates"] == 6
+    assert model["crosscheck"]["status"] != "differs"
+    left, right = model["subgroup_analyses"][0]["over_time"]
+    alone = model_of(frame=frame.query("side == 'right'"), **options)
+    for table in ("rmst_differences", "adjusted_rmst_differences", "period_effects"):
+        for name in ("estimate", "std_error"):
+            assert column(right[table], name) == pytest.approx(column(alone[table], name), rel=1e-5)
+        one, other = left[table][0], right[table][0]
+        z = (one["estimate"] - other["estimate"]) / np.hypot(one["std_error"], other["std_error"])
+        assert one["interaction_p"] == pytest.approx(math.erfc(abs(z) / 2**0.5))
+    assert summary_of(result, tmp_path)[1].count("repeated on each subgroup") == 2
 
 
 def test_a_time_past_a_groups_follow_up_has_no_mean():

@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
+import statsmodels.formula.api as smf
 from support import REFERENCE, analysed, estimates_of, mentions, refusal
 
 import statreport as sr
@@ -253,3 +254,20 @@ def test_statsmodels_agrees_in_every_family(formula, options):
     verdict = analysed(formula, COHORT, **SCORE, **options, bootstrap=30)["crosscheck"]
     assert verdict["status"] == "agreed"
     assert {"propensity", "std_errors", "resamples"} <= verdict["differences"].keys()
+
+
+def test_a_level_in_one_group_of_a_subgroup_shares_its_coefficient(tmp_path):
+    random = np.random.default_rng(3)
+    frame = pd.DataFrame(
+        {"a": random.integers(2, size=200), "x": random.normal(size=200), "y": random.normal(size=200)}
+    )
+    frame = frame.assign(side=np.resize(["left", "right"], 200), stage=random.choice(["early", "late"], 200))
+    frame.loc[(frame["side"] == "left") & (frame["a"] == 0), "stage"] = "early"
+    options = {"exposure": "a", "propensity": "x + stage", "estimand": "ate", "subgroups": ["side"], "bootstrap": 0}
+    result = sr.analyze("y ~ a", frame, **options)
+    score = smf.logit("a ~ x * side + stage", frame).fit(disp=0).predict()
+    frame["w"] = np.where(frame["a"], 1 / score, 1 / (1 - score))
+    expected = [smf.wls("y ~ a", rows, weights=rows["w"]).fit().params["a"] for _, rows in frame.groupby("side")]
+    assert result.table("subgroups")["estimate"].tolist() == pytest.approx(expected, rel=1e-5)
+    result.save(tmp_path / "report.md")
+    assert "share the propensity score's coefficients for stage" in (tmp_path / "report.md").read_text()

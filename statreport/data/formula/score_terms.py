@@ -26,6 +26,7 @@ def score_formula(study: Study) -> Formula | None:
     score = replace(score, outcomes=[], factors={factor.name: factor for factor in score.used})
     if (name := study.scored_within) is None:
         return score
-    crossed = [(name,), *((*term, name) for term in score.terms if name not in term)]
+    own = (term for term in score.terms if {name, *study.shared_score}.isdisjoint(term))
+    crossed = [(name,), *((*term, name) for term in own)]
     distinct = {frozenset(term): term for term in (*crossed[:1], *score.terms, *crossed[1:])}
     return replace(score, terms=list(distinct.values()), factors={name: bare_column(name), **score.factors})

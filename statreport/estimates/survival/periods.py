@@ -62,7 +62,8 @@ def split(model: Specification, cuts: Sequence[float]) -> Specification:
     return Specification(first, model.family, model.study.changed(times=[], periods=[]), further_sets=further)
 
 
-def _split(design: Design, cuts: Sequence[float], robust: bool) -> Design:
+def split_rows(design: Design, cuts: Sequence[float]) -> tuple[Array, Array, Array]:
+    """Of each row of the split design: the design's row, the period, and the start and stop."""
     [outcome] = design.outcomes
     assert outcome.times is not None
     stops = outcome.times[-1]
@@ -78,12 +79,19 @@ def _split(design: Design, cuts: Sequence[float], robust: bool) -> Design:
     ends = period == last[rows]
     times = np.array([np.maximum(starts[rows], edges[period]), np.where(ends, stops[rows], edges[period + 1])])
     times[:, ~at_risk[rows, period]] = [[2 * span], [3 * span]]
+    return rows, period, times
 
+
+def _split(design: Design, cuts: Sequence[float], robust: bool) -> Design:
+    [outcome] = design.outcomes
+    assert outcome.times is not None
+    rows, period, times = split_rows(design, cuts)
+    ends = period == period_of(outcome.times[-1], cuts)[rows]
     varying = varying_columns(design)
     columns = [values[rows] for place, values in enumerate(design.columns()) if place in varying]
     added = {
         f"column {place} of the exposure in period {later}": TypedColumn(values * (period == later).astype(float))
-        for later in periods[1:]
+        for later in range(1, len(cuts) + 1)
         for place, values in enumerate(columns)
     }
     repeated = design.on_rows(rows)

@@ -15,8 +15,7 @@ from statreport.estimates.estimates import Estimates
 from statreport.estimates.survival.risk_plan import RiskPlan, is_adjusted
 from statreport.questions.checking.claims import claim_to_solve, kept_columns
 from statreport.results.capabilities import Capability
-from statreport.results.model_records import ModelResults
-from statreport.results.over_time_records import RestrictedMean
+from statreport.results.over_time_records import RestrictedMean, RestrictedMeans
 
 
 def _by_horizon(means: Sequence[RestrictedMean]) -> list[list[RestrictedMean]]:
@@ -45,8 +44,8 @@ def _compare(
             tally.p_value(row.p_value, expected)
 
 
-def check_curve_areas(tally: Tally, model: ModelResults, estimates: Estimates, groups: Sequence[Array]) -> None:
-    tally.reported = sum(row.estimate is not None for row in (*model.rmst, *model.rmst_differences))
+def check_curve_areas(tally: Tally, model: RestrictedMeans, estimates: Estimates, groups: Sequence[Array]) -> None:
+    tally.reported += sum(row.estimate is not None for row in (*model.rmst, *model.rmst_differences))
     plain = len(estimates.sets) == 1 and not estimates.model.robust
     for means in _by_horizon(model.rmst):
         found = np.zeros((len(estimates.sets), len(groups), 2))
@@ -63,10 +62,10 @@ def check_curve_areas(tally: Tally, model: ModelResults, estimates: Estimates, g
 
 
 def check_standardised_areas(
-    tally: Tally, model: ModelResults, estimates: Estimates, plan_of: Callable[[Estimates, float], RiskPlan | None]
+    tally: Tally, model: RestrictedMeans, estimates: Estimates, plan_of: Callable[[Estimates, float], RiskPlan | None]
 ) -> None:
     """The estimates alone. The plan says only which rows share a baseline."""
-    tally.reported = sum(row.estimate is not None for row in (*model.adjusted_rmst, *model.adjusted_rmst_differences))
+    tally.reported += sum(row.estimate is not None for row in (*model.adjusted_rmst, *model.adjusted_rmst_differences))
     if Capability.SUBDISTRIBUTION in estimates.offers or estimates.limit:
         return
     for means in _by_horizon(model.adjusted_rmst):

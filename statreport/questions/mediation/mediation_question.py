@@ -63,7 +63,7 @@ class MediationQuestion(Question):
             return ()
         fit, path = inquiry.outcomes[0], analysed.outcomes[0]
         compared = natural.mediated_comparisons(fit.design, path.outcome.name)
-        return [natural.ResampledMediation.of(fit, path, compared, inquiry.refitter(path))]
+        return [natural.ResampledMediation.of(fit, path, compared, inquiry.refitter(path, np.zeros((0, path.width))))]
 
     def _path(self, inquiry: Inquiry) -> Analysed | None:
         def read(analysed: Analysed) -> None:

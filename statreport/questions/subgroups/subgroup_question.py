@@ -8,7 +8,7 @@ import numpy as np
 
 from statreport.data.drawing.subgrouping import subgrouping
 from statreport.data.encoding import written_term
-from statreport.errors import StatReportError, listed
+from statreport.errors import NoOverlapError, StatReportError, listed
 from statreport.estimates import comparisons
 from statreport.estimates.estimates import Estimates, Intervals
 from statreport.estimates.exposure_effects import plan_exposure
@@ -24,10 +24,12 @@ from statreport.questions.checking.verdicts import disagreement
 from statreport.questions.question import Inquiry, Question, StudyInputs
 from statreport.questions.reported_values import ratio_of
 from statreport.questions.subgroups.excess_risk import excess_risk
+from statreport.questions.subgroups.over_time import over_time
 from statreport.results.adoption_records import AdoptionRecord
 from statreport.results.capabilities import Capability
 from statreport.results.model_records import SubgroupsRecord
 from statreport.results.subgroup_records import ExcessRisk, SubgroupAnalysis, SubgroupEstimate
+from statreport.study.options import Study
 from statreport.study.spellings import level_text
 
 SUBGROUP = Role("Subgroups", "Subgroups by “{}”", asked=True)
@@ -53,12 +55,21 @@ class SubgroupQuestion(Question):
         for entry in [] if place else self.entries:
             with under(SUBGROUP.heading.format(entry.name)):
                 study = entry.crossed_with(_exposure_sources(main, entry.name, list(last)))
-                model = self.source.specify(with_baseline_of(main, study).with_score_within(entry.name))
+                model = self._specify(with_baseline_of(main, study), entry.name)
                 if entry.name not in model.design.predictors:
                     raise StatReportError("It is constant in the analysed rows, or part of a curve. Write a condition.")
                 strata = [{entry.name: level} | last for level in comparisons.groups_of(model.design, entry.name)]
                 effects = plan_exposure(model.design, main.design, strata)
             yield Analysis(SUBGROUP, entry.name, model, effects)
+
+    def _specify(self, study: Study, name: str, shared: tuple[str, ...] = ()) -> Specification:
+        """Each subgroup has its own propensity score, but for the variables that separate the groups within one."""
+        try:
+            return self.source.specify(study.with_score_within(name, shared))
+        except NoOverlapError as refusal:
+            if further := [factor for factor in refusal.factors if factor not in (name, *shared)]:
+                return self._specify(study, name, (*shared, *further))
+            raise
 
     def answer(self, inquiry: Inquiry) -> SubgroupsRecord:
         record = SubgroupsRecord()
@@ -75,6 +86,8 @@ class SubgroupQuestion(Question):
             cases = int(analysis.model.design.sample.cases.sum())
             visit = _last_visit(inquiry.main.analysis.model)[0]
             summary = SubgroupAnalysis(term=analysis.name, n=cases, crosscheck=verdict, reri=reri, visit=visit)
+            summary.over_time = over_time(analysis, inquiry)
+            summary.shared_score = list(analysis.model.study.shared_score)
             record.subgroup_analyses.append(summary)
             told = [finding for finding in analysed.findings() if finding.code not in untold]
             within = replace(labels, model=replace(labels.model, subgroup=analysis.name))

@@ -201,6 +201,15 @@ def exposure_drifts(model: Specification, tests: Mapping[str, float | None], rec
     return any(known[term] < (level if overall else EXPOSURE_LEVEL) for term in _exposure_terms(model, known))
 
 
+def will_drift(estimates: Estimates) -> bool:
+    """The same before any question has been answered, when what to resample is decided."""
+    if estimates.design.exposure is None:
+        return False
+    examined = ProportionalHazardsQuestion.examine(estimates)
+    assert isinstance(examined.record, ProportionalityRecord)
+    return exposure_drifts(estimates.model, examined.proportional_p, examined.record)
+
+
 def _exposure_terms(model: Specification, tests: Mapping[str, float]) -> list[str]:
     design = model.design
     terms = design.predictors[design.exposure].terms if design.exposure else []

@@ -1,6 +1,6 @@
 """Restricted means of the exposure's groups: the areas under their own curves, and those standardised."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
@@ -9,6 +9,7 @@ import numpy as np
 
 from statreport.core.arrays import Array
 from statreport.core.distributions import tail_probability
+from statreport.crosscheck.expected import Tally
 from statreport.errors import StatReportError
 from statreport.estimates.comparisons import columns_of, groups_of, reference_of, rows_in
 from statreport.estimates.draws import Draws, Refits, Statistic
@@ -28,10 +29,10 @@ from statreport.estimates.survival.time_lost import (
 from statreport.findings.about_survival import NoRestrictedMeans
 from statreport.questions.checking.restricted_mean_checks import check_curve_areas, check_standardised_areas
 from statreport.questions.question import Inquiry, Question
-from statreport.questions.survival.proportional_hazards import ProportionalHazardsQuestion, exposure_drifts
+from statreport.questions.survival.proportional_hazards import exposure_drifts, will_drift
 from statreport.results.capabilities import Capability
 from statreport.results.model_records import CoefficientsRecord, ModelResults, ProportionalityRecord
-from statreport.results.over_time_records import RestrictedMean, RestrictedMeansRecord
+from statreport.results.over_time_records import RestrictedMean, RestrictedMeans, RestrictedMeansRecord
 from statreport.study.spellings import level_text
 
 MOST_MERGED = 0.25
@@ -43,6 +44,8 @@ class GroupMeans:
     """Of one model. Its first imputed set decides the groups and the window for all."""
 
     estimates: Estimates
+    earliest: float | None = None
+    """In a subgroup, where the whole study's means start."""
 
     @cached_property
     def plan(self) -> RiskPlan:
@@ -73,7 +76,8 @@ class GroupMeans:
         plan = self.plan
         begun = starts(plan.times, plan.endings.codes > 0, plan.fit.cases, self.groups)
         by_arm = RiskPlan.by_arm(plan.fit, plan.fit.study.times) if len(plan.times) == 2 else None
-        return shared_origin(plan.times, self.groups, [*begun, by_arm.start if by_arm else None, plan.start])
+        own = shared_origin(plan.times, self.groups, [*begun, by_arm.start if by_arm else None, plan.start])
+        return max((start for start in (own, self.earliest) if start is not None), default=None)
 
     @cached_property
     def horizons(self) -> list[float]:
@@ -119,6 +123,26 @@ class GroupMeans:
             yield _key(horizon, adjusted=False), partial(self.curves(fit).resampled, horizon)
             if self.adjusts(horizon) and (plan := self.by_arm(fit, horizon)) and isinstance(fit, TimedEstimates):
                 yield _key(horizon, adjusted=True), fit.resampled_time_lost(plan, horizon)
+
+    def fill(self, record: RestrictedMeans, horizons: Sequence[float]) -> None:
+        for horizon in horizons:
+            groups, differences = self.records(horizon, adjusted=False)
+            record.rmst += groups
+            record.rmst_differences += differences
+            if self.adjusts(horizon):
+                try:
+                    groups, differences = self.records(horizon, adjusted=True)
+                except StatReportError:  # its model did not converge, and the text then says that none is adjusted
+                    continue
+                record.adjusted_rmst += groups
+                record.adjusted_rmst_differences += differences
+
+    def checks(self, record: RestrictedMeans, tallies: Mapping[str, Tally]) -> Iterator[Callable[[], None]]:
+        if record.rmst:
+            yield partial(check_curve_areas, tallies["restricted_means"], record, self.estimates, self.groups)
+        if record.adjusted_rmst:
+            tally = tallies["adjusted_restricted_means"]
+            yield partial(check_standardised_areas, tally, record, self.estimates, self.by_arm)
 
     def records(self, horizon: float, *, adjusted: bool) -> tuple[list[RestrictedMean], list[RestrictedMean]]:
         """The groups' means, and their differences from the reference's."""
@@ -203,15 +227,9 @@ class RestrictedMeanQuestion(Question):
     needs = frozenset({Capability.LIKELIHOOD, Capability.RISKS_BY_TIME})
 
     def statistics(self, estimates: Estimates, known: Intervals) -> Sequence[Statistic]:
-        """Only where the bootstrap's intervals are the ones shown, since each resample needs further fits."""
-        if estimates.study.show_intervals != "bootstrap" or estimates.outcome.calendar:
-            return []
         means = GroupMeans(estimates)
-        if not estimates.study.times:
-            examined = ProportionalHazardsQuestion.examine(estimates)
-            assert isinstance(examined.record, ProportionalityRecord)
-            if not (means.values and exposure_drifts(estimates.model, examined.proportional_p, examined.record)):
-                return []
+        if estimates.outcome.calendar or not (estimates.study.times or (means.values and will_drift(estimates))):
+            return []
         return [_Drawn(*pair) for pair in means.in_resamples()] if means.plan.population.all() else []
 
     def answer(self, inquiry: Inquiry) -> RestrictedMeansRecord:
@@ -224,23 +242,8 @@ class RestrictedMeanQuestion(Question):
         if not means.plan.population.all():
             inquiry.note(estimates, [NoRestrictedMeans()])
             return record
-        for horizon in means.horizons:
-            groups, differences = means.records(horizon, adjusted=False)
-            record.rmst += groups
-            record.rmst_differences += differences
-            if means.adjusts(horizon):
-                try:
-                    groups, differences = means.records(horizon, adjusted=True)
-                except StatReportError:  # its model did not converge, and the text then says that none is adjusted
-                    continue
-                record.adjusted_rmst += groups
-                record.adjusted_rmst_differences += differences
+        means.fill(record, means.horizons)
         return record
 
     def checks(self, inquiry: Inquiry, model: ModelResults) -> Iterable[Callable[[], None]]:
-        means, tallies = GroupMeans(inquiry.outcomes[0]), inquiry.tallies
-        if model.rmst:
-            yield partial(check_curve_areas, tallies["restricted_means"], model, means.estimates, means.groups)
-        if model.adjusted_rmst:
-            tally = tallies["adjusted_restricted_means"]
-            yield partial(check_standardised_areas, tally, model, means.estimates, means.by_arm)
+        return GroupMeans(inquiry.outcomes[0]).checks(model, inquiry.tallies)

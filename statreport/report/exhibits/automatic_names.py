@@ -5,7 +5,7 @@ import re
 TABLES = (
     "first-stage",
     *("mediation", "paths", "mediator-model"),
-    *("periods", "restricted-means"),
+    *("periods", "restricted-means", "subgroup-periods", "subgroup-means"),
     *("balance", "e-values"),
     *("visits", "attrition", "visit-covariance", "adoption", "event-periods"),
     *("table1", "estimates", "effects", "models", "adjustment", "trial", "survival", "incidence-table", "risks"),
@@ -27,7 +27,7 @@ FIGURES = (
     *("interaction", "standardised-means", "risk-group-curves", "observed-bars", "visit-means", "gains"),
 )
 NEEDED_OPTIONS = {
-    **dict.fromkeys(("subgroups", "subgroups-forest", "reri"), "subgroups"),
+    **dict.fromkeys(("subgroups", "subgroups-forest", "reri", "subgroup-periods", "subgroup-means"), "subgroups"),
     **dict.fromkeys(("sensitivity", "sensitivity-forest"), "sensitivity"),
     **dict.fromkeys(("validation", "validation-calibration", "case-mix"), "validation"),
     **dict.fromkeys(("validation-subgroups", "risk-groups", "risk-group-curves"), "validation"),

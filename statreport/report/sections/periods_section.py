@@ -10,7 +10,6 @@ from statreport.report.model_view import ModelView
 from statreport.report.notes import method_notes, table_notes
 from statreport.report.prose import capital, in_series, pointing, sentence
 from statreport.report.sections import effect_forest
-from statreport.report.stored_values import limits_of
 from statreport.report.tables.table_parts import columns_of, in_blocks, trimmed
 from statreport.report.words import comparison_words
 from statreport.results.over_time_records import PeriodEffect
@@ -67,18 +66,17 @@ def method_sentences(view: ModelView) -> Methods:
 
 
 def quoted(view: ModelView, row: PeriodEffect, *, labelled: bool = True) -> Text:
-    """With the model's interval, since periods are not resampled."""
-    values = [] if row.estimate is None else [row.estimate, *limits_of(row.lower, row.upper)]
+    values = [] if row.estimate is None else [row.estimate, *view.quoting.interval(row)]
     if not values or view.quoting.too_extreme(*values):
         return "not estimable"
-    return view.numbers.in_sentence(view.quoting.texts(*values), view.ci if labelled else "")
+    return view.numbers.in_sentence(view.quoting.texts(*values), view.ci * labelled, "", view.quoting.kind * labelled)
 
 
 def _comparisons(view: ModelView) -> list[list[PeriodEffect]]:
     return [list(rows) for _, rows in groupby(view.model.period_effects, view.names.effect)]
 
 
-def _span(view: ModelView, row: PeriodEffect) -> str:
+def span(view: ModelView, row: PeriodEffect) -> str:
     moment = view.wording.moment
     if row.end is None:
         return f"after {moment(row.start)}"
@@ -91,7 +89,7 @@ def _span(view: ModelView, row: PeriodEffect) -> str:
 def _ratios(view: ModelView, rows: list[PeriodEffect], *, labelled: bool) -> Text:
     if len(rows) > MOST_PERIODS_NARRATED or rows[0].stratum or all(row.estimate is None for row in rows):
         return ""
-    return in_series((quoted(view, row, labelled=labelled and row is rows[0]), f" {_span(view, row)}") for row in rows)
+    return in_series((quoted(view, row, labelled=labelled and row is rows[0]), f" {span(view, row)}") for row in rows)
 
 
 def _comparison(view: ModelView, rows: list[PeriodEffect], *, first: bool) -> Text:
@@ -111,7 +109,7 @@ def _test(view: ModelView) -> Text:
 def _gaps(view: ModelView) -> str:
     """Names each group that had no event in a period."""
     gaps = dict.fromkeys(
-        f"{view.names.among(row.term, value)} {_span(view, row)}"
+        f"{view.names.among(row.term, value)} {span(view, row)}"
         for row in view.model.period_effects
         for value, events in ((row.value, row.exposed_events), (row.against, row.reference_events))
         if events == 0
@@ -125,10 +123,10 @@ def _table(view: ModelView) -> Table:
 
     def line(row: PeriodEffect) -> Row:
         sides = "" if row.exposed_events is None else f"{row.exposed_events:,} v {row.reference_events:,}"
-        return Row([capital(_span(view, row)), sides or f"{row.events:,}", view.quoting.model_cell(row)])
+        return Row([capital(span(view, row)), sides or f"{row.events:,}", view.quoting.cell(row)])
 
     rows = in_blocks((view.names.effect(rows[0]), map(line, rows)) for rows in comparisons)
-    columns = columns_of("Period", "Events", view.with_ci(view.measure.short))
+    columns = columns_of("Period", "Events", view.with_ci(view.measure.short, view.quoting.kind))
     lead_in = view.predictors.lead_in(first.term, 20)
     p = view.model.periods_p
     notes: list[Text] = [
@@ -139,7 +137,9 @@ def _table(view: ModelView) -> Table:
         "no longer be alike.",
         "" if p is None else ("Test that the ratios are the same in all periods: ", view.numbers.p_clause(p), "."),
         _gaps(view),
-        method_notes.inference(view),
+        "Intervals are from the bootstrap, and the test from the model."
+        if view.quoting.bootstrap
+        else method_notes.inference(view),
         method_notes.weighting(view, percentages=False),
         table_notes.abbreviations(view, intervals=True),
     ]
@@ -163,9 +163,9 @@ def _forest(view: ModelView) -> Iterator[Figure]:
     for rows in comparisons:
         trees += [Tree(view.names.effect(rows[0]), strong=True)] * several
         for row in rows:
-            limits = [] if row.estimate is None else limits_of(row.lower, row.upper)
-            text = plain_text(view.quoting.model_cell(row))
-            trees.append(Tree(capital(_span(view, row)), text, row.estimate, limits, depth=int(several)))
+            limits = [] if row.estimate is None else view.quoting.interval(row)
+            text = plain_text(view.quoting.cell(row))
+            trees.append(Tree(capital(span(view, row)), text, row.estimate, limits, depth=int(several)))
     if sum(tree.estimate is not None for tree in trees) > 1:
-        caption, heading = f"{_caption(view)}, with {view.ci}s.", f"{view.measure.short} ({view.ci})"
+        caption, heading = f"{_caption(view)}, with {view.quoting.ci}s.", f"{view.measure.short} ({view.quoting.ci})"
         yield from effect_forest.figures(view, "periods-forest", caption, trees, heading)

@@ -32,14 +32,14 @@ def blocks(view: ModelView) -> Iterator[Block]:
         return
     means = _at_horizon(view, model.rmst)
     if not 0 < len(means) <= MOST_GROUPS_NARRATED:
-        yield pointing(f"We estimated the {_measure(view)}{' in each group' if model.rmst[0].term else ''}.", KEY)
+        yield pointing(f"We estimated the {measure(view)}{' in each group' if model.rmst[0].term else ''}.", KEY)
     else:
         means.sort(key=lambda row: any(row.value == other.against for other in model.rmst_differences))
         term = means[0].term
         places = [f" {place}" for place in view.names.places(term, [row.value for row in means])] if term else [""]
         told = in_series((quoted(view, row, row is means[0]), place) for row, place in zip(means, places, strict=True))
         kind = f"{view.score.of_curves} " if term or view.score else ""
-        opening = sentence(_window(view, means[0]), (f"the {kind}{_measure(view)} was ", told))
+        opening = sentence(window_of(view, means[0]), (f"the {kind}{measure(view)} was ", told))
         rest = []
         if differences := _differences(view, model.rmst_differences, with_p=True):
             rest.append(sentence("", (f"the {view.score.of_curves} difference was ", differences)))
@@ -55,10 +55,10 @@ def in_summary(view: ModelView) -> Text:
     if not is_a_result(view) or not (differences := _differences(view, rows, with_p=False)):
         return ""
     first, *others = _at_horizon(view, rows)
-    window = _window(view, first)
+    window = window_of(view, first)
     if not others and len(view.predictors.comparisons(first.term or "")) == 1:  # whose sides have just been named
         differences = quoted(view, first, labelled=False)
-    return sentence(window, (f"the {kind} difference in {_measure(view)} was ", differences))
+    return sentence(window, (f"the {kind} difference in {measure(view)} was ", differences))
 
 
 def in_everyday_words(view: ModelView) -> str:
@@ -67,14 +67,14 @@ def in_everyday_words(view: ModelView) -> str:
         return ""
     [row] = rows
     assert row.estimate is not None
-    size = _texts(view, row)[0].lstrip("−-")
+    size = texts(view, row)[0].lstrip("−-")
     unit = view.names.time_unit(view.outcome.time_name) or "units of time"
     than = " than ".join(view.names.places(row.term or "", [row.value, row.against]))
     time = f"time {'before' if row.measure == 'time free' else 'spent after'} {view.wording.topic}"
     alike = ", other things being equal" * bool(view.model.adjusted_rmst)
     doubt = " That could be chance." * ((row.p_value or 0) >= view.significance)
     direction = "longer" if row.estimate > 0 else "shorter"
-    return f"{capital(_window(view, row))}, the average {time} was {size} {unit} {direction} {than}{alike}.{doubt}"
+    return f"{capital(window_of(view, row))}, the average {time} was {size} {unit} {direction} {than}{alike}.{doubt}"
 
 
 def _quotable(view: ModelView) -> Sequence[RestrictedMean]:
@@ -93,7 +93,7 @@ def method_sentences(view: ModelView) -> Methods:
     rule = "" if view.study.times else ", the last round time to which a tenth of every group was followed"
     told: list[Text] = [
         (
-            f"The {_measure(view)} is the area under the {curve} {start}up to {horizons}{rule}",
+            f"The {measure(view)} is the area under the {curve} {start}up to {horizons}{rule}",
             cite(Source.ROYSTON_PARMAR),
             ".",
         )
@@ -107,7 +107,7 @@ def method_sentences(view: ModelView) -> Methods:
 def quoted(view: ModelView, row: RestrictedMean, labelled: bool = True) -> Text:
     unit = f" {view.names.time_unit(view.outcome.time_name)}".rstrip()
     label, kind = (view.ci, "bootstrap" * _resampled(view)) if labelled else ("", "")
-    return view.numbers.in_sentence(_texts(view, row), label, unit, kind)
+    return view.numbers.in_sentence(texts(view, row), label, unit, kind)
 
 
 def _has_covariates(view: ModelView) -> bool:
@@ -115,24 +115,24 @@ def _has_covariates(view: ModelView) -> bool:
 
 
 def _resampled(view: ModelView) -> bool:
-    return any(row.bootstrap_lower is not None for row in view.model.rmst)
+    return view.study.show_intervals == "bootstrap" and any(row.bootstrap_lower is not None for row in view.model.rmst)
 
 
-def _texts(view: ModelView, row: RestrictedMean) -> list[str]:
+def texts(view: ModelView, row: RestrictedMean) -> list[str]:
     if row.estimate is None:
         return [NOT_ESTIMABLE]
     lower, upper = (row.bootstrap_lower, row.bootstrap_upper) if _resampled(view) else (row.lower, row.upper)
     return view.numbers.amounts(row.estimate, *limits_of(lower, upper))
 
 
-def _measure(view: ModelView) -> str:
+def measure(view: ModelView) -> str:
     relation = "to"
     if view.model.rmst[0].measure == "time lost":
         relation = "spent after" if view.wording.is_welcome else "lost to"
     return f"restricted mean time {relation} {view.wording.topic}"
 
 
-def _window(view: ModelView, row: RestrictedMean) -> str:
+def window_of(view: ModelView, row: RestrictedMean) -> str:
     end = view.wording.moment(row.time)
     return f"from {view.wording.moment(row.start)} to {end}" if row.start else f"up to {end}"
 
@@ -183,11 +183,11 @@ def _table(view: ModelView) -> Table:
     def line(mean: RestrictedMean, differences: Sequence[RestrictedMean]) -> Row:
         label = view.names.level(term, mean.value) if term else "All"
         row = next((row for row in differences if (row.time, row.value) == (mean.time, mean.value)), None)
-        difference = view.numbers.with_limits(_texts(view, row)) if row else "0 (reference)" * bool(term)
+        difference = view.numbers.with_limits(texts(view, row)) if row else "0 (reference)" * bool(term)
         p = view.numbers.p_value(row.p_value if row else None)
-        return Row([label, view.numbers.with_limits(_texts(view, mean)), difference, p])
+        return Row([label, view.numbers.with_limits(texts(view, mean)), difference, p])
 
-    windows = {row.time: _window(view, row) for row in model.rmst}
+    windows = {row.time: window_of(view, row) for row in model.rmst}
     titled = [
         (f"{kind}, {window}", [line(mean, differences) for mean in means if mean.time == time])
         for time, window in windows.items()
@@ -197,7 +197,7 @@ def _table(view: ModelView) -> Table:
     titles = (view.with_ci(f"{title}, {unit}" if unit else title, ci) for title in ("Mean", "Difference"))
     columns = [stub(view.names.variable(term) if term else "Group"), *map(Column, titles), Column("p")]
     when = f" {windows[model.rmst[0].time]}" if len(windows) == 1 else ""
-    caption = f"{_measure(view)}{when}" + (f", by {view.names.words(term)}" if term else "")
+    caption = f"{measure(view)}{when}" + (f", by {view.names.words(term)}" if term else "")
     rows = in_blocks((title, lines) for title, lines in titled if lines)
     return trimmed(Table(KEY, capital(caption), columns, rows, [method_notes.sample(view), *_notes(view)]))
 

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from statreport.errors import listed
 from statreport.report.figures.forest import Tree
 from statreport.report.model_view import ModelView
 from statreport.report.notes import adoption_notes, method_notes, risk_notes, table_notes
 from statreport.report.notes.table_notes import separated_tests
 from statreport.report.prose import capital, pointing
-from statreport.report.sections import effect_forest
+from statreport.report.sections import effect_forest, subgroups_over_time
 from statreport.report.sensitivity_view import main_view
 from statreport.report.sentences import subgroup_sentences
 from statreport.report.stored_values import known, limits_of
@@ -49,6 +50,7 @@ def blocks(view: ModelView) -> Iterator[Block]:
     if compared:
         yield _table(view, analyses, compared)
         yield from _forest(view, compared)
+    yield from subgroups_over_time.blocks(view)
 
 
 def _comparisons(view: ModelView, analyses: Sequence[Subgroups]) -> list[SubgroupBlock]:
@@ -144,6 +146,12 @@ def _notes(view: ModelView, analyses: Sequence[Subgroups], compared: Sequence[Su
             yield f"The analysis by {analysis.words} has pairs of its own, made within each subgroup."
         elif (lacking := view.model.n - analysis.record.n) > 0:
             yield f"The analysis by {analysis.words} leaves out {view.units(lacking)} without a value."
+        if shared := analysis.record.shared_score:
+            yield (
+                f"In the analysis by {analysis.words}, the subgroups share the propensity score's coefficients for "
+                f"{listed(map(view.names.words, shared))}, as some values occurred in only one group of a subgroup. "
+                "The groups may still differ in that respect."
+            )
         if analysis.record.crosscheck.status == "skipped" != view.model.crosscheck.status:
             yield f"The analysis by {analysis.words} was not cross-checked: {analysis.record.crosscheck.reason}."
     if view.model.imputation:
@@ -180,7 +188,8 @@ def _forest(view: ModelView, compared: Sequence[SubgroupBlock]) -> Iterator[Figu
 
 
 def on_request(view: ModelView) -> Iterator[Block]:
-    """Interaction on the additive scale."""
+    """Restricted means that are no result, and interaction on the additive scale."""
+    yield from subgroups_over_time.on_request(main_view(view))
     rows = [_excess_row(view, analysis, row) for analysis in subgroups_of(view) for row in analysis.record.reri]
     if not rows:
         return

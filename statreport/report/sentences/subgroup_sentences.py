@@ -30,6 +30,11 @@ def method_sentences(view: ModelView) -> Methods:
     yield f"We examined subgroups defined by {_variables(analyses)}, {how}."
     if view.score:
         yield f"The propensity score was estimated{', and pairs were made,' * view.score.matched} within each subgroup."
+        if shared := dict.fromkeys(name for analysis in analyses for name in analysis.record.shared_score):
+            yield (
+                f"Where a subgroup's groups did not overlap in {listed(map(view.names.words, shared), last='or')}, "
+                "the subgroups shared that variable's coefficients."
+            )
     if len(analyses) > 1:
         yield "Tests of interaction were not adjusted for multiple comparisons."
     if any(analysis.record.reri for analysis in analyses):
