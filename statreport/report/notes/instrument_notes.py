@@ -9,6 +9,8 @@ from statreport.text.bibliography import Source
 from statreport.text.document import Text, cite
 from statreport.text.english import in_quotes
 
+UNTESTED = "There were too few clusters to test the instrumented terms."
+
 
 def instrumented_models(view: ModelView) -> list[ModelView]:
     return [other for other in view.in_written_order() if other.model.instrumentation]
@@ -45,6 +47,8 @@ def inference(view: ModelView) -> str:
     record, further = view.model.instrumentation, view.model.subgroups or view.results.sensitivity
     if view.model.formula.count("~") < 2 or not (further or record and record.weak):
         return ""
+    if record and record.weak and not view.model.anderson_rubin:
+        return UNTESTED
     gaps = further or any(row.lower is None for row in view.model.anderson_rubin)
     where = "Where" if further else "As"
     return (
@@ -56,6 +60,8 @@ def inference(view: ModelView) -> str:
 def stars(view: ModelView) -> str:
     if not (view.model.instrumentation and view.model.instrumentation.weak):
         return ""
+    if not view.model.anderson_rubin:
+        return UNTESTED
     return (
         f"As the first-stage F is below {needed_f(view)}, the stars of instrumented terms are from Anderson–Rubin "
         "tests, and not from the standard errors."
