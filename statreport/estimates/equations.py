@@ -90,6 +90,19 @@ class EquationEstimates(Estimates):
         """Pearson's X² over its degrees of freedom, and those degrees; 1 and infinity unless rows are counts."""
         return 1.0, np.inf
 
+    def spreads(self, units: Array) -> Array | None:
+        """Absorbed effects make Poisson means very unequal, and overdispersion then grows with them: ω = 1 + alpha μ,
+        with alpha by moments and μ a unit's typical mean. Amounts have no unit in which to state the 1, so ω = μ.
+        """
+        if not (self.design.absorbed and self.family.link.curved):
+            return None
+        means = self.expected[0]
+        weighted = self.weights * means
+        typical = np.bincount(units, weighted * means) / np.bincount(units, weighted).clip(1e-300)
+        if self.family.needs_robust_errors:
+            return np.asarray(typical / typical.max())
+        return np.asarray(1 + max(self.weights @ (self.slopes[0] ** 2 - means) / (weighted @ means), 0) * typical)
+
     @cached_property
     def information(self) -> Array:
         """H, the Hessian of the objective at θ."""

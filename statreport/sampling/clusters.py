@@ -90,6 +90,7 @@ class Clusters(Sampling):
             copies=(np.bincount(self.clusters, optimum.cases) > 0).astype(float),
             roots=lambda rows: roots(rows) * np.sqrt(equations.weights[0, rows, None, None]),
             scores=self.unit_scores(equations, optimum.theta).T.__getitem__,
+            spreads=optimum.spreads(self.clusters),
         )
 
     def degrees(self, optimum: Optimum | None) -> float:

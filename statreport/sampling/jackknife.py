@@ -10,6 +10,7 @@ A = H. All the work is done in coordinates in which A is the identity; a unit's 
 
 For a contrast c of length 1 in those coordinates, a_g = |U_g c|² and b_g = U_g' U_g c. Under the model the variance
 estimate is a quadratic form with the matrix W = diag(a) - B B', and t has tr(W)² / tr(W²) degrees of freedom.
+Where the units' variances are ω_g times the model's, those shrink as (Σ a)² / Σ a² does when ω a replaces a.
 """
 
 from collections.abc import Callable, Iterator
@@ -49,6 +50,8 @@ class Units(NamedTuple):
     """For rows, the model's variance of each score over its information. It stands in at a leverage of 1."""
     multiples: Array | None = None
     """Each score over its row's only root, where they lie in one line. That saves most of the work."""
+    spreads: Array | None = None
+    """Each unit's ω, if they differ."""
 
 
 class _Block(NamedTuple):
@@ -57,6 +60,7 @@ class _Block(NamedTuple):
     roots: Array
     """(units, roots, directions)"""
     copies: Array
+    spreads: Array
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -104,7 +108,8 @@ class Jackknife(Correction):
                 squares += colouring @ directions.T @ directions @ colouring.T
                 lone.append(directions)
             if kept.any():
-                notable.append(_Block(_compressed(roots[kept]), copies[kept]))
+                spreads = np.ones(len(copies)) if units.spreads is None else units.spreads[chosen]
+                notable.append(_Block(_compressed(roots[kept]), copies[kept], spreads[kept]))
         return cls(
             covariance=factor * inverse @ squares @ inverse,
             projection=inverse @ colouring,
@@ -144,7 +149,18 @@ class Jackknife(Correction):
         squares += rest**2 / max(self.slight, 1) + lone**2 / self.model_degrees
         if trace < ROUNDING or squares <= ROUNDING * trace**2:
             return self.most_degrees
-        return float(np.clip(trace**2 / squares, 1, max(self.most_degrees, 1)))
+        return float(np.clip(trace**2 / squares * self._evenness(shares, rest), 1, max(self.most_degrees, 1)))
+
+    def _evenness(self, shares: Array, rest: float) -> float:
+        """The factor on the degrees of freedom for unequal ω. Slight units are taken to have the least."""
+        spreads = np.concatenate([block.spreads for block in self.notable])
+        if np.ptp(spreads) == 0:
+            return 1.0
+        plain, spread = (
+            (self._copies @ part + left) ** 2 / (self._copies @ part**2 + left**2 / max(self.slight, 1))
+            for part, left in ((shares, rest), (shares * spreads, rest * spreads.min()))
+        )
+        return float(min(spread / plain, 1))
 
     @cached_property
     def _copies(self) -> Array:
@@ -175,7 +191,7 @@ class Jackknife(Correction):
         if not self.notable:
             return np.eye(len(self.covariance))
         heaviness = np.zeros((self.projection.shape[1],) * 2)
-        for roots, copies in self.notable:
+        for roots, copies, _ in self.notable:
             weighted = roots * np.sqrt(copies * np.einsum("gmk,gmk->g", roots, roots))[:, None, None]
             heaviness += np.tensordot(weighted, weighted, ((0, 1), (0, 1)))
         axes = np.linalg.eigh(heaviness)[1].T

@@ -63,6 +63,8 @@ class Optimum(Protocol):
     def least_squares(self) -> bool: ...
     @property
     def exact(self) -> bool: ...
+    def spreads(self, units: Array) -> Array | None:
+        """Each unit's variance over the model's, up to a factor; None where they are taken to be alike."""
 
 
 @dataclass(frozen=True, kw_only=True)

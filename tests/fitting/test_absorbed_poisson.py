@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
+from scipy import stats
 from support import REFERENCE, finding, markdown, mentions, refusal
 
 import statreport as sr
@@ -46,6 +47,22 @@ def test_a_linear_column_keeps_those_levels():
 def test_model_errors_are_those_with_dummies():
     table = sr.fit(RATES, FRAME, covariance="model").coefficients
     assert table["std_error"].to_numpy() == pytest.approx(with_dummies(FRAME)[1], rel=1e-6)
+
+
+def test_overdispersion_in_large_firms_costs_degrees_of_freedom():
+    rows = FRAME[FRAME.firm > 2]
+    fit = smf.poisson("count ~ x + C(firm)", rows).fit(disp=False)
+    rows = rows.assign(mean=fit.predict(), squared=fit.predict() ** 2, product=fit.predict() * rows.x)
+    sums = rows.groupby("firm").sum()
+    within = rows.x - (sums["product"] / sums["mean"])[rows.firm].to_numpy()
+    shares = (rows["mean"] * within**2).groupby(rows.firm).sum()
+    shares /= shares.sum()
+    form = np.diag(shares) - np.outer(shares, shares)
+    alpha = (fit.resid**2 - rows["mean"]).sum() / rows.squared.sum()
+    spread = shares * (1 + alpha * sums.squared / sums["mean"])
+    degrees = np.trace(form) ** 2 / (form**2).sum() * spread.sum() ** 2 / (spread @ spread) * (shares @ shares)
+    row = sr.fit("count ~ x | firm", FRAME, family="poisson").coefficients.iloc[0]
+    assert (row["upper"] - row["estimate"]) / row["std_error"] == pytest.approx(stats.t.ppf(0.975, degrees), rel=1e-4)
 
 
 def test_predictions_include_the_effects_and_the_offset():
