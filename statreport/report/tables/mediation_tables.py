@@ -6,7 +6,7 @@ from statreport.errors import listed
 from statreport.report.digits import exp
 from statreport.report.mediation_view import TITLES, MediationView, PathEstimate, mediation_in
 from statreport.report.model_view import ModelView
-from statreport.report.notes import method_notes, table_notes
+from statreport.report.notes import table_notes
 from statreport.report.prose import capital
 from statreport.report.sentences import mediation_sentences
 from statreport.report.stored_values import known, limits_of
@@ -109,7 +109,7 @@ def mediators_model(mediation: MediationView) -> Table:
     kind = "Linear" if record.event is None else "Logistic"
     note = "" if record.event is None else f"Log odds of {view.names.event(record.mediator, record.event)}."
     columns = columns_of("Term", view.with_ci("Coefficient"), view.numbers.symbol("p"))
-    return Table(MODEL, f"{kind} regression of {mediation.mediator}", columns, rows, [method_notes.sample(view), note])
+    return Table(MODEL, f"{kind} regression of {mediation.mediator}", columns, rows, [f"N = {view.model.n:,}.", note])
 
 
 def mediation_lines(columns: Sequence[AnalysisColumn], parts: Sequence[str] = PARTS) -> list[Line]:
