@@ -136,3 +136,7 @@ def test_staggered_adoption_does_not_pass_in_silence():
 )
 def test_refusals(options, words):
     mentions(refusal(sr.analyze, RATES, FRAME, **options), words)
+
+
+def test_absolute_effects_are_refused():
+    mentions(refusal(sr.fit(RATES, FRAME).margins), "absorbed effects", "C(firm)")

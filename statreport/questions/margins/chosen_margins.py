@@ -58,6 +58,11 @@ def chosen_margins(outcomes: Sequence[Estimates], terms: Any, at: Any, by: Any) 
 
 
 def _refuse_model(estimates: Estimates) -> None:
+    if estimates.design.absorbed and estimates.family.link.curved:
+        raise StatReportError(
+            "margins of a Poisson model depend on its absorbed effects, which have no errors. Use contrast for a "
+            'ratio, or write the effects as terms: "+ C(firm)" for "| firm".'
+        )
     if Capability.STANDARD_ERRORS not in estimates.offers:
         raise StatReportError(
             "Marginal effects are not offered after shrinkage, which leaves no standard errors. Fit the model without "
