@@ -93,9 +93,7 @@ class TwoWayClusters(Clusters):
         """As in fixest, the sandwich times G / (G - 1) and (n - 1) / (n - `unnested_rank`). It is only raised where
         it is negative."""
         count = self.count_units(optimum.cases)
-        factor = count / max(count - 1, 1)
-        if kind != "hc0" or optimum.least_squares:
-            factor *= (optimum.n - 1) / max(optimum.n - optimum.unnested_rank, 1)
+        factor = count / max(count - 1, 1) * (optimum.n - 1) / max(optimum.n - optimum.unnested_rank, 1)
         first, second, cells = (term.sandwich(optimum) for term in self.terms)
         return factor * combined(first, second, cells, NEGATIVE, optimum.effects_rank > 0)
 
