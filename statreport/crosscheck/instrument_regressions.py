@@ -48,8 +48,11 @@ class InstrumentRegressions:
         fitted, scale = standardised(self.fitted(self.partialled(columns)), False)
         return np.asarray(WLS(self.partialled(values[:, None])[:, 0], fitted, self.weights).fit().params / scale)
 
-    def regress(self, values: Array) -> tuple[Array, Array]:
-        """The instruments' raw coefficients by statsmodels, and their covariance of the claim's kind."""
+    def regress(self, values: Array, *, ways_added: bool) -> tuple[Array, Array]:
+        """The instruments' raw coefficients by statsmodels, and their covariance of the claim's kind.
+
+        With two-way clusters and `ways_added`, it is the sum of those by each.
+        """
         from statsmodels.regression.linear_model import WLS
 
         columns = np.hstack([self.controls, self.excluded])
@@ -60,11 +63,17 @@ class InstrumentRegressions:
             model=replace(self.claim.model, columns=len(solved), instruments=0),
             reported=Reported.only(solved),
         )
-        answer = unpenalised.solve(claim, PEERS[claim.model.family])
-        if answer.covariance is None:
-            raise NoAnswerError("it found no standard errors of its own")
+        samplings = [claim.sampling]
+        if ways_added and claim.sampling.second_clusters is not None:
+            samplings = [replace(claim.sampling, clusters=way, second_clusters=None) for way in claim.sampling.ways]
+        covariance = np.zeros((len(solved), len(solved)))
+        for sampling in samplings:
+            answer = unpenalised.solve(replace(claim, sampling=sampling), PEERS[claim.model.family])
+            if answer.covariance is None:
+                raise NoAnswerError("it found no standard errors of its own")
+            covariance += answer.covariance
         gradient = answer.contrasts(np.eye(len(solved))[self.width :]).gradient / self.scale[:, None]
-        return solved[self.width :] / self.scale, gradient @ answer.covariance @ gradient.T
+        return solved[self.width :] / self.scale, gradient @ covariance @ gradient.T
 
     def overidentification(self, robust: bool) -> float:
         """Sargan's n R², or Hansen's J as the explained sum of squares of ones on the units' scores."""

@@ -21,6 +21,7 @@ from statreport.families.family import Method
 from statreport.results.estimate_records import SignificanceKind
 from statreport.sampling.correction import Correction, ScaledErrors
 from statreport.sampling.nesting import Nesting, in_any
+from statreport.sampling.two_way import TwoWayClusters, TwoWayJackknife
 
 
 @dataclass(kw_only=True, eq=False)
@@ -167,6 +168,15 @@ class EquationEstimates(Estimates):
                 'determines a coefficient (its leverage is 1). Merge its level with another, or use "hc1".'
             )
         return self.model.sampling.covariance(self, self.model.covariance)
+
+    @property
+    def quadratic_covariance(self) -> Array:
+        """With two-way clusters it is V₁ + V₂, which errs on the safe side and never needs repair."""
+        if isinstance(self.correction, TwoWayJackknife):
+            return np.sum([way.covariance for way in self.correction.ways], axis=0)
+        if isinstance(sampling := self.model.sampling, TwoWayClusters):
+            return np.sum([way.covariance(self, self.model.covariance) for way in sampling.ways], axis=0)
+        return self.covariance
 
     @property
     def method(self) -> Method | None:

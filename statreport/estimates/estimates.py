@@ -258,6 +258,11 @@ class Estimates(ABC):
         return self.model.sampling.total_covariance(self.influence())
 
     @property
+    def quadratic_covariance(self) -> Array:
+        """One that is a quadratic form in the residuals, as inverting a test needs."""
+        return self.covariance
+
+    @property
     def correction(self) -> Correction | None:
         """What allows for few units, where the covariance does."""
         return None

@@ -129,6 +129,10 @@ class PooledEstimates(Estimates):
     def covariance(self) -> Array:
         return self._within + self._between
 
+    @property
+    def quadratic_covariance(self) -> Array:
+        return np.asarray(np.mean([member.quadratic_covariance for member in self.members], axis=0) + self._between)
+
     def _complete_degrees(self, of_one_set: Array | float) -> Array:
         """Degrees of freedom of complete data: one set's, or if those are infinite, the cases less the rank."""
         return np.maximum(np.where(np.isfinite(of_one_set), of_one_set, self.limiting_cases - self.rank), 1)

@@ -34,6 +34,8 @@ class Regression(Protocol):
     def values(self) -> Array: ...
     @property
     def covariance(self) -> Array: ...
+    @property
+    def quadratic_covariance(self) -> Array: ...
 
 
 class Inverted(NamedTuple):
@@ -89,11 +91,11 @@ class ReducedForm:
         fit = self.fit_of(mixture)
         if np.isnan(self.judge(fit, 1.0, len(self.tested)).p_value):
             return np.nan
-        sizes, axes = np.linalg.eigh(self._covariance(mixture))
+        sizes, axes = np.linalg.eigh(self.tested @ fit.covariance @ self.tested.T)
         return float((axes.T @ self.tested @ fit.values) ** 2 @ (1 / np.maximum(sizes, 1e-15 * sizes[-1] + 1e-40)))
 
     def _covariance(self, mixture: Array) -> Array:
-        return np.asarray(self.tested @ self.fit_of(mixture).covariance @ self.tested.T)
+        return np.asarray(self.tested @ self.fit_of(mixture).quadratic_covariance @ self.tested.T)
 
     @cached_property
     def conditional_f(self) -> Array:

@@ -102,6 +102,20 @@ def test_frequency_weights_are_repeated_rows():
     assert weighted["crosscheck"]["status"] == "agreed"
 
 
+@pytest.mark.parametrize("covariance", ["model", "jackknife"])
+def test_two_way_clusters_add_their_variances(covariance):
+    options = PLAIN | {"covariance": covariance}
+    model = analysed("y ~ w | x ~ z", MARKET.assign(z=MARKET["faint"]), cluster=["firm", "year"], **options)
+    rows = [
+        of_x(analysed("y ~ x + w", MARKET.assign(x=MARKET["faint"]), cluster=way, **options)["coefficients"])
+        for way in ("firm", "year")
+    ]
+    t = rows[0]["estimate"] / np.hypot(*(row["std_error"] for row in rows))
+    degrees = model["first_stage"][0]["df_denominator"]
+    assert model["anderson_rubin"][0]["p_value"] == pytest.approx(2 * stats.t.sf(abs(t), degrees))
+    assert model["crosscheck"]["status"] == "agreed"
+
+
 def test_a_pooled_f_is_the_square_of_the_pooled_t():
     random = np.random.default_rng(0)
     sets = pd.concat([MARKET.assign(set=k, faint=MARKET["faint"] + random.normal(0, 0.2, 240)) for k in (1, 2, 3)])

@@ -49,7 +49,7 @@ def check_instruments(tally: Tally, estimates: Estimates, record: InstrumentsRec
 
 def _wald(sets: Sequence[InstrumentRegressions], of_outcome: float, mixture: Array) -> float:
     """Of the instruments, in the regression of a mixture of the outcome and the instrumented columns."""
-    fits = [one.regress(of_outcome * one.outcome + one.doubted @ mixture) for one in sets]
+    fits = [one.regress(of_outcome * one.outcome + one.doubted @ mixture, ways_added=bool(of_outcome)) for one in sets]
     slopes = np.array([slope for slope, _ in fits])
     covariance = np.mean([covariance for _, covariance in fits], axis=0)
     if len(sets) > 1:

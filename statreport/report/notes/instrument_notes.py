@@ -112,6 +112,8 @@ def method_sentences(view: ModelView) -> Iterator[Text]:
         cite(Source.ANDERSON_RUBIN),
         ".",
     )
+    if any(isinstance(other.study.cluster, list) and len(other.study.cluster) > 1 for other in views):
+        yield "Under two-way clustering these add the variances by each kind of cluster, and so are conservative."
     tests = {test.method for other in views if (test := other.model.overidentification)}
     if "Sargan" in tests:
         yield ("We tested over-identification by Sargan's test", cite(Source.SARGAN), ".")
