@@ -373,8 +373,9 @@ d$centred <- d$sexism - mean(d$sexism)
 tests <- drop1(lm(liking ~ protest * centred, d, contrasts = list(protest = contr.sum)), ~., test = "F")
 for (term in c("protest", "protest:sexism")) {
   row <- tests[sub("sexism", "centred", term), ]
-  keep(paste("models/Conditions/terms", term, "statistic", sep = "/"), row[["F value"]])
-  keep(paste("models/Conditions/terms", term, "partial_eta2", sep = "/"), row[["Sum of Sq"]] / row$RSS)
+  table <- if (term == "protest") "main_effects" else "terms"
+  keep(paste("models/Conditions", table, term, "statistic", sep = "/"), row[["F value"]])
+  keep(paste("models/Conditions", table, term, "partial_eta2", sep = "/"), row[["Sum of Sq"]] / row$RSS)
 }
 first <- lm(respappr ~ prot2 * sexism, d)
 second <- lm(liking ~ prot2 * sexism + respappr, d)

@@ -26,8 +26,8 @@ def check_mediation(tally: Tally, record: Mediation, fit: Estimates, analysed: A
     rows = [*record.comparisons, *record.conditional]
     planned = [(plan_rows(plan)[one.column], one.factor) for one in plan.effects if one.column is not None]
     stated = [Stated(record.mediator, *contrast, row) for contrast, row in zip(planned, record.paths, strict=True)]
-    for row in record.coefficients:
-        stated.append(Stated(record.mediator, column_row(path.design, row.term, row.level), 1.0, row))
+    for own in record.coefficients:
+        stated.append(Stated(record.mediator, column_row(path.design, own.term, own.level), 1.0, own))
     tally.reported = len(PARTS) * len(rows) + len(record.indices)
     tally.reported += sum(one.record.estimate is not None for one in stated)
     if (of_path := SecondFit.of(path)) is None:

@@ -67,12 +67,13 @@ class MediationQuestion(Question):
 
     def _path(self, inquiry: Inquiry) -> Analysed | None:
         def read(analysed: Analysed) -> None:
-            for model in (inquiry.outcomes[0], analysed.outcomes[0]):
-                _require_paths(model, analysed.analysis.name)
             self._paths[inquiry.place] = analysed
 
         if inquiry.place not in self._paths:
             inquiry.refit(MEDIATOR, read)
+            if fitted := self._paths.get(inquiry.place):
+                for model in (inquiry.outcomes[0], fitted.outcomes[0]):
+                    _require_paths(model, fitted.analysis.name)
         return self._paths.get(inquiry.place)
 
     def answer(self, inquiry: Inquiry) -> MediationRecord:
@@ -148,7 +149,7 @@ class _Spread:
             **(vars(limits.at(0, 0)) if self.resampled else {}),
         )
 
-    def parts(self, place: int) -> dict[str, MediatedEffect]:
+    def parts(self, place: int) -> dict[str, Any]:
         def part(index: int) -> MediatedEffect:
             return self.effect(lambda effects: effects[:, place, index])
 

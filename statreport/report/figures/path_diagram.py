@@ -121,5 +121,7 @@ def _box(canvas: Canvas, centre: Point, text: str, height: float = BOX[1]) -> No
 def _arrow(canvas: Canvas, start: Point, end: Point, style: dict[str, object]) -> None:
     canvas.line([start[0], end[0]], [start[1], end[1]], **style)
     back = math.atan2(start[1] - end[1], start[0] - end[0])
-    barbs = [(end[0] + HEAD * math.cos(back + turn), end[1] + HEAD * math.sin(back + turn)) for turn in (-0.4, 0.4)]
-    canvas.line(*zip(barbs[0], end, barbs[1], strict=True), **style | {"linestyle": "-"})
+    (x1, y1), (x2, y2) = [
+        (end[0] + HEAD * math.cos(back + turn), end[1] + HEAD * math.sin(back + turn)) for turn in (-0.4, 0.4)
+    ]
+    canvas.line([x1, end[0], x2], [y1, end[1], y2], **style | {"linestyle": "-"})

@@ -20,9 +20,12 @@ def of_model(mediation: MediationView, suffix: str = "", opening: str = "") -> I
     paths, effects = (replace(one, key=one.key + suffix) for one in _tables(mediation))
     opening = opening or f"We examined {mediation.mediator} as a mediator"
     told = joined(mediation_sentences.paths(mediation))
-    lead = pointing(f"{opening} between {mediation.exposure} and {mediation.outcome}.", (figures or [paths])[0].key)
+    lead = pointing(
+        f"{opening} between {mediation.exposure} and {mediation.outcome}.", figures[0].key if figures else paths.key
+    )
     yield Paragraph(joined([lead.text, pointing(told or "Each path was estimated by regression.", paths.key).text]))
-    yield from (*figures, paths)
+    yield from figures
+    yield paths
     if len(rows) > mediation_sentences.MOST_TOLD:
         yield pointing("Each comparison's total effect was divided into a direct and an indirect part.", effects.key)
     else:
