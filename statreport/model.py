@@ -16,6 +16,7 @@ from statreport.analysis.doubts.offsets import ask_about_offsets
 from statreport.analysis.doubts.settling import with_settled_rows
 from statreport.analysis.doubts.spread_in_groups import ask_about_spread
 from statreport.analysis.specifying import specify
+from statreport.analysis.unreached_times import refuse_unreached_times
 from statreport.analysis.withholding import Identifiers
 from statreport.core.arrays import Array
 from statreport.data.designs.study_labels import resolve_labels
@@ -79,6 +80,7 @@ def fit(formula: str, data: Data, *, progress: Progress | None = None, **options
     models = specify(data, study, workers)
     ask_about_offsets(models[0])
     [model], _ = with_settled_rows(models, study, data, lambda study: specify(data, study, workers))
+    refuse_unreached_times([model])
     outcomes = estimate(model, workers)
     ask_about_spread(outcomes, study)
     return Model(outcomes)

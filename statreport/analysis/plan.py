@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
-from decimal import ROUND_FLOOR, Decimal, localcontext
 from typing import Self
 
 from statreport.analysis.doubts.rival_outcomes import ask_about_rivals
@@ -11,8 +10,8 @@ from statreport.analysis.doubts.settling import ask_about_terms, with_settled_ro
 from statreport.analysis.observing.observed_exhibits import check_columns, shown_columns
 from statreport.analysis.shared_rows import StudyOfSample, picks_other_rows, row_groups
 from statreport.analysis.specifying import specify
+from statreport.analysis.unreached_times import refuse_unreached_times
 from statreport.analysis.unused_values import refuse_unused_values
-from statreport.core.follow_up import SAME_TIME
 from statreport.data.drawing.study_sample import draw_sample
 from statreport.data.formula.terms import parse_formula
 from statreport.data.reading.sources import Data
@@ -116,7 +115,7 @@ class Plan:
                 cluster = outcome.cluster or (None if alone[0].design.absorbed else alone[0].study.cluster)
                 asked = questions_of(outcome.changed(cluster=cluster), None, further=True)
                 outcomes.append(_planned(OUTCOME, name, alone, 0, asked))
-        _refuse_times_past_follow_up([*models, *(outcome.main.model for outcome in outcomes)])
+        refuse_unreached_times([*models, *(outcome.main.model for outcome in outcomes)])
         each_outcome = [planned[0].main, *(outcome.main for outcome in outcomes)]
         for analysis in each_outcome:
             with under(analysis.heading) if analysis.role == OUTCOME else nullcontext():
@@ -164,21 +163,6 @@ def _refuse_idle_options(study: Study) -> None:
         for option in ("times", "periods", "competing"):
             if getattr(outcome, option) and not timed([outcome]):
                 raise StatReportError(f"{OUTCOME.heading.format(outcome.name)}: {refusal.format(option)}")
-
-
-def _refuse_times_past_follow_up(models: Sequence[Specification]) -> None:
-    """A time that some analysis reaches is for that one. The others say that they have no value by then."""
-    reach: dict[float, float] = {}
-    for model in models:
-        if (times := model.design.outcomes[0].times) is not None:
-            reach |= {time: max(reach.get(time, 0.0), float(times.max())) for time in model.study.times}
-    if late := [time for time, last in reach.items() if last < time * (1 - SAME_TIME)]:
-        with localcontext(prec=6, rounding=ROUND_FLOOR):  # so that the time which is named is not refused in turn
-            longest = float(+Decimal(min(reach[time] for time in late) * (1 + SAME_TIME / 2)))
-        raise StatReportError(
-            f"times has {listed(f'{time:.10g}' for time in late)}, past everybody's follow-up: the longest "
-            f"was {longest:.10g}. Set times to at most that, in the data's own unit."
-        )
 
 
 def _require_stated_exposure(model: Specification, study: Study) -> None:

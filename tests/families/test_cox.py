@@ -62,7 +62,8 @@ def test_predicted_risks_are_survfits(case, frame):
 
 
 def test_stored_results_predict_risks(frame, command, tmp_path):
-    sr.analyze(INTERVALS, frame, times=[10, 500], bootstrap=0).save(tmp_path / "results.json")
+    longer = [{"name": "Followed for longer", "formula": "Surv(100 * months, died) ~ arm", "competing": "none"}]
+    sr.analyze(INTERVALS, frame, times=[10, 500], outcomes=longer, bootstrap=0).save(tmp_path / "results.json")
     NEW.to_csv(tmp_path / "new.csv", index=False)
     command("predict", str(tmp_path), str(tmp_path / "new.csv"), "-o", str(tmp_path / "out.csv"))
     predicted = pd.read_csv(tmp_path / "out.csv")
@@ -139,8 +140,9 @@ def test_a_stored_baseline_keeps_the_whole_error(options, frame):
 
 def test_a_time_beyond_follow_up_is_said_so(frame):
     longest = frame["months"].max()
-    with pytest.raises(sr.StatReportError, match=f"times has 365, .* the longest was {longest:g}. "):
-        sr.analyze(BASIC, frame, exposure="arm", times=[10, 365], bootstrap=0)
+    for entry in (sr.analyze, sr.fit):
+        with pytest.raises(sr.StatReportError, match=f"times has 365, .* the longest was {longest:g}. "):
+            entry(BASIC, frame, times=[10, 365])
     result = sr.analyze(BASIC, frame, exposure="arm", times=[10, longest], bootstrap=0)
     assert set(result.table("risks")["time"]) == {10, longest}
     frame.loc[frame["months"] < 5, "centre"] = "early"

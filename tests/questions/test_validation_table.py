@@ -174,7 +174,7 @@ def test_frequencies_count_as_repeated_rows():
 @pytest.mark.parametrize(
     ("formula", "options"),
     [
-        (COX, {"impute": 2, "times": [1, 2, 50], "data": OLD.assign(x=OLD["x"].mask(OLD.index % 7 == 0))}),
+        (COX, {"impute": 2, "times": [1, 2], "data": OLD.assign(x=OLD["x"].mask(OLD.index % 7 == 0))}),
         (COX, {"penalty": "lasso", "alpha": 100, "style": "economics"}),
         (COX + " + strata(site)", {"weights": "copies", "weight_type": "sampling", "times": [2]}),
         ("grade ~ x + age", {"family": "ordinal"}),

@@ -131,7 +131,7 @@ def _times(dice, frame):
     unit = dice.pick([1, 12, 365])
     stop = np.ceil(np.minimum(until_event, until_loss) * unit) if unit > 1 else np.minimum(until_event, until_loss)
     values = {"exit_time": stop, "y": (until_event < until_loss).astype(int)}
-    options = {"times": [0.1 * unit, 2 * unit]} if dice.chance(0.5) else {}
+    options = {"times": [0.1 * unit, min(2 * unit, float(np.quantile(stop, 0.9)))]} if dice.chance(0.5) else {}
     terms = ()
     if dice.chance(0.3):
         values["centre"] = dice.integers(0, dice.pick([2, 3, 30]), rows)
