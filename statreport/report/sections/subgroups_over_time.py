@@ -113,6 +113,7 @@ def _table(
     tested = any(entry.interaction_p is not None for entry in every)
     told: list[Text] = [
         "The main analysis was repeated on each subgroup by itself.",
+        "Those whose subgroup was imputed are left out." * bool(view.model.imputation),
         "Each p is of a Wald test that the subgroups' values are equal." if tested else "Subgroups were not compared.",
         method_notes.weighting(view, percentages=False),
         *notes,
