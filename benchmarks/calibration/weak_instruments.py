@@ -46,7 +46,7 @@ def study(random, *, f, count=1, uneven=False, clustered=False, second=False):
     z, (hidden, noise, other) = drawn(count), drawn(3).T
     spread = np.sqrt((1 + z[:, 0] ** 2) / 2) if uneven else 1.0
     inflation = 2 if uneven else 1 + (ROWS / FIRMS - 1) / 4 if clustered else 1
-    strength = np.sqrt((f - 1) * inflation / ROWS)
+    strength = np.sqrt((f - 1) * (count - second) / count * inflation / ROWS)
     columns = {f"z{place}": column for place, column in enumerate(z.T.copy())}
     formula = f"y ~ w | x{' + v' * second} ~ {' + '.join(columns)}"
     columns["w"] = random.normal(size=ROWS)
@@ -71,7 +71,7 @@ def study(random, *, f, count=1, uneven=False, clustered=False, second=False):
 
 def _trial(name, setting, f, tested=False, **design):
     rows = {"quoted interval": SAFE} | ({"over-identification": SIZE_AT_MOST} if tested else {})
-    means = {"first-stage F": (0.6 * f, 1.5 * f)}
+    means = {"first-stage F": (round(0.6 * f, 1), 1.5 * f)}
     return Trial(f"instruments-{name}", setting, partial(study, f=f, **design), rows, means=means)
 
 
@@ -84,5 +84,5 @@ TRIALS = [
     _trial("clusters", "F near 5, 25 clusters", 5, clustered=True),
     _trial("three", "three instruments, F near 12", 12, True, count=3),
     _trial("three-clusters", "three instruments, F near 50, 25 clusters", 50, True, count=3, clustered=True),
-    _trial("two-terms", "two instrumented terms, conditional F near 8", 8, count=3, second=True),
+    _trial("two-terms", "two instrumented terms, conditional F near 12", 11.5, count=3, second=True),
 ]
