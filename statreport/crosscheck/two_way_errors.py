@@ -24,10 +24,11 @@ def two_way(parts: list[Array], reported: Array, floored: bool) -> Array:
     first, second, cells = parts
     whole = first + second - cells
     reported = reported / np.linalg.norm(reported, axis=1, keepdims=True)
-    reported = linalg.orth(reported @ cells @ reported.T, 1e-12).T @ reported
-    ratios, axes = linalg.eigh(reported @ whole @ reported.T, reported @ cells @ reported.T)
-    for ratio, axis in zip(ratios, axes.T, strict=True):
-        if ratio < (1 if floored else -1e-8):
-            moved = cells @ reported.T @ axis
-            whole = whole + (1 - ratio) * np.outer(moved, moved)
+    span = first + second + cells  # the cells alone may be too few to span every direction
+    reported = linalg.orth(reported @ span @ reported.T, 1e-12).T @ reported
+    variances, axes = linalg.eigh(reported @ whole @ reported.T, reported @ span @ reported.T)
+    for variance, functional in zip(variances, axes.T @ reported, strict=True):
+        of_cells = functional @ cells @ functional
+        if variance < of_cells * (1 if floored else -1e-8):
+            whole = whole + (of_cells - variance) * np.outer(span @ functional, span @ functional)
     return whole

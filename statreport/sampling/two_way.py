@@ -31,18 +31,20 @@ NEGATIVE = -1e-8
 def combined(first: Array, second: Array, cells: Array, least: float = 1.0, unreported: int = 0) -> Array:
     """V = V₁ + V₂ - V₁₂, raised to V₁₂ in each direction e with V e = λ V₁₂ e and λ < `least`.
 
-    That does not depend on the parameters' units. The leading `unreported` parameters have no say in it.
+    That does not depend on the parameters' units. The leading `unreported` parameters have no say in it. V₁₂ may be
+    singular, so the directions are found from its share c of V₁ + V₂ + V₁₂, of which V has 1 - 2 c.
     """
     whole = first + second - cells
     if not np.isfinite(whole).all():
         return whole
-    scale = np.sqrt(np.diag(cells).clip(1e-20 * np.diag(cells).max(initial=0) + 1e-300))
+    total = first + second + cells
+    scale = np.sqrt(np.diag(total).clip(1e-20 * np.diag(total).max(initial=0) + 1e-300))
     judged = (np.eye(len(whole)) / scale)[unreported:]
-    sizes, axes = np.linalg.eigh(judged @ cells @ judged.T)
+    sizes, axes = np.linalg.eigh(judged @ total @ judged.T)
     whitener = (axes[:, sizes > 1e-10] / np.sqrt(sizes[sizes > 1e-10])).T @ judged
-    ratios, directions = np.linalg.eigh(whitener @ whole @ whitener.T)
-    lifts = cells @ whitener.T @ directions
-    return np.asarray(whole + (lifts * np.where(ratios < least, 1 - ratios, 0)) @ lifts.T)
+    shares, directions = np.linalg.eigh(whitener @ cells @ whitener.T)
+    lifts = total @ whitener.T @ directions
+    return np.asarray(whole + (lifts * np.where(1 - 2 * shares < least * shares, 3 * shares - 1, 0)) @ lifts.T)
 
 
 @dataclass(frozen=True, kw_only=True)

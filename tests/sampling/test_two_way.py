@@ -56,9 +56,10 @@ def test_a_negative_variance_gives_way_to_that_of_the_cells(covariance):
     assert table["std_error"].item() == pytest.approx(frame.y.sem() if covariance == "auto" else 0.15 * (10 / 9) ** 0.5)
 
 
-def test_the_repair_does_not_depend_on_the_coordinates():
+@pytest.mark.parametrize("cells", [9, 3])
+def test_the_repair_does_not_depend_on_the_coordinates(cells):
     random = np.random.default_rng(1)
-    parts = [root @ root.T for root in (random.normal(size=(4, count)) for count in (5, 2, 9))]
+    parts = [root @ root.T for root in (random.normal(size=(4, count)) for count in (5, 2, cells))]
     change = random.normal(size=(4, 4))
     repaired = two_way.combined(*parts)
     assert two_way.combined(*(change @ part @ change.T for part in parts)) == pytest.approx(
