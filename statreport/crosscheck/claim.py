@@ -37,6 +37,8 @@ class Observations:
     """Wider groups than those, which are not to be split either."""
     effects: Sequence[Array] = ()
     """The level codes of each absorbed effect."""
+    effects_multiply: bool = False
+    """Whether those multiply a Poisson mean. Otherwise they add to a linear one."""
 
 
 @dataclass(frozen=True, kw_only=True)

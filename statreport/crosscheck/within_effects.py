@@ -16,7 +16,7 @@ def without_effects(claim: Claim) -> Claim:
     """The claim in the residuals on the effects' dummies (Frisch-Waugh-Lovell), with the outcome's mean added back."""
     observations = claim.observations
     mean = float(np.average(observations.outcome, weights=observations.weights))
-    removed = with_fitted_effects if claim.model.family == "poisson" else partial(_within, mean=mean)
+    removed = with_fitted_effects if observations.effects_multiply else partial(_within, mean=mean)
     within = removed(observations, observations.weights)
     predictions = claim.reported.predictions
     resamples = []

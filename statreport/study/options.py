@@ -51,6 +51,8 @@ FamilyName = Literal[
     "conditional-logit",
 ]
 WITH_A_ZERO_PART = frozenset({"hurdle", "zero-inflated"})
+ABSORBING_COUNTS = frozenset({"poisson"})
+"""The families in which an absorbed level with only zeros has no finite effect."""
 Estimand = Literal["ate", "att", "overlap"]
 SectionName = Literal[
     "summary",

@@ -15,7 +15,7 @@ from statreport.data.samples.weighting import Weighting
 from statreport.data.values import Values, kind_of, level_codes
 from statreport.errors import StatReportError, listed
 from statreport.findings.about_absorbed import Singletons, ZeroLevels
-from statreport.study.options import Study
+from statreport.study.options import ABSORBING_COUNTS, Study
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def count_parameters(effects: Sequence[AbsorbedEffect]) -> int:
 
 
 def absorbs_counts(formula: Formula, study: Study) -> bool:
-    return bool(formula.absorbed and (study.family == "poisson" if study.family else formula.offsets))
+    return bool(formula.absorbed and (study.family in ABSORBING_COUNTS if study.family else formula.offsets))
 
 
 def counted_outcomes(formulas: Sequence[Formula], study: Study) -> list[tuple[Written, Formula]]:

@@ -72,6 +72,7 @@ def claim_of(fit: Estimates, reported: Reported) -> Claim:
         weights=fit.weights,
         offset=fit.design.offset,
         effects=[effect.codes for effect in fit.design.absorbed],
+        effects_multiply=fit.family.link.curved,
         times=None if fit.outcome.times is None else fit.outcome.times.T,
         case_weights=fit.weights if fit.study.unequal_weights else None,
         strata=_strata(fit),
