@@ -11,7 +11,7 @@ from scipy import special
 
 from statreport.core.arrays import Array
 from statreport.core.linalg import split_space
-from statreport.core.newton import newton
+from statreport.core.newton import STALLED, newton
 from statreport.core.separation import ZERO, Limit
 from statreport.core.solution import Solution, Status
 from statreport.core.two_part_loss import Truncation, TwoPartObjective
@@ -26,6 +26,8 @@ DISTINCT = 1e-3
 CHANCE = 0.05
 RESAMPLE_STEPS = 50
 """A resample that needs more at any stage creeps along a ridge, and is counted as failed."""
+SATURATING_STEPS = 20
+"""Each takes about 1 from the logarithm of the loss that is left."""
 
 
 @dataclass(frozen=True)
@@ -108,8 +110,19 @@ def _to_the_limit(member: TwoPartObjective, theta: Array, most: int) -> Summit:
         theta = theta + 2 * np.log(abs(theta[0, -1]) / LARGEST_PHI) * _constant(member, 0)
         theta[0, -1] = LARGEST_PHI
         pinned = np.diag(np.eye(member.size)[-1])[None]
-    solution = newton(member, theta, pinned, patient=True, tolerance=1e-6, most=most)
+    solution = newton(member, theta, pinned, patient=True, tolerance=STALLED, most=most)
+    if solution.status[0] == Status.CONVERGED:
+        solution.update(np.arange(1), _saturated(member, solution.theta, pinned))
     return Summit(solution, _limit(member, solution.theta))
+
+
+def _saturated(member: TwoPartObjective, theta: Array, pinned: Array | None) -> Solution:
+    """From where the loss has stalled. A step between two close rows is too flat for Newton's method to sharpen."""
+    steeper = theta.copy()
+    steeper[:, member.matrix.width : -1] *= 4
+    if member.evaluate(steeper).value[0] <= member.evaluate(theta).value[0]:
+        theta = steeper
+    return newton(member, theta, pinned, patient=True, tolerance=1e-6, most=SATURATING_STEPS)
 
 
 def _limit(member: TwoPartObjective, theta: Array) -> Limit | None:

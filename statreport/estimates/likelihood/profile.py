@@ -178,6 +178,10 @@ def _search(peak: Peak, functionals: Array, theta: Array, critical: float) -> Ar
     return limits
 
 
+RIDGE_STEPS = 120
+"""A fit that is not convex, and needs more, creeps along a ridge without end."""
+
+
 def likelihood_ratios(peak: Peak, hypotheses: list[Array]) -> Array:
     """For each set of functionals, twice the rise of the objective when all of them are held at zero."""
     statistics = np.zeros(len(hypotheses))
@@ -195,7 +199,8 @@ def likelihood_ratios(peak: Peak, hypotheses: list[Array]) -> Array:
                 start[place] -= start[place] @ pinned[place]  # an ill-conditioned inverse misses the hypothesis
             worse = ~(peak.objective.evaluate(start).value <= peak.objective.evaluate(plain).value)
             start[worse] = safe[worse]
-        solution = newton(peak.objective, start, pinned, patient=True, tolerance=1e-4)
+        most = None if peak.objective.geometry.convex else RIDGE_STEPS
+        solution = newton(peak.objective, start, pinned, patient=True, tolerance=1e-4, most=most)
         rise = np.maximum(2 * (solution.value - peak.value), 0)
         statistics[part] = np.where(solution.status == Status.CONVERGED, rise, np.nan)
     return statistics

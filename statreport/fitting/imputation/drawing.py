@@ -66,6 +66,10 @@ def posterior_draw(random: np.random.Generator, likelihood: Objective, precision
     objective = replace(likelihood, penalty=Penalty(np.zeros_like(l2), l2))
     solution = newton(objective, objective.start(), tolerance=1e-2)
     hessian = objective.evaluate(solution.theta, value=False, hessian=True).hessian[0]
+    if not objective.geometry.convex:
+        curvatures, directions = np.linalg.eigh(hessian)
+        if curvatures[0] < precisions.min():  # a ridge, along which the prior alone bounds the draw
+            hessian = directions * np.maximum(np.abs(curvatures), precisions.max()) @ directions.T
     for _ in range(20):  # thresholds that cross, say, are no draw at all
         drawn = solution.theta + _normal_draw(random, hessian)
         with np.errstate(all="ignore"):
