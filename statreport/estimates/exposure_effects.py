@@ -16,7 +16,7 @@ def plan_exposure(design: Design, main: Design, strata: Sequence[Mapping[str, An
     name = design.exposure
     assert name
     predictor = design.predictors[name]
-    source = main if _enters_alike(design, main, name) else design
+    source = main if enters_alike(design, main, name) else design
     like = [effect for effect in comparisons.plan_effects(source, [name]).effects if effect.value != effect.against]
     pairs = list(dict.fromkeys((effect.value, effect.against) for effect in like))
     kind = like[0].kind
@@ -41,7 +41,7 @@ def plan_exposure(design: Design, main: Design, strata: Sequence[Mapping[str, An
     return plan
 
 
-def _enters_alike(design: Design, main: Design, name: str) -> bool:
+def enters_alike(design: Design, main: Design, name: str) -> bool:
     if name not in main.predictors or name in design.increments or name in design.chosen_references:
         return False
     if name in main.increments and not design.levels(name):

@@ -32,13 +32,13 @@ class SensitivityView:
 
 
 def main_view(view: ModelView) -> ModelView:
-    """The view with the model's own intervals, since those are what the other analyses have."""
-    return as_adopted(replace(view, study=view.study.changed(show_intervals="model")))
+    """The view with the model's own intervals and the Summary's quantity, as the other analyses have them."""
+    return as_adopted(replace(view, study=view.study.changed(show_intervals="model"), model=view.model.as_overall()))
 
 
 def counterpart(view: ModelView, row: SensitivityEstimate) -> Effect:
     """The main model's effect with which a comparable estimate is compared."""
-    return next(effect for effect in as_adopted(view).predictors.comparisons() if row.compares_as(effect))
+    return next(effect for effect in main_view(view).predictors.comparisons() if row.compares_as(effect))
 
 
 def variations(view: ModelView) -> list[SensitivityView]:
@@ -49,7 +49,9 @@ def variations(view: ModelView) -> list[SensitivityView]:
         scored = refit.clusters and refit.robust and not refit.survey
         of_groups = {"random": record.random, "mixed": record.mixed, "adoption": record.adoption}
         model = view.model.model_copy(
-            update=vars(refit) | of_groups | {"bootstrap": None, "cluster_test": "score" if scored else None}
+            update=vars(refit)
+            | of_groups
+            | {"measure": refit.overall_measure, "bootstrap": None, "cluster_test": "score" if scored else None}
         )
         study = Study.model_validate(view.results.study).varied(entries[record.name])
         study = study.changed(cluster=refit.cluster_option or study.cluster, unit=view.study.unit)

@@ -42,6 +42,17 @@ def heading(part: ModelView) -> str:
     return f"Zero part: odds of {odds_of(part)}" if is_zero else "Count part"
 
 
+def overall_ratios(view: ModelView, rows: str) -> str:
+    """The note of a table of further analyses. Each average is over those `rows`."""
+    if not has_parts(view):
+        return ""
+    resampled = any(row.interval == "bootstrap" for row in view.model.marginal)
+    return (
+        f"Ratios are of the overall {view.absolute.noun}, from both parts of the model, averaged over {rows}. Their "
+        f"intervals and tests are by the delta method{', but the main interval is from the bootstrap' * resampled}."
+    )
+
+
 def senses(view: ModelView) -> str:
     """A table's note."""
     if not has_parts(view):

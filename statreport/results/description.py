@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from statreport.results.capabilities import Capability
 from statreport.results.check_records import Convergence, CrossCheck
 from statreport.results.correlation_records import WorkingCorrelation
 from statreport.results.data_records import Provenance
@@ -117,6 +118,14 @@ class FittedModel(Record):
     survey: SurveySummary | None = None
     imputation: Imputation | None = None
     crosscheck: CrossCheck
+
+    @property
+    def overall_measure(self) -> Measure:
+        """Of a model with a zero part, that of its overall means; otherwise its own."""
+        if Capability.ZERO_PART not in self.measure.offers:
+            return self.measure
+        name = "rate ratio" if self.outcomes[0].time is not None else "ratio of means"
+        return self.measure.reworded(name=name, short=name, plural=name.replace("ratio", "ratios"), caveat="")
 
     @property
     def cluster_option(self) -> str | list[str] | None:

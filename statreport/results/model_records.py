@@ -156,7 +156,7 @@ class BriefingRecord(Record):
     briefing: Briefing | None = None
 
 
-def _overall_effect(row: RiskContrast, effects: list[Effect]) -> Effect:
+def overall_effect(row: RiskContrast, effects: list[Effect]) -> Effect:
     """With what was observed in its group, if one of the count part's `effects` has that."""
     alike = next((effect for effect in effects if effect.value == row.value and not effect.stratum), None)
     fields = {name: getattr(alike, name) for name in Group.model_fields if alike}
@@ -207,7 +207,7 @@ class ModelResults(
         effects, tests = [], []
         for test in self.predictors:
             own = [row for row in self.effects if row.term == test.term]
-            ratios = [_overall_effect(row, own) for row in self.marginal if row.term == test.term and row.log_ratio]
+            ratios = [overall_effect(row, own) for row in self.marginal if row.term == test.term and row.log_ratio]
             if not ratios:
                 unknown = vars(Estimate(status="separated")) | vars(BootstrapLimits())
                 effects += [row if row.status == "reference" else row.model_copy(update=unknown) for row in own]
@@ -216,9 +216,7 @@ class ModelResults(
             effects += [*(row for row in own if row.status == "reference" and not row.stratum), *ratios]
             p_value = ratios[0].p_value if len(ratios) == 1 else test.p_value
             tests.append(test.model_copy(update={"modifiers": [], "p_value": p_value}))
-        name = "rate ratio" if self.outcomes[0].time is not None else "ratio of means"
-        measure = self.measure.reworded(name=name, short=name, plural=name.replace("ratio", "ratios"), caveat="")
-        return self.model_copy(update={"effects": effects, "predictors": tests, "measure": measure})
+        return self.model_copy(update={"effects": effects, "predictors": tests, "measure": self.overall_measure})
 
     def as_adopted(self) -> Self:
         """Under staggered adoption, a copy in which the exposure's effect and test are those of the imputation."""

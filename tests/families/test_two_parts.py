@@ -194,3 +194,58 @@ def test_of_several_optima_the_highest_is_reported():
     result = sr.analyze("y ~ x", pd.DataFrame({"x": x, "y": y}), family="zero-inflated", bootstrap=0)
     assert first_model(result)["metrics"]["log_likelihood"]["estimate"] == pytest.approx(-optima[0])
     mentions(finding(result, "several-optima"), f"{optima[1] - optima[0]:.2f}")
+
+
+def overall_ratio(rows, crossed):
+    """Of a hurdle, from statsmodels: the logarithm of arm b's mean over arm a's, in each level of `wide`."""
+    from patsy import dmatrix
+    from statsmodels.discrete.truncated_model import TruncatedLFNegativeBinomialP
+
+    columns = dmatrix(crossed, rows)
+    positive = (rows["y"] > 0).to_numpy()
+    zero = smf.logit(f"any ~ {crossed}", rows.assign(any=positive * 1)).fit(disp=0).params.to_numpy()
+    truncated = TruncatedLFNegativeBinomialP(rows["y"].to_numpy()[positive], np.asarray(columns)[positive])
+    *count, alpha = truncated.fit(disp=0, maxiter=500, gtol=1e-8).params
+
+    def mean(part, arm):
+        matrix = np.asarray(dmatrix(columns.design_info, part.assign(arm=arm)))
+        mu = np.exp(matrix @ count)
+        return np.mean(special.expit(matrix @ zero) * mu / (1 - (1 + alpha * mu) ** (-1 / alpha)))
+
+    return [np.log(mean(part, "b") / mean(part, "a")) for _, part in rows.groupby("wide")]
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_subgroups_and_sensitivity_analyses_give_the_ratio_of_overall_means(tmp_path):
+    frame = COUNTS.assign(wide=np.where(COUNTS["ward"] > 20, "yes", "no"))
+    varied = [{"name": "Wide", "select": "wide == 'yes'"}, {"name": "One part", "family": "negative-binomial"}]
+    result = result_of(frame, "hurdle", subgroups=["wide"], sensitivity=varied)
+    model, rows = first_model(result), result.to_dict()["sensitivity"]
+    first, second = model["subgroups"]
+    assert [first["estimate"], second["estimate"]] == pytest.approx(overall_ratio(frame, "arm * wide + x"), abs=1e-4)
+    # The two subgroups share only the slopes of x, and so are nearly independent.
+    gap = (first["estimate"] - second["estimate"]) / np.hypot(first["std_error"], second["std_error"])
+    assert first["interaction_p"] == pytest.approx(2 * stats.norm.sf(abs(gap)), abs=0.02)
+    assert [rows[0]["estimate"]] == pytest.approx(overall_ratio(frame.query("wide == 'yes'"), "arm + x"), abs=1e-4)
+    main = model["marginal"][0]
+    inside = [main["risk_ratio_lower"] <= row["ratio"] <= main["risk_ratio_upper"] for row in rows]
+    assert [row["agrees"] for row in rows] == inside
+    assert model["crosscheck"]["status"] == "agreed"
+    assert f"The ratio of means was {main['risk_ratio']:.2f}" in markdown(result, tmp_path)
+
+
+def test_a_step_between_two_close_rows_is_found():
+    random = np.random.default_rng(0)
+    x = np.append(random.normal(size=398), [-1e-4, 1e-4])
+    frame = pd.DataFrame({"x": x, "y": (x > 0) * (1 + random.negative_binomial(3, 0.4, 400))})
+    slope = sr.fit("y ~ x", frame, family="zero-inflated").coefficients["estimate"].iloc[1]
+    beyond = smf.negativebinomial("y ~ x", frame[x > 0]).fit(disp=0, gtol=1e-8, maxiter=200)
+    assert slope == pytest.approx(beyond.params["x"], abs=1e-4)
+
+
+@both
+@pytest.mark.parametrize("options", [{}, {"zero_part": "1", "auxiliary": ["years"]}])
+def test_a_few_rows_can_be_imputed(family, options):
+    frame = COUNTS[:50].assign(x=lambda rows: rows["x"].mask(rows.index % 7 == 0))
+    model = first_model(result_of(frame, family, impute=2, **options))
+    assert (model["n"], model["imputation"]["sets"]) == (50, 2)

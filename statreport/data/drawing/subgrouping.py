@@ -28,7 +28,14 @@ class Subgrouping:
 
     def crossed_with(self, sources: Sequence[str]) -> Study:
         """The study with this variable's interaction with each of the terms that are written as `sources`."""
-        return _extended(self.study, [f"{source}:`{self.name}`" for source in sources])
+        study = _extended(self.study, [f"{source}:`{self.name}`" for source in sources])
+        if study.zero_part is None:
+            return study
+        # What the zero part has of the exposure may differ between subgroups too.
+        present = {frozenset(term) for term in parse_formula(f"count ~ {study.zero_part}").terms}
+        shared = [one for one in sources if present >= {*map(frozenset, parse_formula(f"count ~ {one}").terms)}]
+        crossed = [f"`{self.name}` + {source}:`{self.name}`" for source in shared]
+        return study.changed(zero_part=" + ".join([study.zero_part, *crossed]))
 
 
 def _extended(study: Study, terms: Sequence[str]) -> Study:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from statreport.crosscheck.peers.peer import FAILURES
 from statreport.data.design import Design
 from statreport.data.values import kind_of
 from statreport.errors import StatReportError
-from statreport.estimates.comparisons import groups_of, rows_in
+from statreport.estimates.comparisons import Comparison, groups_of, rows_in
 from statreport.questions.checking.claims import kept_columns
 from statreport.questions.checking.contrast_checks import settings_in_design
 from statreport.questions.checking.second_fit import SecondFit
@@ -24,7 +24,7 @@ from statreport.questions.given_values import combinations
 from statreport.questions.reported_values import RAN_OFF
 from statreport.results.capabilities import Capability
 from statreport.results.contrast_records import LevelMean, LevelPair, OfMeans, PlannedContrast
-from statreport.results.estimate_records import Risk, RiskContrast
+from statreport.results.estimate_records import Estimate, Risk, RiskContrast
 from statreport.results.margin_records import Margin
 from statreport.results.model_records import ModelResults
 from statreport.results.record import Settings
@@ -33,6 +33,8 @@ AVERAGED_CELLS = 15_000_000
 """For risks, and again for marginal effects. The exposure's come first."""
 CELLS_OF_AN_AVERAGE = 100_000
 """What one costs whatever its size."""
+CANCELLED = 1e-7
+"""The least yardstick of a marginal effect, in SDs of the outcome. Centring can cancel an effect and its error."""
 
 
 @dataclass
@@ -191,6 +193,35 @@ def _check_risk(tally: Tally, averages: SecondAverages, record: Risk, budget: Bu
     tally.interval(ratio, _log(record.risk_ratio_lower), _log(record.risk_ratio_upper))
 
 
+def check_overall_ratios(
+    tally: Tally,
+    stated: Sequence[tuple[Comparison, Estimate]],
+    subgroup: str | None,
+    outcomes: Sequence[SecondAverages],
+) -> None:
+    """Log ratios of average predictions, over the rows of each level of any `subgroup`."""
+    budget = Budget(AVERAGED_CELLS)
+    for compared, record in stated:
+        tally.reported += record.estimate is not None
+        if outcomes and record.estimate is not None and not budget.spent:
+            expected = outcomes[0].second.derived(partial(_log_ratio, outcomes[0], compared, subgroup, budget)).at(0)
+            tally.estimate(expected, record.estimate, record.std_error)
+            tally.interval(expected, record.lower, record.upper)
+
+
+def _log_ratio(
+    averages: SecondAverages, compared: Comparison, subgroup: str | None, budget: Budget, place: int
+) -> Smooth:
+    among = tuple(pair for pair in compared.stratum.items() if pair[0] == subgroup)
+    at = tuple(pair for pair in compared.stratum.items() if pair not in among)
+    name = compared.predictor
+    sides = [_Average(None, (*at, (name, value)), among) for value in (compared.value, compared.against)]
+    if compared.kind == "step":
+        sides = [_Average(None, at, among, name, compared.value), _Average(None, at, among)]
+    after, before = (averages.get(place, side, averages.predicted[0], budget).log() for side in sides)
+    return after - before
+
+
 def _log(ratio: float | None) -> float | None:
     """A ratio that underflowed has no digits to compare."""
     return float(np.log(ratio)) if ratio is not None and ratio > 1e-300 else None
@@ -231,6 +262,10 @@ def _check_margin(tally: Tally, averages: SecondAverages, record: Margin, budget
         return (with_value - without) / record.per
 
     expected = averages.second.derived(effect, with_errors=averages.has_errors(record.time)).at(0)
+    fit = averages.second.estimates
+    if not fit.family.link.curved:
+        unit = np.std(design.values(record.term)) if record.kind == "step" else record.per
+        expected = replace(expected, yardstick=np.fmax(expected.yardstick, CANCELLED * fit.outcome.values.std() / unit))
     tally.estimate(expected, record.estimate, record.std_error)
     if record.interval == "delta":
         tally.interval(expected, record.lower, record.upper)

@@ -20,10 +20,11 @@ from statreport.questions.finding_labels import finding_labels
 from statreport.questions.mixed.random_question import random_record
 from statreport.questions.question import Inquiry, Question, StudyInputs
 from statreport.questions.reported_values import level_of, naming, ratio_of
+from statreport.questions.risks.overall_ratios import exposure_estimates
 from statreport.results.adoption_records import Adoption, AdoptionRecord
 from statreport.results.capabilities import Capability
 from statreport.results.description import FittedModel, OutcomeSummary
-from statreport.results.model_records import CoefficientsRecord
+from statreport.results.model_records import CoefficientsRecord, RisksRecord, overall_effect
 from statreport.results.sensitivity_records import SensitivityAnalysis, SensitivityEstimate, SensitivityRecord
 
 SENSITIVITY = Role("Sensitivity analyses", "Sensitivity analysis “{}”", asked=True)
@@ -111,13 +112,14 @@ def _estimates(
 ) -> Iterator[SensitivityEstimate]:
     main, tables = inquiry.record(FittedModel), inquiry.record(CoefficientsRecord)
     relative_to = next(test.relative_to for test in tables.predictors if test.term == main.exposure)
-    measure, leading = model.measure, inquiry.record(AdoptionRecord).adoption
+    measure, leading, effects = model.overall_measure, inquiry.record(AdoptionRecord).adoption, tables.effects
+    if Capability.ZERO_PART in main.measure.offers:
+        effects = [overall_effect(row, []) for row in inquiry.record(RisksRecord).marginal if row.log_ratio]
+        relative_to = {}
     for (estimates, known), summary in zip(analysed.with_intervals(), model.outcomes, strict=True):
-        same_scale = measure.name == main.measure.name and _same_outcome(summary, main)
+        same_scale = measure.name == main.overall_measure.name and _same_outcome(summary, main)
         for vector, outcome in enumerate(estimates.names):
-            for effect in analysed.analysis.effects.effects:
-                assert effect.column is not None
-                estimate = known.at(vector, effect.column, effect.factor)
+            for effect, estimate in exposure_estimates(analysed, inquiry, known, vector):
                 row = SensitivityEstimate(
                     name=analysed.analysis.name,
                     outcome=outcome,
@@ -130,7 +132,7 @@ def _estimates(
                 )
                 if adoption:
                     row = row.model_copy(update=adoption.as_of(row, adoption))
-                counterpart = next((other for other in tables.effects if row.compares_as(other)), None)
+                counterpart = next((other for other in effects if row.compares_as(other)), None)
                 alike = same_scale and effect.relative_to == relative_to
                 if alike and counterpart and counterpart.term == main.exposure:
                     row.comparable = True

@@ -23,6 +23,7 @@ from statreport.questions.analyses import Analysed, Analysis, Role, under, with_
 from statreport.questions.checking.verdicts import disagreement
 from statreport.questions.question import Inquiry, Question, StudyInputs
 from statreport.questions.reported_values import ratio_of
+from statreport.questions.risks.overall_ratios import OverallRatios, exposure_estimates
 from statreport.questions.subgroups.excess_risk import excess_risk
 from statreport.questions.subgroups.over_time import over_time
 from statreport.results.adoption_records import AdoptionRecord
@@ -79,7 +80,7 @@ class SubgroupQuestion(Question):
 
         def read(analysed: Analysed) -> None:
             analysis, labels = analysed.analysis, inquiry.labels
-            rows = [row for pair in analysed.with_intervals() for row in _estimates(analysis, *pair)]
+            rows = [row for pair in analysed.with_intervals() for row in _estimates(analysed, inquiry, *pair)]
             record.subgroups += in_subgroups(analysed, rows, inquiry.tallies["adoption"]) if staggered else rows
             verdict = analysed.checked.of_further_analysis(analysis.effects.extra)
             reri = [row for estimates in analysed.outcomes if (row := _excess_risk(analysis, estimates))]
@@ -144,11 +145,16 @@ def _interaction_p(analysis: Analysis, estimates: Estimates, known: Intervals) -
     return term_tests(estimates, [columns], known)[0].p_value
 
 
-def _estimates(analysis: Analysis, estimates: Estimates, known: Intervals) -> Iterator[SubgroupEstimate]:
-    p_value = _interaction_p(analysis, estimates, known)
+def _estimates(
+    analysed: Analysed, inquiry: Inquiry, estimates: Estimates, known: Intervals
+) -> Iterator[SubgroupEstimate]:
+    analysis = analysed.analysis
+    if Capability.ZERO_PART in estimates.offers:
+        p_value = OverallRatios.of(analysed, inquiry.outcomes[0].design, analysis.name).interaction_p()
+    else:
+        p_value = _interaction_p(analysis, estimates, known)
     for vector, outcome in enumerate(estimates.names):
-        for effect in analysis.effects.effects:
-            assert effect.column is not None
+        for effect, estimate in exposure_estimates(analysed, inquiry, known, vector, analysis.name):
             observed = observed_in(estimates, effect.stratum)
             row = SubgroupEstimate(
                 outcome=outcome,
@@ -160,7 +166,7 @@ def _estimates(analysis: Analysis, estimates: Estimates, known: Intervals) -> It
                 n=observed.n or 0,
                 interaction_p=p_value,
                 observed=observed,
-                **vars(known.at(vector, effect.column, effect.factor)),
+                **vars(estimate),
             )
             if effect.kind == "level":
                 row.exposed = observed_in(estimates, effect.stratum | {effect.predictor: effect.value})
@@ -174,7 +180,7 @@ def _excess_risk(analysis: Analysis, estimates: Estimates) -> ExcessRisk | None:
     design = estimates.design
     measure = estimates.family.measure
     effects = analysis.effects.effects
-    if not measure.ratio or Capability.CLASS_PROBABILITIES in measure.offers:
+    if not measure.ratio or {Capability.CLASS_PROBABILITIES, Capability.ZERO_PART} & measure.offers:
         return None
     if len(effects) != 2 or effects[0].kind != "level":
         return None

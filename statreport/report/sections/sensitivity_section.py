@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from statreport.errors import counted, listed
+from statreport.report import two_parts
 from statreport.report.figures.forest import Tree
 from statreport.report.model_view import ModelView
 from statreport.report.notes import adoption_notes, gee_notes, method_notes, random_notes, table_notes, term_notes
@@ -165,6 +166,8 @@ def _notes(view: ModelView, analyses: Sequence[SensitivityView], lines: Sequence
         yield "Its interval is the bootstrap's."
     yield "Each other analysis has its own rows, and differs from it only as follows."
     yield from (_change_note(view, analysis) for analysis in analyses)
+    in_parts = next((line.view for line in lines if two_parts.has_parts(line.view)), view)
+    yield two_parts.overall_ratios(in_parts, f"the {view.unit} in each analysis")
     if len(analyses) == 1 and analyses[0].judged:
         yield sensitivity_sentences.criterion(view)
     if not all(row.comparable for analysis in analyses for row in analysis.rows):

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from statreport.errors import listed
+from statreport.report import two_parts
 from statreport.report.figures.forest import Tree
 from statreport.report.model_view import ModelView
 from statreport.report.notes import adoption_notes, method_notes, risk_notes, table_notes
@@ -139,6 +140,7 @@ def _notes(view: ModelView, analyses: Sequence[Subgroups], compared: Sequence[Su
         f"Each variable's estimates come from the main model{adjusted} with that variable and its interaction with "
         f"{view.names.words(exposure)}."
     )
+    yield two_parts.overall_ratios(view, f"the {view.unit} in each subgroup")
     if len(compared) > len(view.model.outcomes):
         yield "Each p tests all the comparisons together, and so is the same in every block."
     for analysis in analyses:

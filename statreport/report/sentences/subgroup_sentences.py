@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from statreport.errors import listed
-from statreport.report import two_parts
 from statreport.report.adoption_view import leading_adoption
 from statreport.report.method_sentences import Methods, MethodSentence
 from statreport.report.model_view import ModelView
 from statreport.report.prose import in_series, placed, sentence
+from statreport.report.sensitivity_view import main_view
 from statreport.report.sentences.model_sentences import averaged_in_subgroups
 from statreport.report.subgroup_view import Subgroups, at_visit, subgroups_of, with_common_decimals
 from statreport.report.words import comparison_words
@@ -61,8 +61,6 @@ def measure_in_full(view: ModelView, plural: bool = False) -> str:
 
 def _claim(view: ModelView, analyses: Sequence[Subgroups]) -> str:
     """As in "the hazard ratio differed". A difference is not said to differ."""
-    if two_parts.has_parts(view):  # the test covers each part that has the interaction
-        return f"the model's ratios for {view.wording.topic} differed"
     levels = {row.level for row in analyses[0].rows}
     verb = "varied" if view.of_means or view.logarithm else "differed"
     return f"the {measure_in_full(view, len(analyses[0].rows) > len(levels))}{at_visit(view)} {verb}"
@@ -72,7 +70,7 @@ def summary_sentence(view: ModelView) -> Text:
     tested = [analysis for analysis in subgroups_of(view) if analysis.p_values]
     if not tested or view.several:
         return ""
-    differing = _differing(view, tested)
+    view, differing = main_view(view), _differing(view, tested)
     if not differing:
         which = listed((_by(one) for one in tested), last="or") if len(tested) <= 2 else "between subgroups"
         if 2 < len(tested) < len(subgroups_of(view)):
