@@ -158,6 +158,19 @@ def test_causes_of_death_go_by_their_names_and_compete(frame):
     assert "cause ==" not in paper(result)
 
 
+def test_an_outcomes_exhibit_that_the_author_shows_leaves_the_supplement(frame):
+    outcomes = [{"name": "Stroke", "formula": 'Surv(months, cause == "Stroke") ~ arm'}]
+    figures = [{"name": "causes", "show": "incidence", "of": "Stroke"}]
+    tables = [{"name": "by-cause", "show": "incidence-table", "of": "Stroke"}]
+    plain, shown = (
+        study(frame, "Surv(months, died) ~ arm", outcomes, exposure="arm", **exhibits)._composed[0].blocks
+        for exhibits in ({}, {"figures": figures, "tables": tables})
+    )
+    before, after = ({getattr(block, "key", None) for block in blocks} for blocks in (plain, shown))
+    assert before - after == {"outcome-1-incidence", "outcome-1-incidence-table"}
+    assert after - before == {"causes", "by-cause"}
+
+
 def test_an_outcome_that_another_cuts_short_is_asked_about(frame):
     data = frame.assign(stroke=(frame["cause"] == "Stroke").astype(int))
     entry = {"name": "Fatal stroke", "formula": "Surv(months, stroke) ~ arm"}

@@ -12,7 +12,7 @@ from statreport.report.subgroup_view import subgroups_of
 from statreport.report.tables.table_parts import in_blocks, stub
 from statreport.results.estimate_records import Compared
 from statreport.results.over_time_records import SubgroupOverTime
-from statreport.text.document import Block, Column, Row, Table, Text
+from statreport.text.document import Block, Column, Row, Table, Text, plain_text
 
 PERIODS, MEANS = "subgroup-periods", "subgroup-means"
 
@@ -97,7 +97,7 @@ def _table(
     def rows(banner: str) -> Iterator[Row]:
         for analysis, levels in analyses:
             yield Row([analysis.names.variable(analysis.term), *[""] * (1 + len(titles))], strong=True)
-            tests = {}
+            tests: dict[str, float] = {}
             for record, found in levels:
                 own = [entry for entry in found if entry.banner == banner]
                 cells = {entry.title: entry.text for entry in own}
@@ -109,7 +109,8 @@ def _table(
 
     caption = f"{what} by {view.names.words(view.model.exposure or '')}"
     caption += f" ({banners[0]})" * (len(banners) == 1)
-    columns = [stub("Subgroup"), Column("N"), *(Column(title, view.with_ci(heading)) for title in titles)]
+    spanning = plain_text(view.with_ci(heading))
+    columns = [stub("Subgroup"), Column("N"), *(Column(title, spanning) for title in titles)]
     tested = any(entry.interaction_p is not None for entry in every)
     told: list[Text] = [
         "The main analysis was repeated on each subgroup by itself.",
