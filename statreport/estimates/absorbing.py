@@ -73,14 +73,15 @@ class Swept:
         )
 
     @classmethod
-    def of(cls, design: Design) -> Self:
+    def of(cls, design: Design, further: Sequence[Array] = ()) -> Self:
+        """Any `further` columns follow the design's."""
         weights = design.sample.weights
         sweeper = Sweeper([effect.codes for effect in design.absorbed], weights)
         names = listed(effect.name for effect in design.absorbed)
         outcome = design.outcomes[0]
         ones, *raw = design.columns()
         try:
-            swept = [_sweep(sweeper, column, weights) for column in raw]
+            swept = [_sweep(sweeper, column, weights) for column in (*raw, *further)]
             within = _sweep(sweeper, outcome.values, weights)
         except UnsettledError:
             raise StatReportError(
@@ -97,6 +98,12 @@ class Swept:
             deviations=np.array([0.0, *(column.deviation for column in swept)]),
             noise=np.array([0.0, *(column.noise for column in swept)]),
             explained=outcome.values - within.mean - within.residuals,
+        )
+
+    def take(self, places: Sequence[int]) -> Self:
+        at = list(places)
+        return replace(
+            self, columns=[self.columns[k] for k in at], deviations=self.deviations[at], noise=self.noise[at]
         )
 
     def basis(self, weights: Array, first_order: bool) -> Basis:

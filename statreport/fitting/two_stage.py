@@ -14,7 +14,7 @@ from statreport.core.matrix import Matrix
 from statreport.core.sweeping import Sweeper, UnsettledError
 from statreport.data.design import Design
 from statreport.errors import StatReportError, counted, listed
-from statreport.estimates.absorbing import crossing_effects
+from statreport.estimates.absorbing import Swept, crossing_effects
 from statreport.estimates.draws import Refits
 from statreport.estimates.estimates import Estimates
 from statreport.estimates.specification import Specification
@@ -107,9 +107,10 @@ class TwoStageLeastSquares(Estimator):
     def fit(self, model: Specification, workers: Workers, like: Estimates | None = None) -> Sequence[Estimates]:
         design, weights = model.design, model.design.sample.weights
         assert design.first_stage and isinstance(like, TwoStageEstimates | None)
-        problem = pose(model, like.basis if like else None)
         first_model = replace(model, design=replace(design, encoding=design.first_stage, first_stage=None))
-        first_basis = pose(first_model, like.first_basis if like else None).basis
+        second, first = _swept_together(design, first_model.design) if design.absorbed else (None, None)
+        problem = pose(model, like.basis if like else None, second)
+        first_basis = pose(first_model, like.first_basis if like else None, first).basis
         instruments, columns, absorbed = (
             first_basis.matrix.columns,
             problem.basis.matrix.columns,
@@ -152,6 +153,16 @@ class TwoStageLeastSquares(Estimator):
             residuals=-estimates.slopes[0],
             effects=[effect.codes for effect in design.absorbed] if crossing_effects(design) else [],
         )
+
+
+def _swept_together(second: Design, first: Design) -> tuple[Swept, Swept]:
+    """The stages share their controls and outcome, which are swept once."""
+    names = list(second.encoding.names)
+    further = {
+        name: column for name, column in zip(first.encoding.names, first.columns(), strict=True) if name not in names
+    }
+    swept = Swept.of(second, list(further.values()))
+    return swept.take(range(len(names))), swept.take([[*names, *further].index(name) for name in first.encoding.names])
 
 
 def _undetermined(design: Design, instruments: int, columns: int) -> str:

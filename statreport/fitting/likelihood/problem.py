@@ -82,14 +82,15 @@ def _informative_columns(model: Specification, swept: Swept | None, centre: Arra
     return columns
 
 
-def pose(model: Specification, like: Basis | None = None) -> Problem:
+def pose(model: Specification, like: Basis | None = None, swept: Swept | None = None) -> Problem:
     """An imputed set is posed `like` the first, in the same working coordinates, so that they can be pooled."""
     design = model.design
     study = model.study
     weights = design.sample.weights
     shrunk = model.shrunk
     centred = design.encoding.intercept and not (shrunk and study.penalize_intercept)
-    swept = (Swept.of_counts if model.family.link.curved else Swept.of)(design) if design.absorbed else None
+    if design.absorbed and not swept:
+        swept = (Swept.of_counts if model.family.link.curved else Swept.of)(design)
     if like:
         basis = like.applied_to(_informative_columns(model, swept, like.centre))
         _require_the_same_rank(model, basis)
