@@ -3,12 +3,10 @@
 from collections.abc import Callable
 
 import numpy as np
-from statsmodels.genmod.families import links
+from scipy import special
 
 from statreport.crosscheck.claim import Array
-
-LINKS = {"linear": links.Identity, "logit": links.Logit, "probit": links.Probit}
-"""Any other family is of counts."""
+from statreport.crosscheck.peers import PEERS
 
 
 def mediated_mean(
@@ -23,11 +21,11 @@ def mediated_mean(
 
     M is `expected` plus the residual; or without residuals it is 0 or 1, with `expected` as the log odds.
     """
-    inverse, shift = LINKS.get(family, links.Log)().inverse, 0.0 if offset is None else offset
+    means, shift = PEERS[family].means, 0.0 if offset is None else offset
     if residuals is None:
-        chance = links.Logit().inverse(expected)
+        chance = special.expit(expected)
         outcomes = [(1 - chance, np.zeros(len(chance))), (chance, np.ones(len(chance)))]
     else:
         outcomes = [(np.ones(len(expected)), expected + residuals)]
-    total = sum(weights @ (share * inverse(predictor(values) + shift)) for share, values in outcomes)
+    total = sum(weights @ (share * means((predictor(values) + shift)[None])[0][0]) for share, values in outcomes)
     return float(total / np.sum(weights * np.exp(shift)))

@@ -49,6 +49,10 @@ FAMILIES: dict[str, Family] = {
 }
 
 
+def family_of_mediator(binary: bool) -> Family:
+    return LOGIT if binary else LINEAR
+
+
 def reads_classes(study: Study) -> bool:
     """Whether the outcome's cells are names of classes, however much they look like numbers."""
     return study.family is not None and Capability.CLASS_EQUATIONS in FAMILIES[study.family].measure.offers

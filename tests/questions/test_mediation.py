@@ -10,7 +10,7 @@ import pytest
 
 import statreport as sr
 from statreport.estimates.natural_effects import NaturalEffects
-from statreport.questions.mediation import mediator_model
+from statreport.families.choice import LOGIT
 from statreport.text.document import Figure, Paragraph, Table, plain_text
 
 FROM_R = json.loads((Path(__file__).parents[1] / "reference" / "mediation.json").read_text(encoding="utf-8"))
@@ -59,6 +59,12 @@ def test_effects_are_those_of_r(case, formula, options):
     coverage = model.crosscheck.compared["mediation"]
     assert model.crosscheck.status == "agreed"
     assert coverage.estimates == coverage.reported
+
+
+def test_negative_binomial_effects_are_cross_checked():
+    check = model_of("k ~ a + m", family="negative-binomial").crosscheck
+    assert check.agrees_on("mediation")
+    assert check.compared["mediation"].estimates == check.compared["mediation"].reported
 
 
 def test_a_moderator_has_its_values_and_its_index():
@@ -113,12 +119,12 @@ def test_a_wrong_effect_is_caught(monkeypatch):
 
 
 def test_a_wrong_fit_of_the_mediator_is_caught(monkeypatch):
-    right = type(mediator_model.LOGIT).likelihood
+    right = type(LOGIT).likelihood
 
     def tilted(family, design, matrix, weights):
         return right(family, design, matrix, weights * np.linspace(0.8, 1.2, len(DATA)))
 
-    monkeypatch.setattr(type(mediator_model.LOGIT), "likelihood", tilted)
+    monkeypatch.setattr(type(LOGIT), "likelihood", tilted)
     check = model_of("y ~ a + b + x", mediator="b").crosscheck
     assert check.agrees_on("coefficients")
     assert not check.agrees_on("mediation")

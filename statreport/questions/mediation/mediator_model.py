@@ -11,7 +11,7 @@ from statreport.data.variables.names import resolve_name
 from statreport.errors import StatReportError
 from statreport.estimates.natural_effects import mediator_ends
 from statreport.estimates.specification import Specification
-from statreport.families.choice import LINEAR, LOGIT
+from statreport.families.choice import family_of_mediator
 from statreport.results.capabilities import Capability
 from statreport.study.formula_syntax import spelled
 from statreport.study.spellings import level_text
@@ -46,12 +46,14 @@ def mediator_model(model: Specification) -> Specification:
     written = " + ".join(":".join(design.encoding.factors[factor].source for factor in term) for term in terms)
     covariance = study.covariance
     # A logit's own errors are a default, which says nothing of how a number's residuals spread.
-    by_default = covariance == "model" and model.family is not LINEAR and not (ends or study.strata)
+    by_default = covariance == "model" and model.family.link.curved and not (ends or study.strata)
     if by_default or covariance == "scaled" or (ends and covariance == "hc3"):
         covariance = "jackknife"
     options = study.changed(formula=f"{spelled(name)} ~ {written}", covariance=covariance, interval="wald")
     options = options.changed(family=None, event=None, mediator=None, solver="auto", step=None, max_iterations=None)
-    return Specification(first, LOGIT if ends else LINEAR, options, further_sets=list(map(of_set, model.further_sets)))
+    return Specification(
+        first, family_of_mediator(bool(ends)), options, further_sets=list(map(of_set, model.further_sets))
+    )
 
 
 def _sources(design: Design, name: str) -> list[str]:
