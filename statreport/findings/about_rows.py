@@ -51,6 +51,8 @@ class IncompleteRows(Finding):
     dispensable: str | None = None
     """The predictor without which the most rows would be kept."""
     structures: Sequence[StructuralGap] = ()
+    lacks_arms: bool = False
+    """Whether some rows of a trial have no arm."""
 
     def warns(self) -> bool:
         return self.left_out > 0.1 * self.eligible
@@ -66,6 +68,8 @@ class IncompleteRows(Finding):
             for gap in self.structures[:2]
         ]
         told.append("The estimates may be biased if those left out differ from the rest.")
+        if self.lacks_arms:
+            told.append("If those without an arm were never randomised, leave them out with exclude.")
         if self.recoverable and not self.imputing and (remedy := imputing(labels)):
             told.append(remedy)
             if self.recoverable < self.left_out:

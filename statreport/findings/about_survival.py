@@ -110,10 +110,11 @@ class CompetingEvents(AlwaysNote):
 
     def message(self, labels: Labels) -> str:
         if self.kept_at_risk:
+            remedy = f" For cause-specific ones beside them, add a model with {setting('family', 'cox')}."
             return (
                 f"Where {self.condition}, follow-up was taken to end in a competing event "
                 f"({labels.units(self.events)}). Those stay at risk in the model, so its ratios are of subdistribution "
-                f"hazards. For cause-specific ones beside them, add a model with {setting('family', 'cox')}."
+                f"hazards.{'' if labels.model.has_cox_model else remedy}"
             )
         return (
             f"Where {self.condition}, follow-up was taken to end in a competing event ({labels.units(self.events)}). "

@@ -46,6 +46,8 @@ class Circumstances:
     """Those that the study's other options would allow."""
     against_imputing: Sequence[str] | None = ()
     """The options that would have to go before it could impute; None if that would not do."""
+    has_cox_model: bool = False
+    """Whether any of the study's models is one."""
     subgroup: str | None = None
     """The term that the option subgroups added to the formula."""
 

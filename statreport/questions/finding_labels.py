@@ -42,8 +42,13 @@ def finding_labels(
         absorbed=[column for effect in design.absorbed for column in effect.columns],
         penalties=_open_penalties(model, whole),
         against_imputing=None if trials else _against_imputing(whole),
+        has_cox_model=any(map(_is_cox, whole.each_model())),
     )
     return Labels({**design.sample.table.labels, **labels}, phrases, circumstances, VOCABULARIES[study.style])
+
+
+def _is_cox(model: Study) -> bool:
+    return model.family != "fine-gray" and (model.formula or "").lstrip().startswith("Surv(")
 
 
 def _open_penalties(model: Specification, whole: Study) -> frozenset[str]:

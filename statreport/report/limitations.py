@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from statreport.errors import counted, listed
 from statreport.findings.compared import COMPARED
 from statreport.report.words.display_names import Names
+from statreport.results.balance_records import FAR_APART, balance_decimals
 from statreport.text.english import in_words, singular
 
 
@@ -18,6 +19,7 @@ class Case:
     names: Names
     unit: str
     """What N counts, in the plural."""
+    spelt: Callable[[str], str] = str
 
     def __getitem__(self, fact: str) -> Any:
         return self.facts[fact]
@@ -48,12 +50,17 @@ class Limitation(NamedTuple):
     """True of every finding of the code, for those whose facts were not stored."""
     specific: Callable[[Case], str] | None = None
     """It may be empty, where the facts add nothing to the general one."""
-    in_summary: str = ""
+    in_summary: str | Callable[[Case], str] = ""
     """Where it puts the main estimate itself in doubt."""
     about: str = ""
     """The fact that names its terms, if it may spare the main estimate."""
     even_as_note: bool = False
     """Whether an author would state it, where it touches the main estimate, though it is no warning."""
+    leads_summary: bool = False
+    """Whether no other caveat may crowd it out."""
+
+    def summarised(self, case: Case) -> str:
+        return self.in_summary if isinstance(self.in_summary, str) else self.in_summary(case)
 
 
 def _hazards(case: Case) -> str:
@@ -161,6 +168,11 @@ def _staggered(case: Case) -> str:
     )
 
 
+def _imbalance(case: Case) -> str:
+    size = f"{case['largest']:.{balance_decimals(case['largest'])}f}"
+    return f"({case.spelt('standardised')} difference {case.form('terms', '', 'up to ')}{size})"
+
+
 def _no_test(what: str) -> Limitation:
     return Limitation(
         f"there were too few {what} for an overall test of some terms",
@@ -247,10 +259,13 @@ LIMITATIONS = {
     "imbalance": Limitation(
         "the propensity score did not balance every variable, so some confounding may remain",
         lambda case: (
-            f"the groups differed in {case.words('terms')} even after {'matching' if case['matched'] else 'weighting'}"
-            ", so some confounding by measured variables may remain"
+            f"the groups differed in {case.words('terms')} even after {'matching' if case['matched'] else 'weighting'} "
+            f"{_imbalance(case)}, so confounding by measured variables may remain"
         ),
-        "some imbalance between the groups remained",
+        lambda case: (
+            f"{'substantial' if case['largest'] > FAR_APART else 'some'} imbalance remained {_imbalance(case)}"
+        ),
+        leads_summary=True,
     ),
     "extreme-weights": Limitation(
         "a few records had very large propensity weights, so the estimate may be unstable",

@@ -6,6 +6,13 @@ from statreport.results.record import Number, Record
 
 BALANCED = 0.1
 """The largest absolute standardised difference that counts as balance."""
+FAR_APART = 0.25
+"""Beyond it, what is left is called substantial."""
+
+
+def balance_decimals(difference: float) -> int:
+    """Three where two would hide that it is past the limit."""
+    return 3 if BALANCED < abs(difference) < BALANCED + 0.005 else 2
 
 
 class Balance(Record):
@@ -22,6 +29,9 @@ class Balance(Record):
     """These two are the exposed less the others, over the pooled SD before."""
     sd: Number
     is_date: bool = False
+    lower_code: Number = None
+    upper_code: Number = None
+    """The values of a number that has only two, such as 0 and 1."""
 
 
 class BalancedGroup(Record):

@@ -60,7 +60,7 @@ def test_what_stays_unbalanced_is_a_limitation(tmp_path):
     result = study("score ~ a", skewed, propensity="I(u > 0.1) + sex")
     assert "imbalance" in {finding["code"] for finding in result.findings}
     text = manuscript(result, tmp_path)
-    assert "Some imbalance between the groups remained" in text and "differed in u even after weighting" in text
+    assert "imbalance remained (standardised difference" in text and "differed in u even after weighting" in text
     assert "were balanced" not in text
 
 

@@ -110,8 +110,9 @@ def test_a_statement_needs_only_the_facts_of_its_finding(kind):
     facts = {
         name: SAMPLES.get(name) or by_type.get(field.type, ["x_1"]) for name, field in kind.__dataclass_fields__.items()
     }
-    clause = limitation.specific(Case(facts, Names(LABELS), "patients")) if limitation.specific else ""
-    for text in (clause, limitation.general, limitation.in_summary):
+    case = Case(facts, Names(LABELS), "patients")
+    clause = limitation.specific(case) if limitation.specific else ""
+    for text in (clause, limitation.general, limitation.summarised(case)):
         assert not PROGRAM.search(text) and not text.endswith(".")
 
 

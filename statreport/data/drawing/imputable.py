@@ -58,14 +58,22 @@ def decisive_gaps(name: str, needed: Iterable[str], recomputed: Derivations, val
 
 
 def explain_incomplete_rows(
-    selection: Selection, derived: Derivations, predictors: Collection[str], structures: Sequence[StructuralGap]
+    selection: Selection,
+    derived: Derivations,
+    predictors: Collection[str],
+    structures: Sequence[StructuralGap],
+    arm: str | None,
 ) -> None:
-    """Adds causes and remedies to the finding. `predictors` are the columns that have no other part in the study."""
+    """Adds causes and remedies to the finding. `predictors` are the columns that have no other part in the study.
+
+    A trial's `arm` can be neither guessed nor done without.
+    """
+    assigned = {arm, *derived.sources([arm])} if arm else set()
     for place, finding in enumerate(selection.findings):
         if isinstance(finding, IncompleteRows):
             gaps = {name: selection.gaps[name] & ~selection.kept for name in finding.missing}
             lacking = sum(gaps.values(), np.zeros(len(selection.kept), int))
-            fillable = [name for name in gaps if name in predictors]
+            fillable = [name for name in gaps if name in predictors and name not in assigned]
             alone = {name: lost for name in fillable if (lost := int((lacking[gaps[name]] == 1).sum()))}
             only_those = lacking == sum((gaps[name] for name in fillable), np.zeros_like(lacking))
             rows = selection.kept | (lacking > 0)
@@ -78,5 +86,6 @@ def explain_incomplete_rows(
                 finding,
                 recoverable=int((only_those & (lacking > 0)).sum()) if possible else 0,
                 dispensable=max(alone, key=alone.__getitem__) if alone and len(predictors) > 1 else None,
+                lacks_arms=not assigned.isdisjoint(gaps),
                 structures=[gap for gap in structures if gap.column in derived.sources(gaps)],
             )

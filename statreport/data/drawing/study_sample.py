@@ -71,9 +71,9 @@ def draw_sample(
     for name in recomputed.sources(recomputed.expressions):
         gaps = decisive_gaps(name, needed, recomputed, lambda used: columns[used].values)
         selection.missing[name] = int((gaps & eligible).sum())
-    explain_incomplete_rows(
-        selection, derived, set(roles.predictors).difference(roles.fixed, roles.outcomes), structures
-    )
+    predictors = set(roles.predictors).difference(roles.fixed, roles.outcomes)
+    arm = study.exposure if study.design == "trial" else None
+    explain_incomplete_rows(selection, derived, predictors, structures, arm)
     deriver.refuse_undefined(needed)
     selection.refuse_infinite(selection.gaps)
     described = read.tabled[: len(study.table1.variables)] if study.table1 else []

@@ -72,16 +72,21 @@ def _measured(values: Array, shares: Array, is_level: bool) -> Array:
 
 def _balance(sets: Sequence[Propensity]) -> list[Balance]:
     measured: dict[tuple[str, str | None, bool], list[Array]] = {}
+    seen: dict[str, set[float]] = {}
     for propensity in sets:
         shares = _shares(propensity)
         for term, level, values in _columns(propensity.score_design):
             key = term, level, values.dtype.kind == "M"
             measured.setdefault(key, []).append(_measured(values, shares, level is not None))
+            if level is None and values.dtype.kind != "M":
+                seen.setdefault(term, set()).update(pd.unique(values)[:3].astype(float))
     fields = (*CELLS, "before", "after", "sd")
-    return [
-        Balance(term=term, level=level, is_date=is_date, **dict(zip(fields, np.mean(rows, axis=0), strict=True)))
-        for (term, level, is_date), rows in measured.items()
-    ]
+    balance = []
+    for (term, level, is_date), rows in measured.items():
+        lower, upper = sorted(seen[term]) if len(seen.get(term, ())) == 2 else (None, None)
+        figures = dict(zip(fields, np.mean(rows, axis=0), strict=True))
+        balance.append(Balance(term=term, level=level, is_date=is_date, lower_code=lower, upper_code=upper, **figures))
+    return balance
 
 
 def _groups(sets: Sequence[Propensity]) -> list[BalancedGroup]:

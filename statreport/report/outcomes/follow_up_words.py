@@ -101,7 +101,11 @@ class FollowUpWords:
         elif decided.risk_method == "arm baselines":
             models = "cause-specific Cox models of all causes" if self.competing else "a Cox model"
             models = "a Fine-Gray model" if self.subdistribution else models
-            yield f"{risks} come from {models} with a baseline hazard for each {arm}, {free} between {arm}s."
+            others = (row.term for row in self.model.predictors if row.term != self.model.exposure)
+            named = listed(dict.fromkeys(map(self.names.source, others)), MOST_NAMED)
+            hazards = f"proportional {'subdistribution ' * self.subdistribution}hazards"
+            assumed = f"so they assume {hazards} for {named}, but not" if named else free
+            yield f"{risks} come from {models} with a baseline hazard for each {arm}, {assumed} between {arm}s."
         elif self.subdistribution:
             yield f"{risks} come from the Fine-Gray model."
         elif self.competing:

@@ -71,6 +71,12 @@ class ScoreWords:
         return self.exposed if self.weighted and self.estimand == "att" else f"all {unit}"
 
     @property
+    def applies_to(self) -> str:
+        """The estimand, for a summary."""
+        whom = self.population + " studied" * (self.weighted and self.estimand == "ate")
+        return f"Estimates after {self.method} apply to {whom}." if self else ""
+
+    @property
     def averaged_over(self) -> str:
         return self.population if self else f"the {self._facts.unit}"
 

@@ -1,4 +1,4 @@
-"""How alike a propensity score made the groups. Table 1 has the groups as analysed, so this has the other side."""
+"""How alike a propensity score made the groups. Table 1 is unweighted, so this has the weighted means."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -14,7 +14,8 @@ from statreport.report.notes.score_notes import scored_models
 from statreport.report.number_format import NOT_ESTIMABLE
 from statreport.report.prose import capital
 from statreport.report.tables.table_parts import stub
-from statreport.results.balance_records import BALANCED, Balance
+from statreport.results.balance_records import BALANCED, Balance, balance_decimals
+from statreport.results.record import Value
 from statreport.text.document import Block, Column, Paragraph, Pointer, Row, Table, Text, joined
 from statreport.text.english import in_quotes
 
@@ -58,10 +59,16 @@ def _largest(view: ModelView, stage: str) -> str:
 
 
 def _difference(view: ModelView, value: float | None) -> str:
-    """With a third decimal where two would hide that it is past the limit."""
-    if value is None:
-        return NOT_ESTIMABLE
-    return view.numbers.index(value, 3 if BALANCED < abs(value) < BALANCED + 0.005 else 2)
+    return NOT_ESTIMABLE if value is None else view.numbers.index(value, balance_decimals(value))
+
+
+def _worsened(view: ModelView) -> str:
+    """Names the variable left furthest apart, if the score made it so."""
+    row = max(view.model.balance, key=lambda row: abs(row.after or 0))
+    before = max(abs(other.before or 0) for other in view.model.balance if other.term == row.term)
+    if abs(row.after or 0) <= max(BALANCED, before + 0.01):
+        return ""
+    return f" (for {view.names.words(row.term)}, up from {_difference(view, before)})"
 
 
 def _differences(view: ModelView) -> Text:
@@ -74,7 +81,7 @@ def _differences(view: ModelView) -> Text:
     return (
         f"Before {method}, the groups {opening}; {largest}",
         Pointer("balance"),
-        f". After {method}, the largest was {_largest(view, 'after')}, and {outcome}",
+        f". After {method}, the largest was {_largest(view, 'after')}{_worsened(view)}, and {outcome}",
         Pointer("balance-plot"),
         ".",
     )
@@ -101,13 +108,19 @@ def _sizes(view: ModelView) -> str:
     )
 
 
+def _level(row: Balance) -> Value:
+    """The one whose share a row gives; None for a mean."""
+    return row.upper_code if row.level is None else row.level
+
+
 def _means(view: ModelView, row: Balance) -> list[str]:
-    before = view.score.matched
-    stored = (row.unexposed_before, row.exposed_before) if before else (row.unexposed_after, row.exposed_after)
-    means = [mean or 0.0 for mean in stored]
+    before = [row.unexposed_before, row.exposed_before] * view.score.matched
+    means = [mean or 0.0 for mean in (*before, row.unexposed_after, row.exposed_after)]
+    if row.lower_code is not None and row.upper_code is not None:
+        means = [(mean - row.lower_code) / (row.upper_code - row.lower_code) for mean in means]
     if row.is_date:
         return [str(np.datetime64(round(mean), "ms").astype("datetime64[D]")) for mean in means]
-    if row.level is not None:
+    if _level(row) is not None:
         return [digits.fixed(100 * mean, 1) for mean in means]
     return [
         view.names.written(row.term, *pair) for pair in zip(means, view.numbers.alike(means, row.sd or 1), strict=True)
@@ -117,24 +130,26 @@ def _means(view: ModelView, row: Balance) -> list[str]:
 def _rows(view: ModelView) -> Iterator[Row]:
     for term, of_term in groupby(view.model.balance, lambda row: row.term):
         rows, name = list(of_term), view.names.variable(term)
-        if rows[0].level is not None:
-            yield Row([f"{name}, %", "", "", "", ""], strong=True)
+        if _level(rows[0]) is not None:
+            yield Row([f"{name}, %", *[""] * (len(_means(view, rows[0])) + 2)], strong=True)
         for row in rows:
             cells = [*_means(view, row), _difference(view, row.before), _difference(view, row.after)]
-            if row.level is None:
+            if _level(row) is None:
                 yield Row([f"{name}, mean", *cells], strong=True)
             else:
-                yield Row([view.names.level(term, row.level), *cells], 1)
+                yield Row([view.names.level(term, _level(row)), *cells], 1)
 
 
 def _table(view: ModelView) -> Table:
     score, term, groups = view.score, view.model.exposure or "", view.model.balanced_groups
-    side = f"{view.names.bare(term)}, {'before matching' if score.matched else 'weighted'}"
+    stages = ("before matching", "after matching") if score.matched else ("weighted",)
+    sides = [f"{view.names.bare(term)}, {stage}" for stage in stages]
     titles = [view.observed.group_title(term, group.level) for group in groups]
     difference = f"{view.spelt('Standardised')} difference"
-    columns = [stub("Characteristic"), *(Column(title, side) for title in titles)]
+    columns = [stub("Characteristic"), *(Column(title, side) for side in sides for title in titles)]
     columns += [Column("Before", difference), Column("After", difference)]
-    sizes = [f"{round(group.n if score.matched else group.effective_size):,}" for group in groups]
+    sizes = [f"{group.n:,}" for group in groups if score.matched]
+    sizes += [f"{round(group.effective_size):,}" for group in groups]
     rows = [*_rows(view), Row(["N" if score.matched else "Effective sample size", *sizes, "", ""], strong=True)]
     notes = [
         f"A {difference.lower()} is the second group's mean or proportion less the first's, divided by their pooled "

@@ -120,12 +120,13 @@ def _unmatched(view: ModelView) -> str:
     if not view.score.matched or not groups:
         return ""
     pairs = round(groups[0].effective_size)
-    left = [group for group in groups if group.n > pairs]
-    places = view.names.places(view.model.exposure or "", [group.level for group in left]) if left else []
-    members = (f"{group.n - pairs:,} {place}" for group, place in zip(left, places, strict=True))
-    return f"Matching gave {counted(pairs, 'pair')}" + (
-        f". The number left unmatched was {listed(members)}." if left else "."
-    )
+    told = f"Matching gave {counted(pairs, 'pair')}"
+    if not (left := sum(group.n - pairs for group in groups)):
+        return f"{told}."
+    places = view.names.brief_places(view.model.exposure or "", [group.level for group in groups])
+    counts = (f"{group.n - pairs:,}" if group.n > pairs else "none" for group in groups)
+    shares = (f"{count} of {group.n:,} {place}" for count, group, place in zip(counts, groups, places, strict=True))
+    return f"{told}, and left {view.units(left)} unmatched: {listed(shares)}."
 
 
 def _selected(view: ModelView) -> str:

@@ -6,7 +6,7 @@ from statreport.errors import listed
 from statreport.report.method_sentences import Methods, MethodSentence
 from statreport.report.model_view import ModelView
 from statreport.report.notes import method_notes
-from statreport.report.number_format import NOT_ESTIMABLE
+from statreport.report.number_format import NOT_ESTIMABLE, sided
 from statreport.report.prose import capital, in_series, pointing, sentence
 from statreport.report.stored_values import limits_of
 from statreport.report.tables.table_parts import in_blocks, stub, trimmed
@@ -56,9 +56,22 @@ def in_summary(view: ModelView) -> Text:
         return ""
     first, *others = _at_horizon(view, rows)
     window = window_of(view, first)
-    if not others and len(view.predictors.comparisons(first.term or "")) == 1:  # whose sides have just been named
-        differences = quoted(view, first, labelled=False)
+    if not others and (longer := _longer(view, first)):
+        return sentence(window, (f"the {kind} {measure(view)} was ", longer))
     return sentence(window, (f"the {kind} difference in {measure(view)} was ", differences))
+
+
+def _longer(view: ModelView, row: RestrictedMean) -> Text:
+    """As in "55 days longer (38 to 73) with treatment than without"; nothing unless each number has a side."""
+    numbers = texts(view, row)
+    if row.estimate is None or len(numbers) < 3 or not all(text.strip("−0.") for text in numbers):
+        return ""
+    side = (not numbers[1].startswith("−")) - numbers[2].startswith("−")
+    unit = f" {view.names.time_unit(view.outcome.time_name)}".rstrip()
+    size, limits = sided(numbers, unit, row.estimate, side)
+    size, *limits = (text.replace("higher", "longer").replace("lower", "shorter") for text in (size, *limits))
+    than = " than ".join(view.names.brief_places(row.term or "", [row.value, row.against]))
+    return (f"{size} (", view.numbers.between(limits), f") {than}")
 
 
 def in_everyday_words(view: ModelView) -> str:

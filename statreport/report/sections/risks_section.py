@@ -78,11 +78,11 @@ def _observed(risks: list[Risk]) -> bool:
     return all(row.unadjusted or row.interval == "score" for row in risks)
 
 
-def _basis(view: ModelView, terms: list[str]) -> str:
+def _basis(view: ModelView, terms: list[str], *, stated: bool = False) -> str:
     modelled = not _observed([row for row in view.model.risks if row.term in terms])
     if not modelled or view.follow_up.risk_source:
         return ""
-    return model_sentences.failed_basis_of_arms(view) if view.score else model_sentences.failed_basis(view)
+    return model_sentences.failed_basis(view, stated=stated)
 
 
 def _notes(view: ModelView, terms: list[str]) -> Iterator[str]:
@@ -95,8 +95,8 @@ def _notes(view: ModelView, terms: list[str]) -> Iterator[str]:
             "observed."
         )
     yield view.score.note
-    yield _basis(view, terms)
     yield from view.follow_up.risk_notes()
+    yield _basis(view, terms, stated=True)
     yield from map(view.follow_up.risk_gaps, terms)
     yield risk_notes.unadjusted(view, risks)
     yield next((finding.message for finding in view.results.findings if finding.code == "risks-of-intervals"), "")

@@ -183,6 +183,7 @@ def _answer(view: ModelView, *, named: bool, roomy: bool = False) -> Sentences:
         sentences.append((Need.HIGH, visit_sentences.interaction(visits)))
     for mediation in [] if view.model.mediation else mediations(view)[:1]:
         sentences += _of_mediation(mediation)
+    sentences.append((Need.ESSENTIAL, view.score.applies_to))
     sentences.append((Need.CAVEAT, instrument_sentences.in_summary(view)))
     sentences.append((Need.HIGH, instrument_sentences.assumption(view)))
     sentences.append((Need.HIGH, random_notes.in_summary(view)))

@@ -1,6 +1,7 @@
 """Unadjusted survival by group, or cumulative incidence where events compete. It opens the results."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 from statreport.errors import listed
@@ -13,7 +14,7 @@ from statreport.report.outcomes.person_time import PersonTime
 from statreport.report.prose import in_series, pointing
 from statreport.report.stored_values import limits_of
 from statreport.report.tables import rate_columns
-from statreport.report.tables.table_parts import columns_of, in_blocks
+from statreport.report.tables.table_parts import columns_of
 from statreport.results.survival_records import Incidence, OfGroup, SurvivalGroup
 from statreport.study.spellings import level_text
 from statreport.text.document import Block, Column, Paragraph, Pointer, Row, Table, Text, joined
@@ -238,18 +239,19 @@ def _incidence_table(view: ModelView) -> Table:
     causes = causes[_told_elsewhere(view) :]
     times = list(dict.fromkeys(row.time for row in view.model.incidence))
     incidences = {((row.cause, row.competing), row.time, row.level): row for row in view.model.incidence}
-    columns = [*_group_columns(view, term), Column("Competing events")]
-    columns += [Column(view.with_ci(f"{title}, %")) for _, title in causes]
+    label, size, *counts = *_group_columns(view, term), Column("Competing events")
+    columns = [label, size, *(replace(column, group="Whole follow-up") for column in counts)]
+    columns += [
+        Column(view.with_ci(f"{title}, %"), view.wording.time_title(time)) for time in times for _, title in causes
+    ]
 
-    def row(group: SurvivalGroup, time: float) -> Row:
-        shares = (_incidence_texts(view, incidences[cause, time, group.level]) for cause, _ in causes)
+    def row(group: SurvivalGroup) -> Row:
+        shares = (_incidence_texts(view, incidences[cause, time, group.level]) for time in times for cause, _ in causes)
         return Row([*_group_cells(view, group), f"{group.competing:,}", *map(view.numbers.with_limits, shares)])
 
-    # Without a time, there are counts alone.
-    rows = in_blocks((view.wording.time_title(time), [row(group, time) for group in groups]) for time in times or [0.0])
     notes: list[Text] = [
         method_notes.sample(view),
-        f"Competing event: {view.follow_up.competing_words}. Counts and rates are those of the whole follow-up.",
+        f"Competing event: {view.follow_up.competing_words}.",
         f"Percentages are {view.score.of_curves} Aalen-Johansen estimates, with log-log intervals." if causes else "",
         *_group_notes(view, term),
     ]
@@ -257,7 +259,6 @@ def _incidence_table(view: ModelView) -> Table:
         notes.append(f"A subject who changes group is {view.style.words.at_risk} in each group in turn.")
     if any(row.estimate is None for row in view.model.incidence):
         notes.append("Not estimable: that time is outside the group's follow-up.")
-    when = view.wording.by_time(times[0]) if len(times) == 1 else ""
     what = "competing events" if _told_elsewhere(view) else f"{view.wording.topic} and of competing events"
     by = f", by {view.names.words(term)}" if term else ""
-    return Table("incidence-table", f"Cumulative incidence of {what}{when}{by}", columns, rows, notes)
+    return Table("incidence-table", f"Cumulative incidence of {what}{by}", columns, list(map(row, groups)), notes)

@@ -60,7 +60,7 @@ def limitations(study: StudyFacts, names: Names, unit: str, further: Text = "") 
     for finding, limitation in _stated(results):
         clause = ""
         if limitation.specific and finding.facts and finding.analyses is not None:
-            clause = limitation.specific(Case(finding.facts, names, unit))
+            clause = limitation.specific(Case(finding.facts, names, unit, study.style.words.spelt))
         holders.setdefault((finding.code, clause or limitation.general), []).append(finding)
     totals = Counter(code for code, _ in holders)
     told: dict[Text, None] = {}
@@ -76,14 +76,15 @@ def limitations(study: StudyFacts, names: Names, unit: str, further: Text = "") 
 def summary_caveats(view: ModelView) -> Text:
     """What puts the main model's own answer in doubt."""
     clauses = dict.fromkeys(
-        limitation.in_summary
-        for finding, limitation in _stated(view.results)
+        limitation.summarised(Case(finding.facts, view.names, view.unit, view.spelt))
+        for finding, limitation in sorted(_stated(view.results), key=lambda stated: not stated[1].leads_summary)
         if limitation.in_summary and not view.several and _is_of_the_main_estimate(view.results, finding, limitation)
     )
+    bare = Case({}, view.names, view.unit)
     if view.offers(Capability.THRESHOLDS) and assumption_failed(view):  # even at a p too mild for a finding
-        clauses.setdefault(LIMITATIONS["non-proportional-odds"].in_summary)
+        clauses.setdefault(LIMITATIONS["non-proportional-odds"].summarised(bare))
     if view.model.exposure_drifts:
-        clauses.setdefault(LIMITATIONS["non-proportional-hazards"].in_summary)
+        clauses.setdefault(LIMITATIONS["non-proportional-hazards"].summarised(bare))
     return joined(sentence("", clause) for clause in list(clauses)[:MOST_IN_SUMMARY])
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from statreport.report.model_view import ModelView
 from statreport.report.number_format import TOO_EXTREME, sided, spoken
-from statreport.report.prose import in_pairs, in_series, placed, sentence, word_count
+from statreport.report.prose import capital, in_pairs, in_series, placed, sentence, word_count
 from statreport.report.sentences import curve_sentences, evidence, margin_text, risk_sentences
 from statreport.report.sentences.comparison_sentences import OneByOne
 from statreport.report.stored_values import known
@@ -70,20 +70,20 @@ def crude_sentence(view: ModelView, term: str) -> Text:
     crude = effects[0].crude
     if crude is None or not view.quoting.interval(crude):
         return ""
-    opening = "With the fixed effects alone" if view.model.absorbed else f"Without {view.style.words.adjustment}"
-    if view.score and len(view.predictors) == 1:
-        opening = f"Before {view.score.method}"
-    elif view.score:
-        opening = f"Without {view.score.method} or {view.style.words.adjustment}"
+    opening = capital(_crude_lead_in(view, f"without {view.style.words.adjustment}"))
     if _has_sides(view, effects[0], crude) and not effects[0].stratum:  # in the words of the adjusted one
-        than = _than(view, effects[0])
-        if not than.startswith(("for ", "where ")):
-            than = view.names.among(term, effects[0].value)
         size, limits = _sides(view, effects[0], crude)
         interval = (f" ({view.ci} ", view.numbers.between(limits), ")")
-        return (f"{opening}, {_mean_was(view, effects[0])}{size}", interval, f" {than}.")
+        return (f"{opening}, {_mean_was(view, effects[0])}{size}", interval, f" {_than(view, effects[0])}.")
     quoted = view.numbers.in_sentence(_texts(view, effects[0], crude), view.ci, _unit(view, effects[0]))
     return (f"{opening}, the {view.measure.name if view.measure.ratio else 'difference'} was ", quoted, ".")
+
+
+def _crude_lead_in(view: ModelView, ordinarily: str) -> str:
+    """What a crude estimate lacks. Under matching it is also of other rows than every count beside it."""
+    if view.score:
+        return f"before {view.score.method}" + f" and {view.style.words.adjustment}" * (len(view.predictors) > 1)
+    return "with the fixed effects alone" if view.model.absorbed else ordinarily
 
 
 def _crude_of_levels(view: ModelView, effects: list[Effect]) -> Text:
@@ -422,7 +422,7 @@ class _Telling:
     def _before_and_after(self, effect: Effect) -> Text:
         view = self.view
         assert effect.crude
-        before = "with the fixed effects alone" if view.model.absorbed else "overall"
+        before = _crude_lead_in(view, "overall")
         others = view.predictors.adjustment(self.term, MOST_ADJUSTED, effects=False)
         after = self.lead_in if view.score else f"{view.style.words.after_adjusting_for} {others}"
         amount, *limits = _texts(view, effect, effect)

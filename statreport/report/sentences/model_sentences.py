@@ -107,11 +107,26 @@ def assumption_failed(view: ModelView) -> bool:
     return view.traits.assumption is not None and (rejected or _departures(view) is not None)
 
 
-def failed_basis(view: ModelView) -> str:
-    """Follows any probabilities or risks from a model whose assumption failed."""
-    if not (assumption := view.traits.assumption) or not assumption_failed(view):
+def failed_basis(view: ModelView, *, stated: bool = False) -> str:
+    """Follows any probabilities or risks whose own assumption failed. If `stated`, a note has just said what it is.
+
+    Those with a baseline hazard for each arm assume nothing of the arms.
+    """
+    method = view.follow_up.decided.risk_method
+    if not (assumption := view.traits.assumption) or not assumption_failed(view) or method == "product-limit":
         return ""
-    return f"These figures assume {assumption.name}, which the data did not support, so they may be inaccurate."
+    assumed = assumption.name
+    if method == "arm baselines":
+        tested = (row for row in view.model.terms if row.term != view.model.exposure)
+        failed = [
+            row.term for row in tested if row.proportional_p is not None and row.proportional_p < view.significance
+        ]
+        if not failed:
+            return ""
+        assumed += f" for {listed(dict.fromkeys(map(view.names.source, failed)), 5)}"
+        if stated:
+            return f"The data did not support {assumed}, so these figures may be inaccurate."
+    return f"These figures assume {assumed}, which the data did not support, so they may be inaccurate."
 
 
 def averaged_in_subgroups(view: ModelView) -> str:
@@ -120,15 +135,6 @@ def averaged_in_subgroups(view: ModelView) -> str:
         return ""
     over = "the outcome's thresholds" if view.offers(Capability.THRESHOLDS) else "follow-up"
     return f"As the data did not support {assumption.name}, the ratios in subgroups are averages over {over}."
-
-
-def failed_basis_of_arms(view: ModelView) -> str:
-    """`failed_basis` for a trial's risks. With a baseline for each arm, they assume nothing of the arms."""
-    if view.follow_up.decided.risk_method == "product-limit":
-        return ""
-    others = [row.proportional_p for row in view.model.terms if row.term != view.model.exposure]
-    spared = all(p is None or p >= view.significance for p in others)
-    return "" if view.follow_up.decided.risk_method == "arm baselines" and spared else failed_basis(view)
 
 
 def _averages(view: ModelView) -> str:

@@ -59,7 +59,7 @@ def results(view: ModelView) -> Text:
         risks = risk_sentences.latest(view.risks.of(rows[0].outcome, rows[0].term))
         risks = sorted(risks, key=lambda risk: len(risks) == 2 and risk.value == rows[0].against)
         told.insert(0, (risk_sentences.levels_clause(view, risks), "."))
-    return joined([*told, "" if rows[0].unadjusted else model_sentences.failed_basis_of_arms(view), gaps])
+    return joined([*told, "" if rows[0].unadjusted else model_sentences.failed_basis(view), gaps])
 
 
 def _lead_in(view: ModelView, row: RiskContrast, most: int = 6) -> str:

@@ -66,10 +66,11 @@ def table(view: ModelView) -> Table:
     counted = shared and all(effect.n is not None for effect in effects)
     above: list[tuple[str, list[Text]]] = []
     if counted:
-        above.append((view.observed.title, list(map(view.observed.cell, effects))))
+        above.append((view.observed.title + ", matched" * view.score.matched, list(map(view.observed.cell, effects))))
     if _needs_crude(view, views):
         crude = [effect if effect.status == "reference" else effect.crude for effect in effects]
-        above.append(("Crude", [view.quoting.cell(estimate, percent=True) for estimate in crude]))
+        label = "Crude" + ", before matching" * view.score.matched
+        above.append((label, [view.quoting.cell(estimate, percent=True) for estimate in crude]))
     by_model[:0] = [Line.of_texts(label, [*texts, "", ""][: len(heads)]) for label, texts in above]
     sample, *of_rows = column_notes.samples(view, views, names)
     notes = [sample, view.observed.note if counted or view.traits.conditioning else "", *of_rows]

@@ -52,7 +52,7 @@ def _counts(view: ModelView, outcomes: dict[str, OutcomeSummary], row_per_outcom
         group = outcomes[row.term] if row_per_outcome else row.effect
         return "" if group is None or group.n is None else view.observed.cell(group)
 
-    return Column(view.observed.title), cell
+    return Column(view.observed.title + ", matched" * view.score.matched), cell
 
 
 def _has_crude(view: ModelView) -> bool:
@@ -80,7 +80,8 @@ def _estimates(view: ModelView) -> Iterator[Filler]:
 
     short = view.measure.short
     if _has_crude(view):
-        yield Column(f"Crude {short}" if _bootstrap_alone(view) else view.with_ci(f"Crude {short}")), crude
+        name = f"Crude {short}{' before matching' * view.score.matched}"
+        yield Column(name if _bootstrap_alone(view) else view.with_ci(name)), crude
     name = f"{capital(_kind(view))} {short}" if _adjusted(view) else capital(short)
     title = f"Shrunken {short}" if view.shrunk else view.with_ci(name, view.quoting.kind)
     yield Column(title), lambda row: cell(row.effect)

@@ -79,6 +79,8 @@ class Names:
             return self.phrases[name]
         if self._column(name) != name:
             return self.words(self._column(name))
+        if name in self.outcomes and (event := self._labelled_equality(name)):
+            return self.event_words(*event)
         if name not in self.labels and (logged := self.logarithm(name)):
             return f"the logarithm of {self.words(logged[0])}"
         if name not in self.labels and (square := SQUARED.fullmatch(name)):
@@ -133,15 +135,20 @@ class Names:
         """Whether the author gave it words."""
         return name in self.labels or name in self.phrases
 
+    def _labelled_equality(self, name: str) -> tuple[str, str] | None:
+        """The column and the value of a condition such as status == 1, if they have words and it has none."""
+        if self.is_named(name) or not (equal := EQUALITY.fullmatch(name)):
+            return None
+        column, value = equal[1].strip("`"), equal[2].strip("\"'")
+        return (column, value) if self.is_named(column) or self.is_named(f"{column}={value}") else None
+
     def event_words(self, name: str, event: str) -> str:
         """An event inside a sentence: a noun, or else in quotes."""
         happened = self.answer(name, event)
         if phrase := (self.phrases.get(name) if happened else None) or self.level_phrase(name, event):
             return phrase
-        if happened and not self.is_named(name) and (equal := EQUALITY.fullmatch(name)):
-            column, value = equal[1].strip("`"), equal[2].strip("\"'")
-            if self.is_named(column) or self.is_named(f"{column}={value}"):
-                return self.event_words(column, value)
+        if happened and (equal := self._labelled_equality(name)):
+            return self.event_words(*equal)
         label = self.bare(name)
         if happened:
             noun = english.is_condition(label) or self.is_named(name) and english.is_noun(label)
@@ -377,6 +384,8 @@ class Names:
         unlabelled = value if isinstance(value, str) else self.written(name, known(value), plain(known(value), 4))
         if name in self.indicators and name in self.labels and english.is_yes_or_no(self.bare(name)):
             unlabelled = {"0": "No", "1": "Yes"}.get(unlabelled, unlabelled)
+        if set(self.levels.get(name, ())) == {"False", "True"}:
+            unlabelled = {"False": "No", "True": "Yes"}.get(unlabelled, unlabelled)
         return self.labels.get(f"{name}={level_text(value)}", unlabelled)
 
     def written(self, name: str, value: float, text: str) -> str:
