@@ -65,7 +65,7 @@ class BalanceRecord(Record):
     overlap: list[OverlapBin] = []
 
 
-Conversion = Literal["none", "rare", "taken as rare", "common odds", "common hazard", "standardised difference"]
+Conversion = Literal["none", "rare", "taken as rare", "square root", "common hazard", "standardised difference"]
 
 
 class EValue(Record):

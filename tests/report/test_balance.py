@@ -101,7 +101,7 @@ def test_an_e_value_is_the_confounding_that_just_explains_a_ratio():
     for ratio in (0.2, 0.9, 1.3, 3.9):
         strength = e_value(ratio)
         assert strength**2 / (2 * strength - 1) == pytest.approx(max(ratio, 1 / ratio))
-    assert risk_ratio(math.log(4), "common odds", None) == pytest.approx(2)
+    assert risk_ratio(math.log(4), "square root", None) == pytest.approx(2)
     assert risk_ratio(math.log(4), "common hazard", None) == pytest.approx(0.75 / (1 - math.sqrt(0.5)))
 
 
@@ -115,7 +115,7 @@ def test_e_values_of_a_difference_in_means():
 @pytest.mark.parametrize(
     ("formula", "options", "conversion"),
     [
-        ("ill ~ a", {}, "common odds"),
+        ("ill ~ a", {}, "square root"),
         ("I(score > 2) ~ a", {}, "rare"),
         ("count ~ a", {"family": "poisson"}, "none"),
         ("Surv(time, status > 0) ~ a", {}, "common hazard"),

@@ -85,7 +85,7 @@ def risk_ratio(estimate: float, conversion: Conversion, sd: float | None) -> flo
     if conversion == "common hazard":
         root = np.exp(np.clip(estimate, -FARTHEST, FARTHEST) / 2)
         return float((1 - 0.5**root) / (1 - 0.5 ** (1 / root)))
-    factor = {"common odds": 0.5, "standardised difference": LOG_RATIO_PER_SD / (sd or np.nan)}.get(conversion, 1)
+    factor = {"square root": 0.5, "standardised difference": LOG_RATIO_PER_SD / (sd or np.nan)}.get(conversion, 1)
     with np.errstate(over="ignore"):
         return float(np.exp(factor * estimate))
 
@@ -103,6 +103,6 @@ def _conversion(model: FittedModel, outcome: OutcomeSummary, equation: str, samp
         rare = not outcome.entry_name and (outcome.events or 0) < RARE * outcome.n
         return "rare" if rare else "common hazard"
     if Capability.THRESHOLDS in offers:
-        return "common odds"
+        return "square root"
     share = outcome.shares[outcome.classes.index(equation) if Capability.CLASS_EQUATIONS in offers else 1]
-    return "rare" if share < RARE * (share + outcome.shares[0]) else "common odds"
+    return "rare" if share < RARE * (share + outcome.shares[0]) else "square root"

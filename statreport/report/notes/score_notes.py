@@ -50,7 +50,7 @@ def _weights(view: ModelView) -> Methods:
     target: dict[str, Text] = {
         "ate": f"Inverse-probability weights made each group resemble {score.population} (the average treatment "
         "effect)",
-        "att": f"Weights by the odds of the score made the other group resemble {score.population} (the average "
+        "att": f"Standardised mortality ratio weights made the other group resemble {score.population} (the average "
         "treatment effect in the treated)",
         "overlap": f"Overlap weights made each group resemble {score.population}, with most weight where the score was "
         "near one half",

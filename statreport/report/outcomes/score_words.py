@@ -8,7 +8,7 @@ from statreport.text.english import in_words
 MOST_NAMED = 20
 WEIGHTS = {
     "ate": "inverse-probability weights",
-    "att": "weights by the odds of the propensity score",
+    "att": "standardised mortality ratio weights",
     "overlap": "overlap weights",
 }
 

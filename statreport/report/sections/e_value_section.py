@@ -13,7 +13,7 @@ from statreport.text.document import Block, Paragraph, Row, Table, cite
 CONVERSIONS = {
     "rare": "The {name} was taken as a risk ratio, for an outcome that occurred in under 15%.",
     "taken as rare": "The {name} was taken as a risk ratio, which assumes that the outcome is rare in the population.",
-    "common odds": "For a common outcome, the square root of the {name} was taken as an approximate risk ratio.",
+    "square root": "For a common outcome, the square root of the {name} was taken as an approximate risk ratio.",
     "common hazard": "The {name} was first converted to an approximate risk ratio, as for a common outcome.",
     "standardised difference": "A difference of d standard deviations was taken as a risk ratio of about exp(0.91 d).",
 }
