@@ -16,6 +16,12 @@ def spans(total: int, size: int) -> Iterator[slice]:
     return (slice(start, min(start + size, total)) for start in range(0, total, size))
 
 
+def order_by_group(codes: Array) -> Array:
+    """A stable argsort of codes from 0. Sorting each with its place is several times as fast."""
+    count = len(codes)
+    return np.sort(codes.astype(np.int64) * count + np.arange(count)) % max(count, 1)
+
+
 def moments(values: Array, weights: Array) -> tuple[float, float]:
     """The weighted mean m = Σ w x / Σ w, and the population standard deviation √(Σ w (x - m)² / Σ w)."""
     total = weights.sum()

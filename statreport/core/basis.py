@@ -44,7 +44,10 @@ class Basis:
 
     def scaled(self, rows: Array) -> Array:
         """Rows of the raw design, or contrasts of them, after centring and scaling."""
-        return (rows - rows[..., :1] * self.centre) / self.scale
+        centred = np.multiply(rows[..., :1], -self.centre, out=np.empty_like(rows, dtype=float))
+        centred += rows
+        centred /= self.scale
+        return centred
 
     def working(self, rows: Array) -> Array:
         """The same in working coordinates: `rows @ raw(theta) == working(rows) @ theta`."""

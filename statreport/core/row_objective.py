@@ -127,11 +127,14 @@ class RowObjective(Objective):
 
     def information_roots(self, theta: Array) -> Callable[[Rows], Array]:
         curvatures = self.row_curvatures(theta)
+        alike = curvatures.shape[1] == 1
         curvatures = np.broadcast_to(curvatures, (len(curvatures), self.matrix.rows))
 
         def roots(rows: Rows) -> Array:
             if self.vectors == 1:
-                return (self.matrix.columns[:, rows] * np.sqrt(np.abs(curvatures[:, rows]))).T[:, None]
+                columns = self.matrix.columns
+                chosen = columns[:, rows] if isinstance(rows, slice) else columns.take(rows, axis=1)
+                return (chosen * np.sqrt(np.abs(curvatures[0, 0 if alike else rows]))).T[:, None]
             values, axes = np.linalg.eigh(curvatures[:, rows].T[:, pair_positions(self.vectors)])
             return self.roots_through(axes.swapaxes(1, 2) * np.sqrt(np.abs(values))[:, :, None], rows)
 

@@ -20,7 +20,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from statreport.core.arrays import Array, Rows, spans
+from statreport.core.arrays import Array, Rows, order_by_group, spans
 from statreport.core.distributions import critical_value
 from statreport.core.linalg import square_root
 from statreport.sampling.correction import Correction
@@ -225,7 +225,7 @@ def _batches(units: Units, width: int) -> Iterator[tuple[Rows, Rows]]:
         yield from ((tile, tile) for tile in spans(len(units.copies), TILE // width + 256))
         return
     present = np.flatnonzero(units.copies)
-    order = np.argsort(units.members, kind="stable")
+    order = order_by_group(units.members)
     sizes = np.bincount(units.members)
     starts = np.cumsum(sizes) - sizes
     for size in np.unique(sizes[present]):
