@@ -5,6 +5,8 @@ import numpy as np
 from statreport.data.design import Design
 from statreport.data.samples.random_terms import RandomTerm
 from statreport.errors import StatReportError, counted, listed
+from statreport.families.family import Family
+from statreport.results.capabilities import Capability
 from statreport.study.formula_syntax import spelled
 from statreport.study.options import Study
 
@@ -36,8 +38,11 @@ def refuse_options(design: Design, study: Study) -> None:
             raise StatReportError(f"Random terms are not offered with {what}. {remedy}.")
 
 
-def refuse_groups(design: Design, linear: bool) -> None:
-    """A `linear` model has a residual variance, from which an effect of each row cannot be told."""
+def refuse_groups(design: Design, family: Family) -> None:
+    """An effect of each row can be told only from a variance that the mean fixes: of Poisson counts, or of trials."""
+    linear = Capability.MEAN_DIFFERENCES in family.measure.offers
+    counts = Capability.COUNTS in family.measure.offers and not design.outcomes[0].classes
+    dispersed = bool(family.density and family.density.extras)
     seen: list[tuple[RandomTerm, str]] = []
     rows = design.sample.table_rows if design.sample.trials is None and not linear else design.sample.cases.sum()
     for term in design.random:
@@ -48,7 +53,12 @@ def refuse_groups(design: Design, linear: bool) -> None:
                 f"{name} has {counted(term.levels, 'group')} in the analysed rows, and a variance between groups needs "
                 f'at least {FEWEST_GROUPS}. Make it an ordinary term instead: "+ {fixed}".'
             )
-        if term.levels >= rows:
+        if term.levels >= rows and counts and dispersed:
+            raise StatReportError(
+                f"Each group of {name} has one row, and the negative binomial allows for variation between rows "
+                'already. Remove the random term, or set family = "poisson".'
+            )
+        if term.levels >= rows and (design.sample.frequency or not counts):
             raise StatReportError(
                 f"Each group of {name} has one row, so variation between groups cannot be told from variation within "
                 "them. Name a column whose values repeat, or remove the random term. If each visit has a column of "

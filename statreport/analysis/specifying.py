@@ -87,7 +87,7 @@ def _model(sample: Sample, formula: Formula, study: Study, formulas: Sequence[Fo
     design = with_score(builder.design(outcomes), formula, study, formulas)
     if design.random:
         refuse_options(design, study)
-        refuse_groups(design, linear=Capability.MEAN_DIFFERENCES in family.measure.offers)
+        refuse_groups(design, family)
         check_visits_of_groups(design.sample, design.random, study)
     if cluster := default_cluster(design, study):
         study = study.changed(cluster=cluster)

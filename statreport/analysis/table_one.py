@@ -68,10 +68,12 @@ def table_one(sample: Sample, study: Study, names: list[str], design: Design | N
     """Describes `names` for everyone and then for each group. Under sampling weights, only the counts are unweighted.
 
     Imputed values are not described, and a row whose group was imputed counts towards everyone only. People with
-    several rows are described by their first, unless the author groups them by something that changes.
+    several rows count once, unless the author groups them by something that changes. What varies within them is
+    described over all their rows.
     """
     by, groups, codes = _grouping(sample, study, design)
     person = person_of_each_row(sample, study, study.labels)
+    every_row, row_codes, varying = sample, codes, set()
     if person is not None and not sample.frequency:
         first = np.unique(person, return_index=True)[1]
         changes_group = by is not None and _changes(codes, first[person])
@@ -84,18 +86,21 @@ def table_one(sample: Sample, study: Study, names: list[str], design: Design | N
                 # Nor does the time of the first visit, if that is the same for everyone.
                 timing = {name for name in names if _is_a_clock(sample.values(name), first, person)}
                 names = [name for name in names if name not in changing | timing] or names
+            varying = {name for name in names if _varies(sample, name, person)}
             sample = sample.on_rows(first)
-    subsets: Subsets = [slice(None), *(np.flatnonzero(codes == k) for k in range(len(groups)))]
+    subsets, row_subsets = _subsets(codes, len(groups)), _subsets(row_codes, len(groups))
     variables = []
     classified = classified_columns(sample, study, design)
     for name in [name for name in names if name != by][:MOST_VARIABLES]:
-        gaps = sample.imputed([name])
+        source, parts = (every_row, row_subsets) if name in varying else (sample, subsets)
+        gaps = source.imputed([name])
         if study.table1:
-            gaps = gaps | is_missing(sample.values(name))
+            gaps = gaps | is_missing(source.values(name))
             if gaps.all():
                 raise StatReportError(f"In table1, {name} is missing in every analysed row. Leave it out.")
-        values = recorded_values(sample, study, name, classified)
-        variables.append(describe_variable(name, values, sample, subsets, gaps))
+        variable = describe_variable(name, recorded_values(source, study, name, classified), source, parts, gaps)
+        variable.rows = [int(source.cases[rows].sum()) for rows in parts if name in varying]
+        variables.append(variable)
     return TableOne(
         by=by,
         groups=groups,
@@ -103,6 +108,18 @@ def table_one(sample: Sample, study: Study, names: list[str], design: Design | N
         variables=variables,
         omitted=max(0, len(set(names) - {by}) - MOST_VARIABLES),
     )
+
+
+def _subsets(codes: Array, groups: int) -> Subsets:
+    return [slice(None), *(np.flatnonzero(codes == k) for k in range(groups))]
+
+
+def _varies(sample: Sample, name: str, person: Array) -> bool:
+    """Whether anyone has two different recorded values."""
+    values = sample.values(name)
+    recorded = ~(sample.imputed([name]) | is_missing(values))
+    first, whose = np.unique(person[recorded], return_index=True, return_inverse=True)[1:]
+    return _changes(values[recorded], first[whose])
 
 
 def classified_columns(sample: Sample, study: Study, design: Design | None) -> set[str]:

@@ -37,21 +37,24 @@ class FewGroupErrors(Correction):
     few: FewGroups
     informed: Array
     """The directions of the coefficients that `few` is of, as columns."""
+    most: float
+    """The cases less the coefficients, which no contrast's degrees of freedom exceed."""
 
     def _contrasts(self, functionals: Array) -> Array:
         return functionals[:, : len(self.informed)] @ self.informed
 
     def degrees(self, functionals: Array) -> Array:
-        return self.few.degrees(self._contrasts(functionals))
+        return np.minimum(self.few.degrees(self._contrasts(functionals)), self.most)
 
     def joint_degrees(self, tested: Array) -> float:
-        return self.few.joint_degrees(self._contrasts(tested))
+        return min(self.few.joint_degrees(self._contrasts(tested)), self.most)
 
     def stretch(self, confidence: float, degrees: float) -> Array:
         """Along uncorrelated contrasts, from that which most rests on the groups to that which least does."""
         few = self.few
         axes = linalg.eigh(np.tensordot(np.sqrt(np.abs(np.diag(few.spread))), few.slopes, 1), few.covariance)[1].T
-        factors = critical_value(confidence, few.degrees(axes)) / critical_value(confidence, degrees)
+        own = np.minimum(few.degrees(axes), self.most)
+        factors = critical_value(confidence, own) / critical_value(confidence, degrees)
         inner = self.informed @ np.linalg.solve(axes, factors[:, None] * axes) @ self.informed.T
         return np.asarray(linalg.block_diag(inner, np.eye(len(self.covariance) - len(inner))))
 
@@ -193,7 +196,8 @@ class GeneralisedMixedEstimates(Estimates):
         weights = np.maximum(responses.weights * self.conditional_moments[2], 1e-100)
         spare = max(responses.weights.sum() - self.parameters, 1) if self.phi else np.inf
         few = FewGroups.of(self.structure, self.entries, responses.columns, weights, spare)
-        return FewGroupErrors(covariance=self.covariance, few=few, informed=self.informed)
+        most = max(float(responses.weights.sum()) - len(responses.columns), 1)
+        return FewGroupErrors(covariance=self.covariance, few=few, informed=self.informed, most=most)
 
     def wald_test(self, tested: Array) -> Significance:
         statistic = quadratic_form(tested @ self.values, tested @ self.covariance @ tested.T)

@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 
 from statreport.core.arrays import Array
 from statreport.data.design import Design
+from statreport.data.encoding import Term
 from statreport.data.reading.columns import TypedColumn
 from statreport.data.samples.visits import Visits
 from statreport.data.values import kind_of, level_codes
@@ -19,6 +20,7 @@ from statreport.study.options import Study
 from statreport.study.spellings import level_text
 
 MOST_VISITS = 24
+MOST_CATEGORIES = 12
 MOST_GROUPS = 6
 TIME = re.compile(
     r"(?<![a-z])(a?visit[n]?|time(point)?|wave|occasion|session|period|follow.?up|age|"
@@ -46,7 +48,7 @@ class Occasions:
         sample = design.sample
         if sample.frequency or design.outcomes[0].times is not None:
             return None
-        for visits in _candidates(design, study):
+        for visits in possible_visits(design, study):
             count = len(visits.names)
             if not 2 <= count <= MOST_VISITS or kind_of(sample.values(visits.column)) == "date":
                 continue
@@ -120,6 +122,43 @@ class Occasions:
     def crosses_time(self, name: str) -> bool:
         return not set(self.design.predictors[name].modifiers).isdisjoint(self.timing)
 
+    @cached_property
+    def _time_factors(self) -> set[str]:
+        return {factor for name in self.timing for factor in self.design.predictors[name].factors}
+
+    @cached_property
+    def time_terms(self) -> list[Term]:
+        """Those that hold nothing but time."""
+        return [term for term in self.design.encoding.terms if term.factors and set(term.factors) <= self._time_factors]
+
+    def unmodelled(self) -> list[Any]:
+        """The visits whose indicators would complete the time terms, so that each visit had a mean of its own."""
+        count, spans = len(self.values), self.design.encoding.spans
+        places = [place for term in self.time_terms for place in spans[term.name]]
+        columns = self.design.matrix()[places][:, self._examples]
+        spanned = np.vstack([np.ones(count), columns / np.abs(columns).max(axis=1, keepdims=True, initial=1e-300)])
+        lacking = []
+        for visit, indicator in zip(self.values, np.eye(count), strict=True):
+            wider = np.vstack([spanned, indicator])
+            if np.linalg.matrix_rank(wider) > np.linalg.matrix_rank(spanned):
+                spanned = wider
+                lacking.append(visit)
+        return lacking
+
+    def are_shared(self, name: str) -> bool:
+        """Whether the visits are few, and each of the predictor's groups has several people at every one."""
+        cells = pd.crosstab(level_codes(self.design.values(name)), self.visits.codes).to_numpy()
+        return len(self.values) <= MOST_CATEGORIES and bool(cells.min() > 1)
+
+    def course(self, name: str) -> Literal["line", "curve"] | None:
+        """What the model ties the groups' difference to over time; None if it is free at each visit."""
+        crossed = {factor for term in self.design.predictors[name].terms for factor in term.factors}
+        factors = [self.design.encoding.factors[factor] for factor in crossed & self._time_factors]
+        width = sum(len(factor.choices(full=False)) for factor in factors)
+        if not 0 < width < len(self.values) - 1:
+            return None
+        return "line" if width == 1 and factors[0].node.kind == "name" and not factors[0].levels else "curve"
+
     def baseline(self, study: Study) -> int:
         """How many of a trial's visits came before treatment, by their names."""
         names = [str(level_text(value)) for value in self.values]
@@ -129,7 +168,7 @@ class Occasions:
         return max((place + 1 for place, is_before in enumerate(before[:-1]) if is_before), default=0)
 
 
-def _candidates(design: Design, study: Study) -> Iterator[Visits]:
+def possible_visits(design: Design, study: Study) -> Iterator[Visits]:
     """The study's visits; or else in a mixed model, each plain column that is called as times are."""
     sample = design.sample
     if sample.visits:

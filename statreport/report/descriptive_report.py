@@ -10,7 +10,7 @@ from statreport.report.describing.observed_view import WEIGHTING, ObservedView, 
 from statreport.report.figures import flow_diagram
 from statreport.report.sections import appendix_section, flow_section, methods_section, warnings_section
 from statreport.report.style import Style
-from statreport.report.tables.described_rows import COUNTED_ONCE
+from statreport.report.tables.described_rows import counted_once
 from statreport.results.observed_records import Observed, Population, SummarisedVariable
 from statreport.results.study_records import Results
 from statreport.study.options import Study
@@ -32,7 +32,7 @@ class DescriptiveReport:
             population = population.model_copy(update={"n": table.n[0], "unit": self.study.unit, "people": None})
         variables = [
             SummarisedVariable(
-                **vars(row), n=[n - (row.missing or [0] * len(table.n))[k] for k, n in enumerate(table.n)]
+                **vars(row), n=[n - (row.missing or [0] * len(table.n))[k] for k, n in enumerate(row.rows or table.n)]
             )
             for row in table.variables
         ]
@@ -114,7 +114,8 @@ class DescriptiveReport:
             return
         table = description_tables.described(view, "table1", [])
         population = view.record.population
-        notes = [*table.notes, *[COUNTED_ONCE] * (population != self.population)]
+        once = counted_once(view.record.variables, self.study.unit or "participants")
+        notes = [*table.notes, *[once] * (population != self.population)]
         if omitted := self.results.table1.omitted:
             notes.append(f"{omitted:,} further variables are not shown.")
         caption = f"Characteristics of the {counted_rows(population, population.n)}{view.by_words}"

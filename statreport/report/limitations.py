@@ -1,6 +1,6 @@
 """Each finding that can change the conclusion, as an author would state it: from its facts, and without advice."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -20,6 +20,8 @@ class Case:
     unit: str
     """What N counts, in the plural."""
     spelt: Callable[[str], str] = str
+    dropping_out: Collection[str] = ()
+    """The outcomes whose missed visits every model allows for, if they were missed at random."""
 
     def __getitem__(self, fact: str) -> Any:
         return self.facts[fact]
@@ -125,6 +127,11 @@ def _missing(case: Case) -> str:
     gaps = listed(dict.fromkeys(case.names.words(gap["switch"]) for gap in case.facts.get("structures", ())))
     structure = f", and whether values were recorded depended on {gaps}" if gaps else ""
     share = case["left_out"] / case["eligible"]
+    if (columns := case.facts.get("missing")) and all(name in case.dropping_out for name in columns):
+        return (
+            f"the outcome was missing at {share:.0%} of visits, and the estimates may be biased if that depended on "
+            "the unrecorded values themselves (missing not at random)"
+        )
     excluded = f"those excluded for missing values ({share:.0%})"
     return f"the estimates may be biased if {excluded} differed from the rest{structure}"
 
@@ -254,7 +261,8 @@ LIMITATIONS = {
     "influence": Limitation("the estimates depended strongly on a few records", _influence),
     "effect-at-baseline": Limitation(
         "a model with one effect of treatment included the visit before treatment, so its coefficient understates that "
-        "effect"
+        "effect",
+        in_summary="the one effect includes the visit before treatment, which dilutes it",
     ),
     "imbalance": Limitation(
         "the propensity score did not balance every variable, so some confounding may remain",

@@ -48,11 +48,24 @@ class VisitView:
     def leads(self) -> bool:
         """Whether the groups' differences by visit are the result, since the model has no one effect that is."""
         schedule, view = self.schedule, self.view
-        if schedule.term is None or schedule.term != view.model.exposure:
+        if schedule.term is None or schedule.term != view.model.exposure or schedule.crossing != "written":
             return False
-        if schedule.crossing == "written":
-            return set(view.predictors[schedule.term].modifiers) <= set(schedule.timing)
-        return schedule.crossing == "added" and schedule.baseline > 0
+        return set(view.predictors[schedule.term].modifiers) <= set(schedule.timing)
+
+    @property
+    def randomised(self) -> dict[Value, int]:
+        """Each arm's people, with those who had no analysed visit. Empty if there are none, or rules left some out."""
+        view, groups = self.view, self.schedule.groups
+        arms = {arm.level: arm.people or 0 for arm in view.model.arms}
+        if view.study.select or view.study.exclude or self.schedule.term != view.model.exposure:
+            return {}
+        sizes = {group.level: max(arms.get(level_text(group.level), 0), group.people) for group in groups}
+        return sizes if any(sizes[group.level] > group.people for group in groups) else {}
+
+    @property
+    def sizes(self) -> dict[Value, int]:
+        """The people of each group among whom attrition is counted."""
+        return self.randomised or {group.level: group.people for group in self.schedule.groups}
 
     def mean(self, level: Value, visit: Value) -> VisitMean:
         return next(row for row in self.view.model.visits if (row.level, row.visit) == (level, visit))
@@ -70,8 +83,9 @@ class VisitView:
         level = names.level(column, visit)
         if any(character.isalpha() for character in level):
             return level
-        if names.unit(column):
-            return names.with_unit(level, column)
+        if unit := names.unit(column):
+            amount = names.with_unit(level, column)
+            return amount.replace(unit, singular(unit)) if level == "1" and SPAN.fullmatch(unit) else amount
         label = names.bare(column)
         return f"{capital(singular(label.lower())) if SPAN.fullmatch(label) else label} {level}"
 

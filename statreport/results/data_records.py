@@ -65,6 +65,8 @@ class DescribedVariable(Record):
     difference: Number
     missing: list[int] = []
     """The cases whose values are missing or were imputed, and are not described; empty if there are none."""
+    rows: list[int] = []
+    """In a table of people, the rows over which it is described because it varies within them; otherwise empty."""
 
 
 class TableOne(Record):

@@ -32,6 +32,8 @@ class Schedule(Record):
     groups: list[FollowedGroup]
     crossing: Literal["written", "added"] | None
     """Whether the groups may differ by visit: in the model itself, or in a further one that gave the fitted values."""
+    course: Literal["line", "curve"] | None = None
+    """What that model ties the groups' difference to over time; None if it is free at each visit."""
 
 
 class VisitMean(OfMeans):

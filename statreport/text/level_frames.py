@@ -18,6 +18,7 @@ _CONTAINERS = re.compile(
     "area|arm|band|batch|block|category|cent(er|re)|class|cohort|condition|department|district|grade|group|industry|"
     "period|phase|quartile|quintile|region|season|sector|site|stage|tertile|ward|wave|zone"
 )
+_TAKEN = ("diet", "regimen", "treatment", "drug", "machine", "ration", "schedule")
 _CODE = re.compile(r"\d+|[A-Za-z]\d*|[IVX]+[a-cA-C]?")
 _PHRASE = re.compile(r"(^| )(and|or|an?|at|than|most|many|few|all|once|twice|every) ", re.IGNORECASE)
 _ORDINAL = re.compile(r"\d+(st|nd|rd|th)")
@@ -63,6 +64,8 @@ def of_level(variable: str, level: str, levels: Sequence[str], those: str, again
     container = variable.split(" ")[-1].lower()
     contains = bool(_CONTAINERS.fullmatch(container))
     if all(map(_CODE.fullmatch, levels)):
+        if container in _TAKEN:
+            return f"on {container if again else variable.removeprefix('the ')} {level}"
         numbered = contains or container == "type" and variable != container
         return f"in {container if again else variable.removeprefix('the ')} {level}" if numbered else None
     first, *rest = level.split(" ")

@@ -84,7 +84,6 @@ def test_a_placeholder_reaches_a_visit(result):
         ("score ~ arm * C(week)", CLUSTERS),
         ("score ~ arm * C(week)", CLUSTERS | {"correlation": "ar1", "style": "economics"}),
         ("score ~ arm * C(week) + (1 | id)", {"style": "apa"}),
-        ("score ~ arm + C(week)", UNSTRUCTURED),
     ],
 )
 def test_the_summary_has_people_and_the_last_visit_and_no_baseline(with_baseline, formula, options):
@@ -97,7 +96,79 @@ def test_the_summary_has_people_and_the_last_visit_and_no_baseline(with_baseline
     summary = summary_of(result)
     assert f"{complete.id.nunique()} patients at five visits" in summary
     assert "At week 12, the mean difference" in summary and f"{gaps[12]:.2f}".replace("-", "−") in summary
-    assert ("effect-at-baseline" in [finding["code"] for finding in result.findings]) == ("*" not in formula)
+    assert "effect-at-baseline" not in [finding["code"] for finding in result.findings]
+
+
+@pytest.mark.parametrize(
+    ("formula", "options"),
+    [
+        ("score ~ arm + C(week)", UNSTRUCTURED),
+        ("score ~ arm + week", CLUSTERS),
+        ("score ~ arm + week + I(week^2) + (week | id)", {}),
+        ("score ~ arm + log(week + 1) + (1 | id)", {}),
+    ],
+)
+def test_an_added_interaction_frees_each_visit_and_stays_out_of_the_summary(with_baseline, formula, options):
+    complete = with_baseline[with_baseline.groupby("id").score.transform("count") == 5]
+    result = sr.analyze(formula, complete, **TRIAL, **options)
+    means = complete.pivot_table("score", "week", "arm")
+    gaps = means.drug - means.control
+    assert result.table("visit_differences").estimate.tolist() == pytest.approx([*gaps, gaps[gaps.index > 0].mean()])
+    summary = summary_of(result)
+    one_effect = result.table("effects").query("level == 'drug'").estimate.item()
+    assert "Across the five visits" in summary and f"{abs(one_effect):.2f}" in summary and "dilutes" in summary
+    assert "the mean difference" not in summary.partition("At week 12")[2].partition("Across")[0]
+    assert "with visit, as categories" in manuscript(result) and "straight" not in manuscript(result)
+    assert "effect-at-baseline" in [finding["code"] for finding in result.findings]
+
+
+@pytest.mark.parametrize(("time", "said"), [("week", "a straight line"), ("log(week)", "a set form")])
+def test_an_authors_own_course_over_time_is_named_in_the_methods_and_under_the_table(trial, time, said):
+    result = sr.analyze(f"score ~ arm * {time} + (1 | id)", trial, **TRIAL)
+    assert manuscript(result).count(f"was taken to follow {said} over time") == 2
+    assert ("assuming straight-line trends" in summary_of(result)) == (time == "week")
+
+
+def test_attrition_is_of_everyone_in_the_trial(trial):
+    rows = trial.assign(score=trial.score.mask(trial.id.isin(trial.id.unique()[:3])))
+    complete = (rows.groupby("id").score.count() == 4).sum()
+    text = manuscript(sr.analyze(FORMULA, rows, **TRIAL, **UNSTRUCTURED))
+    assert f"Of the 40 patients in the trial, {complete} (" in text
+    assert f"missing at {rows.score.isna().mean():.0%} of visits" in text and "(missing not at random)" in text
+
+
+def test_table_one_describes_over_all_rows_what_varies_within_people(trial):
+    rows = trial.dropna().assign(dose=lambda frame: np.arange(len(frame)) % 7 + 0.5)
+    result = sr.analyze("score ~ arm + before + dose + (1 | id)", rows, **TRIAL)
+    described = {row["name"]: row for row in result.to_dict()["table1"]["variables"]}
+    assert described["dose"]["rows"] == [len(rows), *rows.groupby("arm").size()]
+    assert [cell[0] for cell in described["dose"]["cells"]] == pytest.approx(
+        [rows.dose.mean(), *rows.groupby("arm").dose.mean()]
+    )
+    assert described["before"]["cells"][0][0] == pytest.approx(rows.groupby("id").before.first().mean())
+    assert f"what varied within patients is described over all {len(rows)} observations" in manuscript(result)
+
+
+def test_an_identifier_that_people_share_is_asked_about(trial):
+    number = trial.id.factorize()[0]
+    partner = number[(trial.arm != trial.arm[0]).to_numpy()][0]
+    shared = trial.assign(id=np.where(number == partner, 0, number))
+    for formula, options in [
+        ("score ~ arm + (1 | id)", {}),
+        ("score ~ arm", {"cluster": "id", "correlation": "exchangeable"}),
+    ]:
+        with pytest.raises(sr.StatReportError, match=r'1 is in more than one arm of arm.*as_is = \["id"\]'):
+            sr.analyze(formula, shared, **TRIAL, **options)
+    with pytest.raises(sr.StatReportError, match="1 has the same week more than once"):
+        sr.analyze("score ~ week + (1 | id)", shared, bootstrap=0)
+    assert "39 patients" in summary_of(sr.analyze("score ~ arm + (1 | id)", shared, **TRIAL, as_is=["id"]))
+
+
+def test_a_crossover_and_the_centres_of_a_trial_are_not_asked_about(trial):
+    rows = trial.dropna().assign(number=lambda frame: frame.id.factorize()[0])
+    crossover = rows.assign(arm=np.where((rows.number + (rows.week > 2)) % 2, "drug", "control"))
+    for formula, frame in [("(1 | id)", crossover), ("week + (1 | centre)", rows.assign(centre=rows.number // 5))]:
+        assert f"{len(rows)} " in summary_of(sr.analyze(f"score ~ arm + {formula}", frame, **TRIAL))
 
 
 def test_one_effect_is_told_as_across_the_visits_beside_each_visits_risks(trial):

@@ -9,6 +9,7 @@ from statreport.analysis.doubts.copies import ask_about_copies
 from statreport.analysis.doubts.made_columns import ask_about_made_columns
 from statreport.analysis.doubts.offsets import ask_about_offsets
 from statreport.analysis.doubts.repeated_rows import UnusedIdentifier, ask_about_matched_clusters, unused_identifier
+from statreport.analysis.doubts.shared_identifiers import ask_about_shared_identifiers
 from statreport.data.answers import as_is_line, meant_as_is
 from statreport.data.reading.sources import Data
 from statreport.errors import StatReportError
@@ -41,6 +42,7 @@ def with_settled_rows(
         models = _clustered(models[0], identifier, study, specify)
     ask_about_matched_clusters(models[0], study)
     ask_about_copies(models[0], study)
+    ask_about_shared_identifiers(models[0])
     return models, study
 
 

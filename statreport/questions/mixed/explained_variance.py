@@ -34,13 +34,16 @@ def _shares(estimates: Estimates) -> dict[str, float]:
     """Nakagawa's, with Johnson's rule for slopes. With F the variance of x'β, G the mean of z'Σz and E the rest:
 
     icc = G / (G + E), r2_marginal = F / (F + G + E) and r2_conditional = (F + G) / (F + G + E).
+    An intercept for each single count is overdispersion, and belongs to E.
     """
     design, effects, cases = estimates.design, random_effects_of(estimates), estimates.cases
     between = float(np.average(effects.row_variances([term.columns for term in design.random]), weights=cases))
     linear = estimates.beta[0] @ design.matrix()
     fixed = float(cases @ (linear - np.average(linear, weights=cases)) ** 2 / (cases.sum() - 1))
     fixed = np.nan if estimates.separated else fixed * (np.ptp(linear) > 0)
-    within = _remaining_variance(estimates, effects)
+    terms = zip(design.random, effects.covariances, strict=True)
+    of_rows = sum(float(covariance[0, 0]) for term, covariance in terms if term.levels >= cases.sum())
+    between, within = max(between - of_rows, 0), _remaining_variance(estimates, effects) + of_rows
     total = fixed + between + within
     if not between + within > 0:
         return dict.fromkeys(("icc", "r2_marginal", "r2_conditional"), np.nan)

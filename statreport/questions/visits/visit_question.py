@@ -6,7 +6,7 @@ from contextlib import suppress
 import numpy as np
 
 from statreport.data.encoding import written_term
-from statreport.data.formula.rewriting import with_terms_added
+from statreport.data.formula.rewriting import among_levels, with_terms_added
 from statreport.errors import StatReportError
 from statreport.estimates.comparisons import EffectPlan
 from statreport.estimates.estimates import Estimates
@@ -74,18 +74,27 @@ def _occasions(model: Specification) -> Occasions | None:
 
 
 def _crossed(model: Specification, occasions: Occasions, term: str) -> Study:
-    """With the exposure's interaction with time as the model has that, or else with each visit."""
+    """With the exposure's interaction with each visit; or, unless those are few and shared, with time as it is.
+
+    A time that is a number stays one, since random slopes and other terms may need it. Indicators complete it.
+    """
     design = model.design
     study = Study.model_validate(for_refitting(model.study.main_choices()))
+    formula, column = study.formula or "", f"`{occasions.visits.column}`"
 
-    def sources(names: Iterable[str]) -> list[str]:
-        factors = dict.fromkeys(factor for name in names for factor in design.predictors[name].factors)
-        return [written_term(study.formula or "", [design.encoding.factors[factor]]) for factor in factors]
+    def written(factors: Iterable[str]) -> str:
+        return written_term(formula, [design.encoding.factors[factor] for factor in factors])
 
-    times = sources(occasions.timing)
-    added = [] if times else [f"C(`{occasions.visits.column}`)"]
-    added += [f"{group}:{time}" for group in sources([term]) for time in times or added]
-    return study.changed(formula=with_terms_added(study.formula or "", added))
+    def indicator(visit: Value) -> str:
+        numeric = not isinstance(visit, str)
+        return f"I({among_levels(column, [repr(visit) if numeric else str(visit)], numeric)})"
+
+    added = [] if occasions.timing else [f"C({column})"]
+    if occasions.timing and occasions.are_shared(term):
+        added = list(map(indicator, occasions.unmodelled()))
+    times = [*(written(time.factors) for time in occasions.time_terms), *added]
+    added += [f"{written([group])}:{time}" for group in design.predictors[term].factors for time in times]
+    return study.changed(formula=with_terms_added(formula, added))
 
 
 def _record(inquiry: Inquiry, analysed: Analysed, occasions: Occasions, of_main: Occasions) -> VisitsRecord:
@@ -105,6 +114,7 @@ def _record(inquiry: Inquiry, analysed: Analysed, occasions: Occasions, of_main:
         term=term,
         groups=[_followed(means, level) for level in means.levels],
         crossing=None if not crossed else "written" if is_main else "added",
+        course=occasions.course(term) if term else None,
     )
     record = VisitsRecord(schedule=schedule, visits=list(means.rows()))
     if term and crossed:

@@ -26,7 +26,8 @@ TEST_NAMES: dict[SignificanceKind, str] = {
 
 
 def kinds(tests: Iterable[SignificanceStatistic]) -> str:
-    return listed(dict.fromkeys(TEST_NAMES[test.method] for test in tests if test.method))
+    used = ("Wald F" if test.method == "Wald" and test.df_denominator else test.method for test in tests)
+    return listed(dict.fromkeys(TEST_NAMES[method] for method in used if method))
 
 
 def tests_note(view: ModelView, tests: Iterable[SignificanceStatistic]) -> str:

@@ -82,6 +82,8 @@ def method_sentences(view: ModelView) -> Methods:
         "Laplace": "It was fitted by maximum likelihood, with Laplace's approximation.",
     }
     yield fitted[mixed.method]
+    if len(group_words.of_several_rows(view)) < len(mixed.groupings):
+        yield "The intercept for each single count allows for overdispersion, and counts as residual variance."
     yield detail(
         "The random effects were assumed to be normally distributed, and independent of the "
         f"{view.predictor}s.{f' The quadrature had {mixed.points} points.' if mixed.points else ''}"
@@ -106,7 +108,7 @@ def _layout(view: ModelView) -> str:
         return ", which were crossed" if len(groupings(view)) == 2 else ", some of which were crossed"
     nested = [
         f"{groups(view, grouping)} nested in {groups(view, group_words.grouping_named(view, grouping.within))}"
-        for grouping in groupings(view)
+        for grouping in group_words.of_several_rows(view)
         if grouping.within
     ]
     return f", with {listed(nested)}" if nested else ""
@@ -133,13 +135,13 @@ def comparison_methods(view: ModelView) -> Methods:
 
 def sizes(view: ModelView) -> str:
     """Follows the sentence on how many rows were analysed."""
-    if not view.model.mixed:
+    if not (shared := group_words.of_several_rows(view)):
         return ""
-    finest = max(groupings(view), key=lambda grouping: grouping.levels)
+    finest = max(shared, key=lambda grouping: grouping.levels)
     each = f"{finest.smallest:,} {view.unit} each"
     if finest.smallest < finest.largest:
         each = f"{finest.smallest:,} to {finest.largest:,} {view.unit} each (median {digits.plain(finest.median)})"
-    if len(groupings(view)) > 1:
+    if len(shared) > 1:
         return f"They came from {group_words.counted_groups(view)}; the {groups(view, finest)} had {each}."
     if view.people and view.people.number == finest.levels:
         return f"The {view.people.plural} had {each}."

@@ -14,6 +14,8 @@ GROUP_NOUNS = PERSONS | {
     *("country", "state", "county", "region", "district", "city", "village", "community", "neighbourhood", "family"),
     *("item", "word", "stimulus", "rater", "judge", "lecturer", "department", "batch", "block", "plot", "litter"),
     *("herd", "farm", "nest", "brood", "cage", "plate", "sample", "study", "laboratory", "store", "year", "group"),
+    *("location", "cask", "barrel", "lot", "tank", "pen", "flock", "field", "replicate", "area", "town", "province"),
+    *("operator", "therapist", "surgeon", "provider", "interviewer", "eye", "tooth", "specimen", "cluster", "pair"),
 }
 IRREGULAR = {
     "child": "children",
@@ -22,6 +24,7 @@ IRREGULAR = {
     "woman": "women",
     "mouse": "mice",
     "stimulus": "stimuli",
+    "tooth": "teeth",
     "sheep": "sheep",
     "fish": "fish",
     "schoolchildren": "schoolchildren",
@@ -31,6 +34,11 @@ INTERCEPT = "Intercept"
 
 def groupings(facts: ModelFacts) -> list[Grouping]:
     return facts.model.mixed.groupings if facts.model.mixed else []
+
+
+def of_several_rows(facts: ModelFacts) -> list[Grouping]:
+    """Without any that gives each row an effect of its own."""
+    return [grouping for grouping in groupings(facts) if grouping.largest > 1]
 
 
 def grouping_named(facts: ModelFacts, group: str) -> Grouping:
@@ -48,6 +56,8 @@ def _noun(facts: ModelFacts, grouping: Grouping) -> str | None:
     """What one group is, if its column says so: the last one's, where that only numbers groups within others."""
     if unit := _as_unit(facts, grouping):
         return singular(unit)
+    if grouping.largest == 1:
+        return "observation"
     if len(grouping.columns) > 1 and not (grouping.within and ":".join(grouping.columns[:-1]) == grouping.within):
         return None
     words = re.sub(r"(?i)[ _.](id|identifier|number|no|code)$", "", facts.names.words(grouping.columns[-1]))
@@ -65,6 +75,8 @@ def groups(facts: ModelFacts, grouping: Grouping) -> str:
     if unit := _as_unit(facts, grouping):
         return unit
     noun = _noun(facts, grouping)
+    if noun is None and len(grouping.columns) > 1:
+        return f"{'–'.join(map(facts.names.words, grouping.columns))} combinations"
     if noun is None:
         return f"groups of {facts.names.product(grouping.columns)}"
     *start, last = noun.split(" ")
@@ -74,7 +86,7 @@ def groups(facts: ModelFacts, grouping: Grouping) -> str:
 
 def counted_groups(facts: ModelFacts) -> str:
     """As in "160 schools", with the finest first."""
-    ordered = sorted(groupings(facts), key=lambda grouping: -grouping.levels)
+    ordered = sorted(of_several_rows(facts) or groupings(facts), key=lambda grouping: -grouping.levels)
     counts = [f"{grouping.levels:,} {groups(facts, grouping)}" for grouping in ordered]
     is_chain = [grouping.within for grouping in ordered[:-1]] == [grouping.group for grouping in ordered[1:]]
     return " within ".join(counts) if is_chain else listed(counts)

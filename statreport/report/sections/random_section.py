@@ -59,6 +59,7 @@ def table(view: ModelView) -> Table:
     )
     notes += table_notes.of_each(views, names, _scale)
     notes += table_notes.of_each(views, names, random_notes.of_metrics)
+    notes += table_notes.of_each(views, names, _dispersion)
     notes += table_notes.of_each(views, names, _pooling)
     notes.append("SD: standard deviation.")
     models = "models" if len(columns) > 1 else method_notes.model_noun(views[0])
@@ -71,6 +72,13 @@ def _scale(view: ModelView) -> str:
     return "" if view.of_means else f"Random effects are on the scale of the {view.measure.standardised_unit}."
 
 
+def _dispersion(view: ModelView) -> str:
+    told = ["Given the random effects, the variance is mean + mean²/theta."] * ("theta" in view.outcome.metrics)
+    if dispersion := _metric(view, "dispersion"):
+        told.append(f"Pearson's χ² was {dispersion} times its degrees of freedom.")
+    return " ".join(told)
+
+
 def _pooling(view: ModelView) -> str:
     return "Variances and their shares are means over the imputed sets." if view.model.imputation else ""
 
@@ -79,13 +87,33 @@ def _metric(view: ModelView, name: str) -> str:
     return apparent_text(view, name, view.outcome.metrics[name]) if name in view.outcome.metrics else ""
 
 
+def in_summary(view: ModelView) -> Text:
+    """Without predictors, the variance components are the result."""
+    return _sentences(view) if view.model.mixed and not view.predictors and not view.several else ""
+
+
+def _shares(view: ModelView, rows: Sequence[RandomComponent]) -> str:
+    """Of the whole variance, where several groupings and the residual are all there is to it."""
+    residual = view.model.mixed.residual_sd if view.model.mixed else None
+    if view.predictors or residual is None or not 1 < len(rows) <= MOST_TOLD:
+        return ""
+    total = residual**2 + sum(row.variance or 0 for row in rows)
+    parts = (
+        f"{view.numbers.percent((row.variance or 0) / total)}% between {groups(view, grouping_named(view, row.group))}"
+        for row in rows
+    )
+    return f"Of the total variance, {listed(parts).replace('% ', '% lay ', 1)}."
+
+
 def _sentences(view: ModelView) -> Text:
     rows = components(view)
     told = [_variation(view, [row for row in rows if row.sd]) if len(rows) <= MOST_TOLD else "", *_boundaries(view)]
     if (share := _metric(view, "icc")) and all(row.term == INTERCEPT for row in rows) and any(row.sd for row in rows):
         given = f"Given the {view.predictor}s, the" if view.predictors else "The"
         together = " of all the groupings together" if len(rows) > 1 else ""
-        told.append(f"{given} intraclass correlation{together} was {share}.")
+        told.append(_shares(view, rows) or f"{given} intraclass correlation{together} was {share}.")
+    if theta := _metric(view, "theta"):
+        told.append(f"The negative binomial's dispersion parameter (theta) was {theta}.")
     return joined(told)
 
 

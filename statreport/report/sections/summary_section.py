@@ -17,6 +17,7 @@ from statreport.report.sections import (
     observed_section,
     outcomes_text,
     periods_section,
+    random_section,
     restricted_means_section,
     warnings_section,
 )
@@ -38,7 +39,7 @@ from statreport.report.sentences.validation_text import validation_summary
 from statreport.report.visit_view import VisitView, visits_of
 from statreport.results.capabilities import Capability
 from statreport.results.estimate_records import Effect
-from statreport.text.document import Block, Paragraph, Text, joined
+from statreport.text.document import Block, Paragraph, Text, joined, plain_text
 
 MOST_WORDS = 120
 MOST_GROUPS = 4
@@ -180,13 +181,15 @@ def _answer(view: ModelView, *, named: bool, roomy: bool = False) -> Sentences:
         differences = list(margin_text.differences_in_differences(view))
         sentences += [*_of_prediction(view), *((Need.ESSENTIAL, told) for told in differences if len(differences) == 1)]
     if visits and not visits.leads and visits.schedule.crossing == "added":
-        sentences.append((Need.HIGH, visit_sentences.interaction(visits)))
+        sentences.append((Need.MEDIUM, visit_sentences.interaction(visits)))
     for mediation in [] if view.model.mediation else mediations(view)[:1]:
         sentences += _of_mediation(mediation)
     sentences.append((Need.ESSENTIAL, view.score.applies_to))
     sentences.append((Need.CAVEAT, instrument_sentences.in_summary(view)))
     sentences.append((Need.HIGH, instrument_sentences.assumption(view)))
-    sentences.append((Need.HIGH, random_notes.in_summary(view)))
+    sentences.append((Need.HIGH, random_section.in_summary(view)))
+    if any(view.measure.name in plain_text(text).lower() for _, text in sentences):
+        sentences.append((Need.HIGH, random_notes.in_summary(view)))
     sentences.append((Need.CAVEAT, warnings_section.summary_caveats(view)))
     sentences += [(Need.ESSENTIAL if view.model.exposure_drifts else Need.HIGH, told) for told in _over_time(view)]
     sentences.append((Need.CAVEAT, outcomes_text.summary_caveats(view)))

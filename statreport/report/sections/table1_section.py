@@ -114,8 +114,8 @@ def _notes(view: ModelView, table: TableOne) -> Iterator[str]:
     yield method_notes.given_weights(view)
     yield "The groups are shown before propensity-score weighting." * view.score.weighted
     yield from described_rows.notes(table.variables, len(table.groups) * _compares(view, table))
-    if _of_people(view, table):
-        yield described_rows.COUNTED_ONCE
+    if view.people and _of_people(view, table):
+        yield described_rows.counted_once(table.variables, view.people.plural)
     elif not view.offers(Capability.RISKS_BY_TIME) or view.outcome.entry_name or _has_outcome(view, table):
         yield view.observed.table_one_note
     if view.model.imputation:

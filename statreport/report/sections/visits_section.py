@@ -40,20 +40,21 @@ def on_request(view: ModelView) -> Iterator[Block]:
 
 
 def _lost_some(visits: VisitView) -> bool:
-    return any(group.complete < group.people for group in visits.schedule.groups)
+    return any(group.complete < visits.sizes[group.level] for group in visits.schedule.groups)
 
 
 def _comparisons(visits: VisitView) -> Iterator[Block]:
     last = visit_sentences.comparison(visits, visits.schedule.visits[-1])
-    overall = visit_sentences.comparison(visits, None, again=bool(last)) if visits.leads else ""
+    averaged = visits.leads or (visits.schedule.crossing == "added" and visits.schedule.baseline)
+    overall = visit_sentences.comparison(visits, None, again=bool(last)) if averaged else ""
     test = visit_sentences.interaction(visits)
-    if told := joined([last, overall, test] if visits.leads else [test, last]):
+    if told := joined([last, overall, test] if visits.leads else [test, last, overall]):
         yield pointing(told, "visit-means" if visits.leads else "visits")
 
 
 def _attrition(visits: VisitView) -> Table:
     view, schedule = visits.view, visits.schedule
-    sizes = {group.level: group.people for group in schedule.groups}
+    sizes = visits.sizes
     complete = {group.level: group.complete for group in schedule.groups}
     columns = [visits.levels, *([level] for level in visits.levels if schedule.term)]
 
@@ -69,7 +70,8 @@ def _attrition(visits: VisitView) -> Table:
     if term := schedule.term:
         by = view.names.bare(term)
         titles += [Column(f"{view.names.level(term, level)}\nN = {sizes[level]:,}", by) for level in visits.levels]
-    note = f"Values are n (%) of the {visits.people} who had at least one visit in the analysis."
+    whom = "in the trial" if visits.randomised else "who had at least one visit in the analysis"
+    note = f"Values are n (%) of the {visits.people} {whom}."
     caption = f"{capital(visits.people)} with the outcome recorded at each visit"
     return Table("attrition", caption, titles, [*rows, line("Every visit", complete)], [note])
 
@@ -116,7 +118,9 @@ def _digest(visits: VisitView, level: Value, visit: Value) -> str:
 
 def _overall(visits: VisitView) -> str:
     """The title of the row that averages the visits; nothing where the model's own estimate stands for it."""
-    if not (visits.differences(None, "difference") and (visits.leads or visits.schedule.crossing == "written")):
+    if not (
+        visits.differences(None, "difference") and (visits.schedule.baseline or visits.schedule.crossing == "written")
+    ):
         return ""
     return "After baseline, averaged" if visits.schedule.baseline else "All visits, averaged"
 
@@ -185,10 +189,12 @@ def _notes(visits: VisitView) -> Iterator[Text]:
         adjusted = f", {words}" if (words := visit_sentences.adjustment(visits, 20)) else ""
         against = view.names.members(first.term, first.against)
         yield f"Comparisons are with {against}, and come from the model{added}{adjusted}."
+        yield visit_sentences.course(visits)
     if not schedule.standardised:
         yield f"Predictions are averaged over the {visits.people} seen at that visit."
     if test and test.p_value is not None:
         yield ("Test of group by time: ", view.numbers.p_clause(test.p_value), ".")
-    yield "A difference at baseline is not an effect of treatment." * bool(schedule.baseline and differences)
+    if schedule.baseline and differences:
+        yield f"A {'fitted ' * bool(schedule.course)}difference at baseline is not an effect of treatment."
     made = contrast_text.intervals(differences or view.model.visits, "with few events")
     yield f"Intervals are {made}. CI: confidence interval."

@@ -10,6 +10,7 @@ from statreport.report.model_view import ModelView
 from statreport.report.prose import sentence
 from statreport.report.sentences import mediation_sentences
 from statreport.report.sentences.model_sentences import NOT_PROPORTIONAL, assumption_failed
+from statreport.report.sentences.visit_sentences import allows_dropout
 from statreport.report.study_facts import StudyFacts
 from statreport.report.words.display_names import Names
 from statreport.report.words.outcome_names import name_in_sentence
@@ -56,11 +57,13 @@ def _mild_bend(view: ModelView) -> Text:
 def limitations(study: StudyFacts, names: Names, unit: str, further: Text = "") -> Iterator[Block]:
     """Each once, after the analyses that it holds for."""
     results = study.results
+    allowed = all(map(allows_dropout, results.fitted))
+    dropping_out = {outcome.outcome for model in results.fitted for outcome in model.outcomes if allowed}
     holders: dict[tuple[str, str], list[WordedFinding]] = {}
     for finding, limitation in _stated(results):
         clause = ""
         if limitation.specific and finding.facts and finding.analyses is not None:
-            clause = limitation.specific(Case(finding.facts, names, unit, study.style.words.spelt))
+            clause = limitation.specific(Case(finding.facts, names, unit, study.style.words.spelt, dropping_out))
         holders.setdefault((finding.code, clause or limitation.general), []).append(finding)
     totals = Counter(code for code, _ in holders)
     told: dict[Text, None] = {}

@@ -10,6 +10,7 @@ from statreport.report.stored_values import limits_of
 from statreport.report.visit_view import VisitView, people_of
 from statreport.report.words import comparison_words
 from statreport.results.estimate_records import Compared
+from statreport.results.model_records import ModelResults
 from statreport.results.record import Value
 from statreport.results.visit_records import VisitDifference
 from statreport.text.document import Text
@@ -33,7 +34,8 @@ def sample(visits: VisitView) -> str:
 
 def attrition(visits: VisitView) -> Text:
     view, schedule = visits.view, visits.schedule
-    people, complete = (sum(getattr(group, key) for group in schedule.groups) for key in ("people", "complete"))
+    sizes = visits.sizes
+    people, complete = sum(sizes.values()), sum(group.complete for group in schedule.groups)
     every = "both visits" if len(schedule.visits) == 2 else f"all {in_words(len(schedule.visits))} visits"
     if people == complete:
         return f"All {people:,} {visits.people} in the analysis had the outcome recorded at {every}."
@@ -42,14 +44,13 @@ def attrition(visits: VisitView) -> Text:
         return f"{part:,}{f' of {whole:,}{whom}' * (whom is not None)} ({view.numbers.percent(part / whole)}%)"
 
     last = schedule.visits[-1]
-    sizes = {group.level: group.people for group in schedule.groups}
     seen = [visits.mean(level, last).seen for level in visits.levels]
     at_last = share(sum(seen), people)
     if schedule.term and len(seen) <= MOST_TOLD:
         parts = zip(seen, visits.levels, after_counts(view.names.places(schedule.term, visits.levels), ""), strict=True)
         at_last = listed(share(count, sizes[level], whom) + where for count, level, (whom, where) in parts)
     throughout = f"{share(complete, people)} had the outcome recorded at {every}"
-    opening = f"Of the {people:,} {visits.people} in the analysis, {throughout}"
+    opening = f"Of the {people:,} {visits.people} in the {'trial' if visits.randomised else 'analysis'}, {throughout}"
     return (opening, ".", f" {capital(visits.at(last))}, it was recorded for {at_last}.")
 
 
@@ -106,7 +107,10 @@ def comparison(visits: VisitView, visit: Value, *, again: bool = False) -> Text:
     if not differences or len(differences) >= MOST_TOLD:
         return ""
     lead_in = visits.at(visit) if visit is not None else f"averaged over {averaged(visits)}"
-    lead_in = ", ".join(filter(None, [lead_in, "" if again else adjustment(visits)]))
+    if not again:
+        added = "in the model with that interaction" * (visits.schedule.crossing == "added")
+        line = "assuming straight-line trends" * (visits.schedule.course == "line")
+        lead_in = ", ".join(filter(None, [added, lead_in, line, adjustment(visits)]))
     if len(differences) > 1:
         rows = ratios or differences
         each = ((_quoted(visits, row, row is rows[0] and not again), f" {versus(visits, row)}") for row in rows)
@@ -147,14 +151,32 @@ def interaction(visits: VisitView) -> Text:
     return (f"There was {evidence} that the {what} changed over time{since} (", stated, ").")
 
 
+def course(visits: VisitView) -> str:
+    """Where the comparison at a visit does not rest on that visit alone."""
+    view, shape = visits.view, visits.schedule.course
+    if shape is None:
+        return ""
+    scale = "" if view.of_means else f" on the scale of the {view.measure.standardised_unit}"
+    path = "a straight line" if shape == "line" else "a set form"
+    return (
+        f"The difference between the groups was taken to follow {path} over time{scale}, so the comparison at each "
+        "visit draws on all the visits, and may differ from that observed."
+    )
+
+
+def allows_dropout(model: ModelResults) -> bool:
+    """Whether it is a likelihood of people's visits, which stays valid if some are missing at random."""
+    return bool(model.schedule and (model.mixed or model.visit_covariance))
+
+
 def covariance_methods(view: ModelView) -> Methods:
     if view.model.visit_covariance:
         yield (
             f"The visits of each {singular(people_of(view))} had an unstructured covariance, with a variance for each "
             "visit, which was estimated by restricted maximum likelihood (REML)."
         )
-    groups = view.model.schedule.groups if view.model.schedule and view.model.mixed else []
-    if view.model.visit_covariance or any(group.complete < group.people for group in groups):
+    groups = view.model.schedule.groups if view.model.schedule and allows_dropout(view.model) else []
+    if any(group.complete < group.people for group in groups):
         yield "The model used every recorded visit, and assumes that any others were missing at random."
 
 
@@ -164,10 +186,15 @@ def method_sentences(visits: VisitView) -> Methods:
         return
     group = view.names.words(schedule.term)
     if schedule.crossing == "added":
-        yield f"To compare the groups at each visit, we added the interaction of {group} with time to the model."
+        time = "time" if schedule.course else "visit, as categories"
+        yield f"To compare the groups at each visit, a further model added the interaction of {group} with {time}."
+    yield course(visits)
     if not view.of_means:
         yield f"The {view.absolute.noun} in each group at each visit was the average of the model's predictions."
     yield "Comparisons at the separate visits were not adjusted for their number."
     if schedule.baseline:
         visit = visits.at(schedule.visits[schedule.baseline - 1])
-        yield f"A difference {visit} came before treatment, and is not counted as its effect."
+        if schedule.crossing == "added":
+            yield f"The main model's one effect includes the measurement {visit}, which came before treatment."
+        else:
+            yield f"The measurement {visit} came before treatment, so a difference there is not counted as its effect."

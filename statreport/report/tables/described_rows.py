@@ -9,18 +9,25 @@ from statreport.results.data_records import DescribedVariable
 from statreport.results.record import Value
 from statreport.text.document import Row, Text
 
-COUNTED_ONCE = "Each is counted once. A variable that changed is described by the first analysed row in the data."
+
+def counted_once(variables: Sequence[DescribedVariable], people: str) -> str:
+    """The note of a table of people who have several rows."""
+    told = f"Each of the {people} is counted once"
+    if rows := next((variable.rows[0] for variable in variables if variable.rows), 0):
+        return f"{told}, except that what varied within {people} is described over all {rows:,} observations."
+    return f"{told}."
 
 
 def of_variable(names: Names, numbers: NumberFormat, variable: DescribedVariable) -> Iterator[Row]:
     label = names.variable(variable.name)
     difference = "" if variable.difference is None else numbers.index(variable.difference, 2)
+    over = " over observations" * bool(variable.rows)
     if variable.summary != "levels":
         kind = "mean (SD)" if variable.summary == "mean" else "median (Q1 to Q3)"
         summaries = [_cell(numbers, cell, variable.cells[0]) for cell in variable.cells]
-        yield Row([f"{label}, {kind}", *summaries, difference], strong=True)
+        yield Row([f"{label}, {kind}{over}", *summaries, difference], strong=True)
         return
-    yield Row([f"{label}, n (%)", *("" for _ in variable.levels[0].n), difference], strong=True)
+    yield Row([f"{label}, n (%){over}", *("" for _ in variable.levels[0].n), difference], strong=True)
     has_values = list(map(any, zip(*(level.n for level in variable.levels), strict=True)))
     for level in variable.levels:
         cells = zip(level.n, level.share, has_values, strict=True)

@@ -57,6 +57,6 @@ def group_lines(columns: Sequence[AnalysisColumn]) -> list[Line]:
 
 
 def every_line(columns: Sequence[AnalysisColumn], *, variances: bool) -> list[Line]:
-    shares = [fact_lines.metric_line(columns, name) for name in SHARES]
-    facts = [replace(line, strong=variances) for line in (*shares, *group_lines(columns)) if line.filled]
+    metrics = [fact_lines.metric_line(columns, name) for name in ("theta", *SHARES)]
+    facts = [replace(line, strong=variances) for line in (*metrics, *group_lines(columns)) if line.filled]
     return [*component_lines(columns, variances=variances), *facts]
