@@ -7,6 +7,7 @@ from statreport.data.design import Design
 from statreport.data.formula.terms import parse_formula
 from statreport.data.samples.people import counts_units
 from statreport.estimates.specification import Specification
+from statreport.families.choice import FAMILIES
 from statreport.findings.naming import Circumstances, Labels
 from statreport.questions.contrasts.asked_contrasts import name_in
 from statreport.questions.joint_tests.hypotheses import TermLookup
@@ -42,13 +43,14 @@ def finding_labels(
         absorbed=[column for effect in design.absorbed for column in effect.columns],
         penalties=_open_penalties(model, whole),
         against_imputing=None if trials else _against_imputing(whole),
-        has_cox_model=any(map(_is_cox, whole.each_model())),
+        has_cox_model=any(map(_is_cause_specific, whole.each_model())),
     )
     return Labels({**design.sample.table.labels, **labels}, phrases, circumstances, VOCABULARIES[study.style])
 
 
-def _is_cox(model: Study) -> bool:
-    return model.family != "fine-gray" and (model.formula or "").lstrip().startswith("Surv(")
+def _is_cause_specific(model: Study) -> bool:
+    of_subdistribution = model.family and Capability.SUBDISTRIBUTION in FAMILIES[model.family].measure.offers
+    return not of_subdistribution and (model.formula or "").lstrip().startswith("Surv(")
 
 
 def _open_penalties(model: Specification, whole: Study) -> frozenset[str]:

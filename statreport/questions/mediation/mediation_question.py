@@ -18,7 +18,7 @@ from statreport.estimates.propagation import widening
 from statreport.estimates.specification import Specification
 from statreport.findings.telling import Remarks
 from statreport.questions.analyses import Analysed, Analysis, Role
-from statreport.questions.checking.mediation_checks import check_mediation
+from statreport.questions.mediation.mediation_checks import check_mediation
 from statreport.questions.mediation.mediator_model import mediator_model
 from statreport.questions.question import Inquiry, Question, StudyInputs
 from statreport.questions.reported_values import level_of

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -87,7 +87,10 @@ class OverallRatios:
         columns = [effect.column or 0 for effect in within if effect.kind != "level" or effect.value == compared.value]
         rows = np.vstack([np.eye(plan.width), plan.extra])[columns]
         value, error, margin = derived.value[place], derived.error[place], derived.margin[place]
-        statuses = [*fit.statuses_of_predictions(rows).ravel(), "estimated" if np.isfinite(value) else "no data"]
+        statuses: list[Any] = [
+            *fit.statuses_of_predictions(rows).ravel(),
+            "estimated" if np.isfinite(value) else "no data",
+        ]
         if lacking := [status for status in statuses if status != "estimated"]:
             return Estimate(status=lacking[0])
         if fit.nested(rows).any() or not error > 0:

@@ -47,7 +47,7 @@ def condition(names: Names, rule: str) -> str:
 def reason(names: Names, given: str, rule: str | None) -> str:
     """Why rows were left out: the author's reason, or where the rule is its own reason, that rule in words."""
     if rule is None and (unmatched := UNMATCHED.fullmatch(given)):
-        return f"not matched, {names.among(*unmatched.groups())}"
+        return f"not matched, {names.among(unmatched[1], unmatched[2])}"
     return condition(names, given) if given == rule else in_sentence(given)
 
 
