@@ -14,6 +14,7 @@ from statreport.estimates.survival.risk_plan import first_intervals
 from statreport.fitting.propensity_score import fit_score, matched, unmatched_steps
 
 LEAST_EFFECTIVE_SHARE = 0.25
+LEAST_OVERLAP = 0.25
 
 
 def with_propensity(
@@ -27,6 +28,7 @@ def with_propensity(
     if not study.matching:
         propensity = fit_score(design, study.estimand or "ate")
         if study.estimand is None:
+            _require_overlap(propensity)
             _ask_about_estimand(propensity)
         return model
     propensity = matched(design, study.scored_within)
@@ -65,6 +67,19 @@ def _refuse_other_designs(model: Specification, formula: Formula) -> None:
     ):
         if present:
             raise StatReportError(f"propensity is not offered with {what}. {remedy}, or leave propensity out.")
+
+
+def _require_overlap(propensity: Propensity) -> None:
+    """Where the groups barely meet, no row is there to take a large weight, so the effective sizes look well."""
+    groups = [propensity.logits[propensity.exposed == side] for side in (False, True)]
+    inside = [(own >= other.min()) & (own <= other.max()) for own, other in (groups, groups[::-1])]
+    if max(rows.mean() for rows in inside) < LEAST_OVERLAP:
+        raise StatReportError(
+            f"The groups of {propensity.design.exposure} hardly overlap: only {sum(map(np.sum, inside)):,} of the "
+            f"{len(propensity.logits):,} rows have a propensity score within the other group's range. Remove from "
+            'propensity any variable that follows from the exposure; or set estimand = "overlap" for those who could '
+            "have been in either group."
+        )
 
 
 def _ask_about_estimand(propensity: Propensity) -> None:

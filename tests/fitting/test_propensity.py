@@ -271,3 +271,10 @@ def test_a_level_in_one_group_of_a_subgroup_shares_its_coefficient(tmp_path):
     assert result.table("subgroups")["estimate"].tolist() == pytest.approx(expected, rel=1e-5)
     result.save(tmp_path / "report.md")
     assert "share the propensity score's coefficients for stage" in (tmp_path / "report.md").read_text()
+
+
+def test_groups_that_barely_meet_are_refused():
+    frame = pd.DataFrame({"a": np.repeat([0, 1], 50), "x": np.r_[0:50, 46:96] + 0.5, "y": np.sin(np.arange(100))})
+    frame.loc[50:, "x"] += 0.5
+    with pytest.raises(sr.StatReportError, match="hardly overlap: only 6 of the 100 rows"):
+        sr.analyze("y ~ a", frame, exposure="a", propensity="x", as_is=["x"], bootstrap=0)
