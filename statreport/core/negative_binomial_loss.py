@@ -33,7 +33,9 @@ def _stirling_remainder(reciprocal: Array, order: int) -> Array:
     else:
         slope = special.digamma(x) - np.log(x) + 0.5 / x
         exact = -(x**2) * slope if order == 1 else x**4 * special.zeta(2, x) + 2 * x**3 * slope - x**3 - x**2 / 2
-    return np.where(reciprocal < SERIES_BELOW, SERIES[order](np.minimum(reciprocal, SERIES_BELOW)), exact)
+    if not (small := reciprocal < SERIES_BELOW).any():  # on few rows, the series is a quarter of a fit's time
+        return np.asarray(exact)
+    return np.where(small, SERIES[order](np.minimum(reciprocal, SERIES_BELOW)), exact)
 
 
 def count_cost(counts: Array, phi: Array, order: int) -> Array:

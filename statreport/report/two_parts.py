@@ -14,6 +14,11 @@ def has_parts(view: ModelView) -> bool:
     return view.offers(Capability.ZERO_PART)
 
 
+def shows_parts(view: ModelView) -> bool:
+    """A column without coefficients has ratios of overall means instead."""
+    return has_parts(view) and bool(view.model.coefficients)
+
+
 def odds_of(view: ModelView) -> str:
     return "a count above zero" if view.offers(Capability.HURDLE) else "an excess zero"
 
@@ -48,14 +53,14 @@ def overall_ratios(view: ModelView, rows: str) -> str:
         return ""
     resampled = any(row.interval == "bootstrap" for row in view.model.marginal)
     return (
-        f"Ratios are of the overall {view.absolute.noun}, from both parts of the model, averaged over {rows}. Their "
+        f"A two-part model's ratios are of the overall {view.absolute.noun}, averaged over {rows}. Their "
         f"intervals and tests are by the delta method{', but the main interval is from the bootstrap' * resampled}."
     )
 
 
 def senses(view: ModelView) -> str:
     """A table's note."""
-    if not has_parts(view):
+    if not shows_parts(view):
         return ""
     if view.offers(Capability.HURDLE):
         count, zero = "the size of counts above zero", "fewer zeros"

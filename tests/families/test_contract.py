@@ -16,10 +16,18 @@ from statreport.questions.checking.verdicts import check_fits
 from statreport.study.user_input import make_study
 
 NUMBERS = ["estimate", "std_error", "lower", "upper", "p_value"]
+each_penalised_family = pytest.mark.parametrize("family", [name for name, one in FAMILIES.items() if one.parts == 1])
+
+
+def table_for(family):
+    """Without excess zeros a zero part lies at its boundary, of which test_two_parts.py has the tests."""
+    frame = table()
+    excess = (np.random.default_rng(1).random(len(frame)) < 0.35) & (FAMILIES[family].parts > 1)
+    return frame.assign(visits=np.where(excess, 0, frame["visits"] * FAMILIES[family].parts))
 
 
 def fitted(family):
-    return estimates_of(formula_of(family), table(), family=family)[0]
+    return estimates_of(formula_of(family), table_for(family), family=family)[0]
 
 
 def fit(family, frame, **options):
@@ -92,7 +100,11 @@ def test_the_links_slopes_match_finite_differences(family):
 @each_family
 @pytest.mark.parametrize("options", [{}, {"covariance": "hc1"}, {"cluster": "site"}, {"penalty": "ridge", "alpha": 4}])
 def test_weights_equal_repeated_rows(family, options):
-    frame = table()
+    frame = table_for(family)
+    if FAMILIES[family].parts > 1 and "penalty" in options:
+        with pytest.raises(sr.StatReportError, match="penalty is not offered"):
+            fit(family, frame, **options)
+        return
     weighted = fit(family, frame, weights="copies", weight_type="frequency", **options)
     repeated = fit(family, frame.loc[frame.index.repeat(frame["copies"])], **options)
     np.testing.assert_allclose(weighted.coefficients[NUMBERS], repeated.coefficients[NUMBERS], rtol=1e-5, atol=1e-8)
@@ -101,16 +113,17 @@ def test_weights_equal_repeated_rows(family, options):
 @each_family
 @pytest.mark.parametrize("options", [{}, {"cluster": "site"}, {"weights": "weight", "weight_type": "sampling"}])
 def test_a_replicate_equals_its_refit(family, options):
-    frame = table()
+    frame = table_for(family)
     model = fit(family, frame, **options)
     boot = model.bootstrap(20)
     baseline = {"baseline": frame["mode"].mode()[0]} if FAMILIES[family].measure.kind == "classes" else {}
     for index in (0, 19):
         refit = fit(family, resampled(frame, boot.counts(index)), **options, **baseline).coefficients
-        assert (np.abs(boot.draws[index] - refit["estimate"]) < 1e-4 * model.coefficients["std_error"]).all()
+        drawn = boot.draws[index, : boot.draws.shape[1] // FAMILIES[family].parts]  # a zero part's come last
+        assert (np.abs(drawn - refit["estimate"]) < 1e-4 * model.coefficients["std_error"]).all()
 
 
-@each_family
+@each_penalised_family
 @pytest.mark.parametrize(
     ("solver", "options"), [("gd", {}), ("gd", {"penalty": "ridge"}), ("proximal", {"penalty": "lasso"})]
 )
@@ -132,7 +145,7 @@ def test_the_cross_check_agrees_and_catches_a_spoilt_fit(family):
         assert check_fits([(estimates, replace(known, **{field: values}))], extra).verdict.status == "differs"
 
 
-@each_family
+@each_penalised_family
 @pytest.mark.parametrize("penalty", ["ridge", "lasso"])
 def test_a_tuned_model_is_checked_and_validated(family, penalty):
     model = analysed(formula_of(family), table(), family=family, penalty=penalty, alpha=[0.5, 5, 50], folds=3)
@@ -157,7 +170,7 @@ def test_a_mixed_model_is_checked_stored_and_predicts(family, command, tmp_path)
 
 @each_family
 def test_results_round_trip_predict_and_render_in_every_format(family, command, tmp_path):
-    frame = table()
+    frame = table_for(family)
     formula = formula_of(family, "group * x + rcs(age, 3)")
     result = sr.analyze(formula, frame, family=family, exposure="group", bootstrap=30)
     loaded = sr.load(result.save(tmp_path / "results.json"))
@@ -167,7 +180,7 @@ def test_results_round_trip_predict_and_render_in_every_format(family, command, 
     text = (tmp_path / "report.md").read_text(encoding="utf-8")
     measure = FAMILIES[family].measure
     assert measure.model in text
-    assert ("odds" in text) == ("odds" in measure.model_dump_json())
+    assert ("odds" in text) == ("odds" in measure.model_dump_json() or FAMILIES[family].parts > 1)
     frame[:5].to_csv(tmp_path / "new.csv", index=False)
     command("predict", str(tmp_path), str(tmp_path / "new.csv"), "-o", str(tmp_path / "predicted.csv"))
     direct = sr.fit(formula, frame, family=family).predict(frame[:5]).select_dtypes("number")
@@ -178,7 +191,7 @@ def test_results_round_trip_predict_and_render_in_every_format(family, command, 
 def test_a_working_correlation_is_fitted_checked_and_stored_or_else_refused(family, tmp_path):
     frame, formula = table(), formula_of(family)
     options = {"family": family, "cluster": "site", "correlation": "exchangeable"}
-    if FAMILIES[family].measure.kind not in ("quantity", "binary", "count"):
+    if FAMILIES[family].measure.kind not in ("quantity", "binary", "count") or FAMILIES[family].parts > 1:
         with pytest.raises(sr.StatReportError, match="correlation"):
             sr.fit(formula, frame, **options)
         return

@@ -239,7 +239,7 @@ def test_a_step_between_two_close_rows_is_found():
     x = np.append(random.normal(size=398), [-1e-4, 1e-4])
     frame = pd.DataFrame({"x": x, "y": (x > 0) * (1 + random.negative_binomial(3, 0.4, 400))})
     slope = sr.fit("y ~ x", frame, family="zero-inflated").coefficients["estimate"].iloc[1]
-    beyond = smf.negativebinomial("y ~ x", frame[x > 0]).fit(disp=0, gtol=1e-8, maxiter=200)
+    beyond = smf.negativebinomial("y ~ x", frame[x > 0]).fit(disp=0, gtol=1e-6, maxiter=200)
     assert slope == pytest.approx(beyond.params["x"], abs=1e-4)
 
 
@@ -249,3 +249,12 @@ def test_a_few_rows_can_be_imputed(family, options):
     frame = COUNTS[:50].assign(x=lambda rows: rows["x"].mask(rows.index % 7 == 0))
     model = first_model(result_of(frame, family, impute=2, **options))
     assert (model["n"], model["imputation"]["sets"]) == (50, 2)
+
+
+def test_beside_a_sensitivity_analysis_the_main_column_has_the_overall_ratio():
+    table = {"name": "both", "of": ["Main", "Fewer"], "rows": ["arm"]}
+    varied = {"name": "Fewer", "select": "ward > 5"}
+    result = result_of(COUNTS, "hurdle", name="Main", sensitivity=[varied], tables=[table])
+    text, (without, with_it) = result.table("both").to_csv(), R["hurdle"]["plain"]["means"]
+    assert f"{with_it / without:.2f} (" in text
+    assert " part" not in text

@@ -7,6 +7,7 @@ from typing import Any
 from statreport.report.model_view import ModelView
 from statreport.report.sensitivity_view import SensitivityView, variations
 from statreport.report.tables.composed import AnalysisColumn
+from statreport.report.two_parts import has_parts
 from statreport.report.words.term_lookup import ModelTerms
 from statreport.results.estimate_records import Compared, Effect, Estimate, PredictorTest
 from statreport.study.exhibit_options import ExhibitOptions
@@ -24,6 +25,8 @@ def analysis_columns(main: ModelView, exhibit: ExhibitOptions, *, numbered: bool
             view = _with_its_estimates(main, varied[name])
         else:
             view, terms = models.get(name) or main.alone(name), None
+            if has_parts(view) and varied.keys() & set(exhibit.of):  # which never give one part's ratio
+                view = replace(view, model=view.model.as_overall().model_copy(update={"coefficients": []}))
         tag = f"({number})" if numbered else name
         columns += [AnalysisColumn(view, equation, tag, terms) for equation in view.equations]
     return columns

@@ -54,7 +54,7 @@ def coefficient_lines(columns: Sequence[AnalysisColumn], chosen: Chosen = every_
 
 def _entries(column: AnalysisColumn) -> Iterator[tuple[CoefficientKey, Entry]]:
     view = column.view
-    if column.varied_terms:
+    if not (view.model.coefficients or view.model.thresholds):
         yield from _of_the_exposure(column)
         return
     for key, row in _keyed(view, column.equation):

@@ -13,7 +13,7 @@ FIT = ("theta", "log_likelihood", "aic", "observed_zeros", "expected_zeros")
 
 
 def any_parts(columns: Sequence[AnalysisColumn]) -> bool:
-    return any(two_parts.has_parts(column.view) for column in columns)
+    return any(two_parts.shows_parts(column.view) for column in columns)
 
 
 def count_heading(columns: Sequence[AnalysisColumn]) -> list[Line]:
@@ -24,7 +24,7 @@ def zero_blocks(columns: Sequence[AnalysisColumn], lines_of: LinesOf) -> list[Li
     """A hurdle's and an inflation's never share a line, since their signs mean opposite things."""
     lines = []
     for kind in (Capability.HURDLE, Capability.EXCESS_ZEROS):
-        places = [place for place, column in enumerate(columns) if column.view.offers(kind) and not column.varied_terms]
+        places = [place for place, column in enumerate(columns) if column.view.offers(kind) and any_parts([column])]
         parts = [replace(columns[place], view=two_parts.zero_view(columns[place].view)) for place in places]
         if parts and (own := list(lines_of(parts))):
             lines.append(Line(two_parts.heading(parts[0].view)))

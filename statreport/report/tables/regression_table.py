@@ -281,7 +281,7 @@ def _sample(view: ModelView) -> str:
 
 
 def _scale(view: ModelView) -> str:
-    if two_parts.has_parts(view):
+    if two_parts.shows_parts(view):
         return f"Coefficients are logarithms of count-part ratios and of odds ratios. {two_parts.senses(view)}"
     if view.measure.ratio:
         return f"Coefficients are logarithms of {view.measure.plural}."
