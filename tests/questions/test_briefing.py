@@ -201,7 +201,7 @@ def test_each_kind_of_outcome_has_a_page_without_jargon(formula, options, overal
     [
         ("Surv(time, ended) ~ use", {}, "times"),
         ("left ~ use", {"design": "case-control"}, "how often"),
-        ("spend ~ use | plan", {}, "predictions for new rows"),
+        ("spend ~ use | plan", {}, "an exposure"),
         (None, {}, "a model"),
     ],
 )

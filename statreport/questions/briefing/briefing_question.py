@@ -57,6 +57,8 @@ class BriefingQuestion(Question):
         if not self.wanted or place or leads_with_adoption(main):
             return ()
         _refuse_what_has_no_page(main)
+        if _predicts_for_nobody(main.design):
+            return ()
         self.recorded = _with_an_outcome(self.source, main)
         for entry in study.subgroups:
             grouping = subgrouping(self.source.data, study, entry, classes=reads_classes(study))
@@ -73,7 +75,7 @@ class BriefingQuestion(Question):
         model = inquiry.main.analysis.model
         design, figure = model.design, FollowedFigure.of(model)
         briefing = Briefing(classes=figure.classes, time=figure.time, overall=figure.seen(design))
-        if leads_with_adoption(model):  # whose page needs no predictions
+        if leads_with_adoption(model) or _predicts_for_nobody(design):  # their pages need no predictions
             return BriefingRecord(briefing=briefing.model_copy(update={"exposure_term": design.exposure}))
         if self.recorded is not None:
             left_out = ~np.isin(self.recorded.sample.row_numbers, design.sample.row_numbers)
@@ -100,6 +102,10 @@ class BriefingQuestion(Question):
         return BriefingRecord(briefing=briefing)
 
 
+def _predicts_for_nobody(design: Design) -> bool:
+    return bool(design.absorbed or design.first_stage)
+
+
 def _refuse_what_has_no_page(model: Specification) -> None:
     design, offers, outcome = model.design, model.family.measure.offers, model.design.outcomes[0]
     timed = Capability.RISKS_BY_TIME in offers
@@ -111,10 +117,9 @@ def _refuse_what_has_no_page(model: Specification) -> None:
         ("how often the outcome happens, which case-control data do not tell", other): (
             model.study.design == "case-control"
         ),
-        ("predictions for new rows, which absorbed effects cannot give", 'Write "+ C(firm)" for "| firm"'): (
-            design.absorbed
+        ("an exposure, since absorbed effects leave no predictions to rank by", "Set exposure"): (
+            design.absorbed and not (design.exposure or design.first_stage)
         ),
-        ("a model that predicts, which one with instruments does not", other): design.first_stage,
         ("rows that are followed from time zero, as in Surv(time, event) without a start", other): outcome.entry_name,
         ("times, to say how often the event has happened by the last of them", "Give one, such as times = [12]"): (
             timed and not model.study.times

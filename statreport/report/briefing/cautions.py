@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from statreport.errors import listed
+from statreport.report.briefing.effect_page import is_instrumented
 from statreport.report.briefing.everyday_words import EverydayWords
 from statreport.results.briefing_records import MOST_DRIVERS
 
@@ -12,6 +13,8 @@ NOTABLE_SHIFT = 0.05
 """Of the overall figure, by however few records."""
 IN_PLAIN_WORDS = {
     ("crosscheck",): "A second calculation gave different numbers, so do not rely on these until that is explained.",
+    ("overidentification",): "The sources of variation that we used give different answers, so one may mislead.",
+    ("weak-instruments",): "The variation that we could use is slight, so the estimate alone could mislead.",
     ("validation-same-data",): "The test used the same records as the model, so it flatters the ranking.",
     ("few-events", "sparse-cell", "separation", "few-clusters", "few-degrees", "few-design-degrees"): (
         "Some figures rest on few cases, and could change with more data."
@@ -26,16 +29,13 @@ IN_PLAIN_WORDS = {
 """By the codes of warnings, the gravest first."""
 
 
-def cautions(words: EverydayWords) -> Iterator[str]:
+def cautions(words: EverydayWords, *, of_drivers: bool = True) -> Iterator[str]:
+    """`of_drivers` says whether the page is the one that has drivers and segments."""
     view = words.view
-    if view.study.design == "trial" and view.model.exposure:
-        yield "The groups were assigned at random, which makes their comparison a fair test."
-        if words.briefing.drivers or words.briefing.segments:
-            yield "Other differences are patterns, not proof of cause."
-    else:
-        yield "These are patterns, not proof of cause: changing a factor may not change the result."
+    if not is_instrumented(view):  # or else the page has said what a cause rests on, which no trial assigned
+        yield from _of_cause(words, of_drivers)
     yield f"The figures may not hold in another period, or for other {words.unit}."
-    if words.briefing.arms and words.briefing.segments:
+    if of_drivers and words.briefing.arms and words.briefing.segments:
         yield "The gaps within the groups of the table are less certain, and may differ by chance."
     if view.results.outcome_models:
         yield "This page covers one outcome; the supplement has the others."
@@ -44,13 +44,22 @@ def cautions(words: EverydayWords) -> Iterator[str]:
     yield from _left_out(words)
     if view.model.imputation:
         yield "Missing values were estimated from the rest of the data."
-    yield from _bends(words)
+    yield from _bends(words, of_drivers)
     codes = {finding.code for finding in view.results.findings if finding.severity == "warning"}
     codes -= {"missing", "non-linear"}
     raised = [(kinds, text) for kinds, text in IN_PLAIN_WORDS.items() if codes.intersection(kinds)][:MOST_CAUTIONS]
     yield from (text for _, text in raised)
     if codes.difference(*(kinds for kinds, _ in raised)):
         yield "The supplement has further warnings, which an analyst should read first."
+
+
+def _of_cause(words: EverydayWords, of_drivers: bool) -> Iterator[str]:
+    if words.view.study.design == "trial" and words.view.model.exposure:
+        yield "The groups were assigned at random, which makes their comparison a fair test."
+        if of_drivers and (words.briefing.drivers or words.briefing.segments):
+            yield "Other differences are patterns, not proof of cause."
+    else:
+        yield "These are patterns, not proof of cause: changing a factor may not change the result."
 
 
 def _left_out(words: EverydayWords) -> Iterator[str]:
@@ -73,10 +82,11 @@ def _left_out(words: EverydayWords) -> Iterator[str]:
         )
 
 
-def _bends(words: EverydayWords) -> Iterator[str]:
+def _bends(words: EverydayWords, of_drivers: bool) -> Iterator[str]:
     """Only of the factors that the page has figures for."""
     view, briefing = words.view, words.briefing
-    shown = [briefing.exposure_term, *[driver.term for driver in briefing.drivers if driver.clear][:MOST_DRIVERS]]
+    clear = [driver.term for driver in briefing.drivers if driver.clear and of_drivers]
+    shown = [briefing.exposure_term, *clear[:MOST_DRIVERS]]
     bent = [
         term
         for finding in view.results.findings
@@ -86,5 +96,7 @@ def _bends(words: EverydayWords) -> Iterator[str]:
     if named := [view.names.words(term) for term in shown if term and term in bent]:
         yield (
             f"The figures for {listed(named)} are approximate, because the model assumes a steady trend "
-            "where the data show a curve. We therefore compare only values in the middle half of the data."
+            "where the data show a curve."
         )
+        if of_drivers:
+            yield "We therefore compare only values in the middle half of the data."

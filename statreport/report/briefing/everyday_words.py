@@ -46,6 +46,8 @@ SCALE = re.compile(r"score|rating|size|index|level|grade|age|rank|count|ratio|ra
 class EverydayWords:
     view: ModelView
     briefing: Briefing
+    in_percent: bool = False
+    """Whether a difference is the logarithm of a ratio, and so is told as a percentage."""
 
     @property
     def is_share(self) -> bool:
@@ -218,7 +220,7 @@ class EverydayWords:
         """Its size alone, since a sentence has the direction; with the decimals of a difference that it is `like`."""
         size, model = (self._gap(one) for one in (value, value if like is None else like))
         decimals = min(max(1 - magnitude(model), -magnitude(size), 0), 12)
-        if self.view.logarithm:
+        if self.view.logarithm or self.in_percent:
             return f"{fixed(size, decimals)}%"
         text = fixed(size, self._with_cents(decimals))
         if self.view.of_means and (money := self._money(text, self._measured)):
@@ -227,6 +229,8 @@ class EverydayWords:
         return text + (" percentage points" if self.is_share else unit) * with_unit
 
     def _gap(self, value: float) -> float:
+        if self.in_percent:
+            return abs(100 * math.expm1(value))
         return abs(100 * (self.scaled(value) - 1) if self.view.logarithm else self.scaled(value))
 
     def likely_range(self, lower: float, upper: float) -> str:

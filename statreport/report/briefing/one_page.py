@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from statreport.errors import listed
 from statreport.report.adoption_view import AdoptionView, leading_adoption
-from statreport.report.briefing import adoption_page, mediation_page
+from statreport.report.briefing import adoption_page, effect_page, mediation_page
 from statreport.report.briefing.cautions import cautions
 from statreport.report.briefing.everyday_words import YES_AND_NO, EverydayWords
 from statreport.report.digits import fixed
@@ -66,6 +66,9 @@ def blocks(view: ModelView) -> Iterator[Block]:
     if adoption := leading_adoption(view):
         yield from _of_adoption(words, adoption)
         return
+    if effect_page.applies(view) and not mediation_in(view):
+        yield from _of_an_effect(words)
+        return
     if visits:
         yield _led("Who was followed", _followed(visits))
     if visits and visits.leads:
@@ -73,8 +76,9 @@ def blocks(view: ModelView) -> Iterator[Block]:
         return
     yield _led("How often it happens" if words.is_share else "Overall", _overall(words), is_finding=True)
     if mediation := mediation_in(view):
-        yield _led(capital(mediation.exposure), joined(mediation_page.findings(mediation)), is_finding=True)
-        yield _led("What could change this", " ".join([mediation_page.assumption(mediation), *cautions(words)]))
+        exposure = capital(view.names.bare(view.model.exposure or ""))
+        yield _led(exposure, joined(mediation_page.findings(mediation)), is_finding=True)
+        yield _doubts(words, mediation_page.assumption(mediation))
         return
     if term := words.briefing.exposure_term:
         told = filter(None, [*_exposure(words, term), restricted_means_section.in_everyday_words(view)])
@@ -133,9 +137,22 @@ def _of_adoption(words: EverydayWords, adoption: AdoptionView) -> Iterator[Block
     if adoption.has_course:
         yield _led("Over time", ("The chart shows the gap before and after the change", Pointer("event-study"), "."))
         yield replace(event_study_plot.figure(adoption), caption=adoption_page.caption(adoption))
-    yield _led(
-        "What could change this", " ".join(filter(None, [*adoption_page.assumptions(adoption), *cautions(words)]))
-    )
+    yield _doubts(words, *adoption_page.assumptions(adoption))
+
+
+def _of_an_effect(words: EverydayWords) -> Iterator[Block]:
+    """Drivers and gains need predictions, which the model does not give."""
+    view = words.view
+    yield _led("Overall", f"{_overall(words)} {effect_page.left_out(words)}".rstrip(), is_finding=True)
+    for term in effect_page.subjects(view):
+        yield _led(capital(view.names.bare(term)), " ".join(effect_page.findings(words, term)), is_finding=True)
+    yield _led("How we found this", " ".join(effect_page.method(words)))
+    yield _doubts(words, *effect_page.assumptions(words))
+
+
+def _doubts(words: EverydayWords, *assumptions: str) -> Paragraph:
+    """Of a design's own page, which has no drivers and no table of segments."""
+    return _led("What could change this", " ".join(filter(None, [*assumptions, *cautions(words, of_drivers=False)])))
 
 
 def _overall(words: EverydayWords) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from statreport.report.adoption_view import leading_adoption
-from statreport.report.briefing import one_page
+from statreport.report.briefing import effect_page, one_page
 from statreport.report.briefing.everyday_words import EverydayWords
 from statreport.report.model_view import ModelView
 from statreport.report.prose import capital
@@ -17,6 +17,12 @@ def blocks(view: ModelView) -> Iterator[Block]:
         return
     if view.model.mediation:
         yield Paragraph(f"The first page gives the total, indirect and direct effects. A likely range is a {view.ci}.")
+        return
+    if effect_page.applies(view):
+        weak = effect_page.is_instrumented(view) and view.model.instrumentation and view.model.instrumentation.weak
+        scale = ", as percentage differences" * bool(view.measure.ratio or view.logarithm)
+        kind = f"Anderson and Rubin's {view.ci}" if weak else f"a {view.quoting.ci}"
+        yield Paragraph(f"The first page gives the model's own estimates{scale}. A likely range is {kind}.")
         return
     words = one_page.everyday(view)
     briefing = words.briefing
@@ -82,7 +88,9 @@ def _of_gains(words: EverydayWords, gains: Gains) -> Iterator[str]:
     if gains.source == "validation":
         yield f"Gains are those of the fitted model on the validation data ({words.counted(gains.n)})."
     else:
-        whole = ", which kept clusters whole" * bool(view.model.clusters)
+        first, *second = view.study.cluster_columns or [""]
+        kept = f"the clusters of {view.names.words(first)}" if second else "clusters"
+        whole = f", which kept {kept} whole" * bool(view.model.clusters)
         yield f"Gains are from the pooled out-of-fold predictions of {view.study.folds}-fold cross-validation{whole}."
         if view.study.tuned:
             yield "The penalty was tuned afresh within each training set."
