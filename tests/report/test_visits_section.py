@@ -218,3 +218,10 @@ def test_counts_are_of_the_groups_own_noun_and_two_interactions_have_two_labels(
     last = rows[(rows.week == rows.week.max()) & (rows.sex == "Girls")]
     assert f"{last.high.sum()} of {len(last)} girls (" in summary_of(result)
     assert "Interaction: Sex × Week'" in manuscript(result) and "Sex × Week squared" in manuscript(result)
+
+
+def test_one_week_numbered_diets_and_crossed_columns_read_as_english(trial):
+    rows = trial.assign(week=trial.week // 2, diet=np.where(trial.arm == "drug", 2, 1))
+    options = {"exposure": "diet", "categorical": ["diet"], "labels": {"week": "Time, weeks"}, "bootstrap": 0}
+    text = manuscript(sr.analyze("score ~ diet * week + (1 | id) + (1 | sex:week)", rows, **options))
+    assert "'1 week'" in text and "on diet 2" in text and "sex–time combinations" in text

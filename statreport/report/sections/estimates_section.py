@@ -64,7 +64,9 @@ def _of_fixed_terms(view: ModelView) -> Iterator[Block]:
     risks_first = not view.offers(Capability.RISKS_BY_TIME)
     if risks_first:
         yield from by_arm
-    if not view.predictors:
+    if not view.predictors and view.model.mixed:
+        yield pointing("The model had no fixed term but its intercept.", "coefficients")
+    elif not view.predictors:
         holds = "an intercept alone" if view.model.coefficients else "no predictors"
         yield pointing(f"The model has {holds}, so it compares nothing.", "coefficients")
     elif adoption := leading_adoption(view):
