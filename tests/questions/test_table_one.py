@@ -35,7 +35,7 @@ def test_chosen_variables_drop_no_row_and_count_their_gaps():
 def test_derived_columns_describe_and_divide():
     derive = {"old": "age >= 45", "band": "cut(income, [4000])"}
     titles, rows = table(derive=derive, table1={"variables": "band", "by": "old"})
-    assert titles[3] == f"True\nN = {(FRAME['age'] >= 45).sum()}"
+    assert titles[3] == f"Yes\nN = {(FRAME['age'] >= 45).sum()}"
     assert rows[1][1].startswith(f"{(FRAME['income'] < 4000).sum()} (")
 
 
