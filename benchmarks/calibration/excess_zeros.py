@@ -45,10 +45,26 @@ def visits(random, *, family, rows=500, wards=0):
     }
 
 
+def without_excess(random, rows=500):
+    """Negative binomial counts, whose zero-inflated fit is at or near its boundary."""
+    treated, x = np.arange(rows) % 2, random.normal(size=rows)
+    counts = random.negative_binomial(THETA, THETA / (THETA + parts(treated, x)[0]))
+    frame = pd.DataFrame({"treated": treated, "x": x, "y": counts})
+    model = model_of("y ~ treated + x", frame, family="zero-inflated", exposure="treated")
+    difference = normal_mean(lambda x: parts(1, x)[0] - parts(0, x)[0])
+    ratios = [covers(row, np.exp(COUNT_EFFECT), "risk_ratio_") for row in model["marginal"]]
+    return {
+        "count part": covers(row_of(model["coefficients"], "treated"), COUNT_EFFECT),
+        "difference in overall means": covers(row_of(model["margins"], "treated"), difference),
+        "ratio of overall means": next(iter(ratios), None),
+    }
+
+
 OVERALL = dict.fromkeys(("count part", "difference in overall means", "ratio of overall means"), SAFE)
 BOTH = OVERALL | {"zero part": SAFE}
 TRIALS = [
-    Trial("zeros-hurdle", "500 counts", partial(visits, family="hurdle"), BOTH),
+    Trial("zeros-hurdle", "500 counts", partial(visits, family="hurdle"), BOTH, runs=2000),
     Trial("zeros-inflated", "500 counts", partial(visits, family="zero-inflated"), BOTH),
     Trial("zeros-hurdle-clustered", "the same in 30 wards", partial(visits, family="hurdle", wards=30), BOTH),
+    Trial("zeros-no-excess", "500 negative binomial counts, as zero-inflated", without_excess, OVERALL, runs=200),
 ]
