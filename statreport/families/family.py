@@ -43,6 +43,8 @@ class Family(ABC):
     """Whether its likelihood is only a way to estimate, and not the outcome's distribution."""
     parts = 1
     """The vectors of coefficients for each thing that is modelled. `coefficients` reports the first."""
+    zero_measure: Measure | None = None
+    """The words for a second part, of the zeros."""
     finite_penalty = "ridge"
     """The penalty to suggest when estimates are infinite."""
     density: Density | None = None

@@ -32,6 +32,7 @@ from statreport.errors import StatReportError, listed
 from statreport.families.counts import CountFamily, Log, refused_with_zero_part
 from statreport.families.family import Family, Method
 from statreport.families.link import Link
+from statreport.families.logit import ODDS_RATIO
 from statreport.families.solved import Solved
 from statreport.families.stored_equation import Equation, NewRows, with_limits
 from statreport.results.capabilities import Capability
@@ -173,11 +174,23 @@ class TwoPartFamily(CountFamily):
         return columns | {"probability_of_zero": np.where(np.isnan(columns["count"]), np.nan, 1 - above)}
 
 
+def _odds_of(event: str) -> Measure:
+    name = f"odds ratio of {event}"
+    return ODDS_RATIO.reworded(
+        name=name,
+        plural=f"odds ratios of {event}",
+        short=name,
+        modelled=f"odds of {event}",
+        equation=f"log odds({event})",
+    )
+
+
 class Hurdle(TwoPartFamily):
     name = "hurdle"
     model = "hurdle negative binomial regression"
     link = OverallMean(Truncation())
     zero_part = Capability.HURDLE
+    zero_measure = _odds_of("a count above zero")
 
 
 class ZeroInflated(TwoPartFamily):
@@ -185,6 +198,7 @@ class ZeroInflated(TwoPartFamily):
     model = "zero-inflated negative binomial regression"
     link = OverallMean(Inflation())
     zero_part = Capability.EXCESS_ZEROS
+    zero_measure = _odds_of("an excess zero")
 
 
 def _omitted_terms(response: Response) -> list[frozenset[str]]:

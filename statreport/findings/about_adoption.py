@@ -91,14 +91,11 @@ class UncomparedPeriods(AlwaysNote):
         )
 
 
-class UnitsSetAside(QuotesCells):
+class UnitsSetAside(QuotesCells, AlwaysNote):
     term: str
     count: int
     names: list[str]
     told: ClassVar[str]
-
-    def warns(self) -> bool:
-        return False
 
     def message(self, labels: Labels) -> str:
         names = listed([*self.names, *["others"] * (self.count > len(self.names))], 10)

@@ -48,7 +48,7 @@ def blocks(view: ModelView) -> Iterator[Block]:
         column_of = {
             (row.term, row.level): column for row, column in zip(view.model.coefficients, written.columns, strict=True)
         }
-        lines.append(f"log odds({two_parts.odds_of(view)}) =")
+        lines.append(f"{two_parts.zero_measure(view).equation} =")
         lines += [_summand(row.estimate, column_of[row.term, row.level], figures) for row in zero_part if row.estimate]
         lines += [f"  + {offset}" for offset in written.offsets if view.offers(Capability.HURDLE)]
     lines += equation_notes.further_lines(view, figures)

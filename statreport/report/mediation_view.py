@@ -92,7 +92,7 @@ class MediationView:
             return numbers.ratios(*map(exp, values)) if binary else numbers.amounts(*values)
 
         rows = (row for row in self.record.paths if row.value == like.value and row.estimate is not None)
-        return [PathEstimate(row, texts(row), "odds ratio" if binary else "difference") for row in rows]
+        return [PathEstimate(row, texts(row), self.record.measure.name if binary else "difference") for row in rows]
 
     def second_path(self) -> list[PathEstimate]:
         """From the mediator to the outcome."""

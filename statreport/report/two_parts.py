@@ -1,6 +1,6 @@
 """The two parts of a hurdle or zero-inflated model, in words that keep their senses apart.
 
-A hurdle's odds are of any count, so above 1 means more; those of zero inflation are of an excess zero, and above 1
+A hurdle's zero part is of any count, so above 1 means more; that of zero inflation is of an excess zero, and above 1
 means fewer.
 """
 
@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from statreport.report.model_view import ModelView
 from statreport.results.capabilities import Capability
+from statreport.results.measure import Measure
 
 
 def has_parts(view: ModelView) -> bool:
@@ -19,15 +20,15 @@ def shows_parts(view: ModelView) -> bool:
     return has_parts(view) and bool(view.model.coefficients)
 
 
-def odds_of(view: ModelView) -> str:
-    return "a count above zero" if view.offers(Capability.HURDLE) else "an excess zero"
+def zero_measure(view: ModelView) -> Measure:
+    assert view.model.zero_measure
+    return view.model.zero_measure
 
 
 def zero_view(view: ModelView) -> ModelView:
     """The zero part as if it were the model, for whatever makes lines of coefficients or effects."""
-    model = view.model
-    name, plural = f"odds ratio of {odds_of(view)}", f"odds ratios of {odds_of(view)}"
-    measure = model.measure.reworded(name=name, plural=plural, short=name, of_outcome="{measure}")
+    model, zero = view.model, zero_measure(view)
+    measure = model.measure.reworded(name=zero.name, plural=zero.plural, short=zero.short, of_outcome="{measure}")
     present = {row.term for row in model.zero_effects}
     changes = {"coefficients": model.zero_coefficients, "effects": model.zero_effects, "measure": measure}
     changes["coefficient_statistics"] = model.zero_statistics
@@ -44,7 +45,7 @@ def heading(part: ModelView) -> str:
     if not has_parts(part):
         return ""
     is_zero = part.model.coefficients is part.model.zero_coefficients
-    return f"Zero part: odds of {odds_of(part)}" if is_zero else "Count part"
+    return f"Zero part: {zero_measure(part).modelled}" if is_zero else "Count part"
 
 
 def overall_ratios(view: ModelView, rows: str) -> str:
@@ -67,6 +68,6 @@ def senses(view: ModelView) -> str:
     else:
         count, zero = "the counts that are not excess zeros", "more zeros"
     return (
-        f"The count part describes {count}; higher odds in the zero part mean {zero}. Neither alone gives the "
+        f"The count part describes {count}; a ratio above 1 in the zero part means {zero}. Neither alone gives the "
         f"difference in the overall {view.absolute.noun}."
     )

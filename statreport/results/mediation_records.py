@@ -3,6 +3,7 @@
 from typing import Literal
 
 from statreport.results.estimate_records import BootstrapLimits, Coefficient, Compared, Effect, Estimate
+from statreport.results.measure import Measure
 from statreport.results.record import Record, Settings
 
 PARTS = ("indirect", "direct", "total")
@@ -41,6 +42,8 @@ class Mediation(Decomposition):
     mediator: str
     event: str | None
     """The modelled value of a binary mediator."""
+    measure: Measure
+    """The words for the mediator's model."""
     moderators: list[str]
     draws: int
     comparisons: list[Decomposition]

@@ -35,6 +35,7 @@ from statreport.results.margin_records import (
     StratumCurve,
     StratumRisk,
 )
+from statreport.results.measure import Measure
 from statreport.results.mediation_records import MediationRecord
 from statreport.results.over_time_records import PeriodsRecord, RestrictedMeansRecord
 from statreport.results.performance_records import Classification, Metric, ResidualPlots, Rootogram, Tuning
@@ -63,6 +64,7 @@ class CoefficientsRecord(Record):
     zero_coefficients: list[Coefficient] = []
     zero_effects: list[Effect] = []
     """Of a zero part: log odds of any count for a hurdle, and of an excess zero under zero inflation."""
+    zero_measure: Measure | None = None
     complete_n: int | None = None
     """Under imputation, the cases that needed none."""
 

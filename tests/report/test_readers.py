@@ -92,6 +92,7 @@ SAMPLES = {
     "structures": [{"switch": "g_1"}],
     "quantity": "coefficients",
     "fault": "outside",
+    "part": "zero",
     "levels": ["North"],
     "values": [1, 2, 3],
     **dict.fromkeys(("terms", "partners", "sources", "columns", "effects"), ["x_1"]),
@@ -177,7 +178,7 @@ def test_a_warning_is_advice_in_the_notes_and_a_limitation_in_the_manuscript(cro
     stated = "Hazards were not proportional for region, so its hazard ratio is an average over follow-up."
     mentions(section(document.manuscript, "Limitations of the analysis"), stated)
     mentions(section(document.manuscript, "Summary"), "Hazards were not proportional")
-    advice = "Surv(start, stop, status)"
+    advice = "choose with periods and times"
     assert document.supplement[1] == Heading("Notes for the analyst")
     box, _, rest = markdown(crossing, tmp_path).partition("## Summary")
     assert advice in box and advice not in rest and advice in " ".join(repr(crossing).split())

@@ -83,6 +83,7 @@ def _add_zero_part(tables: CoefficientsRecord, part: OutcomeTables) -> None:
     held = part.estimates.family.held(design)[part.part]
     tables.zero_coefficients = [row for row, lacked in zip(part.coefficients(), held, strict=True) if not lacked]
     present = {name for name, predictor in design.predictors.items() if not held[columns_of(design, predictor)].all()}
+    tables.zero_measure = part.estimates.family.zero_measure
     tables.zero_effects = [row for row in part.effects() if row.term in present]
 
 

@@ -190,6 +190,7 @@ def mediation_of(fit: Estimates, analysed: Analysed) -> Mediation:
         **vars(rows[0]),
         mediator=name,
         event=path.outcome.event,
+        measure=path.family.measure,
         moderators=natural.moderators_of(fit.design, name),
         draws=len(spread.draws),
         comparisons=[row for row in rows if not row.stratum],

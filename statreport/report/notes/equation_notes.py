@@ -77,7 +77,7 @@ def sentences(view: ModelView) -> Iterator[str]:
         )
     elif view.offers(Capability.ZERO_PART):
         mean = "p μ / (1 − (1 + μ/θ)^−θ)" if view.offers(Capability.HURDLE) else "(1 − p) μ"
-        yield f"With p = odds / (1 + odds), the expected count is {mean}."
+        yield f"With p = 1 / (1 + exp(−z)), where z is the zero part's line, the expected count is {mean}."
     elif view.outcome.time is not None:
         yield "Without the offset, the sum is the logarithm of the rate for one unit of its denominator."
     elif view.by_class and not sampled:

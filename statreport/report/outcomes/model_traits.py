@@ -113,16 +113,11 @@ def _of_classes(wording: OutcomeWords) -> ModelTraits:
 
 def _of_two_parts(wording: OutcomeWords) -> Iterator[str]:
     facts = wording.facts
+    assert facts.model.zero_measure
+    counts = "a negative binomial part for the other counts, which may also be zero"
     if facts.offers(Capability.HURDLE):
-        yield (
-            "The model has a logistic part for the odds of a count above zero, and a zero-truncated negative binomial "
-            "part for the size of such counts."
-        )
-    else:
-        yield (
-            "The model has a logistic part for the odds of an excess zero, and a negative binomial part for the other "
-            "counts, which may also be zero."
-        )
+        counts = "a zero-truncated negative binomial part for the size of such counts"
+    yield f"The model has a logistic part for the {facts.model.zero_measure.modelled}, and {counts}."
     kept = dict.fromkeys(row.term for row in facts.model.zero_effects)
     if len(facts.model.zero_coefficients) < len(facts.model.coefficients):
         lacked = [facts.names.words(test.term) for test in facts.model.predictors if test.term not in kept]

@@ -81,7 +81,8 @@ def _coefficients(view: ModelView) -> Table:
     rows = in_blocks((title, [Row(_coefficient_cells(view, *pair)) for pair in pairs]) for title, pairs in labelled)
     table = trimmed(Table("coefficients", f"Coefficients of the model for {view.wording.bare_topic}", columns, rows))
     scale = f"the scale of the {view.measure.standardised_unit}" if view.measure.ratio else view.measure.scale
-    scale += ", or of the log odds in the zero part" * two_parts.has_parts(view)
+    if two_parts.has_parts(view):
+        scale += f", or of the {two_parts.zero_measure(view).standardised_unit} in the zero part"
     notes = [
         method_notes.sample(view),
         f"Coefficients are on {scale}, for one unit of each term.",

@@ -24,7 +24,7 @@ def of_exposure(view: ModelView, term: str) -> Text:
         return "The estimates of the model's count part and zero part are given separately."
     told: Text = ("the count-part ratio was ", view.quoting.in_sentence(counts))
     if zeros:
-        told = (told, f", and the odds ratio of {two_parts.odds_of(view)} was ", view.quoting.in_sentence(zeros))
+        told = (told, f", and the {two_parts.zero_measure(view).name} was ", view.quoting.in_sentence(zeros))
     return sentence("", (told, f" {comparison_words.versus(view.names, counts)}"))
 
 
@@ -91,5 +91,5 @@ def further_models(view: ModelView) -> Iterator[Text]:
     kinds = {Capability.HURDLE: Source.HURDLE, Capability.EXCESS_ZEROS: Source.ZERO_INFLATION}
     for kind, source in kinds.items():
         if not view.offers(kind) and (other := next((one for one in view.each_model() if one.offers(kind)), None)):
-            told = f", whose logistic part is for the odds of {two_parts.odds_of(other)}."
+            told = f", whose logistic part is for the {two_parts.zero_measure(other).modelled}."
             yield (f"The model “{other.model.name}” was a {other.measure.model}", cite(source), told)

@@ -94,7 +94,7 @@ def _estimates(view: ModelView) -> Iterator[Filler]:
         yield Column(f"Bootstrap {view.ci}"), lambda row: view.quoting.bootstrap_cell(row.effect)
     if two_parts.has_parts(view):
         zeros = {_identity(effect): effect for effect in view.model.zero_effects}
-        name = f"{'Adjusted odds' if _adjusted(view) else 'Odds'} ratio of {two_parts.odds_of(view)}"
+        name = ("adjusted " * _adjusted(view) + two_parts.zero_measure(view).name).capitalize()
         title = view.with_ci(name, view.quoting.kind)
         yield Column(title), lambda row: cell(row.effect and zeros.get(_identity(row.effect)))
 

@@ -107,7 +107,8 @@ def mediators_model(mediation: MediationView) -> Table:
             cells = [view.numbers.with_limits(texts), view.numbers.p_value(row.p_value)]
         rows.append(Row([mediation.coefficient(row), *cells]))
     kind = "Linear" if record.event is None else "Logistic"
-    note = "" if record.event is None else f"Log odds of {view.names.event(record.mediator, record.event)}."
+    scale = record.measure.standardised_unit.capitalize()
+    note = "" if record.event is None else f"{scale} of {view.names.event(record.mediator, record.event)}."
     columns = columns_of("Term", view.with_ci("Coefficient"), view.numbers.symbol("p"))
     return Table(MODEL, f"{kind} regression of {mediation.mediator}", columns, rows, [f"N = {view.model.n:,}.", note])
 

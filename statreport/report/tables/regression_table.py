@@ -282,7 +282,8 @@ def _sample(view: ModelView) -> str:
 
 def _scale(view: ModelView) -> str:
     if two_parts.shows_parts(view):
-        return f"Coefficients are logarithms of count-part ratios and of odds ratios. {two_parts.senses(view)}"
+        zeros = two_parts.zero_measure(view).plural
+        return f"Coefficients are logarithms of count-part ratios and of {zeros}. {two_parts.senses(view)}"
     if view.measure.ratio:
         return f"Coefficients are logarithms of {view.measure.plural}."
     return f"Coefficients are on {view.measure.scale}." if view.measure.lead == "absolute" else ""
