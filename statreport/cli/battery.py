@@ -10,9 +10,11 @@ from statreport.analysis.carrying_out import carry_out
 from statreport.analysis.specifying import specify
 from statreport.data.reading.codebook import with_codebook_checked
 from statreport.data.reading.sources import Data
+from statreport.errors import StatReportError
 from statreport.estimates.comparisons import plan_effects
 from statreport.estimates.draws import Resampled
 from statreport.families.choice import FAMILIES
+from statreport.families.family import Family
 from statreport.fitting.bootstrap import Subject, resample
 from statreport.questions.analyses import MODEL, Analysis
 from statreport.results.capabilities import Capability
@@ -29,6 +31,7 @@ FORMULAS = {
     Capability.EVENT_PROBABILITY: f"binary ~ {TERMS}",
     Capability.CLASS_EQUATIONS: f"classes ~ {TERMS}",
     Capability.THRESHOLDS: f"ordered ~ {TERMS}",
+    Capability.ZERO_PART: f"sparse ~ {TERMS}",
     Capability.COUNTS: f"count ~ {TERMS}",
     Capability.SUBDISTRIBUTION: f"Surv(months, status == 1) ~ {TERMS}",
     Capability.RISKS_BY_TIME: f"Surv(months, died) ~ {TERMS}",
@@ -80,6 +83,7 @@ def _generated() -> pd.DataFrame:
     columns["months"] = np.ceil(6 * np.exp(-signal - noise[0]))
     columns["died"] = noise[1] < 1
     columns["status"] = columns["died"] * (1 + (noise[2] > 0.8))
+    columns["sparse"] = 3 * columns["count"] * (noise[2] > x / 2)
     return pd.DataFrame(columns)
 
 
@@ -95,15 +99,28 @@ def _variants() -> Iterator[dict[str, Any]]:
             yield {"penalty": penalty, "alpha": 8, "solver": solver}
 
 
+def _formula(family: Family) -> str:
+    return next(text for capability, text in FORMULAS.items() if capability in family.measure.offers)
+
+
+def _is_offered(family: Family, options: dict[str, Any]) -> bool:
+    try:
+        family.check_options(make_study(options))
+    except StatReportError:
+        return False
+    return True
+
+
 def _studies() -> Iterator[tuple[str, dict[str, Any]]]:
     for name, family in FAMILIES.items():
-        formula = next(text for capability, text in FORMULAS.items() if capability in family.measure.offers)
         for options in _variants():
             details = [f"{key} {value}" for key, value in options.items() if key not in ("alpha", "weights")]
-            yield ", ".join([name, *details]), {"formula": formula, "family": name, **options}
+            chosen = {"formula": _formula(family), "family": name, **options}
+            if _is_offered(family, chosen):
+                yield ", ".join([name, *details]), chosen
     for name, family in FAMILIES.items():
         if "offset" in family.accepts and Capability.COUNTS in family.measure.offers:
-            yield f"{name}, offset", {"formula": f"count ~ {TERMS} + offset(log(time))", "family": name}
+            yield f"{name}, offset", {"formula": f"{_formula(family)} + offset(log(time))", "family": name}
     yield "intervals and strata", {"formula": "Surv(time, time + months, died) ~ x + year + strata(group)"}
     yield "risk ratios", {"formula": f"binary ~ {TERMS}", "family": "poisson"}
     yield "several outcomes", {"formula": f"binary + second ~ {TERMS}"}

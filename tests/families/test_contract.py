@@ -157,13 +157,14 @@ def test_a_tuned_model_is_checked_and_validated(family, penalty):
 @pytest.mark.parametrize("family", [name for name, family in FAMILIES.items() if "random" in family.accepts])
 def test_a_mixed_model_is_checked_stored_and_predicts(family, command, tmp_path):
     frame, formula = table(120), formula_of(family, "x + (1 | site)")
-    result = sr.analyze(formula, frame, family=family, bootstrap=0, keep_levels=True)
+    options = {"family": family, "keep_levels": True, "covariance": "model"}  # the counts are overdispersed
+    result = sr.analyze(formula, frame, bootstrap=0, **options)
     assert sr.load(result.save(tmp_path / "results.json")).to_dict() == result.to_dict()
     assert result.to_dict()["models"][0]["crosscheck"]["status"] == "agreed"
     new = frame[:4].assign(site=[0, 1, 98, 99])
     new.to_csv(tmp_path / "new.csv", index=False)
     command("predict", str(tmp_path), str(tmp_path / "new.csv"), "-o", str(tmp_path / "predicted.csv"))
-    direct = sr.fit(formula, frame, family=family, keep_levels=True).predict(new).select_dtypes("number")
+    direct = sr.fit(formula, frame, **options).predict(new).select_dtypes("number")
     assert list(direct.lower.isna()) == [True, True, False, False]
     np.testing.assert_allclose(pd.read_csv(tmp_path / "predicted.csv")[list(direct)], direct, rtol=1e-9)
 

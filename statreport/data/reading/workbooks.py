@@ -89,8 +89,10 @@ def _rows(workbook: Any, path: Path, name: str, facts: SheetFacts | None, spread
     facts = inspect_xlsx(path, name) if path.suffix.lower() in (".xlsx", ".xlsm") else facts or SheetFacts()
     if facts.sparse:
         return _unmerged(_plain_rows(_sparse_rows(path, name), facts), facts.merges, spread)
-    sheet = workbook.get_sheet_by_name(name)
-    return _unmerged(_plain_rows(_dense_rows(sheet), facts), facts.merges or sheet.merged_cell_ranges or (), spread)
+    has_merges = path.suffix.lower() != ".ods"  # calamine reads none from ODS, whose own are among the facts
+    sheet = workbook.get_sheet_by_name(name, load_merged_cells=has_merges)
+    merges = facts.merges or (sheet.merged_cell_ranges if has_merges else ())
+    return _unmerged(_plain_rows(_dense_rows(sheet), facts), merges, spread)
 
 
 def _plain_rows(rows: Iterator[Row], facts: SheetFacts) -> Iterator[list[Any]]:
