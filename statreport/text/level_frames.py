@@ -20,7 +20,7 @@ _CONTAINERS = re.compile(
 )
 _TAKEN = ("diet", "regimen", "treatment", "drug", "machine", "ration", "schedule")
 _CODE = re.compile(r"\d+|[A-Za-z]\d*|[IVX]+[a-cA-C]?")
-_PHRASE = re.compile(r"(^| )(and|or|an?|at|than|most|many|few|all|once|twice|every) ", re.IGNORECASE)
+_PHRASE = re.compile(r"(^| )(or|an?|at|than|most|many|few|all|once|twice|every) ", re.IGNORECASE)
 _ORDINAL = re.compile(r"\d+(st|nd|rd|th)")
 _NAME = re.compile(r"[^\W\d_][^\s]{2,}( [^\s\d]+){0,3}")
 _NEEDS_ITS_VARIABLE = re.compile(

@@ -131,7 +131,8 @@ def test_a_column_may_be_a_model_an_outcome_or_a_sensitivity_analysis(trial):
     difference = fits[0].predict(DATA.assign(group="b")).mean() - fits[0].predict(DATA.assign(group="a")).mean()
     assert cells(trial, "across")["B less a, percentage points"][0].startswith(f"{100 * difference:.1f} (")
     assert cells(trial, "across")["N"] == ["240", str(len(old)), "240"]
-    mentions(notes(trial, "across"), "Full and Old: the model also has x and age", "Score: Outcome: score.", "“Young”")
+    mentions(notes(trial, "across"), "Full and Old: the model also has x and age", "Score: Outcome: score.")
+    mentions(notes(trial, "across"), "Old: without the 66 records in which age was below 40")
     assert cells(trial, "down")["Old"] == [str(old["ill"].sum()), "", "1 (reference)"] + [
         odds_ratio(fits[1], f"group[T.{level}]") for level in "bc"
     ]
@@ -171,7 +172,7 @@ def test_exhibits_stand_in_their_places_and_pointers_follow(trial):
     moved = {"name": "fit", "show": "performance", "place": "table1"}
     assert re.search(r"R² was [^(]*\(Table 2\)", prose(sr.analyze("x ~ group", DATA, bootstrap=0, tables=[moved])))
     assert all(re.fullmatch(r"-?[\d,]+\.\d", value) for [value] in cells(trial, "fit").values())
-    assert plain_text(trial._composed[1]["scores"].caption).startswith("Score: ")
+    assert plain_text(trial._composed[1]["scores"].caption) == "Adjusted differences in mean score"
 
 
 def test_what_the_results_lack_is_a_warning_and_stored_results_render(trial, tmp_path):
@@ -188,7 +189,7 @@ def test_a_replacement_keeps_the_pointer_only_if_it_has_what_is_quoted(rows, poi
     mine = {"name": "estimates", "rows": rows, "of": ["Full", "Crude"], "digits": 1}
     result = study(models=MODELS, style="economics", sections=["estimates"], tables=[mine])
     assert outline(result).count("estimates") == 1
-    assert ("(Table 1)" in prose(result)) == points
+    assert ("Table 1 reports the coefficients" in prose(result)) == points
 
 
 def test_a_sentence_names_the_model_where_the_authors_columns_differ():

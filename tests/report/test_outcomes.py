@@ -154,7 +154,8 @@ def test_causes_of_death_go_by_their_names_and_compete(frame):
         for cause in ("Stroke", "Cancer")
     ]
     result = study(frame, "Surv(months, died) ~ arm", outcomes, exposure="arm", times=[12])
-    mentions(all_text(result._composed[0]), "Rate of death from stroke", "ratios are cause-specific")
+    told = all_text(result._composed[0])
+    mentions(told, "incidence of death from stroke", "Rate of death from cancer", "ratios are cause-specific")
     assert "cause ==" not in paper(result)
 
 

@@ -124,7 +124,7 @@ def test_each_citation_resolves_and_each_entry_is_cited(study):
         ("GRAMBSCH_THERNEAU", {"colon"}),
         ("RIDGE", {"ames-ridge"}),
         ("LINEARISATION", {"nhanes2"}),
-        ("CONSORT", {"colon", "indomethacin"}),
+        ("CONSORT", {"beat-the-blues", "colon", "indomethacin"}),
         ("CHAINED_EQUATIONS", {"nhanes2"}),
     ],
 )

@@ -45,7 +45,8 @@ def test_the_diagram_counts_each_arms_exclusions():
         }
         for arm, rows in frame.groupby("arm")
     }
-    assert {arm["level"]: arm for arm in analysed("pancreatitis ~ arm + risk", frame, **options)["arms"]} == expected
+    arms = analysed("pancreatitis ~ arm + risk", frame, **options)["arms"]
+    assert {arm["level"]: {key: arm[key] for key in ("level", "rows", "removed")} for arm in arms} == expected
     drawn = sr.analyze("pancreatitis ~ arm + risk", frame, **options)._composed[1]["flow"].image("svg").decode()
     placebo = expected["Placebo"]
     mentions(drawn, f"Over 70: {placebo['removed'][0]}", f"{placebo['rows'] - sum(placebo['removed'])} analysed")

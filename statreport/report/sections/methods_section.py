@@ -348,7 +348,7 @@ def _performance(view: ModelView) -> Methods:
             yield explaining(
                 "correction for optimism|optimism-corrected",
                 "Intervals for the corrected measures came instead from the spread of each bootstrap model's "
-                f"performance in the {units} left out of its resample.",
+                f"performance in the {units} left out of its resample (out-of-bag).",
             )
     if view.about_prediction and not view.several and len(view.predictors) > 1:
         yield explaining(
