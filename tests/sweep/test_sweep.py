@@ -95,7 +95,7 @@ def test_a_comparison_lists_what_was_lost_or_changed_and_nothing_else():
 def test_recorded_runs_agree_until_one_is_changed(tmp_path, capsys):
     folders = [str(tmp_path / "a"), str(tmp_path / "b")]
     for folder in folders:
-        run.run_one(0, run.parse(["--no-render", "--record", folder]))
+        run.run_one(0, run.parse(["--no-render", "--families", "linear", "--record", folder]))
     assert compare.main([*folders, "--markdown"]) == 0
 
     (tmp_path / "b/00000.md").write_text("Other words.")
