@@ -38,6 +38,18 @@ class StaggeredAdoption(AlwaysWarning):
         )
 
 
+class SupersededCoefficient(AlwaysNote):
+    code = "superseded-coefficient"
+    term: str
+
+    def message(self, labels: Labels) -> str:
+        return (
+            f"Adoption of {labels.variable(self.term)} was staggered, so early adopters serve as controls for later "
+            "ones, and its coefficient can be far from the average effect. Quote the imputation estimate, which the "
+            "report leads with and the results store as adoption."
+        )
+
+
 class EarlierGaps(AlwaysWarning):
     code = "earlier-gaps"
     term: str = harmed()

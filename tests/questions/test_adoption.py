@@ -119,6 +119,7 @@ def test_each_layout_recovers_the_effects(layout):
     later = [row for row in model["event_study"] if row["period"] >= 0]
     np.testing.assert_allclose(column(later, "estimate"), treated.groupby("since")["effect"].mean())
     assert not codes(result) & {"staggered-adoption", "crosscheck"}
+    mentions(finding(result, "superseded-coefficient"), "was staggered", "Quote the imputation estimate")
     assert layout != "years first" or model["cluster"] == "firm"
 
 

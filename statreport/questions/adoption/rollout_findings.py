@@ -13,6 +13,7 @@ from statreport.findings.about_adoption import (
     NotKept,
     Obstacle,
     StaggeredAdoption,
+    SupersededCoefficient,
     SwitchedBack,
     UncomparedPeriods,
     UndatedAdopters,
@@ -29,6 +30,8 @@ def adoption_findings(estimates: Estimates) -> Iterator[Finding]:
     exposure = adopted_term(design)
     for term in design.predictors:
         if term == exposure and (panel := whole_panel(estimates)):
+            if len(panel.rollout.dates) > 1:
+                yield SupersededCoefficient(term=term)
             yield from _left_out(panel)
             continue
         rollout = rollout_of(design, estimates.study, term)
