@@ -72,12 +72,9 @@ class Averages:
     """The columns that a straight line fits poorly."""
 
     def compared_values(self, name: str) -> list[Any]:
-        """A line through a curve is furthest from the data at its ends, so it is read at the quartiles.
-
-        The other numbers then are too, or their gaps would be wider for that reason alone.
-        """
+        """A line through a curve is furthest from the data at its ends, so there it is read at the quartiles."""
         design = self.estimates.design
-        inner = common_values(design, name, CENTILES[1:-1]) if self.bent else []
+        inner = common_values(design, name, CENTILES[1:-1]) if name in self.bent else []
         return inner if len(inner) > 1 else common_values(design, name)
 
     def mixed(
@@ -177,7 +174,7 @@ def _driver(averages: Averages, predictor: Predictor, p_holm: float) -> Driver |
     pairs = 1 if len(comparisons.columns_of(design, predictor)) == 1 else comb(len(values), 2)
     passes = bool(p_holm < CLEAR_P)
     strata, size = _by_modifier(averages, predictor, gap) if passes else ([], 0.0)
-    if averages.bent:  # the ranking does not depend on which values are quoted
+    if predictor.name in averages.bent:  # ranked over the same range as any other number
         whole = common_values(design, predictor.name)
         size = max(size, float(np.ptp(averages.mixed(predictor, whole, np.eye(len(whole))).value)))
     far_end = None

@@ -99,4 +99,4 @@ def _bends(words: EverydayWords, of_drivers: bool) -> Iterator[str]:
             "where the data show a curve."
         )
         if of_drivers:
-            yield "We therefore compare only values in the middle half of the data."
+            yield "They cover only the middle half of the values, so the full gap may be wider."
