@@ -120,7 +120,7 @@ TRIALS = [
         f"{ROWS} rows" + f" in {CLUSTERS} clusters" * ("cluster" in case.options),
         partial(run, name=name),
         dict.fromkeys(("indirect", "direct", "total", *["index"] * bool(case.moderated)), SAFE),
-        runs=200 if "impute" in case.options else 400,
+        runs=1000 if "impute" in case.options else 400,
     )
     for name, case in CASES.items()
 ]
