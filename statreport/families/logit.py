@@ -33,7 +33,7 @@ ODDS_RATIO = Measure(
     prediction="probability",
     loss="deviance",
     caveat=(
-        "An odds ratio is not a {risk} ratio: it tends to lie further from 1, the more so the commoner the outcome."
+        "An odds ratio is not a {risk} ratio: it tends to lie further from 1, especially if the outcome is common."
     ),
 )
 

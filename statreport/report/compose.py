@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
 from statreport.report.authored import authored_sections
+from statreport.report.citing import with_every_exhibit_cited
 from statreport.report.descriptive_report import DescriptiveReport
 from statreport.report.exhibits.building import build_exhibits
 from statreport.report.exhibits.placing import Layout, step_aside
@@ -63,12 +64,14 @@ def compose(results: Results) -> tuple[Document, dict[str, Display]]:
         displays["models"] = displays["estimates"]  # which has them side by side
     displays |= {exhibit.moves: exhibit.blocks[0] for exhibit in exhibits if exhibit.moves}
     displays |= {block.key: block for exhibit in exhibits for block in exhibit.blocks}
+    placed: set[str] = set()
     if results.authored.text:
         unmade = {exhibit.options.name for exhibit in exhibits if exhibit.failure}
         placeholders = Placeholders(draft.facts, displays, unmade)
         for name, blocks in authored_sections(results.authored.text, placeholders).items():
             untitled = blocks and not isinstance(blocks[0], Heading)
             parts[name] = [Heading(SECTIONS[name].title), *blocks] if untitled else blocks
+            placed |= {block.key for block in blocks if isinstance(block, Table | Figure)}
     layout = _divided(draft)
     layout.place(exhibits)
     if isinstance(draft.facts, ModelView):
@@ -77,6 +80,8 @@ def compose(results: Results) -> tuple[Document, dict[str, Display]]:
     blocks = numbered(
         _with_notes(layout.blocks(), results), targets | {old: targets.get(new, new) for old, new in renamed.items()}
     )
+    captioned = {block.key for exhibit in exhibits if exhibit.options.caption for block in exhibit.blocks}
+    blocks = with_every_exhibit_cited(blocks, captioned, placed)
     authors_words = {*results.labels.values(), *(model.name for model in results.fitted)}
 
     def dressed(block: Shown) -> Shown | Table:

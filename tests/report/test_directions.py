@@ -185,7 +185,7 @@ WORDS = {
         "was higher where g was b than where it was a (difference 2.00",
         "was lower where g was c than where it was b (difference −2.00",
     ],
-    "long lives": ["the curve, or its limit, stayed above one half"],
+    "long lives": ["curve, or its confidence limit, stayed above 50%"],
     "gaps": ["We excluded 40 observations (low dose) and 40 more (missing values)", "We excluded observations with"],
 }
 """What each study's report must say, with # for any number."""

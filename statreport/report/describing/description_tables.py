@@ -103,7 +103,7 @@ def _of_statistics(view: ObservedView, shown: list[str]) -> tuple[list[Column], 
     lines = [line for variable in record.variables for line in _lines(view, variable, shown[0], counts_gaps)]
     notes = list(_denominators(view))
     if "n" in shown and has_levels:
-        notes.append("N counts those with a recorded value, at any level.")
+        notes.append("For a categorical variable, N is the denominator of the percentages.")
     notes += ["SD: standard deviation."] * ("sd" in shown) + ["Q1, Q3: the quartiles."] * ("quartiles" in shown)
     if len(record.n) * len(shown) > MOST_COLUMNS and record.by:
         return [stub("Variable"), *(Column(titles[name]) for name in shown)], _groups_as_rows(view, lines, shown), notes
@@ -176,4 +176,7 @@ def _numbers(view: ObservedView, variable: SummarisedVariable, place: int) -> di
     spread = spread or (overall[1] if variable.summary == "mean" else overall[2] - overall[1])
     spread = spread or max(abs(value or 0) for column in variable.statistics.values() for value in column)
     texts = dict(zip(values, view.numbers.alike(list(values.values()), spread), strict=True))
+    extremes = {name: variable.statistics[name] for name in ("min", "max") if name in values}
+    if all(value == round(value) for column in extremes.values() for value in column if value is not None):
+        texts |= zip(extremes, view.numbers.alike([values[name] for name in extremes], spread, 0), strict=True)
     return {**texts, "quartiles": view.numbers.between([texts[name] for name in ("q1", "q3") if name in texts])}

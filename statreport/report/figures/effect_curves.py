@@ -75,17 +75,25 @@ def _shape(view: ModelView, key: str, curves: list[Shape]) -> Figure:
 
     subject = view.wording.words(panels[0][0].outcome) if len(panels) == 1 else view.wording.topic
     what = f"{capital(view.wording.joined_to(view.measure.name, subject))} by {view.names.words(term)}"
-    band = "" if view.shrunk else f", with a pointwise {view.ci} ({_method(view)})"
-    caption = f"{what}, relative to {view.names.value_words(term, curves[0].against)}{band}."
+    caption = f"{what}, relative to {view.names.value_words(term, curves[0].against)}."
+    caption += _shading(view, len(curves), of_effects=True)
     if len(panels) == MOST_SHAPES < len(view.equations):
         caption += f" The first {len(panels)} are shown."
     return chart(key, caption, f"Line chart. {what}.", grid, draw, strata)
 
 
+def _shading(view: ModelView, lines: int, *, of_effects: bool = False) -> str:
+    if view.shrunk:
+        return ""
+    bands = f"bands are pointwise {view.ci}s" if lines > 1 else f"band is a pointwise {view.ci}"
+    return f" The shaded {bands}{_method(view) * of_effects}."
+
+
 def _method(view: ModelView) -> str:
+    """Only where an effect's interval is not of the kind that Methods lead a reader to expect."""
     if view.model.instrumentation and view.model.instrumentation.weak:
-        return "Anderson–Rubin for instrumented terms"
-    return "Rubin's rules" if view.model.imputation else "t" if view.model.interval == "t" else "Wald"
+        return " (Anderson–Rubin for instrumented terms)"
+    return ", by the Wald method" if view.model.interval == "profile" else ""
 
 
 def _interaction(view: ModelView, curves: list[InteractionLine]) -> Figure:
@@ -129,10 +137,13 @@ def _interaction(view: ModelView, curves: list[InteractionLine]) -> Figure:
     else:
         subject = f"each class of {view.wording.topic}" if of_classes else view.wording.topic
         what, caption = _described(view, subject, first.term, list(first.stratum))
+    caption += "."
     if any(limit is not None for curve in curves for limit in curve.lower):
-        method = _method(view) if first.against or view.of_means else "delta method"
-        caption += f", with {'' if first.of_levels else 'pointwise '}{view.ci}s ({method})"
-    caption += ". Only the first are shown." if len(strata) < first.strata or len(shown) < len(outcomes) else "."
+        of_effects = bool(first.against) or view.of_means
+        bars = f" Error bars are {view.ci}s{_method(view) * of_effects}."
+        caption += bars if first.of_levels else _shading(view, len(curves), of_effects=of_effects)
+    if len(strata) < first.strata or len(shown) < len(outcomes):
+        caption += " Only the first are shown."
     return chart("interaction", caption, f"Line chart. {what}.", grid, draw, strata)
 
 
@@ -184,7 +195,7 @@ def _by_outcome(view: ModelView, all_curves: list[RiskCurve]) -> Figure:
     what, caption = _described(view, subject, curves[0].term)
     if curves[0].sampled:
         caption += f" in {curves[0].sampled:,} randomly chosen rows"
-    caption += "." if view.shrunk else f", with a pointwise {view.ci} (delta method)."
+    caption += f".{_shading(view, len(curves))}"
     if len(curves) < len(all_curves):
         caption += f" The first {len(curves)} of {len(all_curves):,} are shown."
     return chart("probabilities", caption, f"Line chart. {what}.", grid, draw, titles if together else [])
@@ -209,7 +220,7 @@ def _by_stratum(view: ModelView, curves: list[StratumCurve]) -> Figure:
         curves[0].time
     )
     what, caption = _described(view, subject, curves[0].term, list(curves[0].stratum))
-    caption += "." if view.shrunk else f", with pointwise {view.ci}s (delta method)."
+    caption += f".{_shading(view, len(curves))}"
     if len(strata) < curves[0].strata or len(shown) < len(outcomes):
         caption += " Only the first are shown."
     return chart("probabilities", caption, f"Line chart. {what}.", grid, draw, strata)
@@ -225,11 +236,11 @@ def _absolute_axis(view: ModelView, curves: Sequence[Band]) -> Axis:
 
 def _described(view: ModelView, subject: str, term: str, modifiers: Sequence[str] = ()) -> tuple[str, str]:
     """What is drawn, and the same with what it is averaged over."""
-    quantity = "Probability (%)" if view.absolute.is_probability else capital(view.absolute.noun)
-    if view.of_means:
-        quantity = "Predicted mean"
-    if quantity == "Mean" and not view.several and view.wording.modelled().startswith("mean number of "):
-        quantity, subject = "Mean number", subject.removeprefix("number of ")
-    what = f"{quantity} of {subject} by {listed(map(view.names.words, [term, *modifiers]))}"
-    averaged = len(view.predictors) > 1 + len(modifiers)
-    return what, f"{what}, averaged over the other {view.predictor}s" if averaged else what
+    noun = "mean" if view.of_means else "probability" if view.absolute.is_probability else view.absolute.noun
+    quantity = f"{noun} of {subject}"
+    if noun == "mean" and not view.several and view.wording.modelled().startswith("mean "):
+        quantity = view.wording.modelled()
+    what = f"Predicted {quantity} by {listed(map(view.names.words, [term, *modifiers]))}"
+    others = [name for name in view.predictors if name not in (term, *modifiers)]
+    over = view.names.words(others[0]) if len(others) == 1 else f"the other {view.predictor}s"
+    return what, f"{what}, averaged over {over}" if others else what

@@ -93,7 +93,7 @@ def by_arm(view: ModelView) -> Figure:
 
     told = "; ".join(f"{', '.join(stages[0][place])}, {stages[-1][place][0]}" for place in range(len(arms)))
     size = (WIDTH, _layout(first, stages, WIDTH)[-1][0].bottom + MARGIN)
-    caption = f"Flow of {whose} through the trial's analysis."
+    caption = f"Flow of {whose} from allocation to analysis."
     return figure("flow", caption, f"Flow diagram. {told}.", size, draw)
 
 

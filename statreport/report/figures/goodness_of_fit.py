@@ -42,15 +42,15 @@ def classification(view: ModelView) -> Figure:
             _calibration_over_histogram(canvas, grid, classes)
 
     subject = f"each class of {view.wording.bare_topic} against the rest" if of_classes else view.wording.bare_topic
-    source = "on outer folds" if classes[0].held_out else "on the data that the model was fitted to"
+    source = "on held-out data (nested cross-validation)" if classes[0].held_out else "on the data used to fit it"
     if calibrated:
         caption = (
-            f"Discrimination and calibration for {subject}, {source}. The calibration curve is a local linear "
-            "smoother, over a histogram of the predictions; the diagonal is ideal."
+            f"Discrimination and calibration of the model for {subject}, {source}. The calibration curve is a local "
+            "linear smoother, drawn above a histogram of the predictions; the diagonal marks perfect calibration."
         )
         alt = f"ROC curve and calibration curve for {subject}."
     else:
-        caption = f"Discrimination for {subject}, {source}."
+        caption = f"Discrimination of the model for {subject}, {source}."
         alt = f"ROC curve for {subject}."
     if len(order) > MOST_CLASSES:
         caption += f" The first {MOST_CLASSES} classes are shown."
@@ -87,10 +87,11 @@ def validated(view: ModelView, validation: Validation) -> Figure:
 
     subject = f"each class of {view.wording.topic}" if by_class else view.wording.topic
     subject += view.wording.by_time(validation.outcomes[0].time)
-    what = f"{'Discrimination and calibration' if roc else 'Calibration'} for {subject} in the validation data."
+    judged = "Discrimination and calibration" if roc else "Calibration"
+    what = f"{judged} of the model for {subject} in the validation data."
     caption = (
         f"{what} Points are groups of {view.unit} with similar predictions, with {view.ci}s. The curve through them "
-        "is a local linear smoother, and the diagonal is ideal calibration."
+        "is a local linear smoother, and the diagonal marks perfect calibration."
     )
     if len(validation.calibration) > MOST_VALIDATED_CLASSES:
         caption += f" The first {MOST_VALIDATED_CLASSES} classes are shown."
@@ -135,7 +136,7 @@ def decision(view: ModelView, validation: Validation) -> Figure:
 
     source = "in the validation data" if validation.data else "on out-of-fold predictions"
     what = f"Decision curve for {view.wording.topic}{view.wording.by_time(validation.outcomes[0].time)}, {source}."
-    caption = f"{what} At each threshold, the highest line is the best way to decide."
+    caption = f"{what} At each threshold, the strategy with the highest line has the greatest net benefit."
     if validation.thresholds:
         caption += " Points mark the chosen thresholds."
     return chart("decision", caption, f"Line chart. {what}", grid, draw, labels, styles)

@@ -169,8 +169,8 @@ def cumulative_incidence(view: ModelView) -> Figure:
         panels.append(StepPanel(label, height, (0, min(1.05 * highest, 101) or 1), steps))
     what = f"Aalen-Johansen cumulative incidence of {view.wording.topic} (top) and of {below}"
     remark = (
-        f"A competing event ({kind.competing_words}) came first in {kind.competing:,}. Each panel has its own vertical "
-        "scale."
+        f"A competing event ({kind.competing_words}) came first in {view.units(kind.competing)}. "
+        "Each panel has its own vertical scale."
     )
     return _step_chart(view, "incidence", what, remark, of_event, panels)
 
@@ -198,7 +198,7 @@ def _step_chart(
         what += f", by {view.names.words(term)}"
     caption = [
         f"{what}, {view.score.described or 'unadjusted'}"
-        + (f", with pointwise {view.ci}s (log-log)." if banded else ".")
+        + (f". Shading shows pointwise {view.ci}s." if banded else ".")
     ]
     if term and view.outcome.entry_name:
         caption.append("A subject counts towards the group that it is in at each time.")

@@ -85,15 +85,24 @@ def _basis(view: ModelView, terms: list[str], *, stated: bool = False) -> str:
     return model_sentences.failed_basis(view, stated=stated)
 
 
+def _averaging(view: ModelView, terms: list[str], risks: list[Risk]) -> str:
+    steps = {row.kind == "step" for row in risks}
+    if len(view.predictors) == 1 and steps == {False} and not (view.score or view.model.strata or view.model.absorbed):
+        return "Values are the model's predictions."
+    whom = view.score.population if view.score else f"all {view.unit} in the sample"
+    what = view.names.words(terms[0]) if len(terms) == 1 else f"one {view.predictor} at a time"
+    how = "changed as shown" if True in steps else "set to each value in turn"
+    if steps == {True}:
+        how = "first as observed and then raised by the amount shown"
+    rest = ", and the other variables left as observed" * (len(view.predictors) > 1)
+    return f"Values are the model's predictions averaged over {whom}, with {what} {how}{rest}."
+
+
 def _notes(view: ModelView, terms: list[str]) -> Iterator[str]:
     risks = [row for row in view.model.risks if row.term in terms]
     yield method_notes.sample(view)
     if not (_observed(risks) or view.follow_up.risk_source):
-        whom = view.score.population if view.score else f"all {view.unit} in the sample"
-        yield (
-            f"Each figure is the average prediction for {whom}, had they all been as its row states and otherwise as "
-            "observed."
-        )
+        yield _averaging(view, terms, risks)
     yield view.score.note
     yield from view.follow_up.risk_notes()
     yield _basis(view, terms, stated=True)
@@ -104,7 +113,8 @@ def _notes(view: ModelView, terms: list[str]) -> Iterator[str]:
         yield "Rows count in proportion to their denominators."
     if beyond := {row.term: row.beyond for row in risks if row.beyond}:
         shares = listed(
-            f"{view.numbers.percent(share)}% for {view.names.words(term)}" for term, share in beyond.items()
+            f"{view.numbers.percent(share)}%" + f" for {view.names.words(term)}" * (len(terms) > 1)
+            for term, share in beyond.items()
         )
         where = "exceeds the largest one observed, so their predictions are extrapolations"
         yield f"For some {view.unit} ({shares}), the higher value {where}."
@@ -186,6 +196,8 @@ def _single(view: ModelView, terms: list[str]) -> Iterator[Block]:
     which = capital(view.follow_up.risk_source) or which
     if view.score.weighted and len(view.predictors) == 1 and not view.model.strata:
         which = "Weighted"
+    if not (view.absolute.unit or view.several) and (unit := view.names.unit(view.outcome.outcome)):
+        what += f" ({unit})"
     caption = f"{which} {what}{when}, by {by}"
     notes = [*_notes(view, terms), view.wording.caveat]
     yield Table("risks", caption, columns, rows, notes)
@@ -234,8 +246,8 @@ def _by_stratum(view: ModelView) -> Iterator[Block]:
     caption = f"{view.spelt('Standardised')} {subject} by {by}{unit}"
     notes = [
         method_notes.sample(view),
-        f"Each figure is the average prediction for {view.score.population}, with {by} set to those values and any "
-        "other variables as observed.",
+        f"Values are the model's predictions averaged over {view.score.population}, with {by} set as shown and any "
+        "other variables left as observed.",
         model_sentences.failed_basis(view),
         "Intervals are by the delta method." if first.interval else "",
         view.wording.caveat,

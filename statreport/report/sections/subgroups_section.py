@@ -136,13 +136,10 @@ def _notes(view: ModelView, analyses: Sequence[Subgroups], compared: Sequence[Su
     yield view.observed.note
     adjusted = f", {allowance}," if (allowance := view.predictors.allowance(exposure)) else ""
     by_imputation = adoption_notes.inference(view)
-    yield by_imputation or (
-        f"Each variable's estimates come from the main model{adjusted} with that variable and its interaction with "
-        f"{view.names.words(exposure)}."
-    )
+    yield by_imputation or f"Subgroup estimates come from the main model{adjusted} with {_added(view, analyses)}."
     yield two_parts.overall_ratios(view, f"the {view.unit} in each subgroup")
     if len(compared) > len(view.model.outcomes):
-        yield "Each p tests all the comparisons together, and so is the same in every block."
+        yield "The test for interaction covers all the comparisons together, so its p-value is repeated for each."
     for analysis in analyses:
         if view.score.matched:
             yield f"The analysis by {analysis.words} has pairs of its own, made within each subgroup."
@@ -165,6 +162,13 @@ def _notes(view: ModelView, analyses: Sequence[Subgroups], compared: Sequence[Su
     yield table_notes.abbreviations(view, intervals=True)
 
 
+def _added(view: ModelView, analyses: Sequence[Subgroups]) -> str:
+    exposure = view.names.words(view.model.exposure or "")
+    if len(analyses) == 1:
+        return f"an added interaction between {exposure} and {analyses[0].words}"
+    return f"an added interaction between {exposure} and one subgroup variable at a time"
+
+
 def _tree(view: ModelView, line: SubgroupRow) -> Tree:
     text = "" if line.p_value is None else f"Interaction {plain_text(view.numbers.p_clause(line.p_value))}"
     tree = Tree(line.label, text, depth=line.depth, strong=not line.depth, counts=line.counts)
@@ -184,7 +188,8 @@ def _forest(view: ModelView, compared: Sequence[SubgroupBlock]) -> Iterator[Figu
     titles = _count_titles(view, compared)
     if len(titles) > 1:
         counts = view.observed.title
-        caption += f" The columns give {counts if counts == 'N' else counts[0].lower() + counts[1:]}."
+        counts = f"numbers of {view.unit}" if counts == "N" else counts[0].lower() + counts[1:]
+        caption += f" Values under the groups' names are {counts}."
     heading = f"{capital(view.measure.short)} ({view.ci})"
     return effect_forest.figures(view, "subgroups-forest", caption, trees, heading, counts=titles)
 

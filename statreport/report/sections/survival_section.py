@@ -138,7 +138,8 @@ def _group_notes(view: ModelView, term: str | None, *, curves: bool = True) -> I
 def _table(view: ModelView) -> Table:
     term = _groups(view)[0].term
     unit = view.names.time_unit(view.outcome.time_name)
-    title = view.with_ci(f"Median time to the event, {unit}" if unit else "Median time to the event")
+    median = "Median time" if len(view.wording.topic) > 25 else f"Median time to {view.wording.topic}"
+    title = view.with_ci(f"{median}, {unit}" if unit else median)
     columns = [*_group_columns(view, term), Column(title)]
     groups = sorted(view.model.survival, key=lambda group: group.term is None)
     rows = [Row([*_group_cells(view, group), view.numbers.with_limits(_median_texts(view, group))]) for group in groups]
@@ -153,7 +154,7 @@ def _table(view: ModelView) -> Table:
             "a median need not describe any one subject."
         )
     if any(None in (group.median, group.median_upper) for group in view.model.survival):
-        notes.append("Not reached: the curve, or its limit, stayed above one half.")
+        notes.append("Not reached: the Kaplan-Meier curve, or its confidence limit, stayed above 50%.")
     by = f", by {view.names.words(term)}" if term else ""
     return Table("survival", f"Time to {view.wording.topic}{by}", columns, rows, notes)
 

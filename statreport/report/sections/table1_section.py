@@ -10,7 +10,7 @@ from statreport.report.model_view import ModelView
 from statreport.report.notes import method_notes
 from statreport.report.sections import observed_section
 from statreport.report.tables import described_rows
-from statreport.report.tables.table_parts import stub
+from statreport.report.tables.table_parts import shared_title, stub
 from statreport.report.words.term_lookup import columns_in
 from statreport.results.capabilities import Capability
 from statreport.results.data_records import DescribedVariable, TableOne
@@ -41,17 +41,33 @@ def _table(view: ModelView, table: TableOne) -> Table:
         caption += f" from {view.people}"
     columns = [stub("Characteristic"), Column(f"All\nN = {table.n[0]:,}")]
     if table.by:
-        by = view.names.bare(table.by)
+        titles = [view.observed.group_title(table.by, level) for level in table.groups]
+        by = shared_title(view.names.bare(table.by), titles)
         caption += f", by {view.names.words(table.by)}"
-        for level, n in zip(table.groups, table.n[1:], strict=True):
-            columns.append(Column(f"{view.observed.group_title(table.by, level)}\nN = {n:,}", by))
+        columns += [Column(f"{title}\nN = {n:,}", by) for title, n in zip(titles, table.n[1:], strict=True)]
         columns += [Column("SMD")] * _compares(view, table)
-    rows = [
-        Row(row.cells[: len(columns)], row.depth, row.strong)
-        for variable in table.variables
-        for row in (*_rows(view, variable), *described_rows.missing(variable))
-    ]
+
+    def rows_of(variables: Iterable[DescribedVariable]) -> list[Row]:
+        return [
+            Row(row.cells[: len(columns)], row.depth, row.strong)
+            for variable in variables
+            for row in (*_rows(view, variable), *described_rows.missing(variable))
+        ]
+
+    outcomes = _set_apart(view, table)
+    rows = rows_of(variable for variable in table.variables if variable not in outcomes)
+    if outcomes:
+        rows += [Row([f"Outcome{'s' * (len(outcomes) > 1)}"], banner=True), *rows_of(outcomes)]
     return Table("table1", caption, columns, rows, list(_notes(view, table)))
+
+
+def _set_apart(view: ModelView, table: TableOne) -> list[DescribedVariable]:
+    """An outcome is no characteristic, so it closes the table under a heading; unless the author chose the order."""
+    if view.study.table1 and view.study.table1.variables:
+        return []
+    names = _outcome_columns(view, view.model.outcomes)
+    outcomes = [variable for variable in table.variables if variable.name in names]
+    return outcomes if len(outcomes) < len(table.variables) else []
 
 
 def _compares(view: ModelView, table: TableOne) -> bool:
@@ -68,6 +84,8 @@ def _descriptives(view: ModelView) -> Iterator[Table]:
     record = view.results.observed.get("table1")
     if not record or not view.style.descriptives or any(exhibit.name == "table1" for exhibit in view.study.tables):
         return
+    if view.study.design == "trial" and not view.study.table1 and _shows_balance(view):
+        return
     followed = _of_follow_up(view)
     if variables := [variable for variable in record.variables if variable.name not in followed]:
         described = ObservedView(view.results, record.model_copy(update={"variables": variables}), view.numbers)
@@ -76,6 +94,11 @@ def _descriptives(view: ModelView) -> Iterator[Table]:
         lacking = [view.names.words(row.name) for row in view.results.table1.variables if row.name not in known]
         notes = [*table.notes, f"Not shown: {listed(lacking)}." if lacking else "", *_omitted(view.results.table1)]
         yield replace(table, caption=f"Descriptive statistics{described.by_words}", notes=notes)
+
+
+def _shows_balance(view: ModelView) -> bool:
+    table = _at_baseline(view, view.results.table1)
+    return bool(table.variables) and table.by is not None and table.by == view.model.exposure
 
 
 def _of_follow_up(view: ModelView) -> set[str]:

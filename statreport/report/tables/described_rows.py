@@ -24,7 +24,7 @@ def of_variable(names: Names, numbers: NumberFormat, variable: DescribedVariable
     over = " over observations" * bool(variable.rows)
     if variable.summary != "levels":
         kind = "mean (SD)" if variable.summary == "mean" else "median (Q1 to Q3)"
-        summaries = [_cell(numbers, cell, variable.cells[0]) for cell in variable.cells]
+        summaries = [_cell(numbers, cell, variable.cells) for cell in variable.cells]
         yield Row([f"{label}, {kind}{over}", *summaries, difference], strong=True)
         return
     yield Row([f"{label}, n (%){over}", *("" for _ in variable.levels[0].n), difference], strong=True)
@@ -51,23 +51,25 @@ def notes(variables: Sequence[DescribedVariable], compared: int) -> Iterator[str
         difference = "absolute standardised mean difference"
         if compared > 2:
             difference = f"the largest {difference} between any two groups"
-        yield f"SMD: {difference}; for a categorical variable, across all its levels."
+        several = any(len(variable.levels) > 2 for variable in variables)
+        yield f"SMD: {difference}{'; for a categorical variable, across all its levels' * several}."
     if any(variable.summary == "median" for variable in variables):
         yield "Skewed variables are given as median (first to third quartile)."
 
 
-def _cell(numbers: NumberFormat, group: list[Value], everyone: list[Value]) -> Text:
+def _cell(numbers: NumberFormat, group: list[Value], cells: list[list[Value]]) -> Text:
+    """One of a row's `cells`, which share a precision. The first is everyone's."""
     if group[0] is None:
         return ""
     if isinstance(group[0], str):
         return numbers.with_limits([str(date) for date in group])
     values = [known(value) for value in group if value is not None]
-    overall = [known(value or 0) for value in everyone]
+    overall = [known(value or 0) for value in cells[0]]
     if len(group) == 2:
         texts = numbers.alike(values, overall[1] or abs(overall[0]))
         return f"{texts[0]} ({texts[1]})" if len(texts) == 2 else texts[0]
     spread = overall[2] - overall[1]
-    if _whole(overall) and (spread >= 10 or _whole(values)):
+    if _whole(overall) and (spread >= 10 or _whole([known(value or 0) for cell in cells for value in cell])):
         return numbers.with_limits(numbers.alike(values, spread, 0))
     return numbers.with_limits(numbers.alike(values, spread or max(map(abs, values))))
 

@@ -203,7 +203,7 @@ def _notes(view: ModelView, *, counted: bool) -> Iterator[str]:
 def _tests_note(view: ModelView, *, crossed: bool) -> str:
     clauses = []
     if crossed or any(test.df > 1 for test in view.predictors.values()):
-        clauses.append(f"Each p tests a {view.predictor} as a whole")
+        clauses.append(f"Each p-value tests a {view.predictor} as a whole")
         if view.by_class:
             clauses[0] += ", in all classes jointly"
         if crossed:

@@ -11,6 +11,11 @@ def stub(title: Text) -> Column:
     return Column(title, numeric=False)
 
 
+def shared_title(title: str, titles: Iterable[str]) -> str:
+    """The heading over some columns, unless one's own title has it already, as "Active treatment" has "Treatment"."""
+    return "" if any(f" {title.lower()} " in f" {own.lower()} " for own in titles) else title
+
+
 def in_blocks(blocks: Iterable[tuple[Text, Iterable[Row]]]) -> list[Row]:
     """Blocks of rows, each under its banner if there are several."""
     titled = list(blocks)

@@ -45,7 +45,7 @@ def _predictor(view: ModelView, equation: str, term: str) -> Iterator[EffectRow]
     tested = Tested(test.p_value, test.p_holm)
     effects = view.effects.of(equation, term)
     step = test.kind == "step"
-    label = f"{names.bare(term)}, {names.increment_of_row(term, effects[0].value)}" if step else names.variable(term)
+    label = _step_label(view, term, effects[0]) if step else names.variable(term)
     if test.held:
         label += f", at {names.stratum(test.held)}"
     if step and not effects[0].stratum:
@@ -67,6 +67,14 @@ def _predictor(view: ModelView, equation: str, term: str) -> Iterator[EffectRow]
         yield EffectRow(term, "Test for trend", depth=1, test=Tested(trend.trend_p))
     if test.nonlinear_p is not None:
         yield EffectRow(term, "Test of non-linearity", depth=1, test=Tested(test.nonlinear_p))
+
+
+def _step_label(view: ModelView, term: str, effect: Effect) -> str:
+    """A count's step does not repeat the label's other words: "Previous pregnancies, per pregnancy"."""
+    increment = view.names.increment_of_row(term, effect.value)
+    if increment != view.names.increment(term, effect.value):
+        increment = f"per {increment.partition(' of ')[0].split()[-1]}"
+    return f"{view.names.bare(term)}, {increment}"
 
 
 def _event_study(view: ModelView, effects: list[Effect], tested: Tested) -> Iterator[EffectRow]:
