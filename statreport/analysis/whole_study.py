@@ -4,6 +4,7 @@ from collections import ChainMap
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import replace
+from itertools import zip_longest
 from typing import NamedTuple
 
 from statreport.analysis.doubts.spread_in_groups import ask_about_spread
@@ -18,6 +19,7 @@ from statreport.analysis.stamping import library_versions, portable
 from statreport.analysis.table_one import MOST_VARIABLES, table_one
 from statreport.analysis.withholding import Identifiers
 from statreport.data.designs.study_labels import resolve_labels
+from statreport.data.drawing.subgrouping import is_expression
 from statreport.estimates.estimates import Estimates
 from statreport.estimates.specification import Specification
 from statreport.findings.about_absorbed import AbsorbedNotCompared
@@ -31,8 +33,10 @@ from statreport.fitting.tuning.model_ranking import comparable, rank_models, sam
 from statreport.questions.analyses import provenance, under
 from statreport.questions.finding_labels import finding_labels
 from statreport.questions.sensitivity.sensitivity_question import SENSITIVITY
+from statreport.questions.subgroups.subgroup_question import SUBGROUP
 from statreport.report.styles import STYLES
 from statreport.results.capabilities import Capability
+from statreport.results.data_records import TableOne
 from statreport.results.sensitivity_records import SensitivityRecord
 from statreport.results.study_records import Authored, Results
 from statreport.storage.migrations import RESULTS_FORMAT
@@ -57,6 +61,7 @@ def study_results(plan: Plan, as_written: Study, authored: Authored, workers: Wo
     # A trial's table is of what came before the treatment.
     later = {model.study.mediator for model in models} if study.design == "trial" and not study.table1 else set()
     described = table_one(sample, study, [name for name in sample.described if name not in later], models[0].design)
+    described = _with_subgroups(described, plan)
     observed = observe(study, _rows_by_analysis(plan)) if study.tables or study.figures else {}
     ranking = [models[place] for place in plan.on_main_rows]
     unranked = _why_unranked(ranking) if len(ranking) > 1 else None
@@ -125,6 +130,29 @@ def study_results(plan: Plan, as_written: Study, authored: Authored, workers: Wo
     if STYLES[study.style].describes_cells:
         results.observed |= cell_descriptives(study, [models[place] for place in plan.on_main_rows])
     return StudyResults(results, estimates)
+
+
+def _with_subgroups(table: TableOne, plan: Plan) -> TableOne:
+    """The columns that only define subgroups, from the rows of their own analyses, which lack any missing values."""
+    study, style = plan.study, STYLES[plan.study.style]
+    has_own = style.describes_cells or style.descriptives and study.design != "trial"
+    if study.table1 or has_own or table.omitted:
+        return table
+    variables = list(table.variables)
+    for analysis in (analysis for analysis in plan.further if analysis.role == SUBGROUP):
+        name, design = analysis.name, analysis.model.design
+        if is_expression(name) or name in (table.by, *(variable.name for variable in variables)):
+            continue
+        own = table_one(design.sample, analysis.model.study, [name], design)
+        lacking = [n - kept for n, kept in zip(table.n, own.n, strict=False)]
+        # Under matching, a subgroup analysis has pairs of its own.
+        if (own.by, own.groups) != (table.by, table.groups) or min(lacking) < 0 or any(lacking) and study.matching:
+            continue
+        for variable in own.variables:
+            if any(lacking):
+                variable.missing = [sum(gaps) for gaps in zip_longest(lacking, variable.missing, fillvalue=0)]
+            variables.append(variable)
+    return table.model_copy(update={"variables": variables})
 
 
 def _rows_by_analysis(plan: Plan) -> dict[str | None, ObservedRows]:

@@ -72,7 +72,7 @@ class NumberFormat:
             if not 1e-7 * largest < spread < math.inf:
                 exact = 6 if limits and math.isfinite(spread) else 3
                 return [plain(value, exact) if exact == 6 else self.significant(value) for value in values]
-            decimals = max(1 - magnitude(spread), min(2 - magnitude(largest), 2), 0)
+            decimals = amount_decimals(spread, largest)
             if decimals > 7 or largest >= 1e12:
                 return [scientific(value, max(3, 2 + magnitude(largest) - magnitude(spread))) for value in values]
         return list(map(fixed, values, _precisions(estimate, limits, decimals, 0)))
@@ -160,6 +160,11 @@ class NumberFormat:
             return (f"{measured(estimate, unit)} ", self.between(limits))
         # Any more is too long for one line of a narrow page, so only the limits stay together.
         return (f"{measured(estimate, unit)} ({words}", self.between(limits), ")")
+
+
+def amount_decimals(spread: float, largest: float) -> int:
+    """Two figures of an interval's half-width, and up to two decimals for three figures of its largest value."""
+    return max(1 - magnitude(spread), min(2 - magnitude(largest), 2), 0)
 
 
 def spoken(limits: Sequence[str]) -> list[str]:

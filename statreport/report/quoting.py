@@ -1,16 +1,18 @@
 """An effect as text. Tables, figures and sentences all take it from here, so that it has one interval."""
 
 import math
+from functools import cached_property
 
 from statreport.report.digits import exp
 from statreport.report.model_facts import ModelFacts
-from statreport.report.number_format import NOT_ESTIMABLE, TOO_EXTREME
+from statreport.report.number_format import NOT_ESTIMABLE, TOO_EXTREME, amount_decimals
 from statreport.report.stored_values import bootstrap_limits, known, limits_of
 from statreport.results.estimate_records import Effect, Estimate
 from statreport.results.over_time_records import PeriodEffect
 from statreport.text.document import Text
 from statreport.text.label_units import measured
 
+MOST_SHARED_DECIMALS = 4
 LARGEST_STATED = math.log(1e15)
 """A sentence quotes no ratio whose logarithm is further from zero."""
 
@@ -35,7 +37,28 @@ class Quoting:
 
     def texts(self, *values: float) -> list[str]:
         """An estimate and its limits on the linear predictor's scale, as they are reported."""
-        return self._numbers.ratios(*map(exp, values)) if self._facts.measure.ratio else self._numbers.amounts(*values)
+        if self._facts.measure.ratio:
+            return self._numbers.ratios(*map(exp, values))
+        return self._numbers.amounts(*values, decimals=self._shared_decimals.get(abs(values[0])))
+
+    @cached_property
+    def _shared_decimals(self) -> dict[float, int]:
+        """By the size of the estimate. A category's differences, crude and adjusted, have one precision."""
+        if self._facts.style.states_statistics:  # its estimates have two decimals throughout
+            return {}
+        categories: dict[tuple[str, str], list[list[float]]] = {}
+        for effect in (effect for effect in self._facts.model.effects if effect.kind == "level"):
+            for row in (effect, effect.crude):
+                if row and row.estimate and (limits := self.interval(row)) and all(map(math.isfinite, limits)):
+                    categories.setdefault((effect.outcome, effect.term), []).append([row.estimate, *limits])
+        shared: dict[float, int] = {}
+        for rows in categories.values():
+            narrowest = min(upper - lower for _, lower, upper in rows) / 2
+            largest = max(abs(value) for row in rows for value in row)
+            decimals = amount_decimals(narrowest, largest)
+            if len(rows) > 1 and narrowest > largest / 1000 and decimals <= MOST_SHARED_DECIMALS and largest < 1e12:
+                shared |= {abs(row[0]): decimals for row in rows}
+        return shared
 
     def percent_texts(self, *values: float) -> list[str]:
         """Differences d in an outcome's logarithm to base b, as percentage differences: 100 (b^d - 1)."""

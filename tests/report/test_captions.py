@@ -1,0 +1,76 @@
+"""Tables and figures are cited, and their captions, titles and cells need no editing."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import markdown, mentions
+
+import statreport as sr
+from statreport.report.citing import with_every_exhibit_cited
+from statreport.text.document import Heading, Paragraph, Table, plain_text
+
+RANDOM = np.random.default_rng(7)
+DATA = pd.DataFrame(
+    {
+        "arm": ["Placebo", "Active treatment"] * 90,
+        "site": ["North", "North", "South", "South", "West", "West"] * 30,
+        "age": RANDOM.integers(20, 70, 180),
+        "kids": RANDOM.integers(0, 5, 180),
+        "ill": RANDOM.integers(0, 2, 180),
+    }
+)
+DATA["score"] = RANDOM.normal(50, 8, 180) + 12 * (DATA.site == "West")
+TRIAL = {"design": "trial", "exposure": "arm", "reference": {"arm": "Placebo"}, "labels": {"arm": "Treatment"}}
+
+
+def manuscript(folder, formula, data=DATA, **options):
+    return markdown(sr.analyze(formula, data, bootstrap=0, **options), folder).split("Supplement\n")[0]
+
+
+def row(text, label):
+    return [cell.strip() for cell in re.search(rf"^\|[^|]*{label}.*", text, re.MULTILINE)[0].split("|")[1:-1]]
+
+
+@pytest.mark.parametrize("style", ["medical", "economics", "apa", "plain"])
+def test_every_exhibit_is_cited(style, tmp_path):
+    text = manuscript(tmp_path, "ill ~ age + I(age**2) + site", style=style)
+    captions = re.findall(r"^\*\*((?:Table|Figure) \d+)", text, re.MULTILINE)
+    prose = re.sub(r"^\*\*(?:Table|Figure) \d+.*", "", text, flags=re.MULTILINE)
+    assert captions and [label for label in captions if label not in prose] == []
+
+
+@pytest.mark.parametrize(
+    ("caption", "captioned", "placed", "added"),
+    [
+        ("Odds ratios for death, with 95% CIs", (), (), " Table 1 gives the odds ratios for death."),
+        ("Who died first", ("t",), (), " Further results are given in Table 1."),
+        ("Odds ratios for death", (), ("t",), ""),
+    ],
+)
+def test_only_our_own_captions_become_sentences(caption, captioned, placed, added):
+    blocks = [Heading("Results"), Paragraph("Some died."), Table("t", caption, [], [], label="Table 1")]
+    assert plain_text(with_every_exhibit_cited(blocks, captioned, placed)[1].text) == f"Some died.{added}"
+
+
+def test_a_subgroup_is_described_with_its_missing_values(tmp_path):
+    gapped = DATA.assign(site=DATA.site.mask(DATA.index == 0))
+    text = manuscript(tmp_path, "score ~ arm + age", gapped, subgroups=["site"], **TRIAL)
+    assert row(text, "North")[1] == "59 (33)"
+    assert sorted(row(text, "Missing, n")[1:4]) == ["0", "1", "1"]
+    assert "Treatment: Active treatment, N" not in text
+
+
+def test_a_trial_in_economics_is_described_by_arm(tmp_path):
+    text = manuscript(tmp_path, "score ~ arm + age", style="economics", **TRIAL)
+    mentions(text, "by treatment", "Placebo, N = 90", "SMD")
+
+
+def test_an_outcome_comes_last_and_a_category_has_one_precision(tmp_path):
+    text = manuscript(tmp_path, "score ~ site + kids", exposure="site", labels={"kids": "Previous pregnancies"})
+    assert text.index("Previous pregnancies, mean") < text.index("***Outcome***") < text.index("score, mean (SD)")
+    mentions(text, "Previous pregnancies, per pregnancy")
+    estimates = text.split("**Table 2.**")[1]
+    cells = " ".join(cell for level in ("South", "West") for cell in row(estimates, level)[2:4])
+    assert {len(decimals) for decimals in re.findall(r"\.(\d+)", cells)} == {1}
