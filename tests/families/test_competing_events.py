@@ -213,8 +213,8 @@ def test_the_report_counts_them_and_quotes_no_median(frame, tmp_path):
     mentions(finding(result, "competing-events"), str(count), 'competing = "none"')
     text = markdown(result, tmp_path)
     summary, methods = (text.partition(f"## {title}")[2].partition("\n## ")[0] for title in ("Summary", "Methods"))
-    mentions(summary, "A competing event (", f"came first in {count}", "cause-specific hazard ratio")
-    mentions(methods, "Follow-up ended at a competing event", "Aalen-Johansen", "cumulative incidences")
+    mentions(summary, "Follow-up ended with a competing event", f" in {count}", "cause-specific hazard ratio")
+    mentions(methods, "Follow-up was censored at a competing event", "Aalen-Johansen", "cumulative incidences")
     assert "median time" not in text.lower()
     assert "Kaplan-Meier curve" not in text
     assert "1 − exp(−H" not in text

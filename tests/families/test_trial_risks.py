@@ -116,8 +116,8 @@ def test_imputed_sets_each_have_their_baselines():
 
 def test_the_report_names_the_method(frame, tmp_path):
     text = markdown(sr.analyze(ANY, frame, **TRIAL, bootstrap=0), tmp_path)
-    mentions(text, "Kaplan-Meier estimates in each arm", "do not assume proportional hazards")
-    assert "come from the model" not in text
+    mentions(text, "Kaplan-Meier estimates in each arm", "without assuming proportional hazards")
+    assert "derived from the Cox model" not in text
 
 
 @pytest.mark.parametrize("terms", ["arm", "arm + x"])

@@ -123,7 +123,7 @@ def test_risks_say_once_what_they_take_as_proportional():
     result = study("Surv(t, died) ~ arm + wed", design="trial", exposure="arm", times=[1])
     mentions(" ".join(paragraphs(result)), "These figures assume proportional hazards for diabetes, which")
     notes = " ".join(map(plain_text, tables(result)["risks"].notes))
-    assert notes.count("assume") == 1
+    assert notes.count("assum") == 1
     mentions(notes, "assume proportional hazards for diabetes, but not between arms", "did not support")
 
 
@@ -134,3 +134,27 @@ def test_a_restricted_mean_has_its_direction_and_a_condition_reads_yes_or_no(con
     gap = abs(DATA.t.clip(upper=1).groupby(DATA.wed).mean().diff().iloc[1])  # nobody is censored
     assert re.search(rf"was {gap:.3f} years {side} \(.*\) with anaemia than without", paragraphs(result)[0])
     assert [row[0] for row in cells(tables(result)["survival"])][:2] == ["No", "Yes"]
+
+
+def test_a_competing_code_is_never_named_by_the_label_of_the_event():
+    result = study("Surv(t, status == 1) ~ a", labels={"status": "Relapse"}, exposure="a", competing="status == 2")
+    told = " ".join(paragraphs(result))
+    mentions(told, f"Follow-up ended with a competing event in {(DATA.status == 2).sum()} patients.")
+    assert "relapse: 2" not in told.lower()
+    assert "Competing event: code 2 in the data." in map(plain_text, tables(result)["incidence-table"].notes)
+
+
+@pytest.mark.parametrize(
+    ("unit", "stretch", "told", "in_one"),
+    [("days", 400, "years", 365.25), ("months", 12, "years", 12), ("days", 5, "days", 1)],
+)
+def test_rates_are_per_person_year_where_follow_up_lasted_a_year(unit, stretch, told, in_one):
+    data = DATA.assign(t=DATA.t * stretch, died=DATA.status == 1)
+    result = study("Surv(t, died) ~ a", data, {"t": f"Follow-up, {unit}"}, exposure="a")
+    exposed = data[data.a == 1]
+    time = exposed.t.sum() / in_one
+    row = cells(tables(result)["survival"])[1]
+    rate = row[4].split()[0]
+    assert float(row[3]) == pytest.approx(time, rel=0.01)
+    assert float(rate) == pytest.approx(1000 * exposed.died.sum() / time, rel=0.01)
+    mentions(" ".join(paragraphs(result)), f"was {rate} per 1,000 person-{told}")

@@ -169,7 +169,7 @@ def cumulative_incidence(view: ModelView) -> Figure:
         panels.append(StepPanel(label, height, (0, min(1.05 * highest, 101) or 1), steps))
     what = f"Aalen-Johansen cumulative incidence of {view.wording.topic} (top) and of {below}"
     remark = (
-        f"A competing event ({kind.competing_words}) came first in {view.units(kind.competing)}. "
+        f"Follow-up ended with a competing event{kind.which_compete} in {view.units(kind.competing)}. "
         "Each panel has its own vertical scale."
     )
     return _step_chart(view, "incidence", what, remark, of_event, panels)

@@ -21,7 +21,7 @@ def method_sentences(main: ModelView) -> Methods:
     view = scored[0]
     score, exposure = view.score, view.names.words(view.model.exposure or "")
     which = "" if main.score else f"for the model {in_quotes(view.model.name)}"
-    fitted = f"a logistic regression of {exposure} on {score.variables(100)} gave the propensity score"
+    fitted = f"the propensity score was estimated by logistic regression of {exposure} on {score.variables(100)}"
     yield sentence(which, (fitted, cite(Source.PROPENSITY_SCORE)))
     written = (view.study.propensity or "").split("+")
     if not all(any(is_written_as(term, [name]) for name in score.terms) for term in written):
@@ -31,8 +31,8 @@ def method_sentences(main: ModelView) -> Methods:
         yield "The score was estimated within each imputed set, and measures of balance were averaged over the sets."
     yield from _matching(view) if score.matched else _weights(view)
     yield (
-        "A causal reading assumes that no confounder was left out, that the score's model was right, and that those "
-        "compared could have been in either group."
+        "A causal interpretation assumes no unmeasured confounding, a correctly specified propensity model and "
+        "overlap between the groups."
     )
     told = f"We took an absolute {view.spelt('standardised')} difference of up to {BALANCED} to indicate balance"
     yield MethodSentence((told, cite(Source.BALANCE), "."), "balance")
@@ -48,17 +48,15 @@ def _matching(view: ModelView) -> Methods:
 def _weights(view: ModelView) -> Methods:
     score = view.score
     target: dict[str, Text] = {
-        "ate": f"Inverse-probability weights made each group resemble {score.population} (the average treatment "
-        "effect)",
-        "att": f"Standardised mortality ratio weights made the other group resemble {score.population} (the average "
-        "treatment effect in the treated)",
-        "overlap": f"Overlap weights made each group resemble {score.population}, with most weight where the score was "
-        "near one half",
+        "ate": f"We used inverse-probability weights to estimate the average treatment effect in {score.population}",
+        "att": "We used standardised mortality ratio weights to estimate the average treatment effect in the treated "
+        f"({score.population})",
+        "overlap": f"We used overlap weights, which target {score.population} by giving most weight to scores near 0.5",
     }
     yield (target[score.estimand], cite(Source.BALANCING_WEIGHTS), ".")
     if view.study.weights:
         yield "The score was fitted with the sampling weights, and the two weights were multiplied."
-    yield f"Counts and the description of the sample do not use the {'score' if view.study.weights else 'weights'}."
+    yield f"Counts and sample characteristics were not weighted{' by the score' * bool(view.study.weights)}."
     if view.model.covariance == "jackknife":
         yield detail("The jackknife covered both stages: the score, and the weighted model.")
     else:

@@ -1,6 +1,6 @@
 """What is said of a time to an event: its follow-up, its competing events and the source of its risks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from statreport.errors import listed
 from statreport.report.method_sentences import (
@@ -12,10 +12,13 @@ from statreport.report.method_sentences import (
 )
 from statreport.report.outcomes.outcome_words import OutcomeWords
 from statreport.report.outcomes.score_words import ScoreWords
+from statreport.report.words.term_lookup import columns_in
 from statreport.results.capabilities import Capability
 from statreport.results.survival_records import CompetingCause, TimeToEvent
+from statreport.text import event_labels
 from statreport.text.bibliography import Source
 from statreport.text.document import Text, cite
+from statreport.text.english import in_quotes
 
 MOST_NAMED = 4
 LONGEST_TITLE = 30
@@ -42,20 +45,42 @@ class FollowUpWords:
         self.rate_intervals = "robust intervals on the log scale" if dependent else "exact Poisson intervals"
 
     def _cause_words(self, cause: CompetingCause) -> list[str]:
-        if cause.column is None:
-            return [f"“{self.decided.competing}”"]
-        column, names = cause.column, self.names
-        worded = [value for value in cause.values if names.level(column, value)[:1].isalpha()]
-        return [
-            names.level_phrase(column, value) or names.level_words(column, value)
-            if value in worded and names.answer(column, value) is None
-            else names.event_words(column, value)
-            for value in cause.values
-        ]
+        """One for each of its values, which is empty if nothing names it."""
+        return [self._value_words(cause.column, value) for value in cause.values] if cause.column else [""]
+
+    def _value_words(self, column: str, value: str) -> str:
+        """A bare code has none: its column's label may well be the name of the event that it competes with."""
+        names = self.names
+        if phrase := names.level_phrase(column, value):
+            return phrase
+        if (answer := names.answer(column, value)) is not None:
+            of_the_event = column in columns_in(f"({self.outcome.outcome})") or column == self.outcome.outcome
+            return names.event_words(column, value) if answer and not of_the_event else ""
+        level = names.level(column, value)
+        if not any(map(str.isalpha, level)):
+            return ""
+        return deed.noun if (deed := event_labels.deed(level)) else names.level_words(column, value)
+
+    def _named(self, causes: Iterable[CompetingCause]) -> str:
+        words = [words for cause in causes for words in self._cause_words(cause)]
+        named = list(filter(None, words))
+        return listed(named + ["another event"] * (0 < len(named) < len(words)), MOST_NAMED, "or")
 
     @property
-    def competing_words(self) -> str:
-        return listed((words for cause in self.decided.causes for words in self._cause_words(cause)), MOST_NAMED, "or")
+    def which_compete(self) -> str:
+        """Follows "a competing event": its name in brackets, if it has one."""
+        return f" ({named})" if (named := self._named(self.decided.causes)) else ""
+
+    @property
+    def competing_note(self) -> str:
+        """For a table, which gives the codes of those that have no name."""
+        words = [
+            words or f"code {value} in the data"
+            for cause in self.decided.causes
+            if cause.column
+            for value, words in zip(cause.values, self._cause_words(cause), strict=True)
+        ]
+        return f"Competing event: {listed(words, MOST_NAMED, 'or') or in_quotes(self.decided.competing)}."
 
     @property
     def cause_titles(self) -> list[str]:
@@ -68,7 +93,12 @@ class FollowUpWords:
         """The title of its column in a table."""
         if cause.column is None or len(self.decided.causes) == 1:
             return "Competing event"
-        return self.names.group(cause.column, cause.values[0]) if len(cause.values) == 1 else "Other competing events"
+        if len(cause.values) > 1:
+            return "Other competing events"
+        [value] = cause.values
+        if not self._value_words(cause.column, value):
+            return f"Competing event {value}"
+        return self.names.group(cause.column, value)
 
     def late_start(self) -> str:
         """Where the curves start, if too few had entered before."""
@@ -94,28 +124,28 @@ class FollowUpWords:
         risks = self.wording.risks.capitalize()
         decided = self.decided
         arm = "group" if self.score else "arm"
-        free = "so they do not assume proportional hazards"
+        free = "without assuming proportional hazards"
+        derived = f"{risks} were {'cumulative incidences, ' * bool(self.competing)}derived from"
+        cox = "a cause-specific Cox model for each type of event" if self.competing else "a Cox model"
         if decided.risk_method == "product-limit":
             where = f"each {arm} and stratum of {self.strata}" if self.model.strata else f"each {arm}"
-            yield f"{risks} are {'weighted ' * self.score.weighted}{self._estimator} estimates in {where}, {free}."
+            estimates = f"{'weighted ' * self.score.weighted}{self._estimator} estimates"
+            yield f"{risks} were {estimates}{' of cumulative incidence' * bool(self.competing)} in {where}, {free}."
         elif decided.risk_method == "arm baselines":
-            models = "cause-specific Cox models of all causes" if self.competing else "a Cox model"
-            models = "a Fine-Gray model" if self.subdistribution else models
+            models = "a Fine-Gray model" if self.subdistribution else cox
             others = (row.term for row in self.model.predictors if row.term != self.model.exposure)
             named = listed(dict.fromkeys(map(self.names.source, others)), MOST_NAMED)
             hazards = f"proportional {'subdistribution ' * self.subdistribution}hazards"
-            assumed = f"so they assume {hazards} for {named}, but not" if named else free
-            yield f"{risks} come from {models} with a baseline hazard for each {arm}, {assumed} between {arm}s."
+            assumed = f"assuming {hazards} for {named} but not" if named else free
+            yield f"{derived} {models} with a baseline hazard for each {arm}, {assumed} between {arm}s."
         elif self.subdistribution:
-            yield f"{risks} come from the Fine-Gray model."
+            yield f"{derived} the Fine-Gray model."
         elif self.competing:
-            yield f"{risks} come from the cause-specific Cox models of all causes."
+            yield f"{derived} {cox}."
         elif self.facts.study.design == "trial":
-            yield f"{risks} come from the model."
+            yield f"{derived} the Cox model."
         if decided.merged_strata:
             yield f"Strata that were too small for a baseline in each {arm}, or ended early, were taken together."
-        if self.competing:
-            yield f"They are cumulative incidences, which allow for competing events ({self.competing_words})."
         if decided.risk_start is not None:
             yield (
                 f"{risks} are for those still free of the event at {self.wording.moment(decided.risk_start)}, since "
@@ -155,31 +185,28 @@ class FollowUpWords:
             )
         if self.subdistribution:
             yield (
-                f"Those with a competing event ({self.competing_words}) stayed in the risk set, weighted by their "
-                f"chance of remaining uncensored{self._censoring_groups()}. Subdistribution hazard ratios therefore "
-                "describe cumulative incidence, and not the rate among those still free of every event."
+                f"Those with a competing event{self.which_compete} were kept in the risk set, weighted by their "
+                f"probability of remaining uncensored{self._censoring_groups()}. Subdistribution hazard ratios "
+                "therefore describe associations with cumulative incidence."
             )
         elif self.competing:
-            yield (
-                f"Follow-up ended at a competing event ({self.competing_words}), so hazard ratios "
-                "are cause-specific: they compare the rates among those still free of every event."
-            )
+            which = self.which_compete
+            yield f"Follow-up was censored at a competing event{which}, so hazard ratios are cause-specific."
         if self.model.strata:
-            yield f"The model was stratified by {self.strata}, so each stratum had its own baseline hazard."
+            yield f"The model was stratified by {self.strata}, with a separate baseline hazard in each stratum."
         if self.model.offsets:
             yield f"We included {listed(map(self.names.words, self.model.offsets))} as an offset."
 
     @property
     def treatment_of_competing(self) -> str:
-        """What the model does with a competing event, to follow "in which"."""
+        """What the model does with a competing event, to follow a comma."""
         if not self.subdistribution:
-            return "a competing event ends follow-up"
-        weighted = f"weighted by their chance of remaining uncensored{self._censoring_groups()}"
-        return f"those with a competing event stay in the risk set, {weighted}"
+            return "censoring follow-up at a competing event"
+        return f"keeping those with a competing event in the risk set with censoring weights{self._censoring_groups()}"
 
     def _censoring_groups(self) -> str:
         if name := self.decided.censoring_by:
-            return f", estimated separately by {self.names.words(name)}, with which censoring varied"
+            return f" (estimated separately by {self.names.words(name)})"
         return ""
 
     def model_details(self) -> Iterator[Text]:
@@ -201,9 +228,9 @@ class FollowUpWords:
         """The methods of the risks, the curves and the tests."""
         if self.model.risks and self.model.time_to_event:
             yield from of_section("risks", self.risk_notes())
-            rare = [words for cause in self.decided.causes if not cause.adjusted for words in self._cause_words(cause)]
+            rare = [cause for cause in self.decided.causes if not cause.adjusted]
             if rare and self.decided.risk_method != "product-limit" and not self.subdistribution:
-                causes = listed(rare, MOST_NAMED, "or")
+                causes = self._named(rare) or "a competing event"
                 yield detail(f"The hazard of {causes} was modelled without predictors, having few events.")
         limits = "robust log-log" if self._dependent else "log-log"
         if self.model.incidence_curves:
@@ -231,8 +258,10 @@ class FollowUpWords:
         if self.score.weighted and self.model.imputation and self.model.survival:
             yield "Curves, rates and their tests used the weights of the first imputed set."
         if self.model.logrank_p is not None and not self.model.kaplan_meier:
-            compared = "groups' cause-specific hazards" if self.competing else "groups"
-            yield explaining("log-rank", f"The {compared} were compared by the {self.log_rank}.")
+            compared = (
+                "Cause-specific hazards were compared between groups" if self.competing else "Groups were compared"
+            )
+            yield explaining("log-rank", f"{compared} by the {self.log_rank}.")
         if self.outcome.follow_up is not None and not self.outcome.entry_name:
             told = (
                 "Median follow-up was estimated by the reverse Kaplan-Meier method",

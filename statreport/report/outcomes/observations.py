@@ -451,7 +451,7 @@ class ObservedOverTime(ObservedOutcome):
         self._time = PersonTime(self.facts)
 
     def _rate(self, group: Group | OutcomeSummary) -> str:
-        return self.numbers.significant(self._time.factor * known(group.rate))
+        return self.numbers.significant(self._time.rate(known(group.rate)))
 
     def at_visits(self, groups: Sequence[Group], places: Sequence[str], people: str) -> Text:
         rates = [self._rate(group) + f" {self._time.per}" * (group is groups[0]) for group in groups]
@@ -465,7 +465,8 @@ class ObservedOverTime(ObservedOutcome):
     def digest(self, group: Group | OutcomeSummary, equation: str = "", *, sized: bool = True) -> str:
         if group.rate is None:
             return ""
-        return f"{digits.total(known(group.events))}/{digits.total(known(group.time))} ({self._rate(group)})"
+        time = self._time.amount(known(group.time))
+        return f"{digits.total(known(group.events))}/{digits.total(time)} ({self._rate(group)})"
 
 
 class ObservedRates(ObservedOverTime):
@@ -512,8 +513,8 @@ class ObservedTimes(ObservedOverTime):
     def sentence(self, groups: Sequence[Effect], whom: str) -> Text:
         competing = ""
         if self._competing:
-            which = FollowUpWords(self.wording).competing_words
-            competing = f" A competing event ({which}) came first in {self.facts.units(self._competing)}."
+            which = FollowUpWords(self.wording).which_compete
+            competing = f" Follow-up ended with a competing event{which} in {self.facts.units(self._competing)}."
         those = f"{self.events(self.outcome):,} of {whom}"
         if self.outcome.entry_name:  # rows may change their group
             return f"{self._occurred()} in {those} of follow-up.{competing}"

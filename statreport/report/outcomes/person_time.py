@@ -6,20 +6,40 @@ from statreport.report.model_facts import ModelFacts
 from statreport.report.words.display_names import SPANS_OF_TIME
 from statreport.results.capabilities import Capability
 
+IN_A_YEAR = {"person-days": 365.25, "person-weeks": 365.25 / 7, "person-months": 12.0}
+ABOUT_A_YEAR = 0.98
+"""So that 52 weeks count as one."""
+
 
 class PersonTime:
-    """`units` is as in "person-years", and `per` as in "per 1,000 person-years", whose number is `factor`."""
+    """`units` is as in "person-years", and `per` as in "per 1,000 person-years", whose number is `factor`.
+
+    Follow-up in days, weeks or months is told in years, if the longest lasted a year.
+    """
 
     def __init__(self, facts: ModelFacts) -> None:
         self.units = _units(facts)
+        self._in_one = 1.0
+        year = IN_A_YEAR.get(self.units) if facts.offers(Capability.RISKS_BY_TIME) else None
+        outcome = facts.outcome
+        if year and (outcome.longest_follow_up or (outcome.time or 0) / facts.model.n) >= ABOUT_A_YEAR * year:
+            self.units, self._in_one = "person-years", year
         self.is_time = self.units.startswith("units of") or bool(SPANS_OF_TIME.search(self.units))
-        rate = facts.outcome.rate
+        rate = (outcome.rate or 0) * self._in_one
         # The round amount in which at least one event is expected. Rates are seldom given per 10.
         self.factor = 1 if not rate or rate >= 1 else int(10 ** max(math.ceil(-math.log10(rate)), 2))
         if facts.offers(Capability.RISKS_BY_TIME) and self.factor == 100:
             self.factor = 1000  # as cohorts give theirs
         head, of, rest = self.units.partition(" of ")
         self.per = f"per {self.factor:,} {self.units}" if self.factor > 1 else f"per {head.removesuffix('s')}{of}{rest}"
+
+    def amount(self, time: float) -> float:
+        """A stored time, in `units`."""
+        return time / self._in_one
+
+    def rate(self, rate: float) -> float:
+        """A stored rate, as it stands before `per`."""
+        return rate * self._in_one * self.factor
 
 
 def _units(facts: ModelFacts) -> str:

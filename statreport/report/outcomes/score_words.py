@@ -72,9 +72,9 @@ class ScoreWords:
 
     @property
     def applies_to(self) -> str:
-        """The estimand, for a summary."""
-        whom = self.population + " studied" * (self.weighted and self.estimand == "ate")
-        return f"Estimates after {self.method} apply to {whom}." if self else ""
+        """The estimand, for a summary, unless it is the whole sample, as a reader assumes."""
+        narrower = self.matched or self.weighted and self.estimand != "ate"
+        return f"Estimates after {self.method} apply to {self.population}." if narrower else ""
 
     @property
     def averaged_over(self) -> str:

@@ -45,7 +45,7 @@ def summary_sentence(view: ModelView) -> str:
     """Imbalance is a caveat, which the limitations give."""
     if not view.model.balance or _apart(view, "after"):
         return ""
-    return f"The groups were balanced on the score's variables after {view.score.method}."
+    return f"The groups were balanced on the propensity-score covariates after {view.score.method}."
 
 
 def _apart(view: ModelView, stage: str) -> list[str]:
@@ -75,7 +75,7 @@ def _differences(view: ModelView) -> Text:
     method, before, after = view.score.method, _apart(view, "before"), _apart(view, "after")
     opening = f"differed in {listed(before, 6)}" if before else "were already similar"
     largest = f"the largest absolute {view.spelt('standardised')} difference was {_largest(view, 'before')}"
-    outcome = f"they still differed in {listed(after, 6)}" if after else "all the score's variables were balanced"
+    outcome = f"they still differed in {listed(after, 6)}" if after else "all covariates were balanced"
     if after and not set(after) <= set(before):
         outcome = outcome.replace("still ", "", 1)
     return (

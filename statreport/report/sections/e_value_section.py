@@ -11,10 +11,10 @@ from statreport.text.bibliography import Source
 from statreport.text.document import Block, Paragraph, Row, Table, cite
 
 CONVERSIONS = {
-    "rare": "The {name} was taken as a risk ratio, for an outcome that occurred in under 15%.",
+    "rare": "Because the outcome was uncommon (under 15%), the {name} was taken as a risk ratio.",
     "taken as rare": "The {name} was taken as a risk ratio, which assumes that the outcome is rare in the population.",
     "square root": "For a common outcome, the square root of the {name} was taken as an approximate risk ratio.",
-    "common hazard": "The {name} was first converted to an approximate risk ratio, as for a common outcome.",
+    "common hazard": "Because the outcome was common, the {name} was first converted to an approximate risk ratio.",
     "standardised difference": "A difference of d standard deviations was taken as a risk ratio of about exp(0.91 d).",
 }
 
@@ -33,15 +33,15 @@ def blocks(view: ModelView) -> Iterator[Block]:
     if not rows:
         return
     meaning = (
-        f"an unmeasured confounder equally related to {view.names.words(rows[0].term)} and to the outcome would need "
-        "a risk ratio of at least that size with each"
+        f"an unmeasured confounder equally associated with {view.names.words(rows[0].term)} and the outcome would "
+        "need a risk ratio of at least that size with each"
     )
     if len(rows) == 1:
         estimate, limit = _texts(view, rows[0])
-        of_limit = f"For the confidence limit nearer to no association, the E-value was {limit}."
+        of_limit = f"For the confidence limit closer to the null, the E-value was {limit}."
         if rows[0].limit == 1:
             of_limit = "The confidence interval already included no association."
-        told = f"The E-value of the {'difference' if view.of_means else view.measure.name} was {estimate}."
+        told = f"The E-value for the {'difference' if view.of_means else view.measure.name} was {estimate}."
         yield Paragraph(f"{told} To explain the estimate away, {meaning}. {of_limit}")
         return
     yield pointing("We calculated an E-value for each comparison.", "e-values")

@@ -13,7 +13,7 @@ from statreport.report.sections import effect_forest
 from statreport.report.tables.table_parts import columns_of, in_blocks, trimmed
 from statreport.report.words import comparison_words
 from statreport.results.over_time_records import PeriodEffect
-from statreport.text.document import Block, Figure, Row, Table, Text, joined, plain_text
+from statreport.text.document import Block, Figure, Pointer, Row, Table, Text, joined, plain_text
 from statreport.text.english import in_words
 
 KEY = "periods"
@@ -27,9 +27,13 @@ def blocks(view: ModelView) -> Iterator[Block]:
     comparisons = _comparisons(view)
     exposure, count = view.names.words(comparisons[0][0].term), in_words(len(comparisons[0]))
     subject = f"{view.measure.name if len(comparisons) == 1 else view.measure.plural} for {exposure}"
-    opening = f"The {subject} {'was' if len(comparisons) == 1 else 'were'} also estimated in {count} periods."
+    opening = (
+        f"The {subject} {'was' if len(comparisons) == 1 else 'were'} also estimated in {count} periods of follow-up."
+    )
     if not view.study.periods:
-        opening = f"Because hazards were not proportional, we also estimated the {subject} in {count} periods."
+        opening = (
+            f"Because hazards were not proportional, we also estimated the {subject} in {count} periods of follow-up."
+        )
     narrated = comparisons if len(comparisons) <= MOST_NARRATED else []
     told = [_comparison(view, rows, first=rows is narrated[0]) for rows in narrated]
     yield pointing(opening, KEY, joined([*told, _test(view), _gaps(view)]))
@@ -40,8 +44,8 @@ def blocks(view: ModelView) -> Iterator[Block]:
 def in_summary(view: ModelView) -> Text:
     comparisons = _comparisons(view)
     if len(comparisons) == 1 and (ratios := _ratios(view, comparisons[0], labelled=False)):
-        return ("By period, the ratio was ", ratios, ".")
-    return "The results give the ratios by period." if comparisons else ""
+        return (f"By period, the {view.measure.name} was ", ratios, ".")
+    return ""
 
 
 def method_sentences(view: ModelView) -> Methods:
@@ -50,17 +54,17 @@ def method_sentences(view: ModelView) -> Methods:
     rows = _comparisons(view)[0]
     cuts = listed(view.wording.moment(row.start) for row in rows[1:])
     told = (
-        f"follow-up was split at {cuts}, and {view.names.words(rows[0].term)} was given its own "
-        f"{view.measure.name} in each period, in one model"
+        f"we split follow-up at {cuts} and estimated separate {view.measure.plural} for "
+        f"{view.names.words(rows[0].term)} in each period"
     )
     if len(view.predictors.fitted) > 1:
-        told += " whose other coefficients were constant"
-    lead_in = "" if view.study.periods else "because the test rejected proportional hazards for the exposure"
+        told += ", keeping the other coefficients constant over time"
+    lead_in = "" if view.study.periods else "because hazards were not proportional for the exposure"
     yield MethodSentence(sentence(lead_in, told), KEY)
     if not view.study.periods:
         yield MethodSentence(
-            "This analysis was not prespecified: follow-up was cut at round times that gave the periods about equal "
-            "numbers of events, without regard to the exposure.",
+            "This analysis was not prespecified: the cut points were chosen, without regard to the exposure, to give "
+            "similar numbers of events in each period.",
             KEY,
         )
 
@@ -82,8 +86,10 @@ def span(view: ModelView, row: PeriodEffect) -> str:
         return f"after {moment(row.start)}"
     if not row.start:
         return f"up to {moment(row.end)}"
-    start = moment(row.start)
-    return f"from {start if start.startswith('time ') else start.split()[0]} to {moment(row.end).removeprefix('time ')}"
+    start, end = moment(row.start), moment(row.end).removeprefix("time ")
+    amount, _, unit = start.partition(" ")
+    shared = amount != "time" and unit.removesuffix("s") in end
+    return f"from {amount if shared else start} to {end}"
 
 
 def _ratios(view: ModelView, rows: list[PeriodEffect], *, labelled: bool) -> Text:
@@ -96,14 +102,22 @@ def _comparison(view: ModelView, rows: list[PeriodEffect], *, first: bool) -> Te
     if not (ratios := _ratios(view, rows, labelled=True)):
         return ""
     lead_in = view.predictors.lead_in(rows[0].term) if first else ""
-    return sentence(lead_in, (f"the ratio {comparison_words.after_measure(view.names, rows[0])} was ", ratios))
+    return sentence(
+        lead_in, (f"the {view.measure.name} {comparison_words.after_measure(view.names, rows[0])} was ", ratios)
+    )
 
 
 def _test(view: ModelView) -> Text:
     if (p := view.model.periods_p) is None:
         return ""
     verb = "differed" if p < view.significance else "did not clearly differ"
-    return (f"The ratios {verb} between the periods (", view.numbers.p_clause(p), ").")
+    return (
+        f"The {view.measure.plural} {verb} between the periods (",
+        view.numbers.p_clause(p),
+        ")",
+        Pointer("periods-forest"),
+        ".",
+    )
 
 
 def _gaps(view: ModelView) -> str:

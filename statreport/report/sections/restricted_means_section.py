@@ -15,7 +15,7 @@ from statreport.results.capabilities import Capability
 from statreport.results.estimate_records import Compared
 from statreport.results.over_time_records import RestrictedMean
 from statreport.text.bibliography import Source
-from statreport.text.document import Block, Column, Row, Table, Text, cite, joined
+from statreport.text.document import Block, Column, Paragraph, Pointer, Row, Table, Text, cite, joined
 
 KEY = "restricted-means"
 MOST_GROUPS_NARRATED = 3
@@ -32,7 +32,9 @@ def blocks(view: ModelView) -> Iterator[Block]:
         return
     means = _at_horizon(view, model.rmst)
     if not 0 < len(means) <= MOST_GROUPS_NARRATED:
-        yield pointing(f"We estimated the {measure(view)}{' in each group' if model.rmst[0].term else ''}.", KEY)
+        yield Paragraph(
+            Pointer(KEY, f"{{label}} gives the {measure(view)}{' in each group' * bool(model.rmst[0].term)}")
+        )
     else:
         means.sort(key=lambda row: any(row.value == other.against for other in model.rmst_differences))
         term = means[0].term
@@ -41,9 +43,9 @@ def blocks(view: ModelView) -> Iterator[Block]:
         kind = f"{view.score.of_curves} " if term or view.score else ""
         opening = sentence(window_of(view, means[0]), (f"the {kind}{measure(view)} was ", told))
         rest = []
-        if differences := _differences(view, model.rmst_differences, with_p=True):
-            rest.append(sentence("", (f"the {view.score.of_curves} difference was ", differences)))
-        if differences := _differences(view, model.adjusted_rmst_differences, with_p=True):
+        if differences := _differences(view, model.rmst_differences, in_results=True):
+            rest.append(sentence("", ("the difference was ", differences)))
+        if differences := _differences(view, model.adjusted_rmst_differences, in_results=True):
             rest.append(sentence(view.predictors.lead_in(term or ""), ("the difference was ", differences)))
         yield pointing(opening, KEY, joined(rest))
     yield _table(view)
@@ -52,7 +54,7 @@ def blocks(view: ModelView) -> Iterator[Block]:
 def in_summary(view: ModelView) -> Text:
     rows = _quotable(view)
     kind = "adjusted" if view.model.adjusted_rmst else view.score.of_curves
-    if not is_a_result(view) or not (differences := _differences(view, rows, with_p=False)):
+    if not is_a_result(view) or not (differences := _differences(view, rows, in_results=False)):
         return ""
     first, *others = _at_horizon(view, rows)
     window = window_of(view, first)
@@ -103,10 +105,10 @@ def method_sentences(view: ModelView) -> Methods:
     curve = "cumulative incidence curve" if view.follow_up.competing else "Kaplan-Meier curve"
     horizons = listed(dict.fromkeys(view.wording.moment(row.time) for row in model.rmst))
     start = f"from {view.wording.moment(model.rmst[0].start)} " if model.rmst[0].start else ""
-    rule = "" if view.study.times else ", the last round time to which a tenth of every group was followed"
+    rule = "" if view.study.times else ", when at least a tenth of each group was still followed"
     told: list[Text] = [
         (
-            f"The {measure(view)} is the area under the {curve} {start}up to {horizons}{rule}",
+            f"The {measure(view)} was estimated as the area under the {curve} {start}up to {horizons}{rule}",
             cite(Source.ROYSTON_PARMAR),
             ".",
         )
@@ -135,11 +137,20 @@ def texts(view: ModelView, row: RestrictedMean) -> list[str]:
     if row.estimate is None:
         return [NOT_ESTIMABLE]
     lower, upper = (row.bootstrap_lower, row.bootstrap_upper) if _resampled(view) else (row.lower, row.upper)
-    return view.numbers.amounts(row.estimate, *limits_of(lower, upper))
+    return view.numbers.amounts(row.estimate, *limits_of(lower, upper), decimals=_decimals(view, row.time))
+
+
+def _decimals(view: ModelView, horizon: float) -> int | None:
+    """One precision up to each time: that of the least certain mean."""
+    means = [row for row in view.model.rmst if row.time == horizon and row.estimate is not None]
+    written = (view.numbers.amounts(row.estimate or 0, *limits_of(row.lower, row.upper))[0] for row in means)
+    return min((len(text.partition(".")[2]) for text in written), default=None)
 
 
 def measure(view: ModelView) -> str:
     relation = "to"
+    if view.model.rmst[0].measure != "time lost" and view.wording.topic in ("death", "death from any cause"):
+        return "restricted mean survival time"
     if view.model.rmst[0].measure == "time lost":
         relation = "spent after" if view.wording.is_welcome else "lost to"
     return f"restricted mean time {relation} {view.wording.topic}"
@@ -157,7 +168,8 @@ def _at_horizon(view: ModelView, rows: Sequence[RestrictedMean]) -> list[Restric
     return [row for row in rows if reached and row.time == max(reached)]
 
 
-def _differences(view: ModelView, rows: Sequence[RestrictedMean], *, with_p: bool) -> Text:
+def _differences(view: ModelView, rows: Sequence[RestrictedMean], *, in_results: bool) -> Text:
+    """The results have just named the groups in order, so a single difference needs no sides there."""
     rows = _at_horizon(view, rows)
     if not 0 < len(rows) < MOST_GROUPS_NARRATED:
         return ""
@@ -166,7 +178,11 @@ def _differences(view: ModelView, rows: Sequence[RestrictedMean], *, with_p: boo
         sides = Compared(
             outcome="", term=row.term or "", level=None, kind="level", value=row.value, against=row.against
         )
-        p = (" (", view.numbers.p_clause(row.p_value), ")") if with_p and row.p_value is not None else ""
+        p = (" (", view.numbers.p_clause(row.p_value), ")") if in_results and row.p_value is not None else ""
+        if in_results and len(rows) == 1 and row.p_value is not None and len(numbers := texts(view, row)) == 3:
+            unit = f" {view.names.time_unit(view.outcome.time_name)}".rstrip()
+            opening = f"{numbers[0]}{unit} ({'bootstrap ' * _resampled(view)}{view.ci} "
+            return (opening, view.numbers.between(numbers[1:]), "; ", view.numbers.p_clause(row.p_value), ")")
         told.append((quoted(view, row, row is rows[0]), f" {comparison_words.versus(view.names, sides)}", p))
     return in_series(told)
 
@@ -175,15 +191,15 @@ def _standardised(view: ModelView) -> str:
     model = "cause-specific Cox models" if view.follow_up.competing else "a Cox model"
     model = "a Fine-Gray model" if view.offers(Capability.SUBDISTRIBUTION) else model
     return (
-        f"were averaged over {view.score.averaged_over} from {model} with a baseline hazard for each group, so they "
-        f"do not assume proportional hazards for {view.names.words(view.model.exposure or '')}"
+        f"were predicted from {model} with a baseline hazard for each group, and averaged over "
+        f"{view.score.averaged_over}; they do not assume proportional hazards between groups"
     )
 
 
 def _intervals(view: ModelView) -> str:
     if _resampled(view):
-        return "Restricted means have bootstrap intervals, and p-values by the infinitesimal jackknife."
-    return "Restricted means have intervals by the infinitesimal jackknife."
+        return "Intervals for restricted means were obtained by bootstrap, and p-values by the infinitesimal jackknife."
+    return "Intervals for restricted means were obtained by the infinitesimal jackknife."
 
 
 def _table(view: ModelView) -> Table:
@@ -219,8 +235,8 @@ def _notes(view: ModelView) -> Iterator[str]:
     model, kind = view.model, capital(view.score.of_curves)
     if view.follow_up.competing:
         yield (
-            f"{kind} means are areas under the Aalen-Johansen cumulative incidence, which allows for competing events "
-            f"({view.follow_up.competing_words})."
+            f"{kind} means are areas under the Aalen-Johansen cumulative incidence, which allows for competing events"
+            f"{view.follow_up.which_compete}."
         )
     else:
         yield f"{kind} means are areas under the Kaplan-Meier curve: the average time free of the event by then."

@@ -18,7 +18,6 @@ from statreport.report.tables.table_parts import columns_of
 from statreport.results.survival_records import Incidence, OfGroup, SurvivalGroup
 from statreport.study.spellings import level_text
 from statreport.text.document import Block, Column, Paragraph, Pointer, Row, Table, Text, joined
-from statreport.text.english import in_words
 
 MOST_NARRATED = 4
 NOT_REACHED = "not reached"
@@ -28,17 +27,35 @@ Grouped = TypeVar("Grouped", bound=OfGroup)
 
 def blocks(view: ModelView) -> Iterator[Block]:
     if view.model.incidence_curves:
-        curves = Pointer("incidence", "{label} shows both kinds of event over follow-up")
         test = _log_rank(view, f"The cause-specific {view.wording.fitting('hazard')} of {view.wording.topic}")
-        yield pointing(_incidences(view), "incidence-table", joined([_gray(view), _rates(view), curves, test]))
+        yield _of_incidence(view, joined([_rates(view), test]))
         yield _incidence_table(view)
         yield time_to_event.cumulative_incidence(view)
     elif view.model.survival:
         test = _log_rank(view, f"The {'weighted ' * view.score.weighted}Kaplan-Meier curves", Pointer("kaplan-meier"))
-        yield pointing(_medians(view), "survival", joined([_rates(view), test]))
+        rest = joined([_rates(view), test])
+        if medians := _medians(view):
+            yield pointing(medians, "survival", rest)
+        else:
+            table = Pointer("survival", f"{{label}} describes the time to {view.wording.topic}{_by(view)}")
+            yield Paragraph(joined([table, rest]))
         yield _table(view)
     if view.model.kaplan_meier:
         yield time_to_event.kaplan_meier(view)
+
+
+def _of_incidence(view: ModelView, rest: Text = "") -> Paragraph:
+    """Points to the table and the figure."""
+    what = f"the cumulative incidence of {view.wording.topic} and of competing events"
+    curves = _gray(view, Pointer("incidence")) or Pointer("incidence", f"{{label}} shows {what}")
+    if incidences := _incidences(view):
+        return pointing(incidences, "incidence-table", joined([curves, rest]))
+    table = Pointer("incidence-table", f"{{label}} gives the numbers of events and of competing events{_by(view)}")
+    return Paragraph(joined([table, curves, rest]))
+
+
+def _by(view: ModelView) -> str:
+    return f" by {view.names.words(term)}" if (term := _groups(view)[0].term) else ""
 
 
 def _groups(view: ModelView) -> list[SurvivalGroup]:
@@ -59,15 +76,11 @@ def _rates(view: ModelView) -> Text:
         return ""
     term = groups[0].term
     places = [f" {place}" for place in view.names.places(term, [group.level for group in groups])] if term else [""]
-    told = (
-        (view.numbers.in_sentence(rate_columns.rate_texts(view, group), view.ci if group is groups[0] else ""), place)
-        for group, place in zip(groups, places, strict=True)
-    )
-    return (
-        f"The {'weighted ' * view.score.weighted}rate of {view.wording.topic} {PersonTime(view).per} was ",
-        in_series(told),
-        ".",
-    )
+    first, *others = (rate_columns.rate_texts(view, group) for group in groups)
+    per = f" {PersonTime(view).per}"
+    rates = [view.numbers.in_sentence(first, view.ci, per), *map(view.numbers.in_sentence, others)]
+    told = in_series(zip(rates, places, strict=True))
+    return (f"The {'weighted ' * view.score.weighted}rate of {view.wording.topic} was ", told, ".")
 
 
 def _median(view: ModelView, group: SurvivalGroup, first: bool) -> Text:
@@ -82,16 +95,15 @@ def _medians(view: ModelView) -> Text:
     if (start := groups[0].start) is not None and all(group.start == start for group in groups):
         opening = f"Among those still free of the event at {view.wording.moment(start)}, the"
     subject = f"{opening} {'weighted ' * view.score.weighted}median time to {view.wording.topic}"
-    described = f"Time to {view.wording.topic} was described"
     if term and view.outcome.entry_name:  # rows may change their group, and then a median describes nobody
-        return f"{described} among those {view.style.words.at_risk} at each level of {view.names.words(term)}."
+        return ""
     if all(group.median is None for group in groups):
         where = f" in {'either' if len(groups) == 2 else 'any'} group" if term else ""
         return f"{subject} was not reached{where}."
     if term is None:
         return (f"{subject} was ", _median(view, groups[0], True), ".")
     if len(groups) > MOST_NARRATED:
-        return f"{described} at each of the {in_words(len(groups))} levels of {view.names.words(term)}."
+        return ""
     groups = sorted(groups, key=lambda group: group.median is None)
     places = view.names.places(term, [group.level for group in groups])
     reached = [group for group in groups if group.median is not None]
@@ -109,12 +121,12 @@ def _log_rank(view: ModelView, subject: str, pointer: Text = "") -> Text:
     return (f"{claim} ({view.follow_up.log_rank}, ", view.numbers.p_clause(p), ")", pointer, ".")
 
 
-def _gray(view: ModelView) -> Text:
+def _gray(view: ModelView, pointer: Text = "") -> Text:
     if (p := view.model.gray_p) is None:
         return ""
     verb = "differed" if p < view.significance else "did not clearly differ"
     claim = f"Over the whole follow-up, the cumulative incidence of {view.wording.topic} {verb} between the groups"
-    return (f"{claim} ({view.follow_up.gray}, ", view.numbers.p_clause(p), ").")
+    return (f"{claim} ({view.follow_up.gray}, ", view.numbers.p_clause(p), ")", pointer, ".")
 
 
 def _group_columns(view: ModelView, term: str | None) -> list[Column]:
@@ -163,7 +175,7 @@ def of_further_outcome(view: ModelView, earlier: Sequence[ModelView]) -> Iterato
     """Its rates; or where events compete, its incidences, unless an `earlier` outcome's already show every cause."""
     shown = view.model.incidence_curves and _endings(view) not in map(_endings, earlier)
     if shown:
-        yield pointing(_incidences(view), "incidence-table", _gray(view))
+        yield _of_incidence(view)
         yield _incidence_table(view)
         yield time_to_event.cumulative_incidence(view)
     elif view.model.gray_p is not None:
@@ -220,14 +232,14 @@ def _incidences(view: ModelView) -> Text:
     term = view.model.survival[0].term
     # Rows with a start may change their group, and then an incidence describes nobody.
     if not 0 < len(rows) <= MOST_INCIDENCES or _told_elsewhere(view) != rivals or (term and view.outcome.entry_name):
-        return f"We counted both kinds of event{' in each group' if term else ''}."
+        return ""
     rows = _as_told(view, rows)
     places = [f" {place}" for place in view.names.places(term, [row.level for row in rows])] if term else [""]
     told = (
         (view.numbers.in_sentence(_incidence_texts(view, row), view.ci if row is rows[0] else "", "%"), place)
         for row, place in zip(rows, places, strict=True)
     )
-    what = f"the competing event ({view.follow_up.competing_words})" if rivals else view.wording.topic
+    what = f"competing events{view.follow_up.which_compete}" if rivals else view.wording.topic
     subject = f"The {view.score.of_curves} cumulative incidence of {what}{view.wording.by_time(rows[0].time)} was "
     return (subject, in_series(told), ".")
 
@@ -252,7 +264,7 @@ def _incidence_table(view: ModelView) -> Table:
 
     notes: list[Text] = [
         method_notes.sample(view),
-        f"Competing event: {view.follow_up.competing_words}.",
+        view.follow_up.competing_note,
         f"Percentages are {view.score.of_curves} Aalen-Johansen estimates, with log-log intervals." if causes else "",
         *_group_notes(view, term),
     ]

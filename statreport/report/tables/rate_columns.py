@@ -22,12 +22,20 @@ def columns(view: ModelView) -> list[Column]:
 def rate_texts(view: ModelView, group: SurvivalGroup) -> list[str]:
     if group.rate is None:
         return [NOT_ESTIMABLE]
-    values = (group.rate, *limits_of(group.rate_lower, group.rate_upper))
-    return [view.numbers.significant(PersonTime(view).factor * value) for value in values]
+    time = PersonTime(view)
+    rates = [time.rate(other.rate) for other in view.model.survival if other.rate] or [1.0]
+    # One precision for all: three figures for the highest rate, and at least two for the lowest.
+    decimals = max(2 - digits.magnitude(max(rates)), 1 - digits.magnitude(min(rates)), 0)
+    values = [time.rate(value) for value in (group.rate, *limits_of(group.rate_lower, group.rate_upper))]
+    return [
+        view.numbers.significant(value, 1) if 0 < value < 10**-decimals else view.numbers.index(value, decimals)
+        for value in values
+    ]
 
 
 def cells(view: ModelView, group: SurvivalGroup) -> list[Text]:
-    return [digits.total(group.time or 0), view.numbers.with_limits(rate_texts(view, group))] if has_rates(view) else []
+    time = PersonTime(view).amount(group.time or 0)
+    return [digits.total(time), view.numbers.with_limits(rate_texts(view, group))] if has_rates(view) else []
 
 
 def note(view: ModelView) -> str:
