@@ -1,8 +1,9 @@
 """How the intervals of absolute risks, their differences and their ratios were made."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from statreport.errors import listed
+from statreport.report.method_sentences import Methods, detail
 from statreport.report.model_view import ModelView
 from statreport.report.prose import capital, supported
 from statreport.results.capabilities import Capability
@@ -61,15 +62,22 @@ def score_intervals(view: ModelView, rows: Sequence[Risk], *, of_risks: bool = T
     scored = [row for row in rows if row.interval in SCORES]
     if not scored:
         return ""
-    scale = view.absolute
-    methods = [f"Wilson's for each {scale.noun}"] if of_risks else []
-    methods.append(f"Newcombe's for the {scale.difference_name}")
-    if _has_ratio_of_counts(view, scored):
-        methods.append(f"Koopman's for the {scale.ratio_name}")
     which = "" if len(scored) == len(rows) else f"for {_variables(view, scored)}, where counts were small, "
     if times := _some_times(rows):
         which = f"by {times}, where few had had the event or few were left, "
-    return capital(f"{which}we used score intervals: {listed(methods)}{_on_sizes(scored)}.")
+    methods = _score_methods(view, scored, of_risks)
+    told = listed(f"{whose}{' score interval' * (not place)} for {what}" for place, (whose, what, _) in enumerate(methods))
+    return capital(f"{which}we used {told}{_on_sizes(scored)}.")
+
+
+def _score_methods(view: ModelView, scored: Sequence[Risk], of_risks: bool) -> list[tuple[str, str, Source]]:
+    """Whose interval, of what."""
+    scale = view.absolute
+    methods = [("Wilson's", f"each {scale.noun}", Source.WILSON)] * of_risks
+    methods.append(("Newcombe's", f"the {scale.difference_name}", Source.NEWCOMBE))
+    if _has_ratio_of_counts(view, scored):
+        methods.append(("Koopman's", f"the {scale.ratio_name}", Source.KOOPMAN))
+    return methods
 
 
 def unadjusted(view: ModelView, rows: Sequence[Risk]) -> str:
@@ -82,17 +90,24 @@ def unadjusted(view: ModelView, rows: Sequence[Risk]) -> str:
     )
 
 
-def method_sentences(view: ModelView) -> Iterator[Text]:
+def method_sentences(view: ModelView, *, of_risks: bool = True) -> Methods:
+    """`of_risks` says that the groups' own risks are shown with intervals."""
     rows = [row for row in view.model.risks if view.model.exposure in (None, row.term)]
     yield unadjusted(view, rows)
-    if scored := [row for row in rows if row.interval in SCORES]:
-        of_ratio = [Source.KOOPMAN] if _has_ratio_of_counts(view, scored) else []
-        yield supported(score_intervals(view, rows), cite(Source.WILSON, Source.NEWCOMBE, *of_ratio))
-        if _on_sizes(scored):
-            yield (
-                "A group's effective size is the number of independent observations that would estimate its "
-                f"{view.absolute.noun} as precisely."
-            )
+    if not (scored := [row for row in rows if row.interval in SCORES]):
+        return
+    methods = _score_methods(view, scored, of_risks)
+    told = score_intervals(view, rows, of_risks=of_risks)
+    if not of_risks and len(scored) == len(rows):
+        methods = methods[:1] if inference_of_counts(view) else methods  # which has told the ratio's
+        whose, what = listed(one[0] for one in methods), listed(one[1] for one in methods)
+        told = f"For {what}, we used {whose} score interval{'s, respectively' * (len(methods) > 1)}{_on_sizes(scored)}."
+    yield supported(told, cite(*(source for _, _, source in methods)))
+    if _on_sizes(scored):
+        yield detail(
+            "A group's effective size is the number of independent observations whose proportion would have the same "
+            f"variance as its estimated {view.absolute.noun}."
+        )
 
 
 def inference_of_counts(view: ModelView) -> Text:

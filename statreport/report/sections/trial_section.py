@@ -7,7 +7,6 @@ from statreport.report.notes import method_notes, risk_notes
 from statreport.report.prose import capital, pointing
 from statreport.report.sentences import number_needed, risk_sentences, trial_sentences
 from statreport.report.tables.table_parts import stub
-from statreport.results.capabilities import Capability
 from statreport.results.estimate_records import RiskContrast
 from statreport.text.document import Block, Column, Row, Table, Text
 
@@ -26,13 +25,11 @@ def _table(view: ModelView) -> Table:
     scale = view.absolute
     risk, difference, ratio = scale.titles()
     contrasts = view.marginal.of(outcome, arm)
-    modelled = (
-        view.offers(Capability.RISKS_BY_TIME) or bool(view.predictors.adjustment(arm)) and not contrasts[0].unadjusted
-    )
+    modelled = trial_sentences.models_risks(view)
     counted = contrasts[0].time is None  # events of the whole follow-up would be read as those by each time
     columns = [stub(view.names.variable(arm)), *[Column(view.observed.title)] * counted]
     columns += [Column(view.with_ci(risk))] if modelled else []
-    columns += [Column(view.with_ci(title)) for title in (ratio, difference, capital(number_needed.NAME))]
+    columns += [Column(view.with_ci(title)) for title in (ratio, difference, capital(number_needed.column_title(view)))]
     times = list(dict.fromkeys(row.time for row in contrasts))
     rows = []
     for time in times:
@@ -78,7 +75,4 @@ def _notes(view: ModelView, contrasts: list[RiskContrast], with_risks: bool) -> 
         yield f"The ratio's interval is the model's own, and the difference's is {method}."
     else:
         yield f"Intervals are {method}."
-    yield (
-        f"The {number_needed.NAME} is the reciprocal of the difference, rounded up; it is marked by whether the "
-        "treatment gives one fewer or one more event than the reference. CI: confidence interval."
-    )
+    yield f"{number_needed.note(view, contrasts)} CI: confidence interval."

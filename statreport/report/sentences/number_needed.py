@@ -1,14 +1,17 @@
 """The number needed to treat, in words. It is rounded up, and its interval may pass through infinity."""
 
 import math
+from collections.abc import Sequence
 
 from statreport.report.model_view import ModelView
 from statreport.report.stored_values import known
+from statreport.report.words import arm_words
 from statreport.results.estimate_records import RiskContrast
 from statreport.text.document import Text, joined
-from statreport.text.english import is_event, is_plural
+from statreport.text.english import is_event, is_plural, is_quoted, singular
 
 NAME = "number needed to treat"
+OCCASIONS = ("observations", "visits", "assessments", "examinations")
 
 
 def _whole(value: float) -> str:
@@ -20,30 +23,76 @@ def _directions(contrast: RiskContrast) -> tuple[str, str]:
     return ("more", "fewer") if known(contrast.risk_difference) > 0 else ("fewer", "more")
 
 
-def aim(contrast: RiskContrast, outcome: str = "") -> str:
-    """`outcome` names the event, where its words can be counted."""
-    if outcome:
-        one = outcome if is_event(outcome) and not is_plural(outcome) else f"case of {outcome}"
-        return f"to prevent one {one}" if _directions(contrast)[0] == "fewer" else f"for one additional {one}"
-    return f"for one {_directions(contrast)[0]} event"
+def _helpful(view: ModelView) -> str:
+    """The direction that is surely a benefit, if either is."""
+    if not arm_words.are_treatments(view):
+        return ""
+    return "fewer" if arm_words.harm(view) else "more" if view.wording.is_welcome else ""
+
+
+def _counted(view: ModelView) -> tuple[str, str]:
+    """What the number is of, in the plural; and for people who were seen repeatedly, when."""
+    if view.model.schedule:
+        return view.individuals, " at a given visit"
+    if view.unit in OCCASIONS and view.people:
+        return view.individuals, " at a given assessment"
+    unnamed = view.unit in ("observations", "intervals") and (arm_words.are_treatments(view) or view.outcome.entry_name)
+    return view.individuals if unnamed else view.unit, ""
+
+
+def _one(view: ModelView, briefly: bool) -> str:
+    """One event, in words that value it neither way: "patient with remission", or "customer leaving a tip"."""
+    topic, who = view.wording.topic, singular(_counted(view)[0])
+    if briefly or is_quoted(topic):
+        return f"{who} with {'this' if briefly else 'the'} outcome"
+    if view.wording.deed() and topic.partition(" ")[0].endswith("ing"):
+        return f"{who} {topic}"
+    if is_event(topic) and not is_plural(topic):
+        return topic
+    return f"{who} with {topic if arm_words.are_treatments(view) else 'this outcome'}"
+
+
+def statement(view: ModelView, contrast: RiskContrast, *, names_arm: bool = False, briefly: bool = False) -> Text:
+    """Follows the risk difference. `briefly` is for where the event has just been named."""
+    direction, helpful = _directions(contrast)[0], _helpful(view)
+    whom, occasion = _counted(view)
+    when = view.wording.by_time(contrast.time) or occasion
+    amount = nnt_amount(view, contrast, aimed=False)
+    if not arm_words.are_treatments(view):
+        number, limits = _whole(known(contrast.nnt)), _limits(view, contrast)
+        every = f"for every {number} {whom}" if number != "1" else f"per {singular(whom)}"
+        return (f"This corresponds to one {direction} {_one(view, briefly)}{when} {every}", limits, ".")
+    arm = f" with {view.names.arm(contrast.term, contrast.value)}" * names_arm
+    if helpful and helpful != direction:
+        return (f"The number needed to harm{arm}{when} was ", amount, ".")
+    aim = f"for one {direction} {_one(view, briefly)}"
+    if harm := arm_words.harm(view):
+        topic = view.wording.topic
+        one = topic if is_event(harm) and not is_plural(harm) else f"case of {topic}"
+        aim = f"to prevent one {(harm if one == topic else 'case') if briefly else one}"
+    return (f"The {NAME}{arm} {aim}{when} was ", amount, ".")
 
 
 def nnt_amount(view: ModelView, contrast: RiskContrast, aimed: bool = True) -> Text:
     """As in "13 for one fewer event (95% CI 8 to 41)"; empty where there is none."""
     if contrast.nnt is None:
         return ""
-    direction, opposite = _directions(contrast)
-    estimate = f"{_whole(contrast.nnt)} {aim(contrast)}" if aimed else _whole(contrast.nnt)
+    aim = f" for one {_directions(contrast)[0]} event" * aimed
+    return (f"{_whole(contrast.nnt)}{aim}", _limits(view, contrast))
+
+
+def _limits(view: ModelView, contrast: RiskContrast) -> Text:
     if contrast.nnt_lower is None:
-        return estimate
+        return ""
+    direction, opposite = _directions(contrast)
     label = f"bootstrap {view.ci}" if contrast.interval == "bootstrap" else view.ci
     lower = _whole(contrast.nnt_lower)
     if contrast.nnt_upper is not None:
-        return (f"{estimate} ({label} ", view.numbers.between([lower, _whole(contrast.nnt_upper)]), ")")
+        return (f" ({label} ", view.numbers.between([lower, _whole(contrast.nnt_upper)]), ")")
     if contrast.nnt_opposite is None:
-        return f"{estimate} ({label} from {lower} to no effect)"
+        return f" ({label} from {lower} to no effect)"
     return (
-        f"{estimate} ({label} from {lower} for one {direction}, through no effect, to "
+        f" ({label} from {lower} for one {direction}, through no effect, to "
         f"{_whole(contrast.nnt_opposite)} for one {opposite})"
     )
 
@@ -63,7 +112,36 @@ def nnt_parts(view: ModelView, contrast: RiskContrast) -> list[tuple[Text, str]]
 
 
 def nnt_cell(view: ModelView, contrast: RiskContrast) -> Text:
-    """As in "13 (8 to 41) for one fewer", or "40 (12 to ∞) for one fewer; 30 to ∞ for one more"."""
+    """As in "13 (8 to 41)", "Benefit: 40 (12 to ∞); harm: 30 to ∞", or, unvalued, "1 fewer per 32 (23 to 52)"."""
     if contrast.nnt is None:
         return "" if contrast.risk_difference is None else "∞"
-    return joined(((numbers, f" for one {direction}") for numbers, direction in nnt_parts(view, contrast)), "; ")
+    parts, helpful = nnt_parts(view, contrast), _helpful(view)
+    if not helpful:
+        return joined(((f"1 {direction} per ", numbers) for numbers, direction in parts), "; ")
+    if len(parts) == 1 and parts[0][1] == helpful:
+        return parts[0][0]
+    first, second = ("Benefit", "harm") if parts[0][1] == helpful else ("Harm", "benefit")
+    return joined(((f"{word}: ", part[0]) for word, part in zip((first, second), parts, strict=False)), "; ")
+
+
+def column_title(view: ModelView) -> str:
+    return NAME if arm_words.are_treatments(view) else "difference in events"
+
+
+def row_title(view: ModelView, direction: str) -> str:
+    if arm_words.are_treatments(view):
+        return f"NNT for one {direction} event"
+    return f"Number of {_counted(view)[0]} for one {direction} event"
+
+
+def note(view: ModelView, contrasts: Sequence[RiskContrast]) -> str:
+    """Explains `nnt_cell`."""
+    told = f"The {NAME} is the reciprocal of the {view.absolute.difference_name}, rounded up."
+    if not _helpful(view):
+        told = (
+            f"The last column gives the number of {_counted(view)[0]} for one fewer or one more event than in the "
+            f"reference arm: the reciprocal of the {view.absolute.difference_name}, rounded up."
+        )
+    if any(contrast.nnt_opposite is not None for contrast in contrasts):
+        told += " Where the difference's interval includes zero, this interval has two parts, which meet at ∞."
+    return told

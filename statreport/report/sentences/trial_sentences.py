@@ -8,11 +8,10 @@ from statreport.report.number_format import NOT_ESTIMABLE
 from statreport.report.prose import sentence
 from statreport.report.sentences import model_sentences, number_needed, risk_sentences
 from statreport.report.stored_values import limits_of
-from statreport.report.words import comparison_words
+from statreport.report.words import arm_words, comparison_words
 from statreport.results.capabilities import Capability
 from statreport.results.estimate_records import RiskContrast
 from statreport.text.document import Text, joined
-from statreport.text.english import is_quoted
 
 MOST_TOLD = 3
 
@@ -85,17 +84,7 @@ def _compared(view: ModelView, row: RiskContrast, lead_in: str, first: bool) -> 
     subject = f"the {scale.ratio_name} {comparison_words.versus(view.names, row)}"
     told = sentence(lead_in, (f"{subject} was ", ratio, f", and the {scale.difference_name} was ", difference))
     if row.nnt_upper is not None:
-        arm = f" with {view.names.arm(row.term, row.value)}" if len(_contrasts(view)) > 1 else ""
-        topic = view.wording.topic
-        has_cases = topic == "death" or not (is_quoted(topic) or view.wording.deed() or view.wording.is_welcome)
-        aim = number_needed.aim(row, topic if has_cases else "") + view.wording.by_time(row.time)
-        aim += " at a given visit" * bool(view.model.schedule)
-        return (
-            told,
-            f" The {number_needed.NAME}{arm} {aim} was ",
-            number_needed.nnt_amount(view, row, aimed=False),
-            ".",
-        )
+        return (told, " ", number_needed.statement(view, row, names_arm=len(_contrasts(view)) > 1))
     if row.risk_difference_lower is None:
         return told
     if measure := _dissenting(view, row):
@@ -119,6 +108,13 @@ def _dissenting(view: ModelView, row: RiskContrast) -> str:
     return ""
 
 
+def models_risks(view: ModelView) -> bool:
+    """Whether the trial's table has a column of risks from the model, beside or in place of the counts."""
+    arm = view.model.exposure or ""
+    unadjusted = view.marginal.of(view.outcome.outcome, arm)[0].unadjusted
+    return view.offers(Capability.RISKS_BY_TIME) or bool(view.predictors.adjustment(arm)) and not unadjusted
+
+
 def method_sentences(view: ModelView) -> Iterator[Text]:
-    if compares_risks(view):
+    if compares_risks(view) and arm_words.are_treatments(view):
         yield f"The {number_needed.NAME} is the reciprocal of the {view.absolute.difference_name}."

@@ -1,7 +1,7 @@
 """What is said of people's visits: who was seen, what was observed, and how the groups compared."""
 
 from statreport.errors import listed
-from statreport.report.method_sentences import Methods
+from statreport.report.method_sentences import Methods, detail
 from statreport.report.model_view import ModelView
 from statreport.report.number_format import NOT_ESTIMABLE
 from statreport.report.prose import capital, in_series, sentence
@@ -172,12 +172,12 @@ def allows_dropout(model: ModelResults) -> bool:
 def covariance_methods(view: ModelView) -> Methods:
     if view.model.visit_covariance:
         yield (
-            f"The visits of each {singular(people_of(view))} had an unstructured covariance, with a variance for each "
-            "visit, which was estimated by restricted maximum likelihood (REML)."
+            f"The covariance between each {singular(people_of(view))}'s visits was unstructured, and was estimated by "
+            "restricted maximum likelihood (REML)."
         )
     groups = view.model.schedule.groups if view.model.schedule and allows_dropout(view.model) else []
     if any(group.complete < group.people for group in groups):
-        yield "The model used every recorded visit, and assumes that any others were missing at random."
+        yield "The model used every recorded visit and assumed that the others were missing at random."
 
 
 def method_sentences(visits: VisitView) -> Methods:
@@ -186,12 +186,12 @@ def method_sentences(visits: VisitView) -> Methods:
         return
     group = view.names.words(schedule.term)
     if schedule.crossing == "added":
-        time = "time" if schedule.course else "visit, as categories"
+        time = "time" if schedule.course else "visit"
         yield f"To compare the groups at each visit, a further model added the interaction of {group} with {time}."
     yield course(visits)
     if not view.of_means:
-        yield f"The {view.absolute.noun} in each group at each visit was the average of the model's predictions."
-    yield "Comparisons at the separate visits were not adjusted for their number."
+        yield detail(f"The {view.absolute.noun} in each group at each visit was the average of the model's predictions.")
+    yield "Comparisons at individual visits were not adjusted for multiple testing."
     if schedule.baseline:
         visit = visits.at(schedule.visits[schedule.baseline - 1])
         if schedule.crossing == "added":

@@ -1,0 +1,62 @@
+"""What can safely be said of a trial's arms and its event. Not every arm is a treatment, nor every event a harm."""
+
+import re
+
+from statreport.errors import listed
+from statreport.report.model_view import ModelView
+from statreport.text.english import in_words, is_noun, is_quoted, is_treatment
+
+MOST_LISTED = 6
+_CARE = re.compile(r"placebo|(usual|standard) (care|treatment|therapy)|no treatment")
+_CLINICAL = re.compile(r"\b(placebo|sham|usual care|standard care|rx|drug|medication|vaccine|\w*therapy|treatment)\b")
+_ANY_ARM = re.compile(r"(\w+ )?(treatment|arm|group|allocation|assignment|intervention|condition)|rx|trt|treat")
+_HARM = re.compile(
+    r"(?:(?:acute|all-cause|any|cardiovascular|early|hospital|in-hospital|late|major|neonatal|post-?operative|"
+    r"recurrent|respiratory|serious|severe|surgical site|wound|\d+-(?:day|month|year)) )*"
+    r"(?:adverse event|bleeding|cancer|complication|cough(?:ing)?|death|delirium|diarrho?ea|disease progression|"
+    r"exacerbation|fever|fracture|ha?emorrhage|heart attack|illness|infection|malaria|myocardial infarction|nausea|"
+    r"pain|pneumonia|readmission|recurrence|relapse|seizure|sepsis|sore throat|stillbirth|stroke|thrombosis|"
+    r"treatment failure|vomiting|[a-z]{3,}itis)s?"
+    r"(?P<when> (?:at|after|by|during|from|on|within) (?!.*\b(?:no|not|free|absent|resolved|relieved)\b).+)?"
+)
+
+
+def harm(view: ModelView) -> str:
+    """The event without its time or cause, if it is surely one that care seeks to prevent."""
+    found = _HARM.fullmatch(view.wording.topic)
+    return found[0].removesuffix(found["when"] or "") if found else ""
+
+
+def _arms(view: ModelView) -> list[str]:
+    term = view.model.exposure or ""
+    return [view.names.arm(term, arm.level) for arm in view.model.arms]
+
+
+def are_treatments(view: ModelView) -> bool:
+    """Whether something says that the trial is of care, and not, say, of the names on job applications."""
+    named = " ".join([view.names.words(view.model.exposure or ""), *_arms(view)]).lower()
+    return bool(view.individuals.endswith("patients") or _CLINICAL.search(named) or harm(view))
+
+
+def design_sentence(view: ModelView) -> str:
+    """Names the arms, with the reference last."""
+    names, term = view.names, view.model.exposure or ""
+    effects = sorted(view.effects.of(view.equations[0], term), key=lambda row: row.status == "reference")
+    levels = list(dict.fromkeys(row.value for row in effects))
+    arms = [names.arm(term, level) for level in levels]
+    opening, variable = f"The trial had {in_words(len(view.model.arms))} arms", names.words(term)
+    if len(arms) != len(view.model.arms) or len(arms) > MOST_LISTED:
+        return f"{opening}."
+    defined = "" if _ANY_ARM.fullmatch(variable.strip("“”")) else f", defined by {variable}"
+    if any(names.answer(term, level) is not None for level in levels):
+        groups = [names.natural_members(term, level, again=level != levels[0]) or "" for level in levels]
+        is_plain = all(groups) and not any(" coded " in group or group.startswith("other ") for group in groups)
+        return f"{opening}: {listed(groups)}." if is_plain else f"{opening}{defined * is_noun(variable)}."
+    if len(arms) == 2 and _CARE.fullmatch(arms[1]) and (is_treatment(arms[0]) or arms[0].endswith("treatment")):
+        return f"This two-arm trial compared {arms[0]} with {arms[1]}."
+    if not all(arm[:1].isalpha() for arm in arms):
+        if not defined or is_quoted(variable):
+            return f"{opening}."
+        arms = [names.value_words(term, level) for level in levels]
+    last = ", and " if any(" and " in arm for arm in arms) else " and "
+    return f"{opening}{defined * (not is_quoted(variable))}: {', '.join(arms[:-1])}{last}{arms[-1]}."
