@@ -111,8 +111,7 @@ def _absolute(outcome: OutcomeView, line: OutcomeLine) -> Text:
     told = (f"the {name} was ", view.numbers.in_sentence(scale.difference_texts(risks), view.ci, scale.difference_unit))
     if risks.nnt_upper is None or not outcome.shows(line.row):
         return sentence("", told)
-    needed = number_needed.nnt_amount(view, risks, aimed=False)
-    return sentence("", (told, f", and the {number_needed.NAME} {number_needed.aim(risks)} was ", needed))
+    return (sentence("", told), " ", number_needed.statement(view, risks, briefly=True))
 
 
 def _of_outcome(outcome: OutcomeView, again: bool) -> Text:

@@ -13,8 +13,11 @@ from statreport.report.outcome_view import ROLE_NOUNS, OutcomeLine, OutcomeView
 from statreport.report.prose import capital
 from statreport.report.sentences import number_needed
 from statreport.report.tables.table_parts import in_blocks, stub, trimmed
+from statreport.report.words import arm_words
 from statreport.results.description import OutcomeSummary
+from statreport.report.words import arm_words
 from statreport.results.estimate_records import Effect, Group, RiskContrast
+from statreport.report.words import arm_words
 from statreport.results.outcome_records import OutcomeEstimate
 from statreport.text.document import Column, Row, Table, Text, WithInterval
 from statreport.text.english import in_words
@@ -164,7 +167,7 @@ class OutcomesTable:
         if any(view.logarithm for view in views):
             yield "A percentage difference is in the geometric mean."
         yield from _test_notes(self.outcomes)
-        if any(line.risks for line in self._lines):
+        if any(line.risks for line in self._lines) and any(map(arm_words.are_treatments, views)):
             with_risks = {outcome.view.model.name for outcome in self.outcomes if any(x.risks for x in outcome.lines)}
             yield from self._of_each(lambda view: _risks_note(view) if view.model.name in with_risks else "")
             yield f"The {number_needed.NAME} is rounded up, and its limits are the reciprocals of the difference's."
@@ -181,7 +184,7 @@ class OutcomesTable:
                     spelt[short] = [name]
             if view.measure.short.isupper():
                 spelt.setdefault(view.measure.short, []).append(view.measure.name)
-        if any(line.risks for line in self._lines):
+        if any(line.risks for line in self._lines) and any(map(arm_words.are_treatments, views)):
             spelt["NNT"] = [number_needed.NAME]
         told = (f"{short}: {listed(dict.fromkeys(names), last='or')}" for short, names in sorted(spelt.items()))
         return f"{'; '.join(told)}."
@@ -198,7 +201,7 @@ def _absolute(view: ModelView, risks: RiskContrast | None, depth: int) -> Iterat
     name = f"{'unadjusted ' * risks.unadjusted}{view.absolute.difference_name}{view.wording.by_time(risks.time)}"
     yield _row(f"{capital(name)}, percentage points", depth, True, estimate=view.absolute.difference_cell(risks))
     for numbers, direction in number_needed.nnt_parts(view, risks):
-        yield _row(f"NNT for one {direction} event", depth, True, estimate=numbers)
+        yield _row(number_needed.row_title(view, direction), depth, True, estimate=numbers)
 
 
 def adjustment_of(view: ModelView) -> str:
