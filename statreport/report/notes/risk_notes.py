@@ -66,7 +66,9 @@ def score_intervals(view: ModelView, rows: Sequence[Risk], *, of_risks: bool = T
     if times := _some_times(rows):
         which = f"by {times}, where few had had the event or few were left, "
     methods = _score_methods(view, scored, of_risks)
-    told = listed(f"{whose}{' score interval' * (not place)} for {what}" for place, (whose, what, _) in enumerate(methods))
+    told = listed(
+        f"{whose}{' score interval' * (not place)} for {what}" for place, (whose, what, _) in enumerate(methods)
+    )
     return capital(f"{which}we used {told}{_on_sizes(scored)}.")
 
 

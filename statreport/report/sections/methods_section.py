@@ -56,11 +56,12 @@ from statreport.report.sentences.performance_text import has_intervals
 from statreport.report.sentences.validation_text import validation_methods
 from statreport.report.stored_values import known
 from statreport.report.visit_view import visits_of
+from statreport.report.words import arm_words
 from statreport.results.capabilities import Capability
 from statreport.study.options import Study
 from statreport.text.bibliography import Source
 from statreport.text.document import Block, Paragraph, Text, cite, joined, plain_text
-from statreport.text.english import as_subject, in_quotes, in_sentence, in_words, is_treatment, with_article
+from statreport.text.english import as_subject, in_quotes, in_sentence, in_words, with_article
 
 MOST_NAMED = 20
 SOLVERS = {"newton": "Newton's method", "gd": "gradient descent", "proximal": "proximal gradient descent"}
@@ -131,19 +132,7 @@ def _software(view: ModelView) -> Methods:
 
 def _setting(view: ModelView) -> Iterator[str]:
     if view.model.arms:
-        term = view.model.exposure or ""
-        levels = dict.fromkeys(row.value for row in view.effects.of(view.equations[0], term))
-        arms = [view.names.arm(term, level) for level in levels]
-        groups = [view.names.members(term, level) for level in levels]
-        is_wordy = len(arms) <= MOST_LISTED and all(arm[:1].isalpha() for arm in arms) and "no" not in arms
-        if len(arms) == len(view.model.arms) == 2 and all(group.startswith(("the ", "group ")) for group in groups):
-            effects = view.effects.of(view.equations[0], term)
-            control = next((place for place, row in enumerate(effects[:2]) if row.status == "reference"), 0)
-            sides = arms if all(map(is_treatment, arms)) else groups
-            yield f"This two-arm trial compared {sides[1 - control]} with {sides[control]}."
-        else:
-            named = f": {', '.join(arms[:-1])}, and {arms[-1]}" if is_wordy and len(arms) > 2 else ""
-            yield f"This was {with_article(in_words(len(view.model.arms)))}-arm trial{named}."
+        yield arm_words.design_sentence(view)
     yield from origin(view.study.changed(design=None) if view.model.arms else view.study)
 
 
@@ -298,7 +287,8 @@ def _absolute(view: ModelView) -> Methods:
         section = "risks" if view.model.mediation else ALWAYS  # whose own effects are in percentage points too
         yield MethodSentence((told, f"{own}, {view.absolute.averaging}."), section, STANDARDISED)
     section = "trial" if trial_sentences.compares_risks(view) else "risks"
-    yield from of_section(section, risk_notes.method_sentences(view))
+    of_risks = section == "risks" or trial_sentences.models_risks(view)
+    yield from of_section(section, risk_notes.method_sentences(view, of_risks=of_risks))
     if visits := visits_of(view):
         yield from of_section("visits", visit_sentences.method_sentences(visits))
     yield from of_section("risks", trial_sentences.method_sentences(view))

@@ -15,9 +15,7 @@ from statreport.report.sentences import number_needed
 from statreport.report.tables.table_parts import in_blocks, stub, trimmed
 from statreport.report.words import arm_words
 from statreport.results.description import OutcomeSummary
-from statreport.report.words import arm_words
 from statreport.results.estimate_records import Effect, Group, RiskContrast
-from statreport.report.words import arm_words
 from statreport.results.outcome_records import OutcomeEstimate
 from statreport.text.document import Column, Row, Table, Text, WithInterval
 from statreport.text.english import in_words
