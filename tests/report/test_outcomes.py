@@ -69,7 +69,7 @@ def test_a_binary_outcome_of_a_trial_has_its_number_needed_to_treat(frame, trial
     mentions(
         paper(trial),
         f"The risk of illness was higher in the drug group than in the control group (risk ratio {drug / control:.2f}",
-        f"number needed to treat for one more event was {np.ceil(1 / (drug - control)):.0f} ",
+        f"number needed to harm was {np.ceil(1 / (drug - control)):.0f} ",
         "For bleeding, the odds ratio for the drug group compared with the control group could not be estimated; "
         "there was evidence",
         "The unadjusted risk difference was −",

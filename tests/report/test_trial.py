@@ -31,7 +31,30 @@ def test_risks_come_first_with_the_number_needed_to_treat(tmp_path):
 def test_an_interval_across_no_effect_passes_through_infinity():
     result = sr.analyze("pancreatitis ~ arm", TRIAL[TRIAL["sex"] == "Male"], **OPTIONS)
     cells = [plain_text(row.cells[-1]) for row in result._composed[1]["trial"].rows]
-    assert "23 (6 to ∞) for one fewer; 14 to ∞ for one more" in cells  # 7 of 66, and 9 of 60
+    assert "Benefit: 23 (6 to ∞); harm: 14 to ∞" in cells  # 7 of 66, and 9 of 60
+
+
+@pytest.mark.parametrize(
+    ("unit", "label", "events", "told", "cell"),
+    [
+        ("applications", "Callback", 20, "This is a difference of one in every 5 applications (", "1 fewer per 5 ("),
+        ("customers", "Left a tip", 60, "one more customer leaving a tip for every 5 customers (", "1 more per 5 ("),
+        ("patients", "Death", 20, "The number needed to treat to prevent one death was 5 (", "5 ("),
+        ("patients", "Death", 60, "The number needed to harm was 5 (", "Harm: 5 ("),
+        ("patients", "Remission", 60, "needed to treat for one more patient with remission was 5 (", "5 ("),
+        ("patients", "Remission", 20, "The number needed to harm was 5 (", "Harm: 5 ("),
+        ("patients", "Pain relief", 20, "for one fewer patient with pain relief was 5 (", "1 fewer per 5 ("),
+    ],
+)
+def test_an_event_is_valued_only_where_its_label_is_sure(unit, label, events, told, cell, tmp_path):
+    frame = pd.DataFrame({"arm": ["new"] * 100 + ["old"] * 100})
+    frame["y"] = [int(row < count) for count in (events, 40) for row in range(100)]
+    options = OPTIONS | {"reference": {"arm": "old"}, "unit": unit, "labels": {"y": label}}
+    result = sr.analyze("y ~ arm", frame, **options)
+    text = markdown(result, tmp_path)
+    mentions(text, told, "The trial had two arms: new and old.")
+    assert plain_text(result._composed[1]["trial"].rows[0].cells[-1]).startswith(cell)
+    assert ("needed to" in text) == (unit == "patients")
 
 
 def test_the_diagram_counts_each_arms_exclusions():

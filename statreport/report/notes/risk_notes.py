@@ -65,10 +65,8 @@ def score_intervals(view: ModelView, rows: Sequence[Risk], *, of_risks: bool = T
     which = "" if len(scored) == len(rows) else f"for {_variables(view, scored)}, where counts were small, "
     if times := _some_times(rows):
         which = f"by {times}, where few had had the event or few were left, "
-    methods = _score_methods(view, scored, of_risks)
-    told = listed(
-        f"{whose}{' score interval' * (not place)} for {what}" for place, (whose, what, _) in enumerate(methods)
-    )
+    (author, quantity, _), *others = _score_methods(view, scored, of_risks)
+    told = listed([f"{author} score interval for {quantity}", *(f"{whose} for {what}" for whose, what, _ in others)])
     return capital(f"{which}we used {told}{_on_sizes(scored)}.")
 
 

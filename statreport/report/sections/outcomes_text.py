@@ -23,7 +23,7 @@ from statreport.report.tables.outcomes_table import adjustment_of, families_of_t
 from statreport.report.words import comparison_words, condition_words
 from statreport.results.outcome_records import OutcomeEstimate
 from statreport.text.bibliography import Source
-from statreport.text.document import Span, Text, cite, joined
+from statreport.text.document import Span, Text, cite, joined, parts_of
 from statreport.text.english import in_words, is_plural
 from statreport.text.label_units import measured
 
@@ -233,7 +233,7 @@ def method_sentences(view: ModelView) -> Iterator[Text]:
     def model(other: ModelView) -> str:
         return same if _specification(other) == _specification(main) else _model(other, main)
 
-    for told in (model, _competing, partial(_rows, main), _weights, method_notes.cited_inference):
+    for told in (model, _competing, partial(_rows, main), _weights, _inference):
         for whom, text in _of_each(further, told, "" if told in (model, _competing) else told(main)):
             by_outcome.setdefault(whom, []).append(text)
     if list(by_outcome.values()) == [[same]]:
@@ -255,6 +255,13 @@ def method_sentences(view: ModelView) -> Iterator[Text]:
             cite(Source.HOLM),
             f" for {families}; the intervals were not adjusted.",
         )
+
+
+def _inference(view: ModelView) -> Text:
+    """Without the ratio's name, so that a harm and a welcome event share one sentence."""
+    name = f"The {view.measure.name} is"
+    parts = parts_of(method_notes.cited_inference(view))
+    return tuple(part.replace(name, "The ratio is") if isinstance(part, str) else part for part in parts if part)
 
 
 def _of_each(

@@ -40,16 +40,17 @@ def _counted(view: ModelView) -> tuple[str, str]:
     return view.individuals if unnamed else view.unit, ""
 
 
-def _one(view: ModelView, briefly: bool) -> str:
-    """One event, in words that value it neither way: "patient with remission", or "customer leaving a tip"."""
+def _one(view: ModelView) -> str:
+    """One event, in words that value it neither way: "patient with remission", or "customer leaving a tip".
+
+    Empty where the label may not suit "with", as "callback" does not.
+    """
     topic, who = view.wording.topic, singular(_counted(view)[0])
-    if briefly or is_quoted(topic):
-        return f"{who} with {'this' if briefly else 'the'} outcome"
     if view.wording.deed() and topic.partition(" ")[0].endswith("ing"):
-        return f"{who} {topic}"
-    if is_event(topic) and not is_plural(topic):
+        return f"{who} {topic.removeprefix('being ')}"
+    if is_event(topic) and not is_plural(topic) and not is_quoted(topic):
         return topic
-    return f"{who} with {topic if arm_words.are_treatments(view) else 'this outcome'}"
+    return f"{who} with {'the outcome' if is_quoted(topic) else topic}" if arm_words.are_treatments(view) else ""
 
 
 def statement(view: ModelView, contrast: RiskContrast, *, names_arm: bool = False, briefly: bool = False) -> Text:
@@ -60,12 +61,15 @@ def statement(view: ModelView, contrast: RiskContrast, *, names_arm: bool = Fals
     amount = nnt_amount(view, contrast, aimed=False)
     if not arm_words.are_treatments(view):
         number, limits = _whole(known(contrast.nnt)), _limits(view, contrast)
-        every = f"for every {number} {whom}" if number != "1" else f"per {singular(whom)}"
-        return (f"This corresponds to one {direction} {_one(view, briefly)}{when} {every}", limits, ".")
+        if not (one := _one(view)) or number == "1":
+            each = f"one in every {number} {whom}" if number != "1" else f"one per {singular(whom)}"
+            return (f"This is a difference of {each}{when}", limits, ".")
+        return (f"This corresponds to one {direction} {one}{when} for every {number} {whom}", limits, ".")
     arm = f" with {view.names.arm(contrast.term, contrast.value)}" * names_arm
     if helpful and helpful != direction:
         return (f"The number needed to harm{arm}{when} was ", amount, ".")
-    aim = f"for one {direction} {_one(view, briefly)}"
+    one = _one(view)
+    aim = f"for one {direction} {one}"
     if harm := arm_words.harm(view):
         topic = view.wording.topic
         one = topic if is_event(harm) and not is_plural(harm) else f"case of {topic}"

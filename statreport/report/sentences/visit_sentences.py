@@ -190,9 +190,7 @@ def method_sentences(visits: VisitView) -> Methods:
         yield f"To compare the groups at each visit, a further model added the interaction of {group} with {time}."
     yield course(visits)
     if not view.of_means:
-        yield detail(
-            f"The {view.absolute.noun} in each group at each visit was the average of the model's predictions."
-        )
+        yield detail(f"The {view.absolute.noun} in each group at each visit was the model's average prediction.")
     yield "Comparisons at individual visits were not adjusted for multiple testing."
     if schedule.baseline:
         visit = visits.at(schedule.visits[schedule.baseline - 1])

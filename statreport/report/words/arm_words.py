@@ -39,15 +39,18 @@ def are_treatments(view: ModelView) -> bool:
 
 
 def design_sentence(view: ModelView) -> str:
-    """Names the arms, with the reference last."""
+    """Names the arms, with the reference last unless they are amounts."""
     names, term = view.names, view.model.exposure or ""
-    effects = sorted(view.effects.of(view.equations[0], term), key=lambda row: row.status == "reference")
+    effects = view.effects.of(view.equations[0], term)
+    if all(names.arm(term, row.value)[:1].isalpha() or names.answer(term, row.value) is not None for row in effects):
+        effects = sorted(effects, key=lambda row: row.status == "reference")
     levels = list(dict.fromkeys(row.value for row in effects))
     arms = [names.arm(term, level) for level in levels]
     opening, variable = f"The trial had {in_words(len(view.model.arms))} arms", names.words(term)
     if len(arms) != len(view.model.arms) or len(arms) > MOST_LISTED:
         return f"{opening}."
-    defined = "" if _ANY_ARM.fullmatch(variable.strip("“”")) else f", defined by {variable}"
+    is_evident = _ANY_ARM.fullmatch(variable.strip("“”")) or variable.split()[0] in " ".join(arms).split()
+    defined = "" if is_evident else f", defined by {variable}"
     if any(names.answer(term, level) is not None for level in levels):
         groups = [names.natural_members(term, level, again=level != levels[0]) or "" for level in levels]
         is_plain = all(groups) and not any(" coded " in group or group.startswith("other ") for group in groups)
