@@ -77,7 +77,11 @@ def _hazards(case: Case) -> str:
 def _odds(case: Case) -> str:
     if not case["terms"]:
         return ""
-    return f"proportional odds did not hold for {case.words('terms')}, so the model's probabilities may be inaccurate"
+    return (
+        f"the proportional odds assumption did not hold for {case.words('terms')}, so "
+        f"the common odds ratios are averages over the outcome's thresholds, and predicted "
+        "probabilities may be inaccurate"
+    )
 
 
 def _few_events(case: Case) -> str:
@@ -209,19 +213,20 @@ LIMITATIONS = {
         "terms",
     ),
     "non-proportional-odds": Limitation(
-        "proportional odds did not hold, so each ratio is an average over the outcome's thresholds",
+        "the proportional odds assumption did not hold, so odds ratios are averages over the outcome's thresholds",
         _odds,
-        "the proportional odds assumption did not hold, so each ratio is an average over thresholds",
+        "the proportional odds assumption did not hold, so odds ratios are averages over the outcome's thresholds",
         even_as_note=True,  # a departure by any term distorts every probability
     ),
     "non-linear": Limitation(
         "a straight line fitted some variables poorly, so their estimates are average slopes",
         lambda case: (
-            "there was evidence of non-linearity for "
-            f"{listed(map(case.names.regressor, terms_of(case['terms'])), 5)}, so "
-            f"{case.form('terms', 'its estimate is an average slope', 'their estimates are average slopes')}"
+            f"the {case.form('terms', 'association', 'associations')} with "
+            f"{listed(map(case.names.regressor, terms_of(case['terms'])), 5)} appeared non-linear, so "
+            f"{case.form('terms', 'its estimate is an average', 'their estimates are averages')} over the observed "
+            "range"
         ),
-        "there was evidence of non-linearity, so the association is given as its average slope",
+        "the association appeared non-linear, so estimates are averages over the observed range",
         about="terms",
         even_as_note=True,
     ),

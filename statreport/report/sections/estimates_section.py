@@ -25,13 +25,14 @@ from statreport.report.sections import (
     visits_section,
     zeros_section,
 )
-from statreport.report.sections.summary_section import leading_predictor
+from statreport.report.sections.summary_section import leading_predictor, strongest_sentence
 from statreport.report.sentences import (
     comparison_sentences,
     margin_text,
     mediation_sentences,
     model_sentences,
     part_sentences,
+    predictor_list,
     risk_sentences,
     trial_sentences,
 )
@@ -40,7 +41,6 @@ from statreport.report.tables import exposure_table, main_table, visit_covarianc
 from statreport.report.tables.table_rows import single_effect, stacked_rows
 from statreport.results.capabilities import Capability
 from statreport.text.document import Block, Figure, Paragraph, Text, joined
-from statreport.text.english import in_words
 
 MOST_NARRATED = 8
 MOST_CROSSED = 2
@@ -174,18 +174,25 @@ def _of_other_exposures(view: ModelView) -> Iterator[Block]:
 
 def _of_each(view: ModelView) -> Iterator[Block]:
     count = len(view.predictors)
-    others = view.predictor if count == 2 else f"{in_words(count - 1)} {view.predictor}s"
+    others = view.predictor + "s" * (count > 2)
     effects = " and the fixed effects" if view.model.absorbed else ""
-    opening = f"The estimates for each {view.predictor} are adjusted for the other {others}{effects}."
+    opening: Text = f"Each estimate is adjusted for the other {others} in the model{effects}."
     narrated = comparison_sentences.narrated(view)
     if count * len(view.equations) <= MOST_NARRATED and not view.shrunk:
-        told = [predictor_sentences(view, term, adjusted=False) for term in narrated]
+        together = predictor_list.listable(view, narrated)
+        told = list(predictor_list.sentences(view, together, "" if effects else "after mutual adjustment"))
+        if told and not effects:
+            opening = told.pop(0)
+        apart = [term for term in narrated if term not in {row.term for row in together}]
+        told += [predictor_sentences(view, term, adjusted=False) for term in apart]
     else:
         crossed = [term for term in narrated if view.predictors[term].modifiers and not view.shrunk]
         leading = leading_predictor(view)
         terms = dict.fromkeys([*([leading] if leading in narrated else []), *crossed[:MOST_CROSSED]])
         told = [predictor_sentences(view, term, adjusted=False) for term in terms if term]
     told += [*margin_text.differences_in_differences(view), model_sentences.proportionality(view)]
+    if view.about_prediction and (order := strongest_sentence(view)):
+        told.append(pointing(order, "ranking").text)
     first, *rest = _in_paragraphs(told)
     yield pointing(opening, "estimates", first)
     yield from map(Paragraph, rest)

@@ -10,6 +10,7 @@ from statreport.report.prose import pointing
 from statreport.report.sentences.performance_text import (
     TITLES,
     apparent_text,
+    calibration_sentence,
     corrected_text,
     fit_line,
     has_intervals,
@@ -41,7 +42,7 @@ def blocks(view: ModelView) -> Iterator[Block]:
     if not _has_performance(view) or view.score:
         return
     if told := performance_sentence(view) if view.about_prediction else fit_line(view):
-        yield pointing(told, "performance")
+        yield pointing(told, "performance", calibration_sentence(view) if view.about_prediction else "")
     if view.about_prediction:
         yield from _displays(view)
 

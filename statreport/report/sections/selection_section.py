@@ -46,9 +46,13 @@ def _comparison(view: ModelView, ranked: list[RankedModel]) -> Iterator[Block]:
     best = ranked[0]
     close = [row.name for row in ranked[1:] if known(row.lower) <= 0]
     among = "The" if len(ranked) == len(view.results.models) else "Among the models of the main sample, the"
-    told = f"{among} cross-validated {best.measure} was lowest for the model “{best.name}”"
+
+    def named(name: str) -> str:
+        return "the main model" if name == view.model.name else f"the model “{name}”"
+
+    told = f"{among} cross-validated {best.measure} was lowest for {named(best.name)}"
     if close:
-        others = listed((f"“{name}”" for name in close), last="and")
+        others = listed(map(named, close))
         told += f", but its advantage over {others} was within sampling error"
     yield pointing(f"{told}.", "comparison")
     titles = f"{capital(best.measure)} (SE)", view.with_ci("Difference from the best")

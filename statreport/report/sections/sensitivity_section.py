@@ -7,6 +7,7 @@ from functools import partial
 from statreport.errors import counted, listed
 from statreport.report import two_parts
 from statreport.report.figures.forest import Tree
+from statreport.report.method_sentences import Methods
 from statreport.report.model_view import ModelView
 from statreport.report.notes import adoption_notes, gee_notes, method_notes, random_notes, table_notes, term_notes
 from statreport.report.outcomes import group_words
@@ -92,7 +93,7 @@ def blocks(view: ModelView) -> Iterator[Block]:
     yield from _forest(view, grouped)
 
 
-def method_sentences(view: ModelView) -> Iterator[str]:
+def method_sentences(view: ModelView) -> Methods:
     return sensitivity_sentences.method_sentences(view, partial(_how, main_view(view)))
 
 

@@ -34,7 +34,7 @@ from statreport.report.sentences import (
     visit_sentences,
 )
 from statreport.report.sentences.effect_sentences import predictor_sentences
-from statreport.report.sentences.performance_text import no_fit_shown, performance_sentence
+from statreport.report.sentences.performance_text import no_fit_shown, performance_in_summary, performance_sentence
 from statreport.report.sentences.validation_text import validation_summary
 from statreport.report.visit_view import VisitView, visits_of
 from statreport.results.capabilities import Capability
@@ -179,7 +179,8 @@ def _answer(view: ModelView, *, named: bool, roomy: bool = False) -> Sentences:
         sentences += _of_exposure(view, next(iter(view.names.relative_to)))
     else:
         differences = list(margin_text.differences_in_differences(view))
-        sentences += [*_of_prediction(view), *((Need.ESSENTIAL, told) for told in differences if len(differences) == 1)]
+        sentences += _of_prediction(view, roomy=roomy)
+        sentences += [(Need.ESSENTIAL, told) for told in differences if len(differences) == 1]
     if visits and not visits.leads and visits.schedule.crossing == "added":
         sentences.append((Need.MEDIUM, visit_sentences.interaction(visits)))
     for mediation in [] if view.model.mediation else mediations(view)[:1]:
@@ -247,20 +248,27 @@ def _of_exposure(view: ModelView, term: str, *, named: bool = False, roomy: bool
     return sentences
 
 
-def _of_prediction(view: ModelView) -> Sentences:
-    sentences: Sentences = [(Need.ESSENTIAL, performance_sentence(view))]
+def strongest_sentence(view: ModelView, most: int = MOST_LARGEST) -> str:
+    """Nothing where the order may be chance. The weakest predictor is never named."""
+    ranked = _largest(view)
+    if not ranked or no_fit_shown(view):
+        return ""
+    first, *rest = map(view.names.words, ranked[: max(1, min(most, len(ranked) - 1))])
+    among = " with a finite estimate" * bool(ranking_of(view).unranked)
+    degree = "stronger" if len(ranked) == 2 else "strongest"
+    return f"The {degree} {view.predictor}{among} was {first}{f', followed by {listed(rest)}' * bool(rest)}."
+
+
+def _of_prediction(view: ModelView, *, roomy: bool) -> Sentences:
+    sentences: Sentences = [(Need.ESSENTIAL, performance_in_summary(view, named=roomy))]
     sentences.append((Need.ESSENTIAL, validation_summary(view)))
     largest = _largest(view)[:MOST_LARGEST]
     if not largest or no_fit_shown(view):
         return sentences
-    ranking = ranking_of(view)
-    if len(view.predictors) <= 2 * MOST_LARGEST - 1:
-        largest = largest[:1]
-    names = listed(map(view.names.words, largest))
-    among = f" among the {view.predictor}s with finite estimates" if ranking.unranked else ""
-    told = f"association{among} was with" if len(largest) == 1 else f"associations{among} were with"
-    sentences.append((Need.HIGH, f"On a {view.spelt('standardised')} scale, the strongest {told} {names}."))
-    sentences.append((Need.MEDIUM, predictor_sentences(view, largest[0], brief=True)))
+    sentences.append((Need.HIGH, strongest_sentence(view, 1)))
+    others = f"{view.style.words.after_adjusting_for} the other {view.predictor}{'s' * (len(view.predictors) > 2)}"
+    plain = not (view.model.absorbed or view.model.strata or view.predictors[largest[0]].modifiers)
+    sentences.append((Need.MEDIUM, predictor_sentences(view, largest[0], brief=True, lead=others * plain)))
     if view.by_class:
         sentences.append((Need.HIGH, _absolute(view, largest[0])))  # the ratios would mislead without it
     return sentences

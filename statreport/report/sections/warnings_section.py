@@ -50,8 +50,8 @@ def _mild_bend(view: ModelView) -> Text:
     p_value = next((test.p_value for test in tests), None)
     if view.several or p_value is None or not STRICT <= p_value < view.significance:
         return ""
-    told = f"There was some evidence of non-linearity for {view.names.regressor(view.model.exposure or '')} ("
-    return (told, view.numbers.p_clause(p_value), "), so its estimate is best read as an average slope.")
+    told = f"The association with {view.names.regressor(view.model.exposure or '')} appeared non-linear ("
+    return (told, view.numbers.p_clause(p_value), "), so its estimate is an average over the observed range.")
 
 
 def limitations(study: StudyFacts, names: Names, unit: str, further: Text = "") -> Iterator[Block]:

@@ -63,7 +63,12 @@ class OneByOne:
     def along_curve(self, effects: Sequence[Effect], lead_in: str) -> Text:
         """The lowest and the highest of the values that are compared with one reference."""
         low, high = effects[0], effects[-1]
-        place = self.view.names.among(self.term, high.value, again=True)
+        names = self.view.names
+        if comparison_words.amount_of(names, self.term, low.against):
+            told = placed([low, high], self.quoted, comparison_words.values(names, [low, high]))
+            subject = self.measure(low.outcome) + (f", {lead_in}," if lead_in else "")
+            return sentence(comparison_words.reference(names, low), (f"{subject} was ", in_series(told)))
+        place = names.among(self.term, high.value, again=True)
         first = (f"{self.measure(low.outcome)} was ", self.quoted(low, True), f" {self.versus(low)}")
         return sentence(lead_in, (first, ", and ", self.quoted(high, False), f" {place}"))
 
@@ -115,14 +120,11 @@ class OneByOne:
         return told
 
     def _one_comparison(self, rows: list[Effect], lead_in: str) -> Text:
-        """In full for the first stratum, and the others together."""
-        first, *rest = rows
-        where = comparison_words.stratum(self.view.names, first.stratum)
-        places = comparison_words.strata(self.view.names, [row.stratum for row in rest])
+        """The comparison, and then its estimate in each stratum."""
+        first = rows[0]
+        places = comparison_words.strata(self.view.names, [row.stratum for row in rows])
         subject = self.measure(first.outcome) + (f", {lead_in}," if lead_in else "")
-        opening = sentence(where, (f"{subject} was ", self.quoted(first, True), f" {self.versus(first)}"))
-        others = placed(rest, lambda row, _: self.quoted(row, False), places)
-        return joined([opening, sentence("", ("it was ", in_series(others)))])
+        return sentence(self.versus(first), (f"{subject} was ", in_series(placed(rows, self.quoted, places))))
 
     def _amounts(self, rows: list[Effect], again: bool, first: bool) -> Text:
         """`again` is for the comparisons that the sentence before has made."""

@@ -37,16 +37,18 @@ def predictor_sentences(
     named: bool = False,
     roomy: bool = False,
     after_coefficient: bool = False,
+    lead: str = "",
 ) -> Text:
     """`brief` is for the summary. Without `adjusted`, the adjustment has been stated already; if `named`, the term.
 
-    If `roomy`, a few short adjusters are named rather than counted.
+    If `roomy`, a few short adjusters are named rather than counted. `lead` replaces the words for the adjustment.
     """
     if not view.predictors.comparisons(term) or term not in view.predictors.with_rows:
         return ""
     others = (" ".join(view.predictors.others(term)) or view.score.variables()) if roomy else ""
     short = 0 < word_count(others) <= SHORT_LIST and "whether " not in others  # a clause runs on into the next item
     lead_in = view.predictors.lead_in(term, MOST_SHORT_ADJUSTED if short else MOST_ADJUSTED) if adjusted else ""
+    lead_in = lead or lead_in
     if after_coefficient and _restates_coefficient(view, term):
         lead_in = f"that is, {lead_in}".removesuffix(", ")
     return _Telling(view, term, brief, lead_in, 3 if brief or not adjusted else 6, named=named).sentences()
@@ -200,6 +202,33 @@ def _either_way(view: ModelView, effect: Effect) -> str:
     return f"{noun} from {fall}% lower to " + (f"{rise}% higher" if rise < 100 else f"{upper} times as high")
 
 
+def is_quotable(view: ModelView, effect: Effect) -> bool:
+    """Whether it has a finite interval, and a size that can be called higher or lower."""
+    limits = view.quoting.interval(effect) if effect.estimate is not None else []
+    if not limits or view.quoting.too_extreme(*limits) or not all(map(math.isfinite, limits)):
+        return False
+    return not view.of_means or not _side(view, effect) or _has_sides(view, effect, effect)
+
+
+def direction_of(view: ModelView, effect: Effect) -> int:
+    return _side(view, effect)
+
+
+def as_listed(view: ModelView, effect: Effect, *, first: bool) -> tuple[str, Text]:
+    """A subject with its verb, and the estimate as an item of a list. The `first` names its measure and interval."""
+    label = f"{view.quoting.ci} " * first
+    if view.of_means:
+        size, limits = _sides(view, effect, effect)
+        return _mean_was(view, effect), (f"{size} ({label}", view.numbers.between(limits), f") {_than(view, effect)}")
+    amount, *limits = _texts(view, effect, effect)
+    measure = f"{view.wording.after_modelled(view.measure.name)} " * first
+    modelled = view.wording.modelled(effect.outcome, named=True)
+    subject = f"the {modelled} {'were' if english.is_plural(modelled) else 'was'} "
+    cause = comparison_words.agent(view.names, effect)
+    compared = f"with {cause}" if cause else _than(view, effect)
+    return subject, (f"{compared} ({measure}{amount}, {label}", view.numbers.between(spoken(limits)), ")")
+
+
 def _as_number(value: Value) -> float:
     """NaN for a level that spells none."""
     try:
@@ -257,10 +286,7 @@ class _Telling:
         if len({row.value for row in effects}) == 1:
             places = comparison_words.strata(view.names, [row.stratum for row in effects])
             amounts = placed(effects, self._sided, places)
-            again = "they were " if " were " in _mean_was(view, effects[0]) else "it was "
-            last = comparison_words.stratum(view.names, effects[-1].stratum)
-            third = sentence(last, (again, self._sided(effects[-1], first=False))) if amounts[2:] else ""
-            return joined([sentence(self._versus(effects[0]), (subject, in_series(amounts[:2]))), third])
+            return sentence(self._versus(effects[0]), (subject, in_series(amounts)))
         told: list[Text] = []
         for rows in strata:
             where = comparison_words.stratum(view.names, rows[0].stratum)

@@ -10,14 +10,14 @@ from statreport.report.method_sentences import (
 from statreport.report.model_view import ModelView
 from statreport.report.notes import risk_notes
 from statreport.report.number_format import NOT_ESTIMABLE
-from statreport.report.prose import in_series, placed, sentence
+from statreport.report.prose import in_pairs, in_series, placed, sentence
 from statreport.report.sentences import class_sentences
 from statreport.report.stored_values import known, limits_of
 from statreport.report.words import comparison_words
 from statreport.results.capabilities import Capability
 from statreport.results.margin_records import DifferenceInDifferences, Margin
 from statreport.text import english
-from statreport.text.document import Text, joined
+from statreport.text.document import Text
 
 MOST_STRATA = 4
 
@@ -119,6 +119,8 @@ def by_stratum(view: ModelView, term: str) -> Text:
     if view.several or view.of_means:
         return ""
     outcome, noun = view.absolute.narrated, view.absolute.noun
+    if not view.has_classes:
+        noun = f"{noun} of {view.wording.topic}" if view.absolute.is_probability else view.wording.modelled()
     if view.by_class:
         outcome = class_sentences.most_modified(view, term)
         noun = f"probability of {view.wording.class_words(outcome)}"
@@ -131,14 +133,11 @@ def by_stratum(view: ModelView, term: str) -> Text:
         return ""
     told = placed(rows, partial(quoted, view), comparison_words.strata(view.names, [row.stratum for row in rows]))
     if rows[0].kind == "step":
-        lead_in, measure, link = "", "marginal effect", f"of {view.names.words(term)} on the"
-        if (per := _per(view, rows[0])) != "per unit":
-            measure += f" {per}"
+        lead_in, measure, link = "", "marginal effect", f"of {view.names.words(term)} ({_per(view, rows[0])}) on the"
     else:
         lead_in, measure, link = comparison_words.versus(view.names, rows[0]), "difference", "in the"
     subject = f"the average {measure} {link} {noun}{view.wording.by_time(rows[0].time)}"
-    rest = sentence("", (f"the {measure} was ", in_series(told[2:]))) if told[2:] else ""
-    return joined([sentence(lead_in, (f"{subject} was ", in_series(told[:2]))), rest])
+    return in_pairs(lead_in, f"{subject} was ", told)
 
 
 def difference_in_differences(view: ModelView, row: DifferenceInDifferences) -> Text:
@@ -159,7 +158,7 @@ def differences_in_differences(view: ModelView, term: str | None = None) -> Iter
         first, second = row.values
         here, there = view.names.places(second, [row.values[second], row.against[second]])
         which = f" for {view.names.words(first)}" if len(rows) > 1 or term != first else ""
-        relation = "relative to that" if view.logarithm else "less that"
+        relation = "relative to that" if view.logarithm else "minus that"
         subject = f"The difference in differences{which} (the difference {here} {relation} {there})"
         yield (f"{subject} was ", difference_in_differences(view, row), ".")
 

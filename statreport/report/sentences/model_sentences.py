@@ -139,7 +139,7 @@ def averaged_in_subgroups(view: ModelView) -> str:
 
 def _averages(view: ModelView) -> str:
     """A Cox model's are left to the limitations, since a departure by a covariate may spare the main estimate."""
-    if not view.offers(Capability.THRESHOLDS) or _departures(view) == []:  # then the limitations say it
+    if not view.offers(Capability.THRESHOLDS) or _departures(view) is not None:  # then the limitations say it
         return ""
     return f" Each {view.measure.name} is therefore an average over the outcome's thresholds."
 
@@ -167,6 +167,5 @@ def proportionality(view: ModelView) -> Text:
     told = [(f"{view.names.words(term)} (", view.numbers.p_clause(p), ")") for term, p in doubts.items()]
     but = (", although the tests of single terms suggested a departure for ", in_series(told[:MOST_DOUBTS]))
     others = " and others" if len(told) > MOST_DOUBTS else ""
-    averages = "" if departures is None else _averages(view)
     unclear = f"There was no clear evidence against {assumption.name}{' overall' if told else ''}"
-    return (unclear, test, but if told else "", f"{others}.", averages)
+    return (unclear, test, but if told else "", f"{others}.")

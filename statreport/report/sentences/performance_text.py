@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 
+from statreport.errors import listed
 from statreport.report.model_view import ModelView
-from statreport.report.prose import capital
+from statreport.report.prose import capital, word_count
 from statreport.report.stored_values import limits_of
 from statreport.results.performance_records import Metric
 from statreport.text.document import Text
+from statreport.text.english import in_words
 
 TITLES = {
     "r2": "R²",
@@ -40,6 +42,15 @@ HEADLINES = {
     "concordance": "the concordance",
     "r2_deviance": "the deviance R²",
 }
+IN_FULL = {
+    "r2": "an R²",
+    "r2_uncentered": "an uncentred R²",
+    "auc": "an area under the ROC curve (AUC)",
+    "concordance": "a concordance index",
+    "r2_deviance": "a deviance R²",
+}
+SHORT_LIST = 20
+"""Words, within which a summary names the model's predictors."""
 PSEUDO_R2 = ("r2_mcfadden", "r2_nagelkerke", "r2_tjur", "r2_deviance")
 BELOW_MINUS_ONE = "below −1"
 """On new data a pseudo-R² has no lower bound, and its digits there mean nothing."""
@@ -102,7 +113,7 @@ def corrected_text(view: ModelView, name: str, metric: Metric, label: str = "", 
 
 
 def metric_words(view: ModelView, name: str) -> str:
-    return "the mean one-against-the-rest AUC" if name == "auc" and view.by_class else HEADLINES[name]
+    return "the mean one-versus-rest AUC" if name == "auc" and view.by_class else HEADLINES[name]
 
 
 def headline(metrics: Mapping[str, Metric]) -> str | None:
@@ -154,12 +165,38 @@ def performance_sentence(view: ModelView) -> Text:
     if metric.correction != "outer folds":
         corrected = corrected_text(view, name, metric, view.ci, "bootstrap")
         before = apparent_text(view, name, metric)
-        return (f"{capital(title)} was ", corrected, f" after correction for optimism, and {before} before.")
+        return (f"{capital(title)} was {before} before and ", corrected, " after correction for optimism.")
     ending = "."
     if no_fit_shown(view):
         ending += " The data do not show that the model predicts new observations better than a constant does."
     opening = f"In nested cross-validation, {title} was "
     return (opening, corrected_text(view, name, metric, view.ci), ending)
+
+
+def performance_in_summary(view: ModelView, *, named: bool) -> Text:
+    """It introduces the model: if `named`, by its predictors."""
+    name = None if view.several else headline(view.model.metrics)
+    if name is None or not view.predictors or "r2_within" in view.model.metrics:
+        return performance_sentence(view)
+    metric = view.model.metrics[name]
+    if metric.correction == "outer folds":
+        return performance_sentence(view)
+    names = listed(map(view.names.words, view.predictors), len(view.predictors))
+    if not named or word_count(names) > SHORT_LIST:
+        names = f"{in_words(len(view.predictors))} {view.predictor}s"
+    measure = "a mean one-versus-rest area under the ROC curve" if name == "auc" and view.by_class else IN_FULL[name]
+    opening = f"A model based on {names} had {measure} of "
+    if metric.corrected is None:
+        return f"{opening}{apparent_text(view, name, metric)}, without correction for optimism."
+    return (opening, corrected_text(view, name, metric, view.ci, "bootstrap"), " after correction for optimism.")
+
+
+def calibration_sentence(view: ModelView) -> Text:
+    """Follows `performance_sentence`, for a model of probabilities."""
+    slope = None if view.several or view.of_means else view.model.metrics.get("calibration_slope")
+    if slope is None or slope.corrected is None or slope.correction != "optimism":
+        return ""
+    return ("The corrected calibration slope was ", corrected_text(view, "calibration_slope", slope, view.ci), ".")
 
 
 def fit_line(view: ModelView) -> Text:
@@ -179,6 +216,8 @@ def fit_line(view: ModelView) -> Text:
     if within := metrics.get("r2_within"):
         return f"{apparent} with the fixed effects, and the within R² was {apparent_text(view, 'r2_within', within)}."
     if metric.corrected is None or not (view.about_prediction or view.model.tuning or view.asks_for("performance")):
+        if name == "r2" and not view.about_prediction and 0.01 <= (share := metric.estimate or 0) < 0.99:
+            return f"The model explained {share:.0%} of the variance in {view.wording.topic}."
         return f"{apparent}, without correction for optimism." if view.about_prediction else f"{apparent}."
     if metric.correction == "outer folds":
         return (

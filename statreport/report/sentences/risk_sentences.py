@@ -61,7 +61,8 @@ def quantity(view: ModelView) -> str:
 
 
 def _averaged_risk(view: ModelView, row: Risk) -> str:
-    risk = quantity(view) + view.wording.by_time(row.time)
+    what = f"probability of {view.wording.class_words(row.outcome)}" if view.by_class else quantity(view)
+    risk = what + view.wording.by_time(row.time)
     if row.unadjusted:
         return f"Without adjustment, the {risk}"
     if row.interval == "score":
@@ -215,6 +216,15 @@ def latest(rows: list[Timed]) -> list[Timed]:
     lacking = {row.time for row in rows if (row.risk_difference if isinstance(row, RiskContrast) else row.risk) is None}
     last = max(times - lacking or times, default=None)
     return [row for row in rows if row.time == last]
+
+
+def class_levels(view: ModelView, term: str) -> str:
+    """The probabilities behind the largest change, where the results have told the change itself."""
+    rows = class_sentences.largest_changes(view, term)
+    told = len(view.equations) > 1 and not view.predictors[term].modifiers and not view.shrunk
+    if not told or not rows or rows[0].risk is None or rows[0].reference_risk is None:
+        return ""
+    return f"{_both_risks(view, rows[0])}.{_extrapolation(view, rows[0])}"
 
 
 def classes_sentence(view: ModelView, term: str) -> Text:

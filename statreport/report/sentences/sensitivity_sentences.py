@@ -1,8 +1,9 @@
 """What is said of the sensitivity analyses: in the results, the methods and the summary."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 from statreport.errors import listed
+from statreport.report.method_sentences import Methods, explaining
 from statreport.report.model_view import ModelView
 from statreport.report.prose import capital
 from statreport.report.sensitivity_view import SensitivityView, counterpart, main_view, variations
@@ -15,27 +16,25 @@ from statreport.text.document import Text, joined
 from statreport.text.english import in_words
 
 MOST_TOLD = 4
-ORDINALS = ("first", "second", "third", "fourth")
+NUMERALS = ("i", "ii", "iii", "iv")
 
 
 def _analyses(count: int) -> str:
     return f"{in_words(count)} sensitivity {'analysis' if count == 1 else 'analyses'}"
 
 
-def method_sentences(view: ModelView, how: Callable[[SensitivityView], str]) -> Iterator[str]:
+def method_sentences(view: ModelView, how: Callable[[SensitivityView], str]) -> Methods:
     """`how` gives the words that follow "we repeated the analysis"."""
     analyses = variations(view)
     if len(analyses) == 1:
-        yield f"In a sensitivity analysis ({analyses[0].name}), we repeated the main analysis {how(analyses[0])}."
-    elif len(analyses) > len(ORDINALS):
+        yield f"In a sensitivity analysis, we repeated the main analysis {how(analyses[0])}."
+    elif len(analyses) > len(NUMERALS):
         yield f"We ran {_analyses(len(analyses))}: {listed((analysis.name for analysis in analyses), 10)}."
     elif analyses:
-        yield f"We ran {_analyses(len(analyses))}."
-        for place, analysis in zip(ORDINALS, analyses, strict=False):
-            did = "repeated the main analysis" if analysis is analyses[0] else "repeated it"
-            yield f"In the {place} ({analysis.name}), we {did} {how(analysis)}."
+        *ways, last = (f"({place}) {how(analysis)}" for place, analysis in zip(NUMERALS, analyses, strict=False))
+        yield f"In {_analyses(len(analyses))}, we repeated the main analysis {'; '.join(ways)}; and {last}."
     if len(analyses) > 1 and any(analysis.judged for analysis in analyses):
-        yield criterion(view)
+        yield explaining(r"\bagree(d| with|:| either)", criterion(view))
 
 
 def criterion(view: ModelView) -> str:
@@ -68,9 +67,19 @@ def summary_sentence(view: ModelView) -> Text:
         return (lead_in, view.quoting.in_sentence(row), f"{_if_outside(view, row)}.")
     agreeing = sum(analysis.agrees for analysis in judged)
     which = "sensitivity" if len(judged) == len(analyses) else "comparable sensitivity"
+    if len(judged) > 1 and agreeing == len(analyses) and len(view.predictors.comparisons()) == 1:
+        view = main_view(view)
+        return f"In {_analyses(len(judged))}, the {measure_in_full(view)} {_span(view, judged)}."
     if len(judged) == 1:
         return f"The {which} analysis {'agreed' if agreeing else 'did not agree'} with the main one."
     return f"{capital(_share(agreeing, len(judged)))} {which} analyses agreed with the main one."
+
+
+def _span(view: ModelView, judged: Sequence[SensitivityView]) -> str:
+    rows = sorted((analysis.judged[0] for analysis in judged), key=lambda row: known(row.estimate))
+    least, most = (view.quoting.bare(row) for row in (rows[0], rows[-1]))
+    last = view.quoting.bare(rows[-1], with_unit=True)
+    return f"was {last}" if least == most else f"ranged from {least} to {last}"
 
 
 def _share(part: int, whole: int) -> str:
@@ -113,17 +122,18 @@ def _opening(view: ModelView, analyses: Sequence[SensitivityView], judged: Seque
     rows = sorted((analysis.judged[0] for analysis in judged), key=lambda row: known(row.estimate))
     if len(rows) == 1:
         outside = _if_outside(view, rows[0]) if _only_estimate(view, analyses) else ""
-        return (opening, ", and ", view.quoting.in_sentence(rows[0]), f" in the analysis {judged[0].name}{outside}.")
-    least, most = (view.quoting.bare(row) for row in (rows[0], rows[-1]))
-    span = f"was {least}" if least == most else f"ranged from {least} to {most}"
+        which = "sensitivity analysis" if len(analyses) == 1 else f"analysis {judged[0].name}"
+        return (opening, " and ", view.quoting.in_sentence(rows[0]), f" in the {which}{outside}.")
     which = "" if len(judged) == len(analyses) else " that could be compared with it"
-    return (opening, f", and {span} in the {_analyses(len(judged))}{which}.")
+    return (opening, f", and {_span(view, judged)} in the {_analyses(len(judged))}{which}.")
 
 
 def _agreement(view: ModelView, judged: Sequence[SensitivityView]) -> str:
     agreeing = [analysis for analysis in judged if analysis.agrees]
     if not agreeing:
         return ""
+    if len(agreeing) == len(judged) > 1 and len(view.predictors.comparisons()) == 1:
+        return f"{capital(_share(len(judged), len(judged)))} estimates lay within the {view.ci} of the main analysis."
     single = len(agreeing) == 1 and len(agreeing[0].judged) == 1
     why = f"{'its' if single else 'each'} estimate lay inside the main interval"
     if len(agreeing) < len(judged) or len(judged) == 1:
@@ -144,6 +154,8 @@ def _other_conclusion(view: ModelView, agreeing: Sequence[SensitivityView]) -> s
     if not names:
         return ""
     whose = f"that of the analysis {names[0]}" if len(names) == 1 else f"those of the analyses {listed(names)}"
+    if len(names) == len(variations(view)):
+        whose = "that of the sensitivity analysis" if len(names) == 1 else "those of the sensitivity analyses"
     return f"Unlike the main interval, {whose} {'included' if side else 'excluded'} {int(view.measure.ratio)}."
 
 

@@ -22,12 +22,11 @@ def method_sentences(view: ModelView) -> Methods:
     analyses = subgroups_of(view)
     if not analyses:
         return
-    which = "in a model" if len(analyses) == 1 else "each in a separate model"
-    exposure = view.names.words(view.model.exposure or "")
-    how = f"{which} that included its interaction with {exposure}{' and time' * bool(at_visit(view))}"
+    terms = "interaction terms, also with time," if at_visit(view) else "an interaction term"
+    how = f"added {terms} to the model" + " for each variable in turn" * (len(analyses) > 1)
     if leading_adoption(view):
-        how = f"by averaging the gaps of the treated {view.unit} in each"
-    yield f"We examined subgroups defined by {_variables(analyses)}, {how}."
+        how = f"averaged the gaps of the treated {view.unit} in each"
+    yield f"To compare subgroups defined by {_variables(analyses)}, we {how}."
     if view.score:
         yield f"The propensity score was estimated{', and pairs were made,' * view.score.matched} within each subgroup."
         if shared := dict.fromkeys(name for analysis in analyses for name in analysis.record.shared_score):
@@ -75,6 +74,8 @@ def summary_sentence(view: ModelView) -> Text:
         which = listed((_by(one) for one in tested), last="or") if len(tested) <= 2 else "between subgroups"
         if 2 < len(tested) < len(subgroups_of(view)):
             which = f"in the {in_words(len(tested))} subgroup analyses that had a test"
+        if len(tested) == len(tested[0].p_values) == 1:
+            return (f"There was no clear evidence that {_claim(view, tested)} ", _with_p(view, tested[0], True), ".")
         return f"There was no clear evidence that {_claim(view, tested)} {which}."
     by = in_series(_with_p(view, analysis, analysis is differing[0]) for analysis in differing)
     if len(tested) == 1:

@@ -195,7 +195,7 @@ def few_events_sentence(view: ModelView, validation: Validation) -> str:
 
 def threshold_sentences(view: ModelView, validation: Validation) -> Text:
     rows = validation.thresholds
-    source = "In the validation data" if validation.data else "On cross-validation"
+    source = "In the validation data" if validation.data else "In cross-validation"
     if view.several or len(rows) > MOST_TOLD or any(None in (row.sensitivity, row.specificity) for row in rows):
         chosen = listed(map(percent, dict.fromkeys(row.threshold for row in rows)), 20)
         where = f"at a predicted {view.wording.risk} of {chosen}"
@@ -282,13 +282,13 @@ def validation_methods(view: ModelView) -> Iterator[Text]:
         return
     if not validation.data:
         folds = f"{view.study.folds}-fold cross-validation"
-        yield f"Thresholds were assessed on the out-of-fold predictions of {folds}."
+        yield f"Classification was assessed by {folds}."
     if validation.thresholds:
         limits = listed(dict.fromkeys(percent(row.threshold) for row in validation.thresholds))
         which = f"each threshold ({limits})" if len(validation.thresholds) > 1 else f"the threshold of {limits}"
         yield f"A predicted {view.wording.risk} at or above {which} counted as positive."
         yield (
-            "We gave Wilson intervals",
+            "We calculated Wilson intervals",
             cite(Source.WILSON),
             " for the measures of accuracy, and assessed net benefit by decision curve analysis",
             cite(Source.DECISION_CURVES),

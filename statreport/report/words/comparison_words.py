@@ -1,11 +1,36 @@
 """What is compared with what, in words that are grammatical for any label."""
 
+import re
 from collections.abc import Sequence
 
 from statreport.report.words.display_names import Names
 from statreport.results.estimate_records import Compared
-from statreport.results.record import Settings
+from statreport.results.record import Settings, Value
 from statreport.text.english import with_article
+
+TAKES_A_VALUE = re.compile(
+    r"([\w'-]+ ){0,3}(age|score|index|weight|height|level|pressure|count|income|rating|size|concentration|dose|"
+    r"duration|rate|ratio|price|temperature|distance|volume|length|speed|wage|salary|diameter|thickness)"
+)
+"""Labels that can stand in "an age of 40 years"."""
+
+
+def amount_of(names: Names, term: str, value: Value) -> str:
+    """As in "an age of 40 years"; nothing for a label that cannot be told so."""
+    words = names.words(term)
+    if not isinstance(value, float) or not TAKES_A_VALUE.fullmatch(words) or words.startswith("the "):
+        return ""
+    if not names.among(term, value).startswith("where ") or re.search(r"\b(of|in|at|per|to|for)\b", words):
+        return ""
+    return f"{with_article(words)} of {names.value_words(term, value)}"
+
+
+def at_values(names: Names, term: str, values: Sequence[Value]) -> list[str]:
+    """`names.places`, as "at an age of 40 years" and "at 60 years" where they can be."""
+    first, *rest = values
+    if not (amount := amount_of(names, term, first)):
+        return names.places(term, values)
+    return [f"at {amount}", *(f"at {names.value_words(term, value)}" for value in rest)]
 
 
 def agent(names: Names, row: Compared) -> str:
@@ -44,7 +69,7 @@ def minus(names: Names, row: Compared) -> str:
 
 def reference(names: Names, row: Compared) -> str:
     """Leads into several comparisons with one reference."""
-    if members := names.natural_members(row.term, row.against):
+    if members := names.natural_members(row.term, row.against) or amount_of(names, row.term, row.against):
         return f"compared with {members}"
     value = names.value_words(row.term, row.against)
     return f"with {value} as the reference for {names.words(row.term)}"
@@ -67,7 +92,7 @@ def strata(names: Names, settings: Sequence[Settings]) -> list[str]:
     modifiers = list(settings[0])
     values = [setting[modifiers[0]] for setting in settings]
     if len(modifiers) == 1 and len(set(values)) == len(values):
-        return names.places(modifiers[0], values)
+        return at_values(names, modifiers[0], values)
     return [stratum(names, setting) for setting in settings]
 
 
