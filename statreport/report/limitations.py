@@ -84,6 +84,11 @@ def _odds(case: Case) -> str:
     )
 
 
+def _with_each(case: Case) -> str:
+    named = list(map(case.names.regressor, terms_of(case["terms"])))
+    return f"with {' and with '.join(named) if len(named) == 2 else listed(named, 5)}"
+
+
 def _few_events(case: Case) -> str:
     if "events" in case.facts:
         basis = counted(case["events"], "event")
@@ -221,8 +226,7 @@ LIMITATIONS = {
     "non-linear": Limitation(
         "a straight line fitted some variables poorly, so their estimates are average slopes",
         lambda case: (
-            f"the {case.form('terms', 'association', 'associations')} with "
-            f"{listed(map(case.names.regressor, terms_of(case['terms'])), 5)} appeared non-linear, so "
+            f"the {case.form('terms', 'association', 'associations')} {_with_each(case)} appeared non-linear, so "
             f"{case.form('terms', 'its estimate is an average', 'their estimates are averages')} over the observed "
             "range"
         ),

@@ -1,5 +1,6 @@
 """What was observed, before any model: in a sentence, in a table's column, and in its footnote."""
 
+import re
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, zip_longest
 
@@ -29,6 +30,7 @@ from statreport.text.english import (
 )
 from statreport.text.level_frames import after_counts
 
+A_KIND = re.compile(r"^(type|kind|mode|cause) of |\b(category|type|status|class|choice|mode|vote|outcome|diagnosis)$")
 MOST_NAMED = 4
 LONGEST_REPEATED_UNIT = 2
 """In words."""
@@ -323,17 +325,26 @@ class ObservedClasses(ObservedOutcome):
         shares = (f"{self.wording.class_words(name)} in {self._in_class(outcome, name)}" for name in classes)
         text = f"{subject} {listed(shares)}."
         if self.facts.by_class:
-            sizes = (
-                f"{self.names.level_words(outcome.outcome, name)} ({self._in_class(outcome, name).replace(' (', '; ')}"
-                for name in classes
+            share = dict(zip(outcome.classes, outcome.shares or (), strict=True))
+            classes = sorted(classes, key=lambda name: -share[name])
+            first, *rest = (
+                f"{self._class_noun(name)} (n = {self._in_class(outcome, name).replace(' (', ', ')}" for name in classes
             )
-            text = f"Among {whom}, the categories of {self.wording.words()} were {listed(sizes)}."
+            words = self.wording.words()
+            kind = words if A_KIND.search(words) else f"category of {words}"
+            text = f"Among {whom}, the most common {kind} was {first}, followed by {listed(rest)}."
+            if share[classes[0]] == share[classes[1]]:
+                text = f"Among {whom}, the categories of {words} were {listed([first, *rest])}."
         if len(groups) == 2:  # one class alone can seem to contradict the model
-            return f"{text} These shares were {self._shares_in(groups, classes)}."
+            return f"{text} The corresponding percentages were {self._shares_in(groups, classes)}."
         if groups:
             share = f"{self.weighted}share for {self.wording.class_words(told)}"
             return f"{text} The {share} was {self._shares_in(groups, [told])}."
         return text
+
+    def _class_noun(self, name: str) -> str:
+        words = self.wording.class_words(name)
+        return words if words.startswith("“") else self.names.level_words(self.outcome.outcome, name)
 
     def _shares_in(self, groups: Sequence[Effect], classes: Sequence[str]) -> str:
         """A single class has its counts too."""

@@ -37,7 +37,9 @@ def blocks(view: ModelView) -> Iterator[Block]:
     if pairs := [(other, row) for other in views for row in other.model.pairs]:
         means = [(other, row) for other in views for row in other.model.means]
         yield from _told(view, pairs, lambda row: row.term, contrast_text.pair_sentences, "pairs")
-        yield Paragraph(Pointer("means", "{label} gives the prediction for each group"))
+        yield Paragraph(
+            Pointer("means", f"{{label}} gives the estimated {contrast_text.mean_noun(view)} in each group")
+        )
         yield _means_table(view, means)
         yield from _means_figures(view, means)
         yield _pairs_table(view, pairs)

@@ -183,10 +183,7 @@ def _model(view: ModelView) -> Iterator[Text]:
     if view.by_class:
         yield f"The reference category was {view.wording.class_words(view.model.baseline)}."
         if view.model.risks:
-            yield (
-                f"Because a {view.measure.name} compares a category with that reference, and can exceed 1 while the "
-                "category's probability falls, we also report probabilities."
-            )
+            yield f"Because {view.measure.plural} depend on that choice, we also report each category's probability."
     if view.of_means:  # no table of risks has the caveat
         yield view.wording.caveat
     if view.logarithm and view.predictors and not view.several:
@@ -303,6 +300,8 @@ def _checks(view: ModelView) -> Methods:
         yield from view.follow_up.check_sentences()
     if view.offers(Capability.COUNTS) and "dispersion" in view.outcome.metrics:
         yield explaining("dispers", "Overdispersion was assessed by Pearson's χ² divided by its degrees of freedom.")
+    if any(checks.linearity for checks in view.model.diagnostics):
+        yield explaining("appeared non-linear", "Linearity was checked by score tests against splines with four knots.")
     yield from part_sentences.further_models(view)
     if part_sentences.compared_by_zeros(view):
         yield ("Observed and expected frequencies were compared in rootograms", cite(Source.ROOTOGRAM), ".")
@@ -337,14 +336,14 @@ def _performance(view: ModelView) -> Methods:
             units = method_notes.resampled(view, model.bootstrap)
             yield explaining(
                 "correction for optimism|optimism-corrected",
-                "Intervals for the corrected measures came instead from the spread of each bootstrap model's "
-                f"performance in the {units} left out of its resample (out-of-bag).",
+                "Confidence intervals for the corrected measures were based instead on the out-of-bag performance of "
+                f"the bootstrap models, in the {units} left out of each resample.",
             )
     if view.about_prediction and not view.several and len(view.predictors) > 1:
         yield explaining(
-            "standardised (association|scale)",
-            f"We ranked the {view.predictor}s by their standardised association: the standard deviation of each one's "
-            f"contribution to the {'log relative risks' if view.by_class else 'linear predictor'}.",
+            f"strong(er|est) {view.predictor}",
+            f"The strength of each {view.predictor} was measured by the standard deviation of its contribution to the "
+            f"{'log relative risks' if view.by_class else 'linear predictor'}.",
         )
 
 

@@ -32,7 +32,10 @@ def blocks(view: ModelView) -> Iterator[Block]:
         if view.model.exposure and view.model.exposure in terms:  # the others are adjustment terms
             terms = [view.model.exposure]
         if view.by_class:
-            if told := risk_sentences.classes_sentence(view, leading_predictor(view) or terms[0]):
+            term = leading_predictor(view) or terms[0]
+            if levels := risk_sentences.class_levels(view, term):
+                yield pointing(levels, "risks", _opposed(view))
+            elif told := risk_sentences.classes_sentence(view, term):
                 yield pointing(told, "marginal", _opposed(view))
             yield from _classes(view, terms)
         elif view.has_classes:

@@ -1,5 +1,6 @@
 """Sensitivity analyses beside the main one: sentences, a table and a forest plot."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -24,6 +25,7 @@ from statreport.study.variations import UNDONE
 from statreport.text.document import Block, Figure, Row, Table, Text, joined, plain_text
 
 MAIN = "Main analysis"
+ONE_LEVEL = re.compile(r"""([\w.]+) *== *(?:(\d+)|["']([^"']+)["'])""")
 IN_THE_METHOD = ("family", "penalty", "alpha", "interval", "covariance", "weight_type", "exposure")
 """Options whose change shows in the model's name, its method or its rows' heading."""
 OF_COLUMNS = {
@@ -235,6 +237,16 @@ def changes_of(main: ModelView, analysis: SensitivityView) -> Iterator[Text]:
             yield from _change(main, analysis, key)
 
 
+def _excluded(view: ModelView, rule: str, count: int) -> str:
+    """As in "12 mothers with hypertension", where the rule picks one level and a row is one of the unit."""
+    if not view.people and count > 1 and (match := ONE_LEVEL.fullmatch(rule)):
+        value = match[3] or float(match[2])
+        members = view.names.natural_members(match[1], value) or ""
+        if members.startswith(f"{view.unit} "):
+            return f"{count:,} {members}"
+    return f"{counted(count, 'record')} in which {condition_words.condition(view.names, rule)}"
+
+
 def _change(main: ModelView, analysis: SensitivityView, key: str) -> Iterator[Text]:
     study = analysis.view.study
     value = getattr(study, key)
@@ -247,8 +259,7 @@ def _change(main: ModelView, analysis: SensitivityView, key: str) -> Iterator[Te
         case "exclude":
             for step in analysis.record.flow:
                 if step.kind == "rule" and step.reason not in main.study.exclude:
-                    rule = condition_words.condition(main.names, step.rule or "")
-                    yield f"without the {counted(step.removed, 'record')} in which {rule}"
+                    yield f"without the {_excluded(main, step.rule or '', step.removed)}"
         case "impute":
             if analysis.record.model.imputation:
                 yield "missing values imputed"

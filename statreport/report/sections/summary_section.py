@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from enum import IntEnum
+from itertools import takewhile
 
 from statreport.errors import listed
 from statreport.report.adoption_view import AdoptionView, leading_adoption
@@ -249,14 +250,20 @@ def _of_exposure(view: ModelView, term: str, *, named: bool = False, roomy: bool
 
 
 def strongest_sentence(view: ModelView, most: int = MOST_LARGEST) -> str:
-    """Nothing where the order may be chance. The weakest predictor is never named."""
+    """Nothing where the order may be chance. The weakest predictor is not named, nor an unclear runner-up."""
     ranked = _largest(view)
     if not ranked or no_fit_shown(view):
         return ""
-    first, *rest = map(view.names.words, ranked[: max(1, min(most, len(ranked) - 1))])
+    followers = takewhile(lambda term: _is_clear(view, term), ranked[1 : min(most, len(ranked) - 1)])
+    first, *rest = map(view.names.words, [ranked[0], *followers])
     among = " with a finite estimate" * bool(ranking_of(view).unranked)
     degree = "stronger" if len(ranked) == 2 else "strongest"
     return f"The {degree} {view.predictor}{among} was {first}{f', followed by {listed(rest)}' * bool(rest)}."
+
+
+def _is_clear(view: ModelView, term: str) -> bool:
+    p_value = view.predictors[term].p_value
+    return view.shrunk or (p_value is not None and p_value < view.significance)
 
 
 def _of_prediction(view: ModelView, *, roomy: bool) -> Sentences:

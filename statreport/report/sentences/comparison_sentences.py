@@ -79,7 +79,7 @@ class OneByOne:
         equations = sorted(_grouped(effects, lambda row: row.outcome), key=_spread, reverse=True)
         told: list[Text] = []
         for rows in equations[: 1 if self.brief else MOST_ESTIMATES]:
-            told += self._strata(rows, "" if tests or told else self.lead_in)
+            told += self._strata(rows, "" if tests or told else self.lead_in, again=bool(told))
         if self.brief and view.by_class and (probabilities := margin_text.by_stratum(view, self.term)):
             told = [probabilities]  # a summary has no room for both, and the ratios alone would mislead
         elif held := view.predictors[self.term].held:
@@ -87,7 +87,7 @@ class OneByOne:
         others = evidence.sentences(view, self.term, self.brief, whole=not tests, crossed=False)
         return joined([*tests, *told, others])
 
-    def _strata(self, effects: list[Effect], lead_in: str) -> list[Text]:
+    def _strata(self, effects: list[Effect], lead_in: str, *, again: bool) -> list[Text]:
         view = self.view
         strata = _grouped(effects, lambda row: tuple(row.stratum.items()))
         first, *more = effects[0].stratum.values()
@@ -102,7 +102,7 @@ class OneByOne:
         if not any(ranks) and (of_means := self.in_strata(shown, lead_in)):
             return [of_means]
         if not any(ranks) and len(shown) > 1 and len({row.value for rows in shown for row in rows}) == 1:
-            return [self._one_comparison([rows[0] for rows in shown], lead_in)]
+            return [self._one_comparison([rows[0] for rows in shown], lead_in, again and effects[0].kind == "step")]
         told: list[Text] = []
         previous: list[Effect] = []
         for rows, rank in zip(shown, ranks, strict=False):
@@ -119,12 +119,15 @@ class OneByOne:
             previous = rows
         return told
 
-    def _one_comparison(self, rows: list[Effect], lead_in: str) -> Text:
-        """The comparison, and then its estimate in each stratum."""
+    def _one_comparison(self, rows: list[Effect], lead_in: str, again: bool) -> Text:
+        """The comparison, unless it is made `again` for another class, and then its estimate in each stratum."""
         first = rows[0]
         places = comparison_words.strata(self.view.names, [row.stratum for row in rows])
         subject = self.measure(first.outcome) + (f", {lead_in}," if lead_in else "")
-        return sentence(self.versus(first), (f"{subject} was ", in_series(placed(rows, self.quoted, places))))
+        if again:
+            subject = subject.replace("the ", "the corresponding ", 1)
+        told = (f"{subject} was ", in_series(placed(rows, self.quoted, places)))
+        return sentence("" if again else self.versus(first), told)
 
     def _amounts(self, rows: list[Effect], again: bool, first: bool) -> Text:
         """`again` is for the comparisons that the sentence before has made."""

@@ -303,6 +303,11 @@ def pair_sentences(view: ModelView, pairs: Sequence[LevelPair]) -> Iterator[Text
             stated = next((some for some in (tested, clear) if len(some) <= MOST_TOLD), [])
             yield from (_stated_pair(view, *two) for two in zip(stated, [None, *stated], strict=False))
             continue
+        if len(clear) > MOST_TOLD and len(clear) + 1 == len(tested) == count:
+            pair = next(pair for pair in tested if pair not in clear)
+            places = " and that ".join(view.names.places(term, [pair.level, pair.against]))
+            p_value = view.numbers.p_clause(known(pair.p_adjusted))
+            yield (f"The exception was the difference between the {what} {places} (adjusted ", p_value, ").")
         for pair in clear if len(clear) <= MOST_TOLD else []:
             told = f"the {what} was {'higher' if known(pair.estimate) > 0 else 'lower'} {_pair_than(view, pair)}"
             amount = measured(texts(view, pair)[0], unit(view, pair))

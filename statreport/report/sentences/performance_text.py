@@ -196,7 +196,7 @@ def calibration_sentence(view: ModelView) -> Text:
     slope = None if view.several or view.of_means else view.model.metrics.get("calibration_slope")
     if slope is None or slope.corrected is None or slope.correction != "optimism":
         return ""
-    return ("The corrected calibration slope was ", corrected_text(view, "calibration_slope", slope, view.ci), ".")
+    return f"The corrected calibration slope was {metric_texts(view, 'calibration_slope', slope, corrected=True)[0]}."
 
 
 def fit_line(view: ModelView) -> Text:

@@ -177,6 +177,8 @@ def _both_risks(view: ModelView, row: RiskContrast) -> str:
         change = f"{observed} at the observed values of {names.words(row.term)} and {higher} at values {step} higher"
     else:
         here, there = names.brief_places(row.term, [row.value, row.against])
+        if comparison_words.amount_of(names, row.term, row.value):
+            here, there = comparison_words.at_values(names, row.term, [row.value, row.against])
         change = f"{risk} {here} and {reference} {there}"
     return f"{_averaged_risk(view, row)} was {change}"
 

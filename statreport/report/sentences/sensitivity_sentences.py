@@ -32,7 +32,8 @@ def method_sentences(view: ModelView, how: Callable[[SensitivityView], str]) -> 
         yield f"We ran {_analyses(len(analyses))}: {listed((analysis.name for analysis in analyses), 10)}."
     elif analyses:
         *ways, last = (f"({place}) {how(analysis)}" for place, analysis in zip(NUMERALS, analyses, strict=False))
-        yield f"In {_analyses(len(analyses))}, we repeated the main analysis {'; '.join(ways)}; and {last}."
+        series = "; ".join(ways) + ";" * (len(ways) > 1)
+        yield f"In {_analyses(len(analyses))}, we repeated the main analysis {series} and {last}."
     if len(analyses) > 1 and any(analysis.judged for analysis in analyses):
         yield explaining(r"\bagree(d| with|:| either)", criterion(view))
 
