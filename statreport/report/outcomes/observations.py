@@ -328,7 +328,7 @@ class ObservedClasses(ObservedOutcome):
             share = dict(zip(outcome.classes, outcome.shares or (), strict=True))
             classes = sorted(classes, key=lambda name: -share[name])
             first, *rest = (
-                f"{self._class_noun(name)} (n = {self._in_class(outcome, name).replace(' (', ', ')}" for name in classes
+                f"{self._class_noun(name)} ({self._in_class(outcome, name).replace(' (', '; ')}" for name in classes
             )
             words = self.wording.words()
             kind = words if A_KIND.search(words) else f"category of {words}"
@@ -336,7 +336,7 @@ class ObservedClasses(ObservedOutcome):
             if share[classes[0]] == share[classes[1]]:
                 text = f"Among {whom}, the categories of {words} were {listed([first, *rest])}."
         if len(groups) == 2:  # one class alone can seem to contradict the model
-            return f"{text} The corresponding percentages were {self._shares_in(groups, classes)}."
+            return f"{text} These percentages were {self._shares_in(groups, classes)}."
         if groups:
             share = f"{self.weighted}share for {self.wording.class_words(told)}"
             return f"{text} The {share} was {self._shares_in(groups, [told])}."

@@ -34,9 +34,9 @@ def blocks(view: ModelView) -> Iterator[Block]:
         if view.by_class:
             term = leading_predictor(view) or terms[0]
             if levels := risk_sentences.class_levels(view, term):
-                yield pointing(levels, "risks", _opposed(view))
+                yield pointing(pointing(levels, "risks").text, "marginal", _opposed(view))
             elif told := risk_sentences.classes_sentence(view, term):
-                yield pointing(told, "marginal", _opposed(view))
+                yield pointing(pointing(told, "risks").text, "marginal", _opposed(view))
             yield from _classes(view, terms)
         elif view.has_classes:
             yield from _told_of_a_class(view, terms)

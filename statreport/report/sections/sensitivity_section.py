@@ -240,8 +240,7 @@ def changes_of(main: ModelView, analysis: SensitivityView) -> Iterator[Text]:
 def _excluded(view: ModelView, rule: str, count: int) -> str:
     """As in "12 mothers with hypertension", where the rule picks one level and a row is one of the unit."""
     if not view.people and count > 1 and (match := ONE_LEVEL.fullmatch(rule)):
-        value = match[3] or float(match[2])
-        members = view.names.natural_members(match[1], value) or ""
+        members = view.names.natural_members(match[1], match[2] or match[3]) or ""
         if members.startswith(f"{view.unit} "):
             return f"{count:,} {members}"
     return f"{counted(count, 'record')} in which {condition_words.condition(view.names, rule)}"

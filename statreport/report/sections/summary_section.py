@@ -287,7 +287,9 @@ def _absolute(view: ModelView, term: str) -> Text:
         return ""
     by_stratum = margin_text.by_stratum(view, term)
     if view.by_class:
-        return "" if by_stratum else risk_sentences.classes_sentence(view, term)  # strata are told by probabilities
+        if by_stratum:  # strata are told by probabilities
+            return ""
+        return risk_sentences.classes_sentence(view, term, both=False)
     if view.predictors[term].modifiers:
         return by_stratum
     if view.style.prefers_margins and term == view.model.exposure and (told := margin_text.exposure_sentence(view)):

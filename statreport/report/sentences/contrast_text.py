@@ -338,7 +338,7 @@ def method_sentences(view: ModelView) -> Methods:
     means = f", or made with the other {view.predictor}s at their means" * any(row.at_means for row in contrasts)
     if pairs:
         terms = listed(dict.fromkeys(view.names.words(pair.term) for pair in pairs))
-        yield f"We compared the categories of {terms} in pairs, by the model's average predictions for the sample."
+        yield f"We made pairwise comparisons between the categories of {terms}, using the model's estimates."
     if contrasts:
         whom = view.score.averaged_over
         yield f"Contrasts compared the model's predictions at the stated values, averaged over {whom}{means}."

@@ -90,8 +90,8 @@ def _extrapolation(view: ModelView, row: Risk) -> str:
     if row.beyond < MUCH_BEYOND:
         return ""
     return (
-        f" For {view.numbers.percent(row.beyond)}% of the {view.unit}, that step goes beyond the largest observed "
-        "value, and the estimate is an extrapolation."
+        f" This involves extrapolation for {view.numbers.percent(row.beyond)}% of the {view.unit}, whose values would "
+        "then exceed the largest observed."
     )
 
 
@@ -229,12 +229,12 @@ def class_levels(view: ModelView, term: str) -> str:
     return f"{_both_risks(view, rows[0])}.{_extrapolation(view, rows[0])}"
 
 
-def classes_sentence(view: ModelView, term: str) -> Text:
-    """The two classes whose probabilities a predictor moves furthest apart, in a sentence each."""
+def classes_sentence(view: ModelView, term: str, *, both: bool = True) -> Text:
+    """The two classes whose probabilities a predictor moves furthest apart, in a sentence each; or the first."""
     rows = class_sentences.largest_changes(view, term)
     if not rows:
         return ""
     opposite = (min if _size(rows[0]) > 0 else max)(rows, key=_size)
     first = sentence(comparison_words.of_standardised(view.names, rows[0]), class_sentences.change(view, rows[0], True))
-    second = sentence("", class_sentences.change(view, opposite, False)) if opposite is not rows[0] else ""
+    second = sentence("", class_sentences.change(view, opposite, False)) if both and opposite is not rows[0] else ""
     return (joined([first, second]), _extrapolation(view, rows[0]))
