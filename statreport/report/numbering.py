@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from statreport.errors import listed
 from statreport.text.document import (
     Block,
     Bullets,
@@ -81,7 +82,11 @@ def _resolved(text: Text, labels: Mapping[str, str]) -> Text:
     if not any(isinstance(part, Pointer) for part in parts_of(text)):
         return text
     parts: list[Text] = []
+    unlabelled: Text = ""
+    cited: list[str] = []  # by pointers in a row, which share their brackets
     for part in filter(None, parts_of(text)):
+        if not isinstance(part, Pointer) or part.sentence:
+            cited = []
         if not isinstance(part, Pointer):
             parts.append(part)
         elif part.key in labels and part.sentence:
@@ -89,7 +94,9 @@ def _resolved(text: Text, labels: Mapping[str, str]) -> Text:
             space = " " * (bool(parts) and parts[-1] != " ")
             parts.append(f"{space}{told.replace('{label}', labels[part.key])}.")
         elif part.key in labels:
-            parts[-1:] = [_with_label(parts[-1] if parts else "", labels[part.key])]
+            unlabelled = unlabelled if cited else parts[-1] if parts else ""
+            cited += labels[part.key].split(" and ")
+            parts[-1:] = [_with_label(unlabelled, listed(dict.fromkeys(cited), len(cited)))]
     return tuple(parts)
 
 

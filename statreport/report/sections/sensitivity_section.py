@@ -241,6 +241,8 @@ def _excluded(view: ModelView, rule: str, count: int) -> str:
     """As in "12 mothers with hypertension", where the rule picks one level and a row is one of the unit."""
     if not view.people and count > 1 and (match := ONE_LEVEL.fullmatch(rule)):
         members = view.names.natural_members(match[1], match[2] or match[3]) or ""
+        if not members and match[2] == "1" and view.names.is_condition(match[1]):
+            members = f"{view.unit} with {view.names.words(match[1])}"
         if members.startswith(f"{view.unit} "):
             return f"{count:,} {members}"
     return f"{counted(count, 'record')} in which {condition_words.condition(view.names, rule)}"
