@@ -98,7 +98,7 @@ WORDS = {
         "predictions were too low on average.",
         "ideally 1; below that, predictions are too extreme",
         "ideally 0; above that, predictions are too low",
-        "the highest line is the best",
+        "the highest line has the greatest net benefit",
     ],
     "too high": ["predictions were too high on average.", "With fewer than 100 events"],
     "too extreme": ["predictions were too extreme."],
