@@ -124,7 +124,7 @@ def test_risks_say_once_what_they_take_as_proportional():
     mentions(" ".join(paragraphs(result)), "These figures assume proportional hazards for diabetes, which")
     notes = " ".join(map(plain_text, tables(result)["risks"].notes))
     assert notes.count("assum") == 1
-    mentions(notes, "assume proportional hazards for diabetes, but not between arms", "did not support")
+    mentions(notes, "assuming proportional hazards for diabetes but not between arms", "did not support")
 
 
 @pytest.mark.parametrize(("condition", "side"), [("wed == 1", "longer"), ("wed == 0", "shorter")])
@@ -158,3 +158,9 @@ def test_rates_are_per_person_year_where_follow_up_lasted_a_year(unit, stretch, 
     assert float(row[3]) == pytest.approx(time, rel=0.01)
     assert float(rate) == pytest.approx(1000 * exposed.died.sum() / time, rel=0.01)
     mentions(" ".join(paragraphs(result)), f"was {rate} per 1,000 person-{told}")
+
+
+def test_an_exposure_whose_hazards_cross_is_named_in_the_test_of_proportionality():
+    told = " ".join(paragraphs(study("Surv(t, died) ~ wed + x", exposure="wed")))
+    assert re.search(r"evidence against proportional hazards \(global test[^)]*\), notably for diabetes", told)
+    assert "global test" not in " ".join(paragraphs(study("Surv(t, died) ~ wed", exposure="wed")))

@@ -185,12 +185,14 @@ def _of_the_model(view: ModelView) -> Text:
     if degrees := random_notes.degrees(view):
         return ("Confidence intervals and p-values were based on t and F distributions", degrees, ".")
     penalised = f"{view.spelt('penalised')} " if model.penalty == "firth" else ""
+    # Medians, rates and the log-rank test have methods of their own.
+    of_ratios = f" for {view.measure.plural}" if model.survival else ""
     method = {
         "profile": (
             f"Confidence intervals were based on the {penalised}profile likelihood, and p-values on "
             f"{penalised}likelihood-ratio tests"
         ),
-        "wald": "Confidence intervals and p-values were obtained by the Wald method",
+        "wald": f"Confidence intervals and p-values{of_ratios} were obtained by the Wald method",
         "t": "Confidence intervals and p-values were based on the t and F distributions",
     }[model.interval]
     return f"{method}, with {errors}." if errors else f"{method}."

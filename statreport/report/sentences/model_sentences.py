@@ -153,19 +153,31 @@ def proportionality(view: ModelView) -> Text:
     overall = view.model.proportional_p
     doubts = {term: p for term, p in tests.items() if p < view.significance}
     departures = _departures(view)
-    named = list(dict.fromkeys(map(view.names.source, departures or doubts)))
+    # Periods and the Summary's caveat rest on the exposure's own departure, so it is named whatever the others show.
+    drifting = [view.model.exposure or ""] * view.model.exposure_drifts
+    named = list(dict.fromkeys(map(view.names.source, [*drifting, *(departures or doubts)])))
     doubtful = listed(f"for {words}" for words in named) if len(named) <= 2 else f"for {listed(named)}"
     if overall is None:
         if named:
             return (f"There was evidence against {assumption.name} {doubtful}", pointer, ".", _averages(view))
         return (f"No term showed clear evidence against {assumption.name}", pointer, ".")
-    test = (" (global test, ", view.numbers.p_clause(overall), ")", pointer)
+    alone = len(tests) == 1 and view.offers(Capability.RISKS_BY_TIME)
+    test = (" (" if alone else " (global test, ", view.numbers.p_clause(overall), ")", pointer)
     if overall < view.significance:
-        notably = f", notably {doubtful}" if named and departures != [] else ""
+        notably = f", notably {doubtful}" if named and (departures != [] or drifting) and not alone else ""
         there = "In the main model, there" if len(view.results.models) > 1 else "There"
         return (f"{there} was evidence against {assumption.name}", test, f"{notably}.", _averages(view))
+    exposure = view.model.exposure or ""
+    if view.offers(Capability.RISKS_BY_TIME) and (own := doubts.get(exposure)) is not None:
+        clauses = (view.numbers.p_clause(own), "; global test, ", view.numbers.p_clause(overall))
+        words = view.names.source(exposure)
+        rest = [other for other in dict.fromkeys(map(view.names.source, doubts)) if other != words]
+        also = f", and also for {listed(rest)}" if rest else ""
+        average = f" The {view.measure.name} is therefore best read as an average over follow-up." * (not drifting)
+        evidence = f"There was {'some ' * (not drifting)}evidence against {assumption.name} for {words} ("
+        return (evidence, clauses, ")", pointer, f"{also}.{average}")
     told = [(f"{view.names.words(term)} (", view.numbers.p_clause(p), ")") for term, p in doubts.items()]
-    but = (", although the tests of single terms suggested a departure for ", in_series(told[:MOST_DOUBTS]))
+    but = (", although tests of individual terms suggested a departure for ", in_series(told[:MOST_DOUBTS]))
     others = " and others" if len(told) > MOST_DOUBTS else ""
     unclear = f"There was no clear evidence against {assumption.name}{' overall' if told else ''}"
     return (unclear, test, but if told else "", f"{others}.")
