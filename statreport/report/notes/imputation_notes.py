@@ -23,7 +23,7 @@ def method_sentences(view: ModelView) -> Methods:
     if imputation is None:
         if left_out and view.model.schedule:
             whose = singular(view.individuals)
-            yield f"A visit with missing values was left out, and the same {whose}'s other visits were used."
+            yield f"We excluded visits with missing values but kept each {whose}'s other visits."
         elif left_out:
             yield f"We excluded {view.unit} with missing values (complete-case analysis)."
         return

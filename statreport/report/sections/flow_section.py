@@ -14,7 +14,7 @@ from statreport.report.words import condition_words
 from statreport.report.words.display_names import Names
 from statreport.results.data_records import FlowStep, Provenance
 from statreport.text.document import Block, Bullets, Item, Paragraph, Pointer, Text, joined
-from statreport.text.english import in_sentence
+from statreport.text.english import in_sentence, in_words
 
 MOST_GAPS = 12
 MOST_IN_A_SENTENCE = 3
@@ -150,10 +150,8 @@ def _declared_long(view: ModelView) -> str:
     if not (long := view.study.long):
         return ""
     whom, time = view.names.words(long.id), view.names.words(long.time)
-    return (
-        f"The file had one row for each {whom}, and was rearranged to have one for each {whom} and {time} "
-        f"({listed(map(in_sentence, long.at), 12)}). Those rows are counted here."
-    )
+    times = listed(map(in_sentence, long.at), 12)
+    return f"Each {whom} could contribute up to {in_words(len(long.at))} {view.unit} ({time}: {times})."
 
 
 def _described_gaps(view: ModelView) -> bool:

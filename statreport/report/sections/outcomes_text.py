@@ -108,7 +108,9 @@ def _absolute(outcome: OutcomeView, line: OutcomeLine) -> Text:
         return ""
     scale = view.absolute
     name = f"{'unadjusted ' * risks.unadjusted}{scale.difference_name}{view.wording.by_time(risks.time)}"
-    told = (f"the {name} was ", view.numbers.in_sentence(scale.difference_texts(risks), view.ci, scale.difference_unit))
+    kind = "bootstrap" * (risks.interval == "bootstrap")
+    amount = view.numbers.in_sentence(scale.difference_texts(risks), view.ci, scale.difference_unit, kind)
+    told = (f"the {name} was ", amount)
     if risks.nnt_upper is None or not outcome.shows(line.row):
         return sentence("", told)
     return (sentence("", told), " ", number_needed.statement(view, risks, briefly=True))

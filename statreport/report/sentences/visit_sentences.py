@@ -197,4 +197,4 @@ def method_sentences(visits: VisitView) -> Methods:
         if schedule.crossing == "added":
             yield f"The main model's one effect includes the measurement {visit}, which came before treatment."
         else:
-            yield f"The measurement {visit} came before treatment, so a difference there is not counted as its effect."
+            yield f"The measurement {visit} preceded treatment and was not counted towards the treatment effect."
