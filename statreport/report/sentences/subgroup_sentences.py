@@ -6,8 +6,10 @@ from statreport.errors import listed
 from statreport.report.adoption_view import leading_adoption
 from statreport.report.method_sentences import Methods, MethodSentence
 from statreport.report.model_view import ModelView
+from statreport.report.notes import risk_notes
 from statreport.report.prose import in_series, placed, sentence
 from statreport.report.sensitivity_view import main_view
+from statreport.report.sentences import trial_sentences
 from statreport.report.sentences.model_sentences import averaged_in_subgroups
 from statreport.report.subgroup_view import Subgroups, at_visit, subgroups_of, with_common_decimals
 from statreport.report.words import comparison_words
@@ -70,19 +72,22 @@ def summary_sentence(view: ModelView) -> Text:
     if not tested or view.several:
         return ""
     view, differing = main_view(view), _differing(view, tested)
+    # A trial's summary gives risks, and so has not named the model's own measure.
+    unnamed = trial_sentences.main_result(view) and not risk_notes.estimates_the_ratio(view)
+    claim = f"the effect{at_visit(view)} differed" if unnamed else _claim(view, tested)
     if not differing:
         which = listed((_by(one) for one in tested), last="or") if len(tested) <= 2 else "between subgroups"
         if 2 < len(tested) < len(subgroups_of(view)):
             which = f"in the {in_words(len(tested))} subgroup analyses that had a test"
         if len(tested) == len(tested[0].p_values) == 1:
-            return (f"There was no clear evidence that {_claim(view, tested)} ", _with_p(view, tested[0], True), ".")
-        return f"There was no clear evidence that {_claim(view, tested)} {which}."
+            return (f"There was no clear evidence that {claim} ", _with_p(view, tested[0], True), ".")
+        return f"There was no clear evidence that {claim} {which}."
     by = in_series(_with_p(view, analysis, analysis is differing[0]) for analysis in differing)
     if len(tested) == 1:
-        return (f"There was evidence that {_claim(view, tested)} ", by, ".")
+        return (f"There was evidence that {claim} ", by, ".")
     weak = "weak " if min(analysis.p_values[0] for analysis in differing) * len(tested) >= view.significance else ""
     among = f"In tests of {in_words(len(tested))} subgroup variables"
-    return (f"{among}, there was {weak}evidence that {_claim(view, tested)} ", by, ".")
+    return (f"{among}, there was {weak}evidence that {claim} ", by, ".")
 
 
 def _by(analysis: Subgroups) -> str:
