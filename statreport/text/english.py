@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from statreport.text import verbs, word_classes
 from statreport.text.common_words import is_common, is_name
 
 _NAMES = re.compile(
@@ -38,6 +39,9 @@ _PARTICIPLE_AND_NOUN = re.compile(
     r"up|out|off|positive|negative|last|this|ever)\b)[^?]+",
     re.IGNORECASE,
 )
+_OF_A_MEASURE = re.compile(
+    "(reported|achieved|earned|preferred|required|experienced|missed|imported|paid) ", re.IGNORECASE
+)
 _SUBJECT_AND_VERB = re.compile(
     r"(?:the )?((?:(?!(?:wh\w+|that|if|of|since|with)\b)[\w'’-]+ ){1,2}?)"
     r"(is|are|was|were|has|have|had|owns|lives|smokes|smoked|attended|works(?= ))((?: [^?]+)?)\??",
@@ -56,6 +60,7 @@ _KINDS = re.compile(
 )
 """Nouns whose codes may be of two kinds, neither of which is "yes"."""
 _OF_ONE_KIND = re.compile(
+    "pension|savings|retirement|"
     "advanced|colonial|elective|foreign|high|large|low|metropolitan|poor|preferred|private|prior|previous|public|rural|small|urban"
 )
 _SURROUNDINGS = re.compile("area|district|location|neighbou?rhood|region|setting|zone")
@@ -75,34 +80,14 @@ _OPINIONS = re.compile(
     r"\b(too|about|very|somewhat|strongly|quite|fairly|(dis)?agree|much|little|more|less|same|better|worse|yes)\b",
     re.IGNORECASE,
 )
-_COUNTABLE = re.compile(
-    "account|balcony|ban|basement|bonus|car|card|catheter|certificate|child|complaint|computer|contract|conviction|"
-    "coupon|degree|diploma|discount|driveway|fireplace|garage|garden|guarantor|home|house|job|law|licen[cs]e|loan|mandate|"
-    "mortgage|pacemaker|partner|pension|phone|plan|policy|pool|program|programme|rating|record|requirement|room|"
-    "scholarship|score|size|stent|subscription|subsidy|tax|telephone|vehicle|voucher|warranty|"
-    "fracture|lesion|rash|tumou?r|ulcer|wound"
-)
 _UNCOUNTABLE = re.compile("access|aid|care|coverage|credit|debt|electricity|heat|service|support|training|water")
-_GIVEN_OR_NOT = re.compile(
-    r"\w{2,}(mab|nib|pril|olol|statin|mycin|cillin|exate|platin|parin|pirin|formin|sone|azole|caine|fen|farin|sulin)|"
-    r"(pre|post)-?\w{3,}(al|ive)|placebo|diabetic|hypertensive|asthmatic|bilingual|premature|preterm"
+_ONE_SIDED = re.compile(
+    "north|south|east|west|midwest|northeast|weekend|weekday|automatic|online|overtime|rain|sunny|waterfront|copd|chf|hrt"
 )
-"""Drugs, and adjectives that have only an opposite."""
+_BEFORE_OR_AFTER = re.compile(r"(pre|post)-?\w{3,}(al|ive)")
 _COMMON_COLUMNS = re.compile(
     "age|class|country|diet|dose|education|ethnicity|gender|group|height|income|occupation|price|race|region|sex|"
     "smoking|status|time|treatment|type|weight|year"
-)
-_CONDITIONS = re.compile(
-    r"(\w{3,}(tion|sion|ment|ity|ness|ism|osis|itis|ia|ure|ance|ence|ancy|ship|pathy|rapy|ery|oma|ing|megaly|edema)|ascites|o?edema|anaemia|anemia|asthma|birth|cancer|"
-    r"death|diabetes|disease|disorder|fever|history|injury|labou?r|loss|nodes|pain|relapse|response|sepsis|stroke|"
-    r"success|survival|syndrome|use|weight)",
-    re.IGNORECASE,
-)
-_STATES = re.compile(
-    "accepted|approved|arrested|called|convicted|hired|promoted|readmitted|rearrested|rejected|"
-    "admitted|alive|black|dead|depressed|disabled|discharged|divorced|employed|exposed|female|foreign-born|hispanic|"
-    "homeless|hospitali[sz]ed|ill|infected|insured|male|married|non-?white|obese|overweight|poor|pregnant|retired|"
-    "self-employed|sick|single|treated|underweight|unemployed|uninsured|vaccinated|white|widowed"
 )
 _NOUNS_OF_STATES = {
     "employed": "employment",
@@ -120,6 +105,22 @@ _NOUNS_OF_STATES = {
     "citizen": "citizenship",
     "foreign national": "nationality",
     "minority": "minority status",
+    "hispanic": "Hispanic ethnicity",
+    "latino": "Latino ethnicity",
+    "white": "race",
+    "private": "private status",
+    "public": "public status",
+    "diabetic": "diabetes",
+    "hypertensive": "hypertension",
+    "depressed": "depression",
+    "postmenopausal": "menopausal status",
+    "premenopausal": "menopausal status",
+    "foreign-born": "foreign birth",
+    "foreign born": "foreign birth",
+    "smoker": "smoking",
+    "current smoker": "current smoking",
+    "smokes": "smoking",
+    "treated": "treatment",
     "urban": "urban location",
     "rural": "rural location",
     "union member": "union membership",
@@ -142,16 +143,10 @@ _QUALIFIED = re.compile(
     re.IGNORECASE,
 )
 """States that can follow a noun, as in "firms listed on an exchange"."""
-_DOING = re.compile(
-    r"(attend|belong|border|contribute|donate|drive|eat|employ|export|hold|keep|live|manage|offer|own|"
-    r"participate|pay|play|provide|read|receive|rent|sell|speak|subscribe|supervise|take|use|volunteer|work)s "
-    r"(?!(?:of|per|an? (?:day|week|year))\b)([^?]+)\??",
-    re.IGNORECASE,
-)
 _GERUND = re.compile(
-    r"(be|hav|own|us|tak|border|receiv|attend|offer|pay|hold|smok)ing |\w+ing (an?|the|in|at|with|to|on|near|during) "
+    r"(be|hav|own|us|tak|border|receiv|attend|offer|pay|hold|smok|switch|buy|eat|drink|wear|develop)ing |"
+    r"\w+ing (an?|the|in|at|with|to|on|near|during) "
 )
-_COUNTED_PEOPLE = re.compile("pupils|learners|households|families|adults|children|people|women|men")
 _EVENTS = re.compile(
     r"(re-?)?(accident|admission|approval|arrest|attack|birth|cancellation|churn|claim|conviction|crash|death|default|"
     r"denial|discharge|dropout|event|fall|hospitali[sz]ation|purchase|recurrence|referral|refusal|"
@@ -165,34 +160,32 @@ _NOUNS_LIKE_THEM = re.compile(
     r".*(event|accident|incident|ment|survival|withdrawal|approval|referral|transplant|denial|refusal|dismissal|"
     r"removal|renewal|arrival|appeal|acquittal|reversal)"
 )
-_PAST_TENSES = {
-    "attended": "attend",
-    "completed": "complete",
-    "drank": "drink",
-    "exercised": "exercise",
-    "had": "have",
-    "lived": "live",
-    "owned": "own",
-    "quit": "quit",
-    "received": "receive",
-    "smoked": "smoke",
-    "took": "take",
-    "used": "use",
-    "voted": "vote",
-    "worked": "work",
-}
-_ROLES = re.compile(
-    r"(\w+-|non|home)?(member|user|smoker|drinker|owner|resident|graduate|immigrant|veteran|student|citizen|worker|"
-    r"national|speaker|instructor|teacher|employee|manager|parent|subscriber|customer|voter|renter|carrier|native|patient)s?",
-    re.IGNORECASE,
-)
-_AFTER_A_STATE = ("with", "to", "at", "in", "against", "back", "within", "for")
 _PLACES = re.compile("country|nation|state|province|county|city|town", re.IGNORECASE)
 _PLACES_WITH_AN_ARTICLE = re.compile(r"USA?|UK|UAE|Netherlands|Philippines|United .*|.* Republic")
 _PREPOSITION = re.compile(r" (?:in|of|at|by|on|during|after|before|within|from|for|since|with) ")
 _NOT_PLURAL = re.compile(r".*(ss|us|is|['’]s|diabetes|ics)", re.IGNORECASE)
-_SINGULARS = {"people": "person", "women": "woman", "men": "man", "children": "child", "mice": "mouse"}
-_SINGULARS |= {"feet": "foot"}
+_OPENS_A_NAME = re.compile(
+    "new|north|south|east|west|united|great|saint|cape|lake|mount|world|national|native|latin|old"
+)
+_HAVE_NAMES = re.compile(
+    "airline|airport|bank|borough|brand|breed|carrier|cent(er|re)|city|clinic|college|company|continent|country|county|"
+    "denomination|affiliation|candidate|voting|department|district|division|ethnicity|firm|hospital|island|language|league|make|manufacturer|month|"
+    "nation|nationality|neighbou?rhood|origin|party|port|province|race|region|religion|school|species|state|station|"
+    "store|team|town|university|variety|vote"
+)
+"""Variables whose levels are names, and so are written as the author has them."""
+_WHOSE = re.compile(
+    r"(?:([mp]aternal)|(\w+)['’]s?) .+|(\w+) (?:sex|gender|race|ethnicity)|"
+    r"(?:sex|gender|race|ethnicity) of (?:the )?(\w+)"
+)
+_DECIDED = re.compile(
+    r"(?!ever|never|\w+ly |was |not )\w+( \w+)?(?<!s) "
+    r"(accepted|approved|denied|rejected|refused|granted|cancell?ed|renewed|returned|repaid|resolved)"
+)
+_KIND_OF = re.compile(r"(?:type|kind|mode|method|form|route) of (?:the )?(.+)|(.+) (?:type|mode|method)")
+_THRESHOLD = re.compile(
+    r"(.+?) ((?:over|under|above|below|at least|(?:more|less) than|[<>≤≥]=?) ?\$?\d.*|\d+(?:\+| or \w+).*)"
+)
 
 
 def in_sentence(label: str, *, surely: bool = False) -> str:
@@ -203,13 +196,13 @@ def in_sentence(label: str, *, surely: bool = False) -> str:
     first, *rest = re.split(r"[\s,/-]+", label)
     stem = re.sub(r"['’]s?$", "", first)
     titled = bool(rest) and re.fullmatch(r"[A-Z][a-z]+", rest[0]) is not None
-    titled = titled and not (
-        _NAMES.fullmatch(rest[0].lower()) and label.split(" ")[-1].islower() and _ROLES.fullmatch(rest[-1])
-    )
+    if titled and label.split(" ")[-1].islower() or titled and first.lower() == "non":  # "Biopsy Gleason score"
+        before_a_name = _NAMES.fullmatch(rest[0].lower()) or is_name(rest[0]) or first.lower() == "non"
+        titled = not before_a_name or bool(_OPENS_A_NAME.fullmatch(first.lower()) or not is_common(stem))
     if not re.fullmatch(r"[^\W\d_]{2,}", stem) or not stem[1:].islower() or _NAMES.fullmatch(stem.lower()) or titled:
         return label
     named = surely or len(stem) < 4 or is_name(stem) or any(map(_NAMED_AFTER.fullmatch, rest[:3]))
-    common = is_common(stem) or _COMMON_LEVELS.fullmatch(stem.lower()) or not named
+    common = _is_everyday(stem) or not named
     return label[0].lower() + label[1:] if common else label
 
 
@@ -218,14 +211,41 @@ def column_in_sentence(name: str) -> str:
     return in_sentence(name) if _COMMON_COLUMNS.fullmatch(name.lower()) else name
 
 
-def level_in_sentence(level: str, levels: Sequence[str] = ()) -> str:
-    """Levels are often names, such as countries'. All of a variable's keep their capitals, or all lose them."""
-    others = [name for name in levels if name.lower() not in ("none", "no")] or [level]
+def level_in_sentence(level: str, levels: Sequence[str] = (), variable: str = "") -> str:
+    """Levels are often names, such as countries'. They lose their capitals if some are surely common words.
+
+    Under a label that is not of names, such as "Procedure", each is judged as a label is.
+    """
+    others = [name for name in levels if name.lower() not in ("none", "no", "other", "unknown")] or [level]
     common = [name for name in others if _is_common(name)]
     named = any(re.fullmatch(r"[A-Z][a-z]+( [A-Z][a-z]+)+", name) or _NAMES.fullmatch(name.lower()) for name in others)
-    return (
-        in_sentence(level, surely=not is_role(level)) if common and (not named or len(common) == len(others)) else level
-    )
+    if named and len(common) < len(others):
+        return in_sentence(level) if level.startswith("Non-") or variable and not has_names(variable) else level
+    if common and (len(common) == len(others) or not has_names(variable)):
+        return in_sentence(level, surely=not (is_role(level) or variable))
+    everyday = all(_is_everyday(re.split("[ -]", name)[0]) or not name[1:].islower() for name in others)
+    return in_sentence(level) if variable and not has_names(variable) and everyday else level
+
+
+def has_names(variable: str) -> bool:
+    words = variable.lower().split(" ")
+    return any(map(_HAVE_NAMES.fullmatch, words)) and not {"type", "size", "status", "grade", "kind"} & set(words)
+
+
+def _is_everyday(word: str) -> bool:
+    word = word.lower()
+    known = word_classes.is_adjective(word) or word_classes.is_countable(word) or word_classes.is_person(word)
+    return bool(is_common(word) or _COMMON_LEVELS.fullmatch(word) or known or verbs.doing(word))
+
+
+def without_title_case(label: str) -> str:
+    """ "Annual Income" as "Annual income", for an author who writes every label so."""
+    first, *rest = label.split(" ")
+    return " ".join([first, *(in_sentence(word, surely=True) for word in rest)])
+
+
+def is_title_case(label: str) -> bool:
+    return bool(re.fullmatch(r"[A-Z]\S*( ([A-Z]\S*|of|in|at|to|per|for|the|an?|and|or|on))* [A-Z][a-z]+", label))
 
 
 def _is_common(level: str) -> bool:
@@ -249,21 +269,28 @@ def is_role(label: str) -> bool:
     """Whether it is something that a person is, as "Union member" is."""
     label = label.partition(" of ")[0]  # "Member of a union"
     noun = not is_clause(label) or re.match(r"never \w+$", label, re.IGNORECASE)
-    return bool(
-        noun and not re.search(r"\b(of|per|with|by|to|an?)\b", label) and _ROLES.fullmatch(label.split(" ")[-1])
-    )
+    last = singular(label.split(" ")[-1].lower())
+    is_a_thing = word_classes.is_countable(last) or last in ("family", "household", "head", "dropout", "couple")
+    plain = not re.search(r"\b(of|per|with|by|to|an?|in|at|as)\b", label)
+    return bool(noun and plain and word_classes.is_person(last) and not is_a_thing)
 
 
 def in_plural(role: str) -> str:
     head, of, rest = in_sentence(role).partition(" of ")
-    return f"{head.removesuffix('s')}s{of}{rest}"
+    start, space, last = singular(head).rpartition(" ")
+    return start + space + word_classes.plural_of(last) + of + rest
+
+
+def state_words(label: str) -> str:
+    """Alone, these colours are a race, which journals give a capital."""
+    return label if label in ("Black", "White") else in_sentence(label)
 
 
 def as_being(label: str) -> str | None:
     """A noun for what is true or false of someone: "being a student", or "being in work"."""
     if is_role(label) and not is_plural(label):
         return f"being {with_article(in_sentence(label))}"
-    return f"being {in_sentence(label)}" if is_state(label) else None
+    return f"being {state_words(label)}" if is_state(label) else None
 
 
 def as_question(label: str) -> str | None:
@@ -272,23 +299,59 @@ def as_question(label: str) -> str | None:
         return f"whether the {' '.join(clause)}".rstrip()
     if member := re.fullmatch(r"member of an? (.+)", label, re.IGNORECASE):
         return f"{'religious' if member[1] == 'religion' else member[1]} membership"
-    if label.lower().startswith("has ") and (thing := possession(label)):
-        return f"having {thing}"
     if re.fullmatch(r"(fe)?male (infant|baby|child)", label, re.IGNORECASE):
         return f"{label.split(' ')[1]} sex"
-    if _DOING.fullmatch(label):
-        return as_qualifier(label)
+    if noun := _NOUNS_OF_STATES.get(label.lower()):
+        return noun
+    if done := doing(label):
+        return done.gerund
     if band := re.fullmatch(r"aged ((?:under |over )?\d.*)", label, re.IGNORECASE):
         return f"age {band[1]}"
-    if habit := re.fullmatch(r"(smoked|drank|exercised|worked|lived) ((?:in|during|at|before|with) [^?]+)", label):
-        return f"{_PAST_TENSES[habit[1]].removesuffix('e')}ing {habit[2]}"
     if label.startswith("no ") and possession(label[3:]):
         return f"having {label}"
     if national := re.fullmatch(r"([A-Z]\w+) citizen", in_sentence(label)):
         return f"{national[1]} citizenship"
-    if re.fullmatch(r"(attended|completed|received|used) (?!by )[^?]+", label, re.IGNORECASE) and needs_quotes(label):
-        return f"having {in_sentence(label)}"
-    return _NOUNS_OF_STATES.get(label.lower()) or as_being(label)
+    if is_role(label) and not is_plural(label) and " of " not in label:
+        return f"{in_sentence(label)} status"
+    if " " not in label and word_classes.is_countable(label):
+        return f"having {with_article(label)}"
+    return as_being(label)
+
+
+def doing(label: str) -> verbs.Doing | None:
+    """`verbs.doing`, with the article that a label leaves out of "Owns home"."""
+    words = in_sentence(label)
+    if decided := _DECIDED.fullmatch(words):
+        return verbs.doing(f"had the {decided[0]}")
+    verb, _, thing = words.partition(" ")
+    if thing and not verbs.ends_a_verb(thing.partition(" ")[0]) and thing not in ("treatment", "delivery"):
+        words = f"{verb} {one_of(thing)}"
+    return verbs.doing(f"{verb} a home" if thing == "home" and verb[:3] in ("own", "ren", "bou", "has") else words)
+
+
+def _is_a_predicate(label: str) -> bool:
+    return is_qualifier(label) or " " in label and doing(label) is not None
+
+
+def owner(variable: str) -> str | None:
+    """Whose it is, in the plural, if not the row's own: "instructors" for "instructor gender"."""
+    if not (match := _WHOSE.fullmatch(variable)):
+        return None
+    whose = {"maternal": "mother", "paternal": "father"}.get(match[1]) or singular(match[2] or match[3] or match[4])
+    return word_classes.plural_of(whose) if word_classes.is_person(whose) or match[4] or whose == "face" else None
+
+
+def described(variable: str, adjective: str) -> str:
+    """As in "an elective admission", for "type of admission"; or "private insurance"."""
+    kind = _KIND_OF.fullmatch(variable)
+    noun = f"{adjective} {kind[1] or kind[2] if kind else variable.removeprefix('the ')}"
+    return with_article(noun) if word_classes.is_person(_head(noun)) else one_of(noun)
+
+
+def threshold(label: str) -> tuple[str, str] | None:
+    """The parts of a label such as "Age over 75 years"."""
+    match = _THRESHOLD.fullmatch(label)
+    return (match[1], match[2]) if match and not is_clause(label) and not is_qualifier(label) else None
 
 
 def _subject_and_verb(label: str) -> tuple[str, str, str] | None:
@@ -310,12 +373,11 @@ def whose(label: str, holds: bool) -> str | None:
     if (clause := _subject_and_verb(label)) is None:
         return None
     subject, verb, rest = clause
+    told = f"{verb} {rest}".rstrip()
     if not holds:
-        auxiliary = verb in ("is", "are", "was", "were") or verb[:2] == "ha" and re.match(r"(\w+ed|been|had)\b", rest)
-        does = "did" if verb in _PAST_TENSES else "does" if verb.endswith("s") else "do"
-        plain = _PAST_TENSES.get(verb) or ("have" if verb == "has" else verb.removesuffix("s"))
-        verb = f"{verb} not" if auxiliary else f"{does} not {plain}"
-    return f"{'where the' if _ROWS_THEMSELVES.fullmatch(subject) else 'whose'} {subject} {verb} {rest}".rstrip()
+        done = verbs.doing(told)
+        told = done.denied.replace("did", "does" if done.is_present else "did", 1) if done else f"{verb} not {rest}"
+    return f"{'where the' if _ROWS_THEMSELVES.fullmatch(subject) else 'whose'} {subject} {told}".rstrip()
 
 
 def one_counted(label: str) -> str | None:
@@ -340,23 +402,32 @@ def surroundings(label: str) -> str | None:
     """What follows "in", for a label such as "Rural area"."""
     *start, last = label.lower().split(" ")
     placed = len(start) == 1 and _OF_ONE_KIND.fullmatch(start[0]) and _SURROUNDINGS.fullmatch(last)
+    if len(start) == 1 and start[0] in ("public", "private") and last == "sector":
+        return f"the {label.lower()}"
     return with_article(in_sentence(label)) if placed else None
 
 
 def feature(label: str) -> str | None:
-    """What follows "with" or "without", for a noun of several words such as "past arrears"."""
+    """What follows "with" or "without", for a noun such as "past arrears"."""
     head = _head(label)
-    doubtful = is_qualifier(label) or re.fullmatch(
-        r"\w+(er|or|ist|ian|ed|ly|born)|born|only|free|time|group|arm|sex|gender", head.lower()
+    doubtful = _is_a_predicate(label) or re.fullmatch(
+        r"\w+(er|or|ist|ian|ed|ly|born)|born|only|free|time|group|arm|sex|gender|(north|south|east|west)\w*|"
+        r"week(end|day)|night|day|spring|autumn|fall|city|town",
+        head.lower(),
     )
-    if " " not in label and not is_plural(label) or doubtful or not is_noun(label) or not is_common(head):
+    first = label.partition(" ")[0]
+    is_known = _is_everyday(head) or head.isupper() or " " in label and word_classes.is_adjective(first)
+    if doubtful or not is_known or word_classes.is_drug(head) or needs_quotes(label):
+        return None
+    if not is_noun(label.removeprefix(f"{first} ") if word_classes.is_participle(first) else label):
         return None
     return one_of(in_sentence(label))
 
 
 def one_of(noun: str) -> str:
     """The noun with an article, if it is known to need one."""
-    return with_article(noun) if _COUNTABLE.fullmatch(_head(noun).lower()) else noun
+    needs_one = word_classes.is_countable(_head(noun)) and not re.match(r"(an?|the|any|no|\w+['’]s) ", noun)
+    return with_article(noun) if needs_one else noun
 
 
 def possession(label: str) -> str | None:
@@ -364,8 +435,8 @@ def possession(label: str) -> str | None:
     if had := re.fullmatch(r"has (?!\w+ed\b|been|had|ever|never|no\b)(.+?)\??", label, re.IGNORECASE):
         return had[1] if re.match(r"an? ", had[1]) else one_of(had[1])
     head = _head(label).lower()
-    known = _COUNTABLE.fullmatch(head) or _UNCOUNTABLE.fullmatch(head)
-    return one_of(in_sentence(label)) if known and not is_clause(label) and not is_qualifier(label) else None
+    known = word_classes.is_countable(head) or _UNCOUNTABLE.fullmatch(head)
+    return one_of(in_sentence(label)) if known and not (is_clause(label) or _is_a_predicate(label)) else None
 
 
 def needs_quotes(label: str, measured: bool = False) -> bool:
@@ -373,13 +444,16 @@ def needs_quotes(label: str, measured: bool = False) -> bool:
 
     "Completed education" can if it is `measured`, and so is not something that one did.
     """
-    adjectival = _PARTICIPLE_AND_NOUN.fullmatch(label) and (measured or label.split(" ")[0].lower() not in _PAST_TENSES)
+    done = doing(label)
+    adjectival = _PARTICIPLE_AND_NOUN.fullmatch(label) and (measured or not done or _OF_A_MEASURE.match(label))
     return ": " in label or is_clause(label) and not adjectival
 
 
 def is_clause(label: str) -> bool:
     """Whether it says what someone did or is, as "Smoked in pregnancy" does."""
-    return bool(_OPENS_A_CLAUSE.match(label) or _subject_and_verb(label)) or label.endswith("?")
+    done = doing(label)
+    past = done and not done.is_present
+    return bool(past or _OPENS_A_CLAUSE.match(label) or _subject_and_verb(label)) or label.endswith("?")
 
 
 def _head(label: str) -> str:
@@ -390,9 +464,9 @@ def _head(label: str) -> str:
 def is_condition(label: str) -> bool:
     """Whether one can be with it or without it, as with "hypertension" but not "female" or "married"."""
     head = _head(label)
-    if is_qualifier(label) or head.lower() in ("minority", "majority", "city", "university", "community"):
+    if _is_a_predicate(label) or head.lower() in ("minority", "majority", "city", "university", "community"):
         return False
-    return not needs_quotes(label) and bool(_CONDITIONS.fullmatch(head)) and not _COUNTABLE.fullmatch(head.lower())
+    return not needs_quotes(label) and word_classes.is_condition(head) and not word_classes.is_countable(head)
 
 
 def as_subject(words: str) -> str:
@@ -409,8 +483,7 @@ def takes_mean(words: str) -> bool:
 
 
 def are_people(label: str) -> bool:
-    head = _head(label).lower()
-    return is_plural(label) and bool(_ROLES.fullmatch(head) or _COUNTED_PEOPLE.fullmatch(head))
+    return is_plural(label) and word_classes.is_person(singular(_head(label).lower()))
 
 
 def is_score(label: str) -> bool:
@@ -420,14 +493,15 @@ def is_score(label: str) -> bool:
 
 
 def is_qualifier(label: str) -> bool:
-    return bool(_QUALIFIED.fullmatch(label) or _DOING.fullmatch(label))
+    done = doing(label)
+    lasting = done and done.is_present and label.lower().startswith(("lives ", "borders "))
+    return bool(_QUALIFIED.fullmatch(label) or lasting)
 
 
 def as_qualifier(label: str) -> str:
     """What follows a noun: "eligible for aid", or "living in the South"."""
-    if doing := _DOING.fullmatch(label):
-        return f"{doing[1].lower().removesuffix('e')}ing {doing[2] if ' ' in doing[2] else one_of(doing[2])}"
-    return in_sentence(label)
+    done = doing(label)
+    return done.gerund if done and done.is_present else in_sentence(label)
 
 
 def is_treatment(arm: str) -> bool:
@@ -446,13 +520,15 @@ def is_yes_or_no(label: str) -> bool:
     head = _head(label).lower()
     if _subject_and_verb(label) or is_qualifier(label) or is_clause(label) and needs_quotes(label):
         return True
+    if threshold(label) or doing(label) or _ONE_SIDED.fullmatch(label.lower()):
+        return True
     if _KINDS.fullmatch(head):
         return head not in ("group", "arm") and bool(_OF_ONE_KIND.fullmatch(label.split(" ")[0].lower()))
-    if is_clause(label) or is_condition(label) or is_role(label) or _STATES.fullmatch(head) or possession(label):
+    if is_clause(label) or is_condition(label) or is_role(label) or is_state(label) or possession(label):
         return True
-    if label.lower() in _NOUNS_OF_STATES or _GIVEN_OR_NOT.fullmatch(label.lower()):
+    if label.lower() in _NOUNS_OF_STATES or word_classes.is_drug(head) or _BEFORE_OR_AFTER.fullmatch(head):
         return True
-    two_sided = re.search(r"[\d/=(,]|\b(v|vs|versus|or)\b", label)
+    two_sided = re.search(r"[\d/=(,]|\b(v|vs|versus|or)\b", label) or " " not in label and not is_plural(label)
     return not two_sided and not one_counted(label.lower()) and feature(label) is not None
 
 
@@ -468,9 +544,10 @@ def place(label: str, level: str) -> str | None:
 def is_noun(label: str) -> bool:
     """Whether it can be the subject of "occurred", as "heart attack" can but not "obese" or "tested positive"."""
     head = _head(label).lower()
-    if is_clause(label) or _STATES.fullmatch(head) or _COMMON_LEVELS.fullmatch(head):
+    if is_clause(label) or word_classes.is_adjective(head) or _COMMON_LEVELS.fullmatch(head):
         return False
-    return not _ADJECTIVES.fullmatch(head) or bool(_NOUNS_LIKE_THEM.fullmatch(head))
+    known = word_classes.is_countable(head) or word_classes.is_person(head)
+    return known or not _ADJECTIVES.fullmatch(head) or bool(_NOUNS_LIKE_THEM.fullmatch(head))
 
 
 def stands_alone(level: str) -> bool:
@@ -481,27 +558,31 @@ def stands_alone(level: str) -> bool:
 
 
 def is_state(label: str) -> bool:
-    """Whether it can follow "being", as "married" and "in the labour force" can."""
-    first, _, rest = label.lower().partition(" ")
+    """Whether it can follow "being", as "married", "HIV positive" and "in the labour force" can."""
+    words = re.sub(r"^(ever|never|\w{4,}ly) (?=\w)", "", label.lower())
+    first, _, rest = words.partition(" ")
     if first in ("in", "on", "at", "over", "under", "above", "below"):
         return bool(rest) and not label.endswith("?")
-    return (
-        bool(_QUALIFIED.fullmatch(label))
-        or bool(_STATES.fullmatch(first))
-        and (not rest or rest.split(" ")[0] in _AFTER_A_STATE)
-    )
+    if _QUALIFIED.fullmatch(label) or first != "tested" and re.fullmatch(r"\S+ (positive|negative)", words):
+        return True
+    following = rest.partition(" ")[0]
+    complete = verbs.ends_a_verb(following) and not following.endswith("ing") and not following[:1].isdigit()
+    return word_classes.describes_a_row(first) and complete and not doing(label) and not label.endswith("?")
 
 
 def who(label: str, holds: bool, again: bool) -> str | None:
     """What follows "those who", for a label that says what people did or were. `again` leaves out its words."""
-    first, _, rest = in_sentence(label).partition(" ")
-    if first in _PAST_TENSES:
-        if again:
+    if done := doing(label):
+        if again and not done.denied.startswith(("never", "ever")):
             return "did" if holds else "did not"
-        return f"{first if holds else 'did not ' + _PAST_TENSES[first]} {rest}".rstrip()
+        return done.past if holds else done.denied
     if is_state(label):
         verb = "were" if holds else "were not"
-        return verb if again else f"{verb} {first} {rest}".rstrip()
+        return (
+            verb
+            if again
+            else f"{verb} {in_sentence(label)}".replace("not ever ", "never ").replace("not never", "ever")
+        )
     return None
 
 
@@ -509,14 +590,14 @@ def is_plural(label: str) -> bool:
     head = _head(label.partition(" per ")[0])
     if label.startswith("whether ") or _GERUND.match(label):
         return False
-    if head.lower() in ("children", "people", "women", "men"):
+    if head.lower() in word_classes.SINGULARS and head != "feet":
         return True
     return len(head) > 3 and head.endswith("s") and not _NOT_PLURAL.fullmatch(head)
 
 
 def singular(noun: str) -> str:
     *start, last = noun.split(" ")
-    last = _SINGULARS.get(last) or re.sub(r"(?<=ss|ch|sh)es$|(?<!s)s$", "", re.sub(r"ies$", "y", last))
+    last = word_classes.SINGULARS.get(last) or re.sub(r"(?<=ss|ch|sh)es$|(?<!s)s$", "", re.sub(r"ies$", "y", last))
     return " ".join([*start, last])
 
 

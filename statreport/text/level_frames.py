@@ -6,7 +6,7 @@ A frame is chosen by all the variable's levels together, so that they are told a
 import re
 from collections.abc import Sequence
 
-from statreport.text import english
+from statreport.text import english, word_classes
 
 _PEOPLE = {"male": "males", "female": "females", "man": "men", "woman": "women", "boy": "boys", "girl": "girls"}
 _PEOPLE |= {plural: plural for plural in (*_PEOPLE.values(), "children", "adults")}
@@ -16,7 +16,7 @@ _PART = re.compile(
 )
 _CONTAINERS = re.compile(
     "area|arm|band|batch|block|category|cent(er|re)|class|cohort|condition|department|district|grade|group|industry|"
-    "period|phase|quartile|quintile|region|season|sector|site|stage|tertile|ward|wave|zone"
+    "period|phase|quartile|quintile|region|season|sector|site|stage|track|tertile|ward|wave|zone"
 )
 _TAKEN = ("diet", "regimen", "treatment", "drug", "machine", "ration", "schedule")
 _CODE = re.compile(r"\d+|[A-Za-z]\d*|[IVX]+[a-cA-C]?")
@@ -37,20 +37,112 @@ _SCALES = {
 }
 """Adjectives that need no mention of what they measure."""
 _ON_A_SCALE = re.compile("|".join([*_SCALES.values(), "(low|high)(er|est)|earl(y|ier)|later?"]))
-_DESCRIBING = ("urban", "rural", "private", "public", "foreign", "domestic", "coastal", "organic", "minority")
+_HABITS = ("smoking", "drinking", "use")
+_SCHOOLING = re.compile(
+    r"(?:(?:less than|some|at least|at most|no|below|beyond) )?(?:an? )?"
+    r"(?:(?:(?:high|primary|secondary|middle|elementary|graduate|junior|vocational|lower|upper) )?"
+    r"(?:school|college|university)|primary|secondary|tertiary|elementary|higher|postgraduate|graduate|vocational)"
+)
+_BAND = re.compile(r"(?:([<>≤≥]=?|under|over|below|above|less than|more than) ?)?(\$?\d.*)")
+_BOUNDS = {"<": "below", ">": "above", "≤": "of at most", "<=": "of at most", "≥": "of at least", ">=": "of at least"}
+_COMPASS = re.compile(r"(north|south|mid)?-?(north|south|east|west)")
+_RANK = re.compile("first|second|third|1st|2nd|3rd|business|economy")
+_PLACES = "school|hospital|college|university|firm|company|store|neighbourhood|neighborhood|community|household"
+_PLACE_OF_A_KIND = re.compile(rf"(?:type|kind) of ({_PLACES})|({_PLACES}) (?:type|sector|ownership)")
+_SEASONS = ("spring", "summer", "autumn", "winter")
 _LONG = 4
 """Words in a variable's name, from which it is not repeated with each level."""
 _PREPOSITIONS = ("in", "on", "at", "over", "under", "above", "below")
 _LEFT_OVER = ("other", "others", "unknown", "missing", "none")
 
 
-def people(level: str, levels: Sequence[str]) -> str | None:
-    """A level that names people, in the plural: "girls", or "former smokers".
+def people(level: str, levels: Sequence[str], variable: str = "") -> str | None:
+    """A level that names people, in the plural: "girls", "female instructors" or "former smokers".
 
     A role among levels that are not roles is a category's name: "worker" beside "sales" is not all workers.
     """
+    if level.lower() in ("male", "female") and (owner := english.owner(variable)):
+        return f"{level.lower()} {owner}"
     roles = english.is_role(level) and all(english.is_role(name) or name.lower() in _LEFT_OVER for name in levels)
     return _PEOPLE.get(level.lower()) or (english.in_plural(level) if roles else None)
+
+
+def _with(thing: str, those: str, again: bool) -> str:
+    return f"among {'those' if again else those} with {thing}"
+
+
+def _is_a_kind(variable: str) -> bool:
+    last = variable.split(" ")[-1]
+    return (
+        bool(_CONTAINERS.fullmatch(last)) or last in ("type", "status", "level") or variable.startswith(("the ", "“"))
+    )
+
+
+def _of_familiar(variable: str, level: str, those: str, again: bool) -> str | None:
+    """For the variables that most studies have, which English has its own ways to tell."""
+    last = variable.split(" ")[-1]
+    if variable in ("smoking", "smoking status", "smoking history") and level in _SMOKERS:
+        return f"among {_SMOKERS[level]} smokers"
+    if last in _HABITS and level in _SMOKERS:
+        habit = last if again and last != "use" else variable
+        return _with(f"no history of {habit}" if level == "never" else f"{_SMOKERS[level]} {habit}", those, again)
+    if variable == "season" and level.lower() in _SEASONS:
+        return f"in {level.lower()}"
+    if last in ("education", "schooling", "qualification") or variable in ("education level", "educational attainment"):
+        whose = english.owner(variable)
+        schooling = f"{level} education" if _SCHOOLING.fullmatch(level) else "no education" * (level == "none")
+        if level.split(" ")[-1] in ("degree", "diploma", "certificate", "qualification", "education", "schooling"):
+            schooling = english.one_of(level)
+        if word_classes.describes_people(level) and english.are_people(whose or those):
+            return f"among {level} {whose or those}"
+        if schooling:
+            return f"among {'those' if again else whose or those} with {schooling}"
+    if level.lower() == "none" and variable.count(" ") < 2 and english.is_noun(variable) and not _is_a_kind(variable):
+        return _with(f"no {variable}", those, again)
+    if variable in ("region", "area") and _COMPASS.fullmatch(level.lower().removeprefix("non-")):
+        inside = not level.lower().startswith("non-")
+        return f"in the {level}" if inside else f"among {'those' if again else those} outside the {level[4:]}"
+    if variable in ("passenger class", "travel class", "ticket class") and _RANK.fullmatch(level):
+        return f"in {level} class"
+    return None
+
+
+def _of_adjective(variable: str, level: str, levels: Sequence[str], those: str, again: bool) -> str | None:
+    """ "among married women", or "among patients with an elective admission"."""
+    words = [name.replace("never ", "never-") for name in levels]
+    if not all(word_classes.is_adjective(word) and " " not in word for word in words) or english.is_quoted(variable):
+        return None
+    word, last = words[levels.index(level)], variable.split(" ")[-1]
+    is_vague = _NEEDS_ITS_VARIABLE.fullmatch(word) and "-" not in word and last not in ("result", "test", "status")
+    if is_vague or not word_classes.can_precede(word):
+        return None
+    if place := _PLACE_OF_A_KIND.fullmatch(variable):
+        return f"in {word} {word_classes.plural_of(place[1] or place[2])}"
+    personal = last in ("status", "race", "ethnicity", "race/ethnicity", "religion", "residence", "nationality")
+    personal |= last == "activity" and word.endswith("active")
+    if all(map(word_classes.describes_a_row, words)) and (personal or any(map(word_classes.describes_people, words))):
+        whom = english.owner(variable) or those
+        fits = english.are_people(whom) or last == "status" and whom != "those"
+        return f"among {word} {whom}" if fits else None
+    is_theirs = last == "status" and not any(map(word_classes.describes_a_row, words))
+    if _CONTAINERS.fullmatch(last) or english.has_names(variable) or personal and not is_theirs:
+        return None
+    if variable.startswith("the "):
+        return None
+    return _with(english.described(variable, word), those, again) if len(variable.split(" ")) < _LONG else None
+
+
+def of_band(variable: str, band: str, those: str, again: bool) -> str | None:
+    """ "among patients with a BMI below 25", for a level that is a range of amounts, with its unit."""
+    if those == "those" or english.is_quoted(variable) or not (match := _BAND.fullmatch(band)):
+        return None
+    bound = _BOUNDS.get(match[1]) or (f"of {match[1]}" if "than" in (match[1] or "") else match[1]) or "of"
+    if things := variable.partition("the number of ")[2]:
+        bound = {"below": "fewer than", "above": "more than"}.get(bound, bound.removeprefix("of"))
+        return _with(f"{bound} {match[2]} {english.singular(things) if band == '1' else things}".strip(), those, again)
+    if variable.startswith("the ") or not english.takes_mean(variable):
+        return None
+    return _with(f"{english.with_article(variable)} {bound} {match[2]}", those, again)
 
 
 def of_level(variable: str, level: str, levels: Sequence[str], those: str, again: bool) -> str | None:
@@ -68,6 +160,8 @@ def of_level(variable: str, level: str, levels: Sequence[str], those: str, again
             return f"on {container if again else variable.removeprefix('the ')} {level}"
         numbered = contains or container == "type" and variable != container
         return f"in {container if again else variable.removeprefix('the ')} {level}" if numbered else None
+    if familiar := _of_familiar(variable, level, those, again):
+        return familiar
     first, *rest = level.split(" ")
     if len(rest) == 1 and _CONTAINERS.fullmatch(first.lower()) and _CODE.fullmatch(rest[0]):
         return f"in {first.lower()} {rest[0]}"
@@ -78,25 +172,40 @@ def of_level(variable: str, level: str, levels: Sequence[str], those: str, again
     if rest and _CONTAINERS.fullmatch(rest[-1].lower()):
         return f"in the {level}"
     named = [name for name in levels if name.lower() not in _LEFT_OVER]
-    if variable in ("smoking", "smoking status", "smoking history") and level in _SMOKERS:
-        return f"among {_SMOKERS[level]} smokers"
     graded = all(map(english.is_degree, named))
     ranked = all(english.is_degree(name) or _ON_A_SCALE.fullmatch(name) for name in named)
     if ranked and level in named and len(variable.split(" ")) >= _LONG:
         scale, _, thing = variable.partition(" of ")
         if not again and thing and scale in _SCALES and re.fullmatch(_SCALES[scale], level):
             return f"in the group with {english.one_of(level + ' ' + re.sub(r'^(the|an?) ', '', thing))}"
+        if again and graded and not thing and not variable.startswith("the "):
+            return _with(english.one_of(f"{level} {container}"), those, again)
         if again or not graded:
             return f"in the {level} group{'' if again else f' for {variable}'}"
     if graded and level in named and not english.is_quoted(variable) and not variable.startswith("the "):
-        if not contains or container == "condition":
-            return f"among {'those' if again else those} with {english.one_of(f'{level} {variable}')}"
+        if not contains or container in ("condition", "grade", "stage"):
+            return _with(english.described(variable, level), those, again)
         return f"in the {level} {variable}"
+    if level in named and (described := _of_adjective(variable, level, named, those, again)):
+        return described
     if level not in named or any(english.is_degree(name) or _NEEDS_ITS_VARIABLE.fullmatch(name) for name in named):
+        if container in ("category", "group") and " " in variable and level in named:
+            return f"in the {level} {container if again else variable}"
         return f"in the {english.in_quotes(level)} category{of_variable}"
     if any(_PHRASE.search(name) for name in named):
         return _by_its_name(variable, level, levels, again)
-    return f"in the {level} {container if contains else 'group'}"
+    if container in ("class", "category", "grade") and variable.count(" ") == 1:
+        return f"in the {level} {variable}"
+    return f"in the {level} {container}" if contains else f"in the {group(level)}"
+
+
+def group(name: str) -> str:
+    """What follows "the": "placebo group", "no-card group", or for a phrase, "“class with an aide” group"."""
+    words = name.split(" ")
+    if len(words) == 2 and words[0] in ("no", "full", "part"):
+        return f"{'-'.join(words)} group"
+    is_phrase = len(words) > 2 and re.search(r" (with|without|and|or|in|of|to|for|at|by) ", name)
+    return f"{english.in_quotes(name) if is_phrase else name} group"
 
 
 def _by_its_name(variable: str, level: str, levels: Sequence[str], again: bool) -> str | None:
@@ -124,8 +233,23 @@ def of_answer(label: str, holds: bool, those: str, again: bool) -> str | None:
     """For a label that is true or false of each row, if its spelling shows how to say so."""
     if whose := english.whose(label, holds):
         return the_rest(those) if again and not holds else f"among {'those' if again else those} {whose}"
-    if label.lower() in _DESCRIBING and those != "those":
-        return f"among {label.lower() if holds else 'other' if again else f'non-{label.lower()}'} {those}"
+    words = english.state_words(label)
+    relative = "who" if those == "those" or english.are_people(those) else "that"
+    if " " not in label and word_classes.is_adjective(label) and not english.doing(label) and those != "those":
+        if not holds:
+            return the_rest(those) if again else f"among {those} {relative} were not {words}"
+        if word_classes.can_precede(label):
+            return f"among {words} {those}"
+    if word_classes.is_drug(label.split(" ")[-1]) and not english.is_clause(label):
+        drug = "it" if again and not english.is_plural(label) else words
+        return f"among {'those' if again else those} {'' if holds else 'not '}receiving {drug}"
+    if (limit := english.threshold(words)) and limit[0] == "age":
+        return the_rest(those) if again and not holds else f"among {those} {'' if holds else 'not '}aged {limit[1]}"
+    if limit and " " not in limit[0]:
+        thing = words if english.is_plural(limit[0]) else english.with_article(words)
+        return the_rest(those) if again and not holds else f"among {those} {'with' if holds else 'without'} {thing}"
+    if _COMPASS.fullmatch(label.lower()):
+        return the_rest(those) if again and not holds else f"among {those} {'in' if holds else 'outside'} the {label}"
     if where := english.surroundings(label):
         outside = "elsewhere" if again else f"not in {where}"
         return f"among {'those' if again else those} {f'in {where}' if holds else outside}"
@@ -145,7 +269,7 @@ def of_answer(label: str, holds: bool, those: str, again: bool) -> str | None:
     if english.is_state(label) and label.split(" ")[0].lower() in _PREPOSITIONS:
         return f"among {'those' if again else those} {'' if holds else 'not '}{english.in_sentence(label)}"
     clause = english.who(label, holds, again)
-    return f"among those who {clause}" if clause else None
+    return f"among {'those' if again else those} {relative} {clause}" if clause else None
 
 
 def after_counts(places: Sequence[str], people: str) -> list[tuple[str, str]]:

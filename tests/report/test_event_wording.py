@@ -137,7 +137,7 @@ def test_the_methods_say_that_a_corrected_measure_has_no_percentile_interval():
     ("label", "listed", "group"),
     [
         ("Aged 65 or over", "age 65 or over", "patients aged 65 or over"),
-        ("Contributes to charity", "contributing to charity", "patients contributing to charity"),
+        ("Contributes to charity", "contributing to charity", "patients who contributed to charity"),
     ],
 )
 def test_a_yes_or_no_label_is_a_noun_in_a_list(label, listed, group):

@@ -146,4 +146,4 @@ def test_more_labels_are_understood():
     mentions(prose(analysed("y ~ z", answered, labels={"y": "Infection"})), "Infection occurred in")
     labels = {"flag": "Methotrexate", "x": "Year the business started"}
     told = prose(analysed("noise ~ flag + x", exposure="flag", labels=labels))
-    mentions(told, "in the methotrexate group", "for the year the business started")
+    mentions(told, "among patients receiving methotrexate", "for the year the business started")

@@ -30,7 +30,7 @@ def test_times_have_no_more_decimals_than_the_data(times, decimals):
 
 def test_a_state_in_a_list_is_a_noun():
     labels = ["Employed", "Canadian citizen", "In good health", "Senior citizen"]
-    nouns = ["employment", "Canadian citizenship", "good health", "being a senior citizen"]
+    nouns = ["employment", "Canadian citizenship", "good health", "senior citizen status"]
     assert list(map(english.as_question, labels)) == nouns
 
 

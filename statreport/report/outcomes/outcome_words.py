@@ -9,9 +9,11 @@ from statreport.results.capabilities import Capability
 from statreport.results.description import OutcomeSummary
 from statreport.text import event_labels
 from statreport.text.english import (
+    are_people,
     in_quotes,
     in_words,
     is_degree,
+    is_event,
     is_plural,
     is_quoted,
     stands_alone,
@@ -39,7 +41,10 @@ class OutcomeWords:
         self.is_welcome = (
             self._outcome.event is not None and not facts.several and event_labels.is_welcome(self.words())
         )
-        if self.is_welcome and self.risk == "risk":
+        self.is_harm = self._outcome.event is not None and not facts.several and event_labels.is_harm(self.words())
+        """Surely, as `is_welcome` is. An event may be neither."""
+        is_a_choice = not facts.several and self.deed() and not self.is_harm
+        if (self.is_welcome or is_a_choice) and self.risk == "risk":
             self.risk, self.risks = "probability", "probabilities"
 
     @property
@@ -86,19 +91,39 @@ class OutcomeWords:
             return f"log {self._names.words(outcome.logarithm.of).removeprefix('the ')}"
         if deed := self.deed(equation):
             return deed.noun
+        if outcome.event is not None and self._is_the_label(outcome):
+            return self._names.words(self._event_of(outcome)[0])
         return words if outcome.event is None else self._names.event_words(outcome.outcome, outcome.event)
 
     def deed(self, equation: str | None = None) -> event_labels.Deed | None:
         """Where the event's label is a verb or a state, and the author gave it no phrase."""
         outcome, names = self.summary(equation), self._names
         name, event = outcome.outcome, outcome.event
-        if event is None or outcome.trials or name not in names.labels:
+        if event is None or outcome.trials:
             return None
-        if name in names.phrases or names.level_phrase(name, event):
+        name, event = self._event_of(outcome)
+        if name not in names.labels or name in names.phrases or names.level_phrase(name, event):
             return None
-        if names.answer(name, event):
+        if names.answer(name, event) or self._is_the_label(outcome):
             return event_labels.deed(names.bare(name))
-        return event_labels.deed_of_status(names.bare(name), names.level(name, event))
+        if names.answer(name, event) is False:
+            return None
+        of_people = names.those == "those" or are_people(names.those)
+        return event_labels.deed_of_level(names.bare(name), names.level_words(name, event), of_people=of_people)
+
+    def _event_of(self, outcome: OutcomeSummary) -> tuple[str, str]:
+        """The column and its level, also where the outcome is a condition such as status == 1."""
+        assert outcome.event is not None
+        holds = self._names.answer(outcome.outcome, outcome.event)
+        return holds and self._names.labelled_equality(outcome.outcome) or (outcome.outcome, outcome.event)
+
+    def _is_the_label(self, outcome: OutcomeSummary) -> bool:
+        """Whether follow-up ends at an unlabelled code of a column whose label names an event, such as "Death"."""
+        name, code = self._event_of(outcome)
+        if not outcome.time_name or not code.isdigit() or code == "0" or self._names.is_named(f"{name}={code}"):
+            return False
+        label = self._names.bare(name)
+        return name in self._names.labels and (is_event(label) or event_labels.is_harm(label.lower()))
 
     def fitting(self, words: str) -> str:
         """A hazard's words for this event: a welcome one has a rate."""

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from statreport.errors import listed
 from statreport.report.digits import may_be_years, plain, ungrouped
@@ -29,6 +30,8 @@ COUNTED = re.compile(r"(?:the )?number of ((?:\w+ )?(?:\w+(?:[^aeiosuxh]|[^hisvx
 TAKES_THE = re.compile(
     r"(number|share|proportion|percentage|ratio) of |(year|month|day|date|age) (the|a|an|at which|in which|when) "
 )
+PART_OF = re.compile(r"(age|size|sex|gender|weight|type|length|price|colou?r) of (\w+)")
+"""Of the row itself, as in "age of house"."""
 EQUALITY = re.compile(r"""([\w.]+|`[^`]+`) ?== ?(\d+|"[^"]*"|'[^']*')""")
 LOGGED = re.compile(r"log(2|10)?\(([\w.]+|`[^`]+`)\)")
 BANDED = re.compile(r"(?:cut|quantiles)\(([\w.]+),.*\)")
@@ -79,20 +82,24 @@ class Names:
             return self.phrases[name]
         if self._column(name) != name:
             return self.words(self._column(name))
-        if name in self.outcomes and (event := self._labelled_equality(name)):
+        if name in self.outcomes and (event := self.labelled_equality(name)):
             return self.event_words(*event)
         if name not in self.labels and (logged := self.logarithm(name)):
             return f"the logarithm of {self.words(logged[0])}"
         if name not in self.labels and (square := SQUARED.fullmatch(name)):
             return f"{self.words(square[1].strip('`'))} squared"
-        if name in self.indicators - self.outcomes and self.bare(name).lower() in ASKED_BY:
+        answers = name in self.indicators or self.bare(name).lower() in ASKED_BY and self._is_yes_or_no(name)
+        if answers and name not in self.outcomes and self.bare(name).lower() in ASKED_BY:
             return ASKED_BY[self.bare(name).lower()]
         if name not in self.labels and (banded := BANDED.fullmatch(name)):
             return self.words(banded[1])
         if name not in self.labels and any(part in self.labels for part in name.split(":")):
             return self.product(name.split(":"))
         if name in self.labels:
-            label = english.in_sentence(label_units.without_comma(self.bare(name)))
+            label = label_units.without_comma(self.bare(name))
+            label = english.in_sentence(english.without_title_case(label) if self._in_title_case else label)
+            if (part := PART_OF.fullmatch(label)) and part[2] == english.singular(self.those):
+                return f"{part[2]} {part[1]}"
             if name not in self.outcomes and TAKES_THE.match(label):
                 return f"the {label}"
             if name not in self.outcomes and self._counts(name, label):
@@ -105,6 +112,13 @@ class Names:
             label = english.column_in_sentence(self.bare(name))
         measured = bool(self.unit(name)) and name not in self.levels
         return english.in_quotes(label) if english.needs_quotes(label, measured) else label
+
+    @cached_property
+    def _in_title_case(self) -> bool:
+        """Whether the author gives every word of a label a capital, so that one is no sign of a name."""
+        labels = [split_unit(label)[0] for name, label in self.labels.items() if "=" not in name]
+        titled = [english.is_title_case(label) for label in labels if re.search(r" [^\W\d_]{4}", label)]
+        return sum(titled) > max(1, len(titled) / 2)
 
     def _counts(self, name: str, label: str) -> bool:
         """Whether it is a number of the things that its label names, as "Bedrooms" is."""
@@ -135,7 +149,7 @@ class Names:
         """Whether the author gave it words."""
         return name in self.labels or name in self.phrases
 
-    def _labelled_equality(self, name: str) -> tuple[str, str] | None:
+    def labelled_equality(self, name: str) -> tuple[str, str] | None:
         """The column and the value of a condition such as status == 1, if they have words and it has none."""
         if self.is_named(name) or not (equal := EQUALITY.fullmatch(name)):
             return None
@@ -147,7 +161,7 @@ class Names:
         happened = self.answer(name, event)
         if phrase := (self.phrases.get(name) if happened else None) or self.level_phrase(name, event):
             return phrase
-        if happened and (equal := self._labelled_equality(name)):
+        if happened and (equal := self.labelled_equality(name)):
             return self.event_words(*equal)
         label = self.bare(name)
         if happened:
@@ -163,12 +177,15 @@ class Names:
 
     def level_words(self, name: str, value: Value) -> str:
         levels = [self._spelt(name, level) for level in self.levels.get(name, [])]
-        return english.level_in_sentence(self._spelt(name, value), levels)
+        return english.level_in_sentence(self._spelt(name, value), levels, self._label_if_any(name))
+
+    def _label_if_any(self, name: str) -> str:
+        return self.bare(name) if name in self.labels else ""
 
     def all_level_words(self, name: str) -> list[str]:
         """`level_words` for each of its levels."""
         levels = [self._spelt(name, level) for level in self.levels.get(name, [])]
-        return [english.level_in_sentence(level, levels) for level in levels]
+        return [english.level_in_sentence(level, levels, self._label_if_any(name)) for level in levels]
 
     def level_phrase(self, name: str, value: Value) -> str | None:
         return self.phrases.get(f"{name}={level_text(value)}")
@@ -199,18 +216,23 @@ class Names:
         levels = self.all_level_words(name)
         if label.lower() in ("sex", "gender") and {one.lower() for one in levels} == {"f", "m"}:
             return "among females" if level.lower() == "f" else "among males"
-        if people := level_frames.people(level, levels):
+        if people := level_frames.people(level, levels, english.in_sentence(label)):
             return f"among {people}"
         if name == self.arms and level[:1].isalpha():
             arm = self.arm(name, value)
-            return f"in group {level}" if len(arm) == 1 else f"in the {arm} group"
+            return f"in group {level}" if len(arm) == 1 else f"in the {level_frames.group(arm)}"
         if place := english.place(label, self._spelt(name, value)):
             return f"in {place}"
         if label.lower() in ("year", "calendar year") and re.fullmatch(r"(1[89]|20)\d\d", level):
             return f"in {level}"
         if isinstance(value, str) and label.lower() in ("age", "age group") and re.search(r"\d\d|\d\D", level):
             return f"among those aged {self.value_words(name, value)}"
-        return level_frames.of_level(self.words(name), level, levels, self.those, again) if levels else None
+        if not levels:
+            return None
+        words = self.words(name)
+        is_band = isinstance(value, str) and name in self.labels and not all(one.isdigit() for one in levels)
+        banded = level_frames.of_band(words, self.value_words(name, value), self.those, again) if is_band else None
+        return banded or level_frames.of_level(words, level, levels, self.those, again)
 
     def _place_of_answer(self, name: str, level: str, answer: bool, again: bool) -> str | None:
         label, words = self.bare(name), self.words(name)
@@ -223,7 +245,8 @@ class Names:
         if self.is_condition(name) or level.lower() in ("present", "absent") and not english.is_quoted(words):
             if again:
                 return f"among those with {self.pronoun(name, 'them')}" if answer else "among those without"
-            return f"among {self.those} {'with' if answer else 'without'} {words}"
+            article = "a " * bool(re.match(r"(\w+ )?history of ", words))
+            return f"among {self.those} {'with' if answer else 'without'} {article}{words}"
         coded = level in ("0", "1")
         place = level_frames.of_answer(label, answer, self.those, again)
         if place and (not coded or english.is_yes_or_no(label)):
@@ -242,7 +265,8 @@ class Names:
 
     def arm(self, name: str, value: Value) -> str:
         """A treatment is seldom a proper name."""
-        return english.in_sentence(self._spelt(name, value), surely=True).removesuffix(" group")
+        arm = self._spelt(name, value)
+        return (arm if english.has_names(self.bare(name)) else english.in_sentence(arm)).removesuffix(" group")
 
     def members(self, name: str, value: Value, again: bool = False) -> str:
         """Those at a level. `again` is for a sentence that has named the variable already."""

@@ -1,0 +1,142 @@
+"""Which words are known to be adjectives, people, things that are counted, or conditions."""
+
+import re
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_OF_A_ROW = _words("""
+able aboriginal absent abstinent active adherent adult alive ambulatory anaemic anemic anxious asian asthmatic
+asymptomatic bankrupt bilingual black blind born built catholic caucasian chosen christian coastal cohabiting comatose
+conscious dead deaf delinquent dependent diabetic domestic elderly eligible female fertile fit for-profit foreign frail
+fraudulent free full-time given guilty happy healthy held hispanic homeless hurt hypertensive ill illiterate immune
+immunocompromised inactive independent indigenous ineligible infertile jewish latino lean literate lonely lost made male
+menopausal metropolitan minority multiparous muslim native nonprofit nulliparous obese organic overdue overweight paid
+part-time poor postmenopausal pregnant premature premenopausal present preterm primiparous private profitable protestant
+public religious rich rural sedentary seen senior sent seronegative seropositive shot sick single sober sold suburban
+symptomatic taken unconscious underweight unhappy unpaid urban wealthy white
+""")
+"""Adjectives that describe a person, a firm or a place as a whole."""
+_OTHER_ADJECTIVES = _words("""
+abnormal academic acute adequate advanced allogeneic annual anterior artificial autologous automatic average bad basic
+benign big bilateral brief broad caesarean central cesarean cheap chronic civil clear cloudy cold commercial common
+complete complex conventional cool critical daily dark deep diesel difficult diffuse digital direct distal dry early
+easy elective electric electronic excellent expensive external extreme fair false fast favorable favourable final fixed
+flat focal formal frequent fresh frontal full general gentle good great hard heavy high hot inadequate incomplete
+indirect individual industrial inferior informal intensive intermediate internal invasive irregular laparoscopic large
+late lateral left light little local long loose low lower major malignant manual marked maximal medical medium middle
+mild minimal minor mobile moderate modern monthly multiple narrow national natural negative neutral new normal
+occasional old online open oral ordinary partial permanent poor positive posterior premium primary proximal quick quiet
+rainy rapid rare regional regular remote residential right rough routine safe satisfactory secondary serious severe
+shallow short simple slight slow small smooth snowy soft solid spontaneous stable standard steep strong successful sunny
+superior surgical temporary tertiary thick thin traditional true unilateral unstable unsuccessful upper urgent vaginal
+variable vigorous violent vocational warm weak weekly wet wide windy young
+""")
+_OF_PEOPLE_ALONE = re.compile(
+    r"(un|il)?(belted|married|vaccinated|employed|insured|treated|exposed|infected|trained|educated|screened|literate)|"
+    r"retired|divorced|widowed|separated|obese|overweight|underweight|sedentary|frail|urban|rural|suburban|"
+    r"(pre|post)menopausal|a?symptomatic|(nulli|multi|primi)parous"
+)
+_AFTER_A_NOUN = _words("absent alive born built given held hurt ill made present seen sent shot taken")
+"""Those that cannot stand before one."""
+_PEOPLE = _words("""
+adolescent adult alcoholic applicant apprentice athlete attendee baby beneficiary borrower boy breadwinner buyer
+candidate caregiver carer carrier child citizen client commuter consumer convict couple customer defendant democrat
+dependant developer doctor donor drinker driver dropout employee employer engineer entrepreneur exporter family farmer
+father foreigner freshman girl graduate guest head holder household husband immigrant importer incumbent individual
+infant inmate inpatient instructor investor judge juror learner listener man manager member migrant mother musician
+national native neonate newborn nurse occupant offender officer omnivore outpatient owner parent parolee participant
+partner passenger patient pensioner person physician player prisoner professional professor pupil reader recipient
+refugee renter republican resident respondent retiree rider runner seller senator shopper smoker soldier speaker spouse
+student subject subscriber supervisor surgeon survivor teacher teenager tenant tourist trainee traveler traveller twin
+undergraduate user vegan vegetarian veteran victim viewer visitor volunteer voter widow wife woman worker youth
+""")
+_THINGS = _words("""
+abortion accident account admission airbag alarm allergy allowance answer apartment app appeal application appointment
+arrest assistant attack attempt award baby background badge balcony ban basement bathroom belt bicycle bid bike biopsy
+bonus booking border bypass call callback camera campaign car card catheter cellar certificate charge child claim
+complaint complication computer condition connection contract conviction coupon course crash deck defect deficit degree
+delay delivery deposit device diagnosis diet diploma disability discount dishwasher doctorate dog donation driveway
+drought elevator engine error examination fee filter fine fireplace fracture franchise garage garden gift graft grant
+guarantee guarantor gun helmet holiday home house impact implant incentive infarct inheritance inspection interview
+invitation job kitchen laptop law lawsuit lawyer lease lesion letter licence license lift line loan location lock lot
+mandate mask meal mentor merger mortgage mutation offer operation order outcome pacemaker partner patent penalty pension
+permit pet phone photo plan policy pool porch position prescription prize procedure program programme promotion purchase
+qualification quota rash rating receipt record referral refund reminder reply requirement result review reward roof room
+scholarship score seatbelt sentence shift sibling size smartphone spouse stent strike subscription subsidy sunroof
+tariff tattoo tax telephone television terrace test tip transmission transplant tumor tumour tutor ulcer union vaccine
+vehicle view visa visit voucher warning warranty website wound yard
+""")
+"""Nouns that need an article in the singular."""
+_CONDITIONS = _words("""
+abuse acne aids alcohol anaemia anemia angina anxiety ascites asthma birth breastfeeding cancer coma copd cough damage
+death delirium diabetes diarrhea diarrhoea disease disorder distress dizziness dyspnea dyspnoea eczema edema epilepsy
+exercise fatigue fever frailty gout headache history hiv injury jaundice labor labour loss malaria nausea nodes oedema
+pain palsy poverty relapse response sepsis shock snoring spread stress stroke success survival syndrome trauma use
+vertigo weight wheeze
+""")
+_CONDITION_ENDINGS = re.compile(
+    r"\w{3,}(tion|sion|ment|ity|ness|ism|[aoy]sis|itis|ia|ure|ance|ence|ancy|ency|ship|pathy|rapy|ery|oma|ing|megaly|"
+    r"edema|tomy|plasty|scopy|rrhage)"
+)
+_DRUGS = re.compile(
+    r"\w{2,}(mab|nib|pril|olol|sartan|statin|mycin|cillin|exate|platin|parin|pirin|formin|sone|azole|caine|fen|farin|"
+    r"sulin|blockers?|steroids?|biotics?|depressants?|coagulants?|uretics?)|placebo|statins?|steroids?"
+)
+_IRREGULAR_PLURALS = {"person": "people", "woman": "women", "man": "men", "child": "children", "mouse": "mice"}
+_IRREGULAR_PLURALS |= {"foot": "feet", "wife": "wives", "freshman": "freshmen"}
+SINGULARS = {plural: one for one, plural in _IRREGULAR_PLURALS.items()}
+
+
+def plural_of(noun: str) -> str:
+    return _IRREGULAR_PLURALS.get(noun) or re.sub(r"(?<![aeiou])y$", "ie", re.sub(r"(ss|sh|ch)$", r"\1e", noun)) + "s"
+
+
+def _stem(word: str) -> str:
+    return re.sub(r"^(non|ex)-?(?=\w{4})|^(?!(full|part|for)-).*-", "", word.lower())
+
+
+def is_participle(word: str) -> bool:
+    return bool(re.fullmatch(r"[a-z]{2,}[^e\W]ed|aged|used", _stem(word))) and _stem(word) not in (
+        "hundred",
+        "watershed",
+    )
+
+
+def describes_a_row(word: str) -> bool:
+    """Whether it is what someone or something is, as "married" and "rural" are."""
+    graded = word.lower() in _OTHER_ADJECTIVES and word.lower() not in _OF_A_ROW
+    return not graded and (_stem(word) in _OF_A_ROW or is_participle(word) or word.lower().endswith("-positive"))
+
+
+def describes_people(word: str) -> bool:
+    """Whether it is of them whatever the variable, as "unvaccinated" is and "private" is not."""
+    return bool(_OF_PEOPLE_ALONE.fullmatch(_stem(word)))
+
+
+def is_adjective(word: str) -> bool:
+    return describes_a_row(word) or _stem(word) in _OTHER_ADJECTIVES
+
+
+def can_precede(adjective: str) -> bool:
+    return adjective.lower() not in _AFTER_A_NOUN
+
+
+def is_person(word: str) -> bool:
+    """In the singular."""
+    word = word.lower()
+    return word in _PEOPLE or _stem(word) in _PEOPLE or bool(re.fullmatch(r"\w{3,}(owner|holder|worker|smoker)", word))
+
+
+def is_countable(word: str) -> bool:
+    return word.lower() in _THINGS
+
+
+def is_condition(word: str) -> bool:
+    return word.lower() in _CONDITIONS or bool(_CONDITION_ENDINGS.fullmatch(word.lower()))
+
+
+def is_drug(word: str) -> bool:
+    return bool(_DRUGS.fullmatch(word.lower()))

@@ -1,0 +1,71 @@
+"""What a label's spelling shows: its verb, its capitals, and the event that it names."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import statreport as sr
+from statreport.render.layout import all_text
+from statreport.report.words.display_names import Names
+from statreport.text import english, event_labels
+
+
+@pytest.mark.parametrize(
+    ("label", "forms"),
+    [
+        ("Overdrew an account", ("overdrew an account", "did not overdraw an account", "overdrawing an account")),
+        ("Quit smoking", ("quit smoking", "did not quit smoking", "quitting smoking")),
+        ("Studies abroad", ("studied abroad", "did not study abroad", "studying abroad")),
+        ("Ever smoked", ("ever smoked", "never smoked", "ever smoking")),
+        ("Died at home", ("died at home", "did not die at home", "dying at home")),
+        ("Loan denied", ("had the loan denied", "did not have the loan denied", "having the loan denied")),
+    ],
+)
+def test_a_verb_has_its_forms(label, forms):
+    assert english.doing(label)[:3] == forms
+
+
+@pytest.mark.parametrize(
+    "label", ["Left ventricle", "Failed extubation", "Drinks per week", "Preferred area", "Lost to follow-up", "Sold"]
+)
+def test_a_noun_or_a_passive_is_not_a_deed(label):
+    assert english.doing(label) is None
+
+
+@pytest.mark.parametrize(
+    ("label", "level", "told"),
+    [
+        ("Died", "dead", ("died", "death")),
+        ("Respiratory status", "good", ("had good respiratory status", "good respiratory status")),
+        ("Mode of delivery", "caesarean", ("had a caesarean delivery", "a caesarean delivery")),
+        ("Brand bought", "Minute Maid", ("chose Minute Maid", "choosing Minute Maid")),
+    ],
+)
+def test_a_level_names_its_event(label, level, told):
+    assert event_labels.deed_of_level(label, level, of_people=True) == told
+
+
+def test_the_death_of_another_is_not_the_rows_own():
+    assert event_labels.deed_of_level("Mother's vital status", "dead", of_people=True) is None
+
+
+@pytest.mark.parametrize(
+    ("event", "is_harm"),
+    [("death from melanoma", True), ("a callback", False), ("freedom from pain", False), ("pain relief", False)],
+)
+def test_only_what_is_feared_is_a_harm(event, is_harm):
+    assert event_labels.is_harm(event) == is_harm
+
+
+def test_labels_in_title_case_lose_their_capitals_together():
+    names = Names({"a": "Annual Income", "b": "Blood Pressure", "c": "Age"})
+    assert [names.words(name) for name in "ab"] == ["annual income", "blood pressure"]
+    assert Names({"a": "Head Start", "b": "Family income"}).words("a") == "Head Start"
+    assert Names({"a": "Biopsy Gleason score"}).words("a") == "biopsy Gleason score"
+
+
+def test_an_unlabelled_code_that_ends_follow_up_is_the_event_that_its_column_names():
+    random = np.random.default_rng(1)
+    frame = pd.DataFrame({"t": random.exponential(size=90), "s": [1, 2, 2] * 30, "x": random.normal(size=90)})
+    result = sr.analyze("Surv(t, s == 2) ~ x", frame, labels={"s": "Death"}, bootstrap=0)
+    assert "Death occurred in 60 of 90" in all_text(result._composed[0])
