@@ -220,7 +220,7 @@ def test_the_outcome_of_rows_left_out_is_told(outcome):
     for seen, rows in ((briefing.left_out, known[known["noise"].isna()]), (briefing.with_left_out, known)):
         assert seen.n == len(rows)
         assert seen.value == pytest.approx(rows[outcome].sum() / (rows["years"].sum() if options else len(rows)))
-    mentions(page(result), "Among those with a known result")
+    mentions(page(result), "of them with a known result")
 
 
 def test_money_is_written_with_its_sign():
@@ -233,7 +233,7 @@ def test_a_yes_comes_first_and_a_rate_has_its_counts():
     frame = customers()
     frame["basic"] = frame["plan"] == "Basic"
     _, result = briefed("left ~ use + basic + noise", frame, labels={"left": "Spam", "basic": "Reply"})
-    yes, no = re.search(r"Reply: (\d+)% if yes, against (\d+)% if no", page(result)).groups()
+    yes, no = re.search(r"Reply: The spam rate is (\d+)% [^,]+, against (\d+)% ", page(result)).groups()
     assert int(yes) < int(no)
     mentions(page(result), f"spam rate was {frame['left'].mean():.0%} ({frame['left'].sum()} of 600", "all spam cases")
 
@@ -241,20 +241,54 @@ def test_a_yes_comes_first_and_a_rate_has_its_counts():
 def test_the_top_of_an_amount_is_told_in_true_cents():
     frame = customers().assign(spend=lambda rows: rows["spend"] / 4.6)
     briefing, result = briefed("spend ~ use", frame, labels={"spend": "Spend, $"})
-    mentions(page(result), f"in the top 20%, against ${frame['spend'].mean():.2f} overall", "range of that gap is $")
+    mentions(page(result), f"in the top 20%, against ${frame['spend'].mean():.2f} overall", "(likely range $")
     assert f"${briefing.gains.top:.2f} in the top" in page(result)
 
 
 def test_a_bare_number_says_what_it_is():
     frame = customers().assign(visits=lambda rows: np.floor(rows["use"] + 3).clip(0))
     _, result = briefed("spend ~ visits", frame, labels={"visits": "Visits to the shop"})
-    assert re.search(r"shop: [\d.]+ with \d visits, against [\d.]+ with 1\.", page(result))
-    mentions(page(briefed("spend ~ use", frame, labels={"use": "Credit score"})[1]), " at a score of 1.")
+    assert re.search(r" is [\d.]+ with \d visits to the shop, against [\d.]+ with 1\.", page(result))
+    mentions(
+        page(briefed("spend ~ use", frame, labels={"use": "Credit score"})[1]), "when the credit score is high (1."
+    )
 
 
 def test_a_table_of_groups_does_not_paste_a_question():
     frame = customers().assign(full=lambda rows: rows["plan"] == "Full")
     labels = {"full": "Owns their home", "left": "Loan approved"}
     told = page(briefed("left ~ use + full", frame, labels=labels)[1])
-    mentions(told, "Share whose loan was approved in each group", "Table 1 shows the actual figures in each group")
+    mentions(told, "Loan approval rate in each group", "of all loan approvals")
     assert "segment" not in told
+
+
+def test_a_range_stops_at_what_a_fifth_could_hold():
+    frame = customers().assign(left=lambda rows: (rows["use"] + rows["noise"] / 2 > 0) * 1)
+    briefing, result = briefed("left ~ use", frame)
+    most = len(frame) / 5 / frame["left"].sum()
+    assert briefing.gains.upper > most
+    mentions(page(result), f" to {most:.0%}, the most possible)")
+
+
+def test_large_amounts_are_rounded_in_sentences():
+    frame = customers().assign(spend=lambda rows: rows["spend"] * 4321)
+    told = page(briefed("spend ~ use + plan", frame, labels={"spend": "Price, $"})[1])
+    assert all(amount.endswith("00") for amount in re.findall(r"\$[\d,]*\d", told))
+    mentions(told, f"was about ${round(frame['spend'].mean(), -3):,.0f}.")
+
+
+def test_a_deed_and_the_segments_are_told_as_observed():
+    frame = customers()
+    frame.loc[:2, "use"] = np.nan
+    told = page(briefed("left ~ use", frame, labels={"left": "Left the company"}, subgroups=["plan"])[1])
+    rows = frame.dropna()
+    basic, full = rows.groupby("plan")["left"].mean()
+    mentions(told, f"{rows['left'].sum()} ({rows['left'].mean():.0%}) left the company", "three incomplete records")
+    assert re.search(rf"In the raw data, the share \w+ left the company was {full:.0%} .*?, against {basic:.0%} ", told)
+
+
+def test_a_gap_that_reverses_in_a_segment_is_counted():
+    frame = customers().assign(band=np.tile(["a", "b", "c"], 200))
+    frame["spend"] += np.where(frame["plan"] == "Full", np.where(frame["band"] == "a", -30, 30), 0)
+    told = page(briefed("spend ~ plan + band", frame, exposure="plan", subgroups=["band"])[1])
+    assert re.search(r"was higher [^.]*[Ff]ull[^.]* in two of the three cases", told)

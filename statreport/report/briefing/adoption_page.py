@@ -18,7 +18,7 @@ def finding(words: EverydayWords, adoption: AdoptionView) -> str:
     )
     if record.lower is None or record.upper is None:
         return f"{told}, but the data cannot tell how sure that is."
-    chance = "" if side_of(record) else ", which could be chance"
+    chance = "" if side_of(record) else ", but this could be chance"
     return f"{told}{chance} (likely range {words.likely_range(record.lower, record.upper)})."
 
 

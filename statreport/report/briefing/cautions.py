@@ -6,6 +6,7 @@ from statreport.errors import listed
 from statreport.report.briefing.effect_page import is_instrumented
 from statreport.report.briefing.everyday_words import EverydayWords
 from statreport.results.briefing_records import MOST_DRIVERS
+from statreport.text.english import as_subject, in_words
 
 MOST_CAUTIONS = 2
 MANY_LEFT_OUT = 0.05
@@ -21,8 +22,8 @@ IN_PLAIN_WORDS = {
     ),
     ("imbalance",): "The groups could not be made fully alike, so part of the gap may have other causes.",
     ("collinear", "high-gvif"): "Some factors move together so closely that one may hide another.",
-    ("non-proportional-hazards",): "Some gaps change over time, so their figures are rough.",
-    ("non-proportional-odds",): "Some gaps differ along the scale, so their figures are rough.",
+    ("non-proportional-hazards",): "Some factors weaken or strengthen over time, so the estimates are approximate.",
+    ("non-proportional-odds",): "Some factors matter more at one end of the scale, so the estimates are approximate.",
     ("mostly-missing",): "One factor was mostly missing, so its figures rest on estimates.",
     ("influence", "extreme-weights"): "A few unusual records weigh heavily on the figures.",
 }
@@ -35,15 +36,13 @@ def cautions(words: EverydayWords, *, of_drivers: bool = True) -> Iterator[str]:
     if not is_instrumented(view):  # or else the page has said what a cause rests on, which no trial assigned
         yield from _of_cause(words, of_drivers)
     yield f"The figures may not hold in another period, or for other {words.unit}."
-    if of_drivers and words.briefing.arms and words.briefing.segments:
-        yield "The gaps within the groups of the table are less certain, and may differ by chance."
     if view.results.outcome_models:
         yield "This page covers one outcome; the supplement has the others."
     if view.results.sensitivity:
         yield "The supplement shows how the result changes under other assumptions."
     yield from _left_out(words)
     if view.model.imputation:
-        yield "Missing values were estimated from the rest of the data."
+        yield "Where a record was incomplete, we estimated its missing values from the rest of the data."
     yield from _bends(words, of_drivers)
     codes = {finding.code for finding in view.results.findings if finding.severity == "warning"}
     codes -= {"missing", "non-linear"}
@@ -55,31 +54,53 @@ def cautions(words: EverydayWords, *, of_drivers: bool = True) -> Iterator[str]:
 
 def _of_cause(words: EverydayWords, of_drivers: bool) -> Iterator[str]:
     if words.view.study.design == "trial" and words.view.model.exposure:
-        yield "The groups were assigned at random, which makes their comparison a fair test."
+        yield "The main comparison is a fair test, because its groups were assigned at random."
         if of_drivers and (words.briefing.drivers or words.briefing.segments):
-            yield "Other differences are patterns, not proof of cause."
+            yield "The links with other factors are patterns, not proof of cause."
     else:
         yield "These are patterns, not proof of cause: changing a factor may not change the result."
 
 
+def few_left_out(words: EverydayWords) -> str:
+    """Beside the overall figure, unless they are enough to be a caution."""
+    lost = _lost(words)
+    return f"We left out {_incomplete(lost)}." if lost and not any(_left_out(words)) else ""
+
+
+def _lost(words: EverydayWords) -> int:
+    return sum(step.removed for step in words.view.data.flow if step.kind == "missing")
+
+
+def _incomplete(count: int) -> str:
+    return f"{in_words(count)} incomplete record{'s' * (count > 1)}"
+
+
 def _left_out(words: EverydayWords) -> Iterator[str]:
-    view, briefing = words.view, words.briefing
-    lost = sum(step.removed for step in view.data.flow if step.kind == "missing")
+    view, briefing, lost = words.view, words.briefing, _lost(words)
     share = lost / (lost + view.data.analysed)
-    said = f"We left out {view.numbers.percent(share)}% of the records for missing values"
+    said = f"We left out {_incomplete(lost)} ({view.numbers.percent(share)}% of the total)"
     theirs, together = (seen.value if seen else None for seen in (briefing.left_out, briefing.with_left_out))
     ours = briefing.overall.value
     if theirs is None or together is None or ours is None:
         if share >= MANY_LEFT_OUT:
             yield f"{said}, which could bias the figures."
-    elif share >= MANY_LEFT_OUT or abs(words.scaled(together) / (words.scaled(ours) or 1) - 1) >= NOTABLE_SHIFT:
-        whole = briefing.left_out and briefing.left_out.n == lost
-        among, overall = words.values(theirs, together)
-        yield f"{said}."
-        yield (
-            f"Among {'them' if whole else 'those with a known result'}, the {words.figure} was {among}{words.per}; "
-            f"counting them, it is {overall} overall."
+        return
+    assert briefing.left_out
+    is_notable = abs(words.scaled(together) / (words.scaled(ours) or 1) - 1) >= NOTABLE_SHIFT
+    if share >= MANY_LEFT_OUT and not is_notable and 2 * briefing.left_out.n < lost:  # too few to reassure
+        yield f"{said}, which could bias the figures."
+    elif share >= MANY_LEFT_OUT or is_notable:
+        among, overall, before = words.values(theirs, together, ours)
+        who = (
+            "those records"
+            if briefing.left_out.n == lost
+            else f"the {briefing.left_out.n:,} of them with a known result"
         )
+        change = f"leave the overall figure at {before}"
+        if overall != before:
+            change = f"move the overall figure from {before} to {overall}"
+        yield f"{said}."
+        yield f"In {who} the {words.figure} was {among}{words.per}, so including them would {change}."
 
 
 def _bends(words: EverydayWords, of_drivers: bool) -> Iterator[str]:
@@ -87,16 +108,10 @@ def _bends(words: EverydayWords, of_drivers: bool) -> Iterator[str]:
     view, briefing = words.view, words.briefing
     clear = [driver.term for driver in briefing.drivers if driver.clear and of_drivers]
     shown = [briefing.exposure_term, *clear[:MOST_DRIVERS]]
-    bent = [
-        term
-        for finding in view.results.findings
-        if finding.code == "non-linear"
-        for term in finding.facts.get("terms", ())
-    ]
-    if named := [view.names.words(term) for term in shown if term and term in bent]:
+    if named := [as_subject(view.names.words(term)) for term in shown if term and term in words.bent]:
         yield (
             f"The figures for {listed(named)} are approximate, because the model assumes a steady trend "
             "where the data show a curve."
         )
-        if of_drivers:
-            yield "They cover only the middle half of the values, so the full gap may be wider."
+        if of_drivers and not any(term in view.study.at for term in shown if term in words.bent):
+            yield f"We therefore compared fairly typical {words.unit}; those at the extremes may differ by more."

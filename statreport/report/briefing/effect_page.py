@@ -62,7 +62,7 @@ def _finding(words: EverydayWords, row: Effect) -> str:
     limits = view.quoting.interval(row)
     if not limits or view.quoting.too_extreme(*limits):
         return capital(f"{told}, but {_without_a_range(words, row)}.")
-    chance = ", which could be chance" * (limits[0] <= 0 <= limits[1])
+    chance = ", but this could be chance" * (limits[0] <= 0 <= limits[1])
     return capital(f"{told}{chance} (likely range {words.likely_range(*limits)}).")
 
 

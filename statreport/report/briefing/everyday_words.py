@@ -6,40 +6,26 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from statreport.errors import StatReportError
+from statreport.report.briefing.followed_event import FollowedEvent, followed_event
 from statreport.report.digits import fixed, magnitude, significant
 from statreport.report.model_view import ModelView
+from statreport.report.stored_values import known
 from statreport.report.words.condition_words import condition
+from statreport.report.words.display_names import SPAN_OF
 from statreport.results.briefing_records import Briefing, Gap
 from statreport.results.capabilities import Capability
 from statreport.results.record import Value
-from statreport.text.english import in_quotes, in_sentence, is_plural, is_quoted, possession, singular, with_article
+from statreport.text.english import as_subject, in_quotes, is_plural, is_quoted, one_counted, possession, singular
 from statreport.text.label_units import CURRENCIES, split_multiple
 
-DEED = re.compile(
-    r"(left|bought|made|paid|churned|defaulted|purchased|cancell?ed|converted|clicked|renewed|responded|subscribed|"
-    r"resigned|signed)( (an?|the|their|on|in|to|up|within|again|early|late)\b[^?:]*)?|"
-    r"(switched|bought|purchased|donated|volunteered|attended|joined|upgraded|renewed)( [^?:]+)?",
-    re.IGNORECASE,
-)
-"""A label that says what a customer or an employee did."""
-DECIDED = re.compile(
-    r"(\w+(?: \w+)?(?<!s)) "
-    r"(accepted|approved|denied|rejected|refused|granted|cancell?ed|renewed|returned|repaid|resolved)",
-    re.IGNORECASE,
-)
-"""A label that says what became of something, as "Loan approved" does."""
 BEYOND = {"<": "under", ">": "over"}
-EVENT_NOUN = re.compile(
-    r"default|churn|fraud|attrition|conversion|cancellation|renewal|response|purchase|claim|failure|success|dropout|"
-    r"spam|turnover|retention|adoption|completion|approval|rejection|refund|complaint|defect|error|delinquency|"
-    r"bankruptcy|graduation|(re)?admission|infection|relapse|recurrence|mortality|survival",
-    re.IGNORECASE,
-)
-"""A label that can stand before "rate"."""
-YES_AND_NO = ("if yes", "if no")
-"""Grammatical after any label."""
-SCALE = re.compile(r"score|rating|size|index|level|grade|age|rank|count|ratio|rate|price", re.IGNORECASE)
-"""A label's last word that can stand in "at a score of 3"."""
+THINGS = re.compile(r"(\w+ )?\w+[^\Wsui]s (of|in|at|on|to|per|with|since|from|\w+(ed|ing))\b")
+"""The start of a label such as "calls to customer service"."""
+BUILT_UP = re.compile(r"(\w+ )?(education|schooling|experience|service|tenure|training)")
+ROUNDED_FROM = 10_000
+"""An amount of this size has three significant figures in a sentence."""
+LONG_LABEL = 5
+"""Words, beyond which a sentence does not repeat the label that heads it."""
 
 
 @dataclass(frozen=True)
@@ -78,47 +64,9 @@ class EverydayWords:
     def by_time(self) -> str:
         return self.view.wording.by_time(self.briefing.time)
 
-    @property
-    def classes(self) -> str:
-        """Those that count, inside a sentence."""
-        first, *higher = self.briefing.classes
-        return self.view.names.level_words(self.view.outcome.outcome, first) + " or above" * bool(higher)
-
     @cached_property
-    def event(self) -> str:
-        """What follows "those" for the cases that count: "who left", "with a claim" or "whose rating was high"."""
-        names, outcome = self.view.names, self.view.outcome
-        subject = self.outcome.removeprefix("the ")
-        if self.briefing.classes:
-            return f"whose {subject} was {self.classes}"
-        if outcome.event is None or outcome.trials:
-            return f"with {self.view.wording.words()}"
-        answer = names.answer(outcome.outcome, outcome.event)
-        if answer and outcome.outcome not in names.phrases and DEED.fullmatch(label := names.bare(outcome.outcome)):
-            return f"who {label[0].lower()}{label[1:]}"
-        if answer is None and DEED.fullmatch(label := names.level(outcome.outcome, outcome.event)):
-            return f"who {label[0].lower()}{label[1:]}"
-        if answer and outcome.outcome not in names.phrases and (done := DECIDED.fullmatch(names.bare(outcome.outcome))):
-            thing, fate = in_sentence(done[1]), done[2].lower()
-            return f"that were {fate}" if thing == singular(self.unit) else f"whose {thing} was {fate}"
-        members = names.natural_members(outcome.outcome, outcome.event) or ""
-        if relative := re.fullmatch(rf"(?:those|{re.escape(self.view.unit)}) ((?:who|whose|with|without) .+)", members):
-            return relative[1]
-        if (words := self.view.wording.words()).startswith("being "):
-            return f"who were {words.removeprefix('being ')}"
-        if answer is None and is_quoted(self.view.wording.words()) and not is_quoted(subject):
-            return f"marked {in_quotes(names.level(outcome.outcome, outcome.event))}"
-        return f"{'marked' if is_quoted(self.view.wording.words()) else 'with'} {self.view.wording.words()}"
-
-    @property
-    def event_noun(self) -> str | None:
-        """As "default", where the event's label is such a word."""
-        names, outcome = self.view.names, self.view.outcome
-        if self.briefing.classes or outcome.event is None or outcome.trials or not self.is_share:
-            return None
-        is_yes = names.answer(outcome.outcome, outcome.event)
-        label = names.bare(outcome.outcome) if is_yes else names.level(outcome.outcome, outcome.event)
-        return label.lower() if EVENT_NOUN.fullmatch(label) else None
+    def event(self) -> FollowedEvent:
+        return followed_event(self.view, self.briefing.classes, self.unit)
 
     @property
     def figure(self) -> str:
@@ -131,11 +79,7 @@ class EverydayWords:
         if not self.is_share:
             said = wording.mean_of(self._measured, "typical" if self.view.logarithm else "average")
             return re.sub("^typical of ", "typical value of ", said)
-        if self.event_noun:
-            return f"{self.event_noun} rate{self.by_time}"
-        if self.event == f"with {wording.words()}":
-            return f"rate of {wording.words()}{self.by_time}"
-        return f"share {self.event}{self.by_time}"
+        return self.event.figure + self.by_time
 
     @property
     def events(self) -> int | None:
@@ -186,11 +130,17 @@ class EverydayWords:
             decimals -= 1
         decimals += 0 < gap < (5 if self.is_share else 3) * 10.0**-decimals
         decimals = self._with_cents(decimals)
+        if with_unit and largest >= ROUNDED_FROM:
+            decimals = min(max(2 - magnitude(largest), 1 - magnitude(gap or largest)), 0)
         texts = [fixed(value, decimals) if decimals < 8 else significant(value) for value in scaled]
         if self.is_share:
             return [_percent(value, text, decimals) for value, text in zip(scaled, texts, strict=True)]
         measured = with_unit and self.view.of_means
         return [self.amount(text, self._measured) for text in texts] if measured else texts
+
+    @property
+    def is_rounded(self) -> bool:
+        return abs(self.scaled(self.briefing.overall.value or 0)) >= ROUNDED_FROM
 
     def _with_cents(self, decimals: int) -> int:
         """Money never has one decimal, and a zero added to it would be a false figure."""
@@ -222,10 +172,16 @@ class EverydayWords:
         decimals = min(max(1 - magnitude(model), -magnitude(size), 0), 12)
         if self.view.logarithm or self.in_percent:
             return f"{fixed(size, decimals)}%"
-        text = fixed(size, self._with_cents(decimals))
+        decimals = self._with_cents(decimals)
+        if not decimals and self.is_rounded:
+            usual = self.scaled(self.briefing.overall.value or 0)
+            decimals = min(max(2 - magnitude(usual), 1 - magnitude(model), -magnitude(size)), 0)
+        text = fixed(size, decimals)
         if self.view.of_means and (money := self._money(text, self._measured)):
             return money
         unit = self.view.names.difference_unit(self._measured) if self.view.of_means else self.per
+        if not unit and self.view.offers(Capability.COUNTS) and is_plural(self.outcome) and self.outcome.count(" ") < 2:
+            unit = f" {self.outcome}"
         return text + (" percentage points" if self.is_share else unit) * with_unit
 
     def _gap(self, value: float) -> float:
@@ -235,6 +191,8 @@ class EverydayWords:
 
     def likely_range(self, lower: float, upper: float) -> str:
         """Of a difference whose direction has been told."""
+        if self.is_share and not self.in_percent:
+            lower, upper = max(lower, -1), min(upper, 1)
         near, far = sorted((lower, upper), key=abs)
         said = f"{self.difference(near, False, far)} to {self.difference(far)}"
         if lower < 0 < upper:
@@ -252,51 +210,67 @@ class EverydayWords:
             return None
 
     def places(self, term: str, values: list[Value], is_number: bool = False, named: bool = False) -> list[str]:
-        """Where each of some figures holds. Unless the variable has been `named`, the first names it."""
+        """Where each of some figures holds. `named` says that the variable's label heads the sentence."""
         names = self.view.names
         if all(rules := [self.rule(term, value) for value in values]):
             return [f"where {rule}" for rule in rules]
         if is_number:
             return self._amounts(term, values, named)
-        if named and {names.answer(term, value) for value in values} == {True, False}:
-            yes, no = self._answers(term)
-            return [yes if names.answer(term, value) else no for value in values]
+        if {names.answer(term, value) for value in values} == {True, False}:
+            return names.brief_places(term, values)
         if named:
             members = [names.natural_members(term, value) for value in values]
             needless = re.compile(rf"\b(group|category|{re.escape(names.bare(term))})\b", re.IGNORECASE)
             if not all(who and not needless.search(who) for who in members):
                 levels = [names.level(term, value) for value in values]
-                return [_for_level(names.with_unit(one, term) if one[-1:].isdigit() else one) for one in levels]
+                if names.unit(term) or not all(map(str.isdigit, levels)):
+                    told = (one if any(map(str.isalpha, one)) else names.with_unit(one, term) for one in levels)
+                    return list(map(_for_level, told))
+                if " " not in (noun := names.words(term)) and not is_quoted(noun) and not is_plural(noun):
+                    return [f"for {noun} {one}" for one in levels]
         return names.places(term, values)
 
     def _amounts(self, term: str, values: list[Value], named: bool) -> list[str]:
-        """A bare number after "at" would read as a time or a price."""
+        """A number must not be taken for one of the figures, so it has its unit or its variable's name."""
         names = self.view.names
-        if not named:
-            return names.places(term, values)
         bare = [names.level(term, value) for value in values]
         amounts = [self.amount(text, term) for text in bare]
-        words = names.words(term).removeprefix("the ").strip("“”")
-        if names.unit(term) == "%" and (self.is_share or names.unit(self.view.outcome.outcome) == "%"):
-            return [f"when {'this share' if place == 0 else 'it'} is {one}" for place, one in enumerate(amounts)]
-        if amounts != bare or names.unit(term) or any(isinstance(value, str) for value in values):
-            return [f"at {amount}" for amount in amounts]
-        counts = words.startswith("number of ") or is_plural(words) or is_plural(words.split(" ")[0])
-        if counts and all(text.isdigit() for text in bare):
-            things = words.removeprefix("number of ")
-            first = things.split(" ")[0]
-            noun = first if is_plural(first) else things if things.count(" ") < 2 else ""
-            places = [f"with {'none' if text == '0' else text}" for text in bare]
-            return [f"{places[0]} {noun}".rstrip() if int(bare[0]) > 1 else places[0], *places[1:]]
-        if (last := words.split(" ")[-1]) == "year":
+        words, unit = names.words(term), names.unit(term)
+        if any(isinstance(value, str) for value in values):
+            return [f"at {amount}" for amount in amounts] if named else names.places(term, values)
+        if words == "age" and unit in ("", "years"):
+            return [f"at age {text}" for text in bare]
+        if words.split(" ")[-1] == "year" and named:
             return [f"for {text}" for text in bare]
-        scale = with_article(last.lower() if SCALE.fullmatch(last) else "value")
-        return [f"at {text}" if place else f"at {scale} of {text}" for place, text in enumerate(bare)]
+        if not unit and (counted := _counted(words, bare)):
+            return counted
+        if unit in ("years", "months") and BUILT_UP.fullmatch(words):
+            return [f"with {amounts[0]} of {words}", *(f"with {amount}" for amount in amounts[1:])]
+        if named and unit and unit != "%" and not self._money("1", term):
+            return [f"at {amount}" for amount in amounts]
+        if not unit and len(values) == 2 and self._is_read_at_its_ends(term):
+            ends = ("low", "high") if known(values[0]) < known(values[1]) else ("high", "low")
+            amounts = [f"{'fairly ' * (term in self.bent)}{end} ({text})" for end, text in zip(ends, bare, strict=True)]
+        first, later = f"{as_subject(words)} is", "it is"
+        is_awkward = is_quoted(words) or " who " in words or len(words.removeprefix("the ").split(" ")) > LONG_LABEL
+        if named and is_awkward:
+            first = f"this {'share' if unit == '%' else 'measure'} is"
+        elif is_plural(words):
+            first, later = f"{words} are", "they are"
+        elif re.fullmatch(r"(?!the )(\w+ ){2,}(price|premium|discount|cost|value|amount|size)", words):
+            first = f"the {words} is"
+        return [f"when {later if place else first} {amount}" for place, amount in enumerate(amounts)]
 
-    def _answers(self, term: str) -> tuple[str, str]:
-        """For a yes and a no, straight after the label."""
-        names = self.view.names
-        return (f"with {names.pronoun(term, 'them')}", "without") if self.thing(term) else YES_AND_NO
+    @cached_property
+    def bent(self) -> set[str]:
+        """The terms that a straight line fits poorly."""
+        findings = self.view.results.findings
+        return {term for finding in findings if finding.code == "non-linear" for term in finding.facts.get("terms", ())}
+
+    def _is_read_at_its_ends(self, term: str) -> bool:
+        """A curve may be read at a turn, and the author's own values may lie anywhere."""
+        is_straight = any(row.term == term and row.kind == "step" for row in self.view.model.predictors)
+        return is_straight and term not in self.view.study.at
 
     def is_yes_or_no(self, term: str) -> bool:
         names = self.view.names
@@ -316,7 +290,19 @@ class EverydayWords:
 
     def against(self, gap: Gap, places: list[str]) -> str:
         first, second = self.values(gap.at_value, gap.at_against)
-        return f"{first} {places[0]}, against {second} {places[1]}"
+        return f"{first}{self.per} {places[0]}, against {second} {places[1]}"
+
+
+def _counted(words: str, numbers: list[str]) -> list[str] | None:
+    """As "with 2 bathrooms" and "with 1", if the words name things that are counted."""
+    things = words.removeprefix("the ").removeprefix("number of ")
+    whole = all(text.replace(",", "").isdigit() for text in numbers)
+    plural = is_plural(things) or THINGS.match(things) and not things.endswith(("ratio", "rate", "score", "index"))
+    if is_quoted(words) or not ("number of " in words or whole and plural or SPAN_OF.fullmatch(things)):
+        return None
+    first, *others = numbers
+    named = one_counted(things) or re.sub(r"^(\w+)s\b", r"\1", things) if first == "1" else things
+    return [f"with {'no' if first == '0' else first} {named}", *(f"with {'none' if n == '0' else n}" for n in others)]
 
 
 def _for_level(level: str) -> str:

@@ -1,13 +1,15 @@
 """The page itself: how often, what matters most, by segment, and whom to act on first."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from statreport.errors import listed
 from statreport.report.adoption_view import AdoptionView, leading_adoption
 from statreport.report.briefing import adoption_page, effect_page, mediation_page
-from statreport.report.briefing.cautions import cautions
-from statreport.report.briefing.everyday_words import YES_AND_NO, EverydayWords
+from statreport.report.briefing.cautions import cautions, few_left_out
+from statreport.report.briefing.everyday_words import EverydayWords
+from statreport.report.briefing.followed_event import value_of_outcome
 from statreport.report.digits import fixed
 from statreport.report.figures import event_study_plot, visit_plot
 from statreport.report.figures.canvas import COLOURS, GREY, GUIDE, Box, Canvas
@@ -18,6 +20,7 @@ from statreport.report.model_view import ModelView
 from statreport.report.prose import capital
 from statreport.report.sections import restricted_means_section
 from statreport.report.sentences import adoption_sentences
+from statreport.report.stored_values import known
 from statreport.report.visit_view import VisitView, visits_of
 from statreport.results.briefing_records import MOST_DRIVERS, TOP_SHARE, Driver, Gains, Gap, Seen, Segment
 from statreport.results.capabilities import Capability
@@ -35,7 +38,7 @@ from statreport.text.document import (
     Text,
     joined,
 )
-from statreport.text.english import in_quotes, in_words
+from statreport.text.english import as_subject, in_quotes, in_sentence, in_words
 
 MOST_ROWS = 6
 MOST_GAPS = 3
@@ -44,8 +47,10 @@ MOST_CLASSES = 5
 FEW_CASES = 30
 COMMON = 0.4
 """Above this share with the event, the top of even a perfect ranking holds few of all the events."""
-PROMISING = 0.25
-"""Above this share, a ranking that may be chance is not said to be."""
+RUNS_ON = re.compile(r"(?<!number)(?<!years) (of|in|for|with|to|at|and|or) ")
+"""In a name that would swallow the next of a list, or that lacks its article."""
+NARROW = 0.05
+"""A range of shares below this width may need a decimal."""
 CHART = (3.4, 1.55)
 TOP = f"{TOP_SHARE:.0%}"
 
@@ -74,7 +79,8 @@ def blocks(view: ModelView) -> Iterator[Block]:
     if visits and visits.leads:
         yield from _by_visit(words, visits)
         return
-    yield _led("How often it happens" if words.is_share else "Overall", _overall(words), is_finding=True)
+    overall = f"{_overall(words)} {few_left_out(words)}".rstrip()
+    yield _led("How often it happens" if words.is_share else "Overall", overall, is_finding=True)
     if mediation := mediation_in(view):
         exposure = capital(view.names.bare(view.model.exposure or ""))
         yield _led(exposure, joined(mediation_page.findings(mediation)), is_finding=True)
@@ -86,10 +92,10 @@ def blocks(view: ModelView) -> Iterator[Block]:
     yield from _drivers(words)
     rows = shown_segments(words.briefing.segments, with_arms=bool(words.briefing.arms))
     if remarks := list(filter(None, [_of_adjustment(words), _of_segments(words, rows) if rows else ""])):
-        yield Paragraph(tuple(remarks))
+        yield Paragraph(joined(remarks))
     if rows:
         yield segment_table(words, rows, "segments")
-    heading = "How well it can be predicted" if view.of_means else "Where to look first"
+    heading = "Picking out the highest" if view.of_means else "Where to look first"
     if gains := words.briefing.gains:
         yield _led(heading, _gains(words, gains), is_finding=True)
         yield _gains_chart(words, gains)
@@ -163,24 +169,27 @@ def _overall(words: EverydayWords) -> str:
     if overall.value is None:
         return f"{among}, too few were followed for long enough to give the {words.figure}."
     [value] = words.values(overall.value)
-    if words.is_share and words.event.startswith(("who ", "that ")):
-        return f"{among}, {value} {words.event.partition(' ')[2]}{words.by_time}."
-    if words.is_share and words.briefing.classes:
-        said = f"{among}, {words.outcome} was {words.classes} for {value}."
-    elif words.is_share and not words.event_noun and words.event.startswith("marked "):
-        said = f"{among}, {value} were {words.event}{words.by_time}."
-    elif words.events is not None and view.study.weight_type != "sampling":
-        said = f"The {words.figure} was {value} ({words.events:,} of {words.counted(overall.n)})."
+    events = words.events if view.study.weight_type != "sampling" else None
+    share = value if events is None else f"{events:,} ({value})"
+    if not words.is_share:
+        said = f"{among}, the {words.figure} was {'about ' * words.is_rounded}{value}{words.per}."
+    elif words.event.predicate:
+        said = f"{among}, {share} {words.event.predicate}{words.by_time}."
+    elif words.event.state:
+        share = f"{value} of them" if events is None else f"{events:,} of them ({value})"
+        said = f"{among}, {words.event.state} for {share}{words.by_time}."
+    elif events is not None:
+        said = f"The {words.figure} was {value} ({events:,} of {words.counted(overall.n)})."
     else:
-        said = f"{among}, the {words.figure} was {value}{words.per}."
+        said = f"{among}, the {words.figure} was {value}."
     if view.offers(Capability.CLASS_EQUATIONS) and len(view.classes) <= MOST_CLASSES:
         shares = dict(zip(view.outcome.classes, view.outcome.shares, strict=True))
         others = [
-            f"{view.names.level_words(view.outcome.outcome, name)} ({words.values(shares[name])[0]})"
+            f"{value_of_outcome(view, name)} ({words.values(shares[name])[0]})"
             for name in view.classes
             if name not in words.briefing.classes
         ]
-        said += f" This page follows that share; the others were {listed(others)}."
+        said += f" The rest were {listed(others)}."
     return said
 
 
@@ -190,9 +199,9 @@ def _exposure(words: EverydayWords, term: str) -> Iterator[str]:
     if arms:
         arms.sort(key=lambda arm: bool(briefing.exposure) and arm[0] == briefing.exposure[0].against)
         places = words.places(term, [level for level, _ in arms])
-        *others, last = map(" ".join, zip(words.values(*(value for _, value in arms)), places, strict=True))
-        told = f"{listed(others)}, against {last}" if others else last
-        yield f"The {words.figure}{words.per} was {told}."
+        first, *values = words.values(*(value for _, value in arms))
+        *others, last = map(" ".join, zip([first + words.per, *values], places, strict=True))
+        yield f"The {words.figure} was {f'{listed(others)}, against {last}' if others else last}."
     alike = "All else being equal, " if len(view.model.predictors) > 1 else ""
     if view.score:
         alike = f"With the groups made alike in {view.score.variables(MOST_NAMED)}, "
@@ -202,18 +211,20 @@ def _exposure(words: EverydayWords, term: str) -> Iterator[str]:
             places = words.places(term, [gap.value, gap.against], is_number=True, named=True)
         size = gap.at_value - gap.at_against
         if not arms:
-            yield capital(f"{alike}the estimated {words.figure}{words.per} is {words.against(gap, places)}.")
+            yield capital(f"{alike}the estimated {words.figure} is {words.against(gap, places)}.")
         where = f" {places[0]}" if len(briefing.exposure) > 1 or arms else ""
-        subject = capital(
-            f"{alike}it was" if arms and alike else "that is" if gap is briefing.exposure[0] else "it was"
-        )
+        if len(briefing.exposure) > 1:
+            where = f" {' than '.join(places)}" if gap is briefing.exposure[0] else where
+        subject = "It is" if gap is not briefing.exposure[0] else "That is"
+        if arms and alike:
+            subject = f"{alike}we estimate that it is"
         if not arms and len(briefing.exposure) == 1 and not view.logarithm and not _may_be_chance(gap):
             yield f"That is a gap of {words.difference(size)}{_how_sure(words, gap)}"
             break
         yield f"{subject} {words.difference(size)} {'higher' if size > 0 else 'lower'}{where}{_how_sure(words, gap)}"
         alike = ""
     if modifiers := next((row.modifiers for row in view.model.predictors if row.term == view.model.exposure), []):
-        yield f"That is an average: the gap may vary with {listed(map(view.names.words, modifiers), 3)}."
+        yield f"That gap is an average, and may vary with {listed(map(view.names.words, modifiers), 3)}."
     if len(briefing.exposure) > MOST_GAPS:
         yield "The supplement has the other groups."
     if not briefing.exposure:
@@ -228,7 +239,9 @@ def _how_sure(words: EverydayWords, gap: Gap) -> str:
     if gap.lower is None or gap.upper is None:
         return ", but the data cannot tell how sure that is."
     likely = words.likely_range(gap.lower, gap.upper)
-    return f", which could be chance (likely range {likely})." if _may_be_chance(gap) else f" (likely range {likely})."
+    return (
+        f", but this could be chance (likely range {likely})." if _may_be_chance(gap) else f" (likely range {likely})."
+    )
 
 
 def _drivers(words: EverydayWords) -> Iterator[Block]:
@@ -246,33 +259,39 @@ def _drivers(words: EverydayWords) -> Iterator[Block]:
         )
         return
     shown = clear[:MOST_DRIVERS]
-    which = "one factor is" if len(shown) == 1 else f"{in_words(len(shown))} factors are"
-    how = "most strongly" if len(clear) > len(shown) else "clearly"
-    adjusted = len(view.model.predictors) > 1
-    linked = f"{which} {how} linked to the {'estimated ' * (not adjusted)}{words.figure}{words.per}:"
-    yield _led(lead_in, f"All else being equal, {linked}" if adjusted else capital(linked))
+    factors = f"{in_words(len(shown))} {'other ' * bool(view.model.exposure)}factor{'s' * (len(shown) > 1)}"
+    found = f"{factors} {'stand' if len(shown) > 1 else 'stands'} out"
+    if len(clear) > len(shown):
+        found = f"{factors} stand out most"
+    alike = ", with all else held equal" * (len(view.model.predictors) > 1)
+    yield _led(lead_in, f"{capital(found)}. The figures below are estimates from a statistical model{alike}.")
     items = []
     told: set[frozenset[str]] = set()
     for place, driver in enumerate(shown, 1):
         pair = frozenset([driver.term, *(name for within in driver.strata for name in within.stratum)])
         again = pair in told and driver.size <= driver.gap.at_value - driver.gap.at_against  # and not reversed
-        items.append(Item(_driver(words, driver.model_copy(update={"strata": []}) if again else driver), number=place))
+        text = _driver(words, driver.model_copy(update={"strata": []}) if again else driver)
+        items.append(Item(text, number=place) if len(shown) > 1 else Item(text))
         told.add(pair)
     yield Bullets(items)
 
 
 def _of_adjustment(words: EverydayWords) -> Text:
     view, shown = words.view, [driver.term for driver in words.briefing.drivers if driver.clear][:MOST_DRIVERS]
-    if not shown or len(view.model.predictors) < 2:
+    told = {*shown, view.model.exposure, words.briefing.exposure_term}
+    terms = [row.term for row in view.model.predictors if row.term not in told]
+    named = {view.names.source(term) for term in told if term}
+    others = {source: term for term in terms if (source := view.names.source(term)) not in named}
+    if not others or not (shown or words.briefing.exposure) or view.score:
         return ""
-    others = [row.term for row in view.model.predictors if row.term not in shown]
-    nouns = dict.fromkeys(words.noun(term) for term in others)
-    named = list(filter(None, nouns))[:MOST_NAMED]
-    if unnamed := sum(words.noun(term) not in named for term in others):
-        [first, *_] = (term for term in others if words.noun(term) not in named)
-        named.append("other factors" if unnamed > 1 else in_quotes(view.names.bare(first)))
-    allowed = f", which also allows for {listed(named)}" if named else ""
-    return f"These figures are estimates from a statistical model{allowed}."
+    allows = "The model also allows for" if shown else "The estimate allows for"
+    counted = f"{in_words(len(others))} other factor{'s' * (len(others) > 1)}"
+    if len(others) > MOST_NAMED:
+        return f"{allows} {counted}, which the supplement lists."
+    if all(words.noun(term) and not RUNS_ON.search(source) for source, term in others.items()):
+        return f"{allows} {listed(map(as_subject, others))}."
+    labels = [source if source != view.names.words(term) else view.names.bare(term) for source, term in others.items()]
+    return f"{allows} {counted} ({'; '.join(map(in_sentence, labels))})."
 
 
 def _yes_first(words: EverydayWords, driver: Driver) -> Driver:
@@ -293,12 +312,17 @@ def _driver(words: EverydayWords, driver: Driver) -> Text:
     names, gap = words.view.names, driver.gap
     places = words.places(driver.term, [gap.value, gap.against], driver.is_number, named=True)
     rule = words.rule(driver.term, gap.value)
-    said = f"{words.against(gap, list(YES_AND_NO) if rule else places)}."
+    said = f"The {words.figure} is {words.against(gap, ['where this holds', 'elsewhere'] if rule else places)}."
     if driver.strata:
         [modifier] = driver.strata[0].stratum
-        wide, narrow = words.places(modifier, [within.stratum[modifier] for within in driver.strata])
+        settings = [within.stratum[modifier] for within in driver.strata]
+        is_number = modifier not in names.levels and not isinstance(settings[0], str)
+        wide, narrow = words.places(modifier, settings, is_number)
         shown = words.values(*(value for row in driver.strata for value in (row.at_value, row.at_against)))
-        said += f" This varies: it is {shown[0]} against {shown[1]} {wide}, but {shown[2]} against {shown[3]} {narrow}."
+        said += (
+            f" The gap varies: these two figures become {shown[0]} and {shown[1]} {wide}, "
+            f"but {shown[2]} and {shown[3]} {narrow}."
+        )
     elif end := driver.far_end:
         [place] = words.places(driver.term, [end.value], True, named=True)
         turn = "rises" if end.at_value > end.at_against else "falls"
@@ -307,13 +331,44 @@ def _driver(words: EverydayWords, driver: Driver) -> Text:
 
 
 def _of_segments(words: EverydayWords, segments: Sequence[Segment]) -> Text:
-    """A segment that is also a driver has two sets of figures, and the reader is told why."""
-    terms = list(dict.fromkeys(segment.term for segment in segments))
-    drivers = [driver.term for driver in words.briefing.drivers if driver.clear][:MOST_DRIVERS]
-    told = f"{{label}} shows the actual figures {_by(words, terms)}"
-    if set(terms) & set(drivers) and len(words.view.model.predictors) > 1:
-        told += ", which can differ from these estimates"
-    return Pointer("segments", told)
+    """What the table shows of its first variable. Its figures are observed, so they may differ from a driver's."""
+    term, arms = segments[0].term, words.briefing.arms
+    rows = [segment for segment in segments if segment.term == term]
+    is_whole = len(rows) == sum(segment.term == term for segment in words.briefing.segments)
+    if arms:
+        return _of_arms_by_segment(words, rows, is_whole=is_whole)
+    seen = sorted((row.value, place) for place, row in enumerate(rows) if row.value is not None)
+    if len(seen) < 2 or not is_whole:
+        return Pointer("segments", f"{{label}} shows the raw figures {_by(words, [term])}")
+    ends = [seen[0], seen[-1]]
+    if len(rows) == 2 and words.view.names.answer(term, rows[seen[-1][1]].level) is not False:
+        ends.reverse()
+    first, second = words.values(*(value for value, _ in ends))
+    here, there = words.places(term, [rows[place].level for _, place in ends], named=len(rows) > 2)
+    told = f"was {first}{words.per} {here}, against {second} {there}"
+    if len(rows) > 2:
+        by = f" by {noun}" if (noun := words.noun(term)) else ""
+        told = f"varied{by} from {first}{words.per} {here} to {second} {there}"
+    return f"In the raw data, the {words.figure} {told}", Pointer("segments"), "."
+
+
+def _of_arms_by_segment(words: EverydayWords, rows: Sequence[Segment], *, is_whole: bool) -> Text:
+    arms, by = words.briefing.arms, _by(words, [rows[0].term])
+    doubt = "Each of those comparisons rests on less data, and so is less certain."
+    pairs = [[arm.value for arm in row.arms] for row in rows]
+    if len(arms) != 2 or len(rows) < 2 or not is_whole or any(None in pair or len(set(pair)) < 2 for pair in pairs):
+        return joined([Pointer("segments", f"{{label}} gives the raw figures for the main comparison {by}"), doubt])
+    lead = int(words.briefing.exposure[0].value == arms[1].level) if words.briefing.exposure else 1
+    higher = sum(known(pair[lead]) > known(pair[1 - lead]) for pair in pairs)
+    count = max(higher, len(rows) - higher)
+    place, _ = words.places(arms[0].term, [arms[lead].level, arms[1 - lead].level])
+    groups = f"in {in_words(count)} of the {in_words(len(rows))} cases"
+    if count == len(rows):
+        groups = "in both cases" if count == 2 else f"in all {in_words(count)} cases"
+    split = words.noun(rows[0].term) or in_quotes(words.view.names.bare(rows[0].term))
+    way = "higher" if count == higher else "lower"
+    told = f"When we split the raw data by {split}, the {words.figure} was {way} {place} {groups}"
+    return told, Pointer("segments"), f". {doubt}"
 
 
 def _by(words: EverydayWords, terms: Sequence[str]) -> str:
@@ -357,8 +412,8 @@ def segment_table(words: EverydayWords, segments: Sequence[Segment], key: str) -
     titles = [capital(names.level(arm.term, arm.level)) for arm in arms] or [
         "Share" if words.is_share else "Rate" if words.is_rate else "Typical" if words.view.logarithm else "Average"
     ]
-    if words.event_noun and not arms:
-        titles = [capital(f"{words.event_noun} rate")]
+    if words.is_share and words.event.figure.endswith(" rate") and not arms:
+        titles = [capital(words.event.figure)]
     stub = capital(names.variable(terms[0])) if len(terms) == 1 and not words.rule(terms[0], "True") else "Group"
     measured = f" ({unit})" * bool(unit and words.view.of_means)
     caption = f"{capital(words.figure)}{words.per}{measured} {_by(words, terms)}"
@@ -368,36 +423,52 @@ def segment_table(words: EverydayWords, segments: Sequence[Segment], key: str) -
     return Table(key, caption, columns, list(map(row, segments)))
 
 
+def _ranked(words: EverydayWords, gains: Gains) -> str:
+    by = f"predicted {re.sub('^(average|typical) (of |value of )?', '', words.figure)}"
+    if words.is_share:
+        by = f"the predicted chance {words.event.chance}"
+    if gains.source == "validation":
+        return f"To test the model, we ranked {words.counted(gains.n)} from a separate file by {by}."
+    complete = " with complete records" * (gains.source != "folds")
+    others = words.unit + ("'" if words.unit.endswith("s") else "'s")
+    data = f"other {others} data" if " " not in words.unit else "the rest of the data"
+    return f"We ranked the {words.unit}{complete} by {by}, scoring each with a model built on {data}."
+
+
+def _captured(words: EverydayWords, gains: Gains) -> str:
+    """Where the event is common, a fifth of the cases has no room for all that have it, nor the rest for all."""
+    captured, lower, upper = known(gains.captured), known(gains.lower), known(gains.upper)
+    most = ""
+    if words.is_share and gains.overall > 0:
+        lower = max(lower, min(1 - (1 - TOP_SHARE) / gains.overall, captured))
+        if upper > (ceiling := max(TOP_SHARE / gains.overall, captured)):
+            upper, most = ceiling, ", the most possible"
+    texts = [words.view.numbers.percent(share) for share in (captured, lower, upper)]
+    if len(set(texts)) < len(texts) and upper - lower < NARROW:
+        texts = [fixed(100 * share, 1) for share in (captured, lower, upper)]
+    return f"{texts[0]}% of {_all_events(words)} (likely range {texts[1]}% to {texts[2]}%{most})"
+
+
 def _gains(words: EverydayWords, gains: Gains) -> Text:
-    percent = words.view.numbers.percent
-    tested = f"We tested our predictions by ranking {words.counted(gains.n)} from a separate file."
-    if gains.source != "validation":
-        whose = " with complete records" * (gains.source != "folds")
-        tested = f"We ranked the {words.unit}{whose} by their predictions, each made from the others' data."
+    tested = _ranked(words, gains)
     top, overall = words.values(gains.top, gains.overall)
-    compared = f"{top} in the top {TOP}, against {overall} overall"
     after = ""
     if gains.captured is None:
-        found = f"The {words.figure} was {compared}"
-        if gains.lower is not None and gains.upper is not None:
-            after = f" The likely range of that gap is {words.likely_range(gains.lower, gains.upper)}."
+        found = f"The {words.figure} turned out to be {top} in the top {TOP}, against {overall} overall"
+        gap = Gap(value=0, against=0, at_value=0, at_against=0, lower=gains.lower, upper=gains.upper)
+        size = gains.top - gains.overall
+        after = f" That is about {words.difference(size)} {'higher' if size > 0 else 'lower'}{_how_sure(words, gap)}"
     else:
-        assert gains.lower is not None and gains.upper is not None
-        limits = [percent(gains.lower), percent(gains.upper)]
-        captured = percent(gains.captured)
-        if limits[0] == limits[1]:
-            captured, *limits = (fixed(100 * share, 1) for share in (gains.captured, gains.lower, gains.upper))
         found = (
             f"The top {TOP}{f', counted in {words.time_watched},' * words.is_rate} accounted for "
-            f"{captured}% of {_all_events(words)} (likely range {limits[0]}% to {limits[1]}%), "
-            f"against {TOP} for a random pick"
+            f"{_captured(words, gains)}, against {TOP} for a random pick"
         )
         if words.is_share and gains.overall > COMMON:
-            after = f" The {words.figure} was {compared}."
+            after = f" In that top group the {words.figure} was {top}, against {overall} overall."
     said = (f"{tested} {found}", Pointer("gains"), f".{after}")
     if gains.beats_chance:
         return said
-    promising = gains.top > gains.overall if gains.captured is None else gains.captured > PROMISING
+    promising = gains.top > gains.overall
     verdict = "The model may do no better than chance" if promising else "The model does no better than chance here"
     return (said, f" {verdict}, so do not rely on its ranking.")
 
@@ -407,9 +478,7 @@ def _all_events(words: EverydayWords) -> str:
         if words.outcome.removeprefix("the ").startswith("number of "):
             return f"all {words.outcome.partition('number of ')[2]}"
         return f"all {words.outcome}" if words.counts_things else f"the total {words.outcome.removeprefix('the ')}"
-    if words.event_noun:
-        return f"all {words.event_noun} cases{words.by_time}"
-    return f"those {words.event}{words.by_time}"
+    return words.event.cases + words.by_time
 
 
 def _gains_chart(words: EverydayWords, gains: Gains) -> Figure:

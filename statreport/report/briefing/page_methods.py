@@ -102,4 +102,6 @@ def _of_gains(words: EverydayWords, gains: Gains) -> Iterator[str]:
     yield "Tied rows share their places. The interval is from each row's influence, with the cut estimated" + (
         "." if gains.source == "validation" else ", and its variance is doubled because folds share training rows."
     )
+    if words.is_share:
+        yield "The page cuts that interval at the share of events that a fifth of these rows could hold."
     yield "The model is said to do no better than chance unless that interval lies above a random pick."
