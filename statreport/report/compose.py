@@ -185,7 +185,7 @@ def _with_notes(blocks: list[Block], results: Results) -> list[Block]:
 
 
 def _title(view: ModelView) -> str:
-    if framing := view.style.framing(view):
+    if (framing := view.style.framing(view)) and framing.title:
         return framing.title
     model = method_notes.model_noun(view)
     topic = view.wording.unlogged if view.logarithm else view.wording.topic

@@ -51,12 +51,21 @@ class Framing(NamedTuple):
     """An analysis under the name that a field has for it."""
 
     title: str
+    """Empty for the usual one."""
     method: Text
     """It takes the place of the sentence that names the model."""
     of_every_model: bool = False
     """Whether it also says what the further models hold."""
     of_interactions: bool = False
     """Whether it says which interactions the model has."""
+    of_forms: bool = False
+    """Whether it says which predictors are logged or squared."""
+    of_scale: bool = False
+    """Whether it says how differences in a logged outcome are given."""
+    design: str = ""
+    """A sentence in place of the one that names the design."""
+    further: str = ""
+    """A sentence in place of the one that describes the further models."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,7 +82,8 @@ class Style:
     writers: Mapping[str, Callable[[Any], Iterable[Block]]] = field(default_factory=dict)
     """The sections that it writes itself, from a `ModelView`."""
     narrator: Callable[[Any], Iterable[Block]] | None = None
-    """Tells the estimates of a `ModelView` that has tests, in place of the usual paragraphs before the main table."""
+    """Tells the estimates of a `ModelView` that has tests, in place of the usual paragraphs before the main table.
+    Where it gives none, those stand."""
     findings: Callable[[Any], Sequence[Text]] = lambda view: ()
     """What the summary says of a `ModelView`'s estimates, the most needed first; or nothing, for the usual."""
     framing: Callable[[Any], Framing | None] = lambda view: None

@@ -96,19 +96,20 @@ def method_sentences(view: ModelView) -> Iterator[Text]:
     )
     whom = view.people.plural if view.people else view.unit
     yield (
-        f"If the association varies, the estimate is an average over the {whom}"
-        f" that respond to the instrument{'s' * several}, provided that all respond in one direction",
+        f"If effects are heterogeneous, the estimate is a local average for those {whom}"
+        f" responding to the instrument{'s' * several}, provided that all respond in the same direction",
         cite(Source.LOCAL_EFFECTS),
         ".",
     )
     conditional: Text = ""
     if any(len(other.model.first_stage) > 1 for other in views):
         conditional = (", conditional on the other instrumented terms", cite(Source.CONDITIONAL_F))
-    yield ("We judged strength by the first-stage Wald F, with the model's kind of standard error", conditional, ".")
+    robust = "robust " * all(other.model.robust for other in views)
+    yield (f"We assessed instrument strength by the {robust}first-stage F statistic", conditional, ".")
     yield (
-        f"Conventional intervals can cover too seldom where F is below {RELIABLE_F:g}",
+        f"Conventional inference can be unreliable when F is below {RELIABLE_F:g}",
         cite(Source.VALID_T_RATIO),
-        ", so there we report Anderson–Rubin intervals and p-values for the instrumented terms",
+        ", so in that case we report Anderson–Rubin intervals and p-values",
         cite(Source.ANDERSON_RUBIN),
         ".",
     )

@@ -30,11 +30,14 @@ def sentences(view: ModelView) -> Iterator[Text]:
             cite(Source.SPLINES),
             f" with knots at {places}.",
         )
-    if logged := [view.names.regressor(term) for term in view.predictors if term in view.names.logged]:
+    framing = view.style.framing(view)
+    are_told = bool(framing and framing.of_forms)
+    logged = [view.names.regressor(term) for term in view.predictors if term in view.names.logged]
+    if logged and not are_told:
         columns = listed(view.names.words(term) for term in view.predictors if term in view.names.logged)
         yield f"{opening(columns)} entered the model {'as a logarithm' if len(logged) == 1 else 'as logarithms'}."
-    yield from _other_forms(view, told=logged)
-    if (framing := view.style.framing(view)) and framing.of_interactions:
+    yield from () if are_told else _other_forms(view, told=logged)
+    if framing and framing.of_interactions:
         return
     crossed = [row.predictors for row in _terms(view) if row.predictors]
     if len(crossed) > MOST_TOLD:

@@ -9,6 +9,7 @@ from statreport.report import digits
 from statreport.report.outcomes.absolute_scale import scale_of
 from statreport.report.outcomes.follow_up_words import FollowUpWords
 from statreport.report.outcomes.group_words import counted_groups, groupings
+from statreport.report.outcomes.linear_probability import probability_of
 from statreport.report.outcomes.outcome_words import OutcomeWords
 from statreport.report.outcomes.person_time import PersonTime
 from statreport.report.prose import in_series, sentence
@@ -64,6 +65,12 @@ class ObservedOutcome:
             overall, *texts = (self.numbers.significant(logarithm.base**value) for value in means)
             overall = self.names.with_unit(overall, logarithm.of)
             return self._means(whom, mean, overall, groups, self._with_units(texts, logarithm.of))
+        if self.facts.style.prefers_margins and (event := probability_of(self.facts)):
+            overall, *texts = (f"{self.numbers.percent(value)}%" for value in means)
+            told = f"the {self.weighted}observed probability of {event} was "
+            places = self.names.brief_places(groups[0].term, [group.value for group in groups]) if groups else []
+            shares = listed(f"{text} {place}" for text, place in zip(texts, places, strict=True))
+            return sentence(f"in the sample of {whom.removeprefix('these ')}", told + (shares or overall))
         deviation, overall, *texts = self.numbers.alike([known(outcome.sd), *means], known(outcome.sd))
         deviation = self.names.with_unit(deviation, outcome.outcome, bare=True)
         told = (f"{self.names.with_unit(overall, outcome.outcome)} (", self._deviation(deviation), ")")

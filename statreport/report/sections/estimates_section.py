@@ -90,7 +90,8 @@ def _of_fixed_terms(view: ModelView) -> Iterator[Block]:
         yield from _of_other_exposures(view)
     elif not _only_repeats(view):
         usual = _of_exposure if view.model.exposure or len(view.predictors) == 1 else _of_each
-        yield from (usual if view.shrunk else view.style.narrator or usual)(view)
+        narrated = list(view.style.narrator(view)) if view.style.narrator and not view.shrunk else []
+        yield from narrated or usual(view)
         yield view.style.tables.main(view)
         yield from _forest(view) if view.style.tables.of_effects and not _is_lone(view) else ()
         yield from effect_curves.shapes(view)

@@ -8,7 +8,7 @@ from statreport.report import visit_view
 from statreport.report.model_view import ModelView
 from statreport.report.notes import method_notes, risk_notes
 from statreport.report.prose import capital, pointing
-from statreport.report.sentences import margin_text
+from statreport.report.sentences import margin_text, trial_sentences
 from statreport.report.tables.table_parts import stub
 from statreport.results.capabilities import Capability
 from statreport.results.margin_records import Margin
@@ -28,7 +28,7 @@ def blocks(view: ModelView) -> Iterator[Block]:
         return
     told = margin_text.by_stratum(view, view.model.exposure or _first_crossed(view))
     if not told and view.measure.lead != "absolute" and not _only_strata(view):  # otherwise the results have said it
-        told = margin_text.exposure_sentence(view)
+        told = "" if trial_sentences.compares_risks(view) else margin_text.exposure_sentence(view)
     if told:
         yield pointing(told, "margins")
     yield _table(view)

@@ -40,21 +40,20 @@ def uptake(adoption: AdoptionView) -> str:
 def average(adoption: AdoptionView) -> Text:
     view, record = adoption.quoted, adoption.record
     amount = view.quoting.in_sentence(adoption.average)
-    how = "By an imputation estimator" + ", which allows for staggered timing" * (len(record.dates) > 1)
+    how = "With an imputation estimator" + " that allows for staggered timing" * (len(record.dates) > 1)
     if record.p_value is None:
         why = "It has no confidence interval, because it rests on a single adopter or a single comparison."
         return (f"{how}, the average change in {adoption.outcome} after adoption was ", amount, f". {why}")
     if side_of(record):
         return (f"{how}, adoption was associated with an average change in {adoption.outcome} of ", amount, ".")
-    claim = f"there was no clear evidence that adoption was associated with {adoption.outcome}"
-    return (f"{how}, {claim}: the average change was ", amount, ".")
+    return (f"{how}, the average change in {adoption.outcome} after adoption was ", amount, ".")
 
 
 def regression(adoption: AdoptionView) -> Text:
     if adoption.record.regression.estimate is None:
         return ""
     amount = adoption.by_model.quoting.in_sentence(adoption.record.regression, labelled=False)
-    return ("Two-way fixed effects, which can be biased here, gave ", amount, ".")
+    return ("The two-way fixed-effects estimate, which may be biased, was ", amount, ".")
 
 
 def assumptions(adoption: AdoptionView) -> Text:
@@ -63,14 +62,15 @@ def assumptions(adoption: AdoptionView) -> Text:
     told = "The estimates assume parallel trends and no anticipation"
     if not test or test.p_value is None or test.p_value < view.significance:
         return f"{told}."
-    before = f"; there was no clear departure in the {adoption.spans(test.df)} before adoption ("
+    before = f"; there was no clear pre-trend in the {adoption.spans(test.df)} before adoption ("
     return (told, before, view.numbers.p_clause(test.p_value), ").")
 
 
 def left_out(adoption: AdoptionView) -> Iterator[str]:
     record, view = adoption.record, adoption.view
     if record.left_out:
-        yield f"The average is over {record.n:,} of the {record.n + record.left_out:,} treated {view.unit}."
+        treated = f"{record.n + record.left_out:,} treated {view.unit}"
+        yield f"The average effect was estimated from {record.n:,} of the {treated}."
     if periods := record.uncompared_periods:
         yield uncompared(adoption)
     if count := record.always_treated:
@@ -100,7 +100,7 @@ def course(adoption: AdoptionView) -> Text:
     firm = [row for row in later if row.lower is not None] or later
     if not firm or firm[0].period:
         return f"The event study follows the adopters from {span} to {span}."
-    told = (f"In the event study, the gap in {adoption.outcome} was ", quoting.in_sentence(firm[0]))
+    told = (f"In the event study, the estimated change in {adoption.outcome} was ", quoting.in_sentence(firm[0]))
     if not firm[1:]:
         return (told, f" in the first treated {span}.")
     last = firm[-1]
@@ -121,9 +121,9 @@ def earlier(adoption: AdoptionView) -> Text:
         statistic = view.numbers.equation("F", view.numbers.index(test.statistic, 2), degrees)
     found = test.p_value < view.significance
     claim = "evidence" if found else "no clear evidence"
-    told = f"In the {adoption.spans(test.df)} before adoption, there was {claim} that the adopters departed from"
-    caution = "" if found else " That does not establish parallel trends."
-    return (f"{told} their predicted course (", statistic, ", ", view.numbers.p_clause(test.p_value), f").{caution}")
+    told = f"In the {adoption.spans(test.df)} before adoption, there was {claim} of a pre-trend ("
+    caution = "" if found else ", although this does not establish parallel trends"
+    return (told, statistic, ", ", view.numbers.p_clause(test.p_value), f"){caution}.")
 
 
 def method_sentences(view: ModelView) -> Methods:
@@ -156,7 +156,7 @@ def method_sentences(view: ModelView) -> Methods:
         held = f"As a check, we left each adopter's last {adoption.spans(test.df)} before adoption out of the fit"
         tested = ", and tested their gaps jointly" * (test.p_value is not None and test.df > 1)
         yield (f"{held}{tested or ', and estimated the gaps there'}", cite(Source.HELD_OUT_PERIODS), ".")
-    yield f"The imputation estimates had {adoption_notes.errors(adoption)}."
+    yield f"For the imputation estimates we used {adoption_notes.errors(adoption)}."
     yield detail(
         joined(
             [

@@ -39,7 +39,7 @@ def _subject(view: ModelView) -> str:
 
 
 def _the_f(view: ModelView, value: float) -> Text:
-    kind = "least conditional first-stage " if len(view.model.first_stage) > 1 else "first-stage "
+    kind = "smallest conditional first-stage " if len(view.model.first_stage) > 1 else "first-stage "
     return (kind, view.numbers.equation("F", f_text(view, value)))
 
 
@@ -57,9 +57,9 @@ def in_summary(view: ModelView) -> Text:
     if len(sets) == 1 and sets[0].lower is None:
         return (told, ". ", odd_set(view, sets[0], named=False))
     if len(sets) == 1:
-        return (told, "; the interval is Anderson and Rubin's, which allows for weak instruments.")
-    lacking = ", and none is given where they found no bounded one" * any(row.lower is None for row in sets)
-    return (told, f"; intervals are Anderson and Rubin's, which allow for weak instruments{lacking}.")
+        return (told, "; the interval is robust to weak instruments (Anderson–Rubin).")
+    lacking = ", and are given only where bounded" * any(row.lower is None for row in sets)
+    return (told, f"; the intervals are robust to weak instruments (Anderson–Rubin){lacking}.")
 
 
 def assumption(view: ModelView) -> str:
@@ -127,10 +127,10 @@ def consequences(view: ModelView) -> Iterator[Text]:
     record, value = view.model.instrumentation, least_f(view)
     if not record or not record.weak or value is None:
         return
-    which = "this" if len(view.model.first_stage) == 1 else "the least"
+    which = "F" if len(view.model.first_stage) == 1 else "the smallest F"
     yield (
-        f"As {which} is below {instrument_notes.needed_f(view)}, the intervals and p-values for "
-        f"{instrument_notes.instrumented(view)} are Anderson and Rubin's."
+        f"Because {which} was below {instrument_notes.needed_f(view)}, we report Anderson–Rubin intervals and "
+        f"p-values for {instrument_notes.instrumented(view)}."
     )
     odd = [row for row in view.model.anderson_rubin if row.lower is None]
     yield from (odd_set(view, row) for row in odd[:MOST_SETS])
@@ -151,8 +151,7 @@ def agreement(view: ModelView, where: str = "") -> Text:
     narrowed = rejects and view.model.instrumentation and view.model.instrumentation.weak
     narrowed = narrowed and any(row.lower is not None for row in view.model.anderson_rubin)
     return (
-        f"The test of over-identification{where} gave {'evidence' if rejects else 'no clear evidence'} that the "
-        "instruments disagree, with ",
+        f"The over-identifying restrictions{where} were {'not ' * (not rejects)}rejected, with ",
         (statistic(view, test), ", ", view.numbers.p_clause(test.p_value), "."),
-        " Such disagreement narrows an Anderson–Rubin interval, which then overstates precision." * bool(narrowed),
+        " The Anderson–Rubin interval may then be too narrow." * bool(narrowed),
     )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from statreport.report.citation_forms import AUTHOR_YEAR
 from statreport.report.model_view import ModelView
 from statreport.report.style import Style
+from statreport.report.styles.econometrics import coefficient_text, specification_text
 from statreport.report.tables import main_table, regression_table
 from statreport.results.capabilities import Capability
 from statreport.text.document import Table, Text
@@ -55,6 +56,9 @@ STYLE = Style(
             "of that class falls.",
         },
     },
+    framing=specification_text.framing,
+    narrator=coefficient_text.narrate,
+    findings=coefficient_text.findings,
     reports_prediction=False,
     draws_flow=False,
     has_checklist=False,

@@ -29,9 +29,11 @@ from statreport.report.tables.fact_lines import count_text, metric_text
 from statreport.report.tables.mediation_tables import mediation_lines, mediation_notes
 from statreport.report.tables.question_lines import question_lines, question_names, question_notes
 from statreport.report.tables.table_parts import stub
+from statreport.report.words.display_names import ASKED_BY
 from statreport.report.words.regressor_names import omitted_levels, term_label
 from statreport.report.words.term_lookup import means
 from statreport.results.estimate_records import Coefficient
+from statreport.study.exhibit_options import ExhibitOptions
 from statreport.text import english
 from statreport.text.document import Column, Pointer, Table, Text
 
@@ -122,23 +124,43 @@ def key_notes(columns: Sequence[AnalysisColumn]) -> Iterator[Text]:
         yield from table_notes.of_each(list(resampled.values()), list(resampled), method_notes.bootstrap)
 
 
-def coefficient_sentence(view: ModelView, exposure: str) -> Text:
-    """A regressor's one coefficient, as the table has it: ours, or the author's in its place."""
-    authors = next((exhibit for exhibit in view.study.tables if exhibit.name == KEY), None)
-    if authors:
-        chosen = (row.digits for row in authors.row_options if row.row and means(row.row, [exposure]))
-        decimals = next((number for number in (*chosen, authors.digits) if number is not None), None)
-        view = replace(view, style=view.style.to_decimals(decimals))
+def _authors_table(view: ModelView) -> ExhibitOptions | None:
+    return next((exhibit for exhibit in view.study.tables if exhibit.name == KEY), None)
+
+
+def as_tabulated(view: ModelView, term: str) -> ModelView:
+    """With the decimals that the author's table gives the term."""
+    if not (authors := _authors_table(view)):
+        return view
+    chosen = (row.digits for row in authors.row_options if row.row and means(row.row, [term]))
+    decimals = next((number for number in (*chosen, authors.digits) if number is not None), None)
+    return replace(view, style=view.style.to_decimals(decimals))
+
+
+def numbers_columns(view: ModelView) -> bool:
+    """Whether the table has a numbered column of coefficients for each model, in the written order."""
+    authors = _authors_table(view)
+    return not authors or bool(authors.rows and not (authors.of or authors.transpose or authors.cells == "interval"))
+
+
+def coefficient_sentence(view: ModelView, exposure: str, logarithm_of: str = "") -> Text:
+    """A regressor's one coefficient, as the table has it: ours, or the author's in its place.
+
+    `logarithm_of` is for a column that is a natural logarithm by its label.
+    """
+    authors, view = _authors_table(view), as_tabulated(view, exposure)
     rows = [row for row in view.model.coefficients if row.term == exposure]
     test = view.predictors[exposure]
     if len(rows) != 1 or test.modifiers or test.kind == "contrast" or not (texts := coefficient_texts(view, rows[0])):
         other_cells = authors and (not authors.rows or authors.cells == "interval")
         return "" if other_cells else Pointer(KEY, "{label} reports the coefficients")
     error = f" (standard error {texts[1]})" if len(texts) > 1 else ""
-    told = f"{'count-part ' * two_parts.has_parts(view)}{_coefficient(view, rows[0])} was {texts[0]}{error}"
+    told = (
+        f"{'count-part ' * two_parts.has_parts(view)}{_coefficient(view, rows[0], logarithm_of)} was {texts[0]}{error}"
+    )
     if len(view.results.models) == 1:
         return pointing(f"The {told}.", KEY).text
-    if authors and (not authors.rows or authors.of or authors.transpose or authors.cells == "interval"):
+    if not numbers_columns(view):
         return pointing(f"In the model {english.in_quotes(view.model.name)}, the {told}.", KEY).text
     names = [other.model.name for other in view.in_written_order()]
     column = f"In column {names.index(view.model.name) + 1}"
@@ -147,15 +169,19 @@ def coefficient_sentence(view: ModelView, exposure: str) -> Text:
     return Pointer(KEY, f"{column} of {{label}}, the {told}")
 
 
-def _coefficient(view: ModelView, row: Coefficient) -> str:
+def _coefficient(view: ModelView, row: Coefficient, logarithm_of: str) -> str:
     """With both sides logged to one base it is an elasticity. An indicator's is of its level, and not its variable."""
-    names, logged = view.names, view.names.logged.get(row.term)
+    names = view.names
+    logged = (row.term, math.e) if logarithm_of else names.logged.get(row.term)
     outcome = view.logarithm
     if logged and outcome and math.isclose(logged[1], outcome.base) and row.per == 1 and "1 + " not in outcome.of:
-        return f"elasticity of {view.wording.unlogged} with respect to {names.words(row.term)}"
+        return f"elasticity of {view.wording.unlogged} with respect to {logarithm_of or names.words(row.term)}"
     effects = view.predictors.comparisons(row.term)
     is_level = len(effects) == 1 and row.level is not None and row.level == effects[0].level
+    is_renamed = names.words(row.term) in ASKED_BY.values()  # "sex" would not say which is coded 1
     named = is_level and names.answer(row.term, row.level) is None
+    if is_renamed and len(effects) == 1 and effects[0].kind == "level":
+        return f"coefficient for {names.members(row.term, effects[0].value)}"
     if named and (members := names.natural_members(row.term, row.level)):
         return f"coefficient for {members}"
     return f"coefficient on {names.regressor(row.term)}"

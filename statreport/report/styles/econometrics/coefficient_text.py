@@ -1,0 +1,195 @@
+"""Results for a referee: the coefficient, what it means, and what the other columns make of it."""
+
+import math
+from collections.abc import Iterator
+
+from statreport.report.model_view import ModelView
+from statreport.report.notes.method_notes import led_in
+from statreport.report.number_format import sided
+from statreport.report.outcomes.linear_probability import probability_of
+from statreport.report.prose import pointing, sentence
+from statreport.report.sentences import evidence, margin_text, risk_sentences, trial_sentences
+from statreport.report.sentences.effect_sentences import predictor_sentences
+from statreport.report.stored_values import known
+from statreport.report.styles.econometrics.labelled_scales import in_percentages, logged_in
+from statreport.report.styles.econometrics.specification_text import MOST_COLUMNS_TOLD, departure, is_one_equation
+from statreport.report.tables import regression_table
+from statreport.report.tables.coefficient_lines import coefficient_texts
+from statreport.report.words import comparison_words
+from statreport.results.estimate_records import Coefficient, Effect, Estimate
+from statreport.text import english
+from statreport.text.document import Block, Paragraph, Pointer, Text, joined, plain_text
+
+TENTH_MORE = 1.1
+MOST_REGRESSORS = 6
+MOST_IN_SUMMARY = 2
+HELD = "Holding the other regressors fixed"
+
+
+def _lone_effect(view: ModelView, term: str) -> Effect | None:
+    effects, test = view.predictors.comparisons(term), view.predictors[term]
+    if len(effects) != 1 or test.modifiers or test.kind == "contrast" or effects[0].estimate is None:
+        return None
+    return effects[0]
+
+
+def _signed(view: ModelView, effect: Effect, estimate: Estimate) -> tuple[list[str], str]:
+    """A linear model's estimate and limits, and their unit. Where both sides are logged, it is for 10% more."""
+    values = [known(estimate.estimate), *view.quoting.interval(estimate)]
+    if probability_of(view):
+        return view.numbers.percentages(*values), " percentage points"
+    if not view.logarithm:
+        return view.quoting.texts(*values), view.names.difference_unit(effect.outcome)
+    logged = view.names.logarithm(effect.term)
+    if effect.kind == "step" and (logged or logged_in(view, effect.term)):
+        factor = math.log(TENTH_MORE, logged[1] if logged else math.e) / known(effect.value)
+        values = [value * factor for value in values]
+    amount, *limits = view.quoting.percent_texts(*values)
+    return [amount, *(f"{limit}%" for limit in limits)], "%"
+
+
+def _by_labels(view: ModelView, term: str, *, brief: bool) -> Text:
+    """An effect on a probability, or of a regressor that its label calls a logarithm; otherwise nothing."""
+    effect = _lone_effect(view, term)
+    limits = view.quoting.interval(effect) if effect else []
+    if not effect or not limits or not all(map(math.isfinite, limits)) or view.quoting.too_extreme(*limits):
+        return ""
+    if event := probability_of(view):
+        subject, compared = f"the probability of {event}", comparison_words.than(view.names, effect)
+    elif view.logarithm and effect.kind == "step" and (level := logged_in(view, term)):
+        subject, compared = english.as_subject(view.wording.unlogged), f"for each 10% increase in {level}"
+    else:
+        return ""
+    size, ends = sided(*_signed(view, effect, effect), known(effect.estimate), (limits[0] > 0) - (limits[1] < 0))
+    tested = effect.p_value is not None and not brief and not view.quoting.bootstrap
+    test = ("; ", view.numbers.p_clause(known(effect.p_value))) if tested else ""
+    verb = "were" if view.logarithm and english.is_plural(subject) else "was"
+    interval = (f" ({view.quoting.ci} ", view.numbers.between(ends), test, ")")
+    return (f"{subject} {verb} {size}", interval, f" {compared}")
+
+
+def _meaning(view: ModelView, term: str, lead_in: str = "", *, brief: bool = False) -> Text:
+    if clause := _by_labels(view, term, brief=brief):
+        return joined([sentence(lead_in, clause), evidence.sentences(view, term, brief, whole=False)])
+    told = predictor_sentences(view, term, brief=brief, adjusted=False)
+    # "Compared with ..." and the like are lead-ins already.
+    is_led = plain_text(told).startswith(("Compared ", "With ", "For ", "In ", "Among ", "No "))
+    return led_in(english.opening(lead_in), told) if lead_in and told and not is_led else told
+
+
+def _given(view: ModelView, term: str) -> str:
+    held = ["controls"] * bool(view.predictors.others(term)) + ["fixed effects"] * bool(view.model.absorbed)
+    return f"conditional on the {' and '.join(held)}" if held else ""
+
+
+def _crude(view: ModelView, term: str) -> Text:
+    effect = _lone_effect(view, term)
+    crude = effect.crude if effect and view.of_means and view.predictors.others(term) else None
+    if not effect or not crude or crude.estimate is None or not (limits := view.quoting.interval(crude)):
+        return ""
+    if view.quoting.too_extreme(*limits):
+        return ""
+    texts, unit = _signed(view, effect, crude)
+    without = "With the fixed effects alone" if view.model.absorbed else "Without controls"
+    return (f"{without}, the corresponding difference was ", view.numbers.in_sentence(texts, view.ci, unit), ".")
+
+
+def _coefficient(view: ModelView, term: str) -> Coefficient | None:
+    rows = [row for row in view.model.coefficients if row.term == term and row.estimate is not None]
+    return rows[0] if len(rows) == 1 and term in view.predictors and _lone_effect(view, term) else None
+
+
+def _other_columns(view: ModelView, term: str) -> Text:
+    """Only those on the main model's scale: a logit coefficient is not to be set beside a probit one."""
+    views = view.in_written_order()
+    main = _coefficient(view, term)
+    if not main or not regression_table.numbers_columns(view):
+        return ""
+    written = regression_table.as_tabulated(view, term)
+    found = [
+        (number, other, row)
+        for number, other in enumerate(views, 1)
+        if view.estimates_the_same(other) and not other.shrunk and not other.model.mediation
+        if (row := _coefficient(other, term)) and (row.level, row.per) == (main.level, main.per)
+        if other.predictors.comparisons(term)[0].against == view.predictors.comparisons(term)[0].against
+    ]
+    others = [column for column in found if column[1].model.name != view.model.name]
+    texts = {number: coefficient_texts(written.in_written_order()[number - 1], row) for number, _, row in found}
+    if len(others) > MOST_COLUMNS_TOLD:
+        least, *_, most = (number for number, *_ in sorted(found, key=lambda column: known(column[2].estimate)))
+        which = f"the {english.in_words(len(found))} {'comparable ' * (len(found) < len(views))}columns"
+        rows = "" if all(view.shares_rows_with(other) for _, other, _ in others) else ", whose samples differ"
+        if texts[least][0] == texts[most][0]:
+            return f"The coefficient was the same in {which}."
+        span = f"from {texts[least][0]} (column {least}) to {texts[most][0]} (column {most})"
+        return f"Across {which}{rows}, the coefficient ranged {span}."
+    told: list[Text] = []
+    for number, other, _ in others:
+        amount, *error = texts[number]
+        way = departure(view, other)
+        where = f"{'estimated ' * way.startswith('by ')}{way} (column {number})" if way else f"in column {number}"
+        if not view.shares_rows_with(other):
+            where += f", with {other.units(other.model.n)}"
+        spread = f" ({'standard error ' * (not told)}{error[0]})" if error else ""
+        told.append(sentence(where, f"{'it' if told else 'the coefficient'} was {amount}{spread}"))
+    return joined(told)
+
+
+def _is_a_list(view: ModelView) -> bool:
+    """Whether no regressor is singled out, and each has an estimate that stands alone."""
+    model = view.model
+    plain = not (model.exposure or model.validation or model.instrumentation or view.names.relative_to)
+    return plain and len(view.predictors) > 1 and not any(test.modifiers for test in view.predictors.values())
+
+
+def narrate(view: ModelView) -> Iterator[Block]:
+    """Nothing where the usual paragraphs serve."""
+    if not is_one_equation(view):
+        return
+    spoken = in_percentages(view)
+    if _is_a_list(view):
+        terms = view.predictors.with_rows[:MOST_REGRESSORS]
+        told = [_meaning(spoken, term, "" if place else HELD) for place, term in enumerate(terms)]
+        yield Paragraph(joined([Pointer(regression_table.KEY, "{label} reports the coefficients"), *told]))
+    elif view.model.exposure or len(view.predictors) == 1:
+        yield Paragraph(joined(_of_one(view, spoken, next(iter(view.predictors)))))
+
+
+def _of_one(view: ModelView, spoken: ModelView, term: str) -> Iterator[Text]:
+    yield regression_table.coefficient_sentence(spoken, term, logged_in(view, term))
+    columns = _other_columns(view, term)
+    if trial_sentences.compares_risks(view):  # which have been told
+        yield columns
+        return
+    lead_in = _given(view, term)
+    if risk_sentences.leads(view, term):
+        by_margins = bool(margin_text.told_by_margins(view, term))
+        yield pointing(_meaning(view, term, "" if by_margins else lead_in), "margins" if by_margins else "risks").text
+        yield columns
+        return
+    if view.of_means and _coefficient(view, term):
+        lead_in = f"that is, {lead_in}".removesuffix(", ")
+    if told := _meaning(spoken, term, lead_in):
+        yield pointing(told, "effects").text
+    yield from margin_text.differences_in_differences(spoken, term)
+    yield columns or _crude(spoken, term)
+
+
+def findings(view: ModelView) -> list[Text]:
+    """For the summary, where its usual sentences would miss a scale, or be about prediction."""
+    if not is_one_equation(view):
+        return []
+    spoken = in_percentages(view)
+    if _is_a_list(view):
+        terms = view.predictors.with_rows[:MOST_IN_SUMMARY]
+        lead_in = view.predictors.lead_in(terms[0], MOST_REGRESSORS) if terms else ""
+        return [_meaning(spoken, term, "" if place else lead_in, brief=True) for place, term in enumerate(terms)]
+    term = next(iter(view.predictors))
+    if not view.model.exposure and len(view.predictors) > 1:
+        return []
+    if _by_labels(spoken, term, brief=True):
+        return [_meaning(spoken, term, view.predictors.lead_in(term, MOST_REGRESSORS), brief=True)]
+    if spoken is view:
+        return []
+    told = predictor_sentences(spoken, term, brief=True, roomy=True)
+    return [*filter(None, [told]), *margin_text.differences_in_differences(spoken, term)]

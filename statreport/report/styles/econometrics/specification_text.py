@@ -1,0 +1,177 @@
+"""The regression as an economist states it, and how each further column departs from it."""
+
+from statreport.errors import listed
+from statreport.report.model_view import ModelView
+from statreport.report.notes import instrument_notes, method_notes, method_sources
+from statreport.report.outcomes.linear_probability import probability_of
+from statreport.report.style import Framing
+from statreport.report.styles.econometrics.labelled_scales import in_percentages
+from statreport.report.words.display_names import SQUARED
+from statreport.results.capabilities import Capability
+from statreport.text.document import Text, joined
+from statreport.text.english import as_subject, in_words, with_article
+
+MOST_REGRESSORS = 20
+MOST_CHANGED = 3
+MOST_COLUMNS_TOLD = 2
+
+
+def is_one_equation(view: ModelView) -> bool:
+    """Of a mean, a probability or a count, with nothing beside it but fixed effects and instruments."""
+    model = view.model
+    if view.several or view.score or model.penalty or model.mixed or model.mediation or model.schedule:
+        return False
+    if view.has_classes or view.offers(Capability.ZERO_PART, Capability.RISKS_BY_TIME, Capability.MATCHED_SETS):
+        return False
+    offered = view.offers(Capability.MEAN_DIFFERENCES, Capability.EVENT_PROBABILITY, Capability.COUNTS)
+    return offered and bool(view.predictors) and not view.outcome.trials
+
+
+def _terms(view: ModelView) -> list[str]:
+    return list(dict.fromkeys(row.term for row in view.model.terms))
+
+
+def _quadratics(view: ModelView) -> dict[str, str]:
+    """By column, the term that is its square."""
+    terms = _terms(view)
+    squares = {match[1].strip("`"): term for term in terms if (match := SQUARED.fullmatch(term))}
+    return {name: term for name, term in squares.items() if name in terms}
+
+
+def _has_plain_forms(view: ModelView) -> bool:
+    """Whether each term is a column, its logarithm or its square, so that a list of regressors says it all."""
+    terms = {row.term for row in view.model.terms if not row.predictors} - set(_quadratics(view).values())
+    return all(term in view.predictors and (term in view.names.logged or "(" not in term) for term in terms)
+
+
+def _regressors(view: ModelView, names: list[str]) -> str:
+    curved = _quadratics(view)
+    if not _has_plain_forms(view):
+        return listed(dict.fromkeys(map(view.names.source, names)), MOST_REGRESSORS)
+    words = [f"a quadratic in {view.names.words(name)}" if name in curved else _form(view, name) for name in names]
+    # These come last, or they would seem to govern the rest of the list.
+    words.sort(key=lambda told: told.startswith(("a quadratic in ", "the logarithm of ")))
+    return listed(dict.fromkeys(words), MOST_REGRESSORS)
+
+
+def _form(view: ModelView, name: str) -> str:
+    words = view.names.words(name)
+    is_short = name in view.names.logged and view.names.is_named(view.names.logged[name][0])
+    return f"log {words}" if is_short and not words.startswith("the ") else view.names.regressor(name)
+
+
+def _estimator(view: ModelView) -> str:
+    """Nothing unless it is least squares."""
+    if view.model.instrumentation:
+        return "two-stage least squares"
+    if view.measure.model != "linear regression":
+        return ""
+    return "weighted least squares" if view.study.unequal_weights else "least squares"
+
+
+def _equation(view: ModelView) -> Text:
+    exposure = view.model.exposure
+    leading = [exposure, *view.predictors[exposure].modifiers] if exposure else list(view.predictors)
+    controls = [name for name in view.predictors.fitted if name not in leading]
+    effects = f"{view.names.absorbed(view.model.absorbed)} fixed effects" if view.model.absorbed else ""
+    rest = f", controlling for {_regressors(view, controls)}" if controls else ""
+    rest += f", with {effects}" * bool(effects)
+    on = _regressors(view, leading)
+    if event := probability_of(view):
+        how = f" by {_estimator(view)}" * bool(view.model.instrumentation)
+        return f"We estimated a linear probability model of {event} on {on}{how}{rest}."
+    if not _estimator(view):
+        outcome = view.wording.modelled().removeprefix("mean ") if view.offers(Capability.COUNTS) else ""
+        outcome = f"the {outcome.removeprefix('of ').removeprefix('the ')}" if outcome else view.wording.topic
+        model = with_article(method_notes.model_noun(view))
+        return (f"We estimated {model}", method_sources.of_model(view), f" of {outcome} on {on}{rest}.")
+    outcome = as_subject(view.wording.topic)
+    if view.logarithm:
+        outcome = f"the logarithm of {view.wording.unlogged}"
+    if _estimator(view) == "least squares":
+        return f"We regressed {outcome} on {on}{rest}."
+    return f"Using {_estimator(view)}, we regressed {outcome} on {on}{rest}."
+
+
+def _conversion(view: ModelView) -> str:
+    if view.logarithm:
+        return "In the text, coefficients are converted to percentage differences."
+    if in_percentages(view).logarithm:
+        return "In the text, coefficients are converted to percentage differences, assuming natural logarithms."
+    return ""
+
+
+def departure(view: ModelView, other: ModelView) -> str:
+    """As in "without controls" or "by ordinary least squares"; nothing if a few words cannot say."""
+    model, main = other.model, view.model
+    alike = view.shares_rows_with(other) and is_one_equation(other) and other.equations == view.equations
+    alike = alike and model.exposure == main.exposure and model.offsets == main.offsets
+    if not alike or (other.study.weights, other.study.weight_type) != (view.study.weights, view.study.weight_type):
+        return ""
+    same_terms = set(_terms(other)) == set(_terms(view))
+    if other.measure.model != view.measure.model:
+        if not same_terms or model.absorbed != main.absorbed:
+            return ""
+        if probability_of(other) and not model.instrumentation and not view.of_means:
+            return "as a linear probability model"
+        if estimator := _estimator(other):
+            return f"by {'ordinary ' * (estimator == 'least squares')}{estimator}"
+        return f"as {with_article(method_notes.model_noun(other))}"
+    if instrument_notes.footnote(other) != instrument_notes.footnote(view):
+        alike = same_terms and model.absorbed == main.absorbed and bool(model.instrumentation and main.instrumentation)
+        alike = alike and instrument_notes.instrumented(other) == instrument_notes.instrumented(view)
+        noun = "instruments" if instrument_notes.has_several(other) else "instrument"
+        return f"with {instrument_notes.instruments(other)} as the {noun}" if alike else ""
+    if model.absorbed == main.absorbed:
+        return _of_controls(view, other)
+    if not model.absorbed and (same_terms or len(_terms(other)) == 1 and main.exposure):
+        return "without fixed effects" if same_terms else "without controls or fixed effects"
+    if same_terms:
+        fewer = all(effect in main.absorbed for effect in model.absorbed)
+        return f"with {other.names.absorbed(model.absorbed)} fixed effects{' only' * fewer}"
+    return ""
+
+
+def _of_controls(view: ModelView, other: ModelView) -> str:
+    def forms(side: ModelView, names: list[str]) -> set[str]:
+        return {*names, *(term for name, term in _quadratics(side).items() if name in names)}
+
+    added = [name for name in other.predictors if name not in view.predictors]
+    dropped = [name for name in view.predictors if name not in other.predictors]
+    kept = [name for name in other.predictors if name != view.model.exposure]
+    if set(_terms(view)) ^ set(_terms(other)) != forms(other, added) | forms(view, dropped):
+        return ""  # they differ in a curve or an interaction
+    if added:
+        further = "an additional control" if len(added) == 1 else "additional controls"
+        return f"with {further} for {_regressors(other, added)}" if not dropped and len(added) <= MOST_CHANGED else ""
+    if dropped and not kept:
+        return "with the fixed effects alone" if other.model.absorbed else "without controls"
+    if dropped and len(kept) <= min(len(dropped), MOST_CHANGED) and view.model.exposure and not other.model.absorbed:
+        return f"controlling only for {_regressors(other, kept)}"
+    return f"without {_regressors(view, dropped)}" if 0 < len(dropped) <= MOST_CHANGED else ""
+
+
+def _further(view: ModelView) -> str:
+    others = [other for other in view.in_written_order() if other.model.name != view.model.name]
+    if not others or not all(map(view.shares_rows_with, others)):
+        return ""
+    ways = [departure(view, other) for other in others]
+    if len(others) <= MOST_COLUMNS_TOLD and all(ways) and len(set(ways)) == len(ways):
+        return f"For comparison, we also estimated the model {', and '.join(ways)}."
+    return f"We estimated {in_words(len(others) + 1)} specifications on the same sample."
+
+
+def framing(view: ModelView) -> Framing | None:
+    if not is_one_equation(view) or len(view.predictors) > MOST_REGRESSORS:
+        return None
+    setting = ""
+    if view.study.design == "cross-sectional" and view.study.unit and view.model.n == view.data.analysed:
+        setting = f"The sample is a cross-section of {view.units(view.model.n)}."
+    return Framing(
+        "",
+        joined([_equation(view), _conversion(view)]),
+        of_forms=_has_plain_forms(view),
+        of_scale=True,
+        design=setting,
+        further=_further(view),
+    )
