@@ -163,7 +163,7 @@ def test_only_logarithms_to_one_base_give_an_elasticity(term, elastic):
     frame = exact(0.5, 0.1).assign(y=lambda rows: np.exp(rows["y"]))
     text = report(f"log(y) ~ {term} + z", frame, exposure=term, style="economics")
     assert ("The elasticity of price with respect to lot size was 0.500" in text) == elastic
-    mentions(text, f"a {100 * (1.1**0.5 - 1):.1f}% higher price", "Without controls, the price was 4.")
+    mentions(text, f"a {100 * (1.1**0.5 - 1):.1f}% higher price", "Without controls, the corresponding difference was 4.")
 
 
 @pytest.mark.parametrize(
@@ -231,7 +231,7 @@ def test_an_indicator_follows_its_rows(label, noun, place):
 
 def test_a_coefficient_is_that_of_the_logarithm():
     text = report("y ~ log(x) + z", exact(10, 0.5), exposure="log(x)", style="economics")
-    mentions(text, "The coefficient on the logarithm of lot size", "That is, after controlling for")
+    mentions(text, "The coefficient on the logarithm of lot size", "That is, conditional on the controls")
 
 
 @pytest.mark.parametrize(("slope", "side"), [(0.5, "higher"), (-0.5, "lower")])
