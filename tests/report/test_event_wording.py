@@ -130,7 +130,7 @@ def test_an_exposure_whose_hazards_are_not_proportional_is_judged_alone(monkeypa
 
 def test_the_methods_say_that_a_corrected_measure_has_no_percentile_interval():
     told = manuscript("y ~ x + site", exposure=None, bootstrap=100)
-    mentions(told, "after correction for optimism", "Intervals for the corrected measures came instead from the spread")
+    mentions(told, "after correction for optimism", "corrected measures were based instead on the out-of-bag")
 
 
 @pytest.mark.parametrize(

@@ -96,9 +96,9 @@ def test_a_plural_label_is_counted():
 def test_a_failed_test_of_the_exposures_linearity_is_stated():
     curved = DATA.assign(noise=DATA.noise + 0.3 * (DATA.x - 3) ** 2)
     told = prose(analysed("noise ~ x + z", curved, exposure="x"))
-    mentions(told, "average slope", "non-linearity for x")
+    mentions(told, "an average over the observed range", "with x appeared non-linear", "Linearity was checked")
     straight = analysed("noise ~ x + z", exposure="x")
-    assert "non-linearity" not in prose(straight)
+    assert "non-linear" not in prose(straight)
 
 
 def test_a_mild_departure_of_the_exposure_is_stated_with_its_p_value():
@@ -107,7 +107,7 @@ def test_a_mild_departure_of_the_exposure_is_stated_with_its_p_value():
         for bend in np.arange(0.01, 0.07, 0.005)
     )
     mild = next(fit for fit in fits if 0.005 < fit._results.models[0].diagnostics[0].linearity[0].p_value < 0.05)
-    mentions(prose(mild), "some evidence of non-linearity for x (p = 0.0")
+    mentions(prose(mild), "with x appeared non-linear (p = 0.0")
 
 
 def test_a_plain_page_reads_a_line_through_a_curve_at_the_quartiles():

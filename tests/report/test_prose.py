@@ -190,7 +190,7 @@ def test_relative_risk_ratios_come_with_probabilities():
 
 def test_an_interaction_is_told_by_stratum_and_a_spline_by_contrasts():
     found = sections(sr.analyze("ill ~ treated * group", SURVEY, exposure="treated", bootstrap=0))
-    mentions(found["Summary"], "In group a", "in group c", "depended on group")
+    mentions(found["Summary"], "in group a", "in group c", "depended on group")
     result = sr.analyze("ill ~ rcs(age, 4)", SURVEY, bootstrap=0)
     mentions(sections(result)["Results"], "of non-linearity")
     assert not any("rcs" in row[0] for row in rows(result))

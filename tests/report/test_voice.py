@@ -139,4 +139,4 @@ def test_a_step_and_a_slope_have_different_labels():
     text = all_text(sr.analyze("low ~ age + smoke", BIRTHS, family="probit", **options)._composed[0])
     mentions(text, "average marginal effect of age on", ") per 10 years", "at values 10 years higher")
     text = all_text(sr.analyze("low ~ age * smoke", BIRTHS, **options)._composed[0])
-    mentions(text, "The average marginal effect per 10 years of age on the risk was")
+    mentions(text, "The average marginal effect of age (per 10 years) on the risk of")
