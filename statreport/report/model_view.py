@@ -160,7 +160,9 @@ class ModelView(ModelFacts):
 
     @property
     def risk_noun(self) -> str:
-        return "probability" if self.wording.is_welcome and self.wording.risk == "probability" else super().risk_noun
+        if self.wording.is_welcome and self.wording.risk == "probability":
+            return "probability"
+        return super().risk_noun if self.wording.risk == self.style.words.prevalence else "risk"
 
     @cached_property
     def observed(self) -> ObservedOutcome:

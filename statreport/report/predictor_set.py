@@ -10,6 +10,11 @@ from statreport.results.capabilities import Capability
 from statreport.results.estimate_records import Effect, PredictorTest
 from statreport.text.english import in_words
 
+MOST_EXAMPLES = 2
+"""Adjusters that are named before the rest are counted."""
+SHORT_NAME = 3
+"""In words."""
+
 
 class PredictorSet(dict[str, PredictorTest]):
     """By name, the exposure first."""
@@ -68,7 +73,9 @@ class PredictorSet(dict[str, PredictorTest]):
         unsaid = set(map(self._facts.names.source, but))
         named = [words for words in self.others(term) if words not in unsaid]
         if len(named) > most:
-            named = [f"{in_words(len(named))} other variables"]
+            brief = [words for words in named if len(words.split()) <= SHORT_NAME and not words.startswith("whether ")]
+            brief = brief[: min(MOST_EXAMPLES, max(most - 1, 0))]
+            named = [*brief, f"{in_words(len(named) - len(brief))} other variables"]
         text = listed(named, most + 1)
         if self._model.absorbed and effects:
             fixed = f"{self._facts.names.absorbed(self._model.absorbed)} fixed effects"

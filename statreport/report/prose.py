@@ -44,11 +44,14 @@ def in_series(texts: Iterable[Text], most: int = 8) -> Text:
     return joined([joined(items[:-1], ", "), *items[-1:]], " and ")
 
 
-def in_pairs(lead_in: str, subject: str, estimates: Sequence[Text], again: str = "it was ") -> Text:
-    """Sentences of two estimates, or three in the first. `subject` and `again` end with their verb and a space."""
-    first = 2 + len(estimates) % 2
+def in_pairs(lead_in: str, subject: str, estimates: Sequence[Text], again: str = "it was ", closing: str = "") -> Text:
+    """Sentences of two estimates, or one in the first, which ends with `closing`.
+
+    `subject` and `again` end with their verb and a space.
+    """
+    first = 2 - len(estimates) % 2
     rest = (sentence("", (again, in_series(estimates[start : start + 2]))) for start in range(first, len(estimates), 2))
-    return joined([sentence(lead_in, (subject, in_series(estimates[:first]))), *rest])
+    return joined([sentence(lead_in, (subject, in_series(estimates[:first]), closing)), *rest])
 
 
 def pointing(sentences: Text, key: str, rest: Text = "") -> Paragraph:

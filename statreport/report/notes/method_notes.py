@@ -16,7 +16,7 @@ from statreport.report.stored_values import known
 from statreport.results.description import BootstrapSummary
 from statreport.text.bibliography import Source
 from statreport.text.document import Text, cite, joined, parts_of, plain_text
-from statreport.text.english import in_sentence
+from statreport.text.english import in_sentence, singular
 
 BOOTSTRAP_METHODS = {"percentile": "percentile", "bca": "bias-corrected and accelerated (BCa)", "basic": "basic"}
 
@@ -54,13 +54,20 @@ def _errors_of_the_sample(view: ModelView) -> str:
     if model.clusters and model.robust:
         errors = "jackknife standard errors" if model.covariance == "jackknife" else "standard errors"
         ways = zip(view.study.cluster_columns, model.cluster_counts, strict=False)
-        sized = " and ".join(f"{view.names.words(column)} ({count:,} clusters)" for column, count in ways)
+        sized = " and ".join(f"{_cluster(view, column, count)} ({count:,} clusters)" for column, count in ways)
         return f"{errors} robust to {'two-way ' * bool(model.second_clusters)}clustering by {sized}"
     if model.covariance == "scaled":
         if model.error_scale == 1:
             return "model-based standard errors, as the counts varied no more than the model allows"
         return "standard errors scaled up for overdispersion (Pearson's χ²)"
     return f"robust ({robust_kind(view)}) standard errors" if model.robust else ""
+
+
+def _cluster(view: ModelView, column: str, count: int) -> str:
+    """The study's own word, where the clusters are its people and their column has no label."""
+    if view.people and view.people.number == count and not view.names.is_named(column):
+        return singular(view.people.plural)
+    return view.names.words(column)
 
 
 def clustered_by(view: ModelView) -> str:
@@ -110,7 +117,8 @@ def cited_inference(view: ModelView) -> Text:
         told = (sets, each, " were pooled by Rubin's rules", cite(Source.RUBIN), ".")
     elif errors and not view.shrunk and model.interval != "profile":
         based = f"Confidence intervals and p-values were based on {errors}"
-        told = (based, method_sources.of_errors(view), _approximate_degrees(view), ".")
+        sources, degrees = method_sources.of_errors(view), _approximate_degrees(view)
+        told = (based, "" if sources in parts_of(degrees) else sources, degrees, ".")
     else:
         told = _of_the_model(view)
     if not (of_counts := risk_notes.inference_of_counts(view)):
@@ -212,7 +220,9 @@ def bootstrap(view: ModelView) -> str:
 
 
 def _resampling(view: ModelView, facts: BootstrapSummary) -> str:
-    resamples = f"{counted(facts.replicates, 'resample')} of {resampled(view, facts)}"
+    resamples = counted(facts.replicates, "resample")
+    if view.people or view.model.n != view.data.analysed or facts.unit != "row":  # single rows go without saying
+        resamples += f" of {resampled(view, facts)}"
     if view.score.weighted:
         resamples += ", with the propensity score estimated again in each"
     if facts.simulated:

@@ -33,6 +33,9 @@ from statreport.text.level_frames import after_counts
 
 A_KIND = re.compile(r"^(type|kind|mode|cause) of |\b(category|type|status|class|choice|mode|vote|outcome|diagnosis)$")
 MOST_NAMED = 4
+MOST_WITH_SPREAD = 3
+"""Groups whose means one sentence gives with their SDs and sizes."""
+FEWEST_FOR_SHARE = 20
 LONGEST_REPEATED_UNIT = 2
 """In words."""
 LONGEST_GRADE = 8
@@ -71,14 +74,21 @@ class ObservedOutcome:
             places = self.names.brief_places(groups[0].term, [group.value for group in groups]) if groups else []
             shares = listed(f"{text} {place}" for text, place in zip(texts, places, strict=True))
             return sentence(f"in the sample of {whom.removeprefix('these ')}", told + (shares or overall))
-        deviation, overall, *texts = self.numbers.alike([known(outcome.sd), *means], known(outcome.sd))
+        deviation, overall, *texts = self._alike([known(outcome.sd), *means])
         deviation = self.names.with_unit(deviation, outcome.outcome, bare=True)
         told = (f"{self.names.with_unit(overall, outcome.outcome)} (", self._deviation(deviation), ")")
-        spreads = [self.numbers.alike([group.sd], known(outcome.sd))[0] if group.sd else "" for group in groups]
+        spreads = [self._alike([group.sd])[0] if group.sd else "" for group in groups]
         spreads = [self.names.with_unit(spread, outcome.outcome, bare=True) for spread in spreads]
         return self._means(
             whom, self.wording.modelled(), told, groups, self._with_units(texts, outcome.outcome), spreads
         )
+
+    def _alike(self, values: Sequence[float]) -> list[str]:
+        """Money has its cents in full, or none."""
+        spread = known(self.outcome.sd)
+        texts = self.numbers.alike(values, spread)
+        has_cents = self.names.with_unit("1.5", self.outcome.outcome, bare=True).endswith("1.50")
+        return self.numbers.alike(values, spread, 2) if has_cents and texts[0][-2:-1] == "." else texts
 
     def at_visits(self, groups: Sequence[Group], places: Sequence[str], people: str) -> Text:
         """A clause about some groups, each seen at one visit, where a row is therefore one of the `people`."""
@@ -168,8 +178,11 @@ class ObservedOutcome:
     ) -> Text:
         places = self.names.brief_places(groups[0].term, [group.value for group in groups]) if groups else []
         size = self.numbers.symbol("n")
+        bare = len(groups) > MOST_WITH_SPREAD and not (self.facts.style.states_statistics or self.facts.model.arms)
         amounts = (
-            (f"{text} (", (self._deviation(spread), "; ") if spread else "", size, f" = {group.n:,}) {place}")
+            f"{text} {place}"
+            if bare
+            else (f"{text} (", (self._deviation(spread), "; ") if spread else "", size, f" = {group.n:,}) {place}")
             for text, group, spread, place in zip_longest(texts, groups, spreads, places)
         )
         averaged = None if self.weighted else self.wording.averaged()
@@ -195,11 +208,16 @@ class ObservedOutcome:
         return f"{text}: {self._in_groups(groups, amounts)}." if groups else f"{text}."
 
     def events_among(self, count: int, those: str) -> str:
-        """A sentence on some who were not analysed."""
-        told = f"{count:,}" if count else "none"
+        """A sentence on some who were not analysed, beside the rest if they are enough for a percentage."""
+        told, rest = f"{count:,}" if count else "none", ""
+        size = sum(self.facts.data.left_out[self.outcome.outcome].values())
+        if size >= FEWEST_FOR_SHARE and (events := self.events(self.outcome)) is not None and not self.weighted:
+            told += f" ({self.numbers.percent(count / size)}%)" * bool(count)
+            share = self.numbers.percent(events / self.outcome.n)
+            rest = f", compared with {share}% of those {self.facts.spelt('analysed')}"
         if deed := self.wording.deed():
-            return f"Of {those}, {told} {deed.predicate}."
-        return f"{self._occurred()} in {told} of {those}."
+            return f"Of {those}, {told} {deed.predicate}{rest}."
+        return f"{self._occurred()} in {told} of {those}{rest}."
 
     def _befell(self, those: str) -> str:
         """A clause that says that the event came to `those`, such as "59 of 189 births"."""
@@ -238,7 +256,11 @@ class ObservedEvents(ObservedOutcome):
             return f"{self._befell(self._in_groups(groups, shares))}."
         weighted = f"weighted {self.wording.risk} " if self.weighted else ""
         share = f"{weighted}{self._percent(self.outcome.shares[1])}%"
-        text = self._befell(f"{self.outcome.counts[1]:,} of {whom} ({share})")
+        count = f"{self.outcome.counts[1]:,}"
+        if whom == f"these {self.facts.units(self.outcome.n)}" and (deed := self.wording.deed()):
+            text = f"Of these, {count} ({share}) {deed.predicate}"
+        else:
+            text = self._befell(f"{count} of {whom} ({share})")
         return self._with_groups(text, groups, map(self._share, groups))
 
     def at_visits(self, groups: Sequence[Group], places: Sequence[str], people: str) -> Text:

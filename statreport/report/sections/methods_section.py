@@ -109,7 +109,7 @@ def _following(view: ModelView) -> Iterator[Methods]:
 
 def _inference(view: ModelView) -> Methods:
     in_full = method_notes.inference_in_full(view)
-    yield from abridged(method_notes.cited_inference(view), in_full)
+    yield from abridged(_of_the_ratios(view, method_notes.cited_inference(view)), _of_the_ratios(view, in_full))
     yield from _other_errors(view)
     for name, other in view.analyses.items() if len(view.results.fitted) > 1 else ():
         told = plain_text(method_notes.inference_in_full(other))
@@ -121,6 +121,15 @@ def _inference(view: ModelView) -> Methods:
     brief, full = method_notes.bootstrap(view), method_notes.bootstrap_in_full(view)
     yield from abridged(supported(brief, sources), supported(full, sources), "bootstrap")
     yield from map(detail, absorbed_notes.inference_sentences(view))
+
+
+def _of_the_ratios(view: ModelView, told: Text) -> Text:
+    """Says whose intervals these are, where absolute risks, rates or medians have others."""
+    has_others = view.model.marginal or view.model.survival
+    is_one = view.measure.ratio and view.measure.lead != "absolute" and not (view.score or view.model.survey)
+    if has_others and is_one and plain_text(told).startswith("Confidence intervals"):
+        return method_notes.led_in(f"For {view.measure.plural}", told)
+    return told
 
 
 def _software(view: ModelView) -> Methods:
@@ -275,6 +284,8 @@ def _absolute(view: ModelView) -> Methods:
         what = view.absolute.title
         if view.has_classes:
             what = "The probabilities of the outcome categories"
+        elif not view.absolute.is_probability:
+            what = f"Adjusted {view.absolute.noun}s"
         verb = "was" if what == "Prevalence" else "were"
         how = f"marginal {view.spelt('standardisation')}"
         told = (f"{what} {verb} estimated by {how}", method_sources.of_standardisation(view))
@@ -302,6 +313,8 @@ def _checks(view: ModelView) -> Methods:
         yield explaining("dispers", "Overdispersion was assessed by Pearson's χ² divided by its degrees of freedom.")
     if any(checks.linearity for checks in view.model.diagnostics):
         yield explaining("appeared non-linear", "Linearity was checked by score tests against splines with four knots.")
+    if any(checks.linearity for checks in view.model.diagnostics):
+        yield explaining("average slope", "Linearity was checked by a score test for adding a spline with four knots.")
     yield from part_sentences.further_models(view)
     if part_sentences.compared_by_zeros(view):
         yield ("Observed and expected frequencies were compared in rootograms", cite(Source.ROOTOGRAM), ".")

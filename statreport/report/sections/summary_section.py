@@ -90,6 +90,7 @@ def _drafts(view: ModelView) -> Iterator[Sentences]:
     """From the fullest to the briefest. Each keeps every caveat."""
     groups = [] if view.model.schedule else observed_section.told_groups(view)
     yield [*_sample(view, groups), *_answer(view, named=bool(groups), roomy=True)]
+    yield [*_sample(view, groups), *_answer(view, named=bool(groups), roomy=True, both_risks=False)]
     yield _shortened([*_sample(view, groups), *_answer(view, named=bool(groups))])
     sample, answer = _sample(view, []), _answer(view, named=False)
     yield _shortened([*sample, *answer])
@@ -152,7 +153,7 @@ def _of_several(view: ModelView) -> str:
     return f"We related {listed(map(view.names.words, view.predictors))} to {view.wording.topic} in {whom}."
 
 
-def _answer(view: ModelView, *, named: bool, roomy: bool = False) -> Sentences:
+def _answer(view: ModelView, *, named: bool, roomy: bool = False, both_risks: bool = True) -> Sentences:
     """`named` says that the sentence before has named the exposure and its groups."""
     sentences: Sentences = []
     visits = visits_of(view)
@@ -169,7 +170,9 @@ def _answer(view: ModelView, *, named: bool, roomy: bool = False) -> Sentences:
         sentences += [(Need.MEDIUM if place else Need.ESSENTIAL, told) for place, told in enumerate(stated)]
         sentences.append((Need.HIGH, validation_summary(view)))
     elif view.model.exposure or len(view.predictors) == 1:
-        sentences += _of_exposure(view, next(iter(view.predictors)), named=named, roomy=roomy)
+        sentences += _of_exposure(
+            view, next(iter(view.predictors)), named=named, roomy=roomy, both_risks=roomy and both_risks
+        )
         if not view.model.exposure or view.model.tuning:
             sentences.append((Need.MEDIUM, performance_sentence(view)))
         sentences.append((Need.HIGH, validation_summary(view)))
@@ -232,7 +235,9 @@ def _by_visit(visits: VisitView) -> Sentences:
     return [(Need.ESSENTIAL, last), (Need.MEDIUM, overall), (Need.HIGH if last else Need.ESSENTIAL, test)]
 
 
-def _of_exposure(view: ModelView, term: str, *, named: bool = False, roomy: bool = False) -> Sentences:
+def _of_exposure(
+    view: ModelView, term: str, *, named: bool = False, roomy: bool = False, both_risks: bool = False
+) -> Sentences:
     if told := trial_sentences.main_result(view):
         return [(Need.ESSENTIAL, told)]
     sentences: Sentences = [(Need.ESSENTIAL, predictor_sentences(view, term, brief=True, named=named, roomy=roomy))]
@@ -243,7 +248,7 @@ def _of_exposure(view: ModelView, term: str, *, named: bool = False, roomy: bool
         sentences = [(Need.HIGH, sentences[0][1]), (Need.ESSENTIAL, differences[0])]
         sentences += [(Need.HIGH, told) for told in differences[1:]]
     if not risk_sentences.leads(view, term):
-        sentences.append((Need.HIGH if view.by_class or view.score else Need.MEDIUM, _absolute(view, term)))
+        sentences.append((Need.HIGH if view.by_class or view.score else Need.MEDIUM, _absolute(view, term, both_risks)))
     else:
         sentences.append((Need.CAVEAT, model_sentences.failed_basis(view)))
     return sentences
@@ -281,7 +286,7 @@ def _of_prediction(view: ModelView, *, roomy: bool) -> Sentences:
     return sentences
 
 
-def _absolute(view: ModelView, term: str) -> Text:
+def _absolute(view: ModelView, term: str, both_risks: bool = False) -> Text:
     """What the measure means in absolute terms."""
     if model_sentences.assumption_failed(view) and not view.follow_up.risk_source:
         return ""
@@ -306,4 +311,4 @@ def _absolute(view: ModelView, term: str) -> Text:
         return risk_sentences.levels_sentence(view, risks, named=True)
     if view.has_classes or len(view.predictors.comparisons(term)) > 1:
         return risk_sentences.contrast_sentence(view, contrasts[0])
-    return risk_sentences.correspondence(view, contrasts[0])
+    return (risk_sentences.with_both_risks if both_risks else risk_sentences.correspondence)(view, contrasts[0])

@@ -23,8 +23,8 @@ EITHER_DIRECTION = " The data are thus compatible with a difference in either di
 TENTH_MORE = 1.1
 MOST_ADJUSTED = 3
 """Variables named inside a result's sentence. Methods and the table's footnote list them all."""
-MOST_SHORT_ADJUSTED = 5
-SHORT_LIST = 12
+MOST_SHORT_ADJUSTED = 6
+SHORT_LIST = 16
 """Words in all, within which more of an exposure's adjusters are named."""
 
 
@@ -199,7 +199,9 @@ def _either_way(view: ModelView, effect: Effect) -> str:
     fall, rise = (abs(round(100 * math.expm1(limit))) for limit in limits)
     if not 0 < fall < 100 or not rise:
         return vague
-    return f"{noun} from {fall}% lower to " + (f"{rise}% higher" if rise < 100 else f"{upper} times as high")
+    if rise >= 100:  # a percentage would be misread, and a multiple is on another scale than the fall
+        return "both " + vague.replace(" or ", " and ").replace("higher ", "much higher ")
+    return f"{noun} from {fall}% lower to {rise}% higher"
 
 
 def is_quotable(view: ModelView, effect: Effect) -> bool:
@@ -374,8 +376,8 @@ class _Telling:
         if plainly and _has_sides(view, effect, effect):
             clause = (_mean_was(view, effect), self._sided(effect, tested=True), f" {_than(view, effect)}")
             unclear = sentence(self.lead_in, clause)
-            # Among many predictors, the interval says it well enough.
-            return (unclear, EITHER_DIRECTION if self.brief or self.lead_in or len(view.predictors) == 1 else "")
+            # Beside its table and its test, the interval says it well enough.
+            return (unclear, EITHER_DIRECTION if self.brief else "")
         told = sentence(self.lead_in, (f"{subject} was ", self._quoted(effect), f" {self._versus(effect)}"))
         if view.shrunk or not view.quoting.interval(effect) or _side(view, effect):
             return told
@@ -494,11 +496,11 @@ class _Telling:
     def _each(self, effects: list[Effect], lead_in: str) -> Text:
         view = self.view
         plainly = len(view.equations) == 1 and not (effects[0].stratum or self._held or view.shrunk)
+        if plainly and len(effects) > 1 and effects[0].kind == "level":
+            return self._levels(effects, lead_in)
         if plainly and all(_has_sides(view, effect, effect) for effect in effects):
             shared, told = self._framed(effects, effects, self._sided)
             subject, again = _mean_was(view, effects[0], self._aside(lead_in)), _mean_was(view, effects[0])
-            if len(effects) == 2 and effects[0].kind == "level":
-                return sentence(lead_in, (again, self._against_one(effects)))
         else:
             shared, told = self._framed(effects, effects)
             measure = self._measure(effects[0].outcome if len(view.equations) == 1 else None)
@@ -507,6 +509,37 @@ class _Telling:
             members = risk_sentences.bare_members(view, self.term, effects[0].against)
             shared = f"compared with {members}" if members else shared
         return in_pairs(shared, subject, told, again)
+
+    def _levels(self, effects: list[Effect], lead_in: str) -> Text:
+        """Several levels against one reference, which closes the first sentence."""
+        view, first = self.view, effects[0]
+        names = view.names
+        *places, base = names.places(self.term, [*(effect.value for effect in effects), first.against])
+        if self.named and (members := risk_sentences.bare_members(view, self.term, first.value)):
+            places[0] = f"{places[0].partition(' ')[0]} {members}"
+        if all(_has_sides(view, effect, effect) for effect in effects):
+            subject = _mean_was(view, first)
+            again = "they were " if " were " in subject else "it was "
+            return in_pairs(lead_in, subject, placed(effects, self._sided, places), again, f" than {base}")
+        if view.offers(Capability.COUNTS) and view.outcome.time is None and all(map(self._is_finite, effects)):
+            subject = f"the {view.wording.modelled(first.outcome)} was "
+            return in_pairs(lead_in, subject, placed(effects, self._multiple, places), closing=f" as {base}")
+        if base.startswith("where "):
+            places, closing = comparison_words.values(names, effects), comparison_words.reference(names, first)
+        else:
+            closing = f"compared with {base.partition(' ')[2]}"
+        again = f"the corresponding {'difference' if view.of_means else view.measure.name} was "
+        told = placed(effects, self._quoted, places)
+        return in_pairs(lead_in, f"{self._measure(first.outcome)} was ", told, again, f", {closing}")
+
+    def _is_finite(self, effect: Effect) -> bool:
+        limits = self.view.quoting.interval(effect) if effect.estimate is not None else []
+        return bool(limits) and all(map(math.isfinite, limits)) and not self.view.quoting.too_extreme(*limits)
+
+    def _multiple(self, effect: Effect, first: bool) -> Text:
+        amount, *limits = _texts(self.view, effect, effect)
+        label = f"{self.view.quoting.ci} " * first
+        return (f"{amount} times as high ({label}", self.view.numbers.between(limits), ")")
 
     def _aside(self, lead_in: str) -> str:
         """The adjustment follows the subject, where a lead-in with the comparison would seem to extend its list."""

@@ -218,6 +218,9 @@ def fit_line(view: ModelView) -> Text:
     if metric.corrected is None or not (view.about_prediction or view.model.tuning or view.asks_for("performance")):
         if name == "r2" and not view.about_prediction and 0.01 <= (share := metric.estimate or 0) < 0.99:
             return f"The model explained {share:.0%} of the variance in {view.wording.topic}."
+        if name == "r2" and not view.about_prediction and 0.01 <= (share := metric.estimate or 0) <= 0.99:
+            outcome = f"the logarithm of {view.wording.unlogged}" if view.logarithm else view.wording.topic
+            return f"The model explained {view.numbers.percent(share)}% of the variance in {outcome}."
         return f"{apparent}, without correction for optimism." if view.about_prediction else f"{apparent}."
     if metric.correction == "outer folds":
         return (

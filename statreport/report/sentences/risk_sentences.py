@@ -16,6 +16,8 @@ from statreport.results.record import Value
 from statreport.text.document import Text, joined
 
 MUCH_BEYOND = 0.05
+LONGEST_COUNTED = 4
+"""Words for what is counted, beyond which they do not follow a difference."""
 Timed = TypeVar("Timed", bound=Risk)
 
 
@@ -31,7 +33,26 @@ def _points(view: ModelView, row: RiskContrast, first: bool = True) -> Text:
     if not first:
         return view.numbers.in_sentence(texts)
     kind = "bootstrap" if row.interval == "bootstrap" else ""
-    return view.numbers.in_sentence(texts, view.ci, view.absolute.difference_unit, kind)
+    return view.numbers.in_sentence(texts, view.ci, _difference_unit(view), kind)
+
+
+def _is_of_means(view: ModelView) -> bool:
+    """Whether it is one count's mean, whose unit is the outcome's own."""
+    return view.absolute.noun == "mean" and not view.several
+
+
+def _difference_unit(view: ModelView) -> str:
+    """A difference in a mean number of visits is so many visits."""
+    if not _is_of_means(view):
+        return view.absolute.difference_unit
+    _, counts, things = view.wording.modelled().partition("mean number of ")
+    counted = f" {things}" if counts and len(things.split()) <= LONGEST_COUNTED else ""
+    return view.names.difference_unit(view.outcome.outcome) or counted
+
+
+def _difference(view: ModelView) -> str:
+    """Its name, where the sentence or the one before has said in what."""
+    return view.absolute.difference_name.partition(" in ")[0]
 
 
 def ratio_cell(view: ModelView, row: RiskContrast) -> Text:
@@ -50,6 +71,8 @@ def _amount(view: ModelView, value: float | None, first: bool = True) -> str:
     if value is None:
         return NOT_ESTIMABLE
     scale = view.absolute
+    if _is_of_means(view):
+        return view.names.with_unit(scale.texts(value)[0], view.outcome.outcome)
     return scale.texts(value)[0] + (scale.unit if first or scale.is_probability else "")
 
 
@@ -60,9 +83,10 @@ def quantity(view: ModelView) -> str:
     return f"{view.absolute.noun} of {view.wording.topic}" if view.absolute.is_probability else view.wording.modelled()
 
 
-def _averaged_risk(view: ModelView, row: Risk) -> str:
+def _averaged_risk(view: ModelView, row: Risk, *, named: bool = False) -> str:
+    """`named` says that the sentence before has named the outcome."""
     what = f"probability of {view.wording.class_words(row.outcome)}" if view.by_class else quantity(view)
-    risk = what + view.wording.by_time(row.time)
+    risk = (view.absolute.noun if named else what) + view.wording.by_time(row.time)
     if row.unadjusted:
         return f"Without adjustment, the {risk}"
     if row.interval == "score":
@@ -128,10 +152,14 @@ def marginal_sentence(view: ModelView, term: str, most: int, lead_in: str) -> Te
 def _contrasts(view: ModelView, row: RiskContrast) -> Text:
     """As in "a risk difference of 15 percentage points and a risk ratio of 1.6"."""
     scale = view.absolute
-    told: Text = (f"a {scale.difference_name} of ", _points(view, row))
+    told: Text = (f"a {_difference(view)} of ", _points(view, row))
     if scale.is_probability and not risk_notes.same_effect(view, row):  # otherwise the model's own ratio says it
         joint = "that was" if row.risk_ratio is None else "of"
-        told = (told, f" and a {scale.ratio_name} {joint} ", ratio_amount(view, row))
+        told = (
+            told,
+            f" and a {'ratio' if _difference(view) == 'difference' else scale.ratio_name} {joint} ",
+            ratio_amount(view, row),
+        )
     return told
 
 
@@ -145,10 +173,21 @@ def correspondence(view: ModelView, row: RiskContrast) -> Text:
     )
     which = "unadjusted " if row.unadjusted else "" if alone else "corresponding "
     name = f"difference in the {quantity(view)}" if " in " in scale.difference_name else scale.difference_name
+    if _is_of_means(view) and _difference_unit(view):
+        name = "mean difference"
     told: Text = (f"the {which}{name}{view.wording.by_time(row.time)} was ", _points(view, row))
     if scale.is_probability and not risk_notes.same_effect(view, row):
         told = (told, f", and the {scale.ratio_name} was ", ratio_amount(view, row))
     return (sentence("", told), _extrapolation(view, row))
+
+
+def with_both_risks(view: ModelView, row: RiskContrast) -> Text:
+    """`correspondence`, with the two risks unless they are the observed ones or those of a step in a number."""
+    is_observed = row.unadjusted or len(view.predictors) == 1 and row.time is None and not view.score
+    if is_observed or row.kind == "step" or None in (row.risk, row.reference_risk, row.risk_difference):
+        return correspondence(view, row)
+    named = not (view.wording.is_welcome or view.follow_up.competing)
+    return (f"{_both_risks(view, row, named=named)}: ", _contrasts(view, row), ".")
 
 
 def contrast_sentence(view: ModelView, row: RiskContrast) -> Text:
@@ -166,7 +205,7 @@ def contrast_sentences(view: ModelView, row: RiskContrast) -> tuple[Text, Text]:
     return f"{_both_risks(view, row)}.", (difference, _extrapolation(view, row))
 
 
-def _both_risks(view: ModelView, row: RiskContrast) -> str:
+def _both_risks(view: ModelView, row: RiskContrast, *, named: bool = False) -> str:
     names = view.names
     risk = _amount(view, row.risk)
     reference = _amount(view, row.reference_risk, first=False)
@@ -180,7 +219,7 @@ def _both_risks(view: ModelView, row: RiskContrast) -> str:
         if comparison_words.amount_of(names, row.term, row.value):
             here, there = comparison_words.at_values(names, row.term, [row.value, row.against])
         change = f"{risk} {here} and {reference} {there}"
-    return f"{_averaged_risk(view, row)} was {change}"
+    return f"{_averaged_risk(view, row, named=named)} was {change}"
 
 
 def bare_members(view: ModelView, term: str, value: Value) -> str | None:
@@ -206,7 +245,7 @@ def levels_clause(view: ModelView, rows: list[Risk], *, named: bool = False) -> 
 def differences_sentence(view: ModelView, rows: list[RiskContrast]) -> Text:
     """The differences of several values from one reference. It follows `levels_sentence`."""
     told = placed(rows, partial(_points, view), comparison_words.values(view.names, rows))
-    subject = f"the {'unadjusted ' if rows[0].unadjusted else ''}{view.absolute.difference_name}"
+    subject = f"the {'unadjusted ' if rows[0].unadjusted else ''}{_difference(view)}"
     members = bare_members(view, rows[0].term, rows[0].against)
     reference = f"compared with {members}" if members else comparison_words.reference(view.names, rows[0])
     return in_pairs(reference, f"{subject} was ", told)
