@@ -18,7 +18,7 @@ from statreport.report.placeholders import Display, Placeholders
 from statreport.report.prose import capital
 from statreport.report.references import with_references
 from statreport.report.section_registry import SECTIONS, Section
-from statreport.report.sections import flow_section, methods_section, reading_section, warnings_section
+from statreport.report.sections import methods_section, reading_section, warnings_section
 from statreport.report.study_facts import StudyFacts
 from statreport.report.style import OnePage
 from statreport.report.styles import STYLES
@@ -97,9 +97,10 @@ def _of_models(view: ModelView) -> Draft:
         return _headed(section.title or view.absolute.title, section.blocks(view) if section.blocks else ())
 
     style = view.style
-    titles = {"flow": flow_section.title(view), **style.titles}
     sections = {
-        name: replace(section, title=titles.get(name, section.title), blocks=style.writers.get(name, section.blocks))
+        name: replace(
+            section, title=style.titles.get(name, section.title), blocks=style.writers.get(name, section.blocks)
+        )
         for name, section in SECTIONS.items()
     }
     draft = Draft(

@@ -62,6 +62,12 @@ def test_a_subgroup_is_described_with_its_missing_values(tmp_path):
     assert "Treatment: Active treatment, N" not in text
 
 
+def test_the_curve_of_an_adjuster_is_left_to_the_supplement(tmp_path):
+    text = markdown(sr.analyze("score ~ arm + age + I(age**2)", DATA, exposure="arm", bootstrap=0), tmp_path)
+    assert re.search(r"\*\*Figure S\d\.\*\* [^\n]* by age, relative to", text)
+    assert "relative to" not in text.split("Supplement\n")[0]
+
+
 def test_a_trial_in_economics_is_described_by_arm(tmp_path):
     text = manuscript(tmp_path, "score ~ arm + age", style="economics", **TRIAL)
     mentions(text, "by treatment", "Placebo, N = 90", "SMD")

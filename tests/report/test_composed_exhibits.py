@@ -170,7 +170,9 @@ def test_exhibits_stand_in_their_places_and_pointers_follow(trial):
     ]
     assert {"across", "down", "steps", "trees", "trees-2", "curve"} <= set(order[: order.index("Supplement")])
     moved = {"name": "fit", "show": "performance", "place": "table1"}
-    assert re.search(r"(R² was|explained) [^(]*\(Table 2\)", prose(sr.analyze("x ~ group", DATA, bootstrap=0, tables=[moved])))
+    assert re.search(
+        r"(R² was|explained) [^(]*\(Table 2\)", prose(sr.analyze("x ~ group", DATA, bootstrap=0, tables=[moved]))
+    )
     assert all(re.fullmatch(r"-?[\d,]+\.\d", value) for [value] in cells(trial, "fit").values())
     assert plain_text(trial._composed[1]["scores"].caption) == "Adjusted differences in mean score"
 

@@ -51,7 +51,10 @@ WORDS = {
         "in the sensitivity analysis (Table",
         "taken to agree with the main one if its estimate lay inside",
     ],
-    "below": ["(95% CI 1.71 to 2.29), an estimate that lies below", "sensitivity analysis, an estimate that lies below the main"],
+    "below": [
+        "(95% CI 1.71 to 2.29), an estimate that lies below",
+        "sensitivity analysis, an estimate that lies below the main",
+    ],
     "above": ["lies above the main interval"],
     "some agree": ["One of the two sensitivity analyses agreed", "“Same” agreed", "“First” did not agree"],
     "fewer rows": ["in the sensitivity analysis (Table", "that of the sensitivity analysis included 0"],

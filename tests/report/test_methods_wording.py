@@ -44,7 +44,7 @@ def test_a_moderator_is_named_and_a_logarithm_is_told_once(tmp_path):
 def test_the_flow_gives_the_selection_and_cites_its_exhibits(tmp_path):
     gapped = DATA.assign(score=DATA.score.mask(DATA.age == 20))
     result = sr.analyze("score ~ arm + sex", gapped, select="age < 120", **TRIAL)
-    told = section(markdown(result, tmp_path), "Patients analysed")
+    told = section(markdown(result, tmp_path), "Sample")
     mentions(told, "age was below 120", "analysed (Figure 1).", "missing for 1 patient (1.0%)", "Table 1")
     assert "{" not in told
 

@@ -50,9 +50,20 @@ def shapes(view: ModelView) -> Iterator[Figure]:
     crossed = view.model.interaction_lines
     if crossed and not (crossed[0].against and any(shape.term == crossed[0].term for shape in view.model.shapes)):
         yield _interaction(view, crossed)
+    yield from _shapes(view, adjusters=False)
+
+
+def shapes_of_adjusters(view: ModelView) -> Iterator[Figure]:
+    """They are no result of a study of an exposure."""
+    return _shapes(view, adjusters=True)
+
+
+def _shapes(view: ModelView, *, adjusters: bool) -> Iterator[Figure]:
+    exposure = view.model.exposure
     terms = list(dict.fromkeys(shape.term for shape in view.model.shapes))
     for place, term in enumerate(terms, 1):
-        if curves := [shape for shape in view.model.shapes if shape.term == term and any(shape.y)]:
+        curves = [shape for shape in view.model.shapes if shape.term == term and any(shape.y)]
+        if curves and adjusters == (exposure not in (None, term, *curves[0].stratum)):
             yield _shape(view, "shape" if place == 1 else f"shape-{place}", curves)
 
 
@@ -237,7 +248,7 @@ def _absolute_axis(view: ModelView, curves: Sequence[Band]) -> Axis:
 def _described(view: ModelView, subject: str, term: str, modifiers: Sequence[str] = ()) -> tuple[str, str]:
     """What is drawn, and the same with what it is averaged over."""
     noun = "mean" if view.of_means else "probability" if view.absolute.is_probability else view.absolute.noun
-    quantity = f"{noun} of {subject}"
+    quantity = f"mean {subject}" if noun == "mean" and subject.startswith("log ") else f"{noun} of {subject}"
     if noun == "mean" and not view.several and view.wording.modelled().startswith("mean "):
         quantity = view.wording.modelled()
     what = f"Predicted {quantity} by {listed(map(view.names.words, [term, *modifiers]))}"

@@ -74,7 +74,7 @@ def by_arm(view: ModelView) -> Figure:
     first = [f"{view.units(data.rows)} in the data"]
     if others := data.rows - sum(arm.rows for arm in arms):
         first.append(f"{others:,} in another arm, or with none recorded")
-    stages = [[[view.names.group(view.model.exposure or "", arm.level), view.units(arm.rows)] for arm in arms]]
+    stages = [[[_arm_title(view, arm.level), view.units(arm.rows)] for arm in arms]]
     if any(sum(arm.removed) for arm in arms):
         stages.append([_excluded(view.names, data.flow, arm.removed) for arm in arms])
     stages.append([[f"{arm.rows - sum(arm.removed):,} {view.spelt('analysed')}"] for arm in arms])
@@ -95,6 +95,12 @@ def by_arm(view: ModelView) -> Figure:
     size = (WIDTH, _layout(first, stages, WIDTH)[-1][0].bottom + MARGIN)
     caption = f"Flow of {whose} from allocation to analysis."
     return figure("flow", caption, f"Flow diagram. {told}.", size, draw)
+
+
+def _arm_title(view: ModelView, level: str) -> str:
+    """ "Yes" alone would not say what an arm was given."""
+    exposure, names = view.model.exposure or "", view.names
+    return names.group(exposure, level) if names.answer(exposure, level) is None else names.coefficient(exposure, level)
 
 
 def _count_people(view: ModelView, first: list[str], stages: list[list[list[str]]]) -> None:

@@ -115,6 +115,7 @@ def details(view: ModelView) -> Iterator[Block]:
     if _only_repeats(view):
         yield view.style.tables.main(view)
     yield from view.style.tables.in_supplement(view)
+    yield from effect_curves.shapes_of_adjusters(view)
     yield from visit_covariance_table.tables(view)
     if not restricted_means_section.is_a_result(view):
         yield from restricted_means_section.blocks(view)

@@ -8,7 +8,7 @@ from statreport.report import digits
 from statreport.report.figures import flow_diagram
 from statreport.report.model_view import ModelView
 from statreport.report.notes import column_notes, random_notes, survey_notes
-from statreport.report.prose import capital, in_series
+from statreport.report.prose import in_series
 from statreport.report.sections import reading_section
 from statreport.report.words import condition_words
 from statreport.report.words.display_names import Names
@@ -39,10 +39,6 @@ def analysed_sentence(view: ModelView) -> str:
 
 def _of_the_main_model(view: ModelView) -> str:
     return "" if column_notes.share_rows(view.each_model()) else " in the main model"
-
-
-def title(view: ModelView) -> str:
-    return f"{'Data' if view.people else capital(view.unit)} analysed"
 
 
 def blocks(view: ModelView) -> Iterator[Block]:

@@ -110,7 +110,10 @@ def _caption(view: ModelView) -> str:
     elif view.has_classes:
         target = f"the probability of each class of {view.wording.topic}"
     else:
-        target = f"the {'overall ' * view.offers(Capability.ZERO_PART)}{view.absolute.noun} of {view.wording.topic}"
+        target = f"{view.absolute.noun} of {view.wording.topic}"
+        if view.absolute.noun == "mean" and not view.several and view.wording.modelled().startswith("mean "):
+            target = view.wording.modelled()
+        target = f"the {'overall ' * view.offers(Capability.ZERO_PART)}{target}"
     unit = margin_text.unit(view)
     return f"Average marginal effects on {target}" + (f",{unit}" if unit else "")
 

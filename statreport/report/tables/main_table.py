@@ -1,5 +1,6 @@
 """The main table: counts, crude and adjusted estimates, bootstrap intervals and tests."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
@@ -8,6 +9,7 @@ from statreport.report.model_view import ModelView
 from statreport.report.notes import absorbed_notes, method_notes, random_notes, table_notes
 from statreport.report.notes.table_notes import separated_tests
 from statreport.report.prose import capital
+from statreport.report.stored_values import bootstrap_limits
 from statreport.report.tables.table_parts import stub
 from statreport.report.tables.table_rows import EffectRow, rows_of, single_effect, stacked_rows
 from statreport.report.words import comparison_words
@@ -174,6 +176,9 @@ def _notes(view: ModelView, *, counted: bool) -> Iterator[str]:
         )
     if _shows_bootstrap(view):
         yield method_notes.bootstrap(view)
+        if any(math.isinf(limit) for effect in view.model.effects for limit in bootstrap_limits(effect)):
+            limit = "A bootstrap limit of 0 or ∞" if view.measure.ratio else "An infinite bootstrap limit"
+            yield f"{limit} means that too many resamples had no finite estimate."
     if _bootstrap_alone(view) and _has_crude(view):
         yield "Crude estimates were not resampled, and so have no interval."
     yield table_notes.unmet_choice(view)

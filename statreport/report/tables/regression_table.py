@@ -108,7 +108,7 @@ def _degrees_note(view: ModelView) -> str:
     """With few degrees of freedom, a reader who divides by the error would expect more stars."""
     approximate = view.model.covariance == "jackknife" and not view.model.survey and not view.model.imputation
     approximate = approximate or bool(random_notes.degrees(view) and not view.model.imputation)
-    return "Each p uses the t distribution with Satterthwaite's degrees of freedom." if approximate else ""
+    return "P-values use the t distribution with Satterthwaite's degrees of freedom." if approximate else ""
 
 
 def key_notes(columns: Sequence[AnalysisColumn]) -> Iterator[Text]:
