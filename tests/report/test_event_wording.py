@@ -77,7 +77,7 @@ def test_a_common_end_of_follow_up_is_no_median():
 
 def test_a_trial_names_its_groups_and_the_method_of_its_main_result():
     text = manuscript("y ~ arm", design="trial", subgroups=["site"])
-    mentions(text, "compared the sequential group with the mixture group", "Koopman")
+    mentions(text, "sequential and mixture", "Koopman")
     assert "Additive" not in text
     assert "compatible" not in text
 

@@ -42,6 +42,7 @@ from statreport.report.sections import (
 from statreport.report.sections.cross_check_section import methods_sentences
 from statreport.report.sentences import (
     adoption_sentences,
+    arm_words,
     contrast_text,
     evidence,
     margin_text,
@@ -56,7 +57,6 @@ from statreport.report.sentences.performance_text import has_intervals
 from statreport.report.sentences.validation_text import validation_methods
 from statreport.report.stored_values import known
 from statreport.report.visit_view import visits_of
-from statreport.report.words import arm_words
 from statreport.results.capabilities import Capability
 from statreport.study.options import Study
 from statreport.text.bibliography import Source

@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 
 from statreport.report.model_view import ModelView
+from statreport.report.sentences import arm_words
 from statreport.report.stored_values import known
-from statreport.report.words import arm_words
 from statreport.results.estimate_records import RiskContrast
 from statreport.text.document import Text, joined
 from statreport.text.english import is_event, is_plural, is_quoted, singular

@@ -6,9 +6,9 @@ from statreport.report.model_view import ModelView
 from statreport.report.notes import risk_notes
 from statreport.report.number_format import NOT_ESTIMABLE
 from statreport.report.prose import sentence
-from statreport.report.sentences import model_sentences, number_needed, risk_sentences
+from statreport.report.sentences import arm_words, model_sentences, number_needed, risk_sentences
 from statreport.report.stored_values import limits_of
-from statreport.report.words import arm_words, comparison_words
+from statreport.report.words import comparison_words
 from statreport.results.capabilities import Capability
 from statreport.results.estimate_records import RiskContrast
 from statreport.text.document import Text, joined

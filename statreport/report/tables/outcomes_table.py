@@ -11,9 +11,8 @@ from statreport.report.model_view import ModelView
 from statreport.report.notes import adoption_notes, method_notes, risk_notes, table_notes
 from statreport.report.outcome_view import ROLE_NOUNS, OutcomeLine, OutcomeView
 from statreport.report.prose import capital
-from statreport.report.sentences import number_needed
+from statreport.report.sentences import arm_words, number_needed
 from statreport.report.tables.table_parts import in_blocks, stub, trimmed
-from statreport.report.words import arm_words
 from statreport.results.description import OutcomeSummary
 from statreport.results.estimate_records import Effect, Group, RiskContrast
 from statreport.results.outcome_records import OutcomeEstimate
