@@ -142,7 +142,9 @@ def _software(view: ModelView) -> Methods:
 def _setting(view: ModelView) -> Iterator[str]:
     if view.model.arms:
         yield arm_words.design_sentence(view)
-    yield from origin(view.study.changed(design=None) if view.model.arms else view.study)
+    design = framing.design if (framing := view.style.framing(view)) else ""
+    yield from filter(None, [design])
+    yield from origin(view.study.changed(design=None) if view.model.arms or design else view.study)
 
 
 def origin(study: Study) -> Iterator[str]:
@@ -195,7 +197,7 @@ def _model(view: ModelView) -> Iterator[Text]:
             yield f"Because {view.measure.plural} depend on that choice, we also report each category's probability."
     if view.of_means:  # no table of risks has the caveat
         yield view.wording.caveat
-    if view.logarithm and view.predictors and not view.several:
+    if view.logarithm and view.predictors and not view.several and not (framing and framing.of_scale):
         yield f"Differences on that scale are given as percentage differences in {view.wording.unlogged}."
 
 
@@ -292,7 +294,8 @@ def _absolute(view: ModelView) -> Methods:
         own = f", from a model with a baseline hazard for each {'group' if view.score else 'arm'}" * (
             view.offers(Capability.RISKS_BY_TIME) and view.follow_up.decided.risk_method == "arm baselines"
         )
-        section = "risks" if view.model.mediation else ALWAYS  # whose own effects are in percentage points too
+        # Mediated and marginal effects are in percentage points too.
+        section = "risks" if view.model.mediation or view.style.prefers_margins and not view.model.arms else ALWAYS
         yield MethodSentence((told, f"{own}, {view.absolute.averaging}."), section, STANDARDISED)
     section = "trial" if trial_sentences.compares_risks(view) else "risks"
     of_risks = section == "risks" or trial_sentences.models_risks(view)
@@ -363,7 +366,10 @@ def _performance(view: ModelView) -> Methods:
 def _further_models(view: ModelView) -> Methods:
     if len(view.results.models) == 1:
         return
-    if not ((framing := view.style.framing(view)) and framing.of_every_model):
+    framing = view.style.framing(view)
+    if framing and framing.further:
+        yield framing.further
+    elif not (framing and framing.of_every_model):
         yield from _models(view)
     yield from column_notes.method_sentences(view)
     yield from random_notes.comparison_methods(view)

@@ -166,7 +166,7 @@ def _answer(view: ModelView, *, named: bool, roomy: bool = False, both_risks: bo
         sentences += _of_mediation(mediation)
     elif visits and visits.leads:
         sentences += _by_visit(visits)
-    elif not _instrumented(view) and (stated := view.style.findings(view)):
+    elif not (_instrumented(view) and view.style.states_statistics) and (stated := view.style.findings(view)):
         sentences += [(Need.MEDIUM if place else Need.ESSENTIAL, told) for place, told in enumerate(stated)]
         sentences.append((Need.HIGH, validation_summary(view)))
     elif view.model.exposure or len(view.predictors) == 1:
