@@ -68,8 +68,10 @@ _COUNTED = re.compile(
     "(bed|bath)?room|absence|accident|admission|adult|arrest|birth|call|car|child|cigarette|claim|comorbidity|complaint|"
     "conviction|cylinder|dependant|dependent|drink|employee|episode|floor|garage|illness|item|kid|lesion|medication|"
     "break|citation|defect|error|inspection|order|report|review|store|transaction|violation|node|patent|"
+    "article|attack|attempt|book|choice|click|death|fatality|goal|injury|meal|partner|relapse|seizure|student|worker|"
     "pregnancy|publication|purchase|session|sibling|storey|symptom|trip|vehicle|visit"
 )
+_COUNTED_PHRASES = ("chronic condition", "hospital stay", "garage place", "parking space")
 _DEGREES = re.compile(
     r"(very |post-|lower |upper )?(low|lower|upper|medium|middle|intermediate|average|high|higher|mild|moderate|marked|"
     r"severe|poor|fair|good|excellent|bad|normal|abnormal|small|large|light|heavy|short|long|weak|strong|primary|"
@@ -164,9 +166,7 @@ _PLACES = re.compile("country|nation|state|province|county|city|town", re.IGNORE
 _PLACES_WITH_AN_ARTICLE = re.compile(r"USA?|UK|UAE|Netherlands|Philippines|United .*|.* Republic")
 _PREPOSITION = re.compile(r" (?:in|of|at|by|on|during|after|before|within|from|for|since|with) ")
 _NOT_PLURAL = re.compile(r".*(ss|us|is|['’]s|diabetes|ics)", re.IGNORECASE)
-_OPENS_A_NAME = re.compile(
-    "new|north|south|east|west|united|great|saint|cape|lake|mount|world|national|native|latin|old"
-)
+_OPENS_A_NAME = re.compile("new|north|south|east|west|united|great|saint|cape|lake|mount|world|national|latin")
 _HAVE_NAMES = re.compile(
     "airline|airport|bank|borough|brand|breed|carrier|cent(er|re)|city|clinic|college|company|continent|country|county|"
     "denomination|affiliation|candidate|voting|department|district|division|ethnicity|firm|hospital|island|language|league|make|manufacturer|month|"
@@ -198,10 +198,11 @@ def in_sentence(label: str, *, surely: bool = False) -> str:
     titled = bool(rest) and re.fullmatch(r"[A-Z][a-z]+", rest[0]) is not None
     if titled and label.split(" ")[-1].islower() or titled and first.lower() == "non":  # "Biopsy Gleason score"
         before_a_name = _NAMES.fullmatch(rest[0].lower()) or is_name(rest[0]) or first.lower() == "non"
-        titled = not before_a_name or bool(_OPENS_A_NAME.fullmatch(first.lower()) or not is_common(stem))
+        titled = not before_a_name or bool(_OPENS_A_NAME.fullmatch(first.lower()) or not _is_everyday(stem))
+    titled = titled and not verbs.is_past(first.lower())  # "Bought Dannon"
     if not re.fullmatch(r"[^\W\d_]{2,}", stem) or not stem[1:].islower() or _NAMES.fullmatch(stem.lower()) or titled:
         return label
-    named = surely or len(stem) < 4 or is_name(stem) or any(map(_NAMED_AFTER.fullmatch, rest[:3]))
+    named = surely or stem != first or len(stem) < 4 or is_name(stem) or any(map(_NAMED_AFTER.fullmatch, rest[:3]))
     common = _is_everyday(stem) or not named
     return label[0].lower() + label[1:] if common else label
 
@@ -235,7 +236,7 @@ def has_names(variable: str) -> bool:
 def _is_everyday(word: str) -> bool:
     word = word.lower()
     known = word_classes.is_adjective(word) or word_classes.is_countable(word) or word_classes.is_person(word)
-    return bool(is_common(word) or _COMMON_LEVELS.fullmatch(word) or known or verbs.doing(word))
+    return bool(word == "non" or is_common(word) or _COMMON_LEVELS.fullmatch(word) or known or verbs.doing(word))
 
 
 def without_title_case(label: str) -> str:
@@ -321,6 +322,8 @@ def as_question(label: str) -> str | None:
 def doing(label: str) -> verbs.Doing | None:
     """`verbs.doing`, with the article that a label leaves out of "Owns home"."""
     words = in_sentence(label)
+    if present := re.fullmatch(r"(.+) present", words):
+        return verbs.Doing(f"had {words}", f"did not have {words}", f"the presence of {present[1]}", is_present=False)
     if decided := _DECIDED.fullmatch(words):
         return verbs.doing(f"had the {decided[0]}")
     verb, _, thing = words.partition(" ")
@@ -384,7 +387,8 @@ def one_counted(label: str) -> str | None:
     """One of what a label counts: "bedroom", or "illness in the past week"."""
     things = re.split(r" (?:in|at|during|since|per|to|under|aged) ", label)[0]
     one = singular(things)
-    known = _COUNTED.fullmatch(one.split(" ")[-1]) or one in ("chronic condition", "hospital stay")
+    last = one.split(" ")[-1]
+    known = _COUNTED.fullmatch(last) or last in ("record", "complication") or one.endswith(_COUNTED_PHRASES)
     counts = one != things and known and not re.search(r"\b(of|to|with|on)\b|%", things)
     return one + label[len(things) :] if counts else None
 

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from statreport.text import english, word_classes
+from statreport.text import english, verbs, word_classes
 
 _LISTED_NOUNS = """
 dead:death died:death survived:survival alive:survival recovered:recovery relapsed:relapse improved:improvement
@@ -20,7 +20,8 @@ _WELCOME = re.compile(
     r"pain|tumou?r|job|loan) )*"
     r"(abstinence|cessation|conception|cure|discharged?|engraftment|graduation|healing|improvement|live birth|recovery|"
     r"(re-?)?employ(ment|ed)|remission|resolution|success|survival|passing|winning|promot(ion|ed)|relief|adherence|"
-    r"approv(al|ed)|callback|offer|hired|quitting smoking|(good|excellent|favou?rable|successful) [\w ]+)"
+    r"having the \w+ approved|approv(al|ed)|callback|offer|hired|"
+    r"quitting smoking|(good|excellent|favou?rable|successful) [\w ]+)"
     r"( (at|after|by|from|in|of|to|within) .+)?"
 )
 _HARM = re.compile(
@@ -31,6 +32,12 @@ _HARM = re.compile(
     r"overweight|depress\w+|dementia|delirium|sepsis|shock|nausea|vomiting|fever|toxicity|unemploy\w+|poverty|homeless|"
     r"disab\w+|den(ied|ial)|reject\w+|preterm|low birth\w*|hypertension|infarction|smoking|developing|diagnosed|"
     r"\w{3,}(itis|[oa]sis|a?emia|oma|pathy|rrhage|rrho?ea|monia))\b"
+)
+_DECIDED_ON = re.compile(
+    r"\b(participation|(?<!drug )(?<!substance )use|uptake|attendance|ownership|membership|enroll?ment|adoption|"
+    r"turnout|"
+    r"vote|purchase|support|completion|choice|coverage|insurance|subscription|renewal|conversion|donation|acceptance|"
+    r"vaccination|screening|marriage|migration|retirement|admission to \w+ (school|college|university)|click\w*)\b"
 )
 _AGAINST_A_HARM = re.compile(r"\b(no|not|without|free|freedom|absence|quitting|stopping|surviving)\b")
 
@@ -103,6 +110,11 @@ def deed_of_level(label: str, level: str, *, of_people: bool) -> Deed | None:
 def is_welcome(event: str) -> bool:
     """Whether it is surely hoped for, so that "risk" and "hazard" would jar."""
     return bool(_WELCOME.fullmatch(event))
+
+
+def is_a_choice(event: str) -> bool:
+    """Whether it is something that people decide on, which has a probability and no risk."""
+    return bool(_DECIDED_ON.search(event) or verbs.of_gerund(event)) and not is_harm(event)
 
 
 def is_harm(event: str) -> bool:

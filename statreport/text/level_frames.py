@@ -6,7 +6,7 @@ A frame is chosen by all the variable's levels together, so that they are told a
 import re
 from collections.abc import Sequence
 
-from statreport.text import english, word_classes
+from statreport.text import english, verbs, word_classes
 
 _PEOPLE = {"male": "males", "female": "females", "man": "men", "woman": "women", "boy": "boys", "girl": "girls"}
 _PEOPLE |= {plural: plural for plural in (*_PEOPLE.values(), "children", "adults")}
@@ -49,6 +49,13 @@ _COMPASS = re.compile(r"(north|south|mid)?-?(north|south|east|west)")
 _RANK = re.compile("first|second|third|1st|2nd|3rd|business|economy")
 _PLACES = "school|hospital|college|university|firm|company|store|neighbourhood|neighborhood|community|household"
 _PLACE_OF_A_KIND = re.compile(rf"(?:type|kind) of ({_PLACES})|({_PLACES}) (?:type|sector|ownership)")
+_LIVING = {kind: f"in {kind} areas" for kind in ("urban", "rural", "metropolitan")}
+_LIVING |= {f"{side}ern": f"in the {side.title()}" for side in ("north", "south", "east", "west")}
+_OF_PEOPLE = re.compile(
+    "births|pregnancies|deliveries|infants|babies|neonates|newborns|applications|loans|mortgages|visits|admissions|claims|"
+    "purchases|responses|cases|records|interviews|accounts|policies|resumes|courses|trips|stays|episodes|eyes|operations"
+)
+_OFFSPRING = re.compile("children|pupils|students|adolescents|boys|girls|twins|offspring")
 _SEASONS = ("spring", "summer", "autumn", "winter")
 _LONG = 4
 """Words in a variable's name, from which it is not repeated with each level."""
@@ -101,8 +108,14 @@ def _of_familiar(variable: str, level: str, those: str, again: bool) -> str | No
         return _with(f"no {variable}", those, again)
     if variable in ("region", "area") and _COMPASS.fullmatch(level.lower().removeprefix("non-")):
         inside = not level.lower().startswith("non-")
-        return f"in the {level}" if inside else f"among {'those' if again else those} outside the {level[4:]}"
-    if variable in ("passenger class", "travel class", "ticket class") and _RANK.fullmatch(level):
+        return f"in the {level.title()}" if inside else f"among {'those' if again else those} outside the {level[4:]}"
+    if level.lower() == "other" and variable in ("race", "ethnicity", "religion", "nationality"):
+        return f"among {those if english.are_people(those) and not again else 'those'} of other {word_classes.plural_of(variable)}"
+    if level.lower() == "other" and variable in ("region", "country", "sector", "industry", "occupation"):
+        return f"in other {word_classes.plural_of(variable)}"
+    if variable.endswith("blood group") and level in ("A", "B", "AB", "O"):
+        return f"in {'group' if again else variable} {level}"
+    if variable in ("class", "passenger class", "travel class", "ticket class") and _RANK.fullmatch(level):
         return f"in {level} class"
     return None
 
@@ -117,17 +130,19 @@ def _of_adjective(variable: str, level: str, levels: Sequence[str], those: str, 
     if is_vague or not word_classes.can_precede(word):
         return None
     if place := _PLACE_OF_A_KIND.fullmatch(variable):
-        return f"in {word} {word_classes.plural_of(place[1] or place[2])}"
+        return f"in {english.in_sentence(word)} {word_classes.plural_of(place[1] or place[2])}"
     personal = last in ("status", "race", "ethnicity", "race/ethnicity", "religion", "residence", "nationality")
     personal |= last == "activity" and word.endswith("active")
     if all(map(word_classes.describes_a_row, words)) and (personal or any(map(word_classes.describes_people, words))):
-        whom = english.owner(variable) or those
+        whom = english.owner(variable) or (those if last in ("race", "ethnicity") else _agents(variable, those))
+        if whom == "those" and all(map(word_classes.describes_people, words)):
+            return f"among those who were {level}"
         fits = english.are_people(whom) or last == "status" and whom != "those"
         return f"among {word} {whom}" if fits else None
     is_theirs = last == "status" and not any(map(word_classes.describes_a_row, words))
     if _CONTAINERS.fullmatch(last) or english.has_names(variable) or personal and not is_theirs:
         return None
-    if variable.startswith("the "):
+    if variable.startswith("the ") or any(name.removeprefix("non-") in variable.split(" ") for name in words):
         return None
     return _with(english.described(variable, word), those, again) if len(variable.split(" ")) < _LONG else None
 
@@ -140,7 +155,7 @@ def of_band(variable: str, band: str, those: str, again: bool) -> str | None:
     if things := variable.partition("the number of ")[2]:
         bound = {"below": "fewer than", "above": "more than"}.get(bound, bound.removeprefix("of"))
         return _with(f"{bound} {match[2]} {english.singular(things) if band == '1' else things}".strip(), those, again)
-    if variable.startswith("the ") or not english.takes_mean(variable):
+    if variable.startswith("the ") or " of " in variable or not english.takes_mean(variable):
         return None
     return _with(f"{english.with_article(variable)} {bound} {match[2]}", those, again)
 
@@ -229,11 +244,38 @@ def the_rest(those: str) -> str:
     return "among the rest" if those == "those" else f"among other {those}"
 
 
+def _agents(label: str, those: str) -> str:
+    """Rows that only stand for people, as births and loans do, did not smoke or marry: "those who" did."""
+    is_of_a_mother = "pregnancy" in label.lower() and _OFFSPRING.fullmatch(those.split(" ")[-1])
+    return "those" if is_of_a_mother or _OF_PEOPLE.fullmatch(those.split(" ")[-1]) else those
+
+
+def of_rows_themselves(label: str, holds: bool, those: str, again: bool) -> str | None:
+    """For a yes or no that "with" could stand before, but that English tells otherwise: "among women who smoked"."""
+    those = _agents(label, those)
+    words, people = english.in_sentence(label), those == "those" or english.are_people(those)
+    if people and (done := verbs.of_gerund(words)):
+        told = ("did" if holds else "did not") if again else done.past if holds else done.denied
+        return f"among {'those' if again else those} who {told}"
+    kind, _, last = words.rpartition(" ")
+    if last == "residence" and (where := _LIVING.get(kind.lower())):
+        place = where if holds else "elsewhere" if again else where.replace("in ", "outside ", 1)
+        return f"among {'those' if again else those} living {place}"
+    is_a_sort = last == english.singular(those) or last == "status" and word_classes.describes_a_row(kind)
+    if kind and is_a_sort and those != "those":
+        return f"among {kind} {those}" if holds else the_rest(those) if again else f"among non-{kind} {those}"
+    return None
+
+
 def of_answer(label: str, holds: bool, those: str, again: bool) -> str | None:
     """For a label that is true or false of each row, if its spelling shows how to say so."""
     if whose := english.whose(label, holds):
+        if again and not holds and whose.startswith("whose ") and whose.count(" ") == 4:
+            return f"among those {whose.rpartition(' ')[0]}" if " did not " in whose else the_rest(those)
         return the_rest(those) if again and not holds else f"among {'those' if again else those} {whose}"
     words = english.state_words(label)
+    if english.doing(label) or english.is_role(label) or word_classes.describes_people(label) or words == label:
+        those = _agents(label, those)
     relative = "who" if those == "those" or english.are_people(those) else "that"
     if " " not in label and word_classes.is_adjective(label) and not english.doing(label) and those != "those":
         if not holds:

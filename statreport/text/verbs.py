@@ -82,6 +82,18 @@ _BASES = {
     for base in (*_TAKE_OBJECTS, *_ALONE_OR_WITH_A_PREPOSITION.split())
     for form in (_past(base), _third_person(base))
 } | {"canceled": "cancel", "traveled": "travel"}
+_GERUNDS = {_suffixed(base, "ing"): base for base in _BASES.values()}
+
+
+def is_past(word: str) -> bool:
+    return word in _BASES and word == _past(_BASES[word]) and word not in ("left", "read")
+
+
+def of_gerund(words: str) -> Doing | None:
+    """For a label such as "smoking in pregnancy"."""
+    first, space, rest = words.partition(" ")
+    is_whole = first in _GERUNDS and ends_a_verb(rest.partition(" ")[0])
+    return doing(_past(_GERUNDS[first]) + space + rest) if is_whole else None
 
 
 def ends_a_verb(word: str) -> bool:

@@ -69,3 +69,17 @@ def test_an_unlabelled_code_that_ends_follow_up_is_the_event_that_its_column_nam
     frame = pd.DataFrame({"t": random.exponential(size=90), "s": [1, 2, 2] * 30, "x": random.normal(size=90)})
     result = sr.analyze("Surv(t, s == 2) ~ x", frame, labels={"s": "Death"}, bootstrap=0)
     assert "Death occurred in 60 of 90" in all_text(result._composed[0])
+
+
+@pytest.mark.parametrize(
+    ("label", "unit", "place"),
+    [
+        ("Smoking in pregnancy", "mothers", "among mothers who smoked in pregnancy"),
+        ("Smoking in pregnancy", "infants", "among those who smoked in pregnancy"),
+        ("Smoked in pregnancy", "births", "among those who smoked in pregnancy"),
+        ("Married", "loans", "among those who were married"),
+        ("Urban residence", "men", "among men living in urban areas"),
+    ],
+)
+def test_rows_that_stand_for_people_do_not_act(label, unit, place):
+    assert Names({"x": label}, levels={"x": ["No", "Yes"]}, those=unit).among("x", "Yes") == place

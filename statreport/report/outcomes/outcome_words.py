@@ -43,7 +43,10 @@ class OutcomeWords:
         )
         self.is_harm = self._outcome.event is not None and not facts.several and event_labels.is_harm(self.words())
         """Surely, as `is_welcome` is. An event may be neither."""
-        is_a_choice = not facts.several and self.deed() and not self.is_harm
+        event = self.words() if self._outcome.event is not None and not facts.several else ""
+        is_a_choice = event and (event_labels.is_a_choice(event) or self.deed() and not self.is_harm)
+        if event and (is_event(event) or event in ("survival", "recovery")):  # what happens has no prevalence
+            self.risk, self.risks = words.risk, words.risks
         if (self.is_welcome or is_a_choice) and self.risk == "risk":
             self.risk, self.risks = "probability", "probabilities"
 

@@ -16,11 +16,13 @@ from statreport.results.record import Settings, Value
 from statreport.results.study_records import Results
 from statreport.study.spellings import level_text
 from statreport.text import english, label_units, level_frames
+from statreport.text.common_words import is_common
 from statreport.text.label_units import split_unit
 
 SPANS_OF_TIME = re.compile(r"(person.)?(year|month|week|day|hour)s", re.IGNORECASE)
 ACCUMULATED = re.compile(
-    r"((person.|pack.)?(decade|year|month|week|day|hour)|mile)s( per \w+)?|(dollar|euro)s", re.IGNORECASE
+    r"((person.|pack.)?(decade|year|month|week|day|hour)|mile|acre)s( per \w+)?|(dollar|euro)s|square (feet|met\w+)",
+    re.IGNORECASE,
 )
 """Units of which one can have "an additional" one."""
 SPAN_OF = re.compile(r"(year|quarter|month|week|day|hour)s ((?:of|in|since|with|at|on|\w+ed)\b.*)")
@@ -28,7 +30,8 @@ ANSWERS = {"yes": True, "true": True, "present": True, "no": False, "false": Fal
 COUNTED = re.compile(r"(?:the )?number of ((?:\w+ )?(?:\w+(?:[^aeiosuxh]|[^hisvx]e)s|children))")
 """Of things whose singular is sure."""
 TAKES_THE = re.compile(
-    r"(number|share|proportion|percentage|ratio) of |(year|month|day|date|age) (the|a|an|at which|in which|when) "
+    r"(number|share|proportion|percentage|ratio) of |(year|month|day|date|age) (the|a|an|at which|in which|when) |"
+    r"(?!.*(heart|pulse|respiratory|filtration|sedimentation|log) ).+ (rate|ratio)$"
 )
 PART_OF = re.compile(r"(age|size|sex|gender|weight|type|length|price|colou?r) of (\w+)")
 """Of the row itself, as in "age of house"."""
@@ -41,6 +44,7 @@ RESCALED = re.compile(r"I\(([\w.]+|`[^`]+`) ?/ ?(\d+)\)")
 COLUMN = re.compile(r"`([^`]+)`|\b([^\W\d][\w.]*)\b(?!\()")
 ASKED_BY = {"female": "sex", "male": "sex", "married": "marital status", "black": "race", "nonwhite": "race"}
 """What an indicator of this name tells."""
+AGED = {"<": "under ", ">": "over "}
 FOLDS = {"2": "doubling", "10": "tenfold increase"}
 CALL = re.compile(r"(\w+)\(([\w.]+|`[^`]+`)\)")
 CALLS = {
@@ -98,9 +102,11 @@ class Names:
         if name in self.labels:
             label = label_units.without_comma(self.bare(name))
             label = english.in_sentence(english.without_title_case(label) if self._in_title_case else label)
+            if re.split("[ '’]", self.bare(name))[0] in self._proper_names:
+                label = english.opening(label)
             if (part := PART_OF.fullmatch(label)) and part[2] == english.singular(self.those):
                 return f"{part[2]} {part[1]}"
-            if name not in self.outcomes and TAKES_THE.match(label):
+            if name not in self.outcomes and TAKES_THE.match(label) and not self._is_logged_outcome(name):
                 return f"the {label}"
             if name not in self.outcomes and self._counts(name, label):
                 return f"the number of {label}"
@@ -119,6 +125,15 @@ class Names:
         labels = [split_unit(label)[0] for name, label in self.labels.items() if "=" not in name]
         titled = [english.is_title_case(label) for label in labels if re.search(r" [^\W\d_]{4}", label)]
         return sum(titled) > max(1, len(titled) / 2)
+
+    @cached_property
+    def _proper_names(self) -> set[str]:
+        """Words that have a capital in the middle of some label, and so keep it at the start of another."""
+        inner = re.findall(r"(?<=[a-z] )[A-Z][a-z]+", "\n".join(self.labels.values()))
+        return set() if self._in_title_case else {word for word in inner if not is_common(word)}
+
+    def _is_logged_outcome(self, name: str) -> bool:
+        return any((self.logarithm(outcome) or [""])[0] == name for outcome in self.outcomes)
 
     def _counts(self, name: str, label: str) -> bool:
         """Whether it is a number of the things that its label names, as "Bedrooms" is."""
@@ -221,12 +236,15 @@ class Names:
         if name == self.arms and level[:1].isalpha():
             arm = self.arm(name, value)
             return f"in group {level}" if len(arm) == 1 else f"in the {level_frames.group(arm)}"
+        if name == self.arms and self.unit(name) and level[:1].isdigit():
+            return f"in the {self.value_words(name, value)} group"
         if place := english.place(label, self._spelt(name, value)):
             return f"in {place}"
         if label.lower() in ("year", "calendar year") and re.fullmatch(r"(1[89]|20)\d\d", level):
             return f"in {level}"
         if isinstance(value, str) and label.lower() in ("age", "age group") and re.search(r"\d\d|\d\D", level):
-            return f"among those aged {self.value_words(name, value)}"
+            band = re.sub(r"^([<>]) ?(?=\d)", lambda sign: AGED[sign[1]], self.value_words(name, value))
+            return f"among those aged {band}"
         if not levels:
             return None
         words = self.words(name)
@@ -242,6 +260,8 @@ class Names:
             answers = self.all_level_words(name)
             if not self.is_condition(name) or any(self.answer(name, other) is None for other in levels):
                 return level_frames.of_level(words, level, answers, self.those, again)
+        if name not in self.phrases and (place := level_frames.of_rows_themselves(label, answer, self.those, again)):
+            return place
         if self.is_condition(name) or level.lower() in ("present", "absent") and not english.is_quoted(words):
             if again:
                 return f"among those with {self.pronoun(name, 'them')}" if answer else "among those without"
