@@ -6,7 +6,14 @@ from statreport.report.citation_forms import APA_AUTHOR_YEAR
 from statreport.report.model_view import ModelView
 from statreport.report.sections import table1_section
 from statreport.report.style import Style
-from statreport.report.styles.psychology import cell_tables, coefficient_table, design_words, results_text, table_look
+from statreport.report.styles.psychology import (
+    abstract_text,
+    cell_tables,
+    coefficient_table,
+    design_words,
+    results_text,
+    table_look,
+)
 from statreport.report.styles.psychology.apa_numbers import ApaNumbers
 from statreport.report.tables import main_table, side_by_side
 from statreport.text.document import Table
@@ -53,7 +60,7 @@ STYLE = Style(
     },
     writers={"table1": cell_tables.blocks},
     narrator=results_text.blocks,
-    findings=results_text.findings,
+    findings=abstract_text.findings,
     framing=design_words.framing,
     methods_of_tests=design_words.methods_of_tests,
     dress=table_look.dressed,

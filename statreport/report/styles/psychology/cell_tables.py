@@ -35,9 +35,9 @@ def blocks(view: ModelView) -> Iterator[Block]:
     told: list[Text] = []
     tables: list[Table] = []
     if (cells := stored.get(CELLS)) and cells.record.variables:
-        each = "cell of the design" if len(cells.record.by) > 1 else "group"
+        by = listed(map(cells.names.words, cells.record.by))
         outcomes = listed(cells.names.words(variable.name) for variable in cells.record.variables)
-        told.append(Pointer(CELLS, f"{{label}} gives the mean and standard deviation of {outcomes} in each {each}"))
+        told.append(Pointer(CELLS, f"{{label}} gives the mean and standard deviation of {outcomes} by {by}"))
         tables.append(_cell_table(cells))
     if (matrix := stored.get(CORRELATIONS)) and matrix.record.correlations:
         shown = "the Pearson correlations" if told else "the means, standard deviations, and Pearson correlations"

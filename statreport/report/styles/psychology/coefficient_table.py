@@ -161,8 +161,9 @@ def _notes(view: ModelView, views: Sequence[ModelView], shown: set[str]) -> Iter
     columns = [AnalysisColumn(other, other.equations[0], other.model.name) for other in views]
     yield from regression_table.of_the_scale(columns)
     if crossed := [test for other in views for test in other.predictors.values() if test.modifiers]:
-        where = dict.fromkeys("at their reference" if test.kind == "level" else "zero" for test in crossed)
-        yield f"A coefficient inside an interaction holds where the other variables are {' or '.join(where)}."
+        where = dict.fromkeys("at the reference level" if test.kind == "level" else "at zero" for test in crossed)
+        held = f"with the other interacting variables {' or '.join(where)}"
+        yield f"Lower-order coefficients are simple effects, {held}, and so can differ from the main effects."
     for other in views:
         if other.model.absorbed:
             whose = other.model.name if len(views) > 1 else "The model"
@@ -171,6 +172,7 @@ def _notes(view: ModelView, views: Sequence[ModelView], shown: set[str]) -> Iter
     yield from table_notes.of_each(views, names, table_notes.inference)
     yield from table_notes.of_each(views, names, lambda one: method_notes.bootstrap(one) * one.quoting.bootstrap)
     ratios = {other.measure.short: other.measure.name for other in views if other.measure.short in shown}
-    spelt: list[Text] = ["CI = confidence interval", *["β = standardized coefficient"] * ("β" in shown)]
+    partly = ", not given for terms in an interaction" * bool(crossed)
+    spelt: list[Text] = ["CI = confidence interval", *[f"β = standardized coefficient{partly}"] * ("β" in shown)]
     spelt += [(symbol(short), f" = {name}") for short, name in ratios.items() if short.isupper()]
     yield (joined(spelt, "; "), ".")

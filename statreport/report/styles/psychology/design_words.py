@@ -6,7 +6,8 @@ from statreport.report.model_view import ModelView
 from statreport.report.notes import method_notes
 from statreport.report.prose import capital
 from statreport.report.style import Framing
-from statreport.report.styles.psychology import model_fit, moderator_words
+from statreport.report.styles.psychology import model_fit, moderator_words, variance_table
+from statreport.text.document import plain_text
 from statreport.text.english import in_words, with_article
 
 MOST_FACTORS = 4
@@ -21,8 +22,9 @@ def framing(view: ModelView) -> Framing | None:
         return None
     if groups := model_fit.two_groups(view):
         outcome, by = view.wording.topic, view.names.words(groups[0].term)
-        said = f"We compared {outcome} between the two groups with a t test from a linear regression."
-        return Framing(f"{capital(outcome)} by {by}", f"{said} Cohen's d is the difference divided by the pooled SD.")
+        said = f"We compared the {view.wording.modelled(view.equations[0])} by {by} with a t test"
+        said += " from a linear regression, and calculated Cohen's d from the pooled standard deviation."
+        return Framing(f"{capital(outcome)} by {by}", said)
     return (_of_variance(view) or _of_moderation(view)) if len(view.results.models) == 1 else _of_steps(view)
 
 
@@ -36,7 +38,7 @@ def _of_moderation(view: ModelView) -> Framing | None:
     ):
         return None
     words, moderator = view.names.words(term), view.names.words(modifiers[0])
-    association = f"the association between {words} and {view.wording.topic}"
+    association = f"the association between {words} and {model_fit.with_the(view.wording.topic)}"
     said = f"We used {method_notes.model_name(view)} to test whether {moderator} moderated {association}"
     if others := view.predictors.adjustment(term, 20):
         said += f", controlling for {others}"
@@ -58,12 +60,14 @@ def _of_variance(view: ModelView) -> Framing | None:
     analysis = f"analysis of {'covariance' if covariates else 'variance'}"
     by = listed(map(words, factors))
     if len(factors) == 1:
-        said = f"We analyzed {outcome} by {by} in a one-way {analysis}"
+        said = f"We analyzed {model_fit.with_the(outcome)} in a one-way {analysis}, with {by} as the factor"
     else:
         layout = " × ".join(f"{sizes[term]} ({words(term)})" for term in factors)
-        said = f"We analyzed {outcome} in a {layout} {analysis}" + " with main effects only" * (not crossed)
+        said = f"We analyzed {model_fit.with_the(outcome)} in a {layout} {analysis}"
+        said += " with main effects only" * (not crossed)
     if covariates:
-        said += f", controlling for {listed(map(words, covariates), 20)}"
+        role = "covariates" if len(covariates) > 1 else "a covariate"
+        said += f"{' and' if len(factors) == 1 else ', with'} {listed(map(words, covariates), 20)} as {role}"
     return Framing(f"{capital(outcome)} by {by}: an {analysis}", f"{said}.", of_interactions=True)
 
 
@@ -74,21 +78,20 @@ def _of_steps(view: ModelView) -> Framing | None:
     regression = f"hierarchical {method_notes.model_noun(view)}"
     steps = [f"{model_fit.entered(first, None)} in {model_fit.named(first)}"]
     steps += [f"{model_fit.added(other)} in {model_fit.named(other)}" for other in later]
-    said = f"We analyzed {view.wording.topic} by {regression} in {in_words(len(steps))} steps."
+    said = f"We analyzed {model_fit.with_the(view.wording.topic)} by {regression} in {in_words(len(steps))} steps."
     title = f"Predictors of {view.wording.topic}: {with_article(regression)}"
     if view.model.exposure:
         title = f"{capital(view.names.words(view.model.exposure))} and {view.wording.topic}: {with_article(regression)}"
     return Framing(title, f"{said} We entered {', then '.join(steps)}.", of_every_model=True, of_interactions=True)
 
 
-def _of_type_three(view: ModelView) -> str:
+def _type_three(view: ModelView) -> str:
     """They differ from the tests of the coefficients, which hold at zero or at a reference."""
-    if not view.model.main_effects:
-        return ""
     crossed = {test.kind == "level" for test in view.predictors.values() if test.modifiers}
     ways = ["the levels of interacting factors weighted equally"] * (True in crossed)
-    ways += ["interacting numeric variables at their means"] * (False in crossed)
-    return f"We used Type III tests, which evaluate each main effect with {' and '.join(ways)}."
+    ways += ["interacting continuous predictors at their means"] * (False in crossed)
+    slopes = " or average slope" * bool(view.model.average_slopes)
+    return f"Type III tests, which evaluate each main effect{slopes} with {' and '.join(ways)}"
 
 
 def methods_of_tests(view: ModelView) -> Methods:
@@ -97,13 +100,18 @@ def methods_of_tests(view: ModelView) -> Methods:
     if any(test.method == "Rao-Scott" for test in tests):
         yield explaining(
             "rao.scott χ",
-            "Where too few cases informed each coefficient for a robust Wald test, we used a Rao-Scott test, "
-            "reported as the χ² with the same p-value.",
+            "Where the sample was too small for a reliable Wald test of several coefficients, "
+            "we used a Rao-Scott test, reported as an equivalent χ².",
         )
-    yield explaining("main effect", _of_type_three(view))
+    named = framing(view)
+    if model_fit.is_of_variance(view) and not (named and "analysis of" in plain_text(named.method)):
+        tested = f"We tested each term in an analysis of {variance_table.kind(view)}"
+        yield f"{tested}, using {_type_three(view)}." if model.main_effects else f"{tested}."
+    elif model.main_effects:
+        yield explaining("main effect|, average ", f"We used {_type_three(view)}.")
     yield from moderator_words.methods(view)
     numbers = [test.kind != "level" for test in view.predictors.values()]
-    ways = ["weight the levels of the other factors equally"] * (numbers.count(False) > 1)
-    ways += ["hold numeric variables at their means"] * any(numbers)
+    ways = ["the levels of the other factors weighted equally"] * (numbers.count(False) > 1)
+    ways += ["continuous predictors held at their means"] * any(numbers)
     if ways:
-        yield explaining("estimated marginal", f"Estimated marginal means {' and '.join(ways)}.")
+        yield explaining("estimated marginal", f"Estimated marginal means were computed with {' and '.join(ways)}.")

@@ -10,6 +10,7 @@ from statreport.report.prose import sentence
 from statreport.report.sentences import statistic_text
 from statreport.report.stored_values import known
 from statreport.report.styles.psychology import moderator_words
+from statreport.report.words.display_names import TAKES_THE
 from statreport.results.estimate_records import Effect
 from statreport.results.statistic_records import ModelTest
 from statreport.text.document import Text, joined
@@ -100,10 +101,15 @@ def summary(view: ModelView, equation: str) -> Text:
 def explained(view: ModelView, equation: str) -> Text:
     """After an analysis of variance, whose terms' tests leave no need for one of the whole."""
     fit, share = _r_squared(view, equation), _metric(view, equation, "r2")
-    if share is None or share < 0.005 or view.model.absorbed or view.wording.summary(equation).logarithm:
-        return sentence("", (f"for the model of {view.wording.words(equation)} as a whole, ", fit)) if fit else ""
-    variance = f"{view.numbers.percent(share)}% of the variance in {view.wording.words(equation)}"
-    return sentence("", (f"the model accounted for {variance}, ", fit))
+    if share is None or share < 0.005 or view.model.absorbed:
+        return sentence("", (f"the model of {with_the(view.wording.words(equation))} had ", fit)) if fit else ""
+    outcome = with_the(view.wording.words(equation))
+    return sentence("", f"the model accounted for {view.numbers.percent(share)}% of the variance in {outcome}")
+
+
+def with_the(outcome: str) -> str:
+    """An outcome's words come without the article that "number of" needs after a verb or a preposition."""
+    return f"the {outcome}" if TAKES_THE.match(outcome) else outcome
 
 
 def named(view: ModelView) -> str:
@@ -120,7 +126,7 @@ def sentences(view: ModelView, equation: str, only: Sequence[ModelView] = ()) ->
         lead_in = f"in {named(other)}{of}" if len(views) > 1 else ""
         model = "the regression" if lead_in else f"the overall model{of}"
         if is_hierarchical(view) or (lead_in and other.model.mixed and other.predictors):
-            model = f"the regression on {entered(other, None)}"
+            model = f"the model with {entered(other, None)}"
         if step := _test(other.model.increments, modelled):
             verb = (
                 "significantly improved"

@@ -21,7 +21,7 @@ def interaction(view: ModelView, predictors: Sequence[str]) -> str:
     return f"the {ways}interaction between {listed(map(view.names.words, predictors))}"
 
 
-def place(view: ModelView, settings: Settings, *, again: bool = False) -> str:
+def place(view: ModelView, settings: Settings, *, again: bool = False, valued: bool = True) -> str:
     """Where a simple effect holds. `again` is for when the last sentence named the moderator."""
     names = view.names
     for probe in view.model.probes:
@@ -32,7 +32,7 @@ def place(view: ModelView, settings: Settings, *, again: bool = False) -> str:
                 text = view.numbers.alike(probe.values, probe.values[1] - probe.values[0])[index]
                 amount = names.with_unit(names.written(probe.term, probe.values[index], text), probe.term)
             of = f" of {names.words(probe.term)}" * (not again)
-            return f"at {PLACES[probe.at][index]}{of} ({amount})"
+            return f"at {PLACES[probe.at][index]}{of}" + f" ({amount})" * valued
     return comparison_words.stratum(names, settings) if settings else ""
 
 

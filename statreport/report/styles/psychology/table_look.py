@@ -1,5 +1,6 @@
 """How every table is set: its number above an italic title, symbols for headings, and "Note." before its notes."""
 
+import re
 from collections.abc import Collection
 from dataclasses import replace
 
@@ -13,6 +14,7 @@ HEADINGS = {
     "Cohen's d": ("Cohen's ", "d"),
 }
 """The program's headings that are or end in a symbol."""
+ABBREVIATED = re.compile(r"\b(CI|SD|SE|IQR|OR|HR): ")
 
 
 def dressed(table: Table, numbers: NumberFormat, authors_words: Collection[str]) -> Table:
@@ -22,7 +24,7 @@ def dressed(table: Table, numbers: NumberFormat, authors_words: Collection[str])
         words, symbol = HEADINGS[title]
         return (words, numbers.symbol(symbol))
 
-    notes = list(filter(None, table.notes))
+    notes = [ABBREVIATED.sub(r"\1 = ", note) if isinstance(note, str) else note for note in table.notes if note]
     return replace(
         table,
         caption=table.caption and Span(table.caption, emphasis=True),

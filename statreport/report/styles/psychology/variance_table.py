@@ -22,18 +22,17 @@ def term_tests(view: ModelView, equation: str) -> list[TermTest]:
     return [test for test in tests if test.outcome in (None, equation)]
 
 
+def kind(view: ModelView) -> str:
+    return "covariance" if any(test.kind != "level" for test in view.predictors.values()) else "variance"
+
+
 def table(view: ModelView) -> Table:
     tests = {equation: term_tests(view, equation) for equation in view.equations}
     every = [test for of_equation in tests.values() for test in of_equation]
     rows = in_blocks((view.wording.subject(name), [_row(view, test) for test in of]) for name, of in tests.items())
     symbol = view.numbers.symbol
     titles = [symbol("F"), "χ²", symbol("df"), ("Error ", symbol("df")), symbol("p"), ("Holm ", symbol("p"))]
-    kind = (
-        "covariance"
-        if any(test.kind != "level" and not test.modifiers for test in view.predictors.values())
-        else "variance"
-    )
-    caption = f"Analysis of {kind} of {view.wording.topic}"
+    caption = f"Analysis of {kind(view)} for {view.wording.topic}"
     caption += f", in the model “{view.model.name}”" * (len(view.results.models) > 1)
     return trimmed(Table(KEY, caption, columns_of("Source", *titles, "Partial η²"), rows, list(_notes(view, every))))
 
@@ -55,10 +54,10 @@ def _notes(view: ModelView, tests: list[TermTest]) -> Iterator[Text]:
     yield "Each term is tested given all the others (Type III)."
     if view.model.main_effects:
         sloped = any(test.kind != "level" and test.modifiers for test in view.predictors.values())
-        at_means = ", and taken at the mean of any numeric variable" * sloped
-        yield f"A term inside an interaction is averaged equally over the levels of the other factors in it{at_means}."
+        at_means = " and interacting continuous predictors at their means" * sloped
+        yield f"Main effects are evaluated with the levels of interacting factors weighted equally{at_means}."
     if any(test.method not in (None, "F") for test in tests):
         yield joint_test_notes.tests_note(view, tests)
-        yield "Partial η² is from the sums of squares, and does not depend on the standard errors."
+        yield "Partial η² was computed from the sums of squares."
     if view.model.imputation:
-        yield "It is averaged over the imputed sets."
+        yield "Partial η² was averaged over the imputed data sets."

@@ -1,0 +1,110 @@
+"""Which of a model's terms are told, and by what: a test, a slope or simple effects."""
+
+import math
+
+from statreport.errors import listed
+from statreport.report import two_parts
+from statreport.report.model_view import ModelView
+from statreport.report.sentences import statistic_text
+from statreport.report.styles.psychology import model_fit, variance_table
+from statreport.results.estimate_records import Effect, PredictorTest, TermTest
+
+MOST_PREDICTORS = 8
+MOST_COMPARISONS = 4
+MOST_CONTROLS = 4
+
+Tested = TermTest | PredictorTest
+
+
+def comparisons(view: ModelView, equation: str, term: str) -> list[Effect]:
+    return [row for row in view.predictors.comparisons(term) if row.outcome == equation]
+
+
+def main_test(view: ModelView, equation: str, term: str) -> Tested:
+    """Of a predictor's main effect, or where it has none, of the predictor as a whole."""
+    whole = view.predictors.test(equation, term)
+    test = next((test for test in variance_table.term_tests(view, equation) if test.term == term), None)
+    applies = whole.kind != "contrast" and (whole.modifiers or model_fit.is_of_variance(view))
+    return test if test and test.p_value is not None and applies else whole
+
+
+def interactions(view: ModelView, equation: str, terms: list[str]) -> list[TermTest]:
+    return [test for test in variance_table.term_tests(view, equation) if set(test.predictors) & set(terms)]
+
+
+def weakness(view: ModelView, equation: str, test: Tested) -> tuple[float, float]:
+    """Sorts tests from the largest partial η², or without one, from the smallest p-value."""
+    sizes = (row.partial_eta2 for row in variance_table.term_tests(view, equation) if row.term == test.term)
+    return -(next(sizes, None) or 0), 1 if test.p_value is None else test.p_value
+
+
+def lead_in(view: ModelView, term: str, *, naming: bool = False) -> str:
+    """Which model, and what it holds constant. `naming` is for an abstract, which has not listed the predictors."""
+    which = f"in {model_fit.named(view)}" if len(view.results.models) > 1 else ""
+    adjusted = view.predictors.lead_in(term)
+    if adjusted and not view.model.exposure and not (naming and len(view.predictors.others(term)) <= MOST_CONTROLS):
+        adjusted = f"controlling for the other {view.predictor}s"
+        numbers = [name for name, test in view.predictors.items() if test.kind != "level"]
+        if naming:
+            adjusted = view.predictors.lead_in(term, MOST_CONTROLS)
+        elif model_fit.is_of_variance(view) and not any(has_test_sentence(view, view.equations[0], n) for n in numbers):
+            adjusted = f"controlling for {listed(map(view.names.words, numbers))}" if numbers else ""
+            if term in numbers:
+                adjusted = f"controlling for the other {view.predictor}s"
+    return ", ".join(filter(None, [which, adjusted]))
+
+
+def is_quotable(view: ModelView, term: str) -> bool:
+    """Whether its comparisons can be told one by one. Those of a curve, classes or parts need words of their own."""
+    test = view.predictors[term]
+    return not (view.by_class or two_parts.has_parts(view)) and test.kind != "contrast" and not test.relative_to
+
+
+def simple_effects(view: ModelView, terms: list[str]) -> list[str]:
+    """An interaction is told from one side: the exposure, a number's slopes, or the factor with the fewest levels."""
+    told: list[str] = []
+    quoted = [term for term in with_moderators(view, terms) if is_quotable(view, term)]
+
+    def priority(term: str) -> tuple[bool, bool, int]:
+        compared = {row.value for row in view.predictors.comparisons(term)}
+        leads = term == view.model.exposure and len(view.predictors.comparisons(term)) <= MOST_COMPARISONS
+        return not leads, view.predictors[term].kind != "step", len(compared)
+
+    for term in sorted(quoted, key=priority):
+        if not set(view.predictors[term].modifiers) & set(told):
+            told.append(term)
+    return [term for term in quoted if term in told]
+
+
+def with_moderators(view: ModelView, terms: list[str]) -> list[str]:
+    return list(dict.fromkeys(name for term in terms for name in (term, *view.predictors[term].modifiers)))
+
+
+def is_moderated(view: ModelView, equation: str, term: str) -> bool:
+    crossed = (test for test in variance_table.term_tests(view, equation) if term in test.predictors)
+    return any(statistic_text.is_significant(view, test) for test in crossed)
+
+
+def has_test_sentence(view: ModelView, equation: str, term: str) -> bool:
+    """Otherwise the sentence about its one coefficient has its test."""
+    test = view.predictors.test(equation, term)
+    in_table = model_fit.is_of_variance(view) and test.kind == "level"
+    return in_table or test.df > 1 or bool(test.modifiers) or not is_quotable(view, term)
+
+
+def lone_slope(view: ModelView, equation: str, term: str) -> Effect | None:
+    """A number's only effect, if it was estimated and tested."""
+    effects = comparisons(view, equation, term)
+    if len(effects) != 1 or has_test_sentence(view, equation, term) or view.predictors.test(equation, term).held:
+        return None
+    [row] = effects
+    quotable = row.estimate is not None and row.p_value is not None and not view.quoting.too_extreme(row.estimate)
+    return row if quotable and row.kind == "step" else None
+
+
+def is_the_step(view: ModelView, test: TermTest) -> bool:
+    """Whether the last step added this interaction alone, so that its test has been told."""
+    return bool(test.predictors) and any(
+        step.df == test.df and math.isclose(step.p_value or 0, test.p_value or -1, rel_tol=1e-6)
+        for step in view.model.increments
+    )
