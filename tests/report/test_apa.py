@@ -177,7 +177,9 @@ def test_simple_slopes_are_one_sd_either_side_of_the_mean(moderated):
     assert slopes == pytest.approx(fit.params["x"] + fit.params["x:w"] * values)
     assert "1 SD below the mean of w" in told and f"1 SD above the mean ({values[2]:.2f})" in told
     assert told.count("association between x and y") == 1
-    assert "Type III tests, which evaluate each main effect with interacting numeric" in prose(result)
+    assert "Type III tests, which evaluate each main effect or average slope with interacting continuous" in prose(
+        result
+    )
 
 
 def test_a_skewed_moderator_is_probed_at_named_quartiles(moderated):
@@ -218,7 +220,7 @@ def test_a_three_way_design_is_summed_up(data):
     least = table[[":" in name for name in table.index]].min()
     told = prose(apa("y ~ a * b * c", frame, covariance="model"))
     assert f"No interaction was significant, smallest p = {bare(least, 3)}" in told
-    assert "The only significant effect was that of b (p < .001)" in told.replace("“", "").replace("”", "")
+    assert re.search(r"main effects of .?a.? and .?c.? were not significant, nor was any interaction", told)
     assert "difference in differences" not in prose(apa("y ~ b * c", frame))
 
 
@@ -228,3 +230,38 @@ def test_many_groups_are_told_by_their_ends_and_a_lone_test_once(data):
     ends = re.search(r"was highest (.+?) and lowest (.+?)\.", prose(apa("y ~ cell", frame)))
     assert means.idxmax() in ends[1] and means.idxmin() in ends[2]
     assert "overall model" not in prose(apa("e ~ x", data))
+
+
+def abstract(result):
+    return next(plain_text(block.text) for block in result._composed[0].manuscript if isinstance(block, Paragraph))
+
+
+def test_the_abstract_leads_with_the_largest_finding_in_its_unit(data):
+    frame = data.assign(y=data.w + 0.4 * data.x + 5 * (data.b == "v"))
+    labels = {"y": "Wage, $1000s", "x": "Age, years", "b": "Site"}
+    result = apa("y ~ x + b", frame, labels=labels)
+    fit = smf.ols("y ~ x + b", frame).fit()
+    highest = fit.predict(pd.DataFrame({"x": [frame.x.mean()], "b": ["v"]}))[0]
+    told = abstract(result).replace("\xa0", " ")
+    assert told.index(f"M = ${round(1000 * highest, -1):,.0f}") < told.index("positively")
+    assert f"b = ${round(1000 * fit.params['x'], -1):,.0f} per year" in told
+
+
+def test_a_slope_inside_an_interaction_is_given_as_it_was_tested(data):
+    fit = smf.ols("y ~ x * C(b, Sum)", data).fit()
+    assert f"average b = {fit.params['x']:.2f}" in abstract(apa("y ~ x * b", data, exposure="x")).replace("\xa0", " ")
+
+
+def test_an_interaction_is_told_by_its_furthest_simple_effects(data):
+    frame = data.assign(y=data.w + 4 * (data.b == "v") * data.a.map({"p": 1, "q": 0.5, "r": 2}))
+    means = frame.groupby(["b", "a"]).y.mean()
+    gaps = means["v"] - means["u"]
+    assert re.search(
+        f"ranged from {gaps.min():.2f} .* to {gaps.max():.2f} ", abstract(apa("y ~ a * b", frame, exposure="b"))
+    )
+
+
+@pytest.mark.parametrize(("sign", "word"), [(1, "higher"), (-1, "lower")])
+def test_a_difference_has_the_sign_of_its_sentence(data, sign, word):
+    told = prose(apa("y ~ b + x", data.assign(y=data.w + 3 * sign * (data.b == "v")), exposure="b"))
+    assert re.search(rf"was {word} where [^;]*?\), difference = {'−' * (sign < 0)}\d", told.replace("\xa0", " "))

@@ -225,6 +225,14 @@ def _stated_pair(view: ModelView, pair: LevelPair, before: LevelPair | None) -> 
         if here.startswith("where "):
             here, there = view.names.places(pair.term, [pair.level, pair.against])
         told = f"it was {'also ' * is_alike}{degree} {direction} {here} than {there}, difference = {amount}"
+    compared = Compared(
+        outcome=pair.outcome, term=pair.term, level=None, kind="level", value=pair.level, against=pair.against
+    )
+    if known(pair.p_adjusted) >= view.significance and (sides := comparison_words.minus(view.names, compared)):
+        claim = f"{'it' if before else f'the {what}'} did not differ significantly"
+        if before and known(before.p_adjusted) >= view.significance:
+            claim = "nor did it differ significantly"
+        told = f"{claim} between {sides.replace(' minus ', ' and ')}, difference = {amount}"
     return sentence("", (told, _test(view, pair, adjusted=True)))
 
 
@@ -301,6 +309,7 @@ def pair_sentences(view: ModelView, pairs: Sequence[LevelPair]) -> Iterator[Text
         yield sentence(f"after adjustment by {adjustment(tested[0])}", told + untested)
         if view.style.states_statistics:
             stated = next((some for some in (tested, clear) if len(some) <= MOST_TOLD), [])
+            stated = sorted(stated, key=lambda pair: pair not in clear)
             yield from (_stated_pair(view, *two) for two in zip(stated, [None, *stated], strict=False))
             continue
         if len(clear) > MOST_TOLD and len(clear) + 1 == len(tested) == count:

@@ -98,13 +98,16 @@ def strata(names: Names, settings: Sequence[Settings]) -> list[str]:
 
 def stratum(names: Names, settings: Settings) -> str:
     places = [names.among(name, value) for name, value in settings.items()]
-    places.sort(key=lambda place: (place.startswith("where "), place.startswith("in ")))
+    those = f"among {names.those} "
+    places.sort(key=lambda place: (place.startswith("where "), place.startswith("in "), place.startswith(those)))
     text = places[0]
     for before, place in zip(places, places[1:], strict=False):
         if place.startswith("in "):
             text += f" {place}"
         elif place.startswith("where "):
             text += f" and {place.removeprefix('where ')}" if before.startswith("where ") else f" {place}"
+        elif place.startswith((f"{those}with", f"{those}aged ", f"{those}who ")):
+            text += f"{' and' * before.startswith(those)} {place.removeprefix(those)}"
         else:
             text += f" who were also {place}"
     return text

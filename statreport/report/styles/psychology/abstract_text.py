@@ -74,14 +74,16 @@ def _main_findings(view: ModelView) -> list[Text]:
         found = [term for term in found if not told_terms.is_moderated(view, equation, term)]
     leads = leads and bool(found) and not (focal and sides) and not (clear and model_fit.is_hierarchical(view))
     effects = list(_effects(view, found, opens=leads))
-    crossing = joined(_interactions(view, clear, sides, opens=not leads))
+    tested, *described = list(_interactions(view, clear, sides, opens=not leads)) or [""]
+    crossing = joined([tested, *described])
     told = [*effects[:1], crossing, *effects[1:]] if leads else [crossing, *effects]
     if focal and not sides:
         told.insert(1, _null_interactions(view, crossed))
     elif leads and crossing:  # a main effect must not outlive what qualifies it
-        told[:2] = [joined(told[:2])]
-        if word_count(told[0]) > MOST_WORDS_TOGETHER:
-            told = [joined(_interactions(view, clear, sides, opens=True)), *_effects(view, found, opens=False)]
+        together = joined(told[:2])
+        told[:2] = (
+            [together] if word_count(together) <= MOST_WORDS_TOGETHER else [joined([told[0], tested]), *described]
+        )
     if not focal and not model_fit.is_hierarchical(view):
         nulls = [term for term, test in tests.items() if _is_null(view, test) and term not in sides]
         told.append(_null_effects(view, nulls, [] if clear else crossed))
@@ -104,11 +106,12 @@ def _effects(view: ModelView, terms: Sequence[str], *, opens: bool) -> Iterator[
     """Plain slopes share a sentence, at the place of the largest."""
     equation = view.equations[0]
     slopes = {term: slope for term in terms if (slope := told_terms.lone_slope(view, equation, term))}
+    is_roomy = not any(told_terms.is_moderated(view, equation, term) for term in view.predictors)
     for term in terms:
         is_first = opens and term == terms[0]
         lead_in = told_terms.lead_in(view, term, naming=True) if is_first else ""
         if term not in slopes or len(slopes) == 1:
-            if claim := _of_term(view, term, full=is_first):
+            if claim := _of_term(view, term, full=is_first and is_roomy):
                 yield sentence(lead_in, claim)
         elif term == next(iter(slopes)):
             if is_first and len(view.results.models) == 1:
