@@ -156,7 +156,7 @@ def test_intervals_of_follow_up_are_not_subjects():
     frame = pd.read_csv(ROOT / "reports/colon/colon.csv").eval("entry = years / 4")
     result = sr.analyze("Surv(entry, years, died) ~ sex", frame, exposure="sex", bootstrap=0)
     mentions(summary(result), "452 of 929 intervals of follow-up")
-    mentions(text(result), "from the start to the end of its own interval of follow-up", "Simon and Makuch")
+    mentions(text(result), "at risk only during its own interval", "Simon and Makuch")
     assert "median time to the event was" not in text(result)
 
 

@@ -130,7 +130,8 @@ class FollowUpWords:
         if decided.risk_method == "product-limit":
             where = f"each {arm} and stratum of {self.strata}" if self.model.strata else f"each {arm}"
             estimates = f"{'weighted ' * self.score.weighted}{self._estimator} estimates"
-            yield f"{risks} were {estimates}{' of cumulative incidence' * bool(self.competing)} in {where}, {free}."
+            estimates += " of cumulative incidence" * bool(self.competing)
+            yield f"{risks} were obtained as {estimates} in {where}, {free}."
         elif decided.risk_method == "arm baselines":
             models = "a Fine-Gray model" if self.subdistribution else cox
             others = (row.term for row in self.model.predictors if row.term != self.model.exposure)
@@ -177,7 +178,7 @@ class FollowUpWords:
                 "times."
             )
         elif (entry := self.outcome.entry_name) and not self.names.is_named(entry):
-            yield "Each record was at risk only from the start to the end of its own interval of follow-up."
+            yield "Follow-up was in counting-process form, with each record at risk only during its own interval."
         elif entry:
             yield (
                 f"Each row of the data was at risk after {self.names.words(entry)}, up to and including "

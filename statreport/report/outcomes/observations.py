@@ -557,6 +557,11 @@ class ObservedTimes(ObservedOverTime):
             competing = f" Follow-up ended with a competing event{which} in {self.facts.units(self._competing)}."
         those = f"{self.events(self.outcome):,} of {whom}"
         if self.outcome.entry_name:  # rows may change their group
+            if self.wording.words() == "death" and self.outcome.time and self._time.units.startswith("person"):
+                deaths = self.events(self.outcome) or 0
+                time = f"{digits.total(self._time.amount(self.outcome.time))} {self._time.units}"
+                there = f"There {'was' if deaths == 1 else 'were'} {counted(deaths, 'death')}"
+                return f"{there} during {time} of follow-up.{competing}"
             return f"{self._occurred()} in {those} of follow-up.{competing}"
         text = self._befell(those)
         if (median := self.outcome.follow_up) is not None:

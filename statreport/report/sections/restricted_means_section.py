@@ -103,6 +103,7 @@ def method_sentences(view: ModelView) -> Methods:
     if all(row.estimate is None for row in model.rmst):
         return
     curve = "cumulative incidence curve" if view.follow_up.competing else "Kaplan-Meier curve"
+    curve = "weighted " * view.score.weighted + curve
     horizons = listed(dict.fromkeys(view.wording.moment(row.time) for row in model.rmst))
     start = f"from {view.wording.moment(model.rmst[0].start)} " if model.rmst[0].start else ""
     rule = "" if view.study.times else ", when at least a tenth of each group was still followed"

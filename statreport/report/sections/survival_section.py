@@ -55,7 +55,7 @@ def _of_incidence(view: ModelView, rest: Text = "") -> Paragraph:
 
 
 def _by(view: ModelView) -> str:
-    return f" by {view.names.words(term)}" if (term := _groups(view)[0].term) else ""
+    return f", according to {view.names.words(term)}" if (term := _groups(view)[0].term) else ""
 
 
 def _groups(view: ModelView) -> list[SurvivalGroup]:
