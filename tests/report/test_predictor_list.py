@@ -14,8 +14,8 @@ DATA["ill"] = (DATA.score + RANDOM.logistic(size=300) > 0).astype(int)
 DATA = pd.concat([DATA, DATA.assign(height=-DATA.height)], ignore_index=True)
 
 
-def told(formula, **options):
-    document, _ = sr.analyze(formula, DATA, bootstrap=0, **options)._composed
+def told(formula, data=DATA, **options):
+    document, _ = sr.analyze(formula, data, bootstrap=0, **options)._composed
     return " ".join(plain_text(block.text) for block in document.manuscript if isinstance(block, Paragraph))
 
 
@@ -29,5 +29,5 @@ def test_predictors_are_grouped_by_their_direction():
 
 
 def test_a_numeric_modifier_is_named_once():
-    text = told("score ~ weight * age", exposure="weight", at={"age": [0, 1]})
+    text = told("score ~ weight * age", DATA[:300], exposure="weight", at={"age": [0, 1]})
     assert "at an age of 0 and" in text and "where age was" not in text

@@ -192,9 +192,10 @@ def _of_each(view: ModelView) -> Iterator[Block]:
         leading = leading_predictor(view)
         terms = dict.fromkeys([*([leading] if leading in narrated else []), *crossed[:MOST_CROSSED]])
         told = [predictor_sentences(view, term, adjusted=False) for term in terms if term]
-    told += [*margin_text.differences_in_differences(view), model_sentences.proportionality(view)]
+    told += margin_text.differences_in_differences(view)
     if view.about_prediction and (order := strongest_sentence(view)):
         told.append(pointing(order, "ranking").text)
+    told.append(model_sentences.proportionality(view))
     first, *rest = _in_paragraphs(told)
     yield pointing(opening, "estimates", first)
     yield from map(Paragraph, rest)

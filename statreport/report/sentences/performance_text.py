@@ -179,15 +179,18 @@ def performance_in_summary(view: ModelView, *, named: bool) -> Text:
     if name is None or not view.predictors or "r2_within" in view.model.metrics:
         return performance_sentence(view)
     metric = view.model.metrics[name]
-    if metric.correction == "outer folds":
+    if no_fit_shown(view):
         return performance_sentence(view)
     names = listed(map(view.names.words, view.predictors), len(view.predictors))
     if not named or word_count(names) > SHORT_LIST:
         names = f"{in_words(len(view.predictors))} {view.predictor}s"
     measure = "a mean one-versus-rest area under the ROC curve" if name == "auc" and view.by_class else IN_FULL[name]
-    opening = f"A model based on {names} had {measure} of "
+    kind = f"{view.spelt('penalised')} " if view.shrunk else ""
+    opening = f"A {kind}model based on {names} had {measure} of "
     if metric.corrected is None:
         return f"{opening}{apparent_text(view, name, metric)}, without correction for optimism."
+    if metric.correction == "outer folds":
+        return (opening, corrected_text(view, name, metric, view.ci), " in nested cross-validation.")
     return (opening, corrected_text(view, name, metric, view.ci, "bootstrap"), " after correction for optimism.")
 
 

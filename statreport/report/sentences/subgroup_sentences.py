@@ -25,7 +25,9 @@ def method_sentences(view: ModelView) -> Methods:
     if not analyses:
         return
     terms = "interaction terms, also with time," if at_visit(view) else "an interaction term"
-    how = f"added {terms} to the model" + " for each variable in turn" * (len(analyses) > 1)
+    if any(analysis.term not in view.predictors for analysis in analyses):  # which then adjusts the estimates too
+        terms = f"the subgroup variable and {terms}"
+    how = f"added {terms} to the model" + ", for each variable in turn" * (len(analyses) > 1)
     if leading_adoption(view):
         how = f"averaged the gaps of the treated {view.unit} in each"
     yield f"To compare subgroups defined by {_variables(analyses)}, we {how}."
@@ -63,6 +65,8 @@ def measure_in_full(view: ModelView, plural: bool = False) -> str:
 def _claim(view: ModelView, analyses: Sequence[Subgroups]) -> str:
     """As in "the hazard ratio differed". A difference is not said to differ."""
     levels = {row.level for row in analyses[0].rows}
+    if view.logarithm and not view.results.outcome_models:
+        return f"the {'effect' if view.model.arms else 'association'}{at_visit(view)} varied"
     verb = "varied" if view.of_means or view.logarithm else "differed"
     return f"the {measure_in_full(view, len(analyses[0].rows) > len(levels))}{at_visit(view)} {verb}"
 
