@@ -1,6 +1,7 @@
 """What was observed, before any model: in a sentence, in a table's column, and in its footnote."""
 
 import re
+import re
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, zip_longest
 
@@ -14,6 +15,7 @@ from statreport.report.outcomes.outcome_words import OutcomeWords
 from statreport.report.outcomes.person_time import PersonTime
 from statreport.report.prose import in_series, sentence
 from statreport.report.stored_values import known
+from statreport.report.words import comparison_words
 from statreport.results.capabilities import Capability
 from statreport.results.description import OutcomeSummary
 from statreport.results.estimate_records import Effect, Group
@@ -36,6 +38,7 @@ MOST_NAMED = 4
 MOST_WITH_SPREAD = 3
 """Groups whose means one sentence gives with their SDs and sizes."""
 FEWEST_FOR_SHARE = 20
+HABIT = re.compile(r"\b(use|smoking|drinking|consumption|insurance|coverage|vaccination|screening)\b")
 LONGEST_REPEATED_UNIT = 2
 """In words."""
 LONGEST_GRADE = 8
@@ -237,7 +240,8 @@ class ObservedOutcome:
             return f"{subject} was recorded"
         if self.facts.study.design != "cross-sectional" or is_event(event):
             return f"{subject} occurred"
-        return f"{subject} {'were' if is_plural(event) else 'was'} {'present' if is_condition(event) else 'recorded'}"
+        is_had = is_condition(event) and not HABIT.search(event)
+        return f"{subject} {'were' if is_plural(event) else 'was'} {'present' if is_had else 'recorded'}"
 
 
 class ObservedEvents(ObservedOutcome):
@@ -261,7 +265,18 @@ class ObservedEvents(ObservedOutcome):
             text = f"Of these, {count} ({share}) {deed.predicate}"
         else:
             text = self._befell(f"{count} of {whom} ({share})")
+        if members := self._counted_members(groups):
+            return f"{text}: {listed(map(self._share, groups, members))}."
         return self._with_groups(text, groups, map(self._share, groups))
+
+    def _counted_members(self, groups: Sequence[Effect]) -> list[str]:
+        """What follows each denominator, as in "30 of 74 men", where "among" would. A phrase may name other people."""
+        if not groups or not self.facts.study.unit or any(self.names.level_phrase(g.term, g.value) for g in groups):
+            return []
+        places = self.names.brief_places(groups[0].term, [group.value for group in groups])
+        if not all(place.startswith("among ") for place in places):
+            return []
+        return [re.sub("^among( those(?= ))?", "", place) for place in places]
 
     def at_visits(self, groups: Sequence[Group], places: Sequence[str], people: str) -> Text:
         shares = (
@@ -309,17 +324,19 @@ class ObservedCases(ObservedEvents):
         event = self.wording.words()
         which = f"with the outcome {event}" if is_quoted(event) else f"of {event}"
         text = f"The study had {counted(cases, 'case')} {which} and {counted(controls, 'control')}{self._where}."
-        told: list[str] = []
+        told = [text]
         for group in (group for group in groups if group.status != "reference"):
             its_controls, its_cases = group.counts or [0, 0]
-            of_cases = f"{its_cases:,} ({self._percent(its_cases / cases)}%)"
-            of_controls = f"{its_controls:,} ({self._percent(its_controls / controls)}%)"
-            members = self.names.members(group.term, group.value, again=bool(told))
-            if told:
-                told.append(f"{members}, {of_cases} and {of_controls}")
+            both = (
+                f"{counted(its_cases, 'case')} ({self._percent(its_cases / cases)}%) and "
+                f"{counted(its_controls, 'control')} ({self._percent(its_controls / controls)}%)"
+            )
+            if exposure := comparison_words.agent(self.names, group):
+                told.append(f"{opening(exposure)} {self.names.was(group.term)} recorded in {both}.")
             else:
-                told.append(f"{members} made up {of_cases} of the cases and {of_controls} of the controls")
-        return f"{text} {opening('; '.join(told))}." if groups else text
+                members = self.names.members(group.term, group.value, again=len(told) > 1)
+                told.append(f"{opening(members)} accounted for {both}.")
+        return " ".join(told)
 
     def cell(self, group: Group | OutcomeSummary) -> str:
         return f"{group.counts[1]:,}/{group.counts[0]:,}" if group.counts else f"{group.n:,}"

@@ -187,7 +187,7 @@ def _events_left_out(view: ModelView) -> str:
         return ""
     recorded = sum(tally.values())
     all_of_them = recorded == sum(step.removed for step in view.data.flow if step.kind == "missing")
-    those = f"{view.units(recorded)} {'' if all_of_them else 'with a recorded outcome but '}left out for missing values"
+    those = f"{view.units(recorded)} excluded for missing values{'' if all_of_them else ' whose outcome was known'}"
     events = tally[outcome.event]
     if view.study.design == "case-control" or outcome.sets:
         return f"The {those} included {counted(events, 'case')}."

@@ -127,7 +127,8 @@ def _of_the_ratios(view: ModelView, told: Text) -> Text:
     """Says whose intervals these are, where absolute risks, rates or medians have others."""
     has_others = view.model.marginal or view.model.survival
     is_one = view.measure.ratio and view.measure.lead != "absolute" and not (view.score or view.model.survey)
-    if has_others and is_one and plain_text(told).startswith("Confidence intervals"):
+    text = plain_text(told)
+    if has_others and is_one and text.startswith("Confidence intervals") and view.measure.plural not in text:
         return method_notes.led_in(f"For {view.measure.plural}", told)
     return told
 

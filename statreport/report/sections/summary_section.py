@@ -89,9 +89,13 @@ def blocks(view: ModelView) -> Iterator[Block]:
 def _drafts(view: ModelView) -> Iterator[Sentences]:
     """From the fullest to the briefest. Each keeps every caveat."""
     groups = [] if view.model.schedule else observed_section.told_groups(view)
-    yield [*_sample(view, groups), *_answer(view, named=bool(groups), roomy=True)]
-    yield [*_sample(view, groups), *_answer(view, named=bool(groups), roomy=True, both_risks=False)]
-    yield _shortened([*_sample(view, groups), *_answer(view, named=bool(groups))])
+    sample, named = _sample(view, groups), bool(groups)
+    terse = _shortened([*sample, *_answer(view, named=named)])
+    for both_risks in (True, False):  # more words are worth no whole sentence
+        roomy = _shortened([*sample, *_answer(view, named=named, roomy=True, both_risks=both_risks)])
+        if sum(bool(text) for _, text in roomy) >= sum(bool(text) for _, text in terse):
+            yield roomy
+    yield terse
     sample, answer = _sample(view, []), _answer(view, named=False)
     yield _shortened([*sample, *answer])
     over_time = list(filter(None, _over_time(view)))
