@@ -34,6 +34,7 @@ class Vocabulary:
     """As in "a model adjusted for age"."""
     after_adjusting_for: str = "after adjustment for"
     with_adjustment_for: str = "with adjustment for"
+    trial: str = "trial"
     american: bool = False
 
     def spelt(self, word: str) -> str:
@@ -50,6 +51,7 @@ VOCABULARIES: dict[str, Vocabulary] = {
         prevalence="probability",
         prevalences="probabilities",
         at_risk="under observation",
+        trial="experiment",
         adjustment="controls",
         adjusted_for="controlling for",
         after_adjusting_for="after controlling for",

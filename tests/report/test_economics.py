@@ -4,6 +4,8 @@ import re
 import shutil
 import subprocess
 
+import numpy as np
+import pandas as pd
 import pytest
 from pypdf import PdfReader
 from support import BIRTHS, ROOT, markdown, mentions
@@ -58,3 +60,38 @@ def test_a_saved_table_can_be_input_into_a_paper(wages, tmp_path):
         subprocess.run(["pdflatex", "-halt-on-error", name], cwd=tmp_path, check=True, capture_output=True, timeout=120)
         text = "".join(page.extract_text() for page in PdfReader(tmp_path / f"{name}.pdf").pages)
         mentions(text, "Table 1", "0.080", *(["Afterwards"] if name != "table" else []))
+
+
+def told(formula, label, tmp_path, **options):
+    """The outcome y is 0.2 x + 0.1 z, with errors orthogonal to both; the event's share is 1/4, or 3/4 with d."""
+    x, z, error = (np.ravel(axis) for axis in np.meshgrid(np.arange(6.0), np.arange(4.0), [-0.1, 0.1]))
+    d = (x > 2).astype(int)
+    frame = pd.DataFrame({"y": 0.2 * x + 0.1 * z + error, "x": x, "z": z, "d": d, "event": (z < 1 + 2 * d) * 1})
+    labels = {"y": label, "event": label, "x": "Schooling, years", "z": "Age, years", "d": "Training"}
+    labels |= options.pop("labels", {})
+    return markdown(sr.analyze(formula, frame, style="economics", bootstrap=0, labels=labels, **options), tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("label", "converted"),
+    [("Log wage", True), ("ln(wage)", True), ("Log10 wage", False), ("Log odds", False), ("Logging income", False)],
+)
+def test_a_label_shows_a_natural_logarithm(label, converted, tmp_path):
+    text = told("y ~ x + z", label, tmp_path, exposure="x")
+    assert ("22.1% higher" in text) == ("assuming natural logarithms" in text) == converted  # exp(0.2) - 1
+
+
+def test_two_labelled_logarithms_give_an_elasticity_and_no_unit(tmp_path):
+    text = told("y ~ x + z", "Log price, dollars", tmp_path, exposure="x", labels={"x": "Log area"})
+    mentions(text, "elasticity of price with respect to area was 0.200", "1.9% higher", "mean log price was 0.65")
+
+
+def test_a_linear_probability_model_is_in_percentage_points(tmp_path):
+    text = told("event ~ d", "Employment", tmp_path, exposure="d", family="linear")
+    mentions(text, "a linear probability model of employment", "50.0 percentage points higher", "was 75%")
+
+
+def test_other_columns_are_named_by_what_they_change(tmp_path):
+    models = [{"name": "Short", "formula": "y ~ x"}]
+    text = told("y ~ x + z", "Wage", tmp_path, exposure="x", models=models)
+    mentions(text, "We regressed the wage on schooling", "Without controls (column 2), the coefficient was 0.200")

@@ -1,7 +1,6 @@
 """What was observed, before any model: in a sentence, in a table's column, and in its footnote."""
 
 import re
-import re
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, zip_longest
 
@@ -39,6 +38,7 @@ MOST_WITH_SPREAD = 3
 """Groups whose means one sentence gives with their SDs and sizes."""
 FEWEST_FOR_SHARE = 20
 HABIT = re.compile(r"\b(use|smoking|drinking|consumption|insurance|coverage|vaccination|screening)\b")
+LOGGED_LABEL = re.compile(r"(natural )?(log|ln|logarithm)[ (]", re.IGNORECASE)
 LONGEST_REPEATED_UNIT = 2
 """In words."""
 LONGEST_GRADE = 8
@@ -78,6 +78,9 @@ class ObservedOutcome:
             shares = listed(f"{text} {place}" for text, place in zip(texts, places, strict=True))
             return sentence(f"in the sample of {whom.removeprefix('these ')}", told + (shares or overall))
         deviation, overall, *texts = self._alike([known(outcome.sd), *means])
+        if self.names.unit(outcome.outcome) and LOGGED_LABEL.match(self.names.bare(outcome.outcome)):
+            # The label's unit is of the amount, and not of its logarithm.
+            return self._means(whom, self.wording.modelled(), overall, groups, texts)
         deviation = self.names.with_unit(deviation, outcome.outcome, bare=True)
         told = (f"{self.names.with_unit(overall, outcome.outcome)} (", self._deviation(deviation), ")")
         spreads = [self._alike([group.sd])[0] if group.sd else "" for group in groups]
@@ -194,7 +197,7 @@ class ObservedOutcome:
             theirs = not averaged and "mean of " not in mean
             return sentence("", (f"their {self.weighted}{mean} was " if theirs else subject, overall))
         lead_in = f"among {whom}"
-        if groups and whom == f"these {self.facts.units(self.outcome.n)}":
+        if (groups or not self.facts.study.unit) and whom == f"these {self.facts.units(self.outcome.n)}":
             lead_in = ""
         elif groups and places[0].startswith("among "):
             lead_in = f"in the sample of {whom.removeprefix('these ')}"

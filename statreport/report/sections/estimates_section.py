@@ -40,7 +40,7 @@ from statreport.report.sentences.effect_sentences import crude_sentence, predict
 from statreport.report.tables import exposure_table, main_table, visit_covariance_table
 from statreport.report.tables.table_rows import single_effect, stacked_rows
 from statreport.results.capabilities import Capability
-from statreport.text.document import Block, Figure, Paragraph, Text, joined
+from statreport.text.document import Block, Figure, Paragraph, Pointer, Text, joined
 
 MOST_NARRATED = 8
 MOST_CROSSED = 2
@@ -73,7 +73,7 @@ def _of_fixed_terms(view: ModelView) -> Iterator[Block]:
         yield from adoption_section.opening(adoption)
         if not _only_repeats(view):
             table = view.style.tables.main(view)
-            yield pointing("The regression's own estimates are given for comparison.", table.key)
+            yield Paragraph(Pointer(table.key, "{label} reports the fixed-effects regression, for comparison"))
             yield table
         yield from _of_other_exposures(view)
     elif mediation := mediation_in(view):

@@ -46,7 +46,7 @@ def design_sentence(view: ModelView) -> str:
         effects = sorted(effects, key=lambda row: row.status == "reference")
     levels = list(dict.fromkeys(row.value for row in effects))
     arms = [names.arm(term, level) for level in levels]
-    opening, variable = f"The trial had {in_words(len(view.model.arms))} arms", names.words(term)
+    opening, variable = f"The {view.style.words.trial} had {in_words(len(view.model.arms))} arms", names.words(term)
     if len(arms) != len(view.model.arms) or len(arms) > MOST_LISTED:
         return f"{opening}."
     is_evident = _ANY_ARM.fullmatch(variable.strip("“”")) or variable.split()[0] in " ".join(arms).split()
@@ -56,7 +56,7 @@ def design_sentence(view: ModelView) -> str:
         is_plain = all(groups) and not any(" coded " in group or group.startswith("other ") for group in groups)
         return f"{opening}: {listed(groups)}." if is_plain else f"{opening}{defined * is_noun(variable)}."
     if len(arms) == 2 and _CARE.fullmatch(arms[1]) and (is_treatment(arms[0]) or arms[0].endswith("treatment")):
-        return f"This two-arm trial compared {arms[0]} with {arms[1]}."
+        return f"This two-arm {view.style.words.trial} compared {arms[0]} with {arms[1]}."
     if not all(arm[:1].isalpha() for arm in arms):
         if not defined or is_quoted(variable):
             return f"{opening}."

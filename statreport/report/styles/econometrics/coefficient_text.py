@@ -60,7 +60,7 @@ def _by_labels(view: ModelView, term: str, *, brief: bool) -> Text:
         subject, compared = english.as_subject(view.wording.unlogged), f"for each 10% increase in {level}"
     else:
         return ""
-    size, ends = sided(*_signed(view, effect, effect), known(effect.estimate), (limits[0] > 0) - (limits[1] < 0))
+    size, ends = sided(*_signed(view, effect, effect), known(effect.estimate), _side(limits))
     tested = effect.p_value is not None and not brief and not view.quoting.bootstrap
     test = ("; ", view.numbers.p_clause(known(effect.p_value))) if tested else ""
     verb = "were" if view.logarithm and english.is_plural(subject) else "was"
@@ -92,6 +92,19 @@ def _crude(view: ModelView, term: str) -> Text:
     texts, unit = _signed(view, effect, crude)
     without = "With the fixed effects alone" if view.model.absorbed else "Without controls"
     return (f"{without}, the corresponding difference was ", view.numbers.in_sentence(texts, view.ci, unit), ".")
+
+
+def _depends_on_controls(view: ModelView, term: str) -> bool:
+    """Whether the crude interval excludes zero, and the adjusted one does not lie on the same side."""
+    effect = _lone_effect(view, term)
+    if not effect or not effect.crude:
+        return False
+    before, after = (_side(view.quoting.interval(estimate)) for estimate in (effect.crude, effect))
+    return before not in (0, after)
+
+
+def _side(limits: list[float]) -> int:
+    return (limits[0] > 0) - (limits[1] < 0) if limits else 0
 
 
 def _coefficient(view: ModelView, term: str) -> Coefficient | None:
@@ -128,6 +141,8 @@ def _other_columns(view: ModelView, term: str) -> Text:
         amount, *error = texts[number]
         way = departure(view, other)
         where = f"{'estimated ' * way.startswith('by ')}{way} (column {number})" if way else f"in column {number}"
+        if not way and other.model.name != f"Model {number}":
+            where += f" ({english.in_quotes(other.model.name)})"
         if not view.shares_rows_with(other):
             where += f", with {other.units(other.model.n)}"
         spread = f" ({'standard error ' * (not told)}{error[0]})" if error else ""
@@ -187,8 +202,10 @@ def findings(view: ModelView) -> list[Text]:
     term = next(iter(view.predictors))
     if not view.model.exposure and len(view.predictors) > 1:
         return []
-    if _by_labels(spoken, term, brief=True):
-        return [_meaning(spoken, term, view.predictors.lead_in(term, MOST_REGRESSORS), brief=True)]
+    crude = _crude(spoken, term) if _depends_on_controls(view, term) else ""
+    if crude or _by_labels(spoken, term, brief=True):
+        told = _meaning(spoken, term, view.predictors.lead_in(term, MOST_REGRESSORS), brief=True)
+        return [told, crude] if crude else [told]
     if spoken is view:
         return []
     told = predictor_sentences(spoken, term, brief=True, roomy=True)

@@ -139,7 +139,11 @@ def _of_controls(view: ModelView, other: ModelView) -> str:
     added = [name for name in other.predictors if name not in view.predictors]
     dropped = [name for name in view.predictors if name not in other.predictors]
     kept = [name for name in other.predictors if name != view.model.exposure]
-    if set(_terms(view)) ^ set(_terms(other)) != forms(other, added) | forms(view, dropped):
+    changed = set(_terms(view)) ^ set(_terms(other))
+    crossed = {row.term: row.predictors for row in other.model.terms if row.predictors and row.term in changed}
+    if len(changed) == len(crossed) == 1:
+        return f"with an interaction between {listed(map(view.names.words, crossed[changed.pop()]))}"
+    if changed != forms(other, added) | forms(view, dropped):
         return ""  # they differ in a curve or an interaction
     if added:
         further = "an additional control" if len(added) == 1 else "additional controls"
