@@ -110,7 +110,8 @@ def _of_familiar(variable: str, level: str, those: str, again: bool) -> str | No
         inside = not level.lower().startswith("non-")
         return f"in the {level.title()}" if inside else f"among {'those' if again else those} outside the {level[4:]}"
     if level.lower() == "other" and variable in ("race", "ethnicity", "religion", "nationality"):
-        return f"among {those if english.are_people(those) and not again else 'those'} of other {word_classes.plural_of(variable)}"
+        whom = those if english.are_people(those) and not again else "those"
+        return f"among {whom} of other {word_classes.plural_of(variable)}"
     if level.lower() == "other" and variable in ("region", "country", "sector", "industry", "occupation"):
         return f"in other {word_classes.plural_of(variable)}"
     if variable.endswith("blood group") and level in ("A", "B", "AB", "O"):
