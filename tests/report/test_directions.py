@@ -160,7 +160,7 @@ WORDS = {
         "that the best was picked",
         "the cross-check agreed",
     ],
-    "outcomes": ["there was evidence of an association with one of the 2 outcomes: “cough”"],
+    "outcomes": ["there was evidence of an association with one of the 2 outcomes: cough"],
     "no outcomes": ["there was no clear evidence of an association with any of the 2 outcomes"],
     "outcomes predicted": [
         "the AUC ranged from 0.500 to 0.7",
@@ -169,7 +169,7 @@ WORDS = {
     "both logged": ["Each 10% increase in x was associated with a 2#% higher"],
     "sparse": ["One count was below five"],
     "trial, unclear rise": ["1 more per 50 (# to ∞); 1 fewer per # to ∞", "for one fewer or one more event"],
-    "uncertain events": ["odds from #% lower to # times as high"],
+    "uncertain events": ["compatible with both lower and much higher odds"],
     "tenfold": ["higher (95% CI # to #) for each tenfold increase in x"],
     "flat middle": ["rose with x up to about 4, then showed no clear change up to about 6, then rose beyond that"],
     "many disagree": ["None of the five sensitivity analyses agreed", "“No 8” did not agree either"],

@@ -83,7 +83,7 @@ def test_the_summary_has_the_right_term_direction_reference_and_size(seed):
 
     others = [level for level in levels if level != reference]
     if not numeric and len(others) > 1:
-        mentions(summary, f"{'than in' if linear and len(others) == 2 else 'Compared with'} the {reference} group")
+        mentions(summary, f"{'than in' if linear and len(others) == 2 else 'compared with'} the {reference} group")
         for level in others:
             sided = rf"{NUMBER} (higher|lower) \((?:95% CI )?{NUMBER}( lower)? to {NUMBER}(?: higher)?\)"
             if told := re.search(f"{sided} in the {level} group", summary):
@@ -121,7 +121,7 @@ def test_the_summary_has_the_right_term_direction_reference_and_size(seed):
         assert "{} ({} to {})".format(*told) in sum(rows(result), [])
         changed = frame.assign(dose=frame["dose"] + step) if numeric else frame.assign(colour=others[0])
         risks = [peer.predict(one).mean() for one in (changed, frame if numeric else frame.assign(colour=reference))]
-        told = re.search(rf"risk difference was {NUMBER}.*risk ratio was {NUMBER}", summary)
+        told = re.search(rf"risk difference (?:was|of) {NUMBER}.*risk ratio (?:was|of) {NUMBER}", summary)
         check_rounded(told.groups(), [100 * (risks[0] - risks[1]), risks[0] / risks[1]])
 
 

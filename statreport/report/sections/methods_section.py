@@ -316,9 +316,8 @@ def _checks(view: ModelView) -> Methods:
     if view.offers(Capability.COUNTS) and "dispersion" in view.outcome.metrics:
         yield explaining("dispers", "Overdispersion was assessed by Pearson's χ² divided by its degrees of freedom.")
     if any(checks.linearity for checks in view.model.diagnostics):
-        yield explaining("appeared non-linear", "Linearity was checked by score tests against splines with four knots.")
-    if any(checks.linearity for checks in view.model.diagnostics):
-        yield explaining("average slope", "Linearity was checked by a score test for adding a spline with four knots.")
+        told = "Linearity was checked by score tests against splines with four knots."
+        yield explaining("appeared non-linear|average slope", told)
     yield from part_sentences.further_models(view)
     if part_sentences.compared_by_zeros(view):
         yield ("Observed and expected frequencies were compared in rootograms", cite(Source.ROOTOGRAM), ".")
