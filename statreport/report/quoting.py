@@ -118,10 +118,13 @@ class Quoting:
         if self._unit and values and not self.too_extreme(*values):
             label, kind = (self._facts.ci, self.kind) if labelled else ("", "")
             return self._numbers.in_sentence(self.texts(*values), label, self._unit, kind)
+        if self._logarithm and values and not self.too_extreme(*values):
+            amount, *limits = self.percent_texts(*values)
+            label, kind = (self._facts.ci, self.kind) if labelled else ("", "")
+            signed = [f"{limit}%" if limit[-1].isdigit() else limit for limit in limits]
+            return self._numbers.in_sentence([amount, *signed], label, "%", kind)
         if labelled or not values or self.too_extreme(*values):
             return self.cell(effect, labelled=True, percent=True)
-        if self._logarithm:
-            return self._numbers.in_sentence(self.percent_texts(*values), unit="%")
         return self._numbers.in_sentence(self.texts(*values))
 
     @property
