@@ -265,3 +265,12 @@ def test_an_interaction_is_told_by_its_furthest_simple_effects(data):
 def test_a_difference_has_the_sign_of_its_sentence(data, sign, word):
     told = prose(apa("y ~ b + x", data.assign(y=data.w + 3 * sign * (data.b == "v")), exposure="b"))
     assert re.search(rf"was {word} where [^;]*?\), difference = {'−' * (sign < 0)}\d", told.replace("\xa0", " "))
+
+
+def test_a_main_effect_on_the_odds_has_a_direction_only_if_its_simple_effects_agree(data):
+    agreeing = data.assign(e=(data.w + 1.5 * (data.b == "v") > 0.7).astype(int))
+    assert re.search(
+        r"were higher (overall )?where .?b.? was v than", abstract(apa("e ~ b * x", agreeing, exposure="b"))
+    )
+    crossing = data.assign(e=(data.w + (data.x - 5) * (data.b == "v") > 0).astype(int))
+    assert "overall where" not in prose(apa("e ~ b * x", crossing, exposure="b"))

@@ -14,6 +14,7 @@ from statreport.results.estimate_records import Effect, TermTest
 from statreport.text.document import Text, joined
 
 MOST_STRONGEST = 3
+MOST_DESCRIBED = 2
 MOST_WORDS_TOGETHER = 90
 """Of the findings that are kept or cut as one."""
 
@@ -68,8 +69,10 @@ def _main_findings(view: ModelView) -> list[Text]:
     found = [term for term, test in tests.items() if term == focal or statistic_text.is_significant(view, test)]
     found.sort(key=lambda term: (term != focal, told_terms.weakness(view, equation, tests[term])))
     sides = [term for term in told_terms.simple_effects(view, terms) if told_terms.is_moderated(view, equation, term)]
-    leads = bool(found) and found[0] not in sides  # or the simple effects tell the largest finding
-    found = [term for term in found if term not in sides and told_terms.is_quotable(view, term)]
+    # The simple effects of a slope or of two levels say all that its main effect would.
+    probed = [term for term in sides if len({row.value for row in view.predictors.comparisons(term)}) == 1]
+    leads = bool(found) and found[0] not in probed
+    found = [term for term in found if term not in probed and told_terms.is_quotable(view, term)]
     if model_fit.is_hierarchical(view):  # whose results give no main effects inside an interaction
         found = [term for term in found if not told_terms.is_moderated(view, equation, term)]
     leads = leads and bool(found) and not (focal and sides) and not (clear and model_fit.is_hierarchical(view))
@@ -170,8 +173,8 @@ def _interactions(view: ModelView, tests: Sequence[TermTest], sides: Sequence[st
     elif untold:
         named = ((f"{view.names.product(one.predictors)} (", statistic_text.p_clause(view, one), ")") for one in untold)
         yield sentence(lead_in, ("there were significant interactions of ", in_series(named)))
-    if len(sides) == 1 and (pattern := stated_effects.pattern(view, equation, sides[0])):
-        yield sentence("", pattern)
+    patterns = (stated_effects.pattern(view, equation, term) for term in sides if len(sides) <= MOST_DESCRIBED)
+    yield from (sentence("", pattern) for pattern in patterns if pattern)
 
 
 def _null_effects(view: ModelView, terms: Sequence[str], crossed: Sequence[TermTest]) -> Text:

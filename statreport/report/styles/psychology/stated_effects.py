@@ -11,6 +11,7 @@ from statreport.report.styles.psychology import model_fit, moderator_words, told
 from statreport.report.styles.psychology.coefficient_table import Quantity
 from statreport.report.words import comparison_words
 from statreport.results.estimate_records import Effect
+from statreport.results.record import Value
 from statreport.text.document import Text, joined
 from statreport.text.english import is_plural
 from statreport.text.label_units import measured
@@ -210,11 +211,16 @@ def direction(view: ModelView, equation: str, term: str, *, brief: bool = False)
 def _direction_of_effects(view: ModelView, equation: str, term: str) -> Text:
     mean = average(view, equation, term)
     effects = [mean] if mean else told_terms.comparisons(view, equation, term)
-    if not effects or any(row.kind != "level" or row.stratum or not is_estimated(view, row) for row in effects):
+    if not effects or any(row.kind != "level" or not is_estimated(view, row) for row in effects):
         return ""
-    heights = {effects[0].against: 0.0} | {row.value: row.estimate or 0 for row in effects}
-    highest, *_, lowest = sorted(heights, key=lambda level: -heights[level])
-    is_lower = len(effects) == 1 and highest == effects[0].against
+    strata: dict[tuple[Value, ...], dict[Value, float]] = {}
+    for row in effects:
+        strata.setdefault(tuple(row.stratum.values()), {row.against: 0.0})[row.value] = row.estimate or 0
+    ends = {(max(one, key=one.__getitem__), min(one, key=one.__getitem__)) for one in strata.values()}
+    if len(ends) > 1:  # the simple effects disagree
+        return ""
+    [(highest, lowest)], heights = ends, next(iter(strata.values()))
+    is_lower = len(heights) == 2 and highest == effects[0].against
     places = view.names.places(term, [lowest, highest] if is_lower else [highest, lowest])
     return _in_order(view, equation, term, places, len(heights), is_lower=is_lower)
 
