@@ -374,15 +374,15 @@ class ObservedClasses(ObservedOutcome):
         shares = (f"{self.wording.class_words(name)} in {self._in_class(outcome, name)}" for name in classes)
         text = f"{subject} {listed(shares)}."
         if self.facts.by_class:
-            share = dict(zip(outcome.classes, outcome.shares or (), strict=True))
-            classes = sorted(classes, key=lambda name: -share[name])
+            shares_by_class = dict(zip(outcome.classes, outcome.shares or (), strict=True))
+            classes = sorted(classes, key=lambda name: -shares_by_class[name])
             first, *rest = (
                 f"{self._class_noun(name)} ({self._in_class(outcome, name).replace(' (', '; ')}" for name in classes
             )
             words = self.wording.words()
             kind = words if A_KIND.search(words) else f"category of {words}"
             text = f"Among {whom}, the most common {kind} was {first}, followed by {listed(rest)}."
-            if share[classes[0]] == share[classes[1]]:
+            if shares_by_class[classes[0]] == shares_by_class[classes[1]]:
                 text = f"Among {whom}, the categories of {words} were {listed([first, *rest])}."
         if len(groups) == 2:  # one class alone can seem to contradict the model
             return f"{text} These percentages were {self._shares_in(groups, classes)}."
