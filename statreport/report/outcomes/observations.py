@@ -73,10 +73,10 @@ class ObservedOutcome:
             return self._means(whom, mean, overall, groups, self._with_units(texts, logarithm.of))
         if self.facts.style.prefers_margins and (event := probability_of(self.facts)):
             overall, *texts = (f"{self.numbers.percent(value)}%" for value in means)
-            told = f"the {self.weighted}observed probability of {event} was "
+            subject = f"the {self.weighted}observed probability of {event} was "
             places = self.names.brief_places(groups[0].term, [group.value for group in groups]) if groups else []
             shares = listed(f"{text} {place}" for text, place in zip(texts, places, strict=True))
-            return sentence(f"in the sample of {whom.removeprefix('these ')}", told + (shares or overall))
+            return sentence(f"in the sample of {whom.removeprefix('these ')}", subject + (shares or overall))
         deviation, overall, *texts = self._alike([known(outcome.sd), *means])
         if self.names.unit(outcome.outcome) and LOGGED_LABEL.match(self.names.bare(outcome.outcome)):
             # The label's unit is of the amount, and not of its logarithm.
