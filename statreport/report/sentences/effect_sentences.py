@@ -525,7 +525,7 @@ class _Telling:
             subject = f"the {view.wording.modelled(first.outcome)} was "
             return in_pairs(lead_in, subject, placed(effects, self._multiple, places), closing=f" as {base}")
         if base.startswith("where "):
-            places, closing = comparison_words.values(names, effects), comparison_words.reference(names, first)
+            closing = f"with {names.value_words(self.term, first.against)} as the reference"
         else:
             closing = f"compared with {base.partition(' ')[2]}"
         again = f"the corresponding {'difference' if view.of_means else view.measure.name} was "

@@ -52,7 +52,7 @@ def _difference_unit(view: ModelView) -> str:
 
 def _difference(view: ModelView) -> str:
     """Its name, where the sentence or the one before has said in what."""
-    return view.absolute.difference_name.partition(" in ")[0]
+    return view.absolute.difference_name.partition(" in ")[0].removeprefix("probability ")
 
 
 def ratio_cell(view: ModelView, row: RiskContrast) -> Text:
@@ -173,11 +173,17 @@ def correspondence(view: ModelView, row: RiskContrast) -> Text:
     )
     which = "unadjusted " if row.unadjusted else "" if alone else "corresponding "
     name = f"difference in the {quantity(view)}" if " in " in scale.difference_name else scale.difference_name
+    if name == "probability difference":
+        name = "difference in probability"
     if _is_of_means(view) and _difference_unit(view):
         name = "mean difference"
     told: Text = (f"the {which}{name}{view.wording.by_time(row.time)} was ", _points(view, row))
     if scale.is_probability and not risk_notes.same_effect(view, row):
-        told = (told, f", and the {scale.ratio_name} was ", ratio_amount(view, row))
+        told = (
+            told,
+            f", and the {scale.ratio_name.replace('probability ratio', 'ratio of probabilities')} was ",
+            ratio_amount(view, row),
+        )
     return (sentence("", told), _extrapolation(view, row))
 
 
@@ -214,6 +220,12 @@ def _both_risks(view: ModelView, row: RiskContrast, *, named: bool = False) -> s
         observed = _amount(view, row.reference_risk)
         higher = _amount(view, row.risk, first=False)
         change = f"{observed} at the observed values of {names.words(row.term)} and {higher} at values {step} higher"
+        if row.term in names.logged and step == "100%":
+            change = change.replace("values 100% higher", "twice those values")
+        elif names.words(row.term).startswith("the number of ") and step == "one unit":
+            more = names.step_words(row.term, row.value)
+            if more.startswith("each additional "):
+                change = f"{observed} as observed and {higher} with one {more.removeprefix('each ')}"
     else:
         here, there = names.brief_places(row.term, [row.value, row.against])
         if comparison_words.amount_of(names, row.term, row.value):
@@ -248,6 +260,10 @@ def differences_sentence(view: ModelView, rows: list[RiskContrast]) -> Text:
     subject = f"the {'unadjusted ' if rows[0].unadjusted else ''}{_difference(view)}"
     members = bare_members(view, rows[0].term, rows[0].against)
     reference = f"compared with {members}" if members else comparison_words.reference(view.names, rows[0])
+    places = view.names.places(rows[0].term, [row.value for row in rows])
+    if rows[0].kind == "level" and not members and all(place.startswith("where ") for place in places):
+        reference = f"with {view.names.value_words(rows[0].term, rows[0].against)} as the reference"
+        told = placed(rows, partial(_points, view), places)
     return in_pairs(reference, f"{subject} was ", told)
 
 
