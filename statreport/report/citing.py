@@ -12,6 +12,9 @@ DETAILS = re.compile(
     r"\.$|\. [A-Z].*| \([^()]*CI\)$|, (?:%|(?:with|relative to|averaged|set to|on|unadjusted|percentage points)\b).*"
 )
 """What follows the subject of one of our captions."""
+IS_A_SENTENCE = re.compile(
+    r"\b(is|are|was|were|has|have|had|do|does|did|rose|fell|rises?|falls?|\w+(ced|sed|ved|red))\b|\?"
+)
 
 
 def with_every_exhibit_cited(blocks: Sequence[Block], captioned: Container[str], placed: Container[str]) -> list[Block]:
@@ -51,11 +54,12 @@ def _is_closed(paragraph: Paragraph) -> bool:
 
 
 def _sentence(block: Table | Figure, *, ours: bool) -> str:
-    """Only a caption of ours is sure to start with a noun, unless a model's name comes before it."""
+    """A caption is a noun phrase, unless it has a verb or a heading. Ours take "the"."""
     if isinstance(block, Figure) and block.page_of:
         return f"The plot continues in {block.label}."
     subject = DETAILS.sub("", plain_text(block.caption))
-    if not ours or not subject or re.match(r"[^“]*: ", subject):
+    if not subject or re.match(r"[^“]*: ", subject) or not ours and IS_A_SENTENCE.search(subject):
         return f"Further results are given in {block.label}."
     verb = "shows" if isinstance(block, Figure) else "gives"
-    return f"{block.label} {verb} the {in_sentence(subject.removeprefix('The '))}."
+    told = f"the {in_sentence(subject.removeprefix('The '))}" if ours else in_sentence(subject)
+    return f"{block.label} {verb} {re.sub('^An? ', lambda article: article[0].lower(), told)}."

@@ -18,7 +18,8 @@ _CHOSEN = re.compile(r"(.+ )?(bought|purchased|chosen|choice|preferred)|choice o
 _WELCOME = re.compile(
     r"(?:(?:being|an?|complete|partial|clinical|radiological|treatment|platelet|neutrophil|wound|ulcer|hospital|smoking|"
     r"pain|tumou?r|job|loan) )*"
-    r"(abstinence|cessation|conception|cure|discharged?|engraftment|graduation|healing|improvement|live birth|recovery|"
+    r"(abstinence|cessation|conception|cure|discharged?|engraftment|transplant(ation)?|graduation|healing|"
+    r"improvement|live birth|recovery|"
     r"(re-?)?employ(ment|ed)|remission|resolution|success|survival|passing|winning|promot(ion|ed)|relief|adherence|"
     r"having the \w+ approved|approv(al|ed)|callback|offer|hired|"
     r"quitting smoking|(good|excellent|favou?rable|successful) [\w ]+)"

@@ -200,7 +200,8 @@ def of_level(variable: str, level: str, levels: Sequence[str], those: str, again
             return f"in the {level} group{'' if again else f' for {variable}'}"
     if graded and level in named and not english.is_quoted(variable) and not variable.startswith("the "):
         if not contains or container in ("condition", "grade", "stage"):
-            return _with(english.described(variable, level), those, again)
+            brief = re.split(" (?:on|with|to|in|at|for) ", variable)[0] if again else variable
+            return _with(english.described(brief, level), those, again)
         return f"in the {level} {variable}"
     if level in named and (described := _of_adjective(variable, level, named, those, again)):
         return described
@@ -305,10 +306,10 @@ def of_answer(label: str, holds: bool, those: str, again: bool) -> str | None:
         if holds:
             return f"among {members}"
         return the_rest(those) if again else f"among those who were not {members}"
-    if thing := english.possession(label) or english.feature(label):
+    if had := english.possession(label) or english.feature(label):
         if again and not holds:
             return "among those without"
-        return f"among {'those' if again else those} {'with' if holds else 'without'} {thing}"
+        return f"among {'those' if again else those} {'with' if holds else 'without'} {had}"
     if english.is_state(label) and label.split(" ")[0].lower() in _PREPOSITIONS:
         return f"among {'those' if again else those} {'' if holds else 'not '}{english.in_sentence(label)}"
     clause = english.who(label, holds, again)

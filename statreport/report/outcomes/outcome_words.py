@@ -1,7 +1,9 @@
 """What the outcome, its event and its classes are called."""
 
+import math
 import re
 
+from statreport.errors import counted
 from statreport.report.digits import plain
 from statreport.report.model_facts import ModelFacts
 from statreport.report.words.display_names import SPANS_OF_TIME
@@ -22,6 +24,7 @@ from statreport.text.english import (
     with_article,
 )
 
+DAYS_IN_A_YEAR = 365.25
 GRADED = re.compile(r"^(?!the )(.* )?(grade|level|score|stage|class|rating|category)$")
 COUNTED_THINGS = re.compile(r"(?<=s) (\w+ed|born|made|seen|sold|taken|won|lost|caught|written)\b.*")
 """What follows them, as in "articles published"."""
@@ -212,6 +215,11 @@ class OutcomeWords:
         return f"{name} ({self.subject(equation)})" if len(self.facts.equations) > 1 else name
 
     def moment(self, time: float) -> str:
+        """Days that make whole years are told as years."""
+        years = round(time / DAYS_IN_A_YEAR)
+        in_days = self._names.time_unit(self._outcome.time_name).lower() == "days"
+        if in_days and years > 0 and 365 * years <= time <= math.ceil(DAYS_IN_A_YEAR * years):
+            return counted(years, "year")
         return self._names.moment(plain(time), self._outcome.time_name)
 
     def by_time(self, time: float | None) -> str:

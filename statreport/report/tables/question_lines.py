@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
-from statreport.report import digits
 from statreport.report.model_view import ModelView
 from statreport.report.notes import joint_test_notes, table_notes
 from statreport.report.number_format import NOT_ESTIMABLE
@@ -77,7 +76,7 @@ def _qualifier(view: ModelView, row: PlannedContrast) -> str:
     """What sets it apart from the others of its name."""
     parts = [view.names.stratum_title(row.group), view.wording.class_name(row.outcome) if view.has_classes else ""]
     if row.time is not None:
-        parts.append(f"by {view.names.moment(digits.plain(row.time), view.outcome.time_name)}")
+        parts.append(f"by {view.wording.moment(row.time)}")
     return ", ".join(filter(None, parts))
 
 
