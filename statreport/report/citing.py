@@ -57,6 +57,8 @@ def _sentence(block: Table | Figure, *, ours: bool) -> str:
     """A caption is a noun phrase, unless it has a verb or a heading. Ours take "the"."""
     if isinstance(block, Figure) and block.page_of:
         return f"The plot continues in {block.label}."
+    if block.key == "table1" and not ours:  # the author's takes the place of ours
+        return f"{block.label} describes the sample."
     subject = DETAILS.sub("", plain_text(block.caption))
     if not subject or re.match(r"[^“]*: ", subject) or not ours and IS_A_SENTENCE.search(subject):
         return f"Further results are given in {block.label}."

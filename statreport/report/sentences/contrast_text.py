@@ -348,7 +348,9 @@ def method_sentences(view: ModelView) -> Methods:
     if pairs:
         terms = listed(dict.fromkeys(view.names.words(pair.term) for pair in pairs))
         yield f"We made pairwise comparisons between the categories of {terms}, using the model's estimates."
-    if contrasts:
+    if contrasts and all(row.at_means for row in contrasts):
+        yield f"Contrasts compared the model's predictions with the other {view.predictor}s set to their means."
+    elif contrasts:
         whom = view.score.averaged_over
         yield f"Contrasts compared the model's predictions at the stated values, averaged over {whom}{means}."
     yield detail(f"The intervals of the {what} were {intervals([*contrasts, *pairs])}.")
