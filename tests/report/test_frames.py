@@ -212,7 +212,7 @@ def test_an_interaction_of_means_says_higher_or_lower_in_each_stratum():
     frame = exact(0, 0.5).assign(g=["male", "female"] * 40)
     frame["y"] += np.where(frame["g"] == "male", 30, -30) * frame["x"]
     text = report("y ~ x * g", frame, exposure="x")
-    told = r"For each increase of 1 acre in lot size, the price was on average \$(29|30)\S+ lower \(.*?\) among females"
+    told = r"For each additional acre of lot size, the price was on average \$(29|30)\S+ lower \(.*?\) among females"
     assert re.search(told + r" and \$(29|30)\S+ higher \(.*?\) among males", text)
 
 

@@ -200,7 +200,7 @@ def contrast_sentence(view: ModelView, row: RiskContrast) -> Text:
     if row.risk is None or row.reference_risk is None:
         versus = comparison_words.of_standardised(view.names, row)
         return view.follow_up.risk_gaps(row.term) or f"{_averaged_risk(view, row)} could not be estimated {versus}."
-    return (f"{_both_risks(view, row)}: ", _contrasts(view, row), f".{_extrapolation(view, row)}")
+    return (f"{_both_risks(view, row)}: ", _contrasts(view, row), ".", _extrapolation(view, row))
 
 
 def contrast_sentences(view: ModelView, row: RiskContrast) -> tuple[Text, Text]:
@@ -225,7 +225,7 @@ def _both_risks(view: ModelView, row: RiskContrast, *, named: bool = False) -> s
         elif names.words(row.term).startswith("the number of ") and step == "one unit":
             more = names.step_words(row.term, row.value)
             if more.startswith("each additional "):
-                change = f"{observed} as observed and {higher} with one {more.removeprefix('each ')}"
+                change = f"{observed} at the observed values and {higher} with one {more.removeprefix('each ')}"
     else:
         here, there = names.brief_places(row.term, [row.value, row.against])
         if comparison_words.amount_of(names, row.term, row.value):
