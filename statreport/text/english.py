@@ -68,7 +68,7 @@ _COUNTED = re.compile(
     "(bed|bath)?room|absence|accident|admission|adult|arrest|birth|call|car|child|cigarette|claim|comorbidity|complaint|"
     "conviction|cylinder|dependant|dependent|drink|employee|episode|floor|garage|illness|item|kid|lesion|medication|"
     "break|citation|defect|error|inspection|order|report|review|store|transaction|violation|node|patent|"
-    "article|attack|attempt|book|choice|click|death|fatality|goal|injury|meal|partner|relapse|seizure|student|worker|"
+    "miscarriage|abortion|article|attack|attempt|book|choice|click|death|fatality|goal|injury|meal|partner|relapse|seizure|student|worker|"
     "pregnancy|publication|purchase|session|sibling|storey|symptom|trip|vehicle|visit"
 )
 _COUNTED_PHRASES = ("chronic condition", "hospital stay", "garage place", "parking space")
@@ -165,7 +165,7 @@ _NOUNS_LIKE_THEM = re.compile(
 _PLACES = re.compile("country|nation|state|province|county|city|town", re.IGNORECASE)
 _PLACES_WITH_AN_ARTICLE = re.compile(r"USA?|UK|UAE|Netherlands|Philippines|United .*|.* Republic")
 _PREPOSITION = re.compile(r" (?:in|of|at|by|on|during|after|before|within|from|for|since|with) ")
-_NOT_PLURAL = re.compile(r".*(ss|us|is|['’]s|diabetes|ics)", re.IGNORECASE)
+_NOT_PLURAL = re.compile(r".*(ss|us|is|['’]s|diabetes|ascites|measles|mumps|herpes|rabies|ics)", re.IGNORECASE)
 _OPENS_A_NAME = re.compile("new|north|south|east|west|united|great|saint|cape|lake|mount|world|national|latin")
 _HAVE_NAMES = re.compile(
     "airline|airport|bank|borough|brand|breed|carrier|cent(er|re)|city|clinic|college|company|continent|country|county|"
@@ -314,8 +314,8 @@ def as_question(label: str) -> str | None:
         return f"{national[1]} citizenship"
     if is_role(label) and not is_plural(label) and " of " not in label:
         return f"{in_sentence(label)} status"
-    if " " not in label and word_classes.is_countable(label):
-        return f"having {with_article(label)}"
+    if word_classes.is_countable(_head(label)) and possession(label):
+        return f"having {with_article(label)}" if " " not in label else one_of(label)
     return as_being(label)
 
 

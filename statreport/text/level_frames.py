@@ -56,6 +56,9 @@ _OF_PEOPLE = re.compile(
     "purchases|responses|cases|records|interviews|accounts|policies|resumes|courses|trips|stays|episodes|eyes|operations"
 )
 _OFFSPRING = re.compile("children|pupils|students|adolescents|boys|girls|twins|offspring")
+_NUMBER = r"(?:\d+|one|two|three|four|five)"
+_COUNT = re.compile(rf"none|{_NUMBER}(?: or more|\+|(?:[-–]| to | or ){_NUMBER})?")
+_YEARS = re.compile(r"(19|20)\d\d([-–]| to )\d+")
 _SEASONS = ("spring", "summer", "autumn", "winter")
 _LONG = 4
 """Words in a variable's name, from which it is not repeated with each level."""
@@ -78,6 +81,11 @@ def _with(thing: str, those: str, again: bool) -> str:
     return f"among {'those' if again else those} with {thing}"
 
 
+def _counted(variable: str) -> str | None:
+    things = variable.removeprefix("the number of ")
+    return things if english.one_counted(things) else None
+
+
 def _is_a_kind(variable: str) -> bool:
     last = variable.split(" ")[-1]
     return (
@@ -93,6 +101,11 @@ def _of_familiar(variable: str, level: str, those: str, again: bool) -> str | No
     if last in _HABITS and level in _SMOKERS:
         habit = last if again and last != "use" else variable
         return _with(f"no history of {habit}" if level == "never" else f"{_SMOKERS[level]} {habit}", those, again)
+    if (things := _counted(variable)) and (count := _COUNT.fullmatch(level.lower())):
+        amount = "no" if count[0] in ("none", "0") else count[0]
+        return _with(f"{amount} {english.one_counted(things) if amount in ('1', 'one') else things}", those, again)
+    if variable in ("period", "era", "calendar period") and _YEARS.fullmatch(level):
+        return f"in {level}"
     if variable == "season" and level.lower() in _SEASONS:
         return f"in {level.lower()}"
     if last in ("education", "schooling", "qualification") or variable in ("education level", "educational attainment"):
@@ -153,9 +166,6 @@ def of_band(variable: str, band: str, those: str, again: bool) -> str | None:
     if those == "those" or english.is_quoted(variable) or not (match := _BAND.fullmatch(band)):
         return None
     bound = _BOUNDS.get(match[1]) or (f"of {match[1]}" if "than" in (match[1] or "") else match[1]) or "of"
-    if things := variable.partition("the number of ")[2]:
-        bound = {"below": "fewer than", "above": "more than"}.get(bound, bound.removeprefix("of"))
-        return _with(f"{bound} {match[2]} {english.singular(things) if band == '1' else things}".strip(), those, again)
     if variable.startswith("the ") or " of " in variable or not english.takes_mean(variable):
         return None
     return _with(f"{english.with_article(variable)} {bound} {match[2]}", those, again)
@@ -166,6 +176,8 @@ def of_level(variable: str, level: str, levels: Sequence[str], those: str, again
 
     All words are as inside a sentence. `again` is for one that has named the variable already.
     """
+    if familiar := _of_familiar(variable, level, those, again):
+        return familiar
     of_variable = "" if again else f" of {variable}"
     if all(map(_PART.fullmatch, levels)):
         return f"in the {english.in_sentence(level)}{of_variable}"
@@ -176,8 +188,6 @@ def of_level(variable: str, level: str, levels: Sequence[str], those: str, again
             return f"on {container if again else variable.removeprefix('the ')} {level}"
         numbered = contains or container == "type" and variable != container
         return f"in {container if again else variable.removeprefix('the ')} {level}" if numbered else None
-    if familiar := _of_familiar(variable, level, those, again):
-        return familiar
     first, *rest = level.split(" ")
     if len(rest) == 1 and _CONTAINERS.fullmatch(first.lower()) and _CODE.fullmatch(rest[0]):
         return f"in {first.lower()} {rest[0]}"

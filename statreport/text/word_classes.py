@@ -44,7 +44,7 @@ _AFTER_A_NOUN = _words("absent alive born built given held hurt ill made present
 _PEOPLE = _words("""
 adolescent adult alcoholic applicant apprentice athlete attendee baby beneficiary borrower boy breadwinner buyer
 candidate caregiver carer carrier child citizen client commuter consumer convict couple customer defendant democrat
-dependant developer doctor donor drinker driver dropout employee employer engineer entrepreneur exporter family farmer
+dependant developer doctor donor drinker driver dropout earner employee employer engineer entrepreneur exporter family farmer
 father foreigner freshman girl graduate guest head holder household husband immigrant importer incumbent individual
 infant inmate inpatient instructor investor judge juror learner listener man manager member migrant mother musician
 national native neonate newborn nurse occupant offender officer omnivore outpatient owner parent parolee participant

@@ -38,7 +38,6 @@ MOST_WITH_SPREAD = 3
 """Groups whose means one sentence gives with their SDs and sizes."""
 FEWEST_FOR_SHARE = 20
 HABIT = re.compile(r"\b(use|smoking|drinking|consumption|insurance|coverage|vaccination|screening)\b")
-LOGGED_LABEL = re.compile(r"(natural )?(log|ln|logarithm)[ (]", re.IGNORECASE)
 LONGEST_REPEATED_UNIT = 2
 """In words."""
 LONGEST_GRADE = 8
@@ -78,9 +77,6 @@ class ObservedOutcome:
             shares = listed(f"{text} {place}" for text, place in zip(texts, places, strict=True))
             return sentence(f"in the sample of {whom.removeprefix('these ')}", subject + (shares or overall))
         deviation, overall, *texts = self._alike([known(outcome.sd), *means])
-        if self.names.unit(outcome.outcome) and LOGGED_LABEL.match(self.names.bare(outcome.outcome)):
-            # The label's unit is of the amount, and not of its logarithm.
-            return self._means(whom, self.wording.modelled(), overall, groups, texts)
         deviation = self.names.with_unit(deviation, outcome.outcome, bare=True)
         told = (f"{self.names.with_unit(overall, outcome.outcome)} (", self._deviation(deviation), ")")
         spreads = [self._alike([group.sd])[0] if group.sd else "" for group in groups]

@@ -38,20 +38,21 @@ class OutcomeWords:
 
     def __init__(self, facts: ModelFacts) -> None:
         self.facts, self._names, self._outcome = facts, facts.names, facts.outcome
-        words = facts.style.words
-        at_one_time = facts.study.design == "cross-sectional" and not facts.offers(Capability.RISKS_BY_TIME)
-        self.risk, self.risks = (words.prevalence, words.prevalences) if at_one_time else (words.risk, words.risks)
-        self.is_welcome = (
-            self._outcome.event is not None and not facts.several and event_labels.is_welcome(self.words())
-        )
-        self.is_harm = self._outcome.event is not None and not facts.several and event_labels.is_harm(self.words())
-        """Surely, as `is_welcome` is. An event may be neither."""
         event = self.words() if self._outcome.event is not None and not facts.several else ""
-        is_a_choice = event and (event_labels.is_a_choice(event) or self.deed() and not self.is_harm)
-        if event and (is_event(event) or event in ("survival", "recovery")):  # what happens has no prevalence
-            self.risk, self.risks = words.risk, words.risks
-        if (self.is_welcome or is_a_choice) and self.risk == "risk":
-            self.risk, self.risks = "probability", "probabilities"
+        self.is_welcome, self.is_harm = event_labels.is_welcome(event), event_labels.is_harm(event)
+        """Each is sure, so an event may be neither."""
+        self.risk, self.risks = self._chance_of(event)
+
+    def _chance_of(self, event: str) -> tuple[str, str]:
+        """A state has a prevalence, a harm that happens has a risk, and what is welcome or chosen has a probability."""
+        words, deed = self.facts.style.words, self.deed() if event else None
+        at_one_time = self.facts.study.design == "cross-sectional" and not self.facts.offers(Capability.RISKS_BY_TIME)
+        is_chosen = event_labels.is_a_choice(event) or deed and not self.is_harm
+        if at_one_time and not (is_chosen or self.is_welcome or is_event(event)):
+            return words.prevalence, words.prevalences
+        if (is_chosen or self.is_welcome) and words.risk == "risk":
+            return "probability", "probabilities"
+        return words.risk, words.risks
 
     @property
     def caveat(self) -> str:

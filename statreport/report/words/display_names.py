@@ -37,6 +37,7 @@ PART_OF = re.compile(r"(age|size|sex|gender|weight|type|length|price|colou?r) of
 """Of the row itself, as in "age of house"."""
 EQUALITY = re.compile(r"""([\w.]+|`[^`]+`) ?== ?(\d+|"[^"]*"|'[^']*')""")
 LOGGED = re.compile(r"log(2|10)?\(([\w.]+|`[^`]+`)\)")
+LOGGED_LABEL = re.compile(r"(natural )?(log|ln|logarithm)(2|10)?[ (]", re.IGNORECASE)
 BANDED = re.compile(r"(?:cut|quantiles)\(([\w.]+),.*\)")
 SQUARED = re.compile(r"I\(([\w.]+|`[^`]+`) ?(?:\*\*|\^) ?2\)")
 SMALL_POWER = re.compile(r"I\(([\w.]+|`[^`]+`) ?(?:\*\*|\^) ?[23]\)")
@@ -380,7 +381,10 @@ class Names:
         return listed((self.product(effect.columns) for effect in effects), most)
 
     def unit(self, name: str) -> str:
-        return self.step(*self.rescaled[name]) if name in self.rescaled else split_unit(self.variable(name))[1]
+        if name in self.rescaled:
+            return self.step(*self.rescaled[name])
+        label, unit = split_unit(self.variable(name))
+        return "" if LOGGED_LABEL.match(label) else unit  # "Log duration, weeks" is not in weeks
 
     def difference_unit(self, name: str) -> str:
         """The unit of a difference, with the space that parts it from a number."""
