@@ -10,6 +10,7 @@ from statreport.report.descriptive_report import DescriptiveReport
 from statreport.report.exhibits.building import build_exhibits
 from statreport.report.exhibits.placing import Layout, step_aside
 from statreport.report.exhibits.pointing import redirections
+from statreport.report.limitations import OF_THE_BOOTSTRAP
 from statreport.report.method_sentences import shown_in
 from statreport.report.model_view import ModelView, views_of
 from statreport.report.notes import method_notes
@@ -75,6 +76,7 @@ def compose(results: Results) -> tuple[Document, dict[str, Display]]:
     layout = _divided(draft)
     layout.place(exhibits)
     if isinstance(draft.facts, ModelView):
+        _spare_unshown_bootstrap(draft.facts, layout)
         _finish_methods(draft.facts, layout)
     targets = redirections(draft.facts, exhibits) if isinstance(draft.facts, ModelView) else {}
     blocks = numbered(
@@ -166,6 +168,19 @@ def _divided(draft: Draft) -> Layout:
             supplement[name] = parts[name]
         supplement[f"{name} in full"] = draft.annexes.get(name, [])
     return Layout({name: parts[name] for name in order if name in in_paper}, supplement, draft.titles)
+
+
+def _spare_unshown_bootstrap(view: ModelView, layout: Layout) -> None:
+    """The limitations do not speak of bootstrap intervals that the manuscript does not show."""
+    paper = layout.manuscript
+    stated = list(warnings_section.blocks(view))
+    if not stated or stated[0] not in paper.get("warnings", ()):
+        return
+    if "bootstrap" not in shown_in({name: blocks for name, blocks in paper.items() if name != "warnings"}).text:
+        place = paper["warnings"].index(stated[0])
+        paper["warnings"][place : place + 1] = warnings_section.blocks(view, OF_THE_BOOTSTRAP)
+        if len(paper["warnings"]) == 1:  # only its heading
+            paper["warnings"] = []
 
 
 def _finish_methods(view: ModelView, layout: Layout) -> None:

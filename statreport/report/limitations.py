@@ -23,6 +23,9 @@ class Case:
     dropping_out: Collection[str] = ()
     """The outcomes whose missed visits every model allows for, if they were missed at random."""
 
+    shares: tuple[str, str] | None = None
+    """The event's percentages in those excluded for missing values and in the rest, if they clearly differ."""
+
     def __getitem__(self, fact: str) -> Any:
         return self.facts[fact]
 
@@ -142,6 +145,11 @@ def _missing(case: Case) -> str:
             "the unrecorded values themselves (missing not at random)"
         )
     excluded = f"those excluded for missing values ({share:.0%})"
+    if case.shares:
+        return (
+            f"{excluded} differed from the rest in how often they had the outcome ({case.shares[0]}% against "
+            f"{case.shares[1]}%){structure}, so the estimates may be biased"
+        )
     return f"the estimates may be biased if {excluded} differed from the rest{structure}"
 
 
@@ -154,7 +162,10 @@ def _lost_levels(case: Case) -> str:
 
 def _influence(case: Case) -> str:
     count = len(case["rows"])
-    return f"the estimates depended strongly on {'a single record' if count == 1 else 'a few records'}"
+    records, them = ("one record was", "it") if count == 1 else ("a few records were", "them")
+    largest = case["largest"]  # in whole numbers, so that similar models share a sentence
+    size = f" ({'largest ' * (count > 1)}Cook's distance above {int(largest)})" if 1 < largest < HUGE_DISTANCE else ""
+    return f"{records} highly influential{size}, so the estimates may be sensitive to {them}"
 
 
 def _follow_up(case: Case) -> str:
@@ -200,6 +211,7 @@ def _of_a_column(template: str) -> Limitation:
     return Limitation(template.format("a variable"), lambda case: template.format(case.words("column")))
 
 
+HUGE_DISTANCE = 1000
 TOO_NARROW = "the confidence intervals may be too narrow"
 
 LIMITATIONS = {
@@ -434,7 +446,11 @@ LIMITATIONS = {
         "resampling broke up the fixed effects' small groups, so the bootstrap intervals are unreliable"
     ),
     "bootstrap-separation": Limitation(
-        "some bootstrap resamples had no finite estimate, so some bootstrap intervals are unbounded"
+        "some bootstrap resamples had no finite estimate, so some bootstrap intervals are unbounded",
+        lambda case: (
+            f"an estimate was infinite in {case['count']:,} of the {case['replicates']:,} bootstrap resamples, so some "
+            "bootstrap intervals are unbounded"
+        ),
     ),
     "bootstrap-missing": Limitation(
         "some bootstrap resamples could not estimate every coefficient, so some bootstrap intervals may be too narrow"
@@ -511,6 +527,15 @@ LIMITATIONS = {
 
 OF_A_FORMULA = ("collinear", "constant", "constant-within-sets", "empty-cell", "absorbed-predictor", "derived-column")
 """Found before any fitting, and so stored without the name of their model."""
+
+OF_THE_BOOTSTRAP = (
+    "absorbed-bootstrap",
+    "bootstrap-separation",
+    "bootstrap-missing",
+    "bootstrap-failed",
+    "few-resamples",
+)
+"""They limit only bootstrap intervals, so a manuscript that shows none leaves them to the analyst's notes."""
 
 UNSTATED = {
     "event": "The methods and every table name the event that was modelled, so no reader can mistake it.",

@@ -10,10 +10,8 @@ from statreport.results.capabilities import Capability
 from statreport.results.estimate_records import Effect, PredictorTest
 from statreport.text.english import in_words
 
-MOST_EXAMPLES = 2
-"""Adjusters that are named before the rest are counted."""
-SHORT_NAME = 3
-"""In words."""
+FEW_WORDS = 9
+"""Adjusters that take no more are named, however little room there is."""
 
 
 class PredictorSet(dict[str, PredictorTest]):
@@ -69,14 +67,13 @@ class PredictorSet(dict[str, PredictorTest]):
         return f"with {self._facts.names.words(mediator)} held fixed" if mediator else ""
 
     def adjustment(self, term: str, most: int = 6, effects: bool = True, but: Sequence[str] = ()) -> str:
-        """The other predictors, by name if they are few; and any absorbed effects."""
+        """The other predictors, all by name if they are few, or else only their number; and any absorbed effects."""
         unsaid = set(map(self._facts.names.source, but))
         named = [words for words in self.others(term) if words not in unsaid]
-        if len(named) > most:
-            brief = [words for words in named if len(words.split()) <= SHORT_NAME and not words.startswith("whether ")]
-            brief = brief[: min(MOST_EXAMPLES, max(most - 1, 0))]
-            named = [*brief, f"{in_words(len(named) - len(brief))} other variables"]
-        text = listed(named, most + 1)
+        named.sort(key=lambda words: words.startswith("whether "))  # a clause would run on into the next item
+        if len(named) > max(most, 1) and len(" ".join(named).split()) > FEW_WORDS:
+            named = [f"{in_words(len(named))} covariates"]
+        text = listed(named, len(named) + 1)
         if self._model.absorbed and effects:
             fixed = f"{self._facts.names.absorbed(self._model.absorbed)} fixed effects"
             return f"{text}{',' if len(named) > 1 else ''} and for {fixed}" if text else fixed

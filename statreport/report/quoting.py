@@ -3,7 +3,7 @@
 import math
 from functools import cached_property
 
-from statreport.report.digits import exp
+from statreport.report.digits import exp, magnitude
 from statreport.report.model_facts import ModelFacts
 from statreport.report.number_format import NOT_ESTIMABLE, TOO_EXTREME, amount_decimals
 from statreport.report.stored_values import bootstrap_limits, known, limits_of
@@ -55,10 +55,18 @@ class Quoting:
         for rows in categories.values():
             narrowest = min(upper - lower for _, lower, upper in rows) / 2
             largest = max(abs(value) for row in rows for value in row)
-            decimals = amount_decimals(narrowest, largest)
+            decimals = self._as_the_means(amount_decimals(narrowest, largest), narrowest)
             if len(rows) > 1 and narrowest > largest / 1000 and decimals <= MOST_SHARED_DECIMALS and largest < 1e12:
                 shared |= {abs(row[0]): decimals for row in rows}
         return shared
+
+    def _as_the_means(self, decimals: int, half_width: float) -> int:
+        """A trial's differences have no more decimals than its means, if their intervals still show two figures."""
+        facts = self._facts
+        spread = facts.outcome.sd
+        if facts.study.design != "trial" or not facts.of_means or self._logarithm or facts.several or not spread:
+            return decimals
+        return min(decimals, max(1 - magnitude(half_width), 1 - magnitude(spread), 1))
 
     def percent_texts(self, *values: float) -> list[str]:
         """Differences d in an outcome's logarithm to base b, as percentage differences: 100 (b^d - 1)."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 AMERICAN = {
     "analysed": "analyzed",
+    "randomised": "randomized",
     "modelled": "modeled",
     "modelling": "modeling",
     "penalised": "penalized",

@@ -41,7 +41,7 @@ def test_no_sentence_on_four_levels_has_three_intervals_or_an_aside():
 
 def test_the_summary_has_both_risks_and_names_some_adjusters():
     summary = paragraphs("y ~ ht + a + b + c + d + e + f + g", exposure="ht")[0]
-    mentions(summary, "After adjustment for age, height and five other variables")
+    mentions(summary, "After adjustment for seven covariates")
     assert re.search(r"The standardised risk was \S+% with hypertension and \S+% without", summary)
 
 

@@ -25,7 +25,7 @@ def section(text, title):
 
 def test_a_ratio_of_counts_names_no_standard_errors(tmp_path):
     told = section(markdown(sr.analyze("ill ~ arm", DATA, family="poisson", **TRIAL), tmp_path), "Methods")
-    mentions(told, "The trial had two arms", "between the arms", "Koopman's score interval")
+    mentions(told, "with two arms", "between the arms", "Koopman's score interval")
     assert "standard errors" not in told
 
 

@@ -52,7 +52,7 @@ def test_an_event_is_valued_only_where_its_label_is_sure(unit, label, events, to
     options = OPTIONS | {"reference": {"arm": "old"}, "unit": unit, "labels": {"y": label}}
     result = sr.analyze("y ~ arm", frame, **options)
     text = markdown(result, tmp_path)
-    mentions(text, told, "The trial had two arms: new and old.")
+    mentions(text, told, "This was a randomised trial with two arms: new and old.")
     assert plain_text(result._composed[1]["trial"].rows[0].cells[-1]).startswith(cell)
     assert ("needed to" in text) == (unit == "patients")
 
@@ -87,3 +87,19 @@ def test_records_that_are_not_selected_are_not_counted_as_patients(tmp_path):
     assert selected["models"][0]["arms"] == plain["models"][0]["arms"]
     with pytest.raises(sr.StatReportError, match="holds in no row"):
         sr.fit("pancreatitis ~ arm", records, select="visit == 3")
+
+
+def test_a_narrow_number_needed_keeps_its_width_and_unequal_losses_are_told(tmp_path):
+    frame = pd.DataFrame({"arm": ["new"] * 1000 + ["old"] * 1100})
+    frame["y"] = [1] * 600 + [0] * 400 + [1] * 200 + [0] * 800 + [None] * 100
+    options = OPTIONS | {"reference": {"arm": "old"}, "unit": "patients", "labels": {"y": "Remission"}}
+    text = markdown(sr.analyze("y ~ arm", frame, **options), tmp_path)
+    mentions(text, "was 2.5 (95% CI 2.3 to 2.8)", "Losses to missing data were unequal", "100 of 1,100")
+
+
+def test_five_arms_are_a_trial_and_a_time_is_longer(tmp_path):
+    frame = pd.DataFrame({"arm": list("abcde") * 20})
+    frame["y"] = [10 + 3 * (row % 5) + row % 7 / 3 for row in range(100)]
+    options = OPTIONS | {"reference": {"arm": "a"}, "labels": {"y": "Time to recovery, days"}}
+    text = markdown(sr.analyze("y ~ arm", frame, **options), tmp_path)
+    mentions(text, "randomised trial with five arms", "between the arms", "days longer")

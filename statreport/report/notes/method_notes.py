@@ -67,11 +67,17 @@ def _cluster(view: ModelView, column: str, count: int) -> str:
     """The study's own word, where the clusters are its people and their column has no label."""
     if view.people and view.people.number == count and not view.names.is_named(column):
         return singular(view.people.plural)
-    return view.names.words(column)
+    return _column_words(view, column)
+
+
+def _column_words(view: ModelView, column: str) -> str:
+    """A column that is named by one word, as "School" is, needs no capital."""
+    is_a_word = not view.names.is_named(column) and column.isalpha() and column.istitle() and len(column) > 3
+    return column.lower() if is_a_word else view.names.words(column)
 
 
 def clustered_by(view: ModelView) -> str:
-    return " and ".join(map(view.names.words, view.study.cluster_columns))
+    return " and ".join(_column_words(view, column) for column in view.study.cluster_columns)
 
 
 def robust_kind(view: ModelView) -> str:

@@ -1,5 +1,6 @@
 """What is said of a time to an event: its follow-up, its competing events and the source of its risks."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from statreport.errors import listed
@@ -43,6 +44,16 @@ class FollowUpWords:
         self.log_rank = f"{'unstratified ' * bool(self.strata)}{'robust ' * dependent}log-rank test"
         self.gray = f"{'unstratified ' * bool(self.strata)}{'robust ' * dependent}Gray's test"
         self.rate_intervals = "robust intervals on the log scale" if dependent else "exact Poisson intervals"
+
+    @property
+    def by_age(self) -> bool:
+        """Whether the time is an age, and not a length of follow-up."""
+        return bool(re.match(r"age\b", self.names.bare(self.outcome.time_name or "").lower()))
+
+    @property
+    def time_to(self) -> str:
+        """As in "time to death", or "age at death"."""
+        return f"{'age at' if self.by_age else 'time to'} {self.wording.topic}"
 
     def _cause_words(self, cause: CompetingCause) -> list[str]:
         """One for each of its values, which is empty if nothing names it."""
@@ -184,6 +195,8 @@ class FollowUpWords:
                 f"Each row of the data was at risk after {self.names.words(entry)}, up to and including "
                 f"{self.names.words(end)}."
             )
+        elif self.by_age:
+            yield "Age was the time scale."
         if self.subdistribution:
             yield (
                 f"Those with a competing event{self.which_compete} were kept in the risk set, weighted by their "
@@ -221,8 +234,10 @@ class FollowUpWords:
             errors = "" if self.model.alpha is not None else " Standard errors allow for its estimation."
             yield f"The chance of remaining uncensored was the Kaplan-Meier estimate {where}{both}{tested}.{errors}"
         end = self.outcome.time_name or "time"
-        if not self.decided.calendar and not self.outcome.entry_name and self.names.is_named(end):
+        if not self.decided.calendar and not self.outcome.entry_name and self.names.is_named(end) and not self.by_age:
             yield f"The time scale was {self.names.words(end)}."
+        if any(row.proportional_p is not None for row in self.model.terms):
+            yield "The test of proportional hazards was a score test, on the Kaplan-Meier scale of time."
         yield ("Tied times were handled by Efron's method", cite(Source.EFRON_TIES), ".")
 
     def check_sentences(self) -> Methods:
@@ -248,7 +263,10 @@ class FollowUpWords:
             yield from abridged((told, end), (told, f", with {limits} intervals", end), "cumulative incidence")
         if self.model.kaplan_meier:
             method = f"{'weighted ' * self.score.weighted}Kaplan-Meier method"
-            told = (f"Time to {self.wording.topic} was described by the {method}", cite(Source.KAPLAN_MEIER))
+            told = (
+                f"{self.time_to[0].upper()}{self.time_to[1:]} was described by the {method}",
+                cite(Source.KAPLAN_MEIER),
+            )
             tested = "" if self.model.logrank_p is None else f", and compared between groups by the {self.log_rank}"
             yield from abridged((told, f"{tested}."), (told, f", with {limits} intervals{tested}."), "kaplan-meier")
         if any(group.rate is not None for group in self.model.survival):
@@ -268,7 +286,7 @@ class FollowUpWords:
                 "Median follow-up was estimated by the reverse Kaplan-Meier method",
                 cite(Source.REVERSE_KAPLAN_MEIER),
             )
-            yield explaining("median follow-up", (told, "."))
+            yield explaining("median follow-up|follow-up to a median", (told, "."))
         if "concordance" in self.outcome.metrics and self.model.predictors:
             within = " within strata" if self.model.strata else ""
             told = ("Discrimination was measured by Harrell's concordance index", cite(Source.HARRELL))

@@ -164,12 +164,12 @@ def _of_counts(wording: OutcomeWords) -> ModelTraits:
 
 def _of_times(wording: OutcomeWords) -> ModelTraits:
     facts, follow_up = wording.facts, FollowUpWords(wording)
-    test = "the score test of Grambsch and Therneau, on the Kaplan-Meier scale of time"
+    test = "the Grambsch-Therneau test"
     where = " in the same stratum" if follow_up.strata else ""
     hazards = "proportional subdistribution hazards" if follow_up.subdistribution else "proportional hazards"
     rival = " or had had a competing event" if follow_up.subdistribution else ""
     if follow_up.subdistribution:
-        test = "a score test after Grambsch and Therneau, on the Kaplan-Meier scale of time"
+        test = "an adaptation of the Grambsch-Therneau test"
     return ModelTraits(
         methods=list(follow_up.model_sentences()),
         conditioning=f"within strata of {follow_up.strata}" if follow_up.strata else "",

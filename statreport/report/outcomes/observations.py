@@ -18,6 +18,7 @@ from statreport.report.words import comparison_words
 from statreport.results.capabilities import Capability
 from statreport.results.description import OutcomeSummary
 from statreport.results.estimate_records import Effect, Group
+from statreport.study.spellings import level_text
 from statreport.text.document import Text
 from statreport.text.english import (
     in_plural,
@@ -179,12 +180,11 @@ class ObservedOutcome:
         spreads: Sequence[str] = (),
     ) -> Text:
         places = self.names.brief_places(groups[0].term, [group.value for group in groups]) if groups else []
-        size = self.numbers.symbol("n")
         bare = len(groups) > MOST_WITH_SPREAD and not (self.facts.style.states_statistics or self.facts.model.arms)
         amounts = (
             f"{text} {place}"
             if bare
-            else (f"{text} (", (self._deviation(spread), "; ") if spread else "", size, f" = {group.n:,}) {place}")
+            else (f"{text} (", (self._deviation(spread), "; ") if spread else "", self._size(group), f") {place}")
             for text, group, spread, place in zip_longest(texts, groups, spreads, places)
         )
         averaged = None if self.weighted else self.wording.averaged()
@@ -193,11 +193,28 @@ class ObservedOutcome:
             theirs = not averaged and "mean of " not in mean
             return sentence("", (f"their {self.weighted}{mean} was " if theirs else subject, overall))
         lead_in = f"among {whom}"
-        if (groups or not self.facts.study.unit) and whom == f"these {self.facts.units(self.outcome.n)}":
+        if (
+            (groups or not self.facts.study.unit)
+            and whom == f"these {self.facts.units(self.outcome.n)}"
+            or groups
+            and self._has_repeats
+            and whom == self.facts.units(self.outcome.n)
+        ):
             lead_in = ""
         elif groups and places[0].startswith("among "):
             lead_in = f"in the sample of {whom.removeprefix('these ')}"
         return sentence(lead_in, (subject, in_series(amounts) if groups else overall))
+
+    @property
+    def _has_repeats(self) -> bool:
+        """Whether the study's unit has several rows each, so that a bare n would be misread."""
+        return bool(self.facts.results.study.get("unit")) and not self.facts.study.unit
+
+    def _size(self, group: Effect) -> Text:
+        if not self._has_repeats:
+            return (self.numbers.symbol("n"), f" = {group.n:,}")
+        people = {arm.level: arm.people_analysed for arm in self.facts.model.arms}.get(str(level_text(group.value)))
+        return f"{people:,} {self.facts.results.study['unit']}" if people else self.facts.units(group.n or 0)
 
     def _deviation(self, text: str) -> Text:
         return self.numbers.equation("SD", text) if self.facts.style.states_statistics else f"SD {text}"
@@ -208,6 +225,15 @@ class ObservedOutcome:
 
     def _with_groups(self, text: str, groups: Sequence[Effect], amounts: Iterable[str]) -> str:
         return f"{text}: {self._in_groups(groups, amounts)}." if groups else f"{text}."
+
+    def _counted_members(self, groups: Sequence[Effect]) -> list[str]:
+        """What follows each denominator, as in "30 of 74 men", where "among" would. A phrase may name other people."""
+        if not groups or not self.facts.study.unit or any(self.names.level_phrase(g.term, g.value) for g in groups):
+            return []
+        places = self.names.brief_places(groups[0].term, [group.value for group in groups])
+        if not all(place.startswith("among ") for place in places):
+            return []
+        return [re.sub("^among( those(?= ))?", "", place) for place in places]
 
     def events_among(self, count: int, those: str) -> str:
         """A sentence on some who were not analysed, beside the rest if they are enough for a percentage."""
@@ -267,15 +293,6 @@ class ObservedEvents(ObservedOutcome):
         if members := self._counted_members(groups):
             return f"{text}: {listed(map(self._share, groups, members))}."
         return self._with_groups(text, groups, map(self._share, groups))
-
-    def _counted_members(self, groups: Sequence[Effect]) -> list[str]:
-        """What follows each denominator, as in "30 of 74 men", where "among" would. A phrase may name other people."""
-        if not groups or not self.facts.study.unit or any(self.names.level_phrase(g.term, g.value) for g in groups):
-            return []
-        places = self.names.brief_places(groups[0].term, [group.value for group in groups])
-        if not all(place.startswith("among ") for place in places):
-            return []
-        return [re.sub("^among( those(?= ))?", "", place) for place in places]
 
     def at_visits(self, groups: Sequence[Group], places: Sequence[str], people: str) -> Text:
         shares = (
@@ -579,14 +596,22 @@ class ObservedTimes(ObservedOverTime):
                 there = f"There {'was' if deaths == 1 else 'were'} {counted(deaths, 'death')}"
                 return f"{there} during {time} of follow-up.{competing}"
             return f"{self._occurred()} in {those} of follow-up.{competing}"
-        text = self._befell(those)
+        text = f"In all, {those} died" if self.wording.words() == "death" else self._befell(those)
         if (median := self.outcome.follow_up) is not None:
             name = self.outcome.time_name or "time"
             unit = self.names.time_unit(name) or f"units of {self.names.words(name)}"
             # Where most were followed to a common end, the median is only that end.
-            span = "follow-up of up to" if median == self.outcome.longest_follow_up else "a median follow-up of"
-            text += f" during {span} {digits.duration(median)} {unit}"
-        counts = (f"{digits.total(group.events or 0)} of {group.n:,}" for group in groups)
+            is_end = median == self.outcome.longest_follow_up
+            span = "follow-up of up to" if is_end else "a median follow-up of"
+            if FollowUpWords(self.wording).by_age:
+                span = f"follow-up to {'the age of' if is_end else 'a median age of'}"
+            clause = text.removeprefix("In all, ")
+            if text[0].isupper() and self.wording.words()[:1].islower() or text.startswith("The "):
+                clause = clause[0].lower() + clause[1:]
+            text = f"During {span} {digits.duration(median)} {unit}, {clause}"
+        counts = [f"{digits.total(group.events or 0)} of {group.n:,}" for group in groups]
+        if members := self._counted_members(groups):
+            return f"{text}: {listed(map(str.__add__, counts, members))}.{competing}"
         return self._with_groups(text, groups, counts) + competing
 
     def sample_note(self) -> str:

@@ -28,8 +28,8 @@ class PersonTime:
         rate = (outcome.rate or 0) * self._in_one
         # The round amount in which at least one event is expected. Rates are seldom given per 10.
         self.factor = 1 if not rate or rate >= 1 else int(10 ** max(math.ceil(-math.log10(rate)), 2))
-        if facts.offers(Capability.RISKS_BY_TIME) and self.factor == 100:
-            self.factor = 1000  # as cohorts give theirs
+        if facts.offers(Capability.RISKS_BY_TIME) and self.factor == 100 and self.amount(outcome.time or 0) >= 1000:
+            self.factor = 1000  # as cohorts give theirs, if they have that much
         head, of, rest = self.units.partition(" of ")
         self.per = f"per {self.factor:,} {self.units}" if self.factor > 1 else f"per {head.removesuffix('s')}{of}{rest}"
 

@@ -1,7 +1,9 @@
 """Which rows were analysed, and why the others were not."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import groupby
 
 from statreport.errors import counted, listed
 from statreport.report import digits
@@ -14,10 +16,17 @@ from statreport.report.words import condition_words
 from statreport.report.words.display_names import Names
 from statreport.results.data_records import FlowStep, Provenance
 from statreport.text.document import Block, Bullets, Item, Paragraph, Pointer, Text, joined
-from statreport.text.english import in_sentence, in_words
+from statreport.text.english import in_sentence, in_words, opening
 
 MOST_GAPS = 12
 MOST_IN_A_SENTENCE = 3
+LOPSIDED = 0.03
+"""The gap between two arms' shares of missing rows, from which a sentence gives them."""
+QUALIFIES = re.compile(
+    r"(with|without|who|whose|that|aged|lost to|(bundled|treated|diagnosed|enrolled|admitted|recorded|born|sold|"
+    r"measured) (with|in|at|by|before|after|for|as|outside)) "
+)
+"""A reason that can follow its noun."""
 TO_TABLE_ONE = Pointer("table1", "{label} describes the sample")
 
 
@@ -44,8 +53,8 @@ def _of_the_main_model(view: ModelView) -> str:
 def blocks(view: ModelView) -> Iterator[Block]:
     overview = (_overview(view).removesuffix("."), Pointer("flow"), ".")
     before: list[Text] = [_selected(view), _declared_long(view), overview, _stand_for(view), random_notes.sizes(view)]
-    after = [_missing(view), _imputed(view), _events_left_out(view), _unmatched(view), *survey_notes.flow(view)]
-    after.append(_of_other_models(view))
+    after = [_missing(view), _lopsided(view), _imputed(view), _events_left_out(view), _unmatched(view)]
+    after += [*survey_notes.flow(view), _of_other_models(view)]
     yield from exclusions(view.data, view.names, partial(rows, view), before, after, TO_TABLE_ONE)
     if view.model.arms:
         yield flow_diagram.by_arm(view)
@@ -73,7 +82,7 @@ def exclusions(
     if any(step.kind != "missing" for step in steps):
         if len(steps) <= MOST_IN_A_SENTENCE:
             counts = [count_of(steps[0].removed), *(f"{step.removed:,} more" for step in steps[1:])]
-            reasons = (f"{count} ({_reason(names, step)})" for count, step in zip(counts, steps, strict=True))
+            reasons = (f"{count} {_after_count(names, step)}" for count, step in zip(counts, steps, strict=True))
             told.append(f"We excluded {listed(reasons)}.")
         else:
             yield Paragraph(joined([*told, "The exclusions, in order, were:"]))
@@ -194,6 +203,20 @@ def _events_left_out(view: ModelView) -> str:
     return view.observed.events_among(events, f"the {those}")
 
 
+def _lopsided(view: ModelView) -> str:
+    """The rows that each arm lost to missing values, where one lost clearly more than another."""
+    arms, flow = view.model.arms, view.data.flow
+    if len(arms) < 2 or arms[0].people or view.model.n != view.data.analysed or not all(arm.rows for arm in arms):
+        return ""
+    lost = [sum(n for n, step in zip(arm.removed, flow, strict=False) if step.kind == "missing") for arm in arms]
+    shares = [count / arm.rows for count, arm in zip(lost, arms, strict=True)]
+    if max(shares) - min(shares) < LOPSIDED or max(shares) < 2 * min(shares) or max(lost) < 5:
+        return ""
+    places = view.names.brief_places(view.model.exposure or "", [arm.level for arm in arms])
+    told = (f"{count:,} of {arm.rows:,} {place}" for count, arm, place in zip(lost, arms, places, strict=True))
+    return f"Losses to missing data were unequal: {listed(told)}."
+
+
 def _missing(view: ModelView) -> str:
     return missing(view.data, view.names, partial(rows, view))
 
@@ -208,13 +231,19 @@ def missing(data: Provenance, names: Names, count_of: Callable[[int], str]) -> s
         name, n = gaps[0]
         lacking = f"{n:,}" if eligible < data.rows else count_of(n)
         return f"{among} on {names.words(name)} were missing for {lacking} ({_percent(n / eligible)}%)."
-    told = [
-        f"on {names.words(name)} for {f'{n:,}' if place else count_of(n)} ({_percent(n / eligible)}%)"
-        for place, (name, n) in enumerate(gaps)
-    ]
-    if len(told) > MOST_GAPS + 1:
-        told = [*told[:MOST_GAPS], f"on {len(told) - MOST_GAPS:,} other variables"]
-    return f"{among} were missing {listed(told, MOST_GAPS + 1)}."
+    shown = gaps if len(gaps) <= MOST_GAPS + 1 else gaps[:MOST_GAPS]
+    told: list[str] = []
+    for n, tied in groupby(shown, key=lambda gap: gap[1]):
+        columns = [name for name, _ in tied]
+        verb = "" if told else f" {'were each' if len(columns) > 1 else names.was(columns[0])} missing"
+        amount = f"{n:,}" if told or eligible < data.rows else count_of(n)
+        each = " each" * bool(told and len(columns) > 1)
+        subject = listed(map(names.words, columns), MOST_GAPS + 1)
+        told.append(f"{subject}{verb} for {amount} ({_percent(n / eligible)}%){each}")
+    last = ", and " if any(" and " in item for item in told) else " and "
+    text = last.join(filter(None, [", ".join(told[:-1]), told[-1]]))
+    rest = f" Another {len(gaps) - len(shown):,} variables had missing values." * (len(shown) < len(gaps))
+    return f"{among.removesuffix('data') + text if eligible < data.rows else opening(text)}.{rest}"
 
 
 def _percent(share: float) -> str:
@@ -223,6 +252,22 @@ def _percent(share: float) -> str:
 
 def _step(names: Names, step: FlowStep) -> str:
     return f"{_reason(names, step)}: {step.removed:,} (leaving {step.left:,})"
+
+
+def _after_count(names: Names, step: FlowStep) -> str:
+    """The reason as part of the sentence where it surely can be, with the rule that stands behind it."""
+    reason = _reason(names, step)
+    if step.rule == step.reason:
+        return f"({reason})"
+    if reason.startswith(("no ", "missing ")) and " because " not in reason:
+        return f"with {reason}"
+    if not QUALIFIES.match(reason):
+        return f"({reason})"
+    is_vague = step.rule and any(map(str.isdigit, step.rule)) and not any(map(str.isdigit, reason))
+    if not is_vague:
+        return reason
+    rule = condition_words.condition(names, step.rule or "")
+    return f"{reason} ({re.sub(' (was|were) (?=above|below|at least|at most)', ' ', rule)})"
 
 
 def _reason(names: Names, step: FlowStep) -> str:

@@ -141,11 +141,11 @@ def _software(view: ModelView) -> Methods:
 
 
 def _setting(view: ModelView) -> Iterator[str]:
-    if view.model.arms:
+    if arms := arm_words.arm_count(view):
         yield arm_words.design_sentence(view)
     design = framing.design if (framing := view.style.framing(view)) else ""
     yield from filter(None, [design])
-    yield from origin(view.study.changed(design=None) if view.model.arms or design else view.study)
+    yield from origin(view.study.changed(design=None) if arms or design else view.study)
 
 
 def origin(study: Study) -> Iterator[str]:
@@ -171,7 +171,7 @@ def _model(view: ModelView) -> Iterator[Text]:
     if exposure := view.model.exposure:
         modifiers = view.predictors[exposure].modifiers if exposure in view.predictors else []
         modifiers = [name for name in modifiers if not view.model.mediation or name != view.model.mediation.mediator]
-        if view.model.arms:
+        if arm_words.arm_count(view):
             text = f" to compare {_modelled(view)} between the arms"
             text += f" according to {listed(map(view.names.words, modifiers))}" if modifiers else ""
         else:

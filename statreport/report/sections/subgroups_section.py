@@ -117,6 +117,9 @@ def _count_titles(view: ModelView, compared: Sequence[SubgroupBlock]) -> list[st
 def _table(view: ModelView, analyses: Sequence[Subgroups], compared: Sequence[SubgroupBlock]) -> Table:
     titles = _count_titles(view, compared)
     group = view.observed.title if len(titles) > 1 else ""
+    effect = compared[0].effect
+    if group and not any(title.strip("0123456789.").lower() not in ("", "yes", "no") for title in titles):
+        group += f", by {view.names.words(effect.term)}"  # the levels alone would not say of what
     columns = [stub("Subgroup"), *(Column(title, group) for title in titles)]
     measure = "Percentage difference" if view.logarithm else capital(view.measure.short)
     columns += [Column(view.with_ci(measure)), Column("p for interaction")]

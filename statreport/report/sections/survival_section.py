@@ -11,7 +11,7 @@ from statreport.report.model_view import ModelView
 from statreport.report.notes import method_notes
 from statreport.report.number_format import NOT_ESTIMABLE
 from statreport.report.outcomes.person_time import PersonTime
-from statreport.report.prose import in_series, pointing
+from statreport.report.prose import capital, in_series, pointing
 from statreport.report.stored_values import limits_of
 from statreport.report.tables import rate_columns
 from statreport.report.tables.table_parts import columns_of
@@ -36,6 +36,8 @@ def blocks(view: ModelView) -> Iterator[Block]:
         rest = joined([_rates(view), test])
         if medians := _medians(view):
             yield pointing(medians, "survival", rest)
+        elif rates := _rates(view):
+            yield pointing(rates, "survival", test)
         else:
             table = Pointer("survival", f"{{label}} describes the time to {view.wording.topic}{_by(view)}")
             yield Paragraph(joined([table, rest]))
@@ -94,12 +96,11 @@ def _medians(view: ModelView) -> Text:
     opening = "The"
     if (start := groups[0].start) is not None and all(group.start == start for group in groups):
         opening = f"Among those still free of the event at {view.wording.moment(start)}, the"
-    subject = f"{opening} {'weighted ' * view.score.weighted}median time to {view.wording.topic}"
+    subject = f"{opening} {'weighted ' * view.score.weighted}median {view.follow_up.time_to}"
     if term and view.outcome.entry_name:  # rows may change their group, and then a median describes nobody
         return ""
     if all(group.median is None for group in groups):
-        where = f" in {'either' if len(groups) == 2 else 'any'} group" if term else ""
-        return f"{subject} was not reached{where}."
+        return ""
     if term is None:
         return (f"{subject} was ", _median(view, groups[0], True), ".")
     if len(groups) > MOST_NARRATED:
@@ -150,7 +151,8 @@ def _group_notes(view: ModelView, term: str | None, *, curves: bool = True) -> I
 def _table(view: ModelView) -> Table:
     term = _groups(view)[0].term
     unit = view.names.time_unit(view.outcome.time_name)
-    median = "Median time" if len(view.wording.topic) > 25 else f"Median time to {view.wording.topic}"
+    time_to = view.follow_up.time_to
+    median = f"Median {time_to.split()[0] if len(view.wording.topic) > 25 else time_to}"
     title = view.with_ci(f"{median}, {unit}" if unit else median)
     columns = [*_group_columns(view, term), Column(title)]
     groups = sorted(view.model.survival, key=lambda group: group.term is None)
@@ -168,7 +170,7 @@ def _table(view: ModelView) -> Table:
     if any(None in (group.median, group.median_upper) for group in view.model.survival):
         notes.append("Not reached: the Kaplan-Meier curve, or its confidence limit, stayed above 50%.")
     by = f", by {view.names.words(term)}" if term else ""
-    return Table("survival", f"Time to {view.wording.topic}{by}", columns, rows, notes)
+    return Table("survival", f"{capital(time_to)}{by}", columns, rows, notes)
 
 
 def of_further_outcome(view: ModelView, earlier: Sequence[ModelView]) -> Iterator[Block]:

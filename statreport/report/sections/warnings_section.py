@@ -1,9 +1,10 @@
 """The findings, for two readers: as limitations in the manuscript, and with their advice in the analyst's notes."""
 
+import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
-from statreport.errors import listed
+from statreport.errors import counted, listed
 from statreport.findings.about_assumptions import STRICT
 from statreport.report.limitations import LIMITATIONS, OF_A_FORMULA, Case, Limitation, terms_of
 from statreport.report.model_view import ModelView
@@ -22,6 +23,8 @@ from statreport.text.english import in_quotes
 NOTES_TITLE = "Notes for the analyst"
 MOST_OF_A_KIND = 5
 MOST_IN_SUMMARY = 2
+FEW_EVENTS = 5
+FEWEST_EXCLUDED = 20
 
 
 def analysts_notes(results: Results) -> list[Block]:
@@ -40,8 +43,39 @@ def analysts_notes(results: Results) -> list[Block]:
     return [Heading(NOTES_TITLE), *notes] if notes else []
 
 
-def blocks(view: ModelView) -> Iterator[Block]:
-    return limitations(view, view.names, view.unit, joined([*mediation_sentences.limitations(view), _mild_bend(view)]))
+def blocks(view: ModelView, but: Collection[str] = ()) -> Iterator[Block]:
+    """`but` has the codes of findings to leave out."""
+    further = joined([*mediation_sentences.limitations(view), _mild_bend(view), _few_in_a_group(view)])
+    return limitations(view, view.names, view.unit, further, but, _shares_of_the_excluded(view))
+
+
+def _few_in_a_group(view: ModelView) -> str:
+    """However many events there are in all, a comparison rests on the group with the fewest."""
+    of_events = view.offers(Capability.EVENT_PROBABILITY, Capability.RISKS_BY_TIME)
+    if not of_events or view.several or view.model.imputation or view.outcome.sets or not view.model.exposure:
+        return ""
+    groups = [row for row in view.effects.of(view.equations[0], view.model.exposure) if row.kind == "level"]
+    events = [row.counts[1] if row.counts else row.events or 0 for row in groups]
+    if len(groups) != 2 or any(row.stratum for row in groups) or not 0 < min(events) < FEW_EVENTS <= max(events):
+        return ""
+    fewest = groups[events.index(min(events))]
+    count = counted(round(min(events)), view.observed.event_noun)
+    return f"With only {count} {view.names.among(fewest.term, fewest.value)}, the comparison is imprecise."
+
+
+def _shares_of_the_excluded(view: ModelView) -> tuple[str, str] | None:
+    """The event's percentages in those with missing values and in the rest, if three standard errors apart."""
+    outcome = view.outcome
+    tally = view.data.left_out.get(outcome.outcome, {})
+    size, events = sum(tally.values()), view.observed.events(outcome)
+    one_each = view.model.n == view.data.analysed and not (outcome.entry_name or view.study.weights)
+    if size < FEWEST_EXCLUDED or events is None or not one_each or view.several or outcome.event not in tally:
+        return None
+    theirs, ours = tally[outcome.event] / size, events / outcome.n
+    pooled = (tally[outcome.event] + events) / (size + outcome.n)
+    if abs(theirs - ours) <= max(3 * math.sqrt(pooled * (1 - pooled) * (1 / size + 1 / outcome.n)), 0.02):
+        return None
+    return view.numbers.percent(theirs), view.numbers.percent(ours)
 
 
 def _mild_bend(view: ModelView) -> Text:
@@ -54,16 +88,26 @@ def _mild_bend(view: ModelView) -> Text:
     return (told, view.numbers.p_clause(p_value), "), so its estimate is an average over the observed range.")
 
 
-def limitations(study: StudyFacts, names: Names, unit: str, further: Text = "") -> Iterator[Block]:
+def limitations(
+    study: StudyFacts,
+    names: Names,
+    unit: str,
+    further: Text = "",
+    but: Collection[str] = (),
+    shares: tuple[str, str] | None = None,
+) -> Iterator[Block]:
     """Each once, after the analyses that it holds for."""
     results = study.results
     allowed = all(map(allows_dropout, results.fitted))
     dropping_out = {outcome.outcome for model in results.fitted for outcome in model.outcomes if allowed}
     holders: dict[tuple[str, str], list[WordedFinding]] = {}
     for finding, limitation in _stated(results):
+        if finding.code in but:
+            continue
         clause = ""
         if limitation.specific and finding.facts and finding.analyses is not None:
-            clause = limitation.specific(Case(finding.facts, names, unit, study.style.words.spelt, dropping_out))
+            own = None if finding.analyses else shares  # they are of the main sample
+            clause = limitation.specific(Case(finding.facts, names, unit, study.style.words.spelt, dropping_out, own))
         holders.setdefault((finding.code, clause or limitation.general), []).append(finding)
     totals = Counter(code for code, _ in holders)
     told: dict[Text, None] = {}

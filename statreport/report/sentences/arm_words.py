@@ -7,6 +7,7 @@ from statreport.report.model_view import ModelView
 from statreport.text.english import in_words, is_noun, is_quoted, is_treatment
 
 MOST_LISTED = 6
+MOST_DRAWN = 4
 _CARE = re.compile(r"placebo|(usual|standard) (care|treatment|therapy)|no treatment")
 _CLINICAL = re.compile(r"\b(placebo|sham|usual care|standard care|rx|drug|medication|vaccine|\w*therapy|treatment)\b")
 _ANY_ARM = re.compile(r"(\w+ )?(treatment|arm|group|allocation|assignment|intervention|condition)|rx|trt|treat")
@@ -38,6 +39,14 @@ def are_treatments(view: ModelView) -> bool:
     return bool(view.individuals.endswith("patients") or _CLINICAL.search(named) or harm(view))
 
 
+def arm_count(view: ModelView) -> int:
+    """Also where they are too many for a flow diagram, and so were not recorded. 0 unless it is a trial."""
+    if view.model.arms or view.study.design != "trial" or not view.model.exposure:
+        return len(view.model.arms)
+    levels = {row.value for row in view.effects.of(view.equations[0], view.model.exposure) if row.kind == "level"}
+    return len(levels) if len(levels) > MOST_DRAWN else 0
+
+
 def design_sentence(view: ModelView) -> str:
     """Names the arms, with the reference last unless they are amounts."""
     names, term = view.names, view.model.exposure or ""
@@ -46,20 +55,22 @@ def design_sentence(view: ModelView) -> str:
         effects = sorted(effects, key=lambda row: row.status == "reference")
     levels = list(dict.fromkeys(row.value for row in effects))
     arms = [names.arm(term, level) for level in levels]
-    opening, variable = f"The {view.style.words.trial} had {in_words(len(view.model.arms))} arms", names.words(term)
-    if len(arms) != len(view.model.arms) or len(arms) > MOST_LISTED:
+    trial, variable = f"{view.spelt('randomised')} {view.style.words.trial}", names.words(term)
+    size = f"with {in_words(arm_count(view))} arms"
+    opening = f"This was a {trial} {size}"
+    if len(arms) != arm_count(view) or len(arms) > MOST_LISTED:
         return f"{opening}."
     is_evident = _ANY_ARM.fullmatch(variable.strip("“”")) or variable.split()[0] in " ".join(arms).split()
-    defined = "" if is_evident else f", defined by {variable}"
+    defined = opening if is_evident or is_quoted(variable) else f"This was a {trial} of {variable}, {size}"
     if any(names.answer(term, level) is not None for level in levels):
         groups = [names.natural_members(term, level, again=level != levels[0]) or "" for level in levels]
         is_plain = all(groups) and not any(" coded " in group or group.startswith("other ") for group in groups)
-        return f"{opening}: {listed(groups)}." if is_plain else f"{opening}{defined * is_noun(variable)}."
+        return f"{opening}: {listed(groups)}." if is_plain else f"{defined if is_noun(variable) else opening}."
     if len(arms) == 2 and _CARE.fullmatch(arms[1]) and (is_treatment(arms[0]) or arms[0].endswith("treatment")):
-        return f"This two-arm {view.style.words.trial} compared {arms[0]} with {arms[1]}."
+        return f"This {trial} compared {arms[0]} with {arms[1]}."
     if not all(arm[:1].isalpha() for arm in arms):
-        if not defined or is_quoted(variable):
+        if defined == opening:
             return f"{opening}."
         arms = [names.value_words(term, level) for level in levels]
     last = ", and " if any(" and " in arm for arm in arms) else " and "
-    return f"{opening}{defined * (not is_quoted(variable))}: {', '.join(arms[:-1])}{last}{arms[-1]}."
+    return f"{defined}: {', '.join(arms[:-1])}{last}{arms[-1]}."

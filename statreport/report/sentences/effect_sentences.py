@@ -1,6 +1,7 @@
 """Sentences about estimates, built from the same records and formats as their table cells."""
 
 import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -24,7 +25,8 @@ TENTH_MORE = 1.1
 MOST_ADJUSTED = 3
 """Variables named inside a result's sentence. Methods and the table's footnote list them all."""
 MOST_SHORT_ADJUSTED = 6
-SHORT_LIST = 16
+DURATION = re.compile(r"^(the )?(time (to|until|in|on)|duration|length of)\b|\b(time|duration|lifespan|stay|latency)$")
+SHORT_LIST = 18
 """Words in all, within which more of an exposure's adjusters are named."""
 
 
@@ -46,7 +48,7 @@ def predictor_sentences(
     if not view.predictors.comparisons(term) or term not in view.predictors.with_rows:
         return ""
     others = (" ".join(view.predictors.others(term)) or view.score.variables()) if roomy else ""
-    short = 0 < word_count(others) <= SHORT_LIST and "whether " not in others  # a clause runs on into the next item
+    short = 0 < word_count(others) <= SHORT_LIST and others.count("whether ") < 2  # one clause can close the list
     lead_in = view.predictors.lead_in(term, MOST_SHORT_ADJUSTED if short else MOST_ADJUSTED) if adjusted else ""
     lead_in = lead or lead_in
     if after_coefficient and _restates_coefficient(view, term):
@@ -73,10 +75,6 @@ def crude_sentence(view: ModelView, term: str) -> Text:
     if crude is None or not view.quoting.interval(crude):
         return ""
     opening = capital(_crude_lead_in(view, f"without {view.style.words.adjustment}"))
-    if _has_sides(view, effects[0], crude) and not effects[0].stratum:  # in the words of the adjusted one
-        size, limits = _sides(view, effects[0], crude)
-        interval = (f" ({view.ci} ", view.numbers.between(limits), ")")
-        return (f"{opening}, {_mean_was(view, effects[0])}{size}", interval, f" {_than(view, effects[0])}.")
     quoted = view.numbers.in_sentence(_texts(view, effects[0], crude), view.ci, _unit(view, effects[0]))
     return (f"{opening}, the {view.measure.name if view.measure.ratio else 'difference'} was ", quoted, ".")
 
@@ -167,7 +165,12 @@ def _has_sides(view: ModelView, effect: Effect, estimate: Estimate) -> bool:
 
 def _sides(view: ModelView, effect: Effect, estimate: Estimate) -> tuple[str, list[str]]:
     """As in "2 kg lower" with the limits 1 and 3, or across zero, "5 lower" and "1 higher"."""
-    return sided(_texts(view, effect, estimate), _unit(view, effect), known(estimate.estimate), _side(view, estimate))
+    texts, unit = _texts(view, effect, estimate), _unit(view, effect)
+    size, limits = sided(texts, unit, known(estimate.estimate), _side(view, estimate))
+    name = view.logarithm.of if view.logarithm else effect.outcome
+    if view.names.is_named(name) and DURATION.search(view.names.words(name)):
+        size, *limits = (text.replace(" higher", " longer").replace(" lower", " shorter") for text in (size, *limits))
+    return size, limits
 
 
 def _mean_was(view: ModelView, effect: Effect, aside: str = "") -> str:
@@ -489,6 +492,9 @@ class _Telling:
         subject = self._measure(effects[0].outcome if len(view.equations) == 1 else None, plural=True)
         if len(estimated) < len(effects):
             subject += " that could be estimated"
+        elif view.study.design == "trial" and self.term == view.model.exposure and effects[0].kind == "level":
+            is_of_arms = len({effect.value for effect in effects}) == len(effects)
+            subject += f" in the other {english.in_words(len(effects))} arms" * is_of_arms
         if self.scope:
             subject += f" {self.scope}"
         return sentence(shared, (f"{subject}{self._aside(lead_in)} ranged from ", lowest, " to ", highest))
@@ -520,7 +526,11 @@ class _Telling:
         if all(_has_sides(view, effect, effect) for effect in effects):
             subject = _mean_was(view, first)
             again = "they were " if " were " in subject else "it was "
-            return in_pairs(lead_in, subject, placed(effects, self._sided, places), again, f" than {base}")
+            told = placed(effects, self._sided, places)
+            if len(effects) > 2 and base.startswith(("in the ", "among ")):  # the reference serves several sentences
+                reference = f"compared with {base.partition(' ')[2]}"
+                return in_pairs(", and ".join(filter(None, [reference, lead_in])), subject, told, again)
+            return in_pairs(lead_in, subject, told, again, f" than {base}")
         if view.offers(Capability.COUNTS) and view.outcome.time is None and all(map(self._is_finite, effects)):
             subject = f"the {view.wording.modelled(first.outcome)} was "
             return in_pairs(lead_in, subject, placed(effects, self._multiple, places), closing=f" as {base}")

@@ -14,8 +14,14 @@ NAME = "number needed to treat"
 OCCASIONS = ("observations", "visits", "assessments", "examinations")
 
 
-def _whole(value: float) -> str:
-    return f"{math.ceil(value * (1 - 1e-9)):,}"
+def _rounded(value: float, decimals: int = 0) -> str:
+    return f"{math.ceil(value * 10**decimals * (1 - 1e-9)) / 10**decimals:,.{decimals}f}"
+
+
+def _shown(contrast: RiskContrast, value: float) -> str:
+    """A whole number, unless the interval would then have no width."""
+    lower, upper = contrast.nnt_lower, contrast.nnt_upper
+    return _rounded(value, int(lower is not None and upper is not None and _rounded(lower) == _rounded(upper)))
 
 
 def _directions(contrast: RiskContrast) -> tuple[str, str]:
@@ -60,7 +66,7 @@ def statement(view: ModelView, contrast: RiskContrast, *, names_arm: bool = Fals
     when = view.wording.by_time(contrast.time) or occasion
     amount = nnt_amount(view, contrast, aimed=False)
     if not arm_words.are_treatments(view):
-        number, limits = _whole(known(contrast.nnt)), _limits(view, contrast)
+        number, limits = _shown(contrast, known(contrast.nnt)), _limits(view, contrast)
         if not (one := _one(view)) or number == "1":
             each = f"one in every {number} {whom}" if number != "1" else f"one per {singular(whom)}"
             return (f"This is a difference of {each}{when}", limits, ".")
@@ -82,7 +88,7 @@ def nnt_amount(view: ModelView, contrast: RiskContrast, aimed: bool = True) -> T
     if contrast.nnt is None:
         return ""
     aim = f" for one {_directions(contrast)[0]} event" * aimed
-    return (f"{_whole(contrast.nnt)}{aim}", _limits(view, contrast))
+    return (f"{_shown(contrast, contrast.nnt)}{aim}", _limits(view, contrast))
 
 
 def _limits(view: ModelView, contrast: RiskContrast) -> Text:
@@ -90,14 +96,14 @@ def _limits(view: ModelView, contrast: RiskContrast) -> Text:
         return ""
     direction, opposite = _directions(contrast)
     label = f"bootstrap {view.ci}" if contrast.interval == "bootstrap" else view.ci
-    lower = _whole(contrast.nnt_lower)
+    lower = _shown(contrast, contrast.nnt_lower)
     if contrast.nnt_upper is not None:
-        return (f" ({label} ", view.numbers.between([lower, _whole(contrast.nnt_upper)]), ")")
+        return (f" ({label} ", view.numbers.between([lower, _shown(contrast, contrast.nnt_upper)]), ")")
     if contrast.nnt_opposite is None:
         return f" ({label} from {lower} to no effect)"
     return (
         f" ({label} from {lower} for one {direction}, through no effect, to "
-        f"{_whole(contrast.nnt_opposite)} for one {opposite})"
+        f"{_shown(contrast, contrast.nnt_opposite)} for one {opposite})"
     )
 
 
@@ -106,12 +112,15 @@ def nnt_parts(view: ModelView, contrast: RiskContrast) -> list[tuple[Text, str]]
     if contrast.nnt is None:
         return []
     direction, opposite = _directions(contrast)
-    texts = [_whole(contrast.nnt)]
+    texts = [_shown(contrast, contrast.nnt)]
     if contrast.nnt_lower is not None:
-        texts += [_whole(contrast.nnt_lower), "∞" if contrast.nnt_upper is None else _whole(contrast.nnt_upper)]
+        texts += [
+            _shown(contrast, contrast.nnt_lower),
+            "∞" if contrast.nnt_upper is None else _shown(contrast, contrast.nnt_upper),
+        ]
     parts = [(view.numbers.with_limits(texts), direction)]
     if contrast.nnt_opposite is not None:
-        parts.append((view.numbers.between([_whole(contrast.nnt_opposite), "∞"]), opposite))
+        parts.append((view.numbers.between([_shown(contrast, contrast.nnt_opposite), "∞"]), opposite))
     return parts
 
 

@@ -16,6 +16,7 @@ from statreport.results.record import Value
 from statreport.text.document import Text, joined
 
 MUCH_BEYOND = 0.05
+BEYOND_IN_SUMMARY = 0.25
 LONGEST_COUNTED = 4
 """Words for what is counted, beyond which they do not follow a difference."""
 Timed = TypeVar("Timed", bound=Risk)
@@ -109,13 +110,13 @@ def _size(row: RiskContrast) -> float:
     return known(row.risk_difference)
 
 
-def _extrapolation(view: ModelView, row: Risk) -> str:
+def _extrapolation(view: ModelView, row: Risk, least: float = MUCH_BEYOND) -> str:
     """Every step takes the highest row past the data, which the table's footnote says; more than that needs saying."""
-    if row.beyond < MUCH_BEYOND:
+    if row.beyond < least:
         return ""
     return (
-        f" This involves extrapolation for {view.numbers.percent(row.beyond)}% of the {view.unit}, whose values would "
-        "then exceed the largest observed."
+        f" For {view.numbers.percent(row.beyond)}% of the {view.unit}, such an increase would take "
+        f"{view.names.words(row.term)} beyond the observed range."
     )
 
 
@@ -184,7 +185,7 @@ def correspondence(view: ModelView, row: RiskContrast) -> Text:
             f", and the {scale.ratio_name.replace('probability ratio', 'ratio of probabilities')} was ",
             ratio_amount(view, row),
         )
-    return (sentence("", told), _extrapolation(view, row))
+    return (sentence("", told), _extrapolation(view, row, BEYOND_IN_SUMMARY))
 
 
 def with_both_risks(view: ModelView, row: RiskContrast) -> Text:
