@@ -45,7 +45,7 @@ class ModelRun:
             place=place,
             main=self.main,
             labels=labels,
-            refit=lambda role, read: run._refit(role, read),
+            refit=lambda role, read, late=(): run._refit(role, read, late),
             fit=estimate,
             refitter=lambda fit, contrasts: estimator_of(fit.model).refitter(fit, contrasts),
             held_out=lambda: run.held_out,
@@ -100,7 +100,7 @@ class ModelRun:
                     compare()
         return with_tallies(self.main.checked.verdict.model_copy(deep=True), self.inquiry.tallies)
 
-    def _refit(self, role: Role, read: Callable[[Analysed], None]) -> None:
+    def _refit(self, role: Role, read: Callable[[Analysed], None], late: Sequence[Analysis]) -> None:
         first = self.main.outcomes[0]
 
         def carried_out(analysis: Analysis) -> Remarks | None:
@@ -116,5 +116,5 @@ class ModelRun:
         # An analysis that was asked for shares out its own work. The others are small, and run side by side.
         workers = self.workers.local().sized(first.basis.matrix.columns.size)
         workers = replace(workers, threads=1) if role.asked else workers
-        if analyses := [analysis for analysis in self.planned.further if analysis.role == role]:
+        if analyses := [analysis for analysis in (*self.planned.further, *late) if analysis.role == role]:
             self.unfitted += filter(None, workers.map(role.stage, carried_out, analyses))

@@ -39,8 +39,11 @@ class StudyInputs:
 
 
 class Refitting(Protocol):
-    def __call__(self, role: Role, read: Callable[[Analysed], None]) -> None:
-        """Carries out the planned analyses of that role. Each is dropped once it has been `read`."""
+    def __call__(self, role: Role, read: Callable[[Analysed], None], late: Sequence[Analysis] = ()) -> None:
+        """Carries out the planned analyses of that role. Each is dropped once it has been `read`.
+
+        The `late` ones could not be planned, since they depend on the fit.
+        """
 
 
 @dataclass(kw_only=True)

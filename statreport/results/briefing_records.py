@@ -42,7 +42,9 @@ class Driver(Record):
     term: str
     is_number: bool
     gap: Gap
-    """From the lowest of the predictor's common values to the highest."""
+    """From the lowest of the predictor's common values to the highest; or if that is uncertain, the widest clear gap."""
+    uncertain: list[Value] = []
+    """The values that `gap` passed over for that reason."""
     far_end: Gap | None = None
     """Where a curve turns between its ends: the end that `gap` leaves out, against the turn."""
     strata: list[Gap] = []
@@ -51,6 +53,11 @@ class Driver(Record):
     """What it is ranked by."""
     p_holm: Number
     clear: bool
+
+    @property
+    def passes(self) -> bool:
+        """Whether it is linked to the outcome, even if no one gap is clear."""
+        return self.p_holm is not None and self.p_holm < CLEAR_P
 
 
 class Gains(Record):
@@ -89,6 +96,8 @@ class Briefing(Record):
     """What those gaps give values to: the exposure, or the column that it is made of."""
     drivers: list[Driver] = []
     """The largest first, of all that could be measured."""
+    curved: list[str] = []
+    """The columns that a straight line fits poorly, and that have a spline in the model behind the drivers."""
     segments: list[Segment] = []
     gains: Gains | None = None
     no_gains: str | None = None

@@ -20,15 +20,15 @@ from statreport.estimates.specification import Specification
 from statreport.families.choice import reads_classes
 from statreport.questions.adoption.average_gaps import leads_with_adoption
 from statreport.questions.analyses import Analysis, with_baseline_of
+from statreport.questions.briefing.curves import with_curves
 from statreport.questions.briefing.drivers import Averages, as_read, drivers, exposure_gaps
 from statreport.questions.briefing.figure_followed import FollowedFigure
 from statreport.questions.briefing.gains import gains
-from statreport.questions.diagnostics.diagnostic_question import bent_terms
 from statreport.questions.question import Inquiry, Question, StudyInputs
 from statreport.questions.validation.cohort import Cohort, held_out_design
 from statreport.results.briefing_records import Briefing, Driver, Gains, Gap, Segment
 from statreport.results.capabilities import Capability
-from statreport.results.model_records import BriefingRecord, DiagnosticsRecord, RisksRecord
+from statreport.results.model_records import BriefingRecord, RisksRecord
 from statreport.study.options import Study
 from statreport.study.variations import for_refitting
 
@@ -88,9 +88,13 @@ class BriefingQuestion(Question):
             briefing.exposure_term = as_read(design, design.predictors[design.exposure]).name
         estimates = _with_errors(inquiry)
         if estimates and figure.time in [surface.time for surface in estimates.surfaces]:
-            averages = Averages(estimates, figure, _bent_columns(inquiry, design))
-            briefing.exposure = [_with_known_limits(gap, inquiry, figure) for gap in exposure_gaps(averages)]
-            briefing.drivers = drivers(averages)
+            curved, briefing.curved = with_curves(self.source, inquiry, estimates)
+            if briefing.exposure_term in briefing.curved:
+                briefing.exposure = list(exposure_gaps(Averages(curved, figure)))
+            else:
+                gaps = exposure_gaps(Averages(estimates, figure))
+                briefing.exposure = [_with_known_limits(gap, inquiry, figure) for gap in gaps]
+            briefing.drivers = drivers(Averages(curved, figure))
         for name, rows in (self.segments or _leading_category(design, briefing.drivers)).items():
             briefing.segments += _segments(figure, rows, name, briefing.arms)
         # Folds refit the likelihood, which for any other estimator would rank by another model.
@@ -159,13 +163,6 @@ def _with_errors(inquiry: Inquiry) -> Estimates | None:
         return inquiry.fit(replace(model, study=model.study.changed(penalty=None, solver="auto", step=None)))[0]
     except StatReportError:
         return None
-
-
-def _bent_columns(inquiry: Inquiry, design: Design) -> frozenset[str]:
-    checked = inquiry.records.get(DiagnosticsRecord)
-    diagnostics = checked.diagnostics if isinstance(checked, DiagnosticsRecord) else []
-    terms = (term for checks in diagnostics for term in bent_terms(checks, design.exposure))
-    return frozenset(as_read(design, design.predictors[term]).name for term in terms)
 
 
 def _with_known_limits(gap: Gap, inquiry: Inquiry, figure: FollowedFigure) -> Gap:

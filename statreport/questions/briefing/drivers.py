@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 from math import comb, floor, log10
 from typing import Any
 
@@ -68,14 +69,6 @@ class Averages:
 
     estimates: Estimates
     figure: FollowedFigure
-    bent: frozenset[str] = frozenset()
-    """The columns that a straight line fits poorly."""
-
-    def compared_values(self, name: str) -> list[Any]:
-        """A line through a curve is furthest from the data at its ends, so there it is read at the quartiles."""
-        design = self.estimates.design
-        inner = common_values(design, name, CENTILES[1:-1]) if name in self.bent else []
-        return inner if len(inner) > 1 else common_values(design, name)
 
     def mixed(
         self, predictor: Predictor, values: Sequence[Any], mixing: Array, strata: Sequence[Mapping[str, Any]] = ({},)
@@ -136,7 +129,7 @@ def exposure_gaps(averages: Averages) -> Iterator[Gap]:
         reference = comparisons.reference_of(design, predictor.name)
         pairs = [(group, reference) for group in groups if group != reference][:MOST_COMPARED]
     else:
-        values = averages.compared_values(predictor.name)
+        values = common_values(design, predictor.name)
         means = averages.mixed(predictor, values, np.eye(len(values))).value
         first, last = sorted((means.argmax(), means.argmin()))
         widest = averages.gap(predictor, values[last], values[first], {})
@@ -160,7 +153,7 @@ def drivers(averages: Averages) -> list[Driver]:
 
 def _driver(averages: Averages, predictor: Predictor, p_holm: float) -> Driver | None:
     design = averages.estimates.design
-    values = averages.compared_values(predictor.name)
+    values = common_values(design, predictor.name)
     means = averages.mixed(predictor, values, np.eye(len(values))).value
     known = np.flatnonzero(np.isfinite(means))
     if len(known) < 2:
@@ -174,11 +167,13 @@ def _driver(averages: Averages, predictor: Predictor, p_holm: float) -> Driver |
     pairs = 1 if len(comparisons.columns_of(design, predictor)) == 1 else comb(len(values), 2)
     passes = bool(p_holm < CLEAR_P)
     strata, size = _by_modifier(averages, predictor, gap) if passes else ([], 0.0)
-    if predictor.name in averages.bent:  # ranked over the same range as any other number
-        whole = common_values(design, predictor.name)
-        size = max(size, float(np.ptp(averages.mixed(predictor, whole, np.eye(len(whole))).value)))
-    far_end = None
-    if is_number and len(ends := {0, len(values) - 1} - {low, high}) == 1:
+    clear = passes and (bool(strata) or averages.is_clear(derived, pairs))
+    far_end, uncertain = None, []
+    ranked = [(values[place], means[place]) for place in known]
+    if passes and not clear and pairs > 1 and (narrower := _widest_clear_gap(averages, predictor, ranked, pairs)):
+        uncertain = [value for value in (gap.value, gap.against) if value not in (narrower.value, narrower.against)]
+        gap, clear = narrower, True
+    elif is_number and len(ends := {0, len(values) - 1} - {low, high}) == 1:
         turn = high if 0 < high < len(values) - 1 else low
         beyond = averages.gap(predictor, values[ends.pop()], values[turn], {})
         far_end = beyond[0] if beyond and averages.is_clear(beyond[1], pairs) else None
@@ -186,12 +181,25 @@ def _driver(averages: Averages, predictor: Predictor, p_holm: float) -> Driver |
         term=predictor.name,
         is_number=is_number,
         gap=gap,
+        uncertain=uncertain,
         far_end=far_end,
         strata=strata,
         size=max(size, gap.at_value - gap.at_against),
         p_holm=p_holm,
-        clear=passes and (bool(strata) or averages.is_clear(derived, pairs)),
+        clear=clear,
     )
+
+
+def _widest_clear_gap(
+    averages: Averages, predictor: Predictor, means: Sequence[tuple[Any, float]], tries: int
+) -> Gap | None:
+    """`means` pairs each value with its average prediction."""
+    pairs = combinations(sorted(means, key=lambda mean: mean[1]), 2)
+    for (low, _), (high, _) in sorted(pairs, key=lambda pair: pair[0][1] - pair[1][1]):
+        measured = averages.gap(predictor, high, low, {})
+        if measured and averages.is_clear(measured[1], tries):
+            return measured[0]
+    return None
 
 
 def _by_modifier(averages: Averages, predictor: Predictor, gap: Gap) -> tuple[list[Gap], float]:

@@ -110,8 +110,6 @@ def _bends(words: EverydayWords, of_drivers: bool) -> Iterator[str]:
     shown = [briefing.exposure_term, *clear[:MOST_DRIVERS]]
     if named := [as_subject(view.names.words(term)) for term in shown if term and term in words.bent]:
         yield (
-            f"The figures for {listed(named)} are approximate, because the model assumes a steady trend "
-            "where the data show a curve."
+            f"For {listed(named)}, the true gap may be much larger or smaller than shown, because the model assumes "
+            "a steady trend where the data show a curve."
         )
-        if of_drivers and not any(term in view.study.at for term in shown if term in words.bent):
-            yield f"We therefore compared fairly typical {words.unit}; those at the extremes may differ by more."

@@ -82,6 +82,19 @@ class EverydayWords:
         return self.event.figure + self.by_time
 
     @property
+    def brief_figure(self) -> str:
+        """The `figure`, just after it has been named."""
+        if self.is_share:
+            return "rate" if re.match(r"rate of |(\w+ ){1,2}rate\b", self.figure) else "share"
+        return "rate" if self.is_rate else "typical figure" if self.view.logarithm else "average"
+
+    @property
+    def is_amount(self) -> bool:
+        """Whether values take the outcome's unit, as those of a count of days do."""
+        is_count = self.view.offers(Capability.COUNTS) and not (self.is_share or self.is_rate or self.counts_things)
+        return self.view.of_means or is_count and bool(self.view.names.unit(self._measured))
+
+    @property
     def events(self) -> int | None:
         """The count behind the overall share, where that share is simply a count over a total."""
         counts, overall = self.view.outcome.counts or [], self.briefing.overall
@@ -135,7 +148,7 @@ class EverydayWords:
         texts = [fixed(value, decimals) if decimals < 8 else significant(value) for value in scaled]
         if self.is_share:
             return [_percent(value, text, decimals) for value, text in zip(scaled, texts, strict=True)]
-        measured = with_unit and self.view.of_means
+        measured = with_unit and self.is_amount
         return [self.amount(text, self._measured) for text in texts] if measured else texts
 
     @property
@@ -179,7 +192,7 @@ class EverydayWords:
         text = fixed(size, decimals)
         if self.view.of_means and (money := self._money(text, self._measured)):
             return money
-        unit = self.view.names.difference_unit(self._measured) if self.view.of_means else self.per
+        unit = self.view.names.difference_unit(self._measured) if self.is_amount else self.per
         if not unit and self.view.offers(Capability.COUNTS) and is_plural(self.outcome) and self.outcome.count(" ") < 2:
             unit = f" {self.outcome}"
         return text + (" percentage points" if self.is_share else unit) * with_unit
@@ -220,8 +233,7 @@ class EverydayWords:
             return names.brief_places(term, values)
         if named:
             members = [names.natural_members(term, value) for value in values]
-            needless = re.compile(rf"\b(group|category|{re.escape(names.bare(term))})\b", re.IGNORECASE)
-            if not all(who and not needless.search(who) for who in members):
+            if not all(who and "“" not in who for who in members):
                 levels = [names.level(term, value) for value in values]
                 if names.unit(term) or not all(map(str.isdigit, levels)):
                     told = (one if any(map(str.isalpha, one)) else names.with_unit(one, term) for one in levels)
@@ -250,27 +262,27 @@ class EverydayWords:
             return [f"at {amount}" for amount in amounts]
         if not unit and len(values) == 2 and self._is_read_at_its_ends(term):
             ends = ("low", "high") if known(values[0]) < known(values[1]) else ("high", "low")
-            amounts = [f"{'fairly ' * (term in self.bent)}{end} ({text})" for end, text in zip(ends, bare, strict=True)]
-        first, later = f"{as_subject(words)} is", "it is"
+            amounts = [f"{end} ({text})" for end, text in zip(ends, bare, strict=True)]
+        first, later = f"{as_subject(words)} was", "it was"
         is_awkward = is_quoted(words) or " who " in words or len(words.removeprefix("the ").split(" ")) > LONG_LABEL
         if named and is_awkward:
-            first = f"this {'share' if unit == '%' else 'measure'} is"
+            first = f"this {'share' if unit == '%' else 'measure'} was"
         elif is_plural(words):
-            first, later = f"{words} are", "they are"
+            first, later = f"{words} were", "they were"
         elif re.fullmatch(r"(?!the )(\w+ ){2,}(price|premium|discount|cost|value|amount|size)", words):
-            first = f"the {words} is"
+            first = f"the {words} was"
         return [f"when {later if place else first} {amount}" for place, amount in enumerate(amounts)]
 
     @cached_property
     def bent(self) -> set[str]:
-        """The terms that a straight line fits poorly."""
-        findings = self.view.results.findings
-        return {term for finding in findings if finding.code == "non-linear" for term in finding.facts.get("terms", ())}
+        """The terms whose figures are from a straight line that fits poorly."""
+        findings = [finding for finding in self.view.results.findings if finding.code == "non-linear"]
+        return {term for finding in findings for term in finding.facts.get("terms", ())} - set(self.briefing.curved)
 
     def _is_read_at_its_ends(self, term: str) -> bool:
         """A curve may be read at a turn, and the author's own values may lie anywhere."""
         is_straight = any(row.term == term and row.kind == "step" for row in self.view.model.predictors)
-        return is_straight and term not in self.view.study.at
+        return is_straight and term not in (*self.view.study.at, *self.briefing.curved)
 
     def is_yes_or_no(self, term: str) -> bool:
         names = self.view.names

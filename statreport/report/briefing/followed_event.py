@@ -5,24 +5,8 @@ from typing import NamedTuple
 
 from statreport.report.model_view import ModelView
 from statreport.text import event_labels
-from statreport.text.english import are_people, in_quotes, in_sentence, is_quoted, singular, with_article
+from statreport.text.english import are_people, in_plural, in_quotes, is_quoted, is_role, with_article
 
-DECISIONS = {
-    "accepted": "acceptance",
-    "approved": "approval",
-    "canceled": "cancellation",
-    "cancelled": "cancellation",
-    "denied": "denial",
-    "granted": "approval",
-    "refused": "refusal",
-    "rejected": "rejection",
-    "renewed": "renewal",
-    "repaid": "repayment",
-    "resolved": "resolution",
-    "returned": "return",
-}
-DECIDED = re.compile(rf"(\w+(?: \w+)?(?<!s)) ({'|'.join(DECISIONS)})", re.IGNORECASE)
-"""A label that says what became of something, as "Loan approved" does."""
 BEFORE_RATE = re.compile(
     r"default|churn|fraud|attrition|conversion|cancellation|renewal|response|purchase|claim|failure|success|dropout|"
     r"spam|turnover|retention|adoption|completion|approval|rejection|refund|complaint|defect|error|delinquency|"
@@ -56,10 +40,6 @@ def followed_event(view: ModelView, classes: list[str], unit: str) -> FollowedEv
     if event is not None and not view.outcome.trials and name not in names.phrases:
         is_yes = names.answer(name, event)
         label = names.bare(name) if is_yes else names.level(name, event)
-        if decided := DECIDED.fullmatch(label):
-            thing, decision = in_sentence(decided[1]), DECISIONS[decided[2].lower()]
-            noun = decision if thing in (singular(unit), "application") else f"{thing} {decision}"
-            return FollowedEvent(f"{noun} rate", f"all {noun}s", f"of {noun}")
         if deed := view.wording.deed() or (event_labels.deed(label) if is_yes is None else None):
             return _of_a_deed(deed, unit)
         if BEFORE_RATE.fullmatch(label):
@@ -77,14 +57,17 @@ def followed_event(view: ModelView, classes: list[str], unit: str) -> FollowedEv
 
 def _of_a_deed(deed: event_labels.Deed, unit: str) -> FollowedEvent:
     predicate = deed.predicate.replace("had died", "died")
+    if (role := re.fullmatch("were an? (.+)", predicate)) and is_role(role[1]):
+        predicate = f"were {in_plural(role[1])}"
     who = f"{'who' if are_people(unit) else 'that'} {predicate}"
     verb, _, rest = predicate.partition(" ")
-    if deed.noun.startswith("having ") and verb == "had":
+    if deed.noun.startswith("having ") and verb == "had" and not rest.startswith("the "):
         who = f"with {rest}"
-    elif verb == "were" and " " in rest and not rest.startswith(("a ", "an ")):
+    elif verb == "were" and " " in rest and not rest.startswith(("a ", "an ")) and not is_role(rest):
         who = rest
     figure = f"{deed.noun} rate" if BEFORE_RATE.fullmatch(deed.noun) else f"share {who}"
-    return FollowedEvent(figure, f"those {who}", f"of {deed.noun}", predicate)
+    cases = f"all {rest}" if verb == "were" and is_role(rest) else f"those {who}"
+    return FollowedEvent(figure, cases, f"of {deed.noun}", predicate)
 
 
 def _of_a_value(view: ModelView, value: str, unit: str, *, or_above: bool = False) -> FollowedEvent:

@@ -1,7 +1,7 @@
 """The page itself: how often, what matters most, by segment, and whom to act on first."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from statreport.errors import listed
@@ -24,6 +24,7 @@ from statreport.report.stored_values import known
 from statreport.report.visit_view import VisitView, visits_of
 from statreport.results.briefing_records import MOST_DRIVERS, TOP_SHARE, Driver, Gains, Gap, Seen, Segment
 from statreport.results.capabilities import Capability
+from statreport.results.record import Value
 from statreport.text.document import (
     Block,
     Bullets,
@@ -53,6 +54,7 @@ NARROW = 0.05
 """A range of shares below this width may need a decimal."""
 CHART = (3.4, 1.55)
 TOP = f"{TOP_SHARE:.0%}"
+Frame = Callable[[EverydayWords, Driver], str]
 
 
 def everyday(view: ModelView) -> EverydayWords:
@@ -211,13 +213,13 @@ def _exposure(words: EverydayWords, term: str) -> Iterator[str]:
             places = words.places(term, [gap.value, gap.against], is_number=True, named=True)
         size = gap.at_value - gap.at_against
         if not arms:
-            yield capital(f"{alike}the estimated {words.figure} is {words.against(gap, places)}.")
+            yield capital(f"{alike}the estimated {words.figure} was {words.against(gap, places)}.")
         where = f" {places[0]}" if len(briefing.exposure) > 1 or arms else ""
         if len(briefing.exposure) > 1:
             where = f" {' than '.join(places)}" if gap is briefing.exposure[0] else where
-        subject = "It is" if gap is not briefing.exposure[0] else "That is"
+        subject = "It was" if gap is not briefing.exposure[0] else "That is"
         if arms and alike:
-            subject = f"{alike}we estimate that it is"
+            subject = f"{alike}we estimate that the {words.brief_figure} was"
         if not arms and len(briefing.exposure) == 1 and not view.logarithm and not _may_be_chance(gap):
             yield f"That is a gap of {words.difference(size)}{_how_sure(words, gap)}"
             break
@@ -246,34 +248,44 @@ def _how_sure(words: EverydayWords, gap: Gap) -> str:
 
 def _drivers(words: EverydayWords) -> Iterator[Block]:
     view, measured = words.view, words.briefing.drivers
+    clear = [driver for driver in measured if driver.clear]
+    unsized = [driver.term for driver in measured if driver.passes and not driver.clear]
     if {row.term for row in view.model.predictors} <= {view.model.exposure} or (
-        view.model.exposure and not any(driver.clear for driver in measured)
+        view.model.exposure and not (clear or unsized)
     ):
         return
     lead_in = "What else matters" if view.model.exposure else "What matters most"
-    clear = [driver for driver in measured if driver.clear]
     if not clear:
-        unmeasured = "The data are too thin to tell the factors apart."
-        yield _led(
-            lead_in, "No single factor stands out clearly from chance in these data." if measured else unmeasured
-        )
+        said = "No single factor stands out clearly from chance in these data."
+        said = said if measured else "The data are too thin to tell the factors apart."
+        yield _led(lead_in, _unsized(words, unsized) if unsized else said)
         return
     shown = clear[:MOST_DRIVERS]
     factors = f"{in_words(len(shown))} {'other ' * bool(view.model.exposure)}factor{'s' * (len(shown) > 1)}"
     found = f"{factors} {'stand' if len(shown) > 1 else 'stands'} out"
-    if len(clear) > len(shown):
-        found = f"{factors} stand out most"
-    alike = ", with all else held equal" * (len(view.model.predictors) > 1)
+    if len(clear) > len(shown) or unsized:
+        found = f"{factors} {'show the largest clear gaps' if len(shown) > 1 else 'shows a clear gap'}"
+    alike = ", with the other factors held equal" * (len(view.model.predictors) > 1)
     yield _led(lead_in, f"{capital(found)}. The figures below are estimates from a statistical model{alike}.")
+    frame = None
     items = []
     told: set[frozenset[str]] = set()
     for place, driver in enumerate(shown, 1):
         pair = frozenset([driver.term, *(name for within in driver.strata for name in within.stratum)])
         again = pair in told and driver.size <= driver.gap.at_value - driver.gap.at_against  # and not reversed
-        text = _driver(words, driver.model_copy(update={"strata": []}) if again else driver)
+        driver = _yes_first(words, driver.model_copy(update={"strata": []}) if again else driver)
+        frame = _frame_after(frame, driver)
+        text = _driver(words, driver, frame)
         items.append(Item(text, number=place) if len(shown) > 1 else Item(text))
         told.add(pair)
     yield Bullets(items)
+    if unsized and len(shown) < MOST_DRIVERS:
+        yield Paragraph(_unsized(words, unsized))
+
+
+def _unsized(words: EverydayWords, terms: Sequence[str]) -> str:
+    named = listed([words.noun(term) or in_quotes(words.view.names.bare(term)) for term in terms], MOST_NAMED)
+    return f"The {words.figure} clearly varied with {named}, but the data cannot tell by how much."
 
 
 def _of_adjustment(words: EverydayWords) -> Text:
@@ -307,12 +319,62 @@ def _yes_first(words: EverydayWords, driver: Driver) -> Driver:
     return driver.model_copy(update={"gap": turned, "strata": strata})
 
 
-def _driver(words: EverydayWords, driver: Driver) -> Text:
-    driver = _yes_first(words, driver)
-    names, gap = words.view.names, driver.gap
-    places = words.places(driver.term, [gap.value, gap.against], driver.is_number, named=True)
-    rule = words.rule(driver.term, gap.value)
-    said = f"The {words.figure} is {words.against(gap, ['where this holds', 'elsewhere'] if rule else places)}."
+def _frame_after(last: Frame | None, driver: Driver) -> Frame:
+    """Only the first item names the outcome, and no item has the frame of the one before."""
+    if last is None:
+        return _in_full
+    own = _as_a_trend if driver.is_number else _as_a_comparison
+    return _in_brief if own is last or driver.strata or driver.far_end else own
+
+
+def _places_of(words: EverydayWords, driver: Driver, values: list[Value]) -> list[str]:
+    if words.rule(driver.term, driver.gap.value):
+        return ["where this held", "elsewhere"]
+    return words.places(driver.term, values, driver.is_number, named=True)
+
+
+def _in_full(words: EverydayWords, driver: Driver) -> str:
+    gap = driver.gap
+    places = _places_of(words, driver, [gap.value, gap.against])
+    if words.is_share and words.event.predicate and not driver.is_number:
+        whole = words.view.names.places(driver.term, [gap.value, gap.against])
+        if all(place.startswith("among ") and "“" not in place for place in whole):
+            first, second = words.values(gap.at_value, gap.at_against)
+            these, those = (place.removeprefix("among ") for place in whole)
+            return f"An estimated {first} of {these} {words.event.predicate}{words.by_time}, against {second} of {those}."
+    return f"The {words.figure} was {words.against(gap, places)}."
+
+
+def _in_brief(words: EverydayWords, driver: Driver) -> str:
+    gap = driver.gap
+    first, second = words.values(gap.at_value, gap.at_against)
+    here, there = _places_of(words, driver, [gap.value, gap.against])
+    return f"The {words.brief_figure} was {first}{words.per} {here}, compared with {second} {there}."
+
+
+def _as_a_comparison(words: EverydayWords, driver: Driver) -> str:
+    gap = driver.gap
+    first, second = words.values(gap.at_value, gap.at_against)
+    here, there = _places_of(words, driver, [gap.value, gap.against])
+    way = "higher" if gap.at_value > gap.at_against else "lower"
+    return f"The {words.brief_figure} was {way} {here} ({first}{words.per}) than {there} ({second})."
+
+
+def _as_a_trend(words: EverydayWords, driver: Driver) -> str:
+    gap = driver.gap
+    (start, before), (end, after) = sorted([(gap.value, gap.at_value), (gap.against, gap.at_against)])
+    first, second = words.values(before, after)
+    here, there = _places_of(words, driver, [start, end])
+    way = "rose" if after > before else "fell"
+    return f"The {words.brief_figure} {way} from {first}{words.per} {here} to {second} {there}."
+
+
+def _driver(words: EverydayWords, driver: Driver, frame: Frame) -> Text:
+    names, rule = words.view.names, words.rule(driver.term, driver.gap.value)
+    said = frame(words, driver)
+    if driver.uncertain:
+        places = _places_of(words, driver, [driver.gap.value, *driver.uncertain])[1:]
+        said += f" The gap may be wider {' or '.join(places)}, but the data there are less certain."
     if driver.strata:
         [modifier] = driver.strata[0].stratum
         settings = [within.stratum[modifier] for within in driver.strata]
@@ -320,12 +382,12 @@ def _driver(words: EverydayWords, driver: Driver) -> Text:
         wide, narrow = words.places(modifier, settings, is_number)
         shown = words.values(*(value for row in driver.strata for value in (row.at_value, row.at_against)))
         said += (
-            f" The gap varies: these two figures become {shown[0]} and {shown[1]} {wide}, "
+            f" The gap varied: these two figures were {shown[0]} and {shown[1]} {wide}, "
             f"but {shown[2]} and {shown[3]} {narrow}."
         )
     elif end := driver.far_end:
         [place] = words.places(driver.term, [end.value], True, named=True)
-        turn = "rises" if end.at_value > end.at_against else "falls"
+        turn = "rose" if end.at_value > end.at_against else "fell"
         said += f" It {turn} again to {words.values(end.at_value, end.at_against)[0]} {place}."
     return Span(f"{capital(rule or names.bare(driver.term))}:", strong=True), " ", said
 
@@ -338,7 +400,7 @@ def _of_segments(words: EverydayWords, segments: Sequence[Segment]) -> Text:
     if arms:
         return _of_arms_by_segment(words, rows, is_whole=is_whole)
     seen = sorted((row.value, place) for place, row in enumerate(rows) if row.value is not None)
-    if len(seen) < 2 or not is_whole:
+    if len(seen) < 2:
         return Pointer("segments", f"{{label}} shows the raw figures {_by(words, [term])}")
     ends = [seen[0], seen[-1]]
     if len(rows) == 2 and words.view.names.answer(term, rows[seen[-1][1]].level) is not False:
@@ -349,6 +411,9 @@ def _of_segments(words: EverydayWords, segments: Sequence[Segment]) -> Text:
     if len(rows) > 2:
         by = f" by {noun}" if (noun := words.noun(term)) else ""
         told = f"varied{by} from {first}{words.per} {here} to {second} {there}"
+    drivers = [driver.term for driver in words.briefing.drivers if driver.clear][:MOST_DRIVERS]
+    if term in drivers:  # a second pair of figures would only repeat the item, or seem to contradict it
+        return Pointer("segments", f"{{label}} gives the raw figures {_by(words, [term])}, with nothing held equal")
     return f"In the raw data, the {words.figure} {told}", Pointer("segments"), "."
 
 
@@ -379,13 +444,15 @@ def _by(words: EverydayWords, terms: Sequence[str]) -> str:
 
 
 def shown_segments(segments: Sequence[Segment], *, with_arms: bool) -> list[Segment]:
-    """Whole variables while they fit; or if the first does not, its largest segments."""
+    """Whole variables while they fit; or if the first does not, its highest, lowest and largest segments."""
     shown: list[Segment] = []
     most = MOST_ROWS - with_arms
     for term in dict.fromkeys(segment.term for segment in segments):
         rows = [segment for segment in segments if segment.term == term]
         if len(shown) + len(rows) > most:
-            largest = sorted(rows, key=lambda segment: -segment.n)[:most]
+            seen = sorted((row for row in rows if row.value is not None), key=lambda row: known(row.value))
+            ends = [] if with_arms else seen[:1] + seen[-1:]
+            largest = sorted(rows, key=lambda segment: (segment not in ends, -segment.n))[:most]
             return shown or [segment for segment in rows if segment in largest]
         shown += rows
     return shown
@@ -415,7 +482,7 @@ def segment_table(words: EverydayWords, segments: Sequence[Segment], key: str) -
     if words.is_share and words.event.figure.endswith(" rate") and not arms:
         titles = [capital(words.event.figure)]
     stub = capital(names.variable(terms[0])) if len(terms) == 1 and not words.rule(terms[0], "True") else "Group"
-    measured = f" ({unit})" * bool(unit and words.view.of_means)
+    measured = f" ({unit})" * bool(unit and words.is_amount)
     caption = f"{capital(words.figure)}{words.per}{measured} {_by(words, terms)}"
     caption += " (the supplement has more groups)" * (len(segments) < len(words.briefing.segments))
     over = capital(names.bare(arms[0].term)) if arms else ""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from statreport.errors import listed
 from statreport.report.adoption_view import leading_adoption
 from statreport.report.briefing import effect_page, one_page
 from statreport.report.briefing.everyday_words import EverydayWords
@@ -57,9 +58,15 @@ def _of_drivers(words: EverydayWords) -> Iterator[str]:
         "of cases, if two do; or among a number's 5th, 25th, 50th, 75th and 95th centiles, rounded, unless "
         "values were chosen. Drivers are ranked by that gap, or where an interaction reverses it, by its mean size "
         f"within strata. One is named only if its terms have a Holm-adjusted p below {CLEAR_P:g}, and its gap, or the "
-        "gap's change between strata, differs from zero after Bonferroni's adjustment for the choice of values. The "
-        "table's intervals are not adjusted."
+        "gap's change between strata, differs from zero after Bonferroni's adjustment for the choice of values. Where "
+        "the widest gap does not, the widest that does is given. The table's intervals are not adjusted."
     )
+    if curved := words.briefing.curved:
+        but = ", but not the exposure's," * (words.briefing.exposure_term not in (None, *curved))
+        yield (
+            f"A straight line fitted poorly for {listed(map(words.view.names.words, curved))}, so these gaps{but} are "
+            f"from the model refitted with a restricted cubic spline in {'each' if curved[1:] else 'its place'}."
+        )
     if words.view.shrunk:
         yield "Shrinkage leaves no tests, so these gaps are from the same model without its penalty."
 
