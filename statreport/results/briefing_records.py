@@ -42,7 +42,7 @@ class Driver(Record):
     term: str
     is_number: bool
     gap: Gap
-    """From the lowest of the predictor's common values to the highest; or if that is uncertain, the widest clear gap."""
+    """From the lowest of the predictor's common values to the highest; if uncertain, the widest clear gap instead."""
     uncertain: list[Value] = []
     """The values that `gap` passed over for that reason."""
     far_end: Gap | None = None

@@ -137,7 +137,7 @@ def test_a_curve_is_told_at_its_turn_and_a_reversed_gap_in_each_stratum():
     assert abs(found["use"].gap.against) < 0.2 and found["use"].far_end
     slopes = [(gap.at_value - gap.at_against) / (gap.value - gap.against) for gap in found["years"].strata]
     assert found["years"].clear and sorted(slopes) == pytest.approx([-2, 2], abs=0.2)
-    mentions(page(result), "It rises again")
+    mentions(page(result), "It rose again")
 
 
 def test_segments_need_no_exposure_and_allow_for_censoring():
@@ -233,7 +233,7 @@ def test_a_yes_comes_first_and_a_rate_has_its_counts():
     frame = customers()
     frame["basic"] = frame["plan"] == "Basic"
     _, result = briefed("left ~ use + basic + noise", frame, labels={"left": "Spam", "basic": "Reply"})
-    yes, no = re.search(r"Reply: The spam rate is (\d+)% [^,]+, against (\d+)% ", page(result)).groups()
+    yes, no = re.search(r"Reply: The rate was lower [^(]+\((\d+)%\) than [^(]+\((\d+)%", page(result)).groups()
     assert int(yes) < int(no)
     mentions(page(result), f"spam rate was {frame['left'].mean():.0%} ({frame['left'].sum()} of 600", "all spam cases")
 
@@ -248,9 +248,9 @@ def test_the_top_of_an_amount_is_told_in_true_cents():
 def test_a_bare_number_says_what_it_is():
     frame = customers().assign(visits=lambda rows: np.floor(rows["use"] + 3).clip(0))
     _, result = briefed("spend ~ visits", frame, labels={"visits": "Visits to the shop"})
-    assert re.search(r" is [\d.]+ with \d visits to the shop, against [\d.]+ with 1\.", page(result))
+    assert re.search(r" was [\d.]+ with \d visits to the shop, against [\d.]+ with 1\.", page(result))
     mentions(
-        page(briefed("spend ~ use", frame, labels={"use": "Credit score"})[1]), "when the credit score is high (1."
+        page(briefed("spend ~ use", frame, labels={"use": "Credit score"})[1]), "when the credit score was high (1."
     )
 
 
@@ -258,7 +258,7 @@ def test_a_table_of_groups_does_not_paste_a_question():
     frame = customers().assign(full=lambda rows: rows["plan"] == "Full")
     labels = {"full": "Owns their home", "left": "Loan approved"}
     told = page(briefed("left ~ use + full", frame, labels=labels)[1])
-    mentions(told, "Loan approval rate in each group", "of all loan approvals")
+    mentions(told, "had the loan approved in each group")
     assert "segment" not in told
 
 
@@ -292,3 +292,86 @@ def test_a_gap_that_reverses_in_a_segment_is_counted():
     frame["spend"] += np.where(frame["plan"] == "Full", np.where(frame["band"] == "a", -30, 30), 0)
     told = page(briefed("spend ~ plan + band", frame, exposure="plan", subgroups=["band"])[1])
     assert re.search(r"was higher [^.]*[Ff]ull[^.]* in two of the three cases", told)
+
+
+def bent_customers():
+    frame = customers(1200)
+    frame["spend"] += 30 * np.tanh(2 * frame["use"])
+    return frame
+
+
+def test_a_bent_number_is_read_from_a_spline_on_the_usual_centiles():
+    frame = bent_customers()
+    briefing, result = briefed("spend ~ use + plan", frame, per={"use": 2})
+    knots = frame["use"].quantile([0.05, 0.35, 0.65, 0.95]).tolist()
+    cubes = [f"np.maximum(use - {knot}, 0) ** 3" for knot in knots]
+    shares = [(knots[3] - knot) / (knots[3] - knots[2]) for knot in knots[:2]]
+    bends = [f"I({cubes[j]} - {shares[j]} * {cubes[2]} + {shares[j] - 1} * {cubes[3]})" for j in (0, 1)]
+    fitted = smf.ols(f"spend ~ use + plan + {' + '.join(bends)}", frame).fit()
+    gap = briefing.drivers[0].gap
+    assert briefing.curved == ["use"]
+    assert [gap.against, gap.value] == pytest.approx(knots[::3], abs=0.06)
+    means = [fitted.predict(frame.assign(use=value)).mean() for value in (gap.value, gap.against)]
+    assert [gap.at_value, gap.at_against] == pytest.approx(means, abs=0.05)
+    assert "steady trend" not in page(result)
+
+
+@pytest.mark.parametrize(
+    ("formula", "options"),
+    [
+        ("spend ~ use + plan", {"exposure": "use"}),
+        ("spend ~ log(size) + plan", {}),
+        ("spend ~ use + noise", {"impute": 2}),
+        ("Surv(wait, ended) ~ use + plan", {"times": [1]}),
+    ],
+)
+def test_other_models_get_their_curve(formula, options):
+    frame = bent_customers()
+    frame = frame.assign(size=np.exp(frame["use"]), wait=frame["time"] * np.exp(-2 * np.tanh(3 * frame["use"])))
+    frame.loc[:20, "noise"] = np.nan
+    assert briefed(formula, frame, **options)[0].curved == ["size" if "size" in formula else "use"]
+
+
+def admissions(urgent):
+    """Half of the emergencies are in one hospital, whose stays are very long."""
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"kind": np.tile(["elective", "urgent"], 300), "hospital": np.arange(600) // 20})
+    frame.loc[frame.index % 20 == 0, "kind"] = frame.loc[:19, "kind"] = "emergency"
+    frame["stay"] = 9 + urgent * (frame["kind"] == "urgent") + random.normal(size=600)
+    frame.loc[:19, "stay"] += 40
+    return frame
+
+
+def test_an_uncertain_widest_gap_gives_way_to_the_widest_clear_one():
+    frame = admissions(2)
+    briefing, result = briefed("stay ~ kind", frame, cluster="hospital")
+    [driver], means = briefing.drivers, frame.groupby("kind")["stay"].mean()
+    assert driver.clear and driver.uncertain == ["emergency"]
+    assert [driver.gap.at_value, driver.gap.at_against] == pytest.approx([means["urgent"], means["elective"]])
+    mentions(page(result), "One factor stands out", "The gap may be wider")
+
+
+def test_a_passed_test_without_a_clear_gap_is_still_told():
+    frame = customers().assign(kind=np.tile(["a", "b"], 300))
+    frame.loc[:9, "kind"] = "rare"
+    frame.loc[:9, "spend"] += 60
+    briefing, result = briefed("spend ~ kind", frame)
+    assert not briefing.drivers[0].clear
+    mentions(page(result), "clearly varied with")
+    assert "No single factor" not in page(result)
+
+
+def test_a_long_table_keeps_its_highest_and_lowest_groups():
+    frame = customers().assign(band=np.repeat(list("abcdefgh"), [95] * 6 + [15] * 2))
+    frame["spend"] += 50 * (frame["band"] == "g") - 50 * (frame["band"] == "h")
+    _, result = briefed("spend ~ use", frame, subgroups=["band"])
+    [table] = [block for block in result._composed[0].manuscript if isinstance(block, Table)]
+    assert [plain_text(row.cells[0]) for row in table.rows][-2:] == ["G", "H"]
+
+
+def test_roles_are_plural_and_a_count_has_its_unit():
+    frame = customers()
+    told = page(briefed("left ~ use + plan", frame, labels={"left": "Current smoker"}, unit="adults")[1])
+    mentions(told, "were current smokers", "of all current smokers")
+    told = page(briefed("calls ~ use", frame, family="poisson", labels={"calls": "Length of stay, days"})[1])
+    mentions(told, f"was {frame['calls'].mean():.2f} days.")

@@ -110,10 +110,10 @@ def test_a_mild_departure_of_the_exposure_is_stated_with_its_p_value():
     mentions(prose(mild), "with x appeared non-linear (p = 0.0")
 
 
-def test_a_plain_page_reads_a_line_through_a_curve_at_the_quartiles():
+def test_a_plain_page_reads_a_curve_at_the_usual_centiles():
     result = analysed("noise ~ x + z", DATA.assign(noise=DATA.noise + 30 / DATA.x), style="plain")
     driver = result._results.models[0].briefing.drivers[0]
-    assert [driver.gap.value, driver.gap.against] == pytest.approx(DATA.x.quantile([0.25, 0.75]).tolist(), abs=0.1)
+    assert [driver.gap.value, driver.gap.against] == pytest.approx(DATA.x.quantile([0.05, 0.95]).tolist(), abs=0.1)
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from statreport.report.model_view import ModelView
 from statreport.text import event_labels
-from statreport.text.english import are_people, in_plural, in_quotes, is_quoted, is_role, with_article
+from statreport.text.english import are_people, in_plural, in_quotes, is_plural, is_quoted, is_role, with_article
 
 BEFORE_RATE = re.compile(
     r"default|churn|fraud|attrition|conversion|cancellation|renewal|response|purchase|claim|failure|success|dropout|"
@@ -63,10 +63,16 @@ def _of_a_deed(deed: event_labels.Deed, unit: str) -> FollowedEvent:
     verb, _, rest = predicate.partition(" ")
     if deed.noun.startswith("having ") and verb == "had" and not rest.startswith("the "):
         who = f"with {rest}"
-    elif verb == "were" and " " in rest and not rest.startswith(("a ", "an ")) and not is_role(rest):
+    elif (
+        verb == "were"
+        and " " in rest
+        and not rest.startswith(("a ", "an "))
+        and rest[0].islower()
+        and not is_role(rest)
+    ):
         who = rest
     figure = f"{deed.noun} rate" if BEFORE_RATE.fullmatch(deed.noun) else f"share {who}"
-    cases = f"all {rest}" if verb == "were" and is_role(rest) else f"those {who}"
+    cases = f"all {rest}" if verb == "were" and is_role(rest) and is_plural(rest) else f"those {who}"
     return FollowedEvent(figure, cases, f"of {deed.noun}", predicate)
 
 

@@ -265,7 +265,7 @@ def _drivers(words: EverydayWords) -> Iterator[Block]:
     found = f"{factors} {'stand' if len(shown) > 1 else 'stands'} out"
     if len(clear) > len(shown) or unsized:
         found = f"{factors} {'show the largest clear gaps' if len(shown) > 1 else 'shows a clear gap'}"
-    alike = ", with the other factors held equal" * (len(view.model.predictors) > 1)
+    alike = ", with all else held equal" * (len(view.model.predictors) > 1)
     yield _led(lead_in, f"{capital(found)}. The figures below are estimates from a statistical model{alike}.")
     frame = None
     items = []
@@ -341,7 +341,9 @@ def _in_full(words: EverydayWords, driver: Driver) -> str:
         if all(place.startswith("among ") and "“" not in place for place in whole):
             first, second = words.values(gap.at_value, gap.at_against)
             these, those = (place.removeprefix("among ") for place in whole)
-            return f"An estimated {first} of {these} {words.event.predicate}{words.by_time}, against {second} of {those}."
+            return (
+                f"An estimated {first} of {these} {words.event.predicate}{words.by_time}, against {second} of {those}."
+            )
     return f"The {words.figure} was {words.against(gap, places)}."
 
 
@@ -349,7 +351,8 @@ def _in_brief(words: EverydayWords, driver: Driver) -> str:
     gap = driver.gap
     first, second = words.values(gap.at_value, gap.at_against)
     here, there = _places_of(words, driver, [gap.value, gap.against])
-    return f"The {words.brief_figure} was {first}{words.per} {here}, compared with {second} {there}."
+    against = "versus" if there.startswith("with") else "compared with"
+    return f"The {words.brief_figure} was {first}{words.per} {here}, {against} {second} {there}."
 
 
 def _as_a_comparison(words: EverydayWords, driver: Driver) -> str:
@@ -413,7 +416,8 @@ def _of_segments(words: EverydayWords, segments: Sequence[Segment]) -> Text:
         told = f"varied{by} from {first}{words.per} {here} to {second} {there}"
     drivers = [driver.term for driver in words.briefing.drivers if driver.clear][:MOST_DRIVERS]
     if term in drivers:  # a second pair of figures would only repeat the item, or seem to contradict it
-        return Pointer("segments", f"{{label}} gives the raw figures {_by(words, [term])}, with nothing held equal")
+        by = _by(words, [term]) if words.noun(term) else f"by {in_quotes(words.view.names.bare(term))}"
+        return Pointer("segments", f"{{label}} gives the raw figures {by}, with nothing held equal")
     return f"In the raw data, the {words.figure} {told}", Pointer("segments"), "."
 
 
