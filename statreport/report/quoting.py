@@ -55,12 +55,12 @@ class Quoting:
         for rows in categories.values():
             narrowest = min(upper - lower for _, lower, upper in rows) / 2
             largest = max(abs(value) for row in rows for value in row)
-            decimals = self._as_the_means(amount_decimals(narrowest, largest), narrowest)
+            decimals = self.as_the_means(amount_decimals(narrowest, largest), narrowest)
             if len(rows) > 1 and narrowest > largest / 1000 and decimals <= MOST_SHARED_DECIMALS and largest < 1e12:
                 shared |= {abs(row[0]): decimals for row in rows}
         return shared
 
-    def _as_the_means(self, decimals: int, half_width: float) -> int:
+    def as_the_means(self, decimals: int, half_width: float) -> int:
         """A trial's differences have no more decimals than its means, if their intervals still show two figures."""
         facts = self._facts
         spread = facts.outcome.sd

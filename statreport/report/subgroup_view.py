@@ -60,7 +60,11 @@ def with_common_decimals(view: ModelView) -> ModelView:
     texts = [view.numbers.amounts(value, *limits)[0] for value, limits in spans if value is not None and limits]
     if view.measure.ratio or view.logarithm or not texts or any("×" in text for text in texts):
         return view
-    numbers = replace(view.numbers, decimals=max(len(text.partition(".")[2]) for text in texts))
+    decimals = max(len(text.partition(".")[2]) for text in texts)
+    widths = [limits[1] - limits[0] for row in rows if (limits := view.quoting.interval(row))]
+    if view.numbers.decimals is None and not view.style.states_statistics and 0 < min(widths) < float("inf"):
+        decimals = view.quoting.as_the_means(decimals, min(widths) / 2)
+    numbers = replace(view.numbers, decimals=decimals)
     return replace(view, style=replace(view.style, numbers=numbers))
 
 

@@ -71,7 +71,7 @@ def test_what_is_counted_has_a_number():
 def test_a_common_end_of_follow_up_is_no_median():
     data = DATA.assign(y=DATA.t < 4, t=DATA.t.clip(upper=4))
     text = manuscript("Surv(t, y) ~ arm", data, labels={"t": "Follow-up, years"})
-    mentions(text, "during follow-up of up to 4 years")
+    mentions(text, "During follow-up of up to 4 years")
     assert "edian follow-up" not in text
 
 

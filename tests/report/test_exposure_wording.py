@@ -39,9 +39,9 @@ def test_no_sentence_on_four_levels_has_three_intervals_or_an_aside():
     mentions(text, "After adjustment for age, the odds ratio for stroke was", "The corresponding odds ratio was")
 
 
-def test_the_summary_has_both_risks_and_names_some_adjusters():
+def test_the_summary_has_both_risks_and_names_short_adjusters():
     summary = paragraphs("y ~ ht + a + b + c + d + e + f + g", exposure="ht")[0]
-    mentions(summary, "After adjustment for seven covariates")
+    mentions(summary, "After adjustment for age, height, c, d, e, f and g,")
     assert re.search(r"The standardised risk was \S+% with hypertension and \S+% without", summary)
 
 

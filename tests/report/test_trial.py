@@ -43,7 +43,7 @@ def test_an_interval_across_no_effect_passes_through_infinity():
         ("patients", "Death", 60, "The number needed to harm was 5 (", "Harm: 5 ("),
         ("patients", "Remission", 60, "needed to treat for one more patient with remission was 5 (", "5 ("),
         ("patients", "Remission", 20, "The number needed to harm was 5 (", "Harm: 5 ("),
-        ("patients", "Pain relief", 20, "for one fewer patient with pain relief was 5 (", "1 fewer per 5 ("),
+        ("patients", "Sedation", 20, "for one fewer patient with sedation was 5 (", "1 fewer per 5 ("),
     ],
 )
 def test_an_event_is_valued_only_where_its_label_is_sure(unit, label, events, told, cell, tmp_path):
