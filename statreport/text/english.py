@@ -9,7 +9,8 @@ from statreport.text.common_words import is_common, is_name
 _NAMES = re.compile(
     "addison|african|alzheimer|american|apgar|arab|asian|barthel|beck|braden|breslow|british|buddhist|canadian|"
     "catholic|caucasian|charlson|chinese|christian|covid|cox|crohn|democrat|democratic|dukes|elixhauser|english|"
-    "european|euroscepticism|framingham|french|german|gini|glasgow|gleason|graves|hamilton|hindu|hispanic|hodgkin|huntington|"
+    "european|euroscepticism|framingham|french|german|gini|glasgow|gleason|graves|hamilton|hindu|hispanic|hodgkin|"
+    "huntington|"
     "indian|indigenous|irish|italian|japanese|jewish|karnofsky|killip|latina|latino|likert|medicaid|medicare|"
     "mediterranean|mexican|muslim|pap|parkinson|protestant|rankin|republican|spanish|townsend"
 )
@@ -22,7 +23,8 @@ _NAMED_AFTER = re.compile(
 )
 """What is often named after a person or a place."""
 _COMMON_LEVELS = re.compile(
-    "boys?|girls?|above|absent|active|below|less|more|over|under|adult|alive|always|bus|car|control|current|dead|divorced|employed|ex-smoker|female|former|heavy|"
+    "boys?|girls?|above|absent|active|below|less|more|over|under|adult|alive|always|bus|car|control|current|dead|"
+    "divorced|employed|ex-smoker|female|former|heavy|"
     "high|higher|intervention|large|light|low|lower|male|married|medium|men|middle|mild|moderate|negative|never|no|"
     "none|non-smoker|normal|obese|observation|often|old|overweight|placebo|poor|positive|present|primary|"
     "private|public|rarely|rural|secondary|severe|single|small|smoker|sometimes|standard|treated|treatment|"
@@ -47,9 +49,12 @@ _SUBJECT_AND_VERB = re.compile(
     r"(is|are|was|were|has|have|had|owns|lives|smokes|smoked|attended|works(?= ))((?: [^?]+)?)\??",
     re.IGNORECASE,
 )
-_ROWS_THEMSELVES = re.compile("respondent|participant|patient|subject|person|applicant|customer|student|child|worker")
+_ROWS_THEMSELVES = re.compile(
+    "recipient|respondent|participant|patient|subject|person|applicant|customer|student|child|worker"
+)
 _KINDS = re.compile(
-    "age|agent|allocation|approach|area|arm|assignment|band|batch|block|brand|care|category|cent(er|re)|city|class|code|"
+    "age|agent|allocation|approach|area|arm|assignment|band|batch|block|brand|care|category|cent(er|re)|city|class|"
+    "code|"
     "cohort|colou?r|condition|contract|count|country|day|department|design|device|diet|district|division|dose|drug|"
     "education|ethnicity|eye|form|format|gender|grade|group|hand|hospital|index|industry|intervention|kind|language|"
     "level|location|method|mode|model|neighbou?rhood|number|occupation|order|origin|outcome|party|period|phase|place|"
@@ -61,14 +66,17 @@ _KINDS = re.compile(
 """Nouns whose codes may be of two kinds, neither of which is "yes"."""
 _OF_ONE_KIND = re.compile(
     "pension|savings|retirement|"
-    "advanced|colonial|elective|foreign|high|large|low|metropolitan|poor|preferred|private|prior|previous|public|rural|small|urban"
+    "advanced|colonial|elective|foreign|high|large|low|metropolitan|poor|preferred|private|prior|previous|public|"
+    "rural|small|urban"
 )
 _SURROUNDINGS = re.compile("area|district|location|neighbou?rhood|region|setting|zone")
 _COUNTED = re.compile(
-    "(bed|bath)?room|absence|accident|admission|adult|arrest|birth|call|car|child|cigarette|claim|comorbidity|complaint|"
+    "(bed|bath)?room|absence|accident|admission|adult|arrest|birth|call|car|child|cigarette|claim|comorbidity|"
+    "complaint|"
     "conviction|cylinder|dependant|dependent|drink|employee|episode|floor|garage|illness|item|kid|lesion|medication|"
     "break|citation|defect|error|inspection|order|report|review|store|transaction|violation|node|patent|"
-    "miscarriage|abortion|article|attack|attempt|book|choice|click|death|fatality|goal|injury|meal|partner|relapse|seizure|student|worker|"
+    "miscarriage|abortion|article|attack|attempt|book|choice|click|death|fatality|goal|injury|meal|partner|relapse|"
+    "seizure|student|worker|"
     "pregnancy|publication|purchase|session|sibling|storey|symptom|trip|vehicle|visit"
 )
 _COUNTED_PHRASES = ("chronic condition", "hospital stay", "garage place", "parking space")
@@ -84,7 +92,8 @@ _OPINIONS = re.compile(
 )
 _UNCOUNTABLE = re.compile("access|aid|care|coverage|credit|debt|electricity|heat|service|support|training|water")
 _ONE_SIDED = re.compile(
-    "north|south|east|west|midwest|northeast|weekend|weekday|automatic|online|overtime|rain|sunny|waterfront|copd|chf|hrt"
+    "(blue|white)[ -]collar|north|south|east|west|midwest|northeast|weekend|weekday|automatic|online|overtime|rain|"
+    "sunny|waterfront|copd|chf|hrt"
 )
 _BEFORE_OR_AFTER = re.compile(r"(pre|post)-?\w{3,}(al|ive)")
 _COMMON_COLUMNS = re.compile(
@@ -123,6 +132,11 @@ _NOUNS_OF_STATES = {
     "current smoker": "current smoking",
     "smokes": "smoking",
     "treated": "treatment",
+    "breastfed": "breastfeeding",
+    "literate": "literacy",
+    "ever smoked": "smoking history",
+    "male sex": "sex",
+    "female sex": "sex",
     "urban": "urban location",
     "rural": "rural location",
     "union member": "union membership",
@@ -162,14 +176,15 @@ _NOUNS_LIKE_THEM = re.compile(
     r".*(event|accident|incident|ment|survival|withdrawal|approval|referral|transplant|denial|refusal|dismissal|"
     r"removal|renewal|arrival|appeal|acquittal|reversal)"
 )
-_PLACES = re.compile("country|nation|state|province|county|city|town", re.IGNORECASE)
-_PLACES_WITH_AN_ARTICLE = re.compile(r"USA?|UK|UAE|Netherlands|Philippines|United .*|.* Republic")
+_PLACES = re.compile("continent|country|nation|state|province|county|city|town", re.IGNORECASE)
+_PLACES_WITH_AN_ARTICLE = re.compile(r"Americas|USA?|UK|UAE|Netherlands|Philippines|United .*|.* Republic")
 _PREPOSITION = re.compile(r" (?:in|of|at|by|on|during|after|before|within|from|for|since|with) ")
 _NOT_PLURAL = re.compile(r".*(ss|us|is|['’]s|diabetes|ascites|measles|mumps|herpes|rabies|ics)", re.IGNORECASE)
 _OPENS_A_NAME = re.compile("new|north|south|east|west|united|great|saint|cape|lake|mount|world|national|latin")
 _HAVE_NAMES = re.compile(
     "airline|airport|bank|borough|brand|breed|carrier|cent(er|re)|city|clinic|college|company|continent|country|county|"
-    "denomination|affiliation|candidate|voting|department|district|division|ethnicity|firm|hospital|island|language|league|make|manufacturer|month|"
+    "chain|lake|model|operator|river|surgeon|denomination|affiliation|candidate|voting|department|district|division|"
+    "ethnicity|firm|hospital|island|language|league|make|manufacturer|month|"
     "nation|nationality|neighbou?rhood|origin|party|port|province|race|region|religion|school|species|state|station|"
     "store|team|town|university|variety|vote"
 )
@@ -182,9 +197,20 @@ _DECIDED = re.compile(
     r"(?!ever|never|\w+ly |was |not )\w+( \w+)?(?<!s) "
     r"(accepted|approved|denied|rejected|refused|granted|cancell?ed|renewed|returned|repaid|resolved)"
 )
-_KIND_OF = re.compile(r"(?:type|kind|mode|method|form|route) of (?:the )?(.+)|(.+) (?:type|mode|method)")
+_HAD_DONE = re.compile(
+    r"(?!ever|never|\w+ly |was |not )[\w-]+( \w+)? "
+    r"(added|advertised|detected|given|included|installed|observed|offered|performed|prescribed|provided|removed|used)"
+)
+_SOMEWHERE = re.compile(r"(in|on|at|over|under|above|below|off|out of|(down|up)(stream|wind) of|behind on) ")
+_NO_FEATURE = re.compile(
+    r"\w+(ed|ly)|only|free|time|group|arm|sex|gender|collar|(north|south|east|west)\w*|week(end|day)|night|day|"
+    r"spring|autumn|fall|city|town"
+)
+_KIND_OF = re.compile(
+    r"(?:type|kind|mode|method|form|route|severity|degree|level) of (?:the )?(.+)|(.+) (?:type|mode|method)"
+)
 _THRESHOLD = re.compile(
-    r"(.+?) ((?:over|under|above|below|at least|(?:more|less) than|[<>≤≥]=?) ?\$?\d.*|\d+(?:\+| or \w+).*)"
+    r"(.+?) ((?:over|under|above|below|at least|(?:more|less) than|[<>≤≥]=?) ?\$?\d.*|[\d.]+(?:\+| or \w+).*)"
 )
 
 
@@ -217,19 +243,21 @@ def level_in_sentence(level: str, levels: Sequence[str] = (), variable: str = ""
 
     Under a label that is not of names, such as "Procedure", each is judged as a label is.
     """
+    if re.match("No[nt][- ]", level):
+        return f"n{level[1:]}"
     others = [name for name in levels if name.lower() not in ("none", "no", "other", "unknown")] or [level]
     common = [name for name in others if _is_common(name)]
     named = any(re.fullmatch(r"[A-Z][a-z]+( [A-Z][a-z]+)+", name) or _NAMES.fullmatch(name.lower()) for name in others)
     if named and len(common) < len(others):
-        return in_sentence(level) if level.startswith("Non-") or variable and not has_names(variable) else level
+        return in_sentence(level) if variable and not has_names(variable) else level
     if common and (len(common) == len(others) or not has_names(variable)):
         return in_sentence(level, surely=not (is_role(level) or variable))
-    everyday = all(_is_everyday(re.split("[ -]", name)[0]) or not name[1:].islower() for name in others)
-    return in_sentence(level) if variable and not has_names(variable) and everyday else level
+    everyday = sum(_is_everyday(re.split("[ -]", name)[0]) or not name[1:].islower() for name in others)
+    return in_sentence(level) if variable and not has_names(variable) and 3 * everyday >= len(others) else level
 
 
 def has_names(variable: str) -> bool:
-    words = variable.lower().split(" ")
+    words = re.split("[ /]", _PREPOSITION.split(variable.lower())[0])
     return any(map(_HAVE_NAMES.fullmatch, words)) and not {"type", "size", "status", "grade", "kind"} & set(words)
 
 
@@ -272,7 +300,8 @@ def is_role(label: str) -> bool:
     noun = not is_clause(label) or re.match(r"never \w+$", label, re.IGNORECASE)
     last = singular(label.split(" ")[-1].lower())
     is_a_thing = word_classes.is_countable(last) or last in ("family", "household", "head", "dropout", "couple")
-    plain = not re.search(r"\b(of|per|with|by|to|an?|in|at|as)\b", label)
+    plain = not re.search(r"\b(of|per|with|by|to|an?|in|at|as|than)\b|\b\d|^(fe)?male .* ", label, re.IGNORECASE)
+    is_a_thing |= last in ("auditor", "co-signer", "lawyer", "founder")
     return bool(noun and plain and word_classes.is_person(last) and not is_a_thing)
 
 
@@ -296,12 +325,16 @@ def as_being(label: str) -> str | None:
 
 def as_question(label: str) -> str | None:
     """A noun for a variable that is yes or no, which cannot run on into the next item of a list."""
+    if label.endswith(" seropositive"):
+        return f"{label.removesuffix('positive')}status"
     if clause := _subject_and_verb(label):
         return f"whether the {' '.join(clause)}".rstrip()
     if member := re.fullmatch(r"member of an? (.+)", label, re.IGNORECASE):
         return f"{'religious' if member[1] == 'religion' else member[1]} membership"
-    if re.fullmatch(r"(fe)?male (infant|baby|child)", label, re.IGNORECASE):
-        return f"{label.split(' ')[1]} sex"
+    if whom := re.fullmatch(r"(?:fe)?male (infant|baby|child)", label, re.IGNORECASE):
+        return f"{whom[1]} sex"
+    if whom := re.fullmatch(r"(?:fe)?male (household head|head of household|CEO|instructor|teacher)", label):
+        return f"the sex of the {whom[1]}"
     if noun := _NOUNS_OF_STATES.get(label.lower()):
         return noun
     if done := doing(label):
@@ -314,8 +347,13 @@ def as_question(label: str) -> str | None:
         return f"{national[1]} citizenship"
     if is_role(label) and not is_plural(label) and " of " not in label:
         return f"{in_sentence(label)} status"
+    if label.startswith("with "):
+        return f"having {label.removeprefix('with ')}"
+    if word_classes.is_person(_head(label)) and " with " in label:
+        return f"having {with_article(label)}"
     if word_classes.is_countable(_head(label)) and possession(label):
-        return f"having {with_article(label)}" if " " not in label else one_of(label)
+        is_a_rule = label.endswith((" ban", " law", " mandate", " policy", " requirement"))
+        return f"having {with_article(label)}" if " " not in label else one_of(label) if is_a_rule else None
     return as_being(label)
 
 
@@ -324,6 +362,8 @@ def doing(label: str) -> verbs.Doing | None:
     words = in_sentence(label)
     if present := re.fullmatch(r"(.+) present", words):
         return verbs.Doing(f"had {words}", f"did not have {words}", f"the presence of {present[1]}", is_present=False)
+    if _HAD_DONE.fullmatch(words):
+        return verbs.Doing(f"had {words}", f"did not have {words}", f"having {words}", is_present=False)
     if decided := _DECIDED.fullmatch(words):
         return verbs.doing(f"had the {decided[0]}")
     verb, _, thing = words.partition(" ")
@@ -333,7 +373,7 @@ def doing(label: str) -> verbs.Doing | None:
 
 
 def _is_a_predicate(label: str) -> bool:
-    return is_qualifier(label) or " " in label and doing(label) is not None
+    return is_qualifier(label) or " " in label and (doing(label) is not None or is_state(label))
 
 
 def owner(variable: str) -> str | None:
@@ -359,6 +399,10 @@ def threshold(label: str) -> tuple[str, str] | None:
 
 def _subject_and_verb(label: str) -> tuple[str, str, str] | None:
     """The parts of a label such as "Father is a graduate"."""
+    whom, _, state = in_sentence(label).partition(" ")
+    describes = state and not _SOMEWHERE.match(state) and not _QUALIFIED.fullmatch(state) and is_state(state)
+    if word_classes.is_person(singular(whom)) and not word_classes.is_adjective(whom) and describes:
+        return whom, "were" if is_plural(whom) else "was", state  # "Parents divorced"
     match = None if _OPENS_A_CLAUSE.match(label) else _SUBJECT_AND_VERB.fullmatch(in_sentence(label))
     if (
         match is None
@@ -413,31 +457,35 @@ def surroundings(label: str) -> str | None:
 
 def feature(label: str) -> str | None:
     """What follows "with" or "without", for a noun such as "past arrears"."""
-    head = _head(label)
-    doubtful = _is_a_predicate(label) or re.fullmatch(
-        r"\w+(er|or|ist|ian|ed|ly|born)|born|only|free|time|group|arm|sex|gender|(north|south|east|west)\w*|"
-        r"week(end|day)|night|day|spring|autumn|fall|city|town",
-        head.lower(),
-    )
-    first = label.partition(" ")[0]
-    is_known = _is_everyday(head) or head.isupper() or " " in label and word_classes.is_adjective(first)
-    if doubtful or not is_known or word_classes.is_drug(head) or needs_quotes(label):
+    head, first = _head(label), label.partition(" ")[0]
+    if (
+        _is_a_predicate(label)
+        or needs_quotes(label)
+        or word_classes.is_drug(head)
+        or _NO_FEATURE.fullmatch(head.lower())
+    ):
         return None
-    if not is_noun(label.removeprefix(f"{first} ") if word_classes.is_participle(first) else label):
+    if first.lower() in ("how", "what", "when", "where", "whether"):
         return None
-    return one_of(in_sentence(label))
+    if " " in label and word_classes.is_person(head) or head.lower() in ("head", "co-signer"):
+        return with_article(in_sentence(label))
+    if " " not in label and not (_is_everyday(head) or head.isupper()) or not is_noun(head):
+        return None
+    return one_of(in_sentence(label)) if first[:1].isalpha() else None
 
 
 def one_of(noun: str) -> str:
     """The noun with an article, if it is known to need one."""
     needs_one = word_classes.is_countable(_head(noun)) and not re.match(r"(an?|the|any|no|\w+['’]s) ", noun)
-    return with_article(noun) if needs_one else noun
+    return with_article(noun) if needs_one and not re.search(" (an?|the) ", _PREPOSITION.split(noun)[0]) else noun
 
 
 def possession(label: str) -> str | None:
     """What follows "with" or "without", for a thing that one can have: "a driveway", or "internet access"."""
     if had := re.fullmatch(r"has (?!\w+ed\b|been|had|ever|never|no\b)(.+?)\??", label, re.IGNORECASE):
         return had[1] if re.match(r"an? ", had[1]) else one_of(had[1])
+    if label.lower().startswith("with "):
+        return label[len("with ") :]
     head = _head(label).lower()
     known = word_classes.is_countable(head) or _UNCOUNTABLE.fullmatch(head)
     return one_of(in_sentence(label)) if known and not (is_clause(label) or _is_a_predicate(label)) else None
@@ -524,6 +572,8 @@ def is_yes_or_no(label: str) -> bool:
     head = _head(label).lower()
     if _subject_and_verb(label) or is_qualifier(label) or is_clause(label) and needs_quotes(label):
         return True
+    if re.match(r"(fe)?male |(fewer|more|less) than ", label, re.IGNORECASE) or is_state(label):
+        return True
     if threshold(label) or doing(label) or _ONE_SIDED.fullmatch(label.lower()):
         return True
     if _KINDS.fullmatch(head):
@@ -562,22 +612,26 @@ def stands_alone(level: str) -> bool:
 
 
 def is_state(label: str) -> bool:
-    """Whether it can follow "being", as "married", "HIV positive" and "in the labour force" can."""
-    words = re.sub(r"^(ever|never|\w{4,}ly) (?=\w)", "", label.lower())
+    """Whether it can follow "being", as "married", "HIV positive" and "out of work" can."""
+    words = re.sub(f"^{verbs.ADVERB}", "", label.lower())
     first, _, rest = words.partition(" ")
-    if first in ("in", "on", "at", "over", "under", "above", "below"):
-        return bool(rest) and not label.endswith("?")
-    if _QUALIFIED.fullmatch(label) or first != "tested" and re.fullmatch(r"\S+ (positive|negative)", words):
+    if label.endswith("?") or doing(label):
+        return False
+    if _SOMEWHERE.match(words) or _QUALIFIED.fullmatch(label) or re.fullmatch(r"\S+ (sero)?(positive|negative)", words):
         return True
-    following = rest.partition(" ")[0]
+    following, last = rest.partition(" ")[0], words.rpartition(" ")[2]
+    if rest and not rest.count(" ") and word_classes.describes_a_row(last):  # "born preterm", or "sleep deprived"
+        return not is_plural(first) and not word_classes.is_person(first)
+    if following == "or":
+        return all(map(word_classes.describes_a_row, words.split(" or ")))
     complete = verbs.ends_a_verb(following) and not following.endswith("ing") and not following[:1].isdigit()
-    return word_classes.describes_a_row(first) and complete and not doing(label) and not label.endswith("?")
+    return complete and (word_classes.describes_a_row(first) or word_classes.is_adjective(first) and following == "for")
 
 
 def who(label: str, holds: bool, again: bool) -> str | None:
     """What follows "those who", for a label that says what people did or were. `again` leaves out its words."""
     if done := doing(label):
-        if again and not done.denied.startswith(("never", "ever")):
+        if again and done.denied.startswith("did not "):
             return "did" if holds else "did not"
         return done.past if holds else done.denied
     if is_state(label):
@@ -612,7 +666,7 @@ def in_words(count: int) -> str:
 
 def with_article(text: str) -> str:
     """The text after "a" or "an", as in "an 8% higher wage"."""
-    vowel = re.match(r"[aeio]|un[^i]|u[lmnprs][^aeiou]|8|1[18](?!\d)", text, re.IGNORECASE)
+    vowel = re.match(r"(?i:[aeio]|un[^i]|u[lmnprs][^aeiou]|hour)|8|1[18](?!\d)|Hb|[FHLMNRSX][A-Z]{1,2}\b", text)
     return f"{'an' if vowel else 'a'} {text}"
 
 

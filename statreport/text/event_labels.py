@@ -11,16 +11,19 @@ graduated:graduation progressed:progression cured:cure obese:obesity recurred:re
 """
 _NOUNS = dict(pair.split(":") for pair in _LISTED_NOUNS.split())
 _STATUS = re.compile(
-    r"(?:[\w-]+ ){0,2}(?:status|outcome|result|decision|disposition|fate|survival)"
+    r"(?:[\w-]+ ){0,2}(?:status|outcome|result|decision|disposition|condition|fate|survival)"
     r"(?: of .+|( (?:at|after|by|within) .+))?"
 )
+_ANSWERED = re.compile("status|outcome|result|decision|grade|response|choice")
 _CHOSEN = re.compile(r"(.+ )?(bought|purchased|chosen|choice|preferred)|choice of .+")
 _WELCOME = re.compile(
-    r"(?:(?:being|an?|complete|partial|clinical|radiological|treatment|platelet|neutrophil|wound|ulcer|hospital|smoking|"
+    r"(?:(?:being|achieving|an?|complete|partial|clinical|radiological|treatment|platelet|neutrophil|wound|ulcer|"
+    r"hospital|smoking|"
     r"pain|tumou?r|job|loan) )*"
     r"(abstinence|cessation|conception|cure|discharged?|engraftment|transplant(ation)?|graduation|healing|"
     r"improvement|live birth|recovery|"
     r"(re-?)?employ(ment|ed)|remission|resolution|success|survival|passing|winning|promot(ion|ed)|relief|adherence|"
+    r"linkage|"
     r"having the \w+ approved|approv(al|ed)|callback|offer|hired|"
     r"quitting smoking|(good|excellent|favou?rable|successful) [\w ]+)"
     r"( (at|after|by|from|in|of|to|within) .+)?"
@@ -31,7 +34,8 @@ _HARM = re.compile(
     r"(re-?)?(admission|admitted|arrest\w*|convict\w+|offend\w+)|hospitali[sz]\w+|default\w*|bankrupt\w*|overdraw\w+|"
     r"churn\w*|cancell?ing|dropping|dropout|fraud\w*|crash\w*|accident|disease|disorder|cancer|diabetes|asthma|obes\w+|"
     r"overweight|depress\w+|dementia|delirium|sepsis|shock|nausea|vomiting|fever|toxicity|unemploy\w+|poverty|homeless|"
-    r"disab\w+|den(ied|ial)|reject\w+|preterm|low birth\w*|hypertension|infarction|smoking|developing|diagnosed|"
+    r"disab\w+|den(ied|ial)|reject\w+|MACE|CHD|CVD|stunt\w+|wheez\w+|attrition|crisis|ill|transfusion|preterm|"
+    r"low birth\w*|hypertension|infarction|smoking|developing|diagnosed|"
     r"\w{3,}(itis|[oa]sis|a?emia|oma|pathy|rrhage|rrho?ea|monia))\b"
 )
 _DECIDED_ON = re.compile(
@@ -58,6 +62,11 @@ def deed(label: str) -> Deed | None:
         told = Deed(done.past, done.gerund)
     elif english.is_state(label):
         told = Deed(f"had died{space}{rest}" if verb == "dead" else f"were {words}", f"being {words}")
+    elif english.is_role(label):
+        return Deed(f"were {english.in_plural(label)}", f"being {english.with_article(english.singular(words))}")
+    elif limit := english.threshold(words):
+        thing = words if english.is_plural(limit[0]) else english.with_article(words)
+        return Deed(f"had {thing}", thing)
     elif (thing := english.possession(label)) and thing != words and not english.is_event(label):
         return Deed(f"had {thing}", thing)
     else:
@@ -72,40 +81,33 @@ def deed_of_level(label: str, level: str, *, of_people: bool) -> Deed | None:
     `level` is as inside a sentence.
     """
     variable, own = english.in_sentence(label), deed(label)
-    status = None if english.owner(variable) else _STATUS.fullmatch(variable)
-    if done := deed(level + (status[1] or "" if status else "")):
-        if own and own.noun.partition(" ")[0] == done.noun:  # "Died", at the level "dead"
-            return own
-        if (
-            variable == done.noun
-            or level in ("male", "female")
-            and not english.owner(variable)
-            or status
-            and not english.is_degree(level)
-        ):
-            return done
-        if not status and not word_classes.is_participle(level) and word_classes.describes_a_row(level):
-            return None
     if variable == "vote" and level[:1].isupper():
         return Deed(f"voted {level}", f"voting {level}")
-    if english.is_clause(label) or english.is_condition(level) or not level[:1].isalpha():
-        return None
-    if (
-        word_classes.is_adjective(level.split(" ")[-1])
-        and word_classes.can_precede(level)
-        and not english.is_clause(level)
-    ):
-        thing = english.described(variable, level)
-        return Deed(f"had {thing}", thing)
-    if not english.stands_alone(level):
-        return None
-    if _CHOSEN.fullmatch(variable):
+    if _CHOSEN.fullmatch(variable) and not verbs.of_base(level.lower()):
         return Deed(f"chose {level}" if of_people else f"were {level}", f"choosing {level}")
-    if english.is_role(level) and not english.owner(variable):
-        return Deed(f"were {english.in_plural(level)}", f"being {english.with_article(english.singular(level))}")
-    if variable.split(" ")[-1] in ("type", "class", "status", "category"):
-        return Deed(f"were classed as {level}", f"being classed as {level}")
-    return Deed(f"had {level} as their {variable}", f"{level} as the {variable}") if len(level) > 2 else None
+    if english.has_names(label) or english.owner(variable):
+        return deed(level) if english.is_role(level) and not english.owner(variable) else None
+    level, status = english.in_sentence(level), _STATUS.fullmatch(variable)
+    done = deed(level + (status[1] or "" if status else ""))
+    if own and done and own.noun.partition(" ")[0] == done.noun:  # "Died", at the level "dead"
+        return own
+    if english.is_clause(label) or not level[:1].isalpha():
+        return None
+    last = level.split(" ")[-1]
+    repeats = word_classes.echo(last, variable)
+    if done and (repeats or variable == done.noun or english.is_role(level) or last in ("male", "female")):
+        return done
+    is_of_the_row = status and (status[0].count(" ") == 0 or not english.is_degree(level))
+    if is_of_the_row and done and not done.noun.startswith(("a ", "an ")):
+        return done
+    if word_classes.is_adjective(last) and word_classes.can_precede(level) and not english.doing(level):
+        thing = english.described(variable, level)
+        return Deed(f"were {level}", f"being {level}") if repeats else Deed(f"had {thing}", thing)
+    if _ANSWERED.fullmatch(variable.split(" ")[-1]) and (acted := verbs.of_base(level)):
+        return Deed(acted.past, _NOUNS.get(acted.past, acted.gerund))
+    if english.is_noun(level) and variable.split(" ")[-1] in ("type", "class", "status", "category"):
+        return None if english.is_condition(level) else Deed(f"were classed as {level}", f"being classed as {level}")
+    return deed(level) if status and english.is_noun(level) else None
 
 
 def is_welcome(event: str) -> bool:
@@ -120,4 +122,10 @@ def is_a_choice(event: str) -> bool:
 
 def is_harm(event: str) -> bool:
     """Whether it is surely feared, so that a treatment can be said to prevent it."""
-    return bool(_HARM.search(event)) and not is_welcome(event) and not _AGAINST_A_HARM.search(event)
+    opens_with_a_view = re.match(r"(supporting|opposing|favou?ring|believing|fearing|worrying) ", event)
+    return (
+        not opens_with_a_view
+        and bool(_HARM.search(event))
+        and not is_welcome(event)
+        and not _AGAINST_A_HARM.search(event)
+    )

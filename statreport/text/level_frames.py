@@ -16,7 +16,7 @@ _PART = re.compile(
 )
 _CONTAINERS = re.compile(
     "area|arm|band|batch|block|category|cent(er|re)|class|cohort|condition|department|district|grade|group|industry|"
-    "period|phase|quartile|quintile|region|season|sector|site|stage|track|tertile|ward|wave|zone"
+    "form|period|phase|quartile|quintile|region|season|sector|site|stage|track|tertile|ward|wave|zone"
 )
 _TAKEN = ("diet", "regimen", "treatment", "drug", "machine", "ration", "schedule")
 _CODE = re.compile(r"\d+|[A-Za-z]\d*|[IVX]+[a-cA-C]?")
@@ -45,20 +45,24 @@ _SCHOOLING = re.compile(
 )
 _BAND = re.compile(r"(?:([<>≤≥]=?|under|over|below|above|less than|more than) ?)?(\$?\d.*)")
 _BOUNDS = {"<": "below", ">": "above", "≤": "of at most", "<=": "of at most", "≥": "of at least", ">=": "of at least"}
-_COMPASS = re.compile(r"(north|south|mid)?-?(north|south|east|west)")
+_COMPASS = re.compile(r"(north|south|mid)?[- ]?(north|south|east|west)")
 _RANK = re.compile("first|second|third|1st|2nd|3rd|business|economy")
 _PLACES = "school|hospital|college|university|firm|company|store|neighbourhood|neighborhood|community|household"
 _PLACE_OF_A_KIND = re.compile(rf"(?:type|kind) of ({_PLACES})|({_PLACES}) (?:type|sector|ownership)")
 _LIVING = {kind: f"in {kind} areas" for kind in ("urban", "rural", "metropolitan")}
 _LIVING |= {f"{side}ern": f"in the {side.title()}" for side in ("north", "south", "east", "west")}
 _OF_PEOPLE = re.compile(
-    "births|pregnancies|deliveries|infants|babies|neonates|newborns|applications|loans|mortgages|visits|admissions|claims|"
-    "purchases|responses|cases|records|interviews|accounts|policies|resumes|courses|trips|stays|episodes|eyes|operations"
+    "births|pregnancies|deliveries|infants|babies|neonates|newborns|applications|loans|mortgages|visits|admissions|"
+    "claims|"
+    "purchases|responses|cases|records|interviews|accounts|policies|resumes|courses|trips|stays|episodes|eyes|"
+    "operations"
 )
 _OFFSPRING = re.compile("children|pupils|students|adolescents|boys|girls|twins|offspring")
 _NUMBER = r"(?:\d+|one|two|three|four|five)"
 _COUNT = re.compile(rf"none|{_NUMBER}(?: or more|\+|(?:[-–]| to | or ){_NUMBER})?")
 _YEARS = re.compile(r"(19|20)\d\d([-–]| to )\d+")
+_PARTISAN = re.compile("democrat|republican|independent|liberal|moderate|conservative")
+_QUANTILES = "tertile|quartile|quintile|decile"
 _SEASONS = ("spring", "summer", "autumn", "winter")
 _LONG = 4
 """Words in a variable's name, from which it is not repeated with each level."""
@@ -106,8 +110,21 @@ def _of_familiar(variable: str, level: str, those: str, again: bool) -> str | No
         return _with(f"{amount} {english.one_counted(things) if amount in ('1', 'one') else things}", those, again)
     if variable in ("period", "era", "calendar period") and _YEARS.fullmatch(level):
         return f"in {level}"
-    if variable == "season" and level.lower() in _SEASONS:
-        return f"in {level.lower()}"
+    if variable.startswith("season") and level.lower() in _SEASONS:
+        return f"{'among those born ' * variable.endswith('birth')}in {level.lower()}"
+    if variable == "condition" and level in ("new", "used"):
+        return f"among {level} {'items' if _agents(variable, those) == 'those' or those == 'auctions' else those}"
+    if variable in ("species", "breed", "strain") and those != "those" and level.lower() not in _LEFT_OVER:
+        return f"among {level} {those}"
+    if re.match("part(y|isan)|politic|ideolog", variable) and _PARTISAN.fullmatch(level.lower()):
+        return f"among {level}s"
+    if part := re.fullmatch(rf"(?:(.+) )?({_QUANTILES})(?: of (.+))?", variable):
+        of = f" of {part[1] or part[3]}" if not again and (part[1] or part[3]) else ""
+        if _CODE.fullmatch(level):
+            return f"in {part[2]} {level.removeprefix('Q').removeprefix('T')}{of}"
+        return f"in the {level} {part[2]}{of}" if " " not in level else None
+    if last in ("status", "score", "parity", "rating", "level") and re.fullmatch(r"\d\+?", level) and those != "those":
+        return _with(f"{last if again else variable.removeprefix('the ')} {level}", those, again)
     if last in ("education", "schooling", "qualification") or variable in ("education level", "educational attainment"):
         whose = english.owner(variable)
         schooling = f"{level} education" if _SCHOOLING.fullmatch(level) else "no education" * (level == "none")
@@ -117,7 +134,12 @@ def _of_familiar(variable: str, level: str, those: str, again: bool) -> str | No
             return f"among {level} {whose or those}"
         if schooling:
             return f"among {'those' if again else whose or those} with {schooling}"
-    if level.lower() == "none" and variable.count(" ") < 2 and english.is_noun(variable) and not _is_a_kind(variable):
+    if (
+        level.lower() in ("none", "no", "never")
+        and variable.count(" ") < 3
+        and english.feature(variable)
+        and not _is_a_kind(variable)
+    ):
         return _with(f"no {variable}", those, again)
     if variable in ("region", "area") and _COMPASS.fullmatch(level.lower().removeprefix("non-")):
         inside = not level.lower().startswith("non-")
@@ -137,7 +159,13 @@ def _of_familiar(variable: str, level: str, those: str, again: bool) -> str | No
 def _of_adjective(variable: str, level: str, levels: Sequence[str], those: str, again: bool) -> str | None:
     """ "among married women", or "among patients with an elective admission"."""
     words = [name.replace("never ", "never-") for name in levels]
-    if not all(word_classes.is_adjective(word) and " " not in word for word in words) or english.is_quoted(variable):
+    of_a_thing = english.described(variable, "x").startswith("a x ") and re.search("type|kind", variable)
+    are_words = all(re.fullmatch(r"[a-z-]{3,}", word) for word in words)
+    if not all(word_classes.is_adjective(word) and " " not in word for word in words) and not (
+        of_a_thing and are_words
+    ):
+        return None
+    if english.is_quoted(variable):
         return None
     word, last = words[levels.index(level)], variable.split(" ")[-1]
     is_vague = _NEEDS_ITS_VARIABLE.fullmatch(word) and "-" not in word and last not in ("result", "test", "status")
@@ -151,14 +179,21 @@ def _of_adjective(variable: str, level: str, levels: Sequence[str], those: str, 
         whom = english.owner(variable) or (those if last in ("race", "ethnicity") else _agents(variable, those))
         if whom == "those" and all(map(word_classes.describes_people, words)):
             return f"among those who were {level}"
-        fits = english.are_people(whom) or last == "status" and whom != "those"
+        is_sure = last == "status" or all(map(word_classes.describes_people, words))
+        fits = english.are_people(whom) or is_sure and whom != "those"
         return f"among {word} {whom}" if fits else None
     is_theirs = last == "status" and not any(map(word_classes.describes_a_row, words))
     if _CONTAINERS.fullmatch(last) or english.has_names(variable) or personal and not is_theirs:
         return None
-    if variable.startswith("the ") or any(name.removeprefix("non-") in variable.split(" ") for name in words):
+    if variable.startswith("the ") or any(word_classes.echo(name, english.described(variable, "")) for name in words):
         return None
+    if english.described(variable, word).endswith(f" {english.singular(those)}"):
+        return f"among {word} {those}"
     return _with(english.described(variable, word), those, again) if len(variable.split(" ")) < _LONG else None
+
+
+def are_bands(levels: Sequence[str]) -> bool:
+    return all(map(_BAND.fullmatch, levels)) and not all(re.fullmatch(r"\d+(\+|st|nd|rd|th)?", one) for one in levels)
 
 
 def of_band(variable: str, band: str, those: str, again: bool) -> str | None:
@@ -166,9 +201,12 @@ def of_band(variable: str, band: str, those: str, again: bool) -> str | None:
     if those == "those" or english.is_quoted(variable) or not (match := _BAND.fullmatch(band)):
         return None
     bound = _BOUNDS.get(match[1]) or (f"of {match[1]}" if "than" in (match[1] or "") else match[1]) or "of"
-    if variable.startswith("the ") or " of " in variable or not english.takes_mean(variable):
+    if re.match(r"(hour|day|week|month|year)s of ", variable):
+        return _with(f"{band} {variable.partition(' ')[0] if again else variable}", those, again)
+    if variable.startswith("the ") or " of " in variable or english.is_plural(variable) or _is_a_kind(variable):
         return None
-    return _with(f"{english.with_article(variable)} {bound} {match[2]}", those, again)
+    subject = english.with_article(variable) if english.takes_mean(variable) or variable == "term" else variable
+    return _with(f"{subject} {bound} {match[2]}", those, again)
 
 
 def of_level(variable: str, level: str, levels: Sequence[str], those: str, again: bool) -> str | None:
@@ -178,6 +216,9 @@ def of_level(variable: str, level: str, levels: Sequence[str], those: str, again
     """
     if familiar := _of_familiar(variable, level, those, again):
         return familiar
+    state = level.removeprefix("not ")
+    if {name.lower() for name in levels} == {state.lower(), f"not {state.lower()}"} and english.is_state(state):
+        return of_answer(state, level == state, english.owner(variable) or those, again)
     of_variable = "" if again else f" of {variable}"
     if all(map(_PART.fullmatch, levels)):
         return f"in the {english.in_sentence(level)}{of_variable}"
@@ -198,7 +239,8 @@ def of_level(variable: str, level: str, levels: Sequence[str], those: str, again
     if rest and _CONTAINERS.fullmatch(rest[-1].lower()):
         return f"in the {level}"
     named = [name for name in levels if name.lower() not in _LEFT_OVER]
-    graded = all(map(english.is_degree, named))
+    named = [name for name in named if not (name == "never" and english.feature(variable))]
+    graded = all(map(english.is_degree, named)) and "'" not in variable
     ranked = all(english.is_degree(name) or _ON_A_SCALE.fullmatch(name) for name in named)
     if ranked and level in named and len(variable.split(" ")) >= _LONG:
         scale, _, thing = variable.partition(" of ")
@@ -215,23 +257,37 @@ def of_level(variable: str, level: str, levels: Sequence[str], those: str, again
         return f"in the {level} {variable}"
     if level in named and (described := _of_adjective(variable, level, named, those, again)):
         return described
-    if level not in named or any(english.is_degree(name) or _NEEDS_ITS_VARIABLE.fullmatch(name) for name in named):
+    degrees = sum(map(english.is_degree, named))
+    if (
+        contains
+        and level in named
+        and not _NEEDS_ITS_VARIABLE.fullmatch(level)
+        and container not in ("category", "group")
+    ):
+        is_whole = container in ("class", "grade") and variable.count(" ") == 1 and variable != "social class"
+        return f"in the {level} {variable if is_whole else container}"
+    if level not in named or degrees or any(map(_NEEDS_ITS_VARIABLE.fullmatch, named)):
         if container in ("category", "group") and " " in variable and level in named:
             return f"in the {level} {container if again else variable}"
         return f"in the {english.in_quotes(level)} category{of_variable}"
     if any(_PHRASE.search(name) for name in named):
         return _by_its_name(variable, level, levels, again)
-    if container in ("class", "category", "grade") and variable.count(" ") == 1:
-        return f"in the {level} {variable}"
-    return f"in the {level} {container}" if contains else f"in the {group(level)}"
+    if container == "category":
+        return f"in the {level} {container if again else variable}"
+    return f"in the {group(level)}"
+
+
+def is_a_number_of_things(level: str) -> bool:
+    """As "no reminders" and "two letters" are."""
+    return bool(re.fullmatch(r"(no|one|two|three|four|five|six|seven|eight|nine|ten) [a-z -]+", level))
 
 
 def group(name: str) -> str:
     """What follows "the": "placebo group", "no-card group", or for a phrase, "“class with an aide” group"."""
     words = name.split(" ")
-    if len(words) == 2 and words[0] in ("no", "full", "part"):
+    if len(words) == 2 and (words[0] in ("no", "full", "part") or words[1] in ("year", "month", "week", "day")):
         return f"{'-'.join(words)} group"
-    is_phrase = len(words) > 2 and re.search(r" (with|without|and|or|in|of|to|for|at|by) ", name)
+    is_phrase = len(words) > 2 and (words[1] != "plus" or len(words) > 3) or re.fullmatch(_NUMBER, words[0])
     return f"{english.in_quotes(name) if is_phrase else name} group"
 
 
@@ -282,10 +338,13 @@ def of_rows_themselves(label: str, holds: bool, those: str, again: bool) -> str 
 def of_answer(label: str, holds: bool, those: str, again: bool) -> str | None:
     """For a label that is true or false of each row, if its spelling shows how to say so."""
     if whose := english.whose(label, holds):
+        if english.are_people(those):
+            whose = re.sub(r"^where the \w+ (was|is) ", "who were ", whose)
         if again and not holds and whose.startswith("whose ") and whose.count(" ") == 4:
             return f"among those {whose.rpartition(' ')[0]}" if " did not " in whose else the_rest(those)
         return the_rest(those) if again and not holds else f"among {'those' if again else those} {whose}"
-    words = english.state_words(label)
+    words = english.state_words(label).replace(" collar", "-collar")
+    label = label.replace(" collar", "-collar")
     if english.doing(label) or english.is_role(label) or word_classes.describes_people(label) or words == label:
         those = _agents(label, those)
     relative = "who" if those == "those" or english.are_people(those) else "that"
@@ -294,13 +353,13 @@ def of_answer(label: str, holds: bool, those: str, again: bool) -> str | None:
             return the_rest(those) if again else f"among {those} {relative} were not {words}"
         if word_classes.can_precede(label):
             return f"among {words} {those}"
-    if word_classes.is_drug(label.split(" ")[-1]) and not english.is_clause(label):
+    if word_classes.is_drug(label.split(" ")[-1]) and not english.is_clause(label) and not english.is_state(label):
         drug = "it" if again and not english.is_plural(label) else words
         return f"among {'those' if again else those} {'' if holds else 'not '}receiving {drug}"
     if (limit := english.threshold(words)) and limit[0] == "age":
         return the_rest(those) if again and not holds else f"among {those} {'' if holds else 'not '}aged {limit[1]}"
-    if limit and " " not in limit[0]:
-        thing = words if english.is_plural(limit[0]) else english.with_article(words)
+    if limit or re.match(r"(fewer|more|less) than \d", words):
+        thing = words if not limit or english.is_plural(limit[0]) else english.with_article(words)
         return the_rest(those) if again and not holds else f"among {those} {'with' if holds else 'without'} {thing}"
     if _COMPASS.fullmatch(label.lower()):
         return the_rest(those) if again and not holds else f"among {those} {'in' if holds else 'outside'} the {label}"

@@ -4,34 +4,37 @@ import re
 from typing import NamedTuple
 
 _WITH_A_BARE_OBJECT = """
-abandon achieve adopt attempt attend ban become border break bring buy carry catch choose complete consume develop
-donate drink drive earn eat employ enter exceed experience export favor favour feel file finish follow gain get give
-grow have hold import initiate join keep know make manage meet miss need obtain offer oppose overdraw own pass pay play
-practice practise prefer provide purchase quit reach read receive recommend renew rent repay repeat report request
-require resume ride see seek sell send serve sign skip smoke speak spend start stop submit suffer supervise support
-switch take trust try undergo upgrade use visit vote want watch wear win withdraw work write
+abandon achieve adopt attempt attend ban become border bound break bring buy carry catch choose collect complete
+consider consume contain cook develop donate drink drive earn eat employ enter exceed experience export favor favour
+feel file find finish follow gain get give grow have hire hold import initiate intend join keep know lack lend like
+maintain make manage meet miss need obtain offer operate oppose overdraw own pass pay play practice practise prefer
+produce provide purchase quit raise reach read recall receive recommend refuse reject renew rent repay repeat report
+request require resume ride run see seek sell send serve share sign skip smoke speak spend start stop submit suffer
+supervise support switch take teach trust try undergo upgrade use visit vote want watch wear win withdraw work write
 """
 _ALONE_OR_WITH_A_PREPOSITION = """
-abstain accept adhere agree answer appeal appear apply arrive belong borrow breastfeed call cancel cheat churn claim
-click close come commute complain comply conceive consent contribute convert cooperate crash decline default depart
-deteriorate die disagree drop emigrate enrol enroll exercise exit fail fall fly gamble germinate go graduate hatch heal
-help improve innovate invest lapse leave live lose migrate move open opt order participate progress reapply recover
-recur redeem register relapse remain remarry reoffend reply resign respond return save shop sleep snore stay study
-subscribe succeed survive test tip travel turn unsubscribe volunteer vomit walk worsen
+abstain accept adhere agree answer appeal appear apply arrive believe belong borrow breastfeed call cancel care cheat
+churn claim click close come commute complain comply conceive consent contribute convert cooperate cough crash cycle
+decline default depart depend deteriorate die disagree drop emigrate enrol enroll exercise exit fail fall fledge flower
+fly gamble germinate go graduate hatch heal help identify improve innovate invest lapse leave live look lose migrate
+move open opt order participate plan pray progress reapply recover recur redeem register relapse rely remain remarry
+reoffend reply reside resign respond return save search shop sleep snore specialise specialize stay study subscribe
+succeed suffer survive swim talk test tip trade travel turn unsubscribe volunteer vomit walk wheeze worry worsen
 """
 """Before a bare noun these may be adjectives, as in "failed extubation" and "left ventricle"."""
 _IRREGULAR = """
 become:became break:broke breastfeed:breastfed bring:brought buy:bought catch:caught choose:chose come:came drink:drank
-drive:drove eat:ate fall:fell feel:felt fly:flew get:got give:gave go:went grow:grew have:had hold:held keep:kept
-know:knew leave:left lose:lost make:made meet:met overdraw:overdrew pay:paid quit:quit read:read repay:repaid ride:rode
-see:saw seek:sought sell:sold send:sent sleep:slept speak:spoke spend:spent take:took undergo:underwent wear:wore
-win:won withdraw:withdrew write:wrote
+drive:drove eat:ate fall:fell feel:felt find:found fly:flew get:got give:gave go:went grow:grew have:had hold:held
+keep:kept know:knew leave:left lend:lent lose:lost make:made meet:met overdraw:overdrew pay:paid quit:quit read:read
+repay:repaid ride:rode run:ran see:saw seek:sought sell:sold send:sent sleep:slept speak:spoke spend:spent swim:swam
+take:took teach:taught undergo:underwent wear:wore win:won withdraw:withdrew write:wrote
 """
 _PASTS = dict(pair.split(":") for pair in _IRREGULAR.split())
-_DOUBLING = re.compile("ban|cancel|drop|enrol|get|prefer|quit|recur|shop|skip|stop|submit|tip|travel|win")
-_ADVERB = r"(?:(?:ever|never|always|often|still|also|[a-z]{4,}ly) )?"
+_DOUBLING = re.compile("ban|cancel|drop|enrol|get|plan|prefer|quit|recur|run|swim|shop|skip|stop|submit|tip|travel|win")
+ADVERB = r"(?:(?:ever|never|always|often|still|also|very|fully|(?!family|elderly)[a-z]{4,}ly) )?"
 _AFTER_A_VERB = re.compile(
-    r"|an?|the|their|any|no|own|abroad|after|again|against|alone|as|at|away|back|before|by|daily|during|early|for|from|"
+    r"|an?|the|their|across|around|down|during|through|via|without|bankrupt|any|no|own|abroad|after|again|against|"
+    r"alone|as|at|away|back|before|by|daily|during|early|for|from|"
     r"(full|part)(-time)?|home|in|into|last|late|more|near|of|off|on|online|out|outside|over|since|this|to|under|up|"
     r"positive|negative|with|within|\w{3,}ing|\w{3,}ly|\d.*"
 )
@@ -40,9 +43,12 @@ _PASSIVE = re.compile(
     r"lost to .*|tested( (?!positive|negative).*)?|"
     r"(made|sold|held|kept|sent|caught|accepted|offered|employed|served|adopted|banned|opened|closed|"
     r"called|registered|enrolled|saved|supervised|supported|imported|exported|managed|owned|rented|used|followed|"
-    r"recommended|required|provided|trusted|experienced|preferred|helped|filed)"
-    r"( (in|at|for|to|on|into|up|home|as)\b.*)?|"
-    r"(offered|employed|preferred|imported|recommended|supervised|managed|trusted) .*|paid (leave|work|employment|job)"
+    r"recommended|required|provided|trusted|experienced|preferred|helped|hired|raised|rejected|refused|taught|planned|"
+    r"produced|shared|cooked)"
+    r"( (in|at|for|to|on|into|up|home|as|through|from)\b.*)?|"
+    r"(offered|employed|preferred|imported|recommended|supervised|managed|trusted) .*|paid (leave|work|employment|job)|"
+    r"breastfed( .*)?|called back|found (not )?guilty.*|(finished|shared|raised|planned|cooked) (?!an? |the |"
+    r"\w+ school|to ).*"
 )
 _COUNTS = re.compile(r"\w+s (of|per|an? (day|week|month|year))\b.*")
 """"Drinks per week" opens with a noun."""
@@ -89,6 +95,11 @@ def is_past(word: str) -> bool:
     return word in _BASES and word == _past(_BASES[word]) and word not in ("left", "read")
 
 
+def of_base(word: str) -> Doing | None:
+    """For a level such as "Pass"."""
+    return doing(_past(word)) if word in _BASES.values() else None
+
+
 def of_gerund(words: str) -> Doing | None:
     """For a label such as "smoking in pregnancy"."""
     first, space, rest = words.partition(" ")
@@ -103,7 +114,12 @@ def ends_a_verb(word: str) -> bool:
 
 def doing(words: str) -> Doing | None:
     """None unless the words, as inside a sentence, surely open with something that a row does."""
-    match = re.fullmatch(rf"({_ADVERB})(\w+)((?: [^?]+)?)\??", words)
+    if modal := re.fullmatch(r"would (?!not )(.+)", words):
+        return Doing(words, f"would not {modal[1]}", f"being willing to {modal[1]}", is_present=False)
+    if (denial := re.fullmatch(r"(?:does|did) not (\w+)(.*)", words)) and denial[1] in _BASES.values():
+        base, rest = denial.groups()
+        return Doing(f"did not {base}{rest}", _past(base) + rest, f"not {_suffixed(base, 'ing')}{rest}", False)
+    match = re.fullmatch(rf"({ADVERB})(\w+)((?: [^?]+)?)\??", words)
     if not match or not (base := _BASES.get(match[2])):
         return None
     adverb, verb, rest = match.groups()

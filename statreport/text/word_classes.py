@@ -8,74 +8,79 @@ def _words(text: str) -> frozenset[str]:
 
 
 _OF_A_ROW = _words("""
-able aboriginal absent abstinent active adherent adult alive ambulatory anaemic anemic anxious asian asthmatic
-asymptomatic bankrupt bilingual black blind born built catholic caucasian chosen christian coastal cohabiting comatose
-conscious dead deaf delinquent dependent diabetic domestic elderly eligible female fertile fit for-profit foreign frail
-fraudulent free full-time given guilty happy healthy held hispanic homeless hurt hypertensive ill illiterate immune
-immunocompromised inactive independent indigenous ineligible infertile jewish latino lean literate lonely lost made male
-menopausal metropolitan minority multiparous muslim native nonprofit nulliparous obese organic overdue overweight paid
-part-time poor postmenopausal pregnant premature premenopausal present preterm primiparous private profitable protestant
-public religious rich rural sedentary seen senior sent seronegative seropositive shot sick single sober sold suburban
-symptomatic taken unconscious underweight unhappy unpaid urban wealthy white
+able aboriginal absent abstinent active adherent adult african alive allergic ambulatory american anaemic anemic anxious
+asian asthmatic asymptomatic aware bankrupt bilingual black blind blown blue-collar born breastfed built catholic
+caucasian chosen christian coastal cohabiting comatose conscious dead deaf defective deficient delinquent dependent
+diabetic domestic drawn elderly eligible fed female fertile first-generation fit for-profit foreign forgotten frail
+fraudulent free full-time given grown guilty happy healthy held hispanic homeless hurt hypertensive ill illiterate
+immune immunocompromised inactive independent indian indigenous ineligible infertile insecure jewish known latino lean
+literate lonely lost made male mature menopausal metropolitan migratory minority multiparous muslim native nonprofit
+nulliparous obese organic overdue overweight paid part-time poor postmenopausal pregnant premature premenopausal present
+preterm primiparous private proficient profitable protestant public religious resistant rich rural secure sedentary seen
+senior sent seronegative seropositive shot sick single sober sold suburban symptomatic taken unconscious underweight
+unhappy unpaid urban wealthy white white-collar withdrawn written
 """)
 """Adjectives that describe a person, a firm or a place as a whole."""
 _OTHER_ADJECTIVES = _words("""
-abnormal academic acute adequate advanced allogeneic annual anterior artificial autologous automatic average bad basic
-benign big bilateral brief broad caesarean central cesarean cheap chronic civil clear cloudy cold commercial common
-complete complex conventional cool critical daily dark deep diesel difficult diffuse digital direct distal dry early
-easy elective electric electronic excellent expensive external extreme fair false fast favorable favourable final fixed
-flat focal formal frequent fresh frontal full general gentle good great hard heavy high hot inadequate incomplete
-indirect individual industrial inferior informal intensive intermediate internal invasive irregular laparoscopic large
-late lateral left light little local long loose low lower major malignant manual marked maximal medical medium middle
-mild minimal minor mobile moderate modern monthly multiple narrow national natural negative neutral new normal
-occasional old online open oral ordinary partial permanent poor positive posterior premium primary proximal quick quiet
-rainy rapid rare regional regular remote residential right rough routine safe satisfactory secondary serious severe
-shallow short simple slight slow small smooth snowy soft solid spontaneous stable standard steep strong successful sunny
-superior surgical temporary tertiary thick thin traditional true unilateral unstable unsuccessful upper urgent vaginal
-variable vigorous violent vocational warm weak weekly wet wide windy young
+abnormal academic acute adequate adjustable advanced allogeneic annual anterior artificial autologous automatic average
+bad basic benign big bilateral brief broad caesarean central cesarean cheap chronic civil clear cloudy cold commercial
+common complete complex conventional cool correct critical daily dark deep diesel difficult diffuse digital direct
+distal dominant dry early easy elective electric electronic excellent expensive express external extreme fair false fast
+favorable favourable final fixed flat floating focal formal frequent fresh frontal full general gentle good great hard
+heavy high hot inadequate incomplete incorrect indirect individual industrial inferior informal intensive intermediate
+internal invasive irregular laparoscopic large late lateral left light little living local long loose low lower major
+malignant manual marked maximal medical medium middle mild minimal minor mixed mobile moderate modern monthly multiple
+narrow national natural negative neutral new nightly normal occasional old online open oral ordinary partial permanent
+poor positive posterior premium primary proximal quick quiet rainy rapid rare regional regular remote residential right
+robotic rough routine safe satisfactory secondary serious severe shallow short simple slight slow small smooth snowy
+soft solid spontaneous stable standard steep strong successful sunny superior surgical temporary tertiary thick thin
+traditional true unilateral unstable unsuccessful upper urgent vaginal variable vigorous violent vocational warm weak
+weekly wet wide windy yearly young
 """)
 _OF_PEOPLE_ALONE = re.compile(
     r"(un|il)?(belted|married|vaccinated|employed|insured|treated|exposed|infected|trained|educated|screened|literate)|"
     r"retired|divorced|widowed|separated|obese|overweight|underweight|sedentary|frail|urban|rural|suburban|"
-    r"(pre|post)menopausal|a?symptomatic|(nulli|multi|primi)parous"
+    r"handed|headed|born|(pre|post)menopausal|a?symptomatic|(nulli|multi|primi)parous"
 )
 _AFTER_A_NOUN = _words("absent alive born built given held hurt ill made present seen sent shot taken")
 """Those that cannot stand before one."""
 _PEOPLE = _words("""
-adolescent adult alcoholic applicant apprentice athlete attendee baby beneficiary borrower boy breadwinner buyer
-candidate caregiver carer carrier child citizen client commuter consumer convict couple customer defendant democrat
-dependant developer doctor donor drinker driver dropout earner employee employer engineer entrepreneur exporter family farmer
-father foreigner freshman girl graduate guest head holder household husband immigrant importer incumbent individual
-infant inmate inpatient instructor investor judge juror learner listener man manager member migrant mother musician
-national native neonate newborn nurse occupant offender officer omnivore outpatient owner parent parolee participant
-partner passenger patient pensioner person physician player prisoner professional professor pupil reader recipient
-refugee renter republican resident respondent retiree rider runner seller senator shopper smoker soldier speaker spouse
-student subject subscriber supervisor surgeon survivor teacher teenager tenant tourist trainee traveler traveller twin
-undergraduate user vegan vegetarian veteran victim viewer visitor volunteer voter widow wife woman worker youth
+adolescent adult alcoholic applicant apprentice athlete attendee auditor baby beneficiary borrower boy breadwinner buyer
+candidate caregiver carer carrier child citizen client co-signer commuter consumer convict couple customer defendant
+democrat dependant developer doctor donor drinker driver dropout earner employee employer engineer entrepreneur exporter
+family farmer father foreigner founder freshman girl graduate guest head holder household husband immigrant importer
+incumbent individual infant inmate inpatient instructor investor judge junior juror learner listener man manager member
+migrant mother musician national native neonate newborn nurse occupant offender officer omnivore outpatient owner parent
+parolee participant partner passenger patient pensioner person physician player prisoner professional professor pupil
+reader recipient refugee renter republican resident respondent responder retiree rider runner seller senator shopper
+smoker soldier sophomore speaker spouse student subject subscriber supervisor surgeon survivor teacher teenager tenant
+tourist trainee traveler traveller twin undergraduate user vegan vegetarian veteran victim viewer visitor volunteer
+voter widow wife woman worker youth
 """)
 _THINGS = _words("""
 abortion accident account admission airbag alarm allergy allowance answer apartment app appeal application appointment
 arrest assistant attack attempt award baby background badge balcony ban basement bathroom belt bicycle bid bike biopsy
-bonus booking border bypass call callback camera campaign car card catheter cellar certificate charge child claim
-complaint complication computer condition connection contract conviction coupon course crash deck defect deficit degree
-delay delivery deposit device diagnosis diet diploma disability discount dishwasher doctorate dog donation driveway
-drought elevator engine error examination fee filter fine fireplace fracture franchise garage garden gift graft grant
-guarantee guarantor gun helmet holiday home house impact implant incentive infarct inheritance inspection interview
-invitation job kitchen laptop law lawsuit lawyer lease lesion letter licence license lift line loan location lock lot
-mandate mask meal mentor merger mortgage mutation offer operation order outcome pacemaker partner patent penalty pension
-permit pet phone photo plan policy pool porch position prescription prize procedure program programme promotion purchase
-qualification quota rash rating receipt record referral refund reminder reply requirement result review reward roof room
-scholarship score seatbelt sentence shift sibling size smartphone spouse stent strike subscription subsidy sunroof
-tariff tattoo tax telephone television terrace test tip transmission transplant tumor tumour tutor ulcer union vaccine
-vehicle view visa visit voucher warning warranty website wound yard
+bonus booking border bypass call callback camera campaign car card catheter cellar certificate charge child claim colony
+complaint complication computer condition connection contract conviction coupon course crash culture deck defect deficit
+degree delay delivery deposit device diagnosis diet diploma disability discount dishwasher doctorate dog donation
+driveway drought elevator engine error examination fee filter fine fireplace fracture franchise garage garden gift graft
+grant guarantee guarantor gun helmet holiday home house impact implant incentive infarct inheritance inspection
+interview invitation job kitchen laptop law lawsuit lawyer lease lesion letter licence license lift line loan location
+lock lot mandate mask meal mentor merger mortgage mutation nest offer operation opinion order outcome pacemaker partner
+patent penalty pension permit pet phone photo plan policy pool porch position prescription prize procedure program
+programme promotion purchase qualification quota rash rate rating receipt record referral refund reminder reply
+requirement result review reward roof room scar scholarship score screen seatbelt sentence session shift sibling size
+smartphone smear spouse stent strike subscription subsidy sunroof tariff tattoo tax telephone television terrace test
+tip transmission transplant tumor tumour tutor ulcer union vaccine vehicle verdict view visa visit voucher warning
+warranty website wound yard
 """)
 """Nouns that need an article in the singular."""
 _CONDITIONS = _words("""
 abuse acne aids alcohol anaemia anemia angina anxiety ascites asthma birth breastfeeding cancer coma copd cough damage
 death delirium diabetes diarrhea diarrhoea disease disorder distress dizziness dyspnea dyspnoea eczema edema epilepsy
-exercise fatigue fever frailty gout headache history hiv injury jaundice labor labour loss malaria nausea nodes oedema
-pain palsy poverty relapse response sepsis shock snoring spread stress stroke success survival syndrome trauma use
-vertigo weight wheeze
+exercise fatigue fever frailty gout headache history hiv injury jaundice labor labour loss malaria miscarriage nausea
+nodes oedema pain palsy poverty relapse response sepsis shock snoring spread stillbirth stress stroke success survival
+syndrome trauma use vertigo weight wheeze
 """)
 _CONDITION_ENDINGS = re.compile(
     r"\w{3,}(tion|sion|ment|ity|ness|ism|[aoy]sis|itis|ia|ure|ance|ence|ancy|ency|ship|pathy|rapy|ery|oma|ing|megaly|"
@@ -95,7 +100,7 @@ def plural_of(noun: str) -> str:
 
 
 def _stem(word: str) -> str:
-    return re.sub(r"^(non|ex)-?(?=\w{4})|^(?!(full|part|for)-).*-", "", word.lower())
+    return re.sub(r"^(non|ex)-?(?=\w{4})|^(?!(full|part|for|first|co)-|.*-collar).*-", "", word.lower())
 
 
 def is_participle(word: str) -> bool:
@@ -124,10 +129,25 @@ def can_precede(adjective: str) -> bool:
     return adjective.lower() not in _AFTER_A_NOUN
 
 
+def echo(word: str, words: str) -> bool:
+    """Whether one of the words has its root, as "severity" has that of "severe"."""
+    root = re.sub("^(un|non-?|in(?=[^t]))", "", word.lower())[:4]
+    return any(other.startswith(root) or len(root) > 3 and root in other for other in words.lower().split(" "))
+
+
 def is_person(word: str) -> bool:
     """In the singular."""
     word = word.lower()
-    return word in _PEOPLE or _stem(word) in _PEOPLE or bool(re.fullmatch(r"\w{3,}(owner|holder|worker|smoker)", word))
+    return (
+        word in _PEOPLE
+        or _stem(word) in _PEOPLE
+        or bool(
+            re.fullmatch(
+                r"\w{3,}(owner|holder|worker|smoker|[^aeioulr]ist|[tnsy]ee|ician|eter(?<!meter)(?<!catheter)|baller)",
+                word,
+            )
+        )
+    )
 
 
 def is_countable(word: str) -> bool:

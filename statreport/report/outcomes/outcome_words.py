@@ -125,8 +125,11 @@ class OutcomeWords:
         return holds and self._names.labelled_equality(outcome.outcome) or (outcome.outcome, outcome.event)
 
     def _is_the_label(self, outcome: OutcomeSummary) -> bool:
-        """Whether follow-up ends at an unlabelled code of a column whose label names an event, such as "Death"."""
+        """Whether the label names the event, as "Death" does for an unlabelled code at which follow-up ends."""
         name, code = self._event_of(outcome)
+        first, *rest = self._names.bare(name).lower().split(" ")
+        if rest and name in self._names.labels and first == self._names.level(name, code).lower():
+            return True  # "Low birth weight", at the level "low"
         if not outcome.time_name or not code.isdigit() or code == "0" or self._names.is_named(f"{name}={code}"):
             return False
         label = self._names.bare(name)

@@ -234,6 +234,8 @@ class Names:
             return "among females" if level.lower() == "f" else "among males"
         if people := level_frames.people(level, levels, english.in_sentence(label)):
             return f"among {people}"
+        if name == self.arms and all(level_frames.is_a_number_of_things(one) for one in levels):
+            return f"among {'those' if again else self.those} with {level}"
         if name == self.arms and level[:1].isalpha():
             arm = self.arm(name, value)
             return f"in group {level}" if len(arm) == 1 else f"in the {level_frames.group(arm)}"
@@ -243,20 +245,22 @@ class Names:
             return f"in {place}"
         if label.lower() in ("year", "calendar year") and re.fullmatch(r"(1[89]|20)\d\d", level):
             return f"in {level}"
-        if isinstance(value, str) and label.lower() in ("age", "age group") and re.search(r"\d\d|\d\D", level):
+        age = re.fullmatch(r"age(?: group| band)?( at .+)?", label, re.IGNORECASE)
+        if isinstance(value, str) and age and re.search(r"\d\d|\d\D", level):
             band = re.sub(r"^([<>]) ?(?=\d)", lambda sign: AGED[sign[1]], self.value_words(name, value))
-            return f"among those aged {band}"
+            band = re.sub(r"^(?:≥|>=) ?(.+)", r"\1 or over", band)
+            return f"among those aged {band}{'' if again else age[1] or ''}"
         if not levels:
             return None
         words = self.words(name)
-        is_band = isinstance(value, str) and name in self.labels and not all(one.isdigit() for one in levels)
+        is_band = isinstance(value, str) and name in self.labels and level_frames.are_bands(levels)
         banded = level_frames.of_band(words, self.value_words(name, value), self.those, again) if is_band else None
         return banded or level_frames.of_level(words, level, levels, self.those, again)
 
     def _place_of_answer(self, name: str, level: str, answer: bool, again: bool) -> str | None:
         label, words = self.bare(name), self.words(name)
-        if label.lower() in ("female", "male"):
-            return "among females" if answer == (label.lower() == "female") else "among males"
+        if (sex := re.sub(" (sex|gender)$", "", label.lower())) in ("female", "male"):
+            return "among females" if answer == (sex == "female") else "among males"
         if len(levels := self.levels.get(name, [])) > 2:  # "no" is then not all the rest
             answers = self.all_level_words(name)
             if not self.is_condition(name) or any(self.answer(name, other) is None for other in levels):
