@@ -105,7 +105,12 @@ class PredictorSet(dict[str, PredictorTest]):
         others = self.adjustment(term, most, but=timing)
         if self.is_scored(term):  # two lists would bury the estimate
             parts.append(f"after propensity-score {self._score.method}" if others else self._score.lead_in(most))
-        if others:
+        counted, count = self._facts.style.words.counted_adjusters, len(self.others(term))
+        if counted and count > max(most, 1) and not (self.is_scored(term) or timing):
+            parts.append(counted.format(in_words(count)))
+            if self._model.absorbed:
+                parts.append(f"{self._facts.names.absorbed(self._model.absorbed)} fixed effects")
+        elif others:
             lead = self._facts.style.words.after_adjusting_for
             parts.append(f"{lead.removeprefix('after ') if self.is_scored(term) else lead} {others}")
         return " and ".join(filter(None, [*parts, self.held(term)]))

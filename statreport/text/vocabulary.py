@@ -35,6 +35,8 @@ class Vocabulary:
     """As in "a model adjusted for age"."""
     after_adjusting_for: str = "after adjustment for"
     with_adjustment_for: str = "with adjustment for"
+    counted_adjusters: str = ""
+    """Stands for too many to name, with {} for their number. Without it, a few are named."""
     trial: str = "trial"
     american: bool = False
 
@@ -54,6 +56,7 @@ VOCABULARIES: dict[str, Vocabulary] = {
         at_risk="under observation",
         trial="experiment",
         adjustment="controls",
+        counted_adjusters="with {} controls",
         adjusted_for="controlling for",
         after_adjusting_for="after controlling for",
         with_adjustment_for="controlling for",

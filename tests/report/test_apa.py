@@ -257,7 +257,7 @@ def test_an_interaction_is_told_by_its_furthest_simple_effects(data):
     means = frame.groupby(["b", "a"]).y.mean()
     gaps = means["v"] - means["u"]
     assert re.search(
-        f"ranged from {gaps.min():.2f} .* to {gaps.max():.2f} ", abstract(apa("y ~ a * b", frame, exposure="b"))
+        f"differences from {gaps.min():.2f} .* to {gaps.max():.2f} ", abstract(apa("y ~ a * b", frame, exposure="b"))
     )
 
 
@@ -274,3 +274,28 @@ def test_a_main_effect_on_the_odds_has_a_direction_only_if_its_simple_effects_ag
     )
     crossing = data.assign(e=(data.w + (data.x - 5) * (data.b == "v") > 0).astype(int))
     assert "overall where" not in prose(apa("e ~ b * x", crossing, exposure="b"))
+
+
+def test_nested_slopes_are_not_called_an_interaction(data):
+    text = prose(apa("y ~ b + b:x", data))
+    assert "effect of x within levels of b was significant" in text
+    assert "interaction between" not in text
+    assert "within levels" not in prose(apa("y ~ x + b:x", data))
+
+
+def test_a_numeric_exposure_is_told_as_a_regression(data):
+    text = prose(apa("y ~ x + a", data, exposure="x"))
+    assert "linear regression" in text and "analysis of" not in text
+
+
+def test_a_level_is_intermediate_only_if_it_is_apart_from_both(data):
+    assert "intermediate" not in prose(apa("y ~ a + b", data))
+    graded = data.assign(y=data.y + 8 * (data.a == "r"))
+    assert "intermediate" in prose(apa("y ~ a + b", graded))
+
+
+def test_the_abstract_has_each_significant_main_effect_and_the_clustering(data):
+    strong = data.assign(y=data.y + 2 * (data.b == "v"), g=np.arange(len(data)) % 30)
+    abstract = prose(apa("y ~ a * b", strong, cluster="g")).partition("We analyzed")[0]
+    assert re.search("main effect of b|b had a main effect", abstract, re.IGNORECASE)
+    assert "llowing for clustering by g" in abstract

@@ -54,7 +54,7 @@ def _errors_of_the_sample(view: ModelView) -> str:
     if model.clusters and model.robust:
         errors = "jackknife standard errors" if model.covariance == "jackknife" else "standard errors"
         ways = zip(view.study.cluster_columns, model.cluster_counts, strict=False)
-        sized = " and ".join(f"{_cluster(view, column, count)} ({count:,} clusters)" for column, count in ways)
+        sized = " and ".join(f"{cluster_words(view, column, count)} ({count:,} clusters)" for column, count in ways)
         return f"{errors} robust to {'two-way ' * bool(model.second_clusters)}clustering by {sized}"
     if model.covariance == "scaled":
         if model.error_scale == 1:
@@ -63,7 +63,7 @@ def _errors_of_the_sample(view: ModelView) -> str:
     return f"robust ({robust_kind(view)}) standard errors" if model.robust else ""
 
 
-def _cluster(view: ModelView, column: str, count: int) -> str:
+def cluster_words(view: ModelView, column: str, count: int) -> str:
     """The study's own word, where the clusters are its people and their column has no label."""
     if view.people and view.people.number == count and not view.names.is_named(column):
         return singular(view.people.plural)

@@ -68,7 +68,7 @@ class ObservedOutcome:
         means = [known(mean) for mean in (outcome.mean, *(group.mean for group in groups))]
         if logarithm := outcome.logarithm:
             mean = self.wording.mean_of(logarithm.of, "geometric mean")
-            overall, *texts = (self.numbers.significant(logarithm.base**value) for value in means)
+            overall, *texts = (self._geometric(logarithm.base**value, logarithm.of) for value in means)
             overall = self.names.with_unit(overall, logarithm.of)
             return self._means(whom, mean, overall, groups, self._with_units(texts, logarithm.of))
         if self.facts.style.prefers_margins and (event := probability_of(self.facts)):
@@ -86,11 +86,18 @@ class ObservedOutcome:
             whom, self.wording.modelled(), told, groups, self._with_units(texts, outcome.outcome), spreads
         )
 
+    def _has_cents(self, name: str) -> bool:
+        return self.names.with_unit("1.5", name, bare=True).endswith("1.50")
+
+    def _geometric(self, mean: float, name: str) -> str:
+        text = self.numbers.significant(mean)
+        return self.numbers.index(mean, 2) if self._has_cents(name) and text[-2:-1] == "." else text
+
     def _alike(self, values: Sequence[float]) -> list[str]:
         """Money has its cents in full, or none."""
         spread = known(self.outcome.sd)
         texts = self.numbers.alike(values, spread)
-        has_cents = self.names.with_unit("1.5", self.outcome.outcome, bare=True).endswith("1.50")
+        has_cents = self._has_cents(self.outcome.outcome)
         return self.numbers.alike(values, spread, 2) if has_cents and texts[0][-2:-1] == "." else texts
 
     def at_visits(self, groups: Sequence[Group], places: Sequence[str], people: str) -> Text:

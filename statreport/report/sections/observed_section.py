@@ -68,6 +68,9 @@ def blocks(view: ModelView) -> Iterator[Block]:
     displays = [block for block in _displays(view) if _is_called_for(view, block)]
     # The section on survival gives each group's events with its time at risk.
     groups = [] if view.model.survival else told_groups(view)
+    is_tabulated = view.style.describes_cells and {"cell-means", "correlations"} & set(view.results.observed)
+    if is_tabulated and view.of_means and not (groups or displays or view.logarithm or view.model.imputation):
+        return  # the abstract has the overall mean, and the descriptive tables have just been given
     told = sentence(view, groups, whom(view))
     yield pointing(told, displays[0].key) if displays else Paragraph(told)
     yield from displays

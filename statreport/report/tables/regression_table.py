@@ -34,6 +34,7 @@ from statreport.report.words.regressor_names import omitted_levels, term_label
 from statreport.report.words.term_lookup import means
 from statreport.results.estimate_records import Coefficient
 from statreport.study.exhibit_options import ExhibitOptions
+from statreport.study.spellings import level_text
 from statreport.text import english
 from statreport.text.document import Column, Pointer, Table, Text
 
@@ -178,12 +179,16 @@ def _coefficient(view: ModelView, row: Coefficient, logarithm_of: str) -> str:
         return f"elasticity of {view.wording.unlogged} with respect to {logarithm_of or names.words(row.term)}"
     effects = view.predictors.comparisons(row.term)
     is_level = len(effects) == 1 and row.level is not None and row.level == effects[0].level
-    is_renamed = names.words(row.term) in ASKED_BY.values()  # "sex" would not say which is coded 1
-    named = is_level and names.answer(row.term, row.level) is None
-    if is_renamed and len(effects) == 1 and effects[0].kind == "level":
-        return f"coefficient for {names.members(row.term, effects[0].value)}"
-    if named and (members := names.natural_members(row.term, row.level)):
-        return f"coefficient for {members}"
+    if len(effects) == 1 and effects[0].kind == "level":
+        value = effects[0].value
+        is_renamed = names.words(row.term) in ASKED_BY.values()  # "sex" would not say which is coded 1
+        is_coded = row.level is None and level_text(value) == "1"
+        if is_renamed:
+            return f"coefficient on the indicator for {names.members(row.term, value)}"
+        if is_level or is_coded:
+            answer = names.answer(row.term, value)
+            whose = names.words(row.term) if answer else names.members(row.term, value)
+            return f"coefficient on the indicator for {whose}"
     return f"coefficient on {names.regressor(row.term)}"
 
 

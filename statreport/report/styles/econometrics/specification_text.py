@@ -6,7 +6,7 @@ from statreport.report.notes import instrument_notes, method_notes, method_sourc
 from statreport.report.outcomes.linear_probability import probability_of
 from statreport.report.style import Framing
 from statreport.report.styles.econometrics.labelled_scales import in_percentages
-from statreport.report.words.display_names import SQUARED
+from statreport.report.words.display_names import ASKED_BY, SQUARED
 from statreport.results.capabilities import Capability
 from statreport.text.document import Text, joined
 from statreport.text.english import as_subject, in_words, with_article
@@ -54,6 +54,24 @@ def _regressors(view: ModelView, names: list[str]) -> str:
     return listed(dict.fromkeys(words), MOST_REGRESSORS)
 
 
+def _is_answered(view: ModelView, name: str) -> bool:
+    """Whether it is a yes or a no, and its words have not been turned into "sex" or the like."""
+    levels = view.names.levels.get(name, ["0", "1"] * (name in view.names.indicators))
+    answers = {view.names.answer(name, level) for level in levels}
+    return answers == {True, False} and view.names.words(name) not in ASKED_BY.values()
+
+
+def _with_indicators(view: ModelView, names: list[str]) -> str:
+    """Yes-or-no columns are named as indicators, and last."""
+    flags = [name for name in names if _is_answered(view, name)] if _has_plain_forms(view) else []
+    if not flags:
+        return _regressors(view, names)
+    named = f"{'indicators' if len(flags) > 1 else 'an indicator'} for {_regressors(view, flags)}"
+    if not (rest := [name for name in names if name not in flags]):
+        return named
+    return f"{_regressors(view, rest)}{', as well as' if len(rest) > 1 else ' and'} {named}"
+
+
 def _form(view: ModelView, name: str) -> str:
     words = view.names.words(name)
     is_short = name in view.names.logged and view.names.is_named(view.names.logged[name][0])
@@ -74,9 +92,9 @@ def _equation(view: ModelView) -> Text:
     leading = [exposure, *view.predictors[exposure].modifiers] if exposure else list(view.predictors)
     controls = [name for name in view.predictors.fitted if name not in leading]
     effects = f"{view.names.absorbed(view.model.absorbed)} fixed effects" if view.model.absorbed else ""
-    rest = f", controlling for {_regressors(view, controls)}" if controls else ""
+    rest = f", controlling for {_with_indicators(view, controls)}" if controls else ""
     rest += f", with {effects}" * bool(effects)
-    on = _regressors(view, leading)
+    on = _with_indicators(view, leading)
     if event := probability_of(view):
         how = f" by {_estimator(view)}" * bool(view.model.instrumentation)
         return f"We estimated a linear probability model of {event} on {on}{how}{rest}."
@@ -94,11 +112,13 @@ def _equation(view: ModelView) -> Text:
 
 
 def _conversion(view: ModelView) -> str:
-    if view.logarithm:
-        return "In the text, coefficients are converted to percentage differences."
-    if in_percentages(view).logarithm:
-        return "In the text, coefficients are converted to percentage differences, assuming natural logarithms."
-    return ""
+    spoken = in_percentages(view)
+    if not spoken.logarithm:
+        return ""
+    term = view.model.exposure or next(iter(view.predictors))
+    is_one = (view.model.exposure or len(view.predictors) == 1) and len(view.predictors.comparisons(term)) == 1
+    told = "the main estimate as a percentage difference" if is_one else "estimates as percentage differences"
+    return f"We also express {told}{', assuming natural logarithms' * (spoken is not view)}."
 
 
 def departure(view: ModelView, other: ModelView) -> str:

@@ -17,6 +17,8 @@ MOST_STRONGEST = 3
 MOST_DESCRIBED = 2
 MOST_WORDS_TOGETHER = 90
 """Of the findings that are kept or cut as one."""
+MOST_WORDS_IN_FULL = 95
+"""Beyond these, an interaction's sizes give way to its pattern."""
 
 
 def findings(view: ModelView) -> list[Text]:
@@ -65,6 +67,7 @@ def _main_findings(view: ModelView) -> list[Text]:
     crossed = [test for test in told_terms.interactions(view, equation, terms) if test.p_value is not None]
     clear = [test for test in crossed if statistic_text.is_significant(view, test)]
     tests = {term: told_terms.main_test(view, equation, term) for term in told_terms.with_moderators(view, terms)}
+    tests = {term: test for term, test in tests.items() if not told_terms.is_nested(view, term)}
     focal = terms[0] if len(terms) == 1 else None
     found = [term for term, test in tests.items() if term == focal or statistic_text.is_significant(view, test)]
     found.sort(key=lambda term: (term != focal, told_terms.weakness(view, equation, tests[term])))
@@ -72,12 +75,16 @@ def _main_findings(view: ModelView) -> list[Text]:
     # The simple effects of a slope or of two levels say all that its main effect would.
     probed = [term for term in sides if len({row.value for row in view.predictors.comparisons(term)}) == 1]
     leads = bool(found) and found[0] not in probed
+    mains = [tests[term] for term in found if term in probed and not model_fit.is_hierarchical(view)]
+    mains = [test for test in mains if isinstance(test, TermTest) and statistic_text.is_significant(view, test)]
     found = [term for term in found if term not in probed and told_terms.is_quotable(view, term)]
     if model_fit.is_hierarchical(view):  # whose results give no main effects inside an interaction
         found = [term for term in found if not told_terms.is_moderated(view, equation, term)]
     leads = leads and bool(found) and not (focal and sides) and not (clear and model_fit.is_hierarchical(view))
     effects = list(_effects(view, found, opens=leads))
-    tested, *described = list(_interactions(view, clear, sides, opens=not leads)) or [""]
+    tested, *described = list(_interactions(view, clear, sides, mains, opens=not leads)) or [""]
+    if leads and word_count(joined([*effects[:1], tested, *described])) > MOST_WORDS_IN_FULL:
+        tested, *described = list(_interactions(view, clear, sides, mains, opens=False, brief=True)) or [""]
     crossing = joined([tested, *described])
     told = [*effects[:1], crossing, *effects[1:]] if leads else [crossing, *effects]
     if focal and not sides:
@@ -118,7 +125,7 @@ def _effects(view: ModelView, terms: Sequence[str], *, opens: bool) -> Iterator[
                 yield sentence(lead_in, claim)
         elif term == next(iter(slopes)):
             if is_first and len(view.results.models) == 1:
-                lead_in = _beside(view, list(slopes))
+                lead_in = told_terms.with_clustering(view, _beside(view, list(slopes)))
             yield sentence(lead_in, _of_several_slopes(view, list(slopes.values())))
 
 
@@ -139,6 +146,7 @@ def _of_term(view: ModelView, term: str, *, full: bool) -> Text:
         return stated_effects.of_effect(view, effects[0], brief=not model_fit.two_groups(view)) if effects else ""
     if test.p_value is None:
         return ""
+    full = full or not isinstance(test, TermTest) or test.partial_eta2 is None  # a bare p would say too little
     evidence, modelled = _evidence(view, test, full=full), view.wording.modelled(equation)
     mean = stated_effects.average(view, equation, term)
     if mean and mean.kind == "step":
@@ -162,19 +170,58 @@ def _of_term(view: ModelView, term: str, *, full: bool) -> Text:
     return (f"the {modelled} differed by {words}, ", evidence, ends)
 
 
-def _interactions(view: ModelView, tests: Sequence[TermTest], sides: Sequence[str], *, opens: bool) -> Iterator[Text]:
-    """Each significant one, and then what they look like."""
+def _main_effect(view: ModelView, test: Tested) -> str:
+    kind = "main effect" if view.predictors[test.term].kind == "level" else "average slope"
+    return f"the {kind} of {view.names.words(test.term)}"
+
+
+def _interactions(
+    view: ModelView,
+    tests: Sequence[TermTest],
+    sides: Sequence[str],
+    mains: Sequence[Tested],
+    *,
+    opens: bool,
+    brief: bool = False,
+) -> Iterator[Text]:
+    """Each significant one, with the significant main effects that no other sentence has; then what they look like."""
     equation = view.equations[0]
     untold = [test for test in tests if not (model_fit.is_hierarchical(view) and told_terms.is_the_step(view, test))]
     lead_in = told_terms.lead_in(view, sides[0], naming=True) if opens and sides else ""
-    if len(untold) == 1:
+    others = [name for test in untold for name in test.predictors if name not in (main.term for main in mains)]
+    is_nested = moderator_words.any_nested(view)
+    if len(untold) == len(mains) == len(others) == 1 and not is_nested:
+        main = (f"{_main_effect(view, mains[0])} was significant, ", _evidence(view, mains[0], full=False))
+        crossing = f", as was its interaction with {view.names.words(others[0])}, "
+        told: Text = (main, crossing, _evidence(view, untold[0], full=opens))
+        if brief:
+            term, other = map(view.names.words, (mains[0].term, others[0]))
+            told = (
+                f"{term} had a main effect",
+                _p(view, mains[0]),
+                f" and interacted with {other}",
+                _p(view, untold[0]),
+            )
+        yield sentence(lead_in, told)
+        mains = []
+    elif len(untold) == 1:
         claim = f"{moderator_words.interaction(view, untold[0].predictors)} was significant, "
         yield sentence(lead_in, (claim, _evidence(view, untold[0], full=opens)))
+    elif untold and is_nested:
+        each = ((moderator_words.interaction(view, one.predictors), _p(view, one)) for one in untold)
+        yield sentence(lead_in, (in_series(each), " were significant"))
     elif untold:
-        named = ((f"{view.names.product(one.predictors)} (", statistic_text.p_clause(view, one), ")") for one in untold)
+        named = ((view.names.product(one.predictors), _p(view, one)) for one in untold)
         yield sentence(lead_in, ("there were significant interactions of ", in_series(named)))
     patterns = (stated_effects.pattern(view, equation, term) for term in sides if len(sides) <= MOST_DESCRIBED)
     yield from (sentence("", pattern) for pattern in patterns if pattern)
+    if mains:
+        named = ((_main_effect(view, test), _p(view, test)) for test in mains)
+        yield sentence("", (in_series(named), f" {'were' if len(mains) > 1 else 'was'} also significant"))
+
+
+def _p(view: ModelView, test: Tested) -> Text:
+    return (" (", statistic_text.p_clause(view, test), ")")
 
 
 def _null_effects(view: ModelView, terms: Sequence[str], crossed: Sequence[TermTest]) -> Text:
@@ -192,6 +239,8 @@ def _null_effects(view: ModelView, terms: Sequence[str], crossed: Sequence[TermT
 
 
 def _null_interactions(view: ModelView, tests: Sequence[TermTest]) -> Text:
+    if len(tests) > 1 and moderator_words.any_nested(view):
+        return "No interaction or nested effect was significant."
     if len(tests) != 1:
         return "No interaction was significant." * bool(tests)
     claim = f"{moderator_words.interaction(view, tests[0].predictors)} was not significant, "

@@ -25,7 +25,23 @@ def framing(view: ModelView) -> Framing | None:
         said = f"We compared the {view.wording.modelled(view.equations[0])} by {by} with a t test"
         said += " from a linear regression, and calculated Cohen's d from the pooled standard deviation."
         return Framing(f"{capital(outcome)} by {by}", said)
-    return (_of_variance(view) or _of_moderation(view)) if len(view.results.models) == 1 else _of_steps(view)
+    return (
+        _of_steps(view)
+        if len(view.results.models) > 1
+        else _of_nesting(view) or _of_variance(view) or _of_moderation(view)
+    )
+
+
+def _of_nesting(view: ModelView) -> Framing | None:
+    crossed = [test for test in view.model.terms if test.predictors]
+    if len(crossed) != 1 or not (nested := moderator_words.nesting(view, crossed[0].predictors)):
+        return None
+    inner, outer = map(view.names.words, nested)
+    association = f"the association between {inner} and {model_fit.with_the(view.wording.topic)}"
+    said = f"We used {method_notes.model_name(view)} to estimate {association} within each level of {outer}"
+    if others := [view.names.source(name) for name in view.predictors.fitted if name not in nested]:
+        said += f", controlling for {listed(dict.fromkeys(others), 20)}"
+    return Framing("", f"{said}.", of_interactions=True)
 
 
 def _of_moderation(view: ModelView) -> Framing | None:
@@ -35,6 +51,7 @@ def _of_moderation(view: ModelView) -> Framing | None:
         or term not in view.predictors
         or len(modifiers := view.predictors[term].modifiers) != 1
         or view.model.arms
+        or moderator_words.any_nested(view)
     ):
         return None
     words, moderator = view.names.words(term), view.names.words(modifiers[0])
@@ -51,6 +68,8 @@ def _of_variance(view: ModelView) -> Framing | None:
     covariates = [term for term in view.predictors if term not in factors]
     sloped = any(view.predictors[term].modifiers for term in covariates)
     if not model_fit.is_of_variance(view) or sloped or len(factors) > MOST_FACTORS:
+        return None
+    if view.model.exposure in covariates or moderator_words.any_nested(view):
         return None
     sizes = {term: len({row.value for row in view.effects.of(view.equations[0], term)}) for term in factors}
     crossed = any(set(test.predictors) == set(factors) for test in view.model.terms)
@@ -113,5 +132,8 @@ def methods_of_tests(view: ModelView) -> Methods:
     numbers = [test.kind != "level" for test in view.predictors.values()]
     ways = ["the levels of the other factors weighted equally"] * (numbers.count(False) > 1)
     ways += ["continuous predictors held at their means"] * any(numbers)
-    if ways:
+    are_crossed = all(test.kind == "level" and test.modifiers for test in view.predictors.values())
+    if ways and are_crossed and model.main_effects and model_fit.is_of_variance(view):
+        yield explaining("estimated marginal", "Estimated marginal means were weighted in the same way.")
+    elif ways:
         yield explaining("estimated marginal", f"Estimated marginal means were computed with {' and '.join(ways)}.")

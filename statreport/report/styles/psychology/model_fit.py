@@ -30,7 +30,18 @@ def is_of_variance(view: ModelView) -> bool:
     """Whether it is told as an analysis of variance, with that table."""
     has_categories = any(test.kind == "level" for test in view.predictors.values())
     has_sizes = any(test.partial_eta2 is not None for test in view.model.terms)
-    return has_categories and has_sizes and not is_hierarchical(view) and not two_groups(view)
+    return has_categories and has_sizes and not (is_hierarchical(view) or two_groups(view) or _is_of_slopes(view))
+
+
+def _is_of_slopes(view: ModelView) -> bool:
+    """Whether numbers are the question, and categories only controls."""
+    tests = dict(view.predictors.items())
+    if any(test.modifiers for test in tests.values()):
+        return False
+    if view.model.exposure in tests:
+        return tests[view.model.exposure].kind != "level"
+    numbers = sum(test.kind != "level" for test in tests.values())
+    return 2 * numbers > len(tests) and all(test.df == 1 for test in tests.values())
 
 
 def two_groups(view: ModelView) -> list[Effect]:

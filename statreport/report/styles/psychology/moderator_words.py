@@ -16,7 +16,25 @@ PLACES = {
 }
 
 
+def nesting(view: ModelView, predictors: Sequence[str]) -> tuple[str, str] | None:
+    """x and b in y ~ b + b:x, whose last term tests x's effects at each level of b, and not whether they differ."""
+    terms = [set(term["factors"]) for term in view.model.stored.encoding["terms"]]
+    outer = [name for name in predictors if {name} in terms]
+    if len(predictors) != 2 or len(outer) != 1 or set(predictors) not in terms or view.model.absorbed:
+        return None
+    if not any(set(test.predictors) == set(predictors) and test.df > 1 for test in view.model.terms):
+        return None
+    is_category = any(row.term == outer[0] and row.kind == "level" for row in view.model.effects)
+    return (next(name for name in predictors if name not in outer), outer[0]) if is_category else None
+
+
+def any_nested(view: ModelView) -> bool:
+    return any(nesting(view, test.predictors) for test in view.model.terms)
+
+
 def interaction(view: ModelView, predictors: Sequence[str]) -> str:
+    if nested := nesting(view, predictors):
+        return "the effect of {} within levels of {}".format(*map(view.names.words, nested))
     ways = f"{in_words(len(predictors))}-way " * (len(predictors) > 2)
     return f"the {ways}interaction between {listed(map(view.names.words, predictors))}"
 

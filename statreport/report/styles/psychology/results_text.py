@@ -12,6 +12,7 @@ from statreport.report.styles.psychology import model_fit, moderator_words, stat
 from statreport.report.styles.psychology.told_terms import Tested
 from statreport.report.words import comparison_words
 from statreport.results.estimate_records import Effect, TermTest
+from statreport.results.record import Settings
 from statreport.text.document import Block, Paragraph, Pointer, Text, joined
 from statreport.text.english import is_plural
 
@@ -73,6 +74,7 @@ def _term_sentences(view: ModelView, equation: str, terms: list[str]) -> Iterato
         name for name in told_terms.with_moderators(view, terms) if told_terms.has_test_sentence(view, equation, name)
     ]
     names = [name for name in names if not (stepped and told_terms.is_moderated(view, equation, name))]
+    names = [name for name in names if not told_terms.is_nested(view, name)]
     tests = [test for name in names if (test := told_terms.main_test(view, equation, name)).p_value is not None]
     tests.sort(
         key=lambda test: (
@@ -100,9 +102,11 @@ def _term_sentences(view: ModelView, equation: str, terms: list[str]) -> Iterato
     yield from _interaction_sentences(view, equation, terms, opens=not tests)
 
 
-def _either(claims: Sequence[Text]) -> Text:
-    """Of two or more, each of which has commas of its own."""
-    return (joined(claims[:-1], "; "), "; or " if len(claims) > 2 else ", or ", claims[-1])
+def _either(claims: Sequence[Text], word: str = "or") -> Text:
+    """Of claims that have commas of their own."""
+    if len(claims) == 1:
+        return claims[0]
+    return (joined(claims[:-1], "; "), f"{';' if len(claims) > 2 else ','} {word} ", claims[-1])
 
 
 def _of_main_effect(view: ModelView, equation: str, test: Tested, *, naming: bool) -> Text:
@@ -145,12 +149,14 @@ def _interaction_sentences(view: ModelView, equation: str, terms: list[str], *, 
     repeated = [test for test in tests if model_fit.is_hierarchical(view) and told_terms.is_the_step(view, test)]
     made = [test for test in tests if test not in repeated and test.p_value is not None]
     are_unclear = len(made) == len(tests) and not any(statistic_text.is_significant(view, test) for test in made)
+    is_nested = moderator_words.any_nested(view)
+    are_unclear = are_unclear and not is_nested
     if len(made) > 2 and are_unclear and model_fit.is_of_variance(view) and not view.model.exposure:
         least = statistic_text.p_clause(view, min(made, key=lambda test: test.p_value or 0))
         yield sentence("", ("no interaction was significant, smallest ", least, Pointer("interaction")))
         return  # the table has each
     nulls = [test for test in made if len(test.predictors) == 2 and not statistic_text.is_significant(view, test)]
-    if len(nulls) > 1:
+    if len(nulls) > 1 and not is_nested:
         each = [(f"{view.names.product(test.predictors)}, ", statistic_text.clause(view, test)) for test in nulls]
         made = [test for test in made if test not in nulls]
         lead_in, opens = told_terms.lead_in(view, terms[0]) * opens, False
@@ -194,9 +200,14 @@ def _estimates(view: ModelView, equation: str, terms: list[str], *, opens: bool)
     """Several plain slopes come last, and together."""
     slopes = [slope for term in terms if (slope := told_terms.lone_slope(view, equation, term))]
     slopes = slopes if len(slopes) > 1 else []
+    before: Effect | None = None
     for term in (term for term in terms if all(slope.term != term for slope in slopes)):
         told = list(_told(view, equation, term, opens=opens))
-        opens = opens and not told
+        lone = told_terms.lone_effect(view, equation, term)
+        lone = lone if lone and lone.kind == "level" else None
+        if before and lone and (follows := _after_another(view, before, lone)):
+            told = [sentence("", (follows, ", ", stated_effects.statistics(view, lone)))]
+        opens, before = opens and not told, lone if told else before
         yield from told
     if slopes:
         yield from _of_slopes_by_sign(view, slopes, told_terms.lead_in(view, slopes[0].term) * opens)
@@ -242,17 +253,16 @@ def _told(view: ModelView, equation: str, term: str, *, opens: bool) -> Iterator
         effects.sort(key=lambda row: not stated_effects.sign(view, row))
     effects.sort(key=lambda row: values.index(row.value))
     before: Effect | None = None
-    for index, effect in enumerate(effects):
-        where = moderator_words.place(view, effect.stratum | test.held, again=before is not None)
-        if before and where and (before.value, before.against) == (effect.value, effect.against):
-            alike = [row for row in effects[: index + 1] if row.value == effect.value]
-            yield _in_turn(view, alike, where)
-        elif before and not where and (follows := _after_another(view, before, effect)):
-            yield sentence("", (follows, ", ", stated_effects.statistics(view, effect)))
+    for _, alike in groupby(effects, key=lambda row: (row.value, row.against)):
+        first, *rest = alike
+        where = moderator_words.place(view, first.stratum | test.held, again=before is not None)
+        if before and not where and (follows := _after_another(view, before, first)):
+            yield sentence("", (follows, ", ", stated_effects.statistics(view, first)))
         else:
-            lead_in = ", ".join(filter(None, [told_terms.lead_in(view, term) if opens and not index else "", where]))
-            yield sentence(lead_in, stated_effects.of_effect(view, effect))
-        before = effect
+            lead_in = ", ".join(filter(None, [told_terms.lead_in(view, term) if opens and not before else "", where]))
+            yield sentence(lead_in, stated_effects.of_effect(view, first))
+        yield from _in_turn(view, first, rest, test.held)
+        before = first
 
 
 def _after_another(view: ModelView, before: Effect, effect: Effect) -> str:
@@ -271,27 +281,22 @@ def _after_another(view: ModelView, before: Effect, effect: Effect) -> str:
     return f"{it} did not differ significantly {between}" if last else f"nor did {it} differ significantly {between}"
 
 
-def _in_turn(view: ModelView, effects: Sequence[Effect], where: str) -> Text:
-    """The last of these simple effects, told by how it stands to the one before."""
-    *earlier, before, now = (stated_effects.sign(view, effect) for effect in effects)
-    effect = effects[-1]
-    if now is None or before is None or now and not before and effect.kind != "step":
-        return sentence(where, stated_effects.of_effect(view, effect))
-    noun = "slope" if view.of_means else "association"
-    if now == before and (now and effect.kind != "step" or earlier[-1:] == [now]):
-        claim = (
-            f"{'this also held' if earlier[-1:] == [now] and effect.kind != 'step' else 'the same was true'} {where}"
-        )
-    elif effect.kind != "step" and not now:
-        claim = (
-            f"the two did not differ significantly {where}"
-            if before
-            else f"nor did the two differ significantly {where}"
-        )
-    elif effect.kind != "step":
-        claim = f"the direction was reversed {where}"
-    elif not now:
-        claim = f"the {noun} was not significant {where}" if before else f"nor was it significant {where}"
-    else:
-        claim = f"the {noun} was {'also ' * (now == before)}{'positive' if now > 0 else 'negative'} {where}"
-    return sentence("", (claim, ", ", stated_effects.statistics(view, effect)))
+def _in_turn(view: ModelView, first: Effect, rest: Sequence[Effect], held: Settings) -> Iterator[Text]:
+    """The further simple effects of one comparison. Those that agree share a sentence."""
+    noun = "difference" if first.kind != "step" else "slope" if view.of_means else "association"
+    before = stated_effects.sign(view, first)
+    for now, run in groupby(rest, key=lambda row: stated_effects.sign(view, row)):
+        each = [(moderator_words.place(view, row.stratum | held, again=True), row) for row in run]
+        if now is None or now and not before and first.kind != "step":  # its direction has yet to be told
+            yield sentence(each[0][0], stated_effects.of_effect(view, each[0][1]))
+            yield from _in_turn(view, each[0][1], [row for _, row in each[1:]], held)
+        else:
+            if not now:
+                claim = f"nor was the {noun} significant" if before == 0 else f"the {noun} was not significant"
+            elif first.kind == "step":
+                claim = f"the {noun} was {'also ' * (now == before)}{'positive' if now > 0 else 'negative'}"
+            else:
+                claim = "the difference was " + ("also significant" if now == before else "reversed")
+            told = [(f"{where}, ", stated_effects.statistics(view, row)) for where, row in each]
+            yield sentence("", (f"{claim} ", _either(told, "and" if now else "or")))
+        before = now

@@ -1,6 +1,8 @@
 """An effect in words and numbers: its direction, its size in the outcome's unit, and its statistics."""
 
+import math
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from statreport.report.digits import exp
 from statreport.report.model_view import ModelView
@@ -12,9 +14,15 @@ from statreport.report.styles.psychology.coefficient_table import Quantity
 from statreport.report.words import comparison_words
 from statreport.results.estimate_records import Effect
 from statreport.results.record import Value
+from statreport.results.statistic_records import MarginalMean
 from statreport.text.document import Text, joined
 from statreport.text.english import is_plural
 from statreport.text.label_units import measured
+
+WHOLE_FROM = 100
+"""The SD from which an outcome's means are whole numbers."""
+APART = 2.5
+"""Standard errors between two marginal means that a sentence may put in order."""
 
 
 def was(subject: str) -> str:
@@ -78,6 +86,19 @@ def _unit(view: ModelView, effect: Effect) -> str:
     return view.names.difference_unit(effect.outcome) if is_named else ""
 
 
+def _is_whole(view: ModelView, equation: str, error: float) -> bool:
+    return _is_in_units(view, equation) and (view.wording.summary(equation).sd or 0) >= WHOLE_FROM and error >= 1
+
+
+def _texts(view: ModelView, effect: Effect) -> tuple[str, str, list[str]]:
+    """A difference between means has no more decimals than they have."""
+    quantity, error = Quantity.of(view, effect), effect.std_error or 0
+    if effect.kind != "level" or not _is_whole(view, effect.outcome, error):
+        return quantity.texts(view)
+    estimate, *limits = view.numbers.amounts(*quantity.values(view), decimals=0)
+    return estimate, view.numbers.index(error, 0), limits
+
+
 def _amount(view: ModelView, effect: Effect) -> tuple[str, str]:
     """The estimate, and the words that follow it."""
     quantity, unit = Quantity.of(view, effect), _unit(view, effect)
@@ -87,7 +108,7 @@ def _amount(view: ModelView, effect: Effect) -> tuple[str, str]:
         return view.numbers.index(exp(effect.estimate or 0), 2), ""
     if view.measure.ratio:
         return view.quoting.texts(*quantity.values(view))[0], ""
-    text = quantity.texts(view)[0]
+    text = _texts(view, effect)[0]
     number = measured(text, unit, bare=True)
     scale = " on the log scale" * bool(view.wording.summary(effect.outcome).logarithm)
     if view.logarithm and not view.several:
@@ -112,7 +133,7 @@ def size(view: ModelView, effect: Effect) -> Text:
 
 def interval(view: ModelView, effect: Effect) -> Text:
     quantity = Quantity.of(view, effect)
-    limits = view.quoting.texts(*quantity.values(view))[1:] if view.measure.ratio else quantity.texts(view)[2]
+    limits = view.quoting.texts(*quantity.values(view))[1:] if view.measure.ratio else _texts(view, effect)[2]
     limits = [measured(limit, _unit(view, effect), bare=True) for limit in spoken(limits)]
     return (f"{view.quoting.ci} ", view.numbers.between(limits)) if limits else ""
 
@@ -125,7 +146,7 @@ def statistics(view: ModelView, effect: Effect, *, brief: bool = False) -> Text:
 def _statistics(view: ModelView, effect: Effect, brief: bool) -> Iterator[Text]:
     numbers, quantity = view.numbers, Quantity.of(view, effect)
     yield size(view, effect)
-    if not (brief or view.measure.ratio) and (error := quantity.texts(view)[1]):
+    if not (brief or view.measure.ratio) and (error := _texts(view, effect)[1]):
         yield (statistic_text.robustness(view), numbers.equation("SE", measured(error, _unit(view, effect), bare=True)))
     yield interval(view, effect)
     if not brief and (statistic := statistic_text.of_one(quantity.test, effect.estimate or 0)):
@@ -192,20 +213,32 @@ def direction(view: ModelView, equation: str, term: str, *, brief: bool = False)
     is_lower = len(effects) == 1 and (effects[0].estimate or 0) < 0  # so that its difference has the same sign
     means = means[::-1] if is_lower else means
     names, count, are_told = view.names, len(means), len(view.predictors) == 1 and not view.several
-    if brief or are_told or count > told_terms.MOST_COMPARISONS:
+    apart = [_are_apart(*pair) for pair in pairwise(means)]
+    stands_out = False
+    if brief or are_told or count > told_terms.MOST_COMPARISONS or not (apart[0] or apart[-1]):
         means = [means[0], means[-1]]
+    elif stands_out := not all(apart):  # the others are in no clear order
+        is_lower = not apart[0]
+        means = means[::-1] if is_lower else means
     places: list[Text] = list(names.places(term, [row.level for row in means]))
     spread = 10 * max(row.std_error for row in means)
+    decimals = 0 if _is_whole(view, equation, min(row.std_error for row in means)) else None
     is_bare = are_told and count <= told_terms.MOST_COMPARISONS or view.wording.summary(equation).logarithm
     for index, row in enumerate(() if is_bare else means):
-        mean, error = view.numbers.alike([row.estimate, row.std_error], spread)
+        mean, error = view.numbers.alike([row.estimate, row.std_error], spread, decimals)
         number = names.with_unit(mean, equation, bare=True)
         unit = names.with_unit(mean, equation).removeprefix(number)
         parts: list[Text] = [(view.numbers.equation("M", number), unit * (not index or len(unit.split()) == 1))]
         parts += [view.numbers.equation("SE", names.with_unit(error, equation, bare=True))] * (not brief)
         kind = "estimated marginal " * (not index and len(view.predictors) > 1)
         places[index] = (places[index], f" ({kind}", joined(parts, ", "), ")")
+    if stands_out:
+        places, count = [places[0], (joined(places[1:-1], ", "), "," * (count > 3), " or ", places[-1])], 2
     return _in_order(view, equation, term, places, count, is_lower=is_lower)
+
+
+def _are_apart(one: MarginalMean, other: MarginalMean) -> bool:
+    return abs(one.estimate - other.estimate) > APART * math.hypot(one.std_error, other.std_error)
 
 
 def _direction_of_effects(view: ModelView, equation: str, term: str) -> Text:
@@ -233,7 +266,7 @@ def _in_order(
     if levels == 2:
         return (f"{'lower' if is_lower else 'higher'} {overall}", first, " than ", last)
     return (
-        f"highest {overall}",
+        "highest ",
         first,
         (", intermediate ", in_series(middle), ",") if middle else "",
         " and lowest ",
@@ -253,10 +286,17 @@ def pattern(view: ModelView, equation: str, term: str) -> Text:
     ends = [least, most] if is_range else sorted([least, most], key=effects.index)
     is_slope = least.kind == "step" and not view.measure.ratio
     subject = f"slope of {view.names.words(term)}" if is_slope else difference(view, least)
+    sides = {sign(view, row) for row in effects}
+    is_one_way = least.kind == "level" and not view.measure.ratio and sides in ({1}, {-1})
     first, last = (
         (f"{amount(view, row)}{_per(view, row) * is_slope} {place} (", statistic_text.p_clause(view, row), ")")
         for row, place in zip(ends, _places(view, equation, ends), strict=True)
     )
+    if is_one_way:
+        modelled, way = view.wording.modelled(equation), "higher" if sides == {1} else "lower"
+        claim = f"the {modelled} {was(modelled)} {way} {comparison_words.than(view.names, least)}"
+        span = "differences from" if is_range else "a difference of"
+        return (f"{claim}, with {span} ", first, " to " if is_range else " and ", last)
     return (f"the {subject} {'ranged from' if is_range else 'was'} ", first, " to " if is_range else " and ", last)
 
 

@@ -5,8 +5,9 @@ import math
 from statreport.errors import listed
 from statreport.report import two_parts
 from statreport.report.model_view import ModelView
+from statreport.report.notes import method_notes
 from statreport.report.sentences import statistic_text
-from statreport.report.styles.psychology import model_fit, variance_table
+from statreport.report.styles.psychology import model_fit, moderator_words, variance_table
 from statreport.results.estimate_records import Effect, PredictorTest, TermTest
 
 MOST_PREDICTORS = 8
@@ -51,7 +52,17 @@ def lead_in(view: ModelView, term: str, *, naming: bool = False) -> str:
             adjusted = f"controlling for {listed(map(view.names.words, numbers))}" if numbers else ""
             if term in numbers:
                 adjusted = f"controlling for the other {view.predictor}s"
-    return ", ".join(filter(None, [which, adjusted]))
+    return ", ".join(filter(None, [which, with_clustering(view, adjusted) if naming else adjusted]))
+
+
+def with_clustering(view: ModelView, lead_in: str) -> str:
+    """An abstract's degrees of freedom would otherwise look like an error."""
+    model = view.model
+    if not model.cluster or not model.clusters or model.survey:
+        return lead_in
+    ways = zip(filter(None, (model.cluster, model.second_cluster)), model.cluster_counts, strict=False)
+    by = listed(method_notes.cluster_words(view, *way) for way in ways)
+    return " and ".join(filter(None, [lead_in, f"allowing for clustering by {by}"]))
 
 
 def is_quotable(view: ModelView, term: str) -> bool:
@@ -92,14 +103,25 @@ def has_test_sentence(view: ModelView, equation: str, term: str) -> bool:
     return in_table or test.df > 1 or bool(test.modifiers) or not is_quotable(view, term)
 
 
-def lone_slope(view: ModelView, equation: str, term: str) -> Effect | None:
-    """A number's only effect, if it was estimated and tested."""
+def is_nested(view: ModelView, term: str) -> bool:
+    """Whether its effects within another's levels are all that is tested of it."""
+    nested = [moderator_words.nesting(view, test.predictors) for test in view.model.terms if term in test.predictors]
+    return bool(nested) and all(pair and pair[0] == term for pair in nested)
+
+
+def lone_effect(view: ModelView, equation: str, term: str) -> Effect | None:
+    """A predictor's only effect, if it was estimated and tested."""
     effects = comparisons(view, equation, term)
     if len(effects) != 1 or has_test_sentence(view, equation, term) or view.predictors.test(equation, term).held:
         return None
     [row] = effects
     quotable = row.estimate is not None and row.p_value is not None and not view.quoting.too_extreme(row.estimate)
-    return row if quotable and row.kind == "step" else None
+    return row if quotable else None
+
+
+def lone_slope(view: ModelView, equation: str, term: str) -> Effect | None:
+    row = lone_effect(view, equation, term)
+    return row if row and row.kind == "step" else None
 
 
 def is_the_step(view: ModelView, test: TermTest) -> bool:
