@@ -214,7 +214,7 @@ def of_level(variable: str, level: str, levels: Sequence[str], those: str, again
 
     All words are as inside a sentence. `again` is for one that has named the variable already.
     """
-    if familiar := _of_familiar(variable, level, those, again):
+    if "yes" not in levels and (familiar := _of_familiar(variable, level, those, again)):
         return familiar
     state = level.removeprefix("not ")
     if {name.lower() for name in levels} == {state.lower(), f"not {state.lower()}"} and english.is_state(state):
