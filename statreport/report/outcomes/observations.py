@@ -21,14 +21,12 @@ from statreport.results.estimate_records import Effect, Group
 from statreport.study.spellings import level_text
 from statreport.text.document import Text
 from statreport.text.english import (
-    in_plural,
     in_sentence,
     in_words,
     is_condition,
     is_event,
     is_plural,
     is_quoted,
-    is_role,
     opening,
 )
 from statreport.text.level_frames import after_counts
@@ -258,8 +256,6 @@ class ObservedOutcome:
         """A clause that says that the event came to `those`, such as "59 of 189 births"."""
         if deed := self.wording.deed():
             return f"In all, {those} {deed.predicate}"
-        if (event := self.wording.words()).startswith("being ") and is_role(role := event.split(" ", 2)[-1]):
-            return f"In all, {those} were {in_plural(role)}"
         return f"{self._occurred()} in {those}"
 
     def _occurred(self) -> str:
@@ -603,7 +599,8 @@ class ObservedTimes(ObservedOverTime):
                 there = f"There {'was' if deaths == 1 else 'were'} {counted(deaths, 'death')}"
                 return f"{there} during {time} of follow-up.{competing}"
             return f"{self._occurred()} in {those} of follow-up.{competing}"
-        text = f"In all, {those} died" if self.wording.words() == "death" else self._befell(those)
+        can_die = self.wording.words() == "death" and self.facts.study.unit
+        text = f"In all, {those} died" if can_die else self._befell(those)
         if (median := self.outcome.follow_up) is not None:
             name = self.outcome.time_name or "time"
             unit = self.names.time_unit(name) or f"units of {self.names.words(name)}"
