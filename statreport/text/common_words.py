@@ -163,7 +163,7 @@ yoga yogurt young youth zebra zero zinc zip zone
 _WORDS = frozenset(_LISTED.split())
 _ENDINGS = re.compile(
     r"\w{2,}(tion|sion|ment|ity|ness|ism|ship|hood|[ae]nc[ey]|acy|ure|[^e]ed|ing|ive|ous|ful|less|[ai]ble|ic|"
-    r"[cinrtum]al|[ciltu]ar|[nt]ary|[st]ory|[cdilrt]ent|[cdnrt]ant|[cilmrtu]ate|i[sz]e|[elnrstuk]age|ist|"
+    r"[cdeinrstum]al|[ciltu]ar|[nt]ary|[st]ory|[cdilrt]ent|[cdnrt]ant|[cilmrtu]ate|i[sz]e|[elnrstuk]age|ist|"
     r"osis|ysis|itis|[ae]mia|[pl]sia|oma|pnoea|pnea|ology|graphy|metry|scopy|scope|blast|tomy|pathy|therapy|plasty|"
     r"cyte|phil|"
     r"[mz]ab|nib|statin|pril|sartan|olol|[ay]cin|cillin|azole|[aip]rin|formin|profen|caine|amine|[dp]ine|inine|"

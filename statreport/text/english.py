@@ -118,7 +118,8 @@ _NOUNS_OF_STATES = {
     "minority": "minority status",
     "hispanic": "Hispanic ethnicity",
     "latino": "Latino ethnicity",
-    "white": "race",
+    "white": "White race",
+    "physically active": "physical activity",
     "private": "private status",
     "public": "public status",
     "diabetic": "diabetes",
@@ -206,6 +207,7 @@ _NO_FEATURE = re.compile(
     r"\w+(ed|ly)|only|free|time|group|arm|sex|gender|collar|(north|south|east|west)\w*|week(end|day)|night|day|"
     r"spring|autumn|fall|city|town"
 )
+_PREFIXES = ("non", "pro", "pre", "co", "re", "ex", "sub", "mid", "de", "bi")
 _KIND_OF = re.compile(
     r"(?:type|kind|mode|method|form|route|severity|degree|level) of (?:the )?(.+)|(.+) (?:type|mode|method)"
 )
@@ -243,6 +245,8 @@ def level_in_sentence(level: str, levels: Sequence[str] = (), variable: str = ""
 
     Under a label that is not of names, such as "Procedure", each is judged as a label is.
     """
+    if is_a_title(level):
+        return level
     if re.match("No[nt][- ]", level):
         return f"n{level[1:]}"
     others = [name for name in levels if name.lower() not in ("none", "no", "other", "unknown")] or [level]
@@ -256,6 +260,11 @@ def level_in_sentence(level: str, levels: Sequence[str] = (), variable: str = ""
     return in_sentence(level) if variable and not has_names(variable) and 3 * everyday >= len(others) else level
 
 
+def is_a_title(level: str) -> bool:
+    """As "Friends of the Earth" is."""
+    return bool(re.fullmatch(r"[A-Z][a-z]+ (of|for|and) (the )?[A-Z][a-z]+( [A-Z][a-z]+)*", level))
+
+
 def has_names(variable: str) -> bool:
     words = re.split("[ /]", _PREPOSITION.split(variable.lower())[0])
     return any(map(_HAVE_NAMES.fullmatch, words)) and not {"type", "size", "status", "grade", "kind"} & set(words)
@@ -264,7 +273,7 @@ def has_names(variable: str) -> bool:
 def _is_everyday(word: str) -> bool:
     word = word.lower()
     known = word_classes.is_adjective(word) or word_classes.is_countable(word) or word_classes.is_person(word)
-    return bool(word == "non" or is_common(word) or _COMMON_LEVELS.fullmatch(word) or known or verbs.doing(word))
+    return bool(word in _PREFIXES or is_common(word) or _COMMON_LEVELS.fullmatch(word) or known or verbs.doing(word))
 
 
 def without_title_case(label: str) -> str:

@@ -15,6 +15,11 @@ _STATUS = re.compile(
     r"(?: of .+|( (?:at|after|by|within) .+))?"
 )
 _ANSWERED = re.compile("status|outcome|result|decision|grade|response|choice")
+_DONE_TO_THINGS = re.compile(
+    r"(answered|bought|cancell?ed|claimed|clicked|completed|paid|purchased|read|redeemed|renewed|repaid|returned|"
+    r"signed|won)"
+    r"( (on|in|within|late|early)\b.*)?"
+)
 _CHOSEN = re.compile(r"(.+ )?(bought|purchased|chosen|choice|preferred)|choice of .+")
 _WELCOME = re.compile(
     r"(?:(?:being|achieving|an?|complete|partial|clinical|radiological|treatment|platelet|neutrophil|wound|ulcer|"
@@ -54,11 +59,13 @@ class Deed(NamedTuple):
     """What follows "the odds of": "death", or "being released on bail"."""
 
 
-def deed(label: str) -> Deed | None:
+def deed(label: str, *, of_people: bool = True) -> Deed | None:
     """None unless the label surely starts with a verb or a state, or is a thing that one gets."""
     words = english.state_words(label)
     verb, space, rest = words.partition(" ")
-    if done := english.doing(label):
+    if not of_people and _DONE_TO_THINGS.fullmatch(words):
+        told = Deed(f"were {words}", f"being {words}")
+    elif done := english.doing(label):
         told = Deed(done.past, done.gerund)
     elif english.is_state(label):
         told = Deed(f"had died{space}{rest}" if verb == "dead" else f"were {words}", f"being {words}")
@@ -75,12 +82,13 @@ def deed(label: str) -> Deed | None:
     return told._replace(noun=_NOUNS[verb] + space + rest) if verb in _NOUNS and not has_an_object else told
 
 
-def deed_of_level(label: str, level: str, *, of_people: bool) -> Deed | None:
+def deed_of_level(label: str, level: str, those: str = "those") -> Deed | None:
     """For an event that is one of two named levels: "Dead" of "Vital status", or "Good" of "Respiratory status".
 
     `level` is as inside a sentence.
     """
     variable, own = english.in_sentence(label), deed(label)
+    of_people = those == "those" or english.are_people(those)
     if variable == "vote" and level[:1].isupper():
         return Deed(f"voted {level}", f"voting {level}")
     if _CHOSEN.fullmatch(variable) and not verbs.of_base(level.lower()):
@@ -102,6 +110,7 @@ def deed_of_level(label: str, level: str, *, of_people: bool) -> Deed | None:
         return done
     if word_classes.is_adjective(last) and word_classes.can_precede(level) and not english.doing(level):
         thing = english.described(variable, level)
+        repeats |= variable == f"{english.singular(those)} status"
         return Deed(f"were {level}", f"being {level}") if repeats else Deed(f"had {thing}", thing)
     if _ANSWERED.fullmatch(variable.split(" ")[-1]) and (acted := verbs.of_base(level)):
         return Deed(acted.past, _NOUNS.get(acted.past, acted.gerund))

@@ -16,7 +16,8 @@ _PART = re.compile(
 )
 _CONTAINERS = re.compile(
     "area|arm|band|batch|block|category|cent(er|re)|class|cohort|condition|department|district|grade|group|industry|"
-    "form|period|phase|quartile|quintile|region|season|sector|site|stage|track|tertile|ward|wave|zone"
+    "clinic|program(me)?|form|period|phase|quartile|quintile|region|season|sector|site|stage|track|tertile|ward|wave|"
+    "zone"
 )
 _TAKEN = ("diet", "regimen", "treatment", "drug", "machine", "ration", "schedule")
 _CODE = re.compile(r"\d+|[A-Za-z]\d*|[IVX]+[a-cA-C]?")
@@ -85,6 +86,11 @@ def _with(thing: str, those: str, again: bool) -> str:
     return f"among {'those' if again else those} with {thing}"
 
 
+def _brief(variable: str) -> str:
+    """ "interest", of "interest in the campaign"."""
+    return re.split(" (?:on|with|to|in|at|for|about|towards?|from|during) ", variable)[0]
+
+
 def _counted(variable: str) -> str | None:
     things = variable.removeprefix("the number of ")
     return things if english.one_counted(things) else None
@@ -108,6 +114,8 @@ def _of_familiar(variable: str, level: str, those: str, again: bool) -> str | No
     if (things := _counted(variable)) and (count := _COUNT.fullmatch(level.lower())):
         amount = "no" if count[0] in ("none", "0") else count[0]
         return _with(f"{amount} {english.one_counted(things) if amount in ('1', 'one') else things}", those, again)
+    if level.lower() in ("both", "neither") and not _is_a_kind(english.described(variable, "").strip()):
+        return _with(level.lower(), those, again)
     if variable in ("period", "era", "calendar period") and _YEARS.fullmatch(level):
         return f"in {level}"
     if variable.startswith("season") and level.lower() in _SEASONS:
@@ -149,6 +157,8 @@ def _of_familiar(variable: str, level: str, those: str, again: bool) -> str | No
         return f"among {whom} of other {word_classes.plural_of(variable)}"
     if level.lower() == "other" and variable in ("region", "country", "sector", "industry", "occupation"):
         return f"in other {word_classes.plural_of(variable)}"
+    if last in ("location", "city", "town") and re.fullmatch(r"[A-Z][a-z]+( [A-Z][a-z]+)*", level):
+        return f"in {level}"
     if variable.endswith("blood group") and level in ("A", "B", "AB", "O"):
         return f"in {'group' if again else variable} {level}"
     if variable in ("class", "passenger class", "travel class", "ticket class") and _RANK.fullmatch(level):
@@ -171,6 +181,8 @@ def _of_adjective(variable: str, level: str, levels: Sequence[str], those: str, 
     is_vague = _NEEDS_ITS_VARIABLE.fullmatch(word) and "-" not in word and last not in ("result", "test", "status")
     if is_vague or not word_classes.can_precede(word):
         return None
+    if (kind := english.described(variable, word)).endswith((" program", " programme", " track")):
+        return f"in the {re.sub('^an? ', '', kind)}"
     if place := _PLACE_OF_A_KIND.fullmatch(variable):
         return f"in {english.in_sentence(word)} {word_classes.plural_of(place[1] or place[2])}"
     personal = last in ("status", "race", "ethnicity", "race/ethnicity", "religion", "residence", "nationality")
@@ -205,7 +217,7 @@ def of_band(variable: str, band: str, those: str, again: bool) -> str | None:
         return _with(f"{band} {variable.partition(' ')[0] if again else variable}", those, again)
     if variable.startswith("the ") or " of " in variable or english.is_plural(variable) or _is_a_kind(variable):
         return None
-    subject = english.with_article(variable) if english.takes_mean(variable) or variable == "term" else variable
+    subject = english.with_article(variable) if english.takes_mean(variable) or variable.endswith("term") else variable
     return _with(f"{subject} {bound} {match[2]}", those, again)
 
 
@@ -247,13 +259,12 @@ def of_level(variable: str, level: str, levels: Sequence[str], those: str, again
         if not again and thing and scale in _SCALES and re.fullmatch(_SCALES[scale], level):
             return f"in the group with {english.one_of(level + ' ' + re.sub(r'^(the|an?) ', '', thing))}"
         if again and graded and not thing and not variable.startswith("the "):
-            return _with(english.one_of(f"{level} {container}"), those, again)
+            return _with(english.one_of(f"{level} {_brief(variable).rpartition(' ')[2]}"), those, again)
         if again or not graded:
             return f"in the {level} group{'' if again else f' for {variable}'}"
     if graded and level in named and not english.is_quoted(variable) and not variable.startswith("the "):
         if not contains or container in ("condition", "grade", "stage"):
-            brief = re.split(" (?:on|with|to|in|at|for) ", variable)[0] if again else variable
-            return _with(english.described(brief, level), those, again)
+            return _with(english.described(_brief(variable) if again else variable, level), those, again)
         return f"in the {level} {variable}"
     if level in named and (described := _of_adjective(variable, level, named, those, again)):
         return described
@@ -287,7 +298,8 @@ def group(name: str) -> str:
     words = name.split(" ")
     if len(words) == 2 and (words[0] in ("no", "full", "part") or words[1] in ("year", "month", "week", "day")):
         return f"{'-'.join(words)} group"
-    is_phrase = len(words) > 2 and (words[1] != "plus" or len(words) > 3) or re.fullmatch(_NUMBER, words[0])
+    is_phrase = re.search(r" (with|without|and|or|in|of|to|for|at|by) ", name) and not english.is_a_title(name)
+    is_phrase = is_phrase or re.fullmatch(f"{_NUMBER}|both|neither|either|all", words[0])
     return f"{english.in_quotes(name) if is_phrase else name} group"
 
 

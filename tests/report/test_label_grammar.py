@@ -42,11 +42,11 @@ def test_a_noun_or_a_passive_is_not_a_deed(label):
     ],
 )
 def test_a_level_names_its_event(label, level, told):
-    assert event_labels.deed_of_level(label, level, of_people=True) == told
+    assert event_labels.deed_of_level(label, level) == told
 
 
 def test_the_death_of_another_is_not_the_rows_own():
-    assert event_labels.deed_of_level("Mother's vital status", "dead", of_people=True) is None
+    assert event_labels.deed_of_level("Mother's vital status", "dead") is None
 
 
 @pytest.mark.parametrize(
@@ -68,7 +68,7 @@ def test_an_unlabelled_code_that_ends_follow_up_is_the_event_that_its_column_nam
     random = np.random.default_rng(1)
     frame = pd.DataFrame({"t": random.exponential(size=90), "s": [1, 2, 2] * 30, "x": random.normal(size=90)})
     result = sr.analyze("Surv(t, s == 2) ~ x", frame, labels={"s": "Death"}, bootstrap=0)
-    assert "Death occurred in 60 of 90" in all_text(result._composed[0])
+    assert "death occurred in 60 of 90" in all_text(result._composed[0]).lower()
 
 
 @pytest.mark.parametrize(

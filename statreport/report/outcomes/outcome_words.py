@@ -14,6 +14,7 @@ from statreport.text.english import (
     are_people,
     in_quotes,
     in_words,
+    is_condition,
     is_degree,
     is_event,
     is_plural,
@@ -28,6 +29,7 @@ DAYS_IN_A_YEAR = 365.25
 GRADED = re.compile(r"^(?!the )(.* )?(grade|level|score|stage|class|rating|category)$")
 COUNTED_THINGS = re.compile(r"(?<=s) (\w+ed|born|made|seen|sold|taken|won|lost|caught|written)\b.*")
 """What follows them, as in "articles published"."""
+OFTEN = re.compile(r"(almost |nearly )?(every day|daily|always|(very )?often|frequently|(all|most) of the time)")
 QUALIFIED = ("vote", "preference", "affiliation")
 """Outcomes that a class's name can stand before, as in "a Labour vote"."""
 ASKED = re.compile(r"\b(views?|opinions?|attitudes?|agreement|answers?|respondents)\b")
@@ -112,11 +114,10 @@ class OutcomeWords:
         if name not in names.labels or name in names.phrases or names.level_phrase(name, event):
             return None
         if names.answer(name, event) or self._is_the_label(outcome):
-            return event_labels.deed(names.bare(name))
+            return event_labels.deed(names.bare(name), of_people=names.those == "those" or are_people(names.those))
         if names.answer(name, event) is False:
             return None
-        of_people = names.those == "those" or are_people(names.those)
-        return event_labels.deed_of_level(names.bare(name), names.level_words(name, event), of_people=of_people)
+        return event_labels.deed_of_level(names.bare(name), names.level_words(name, event), names.those)
 
     def _event_of(self, outcome: OutcomeSummary) -> tuple[str, str]:
         """The column and its level, also where the outcome is a condition such as status == 1."""
@@ -130,6 +131,9 @@ class OutcomeWords:
         first, *rest = self._names.bare(name).lower().split(" ")
         if rest and name in self._names.labels and first == self._names.level(name, code).lower():
             return True  # "Low birth weight", at the level "low"
+        is_generic = self._names.level(name, code).lower() in ("failure", "event", "case")
+        if is_generic and name in self._names.labels and is_condition(self._names.bare(name)):
+            return first == "loss" or event_labels.is_harm(self._names.bare(name).lower())
         if not outcome.time_name or not code.isdigit() or code == "0" or self._names.is_named(f"{name}={code}"):
             return False
         label = self._names.bare(name)
@@ -141,14 +145,20 @@ class OutcomeWords:
 
     def class_name(self, name: str | None) -> str:
         label = self._names.level(self._outcome.outcome, name)
-        return label if any(character.isalpha() for character in label) else f"class {label}"
+        return label if any(character.isalpha() for character in label) else f"{self._class_noun} {label}"
+
+    @property
+    def _class_noun(self) -> str:
+        """What stands before a class that is a bare number."""
+        graded = GRADED.search(self._names.words(self._outcome.outcome))
+        return graded[2] if graded and self._names.is_named(self._outcome.outcome) else "class"
 
     def class_words(self, name: str | None) -> str:
         if phrase := self._names.level_phrase(self._outcome.outcome, name):
             return phrase
         label = self._names.level_words(self._outcome.outcome, name)
         if not any(character.isalpha() for character in label):
-            return f"class {label}"
+            return f"{self._class_noun} {label}"
         classes = self._names.all_level_words(self._outcome.outcome) or [label]
         if not all(map(stands_alone, classes)):
             return in_quotes(label)
@@ -161,6 +171,8 @@ class OutcomeWords:
         ends = [self._names.level(self._outcome.outcome, name).lower() for name in (classes[0], classes[-1])]
         if not any(map(str.isalpha, "".join(ends))) or is_degree(ends[1]) and ends[1].endswith(("high", "severe")):
             return f"a higher {words}" if GRADED.search(words) else f"a higher level of {words}"
+        if words.startswith("frequency of ") and OFTEN.fullmatch(ends[1]):
+            return f"more frequent {words.removeprefix('frequency of ')}"
         last = self.class_words(classes[-1])
         if not named:
             return f"{words} being nearer {last}"

@@ -43,7 +43,7 @@ SQUARED = re.compile(r"I\(([\w.]+|`[^`]+`) ?(?:\*\*|\^) ?2\)")
 SMALL_POWER = re.compile(r"I\(([\w.]+|`[^`]+`) ?(?:\*\*|\^) ?[23]\)")
 RESCALED = re.compile(r"I\(([\w.]+|`[^`]+`) ?/ ?(\d+)\)")
 COLUMN = re.compile(r"`([^`]+)`|\b([^\W\d][\w.]*)\b(?!\()")
-ASKED_BY = {"female": "sex", "male": "sex", "married": "marital status", "black": "race", "nonwhite": "race"}
+ASKED_BY = {"female": "sex", "male": "sex", "married": "marital status", "black": "Black race", "nonwhite": "race"}
 """What an indicator of this name tells."""
 AGED = {"<": "under ", ">": "over "}
 FOLDS = {"2": "doubling", "10": "tenfold increase"}
@@ -291,7 +291,9 @@ class Names:
     def arm(self, name: str, value: Value) -> str:
         """A treatment is seldom a proper name."""
         arm = self._spelt(name, value)
-        return (arm if english.has_names(self.bare(name)) else english.in_sentence(arm)).removesuffix(" group")
+        return (
+            arm if english.has_names(self.bare(name)) or english.is_a_title(arm) else english.in_sentence(arm)
+        ).removesuffix(" group")
 
     def members(self, name: str, value: Value, again: bool = False) -> str:
         """Those at a level. `again` is for a sentence that has named the variable already."""
@@ -340,6 +342,10 @@ class Names:
         unit = label_units.split_multiple(self.unit(self._column(name)))[1]
         if step == "1 unit" and (span := SPAN_OF.fullmatch(words)):
             return f"each additional {span[1]} {span[2]}"
+        if step.endswith(("year", "years")) and not unit and words.startswith(("year", "the year", "calendar")):
+            return f"each {step.replace(' years', '-year').replace('1 year', 'one-year')} increase in {words}"
+        if ACCUMULATED.fullmatch(unit) and words == "mileage":
+            return f"each additional {step.removeprefix('1 ')}"
         if ACCUMULATED.fullmatch(unit) and not english.is_quoted(words):
             return f"each additional {step.removeprefix('1 ')} of {words}"
         if step == "1 unit" and (counted := COUNTED.fullmatch(words)):
@@ -451,7 +457,12 @@ class Names:
             return self.step(column, known(size) * divisor)
         if name in self.logged:
             return f"{plain(100 * (self.logged[name][1] ** known(size) - 1), 3)}%"
-        unit = self.unit(name) or next((scale for scale in ("days", "years") if name.startswith(f"{scale}(")), "units")
+        is_a_year = name in self.labels and re.match(r"(Calendar year|Year)( of | built|$)", self.labels[name])
+        unit = (
+            self.unit(name)
+            or "years" * bool(is_a_year)
+            or next((scale for scale in ("days", "years") if name.startswith(f"{scale}(")), "units")
+        )
         multiple, rest = label_units.split_multiple(label_units.of_difference(unit))
         if multiple >= 10**6:
             return label_units.measured(plain(known(size)), label_units.after_number(unit))
