@@ -10,10 +10,16 @@ def magnitude(value: float) -> int:
     return math.floor(math.log10(abs(value))) if value and math.isfinite(value) else 0
 
 
+def half_away(value: float, decimals: int) -> float:
+    """Rounded, with a tie going away from zero, even one that binary stores a little short, as it does 52.775."""
+    has_spare_digits = magnitude(value) + decimals < 9
+    return round(value * (1 + 1e-14) if has_spare_digits else value, decimals)
+
+
 def fixed(value: float, decimals: int) -> str:
     if math.isinf(value):
         return "∞" if value > 0 else "−∞"
-    rounded = round(value, decimals) + 0.0
+    rounded = half_away(value, decimals) + 0.0
     return f"{rounded:,.{max(decimals, 0)}f}".replace("-", "−")
 
 
@@ -36,7 +42,7 @@ def scientific(value: float, digits: int = 3) -> str:
 def significant(value: float, digits: int = 3) -> str:
     if not 1e-4 <= abs(value) < 1e9:
         return scientific(value, digits)
-    return fixed(value, max(digits - 1 - magnitude(float(f"{value:.{digits}g}")), 0))
+    return fixed(value, max(digits - 1 - magnitude(half_away(value, digits - 1 - magnitude(value))), 0))
 
 
 def plain(value: float, digits: int = 6) -> str:

@@ -4,7 +4,16 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from statreport.report.digits import fixed, magnitude, may_be_years, plain, scientific, significant, ungrouped
+from statreport.report.digits import (
+    fixed,
+    half_away,
+    magnitude,
+    may_be_years,
+    plain,
+    scientific,
+    significant,
+    ungrouped,
+)
 from statreport.text.document import Interval, Text, Tied, WithInterval, joined
 from statreport.text.label_units import measured
 
@@ -99,7 +108,7 @@ class NumberFormat:
         decimals = self._chosen(min(max(self.percent_decimals, 1 - magnitude(100 * max(values))), 4))
         shown = []
         for value in values:
-            rounded = round(100 * value, decimals)
+            rounded = half_away(100 * value, decimals)
             if rounded in (0, 100) and 0 < value < 1:
                 shown.append(
                     f">{100 - 10.0**-decimals:.{decimals}f}" if rounded else f"<{10.0**-decimals:.{decimals}f}"
@@ -120,8 +129,8 @@ class NumberFormat:
             return "<0.001"
         if value >= 0.995:
             return ">0.99"
-        decimals = 3 if round(value, 3) < 0.1 else self.large_p_decimals
-        while decimals < MOST_DECIMALS and round(value, decimals) == 0.05 != value:
+        decimals = 3 if half_away(value, 3) < 0.1 else self.large_p_decimals
+        while decimals < MOST_DECIMALS and half_away(value, decimals) == 0.05 != value:
             decimals += 1
         return fixed(value, decimals)
 
@@ -185,7 +194,7 @@ def _precisions(estimate: float, limits: Sequence[float], decimals: int, null: f
 
     def off_null(value: float, decimals: int) -> int:
         return next(
-            (d for d in range(decimals, MOST_DECIMALS) if round(value, d) != null or value == null), MOST_DECIMALS
+            (d for d in range(decimals, MOST_DECIMALS) if half_away(value, d) != null or value == null), MOST_DECIMALS
         )
 
     if not limits:
@@ -203,11 +212,11 @@ def _precisions(estimate: float, limits: Sequence[float], decimals: int, null: f
 
 def _chosen_ratio(value: float, decimals: int) -> str:
     """No ratio is rounded to zero."""
-    return fixed(value, decimals) if round(value, decimals) and value < 1e6 else _ratio(value, max(decimals, 2))
+    return fixed(value, decimals) if half_away(value, decimals) and value < 1e6 else _ratio(value, max(decimals, 2))
 
 
 def _ratio(value: float, decimals: int) -> str:
     if not 1e-4 <= value < 1e6:
         return scientific(value, decimals)
-    size = magnitude(float(f"{value:.{decimals + 1}g}"))
+    size = magnitude(half_away(value, decimals - magnitude(value)))
     return fixed(value, decimals - max(size, 0) if value >= 0.01 else max(decimals, 1 - size))

@@ -15,6 +15,7 @@ NAMES = Names({"t": "Follow-up, years", "yr": "Year", "bmi": "Body mass index", 
         ("t < 1", "follow-up was below 1 year"),
         ("2.5 <= t", "follow-up was at least 2.5 years"),
         ("not bmi > 24.999", "body mass index was at most 24.999"),
+        ("sex == 2 and not missing(sex)", "sex was female"),
         ("sex == 2 and not missing(bmi)", "sex was female and body mass index was recorded"),
         ("not (t < 2 or bmi < -1)", "follow-up was at least 2 years and body mass index was at least −1"),
         (

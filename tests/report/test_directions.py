@@ -45,7 +45,7 @@ WORDS = {
     "parallel": ["There was no clear evidence that the association between x and y depended on group"],
     "difference in differences": ["(the difference in site 1 minus that in site 0) was 2.00"],
     "reversed": ["1.50 higher", "was reversed after adjustment for site (difference −1.50"],
-    "explained": ["3.00 higher", "but this no longer held after adjustment for site (difference 0.00"],
+    "explained": ["3.00 higher", "but not clearly so after adjustment for site (difference 0.00"],
     "agrees": [
         "In a sensitivity analysis (“First”), the difference in mean y was",
         "in the sensitivity analysis (Table",
@@ -169,7 +169,7 @@ WORDS = {
     "both logged": ["Each 10% increase in x was associated with a 2#% higher"],
     "sparse": ["One count was below five"],
     "trial, unclear rise": ["1 more per 50 (# to ∞); 1 fewer per # to ∞", "for one fewer or one more event"],
-    "uncertain events": ["compatible with both lower and much higher odds"],
+    "uncertain events": ["compatible with both much lower and much higher odds"],
     "tenfold": ["higher (95% CI # to #) for each tenfold increase in x"],
     "flat middle": ["rose with x up to about 4, then showed no clear change up to about 6, then rose beyond that"],
     "many disagree": ["None of the five sensitivity analyses agreed", "“No 8” did not agree either"],

@@ -85,7 +85,7 @@ def test_an_arm_is_neither_to_be_imputed_nor_dropped(column):
 def test_a_crude_estimate_is_said_to_be_before_matching():
     summary = paragraphs(matched())[0]
     mentions(summary, "Before matching, ", "Estimates after matching apply to the matched patients.")
-    assert "Overall" not in " ".join(paragraphs(matched()))
+    assert "Before adjustment" not in " ".join(paragraphs(matched()))
     titles = [plain_text(column.title) for column in tables(matched())["estimates"].columns]
     assert titles[1].endswith(", matched") and "before matching" in titles[2]
 

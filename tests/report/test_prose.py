@@ -96,7 +96,7 @@ def test_the_summary_has_the_right_term_direction_reference_and_size(seed):
             check_rounded(told.groups(), table.loc[f"colour[T.{level}]"])
         return
     key = "dose" if numeric else f"colour[T.{others[0]}]"
-    sentence = re.search(r"(?:After|Overall).*?\.(?= [A-Z]|\s*$)", summary)[0]
+    sentence = re.search(r"(?:After|Before).*?\.(?= [A-Z]|\s*$)", summary)[0]
     compared = (
         f"{step}-unit increase in dose"
         if numeric
@@ -112,7 +112,7 @@ def test_the_summary_has_the_right_term_direction_reference_and_size(seed):
     told = re.findall(rf"{NUMBER}(?: higher \(| lower \(| \(|, )95% CI {NUMBER} to {NUMBER}", sentence)[-1]
     expected = table.loc[key].to_numpy()
     direction = re.search("higher|lower", sentence)
-    if not sentence.startswith("Overall"):
+    if not sentence.startswith("Before"):
         assert bool(direction) == (peer.pvalues[key] < 0.05) != ("compatible with" in summary)
         assert not direction or (direction[0] == "higher") == (peer.params[key] > 0)
         expected = -expected[[0, 2, 1]] if linear and direction and direction[0] == "lower" else expected

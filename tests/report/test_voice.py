@@ -56,16 +56,14 @@ def test_a_fall_that_may_be_chance_is_not_a_peak():
     mentions(told, "rose with x up to about 32, with no clear change beyond")
 
 
-@pytest.mark.parametrize(
-    ("own_effect", "words"), [(0.0, "but this no longer held after"), (-1.0, "was reversed after")]
-)
+@pytest.mark.parametrize(("own_effect", "words"), [(0.0, "but not clearly so after"), (-1.0, "was reversed after")])
 def test_what_adjustment_does_to_an_association(own_effect, words):
     exposed = X + 5 * NOISE > 20
     columns = np.column_stack([np.ones(600), X, exposed])
     noise = RANDOM.normal(size=600)
     noise -= columns @ np.linalg.lstsq(columns, noise)[0]
     frame = pd.DataFrame({"z": X, "a": np.where(exposed, "Yes", "No"), "y": X / 5 + own_effect * exposed + noise})
-    mentions(summary("y ~ a + z", frame, exposure="a"), "Overall", "higher", words)
+    mentions(summary("y ~ a + z", frame, exposure="a"), "Before adjustment", "higher", words)
 
 
 def test_two_logarithms_are_told_for_a_tenth_more():

@@ -41,7 +41,9 @@ def _variables(view: ModelView, rows: Sequence[Risk | Margin]) -> str:
 
 
 def _on_sizes(rows: Sequence[Risk | Margin]) -> str:
-    return ", applied to effective sample sizes" if any(row.interval == "effective score" for row in rows) else ""
+    if not any(row.interval == "effective score" for row in rows):
+        return ""
+    return ", taking each group's size to be that of a simple random sample with the same precision"
 
 
 def _some_times(rows: Sequence[Risk]) -> str:

@@ -21,7 +21,7 @@ from statreport.text.english import in_sentence, in_words, opening
 MOST_GAPS = 12
 MOST_IN_A_SENTENCE = 3
 LOPSIDED = 0.03
-"""The gap between two arms' shares of missing rows, from which a sentence gives them."""
+"""The gap between two arms' shares of missing rows, from which a sentence may call them unequal."""
 QUALIFIES = re.compile(
     r"(with|without|who|whose|that|aged|lost to|(bundled|treated|diagnosed|enrolled|admitted|recorded|born|sold|"
     r"measured) (with|in|at|by|before|after|for|as|outside)) "
@@ -53,7 +53,7 @@ def _of_the_main_model(view: ModelView) -> str:
 def blocks(view: ModelView) -> Iterator[Block]:
     overview = (_overview(view).removesuffix("."), Pointer("flow"), ".")
     before: list[Text] = [_selected(view), _declared_long(view), overview, _stand_for(view), random_notes.sizes(view)]
-    after = [_missing(view), _lopsided(view), _imputed(view), _events_left_out(view), _unmatched(view)]
+    after = [_missing(view), _losses_by_arm(view), _imputed(view), _events_left_out(view), _unmatched(view)]
     after += [*survey_notes.flow(view), _of_other_models(view)]
     yield from exclusions(view.data, view.names, partial(rows, view), before, after, TO_TABLE_ONE)
     if view.model.arms:
@@ -203,18 +203,23 @@ def _events_left_out(view: ModelView) -> str:
     return view.observed.events_among(events, f"the {those}")
 
 
-def _lopsided(view: ModelView) -> str:
-    """The rows that each arm lost to missing values, where one lost clearly more than another."""
+def _losses_by_arm(view: ModelView) -> str:
+    """The rows that each arm lost to missing values, unless they are very few."""
     arms, flow = view.model.arms, view.data.flow
     if len(arms) < 2 or arms[0].people or view.model.n != view.data.analysed or not all(arm.rows for arm in arms):
         return ""
     lost = [sum(n for n, step in zip(arm.removed, flow, strict=False) if step.kind == "missing") for arm in arms]
     shares = [count / arm.rows for count, arm in zip(lost, arms, strict=True)]
-    if max(shares) - min(shares) < LOPSIDED or max(shares) < 2 * min(shares) or max(lost) < 5:
+    if max(lost) < 5:
         return ""
     places = view.names.brief_places(view.model.exposure or "", [arm.level for arm in arms])
-    told = (f"{count:,} of {arm.rows:,} {place}" for count, arm, place in zip(lost, arms, places, strict=True))
-    return f"Losses to missing data were unequal: {listed(told)}."
+    told = listed(
+        f"{count:,} of {arm.rows:,}{f' ({_percent(share)}%)' * bool(count)} {place}"
+        for count, share, arm, place in zip(lost, shares, arms, places, strict=True)
+    )
+    if max(shares) - min(shares) < LOPSIDED or max(shares) < 2 * min(shares):
+        return f"Missing data led to the exclusion of {told}."
+    return f"Losses to missing data were unequal: {told}."
 
 
 def _missing(view: ModelView) -> str:

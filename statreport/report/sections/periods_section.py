@@ -44,7 +44,7 @@ def blocks(view: ModelView) -> Iterator[Block]:
 def in_summary(view: ModelView) -> Text:
     comparisons = _comparisons(view)
     if len(comparisons) == 1 and (ratios := _ratios(view, comparisons[0], labelled=False)):
-        return (f"By period, the {view.measure.name} was ", ratios, ".")
+        return (f"By period of follow-up, the {view.measure.name} was ", ratios, ".")
     return ""
 
 
@@ -62,16 +62,22 @@ def method_sentences(view: ModelView) -> Methods:
     lead_in = "" if view.study.periods else "because hazards were not proportional for the exposure"
     yield MethodSentence(sentence(lead_in, told), KEY)
     if not view.study.periods:
+        points = "cut point was" if len(rows) == 2 else "cut points were"
         yield MethodSentence(
-            "This analysis was not prespecified: the cut points were chosen, without regard to the exposure, to give "
+            f"This analysis was not prespecified: the {points} chosen, without regard to the exposure, to give "
             "similar numbers of events in each period.",
             KEY,
         )
 
 
-def quoted(view: ModelView, row: PeriodEffect, *, labelled: bool = True) -> Text:
+def _values(view: ModelView, row: PeriodEffect) -> list[float]:
+    """The estimate and its limits; none unless they can be stated."""
     values = [] if row.estimate is None else [row.estimate, *view.quoting.interval(row)]
-    if not values or view.quoting.too_extreme(*values):
+    return values if values and not view.quoting.too_extreme(*values) else []
+
+
+def quoted(view: ModelView, row: PeriodEffect, *, labelled: bool = True) -> Text:
+    if not (values := _values(view, row)):
         return "not estimable"
     return view.numbers.in_sentence(view.quoting.texts(*values), view.ci * labelled, "", view.quoting.kind * labelled)
 
@@ -93,9 +99,23 @@ def span(view: ModelView, row: PeriodEffect) -> str:
 
 
 def _ratios(view: ModelView, rows: list[PeriodEffect], *, labelled: bool) -> Text:
-    if len(rows) > MOST_PERIODS_NARRATED or rows[0].stratum or all(row.estimate is None for row in rows):
+    stated = [row for row in rows if _values(view, row)]
+    if len(rows) > MOST_PERIODS_NARRATED or rows[0].stratum or not stated:
         return ""
-    return in_series((quoted(view, row, labelled=labelled and row is rows[0]), f" {span(view, row)}") for row in rows)
+    told = in_series(
+        (quoted(view, row, labelled=labelled and row is stated[0]), f" {span(view, row)}") for row in stated
+    )
+    if not (rest := [row for row in rows if row not in stated]):
+        return told
+    why = ""
+    if not labelled and len(rest) == 1 and (empty := _eventless(view, rest[0])):  # the results have a sentence for it
+        why = f", when there were no events {listed(empty, last='or')}"
+    return (told, f"; it could not be estimated {listed((span(view, row) for row in rest), last='or')}{why}")
+
+
+def _eventless(view: ModelView, row: PeriodEffect) -> list[str]:
+    sides = (row.value, row.exposed_events), (row.against, row.reference_events)
+    return [view.names.among(row.term, value) for value, events in sides if events == 0]
 
 
 def _comparison(view: ModelView, rows: list[PeriodEffect], *, first: bool) -> Text:
@@ -123,10 +143,7 @@ def _test(view: ModelView) -> Text:
 def _gaps(view: ModelView) -> str:
     """Names each group that had no event in a period."""
     gaps = dict.fromkeys(
-        f"{view.names.among(row.term, value)} {span(view, row)}"
-        for row in view.model.period_effects
-        for value, events in ((row.value, row.exposed_events), (row.against, row.reference_events))
-        if events == 0
+        f"{place} {span(view, row)}" for row in view.model.period_effects for place in _eventless(view, row)
     )
     return f"There were no events {listed(gaps, 6, 'or')}." if gaps else ""
 
@@ -145,7 +162,7 @@ def _table(view: ModelView) -> Table:
     p = view.model.periods_p
     notes: list[Text] = [
         method_notes.sample(view),
-        "" if first.exposed_events is None else "Events are those of the two groups that are compared.",
+        "" if first.exposed_events is None else "Events are given for each group, with the reference last.",
         sentence("", f"estimates are from one model, {lead_in}") if lead_in else "",
         "Each period includes its end. A later ratio compares only those who were still free of the event, who may "
         "no longer be alike.",

@@ -31,7 +31,7 @@ METHODS = {
     "anderson-rubin": "by Anderson and Rubin's method",
     "bootstrap": "by the bootstrap",
     "score": "by score methods",
-    "effective score": "by score methods, applied to effective sample sizes",
+    "effective score": "by score methods, with the sizes of simple random samples of the same precision",
 }
 
 

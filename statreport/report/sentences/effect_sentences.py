@@ -22,6 +22,8 @@ from statreport.text.label_units import measured
 CAUSES = {"separated": "the data were separated", "collinear": "of collinearity or an empty cell"}
 EITHER_DIRECTION = " The data are thus compatible with a difference in either direction."
 TENTH_MORE = 1.1
+SLIGHT, MUCH = 1.2, 2.0
+"""A ratio, or its reciprocal, is slight below the first and large from the second."""
 MOST_ADJUSTED = 3
 """Variables named inside a result's sentence. Methods and the table's footnote list them all."""
 MOST_SHORT_ADJUSTED = 6
@@ -199,12 +201,22 @@ def _either_way(view: ModelView, effect: Effect) -> str:
         return f"{noun} from {lower.lstrip('−')} lower to {upper} higher"
     if not view.measure.ratio:
         return vague
+    if max(map(abs, limits)) >= math.log(MUCH):  # percentages would make like ends look unlike
+        return both_ways(vague, *limits)
     fall, rise = (abs(round(100 * math.expm1(limit))) for limit in limits)
-    if not 0 < fall < 100 or not rise:
+    if not fall or not rise:
         return vague
-    if rise >= 100:  # a percentage would be misread, and a multiple is on another scale than the fall
-        return "both " + vague.replace(" or ", " and ").replace("higher ", "much higher ")
     return f"{noun} from {fall}% lower to {rise}% higher"
+
+
+def both_ways(vague: str, lower: float, upper: float) -> str:
+    """Gives each end of "lower or higher odds" its size, from a ratio's logged limits: a half is as far as a double."""
+
+    def size(limit: float) -> str:
+        return "much" if abs(limit) >= math.log(MUCH) else "somewhat" if abs(limit) >= math.log(SLIGHT) else "slightly"
+
+    sized = vague.replace("lower ", f"{size(lower)} lower ").replace("higher ", f"{size(upper)} higher ")
+    return f"both {sized.replace(' or ', ' and ')}"
 
 
 def is_quotable(view: ModelView, effect: Effect) -> bool:
@@ -453,14 +465,15 @@ class _Telling:
     def _before_and_after(self, effect: Effect) -> Text:
         view = self.view
         assert effect.crude
-        before = _crude_lead_in(view, "overall")
-        others = view.predictors.adjustment(self.term, MOST_ADJUSTED, effects=False)
+        before = _crude_lead_in(view, f"before {view.style.words.adjustment}")
+        short = word_count(" ".join(view.predictors.others(self.term))) <= SHORT_LIST
+        others = view.predictors.adjustment(self.term, MOST_SHORT_ADJUSTED if short else MOST_ADJUSTED, effects=False)
         after = self.lead_in if view.score else f"{view.style.words.after_adjusting_for} {others}"
         amount, *limits = _texts(view, effect, effect)
         name = view.measure.name if not view.of_means else "difference"
         limits = [measured(limit, _unit(view, effect), bare=True) for limit in limits]
         bracket = self._bracket(f"{name} {measured(amount, _unit(view, effect))}, ", limits, effect)
-        change = f"the association was reversed {after}" if _side(view, effect) else f"this no longer held {after}"
+        change = f"the association was reversed {after}" if _side(view, effect) else f"not clearly so {after}"
         return sentence(before, (self._direction(effect, effect.crude), f", but {change}", bracket))
 
     def _several(self, effects: list[Effect], lead_in: str) -> Text:

@@ -13,7 +13,7 @@ from statreport.report.words import comparison_words
 from statreport.results.estimate_records import Effect
 from statreport.results.sensitivity_records import SensitivityEstimate, side_of
 from statreport.text.document import Text, joined
-from statreport.text.english import in_words
+from statreport.text.english import in_sentence, in_words, is_plural
 
 MOST_TOLD = 4
 NUMERALS = ("i", "ii", "iii", "iv")
@@ -27,7 +27,10 @@ def method_sentences(view: ModelView, how: Callable[[SensitivityView], str]) -> 
     """`how` gives the words that follow "we repeated the analysis"."""
     analyses = variations(view)
     if len(analyses) == 1:
-        yield f"In a sensitivity analysis, we repeated the main analysis {how(analyses[0])}."
+        if whom := _restricted_to(analyses[0]):  # the table's note has the rule
+            yield f"In a sensitivity analysis, we included {whom}."
+        else:
+            yield f"In a sensitivity analysis, we repeated the main analysis {how(analyses[0])}."
     elif len(analyses) > len(NUMERALS):
         yield f"We ran {_analyses(len(analyses))}: {listed((analysis.name for analysis in analyses), 10)}."
     elif analyses:
@@ -36,6 +39,14 @@ def method_sentences(view: ModelView, how: Callable[[SensitivityView], str]) -> 
         yield f"In {_analyses(len(analyses))}, we repeated the main analysis {series} and {last}."
     if len(analyses) > 1 and any(analysis.judged for analysis in analyses):
         yield explaining(r"\bagree(d| with|:| either)", criterion(view))
+
+
+def _restricted_to(analysis: SensitivityView) -> str:
+    """As in "singletons only", where the author's name says whom it kept, and nothing else was changed."""
+    name = analysis.name.strip("“”")
+    if list(analysis.record.changes) != ["select"] or not name.endswith(" only"):
+        return ""
+    return in_sentence(name) if is_plural(name.removesuffix(" only").lower()) else ""
 
 
 def criterion(view: ModelView) -> str:
@@ -64,7 +75,8 @@ def summary_sentence(view: ModelView) -> Text:
         return ""
     if row := _only_estimate(view, analyses):
         view = main_view(view)
-        lead_in = f"In a sensitivity analysis ({judged[0].name}), the {measure_in_full(view)} was "
+        which = f"of {whom}" if (whom := _restricted_to(judged[0])) else f"({judged[0].name})"
+        lead_in = f"In a sensitivity analysis {which}, the {measure_in_full(view)} was "
         return (lead_in, view.quoting.in_sentence(row), f"{_if_outside(view, row)}.")
     agreeing = sum(analysis.agrees for analysis in judged)
     which = "sensitivity" if len(judged) == len(analyses) else "comparable sensitivity"
@@ -124,6 +136,8 @@ def _opening(view: ModelView, analyses: Sequence[SensitivityView], judged: Seque
     if len(rows) == 1:
         outside = _if_outside(view, rows[0]) if _only_estimate(view, analyses) else ""
         which = "sensitivity analysis" if len(analyses) == 1 else f"analysis {judged[0].name}"
+        if len(analyses) == 1 and (whom := _restricted_to(judged[0])):
+            which = f"analysis of {whom}"
         return (opening, " and ", view.quoting.in_sentence(rows[0]), f" in the {which}{outside}.")
     which = "" if len(judged) == len(analyses) else " that could be compared with it"
     return (opening, f", and {_span(view, judged)} in the {_analyses(len(judged))}{which}.")
@@ -154,10 +168,13 @@ def _other_conclusion(view: ModelView, agreeing: Sequence[SensitivityView]) -> s
     names = [analysis.name for analysis in agreeing if side_of(analysis.judged[0]) not in (None, side)]
     if not names:
         return ""
-    whose = f"that of the analysis {names[0]}" if len(names) == 1 else f"those of the analyses {listed(names)}"
+    where = f"analysis {names[0]}" if len(names) == 1 else f"analyses {listed(names)}"
     if len(names) == len(variations(view)):
-        whose = "that of the sensitivity analysis" if len(names) == 1 else "those of the sensitivity analyses"
-    return f"Unlike the main interval, {whose} {'included' if side else 'excluded'} {int(view.measure.ratio)}."
+        where = "sensitivity analysis" if len(names) == 1 else "sensitivity analyses"
+    null = int(view.measure.ratio)
+    if side:
+        return f"The confidence interval excluded {null} in the main analysis, but not in the {where}."
+    return f"The confidence interval excluded {null} in the {where}, but not in the main analysis."
 
 
 def _subject(view: ModelView, row: SensitivityEstimate, outcome: bool, comparison: bool) -> str:

@@ -1,7 +1,7 @@
 """The rules that choose rows, and other expressions of the formula language, in words."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from statreport.errors import listed
 from statreport.report.digits import plain
@@ -69,7 +69,8 @@ def _clause(names: Names, node: Node, *, negated: bool) -> str:
         return _clause(names, node.parts[0], negated=negated != (node.kind == "not"))
     if _is_logical(node):
         word = "and" if (node.value[0] == "and") != negated else "or"  # De Morgan's laws
-        return f" {word} ".join(_operand(names, part, negated=negated) for part in node.parts)
+        parts = _needed(node.parts) if word == "and" and not negated else node.parts
+        return f" {word} ".join(_operand(names, part, negated=negated) for part in parts)
     if _is_comparison(node):
         pairs = zip(node.parts, node.value, node.parts[1:], strict=False)
         return (" or " if negated else " and ").join(_comparison(names, *pair, negated=negated) for pair in pairs)
@@ -77,6 +78,24 @@ def _clause(names: Names, node: Node, *, negated: bool) -> str:
         gaps = (f"{_subject(names, part)} {'recorded' if negated else 'missing'}" for part in node.parts)
         return (" and " if negated else " or ").join(gaps)
     return f"{_subject(names, node)} {'false' if negated else 'true'}"
+
+
+def _needed(parts: Sequence[Node]) -> list[Node]:
+    """Of conditions that all hold. That a value was recorded goes without saying, where another compares it."""
+    compared = {
+        side.value
+        for part in parts
+        if _is_comparison(part) and "!=" not in part.value
+        for side in part.parts
+        if side.kind == "name"
+    }
+
+    def is_implied(part: Node) -> bool:
+        if part.kind != "not" or not part.parts[0].calls("missing"):
+            return False
+        return all(column.kind == "name" and column.value in compared for column in part.parts[0].parts)
+
+    return [part for part in parts if not is_implied(part)]
 
 
 def _operand(names: Names, node: Node, *, negated: bool) -> str:
