@@ -36,6 +36,16 @@ class Gap(Record):
     lower: Number = None
     upper: Number = None
     stratum: Settings = {}
+    seen_at_value: Number = None
+    seen_at_against: Number = None
+    """The figure as observed in the two groups; for a number, in the cases nearest to each value."""
+
+    @property
+    def reverses(self) -> bool:
+        """Whether the observed gap has the other sign."""
+        if self.seen_at_value is None or self.seen_at_against is None:
+            return False
+        return (self.seen_at_value - self.seen_at_against) * (self.at_value - self.at_against) < 0
 
 
 class Driver(Record):

@@ -233,7 +233,7 @@ def test_a_yes_comes_first_and_a_rate_has_its_counts():
     frame = customers()
     frame["basic"] = frame["plan"] == "Basic"
     _, result = briefed("left ~ use + basic + noise", frame, labels={"left": "Spam", "basic": "Reply"})
-    yes, no = re.search(r"Reply: The rate was lower [^(]+\((\d+)%\) than [^(]+\((\d+)%", page(result)).groups()
+    yes, no = re.search(r"Reply: We estimate a lower rate [^(]+\((\d+)%\) than [^(]+\((\d+)%", page(result)).groups()
     assert int(yes) < int(no)
     mentions(page(result), f"spam rate was {frame['left'].mean():.0%} ({frame['left'].sum()} of 600", "all spam cases")
 
@@ -291,7 +291,7 @@ def test_a_gap_that_reverses_in_a_segment_is_counted():
     frame = customers().assign(band=np.tile(["a", "b", "c"], 200))
     frame["spend"] += np.where(frame["plan"] == "Full", np.where(frame["band"] == "a", -30, 30), 0)
     told = page(briefed("spend ~ plan + band", frame, exposure="plan", subgroups=["band"])[1])
-    assert re.search(r"was higher [^.]*[Ff]ull[^.]* in two of the three cases", told)
+    assert re.search(r"was higher [^.]*[Ff]ull[^.]* in two of the three groups", told)
 
 
 def bent_customers():
@@ -375,3 +375,21 @@ def test_roles_are_plural_and_a_count_has_its_unit():
     mentions(told, "were current smokers", "of all current smokers")
     told = page(briefed("calls ~ use", frame, family="poisson", labels={"calls": "Length of stay, days"})[1])
     mentions(told, f"was {frame['calls'].mean():.2f} days.")
+
+
+def test_an_estimate_that_reverses_the_raw_gap_says_so():
+    random = np.random.default_rng(3)
+    long = random.random(3000) < 0.5
+    rate = 2 * long + random.normal(size=3000)
+    fee = rate + random.normal(size=3000)
+    frame = pd.DataFrame({"term": np.where(long, "Long", "Short"), "rate": rate, "fee": fee})
+    frame["bad"] = (2 * rate - 1.5 * long - 0.6 * fee - 1 + random.logistic(size=3000) > 0) * 1
+    briefing, result = briefed("bad ~ rate + term + fee", frame)
+    gaps = {driver.term: driver.gap for driver in briefing.drivers}
+    assert {term for term, gap in gaps.items() if gap.reverses} == {"term", "fee"}
+    raw, told = frame.groupby("term")["bad"].mean(), page(result)
+    assert re.search(rf"point the other way: {raw['Short']:.0%} [^.]*[Ss]hort[^.]*, against {raw['Long']:.0%} ", told)
+    assert told.count("point the other way") == 2 and "at values near" in told
+    [items] = [block.items for block in result._composed[0].manuscript if isinstance(block, Bullets)]
+    assert all(re.search("estimate|model puts", plain_text(item.text).split(". ")[0]) for item in items)
+    assert "thus reverses the raw gap" in page(briefed("bad ~ term + rate + fee", frame, exposure="term")[1])

@@ -113,6 +113,17 @@ class Averages:
         limits = {"lower": gap - margin, "upper": gap + margin}
         return Gap(value=value, against=against, at_value=first, at_against=second, stratum=dict(at), **limits), derived
 
+    def with_seen(self, name: str, gap: Gap) -> Gap:
+        """A number's rows each go to the nearest of its common values. An imputed value places a row nowhere."""
+        design = self.estimates.design
+        values, ends = design.values(name), (gap.value, gap.against)
+        if not comparisons.groups_of(design, name) and kind_of(values) == "number":
+            common = np.array(common_values(design, name), dtype=float)
+            values = common[np.searchsorted((common[1:] + common[:-1]) / 2, values)]
+        known = ~design.imputed([name])
+        here, there = (self.figure.seen(design, np.asarray(values == end) & known).value for end in ends)
+        return gap.model_copy(update={"seen_at_value": here, "seen_at_against": there})
+
     def is_clear(self, derived: Derived, tries: int) -> bool:
         """Whether the last quantity differs from zero, by Bonferroni's rule for the largest of so many."""
         confidence = 1 - (1 - self.estimates.study.confidence) / tries
@@ -137,7 +148,7 @@ def exposure_gaps(averages: Averages) -> Iterator[Gap]:
         pairs = [(values[last], values[first]) if turns else (values[-1], values[0])]
     for value, against in pairs:
         if measured := averages.gap(predictor, value, against, {}):
-            yield measured[0]
+            yield averages.with_seen(predictor.name, measured[0])
 
 
 def drivers(averages: Averages) -> list[Driver]:
@@ -180,7 +191,7 @@ def _driver(averages: Averages, predictor: Predictor, p_holm: float) -> Driver |
     return Driver(
         term=predictor.name,
         is_number=is_number,
-        gap=gap,
+        gap=averages.with_seen(predictor.name, gap) if clear else gap,
         uncertain=uncertain,
         far_end=far_end,
         strata=strata,

@@ -12,6 +12,8 @@ MOST_CAUTIONS = 2
 MANY_LEFT_OUT = 0.05
 NOTABLE_SHIFT = 0.05
 """Of the overall figure, by however few records."""
+LARGE_SHIFT = 0.1
+"""One that the overall figure must not be read without."""
 IN_PLAIN_WORDS = {
     ("crosscheck",): "A second calculation gave different numbers, so do not rely on these until that is explained.",
     ("overidentification",): "The sources of variation that we used give different answers, so one may mislead.",
@@ -30,7 +32,7 @@ IN_PLAIN_WORDS = {
 """By the codes of warnings, the gravest first."""
 
 
-def cautions(words: EverydayWords, *, of_drivers: bool = True) -> Iterator[str]:
+def cautions(words: EverydayWords, *, of_drivers: bool = True, shift_told: bool = False) -> Iterator[str]:
     """`of_drivers` says whether the page is the one that has drivers and segments."""
     view = words.view
     if not is_instrumented(view):  # or else the page has said what a cause rests on, which no trial assigned
@@ -40,7 +42,7 @@ def cautions(words: EverydayWords, *, of_drivers: bool = True) -> Iterator[str]:
         yield "This page covers one outcome; the supplement has the others."
     if view.results.sensitivity:
         yield "The supplement shows how the result changes under other assumptions."
-    yield from _left_out(words)
+    yield from _left_out(words, shift_told)
     if view.model.imputation:
         yield "Where a record was incomplete, we estimated its missing values from the rest of the data."
     yield from _bends(words, of_drivers)
@@ -67,6 +69,22 @@ def few_left_out(words: EverydayWords) -> str:
     return f"We left out {_incomplete(lost)}." if lost and not any(_left_out(words)) else ""
 
 
+def large_shift(words: EverydayWords) -> str:
+    """Beside the overall figure, where the incomplete records would move it far."""
+    together, ours = words.briefing.with_left_out, words.briefing.overall.value
+    if not together or together.value is None or ours is None or _shift(words, together.value, ours) < LARGE_SHIFT:
+        return ""
+    [overall] = words.values(together.value)
+    return (
+        f"This page covers complete records only: among all {words.counted(together.n)} with a known result, "
+        f"the {words.brief_figure} was {overall}{words.per}."
+    )
+
+
+def _shift(words: EverydayWords, together: float, ours: float) -> float:
+    return abs(words.scaled(together) / (words.scaled(ours) or 1) - 1)
+
+
 def _lost(words: EverydayWords) -> int:
     return sum(step.removed for step in words.view.data.flow if step.kind == "missing")
 
@@ -75,7 +93,7 @@ def _incomplete(count: int) -> str:
     return f"{in_words(count)} incomplete record{'s' * (count > 1)}"
 
 
-def _left_out(words: EverydayWords) -> Iterator[str]:
+def _left_out(words: EverydayWords, shift_told: bool = False) -> Iterator[str]:
     view, briefing, lost = words.view, words.briefing, _lost(words)
     share = lost / (lost + view.data.analysed)
     said = f"We left out {_incomplete(lost)} ({view.numbers.percent(share)}% of the total)"
@@ -86,7 +104,7 @@ def _left_out(words: EverydayWords) -> Iterator[str]:
             yield f"{said}, which could bias the figures."
         return
     assert briefing.left_out
-    is_notable = abs(words.scaled(together) / (words.scaled(ours) or 1) - 1) >= NOTABLE_SHIFT
+    is_notable = _shift(words, together, ours) >= NOTABLE_SHIFT
     if share >= MANY_LEFT_OUT and not is_notable and 2 * briefing.left_out.n < lost:  # too few to reassure
         yield f"{said}, which could bias the figures."
     elif share >= MANY_LEFT_OUT or is_notable:
@@ -99,8 +117,9 @@ def _left_out(words: EverydayWords) -> Iterator[str]:
         change = f"leave the overall figure at {before}"
         if overall != before:
             change = f"move the overall figure from {before} to {overall}"
+        so = "the patterns above may not hold for them" if shift_told else f"including them would {change}"
         yield f"{said}."
-        yield f"In {who} the {words.figure} was {among}{words.per}, so including them would {change}."
+        yield f"In {who} the {words.figure} was {among}{words.per}, so {so}."
 
 
 def _bends(words: EverydayWords, of_drivers: bool) -> Iterator[str]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from statreport.errors import listed
 from statreport.report.adoption_view import AdoptionView, leading_adoption
 from statreport.report.briefing import adoption_page, effect_page, mediation_page
-from statreport.report.briefing.cautions import cautions, few_left_out
+from statreport.report.briefing.cautions import cautions, few_left_out, large_shift
 from statreport.report.briefing.everyday_words import EverydayWords
 from statreport.report.briefing.followed_event import value_of_outcome
 from statreport.report.digits import fixed
@@ -39,7 +39,7 @@ from statreport.text.document import (
     Text,
     joined,
 )
-from statreport.text.english import as_subject, in_quotes, in_sentence, in_words
+from statreport.text.english import as_subject, in_quotes, in_words
 
 MOST_ROWS = 6
 MOST_GAPS = 3
@@ -49,7 +49,7 @@ FEW_CASES = 30
 COMMON = 0.4
 """Above this share with the event, the top of even a perfect ranking holds few of all the events."""
 RUNS_ON = re.compile(r"(?<!number)(?<!years) (of|in|for|with|to|at|and|or) ")
-"""In a name that would swallow the next of a list, or that lacks its article."""
+"""In a name that would swallow the next of a list, and so comes last."""
 NARROW = 0.05
 """A range of shares below this width may need a decimal."""
 CHART = (3.4, 1.55)
@@ -81,7 +81,8 @@ def blocks(view: ModelView) -> Iterator[Block]:
     if visits and visits.leads:
         yield from _by_visit(words, visits)
         return
-    overall = f"{_overall(words)} {few_left_out(words)}".rstrip()
+    shift = large_shift(words)
+    overall = f"{_overall(words)} {shift or few_left_out(words)}".rstrip()
     yield _led("How often it happens" if words.is_share else "Overall", overall, is_finding=True)
     if mediation := mediation_in(view):
         exposure = capital(view.names.bare(view.model.exposure or ""))
@@ -98,12 +99,14 @@ def blocks(view: ModelView) -> Iterator[Block]:
     if rows:
         yield segment_table(words, rows, "segments")
     heading = "Picking out the highest" if view.of_means else "Where to look first"
-    if gains := words.briefing.gains:
+    if (gains := words.briefing.gains) and not gains.beats_chance:
+        yield _led(heading, _no_better_than_chance(words, gains), is_finding=True)
+    elif gains:
         yield _led(heading, _gains(words, gains), is_finding=True)
         yield _gains_chart(words, gains)
     elif words.briefing.no_gains:
         yield _led(heading, "The data were too thin to test a ranking, so none is offered.")
-    yield _led("What could change this", " ".join(cautions(words)))
+    yield _led("What could change this", " ".join(cautions(words, shift_told=bool(shift))))
 
 
 def _led(lead_in: str, text: Text, *, is_finding: bool = False) -> Paragraph:
@@ -225,12 +228,29 @@ def _exposure(words: EverydayWords, term: str) -> Iterator[str]:
             break
         yield f"{subject} {words.difference(size)} {'higher' if size > 0 else 'lower'}{where}{_how_sure(words, gap)}"
         alike = ""
+    for gap in briefing.exposure[:MOST_GAPS]:
+        if gap.reverses and not _may_be_chance(gap):
+            is_evident = len(arms) == 2  # from the raw figures just given
+            yield "The estimate thus reverses the raw gap." if is_evident else _reversal(words, term, gap)
     if modifiers := next((row.modifiers for row in view.model.predictors if row.term == view.model.exposure), []):
         yield f"That gap is an average, and may vary with {listed(map(view.names.words, modifiers), 3)}."
     if len(briefing.exposure) > MOST_GAPS:
         yield "The supplement has the other groups."
     if not briefing.exposure:
         yield "The data cannot tell how large the gap is, all else being equal."
+
+
+def _reversal(words: EverydayWords, term: str, gap: Gap) -> str:
+    """Without it, an estimate would seem to be contradicted by the table, or by the reader's own records."""
+    first, second = words.values(known(gap.seen_at_value), known(gap.seen_at_against))
+    if first == second:
+        return "The raw figures, with nothing held equal, show almost no gap."
+    told = "The raw figures, with nothing held equal, point the other way"
+    if not isinstance(gap.value, str) and term not in words.view.names.levels and not words.is_yes_or_no(term):
+        here, there = (words.amount(words.view.names.level(term, end), term) for end in (gap.value, gap.against))
+        return f"{told}: {first}{words.per} at values near {here}, against {second} near {there}."
+    here, there = words.places(term, [gap.value, gap.against], named=True)
+    return f"{told}: {first}{words.per} {here}, against {second} {there}."
 
 
 def _may_be_chance(gap: Gap) -> bool:
@@ -263,8 +283,11 @@ def _drivers(words: EverydayWords) -> Iterator[Block]:
     shown = clear[:MOST_DRIVERS]
     factors = f"{in_words(len(shown))} {'other ' * bool(view.model.exposure)}factor{'s' * (len(shown) > 1)}"
     found = f"{factors} {'stand' if len(shown) > 1 else 'stands'} out"
-    if len(clear) > len(shown) or unsized:
-        found = f"{factors} {'show the largest clear gaps' if len(shown) > 1 else 'shows a clear gap'}"
+    if unsized:
+        found += " most clearly"
+    elif len(clear) > len(shown):
+        counted = f"the {in_words(len(clear))} {'other ' * bool(view.model.exposure)}factors"
+        found = f"of {counted} that stand out, these {in_words(len(shown))} make the most difference"
     alike = ", with all else held equal" * (len(view.model.predictors) > 1)
     yield _led(lead_in, f"{capital(found)}. The figures below are estimates from a statistical model{alike}.")
     frame = None
@@ -300,10 +323,10 @@ def _of_adjustment(words: EverydayWords) -> Text:
     counted = f"{in_words(len(others))} other factor{'s' * (len(others) > 1)}"
     if len(others) > MOST_NAMED:
         return f"{allows} {counted}, which the supplement lists."
-    if all(words.noun(term) and not RUNS_ON.search(source) for source, term in others.items()):
-        return f"{allows} {listed(map(as_subject, others))}."
-    labels = [source if source != view.names.words(term) else view.names.bare(term) for source, term in others.items()]
-    return f"{allows} {counted} ({'; '.join(map(in_sentence, labels))})."
+    labels = sorted(map(as_subject, others), key=lambda label: bool(RUNS_ON.search(label)))
+    if len(labels) > 1 and any(re.search(",| and ", label) for label in labels):
+        return f"{allows} {counted}, which the supplement lists."
+    return f"{allows} {listed(labels)}."
 
 
 def _yes_first(words: EverydayWords, driver: Driver) -> Driver:
@@ -313,7 +336,15 @@ def _yes_first(words: EverydayWords, driver: Driver) -> Driver:
     if answers != [False, True] and (gap.value, gap.against) != ("False", "True"):
         return driver
     turned, *strata = (
-        Gap(value=row.against, against=row.value, at_value=row.at_against, at_against=row.at_value, stratum=row.stratum)
+        Gap(
+            value=row.against,
+            against=row.value,
+            at_value=row.at_against,
+            at_against=row.at_value,
+            seen_at_value=row.seen_at_against,
+            seen_at_against=row.seen_at_value,
+            stratum=row.stratum,
+        )
         for row in (gap, *driver.strata)
     )
     return driver.model_copy(update={"gap": turned, "strata": strata})
@@ -344,7 +375,7 @@ def _in_full(words: EverydayWords, driver: Driver) -> str:
             return (
                 f"An estimated {first} of {these} {words.event.predicate}{words.by_time}, against {second} of {those}."
             )
-    return f"The {words.figure} was {words.against(gap, places)}."
+    return f"The estimated {words.figure} was {words.against(gap, places)}."
 
 
 def _in_brief(words: EverydayWords, driver: Driver) -> str:
@@ -352,7 +383,7 @@ def _in_brief(words: EverydayWords, driver: Driver) -> str:
     first, second = words.values(gap.at_value, gap.at_against)
     here, there = _places_of(words, driver, [gap.value, gap.against])
     against = "versus" if there.startswith("with") else "compared with"
-    return f"The {words.brief_figure} was {first}{words.per} {here}, {against} {second} {there}."
+    return f"The model puts the {words.brief_figure} at {first}{words.per} {here}, {against} {second} {there}."
 
 
 def _as_a_comparison(words: EverydayWords, driver: Driver) -> str:
@@ -360,7 +391,7 @@ def _as_a_comparison(words: EverydayWords, driver: Driver) -> str:
     first, second = words.values(gap.at_value, gap.at_against)
     here, there = _places_of(words, driver, [gap.value, gap.against])
     way = "higher" if gap.at_value > gap.at_against else "lower"
-    return f"The {words.brief_figure} was {way} {here} ({first}{words.per}) than {there} ({second})."
+    return f"We estimate a {way} {words.brief_figure} {here} ({first}{words.per}) than {there} ({second})."
 
 
 def _as_a_trend(words: EverydayWords, driver: Driver) -> str:
@@ -369,7 +400,7 @@ def _as_a_trend(words: EverydayWords, driver: Driver) -> str:
     first, second = words.values(before, after)
     here, there = _places_of(words, driver, [start, end])
     way = "rose" if after > before else "fell"
-    return f"The {words.brief_figure} {way} from {first}{words.per} {here} to {second} {there}."
+    return f"The estimated {words.brief_figure} {way} from {first}{words.per} {here} to {second} {there}."
 
 
 def _driver(words: EverydayWords, driver: Driver, frame: Frame) -> Text:
@@ -385,13 +416,15 @@ def _driver(words: EverydayWords, driver: Driver, frame: Frame) -> Text:
         wide, narrow = words.places(modifier, settings, is_number)
         shown = words.values(*(value for row in driver.strata for value in (row.at_value, row.at_against)))
         said += (
-            f" The gap varied: these two figures were {shown[0]} and {shown[1]} {wide}, "
+            f" The gap varied: these two estimates were {shown[0]} and {shown[1]} {wide}, "
             f"but {shown[2]} and {shown[3]} {narrow}."
         )
     elif end := driver.far_end:
         [place] = words.places(driver.term, [end.value], True, named=True)
         turn = "rose" if end.at_value > end.at_against else "fell"
         said += f" It {turn} again to {words.values(end.at_value, end.at_against)[0]} {place}."
+    if driver.gap.reverses:
+        said += f" {_reversal(words, driver.term, driver.gap)}"
     return Span(f"{capital(rule or names.bare(driver.term))}:", strong=True), " ", said
 
 
@@ -416,8 +449,10 @@ def _of_segments(words: EverydayWords, segments: Sequence[Segment]) -> Text:
         told = f"varied{by} from {first}{words.per} {here} to {second} {there}"
     drivers = [driver.term for driver in words.briefing.drivers if driver.clear][:MOST_DRIVERS]
     if term in drivers:  # a second pair of figures would only repeat the item, or seem to contradict it
-        by = _by(words, [term]) if words.noun(term) else f"by {in_quotes(words.view.names.bare(term))}"
-        return Pointer("segments", f"{{label}} gives the raw figures {by}, with nothing held equal")
+        by = _by(words, [term])
+        if by == "in each group":
+            by = f"behind item {drivers.index(term) + 1}" if len(drivers) > 1 else "behind this estimate"
+        return Pointer("segments", f"{{label}} gives the raw figures {by}")
     return f"In the raw data, the {words.figure} {told}", Pointer("segments"), "."
 
 
@@ -428,16 +463,19 @@ def _of_arms_by_segment(words: EverydayWords, rows: Sequence[Segment], *, is_who
     if len(arms) != 2 or len(rows) < 2 or not is_whole or any(None in pair or len(set(pair)) < 2 for pair in pairs):
         return joined([Pointer("segments", f"{{label}} gives the raw figures for the main comparison {by}"), doubt])
     lead = int(words.briefing.exposure[0].value == arms[1].level) if words.briefing.exposure else 1
-    higher = sum(known(pair[lead]) > known(pair[1 - lead]) for pair in pairs)
-    count = max(higher, len(rows) - higher)
+    solid = [row for row in rows if words.is_rate or all(arm.n >= FEW_CASES for arm in row.arms)] or rows
+    higher = sum(known(row.arms[lead].value) > known(row.arms[1 - lead].value) for row in solid)
+    count = max(higher, len(solid) - higher)
     place, _ = words.places(arms[0].term, [arms[lead].level, arms[1 - lead].level])
-    groups = f"in {in_words(count)} of the {in_words(len(rows))} cases"
-    if count == len(rows):
-        groups = "in both cases" if count == 2 else f"in all {in_words(count)} cases"
+    groups = f"in {in_words(count)} of the {in_words(len(solid))} groups"
+    if count == len(solid):
+        groups = {1: "in the only group", 2: "in both groups"}.get(count, f"in all {in_words(count)} groups")
+    if len(solid) < len(rows):
+        groups, doubt = f"{groups} with enough {words.unit} to compare", ""
     split = words.noun(rows[0].term) or in_quotes(words.view.names.bare(rows[0].term))
     way = "higher" if count == higher else "lower"
     told = f"When we split the raw data by {split}, the {words.figure} was {way} {place} {groups}"
-    return told, Pointer("segments"), f". {doubt}"
+    return told, Pointer("segments"), f". {doubt}".rstrip()
 
 
 def _by(words: EverydayWords, terms: Sequence[str]) -> str:
@@ -466,12 +504,13 @@ def segment_table(words: EverydayWords, segments: Sequence[Segment], key: str) -
     names, arms = words.view.names, words.briefing.arms
     terms = list(dict.fromkeys(segment.term for segment in segments))
 
+    values = [seen.value for segment in segments for seen in segment.arms or [segment] if seen.value is not None]
+    texts = dict(zip(values, words.values(*values, with_unit=False), strict=True)) if values else {}
+
     def cell(seen: Seen) -> str:
         if seen.value is None:
             return "not known"
-        return words.values(seen.value, with_unit=False)[0] + " (few cases)" * (
-            seen.n < FEW_CASES and not words.is_rate
-        )
+        return texts[seen.value] + " (few cases)" * (seen.n < FEW_CASES and not words.is_rate)
 
     def row(segment: Segment) -> Row:
         level = capital(names.level(segment.term, segment.level))
@@ -536,12 +575,17 @@ def _gains(words: EverydayWords, gains: Gains) -> Text:
         )
         if words.is_share and gains.overall > COMMON:
             after = f" In that top group the {words.figure} was {top}, against {overall} overall."
-    said = (f"{tested} {found}", Pointer("gains"), f".{after}")
-    if gains.beats_chance:
-        return said
-    promising = gains.top > gains.overall
-    verdict = "The model may do no better than chance" if promising else "The model does no better than chance here"
-    return (said, f" {verdict}, so do not rely on its ranking.")
+    return (f"{tested} {found}", Pointer("gains"), f".{after}")
+
+
+def _no_better_than_chance(words: EverydayWords, gains: Gains) -> str:
+    """A ranking that is not to be used needs neither its method nor a chart."""
+    top, overall = words.values(gains.top, gains.overall)
+    verdict = "may be" if gains.top > gains.overall else "is"
+    return (
+        f"The model's ranking of {words.unit} {verdict} no better than chance, so do not rely on it. In a test, "
+        f"the {words.figure} was {top}{words.per} in its top {TOP}, against {overall} overall."
+    )
 
 
 def _all_events(words: EverydayWords) -> str:
