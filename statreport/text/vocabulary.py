@@ -38,6 +38,8 @@ class Vocabulary:
     counted_adjusters: str = ""
     """Stands for too many to name, with {} for their number. Without it, a few are named."""
     trial: str = "trial"
+    arms: str = "arms"
+    """Of a trial, where its design is told."""
     american: bool = False
 
     def spelt(self, word: str) -> str:
@@ -56,7 +58,7 @@ VOCABULARIES: dict[str, Vocabulary] = {
         at_risk="under observation",
         trial="experiment",
         adjustment="controls",
-        counted_adjusters="with {} controls",
+        counted_adjusters="after controlling for {} other variables",
         adjusted_for="controlling for",
         after_adjusting_for="after controlling for",
         with_adjustment_for="controlling for",
@@ -69,6 +71,8 @@ VOCABULARIES: dict[str, Vocabulary] = {
         adjusted_for="controlling for",
         after_adjusting_for="controlling for",
         with_adjustment_for="controlling for",
+        trial="experiment",
+        arms="conditions",
         american=True,
     ),
     "plain": Vocabulary(),

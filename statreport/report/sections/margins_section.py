@@ -16,6 +16,7 @@ from statreport.text.document import Block, Column, Row, Table, Text
 
 MOST_ROWS = 120
 MOST_COLUMNS = 7
+MOST_NAMED = 4
 
 
 def is_incidental(view: ModelView) -> bool:
@@ -120,12 +121,15 @@ def _caption(view: ModelView) -> str:
 
 def _notes(view: ModelView, rows: Sequence[Margin]) -> Iterator[str]:
     yield method_notes.sample(view)
-    yield f"Each is averaged over {view.score.averaged_over}, with the other {view.predictor}s as observed."
+    yield f"Effects are averaged over {view.score.averaged_over}, with the other {view.predictor}s as observed."
     if any(row.kind == "step" for row in rows):
-        yield "For a number it is the slope of the prediction, times the step shown."
+        yield "For a continuous variable, the effect is the derivative, scaled to the increment shown."
     if any(row.stratum for row in rows):
         yield f"An indented row averages over the {view.unit} at that level; a number is set to that value."
     if jumping := dict.fromkeys(view.names.words(row.term) for row in rows if row.jumps):
         yield f"The slope for {listed(jumping)} does not count the jump at its condition."
     yield method_notes.weighting(view, percentages=False)
-    yield f"Intervals are {risk_notes.margin_methods(rows)}. CI: confidence interval."
+    # A reader must be able to tell which are the bootstrap's, unless their names would swamp the note.
+    is_brief = len({row.term for row in rows if row.interval == "bootstrap"}) <= MOST_NAMED
+    how = risk_notes.margin_intervals(view, rows) if is_brief else risk_notes.margin_methods(rows)
+    yield f"Intervals are {how}. CI: confidence interval."

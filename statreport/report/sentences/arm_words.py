@@ -56,12 +56,13 @@ def design_sentence(view: ModelView) -> str:
     levels = list(dict.fromkeys(row.value for row in effects))
     arms = [names.arm(term, level) for level in levels]
     trial, variable = f"{view.spelt('randomised')} {view.style.words.trial}", names.words(term)
-    size = f"with {in_words(arm_count(view))} arms"
+    size = f"with {in_words(arm_count(view))} {view.style.words.arms}"
     opening = f"This was a {trial} {size}"
     if len(arms) != arm_count(view) or len(arms) > MOST_LISTED:
         return f"{opening}."
     is_evident = _ANY_ARM.fullmatch(variable.strip("“”")) or variable.split()[0] in " ".join(arms).split()
-    defined = opening if is_evident or is_quoted(variable) else f"This was a {trial} of {variable}, {size}"
+    about = "of" if view.style.words.trial == "trial" else "that varied"
+    defined = opening if is_evident or is_quoted(variable) else f"This was a {trial} {about} {variable}, {size}"
     if any(names.answer(term, level) is not None for level in levels):
         groups = [names.natural_members(term, level, again=level != levels[0]) or "" for level in levels]
         is_plain = all(groups) and not any(" coded " in group or group.startswith("other ") for group in groups)

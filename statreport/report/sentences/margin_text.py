@@ -63,9 +63,15 @@ def told_by_margins(view: ModelView, term: str) -> list[Margin]:
 
 
 def _of_slope(view: ModelView, row: Margin) -> str:
-    """Nothing where the step names the variable, as "per bedroom" does."""
-    named = row.kind != "step" or _per(view, row) != view.names.increment(row.term, row.per)
-    return "" if named else f" of {view.names.words(row.term)}"
+    if row.kind != "step":
+        return ""
+    return f" of {'each ' + one if (one := _one_counted(view, row)) else view.names.words(row.term)}"
+
+
+def _one_counted(view: ModelView, row: Margin) -> str:
+    """As "bedroom", where the step is one of the things that the variable counts."""
+    one = english.one_counted(view.names.words(row.term).removeprefix("the number of "))
+    return one if one and view.names.increment(row.term, row.per) == "per unit" else ""
 
 
 def _subject(view: ModelView, row: Margin) -> str:
@@ -78,15 +84,15 @@ def _subject(view: ModelView, row: Margin) -> str:
 
 
 def _with_comparison(view: ModelView, row: Margin) -> Text:
+    if row.kind == "step" and _one_counted(view, row):  # which the subject has named
+        return quoted(view, row)
     compared = _per(view, row) if row.kind == "step" else comparison_words.versus(view.names, row)
     return (quoted(view, row), f" {compared}")
 
 
 def _per(view: ModelView, row: Margin) -> str:
     """A number's marginal effect is a derivative, so it is never told as the effect of an increase."""
-    increment = view.names.increment(row.term, row.per)
-    one = english.one_counted(view.names.words(row.term).removeprefix("the number of "))
-    return f"per {one}" if one and increment == "per unit" else increment
+    return f"per {one}" if (one := _one_counted(view, row)) else view.names.increment(row.term, row.per)
 
 
 def effect_sentence(view: ModelView, term: str, most: int, lead_in: str) -> Text:

@@ -14,6 +14,7 @@ from statreport.text.english import as_subject, in_words, with_article
 MOST_REGRESSORS = 20
 MOST_CHANGED = 3
 MOST_COLUMNS_TOLD = 2
+GOVERNING = ("a quadratic in ", "the logarithm of ")
 
 
 def is_one_equation(view: ModelView) -> bool:
@@ -49,8 +50,8 @@ def _regressors(view: ModelView, names: list[str]) -> str:
     if not _has_plain_forms(view):
         return listed(dict.fromkeys(map(view.names.source, names)), MOST_REGRESSORS)
     words = [f"a quadratic in {view.names.words(name)}" if name in curved else _form(view, name) for name in names]
-    # These come last, or they would seem to govern the rest of the list.
-    words.sort(key=lambda told: told.startswith(("a quadratic in ", "the logarithm of ")))
+    # These come last, or they would seem to govern the rest of the list; and a closing number would run on.
+    words.sort(key=lambda told: (told.startswith("whether "), told.startswith(GOVERNING), told[-1:].isdigit()))
     return listed(dict.fromkeys(words), MOST_REGRESSORS)
 
 
@@ -64,7 +65,7 @@ def _is_answered(view: ModelView, name: str) -> bool:
 def _with_indicators(view: ModelView, names: list[str]) -> str:
     """Yes-or-no columns are named as indicators, and last."""
     flags = [name for name in names if _is_answered(view, name)] if _has_plain_forms(view) else []
-    if not flags:
+    if not flags or any(view.names.words(name).startswith("whether ") for name in flags):  # which says as much
         return _regressors(view, names)
     named = f"{'indicators' if len(flags) > 1 else 'an indicator'} for {_regressors(view, flags)}"
     if not (rest := [name for name in names if name not in flags]):

@@ -51,7 +51,7 @@ def _strongest(view: ModelView) -> list[Text]:
         return []
     strongest = "the strongest predictor was " if len(named) == 1 else "the strongest predictors were "
     is_last = view.model.name == view.in_written_order()[-1].model.name
-    return [sentence("in that step" if is_last else f"in {model_fit.named(view)}", (strongest, in_series(named)))]
+    return [sentence("in the final model" if is_last else f"in {model_fit.named(view)}", (strongest, in_series(named)))]
 
 
 def _main_findings(view: ModelView) -> list[Text]:
@@ -244,7 +244,7 @@ def _null_interactions(view: ModelView, tests: Sequence[TermTest]) -> Text:
     if len(tests) != 1:
         return "No interaction was significant." * bool(tests)
     claim = f"{moderator_words.interaction(view, tests[0].predictors)} was not significant, "
-    return sentence("", (claim, statistic_text.p_clause(view, tests[0])))
+    return sentence("", (claim, _evidence(view, tests[0], full=True)))
 
 
 def _of_several_slopes(view: ModelView, slopes: Sequence[Effect]) -> Text:

@@ -95,13 +95,15 @@ def _of_steps(view: ModelView) -> Framing | None:
         return None
     first, *later = view.in_written_order()
     regression = f"hierarchical {method_notes.model_noun(view)}"
-    steps = [f"{model_fit.entered(first, None)} in {model_fit.named(first)}"]
-    steps += [f"{model_fit.added(other)} in {model_fit.named(other)}" for other in later]
+    steps = [f"{model_fit.entered(first, None)} in {model_fit.introduced(first)}"]
+    steps += [f"{model_fit.added(other)} in {model_fit.introduced(other)}" for other in later]
     said = f"We analyzed {model_fit.with_the(view.wording.topic)} by {regression} in {in_words(len(steps))} steps."
     title = f"Predictors of {view.wording.topic}: {with_article(regression)}"
     if view.model.exposure:
         title = f"{capital(view.names.words(view.model.exposure))} and {view.wording.topic}: {with_article(regression)}"
-    return Framing(title, f"{said} We entered {', then '.join(steps)}.", of_every_model=True, of_interactions=True)
+    return Framing(
+        title, f"{said} We entered {', then added '.join(steps)}.", of_every_model=True, of_interactions=True
+    )
 
 
 def _type_three(view: ModelView) -> str:

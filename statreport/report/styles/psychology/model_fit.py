@@ -124,8 +124,16 @@ def with_the(outcome: str) -> str:
 
 
 def named(view: ModelView) -> str:
-    name = view.model.name
+    name, names = view.model.name, [other.model.name for other in view.in_written_order()]
+    if is_hierarchical(view) and not all(map(NUMBERED.fullmatch, names)):
+        return f"Step {names.index(name) + 1}"
     return name if NUMBERED.fullmatch(name) else f"the model “{name}”"
+
+
+def introduced(view: ModelView) -> str:
+    """A step with the name that the tables give it."""
+    step = named(view)
+    return step if step == view.model.name else f"{step} (“{view.model.name}”)"
 
 
 def sentences(view: ModelView, equation: str, only: Sequence[ModelView] = ()) -> Iterator[Text]:
@@ -137,7 +145,7 @@ def sentences(view: ModelView, equation: str, only: Sequence[ModelView] = ()) ->
         lead_in = f"in {named(other)}{of}" if len(views) > 1 else ""
         model = "the regression" if lead_in else f"the overall model{of}"
         if is_hierarchical(view) or (lead_in and other.model.mixed and other.predictors):
-            model = f"the model with {entered(other, None)}"
+            model = f"the {'regression' if 'model' in lead_in.lower() else 'model'} with {entered(other, None)}"
         if step := _test(other.model.increments, modelled):
             verb = (
                 "significantly improved"
