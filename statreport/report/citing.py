@@ -14,6 +14,7 @@ DETAILS = re.compile(
 """What follows the subject of one of our captions."""
 IS_A_SENTENCE = re.compile(
     r"\b(is|are|was|were|has|have|had|do|does|did|rose|fell|rises?|falls?|\w+(ced|sed|ved|red))\b|\?"
+    r"|^(Who|What|Which|When|Where|Why|How)\b"
 )
 
 

@@ -82,7 +82,7 @@ def _odds(case: Case) -> str:
         return ""
     return (
         f"the proportional odds assumption did not hold for {case.words('terms')}, so "
-        f"the common odds ratios are averages over the outcome's thresholds, and predicted "
+        "the common ratios are averages over the outcome's thresholds, and predicted "
         "probabilities may be inaccurate"
     )
 
@@ -230,9 +230,9 @@ LIMITATIONS = {
         "terms",
     ),
     "non-proportional-odds": Limitation(
-        "the proportional odds assumption did not hold, so odds ratios are averages over the outcome's thresholds",
+        "the proportional odds assumption did not hold, so each ratio is an average over the outcome's thresholds",
         _odds,
-        "the proportional odds assumption did not hold, so odds ratios are averages over the outcome's thresholds",
+        "the proportional odds assumption did not hold, so each ratio is an average over the outcome's thresholds",
         even_as_note=True,  # a departure by any term distorts every probability
     ),
     "non-linear": Limitation(

@@ -74,8 +74,8 @@ def deed(label: str, *, of_people: bool = True) -> Deed | None:
     elif limit := english.threshold(words):
         thing = words if english.is_plural(limit[0]) else english.with_article(words)
         return Deed(f"had {thing}", thing)
-    elif (thing := english.possession(label)) and thing != words and not english.is_event(label):
-        return Deed(f"had {thing}", thing)
+    elif (owned := english.possession(label)) and owned != words and not english.is_event(label):
+        return Deed(f"had {owned}", owned)
     else:
         return None
     has_an_object = rest.partition(" ")[0] in ("a", "an", "the", "any")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from statreport.report.model_view import ModelView
-from statreport.report.prose import in_series, placed, sentence
+from statreport.report.prose import in_pairs, in_series, placed, sentence
 from statreport.report.sentences import class_sentences, evidence, margin_text
 from statreport.report.stored_values import known
 from statreport.report.words import comparison_words
@@ -126,8 +126,7 @@ class OneByOne:
         subject = self.measure(first.outcome) + (f", {lead_in}," if lead_in else "")
         if again:
             subject = subject.replace("the ", "the corresponding ", 1)
-        told = (f"{subject} was ", in_series(placed(rows, self.quoted, places)))
-        return sentence("" if again else self.versus(first), told)
+        return in_pairs("" if again else self.versus(first), f"{subject} was ", placed(rows, self.quoted, places))
 
     def _amounts(self, rows: list[Effect], again: bool, first: bool) -> Text:
         """`again` is for the comparisons that the sentence before has made."""

@@ -210,7 +210,7 @@ def _either_way(view: ModelView, effect: Effect) -> str:
 
 
 def both_ways(vague: str, lower: float, upper: float) -> str:
-    """Gives each end of "lower or higher odds" its size, from a ratio's logged limits: a half is as far as a double."""
+    """Gives each end of "lower or higher" its size, from a ratio's logged limits: a half is as far as a double."""
 
     def size(limit: float) -> str:
         return "much" if abs(limit) >= math.log(MUCH) else "somewhat" if abs(limit) >= math.log(SLIGHT) else "slightly"
@@ -303,7 +303,8 @@ class _Telling:
         if len({row.value for row in effects}) == 1:
             places = comparison_words.strata(view.names, [row.stratum for row in effects])
             amounts = placed(effects, self._sided, places)
-            return sentence(self._versus(effects[0]), (subject, in_series(amounts)))
+            again = "they were " if " were " in _mean_was(view, effects[0]) else "it was "
+            return in_pairs(self._versus(effects[0]), subject, amounts, again)
         told: list[Text] = []
         for rows in strata:
             where = comparison_words.stratum(view.names, rows[0].stratum)

@@ -177,7 +177,7 @@ def _notes(view: ModelView, *, counted: bool) -> Iterator[str]:
     if _shows_bootstrap(view):
         yield method_notes.bootstrap(view)
         if any(math.isinf(limit) for effect in view.model.effects for limit in bootstrap_limits(effect)):
-            limit = "A bootstrap limit of 0 or ∞" if view.measure.ratio else "An infinite bootstrap limit"
+            limit = "A bootstrap limit of zero or infinity" if view.measure.ratio else "An infinite bootstrap limit"
             yield f"{limit} means that too many resamples had no finite estimate."
     if _bootstrap_alone(view) and _has_crude(view):
         yield "Crude estimates were not resampled, and so have no interval."
