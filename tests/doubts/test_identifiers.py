@@ -118,7 +118,11 @@ def test_the_chosen_cluster_serves_the_whole_study_and_is_stored(tmp_path, comma
     command("run", tmp_path / "study.toml")
     results = sr.load(tmp_path / "report").to_dict()
     assert results["models"][0]["clusters"] == results["sensitivity_analyses"][0]["model"]["clusters"] == 80
-    mentions((tmp_path / "report/report.md").read_text(encoding="utf-8"), "80 patients", "clustering by subject")
+    mentions(
+        (tmp_path / "report/report.md").read_text(encoding="utf-8"),
+        "80 patients",
+        "clustering by patient (80 clusters)",
+    )
     mentions((tmp_path / "report/study.toml").read_text(), 'cluster = "subject"')
     command("verify", tmp_path / "report")
 

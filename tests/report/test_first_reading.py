@@ -76,7 +76,7 @@ def test_a_control_arm_is_known_by_its_label():
 
 def test_a_welcome_event_has_no_risk():
     told = prose(analysed("y ~ flag + z", exposure="flag", labels={"y": "Survived", "flag": "Infection"}))
-    mentions(told, "difference in the probability of survival was", "%) with infection and", "% without: a difference")
+    mentions(told, "standardised probability of survival was", "%) with infection and", "% without: a difference")
     assert "risk" not in told
     assert "risk" not in prose(analysed("y ~ flag + z", exposure="flag", family="poisson", labels={"y": "Survived"}))
 
@@ -123,7 +123,7 @@ def test_a_plain_page_reads_a_curve_at_the_usual_centiles():
         ("exercise", "moderate", ["Little", "moderate", "A lot"], "in the “Moderate” exercise group"),
         ("time outdoors", "a bit", ["a bit", "a lot"], "in the “a bit” group for time outdoors"),
         ("exercise", "most days", ["most days", "Now and then"], "in the “Most days” exercise group"),
-        ("class", "1st", ["1st", "2nd"], "in the 1st class"),
+        ("class", "1st", ["1st", "2nd"], "in 1st class"),
         ("dose", "1 to 5", ["1 to 5", "6 to 9"], None),
     ],
 )

@@ -90,9 +90,9 @@ def ordered():
 def test_a_survival_summary(survival):
     mentions(
         summary(survival),
-        "Death occurred in 452 of 929",
+        "death occurred in 452 of 929",
         "median follow-up of 6.44 years",
-        f"0.68 (0.54 to 0.86) in the {COMBINED.lower()} group",
+        f"0.68 (0.54 to 0.86) in the “{COMBINED.lower()}” group",
         "risk of death by 5 years was 47.9% in the observation group, 46.7% in the levamisole group and 36.5%",
     )
     assert not re.search(r"[Oo]dds|\bOR\b|rarest class|outcome class|Leverage", text(survival))
@@ -171,7 +171,7 @@ def test_risks_from_intervals_stand_beside_their_caveat():
 
 def test_strata_are_named():
     result = colon("Surv(years, died) ~ treatment + strata(sex)")
-    mentions(summary(result), "within strata of sex")
+    mentions(summary(result), "Within strata of sex")
     mentions(text(result), "in the stratum Female", "unstratified log-rank test")
 
 
@@ -187,7 +187,7 @@ def test_a_rate_is_per_a_round_amount_of_time(rates):
         "3,151 claims among 23,359 policyholders, a rate of 13.5 per 100 policyholders",
         "rate ratio 1.24",
         "16.3 in the city group and 13.2 among the rest",
-        "rate difference was 3.23 per 100 policyholders",
+        "a rate difference of 3.23 per 100 policyholders",
     )
     assert [row[1] for row in cells(rates, "estimates")[1:3]] == ["2,825/21,365 (13.2)", "326/1,994 (16.3)"]
     assert not re.search(r"[Oo]dds|percentage points|Probabilit", text(rates))

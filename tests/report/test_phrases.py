@@ -18,9 +18,9 @@ def test_a_name_keeps_its_capital(label):
     assert english.in_sentence(label) == label
 
 
-def test_no_estimate_is_left_to_a_sentence_of_its_own():
-    assert plain_text(in_pairs("", "x was ", list("123"))) == "X was 1, 2 and 3."
-    assert plain_text(in_pairs("", "x was ", list("12345"))) == "X was 1, 2 and 3. It was 4 and 5."
+def test_a_sentence_has_two_estimates_and_only_the_first_may_have_one():
+    assert plain_text(in_pairs("", "x was ", list("123"))) == "X was 1. It was 2 and 3."
+    assert plain_text(in_pairs("", "x was ", list("12345"))) == "X was 1. It was 2 and 3. It was 4 and 5."
 
 
 @pytest.mark.parametrize(("times", "decimals"), [([6.5, 7, 0.4], 1), ([3, 12], 0), ([5.8912, 7], 2)])

@@ -93,7 +93,8 @@ def without_a_likelihood(result):
 def test_a_model_without_a_likelihood_claims_only_what_it_has(formula, options):
     result = without_a_likelihood(sr.analyze(formula, BIRTHS, **({"bootstrap": 0} | options)))
     text = text_of(result)
-    mentions(text, "We used two-stage least squares to model", CAVEAT)
+    method = "estimated a {} regression of" if options.get("style") == "economics" else "used {} to model"
+    mentions(text, f"We {method.format('two-stage least squares')}", CAVEAT)
     absent = r"R²|newton|converge|linear regression|ordinary|crude|without (?:adjustment|controls)|diagnostic|cook|gvif"
     assert not re.findall(rf"(?i){absent}|residual|optimism|performance|tripod|squaress", text)
 
