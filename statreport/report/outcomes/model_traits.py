@@ -99,7 +99,8 @@ def _of_classes(wording: OutcomeWords) -> ModelTraits:
         traits,
         methods=[
             told,
-            "Each association was assumed to be the same at every threshold between categories (proportional odds).",
+            f"{'The' if len(wording.facts.model.predictors) == 1 else 'Each'} association was assumed to be the same "
+            "at every threshold between categories (proportional odds).",
         ],
         constants="the thresholds",
         assumption=Proportionality(

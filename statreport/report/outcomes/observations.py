@@ -33,6 +33,8 @@ from statreport.text.level_frames import after_counts
 
 A_KIND = re.compile(r"^(type|kind|mode|cause) of |\b(category|type|status|class|choice|mode|vote|outcome|diagnosis)$")
 MOST_NAMED = 4
+MOST_GRADES = 6
+"""Ordered classes whose shares one sentence gives, where no groups are compared."""
 MOST_WITH_SPREAD = 3
 """Groups whose means one sentence gives with their SDs and sizes."""
 FEWEST_FOR_SHARE = 20
@@ -295,6 +297,11 @@ class ObservedEvents(ObservedOutcome):
             text = self._befell(f"{count} of {whom} ({share})")
         if members := self._counted_members(groups):
             return f"{text}: {listed(map(self._share, groups, members))}."
+        if groups and self._has_repeats:  # the denominators count rows, but the groups are of people
+            first, *rest = self.names.places(groups[0].term, [group.value for group in groups])
+            first = first.replace("among those ", f"among {self.facts.results.study['unit']} ", 1)
+            shares = [self._share(group, f" {self.facts.unit}" * (group is groups[0])) for group in groups]
+            return f"{text}: {listed(map(' '.join, zip(shares, [first, *rest], strict=True)))}."
         return self._with_groups(text, groups, map(self._share, groups))
 
     def at_visits(self, groups: Sequence[Group], places: Sequence[str], people: str) -> Text:
@@ -470,6 +477,10 @@ class ObservedGrades(ObservedClasses):
         classes, told = self.facts.classes, self._told_class
         if len(classes) <= MOST_NAMED or self.weighted:
             return super().sentence(groups, whom)
+        if not groups and len(classes) <= MOST_GRADES:
+            share = dict(zip(self.outcome.classes, map(self.numbers.percent, self.outcome.shares), strict=True))
+            spread = listed((f"{self.wording.class_words(name)} in {share[name]}%" for name in classes), MOST_GRADES)
+            return f"Among {whom}, {self.wording.words()} {self.names.was(self.outcome.outcome)} {spread}."
         place = self.outcome.classes.index(told)
         rank = f"the {'lowest' if told == classes[0] else 'highest'} of {in_words(len(classes))} categories"
         text = (
@@ -614,9 +625,13 @@ class ObservedTimes(ObservedOverTime):
                 clause = clause[0].lower() + clause[1:]
             text = f"During {span} {digits.duration(median)} {unit}, {clause}"
         counts = [f"{digits.total(group.events or 0)} of {group.n:,}" for group in groups]
+        shares = [
+            "" if self.weighted else f" ({self.numbers.percent((group.events or 0) / (group.n or 1))}%)"
+            for group in groups
+        ]
         if members := self._counted_members(groups):
-            return f"{text}: {listed(map(str.__add__, counts, members))}.{competing}"
-        return self._with_groups(text, groups, counts) + competing
+            return f"{text}: {listed(map(''.join, zip(counts, members, shares, strict=True)))}.{competing}"
+        return self._with_groups(text, groups, map(str.__add__, counts, shares)) + competing
 
     def sample_note(self) -> str:
         intervals = " intervals of follow-up" if self.outcome.entry_name else ""

@@ -243,7 +243,8 @@ def _of_exposure(
     view: ModelView, term: str, *, named: bool = False, roomy: bool = False, both_risks: bool = False
 ) -> Sentences:
     if told := trial_sentences.main_result(view):
-        return [(Need.ESSENTIAL, told)]
+        lacks_differences = view.absolute.difference_unit not in plain_text(told)
+        return [(Need.ESSENTIAL, told), (Need.MEDIUM, _absolute(view, term, both_risks) if lacks_differences else "")]
     sentences: Sentences = [(Need.ESSENTIAL, predictor_sentences(view, term, brief=True, named=named, roomy=roomy))]
     if view.model.exposure_drifts and len(view.predictors.comparisons(term)) == 1:  # an average merits no gloss
         sentences = [(Need.ESSENTIAL, first_sentence(sentences[0][1]))]

@@ -161,7 +161,7 @@ def proportionality(view: ModelView) -> Text:
         if named:
             return (f"There was evidence against {assumption.name} {doubtful}", pointer, ".", _averages(view))
         return (f"No term showed clear evidence against {assumption.name}", pointer, ".")
-    alone = len(tests) == 1 and view.offers(Capability.RISKS_BY_TIME)
+    alone = len(tests) == 1 and (view.offers(Capability.RISKS_BY_TIME) or len(view.predictors) == 1)
     test = (" (" if alone else " (global test, ", view.numbers.p_clause(overall), ")", pointer)
     if overall < view.significance:
         notably = f", notably {doubtful}" if named and (departures != [] or drifting) and not alone else ""

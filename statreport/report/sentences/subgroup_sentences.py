@@ -1,5 +1,6 @@
 """What is said of subgroups. They differ only if the test of interaction says so, whatever their own intervals do."""
 
+import re
 from collections.abc import Sequence
 
 from statreport.errors import listed
@@ -135,6 +136,12 @@ def result_sentences(view: ModelView) -> Text:
     return joined([*told, averaged_in_subgroups(view)])
 
 
+def _without_groups(comparison: str) -> str:
+    """As in "aspirin minus placebo", so that "group" is left to the subgroups."""
+    sides = re.fullmatch(r"(for )?the (.+) group (minus|compared with) the (.+) group", comparison)
+    return f"{sides[1] or ''}{sides[2]} {sides[3]} {sides[4]}" if sides else comparison
+
+
 def _estimates(view: ModelView, analysis: Subgroups) -> Text:
     """A sentence of the estimates, if each of a few subgroups has just one."""
     levels = [row.level for row in analysis.rows]
@@ -144,8 +151,8 @@ def _estimates(view: ModelView, analysis: Subgroups) -> Text:
     effect = next((one for one in view.predictors.comparisons() if one.value == analysis.rows[0].value), None)
     subject = "the difference" if view.of_means and not view.logarithm else f"the {view.quoting.name}"
     if effect and view.of_means and not view.logarithm and (order := comparison_words.minus(view.names, effect)):
-        subject += f" ({order})"
+        subject += f" ({_without_groups(order)})"
     elif effect:
-        subject += f" {comparison_words.after_measure(view.names, effect)}"
+        subject += f" {_without_groups(comparison_words.after_measure(view.names, effect))}"
     estimates = placed(analysis.rows, with_common_decimals(view).quoting.in_sentence, places)
     return sentence("", (f"{subject}{at_visit(view)} was ", in_series(estimates)))

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from statreport.report.model_view import ModelView
 from statreport.report.notes import risk_notes
 from statreport.report.number_format import NOT_ESTIMABLE
-from statreport.report.prose import sentence
-from statreport.report.sentences import arm_words, model_sentences, number_needed, risk_sentences
+from statreport.report.prose import in_series, placed, sentence
+from statreport.report.sentences import arm_words, evidence, model_sentences, number_needed, risk_sentences
 from statreport.report.stored_values import limits_of
 from statreport.report.words import comparison_words
 from statreport.results.capabilities import Capability
@@ -37,14 +37,37 @@ def _contrasts(view: ModelView) -> list[RiskContrast]:
 
 
 def main_result(view: ModelView) -> Text:
-    """For the summary: of two arms on an event that has no time, or of more that the model cannot all compare."""
+    """For the summary: of a few arms, on an event that has no time."""
     rows = _contrasts(view)
     if not rows or rows[0].time is not None:
         return ""
     if len(rows) == 1:
         return _compared(view, rows[0], _lead_in(view, rows[0], 3), first=True)
     separated = any(effect.status == "separated" for effect in view.effects.of(rows[0].outcome, rows[0].term))
-    return risk_sentences.differences_sentence(view, rows) if separated else ""
+    return risk_sentences.differences_sentence(view, rows) if separated else _ratios(view, rows)
+
+
+def _ratio_name(view: ModelView) -> str:
+    return view.absolute.ratio_name.replace("probability ratio", "ratio of probabilities")
+
+
+def _ratios(view: ModelView, rows: list[RiskContrast]) -> Text:
+    """Of several arms against one, as the results give them. Nothing where those are the model's own."""
+    if any(not row.risk_ratio or row.unadjusted or risk_notes.same_effect(view, row) for row in rows):
+        return ""
+    if len({row.interval == "bootstrap" for row in rows}) > 1:  # only the first is labelled
+        return ""
+    term, kind = rows[0].term, "bootstrap" * (rows[0].interval == "bootstrap")
+    *places, base = view.names.places(term, [*(row.value for row in rows), rows[0].against])
+    if not base.startswith(("in the ", "among ")):
+        return ""
+
+    def quote(row: RiskContrast, first: bool) -> Text:
+        return risk_sentences.ratio_amount(view, row, view.ci * first, kind * first)
+
+    ratios = in_series(placed(rows, quote, places))
+    told = (f"the {_ratio_name(view)} was ", ratios, f", compared with {base.partition(' ')[2]}")
+    return joined([sentence(_lead_in(view, rows[0], 3), told), evidence.sentences(view, term, True, whole=True)])
 
 
 def results(view: ModelView) -> Text:
@@ -81,8 +104,9 @@ def _compared(view: ModelView, row: RiskContrast, lead_in: str, first: bool) -> 
     difference = view.numbers.in_sentence(
         scale.difference_texts(row), label, scale.difference_unit, kind if relabel else ""
     )
-    subject = f"the {scale.ratio_name} {comparison_words.versus(view.names, row)}"
-    told = sentence(lead_in, (f"{subject} was ", ratio, f", and the {scale.difference_name} was ", difference))
+    subject = f"the {_ratio_name(view)} {comparison_words.versus(view.names, row)}"
+    gap = scale.difference_name if _ratio_name(view) == scale.ratio_name else "difference"
+    told = sentence(lead_in, (f"{subject} was ", ratio, f", and the {gap} was ", difference))
     if row.nnt_upper is not None:
         return (told, " ", number_needed.statement(view, row, names_arm=len(_contrasts(view)) > 1))
     if row.risk_difference_lower is None:
