@@ -82,8 +82,8 @@ def _odds(case: Case) -> str:
         return ""
     return (
         f"the proportional odds assumption did not hold for {case.words('terms')}, so "
-        "the common ratios are averages over the outcome's thresholds, and predicted "
-        "probabilities may be inaccurate"
+        f"{case.form('terms', 'its association is an average', 'their associations are averages')} over the cut "
+        "points between categories, and the model's probabilities may be inaccurate"
     )
 
 
