@@ -45,7 +45,7 @@ WORDS = {
     "parallel": ["There was no clear evidence that the association between x and y depended on group"],
     "difference in differences": ["(the difference in site 1 minus that in site 0) was 2.00"],
     "reversed": ["1.50 higher", "was reversed after adjustment for site (difference −1.50"],
-    "explained": ["3.00 higher", "but not clearly so after adjustment for site (difference 0.00"],
+    "explained": ["3.00 higher", "but this was no longer clear after adjustment for site (difference 0.00"],
     "agrees": [
         "In a sensitivity analysis (“First”), the difference in mean y was",
         "in the sensitivity analysis (Table",
@@ -57,11 +57,14 @@ WORDS = {
     ],
     "above": ["lies above the main interval"],
     "some agree": ["One of the two sensitivity analyses agreed", "“Same” agreed", "“First” did not agree"],
-    "fewer rows": ["in the sensitivity analysis (Table", "that of the sensitivity analysis included 0"],
+    "fewer rows": [
+        "in the sensitivity analysis (Table",
+        "excluded 0 in the main analysis, but not in the sensitivity analysis",
+    ],
     "narrower": [
         "in the sensitivity analysis (Table",
         "the main analysis with x in the model",
-        "that of the sensitivity analysis excluded 0",
+        "excluded 0 in the sensitivity analysis, but not in the main analysis",
     ],
     "subgroups differ": [
         "in group b than in group a. There was evidence that the difference in mean y varied",
@@ -128,7 +131,7 @@ WORDS = {
         "ordered categories, from 0 to 3",
         "from the lowest class on the left to the highest on the right",
         "at values one unit higher",
-        "whose values would then exceed the largest observed",
+        "such an increase would take x beyond the observed range",
         "the higher value exceeds the largest one observed",
         "A lower ranked probability score is better",
         "being in the lower class or below it",
@@ -169,7 +172,7 @@ WORDS = {
     "both logged": ["Each 10% increase in x was associated with a 2#% higher"],
     "sparse": ["One count was below five"],
     "trial, unclear rise": ["1 more per 50 (# to ∞); 1 fewer per # to ∞", "for one fewer or one more event"],
-    "uncertain events": ["compatible with both much lower and much higher odds"],
+    "uncertain events": ["compatible with both somewhat lower and much higher odds"],
     "tenfold": ["higher (95% CI # to #) for each tenfold increase in x"],
     "flat middle": ["rose with x up to about 4, then showed no clear change up to about 6, then rose beyond that"],
     "many disagree": ["None of the five sensitivity analyses agreed", "“No 8” did not agree either"],

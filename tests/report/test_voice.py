@@ -56,7 +56,9 @@ def test_a_fall_that_may_be_chance_is_not_a_peak():
     mentions(told, "rose with x up to about 32, with no clear change beyond")
 
 
-@pytest.mark.parametrize(("own_effect", "words"), [(0.0, "but not clearly so after"), (-1.0, "was reversed after")])
+@pytest.mark.parametrize(
+    ("own_effect", "words"), [(0.0, "but this was no longer clear after"), (-1.0, "was reversed after")]
+)
 def test_what_adjustment_does_to_an_association(own_effect, words):
     exposed = X + 5 * NOISE > 20
     columns = np.column_stack([np.ones(600), X, exposed])

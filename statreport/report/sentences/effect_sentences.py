@@ -474,7 +474,7 @@ class _Telling:
         name = view.measure.name if not view.of_means else "difference"
         limits = [measured(limit, _unit(view, effect), bare=True) for limit in limits]
         bracket = self._bracket(f"{name} {measured(amount, _unit(view, effect))}, ", limits, effect)
-        change = f"the association was reversed {after}" if _side(view, effect) else f"not clearly so {after}"
+        change = f"the association was reversed {after}" if _side(view, effect) else f"this was no longer clear {after}"
         return sentence(before, (self._direction(effect, effect.crude), f", but {change}", bracket))
 
     def _several(self, effects: list[Effect], lead_in: str) -> Text:
