@@ -43,7 +43,7 @@ class CensoringPlan:
         slack = SAME_TIME * float(np.median(follow_up.set_times)) if follow_up.sets else 0.0
         ranks = 2 * np.cumsum(np.diff(distinct, prepend=-np.inf) > slack)
         span, count = int(ranks[-1]) + 2, int(competition.groups.max()) + 1
-        censored = ~(follow_up.events | competition.rows)
+        censored = competition.censored
         losses = FollowUp.of((ranks[places] + censored)[None], censored, follow_up.strata * count + competition.groups)
         keys = losses.set_strata * span + losses.set_times
         set_ranks = ranks[np.searchsorted(distinct, follow_up.set_times)]

@@ -18,6 +18,11 @@ class Competition:
 
     rows: Array
     groups: Array
+    censored: Array
+    """A row that is neither this, nor competing, nor an event, has its event counted in another period's stratum."""
+
+    def on_rows(self, rows: Array) -> Self:
+        return type(self)(self.rows[rows], self.groups[rows], self.censored[rows])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,9 +75,7 @@ class FollowUp:
     def on_rows(self, rows: Array) -> Self:
         case_weights = None if self.case_weights is None else self.case_weights[rows]
         part = self.of(self.times[:, rows], self.events[rows], self.strata[rows], case_weights)
-        if self.competition is None:
-            return part
-        return replace(part, competition=Competition(self.competition.rows[rows], self.competition.groups[rows]))
+        return replace(part, competition=self.competition.on_rows(rows)) if self.competition else part
 
     def unweighted(self) -> Self:
         """With each competing row wholly at risk for as long as it has any weight."""
@@ -81,7 +84,7 @@ class FollowUp:
         stops, competing, groups = self.times[-1], self.competition.rows, self.competition.groups
         cells = self.strata * (groups.max() + 1) + groups
         last, lost = np.full((2, cells.max() + 1), -np.inf)
-        censored = ~(competing | self.events)
+        censored = self.competition.censored
         np.maximum.at(last, cells, stops)
         np.maximum.at(lost, cells[censored], stops[censored])
         ends = np.where(lost == last, last, stops.max())[cells]

@@ -25,6 +25,7 @@ class Block:
     offset: Array | None
     times: Array | None
     competing: Array | None = None
+    censored: Array | None = None
     censoring_groups: Array | None = None
     case_weights: Array | None
     strata: Array | None
@@ -44,6 +45,7 @@ class Block:
             offset=_take(observations.offset, rows),
             times=_take(observations.times, rows),
             competing=_take(observations.competing, rows),
+            censored=_take(observations.censored, rows),
             censoring_groups=_take(observations.censoring_groups, rows),
             case_weights=_take(observations.case_weights, rows),
             strata=_take(observations.strata, rows),
@@ -66,6 +68,7 @@ class Block:
             offset=_take(self.offset, places),
             times=_take(self.times, places),
             competing=_take(self.competing, places),
+            censored=_take(self.censored, places),
             censoring_groups=_take(self.censoring_groups, places),
             case_weights=_take(self.case_weights, places),
             strata=_take(self.strata, places),

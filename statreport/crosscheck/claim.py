@@ -25,6 +25,8 @@ class Observations:
     """(rows, 1 or 2): the stop, after any start."""
     competing: Array | None = None
     """The rows that ended in a competing event, where those stay at risk."""
+    censored: Array | None = None
+    """Beside those, the rows that were lost. Any other without an event has it in another period's stratum."""
     censoring_groups: Array | None = None
     """Within a stratum, the rows that share a curve of censoring."""
     case_weights: Array | None = None

@@ -123,6 +123,7 @@ class Design:
                 values=outcome.values[rows],
                 recorded=None if outcome.recorded is None else outcome.recorded[rows],
                 times=None if outcome.times is None else outcome.times[:, rows],
+                competition=outcome.competition.on_rows(rows) if outcome.competition else None,
             )
             for outcome in self.outcomes
         ]

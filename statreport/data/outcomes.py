@@ -10,6 +10,7 @@ import pandas as pd
 
 from statreport import limits
 from statreport.core.arrays import Array
+from statreport.core.follow_up import Competition
 from statreport.data.doubts.missing_codes import ask_about_codes
 from statreport.data.formula.terms import Formula, Written
 from statreport.data.samples.sample import Sample
@@ -50,6 +51,8 @@ class Outcome:
     """The name of the start."""
     competing: str | None = None
     """The condition that picks the rows which ended in a competing event."""
+    competition: Competition | None = None
+    """Of rows that are repeated for each period, what a model of the subdistribution made of the original ones."""
     calendar: bool = False
     """Whether its times are dates."""
     declared_order: bool = False

@@ -4,7 +4,7 @@ import numpy as np
 
 from statreport.core.arrays import Array
 from statreport.core.distributions import tail_probability
-from statreport.core.follow_up import FollowUp
+from statreport.core.follow_up import Competition, FollowUp
 from statreport.core.matrix import Matrix
 from statreport.core.partial_likelihood import PartialLikelihood
 from statreport.data.design import Design
@@ -23,9 +23,11 @@ def censoring_predictor(design: Design) -> str | None:
     return name if name and censoring_p(design, name) < UNEVEN else None
 
 
-def censoring_groups(design: Design) -> Array:
-    name = censoring_predictor(design)
-    return _groups_by(design, name) if name else np.zeros(len(design.sample), np.int64)
+def competition_of(design: Design) -> Competition:
+    if settled := design.outcomes[0].competition:
+        return settled
+    name, codes = censoring_predictor(design), endings(design).codes
+    return Competition(codes > 1, _groups_by(design, name) if name else np.zeros(len(codes), np.int64), codes == 0)
 
 
 def _groups_by(design: Design, name: str) -> Array:

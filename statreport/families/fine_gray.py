@@ -3,14 +3,13 @@
 from dataclasses import replace
 
 from statreport.core.arrays import Array
-from statreport.core.follow_up import Competition
 from statreport.core.matrix import Matrix
 from statreport.core.partial_likelihood import PartialLikelihood
 from statreport.data.design import Design
-from statreport.data.designs.status import endings, has_competing_events
+from statreport.data.designs.status import has_competing_events
 from statreport.data.outcomes import Outcome, Response
 from statreport.errors import StatReportError
-from statreport.families.censoring_groups import censoring_groups
+from statreport.families.censoring_groups import competition_of
 from statreport.families.cox import CAUSE_SPECIFIC, Cox
 from statreport.families.family import Family
 from statreport.results.capabilities import Capability
@@ -63,5 +62,4 @@ class FineGray(Cox):
 
     def likelihood(self, design: Design, matrix: Matrix, weights: Array) -> PartialLikelihood:
         plain = super().likelihood(design, matrix, weights)
-        competition = Competition(endings(design).codes > 1, censoring_groups(design))
-        return replace(plain, follow_up=replace(plain.follow_up, competition=competition))
+        return replace(plain, follow_up=replace(plain.follow_up, competition=competition_of(design)))

@@ -32,7 +32,6 @@ class NonProportionalHazards(AlwaysWarning):
         )
         if self.subdistribution:
             subject = subject.replace("hazard ratio", "subdistribution hazard ratio")
-            remedy = "The observed cumulative incidences, by the times that you give, assume no constant ratio."
         model = labels.model
         if self.terms and set(self.terms) <= model.categories & model.adjusting:
             term = in_formula(self.terms[0])

@@ -46,6 +46,8 @@ COMPARED = {
     "kaplan_meier": CheckedQuantity("Kaplan-Meier estimates", leading=True),
     "medians": CheckedQuantity("medians and limits of survival"),
     "incidence": CheckedQuantity("cumulative incidences", leading=True),
+    "gray_test": CheckedQuantity("Gray's test"),
+    "balance": CheckedQuantity("balance of the groups"),
     "restricted_means": CheckedQuantity("restricted means"),
     "adjusted_restricted_means": CheckedQuantity("adjusted restricted means"),
     "periods": CheckedQuantity("hazard ratios by period", IN_ERRORS),

@@ -57,6 +57,29 @@ def test_ties_strata_and_clusters_are_as_in_expanded_rows(case, time, terms, fra
     assert model["crosscheck"]["status"] == "agreed"
 
 
+@pytest.mark.parametrize("case", ["plain", "uneven"])
+def test_ratios_by_period_are_crrs(case, frame):
+    model = analysed(MODEL, rows_of(frame, case), periods=[3, 7], **OPTIONS)
+    close(model["period_effects"], "estimate", R["periods"][case]["estimate"])
+    close(model["period_effects"], "std_error", R["periods"][case]["std_error"], 5e-3)
+    assert model["crosscheck"]["status"] == "agreed"
+    assert model["crosscheck"]["compared"]["periods"]["errors"] == 3
+
+
+def test_crossing_incidences_get_periods_and_time_lost_unasked(tmp_path):
+    random = np.random.default_rng(1)
+    drug = np.arange(300) % 2
+    ends, losses = 3 * random.weibull(np.where(drug, 3, 0.8)), random.uniform(1, 9, 300)
+    status = (ends < losses) * random.choice([1, 2], 300, p=[0.7, 0.3])
+    rows = pd.DataFrame({"years": np.minimum(ends, losses), "status": status, "arm": np.where(drug, "b", "a")})
+    result = sr.analyze("Surv(years, status == 1) ~ arm", rows, bootstrap=0, **OPTIONS)
+    early, *_, late = result.to_dict()["models"][0]["period_effects"]
+    assert early["upper"] < 0 < late["estimate"]
+    text = markdown(result, tmp_path)
+    assert "Because subdistribution hazards were not proportional" in text
+    assert "time lost" in text
+
+
 def test_a_frequency_weight_repeats_a_row(frame):
     model = analysed("Surv(whole, status == 1) ~ x + arm", rows_of(frame), family="fine-gray", **COPIES)
     close(model["coefficients"], "estimate", R["frequency"]["estimate"])
@@ -91,7 +114,7 @@ def random_likelihood(seed, rows=60):
     random = np.random.default_rng(seed)
     times, endings = random.integers(1, 12, rows).astype(float), random.integers(0, 3, rows)
     follow_up = FollowUp.of(times[None], endings == 1, random.integers(0, 1 + seed % 3, rows), np.ones(rows))
-    competition = Competition(endings == 2, random.integers(0, 1 + seed % 2 * 2, rows))
+    competition = Competition(endings == 2, random.integers(0, 1 + seed % 2 * 2, rows), endings == 0)
     matrix = Matrix(np.vstack([np.ones(rows), random.normal(size=(2, rows))]))
     follow_up = replace(follow_up, competition=competition)
     return PartialLikelihood(matrix=matrix, weights=np.ones((1, rows)), follow_up=follow_up)

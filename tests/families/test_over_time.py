@@ -163,7 +163,6 @@ def test_a_time_past_a_groups_follow_up_has_no_mean():
         (ADJUSTED, {"periods": [1, 50]}, "no event in the period after 50"),
         (ADJUSTED, {"periods": [1], "exposure": None}, "option exposure"),
         (ADJUSTED, {"periods": [1], "penalty": "ridge", "alpha": 0.1}, "penalty"),
-        ("Surv(time, status == 1) ~ a", {"periods": [1], "family": "fine-gray"}, "Fine-Gray"),
         ("died ~ a", {"periods": [1]}, "periods is for a time to an event"),
     ],
 )

@@ -17,6 +17,12 @@ by_crr <- function(data, ...) {
   list(estimate = unname(fit$coef), std_error = sqrt(diag(fit$var)), risks = c(mean(by_8(0)), mean(by_8(1))),
     first_rows = by_8(data$b)[1:3])
 }
+# Arm b's coefficient changes after 3 and after 7 years.
+by_period <- function(data, ...) {
+  steps <- function(t) cbind(t <= 3, t > 3 & t <= 7, t > 7)
+  fit <- crr(data$years, data$status, data$x, cbind(data$b, data$b, data$b), steps, gtol = 1e-12, maxiter = 50, ...)
+  list(estimate = unname(fit$coef[-1]), std_error = sqrt(diag(fit$var))[-1])
+}
 expanded <- function(data, time, terms = "") {
   data$time <- data[[time]]
   rows <- finegray(as.formula(paste("Surv(time, cause) ~ x + b + site + id", terms)), data, etype = "1")
@@ -30,6 +36,7 @@ copied <- d[rep(d$id, d$copies), ]
 
 jsonlite::write_json(list(
   plain = by_crr(d), uneven = by_crr(uneven, cengroup = uneven$b), uneven_pooled = by_crr(uneven),
+  periods = list(plain = by_period(d), uneven = by_period(uneven, cengroup = uneven$b)),
   untied = expanded(d, "years"), tied = expanded(d, "whole"), strata = expanded(d, "whole", "+ strata(centre)"),
   frequency = expanded(copied, "whole"),
   gray = list(plain = gray(d, "years", d$arm), tied = gray(d, "whole", d$arm), uneven = gray(uneven, "years", d$arm),

@@ -62,7 +62,8 @@ class _WiderTerms(EventTerms):
 
     def _cell(self, rows: Array, competing: Array, stratum: int) -> _Cell:
         stops, weights = self.stops[rows], self.block.weights[rows]
-        censored = ~competing & (self.block.outcome[rows] == 0)
+        assert self.block.censored is not None
+        censored = self.block.censored[rows]
         losses, places = np.unique(stops[censored], return_inverse=True)
         lost = np.bincount(places, weights[censored])
         at_risk = _from_each(weights)[np.searchsorted(stops, losses, side="right")] + lost

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 
 from statreport.core.arrays import Array, quantiles
 from statreport.core.follow_up import SAME_TIME
@@ -13,6 +14,8 @@ from statreport.data.encoding import Factor, Term
 from statreport.data.reading.columns import TypedColumn
 from statreport.estimates.specification import Specification
 from statreport.estimates.survival.late_entry import round_step
+from statreport.families.censoring_groups import competition_of
+from statreport.results.capabilities import Capability
 
 EVENTS_FOR_THIRDS = 90
 """With fewer, follow-up is cut in two."""
@@ -58,15 +61,26 @@ def in_period(design: Design, row: Array, period: int, periods: int) -> Array:
 
 def split(model: Specification, cuts: Sequence[float]) -> Specification:
     """A row for each period at risk. For each period but the first, further columns hold the exposure's there."""
-    first, *further = (_split(design, cuts, model.robust) for design in (model.design, *model.further_sets))
+    first, *further = (_split(model, design, cuts) for design in (model.design, *model.further_sets))
     return Specification(first, model.family, model.study.changed(times=[], periods=[]), further_sets=further)
 
 
-def split_rows(design: Design, cuts: Sequence[float]) -> tuple[Array, Array, Array]:
-    """Of each row of the split design: the design's row, the period, and the start and stop."""
+def _keeps_competing_rows(model: Specification) -> bool:
+    return Capability.SUBDISTRIBUTION in model.family.measure.offers
+
+
+def split_rows(model: Specification, design: Design, cuts: Sequence[float]) -> tuple[Array, Array, Array]:
+    """Of each row of the split design: the design's row, the period, and the times.
+
+    Fine and Gray's weights need everyone's whole follow-up. So there each period is a stratum that holds all the rows
+    uncut, and counts only its own events.
+    """
     [outcome] = design.outcomes
     assert outcome.times is not None
     stops = outcome.times[-1]
+    if _keeps_competing_rows(model):
+        rows, period = np.divmod(np.arange(len(stops) * (len(cuts) + 1)), len(cuts) + 1)
+        return rows, period, outcome.times[:, rows]
     span = float(stops.max())
     starts = outcome.times[0] if len(outcome.times) == 2 else np.full(len(stops), -span)
     last = period_of(stops, cuts)
@@ -82,10 +96,10 @@ def split_rows(design: Design, cuts: Sequence[float]) -> tuple[Array, Array, Arr
     return rows, period, times
 
 
-def _split(design: Design, cuts: Sequence[float], robust: bool) -> Design:
+def _split(model: Specification, design: Design, cuts: Sequence[float]) -> Design:
     [outcome] = design.outcomes
     assert outcome.times is not None
-    rows, period, times = split_rows(design, cuts)
+    rows, period, times = split_rows(model, design, cuts)
     ends = period == period_of(outcome.times[-1], cuts)[rows]
     varying = varying_columns(design)
     columns = [values[rows] for place, values in enumerate(design.columns()) if place in varying]
@@ -95,8 +109,12 @@ def _split(design: Design, cuts: Sequence[float], robust: bool) -> Design:
         for place, values in enumerate(columns)
     }
     repeated = design.on_rows(rows)
+    if _keeps_competing_rows(model):
+        strata = period + (0 if design.strata is None else design.strata.codes[rows].astype(int) * (len(cuts) + 1))
+        settled = replace(repeated.outcomes[0], competition=competition_of(design).on_rows(rows))
+        repeated = replace(repeated, outcomes=[settled], strata=pd.Categorical(strata))
     sample, encoding = repeated.sample.filled({}, repeated.sample.gaps), design.encoding
-    if robust and sample.clusters is None and not sample.frequency:
+    if model.robust and sample.clusters is None and not sample.frequency:
         sample = replace(sample, clusters=rows)
     return replace(
         repeated,

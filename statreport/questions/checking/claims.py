@@ -23,7 +23,6 @@ from statreport.crosscheck.claim import (
     StatedVisits,
 )
 from statreport.data.design import Design
-from statreport.data.designs.status import endings
 from statreport.estimates.draws import State
 from statreport.estimates.equations import EquationEstimates
 from statreport.estimates.estimates import Estimates, Intervals
@@ -31,7 +30,7 @@ from statreport.estimates.gee_estimates import GeeEstimates
 from statreport.estimates.likelihood.maximum import likelihood_of
 from statreport.estimates.linear_mixed_estimates import LinearMixedEstimates
 from statreport.estimates.unstructured_estimates import UnstructuredEstimates
-from statreport.families.censoring_groups import censoring_groups
+from statreport.families.censoring_groups import competition_of
 from statreport.results.capabilities import Capability
 
 CHECKED_RESAMPLES = 3
@@ -79,14 +78,20 @@ def claim_of(fit: Estimates, reported: Reported) -> Claim:
         copies=fit.cases if fit.model.matched_sets else None,
     )
     if Capability.SUBDISTRIBUTION in fit.offers:
-        competing = endings(design).codes > 1
-        observations = replace(observations, competing=competing, censoring_groups=censoring_groups(design))
+        ended = competition_of(design)
+        observations = replace(
+            observations, competing=ended.rows, censored=ended.censored, censoring_groups=ended.groups
+        )
     return Claim(
-        observations=observations, model=_model(fit), sampling=_sampling(fit), reported=reported, score=_score(fit)
+        observations=observations,
+        model=_model(fit),
+        sampling=_sampling(fit),
+        reported=reported,
+        score=stated_score(fit),
     )
 
 
-def _score(fit: Estimates) -> StatedScore | None:
+def stated_score(fit: Estimates) -> StatedScore | None:
     propensity = fit.model.propensity
     if not propensity:
         return None

@@ -8,7 +8,8 @@ from scipy import special
 
 from statreport.core.arrays import Array
 from statreport.crosscheck import proportion_limits
-from statreport.crosscheck.expected import Tally
+from statreport.crosscheck.equal_incidence import gray_p
+from statreport.crosscheck.expected import SMALLEST_P, Tally
 from statreport.crosscheck.proportion_limits import EventCounts
 from statreport.crosscheck.survival_curves import FollowedRows, StepCurve, log_log_limits, median
 from statreport.data.designs.status import endings
@@ -147,6 +148,18 @@ def check_incidence(tally: Tally, cohorts: Cohorts) -> None:
             tally.estimates += tally.exactly([row.estimate], estimate)
             if np.isfinite(cohorts.critical):
                 tally.errors += tally.exactly([row.std_error], error)
+
+
+def check_gray_test(tally: Tally, cohorts: Cohorts) -> None:
+    """By the logarithm of its p-value. The robust score test that stands in for it is not compared."""
+    fit, stored = cohorts.fit, cohorts.model.gray_p
+    if stored is None or fit.model.sampling.robust or not (everyone := cohorts.of(None, None, None)):
+        return
+    term = cohorts.model.survival[0].term or ""
+    groups = [rows for value in groups_of(fit.design, term) if len(rows := _observed_rows(fit, term, value))]
+    ours, theirs = np.log(np.maximum([stored, gray_p(everyone, groups)], SMALLEST_P))
+    tally.reported = 1
+    tally.estimates += tally.exactly([ours], [theirs])
 
 
 def check_product_limit_risks(tally: Tally, cohorts: Cohorts) -> None:

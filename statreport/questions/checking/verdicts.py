@@ -46,7 +46,16 @@ FROM_FITS = (
     "mediation",
     "adjusted_restricted_means",
 )
-FROM_DATA = ("counted_risks", "kaplan_meier", "medians", "incidence", "product_limit_risks", "restricted_means")
+FROM_DATA = (
+    "counted_risks",
+    "kaplan_meier",
+    "medians",
+    "incidence",
+    "gray_test",
+    "product_limit_risks",
+    "restricted_means",
+    "balance",
+)
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,7 @@ def gray_test(fit: LikelihoodEstimates, groups: Sequence[Array], endings: Array)
     spread = events.sum(axis=0)
     contrasts, _ = comparable(np.diag(shares @ spread) - (shares * spread) @ shares.T, spread.sum())
     plain = FollowUp.of(fitted.times, endings == 1, case_weights=fitted.case_weights)
-    competition = Competition(endings > 1, members.argmax(axis=0))
+    competition = Competition(endings > 1, members.argmax(axis=0), endings == 0)
     return robust_score_test(fit, groups, contrasts, replace(plain, competition=competition))
 
 

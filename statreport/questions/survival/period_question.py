@@ -62,7 +62,8 @@ class PeriodQuestion(Question):
             return ()
         cuts = _cuts(main.model)
         rows = np.array([row for _, of_effect in _contrasts(main, cuts) for row in of_effect]).reshape(-1, fit.width)
-        repeated, total = split_rows(main.model.design, cuts)[0], float(inquiry.outcomes[0].weights.sum())
+        repeated = split_rows(main.model, main.model.design, cuts)[0]
+        total = float(inquiry.outcomes[0].weights.sum())
         return [_Refitted(inquiry.refitter(fit, rows), repeated, fit.width, total)]
 
     def _fit(self, inquiry: Inquiry, drifts: Callable[[], bool]) -> Estimates | None:
@@ -133,11 +134,6 @@ def _require_splittable(model: Specification) -> None:
     assert outcome.times is not None
     if design.exposure is None:
         raise StatReportError("periods gives the hazard ratios of an exposure. Name one, with the option exposure.")
-    if Capability.SUBDISTRIBUTION in model.family.measure.offers:
-        raise StatReportError(
-            'periods is not offered for a Fine-Gray model. Set family = "cox" for cause-specific ratios by period; or '
-            "give times, for the cumulative incidence and the time lost by each."
-        )
     if model.shrunk:
         raise StatReportError("periods is not offered under a penalty. Leave one of the two out.")
     if outcome.calendar:

@@ -16,6 +16,7 @@ from statreport.findings.finding import Finding
 from statreport.questions.assumption import Assumption, Examination
 from statreport.questions.checking.observed_checks import (
     Cohorts,
+    check_gray_test,
     check_incidence,
     check_kaplan_meier,
     check_product_limit_risks,
@@ -85,6 +86,7 @@ class SurvivalQuestion(Assumption):
         cohorts, tallies = Cohorts(inquiry.outcomes[0], model), inquiry.tallies
         yield partial(check_kaplan_meier, tallies["kaplan_meier"], tallies["medians"], cohorts)
         yield partial(check_incidence, tallies["incidence"], cohorts)
+        yield partial(check_gray_test, tallies["gray_test"], cohorts)
         yield partial(check_product_limit_risks, tallies["product_limit_risks"], cohorts)
 
 

@@ -31,14 +31,16 @@ def blocks(view: ModelView) -> Iterator[Block]:
         f"The {subject} {'was' if len(comparisons) == 1 else 'were'} also estimated in {count} periods of follow-up."
     )
     if not view.study.periods:
-        opening = (
-            f"Because hazards were not proportional, we also estimated the {subject} in {count} periods of follow-up."
-        )
+        opening = f"{capital(_reason(view))}, we also estimated the {subject} in {count} periods of follow-up."
     narrated = comparisons if len(comparisons) <= MOST_NARRATED else []
     told = [_comparison(view, rows, first=rows is narrated[0]) for rows in narrated]
     yield pointing(opening, KEY, joined([*told, _test(view), _gaps(view)]))
     yield _table(view)
     yield from _forest(view)
+
+
+def _reason(view: ModelView) -> str:
+    return f"because {'subdistribution ' * view.follow_up.subdistribution}hazards were not proportional"
 
 
 def in_summary(view: ModelView) -> Text:
@@ -59,7 +61,7 @@ def method_sentences(view: ModelView) -> Methods:
     )
     if len(view.predictors.fitted) > 1:
         told += ", keeping the other coefficients constant over time"
-    lead_in = "" if view.study.periods else "because hazards were not proportional for the exposure"
+    lead_in = "" if view.study.periods else f"{_reason(view)} for the exposure"
     yield MethodSentence(sentence(lead_in, told), KEY)
     if not view.study.periods:
         points = "cut point was" if len(rows) == 2 else "cut points were"
@@ -160,12 +162,14 @@ def _table(view: ModelView) -> Table:
     columns = columns_of("Period", "Events", view.with_ci(view.measure.short, view.quoting.kind))
     lead_in = view.predictors.lead_in(first.term, 20)
     p = view.model.periods_p
+    remaining = "were still free of the event"
+    if view.follow_up.subdistribution:
+        remaining = "had not yet had the event (including those with a competing event)"
     notes: list[Text] = [
         method_notes.sample(view),
         "" if first.exposed_events is None else "Events are given for each group, with the reference last.",
         sentence("", f"estimates are from one model, {lead_in}") if lead_in else "",
-        "Each period includes its end. A later ratio compares only those who were still free of the event, who may "
-        "no longer be alike.",
+        f"Each period includes its end. A later ratio compares only those who {remaining}, who may no longer be alike.",
         "" if p is None else ("Test that the ratios are the same in all periods: ", view.numbers.p_clause(p), "."),
         _gaps(view),
         "Intervals are from the bootstrap, and the test from the model."
