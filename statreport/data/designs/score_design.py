@@ -22,7 +22,8 @@ def with_score(design: Design, formula: Formula, study: Study, formulas: Sequenc
     exposure = _exposure(design, study)
     _refuse_own_columns(design, formula, formula.score, exposure.name)
     plain = study.changed(exposure=None, at={}, per={})
-    score = replace(formula.score, outcomes=[bare_column(columns_of(formula.used)[0])])
+    own = design.encoding.factors[design.predictors[exposure.name].factors[0]].node
+    score = replace(formula.score, outcomes=[bare_column(next(iter(own.names())))])
     builder = DesignBuilder(design.sample, score, plain, formulas)
     try:
         scored = builder.design([exposure])
