@@ -23,6 +23,7 @@ import imputation
 import independent_rows
 import indirect_effects
 import linear_mixed_models
+import matched_cohorts
 import new_data
 import numpy as np
 import ordered_and_matched
@@ -63,6 +64,7 @@ MODULES = (
     planned_comparisons,
     working_correlations,
     confounding,
+    matched_cohorts,
     weak_instruments,
     indirect_effects,
 )

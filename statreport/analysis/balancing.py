@@ -1,11 +1,14 @@
 """Setting up a model with a propensity score: what is refused, what is asked, and the matched rows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
 
+from statreport.data.design import Design
 from statreport.data.formula.terms import Formula
+from statreport.data.samples.absorbed_effects import AbsorbedEffect
 from statreport.data.samples.sample import Sample
 from statreport.errors import StatReportError
 from statreport.estimates.propensity import Propensity
@@ -32,16 +35,62 @@ def with_propensity(
             _ask_about_estimand(propensity)
         return model
     propensity = matched(design, study.scored_within)
-    assert propensity.pairs is not None
-    pair_of = np.full(len(design.sample), -1)
-    pair_of[propensity.pairs] = np.arange(len(propensity.pairs))[:, None]
-    rows = np.flatnonzero(pair_of >= 0)
-    history = replace(design.sample.history, flow=[*design.sample.history.flow, *unmatched_steps(propensity)])
+    with _in_pairs(propensity):
+        paired = on_sample(_matched_sample(propensity))
+    design = _clustered_by_pair(paired.design, propensity)
+    if study.bootstrap and design.sample.second_clusters is not None:
+        raise StatReportError(
+            f"The bootstrap is not offered where matched pairs cut across the clusters of {study.cluster}, since "
+            'resampling either breaks up the other. Set bootstrap = 0, or use estimand = "overlap" for matching.'
+        )
+    return replace(paired, design=design, propensity=propensity)
+
+
+def with_further_sets(
+    model: Specification, sets: Sequence[Design], on_sample: Callable[[Sample], Design]
+) -> Specification:
+    """Under matching, each imputed set has a score, pairs and so rows of its own."""
+    if not model.propensity:
+        return replace(model, further_sets=sets)
+    scores = [matched(design, model.study.scored_within) for design in sets]
+    paired = []
+    for number, propensity in enumerate(scores, 2):
+        with _in_pairs(propensity, f" of imputed set {number}"):
+            paired.append(_clustered_by_pair(on_sample(_matched_sample(propensity)), propensity))
+            if model.study.times and _strata(paired[-1]) != _strata(model.design):
+                raise StatReportError(
+                    "The strata are not those of the first set's pairs, so risks by a time cannot be pooled. Merge the "
+                    "small strata, by the option levels, or leave times out."
+                )
+    return replace(model, further_sets=paired, further_propensities=scores)
+
+
+def _strata(design: Design) -> set[str]:
+    return set() if design.strata is None else set(design.strata.unique())
+
+
+@contextmanager
+def _in_pairs(propensity: Propensity, where: str = "") -> Iterator[None]:
     try:
-        paired = on_sample(replace(design.sample.on_rows(rows), clusters=pair_of[rows], history=history))
+        yield
     except StatReportError as fault:
-        raise StatReportError(f"In the {len(propensity.pairs):,} matched pairs: {fault}") from None
-    return replace(paired, propensity=propensity)
+        raise StatReportError(f"In the {len(propensity.pair_codes) // 2:,} matched pairs{where}: {fault}") from None
+
+
+def _matched_sample(propensity: Propensity) -> Sample:
+    whole = propensity.design.sample
+    history = replace(whole.history, flow=[*whole.history.flow, *unmatched_steps(propensity)])
+    sample = replace(whole.on_rows(np.flatnonzero(propensity.weights)), history=history)
+    return replace(sample, clusters=propensity.pair_codes) if sample.clusters is None else sample
+
+
+def _clustered_by_pair(design: Design, propensity: Propensity) -> Design:
+    """Clusters that hold whole pairs allow for them. Otherwise the pairs are a second kind of cluster."""
+    pairs, clusters = propensity.pair_codes, design.sample.clusters
+    assert clusters is not None
+    if AbsorbedEffect(["pair"], pairs).nested_in(clusters):
+        return design
+    return replace(design, sample=replace(design.sample, second_clusters=pairs))
 
 
 def _refuse_other_designs(model: Specification, formula: Formula) -> None:
@@ -51,7 +100,11 @@ def _refuse_other_designs(model: Specification, formula: Formula) -> None:
         (formula.cbind, "cbind()", "Give each trial a row of its own"),
         (design.random, "random terms", by_cluster),
         (design.absorbed, "absorbed effects", "Name their columns in propensity instead"),
-        (model.study.matching and model.study.cluster, "matching of clustered rows", 'Use estimand = "overlap"'),
+        (
+            model.study.matching and design.sample.second_clusters is not None,
+            "matching under two-way clusters, as the pairs would be a third kind",
+            'Cluster by one column, use estimand = "overlap" for matching',
+        ),
         (design.first_stage, "instruments", "Keep one of them"),
         (model.matched_sets, "matched sets", "Adjust for the confounders in the formula"),
         (

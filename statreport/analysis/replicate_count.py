@@ -39,7 +39,7 @@ def replicate_count(outcomes: Sequence[Estimates], fragile: Sequence[FragileCell
     if first.model.imputation:
         return 0, [] if study.bootstrap == 0 else [NoBootstrapOfImputations()]
     if first.design.sample.second_clusters is not None:
-        return 0, [] if study.bootstrap == 0 else [NoTwoWayBootstrap()]
+        return 0, [] if study.bootstrap == 0 else [NoTwoWayBootstrap(matched=bool(study.matching))]
     if doubts := _against_resampling(first):
         return study.bootstrap or 0, doubts
     if study.bootstrap is not None:

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from statreport.analysis.balancing import with_propensity
+from statreport.analysis.balancing import with_further_sets, with_propensity
 from statreport.analysis.random_refusals import refuse_groups, refuse_options
 from statreport.data.design import Design
 from statreport.data.designs.design_builder import DesignBuilder
@@ -60,15 +60,18 @@ def specify(
     models = []
     for formula, options in zip(formulas, studies, strict=True):
         rows = samples[0] if options.cluster == study.cluster else samples[0].clustered_by(options.cluster_columns)
-        unscored = partial(_model, formula=replace(formula, score=None), study=options, formulas=known)
-        model = with_propensity(_model(rows, formula, options, known), formula, unscored)
+        whole = _model(rows, formula, options, known)
+        settled = options.changed(cluster=whole.study.cluster) if whole.study.cluster != options.cluster else options
+        unscored = partial(_model, formula=replace(formula, score=None), study=settled, formulas=known)
+        model = with_propensity(whole, formula, unscored)
         if imputation:
             later = samples[1:]
             if model.study.cluster != options.cluster:
                 later = [other.clustered_by(model.study.cluster_columns) for other in later]
-            further = [_like(model, other, formula, known) for other in later]
+            further = [_like(whole, other, formula, known) for other in later]
+            alike = partial(_like, model, formula=replace(formula, score=None), formulas=known)
             by_wald = model.study.changed(interval="wald")
-            model = replace(model, study=by_wald, further_sets=further, imputation=imputation)
+            model = replace(with_further_sets(model, further, alike), study=by_wald, imputation=imputation)
         models.append(model)
     return models
 

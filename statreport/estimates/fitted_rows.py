@@ -25,7 +25,7 @@ def fitted_rows(outcomes: Sequence[Estimates]) -> FittedRows:
     residuals = []
     for estimates in outcomes:
         outcome = estimates.outcome
-        predicted = np.mean([member.expected for member in estimates.sets], axis=0)
+        predicted = _expected(estimates)
         if len(predicted) == 1:
             names.append(outcome.name)
             observed = outcome.values[None]
@@ -38,6 +38,14 @@ def fitted_rows(outcomes: Sequence[Estimates]) -> FittedRows:
         fitted.append(predicted)
         residuals.append(np.where(known, observed - predicted, np.nan))
     return FittedRows(_labelled(np.vstack(fitted), names, sample), _labelled(np.vstack(residuals), names, sample))
+
+
+def _expected(estimates: Estimates) -> Array:
+    """The mean over the imputed sets. Under matching, a row of the first set has that over the sets that matched it."""
+    if not estimates.model.further_propensities:
+        return np.asarray(np.mean([member.expected for member in estimates.sets], axis=0))
+    sets = [pd.DataFrame(member.expected.T, index=member.design.sample.row_numbers) for member in estimates.sets]
+    return np.asarray(pd.concat(sets).groupby(level=0).mean().loc[sets[0].index]).T
 
 
 def _labelled(values: Array, names: Sequence[str], sample: Sample) -> Any:

@@ -79,6 +79,12 @@ class Propensity:
             return np.bincount(self.pairs.ravel(), minlength=len(self.logits)).astype(float)
         return self.design.sample.weights * balancing_weights(self.logits, self.exposed, self.estimand) * self.scale
 
+    @cached_property
+    def pair_codes(self) -> Array:
+        """The pair of each matched row, in the order of those rows."""
+        assert self.pairs is not None
+        return np.argsort(self.pairs.ravel()) // 2
+
     @property
     def effective_sizes(self) -> Array:
         """(Σ w)² / Σ w², of the unexposed and of the exposed."""

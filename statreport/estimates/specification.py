@@ -39,6 +39,16 @@ class Specification:
     """Pearson's and its degrees of freedom, if they are those of a larger model of the same rows."""
     propensity: Propensity | None = field(default=None, kw_only=True)
     """The fitted score, by which the rows of `design` have been weighted or matched."""
+    further_propensities: Sequence[Propensity] = field(default=(), kw_only=True)
+    """Under matching, those of the `further_sets`, which then do not share their rows."""
+
+    def further_models(self) -> list["Specification"]:
+        """One for each of the `further_sets`."""
+        scores = self.further_propensities or [None] * len(self.further_sets)
+        return [
+            Specification(design, self.family, self.study, propensity=score)
+            for design, score in zip(self.further_sets, scores, strict=True)
+        ]
 
     def restricted(self, terms: Sequence[Sequence[str]], study: Study) -> "Specification":
         """A smaller model on the same rows, as they were before any propensity score weighted or matched them.
@@ -48,7 +58,8 @@ class Specification:
         whole = self.propensity.design if self.propensity else self.design
         design = replace(whole.restricted(terms), score=None)
         imputed = design.imputed(factor for term in terms for factor in term) | design.imputed_outcomes
-        further = [replace(other.restricted(terms), score=None) for other in self.further_sets] if imputed.any() else []
+        others = [score.design for score in self.further_propensities] or self.further_sets
+        further = [replace(other.restricted(terms), score=None) for other in others] if imputed.any() else []
         study = study.changed(propensity=None, estimand=None, matching=None)
         return Specification(design, self.family, study, further_sets=further)
 

@@ -164,9 +164,11 @@ class ClustersWithinClusters(AlwaysNote):
 
 class NoTwoWayBootstrap(AlwaysNote):
     code = "bootstrap-skipped"
+    matched: bool = False
 
     def message(self, labels: Labels) -> str:
+        ways = "matched pairs that cut across clusters" if self.matched else "two-way clusters"
         return (
-            "The default bootstrap was left out: with two-way clusters, resampling either kind breaks up the other, "
+            f"The default bootstrap was left out: with {ways}, resampling either kind breaks up the other, "
             "and its intervals would be too narrow."
         )

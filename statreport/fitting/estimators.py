@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from statreport.data.design import Design
 from statreport.estimates.estimates import Estimates
 from statreport.estimates.pooling import PooledEstimates
 from statreport.estimates.specification import Specification
@@ -43,8 +42,9 @@ def estimate(model: Specification, workers: Workers | None = None) -> Sequence[E
     if not model.further_sets:
         return first
 
-    def fit_set(design: Design) -> Sequence[Estimates]:
-        return estimator.fit(weighted(Specification(design, model.family, model.study)), workers, like=first[0])
+    def fit_set(of_set: Specification) -> Sequence[Estimates]:
+        return estimator.fit(weighted(of_set), workers, like=first[0])
 
-    others = workers.local().sized(first[0].basis.matrix.columns.size).map("Imputed sets", fit_set, model.further_sets)
+    further = model.further_models()
+    others = workers.local().sized(first[0].basis.matrix.columns.size).map("Imputed sets", fit_set, further)
     return [PooledEstimates.of(sets) for sets in zip(first, *others, strict=True)]

@@ -127,6 +127,7 @@ class Analysed:
             clusters=counts[0] if columns[0] else None,
             second_cluster=columns[1],
             second_clusters=counts[1] if columns[1] else None,
+            pairs_cross_clusters=bool(study.matching) and sample.second_clusters is not None,
             working_correlation=working_correlations(self.outcomes),
             error_scale=first.error_scale,
             survey=_survey_summary(sample.survey) if sample.survey else None,

@@ -63,6 +63,8 @@ class BalanceRecord(Record):
     balance: list[Balance] = []
     balanced_groups: list[BalancedGroup] = []
     overlap: list[OverlapBin] = []
+    matched_pairs: list[int] = []
+    """Under matching, how many there were in each imputed set, or in the only set."""
 
 
 Conversion = Literal["none", "rare", "taken as rare", "square root", "common hazard", "standardised difference"]

@@ -111,6 +111,8 @@ class FittedModel(Record):
     second_cluster: str | None = None
     """Under two-way clusters, the other column."""
     second_clusters: int | None = None
+    pairs_cross_clusters: bool = False
+    """Under matching, whether the errors are two-way, by cluster and by pair."""
     working_correlation: list[WorkingCorrelation] = []
     """Under GEE, that of each outcome."""
     error_scale: float | None = None
@@ -130,6 +132,10 @@ class FittedModel(Record):
     @property
     def cluster_option(self) -> str | list[str] | None:
         return [self.cluster, self.second_cluster] if self.cluster and self.second_cluster else self.cluster
+
+    @property
+    def two_way(self) -> bool:
+        return bool(self.second_clusters) or self.pairs_cross_clusters
 
     @property
     def cluster_counts(self) -> list[int]:

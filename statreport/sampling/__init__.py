@@ -24,7 +24,7 @@ def sampling_of(sample: Sample, study: Study, sets: Array | None = None) -> Samp
         second = sample.second_clusters
         return TwoWayClusters(cases=sample.cases, unequal=unequal, clusters=sample.clusters, second=second)
     if sample.clusters is not None:
-        return (MatchedPairs if study.matching else Clusters)(
+        return (MatchedPairs if study.matching and not study.cluster else Clusters)(
             cases=sample.cases, unequal=unequal, clusters=sample.clusters
         )
     if sample.trials and study.covariance == "jackknife" and not study.weights:

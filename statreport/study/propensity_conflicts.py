@@ -40,10 +40,8 @@ def propensity_conflicts(model: Study) -> Iterator[str]:
         return
     if model.estimand:
         yield "matching has an estimand of its own, the effect in the matched rows. Leave out estimand or matching."
-    for given, what in (
-        (model.weights or model.strata, "a survey's weights or strata"),
-        (model.cluster, "cluster, since the pairs would cut across the clusters"),
-        (model.imputing, "imputation, since each set would keep other rows"),
-    ):
-        if given:
-            yield f'matching is not offered with {what}. For a like population, use estimand = "overlap" instead.'
+    if model.weights or model.strata:
+        yield (
+            "matching is not offered with a survey's weights or strata. For a like population, use "
+            'estimand = "overlap" instead.'
+        )

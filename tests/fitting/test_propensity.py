@@ -187,7 +187,7 @@ def test_poor_overlap_is_asked_about_unless_an_estimand_is_named():
         ("ill ~ a", {"design": "case-control"}, "case-control"),
         ("score ~ a + (1 | site)", {}, "random terms"),
         ("score ~ a", {"weights": "site", "weight_type": "frequency"}, "frequency weights"),
-        ("score ~ a", {"matching": 1, "cluster": "site"}, "cut across the clusters"),
+        ("score ~ a", {"matching": 1, "cluster": "site", "bootstrap": 200}, "cut across the clusters"),
         ("score ~ a", {"matching": 1, "estimand": "ate"}, "estimand of its own"),
         (
             "Surv(begun, begun + 1, status > 0) ~ a",

@@ -27,7 +27,7 @@ def with_score(dice, frame, predictors, outcome, formula, options):
     unsuited += ["weights", "weight_type"] if options.get("weight_type") == "frequency" else []
     options = {name: value for name, value in options.items() if name not in unsuited}
     options |= {"exposure": "therapy", "propensity": terms}
-    if not {"weights", "cluster", "strata"} & options.keys() and dice.chance(0.35):
+    if not {"weights", "strata"} & options.keys() and dice.chance(0.35):
         options["matching"] = 1
     elif dice.chance(0.7):
         options["estimand"] = dice.pick(["ate", "att", "overlap"])

@@ -117,7 +117,7 @@ def study(number, seed=SEED, families=tuple(FAMILIES), variant=None):
         frame, chosen = panels.with_two_way_clusters(dice, frame, chosen)
     if "exit_time" in frame and Dice(seed, number, 26).chance(chances["drift"]):
         frame, chosen = drifting.with_drift(dice, frame, predictors, chosen)
-    if "matching" not in chosen and gaps.allows_imputation(formula, chosen) and dice.chance(chances["imputed"]):
+    if gaps.allows_imputation(formula, chosen) and dice.chance(chances["imputed"]):
         frame, chosen = gaps.with_imputation(dice, frame, predictors, chosen)
     if dice.chance(0.08):
         derived, formula = questions.with_bands(dice, predictors, formula)

@@ -25,18 +25,19 @@ def _joint(surface: HazardSurface, stratum: int, runs: Array) -> tuple[Array, Ar
     gradients = np.zeros((count, size + len(runs), count * size + surface.further))
     for place, cause in enumerate(surface.causes):
         logs = np.where(runs, surface.logs[place, :, stratum], -np.inf)
-        totals = np.nan_to_num(np.logaddexp.reduce(logs, axis=1), neginf=0)
+        totals = np.logaddexp.reduce(logs, axis=1)
         values.append(np.append(cause.theta, totals))
         gradients[place, :size, place * size : (place + 1) * size] = np.eye(size)
         first = count * size + place * surface.logs[0].size + stratum * width
-        gradients[place, size:, first : first + width] = np.exp(logs - totals[:, None])
+        gradients[place, size:, first : first + width] = np.exp(logs - np.nan_to_num(totals, neginf=0)[:, None])
     return np.ravel(values), surface.covariance(gradients.reshape(-1, gradients.shape[-1]))
 
 
 def _pooled(sets: Sequence[HazardSurface], stratum: int, runs: Array) -> Array:
     """The covariance that `_joint` gives, by Rubin's rule if there are several sets."""
     values, covariances = zip(*(_joint(surface, stratum, runs) for surface in sets), strict=True)
-    between = between_covariance(np.array(values)) if len(sets) > 1 else 0
+    seen = np.ma.masked_invalid(values)  # a run may have no event in some sets
+    between = between_covariance((seen - seen.mean(axis=0)).filled(0)) if len(sets) > 1 else 0
     return np.asarray(np.mean(covariances, axis=0) + between)
 
 
@@ -88,6 +89,18 @@ def _unfollowed(plan: RiskPlan, time: float) -> list[dict[int, float]]:
     return patterns
 
 
+def _mean_logs(sets: Sequence[HazardSurface]) -> Array:
+    """Of each step's log hazard. Sets that were matched apart have their events in other steps, so there the mean of
+    the log totals is shared out as the steps' mean hazards are."""
+    logs = np.array([surface.logs for surface in sets])
+    if len(sets) == 1 or not sets[0].plan.fit.study.matching:
+        return np.asarray(logs.mean(axis=0))
+    summed, totals = np.logaddexp.reduce(logs, axis=0), np.logaddexp.reduce(logs, axis=2, keepdims=True)
+    whole = np.logaddexp.reduce(totals, axis=0)
+    means = np.where(np.isfinite(totals).all(axis=0), totals.mean(axis=0), whole - np.log(len(sets)))
+    return np.asarray(summed - np.nan_to_num(whole, neginf=0) + means)
+
+
 def baseline_records(fits: Sequence[LikelihoodEstimates]) -> list[Baseline]:
     """A stratum has no hazard at a time outside its follow-up."""
     fit = fits[0]
@@ -96,14 +109,16 @@ def baseline_records(fits: Sequence[LikelihoodEstimates]) -> list[Baseline]:
         return []
     strata = fit.design.strata
     whitener = fit.basis.whitener
-    by_set = [hazard_surfaces(RiskPlan.of(member, as_fitted=True), times) for member in fits]
-    plan = by_set[0][0].plan
+    plans = [RiskPlan.of(member, as_fitted=True) for member in fits]
+    apart = len(fits) > 1 and fit.study.matching
+    grid = np.unique(np.concatenate([plan.follow_up.set_times for plan in plans])) if apart else None
+    by_set = [hazard_surfaces(plan, times, grid=grid) for plan in plans]
     records = []
     for time, sets in zip(times, zip(*by_set, strict=True), strict=True):
-        logs = np.mean([surface.logs for surface in sets], axis=0)
-        known = plan.followed(time) & (logs < 300).all(axis=(0, 1))
+        logs = _mean_logs(sets)
+        known = np.all([plan.followed(time) for plan in plans], axis=0) & (logs < 300).all(axis=(0, 1))
         steps = np.exp(np.where(known, logs, np.nan))
-        unfollowed = _unfollowed(plan, time)
+        unfollowed = _unfollowed(plans[0], time)
         for stratum, hazard in enumerate(steps[0].sum(axis=0).tolist()):
             variance = np.nan
             slopes = np.zeros(0)

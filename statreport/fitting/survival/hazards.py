@@ -30,12 +30,16 @@ class Steps:
     width: int
 
     @classmethod
-    def of(cls, follow_up: FollowUp, time: float, most: int) -> Self:
+    def of(cls, follow_up: FollowUp, time: float, most: int, grid: Array | None = None) -> Self:
+        """Samples with other rows share their runs by a `grid`, the sorted times of all their risk sets."""
         sets = np.flatnonzero(follow_up.set_times <= time * (1 + SAME_TIME))
         strata = follow_up.set_strata[sets]
         counts = np.bincount(strata, minlength=int(follow_up.strata.max()) + 1)
-        width = int(np.clip(counts.max(), 1, most))
         ranks = np.arange(len(sets)) - (np.cumsum(counts) - counts)[strata]
+        if grid is not None:
+            counts = np.full_like(counts, np.count_nonzero(grid <= time * (1 + SAME_TIME)))
+            ranks = np.searchsorted(grid, follow_up.set_times[sets])
+        width = int(np.clip(counts.max(), 1, most))
         return cls(sets, strata * width + ranks * width // counts[strata], len(counts), width)
 
     @property

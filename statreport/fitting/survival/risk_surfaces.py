@@ -215,12 +215,14 @@ def risk_surfaces(plan: RiskPlan, times: Sequence[float]) -> list[RiskSurface]:
     return [ProductLimitSurface(**_shared(plan, [], time), curves=curves) for time in times]
 
 
-def hazard_surfaces(plan: RiskPlan, times: Sequence[float], most_steps: int | None = None) -> list[HazardSurface]:
+def hazard_surfaces(
+    plan: RiskPlan, times: Sequence[float], most_steps: int | None = None, grid: Array | None = None
+) -> list[HazardSurface]:
     causes = [Cause.of(plan, code) for code in range(1, plan.modelled_causes + 1)]  # the event first
     efrons = [Efron(plan.follow_up, cause.eta[None], plan.fit.weights[None]) for cause in causes]
     surfaces = []
     for time in times:
-        steps = Steps.of(plan.follow_up, time, most_steps or (MOST_STEPS if len(causes) > 1 else 1))
+        steps = Steps.of(plan.follow_up, time, most_steps or (MOST_STEPS if len(causes) > 1 else 1), grid)
         pairs = zip(efrons, causes, strict=True)
         hazards = [LogHazard(efron, plan.fit.likelihood.matrix, cause.rows, steps) for efron, cause in pairs]
         surfaces.append(HazardSurface(**_shared(plan, causes, time), causes=causes, hazards=hazards))

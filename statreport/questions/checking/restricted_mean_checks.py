@@ -44,16 +44,18 @@ def _compare(
             tally.p_value(row.p_value, expected)
 
 
-def check_curve_areas(tally: Tally, model: RestrictedMeans, estimates: Estimates, groups: Sequence[Array]) -> None:
+def check_curve_areas(
+    tally: Tally, model: RestrictedMeans, estimates: Estimates, groups_in: Callable[[Estimates], Sequence[Array]]
+) -> None:
     tally.reported += sum(row.estimate is not None for row in (*model.rmst, *model.rmst_differences))
     plain = len(estimates.sets) == 1 and not estimates.model.robust
     for means in _by_horizon(model.rmst):
-        found = np.zeros((len(estimates.sets), len(groups), 2))
+        found = np.zeros((len(estimates.sets), len(means), 2))
         for member, of_set in zip(estimates.sets, found, strict=True):
             assert member.outcome.times is not None
             times = member.outcome.times.T
             codes = endings(member.design).codes * (not means[0].start or times[:, -1] > means[0].start * (1 + 1e-10))
-            for rows, of_group in zip(groups, of_set, strict=True):
+            for rows, of_group in zip(groups_in(member), of_set, strict=True):
                 if codes[rows].any():
                     cohort = FollowedRows(times=times[rows], endings=codes[rows], weights=member.weights[rows])
                     of_group[:] = area_under_risk(cohort, means[0].time)

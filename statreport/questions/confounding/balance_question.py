@@ -33,6 +33,7 @@ class BalanceQuestion(Assumption):
         if not sets:
             return Examination(BalanceRecord(), [])
         record = BalanceRecord(balance=_balance(sets), balanced_groups=_groups(sets), overlap=_overlap(sets))
+        record.matched_pairs = [len(one.pairs) for one in sets if one.pairs is not None]
         return Examination(record, list(_findings(record, sets[0])))
 
 

@@ -31,8 +31,8 @@ FEW_DEGREES = 4
 
 
 def cluster_findings(fit: Estimates) -> Iterator[Finding]:
-    counts_by_way = [way.count_units(fit.cases) for way in fit.model.sampling.ways]
     columns = fit.study.cluster_columns
+    counts_by_way = [way.count_units(fit.cases) for way in fit.model.sampling.ways[: len(columns)]]  # not matched pairs
     name = columns[int(np.argmin(counts_by_way))] if columns else None
     if fit.shrunk or not fit.model.robust:
         return
@@ -43,7 +43,7 @@ def cluster_findings(fit: Estimates) -> Iterator[Finding]:
     terms = {term.name: encoding.spans[term.name] for term in encoding.terms if term.factors}
     if isinstance(fit.correction, Jackknife | TwoWayJackknife):
         jackknives = fit.correction.ways if isinstance(fit.correction, TwoWayJackknife) else [fit.correction]
-        for jackknife, column in zip(jackknives, [*columns, None], strict=False):
+        for jackknife, column in zip(jackknives, columns or [None], strict=False):
             yield from _thin_terms(fit, jackknife, column, terms, ~nested, outcome)
     if name is None:
         wide = {term: span for term, span in terms.items() if len(span) * fit.vectors > 1}

@@ -68,11 +68,12 @@ def _each_subgroup(crossed: Analysis, inquiry: Inquiry) -> Iterator[SubgroupOver
         return
     model, name = crossed.model, crossed.name
     terms = [term.factors for term in model.design.encoding.terms if term.factors and name not in term.factors]
-    designs = [design.restricted(terms) for design in (model.design, *model.further_sets)]
+    sets = (model.design, *model.further_sets)
+    designs = [design.restricted(terms) for design in sets]
     effects = plan_exposure(designs[0], inquiry.main.analysis.model.design)
     for level in groups_of(model.design, name):
-        rows = np.flatnonzero(rows_in(model.design, {name: level}) & ~model.design.imputed([name]))
-        first, *further = (design.on_rows(rows) for design in designs)
+        rows = (np.flatnonzero(rows_in(of_set, {name: level}) & ~of_set.imputed([name])) for of_set in sets)
+        first, *further = (design.on_rows(own) for design, own in zip(designs, rows, strict=True))
         part = Specification(first, model.family, model.study.changed(times=horizons), further_sets=further)
         record = SubgroupOverTime(level=str(level_text(level)), n=int(first.sample.cases.sum()))
         if horizons and first.outcomes[0].values.any():

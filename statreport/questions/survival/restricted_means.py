@@ -10,6 +10,7 @@ import numpy as np
 from statreport.core.arrays import Array
 from statreport.core.distributions import tail_probability
 from statreport.crosscheck.expected import Tally
+from statreport.data.design import Design
 from statreport.errors import StatReportError
 from statreport.estimates.comparisons import columns_of, groups_of, reference_of, rows_in
 from statreport.estimates.draws import Draws, Refits, Statistic
@@ -56,15 +57,20 @@ class GroupMeans:
         """The exposure's groups; or none, for everyone."""
         design = self.estimates.design
         values = groups_of(design, design.exposure) if design.exposure else []
-        return values if 2 <= len(values) <= MOST_GROUPS and all(map(len, self._rows(values))) else []
+        return values if 2 <= len(values) <= MOST_GROUPS and all(map(len, self._rows(values, design))) else []
 
-    def _rows(self, values: Sequence[Any]) -> list[Array]:
-        design, name = self.estimates.design, self.estimates.design.exposure or ""
+    @staticmethod
+    def _rows(values: Sequence[Any], design: Design) -> list[Array]:
+        name = design.exposure or ""
         return [np.flatnonzero(rows_in(design, {name: value}) & ~design.imputed([name])) for value in values]
 
     @cached_property
     def groups(self) -> list[Array]:
-        return self._rows(self.values) or [np.arange(len(self.estimates.weights))]
+        return self.groups_in(self.estimates)
+
+    def groups_in(self, member: Estimates) -> list[Array]:
+        """Under matching, each imputed set has rows of its own."""
+        return self._rows(self.values, member.design) or [np.arange(len(member.weights))]
 
     @cached_property
     def reference(self) -> int:
@@ -87,12 +93,16 @@ class GroupMeans:
         )
 
     def reached(self, horizon: float) -> Array:
-        times = self.plan.times
-        reached = [followed(times[:, rows], np.zeros(len(rows), int), horizon)[0] for rows in self.groups]
-        return np.array(reached) & (horizon > (self.origin or 0.0))
+        def in_set(member: Estimates) -> list[bool]:
+            times = RiskPlan.of(likelihood_of(member), as_fitted=True).times
+            groups = self.groups_in(member)
+            return [len(rows) > 0 and followed(times[:, rows], np.zeros(len(rows), int), horizon)[0] for rows in groups]
+
+        sets = self.estimates.sets if self.estimates.study.matching else [self.estimates]
+        return np.asarray(np.all(list(map(in_set, sets)), axis=0) & (horizon > (self.origin or 0.0)))
 
     def curves(self, member: Estimates) -> GroupCurves:
-        return GroupCurves.of(RiskPlan.of(likelihood_of(member), as_fitted=True), self.groups, self.origin)
+        return GroupCurves.of(RiskPlan.of(likelihood_of(member), as_fitted=True), self.groups_in(member), self.origin)
 
     def by_arm(self, member: Estimates, horizon: float) -> RiskPlan | None:
         return RiskPlan.by_arm(likelihood_of(member), [horizon], self.origin)
@@ -108,7 +118,7 @@ class GroupMeans:
     def _keeps_strata(self, plan: RiskPlan | None) -> bool:
         if plan is None or plan.start != self.origin:
             return False
-        own = self.plan.strata
+        own = RiskPlan.of(plan.fit, as_fitted=True).strata
         merged = np.bincount(plan.strata[np.unique(own, return_index=True)[1]])[plan.strata] > 1
         return plan.fit.study.design == "trial" or float(np.average(merged, weights=plan.fit.cases)) <= MOST_MERGED
 
@@ -139,7 +149,7 @@ class GroupMeans:
 
     def checks(self, record: RestrictedMeans, tallies: Mapping[str, Tally]) -> Iterator[Callable[[], None]]:
         if record.rmst:
-            yield partial(check_curve_areas, tallies["restricted_means"], record, self.estimates, self.groups)
+            yield partial(check_curve_areas, tallies["restricted_means"], record, self.estimates, self.groups_in)
         if record.adjusted_rmst:
             tally = tallies["adjusted_restricted_means"]
             yield partial(check_standardised_areas, tally, record, self.estimates, self.by_arm)
@@ -198,7 +208,7 @@ class GroupMeans:
         own = columns_of(design, design.predictors[design.exposure or ""]) if self.values else []
         for place, column in enumerate(design.columns()):
             if place in own:
-                means = [np.average(column[group], weights=weights[group]) for group in self.groups]
+                means = [np.average(column[group], weights=weights[group]) for group in self.groups_in(member)]
                 rows[:, place] = means - np.average(column, weights=weights)
         return member.functionals(rows)
 

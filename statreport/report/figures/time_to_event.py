@@ -197,7 +197,7 @@ def _step_chart(
     if term:
         what += f", by {view.names.words(term)}"
     caption = [
-        f"{what}, {view.score.described or 'unadjusted'}"
+        f"{what}, {view.score.described or 'unadjusted'}{view.score.in_first_set}"
         + (f". Shading shows pointwise {view.ci}s." if banded else ".")
     ]
     if term and view.outcome.entry_name:

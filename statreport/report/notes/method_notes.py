@@ -41,9 +41,11 @@ def log_likelihood(view: ModelView) -> str:
 
 
 def standard_errors(view: ModelView) -> str:
-    if view.score.matched:
+    if view.score.matched and not view.model.clusters:
         return f"{'jackknife ' * (view.model.covariance == 'jackknife')}standard errors that allow for the pairs"
     errors = _errors_of_the_sample(view)
+    if view.score.matched:
+        return errors + (" and by matched pair" if view.model.pairs_cross_clusters else ", within which the pairs lay")
     return f"{errors}, allowing for the estimation of the propensity score" if errors and view.score else errors
 
 
@@ -55,7 +57,7 @@ def _errors_of_the_sample(view: ModelView) -> str:
         errors = "jackknife standard errors" if model.covariance == "jackknife" else "standard errors"
         ways = zip(view.study.cluster_columns, model.cluster_counts, strict=False)
         sized = " and ".join(f"{cluster_words(view, column, count)} ({count:,} clusters)" for column, count in ways)
-        return f"{errors} robust to {'two-way ' * bool(model.second_clusters)}clustering by {sized}"
+        return f"{errors} robust to {'two-way ' * model.two_way}clustering by {sized}"
     if model.covariance == "scaled":
         if model.error_scale == 1:
             return "model-based standard errors, as the counts varied no more than the model allows"
@@ -95,8 +97,10 @@ def kind_of_errors(view: ModelView) -> str:
     model = view.model
     if model.survey:
         return "design-based"
-    if view.score.matched:
+    if view.score.matched and not model.clusters:
         return "clustered by pair"
+    if model.pairs_cross_clusters:
+        return f"clustered by {clustered_by(view)} and by pair"
     if model.clusters and model.robust:
         return "clustered (jackknife)" if model.covariance == "jackknife" else "clustered"
     if not model.robust or model.error_scale == 1:
@@ -176,7 +180,7 @@ def _of_the_model(view: ModelView) -> Text:
     based = f"Confidence intervals and p-values were based on {errors} and the t distribution"
     scored = model.clusters and has_joint_tests(view) and not wald_is_asked(view)
     joint = " Joint tests were cluster score tests." if scored else ""
-    if model.covariance == "jackknife" and model.second_clusters:
+    if model.covariance == "jackknife" and model.two_way:
         two_way = (
             ", the fewer of those by either kind of cluster. The variance was the sum of those by each kind, less that "
             "by their combinations, and never less than the latter."

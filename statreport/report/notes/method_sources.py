@@ -36,7 +36,7 @@ def of_errors(view: ModelView) -> Citation:
         return cite(Source.LINEARISATION)
     if model.covariance == "scaled" or not model.robust:
         return cite()
-    if model.second_clusters:
+    if model.two_way:
         return cite(Source.TWO_WAY_CLUSTERS)
     if model.clusters or view.score.matched:
         return cite(Source.BELL_MCCAFFREY if model.covariance == "jackknife" else Source.CLUSTERED)

@@ -28,7 +28,11 @@ def method_sentences(main: ModelView) -> Methods:
         yield "It included transformed variables or interactions, which the supplement lists."
         yield detail(f"The terms of the propensity score were {view.study.propensity}.")
     if view.model.imputation:
-        yield "The score was estimated within each imputed set, and measures of balance were averaged over the sets."
+        made = ", and pairs were made," * score.matched
+        yield (
+            f"The score was estimated{made} within each imputed set, and measures of balance were averaged over the "
+            "sets."
+        )
     yield from _matching(view) if score.matched else _weights(view)
     yield (
         "A causal interpretation assumes no unmeasured confounding, a correctly specified propensity model and "
@@ -43,6 +47,9 @@ def _matching(view: ModelView) -> Methods:
         f"We matched the two groups 1:1 without replacement, the closest pairs first, within 0.2 standard deviations "
         f"of the score's logit. Estimates therefore describe {view.score.population}."
     )
+    if view.score.rematched:
+        curves = ", curves" * (view.outcome.time is not None)
+        yield f"Sample characteristics, counts{curves} and the flow diagram are those of the first set's pairs."
 
 
 def _weights(view: ModelView) -> Methods:

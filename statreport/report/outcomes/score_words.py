@@ -24,6 +24,8 @@ class ScoreWords:
         self.adjective = "matched" if self.matched else "weighted" * self.weighted
         self.of_curves = "matched-sample" if self.matched else self.adjective or "unadjusted"
         """Of a curve or a rate, which no model adjusts."""
+        self.rematched = self.matched and bool(facts.model.imputation)
+        """Whether each imputed set has pairs of its own, so that what is counted is of the first set alone."""
 
     def __bool__(self) -> bool:
         return self.matched or self.weighted
@@ -73,6 +75,8 @@ class ScoreWords:
     @property
     def applies_to(self) -> str:
         """The estimand, for a summary, unless it is the whole sample, as a reader assumes."""
+        if self.rematched:
+            return f"Estimates after matching apply to {self.population}; counts are from the first imputed set."
         narrower = self.matched or self.weighted and self.estimand != "ate"
         return f"Estimates after {self.method} apply to {self.population}." if narrower else ""
 
@@ -99,13 +103,19 @@ class ScoreWords:
     def note(self) -> str:
         """For a table of estimates."""
         if self.matched:
-            return f"The {self._facts.unit} were matched 1:1 on a propensity score from {self.variables()}."
+            within = " within each imputed set; counts are of the first set's pairs" * self.rematched
+            return f"The {self._facts.unit} were matched 1:1 on a propensity score from {self.variables()}{within}."
         if not self.weighted:
             return ""
         return (
             f"Estimates are weighted by a propensity score from {self.variables()}, to stand for {self.population}; "
             "counts are not weighted."
         )
+
+    @property
+    def in_first_set(self) -> str:
+        """For the caption of what describes the matched rows."""
+        return " in the first imputed set" * self.rematched
 
     @property
     def crude_note(self) -> str:

@@ -41,6 +41,7 @@ def analysed_sentence(view: ModelView) -> str:
     kinds = {step.kind for step in data.flow if step.removed}
     complete = kinds == {"missing"} and not view.model.imputation and not _described_gaps(view)
     what = f"{'had complete data and ' * complete}were {'matched and ' * view.score.matched}{view.spelt('analysed')}"
+    what += view.score.in_first_set
     share = view.numbers.percent(data.analysed / data.rows)
     whose = f", from {view.people}," if view.people else ""
     return f"Of {rows(view, data.rows)}, {data.analysed:,} ({share}%){whose} {what}{_of_the_main_model(view)}."
@@ -59,7 +60,7 @@ def blocks(view: ModelView) -> Iterator[Block]:
     if view.model.arms:
         yield flow_diagram.by_arm(view)
     elif view.style.draws_flow and view.data.analysed < view.data.rows:
-        verb = f"{view.spelt('analysed')}{_of_the_main_model(view)}"
+        verb = f"{view.spelt('analysed')}{view.score.in_first_set}{_of_the_main_model(view)}"
         yield flow_diagram.of_sample(view.data, view.names, partial(rows, view), str(view.people or ""), verb)
 
 
@@ -124,6 +125,12 @@ def _unmatched(view: ModelView) -> str:
     groups = view.model.balanced_groups[::-1]
     if not view.score.matched or not groups:
         return ""
+    if view.score.rematched:
+        fewest, most = min(view.model.matched_pairs), max(view.model.matched_pairs)
+        if fewest == most:
+            return f"Matching gave {counted(most, 'pair')} in each imputed set."
+        first = view.model.matched_pairs[0]
+        return f"Across the imputed sets, matching gave {fewest:,} to {most:,} pairs; the first set had {first:,}."
     pairs = round(groups[0].effective_size)
     told = f"Matching gave {counted(pairs, 'pair')}"
     if not (left := sum(group.n - pairs for group in groups)):

@@ -250,7 +250,11 @@ def _other_errors(view: ModelView) -> Iterator[str]:
         ours, theirs = ((method_notes.kind_of_errors(side), side.study.cluster) for side in (view, other))
         if ours != theirs and not other.shrunk:
             kind = method_notes.kind_of_errors(other)
-            if other.model.clusters and other.model.robust and not (other.model.survey or other.score.matched):
+            if (
+                other.model.clusters
+                and other.model.robust
+                and not (other.model.survey or other.model.pairs_cross_clusters)
+            ):
                 kind += f" by {method_notes.clustered_by(other)}"
             elif view.model.clusters and not other.model.clusters:
                 kind += " and not clustered"

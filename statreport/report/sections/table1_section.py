@@ -36,7 +36,7 @@ def on_request(view: ModelView) -> Iterator[Block]:
 def _table(view: ModelView, table: TableOne) -> Table:
     caption = f"Characteristics of the {view.people if _of_people(view, table) else view.units(table.n[0])}"
     if view.score.matched:
-        caption = f"Characteristics of the {table.n[0]:,} matched {view.unit}"
+        caption = f"Characteristics of the {table.n[0]:,} matched {view.unit}{view.score.in_first_set}"
     if view.people and not _of_people(view, table):
         caption += f" from {view.people}"
     columns = [stub("Characteristic"), Column(f"All\nN = {table.n[0]:,}")]
