@@ -36,6 +36,11 @@ STUDIES = {
     "weighted cox": ("Surv(time, died) ~ arm + x", SURVIVAL | {"weights": "age", "weight_type": "sampling"}),
     "survival trial": ("Surv(time, died) ~ arm", SURVIVAL | {"design": "trial"}),
     "competing": ("Surv(time, status == 1) ~ arm + x", SURVIVAL | {"competing": "status == 2"}),
+    "tied groups": ("Surv(whole, status == 1) ~ dose", {"exposure": "dose", "family": "fine-gray"}),
+    "weighted by a score": ("ill ~ arm", {"exposure": "arm", "propensity": "far + age + dose", "estimand": "att"}),
+    "matched by a score": ("ill ~ arm", {"exposure": "arm", "propensity": "x + dose", "matching": 1}),
+    "imputed score": ("ill ~ arm", {"exposure": "arm", "propensity": "gappy + dose", "impute": 5}),
+    "imputed pairs": ("ill ~ arm", {"exposure": "arm", "propensity": "gappy + dose", "impute": 5, "matching": 1}),
     "late entry": ("Surv(entry, time, status == 1) ~ arm + x", SURVIVAL | {"competing": "status == 2"}),
 }
 
@@ -60,6 +65,7 @@ def cohort(rows=300):
             "rare": ~treated & (random.random(rows) < 0.1),
             "visits": random.poisson(3 * time),
             "time": time,
+            "whole": np.ceil(3 * time),
             "entry": time * random.random(rows) * (random.random(rows) < 0.4),
             "died": random.random(rows) < 0.8,
             "status": random.choice(3, rows, p=[0.2, 0.5, 0.3]),
@@ -189,6 +195,13 @@ def test_right_records_agree_and_all_of_a_claimed_kind_are_compared(study):
         ("competing", "incidence.0.estimate", "incidence"),
         ("competing", "incidence.-1.std_error", "incidence"),
         ("competing", "incidence_curves.-1.estimate.9", "incidence"),
+        ("competing", "gray_p", "gray_test"),
+        ("tied groups", "gray_p", "gray_test"),
+        ("weighted by a score", "balance.1.before", "balance"),
+        ("weighted by a score", "balance.-1.after", "balance"),
+        ("matched by a score", "balance.0.after", "balance"),
+        ("matched by a score", "balance.-1.exposed_after", "balance"),
+        ("imputed score", "balance.0.before", "balance"),
         ("late entry", "incidence.0.estimate", "incidence"),
     ],
 )

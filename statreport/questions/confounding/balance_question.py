@@ -1,6 +1,7 @@
 """The balance and the overlap of the groups of a propensity score."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,10 @@ from statreport.estimates.propensity import Propensity
 from statreport.findings.about_balance import ExtremeWeights, Imbalance
 from statreport.findings.finding import Finding
 from statreport.questions.assumption import Assumption, Examination
+from statreport.questions.checking.balance_checks import check_balance
+from statreport.questions.question import Inquiry
 from statreport.results.balance_records import BALANCED, Balance, BalancedGroup, BalanceRecord, OverlapBin
+from statreport.results.model_records import ModelResults
 from statreport.study.spellings import level_text
 
 CELLS = ("unexposed_before", "exposed_before", "unexposed_after", "exposed_after")
@@ -35,6 +39,9 @@ class BalanceQuestion(Assumption):
         record = BalanceRecord(balance=_balance(sets), balanced_groups=_groups(sets), overlap=_overlap(sets))
         record.matched_pairs = [len(one.pairs) for one in sets if one.pairs is not None]
         return Examination(record, list(_findings(record, sets[0])))
+
+    def checks(self, inquiry: Inquiry, model: ModelResults) -> Iterable[Callable[[], None]]:
+        yield partial(check_balance, inquiry.tallies["balance"], model, inquiry.outcomes[0])
 
 
 def _shares(propensity: Propensity) -> Array:
