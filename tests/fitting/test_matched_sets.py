@@ -96,7 +96,7 @@ def test_counts_are_said_to_be_the_first_sets(tmp_path):
         "matching gave 74 to 78 pairs; the first set had 74",
         "were matched and analysed in the first imputed set",
         "Characteristics of the 148 matched observations in the first imputed set",
-        "counts, curves and the flow diagram are those of the first set's pairs",
+        "the flow diagram are those of the first set's pairs, as are the observed curves and rates and their tests",
     )
 
 

@@ -48,8 +48,8 @@ def _matching(view: ModelView) -> Methods:
         f"of the score's logit. Estimates therefore describe {view.score.population}."
     )
     if view.score.rematched:
-        curves = ", curves" * (view.outcome.time is not None)
-        yield f"Sample characteristics, counts{curves} and the flow diagram are those of the first set's pairs."
+        curves = ", as are the observed curves and rates and their tests" * bool(view.model.survival)
+        yield f"Sample characteristics, counts and the flow diagram are those of the first set's pairs{curves}."
 
 
 def _weights(view: ModelView) -> Methods:
