@@ -44,7 +44,7 @@ class Specification:
 
     def further_models(self) -> list["Specification"]:
         """One for each of the `further_sets`."""
-        scores = self.further_propensities or [None] * len(self.further_sets)
+        scores: Sequence[Propensity | None] = self.further_propensities or [None] * len(self.further_sets)
         return [
             Specification(design, self.family, self.study, propensity=score)
             for design, score in zip(self.further_sets, scores, strict=True)

@@ -29,6 +29,8 @@ def with_score(dice, frame, predictors, outcome, formula, options):
     options |= {"exposure": "therapy", "propensity": terms}
     if not {"weights", "strata"} & options.keys() and dice.chance(0.35):
         options["matching"] = 1
+        if "cluster" in options:  # pairs that cut across clusters have no bootstrap
+            options["bootstrap"] = 0
     elif dice.chance(0.7):
         options["estimand"] = dice.pick(["ate", "att", "overlap"])
     if dice.chance(0.2):

@@ -43,7 +43,7 @@ def cluster_findings(fit: Estimates) -> Iterator[Finding]:
     terms = {term.name: encoding.spans[term.name] for term in encoding.terms if term.factors}
     if isinstance(fit.correction, Jackknife | TwoWayJackknife):
         jackknives = fit.correction.ways if isinstance(fit.correction, TwoWayJackknife) else [fit.correction]
-        for jackknife, column in zip(jackknives, columns or [None], strict=False):
+        for jackknife, column in zip(jackknives[: len(columns) or 1], [*columns, None], strict=False):
             yield from _thin_terms(fit, jackknife, column, terms, ~nested, outcome)
     if name is None:
         wide = {term: span for term, span in terms.items() if len(span) * fit.vectors > 1}
