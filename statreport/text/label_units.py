@@ -54,6 +54,8 @@ def without_comma(label: str) -> str:
     name, ending = _parts(label)
     if re.fullmatch(r"[01] ?(to|[-–]) ?\d+", ending):
         return name
+    if re.fullmatch(r"[TZz][ -]score", ending):
+        return f"{name} {ending}"
     return f"{name} ({ending})" if ending else label
 
 
@@ -65,6 +67,7 @@ def _parts(label: str) -> tuple[str, str]:
 def _spelt_out(ending: str) -> str:
     ending = re.sub(r"^in (?=\S)", "", ending)
     ending = re.sub(r"\bUS ?\$", "$", ending)
+    ending = re.sub(r"^(constant |real )?(19|20)\d\d (?=dollars|euros|\$)", "", ending)
     ending = re.sub(r"^per ?cent(age)?\b(?! points)", "%", ending)
     if thousands := _THOUSANDS.fullmatch(ending):
         sign = thousands[1] or thousands[2]

@@ -64,6 +64,7 @@ _COUNT = re.compile(rf"none|{_NUMBER}(?: or more|\+|(?:[-–]| to | or ){_NUMBER
 _YEARS = re.compile(r"(19|20)\d\d([-–]| to )\d+")
 _PARTISAN = re.compile("democrat|republican|independent|liberal|moderate|conservative")
 _QUANTILES = "tertile|quartile|quintile|decile"
+_MAKERS = re.compile("airline|brand|carrier|make|manufacturer|model")
 _SEASONS = ("spring", "summer", "autumn", "winter")
 _LONG = 4
 """Words in a variable's name, from which it is not repeated with each level."""
@@ -157,6 +158,11 @@ def _of_familiar(variable: str, level: str, those: str, again: bool) -> str | No
         return f"among {whom} of other {word_classes.plural_of(variable)}"
     if level.lower() == "other" and variable in ("region", "country", "sector", "industry", "occupation"):
         return f"in other {word_classes.plural_of(variable)}"
+    is_a_name = level[:1].isupper() and level != "Other" and not _CODE.fullmatch(level)
+    if is_a_name and last in ("airport", "hospital", "university", "station", "store", "plant", "branch"):
+        return f"at {level}"
+    if is_a_name and those != "those" and not english.are_people(those) and _MAKERS.fullmatch(variable):
+        return f"among {level} {those}"
     if last in ("location", "city", "town") and re.fullmatch(r"[A-Z][a-z]+( [A-Z][a-z]+)*", level):
         return f"in {level}"
     if variable.endswith("blood group") and level in ("A", "B", "AB", "O"):
@@ -217,6 +223,8 @@ def of_band(variable: str, band: str, those: str, again: bool) -> str | None:
         return _with(f"{band} {variable.partition(' ')[0] if again else variable}", those, again)
     if variable.startswith("the ") or " of " in variable or english.is_plural(variable) or _is_a_kind(variable):
         return None
+    if variable == f"{english.singular(those)} term":
+        variable = "term"
     subject = english.with_article(variable) if english.takes_mean(variable) or variable.endswith("term") else variable
     return _with(f"{subject} {bound} {match[2]}", those, again)
 

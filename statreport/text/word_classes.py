@@ -46,16 +46,16 @@ _AFTER_A_NOUN = _words("absent alive born built given held hurt ill made present
 """Those that cannot stand before one."""
 _PEOPLE = _words("""
 adolescent adult alcoholic applicant apprentice athlete attendee auditor baby beneficiary borrower boy breadwinner buyer
-candidate caregiver carer carrier child citizen client co-signer commuter consumer convict couple customer defendant
-democrat dependant developer doctor donor drinker driver dropout earner employee employer engineer entrepreneur exporter
-family farmer father foreigner founder freshman girl graduate guest head holder household husband immigrant importer
-incumbent individual infant inmate inpatient instructor investor judge junior juror learner listener man manager member
-migrant mother musician national native neonate newborn nurse occupant offender officer omnivore outpatient owner parent
-parolee participant partner passenger patient pensioner person physician player prisoner professional professor pupil
-reader recipient refugee renter republican resident respondent responder retiree rider runner seller senator shopper
-smoker soldier sophomore speaker spouse student subject subscriber supervisor surgeon survivor teacher teenager tenant
-tourist trainee traveler traveller twin undergraduate user vegan vegetarian veteran victim viewer visitor volunteer
-voter widow wife woman worker youth
+candidate caregiver carer carrier child christian citizen client co-signer commuter consumer convict couple customer
+defendant democrat dependant developer doctor donor drinker driver dropout earner employee employer engineer
+entrepreneur evangelical exporter family farmer father foreigner founder freshman girl graduate guest head holder
+household husband immigrant importer incumbent individual infant inmate inpatient instructor investor judge junior juror
+learner listener man manager member migrant mother musician national native neonate newborn nurse occupant offender
+officer omnivore outpatient owner parent parolee participant partner passenger patient pensioner person physician player
+prisoner professional professor pupil reader recipient refugee renter republican resident respondent responder retiree
+rider runner seller senator shopper smoker soldier sophomore speaker spouse student subject subscriber supervisor
+surgeon survivor teacher teenager tenant tourist trainee traveler traveller twin undergraduate user vegan vegetarian
+veteran victim viewer visitor volunteer voter widow wife woman worker youth
 """)
 _THINGS = _words("""
 abortion accident account admission airbag alarm allergy allowance answer apartment app appeal application appointment
@@ -70,8 +70,8 @@ lock lot mandate mask meal mentor merger mortgage mutation nest offer operation 
 patent penalty pension permit pet phone photo plan policy pool porch position prescription prize procedure program
 programme promotion purchase qualification quota rash rate rating receipt record referral refund reminder reply
 requirement result review reward roof room scar scholarship score screen seatbelt sentence session shift sibling size
-smartphone smear spouse stent strike subscription subsidy sunroof tariff tattoo tax telephone television terrace test
-tip transmission transplant tumor tumour tutor ulcer union vaccine vehicle verdict view visa visit voucher warning
+smartphone smear spouse stent strike subscription subsidy sunroof system tariff tattoo tax telephone television terrace
+test tip transmission transplant tumor tumour tutor ulcer union vaccine vehicle verdict view visa visit voucher warning
 warranty website wound yard
 """)
 """Nouns that need an article in the singular."""

@@ -131,6 +131,9 @@ class OutcomeWords:
         first, *rest = self._names.bare(name).lower().split(" ")
         if rest and name in self._names.labels and first == self._names.level(name, code).lower():
             return True  # "Low birth weight", at the level "low"
+        done = event_labels.deed(self._names.level(name, code))
+        if rest and name in self._names.labels and done and done.noun == first:
+            return True  # "Death from smallpox", at the level "died"
         is_generic = self._names.level(name, code).lower() in ("failure", "event", "case")
         if is_generic and name in self._names.labels and is_condition(self._names.bare(name)):
             return first == "loss" or event_labels.is_harm(self._names.bare(name).lower())

@@ -102,7 +102,7 @@ def stratum(names: Names, settings: Settings) -> str:
     places.sort(key=lambda place: (place.startswith("where "), place.startswith("in "), place.startswith(those)))
     text = places[0]
     for before, place in zip(places, places[1:], strict=False):
-        if place.startswith("in "):
+        if place.startswith(("in ", "at ")):
             text += f" {place}"
         elif place.startswith("where "):
             text += f" and {place.removeprefix('where ')}" if before.startswith("where ") else f" {place}"
