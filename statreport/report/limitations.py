@@ -23,8 +23,8 @@ class Case:
     dropping_out: Collection[str] = ()
     """The outcomes whose missed visits every model allows for, if they were missed at random."""
 
-    shares: tuple[str, str] | None = None
-    """The event's percentages in those excluded for missing values and in the rest, if they clearly differ."""
+    shares: str = ""
+    """The event's frequency in those excluded for missing values against the rest, if they clearly differ."""
 
     def __getitem__(self, fact: str) -> Any:
         return self.facts[fact]
@@ -147,8 +147,8 @@ def _missing(case: Case) -> str:
     excluded = f"those excluded for missing values ({share:.0%})"
     if case.shares:
         return (
-            f"{excluded} differed from the rest in how often they had the outcome ({case.shares[0]}% against "
-            f"{case.shares[1]}%){structure}, so the estimates may be biased"
+            f"{excluded} differed from the rest in how often they had the outcome ({case.shares}){structure}, "
+            "so the estimates may be biased"
         )
     return f"the estimates may be biased if {excluded} differed from the rest{structure}"
 
@@ -242,7 +242,11 @@ LIMITATIONS = {
             f"{case.form('terms', 'its estimate is an average', 'their estimates are averages')} over the observed "
             "range"
         ),
-        "the association appeared non-linear, so estimates are averages over the observed range",
+        lambda case: (
+            "the slope appeared to vary over the observed range, so the estimate is an average"
+            if any(term in case.names.logged for term in terms_of(case.facts.get("terms", ())))
+            else "the association appeared non-linear, so estimates are averages over the observed range"
+        ),
         about="terms",
         even_as_note=True,
     ),

@@ -19,6 +19,8 @@ from statreport.text.document import (
     parts_of,
 )
 
+ENDS_IN_A_UNIT = re.compile(r"[^\W\d] \((?!not |none|no )[^()\d\s]+( [^()\d\s]+)?\)$")
+"""A bracket of a word or two and no number, such as "(T score)", belongs to a label."""
 ENDS_IN_A_FUNCTION = re.compile(r"\w\([^()]*\)+$")
 """As "log(age)" does, whose brackets are no aside."""
 DRAWN_AS = {
@@ -104,6 +106,8 @@ def _with_label(last: Text, label: str) -> Text:
     """Adds the label in brackets, or inside those that the text ends with."""
     if isinstance(last, WithInterval) and (last.label or not last.interval.bracketed):
         return (f"{last.estimate} ({last.label}{' ' if last.label else ''}", last.interval, f"; {label})")
+    if isinstance(last, str) and ENDS_IN_A_UNIT.search(last):
+        return f"{last}, as shown in {label}"
     if isinstance(last, str) and last.endswith(")") and not ENDS_IN_A_FUNCTION.search(last):
         return f"{last[:-1]}; {label})"
     return (last, f" ({label})")

@@ -38,7 +38,13 @@ def test_an_interval_across_no_effect_passes_through_infinity():
     ("unit", "label", "events", "told", "cell"),
     [
         ("applications", "Callback", 20, "This is a difference of one in every 5 applications (", "1 fewer per 5 ("),
-        ("customers", "Left a tip", 60, "one more customer leaving a tip for every 5 customers (", "1 more per 5 ("),
+        (
+            "customers",
+            "Left a tip",
+            60,
+            "customer leaving a tip for every 5 customers in the new",
+            "1 more per 5 (",
+        ),
         ("patients", "Death", 20, "The number needed to treat to prevent one death was 5 (", "5 ("),
         ("patients", "Death", 60, "The number needed to harm was 5 (", "Harm: 5 ("),
         ("patients", "Remission", 60, "needed to treat for one more patient with remission was 5 (", "5 ("),

@@ -46,12 +46,12 @@ def _on_sizes(rows: Sequence[Risk | Margin]) -> str:
     return ", taking each group's size to be that of a simple random sample with the same precision"
 
 
-def _some_times(rows: Sequence[Risk]) -> str:
+def _some_times(view: ModelView, rows: Sequence[Risk]) -> str:
     """The times whose risks have score intervals; nothing if all or none do."""
     scored = dict.fromkeys(row.time for row in rows if row.interval in SCORES and row.time is not None)
     if not scored or all(row.time in scored for row in rows):
         return ""
-    return f"{'time' if len(scored) == 1 else 'times'} {listed(f'{time:,g}' for time in scored)}"
+    return listed(map(view.wording.moment, scored))
 
 
 def _has_ratio_of_counts(view: ModelView, scored: Sequence[Risk]) -> bool:
@@ -65,8 +65,8 @@ def score_intervals(view: ModelView, rows: Sequence[Risk], *, of_risks: bool = T
     if not scored:
         return ""
     which = "" if len(scored) == len(rows) else f"for {_variables(view, scored)}, where counts were small, "
-    if times := _some_times(rows):
-        which = f"by {times}, where few had had the event or few were left, "
+    if times := _some_times(view, rows):
+        which = f"because of small numbers at {times}, "
     (author, quantity, _), *others = _score_methods(view, scored, of_risks)
     told = listed([f"{author} score interval for {quantity}", *(f"{whose} for {what}" for whose, what, _ in others)])
     return capital(f"{which}we used {told}{_on_sizes(scored)}.")

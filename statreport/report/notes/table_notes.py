@@ -22,7 +22,9 @@ def outcome_words(view: ModelView) -> str:
         return f"{names.words(name)} ({names.unit(name)})" if names.unit(name) else names.words(name)
     if names.answer(name, outcome.event) or outcome.event == "1":
         return names.words(name)
-    return f"{names.words(name)} ({names.level_words(name, outcome.event)})"
+    words, level = names.words(name), names.level_words(name, outcome.event)
+    named = words == view.wording.words() or f"{words} ".lower().startswith(f"{level} ".lower())
+    return words if named else f"{words} ({level})"
 
 
 def adjustment(view: ModelView) -> str:

@@ -11,11 +11,13 @@ from statreport.text.bibliography import Source
 from statreport.text.document import Block, Paragraph, Row, Table, cite
 
 CONVERSIONS = {
-    "rare": "Because the outcome was uncommon (under 15%), the {name} was taken as a risk ratio.",
-    "taken as rare": "The {name} was taken as a risk ratio, which assumes that the outcome is rare in the population.",
-    "square root": "For a common outcome, the square root of the {name} was taken as an approximate risk ratio.",
-    "common hazard": "Because the outcome was common, the {name} was first converted to an approximate risk ratio.",
-    "standardised difference": "A difference of d standard deviations was taken as a risk ratio of about exp(0.91 d).",
+    "rare": "As the outcome was uncommon (under 15%), this calculation treated the {name} as a risk ratio.",
+    "taken as rare": "This calculation treated the {name} as a risk ratio, which assumes a rare outcome.",
+    "square root": "As the outcome was common, this calculation used the square root of the {name} as the risk ratio.",
+    "common hazard": "As the outcome was common, this calculation converted the {name} to an approximate risk ratio.",
+    "standardised difference": (
+        "This calculation treated a difference of d standard deviations as a risk ratio of exp(0.91 d)."
+    ),
 }
 
 

@@ -16,7 +16,7 @@ from statreport.report.words import condition_words
 from statreport.report.words.display_names import Names
 from statreport.results.data_records import FlowStep, Provenance
 from statreport.text.document import Block, Bullets, Item, Paragraph, Pointer, Text, joined
-from statreport.text.english import in_sentence, in_words, opening
+from statreport.text.english import in_sentence, in_words, is_quoted, opening
 
 MOST_GAPS = 12
 MOST_IN_A_SENTENCE = 3
@@ -205,6 +205,8 @@ def _events_left_out(view: ModelView) -> str:
     all_of_them = recorded == sum(step.removed for step in view.data.flow if step.kind == "missing")
     those = f"{view.units(recorded)} excluded for missing values{'' if all_of_them else ' whose outcome was known'}"
     events = tally[outcome.event]
+    if recorded == 1:  # one record says nothing of how the excluded fared
+        return ""
     if view.study.design == "case-control" or outcome.sets:
         return f"The {those} included {counted(events, 'case')}."
     return view.observed.events_among(events, f"the {those}")
@@ -245,16 +247,19 @@ def missing(data: Provenance, names: Names, count_of: Callable[[int], str]) -> s
         return f"{among} on {names.words(name)} were missing for {lacking} ({_percent(n / eligible)}%)."
     shown = gaps if len(gaps) <= MOST_GAPS + 1 else gaps[:MOST_GAPS]
     told: list[str] = []
+    on = "on " * is_quoted(names.words(gaps[0][0]))  # a sentence cannot open with a quoted label
     for n, tied in groupby(shown, key=lambda gap: gap[1]):
         columns = [name for name, _ in tied]
-        verb = "" if told else f" {'were each' if len(columns) > 1 else names.was(columns[0])} missing"
+        verb = "" if told or on else f" {'were each' if len(columns) > 1 else names.was(columns[0])} missing"
         amount = f"{n:,}" if told or eligible < data.rows else count_of(n)
-        each = " each" * bool(told and len(columns) > 1)
+        each = " each" * bool((told or on) and len(columns) > 1)
         subject = listed(map(names.words, columns), MOST_GAPS + 1)
-        told.append(f"{subject}{verb} for {amount} ({_percent(n / eligible)}%){each}")
+        told.append(f"{on}{subject}{verb} for {amount} ({_percent(n / eligible)}%){each}")
     last = ", and " if any(" and " in item for item in told) else " and "
     text = last.join(filter(None, [", ".join(told[:-1]), told[-1]]))
     rest = f" Another {len(gaps) - len(shown):,} variables had missing values." * (len(shown) < len(gaps))
+    if on:
+        return f"{among} were missing {text}.{rest}"
     return f"{among.removesuffix('data') + text if eligible < data.rows else opening(text)}.{rest}"
 
 

@@ -25,6 +25,8 @@ MOST_OF_A_KIND = 5
 MOST_IN_SUMMARY = 2
 FEW_EVENTS = 5
 FEWEST_EXCLUDED = 20
+LEAST_KNOWN = 0.5
+"""The share of the excluded whose outcome must be known, if they are to stand for them all."""
 
 
 def analysts_notes(results: Results) -> list[Block]:
@@ -63,19 +65,23 @@ def _few_in_a_group(view: ModelView) -> str:
     return f"With only {count} {view.names.among(fewest.term, fewest.value)}, the comparison is imprecise."
 
 
-def _shares_of_the_excluded(view: ModelView) -> tuple[str, str] | None:
+def _shares_of_the_excluded(view: ModelView) -> str:
     """The event's percentages in those with missing values and in the rest, if three standard errors apart."""
     outcome = view.outcome
     tally = view.data.left_out.get(outcome.outcome, {})
     size, events = sum(tally.values()), view.observed.events(outcome)
     one_each = view.model.n == view.data.analysed and not (outcome.entry_name or view.study.weights)
     if size < FEWEST_EXCLUDED or events is None or not one_each or view.several or outcome.event not in tally:
-        return None
+        return ""
+    excluded = sum(step.removed for step in view.data.flow if step.kind == "missing")
+    if size < LEAST_KNOWN * excluded:
+        return ""
     theirs, ours = tally[outcome.event] / size, events / outcome.n
     pooled = (tally[outcome.event] + events) / (size + outcome.n)
     if abs(theirs - ours) <= max(3 * math.sqrt(pooled * (1 - pooled) * (1 / size + 1 / outcome.n)), 0.02):
-        return None
-    return view.numbers.percent(theirs), view.numbers.percent(ours)
+        return ""
+    those = f"the {size:,}{' whose outcome was known' * (size < excluded)}"
+    return f"{view.numbers.percent(theirs)}% of {those}, against {view.numbers.percent(ours)}% of the rest"
 
 
 def _mild_bend(view: ModelView) -> Text:
@@ -84,7 +90,10 @@ def _mild_bend(view: ModelView) -> Text:
     p_value = next((test.p_value for test in tests), None)
     if view.several or p_value is None or not STRICT <= p_value < view.significance:
         return ""
-    told = f"The association with {view.names.regressor(view.model.exposure or '')} appeared non-linear ("
+    subject = f"The association with {view.names.regressor(view.model.exposure or '')}"
+    if any(finding.code == "non-linear" for finding, _ in _stated(view.results)):
+        return (f"{subject} also appeared non-linear (", view.numbers.p_clause(p_value), ").")
+    told = f"{subject} appeared non-linear ("
     return (told, view.numbers.p_clause(p_value), "), so its estimate is an average over the observed range.")
 
 
@@ -94,7 +103,7 @@ def limitations(
     unit: str,
     further: Text = "",
     but: Collection[str] = (),
-    shares: tuple[str, str] | None = None,
+    shares: str = "",
 ) -> Iterator[Block]:
     """Each once, after the analyses that it holds for."""
     results = study.results
@@ -106,16 +115,21 @@ def limitations(
             continue
         clause = ""
         if limitation.specific and finding.facts and finding.analyses is not None:
-            own = None if finding.analyses else shares  # they are of the main sample
+            own = "" if finding.analyses else shares  # they are of the main sample
             clause = limitation.specific(Case(finding.facts, names, unit, study.style.words.spelt, dropping_out, own))
         holders.setdefault((finding.code, clause or limitation.general), []).append(finding)
     totals = Counter(code for code, _ in holders)
     told: dict[Text, None] = {}
-    for (code, clause), findings in holders.items():
+    before = ""
+    codes = list(totals)
+    for (code, clause), findings in sorted(holders.items(), key=lambda held: codes.index(held[0][0])):
         if totals[code] > MOST_OF_A_KIND:
             told[sentence("in several analyses", LIMITATIONS[code].general)] = None
         else:
-            told[sentence(_where(results, names, findings), clause)] = None
+            again = code == before == "non-linear"
+            said = clause.partition(", so ")[0].replace(" appeared ", " also appeared ") if again else clause
+            told[sentence(_where(results, names, findings), said)] = None
+        before = code
     if told or further:
         yield Paragraph(joined([*told, further]))
 
@@ -176,6 +190,8 @@ def _where(results: Results, names: Names, findings: Sequence[WordedFinding]) ->
         models = [in_quotes(model.name) for model in results.models if model.name in headings]
         others = [heading for heading in headings if all(heading != model.name for model in results.models)]
         named = [f"the {'models' if len(models) > 1 else 'model'} {listed(models, 5)}"] if models else []
+        if len(models) == 1 and results.models[0].name in headings:
+            named = ["the main model"]
         further = {f"Outcome {in_quotes(model.name)}": name_in_sentence(model.name) for model in results.outcome_models}
         named += [further.get(heading, f"the {heading[0].lower()}{heading[1:]}") for heading in others]
         places.append(f"{'for' if others else 'in'} {listed(named, 5)}")

@@ -70,6 +70,10 @@ def statement(view: ModelView, contrast: RiskContrast, *, names_arm: bool = Fals
         if not (one := _one(view)) or number == "1":
             each = f"one in every {number} {whom}" if number != "1" else f"one per {singular(whom)}"
             return (f"This is a difference of {each}{when}", limits, ".")
+        place = view.names.places(contrast.term, [contrast.value, contrast.against])[0]
+        given = f"{whom} {place}" if place.startswith("in ") else place.removeprefix("among ")
+        if place.startswith(("in ", "among ")) and whom in given and not given.startswith(("those", "other", "the ")):
+            whom = given
         return (f"This corresponds to one {direction} {one}{when} for every {number} {whom}", limits, ".")
     arm = f" with {view.names.arm(contrast.term, contrast.value)}" * names_arm
     if helpful and helpful != direction:

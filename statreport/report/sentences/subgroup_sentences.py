@@ -31,7 +31,7 @@ def method_sentences(view: ModelView) -> Methods:
     how = f"added {terms} to the model" + ", for each variable in turn" * (len(analyses) > 1)
     if leading_adoption(view):
         how = f"averaged the gaps of the treated {view.unit} in each"
-    yield f"To compare subgroups defined by {_variables(analyses)}, we {how}."
+    yield f"To compare subgroups defined by {listed(map(_with_cut, analyses), 20)}, we {how}."
     if view.score:
         yield f"The propensity score was estimated{', and pairs were made,' * view.score.matched} within each subgroup."
         if shared := dict.fromkeys(name for analysis in analyses for name in analysis.record.shared_score):
@@ -48,6 +48,13 @@ def method_sentences(view: ModelView) -> Methods:
 
 def _variables(analyses: Sequence[Subgroups]) -> str:
     return listed((analysis.words for analysis in analyses), 20)
+
+
+def _with_cut(analysis: Subgroups) -> str:
+    """A variable that was cut in two, with its sides."""
+    sides = [analysis.names.level(analysis.term, side) for side in ("False", "True")]
+    cut = all(side.startswith(("<", ">", "≤", "≥")) for side in sides)
+    return f"{analysis.words} ({' or '.join(sides)})" if cut else analysis.words
 
 
 def _differing(view: ModelView, analyses: Sequence[Subgroups]) -> list[Subgroups]:

@@ -12,6 +12,7 @@ from statreport.report.words import comparison_words
 from statreport.results.capabilities import Capability
 from statreport.results.estimate_records import RiskContrast
 from statreport.text.document import Text, joined
+from statreport.text.english import is_quoted
 
 MOST_TOLD = 3
 
@@ -48,7 +49,7 @@ def main_result(view: ModelView) -> Text:
 
 
 def _ratio_name(view: ModelView) -> str:
-    return view.absolute.ratio_name.replace("probability ratio", "ratio of probabilities")
+    return view.absolute.ratio_name.replace("probability ratio", "relative probability")
 
 
 def _ratios(view: ModelView, rows: list[RiskContrast]) -> Text:
@@ -105,7 +106,9 @@ def _compared(view: ModelView, row: RiskContrast, lead_in: str, first: bool) -> 
         scale.difference_texts(row), label, scale.difference_unit, kind if relabel else ""
     )
     subject = f"the {_ratio_name(view)} {comparison_words.versus(view.names, row)}"
-    gap = scale.difference_name if _ratio_name(view) == scale.ratio_name else "difference"
+    if _ratio_name(view) != scale.ratio_name and not is_quoted(view.wording.topic):
+        subject = f"the relative probability of {view.wording.topic} {comparison_words.versus(view.names, row)}"
+    gap = scale.difference_name if _ratio_name(view) == scale.ratio_name else "absolute difference"
     told = sentence(lead_in, (f"{subject} was ", ratio, f", and the {gap} was ", difference))
     if row.nnt_upper is not None:
         return (told, " ", number_needed.statement(view, row, names_arm=len(_contrasts(view)) > 1))
