@@ -211,7 +211,7 @@ _NO_FEATURE = re.compile(
     r"\w+(ed|ly)|only|free|time|group|arm|sex|gender|collar|(north|south|east|west)\w*|week(end|day)|night|day|"
     r"spring|autumn|fall|city|town"
 )
-_PREFIXES = ("non", "pro", "pre", "co", "re", "ex", "sub", "mid", "de", "bi")
+_PREFIXES = ("non", "pro", "pre", "co", "re", "ex", "sub", "mid", "de", "bi", "multi", "semi", "anti")
 _KIND_OF = re.compile(
     r"(?:type|kind|mode|method|form|route|severity|degree|level) of (?:the )?(.+)|(.+) (?:type|mode|method)"
 )

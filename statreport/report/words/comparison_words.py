@@ -99,7 +99,9 @@ def strata(names: Names, settings: Sequence[Settings]) -> list[str]:
 def stratum(names: Names, settings: Settings) -> str:
     places = [names.among(name, value) for name, value in settings.items()]
     those = f"among {names.those} "
-    places.sort(key=lambda place: (place.startswith("where "), place.startswith("in "), place.startswith(those)))
+    places.sort(
+        key=lambda place: (place.startswith("where "), place.startswith(("in ", "at ")), place.startswith(those))
+    )
     text = places[0]
     for before, place in zip(places, places[1:], strict=False):
         if place.startswith(("in ", "at ")):
