@@ -3,7 +3,9 @@
 The event's incidence is 1 - (1 - p (1 - exp(-t)))^exp(η), so its subdistribution hazards are proportional.
 """
 
+from dataclasses import replace
 from functools import cache, partial
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -14,12 +16,15 @@ from trial import SAFE, SIZE, Trial, covers, rejects
 from statreport.analysis.specifying import specify
 from statreport.data.designs.status import endings
 from statreport.fitting.estimators import estimate
+from statreport.questions.performance.metrics import Performance
 from statreport.questions.risks.standardisation import setting_for, standardised
 from statreport.questions.survival.observed_curves import exposure_groups, observed_groups
 from statreport.study.user_input import make_study
 
 FORMULA = "Surv(years, status == 1) ~ treated + x"
 QUANTITIES = ("ratio", "standardised incidence", "its difference", "observed incidence")
+RATIOS = ("bootstrap interval", "early bootstrap interval", "late bootstrap interval", "early ratio", "late ratio")
+PERIODS_DIFFER = "test between periods"
 ROWS, SHARE, EFFECT, TIME = 500, 0.4, 0.5, 1.0
 UNBIASED = (-0.2, 0.2)
 OPTIONS = {"family": "fine-gray", "exposure": "treated", "times": [TIME]}
@@ -46,9 +51,9 @@ def truths():
     return EFFECT, untreated, treated - untreated, 2 * normal_mean(lambda x: incidence(0, x) * special.expit(-x))
 
 
-def confounded(random, unevenness):
-    x = random.normal(size=ROWS)
-    return cohort(random, (random.random(ROWS) < special.expit(x)).astype(int), x, EFFECT, unevenness)
+def confounded(random, unevenness, rows=ROWS):
+    x = random.normal(size=rows)
+    return cohort(random, (random.random(rows) < special.expit(x)).astype(int), x, EFFECT, unevenness)
 
 
 def by_formula(random, unevenness):
@@ -82,6 +87,19 @@ def resampled(random):
     }
 
 
+def resampled_ratios(random):
+    """The resamples are not scored for performance, which would take a third of the time."""
+    options = {"family": "fine-gray", "exposure": "treated", "periods": [0.6], "bootstrap": RESAMPLES}
+    unscored = partial(Performance.of, held_out=None)
+    with mock.patch.object(Performance, "of", lambda fit, _: replace(unscored(fit), apparent_only=True)):
+        model = model_of(FORMULA, confounded(random, 4.0, 200), **options)
+    early, late = model["period_effects"]
+    covered = [covers(row, EFFECT, "bootstrap_") for row in (model["coefficients"][0], early, late)]
+    return dict(zip(RATIOS, [*covered, covers(early, EFFECT), covers(late, EFFECT)], strict=True)) | {
+        PERIODS_DIFFER: rejects(model["periods_p"])
+    }
+
+
 def no_effect(random, sites=0):
     """With `sites`, whole ones are treated, and each has a frailty."""
     site = np.arange(300) % (sites or 300)
@@ -110,4 +128,11 @@ TRIALS = [
     Trial("fine-gray-null", "300 rows, uneven censoring", no_effect, NULL),
     Trial("fine-gray-clusters", "15 of 30 treated", partial(no_effect, sites=30), NULL),
     Trial("fine-gray-bootstrap", "500 rows", resampled, dict.fromkeys(QUANTITIES[1:3], SAFE), runs=100),
+    Trial(
+        "fine-gray-resampled-ratios",
+        "200 rows, uneven censoring, two periods",
+        resampled_ratios,
+        dict.fromkeys(RATIOS, SAFE) | {PERIODS_DIFFER: SIZE},
+        runs=300,
+    ),
 ]
