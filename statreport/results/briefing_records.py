@@ -8,6 +8,8 @@ TOP_SHARE = 0.2
 MOST_DRIVERS = 3
 CLEAR_P = 0.01
 """Of a driver, after adjustment. It is strict because the page shows no doubt about one that it names."""
+LIKELY_P = 0.05
+"""Below this, one that is not clear is named as likely."""
 COMMON_LEVEL = 0.05
 """The share of cases that a level needs to be compared; and the share beyond a number's outermost values."""
 
@@ -69,6 +71,10 @@ class Driver(Record):
         """Whether it is linked to the outcome, even if no one gap is clear."""
         return self.p_holm is not None and self.p_holm < CLEAR_P
 
+    @property
+    def is_likely(self) -> bool:
+        return self.p_holm is not None and CLEAR_P <= self.p_holm < LIKELY_P
+
 
 class Gains(Record):
     """How well cases that the model was not fitted to are ranked."""
@@ -106,6 +112,8 @@ class Briefing(Record):
     """What those gaps give values to: the exposure, or the column that it is made of."""
     drivers: list[Driver] = []
     """The largest first, of all that could be measured."""
+    joint_p: Number = None
+    """Of all the predictors together, where none passes alone."""
     curved: list[str] = []
     """The columns that a straight line fits poorly, and that have a spline in the model behind the drivers."""
     segments: list[Segment] = []

@@ -392,4 +392,30 @@ def test_an_estimate_that_reverses_the_raw_gap_says_so():
     assert told.count("point the other way") == 2 and "at values near" in told
     [items] = [block.items for block in result._composed[0].manuscript if isinstance(block, Bullets)]
     assert all(re.search("estimate|model puts", plain_text(item.text).split(". ")[0]) for item in items)
-    assert "thus reverses the raw gap" in page(briefed("bad ~ term + rate + fee", frame, exposure="term")[1])
+    assert "the other way because" in page(briefed("bad ~ term + rate + fee", frame, exposure="term")[1])
+
+
+def test_each_fold_is_ranked_alone():
+    folds, good = np.repeat([0, 1], 20), np.tile(np.arange(20) < 10, 2)
+    values = good * np.where(folds, 1.0, 3.0)
+    found = gains(good + 0.01 * folds, values, independent_rows(40), is_mean=True, source="folds", folds=folds)
+    assert found.top == pytest.approx(values[good].mean())
+
+
+def test_a_likely_factor_is_named_with_its_figures():
+    i = np.arange(64)
+    frame = pd.DataFrame({"size": i % 2, "age": i // 2 % 2})
+    frame["y"] = 0.66 * frame["size"] + (-1.0) ** (i // 4)
+    briefing, result = briefed("y ~ size + age", frame)
+    assert 0.01 < briefing.drivers[0].p_holm < 0.05
+    assert abs(briefing.drivers[0].gap.at_value - briefing.drivers[0].gap.at_against) == pytest.approx(0.66)
+    assert "probably varies with" in page(result) and "We estimate a" in page(result)
+    assert "No single factor" not in page(result)
+
+
+def test_factors_that_matter_only_together_are_said_to():
+    i = np.arange(64)
+    shared, apart, noise = (-1.0) ** i * (1 + i // 8), (-1.0) ** (i // 2), (-1.0) ** (i // 4)
+    frame = pd.DataFrame({"u": shared + 0.5 * apart, "v": shared - 0.5 * apart, "y": shared + 5 * noise})
+    briefing, result = briefed("y ~ u + v", frame)
+    assert briefing.joint_p < 1e-4 and "Taken together the factors matter" in page(result)

@@ -37,6 +37,8 @@ class HeldOut(NamedTuple):
     eta: Array
     """(vectors + extras, entries)"""
     separated: int
+    folds: Array | None = None
+    """Each entry's, once the folds are joined."""
 
 
 def first_minimum(loss: Array) -> int:

@@ -203,5 +203,6 @@ def held_out_predictions(problem: Problem, workers: Workers, splitter: Splitter 
 
 
 def _joined(folds: tuple[HeldOut, ...]) -> HeldOut:
-    rows, weights, eta, separated = zip(*folds, strict=True)
-    return HeldOut(np.concatenate(rows), np.concatenate(weights), np.hstack(eta), sum(separated))
+    rows, weights, eta, separated, _ = zip(*folds, strict=True)
+    codes = np.repeat(np.arange(len(rows)), [len(part) for part in rows])
+    return HeldOut(np.concatenate(rows), np.concatenate(weights), np.hstack(eta), sum(separated), codes)

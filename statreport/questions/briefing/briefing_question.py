@@ -17,6 +17,7 @@ from statreport.errors import StatReportError
 from statreport.estimates import comparisons
 from statreport.estimates.estimates import Estimates
 from statreport.estimates.specification import Specification
+from statreport.estimates.term_tests import term_tests
 from statreport.families.choice import reads_classes
 from statreport.questions.adoption.average_gaps import leads_with_adoption
 from statreport.questions.analyses import Analysis, with_baseline_of
@@ -95,6 +96,8 @@ class BriefingQuestion(Question):
                 gaps = exposure_gaps(Averages(estimates, figure))
                 briefing.exposure = [_with_known_limits(gap, inquiry, figure) for gap in gaps]
             briefing.drivers = drivers(Averages(curved, figure))
+            if design.encoding.intercept and briefing.drivers[1:] and not any(row.passes for row in briefing.drivers):
+                briefing.joint_p = term_tests(curved, [list(range(1, curved.width))])[0].p_value
         for name, rows in (self.segments or _leading_category(design, briefing.drivers)).items():
             briefing.segments += _segments(figure, rows, name, briefing.arms)
         # Folds refit the likelihood, which for any other estimator would rank by another model.
@@ -205,7 +208,7 @@ def _segments(figure: FollowedFigure, design: Design, name: str, arms: Sequence[
 
 def _held_out_gains(inquiry: Inquiry, figure: FollowedFigure) -> Gains:
     """On the validation rows, or else out of fold. Values that were imputed from the outcome would flatter folds."""
-    model = figure.model
+    model, folds = figure.model, None
     if inquiry.validation_rows is not None:
         cohort = Cohort.of(inquiry.outcomes[0], [inquiry.validation_rows], 0)
         source, design, eta = "validation", cohort.model.design, cohort.eta
@@ -218,7 +221,8 @@ def _held_out_gains(inquiry: Inquiry, figure: FollowedFigure) -> Gains:
             model = Specification(model.design.on_rows(np.flatnonzero(~incomplete)), model.family, model.study)
         [held] = inquiry.cross_validate(model) if incomplete.any() else inquiry.held_out()
         design, eta = held_out_design(model.design, model.design.outcomes[0], held), held.eta
+        folds = held.folds
     observed = figure.observed(design) if len(design.sample) else None
     if observed is None or not np.ptp(observed[0]):
         raise StatReportError("The held-out rows do not differ in their outcome, or were not followed for long enough.")
-    return gains(figure.scores(eta, design), *observed, is_mean=figure.is_mean, source=source)
+    return gains(figure.scores(eta, design), *observed, is_mean=figure.is_mean, source=source, folds=folds)

@@ -11,32 +11,43 @@ from statreport.results.briefing_records import TOP_SHARE, Gains
 
 SHARES = np.arange(1, 21) / 20
 NEAR_THE_CUT = 0.05
+FEWEST_A_FOLD = 5
+"""Independent units. A fold with fewer has no top fifth of its own."""
 SHARED_TRAINING = np.sqrt(2)
 """Across folds, each row of a pair trains the other's prediction. Where nothing predicts, that doubles the variance."""
 
 
 class RankedRows:
-    """Rows from the highest score down. Tied rows share their places, so the order of the file decides nothing."""
+    """Rows from the highest score down. Tied rows share their places, so the order of the file decides nothing.
 
-    def __init__(self, scores: Array, weights: Array) -> None:
-        # Rounding keeps ties that the last digits would break.
-        self.places = np.unique(-scores.round(10), return_inverse=True)[1]
-        self.sizes = np.bincount(self.places, weights) / weights.sum()
-        self.before = self.sizes.cumsum() - self.sizes
+    Each fold is ranked alone. Its model is high where its own rows are low, so pooling would put the worst folds first.
+    """
+
+    def __init__(self, scores: Array, weights: Array, folds: Array | None = None) -> None:
+        self.sizes, self.before = np.zeros((2, len(scores)))
+        for rows in [slice(None)] if folds is None else (folds == fold for fold in np.unique(folds)):
+            # Rounding keeps ties that the last digits would break.
+            places = np.unique(-scores[rows].round(10), return_inverse=True)[1]
+            sizes = np.bincount(places, weights[rows]) / (weights[rows].sum() or 1)
+            self.sizes[rows], self.before[rows] = sizes[places], (sizes.cumsum() - sizes)[places]
 
     def within(self, share: float) -> Array:
         """How much of each row lies in the top `share` of the weight."""
-        return np.clip((share - self.before) / np.maximum(self.sizes, 1e-300), 0, 1)[self.places]
+        return np.clip((share - self.before) / np.maximum(self.sizes, 1e-300), 0, 1)
 
 
-def gains(scores: Array, values: Array, means: RowMeans, *, is_mean: bool, source: Any) -> Gains:
+def gains(
+    scores: Array, values: Array, means: RowMeans, *, is_mean: bool, source: Any, folds: Array | None = None
+) -> Gains:
     """With s marking the top share q, those rows hold C = Σ w s y / Σ w y, and have the mean Σ w s y / (q Σ w).
 
     The cut is itself estimated. With m the mean of y near it, a row's influence on D = Σ w (s - q) y / Σ w is
     w ((y - m)(s - q) - D) / Σ w, and that on C = q + D / ȳ follows. C has Wilson's interval for C (1 - C) / SE² events.
     """
     shares = means.weights / means.weights.sum()
-    ranking = RankedRows(scores, shares)
+    if folds is not None and means.sampling.count_units(means.sampling.cases) < FEWEST_A_FOLD * len(np.unique(folds)):
+        folds = None
+    ranking = RankedRows(scores, shares, folds)
     overall = means.mean(values)
     held = np.array([shares @ (ranking.within(share) * values) for share in SHARES])
     top = ranking.within(TOP_SHARE)

@@ -7,8 +7,9 @@ import numpy as np
 from statreport.core.arrays import Array
 from statreport.core.distributions import quadratic_form
 from statreport.estimates.estimates import Estimates
-from statreport.estimates.likelihood.maximum import likelihood_of
+from statreport.estimates.likelihood.maximum import LikelihoodEstimates, likelihood_of
 from statreport.estimates.term_tests import informed_functionals
+from statreport.questions.coefficients.error_strata import ErrorStrata
 from statreport.results.capabilities import Capability
 
 
@@ -20,7 +21,8 @@ def share_of_squares(estimates: Estimates, hypothesis: Callable[[Estimates], Arr
     """SS / (SS + RSS), where SS = (L θ)' (L H⁻¹ L')⁻¹ L θ is what the hypothesis L θ = 0 adds to the weighted RSS.
 
     Those are type II sums of squares, and type III too, for a term in no interaction. They describe the fit, and do
-    not depend on the standard errors. Under imputation it is the mean over the sets.
+    not depend on the standard errors. Under imputation it is the mean over the sets. With clusters, RSS is that of
+    the hypothesis's own error stratum, and an unbalanced design has none.
     """
     if estimates.shrunk or Capability.LIKELIHOOD not in estimates.offers or not likelihood_of(estimates).least_squares:
         return np.nan
@@ -28,5 +30,16 @@ def share_of_squares(estimates: Estimates, hypothesis: Callable[[Estimates], Arr
     for fit in map(likelihood_of, estimates.sets):
         tested = hypothesis(fit)
         squares = quadratic_form(tested @ fit.values, tested @ fit.inverse @ tested.T) if len(tested) else np.nan
-        shares.append(np.nan if fit.exact else squares / (squares + fit.squares))
+        shares.append(np.nan if fit.exact or not len(tested) else squares / (squares + _error(fit, tested)))
     return float(np.mean(shares))
+
+
+def _error(fit: LikelihoodEstimates, tested: Array) -> float:
+    """A survey's clusters are only how it was drawn: its sums of squares describe the population."""
+    sample = fit.design.sample
+    if sample.clusters is None or sample.survey or sample.clusters.max() + 1 == len(sample):
+        return fit.squares
+    if fit.design.absorbed or not (strata := ErrorStrata.of(fit.design, fit.weights)):
+        return np.nan
+    directions = tested @ fit.inverse @ fit.basis.matrix.columns
+    return float(fit.weights[0]) * strata.error(directions, fit.outcome.values - fit.expected[0])

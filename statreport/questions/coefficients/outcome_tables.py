@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import product
 
 import numpy as np
+import pandas as pd
 
 from statreport.core.arrays import Array
 from statreport.estimates import comparisons
@@ -16,6 +17,7 @@ from statreport.estimates.propagation import widening
 from statreport.estimates.term_tests import term_tests
 from statreport.questions.coefficients.coefficient_rows import coefficient_records, first_places
 from statreport.questions.coefficients.effect_sizes import partial_eta_squared
+from statreport.questions.coefficients.error_strata import ErrorStrata, varies_within
 from statreport.questions.coefficients.predictor_sizes import rank_predictors
 from statreport.questions.diagnostics.collinearity import inflation_factors
 from statreport.questions.reported_values import level_of, naming, plan_rows, standardisers
@@ -31,6 +33,7 @@ from statreport.results.estimate_records import (
     TermStatus,
     TermTest,
 )
+from statreport.study.unit_names import column_of_people
 
 MOST_HISTOGRAMS = 12
 
@@ -160,6 +163,7 @@ class OutcomeTables:
                 held=comparisons.strata_of(design, predictor)[1],
                 relative_to=comparisons.relative_to(design, predictor),
                 shown_at="centiles" if predictor.direct else comparisons.shown_at(design, predictor.name),
+                repeated=predictor.name in self._repeated,
                 nonlinear_p=tests[bent[predictor.name]].p_value,
                 df=tests[wholes[predictor.name]].df,
                 **tests[wholes[predictor.name]].fields(),
@@ -168,6 +172,18 @@ class OutcomeTables:
         ]
         rank_predictors(predictor_tests, estimates, self.known)
         return of_terms, predictor_tests
+
+    @cached_property
+    def _repeated(self) -> set[str]:
+        design, study = self.estimates.design, self.estimates.study
+        columns = [*(study.cluster_columns or ()), *(term.group for term in design.random)]
+        columns = [name for name in columns if name in design.sample.columns]
+        people = [name for name in columns if column_of_people(study, [name], study.labels)]
+        clusters = pd.factorize(design.sample.values(people[0]))[0] if people else design.sample.clusters
+        if clusters is None or not (people or ErrorStrata.of(design, self.estimates.weights)):
+            return set()
+        factors = (name for name in design.predictors if comparisons.groups_of(design, name))
+        return {name for name in factors if varies_within(design, name, clusters)}
 
     def _status(self, inside: bool, p_value: float) -> TermStatus:
         if inside:

@@ -40,7 +40,7 @@ def classification_curves(fit: LikelihoodEstimates, held_out: HeldOut | None) ->
     if len(fit.design.outcomes) > 1 or not fit.design.predictors:
         return []
     recorded = np.flatnonzero(fit.weights)
-    rows, weights, eta, _ = held_out or HeldOut(recorded, fit.weights[recorded], fit.eta[:, recorded], 0)
+    rows, weights, eta, *_ = held_out or HeldOut(recorded, fit.weights[recorded], fit.eta[:, recorded], 0)
     risks = fit.family.link.mean(eta[None].copy())[0]
     records = []
     for k, risk in enumerate(risks, len(fit.outcome.classes) - len(risks)):

@@ -93,7 +93,7 @@ class Performance:
     def outer(self, weights: Array) -> Scores:
         """The scores of the outer folds' predictions, with the rows reweighted."""
         assert self.held_out
-        rows, shares, eta, _ = self.held_out
+        rows, shares, eta, *_ = self.held_out
         scorer = self.scorer.on_rows(rows)
         weights = weights[:, rows] * (shares / self.likelihood.weights[0, rows])
         scores = scorer.score(eta[None], [weights])[0]

@@ -22,7 +22,7 @@ from statreport.report.sections import restricted_means_section
 from statreport.report.sentences import adoption_sentences
 from statreport.report.stored_values import known
 from statreport.report.visit_view import VisitView, visits_of
-from statreport.results.briefing_records import MOST_DRIVERS, TOP_SHARE, Driver, Gains, Gap, Seen, Segment
+from statreport.results.briefing_records import LIKELY_P, MOST_DRIVERS, TOP_SHARE, Driver, Gains, Gap, Seen, Segment
 from statreport.results.capabilities import Capability
 from statreport.results.record import Value
 from statreport.text.document import (
@@ -231,13 +231,19 @@ def _exposure(words: EverydayWords, term: str) -> Iterator[str]:
     for gap in briefing.exposure[:MOST_GAPS]:
         if gap.reverses and not _may_be_chance(gap):
             is_evident = len(arms) == 2  # from the raw figures just given
-            yield "The estimate thus reverses the raw gap." if is_evident else _reversal(words, term, gap)
+            yield _why_reversed(words) if is_evident else _reversal(words, term, gap)
     if modifiers := next((row.modifiers for row in view.model.predictors if row.term == view.model.exposure), []):
         yield f"That gap is an average, and may vary with {listed(map(view.names.words, modifiers), 3)}."
     if len(briefing.exposure) > MOST_GAPS:
         yield "The supplement has the other groups."
     if not briefing.exposure:
         yield "The data cannot tell how large the gap is, all else being equal."
+
+
+def _why_reversed(words: EverydayWords) -> str:
+    others = [words.noun(row.term) for row in words.view.model.predictors if row.term != words.view.model.exposure]
+    mix = others[0] if len(others) == 1 and others[0] else "other ways that the model allows for"
+    return f"The raw figures point the other way because the {words.unit} being compared also differ in {mix}."
 
 
 def _reversal(words: EverydayWords, term: str, gap: Gap) -> str:
@@ -270,13 +276,22 @@ def _drivers(words: EverydayWords) -> Iterator[Block]:
     view, measured = words.view, words.briefing.drivers
     clear = [driver for driver in measured if driver.clear]
     unsized = [driver.term for driver in measured if driver.passes and not driver.clear]
+    likely = [driver for driver in measured if driver.is_likely]
     if {row.term for row in view.model.predictors} <= {view.model.exposure} or (
-        view.model.exposure and not (clear or unsized)
+        view.model.exposure and not (clear or unsized or likely)
     ):
         return
     lead_in = "What else matters" if view.model.exposure else "What matters most"
+    if likely and not clear:
+        yield _led(lead_in, " ".join([*([_unsized(words, unsized)] if unsized else []), _probably(words, likely)]))
+        if sized := [_yes_first(words, driver) for driver in likely if not _may_be_chance(driver.gap)][:MOST_DRIVERS]:
+            frames = (_as_a_comparison, _in_brief, _as_a_comparison)
+            yield Bullets([Item(_driver(words, driver, frame)) for driver, frame in zip(sized, frames, strict=False)])
+        return
     if not clear:
         said = "No single factor stands out clearly from chance in these data."
+        if words.briefing.joint_p is not None and words.briefing.joint_p < LIKELY_P:
+            said = "Taken together the factors matter, but these data cannot tell their parts apart."
         said = said if measured else "The data are too thin to tell the factors apart."
         yield _led(lead_in, _unsized(words, unsized) if unsized else said)
         return
@@ -304,6 +319,15 @@ def _drivers(words: EverydayWords) -> Iterator[Block]:
     yield Bullets(items)
     if unsized and len(shown) < MOST_DRIVERS:
         yield Paragraph(_unsized(words, unsized))
+    if likely and len(shown) < MOST_DRIVERS:
+        yield Paragraph(_probably(words, likely, also=True))
+
+
+def _probably(words: EverydayWords, likely: Sequence[Driver], *, also: bool = False) -> str:
+    named = listed([words.noun(row.term) or in_quotes(words.view.names.bare(row.term)) for row in likely], MOST_NAMED)
+    alike = "With all else held equal, " * (len(words.view.model.predictors) > 1 and not also)
+    varies = f"probably {'also ' * also}varies"
+    return capital(f"{alike}the {words.figure} {varies} with {named}, though the evidence is not conclusive.")
 
 
 def _unsized(words: EverydayWords, terms: Sequence[str]) -> str:
@@ -399,8 +423,7 @@ def _as_a_trend(words: EverydayWords, driver: Driver) -> str:
     (start, before), (end, after) = sorted([(gap.value, gap.at_value), (gap.against, gap.at_against)])
     first, second = words.values(before, after)
     here, there = _places_of(words, driver, [start, end])
-    way = "rose" if after > before else "fell"
-    return f"The estimated {words.brief_figure} {way} from {first}{words.per} {here} to {second} {there}."
+    return f"The estimate was {first}{words.per} {here} and {second} {there}."
 
 
 def _driver(words: EverydayWords, driver: Driver, frame: Frame) -> Text:
@@ -470,6 +493,8 @@ def _of_arms_by_segment(words: EverydayWords, rows: Sequence[Segment], *, is_who
     groups = f"in {in_words(count)} of the {in_words(len(solid))} groups"
     if count == len(solid):
         groups = {1: "in the only group", 2: "in both groups"}.get(count, f"in all {in_words(count)} groups")
+    if count == len(solid) == len(rows):
+        groups = "in both cases" if count == 2 else "in every case"
     if len(solid) < len(rows):
         groups, doubt = f"{groups} with enough {words.unit} to compare", ""
     split = words.noun(rows[0].term) or in_quotes(words.view.names.bare(rows[0].term))

@@ -8,7 +8,7 @@ from statreport.report.briefing import effect_page, one_page
 from statreport.report.briefing.everyday_words import EverydayWords
 from statreport.report.model_view import ModelView
 from statreport.report.prose import capital
-from statreport.results.briefing_records import CLEAR_P, Gains, Gap
+from statreport.results.briefing_records import CLEAR_P, LIKELY_P, Gains, Gap
 from statreport.text.document import Block, Column, Paragraph, Row, Table, Text
 
 
@@ -57,9 +57,10 @@ def _of_drivers(words: EverydayWords) -> Iterator[str]:
         "others. A driver's values are those with the highest and the lowest average: among the levels that hold 5% "
         "of cases, if two do; or among a number's 5th, 25th, 50th, 75th and 95th centiles, rounded, unless "
         "values were chosen. Drivers are ranked by that gap, or where an interaction reverses it, by its mean size "
-        f"within strata. One is named only if its terms have a Holm-adjusted p below {CLEAR_P:g}, and its gap, or the "
+        f"within strata. One is clear only if its terms have a Holm-adjusted p below {CLEAR_P:g}, and its gap, or the "
         "gap's change between strata, differs from zero after Bonferroni's adjustment for the choice of values. Where "
-        "the widest gap does not, the widest that does is given. The table's intervals are not adjusted."
+        "the widest gap does not, the widest that does is given. The table's intervals are not adjusted. "
+        f"One with a Holm-adjusted p from {CLEAR_P:g} to {LIKELY_P:g} is called likely."
     )
     if curved := words.briefing.curved:
         but = ", but not the exposure's," * (words.briefing.exposure_term not in (None, *curved))
@@ -83,7 +84,8 @@ def _driver_table(words: EverydayWords) -> Table:
 
     rows = [row(briefing.exposure_term or "", gap, "", "") for gap in briefing.exposure]
     for driver in briefing.drivers:
-        rows.append(row(driver.term, driver.gap, view.numbers.p_value(driver.p_holm), "Yes" if driver.clear else "No"))
+        verdict = "Yes" if driver.clear else "Likely" if driver.is_likely else "No"
+        rows.append(row(driver.term, driver.gap, view.numbers.p_value(driver.p_holm), verdict))
     gap = "Ratio" if view.logarithm else "Gap, points" if words.is_share else "Gap"
     columns = [Column(capital(view.predictor), numeric=False), Column("Values", numeric=False), Column("Predicted")]
     columns += [Column(view.with_ci(gap)), Column("Holm p"), Column("Clear", numeric=False)]
@@ -98,7 +100,8 @@ def _of_gains(words: EverydayWords, gains: Gains) -> Iterator[str]:
         first, *second = view.study.cluster_columns or [""]
         kept = f"the clusters of {view.names.words(first)}" if second else "clusters"
         whole = f", which kept {kept} whole" * bool(view.model.clusters)
-        yield f"Gains are from the pooled out-of-fold predictions of {view.study.folds}-fold cross-validation{whole}."
+        yield f"Gains are from the out-of-fold predictions of {view.study.folds}-fold cross-validation{whole}."
+        yield "Rows were ranked within each fold, unless the folds averaged fewer than five independent units."
         if view.study.tuned:
             yield "The penalty was tuned afresh within each training set."
         if gains.source != "folds":

@@ -143,6 +143,8 @@ def _eta_note(view: ModelView) -> str:
     weighted = "weighted " if view.study.unequal_weights else ""
     averaged = ", averaged over the imputed sets" if view.model.imputation else ""
     apart = " It describes the fit, and does not depend on the standard errors." if view.model.robust else ""
+    if view.model.clusters and not view.model.survey:
+        apart = " The residual sum is that of the term's own stratum, within or between clusters."
     return (
         f"Partial η² is the term's {weighted}type II sum of squares over that plus the residual sum of squares"
         f"{averaged}.{apart}"

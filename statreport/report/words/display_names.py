@@ -80,6 +80,8 @@ class Names:
     """Of each categorical variable, as the data spell them."""
     those: str = "those"
     """The author's word for the rows, if any."""
+    conditions: frozenset[str] = frozenset()
+    """The factors of an experiment that vary within participants, whose levels are therefore no groups."""
 
     def words(self, name: str) -> str:
         """A variable inside a sentence."""
@@ -313,7 +315,7 @@ class Names:
     def among(self, name: str, value: Value, again: bool = False) -> str:
         """Where a number was found: "among smokers", "in the placebo group" or "where parity was 2"."""
         if place := self._natural_place(name, value, again):
-            return place
+            return re.sub(r"( condition)? group\b", " condition", place) if name in self.conditions else place
         subject = self.pronoun(name) if again else self.words(name)
         return f"where {subject} {self.was(name)} {self.value_words(name, value)}"
 
@@ -575,6 +577,7 @@ def names_of(results: Results, model: ModelResults, *, trial: bool) -> Names:
             if found
         },
         results.study.get("unit") or "those",
+        frozenset(row.term for row in model.predictors if row.repeated and results.study.get("style") == "apa"),
     )
 
 

@@ -147,6 +147,7 @@ def _of_term(view: ModelView, term: str, *, full: bool) -> Text:
     if test.p_value is None:
         return ""
     full = full or not isinstance(test, TermTest) or test.partial_eta2 is None  # a bare p would say too little
+    full = full or any(row.repeated for row in view.model.predictors)  # each stratum has its own error
     evidence, modelled = _evidence(view, test, full=full), view.wording.modelled(equation)
     mean = stated_effects.average(view, equation, term)
     if mean and mean.kind == "step":

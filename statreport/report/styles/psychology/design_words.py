@@ -78,10 +78,15 @@ def _of_variance(view: ModelView) -> Framing | None:
     outcome, words = view.wording.topic, view.names.words
     analysis = f"analysis of {'covariance' if covariates else 'variance'}"
     by = listed(map(words, factors))
+    roles = dict.fromkeys(factors, "")
+    if any(view.predictors[term].repeated for term in factors):
+        who = view.people.plural if view.people else "clusters"
+        roles = {term: f", {'within' if view.predictors[term].repeated else 'between'} {who}" for term in factors}
     if len(factors) == 1:
-        said = f"We analyzed {model_fit.with_the(outcome)} in a one-way {analysis}, with {by} as the factor"
+        factor = f"a factor that varied{roles[factors[0]][1:]}" if roles[factors[0]] else "the factor"
+        said = f"We analyzed {model_fit.with_the(outcome)} in a one-way {analysis}, with {by} as {factor}"
     else:
-        layout = " × ".join(f"{sizes[term]} ({words(term)})" for term in factors)
+        layout = " × ".join(f"{sizes[term]} ({words(term)}{roles[term]})" for term in factors)
         said = f"We analyzed {model_fit.with_the(outcome)} in a {layout} {analysis}"
         said += " with main effects only" * (not crossed)
     if covariates:

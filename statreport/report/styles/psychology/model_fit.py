@@ -30,6 +30,10 @@ def is_of_variance(view: ModelView) -> bool:
     """Whether it is told as an analysis of variance, with that table."""
     has_categories = any(test.kind == "level" for test in view.predictors.values())
     has_sizes = any(test.partial_eta2 is not None for test in view.model.terms)
+    # Unbalanced clusters leave the tests without their sizes.
+    plain_fit = not (view.model.mixed or view.model.absorbed or view.shrunk or view.study.correlation)
+    plain_fit = plain_fit and _metric(view, view.equations[0], "r2") is not None
+    has_sizes = has_sizes or bool(view.model.clusters and view.of_means and plain_fit)
     return has_categories and has_sizes and not (is_hierarchical(view) or two_groups(view) or _is_of_slopes(view))
 
 

@@ -58,6 +58,11 @@ def _notes(view: ModelView, tests: list[TermTest]) -> Iterator[Text]:
         yield f"Main effects are evaluated with the levels of interacting factors weighted equally{at_means}."
     if any(test.method not in (None, "F") for test in tests):
         yield joint_test_notes.tests_note(view, tests)
+    if all(test.partial_eta2 is None for test in tests):
+        return
+    if view.model.clusters and not view.model.survey:
+        yield "Partial η² was computed against the error of each term's own stratum, within or between clusters."
+    elif any(test.method not in (None, "F") for test in tests):
         yield "Partial η² was computed from the sums of squares."
     if view.model.imputation:
         yield "Partial η² was averaged over the imputed data sets."
