@@ -52,6 +52,8 @@ RUNS_ON = re.compile(r"(?<!number)(?<!years) (of|in|for|with|to|at|and|or) ")
 """In a name that would swallow the next of a list, and so comes last."""
 NARROW = 0.05
 """A range of shares below this width may need a decimal."""
+SLIGHT_GAIN = 1.1
+"""A ranking that surely finds less than this multiple of a random pick is of little use."""
 CHART = (3.4, 1.55)
 TOP = f"{TOP_SHARE:.0%}"
 Frame = Callable[[EverydayWords, Driver], str]
@@ -304,6 +306,8 @@ def _drivers(words: EverydayWords) -> Iterator[Block]:
         counted = f"the {in_words(len(clear))} {'other ' * bool(view.model.exposure)}factors"
         found = f"of {counted} that stand out, these {in_words(len(shown))} make the most difference"
     alike = ", with all else held equal" * (len(view.model.predictors) > 1)
+    if view.model.exposure and len(view.model.predictors) == 2 and (noun := words.noun(view.model.exposure)):
+        alike = f" that allows for {noun}"
     yield _led(lead_in, f"{capital(found)}. The figures below are estimates from a statistical model{alike}.")
     frame = None
     items = []
@@ -600,6 +604,8 @@ def _gains(words: EverydayWords, gains: Gains) -> Text:
         )
         if words.is_share and gains.overall > COMMON:
             after = f" In that top group the {words.figure} was {top}, against {overall} overall."
+        if known(gains.upper) < SLIGHT_GAIN * TOP_SHARE:
+            after += " The ranking is therefore little better than picking at random."
     return (f"{tested} {found}", Pointer("gains"), f".{after}")
 
 
