@@ -7,7 +7,7 @@ from typing import Any
 
 from statreport.errors import counted, listed
 from statreport.study.spellings import level_text
-from statreport.text import english, level_frames
+from statreport.text import english, label_grammar, level_frames, level_labels
 from statreport.text.label_units import split_unit
 from statreport.text.vocabulary import Vocabulary
 
@@ -70,12 +70,12 @@ class Labels:
             return self.phrases[name]
         if name in self.given:
             label = english.in_sentence(split_unit(self.given[name])[0])
-            if english.whose(label, holds=True):
-                return english.as_question(label) or label
+            if label_grammar.whose(label, holds=True):
+                return label_grammar.as_question(label) or label
             unit = split_unit(self.given[name])[1]
             return (
                 english.in_quotes(label)
-                if english.is_clause(label) and english.needs_quotes(label, bool(unit))
+                if label_grammar.is_clause(label) and label_grammar.needs_quotes(label, bool(unit))
                 else label
             )
         if ":" in name:
@@ -178,16 +178,16 @@ class Labels:
         level = self.level(name, value)
         label = split_unit(self.given.get(name, name))[0]
         answer = _ANSWERS.get(level.lower())
-        if answer is not None and (name in self.phrases or english.is_condition(label)):
+        if answer is not None and (name in self.phrases or label_grammar.is_condition(label)):
             return f"{'with' if answer else 'without'} {self.variable(name)}"
         frame = None if answer is None else level_frames.of_answer(label, answer, "those", again=False)
         if frame and frame.startswith("among those "):
             return frame.removeprefix("among those ")
-        if answer is not None or english.is_clause(label):
+        if answer is not None or label_grammar.is_clause(label):
             return f"with {english.in_quotes(level)} for {self.variable(name)}"
-        words = english.level_in_sentence(level)
+        words = level_labels.level_in_sentence(level)
         place = level_frames.of_level(self.variable(name), words, [words], "those", again=False)
         if self._labelled(name) and place and place.startswith("in "):
             return place
         was = "were" if self._plural(name) else "was"
-        return f"whose {self.variable(name)} {was} {english.level_in_sentence(level)}"
+        return f"whose {self.variable(name)} {was} {level_labels.level_in_sentence(level)}"

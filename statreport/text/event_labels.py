@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from statreport.text import english, verbs, word_classes
+from statreport.text import english, label_grammar, level_labels, verbs, word_classes
 
 _LISTED_NOUNS = """
 dead:death died:death survived:survival alive:survival recovered:recovery relapsed:relapse improved:improvement
@@ -61,20 +61,20 @@ class Deed(NamedTuple):
 
 def deed(label: str, *, of_people: bool = True) -> Deed | None:
     """None unless the label surely starts with a verb or a state, or is a thing that one gets."""
-    words = english.state_words(label)
+    words = label_grammar.state_words(label)
     verb, space, rest = words.partition(" ")
     if not of_people and _DONE_TO_THINGS.fullmatch(words):
         told = Deed(f"were {words}", f"being {words}")
-    elif done := english.doing(label):
+    elif done := label_grammar.doing(label):
         told = Deed(done.past, done.gerund)
-    elif english.is_state(label):
+    elif label_grammar.is_state(label):
         told = Deed(f"had died{space}{rest}" if verb == "dead" else f"were {words}", f"being {words}")
-    elif english.is_role(label):
-        return Deed(f"were {english.in_plural(label)}", f"being {english.with_article(english.singular(words))}")
-    elif limit := english.threshold(words):
+    elif label_grammar.is_role(label):
+        return Deed(f"were {label_grammar.in_plural(label)}", f"being {english.with_article(english.singular(words))}")
+    elif limit := label_grammar.threshold(words):
         thing = words if english.is_plural(limit[0]) else english.with_article(words)
         return Deed(f"had {thing}", thing)
-    elif (owned := english.possession(label)) and owned != words and not english.is_event(label):
+    elif (owned := label_grammar.possession(label)) and owned != words and not label_grammar.is_event(label):
         return Deed(f"had {owned}", owned)
     else:
         return None
@@ -93,30 +93,32 @@ def deed_of_level(label: str, level: str, those: str = "those") -> Deed | None:
         return Deed(f"voted {level}", f"voting {level}")
     if _CHOSEN.fullmatch(variable) and not verbs.of_base(level.lower()):
         return Deed(f"chose {level}" if of_people else f"were {level}", f"choosing {level}")
-    if english.has_names(label) or english.owner(variable):
-        return deed(level) if english.is_role(level) and not english.owner(variable) else None
+    if level_labels.has_names(label) or level_labels.owner(variable):
+        return deed(level) if label_grammar.is_role(level) and not level_labels.owner(variable) else None
     level, status = english.in_sentence(level), _STATUS.fullmatch(variable)
     done = deed(level + (status[1] or "" if status else ""))
     if own and done and own.noun.partition(" ")[0] == done.noun:  # "Died", at the level "dead"
         return own
-    if english.is_clause(label) or not level[:1].isalpha():
+    if label_grammar.is_clause(label) or not level[:1].isalpha():
         return None
     last = level.split(" ")[-1]
     repeats = word_classes.echo(last, variable)
-    if done and (repeats or variable == done.noun or english.is_role(level) or last in ("male", "female")):
+    if done and (repeats or variable == done.noun or label_grammar.is_role(level) or last in ("male", "female")):
         return done
-    is_of_the_row = status and (status[0].count(" ") == 0 or not english.is_degree(level))
+    is_of_the_row = status and (status[0].count(" ") == 0 or not level_labels.is_degree(level))
     if is_of_the_row and done and not done.noun.startswith(("a ", "an ")):
         return done
-    if word_classes.is_adjective(last) and word_classes.can_precede(level) and not english.doing(level):
-        thing = english.described(variable, level)
+    if word_classes.is_adjective(last) and word_classes.can_precede(level) and not label_grammar.doing(level):
+        thing = level_labels.described(variable, level)
         repeats |= variable == f"{english.singular(those)} status"
         return Deed(f"were {level}", f"being {level}") if repeats else Deed(f"had {thing}", thing)
     if _ANSWERED.fullmatch(variable.split(" ")[-1]) and (acted := verbs.of_base(level)):
         return Deed(acted.past, _NOUNS.get(acted.past, acted.gerund))
-    if english.is_noun(level) and variable.split(" ")[-1] in ("type", "class", "status", "category"):
-        return None if english.is_condition(level) else Deed(f"were classed as {level}", f"being classed as {level}")
-    return deed(level) if status and english.is_noun(level) else None
+    if label_grammar.is_noun(level) and variable.split(" ")[-1] in ("type", "class", "status", "category"):
+        return (
+            None if label_grammar.is_condition(level) else Deed(f"were classed as {level}", f"being classed as {level}")
+        )
+    return deed(level) if status and label_grammar.is_noun(level) else None
 
 
 def is_welcome(event: str) -> bool:

@@ -6,7 +6,7 @@ A frame is chosen by all the variable's levels together, so that they are told a
 import re
 from collections.abc import Sequence
 
-from statreport.text import english, verbs, word_classes
+from statreport.text import english, label_grammar, level_labels, quantity_labels, verbs, word_classes
 
 _PEOPLE = {"male": "males", "female": "females", "man": "men", "woman": "women", "boy": "boys", "girl": "girls"}
 _PEOPLE |= {plural: plural for plural in (*_PEOPLE.values(), "children", "adults")}
@@ -77,10 +77,12 @@ def people(level: str, levels: Sequence[str], variable: str = "") -> str | None:
 
     A role among levels that are not roles is a category's name: "worker" beside "sales" is not all workers.
     """
-    if level.lower() in ("male", "female") and (owner := english.owner(variable)):
+    if level.lower() in ("male", "female") and (owner := level_labels.owner(variable)):
         return f"{level.lower()} {owner}"
-    roles = english.is_role(level) and all(english.is_role(name) or name.lower() in _LEFT_OVER for name in levels)
-    return _PEOPLE.get(level.lower()) or (english.in_plural(level) if roles else None)
+    roles = label_grammar.is_role(level) and all(
+        label_grammar.is_role(name) or name.lower() in _LEFT_OVER for name in levels
+    )
+    return _PEOPLE.get(level.lower()) or (label_grammar.in_plural(level) if roles else None)
 
 
 def _with(thing: str, those: str, again: bool) -> str:
@@ -94,7 +96,7 @@ def _brief(variable: str) -> str:
 
 def _counted(variable: str) -> str | None:
     things = variable.removeprefix("the number of ")
-    return things if english.one_counted(things) else None
+    return things if quantity_labels.one_counted(things) else None
 
 
 def _is_a_kind(variable: str) -> bool:
@@ -114,8 +116,10 @@ def _of_familiar(variable: str, level: str, those: str, again: bool) -> str | No
         return _with(f"no history of {habit}" if level == "never" else f"{_SMOKERS[level]} {habit}", those, again)
     if (things := _counted(variable)) and (count := _COUNT.fullmatch(level.lower())):
         amount = "no" if count[0] in ("none", "0") else count[0]
-        return _with(f"{amount} {english.one_counted(things) if amount in ('1', 'one') else things}", those, again)
-    if level.lower() in ("both", "neither") and not _is_a_kind(english.described(variable, "").strip()):
+        return _with(
+            f"{amount} {quantity_labels.one_counted(things) if amount in ('1', 'one') else things}", those, again
+        )
+    if level.lower() in ("both", "neither") and not _is_a_kind(level_labels.described(variable, "").strip()):
         return _with(level.lower(), those, again)
     if variable in ("period", "era", "calendar period") and _YEARS.fullmatch(level):
         return f"in {level}"
@@ -135,7 +139,7 @@ def _of_familiar(variable: str, level: str, those: str, again: bool) -> str | No
     if last in ("status", "score", "parity", "rating", "level") and re.fullmatch(r"\d\+?", level) and those != "those":
         return _with(f"{last if again else variable.removeprefix('the ')} {level}", those, again)
     if last in ("education", "schooling", "qualification") or variable in ("education level", "educational attainment"):
-        whose = english.owner(variable)
+        whose = level_labels.owner(variable)
         schooling = f"{level} education" if _SCHOOLING.fullmatch(level) else "no education" * (level == "none")
         if level.split(" ")[-1] in ("degree", "diploma", "certificate", "qualification", "education", "schooling"):
             schooling = english.one_of(level)
@@ -146,7 +150,7 @@ def _of_familiar(variable: str, level: str, those: str, again: bool) -> str | No
     if (
         level.lower() in ("none", "no", "never")
         and variable.count(" ") < 3
-        and english.feature(variable)
+        and label_grammar.feature(variable)
         and not _is_a_kind(variable)
     ):
         return _with(f"no {variable}", those, again)
@@ -175,7 +179,7 @@ def _of_familiar(variable: str, level: str, those: str, again: bool) -> str | No
 def _of_adjective(variable: str, level: str, levels: Sequence[str], those: str, again: bool) -> str | None:
     """ "among married women", or "among patients with an elective admission"."""
     words = [name.replace("never ", "never-") for name in levels]
-    of_a_thing = english.described(variable, "x").startswith("a x ") and re.search("type|kind", variable)
+    of_a_thing = level_labels.described(variable, "x").startswith("a x ") and re.search("type|kind", variable)
     are_words = all(re.fullmatch(r"[a-z-]{3,}", word) for word in words)
     if not all(word_classes.is_adjective(word) and " " not in word for word in words) and not (
         of_a_thing and are_words
@@ -187,27 +191,29 @@ def _of_adjective(variable: str, level: str, levels: Sequence[str], those: str, 
     is_vague = _NEEDS_ITS_VARIABLE.fullmatch(word) and "-" not in word and last not in ("result", "test", "status")
     if is_vague or not word_classes.can_precede(word):
         return None
-    if (kind := english.described(variable, word)).endswith((" program", " programme", " track")):
+    if (kind := level_labels.described(variable, word)).endswith((" program", " programme", " track")):
         return f"in the {re.sub('^an? ', '', kind)}"
     if place := _PLACE_OF_A_KIND.fullmatch(variable):
         return f"in {english.in_sentence(word)} {word_classes.plural_of(place[1] or place[2])}"
     personal = last in ("status", "race", "ethnicity", "race/ethnicity", "religion", "residence", "nationality")
     personal |= last == "activity" and word.endswith("active")
     if all(map(word_classes.describes_a_row, words)) and (personal or any(map(word_classes.describes_people, words))):
-        whom = english.owner(variable) or (those if last in ("race", "ethnicity") else _agents(variable, those))
+        whom = level_labels.owner(variable) or (those if last in ("race", "ethnicity") else _agents(variable, those))
         if whom == "those" and all(map(word_classes.describes_people, words)):
             return f"among those who were {level}"
         is_sure = last == "status" or all(map(word_classes.describes_people, words))
         fits = english.are_people(whom) or is_sure and whom != "those"
         return f"among {word} {whom}" if fits else None
     is_theirs = last == "status" and not any(map(word_classes.describes_a_row, words))
-    if _CONTAINERS.fullmatch(last) or english.has_names(variable) or personal and not is_theirs:
+    if _CONTAINERS.fullmatch(last) or level_labels.has_names(variable) or personal and not is_theirs:
         return None
-    if variable.startswith("the ") or any(word_classes.echo(name, english.described(variable, "")) for name in words):
+    if variable.startswith("the ") or any(
+        word_classes.echo(name, level_labels.described(variable, "")) for name in words
+    ):
         return None
-    if english.described(variable, word).endswith(f" {english.singular(those)}"):
+    if level_labels.described(variable, word).endswith(f" {english.singular(those)}"):
         return f"among {word} {those}"
-    return _with(english.described(variable, word), those, again) if len(variable.split(" ")) < _LONG else None
+    return _with(level_labels.described(variable, word), those, again) if len(variable.split(" ")) < _LONG else None
 
 
 def are_bands(levels: Sequence[str]) -> bool:
@@ -225,7 +231,11 @@ def of_band(variable: str, band: str, those: str, again: bool) -> str | None:
         return None
     if variable == f"{english.singular(those)} term":
         variable = "term"
-    subject = english.with_article(variable) if english.takes_mean(variable) or variable.endswith("term") else variable
+    subject = (
+        english.with_article(variable)
+        if quantity_labels.takes_mean(variable) or variable.endswith("term")
+        else variable
+    )
     return _with(f"{subject} {bound} {match[2]}", those, again)
 
 
@@ -237,8 +247,8 @@ def of_level(variable: str, level: str, levels: Sequence[str], those: str, again
     if "yes" not in levels and (familiar := _of_familiar(variable, level, those, again)):
         return familiar
     state = level.removeprefix("not ")
-    if {name.lower() for name in levels} == {state.lower(), f"not {state.lower()}"} and english.is_state(state):
-        return of_answer(state, level == state, english.owner(variable) or those, again)
+    if {name.lower() for name in levels} == {state.lower(), f"not {state.lower()}"} and label_grammar.is_state(state):
+        return of_answer(state, level == state, level_labels.owner(variable) or those, again)
     of_variable = "" if again else f" of {variable}"
     if all(map(_PART.fullmatch, levels)):
         return f"in the {english.in_sentence(level)}{of_variable}"
@@ -259,9 +269,9 @@ def of_level(variable: str, level: str, levels: Sequence[str], those: str, again
     if rest and _CONTAINERS.fullmatch(rest[-1].lower()):
         return f"in the {level}"
     named = [name for name in levels if name.lower() not in _LEFT_OVER]
-    named = [name for name in named if not (name == "never" and english.feature(variable))]
-    graded = all(map(english.is_degree, named)) and "'" not in variable
-    ranked = all(english.is_degree(name) or _ON_A_SCALE.fullmatch(name) for name in named)
+    named = [name for name in named if not (name == "never" and label_grammar.feature(variable))]
+    graded = all(map(level_labels.is_degree, named)) and "'" not in variable
+    ranked = all(level_labels.is_degree(name) or _ON_A_SCALE.fullmatch(name) for name in named)
     if ranked and level in named and len(variable.split(" ")) >= _LONG:
         scale, _, thing = variable.partition(" of ")
         if not again and thing and scale in _SCALES and re.fullmatch(_SCALES[scale], level):
@@ -272,11 +282,11 @@ def of_level(variable: str, level: str, levels: Sequence[str], those: str, again
             return f"in the {level} group{'' if again else f' for {variable}'}"
     if graded and level in named and not english.is_quoted(variable) and not variable.startswith("the "):
         if not contains or container in ("condition", "grade", "stage"):
-            return _with(english.described(_brief(variable) if again else variable, level), those, again)
+            return _with(level_labels.described(_brief(variable) if again else variable, level), those, again)
         return f"in the {level} {variable}"
     if level in named and (described := _of_adjective(variable, level, named, those, again)):
         return described
-    degrees = sum(map(english.is_degree, named))
+    degrees = sum(map(level_labels.is_degree, named))
     if (
         contains
         and level in named
@@ -306,7 +316,7 @@ def group(name: str) -> str:
     words = name.split(" ")
     if len(words) == 2 and (words[0] in ("no", "full", "part") or words[1] in ("year", "month", "week", "day")):
         return f"{'-'.join(words)} group"
-    is_joined = re.search(r" (with|without|and|or|in|of|to|for|at|by) ", name) and not english.is_a_title(name)
+    is_joined = re.search(r" (with|without|and|or|in|of|to|for|at|by) ", name) and not level_labels.is_a_title(name)
     is_phrase = is_joined or re.fullmatch(f"{_NUMBER}|both|neither|either|all", words[0])
     return f"{english.in_quotes(name) if is_phrase else name} group"
 
@@ -357,51 +367,60 @@ def of_rows_themselves(label: str, holds: bool, those: str, again: bool) -> str 
 
 def of_answer(label: str, holds: bool, those: str, again: bool) -> str | None:
     """For a label that is true or false of each row, if its spelling shows how to say so."""
-    if whose := english.whose(label, holds):
+    if whose := label_grammar.whose(label, holds):
         if english.are_people(those):
             whose = re.sub(r"^where the \w+ (was|is) ", "who were ", whose)
         if again and not holds and whose.startswith("whose ") and whose.count(" ") == 4:
             return f"among those {whose.rpartition(' ')[0]}" if " did not " in whose else the_rest(those)
         return the_rest(those) if again and not holds else f"among {'those' if again else those} {whose}"
-    words = english.state_words(label).replace(" collar", "-collar")
+    words = label_grammar.state_words(label).replace(" collar", "-collar")
     label = label.replace(" collar", "-collar")
-    if english.doing(label) or english.is_role(label) or word_classes.describes_people(label) or words == label:
+    if (
+        label_grammar.doing(label)
+        or label_grammar.is_role(label)
+        or word_classes.describes_people(label)
+        or words == label
+    ):
         those = _agents(label, those)
     relative = "who" if those == "those" or english.are_people(those) else "that"
-    if " " not in label and word_classes.is_adjective(label) and not english.doing(label) and those != "those":
+    if " " not in label and word_classes.is_adjective(label) and not label_grammar.doing(label) and those != "those":
         if not holds:
             return the_rest(those) if again else f"among {those} {relative} were not {words}"
         if word_classes.can_precede(label):
             return f"among {words} {those}"
-    if word_classes.is_drug(label.split(" ")[-1]) and not english.is_clause(label) and not english.is_state(label):
+    if (
+        word_classes.is_drug(label.split(" ")[-1])
+        and not label_grammar.is_clause(label)
+        and not label_grammar.is_state(label)
+    ):
         drug = "it" if again and not english.is_plural(label) else words
         return f"among {'those' if again else those} {'' if holds else 'not '}receiving {drug}"
-    if (limit := english.threshold(words)) and limit[0] == "age":
+    if (limit := label_grammar.threshold(words)) and limit[0] == "age":
         return the_rest(those) if again and not holds else f"among {those} {'' if holds else 'not '}aged {limit[1]}"
     if limit or re.match(r"(fewer|more|less) than \d", words):
         thing = words if not limit or english.is_plural(limit[0]) else english.with_article(words)
         return the_rest(those) if again and not holds else f"among {those} {'with' if holds else 'without'} {thing}"
     if _COMPASS.fullmatch(label.lower()):
         return the_rest(those) if again and not holds else f"among {those} {'in' if holds else 'outside'} the {label}"
-    if where := english.surroundings(label):
+    if where := label_grammar.surroundings(label):
         outside = "elsewhere" if again else f"not in {where}"
         return f"among {'those' if again else those} {f'in {where}' if holds else outside}"
-    if english.is_qualifier(label):
+    if label_grammar.is_qualifier(label):
         if again and not holds:
             return the_rest(those)
-        return f"among {'those' if again else those} {'' if holds else 'not '}{english.as_qualifier(label)}"
-    if english.is_role(label):
-        members = english.in_plural(label)
+        return f"among {'those' if again else those} {'' if holds else 'not '}{label_grammar.as_qualifier(label)}"
+    if label_grammar.is_role(label):
+        members = label_grammar.in_plural(label)
         if holds:
             return f"among {members}"
         return the_rest(those) if again else f"among those who were not {members}"
-    if had := english.possession(label) or english.feature(label):
+    if had := label_grammar.possession(label) or label_grammar.feature(label):
         if again and not holds:
             return "among those without"
         return f"among {'those' if again else those} {'with' if holds else 'without'} {had}"
-    if english.is_state(label) and label.split(" ")[0].lower() in _PREPOSITIONS:
+    if label_grammar.is_state(label) and label.split(" ")[0].lower() in _PREPOSITIONS:
         return f"among {'those' if again else those} {'' if holds else 'not '}{english.in_sentence(label)}"
-    clause = english.who(label, holds, again)
+    clause = label_grammar.who(label, holds, again)
     return f"among {'those' if again else those} {relative} {clause}" if clause else None
 
 

@@ -7,7 +7,7 @@ import pytest
 import statreport as sr
 from statreport.render.layout import all_text
 from statreport.report.words.display_names import Names
-from statreport.text import english, event_labels
+from statreport.text import event_labels, label_grammar
 
 
 @pytest.mark.parametrize(
@@ -22,14 +22,14 @@ from statreport.text import english, event_labels
     ],
 )
 def test_a_verb_has_its_forms(label, forms):
-    assert english.doing(label)[:3] == forms
+    assert label_grammar.doing(label)[:3] == forms
 
 
 @pytest.mark.parametrize(
     "label", ["Left ventricle", "Failed extubation", "Drinks per week", "Preferred area", "Lost to follow-up", "Sold"]
 )
 def test_a_noun_or_a_passive_is_not_a_deed(label):
-    assert english.doing(label) is None
+    assert label_grammar.doing(label) is None
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,8 @@ from statreport.errors import listed
 from statreport.report.briefing.effect_page import is_instrumented
 from statreport.report.briefing.everyday_words import EverydayWords
 from statreport.results.briefing_records import MOST_DRIVERS
-from statreport.text.english import as_subject, in_words
+from statreport.text.english import in_words
+from statreport.text.quantity_labels import as_subject
 
 MOST_CAUTIONS = 2
 MANY_LEFT_OUT = 0.05

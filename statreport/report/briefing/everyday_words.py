@@ -15,8 +15,10 @@ from statreport.report.words.display_names import SPAN_OF
 from statreport.results.briefing_records import Briefing, Gap
 from statreport.results.capabilities import Capability
 from statreport.results.record import Value
-from statreport.text.english import as_subject, in_quotes, is_plural, is_quoted, one_counted, possession, singular
+from statreport.text.english import in_quotes, is_plural, is_quoted, singular
+from statreport.text.label_grammar import possession
 from statreport.text.label_units import CURRENCIES, split_multiple
+from statreport.text.quantity_labels import as_subject, one_counted
 
 BEYOND = {"<": "under", ">": "over"}
 THINGS = re.compile(r"(\w+ )?\w+[^\Wsui]s (of|in|at|on|to|per|with|since|from|\w+(ed|ing))\b")

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from statreport.report.model_view import ModelView
 from statreport.text import event_labels
-from statreport.text.english import are_people, in_plural, in_quotes, is_plural, is_quoted, is_role, with_article
+from statreport.text.english import are_people, in_quotes, is_plural, is_quoted, with_article
+from statreport.text.label_grammar import in_plural, is_role
 
 BEFORE_RATE = re.compile(
     r"default|churn|fraud|attrition|conversion|cancellation|renewal|response|purchase|claim|failure|success|dropout|"

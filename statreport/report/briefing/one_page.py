@@ -39,7 +39,8 @@ from statreport.text.document import (
     Text,
     joined,
 )
-from statreport.text.english import as_subject, in_quotes, in_words
+from statreport.text.english import in_quotes, in_words
+from statreport.text.quantity_labels import as_subject
 
 MOST_ROWS = 6
 MOST_GAPS = 3

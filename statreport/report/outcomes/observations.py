@@ -20,15 +20,8 @@ from statreport.results.description import OutcomeSummary
 from statreport.results.estimate_records import Effect, Group
 from statreport.study.spellings import level_text
 from statreport.text.document import Text
-from statreport.text.english import (
-    in_sentence,
-    in_words,
-    is_condition,
-    is_event,
-    is_plural,
-    is_quoted,
-    opening,
-)
+from statreport.text.english import in_sentence, in_words, is_plural, is_quoted, opening
+from statreport.text.label_grammar import is_condition, is_event
 from statreport.text.level_frames import after_counts
 
 A_KIND = re.compile(r"^(type|kind|mode|cause) of |\b(category|type|status|class|choice|mode|vote|outcome|diagnosis)$")

@@ -10,20 +10,10 @@ from statreport.report.words.display_names import SPANS_OF_TIME
 from statreport.results.capabilities import Capability
 from statreport.results.description import OutcomeSummary
 from statreport.text import event_labels
-from statreport.text.english import (
-    are_people,
-    in_quotes,
-    in_words,
-    is_condition,
-    is_degree,
-    is_event,
-    is_plural,
-    is_quoted,
-    stands_alone,
-    takes_mean,
-    what_is_averaged,
-    with_article,
-)
+from statreport.text.english import are_people, in_quotes, in_words, is_plural, is_quoted, with_article
+from statreport.text.label_grammar import is_condition, is_event
+from statreport.text.level_labels import is_degree, stands_alone
+from statreport.text.quantity_labels import takes_mean, what_is_averaged
 
 DAYS_IN_A_YEAR = 365.25
 GRADED = re.compile(r"^(?!the )(.* )?(grade|level|score|stage|class|rating|category)$")

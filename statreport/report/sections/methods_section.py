@@ -61,7 +61,8 @@ from statreport.results.capabilities import Capability
 from statreport.study.options import Study
 from statreport.text.bibliography import Source
 from statreport.text.document import Block, Paragraph, Text, cite, joined, plain_text
-from statreport.text.english import as_subject, in_quotes, in_sentence, in_words, with_article
+from statreport.text.english import in_quotes, in_sentence, in_words, with_article
+from statreport.text.quantity_labels import as_subject
 
 MOST_NAMED = 20
 SOLVERS = {"newton": "Newton's method", "gd": "gradient descent", "proximal": "proximal gradient descent"}

@@ -9,7 +9,7 @@ from statreport.report.model_view import ModelView
 from statreport.report.notes import adoption_notes
 from statreport.report.prose import capital
 from statreport.results.sensitivity_records import side_of
-from statreport.text import english
+from statreport.text import english, label_grammar
 from statreport.text.bibliography import Source
 from statreport.text.document import Text, cite, joined
 
@@ -21,7 +21,7 @@ def adopted(adoption: AdoptionView) -> str:
     """The verb and its object."""
     names, record = adoption.view.names, adoption.record
     if names.answer(record.term, record.value):
-        return f"adopted {english.possession(names.bare(record.term)) or names.words(record.term)}"
+        return f"adopted {label_grammar.possession(names.bare(record.term)) or names.words(record.term)}"
     before, after = (english.in_quotes(names.level(record.term, one)) for one in (record.against, record.value))
     return f"changed from {before} to {after} in {names.words(record.term)}"
 

@@ -4,7 +4,9 @@ import re
 
 from statreport.errors import listed
 from statreport.report.model_view import ModelView
-from statreport.text.english import in_words, is_noun, is_quoted, is_treatment
+from statreport.text.english import in_words, is_quoted
+from statreport.text.label_grammar import is_noun
+from statreport.text.level_labels import is_treatment
 
 MOST_LISTED = 6
 MOST_DRAWN = 4

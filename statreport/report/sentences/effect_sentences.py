@@ -15,7 +15,7 @@ from statreport.report.words import comparison_words
 from statreport.results.capabilities import Capability
 from statreport.results.estimate_records import Effect, Estimate
 from statreport.results.record import Value
-from statreport.text import english
+from statreport.text import english, quantity_labels
 from statreport.text.document import Text, joined
 from statreport.text.label_units import measured
 
@@ -183,7 +183,7 @@ def _mean_was(view: ModelView, effect: Effect, aside: str = "") -> str:
         words = view.wording.words(effect.outcome)
     if not words and not view.logarithm:
         return f"the {modelled}{aside} was "
-    subject = english.as_subject(words or modelled)
+    subject = quantity_labels.as_subject(words or modelled)
     return f"{subject}{aside} {'were' if english.is_plural(subject) else 'was'} {'on average ' * bool(words)}"
 
 
@@ -453,7 +453,7 @@ class _Telling:
         else:
             bracket = self._bracket(f"{view.wording.after_modelled(view.measure.name)} {amount}, ", limits, estimate)
         unlabelled = view.logarithm and not view.names.is_named(view.logarithm.of) and not plural
-        countable = english.takes_mean(modelled) or unlabelled  # "a 5% higher wage", but not "sleep"
+        countable = quantity_labels.takes_mean(modelled) or unlabelled  # "a 5% higher wage", but not "sleep"
         if view.of_means and not (agent and view.logarithm and countable):
             return (f"{_mean_was(view, effect)}{direction}", bracket, f" {_than(view, effect)}")
         if agent:

@@ -16,7 +16,7 @@ from statreport.report.stored_values import known, limits_of
 from statreport.report.words import comparison_words
 from statreport.results.capabilities import Capability
 from statreport.results.margin_records import DifferenceInDifferences, Margin
-from statreport.text import english
+from statreport.text import quantity_labels
 from statreport.text.document import Text
 
 MOST_STRATA = 4
@@ -70,7 +70,7 @@ def _of_slope(view: ModelView, row: Margin) -> str:
 
 def _one_counted(view: ModelView, row: Margin) -> str:
     """As "bedroom", where the step is one of the things that the variable counts."""
-    one = english.one_counted(view.names.words(row.term).removeprefix("the number of "))
+    one = quantity_labels.one_counted(view.names.words(row.term).removeprefix("the number of "))
     return one if one and view.names.increment(row.term, row.per) == "per unit" else ""
 
 

@@ -8,7 +8,8 @@ from statreport.report.sentences import arm_words
 from statreport.report.stored_values import known
 from statreport.results.estimate_records import RiskContrast
 from statreport.text.document import Text, joined
-from statreport.text.english import is_event, is_plural, is_quoted, singular
+from statreport.text.english import is_plural, is_quoted, singular
+from statreport.text.label_grammar import is_event
 
 NAME = "number needed to treat"
 OCCASIONS = ("observations", "visits", "assessments", "examinations")

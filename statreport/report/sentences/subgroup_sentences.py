@@ -16,7 +16,8 @@ from statreport.report.subgroup_view import Subgroups, at_visit, subgroups_of, w
 from statreport.report.words import comparison_words
 from statreport.text.bibliography import Source
 from statreport.text.document import Pointer, Text, cite, joined
-from statreport.text.english import in_words, is_condition
+from statreport.text.english import in_words
+from statreport.text.label_grammar import is_condition
 
 MOST_LEVELS = 4
 

@@ -15,7 +15,7 @@ from statreport.results.model_records import ModelResults
 from statreport.results.record import Settings, Value
 from statreport.results.study_records import Results
 from statreport.study.spellings import level_text
-from statreport.text import english, label_units, level_frames
+from statreport.text import english, label_grammar, label_units, level_frames, level_labels, quantity_labels
 from statreport.text.common_words import is_common
 from statreport.text.label_units import split_unit
 
@@ -115,12 +115,16 @@ class Names:
                 return f"the number of {label}"
             if self.unit(name) == "%" and english.are_people(label):
                 return f"{'the ' * (name not in self.outcomes)}percentage of {label}"
-            if name not in self.outcomes and self._is_yes_or_no(name) and (question := english.as_question(label)):
+            if (
+                name not in self.outcomes
+                and self._is_yes_or_no(name)
+                and (question := label_grammar.as_question(label))
+            ):
                 return question
         else:
             label = english.column_in_sentence(self.bare(name))
         measured = bool(self.unit(name)) and name not in self.levels
-        return english.in_quotes(label) if english.needs_quotes(label, measured) else label
+        return english.in_quotes(label) if label_grammar.needs_quotes(label, measured) else label
 
     @cached_property
     def _in_title_case(self) -> bool:
@@ -140,7 +144,7 @@ class Names:
 
     def _counts(self, name: str, label: str) -> bool:
         """Whether it is a number of the things that its label names, as "Bedrooms" is."""
-        return name not in self.levels and not self.unit(name) and english.one_counted(label) is not None
+        return name not in self.levels and not self.unit(name) and quantity_labels.one_counted(label) is not None
 
     def _is_yes_or_no(self, name: str) -> bool:
         return {self.answer(name, level) for level in self.levels.get(name, [])} == {True, False}
@@ -183,19 +187,19 @@ class Names:
             return self.event_words(*equal)
         label = self.bare(name)
         if happened:
-            noun = english.is_condition(label) or self.is_named(name) and english.is_noun(label)
+            noun = label_grammar.is_condition(label) or self.is_named(name) and label_grammar.is_noun(label)
             words = self.words(name)
-            if self.is_named(name) and (being := english.as_being(label)):
+            if self.is_named(name) and (being := label_grammar.as_being(label)):
                 return being
             return words if noun or english.is_quoted(words) else english.in_quotes(words)
         level = self._spelt(name, event)
-        if english.is_condition(level):
+        if label_grammar.is_condition(level):
             return english.in_sentence(level)
         return english.in_quotes(f"{english.in_sentence(label)}: {self.level_words(name, event)}")
 
     def level_words(self, name: str, value: Value) -> str:
         levels = [self._spelt(name, level) for level in self.levels.get(name, [])]
-        return english.level_in_sentence(self._spelt(name, value), levels, self._label_if_any(name))
+        return level_labels.level_in_sentence(self._spelt(name, value), levels, self._label_if_any(name))
 
     def _label_if_any(self, name: str) -> str:
         return self.bare(name) if name in self.labels else ""
@@ -203,7 +207,7 @@ class Names:
     def all_level_words(self, name: str) -> list[str]:
         """`level_words` for each of its levels."""
         levels = [self._spelt(name, level) for level in self.levels.get(name, [])]
-        return [english.level_in_sentence(level, levels, self._label_if_any(name)) for level in levels]
+        return [level_labels.level_in_sentence(level, levels, self._label_if_any(name)) for level in levels]
 
     def level_phrase(self, name: str, value: Value) -> str | None:
         return self.phrases.get(f"{name}={level_text(value)}")
@@ -217,7 +221,7 @@ class Names:
 
     def is_condition(self, name: str) -> bool:
         """Whether "with" and "without" can stand before it."""
-        return name in self.phrases or english.is_condition(self.bare(name))
+        return name in self.phrases or label_grammar.is_condition(self.bare(name))
 
     def natural_members(self, name: str, value: Value, again: bool = False) -> str | None:
         """Those at a level, where English has a natural way to say so."""
@@ -243,7 +247,7 @@ class Names:
             return f"in group {level}" if len(arm) == 1 else f"in the {level_frames.group(arm)}"
         if name == self.arms and self.unit(name) and level[:1].isdigit():
             return f"in the {self.value_words(name, value)} group"
-        if place := english.place(label, self._spelt(name, value)):
+        if place := level_labels.place(label, self._spelt(name, value)):
             return f"in {place}"
         if label.lower() in ("year", "calendar year") and re.fullmatch(r"(1[89]|20)\d\d", level):
             return f"in {level}"
@@ -276,7 +280,7 @@ class Names:
             return f"among {self.those} {'with' if answer else 'without'} {article}{words}"
         coded = level in ("0", "1")
         place = level_frames.of_answer(label, answer, self.those, again)
-        if place and (not coded or english.is_yes_or_no(label)):
+        if place and (not coded or label_grammar.is_yes_or_no(label)):
             return place
         if coded:  # nothing says that 1 is yes
             group = level_frames.of_level(words, level, ["0", "1"], self.those, again)
@@ -294,7 +298,7 @@ class Names:
         """A treatment is seldom a proper name."""
         arm = self._spelt(name, value)
         return (
-            arm if english.has_names(self.bare(name)) or english.is_a_title(arm) else english.in_sentence(arm)
+            arm if level_labels.has_names(self.bare(name)) or level_labels.is_a_title(arm) else english.in_sentence(arm)
         ).removesuffix(" group")
 
     def members(self, name: str, value: Value, again: bool = False) -> str:
@@ -355,7 +359,7 @@ class Names:
         if (
             step == "1 unit"
             and not self.unit(name)
-            and (one := english.one_counted(words.removeprefix("the number of ")))
+            and (one := quantity_labels.one_counted(words.removeprefix("the number of ")))
         ):
             return f"each additional {one}"
         if unitless := re.fullmatch(r"(\S+) units?", step):
@@ -400,7 +404,7 @@ class Names:
 
     def difference_unit(self, name: str) -> str:
         """The unit of a difference, with the space that parts it from a number."""
-        scored = name in self.outcomes and english.is_score(self.bare(name))
+        scored = name in self.outcomes and quantity_labels.is_score(self.bare(name))
         return label_units.after_number(label_units.of_difference(self.unit(name) or "points" * scored))
 
     def with_unit(self, amount: str, name: str, *, bare: bool = False) -> str:
@@ -435,14 +439,14 @@ class Names:
         level = self._spelt(name, value)
         if name not in self.labels or name not in self.levels or f"{name}={level_text(value)}" in self.labels:
             return level
-        return english.opening(level) if level.islower() and english.are_plain_words(self.levels[name]) else level
+        return english.opening(level) if level.islower() and level_labels.are_plain_words(self.levels[name]) else level
 
     def _spelt(self, name: str, value: Value) -> str:
         """A level as its label or the data spell it."""
         if name in self.logged and not isinstance(value, str):
             return plain(self.logged[name][1] ** known(value), 3)
         unlabelled = value if isinstance(value, str) else self.written(name, known(value), plain(known(value), 4))
-        if name in self.indicators and name in self.labels and english.is_yes_or_no(self.bare(name)):
+        if name in self.indicators and name in self.labels and label_grammar.is_yes_or_no(self.bare(name)):
             unlabelled = {"0": "No", "1": "Yes"}.get(unlabelled, unlabelled)
         if set(self.levels.get(name, ())) == {"False", "True"}:
             unlabelled = {"False": "No", "True": "Yes"}.get(unlabelled, unlabelled)
@@ -488,7 +492,7 @@ class Names:
     def increment_of_row(self, name: str, size: Value) -> str:
         """After the variable's name, where a count's step can be "per child"."""
         increment = self.increment(name, size)
-        one = english.one_counted(self.words(name).removeprefix("the number of "))
+        one = quantity_labels.one_counted(self.words(name).removeprefix("the number of "))
         return (
             f"per {re.split(' (?:in|at|during|since|per|to|under|aged) ', one)[0]}"
             if one and increment == "per unit"

@@ -1,14 +1,14 @@
 """A further outcome goes by the name of its entry, where its column would say less."""
 
 from statreport.results.study_records import Results
-from statreport.text import english
+from statreport.text import english, label_grammar
 
 
 def name_in_sentence(name: str) -> str:
     words = english.in_sentence(name)
     return (
         english.in_quotes(words)
-        if english.is_clause(words) and not english.is_condition(words) or ": " in words
+        if label_grammar.is_clause(words) and not label_grammar.is_condition(words) or ": " in words
         else words
     )
 

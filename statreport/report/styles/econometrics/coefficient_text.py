@@ -17,7 +17,7 @@ from statreport.report.tables import regression_table
 from statreport.report.tables.coefficient_lines import coefficient_texts
 from statreport.report.words import comparison_words
 from statreport.results.estimate_records import Coefficient, Effect, Estimate
-from statreport.text import english
+from statreport.text import english, quantity_labels
 from statreport.text.document import Block, Paragraph, Pointer, Text, joined, plain_text
 
 TENTH_MORE = 1.1
@@ -57,7 +57,7 @@ def _by_labels(view: ModelView, term: str, *, brief: bool) -> Text:
     if event := probability_of(view):
         subject, compared = f"the probability of {event}", comparison_words.than(view.names, effect)
     elif view.logarithm and effect.kind == "step" and (level := logged_in(view, term)):
-        subject, compared = english.as_subject(view.wording.unlogged), f"for each 10% increase in {level}"
+        subject, compared = quantity_labels.as_subject(view.wording.unlogged), f"for each 10% increase in {level}"
     else:
         return ""
     size, ends = sided(*_signed(view, effect, effect), known(effect.estimate), _side(limits))

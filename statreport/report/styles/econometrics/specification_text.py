@@ -9,7 +9,8 @@ from statreport.report.styles.econometrics.labelled_scales import in_percentages
 from statreport.report.words.display_names import ASKED_BY, SQUARED
 from statreport.results.capabilities import Capability
 from statreport.text.document import Text, joined
-from statreport.text.english import as_subject, in_words, with_article
+from statreport.text.english import in_words, with_article
+from statreport.text.quantity_labels import as_subject
 
 MOST_REGRESSORS = 20
 MOST_CHANGED = 3

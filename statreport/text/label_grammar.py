@@ -1,0 +1,409 @@
+"""Whether a label is a noun, a deed or a state. Where in doubt, a sentence quotes it, which is always grammatical."""
+
+import re
+
+from statreport.text import verbs, word_classes
+from statreport.text.english import (
+    COMMON_LEVELS,
+    head_noun,
+    in_sentence,
+    is_everyday,
+    is_plural,
+    one_of,
+    singular,
+    with_article,
+)
+from statreport.text.quantity_labels import one_counted
+
+_OPENS_A_CLAUSE = re.compile(
+    r"(\w{2,}[^e\W]ed|died|born|has|had|have|is|was|are|were|does|did|do|ever|never|can|took|got|gave|left|lost|won|"
+    r"quit|drank|lives|works|owns|uses|takes|smokes|drinks|votes|not|non|in|on|at|over|under|above|below|with|without|"
+    r"for|against)(?![\w-])",
+    re.IGNORECASE,
+)
+_PARTICIPLE_AND_NOUN = re.compile(
+    r"(\w{2,}[^e\W]ed|left) (?!(an?|the|any|in|of|at|by|on|to|for|with|from|during|after|before|within|since|as|or|and|"
+    r"up|out|off|positive|negative|last|this|ever)\b)[^?]+",
+    re.IGNORECASE,
+)
+_OF_A_MEASURE = re.compile(
+    "(reported|achieved|earned|preferred|required|experienced|missed|imported|paid) ", re.IGNORECASE
+)
+_SUBJECT_AND_VERB = re.compile(
+    r"(?:the )?((?:(?!(?:wh\w+|that|if|of|since|with)\b)[\w'’-]+ ){1,2}?)"
+    r"(is|are|was|were|has|have|had|owns|lives|smokes|smoked|attended|works(?= ))((?: [^?]+)?)\??",
+    re.IGNORECASE,
+)
+_ROWS_THEMSELVES = re.compile(
+    "recipient|respondent|participant|patient|subject|person|applicant|customer|student|child|worker"
+)
+_KINDS = re.compile(
+    "age|agent|allocation|approach|area|arm|assignment|band|batch|block|brand|care|category|cent(er|re)|city|class|"
+    "code|"
+    "cohort|colou?r|condition|contract|count|country|day|department|design|device|diet|district|division|dose|drug|"
+    "education|ethnicity|eye|form|format|gender|grade|group|hand|hospital|index|industry|intervention|kind|language|"
+    "level|location|method|mode|model|neighbou?rhood|number|occupation|order|origin|outcome|party|period|phase|place|"
+    "plan|policy|position|procedure|program(me)?|quality|race|randomi[sz]ation|rating|regimen|region|religion|"
+    "residence|result|route|scale|school|score|season|sector|service|setting|severity|sex|shift|side|site|size|source|"
+    "species|stage|state|status|strategy|style|surgeon|system|technique|time|transmission|treatment|type|version|wave|"
+    "year|zone"
+)
+"""Nouns whose codes may be of two kinds, neither of which is "yes"."""
+_OF_ONE_KIND = re.compile(
+    "pension|savings|retirement|"
+    "advanced|colonial|elective|foreign|high|large|low|metropolitan|poor|preferred|private|prior|previous|public|"
+    "rural|small|urban"
+)
+_SURROUNDINGS = re.compile("area|district|location|neighbou?rhood|region|setting|zone")
+_UNCOUNTABLE = re.compile("access|aid|care|coverage|credit|debt|electricity|heat|service|support|training|water")
+_ONE_SIDED = re.compile(
+    "(blue|white)[ -]collar|north|south|east|west|midwest|northeast|weekend|weekday|automatic|online|overtime|rain|"
+    "sunny|waterfront|copd|chf|hrt"
+)
+_BEFORE_OR_AFTER = re.compile(r"(pre|post)-?\w{3,}(al|ive)")
+_NOUNS_OF_STATES = {
+    "employed": "employment",
+    "unemployed": "unemployment",
+    "self-employed": "self-employment",
+    "retired": "retirement",
+    "pregnant": "pregnancy",
+    "obese": "obesity",
+    "disabled": "disability",
+    "homeless": "homelessness",
+    "insured": "insurance status",
+    "vaccinated": "vaccination",
+    "in good health": "good health",
+    "in poor health": "poor health",
+    "citizen": "citizenship",
+    "foreign national": "nationality",
+    "minority": "minority status",
+    "hispanic": "Hispanic ethnicity",
+    "latino": "Latino ethnicity",
+    "white": "White race",
+    "physically active": "physical activity",
+    "private": "private status",
+    "public": "public status",
+    "diabetic": "diabetes",
+    "hypertensive": "hypertension",
+    "depressed": "depression",
+    "postmenopausal": "menopausal status",
+    "premenopausal": "menopausal status",
+    "foreign-born": "foreign birth",
+    "foreign born": "foreign birth",
+    "smoker": "smoking",
+    "current smoker": "current smoking",
+    "smokes": "smoking",
+    "treated": "treatment",
+    "breastfed": "breastfeeding",
+    "literate": "literacy",
+    "inoculated": "inoculation",
+    "immunised": "immunisation",
+    "screened": "screening",
+    "circumcised": "circumcision",
+    "ever smoked": "smoking history",
+    "male sex": "sex",
+    "female sex": "sex",
+    "urban": "urban location",
+    "rural": "rural location",
+    "union member": "union membership",
+    "homeowner": "home ownership",
+    "home owner": "home ownership",
+}
+_QUALIFIED = re.compile(
+    r"aged (under |over )?\d.*|(\w+ed|born|built|made|sold|held|paid) by .+|(near|within|outside|inside|next to) .+|"
+    r"(eligible|available|responsible|active|present|resident|dependent|"
+    r"enrolled|registered|located|listed|based|born|built|sold|made|founded|hired|surveyed|"
+    r"covered|diagnosed|assigned|affiliated|close|adjacent) "
+    r"(for|in|to|with|on|at|before|after) .+",
+    re.IGNORECASE,
+)
+"""States that can follow a noun, as in "firms listed on an exchange"."""
+_EVENTS = re.compile(
+    r"(re-?)?(accident|admission|approval|arrest|attack|birth|cancellation|churn|claim|conviction|crash|death|default|"
+    r"denial|discharge|dropout|event|fall|hospitali[sz]ation|purchase|recurrence|referral|refusal|"
+    r"rejection|relapse|release|sale|search|withdrawal)s?",
+    re.IGNORECASE,
+)
+_ADJECTIVES = re.compile(
+    r"\w+(ive|ous|ful|less|able|ible|ic|ant|ent|al)|good|bad|happy|healthy|late|early", re.IGNORECASE
+)
+_NOUNS_LIKE_THEM = re.compile(
+    r".*(event|accident|incident|ment|survival|withdrawal|approval|referral|transplant|denial|refusal|dismissal|"
+    r"removal|renewal|arrival|appeal|acquittal|reversal)"
+)
+_DECIDED = re.compile(
+    r"(?!ever|never|\w+ly |was |not )\w+( \w+)?(?<!s) "
+    r"(accepted|approved|denied|rejected|refused|granted|cancell?ed|renewed|returned|repaid|resolved)"
+)
+_HAD_DONE = re.compile(
+    r"(?!ever|never|\w+ly |was |not )[\w-]+( \w+)? "
+    r"(added|advertised|detected|given|included|installed|observed|offered|performed|prescribed|provided|removed|used)"
+)
+_SOMEWHERE = re.compile(r"(in|on|at|over|under|above|below|off|out of|(down|up)(stream|wind) of|behind on) ")
+_NO_FEATURE = re.compile(
+    r"\w+(ed|ly)|only|free|time|group|arm|sex|gender|collar|(north|south|east|west)\w*|week(end|day)|night|day|"
+    r"spring|autumn|fall|city|town"
+)
+_THRESHOLD = re.compile(
+    r"(.+?) ((?:over|under|above|below|at least|(?:more|less) than|[<>≤≥]=?) ?\$?\d.*|[\d.]+(?:\+| or \w+).*)"
+)
+
+
+def is_role(label: str) -> bool:
+    """Whether it is something that a person is, as "Union member" is."""
+    label = label.partition(" of ")[0]  # "Member of a union"
+    noun = not is_clause(label) or re.match(r"never \w+$", label, re.IGNORECASE)
+    last = singular(label.split(" ")[-1].lower())
+    is_a_thing = word_classes.is_countable(last) or last in ("family", "household", "head", "dropout", "couple")
+    plain = not re.search(r"\b(of|per|with|by|to|an?|in|at|as|than)\b|\b\d|^(fe)?male .* ", label, re.IGNORECASE)
+    is_a_thing |= last in ("auditor", "co-signer", "lawyer", "founder")
+    return bool(noun and plain and word_classes.is_person(last) and not is_a_thing)
+
+
+def in_plural(role: str) -> str:
+    head, of, rest = in_sentence(role).partition(" of ")
+    start, space, last = singular(head).rpartition(" ")
+    return start + space + word_classes.plural_of(last) + of + rest
+
+
+def state_words(label: str) -> str:
+    """Alone, these colours are a race, which journals give a capital."""
+    return label if label in ("Black", "White") else in_sentence(label)
+
+
+def as_being(label: str) -> str | None:
+    """A noun for what is true or false of someone: "being a student", or "being in work"."""
+    if is_role(label) and not is_plural(label):
+        return f"being {with_article(in_sentence(label))}"
+    return f"being {state_words(label)}" if is_state(label) else None
+
+
+def as_question(label: str) -> str | None:
+    """A noun for a variable that is yes or no, which cannot run on into the next item of a list."""
+    if label.endswith(" seropositive"):
+        return f"{label.removesuffix('positive')}status"
+    if clause := _subject_and_verb(label):
+        return f"whether the {' '.join(clause)}".rstrip()
+    if member := re.fullmatch(r"member of an? (.+)", label, re.IGNORECASE):
+        return f"{'religious' if member[1] == 'religion' else member[1]} membership"
+    if whom := re.fullmatch(r"(?:fe)?male (infant|baby|child)", label, re.IGNORECASE):
+        return f"{whom[1]} sex"
+    if whom := re.fullmatch(r"(?:fe)?male (household head|head of household|CEO|instructor|teacher)", label):
+        return f"the sex of the {whom[1]}"
+    if noun := _NOUNS_OF_STATES.get(label.lower()):
+        return noun
+    if done := doing(label):
+        return done.gerund
+    if band := re.fullmatch(r"aged ((?:under |over )?\d.*)", label, re.IGNORECASE):
+        return f"age {band[1]}"
+    if label.startswith("no ") and possession(label[3:]):
+        return f"having {label}"
+    if national := re.fullmatch(r"([A-Z]\w+) citizen", in_sentence(label)):
+        return f"{national[1]} citizenship"
+    if is_role(label) and not is_plural(label) and " of " not in label:
+        return f"{in_sentence(label)} status"
+    if label.startswith("with "):
+        return f"having {label.removeprefix('with ')}"
+    if word_classes.is_person(head_noun(label)) and " with " in label:
+        return f"having {with_article(label)}"
+    if word_classes.is_countable(head_noun(label)) and possession(label):
+        is_a_rule = label.endswith((" ban", " law", " mandate", " policy", " requirement"))
+        return f"having {with_article(label)}" if " " not in label else one_of(label) if is_a_rule else None
+    return as_being(label)
+
+
+def doing(label: str) -> verbs.Doing | None:
+    """`verbs.doing`, with the article that a label leaves out of "Owns home"."""
+    words = in_sentence(label)
+    if present := re.fullmatch(r"(.+) present", words):
+        return verbs.Doing(f"had {words}", f"did not have {words}", f"the presence of {present[1]}", is_present=False)
+    if _HAD_DONE.fullmatch(words):
+        return verbs.Doing(f"had {words}", f"did not have {words}", f"having {words}", is_present=False)
+    if decided := _DECIDED.fullmatch(words):
+        return verbs.doing(f"had the {decided[0]}")
+    verb, _, thing = words.partition(" ")
+    if thing and not verbs.ends_a_verb(thing.partition(" ")[0]) and thing not in ("treatment", "delivery"):
+        words = f"{verb} {one_of(thing)}"
+    return verbs.doing(f"{verb} a home" if thing == "home" and verb[:3] in ("own", "ren", "bou", "has") else words)
+
+
+def _is_a_predicate(label: str) -> bool:
+    return is_qualifier(label) or " " in label and (doing(label) is not None or is_state(label))
+
+
+def threshold(label: str) -> tuple[str, str] | None:
+    """The parts of a label such as "Age over 75 years"."""
+    match = _THRESHOLD.fullmatch(label)
+    return (match[1], match[2]) if match and not is_clause(label) and not is_qualifier(label) else None
+
+
+def _subject_and_verb(label: str) -> tuple[str, str, str] | None:
+    """The parts of a label such as "Father is a graduate"."""
+    whom, _, state = in_sentence(label).partition(" ")
+    describes = state and not _SOMEWHERE.match(state) and not _QUALIFIED.fullmatch(state) and is_state(state)
+    if word_classes.is_person(singular(whom)) and not word_classes.is_adjective(whom) and describes:
+        return whom, "were" if is_plural(whom) else "was", state  # "Parents divorced"
+    match = None if _OPENS_A_CLAUSE.match(label) else _SUBJECT_AND_VERB.fullmatch(in_sentence(label))
+    if (
+        match is None
+        or not match[3]
+        and match[2] not in ("smokes", "smoked")
+        or is_plural(match[1].strip())
+        and match[2] == "attended"
+    ):
+        return None
+    return match[1].strip(), match[2], match[3].strip()
+
+
+def whose(label: str, holds: bool) -> str | None:
+    """What follows "those", for a label with a subject of its own: "whose father is not a graduate"."""
+    if (clause := _subject_and_verb(label)) is None:
+        return None
+    subject, verb, rest = clause
+    told = f"{verb} {rest}".rstrip()
+    if not holds:
+        done = verbs.doing(told)
+        told = done.denied.replace("did", "does" if done.is_present else "did", 1) if done else f"{verb} not {rest}"
+    return f"{'where the' if _ROWS_THEMSELVES.fullmatch(subject) else 'whose'} {subject} {told}".rstrip()
+
+
+def surroundings(label: str) -> str | None:
+    """What follows "in", for a label such as "Rural area"."""
+    *start, last = label.lower().split(" ")
+    placed = len(start) == 1 and _OF_ONE_KIND.fullmatch(start[0]) and _SURROUNDINGS.fullmatch(last)
+    if len(start) == 1 and start[0] in ("public", "private") and last == "sector":
+        return f"the {label.lower()}"
+    return with_article(in_sentence(label)) if placed else None
+
+
+def feature(label: str) -> str | None:
+    """What follows "with" or "without", for a noun such as "past arrears"."""
+    head, first = head_noun(label), label.partition(" ")[0]
+    if (
+        _is_a_predicate(label)
+        or needs_quotes(label)
+        or word_classes.is_drug(head)
+        or _NO_FEATURE.fullmatch(head.lower())
+    ):
+        return None
+    if first.lower() in ("how", "what", "when", "where", "whether"):
+        return None
+    if " " in label and word_classes.is_person(head) or head.lower() in ("head", "co-signer"):
+        return with_article(in_sentence(label))
+    if " " not in label and not (is_everyday(head) or head.isupper()) or not is_noun(head):
+        return None
+    return one_of(in_sentence(label)) if first[:1].isalpha() else None
+
+
+def possession(label: str) -> str | None:
+    """What follows "with" or "without", for a thing that one can have: "a driveway", or "internet access"."""
+    if had := re.fullmatch(r"has (?!\w+ed\b|been|had|ever|never|no\b)(.+?)\??", label, re.IGNORECASE):
+        return had[1] if re.match(r"an? ", had[1]) else one_of(had[1])
+    if label.lower().startswith("with "):
+        return label[len("with ") :]
+    head = head_noun(label).lower()
+    known = word_classes.is_countable(head) or _UNCOUNTABLE.fullmatch(head)
+    return one_of(in_sentence(label)) if known and not (is_clause(label) or _is_a_predicate(label)) else None
+
+
+def needs_quotes(label: str, measured: bool = False) -> bool:
+    """Whether it cannot stand as a noun in a list. "Subsidised lunch" can, and "Smoked in pregnancy" cannot.
+
+    "Completed education" can if it is `measured`, and so is not something that one did.
+    """
+    done = doing(label)
+    adjectival = _PARTICIPLE_AND_NOUN.fullmatch(label) and (measured or not done or _OF_A_MEASURE.match(label))
+    return ": " in label or is_clause(label) and not adjectival
+
+
+def is_clause(label: str) -> bool:
+    """Whether it says what someone did or is, as "Smoked in pregnancy" does."""
+    done = doing(label)
+    past = done and not done.is_present
+    return bool(past or _OPENS_A_CLAUSE.match(label) or _subject_and_verb(label)) or label.endswith("?")
+
+
+def is_condition(label: str) -> bool:
+    """Whether one can be with it or without it, as with "hypertension" but not "female" or "married"."""
+    head = head_noun(label)
+    if _is_a_predicate(label) or head.lower() in ("minority", "majority", "city", "university", "community"):
+        return False
+    return not needs_quotes(label) and word_classes.is_condition(head) and not word_classes.is_countable(head)
+
+
+def is_qualifier(label: str) -> bool:
+    done = doing(label)
+    lasting = done and done.is_present and label.lower().startswith(("lives ", "borders "))
+    return bool(_QUALIFIED.fullmatch(label) or lasting)
+
+
+def as_qualifier(label: str) -> str:
+    """What follows a noun: "eligible for aid", or "living in the South"."""
+    done = doing(label)
+    return done.gerund if done and done.is_present else in_sentence(label)
+
+
+def is_event(label: str) -> bool:
+    """Whether it is known to happen at a moment, as "release with a summons" does."""
+    return bool(_EVENTS.fullmatch(head_noun(label)))
+
+
+def is_yes_or_no(label: str) -> bool:
+    """Whether a 1 for it means yes, as for "hypertension" and "union member" but not for "sex" or "treatment"."""
+    head = head_noun(label).lower()
+    if _subject_and_verb(label) or is_qualifier(label) or is_clause(label) and needs_quotes(label):
+        return True
+    if re.match(r"(fe)?male |(fewer|more|less) than ", label, re.IGNORECASE) or is_state(label):
+        return True
+    if threshold(label) or doing(label) or _ONE_SIDED.fullmatch(label.lower()):
+        return True
+    if _KINDS.fullmatch(head):
+        return head not in ("group", "arm") and bool(_OF_ONE_KIND.fullmatch(label.split(" ")[0].lower()))
+    if is_clause(label) or is_condition(label) or is_role(label) or is_state(label) or possession(label):
+        return True
+    if label.lower() in _NOUNS_OF_STATES or word_classes.is_drug(head) or _BEFORE_OR_AFTER.fullmatch(head):
+        return True
+    two_sided = re.search(r"[\d/=(,]|\b(v|vs|versus|or)\b", label) or " " not in label and not is_plural(label)
+    return not two_sided and not one_counted(label.lower()) and feature(label) is not None
+
+
+def is_noun(label: str) -> bool:
+    """Whether it can be the subject of "occurred", as "heart attack" can but not "obese" or "tested positive"."""
+    head = head_noun(label).lower()
+    if is_clause(label) or word_classes.is_adjective(head) or COMMON_LEVELS.fullmatch(head):
+        return False
+    known = word_classes.is_countable(head) or word_classes.is_person(head)
+    return known or not _ADJECTIVES.fullmatch(head) or bool(_NOUNS_LIKE_THEM.fullmatch(head))
+
+
+def is_state(label: str) -> bool:
+    """Whether it can follow "being", as "married", "HIV positive" and "out of work" can."""
+    words = re.sub(f"^{verbs.ADVERB}", "", label.lower())
+    first, _, rest = words.partition(" ")
+    if label.endswith("?") or doing(label):
+        return False
+    if _SOMEWHERE.match(words) or _QUALIFIED.fullmatch(label) or re.fullmatch(r"\S+ (sero)?(positive|negative)", words):
+        return True
+    following, last = rest.partition(" ")[0], words.rpartition(" ")[2]
+    if rest and not rest.count(" ") and word_classes.describes_a_row(last):  # "born preterm", or "sleep deprived"
+        return not is_plural(first) and not word_classes.is_person(first)
+    if following == "or":
+        return all(map(word_classes.describes_a_row, words.split(" or ")))
+    complete = verbs.ends_a_verb(following) and not following.endswith("ing") and not following[:1].isdigit()
+    return complete and (word_classes.describes_a_row(first) or word_classes.is_adjective(first) and following == "for")
+
+
+def who(label: str, holds: bool, again: bool) -> str | None:
+    """What follows "those who", for a label that says what people did or were. `again` leaves out its words."""
+    if done := doing(label):
+        if again and done.denied.startswith("did not "):
+            return "did" if holds else "did not"
+        return done.past if holds else done.denied
+    if is_state(label):
+        verb = "were" if holds else "were not"
+        return (
+            verb
+            if again
+            else f"{verb} {in_sentence(label)}".replace("not ever ", "never ").replace("not never", "ever")
+        )
+    return None

@@ -1,0 +1,133 @@
+"""What a level's spelling, and its variable's, show: a name, a degree, a place or a treatment."""
+
+import re
+from collections.abc import Sequence
+
+from statreport.text import word_classes
+from statreport.text.common_words import is_common
+from statreport.text.english import (
+    COMMON_LEVELS,
+    PREPOSITION,
+    PROPER_WORDS,
+    head_noun,
+    in_sentence,
+    is_everyday,
+    one_of,
+    singular,
+    with_article,
+)
+from statreport.text.label_grammar import is_clause, is_noun, is_role
+
+_DEGREES = re.compile(
+    r"(very |post-|lower |upper )?(low|lower|upper|medium|middle|intermediate|average|high|higher|mild|moderate|marked|"
+    r"severe|poor|fair|good|excellent|bad|normal|abnormal|small|large|light|heavy|short|long|weak|strong|primary|"
+    r"secondary|tertiary)",
+    re.IGNORECASE,
+)
+_OPINIONS = re.compile(
+    r"\b(too|about|very|somewhat|strongly|quite|fairly|(dis)?agree|much|little|more|less|same|better|worse|yes)\b",
+    re.IGNORECASE,
+)
+_PLACES = re.compile("continent|country|nation|state|province|county|city|town", re.IGNORECASE)
+_PLACES_WITH_AN_ARTICLE = re.compile(r"Americas|USA?|UK|UAE|Netherlands|Philippines|United .*|.* Republic")
+_HAVE_NAMES = re.compile(
+    "airline|airport|bank|borough|brand|breed|carrier|cent(er|re)|city|clinic|college|company|continent|country|county|"
+    "chain|lake|model|operator|river|surgeon|denomination|affiliation|candidate|voting|department|district|division|"
+    "ethnicity|firm|hospital|island|language|league|make|manufacturer|month|"
+    "nation|nationality|neighbou?rhood|origin|party|port|province|race|region|religion|school|species|state|station|"
+    "store|team|town|university|variety|vote"
+)
+"""Variables whose levels are names, and so are written as the author has them."""
+_WHOSE = re.compile(
+    r"(?:([mp]aternal)|(\w+)['’]s?) .+|(\w+) (?:sex|gender|race|ethnicity)|"
+    r"(?:sex|gender|race|ethnicity) of (?:the )?(\w+)"
+)
+_KIND_OF = re.compile(
+    r"(?:type|kind|mode|method|form|route|severity|degree|level) of (?:the )?(.+)|(.+) (?:type|mode|method)"
+)
+
+
+def level_in_sentence(level: str, levels: Sequence[str] = (), variable: str = "") -> str:
+    """Levels are often names, such as countries'. They lose their capitals if some are surely common words.
+
+    Under a label that is not of names, such as "Procedure", each is judged as a label is.
+    """
+    if is_a_title(level):
+        return level
+    if re.match("No[nt][- ]", level):
+        return f"n{level[1:]}"
+    others = [name for name in levels if name.lower() not in ("none", "no", "other", "unknown")] or [level]
+    common = [name for name in others if _is_common(name)]
+    named = any(
+        re.fullmatch(r"[A-Z][a-z]+( [A-Z][a-z]+)+", name) or PROPER_WORDS.fullmatch(name.lower()) for name in others
+    )
+    if named and len(common) < len(others):
+        return in_sentence(level) if variable and not has_names(variable) else level
+    if common and (len(common) == len(others) or not has_names(variable)):
+        return in_sentence(level, surely=not (is_role(level) or variable))
+    everyday = sum(is_everyday(re.split("[ -]", name)[0]) or not name[1:].islower() for name in others)
+    return in_sentence(level) if variable and not has_names(variable) and 3 * everyday >= len(others) else level
+
+
+def is_a_title(level: str) -> bool:
+    """As "Friends of the Earth" is."""
+    return bool(re.fullmatch(r"[A-Z][a-z]+ (of|for|and) (the )?[A-Z][a-z]+( [A-Z][a-z]+)*", level))
+
+
+def has_names(variable: str) -> bool:
+    words = re.split("[ /]", PREPOSITION.split(variable.lower())[0])
+    return any(map(_HAVE_NAMES.fullmatch, words)) and not {"type", "size", "status", "grade", "kind"} & set(words)
+
+
+def _is_common(level: str) -> bool:
+    first = level.split(" ")[0].lower()
+    in_sentence_case = re.fullmatch(r"[A-Z][a-z-]+( [a-z]+)+", level)
+    return bool(COMMON_LEVELS.fullmatch(first) or is_degree(first) or is_role(level) or in_sentence_case)
+
+
+def are_plain_words(levels: Sequence[str]) -> bool:
+    """Whether they are words in lower case, and not codes such as "a" or "ctl"."""
+    worded = all(re.fullmatch(r"[a-z]{2,}([ -][a-z]+)*", level) for level in levels)
+    return worded and 2 * sum(is_common(re.split("[ -]", level)[0]) for level in levels) >= len(levels)
+
+
+def is_degree(level: str) -> bool:
+    """Whether it can stand before its variable, as "high" does in "high income"."""
+    return bool(_DEGREES.fullmatch(level))
+
+
+def owner(variable: str) -> str | None:
+    """Whose it is, in the plural, if not the row's own: "instructors" for "instructor gender"."""
+    if not (match := _WHOSE.fullmatch(variable)):
+        return None
+    whose = {"maternal": "mother", "paternal": "father"}.get(match[1]) or singular(match[2] or match[3] or match[4])
+    return word_classes.plural_of(whose) if word_classes.is_person(whose) or match[4] or whose == "face" else None
+
+
+def described(variable: str, adjective: str) -> str:
+    """As in "an elective admission", for "type of admission"; or "private insurance"."""
+    kind = _KIND_OF.fullmatch(variable)
+    noun = f"{adjective} {kind[1] or kind[2] if kind else variable.removeprefix('the ')}"
+    return with_article(noun) if word_classes.is_person(head_noun(noun)) else one_of(noun)
+
+
+def is_treatment(arm: str) -> bool:
+    """Whether it can be compared with another without "the" and "group", as "placebo" can but not "high"."""
+    worded = re.fullmatch(r"[^\W\d_]{4,}[\w -]*", arm) and not is_degree(arm)
+    return bool(worded) and (arm == "placebo" or is_noun(arm) and not arm.endswith(("ed", "control")))
+
+
+def place(label: str, level: str) -> str | None:
+    """What follows "in", for a level that is the name of a place."""
+    if not _PLACES.fullmatch(label) or not re.fullmatch(r"[A-Z][^\W\d_]+( \w+)*", level) or level == "Other":
+        return None
+    if COMMON_LEVELS.fullmatch(level.split(" ")[0].lower()):
+        return None
+    return f"the {level}" if _PLACES_WITH_AN_ARTICLE.fullmatch(level) else level
+
+
+def stands_alone(level: str) -> bool:
+    """Whether it can follow "the probability of" without quotes, as a name or a noun can."""
+    if is_clause(level) or _OPINIONS.search(level) or "," in level or re.search(r" (and|or) ", level):
+        return False
+    return level[:1].isupper() or len(level) > 2 and is_noun(level) and not is_degree(level) and level != "some"
