@@ -40,6 +40,10 @@ _GERUND = re.compile(
 PREPOSITION = re.compile(r" (?:in|of|at|by|on|during|after|before|within|from|for|since|with) ")
 _NOT_PLURAL = re.compile(r".*(ss|us|is|['’]s|diabetes|ascites|measles|mumps|herpes|rabies|ics)", re.IGNORECASE)
 _OPENS_A_NAME = re.compile("new|north|south|east|west|united|great|saint|cape|lake|mount|world|national|latin")
+_GENUS = re.compile(
+    r"\w+(coccus|bacter|bacterium|bacillus|omonas|plasma)|(Salmon|Shig|Klebsi|Legion|Bordet|Bruc)ella|Aedes|Anopheles|"
+    r"Aspergillus|Candida|Clostridi\w+|Daphnia|Drosophila|Escherichia|Haemophilus|Listeria|Neisseria|Plasmodium|Vibrio"
+)
 _PREFIXES = ("non", "pro", "pre", "co", "re", "ex", "sub", "mid", "de", "bi", "multi", "semi", "anti")
 
 
@@ -54,6 +58,7 @@ def in_sentence(label: str, *, surely: bool = False) -> str:
     if titled and label.split(" ")[-1].islower() or titled and first.lower() == "non":  # "Biopsy Gleason score"
         before_a_name = PROPER_WORDS.fullmatch(rest[0].lower()) or is_name(rest[0]) or first.lower() == "non"
         titled = not before_a_name or bool(_OPENS_A_NAME.fullmatch(first.lower()) or not is_everyday(stem))
+    titled = titled or bool(_GENUS.fullmatch(first))
     titled = titled and not verbs.is_past(first.lower())  # "Bought Dannon"
     if (
         not re.fullmatch(r"[^\W\d_]{2,}", stem)

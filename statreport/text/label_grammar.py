@@ -37,6 +37,9 @@ _SUBJECT_AND_VERB = re.compile(
 _ROWS_THEMSELVES = re.compile(
     "recipient|respondent|participant|patient|subject|person|applicant|customer|student|child|worker"
 )
+_ONE_OF_MANY = re.compile(
+    r"(\w+-\w+|(north|south|east|west)ern|coastal|border) (policy|program(me)?|state|region|city)"
+)
 _KINDS = re.compile(
     "age|agent|allocation|approach|area|arm|assignment|band|batch|block|brand|care|category|cent(er|re)|city|class|"
     "code|"
@@ -271,6 +274,7 @@ def surroundings(label: str) -> str | None:
     """What follows "in", for a label such as "Rural area"."""
     *start, last = label.lower().split(" ")
     placed = len(start) == 1 and _OF_ONE_KIND.fullmatch(start[0]) and _SURROUNDINGS.fullmatch(last)
+    placed = placed or _ONE_OF_MANY.fullmatch(label.lower()) and last in ("state", "region", "city")
     if len(start) == 1 and start[0] in ("public", "private") and last == "sector":
         return f"the {label.lower()}"
     return with_article(in_sentence(label)) if placed else None
@@ -356,6 +360,8 @@ def is_yes_or_no(label: str) -> bool:
     if re.match(r"(fe)?male |(fewer|more|less) than ", label, re.IGNORECASE) or is_state(label):
         return True
     if threshold(label) or doing(label) or _ONE_SIDED.fullmatch(label.lower()):
+        return True
+    if _ONE_OF_MANY.fullmatch(label.lower()):
         return True
     if _KINDS.fullmatch(head):
         return head not in ("group", "arm") and bool(_OF_ONE_KIND.fullmatch(label.split(" ")[0].lower()))

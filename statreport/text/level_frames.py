@@ -89,6 +89,11 @@ def _with(thing: str, those: str, again: bool) -> str:
     return f"among {'those' if again else those} with {thing}"
 
 
+def _is_of_the_rows(whose: str, those: str) -> bool:
+    """Whether the rows can be called by that name, as births are by their mothers'."""
+    return whose in (those, "mothers")
+
+
 def _brief(variable: str) -> str:
     """ "interest", of "interest in the campaign"."""
     return re.split(" (?:on|with|to|in|at|for|about|towards?|from|during) ", variable)[0]
@@ -109,6 +114,9 @@ def _is_a_kind(variable: str) -> bool:
 def _of_familiar(variable: str, level: str, those: str, again: bool) -> str | None:
     """For the variables that most studies have, which English has its own ways to tell."""
     last = variable.split(" ")[-1]
+    whose = level_labels.owner(variable)
+    if whose and not _is_of_the_rows(whose, those) and re.search("race|ethnicity", variable):
+        return f"where the {english.singular(whose)} was {level}"  # "the White group" would seem to be of the rows
     if variable in ("smoking", "smoking status", "smoking history") and level in _SMOKERS:
         return f"among {_SMOKERS[level]} smokers"
     if last in _HABITS and level in _SMOKERS:
@@ -139,7 +147,6 @@ def _of_familiar(variable: str, level: str, those: str, again: bool) -> str | No
     if last in ("status", "score", "parity", "rating", "level") and re.fullmatch(r"\d\+?", level) and those != "those":
         return _with(f"{last if again else variable.removeprefix('the ')} {level}", those, again)
     if last in ("education", "schooling", "qualification") or variable in ("education level", "educational attainment"):
-        whose = level_labels.owner(variable)
         schooling = f"{level} education" if _SCHOOLING.fullmatch(level) else "no education" * (level == "none")
         if level.split(" ")[-1] in ("degree", "diploma", "certificate", "qualification", "education", "schooling"):
             schooling = english.one_of(level)
@@ -303,7 +310,7 @@ def of_level(variable: str, level: str, levels: Sequence[str], those: str, again
         return _by_its_name(variable, level, levels, again)
     if container == "category":
         return f"in the {level} {container if again else variable}"
-    return f"in the {group(level)}"
+    return None if level_labels.owner(variable) else f"in the {group(level)}"  # which would seem to be the rows' own
 
 
 def is_a_number_of_things(level: str) -> bool:

@@ -39,7 +39,7 @@ def what_is_averaged(words: str, unit: str) -> str | None:
         return None
     if re.search(r"\b(sale|earning|saving|wage|cost|charge|expense|asset|profit)s$", words):
         return f"level of {words}"
-    return f"number of {words}" if one_counted(words) and not unit else None
+    return f"number of {words}" if one_counted(words) and not unit or unit.startswith("per ") else None
 
 
 def as_subject(words: str) -> str:

@@ -67,8 +67,8 @@ driveway drought elevator engine error examination fee filter fine fireplace fra
 grant guarantee guarantor gun helmet holiday home house impact implant incentive infarct inheritance inspection
 interview invitation job kitchen laptop law lawsuit lawyer lease lesion letter licence license lift line loan location
 lock lot mandate mask meal mentor merger mortgage mutation nest offer operation opinion order outcome pacemaker partner
-patent penalty pension permit pet phone photo plan policy pool porch position prescription prize procedure program
-programme promotion purchase qualification quota rash rate rating receipt record referral refund reminder reply
+patent payment penalty pension permit pet phone photo plan policy pool porch position prescription prize procedure
+program programme promotion purchase qualification quota rash rate rating receipt record referral refund reminder reply
 requirement result review reward roof room scar scholarship score screen seatbelt sentence session shift sibling size
 smartphone smear spouse stent strike subscription subsidy sunroof system tariff tattoo tax telephone television terrace
 test tip transmission transplant tumor tumour tutor ulcer union vaccine vehicle verdict view visa visit voucher warning

@@ -226,7 +226,7 @@ class Names:
     def natural_members(self, name: str, value: Value, again: bool = False) -> str | None:
         """Those at a level, where English has a natural way to say so."""
         place = self._natural_place(name, value, again)
-        return place.partition(" ")[2] if place else None
+        return None if not place else f"those {place}" if place.startswith("where ") else place.partition(" ")[2]
 
     def _natural_place(self, name: str, value: Value, again: bool) -> str | None:
         """`natural_members` after "among" or "in"."""
