@@ -1,29 +1,32 @@
 """A logit's gradients near a fit, in single precision and yet to about a millionth of a standard error.
 
 The gradient is its value at the fit plus a change. With T = tanh(eta / 2) at the fit and t = tanh(shift / 2), a
-probability changes by (1 - T^2) / 2 x t / (1 + T t). That has no cancellation, so the rounding is relative to the
+probability changes by (1 - T^2) / 2 / (1 / t + T). That has no cancellation, so the rounding is relative to the
 change, which is about one standard error, however many rows there are.
 """
 
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from statreport.core.arrays import Array, spans
+from statreport.core.arrays import Array
 from statreport.core.linalg import apply, diagonal, invert
 from statreport.core.matrix import PAIR_BUDGET
 from statreport.core.objective import Objective
 
 FAR = 8.0
-"""A linear predictor that shifts further than this could bring 1 + T t near zero."""
-TILE = 400_000
-"""Smaller tiles are no quicker, and make threads wait for each other between NumPy calls."""
+"""A linear predictor that shifts further than this could bring 1 / t + T near zero."""
+SMALL_PRODUCT = 1_000_000
+"""Up to so many multiplications, OpenBLAS multiplies matrices where they lie, without first copying them."""
+TILE = 200_000
+"""Numbers in one NumPy call. More leave the processor's cache, and fewer make threads wait for each other."""
+LINE = 16
+"""Numbers in a cache line. Products are half as quick again on rows that start with one."""
 NARROW = 13
 """Up to so many columns, all of a member's Hessian costs about one gradient."""
-NEAR = 0.15
-FAIRLY_NEAR = 0.45
-"""Up to these half shifts, two rational functions are within 1e-5 of tanh, relatively, at a fraction of its cost."""
 
 
 @dataclass(frozen=True)
@@ -32,8 +35,9 @@ class Shifts:
 
     theta: Array
     tilt: Array
+    columns: Array
     scaled: Array
-    """The columns times (1 - T^2) / 2, as (rows, columns)."""
+    """The columns times (1 - T^2) / 2."""
     pairs: Array | None
     """For a narrow design, each row's packed Hessian, (pairs of columns, rows)."""
     third: Array
@@ -46,16 +50,18 @@ class Shifts:
         half = objective.predictor(theta[None])[0, 0] / 2
         matrix = objective.matrix
         factors = 0.5 / np.cosh(np.minimum(np.abs(half), 30)) ** 2
-        scaled = np.multiply(matrix.columns.T, factors[:, None], dtype=np.float32, order="C")
+        columns, scaled = _aligned(2, matrix.width, matrix.rows)
+        columns[:] = matrix.columns
+        np.multiply(columns, factors.astype(np.float32), out=scaled)
         tilt = np.tanh(half)
         pairs = None
         third = np.zeros(0)
         if matrix.width <= NARROW and matrix.rows * matrix.width**2 <= PAIR_BUDGET // 2:
             first, second = np.triu_indices(matrix.width)
-            pairs = np.multiply(matrix.single.columns[first], scaled.T[second], order="C") / 2
-            third = (matrix.single.columns * (-tilt * objective.weights[0]).astype(np.float32)) @ pairs.T
+            pairs = columns[first] * scaled[second] / 2
+            third = (columns * (-tilt * objective.weights[0]).astype(np.float32)) @ pairs.T
         reach = float(np.sqrt(matrix.leverages(inverse[None]).max()))
-        return cls(theta, tilt.astype(np.float32), scaled, pairs, third, reach)
+        return cls(theta, tilt.astype(np.float32), columns, scaled, pairs, third, reach)
 
     def second_step(self, batch: Objective, start: Array, theta: Array, share: float) -> tuple[Array, Array]:
         """Newton's step (H + K)⁻¹ (g + (H + K / 2) d) at d from the fit, and that inverse.
@@ -73,34 +79,49 @@ class Shifts:
         return apply(inverse, start + apply(at_fit + drift / 2, change)), inverse
 
     def gradients(self, batch: Objective, start: Array, theta: Array, active: Array, rough: bool = False) -> Array:
-        """g + Σ w (change in probability) x, for the `active` members, whose gradients g at the fit are `start`."""
+        """g + Σ w (change in probability) x, for the `active` members, whose gradients g at the fit are `start`.
+
+        A `rough` gradient takes t to be half the shift.
+        """
         change = theta - self.theta
         members = slice(None) if len(active) == batch.members else active
         halves = (change / 2).astype(np.float32)
         gradient = start[members] + (batch.penalty.l2 * change if batch.penalty else 0)
-        for rows in spans(len(self.tilt), max(512, TILE // len(active))):
-            moved = _moved(halves @ batch.matrix.columns[:, rows], self.tilt[rows], rough)
-            moved *= batch.weights[members, rows]
-            gradient += moved @ self.scaled[rows]
+        length = max(8, min(SMALL_PRODUCT // halves.size, TILE // len(active)) // LINE) * LINE
+        space = _aligned(max(1, TILE // (len(active) * length)), len(active), length)
+        with np.errstate(divide="ignore"):  # a row that does not shift has 1 / t = ∞, and rightly adds nothing
+            np.setbufsize(16 * LINE)  # until the block ends; with a longer buffer NumPy copies short rows into it
+            for rows, count in _stacks(len(self.tilt), length, len(space)):
+                columns = _stacked(self.columns[:, rows], count)
+                moved = np.matmul(halves, columns, out=space[:count, :, : columns.shape[2]])
+                if not rough:
+                    np.tanh(moved, out=moved)
+                np.divide(1, moved, out=moved)
+                moved += self.tilt[rows].reshape(count, 1, -1)
+                np.divide(_stacked(batch.weights[members, rows], count), moved, out=moved)
+                gradient += (moved @ _stacked(self.scaled[:, rows], count).mT).sum(axis=0)
         return gradient
 
 
-def _moved(half: Array, tilt: Array, rough: bool) -> Array:
-    """t / (1 + T t), in place of the half shifts."""
-    largest = 0 if rough else max(half.max(), -half.min())
-    if largest < NEAR:  # t = h / (1 + h^2 / 3)
-        below = half * np.float32(1 / 3)
-        below += tilt
-        below *= half
-    elif largest < FAIRLY_NEAR:  # t = h (1 + h^2 / 15) / (1 + 2 h^2 / 5)
-        below = half * half
-        factor = below * np.float32(1 / 15)
-        factor += 1
-        half *= factor
-        below *= np.float32(0.4)
-        below += np.multiply(half, tilt, out=factor)
-    else:
-        below = np.tanh(half, out=half) * tilt
-    below += 1
-    half /= below
-    return half
+def _aligned(*shape: int) -> Array:
+    """An empty array in single precision, each of whose rows starts a cache line."""
+    padded = (*shape[:-1], -(-shape[-1] // LINE) * LINE)
+    size = math.prod(padded)
+    memory = np.empty(size + LINE, np.float32)
+    first = -memory.ctypes.data // memory.itemsize % LINE
+    return memory[first : first + size].reshape(padded)[..., : shape[-1]]
+
+
+def _stacks(rows: int, length: int, most: int) -> Iterator[tuple[slice, int]]:
+    """Spans of up to `most` pieces of one `length`, with how many each has; and last the rows that are left over."""
+    whole = rows - rows % length
+    for start in range(0, whole, most * length):
+        stop = min(start + most * length, whole)
+        yield slice(start, stop), (stop - start) // length
+    if whole < rows:
+        yield slice(whole, rows), 1
+
+
+def _stacked(matrix: Array, count: int) -> Array:
+    """A view of (anything, rows) as (count, anything, rows / count), so that one call makes many small products."""
+    return matrix.reshape(len(matrix), count, -1).swapaxes(0, 1)

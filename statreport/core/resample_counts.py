@@ -10,21 +10,22 @@ from functools import cache
 
 import numpy as np
 
-from statreport.core.arrays import Array
+from statreport.core.arrays import Array, spans
 
 CELLS = 1 << 16
 COMPARED = 5
 """Counts below this are settled by comparisons alone."""
+TILE = 1 << 18
+"""So many numbers stay in the processor's cache while they are compared. Four come from each 64 bits."""
 
 
 def uniform_counts(bits: np.random.BitGenerator, replicates: int, units: int, drawn: int) -> Array:
-    """(replicates, units): how often each unit is among `drawn` equally likely picks."""
+    """(replicates, units): how often each unit is among `drawn` equally likely picks. Many picks come as bytes."""
     if drawn < 1000:
         return _picked(bits, np.zeros((replicates, units), np.float32), np.full(replicates, drawn))
     rate = (drawn - 3 * math.sqrt(drawn)) / units
-    counts = _poisson(bits, rate, replicates * units).reshape(replicates, units).astype(np.float32)
-    totals = counts @ np.ones(units, np.float32) if drawn < 1e7 else counts.sum(axis=1, dtype=float)
-    lacking = drawn - totals.astype(np.int64)
+    counts = _poisson(bits, rate, replicates * units).reshape(replicates, units)
+    lacking = drawn - np.einsum("ru->r", counts, dtype=np.uint32).astype(np.int64)
     counts[lacking < 0] = 0
     return _picked(bits, counts, np.where(lacking < 0, drawn, lacking))
 
@@ -37,7 +38,7 @@ def _picked(bits: np.random.BitGenerator, counts: Array, picks: Array) -> Array:
     units = counts.shape[1]
     places = (_uniform(bits, int(picks.sum())) * units).astype(np.intp)
     places += np.repeat(np.arange(0, counts.size, units), picks)
-    np.add.at(counts.reshape(-1), places, np.float32(1))
+    np.add.at(counts.reshape(-1), places, counts.dtype.type(1))
     return counts
 
 
@@ -49,14 +50,22 @@ def _distribution(rate: float) -> Array:
 
 def _poisson(bits: np.random.BitGenerator, rate: float, size: int) -> Array:
     """Poisson counts, by inversion. A number in the tail, or in a cell that straddles two, gets 53 more bits."""
-    cells = bits.random_raw(-(-size // 4)).astype("<u8", copy=False).view("<u2")[:size]
     bounds = _distribution(rate)
     edges = np.minimum(bounds[:COMPARED], CELLS - 1).astype(np.uint16)
-    counts = np.zeros(size, np.uint8)
-    doubtful = cells >= edges[-1]
-    for edge in edges[:-1]:
-        counts += (cells > edge).view(np.uint8)
-        doubtful |= cells == edge
-    places = np.flatnonzero(doubtful)
-    counts[places] = np.searchsorted(bounds, cells[places] + _uniform(bits, len(places)), side="right")
+    counts = np.empty(size, np.uint8)
+    places, unsettled = [], []
+    for span in spans(size, TILE):
+        tile = counts[span]
+        cells = bits.random_raw(-(-len(tile) // 4)).astype("<u8", copy=False).view("<u2")[: len(tile)]
+        np.greater(cells, edges[0], out=tile.view(bool))
+        for edge in edges[1:-1]:
+            tile += (cells > edge).view(np.uint8)
+        doubtful = cells >= edges[-1]
+        for edge in edges[:-1]:
+            doubtful |= cells == edge
+        found = doubtful.nonzero()[0]
+        places.append(found + span.start)
+        unsettled.append(cells[found])
+    cells = np.concatenate(unsettled)
+    counts[np.concatenate(places)] = np.searchsorted(bounds, cells + _uniform(bits, len(cells)), side="right")
     return counts

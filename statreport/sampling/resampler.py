@@ -55,7 +55,8 @@ class Resampler:
     def counts(self, block: range) -> Array:
         """The cases drawn of each row, (replicates, rows), for whole chunks; in single precision if that is exact."""
         chunks = [self._draw(start // self.chunk) for start in block[:: self.chunk]]
-        return chunks[0] if len(chunks) == 1 else np.concatenate(chunks)
+        precision = np.result_type(chunks[0], np.float32)
+        return np.asarray(chunks[0], precision) if len(chunks) == 1 else np.concatenate(chunks, dtype=precision)
 
     def replicate(self, index: int) -> Array:
         """One replicate's counts, which are whole numbers unless the scheme rescales its draws."""
