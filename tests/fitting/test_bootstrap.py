@@ -51,6 +51,18 @@ def test_replicates_of_many_rows_are_exact_too(tail):
     check_against_refits(model, x, y, sm.Logit, 12)
 
 
+@pytest.mark.parametrize("tail", [1000, 6])
+def test_replicates_of_a_wide_logit_are_exact_on_any_threads(tail):
+    random = np.random.default_rng(0)
+    x = sm.add_constant(stats.t.rvs(tail, size=(30_011, 14), random_state=random))
+    y = (x @ random.normal(scale=0.3, size=15) + random.logistic(size=len(x)) > 0) * 1
+    model = sr.fit("y ~ .", pd.DataFrame(x[:, 1:]).add_prefix("x").assign(y=y), interval="wald")
+    buffer = np.getbufsize()
+    boot = check_against_refits(model, x, y, sm.Logit, 5, workers=1)
+    assert np.getbufsize() == buffer
+    assert np.array_equal(model.bootstrap(120, workers=2).draws[:5], boot.draws)
+
+
 def test_firths_replicates_equal_fits_of_the_resampled_rows():
     frame, formula = pd.read_csv(BIRTHS), "low ~ smoke + lwt + ht"
     boot = sr.fit(formula, frame, penalty="firth").bootstrap(10)
