@@ -24,7 +24,7 @@ def _time(path):
     works = [lambda: sr.fit("y ~ .", path, workers=1), lambda: sr.fit("y ~ .", pd.read_csv(path), workers=1)]
     ours, theirs = fastest_in_turn(works, clock=process_time)  # pandas may read on several threads
     agree("the file", works[0]().coefficients["estimate"] - works[1]().coefficients["estimate"], 1e-10)
-    return Ratio("`fit` from a CSV, 300,000 x 21", "`pandas.read_csv`, then `fit`", ours, theirs, "<= 1.5")
+    return Ratio("`fit` from a CSV, 300,000 x 21", "`pandas.read_csv`, then `fit`", ours, theirs, "<= 1.4")
 
 
 def _dates(path, spelling):

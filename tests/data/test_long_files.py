@@ -86,3 +86,16 @@ def test_every_digit_is_kept(tmp_path):
     frame.to_csv(tmp_path / "digits.csv", index=False)
     table = read_table(tmp_path / "digits.csv", Wanted(["x", "tiny"]), Study())
     assert all((table.cells[name].numbers == frame[name]).all() for name in frame)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("late", [["word"], ["True"] * 3, ["18446744073709551615"], ["", "0.5"]])
+def test_whole_numbers_may_turn_into_anything(late, tmp_path, monkeypatch):
+    """pandas guesses a type for each part of a run, and these rows fill more than one part."""
+    cells = [*map(str, range(70_000)), *late, *map(str, range(50))]
+    path = tmp_path / "long.csv"
+    path.write_text("count,a,b,c,d,e,f,g\n" + "".join(f"{cell},,,,,,,\n" for cell in cells))
+    monkeypatch.setattr(delimited, "FIRST_PIECE", 1 << 23)
+    in_runs = read(path, ["count"])
+    monkeypatch.setattr(RegularRows, "__call__", lambda *given: None)
+    assert in_runs == read(path, ["count"])

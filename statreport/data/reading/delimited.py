@@ -55,11 +55,12 @@ def read_delimited(path: Path, wanted: Wanted, study: Study) -> SourceTable:
 
 
 def _encoding(path: Path) -> str:
-    from bs4 import UnicodeDammit
-
     with opened(path, "rb") as file:  # pieces of ASCII tell nothing, and would fill the memory
         raw = b"".join(piece for piece in iter(partial(file.read, 1 << 16), b"") if not piece.isascii())
-    raw = raw or b"\n"  # given nothing, it logs a complaint
+    if not raw:
+        return "utf_8"
+    from bs4 import UnicodeDammit
+
     name = UnicodeDammit(raw, user_encodings=["utf-8", "cp1252"]).original_encoding or "utf-8"
     # As results.json spells it. The byte order is in the file's mark.
     return codecs.lookup(name).name.replace("-", "_").removesuffix("_le").removesuffix("_be")

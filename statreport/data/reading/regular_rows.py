@@ -2,6 +2,7 @@
 
 import io
 import re
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -13,8 +14,10 @@ from statreport.data.reading.column_builder import ColumnBuilder
 from statreport.data.reading.data_rows import TAIL, TOTAL, Body, RowBlock
 from statreport.data.reading.table import DEFAULT_MISSING
 from statreport.data.values import EXACT_LIMIT
+from statreport.system.process import CHANGING_SETTINGS
 
 EXACT_FLOATS = {} if tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1) else {"float_precision": "round_trip"}
+_CACHED = 1 << 18
 _QUOTED = re.compile(rb'"[^"\n]*"')
 
 
@@ -55,8 +58,7 @@ class RegularRows:
         """The number of lines, if each has a cell for every column; otherwise 0."""
         separator = self.separator.encode()
         if self.reads_all and b'"' not in lines:  # pandas then refuses a long row, which alone can hide a short one
-            codes = np.frombuffer(lines, np.uint8)
-            count, gaps = (int(np.count_nonzero(codes == ord(sign))) for sign in ("\n", self.separator))
+            count, gaps = (_occurrences(sign, lines) for sign in ("\n", self.separator))
             return count if gaps == count * (len(self.body.header) - 1) and lines.endswith(b"\n") else 0
         outline = lines.translate(None, bytes(set(range(256)) - set(separator + b'"\n')))
         if b'"' in outline:
@@ -69,23 +71,35 @@ class RegularRows:
 
     def _frame(self, lines: bytes, numeric: list[int], count: int) -> pd.DataFrame | None:
         """The lines, with floats in the `numeric` columns and texts in the rest; None unless `count` rows come."""
+        texts: dict[int, type] = {position: object for position in self.builders if position not in numeric}
         try:
-            frame = pd.read_csv(
+            frame = self._parsed(lines, numeric, texts)  # pandas finds numbers faster than it reads those it is told of
+            kinds = {position: dtype.kind for position, dtype in frame.dtypes.items() if position in numeric}
+            if set(kinds.values()) - {"f", "i"}:
+                frame = self._parsed(lines, numeric, texts | dict.fromkeys(numeric, float))
+        except ValueError:  # a word among numbers, or a long row
+            return None
+        if frame.shape != (count, len(self.builders)):
+            return None
+        whole = [position for position, kind in kinds.items() if kind == "i"]
+        return frame.astype(dict.fromkeys(whole, float)) if whole else frame
+
+    def _parsed(self, lines: bytes, numeric: list[int], types: Mapping[int, type]) -> pd.DataFrame:
+        with CHANGING_SETTINGS, warnings.catch_warnings():
+            warnings.simplefilter("ignore", pd.errors.DtypeWarning)
+            return pd.read_csv(
                 io.BytesIO(lines),
                 sep=self.separator,
                 decimal=self.mark or ".",
                 header=None,
                 usecols=None if self.reads_all else list(self.builders),
-                dtype={position: float if position in numeric else object for position in self.builders},
+                dtype=types,
                 keep_default_na=False,
                 na_values={position: [self.builders[position].gap] for position in numeric},
                 skipinitialspace=b" " in lines,
                 skip_blank_lines=False,
                 **EXACT_FLOATS,
             )
-        except ValueError:  # a word among numbers, or a long row
-            return None
-        return frame if frame.shape == (count, len(self.builders)) else None
 
     def _may_be_codes(self, frame: pd.DataFrame, numeric: list[int], lines: bytes) -> list[int]:
         """Columns that a float would not give back: whole numbers such as 007 or of 18 digits, and "inf"."""
@@ -109,6 +123,12 @@ class RegularRows:
             is_blank |= "" in texts
         empty_row = rb'(?m)^(?:[%s" \t\r]|\xc2\xa0)*\n' % re.escape(self.separator.encode())
         return not (is_blank and re.search(empty_row, lines))
+
+
+def _occurrences(sign: str, lines: bytes) -> int:
+    """Five times as fast as `bytes.count`, in parts that stay in the processor's cache."""
+    codes = np.frombuffer(lines, np.uint8)
+    return sum(int(np.count_nonzero(codes[at : at + _CACHED] == ord(sign))) for at in range(0, len(codes), _CACHED))
 
 
 def _quotes_open_cells(lines: bytes, separator: bytes) -> bool:
