@@ -123,11 +123,22 @@ def _saved(canvas: Canvas, suffix: str, **options: Any) -> bytes:
     buffer = io.BytesIO()
     if suffix != "svg":  # an SVG's text is set in its reader's fonts
         _add_fonts(canvas)
+    _skip_empty_labels(canvas)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
         canvas.drawing.savefig(buffer, format=suffix, dpi=220, metadata=METADATA[suffix], **options)
     saved = buffer.getvalue()
     return re.sub(rb"\n\s*", b"\n", saved[saved.index(b"<svg") :]) if suffix == "svg" else saved
+
+
+def _skip_empty_labels(canvas: Canvas) -> None:
+    """To place a label or a title, even an empty one, matplotlib lays out all the ticks again."""
+    for axes in canvas.drawing.axes:
+        if not any(axes.get_title(side) for side in ("left", "center", "right")):
+            axes.set_title("", y=1)
+        for axis in (axes.xaxis, axes.yaxis):
+            if not axis.get_label_text():
+                axis.set_label_coords(0, 0)
 
 
 def _add_fonts(canvas: Canvas) -> None:
