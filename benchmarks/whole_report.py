@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from common import REPORTS, Ratio, fastest, generated
+from common import REPORTS, Ratio, fastest, fastest_in_turn, generated
 
 PEAK = """
 import sys
@@ -16,18 +16,28 @@ print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
 """
 
 
-def _python(*arguments):
-    return subprocess.run([sys.executable, *map(str, arguments)], check=True, capture_output=True, text=True).stdout
+def _python(*arguments, env=None):
+    command = [sys.executable, *map(str, arguments)]
+    return subprocess.run(command, check=True, capture_output=True, text=True, env=env).stdout
+
+
+def _children_time():
+    spent = os.times()
+    return spent.children_user + spent.children_system
 
 
 def cold_start():
+    """Both sides have their bytecode, as after `pip install`: the first turn writes it, and is never the fastest."""
+    formula = "low ~ smoke + age + lwt + race + preterm + ht + ui"
     with tempfile.TemporaryDirectory() as folder:
-        formula = "low ~ smoke + age + lwt + race + preterm + ht + ui"
-        ours, _ = fastest(
-            lambda: _python("-m", "statreport", "report", REPORTS / "birthwt/birthwt.csv", formula, "-o", folder), 5
-        )
-    theirs, _ = fastest(lambda: _python("-c", "import statsmodels.api, matplotlib.pyplot"), 5)
-    yield Ratio("`statreport report` on birthwt, cold", "importing statsmodels and pyplot", ours, theirs, "<= 2.5")
+        env = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": f"{folder}/bytecode"}
+        report = ("-m", "statreport", "report", REPORTS / "birthwt/birthwt.csv", formula, "-o", f"{folder}/report")
+        works = [
+            lambda: _python(*report, env=env),
+            lambda: _python("-c", "import statsmodels.api, matplotlib.pyplot", env=env),
+        ]
+        ours, theirs = fastest_in_turn(works, 6, _children_time)
+    yield Ratio("`statreport report` on birthwt, cold", "importing statsmodels and pyplot", ours, theirs, "<= 1.2")
 
 
 def growth():

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from statreport.cli.arguments import parse
 from statreport.errors import StatReportError
 from statreport.render.console import for_console
+from statreport.system.process import lighten_imports
 from statreport.text.typeset import printable
 
 
@@ -17,6 +18,8 @@ def _say(text: str) -> None:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:  # the process is ours
+        lighten_imports()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
