@@ -8,7 +8,7 @@ from typing import Any, Unpack
 from statreport.analysis import exhibit_names
 from statreport.analysis.observing.without_model import results_without_model
 from statreport.analysis.plan import Plan
-from statreport.analysis.whole_study import StudyResults, study_results
+from statreport.analysis.whole_study import unworded_results
 from statreport.data.reading.codebook import with_codebook_checked
 from statreport.data.reading.sources import Data
 from statreport.model import Model
@@ -81,11 +81,11 @@ def analyse_study(
         if study.each_model():
             exhibit_names.check_as_written(study)
             plan = Plan.of(data, study, validation, workers)
-            exhibit_names.check_as_planned(plan)
             workers.announce("Reading the data", 1)
-            results, estimates = study_results(plan, study, authored, workers)
+            facts, estimates = unworded_results(plan, workers)
+            results = facts.worded(study, authored)
         else:
-            results, estimates = StudyResults(results_without_model(data, study, authored), {})
+            results, estimates = results_without_model(data, study, authored), {}
             workers.announce("Reading the data", 1)
     results.findings += exhibit_names.unmade_exhibits(results, study)
     files = [user_path(source).resolve() for source in (data, validation) if isinstance(source, str | os.PathLike)]

@@ -12,7 +12,6 @@ from statreport.analysis.plan import Plan
 from statreport.questions.analyses import Analysed
 from statreport.questions.checking.verdicts import CheckedFits
 from statreport.questions.coefficients.crude import CRUDE
-from statreport.questions.finding_labels import finding_labels
 from statreport.results.check_records import CrossCheck
 from statreport.study.user_input import make_study
 from statreport.system.workers import Workers
@@ -31,8 +30,8 @@ def model_of(formula: str, frame: pd.DataFrame, **options) -> dict:
         mock.patch.multiple(Analysed, checked=unchecked, second_fits=lambda _: ()),
         mock.patch.object(ModelRun, "cross_check", return_value=unchecked.verdict),
     ):
-        run = ModelRun(planned, 0, finding_labels(planned.main.model, {}, {}), workers, None)
-        return run.results()[0].model_dump(by_alias=True)
+        run = ModelRun(planned, 0, workers)
+        return run.account().record.model_dump(by_alias=True)
 
 
 def row_of(rows: list[dict], term: str, **others) -> dict:

@@ -2,13 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 
-from statreport.analysis.plan import Plan
 from statreport.data.formula.terms import parse_formula
 from statreport.errors import StatReportError, nearest, shortened
-from statreport.estimates.specification import Specification
 from statreport.findings.about_exhibits import UnmadeExhibit
 from statreport.findings.naming import Labels
-from statreport.questions.sensitivity.sensitivity_question import SENSITIVITY
 from statreport.report import tidy
 from statreport.report.exhibits.automatic_names import FIGURES, NEEDED_OPTIONS, TABLES, first_of_series
 from statreport.report.exhibits.building import build_exhibits
@@ -34,11 +31,9 @@ def check_as_written(study: Study) -> None:
     _check(study, {name: _written_terms(analysis) if imputing else None for name, analysis in studies.items()})
 
 
-def check_as_planned(plan: Plan) -> None:
-    if plan.study.tables or plan.study.figures:
-        analyses = [planned.main for planned in (*plan.planned, *plan.outcomes)]
-        analyses += [analysis for analysis in plan.further if analysis.role == SENSITIVITY]
-        _check(plan.study, {analysis.name: _planned_terms(analysis.model) for analysis in analyses})
+def check_as_planned(study: Study, terms: TermsByAnalysis) -> None:
+    if study.tables or study.figures:
+        _check(study, terms)
 
 
 def unmade_exhibits(results: Results, study: Study) -> list[WordedFinding]:
@@ -60,10 +55,6 @@ def _written_terms(study: Study) -> ModelTerms | None:
     formula = parse_formula(study.formula or "")
     strata = [[stratum.name] for stratum in formula.strata]
     return None if formula.has_dot else ModelTerms(formula.terms, [*formula.absorbed, *strata])
-
-
-def _planned_terms(model: Specification) -> ModelTerms:
-    return ModelTerms.stored(model.design.encoding.to_dict(), (effect.columns for effect in model.design.absorbed))
 
 
 def _check(study: Study, terms: TermsByAnalysis) -> None:

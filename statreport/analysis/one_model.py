@@ -1,57 +1,99 @@
-"""One of the study's models, from its fit to its record."""
+"""One of the study's models, from its fit to its record.
+
+Its answers come in parts, each of which can be kept for a later run: first all that shares the model's resamples, and
+then each question that stands `apart`, for one further analysis at a time.
+"""
 
 import weakref
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from functools import cached_property
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple, NoReturn, cast
 
 from statreport.analysis.carrying_out import carry_out
 from statreport.analysis.describing import describe
+from statreport.analysis.fingerprints import fingerprint
 from statreport.analysis.plan import PlannedModel
 from statreport.analysis.resampling_troubles import monte_carlo_cautions
 from statreport.analysis.shared_resamples import SharedResamples
+from statreport.analysis.withholding import Identifiers
+from statreport.crosscheck.expected import Tally
 from statreport.errors import StatReportError
+from statreport.estimates.draws import Resampled
+from statreport.estimates.estimates import Estimates
 from statreport.estimates.likelihood.tuned import HeldOut
 from statreport.findings.about_specification import UnfittedAnalysis
-from statreport.findings.finding import Finding, Labels
-from statreport.findings.telling import Remarks
+from statreport.findings.asides import Aside
 from statreport.fitting.estimators import estimate, estimator_of
 from statreport.fitting.likelihood.problem import Problem, pose
 from statreport.fitting.tuning.cross_validation import held_out_predictions
 from statreport.questions.analyses import MODEL, Analysed, Analysis, Role
 from statreport.questions.checking.verdicts import attempting, disagreement, new_tallies, with_tallies
-from statreport.questions.question import Inquiry
+from statreport.questions.question import Inquiry, Question
 from statreport.results.check_records import CrossCheck
 from statreport.results.description import FittedModel
 from statreport.results.model_records import ModelResults
+from statreport.results.record import Record
 from statreport.sampling.folds import Splitter
+from statreport.storage.memory import Memory, remembered
+from statreport.study.options import Study
+from statreport.system.deferred import Deferred
 from statreport.system.workers import Workers
 
 
-class ModelRun:
-    """Fits one of the study's models when it is made. `results` then resamples it and puts the questions to it."""
+@dataclass(frozen=True)
+class RunPart:
+    """What one stretch of work adds. It holds no rows, and none of the author's words."""
 
-    def __init__(self, planned: PlannedModel, place: int, labels: Labels, workers: Workers, splitter: Splitter | None):
-        """A `splitter` deals the folds that several models share."""
-        self.planned, self.workers, self.splitter = planned, workers, splitter
-        self.unfitted: list[Remarks] = []
-        workers.announce(MODEL.stage)
-        self.main = carry_out(planned.main, workers)
-        workers.announce(MODEL.stage, 1)
-        run = weakref.proxy(self)  # a circle would keep the design in memory until the collector came by
-        self.inquiry = Inquiry(
-            place=place,
-            main=self.main,
-            labels=labels,
-            refit=lambda role, read, late=(): run._refit(role, read, late),
-            fit=estimate,
-            refitter=lambda fit, contrasts: estimator_of(fit.model).refitter(fit, contrasts),
-            held_out=lambda: run.held_out,
-            cross_validate=lambda model: held_out_predictions(pose(model), workers),
-            tallies=new_tallies(planned.main.model.study.confidence),
-        )
+    records: Sequence[Record]
+    tallies: Mapping[str, Tally]
+    own: Aside
+    """The findings about the model itself."""
+    unfitted: Sequence[Aside]
+    further: Sequence[Aside]
+
+
+class Account(NamedTuple):
+    """All the parts together."""
+
+    record: ModelResults
+    others: Mapping[type[Record], Record]
+    """Those that are stored with the study, and not with the model."""
+    own: Aside
+    unfitted: Sequence[Aside]
+    further: Sequence[Aside]
+
+
+class _ResamplesWanted(BaseException):
+    """No handler of an analysis's failures may take it for one."""
+
+
+class _Undrawn:
+    """Stands for the resamples of a model whose record was recalled."""
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise _ResamplesWanted
+
+
+@dataclass
+class ModelRun:
+    """Nothing is fitted until `account` needs it."""
+
+    planned: PlannedModel
+    place: int
+    workers: Workers
+    splitter: Splitter | None = None
+    """Deals the folds that several models share."""
+    memory: Memory | None = None
+    withheld: Collection[str] = ()
+    """The columns whose cells may identify people."""
+    vet: Callable[[Sequence[Estimates]], None] = lambda outcomes: None
+    """May refuse the fit, before anything else is done with it."""
+    written: Study | None = None
+    """Its options before any was settled, by which `vet` judges."""
+    estimates: Sequence[Estimates] | None = None
+    """The fit with its resamples, unless its record was recalled."""
 
     @cached_property
     def problem(self) -> Problem:
@@ -61,8 +103,70 @@ class ModelRun:
     def held_out(self) -> Sequence[HeldOut]:
         return held_out_predictions(self.problem, self.workers, self.splitter)
 
-    def results(self) -> tuple[ModelResults, list[Finding]]:
-        main, inquiry, questions, workers = self.main, self.inquiry, self.planned.questions, self.workers
+    @cached_property
+    def key(self) -> str:
+        """Of the first part, on which the others build."""
+        main, questions = self.planned.main, self._questions(apart=False)
+        folds = self.splitter and fingerprint(self.splitter)
+        return fingerprint(
+            main.model,
+            main.effects,
+            main.role.heading,
+            bool(self.place),
+            (self.written, questions[0].source.study),
+            [(type(question), question.depends_on(main, self.place)) for question in questions],
+            folds if folds and folds != fingerprint(main.model.splitter()) else None,
+            self._withheld_of(main),
+        )
+
+    def account(self) -> Account:
+        record, first = remembered(self.memory, lambda: self.key, self._first_part)
+        try:
+            later = self._later_parts(first)
+        except _ResamplesWanted:
+            record, first = self._first_part()
+            later = self._later_parts(first)
+        return self._joined(record, first, later)
+
+    def _questions(self, *, apart: bool) -> list[Question]:
+        return [question for question in self.planned.questions if question.apart == apart]
+
+    def _withheld_of(self, analysis: Analysis) -> set[str]:
+        return set(self.withheld) & analysis.model.design.sample.columns.keys()
+
+    def _fitted(self) -> Analysed:
+        self.workers.announce(MODEL.stage)
+        main = carry_out(self.planned.main, self.workers)
+        self.workers.announce(MODEL.stage, 1)
+        return main
+
+    def _inquiry(self, main: Analysed, further: Sequence[Analysis], workers: Workers) -> Inquiry:
+        unfitted: list[Aside] = []
+        run = weakref.proxy(self)  # a circle would keep the design in memory until the collector came by
+        inquiry = Inquiry(
+            place=self.place,
+            main=main,
+            refit=partial(_refit, main, further, workers, unfitted),
+            fit=estimate,
+            refitter=lambda fit, contrasts: estimator_of(fit.model).refitter(fit, contrasts),
+            held_out=lambda: run.held_out,
+            cross_validate=lambda model: held_out_predictions(pose(model), workers),
+            tallies=new_tallies(main.analysis.model.study.confidence),
+            unfitted=unfitted,
+        )
+        for question in self.planned.questions:
+            question.prepare(inquiry)
+        return inquiry
+
+    def _part(self, inquiry: Inquiry, records: Sequence[Record], own: Aside) -> RunPart:
+        further = [aside.without_cells(self.withheld) for aside in inquiry.further]
+        return RunPart(records, inquiry.tallies, own.without_cells(self.withheld), inquiry.unfitted, further)
+
+    def _first_part(self) -> tuple[ModelResults, RunPart]:
+        questions, workers = self._questions(apart=False), self.workers
+        self.main = main = self._fitted()
+        self.vet(main.outcomes)
+        self.inquiry = inquiry = self._inquiry(main, self.planned.further, workers)
         findings = main.fit_findings()
         workers.announce("Intervals")
         known = main.known
@@ -90,7 +194,12 @@ class ModelRun:
         for place, estimates in enumerate(main.outcomes):
             findings += [finding for about, finding in inquiry.findings if about is estimates]
             findings += bootstrap.troubles(place, main, model)
-        return model, [*disagreement(model.crosscheck), *findings, *monte_carlo_cautions(model)]
+        specified = main.analysis.model
+        if not specified.study.keep_levels:
+            model.stored = Identifiers.of([specified]).out_of_model(model.stored, specified.design)
+        self.estimates = main.outcomes
+        records = [record for kind, record in inquiry.records.items() if issubclass(ModelResults, kind)]
+        return model, self._part(inquiry, records, Aside([*findings, *monte_carlo_cautions(model)]))
 
     def cross_check(self, model: ModelResults) -> CrossCheck:
         """The verdict on the fit, and on each question's record as it stands."""
@@ -100,21 +209,113 @@ class ModelRun:
                     compare()
         return with_tallies(self.main.checked.verdict.model_copy(deep=True), self.inquiry.tallies)
 
-    def _refit(self, role: Role, read: Callable[[Analysed], None], late: Sequence[Analysis]) -> None:
-        first = self.main.outcomes[0]
+    def _main_if_needed(self, common: FittedModel) -> Analysed:
+        """Of a model whose first part was recalled. A later part that reads its resamples has that one done again."""
+        run = weakref.proxy(self)
 
-        def carried_out(analysis: Analysis) -> Remarks | None:
-            try:
-                read(carry_out(analysis, self.workers if role.asked else Workers(1), first))
-            except StatReportError as refusal:
-                if role.asked:
-                    raise StatReportError(f"{analysis.heading}: {refusal}") from None
-                heading = role.heading.format(self.inquiry.labels.variable(analysis.name))
-                return Remarks([UnfittedAnalysis(reason=str(refusal))], self.inquiry.labels, heading, further=True)
-            return None
+        def fit() -> list[Analysed]:
+            main = run._fitted()
+            main.known  # noqa: B018 (as ever, these come before any resamples)
+            if SharedResamples(main.outcomes).count:
+                for estimates in main.outcomes:
+                    estimates.resampled = cast(Resampled, _Undrawn())
+            return [main]
 
+        fitted = Deferred(1, fit)
+        outcomes = Deferred(len(self.planned.main.model.design.outcomes), lambda: fitted[0].outcomes)
+        return Analysed(
+            self.planned.main, outcomes, common.measure, lambda: fitted[0].fit_findings(), lambda: fitted[0].cautions()
+        )
+
+    def _later_parts(self, first: RunPart) -> list[RunPart]:
+        """They depend on the first part, and not on each other."""
+        main = self.main if self.estimates else self._main_if_needed(_description(first))
+        parts: list[RunPart] = []
+        for question in self._questions(apart=True):
+            part = partial(self._later_part, first, main, question)
+            if question.each is None:
+                parts.append(part(None))
+            elif analyses := [analysis for analysis in self.planned.further if analysis.role == question.each]:
+                parts += replace(self.workers.local(), threads=1).map(question.each.stage, part, analyses)
+        return parts
+
+    def _later_part(self, first: RunPart, main: Analysed, question: Question, further: Analysis | None) -> RunPart:
+        def key() -> str:
+            own = further and [
+                (further.name, further.model, further.effects, self._withheld_of(further)),
+                further.model.design.sample.history.findings,
+            ]
+            return fingerprint(self.key, type(question), question.depends_on(further or main.analysis, self.place), own)
+
+        def work() -> RunPart:
+            inquiry = self._inquiry(main, [further] if further else [], self.workers)
+            inquiry.records |= {type(record): record for record in first.records}
+            if further:
+                inquiry.refit = lambda role, read, late=(): _carry_out_and_read(main, self.workers, read, further)
+            record = question.answer(inquiry)
+            return self._part(inquiry, [record], Aside([finding for _, finding in inquiry.findings]))
+
+        return remembered(self.memory, key, work)
+
+    def _joined(self, model: ModelResults, first: RunPart, later: Sequence[RunPart]) -> Account:
+        model.name = self.planned.main.name
+        others: dict[type[Record], Record] = {}
+        for question in self._questions(apart=True):
+            kind = question.record
+            records = [record for part in later for record in part.records if type(record) is kind]
+            record = kind(**dict(_end_to_end(records))) if question.each else records[0]
+            if issubclass(ModelResults, kind):
+                model = model.model_copy(update=vars(record))
+            else:
+                others[kind] = record
+        parts = [first, *later]
+        tallies = {name: Tally.of_all([part.tallies[name] for part in parts]) for name in first.tallies}
+        if tallies != first.tallies:
+            model.crosscheck = with_tallies(_description(first).crosscheck.model_copy(deep=True), tallies)
+        own = [*disagreement(model.crosscheck), *(finding for part in parts for finding in part.own.findings)]
+        unfitted = [aside for part in parts for aside in part.unfitted]
+        return Account(model, others, Aside(own), unfitted, [aside for part in parts for aside in part.further])
+
+
+def _description(part: RunPart) -> FittedModel:
+    return next(record for record in part.records if isinstance(record, FittedModel))
+
+
+def _end_to_end(records: Sequence[Record]) -> Iterator[tuple[str, list[Any]]]:
+    for name in vars(records[0]) if records else ():
+        yield name, [row for record in records for row in getattr(record, name)]
+
+
+def _carry_out_and_read(main: Analysed, workers: Workers, read: Callable[[Analysed], None], analysis: Analysis) -> None:
+    try:
+        read(carry_out(analysis, workers, main.outcomes[0] if analysis.borrows_errors else None))
+    except StatReportError as refusal:
+        if analysis.role.asked:
+            raise StatReportError(f"{analysis.heading}: {refusal}") from None
+        raise
+
+
+def _refit(
+    main: Analysed,
+    planned: Sequence[Analysis],
+    workers: Workers,
+    unfitted: list[Aside],
+    role: Role,
+    read: Callable[[Analysed], None],
+    late: Sequence[Analysis] = (),
+) -> None:
+    def carried_out(analysis: Analysis) -> Aside | None:
+        try:
+            _carry_out_and_read(main, workers if role.asked else Workers(1), read, analysis)
+        except StatReportError as refusal:
+            if role.asked:
+                raise
+            reason = UnfittedAnalysis(reason=str(refusal))
+            return Aside([reason], role.heading, further=True, variable=analysis.name)
+        return None
+
+    if analyses := [analysis for analysis in (*planned, *late) if analysis.role == role]:
         # An analysis that was asked for shares out its own work. The others are small, and run side by side.
-        workers = self.workers.local().sized(first.basis.matrix.columns.size)
-        workers = replace(workers, threads=1) if role.asked else workers
-        if analyses := [analysis for analysis in (*self.planned.further, *late) if analysis.role == role]:
-            self.unfitted += filter(None, workers.map(role.stage, carried_out, analyses))
+        local = workers.local().sized(main.outcomes[0].basis.matrix.columns.size)
+        local = replace(local, threads=1) if role.asked else local
+        unfitted += filter(None, local.map(role.stage, carried_out, analyses))

@@ -5,20 +5,22 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from itertools import zip_longest
-from typing import NamedTuple
 
 from statreport.analysis.doubts.spread_in_groups import ask_about_spread
+from statreport.analysis.exhibit_names import check_as_planned
+from statreport.analysis.fingerprints import fingerprint
 from statreport.analysis.observing.cell_descriptives import cell_descriptives
 from statreport.analysis.observing.descriptives import descriptives
 from statreport.analysis.observing.observed_exhibits import observe
 from statreport.analysis.observing.observed_rows import ObservedRows
-from statreport.analysis.one_model import ModelRun
+from statreport.analysis.one_model import Account, ModelRun
 from statreport.analysis.outcome_summary import outcome_estimates
 from statreport.analysis.plan import Plan
-from statreport.analysis.stamping import library_versions, portable
+from statreport.analysis.stamping import library_versions
 from statreport.analysis.table_one import MOST_VARIABLES, table_one
+from statreport.analysis.unworded import Unworded
 from statreport.analysis.withholding import Identifiers
-from statreport.data.designs.study_labels import resolve_labels
+from statreport.data.designs.study_labels import LabelKeys
 from statreport.data.drawing.subgrouping import is_expression
 from statreport.estimates.estimates import Estimates
 from statreport.estimates.specification import Specification
@@ -26,19 +28,23 @@ from statreport.findings.about_absorbed import AbsorbedNotCompared
 from statreport.findings.about_clusters import ClustersNotCompared
 from statreport.findings.about_imputation import NotRankedOnImputations
 from statreport.findings.about_specification import EstimatorNotCompared, NotCompared, StrataNotCompared
+from statreport.findings.asides import Aside
 from statreport.findings.finding import Finding
-from statreport.findings.telling import Remarks, tell
 from statreport.fitting.estimators import estimator_of
 from statreport.fitting.tuning.model_ranking import comparable, rank_models, same_strata, shared_splitter
-from statreport.questions.analyses import provenance, under
-from statreport.questions.finding_labels import finding_labels
+from statreport.questions.analyses import Analysis, provenance, under
+from statreport.questions.finding_labels import context_of
 from statreport.questions.sensitivity.sensitivity_question import SENSITIVITY
 from statreport.questions.subgroups.subgroup_question import SUBGROUP
 from statreport.report.styles import STYLES
+from statreport.report.words.term_lookup import ModelTerms
 from statreport.results.capabilities import Capability
 from statreport.results.data_records import TableOne
+from statreport.results.performance_records import RankedModel
 from statreport.results.sensitivity_records import SensitivityRecord
 from statreport.results.study_records import Authored, Results
+from statreport.sampling.folds import Splitter
+from statreport.storage.memory import Memory, remembered
 from statreport.storage.migrations import RESULTS_FORMAT
 from statreport.study.options import Study
 from statreport.system.workers import Workers
@@ -46,90 +52,144 @@ from statreport.system.workers import Workers
 OF_LOST_ROWS = ("missing", "singletons")
 
 
-class StudyResults(NamedTuple):
-    results: Results
-    estimates: dict[str, Sequence[Estimates]]
-    """Of each model and outcome, by name."""
-
-
-def study_results(plan: Plan, as_written: Study, authored: Authored, workers: Workers) -> StudyResults:
+def unworded_results(
+    plan: Plan, workers: Workers, memory: Memory | None = None
+) -> tuple[Unworded, dict[str, Sequence[Estimates]]]:
+    """And the estimates of each model and outcome, by name, but for those whose record was in the `memory`."""
     study, models = plan.study, plan.models
     every = [*plan.planned, *plan.outcomes]
+    fitted = [planned.main.model for planned in every]
     sample = models[0].design.sample
-    names = [planned.main.name for planned in plan.planned]
-    labels, phrases = _words(plan)
+    analyses = [planned.main for planned in every]
+    analyses += [analysis for analysis in plan.further if analysis.role == SENSITIVITY]
+    terms = {analysis.name: _terms_of(analysis.model) for analysis in analyses}
+    check_as_planned(study, terms)
+    keys = _label_keys(plan)
+    labels = keys.resolved(study.labels)
+    keys.resolved(study.phrases, "phrases")
+    withheld = [] if study.keep_levels else list(Identifiers.of([one.model for one in analyses]).nameable)
     # A trial's table is of what came before the treatment.
     later = {model.study.mediator for model in models} if study.design == "trial" and not study.table1 else set()
     described = table_one(sample, study, [name for name in sample.described if name not in later], models[0].design)
     described = _with_subgroups(described, plan)
-    observed = observe(study, _rows_by_analysis(plan)) if study.tables or study.figures else {}
+    if not study.keep_levels and not (study.table1 and study.table1.variables):
+        described = Identifiers.of(fitted).out_of_table(described)
+    observed = observe(study, _rows_by_analysis(analyses, study)) if study.tables or study.figures else {}
     ranking = [models[place] for place in plan.on_main_rows]
     unranked = _why_unranked(ranking) if len(ranking) > 1 else None
     splitter = shared_splitter(ranking) if len(ranking) > 1 and not unranked else None
-    wording = [finding_labels(planned.main.model, labels, phrases, study) for planned in every]
-    # Rows that the main model lost may not be lost to a model that has its own.
-    lost = names[0] if len(plan.on_main_rows) < len(models) else None
-    remarks = [
-        Remarks([finding], wording[0], lost if finding.code in OF_LOST_ROWS else None)
-        for finding in sample.history.findings
-    ]
-    of_further, records, ranked, estimates = [], [], [], {}
-    varied = SensitivityRecord()
-    written = [*study.each_model(), *study.each_outcome()]
-    for place, (planned, words) in enumerate(zip(every, wording, strict=True)):
-        analysis, design = planned.main, planned.main.model.design
-        is_outcome, on_main_rows = place >= len(models), place in plan.on_main_rows
-        heading = analysis.heading if len(models) > 1 or is_outcome else None
-        named = workers.of_model(analysis.name) if len(every) > 1 else workers
-        with under(heading) if not on_main_rows and heading else nullcontext():
-            run = ModelRun(planned, 0 if is_outcome else place, words, named, splitter if on_main_rows else None)
-        with under(heading) if heading else nullcontext():
-            ask_about_spread(run.main.outcomes, written[place])
-        with under(heading) if not on_main_rows and heading else nullcontext():
-            record, findings = run.results()
-        records.append(record)
-        estimates[analysis.name] = run.main.outcomes
-        if on_main_rows:
-            remarks += [Remarks(design.findings, words), Remarks(findings, words, heading)]
-            ranked += [(analysis.name, run.problem, run.held_out)] if splitter else []
-        else:
-            record.data = provenance(design.sample, sample.table.digest())
-            of_rows = [*design.sample.history.findings, *design.findings]
-            of_further.append(Remarks(of_rows, words, heading, further=True))
-            remarks.append(Remarks(findings, words, heading))
-        of_further += [_within(heading, note) for note in run.unfitted]
-        of_further += [_within(heading if is_outcome else None, note) for note in run.inquiry.further]
-        varied = varied if place else run.inquiry.record(SensitivityRecord)
-    remarks += [Remarks([unranked] if unranked else [], wording[0]), *of_further]
-    fitted = [planned.main.model for planned in every]
-    variations = [analysis.model for analysis in plan.further if analysis.role == SENSITIVITY]
-    withheld = () if models[0].study.keep_levels else Identifiers.of([*fitted, *variations]).nameable
+
+    runs = [_run_of(plan, place, workers, splitter, memory, withheld) for place in range(len(every))]
+    accounts = [_account_of(plan, place, run) for place, run in enumerate(runs)]
+    comparison = _ranked([runs[place] for place in plan.on_main_rows], memory) if splitter else []
+
+    records = [account.record for account in accounts]
+    for place, record in enumerate(records):
+        if place not in plan.on_main_rows:
+            record.data = provenance(fitted[place].design.sample, sample.table.digest())
     tables = [model.design.sample.table for model in (*fitted, *(analysis.model for analysis in plan.further))]
     results = Results(
         format=RESULTS_FORMAT,
-        findings=tell(remarks, names, withheld, {outcome.main.heading: outcome.main.name for outcome in plan.outcomes}),
+        findings=[],
         models=records[: len(models)],
         outcomes=outcome_estimates(records[0], records[len(models) :], study),
         outcome_models=records[len(models) :],
-        comparison=rank_models(*zip(*ranked, strict=True)) if ranked else [],
-        **vars(varied),
-        study=portable(as_written),
+        comparison=comparison,
+        **vars(accounts[0].others[SensitivityRecord]),
+        study={},
         data=provenance(sample, sample.table.digest()),
-        labels=dict(ChainMap(labels, *(table.labels for table in tables))),
-        phrases=phrases,
+        labels=dict(ChainMap(*(table.labels for table in tables))),
         table1=described,
         observed=observed,
-        authored=authored,
+        authored=Authored(text=None, templates={}),
         versions=library_versions(),
     )
-    if not models[0].study.keep_levels:
-        _withhold_identifiers(results, fitted)
     if STYLES[study.style].descriptives:
         columns = [name for name in sample.described if name not in withheld][:MOST_VARIABLES]
         results.observed |= descriptives(study, ObservedRows.of(models[0], study), columns)
     if STYLES[study.style].describes_cells:
-        results.observed |= cell_descriptives(study, [models[place] for place in plan.on_main_rows])
-    return StudyResults(results, estimates)
+        results.observed |= cell_descriptives(study, ranking)
+    shown = {variable.name for variable in described.variables if variable.levels}
+    for design in (model.design for model in fitted):
+        shown |= {*design.encoding.factors, *(outcome.name for outcome in design.outcomes)}
+    facts = Unworded(
+        results=results,
+        asides=[(place, aside.without_cells(withheld)) for place, aside in _asides(plan, accounts, unranked)],
+        contexts=[context_of(model, labels, study) for model in fitted],
+        outcomes={outcome.main.heading: outcome.main.name for outcome in plan.outcomes},
+        withheld=withheld,
+        keys=keys.with_levels_of(shown.difference(withheld), [*study.labels, *study.phrases]),
+        terms=terms,
+    )
+    return facts, {run.planned.main.name: run.estimates for run in runs if run.estimates}
+
+
+def _heading(plan: Plan, place: int) -> str | None:
+    """What a model's messages stand under."""
+    every = [*plan.planned, *plan.outcomes]
+    return every[place].main.heading if place or len(plan.planned) > 1 else None
+
+
+def _run_of(
+    plan: Plan, place: int, workers: Workers, splitter: Splitter | None, memory: Memory | None, withheld: Sequence[str]
+) -> ModelRun:
+    every, heading, on_main_rows = [*plan.planned, *plan.outcomes], _heading(plan, place), place in plan.on_main_rows
+    written = [*plan.study.each_model(), *plan.study.each_outcome()][place]
+
+    def vet(outcomes: Sequence[Estimates]) -> None:
+        with under(heading) if heading and on_main_rows else nullcontext():
+            ask_about_spread(outcomes, written)
+
+    return ModelRun(
+        planned=every[place],
+        place=place if place < len(plan.planned) else 0,
+        workers=workers.of_model(every[place].main.name) if len(every) > 1 else workers,
+        splitter=splitter if on_main_rows else None,
+        memory=memory,
+        withheld=withheld,
+        vet=vet,
+        written=written,
+    )
+
+
+def _account_of(plan: Plan, place: int, run: ModelRun) -> Account:
+    """It depends on no other model's."""
+    heading = _heading(plan, place)
+    with under(heading) if heading and place not in plan.on_main_rows else nullcontext():
+        return run.account()
+
+
+def _ranked(runs: Sequence[ModelRun], memory: Memory | None) -> list[RankedModel]:
+    names = [run.planned.main.name for run in runs]
+    return remembered(
+        memory,
+        lambda: fingerprint(names, [run.key for run in runs]),
+        lambda: rank_models(names, [run.problem for run in runs], [run.held_out for run in runs]),
+    )
+
+
+def _asides(plan: Plan, accounts: Sequence[Account], unranked: Finding | None) -> list[tuple[int, Aside]]:
+    """In the order of their telling, each with the place of its model."""
+    # Rows that the main model lost may not be lost to a model that has its own.
+    lost = plan.planned[0].main.name if len(plan.on_main_rows) < len(plan.planned) else None
+    findings = plan.models[0].design.sample.history.findings
+    first = [(0, Aside([finding], lost if finding.code in OF_LOST_ROWS else None)) for finding in findings]
+    further = []
+    for place, (planned, account) in enumerate(zip([*plan.planned, *plan.outcomes], accounts, strict=True)):
+        design, heading = planned.main.model.design, _heading(plan, place)
+        if place in plan.on_main_rows:
+            first.append((place, Aside(design.findings)))
+        else:
+            further.append((place, Aside([*design.sample.history.findings, *design.findings], heading, further=True)))
+        first.append((place, replace(account.own, heading=heading)))
+        further += [(place, replace(aside, within=heading)) for aside in account.unfitted]
+        within = heading if place >= len(plan.planned) else None
+        further += [(place, replace(aside, within=within)) for aside in account.further]
+    return [*first, (0, Aside([unranked] if unranked else [])), *further]
+
+
+def _terms_of(model: Specification) -> ModelTerms:
+    return ModelTerms.stored(model.design.encoding.to_dict(), (effect.columns for effect in model.design.absorbed))
 
 
 def _with_subgroups(table: TableOne, plan: Plan) -> TableOne:
@@ -155,17 +215,15 @@ def _with_subgroups(table: TableOne, plan: Plan) -> TableOne:
     return table.model_copy(update={"variables": variables})
 
 
-def _rows_by_analysis(plan: Plan) -> dict[str | None, ObservedRows]:
-    analyses = [planned.main for planned in (*plan.planned, *plan.outcomes)]
-    analyses += [analysis for analysis in plan.further if analysis.role == SENSITIVITY]
+def _rows_by_analysis(analyses: Sequence[Analysis], study: Study) -> dict[str | None, ObservedRows]:
     rows: dict[str | None, ObservedRows] = {
-        analysis.name: ObservedRows.of(analysis.model, plan.study) for analysis in analyses
+        analysis.name: ObservedRows.of(analysis.model, study) for analysis in analyses
     }
     return rows | {None: rows[analyses[0].name]}
 
 
-def _words(plan: Plan) -> tuple[dict[str, str], dict[str, str]]:
-    """The labels and the phrases. They may also name what only a further analysis has."""
+def _label_keys(plan: Plan) -> LabelKeys:
+    """They may also name what only a further analysis has."""
     designs = [planned.main.model.design for planned in (*plan.planned, *plan.outcomes)]
     others = [
         name
@@ -173,20 +231,7 @@ def _words(plan: Plan) -> tuple[dict[str, str], dict[str, str]]:
         for name in (*design.sample.columns, *design.encoding.factors, *(outcome.name for outcome in design.outcomes))
     ]
     others += plan.study.validation.subgroups if plan.study.validation else []
-    labels = resolve_labels(designs, plan.study.labels, others=others)
-    return labels, resolve_labels(designs, plan.study.phrases, "phrases", others)
-
-
-def _within(heading: str | None, remarks: Remarks) -> Remarks:
-    return replace(remarks, heading=f"{heading}: {remarks.heading}") if heading else remarks
-
-
-def _withhold_identifiers(results: Results, models: Sequence[Specification]) -> None:
-    study = models[0].study
-    if not (study.table1 and study.table1.variables):
-        results.table1 = Identifiers.of(models).out_of_table(results.table1)
-    for record, model in zip(results.fitted, models, strict=True):
-        record.stored = Identifiers.of([model]).out_of_model(record.stored, model.design)
+    return LabelKeys.of(designs[0].sample, designs, others)
 
 
 def _why_unranked(models: Sequence[Specification]) -> Finding | None:

@@ -72,6 +72,19 @@ class Tally:
     p_values: int = 0
     largest: float = 0.0
 
+    @classmethod
+    def of_all(cls, tallies: Sequence[Self]) -> Self:
+        """statsmodels is named only if it made every comparison."""
+        first, counts = tallies[0], ("reported", "estimates", "errors", "limits", "p_values")
+        checkers = {tally.by for tally in tallies if tally.estimates or tally.limits or tally.largest} or {first.by}
+        return cls(
+            confidence=first.confidence,
+            tolerance=first.tolerance,
+            by=checkers.pop() if len(checkers) == 1 else "statreport",
+            largest=max(tally.largest for tally in tallies),
+            **{name: sum(getattr(tally, name) for tally in tallies) for name in counts},
+        )
+
     def note(self, gap: float | Array) -> None:
         self.largest = max(self.largest, float(np.nan_to_num(np.abs(gap), nan=np.inf, posinf=np.inf).max(initial=0)))
 

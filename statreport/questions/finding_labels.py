@@ -8,34 +8,31 @@ from statreport.data.formula.terms import parse_formula
 from statreport.data.samples.people import counts_units
 from statreport.estimates.specification import Specification
 from statreport.families.choice import FAMILIES
+from statreport.findings.asides import FindingContext
 from statreport.findings.naming import Circumstances, Labels
 from statreport.questions.contrasts.asked_contrasts import name_in
 from statreport.questions.joint_tests.hypotheses import TermLookup
 from statreport.results.capabilities import Capability
 from statreport.study.options import Study
 from statreport.study.user_input import accepts
-from statreport.text.vocabulary import VOCABULARIES
 
 
-def finding_labels(
-    model: Specification, labels: Mapping[str, str], phrases: Mapping[str, str], whole: Study | None = None
-) -> Labels:
-    """`labels` and `phrases` are the study's, resolved. The file's own labels stand in where it gives none.
+def finding_labels(model: Specification, labels: Mapping[str, str], phrases: Mapping[str, str]) -> Labels:
+    """Of a model by itself. `labels` and `phrases` are its study's, resolved."""
+    return context_of(model, labels).labels(model.study, labels, phrases)
 
-    `whole` is the study that the model is one of.
-    """
+
+def context_of(model: Specification, labels: Mapping[str, str], whole: Study | None = None) -> FindingContext:
+    """`whole` is the study that the model is one of."""
     design = model.design
     study = model.study
     offers = model.family.measure.offers
     has_event = Capability.CLASS_PROBABILITIES not in offers
     trials = design.sample.trials is not None
     intervals = any(outcome.times is not None and len(outcome.times) == 2 for outcome in design.outcomes)
-    row_is_a_unit = not (trials or intervals or study.weight_type == "frequency")
+    counts = study.weight_type == "frequency"
     whole = whole or study
-    unit = study.unit if counts_units(design.sample, whole, labels) else None
     circumstances = Circumstances(
-        units="intervals" if intervals else unit or ("trials" if trials else whole.row_unit or "observations"),
-        rows=unit if unit and row_is_a_unit else "rows",
         matched=Capability.MATCHED_SETS in offers,
         events={outcome.name: outcome.event if has_event else None for outcome in design.outcomes},
         categories=frozenset(design.categories),
@@ -45,7 +42,12 @@ def finding_labels(
         against_imputing=None if trials else _against_imputing(whole),
         has_cox_model=any(map(_is_cause_specific, whole.each_model())),
     )
-    return Labels({**design.sample.table.labels, **labels}, phrases, circumstances, VOCABULARIES[study.style])
+    return FindingContext(
+        file_labels=dict(design.sample.table.labels),
+        circumstances=circumstances,
+        counts_units=counts_units(design.sample, whole, labels),
+        rows_are="intervals" if intervals else "trials" if trials else "counts" if counts else "cases",
+    )
 
 
 def _is_cause_specific(model: Study) -> bool:
@@ -60,7 +62,9 @@ def _open_penalties(model: Specification, whole: Study) -> frozenset[str]:
     is_main = whole.each_model()[0].formula == model.study.formula
     if is_main and any(parse_formula(entry.get("formula") or "y ~ 1").absorbed for entry in _entries(whole)):
         return frozenset()
-    study = whole if is_main else model.study.changed(subgroups=[], sensitivity=[])
+    study = (
+        whole if is_main else model.study.changed(subgroups=[], sensitivity=[], tables=[], figures=[], row_unit=None)
+    )
     return frozenset(penalty for penalty in ("ridge", "firth") if accepts(study, penalty=penalty))
 
 

@@ -14,8 +14,8 @@ from statreport.estimates.draws import Refits, Statistic
 from statreport.estimates.estimates import Estimates, Intervals
 from statreport.estimates.likelihood.tuned import HeldOut
 from statreport.estimates.specification import Specification
-from statreport.findings.finding import Finding, Labels
-from statreport.findings.telling import Remarks
+from statreport.findings.asides import Aside
+from statreport.findings.finding import Finding
 from statreport.questions.analyses import Analysed, Analysis, Role
 from statreport.results.capabilities import Capability
 from statreport.results.measure import Measure
@@ -53,7 +53,6 @@ class Inquiry:
     place: int
     """Among the study's models."""
     main: Analysed
-    labels: Labels
     refit: Refitting
     fit: Callable[[Specification], Sequence[Estimates]]
     """For a model of other data, which is no analysis of the study's own."""
@@ -66,11 +65,11 @@ class Inquiry:
     tallies: Mapping[str, Tally]
     """Where the cross-check's comparisons of each kind of record are counted."""
     validation_rows: Design | None = None
-    """Set once the model has been judged on them."""
     records: dict[type[Record], Record] = field(default_factory=dict)
     findings: list[tuple[Estimates, Finding]] = field(default_factory=list)
-    further: list[Remarks] = field(default_factory=list)
+    further: list[Aside] = field(default_factory=list)
     """The findings of other analyses."""
+    unfitted: list[Aside] = field(default_factory=list)
 
     @property
     def outcomes(self) -> Sequence[Estimates]:
@@ -96,6 +95,11 @@ class Question(ABC):
     needs: ClassVar[frozenset[Capability]] = frozenset()
     options: ClassVar[tuple[str, ...]] = ()
     """Those that ask for it. A model that has one of them, and lacks what the question needs, is refused."""
+    apart: ClassVar[bool] = False
+    """Whether it only reads the others' records, and has no statistics or checks. It is then answered after them, and
+    its answer is kept by itself."""
+    each: ClassVar[Role | None] = None
+    """Of one that stands apart: it is answered for each analysis of this role, and the records' lists are joined."""
 
     def __init__(self, source: StudyInputs) -> None:
         """A subclass refuses here what it can before any value is imputed."""
@@ -104,6 +108,17 @@ class Question(ABC):
     def plan(self, models: Sequence[Specification], place: int) -> Iterable[Analysis]:
         """The further analyses that it wants for the model at that place. Nothing has been fitted yet."""
         return ()
+
+    def depends_on(self, analysis: Analysis, place: int) -> object:
+        """All that its answer takes from the study's other models, entries or words, or from other data.
+
+        An earlier run's answer is reused if this, the analysis and the study's other options are the same.
+        """
+        return None
+
+    def prepare(self, inquiry: Inquiry) -> None:
+        """Gives the inquiry what other questions need, even if this one's answer is reused."""
+        return
 
     def statistics(self, estimates: Estimates, known: Intervals) -> Sequence[Statistic]:
         """What the bootstrap is to work out for it in every resample."""

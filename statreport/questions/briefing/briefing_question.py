@@ -44,6 +44,7 @@ FEWEST_LEFT_OUT = 10
 class BriefingQuestion(Question):
     record = BriefingRecord
     section = "summary"
+    apart = True
 
     def __init__(self, source: StudyInputs) -> None:
         super().__init__(source)
@@ -69,6 +70,9 @@ class BriefingQuestion(Question):
             if name != main.design.exposure and name not in main.design.outcomes[0].columns:
                 self.segments[name] = main.design
         return ()
+
+    def depends_on(self, analysis: Analysis, place: int) -> object:
+        return self.wanted and not place and (self.segments, self.recorded)
 
     def answer(self, inquiry: Inquiry) -> BriefingRecord:
         if not self.wanted or inquiry.place:

@@ -34,6 +34,7 @@ MOST_MEANS = 12
 class StatisticsQuestion(Question):
     record = StatisticsRecord
     section = "estimates"
+    apart = True
     needs = frozenset({Capability.STANDARD_ERRORS})
 
     def __init__(self, source: StudyInputs) -> None:
@@ -49,6 +50,9 @@ class StatisticsQuestion(Question):
             if _is_nested(earlier, model):
                 self._steps.append((model, _terms(earlier)))
         return ()
+
+    def depends_on(self, analysis: Analysis, place: int) -> object:
+        return self._wanted, [earlier for model, earlier in self._steps if model.design is analysis.model.design]
 
     def answer(self, inquiry: Inquiry) -> StatisticsRecord:
         record = StatisticsRecord()

@@ -16,7 +16,7 @@ from statreport.estimates.draws import IntervalRule, Statistic
 from statreport.estimates.estimates import Estimates
 from statreport.estimates.propagation import widening
 from statreport.estimates.specification import Specification
-from statreport.findings.telling import Remarks
+from statreport.findings.asides import Aside
 from statreport.questions.analyses import Analysed, Analysis, Role
 from statreport.questions.mediation.mediation_checks import check_mediation
 from statreport.questions.mediation.mediator_model import mediator_model
@@ -79,9 +79,7 @@ class MediationQuestion(Question):
     def answer(self, inquiry: Inquiry) -> MediationRecord:
         if (analysed := self._path(inquiry)) is None:
             return MediationRecord()
-        inquiry.further.append(
-            Remarks(analysed.fit_findings(), inquiry.labels, analysed.analysis.heading, further=True)
-        )
+        inquiry.further.append(Aside(analysed.fit_findings(), analysed.analysis.heading, further=True))
         record = mediation_of(inquiry.outcomes[0], analysed)
         if not inquiry.outcomes[0].family.link.curved and inquiry.outcomes[0].study.show_intervals != "bootstrap":
             _share_intervals(record, inquiry.record(CoefficientsRecord).effects)

@@ -41,6 +41,9 @@ class RandomQuestion(Question):
                 self._simpler.append((model.design, earlier))
         return ()
 
+    def depends_on(self, analysis: Analysis, place: int) -> object:
+        return [(model, model.study.name) for larger, model in self._simpler if larger is analysis.model.design]
+
     def answer(self, inquiry: Inquiry) -> RandomRecord:
         first = inquiry.outcomes[0]
         for estimates in inquiry.outcomes:

@@ -1,7 +1,6 @@
 """Sensitivity analyses: the exposure's estimate under each change, on that analysis's own rows."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 
 from statreport.data.drawing.study_sample import draw_sample
 from statreport.data.variables.names import resolve_name
@@ -11,12 +10,12 @@ from statreport.estimates.specification import Specification
 from statreport.families.choice import reads_classes
 from statreport.findings.about_rows import IncompleteRows
 from statreport.findings.about_sensitivity import NothingExcluded
-from statreport.findings.telling import Remarks
+from statreport.findings.asides import Aside
 from statreport.questions.adoption.further_analyses import of_variation
 from statreport.questions.analyses import Analysed, Analysis, Role, under, with_baseline_of
 from statreport.questions.checking.verdicts import disagreement
 from statreport.questions.coefficients.complete_rows import complete_rows, on_complete_rows
-from statreport.questions.finding_labels import finding_labels
+from statreport.questions.finding_labels import context_of
 from statreport.questions.mixed.random_question import random_record
 from statreport.questions.question import Inquiry, Question, StudyInputs
 from statreport.questions.reported_values import level_of, naming, ratio_of
@@ -33,6 +32,8 @@ SENSITIVITY = Role("Sensitivity analyses", "Sensitivity analysis “{}”", aske
 class SensitivityQuestion(Question):
     record = SensitivityRecord
     section = "sensitivity"
+    apart = True
+    each = SENSITIVITY
 
     def __init__(self, source: StudyInputs) -> None:
         """Imputation is slow, so where there is any, each entry's columns and rules are tried before it."""
@@ -57,13 +58,18 @@ class SensitivityQuestion(Question):
                 effects = plan_exposure(model.design, main.design)
             yield Analysis(SENSITIVITY, entry["name"], model, effects)
 
+    def depends_on(self, analysis: Analysis, place: int) -> object:
+        return self._changes(analysis)
+
+    def _changes(self, analysis: Analysis) -> list[str]:
+        study = self.source.study
+        return study.changes_of(next(entry for entry in study.sensitivity if entry["name"] == analysis.name))
+
     def answer(self, inquiry: Inquiry) -> SensitivityRecord:
         record = SensitivityRecord()
-        study = self.source.study
-        entries = iter(study.sensitivity)
 
         def read(analysed: Analysed) -> None:
-            analysis, changes = analysed.analysis, study.changes_of(next(entries))
+            analysis, changes = analysed.analysis, self._changes(analysed.analysis)
             model = analysed.description()
             model.crosscheck = analysed.checked.of_further_analysis(analysis.effects.extra)
             design = analysis.model.design
@@ -87,12 +93,8 @@ class SensitivityQuestion(Question):
                 findings = [told for told in findings if not isinstance(told, IncompleteRows) or told.imputing]
             if changes == ["exclude"] and model.n == inquiry.record(FittedModel).n:
                 findings.append(NothingExcluded())
-            # Its advice is for its own entry, whose options may rule out what the study's allow.
-            whole, entry = inquiry.labels.model, finding_labels(analysis.model, {}, {}).model
-            against_imputing = whole.against_imputing if entry.against_imputing is not None else None
-            able = replace(whole, penalties=whole.penalties & entry.penalties, against_imputing=against_imputing)
-            labels = replace(inquiry.labels, model=able)
-            inquiry.further.append(Remarks(findings, labels, analysis.heading, further=True))
+            own = context_of(analysis.model, {}).circumstances
+            inquiry.further.append(Aside(findings, analysis.heading, further=True, own=own))
 
         inquiry.refit(SENSITIVITY, read)
         return record

@@ -1,7 +1,6 @@
 """Subgroup analyses: for each in turn, the model with its main effect and its interaction with the exposure."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -17,7 +16,7 @@ from statreport.estimates.occasions import Occasions
 from statreport.estimates.specification import Specification
 from statreport.estimates.term_tests import contrast_test, term_tests
 from statreport.families.choice import reads_classes
-from statreport.findings.telling import Remarks
+from statreport.findings.asides import Aside
 from statreport.questions.adoption.further_analyses import in_subgroups
 from statreport.questions.analyses import Analysed, Analysis, Role, under, with_baseline_of
 from statreport.questions.checking.verdicts import disagreement
@@ -41,6 +40,8 @@ ABOUT_THE_MAIN_EFFECT = ("collinear", "absorbed-predictor", "constant-within-set
 class SubgroupQuestion(Question):
     record = SubgroupsRecord
     section = "subgroups"
+    apart = True
+    each = SUBGROUP
 
     def __init__(self, source: StudyInputs) -> None:
         super().__init__(source)
@@ -79,7 +80,7 @@ class SubgroupQuestion(Question):
         untold = (*ABOUT_THE_MAIN_EFFECT, *["staggered-adoption"] * staggered)
 
         def read(analysed: Analysed) -> None:
-            analysis, labels = analysed.analysis, inquiry.labels
+            analysis = analysed.analysis
             rows = [row for pair in analysed.with_intervals() for row in _estimates(analysed, inquiry, *pair)]
             record.subgroups += in_subgroups(analysed, rows, inquiry.tallies["adoption"]) if staggered else rows
             verdict = analysed.checked.of_further_analysis(analysis.effects.extra)
@@ -91,9 +92,8 @@ class SubgroupQuestion(Question):
             summary.shared_score = list(analysis.model.study.shared_score)
             record.subgroup_analyses.append(summary)
             told = [finding for finding in analysed.findings() if finding.code not in untold]
-            within = replace(labels, model=replace(labels.model, subgroup=analysis.name))
-            heading = f"Subgroups by {labels.variable(analysis.name)}"
-            inquiry.further.append(Remarks([*disagreement(verdict), *told], within, heading, further=True))
+            findings, name = [*disagreement(verdict), *told], analysis.name
+            inquiry.further.append(Aside(findings, "Subgroups by {}", further=True, variable=name, subgroup=name))
 
         inquiry.refit(SUBGROUP, read)
         return record

@@ -21,7 +21,7 @@ from statreport.errors import StatReportError
 from statreport.estimates.specification import Specification
 from statreport.findings.about_rows import IncompleteRows
 from statreport.findings.about_validation import ValidatedOnItsOwnData
-from statreport.findings.telling import Remarks
+from statreport.findings.asides import Aside
 from statreport.questions.analyses import Analysis, provenance
 from statreport.questions.question import Inquiry, Question, StudyInputs
 from statreport.questions.survival.observed_curves import median_follow_up
@@ -95,11 +95,19 @@ class ValidationQuestion(Question):
             _ask_about_scales(model, formula, sample)
             _refuse_unusable_rows(model, self.designs[place])
 
+    def depends_on(self, analysis: Analysis, place: int) -> object:
+        if (design := self.designs.get(place)) is None:
+            return None
+        return design, provenance(design.sample, ""), design.sample.history.findings, self.subgroups
+
+    def prepare(self, inquiry: Inquiry) -> None:
+        inquiry.validation_rows = self.designs.get(inquiry.place)
+
     def answer(self, inquiry: Inquiry) -> ValidationRecord:
         record = ValidationRecord()
         cohorts: list[Cohort] = []
         if self.designs:
-            inquiry.validation_rows = design = self.designs[inquiry.place]
+            design = self.designs[inquiry.place]
             digest = design.sample.table.digest()
             if inquiry.place == 0:
                 inquiry.further.append(_remarks(inquiry, design, digest))
@@ -127,13 +135,13 @@ def _reading(study: Study, data: Data, sampled: Sample) -> Study:
     return study.changed(**dict.fromkeys(READING))
 
 
-def _remarks(inquiry: Inquiry, design: Design, digest: str) -> Remarks:
+def _remarks(inquiry: Inquiry, design: Design, digest: str) -> Aside:
     """The study's own file may hold other rows, which another select picks."""
     fitted = inquiry.outcomes[0].design.sample
     if digest == fitted.table.digest() and np.isin(design.sample.row_numbers, fitted.row_numbers).any():
-        return Remarks([ValidatedOnItsOwnData()], inquiry.labels)
+        return Aside([ValidatedOnItsOwnData()])
     told = [finding for finding in design.sample.history.findings if not isinstance(finding, IncompleteRows)]
-    return Remarks(told, inquiry.labels, "Validation data")
+    return Aside(told, "Validation data")
 
 
 def _refuse_groups(model: Specification) -> None:

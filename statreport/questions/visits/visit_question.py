@@ -14,7 +14,7 @@ from statreport.estimates.occasions import Occasions
 from statreport.estimates.specification import Specification
 from statreport.estimates.term_tests import term_tests
 from statreport.findings.about_visits import EffectAtBaseline
-from statreport.findings.telling import Remarks
+from statreport.findings.asides import Aside
 from statreport.questions.analyses import Analysed, Analysis, Role
 from statreport.questions.checking.average_checks import check_comparisons
 from statreport.questions.checking.verdicts import attempting, disagreement
@@ -57,8 +57,8 @@ class VisitQuestion(Question):
             if further := _occasions(analysed.analysis.model):
                 records.append(_record(inquiry, analysed, further, occasions))
                 verdict = analysed.checked.of_further_analysis(analysed.analysis.effects.extra)
-                heading = BY_VISIT.heading.format(inquiry.labels.variable(analysed.analysis.name))
-                inquiry.further.append(Remarks(disagreement(verdict), inquiry.labels, heading, further=True))
+                name = analysed.analysis.name
+                inquiry.further.append(Aside(disagreement(verdict), BY_VISIT.heading, further=True, variable=name))
 
         inquiry.refit(BY_VISIT, read)
         term = main.design.exposure
