@@ -17,7 +17,14 @@ from statreport.data.samples.random_terms import RandomTerm
 from statreport.data.samples.sample import Sample
 from statreport.data.values import Values, category
 from statreport.findings.finding import Finding
+from statreport.study.options import Study
+from statreport.study.wording import heeds_words
 from statreport.text.bands import in_numeric_order
+
+
+@heeds_words()
+def probes_at_one_sd(study: Study) -> bool:
+    return study.style == "apa"
 
 
 @dataclass(frozen=True)

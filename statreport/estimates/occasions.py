@@ -18,6 +18,7 @@ from statreport.data.values import kind_of, level_codes
 from statreport.estimates.comparisons import groups_of
 from statreport.study.options import Study
 from statreport.study.spellings import level_text
+from statreport.study.wording import heeds_words
 
 MOST_VISITS = 24
 MOST_CATEGORIES = 12
@@ -175,9 +176,13 @@ def possible_visits(design: Design, study: Study) -> Iterator[Visits]:
         yield sample.visits
         return
     for name in design.encoding.columns_needed if design.random else ():
-        called = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", f"{name} {study.labels.get(name, '')}").casefold()
-        if TIME.search(called) and len(pd.unique(sample.values(name))) <= MOST_VISITS:
+        if len(pd.unique(sample.values(name))) <= MOST_VISITS and _is_called_a_time(study, name):
             yield Visits.of(name, sample.columns[name], sample.values(name))
+
+
+@heeds_words()
+def _is_called_a_time(study: Study, name: str) -> bool:
+    return bool(TIME.search(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", f"{name} {study.labels.get(name, '')}").casefold()))
 
 
 def _people(design: Design, study: Study) -> Iterator[tuple[Array, Sequence[str]]]:

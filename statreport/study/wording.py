@@ -62,9 +62,9 @@ class Decider(Generic[Arguments, Decision]):
 
 
 class heeds_words:  # noqa: N801 (a decorator)
-    """For a module's function of a study's HEEDED options, and of texts or tuples of them that results may show.
+    """For a module's function of a study's HEEDED options, and of plain values that results may show.
 
-    Without `reaches_fits`, it only bears on what is worked out anew whenever the data are read.
+    Without `reaches_fits`, it bears only on a design, which is in its fit's key, or on what no fit depends on.
     """
 
     def __init__(self, *, reaches_fits: bool = True) -> None:

@@ -8,13 +8,13 @@ import pandas as pd
 from statreport.core.arrays import Array
 from statreport.data.answers import as_is_line, meant_as_is
 from statreport.data.design import Design
+from statreport.data.samples.people import people_among
 from statreport.data.values import kind_of, level_codes
 from statreport.errors import StatReportError
 from statreport.estimates.comparisons import groups_of
 from statreport.estimates.occasions import possible_visits
 from statreport.estimates.specification import Specification
 from statreport.study.options import Study
-from statreport.study.unit_names import column_of_people
 
 CROSSOVER = 0.75
 """The share of people in several arms from which that is the design."""
@@ -28,7 +28,7 @@ def ask_about_shared_identifiers(model: Specification) -> None:
         return
     columns = [*study.cluster_columns, *(term.group for term in design.random if len(term.grouping.columns) == 1)]
     named = study.changed(unit=study.unit or "participants")
-    name = column_of_people(named, columns, {**design.sample.table.labels, **study.labels})
+    name = people_among(design.sample, named, columns, study.labels)
     if name is None or name not in design.sample.columns or meant_as_is(study, name):
         return
     person = level_codes(design.sample.values(name))

@@ -25,6 +25,7 @@ from statreport.results.observed_records import Measured, Population
 from statreport.sampling import sampling_of
 from statreport.sampling.scheme import Sampling
 from statreport.study.options import Study
+from statreport.study.wording import heeds_words
 
 FEWEST_NAMES = 5
 """Fewer distinct values than this are a category's, however few the rows."""
@@ -75,8 +76,7 @@ class ObservedRows:
 
     def population(self) -> Population:
         sample, study = self.sample, self.study
-        rows = "trials" if sample.trials else study.row_unit or "observations"
-        unit = (study.unit if self._person is None else None) or rows
+        unit = _unit_of_rows(study, bool(sample.trials), self._person is None)
         intervals = self.design and any(outcome.entry_name for outcome in self.design.outcomes)
         clusters = None if sample.clusters is None else self.held_by
         return Population(
@@ -190,3 +190,8 @@ class ObservedRows:
             raise StatReportError(f"{name} has one value in the analysed rows. Leave it out of {option}.")
         sd = deviation * np.sqrt(n / (n - 1))
         return Measured(name=name, level=level, coded=coded, n=n, mean=mean, sd=sd), values
+
+
+@heeds_words(reaches_fits=False)
+def _unit_of_rows(study: Study, trials: bool, one_each: bool) -> str:
+    return (study.unit if one_each else None) or ("trials" if trials else study.row_unit or "observations")

@@ -10,7 +10,7 @@ import pandas as pd
 
 from statreport import limits
 from statreport.data.answers import as_is_line, meant_as_is
-from statreport.data.design import Design
+from statreport.data.design import Design, probes_at_one_sd
 from statreport.data.designs.companions import read_offset, read_strata, read_times
 from statreport.data.designs.shown_values import read_shown_values, value_like
 from statreport.data.doubts import column_checks
@@ -32,6 +32,7 @@ from statreport.findings.finding import Finding, Labels
 from statreport.findings.remedies import in_formula
 from statreport.study.options import Study
 from statreport.study.user_input import accepts
+from statreport.study.wording import heeds_words
 
 CONTROL_ARMS = [
     re.compile(rf"(\d+[ _.-]+)?({words})([ _-](arm|group|alone|only))?", re.IGNORECASE)
@@ -78,7 +79,8 @@ class DesignBuilder:
         self.scope = Scope(self._column, {**cuts, **(state or {})}, sample.weights, sample.aliases)
         self.references = formula.references | self._by_predictor(study.reference, "reference")
         if study.design == "trial" and (arms := study.exposure) in self.categories and arms not in study.levels:
-            self.references = self._control_arm(arms or "") | self.references
+            levels = tuple(self.categories[arms or ""].categories)
+            self.references = _control_arm(study, arms or "", levels) | self.references
         self.increments = self._by_predictor(study.per, "per")
         self.times = read_times(formula.times, self.scope, sample)
         self.offset = read_offset(formula.offsets, self.scope, sample)
@@ -86,16 +88,6 @@ class DesignBuilder:
 
     def _column(self, name: str) -> Values:
         return self.categories[name] if name in self.categories else self.sample.values(name)
-
-    def _control_arm(self, name: str) -> dict[str, str]:
-        """As a reference, if just one arm is called so in the data or by its label. A placebo comes before others."""
-        levels = list(self.categories[name].categories)
-        for pattern in CONTROL_ARMS:
-            called = {level: self.study.labels.get(f"{name}={level}", level) for level in levels}
-            found = [level for level in levels if pattern.fullmatch(level) or pattern.fullmatch(called[level])]
-            if found:
-                return {name: found[0]} if len(found) == 1 and found[0] != levels[0] else {}
-        return {}
 
     def _by_predictor(self, given: Mapping[str, Any], option: str) -> dict[str, Any]:
         return {resolve_name(key, self.known, option, "a predictor in the formula"): v for key, v in given.items()}
@@ -133,25 +125,23 @@ class DesignBuilder:
         return replace(
             design,
             shown_values=read_shown_values(design, self._by_predictor(self.study.at, "at")),
-            probes_at_one_sd=self.study.style == "apa",
+            probes_at_one_sd=probes_at_one_sd.decide(self.study),
             exposure=self._exposure(design),
             chosen_references=self._chosen_references(design),
         )
 
     def _named_factors(self, encoding: Encoding) -> frozenset[str]:
-        """A label counts only if the factor's columns have none, since it also serves the table of coefficients."""
         study = self.study
         calls = {name: factor.node.names() for name, factor in encoding.factors.items() if name not in self.columns}
-        labelled = (
-            [name for name in among(study.labels, calls) if not among(study.labels, calls[name])] if calls else []
-        )
-        keys = [study.exposure or "", *study.per, *study.reference, *study.at, *study.phrases, *labelled]
-        return among(keys, calls)
+        worded = [
+            name for name, columns in calls.items() if _is_named_by_words(study, name, tuple(columns), tuple(calls))
+        ]
+        return among([study.exposure or "", *study.per, *study.reference, *study.at, *worded], calls)
 
     def _natural_logs(self, encoding: Encoding) -> frozenset[str]:
         calls = {name: factor.node.parts for name, factor in encoding.factors.items() if factor.node.calls("log")}
         logs = [name for name, parts in calls.items() if [part.kind for part in parts] == ["name"]]
-        return frozenset(logs) - among([*self.study.labels, *self.study.phrases], logs)
+        return frozenset(logs) - (_with_words(self.study, tuple(logs)) if logs else frozenset())
 
     def encode(self, terms: Sequence[Sequence[str]]) -> Encoding:
         """The coding of any list of terms made of the formula's factors, less those with a constant factor."""
@@ -422,3 +412,27 @@ class DesignBuilder:
         if name in self.columns:
             raise StatReportError(f"The exposure {name} is constant in the analysed rows. Use rows in which it varies.")
         return None
+
+
+@heeds_words()
+def _control_arm(study: Study, name: str, levels: tuple[str, ...]) -> dict[str, str]:
+    """As a reference, if just one arm is called so in the data or by its label. A placebo comes before others."""
+    called = {level: study.labels.get(f"{name}={level}", level) for level in levels}
+    for pattern in CONTROL_ARMS:
+        found = [level for level in levels if pattern.fullmatch(level) or pattern.fullmatch(called[level])]
+        if found:
+            return {name: found[0]} if len(found) == 1 and found[0] != levels[0] else {}
+    return {}
+
+
+@heeds_words(reaches_fits=False)
+def _is_named_by_words(study: Study, name: str, columns: tuple[str, ...], calls: tuple[str, ...]) -> bool:
+    """A label counts only if the factor's columns have none, since it also serves the table of coefficients."""
+    return (
+        name in among(study.phrases, calls) or name in among(study.labels, calls) and not among(study.labels, columns)
+    )
+
+
+@heeds_words(reaches_fits=False)
+def _with_words(study: Study, factors: tuple[str, ...]) -> frozenset[str]:
+    return among([*study.labels, *study.phrases], factors)

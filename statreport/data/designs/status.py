@@ -19,6 +19,8 @@ from statreport.data.values import as_category, kind_of, number_or_none, spelt_n
 from statreport.errors import StatReportError, counted, listed, quoted
 from statreport.findings.remedies import in_formula, setting
 from statreport.study.formula_syntax import Node, parse_expression
+from statreport.study.options import Study
+from statreport.study.wording import heeds_words
 
 NONE = "none"
 """As the option competing: every row without the event is censored."""
@@ -47,10 +49,16 @@ def _is_censoring_flag(name: str) -> bool:
     return bool(_CENSORING_NAME.search(_words(name)))
 
 
-def _says_censored(response: Response, column: str, level: str) -> bool:
+@heeds_words()
+def _says_censored(study: Study, column: str, level: str) -> bool:
     """Whether a level is called censoring, in its own words or in the study's label for it."""
-    words = _words(response.study.labels.get(f"{column}={level}", level))
+    words = _words(study.labels.get(f"{column}={level}", level))
     return bool(_CENSORING_VALUE.search(words)) and not _DEATH.search(words)
+
+
+@heeds_words()
+def _is_labelled_censored(study: Study, column: str, level: str) -> bool:
+    return f"{column}={level}" in study.labels and _says_censored(study, column, level)
 
 
 def _code(response: Response, column: str, level: str) -> str:
@@ -81,7 +89,7 @@ def with_plain_event(response: Response) -> Response:
         return response
     meanings = list(map(spelt_number, response.order))
     censoring = [
-        _says_censored(response, name, level) and (meaning is None or f"{name}={level}" in study.labels)
+        _says_censored(study, name, level) if meaning is None else _is_labelled_censored(study, name, level)
         for level, meaning in zip(response.order, meanings, strict=True)
     ]
     if meant_as_is(study, name):
@@ -164,7 +172,7 @@ def _without_event(response: Response) -> Array:
 
 def _censoring_levels(response: Response, column: str, levels: Sequence[str]) -> list[str]:
     """The levels that are called censoring; or failing that the code 0, unless it is called a death."""
-    called = [level for level in levels if _says_censored(response, column, level)]
+    called = [level for level in levels if _says_censored(response.study, column, level)]
     zero = [level for level in levels if number_or_none(_code(response, column, level)) == 0]
     return list(dict.fromkeys(called + [level for level in zero if not _DEATH.search(_words(level))]))
 

@@ -15,7 +15,9 @@ from statreport.errors import StatReportError, quoted
 from statreport.findings.about_columns import DurationsAsDays
 from statreport.findings.cells import USUAL_CENTURY, TimesOfDay, TwoDigitYears
 from statreport.findings.remedies import as_categories, in_formula, setting_for
+from statreport.study.options import Study
 from statreport.study.spellings import level_text
+from statreport.study.wording import heeds_words
 from statreport.text.label_units import split_unit
 
 SAMPLE = 1000
@@ -183,14 +185,17 @@ def read_durations(entries: Entries) -> Array:
     could_be_clock = days.max() < 1 and "day" not in durations[0]
     entries.findings.append((TimesOfDay if could_be_clock else DurationsAsDays)(column=column))
     if entries.fitted:
-        given = next((label for key, label in entries.study.labels.items() if fold(key) == fold(column)), None)
-        labels[column] = _label_in_days(column, labels.get(column), given)
+        labels[column] = _label_in_days(column, labels.get(column), _labelled_unit(entries.study, column))
     return entries.spread(days)
 
 
-def _label_in_days(column: str, from_file: str | None, given: str | None) -> str:
+@heeds_words(reaches_fits=False)
+def _labelled_unit(study: Study, column: str) -> str:
+    return split_unit(next((label for key, label in study.labels.items() if fold(key) == fold(column)), ""))[1]
+
+
+def _label_in_days(column: str, from_file: str | None, unit: str) -> str:
     """The file's label may name the unit in which it shows the durations. The study's own must not."""
-    unit = split_unit(given or "")[1]
     if conversion := _OTHER_UNITS.get(unit.removesuffix("s")):
         line = setting_for("derive", f"{column}_{unit}", f"{in_formula(column)} {conversion}")
         raise StatReportError(
