@@ -12,7 +12,7 @@ from statreport.crosscheck.peers.peer import NoAnswerError
 from statreport.crosscheck.survival_curves import FollowedRows
 
 MOST_CELLS = 30_000_000
-TILE_CELLS = 1 << 18
+TILE_CELLS = 1 << 16
 
 
 def _areas(times: Array, heights: Array, horizon: float) -> Array:
@@ -29,20 +29,6 @@ def area_under_risk(rows: FollowedRows, horizon: float) -> tuple[float, float]:
     later = np.cumsum(_areas(curve.times, curve.values, horizon)[::-1])[::-1]
     terms = np.nan_to_num(np.diff((curve.errors / curve.values) ** 2, prepend=0))
     return float(_areas(curve.times, 1 - curve.values, horizon).sum()), float(np.sqrt(later**2 @ terms))
-
-
-def _solved(block: Block) -> Array:
-    """By Newton's method from zero, with halving. A column that is constant within strata stays at zero."""
-    peer, point = CoxPeer(), np.zeros(block.columns.shape[1])
-    for _ in range(30):
-        [value], [score] = peer.evaluate(block, point[None])
-        step = np.linalg.lstsq(peer.information(block, point), score, rcond=1e-10)[0]
-        if step @ score < 1e-12:
-            return point
-        while peer.evaluate(block, (point + step)[None])[0][0] < value - 1e-9:
-            step /= 2
-        point += step
-    raise NoAnswerError("its Cox model did not converge")
 
 
 def standardised_areas(
@@ -71,7 +57,7 @@ def standardised_areas(
     hazards, predictors = [], []
     for code, (rows, adjusted) in enumerate(causes, 1):
         scaled = replace(rows, columns=(rows.columns - centre) / spread)
-        point = _solved(scaled) if adjusted else np.zeros(len(centre))
+        point = CoxPeer().maximum(scaled) if adjusted else np.zeros(len(centre))
         offset = 0 if rows.offset is None else rows.offset
         sums = terms.over_rows(np.exp(scaled.columns @ point + offset) * rows.weights)
         ended = np.bincount(terms.moment, (rows.weights * (counted == code))[terms.failed])
@@ -83,10 +69,27 @@ def standardised_areas(
         risks = np.exp([of_cause[arm] for of_cause in predictors])
         for cell in np.unique(cells):
             own = (strata == cell) & (times < until)
-            steps, members = np.array(hazards)[:, own], np.flatnonzero(cells == cell)
-            for part in np.array_split(members, 1 + len(members) * own.sum() // TILE_CELLS):
-                total = risks[:, part].T @ steps
-                falls = -np.diff(np.exp(-total.cumsum(axis=1)), prepend=1)
-                risk = (falls * np.outer(risks[0, part], steps[0]) / total).cumsum(axis=1)
-                areas[arm] += _areas(times[own], shares[part] @ risk, until).sum()
+            members = cells == cell
+            risk = _mean_risk(np.array(hazards)[:, own], risks[:, members], shares[members])
+            areas[arm] += _areas(times[own], risk, until).sum()
     return areas
+
+
+def _mean_risk(steps: Array, risks: Array, shares: Array) -> Array:
+    """Σ s F after each of the hazards' steps, (causes, steps), of rows with these relative risks, (causes, rows)."""
+    keys = np.sqrt(np.arange(2, len(risks) + 2)) @ np.log(risks)  # rows that are alike are summed once
+    _, first, same = np.unique(keys, return_index=True, return_inverse=True)
+    risks, shares, reached = risks[:, first], np.bincount(same, shares), steps.cumsum(axis=1)
+    if len(steps) == 1 and reached.size and np.isfinite(logs := np.log(reached[0])).all():
+        # Then F is a smooth function of log H, which a polynomial follows to about 1e-11.
+        degree = 16 + int(8 * np.ptp(logs))
+        if degree < len(logs) and np.ptp(logs) > 0:
+            curve = np.polynomial.Chebyshev.interpolate(
+                lambda at: -np.expm1(-np.outer(np.exp(at), risks[0])) @ shares, degree, logs[[0, -1]]
+            )
+            return np.asarray(curve(logs))
+    gains, before = np.zeros(steps.shape[1]), -np.pad(reached, ((0, 0), (1, 0)))
+    for part in np.array_split(np.arange(len(shares)), 1 + len(shares) * len(gains) // TILE_CELLS):
+        survival = np.exp(risks[:, part].T @ before)
+        gains += (shares[part] * risks[0, part]) @ ((survival[:, :-1] - survival[:, 1:]) / (risks[:, part].T @ steps))
+    return np.asarray(np.cumsum(gains * steps[0]))

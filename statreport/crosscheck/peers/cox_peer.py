@@ -5,6 +5,7 @@ sum over the m. PHReg takes no weights, and loops over the event times in Python
 likelihood here is our own, with running sums in extended precision, and a test holds it equal to PHReg's.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -14,6 +15,7 @@ import numpy as np
 from statreport.crosscheck.blocks import Block
 from statreport.crosscheck.claim import Array
 from statreport.crosscheck.peers.peer import (
+    FAILURES,
     LogBaselineHazard,
     NoAnswerError,
     Peer,
@@ -158,10 +160,31 @@ class CoxPeer(Peer):
     def fit(self, block: Block) -> PeerFit:
         if not self._suits(block):
             raise NoAnswerError("PHReg takes neither weights nor so many events")
-        parameters = np.asarray(self.model(block).fit(method="newton", maxiter=30, skip_hessian=False).params)
+        from statsmodels.base.model import LikelihoodModel
+
+        # PHReg's steps are slow, so it starts where those of the likelihood here end. Its own `fit` adds a Hessian.
+        start = None
+        with suppress(*FAILURES):
+            start = self.maximum(block)[1:]
+        options = {"maxiter": 30, "full_output": False, "skip_hessian": True, "disp": False}
+        parameters = np.asarray(LikelihoodModel.fit(self.model(block), start, "newton", **options).params)
         if not np.isfinite(parameters).all():
             raise NoAnswerError("statsmodels did not converge")
         return PeerFit("PHReg", np.append(0, parameters))
+
+    def maximum(self, block: Block) -> Array:
+        """By Newton's method from zero, with halving. A column that is constant within strata stays at zero."""
+        point = np.zeros(block.columns.shape[1])
+        [value], [score] = self.evaluate(block, point[None])
+        for _ in range(30):
+            step = np.linalg.lstsq(self.information(block, point), score, rcond=1e-10)[0]
+            if step @ score < 1e-12:
+                return np.asarray(point + step)
+            while (there := self.evaluate(block, (point + step)[None]))[0][0] < value - 1e-9:
+                step /= 2
+            point += step
+            [value], [score] = there
+        raise NoAnswerError("its Cox model did not converge")
 
     def _at(self, terms: EventTerms, point: Array) -> _AtPoint:
         return _AtPoint(terms, self.predict(terms.block, point)[0])

@@ -4,7 +4,7 @@ It has a linear predictor for each cause, and in a trial a last one that is the 
 """
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -17,9 +17,10 @@ from statreport.estimates.propagation import LEANING
 from statreport.estimates.surface import ExtendedSurface
 from statreport.estimates.survival.product_limit import Curve
 from statreport.estimates.survival.risk_plan import RiskPlan
-from statreport.families.incidence import RISK, incidence, incidence_slopes
+from statreport.families.incidence import RISK, incidence, summed_gains
 from statreport.fitting.survival.causes import Cause
 from statreport.fitting.survival.hazards import LogHazard, Steps
+from statreport.fitting.survival.stand_ins import StandIns
 
 MOST_STEPS = 100
 """With more times of events than this, neighbours share a step. That moves a risk by less than about 0.0001."""
@@ -85,28 +86,40 @@ class HazardSurface(RiskSurface):
     def further(self) -> int:
         return self.logs.size
 
-    def _tiles(self, eta: Array, rows: Array) -> list[tuple[slice, Array]]:
-        cells = self._cells(eta, rows)
-        return [(span, cells[span]) for span in spans(len(cells), TILE // self.logs.shape[1])]
-
-    def _row_logs(self, eta: Array, cells: Array) -> Array:
-        return eta[: len(self.causes), None] + self.logs[..., cells]
+    def _tiles(self, points: StandIns) -> Iterator[tuple[slice, Array]]:
+        """Some of the points, and their log hazards."""
+        for span in spans(len(points.cells), TILE // self.logs[..., 0].size):
+            yield span, points.eta[:, None, span] + self.logs.take(points.cells[span], axis=2)
 
     def risks(self, eta: Array, rows: Array) -> Array:
-        return np.concatenate(
-            [incidence(self._row_logs(eta[:, span], cells)) for span, cells in self._tiles(eta, rows)]
-        )
+        cells = self._cells(eta, rows)
+        if self.logs.shape[:2] == (1, 1):
+            return RISK.bounded(eta[0] + self.logs[0, 0, cells])
+        points = StandIns.of(eta[: len(self.causes)], cells)
+        return points.of_rows(np.concatenate([incidence(logs) for _, logs in self._tiles(points)]))
 
     def row_slopes(self, eta: Array, shares: Array, rows: Array) -> tuple[Array, Array]:
+        cells, by_eta = self._cells(eta, rows), np.zeros(eta.shape)
+        if self.logs.shape[:2] == (1, 1):
+            by_eta[0] = RISK.density(eta[0] + self.logs[0, 0, cells]) * shares
+            return by_eta, np.bincount(cells, by_eta[0], self.further)
+        _, by_eta[: len(self.causes)], by_logs = self.gains(eta[: len(self.causes)], cells, shares)
+        return by_eta, by_logs
+
+    def gains(self, eta: Array, cells: Array, shares: Array, worth: Array | None = None) -> tuple[Array, Array, Array]:
+        """Each row's `summed_gains`, where `worth` is (steps, cells); and their weighted sum's `row_slopes`."""
         count, width, _ = self.logs.shape
-        by_eta = np.zeros(eta.shape)
-        by_logs = np.zeros((count, self.logs[0].size))
-        for span, cells in self._tiles(eta, rows):
-            slopes = incidence_slopes(self._row_logs(eta[:, span], cells)) * shares[span]
-            by_eta[:count, span] = slopes.sum(axis=1)
-            places = (cells * width + np.arange(width)[:, None]).ravel()
-            by_logs += [np.bincount(places, part.ravel(), by_logs.shape[1]) for part in slopes]
-        return by_eta, by_logs.ravel()
+        points = StandIns.of(eta, cells)
+        weights = points.weights(shares)
+        values, by_eta = np.zeros(len(weights)), np.zeros(points.eta.shape)
+        by_logs = np.zeros((count, self.logs.shape[2], width))
+        for span, logs in self._tiles(points):
+            own = points.cells[span]
+            values[span], slopes = summed_gains(logs, 1.0 if worth is None else worth[:, own])
+            by_eta[:, span] = slopes.sum(axis=1)
+            present = np.unique(own)
+            by_logs[:, present] += ((own == present[:, None]) * weights[span]) @ slopes.transpose(0, 2, 1)
+        return points.of_rows(values), np.array([points.of_rows(part) for part in by_eta]) * shares, by_logs.ravel()
 
     def _by_cause(self, gradients: Array) -> list[tuple[Cause, LogHazard, Array, Array]]:
         """Each cause and its hazard, with the gradients by its parameters (which move the baseline) and baseline."""

@@ -5,13 +5,12 @@ from typing import Self
 
 import numpy as np
 
-from statreport.core.arrays import Array, spans
+from statreport.core.arrays import Array
 from statreport.estimates.averaging.settings import ColumnMoves, Setting
 from statreport.estimates.survival.risk_plan import RiskPlan
 from statreport.estimates.survival.time_lost import TimeLost
-from statreport.families.incidence import summed_gains
 from statreport.fitting.survival.resampled_risks import ResampledRisks
-from statreport.fitting.survival.risk_surfaces import TILE, hazard_surfaces
+from statreport.fitting.survival.risk_surfaces import hazard_surfaces
 
 CELLS = 3_000_000
 STEPS = (60, 300)
@@ -42,14 +41,7 @@ def standardised_time_lost(plan: RiskPlan, horizon: float) -> TimeLost:
     for arm, added in enumerate(moves.added):
         columns[moves.columns] = added
         eta = surface.eta[:count] + surface.beta[:count, moves.columns] @ (added - moves.removed)
-        lost, by_eta, by_logs = np.zeros(len(shares)), np.zeros(eta.shape), np.zeros((count, cells * width))
-        for span in spans(len(shares), TILE // width):
-            own = plan.strata[span] * plan.arms.count + arm
-            lost[span], slopes = summed_gains(eta[:, None, span] + surface.logs[..., own], left[:, own])
-            slopes *= shares[span]
-            by_eta[:, span] = slopes.sum(axis=1)
-            places = (own * width + np.arange(width)[:, None]).ravel()
-            by_logs += [np.bincount(places, part.ravel(), cells * width) for part in slopes]
+        lost, by_eta, by_logs = surface.gains(eta, plan.strata * plan.arms.count + arm, shares, left)
         by_parameters = np.pad(fit.basis.working(by_eta @ columns.T), ((0, 1), (0, 0)))  # nothing moves a row's arm
         values.append(lost @ shares)
         gradients.append(np.append(by_parameters, by_logs))
