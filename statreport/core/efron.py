@@ -13,9 +13,9 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from statreport.core.arrays import Array
+from statreport.core.arrays import Array, spans
 from statreport.core.follow_up import FollowUp
-from statreport.core.risk_sums import risk_sums
+from statreport.core.risk_sums import BATCH, IN_CACHE, risk_sums
 
 MOST_TERMS = 2048
 """More tied events than this, as frequency weights can give, are summed by quadrature."""
@@ -23,29 +23,37 @@ ROUNDING = 0.51
 """A resample that estimates its weights again has no whole counts. Exact halves are common there, and all go up."""
 
 
-class Ties:
-    """The means <.> over each set's fractions f, from its number of events m and their `share` q of its risk."""
+class Fractions:
+    """The fractions f of all sets with tied events, from each set's number of events m, and their weights in <.>."""
 
-    def __init__(self, counts: Array, share: Array) -> None:
-        self.shape = share.shape
-        counts = np.broadcast_to(counts, share.shape).ravel()
-        few = np.flatnonzero((counts > 1) & (counts <= MOST_TERMS))
-        many = np.flatnonzero(counts > MOST_TERMS)
+    def __init__(self, counts: Array) -> None:
+        counts = counts.ravel()
+        tied = np.flatnonzero(counts > 1)
+        few, many = tied[counts[tied] <= MOST_TERMS], tied[counts[tied] > MOST_TERMS]
         self.tied = np.concatenate([few, many])
         rules = [_quadrature(count) for count in counts[many].tolist()]
         lengths = np.concatenate([counts[few], np.array([len(nodes) for nodes, _ in rules], int)])
-        self.starts = np.cumsum(lengths) - lengths
+        self.owners = np.repeat(self.tied, lengths)
         steps = np.repeat(1 / counts[few], counts[few])
-        places = np.arange(len(steps)) - np.repeat(self.starts[: len(few)], counts[few])
-        self.fractions = np.concatenate([places * steps, *(nodes for nodes, _ in rules)])
+        places = np.arange(len(steps)) - np.repeat((np.cumsum(lengths) - lengths)[: len(few)], counts[few])
+        self.values = np.concatenate([places * steps, *(nodes for nodes, _ in rules)])
         self.parts = np.concatenate([steps, *(parts for _, parts in rules)])
-        self.left = 1 - self.fractions * np.repeat(share.ravel()[self.tied], lengths)
+
+
+class Ties:
+    """The means <.> over each set's fractions f, given the `share` q of its risk that its events hold."""
+
+    def __init__(self, fractions: Fractions, share: Array) -> None:
+        self.shape = share.shape
+        self.tied, self.owners = fractions.tied, fractions.owners
+        self.fractions, self.parts = fractions.values, fractions.parts
+        self.left = 1 - self.fractions * share.take(self.owners)
 
     def _average(self, terms: Array, untied: float) -> Array:
-        averages = np.full(self.shape, untied)
-        if len(self.tied):
-            averages.ravel()[self.tied] = np.add.reduceat(terms, self.starts)
-        return averages
+        averages = np.bincount(self.owners, terms, self.shape[0] * self.shape[1]).astype(float, copy=False)
+        if untied:
+            averages += untied * (averages == 0)
+        return averages.reshape(self.shape)
 
     def logarithm(self) -> Array:
         """<log(1 - f q)> for each set, which is what ties add to the loss of one event."""
@@ -75,6 +83,21 @@ def _quadrature(count: int) -> tuple[Array, Array]:
     return nodes / count, np.concatenate([lengths - 2 * outer, outer, outer]) / count
 
 
+def _events(follow_up: FollowUp, weights: Array, members: int) -> tuple[Array, Array, Fractions]:
+    """The failing rows' weights, each set's D, and the fractions. The last of a lone weighting serve its next step."""
+    event_weights = weights.take(follow_up.failing, axis=1)
+    last = follow_up.prepared.get("events") if len(weights) == members == 1 else None
+    if last and np.array_equal(last[0], event_weights):
+        return event_weights, last[1], last[2]
+    counts = failed = follow_up.event_sums(event_weights)
+    if follow_up.case_weights is not None:
+        counts = follow_up.event_sums(event_weights / follow_up.case_weights[follow_up.failing])
+    fractions = Fractions(np.broadcast_to((counts + ROUNDING).astype(np.int64), (members, follow_up.sets)))
+    if len(weights) == members == 1:
+        follow_up.prepared["events"] = event_weights, failed, fractions
+    return event_weights, failed, fractions
+
+
 class Efron:
     """The partial likelihood's parts at one η for each member. Arrays have the members first.
 
@@ -85,17 +108,13 @@ class Efron:
         self.follow_up = follow_up
         self.eta = eta
         self.weights = weights
-        self.event_weights = weights.take(follow_up.failing, axis=1)
-        self.failed = follow_up.event_sums(self.event_weights)
-        counts = self.failed
-        if follow_up.case_weights is not None:
-            counts = follow_up.event_sums(self.event_weights / follow_up.case_weights[follow_up.failing])
+        self.event_weights, self.failed, fractions = _events(follow_up, weights, len(eta))
         self.sums = risk_sums(follow_up, eta, weights, self.failed)
         # A set whose events have no weight adds nothing, and may be empty.
         self.totals = np.where(self.failed > 0, self.sums.totals, 1)
         self.event_risks = self.sums.failing_risks * self.event_weights
         self.shares = follow_up.event_sums(self.event_risks) / self.totals
-        self.ties = Ties(np.floor(counts + ROUNDING).astype(np.int64), self.shares)
+        self.ties = Ties(fractions, self.shares)
 
     @property
     def has_light_ties(self) -> bool:
@@ -156,20 +175,32 @@ class Efron:
         plain, mixed, square = ((factors * self.failed * average)[:, None] for average in self.second)
         if not len(self.ties.tied):
             return (plain * whole) @ whole.transpose(0, 2, 1)
-        products = (plain * whole - mixed * part) @ whole.transpose(0, 2, 1)
-        return products - (mixed * whole - square * part) @ part.transpose(0, 2, 1)
+        products = np.empty((*whole.shape[:2], whole.shape[1]))
+        for some in spans(len(whole), IN_CACHE // max(whole[0].size, 1)):
+            a, b, cross = whole[some], part[some], mixed[some]
+            products[some] = (plain[some] * a - cross * b) @ a.transpose(0, 2, 1)
+            products[some] -= (cross * a - square[some] * b) @ b.transpose(0, 2, 1)
+        return products
 
     def untied_mean_products(self, columns: Array) -> Array:
         """Σ D a a' over the sets: `mean_products` as if each event saw its whole risk set."""
-        scaled = np.empty((len(self.eta), len(columns), self.follow_up.sets))
-        factors = np.sqrt(self.failed) / self.totals
-        for place, column in enumerate(columns):
-            np.multiply(self.sums.over_rows(column), factors, out=scaled[:, place])
-        return scaled @ scaled.transpose(0, 2, 1)
+        sums = self.sums.over_columns(columns)
+        sums *= (np.sqrt(self.failed) / self.totals)[:, None]
+        return sums @ sums.copy().transpose(0, 2, 1)  # BLAS's symmetric product is slower at this shape
 
     def column_means(self, columns: Array) -> tuple[Array, Array]:
         """`means` of each column, (members, columns, sets)."""
-        whole, part = np.empty((2, len(self.eta), len(columns), self.follow_up.sets))
-        for place, column in enumerate(columns):
-            whole[:, place], part[:, place] = self.means(column)
+        whole = self.sums.over_columns(columns)
+        whole /= self.totals[:, None]
+        if not len(self.ties.tied):
+            return whole, np.zeros(whole.shape)
+        if len(whole) >= BATCH:
+            part = self.follow_up.column_event_sums(self.event_risks, columns)
+        elif len(whole) == 1 and 0 < len(columns) * len(self.follow_up.failing) <= 4 * IN_CACHE:
+            part = self.follow_up.event_sums(self.event_risks * columns.take(self.follow_up.failing, axis=1))[None]
+        else:
+            part = np.empty(whole.shape)
+            for place, column in enumerate(columns):
+                part[:, place] = self.follow_up.event_sums(self.event_risks * column.take(self.follow_up.failing))
+        part /= self.totals[:, None]
         return whole, part

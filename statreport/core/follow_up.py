@@ -115,6 +115,20 @@ class FollowUp:
         return not self.enter.any()
 
     @cached_property
+    def _enters_late(self) -> bool:
+        return not self.nested and bool((self.enter != np.searchsorted(self.set_strata, self.strata)).any())
+
+    @cached_property
+    def _last(self) -> Array:
+        """`leave`; but without late entry, 0 for a row that is never at risk, lest it join the stratum before."""
+        return self.leave if self.nested or self._enters_late else self.leave * (self.leave > self.enter)
+
+    @cached_property
+    def _next_stratum(self) -> Array:
+        """For each set, the first set after its stratum."""
+        return np.searchsorted(self.set_strata, self.set_strata, side="right")
+
+    @cached_property
     def _largest_bins(self) -> dict[str, "Bins"]:
         return {}
 
@@ -131,10 +145,32 @@ class FollowUp:
 
     def risk_sums(self, values: Array) -> Array:
         """(members, sets): the sum over each set's rows, of values that are of like size, such as weights."""
-        change = self._bins("leave", self.sets + 1, len(values)).sums(values)
-        if not self.nested:
+        change = self._bins("_last", self.sets + 1, len(values)).sums(values)
+        if self._enters_late:
             change -= self._bins("enter", self.sets + 1, len(values)).sums(values)
-        return np.cumsum(change[:, :0:-1], axis=1)[:, ::-1]
+        if self.nested or self._enters_late:
+            return np.cumsum(change[:, :0:-1], axis=1)[:, ::-1]
+        later = np.zeros(change.shape)
+        np.cumsum(change[:, :0:-1], axis=1, out=later[:, -2::-1])
+        return later[:, :-1] - later.take(self._next_stratum, axis=1)
+
+    def column_risk_sums(self, values: Array, columns: Array) -> Array:
+        """(members, columns, sets): `risk_sums` of the values times each column."""
+        codes = [self._last, self.enter] if self._enters_late else [self._last]
+        # From the last set to the first, after an empty one.
+        later = _binned(values, columns, self.sets + 1 - np.array(codes), self.sets + 2)[:-1]
+        flat = later.reshape(len(later), -1)
+        flat = flat if flat.shape[1] % 2 else flat.view(complex)  # two running sums take as long as one
+        np.cumsum(flat, axis=0, out=flat)
+        sums = later[:0:-1]
+        if not (self.nested or self._enters_late):
+            sums -= later.take(self.sets - self._next_stratum, axis=0)
+        return np.ascontiguousarray(sums.transpose(2, 1, 0))
+
+    def column_event_sums(self, values: Array, columns: Array) -> Array:
+        """(members, columns, sets): `event_sums` of the values times each column."""
+        columns = columns.take(self.failing, axis=1)
+        return np.ascontiguousarray(_binned(values, columns, self.own_set[None], self.sets).transpose(2, 1, 0))
 
     def while_at_risk(self, values: Array) -> Array:
         """(members, rows): each row's sum of the values of its risk sets."""
@@ -160,6 +196,18 @@ class FollowUp:
             low = (low + 1) // 2
             high = high // 2
         return np.concatenate(owners), np.concatenate(nodes), leaves
+
+
+def _binned(values: Array, columns: Array, codes: Array, count: int) -> Array:
+    """(codes, columns, members): sums of values times columns by the first row of `codes`, less those by any second."""
+    from scipy.sparse import csc_array
+
+    width, rows = columns.shape
+    places = codes.T[:, :, None] * width + np.arange(width)
+    entries = columns.T[:, None] * np.array([[1.0], [-1.0]])[: len(codes)]
+    starts = np.arange(rows + 1) * width * len(codes)
+    matrix = csc_array((entries.ravel(), places.ravel(), starts), shape=(count * width, rows))
+    return np.asarray(matrix @ values.T).reshape(count, width, len(values))
 
 
 class Bins:

@@ -9,6 +9,8 @@ from statreport.core.linalg import pair_positions
 
 PAIR_BUDGET = 128 << 20
 """Bytes that the pairwise column products may occupy."""
+NARROW = 12
+"""Up to so many columns, BLAS's general product is quicker than its symmetric one."""
 
 
 class Matrix:
@@ -55,6 +57,10 @@ class Matrix:
         tile = self.columns[:, rows]
         grams = np.empty((len(weights), self.width, self.width), tile.dtype)
         for gram, weighting in zip(grams, weights, strict=True):
+            if self.width <= NARROW:
+                np.matmul(tile * weighting, tile.T, out=gram)
+                gram[:] = (gram + gram.T) / 2
+                continue
             # The weights of one block of a Hessian share a sign, so the symmetric product, half the work, serves.
             scaled = tile * np.sqrt(np.abs(weighting))
             np.matmul(scaled, scaled.T, out=gram)

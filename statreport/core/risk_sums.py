@@ -15,6 +15,9 @@ MOST_CANCELLATION = 1e4
 """By how much subtraction may magnify the rounding of an average event's risk set."""
 SMALLEST_SUM = 1e-100
 NOBODY = -1e300
+BATCH = 4
+"""From so many members, all columns are summed by one sparse product."""
+IN_CACHE = 1 << 14
 
 
 class RiskSums(ABC):
@@ -31,6 +34,13 @@ class RiskSums(ABC):
     def over_rows(self, values: Array) -> Array:
         """For each set, the sum of its rows' values times their weighted risk."""
 
+    def over_columns(self, columns: Array) -> Array:
+        """`over_rows` of each column, (members, columns, sets)."""
+        sums = np.empty((len(self.totals), len(columns), self.totals.shape[1]))
+        for place, column in enumerate(columns):
+            sums[:, place] = self.over_rows(column)
+        return sums
+
     @abstractmethod
     def over_sets(self, values: Array) -> Array:
         """For each row, the sum of its sets' values times its risk in them."""
@@ -44,7 +54,8 @@ class _Running(RiskSums):
     def __init__(self, follow_up: FollowUp, eta: Array, weights: Array) -> None:
         self.follow_up = follow_up
         self.shift = eta.max(axis=1, keepdims=True)
-        self.risks = np.exp(eta - self.shift)
+        self.risks = eta - self.shift
+        np.exp(self.risks, out=self.risks)
         self.weighted = self.risks * weights
         self.failing_risks = self.risks.take(follow_up.failing, axis=1)
         self.totals = follow_up.risk_sums(self.weighted)
@@ -55,8 +66,17 @@ class _Running(RiskSums):
     def over_rows(self, values: Array) -> Array:
         return self.follow_up.risk_sums(self.weighted * values)
 
+    def over_columns(self, columns: Array) -> Array:
+        if len(self.weighted) == 1 and 0 < columns.size <= 8 * IN_CACHE:
+            return self.follow_up.risk_sums(self.weighted * columns)[None].copy()
+        if len(self.weighted) < BATCH:
+            return super().over_columns(columns)
+        return self.follow_up.column_risk_sums(self.weighted, columns)
+
     def over_sets(self, values: Array) -> Array:
-        return self.risks * self.follow_up.while_at_risk(values)
+        sums = self.follow_up.while_at_risk(values)
+        sums *= self.risks
+        return sums
 
 
 class _Tree(RiskSums):

@@ -14,7 +14,7 @@ from statreport.estimates.survival.risk_plan import RiskPlan
 from statreport.estimates.survival.time_lost import InResamples, TimedEstimates, TimeLost
 from statreport.fitting.maximum_likelihood import MaximumLikelihood
 from statreport.fitting.survival.baselines import baseline_records
-from statreport.fitting.survival.resampled_risks import ResampledRisks
+from statreport.fitting.survival.resampled_risks import CauseRefitters, ResampledRisks
 from statreport.fitting.survival.risk_surfaces import RiskSurface, risk_surfaces
 from statreport.fitting.survival.standardised_time import ResampledTimeLost, standardised_time_lost
 from statreport.results.capabilities import Capability
@@ -33,14 +33,18 @@ class HazardEstimates(TimedEstimates):
         plan = RiskPlan.of(copy(self))  # a circle would keep the design in memory until the collector came by
         return risk_surfaces(plan, (RiskPlan.of(self.first_set) if self.first_set else plan).risk_times)
 
+    @cached_property
+    def _refitters(self) -> CauseRefitters:
+        return {}
+
     def resampled_averages(self, moves: Sequence[ColumnMoves]) -> ResampledAverages:
-        return ResampledRisks.of(self.surfaces, moves)
+        return ResampledRisks.of(self.surfaces, moves, self._refitters)
 
     def time_lost(self, plan: RiskPlan, horizon: float) -> TimeLost:
         return standardised_time_lost(plan, horizon)
 
     def resampled_time_lost(self, plan: RiskPlan, horizon: float) -> InResamples:
-        return ResampledTimeLost.of(plan, horizon)
+        return ResampledTimeLost.of(plan, horizon, self._refitters)
 
     def baselines(self, sets: Sequence[Estimates]) -> list[Baseline]:
         return baseline_records(list(map(likelihood_of, sets)))

@@ -11,7 +11,7 @@ resamples. Scores and each weighting are (members or 1, rows). Without a pair, C
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -28,6 +28,9 @@ BINNED_ROWS = 5000
 BINS = 8192
 GRID_ROWS = 200
 """From so many rows a stratum, a resample's pairs in time are counted on a grid, for the same reason."""
+TABLED_PAIRS = 400
+"""In smaller strata they are written out, up to so many for each row."""
+TABLE_CELLS = 1 << 17
 
 
 @dataclass(frozen=True)
@@ -131,7 +134,82 @@ def survival_concordances(
     rows = scores.shape[1] / max(len(np.unique(follow_up.set_strata)), 1)
     if resampled and rows >= GRID_ROWS:
         return _on_grid(follow_up, scores, weightings, int(np.clip(np.sqrt(rows), 32, 256)))
+    if resampled and (tables := _pair_tables(follow_up)):
+        return _in_tables(tables, scores, weightings)
     return Pairs.at_risk(follow_up).concordances(scores, weightings)
+
+
+class _PairTable(NamedTuple):
+    """Strata of like size, padded with rows that are in no pair."""
+
+    leaders: Array
+    """(strata, leaders)"""
+    rows: Array
+    """(strata, rows)"""
+    paired: Array
+    """(strata, leaders, rows)"""
+
+
+def _pair_tables(follow_up: FollowUp) -> list[_PairTable]:
+    """`Pairs.at_risk` written out for each stratum, or nothing if they are too many."""
+    if "pair tables" in follow_up.prepared:
+        return list(follow_up.prepared["pair tables"])
+    strata, tables = follow_up.strata, []
+    sizes, events = np.bincount(strata), np.bincount(strata, follow_up.events).astype(int)
+    if sizes @ events <= TABLED_PAIRS * len(strata):
+        order = np.lexsort((-follow_up.leave, strata))
+        failing = order[follow_up.events[order]]
+        last = follow_up.leave - follow_up.events
+        kinds = np.where(events > 0, np.ceil(4 * np.log2(np.maximum(sizes, 1))), -1)
+        for kind in np.unique(kinds[kinds >= 0]):
+            alike = np.flatnonzero(kinds == kind)
+            (rows, real), (leaders, leading) = _padded(order, sizes, alike), _padded(failing, events, alike)
+            places = last[leaders][:, :, None]
+            paired = (follow_up.enter[rows][:, None] <= places) & (places < last[rows][:, None])
+            paired &= real[:, None] & leading[:, :, None]
+            for part in spans(len(alike), TABLE_CELLS // 2 // paired[0].size):
+                tables.append(_PairTable(leaders[part], rows[part], paired[part].astype(np.int16)))
+    follow_up.prepared["pair tables"] = tables
+    return tables
+
+
+def _padded(rows: Array, counts: Array, strata: Array) -> tuple[Array, Array]:
+    """From rows in the order of the strata: those of some strata, one to a line, and which are no padding."""
+    places = np.arange(counts[strata].max())
+    real = places < counts[strata, None]
+    return rows[(np.cumsum(counts) - counts)[strata, None] + places * real], real
+
+
+def _in_tables(tables: Sequence[_PairTable], scores: Array, weightings: Sequence[Array]) -> list[Array]:
+    """Σ wᵢ wⱼ sign(sᵢ - sⱼ) as products with each stratum's table of signs. Counts are exact in single precision."""
+    members = max(len(scores), *map(len, weightings))
+    weights = np.stack([np.broadcast_to(one, (members, scores.shape[1])) for one in weightings])
+    whole = (weights == np.rint(weights)).all() and weights.sum(axis=2).max() < 2**24
+    weights = weights.astype(np.float32 if whole else float)
+    ranks = _ranks(scores).astype(np.int16 if scores.shape[1] < 2**15 else np.int32)
+    leads, totals = np.zeros((2, len(weightings), members))
+    for leaders, rows, paired in tables:
+        of_leaders, of_rows = weights.take(leaders, axis=2), weights.take(rows, axis=2)
+        totals += _summed(paired[None], of_leaders, of_rows)
+        above, below = ranks.take(leaders, axis=1)[..., None], ranks.take(rows, axis=1)[:, :, None]
+        for part in spans(len(scores), TABLE_CELLS // paired.size):
+            signs = above[part] - below[part]
+            np.sign(signs, out=signs)
+            signs *= paired
+            own = part if len(scores) > 1 else slice(None)
+            leads[:, own] += _summed(signs, of_leaders[:, own], of_rows[:, own])
+    return list(_share(leads, totals))
+
+
+def _summed(table: Array, of_leaders: Array, of_rows: Array) -> Array:
+    """(weightings, members): Σ wᵢ tᵢⱼ wⱼ, where the table is (members or 1, strata, leaders, rows)."""
+    table = table.astype(of_rows.dtype)
+    if len(table) == 1:
+        lines = of_leaders.reshape(-1, *of_leaders.shape[2:]).transpose(1, 0, 2)
+        partners = (lines @ table[0]).transpose(1, 0, 2).reshape(of_rows.shape)
+    else:
+        partners = (of_leaders.transpose(1, 2, 0, 3) @ table).transpose(2, 0, 1, 3)
+    return np.asarray(np.einsum("wbsn,wbsn->wb", partners, of_rows, dtype=float))
 
 
 def _by_bits(scores: Array, rows: Array, changes: Array) -> Iterator[tuple[Array, Array, Array]]:

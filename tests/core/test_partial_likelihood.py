@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import optimize, special
 
-from statreport.core.efron import Ties
+from statreport.core.efron import Fractions, Ties
 from statreport.core.follow_up import FollowUp
 from statreport.core.matrix import Matrix
 from statreport.core.partial_likelihood import PartialLikelihood
@@ -71,7 +71,7 @@ def test_the_short_cuts_of_wide_models_match_the_hessian():
 @pytest.mark.parametrize("share", [1e-9, 0.3, 1.0])
 def test_very_many_ties_are_summed_to_rounding(share):
     fractions = np.arange(100_000) / 100_000
-    ties = Ties(np.array([[100_000]]), np.array([[share]]))
+    ties = Ties(Fractions(np.array([[100_000]])), np.array([[share]]))
     assert ties.logarithm()[0, 0] == pytest.approx(np.log(1 - fractions * share).mean(), 1e-11, 1e-15)
     assert ties.powers(2)[2][0, 0] == pytest.approx((fractions**2 / (1 - fractions * share) ** 2).mean(), 1e-10)
 

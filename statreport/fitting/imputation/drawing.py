@@ -65,7 +65,8 @@ def posterior_draw(random: np.random.Generator, likelihood: Objective, precision
     l2 = likelihood.padded(np.tile(precisions, likelihood.vectors))[None]
     objective = replace(likelihood, penalty=Penalty(np.zeros_like(l2), l2))
     solution = newton(objective, objective.start(), tolerance=1e-2)
-    hessian = objective.evaluate(solution.theta, value=False, hessian=True).hessian[0]
+    known = solution.hessian
+    hessian = (objective.evaluate(solution.theta, value=False, hessian=True).hessian if known is None else known)[0]
     if not objective.geometry.convex:
         curvatures, directions = np.linalg.eigh(hessian)
         if curvatures[0] < precisions.min():  # a ridge, along which the prior alone bounds the draw

@@ -7,6 +7,7 @@ Where d events of any kind are tied, of which e are of this cause, the hazard is
 with R the sum of exp(eta) over those at risk, and R_d that over the d.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -66,6 +67,21 @@ def log_hazards(efron: Efron, cause: Array, steps: Steps) -> tuple[Array, Array]
         parts = np.exp(logs - peaks[:, steps.codes])
         sums = Bins(steps.codes, steps.size, len(logs)).sums(parts)
         return peaks + np.log(sums), parts / np.maximum(sums, 1)[:, steps.codes]
+
+
+def log_hazards_by_times(efron: Efron, cause: Array, by_time: Sequence[Steps]) -> list[Array]:
+    """The first of `log_hazards` for each time. Where all sets share a shift, the hazards are summed as they are."""
+    if efron.sums.shift.shape[1] > 1:
+        return [log_hazards(efron, cause, steps)[0] for steps in by_time]
+    hazards = _of_cause(efron, cause) / efron.totals * efron.first[0]
+    logs = []
+    for steps in by_time:
+        starts = np.flatnonzero(np.diff(steps.codes, prepend=-1))
+        sums = np.zeros((len(hazards), steps.size))
+        sums[:, steps.codes[starts]] = np.add.reduceat(hazards.take(steps.sets, axis=1), starts, axis=1)
+        with np.errstate(divide="ignore"):
+            logs.append(np.log(sums) - efron.sums.shift)
+    return logs
 
 
 class LogHazard:

@@ -1,7 +1,8 @@
 """Standardised risks in resamples, each of which estimates every cause's model and baseline again."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from threading import get_ident
 from typing import Self
 
 import numpy as np
@@ -16,12 +17,12 @@ from statreport.estimates.averaging.engine import average
 from statreport.estimates.averaging.in_resamples import ResampledAverages
 from statreport.estimates.averaging.linearised import Linearised
 from statreport.estimates.averaging.settings import ColumnMoves
-from statreport.estimates.draws import State
+from statreport.estimates.draws import Refits, State
 from statreport.estimates.survival.risk_plan import Arms
 from statreport.families.incidence import incidence
 from statreport.fitting.likelihood.refitting import LikelihoodRefitter
 from statreport.fitting.refitter import Refitter
-from statreport.fitting.survival.hazards import Steps, log_hazards
+from statreport.fitting.survival.hazards import Steps, log_hazards_by_times
 from statreport.fitting.survival.risk_surfaces import (
     CellCurve,
     HazardSurface,
@@ -33,7 +34,7 @@ from statreport.fitting.survival.risk_surfaces import (
 FEW_STEPS = 6
 """Under competing events, enough for how a risk varies between resamples. Its level is corrected afterwards."""
 
-RowRisks = Callable[[Array, Array, Array], list[Array]]
+RowRisks = Callable[[Array, Array, Array], Iterable[Array]]
 """From some raw columns, their change and the rows' cells: for each time, the risks (members, rows)."""
 
 
@@ -53,12 +54,33 @@ class _ProductLimits:
 
 
 @dataclass(frozen=True)
+class CauseRefitter:
+    """Several statistics need the same refits in turn, so each thread's last are kept."""
+
+    refitter: Refitter
+    last: dict[int, tuple[Array, Refits]] = field(default_factory=dict)
+
+    def __reduce__(self) -> tuple[type["CauseRefitter"], tuple[Refitter]]:
+        return CauseRefitter, (self.refitter,)
+
+    def __call__(self, weights: Array, share: float) -> Refits:
+        last = self.last.get(get_ident())
+        if not (last and np.array_equal(last[0], weights)):
+            last = self.last[get_ident()] = weights.copy(), self.refitter(weights, share)
+        return last[1]
+
+
+CauseRefitters = dict[tuple[int, bytes], CauseRefitter]
+"""Of one fit, by the cause and the rows' cells."""
+
+
+@dataclass(frozen=True)
 class _Cause:
     rows: Array
     likelihood: Objective | None
     """None where it has no coefficients."""
     theta: Array
-    refitter: Refitter | None
+    refitter: CauseRefitter | None
     """None where the study's own refits serve."""
 
 
@@ -91,7 +113,7 @@ class _Hazards:
             etas.append(cause.likelihood.predictor(refitted)[:, 0] if cause.likelihood else np.zeros(weights.shape))
             betas.append(self.basis.raw(refitted))
             efron = Efron(self.follow_up, etas[-1], weights)
-            logs.append([log_hazards(efron, cause.rows, steps)[0] for steps in self.steps])
+            logs.append(log_hazards_by_times(efron, cause.rows, self.steps))
         eta, beta = np.array(etas), np.array(betas)
         eta[:, failed] = np.nan
         precision = np.float32 if len(self.causes) > 1 and np.nanmax(np.abs(eta), initial=0) < 100 else float
@@ -100,24 +122,45 @@ class _Hazards:
             for steps, by_cause in zip(self.steps, zip(*logs, strict=True), strict=True)
         ]
 
-        def risks(columns: Array, change: Array, cells: Array) -> list[Array]:
-            moved = (eta + beta[..., columns] @ change)[:, None].astype(precision)
+        def risks(columns: Array, change: Array, cells: Array) -> Iterable[Array]:
+            moved = (eta + beta[..., columns] @ change)[:, None].astype(precision, copy=False)
+            cells = cells if np.ptp(cells) else cells[:1]
+            if len(eta) == 1 and not (np.abs(moved) > 300).any():
+                relative = -np.exp(moved[0, 0])
+                return (_one_risk(relative, table[0, 0], cells) for table in tables)
             return [incidence(moved + (table[..., cells] if table.shape[-1] > 1 else table)) for table in tables]
 
         return risks
 
 
-def _row_risks(surfaces: Sequence[RiskSurface], times: Sequence[float]) -> _ProductLimits | _Hazards:
+def _one_risk(minus_relative: Array, logs: Array, cells: Array) -> Array:
+    """1 - exp(-r H), where nothing competes."""
+    hazards = np.exp(np.minimum(logs, 400))
+    risks = minus_relative * (hazards.take(cells, axis=1) if hazards.shape[1] > 1 else hazards)
+    return np.asarray(np.negative(np.expm1(risks, out=risks), out=risks))
+
+
+def _mean(risks: Array, shares: Array) -> Array:
+    """A row that was not drawn may have no risk."""
+    means = dot(risks, shares)
+    return dot(np.where(shares > 0, risks, 0), shares) if np.isnan(means).any() else means
+
+
+def _row_risks(
+    surfaces: Sequence[RiskSurface], times: Sequence[float], refitters: CauseRefitters
+) -> _ProductLimits | _Hazards:
     first = surfaces[0]
     if isinstance(first, ProductLimitSurface):
         return _ProductLimits(first.curves, times)
     assert isinstance(first, HazardSurface)
     main = first.plan.fit
     causes = []
-    for cause in first.causes:
+    for code, cause in enumerate(first.causes):
         refitter = None
         if cause.fit and cause.fit is not main:
-            refitter = LikelihoodRefitter.of(cause.fit, np.zeros((0, len(cause.beta))))
+            if (key := (code, first.plan.cells.tobytes())) not in refitters:
+                refitters[key] = CauseRefitter(LikelihoodRefitter.of(cause.fit, np.zeros((0, len(cause.beta)))))
+            refitter = refitters[key]
         causes.append(_Cause(cause.rows, cause.fit.likelihood if cause.fit else None, cause.theta, refitter))
     follow_up = first.plan.follow_up
     return _Hazards(
@@ -141,9 +184,9 @@ class ResampledRisks(ResampledAverages):
     """The data's own risks, over what few steps make of them."""
 
     @classmethod
-    def of(cls, surfaces: Sequence[RiskSurface], moves: Sequence[ColumnMoves]) -> Self:
+    def of(cls, surfaces: Sequence[RiskSurface], moves: Sequence[ColumnMoves], refitters: CauseRefitters) -> Self:
         plan = surfaces[0].plan
-        row_risks = _row_risks(surfaces, [surface.time or 0.0 for surface in surfaces])
+        row_risks = _row_risks(surfaces, [surface.time or 0.0 for surface in surfaces], refitters)
         population = plan.population * plan.fit.population
         bare = cls(row_risks=row_risks, moves=moves, population=population, strata=plan.strata, arms=plan.arms)
         if plan.modelled_causes == 1:
@@ -166,5 +209,5 @@ class ResampledRisks(ResampledAverages):
                 if arms := self.arms:
                     cells = baseline_cells(cells, arms.count, arms.codes + arms.multipliers[move.columns] @ change)
                 by_time = risks(np.array(move.columns), change, cells)
-                averages.append(np.transpose([dot(np.where(shares > 0, of_rows, 0), shares) for of_rows in by_time]))
+                averages.append(np.transpose([_mean(of_rows, shares) for of_rows in by_time]))
         return np.stack(averages, axis=1) * self.correction

@@ -9,7 +9,7 @@ from statreport.core.arrays import Array
 from statreport.estimates.averaging.settings import ColumnMoves, Setting
 from statreport.estimates.survival.risk_plan import RiskPlan
 from statreport.estimates.survival.time_lost import TimeLost
-from statreport.fitting.survival.resampled_risks import ResampledRisks
+from statreport.fitting.survival.resampled_risks import CauseRefitters, ResampledRisks
 from statreport.fitting.survival.risk_surfaces import hazard_surfaces
 
 CELLS = 3_000_000
@@ -58,10 +58,10 @@ class ResampledTimeLost:
     correction: Array
 
     @classmethod
-    def of(cls, plan: RiskPlan, horizon: float) -> Self:
+    def of(cls, plan: RiskPlan, horizon: float, refitters: CauseRefitters) -> Self:
         origin = plan.start or 0.0
         midpoints = origin + (horizon - origin) * (np.arange(MIDPOINTS) + 0.5) / MIDPOINTS
-        risks = ResampledRisks.of(hazard_surfaces(plan, midpoints.tolist()), [_moves(plan)])
+        risks = ResampledRisks.of(hazard_surfaces(plan, midpoints.tolist()), [_moves(plan)], refitters)
         rough = risks.averages(plan.fit.theta, plan.fit.weights[None], refit=False)[0].mean(axis=-1)
         return cls(risks, horizon - origin, standardised_time_lost(plan, horizon).values - rough * (horizon - origin))
 
