@@ -134,3 +134,42 @@ def test_the_peers_restated_likelihood_is_phregs_on_repeated_rows(delayed, strat
     assert values[0] == pytest.approx(model.loglike(point[1:]), 1e-12)
     np.testing.assert_allclose(scores[0, 1:], model.score(point[1:]), 1e-10)
     np.testing.assert_allclose(peer.information(block, point)[1:, 1:], -model.hessian(point[1:]), 1e-10)
+
+
+@layouts
+@pytest.mark.parametrize("rough", [False, True])
+@pytest.mark.parametrize("members", [2, 5])
+def test_a_batch_has_the_derivatives_of_its_members_alone(delayed, strata, rough, members):
+    random = np.random.default_rng(1)
+    objective = replace(problem(delayed, strata, rows=900, periods=900 if rough else 15), rough=rough)
+    weights, theta = random.poisson(1.0, (members, 900)) * 1.0, random.normal(0, 0.3, (members, 3))
+    together = replace(objective, weights=weights).at(theta)
+    columns = objective.matrix.columns[1:]
+    for member in range(members):
+        alone = replace(objective, weights=weights[[member]]).at(theta[[member]])
+        whole, part = np.moveaxis([alone.means(column) for column in columns], 0, 2)
+        if rough:
+            found, expected = together.untied_mean_products(columns), (whole[0] * alone.failed) @ whole[0].T
+        else:
+            found, [expected] = (
+                together.mean_products(*together.column_means(columns)),
+                alone.mean_products(whole, part),
+            )
+        np.testing.assert_allclose(found[member], expected, rtol=1e-10)
+
+
+@pytest.mark.parametrize("delayed", [False, True])
+@pytest.mark.parametrize("scored", [1, 4])
+@pytest.mark.parametrize("scale", [1, 0.37])
+def test_resamples_count_every_pair_in_small_strata(delayed, scored, scale):
+    random = np.random.default_rng(2)
+    follow_up = problem(delayed, 25, rows=150).follow_up
+    scores, drawn = random.normal(size=(scored, 150)).round(1), random.poisson(1.0, (4, 150)) * scale
+    pairs = np.array([at_risk_with(follow_up, row) & ~tied_with(follow_up, row) for row in range(150)])
+    pairs &= follow_up.events[:, None]
+    weightings = [drawn, np.ones((1, 150))]
+    for weights, found in zip(weightings, survival_concordances(scores, follow_up, weightings, True), strict=True):
+        for member, value in enumerate(found):
+            own, weight = scores[member % scored], weights[member % len(weights)]
+            lead = np.average(np.sign(own[:, None] - own), weights=pairs * np.outer(weight, weight))
+            assert value == pytest.approx(0.5 + lead / 2, rel=1e-12)

@@ -52,7 +52,7 @@ class StandIns:
 
 def _alike(eta: Array, cells: Array) -> tuple[Array, Array]:
     """A row of each group, and each row's group. Equal rows that the sort leaves apart only cost a point more."""
-    order = np.argsort(eta.sum(axis=0) + 1e3 * np.pi * cells)
+    order = np.argsort((eta * np.exp(-np.arange(len(eta)) / 7)[:, None]).sum(axis=0) + 1e3 * np.pi * cells)
     keys = np.vstack([eta, cells]).take(order, axis=1)
     new = np.append(True, (keys[:, 1:] != keys[:, :-1]).any(axis=0))
     groups = np.empty(len(cells), np.intp)
