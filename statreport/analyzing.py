@@ -11,6 +11,7 @@ from statreport.analysis.plan import Plan
 from statreport.analysis.whole_study import unworded_results
 from statreport.data.reading.codebook import with_codebook_checked
 from statreport.data.reading.sources import Data
+from statreport.estimates.estimates import Estimates
 from statreport.model import Model
 from statreport.result import Result
 from statreport.results.study_records import Authored
@@ -77,15 +78,21 @@ def analyse_study(
     workers = Workers(study.workers, study.scheduler, progress)
     with one_blas_thread():
         workers.announce("Reading the data")
-        study = with_codebook_checked(study, data)
-        if study.each_model():
+        study = study if study.partitioned else with_codebook_checked(study, data)
+        estimates: Mapping[str, Sequence[Estimates]] = {}
+        if study.partitioned:
+            from statreport.partitioned.study_run import partitioned_results
+
+            facts, study = partitioned_results(data, study, workers)
+            results = facts.worded(study, authored)
+        elif study.each_model():
             exhibit_names.check_as_written(study)
             plan = Plan.of(data, study, validation, workers)
             workers.announce("Reading the data", 1)
             facts, estimates = unworded_results(plan, workers)
             results = facts.worded(study, authored)
         else:
-            results, estimates = results_without_model(data, study, authored), {}
+            results = results_without_model(data, study, authored)
             workers.announce("Reading the data", 1)
     results.findings += exhibit_names.unmade_exhibits(results, study)
     files = [user_path(source).resolve() for source in (data, validation) if isinstance(source, str | os.PathLike)]

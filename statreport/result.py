@@ -59,6 +59,10 @@ class Result:
         """
         if not self._results.models:
             raise StatReportError(NO_MODEL)
+        if self._results.study.get("partitioned"):
+            raise StatReportError(
+                "A partitioned study holds no rows, and so no fitted models. To predict, use statreport predict."
+            )
         if not self._models:
             raise StatReportError(
                 "Stored results hold no rows, and so no fitted models. Run the study again, or to predict from them, "

@@ -43,7 +43,7 @@ def replicate_count(outcomes: Sequence[Estimates], fragile: Sequence[FragileCell
     if doubts := _against_resampling(first):
         return study.bootstrap or 0, doubts
     if study.bootstrap is not None:
-        few = _too_few(study.bootstrap, study.confidence)
+        few = too_few(study.bootstrap, study.confidence)
         return study.bootstrap, [FewResamples(replicates=study.bootstrap, confidence=study.confidence)] if few else []
     if first.design.random and (first.model.sampling.simulated or Capability.MEAN_DIFFERENCES not in first.offers):
         return 0, [OwnIntervalsSuffice()]
@@ -60,12 +60,12 @@ def replicate_count(outcomes: Sequence[Estimates], fragile: Sequence[FragileCell
         if cost(DEFAULT_REPLICATES) <= limits.DEFAULT_BOOTSTRAP_COST:
             return DEFAULT_REPLICATES, []
         worthwhile = cost(FEWER_REPLICATES) <= limits.DEFAULT_BOOTSTRAP_COST / 2
-        if worthwhile and not _too_few(FEWER_REPLICATES, study.confidence):
+        if worthwhile and not too_few(FEWER_REPLICATES, study.confidence):
             return FEWER_REPLICATES, [BootstrapReduced(replicates=FEWER_REPLICATES, **size)]
     return 0, [BootstrapSkipped(**size)]
 
 
-def _too_few(replicates: int, confidence: float) -> bool:
+def too_few(replicates: int, confidence: float) -> bool:
     return 0 < replicates * (1 - confidence) / 2 < 10
 
 

@@ -44,6 +44,8 @@ def specify(
     """
     if not study.each_model():
         raise StatReportError(NO_FORMULA)
+    if study.partitioned:
+        raise StatReportError("partitioned = true is for a whole report. Use analyze or run, or leave it out.")
     sample, formulas = draw_sample(data, study, classes=reads_classes(study), shown=shown)
     known = [*formulas, *map(parse_formula, others)]
     if study.times and not any(formula.times for formula in known):
@@ -156,7 +158,7 @@ def _like(first: Specification, sample: Sample, formula: Formula, formulas: Sequ
     sample = sample.visited_at(first.study.visit_column)
     builder = DesignBuilder(sample, replace(formula, score=None), first.study, formulas, first.design.encoding.state)
     outcomes = [first.family.code_outcome(response) for response in builder.responses()]
-    design = builder.design([_recoded(*pair) for pair in zip(outcomes, first.design.outcomes, strict=True)])
+    design = builder.design([recoded(*pair) for pair in zip(outcomes, first.design.outcomes, strict=True)])
     names = design.encoding.names
     expected = first.design.encoding.names
     if names != expected:
@@ -164,7 +166,7 @@ def _like(first: Specification, sample: Sample, formula: Formula, formulas: Sequ
     return replace(with_score(design, formula, first.study, formulas), findings=())
 
 
-def _recoded(outcome: Outcome, like: Outcome) -> Outcome:
+def recoded(outcome: Outcome, like: Outcome) -> Outcome:
     if outcome.classes == like.classes:
         return outcome
     if set(outcome.classes) != set(like.classes):

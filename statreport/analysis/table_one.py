@@ -1,7 +1,8 @@
 """Table 1: who was analysed, by exposure or by outcome."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sized
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -145,14 +146,14 @@ def recorded_values(sample: Sample, study: Study, name: str, classified: Collect
 
 def describe_variable(name: str, values: Values, sample: Sample, subsets: Subsets, gaps: Array) -> DescribedVariable:
     """For each of the `subsets`: everyone, and then the groups. The `gaps` are counted as missing."""
-    describe = _describe_levels if kind_of(values) == "category" else _describe_numbers
+    describe = describe_levels if kind_of(values) == "category" else _describe_numbers
     variable = describe(name, values, sample.weights, sample.cases, subsets)
     if gaps.any():
         variable.missing = [int(sample.cases[rows] @ gaps[rows]) for rows in subsets]
     return variable
 
 
-def _compared(subsets: Subsets) -> Iterable[tuple[int, int]]:
+def _compared(subsets: Sized) -> Iterable[tuple[int, int]]:
     """The places of each two groups; none where they are more than a table with differences has."""
     return combinations(range(1, len(subsets)), 2) if len(subsets) <= MOST_GROUPS + 1 else ()
 
@@ -180,7 +181,7 @@ def _is_indicator(values: Array) -> bool:
     return 0 < len(np.unique(values[:50])) <= 2 and bool(np.isin(values, (values.min(), values.max())).all())
 
 
-def _describe_levels(name: str, values: Values, weights: Array, cases: Array, subsets: Subsets) -> DescribedVariable:
+def describe_levels(name: str, values: Values, weights: Array, cases: Array, subsets: Subsets) -> DescribedVariable:
     """Each level's count and weighted share of the recorded values, and the largest difference of two groups."""
     counts, shares = (
         np.array([np.bincount(values.codes[rows] + 1, by[rows], len(values.categories) + 1)[1:] for rows in subsets])
@@ -231,19 +232,24 @@ def _describe_numbers(name: str, values: Values, weights: Array, cases: Array, s
         variances.append(deviation**2 * count / (count - 1) if count > 1 else np.nan)
     centred = (numbers - means[0]) / np.sqrt(variances[0] or 1)
     skewed = dates or abs((centred * centred * centred) @ weights / weights.sum()) > 1
-    if skewed:
-        cells = np.array([quartiles(numbers[rows], weights[rows], cases[rows]) for rows in subsets])
-    else:
-        cells = np.column_stack([means, np.sqrt(variances)])
+    cells = np.array([quartiles(numbers[rows], weights[rows], cases[rows]) for rows in subsets]) if skewed else None
+    return described_numbers(name, values.dtype, means, variances, cells)
+
+
+def described_numbers(
+    name: str, kind: np.dtype[Any], means: list[float], variances: list[float], medians: Array | None
+) -> DescribedVariable:
+    """For everyone and then each group. `medians` has their `quartiles`, if those are to be shown."""
+    cells = np.column_stack([means, np.sqrt(variances)]) if medians is None else medians
     with np.errstate(all="ignore"):
-        pairs = _compared(subsets)
+        pairs = _compared(means)
         distances = np.array([abs(means[a] - means[b]) / np.sqrt((variances[a] + variances[b]) / 2) for a, b in pairs])
-    if dates:
-        moments_in_time = np.nan_to_num(cells).astype(np.int64).astype(values.dtype).astype("datetime64[D]")
+    if kind.kind == "M":
+        moments_in_time = np.nan_to_num(cells).astype(np.int64).astype(kind).astype("datetime64[D]")
         cells = np.where(np.isnan(cells), np.datetime64("NaT"), moments_in_time)
     return DescribedVariable(
         name=name,
-        summary="median" if skewed else "mean",
+        summary="mean" if medians is None else "median",
         cells=[[None if pd.isna(value) else value for value in row] for row in cells],
         difference=np.fmax.reduce(distances, initial=np.nan),
     )

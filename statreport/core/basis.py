@@ -99,7 +99,7 @@ def build_basis(
             condition = float(np.sqrt(values[-1] / values[0]))
             return Basis(Matrix(columns), centre, scale, deviation, np.eye(width), {}, condition)
 
-    upper = _triangular_factor(columns, root) / np.sqrt(total)
+    upper = triangular_factor(columns, root) / np.sqrt(total)
     # Centring cannot restore the digits that a large mean took from a column's variation.
     kept, aliases, upper = _independent(upper, 1e-11 + (noise + 1e-14 * np.abs(centre)) / scale)
     whitener = np.zeros((width, len(kept)))
@@ -119,7 +119,7 @@ def _gram(columns: Array, root: Array | None, stride: int = 1) -> Array:
     return reduce(np.add, (tile @ tile.T for tile in _tiles(columns, root, stride)))
 
 
-def _triangular_factor(columns: Array, root: Array | None) -> Array:
+def triangular_factor(columns: Array, root: Array | None) -> Array:
     """R with R'R = Z'WZ: by Cholesky where that keeps enough digits, otherwise by QR."""
     gram = _gram(columns, root)
     if np.linalg.eigvalsh(gram)[0] > 1e-7 * np.diag(gram).max():

@@ -140,6 +140,8 @@ class StatedSampling:
     """Each row's cluster, coded from 0."""
     covariance: Literal["model", "hc0", "hc1", "hc3", "jackknife", "scaled"]
     second_clusters: Array | None = None
+    units: int | None = None
+    """The number of all clusters, if the claim holds only some."""
     of_rows: bool = False
     """Whether the independent units are the data's rows. Under cbind(), `clusters` joins the two halves of each."""
     repeats: Array | None = None

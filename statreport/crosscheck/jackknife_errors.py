@@ -57,7 +57,7 @@ def jackknife_covariance(
         count += repeats.sum()
     if unspread.any():
         squares += residual_dispersion(claim, likelihood, optimum) * unspread
-    return _factor(claim, count) * inverse @ squares @ inverse, highest
+    return _factor(claim, sampling.units or count) * inverse @ squares @ inverse, highest
 
 
 def _factor(claim: Claim, units: float) -> float:

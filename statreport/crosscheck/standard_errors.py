@@ -99,6 +99,7 @@ def _small_sample_factor(claim: Claim, likelihood: Likelihood) -> float:
     if sampling.clusters is None:
         return claim.cases / degrees if sampling.covariance == "hc1" else 1.0
     count = min(int(np.count_nonzero(np.bincount(codes, claim.observations.weights))) for codes in sampling.ways)
+    count = sampling.units or count
     factor = count / max(count - 1, 1)
     as_fixest = claim.model.absorbed or sampling.second_clusters is not None
     if sampling.covariance == "hc1" or likelihood.peer.estimates_dispersion or as_fixest:

@@ -8,6 +8,7 @@ event study, each stratum's comparison is less that of the reference stratum.
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import singledispatch
 from itertools import product
 from typing import Any
 
@@ -134,7 +135,7 @@ def step_of(design: Design, name: str) -> float:
     if not design.outcomes[0].multiplicative:
         return 1.0
     values = design.values(name)
-    deviation = moments(values, design.sample.weights)[1]
+    deviation = moments_of(design, name)[1]
     tiny = 0 < deviation < TINY_SD and np.ptp(values) < 1
     if not tiny and deviation < HUGE_SD:
         return 1.0
@@ -154,6 +155,12 @@ def cells_of(design: Design) -> Iterator[tuple[dict[str, Any], Array]]:
                 yield cell, rows_in(design, cell)
 
 
+@singledispatch
+def moments_of(design: Design, name: str) -> tuple[float, float]:
+    return moments(design.values(name), design.sample.weights)
+
+
+@singledispatch
 def typical(design: Design, name: str, shares: Iterable[float]) -> list[Any]:
     """Values that occur at these quantiles."""
     values = design.values(name)
@@ -163,6 +170,7 @@ def typical(design: Design, name: str, shares: Iterable[float]) -> list[Any]:
     return list(quantiles(values, weights, list(shares), observed=True).tolist())
 
 
+@singledispatch
 def typical_of_others(design: Design, name: str, common: Any, shares: Iterable[float]) -> list[Any]:
     """Values that occur at these quantiles of the rows that do not have the `common` value."""
     return typical(design.on_rows(np.flatnonzero(design.values(name) != common)), name, shares)
@@ -193,7 +201,7 @@ def around_the_mean(design: Design, name: str) -> list[float]:
     values, cases = design.values(name), float(design.sample.cases.sum())
     if not design.probes_at_one_sd or name not in design.encoding.kinds or kind_of(values) != "number" or cases < 2:
         return []
-    mean, spread = moments(values, design.sample.weights)
+    mean, spread = moments_of(design, name)
     spread *= math.sqrt(cases / (cases - 1))
     mean = 0.0 if abs(mean) < 1e-6 * spread else mean  # that of a centred variable is rounding
     inside = spread > 0 and values.min() <= mean - spread and mean + spread <= values.max()

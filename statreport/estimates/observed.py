@@ -1,6 +1,7 @@
 """What was observed of an outcome, and not imputed."""
 
 from collections.abc import Mapping
+from functools import singledispatch
 from typing import Any
 
 from statreport.estimates.comparisons import rows_in
@@ -9,6 +10,7 @@ from statreport.results.description import OutcomeSummary
 from statreport.results.estimate_records import Group
 
 
+@singledispatch
 def observed_in(estimates: Estimates, cell: Mapping[str, Any]) -> Group:
     """The outcome among the rows that have these levels."""
     design = estimates.design
@@ -18,6 +20,7 @@ def observed_in(estimates: Estimates, cell: Mapping[str, Any]) -> Group:
     return estimates.family.describe(estimates.outcome, estimates.observed_weights, estimates.cases, rows)
 
 
+@singledispatch
 def observed_summary(estimates: Estimates) -> OutcomeSummary:
     observed = ~estimates.design.sample.imputed(estimates.outcome.columns)
     weights = estimates.observed_weights * observed

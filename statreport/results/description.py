@@ -71,6 +71,8 @@ class BootstrapSummary(Record):
     """The first so many resamples serve those intervals, and optimism. In release 0.1.0, all did."""
     simulated: bool = False
     """Whether resamples were new outcomes from the fitted model, rather than draws of the units."""
+    poisson: bool = False
+    """Whether each unit had a Poisson count of its own, so that a resample's size varied."""
     unit: str
     units: int
     drawn: int

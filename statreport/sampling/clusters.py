@@ -20,6 +20,14 @@ from statreport.sampling.nesting import Nesting
 from statreport.sampling.scheme import Covariance, Optimum, Sampling, adjusted_wald, deal_whole_units
 
 
+def hotelling(statistic: float, tested: int, count: int) -> Significance:
+    """From Q, as `Clusters.score_test` defines it."""
+    if statistic > count * (1 - 1e-9):
+        return Significance()
+    spare = count - tested
+    return significance(spare * statistic / (count - statistic), tested, spare)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Clusters(Sampling):
     clusters: Array
@@ -72,11 +80,15 @@ class Clusters(Sampling):
     def jackknife(self, optimum: Optimum, dispersion: float) -> Correction:
         """Leaves out one cluster at a time, with c = (G - 1) / G, on at most G - 1 degrees of freedom."""
         units = self._through_weights(self._units(optimum), optimum)
-        count = units.copies.sum()
+        return self.leaving_out(units, optimum.row_information, optimum.inverse, units.copies.sum())
+
+    @staticmethod
+    def leaving_out(units: Units, information: Array, inverse: Array, count: float) -> Jackknife:
+        """Of these among so many clusters."""
         return Jackknife.of(
             units,
-            optimum.row_information,
-            optimum.inverse,
+            information,
+            inverse,
             factor=(count - 1) / count,
             degrees=count - 1,
             model_degrees=np.inf,
@@ -140,10 +152,7 @@ class Clusters(Sampling):
             return Significance()
         _, sizes, directions = np.linalg.svd(scores, full_matrices=False)
         statistic = float((directions.sum(axis=1) ** 2).sum())
-        if not sizes[-1] > 1e-6 * sizes[0] or statistic > count * (1 - 1e-9):
-            return Significance()
-        spare = count - tested
-        return significance(spare * statistic / (count - statistic), tested, spare)
+        return hotelling(statistic, tested, count) if sizes[-1] > 1e-6 * sizes[0] else Significance()
 
     def mean_error(self, deviations: Array, rows: Array, weights: Array) -> float:
         """√(G / (G - 1) Σ t_g²) / Σ w, where t_g sums a cluster's weighted deviations."""

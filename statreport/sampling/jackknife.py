@@ -14,7 +14,7 @@ Where the units' variances are ω_g times the model's, those shrink as (Σ a)² 
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -118,6 +118,16 @@ class Jackknife(Correction):
             lone=np.vstack(lone),
             most_degrees=degrees,
             model_degrees=model_degrees,
+        )
+
+    def __add__(self, other: Self) -> Self:
+        """With further units of the same fit."""
+        return replace(
+            self,
+            covariance=self.covariance + other.covariance,
+            notable=_merged([*self.notable, *other.notable]),
+            slight=self.slight + other.slight,
+            lone=np.vstack([self.lone, other.lone]),
         )
 
     def degrees(self, functionals: Array) -> Array:

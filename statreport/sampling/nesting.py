@@ -26,12 +26,16 @@ class Nesting:
     """How many clusters have such a direction."""
 
     @classmethod
-    def find(cls, columns: Array, weights: Array, clusters: Array) -> Self | None:
-        """They are the right singular vectors of a cluster's whitened rows whose singular value is 1."""
+    def find(cls, columns: Array, weights: Array, clusters: Array, gram: Array | None = None) -> Self | None:
+        """They are the right singular vectors of a cluster's whitened rows whose singular value is 1.
+
+        If these are only some of the clusters, `gram` is the weighted cross-product of all.
+        """
         tiles = list(spans(len(weights), 4096))
-        gram = np.zeros((len(columns), len(columns)))
-        for rows in tiles:
-            gram += (columns[:, rows] * weights[rows]) @ columns[:, rows].T
+        if gram is None:
+            gram = np.zeros((len(columns), len(columns)))
+            for rows in tiles:
+                gram += (columns[:, rows] * weights[rows]) @ columns[:, rows].T
         values, vectors = np.linalg.eigh(gram)
         kept = values > 1e-12 * values.max(initial=0)
         whitener = vectors[:, kept] / np.sqrt(values[kept])
@@ -44,6 +48,10 @@ class Nesting:
             if sizes[0] > 1 - ROUNDING:
                 nested.append(axes[sizes > 1 - ROUNDING])
         return cls(whitener, np.vstack(nested), len(nested)) if nested else None
+
+    def __add__(self, other: "Nesting") -> "Nesting":
+        """With those of further clusters."""
+        return Nesting(self.whitener, np.vstack([self.axes, other.axes]), self.owners + other.owners)
 
     @property
     def directions(self) -> Array:

@@ -140,6 +140,8 @@ class FitOptions(TypedDict, total=False):
     """the seed of the resamples and folds, a whole number from 0 up."""
     workers: int | None
     """threads, from 1 to 1,024; automatic if not given."""
+    partitioned: bool
+    """true or false: leave the rows of Parquet files or a Dask DataFrame in their partitions, past memory."""
     scheduler: str | None
     """the address of a Dask scheduler."""
     missing_values: Collection[str | float] | str | float | Mapping[str, Collection[str | float] | str | float] | None

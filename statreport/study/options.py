@@ -263,6 +263,9 @@ class Study(ModelOptions):
     bootstrap_fraction: float = option(1.0, "the share of rows in a resample, above 0 and at most 1", gt=0, le=1)
     seed: int = option(1, "the seed of the resamples and folds, a whole number from 0 up", ge=0, lt=2**63)
     workers: int | None = option(None, "threads, from 1 to 1,024; automatic if not given", ge=1, le=1024)
+    partitioned: bool = option(
+        False, "true or false: leave the rows of Parquet files or a Dask DataFrame in their partitions, past memory"
+    )
     scheduler: str | None = option(None, "the address of a Dask scheduler")
 
     missing_values: Levels | dict[str, Levels] | None = option(

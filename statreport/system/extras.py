@@ -5,7 +5,10 @@ from types import ModuleType
 
 from statreport.errors import StatReportError
 
-NEEDS = {"pdf": ("typst", "PDF needs typst"), "cluster": ("distributed", "A scheduler needs Dask")}
+NEEDS = {
+    "pdf": ("typst", "PDF needs typst"),
+    "cluster": ("distributed", "A scheduler or partitioned = true needs Dask"),
+}
 
 
 def require(extra: str) -> ModuleType:

@@ -111,11 +111,15 @@ class Workers:
         """On a small design, threads mostly wait for each other, so only those that were asked for are used."""
         return self if self.threads or cells >= SMALL_DESIGN else Workers(1, self.scheduler, self.progress)
 
+    @property
+    def thread_count(self) -> int:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        return self.threads or min(cores, 8)
+
     def map(self, stage: str, job: Callable[[Task], Answer], tasks: Sequence[Task]) -> Iterator[Answer]:
         """The answers in order. For a cluster, `job` must pickle."""
         _keep_freed_memory()
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        threads = min(self.threads or min(cores, 8), len(tasks))
+        threads = min(self.thread_count, len(tasks))
         answers = _on_cluster(job, tasks, self.scheduler) if self.scheduler else _on_threads(job, tasks, threads)
         self.announce(stage, 0, len(tasks))
         with one_blas_thread(), closing(answers):
@@ -142,7 +146,7 @@ def _on_threads(job: Callable[[Task], Answer], tasks: Sequence[Task], threads: i
 
 
 @dataclass
-class _Parcel:
+class Parcel:
     """A job that travels between workers as the same bytes.
 
     Dask would send its arrays as buffers at any alignment, and NumPy rounds differently on unaligned ones.
@@ -150,20 +154,21 @@ class _Parcel:
 
     packed: bytes
 
-    def __reduce__(self) -> tuple[type["_Parcel"], tuple[bytes]]:
-        return _Parcel, (self.packed,)
+    def __reduce__(self) -> tuple[type["Parcel"], tuple[bytes]]:
+        return Parcel, (self.packed,)
 
     @cached_property
     def job(self) -> Callable[[Any], Any]:
         return pickle.loads(self.packed)
 
 
-def _run_remotely(parcel: _Parcel, task: Any) -> Any:
+def _run_remotely(parcel: Parcel, task: Any) -> Any:
+    _keep_freed_memory()
     with one_blas_thread():
         return parcel.job(task)
 
 
-def _remote_functions() -> tuple[Callable[[], None], Callable[[_Parcel, Any], Any]]:
+def remote_functions() -> tuple[Callable[[], None], Callable[[Parcel, Any], Any]]:
     """A check of a worker's version, and a task that makes it first, for workers that join later.
 
     Local functions travel as their code, so they run on a worker with any release of statreport, or with none.
@@ -176,7 +181,7 @@ def _remote_functions() -> tuple[Callable[[], None], Callable[[_Parcel, Any], An
         if installed != expected:
             raise ImportError(f"a worker has statreport {installed}")
 
-    def run_checked(parcel: _Parcel, task: Any) -> Any:
+    def run_checked(parcel: Parcel, task: Any) -> Any:
         check_version()
         return _run_remotely(parcel, task)
 
@@ -198,7 +203,19 @@ def _connect(address: str) -> Any:
 
 
 def _on_cluster(job: Callable[[Task], Answer], tasks: Sequence[Task], address: str) -> Any:
-    check_version, run_checked = _remote_functions()
+    run_checked = remote_functions()[1]
+    with connected(address) as client:
+        # As a task, not scattered data, the design is sent once and can be rebuilt if its worker dies.
+        with CHANGING_SETTINGS, warnings.catch_warnings(action="ignore", category=UserWarning):
+            shared = client.submit(Parcel, pickle.dumps(job), pure=False)
+        for future in [client.submit(run_checked, shared, task, pure=False) for task in tasks]:
+            yield awaited(client, future)
+
+
+@contextmanager
+def connected(address: str) -> Iterator[Any]:
+    """A client of workers that have this release. The cluster's failures become refusals."""
+    check_version = remote_functions()[0]
     with _connect(address) as client:
         from distributed import KilledWorker
 
@@ -207,11 +224,7 @@ def _on_cluster(job: Callable[[Task], Answer], tasks: Sequence[Task], address: s
             for answer in client.run(check_version, on_error="return").values():
                 if isinstance(answer, ImportError):
                     raise answer
-            # As a task, not scattered data, the design is sent once and can be rebuilt if its worker dies.
-            with CHANGING_SETTINGS, warnings.catch_warnings(action="ignore", category=UserWarning):
-                shared = client.submit(_Parcel, pickle.dumps(job), pure=False)
-            for future in [client.submit(run_checked, shared, task, pure=False) for task in tasks]:
-                yield _await(client, future)
+            yield client
         except ImportError as failure:
             raise StatReportError(
                 f"The workers of the Dask cluster at {address} need statreport {__version__}, as here ({failure}). "
@@ -224,7 +237,7 @@ def _on_cluster(job: Callable[[Task], Answer], tasks: Sequence[Task], address: s
             ) from None
 
 
-def _await(client: Any, future: Any) -> Any:
+def awaited(client: Any, future: Any) -> Any:
     idle = 0
     while True:
         try:

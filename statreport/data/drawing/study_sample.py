@@ -33,11 +33,12 @@ MOST_DESCRIBED_STRATA = 12
 
 
 def draw_sample(
-    data: Data, study: Study, *, classes: bool = False, shown: Sequence[str] = ()
+    data: Data, study: Study, *, classes: bool = False, shown: Sequence[str] = (), whole: bool = True
 ) -> tuple[Sample, list[Formula]]:
     """The sample, and the formula of each model. With `classes`, the outcomes are categories whatever they hold.
 
-    It also holds the `shown` columns, which choose no rows.
+    It also holds the `shown` columns, which choose no rows. Unless the data are the `whole` table, they are a block
+    of a partitioned one, about which no question is asked, and whose clusters are not coded.
     """
     read = read_study_columns(data, study, classes, shown)
     table, columns, roles, derived = read.table, read.columns, read.roles, read.derived
@@ -63,7 +64,7 @@ def draw_sample(
         completed.update({name: columns[name].values for name in imputable if name in derived})
     fillable = {name: filled_in_all(supplied, name) for name in imputable if name not in roles.fixed}
     imputed = derived.sources(fillable) if study.impute else []
-    structures = [] if study.imputed else GapDoubts(selection, roles, derived, imputed, data).ask()
+    structures = [] if study.imputed or not whole else GapDoubts(selection, roles, derived, imputed, data).ask()
     eligible = selection.kept.copy()
     alternatives = list(map(recomputed.sources, formulas[0].several_outcomes if formulas else ()))
     selection.drop_incomplete(recomputed.sources(needed), alternatives, fillable)
@@ -73,13 +74,14 @@ def draw_sample(
         selection.missing[name] = int((gaps & eligible).sum())
     predictors = set(roles.predictors).difference(roles.fixed, roles.outcomes)
     arm = study.exposure if study.design == "trial" else None
-    explain_incomplete_rows(selection, derived, predictors, structures, arm)
+    if whole:
+        explain_incomplete_rows(selection, derived, predictors, structures, arm)
     deriver.refuse_undefined(needed)
     selection.refuse_infinite(selection.gaps)
     described = read.tabled[: len(study.table1.variables)] if study.table1 else []
-    ColumnDoubts(columns, selection.rows, roles, derived, study, read.categories, classes).ask(
-        [*described, *read.shown]
-    )
+    if whole:
+        doubts = ColumnDoubts(columns, selection.rows, roles, derived, study, read.categories, classes)
+        doubts.ask([*described, *read.shown])
 
     # Rows that count for nothing.
     counts = count_trials(selection, formulas)
@@ -105,7 +107,8 @@ def draw_sample(
                 completed[name] = arranged(replace(columns[name], values=completed[name])).values
         columns[name] = arranged(columns[name])
 
-    sample = sample_of(selection, weights, survey, counts).visited_at(study.visit_column if roles.visits else None)
+    sample = sample_of(selection, weights, survey, counts, whole)
+    sample = sample.visited_at(study.visit_column if roles.visits else None)
     for name in roles.further_clusters:
         _cluster_codes(sample, name)
     sample.described = list(dict.fromkeys(described)) or _described(sample, roles, study)
@@ -115,7 +118,9 @@ def draw_sample(
     return sample, formulas
 
 
-def sample_of(selection: Selection, weights: Array, survey: SurveyDesign | None, counts: Array | None) -> Sample:
+def sample_of(
+    selection: Selection, weights: Array, survey: SurveyDesign | None, counts: Array | None, whole: bool = True
+) -> Sample:
     """The kept rows. With `counts` of events and failures, each row becomes one for either, weighted by its count."""
     study = selection.study
     sample = Sample(
@@ -131,7 +136,7 @@ def sample_of(selection: Selection, weights: Array, survey: SurveyDesign | None,
         sample.history.findings.extend(check_survey_design(sample.survey, study))
         if study.cluster:
             sample.clusters = np.unique(sample.survey.units, return_inverse=True)[1]
-    elif study.cluster:
+    elif study.cluster and whole:
         sample.clusters, *further = (_cluster_codes(sample, name) for name in study.cluster_columns)
         sample.second_clusters = further[0] if further else None
     if counts is None:

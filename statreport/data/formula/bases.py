@@ -8,10 +8,14 @@ OUTER_KNOT = {3: 0.10, 4: 0.05, 5: 0.05, 6: 0.05}
 """Harrell's rule: the outer knots lie at this quantile and its mirror (0.025 from seven knots up)."""
 
 
+def knot_shares(count: int, to_the_edges: bool) -> Array:
+    outer = 0.0 if to_the_edges else OUTER_KNOT.get(count, 0.025)
+    return np.linspace(outer, 1 - outer, count)
+
+
 def quantile_knots(values: Array, weights: Array, count: int, to_the_edges: bool = False) -> list[float]:
     """Knots at evenly spaced weighted quantiles; fewer than `count` where a common value makes some coincide."""
-    outer = 0.0 if to_the_edges else OUTER_KNOT.get(count, 0.025)
-    return [float(knot) for knot in np.unique(quantiles(values, weights, np.linspace(outer, 1 - outer, count)))]
+    return [float(knot) for knot in np.unique(quantiles(values, weights, knot_shares(count, to_the_edges)))]
 
 
 def default_knots(values: Array, weights: Array, count: int, to_the_edges: bool = False) -> list[float]:

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, TypeAlias
 
@@ -19,6 +19,21 @@ from statreport.study.spellings import level_text
 Series: TypeAlias = "pd.Series[Any]"
 ReadColumns = Callable[[list[int], int | None], tuple[list[Series], int]]
 """Gives the columns at these positions, in at most so many rows, and the number of rows."""
+
+
+@dataclass(frozen=True)
+class NumberedRows:
+    """Some rows of a larger table. The frame's index has their numbers in it."""
+
+    frame: pd.DataFrame
+
+    @property
+    def columns(self) -> Any:
+        return self.frame.columns
+
+
+def is_dask_frame(data: object) -> bool:
+    return hasattr(data, "to_delayed") and hasattr(data, "columns")
 
 
 def table_from_columns(

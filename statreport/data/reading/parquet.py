@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from statreport.data.reading.frames import Series, from_arrow, table_from_columns, without_order
+from statreport.data.reading.memory import refuse_past_memory
 from statreport.data.reading.table import SourceTable, Wanted
 from statreport.data.reading.unpacking import refuse_too_many_cells
 from statreport.data.values import number_or_none
-from statreport.errors import StatReportError, quoted
+from statreport.errors import StatReportError, listed, quoted
 from statreport.study.options import Study
 
 SUFFIXES = (".parquet", ".pq")
@@ -26,7 +27,8 @@ def parts_of(folder: Path) -> list[Path]:
     return sorted(parts, key=Path.as_posix)
 
 
-def read_parquet(path: Path, wanted: Wanted, study: Study) -> SourceTable:
+def open_dataset(path: Path) -> tuple[Any, list[str]]:
+    """Arrow's dataset, under a schema that holds those of all its parts; and the names of its columns."""
     try:
         import pyarrow
         from pyarrow import dataset
@@ -43,13 +45,35 @@ def read_parquet(path: Path, wanted: Wanted, study: Study) -> SourceTable:
             )
     # A column may be whole numbers, or empty, in the first part alone.
     schemas = [source.schema, *(part.physical_schema for part in parts)]
-    schema = pyarrow.unify_schemas(schemas, promote_options="permissive")
+    try:
+        schema = pyarrow.unify_schemas(schemas, promote_options="permissive")
+    except pyarrow.ArrowException:
+        raise _unlike_types(path, parts) from None
     source = dataset.dataset(path, schema, format="parquet", partitioning=partitioning)
-    header = [name for name in source.schema.names if not name.startswith("__index_level_")]
+    return source, [name for name in source.schema.names if not name.startswith("__index_level_")]
+
+
+def _unlike_types(folder: Path, parts: list[Any]) -> StatReportError:
+    import pyarrow
+
+    fault = "their columns have different types"
+    for name in reversed(parts[0].physical_schema.names):
+        files = {part.physical_schema.field(name).type: Path(part.path).name for part in reversed(parts)}
+        try:
+            pyarrow.unify_schemas([pyarrow.schema([(name, kind)]) for kind in files], promote_options="permissive")
+        except pyarrow.ArrowException:
+            fault = f"{name} is {listed(f'{kind} in {file}' for kind, file in files.items())}"
+    return StatReportError(f"The files in {folder.name} are not parts of one table: {fault}. Store it as one type.")
+
+
+def read_parquet(path: Path, wanted: Wanted, study: Study) -> SourceTable:
+    source, header = open_dataset(path)
+    schema = source.schema
     places = wanted.locate(header, path.name)
     length = source.count_rows()
+    refuse_past_memory(length, len(places), path.name)
     refuse_too_many_cells(length, len(places), path.name)
-    keys = set(header) - set(parts[0].physical_schema.names)
+    keys = set(header) - set(next(iter(source.get_fragments())).physical_schema.names)
 
     def read(positions: list[int], rows: int | None) -> tuple[list[Series], int]:
         names = [header[position] for position in positions]

@@ -2,7 +2,8 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias
@@ -12,8 +13,9 @@ import pandas as pd
 from statreport.data.reading import parquet
 from statreport.data.reading.coded_columns import codebook_labels
 from statreport.data.reading.delimited import read_delimited
-from statreport.data.reading.frames import table_from_frame
+from statreport.data.reading.frames import NumberedRows, table_from_frame
 from statreport.data.reading.labelled_files import read_labelled
+from statreport.data.reading.memory import refuse_large_file
 from statreport.data.reading.table import SourceTable, Wanted
 from statreport.data.reading.top_rows import refuse_headings
 from statreport.data.reading.unpacking import ARCHIVES, OPENERS
@@ -53,6 +55,8 @@ def _read_as_it_stands(data: Data, wanted: Wanted, study: Study) -> SourceTable:
 def _read(data: Data, wanted: Wanted, study: Study) -> SourceTable:
     if isinstance(data, pd.DataFrame):
         return table_from_frame(data, wanted)
+    if isinstance(data, NumberedRows):
+        return replace(table_from_frame(data.frame, wanted), row_numbers=data.frame.index.to_numpy(), index=None)
     if not isinstance(data, str | os.PathLike):
         from statreport.data.reading.other_frames import table_from_dict, table_from_native
 
@@ -64,6 +68,8 @@ def _read(data: Data, wanted: Wanted, study: Study) -> SourceTable:
         raise StatReportError(f"{path.name} is packed in a way that cannot be read. Unpack it, and name the data file.")
     reader = READERS.get(suffix.lower(), read_delimited)
     try:
+        if reader is not parquet.read_parquet:
+            refuse_large_file(path, None if wanted.everything or reader is not read_delimited else len(wanted.names))
         table = reader(path, wanted, study)
     except (StatReportError, MemoryError):
         raise
@@ -92,10 +98,16 @@ def existing_file(path: Path, what: str) -> Path:
 def file_digest(path: Path) -> str:
     """The SHA-256. For a folder of Parquet parts it covers their names too, which may hold a column's values."""
     if path.is_dir():
-        lines = (f"{file_digest(part)}  {part.relative_to(path).as_posix()}\n" for part in parquet.parts_of(path))
-        return hashlib.sha256("".join(lines).encode()).hexdigest()
+        return folder_digest(path, map(file_digest, parquet.parts_of(path)))
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def folder_digest(folder: Path, digests: Iterable[str]) -> str:
+    """From those of its parts."""
+    names = (part.relative_to(folder).as_posix() for part in parquet.parts_of(folder))
+    lines = (f"{digest}  {name}\n" for digest, name in zip(digests, names, strict=True))
+    return hashlib.sha256("".join(lines).encode()).hexdigest()
 
 
 READERS: dict[str, Callable[[Path, Wanted, Study], SourceTable]] = {

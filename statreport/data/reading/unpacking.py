@@ -64,5 +64,5 @@ def refuse_too_many_cells(rows: int, columns: int, source: str) -> None:
     if rows * max(columns, 1) > limits.DESIGN_CELLS:
         raise StatReportError(
             f"{source} has {rows:,} rows, which in the columns used is past the limit of {limits.DESIGN_CELLS:,} "
-            "cells. Save a file with fewer rows."
+            "cells. Save a file with fewer rows; or for Parquet, set partitioned = true."
         )

@@ -24,6 +24,10 @@ Rules = dict[str | None, Node]
 """The condition of select, under None, and then each rule of exclude under its reason."""
 
 
+class NoRowsLeftError(StatReportError):
+    """Which is no fault in a part of a table."""
+
+
 def parse_rules(study: Study) -> Rules:
     rules: Rules = {reason: parse_expression(rule, f'rule "{reason}"') for reason, rule in study.exclude.items()}
     return {None: parse_expression(study.select, "option select"), **rules} if study.select else rules
@@ -130,7 +134,7 @@ class Selection:
         self.kept &= truth != 0
         self.selected = self.kept.copy()
         if not self.kept.any():
-            raise StatReportError(f'select = "{self.study.select}" holds in no row. Check its values.')
+            raise NoRowsLeftError(f'select = "{self.study.select}" holds in no row. Check its values.')
 
     def drop_incomplete(self, needed: Sequence[str], several: list[list[str]], fillable: Mapping[str, Array]) -> None:
         """With several outcomes, a row stays if any of them was recorded. `fillable` gaps will be imputed."""
@@ -151,7 +155,7 @@ class Selection:
             why = (
                 f"values are missing for {causes} of {counted(eligible, 'row')}" if eligible else "exclude removes all"
             )
-            raise StatReportError(
+            raise NoRowsLeftError(
                 f"No rows are left to analyse: {why}. Drop the emptiest variable, or relax the rules."
             )
         if dropped:

@@ -4,6 +4,7 @@ Standardised risks, marginal effects and curves are all such averages, or differ
 """
 
 from collections.abc import Mapping, Sequence
+from functools import singledispatch
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from statreport.estimates.surface import Surface
 NOTHING: Mapping[str, Any] = {}
 
 
+@singledispatch
 def average(
     surface: Surface,
     settings: Sequence[Setting],
@@ -49,6 +51,7 @@ def average(
     return averages
 
 
+@singledispatch
 def rows_of(surface: Surface, by: Mapping[str, Any] = NOTHING, most: int | None = None) -> Array:
     """The rows that have weight and the values `by`; evenly thinned, if there are more than the `most`."""
     chosen = surface.weights > 0

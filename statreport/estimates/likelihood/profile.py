@@ -4,6 +4,7 @@ There are three routes to the same numbers, from the quickest to the safest: a t
 shows the remainder to be negligible, steps that reuse the fit's Hessian, and constrained Newton fits.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -32,6 +33,8 @@ class Peak(NamedTuple):
     limit: Limit | None
     several_optima: bool
     """Firth's objective may have, where rows have high leverage."""
+    cumulants: Callable[[Array], tuple[Array, Array]] | None = None
+    """What stands in for `_cumulants`, where the objective's rows are elsewhere."""
 
 
 def profile(peak: Peak, functionals: Array, critical: float) -> tuple[Array, Array, Array]:
@@ -67,21 +70,25 @@ def profile(peak: Peak, functionals: Array, critical: float) -> tuple[Array, Arr
 
 def _cumulants(peak: Peak, directions: Array) -> tuple[Array, Array]:
     """Along each direction, a logit's third derivative and a bound on the fourth-order terms."""
-    skew = np.zeros(len(directions))
-    remainder = np.zeros(len(directions))
+    if peak.cumulants:
+        return peak.cumulants(directions)
     logistic = isinstance(peak.objective, RowObjective) and peak.objective.logistic and peak.objective.offset is None
     if not peak.objective.plain or not logistic or peak.objective.weights[0].sum() < 4 / NEGLIGIBLE:
-        return skew, remainder + np.inf
+        return np.zeros(len(directions)), np.full(len(directions), np.inf)
     # Both are small corrections, so single precision serves.
-    columns = peak.objective.matrix.columns
-    vectors = np.vstack([peak.theta, directions]).astype(np.float32)
+    return cumulant_sums(peak.objective.matrix.columns, peak.objective.weights[0], peak.theta, directions, np.float32)
+
+
+def cumulant_sums(columns: Array, weights: Array, theta: Array, directions: Array, kind: type) -> tuple[Array, Array]:
+    """Σ w p q (q - p) d³ and Σ w p q d⁴, for the chances p = 1 - q and each direction's moves d of the log odds."""
+    skew = np.zeros(len(directions))
+    remainder = np.zeros(len(directions))
+    vectors: Array = np.vstack([theta, directions]).astype(kind)
     for rows in spans(columns.shape[1], max(256, 80_000 // len(directions))):
-        products = vectors @ columns[:, rows].astype(np.float32)
+        products = vectors @ columns[:, rows].astype(kind)
         moves = products[1:]
         tilt = np.tanh(products[0] / -2)
-        curvature = peak.objective.weights[0][rows].astype(np.float32) / (
-            2 + 2 * np.cosh(np.minimum(np.abs(products[0]), 80))
-        )
+        curvature = weights[rows].astype(kind) / (2 + 2 * np.cosh(np.minimum(np.abs(products[0]), 80)))
         squares = moves * moves
         moves *= squares
         skew += moves @ (curvature * tilt)

@@ -39,7 +39,7 @@ def solve(problem: Problem, alpha: float) -> Iterator[tuple[Objective, Solution,
         batch, limits = _minimise(objective, problem.study, problem.start)
         solutions = [batch.member(index) for index in range(len(outcomes))]
     for index, (outcome, solution) in enumerate(zip(outcomes, solutions, strict=True)):
-        _require_convergence(solution, outcome.name, problem.study)
+        require_convergence(solution, outcome.name, problem.study)
         yield objective.take(slice(index, index + 1)), solution, limits.get(index)
 
 
@@ -77,7 +77,7 @@ def _minimise(
     return solution, limits
 
 
-def _require_convergence(solution: Solution, outcome: str, study: Study) -> None:
+def require_convergence(solution: Solution, outcome: str, study: Study) -> None:
     solver = solver_name(study)
     iterations = int(solution.iterations[0])
     capped = study.max_iterations is not None and iterations > study.max_iterations

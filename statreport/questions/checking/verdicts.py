@@ -115,14 +115,14 @@ def check_fits(checked: Sequence[tuple[Estimates, Intervals]], extra: Array) -> 
             comparisons.append(verdict)
             answers.append(verdict.answer)
             if member is members[0]:
-                rows += _side_by_side(member, reported, verdict)
+                rows += side_by_side(member, reported, verdict)
         counts += [len(answers)] if answers else []
         solved = [answer for answer in answers if answer]
         if len(solved) == len(members) and (second := SecondFit.of(estimates, solved)):
             seconds.append((second, known))
     if not comparisons:
         return CheckedFits(CrossCheck(status="skipped", reason=reasons[0]), [])
-    record = _record(comparisons, rows)
+    record = record_of(comparisons, rows)
     record.outcomes = len(counts)
     record.sets = min(counts) if pooled else None
     if effects := [effect.codes for effect in checked[0][0].design.absorbed]:
@@ -140,7 +140,7 @@ def _judged(fit: Estimates, known: Intervals, extra: Array) -> tuple[Reported, V
     return reported, check(claim_of(fit, reported))
 
 
-def _side_by_side(fit: Estimates, reported: Reported, comparison: Reconciliation) -> list[ComparedCoefficient]:
+def side_by_side(fit: Estimates, reported: Reported, comparison: Reconciliation) -> list[ComparedCoefficient]:
     names = fit.design.encoding.names
     labels = [(outcome, *names[column]) for outcome in fit.names for column in kept_columns(fit)]
     return [
@@ -158,7 +158,7 @@ def _side_by_side(fit: Estimates, reported: Reported, comparison: Reconciliation
     ]
 
 
-def _record(comparisons: Sequence[Reconciliation], rows: list[ComparedCoefficient]) -> CrossCheck:
+def record_of(comparisons: Sequence[Reconciliation], rows: list[ComparedCoefficient]) -> CrossCheck:
     """Several fits are summarised by the worst of each quantity. statsmodels is named only if it compared them all."""
     worst: dict[str, Difference] = {}
     compared = {}

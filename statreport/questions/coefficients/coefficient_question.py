@@ -43,15 +43,7 @@ class CoefficientQuestion(Question):
     def answer(self, inquiry: Inquiry) -> CoefficientsRecord:
         model = inquiry.main.analysis.model
         parts = [OutcomeTables(*pair, inquiry.main.analysis.effects) for pair in inquiry.main.with_intervals()]
-        tests = [part.tests() for part in parts]
-        tables = CoefficientsRecord(
-            coefficients=[row for part in parts for row in part.coefficients()],
-            effects=[row for part in parts for row in part.effects()],
-            terms=[row for of_terms, _ in tests for row in of_terms],
-            predictors=[row for _, of_predictors in tests for row in of_predictors],
-            histograms=[row for part in parts for row in part.histograms()],
-            complete_n=int(model.design.sample.cases[complete_rows(model.design)].sum()) if model.imputation else None,
-        )
+        tables = coefficient_tables(parts)
         if Capability.ZERO_PART in parts[0].estimates.offers:
             _add_zero_part(tables, replace(parts[0], part=1))
 
@@ -75,6 +67,19 @@ class CoefficientQuestion(Question):
         tallies["trends"].reported = sum(bool(test.trend and test.trend.slope is not None) for test in model.terms)
         tally = tallies["pooled" if model.imputation else "effects"]
         yield partial(check_effects, tally, model, main.checked.seconds, main.analysis.effects.extra)
+
+
+def coefficient_tables(parts: Sequence[OutcomeTables]) -> CoefficientsRecord:
+    model = parts[0].estimates.model
+    tests = [part.tests() for part in parts]
+    return CoefficientsRecord(
+        coefficients=[row for part in parts for row in part.coefficients()],
+        effects=[row for part in parts for row in part.effects()],
+        terms=[row for of_terms, _ in tests for row in of_terms],
+        predictors=[row for _, of_predictors in tests for row in of_predictors],
+        histograms=[row for part in parts for row in part.histograms()],
+        complete_n=int(model.design.sample.cases[complete_rows(model.design)].sum()) if model.imputation else None,
+    )
 
 
 def _add_zero_part(tables: CoefficientsRecord, part: OutcomeTables) -> None:

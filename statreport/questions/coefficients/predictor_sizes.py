@@ -6,6 +6,7 @@ of the standardised coefficient.
 """
 
 from collections.abc import Sequence
+from functools import singledispatch
 
 import numpy as np
 
@@ -33,7 +34,7 @@ def rank_predictors(records: Sequence[PredictorTest], estimates: Estimates, know
     for record, predictor in zip(records, predictors, strict=True):
         columns = columns_of(design, predictor)
         single = len(columns) == 1 and not predictor.modifiers
-        spread = scales[columns, None] ** 2 if single else _spread(estimates, predictor)
+        spread = scales[columns, None] ** 2 if single else spread_of(estimates, predictor)
         record.size = float(_size(known.estimate[:, columns], spread))
         if draws is not None and record.size is not None:
             resampled.append(_size(draws[..., columns], spread))
@@ -44,7 +45,8 @@ def rank_predictors(records: Sequence[PredictorTest], estimates: Estimates, know
         _add_shares(sized, np.array(resampled).T, selecting=bool(estimates.study.l1_share))
 
 
-def _spread(estimates: Estimates, predictor: Predictor) -> Array:
+@singledispatch
+def spread_of(estimates: Estimates, predictor: Predictor) -> Array:
     """The matrix whose quadratic form in the predictor's coefficients is its size squared."""
     design = estimates.design
     shares = estimates.weights / estimates.weights.sum()
@@ -55,16 +57,16 @@ def _spread(estimates: Estimates, predictor: Predictor) -> Array:
         chosen = [level for (level,) in predictor.terms[0].columns]
         levels = np.bincount(codes, shares, len(design.levels(predictor.name)))[chosen]
         return np.asarray((np.diag(levels) - np.outer(levels, levels)) / unit**2)
-    parts = _parts(design, predictor, its_part=True)
+    parts = parts_of(design, predictor, its_part=True)
     parts -= (parts @ shares)[:, None]
     spread = (parts * shares) @ parts.T
     if predictor.modifiers:
-        others = _parts(design, predictor, its_part=False)
+        others = parts_of(design, predictor, its_part=False)
         spread *= (others * shares) @ others.T
     return np.asarray(spread / unit**2)
 
 
-def _parts(design: Design, predictor: Predictor, *, its_part: bool) -> Array:
+def parts_of(design: Design, predictor: Predictor, *, its_part: bool) -> Array:
     """Each of its columns is its part times a part of the other predictors. Gives (columns, rows)."""
     terms = []
     for term in predictor.terms:

@@ -57,7 +57,7 @@ def cluster_findings(fit: Estimates) -> Iterator[Finding]:
     if not (fit.correction or fit.study.strata) and fit.units < FEW_IN_ALL:
         yield FewClusters(cluster=name, clusters=fit.units)
     for way, (column, units) in enumerate(zip(columns, counts_by_way, strict=True)):
-        support = {} if fit.correction else _support(fit, way, ~nested & ~aliased)
+        support = {} if fit.correction or not fit.design.sample.cluster_ways else _support(fit, way, ~nested & ~aliased)
         if few := {term: count for term, count in support.items() if 0 < count <= min(FEW, units / 3)}:
             yield TermInFewClusters(cluster=column, clusters=units, outcome=outcome, support=few)
     counts = {term: int((~aliased[span]).sum()) * len(fit.names) for term, span in terms.items() if term not in alone}

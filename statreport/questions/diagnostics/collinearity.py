@@ -1,6 +1,7 @@
 """Columns that others or absorbed effects determine, wholly or nearly; and errors that such effects put in doubt."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -26,12 +27,14 @@ from statreport.results.capabilities import Capability
 NOTICEABLE = 0.05
 
 
-def collinearity_findings(estimates: Estimates) -> list[Finding]:
+def collinearity_findings(estimates: Estimates, empty: list[dict[str, Any]] | None = None) -> list[Finding]:
+    """`empty` has the cells without rows, if the design cannot tell them."""
     encoding = estimates.design.encoding
     aliases = estimates.basis.aliases
     if not aliases:
         return []
-    empty = [cell for cell, rows in cells_of(estimates.design) if not rows.any()]
+    if empty is None:
+        empty = [cell for cell, rows in cells_of(estimates.design) if not rows.any()]
     findings: list[Finding] = [EmptyCells(cells=empty)] if empty else []
     crossed = {frozenset(cell) for cell in empty}
     for term in encoding.terms:

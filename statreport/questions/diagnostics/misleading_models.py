@@ -16,7 +16,7 @@ def misleading_findings(design: Design, study: Study) -> list[Finding]:
         *_made_columns(design, study),
         *_shrinking_to_the_reference(design, study),
         *_unexpected_references(design),
-        *_awkward_units(design),
+        *awkward_units(design),
     ]
 
 
@@ -53,7 +53,7 @@ def _unexpected_references(design: Design) -> Iterator[Finding]:
             yield about_specification.ReferenceNotLowest(term=name, reference=design.reference(name), lowest=lowest)
 
 
-def _awkward_units(design: Design) -> Iterator[Finding]:
+def awkward_units(design: Design) -> Iterator[Finding]:
     for name, predictor in design.predictors.items():
         if name in design.increments or comparisons.kind_of_effect(design, predictor) != "step":
             continue

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 
+from statreport.questions.analyses import Analysed
 from statreport.questions.checking.average_checks import check_margins, follows_the_fit
 from statreport.questions.margins.interactions import (
     curves_by_stratum,
@@ -23,20 +24,25 @@ class MarginQuestion(Question):
     needs = frozenset({Capability.AVERAGES})
 
     def answer(self, inquiry: Inquiry) -> MarginsRecord:
-        record = MarginsRecord()
-        changes = list(changes_of(inquiry.outcomes[0].design).values())
-        for estimates, known in inquiry.main.with_intervals():
-            record.curves_by_stratum.extend(curves_by_stratum(estimates, known))
-            record.risks_by_stratum.extend(risks_by_stratum(estimates, known))
-            if Capability.STANDARD_ERRORS not in estimates.offers:
-                continue
-            record.margins.extend(marginal_effects(estimates, changes, {}, {}))
-            record.margins_by_stratum.extend(margins_by_stratum(estimates, changes))
-            if Capability.MEAN_DIFFERENCES in estimates.offers:
-                record.differences_in_differences.extend(differences_in_differences(estimates))
-        share_with_margins(record.margins, inquiry.record(RisksRecord).marginal)
-        return record
+        return margins_of(inquiry.main, inquiry.record(RisksRecord))
 
     def checks(self, inquiry: Inquiry, model: ModelResults) -> Iterable[Callable[[], None]]:
         if follows_the_fit(model, inquiry.outcomes[0].design):
             yield partial(check_margins, inquiry.tallies["margins"], model, inquiry.main.checked.averages)
+
+
+def margins_of(main: Analysed, risks: RisksRecord, with_curves: bool = True) -> MarginsRecord:
+    record = MarginsRecord()
+    changes = list(changes_of(main.outcomes[0].design).values())
+    for estimates, known in main.with_intervals():
+        if with_curves:
+            record.curves_by_stratum.extend(curves_by_stratum(estimates, known))
+            record.risks_by_stratum.extend(risks_by_stratum(estimates, known))
+        if Capability.STANDARD_ERRORS not in estimates.offers:
+            continue
+        record.margins.extend(marginal_effects(estimates, changes, {}, {}))
+        record.margins_by_stratum.extend(margins_by_stratum(estimates, changes))
+        if Capability.MEAN_DIFFERENCES in estimates.offers:
+            record.differences_in_differences.extend(differences_in_differences(estimates))
+    share_with_margins(record.margins, risks.marginal)
+    return record

@@ -154,7 +154,7 @@ def _metric_records(fit: LikelihoodEstimates, held_out: HeldOut | None) -> dict[
             record.corrected_lower, record.corrected_upper = _interval_on_new_data(name, record.corrected, resampled)
     log_likelihood = fit.family.log_likelihood(fit)
     records["log_likelihood"] = metric(log_likelihood)
-    records |= {name: metric(value) for name, value in _criteria(fit, log_likelihood).items()}
+    records |= {name: metric(value) for name, value in criteria(fit, log_likelihood).items()}
     if not fit.shrunk:
         adjusted = performance.scorer.adjusted(apparent, fit.n, fit.rank)
         records |= {name: metric(value) for name, value in adjusted.items()}
@@ -242,7 +242,7 @@ def apparent_metrics(
     return metrics
 
 
-def _criteria(fit: LikelihoodEstimates, log_likelihood: float) -> dict[str, float]:
+def criteria(fit: LikelihoodEstimates, log_likelihood: float) -> dict[str, float]:
     """AIC = 2 k - 2 log L, and BIC has log n for the first 2. As in R, a residual variance is among the k.
 
     There are none without a true likelihood.

@@ -5,6 +5,7 @@ would give it the same precision, its effective size.
 """
 
 from dataclasses import dataclass
+from functools import singledispatch
 from typing import Literal
 
 import numpy as np
@@ -98,6 +99,7 @@ def counts_suffice(estimates: Estimates, group: Setting) -> bool:
     return is_unadjusted(design, group.name) and observed and independent
 
 
+@singledispatch
 def observed_risks(estimates: Estimates, group: Setting) -> GroupRisks:
     """The share of each group that had the event, whatever the model adjusts for."""
     confidence = estimates.study.confidence
@@ -165,11 +167,16 @@ def as_shares(
     return GroupRisks(risks, sizes, reference, confidence, "effective score", gains)
 
 
+@singledispatch
+def cases_in_groups(estimates: Estimates, group: Setting) -> Array:
+    members = (rows_in(estimates.design, {group.name: value}) for value in group.values)
+    return np.array([effective_cases(estimates, estimates.weights * rows) for rows in members])
+
+
 def modelled_risks(estimates: Estimates, group: Setting, derived: Derived) -> GroupRisks | None:
     """None where the model's usual limits serve. `derived` has the risks, their differences and their log ratios."""
     risks, errors, margins = derived.value[0, :, 0], derived.error[0, :, 0], derived.margin[..., 0]
-    members = (rows_in(estimates.design, {group.name: value}) for value in group.values)
-    cases = np.array([effective_cases(estimates, estimates.weights * rows) for rows in members])
+    cases = cases_in_groups(estimates, group)
     tabulated = bool(estimates.design.sample.trials) and is_unadjusted(estimates.design, group.name)
     if not (tabulated or has_few_events(risks, errors, cases)):
         return None

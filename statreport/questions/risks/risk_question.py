@@ -14,6 +14,7 @@ from statreport.estimates.estimates import Estimates, Intervals
 from statreport.estimates.likelihood.maximum import likelihood_of
 from statreport.estimates.propagation import Derived
 from statreport.estimates.survival.risk_plan import RiskPlan
+from statreport.questions.analyses import Analysed
 from statreport.questions.checking.average_checks import check_risks, follows_the_fit
 from statreport.questions.checking.observed_checks import check_counted_risks
 from statreport.questions.question import Inquiry, Question
@@ -47,21 +48,11 @@ class RiskQuestion(Question):
     needs = frozenset({Capability.AVERAGES})
 
     def statistics(self, estimates: Estimates, known: Intervals) -> Sequence[Statistic]:
-        moves = [ColumnMoves.of(estimates.design, setting) for setting in _modelled(estimates, known)]
+        moves = [ColumnMoves.of(estimates.design, setting) for setting in modelled_settings(estimates, known)]
         return [estimates.resampled_averages(moves)] if moves else []
 
     def answer(self, inquiry: Inquiry) -> RisksRecord:
-        with np.errstate(all="ignore"):
-            rows = [row for pair in inquiry.main.with_intervals() for row in _records(*pair)]
-        contrasts = [row for row in rows if isinstance(row, RiskContrast)]
-        first = inquiry.outcomes[0]
-        if first.study.design == "trial" and Capability.RISKS in first.offers:
-            for contrast in contrasts:
-                if contrast.term == first.design.exposure and contrast.kind == "level":
-                    add_number_needed(contrast)
-        if Capability.RISK_RATIOS in first.offers:
-            share_with_risk_ratios(inquiry.record(CoefficientsRecord), contrasts, first.design.encoding.intercept)
-        return RisksRecord(risks=[row for row in rows if not isinstance(row, RiskContrast)], marginal=contrasts)
+        return risks_of(inquiry.main, inquiry.record(CoefficientsRecord))
 
     def checks(self, inquiry: Inquiry, model: ModelResults) -> Iterable[Callable[[], None]]:
         if follows_the_fit(model, inquiry.outcomes[0].design):
@@ -69,11 +60,25 @@ class RiskQuestion(Question):
         yield partial(check_counted_risks, inquiry.tallies["counted_risks"], model, inquiry.outcomes)
 
 
+def risks_of(main: Analysed, tables: CoefficientsRecord) -> RisksRecord:
+    with np.errstate(all="ignore"):
+        rows = [row for pair in main.with_intervals() for row in _records(*pair)]
+    contrasts = [row for row in rows if isinstance(row, RiskContrast)]
+    first = main.outcomes[0]
+    if first.study.design == "trial" and Capability.RISKS in first.offers:
+        for contrast in contrasts:
+            if contrast.term == first.design.exposure and contrast.kind == "level":
+                add_number_needed(contrast)
+    if Capability.RISK_RATIOS in first.offers:
+        share_with_risk_ratios(tables, contrasts, first.design.encoding.intercept)
+    return RisksRecord(risks=[row for row in rows if not isinstance(row, RiskContrast)], marginal=contrasts)
+
+
 def _plan_of(estimates: Estimates) -> RiskPlan | None:
     return RiskPlan.of(likelihood_of(estimates)) if Capability.RISKS_BY_TIME in estimates.offers else None
 
 
-def _modelled(estimates: Estimates, known: Intervals) -> list[Setting]:
+def modelled_settings(estimates: Estimates, known: Intervals) -> list[Setting]:
     predictors = standardised_predictors(estimates.model)
     if not predictors or not estimates.surfaces:
         return []
@@ -112,7 +117,7 @@ def _records(estimates: Estimates, known: Intervals) -> Iterator[Risk]:
     if observed := _observed_groups(estimates, known):
         unadjusted = not is_unadjusted(estimates.design, observed.name)
         yield from _scored_records(estimates, observed, observed_risks(estimates, observed), unadjusted)
-    if not (settings := _modelled(estimates, known)):
+    if not (settings := modelled_settings(estimates, known)):
         return
     plan = _plan_of(estimates)
     by_surface = [standardised(estimates, place, settings) for place in range(len(estimates.surfaces))]

@@ -1,6 +1,7 @@
 """Marginal standardisation: set a predictor for every row, and average the predictions."""
 
 from collections.abc import Iterator, Sequence
+from functools import singledispatch
 from itertools import pairwise
 from typing import Any
 
@@ -117,7 +118,7 @@ def risk_records(estimates: Estimates, setting: Setting, table: Array, **stated:
     assert setting.kind != "slope"
     method: RiskInterval | None = "bootstrap" if estimates.resampled.draws else None if estimates.shrunk else "delta"
     for place, value in enumerate(setting.values):
-        beyond = _share_beyond(estimates.design, setting.name, value) if setting.kind == "step" and value else 0.0
+        beyond = share_beyond(estimates.design, setting.name, value) if setting.kind == "step" and value else 0.0
         for k, outcome in enumerate(estimates.family.predicted(estimates.outcome)):
             risks, difference, ratio = table[:, :, place, k].T
             risk = Risk(
@@ -140,7 +141,9 @@ def _with_limits(name: str, values: Array) -> dict[str, Any]:
     return dict(zip((name, f"{name}_lower", f"{name}_upper"), values, strict=True))
 
 
-def _share_beyond(design: Design, name: str, step: float) -> float:
+@singledispatch
+def share_beyond(design: Design, name: str, step: float, largest: float | None = None) -> float:
     """Of the rows that the step takes past the largest value in the data."""
     values = design.values(name)
-    return float(np.average(values + step * (1 - 1e-9) > values.max(), weights=design.sample.weights))
+    largest = values.max() if largest is None else largest
+    return float(np.average(values + step * (1 - 1e-9) > largest, weights=design.sample.weights))

@@ -233,6 +233,8 @@ def _resampling(view: ModelView, facts: BootstrapSummary) -> str:
     resamples = counted(facts.replicates, "resample")
     if view.people or view.model.n != view.data.analysed or facts.unit != "row":  # single rows go without saying
         resamples += f" of {resampled(view, facts)}"
+    if facts.poisson:
+        resamples += " by Poisson weights"
     if view.score.weighted:
         resamples += ", with the propensity score estimated again in each"
     if facts.simulated:

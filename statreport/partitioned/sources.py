@@ -1,0 +1,194 @@
+"""The pieces of a table that workers read: runs of Parquet row groups, or the partitions of a Dask DataFrame."""
+
+import hashlib
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from statreport.core.arrays import spans
+from statreport.data.reading import parquet
+from statreport.data.reading.frames import from_arrow, is_dask_frame
+from statreport.data.reading.sources import Data, existing_file, file_digest, folder_digest
+from statreport.errors import StatReportError, quoted
+from statreport.partitioned.cluster import Cluster, task
+from statreport.system.paths import user_path
+
+PIECE_ROWS = 1 << 19
+"""Row groups are joined up to so many rows, which are one task."""
+
+
+class Piece:
+    """Consecutive rows."""
+
+    def frames(self, names: Sequence[str], most: int) -> Iterator[pd.DataFrame]:
+        """These columns, at `most` so many rows at a time. The index numbers the rows of the whole table from 1."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class RowGroups(Piece):
+    path: str
+    groups: Sequence[int]
+    first: int
+    schema: Any
+    """That of the whole table, to which each file's own types are widened."""
+    keys: dict[str, Any]
+    """The columns that the file's subfolders give."""
+
+    def frames(self, names: Sequence[str], most: int) -> Iterator[pd.DataFrame]:
+        import pyarrow.parquet
+
+        first = self.first
+        try:
+            with pyarrow.parquet.ParquetFile(self.path, buffer_size=1 << 20, pre_buffer=False) as file:
+                stored = [name for name in names if name in file.schema_arrow.names]
+                for batch in file.iter_batches(most, self.groups, stored, use_threads=False):
+                    columns = {}
+                    for name in names:
+                        kind = self.schema.field(name).type
+                        given = batch[name] if name in stored else pyarrow.repeat(self.keys.get(name), len(batch))
+                        columns[name] = from_arrow(given.cast(kind), name, self.schema)
+                    yield _numbered(pd.DataFrame(columns, copy=False), first)
+                    first += len(batch)
+        except (OSError, pyarrow.ArrowException) as failure:
+            raise StatReportError(
+                f"A worker cannot read {self.path}: {failure}. Every worker needs the files, whole, at that path."
+            ) from None
+
+
+@dataclass(frozen=True)
+class Partition(Piece):
+    frame: pd.DataFrame
+    first: int
+
+    def frames(self, names: Sequence[str], most: int) -> Iterator[pd.DataFrame]:
+        if absent := [name for name in names if name not in self.frame.columns]:
+            raise StatReportError(
+                f"The partition from row {self.first:,} lacks the column {quoted(absent, 5)}. Give all partitions the "
+                "same columns."
+            )
+        for rows in spans(len(self.frame), most):
+            yield _numbered(self.frame.iloc[rows][list(names)], self.first + rows.start)
+
+
+def _numbered(frame: pd.DataFrame, first: int) -> pd.DataFrame:
+    frame.index = pd.RangeIndex(first, first + len(frame))
+    return frame
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    pieces: Sequence[Any]
+    """Tasks that each give a `Piece`, which is not empty."""
+    rows: int
+    numeric: dict[str, bool]
+    """Every column, and whether it is stored as numbers."""
+    reading: dict[str, Any]
+    digest: str
+
+
+def open_source(data: Data, cluster: Cluster) -> Source:
+    source = _of_frame(data, cluster) if is_dask_frame(data) else _of_files(parquet_path(data), cluster)
+    if not source.rows:
+        raise StatReportError(f"{source.name} has no rows.")
+    return source
+
+
+def parquet_path(data: Data) -> Path:
+    path = existing_file(user_path(data), "data file") if isinstance(data, str | os.PathLike) else None
+    if path is None or not (path.is_dir() or path.suffix.lower() in parquet.SUFFIXES):
+        given = "a table in memory" if path is None else path.name
+        raise StatReportError(
+            f"partitioned = true needs Parquet files or a Dask DataFrame, and not {given}. Save the rows as a folder "
+            "of Parquet files, or leave partitioned out."
+        )
+    return path
+
+
+def _of_files(path: Path, cluster: Cluster) -> Source:
+    try:
+        table, header = parquet.open_dataset(path.absolute())
+    except (OSError, ValueError) as failure:
+        raise StatReportError(f"{path.name} cannot be read as Parquet: {failure}. Save it again.") from None
+    from pyarrow import dataset, types
+
+    pieces, rows = [], 0
+    for part in table.get_fragments():
+        keys = dataset.get_partition_keys(part.partition_expression)
+        groups, first = [], rows
+        for group in (group for group in part.row_groups if group.num_rows):
+            groups.append(group.id)
+            rows += group.num_rows
+            if rows - first >= PIECE_ROWS:
+                pieces.append(RowGroups(part.path, groups, first + 1, table.schema, keys))
+                groups, first = [], rows
+        pieces += [RowGroups(part.path, groups, first + 1, table.schema, keys)] if groups else []
+    files = parquet.parts_of(path) if path.is_dir() else [path]
+    digests = cluster.compute([task(_part_digest, file.absolute()) for file in files])
+    kinds = {name: table.schema.field(name).type for name in header}
+    return Source(
+        name=path.name,
+        pieces=[cluster.shared(piece) for piece in pieces],
+        rows=rows,
+        numeric={name: types.is_integer(kind) or types.is_floating(kind) for name, kind in kinds.items()},
+        reading={"format": "Parquet", "file": path.name},
+        digest=folder_digest(path, digests) if path.is_dir() else digests[0],
+    )
+
+
+def _part_digest(path: Path) -> str:
+    try:
+        return file_digest(path)
+    except OSError as failure:
+        raise StatReportError(
+            f"A worker cannot read {path}: {failure.strerror}. Every worker needs the files at that path."
+        ) from None
+
+
+def _of_frame(frame: Any, cluster: Cluster) -> Source:
+    parts = frame.to_delayed()
+    lengths, digests = zip(*cluster.compute([task(_length_and_digest, part) for part in parts]), strict=True)
+    firsts = np.cumsum([1, *lengths]).tolist()
+    return Source(
+        name="The Dask DataFrame",
+        pieces=[
+            task(Partition, part, first) for part, first, rows in zip(parts, firsts, lengths, strict=False) if rows
+        ],
+        rows=sum(lengths),
+        numeric={name: kind.kind in "iuf" for name, kind in frame.dtypes.items()},
+        reading={"format": "DataFrame"},
+        digest=hashlib.sha256(b"".join(digests)).hexdigest(),
+    )
+
+
+def _length_and_digest(frame: pd.DataFrame) -> tuple[int, bytes]:
+    return len(frame), hashlib.sha256(pd.util.hash_pandas_object(frame, index=False).to_numpy().tobytes()).digest()
+
+
+def stacked(*frames: pd.DataFrame | None) -> pd.DataFrame:
+    """One below the other. Categories stay so, with their levels in the order in which they first come."""
+    given = [frame for frame in frames if frame is not None]
+    given = [frame for frame in given if len(frame)] or given[:1]
+    if len(given) == 1:
+        return given[0]
+    columns = {}
+    for name in given[-1].columns:
+        parts = [frame[name] for frame in given]
+        if categories := [part for part in parts if isinstance(part.dtype, pd.CategoricalDtype)]:
+            plain = [part.dropna().unique() for part in parts if not isinstance(part.dtype, pd.CategoricalDtype)]
+            levels = list(dict.fromkeys(v for some in (*(c.cat.categories for c in categories), *plain) for v in some))
+            unsorted = any(list(c.cat.categories) != sorted(c.cat.categories, key=str) for c in categories)
+            if not any(isinstance(level, str) for level in levels) and not (unsorted and categories[0].cat.ordered):
+                levels.sort()
+            kind = pd.CategoricalDtype(levels, categories[0].cat.ordered)
+            parts = [part.astype("category").cat.set_categories(kind.categories, kind.ordered) for part in parts]
+        columns[name] = pd.concat(parts, ignore_index=True)
+    frame = pd.DataFrame(columns, copy=False)
+    frame.index = pd.Index(np.concatenate([part.index for part in given]))
+    return frame
