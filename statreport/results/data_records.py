@@ -36,6 +36,19 @@ class Arm(Record):
     people_analysed: int | None = None
 
 
+class Crossover(Record):
+    """Of a trial whose exposure varies within people, among the analysed rows."""
+
+    factors: list[str]
+    """The exposure, and any that it is crossed with in most people."""
+    conditions: int
+    """The combinations of their levels."""
+    who: str
+    people: int
+    complete: int
+    """The people who were observed under every condition."""
+
+
 class Provenance(Record):
     sha256: str
     reading: Reading

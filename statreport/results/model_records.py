@@ -7,7 +7,7 @@ from statreport.results.balance_records import BalanceRecord, EValuesRecord
 from statreport.results.briefing_records import Briefing
 from statreport.results.check_records import Diagnostics
 from statreport.results.contrast_records import LevelMean, LevelPair, PlannedContrast
-from statreport.results.data_records import Arm
+from statreport.results.data_records import Arm, Crossover
 from statreport.results.description import ModelDescription
 from statreport.results.estimate_records import (
     BootstrapLimits,
@@ -81,6 +81,7 @@ class RisksRecord(Record):
 
 class ArmsRecord(Record):
     arms: list[Arm] = []
+    crossover: Crossover | None = None
 
 
 class CurvesRecord(Record):

@@ -1,14 +1,18 @@
 """In a trial, whose exposure is the arm: what became of each arm's rows, and the number needed to treat."""
 
+from math import prod
+
 import numpy as np
 import pandas as pd
 
-from statreport.data.values import as_category
+from statreport.core.arrays import Array
+from statreport.data.samples.people import person_of_each_row
+from statreport.data.values import as_category, level_codes
 from statreport.estimates.comparisons import groups_of
-from statreport.estimates.occasions import Occasions
+from statreport.estimates.occasions import TIME, Occasions
 from statreport.estimates.specification import Specification
 from statreport.questions.question import Inquiry, Question
-from statreport.results.data_records import Arm
+from statreport.results.data_records import Arm, Crossover
 from statreport.results.estimate_records import RiskContrast
 from statreport.results.model_records import ArmsRecord
 from statreport.study.spellings import level_text
@@ -24,7 +28,40 @@ class ArmsQuestion(Question):
 
     def answer(self, inquiry: Inquiry) -> ArmsRecord:
         model = inquiry.main.analysis.model
-        return ArmsRecord(arms=arms_of(model) if model.design.exposure and model.study.design == "trial" else [])
+        if not model.design.exposure or model.study.design != "trial":
+            return ArmsRecord()
+        return ArmsRecord(arms=arms_of(model), crossover=crossover_of(model))
+
+
+def crossover_of(model: Specification) -> Crossover | None:
+    """None unless someone has several of the exposure's levels. Centres or blocks that have several are no people."""
+    design, study, exposure = model.design, model.study, model.design.exposure or ""
+    if design.sample.frequency or exposure not in design.predictors or not groups_of(design, exposure):
+        return None
+    for who in (study.unit or "participants", "participants"):
+        person = person_of_each_row(design.sample, study.changed(unit=who), study.labels)
+        if person is not None:
+            break
+    else:
+        return None
+
+    def conditions_had(factors: list[str]) -> Array:
+        cells = pd.DataFrame({name: level_codes(design.values(name)) for name in factors}).set_index(person)
+        cells = cells[~design.imputed(factors)].set_index(factors, append=True).index.unique()
+        return np.bincount(cells.get_level_values(0), minlength=person.max() + 1)
+
+    def count(factors: list[str]) -> int:
+        return prod(len(groups_of(design, name)) for name in factors)
+
+    factors = [exposure]
+    if conditions_had(factors).max() < 2:
+        return None
+    for name in design.predictors[exposure].modifiers:
+        is_factor = groups_of(design, name) and not TIME.search(f"{name} {study.labels.get(name, '')}".casefold())
+        if is_factor and np.median(conditions_had([*factors, name])) == count([*factors, name]):
+            factors.append(name)
+    complete = int((conditions_had(factors) == count(factors)).sum())
+    return Crossover(factors=factors, conditions=count(factors), who=who, people=len(set(person)), complete=complete)
 
 
 def add_number_needed(contrast: RiskContrast) -> None:

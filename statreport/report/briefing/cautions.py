@@ -57,7 +57,10 @@ def cautions(words: EverydayWords, *, of_drivers: bool = True, shift_told: bool 
 
 def _of_cause(words: EverydayWords, of_drivers: bool) -> Iterator[str]:
     if words.view.study.design == "trial" and words.view.model.exposure:
-        yield "The main comparison is a fair test, because its groups were assigned at random."
+        if crossover := words.view.model.crossover:
+            yield f"The same {crossover.who} were seen under different conditions, whose order could have mattered."
+        else:
+            yield "The main comparison is a fair test, because its groups were assigned at random."
         if of_drivers and (words.briefing.drivers or words.briefing.segments):
             yield "The links with other factors are patterns, not proof of cause."
     else:

@@ -17,6 +17,7 @@ COLUMN = r"([\w.]+|`[^`]+`)"
 POLYNOMIAL = re.compile(rf"poly\({COLUMN}, ?(\d+)\)")
 BASIS = re.compile(rf"\w+\({COLUMN}[,)]")
 BASE = re.compile(r"base-\d+ (?=logarithm)")
+CODE = re.compile(r"-?\d+(\.\d+)?")
 MOST_TOLD = 6
 
 
@@ -30,6 +31,7 @@ def sentences(view: ModelView) -> Iterator[Text]:
             cite(Source.SPLINES),
             f" with knots at {places}.",
         )
+    yield from _labelled_scales(view)
     framing = view.style.framing(view)
     are_told = bool(framing and framing.of_forms)
     logged = [view.names.regressor(term) for term in view.predictors if term in view.names.logged]
@@ -46,6 +48,19 @@ def sentences(view: ModelView) -> Iterator[Text]:
         yield f"The model included the interactions {listed(map(view.names.product, crossed))}."
     elif crossed:
         yield f"The model included an interaction between {listed(map(view.names.words, crossed[0]))}."
+
+
+def _labelled_scales(view: ModelView) -> Iterator[str]:
+    """Which way a number with labelled values runs, without which its sign could be read backwards."""
+    names = view.names
+    for term in (term for term, test in view.predictors.items() if test.kind != "level"):
+        codes = (key.removeprefix(f"{term}=") for key in names.labels if key.startswith(f"{term}="))
+        ordered = sorted(filter(CODE.fullmatch, codes), key=float)
+        if len(ordered) > 1:
+            low, high = (
+                f"{code.replace('-', '−')} was “{names.labels[f'{term}={code}']}”" for code in (ordered[0], ordered[-1])
+            )
+            yield f"We treated {names.words(term)} as a numeric score, on which {low} and {high}."
 
 
 def _terms(view: ModelView) -> list[TermTest]:

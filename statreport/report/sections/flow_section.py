@@ -57,9 +57,9 @@ def blocks(view: ModelView) -> Iterator[Block]:
     after = [_missing(view), _losses_by_arm(view), _imputed(view), _events_left_out(view), _unmatched(view)]
     after += [*survey_notes.flow(view), _of_other_models(view)]
     yield from exclusions(view.data, view.names, partial(rows, view), before, after, TO_TABLE_ONE)
-    if view.model.arms:
+    if view.model.arms and not view.model.crossover:
         yield flow_diagram.by_arm(view)
-    elif view.style.draws_flow and view.data.analysed < view.data.rows:
+    elif view.model.arms or view.style.draws_flow and view.data.analysed < view.data.rows:
         verb = f"{view.spelt('analysed')}{view.score.in_first_set}{_of_the_main_model(view)}"
         yield flow_diagram.of_sample(view.data, view.names, partial(rows, view), str(view.people or ""), verb)
 

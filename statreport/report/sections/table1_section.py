@@ -125,6 +125,8 @@ def _at_baseline(view: ModelView, table: TableOne) -> TableOne:
     later = _of_follow_up(view)
     if table.by == view.model.exposure and (view.study.design == "trial" or observed_section.tabulates_classes(view)):
         later |= _outcome_columns(view, view.model.outcomes)
+    if crossover := view.model.crossover:  # whose conditions are no characteristics of anyone
+        later |= {*crossover.factors, *_outcome_columns(view, view.model.outcomes)}
     return table.model_copy(update={"variables": [row for row in table.variables if row.name not in later]})
 
 

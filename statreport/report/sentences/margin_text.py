@@ -165,7 +165,8 @@ def differences_in_differences(view: ModelView, term: str | None = None) -> Iter
         here, there = view.names.places(second, [row.values[second], row.against[second]])
         which = f" for {view.names.words(first)}" if len(rows) > 1 or term != first else ""
         relation = "relative to that" if view.logarithm else "minus that"
-        subject = f"The difference in differences{which} (the difference {here} {relation} {there})"
+        name = "interaction contrast" if view.style.states_statistics else "difference in differences"
+        subject = f"The {name}{which} (the difference {here} {relation} {there})"
         yield (f"{subject} was ", difference_in_differences(view, row), ".")
 
 

@@ -192,7 +192,7 @@ def _interactions(
     others = [name for test in untold for name in test.predictors if name not in (main.term for main in mains)]
     is_nested = moderator_words.any_nested(view)
     if len(untold) == len(mains) == len(others) == 1 and not is_nested:
-        main = (f"{_main_effect(view, mains[0])} was significant, ", _evidence(view, mains[0], full=False))
+        main = (f"{_main_effect(view, mains[0])} was significant, ", _evidence(view, mains[0], full=opens))
         crossing = f", as was its interaction with {view.names.words(others[0])}, "
         told: Text = (main, crossing, _evidence(view, untold[0], full=opens))
         if brief:

@@ -23,6 +23,7 @@ def blocks(view: ModelView) -> Iterator[Block]:
     terms = [view.model.exposure] if view.model.exposure else list(view.predictors)
     if len(terms) > told_terms.MOST_PREDICTORS:
         terms = []
+    contrasts = list(margin_text.differences_in_differences(view)) if margin_text.is_wanted(view, "margins") else []
     for equation in view.equations[: 1 if view.by_class else MOST_OUTCOMES]:
         fit = joined(model_fit.sentences(view, equation))
         # The model's test would be the predictor's.
@@ -38,6 +39,8 @@ def blocks(view: ModelView) -> Iterator[Block]:
         )
         moderated = [term for term in simple if told_terms.is_moderated(view, equation, term)]
         probed = joined(_estimates(view, equation, moderated, opens=not tests))
+        if probed and not view.several:  # beside the simple effects that they compare
+            probed, contrasts = joined([probed, *contrasts]), []
         rest = [term for term in simple if term not in moderated]
         estimates = joined(_estimates(view, equation, rest, opens=not tests and not probed))
         if model_fit.is_hierarchical(view):  # one paragraph for the step that is told, which is named once
@@ -59,7 +62,7 @@ def blocks(view: ModelView) -> Iterator[Block]:
     if two_parts.has_parts(view):
         others = [predictor_sentences(view, term, adjusted=len(terms) == 1) for term in terms]
         others += [part_sentences.of_exposure(view, terms[0])] if len(terms) == 1 else []
-    others += margin_text.differences_in_differences(view) if margin_text.is_wanted(view, "margins") else ()
+    others += contrasts
     others.append(model_sentences.proportionality(view))
     if told := joined(others):
         yield Paragraph(told)

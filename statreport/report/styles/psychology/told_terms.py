@@ -42,6 +42,8 @@ def weakness(view: ModelView, equation: str, test: Tested) -> tuple[float, float
 def lead_in(view: ModelView, term: str, *, naming: bool = False) -> str:
     """Which model, and what it holds constant. `naming` is for an abstract, which has not listed the predictors."""
     which = f"in {model_fit.named(view)}" if len(view.results.models) > 1 else ""
+    if view.model.exposure and model_fit.is_hierarchical(view) and view.model is view.in_written_order()[-1].model:
+        return with_clustering(view, "in the final model") if naming else "in the final model"  # its steps were told
     adjusted = view.predictors.lead_in(term)
     if adjusted and not view.model.exposure and not (naming and len(view.predictors.others(term)) <= MOST_CONTROLS):
         adjusted = f"controlling for the other {view.predictor}s"
@@ -58,7 +60,7 @@ def lead_in(view: ModelView, term: str, *, naming: bool = False) -> str:
 def with_clustering(view: ModelView, lead_in: str) -> str:
     """An abstract's degrees of freedom would otherwise look like an error."""
     model = view.model
-    if not model.cluster or not model.clusters or model.survey:
+    if not model.cluster or not model.clusters or model.survey or model.crossover:
         return lead_in
     ways = zip(filter(None, (model.cluster, model.second_cluster)), model.cluster_counts, strict=False)
     by = listed(method_notes.cluster_words(view, *way) for way in ways)
