@@ -44,6 +44,8 @@ class Rollout:
     """The last period in which it was seen before that, or -1."""
     back: Array
     """The first later period in which it was untreated, or NEVER."""
+    ordered_by_rows: bool = False
+    """Whether the periods' order is the file's, since their names give none."""
 
     @cached_property
     def adopters(self) -> Array:
@@ -122,8 +124,7 @@ def rollout_of(design: Design, study: Study, term: str) -> Rollout | None:
         for name in dict.fromkeys(absorbed_times or (name for effect in effects for name in effect.columns))
         for unit in effects
         if name not in unit.columns and (name in timed or not timed.issuperset(unit.columns))
-        for period in _orders(design, name, unit, second)
-        for rollout in _readings(term, second, unit, period)
+        for rollout in _in_each_order(design, name, term, second, unit)
         if (design.absorbed and name in timed) or rollout.is_plain
     ]
 
@@ -161,18 +162,31 @@ def _is_time(design: Design, study: Study, name: str) -> bool:
     return kind_of(values) == "date" or bool(in_years or TIME.search(called) or CALENDAR.search(called))
 
 
-def _orders(design: Design, name: str, unit: AbsorbedEffect, second: Array) -> Iterator[Visits]:
-    """Where the names do not tell the order: that of the rows, if units follow it; and a guess, by treated share."""
+def _in_each_order(design: Design, name: str, term: str, second: Array, unit: AbsorbedEffect) -> Iterator[Rollout]:
+    """Where the names do not tell the order: that of the rows, if all bears it out; and a guess, by treated share."""
     column = _column(design, name)
     values = design.sample.values(column)
     if level_codes(values).max() >= MOST_PERIODS:
         return
     period = Visits.of(column, design.sample.columns[column], values)
-    if period.order_known or not (pd.Series(period.codes).groupby(unit.codes).diff() < 0).any():
-        yield replace(period, order_known=True)
-    if not period.order_known:
-        order = np.argsort(np.bincount(period.codes, second) / np.bincount(period.codes), kind="stable")
-        yield replace(period, codes=np.argsort(order)[period.codes], names=[period.names[place] for place in order])
+    if period.order_known:
+        yield from _readings(term, second, unit, period)
+        return
+    if _rows_may_follow_time(period, unit):
+        # A return, or a move out of treatment, is just what a wrong or reversed order would show.
+        for rollout in _readings(term, second, unit, replace(period, order_known=True)):
+            if rollout.rising and not rollout.switched.any():
+                yield replace(rollout, ordered_by_rows=True)
+    order = np.argsort(np.bincount(period.codes, second) / np.bincount(period.codes), kind="stable")
+    guess = replace(period, codes=np.argsort(order)[period.codes], names=[period.names[place] for place in order])
+    yield from _readings(term, second, unit, guess)
+
+
+def _rows_may_follow_time(period: Visits, unit: AbsorbedEffect) -> bool:
+    """Whether every unit has its periods in one order, which a sort of their names would not give."""
+    names = [name.casefold() for name in period.names]
+    is_sorted = sorted(names) in (names, names[::-1]) or sorted(period.names) == list(period.names)
+    return not is_sorted and not (pd.Series(period.codes).groupby(unit.codes).diff() < 0).any()
 
 
 def _readings(term: str, second: Array, unit: AbsorbedEffect, period: Visits) -> Iterator[Rollout]:

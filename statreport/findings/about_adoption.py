@@ -12,7 +12,7 @@ REMEDIES: dict[Obstacle, str] = {
     "model": "The estimate that avoids this needs a linear model without a penalty, instruments, random terms, a "
     "working correlation or a propensity score. Fit one, or compare one cohort with those not yet treated, by exclude.",
     "dose": "For an estimate that avoids this, derive a 0/1 column for any dose, and make that the exposure.",
-    "order": "The estimate that avoids this needs the order of {period}. Give it as numbers or dates.",
+    "order": "The estimate that avoids this needs the order of {period}. List its values in levels, earliest first.",
     "imputed": "The estimate that avoids this needs its recorded values. Leave out the rows that lack one, by exclude.",
     "size": "The estimate that avoids this takes 2,000 controls and levels beside the units'. Absorb fewer effects.",
     "uncompared": "No treated row can be predicted from the untreated ones. Take out any effect or control that "
@@ -87,6 +87,19 @@ class NotKept(AlwaysNote):
             f"Of the {counted(self.changed, 'unit')} ({self.unit}) in which {labels.variable(self.term)} changed, "
             f"{self.switched:,} switched back, so there is no event study. The coefficient assumes an effect that "
             "starts and stops with it. If the effect lasts, derive a column that stays 1 from the first treated period."
+        )
+
+
+class PeriodOrder(AlwaysNote):
+    code = "period-order"
+    period: str
+    from_rows: bool
+
+    def message(self, labels: Labels) -> str:
+        told = "the event study takes it from the file's rows" if self.from_rows else "there is no event study"
+        return (
+            f"The values of {labels.variable(self.period)} do not show their order in time, so {told}. "
+            f"List them, earliest first, as {self.period} = [...] under [levels]."
         )
 
 

@@ -12,6 +12,7 @@ from statreport.findings.about_adoption import (
     AlwaysTreated,
     NotKept,
     Obstacle,
+    PeriodOrder,
     StaggeredAdoption,
     SupersededCoefficient,
     SwitchedBack,
@@ -32,6 +33,8 @@ def adoption_findings(estimates: Estimates) -> Iterator[Finding]:
         if term == exposure and (panel := whole_panel(estimates)):
             if len(panel.rollout.dates) > 1:
                 yield SupersededCoefficient(term=term)
+            if panel.rollout.ordered_by_rows:
+                yield PeriodOrder(period=panel.rollout.period.column, from_rows=True)
             yield from _left_out(panel)
             continue
         rollout = rollout_of(design, estimates.study, term)
@@ -40,6 +43,9 @@ def adoption_findings(estimates: Estimates) -> Iterator[Finding]:
             obstacle: Obstacle = found if isinstance(found, str) else "interaction"
             unit, period, dates = rollout.unit.name, rollout.period.column, len(rollout.dates)
             yield StaggeredAdoption(term=term, unit=unit, period=period, dates=dates, obstacle=obstacle)
+        elif rollout and not rollout.period.order_known:
+            if term == exposure:
+                yield PeriodOrder(period=rollout.period.column, from_rows=False)
         elif rollout and not rollout.is_kept and term == exposure and design.absorbed:
             changed = int((rollout.adopters | rollout.switched).sum())
             yield NotKept(term=term, unit=rollout.unit.name, switched=int(rollout.switched.sum()), changed=changed)
