@@ -1,7 +1,7 @@
 """Each finding that can change the conclusion, as an author would state it: from its facts, and without advice."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from statreport.errors import counted, listed
@@ -25,6 +25,10 @@ class Case:
 
     shares: str = ""
     """The event's frequency in those excluded for missing values against the rest, if they clearly differ."""
+    lone: Collection[str] = ()
+    """The terms that have one coefficient."""
+    adopter: Mapping[str, str] = field(default_factory=dict)
+    """For a term that a single unit took up, what that unit is, such as "state"."""
 
     def __getitem__(self, fact: str) -> Any:
         return self.facts[fact]
@@ -68,11 +72,20 @@ class Limitation(NamedTuple):
         return self.in_summary if isinstance(self.in_summary, str) else self.in_summary(case)
 
 
+def _hazard(case: Case) -> str:
+    return "subdistribution hazard" if case.facts.get("subdistribution") else "hazard"
+
+
+def _any_hazards(case: Case) -> str:
+    ratios = "their ratios" if case.facts.get("subdistribution") else "hazard ratios"
+    return f"{_hazard(case)}s were not proportional, so {ratios} are averages over follow-up"
+
+
 def _hazards(case: Case) -> str:
     if not case["terms"]:
-        return ""
+        return _any_hazards(case)
     named = list(dict.fromkeys(map(case.names.source, terms_of(case["terms"]))))
-    hazard = "subdistribution hazard" if case.facts.get("subdistribution") else "hazard"
+    hazard = _hazard(case)
     ratios = f"its {hazard} ratio is an average" if len(named) == 1 else f"their {hazard} ratios are averages"
     return f"{hazard}s were not proportional for {listed(named, 5)}, so {ratios} over follow-up"
 
@@ -200,6 +213,23 @@ def _imbalance(case: Case) -> str:
     return f"({case.spelt('standardised')} difference {case.form('terms', '', 'up to ')}{size})"
 
 
+def _one_cluster(case: Case) -> str:
+    terms, subject = terms_of(case["terms"]), case.words("terms")
+    if len(terms) == 1 and terms[0] in case.adopter:
+        return f"only one {case.adopter[terms[0]]} adopted {subject}, so the estimate has no confidence interval"
+    if not set(terms) <= set(case.lone):
+        return f"some coefficients of {subject} rested on a single cluster, and have no confidence interval"
+    estimates, have = case.form("terms", "estimate", "estimates"), case.form("terms", "has", "have")
+    return f"the {estimates} for {subject} rested on a single cluster, and {have} no confidence interval"
+
+
+def _one_cluster_in_summary(case: Case) -> str:
+    terms = set(terms_of(case.facts.get("terms", ())))
+    if terms & case.adopter.keys() or terms and terms <= set(case.lone):
+        return _one_cluster(case) if len(terms) == 1 else "the estimate rested on a single cluster, and has no interval"
+    return ""
+
+
 def _no_test(what: str) -> Limitation:
     return Limitation(
         f"there were too few {what} for an overall test of some terms",
@@ -226,7 +256,7 @@ LIMITATIONS = {
     "non-proportional-hazards": Limitation(
         "hazards were not proportional, so hazard ratios are averages over follow-up",
         _hazards,
-        "hazards were not proportional, so hazard ratios are averages over follow-up",
+        _any_hazards,
         "terms",
     ),
     "non-proportional-odds": Limitation(
@@ -429,9 +459,9 @@ LIMITATIONS = {
     ),
     "nested-in-clusters": Limitation(
         "some coefficients rested on a single cluster, and have no confidence interval",
-        lambda case: (
-            f"some coefficients of {case.words('terms')} rested on a single cluster, and have no confidence interval"
-        ),
+        _one_cluster,
+        _one_cluster_in_summary,
+        "terms",
     ),
     "no-cluster-test": _no_test("clusters"),
     "no-survey-test": _no_test("sampling units"),

@@ -1,8 +1,9 @@
 """One model's records, with its study, style and names: what every part of a report starts from."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Generic, TypeVar
 
@@ -17,10 +18,12 @@ from statreport.results.measure import Measure
 from statreport.results.model_records import ModelResults
 from statreport.results.study_records import Results
 from statreport.study.options import Study
+from statreport.study.unit_names import column_of_people
 from statreport.text.bands import in_numeric_order
 from statreport.text.document import Text, Tied
 from statreport.text.english import singular
 
+PERIODS = ("year", "quarter", "month", "week", "day")
 Indexed = TypeVar("Indexed", bound=Named | PredictorTest)
 
 
@@ -45,7 +48,27 @@ class ModelFacts:
 
     @cached_property
     def names(self) -> Names:
-        return names_of(self.results, self.model, trial=self.study.design == "trial")
+        names = names_of(self.results, self.model, trial=self.study.design == "trial")
+        term, unit = self.model.exposure, self.results.study.get("unit")
+        if not term or not unit or self.study.unit:
+            return names
+        if term == names.arms:
+            crosses_over = any(row.repeated for row in self.model.predictors if row.term == term)
+            return replace(names, conditions=names.conditions | {term}) if crosses_over else names
+        effects = {effect.columns[0]: effect.levels for effect in self.model.absorbed if len(effect.columns) == 1}
+        own = column_of_people(self.study.changed(unit=unit), effects, self.results.labels)
+        # Beside the units' own effects, only what varies within them has an estimate.
+        tests = [row for row in self.model.predictors if row.term == term and row.kind == "level"]
+        if not any(row.repeated or own and not row.modifiers for row in tests):
+            return names
+        if term in names.conditions and not own and names.answer(term, names.levels.get(term, [""])[0]) is None:
+            return names
+        rows = self.study.row_unit or "observations"
+        periods = [names.words(name).lower() for name in effects if name != own]
+        is_panel = own and len(periods) == 1 and periods[0] in PERIODS and math.prod(effects.values()) == self.model.n
+        if is_panel and not self.study.row_unit and " " not in unit:
+            rows = f"{singular(unit)}-{periods[0]}s"
+        return replace(names, within={term: rows})
 
     @property
     def data(self) -> Provenance:

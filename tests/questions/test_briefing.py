@@ -137,7 +137,7 @@ def test_a_curve_is_told_at_its_turn_and_a_reversed_gap_in_each_stratum():
     assert abs(found["use"].gap.against) < 0.2 and found["use"].far_end
     slopes = [(gap.at_value - gap.at_against) / (gap.value - gap.against) for gap in found["years"].strata]
     assert found["years"].clear and sorted(slopes) == pytest.approx([-2, 2], abs=0.2)
-    mentions(page(result), "It rose again")
+    mentions(page(result), "It is higher again")
 
 
 def test_segments_need_no_exposure_and_allow_for_censoring():
@@ -267,7 +267,7 @@ def test_a_range_stops_at_what_a_fifth_could_hold():
     briefing, result = briefed("left ~ use", frame)
     most = len(frame) / 5 / frame["left"].sum()
     assert briefing.gains.upper > most
-    mentions(page(result), f" to {most:.0%}, the most possible)")
+    mentions(page(result), f" to {most:.0%}, which is all that a perfect ranking could reach)")
 
 
 def test_large_amounts_are_rounded_in_sentences():

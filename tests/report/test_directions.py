@@ -47,7 +47,7 @@ WORDS = {
     "reversed": ["1.50 higher", "was reversed after adjustment for site (difference −1.50"],
     "explained": ["3.00 higher", "but this was no longer clear after adjustment for site (difference 0.00"],
     "agrees": [
-        "In a sensitivity analysis (“First”), the difference in mean y was",
+        "In a sensitivity analysis without the 200 records in which site was 1, the difference in mean y was",
         "in the sensitivity analysis (Table",
         "taken to agree with the main one if its estimate lay inside",
     ],

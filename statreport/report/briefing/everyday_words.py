@@ -48,6 +48,7 @@ class EverydayWords:
     @property
     def unit(self) -> str:
         plain = "visits" if self.view.model.schedule else "cases"
+        plain = next((rows for rows in self.view.names.within.values() if rows != "observations"), plain)
         return plain if self.view.unit == "observations" else self.view.unit
 
     def counted(self, count: int) -> str:

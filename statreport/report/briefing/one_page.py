@@ -428,7 +428,7 @@ def _as_a_trend(words: EverydayWords, driver: Driver) -> str:
     (start, before), (end, after) = sorted([(gap.value, gap.at_value), (gap.against, gap.at_against)])
     first, second = words.values(before, after)
     here, there = _places_of(words, driver, [start, end])
-    return f"The estimate was {first}{words.per} {here} and {second} {there}."
+    return f"The estimated {words.brief_figure} was {first}{words.per} {here} and {second} {there}."
 
 
 def _driver(words: EverydayWords, driver: Driver, frame: Frame) -> Text:
@@ -449,8 +449,8 @@ def _driver(words: EverydayWords, driver: Driver, frame: Frame) -> Text:
         )
     elif end := driver.far_end:
         [place] = words.places(driver.term, [end.value], True, named=True)
-        turn = "rose" if end.at_value > end.at_against else "fell"
-        said += f" It {turn} again to {words.values(end.at_value, end.at_against)[0]} {place}."
+        turn = "higher" if end.at_value > end.at_against else "lower"
+        said += f" It is {turn} again {place} ({words.values(end.at_value, end.at_against)[0]})."
     if driver.gap.reverses:
         said += f" {_reversal(words, driver.term, driver.gap)}"
     return Span(f"{capital(rule or names.bare(driver.term))}:", strong=True), " ", said
@@ -582,7 +582,7 @@ def _captured(words: EverydayWords, gains: Gains) -> str:
     if words.is_share and gains.overall > 0:
         lower = max(lower, min(1 - (1 - TOP_SHARE) / gains.overall, captured))
         if upper > (ceiling := max(TOP_SHARE / gains.overall, captured)):
-            upper, most = ceiling, ", the most possible"
+            upper, most = ceiling, ", which is all that a perfect ranking could reach"
     texts = [words.view.numbers.percent(share) for share in (captured, lower, upper)]
     if len(set(texts)) < len(texts) and upper - lower < NARROW:
         texts = [fixed(100 * share, 1) for share in (captured, lower, upper)]

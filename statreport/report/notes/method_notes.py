@@ -116,8 +116,19 @@ def inference(view: ModelView) -> str:
     return plain_text(joined([cited_inference(view), instrument_notes.inference(view)]))
 
 
+def has_no_errors(view: ModelView) -> bool:
+    """Whether every estimate of every model rests on one cluster."""
+    rows = [row for model in view.results.fitted for row in model.coefficients if row.term != "Intercept"]
+    is_nested = any(finding.code == "nested-in-clusters" for finding in view.results.findings)
+    others = view.results.sensitivity or any(row.std_error is not None for row in view.model.event_study)
+    return is_nested and not others and all(row.std_error is None for row in rows)
+
+
 def cited_inference(view: ModelView) -> Text:
     """What a reader needs, without the degrees of freedom and the kinds of joint test."""
+    if has_no_errors(view):
+        errors = f"Standard errors clustered by {clustered_by(view)}"
+        return f"{errors} could not be estimated, so we give no confidence intervals or p-values."
     model = view.model
     errors = standard_errors(view)
     told: Text
@@ -151,6 +162,8 @@ def led_in(lead_in: str, told: Text) -> Text:
 
 
 def inference_in_full(view: ModelView) -> Text:
+    if has_no_errors(view):
+        return cited_inference(view)
     of_counts, told = risk_notes.inference_of_counts(view), _of_the_model(view)
     return joined([of_counts, led_in("Otherwise", told) if of_counts else told, _asked_wald(view)])
 

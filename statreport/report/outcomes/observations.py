@@ -20,7 +20,7 @@ from statreport.results.description import OutcomeSummary
 from statreport.results.estimate_records import Effect, Group
 from statreport.study.spellings import level_text
 from statreport.text.document import Text
-from statreport.text.english import in_sentence, in_words, is_plural, is_quoted, opening
+from statreport.text.english import in_sentence, in_words, is_plural, is_quoted, opening, singular
 from statreport.text.label_grammar import is_condition, is_event
 from statreport.text.level_frames import after_counts
 
@@ -187,6 +187,12 @@ class ObservedOutcome:
             else (f"{text} (", (self._deviation(spread), "; ") if spread else "", self._size(group), f") {place}")
             for text, group, spread, place in zip_longest(texts, groups, spreads, places)
         )
+        if counted_rows := self._counted_rows(groups):
+            places = [f"in the {rows}" for rows in counted_rows]
+            amounts = (
+                (text, (" (", self._deviation(spread), ")") if spread else "", f" {place}")
+                for text, spread, place in zip_longest(texts, spreads, places)
+            )
         averaged = None if self.weighted else self.wording.averaged()
         subject = f"{averaged} averaged " if averaged else f"the {self.weighted}{mean} was "
         if not groups and self.facts.study.unit and whom == f"these {self.facts.units(self.outcome.n)}":
@@ -204,6 +210,17 @@ class ObservedOutcome:
         elif groups and places[0].startswith("among "):
             lead_in = f"in the sample of {whom.removeprefix('these ')}"
         return sentence(lead_in, (subject, in_series(amounts) if groups else overall))
+
+    def _counted_rows(self, groups: Sequence[Effect]) -> list[str]:
+        """As in "3 state-quarters with a policy" and "159 without", where the levels are kinds of row."""
+        if not groups or not (rows := self.names.within.get(groups[0].term)):
+            return []
+        places = self.names.places(groups[0].term, [group.value for group in groups])
+        if not all(place.startswith((f"in {rows} ", "in those ")) for place in places):
+            return []
+        kinds = [place.removeprefix("in ").removeprefix("those ") for place in places]
+        kinds[0] = kinds[0].replace(rows, singular(rows), groups[0].n == 1)
+        return [f"{group.n:,} {kind}" for group, kind in zip(groups, kinds, strict=True)]
 
     @property
     def _has_repeats(self) -> bool:
@@ -290,6 +307,12 @@ class ObservedEvents(ObservedOutcome):
             text = self._befell(f"{count} of {whom} ({share})")
         if members := self._counted_members(groups):
             return f"{text}: {listed(map(self._share, groups, members))}."
+        if rows := self._counted_rows(groups):
+            shares = [
+                self._share(group).replace(f"of {group.n:,}", f"of {row}")
+                for group, row in zip(groups, rows, strict=True)
+            ]
+            return f"{text}: {listed(shares)}."
         if groups and self._has_repeats:  # the denominators count rows, but the groups are of people
             first, *rest = self.names.places(groups[0].term, [group.value for group in groups])
             first = first.replace("among those ", f"among {self.facts.results.study['unit']} ", 1)

@@ -23,6 +23,8 @@ OFTEN = re.compile(r"(almost |nearly )?(every day|daily|always|(very )?often|fre
 QUALIFIED = ("vote", "preference", "affiliation")
 """Outcomes that a class's name can stand before, as in "a Labour vote"."""
 ASKED = re.compile(r"\b(views?|opinions?|attitudes?|agreement|answers?|respondents)\b")
+RULED = re.compile(r"\b(verdicts?|sentenc(e|es|ed|ing)|convict(ion|ed)|acquitt(al|ed)|death penalty|rulings?|parole)\b")
+"""What a court decides is no state, and so has no prevalence."""
 
 
 class OutcomeWords:
@@ -39,7 +41,7 @@ class OutcomeWords:
         """A state has a prevalence, a harm that happens has a risk, and what is welcome or chosen has a probability."""
         words, deed = self.facts.style.words, self.deed() if event else None
         at_one_time = self.facts.study.design == "cross-sectional" and not self.facts.offers(Capability.RISKS_BY_TIME)
-        is_chosen = event_labels.is_a_choice(event) or deed and not self.is_harm
+        is_chosen = event_labels.is_a_choice(event) or RULED.search(event) or deed and not self.is_harm
         if at_one_time and not (is_chosen or self.is_welcome or is_event(event)):
             return words.prevalence, words.prevalences
         if (is_chosen or self.is_welcome) and words.risk == "risk":

@@ -120,7 +120,8 @@ def _inference(view: ModelView) -> Methods:
     yield from adoption_sentences.method_sentences(view)
     sources = method_sources.of_bootstrap(view)
     brief, full = method_notes.bootstrap(view), method_notes.bootstrap_in_full(view)
-    yield from abridged(supported(brief, sources), supported(full, sources), "bootstrap")
+    if not method_notes.has_no_errors(view):
+        yield from abridged(supported(brief, sources), supported(full, sources), "bootstrap")
     yield from map(detail, absorbed_notes.inference_sentences(view))
 
 
@@ -173,7 +174,7 @@ def _model(view: ModelView) -> Iterator[Text]:
         modifiers = view.predictors[exposure].modifiers if exposure in view.predictors else []
         modifiers = [name for name in modifiers if not view.model.mediation or name != view.model.mediation.mediator]
         if arm_words.arm_count(view):
-            text = f" to compare {_modelled(view)} between the arms"
+            text = f" to compare {_modelled(view)} between the {arm_words.plural(view)}"
             text += f" according to {listed(map(view.names.words, modifiers))}" if modifiers else ""
         else:
             text += f" in relation to {listed(map(view.names.words, [exposure, *modifiers]))}"

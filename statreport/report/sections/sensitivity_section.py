@@ -99,6 +99,10 @@ def method_sentences(view: ModelView) -> Methods:
     return sensitivity_sentences.method_sentences(view, partial(_how, main_view(view)))
 
 
+def summary_sentence(view: ModelView) -> Text:
+    return sensitivity_sentences.summary_sentence(view, lambda analysis: _how(main_view(view), analysis))
+
+
 def _how(main: ModelView, analysis: SensitivityView) -> str:
     """The changes of the table's note, in words that follow "we repeated the main analysis"."""
     ways = []

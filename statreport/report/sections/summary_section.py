@@ -20,6 +20,7 @@ from statreport.report.sections import (
     periods_section,
     random_section,
     restricted_means_section,
+    sensitivity_section,
     warnings_section,
 )
 from statreport.report.sentences import (
@@ -29,7 +30,6 @@ from statreport.report.sentences import (
     mediation_sentences,
     model_sentences,
     risk_sentences,
-    sensitivity_sentences,
     subgroup_sentences,
     trial_sentences,
     visit_sentences,
@@ -207,7 +207,7 @@ def _answer(view: ModelView, *, named: bool, roomy: bool = False, both_risks: bo
     sentences.append((Need.LOW, balance_section.summary_sentence(view)))
     if not view.model.mediation:  # whose subgroups and variations are of the direct effect alone
         sentences.append((Need.MEDIUM, subgroup_sentences.summary_sentence(view)))
-        sentences.append((Need.MEDIUM, sensitivity_sentences.summary_sentence(view)))
+        sentences.append((Need.MEDIUM, sensitivity_section.summary_sentence(view)))
     if view.model.crosscheck.status == "differs":
         sentences.append((Need.CAVEAT, "An independent check did not confirm these estimates."))
     return sentences

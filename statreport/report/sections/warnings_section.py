@@ -3,11 +3,13 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 
 from statreport.errors import counted, listed
 from statreport.findings.about_assumptions import STRICT
 from statreport.report.limitations import LIMITATIONS, OF_A_FORMULA, Case, Limitation, terms_of
 from statreport.report.model_view import ModelView
+from statreport.report.outcomes.group_words import GROUP_NOUNS
 from statreport.report.prose import sentence
 from statreport.report.sentences import mediation_sentences
 from statreport.report.sentences.model_sentences import NOT_PROPORTIONAL, assumption_failed
@@ -116,7 +118,8 @@ def limitations(
         clause = ""
         if limitation.specific and finding.facts and finding.analyses is not None:
             own = "" if finding.analyses else shares  # they are of the main sample
-            clause = limitation.specific(Case(finding.facts, names, unit, study.style.words.spelt, dropping_out, own))
+            case = Case(finding.facts, names, unit, study.style.words.spelt, dropping_out, own)
+            clause = limitation.specific(_with_coefficients(case, results, finding))
         holders.setdefault((finding.code, clause or limitation.general), []).append(finding)
     totals = Counter(code for code, _ in holders)
     told: dict[Text, None] = {}
@@ -136,17 +139,32 @@ def limitations(
 
 def summary_caveats(view: ModelView) -> Text:
     """What puts the main model's own answer in doubt."""
+    kind = {"subdistribution": view.offers(Capability.RISKS_BY_TIME) and view.follow_up.subdistribution}
+    bare = Case(kind, view.names, view.unit, view.spelt)
     clauses = dict.fromkeys(
-        limitation.summarised(Case(finding.facts, view.names, view.unit, view.spelt))
+        limitation.summarised(_with_coefficients(replace(bare, facts=finding.facts | kind), view.results, finding))
         for finding, limitation in sorted(_stated(view.results), key=lambda stated: not stated[1].leads_summary)
         if limitation.in_summary and not view.several and _is_of_the_main_estimate(view.results, finding, limitation)
     )
-    bare = Case({}, view.names, view.unit)
     if view.offers(Capability.THRESHOLDS) and assumption_failed(view):  # even at a p too mild for a finding
         clauses.setdefault(LIMITATIONS["non-proportional-odds"].summarised(bare))
     if view.model.exposure_drifts:
         clauses.setdefault(LIMITATIONS["non-proportional-hazards"].summarised(bare))
-    return joined(sentence("", clause) for clause in list(clauses)[:MOST_IN_SUMMARY])
+    return joined(sentence("", clause) for clause in list(filter(None, clauses))[:MOST_IN_SUMMARY])
+
+
+def _with_coefficients(case: Case, results: Results, finding: WordedFinding) -> Case:
+    """The case with what the finding's own model says of its terms, where it is of one model."""
+    models = [model for model in results.models if not finding.analyses or model.name in finding.analyses]
+    if not models or len(finding.analyses or ()) > len(models):
+        return case
+    counts = [Counter(row.term for row in model.coefficients) for model in models]
+    lone = {term for term in counts[0] if all(count[term] == 1 for count in counts)}
+    adoption, adopter = models[0].adoption, {}
+    if adoption and adoption.adopters == 1 and not (adoption.always_treated or adoption.switched_back):
+        unit = case.names.product(adoption.unit)
+        adopter = {adoption.term: unit.lower() if unit.lower() in GROUP_NOUNS | {"firm"} else "unit"}
+    return replace(case, lone=lone, adopter=adopter)
 
 
 def _stated(results: Results) -> Iterator[tuple[WordedFinding, Limitation]]:

@@ -156,6 +156,8 @@ def method_sentences(view: ModelView) -> Methods:
         held = f"As a check, we left each adopter's last {adoption.spans(test.df)} before adoption out of the fit"
         tested = ", and tested their gaps jointly" * (test.p_value is not None and test.df > 1)
         yield (f"{held}{tested or ', and estimated the gaps there'}", cite(Source.HELD_OUT_PERIODS), ".")
+    if record.std_error is None and all(row.std_error is None for row in adoption.view.model.event_study):
+        return
     yield f"For the imputation estimates we used {adoption_notes.errors(adoption)}."
     yield detail(
         joined(

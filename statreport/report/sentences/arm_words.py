@@ -49,6 +49,11 @@ def arm_count(view: ModelView) -> int:
     return len(levels) if len(levels) > MOST_DRAWN else 0
 
 
+def plural(view: ModelView) -> str:
+    """Levels that the same people pass through are no arms."""
+    return "conditions" if view.model.exposure in view.names.conditions else "arms"
+
+
 def design_sentence(view: ModelView) -> str:
     """Names the arms, with the reference last unless they are amounts."""
     names, term = view.names, view.model.exposure or ""
@@ -60,16 +65,23 @@ def design_sentence(view: ModelView) -> str:
     trial, variable = f"{view.spelt('randomised')} {view.style.words.trial}", names.words(term)
     size = f"with {in_words(arm_count(view))} {view.style.words.arms}"
     opening = f"This was a {trial} {size}"
+    if term in names.conditions and view.style.words.trial == "trial":
+        whom = view.individuals if view.people else "clusters"
+        opening = f"This was a {trial} that compared {in_words(arm_count(view))} conditions within {whom}"
     if len(arms) != arm_count(view) or len(arms) > MOST_LISTED:
         return f"{opening}."
     is_evident = _ANY_ARM.fullmatch(variable.strip("“”")) or variable.split()[0] in " ".join(arms).split()
-    about = "of" if view.style.words.trial == "trial" else "that varied"
-    defined = opening if is_evident or is_quoted(variable) else f"This was a {trial} {about} {variable}, {size}"
+    defined = f"This was a {trial} {'of' if view.style.words.trial == 'trial' else 'that varied'} {variable}, {size}"
+    if view.style.words.trial == "trial" and not (are_treatments(view) or is_treatment(variable)):
+        defined = f"{opening} that differed in {variable}"
+    if is_evident or is_quoted(variable) or term in names.conditions and view.style.words.trial == "trial":
+        defined = opening
     if any(names.answer(term, level) is not None for level in levels):
         groups = [names.natural_members(term, level, again=level != levels[0]) or "" for level in levels]
         is_plain = all(groups) and not any(" coded " in group or group.startswith("other ") for group in groups)
         return f"{opening}: {listed(groups)}." if is_plain else f"{defined if is_noun(variable) else opening}."
-    if len(arms) == 2 and _CARE.fullmatch(arms[1]) and (is_treatment(arms[0]) or arms[0].endswith("treatment")):
+    is_of_care = len(arms) == 2 and _CARE.fullmatch(arms[1]) and term not in names.conditions
+    if is_of_care and (is_treatment(arms[0]) or arms[0].endswith("treatment")):
         return f"This {trial} compared {arms[0]} with {arms[1]}."
     if not all(arm[:1].isalpha() for arm in arms):
         if defined == opening:

@@ -394,6 +394,12 @@ class _Telling:
             unclear = sentence(self.lead_in, clause)
             # Beside its table and its test, the interval says it well enough.
             return (unclear, EITHER_DIRECTION if self.brief else "")
+        if plainly and view.of_means and not view.quoting.interval(effect):
+            amount = _texts(view, effect, effect)[0]
+            if amount.strip("−0."):
+                way = "higher" if effect.estimate > 0 else "lower"
+                size = f"{measured(amount.lstrip('−'), _unit(view, effect))} {way}"
+                return sentence(self.lead_in, f"{_mean_was(view, effect)}{size} {_than(view, effect)}")
         told = sentence(self.lead_in, (f"{subject} was ", self._quoted(effect), f" {self._versus(effect)}"))
         if view.shrunk or not view.quoting.interval(effect) or _side(view, effect):
             return told

@@ -20,9 +20,9 @@ def _rounded(value: float, decimals: int = 0) -> str:
 
 
 def _shown(contrast: RiskContrast, value: float) -> str:
-    """A whole number, unless the interval would then have no width."""
-    lower, upper = contrast.nnt_lower, contrast.nnt_upper
-    return _rounded(value, int(lower is not None and upper is not None and _rounded(lower) == _rounded(upper)))
+    """A whole number, unless the estimate would then lie on one of its limits."""
+    wholes = [_rounded(one) for one in (contrast.nnt, contrast.nnt_lower, contrast.nnt_upper) if one is not None]
+    return _rounded(value, int(len(set(wholes)) < len(wholes)))
 
 
 def _directions(contrast: RiskContrast) -> tuple[str, str]:

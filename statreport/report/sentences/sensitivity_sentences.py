@@ -1,5 +1,6 @@
 """What is said of the sensitivity analyses: in the results, the methods and the summary."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from statreport.errors import listed
@@ -16,6 +17,8 @@ from statreport.text.document import Text, joined
 from statreport.text.english import in_sentence, in_words, is_plural
 
 MOST_TOLD = 4
+LONGEST_WAY = 10
+"""Words for what an analysis changed, beyond which the summary leaves that to the methods."""
 NUMERALS = ("i", "ii", "iii", "iv")
 
 
@@ -67,16 +70,17 @@ def _if_outside(view: ModelView, row: SensitivityEstimate) -> str:
     return "" if row.agrees else f", an estimate that lies {_side(view, row)} the main interval"
 
 
-def summary_sentence(view: ModelView) -> Text:
-    """Nothing if no analysis can be compared with the main one."""
+def summary_sentence(view: ModelView, how: Callable[[SensitivityView], str]) -> Text:
+    """Nothing if no analysis can be compared with the main one. `how` is as for the methods."""
     analyses = variations(view)
     judged = [analysis for analysis in analyses if analysis.judged]
     if not judged:
         return ""
     if row := _only_estimate(view, analyses):
         view = main_view(view)
-        which = f"of {whom}" if (whom := _restricted_to(judged[0])) else f"({judged[0].name})"
-        lead_in = f"In a sensitivity analysis {which}, the {measure_in_full(view)} was "
+        which = f" of {whom}" if (whom := _restricted_to(judged[0])) else f" {how(judged[0])}"
+        is_brief = whom or len(which.split()) <= LONGEST_WAY and not re.search("[,(“]|other settings", which)
+        lead_in = f"In a sensitivity analysis{which if is_brief else ''}, the {measure_in_full(view)} was "
         return (lead_in, view.quoting.in_sentence(row), f"{_if_outside(view, row)}.")
     agreeing = sum(analysis.agrees for analysis in judged)
     which = "sensitivity" if len(judged) == len(analyses) else "comparable sensitivity"

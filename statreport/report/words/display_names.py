@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from statreport.errors import listed
@@ -82,6 +82,8 @@ class Names:
     """The author's word for the rows, if any."""
     conditions: frozenset[str] = frozenset()
     """The factors of an experiment that vary within participants, whose levels are therefore no groups."""
+    within: dict[str, str] = field(default_factory=dict)
+    """For an exposure that varies within the study's units, the rows that its levels divide: "state-quarters"."""
 
     def words(self, name: str) -> str:
         """A variable inside a sentence."""
@@ -230,8 +232,14 @@ class Names:
 
     def _natural_place(self, name: str, value: Value, again: bool) -> str | None:
         """`natural_members` after "among" or "in"."""
+        place = self._place_of_level(name, value, again)
+        return re.sub(r"( condition)? group\b", " condition", place) if place and name in self.conditions else place
+
+    def _place_of_level(self, name: str, value: Value, again: bool) -> str | None:
         if phrase := self.level_phrase(name, value):
             return f"{'in' if phrase.startswith('the ') else 'among'} {phrase}"
+        if name in self.within:
+            return self._place_of_rows(name, value, again)
         level, label = self.level_words(name, value), self.bare(name)
         if (answer := self.answer(name, value)) is not None:
             return self._place_of_answer(name, level, answer, again)
@@ -262,6 +270,25 @@ class Names:
         is_band = isinstance(value, str) and name in self.labels and level_frames.are_bands(levels)
         banded = level_frames.of_band(words, self.value_words(name, value), self.those, again) if is_band else None
         return banded or level_frames.of_level(words, level, levels, self.those, again)
+
+    def _place_of_rows(self, name: str, value: Value, again: bool) -> str | None:
+        """One unit has rows at several levels, so the levels are kinds of row and not groups of units."""
+        rows, words, answer = self.within[name], self.words(name), self.answer(name, value)
+        is_had = self.is_condition(name) or words.startswith(("a ", "an "))
+        if answer is not None and is_had and len(self.levels.get(name, [])) <= 2:
+            if again:
+                return f"in those with {self.pronoun(name, 'them')}" if answer else "in those without"
+            return f"in {rows} {'with' if answer else 'without'} {words}"
+        place = replace(self, within={})._natural_place(name, value, again) or ""
+        if found := re.match(rf"among ({re.escape(self.those)}|those) (?=(with|without|coded) )", place):
+            return f"in {'those' if again else rows} {place[found.end() :]}"
+        if place.startswith("in ") and not place.endswith(" group"):
+            return place
+        if place.startswith(f"among {self.those} who"):
+            return f"in {rows} of {place.removeprefix('among ')}" + " at the time" * (not again)
+        if place.startswith("among ") and not place.endswith(" group"):
+            return f"in {'those' if again else rows} of {place.removeprefix('among ')}"
+        return None
 
     def _place_of_answer(self, name: str, level: str, answer: bool, again: bool) -> str | None:
         label, words = self.bare(name), self.words(name)
@@ -319,7 +346,7 @@ class Names:
     def among(self, name: str, value: Value, again: bool = False) -> str:
         """Where a number was found: "among smokers", "in the placebo group" or "where parity was 2"."""
         if place := self._natural_place(name, value, again):
-            return re.sub(r"( condition)? group\b", " condition", place) if name in self.conditions else place
+            return place
         subject = self.pronoun(name) if again else self.words(name)
         return f"where {subject} {self.was(name)} {self.value_words(name, value)}"
 
