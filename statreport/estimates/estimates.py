@@ -96,6 +96,11 @@ class Estimates(ABC):
         return self.model.study
 
     @property
+    def refits_freely(self) -> bool:
+        """Whether a further fit is worth making, only for the statistic of a p-value that is too small to tell it."""
+        return True
+
+    @property
     def shrunk(self) -> bool:
         return self.model.shrunk
 

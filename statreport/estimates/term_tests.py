@@ -63,7 +63,7 @@ def term_tests(
         if np.isin(intervals.status, ("no data", "collinear", *["separated"] * (not by_ratio))).any():
             test = _reduced_test(estimates, group)
             test = test._replace(df=test.df or count)
-        elif by_ratio and known and count == 1 and _tells_its_statistic(intervals):
+        elif by_ratio and known and count == 1 and (_tells_its_statistic(intervals) or not estimates.refits_freely):
             p_value = intervals.p_value.item()
             test = TermSignificance(Significance(special.chdtri(1, p_value), np.inf, p_value), 1, _ratio(estimates))
         elif by_ratio:

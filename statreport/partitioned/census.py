@@ -17,12 +17,12 @@ from statreport.findings.about_columns import TextKeptAsLevel
 from statreport.findings.about_rows import IncompleteRows, LostLevels, UndecidedRule
 from statreport.findings.about_specification import ConstantPredictor
 from statreport.findings.finding import Finding
-from statreport.partitioned.blocks import with_levels
+from statreport.partitioned.block_designs import with_levels
 from statreport.partitioned.order_statistics import sketches
+from statreport.partitioned.passes import PartitionedTable, together
 from statreport.partitioned.pilot import Outline
 from statreport.partitioned.summed_design import OutlinedDesign, as_floats, numbers_of
 from statreport.partitioned.sums import Moments, added
-from statreport.partitioned.table import PartitionedTable, together
 from statreport.results.data_records import FlowStep, Provenance, Reading, TableOne
 from statreport.study.formula_syntax import parse_expression
 
@@ -31,7 +31,7 @@ QUARTILES = [0.5, 0.25, 0.75]
 
 
 @dataclass(frozen=True)
-class Observed:
+class OutcomeSums:
     """The outcome in some rows."""
 
     moments: Moments
@@ -45,8 +45,8 @@ class Observed:
         time = 0.0 if outcome.times is None else float(outcome.times[0, rows].sum())
         return cls(Moments.of(values.astype(float)), counts, time)
 
-    def __add__(self, other: Self) -> "Observed":
-        return Observed(self.moments + other.moments, self.counts + other.counts, self.time + other.time)
+    def __add__(self, other: Self) -> "OutcomeSums":
+        return OutcomeSums(self.moments + other.moments, self.counts + other.counts, self.time + other.time)
 
     def as_rows(self, like: Outcome) -> tuple[Outcome, Array]:
         """An outcome and its frequencies, of which a family would say the same."""
@@ -57,9 +57,9 @@ class Observed:
         return replace(like, values=values, times=times), weights
 
 
-def observed_in_cells(cells: Sequence[Cell], block: Design) -> dict[Cell, Observed]:
+def observed_in_cells(cells: Sequence[Cell], block: Design) -> dict[Cell, OutcomeSums]:
     [outcome] = block.outcomes
-    return {cell: Observed.of(outcome, rows_in(block, dict(cell)) if cell else slice(None)) for cell in cells}
+    return {cell: OutcomeSums.of(outcome, rows_in(block, dict(cell)) if cell else slice(None)) for cell in cells}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,7 +67,7 @@ class Census:
     data: Provenance
     table: TableOne
     moments: dict[str, Moments]
-    cells: dict[Cell, Observed]
+    cells: dict[Cell, OutcomeSums]
     """The empty one has all rows."""
     findings: list[Finding]
     of_the_design: list[Finding]
@@ -171,7 +171,7 @@ def _of_rows(like: Design, data: Provenance, counts: Mapping[Any, int]) -> Itera
 
 
 def _recounted(
-    finding: Finding, data: Provenance, counts: Mapping[Any, int], cells: Mapping[Cell, Observed]
+    finding: Finding, data: Provenance, counts: Mapping[Any, int], cells: Mapping[Cell, OutcomeSums]
 ) -> Finding:
     if isinstance(finding, LostLevels):
         return replace(finding, rows=counts["lost", finding.column])

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 
 from statreport.core.arrays import Array
 from statreport.data.design import Design
+from statreport.partitioned.passes import PartitionedTable
 from statreport.partitioned.sums import Greatest, Moments
-from statreport.partitioned.table import PartitionedTable
 
 BINS = 1 << 13
 Numbers = Callable[[Design], Array]

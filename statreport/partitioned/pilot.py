@@ -36,10 +36,10 @@ from statreport.findings.asides import FindingContext
 from statreport.findings.finding import Finding
 from statreport.fitting.estimators import estimate
 from statreport.fitting.likelihood.problem import pose
-from statreport.partitioned.blocks import block_rows, builder_of, in_rows
+from statreport.partitioned.block_designs import block_rows, builder_of, in_rows
 from statreport.partitioned.cluster import Cluster, folded, task
+from statreport.partitioned.pieces import Piece, SplitSource, stacked
 from statreport.partitioned.refusals import expressions
-from statreport.partitioned.sources import Piece, Source, stacked
 from statreport.partitioned.sums import scrambled
 from statreport.questions.diagnostics.misleading_models import misleading_findings
 from statreport.questions.finding_labels import context_of
@@ -86,7 +86,7 @@ class Outline:
     """The pilot's own."""
 
 
-def columns_used(source: Source, study: Study) -> list[str]:
+def columns_used(source: SplitSource, study: Study) -> list[str]:
     formula = parse_formula(study.formula or "")
     ruled = [name for _, node in expressions(study) for name in node.names()]
     asked = [*ruled, *study.cluster_columns, *(study.table1.columns if study.table1 else [])]
@@ -98,7 +98,7 @@ def columns_used(source: Source, study: Study) -> list[str]:
     return [header[place] for place in wanted.locate([tidy(str(name)) for name in header], source.name).values()]
 
 
-def draw_pilot(source: Source, study: Study, cluster: Cluster) -> tuple[Outline, object]:
+def draw_pilot(source: SplitSource, study: Study, cluster: Cluster) -> tuple[Outline, object]:
     """The outline, and a task that holds the witnesses."""
     used = columns_used(source, study)
     unused = [name for name in source.numeric if name not in used]

@@ -18,19 +18,19 @@ from statreport.findings.about_assumptions import FewEvents, SparseCells
 from statreport.findings.about_partitions import Partitioned
 from statreport.findings.asides import Aside
 from statreport.findings.finding import Finding
-from statreport.partitioned.blocks import Reader
+from statreport.partitioned.block_designs import Reader
 from statreport.partitioned.census import Census, take_census
 from statreport.partitioned.cluster import Cluster, started
+from statreport.partitioned.passes import PartitionedTable
+from statreport.partitioned.pieces import SplitSource, open_source, parquet_path
 from statreport.partitioned.pilot import Outline, columns_used, draw_pilot
 from statreport.partitioned.poisson_bootstrap import resample
 from statreport.partitioned.refusals import FAMILIES, refuse, refuse_unoffered
-from statreport.partitioned.sources import Source, open_source, parquet_path
 from statreport.partitioned.summed_check import check_by_blocks
 from statreport.partitioned.summed_design import SummedDesign, with_learnt_state
-from statreport.partitioned.summed_fit import Cells, SummedEstimates, fit_summed, with_commonest_baseline
+from statreport.partitioned.summed_fit import CellSums, SummedEstimates, fit_summed, with_commonest_baseline
 from statreport.partitioned.summed_metrics import summed_metrics
 from statreport.partitioned.summed_objective import basis_of, column_triangle
-from statreport.partitioned.table import PartitionedTable
 from statreport.questions.analyses import MODEL, Analysed, Analysis
 from statreport.questions.checking.verdicts import CheckedFits, disagreement
 from statreport.questions.coefficients.coefficient_question import coefficient_tables
@@ -91,7 +91,7 @@ def partitioned_results(data: Data, study: Study, workers: Workers) -> tuple[Unw
     return facts, study
 
 
-def _set_up(source: Source, study: Study, cluster: Cluster) -> tuple[Outline, PartitionedTable]:
+def _set_up(source: SplitSource, study: Study, cluster: Cluster) -> tuple[Outline, PartitionedTable]:
     outline, witnesses = draw_pilot(source, study, cluster)
     if outline.study.cluster != study.cluster:  # an identifier was found, whose gaps may cost rows
         found = outline.design.sample.history.findings[-1]
@@ -116,7 +116,7 @@ def _fitted(outline: Outline, table: PartitionedTable, workers: Workers) -> tupl
     workers.announce(MODEL.stage)
     design = SummedDesign.over(table, outline.variables, census.moments)
     basis, raw = basis_of(triangle, centre, scale, design.encoding.intercept)
-    fit = fit_summed(design, outline, basis, raw, Cells(table, census.cells))
+    fit = fit_summed(design, outline, basis, raw, CellSums(table, census.cells))
     workers.announce(MODEL.stage, 1)
     return census, fit
 

@@ -17,9 +17,9 @@ from statreport.crosscheck.tolerances import TOLERANCE
 from statreport.crosscheck.verdict import Difference, Quantity, Reconciliation, largest_gap
 from statreport.data.design import Design
 from statreport.estimates.estimates import Intervals, variances
+from statreport.partitioned.passes import BUCKET_CELLS, Keyed
 from statreport.partitioned.summed_errors import SummedClusters
 from statreport.partitioned.summed_fit import SummedEstimates
-from statreport.partitioned.table import BUCKET_CELLS, Keyed
 from statreport.questions.checking.claims import kept_columns
 from statreport.questions.checking.verdicts import record_of, side_by_side
 from statreport.results.capabilities import Capability

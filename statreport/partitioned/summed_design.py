@@ -16,10 +16,10 @@ from statreport.data.values import Values, as_number, kind_of
 from statreport.errors import StatReportError
 from statreport.estimates import comparisons
 from statreport.partitioned.order_statistics import Sketch, sketches
+from statreport.partitioned.passes import PartitionedTable
 from statreport.partitioned.pilot import OUTLINE_ROWS
 from statreport.partitioned.refusals import LEARNT
 from statreport.partitioned.sums import Moments
-from statreport.partitioned.table import PartitionedTable
 from statreport.questions.risks.standardisation import share_beyond
 from statreport.study.formula_syntax import Node
 

@@ -18,9 +18,9 @@ from statreport.estimates.likelihood.maximum import LikelihoodEstimates
 from statreport.estimates.specification import Specification
 from statreport.families.family import Family
 from statreport.partitioned.cluster import Cluster, task
-from statreport.partitioned.summed_objective import Coordinates, SummedObjective
+from statreport.partitioned.passes import Keyed, PartitionedTable
+from statreport.partitioned.summed_objective import SharedTerms, SummedObjective
 from statreport.partitioned.sums import Greatest
-from statreport.partitioned.table import Keyed, PartitionedTable
 from statreport.results.capabilities import Capability
 from statreport.sampling.clusters import Clusters, hotelling
 from statreport.sampling.jackknife import Jackknife, Units
@@ -33,7 +33,7 @@ from statreport.sampling.scheme import Covariance, Optimum
 class Fitted:
     """A fit without its rows, as it is sent to the workers."""
 
-    coordinates: Coordinates
+    coordinates: SharedTerms
     family: Family
     offers: frozenset[Capability]
     theta: Array
@@ -142,7 +142,7 @@ def _by_code(codes: Array, columns: Any) -> Array:
     return np.column_stack([np.bincount(codes, column) for column in columns])
 
 
-def _scores(coordinates: Coordinates, theta: Array, block: Design, keys: Array) -> Keyed:
+def _scores(coordinates: SharedTerms, theta: Array, block: Design, keys: Array) -> Keyed:
     likelihood = coordinates.likelihood(block, coordinates.of(block).matrix)
     clusters, codes = np.unique(keys, return_inverse=True)
     scheme = Clusters(cases=block.sample.cases, unequal=False, clusters=codes)
@@ -167,7 +167,7 @@ def _compressed(keys: Array, roots: Array) -> tuple[Array, Array]:
     return np.append(keys[small], np.repeat(clusters[large], width)), np.vstack([roots[small], *factors])
 
 
-def _roots(coordinates: Coordinates, theta: Array, block: Design, keys: Array) -> Keyed:
+def _roots(coordinates: SharedTerms, theta: Array, block: Design, keys: Array) -> Keyed:
     likelihood = coordinates.likelihood(block, coordinates.of(block).matrix)
     roots = likelihood.information_roots(theta)(slice(None))
     clusters, codes = np.unique(keys, return_inverse=True)
@@ -182,7 +182,7 @@ def _jackknife(information: Array, inverse: Array, count: int, parts: Keyed) -> 
     return Clusters.leaving_out(units, information, inverse, count)
 
 
-def _columns(coordinates: Coordinates, block: Design, keys: Array) -> Keyed:
+def _columns(coordinates: SharedTerms, block: Design, keys: Array) -> Keyed:
     return [_compressed(keys, coordinates.of(block).matrix.columns.T)]
 
 

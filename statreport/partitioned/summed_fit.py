@@ -25,12 +25,12 @@ from statreport.estimates.specification import Specification
 from statreport.estimates.surface import Surface
 from statreport.fitting.independent_fit import likelihood_offers
 from statreport.fitting.likelihood.solving import require_convergence
-from statreport.partitioned.census import Cell, Observed, observed_in_cells
+from statreport.partitioned.census import Cell, OutcomeSums, observed_in_cells
+from statreport.partitioned.passes import PartitionedTable
 from statreport.partitioned.pilot import Outline
 from statreport.partitioned.summed_design import SummedDesign
 from statreport.partitioned.summed_errors import Fitted, SummedClusters, SummedRows
-from statreport.partitioned.summed_objective import Coordinates, SummedObjective
-from statreport.partitioned.table import PartitionedTable
+from statreport.partitioned.summed_objective import SharedTerms, SummedObjective
 from statreport.questions.coefficients.predictor_sizes import parts_of, spread_of
 from statreport.questions.risks.group_risks import GroupRisks, cases_in_groups, observed_risks
 from statreport.results.description import OutcomeSummary
@@ -63,20 +63,20 @@ class Chosen:
 class SummedSurface(Surface):
     fitted: Fitted
     table: PartitionedTable
-    cells: "Cells"
+    cells: "CellSums"
 
     def per_exposure(self, rows: Any) -> float:
         return 1.0 if self.design.offset is None else rows.count / rows.time
 
 
 @dataclass(frozen=True)
-class Cells:
+class CellSums:
     """The outcome among the rows that have some levels. Those that the census lacks take a pass."""
 
     table: PartitionedTable
-    known: dict[Cell, Observed]
+    known: dict[Cell, OutcomeSums]
 
-    def __getitem__(self, levels: Mapping[str, Any]) -> Observed:
+    def __getitem__(self, levels: Mapping[str, Any]) -> OutcomeSums:
         if (cell := frozenset(levels.items())) not in self.known:
             self.known.update(self.table.summed(partial(observed_in_cells, [cell])))
         return self.known[cell]
@@ -85,13 +85,17 @@ class Cells:
 @dataclass(kw_only=True, eq=False)
 class SummedEstimates(LikelihoodEstimates):
     equations: SummedObjective
-    cells: Cells
+    cells: CellSums
     covariances: Array
     """Of the raw columns, over the analysed rows."""
 
     @property
     def table(self) -> PartitionedTable:
         return self.equations.table
+
+    @property
+    def refits_freely(self) -> bool:
+        return bool(self.table.kept)
 
     @cached_property
     def fitted(self) -> Fitted:
@@ -155,11 +159,11 @@ def _pearson(fitted: Fitted, block: Design) -> float:
     return float((fit.slopes[0] ** 2 / np.maximum(fit.expected[0], 1e-100)).sum())
 
 
-def _cumulants(coordinates: Coordinates, theta: Array, directions: Array, block: Design) -> tuple[Array, Array]:
+def _cumulants(coordinates: SharedTerms, theta: Array, directions: Array, block: Design) -> tuple[Array, Array]:
     return cumulant_sums(coordinates.of(block).matrix.columns, block.sample.weights, theta, directions, np.float64)
 
 
-def fit_summed(design: SummedDesign, outline: Outline, basis: Basis, raw: Array, cells: Cells) -> SummedEstimates:
+def fit_summed(design: SummedDesign, outline: Outline, basis: Basis, raw: Array, cells: CellSums) -> SummedEstimates:
     """`raw` has the made-up rows of the basis."""
 
     def working(beta: Array) -> Array:
@@ -192,7 +196,7 @@ def fit_summed(design: SummedDesign, outline: Outline, basis: Basis, raw: Array,
     )
 
 
-def _separated(design: Design, outline: Outline, cells: Cells) -> StatReportError:
+def _separated(design: Design, outline: Outline, cells: CellSums) -> StatReportError:
     [outcome] = design.outcomes
     lacking = []
     for cell, observed in cells.known.items():

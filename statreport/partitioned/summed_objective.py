@@ -14,9 +14,9 @@ from statreport.core.objective import Evaluation, Geometry, Objective
 from statreport.core.row_objective import RowObjective
 from statreport.data.design import Design
 from statreport.families.family import Family
-from statreport.partitioned.blocks import cluster_keys
+from statreport.partitioned.block_designs import cluster_keys
+from statreport.partitioned.passes import PartitionedTable
 from statreport.partitioned.sums import Greatest, Triangle, scrambled
-from statreport.partitioned.table import PartitionedTable
 from statreport.study.options import Study
 
 WEIGHTED_CELLS = 1 << 21
@@ -58,7 +58,7 @@ class _Unrounded(Matrix):
 
 
 @dataclass(frozen=True)
-class Coordinates:
+class SharedTerms:
     """What makes a block's likelihood one term of the whole."""
 
     basis: Basis
@@ -105,7 +105,7 @@ class SummedObjective(Objective):
     """Each evaluation is a pass over the table. `weights` has one column, of the cases; `matrix` has made-up rows."""
 
     table: PartitionedTable
-    coordinates: Coordinates
+    coordinates: SharedTerms
     origin: Array
     replicates: Array | None = None
     """For each member, the bootstrap's replicate whose weights it has."""
@@ -119,7 +119,7 @@ class SummedObjective(Objective):
             weights=whole.totals[:, None],
             unit=whole.unit,
             table=table,
-            coordinates=Coordinates(basis, whole, table.reader.study),
+            coordinates=SharedTerms(basis, whole, table.reader.study),
             origin=origin,
         )
 
@@ -157,7 +157,7 @@ class SummedObjective(Objective):
 
 
 def _loss(
-    coordinates: Coordinates, replicates: Array | None, theta: Array, value: bool, hessian: bool, block: Design
+    coordinates: SharedTerms, replicates: Array | None, theta: Array, value: bool, hessian: bool, block: Design
 ) -> list[Any]:
     likelihood = coordinates.likelihood(block, coordinates.of(block).matrix)
     parts = []

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from statreport.data.reading.frames import Series, from_arrow, table_from_columns, without_order
-from statreport.data.reading.memory import refuse_past_memory
+from statreport.data.reading.past_memory import refuse_past_memory
 from statreport.data.reading.table import SourceTable, Wanted
 from statreport.data.reading.unpacking import refuse_too_many_cells
 from statreport.data.values import number_or_none

@@ -15,7 +15,7 @@ from statreport.data.reading.coded_columns import codebook_labels
 from statreport.data.reading.delimited import read_delimited
 from statreport.data.reading.frames import NumberedRows, table_from_frame
 from statreport.data.reading.labelled_files import read_labelled
-from statreport.data.reading.memory import refuse_large_file
+from statreport.data.reading.past_memory import refuse_large_file
 from statreport.data.reading.table import SourceTable, Wanted
 from statreport.data.reading.top_rows import refuse_headings
 from statreport.data.reading.unpacking import ARCHIVES, OPENERS

@@ -14,9 +14,9 @@ import pandas as pd
 
 from statreport.core.arrays import Array
 from statreport.data.design import Design
-from statreport.partitioned.blocks import Reader, cluster_keys
+from statreport.partitioned.block_designs import Reader, cluster_keys
 from statreport.partitioned.cluster import Cluster, folded
-from statreport.partitioned.sources import Piece, Source
+from statreport.partitioned.pieces import Piece, SplitSource
 from statreport.partitioned.sums import added
 
 KEPT_CELLS = 4_000_000
@@ -29,7 +29,7 @@ Keyed = list[tuple[Array, Array]]
 
 @dataclass(frozen=True)
 class PartitionedTable:
-    source: Source
+    source: SplitSource
     cluster: Cluster
     reader: Reader
     witnesses: Any

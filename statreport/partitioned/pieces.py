@@ -44,15 +44,19 @@ class RowGroups(Piece):
         import pyarrow.parquet
 
         first = self.first
+        notes = (self.schema.pandas_metadata or {}).get("columns", [])
+        categories = {note.get("field_name") for note in notes if note["pandas_type"] == "categorical"}
         try:
             with pyarrow.parquet.ParquetFile(self.path, buffer_size=1 << 20, pre_buffer=False) as file:
-                stored = [name for name in names if name in file.schema_arrow.names]
+                stored = sorted({*names} & {*file.schema_arrow.names})
                 for batch in file.iter_batches(most, self.groups, stored, use_threads=False):
                     columns = {}
                     for name in names:
                         kind = self.schema.field(name).type
                         given = batch[name] if name in stored else pyarrow.repeat(self.keys.get(name), len(batch))
-                        columns[name] = from_arrow(given.cast(kind), name, self.schema)
+                        given = given if given.type == kind else given.cast(kind)
+                        plain = kind == pyarrow.float64() and name not in categories
+                        columns[name] = given.to_numpy(False) if plain else from_arrow(given, name, self.schema)
                     yield _numbered(pd.DataFrame(columns, copy=False), first)
                     first += len(batch)
         except (OSError, pyarrow.ArrowException) as failure:
@@ -82,7 +86,7 @@ def _numbered(frame: pd.DataFrame, first: int) -> pd.DataFrame:
 
 
 @dataclass(frozen=True)
-class Source:
+class SplitSource:
     name: str
     pieces: Sequence[Any]
     """Tasks that each give a `Piece`, which is not empty."""
@@ -93,7 +97,7 @@ class Source:
     digest: str
 
 
-def open_source(data: Data, cluster: Cluster) -> Source:
+def open_source(data: Data, cluster: Cluster) -> SplitSource:
     source = _of_frame(data, cluster) if is_dask_frame(data) else _of_files(parquet_path(data), cluster)
     if not source.rows:
         raise StatReportError(f"{source.name} has no rows.")
@@ -111,7 +115,7 @@ def parquet_path(data: Data) -> Path:
     return path
 
 
-def _of_files(path: Path, cluster: Cluster) -> Source:
+def _of_files(path: Path, cluster: Cluster) -> SplitSource:
     try:
         table, header = parquet.open_dataset(path.absolute())
     except (OSError, ValueError) as failure:
@@ -132,7 +136,7 @@ def _of_files(path: Path, cluster: Cluster) -> Source:
     files = parquet.parts_of(path) if path.is_dir() else [path]
     digests = cluster.compute([task(_part_digest, file.absolute()) for file in files])
     kinds = {name: table.schema.field(name).type for name in header}
-    return Source(
+    return SplitSource(
         name=path.name,
         pieces=[cluster.shared(piece) for piece in pieces],
         rows=rows,
@@ -151,11 +155,11 @@ def _part_digest(path: Path) -> str:
         ) from None
 
 
-def _of_frame(frame: Any, cluster: Cluster) -> Source:
+def _of_frame(frame: Any, cluster: Cluster) -> SplitSource:
     parts = frame.to_delayed()
     lengths, digests = zip(*cluster.compute([task(_length_and_digest, part) for part in parts]), strict=True)
     firsts = np.cumsum([1, *lengths]).tolist()
-    return Source(
+    return SplitSource(
         name="The Dask DataFrame",
         pieces=[
             task(Partition, part, first) for part, first, rows in zip(parts, firsts, lengths, strict=False) if rows
@@ -180,6 +184,9 @@ def stacked(*frames: pd.DataFrame | None) -> pd.DataFrame:
     columns = {}
     for name in given[-1].columns:
         parts = [frame[name] for frame in given]
+        if all(isinstance(part.dtype, np.dtype) and part.dtype.kind in "iuf" for part in parts):
+            columns[name] = np.concatenate([part.to_numpy() for part in parts])
+            continue
         if categories := [part for part in parts if isinstance(part.dtype, pd.CategoricalDtype)]:
             plain = [part.dropna().unique() for part in parts if not isinstance(part.dtype, pd.CategoricalDtype)]
             levels = list(dict.fromkeys(v for some in (*(c.cat.categories for c in categories), *plain) for v in some))

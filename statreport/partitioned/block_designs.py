@@ -21,7 +21,7 @@ from statreport.data.values import Values, as_category, kind_of
 from statreport.errors import StatReportError
 from statreport.families.choice import reads_classes
 from statreport.families.family import Family
-from statreport.partitioned.sources import Piece, stacked
+from statreport.partitioned.pieces import Piece, stacked
 from statreport.study.options import Study
 
 BLOCK_CELLS = 3 << 20
@@ -65,7 +65,7 @@ class Reader:
 
     def design(self, witnesses: pd.DataFrame, frame: pd.DataFrame | None) -> Design:
         like = self.like
-        builder = builder_of(stacked(witnesses[list(self.names)], frame), self.study, like.encoding.state)
+        builder = builder_of(stacked(witnesses, frame), self.study, like.encoding.state)
         sample = builder.sample
         for name, column in like.sample.columns.items():
             if (kind := kind_of(sample.columns[name].values)) != kind_of(column.values):
