@@ -4,11 +4,13 @@ Its answers come in parts, each of which can be kept for a later run: first all 
 then each question that stands `apart`, for one further analysis at a time.
 """
 
+import pickle
 import weakref
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import chain
+from itertools import chain, groupby
 from typing import Any, NamedTuple, NoReturn, cast
 
 from statreport.analysis.carrying_out import carry_out
@@ -23,6 +25,7 @@ from statreport.errors import StatReportError
 from statreport.estimates.draws import Resampled
 from statreport.estimates.estimates import Estimates
 from statreport.estimates.likelihood.tuned import HeldOut
+from statreport.estimates.specification import Specification
 from statreport.findings.about_specification import UnfittedAnalysis
 from statreport.findings.asides import Aside
 from statreport.fitting.estimators import estimate, estimator_of
@@ -38,7 +41,9 @@ from statreport.results.record import Record
 from statreport.sampling.folds import Splitter
 from statreport.storage.memory import Memory, remembered
 from statreport.study.options import Study
+from statreport.study.wording import WordRead, note_reads, noting_reads
 from statreport.system.deferred import Deferred
+from statreport.system.side_by_side import side_by_side
 from statreport.system.workers import Workers
 
 
@@ -88,7 +93,7 @@ class ModelRun:
     memory: Memory | None = None
     withheld: Collection[str] = ()
     """The columns whose cells may identify people."""
-    vet: Callable[[Sequence[Estimates]], None] = lambda outcomes: None
+    vet: Callable[[Sequence[Estimates]], None] | None = None
     """May refuse the fit, before anything else is done with it."""
     written: Study | None = None
     """Its options before any was settled, by which `vet` judges."""
@@ -165,7 +170,8 @@ class ModelRun:
     def _first_part(self) -> tuple[ModelResults, RunPart]:
         questions, workers = self._questions(apart=False), self.workers
         self.main = main = self._fitted()
-        self.vet(main.outcomes)
+        if self.vet:
+            self.vet(main.outcomes)
         self.inquiry = inquiry = self._inquiry(main, self.planned.further, workers)
         findings = main.fit_findings()
         workers.announce("Intervals")
@@ -231,15 +237,32 @@ class ModelRun:
         """They depend on the first part, and not on each other."""
         main = self.main if self.estimates else self._main_if_needed(_description(first))
         parts: list[RunPart] = []
-        for question in self._questions(apart=True):
-            part = partial(self._later_part, first, main, question)
-            if question.each is None:
-                parts.append(part(None))
-            elif analyses := [analysis for analysis in self.planned.further if analysis.role == question.each]:
-                parts += replace(self.workers.local(), threads=1).map(question.each.stage, part, analyses)
+        for each, questions in groupby(self._questions(apart=True), lambda question: bool(question.each)):
+            if not each:
+                parts += [self._later_part(first, main, question, None, self.workers) for question in questions]
+                continue
+            tasks = [(question, one) for question in questions for one in self._of_role(question.each)]
+            cells = max((cells_of(further.model) for _, further in tasks), default=0)
+            parts += side_by_side(self.workers, cells, partial(self._further_part, first, main), tasks)
         return parts
 
-    def _later_part(self, first: RunPart, main: Analysed, question: Question, further: Analysis | None) -> RunPart:
+    def _of_role(self, role: Role | None) -> list[Analysis]:
+        return [analysis for analysis in self.planned.further if analysis.role == role]
+
+    def _further_part(
+        self, first: RunPart, main: Analysed, task: tuple[Question, Analysis], workers: Workers
+    ) -> RunPart:
+        question, further = task
+        alike = self._of_role(further.role)
+        done = next(place for place, analysis in enumerate(alike) if analysis is further)
+        workers.announce(further.role.stage, done, len(alike))
+        part = self._later_part(first, main, question, further, workers)
+        workers.announce(further.role.stage, done + 1, len(alike))
+        return part
+
+    def _later_part(
+        self, first: RunPart, main: Analysed, question: Question, further: Analysis | None, workers: Workers
+    ) -> RunPart:
         def key() -> str:
             own = further and [
                 (further.name, further.model, further.effects, self._withheld_of(further)),
@@ -248,14 +271,34 @@ class ModelRun:
             return fingerprint(self.key, type(question), question.depends_on(further or main.analysis, self.place), own)
 
         def work() -> RunPart:
-            inquiry = self._inquiry(main, [further] if further else [], self.workers)
-            inquiry.records |= {type(record): record for record in first.records}
-            if further:
-                inquiry.refit = lambda role, read, late=(): _carry_out_and_read(main, self.workers, read, further)
-            record = question.answer(inquiry)
-            return self._part(inquiry, [record], Aside([finding for _, finding in inquiry.findings]))
+            part = self._sent(first, question, further, workers) if further and workers.scheduler else None
+            return part or self._answered(first, main, question, further, workers)
 
         return remembered(self.memory, key, work)
+
+    def _answered(
+        self, first: RunPart, main: Analysed, question: Question, further: Analysis | None, workers: Workers
+    ) -> RunPart:
+        inquiry = self._inquiry(main, [further] if further else [], workers)
+        inquiry.records |= {type(record): record for record in first.records}
+        if further:
+            inquiry.refit = lambda role, read, late=(): _carry_out_and_read(main, workers, read, further)
+        record = question.answer(inquiry)
+        return self._part(inquiry, [record], Aside([finding for _, finding in inquiry.findings]))
+
+    def _sent(self, first: RunPart, question: Question, further: Analysis, workers: Workers) -> RunPart | None:
+        """Has a worker of the cluster answer. None if it needs the model's resamples, which are here."""
+        bare = copy(question)
+        bare.source = replace(question.source, data={}, validation=None, specify=_without_data)
+        planned = PlannedModel(self.planned.main, [bare], [further])
+        run = ModelRun(planned, self.place, Workers(1), withheld=self.withheld)
+        # Packed first, since that draws any imputed sets, on this same cluster.
+        job = partial(_on_a_worker, pickle.dumps((run, first)))
+        [(answer, reads)] = Workers(1, workers.scheduler).map(further.role.stage, job, [0])
+        note_reads(reads)
+        if isinstance(answer, str):
+            raise StatReportError(answer)
+        return answer
 
     def _joined(self, model: ModelResults, first: RunPart, later: Sequence[RunPart]) -> Account:
         model.name = self.planned.main.name
@@ -275,6 +318,29 @@ class ModelRun:
         own = [*disagreement(model.crosscheck), *(finding for part in parts for finding in part.own.findings)]
         unfitted = [aside for part in parts for aside in part.unfitted]
         return Account(model, others, Aside(own), unfitted, [aside for part in parts for aside in part.further])
+
+
+def cells_of(model: Specification) -> int:
+    """The size of its design."""
+    return len(model.design.sample) * len(model.design.encoding.names)
+
+
+def _on_a_worker(packed: bytes, _: int) -> tuple[RunPart | str | None, set[WordRead]]:
+    """A refusal comes back as its words, lest it be taken for a failure of the cluster."""
+    run, first = pickle.loads(packed)
+    [question], [further] = run.planned.questions, run.planned.further
+    with noting_reads() as reads:
+        try:
+            main = run._main_if_needed(_description(first))
+            return run._answered(first, main, question, further, run.workers), reads
+        except StatReportError as refusal:
+            return str(refusal), reads
+        except _ResamplesWanted:
+            return None, reads
+
+
+def _without_data(study: Study) -> NoReturn:
+    raise AssertionError("A worker has the rows of its analysis alone.")
 
 
 def _description(part: RunPart) -> FittedModel:

@@ -4,6 +4,7 @@ from collections import ChainMap
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
 from itertools import zip_longest
 
 from statreport.analysis.doubts.spread_in_groups import ask_about_spread
@@ -13,7 +14,7 @@ from statreport.analysis.observing.cell_descriptives import cell_descriptives
 from statreport.analysis.observing.descriptives import descriptives
 from statreport.analysis.observing.observed_exhibits import observe
 from statreport.analysis.observing.observed_rows import ObservedRows
-from statreport.analysis.one_model import Account, ModelRun
+from statreport.analysis.one_model import Account, ModelRun, cells_of
 from statreport.analysis.outcome_summary import outcome_estimates
 from statreport.analysis.plan import Plan
 from statreport.analysis.stamping import library_versions
@@ -47,6 +48,7 @@ from statreport.sampling.folds import Splitter
 from statreport.storage.memory import Memory, remembered
 from statreport.storage.migrations import RESULTS_FORMAT
 from statreport.study.options import Study
+from statreport.system.side_by_side import side_by_side
 from statreport.system.workers import Workers
 
 OF_LOST_ROWS = ("missing", "singletons")
@@ -80,7 +82,7 @@ def unworded_results(
     splitter = shared_splitter(ranking) if len(ranking) > 1 and not unranked else None
 
     runs = [_run_of(plan, place, workers, splitter, memory, withheld) for place in range(len(every))]
-    accounts = [_account_of(plan, place, run) for place, run in enumerate(runs)]
+    accounts = side_by_side(workers, max(map(cells_of, fitted)), partial(_account_of, plan, runs), range(len(runs)))
     comparison = _ranked([runs[place] for place in plan.on_main_rows], memory) if splitter else []
 
     records = [account.record for account in accounts]
@@ -143,7 +145,7 @@ def _run_of(
     return ModelRun(
         planned=every[place],
         place=place if place < len(plan.planned) else 0,
-        workers=workers.of_model(every[place].main.name) if len(every) > 1 else workers,
+        workers=workers,
         splitter=splitter if on_main_rows else None,
         memory=memory,
         withheld=withheld,
@@ -152,9 +154,10 @@ def _run_of(
     )
 
 
-def _account_of(plan: Plan, place: int, run: ModelRun) -> Account:
+def _account_of(plan: Plan, runs: Sequence[ModelRun], place: int, workers: Workers) -> Account:
     """It depends on no other model's."""
-    heading = _heading(plan, place)
+    heading, run = _heading(plan, place), runs[place]
+    run.workers = workers.of_model(run.planned.main.name) if len(runs) > 1 else workers
     with under(heading) if heading and place not in plan.on_main_rows else nullcontext():
         return run.account()
 

@@ -4,7 +4,7 @@ Every such decision is a function under `heeds_words`. A run notes each call, an
 only if they all come out the same under that run's words.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from typing import Any, Concatenate, Generic, NamedTuple, ParamSpec, TypeVar
@@ -46,6 +46,11 @@ _LISTENERS: dict[object, set[WordRead]] = {}
 """For the whole process, so that no thread's read is missed. One that is another study's does no harm."""
 
 
+def note_reads(made: Collection[WordRead]) -> None:
+    for reads in list(_LISTENERS.values()):
+        reads.update(made)
+
+
 class Decider(Generic[Arguments, Decision]):
     def __init__(self, decide: Callable[Concatenate[Study, Arguments], Decision], reaches_fits: bool) -> None:
         self.decide, self.reaches_fits = decide, reaches_fits
@@ -53,8 +58,7 @@ class Decider(Generic[Arguments, Decision]):
     def note(self, *arguments: Arguments.args, **named: Arguments.kwargs) -> None:
         """Says that the decision mattered, where it has been taken by other means."""
         assert not named
-        for reads in list(_LISTENERS.values()):
-            reads.add(WordRead(f"{self.decide.__module__}:{self.decide.__name__}", arguments))
+        note_reads([WordRead(f"{self.decide.__module__}:{self.decide.__name__}", arguments)])
 
     def __call__(self, study: Study, /, *arguments: Arguments.args, **named: Arguments.kwargs) -> Decision:
         self.note(*arguments, **named)
