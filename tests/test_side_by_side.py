@@ -29,7 +29,7 @@ STUDIES = {
             "impute": 2,
             "name": "Adjusted",
             "models": [{"name": "Crude", "formula": "ill ~ treated"}, {"name": "Adjusted"}],
-            "outcomes": [{"name": "Second", "formula": 'second ~ treated + x'}],
+            "outcomes": [{"name": "Second", "formula": "second ~ treated + x"}],
             "subgroups": ["group"],
             "sensitivity": [{"name": "Complete cases", "impute": 0}, {"name": "Probit", "family": "probit"}],
         },

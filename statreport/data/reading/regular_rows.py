@@ -106,9 +106,9 @@ class RegularRows:
         doubtful, whole = [], []
         for position in numeric:
             values = frame[position].to_numpy()
-            largest = max(np.fmax.reduce(values), -np.fmin.reduce(values))
             is_whole = _are_whole(values[:50]) and _are_whole(values)
-            if largest == np.inf or (is_whole and largest >= EXACT_LIMIT) or not (is_whole or self.mark):
+            is_too_large = (np.abs(values) >= EXACT_LIMIT if is_whole else np.isinf(values)).any()
+            if is_too_large or not (is_whole or self.mark):
                 doubtful.append(position)
             elif is_whole:
                 whole.append(position)
