@@ -114,4 +114,4 @@ def _baseline_notes(view: ModelView) -> Iterator[str]:
             meaning = "1 − exp(−H) is that row's cumulative incidence"
         yield f"{meaning}{f'; t is in {unit}' if unit else ''}."
         if view.follow_up.decided.risk_method != "model":
-            yield f"Unlike the {risks} of the arms, this equation assumes proportional hazards."
+            yield f"Unlike the {risks} of the {view.names.arm_noun}s, this equation assumes proportional hazards."

@@ -87,7 +87,7 @@ def unadjusted(view: ModelView, rows: Sequence[Risk]) -> str:
     if not observed:
         return ""
     return (
-        f"The adjusted model had no finite estimate for {_variables(view, observed)}, so the arms' "
+        f"The adjusted model had no finite estimate for {_variables(view, observed)}, so the {view.names.arm_noun}s' "
         f"{view.wording.risks} were compared without adjustment."
     )
 

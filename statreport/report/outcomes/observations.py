@@ -181,9 +181,13 @@ class ObservedOutcome:
     ) -> Text:
         places = self.names.brief_places(groups[0].term, [group.value for group in groups]) if groups else []
         bare = len(groups) > MOST_WITH_SPREAD and not (self.facts.style.states_statistics or self.facts.model.arms)
+        crossover = self.facts.model.crossover
+        one_each = crossover and all(group.n == crossover.people for group in groups)  # so their count was just given
         amounts = (
             f"{text} {place}"
             if bare
+            else (f"{text} (", self._deviation(spread), f") {place}")
+            if one_each and spread
             else (f"{text} (", (self._deviation(spread), "; ") if spread else "", self._size(group), f") {place}")
             for text, group, spread, place in zip_longest(texts, groups, spreads, places)
         )

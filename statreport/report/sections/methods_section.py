@@ -143,11 +143,12 @@ def _software(view: ModelView) -> Methods:
 
 
 def _setting(view: ModelView) -> Iterator[str]:
-    if arms := arm_words.arm_count(view):
-        yield arm_words.design_sentence(view)
+    arms = arm_words.arm_count(view)
+    yield from arm_words.design_sentences(view) if arms else ()
     design = framing.design if (framing := view.style.framing(view)) else ""
     yield from filter(None, [design])
     yield from origin(view.study.changed(design=None) if arms or design else view.study)
+    yield from () if arms else arm_words.design_sentences(view)
 
 
 def origin(study: Study) -> Iterator[str]:
@@ -174,7 +175,7 @@ def _model(view: ModelView) -> Iterator[Text]:
         modifiers = view.predictors[exposure].modifiers if exposure in view.predictors else []
         modifiers = [name for name in modifiers if not view.model.mediation or name != view.model.mediation.mediator]
         if arm_words.arm_count(view):
-            text = f" to compare {_modelled(view)} between the {arm_words.plural(view)}"
+            text = f" to compare {_modelled(view)} between the {view.names.arm_noun}s"
             text += f" according to {listed(map(view.names.words, modifiers))}" if modifiers else ""
         else:
             text += f" in relation to {listed(map(view.names.words, [exposure, *modifiers]))}"

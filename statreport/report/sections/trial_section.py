@@ -41,7 +41,7 @@ def _table(view: ModelView) -> Table:
             of_arm = [row for row in view.risks.of(outcome, arm) if (row.value, row.time) == (effect.value, time)]
             risks = [scale.cell(of_arm[0]) if of_arm else ""] if modelled else []
             rows.append(Row([view.names.level(arm, effect.value), *counts, *risks, *_cells(view, contrast)]))
-    caption = f"{capital(view.wording.risk)} of {view.wording.topic} in each arm"
+    caption = f"{capital(view.wording.risk)} of {view.wording.topic} in each {view.names.arm_noun}"
     return Table("trial", caption, columns, rows, list(_notes(view, contrasts, modelled)))
 
 

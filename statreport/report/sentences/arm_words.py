@@ -1,10 +1,11 @@
 """What can safely be said of a trial's arms and its event. Not every arm is a treatment, nor every event a harm."""
 
 import re
+from collections.abc import Iterator
 
 from statreport.errors import listed
 from statreport.report.model_view import ModelView
-from statreport.text.english import in_words, is_quoted
+from statreport.text.english import in_words, is_quoted, singular
 from statreport.text.label_grammar import is_noun
 from statreport.text.level_labels import is_treatment
 
@@ -13,6 +14,10 @@ MOST_DRAWN = 4
 _CARE = re.compile(r"placebo|(usual|standard) (care|treatment|therapy)|no treatment")
 _CLINICAL = re.compile(r"\b(placebo|sham|usual care|standard care|rx|drug|medication|vaccine|\w*therapy|treatment)\b")
 _ANY_ARM = re.compile(r"(\w+ )?(treatment|arm|group|allocation|assignment|intervention|condition)|rx|trt|treat")
+_NOT_ASSIGNED = re.compile(
+    r"\b(sex|gender|age|race|ethnicity|site|cent(re|er)|hospital|region|country|baseline|history|status|severity|stage|"
+    r"visit|time|wave|occasion|session|period|follow.?up|(minute|hour|day|week|month|year)s?)\b"
+)
 _HARM = re.compile(
     r"(?:(?:acute|all-cause|any|cardiovascular|early|hospital|in-hospital|late|major|neonatal|post-?operative|"
     r"recurrent|respiratory|serious|severe|surgical site|wound|\d+-(?:day|month|year)) )*"
@@ -49,12 +54,60 @@ def arm_count(view: ModelView) -> int:
     return len(levels) if len(levels) > MOST_DRAWN else 0
 
 
-def plural(view: ModelView) -> str:
-    """Levels that the same people pass through are no arms."""
-    return "conditions" if view.model.exposure in view.names.conditions else "arms"
+def design_sentences(view: ModelView) -> Iterator[str]:
+    crossed = _crossed_factors(view)
+    if arm_count(view):
+        alone = _of_one_factor(view)
+        counts_arms = alone.startswith("This was ")
+        yield _factorial(view, crossed) if crossed and counts_arms else alone
+    if not (crossover := view.model.crossover):
+        return
+    every = "both" if crossover.conditions == 2 else f"all {in_words(crossover.conditions)}"
+    under = f"under {every} conditions"
+    if set(crossover.factors) != {view.model.exposure, *crossed} or not arm_count(view):
+        kind = "combinations" if len(crossover.factors) > 1 else "levels"
+        under = f"at {every} {kind} of {listed(map(view.names.words, crossover.factors))}"
+    one = singular(crossover.who)
+    if crossover.complete == crossover.people:
+        yield f"Each {one} was observed {under}."
+    elif crossover.complete:
+        were = "was" if crossover.complete == 1 else "were"
+        whom = f"{crossover.people:,} {crossover.who} {view.spelt('analysed')}"
+        yield f"Of the {whom}, {crossover.complete:,} {were} observed {under}."
+    else:
+        yield f"Conditions varied within {crossover.who}, but no {one} was observed {under}."
 
 
-def design_sentence(view: ModelView) -> str:
+def _crossed_factors(view: ModelView) -> list[str]:
+    """Those that may have been assigned too, so that the exposure's levels may not be all the arms."""
+    term, within = view.model.exposure or "", view.model.crossover.factors if view.model.crossover else []
+    return [
+        name
+        for name in (view.predictors[term].modifiers if term in view.predictors else [])
+        if name in view.predictors and view.predictors[name].kind == "level"
+        if name != view.study.visit_column and name != view.study.mediator
+        if name in within or not _NOT_ASSIGNED.search(f"{name} {view.names.words(name)}".lower())
+    ]
+
+
+def _factorial(view: ModelView, crossed: list[str]) -> str:
+    """The study does not tell whether a factor that varies between people was assigned, so neither does this."""
+    names = view.names
+
+    def with_levels(term: str) -> str:
+        levels = list(dict.fromkeys(row.value for row in view.effects.of(view.equations[0], term)))
+        if not 2 <= len(levels) <= MOST_LISTED:
+            return names.words(term)
+        return f"{names.words(term)} ({listed((names.level_words(term, level) for level in levels), last='or')})"
+
+    trial = f"{view.spelt('randomised')} {view.style.words.trial}"
+    exposure, others = with_levels(view.model.exposure or ""), listed(map(with_levels, crossed))
+    if view.model.crossover and set(crossed) <= set(view.model.crossover.factors):
+        return f"This was a {trial} that crossed {exposure} with {others}."
+    return f"This was a {trial} that examined {exposure} in combination with {others}."
+
+
+def _of_one_factor(view: ModelView) -> str:
     """Names the arms, with the reference last unless they are amounts."""
     names, term = view.names, view.model.exposure or ""
     effects = view.effects.of(view.equations[0], term)
@@ -63,10 +116,10 @@ def design_sentence(view: ModelView) -> str:
     levels = list(dict.fromkeys(row.value for row in effects))
     arms = [names.arm(term, level) for level in levels]
     trial, variable = f"{view.spelt('randomised')} {view.style.words.trial}", names.words(term)
-    size = f"with {in_words(arm_count(view))} {view.style.words.arms}"
+    size = f"with {in_words(arm_count(view))} {'conditions' if term in names.conditions else view.style.words.arms}"
     opening = f"This was a {trial} {size}"
     if term in names.conditions and view.style.words.trial == "trial":
-        whom = view.individuals if view.people else "clusters"
+        whom = view.model.crossover.who if view.model.crossover else view.individuals if view.people else "clusters"
         opening = f"This was a {trial} that compared {in_words(arm_count(view))} conditions within {whom}"
     if len(arms) != arm_count(view) or len(arms) > MOST_LISTED:
         return f"{opening}."
@@ -77,8 +130,14 @@ def design_sentence(view: ModelView) -> str:
     if is_evident or is_quoted(variable) or term in names.conditions and view.style.words.trial == "trial":
         defined = opening
     if any(names.answer(term, level) is not None for level in levels):
+        if term in names.conditions and len(levels) == 2 and names.level_words(term, levels[0]) not in ("0", "1"):
+            return f"{opening}: with and without {variable}."
         groups = [names.natural_members(term, level, again=level != levels[0]) or "" for level in levels]
-        is_plain = all(groups) and not any(" coded " in group or group.startswith("other ") for group in groups)
+        is_plain = (
+            all(groups)
+            and not view.model.crossover
+            and not any(" coded " in group or group.startswith("other ") for group in groups)
+        )
         return f"{opening}: {listed(groups)}." if is_plain else f"{defined if is_noun(variable) else opening}."
     is_of_care = len(arms) == 2 and _CARE.fullmatch(arms[1]) and term not in names.conditions
     if is_of_care and (is_treatment(arms[0]) or arms[0].endswith("treatment")):

@@ -514,7 +514,7 @@ class _Telling:
             subject += " that could be estimated"
         elif view.study.design == "trial" and self.term == view.model.exposure and effects[0].kind == "level":
             is_of_arms = len({effect.value for effect in effects}) == len(effects)
-            subject += f" in the other {english.in_words(len(effects))} arms" * is_of_arms
+            subject += f" in the other {english.in_words(len(effects))} {view.names.arm_noun}s" * is_of_arms
         if self.scope:
             subject += f" {self.scope}"
         return sentence(shared, (f"{subject}{self._aside(lead_in)} ranged from ", lowest, " to ", highest))

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from statreport.errors import counted, listed
 from statreport.report.model_view import ModelView
 from statreport.report.prose import sentence
-from statreport.report.sentences import arm_words
 from statreport.results.estimate_records import TermTest
 from statreport.text.document import Text, joined
 from statreport.text.english import in_words
@@ -27,7 +26,7 @@ def sentences(view: ModelView, term: str, brief: bool, whole: bool, crossed: boo
         whole &= term != view.model.exposure  # whose test the style has told, with its statistic
     if whole and test.p_value is not None and not crossings and not (brief and test.p_value < view.significance):
         overall = f"an overall association with {view.names.words(term)}"
-        between = f"a difference between the {arm_words.plural(view)}"
+        between = f"a difference between the {view.names.arm_noun}s"
         claims.append((between if term == view.names.arms else overall, test.p_value))
     if trend := _trend_claim(view, term, brief):
         claims.append(trend)

@@ -158,7 +158,7 @@ def note(view: ModelView, contrasts: Sequence[RiskContrast]) -> str:
     if not _helpful(view):
         told = (
             f"The last column gives the number of {_counted(view)[0]} for one fewer or one more event than in the "
-            f"reference arm: the reciprocal of the {view.absolute.difference_name}, rounded up."
+            f"reference {view.names.arm_noun}: the reciprocal of the {view.absolute.difference_name}, rounded up."
         )
     if any(contrast.nnt_opposite is not None for contrast in contrasts):
         told += " Where the difference's interval includes zero, this interval has two parts, which meet at ∞."

@@ -87,7 +87,7 @@ def results(view: ModelView) -> Text:
 
 def _lead_in(view: ModelView, row: RiskContrast, most: int = 6) -> str:
     if row.unadjusted:
-        return "the adjusted model could not compare the arms. Without adjustment"
+        return f"the adjusted model could not compare the {view.names.arm_noun}s. Without adjustment"
     return view.predictors.lead_in(row.term, most)
 
 

@@ -85,6 +85,10 @@ class Names:
     within: dict[str, str] = field(default_factory=dict)
     """For an exposure that varies within the study's units, the rows that its levels divide: "state-quarters"."""
 
+    @property
+    def arm_noun(self) -> str:
+        return "condition" if self.arms in self.conditions else "arm"
+
     def words(self, name: str) -> str:
         """A variable inside a sentence."""
         if name in self.phrases:
@@ -233,7 +237,18 @@ class Names:
     def _natural_place(self, name: str, value: Value, again: bool) -> str | None:
         """`natural_members` after "among" or "in"."""
         place = self._place_of_level(name, value, again)
-        return re.sub(r"( condition)? group\b", " condition", place) if place and name in self.conditions else place
+        if not place or name not in self.conditions:
+            return place
+        if self.arms and place.startswith("among ") and not self.level_phrase(name, value):
+            answer, level = self.answer(name, value), self.level_words(name, value)
+            if answer is None:
+                return f"in the {level_frames.group(level).removesuffix(' group')} condition"
+            if level in ("0", "1"):  # nothing says that 1 is yes
+                return f"in condition {level}"
+            return f"in the condition {'with' if answer else 'without'} {self.words(name)}"
+        if self.arms and self.answer(name, value) is not None and not self.level_phrase(name, value):
+            return re.sub(r"^in the (.+) group$", r"in the condition with \1", place)
+        return re.sub(r"( condition)? group\b", " condition", place)
 
     def _place_of_level(self, name: str, value: Value, again: bool) -> str | None:
         if phrase := self.level_phrase(name, value):
@@ -592,6 +607,9 @@ def names_of(results: Results, model: ModelResults, *, trial: bool) -> Names:
     logarithms = {row.term: Names({}).logarithm(row.term) for row in model.predictors if row.kind == "step"}
     named = results.labels.keys() | results.phrases.keys()
     levels = {factor["name"]: factor["levels"] for factor in model.stored.encoding["factors"] if factor["levels"]}
+    conditions = [row.term for row in model.predictors if row.repeated and results.study.get("style") == "apa"]
+    for crossover in filter(None, (model.crossover, results.models[0].crossover)):
+        conditions += crossover.factors
     return Names(
         labels | results.labels,
         computed | results.phrases,
@@ -608,7 +626,7 @@ def names_of(results: Results, model: ModelResults, *, trial: bool) -> Names:
             if found
         },
         results.study.get("unit") or "those",
-        frozenset(row.term for row in model.predictors if row.repeated and results.study.get("style") == "apa"),
+        frozenset(conditions),
     )
 
 
