@@ -86,7 +86,7 @@ class Shifts:
         change = theta - self.theta
         members = slice(None) if len(active) == batch.members else active
         halves = (change / 2).astype(np.float32)
-        gradient = start[members] + (batch.penalty.l2 * change if batch.penalty else 0)
+        parts = []
         length = max(8, min(SMALL_PRODUCT // halves.size, TILE // len(active)) // LINE) * LINE
         space = _aligned(max(1, TILE // (len(active) * length)), len(active), length)
         with np.errstate(divide="ignore"):  # a row that does not shift has 1 / t = ∞, and rightly adds nothing
@@ -99,8 +99,9 @@ class Shifts:
                 np.divide(1, moved, out=moved)
                 moved += self.tilt[rows].reshape(count, 1, -1)
                 np.divide(_stacked(batch.weights[members, rows], count), moved, out=moved)
-                gradient += (moved @ _stacked(self.scaled[:, rows], count).mT).sum(axis=0)
-        return gradient
+                parts.append(moved @ _stacked(self.scaled[:, rows], count).mT)
+        gradient = start[members] + np.concatenate(parts).sum(axis=0, dtype=float)
+        return gradient + batch.penalty.l2 * change if batch.penalty else gradient
 
 
 def _aligned(*shape: int) -> Array:
