@@ -49,13 +49,14 @@ class Result:
         self._results = results
         self._inputs = list(inputs)
         self._source = source
-        self._models = dict(models or {})
+        self._models = models or {}
 
     @property
     def models(self) -> dict[str, "Model"]:
         """The fitted model of each column and outcome, by name, the main one first.
 
-        They hold the analysed rows, so a result that was loaded or unpickled has none.
+        They hold the analysed rows, so a result that was loaded or unpickled has none. If `run` reused an
+        analysis, they are fitted now.
         """
         if not self._results.models:
             raise StatReportError(NO_MODEL)

@@ -62,6 +62,10 @@ def _parts(value: Any) -> list[Any]:
         return [value.codes, list(value.categories), value.ordered]
     if isinstance(value, Study):
         options = {name: one for name, one in value.choices().items() if name not in (*WORDING, *OF_OTHER_ANALYSES)}
+        if isinstance(options.get("codebook"), dict):
+            rows = options.pop("codebook").items()
+            coding = {name: {key: row[key] for key in row if key not in ("label", "unit")} for name, row in rows}
+            options["codebook"] = {name: row for name, row in coding.items() if row}
         return [options, value.declines_clusters, value.scored_within, value.shared_score]
     if isinstance(value, BaseModel):
         return list(vars(value).items())

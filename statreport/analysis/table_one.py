@@ -19,6 +19,7 @@ from statreport.estimates.comparisons import groups_of
 from statreport.results.data_records import DescribedLevel, DescribedVariable, TableOne
 from statreport.study.options import Study
 from statreport.study.spellings import level_text
+from statreport.study.wording import heeds_words
 from statreport.text.bands import in_numeric_order
 
 MOST_GROUPS = 8
@@ -73,7 +74,7 @@ def table_one(sample: Sample, study: Study, names: list[str], design: Design | N
     described over all their rows.
     """
     by, groups, codes = _grouping(sample, study, design)
-    person = person_of_each_row(sample, study, study.labels)
+    person = person_of_each_row(sample, study)
     every_row, row_codes, varying = sample, codes, set()
     if person is not None and not sample.frequency:
         first = np.unique(person, return_index=True)[1]
@@ -172,9 +173,15 @@ def _declared(study: Study, columns: Iterable[str]) -> set[str]:
 
 def _is_labelled(study: Study, name: str, values: Array) -> bool:
     """Whether the study gives each value a label, which a quantity's would not have."""
-    labelled = {fold(key.replace(" ", "")) for key in study.labels if "=" in key}
+    labelled = _labelled_levels(study, name)
     keys = (f"{name}={level_text(value)}" for value in pd.unique(values) if not np.isnan(value))
     return bool(labelled) and all(fold(key.replace(" ", "")) in labelled for key in keys)
+
+
+@heeds_words(reaches_fits=False)
+def _labelled_levels(study: Study, name: str) -> set[str]:
+    keys = {fold(key.replace(" ", "")) for key in study.labels if "=" in key}
+    return {key for key in keys if key.startswith(fold(f"{name}=".replace(" ", "")))}
 
 
 def _is_indicator(values: Array) -> bool:

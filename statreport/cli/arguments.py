@@ -108,6 +108,8 @@ def _commands() -> tuple[_Parser, dict[str, _Parser]]:
     command("schema", (), "the file (default: standard output)")
     add = command("run", OPTIONS, "the output folder (default: report, beside the study)", further)
     add("study", type=user_path, nargs="?", default=Path("study.toml"), help="the study file, or its folder")
+    add("--watch", action="store_true", help="write the report again whenever one of the study's files is saved")
+    add("--no-reuse", dest="reuse", action="store_false", help="fit every analysis, and keep none for the next run")
 
     add = command("verify", RUNNING)
     add("folder", type=user_path, help="an output folder, or a study's folder that holds report/")

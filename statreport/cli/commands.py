@@ -18,7 +18,7 @@ from statreport.errors import StatReportError, counted, listed, nearest
 from statreport.estimates.prediction import Predictions
 from statreport.estimates.shortlist import shortlist
 from statreport.families.choice import FAMILIES
-from statreport.folder import differences, output, running, starter, study_file, verifying
+from statreport.folder import differences, output, running, starter, study_file, verifying, watching
 from statreport.render import spreadsheet, terminal
 from statreport.render.console import for_console
 from statreport.render.formats import PICTURES
@@ -77,9 +77,24 @@ def report(arguments: Namespace, options: Options) -> int:
 
 
 def run(arguments: Namespace, options: Options) -> int:
+    if not arguments.watch or not os.path.exists(arguments.study):
+        return _run(arguments, options)
+    for _ in watching.saves(arguments.study, options):
+        try:
+            _run(arguments, options)
+        except StatReportError as refusal:
+            print(for_console(printable(f"Error: {refusal}"), sys.stderr), file=sys.stderr)
+        _say("Watching for changes. Press Ctrl-C to stop.")
+        sys.stdout.flush()
+    return 0
+
+
+def _run(arguments: Namespace, options: Options) -> int:
     folder = arguments.output or _folder_of(arguments.study) / "report"
     with progress_display() as progress:
-        result = running.run(arguments.study, folder, formats=arguments.format, progress=progress, **options)
+        result = running.run(
+            arguments.study, folder, formats=arguments.format, progress=progress, reuse=arguments.reuse, **options
+        )
     return _finish(result, folder, arguments.format)
 
 

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from statreport.core.arrays import Array, moments, quantiles
-from statreport.data.design import Design
+from statreport.data.design import Design, probes_at_one_sd
 from statreport.data.predictors import Predictor
 from statreport.data.samples.absorbed_effects import AbsorbedEffect
 from statreport.data.values import Values, kind_of
@@ -199,7 +199,10 @@ def around_the_mean(design: Design, name: str) -> list[float]:
     None where that would leave the data, as it does for a skewed variable.
     """
     values, cases = design.values(name), float(design.sample.cases.sum())
-    if not design.probes_at_one_sd or name not in design.encoding.kinds or kind_of(values) != "number" or cases < 2:
+    if name not in design.encoding.kinds or kind_of(values) != "number" or cases < 2:
+        return []
+    probes_at_one_sd.note()
+    if not design.probes_at_one_sd:
         return []
     mean, spread = moments_of(design, name)
     spread *= math.sqrt(cases / (cases - 1))

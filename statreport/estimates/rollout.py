@@ -15,6 +15,7 @@ from statreport.data.samples.visits import Visits
 from statreport.data.values import kind_of, level_codes, number_or_none
 from statreport.estimates.occasions import TIME
 from statreport.study.options import Study
+from statreport.study.wording import heeds_words
 
 MOST_EFFECTS = 6
 MOST_PERIODS = 10_000
@@ -156,10 +157,15 @@ def _column(design: Design, name: str) -> str:
 
 def _is_time(design: Design, study: Study, name: str) -> bool:
     column = _column(design, name)
-    called = f"{column} {study.labels.get(column, '')}".casefold()
     values = design.sample.values(column)
     in_years = kind_of(values) == "number" and YEARS[0] <= values.min() <= values.max() <= YEARS[1]
-    return kind_of(values) == "date" or bool(in_years or TIME.search(called) or CALENDAR.search(called))
+    return kind_of(values) == "date" or bool(in_years) or _is_called_a_period(study, column)
+
+
+@heeds_words()
+def _is_called_a_period(study: Study, column: str) -> bool:
+    called = f"{column} {study.labels.get(column, '')}".casefold()
+    return bool(TIME.search(called) or CALENDAR.search(called))
 
 
 def _in_each_order(design: Design, name: str, term: str, second: Array, unit: AbsorbedEffect) -> Iterator[Rollout]:

@@ -17,6 +17,7 @@ class Memory:
         self._earlier = earlier
         self.entries: dict[str, Any] = {}
         """Those that this run has used or made, as plain data."""
+        self.has_news = False
 
     def recall(self, key: str) -> Any:
         """A new copy, or None."""
@@ -28,6 +29,8 @@ class Memory:
         return None
 
     def keep(self, key: str, value: object) -> None:
+        self.has_news = True
+        self.entries.pop(key, None)
         with suppress(NotPlainError):
             self.entries[key] = to_plain(value)
 

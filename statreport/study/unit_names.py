@@ -34,16 +34,24 @@ def column_of_people(study: Study, columns: Iterable[str], labels: Mapping[str, 
     A column does so if its label, or else its name, is that of the unit: `child_id` for "children". A mere `id` does so
     for persons, unless it numbers a survey's sampling units or rows that stand for several cases.
     """
-    if not study.unit:
-        return None
-    plural = _QUALIFIER.sub("", study.unit.casefold()).split(" ")[-1]
-    noun = singular(plural)
-    grouped = study.strata or study.weight_type == "frequency" or "cbind(" in (study.formula or "")
     for column in columns:
-        called = re.sub(r"[\W_]", "", split_unit(labels.get(column, column))[0].casefold())
-        stem = _NUMBERING.sub("", called)
-        individual = stem in ANY_INDIVIDUAL or bool(study.long and column == study.long.id)
-        individual = individual or bool(study.visit and column == study.cluster)
-        if {noun, plural} & {called, stem} or (noun in PERSONS and individual and not grouped):
+        if names_the_unit(study.unit, labels.get(column, column), *standing_of(study, column)):
             return column
     return None
+
+
+def standing_of(study: Study, column: str) -> tuple[bool, bool]:
+    """Whether the options say that the column is of individuals, and whether the rows are grouped otherwise."""
+    individual = bool(study.long and column == study.long.id) or bool(study.visit and column == study.cluster)
+    return individual, bool(study.strata or study.weight_type == "frequency" or "cbind(" in (study.formula or ""))
+
+
+def names_the_unit(unit: str | None, label: str, individual: bool, grouped: bool) -> bool:
+    if not unit:
+        return False
+    plural = _QUALIFIER.sub("", unit.casefold()).split(" ")[-1]
+    noun = singular(plural)
+    called = re.sub(r"[\W_]", "", split_unit(label)[0].casefold())
+    stem = _NUMBERING.sub("", called)
+    individual = individual or stem in ANY_INDIVIDUAL
+    return bool({noun, plural} & {called, stem}) or (noun in PERSONS and individual and not grouped)

@@ -137,7 +137,7 @@ sys.exit(main(["report", "birthwt.csv", "bwt ~ age", "--bootstrap", "0"]))
     assert (said, first.returncode, second.returncode) == (b"waiting", 0, 0)
     assert sr.load("report").to_dict()["models"][0]["formula"] == "bwt ~ age"
     assert b"odds" not in (study / "report/report.tex").read_bytes()
-    assert not list(study.glob("report/.*"))
+    assert {path.name for path in study.glob("report/.*")} <= {".statreport-reuse"}
     command("verify", "report")
 
 

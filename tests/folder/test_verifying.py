@@ -1,5 +1,6 @@
 import json
 import shutil
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -87,7 +88,7 @@ def test_converted_line_endings_are_no_change(ending, windows_lines, study, comm
     (study / "text.md").write_text("# Discussion\n\nOne line,\nand another.\n")
     edit(study / "study.toml", "bootstrap = 200", 'bootstrap = 0\ntext = "text.md"')
     command("run", "--format", "csv")
-    for path in study.rglob("*.*"):
+    for path in filter(Path.is_file, study.rglob("*.*")):
         path.write_bytes(path.read_bytes().replace(b"\r\n", b"\n").replace(b"\n", ending))
     command("verify", ".")
 

@@ -9,11 +9,11 @@ from statreport.data.samples.sample import Sample
 from statreport.data.values import level_codes
 from statreport.data.variables.names import among
 from statreport.study.options import Study
-from statreport.study.unit_names import column_of_people
+from statreport.study.unit_names import column_of_people, names_the_unit, standing_of
 from statreport.study.wording import heeds_words
 
 
-def person_of_each_row(sample: Sample, study: Study, labels: Mapping[str, str]) -> Array | None:
+def person_of_each_row(sample: Sample, study: Study, labels: Mapping[str, str] | None = None) -> Array | None:
     """Codes from 0; None where each case is one of the study's `unit`, or the sample does not say whose it is."""
     column = _column_of_people(sample, study, labels)
     if column is None or column not in sample.columns:
@@ -28,7 +28,7 @@ def counts_units(sample: Sample, study: Study, labels: Mapping[str, str]) -> boo
     return column is None or (column in sample.columns and person_of_each_row(sample, study, labels) is None)
 
 
-def _column_of_people(sample: Sample, study: Study, labels: Mapping[str, str]) -> str | None:
+def _column_of_people(sample: Sample, study: Study, labels: Mapping[str, str] | None) -> str | None:
     """Any of the study's models may tell."""
     columns = [study.long.id] if study.long and meant_as_is(study, study.long.id) else []
     for model in study.each_model() or [study]:
@@ -38,13 +38,21 @@ def _column_of_people(sample: Sample, study: Study, labels: Mapping[str, str]) -
     return people_among(sample, study, columns, labels)
 
 
-def people_among(sample: Sample, study: Study, columns: Sequence[str], labels: Mapping[str, str]) -> str | None:
+def people_among(
+    sample: Sample, study: Study, columns: Sequence[str], labels: Mapping[str, str] | None = None
+) -> str | None:
     """The first of the columns that identifies one of the study's `unit`."""
     for column in columns:
-        _words_for_people.note(column)
-    return column_of_people(study, columns, {**sample.table.labels, **labels})
+        _is_of_people.note(column, sample.table.labels.get(column, column), *standing_of(study, column))
+    return column_of_people(study, columns, {**sample.table.labels, **(study.labels if labels is None else labels)})
 
 
-@heeds_words(reaches_fits=False)
-def _words_for_people(study: Study, column: str) -> object:
-    return study.unit, study.row_unit, [item for item in study.labels.items() if among([item[0]], [column])]
+@heeds_words()
+def _is_of_people(study: Study, column: str, in_file: str, individual: bool, grouped: bool) -> list[bool]:
+    """By each reading that callers use: labels with their keys as typed or resolved, and the unit or its stand-in."""
+    resolved = [in_file, *(label for key, label in study.labels.items() if among([key], [column]))][-1]
+    return [
+        names_the_unit(unit, label, individual, grouped)
+        for unit in (study.unit, study.unit or "participants", "participants")
+        for label in (study.labels.get(column, in_file), resolved)
+    ]

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from statreport.core.arrays import Array
+from statreport.data.samples.people import people_among
 from statreport.estimates import comparisons
 from statreport.estimates.comparisons import Comparison, EffectPlan
 from statreport.estimates.draws import Limits
@@ -33,7 +34,6 @@ from statreport.results.estimate_records import (
     TermStatus,
     TermTest,
 )
-from statreport.study.unit_names import column_of_people
 
 MOST_HISTOGRAMS = 12
 
@@ -178,7 +178,7 @@ class OutcomeTables:
         design, study = self.estimates.design, self.estimates.study
         columns = [*(study.cluster_columns or ()), *(term.group for term in design.random)]
         columns = [name for name in columns if name in design.sample.columns]
-        people = [name for name in columns if column_of_people(study, [name], study.labels)]
+        people = [name for name in columns if people_among(design.sample, study, [name])]
         clusters = pd.factorize(design.sample.values(people[0]))[0] if people else design.sample.clusters
         if clusters is None or not (people or ErrorStrata.of(design, self.estimates.weights)):
             return set()

@@ -15,7 +15,9 @@ from statreport.questions.question import Inquiry, Question
 from statreport.results.data_records import Arm, Crossover
 from statreport.results.estimate_records import RiskContrast
 from statreport.results.model_records import ArmsRecord
+from statreport.study.options import Study
 from statreport.study.spellings import level_text
+from statreport.study.wording import heeds_words
 
 MOST_ARMS = 4
 NO_DIFFERENCE = 1e-9
@@ -38,8 +40,8 @@ def crossover_of(model: Specification) -> Crossover | None:
     design, study, exposure = model.design, model.study, model.design.exposure or ""
     if design.sample.frequency or exposure not in design.predictors or not groups_of(design, exposure):
         return None
-    for who in (study.unit or "participants", "participants"):
-        person = person_of_each_row(design.sample, study.changed(unit=who), study.labels)
+    for counted in (study, study.changed(unit="participants")):
+        person = person_of_each_row(design.sample, counted)
         if person is not None:
             break
     else:
@@ -57,11 +59,23 @@ def crossover_of(model: Specification) -> Crossover | None:
     if conditions_had(factors).max() < 2:
         return None
     for name in design.predictors[exposure].modifiers:
-        is_factor = groups_of(design, name) and not TIME.search(f"{name} {study.labels.get(name, '')}".casefold())
+        is_factor = groups_of(design, name) and not _is_called_a_time(study, name)
         if is_factor and np.median(conditions_had([*factors, name])) == count([*factors, name]):
             factors.append(name)
     complete = int((conditions_had(factors) == count(factors)).sum())
-    return Crossover(factors=factors, conditions=count(factors), who=who, people=len(set(person)), complete=complete)
+    return Crossover(
+        factors=factors, conditions=count(factors), who=_who(counted), people=len(set(person)), complete=complete
+    )
+
+
+@heeds_words()
+def _is_called_a_time(study: Study, name: str) -> bool:
+    return bool(TIME.search(f"{name} {study.labels.get(name, '')}".casefold()))
+
+
+@heeds_words()
+def _who(study: Study) -> str:
+    return study.unit or "participants"
 
 
 def add_number_needed(contrast: RiskContrast) -> None:
