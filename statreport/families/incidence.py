@@ -68,6 +68,45 @@ def summed_gains(logs: Array, worth: Array | float) -> tuple[Array, Array]:
     return gains.sum(axis=0), slopes
 
 
+class SharedBaseline:
+    """`summed_gains` of rows whose hazards are x_ks = b_ks r_k, none of them CERTAIN.
+
+    Sums over the causes and over earlier steps are then products of matrices, and no array has an axis for both.
+    """
+
+    def __init__(self, logs: Array, eta: Array, worth: Array | float = 1.0) -> None:
+        """log b is (causes, steps), and log r is (causes, rows)."""
+        self.steps, self.relative = np.exp(logs), np.exp(eta)
+        self.before = np.zeros(logs.shape)
+        np.cumsum(self.steps[:, :-1], axis=1, out=self.before[:, 1:])
+        self.minus_total = -np.maximum(self.steps, 1e-200).T @ self.relative
+        self.fall = np.expm1(self.minus_total)
+        self.spared = self.fall / self.minus_total
+        self.reaching = np.exp(-self.before.T @ self.relative)
+        self.worths = self.steps[0] * worth
+        self.gaining = self.reaching * self.spared
+        self.values = self.relative[0] * (self.worths @ self.gaining)
+
+    @staticmethod
+    def suits(logs: Array, eta: Array) -> bool:
+        return bool(np.abs(eta).max() < 100 and logs.max() + eta.max() < CERTAIN)
+
+    def slopes(self, weights: Array) -> tuple[Array, Array]:
+        """Each row's derivatives by its log r, and those of the weighted sum by log b."""
+        bending = (self.spared - 1 - self.fall) / np.minimum(self.minus_total, -SLIGHT)
+        bending[self.minus_total > -SLIGHT] = -0.5
+        bending *= self.reaching
+        both = self.relative * self.relative[0]
+        by_eta = both * ((self.steps * self.worths) @ bending - (self.before * self.worths) @ self.gaining)
+        by_eta[0] += self.values
+        both *= weights
+        by_logs = both @ bending.T * self.worths
+        by_logs[:, :-1] -= np.cumsum((both @ self.gaining.T * self.worths)[:, :0:-1], axis=1)[:, ::-1]
+        by_logs *= self.steps
+        by_logs[0] += self.gaining @ (self.relative[0] * weights) * self.worths
+        return by_eta, by_logs
+
+
 def runs_of(width: int) -> Array:
     """(runs, steps): which steps each of RUNS runs holds. Errors are stored for runs, and not for every step."""
     return np.arange(width) * RUNS // width == np.arange(RUNS)[:, None]

@@ -1,6 +1,5 @@
 """Long pieces of work on threads of their own, each of which shares out its stages in turn."""
 
-import os
 import sys
 import threading
 from collections.abc import Callable, Sequence
@@ -27,9 +26,7 @@ def side_by_side(
 
     The progress shown is that of the first unfinished task. After a failure, the others end at their next step.
     """
-    threads = workers.threads or (
-        WAITING_THREADS if workers.scheduler else workers.sized(cells).threads or min(os.cpu_count() or 1, 8)
-    )
+    threads = workers.threads or (WAITING_THREADS if workers.scheduler else workers.sized(cells).thread_count)
     threads = min(threads, len(tasks))
     if threads <= 1 or cells >= LARGE_DESIGN:
         return [job(task, workers) for task in tasks]

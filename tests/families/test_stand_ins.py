@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from statreport.crosscheck.curve_areas import _mean_risk
+from statreport.families.incidence import SharedBaseline, summed_gains
 from statreport.fitting.survival.stand_ins import StandIns
 
 ROWS = 3000
@@ -37,3 +38,17 @@ def test_the_cross_checks_mean_risk_is_that_of_every_row(causes, times):
         surviving *= np.exp(-total)
         expected.append(shares @ risk)
     np.testing.assert_allclose(_mean_risk(steps, risks, shares), expected, atol=1e-10)
+
+
+@pytest.mark.parametrize(("causes", "steps"), [(1, 30), (3, 30), (2, 1)])
+def test_rows_with_one_baseline_have_their_own_gains(causes, steps):
+    random = np.random.default_rng(steps)
+    logs, eta = random.normal(-4, 4, (causes, steps)), random.normal(0, 2, (causes, 50))
+    logs[:, 3:5], logs[-1, 7:9] = -np.inf, -np.inf
+    worth, weights = random.random(steps), random.random(50)
+    values, slopes = summed_gains(logs[..., None] + eta[:, None], worth[:, None])
+    shared = SharedBaseline(logs, eta, worth)
+    for found, expected in zip(
+        [shared.values, *shared.slopes(weights)], [values, slopes.sum(1), slopes @ weights], strict=True
+    ):
+        np.testing.assert_allclose(found, expected, rtol=1e-10, atol=1e-12)

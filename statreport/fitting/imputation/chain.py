@@ -193,7 +193,7 @@ def _outcome_losses(random: np.random.Generator, state: _State, variable: Variab
     assert chain.analysis
     rows = chain.analysis.rows
     terms = state.using[variable.name]
-    raw = np.vstack([np.ones(state.rows), *state.terms.values(), *_beyond_the_terms(state)])[:, rows]
+    raw = np.vstack([np.ones(state.rows), *state.terms.values(), *_beyond_the_terms(state)]).take(rows, axis=1)
     basis = build_basis(raw, len(raw), np.ones(len(rows)), centred=True, whitened=True)
     likelihood = replace(chain.analysis.likelihood, matrix=basis.matrix)
     theta, dispersion = _analysis_draw(random, likelihood)
@@ -215,7 +215,8 @@ def _outcome_losses(random: np.random.Generator, state: _State, variable: Variab
             new = new.reshape(len(places), len(candidates), -1)
             moved = np.repeat(eta[..., within], len(candidates), axis=0)
             moved[:, : len(slopes)] += np.einsum("vp,pcn->cvn", slopes, new - raw[places][:, None, within])
-            losses[:, informed[part]] = np.nan_to_num(losses_of(moved, within) / dispersion, nan=np.inf)
+            found = losses_of(moved, within) / dispersion
+            losses[:, informed[part]] = found if np.isfinite(found).all() else np.nan_to_num(found, nan=np.inf)
     return losses
 
 

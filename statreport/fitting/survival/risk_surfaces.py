@@ -7,6 +7,7 @@ from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from statreport.estimates.propagation import LEANING
 from statreport.estimates.surface import ExtendedSurface
 from statreport.estimates.survival.product_limit import Curve
 from statreport.estimates.survival.risk_plan import RiskPlan
-from statreport.families.incidence import RISK, incidence, summed_gains
+from statreport.families.incidence import RISK, SharedBaseline, incidence, summed_gains
 from statreport.fitting.survival.causes import Cause
 from statreport.fitting.survival.hazards import LogHazard, Steps
 from statreport.fitting.survival.stand_ins import StandIns
@@ -25,6 +26,8 @@ from statreport.fitting.survival.stand_ins import StandIns
 MOST_STEPS = 100
 """With more times of events than this, neighbours share a step. That moves a risk by less than about 0.0001."""
 TILE = 1 << 16
+FEWEST_SHARING = 20
+"""With fewer points to a cell, a pass for each cell would cost more than it saves."""
 
 
 def baseline_cells(strata: Array, arms: int, codes: Array) -> Array:
@@ -86,17 +89,35 @@ class HazardSurface(RiskSurface):
     def further(self) -> int:
         return self.logs.size
 
-    def _tiles(self, points: StandIns) -> Iterator[tuple[slice, Array]]:
-        """Some of the points, and their log hazards."""
-        for span in spans(len(points.cells), TILE // self.logs[..., 0].size):
-            yield span, points.eta[:, None, span] + self.logs.take(points.cells[span], axis=2)
+    def _tiles(self, points: StandIns) -> Iterator[tuple[slice, int | None]]:
+        """Some of the points, with their cell if they can share its baseline."""
+        count, width, _ = self.logs.shape
+        edges = [0, *(np.flatnonzero(np.diff(points.cells)) + 1).tolist(), len(points.cells)]
+        if len(edges) - 1 > max(len(points.cells) // FEWEST_SHARING, 1) or not SharedBaseline.suits(
+            self.logs, points.eta
+        ):
+            return ((span, None) for span in spans(len(points.cells), TILE // (count * width)))
+        return (
+            (slice(start + span.start, start + span.stop), int(points.cells[start]))
+            for start, stop in pairwise(edges)
+            for span in spans(stop - start, TILE // (4 * width))
+        )
+
+    def _row_logs(self, points: StandIns, span: slice) -> Array:
+        return points.eta[:, None, span] + self.logs.take(points.cells[span], axis=2)
 
     def risks(self, eta: Array, rows: Array) -> Array:
         cells = self._cells(eta, rows)
         if self.logs.shape[:2] == (1, 1):
             return RISK.bounded(eta[0] + self.logs[0, 0, cells])
         points = StandIns.of(eta[: len(self.causes)], cells)
-        return points.of_rows(np.concatenate([incidence(logs) for _, logs in self._tiles(points)]))
+        risks = [
+            incidence(self._row_logs(points, span))
+            if cell is None
+            else SharedBaseline(self.logs[..., cell], points.eta[:, span]).values
+            for span, cell in self._tiles(points)
+        ]
+        return points.of_rows(np.concatenate(risks))
 
     def row_slopes(self, eta: Array, shares: Array, rows: Array) -> tuple[Array, Array]:
         cells, by_eta = self._cells(eta, rows), np.zeros(eta.shape)
@@ -113,9 +134,17 @@ class HazardSurface(RiskSurface):
         weights = points.weights(shares)
         values, by_eta = np.zeros(len(weights)), np.zeros(points.eta.shape)
         by_logs = np.zeros((count, self.logs.shape[2], width))
-        for span, logs in self._tiles(points):
+        for span, cell in self._tiles(points):
+            if cell is not None:
+                rows = SharedBaseline(
+                    self.logs[..., cell], points.eta[:, span], 1.0 if worth is None else worth[:, cell]
+                )
+                values[span] = rows.values
+                by_eta[:, span], by_steps = rows.slopes(weights[span])
+                by_logs[:, cell] += by_steps
+                continue
             own = points.cells[span]
-            values[span], slopes = summed_gains(logs, 1.0 if worth is None else worth[:, own])
+            values[span], slopes = summed_gains(self._row_logs(points, span), 1.0 if worth is None else worth[:, own])
             by_eta[:, span] = slopes.sum(axis=1)
             present = np.unique(own)
             by_logs[:, present] += ((own == present[:, None]) * weights[span]) @ slopes.transpose(0, 2, 1)
