@@ -115,7 +115,7 @@ def _from_rows(
         workers.announce("Reading the data", 1)
         return results, {}
     exhibit_names.check_as_written(study)
-    plan = Plan.of(data, study, validation, workers)
+    plan = Plan.of(data, study, validation, workers, memory)
     workers.announce("Reading the data", 1)
     unworded, estimates = unworded_results(plan, workers, memory)
     if memory:

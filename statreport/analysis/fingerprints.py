@@ -15,6 +15,7 @@ from statreport.data.samples.row_selection import History
 from statreport.data.samples.sample import Sample
 from statreport.study.options import Study
 from statreport.study.wording import WORDING
+from statreport.system.deferred import Deferred
 
 OF_OTHER_ANALYSES = ("name", "models", "outcomes", "sensitivity", "subgroups", "table1", "tables", "figures")
 """A question that reads one of these says so in `depends_on`."""
@@ -50,6 +51,8 @@ def _pieces(value: Any) -> Iterator[bytes]:
 
 
 def _parts(value: Any) -> list[Any]:
+    if isinstance(value, Deferred):
+        return list(value) if value.key is None else [len(value), value.key]
     if isinstance(value, list | tuple):
         return list(value)
     if isinstance(value, Mapping):

@@ -24,6 +24,7 @@ from statreport.fitting.estimators import estimator_of
 from statreport.questions.analyses import MODEL, OUTCOME, Analysis, Role, under
 from statreport.questions.question import Question, StudyInputs, require_offered
 from statreport.questions.registry import QUESTIONS
+from statreport.storage.memory import Memory
 from statreport.study.conflicts import model_names
 from statreport.study.options import Study
 from statreport.system.workers import Workers
@@ -49,13 +50,15 @@ class Plan:
     """The places of the models that share the main one's rows."""
 
     @classmethod
-    def of(cls, data: Data, study: Study, validation: Data | None, workers: Workers) -> Self:
+    def of(
+        cls, data: Data, study: Study, validation: Data | None, workers: Workers, memory: Memory | None = None
+    ) -> Self:
         """What can be refused before any value is imputed, is."""
         formulas = [analysis.formula or "" for analysis in (*study.each_model(), *study.each_outcome())]
         varied = {entry["name"] for entry in study.sensitivity}
 
         def specify_part(part: Study, others: Sequence[str] = formulas) -> list[Specification]:
-            return specify(data, part, workers, others, shown_columns(study, part))
+            return specify(data, part, workers, others, shown_columns(study, part), memory)
 
         def specify_main(study: Study) -> list[Specification]:
             return specify_part(row_groups(study)[0].study)

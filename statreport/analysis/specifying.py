@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from statreport.analysis.balancing import with_further_sets, with_propensity
+from statreport.analysis.fingerprints import fingerprint
 from statreport.analysis.random_refusals import refuse_groups, refuse_options
 from statreport.data.design import Design
 from statreport.data.designs.design_builder import DesignBuilder
@@ -27,20 +28,27 @@ from statreport.findings.about_absorbed import ClusteredByEffect
 from statreport.findings.about_clusters import ClustersWithinClusters
 from statreport.fitting.default_errors import chosen_covariance, default_cluster
 from statreport.fitting.estimators import estimator_of
-from statreport.fitting.imputation.completing import complete
+from statreport.fitting.imputation.completing import Recall, complete
 from statreport.results.capabilities import Capability
 from statreport.sampling.two_way import NO_BOOTSTRAP
+from statreport.storage.memory import Memory
 from statreport.study.modelless_conflicts import NO_FORMULA
 from statreport.study.options import Study
+from statreport.system.deferred import made_from
 from statreport.system.workers import Workers
 
 
 def specify(
-    data: Data, study: Study, workers: Workers | None = None, others: Sequence[str] = (), shown: Sequence[str] = ()
+    data: Data,
+    study: Study,
+    workers: Workers | None = None,
+    others: Sequence[str] = (),
+    shown: Sequence[str] = (),
+    memory: Memory | None = None,
 ) -> list[Specification]:
     """On one sample. `others` are the formulas of the study's other analyses, whose predictors its options may name.
 
-    The sample also holds the `shown` columns.
+    The sample also holds the `shown` columns. If the `memory` knows its imputations, only the first is drawn now.
     """
     if not study.each_model():
         raise StatReportError(NO_FORMULA)
@@ -51,26 +59,27 @@ def specify(
     if study.times and not any(formula.times for formula in known):
         raise StatReportError('times is for a time to an event, as in "Surv(time, died) ~ x". Leave it out.')
     studies = study.each_model()
-    samples: Sequence[Sample] = [sample]
+    later: Sequence[Sample] = []
     imputation = None
     if study.imputing:
 
         def build(filled: Sample, formula: Formula) -> Specification:
             return _model(filled, formula, studies[0], known)
 
-        samples, imputation = complete(sample, formulas, study, build, workers or Workers())
+        recall = Recall(memory, fingerprint) if memory else None
+        sample, later, imputation = complete(sample, formulas, study, build, workers or Workers(), recall)
     models = []
     for formula, options in zip(formulas, studies, strict=True):
-        rows = samples[0] if options.cluster == study.cluster else samples[0].clustered_by(options.cluster_columns)
+        rows = sample if options.cluster == study.cluster else sample.clustered_by(options.cluster_columns)
         whole = _model(rows, formula, options, known)
         settled = options.changed(cluster=whole.study.cluster) if whole.study.cluster != options.cluster else options
         unscored = partial(_model, formula=replace(formula, score=None), study=settled, formulas=known)
         model = with_propensity(whole, formula, unscored)
         if imputation:
-            later = samples[1:]
+            sets = later
             if model.study.cluster != options.cluster:
-                later = [other.clustered_by(model.study.cluster_columns) for other in later]
-            further = [_like(whole, other, formula, known) for other in later]
+                sets = made_from(sets, partial(Sample.clustered_by, names=model.study.cluster_columns))
+            further = made_from(sets, partial(_like, whole, formula=formula, formulas=known))
             alike = partial(_like, model, formula=replace(formula, score=None), formulas=known)
             by_wald = model.study.changed(interval="wald")
             model = replace(with_further_sets(model, further, alike), study=by_wald, imputation=imputation)

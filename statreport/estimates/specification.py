@@ -18,6 +18,7 @@ from statreport.sampling.folds import Splitter
 from statreport.sampling.scheme import Covariance, Sampling
 from statreport.sampling.sets import CrossedGroups, ModelledGroups
 from statreport.study.options import Study
+from statreport.system.deferred import made_from
 
 
 def models_visits(family: Family, study: Study) -> bool:
@@ -59,7 +60,7 @@ class Specification:
         design = replace(whole.restricted(terms), score=None)
         imputed = design.imputed(factor for term in terms for factor in term) | design.imputed_outcomes
         others = [score.design for score in self.further_propensities] or self.further_sets
-        further = [replace(other.restricted(terms), score=None) for other in others] if imputed.any() else []
+        further = made_from(others if imputed.any() else [], lambda other: replace(other.restricted(terms), score=None))
         study = study.changed(propensity=None, estimand=None, matching=None)
         return Specification(design, self.family, study, further_sets=further)
 

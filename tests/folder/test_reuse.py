@@ -17,6 +17,7 @@ from support import contents, mentions
 import statreport as sr
 from statreport.analysis import one_model
 from statreport.analysis.plan import Plan
+from statreport.fitting.imputation.chain import Chain
 from statreport.folder import reuse_store, running, watching
 from statreport.storage.plain_values import NotPlainError, from_plain, to_plain
 from statreport.study.wording import HEEDED
@@ -185,6 +186,14 @@ def test_only_an_added_analysis_is_fitted(author):
     kept = len(json.loads(STORE.read_bytes())["content"]["entries"])
     assert writer.rerun(subgroups=["sex"]) == []
     assert len(json.loads(STORE.read_bytes())["content"]["entries"]) == kept - 1
+
+
+def test_an_added_analysis_spares_the_imputations_of_the_others(author, monkeypatch):
+    writer, drawn = author("imputed", impute=3, times=[], formula="ill ~ arm + bmi + C(grade)"), []
+    monkeypatch.setattr(Chain, "__call__", lambda chain, at, draw=Chain.__call__: drawn.append(at) or draw(chain, at))
+    assert writer.rerun(subgroups=["sex", "smoker"]) == ["smoker"]
+    fresh = [0, 1, 2] * 3
+    assert sorted(drawn[len(fresh) :]) == [0, 0, 0, 1, 2]
 
 
 def test_a_model_that_costs_the_others_rows_has_them_fitted_again(author):

@@ -16,6 +16,7 @@ from statreport.estimates.specification import Specification
 from statreport.estimates.survival.late_entry import round_step
 from statreport.families.censoring_groups import competition_of
 from statreport.results.capabilities import Capability
+from statreport.system.deferred import made_from
 
 EVENTS_FOR_THIRDS = 90
 """With fewer, follow-up is cut in two."""
@@ -61,7 +62,8 @@ def in_period(design: Design, row: Array, period: int, periods: int) -> Array:
 
 def split(model: Specification, cuts: Sequence[float]) -> Specification:
     """A row for each period at risk. For each period but the first, further columns hold the exposure's there."""
-    first, *further = (_split(model, design, cuts) for design in (model.design, *model.further_sets))
+    first = _split(model, model.design, cuts)
+    further = made_from(model.further_sets, lambda design: _split(model, design, cuts))
     return Specification(first, model.family, model.study.changed(times=[], periods=[]), further_sets=further)
 
 

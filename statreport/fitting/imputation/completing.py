@@ -17,25 +17,42 @@ from statreport.errors import StatReportError
 from statreport.estimates.specification import Specification
 from statreport.findings.about_imputation import NothingToImpute
 from statreport.findings.about_rows import IncompleteRows
-from statreport.fitting.imputation.chain import ROUNDS, Chain
+from statreport.fitting.imputation.chain import ROUNDS, Chain, ChainDraw
 from statreport.fitting.imputation.planning import plan_chain, variables_of
 from statreport.fitting.imputation.summaries import chain_findings, summarise
 from statreport.fitting.imputation.variables import Variable
 from statreport.results.data_records import FlowStep
 from statreport.results.imputation_records import Imputation, Method
+from statreport.storage.memory import Memory
 from statreport.study.options import Study
+from statreport.system.deferred import Deferred
 from statreport.system.workers import Workers
 
 Build = Callable[[Sample, Formula], Specification]
 
 
 class Completed(NamedTuple):
-    samples: Sequence[Sample]
+    first: Sample
+    later: Sequence[Sample]
     summary: Imputation | None
     """None if there was nothing to impute, and so there is one sample."""
 
 
-def complete(sample: Sample, formulas: Sequence[Formula], study: Study, build: Build, workers: Workers) -> Completed:
+class Recall(NamedTuple):
+    """Imputed values are rows, so only what is told of them is kept. That spares the sets which no fit then reads."""
+
+    memory: Memory
+    key: Callable[..., str]
+
+
+def complete(
+    sample: Sample,
+    formulas: Sequence[Formula],
+    study: Study,
+    build: Build,
+    workers: Workers,
+    recall: Recall | None = None,
+) -> Completed:
     """The imputed sets, drawn here or supplied. Findings join the sample's. `build` makes a model on a sample."""
     gaps = {name: rows for name in sample.imputable if (rows := np.asarray(pd.isna(sample.values(name)))).any()}
     modelled = set(sample.recomputed.sources(_columns(formulas)))
@@ -47,10 +64,10 @@ def complete(sample: Sample, formulas: Sequence[Formula], study: Study, build: B
         _tell_of_lost_outcomes(sample, formulas, gaps, left_out)
     if not any(gaps[name][~left_out].any() for name in gaps.keys() & modelled - spared):
         sample.history.findings.append(NothingToImpute())
-        return Completed([_without(sample, left_out)], None)
+        return Completed(_without(sample, left_out), [], None)
     if sample.supplied:
         return _supplied_sets(sample)
-    return _impute(sample, formulas, study, build, workers)
+    return _impute(sample, formulas, study, build, workers, recall)
 
 
 def _columns(formulas: Sequence[Formula]) -> list[str]:
@@ -91,10 +108,13 @@ def _supplied_sets(sample: Sample) -> Completed:
     summary = Imputation(
         sets=len(filled), rounds=None, auxiliary=[], variables=summaries, incomplete=cases, without_outcome=0
     )
-    return Completed([sample.filled(columns, gaps) for columns in filled], summary)
+    first, *later = (sample.filled(columns, gaps) for columns in filled)
+    return Completed(first, later, summary)
 
 
-def _impute(sample: Sample, formulas: Sequence[Formula], study: Study, build: Build, workers: Workers) -> Completed:
+def _impute(
+    sample: Sample, formulas: Sequence[Formula], study: Study, build: Build, workers: Workers, recall: Recall | None
+) -> Completed:
     """Runs a chain for each set. Set i depends on the seed and i alone."""
     assert study.impute
     sample = _one_row_a_case(sample, study.impute).filled({}, {})
@@ -105,18 +125,35 @@ def _impute(sample: Sample, formulas: Sequence[Formula], study: Study, build: Bu
     gaps = {name: variable.missing for name, variable in variables.items() if variable.missing.any()}
     lacks_outcome = _lacks_outcome(formulas, gaps, len(sample))
     even = sample.filled({name: variables[name].taken(variables[name].evenly_filled()) for name in gaps}, gaps)
-    chain = plan_chain(build(even, formula), formula, variables, ~lacks_outcome)
-    draws = list(workers.sized(len(sample) * len(variables)).map("Imputation", chain, range(study.impute)))
-    traces = {name: np.array([draw.traces[name] for draw in draws]) for name in gaps}
+    model = build(even, formula)
+    chain = plan_chain(model, formula, variables, ~lacks_outcome)
     needed = [*_columns(formulas), *study.auxiliary]
-    gaps = {name: decisive_gaps(name, needed, sample.recomputed, sample.values) for name in gaps}
-    sample.history.findings.extend(chain_findings(chain, traces, gaps))
-
+    every_gap = {name: decisive_gaps(name, needed, sample.recomputed, sample.values) for name in gaps}
     left_out = lacks_outcome & (not auxiliary)
     several = columns_of(formula.outcomes) if len(formula.outcomes) > 1 and not auxiliary else []
-    gaps = {name: rows for name, rows in gaps.items() if name not in several}
-    filled = [{name: _completed(variables[name], draw.donors[name]) for name in gaps} for draw in draws]
-    samples = [_without(sample.filled(columns, gaps), left_out) for columns in filled]
+    gaps = {name: rows for name, rows in every_gap.items() if name not in several}
+    workers = workers.sized(len(sample) * len(variables))
+
+    def values_of(draw: ChainDraw) -> dict[str, Values]:
+        return {name: _completed(variables[name], draw.donors[name]) for name in gaps}
+
+    def sample_of(draw: ChainDraw) -> Sample:
+        return _without(sample.filled(values_of(draw), gaps), left_out)
+
+    given = (model, formula, variables, lacks_outcome, every_gap, auxiliary, sample.recomputed, study)
+    key = recall.key("imputation", given) if recall else ""
+    if recall and (told := recall.memory.recall(key)):
+        findings, summary = told
+        sample.history.findings.extend(findings)
+        rest = range(1, study.impute)
+        waiting = Deferred(len(rest), lambda: list(map(sample_of, workers.map("Imputation", chain, rest))), key)
+        return Completed(sample_of(chain(0)), waiting, summary)
+
+    draws = list(workers.map("Imputation", chain, range(study.impute)))
+    traces = {name: np.array([draw.traces[name] for draw in draws]) for name in every_gap}
+    sample.history.findings.extend(findings := chain_findings(chain, traces, every_gap))
+    filled = list(map(values_of, draws))
+    first, *later = (_without(sample.filled(columns, gaps), left_out) for columns in filled)
     analysed = {name: ~left_out & (gaps[name] | ~variables[name].missing) for name in gaps}
     summary = Imputation(
         sets=study.impute,
@@ -127,10 +164,13 @@ def _impute(sample: Sample, formulas: Sequence[Formula], study: Study, build: Bu
             for name in gaps
             if gaps[name][~left_out].any()
         ],
-        incomplete=int(samples[0].imputed(modelled).sum()),
+        incomplete=int(first.imputed(modelled).sum()),
         without_outcome=int(left_out.sum()),
     )
-    return Completed(samples, summary)
+    if not recall:
+        return Completed(first, later, summary)
+    recall.memory.keep(key, (findings, summary))
+    return Completed(first, Deferred.done(later, key), summary)
 
 
 def _one_row_a_case(sample: Sample, sets: int) -> Sample:

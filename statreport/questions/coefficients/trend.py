@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -22,6 +23,7 @@ from statreport.questions.checking.contrast_checks import column_row
 from statreport.results.capabilities import Capability
 from statreport.results.estimate_records import TermTest, Trend
 from statreport.results.model_records import CoefficientsRecord
+from statreport.system.deferred import made_from
 
 TREND = Role("Trends", "Test for a trend in {}", asked=False, needs=frozenset({Capability.SUBMODELS}))
 MOST_TESTED = 20
@@ -39,13 +41,15 @@ def trend_analyses(model: Specification) -> Iterator[Analysis]:
     if not trends:
         return
     # All trends are planned at once, so they share one copy of the analysed rows.
-    sets = [
-        replace(of_set, sample=of_set.sample.filled({}, of_set.sample.gaps)) for of_set in (design, *model.further_sets)
-    ]
+    first, others = _on_its_own_rows(design), made_from(model.further_sets, _on_its_own_rows)
     for name, trend in list(trends.items())[:MOST_TESTED]:
-        scored, *further = (_scored(of_set, name, trend) for of_set in sets)
+        scored, further = _scored(first, name, trend), made_from(others, partial(_scored, name=name, trend=trend))
         refitted = Specification(scored, model.family, model.study, further_sets=further)
         yield Analysis(TREND, name, refitted, EffectPlan(len(scored.encoding.names)))
+
+
+def _on_its_own_rows(design: Design) -> Design:
+    return replace(design, sample=design.sample.filled({}, design.sample.gaps))
 
 
 def add_trend(tables: CoefficientsRecord, whole: Design, analysed: Analysed) -> None:
