@@ -11,7 +11,7 @@ class Partitioned(AlwaysNote):
 
     def message(self, labels: Labels) -> str:
         told = (
-            "With partitioned = true there are no unadjusted estimates, tests of trend, curves of predictions, AUC or "
+            "With partitioned = true there are no unadjusted estimates, tests of trend, plots of predictions, AUC or "
             "corrections for optimism, and the model's assumptions (linearity, spread, influential rows) are not "
             "checked. To see those, run the study without it on some of the rows."
         )

@@ -4,7 +4,7 @@ import pickle
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
@@ -34,6 +34,7 @@ class PartitionedTable:
     reader: Reader
     witnesses: Any
     kept: Sequence[Any] = ()
+    _waiting: list[tuple[Job, list[Any]]] = field(default_factory=list, init=False)
 
     def reading(self, like: Design) -> Self:
         """With that coding."""
@@ -53,7 +54,24 @@ class PartitionedTable:
         return folded(added, self._over_blocks(partial(_sum, job, empty_too)))
 
     def summed(self, job: Job, empty_too: bool = False) -> Any:
-        return self.cluster.compute([self.total(job, empty_too)])[0]
+        waiting = [] if empty_too else [self._waiting.pop() for _ in range(len(self._waiting))]
+        jobs = partial(together, [job, *(other for other, _ in waiting)])
+        own, *others = self.cluster.compute([self.total(jobs, empty_too)])[0]
+        for (_, answers), answer in zip(waiting, others, strict=True):
+            answers.append(answer)
+        return own
+
+    def soon(self, job: Job) -> Callable[[], Any]:
+        """Gives the sum when called. The next pass works it out beside its own, which spares reading the rows."""
+        answers: list[Any] = []
+        self._waiting.append((job, answers))
+
+        def answer() -> Any:
+            if not answers:
+                self.summed(_nothing)
+            return answers[0]
+
+        return answer
 
     def of_witnesses(self, job: Job) -> Any:
         """The job's answer for a block without rows of its own."""
@@ -76,6 +94,10 @@ class PartitionedTable:
 def together(jobs: Sequence[Job], block: Design) -> list[Any]:
     """Several jobs in one pass."""
     return [job(block) for job in jobs]
+
+
+def _nothing(block: Design) -> None:
+    return None
 
 
 def _read(reader: Reader, work: Callable[[Iterable[Design]], Any], witnesses: pd.DataFrame, piece: Piece) -> Any:

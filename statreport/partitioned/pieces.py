@@ -47,7 +47,7 @@ class RowGroups(Piece):
         notes = (self.schema.pandas_metadata or {}).get("columns", [])
         categories = {note.get("field_name") for note in notes if note["pandas_type"] == "categorical"}
         try:
-            with pyarrow.parquet.ParquetFile(self.path, buffer_size=1 << 20, pre_buffer=False) as file:
+            with pyarrow.parquet.ParquetFile(self.path, buffer_size=1 << 16, pre_buffer=False) as file:
                 stored = sorted({*names} & {*file.schema_arrow.names})
                 for batch in file.iter_batches(most, self.groups, stored, use_threads=False):
                     columns = {}

@@ -26,10 +26,10 @@ from statreport.partitioned.pieces import SplitSource, open_source, parquet_path
 from statreport.partitioned.pilot import Outline, columns_used, draw_pilot
 from statreport.partitioned.poisson_bootstrap import resample
 from statreport.partitioned.refusals import FAMILIES, refuse, refuse_unoffered
-from statreport.partitioned.summed_check import check_by_blocks
+from statreport.partitioned.summed_check import planned_check
 from statreport.partitioned.summed_design import SummedDesign, with_learnt_state
 from statreport.partitioned.summed_fit import CellSums, SummedEstimates, fit_summed, with_commonest_baseline
-from statreport.partitioned.summed_metrics import summed_metrics
+from statreport.partitioned.summed_metrics import planned_metrics
 from statreport.partitioned.summed_objective import basis_of, column_triangle
 from statreport.questions.analyses import MODEL, Analysed, Analysis
 from statreport.questions.checking.verdicts import CheckedFits, disagreement
@@ -125,6 +125,7 @@ def _answers(fit: SummedEstimates, name: str, workers: Workers) -> tuple[ModelRe
     design, plan = fit.design, plan_effects(fit.design)
     main = Analysed(Analysis(MODEL, name, fit.model, plan), [fit], fit.family.measure, list, list)
     averaged = Capability.AVERAGES in fit.offers
+    measure, check = planned_metrics(fit), planned_check(fit)
     workers.announce("Intervals")
     [known] = main.known
     workers.announce("Intervals", 1)
@@ -135,7 +136,7 @@ def _answers(fit: SummedEstimates, name: str, workers: Workers) -> tuple[ModelRe
     tables = coefficient_tables([OutcomeTables(fit, known, plan)])
     for term in tables.terms if fit.study.cluster else ():
         term.partial_eta2 = None  # it would need the term's own error stratum
-    fields = {**vars(tables), "metrics": (metrics := summed_metrics(fit))}
+    fields = {**vars(tables), "metrics": (metrics := measure())}
     if averaged:
         risks = risks_of(main, tables)
         fields |= vars(risks) | vars(margins_of(main, risks, with_curves=False))
@@ -143,7 +144,7 @@ def _answers(fit: SummedEstimates, name: str, workers: Workers) -> tuple[ModelRe
     fields["shapes"] = [shape for predictor in curved[:MOST_SHAPES] for shape in shapes(fit, predictor)]
     workers.announce("Diagnostics and effects", 1)
     workers.announce("Cross-check")
-    vars(main)["checked"] = CheckedFits(check_by_blocks(fit, known, metrics["log_likelihood"].estimate), [])
+    vars(main)["checked"] = CheckedFits(check(known, metrics["log_likelihood"].estimate), [])
     workers.announce("Cross-check", 1)
     common = main.description()
     common.outcomes[0].metrics = metrics

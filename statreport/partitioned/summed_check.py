@@ -1,5 +1,6 @@
 """The cross-check by blocks: a peer's likelihood, scores and errors, summed over all rows by the workers."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -89,16 +90,9 @@ class _Checker:
             return stated_covariance(claim, likelihood, optimum, np.linalg.inv(optimum.information))[0]
 
 
-def check_by_blocks(fit: SummedEstimates, known: Intervals, log_likelihood: float | None) -> CrossCheck:
-    try:
-        return _checked(fit, known, log_likelihood)
-    except FAILURES as failure:
-        return CrossCheck(status="skipped", reason=f"its own calculation failed ({failure})")
-
-
-def _checked(fit: SummedEstimates, known: Intervals, log_likelihood: float | None) -> CrossCheck:
-    """The peer's optimum is one Newton step from the reported coefficients, or further if they are wrong."""
-    kept, basis, peer = kept_columns(fit), fit.basis, PEERS[fit.family.name]
+def planned_check(fit: SummedEstimates) -> Callable[[Intervals, float | None], CrossCheck]:
+    """Gives the verdict on the reported intervals and log-likelihood. Its first sums come with the next pass."""
+    kept, basis = kept_columns(fit), fit.basis
     assert basis.whitener is not None
     model = StatedModel(
         family=fit.family.name, columns=len(kept), intercept=fit.design.encoding.intercept, vectors=fit.vectors
@@ -121,9 +115,25 @@ def _checked(fit: SummedEstimates, known: Intervals, log_likelihood: float | Non
         cases=fit.n,
         of_classes=Capability.CLASS_EQUATIONS in fit.offers,
     )
+    point = coordinates.to_working(fit.beta[:, kept].ravel())
+    expansion = fit.table.soon(partial(checker.expansion, point))
+
+    def verdict(known: Intervals, log_likelihood: float | None) -> CrossCheck:
+        try:
+            return _compared(fit, checker, point, expansion(), known, log_likelihood)
+        except FAILURES as failure:
+            return CrossCheck(status="skipped", reason=f"its own calculation failed ({failure})")
+
+    return verdict
+
+
+def _compared(
+    fit: SummedEstimates, checker: _Checker, point: Array, sums: Any, known: Intervals, log_likelihood: float | None
+) -> CrossCheck:
+    """The peer's optimum is one Newton step from the reported coefficients, or further if they are wrong."""
+    kept, coordinates, peer = checker.kept, checker.coordinates, PEERS[fit.family.name]
+    model, (value, score, information) = coordinates.model, sums
     reported = replace(Reported.only(fit.beta[:, kept].ravel()), std_errors=known.std_error[:, kept].ravel())
-    point = coordinates.to_working(reported.estimates)
-    value, score, information = fit.table.summed(partial(checker.expansion, point))
     optimum = Expansion(point=point, value=value, score=score, information=information)
     inverse = np.linalg.inv(information)
     dispersion = peer.dispersion(value, fit.n - model.size)

@@ -1,5 +1,6 @@
 """The measures of fit that are sums over rows. Those that rank rows, as the AUC does, are left out."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -16,7 +17,16 @@ from statreport.scoring import formulas
 from statreport.scoring.scorer import SquaresScorer
 
 
-def summed_metrics(fit: SummedEstimates) -> dict[str, Metric]:
+def planned_metrics(fit: SummedEstimates) -> Callable[[], dict[str, Metric]]:
+    """Their sums come with the next pass."""
+    if fit.least_squares:
+        return partial(_metrics, fit, dict)
+    observed = fit.cells[{}]
+    rate = observed.moments.mean * fit.n / (observed.time or fit.n)
+    return partial(_metrics, fit, fit.table.soon(partial(_sums, fit.fitted, rate)))
+
+
+def _metrics(fit: SummedEstimates, summed: Callable[[], dict[str, Any]]) -> dict[str, Metric]:
     observed, n = fit.cells[{}], fit.n
     moments, intercept = observed.moments, fit.design.encoding.intercept
     values: dict[str, Any] = {}
@@ -26,8 +36,7 @@ def summed_metrics(fit: SummedEstimates) -> dict[str, Metric]:
         values |= SquaresScorer(np.zeros(0), intercept).adjusted(values, n, fit.rank)
         log_likelihood = fit.family.log_likelihood(fit)
     else:
-        rate = moments.mean * n / (observed.time or n)
-        sums = fit.table.summed(partial(_sums, fit.fitted, rate))
+        sums = summed()
         loss, log_likelihood = fit.solution.value, sums["log_likelihood"]
         if not fit.outcome.classes:
             values = {"r2_deviance": 1 - loss[0] / sums["null"], "rmse": np.sqrt(sums["errors"] / n)}
