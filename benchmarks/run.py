@@ -11,6 +11,7 @@ import imputing
 import linear_mixed
 import matching
 import other_families
+import partitions
 import reading
 import resampling
 import single_fits
@@ -41,6 +42,7 @@ BENCHMARKS = {
     "matching": matching.run,
     "tuning": tuning.run,
     "start": whole_report.cold_start,
+    "partitions": partitions.run,
     "growth": whole_report.growth,
 }
 

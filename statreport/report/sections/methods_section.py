@@ -139,6 +139,8 @@ def _software(view: ModelView) -> Methods:
     release = view.results.versions["statreport"]
     solver = f", and fitted by {SOLVERS[name]}" if (name := view.model.solver) and name != "newton" else ""
     yield f"The data were {view.spelt('analysed')} in statreport {release}{solver}."
+    if view.results.study.get("partitioned"):
+        yield detail("The data were read in parts, and each estimate was computed from sums over all of them.")
     yield detail(methods_sentences(view))
 
 
