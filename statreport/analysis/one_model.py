@@ -75,10 +75,19 @@ class _ResamplesWanted(BaseException):
 
 
 class _Undrawn:
-    """Stands for the resamples of a model whose record was recalled."""
+    """Stands for the resamples of a model whose record was recalled. It tells that there are draws, and no more."""
 
-    def __getattr__(self, name: str) -> NoReturn:
+    @property
+    def draws(self) -> "_Undrawn":
+        return self
+
+    def __bool__(self) -> bool:
+        return True
+
+    def _wanted(self, *_: object) -> NoReturn:
         raise _ResamplesWanted
+
+    __getattr__ = __getitem__ = __iter__ = __len__ = __contains__ = __or__ = __ror__ = _wanted
 
 
 @dataclass

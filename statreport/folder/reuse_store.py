@@ -15,6 +15,8 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from statreport.analysis.stamping import library_versions
 from statreport.analysis.unworded import OF_THE_STUDY
 from statreport.data.reading.sources import file_digest
@@ -45,7 +47,7 @@ def release() -> dict[str, str]:
     for name in READERS:
         with suppress(metadata.PackageNotFoundError):
             versions[name] = metadata.version(name)
-    return versions | {"system": platform.system()}
+    return versions | {"system": platform.system(), "processor": str(np.show_config("dicts").get("SIMD Extensions"))}
 
 
 @contextmanager

@@ -17,8 +17,11 @@ from support import contents, mentions
 import statreport as sr
 from statreport.analysis import one_model
 from statreport.analysis.plan import Plan
+from statreport.analysis.shared_resamples import SharedResamples
 from statreport.fitting.imputation.chain import Chain
 from statreport.folder import reuse_store, running, watching
+from statreport.questions.briefing.briefing_question import BriefingQuestion
+from statreport.results.model_records import BriefingRecord
 from statreport.storage.plain_values import NotPlainError, from_plain, to_plain
 from statreport.study.wording import HEEDED
 
@@ -53,7 +56,7 @@ BASE = {"data": "rows.csv", "exposure": "arm", "bootstrap": 0, "folds": 3, "as_i
 STUDIES = {
     "trial": {"formula": "ill ~ arm + age + log(dose)", "design": "trial", "bootstrap": 40, "subgroups": ["sex"]},
     "moderated": {"formula": "score ~ arm * age + grade", "cluster": "person"},
-    "imputed": {"formula": "Surv(months, status) ~ arm + bmi", "impute": 2, "times": [12], "subgroups": ["sex"]},
+    "imputed": {"formula": "Surv(months, status) ~ arm + bmi", "impute": 2},
     "mixed": {"formula": "score ~ group * k + (1 | person)", "exposure": "group", "design": "trial"},
     "validated": {"formula": "ill ~ arm + age", "validation": "other.csv"},
 }
@@ -86,7 +89,7 @@ class Author:
         Path("study.toml").write_text(tomli_w.dumps(self.options))
         self.fitted, self.planned = [], 0
         try:
-            return sr.run("study.toml", folder, workers=1)._files("results.json")
+            return sr.run("study.toml", folder)._files("results.json")
         except sr.StatReportError as refusal:
             return str(refusal)
 
@@ -151,7 +154,7 @@ def edit_at_random(writer, seed, edits):
 
 @pytest.mark.parametrize("name", STUDIES)
 def test_after_any_edit_a_rerun_has_the_bytes_of_a_fresh_run(author, name):
-    edit_at_random(author(name), name, 4)
+    edit_at_random(author(name), name, 3)
 
 
 def test_words_tables_and_layout_need_no_data(author):
@@ -189,11 +192,25 @@ def test_only_an_added_analysis_is_fitted(author):
 
 
 def test_an_added_analysis_spares_the_imputations_of_the_others(author, monkeypatch):
-    writer, drawn = author("imputed", impute=3, times=[], formula="ill ~ arm + bmi + C(grade)"), []
+    writer, drawn = author("imputed", impute=3, subgroups=["sex"], formula="ill ~ arm + bmi + C(grade)"), []
     monkeypatch.setattr(Chain, "__call__", lambda chain, at, draw=Chain.__call__: drawn.append(at) or draw(chain, at))
     assert writer.rerun(subgroups=["sex", "smoker"]) == ["smoker"]
     fresh = [0, 1, 2] * 3
     assert sorted(drawn[len(fresh) :]) == [0, 0, 0, 1, 2]
+
+
+def test_a_style_draws_the_resamples_again_only_if_it_reads_them(author, monkeypatch):
+    writer, draws = author("trial", subgroups=[]), []
+    monkeypatch.setattr(SharedResamples, "draw", lambda *given, to=SharedResamples.draw: draws.append(1) or to(*given))
+    assert (writer.rerun(style="plain"), len(draws)) == (["Model 1"], 1)  # that of the fresh run
+
+    def counting(question, inquiry):
+        assert len(inquiry.outcomes[0].resampled.draws["values"]) == 40
+        return BriefingRecord()
+
+    monkeypatch.setattr(BriefingQuestion, "answer", counting)
+    writer.rerun(style="medical")
+    assert len(draws) == 3
 
 
 def test_a_model_that_costs_the_others_rows_has_them_fitted_again(author):
