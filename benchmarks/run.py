@@ -13,6 +13,7 @@ import matching
 import other_families
 import partitions
 import reading
+import rerunning
 import resampling
 import single_fits
 import subdistribution
@@ -41,6 +42,7 @@ BENCHMARKS = {
     "glmm-optima": generalised_mixed_models.hard_fits,
     "matching": matching.run,
     "tuning": tuning.run,
+    "rerun": rerunning.run,
     "start": whole_report.cold_start,
     "partitions": partitions.run,
     "growth": whole_report.growth,
