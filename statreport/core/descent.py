@@ -1,7 +1,5 @@
 """Gradient descent and proximal gradient, with momentum. Neither uses the Hessian of the loss."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from statreport.core.arrays import Array
@@ -9,6 +7,7 @@ from statreport.core.linalg import apply, diagonal, dot, invert
 from statreport.core.objective import Evaluation, Objective
 from statreport.core.penalties import take
 from statreport.core.solution import Solution, Status
+from statreport.frozen import frozen
 
 TOLERANCE = 1e-10
 REGROWTH = 1.1
@@ -71,7 +70,7 @@ def _evaluate(batch: Objective, theta: Array) -> Evaluation:
         return batch.evaluate(theta)
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class _Move:
     """One iteration, before its length is chosen."""
 

@@ -1,18 +1,19 @@
 """The rows of a claim, a block at a time."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any, Self
 
 import numpy as np
 
 from statreport.crosscheck.claim import Array, Observations
+from statreport.frozen import frozen
 
 BLOCK_CELLS = 1 << 18
 FEWEST_ROWS = 2048
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Block:
     """Some rows, all of positive weight."""
 

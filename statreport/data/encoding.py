@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, field, replace
 from functools import cached_property
 from itertools import combinations, product
 from math import prod
@@ -19,6 +19,7 @@ from statreport.data.formula.terms import parse_formula
 from statreport.data.values import Values, as_number, category, places_among
 from statreport.data.variables.derived import Derivations
 from statreport.errors import StatReportError, counted, quoted
+from statreport.frozen import frozen
 from statreport.study.formula_syntax import Node, parse_expression
 
 ABSENT = -1
@@ -26,7 +27,7 @@ ABSENT = -1
 ALWAYS_STORED = ("factors", "terms", "state", "kinds", "aliases")
 
 
-@dataclass(frozen=True)
+@frozen
 class Factor:
     name: str
     source: str
@@ -54,7 +55,7 @@ def written_term(formula: str, factors: Sequence[Factor]) -> str:
     return ":".join(f"C({factor.source})" if factor.name in categorical else factor.source for factor in factors)
 
 
-@dataclass(frozen=True)
+@frozen
 class Term:
     factors: Sequence[str]
     columns: Sequence[Sequence[int]]
@@ -65,7 +66,7 @@ class Term:
         return ":".join(self.factors) or "Intercept"
 
 
-@dataclass(frozen=True)
+@frozen
 class RandomCoding:
     """How variables become the columns of one random term. It holds no group."""
 
@@ -79,7 +80,7 @@ class RandomCoding:
         return cls(stored["grouping"], factors, [Term(**term) for term in stored["terms"]])
 
 
-@dataclass(frozen=True)
+@frozen
 class Encoding:
     factors: Mapping[str, Factor]
     terms: Sequence[Term]

@@ -25,12 +25,13 @@ from statreport.estimates.likelihood.maximum import LikelihoodEstimates
 from statreport.estimates.random_effects import RandomEffects
 from statreport.estimates.surface import Surface
 from statreport.families.integrated import IntegratedLink
+from statreport.frozen import frozen
 from statreport.sampling.correction import Correction
 
 ROUNDING = 1e-7
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class FewGroupErrors(Correction):
     """The likelihood's own covariance. A functional has the degrees of freedom of its part in the coefficients."""
 
@@ -59,7 +60,7 @@ class FewGroupErrors(Correction):
         return np.asarray(linalg.block_diag(inner, np.eye(len(self.covariance) - len(inner))))
 
 
-@dataclass(frozen=True)
+@frozen
 class IntegratedAverages(LinkAverages):
     loadings: Array
     """The working coefficients of the link's further vectors."""

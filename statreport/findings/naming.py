@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 from statreport.errors import counted, listed
+from statreport.frozen import frozen
 from statreport.study.spellings import level_text
 from statreport.text import english, label_grammar, level_frames, level_labels
 from statreport.text.label_units import split_unit
@@ -26,7 +27,7 @@ _DERIVED = {
 }
 
 
-@dataclass(frozen=True)
+@frozen
 class Circumstances:
     """What of a model decides a finding's words, its remedy or its weight."""
 
@@ -52,7 +53,7 @@ class Circumstances:
     """The term that the option subgroups added to the formula."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Labels:
     """A message describes things by their labels. What the user should type stays in the data's own names."""
 

@@ -1,6 +1,6 @@
 """Resamples of a mixed model of events or counts: of its outermost groups, or where groups cross, from the model."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -16,6 +16,7 @@ from statreport.core.mixed.structure import RandomStructure
 from statreport.core.separation import Limit
 from statreport.estimates.draws import Refits
 from statreport.fitting.mixed_estimator import SimulatingRefitter
+from statreport.frozen import frozen
 
 TOLERANCE = 1e-6
 UPDATED = 1e-8
@@ -23,7 +24,7 @@ UPDATED = 1e-8
 UNMOVED = 0.02
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class GeneralisedMixedRefitter(SimulatingRefitter):
     responses: Responses
     structure: RandomStructure

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from statreport.errors import shortened
+from statreport.frozen import frozen
 
 Record = dict[str, Any]
 
@@ -35,7 +36,7 @@ IDENTITY = ("name", "code", "outcome", "term", "level", "class", "row", "value",
 SIZES = ("std_error", "bootstrap_upper", "bootstrap_lower", "risk", "corrected_upper")
 
 
-@dataclass(frozen=True)
+@frozen
 class ValuePair:
     """A stored value and the fresh one in its place. As text, it tells how they differ."""
 

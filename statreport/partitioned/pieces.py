@@ -3,7 +3,6 @@
 import hashlib
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +14,7 @@ from statreport.data.reading import parquet
 from statreport.data.reading.frames import from_arrow, is_dask_frame
 from statreport.data.reading.sources import Data, existing_file, file_digest, folder_digest
 from statreport.errors import StatReportError, quoted
+from statreport.frozen import frozen
 from statreport.partitioned.cluster import Cluster, task
 from statreport.system.paths import user_path
 
@@ -30,7 +30,7 @@ class Piece:
         raise NotImplementedError
 
 
-@dataclass(frozen=True)
+@frozen
 class RowGroups(Piece):
     path: str
     groups: Sequence[int]
@@ -65,7 +65,7 @@ class RowGroups(Piece):
             ) from None
 
 
-@dataclass(frozen=True)
+@frozen
 class Partition(Piece):
     frame: pd.DataFrame
     first: int
@@ -85,7 +85,7 @@ def _numbered(frame: pd.DataFrame, first: int) -> pd.DataFrame:
     return frame
 
 
-@dataclass(frozen=True)
+@frozen
 class SplitSource:
     name: str
     pieces: Sequence[Any]

@@ -1,7 +1,7 @@
 """The cross-check by blocks: a peer's likelihood, scores and errors, summed over all rows by the workers."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -18,6 +18,7 @@ from statreport.crosscheck.tolerances import TOLERANCE
 from statreport.crosscheck.verdict import Difference, Quantity, Reconciliation, largest_gap
 from statreport.data.design import Design
 from statreport.estimates.estimates import Intervals, variances
+from statreport.frozen import frozen
 from statreport.partitioned.passes import BUCKET_CELLS, Keyed
 from statreport.partitioned.summed_errors import SummedClusters
 from statreport.partitioned.summed_fit import SummedEstimates
@@ -28,7 +29,7 @@ from statreport.results.check_records import CrossCheck
 from statreport.sampling.jackknife import Jackknife
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class _PartOfClaim(Claim):
     """Some rows, whose errors allow for the number of all."""
 
@@ -39,7 +40,7 @@ class _PartOfClaim(Claim):
         return self.all_cases
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class _Checker:
     coordinates: Coordinates
     kept: list[int]

@@ -1,7 +1,7 @@
 """The design as this process has it. What depends on a variable's distribution is asked of the workers."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import field, fields, replace
 from functools import partial
 from typing import Any, Self
 
@@ -15,6 +15,7 @@ from statreport.data.samples.sample import Sample
 from statreport.data.values import Values, as_number, kind_of
 from statreport.errors import StatReportError
 from statreport.estimates import comparisons
+from statreport.frozen import frozen
 from statreport.partitioned.order_statistics import Sketch, sketches
 from statreport.partitioned.passes import PartitionedTable
 from statreport.partitioned.pilot import OUTLINE_ROWS
@@ -33,7 +34,7 @@ class _CountedSample(Sample):
         return int(self.cases.sum())
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class OutlinedDesign(Design):
     """Its rows are made up. They have each variable's levels or range."""
 
@@ -47,7 +48,7 @@ class OutlinedDesign(Design):
         return self.variables[name] if name in self.variables else super().values(name)
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class SummedDesign(OutlinedDesign):
     """Its weights add up to the cases, and a numeric outcome has the mean and deviation of all rows."""
 

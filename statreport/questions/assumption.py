@@ -2,12 +2,13 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from statreport.core.distributions import holm
 from statreport.estimates.estimates import Estimates
 from statreport.findings.about_assumptions import STRICT
 from statreport.findings.finding import Finding
+from statreport.frozen import frozen
 from statreport.questions.performance.metrics import metric
 from statreport.questions.question import Inquiry, Question
 from statreport.results.description import FittedModel
@@ -15,7 +16,7 @@ from statreport.results.model_records import CoefficientsRecord
 from statreport.results.record import Record
 
 
-@dataclass(frozen=True)
+@frozen
 class Examination:
     record: Record
     findings: Sequence[Finding] = ()

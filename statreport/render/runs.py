@@ -1,14 +1,13 @@
 """Text as runs of one style each, which is how every format writes it."""
 
-from dataclasses import dataclass
-
+from statreport.frozen import frozen
 from statreport.text.document import Citation, Part, Pointer, Span, Text, Unbroken, parts_of
 from statreport.text.typeset import one_line
 
 NO_BREAK = "\u00a0"
 
 
-@dataclass(frozen=True)
+@frozen
 class TextRun:
     pieces: tuple[str | Unbroken, ...]
     strong: bool = False

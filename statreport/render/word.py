@@ -2,7 +2,7 @@
 
 import io
 import zipfile
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import docx
@@ -14,6 +14,7 @@ from docx.oxml.ns import qn
 from docx.shared import Cm, Inches, Pt, RGBColor
 from docx.table import _Cell
 
+from statreport.frozen import frozen
 from statreport.render.layout import Laid, lay_out
 from statreport.render.runs import TextRun
 from statreport.text.document import Document
@@ -95,7 +96,7 @@ def _caption(word: Any, block: Laid) -> Any:
     return _write(paragraph, block["caption"])
 
 
-@dataclass(frozen=True)
+@frozen
 class _Content:
     lines: list[list[TextRun]]
     align: Align | None = None

@@ -1,7 +1,8 @@
 """An exposure that units adopt and keep, as the report sees it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from statreport.frozen import frozen
 from statreport.report.model_view import ModelView
 from statreport.results.adoption_records import Adoption, EventPeriod, turned
 from statreport.results.estimate_records import Effect
@@ -12,7 +13,7 @@ BODIES = frozenset({"firm", "company", "hospital", "clinic", "store", "plant", "
 SPANS = frozenset({"year", "quarter", "month", "week", "day", "wave"})
 
 
-@dataclass(frozen=True)
+@frozen
 class AdoptionView:
     view: ModelView
     record: Adoption

@@ -1,10 +1,11 @@
 """The sections of a study that has no formula."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 from statreport.errors import counted
+from statreport.frozen import frozen
 from statreport.report.describing import description_tables
 from statreport.report.describing.observed_view import WEIGHTING, ObservedView, counted_rows
 from statreport.report.figures import flow_diagram
@@ -17,7 +18,7 @@ from statreport.study.options import Study
 from statreport.text.document import Block, Heading, Paragraph, joined
 
 
-@dataclass(frozen=True)
+@frozen
 class DescriptiveReport:
     results: Results
     study: Study

@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
+from statreport.frozen import frozen
 from statreport.text.document import Block, Bullets, Figure, Paragraph, Table, Text, plain_text
 
 ALWAYS = "methods"
 
 
-@dataclass(frozen=True)
+@frozen
 class MethodSentence:
     text: Text
     section: str | None = ALWAYS

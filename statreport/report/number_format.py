@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from statreport.frozen import frozen
 from statreport.report.digits import (
     fixed,
     half_away,
@@ -24,7 +25,7 @@ NOT_ESTIMABLE = "not estimable"
 TOO_EXTREME = "too extreme to state"
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class NumberFormat:
     """A style sets the fields, and overrides a method where digits are not enough, as for italic symbols."""
 

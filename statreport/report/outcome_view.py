@@ -1,9 +1,10 @@
 """Each of a study's outcomes as the report sees it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
+from statreport.frozen import frozen
 from statreport.report.adoption_view import as_adopted
 from statreport.report.model_view import ModelView
 from statreport.report.prose import capital
@@ -18,7 +19,7 @@ from statreport.study.variations import ROLES
 ROLE_NOUNS = {"primary": "primary outcome", "secondary": "secondary outcome", "harm": "harm"}
 
 
-@dataclass(frozen=True)
+@frozen
 class OutcomeLine:
     """One comparison on one outcome."""
 
@@ -30,7 +31,7 @@ class OutcomeLine:
     """In a trial, the same comparison of the arms' risks."""
 
 
-@dataclass(frozen=True)
+@frozen
 class OutcomeView:
     view: ModelView
     """Of its model alone."""

@@ -1,7 +1,8 @@
 """Each sensitivity analysis as the report sees it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from statreport.frozen import frozen
 from statreport.report.adoption_view import as_adopted
 from statreport.report.model_view import ModelView
 from statreport.results.estimate_records import Effect
@@ -10,7 +11,7 @@ from statreport.study.options import Study
 from statreport.text.english import in_quotes
 
 
-@dataclass(frozen=True)
+@frozen
 class SensitivityView:
     record: SensitivityAnalysis
     view: ModelView

@@ -1,16 +1,17 @@
 """Dividing cases into folds."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
 
 from statreport.core.arrays import Array
 from statreport.errors import StatReportError, counted
+from statreport.frozen import frozen
 from statreport.sampling.scheme import Sampling
 
 
-@dataclass(frozen=True)
+@frozen
 class Splitter:
     sampling: Sampling
     cases: Array

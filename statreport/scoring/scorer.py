@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Self
 
@@ -16,6 +16,7 @@ from statreport.core.losses import RowLoss, with_baseline
 from statreport.core.matched_sets import MatchedSets
 from statreport.core.poisson_loss import expected_counts
 from statreport.core.two_part_loss import Mixing, log_means
+from statreport.frozen import frozen
 from statreport.scoring import formulas
 from statreport.scoring.calibration_slopes import class_slopes, count_slopes, ordered_slopes, survival_slopes
 from statreport.scoring.concordance import class_concordances, matched_concordances, survival_concordances
@@ -57,7 +58,7 @@ class CalibratedScorer(Scorer):
         """Whether each member does better than a constant."""
 
 
-@dataclass(frozen=True)
+@frozen
 class SquaresScorer(Scorer):
     """Of a quantity. R² is 1 - Σ w (y - eta)² / Σ w (y - ȳ)², with 0 for ȳ if there is no intercept."""
 
@@ -83,7 +84,7 @@ class SquaresScorer(Scorer):
         return {"r2_adjusted": 1 - (1 - apparent["r2"]) * (cases - 1) / (cases - parameters)}
 
 
-@dataclass(frozen=True)
+@frozen
 class OverallMeanScorer(SquaresScorer):
     """Of the mean that the two parts of a model of counts give together."""
 
@@ -96,7 +97,7 @@ class OverallMeanScorer(SquaresScorer):
         return {}
 
 
-@dataclass(frozen=True)
+@frozen
 class ClassScorer(CalibratedScorer):
     """Of an event, or of unordered classes, whose AUC is the mean of those of each class against the rest."""
 
@@ -132,7 +133,7 @@ class ClassScorer(CalibratedScorer):
         return class_slopes(self.loss, self.target, eta, weights, useful)
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class OrderedScorer(CalibratedScorer):
     ranks: Array
     classes: int
@@ -170,7 +171,7 @@ class OrderedScorer(CalibratedScorer):
         return ordered_slopes(self.ranks, self.central, eta, weights, useful)
 
 
-@dataclass(frozen=True)
+@frozen
 class CountScorer(CalibratedScorer):
     """R² is 1 - D / D₀, from the deviances of the fit and of one rate for all rows."""
 
@@ -218,7 +219,7 @@ class RiskScorer(CountScorer):
         ]
 
 
-@dataclass(frozen=True)
+@frozen
 class MatchedScorer(Scorer):
     """McFadden's R² is 1 - L / L₀ by the conditional likelihood, where L₀ = Σ w log C(size, cases) over the sets."""
 
@@ -240,7 +241,7 @@ class MatchedScorer(Scorer):
         ]
 
 
-@dataclass(frozen=True)
+@frozen
 class SurvivalScorer(CalibratedScorer):
     follow_up: FollowUp
     offset: Array

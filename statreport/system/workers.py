@@ -16,6 +16,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from statreport.errors import StatReportError
+from statreport.frozen import frozen
 from statreport.system.extras import require
 from statreport.system.process import CHANGING_SETTINGS
 from statreport.version import __version__
@@ -84,7 +85,7 @@ def _keep_freed_memory() -> None:
     np.empty(30 << 20, np.uint8)
 
 
-@dataclass(frozen=True)
+@frozen
 class Workers:
     threads: int | None = None
     scheduler: str | None = None

@@ -1,7 +1,8 @@
 """Every publication that a report can cite. Check each field of a new entry against a record of the publication."""
 
-from dataclasses import dataclass
 from enum import Enum, unique
+
+from statreport.frozen import frozen
 
 JASA = "Journal of the American Statistical Association"
 JRSS_B = "Journal of the Royal Statistical Society, Series B"
@@ -10,7 +11,7 @@ STAT_MED = "Statistics in Medicine"
 MORE_AUTHORS = "et al"
 
 
-@dataclass(frozen=True)
+@frozen
 class Publication:
     cited_for: str
     byline: str

@@ -1,14 +1,15 @@
 """A document: a handful of block types, with no markup in them."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from itertools import takewhile
 from typing import Any, Literal
 
+from statreport.frozen import frozen
 from statreport.text.bibliography import Source
 
 
-@dataclass(frozen=True)
+@frozen
 class Tied:
     """Words that stay on one line, such as those of "p = 0.03"."""
 
@@ -18,7 +19,7 @@ class Tied:
         return tie.join(self.words)
 
 
-@dataclass(frozen=True)
+@frozen
 class Interval:
     lower: str
     upper: str
@@ -32,7 +33,7 @@ class Interval:
         return self if self.bracketed else ("(", self, ")")
 
 
-@dataclass(frozen=True)
+@frozen
 class WithInterval:
     """As in "2.33 (95% CI 1.06 to 5.29)". It is short enough for one line; a narrow cell may give it two."""
 
@@ -47,7 +48,7 @@ class WithInterval:
         return f"{self.estimate} ({label}{self.interval.spelt(tie)})"
 
 
-@dataclass(frozen=True)
+@frozen
 class Span:
     """Text in a style. Spans do not nest."""
 
@@ -58,7 +59,7 @@ class Span:
     link: str = ""
 
 
-@dataclass(frozen=True)
+@frozen
 class Pointer:
     """Becomes " (Table 2)" once blocks are numbered, or nothing if that block is not shown."""
 
@@ -68,7 +69,7 @@ class Pointer:
     The number stands in brackets at its end, or in place of "{label}"."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Citation:
     """The sources of the words before it. Only a paragraph of a whole report shows it."""
 
@@ -118,37 +119,37 @@ def joined(texts: Iterable[Text], separator: str = " ") -> Text:
     return tuple(parts)
 
 
-@dataclass(frozen=True)
+@frozen
 class Heading:
     text: str
     level: int = 1
     opens_supplement: bool = False
 
 
-@dataclass(frozen=True)
+@frozen
 class Paragraph:
     text: Text
     role: Literal["", "lead", "warning", "note", "quote", "reference"] = ""
 
 
-@dataclass(frozen=True)
+@frozen
 class Item:
     text: Text
     depth: int = 0
     number: int | None = None
 
 
-@dataclass(frozen=True)
+@frozen
 class Bullets:
     items: Sequence[Item]
 
 
-@dataclass(frozen=True)
+@frozen
 class Code:
     text: str
 
 
-@dataclass(frozen=True)
+@frozen
 class Column:
     title: Text
     group: str = ""
@@ -158,7 +159,7 @@ class Column:
     """For numbers whose stars and brackets would spoil an alignment on the right."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Row:
     cells: Sequence[Text]
     depth: int = 0
@@ -171,7 +172,7 @@ class Row:
     """A line parts it from the rows above."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Table:
     key: str
     caption: Text
@@ -183,7 +184,7 @@ class Table:
     """Whether the label has a line to itself, above the caption."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Figure:
     key: str
     caption: Text
@@ -204,7 +205,7 @@ class Figure:
 Block = Heading | Paragraph | Bullets | Code | Table | Figure
 
 
-@dataclass(frozen=True)
+@frozen
 class Document:
     title: str
     authors: Sequence[str]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,7 @@ from statreport.data.reading.table import Cells, SourceTable, Wanted
 from statreport.data.samples.sample import Sample
 from statreport.data.values import Values, fold, kind_of
 from statreport.errors import StatReportError
+from statreport.frozen import frozen
 from statreport.study.options import Study
 
 UNIT = re.compile(
@@ -36,7 +37,7 @@ MOSTLY_DISTINCT = 0.9
 MOST_ROWS = 20_000
 
 
-@dataclass(frozen=True)
+@frozen
 class Candidate:
     name: str
     codes: Array

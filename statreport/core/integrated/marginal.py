@@ -5,13 +5,14 @@ are free, so a variance of zero is an ordinary stationary point: a minimum, or a
 """
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from statreport.core.arrays import Array
 from statreport.core.integrated.densities import Density
+from statreport.frozen import frozen
 
 SETTLED = 1e-11
 """The squared length of Newton's step, in standard errors, at which a fit stops."""
@@ -24,7 +25,7 @@ RUNAWAY = 200.0
 """No optimum has a Cholesky entry so large, on the scale of a link."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Responses:
     density: Density
     columns: Array

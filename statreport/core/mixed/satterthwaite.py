@@ -1,13 +1,12 @@
 """Satterthwaite's degrees of freedom, for a covariance V of estimates that rests on estimated variances θ."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from statreport.core.arrays import Array
+from statreport.frozen import frozen
 
 
-@dataclass(frozen=True)
+@frozen
 class Satterthwaite:
     covariance: Array
     """V"""

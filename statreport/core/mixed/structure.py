@@ -5,7 +5,7 @@ serves all terms: it has a row for each of their columns, and a block for each t
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Self
@@ -13,9 +13,10 @@ from typing import Self
 import numpy as np
 
 from statreport.core.arrays import Array
+from statreport.frozen import frozen
 
 
-@dataclass(frozen=True)
+@frozen
 class Tier:
     """All the terms that divide the rows into the same groups."""
 
@@ -33,7 +34,7 @@ class Tier:
         return parents if np.array_equal(parents[self.codes], codes) else None
 
 
-@dataclass(frozen=True)
+@frozen
 class RandomStructure:
     tiers: Sequence[Tier]
     """Those with the most levels come first."""

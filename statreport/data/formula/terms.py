@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from statreport import limits
 from statreport.errors import StatReportError
+from statreport.frozen import frozen
 from statreport.study.formula_syntax import Node, Parser
 from statreport.study.spellings import level_text
 
@@ -22,7 +23,7 @@ RANDOM_FORM = (
 SURV_KEYWORDS = ("time", "time2", "event")
 
 
-@dataclass(frozen=True)
+@frozen
 class Written:
     """One factor as the user wrote it."""
 
@@ -31,7 +32,7 @@ class Written:
     node: Node
 
 
-@dataclass(frozen=True)
+@frozen
 class WrittenRandom:
     """One term such as (time | id), whose effects may be correlated."""
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,13 +10,14 @@ from statreport.data.formula.terms import Formula
 from statreport.data.samples.row_selection import Selection
 from statreport.errors import StatReportError
 from statreport.findings.about_families import TrialsAsFailures
+from statreport.frozen import frozen
 from statreport.study.formula_syntax import spelled
 
 MOST_TRIALS = 1e12
 TOTAL = re.compile(r"n|size|(n[\W_]?)?(total|trials|tested)|denominator|population", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
+@frozen
 class Trials:
     """For each row of a sample, what it holds of its row in the data."""
 

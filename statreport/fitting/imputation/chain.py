@@ -7,7 +7,7 @@ its effect. It is drawn from its model given the other predictors, weighted by t
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +21,7 @@ from statreport.data.values import kind_of
 from statreport.data.variables.derived import Derivations
 from statreport.fitting.imputation import drawing
 from statreport.fitting.imputation.variables import Variable
+from statreport.frozen import frozen
 
 ROUNDS = 10
 CANDIDATE_ROWS = 2000
@@ -36,7 +37,7 @@ class ChainDraw(NamedTuple):
     """The mean of those values in each round; for a category, the share of its last level."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class AnalysisModel:
     """The model that imputations must agree with, on the rows that have the outcome."""
 
@@ -44,7 +45,7 @@ class AnalysisModel:
     rows: Array
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Chain:
     """Holds arrays and the encoding only, so that it can be sent to a cluster."""
 

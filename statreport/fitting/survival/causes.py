@@ -1,6 +1,6 @@
 """A Cox model for each cause that ends follow-up, on the predictors of the study's own."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Self
 
@@ -15,9 +15,10 @@ from statreport.errors import StatReportError
 from statreport.estimates.likelihood.maximum import LikelihoodEstimates
 from statreport.estimates.survival.risk_plan import RiskPlan, is_adjusted
 from statreport.families.solved import partial_likelihood
+from statreport.frozen import frozen
 
 
-@dataclass(frozen=True)
+@frozen
 class Cause:
     rows: Array
     """Those whose ending its baseline hazard counts."""

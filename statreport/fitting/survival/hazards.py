@@ -8,7 +8,6 @@ with R the sum of exp(eta) over those at risk, and R_d that over the d.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
@@ -18,9 +17,10 @@ from statreport.core.arrays import Array
 from statreport.core.efron import Efron
 from statreport.core.follow_up import SAME_TIME, Bins, FollowUp
 from statreport.core.matrix import Matrix
+from statreport.frozen import frozen
 
 
-@dataclass(frozen=True)
+@frozen
 class Steps:
     """The risk sets up to a time, in `width` successive runs for each stratum."""
 

@@ -1,6 +1,5 @@
 """The one figure that a briefing follows: a share of cases, a rate or a mean."""
 
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -9,13 +8,14 @@ from statreport.core.arrays import Array
 from statreport.data.design import Design
 from statreport.data.designs.status import endings
 from statreport.estimates.specification import Specification
+from statreport.frozen import frozen
 from statreport.questions.validation.censoring import Censoring
 from statreport.questions.validation.row_means import RowMeans
 from statreport.results.briefing_records import Seen
 from statreport.results.capabilities import Capability
 
 
-@dataclass(frozen=True)
+@frozen
 class FollowedFigure:
     model: Specification
     classes: list[str]

@@ -17,6 +17,7 @@ from statreport.data.design import Design
 from statreport.data.values import kind_of
 from statreport.errors import StatReportError
 from statreport.estimates.comparisons import Comparison, groups_of, rows_in
+from statreport.frozen import frozen
 from statreport.questions.checking.claims import kept_columns
 from statreport.questions.checking.contrast_checks import settings_in_design
 from statreport.questions.checking.second_fit import SecondFit
@@ -51,7 +52,7 @@ class Budget:
         return self.left <= 0
 
 
-@dataclass(frozen=True)
+@frozen
 class _Average:
     """The average prediction, with some predictors set for all rows, and one raised by a step or differentiated by."""
 
@@ -64,7 +65,7 @@ class _Average:
     """Under an offset, whether it is divided by the average person-time."""
 
 
-@dataclass(frozen=True)
+@frozen
 class SecondAverages:
     """Of one outcome. Each is worked out once."""
 

@@ -1,7 +1,6 @@
 """A fit's metrics: apparent, and corrected by optimism or on outer folds."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -15,6 +14,7 @@ from statreport.estimates.draws import Draws, Refits, Resampled, State
 from statreport.estimates.estimates import Estimates
 from statreport.estimates.likelihood.maximum import LikelihoodEstimates, likelihood_of
 from statreport.estimates.likelihood.tuned import HeldOut
+from statreport.frozen import frozen
 from statreport.limits import REPLICATES
 from statreport.results.performance_records import Metric
 from statreport.sampling.scheme import Sampling
@@ -26,7 +26,7 @@ SCORES = (SLOPE, "auc", "brier", "concordance", "ranked_probability_score", "rms
 NEED_ABSOLUTE_RISKS = ("brier", "r2_tjur")
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Performance:
     """A bootstrap statistic: the fit's scores on each resample, and what each refit says about new data."""
 

@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
+from statreport.frozen import frozen
 from statreport.report.figures.scales import DIGIT, LINE, Axis, set_ticks, widest
 from statreport.text import typeset
 
@@ -25,7 +26,7 @@ def line_style(index: int) -> dict[str, Any]:
     return {"color": COLOURS[index % len(COLOURS)], "linestyle": DASHES[index % len(DASHES)]}
 
 
-@dataclass(frozen=True)
+@frozen
 class Box:
     """A rectangle, in inches from the top left corner."""
 
@@ -147,7 +148,7 @@ def legend_height(labels: Sequence[str], width: float = WIDTH) -> float:
     return math.ceil(len(labels) / _legend_shape(labels, width)[0]) * 2 * LINE if labels else 0.0
 
 
-@dataclass(frozen=True)
+@frozen
 class Grid:
     """Panels of one size, with room for the longest title."""
 

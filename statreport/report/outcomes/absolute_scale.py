@@ -1,9 +1,10 @@
 """What an absolute effect is measured in: a probability, a rate or a mean."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
+from statreport.frozen import frozen
 from statreport.report.number_format import NOT_ESTIMABLE, NumberFormat
 from statreport.report.outcomes.outcome_words import OutcomeWords
 from statreport.report.outcomes.person_time import PersonTime
@@ -19,7 +20,7 @@ SECTION_TITLES = {"risk": "Absolute risks", "prevalence": "Prevalence"}
 """By the noun for a probability. Any other has its plural."""
 
 
-@dataclass(frozen=True)
+@frozen
 class AbsoluteScale:
     noun: str
     difference_name: str

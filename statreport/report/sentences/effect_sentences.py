@@ -3,8 +3,9 @@
 import math
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from statreport.frozen import frozen
 from statreport.report.model_view import ModelView
 from statreport.report.number_format import TOO_EXTREME, sided, spoken
 from statreport.report.prose import capital, in_pairs, in_series, placed, sentence, word_count
@@ -254,7 +255,7 @@ def _as_number(value: Value) -> float:
         return math.nan
 
 
-@dataclass(frozen=True)
+@frozen
 class _Telling:
     view: ModelView
     term: str

@@ -1,17 +1,18 @@
 """A table of analyses is a list of lines, each with a cell for every analysis. Format comes last."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Self
 
+from statreport.frozen import frozen
 from statreport.report.model_view import ModelView
 from statreport.report.words.term_lookup import ModelTerms
 from statreport.results.description import OutcomeSummary
 from statreport.text.document import Column, Row, Text
 
 
-@dataclass(frozen=True)
+@frozen
 class AnalysisColumn:
     """One equation of an analysis."""
 
@@ -56,7 +57,7 @@ def analyses_in(columns: Sequence[AnalysisColumn]) -> tuple[list[ModelView], lis
     return list(views.values()), list(views)
 
 
-@dataclass(frozen=True)
+@frozen
 class Plotted:
     """An estimate as a forest plot needs it. Those of a ratio are logarithms."""
 
@@ -69,7 +70,7 @@ class Plotted:
     ratio: bool
 
 
-@dataclass(frozen=True)
+@frozen
 class Cell:
     text: Text = ""
     beneath: Sequence[Text] = ()
@@ -77,7 +78,7 @@ class Cell:
     plotted: Plotted | None = None
 
 
-@dataclass(frozen=True)
+@frozen
 class Line:
     label: str
     cells: Sequence[Cell] = ()
