@@ -52,8 +52,9 @@ def report(folder, address, progress=None):
     import statreport
 
     start = time.perf_counter()
-    result = statreport.analyze(FORMULA, folder, exposure="x0", partitioned=True, scheduler=address, progress=progress)
-    result.save(Path(folder).parent / "report.md", table="estimates")
+    options = {"exposure": "x0", "bootstrap": 0, "partitioned": True, "scheduler": address}
+    result = statreport.analyze(FORMULA, folder, progress=progress, **options)
+    result.save(Path(folder).parent / "report.md")
     return time.perf_counter() - start, result.to_dict()
 
 
@@ -118,7 +119,7 @@ def run(rows=ROWS):
             list(pool.map(lambda number: write_part(whole / names[number], each, number), range(files)))
         for number, name in enumerate(names[: files // SMALLER]):
             (part / name).hardlink_to(whole / name)
-            write_part(least / name, 50_000 // files * SMALLER, number)
+            write_part(least / name, 20_000 // files * SMALLER, number)
         command = [sys.executable, __file__, str(each * files), place]
         times = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout.splitlines()[-1])
     size, smaller = f"{each * files:,}", f"{each * files // SMALLER:,}"

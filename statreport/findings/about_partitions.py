@@ -12,7 +12,7 @@ class Partitioned(AlwaysNote):
     def message(self, labels: Labels) -> str:
         told = (
             "With partitioned = true there are no unadjusted estimates, tests of trend, plots of predictions, AUC or "
-            "corrections for optimism, and the model's assumptions (linearity, spread, influential rows) are not "
+            "corrections for optimism, and the model's assumptions (linearity, equal variance, excess zeros) are not "
             "checked. To see those, run the study without it on some of the rows."
         )
         if self.examined < self.rows:

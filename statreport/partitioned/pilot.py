@@ -173,9 +173,11 @@ class Chooser:
             rows = np.arange(len(builder.sample)) if builder.sample.rows is None else builder.sample.rows
             own = slice(int(np.searchsorted(rows, above)), None)
             analysed = rows[own] - above
-            nodes = [written.node for written in (*builder.formula.outcomes, *builder.formula.used)]
-            nodes = [node.parts[0] if node.calls(*BASES) else node for node in nodes if node.kind != "name"]
-            variables = {str(node): builder.scope.factor(node, str(node)) for node in nodes}
+            variables = {
+                one.name: builder.scope.factor(one.node.parts[0] if one.node.calls(*BASES) else one.node, one.name)
+                for one in (*builder.formula.outcomes, *builder.formula.used)
+                if one.node.kind != "name"
+            }
             variables |= {name: builder.categories.get(name) for name in builder.sample.columns}
             for name, values in variables.items():
                 values = builder.sample.values(name) if values is None else values

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -29,7 +30,7 @@ from statreport.partitioned.refusals import FAMILIES, refuse, refuse_unoffered
 from statreport.partitioned.summed_check import planned_check
 from statreport.partitioned.summed_design import SummedDesign, with_learnt_state
 from statreport.partitioned.summed_fit import CellSums, SummedEstimates, fit_summed, with_commonest_baseline
-from statreport.partitioned.summed_metrics import planned_metrics
+from statreport.partitioned.summed_metrics import overdispersion, planned_metrics
 from statreport.partitioned.summed_objective import basis_of, column_triangle
 from statreport.questions.analyses import MODEL, Analysed, Analysis
 from statreport.questions.checking.verdicts import CheckedFits, disagreement
@@ -136,7 +137,7 @@ def _answers(fit: SummedEstimates, name: str, workers: Workers) -> tuple[ModelRe
     tables = coefficient_tables([OutcomeTables(fit, known, plan)])
     for term in tables.terms if fit.study.cluster else ():
         term.partial_eta2 = None  # it would need the term's own error stratum
-    fields = {**vars(tables), "metrics": (metrics := measure())}
+    fields: dict[str, Any] = {**vars(tables), "metrics": (metrics := measure())}
     if averaged:
         risks = risks_of(main, tables)
         fields |= vars(risks) | vars(margins_of(main, risks, with_curves=False))
@@ -148,7 +149,8 @@ def _answers(fit: SummedEstimates, name: str, workers: Workers) -> tuple[ModelRe
     workers.announce("Cross-check", 1)
     common = main.description()
     common.outcomes[0].metrics = metrics
-    model = ModelResults(**vars(describe(name, main, common)) | {"bootstrap": bootstrap}, **fields)
+    model = ModelResults(**vars(describe(name, main, common)), **fields)
+    model.bootstrap = bootstrap
     return model, [*disagreement(model.crosscheck), *_findings(fit), *about_resamples]
 
 
@@ -162,6 +164,7 @@ def _findings(fit: SummedEstimates) -> Iterator[Finding]:
     ]
     yield from collinearity_findings(fit, [cell for cell, observed in cells if not observed.moments.n])
     yield from awkward_units(design)
+    yield from overdispersion(fit)
     yield from cluster_findings(fit)
     if outcome.classes:
         counts = fit.cells[{}].counts

@@ -12,8 +12,8 @@ from statreport.data.design import Design
 from statreport.data.formula import bases
 from statreport.data.formula.terms import parse_formula
 from statreport.data.samples.sample import Sample
-from statreport.data.values import Values, as_number, kind_of
-from statreport.errors import StatReportError
+from statreport.data.values import Values, kind_of
+from statreport.errors import StatReportError, listed
 from statreport.estimates import comparisons
 from statreport.frozen import frozen
 from statreport.partitioned.order_statistics import Sketch, sketches
@@ -144,8 +144,8 @@ def with_learnt_state(table: PartitionedTable) -> PartitionedTable:
 
 
 def _argument(node: Node, block: Design) -> Array:
-    values = block.encoding.scope(block.values).numbers(node.parts[0], str(node))
-    return as_floats(as_number(values, str(node)))
+    values = block.encoding.scope(block.values).numbers(node.parts[0], f"{node.value}()")
+    return as_floats(values)
 
 
 def _knots(table: PartitionedTable, node: Node, moments: Moments, count: int) -> list[float]:
@@ -155,7 +155,7 @@ def _knots(table: PartitionedTable, node: Node, moments: Moments, count: int) ->
     knots = bases.quantile_knots(sketch.values, sketch.weights, count, to_the_edges)
     if len(knots) < count:
         raise StatReportError(
-            f"Some of the usual knots of {node} coincide, since many rows share a value. Under partitioned = true, "
-            "choose them yourself, as in rcs(column, [20, 30, 40])."
+            f"Some of the usual knots of {node.value}() of {listed(node.names())} coincide, since many rows share a "
+            "value. Under partitioned = true, choose them yourself, as in rcs(column, [20, 30, 40])."
         )
     return knots

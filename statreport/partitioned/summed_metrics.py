@@ -8,9 +8,12 @@ import numpy as np
 
 from statreport.core.losses import with_baseline
 from statreport.data.design import Design
+from statreport.findings.about_counts import Overdispersed
+from statreport.findings.finding import Finding
 from statreport.partitioned.summed_errors import Fitted
 from statreport.partitioned.summed_fit import SummedEstimates
 from statreport.questions.performance.metrics import NEED_ABSOLUTE_RISKS, criteria, metric
+from statreport.questions.spread import NOTABLE, excess_of_spread, is_clear_excess
 from statreport.results.capabilities import Capability
 from statreport.results.performance_records import Metric
 from statreport.scoring import formulas
@@ -51,6 +54,22 @@ def _metrics(fit: SummedEstimates, summed: Callable[[], dict[str, Any]]) -> dict
     values |= {"log_likelihood": log_likelihood, **criteria(fit, log_likelihood)}
     unknown = NEED_ABSOLUTE_RISKS if fit.study.design == "case-control" else ()
     return {name: metric(float(value)) for name, value in values.items() if name not in unknown}
+
+
+def overdispersion(fit: SummedEstimates) -> list[Finding]:
+    dispersion = fit.pearson_dispersion[0]
+    if (
+        dispersion > NOTABLE
+        and fit.cells[{}].moments.high > 1
+        and is_clear_excess(*fit.table.summed(partial(_excess, fit.fitted)))
+    ):
+        return [Overdispersed(outcome=fit.outcome.name, dispersion=dispersion, robust=fit.model.robust)]
+    return []
+
+
+def _excess(fitted: Fitted, block: Design) -> tuple[float, float]:
+    fit = fitted.on(block)
+    return excess_of_spread(fit, fit.eta[0], fit.leverage)
 
 
 def _sums(fitted: Fitted, rate: float, block: Design) -> dict[str, Any]:

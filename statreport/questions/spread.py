@@ -106,10 +106,19 @@ def clearly_overdispersed(fit: Estimates, eta: Array, leverage: Array, dispersio
     """
     if not dispersion > NOTABLE or fit.outcome.values.max() <= 1:
         return False
+    return is_clear_excess(*excess_of_spread(fit, eta, leverage))
+
+
+def excess_of_spread(fit: Estimates, eta: Array, leverage: Array) -> tuple[float, float]:
+    """The two sums of `clearly_overdispersed`."""
     counts = fit.outcome.values
     mean = expected_counts(eta)
     excess = fit.cases @ (((counts - mean) ** 2 - counts + leverage * mean) / (1 + mean))
     degrees = fit.cases @ ((1 - leverage) * (mean / (1 + mean)) ** 2)
+    return excess, degrees
+
+
+def is_clear_excess(excess: float, degrees: float) -> bool:
     return bool(excess > 0 and special.chdtrc(degrees, degrees + excess) < STRICT)
 
 

@@ -178,6 +178,12 @@ def test_an_overlooked_identifier_gives_clusters(frame, tmp_path):
     assert run("score ~ smoke", split(rows, tmp_path / "rows")).to_dict()["models"][0]["cluster"] == "patient_id"
 
 
+def test_overdispersion_is_told_as_in_memory(frame, tmp_path):
+    folder = split(frame.assign(visits=frame.visits**2), tmp_path / "rows")
+    ours, theirs = (run("visits ~ smoke", folder, family="poisson", partitioned=on).findings for on in (True, False))
+    assert next(finding for finding in theirs if finding["code"] == "overdispersion") in ours
+
+
 def test_separation_is_named(frame, tmp_path):
     rows = frame.assign(ill=frame.ill * (frame.region != "west"))
     with pytest.raises(StatReportError, match='separation.*no "1" where region = west'):
