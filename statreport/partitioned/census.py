@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from statreport.analysis.table_one import describe_levels, described_numbers
+from statreport.analysis.table_one import Subsets, describe_levels, described_numbers
 from statreport.core.arrays import Array, quantiles
 from statreport.data.design import Design
 from statreport.data.outcomes import Outcome
@@ -236,7 +236,7 @@ def _table_one(source: PartitionedTable, table: TableOne, sums: Sequence[Any]) -
         name = variable.name
         if levels := [row.level for row in variable.levels]:
             groups, codes = np.divmod(np.arange(len(parts)), len(levels))
-            subsets = [slice(None), *(np.flatnonzero(groups == place) for place in range(1, len(sizes)))]
+            subsets: Subsets = [slice(None), *(np.flatnonzero(groups == place) for place in range(1, len(sizes)))]
             described = describe_levels(name, category(codes, levels), parts, parts, subsets)
         else:
             means = [part.mean if part.n else np.nan for part in moments[name]]

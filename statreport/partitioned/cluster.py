@@ -14,7 +14,7 @@ FAN_IN = 8
 
 def task(function: Callable[..., Any], *arguments: Any, outputs: int | None = None) -> Any:
     """A call that is yet to be made. Its arguments are other tasks, or small and plain."""
-    from dask import delayed
+    from dask.delayed import delayed
 
     return delayed(function, pure=False, nout=outputs)(*arguments)
 
@@ -45,9 +45,9 @@ class Cluster:
     def compute(self, tasks: Sequence[Any]) -> list[Any]:
         if self.client:
             return [awaited(self.client, future) for future in self.client.compute(list(tasks))]
-        import dask
+        from dask import base
 
-        return list(dask.compute(*tasks, scheduler="threads", num_workers=self.workers.thread_count))
+        return list(base.compute(*tasks, scheduler="threads", num_workers=self.workers.thread_count))
 
     def keep(self, tasks: Sequence[Any]) -> list[Any]:
         """The same tasks, whose answers stay with the workers."""

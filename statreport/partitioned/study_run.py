@@ -74,7 +74,7 @@ def partitioned_results(data: Data, study: Study, workers: Workers) -> tuple[Unw
         comparison=[],
         study={},
         data=census.data,
-        labels=outline.context.file_labels,
+        labels=dict(outline.context.file_labels),
         table1=census.table,
         authored=Authored(text=None, templates={}),
         versions=library_versions(),

@@ -215,7 +215,7 @@ def _separated(design: Design, outline: Outline, cells: CellSums) -> StatReportE
 
 
 @rows_of.register
-def _rows_of(surface: SummedSurface, by: Mapping[str, Any] = NOTHING, most: int | None = None) -> Chosen:
+def _rows_of(surface: SummedSurface, by: Mapping[str, Any] = NOTHING, most: int | None = None) -> Any:
     observed = surface.cells[by]
     return Chosen(observed.moments.n, observed.time)
 

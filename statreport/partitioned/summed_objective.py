@@ -154,7 +154,7 @@ class SummedObjective(Objective):
     def _needs_rows(self, *arguments: Any) -> NoReturn:
         raise TypeError("the rows of a summed objective are with the workers")
 
-    row_losses = row_slopes = information_roots = margins = absent = on_rows = _needs_rows
+    row_losses = row_slopes = information_roots = margins = absent = on_rows = _needs_rows  # type: ignore[assignment]
 
 
 def _loss(

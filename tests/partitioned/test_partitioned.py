@@ -132,6 +132,16 @@ def test_the_bootstrap_ignores_the_split_and_spreads_as_the_sandwich(frame, fold
     assert risk["interval"] == "bootstrap" and risk["risk_difference_lower"] < risk["risk_difference"]
 
 
+def test_a_cluster_gives_the_same_numbers(folder, past_every_bound):
+    from distributed import LocalCluster
+
+    study = {"formula": "ill ~ age + smoke", "data": folder, "cluster": "site", "exposure": "smoke"}
+    with LocalCluster(
+        n_workers=2, processes=False, protocol="tcp", host="127.0.0.1", dashboard_address="127.0.0.1:0"
+    ) as on:
+        assert run(**study, scheduler=on.scheduler_address).to_dict() == run(**study).to_dict()
+
+
 def test_files_of_wider_types_and_subfolders_are_one_table(frame, tmp_path):
     for place, (region, rows) in enumerate(frame.groupby("region")):
         (tmp_path / "rows" / f"region={region}").mkdir(parents=True)
