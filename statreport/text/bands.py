@@ -1,12 +1,13 @@
 """The order in which levels that spell numbers, such as "5-9" and "10-14", are shown."""
 
-import re
 from collections.abc import Sequence
 
-NUMBER = re.compile(r"(?:(?<![\w.)\]])(?<![\w)\]] )[-−])?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?")
-WORD = re.compile(r"[^\W\d_]+")
-BELOW = re.compile(r"^[<≤]|^[\[(]?-inf|\b(under|below|less|fewer|younger|up to)\b")
-ABOVE = re.compile(r"^[>≥]|\b(over|above|more than|older than)\b")
+from statreport.text.patterns import lazy_pattern
+
+NUMBER = lazy_pattern(r"(?:(?<![\w.)\]])(?<![\w)\]] )[-−])?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?")
+WORD = lazy_pattern(r"[^\W\d_]+")
+BELOW = lazy_pattern(r"^[<≤]|^[\[(]?-inf|\b(under|below|less|fewer|younger|up to)\b")
+ABOVE = lazy_pattern(r"^[>≥]|\b(over|above|more than|older than)\b")
 CONNECTING = {
     *("to", "and", "or", "than", "up", "plus", "at", "least", "inf"),
     *("under", "below", "less", "fewer", "younger", "over", "above", "more", "older"),

@@ -1,6 +1,6 @@
 """Which words are known to be names, and which are known not to be."""
 
-import re
+from statreport.text.patterns import lazy_pattern
 
 _LISTED = """
 a abdomen about above abscess absence absent absentee absolute abstain abstract abuse academy accept access account
@@ -162,7 +162,7 @@ workforce workload workout workplace world worry worse worst worth wound wrap wr
 yoga yogurt young youth zebra zero zinc zip zone
 """
 _WORDS = frozenset(_LISTED.split())
-_ENDINGS = re.compile(
+_ENDINGS = lazy_pattern(
     r"\w{2,}(tion|sion|ment|ity|ness|ism|ship|hood|[ae]nc[ey]|acy|ure|[^e]ed|ing|ive|ous|ful|less|[ai]ble|ic|"
     r"[cdeinrstum]al|[ciltu]ar|[nt]ary|[st]ory|[cdilrt]ent|[cdnrt]ant|[cilmrtu]ate|i[sz]e|[elnrstuk]age|ist|"
     r"osis|ysis|itis|[ae]mia|[pl]sia|oma|pnoea|pnea|ology|graphy|metry|scopy|scope|blast|tomy|pathy|therapy|plasty|"
@@ -173,7 +173,7 @@ _ENDINGS = re.compile(
     r"phagia|algia|uria|"
     r"penia|trophy|rrh?o?ea|[a-z]gram|meter|icide|oid|ifier|ify)"
 )
-_NAMES_THAT_END_ALIKE = re.compile(
+_NAMES_THAT_END_ALIKE = lazy_pattern(
     "alfred|antarctic|arabic|arctic|atlantic|baltic|beijing|buddhism|buddhist|catholic|catholicism|celtic|christianity|"
     "liguria|manchuria|down|fisher|ford|italy|manchester|norway|turkey|wells|"
     "cushing|epstein|einstein|ewing|fleming|florence|france|gaelic|hinduism|hispanic|islamic|judaism|lawrence|"
@@ -194,7 +194,7 @@ thursday tokyo toronto tory trump tuesday twitter uber uganda ukraine utah vermo
 wisconsin youtube zika zimbabwe
 """
 _PROPER = frozenset(_LISTED_NAMES.split())
-_LIKE_A_NAME = re.compile(
+_LIKE_A_NAME = lazy_pattern(
     r"(mc|mac[^r]).+|.+(son|sen|mann?|land|lands|ford|field|wood|well|town|ton|berg|burg|bury|stein|ville|shire|stan|"
     r"sk[iy]|o[vf]f?|ez|ese|ish|[^l]ian|ican|ell|[aiou])"
 )

@@ -4,8 +4,9 @@ import re
 
 from statreport.text import verbs, word_classes
 from statreport.text.common_words import is_common, is_name
+from statreport.text.patterns import lazy_pattern
 
-PROPER_WORDS = re.compile(
+PROPER_WORDS = lazy_pattern(
     "addison|african|alzheimer|american|apgar|arab|asian|barthel|beck|braden|breslow|british|buddhist|canadian|"
     "catholic|caucasian|charlson|chinese|christian|covid|cox|crohn|democrat|democratic|dukes|elixhauser|english|"
     "european|euroscepticism|framingham|french|german|gini|glasgow|gleason|graves|hamilton|hindu|hispanic|hodgkin|"
@@ -13,7 +14,7 @@ PROPER_WORDS = re.compile(
     "indian|indigenous|irish|italian|japanese|jewish|karnofsky|killip|latina|latino|likert|medicaid|medicare|"
     "mediterranean|mexican|muslim|pap|parkinson|protestant|rankin|republican|spanish|townsend"
 )
-_NAMED_AFTER = re.compile(
+_NAMED_AFTER = lazy_pattern(
     r"(act|alpha|angle|blade|campus|catheter|class|classification|coefficient|county|criteria|curve|disease|equation|"
     r"factor|formula|fracture|grade|index|inventory|law|manoeuvre|method|model|number|oesophagus|operation|palsy|"
     r"phenomenon|position|procedure|q|questionnaire|ratio|region|resident|river|rule|scale|score|sign|stage|stain|"
@@ -21,7 +22,7 @@ _NAMED_AFTER = re.compile(
     re.IGNORECASE,
 )
 """What is often named after a person or a place."""
-COMMON_LEVELS = re.compile(
+COMMON_LEVELS = lazy_pattern(
     "boys?|girls?|above|absent|active|below|less|more|over|under|adult|alive|always|bus|car|control|current|dead|"
     "divorced|employed|ex-smoker|female|former|heavy|"
     "high|higher|intervention|large|light|low|lower|male|married|medium|men|middle|mild|moderate|negative|never|no|"
@@ -29,18 +30,18 @@ COMMON_LEVELS = re.compile(
     "private|public|rarely|rural|secondary|severe|single|small|smoker|sometimes|standard|treated|treatment|"
     "unemployed|untreated|urban|usual|widowed|women|yes|young"
 )
-_COMMON_COLUMNS = re.compile(
+_COMMON_COLUMNS = lazy_pattern(
     "age|class|country|diet|dose|education|ethnicity|gender|group|height|income|occupation|price|race|region|sex|"
     "smoking|status|time|treatment|type|weight|year"
 )
-_GERUND = re.compile(
+_GERUND = lazy_pattern(
     r"(be|hav|own|us|tak|border|receiv|attend|offer|pay|hold|smok|switch|buy|eat|drink|wear|develop)ing |"
     r"\w+ing (an?|the|in|at|with|to|on|near|during) "
 )
-PREPOSITION = re.compile(r" (?:in|of|at|by|on|during|after|before|within|from|for|since|with) ")
-_NOT_PLURAL = re.compile(r".*(ss|us|is|['’]s|diabetes|ascites|measles|mumps|herpes|rabies|ics)", re.IGNORECASE)
-_OPENS_A_NAME = re.compile("new|north|south|east|west|united|great|saint|cape|lake|mount|world|national|latin")
-_GENUS = re.compile(
+PREPOSITION = lazy_pattern(r" (?:in|of|at|by|on|during|after|before|within|from|for|since|with) ")
+_NOT_PLURAL = lazy_pattern(r".*(ss|us|is|['’]s|diabetes|ascites|measles|mumps|herpes|rabies|ics)", re.IGNORECASE)
+_OPENS_A_NAME = lazy_pattern("new|north|south|east|west|united|great|saint|cape|lake|mount|world|national|latin")
+_GENUS = lazy_pattern(
     r"\w+(coccus|bacter|bacterium|bacillus|omonas|plasma)|(Salmon|Shig|Klebsi|Legion|Bordet|Bruc)ella|Aedes|Anopheles|"
     r"Aspergillus|Candida|Clostridi\w+|Daphnia|Drosophila|Escherichia|Haemophilus|Listeria|Neisseria|Plasmodium|Vibrio"
 )

@@ -4,24 +4,25 @@ import re
 from typing import NamedTuple
 
 from statreport.text import english, label_grammar, level_labels, verbs, word_classes
+from statreport.text.patterns import lazy_pattern
 
 _LISTED_NOUNS = """
 dead:death died:death survived:survival alive:survival recovered:recovery relapsed:relapse improved:improvement
 graduated:graduation progressed:progression cured:cure obese:obesity recurred:recurrence readmitted:readmission
 """
 _NOUNS = dict(pair.split(":") for pair in _LISTED_NOUNS.split())
-_STATUS = re.compile(
+_STATUS = lazy_pattern(
     r"(?:[\w-]+ ){0,2}(?:status|outcome|result|decision|disposition|condition|fate|survival)"
     r"(?: of .+|( (?:at|after|by|within) .+))?"
 )
-_ANSWERED = re.compile("status|outcome|result|decision|grade|response|choice")
-_DONE_TO_THINGS = re.compile(
+_ANSWERED = lazy_pattern("status|outcome|result|decision|grade|response|choice")
+_DONE_TO_THINGS = lazy_pattern(
     r"(answered|bought|cancell?ed|claimed|clicked|completed|paid|purchased|read|redeemed|renewed|repaid|returned|"
     r"signed|won)"
     r"( (on|in|within|late|early)\b.*)?"
 )
-_CHOSEN = re.compile(r"(.+ )?(bought|purchased|chosen|choice|preferred)|choice of .+")
-_WELCOME = re.compile(
+_CHOSEN = lazy_pattern(r"(.+ )?(bought|purchased|chosen|choice|preferred)|choice of .+")
+_WELCOME = lazy_pattern(
     r"(?:(?:being|achieving|an?|complete|partial|clinical|radiological|treatment|platelet|neutrophil|wound|ulcer|"
     r"hospital|smoking|"
     r"pain|tumou?r|job|loan) )*"
@@ -33,7 +34,7 @@ _WELCOME = re.compile(
     r"quitting smoking|(good|excellent|favou?rable|successful) [\w ]+)"
     r"( (at|after|by|from|in|of|to|within) .+)?"
 )
-_HARM = re.compile(
+_HARM = lazy_pattern(
     r"\b(death|dying|mortality|kill\w+|suicid\w+|relaps\w+|recurr\w+|progress\w+|fail\w+|infect\w+|injur\w+|"
     r"complications?|adverse|poor|bad|severe|malignant|abnormal|attack|stroke|fractur\w+|fall(s|ing)?|bleed\w*|pain|"
     r"(re-?)?(admission|admitted|arrest\w*|convict\w+|offend\w+)|hospitali[sz]\w+|default\w*|bankrupt\w*|overdraw\w+|"
@@ -43,13 +44,13 @@ _HARM = re.compile(
     r"low birth\w*|hypertension|infarction|smoking|developing|diagnosed|"
     r"\w{3,}(itis|[oa]sis|a?emia|oma|pathy|rrhage|rrho?ea|monia))\b"
 )
-_DECIDED_ON = re.compile(
+_DECIDED_ON = lazy_pattern(
     r"\b(participation|(?<!drug )(?<!substance )use|uptake|attendance|ownership|membership|enroll?ment|adoption|"
     r"turnout|"
     r"vote|purchase|support|completion|choice|coverage|insurance|subscription|renewal|conversion|donation|acceptance|"
     r"vaccination|screening|marriage|migration|retirement|admission to \w+ (school|college|university)|click\w*)\b"
 )
-_AGAINST_A_HARM = re.compile(r"\b(no|not|without|free|freedom|absence|quitting|stopping|surviving)\b")
+_AGAINST_A_HARM = lazy_pattern(r"\b(no|not|without|free|freedom|absence|quitting|stopping|surviving)\b")
 
 
 class Deed(NamedTuple):

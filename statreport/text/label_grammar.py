@@ -13,34 +13,35 @@ from statreport.text.english import (
     singular,
     with_article,
 )
+from statreport.text.patterns import lazy_pattern
 from statreport.text.quantity_labels import one_counted
 
-_OPENS_A_CLAUSE = re.compile(
+_OPENS_A_CLAUSE = lazy_pattern(
     r"(\w{2,}[^e\W]ed|died|born|has|had|have|is|was|are|were|does|did|do|ever|never|can|took|got|gave|left|lost|won|"
     r"quit|drank|lives|works|owns|uses|takes|smokes|drinks|votes|not|non|in|on|at|over|under|above|below|with|without|"
     r"for|against)(?![\w-])",
     re.IGNORECASE,
 )
-_PARTICIPLE_AND_NOUN = re.compile(
+_PARTICIPLE_AND_NOUN = lazy_pattern(
     r"(\w{2,}[^e\W]ed|left) (?!(an?|the|any|in|of|at|by|on|to|for|with|from|during|after|before|within|since|as|or|and|"
     r"up|out|off|positive|negative|last|this|ever)\b)[^?]+",
     re.IGNORECASE,
 )
-_OF_A_MEASURE = re.compile(
+_OF_A_MEASURE = lazy_pattern(
     "(reported|achieved|earned|preferred|required|experienced|missed|imported|paid) ", re.IGNORECASE
 )
-_SUBJECT_AND_VERB = re.compile(
+_SUBJECT_AND_VERB = lazy_pattern(
     r"(?:the )?((?:(?!(?:wh\w+|that|if|of|since|with)\b)[\w'’-]+ ){1,2}?)"
     r"(is|are|was|were|has|have|had|owns|lives|smokes|smoked|attended|works(?= ))((?: [^?]+)?)\??",
     re.IGNORECASE,
 )
-_ROWS_THEMSELVES = re.compile(
+_ROWS_THEMSELVES = lazy_pattern(
     "recipient|respondent|participant|patient|subject|person|applicant|customer|student|child|worker"
 )
-_ONE_OF_MANY = re.compile(
+_ONE_OF_MANY = lazy_pattern(
     r"(\w+-\w+|(north|south|east|west)ern|coastal|border) (policy|program(me)?|state|region|city)"
 )
-_KINDS = re.compile(
+_KINDS = lazy_pattern(
     "age|agent|allocation|approach|area|arm|assignment|band|batch|block|brand|care|category|cent(er|re)|city|class|"
     "code|"
     "cohort|colou?r|condition|contract|count|country|day|department|design|device|diet|district|division|dose|drug|"
@@ -52,18 +53,18 @@ _KINDS = re.compile(
     "year|zone"
 )
 """Nouns whose codes may be of two kinds, neither of which is "yes"."""
-_OF_ONE_KIND = re.compile(
+_OF_ONE_KIND = lazy_pattern(
     "pension|savings|retirement|"
     "advanced|colonial|elective|foreign|high|large|low|metropolitan|poor|preferred|private|prior|previous|public|"
     "rural|small|urban"
 )
-_SURROUNDINGS = re.compile("area|district|location|neighbou?rhood|region|setting|zone")
-_UNCOUNTABLE = re.compile("access|aid|care|coverage|credit|debt|electricity|heat|service|support|training|water")
-_ONE_SIDED = re.compile(
+_SURROUNDINGS = lazy_pattern("area|district|location|neighbou?rhood|region|setting|zone")
+_UNCOUNTABLE = lazy_pattern("access|aid|care|coverage|credit|debt|electricity|heat|service|support|training|water")
+_ONE_SIDED = lazy_pattern(
     "(blue|white)[ -]collar|north|south|east|west|midwest|northeast|weekend|weekday|automatic|online|overtime|rain|"
     "sunny|waterfront|copd|chf|hrt"
 )
-_BEFORE_OR_AFTER = re.compile(r"(pre|post)-?\w{3,}(al|ive)")
+_BEFORE_OR_AFTER = lazy_pattern(r"(pre|post)-?\w{3,}(al|ive)")
 _NOUNS_OF_STATES = {
     "employed": "employment",
     "unemployed": "unemployment",
@@ -112,7 +113,7 @@ _NOUNS_OF_STATES = {
     "homeowner": "home ownership",
     "home owner": "home ownership",
 }
-_QUALIFIED = re.compile(
+_QUALIFIED = lazy_pattern(
     r"aged (under |over )?\d.*|(\w+ed|born|built|made|sold|held|paid) by .+|(near|within|outside|inside|next to) .+|"
     r"(eligible|available|responsible|active|present|resident|dependent|"
     r"enrolled|registered|located|listed|based|born|built|sold|made|founded|hired|surveyed|"
@@ -121,33 +122,33 @@ _QUALIFIED = re.compile(
     re.IGNORECASE,
 )
 """States that can follow a noun, as in "firms listed on an exchange"."""
-_EVENTS = re.compile(
+_EVENTS = lazy_pattern(
     r"(re-?)?(accident|admission|approval|arrest|attack|birth|cancellation|churn|claim|conviction|crash|death|default|"
     r"denial|discharge|dropout|event|fall|hospitali[sz]ation|purchase|recurrence|referral|refusal|"
     r"rejection|relapse|release|sale|search|withdrawal)s?",
     re.IGNORECASE,
 )
-_ADJECTIVES = re.compile(
+_ADJECTIVES = lazy_pattern(
     r"\w+(ive|ous|ful|less|able|ible|ic|ant|ent|al)|good|bad|happy|healthy|late|early", re.IGNORECASE
 )
-_NOUNS_LIKE_THEM = re.compile(
+_NOUNS_LIKE_THEM = lazy_pattern(
     r".*(event|accident|incident|ment|survival|withdrawal|approval|referral|transplant|denial|refusal|dismissal|"
     r"removal|renewal|arrival|appeal|acquittal|reversal)"
 )
-_DECIDED = re.compile(
+_DECIDED = lazy_pattern(
     r"(?!ever|never|\w+ly |was |not )\w+( \w+)?(?<!s) "
     r"(accepted|approved|denied|rejected|refused|granted|cancell?ed|renewed|returned|repaid|resolved)"
 )
-_HAD_DONE = re.compile(
+_HAD_DONE = lazy_pattern(
     r"(?!ever|never|\w+ly |was |not )[\w-]+( \w+)? "
     r"(added|advertised|detected|given|included|installed|observed|offered|performed|prescribed|provided|removed|used)"
 )
-_SOMEWHERE = re.compile(r"(in|on|at|over|under|above|below|off|out of|(down|up)(stream|wind) of|behind on) ")
-_NO_FEATURE = re.compile(
+_SOMEWHERE = lazy_pattern(r"(in|on|at|over|under|above|below|off|out of|(down|up)(stream|wind) of|behind on) ")
+_NO_FEATURE = lazy_pattern(
     r"\w+(ed|ly)|only|free|time|group|arm|sex|gender|collar|(north|south|east|west)\w*|week(end|day)|night|day|"
     r"spring|autumn|fall|city|town"
 )
-_THRESHOLD = re.compile(
+_THRESHOLD = lazy_pattern(
     r"(.+?) ((?:over|under|above|below|at least|(?:more|less) than|[<>≤≥]=?) ?\$?\d.*|[\d.]+(?:\+| or \w+).*)"
 )
 
@@ -273,8 +274,8 @@ def whose(label: str, holds: bool) -> str | None:
 def surroundings(label: str) -> str | None:
     """What follows "in", for a label such as "Rural area"."""
     *start, last = label.lower().split(" ")
-    placed = len(start) == 1 and _OF_ONE_KIND.fullmatch(start[0]) and _SURROUNDINGS.fullmatch(last)
-    placed = placed or _ONE_OF_MANY.fullmatch(label.lower()) and last in ("state", "region", "city")
+    of_one_kind = len(start) == 1 and _OF_ONE_KIND.fullmatch(start[0]) and _SURROUNDINGS.fullmatch(last)
+    placed = of_one_kind or _ONE_OF_MANY.fullmatch(label.lower()) and last in ("state", "region", "city")
     if len(start) == 1 and start[0] in ("public", "private") and last == "sector":
         return f"the {label.lower()}"
     return with_article(in_sentence(label)) if placed else None

@@ -4,6 +4,7 @@ import re
 from decimal import Decimal
 
 from statreport.text import english
+from statreport.text.patterns import lazy_pattern
 
 CURRENCIES = {"$": "dollars", "€": "euros", "£": "GBP"}
 """A sign's name, where it has no number to stand before. "Pounds" may be a weight."""
@@ -17,29 +18,29 @@ MULTIPLES = {
     "millions": 10**6,
     "billions": 10**9,
 }
-_MULTIPLE = re.compile(rf"({'|'.join(MULTIPLES)})(?: of)?( .+)?")
-_SCALED = re.compile(
+_MULTIPLE = lazy_pattern(rf"({'|'.join(MULTIPLES)})(?: of)?( .+)?")
+_SCALED = lazy_pattern(
     rf"(?: (hundred|thousand|million|billion)| × (10[0,]*))?(?: ({'|'.join(_SIGNS)}))?((?: (?![\d×]).*)?)"
 )
 """What `after_number` gives, and any words after it."""
-_NUMBER = re.compile(r"(−?)(\d+(?:,\d{3})*(?:\.\d+)?)")
-_THOUSANDS = re.compile(r"([$€£])?(?:1,?000s|['’]?000s?)|([$€£]) ?(?:1,?000|k)")
-_IN_FIGURES = re.compile(r"([$€£])?(10[0,]*)s?(?:(?: of)? ([a-z].*))?")
+_NUMBER = lazy_pattern(r"(−?)(\d+(?:,\d{3})*(?:\.\d+)?)")
+_THOUSANDS = lazy_pattern(r"([$€£])?(?:1,?000s|['’]?000s?)|([$€£]) ?(?:1,?000|k)")
+_IN_FIGURES = lazy_pattern(r"([$€£])?(10[0,]*)s?(?:(?: of)? ([a-z].*))?")
 """As in "$10,000" and "100s of miles"."""
-_ENDING = re.compile(r"((?:(?!, ).)+), (?!.*(?:, |\b(?:and|or) ))([^()]+)|(.+?) \(([^()]+)\)")
+_ENDING = lazy_pattern(r"((?:(?!, ).)+), (?!.*(?:, |\b(?:and|or) ))([^()]+)|(.+?) \(([^()]+)\)")
 """After a label's one comma, unless that makes a list; or in brackets."""
-_SYMBOLS = re.compile(
+_SYMBOLS = lazy_pattern(
     r"year|month|week|day|hour|minute|second|point|band|yr|mo|wk|h|hr|min|s|sec|ms|lb|oz|[mkµμnp]?g|[mckµμn]?m[23²³]?|"
     r"in|ft|sq \w+|mile|acre|ha|[mdµμ]?[lL]|[mµμnp]?mol|mm ?Hg|cm ?H2O|k?Pa|bpm|rpm|mp[gh]|hp|cc|k?cal|[kM]?(J|Wh?|Hz)|"
     r"m?V|dB|Gy|I?U|pp[mb]|psi|°[CF]?|K|SD|[kMGT]B|USD|EUR|GBP|CHF|CAD|AUD|yen|yuan|pence|feet|people|%( .+)?"
 )
-_RATIO = re.compile(
+_RATIO = lazy_pattern(
     r"(.+ )?per .+|(?!.*\b(yes|no|y|male|female|true)\b)[^\s/]*[^\s\d/]/[^\s/]\S*( m[2²])?", re.IGNORECASE
 )
-_NOT_UNITS = re.compile(r"(parent|mother|father|boy|girl|adult|male|female|control|other|cause|age|type|log|yes)s?")
+_NOT_UNITS = lazy_pattern(r"(parent|mother|father|boy|girl|adult|male|female|control|other|cause|age|type|log|yes)s?")
 """Plurals that say whose a measurement is, or of what."""
 _OTHER_PLURALS = ("lbs", "yrs", "hrs", "feet", "people")
-_HEAD = re.compile(r"(.+?)((?: (?:per|of|a|an|in|since|from|at) |/).*)?")
+_HEAD = lazy_pattern(r"(.+?)((?: (?:per|of|a|an|in|since|from|at) |/).*)?")
 
 
 def split_unit(label: str) -> tuple[str, str]:

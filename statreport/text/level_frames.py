@@ -7,24 +7,25 @@ import re
 from collections.abc import Sequence
 
 from statreport.text import english, label_grammar, level_labels, quantity_labels, verbs, word_classes
+from statreport.text.patterns import lazy_pattern
 
 _PEOPLE = {"male": "males", "female": "females", "man": "men", "woman": "women", "boy": "boys", "girl": "girls"}
 _PEOPLE |= {plural: plural for plural in (*_PEOPLE.values(), "children", "adults")}
-_PART = re.compile(
+_PART = lazy_pattern(
     r"(?!the )[a-z]+( [a-z]+)? (half|(third|quarter|fourth|fifth|tenth|tertile|quartile|quintile|decile)s?)",
     re.IGNORECASE,
 )
-_CONTAINERS = re.compile(
+_CONTAINERS = lazy_pattern(
     "area|arm|band|batch|block|category|cent(er|re)|class|cohort|condition|department|district|grade|group|industry|"
     "clinic|program(me)?|form|period|phase|quartile|quintile|region|season|sector|site|stage|track|tertile|ward|wave|"
     "zone"
 )
 _TAKEN = ("diet", "regimen", "treatment", "drug", "machine", "ration", "schedule")
-_CODE = re.compile(r"\d+|[A-Za-z]\d*|[IVX]+[a-cA-C]?")
-_PHRASE = re.compile(r"(^| )(or|an?|at|than|most|many|few|all|once|twice|every) ", re.IGNORECASE)
-_ORDINAL = re.compile(r"\d+(st|nd|rd|th)")
-_NAME = re.compile(r"[^\W\d_][^\s]{2,}( [^\s\d]+){0,3}")
-_NEEDS_ITS_VARIABLE = re.compile(
+_CODE = lazy_pattern(r"\d+|[A-Za-z]\d*|[IVX]+[a-cA-C]?")
+_PHRASE = lazy_pattern(r"(^| )(or|an?|at|than|most|many|few|all|once|twice|every) ", re.IGNORECASE)
+_ORDINAL = lazy_pattern(r"\d+(st|nd|rd|th)")
+_NAME = lazy_pattern(r"[^\W\d_][^\s]{2,}( [^\s\d]+){0,3}")
+_NEEDS_ITS_VARIABLE = lazy_pattern(
     r"(above|absent|agree|always|below|current|disagree|false|former|less|missing|more|negative|neither|neutral|never|"
     r"no|none|not|often|other|others|past|positive|present|rarely|same|some|sometimes|strongly|true|unknown|yes)\b.*",
     re.IGNORECASE,
@@ -37,34 +38,34 @@ _SCALES = {
     "duration": "short(er|est)?|long(er|est)?",
 }
 """Adjectives that need no mention of what they measure."""
-_ON_A_SCALE = re.compile("|".join([*_SCALES.values(), "(low|high)(er|est)|earl(y|ier)|later?"]))
+_ON_A_SCALE = lazy_pattern("|".join([*_SCALES.values(), "(low|high)(er|est)|earl(y|ier)|later?"]))
 _HABITS = ("smoking", "drinking", "use")
-_SCHOOLING = re.compile(
+_SCHOOLING = lazy_pattern(
     r"(?:(?:less than|some|at least|at most|no|below|beyond) )?(?:an? )?"
     r"(?:(?:(?:high|primary|secondary|middle|elementary|graduate|junior|vocational|lower|upper) )?"
     r"(?:school|college|university)|primary|secondary|tertiary|elementary|higher|postgraduate|graduate|vocational)"
 )
-_BAND = re.compile(r"(?:([<>≤≥]=?|under|over|below|above|less than|more than) ?)?(\$?\d.*)")
+_BAND = lazy_pattern(r"(?:([<>≤≥]=?|under|over|below|above|less than|more than) ?)?(\$?\d.*)")
 _BOUNDS = {"<": "below", ">": "above", "≤": "of at most", "<=": "of at most", "≥": "of at least", ">=": "of at least"}
-_COMPASS = re.compile(r"(north|south|mid)?[- ]?(north|south|east|west)")
-_RANK = re.compile("first|second|third|1st|2nd|3rd|business|economy")
+_COMPASS = lazy_pattern(r"(north|south|mid)?[- ]?(north|south|east|west)")
+_RANK = lazy_pattern("first|second|third|1st|2nd|3rd|business|economy")
 _PLACES = "school|hospital|college|university|firm|company|store|neighbourhood|neighborhood|community|household"
-_PLACE_OF_A_KIND = re.compile(rf"(?:type|kind) of ({_PLACES})|({_PLACES}) (?:type|sector|ownership)")
+_PLACE_OF_A_KIND = lazy_pattern(rf"(?:type|kind) of ({_PLACES})|({_PLACES}) (?:type|sector|ownership)")
 _LIVING = {kind: f"in {kind} areas" for kind in ("urban", "rural", "metropolitan")}
 _LIVING |= {f"{side}ern": f"in the {side.title()}" for side in ("north", "south", "east", "west")}
-_OF_PEOPLE = re.compile(
+_OF_PEOPLE = lazy_pattern(
     "births|pregnancies|deliveries|infants|babies|neonates|newborns|applications|loans|mortgages|visits|admissions|"
     "claims|"
     "purchases|responses|cases|records|interviews|accounts|policies|resumes|courses|trips|stays|episodes|eyes|"
     "operations"
 )
-_OFFSPRING = re.compile("children|pupils|students|adolescents|boys|girls|twins|offspring")
+_OFFSPRING = lazy_pattern("children|pupils|students|adolescents|boys|girls|twins|offspring")
 _NUMBER = r"(?:\d+|one|two|three|four|five)"
-_COUNT = re.compile(rf"none|{_NUMBER}(?: or more|\+|(?:[-–]| to | or ){_NUMBER})?")
-_YEARS = re.compile(r"(19|20)\d\d([-–]| to )\d+")
-_PARTISAN = re.compile("democrat|republican|independent|liberal|moderate|conservative")
+_COUNT = lazy_pattern(rf"none|{_NUMBER}(?: or more|\+|(?:[-–]| to | or ){_NUMBER})?")
+_YEARS = lazy_pattern(r"(19|20)\d\d([-–]| to )\d+")
+_PARTISAN = lazy_pattern("democrat|republican|independent|liberal|moderate|conservative")
 _QUANTILES = "tertile|quartile|quintile|decile"
-_MAKERS = re.compile("airline|brand|carrier|make|manufacturer|model")
+_MAKERS = lazy_pattern("airline|brand|carrier|make|manufacturer|model")
 _SEASONS = ("spring", "summer", "autumn", "winter")
 _LONG = 4
 """Words in a variable's name, from which it is not repeated with each level."""

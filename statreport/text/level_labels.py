@@ -17,20 +17,21 @@ from statreport.text.english import (
     with_article,
 )
 from statreport.text.label_grammar import is_clause, is_noun, is_role
+from statreport.text.patterns import lazy_pattern
 
-_DEGREES = re.compile(
+_DEGREES = lazy_pattern(
     r"(very |post-|lower |upper )?(low|lower|upper|medium|middle|intermediate|average|high|higher|mild|moderate|marked|"
     r"severe|poor|fair|good|excellent|bad|normal|abnormal|small|large|light|heavy|short|long|weak|strong|primary|"
     r"secondary|tertiary)",
     re.IGNORECASE,
 )
-_OPINIONS = re.compile(
+_OPINIONS = lazy_pattern(
     r"\b(too|about|very|somewhat|strongly|quite|fairly|(dis)?agree|much|little|more|less|same|better|worse|yes)\b",
     re.IGNORECASE,
 )
-_PLACES = re.compile("continent|country|nation|state|province|county|city|town", re.IGNORECASE)
-_PLACES_WITH_AN_ARTICLE = re.compile(r"Americas|USA?|UK|UAE|Netherlands|Philippines|United .*|.* Republic")
-_HAVE_NAMES = re.compile(
+_PLACES = lazy_pattern("continent|country|nation|state|province|county|city|town", re.IGNORECASE)
+_PLACES_WITH_AN_ARTICLE = lazy_pattern(r"Americas|USA?|UK|UAE|Netherlands|Philippines|United .*|.* Republic")
+_HAVE_NAMES = lazy_pattern(
     "airline|airport|bank|borough|brand|breed|carrier|cent(er|re)|city|clinic|college|company|continent|country|county|"
     "chain|lake|model|operator|river|surgeon|denomination|affiliation|candidate|voting|department|district|division|"
     "ethnicity|firm|hospital|island|language|league|make|manufacturer|month|"
@@ -38,11 +39,11 @@ _HAVE_NAMES = re.compile(
     "store|team|town|university|variety|vote"
 )
 """Variables whose levels are names, and so are written as the author has them."""
-_WHOSE = re.compile(
+_WHOSE = lazy_pattern(
     r"(?:([mp]aternal)|(\w+)['’]s?) .+|(\w+) (?:sex|gender|race|ethnicity)|"
     r"(?:sex|gender|race|ethnicity) of (?:the )?(\w+)"
 )
-_KIND_OF = re.compile(
+_KIND_OF = lazy_pattern(
     r"(?:type|kind|mode|method|form|route|severity|degree|level) of (?:the )?(.+)|(.+) (?:type|mode|method)"
 )
 

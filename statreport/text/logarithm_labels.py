@@ -2,10 +2,12 @@
 
 import re
 
-_LOG_OF = re.compile(
+from statreport.text.patterns import lazy_pattern
+
+_LOG_OF = lazy_pattern(
     r"(?:natural )?(?:log|ln|logarithm)(?: of)?(?: (?:the )?([^\W\d].*)| ?\(([^()]+)\))", re.IGNORECASE
 )
-_NO_AMOUNT = re.compile(
+_NO_AMOUNT = lazy_pattern(
     r"\b(odds|ratio|likelihood|base|10|2|plus|change|difference|growth|returns?)\b|\+", re.IGNORECASE
 )
 """Words that show another base, a shift, or something other than the logarithm of a level."""

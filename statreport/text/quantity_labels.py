@@ -3,8 +3,9 @@
 import re
 
 from statreport.text.english import head_noun, is_plural, singular
+from statreport.text.patterns import lazy_pattern
 
-_COUNTED = re.compile(
+_COUNTED = lazy_pattern(
     "(bed|bath)?room|absence|accident|admission|adult|arrest|birth|call|car|child|cigarette|claim|comorbidity|"
     "complaint|"
     "conviction|cylinder|dependant|dependent|drink|employee|episode|floor|garage|illness|item|kid|lesion|medication|"
@@ -14,8 +15,10 @@ _COUNTED = re.compile(
     "pregnancy|publication|purchase|session|sibling|storey|symptom|trip|vehicle|visit"
 )
 _COUNTED_PHRASES = ("chronic condition", "hospital stay", "garage place", "parking space")
-_MEASURES = re.compile("cost|count|fee|grade|index|level|number|price|rate|rating|ratio|salary|score|share|value|wage")
-_TAKE_MEAN = re.compile(
+_MEASURES = lazy_pattern(
+    "cost|count|fee|grade|index|level|number|price|rate|rating|ratio|salary|score|share|value|wage"
+)
+_TAKE_MEAN = lazy_pattern(
     r".*(weight|height|length|width|depth|mass|size|volume|age|pressure|concentration|temperature|duration|time|speed|"
     r"density|diameter|area|distance|dose|income|expenditure|yield|gain|loss|change|stay|strength|thickness|intake|"
     r"return|rent|[A-Z]\w*[A-Z]\w*)"

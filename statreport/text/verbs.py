@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from statreport.text.patterns import lazy_pattern
+
 _WITH_A_BARE_OBJECT = """
 abandon achieve adopt attempt attend ban become border bound break bring buy carry catch choose collect complete
 consider consume contain cook develop donate drink drive earn eat employ enter exceed experience export favor favour
@@ -30,15 +32,17 @@ repay:repaid ride:rode run:ran see:saw seek:sought sell:sold send:sent sleep:sle
 take:took teach:taught undergo:underwent wear:wore win:won withdraw:withdrew write:wrote
 """
 _PASTS = dict(pair.split(":") for pair in _IRREGULAR.split())
-_DOUBLING = re.compile("ban|cancel|drop|enrol|get|plan|prefer|quit|recur|run|swim|shop|skip|stop|submit|tip|travel|win")
+_DOUBLING = lazy_pattern(
+    "ban|cancel|drop|enrol|get|plan|prefer|quit|recur|run|swim|shop|skip|stop|submit|tip|travel|win"
+)
 ADVERB = r"(?:(?:ever|never|always|often|still|also|very|fully|(?!family|elderly)[a-z]{4,}ly) )?"
-_AFTER_A_VERB = re.compile(
+_AFTER_A_VERB = lazy_pattern(
     r"|an?|the|their|across|around|down|during|through|via|without|bankrupt|any|no|own|abroad|after|again|against|"
     r"alone|as|at|away|back|before|by|daily|during|early|for|from|"
     r"(full|part)(-time)?|home|in|into|last|late|more|near|of|off|on|online|out|outside|over|since|this|to|under|up|"
     r"positive|negative|with|within|\w{3,}ing|\w{3,}ly|\d.*"
 )
-_PASSIVE = re.compile(
+_PASSIVE = lazy_pattern(
     r"\w+ by (?!(\d|age|day|week|month|year|car|bus|train|bicycle|bike|mail|post|phone|card|cheque|the end)\b).*|"
     r"lost to .*|tested( (?!positive|negative).*)?|"
     r"(made|sold|held|kept|sent|caught|accepted|offered|employed|served|adopted|banned|opened|closed|"
@@ -50,7 +54,7 @@ _PASSIVE = re.compile(
     r"breastfed( .*)?|called back|found (not )?guilty.*|(finished|shared|raised|planned|cooked) (?!an? |the |"
     r"\w+ school|to ).*"
 )
-_COUNTS = re.compile(r"\w+s (of|per|an? (day|week|month|year))\b.*")
+_COUNTS = lazy_pattern(r"\w+s (of|per|an? (day|week|month|year))\b.*")
 """"Drinks per week" opens with a noun."""
 
 

@@ -2,6 +2,8 @@
 
 import re
 
+from statreport.text.patterns import lazy_pattern
+
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -37,7 +39,7 @@ soft solid spontaneous stable standard steep strong successful sunny superior su
 traditional true unilateral unstable unsuccessful upper urgent vaginal variable vigorous violent vocational warm weak
 weekly wet wide windy yearly young
 """)
-_OF_PEOPLE_ALONE = re.compile(
+_OF_PEOPLE_ALONE = lazy_pattern(
     r"(un|il)?(belted|married|vaccinated|employed|insured|treated|exposed|infected|trained|educated|screened|literate)|"
     r"retired|divorced|widowed|separated|obese|overweight|underweight|sedentary|frail|urban|rural|suburban|"
     r"handed|headed|born|(pre|post)menopausal|a?symptomatic|(nulli|multi|primi)parous"
@@ -82,11 +84,11 @@ exercise fatigue fever frailty gout headache history hiv injury jaundice labor l
 nodes oedema pain palsy poverty relapse response sepsis shock snoring spread stillbirth stress stroke success survival
 syndrome trauma use vertigo weight wheeze
 """)
-_CONDITION_ENDINGS = re.compile(
+_CONDITION_ENDINGS = lazy_pattern(
     r"\w{3,}(tion|sion|ment|ity|ness|ism|[aoy]sis|itis|ia|ure|ance|ence|ancy|ency|ship|pathy|rapy|ery|oma|ing|megaly|"
     r"edema|tomy|plasty|scopy|rrhage)"
 )
-_DRUGS = re.compile(
+_DRUGS = lazy_pattern(
     r"\w{2,}(mab|nib|pril|olol|sartan|statin|mycin|cillin|exate|platin|parin|pirin|formin|sone|azole|caine|fen|farin|"
     r"sulin|blockers?|steroids?|biotics?|depressants?|coagulants?|uretics?)|placebo|statins?|steroids?"
 )
