@@ -48,7 +48,7 @@ LISTS = (
     "thresholds",
     "times",
 )
-SWITCHES = ("standardize", "penalize_intercept", "keep_levels", "same_rows")
+SWITCHES = ("standardize", "penalize_intercept", "keep_levels", "same_rows", "partitioned")
 IN_A_FILE = ("long", "models", "outcomes", "sensitivity", "contrasts", "tables", "figures", "tests", "at")
 """Options that have no flag."""
 OPTIONS = [name for name in Study.model_fields if name not in ("data", "formula", *IN_A_FILE)]
