@@ -11,8 +11,10 @@ import pandas as pd
 from pydantic import BaseModel
 
 from statreport.data.design import Design
-from statreport.data.samples.row_selection import History
+from statreport.data.encoding import Encoding
+from statreport.data.samples.row_selection import Allocation, History
 from statreport.data.samples.sample import Sample
+from statreport.estimates.specification import Specification
 from statreport.study.options import Study
 from statreport.study.wording import WORDING
 from statreport.system.deferred import Deferred
@@ -22,6 +24,8 @@ OF_OTHER_ANALYSES = ("name", "models", "outcomes", "sensitivity", "subgroups", "
 LEFT_OUT: dict[type, tuple[str, ...]] = {
     # These grow with the study's other models and tables. The data's hash and the design's own columns stand for them.
     Sample: ("table", "columns", "described", "derived", "recomputed", "imputable", "supplied"),
+    Encoding: ("aliases",),
+    Allocation: ("columns",),
     History: ("missing", "findings", "left_out"),
     # It follows from the style, and is noted as a read of that wherever it matters.
     Design: ("probes_at_one_sd",),
@@ -53,6 +57,9 @@ def _pieces(value: Any) -> Iterator[bytes]:
 def _parts(value: Any) -> list[Any]:
     if isinstance(value, Deferred):
         return list(value) if value.key is None else [len(value), value.key]
+    left_out = LEFT_OUT.get(type(value), ())
+    if isinstance(value, tuple) and hasattr(value, "_fields"):
+        return [getattr(value, name) for name in value._fields if name not in left_out]
     if isinstance(value, list | tuple):
         return list(value)
     if isinstance(value, Mapping):
@@ -73,8 +80,9 @@ def _parts(value: Any) -> list[Any]:
     if isinstance(value, BaseModel):
         return list(vars(value).items())
     if is_dataclass(value):
-        left_out = LEFT_OUT.get(type(value), ())
         parts = [getattr(value, field.name) for field in fields(value) if field.name not in left_out]
+        if isinstance(value, Specification) and value.study.keep_levels:  # the codes of every column are then stored
+            parts.append(value.design.encoding.aliases)
         return [*parts, *_own_columns(value)] if isinstance(value, Design) else parts
     # What cannot be looked into is told apart by its address, and so is never taken for another run's.
     return list(vars(value).items()) if hasattr(value, "__dict__") and not callable(value) else [repr(value)]

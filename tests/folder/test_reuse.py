@@ -181,11 +181,11 @@ def test_words_that_decide_the_analysis_have_it_fitted_again(author, name, chang
 
 
 def test_only_an_added_analysis_is_fitted(author):
-    writer = author("trial")
+    writer = author("trial", codebook={"k": {"values": "0=None; 1=One; 2=Two; 3=Three"}})
     assert writer.rerun(subgroups=["smoker", "sex"]) == ["smoker"]
     assert writer.rerun(sensitivity=[{"name": "Young", "exclude": "age > 68"}]) == ["Young"]
     assert writer.rerun(outcomes=[{"name": "Score", "formula": "score ~ arm", "bootstrap": 0}]) == ["Score"]
-    assert writer.rerun(models=[{"name": "Crude", "formula": "ill ~ arm", "bootstrap": 0}]) == ["Crude"]
+    assert writer.rerun(models=[{"name": "Other", "formula": "ill ~ arm + k", "bootstrap": 0}]) == ["Other"]
     kept = len(json.loads(STORE.read_bytes())["content"]["entries"])
     assert writer.rerun(subgroups=["sex"]) == []
     assert len(json.loads(STORE.read_bytes())["content"]["entries"]) == kept - 1
