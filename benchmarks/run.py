@@ -21,6 +21,7 @@ import survival
 import tuning
 import two_stages
 import whole_report
+import whole_study
 from threadpoolctl import threadpool_limits
 
 BENCHMARKS = {
@@ -43,6 +44,8 @@ BENCHMARKS = {
     "matching": matching.run,
     "tuning": tuning.run,
     "rerun": rerunning.run,
+    "studies": whole_study.run,
+    "strata": whole_study.strata,
     "start": whole_report.cold_start,
     "partitions": partitions.run,
     "growth": whole_report.growth,
