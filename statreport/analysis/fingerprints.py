@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
+from statreport.analysis.stamping import portable
 from statreport.data.design import Design
 from statreport.data.encoding import Encoding
 from statreport.data.samples.row_selection import Allocation, History
@@ -71,7 +72,7 @@ def _parts(value: Any) -> list[Any]:
     if isinstance(value, pd.Categorical):
         return [value.codes, list(value.categories), value.ordered]
     if isinstance(value, Study):
-        options = {name: one for name, one in value.choices().items() if name not in (*WORDING, *OF_OTHER_ANALYSES)}
+        options = {name: one for name, one in portable(value).items() if name not in (*WORDING, *OF_OTHER_ANALYSES)}
         if isinstance(options.get("codebook"), dict):
             rows = options.pop("codebook").items()
             coding = {name: {key: row[key] for key in row if key not in ("label", "unit")} for name, row in rows}
