@@ -9,7 +9,7 @@ from distributed import Client, LocalCluster
 from support import REFERENCE, refusal, survey
 
 import statreport as sr
-from statreport.system.side_by_side import side_by_side
+from statreport.system.concurrent_tasks import side_by_side
 from statreport.system.workers import Workers
 
 

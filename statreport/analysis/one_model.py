@@ -42,8 +42,8 @@ from statreport.sampling.folds import Splitter
 from statreport.storage.memory import Memory, remembered
 from statreport.study.options import Study
 from statreport.study.wording import WordRead, note_reads, noting_reads
+from statreport.system.concurrent_tasks import side_by_side
 from statreport.system.deferred import Deferred
-from statreport.system.side_by_side import side_by_side
 from statreport.system.workers import Workers
 
 

@@ -48,7 +48,7 @@ from statreport.sampling.folds import Splitter
 from statreport.storage.memory import Memory, remembered
 from statreport.storage.migrations import RESULTS_FORMAT
 from statreport.study.options import Study
-from statreport.system.side_by_side import side_by_side
+from statreport.system.concurrent_tasks import side_by_side
 from statreport.system.workers import Workers
 
 OF_LOST_ROWS = ("missing", "singletons")

@@ -186,7 +186,7 @@ def _in_tables(tables: Sequence[_PairTable], scores: Array, weightings: Sequence
     weights = np.stack([np.broadcast_to(one, (members, scores.shape[1])) for one in weightings])
     whole = (weights == np.rint(weights)).all() and weights.sum(axis=2).max() < 2**24
     weights = weights.astype(np.float32 if whole else float)
-    ranks = _ranks(scores).astype(np.int16 if scores.shape[1] < 2**15 else np.int32)
+    ranks: Array = _ranks(scores).astype(np.int16 if scores.shape[1] < 2**15 else np.int32)
     leads, totals = np.zeros((2, len(weightings), members))
     for leaders, rows, paired in tables:
         of_leaders, of_rows = weights.take(leaders, axis=2), weights.take(rows, axis=2)
