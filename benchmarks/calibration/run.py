@@ -29,6 +29,7 @@ import numpy as np
 import ordered_and_matched
 import panels
 import planned_comparisons
+import poisson_weights
 import questions
 import repeated_visits
 import staggered_adoption
@@ -58,6 +59,7 @@ MODULES = (
     staggered_adoption,
     linear_mixed_models,
     grouped_events,
+    poisson_weights,
     repeated_visits,
     imputation,
     questions,
