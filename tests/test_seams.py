@@ -17,7 +17,6 @@ from statreport.fitting.estimator import Estimator
 from statreport.fitting.estimators import ESTIMATORS
 from statreport.fitting.likelihood.problem import pose
 from statreport.fitting.refitter import Readout, Refitter
-from statreport.frozen import frozen
 from statreport.questions.registry import QUESTIONS
 from statreport.report.section_registry import SECTIONS
 from statreport.results.description import ModelDescription
@@ -89,7 +88,7 @@ class BareEstimates(Estimates):
         return np.linalg.solve(weighted @ self.basis.matrix.columns.T, weighted * (self.outcome.values - self.eta[0]))
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class BareRefitter(Refitter):
     outcome: np.ndarray
 

@@ -1,6 +1,6 @@
 """The interval that the Summary quotes, and the test of over-identification, under strong confounding."""
 
-from dataclasses import fields, replace
+from dataclasses import dataclass, fields, replace
 from functools import cache, partial
 
 import numpy as np
@@ -10,7 +10,6 @@ from trial import SAFE, SIZE_AT_MOST, Trial, rejects
 from statreport.analysis.plan import Plan
 from statreport.data.design import Design
 from statreport.fitting.estimators import estimate
-from statreport.frozen import frozen
 from statreport.questions.instruments.instrument_findings import overidentification
 from statreport.study.user_input import make_study
 from statreport.system.workers import Workers
@@ -18,7 +17,7 @@ from statreport.system.workers import Workers
 ROWS, FIRMS, SLOPE, CONFOUNDING = 200, 25, 1.0, 0.95
 
 
-@frozen
+@dataclass(frozen=True)
 class Redrawn(Design):
     """A design with new values. Reading and questioning each table would take longer than all the rest."""
 

@@ -1,7 +1,7 @@
 """The bootstrap of a model's coefficients, as a program gets it."""
 
 from collections.abc import Sequence
-from dataclasses import field
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -14,13 +14,12 @@ from statreport.estimates.draws import Draws, IntervalRule
 from statreport.estimates.estimates import Estimates
 from statreport.estimates.propagation import widening
 from statreport.fitting.bootstrap import Subject, jackknife, resample
-from statreport.frozen import frozen
 from statreport.sampling.resampler import Resampler
 from statreport.study.options import DEFAULT_REPLICATES, Study
 from statreport.system.workers import Workers
 
 
-@frozen
+@dataclass(frozen=True, repr=False)
 class Bootstrap:
     """Made by `Model.bootstrap`."""
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import nullcontext
+from dataclasses import dataclass
 from typing import Self
 
 from statreport.analysis.doubts.rival_outcomes import ask_about_rivals
@@ -20,7 +21,6 @@ from statreport.estimates.comparisons import plan_effects
 from statreport.estimates.specification import Specification
 from statreport.families.choice import reads_classes
 from statreport.fitting.estimators import estimator_of
-from statreport.frozen import frozen
 from statreport.questions.analyses import MODEL, OUTCOME, Analysis, Role, under
 from statreport.questions.question import Question, StudyInputs, require_offered
 from statreport.questions.registry import QUESTIONS
@@ -30,7 +30,7 @@ from statreport.study.options import Study
 from statreport.system.workers import Workers
 
 
-@frozen
+@dataclass(frozen=True)
 class PlannedModel:
     """One of the study's models, the questions that are put to it, and the further analyses that those want."""
 
@@ -39,7 +39,7 @@ class PlannedModel:
     further: Sequence[Analysis]
 
 
-@frozen
+@dataclass(frozen=True)
 class Plan:
     study: Study
     """With any cluster that was found for it."""

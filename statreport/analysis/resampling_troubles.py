@@ -1,7 +1,7 @@
 """The findings about resamples: why some were separated or lacked something, and whether there were enough."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -19,7 +19,6 @@ from statreport.findings.about_resampling import (
     SeparatedResamples,
 )
 from statreport.findings.finding import Finding
-from statreport.frozen import frozen
 from statreport.results.estimate_records import Coefficient, Effect
 from statreport.results.model_records import ModelResults
 
@@ -27,7 +26,7 @@ FRAGILE = 25
 """A cell with more units than this is empty in fewer than one resample in 10^10."""
 
 
-@frozen
+@dataclass(frozen=True)
 class _Fragile:
     gap: ResampleGap
     rows: Array
@@ -35,7 +34,7 @@ class _Fragile:
     """For an outcome within a level, that level's own place, if it is small too."""
 
 
-@frozen
+@dataclass(frozen=True)
 class FragileCells:
     """A bootstrap statistic: which small cells are empty in the resamples that are separated or lack something."""
 

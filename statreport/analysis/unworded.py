@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 
 from statreport.analysis.exhibit_names import check_as_planned
 from statreport.analysis.fingerprints import fingerprint
@@ -9,7 +10,6 @@ from statreport.analysis.stamping import portable
 from statreport.data.designs.study_labels import LabelKeys, UnknownLevelsError
 from statreport.findings.asides import Aside, FindingContext
 from statreport.findings.telling import tell
-from statreport.frozen import frozen
 from statreport.report.exhibits.automatic_names import TABLES
 from statreport.report.styles import STYLES
 from statreport.report.words.term_lookup import ModelTerms
@@ -23,7 +23,7 @@ OF_THE_STUDY = "study-"
 OF_THE_LAYOUT = {"caption", "note", "place", "digits", "transpose"}
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Unworded:
     results: Results
     """Without findings, options or text, and with the file's labels alone."""

@@ -5,7 +5,7 @@ author also made a predictor, a subgroup or a row of Table 1 is shown there as a
 """
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -21,7 +21,6 @@ from statreport.estimates.level_effects import KEEP_LEVELS
 from statreport.estimates.new_rows import read_columns
 from statreport.estimates.prediction import Predictions
 from statreport.estimates.specification import Specification
-from statreport.frozen import frozen
 from statreport.limits import FEWEST_NAMED_ROWS
 from statreport.results.data_records import DescribedLevel, TableOne
 from statreport.results.prediction_records import StoredModel
@@ -32,7 +31,7 @@ WITHHELD = "withheld_strata"
 POOLED = f"Others, each under {FEWEST_NAMED_ROWS} rows"
 
 
-@frozen
+@dataclass(frozen=True)
 class Identifiers:
     """The columns of some models whose levels may not all be named."""
 

@@ -5,13 +5,13 @@ The dummies are swept out and never built.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from statreport.core.arrays import Array
 from statreport.core.poisson_loss import LARGEST_LOG
 from statreport.core.sweeping import Sweeper, UnsettledError
-from statreport.frozen import frozen
 
 MOST_STEPS = 200
 SETTLED = 1e-7
@@ -22,7 +22,7 @@ FAR = 30.0
 UNINFORMED = 1e-13
 
 
-@frozen
+@dataclass(frozen=True)
 class PoissonSummit:
     slopes: Array
     eta: Array

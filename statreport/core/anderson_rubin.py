@@ -9,12 +9,12 @@ is χ² on q degrees of freedom. A hypothesis that fixes only r combinations of 
 q - p + r degrees of freedom.
 """
 
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from statreport.core.arrays import Array
-from statreport.frozen import frozen
 
 ANGLES = 241
 CUTS = 24
@@ -28,7 +28,7 @@ def null_space(rows: Array) -> Array:
     return np.asarray(np.linalg.svd(rows)[2][..., rows.shape[-2] :, :].swapaxes(-1, -2))
 
 
-@frozen
+@dataclass(frozen=True)
 class InstrumentMoments:
     slopes: Array
     """Π, (q, 1 + p), of variables that are about 1 in size."""

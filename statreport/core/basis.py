@@ -1,7 +1,7 @@
 """Internal coordinates: centred, scaled and, without a penalty, whitened columns."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import islice
 
@@ -10,7 +10,6 @@ import numpy as np
 from statreport.core.arrays import Array, spans
 from statreport.core.linalg import triangle, upper_factor
 from statreport.core.matrix import Matrix
-from statreport.frozen import frozen
 
 TILE_ROWS = 2048
 TILE_STRIDE = 16
@@ -18,7 +17,7 @@ MANY_ROWS = 200_000
 WELL_CONDITIONED = 100
 
 
-@frozen
+@dataclass(frozen=True)
 class Basis:
     """Working columns are `whitener.T @ (raw - centre) / scale`. When there is a centre, column 0 is the intercept."""
 

@@ -4,19 +4,18 @@ G is the Kaplan-Meier estimate of staying uncensored in the row's cell, which is
 weight is a factor of the row times a factor of the risk set, so sums over risk sets need no row for each pair.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from statreport.core.arrays import Array
 from statreport.core.follow_up import SAME_TIME, Bins, FollowUp
-from statreport.frozen import frozen
 
 NONE_LEFT = 1e-13
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Lingering:
     """One group's rows with a competing event."""
 
@@ -28,7 +27,7 @@ class Lingering:
     """For each risk set, the range of the times of censoring that come before it in this group's cell."""
 
 
-@frozen
+@dataclass(frozen=True)
 class CensoringPlan:
     """What the weights of the rows do not change."""
 

@@ -5,7 +5,7 @@ chance of being a case, its gradient is Σ (p - y) x, and its Hessian is the cov
 """
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -15,10 +15,9 @@ from statreport.core.matched_sets import MatchedSets
 from statreport.core.matrix import Matrix
 from statreport.core.objective import Evaluation, Geometry, Objective
 from statreport.core.separating_margins import Margins, RowPairs
-from statreport.frozen import frozen
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class ConditionalObjective(Objective):
     """A row's weight is its copies times its set's weight. The intercept cancels, and is held at zero."""
 

@@ -5,7 +5,7 @@ of Fisher's scoring is the least-squares fit of K S⁻¹ (y - μ) on K S⁻¹ D.
 """
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -17,7 +17,6 @@ from statreport.core.matrix import Matrix
 from statreport.core.newton_steps import free_inverse
 from statreport.core.row_objective import RowObjective
 from statreport.core.working_correlation import CorrelationStructure
-from statreport.frozen import frozen
 
 TOLERANCE = 1e-8
 """On a step's length, in standard errors."""
@@ -26,7 +25,7 @@ TILE = 1 << 18
 """Numbers in the whitened columns of the members that are solved together."""
 
 
-@frozen
+@dataclass(frozen=True)
 class MeanAndVariance:
     mean: Callable[[Array], Array]
     slope: Callable[[Array], Array]
@@ -53,7 +52,7 @@ class Root(NamedTuple):
     """Whether that estimate was moved towards zero, to be usable and to leave a stable root."""
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class CorrelatedEquations:
     rows: Array
     """The places of its rows among all. The other arrays have these alone, in the structure's order."""

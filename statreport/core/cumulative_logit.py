@@ -5,7 +5,7 @@ row's loss is two logistic losses, and a term in the width u - l that is the sam
 """
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -18,12 +18,11 @@ from statreport.core.linalg import dot
 from statreport.core.objective import Evaluation, Geometry, Objective
 from statreport.core.penalties import take
 from statreport.core.separating_margins import Margins, RowMargins
-from statreport.frozen import frozen
 
 TILE = 1 << 16
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class OrderedObjective(Objective):
     ranks: Array
     """Each row's class, from 0."""
@@ -150,7 +149,7 @@ class OrderedObjective(Objective):
         return (class_totals(weights, self.ranks, self.classes) > 0).sum(axis=1, keepdims=True) < 2
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Recalibration(OrderedObjective):
     """An intercept and a slope on a score, which differs between members. `matrix` gives only the shape."""
 

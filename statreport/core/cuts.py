@@ -1,17 +1,17 @@
 """The cuts between ordered classes: the first is zero, and the others are a model's extra parameters."""
 
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from statreport.core.arrays import Array
-from statreport.frozen import frozen
 
 NARROW = 1e-9
 WIDE = 20.0
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Cuts:
     """Which cuts bound each class, for each member of a batch.
 

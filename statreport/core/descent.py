@@ -1,5 +1,7 @@
 """Gradient descent and proximal gradient, with momentum. Neither uses the Hessian of the loss."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from statreport.core.arrays import Array
@@ -7,7 +9,6 @@ from statreport.core.linalg import apply, diagonal, dot, invert
 from statreport.core.objective import Evaluation, Objective
 from statreport.core.penalties import take
 from statreport.core.solution import Solution, Status
-from statreport.frozen import frozen
 
 TOLERANCE = 1e-10
 REGROWTH = 1.1
@@ -70,7 +71,7 @@ def _evaluate(batch: Objective, theta: Array) -> Evaluation:
         return batch.evaluate(theta)
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class _Move:
     """One iteration, before its length is chosen."""
 

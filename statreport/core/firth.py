@@ -1,6 +1,6 @@
 """Firth's logit: the likelihood times Jeffreys' prior. It depends on the design and is not convex."""
 
-from dataclasses import fields, replace
+from dataclasses import dataclass, fields, replace
 from typing import Self
 
 import numpy as np
@@ -13,10 +13,9 @@ from statreport.core.objective import Evaluation, Objective
 from statreport.core.row_objective import RowObjective
 from statreport.core.separation import Limit, find_limit
 from statreport.core.solution import Solution, Status
-from statreport.frozen import frozen
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class FirthObjective(RowObjective):
     @classmethod
     def of(cls, likelihood: Objective) -> Self:

@@ -1,19 +1,18 @@
 """Who is at risk when. After one sort, each row is a range of places in the list of event times."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from statreport.core.arrays import Array
-from statreport.frozen import frozen
 
 SAME_TIME = 1e-10
 """Times this close, beside a typical one, differ by rounding alone: 0.3 - 0.1 is 0.2."""
 
 
-@frozen
+@dataclass(frozen=True)
 class Competition:
     """Which rows ended in a competing event; and each row's group, which has a censoring curve in each stratum."""
 
@@ -26,7 +25,7 @@ class Competition:
         return type(self)(self.rows[rows], self.groups[rows], self.censored[rows])
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class FollowUp:
     """A risk set is a time at which a stratum has an event. They are ordered by stratum, and then by time."""
 

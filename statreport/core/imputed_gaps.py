@@ -6,13 +6,13 @@ clusters is removed by its means; the other effects are indicators, and stand wi
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from statreport.core.arrays import Array
-from statreport.frozen import frozen
 
 DENSE_CELLS = 2_000_000
 NULL = 1e-10
@@ -33,7 +33,7 @@ class GroupGaps(NamedTuple):
     degrees: Array
 
 
-@frozen
+@dataclass(frozen=True)
 class _Solved:
     weights: Array
     """Zero outside the fitted rows."""

@@ -7,6 +7,7 @@ change, which is about one standard error, however many rows there are.
 
 import math
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -15,7 +16,6 @@ from statreport.core.arrays import Array
 from statreport.core.linalg import apply, diagonal, invert
 from statreport.core.matrix import PAIR_BUDGET
 from statreport.core.objective import Objective
-from statreport.frozen import frozen
 
 FAR = 8.0
 """A linear predictor that shifts further than this could bring 1 / t + T near zero."""
@@ -29,7 +29,7 @@ NARROW = 13
 """Up to so many columns, all of a member's Hessian costs about one gradient."""
 
 
-@frozen
+@dataclass(frozen=True)
 class Shifts:
     """What those gradients need of the fit at `theta`. `tilt` is each row's T."""
 

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,7 +10,6 @@ from statreport.core.arrays import Array
 from statreport.core.matrix import Matrix
 from statreport.core.objective import Geometry
 from statreport.core.separating_margins import ClassPairs, Equations, Margins
-from statreport.frozen import frozen
 
 
 class RowLoss(ABC):
@@ -72,7 +72,7 @@ class ClassLoss(RowLoss):
         return empty[:, 1:] | empty[:, :1]
 
 
-@frozen
+@dataclass(frozen=True)
 class Squared(CanonicalLoss):
     """Least squares: the loss is (η - y)² / 2, the mean η and the curvature 1."""
 
@@ -94,7 +94,7 @@ class Squared(CanonicalLoss):
         return np.zeros((len(weights), 1), bool)
 
 
-@frozen
+@dataclass(frozen=True)
 class Logistic(CanonicalLoss, ClassLoss):
     """The logit: the loss is log(1 + exp(η)) - y η, the mean p = 1 / (1 + exp(-η)) and the curvature p (1 - p)."""
 
@@ -120,7 +120,7 @@ class Logistic(CanonicalLoss, ClassLoss):
         return spread
 
 
-@frozen
+@dataclass(frozen=True)
 class Softmax(CanonicalLoss, ClassLoss):
     """The multinomial logit: the loss is log Σ exp(η_k) - y'η, the means p ∝ exp(η), the curvature diag(p) - p p'."""
 

@@ -1,6 +1,7 @@
 """Rows in matched sets, laid out so that sets of about one size are worked on together."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -8,7 +9,6 @@ import numpy as np
 
 from statreport.core.arrays import Array, spans
 from statreport.core.subsets import choose_one, choose_several
-from statreport.frozen import frozen
 
 TILE = 1 << 16
 LARGEST_TABLE = 1 << 22
@@ -31,7 +31,7 @@ class Conditioned(NamedTuple):
     """The Hessian less Σ w p x x' over the rows."""
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class MatchedSets:
     codes: Array
     """Each row's set, from 0 and without gaps."""

@@ -5,6 +5,7 @@ its half deviance plus `count_cost`, which is minus its log-likelihood up to a c
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -17,7 +18,6 @@ from statreport.core.objective import Evaluation, Geometry, Objective
 from statreport.core.poisson_loss import LARGEST_LOG, overall_rate_start, without_events
 from statreport.core.row_objective import TILE
 from statreport.core.separating_margins import Equations, Margins
-from statreport.frozen import frozen
 
 STIRLING = Polynomial([0, 1 / 12, 0, -1 / 360, 0, 1 / 1260, 0, -1 / 1680, 0, 1 / 1188])
 """What Stirling's formula leaves of log gamma(x), in powers of 1 / x."""
@@ -110,7 +110,7 @@ def half_deviances(eta: Array, phi: float, counts: Array) -> Array:
     return CountRows.of(eta, np.array(phi), counts).half_deviance()
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class NegativeBinomialObjective(Objective):
     counts: Array
     """(rows,)"""

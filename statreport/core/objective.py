@@ -6,7 +6,7 @@ A plain fit is one row of ones, a fold a 0/1 mask, a bootstrap replicate a row o
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
@@ -17,7 +17,6 @@ from statreport.core.linalg import apply, diagonal
 from statreport.core.matrix import Matrix
 from statreport.core.penalties import Penalty, take
 from statreport.core.separating_margins import Margins
-from statreport.frozen import frozen
 
 
 class Evaluation(NamedTuple):
@@ -40,7 +39,7 @@ class Geometry(NamedTuple):
     convex: bool = True
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Objective(ABC):
     """A negative log-likelihood, and any penalty. It need not be a sum over rows."""
 

@@ -4,7 +4,7 @@ With y marking events, the gradient is Σ w (E - y) x over the rows, and the Hes
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -16,13 +16,12 @@ from statreport.core.linalg import dot
 from statreport.core.matrix import Matrix
 from statreport.core.objective import Evaluation, Geometry, Objective
 from statreport.core.separating_margins import Margins, RowPairs
-from statreport.frozen import frozen
 
 TILE = 1 << 16
 """Members times rows that are evaluated together, so that their arrays stay in cache."""
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class PartialLikelihood(Objective):
     """The likelihood ignores the constant column 0, whose coefficient the gauge (Σ w) θ₀² / 2 holds at zero."""
 

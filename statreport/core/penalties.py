@@ -1,11 +1,11 @@
 """Ridge, lasso and elastic net: one penalty with a weight on each coefficient's size and on its square."""
 
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from statreport.core.arrays import Array
-from statreport.frozen import frozen
 
 
 def soft_threshold(values: Array, threshold: Array) -> Array:
@@ -18,7 +18,7 @@ def take(values: Array, members: Array | slice) -> Array:
     return values if len(values) == 1 else values[members]
 
 
-@frozen
+@dataclass(frozen=True)
 class Penalty:
     """sum(l1 |theta| + l2 theta^2 / 2), with weights of the shape (members or 1, coefficients)."""
 

@@ -1,5 +1,7 @@
 """The Poisson likelihood of a count y with the mean μ = exp(η), as half the deviance. Its curvature is μ."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy import special
 
@@ -9,7 +11,6 @@ from statreport.core.matrix import Matrix
 from statreport.core.objective import Geometry, Objective
 from statreport.core.row_objective import RowObjective
 from statreport.core.separating_margins import Equations, Margins
-from statreport.frozen import frozen
 
 LARGEST_LOG = 200.0
 """No optimum has such a mean. Beyond it a trial step, or a row without weight, would overflow."""
@@ -52,7 +53,7 @@ def overall_rate_start(objective: Objective, counts: Array) -> Array:
     return theta
 
 
-@frozen
+@dataclass(frozen=True)
 class PoissonLoss(CanonicalLoss):
     typical: float
     """The mean count."""
@@ -77,7 +78,7 @@ class PoissonLoss(CanonicalLoss):
         return without_events(target[0], weights)
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class PoissonObjective(RowObjective):
     def start(self) -> Array:
         return overall_rate_start(self, self.target[0, 0])

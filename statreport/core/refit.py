@@ -5,7 +5,7 @@ gradients that are accurate well beyond its error, and whatever is not accepted 
 """
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -16,7 +16,6 @@ from statreport.core.logistic_gradients import FAR, Shifts
 from statreport.core.objective import Objective
 from statreport.core.penalties import take
 from statreport.core.row_objective import RowObjective
-from statreport.frozen import frozen
 
 ERROR = 5e-5
 """The remaining error at which a member is accepted, in standard errors of any combination of coefficients."""
@@ -32,7 +31,7 @@ Leverage is blind to the outcome: a group of 500 with three events has none, and
 Such a member's gradient vanishes too, but only about three standard errors on, or further."""
 
 
-@frozen
+@dataclass(frozen=True)
 class Anchor:
     """The full fit, from which every resample starts."""
 

@@ -1,7 +1,7 @@
 """The objective Σ w loss(η, y), with the gradient Σ w loss' x and the Hessian Σ w loss'' x x', in cached tiles."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -13,14 +13,13 @@ from statreport.core.objective import Evaluation, Geometry, Objective
 from statreport.core.penalties import take
 from statreport.core.separating_margins import Margins
 from statreport.core.softmax_derivatives import softmax_derivatives
-from statreport.frozen import frozen
 
 TILE = 1 << 16
 """Numbers in the arrays of one tile of rows."""
 ONE = np.ones((1, 1))
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class RowObjective(Objective):
     row_loss: RowLoss
     target: Array

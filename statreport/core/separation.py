@@ -4,6 +4,7 @@ Data are separated when some direction makes margins positive and none negative.
 that direction that those margins add no loss, and stays there while the other parameters are estimated.
 """
 
+from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 
@@ -15,7 +16,6 @@ from statreport.core.objective import Objective
 from statreport.core.separating_margins import Margins
 from statreport.core.solution import Solution, Status
 from statreport.core.solvers import Solver
-from statreport.frozen import frozen
 
 ZERO = 1e-8
 
@@ -30,7 +30,7 @@ class Fate(IntEnum):
     MISSING = 4
 
 
-@frozen
+@dataclass(frozen=True)
 class Limit:
     """The fit of a likelihood without a unique finite optimum."""
 

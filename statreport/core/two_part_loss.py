@@ -6,6 +6,7 @@ A hurdle has P(0) = σ(-ζ), and P(y) = σ(ζ) f(y) / (1 - f(0)) above it. Zero 
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -18,7 +19,6 @@ from statreport.core.objective import Evaluation, Geometry, Objective
 from statreport.core.poisson_loss import LARGEST_LOG, overall_rate_start, without_events
 from statreport.core.row_objective import TILE
 from statreport.core.separating_margins import Margins, RowMargins
-from statreport.frozen import frozen
 
 PAIRS = ((0, 0), (0, 1), (1, 1), (0, 2), (1, 2), (2, 2))
 """The order of the second derivatives by η, ζ and φ."""
@@ -107,7 +107,7 @@ def part_offsets(mixing: Mixing, offset: Array) -> Array:
     return np.array([offset, offset * mixing.truncated])
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class TwoPartObjective(Objective):
     """The parameters are the count part's coefficients, the zero part's, and φ."""
 

@@ -4,7 +4,7 @@ An excess zero's probability can run to 0 although that costs some rows likeliho
 finite. Newton's method is left to run, and the rows that it has saturated by then tell which directions are infinite.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
@@ -15,7 +15,6 @@ from statreport.core.newton import STALLED, newton
 from statreport.core.separation import ZERO, Limit
 from statreport.core.solution import Solution, Status
 from statreport.core.two_part_loss import Truncation, TwoPartObjective
-from statreport.frozen import frozen
 
 SATURATED = 14.0
 """A linear predictor beyond this leaves a row under a millionth of its information."""
@@ -31,7 +30,7 @@ SATURATING_STEPS = 20
 """Each takes about 1 from the logarithm of the loss that is left."""
 
 
-@frozen
+@dataclass(frozen=True)
 class Summit:
     solution: Solution
     limit: Limit | None

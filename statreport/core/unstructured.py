@@ -5,13 +5,13 @@ squares, the deviance is Σ log|Σᵢ| + log|X'WX| + r'Wr + (n - p) log 2π. New
 of Σ. People with one pattern of visits share Σᵢ, so it is inverted once for them all.
 """
 
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from statreport.core.arrays import Array
-from statreport.frozen import frozen
 
 MOST_STEPS = 200
 SETTLED = 1e-7
@@ -28,7 +28,7 @@ class UndeterminedCovarianceError(Exception):
         self.visit = visit
 
 
-@frozen
+@dataclass(frozen=True)
 class VisitPatterns:
     """The people, sorted by the visits at which they were seen."""
 

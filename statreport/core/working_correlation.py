@@ -6,12 +6,12 @@ The rows stand cluster by cluster, in the order of their visits. Parameters are 
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from statreport.core.arrays import Array
-from statreport.frozen import frozen
 
 SINGULAR = 1e-3
 """A working correlation needs its eigenvalues above this."""
@@ -23,7 +23,7 @@ LONGEST_LAG = 60
 """Pairs of visits further apart do not enter an autoregression's estimate, which keeps its cost linear."""
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class CorrelationStructure(ABC):
     clusters: Array
     visits: Array

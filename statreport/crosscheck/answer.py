@@ -1,6 +1,6 @@
 """The cross-check's own solution of a model, from which it works out what else is reported."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -10,10 +10,9 @@ from statreport.crosscheck.likelihood import ROUNDING, Expansion, Likelihood
 from statreport.crosscheck.optimum import climb
 from statreport.crosscheck.profile_limits import limit_gaps
 from statreport.crosscheck.tolerances import DERIVED_TOLERANCE
-from statreport.frozen import frozen
 
 
-@frozen
+@dataclass(frozen=True)
 class Smooth:
     """Functions of the parameters. Along a further axis, the gradient is by the working ones.
 
@@ -39,7 +38,7 @@ class Smooth:
         return type(self)(np.log(self.value), self.gradient / self.value[..., None], self.rounding / self.value)
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Answer:
     """The check's own fit, in working coordinates."""
 

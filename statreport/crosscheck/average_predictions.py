@@ -1,6 +1,7 @@
 """Average predictions and average derivatives over rows, with their gradients for the delta method."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -9,7 +10,6 @@ from statreport.crosscheck.answer import Answer, Smooth
 from statreport.crosscheck.blocks import BLOCK_CELLS, FEWEST_ROWS, Block
 from statreport.crosscheck.claim import Array
 from statreport.crosscheck.peers.peer import LogBaselineHazard, NoAnswerError
-from statreport.frozen import frozen
 
 STEP = 1e-4
 """The step of a central difference in the linear predictor."""
@@ -18,7 +18,7 @@ KINK = 0.01
 """Where a column's slopes on the two sides of a value differ by this share of its largest, it has no derivative."""
 
 
-@frozen
+@dataclass(frozen=True)
 class Averager:
     answer: Answer
     baseline: LogBaselineHazard | None = None

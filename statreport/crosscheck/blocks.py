@@ -1,19 +1,18 @@
 """The rows of a claim, a block at a time."""
 
 from collections.abc import Iterator
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
 
 from statreport.crosscheck.claim import Array, Observations
-from statreport.frozen import frozen
 
 BLOCK_CELLS = 1 << 18
 FEWEST_ROWS = 2048
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Block:
     """Some rows, all of positive weight."""
 

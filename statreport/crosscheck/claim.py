@@ -1,17 +1,16 @@
 """What the cross-check is given: a problem, and the answer that we report."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from statreport.frozen import frozen
-
 Array = NDArray[Any]
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Observations:
     """The data of a claim. Each array has an entry for every row."""
 
@@ -44,7 +43,7 @@ class Observations:
     """Whether those multiply a Poisson mean. Otherwise they add to a linear one."""
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class StatedPenalty:
     alpha: float
     l1_ratio: float
@@ -52,7 +51,7 @@ class StatedPenalty:
     penalize_intercept: bool
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class StatedCorrelation:
     """A working correlation, and the working variance's α if that is a negative binomial's."""
 
@@ -67,7 +66,7 @@ class StatedCorrelation:
     overdispersion: float
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class StatedVisits:
     """An unstructured covariance of each cluster's visits."""
 
@@ -75,7 +74,7 @@ class StatedVisits:
     covariance: Array
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class StatedRandomTerm:
     codes: Array
     columns: Array
@@ -83,7 +82,7 @@ class StatedRandomTerm:
     covariance: Array
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class StatedModel:
     """Its parameters are each vector of coefficients in turn, and then the extra ones."""
 
@@ -116,7 +115,7 @@ class StatedModel:
         return self.vectors * self.columns + self.extra_parameters
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class StatedScore:
     """A propensity score. Under matching, its rows are those from before any was left out."""
 
@@ -133,7 +132,7 @@ class StatedScore:
     """The code of each row's subgroup, if pairs were kept within those."""
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class StatedSampling:
     frequency: bool
     """Whether the weights count cases."""
@@ -161,14 +160,14 @@ class StatedSampling:
         return [codes for codes in (self.clusters, self.second_clusters) if codes is not None]
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class ProfileLimits:
     confidence: float
     lower: Array
     upper: Array
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Resample:
     counts: Array
     """How many cases of each row were drawn."""
@@ -179,7 +178,7 @@ class Resample:
     """The resample's own, where more than the weights differ from the claim's."""
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Reported:
     """Estimates, errors and limits are of each parameter and then each contrast, with NaN where none is reported."""
 
@@ -212,7 +211,7 @@ class Reported:
         return self.estimates[: self.contrasts.shape[1]]
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Claim:
     """A problem in plain arrays, and what statreport reports of it."""
 

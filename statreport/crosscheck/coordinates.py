@@ -1,5 +1,6 @@
 """Well-scaled columns for statsmodels, which loses digits on raw ones, and the maps between their parameters."""
 
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -7,7 +8,6 @@ from scipy import linalg
 
 from statreport.crosscheck.blocks import read_blocks
 from statreport.crosscheck.claim import Array, Claim, StatedModel
-from statreport.frozen import frozen
 
 
 def column_moments(claim: Claim) -> tuple[Array, Array]:
@@ -24,7 +24,7 @@ def column_moments(claim: Claim) -> tuple[Array, Array]:
     return origin + sums / total, np.sqrt(np.maximum(squares / total - (sums / total) ** 2, 0))
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Coordinates:
     """Working columns are `(raw - centre) / scale @ rotation`. A centre needs an intercept, which takes it up."""
 

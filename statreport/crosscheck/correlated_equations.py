@@ -5,7 +5,7 @@ statsmodels estimates a correlation by other moments, so it is given the one tha
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -17,7 +17,6 @@ from statreport.crosscheck.likelihood import ROUNDING, Likelihood
 from statreport.crosscheck.peers.peer import FAILURES, NoAnswerError, Peer
 from statreport.crosscheck.tolerances import SEARCH_TOLERANCE, TOLERANCE
 from statreport.crosscheck.verdict import Difference, Quantity, Reconciliation, checker, largest_gap
-from statreport.frozen import frozen
 
 MOST_REFITTED = 5000
 """Clusters. statsmodels takes them one by one."""
@@ -38,7 +37,7 @@ class _Alike(NamedTuple):
     cases: Array
 
 
-@frozen
+@dataclass(frozen=True)
 class _Equations:
     stated: StatedCorrelation
     family: Any

@@ -8,7 +8,6 @@ import numpy as np
 from scipy import special
 
 from statreport.crosscheck.claim import Array
-from statreport.frozen import frozen
 from statreport.results.check_records import Checker
 
 Scale = Literal["linear", "log", "log odds"]
@@ -17,7 +16,7 @@ LEAST_MISSING = 1e-4
 SMALLEST_P = 1e-12
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Expected:
     """Arrays of one shape. Limits are compared only where there are both an error and degrees of freedom."""
 

@@ -6,6 +6,7 @@ that parameter, which is 1 if V inverts the information H, and is wrong by the s
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,7 +15,6 @@ from statreport.crosscheck.integrated_likelihood import IntegratedLikelihood, Mi
 from statreport.crosscheck.peers.peer import FAILURES, NoAnswerError
 from statreport.crosscheck.tolerances import DERIVED_TOLERANCE
 from statreport.crosscheck.verdict import Difference, Quantity, Reconciliation, Skipped, Verdict, largest_gap
-from statreport.frozen import frozen
 
 MOST_ROW_VISITS = 3_000_000
 """Rows times the points at which the likelihood is worked out."""
@@ -23,7 +23,7 @@ FURTHEST_ORIGIN = 3000
 """In SDs of a random slope's column. Beyond it, the covariance of the raw effects has too few digits."""
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Neighbours:
     """The points so many standard errors to each side, along one parameter's column of the covariance."""
 
@@ -32,7 +32,7 @@ class Neighbours:
     above: MixedPoint
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class MixedClaim:
     rows: MixedRows
     estimates: MixedPoint

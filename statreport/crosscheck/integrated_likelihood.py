@@ -5,6 +5,7 @@ effect is integrated by the trapezoid rule.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
@@ -13,7 +14,6 @@ from scipy.sparse.linalg import splu
 from statreport.crosscheck.claim import Array
 from statreport.crosscheck.peers.peer import NoAnswerError
 from statreport.crosscheck.peers.row_kernels import KERNELS, saturated_rows
-from statreport.frozen import frozen
 
 STEP = 0.01
 """Of the differences by the linear predictor."""
@@ -21,7 +21,7 @@ NEGLIGIBLE = 22.0
 """The trapezoid rule ends where the log of the integrand has fallen by so much."""
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class MixedRows:
     family: str
     columns: Array
@@ -34,7 +34,7 @@ class MixedRows:
     by_laplace: bool
 
 
-@frozen
+@dataclass(frozen=True)
 class MixedPoint:
     coefficients: Array
     covariances: Sequence[Array]

@@ -1,7 +1,7 @@
 """A peer's likelihood of all the rows, summed over blocks, in working coordinates."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -11,7 +11,6 @@ from statreport.crosscheck.blocks import Block, read_blocks
 from statreport.crosscheck.claim import Array, Observations
 from statreport.crosscheck.coordinates import Coordinates
 from statreport.crosscheck.peers.peer import Peer, Yardsticks
-from statreport.frozen import frozen
 
 MOST_CELLS = 1_500_000
 """Rows times parameters that are held at once, and so can be given to statsmodels to refit."""
@@ -19,7 +18,7 @@ MOST_AT_ONCE = 16
 ROUNDING = 32 * np.finfo(float).eps
 
 
-@frozen
+@dataclass(frozen=True)
 class Likelihood:
     peer: Peer
     observations: Observations
@@ -89,7 +88,7 @@ class Likelihood:
         return float(ROUNDING * (terms + self.yardsticks.magnitude) + 1e-9 * self.yardsticks.predictor)
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Expansion:
     """The likelihood to second order about a point."""
 

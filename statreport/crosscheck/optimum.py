@@ -1,7 +1,7 @@
 """Where the likelihood is highest: by statsmodels' fit, or by the Newton steps that remain from our estimates."""
 
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import linalg
@@ -9,7 +9,6 @@ from scipy import linalg
 from statreport.crosscheck.claim import Array
 from statreport.crosscheck.likelihood import MOST_CELLS, Expansion, Likelihood
 from statreport.crosscheck.peers.peer import FAILURES, NoAnswerError
-from statreport.frozen import frozen
 
 MOST_PASSES = 60
 SETTLED = 1e-5
@@ -18,7 +17,7 @@ FINISHED = 1e-2
 """A fit that stops more than so many standard errors short of the optimum has confirmed nothing."""
 
 
-@frozen
+@dataclass(frozen=True)
 class PeerOptimum:
     """The optimum, the statsmodels class to credit, and whether that reached it from its own start."""
 

@@ -1,6 +1,7 @@
 """Ridge, lasso and elastic net: the peer's score must balance the penalty, and a small problem is refitted too."""
 
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -13,7 +14,6 @@ from statreport.crosscheck.likelihood import Likelihood
 from statreport.crosscheck.peers.peer import FAILURES, Peer, PeerFit, Regularisation
 from statreport.crosscheck.tolerances import PENALISED_TOLERANCE, RESAMPLE_ROUNDING, SEARCH_TOLERANCE, TOLERANCE
 from statreport.crosscheck.verdict import Difference, Quantity, Reconciliation, largest_gap
-from statreport.frozen import frozen
 
 MOST_REFITTED_COLUMNS = 60
 MOST_REFITTED_CELLS = 150_000
@@ -55,7 +55,7 @@ def compare(claim: Claim, peer: Peer, penalty: StatedPenalty) -> Reconciliation:
     )
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class _Problem:
     """Minimise Σ strength (l1_ratio |β| + (1 - l1_ratio) β² / 2) - value, in the penalty's coordinates."""
 

@@ -4,6 +4,7 @@ The root of twice the fall must be the normal quantile. Its distance from that i
 """
 
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -14,7 +15,6 @@ from statreport.crosscheck.likelihood import Expansion, Likelihood
 from statreport.crosscheck.optimum import climb
 from statreport.crosscheck.peers.peer import FAILURES
 from statreport.crosscheck.tolerances import SEARCH_TOLERANCE
-from statreport.frozen import frozen
 
 MOST_PASSES = 25
 MOST_DOUBLINGS = 40
@@ -51,7 +51,7 @@ def limit_gaps(
     return np.asarray(gaps[~np.isnan(gaps)])
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class _Profiles:
     likelihood: Likelihood
     optimum: Expansion

@@ -6,6 +6,7 @@ gives the errors, and stands in where the groups are too large for MixedLM.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -22,7 +23,6 @@ from statreport.crosscheck.likelihood import ROUNDING, Likelihood
 from statreport.crosscheck.peers.peer import Peer
 from statreport.crosscheck.tolerances import SEARCH_TOLERANCE, TOLERANCE
 from statreport.crosscheck.verdict import Difference, Quantity, Reconciliation, checker, largest_gap
-from statreport.frozen import frozen
 
 STEP = 1e-3
 PACKED = 30
@@ -41,7 +41,7 @@ class _Solved(NamedTuple):
     variance: float
 
 
-@frozen
+@dataclass(frozen=True)
 class _Rows:
     columns: Array
     """Working, (rows, columns)."""

@@ -1,5 +1,6 @@
 """Kaplan-Meier and Aalen-Johansen curves, by statsmodels' SurvfuncRight and CumIncidenceRight."""
 
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -7,10 +8,9 @@ import numpy as np
 
 from statreport.crosscheck.claim import Array
 from statreport.crosscheck.peers.cox_peer import SAME_TIME, ranked_times
-from statreport.frozen import frozen
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class StepCurve:
     """A step function, with its standard errors or NaN."""
 
@@ -24,7 +24,7 @@ class StepCurve:
         return np.append(self.start, self.values)[passed], np.append(0, self.errors)[passed]
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class FollowedRows:
     """Some rows, of which at least one ended in an event."""
 

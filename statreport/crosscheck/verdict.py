@@ -1,13 +1,13 @@
 """What the cross-check concludes."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
 from statreport.crosscheck.answer import Answer
 from statreport.crosscheck.claim import Array
-from statreport.frozen import frozen
 from statreport.results.check_records import Checker
 
 Quantity = Literal[
@@ -25,7 +25,7 @@ Quantity = Literal[
 ]
 
 
-@frozen
+@dataclass(frozen=True)
 class Difference:
     size: float
     tolerance: float
@@ -37,7 +37,7 @@ class Difference:
         return np.inf if np.isnan(self.size) else self.size / self.tolerance
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Reconciliation:
     """How far each reported quantity is from the check's own."""
 
@@ -58,7 +58,7 @@ class Reconciliation:
         return all(difference.excess <= 1 for difference in self.differences.values())
 
 
-@frozen
+@dataclass(frozen=True)
 class Skipped:
     reason: str
 

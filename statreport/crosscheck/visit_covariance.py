@@ -2,6 +2,7 @@
 likelihood, which must be as high as is claimed and level there.
 """
 
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -14,13 +15,12 @@ from statreport.crosscheck.likelihood import Likelihood
 from statreport.crosscheck.peers.peer import Peer
 from statreport.crosscheck.tolerances import SEARCH_TOLERANCE, TOLERANCE
 from statreport.crosscheck.verdict import Difference, Quantity, Reconciliation, largest_gap
-from statreport.frozen import frozen
 
 DIRECTIONS = 8
 """Random ones, along which the likelihood's slope is taken. A slope in any entry shows in all of them."""
 
 
-@frozen
+@dataclass(frozen=True)
 class _People:
     groups: list[tuple[Array, Array]]
     """Each set of visits, with the values of those who had it: (visits, people, the columns and then the outcome)."""

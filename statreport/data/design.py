@@ -1,7 +1,7 @@
 """The design: a formula's outcomes and columns on the analysis sample."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -17,7 +17,6 @@ from statreport.data.samples.random_terms import RandomTerm
 from statreport.data.samples.sample import Sample
 from statreport.data.values import Values, category
 from statreport.findings.finding import Finding
-from statreport.frozen import frozen
 from statreport.study.options import Study
 from statreport.study.wording import heeds_words
 from statreport.text.bands import in_numeric_order
@@ -28,7 +27,7 @@ def probes_at_one_sd(study: Study) -> bool:
     return study.style == "apa"
 
 
-@frozen
+@dataclass(frozen=True)
 class Design:
     sample: Sample
     encoding: Encoding

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import asdict, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from itertools import combinations, product
 from math import prod
@@ -19,7 +19,6 @@ from statreport.data.formula.terms import parse_formula
 from statreport.data.values import Values, as_number, category, places_among
 from statreport.data.variables.derived import Derivations
 from statreport.errors import StatReportError, counted, quoted
-from statreport.frozen import frozen
 from statreport.study.formula_syntax import Node, parse_expression
 
 ABSENT = -1
@@ -27,7 +26,7 @@ ABSENT = -1
 ALWAYS_STORED = ("factors", "terms", "state", "kinds", "aliases")
 
 
-@frozen
+@dataclass(frozen=True)
 class Factor:
     name: str
     source: str
@@ -55,7 +54,7 @@ def written_term(formula: str, factors: Sequence[Factor]) -> str:
     return ":".join(f"C({factor.source})" if factor.name in categorical else factor.source for factor in factors)
 
 
-@frozen
+@dataclass(frozen=True)
 class Term:
     factors: Sequence[str]
     columns: Sequence[Sequence[int]]
@@ -66,7 +65,7 @@ class Term:
         return ":".join(self.factors) or "Intercept"
 
 
-@frozen
+@dataclass(frozen=True)
 class RandomCoding:
     """How variables become the columns of one random term. It holds no group."""
 
@@ -80,7 +79,7 @@ class RandomCoding:
         return cls(stored["grouping"], factors, [Term(**term) for term in stored["terms"]])
 
 
-@frozen
+@dataclass(frozen=True)
 class Encoding:
     factors: Mapping[str, Factor]
     terms: Sequence[Term]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -18,7 +18,6 @@ from statreport.data.values import Values, as_category, fold, kind_of, require_l
 from statreport.errors import StatReportError, counted, listed, quoted
 from statreport.findings.about_specification import UnclearEvent
 from statreport.findings.finding import Finding
-from statreport.frozen import frozen
 from statreport.results.description import Logarithm
 from statreport.study.formula_syntax import Node
 from statreport.study.options import Study
@@ -28,7 +27,7 @@ LOGARITHMS = {"log": math.e, "log2": 2.0, "log10": 10.0, "log1p": math.e}
 MANY_VALUES = 20
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Outcome:
     name: str
     values: Array
@@ -72,7 +71,7 @@ class Outcome:
         return list(self.order) if self.declared_order else in_numeric_order(self.order)
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Response:
     """An outcome on the analysed rows, before a family has coded it."""
 

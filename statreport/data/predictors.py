@@ -7,12 +7,12 @@ a step in which means nothing to a reader.
 
 from collections import Counter
 from collections.abc import Container
+from dataclasses import dataclass
 
 from statreport.data.encoding import Encoding, Factor, Term
-from statreport.frozen import frozen
 
 
-@frozen
+@dataclass(frozen=True)
 class Predictor:
     name: str
     factors: tuple[str, ...]

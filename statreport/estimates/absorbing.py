@@ -1,7 +1,7 @@
 """A design with its absorbed effects swept out. By the Frisch-Waugh-Lovell theorem, its fit is that with dummies."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -16,7 +16,6 @@ from statreport.data.design import Design
 from statreport.data.samples.absorbed_effects import AbsorbedEffect
 from statreport.errors import StatReportError, listed
 from statreport.estimates.specification import Specification
-from statreport.frozen import frozen
 
 FEWEST_CLUSTERS = 10
 """An absorbed effect with fewer levels is taken for a covariate, and not for the unit that was followed."""
@@ -24,7 +23,7 @@ NOISE = 1e-9
 """What is left of a column is rounding, if it is no more than this share of its standard deviation."""
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Swept:
     columns: Sequence[Array]
     """The intercept's ones, and the others' residuals: exactly zero for a column that the effects absorb."""
@@ -114,7 +113,7 @@ class Swept:
         return replace(basis, deviation=self.deviations)
 
 
-@frozen
+@dataclass(frozen=True)
 class _Column:
     residuals: Array
     mean: float

@@ -19,7 +19,6 @@ from statreport.data.design import Design, probes_at_one_sd
 from statreport.data.predictors import Predictor
 from statreport.data.samples.absorbed_effects import AbsorbedEffect
 from statreport.data.values import Values, kind_of
-from statreport.frozen import frozen
 from statreport.results.estimate_records import EffectKind, ShownAt
 
 MOST_STRATA = 12
@@ -30,7 +29,7 @@ TINY_SD = 0.2
 HUGE_SD = 500
 
 
-@frozen
+@dataclass(frozen=True)
 class Comparison:
     predictor: str
     kind: EffectKind

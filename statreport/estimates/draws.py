@@ -1,7 +1,7 @@
 """A bootstrap's draws, which may be infinite or missing, and the limits that follow from them."""
 
 from collections.abc import Callable
-from dataclasses import field
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -9,7 +9,6 @@ import numpy as np
 from scipy import special
 
 from statreport.core.arrays import Array
-from statreport.frozen import frozen
 from statreport.results.estimate_records import BootstrapLimits, BootstrapStatus
 from statreport.sampling.resampler import Resampler
 from statreport.study.options import Study
@@ -60,7 +59,7 @@ class Limits(NamedTuple):
         )
 
 
-@frozen
+@dataclass(frozen=True)
 class IntervalRule:
     method: str
     confidence: float
@@ -138,7 +137,7 @@ class IntervalRule:
         return special.ndtr(bias + shifted / np.maximum(1 - acceleration * shifted, 1e-9))
 
 
-@frozen
+@dataclass(frozen=True)
 class Resampled:
     """The draws for one outcome, which are empty without a bootstrap."""
 

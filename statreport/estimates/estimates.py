@@ -27,7 +27,6 @@ from statreport.estimates.specification import Specification
 from statreport.estimates.surface import Surface
 from statreport.families.family import Family, Method
 from statreport.families.stored_equation import leans_on
-from statreport.frozen import frozen
 from statreport.results.capabilities import Capability
 from statreport.results.estimate_records import Estimate, SignificanceKind
 from statreport.results.prediction_records import Baseline
@@ -36,7 +35,7 @@ from statreport.sampling.nesting import Nesting
 from statreport.study.options import Study
 
 
-@frozen
+@dataclass(frozen=True)
 class Intervals:
     """Each field is (vectors, contrasts). An interval and its p-value share one method."""
 

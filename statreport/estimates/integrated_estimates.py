@@ -25,13 +25,12 @@ from statreport.estimates.likelihood.maximum import LikelihoodEstimates
 from statreport.estimates.random_effects import RandomEffects
 from statreport.estimates.surface import Surface
 from statreport.families.integrated import IntegratedLink
-from statreport.frozen import frozen
 from statreport.sampling.correction import Correction
 
 ROUNDING = 1e-7
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class FewGroupErrors(Correction):
     """The likelihood's own covariance. A functional has the degrees of freedom of its part in the coefficients."""
 
@@ -60,7 +59,7 @@ class FewGroupErrors(Correction):
         return np.asarray(linalg.block_diag(inner, np.eye(len(self.covariance) - len(inner))))
 
 
-@frozen
+@dataclass(frozen=True)
 class IntegratedAverages(LinkAverages):
     loadings: Array
     """The working coefficients of the link's further vectors."""

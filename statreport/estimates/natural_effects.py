@@ -8,7 +8,7 @@ own residual, so the average is over the residuals as they are, and needs no nor
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -23,7 +23,6 @@ from statreport.estimates.comparisons import Comparison
 from statreport.estimates.draws import Draws, Refits, State
 from statreport.estimates.estimates import Estimates
 from statreport.families.link import Link
-from statreport.frozen import frozen
 
 NAME = "mediation"
 SIMULATIONS = 5000
@@ -91,7 +90,7 @@ class Moved(NamedTuple):
         return beta[:, self.own] @ self.settings[place]
 
 
-@frozen
+@dataclass(frozen=True)
 class NaturalEffects:
     """It holds arrays only, so that it can be sent to a cluster."""
 
@@ -158,7 +157,7 @@ def path_columns(fit: Estimates, mediator: str) -> list[int]:
     return _columns(fit.design, [fit.design.exposure or "", mediator])
 
 
-@frozen
+@dataclass(frozen=True)
 class ResampledMediation:
     """A bootstrap statistic, which refits the mediator's model on the resamples of the outcome's."""
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, Self
 
@@ -15,7 +16,6 @@ from statreport.data.reading.columns import TypedColumn
 from statreport.data.samples.visits import Visits
 from statreport.data.values import kind_of, level_codes
 from statreport.estimates.comparisons import groups_of
-from statreport.frozen import frozen
 from statreport.study.options import Study
 from statreport.study.spellings import level_text
 from statreport.study.wording import heeds_words
@@ -34,7 +34,7 @@ BEFORE_TREATMENT = re.compile(
 """The name of a visit that says so, or that counts no time since treatment began."""
 
 
-@frozen
+@dataclass(frozen=True)
 class Occasions:
     design: Design
     visits: Visits

@@ -1,7 +1,7 @@
 """Using a fitted model on new rows. It needs only what results.json stores, and none of the training data."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -20,7 +20,6 @@ from statreport.estimates.level_effects import effects_in, estimate_effects
 from statreport.estimates.new_rows import read_columns
 from statreport.families.family import Family
 from statreport.families.stored_equation import Equation, NewRows
-from statreport.frozen import frozen
 from statreport.results.capabilities import Capability
 from statreport.results.prediction_records import StoredEffects, StoredModel
 from statreport.study.options import Study
@@ -31,7 +30,7 @@ STORED_COVARIANCE = 500
 """Coefficients up to which results.json keeps what intervals need."""
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Predictions:
     """A model as prediction needs it."""
 

@@ -1,7 +1,7 @@
 """The errors of any smooth function of the parameters: the delta method in each imputed set, then Rubin's rules."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,13 +10,12 @@ from statreport.core.distributions import critical_value
 from statreport.estimates.estimates import Estimates, variances
 from statreport.estimates.pooling import PooledEstimates
 from statreport.estimates.surface import ExtendedSurface, Surface
-from statreport.frozen import frozen
 
 LEANING = 0.1
 """An average over all rows may depend this much on a single cluster, and still have an error."""
 
 
-@frozen
+@dataclass(frozen=True)
 class Derived:
     """Functions of the parameters, with their standard errors and the half-widths of their intervals."""
 

@@ -4,6 +4,7 @@ An estimand's population has the density of the rows times h(e). An exposed row 
 h is 1 for ate, e for att, and e (1 - e) for overlap.
 """
 
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -11,7 +12,6 @@ from scipy import special
 
 from statreport.core.arrays import Array
 from statreport.data.design import Design
-from statreport.frozen import frozen
 from statreport.sampling.estimated_weights import EstimatedWeights
 from statreport.study.options import Estimand
 
@@ -31,7 +31,7 @@ def balancing_weights(logits: Array, exposed: Array, estimand: Estimand) -> Arra
     return 1 + np.exp(against) if estimand == "ate" else np.where(exposed, 1, np.exp(against))
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Propensity:
     """Its arrays have an entry for each row of `design`: under matching, that is before any was left out."""
 

@@ -1,17 +1,16 @@
 """What the estimator of a mixed model tells of its random terms."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from statreport.core.arrays import Array
-from statreport.frozen import frozen
 from statreport.results.random_records import Integration
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class RandomEffects:
     """Each sequence follows `Design.random`. All is on the scale of the linear predictor, for the raw columns."""
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,7 +14,6 @@ from statreport.data.samples.absorbed_effects import AbsorbedEffect
 from statreport.data.samples.visits import Visits
 from statreport.data.values import kind_of, level_codes, number_or_none
 from statreport.estimates.occasions import TIME
-from statreport.frozen import frozen
 from statreport.study.options import Study
 from statreport.study.wording import heeds_words
 
@@ -32,7 +31,7 @@ YEARS = (1800, 2100)
 NEVER = np.iinfo(np.int32).max
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Rollout:
     term: str
     rising: bool

@@ -10,12 +10,11 @@ from statreport.core.distributions import Significance, critical_value, quadrati
 from statreport.core.mixed.satterthwaite import Satterthwaite
 from statreport.estimates.estimates import Estimates
 from statreport.families.family import Method
-from statreport.frozen import frozen
 from statreport.results.estimate_records import SignificanceKind
 from statreport.sampling.correction import Correction
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class SatterthwaiteErrors(Correction):
     satterthwaite: Satterthwaite
     to_raw: Array

@@ -1,7 +1,7 @@
 """A model, before anything is computed."""
 
 from collections.abc import Sequence
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,7 +11,6 @@ from statreport.data.design import Design
 from statreport.data.samples.random_terms import coarsest, crossed
 from statreport.estimates.propensity import Propensity
 from statreport.families.family import Family
-from statreport.frozen import frozen
 from statreport.results.capabilities import Capability
 from statreport.results.imputation_records import Imputation
 from statreport.sampling import sampling_of
@@ -27,7 +26,7 @@ def models_visits(family: Family, study: Study) -> bool:
     return study.correlation == "unstructured" and Capability.MEAN_DIFFERENCES in family.measure.offers
 
 
-@frozen
+@dataclass(frozen=True)
 class Specification:
     """All that an estimator needs: a family and options, and a design on the analysis's own rows."""
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
-from dataclasses import field
+from dataclasses import dataclass, field
 from typing import Any
 
 from statreport.core.arrays import Array
@@ -10,10 +10,9 @@ from statreport.core.basis import Basis
 from statreport.data.design import Design
 from statreport.data.values import Values
 from statreport.families.link import Link
-from statreport.frozen import frozen
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Surface:
     """A row's prediction is a function of its linear predictors x'β, and of further parameters that all rows share."""
 
@@ -62,7 +61,7 @@ class Surface:
         return 1.0 if offset is None else float(self.link.shares(self.weights[rows], offset[rows]).sum())
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class ExtendedSurface(Surface, ABC):
     """One with parameters beyond the estimates' θ, such as a baseline hazard, so that only it knows their errors.
 

@@ -1,14 +1,15 @@
 """Predictions averaged over normal random effects, which a curved link does not commute with."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from statreport.core.arrays import Array
 from statreport.core.integrated.densities import Density
 from statreport.families.link import Link
-from statreport.frozen import frozen
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class IntegratedLink(Link):
     """m = E f(η + b), with b ~ N(0, |Λ'z|²) for a row's random columns z. By the variance, m has the slope m'' / 2.
 

@@ -1,5 +1,7 @@
 """Probit regression. Its coefficients are no ratios, so its effects are told as changes in probability."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy import special
 
@@ -12,7 +14,6 @@ from statreport.core.separating_margins import Margins
 from statreport.data.outcomes import Outcome, Response, as_event
 from statreport.families.categorical import OF_AN_EVENT, BinaryFamily
 from statreport.families.link import MonotoneLink
-from statreport.frozen import frozen
 from statreport.results.measure import Measure
 
 MEASURE = Measure(
@@ -37,7 +38,7 @@ MEASURE = Measure(
 )
 
 
-@frozen
+@dataclass(frozen=True)
 class NormalTail(ClassLoss):
     """Minus the log of the normal distribution function at the row's margin."""
 

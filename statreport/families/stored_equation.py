@@ -1,17 +1,17 @@
 """One outcome's fitted equation, applied to new rows. It needs none of the training data."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from statreport.core.arrays import Array, spans
 from statreport.families.link import Link
-from statreport.frozen import frozen
 from statreport.results.prediction_records import Baseline, StoredEquation, StoredRandom
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class RandomPart:
     """What the random terms add in new rows."""
 
@@ -25,7 +25,7 @@ class RandomPart:
     """Averages over those, if the model's link is curved. It takes the `columns` as further vectors."""
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class NewRows:
     matrix: Array
     """(rows, columns), centred and scaled."""
@@ -37,7 +37,7 @@ class NewRows:
     random: RandomPart | None = None
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Equation:
     """One outcome's equation in arrays. `StoredEquation` describes the fields."""
 

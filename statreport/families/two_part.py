@@ -6,6 +6,7 @@ is the effect on the overall mean, which comes from averaging the link's predict
 
 from abc import abstractmethod
 from collections.abc import Collection
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -34,14 +35,13 @@ from statreport.families.link import Link
 from statreport.families.logit import ODDS_RATIO
 from statreport.families.solved import Solved
 from statreport.families.stored_equation import Equation, NewRows, with_limits
-from statreport.frozen import frozen
 from statreport.results.capabilities import Capability
 from statreport.results.measure import Measure
 from statreport.scoring.scorer import OverallMeanScorer, Scorer
 from statreport.study.options import Study
 
 
-@frozen
+@dataclass(frozen=True)
 class OverallMean(Link):
     """c μ, with c as `Mixing.log_scale` gives it."""
 

@@ -1,13 +1,13 @@
 """What the data cannot estimate, and why."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import ClassVar
 
 from statreport.errors import listed
 from statreport.findings.finding import AlwaysWarning, Labels, harmed
 from statreport.findings.naming import Cell, CoefficientName
 from statreport.findings.remedies import MERGE_LEVELS, from_where_written, setting, written_in
-from statreport.frozen import frozen
 
 
 class EmptyCells(AlwaysWarning):
@@ -70,7 +70,7 @@ class UninformedForOutcome(AlwaysWarning):
         )
 
 
-@frozen
+@dataclass(frozen=True)
 class Lack:
     """What some rows do not have of the outcome."""
 
@@ -86,14 +86,14 @@ class Lack:
         return "only events" if self.only_events else "no events"
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class SeparatedCell:
     cell: Cell
     lack: Lack
     cases: int
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class SeparatingPattern:
     terms: Sequence[str]
     lacks: Sequence[Lack]

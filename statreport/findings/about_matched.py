@@ -1,16 +1,16 @@
 """About matched sets."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from statreport.errors import counted
 from statreport.findings.about_estimability import Lack
 from statreport.findings.finding import AlwaysWarning, Finding, Labels, harmed
 from statreport.findings.naming import CoefficientName
 from statreport.findings.remedies import written_in
-from statreport.frozen import frozen
 
 
-@frozen
+@dataclass(frozen=True)
 class NoOverlap(Lack):
     pattern = "tell cases perfectly from the controls of their own set"
 

@@ -1,14 +1,14 @@
 """About an outcome of ordered classes."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from statreport.findings.about_assumptions import STRICT, FewForEachParameter, too_few_for
 from statreport.findings.about_estimability import Lack
 from statreport.findings.finding import AlwaysWarning, Labels, harmed
-from statreport.frozen import frozen
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class OnlyOneClass(Lack):
     only: str
 
@@ -16,7 +16,7 @@ class OnlyOneClass(Lack):
         return f"no outcomes but {labels.quoted_level(outcome, self.only)}"
 
 
-@frozen
+@dataclass(frozen=True)
 class OneSide(Lack):
     pattern = "rule out all higher classes, or all lower ones,"
 

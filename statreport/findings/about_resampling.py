@@ -1,18 +1,18 @@
 """What went wrong in resamples, and how far their limits can be trusted."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from statreport.errors import counted, listed
 from statreport.findings.about_estimability import Lack
 from statreport.findings.finding import AlwaysNote, Finding, Labels, harmed
 from statreport.findings.naming import Cell, CoefficientName
 from statreport.findings.remedies import MERGE_LEVELS, setting
-from statreport.frozen import frozen
 from statreport.limits import REPLICATES
 from statreport.study.options import DEFAULT_REPLICATES
 
 
-@frozen
+@dataclass(frozen=True)
 class ResampleGap:
     """Rows that a resample can miss: those of a class, of a cell, or with `lack`, of some outcome within a cell."""
 
@@ -27,7 +27,7 @@ class ResampleGap:
         return f"no {labels.model.units} {labels.conditions(self.cell)}"
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Causes:
     gaps: Sequence[tuple[ResampleGap, int]]
     """With the resamples that have each, the commonest first."""

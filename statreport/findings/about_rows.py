@@ -1,11 +1,11 @@
 """Which rows were left out of the analysis, and what the others can support."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 
 from statreport.errors import listed
 from statreport.findings.finding import AlwaysNote, Finding, Labels, QuotesCells
 from statreport.findings.remedies import imputing, in_formula
-from statreport.frozen import frozen
 
 
 def missing_counts(missing: Mapping[str, int], labels: Labels) -> str:
@@ -29,7 +29,7 @@ class UndecidedRule(AlwaysNote):
         )
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class StructuralGap:
     """A column is missing in the `rows` where `switch` has some values, which `words` give."""
 

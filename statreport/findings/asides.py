@@ -1,18 +1,17 @@
 """Findings as an analysis leaves them: without the author's words, which are added when they are told."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import fields, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any, Literal, Self
 
 from statreport.findings.finding import Finding, QuotesCells
 from statreport.findings.naming import Circumstances, Labels
 from statreport.findings.telling import Remarks
-from statreport.frozen import frozen
 from statreport.study.options import Study
 from statreport.text.vocabulary import VOCABULARIES
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class FindingContext:
     """What the findings of a model need to know of it, apart from any words."""
 
@@ -35,7 +34,7 @@ class FindingContext:
         return Labels({**self.file_labels, **labels}, phrases, circumstances, VOCABULARIES[study.style])
 
 
-@frozen
+@dataclass(frozen=True)
 class Aside:
     """The findings of one analysis. They become `Remarks` once there are labels."""
 

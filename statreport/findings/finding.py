@@ -2,12 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from dataclasses import MISSING, asdict, field, fields
+from dataclasses import MISSING, asdict, dataclass, field, fields
 from numbers import Real
 from typing import Any, ClassVar, dataclass_transform
 
 from statreport.findings.naming import Labels
-from statreport.frozen import frozen
 from statreport.results.record import plain
 from statreport.results.study_records import WordedFinding
 
@@ -22,14 +21,14 @@ def harmed(*, default: Any = MISSING) -> Any:
 
 
 @dataclass_transform(frozen_default=True, kw_only_default=True, field_specifiers=(harmed,))
-@frozen
+@dataclass(frozen=True)
 class Finding(ABC):
     """Every subclass is made a frozen, keyword-only dataclass, whose fields are its facts."""
 
     code: ClassVar[str]
 
     def __init_subclass__(cls) -> None:
-        frozen(cls, kw_only=True)
+        dataclass(cls, frozen=True, kw_only=True)  # type: ignore[call-overload]
 
     @abstractmethod
     def warns(self) -> bool:

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import field
+from dataclasses import dataclass, field
 from typing import Any
 
 from statreport.errors import counted, listed
-from statreport.frozen import frozen
 from statreport.study.spellings import level_text
 from statreport.text import english, label_grammar, level_frames, level_labels
 from statreport.text.label_units import split_unit
@@ -27,7 +26,7 @@ _DERIVED = {
 }
 
 
-@frozen
+@dataclass(frozen=True)
 class Circumstances:
     """What of a model decides a finding's words, its remedy or its weight."""
 
@@ -53,7 +52,7 @@ class Circumstances:
     """The term that the option subgroups added to the formula."""
 
 
-@frozen
+@dataclass(frozen=True)
 class Labels:
     """A message describes things by their labels. What the user should type stays in the data's own names."""
 

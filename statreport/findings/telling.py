@@ -1,13 +1,12 @@
 """From the findings of every analysis of a study to the list that a reader is given."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from statreport.errors import listed
 from statreport.findings.finding import Finding
 from statreport.findings.naming import Labels
-from statreport.frozen import frozen
 from statreport.results.study_records import WordedFinding
 
 ALWAYS_TOLD = "crosscheck"
@@ -15,7 +14,7 @@ ALWAYS_TOLD = "crosscheck"
 NEVER_SOFTENED = "separation"
 
 
-@frozen
+@dataclass(frozen=True)
 class Remarks:
     """The findings of one analysis."""
 

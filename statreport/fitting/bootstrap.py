@@ -1,7 +1,7 @@
 """The bootstrap: blocks of resamples, each refitted as one batch and reduced to its statistics at once."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -13,7 +13,6 @@ from statreport.estimates.estimates import Estimates
 from statreport.fitting.estimators import estimator_of
 from statreport.fitting.propensity_score import Reweigher
 from statreport.fitting.refitter import Refitter
-from statreport.frozen import frozen
 from statreport.sampling.resampler import Resampler
 from statreport.system.workers import Workers
 
@@ -22,7 +21,7 @@ LEAST_SCORED = 100
 BLOCK_SIZES = (1000, 500, 250, 125, 50, 25, 10, 5, 1)
 
 
-@frozen
+@dataclass(frozen=True)
 class Subject:
     """One outcome to resample."""
 
@@ -69,7 +68,7 @@ def _reduced(statistics: Sequence[Statistic], refits: Refits, weights: Array) ->
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
-@frozen
+@dataclass(frozen=True)
 class _Job:
     subjects: Sequence[Subject]
     resampler: Resampler

@@ -1,7 +1,7 @@
 """The estimator of a model with a working correlation: generalised estimating equations, from the independent fit."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,7 +22,6 @@ from statreport.families.link import MonotoneLink
 from statreport.fitting.estimator import Estimator
 from statreport.fitting.independent_fit import fit_likelihood
 from statreport.fitting.refitter import Readout, Refitter
-from statreport.frozen import frozen
 from statreport.results.capabilities import Capability
 from statreport.results.measure import Measure
 from statreport.system.workers import Workers
@@ -66,7 +65,7 @@ def _root_within(
     return equations, equations.solve(likelihood.weights, theta[:, :width], pinned, tolerance), limit
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class GeeRefitter(Refitter):
     likelihood: Objective
     start: Array

@@ -1,6 +1,6 @@
 """Resamples of a mixed model of events or counts: of its outermost groups, or where groups cross, from the model."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -16,7 +16,6 @@ from statreport.core.mixed.structure import RandomStructure
 from statreport.core.separation import Limit
 from statreport.estimates.draws import Refits
 from statreport.fitting.mixed_estimator import SimulatingRefitter
-from statreport.frozen import frozen
 
 TOLERANCE = 1e-6
 UPDATED = 1e-8
@@ -24,7 +23,7 @@ UPDATED = 1e-8
 UNMOVED = 0.02
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class GeneralisedMixedRefitter(SimulatingRefitter):
     responses: Responses
     structure: RandomStructure

@@ -1,7 +1,7 @@
 """The estimator of linear models with random terms: restricted maximum likelihood."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,7 +18,6 @@ from statreport.estimates.specification import Specification
 from statreport.fitting.likelihood.problem import pose
 from statreport.fitting.mixed_estimator import MixedEstimator, SimulatingRefitter, structure_of
 from statreport.fitting.refitter import Readout, Refitter, without_information
-from statreport.frozen import frozen
 from statreport.results.capabilities import Capability
 from statreport.results.measure import Measure
 from statreport.system.workers import Workers
@@ -35,7 +34,7 @@ def _refit(problem: LinearMixed, start: Array) -> tuple[Array, Array]:
     return np.nan_to_num(problem.profile(found.factor, np.arange(len(found.factor))).beta), ~found.converged
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class GroupRefitter(Refitter):
     """A group that is drawn twice is two groups, each with effects of its own."""
 
@@ -70,7 +69,7 @@ class GroupRefitter(Refitter):
         return 500 if self.problem.structure.nested else 25
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class OutcomeSimulator(SimulatingRefitter):
     structure: RandomStructure
     factor: Array

@@ -1,6 +1,6 @@
 """What the estimators of all models with random terms have in common."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -11,7 +11,6 @@ from statreport.errors import StatReportError, listed
 from statreport.estimates.specification import Specification
 from statreport.fitting.estimator import Estimator
 from statreport.fitting.refitter import Refitter
-from statreport.frozen import frozen
 from statreport.results.capabilities import Capability
 
 
@@ -50,7 +49,7 @@ class MixedEstimator(Estimator):
             )
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class SimulatingRefitter(Refitter):
     """One that can draw new outcomes, as groups that cross need. Replicate i depends on the seed and i alone."""
 

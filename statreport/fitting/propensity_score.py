@@ -1,6 +1,6 @@
 """The first stage of a study with a propensity score: a logit of the exposure, and then weights or pairs."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -20,7 +20,6 @@ from statreport.fitting.independent_fit import fit_likelihood
 from statreport.fitting.likelihood.refitting import LikelihoodRefitter
 from statreport.fitting.likelihood.separation_causes import separation_findings
 from statreport.fitting.refitter import Refitter
-from statreport.frozen import frozen
 from statreport.results.data_records import FlowStep
 from statreport.study.options import Estimand, Study
 from statreport.system.workers import Workers
@@ -123,7 +122,7 @@ def unmatched_steps(propensity: Propensity) -> list[FlowStep]:
     return steps
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Reweigher:
     """Fits the score again in each of a block of resamples. It holds arrays only, so that it can be sent away."""
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -12,10 +12,9 @@ from statreport.core.basis import Basis
 from statreport.core.separation import Fate, Limit
 from statreport.estimates.draws import Refits, State
 from statreport.estimates.estimates import Estimates
-from statreport.frozen import frozen
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Readout:
     """From the resamples' working parameters to their coefficients, followed by some contrasts."""
 
@@ -69,7 +68,7 @@ class Readout:
         return Refits(theta, values, either, state)
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Refitter(ABC):
     """It holds arrays only, so that it can be sent to a cluster."""
 

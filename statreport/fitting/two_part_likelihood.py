@@ -1,7 +1,7 @@
 """Maximum likelihood for hurdle and zero-inflated models, which need several starts and may end at a boundary."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -21,7 +21,6 @@ from statreport.fitting.likelihood.problem import pose
 from statreport.fitting.likelihood.refitting import LikelihoodRefitter
 from statreport.fitting.maximum_likelihood import MaximumLikelihood
 from statreport.fitting.refitter import Refitter
-from statreport.frozen import frozen
 from statreport.results.capabilities import Capability
 from statreport.system.workers import Workers
 
@@ -69,7 +68,7 @@ class TwoPartLikelihood(MaximumLikelihood):
         return BOUNDARY_COST * REFIT_COST * (rows + 1000) if near_boundary else REFIT_COST * rows
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class TwoPartRefitter(LikelihoodRefitter):
     def _solve(self, batch: Objective) -> tuple[Solution, dict[int, Limit]]:
         assert isinstance(batch, TwoPartObjective)

@@ -5,7 +5,7 @@ follows from it. No likelihood stands behind them.
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,7 +22,6 @@ from statreport.estimates.two_stage_estimates import TwoStageEstimates, beyond_c
 from statreport.fitting.estimator import Estimator
 from statreport.fitting.likelihood.problem import pose
 from statreport.fitting.refitter import Readout, Refitter, without_information
-from statreport.frozen import frozen
 from statreport.results.capabilities import Capability
 from statreport.results.measure import Measure
 from statreport.system.workers import Workers
@@ -48,7 +47,7 @@ class _Stages:
         return np.asarray(self._solver @ (self._weighted @ target / self._total))
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class TwoStageRefitter(Refitter):
     theta: Array
     instruments: Array

@@ -3,6 +3,7 @@ each two, estimated by restricted maximum likelihood.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -19,14 +20,13 @@ from statreport.estimates.unstructured_estimates import UnstructuredEstimates
 from statreport.fitting.estimator import Estimator
 from statreport.fitting.likelihood.problem import pose
 from statreport.fitting.refitter import Readout, Refitter, without_information
-from statreport.frozen import frozen
 from statreport.results.measure import Measure
 from statreport.system.workers import Workers
 
 SIMPLER = 'set correlation to "ar1" or "exchangeable"'
 
 
-@frozen
+@dataclass(frozen=True)
 class VisitRows:
     """One outcome, in working coordinates."""
 
@@ -56,7 +56,7 @@ class VisitRows:
         return least_squares + kept @ point.coefficients, point, kept, directions[:, ~informed].T
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class PeopleRefitter(Refitter):
     """A person who is drawn twice is two people. Each resample has a covariance of its own."""
 

@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from statreport.errors import shortened
-from statreport.frozen import frozen
 
 Record = dict[str, Any]
 
@@ -36,7 +35,7 @@ IDENTITY = ("name", "code", "outcome", "term", "level", "class", "row", "value",
 SIZES = ("std_error", "bootstrap_upper", "bootstrap_lower", "risk", "corrected_upper")
 
 
-@frozen
+@dataclass(frozen=True)
 class ValuePair:
     """A stored value and the fresh one in its place. As text, it tells how they differ."""
 

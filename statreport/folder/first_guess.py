@@ -1,7 +1,7 @@
 """A first study, guessed from the names and values of a file's columns."""
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -14,7 +14,6 @@ from statreport.data.reading.columns import type_column
 from statreport.data.reading.table import SourceTable
 from statreport.data.values import as_category, kind_of
 from statreport.errors import StatReportError, quoted
-from statreport.frozen import frozen
 from statreport.study.formula_syntax import spelled
 from statreport.study.options import Study
 
@@ -37,7 +36,7 @@ COUNT_NAME = re.compile(r"deaths|events|cases|claims|incidents|count", re.IGNORE
 AT_RISK_NAME = re.compile(r"(person|p)_?(years|yrs|months|days|time)|population", re.IGNORECASE)
 
 
-@frozen
+@dataclass(frozen=True)
 class ColumnSummary:
     name: str
     description: str

@@ -4,7 +4,7 @@ import json
 import os
 import tomllib
 from collections.abc import Mapping
-from dataclasses import field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,6 @@ from statreport.data.reading.codebook import with_codebook_read
 from statreport.errors import StatReportError
 from statreport.folder import chosen_methods
 from statreport.folder.file_hashes import digest, record_files, written_files
-from statreport.frozen import frozen
 from statreport.results.study_records import Authored, Results
 from statreport.storage.author_files import authored_files
 from statreport.storage.migrations import with_shared_rows, with_textbook_errors
@@ -29,7 +28,7 @@ NAME = "study.toml"
 HEADER = "# Written by statreport, which replaces it on every run. [resolved] records what it found and wrote.\n"
 
 
-@frozen
+@dataclass(frozen=True)
 class OpenedStudy:
     """A study's options, and where its files are."""
 

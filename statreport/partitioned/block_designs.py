@@ -6,7 +6,7 @@ so that its columns get the types, levels and codes of the whole, and are then t
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -21,7 +21,6 @@ from statreport.data.values import Values, as_category, kind_of
 from statreport.errors import StatReportError
 from statreport.families.choice import reads_classes
 from statreport.families.family import Family
-from statreport.frozen import frozen
 from statreport.partitioned.pieces import Piece, stacked
 from statreport.study.options import Study
 
@@ -47,7 +46,7 @@ def builder_of(frame: pd.DataFrame, study: Study, state: dict[str, list[float]] 
     return DesignBuilder(sample, formulas[0], study, formulas, state)
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Reader:
     names: Sequence[str]
     """The columns to read."""

@@ -1,7 +1,7 @@
 """Counting the rows: the flow, each variable's moments, the outcome in each cell, and Table 1."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
 
@@ -17,7 +17,6 @@ from statreport.findings.about_columns import TextKeptAsLevel
 from statreport.findings.about_rows import IncompleteRows, LostLevels, UndecidedRule
 from statreport.findings.about_specification import ConstantPredictor
 from statreport.findings.finding import Finding
-from statreport.frozen import frozen
 from statreport.partitioned.block_designs import with_levels
 from statreport.partitioned.order_statistics import sketches
 from statreport.partitioned.passes import PartitionedTable, together
@@ -31,7 +30,7 @@ Cell = frozenset[tuple[str, Any]]
 QUARTILES = [0.5, 0.25, 0.75]
 
 
-@frozen
+@dataclass(frozen=True)
 class OutcomeSums:
     """The outcome in some rows."""
 
@@ -63,7 +62,7 @@ def observed_in_cells(cells: Sequence[Cell], block: Design) -> dict[Cell, Outcom
     return {cell: OutcomeSums.of(outcome, rows_in(block, dict(cell)) if cell else slice(None)) for cell in cells}
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Census:
     data: Provenance
     table: TableOne

@@ -3,9 +3,9 @@
 import pickle
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 
-from statreport.frozen import frozen
 from statreport.system.extras import require
 from statreport.system.workers import Parcel, Workers, awaited, connected, remote_functions
 
@@ -26,7 +26,7 @@ def folded(join: Callable[..., Any], tasks: Sequence[Any], *shared: Any) -> Any:
     return tasks[0]
 
 
-@frozen
+@dataclass(frozen=True)
 class Cluster:
     workers: Workers
     client: Any = None

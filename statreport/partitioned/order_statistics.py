@@ -1,6 +1,7 @@
 """Exact quantiles from histograms: each pass narrows the range that holds a wanted rank, until it is one value."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple, Self
 
@@ -9,7 +10,6 @@ from numpy.typing import ArrayLike
 
 from statreport.core.arrays import Array
 from statreport.data.design import Design
-from statreport.frozen import frozen
 from statreport.partitioned.passes import PartitionedTable
 from statreport.partitioned.sums import Greatest, Moments
 
@@ -25,7 +25,7 @@ class Bracket(NamedTuple):
     """How many values are less than `low`."""
 
 
-@frozen
+@dataclass(frozen=True)
 class Sketch:
     """Values and frequencies, whose quantiles at the shares that were asked for are those of all the numbers."""
 

@@ -4,7 +4,7 @@ import pickle
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
@@ -14,7 +14,6 @@ import pandas as pd
 
 from statreport.core.arrays import Array
 from statreport.data.design import Design
-from statreport.frozen import frozen
 from statreport.partitioned.block_designs import Reader, cluster_keys
 from statreport.partitioned.cluster import Cluster, folded
 from statreport.partitioned.pieces import Piece, SplitSource
@@ -28,7 +27,7 @@ Keyed = list[tuple[Array, Array]]
 """Matrices, each beside the keys of its rows' clusters."""
 
 
-@frozen
+@dataclass(frozen=True)
 class PartitionedTable:
     source: SplitSource
     cluster: Cluster

@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,6 @@ from statreport.data.reading import parquet
 from statreport.data.reading.frames import from_arrow, is_dask_frame
 from statreport.data.reading.sources import Data, existing_file, file_digest, folder_digest
 from statreport.errors import StatReportError, quoted
-from statreport.frozen import frozen
 from statreport.partitioned.cluster import Cluster, task
 from statreport.system.paths import user_path
 
@@ -30,7 +30,7 @@ class Piece:
         raise NotImplementedError
 
 
-@frozen
+@dataclass(frozen=True)
 class RowGroups(Piece):
     path: str
     groups: Sequence[int]
@@ -65,7 +65,7 @@ class RowGroups(Piece):
             ) from None
 
 
-@frozen
+@dataclass(frozen=True)
 class Partition(Piece):
     frame: pd.DataFrame
     first: int
@@ -85,7 +85,7 @@ def _numbered(frame: pd.DataFrame, first: int) -> pd.DataFrame:
     return frame
 
 
-@frozen
+@dataclass(frozen=True)
 class SplitSource:
     name: str
     pieces: Sequence[Any]

@@ -6,7 +6,7 @@ depends on their values and numbers alone, and not on how they are split.
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -36,7 +36,6 @@ from statreport.findings.asides import FindingContext
 from statreport.findings.finding import Finding
 from statreport.fitting.estimators import estimate
 from statreport.fitting.likelihood.problem import pose
-from statreport.frozen import frozen
 from statreport.partitioned.block_designs import block_rows, builder_of, in_rows
 from statreport.partitioned.cluster import Cluster, folded, task
 from statreport.partitioned.pieces import Piece, SplitSource, stacked
@@ -62,7 +61,7 @@ OUTLINE_ROWS = 1024
 """A power of two, so that equal weights add up to the cases exactly; and more than any category's levels."""
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Outline:
     """What the pilot settles. Its design has made-up rows, which only run through each variable's levels or range."""
 
@@ -123,7 +122,7 @@ def draw_pilot(source: SplitSource, study: Study, cluster: Cluster) -> tuple[Out
     return outline, cluster.keep([task(Chooser.witnesses, cluster.shared(chooser), spellings, pilot)])[0]
 
 
-@frozen
+@dataclass(frozen=True)
 class Chooser:
     """Each choice gives the same of the rows that it chose in parts as of all rows."""
 

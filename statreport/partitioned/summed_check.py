@@ -1,7 +1,7 @@
 """The cross-check by blocks: a peer's likelihood, scores and errors, summed over all rows by the workers."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -18,7 +18,6 @@ from statreport.crosscheck.tolerances import TOLERANCE
 from statreport.crosscheck.verdict import Difference, Quantity, Reconciliation, largest_gap
 from statreport.data.design import Design
 from statreport.estimates.estimates import Intervals, variances
-from statreport.frozen import frozen
 from statreport.partitioned.passes import BUCKET_CELLS, Keyed
 from statreport.partitioned.summed_errors import SummedClusters
 from statreport.partitioned.summed_fit import SummedEstimates
@@ -29,7 +28,7 @@ from statreport.results.check_records import CrossCheck
 from statreport.sampling.jackknife import Jackknife
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class _PartOfClaim(Claim):
     """Some rows, whose errors allow for the number of all."""
 
@@ -40,7 +39,7 @@ class _PartOfClaim(Claim):
         return self.all_cases
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class _Checker:
     coordinates: Coordinates
     kept: list[int]

@@ -1,7 +1,7 @@
 """The design as this process has it. What depends on a variable's distribution is asked of the workers."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import field, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from typing import Any, Self
 
@@ -15,7 +15,6 @@ from statreport.data.samples.sample import Sample
 from statreport.data.values import Values, kind_of
 from statreport.errors import StatReportError, listed
 from statreport.estimates import comparisons
-from statreport.frozen import frozen
 from statreport.partitioned.order_statistics import Sketch, sketches
 from statreport.partitioned.passes import PartitionedTable
 from statreport.partitioned.pilot import OUTLINE_ROWS
@@ -34,7 +33,7 @@ class _CountedSample(Sample):
         return int(self.cases.sum())
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class OutlinedDesign(Design):
     """Its rows are made up. They have each variable's levels or range."""
 
@@ -48,7 +47,7 @@ class OutlinedDesign(Design):
         return self.variables[name] if name in self.variables else super().values(name)
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class SummedDesign(OutlinedDesign):
     """Its weights add up to the cases, and a numeric outcome has the mean and deviation of all rows."""
 

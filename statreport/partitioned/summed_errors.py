@@ -1,7 +1,7 @@
 """The sampling schemes, with each sum over units taken by the workers."""
 
 from collections.abc import Sequence
-from dataclasses import fields, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property, partial
 from operator import methodcaller
 from typing import Any, Self
@@ -17,7 +17,6 @@ from statreport.data.design import Design
 from statreport.estimates.likelihood.maximum import LikelihoodEstimates
 from statreport.estimates.specification import Specification
 from statreport.families.family import Family
-from statreport.frozen import frozen
 from statreport.partitioned.cluster import Cluster, task
 from statreport.partitioned.passes import Keyed, PartitionedTable
 from statreport.partitioned.summed_objective import SharedTerms, SummedObjective
@@ -30,7 +29,7 @@ from statreport.sampling.rows import IndependentRows
 from statreport.sampling.scheme import Covariance, Optimum
 
 
-@frozen
+@dataclass(frozen=True)
 class Fitted:
     """A fit without its rows, as it is sent to the workers."""
 
@@ -63,7 +62,7 @@ def _parts(optimum: Any) -> tuple[PartitionedTable, Fitted]:
     return optimum.equations.table, optimum.fitted
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class HeldJackknife(Jackknife):
     """The roots of its notable units stay with a worker, which works out the degrees of freedom."""
 
@@ -95,7 +94,7 @@ def _without_roots(jackknife: Jackknife) -> tuple[Jackknife, bool]:
     return replace(jackknife, notable=[]), bool(jackknife.notable)
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class SummedRows(IndependentRows):
     def covariance(self, optimum: Optimum, kind: Covariance) -> Array:
         if kind == "model":
@@ -120,7 +119,7 @@ def _of_rows(fitted: Fitted, method: str, arguments: Sequence[Any], block: Desig
     return fit.covariance if method == "covariance" else getattr(fit.model.sampling, method)(fit, *arguments)
 
 
-@frozen
+@dataclass(frozen=True)
 class ClusterSums:
     count: int
     total: Array
@@ -192,7 +191,7 @@ def _nested(gram: Array, parts: Keyed) -> Nesting | None:
     return Nesting.find(rows.T, np.ones(len(rows)), codes, gram)
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class SummedClusters(Clusters):
     objective: SummedObjective
     theta: Array

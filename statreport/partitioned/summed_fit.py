@@ -25,7 +25,6 @@ from statreport.estimates.specification import Specification
 from statreport.estimates.surface import Surface
 from statreport.fitting.independent_fit import likelihood_offers
 from statreport.fitting.likelihood.solving import require_convergence
-from statreport.frozen import frozen
 from statreport.partitioned.census import Cell, OutcomeSums, observed_in_cells
 from statreport.partitioned.passes import PartitionedTable
 from statreport.partitioned.pilot import Outline
@@ -40,7 +39,7 @@ from statreport.sampling.scheme import Sampling
 from statreport.study.spellings import level_text
 
 
-@frozen
+@dataclass(frozen=True)
 class SummedModel(Specification):
     scheme: Sampling = field(kw_only=True)
 
@@ -49,7 +48,7 @@ class SummedModel(Specification):
         return self.scheme
 
 
-@frozen
+@dataclass(frozen=True)
 class Chosen:
     """Stands for some rows."""
 
@@ -60,7 +59,7 @@ class Chosen:
         return self.count
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class SummedSurface(Surface):
     fitted: Fitted
     table: PartitionedTable
@@ -70,7 +69,7 @@ class SummedSurface(Surface):
         return 1.0 if self.design.offset is None else rows.count / rows.time
 
 
-@frozen
+@dataclass(frozen=True)
 class CellSums:
     """The outcome among the rows that have some levels. Those that the census lacks take a pass."""
 

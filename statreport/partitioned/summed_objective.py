@@ -1,6 +1,6 @@
 """A family's likelihood, summed over the blocks, for the core's solver."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NoReturn, Self
 
@@ -14,7 +14,6 @@ from statreport.core.objective import Evaluation, Geometry, Objective
 from statreport.core.row_objective import RowObjective
 from statreport.data.design import Design
 from statreport.families.family import Family
-from statreport.frozen import frozen
 from statreport.partitioned.block_designs import cluster_keys
 from statreport.partitioned.passes import PartitionedTable
 from statreport.partitioned.sums import Greatest, Triangle, scrambled
@@ -58,7 +57,7 @@ class _Unrounded(Matrix):
         return self
 
 
-@frozen
+@dataclass(frozen=True)
 class SharedTerms:
     """What makes a block's likelihood one term of the whole."""
 
@@ -101,7 +100,7 @@ def replicate_batches(count: int, rows: int) -> list[slice]:
     return list(spans(count, max(WEIGHTED_CELLS // rows, 24)))
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class SummedObjective(Objective):
     """Each evaluation is a pass over the table. `weights` has one column, of the cases; `matrix` has made-up rows."""
 

@@ -1,5 +1,6 @@
 """What workers return: answers of a bounded size, which add up over blocks of rows."""
 
+from dataclasses import dataclass
 from functools import reduce
 from typing import Any, Self
 
@@ -7,7 +8,6 @@ import numpy as np
 
 from statreport.core.arrays import Array
 from statreport.core.linalg import upper_factor
-from statreport.frozen import frozen
 
 
 def added(*answers: Any) -> Any:
@@ -25,7 +25,7 @@ def _plus(first: Any, second: Any) -> Any:
     return first + second
 
 
-@frozen
+@dataclass(frozen=True)
 class Greatest:
     value: Any
 
@@ -33,7 +33,7 @@ class Greatest:
         return Greatest(np.maximum(self.value, other.value))
 
 
-@frozen
+@dataclass(frozen=True)
 class Triangle:
     """R with R'R = Z'Z, which keeps the digits that Z'Z would lose."""
 
@@ -43,7 +43,7 @@ class Triangle:
         return Triangle(upper_factor(np.vstack([self.upper, other.upper])))
 
 
-@frozen
+@dataclass(frozen=True)
 class Moments:
     """Of n numbers: their mean, the sums of their squared and cubed deviations from it, and their range."""
 

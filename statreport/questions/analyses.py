@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -19,7 +20,6 @@ from statreport.estimates.likelihood.maximum import likelihood_of
 from statreport.estimates.observed import observed_summary
 from statreport.estimates.specification import Specification
 from statreport.findings.finding import Finding
-from statreport.frozen import frozen
 from statreport.questions.checking.second_fit import SecondFit
 from statreport.questions.checking.verdicts import CheckedFits, check_fits
 from statreport.questions.sample_size import cases_per_parameter, scarcity, sparse_cells
@@ -49,7 +49,7 @@ MODEL = Role("Fitting", "{}", asked=True)
 OUTCOME = Role("Fitting", "Outcome “{}”", asked=True)
 
 
-@frozen
+@dataclass(frozen=True)
 class Analysis:
     role: Role
     name: str
@@ -64,7 +64,7 @@ class Analysis:
         return self.role.heading.format(self.name)
 
 
-@frozen
+@dataclass(frozen=True)
 class Analysed:
     """An analysis with its estimates. The rest is worked out when it is first wanted."""
 

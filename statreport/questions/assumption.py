@@ -2,13 +2,12 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import field
+from dataclasses import dataclass, field
 
 from statreport.core.distributions import holm
 from statreport.estimates.estimates import Estimates
 from statreport.findings.about_assumptions import STRICT
 from statreport.findings.finding import Finding
-from statreport.frozen import frozen
 from statreport.questions.performance.metrics import metric
 from statreport.questions.question import Inquiry, Question
 from statreport.results.description import FittedModel
@@ -16,7 +15,7 @@ from statreport.results.model_records import CoefficientsRecord
 from statreport.results.record import Record
 
 
-@frozen
+@dataclass(frozen=True)
 class Examination:
     record: Record
     findings: Sequence[Finding] = ()

@@ -16,7 +16,6 @@ from statreport.estimates.likelihood.tuned import HeldOut
 from statreport.estimates.specification import Specification
 from statreport.findings.asides import Aside
 from statreport.findings.finding import Finding
-from statreport.frozen import frozen
 from statreport.questions.analyses import Analysed, Analysis, Role
 from statreport.results.capabilities import Capability
 from statreport.results.measure import Measure
@@ -27,7 +26,7 @@ from statreport.study.options import Study
 Stored = TypeVar("Stored", bound=Record)
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class StudyInputs:
     """A study and its data, before any model is set up."""
 

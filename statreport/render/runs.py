@@ -1,13 +1,14 @@
 """Text as runs of one style each, which is how every format writes it."""
 
-from statreport.frozen import frozen
+from dataclasses import dataclass
+
 from statreport.text.document import Citation, Part, Pointer, Span, Text, Unbroken, parts_of
 from statreport.text.typeset import one_line
 
 NO_BREAK = "\u00a0"
 
 
-@frozen
+@dataclass(frozen=True)
 class TextRun:
     pieces: tuple[str | Unbroken, ...]
     strong: bool = False

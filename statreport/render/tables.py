@@ -1,9 +1,9 @@
 """Fitting a table to the page, the same way in every format. An interval is never broken."""
 
 import math
+from dataclasses import dataclass
 from itertools import groupby
 
-from statreport.frozen import frozen
 from statreport.render.runs import runs
 from statreport.text.document import Row, Table, Text, WithInterval, plain_text
 from statreport.text.typeset import width
@@ -25,7 +25,7 @@ BOLD = 1.08
 """How much wider bold text is."""
 
 
-@frozen
+@dataclass(frozen=True)
 class TablePart:
     """Some of a table's columns. A table that is too wide has several parts, one below another."""
 

@@ -2,7 +2,7 @@
 
 import io
 import zipfile
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import docx
@@ -14,7 +14,6 @@ from docx.oxml.ns import qn
 from docx.shared import Cm, Inches, Pt, RGBColor
 from docx.table import _Cell
 
-from statreport.frozen import frozen
 from statreport.render.layout import Laid, lay_out
 from statreport.render.runs import TextRun
 from statreport.text.document import Document
@@ -96,7 +95,7 @@ def _caption(word: Any, block: Laid) -> Any:
     return _write(paragraph, block["caption"])
 
 
-@frozen
+@dataclass(frozen=True)
 class _Content:
     lines: list[list[TextRun]]
     align: Align | None = None

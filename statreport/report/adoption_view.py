@@ -1,8 +1,7 @@
 """An exposure that units adopt and keep, as the report sees it."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from statreport.frozen import frozen
 from statreport.report.model_view import ModelView
 from statreport.results.adoption_records import Adoption, EventPeriod, turned
 from statreport.results.estimate_records import Effect
@@ -13,7 +12,7 @@ BODIES = frozenset({"firm", "company", "hospital", "clinic", "store", "plant", "
 SPANS = frozenset({"year", "quarter", "month", "week", "day", "wave"})
 
 
-@frozen
+@dataclass(frozen=True)
 class AdoptionView:
     view: ModelView
     record: Adoption

@@ -1,13 +1,13 @@
 """How a publication is named in the text, and written in a list of references."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
-from statreport.frozen import frozen
 from statreport.text.bibliography import Publication
 from statreport.text.document import Span, Text
 
 
-@frozen
+@dataclass(frozen=True)
 class CitationForm:
     entry: Callable[[Publication], Text]
     mention: Callable[[Publication], str] | None = None

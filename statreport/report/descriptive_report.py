@@ -1,11 +1,10 @@
 """The sections of a study that has no formula."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from statreport.errors import counted
-from statreport.frozen import frozen
 from statreport.report.describing import description_tables
 from statreport.report.describing.observed_view import WEIGHTING, ObservedView, counted_rows
 from statreport.report.figures import flow_diagram
@@ -18,7 +17,7 @@ from statreport.study.options import Study
 from statreport.text.document import Block, Heading, Paragraph, joined
 
 
-@frozen
+@dataclass(frozen=True)
 class DescriptiveReport:
     results: Results
     study: Study

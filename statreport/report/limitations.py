@@ -1,18 +1,17 @@
 """Each finding that can change the conclusion, as an author would state it: from its facts, and without advice."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import field
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from statreport.errors import counted, listed
 from statreport.findings.compared import COMPARED
-from statreport.frozen import frozen
 from statreport.report.words.display_names import Names
 from statreport.results.balance_records import FAR_APART, balance_decimals
 from statreport.text.english import in_words, singular
 
 
-@frozen
+@dataclass(frozen=True)
 class Case:
     """A finding's stored facts, with the study's words for them."""
 

@@ -1,9 +1,9 @@
 """A model's direct and indirect effects as the report sees them: their scale, their words and their paths."""
 
 import math
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from statreport.frozen import frozen
 from statreport.report.digits import exp, magnitude
 from statreport.report.model_view import ModelView
 from statreport.report.stored_values import known, limits_of
@@ -24,7 +24,7 @@ class PathEstimate(NamedTuple):
     measure: str
 
 
-@frozen
+@dataclass(frozen=True)
 class MediationView:
     view: ModelView
     record: Mediation

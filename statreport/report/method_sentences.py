@@ -2,16 +2,15 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from statreport.frozen import frozen
 from statreport.text.document import Block, Bullets, Figure, Paragraph, Table, Text, plain_text
 
 ALWAYS = "methods"
 
 
-@frozen
+@dataclass(frozen=True)
 class MethodSentence:
     text: Text
     section: str | None = ALWAYS

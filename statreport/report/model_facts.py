@@ -3,11 +3,10 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Generic, TypeVar
 
-from statreport.frozen import frozen
 from statreport.report.number_format import NumberFormat
 from statreport.report.style import Style
 from statreport.report.words.display_names import Names, names_of
@@ -40,7 +39,7 @@ class Index(Generic[Indexed]):
         return self._rows.get((outcome, term), [])
 
 
-@frozen
+@dataclass(frozen=True)
 class ModelFacts:
     results: Results
     study: Study

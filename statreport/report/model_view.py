@@ -1,12 +1,11 @@
 """One model of a study as the sections see it: its facts, and a collaborator for each job."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 from statreport.errors import StatReportError, nearest, shortened
-from statreport.frozen import frozen
 from statreport.report.model_facts import Index, ModelFacts
 from statreport.report.outcomes.absolute_scale import AbsoluteScale, scale_of
 from statreport.report.outcomes.follow_up_words import FollowUpWords
@@ -87,7 +86,7 @@ def _as_a_study(results: Results, options: Study, model: ModelResults) -> Result
     return with_outcome_named(lone) if any(model is other for other in results.outcome_models) else lone
 
 
-@frozen
+@dataclass(frozen=True)
 class ModelView(ModelFacts):
     people: People | None = None
 

@@ -2,9 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from statreport.frozen import frozen
 from statreport.report.digits import (
     fixed,
     half_away,
@@ -25,7 +24,7 @@ NOT_ESTIMABLE = "not estimable"
 TOO_EXTREME = "too extreme to state"
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class NumberFormat:
     """A style sets the fields, and overrides a method where digits are not enough, as for italic symbols."""
 

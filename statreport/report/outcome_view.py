@@ -1,10 +1,9 @@
 """Each of a study's outcomes as the report sees it."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from statreport.frozen import frozen
 from statreport.report.adoption_view import as_adopted
 from statreport.report.model_view import ModelView
 from statreport.report.prose import capital
@@ -19,7 +18,7 @@ from statreport.study.variations import ROLES
 ROLE_NOUNS = {"primary": "primary outcome", "secondary": "secondary outcome", "harm": "harm"}
 
 
-@frozen
+@dataclass(frozen=True)
 class OutcomeLine:
     """One comparison on one outcome."""
 
@@ -31,7 +30,7 @@ class OutcomeLine:
     """In a trial, the same comparison of the arms' risks."""
 
 
-@frozen
+@dataclass(frozen=True)
 class OutcomeView:
     view: ModelView
     """Of its model alone."""

@@ -3,10 +3,10 @@
 import ast
 import inspect
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from statreport.errors import StatReportError, nearest, quoted, shortened
-from statreport.frozen import frozen
 from statreport.report.digits import exp
 from statreport.report.mediation_view import mediation_in
 from statreport.report.model_view import ModelView
@@ -123,7 +123,7 @@ def _bent_terms(view: ModelView, term: Any) -> list[Effect]:
     return [Effect(kind="step", value=1.0, against=None, stratum={}, **row.model_dump(include=shared)) for row in rows]
 
 
-@frozen
+@dataclass(frozen=True)
 class Placeholders:
     """Each public method is a placeholder."""
 

@@ -1,8 +1,8 @@
 """The predictors in the order of the size of their associations."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from statreport.frozen import frozen
 from statreport.report.model_view import ModelView
 from statreport.report.stored_values import known, limits_of
 from statreport.results.estimate_records import Coefficient, PredictorTest
@@ -20,7 +20,7 @@ class Ranked(NamedTuple):
     selected: float | None
 
 
-@frozen
+@dataclass(frozen=True)
 class Ranking:
     rows: list[Ranked]
     """The largest first; with several outcomes, outcome by outcome."""

@@ -1,8 +1,8 @@
 """Every section, in its default order, by the name that the option `sections` gives it."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 
-from statreport.frozen import frozen
 from statreport.report import checklists
 from statreport.report.model_view import ModelView
 from statreport.report.sections import (
@@ -32,7 +32,7 @@ from statreport.report.sentences.mediation_sentences import of_outcomes
 from statreport.text.document import Block
 
 
-@frozen
+@dataclass(frozen=True)
 class Section:
     title: str
     """Empty where it depends on the kind of outcome."""

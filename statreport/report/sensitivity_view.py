@@ -1,8 +1,7 @@
 """Each sensitivity analysis as the report sees it."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from statreport.frozen import frozen
 from statreport.report.adoption_view import as_adopted
 from statreport.report.model_view import ModelView
 from statreport.results.estimate_records import Effect
@@ -11,7 +10,7 @@ from statreport.study.options import Study
 from statreport.text.english import in_quotes
 
 
-@frozen
+@dataclass(frozen=True)
 class SensitivityView:
     record: SensitivityAnalysis
     view: ModelView

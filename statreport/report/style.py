@@ -1,10 +1,9 @@
 """What a style decides. The styles themselves are in `styles`."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Protocol, Self, TypeVar
 
-from statreport.frozen import frozen
 from statreport.report.citation_forms import NUMBERED, CitationForm
 from statreport.report.method_sentences import Methods
 from statreport.report.number_format import NumberFormat
@@ -38,7 +37,7 @@ class EstimateTables(Protocol[View]):
         """What is said of the main table before a predictor's effect is told; or nothing."""
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class OnePage:
     """A manuscript that takes the summary's place, and leaves every other section to the supplement."""
 
@@ -69,7 +68,7 @@ class Framing(NamedTuple):
     """A sentence in place of the one that describes the further models."""
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Style:
     words: Vocabulary
     tables: EstimateTables[Any]

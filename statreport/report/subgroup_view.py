@@ -1,9 +1,8 @@
 """Each subgroup analysis as the report sees it."""
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from statreport.frozen import frozen
 from statreport.report.model_view import ModelView
 from statreport.report.visit_view import visits_of
 from statreport.report.words.display_names import Names
@@ -15,7 +14,7 @@ SIDES = {">=": ("<", "≥"), ">": ("≤", ">"), "<=": (">", "≤"), "<": ("≥",
 """Where the condition is false, and where it is true."""
 
 
-@frozen
+@dataclass(frozen=True)
 class Subgroups:
     """The subgroups that one variable defines."""
 

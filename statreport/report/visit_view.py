@@ -1,8 +1,8 @@
 """A model of people's visits as the report sees it."""
 
 import re
+from dataclasses import dataclass
 
-from statreport.frozen import frozen
 from statreport.report.model_view import ModelView
 from statreport.report.prose import capital
 from statreport.results.record import Value
@@ -23,7 +23,7 @@ def rows_of_people(view: ModelView) -> str:
     return view.unit if view.people else view.study.row_unit or "observations"
 
 
-@frozen
+@dataclass(frozen=True)
 class VisitView:
     view: ModelView
     schedule: Schedule

@@ -1,6 +1,6 @@
 """Rows that depend on each other within clusters. G clusters hold cases, and s_g is a cluster's summed score."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -13,7 +13,6 @@ from statreport.core.newton_steps import free_inverse
 from statreport.core.objective import Objective
 from statreport.core.resample_counts import uniform_counts
 from statreport.core.solution import Status
-from statreport.frozen import frozen
 from statreport.results.estimate_records import SignificanceKind
 from statreport.sampling.correction import Correction
 from statreport.sampling.jackknife import Jackknife, Units
@@ -29,7 +28,7 @@ def hotelling(statistic: float, tested: int, count: int) -> Significance:
     return significance(spare * statistic / (count - statistic), tested, spare)
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Clusters(Sampling):
     clusters: Array
     """Each row's cluster, coded from 0."""

@@ -1,15 +1,15 @@
 """Standard errors that allow for how few units an estimate rests on."""
 
 from abc import ABC, abstractmethod
+from dataclasses import dataclass
 
 import numpy as np
 
 from statreport.core.arrays import Array
 from statreport.core.distributions import critical_value
-from statreport.frozen import frozen
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Correction(ABC):
     """A covariance of the working parameters, with degrees of freedom. A functional is a row of their multipliers."""
 
@@ -28,7 +28,7 @@ class Correction(ABC):
         """T, such that T V T' with the critical value at `degrees` gives each functional about its own interval."""
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class ScaledErrors(Correction):
     """The model's covariance times φ = max(1, Pearson's X² / m), for counts with only m rows to spare.
 

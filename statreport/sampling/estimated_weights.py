@@ -8,16 +8,16 @@ t_i. With l_i the derivative of a row's log weight by γ, and C = Σ t_i l_i', t
 Leaving unit g out moves γ by d_g = (H - H_g)⁺ u_g, and so takes t_g + (C - C_g) d_g from the statistic's equations.
 """
 
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from statreport.core.arrays import Array
-from statreport.frozen import frozen
 from statreport.sampling.jackknife import Units, whitened_moves
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class EstimatedWeights:
     columns: Array
     """The score's columns z, (parameters, rows), in coordinates in which H is the identity."""

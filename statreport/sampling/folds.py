@@ -1,17 +1,16 @@
 """Dividing cases into folds."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from statreport.core.arrays import Array
 from statreport.errors import StatReportError, counted
-from statreport.frozen import frozen
 from statreport.sampling.scheme import Sampling
 
 
-@frozen
+@dataclass(frozen=True)
 class Splitter:
     sampling: Sampling
     cases: Array

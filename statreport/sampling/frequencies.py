@@ -1,17 +1,17 @@
 """Rows that each stand for several identical, independent cases."""
 
 import zlib
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import special
 
 from statreport.core.arrays import Array
 from statreport.errors import StatReportError
-from statreport.frozen import frozen
 from statreport.sampling.rows import IndependentRows
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class FrequencyWeights(IndependentRows):
     @property
     def unit(self) -> str:

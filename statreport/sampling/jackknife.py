@@ -14,7 +14,7 @@ Where the units' variances are ω_g times the model's, those shrink as (Σ a)² 
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -23,7 +23,6 @@ import numpy as np
 from statreport.core.arrays import Array, Rows, order_by_group, spans
 from statreport.core.distributions import critical_value
 from statreport.core.linalg import square_root
-from statreport.frozen import frozen
 from statreport.sampling.correction import Correction
 
 ROUNDING = 1e-9
@@ -64,7 +63,7 @@ class _Block(NamedTuple):
     spreads: Array
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Jackknife(Correction):
     """The covariance V, and the whitened roots from which any contrast's degrees of freedom follow."""
 

@@ -1,17 +1,17 @@
 """What only a single cluster informs."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from statreport.core.arrays import Array, spans
-from statreport.frozen import frozen
 
 ROUNDING = 1e-9
 
 
-@frozen
+@dataclass(frozen=True)
 class Nesting:
     """The directions of the coefficients that only one cluster informs, such as that of its own dummy.
 
@@ -65,7 +65,7 @@ class Nesting:
         return ((whitened @ self.axes.T) ** 2).sum(axis=(-2, -1)) / np.where(whole > 0, whole, 1)
 
 
-@frozen
+@dataclass(frozen=True)
 class EitherNesting(Nesting):
     """With those of a second kind of cluster."""
 

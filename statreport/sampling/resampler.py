@@ -1,19 +1,19 @@
 """Which rows each resample holds. Replicate i depends on the seed and i alone."""
 
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from statreport.core.arrays import Array
 from statreport.errors import StatReportError, counted
-from statreport.frozen import frozen
 from statreport.sampling.scheme import Sampling
 
 EXACT_JACKKNIFE = 5000
 JACKKNIFE_GROUPS = 200
 
 
-@frozen
+@dataclass(frozen=True)
 class Resampler:
     """Draws ⌊fraction x units⌋ of a scheme's units with replacement, and leaves units out for the jackknife."""
 

@@ -1,17 +1,18 @@
 """Independent rows, with or without sampling weights. The n cases each have a weighted score s and a hat value h."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from statreport.core.arrays import Array, spans
 from statreport.core.distributions import Significance, quadratic_form, significance
 from statreport.core.objective import Objective
 from statreport.core.resample_counts import uniform_counts
-from statreport.frozen import frozen
 from statreport.sampling.jackknife import Jackknife, Units
 from statreport.sampling.scheme import Covariance, Optimum, Sampling, deal_whole_units, wald_statistic
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class IndependentRows(Sampling):
     @property
     def unit(self) -> str:

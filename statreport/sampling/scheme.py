@@ -1,7 +1,7 @@
 """What a sampling scheme must decide."""
 
 from abc import ABC, abstractmethod
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Literal, Protocol, Self
 
 import numpy as np
@@ -10,7 +10,6 @@ from statreport.core.arrays import Array
 from statreport.core.distributions import Significance, quadratic_form, significance
 from statreport.core.objective import Objective
 from statreport.core.separation import Limit
-from statreport.frozen import frozen
 from statreport.results.estimate_records import SignificanceKind
 from statreport.sampling.correction import Correction
 from statreport.sampling.estimated_weights import EstimatedWeights
@@ -68,7 +67,7 @@ class Optimum(Protocol):
         """Each unit's variance over the model's, up to a factor; None where they are taken to be alike."""
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Sampling(ABC):
     """A scheme of independent units. It holds arrays only, so that it can be sent to other machines."""
 

@@ -1,18 +1,19 @@
 """Matched sets, which are the independent units of a likelihood that conditions on them."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from statreport.core.arrays import Array
 from statreport.core.distributions import Significance, quadratic_form, significance
 from statreport.core.objective import Objective
-from statreport.frozen import frozen
 from statreport.results.estimate_records import SignificanceKind
 from statreport.sampling.clusters import Clusters
 from statreport.sampling.nesting import Nesting
 from statreport.sampling.scheme import Covariance, Optimum, wald_statistic
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Sets(Clusters):
     """Under sampling weights or robust errors, the sets are clusters in all but name."""
 
@@ -21,7 +22,7 @@ class Sets(Clusters):
         return "matched set"
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class MatchedPairs(Clusters):
     """Matched by a propensity score, without replacement. A resample draws whole pairs, and does not match again."""
 
@@ -30,7 +31,7 @@ class MatchedPairs(Clusters):
         return "matched pair"
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class ModelledSets(Sets):
     """Whole sets are resampled and dealt to folds, but errors and tests are the likelihood's own."""
 
@@ -65,7 +66,7 @@ class ModelledSets(Sets):
         return significance(quadratic_form(scores, variance), len(efficient))
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class ModelledGroups(ModelledSets):
     """The coarsest groups of a mixed model."""
 
@@ -74,7 +75,7 @@ class ModelledGroups(ModelledSets):
         return "group"
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class CrossedGroups(ModelledGroups):
     """Groups that cross leave no independent units to draw."""
 

@@ -1,6 +1,6 @@
 """A survey: primary sampling units, drawn with replacement within strata."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -10,14 +10,13 @@ from statreport.core.arrays import Array
 from statreport.core.distributions import Significance, critical_value, quadratic_form
 from statreport.core.objective import Objective
 from statreport.data.samples.survey_design import SurveyDesign
-from statreport.frozen import frozen
 from statreport.results.estimate_records import SignificanceKind
 from statreport.sampling.clusters import Clusters
 from statreport.sampling.nesting import Nesting
 from statreport.sampling.scheme import Covariance, Optimum, adjusted_wald, wald_statistic
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Survey(Clusters):
     """Its clusters are the units that hold rows. The design's other units count as units whose total is zero."""
 

@@ -1,16 +1,17 @@
 """Rows of events and failures, whose trials need not be independent."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from statreport.core.objective import Objective
-from statreport.frozen import frozen
 from statreport.sampling.clusters import Clusters
 from statreport.sampling.jackknife import Jackknife
 from statreport.sampling.nesting import Nesting
 from statreport.sampling.scheme import Optimum
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class TrialRows(Clusters):
     """Each row of the data is a cluster of its trials."""
 

@@ -4,7 +4,7 @@ With V₁ and V₂ the covariances by each, and V₁₂ that by their cells, V =
 Such a difference can be too small by chance, and even negative: see `combined`. G is the smaller number of clusters.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -16,7 +16,6 @@ from statreport.core.distributions import Significance
 from statreport.core.objective import Objective
 from statreport.data.values import level_codes
 from statreport.errors import StatReportError
-from statreport.frozen import frozen
 from statreport.sampling.clusters import Clusters
 from statreport.sampling.correction import Correction
 from statreport.sampling.jackknife import Jackknife
@@ -48,7 +47,7 @@ def combined(first: Array, second: Array, cells: Array, least: float = 1.0, unre
     return np.asarray(whole + (lifts * np.where(1 - 2 * shares < least * shares, 3 * shares - 1, 0)) @ lifts.T)
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class TwoWayJackknife(Correction):
     """A functional has the fewer of its degrees of freedom by either kind of cluster."""
 
@@ -64,7 +63,7 @@ class TwoWayJackknife(Correction):
         return max((way.stretch(confidence, degrees) for way in self.ways), key=np.trace)
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class TwoWayClusters(Clusters):
     """Folds keep the first kind of cluster whole."""
 

@@ -10,6 +10,7 @@ resamples. Scores and each weighting are (members or 1, rows). Without a pair, C
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -18,7 +19,6 @@ from statreport.core.arrays import Array, spans
 from statreport.core.follow_up import Bins, FollowUp
 from statreport.core.linalg import dot
 from statreport.core.matched_sets import MatchedSets
-from statreport.frozen import frozen
 from statreport.scoring.formulas import weighted_sums
 
 TIE = 1e-10
@@ -33,7 +33,7 @@ TABLED_PAIRS = 400
 TABLE_CELLS = 1 << 17
 
 
-@frozen
+@dataclass(frozen=True)
 class Pairs:
     """Each of the rows `leaders` has a place, and should outscore every row for which enter <= that place < leave."""
 

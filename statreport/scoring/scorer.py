@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -16,7 +16,6 @@ from statreport.core.losses import RowLoss, with_baseline
 from statreport.core.matched_sets import MatchedSets
 from statreport.core.poisson_loss import expected_counts
 from statreport.core.two_part_loss import Mixing, log_means
-from statreport.frozen import frozen
 from statreport.scoring import formulas
 from statreport.scoring.calibration_slopes import class_slopes, count_slopes, ordered_slopes, survival_slopes
 from statreport.scoring.concordance import class_concordances, matched_concordances, survival_concordances
@@ -58,7 +57,7 @@ class CalibratedScorer(Scorer):
         """Whether each member does better than a constant."""
 
 
-@frozen
+@dataclass(frozen=True)
 class SquaresScorer(Scorer):
     """Of a quantity. R² is 1 - Σ w (y - eta)² / Σ w (y - ȳ)², with 0 for ȳ if there is no intercept."""
 
@@ -84,7 +83,7 @@ class SquaresScorer(Scorer):
         return {"r2_adjusted": 1 - (1 - apparent["r2"]) * (cases - 1) / (cases - parameters)}
 
 
-@frozen
+@dataclass(frozen=True)
 class OverallMeanScorer(SquaresScorer):
     """Of the mean that the two parts of a model of counts give together."""
 
@@ -97,7 +96,7 @@ class OverallMeanScorer(SquaresScorer):
         return {}
 
 
-@frozen
+@dataclass(frozen=True)
 class ClassScorer(CalibratedScorer):
     """Of an event, or of unordered classes, whose AUC is the mean of those of each class against the rest."""
 
@@ -133,7 +132,7 @@ class ClassScorer(CalibratedScorer):
         return class_slopes(self.loss, self.target, eta, weights, useful)
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class OrderedScorer(CalibratedScorer):
     ranks: Array
     classes: int
@@ -171,7 +170,7 @@ class OrderedScorer(CalibratedScorer):
         return ordered_slopes(self.ranks, self.central, eta, weights, useful)
 
 
-@frozen
+@dataclass(frozen=True)
 class CountScorer(CalibratedScorer):
     """R² is 1 - D / D₀, from the deviances of the fit and of one rate for all rows."""
 
@@ -219,7 +218,7 @@ class RiskScorer(CountScorer):
         ]
 
 
-@frozen
+@dataclass(frozen=True)
 class MatchedScorer(Scorer):
     """McFadden's R² is 1 - L / L₀ by the conditional likelihood, where L₀ = Σ w log C(size, cases) over the sets."""
 
@@ -241,7 +240,7 @@ class MatchedScorer(Scorer):
         ]
 
 
-@frozen
+@dataclass(frozen=True)
 class SurvivalScorer(CalibratedScorer):
     follow_up: FollowUp
     offset: Array

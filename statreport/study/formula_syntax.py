@@ -3,13 +3,12 @@
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import field
+from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, NamedTuple, NoReturn
 
 from statreport import limits
 from statreport.errors import StatReportError, nearest, shortened
-from statreport.frozen import frozen
 
 ELEMENTWISE = ("log", "log2", "log10", "log1p", "exp", "sqrt", "abs")
 BASES = ("poly", "rcs", "ns", "cr")
@@ -61,7 +60,7 @@ class Token(NamedTuple):
     end: int
 
 
-@frozen
+@dataclass(frozen=True)
 class Node:
     """`kind` is name, number, text, list, call, keyword, negative, not, or chain: operands joined by operators."""
 

@@ -16,7 +16,6 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from statreport.errors import StatReportError
-from statreport.frozen import frozen
 from statreport.system.extras import require
 from statreport.system.process import CHANGING_SETTINGS
 from statreport.version import __version__
@@ -85,7 +84,7 @@ def _keep_freed_memory() -> None:
     np.empty(30 << 20, np.uint8)
 
 
-@frozen
+@dataclass(frozen=True)
 class Workers:
     threads: int | None = None
     scheduler: str | None = None

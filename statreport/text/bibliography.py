@@ -1,8 +1,7 @@
 """Every publication that a report can cite. Check each field of a new entry against a record of the publication."""
 
+from dataclasses import dataclass
 from enum import Enum, unique
-
-from statreport.frozen import frozen
 
 JASA = "Journal of the American Statistical Association"
 JRSS_B = "Journal of the Royal Statistical Society, Series B"
@@ -11,7 +10,7 @@ STAT_MED = "Statistics in Medicine"
 MORE_AUTHORS = "et al"
 
 
-@frozen
+@dataclass(frozen=True)
 class Publication:
     cited_for: str
     byline: str

@@ -1,15 +1,14 @@
 """A document: a handful of block types, with no markup in them."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import field
+from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Any, Literal
 
-from statreport.frozen import frozen
 from statreport.text.bibliography import Source
 
 
-@frozen
+@dataclass(frozen=True)
 class Tied:
     """Words that stay on one line, such as those of "p = 0.03"."""
 
@@ -19,7 +18,7 @@ class Tied:
         return tie.join(self.words)
 
 
-@frozen
+@dataclass(frozen=True)
 class Interval:
     lower: str
     upper: str
@@ -33,7 +32,7 @@ class Interval:
         return self if self.bracketed else ("(", self, ")")
 
 
-@frozen
+@dataclass(frozen=True)
 class WithInterval:
     """As in "2.33 (95% CI 1.06 to 5.29)". It is short enough for one line; a narrow cell may give it two."""
 
@@ -48,7 +47,7 @@ class WithInterval:
         return f"{self.estimate} ({label}{self.interval.spelt(tie)})"
 
 
-@frozen
+@dataclass(frozen=True)
 class Span:
     """Text in a style. Spans do not nest."""
 
@@ -59,7 +58,7 @@ class Span:
     link: str = ""
 
 
-@frozen
+@dataclass(frozen=True)
 class Pointer:
     """Becomes " (Table 2)" once blocks are numbered, or nothing if that block is not shown."""
 
@@ -69,7 +68,7 @@ class Pointer:
     The number stands in brackets at its end, or in place of "{label}"."""
 
 
-@frozen
+@dataclass(frozen=True)
 class Citation:
     """The sources of the words before it. Only a paragraph of a whole report shows it."""
 
@@ -119,37 +118,37 @@ def joined(texts: Iterable[Text], separator: str = " ") -> Text:
     return tuple(parts)
 
 
-@frozen
+@dataclass(frozen=True)
 class Heading:
     text: str
     level: int = 1
     opens_supplement: bool = False
 
 
-@frozen
+@dataclass(frozen=True)
 class Paragraph:
     text: Text
     role: Literal["", "lead", "warning", "note", "quote", "reference"] = ""
 
 
-@frozen
+@dataclass(frozen=True)
 class Item:
     text: Text
     depth: int = 0
     number: int | None = None
 
 
-@frozen
+@dataclass(frozen=True)
 class Bullets:
     items: Sequence[Item]
 
 
-@frozen
+@dataclass(frozen=True)
 class Code:
     text: str
 
 
-@frozen
+@dataclass(frozen=True)
 class Column:
     title: Text
     group: str = ""
@@ -159,7 +158,7 @@ class Column:
     """For numbers whose stars and brackets would spoil an alignment on the right."""
 
 
-@frozen
+@dataclass(frozen=True)
 class Row:
     cells: Sequence[Text]
     depth: int = 0
@@ -172,7 +171,7 @@ class Row:
     """A line parts it from the rows above."""
 
 
-@frozen
+@dataclass(frozen=True)
 class Table:
     key: str
     caption: Text
@@ -184,7 +183,7 @@ class Table:
     """Whether the label has a line to itself, above the caption."""
 
 
-@frozen
+@dataclass(frozen=True)
 class Figure:
     key: str
     caption: Text
@@ -205,7 +204,7 @@ class Figure:
 Block = Heading | Paragraph | Bullets | Code | Table | Figure
 
 
-@frozen
+@dataclass(frozen=True)
 class Document:
     title: str
     authors: Sequence[str]

@@ -1,6 +1,6 @@
 """The words that differ between styles. Findings and the report both ask for them as they build a sentence."""
 
-from statreport.frozen import frozen
+from dataclasses import dataclass
 
 AMERICAN = {
     "analysed": "analyzed",
@@ -15,7 +15,7 @@ AMERICAN = {
 }
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Vocabulary:
     """The defaults are those of a medical journal."""
 

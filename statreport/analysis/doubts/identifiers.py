@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,6 @@ from statreport.data.reading.table import Cells, SourceTable, Wanted
 from statreport.data.samples.sample import Sample
 from statreport.data.values import Values, fold, kind_of
 from statreport.errors import StatReportError
-from statreport.frozen import frozen
 from statreport.study.options import Study
 
 UNIT = re.compile(
@@ -37,7 +36,7 @@ MOSTLY_DISTINCT = 0.9
 MOST_ROWS = 20_000
 
 
-@frozen
+@dataclass(frozen=True)
 class Candidate:
     name: str
     codes: Array

@@ -1,6 +1,7 @@
 """Rows that belong together, and would be analysed as if they did not."""
 
 import re
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import fdtrc
@@ -19,7 +20,6 @@ from statreport.errors import StatReportError, counted
 from statreport.estimates.absorbing import FEWEST_CLUSTERS
 from statreport.estimates.specification import Specification
 from statreport.findings.remedies import setting
-from statreport.frozen import frozen
 from statreport.results.capabilities import Capability
 from statreport.study.formula_syntax import spelled
 from statreport.study.options import Study
@@ -30,7 +30,7 @@ CLOSELY_ALIKE = 0.2
 MATCHING = re.compile(r"(?i).*(pair|match|set|strat).*")
 
 
-@frozen
+@dataclass(frozen=True)
 class Likeness:
     """How alike the residuals within groups are: their intraclass correlation, by a one-way analysis of variance."""
 
@@ -68,7 +68,7 @@ def says_how_rows_depend(study: Study) -> bool:
     return bool(study.strata) or any(answers) or any(mixed)
 
 
-@frozen
+@dataclass(frozen=True)
 class UnusedIdentifier:
     """An unused column whose rows are alike."""
 

@@ -1,7 +1,7 @@
 """The rows that an exhibit describes: their recorded values, their groups, and how they were sampled."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple, Self
 
@@ -20,7 +20,6 @@ from statreport.data.values import Values, as_category, as_codes, is_missing, ki
 from statreport.data.variables.names import resolve_name
 from statreport.errors import StatReportError, counted, listed
 from statreport.estimates.specification import Specification
-from statreport.frozen import frozen
 from statreport.results.capabilities import Capability
 from statreport.results.observed_records import Measured, Population
 from statreport.sampling import sampling_of
@@ -41,7 +40,7 @@ class CrossedLevels(NamedTuple):
     """The levels of each column."""
 
 
-@frozen
+@dataclass(frozen=True)
 class ObservedRows:
     sample: Sample
     study: Study

@@ -9,6 +9,7 @@ degrees are lowered until a 5% test allows for that factor too.
 Where ψ has several entries, v is far from linear in them, and their noise lowers it by a further -tr(J⁻¹ ∇²v) / 2.
 """
 
+from dataclasses import dataclass
 from functools import cache
 from itertools import combinations_with_replacement
 from typing import Self
@@ -19,7 +20,6 @@ from scipy import special
 from statreport.core.arrays import Array
 from statreport.core.mixed.products import cross_products
 from statreport.core.mixed.structure import RandomStructure
-from statreport.frozen import frozen
 
 STEP = 1e-4
 SECOND_STEP = 1e-2
@@ -27,7 +27,7 @@ MOST_DEGREES = 1e6
 DEGREES = np.geomspace(1, MOST_DEGREES, 600)
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class FewGroups:
     covariance: Array
     """M⁻¹"""

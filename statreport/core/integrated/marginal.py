@@ -5,14 +5,13 @@ are free, so a variance of zero is an ordinary stationary point: a minimum, or a
 """
 
 from abc import ABC, abstractmethod
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from statreport.core.arrays import Array
 from statreport.core.integrated.densities import Density
-from statreport.frozen import frozen
 
 SETTLED = 1e-11
 """The squared length of Newton's step, in standard errors, at which a fit stops."""
@@ -25,7 +24,7 @@ RUNAWAY = 200.0
 """No optimum has a Cholesky entry so large, on the scale of a link."""
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Responses:
     density: Density
     columns: Array

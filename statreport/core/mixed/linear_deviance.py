@@ -5,7 +5,7 @@ m = n - p, the restricted deviance is log|V| + log|X' V⁻¹ X| + m (1 + log(2π
 second term.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -18,7 +18,6 @@ from statreport.core.mixed.products import cross_products
 from statreport.core.mixed.satterthwaite import Satterthwaite
 from statreport.core.mixed.structure import RandomStructure
 from statreport.core.mixed.variance_search import Axes, Minimum, minimise
-from statreport.frozen import frozen
 
 UNINFORMED = 1e-10
 """Less than this share of the columns' largest cross product is rounding."""
@@ -41,7 +40,7 @@ class Profile(NamedTuple):
     """(X' V⁻¹ X)⁻¹"""
 
 
-@frozen
+@dataclass(frozen=True)
 class LinearMixed:
     """One problem; or with `repeats`, one for each resample of the outermost of nested groups."""
 

@@ -1,12 +1,13 @@
 """Satterthwaite's degrees of freedom, for a covariance V of estimates that rests on estimated variances θ."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from statreport.core.arrays import Array
-from statreport.frozen import frozen
 
 
-@frozen
+@dataclass(frozen=True)
 class Satterthwaite:
     covariance: Array
     """V"""

@@ -5,7 +5,7 @@ serves all terms: it has a row for each of their columns, and a block for each t
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Self
@@ -13,10 +13,9 @@ from typing import Self
 import numpy as np
 
 from statreport.core.arrays import Array
-from statreport.frozen import frozen
 
 
-@frozen
+@dataclass(frozen=True)
 class Tier:
     """All the terms that divide the rows into the same groups."""
 
@@ -34,7 +33,7 @@ class Tier:
         return parents if np.array_equal(parents[self.codes], codes) else None
 
 
-@frozen
+@dataclass(frozen=True)
 class RandomStructure:
     tiers: Sequence[Tier]
     """Those with the most levels come first."""

@@ -5,6 +5,7 @@ point starts with an intercept, which cancels and is held at zero.
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +14,6 @@ from scipy import special
 from statreport.crosscheck.blocks import Block
 from statreport.crosscheck.claim import Array
 from statreport.crosscheck.peers.peer import NoAnswerError, Peer, PeerFit, Products, Yardsticks
-from statreport.frozen import frozen
 
 MOST_REFITTED = 4_000
 MOST_RECURSED = 150_000
@@ -29,7 +29,7 @@ class _SetTerms(NamedTuple):
     scores: Array
 
 
-@frozen
+@dataclass(frozen=True)
 class _Alike:
     """Sets with the same numbers of members and of cases."""
 

@@ -6,7 +6,7 @@ likelihood here is our own, with running sums in extended precision, and a test 
 """
 
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -23,7 +23,6 @@ from statreport.crosscheck.peers.peer import (
     Products,
     Yardsticks,
 )
-from statreport.frozen import frozen
 
 MOST_REFITTED_EVENTS = 1000
 MOST_EVENTS = 20_000_000
@@ -89,7 +88,7 @@ class EventTerms:
         return np.zeros(len(of_rows))
 
 
-@frozen
+@dataclass(frozen=True)
 class _AtPoint:
     terms: EventTerms
     eta: Array

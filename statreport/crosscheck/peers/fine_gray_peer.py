@@ -4,13 +4,14 @@ A row with a competing event at T stays in the terms of later times t with the w
 Kaplan-Meier curve of censoring in its group and stratum.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from statreport.crosscheck.blocks import Block
 from statreport.crosscheck.claim import Array
 from statreport.crosscheck.peers.cox_peer import CoxPeer, EventTerms
 from statreport.crosscheck.peers.peer import NoAnswerError, PeerFit
-from statreport.frozen import frozen
 
 
 def _from_each(values: Array) -> Array:
@@ -18,7 +19,7 @@ def _from_each(values: Array) -> Array:
     return np.append(np.cumsum(values[::-1])[::-1], 0)
 
 
-@frozen
+@dataclass(frozen=True)
 class _Cell:
     """The rows that share a curve of censoring, in the order of time; and the terms of their stratum."""
 

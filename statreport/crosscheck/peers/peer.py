@@ -1,13 +1,13 @@
 """What a family's peer must supply. statsmodels is slow to import, so peers import it where they call it."""
 
 from abc import ABC, abstractmethod
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 
 from statreport.crosscheck.blocks import Block
 from statreport.crosscheck.claim import Array, StatedModel
-from statreport.frozen import frozen
 
 
 class NoAnswerError(Exception):
@@ -17,7 +17,7 @@ class NoAnswerError(Exception):
 FAILURES = (NoAnswerError, np.linalg.LinAlgError, ValueError, ArithmeticError)
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Yardsticks:
     """The sizes against which differences are measured."""
 
@@ -32,13 +32,13 @@ class Yardsticks:
     """Whether a prediction above that unit is measured against itself, as under a log link."""
 
 
-@frozen
+@dataclass(frozen=True)
 class PeerFit:
     model: str
     parameters: Array
 
 
-@frozen
+@dataclass(frozen=True)
 class Products:
     """Matrices as sums of outer products: a row's is that of `left` and `right`, summed over its terms."""
 
@@ -56,7 +56,7 @@ class Products:
         return cls(np.tile(np.arange(len(lefts[0])), len(pairs)), np.vstack(lefts), np.vstack(rights))
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class LogBaselineHazard:
     """The logarithm of each stratum's cumulative hazard by one time."""
 
@@ -69,7 +69,7 @@ class LogBaselineHazard:
     """The model's standard errors of `logs`, with the parameters held fixed."""
 
 
-@frozen
+@dataclass(frozen=True)
 class Regularisation:
     strengths: Array
     """The penalty's strength on each column, against the summed loss."""

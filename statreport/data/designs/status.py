@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,6 @@ from statreport.data.samples.sample import Sample
 from statreport.data.values import as_category, kind_of, number_or_none, spelt_number
 from statreport.errors import StatReportError, counted, listed, quoted
 from statreport.findings.remedies import in_formula, setting
-from statreport.frozen import frozen
 from statreport.study.formula_syntax import Node, parse_expression
 from statreport.study.options import Study
 from statreport.study.wording import heeds_words
@@ -244,7 +243,7 @@ def _other_causes(response: Response, status: Node, others: Array) -> str | None
     return None
 
 
-@frozen
+@dataclass(frozen=True)
 class Endings:
     codes: Array
     """For each row, 0 if censored, 1 for the event, and from 2 the competing causes."""

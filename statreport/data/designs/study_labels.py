@@ -1,7 +1,7 @@
 """The labels of a study, keyed by the names that its results use."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from statreport.data.design import Design
@@ -9,14 +9,13 @@ from statreport.data.samples.sample import Sample
 from statreport.data.values import kind_of, require_level
 from statreport.data.variables.names import resolve_name, with_other_names
 from statreport.errors import StatReportError
-from statreport.frozen import frozen
 
 
 class UnknownLevelsError(LookupError):
     """A key names a level of a column whose levels were not kept."""
 
 
-@frozen
+@dataclass(frozen=True)
 class LabelKeys:
     """What the keys of the options labels and phrases may name."""
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -25,7 +26,6 @@ from statreport.findings.about_columns import (
 )
 from statreport.findings.finding import Finding, Labels
 from statreport.findings.remedies import setting
-from statreport.frozen import frozen
 from statreport.limits import FEWEST_NAMED_ROWS
 from statreport.study.formula_syntax import GROUPED, Node, parse_expression, spelled
 from statreport.study.options import Study
@@ -90,7 +90,7 @@ def ask_about_numeral_labels(
                 )
 
 
-@frozen
+@dataclass(frozen=True)
 class ColumnDoubts:
     """Asks about the values in the analysed `rows`."""
 

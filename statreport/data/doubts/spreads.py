@@ -1,6 +1,7 @@
 """Where a model's numbers lay, so that new rows in other codes or units are noticed."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -10,7 +11,6 @@ from statreport.core.arrays import Array
 from statreport.data.answers import as_is_line, meant_as_is
 from statreport.data.values import Values, kind_of
 from statreport.errors import StatReportError, counted, listed
-from statreport.frozen import frozen
 from statreport.study.options import Study
 
 MOST_CODES = 10
@@ -20,7 +20,7 @@ FEWEST_ROWS = 10
 SHARES = (0.25, 0.5, 0.75)
 
 
-@frozen
+@dataclass(frozen=True)
 class Spread:
     low: float
     high: float

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from operator import attrgetter
 
@@ -14,7 +14,6 @@ from statreport.core.arrays import Array
 from statreport.data.formula.rewriting import among_levels
 from statreport.data.values import Values, as_category, is_missing, kind_of
 from statreport.errors import listed, quoted
-from statreport.frozen import frozen
 from statreport.study.formula_syntax import spelled
 from statreport.study.spellings import level_text
 
@@ -27,7 +26,7 @@ FORM = re.compile(
 )
 
 
-@frozen
+@dataclass(frozen=True)
 class Structure:
     """The rows in which another column, the switch, has certain values."""
 
@@ -46,7 +45,7 @@ class Structure:
     """The log of the chance that so many gaps would fall in those rows, if they fell at random."""
 
 
-@frozen
+@dataclass(frozen=True)
 class Switch:
     """A column whose values may decide where another is recorded."""
 

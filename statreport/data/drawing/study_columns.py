@@ -1,7 +1,7 @@
 """Reading the columns that a study names, each as the type that its part in the study calls for."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from statreport.data.doubts.column_checks import refuse_unlabelled_total
 from statreport.data.doubts.column_doubts import ask_about_numeral_labels, ask_about_readings
@@ -19,12 +19,11 @@ from statreport.data.variables.level_orders import Declared
 from statreport.data.variables.names import resolve_name, with_other_names
 from statreport.data.variables.roles import Roles
 from statreport.errors import StatReportError
-from statreport.frozen import frozen
 from statreport.study.formula_syntax import parse_expression
 from statreport.study.options import Study
 
 
-@frozen
+@dataclass(frozen=True)
 class StudyColumns:
     table: SourceTable
     columns: dict[str, TypedColumn]

@@ -1,6 +1,7 @@
 """The option `subgroups`: each entry as a variable with a few levels, and the study that has it in its formula."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import pandas as pd
 
@@ -10,7 +11,6 @@ from statreport.data.formula.terms import parse_formula
 from statreport.data.reading.sources import Data
 from statreport.data.values import Values, is_missing, kind_of
 from statreport.errors import StatReportError, counted, shortened
-from statreport.frozen import frozen
 from statreport.study.formula_syntax import parse_expression
 from statreport.study.options import Study
 from statreport.study.spellings import level_text
@@ -19,7 +19,7 @@ from statreport.study.variations import for_refitting
 MOST_LEVELS = 12
 
 
-@frozen
+@dataclass(frozen=True)
 class Subgrouping:
     name: str
     """A column's name, or the expression as it was written."""

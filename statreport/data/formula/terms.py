@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 
 from statreport import limits
 from statreport.errors import StatReportError
-from statreport.frozen import frozen
 from statreport.study.formula_syntax import Node, Parser
 from statreport.study.spellings import level_text
 
@@ -23,7 +22,7 @@ RANDOM_FORM = (
 SURV_KEYWORDS = ("time", "time2", "event")
 
 
-@frozen
+@dataclass(frozen=True)
 class Written:
     """One factor as the user wrote it."""
 
@@ -32,7 +31,7 @@ class Written:
     node: Node
 
 
-@frozen
+@dataclass(frozen=True)
 class WrittenRandom:
     """One term such as (time | id), whose effects may be correlated."""
 

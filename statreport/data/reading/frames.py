@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, TypeAlias
 
@@ -14,7 +14,6 @@ from statreport.data.reading.numerals import as_typed
 from statreport.data.reading.table import GLIMPSED_ROWS, Cells, SourceTable, Wanted, mixed_cells, tidy, unwanted
 from statreport.data.values import EXACT_LIMIT, fold, number_or_none
 from statreport.errors import StatReportError
-from statreport.frozen import frozen
 from statreport.study.spellings import level_text
 
 Series: TypeAlias = "pd.Series[Any]"
@@ -22,7 +21,7 @@ ReadColumns = Callable[[list[int], int | None], tuple[list[Series], int]]
 """Gives the columns at these positions, in at most so many rows, and the number of rows."""
 
 
-@frozen
+@dataclass(frozen=True)
 class NumberedRows:
     """Some rows of a larger table. The frame's index has their numbers in it."""
 

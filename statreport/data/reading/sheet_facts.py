@@ -6,14 +6,13 @@ import re
 import zipfile
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import field
+from dataclasses import dataclass, field
 from pathlib import Path
 from xml.etree import ElementTree
 
 from statreport import limits
 from statreport.data.reading.unpacking import too_large, workbook_limit
 from statreport.errors import StatReportError
-from statreport.frozen import frozen
 
 Merge = tuple[tuple[int, int], tuple[int, int]]
 """The row and column of its first cell and of its last, from 0."""
@@ -29,7 +28,7 @@ _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _KIND = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
 
 
-@frozen
+@dataclass(frozen=True)
 class SheetFacts:
     sparse: bool = False
     """The cells span a huge, nearly empty range, all of which calamine would hold in memory."""

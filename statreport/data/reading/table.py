@@ -14,7 +14,6 @@ from statreport.core.arrays import Array
 from statreport.data.values import EXACT_LIMIT, fold, number_or_none
 from statreport.errors import StatReportError, listed, nearest, quoted, shortened
 from statreport.findings.finding import Finding
-from statreport.frozen import frozen
 
 UNCALCULATED = "#UNCALCULATED"
 """Stands for a formula that was saved without its result."""
@@ -25,7 +24,7 @@ GLIMPSED_COLUMNS = 200
 _NO_BREAK_SPACES = str.maketrans("\xa0\u202f", "  ")
 
 
-@frozen
+@dataclass(frozen=True)
 class Cells:
     """One column. A cell is `texts[code]` where its code is 0 or more, and otherwise its number (NaN if empty)."""
 
@@ -76,7 +75,7 @@ def tidy(text: str) -> str:
     return unicodedata.normalize("NFC", text.strip().strip("\ufeff\u200b\0 ")).translate(_NO_BREAK_SPACES)
 
 
-@frozen
+@dataclass(frozen=True)
 class Wanted:
     names: Sequence[str]
     everything: bool = False

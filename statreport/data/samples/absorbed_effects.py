@@ -1,7 +1,7 @@
 """The effects after "|" in a formula: each row's level of them, and the rows that they fit exactly."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, Self
 
@@ -15,11 +15,10 @@ from statreport.data.samples.weighting import Weighting
 from statreport.data.values import Values, kind_of, level_codes
 from statreport.errors import StatReportError, listed
 from statreport.findings.about_absorbed import Singletons, ZeroLevels
-from statreport.frozen import frozen
 from statreport.study.options import ABSORBING_COUNTS, Study
 
 
-@frozen
+@dataclass(frozen=True)
 class AbsorbedEffect:
     columns: Sequence[str]
     """It has a level for each combination of them that occurs."""

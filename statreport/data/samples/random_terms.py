@@ -1,16 +1,15 @@
 """The terms such as (time | id) in a formula: each row's group, and the columns whose effects vary between groups."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Self
 
 from statreport.core.arrays import Array
 from statreport.data.samples.absorbed_effects import AbsorbedEffect
 from statreport.data.values import level_codes
-from statreport.frozen import frozen
 
 
-@frozen
+@dataclass(frozen=True)
 class RandomTerm:
     """It adds z'b to a row's linear predictor: z is the row's `columns`, and b ~ N(0, Σ) the effects of its group."""
 

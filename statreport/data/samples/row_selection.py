@@ -1,6 +1,7 @@
 """Leaving rows out: by the author's rules, for missing values, and for zero weight."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -15,7 +16,6 @@ from statreport.data.values import Values, any_of, as_category, as_number, fold,
 from statreport.errors import StatReportError, counted, listed
 from statreport.findings.about_rows import IncompleteRows, UndecidedRule, missing_counts
 from statreport.findings.finding import Finding, Labels
-from statreport.frozen import frozen
 from statreport.results.data_records import FlowStep
 from statreport.study.formula_syntax import Node, parse_expression, spelled
 from statreport.study.options import Study
@@ -49,7 +49,7 @@ class Allocation(NamedTuple):
     """Over all those rows."""
 
 
-@frozen
+@dataclass(frozen=True)
 class History:
     """How the analysed rows came to be chosen."""
 

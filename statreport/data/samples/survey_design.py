@@ -1,7 +1,7 @@
 """A survey's strata and primary sampling units. Rows that are left out of the analysis stay in the design."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -12,14 +12,13 @@ from statreport.data.values import as_category, is_missing
 from statreport.errors import StatReportError
 from statreport.findings.about_surveys import FewDesignDegrees, LonelyUnits
 from statreport.findings.finding import Finding
-from statreport.frozen import frozen
 from statreport.limits import FEWEST_NAMED_ROWS
 from statreport.study.options import Study
 
 AMPLE_DEGREES = 19
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class SurveyDesign:
     units: Array
     """Each row's unit, as a place in `strata`."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,14 +11,13 @@ from statreport.data.formula.terms import Formula
 from statreport.data.samples.row_selection import Selection
 from statreport.errors import StatReportError
 from statreport.findings.about_families import TrialsAsFailures
-from statreport.frozen import frozen
 from statreport.study.formula_syntax import spelled
 
 MOST_TRIALS = 1e12
 TOTAL = re.compile(r"n|size|(n[\W_]?)?(total|trials|tested)|denominator|population", re.IGNORECASE)
 
 
-@frozen
+@dataclass(frozen=True)
 class Trials:
     """For each row of a sample, what it holds of its row in the data."""
 

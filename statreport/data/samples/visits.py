@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -11,7 +11,6 @@ import pandas as pd
 from statreport.core.arrays import Array
 from statreport.data.reading.columns import TypedColumn
 from statreport.data.values import Values, as_category, fold, kind_of
-from statreport.frozen import frozen
 
 DAYS = {"min": 1 / 1440, "h": 1 / 24, "hr": 1 / 24, "d": 1.0, "w": 7.0, "wk": 7.0, "mo": 30.4, "y": 365.25}
 DAYS |= {"minute": 1 / 1440, "hour": 1 / 24, "day": 1.0, "week": 7.0, "month": 30.4, "yr": 365.25, "year": 365.25}
@@ -49,7 +48,7 @@ _LARGEST_FIRST = re.compile(r"(c|cycle|v|visit|period|phase|wave)[\W_]*\d|\d{4}"
 _NUMBER = re.compile(r"(?:(?<!\w)-)?\d+(?:\.\d+)?")
 
 
-@frozen
+@dataclass(frozen=True)
 class Visits:
     column: str
     codes: Array

@@ -1,7 +1,7 @@
 """Columns that are computed from others. This holds no rows, so it can be stored and used on new ones."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -10,7 +10,6 @@ from statreport.data.formula.expressions import Scope
 from statreport.data.values import Values, as_category
 from statreport.data.variables.level_orders import merged
 from statreport.errors import StatReportError
-from statreport.frozen import frozen
 from statreport.study.formula_syntax import GROUPED, Node, parse_expression
 
 
@@ -21,7 +20,7 @@ def parse_derivation(name: str, expression: str) -> Node:
     return node
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Derivations:
     expressions: Mapping[str, str] = field(default_factory=dict)
     """By the new column's name, each after those that it uses."""

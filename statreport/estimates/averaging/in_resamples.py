@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import field
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from statreport.core.matrix import Matrix
 from statreport.estimates.averaging.settings import ColumnMoves
 from statreport.estimates.draws import Draws, Refits
 from statreport.families.link import Link
-from statreport.frozen import frozen
 
 MANY_ROWS = 2000
 """Over so many, the rounding of single precision averages out, far below the printed digit."""
@@ -45,7 +44,7 @@ class ResampledAverages(ABC):
         return {"averages": np.where(unknown[..., None], np.nan, self.averages(refits.theta, weights))}
 
 
-@frozen
+@dataclass(frozen=True)
 class LinkAverages(ResampledAverages):
     """The averages of a surface that is a link of the linear predictors."""
 

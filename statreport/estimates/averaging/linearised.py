@@ -1,17 +1,16 @@
 """Average predictions with their derivatives by the parameters, summed tile by tile."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from statreport.core.arrays import Array
 from statreport.estimates.surface import Surface
-from statreport.frozen import frozen
 
 
-@frozen
+@dataclass(frozen=True)
 class Linearised:
     """The first axis runs over entries, such as a predictor's values."""
 

@@ -1,7 +1,7 @@
 """The whole average prediction when several variables are set at once, under any link."""
 
 from collections.abc import Mapping
-from dataclasses import field
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -11,10 +11,9 @@ from statreport.estimates.averaging.engine import rows_of
 from statreport.estimates.averaging.linearised import Linearised
 from statreport.estimates.averaging.tiles import tiles
 from statreport.estimates.surface import Surface
-from statreport.frozen import frozen
 
 
-@frozen
+@dataclass(frozen=True)
 class Scenario:
     """The rows that have the values `by`, each given the values `at`."""
 

@@ -1,6 +1,7 @@
 """What is done to one predictor in every row, before predictions are averaged."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -10,7 +11,6 @@ from statreport.data.design import Design
 from statreport.data.predictors import Predictor
 from statreport.estimates import comparisons
 from statreport.estimates.specification import Specification
-from statreport.frozen import frozen
 from statreport.results.estimate_records import EffectKind
 
 MOST_LEVELS = 30
@@ -27,7 +27,7 @@ def standardised_predictors(model: Specification) -> list[Predictor]:
     return exposure + [design.predictors[name] for name in others[:MOST_PREDICTORS]]
 
 
-@frozen
+@dataclass(frozen=True)
 class Setting:
     """A "level" or a "contrast" gives it each of `values`. A "step" leaves it and then raises it, and has the values
     None and that step. A "slope" differentiates the prediction by it, and has no values.
@@ -51,7 +51,7 @@ class Setting:
         return cls(predictor, "level", groups, groups.index(comparisons.reference_of(design, name))) if groups else None
 
 
-@frozen
+@dataclass(frozen=True)
 class ColumnMoves:
     """A setting as changes to the predictor's raw columns. Arrays are (columns, rows or 1)."""
 

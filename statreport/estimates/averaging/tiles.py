@@ -1,7 +1,7 @@
 """A few thousand rows of the design at a time, with some variables set, so that memory does not grow with the data."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -12,7 +12,6 @@ from statreport.data.design import Design
 from statreport.data.encoding import Factor, Term
 from statreport.data.values import Values, category
 from statreport.estimates.surface import Surface
-from statreport.frozen import frozen
 
 CELLS = 2**19
 FEWEST_ROWS = 1024
@@ -28,7 +27,7 @@ def as_values(design: Design, name: str, given: Any) -> Values:
     return values
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Tile:
     surface: Surface
     rows: Array

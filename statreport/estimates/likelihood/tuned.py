@@ -1,16 +1,16 @@
 """What cross-validation leaves: the loss at each strength of a penalty, and predictions for held-out cases."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from statreport.core.arrays import Array
-from statreport.frozen import frozen
 
 INNER_FOLDS = 5
 
 
-@frozen
+@dataclass(frozen=True)
 class TuningCurve:
     alphas: Array
     loss: Array

@@ -5,6 +5,7 @@ At the j-th time of an event, n_j are at risk, d_j have an event of any kind, an
     S_j = prod_{i <= j} (1 - d_i / n_i),    F_j = sum_{i <= j} S_{i-1} e_i / n_i.
 """
 
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
@@ -12,12 +13,11 @@ import numpy as np
 
 from statreport.core.arrays import Array
 from statreport.core.follow_up import SAME_TIME, FollowUp
-from statreport.frozen import frozen
 
 HALF = 1e-9
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Curve:
     """Each array has an entry for every time of an event."""
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -19,7 +19,6 @@ from statreport.estimates.survival.late_entry import GRID, after, round_step, st
 from statreport.families.solved import partial_likelihood
 from statreport.findings.about_survival import OutsideFollowUp, RisksOfIntervals, ShortGroups, ShortStrata
 from statreport.findings.finding import Finding
-from statreport.frozen import frozen
 from statreport.results.survival_records import RiskMethod, Unfollowed
 
 MOST_GROUPS = 12
@@ -51,7 +50,7 @@ def first_intervals(times: Array, cases: Array) -> Array:
     return first if (starting <= ending).all() else everyone
 
 
-@frozen
+@dataclass(frozen=True)
 class Arms:
     codes: Array
     multipliers: Array
@@ -104,7 +103,7 @@ def _merged(fit: LikelihoodEstimates, strata: Array, arms: Arms, horizons: Seque
     return strata
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class RiskPlan:
     """A cell has a baseline of its own: it is a stratum, or in a trial one arm of a stratum.
 

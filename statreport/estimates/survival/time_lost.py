@@ -16,7 +16,6 @@ from statreport.estimates.likelihood.maximum import LikelihoodEstimates
 from statreport.estimates.survival.late_entry import after, round_step
 from statreport.estimates.survival.product_limit import Curve
 from statreport.estimates.survival.risk_plan import RiskPlan
-from statreport.frozen import frozen
 
 STILL_FOLLOWED = 0.1
 """The share of every group whose follow-up reaches a horizon that nobody chose."""
@@ -72,7 +71,7 @@ def round_horizon(stops: Array, cases: Array, groups: Sequence[Array], origin: f
     return [horizon] if horizon > origin else []
 
 
-@frozen
+@dataclass(frozen=True)
 class GroupCurves:
     """Each group's own product-limit curve, from an origin that they share."""
 

@@ -7,7 +7,7 @@ its effect. It is drawn from its model given the other predictors, weighted by t
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +21,6 @@ from statreport.data.values import kind_of
 from statreport.data.variables.derived import Derivations
 from statreport.fitting.imputation import drawing
 from statreport.fitting.imputation.variables import Variable
-from statreport.frozen import frozen
 
 ROUNDS = 10
 CANDIDATE_ROWS = 2000
@@ -37,7 +36,7 @@ class ChainDraw(NamedTuple):
     """The mean of those values in each round; for a category, the share of its last level."""
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class AnalysisModel:
     """The model that imputations must agree with, on the rows that have the outcome."""
 
@@ -45,7 +44,7 @@ class AnalysisModel:
     rows: Array
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Chain:
     """Holds arrays and the encoding only, so that it can be sent to a cluster."""
 

@@ -1,6 +1,6 @@
 """A design in the core's terms: working columns, a likelihood, how its rows were sampled, and a penalty."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,11 +13,10 @@ from statreport.data.design import Design
 from statreport.errors import StatReportError
 from statreport.estimates.absorbing import Swept
 from statreport.estimates.specification import Specification
-from statreport.frozen import frozen
 from statreport.study.options import Study
 
 
-@frozen
+@dataclass(frozen=True)
 class Shrinkage:
     """Ridge, lasso or elastic net, before its strength is chosen."""
 
@@ -49,7 +48,7 @@ def _deviations(likelihood: Objective) -> Array:
     return np.sqrt(np.where(variance > 1e-13 * squares, variance, 1))
 
 
-@frozen
+@dataclass(frozen=True)
 class Problem:
     model: Specification
     basis: Basis

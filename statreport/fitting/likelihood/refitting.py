@@ -1,6 +1,6 @@
 """Maximising a likelihood again in each of a block of resamples."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -17,10 +17,9 @@ from statreport.core.solution import Solution, Status
 from statreport.estimates.draws import Refits, State
 from statreport.estimates.likelihood.maximum import LikelihoodEstimates
 from statreport.fitting.refitter import Readout, Refitter
-from statreport.frozen import frozen
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class LikelihoodRefitter(Refitter):
     likelihood: Objective
     objective: Objective

@@ -1,6 +1,6 @@
 """Resamples of a model with absorbed effects that each must fit again."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -12,13 +12,12 @@ from statreport.core.sweeping import Sweeper, UnsettledError
 from statreport.estimates.draws import Refits
 from statreport.estimates.likelihood.maximum import LikelihoodEstimates
 from statreport.fitting.refitter import Readout, Refitter, without_information
-from statreport.frozen import frozen
 
 UNINFORMED = 1e-12
 RESAMPLE_SETTLED = 1e-5
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Resweeper(Refitter):
     """Not needed where every level lies within a cluster, whose rows are reweighted alike."""
 
@@ -54,7 +53,7 @@ class Resweeper(Refitter):
         return self.readout(theta, limits, failed)
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class CountResweeper(Resweeper):
     """Of a Poisson model. The last of `columns` holds the counts."""
 

@@ -1,6 +1,6 @@
 """A Cox model for each cause that ends follow-up, on the predictors of the study's own."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -15,10 +15,9 @@ from statreport.errors import StatReportError
 from statreport.estimates.likelihood.maximum import LikelihoodEstimates
 from statreport.estimates.survival.risk_plan import RiskPlan, is_adjusted
 from statreport.families.solved import partial_likelihood
-from statreport.frozen import frozen
 
 
-@frozen
+@dataclass(frozen=True)
 class Cause:
     rows: Array
     """Those whose ending its baseline hazard counts."""

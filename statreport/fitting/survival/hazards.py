@@ -8,6 +8,7 @@ with R the sum of exp(eta) over those at risk, and R_d that over the d.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
@@ -17,10 +18,9 @@ from statreport.core.arrays import Array
 from statreport.core.efron import Efron
 from statreport.core.follow_up import SAME_TIME, Bins, FollowUp
 from statreport.core.matrix import Matrix
-from statreport.frozen import frozen
 
 
-@frozen
+@dataclass(frozen=True)
 class Steps:
     """The risk sets up to a time, in `width` successive runs for each stratum."""
 

@@ -1,7 +1,7 @@
 """Standardised risks in resamples, each of which estimates every cause's model and baseline again."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from threading import get_ident
 from typing import Self
 
@@ -30,7 +30,6 @@ from statreport.fitting.survival.risk_surfaces import (
     RiskSurface,
     baseline_cells,
 )
-from statreport.frozen import frozen
 
 FEW_STEPS = 6
 """Under competing events, enough for how a risk varies between resamples. Its level is corrected afterwards."""
@@ -39,7 +38,7 @@ RowRisks = Callable[[Array, Array, Array], Iterable[Array]]
 """From some raw columns, their change and the rows' cells: for each time, the risks (members, rows)."""
 
 
-@frozen
+@dataclass(frozen=True)
 class _ProductLimits:
     curves: Sequence[CellCurve]
     times: Sequence[float]
@@ -54,7 +53,7 @@ class _ProductLimits:
         return lambda columns, change, cells: list(table[:, :, cells].transpose(1, 0, 2))
 
 
-@frozen
+@dataclass(frozen=True)
 class CauseRefitter:
     """Several statistics need the same refits in turn, so each thread's last are kept."""
 
@@ -75,7 +74,7 @@ CauseRefitters = dict[tuple[int, bytes], CauseRefitter]
 """Of one fit, by the cause and the rows' cells."""
 
 
-@frozen
+@dataclass(frozen=True)
 class _Cause:
     rows: Array
     likelihood: Objective | None
@@ -85,7 +84,7 @@ class _Cause:
     """None where the study's own refits serve."""
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class _Hazards:
     causes: Sequence[_Cause]
     follow_up: FollowUp
@@ -174,7 +173,7 @@ def _row_risks(
     )
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class ResampledRisks(ResampledAverages):
     row_risks: _ProductLimits | _Hazards
     moves: Sequence[ColumnMoves]

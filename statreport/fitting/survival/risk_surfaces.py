@@ -5,6 +5,7 @@ It has a linear predictor for each cause, and in a trial a last one that is the 
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -21,7 +22,6 @@ from statreport.families.incidence import RISK, SharedBaseline, incidence, summe
 from statreport.fitting.survival.causes import Cause
 from statreport.fitting.survival.hazards import LogHazard, Steps
 from statreport.fitting.survival.stand_ins import StandIns
-from statreport.frozen import frozen
 
 MOST_STEPS = 100
 """With more times of events than this, neighbours share a step. That moves a risk by less than about 0.0001."""
@@ -35,7 +35,7 @@ def baseline_cells(strata: Array, arms: int, codes: Array) -> Array:
     return strata * arms + np.clip(np.rint(np.nan_to_num(codes)), 0, arms - 1).astype(int)
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class RiskSurface(ExtendedSurface):
     plan: RiskPlan
 
@@ -72,7 +72,7 @@ class RiskSurface(ExtendedSurface):
         return by_cells.reshape(len(by_cells), -1, arms.count).sum(axis=1) @ means
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class HazardSurface(RiskSurface):
     """Risks from the Cox models of all causes. The further parameters are each step's log baseline hazards."""
 
@@ -196,7 +196,7 @@ class HazardSurface(RiskSurface):
         return by_parameters + self._as_arm_contrasts(by_values.reshape(len(gradients), -1, hazard.steps.width).sum(2))
 
 
-@frozen
+@dataclass(frozen=True)
 class CellCurve:
     rows: Array
     curve: Curve
@@ -204,7 +204,7 @@ class CellCurve:
     """Of those rows, the ones that had the event itself."""
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class ProductLimitSurface(RiskSurface):
     """A row's risk is the Kaplan-Meier or Aalen-Johansen estimate in its cell. Those are its further parameters."""
 

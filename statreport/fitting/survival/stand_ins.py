@@ -1,11 +1,11 @@
 """A few linear predictors that stand in for all the rows', where a risk is summed over many steps of time."""
 
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from statreport.core.arrays import Array
-from statreport.frozen import frozen
 
 NODES = 16
 """In each unit of η. exp(-H exp(η)) is at most 1 within π / 2 of the real line, so the error is about 6.4^-NODES."""
@@ -13,7 +13,7 @@ _ANGLES = np.pi * (np.arange(NODES) + 0.5) / NODES
 _TO_SERIES = np.cos(np.outer(_ANGLES, np.arange(NODES))) * np.append(1, np.full(NODES - 1, 2)) / NODES
 
 
-@frozen
+@dataclass(frozen=True)
 class StandIns:
     """A smooth function of a row's η and cell is Σ `parts` f(`eta`, `cells`) over the points of the row's group.
 

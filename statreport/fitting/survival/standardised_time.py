@@ -1,5 +1,6 @@
 """The time lost in each arm, averaged over the rows' other predictors, from Cox models with a baseline for each arm."""
 
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -10,7 +11,6 @@ from statreport.estimates.survival.risk_plan import RiskPlan
 from statreport.estimates.survival.time_lost import TimeLost
 from statreport.fitting.survival.resampled_risks import CauseRefitters, ResampledRisks
 from statreport.fitting.survival.risk_surfaces import hazard_surfaces
-from statreport.frozen import frozen
 
 CELLS = 3_000_000
 STEPS = (60, 300)
@@ -49,7 +49,7 @@ def standardised_time_lost(plan: RiskPlan, horizon: float) -> TimeLost:
     return TimeLost(np.array(values), surface.influences(np.array(gradients)) + averaging)
 
 
-@frozen
+@dataclass(frozen=True)
 class ResampledTimeLost:
     """By the midpoint rule, which is enough for how it varies. Its level is corrected by the data's own."""
 

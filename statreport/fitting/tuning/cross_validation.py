@@ -1,6 +1,6 @@
 """Choosing alpha on a warm-started path, and predictions from fits that never saw the row."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -16,7 +16,6 @@ from statreport.errors import StatReportError
 from statreport.estimates.likelihood.tuned import INNER_FOLDS, HeldOut, TuningCurve, first_minimum
 from statreport.fitting.likelihood.problem import Problem, Shrinkage
 from statreport.fitting.tuning.unseen_levels import UnseenLevels
-from statreport.frozen import frozen
 from statreport.sampling.folds import Splitter
 from statreport.system.workers import Workers
 
@@ -62,7 +61,7 @@ def _null_gradient(likelihood: Objective, free_intercept: bool) -> Array:
     return objective.loss(theta, value=False, hessian=False).gradient
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class _Validator:
     """Holds arrays only, so that it can be sent to a cluster."""
 

@@ -1,6 +1,7 @@
 """Predicting held-out rows about which a training fold says nothing."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -9,13 +10,12 @@ from statreport.core.arrays import Array
 from statreport.core.basis import Basis
 from statreport.data.encoding import ABSENT, Factor, Term
 from statreport.fitting.likelihood.problem import Problem
-from statreport.frozen import frozen
 
 RARE = 60
 """A level with more units than this is in every training fold, but for a chance below 10^-7."""
 
 
-@frozen
+@dataclass(frozen=True)
 class _RareLevels:
     """One category that has rare levels. Each of its columns is a level's indicator times a cofactor."""
 
@@ -29,7 +29,7 @@ class _RareLevels:
     """(columns, rare rows)"""
 
 
-@frozen
+@dataclass(frozen=True)
 class UnseenLevels:
     """Holds arrays only, so that it can be sent to a cluster."""
 

@@ -1,6 +1,7 @@
 """The imputation estimator of a fitted model's adopted exposure, in any groups of its rows."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
@@ -20,7 +21,6 @@ from statreport.estimates.pooling import barnard_rubin, between_covariance
 from statreport.estimates.rollout import Rollout, adopted_term, rollout_of, term_effects
 from statreport.estimates.specification import Specification
 from statreport.findings.about_adoption import Obstacle
-from statreport.frozen import frozen
 from statreport.results.adoption_records import AverageGap, EarlierTest
 from statreport.results.capabilities import Capability
 
@@ -28,7 +28,7 @@ MOST_COLUMNS = 2000
 """Controls and levels, beside those of the largest effect."""
 
 
-@frozen
+@dataclass(frozen=True)
 class Averaged:
     """The average gap in each of some groups of rows, pooled over any imputed sets."""
 
@@ -105,7 +105,7 @@ class Averaged:
                 tally.note(np.inf)
 
 
-@frozen
+@dataclass(frozen=True)
 class AdoptionPanel:
     designs: Sequence[Design]
     """One for each imputed set."""

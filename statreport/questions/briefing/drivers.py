@@ -1,7 +1,7 @@
 """What matters most: how far the average prediction moves across each predictor's common values."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import combinations
 from math import comb, floor, log10
 from typing import Any
@@ -22,7 +22,6 @@ from statreport.estimates.estimates import Estimates
 from statreport.estimates.propagation import Derived, propagate_over
 from statreport.estimates.surface import Surface
 from statreport.estimates.term_tests import term_tests
-from statreport.frozen import frozen
 from statreport.questions.briefing.figure_followed import FollowedFigure
 from statreport.results.briefing_records import CLEAR_P, COMMON_LEVEL, Driver, Gap
 
@@ -64,7 +63,7 @@ def _rounded(values: Sequence[float], observed: Array) -> list[float]:
     return sorted({near if observed.min() <= near <= observed.max() else value for near, value in pairs})
 
 
-@frozen
+@dataclass(frozen=True)
 class Averages:
     """The followed figure's average predictions."""
 

@@ -1,5 +1,6 @@
 """The one figure that a briefing follows: a share of cases, a rate or a mean."""
 
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -8,14 +9,13 @@ from statreport.core.arrays import Array
 from statreport.data.design import Design
 from statreport.data.designs.status import endings
 from statreport.estimates.specification import Specification
-from statreport.frozen import frozen
 from statreport.questions.validation.censoring import Censoring
 from statreport.questions.validation.row_means import RowMeans
 from statreport.results.briefing_records import Seen
 from statreport.results.capabilities import Capability
 
 
-@frozen
+@dataclass(frozen=True)
 class FollowedFigure:
     model: Specification
     classes: list[str]

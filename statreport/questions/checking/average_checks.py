@@ -17,7 +17,6 @@ from statreport.data.design import Design
 from statreport.data.values import kind_of
 from statreport.errors import StatReportError
 from statreport.estimates.comparisons import Comparison, groups_of, rows_in
-from statreport.frozen import frozen
 from statreport.questions.checking.claims import kept_columns
 from statreport.questions.checking.contrast_checks import settings_in_design
 from statreport.questions.checking.second_fit import SecondFit
@@ -52,7 +51,7 @@ class Budget:
         return self.left <= 0
 
 
-@frozen
+@dataclass(frozen=True)
 class _Average:
     """The average prediction, with some predictors set for all rows, and one raised by a step or differentiated by."""
 
@@ -65,7 +64,7 @@ class _Average:
     """Under an offset, whether it is divided by the average person-time."""
 
 
-@frozen
+@dataclass(frozen=True)
 class SecondAverages:
     """Of one outcome. Each is worked out once."""
 

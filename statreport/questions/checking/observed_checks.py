@@ -1,7 +1,7 @@
 """Stored numbers that need no model, against statsmodels': risks from counts, survival curves and incidences."""
 
 from collections.abc import Sequence
-from dataclasses import field
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy import special
@@ -15,7 +15,6 @@ from statreport.crosscheck.survival_curves import FollowedRows, StepCurve, log_l
 from statreport.data.designs.status import endings
 from statreport.estimates.comparisons import groups_of, rows_in
 from statreport.estimates.estimates import Estimates
-from statreport.frozen import frozen
 from statreport.questions.checking.average_checks import count_risks
 from statreport.results.estimate_records import Risk, RiskContrast
 from statreport.results.model_records import ModelResults
@@ -67,7 +66,7 @@ def _check_counts(tally: Tally, records: Sequence[Risk], fit: Estimates) -> None
                 tally.limits += tally.exactly([side * critical], [statistic])
 
 
-@frozen
+@dataclass(frozen=True)
 class Cohorts:
     """The groups of a time to an event."""
 

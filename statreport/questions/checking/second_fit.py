@@ -1,7 +1,7 @@
 """A model as the cross-check solved it, in every imputed set, and what it then expects of a reported number."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -11,14 +11,13 @@ from statreport.crosscheck.answer import Answer, Smooth
 from statreport.crosscheck.check import solve
 from statreport.crosscheck.expected import Expected
 from statreport.estimates.estimates import Estimates
-from statreport.frozen import frozen
 from statreport.questions.checking.claims import claim_to_solve, kept_columns, why_unchecked
 
 FEWEST_DIGITS = 1e-3
 """A yardstick is at least this share of its value. With very many cases, an error is below the value's rounding."""
 
 
-@frozen
+@dataclass(frozen=True)
 class SecondFit:
     estimates: Estimates
     """Ours. It says which columns and degrees of freedom there are, and gives no value."""

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from functools import cached_property
 from typing import get_args
 
@@ -21,7 +22,6 @@ from statreport.estimates.estimates import Estimates, Intervals
 from statreport.estimates.integrated_estimates import GeneralisedMixedEstimates
 from statreport.findings.about_assumptions import Disagreement
 from statreport.findings.finding import Finding
-from statreport.frozen import frozen
 from statreport.questions.checking.average_checks import SecondAverages
 from statreport.questions.checking.claims import claim_of, kept_columns, reported_of, why_unchecked
 from statreport.questions.checking.contrast_checks import compare_contrasts, of_intervals
@@ -58,7 +58,7 @@ FROM_DATA = (
 )
 
 
-@frozen
+@dataclass(frozen=True)
 class CheckedFits:
     verdict: CrossCheck
     seconds: list[tuple[SecondFit, Intervals]]

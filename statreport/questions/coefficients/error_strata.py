@@ -1,6 +1,7 @@
 """The error strata of a balanced design with repeated measures, as in R's aov(y ~ ... + Error(id / (a * b)))."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import combinations
 from math import prod
 
@@ -10,7 +11,6 @@ import pandas as pd
 from statreport.core.arrays import Array
 from statreport.data.design import Design
 from statreport.data.values import kind_of
-from statreport.frozen import frozen
 
 MOST_WITHIN = 4
 
@@ -27,7 +27,7 @@ def _subsets(members: Sequence[int]) -> Iterator[tuple[int, ...]]:
         yield from combinations(members, size)
 
 
-@frozen
+@dataclass(frozen=True)
 class ErrorStrata:
     """One for each set of the factors that vary within clusters. The empty set's is that between clusters."""
 

@@ -1,5 +1,6 @@
 """The long tables of one outcome: coefficients, effects, predictors and terms."""
 
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 
@@ -15,7 +16,6 @@ from statreport.estimates.estimates import Estimates, Intervals
 from statreport.estimates.observed import observed_in
 from statreport.estimates.propagation import widening
 from statreport.estimates.term_tests import term_tests
-from statreport.frozen import frozen
 from statreport.questions.coefficients.coefficient_rows import coefficient_records, first_places
 from statreport.questions.coefficients.effect_sizes import partial_eta_squared
 from statreport.questions.coefficients.error_strata import ErrorStrata, varies_within
@@ -38,7 +38,7 @@ from statreport.results.estimate_records import (
 MOST_HISTOGRAMS = 12
 
 
-@frozen
+@dataclass(frozen=True)
 class OutcomeTables:
     estimates: Estimates
     known: Intervals

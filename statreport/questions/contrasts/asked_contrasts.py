@@ -1,6 +1,7 @@
 """A contrast as the study file has it, in the terms of one model."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from math import prod
 from typing import Any, Self, TypeVar
 
@@ -11,7 +12,6 @@ from statreport.data.variables.names import resolve_name
 from statreport.errors import StatReportError
 from statreport.estimates.averaging.scenarios import Scenario
 from statreport.estimates.comparisons import rows_in
-from statreport.frozen import frozen
 from statreport.questions.contrasts.compared_means import Side
 from statreport.questions.given_values import combinations, groups_by, settable, typed_value
 from statreport.study.question_options import ContrastOptions
@@ -47,7 +47,7 @@ def has_columns(design: Design, options: ContrastOptions) -> bool:
     return all(name_in(design, key) for key in (*options.compare, *options.by))
 
 
-@frozen
+@dataclass(frozen=True)
 class AskedContrast:
     options: ContrastOptions
     before: dict[str, list[Any]]

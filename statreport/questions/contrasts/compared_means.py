@@ -1,6 +1,7 @@
 """Standardised means, and the differences or ratios of some pairs of them, with their errors."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -14,7 +15,6 @@ from statreport.estimates.averaging.scenarios import Scenario, mean_columns, who
 from statreport.estimates.estimates import Estimates
 from statreport.estimates.propagation import Derived, propagate_over
 from statreport.estimates.surface import Surface
-from statreport.frozen import frozen
 
 Side = Sequence[Scenario]
 """It stands for the mean of their averages. They are all of the same rows."""
@@ -31,7 +31,7 @@ def surfaces_of(estimates: Estimates, option: str) -> Sequence[Surface]:
     return estimates.surfaces
 
 
-@frozen
+@dataclass(frozen=True)
 class ComparedMeans:
     estimates: Estimates
     surface: Surface

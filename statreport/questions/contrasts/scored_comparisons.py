@@ -1,13 +1,13 @@
 """Score intervals for a comparison of two standardised risks, where either rests on few events."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from statreport.core.arrays import Array
 from statreport.estimates.comparisons import groups_of, rows_in
-from statreport.frozen import frozen
 from statreport.questions.contrasts.compared_means import ComparedMeans, Side
 from statreport.questions.risks.group_risks import as_shares, effective_cases, has_few_events
 from statreport.results.capabilities import Capability
@@ -16,7 +16,7 @@ from statreport.results.contrast_records import LevelPair, PlannedContrast
 OF_RISKS = frozenset({Capability.EVENT_PROBABILITY, Capability.RISKS_BY_TIME, Capability.CLASS_PROBABILITIES})
 
 
-@frozen
+@dataclass(frozen=True)
 class ScoredComparisons:
     compared: ComparedMeans
     place: int

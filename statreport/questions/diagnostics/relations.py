@@ -1,7 +1,7 @@
 """Predictors that were computed from other predictors beforehand, so that the formula cannot show it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +12,6 @@ from statreport.data.design import Design
 from statreport.data.values import kind_of
 from statreport.findings.about_specification import Shape
 from statreport.findings.remedies import in_formula
-from statreport.frozen import frozen
 
 CURVES: tuple[Shape, ...] = ("square", "logarithm", "cube")
 TERMS = {"square": "I({}**2)", "logarithm": "log({})", "cube": "I({}**3)", "product": "{}:{}"}
@@ -27,7 +26,7 @@ EXACT = 1e-20
 """Below this misfit the columns are collinear, and the fit itself drops one."""
 
 
-@frozen
+@dataclass(frozen=True)
 class Relation:
     made: str
     sources: Sequence[str]

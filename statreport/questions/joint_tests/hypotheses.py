@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -12,7 +12,6 @@ from statreport.data.encoding import Encoding, Factor, Term
 from statreport.data.formula.terms import Formula
 from statreport.data.samples.absorbed_effects import AbsorbedEffect
 from statreport.data.values import category, fold
-from statreport.frozen import frozen
 
 
 class Hypothesis(NamedTuple):
@@ -22,7 +21,7 @@ class Hypothesis(NamedTuple):
     effects: tuple[str, ...] = ()
 
 
-@frozen
+@dataclass(frozen=True)
 class TermLookup:
     """What each name stands for in one model: an absorbed effect, else a term, else all the terms that hold it."""
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,6 @@ from statreport.estimates.estimates import Estimates
 from statreport.estimates.propagation import widening
 from statreport.estimates.specification import Specification
 from statreport.findings.asides import Aside
-from statreport.frozen import frozen
 from statreport.questions.analyses import Analysed, Analysis, Role
 from statreport.questions.mediation.mediation_checks import check_mediation
 from statreport.questions.mediation.mediator_model import mediator_model
@@ -109,7 +109,7 @@ def _require_paths(model: Estimates, mediator: str) -> None:
             )
 
 
-@frozen
+@dataclass(frozen=True)
 class _Spread:
     """The effects, (comparisons, 3), with their draws."""
 

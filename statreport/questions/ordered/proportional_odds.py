@@ -5,7 +5,7 @@ takes one Newton step from the ordinal fit, so none can be separated, and the co
 """
 
 from collections.abc import Sequence
-from dataclasses import field
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 import numpy as np
@@ -21,7 +21,6 @@ from statreport.estimates.likelihood.maximum import LikelihoodEstimates, likelih
 from statreport.findings.about_assumptions import STRICT
 from statreport.findings.about_ordered import FewOnOneSide, NonProportionalOdds
 from statreport.findings.finding import Finding
-from statreport.frozen import frozen
 from statreport.questions.assumption import Assumption, Examination, failing_terms
 from statreport.results.capabilities import Capability
 from statreport.results.model_records import ProportionalityRecord
@@ -35,7 +34,7 @@ FEWEST_EXPECTED_IF_ROBUST = 8.0
 """The effective cases of every class that each tested column needs. Below these the test rejects too often."""
 
 
-@frozen
+@dataclass(frozen=True)
 class OddsTests:
     overall: float = np.nan
     by_term: dict[str, float] = field(default_factory=dict)

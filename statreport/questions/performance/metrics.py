@@ -1,6 +1,7 @@
 """A fit's metrics: apparent, and corrected by optimism or on outer folds."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -14,7 +15,6 @@ from statreport.estimates.draws import Draws, Refits, Resampled, State
 from statreport.estimates.estimates import Estimates
 from statreport.estimates.likelihood.maximum import LikelihoodEstimates, likelihood_of
 from statreport.estimates.likelihood.tuned import HeldOut
-from statreport.frozen import frozen
 from statreport.limits import REPLICATES
 from statreport.results.performance_records import Metric
 from statreport.sampling.scheme import Sampling
@@ -26,7 +26,7 @@ SCORES = (SLOPE, "auc", "brier", "concordance", "ranked_probability_score", "rms
 NEED_ABSOLUTE_RISKS = ("brier", "r2_tjur")
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Performance:
     """A bootstrap statistic: the fit's scores on each resample, and what each refit says about new data."""
 

@@ -4,6 +4,7 @@ Those formulas are for counts of independent cases. Any other risk stands for th
 would give it the same precision, its effective size.
 """
 
+from dataclasses import dataclass
 from functools import singledispatch
 from typing import Literal
 
@@ -20,14 +21,13 @@ from statreport.estimates.comparisons import columns_of, rows_in
 from statreport.estimates.estimates import Estimates
 from statreport.estimates.propagation import Derived
 from statreport.estimates.survival.risk_plan import RiskPlan
-from statreport.frozen import frozen
 from statreport.sampling.two_way import TwoWayClusters
 
 FEW_EVENTS = 10
 """With fewer in some group, or so few cases without one, bootstrap and delta limits cover too seldom."""
 
 
-@frozen
+@dataclass(frozen=True)
 class GroupRisks:
     risks: Array
     sizes: Array

@@ -1,7 +1,7 @@
 """In a model of two parts, subgroups and sensitivity analyses give what the Summary does: ratios of overall means."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -19,7 +19,6 @@ from statreport.estimates.exposure_effects import enters_alike
 from statreport.estimates.pooling import between_covariance
 from statreport.estimates.propagation import Derived, propagate_over
 from statreport.estimates.surface import Surface
-from statreport.frozen import frozen
 from statreport.questions.analyses import Analysed
 from statreport.questions.checking.average_checks import check_overall_ratios
 from statreport.questions.checking.verdicts import attempting
@@ -29,7 +28,7 @@ from statreport.results.capabilities import Capability
 from statreport.results.estimate_records import Estimate
 
 
-@frozen
+@dataclass(frozen=True)
 class OverallRatios:
     """log(Σ w m(x₁) / Σ w m(x₀)) for the exposure's values, over all rows or over those of each subgroup."""
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -17,7 +18,6 @@ from statreport.estimates.likelihood.maximum import LikelihoodEstimates
 from statreport.estimates.survival.late_entry import GRID, after, round_step, starts
 from statreport.estimates.survival.product_limit import Curve
 from statreport.estimates.survival.risk_plan import MOST_GROUPS
-from statreport.frozen import frozen
 from statreport.results.survival_records import Incidence, IncidenceCurve, KaplanMeier, SurvivalGroup
 from statreport.study.spellings import level_text
 
@@ -46,7 +46,7 @@ def exposure_groups(fit: LikelihoodEstimates) -> dict[str, Array]:
     return {level: np.flatnonzero(rows) for level, rows in cells.items() if rows.any()}
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class ObservedGroup:
     fit: LikelihoodEstimates
     term: str | None

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,6 @@ from statreport.estimates.propagation import widening
 from statreport.estimates.specification import Specification
 from statreport.estimates.survival.periods import in_period, period_of, round_cuts, split, split_rows, varying_columns
 from statreport.estimates.term_tests import contrast_test
-from statreport.frozen import frozen
 from statreport.questions.analyses import Analysed, Analysis, Role
 from statreport.questions.checking.contrast_checks import Stated, compare_contrasts, count_estimates
 from statreport.questions.checking.second_fit import SecondFit
@@ -87,7 +87,7 @@ class PeriodQuestion(Question):
         return periods_record(main, _cuts(main.model), fit, inquiry.tallies["periods"], inquiry.outcomes[0].resampled)
 
 
-@frozen
+@dataclass(frozen=True)
 class _Refitted:
     """Each person's periods are drawn together, with the weight that the resample gives that person."""
 

@@ -1,6 +1,7 @@
 """Whether hazard ratios stay the same over time: score tests for a drift, and the residuals that show it."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -19,7 +20,6 @@ from statreport.estimates.survival.product_limit import Curve
 from statreport.families.solved import partial_likelihood
 from statreport.findings.about_assumptions import STRICT
 from statreport.findings.about_survival import NonProportionalHazards
-from statreport.frozen import frozen
 from statreport.questions.assumption import Assumption, Examination, failing_terms
 from statreport.results.capabilities import Capability
 from statreport.results.model_records import ProportionalityRecord
@@ -36,7 +36,7 @@ MOST_POINTS = 60
 MOST_TREND_POINTS = 6
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class _AtTheFit(PartialLikelihood):
     """A wider model at the one point where a score test looks at it."""
 

@@ -1,6 +1,7 @@
 """Restricted means of the exposure's groups: the areas under their own curves, and those standardised."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
 
@@ -27,7 +28,6 @@ from statreport.estimates.survival.time_lost import (
     shared_origin,
 )
 from statreport.findings.about_survival import NoRestrictedMeans
-from statreport.frozen import frozen
 from statreport.questions.checking.restricted_mean_checks import check_curve_areas, check_standardised_areas
 from statreport.questions.question import Inquiry, Question
 from statreport.questions.survival.proportional_hazards import exposure_drifts, will_drift
@@ -40,7 +40,7 @@ MOST_MERGED = 0.25
 """The share of a cohort whose strata may be taken together, in means that are still called adjusted for them."""
 
 
-@frozen
+@dataclass(frozen=True)
 class GroupMeans:
     """Of one model. Its first imputed set decides the groups and the window for all."""
 
@@ -222,7 +222,7 @@ def _key(horizon: float, *, adjusted: bool) -> str:
     return f"{'standardised ' * adjusted}time lost by {horizon}"
 
 
-@frozen
+@dataclass(frozen=True)
 class _Drawn:
     key: str
     time_lost: InResamples

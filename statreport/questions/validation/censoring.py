@@ -1,14 +1,14 @@
 """Weights that let the rows whose status is known by some time stand for those censored before it."""
 
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from statreport.core.arrays import Array
-from statreport.frozen import frozen
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Censoring:
     """The Kaplan-Meier estimate G(t) = Π (1 - hazard) of staying uncensored. At a tied time, events come first."""
 

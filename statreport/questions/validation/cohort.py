@@ -1,7 +1,7 @@
 """Some rows, and what a frozen model predicts for them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -14,13 +14,12 @@ from statreport.estimates.likelihood.tuned import HeldOut
 from statreport.estimates.prediction import equation_of
 from statreport.estimates.specification import Specification
 from statreport.families.stored_equation import NewRows
-from statreport.frozen import frozen
 from statreport.questions.validation.judging import Judge
 from statreport.questions.validation.recalibration import Refit
 from statreport.study.spellings import level_text
 
 
-@frozen
+@dataclass(frozen=True)
 class Cohort:
     """The rows that have one outcome recorded and a prediction of it."""
 

@@ -1,5 +1,6 @@
 """Means over rows, and their intervals from each row's influence, under any sampling scheme."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,6 @@ import numpy as np
 from statreport.core.arrays import Array
 from statreport.core.distributions import critical_value
 from statreport.core.proportions import wilson
-from statreport.frozen import frozen
 from statreport.questions.validation.censoring import Censoring
 from statreport.sampling.scheme import Sampling
 
@@ -24,7 +24,7 @@ class Bounded(NamedTuple):
     upper: float = np.nan
 
 
-@frozen
+@dataclass(frozen=True)
 class RowMeans:
     weights: Array
     sampling: Sampling

@@ -1,6 +1,7 @@
 """Each group's mean at each visit, and the comparisons of the groups, by the averaging engine."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, Literal
 
@@ -13,7 +14,6 @@ from statreport.estimates.comparisons import groups_of, reference_of, rows_in
 from statreport.estimates.estimates import Estimates
 from statreport.estimates.observed import observed_in
 from statreport.estimates.occasions import Occasions
-from statreport.frozen import frozen
 from statreport.questions.contrasts.compared_means import ComparedMeans, Side
 from statreport.questions.contrasts.one_interval import SharedIntervals
 from statreport.questions.contrasts.scored_comparisons import ScoredComparisons
@@ -23,7 +23,7 @@ from statreport.results.visit_records import VisitDifference, VisitMean
 Scale = Literal["difference", "ratio"]
 
 
-@frozen
+@dataclass(frozen=True)
 class VisitMeans:
     estimates: Estimates
     occasions: Occasions

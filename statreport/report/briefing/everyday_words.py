@@ -2,10 +2,10 @@
 
 import math
 import re
+from dataclasses import dataclass
 from functools import cached_property
 
 from statreport.errors import StatReportError
-from statreport.frozen import frozen
 from statreport.report.briefing.followed_event import FollowedEvent, followed_event
 from statreport.report.digits import fixed, magnitude, significant
 from statreport.report.model_view import ModelView
@@ -30,7 +30,7 @@ LONG_LABEL = 5
 """Words, beyond which a sentence does not repeat the label that heads it."""
 
 
-@frozen
+@dataclass(frozen=True)
 class EverydayWords:
     view: ModelView
     briefing: Briefing

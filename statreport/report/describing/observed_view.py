@@ -1,11 +1,11 @@
 """An exhibit of observed data as its table or figure sees it. It needs no model."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
 from statreport.errors import listed
-from statreport.frozen import frozen
 from statreport.report.number_format import NumberFormat
 from statreport.report.style import Style
 from statreport.report.words.display_names import MOST_CONSULTED, Names
@@ -30,7 +30,7 @@ def counted_rows(population: Population, count: int) -> str:
     return f"{count:,} {singular(population.unit) if count == 1 else population.unit}"
 
 
-@frozen
+@dataclass(frozen=True)
 class ObservedView:
     results: Results
     record: Observed

@@ -1,10 +1,9 @@
 """Each of the author's exhibits, under its name and with its caption, note and digits."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import chain, count
 
 from statreport.errors import StatReportError
-from statreport.frozen import frozen
 from statreport.report.exhibits.builders import BUILDERS
 from statreport.report.exhibits.showing import automatic_key
 from statreport.report.style import Style
@@ -14,7 +13,7 @@ from statreport.study.options import Study
 from statreport.text.document import Figure, Table, Text, joined
 
 
-@frozen
+@dataclass(frozen=True)
 class Exhibit:
     options: ExhibitOptions
     noun: str

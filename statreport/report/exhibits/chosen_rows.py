@@ -1,11 +1,10 @@
 """The author's rows, as lines across the chosen analyses."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Literal
 
-from statreport.frozen import frozen
 from statreport.report.tables import fact_lines, instrument_lines, part_lines, random_lines
 from statreport.report.tables.adoption_lines import adoption_line
 from statreport.report.tables.coefficient_lines import coefficient_lines
@@ -33,7 +32,7 @@ def kind_of_row(name: str, asked: Sequence[str]) -> RowKind:
     return "question" if name in asked else "fact" if name in FACTS else "term"
 
 
-@frozen
+@dataclass(frozen=True)
 class ChosenRows:
     rows: Sequence[RowOptions]
     columns: Sequence[AnalysisColumn]

@@ -1,10 +1,9 @@
 """A forest plot of the author's rows. Estimates on different scales have a plot each."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from statreport.errors import StatReportError
-from statreport.frozen import frozen
 from statreport.report.exhibits import row_notes
 from statreport.report.exhibits.chosen_columns import analysis_columns
 from statreport.report.exhibits.chosen_rows import ChosenRows
@@ -21,7 +20,7 @@ from statreport.study.exhibit_options import ExhibitOptions
 from statreport.text.document import Figure, joined, plain_text
 
 
-@frozen
+@dataclass(frozen=True)
 class Mark:
     """One estimate of one analysis."""
 

@@ -2,10 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
-from statreport.frozen import frozen
 from statreport.report.figures.scales import DIGIT, LINE, Axis, set_ticks, widest
 from statreport.text import typeset
 
@@ -26,7 +25,7 @@ def line_style(index: int) -> dict[str, Any]:
     return {"color": COLOURS[index % len(COLOURS)], "linestyle": DASHES[index % len(DASHES)]}
 
 
-@frozen
+@dataclass(frozen=True)
 class Box:
     """A rectangle, in inches from the top left corner."""
 
@@ -148,7 +147,7 @@ def legend_height(labels: Sequence[str], width: float = WIDTH) -> float:
     return math.ceil(len(labels) / _legend_shape(labels, width)[0]) * 2 * LINE if labels else 0.0
 
 
-@frozen
+@dataclass(frozen=True)
 class Grid:
     """Panels of one size, with room for the longest title."""
 

@@ -1,10 +1,10 @@
 """Flow diagrams: from those in the data, through the exclusions, to those analysed. A trial's has a column an arm."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from itertools import chain, pairwise
 
 from statreport.errors import counted
-from statreport.frozen import frozen
 from statreport.report.figures.canvas import GREY, WIDTH, Canvas
 from statreport.report.figures.charts import figure
 from statreport.report.figures.scales import DIGIT, LINE
@@ -23,7 +23,7 @@ MARGIN = 0.06
 MOST_REASONS = 12
 
 
-@frozen
+@dataclass(frozen=True)
 class FlowBox:
     """A box and its text. Lengths are in inches, and `centre` is measured across the page."""
 

@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from statreport.frozen import frozen
 from statreport.report.figures.canvas import BELOW_AXES, BOLD, COLOURS, GREY, GUIDE, WIDTH, Box, Canvas
 from statreport.report.figures.charts import figure
 from statreport.report.figures.scales import DIGIT, LINE, Axis, span
@@ -24,7 +23,7 @@ HEAD = 0.25
 NARROW_LEFT = 1.9
 
 
-@frozen
+@dataclass(frozen=True)
 class Tree:
     """One row of a forest plot. Its estimate and limits are logarithms if the plot is of ratios."""
 

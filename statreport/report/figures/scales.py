@@ -1,11 +1,11 @@
 """An axis's range and scale, and the choice among matplotlib's locators of one whose labels have room."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 
-from statreport.frozen import frozen
 from statreport.report import digits
 from statreport.text import typeset
 
@@ -34,7 +34,7 @@ def span(*values: Any, margin: float = 0.04) -> tuple[float, float]:
     return low - extra, high + extra
 
 
-@frozen
+@dataclass(frozen=True)
 class Axis:
     limits: tuple[float, float]
     """As values are stored: logarithms on a log scale, and milliseconds for dates."""

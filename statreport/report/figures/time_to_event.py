@@ -1,6 +1,7 @@
 """Kaplan-Meier curves and cumulative incidences with the numbers at risk, and scaled Schoenfeld residuals."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import groupby
 from operator import attrgetter
 from typing import Any
@@ -8,7 +9,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from statreport.frozen import frozen
 from statreport.report import digits
 from statreport.report.figures.canvas import (
     BELOW_AXES,
@@ -50,7 +50,7 @@ def _time_label(view: ModelView) -> str:
     return view.names.variable(name)
 
 
-@frozen
+@dataclass(frozen=True)
 class StepPanel:
     """Step functions, one for each group: their times, and their values and limits in per cent."""
 
@@ -72,7 +72,7 @@ def incidence_steps(curve: IncidenceCurve) -> tuple[Array, Array]:
     return _steps(curve.time, 0.0, curve.estimate, curve.lower, curve.upper)
 
 
-@frozen
+@dataclass(frozen=True)
 class StepPlot:
     """Panels on one axis of time, over the numbers at risk."""
 

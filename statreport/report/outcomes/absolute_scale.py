@@ -1,10 +1,9 @@
 """What an absolute effect is measured in: a probability, a rate or a mean."""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
-from statreport.frozen import frozen
 from statreport.report.number_format import NOT_ESTIMABLE, NumberFormat
 from statreport.report.outcomes.outcome_words import OutcomeWords
 from statreport.report.outcomes.person_time import PersonTime
@@ -20,7 +19,7 @@ SECTION_TITLES = {"risk": "Absolute risks", "prevalence": "Prevalence"}
 """By the noun for a probability. Any other has its plural."""
 
 
-@frozen
+@dataclass(frozen=True)
 class AbsoluteScale:
     noun: str
     difference_name: str

@@ -1,11 +1,10 @@
 """What the methods, the diagnostics and the checklists say of each sort of model."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from statreport.errors import listed
-from statreport.frozen import frozen
 from statreport.report.outcomes.follow_up_words import FollowUpWords
 from statreport.report.outcomes.outcome_words import OutcomeWords
 from statreport.report.outcomes.person_time import PersonTime
@@ -23,7 +22,7 @@ class Proportionality(NamedTuple):
     source: Source
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class ModelTraits:
     methods: Sequence[str] = ()
     """Sentences on what the model's name leaves unsaid."""

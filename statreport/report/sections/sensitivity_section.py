@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
 
 from statreport.errors import counted, listed
-from statreport.frozen import frozen
 from statreport.report import two_parts
 from statreport.report.figures.forest import Tree
 from statreport.report.method_sentences import Methods
@@ -56,7 +56,7 @@ OTHER_READING = "with the data read or coded differently"
 """The supplement has each setting as it was typed."""
 
 
-@frozen
+@dataclass(frozen=True)
 class AnalysisRow:
     label: str
     view: ModelView

@@ -1,9 +1,9 @@
 """The exposure's estimate in each subgroup: sentences, a table and a forest plot."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from statreport.errors import listed
-from statreport.frozen import frozen
 from statreport.report import two_parts
 from statreport.report.figures.forest import Tree
 from statreport.report.model_view import ModelView
@@ -22,7 +22,7 @@ from statreport.results.subgroup_records import ExcessRisk
 from statreport.text.document import Block, Column, Figure, Row, Table, plain_text
 
 
-@frozen
+@dataclass(frozen=True)
 class SubgroupRow:
     label: str
     estimate: Estimate | None = None
@@ -31,7 +31,7 @@ class SubgroupRow:
     depth: int = 0
 
 
-@frozen
+@dataclass(frozen=True)
 class SubgroupBlock:
     """One of the exposure's comparisons, overall and in every subgroup."""
 

@@ -1,9 +1,9 @@
 """A predictor with an estimate in each stratum, for each class or along a curve, told one comparison at a time."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import TypeVar
 
-from statreport.frozen import frozen
 from statreport.report.model_view import ModelView
 from statreport.report.prose import in_pairs, in_series, placed, sentence
 from statreport.report.sentences import class_sentences, evidence, margin_text
@@ -33,7 +33,7 @@ def _grouped(effects: Sequence[Effect], key: Callable[[Effect], object]) -> list
     return [[row for row in effects if key(row) == value] for value in dict.fromkeys(map(key, effects))]
 
 
-@frozen
+@dataclass(frozen=True)
 class OneByOne:
     """The callables are the words of the plain sentences, so that an estimate reads alike wherever it stands."""
 

@@ -3,9 +3,8 @@
 import math
 import re
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from statreport.frozen import frozen
 from statreport.report.model_view import ModelView
 from statreport.report.number_format import TOO_EXTREME, sided, spoken
 from statreport.report.prose import capital, in_pairs, in_series, placed, sentence, word_count
@@ -255,7 +254,7 @@ def _as_number(value: Value) -> float:
         return math.nan
 
 
-@frozen
+@dataclass(frozen=True)
 class _Telling:
     view: ModelView
     term: str

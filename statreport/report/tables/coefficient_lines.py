@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
-from statreport.frozen import frozen
 from statreport.report import digits
 from statreport.report.model_view import ModelView
 from statreport.report.number_format import NOT_ESTIMABLE
@@ -18,7 +18,7 @@ LEAST_DECIMALS = 3
 MOST_DECIMALS = 8
 
 
-@frozen
+@dataclass(frozen=True)
 class Entry:
     estimate: float | None
     std_error: float | None = None
@@ -27,7 +27,7 @@ class Entry:
     lacking: str = NOT_ESTIMABLE
 
 
-@frozen
+@dataclass(frozen=True)
 class CoefficientKey:
     """What identifies a row across the models."""
 

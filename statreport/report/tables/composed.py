@@ -1,18 +1,17 @@
 """A table of analyses is a list of lines, each with a cell for every analysis. Format comes last."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
-from statreport.frozen import frozen
 from statreport.report.model_view import ModelView
 from statreport.report.words.term_lookup import ModelTerms
 from statreport.results.description import OutcomeSummary
 from statreport.text.document import Column, Row, Text
 
 
-@frozen
+@dataclass(frozen=True)
 class AnalysisColumn:
     """One equation of an analysis."""
 
@@ -57,7 +56,7 @@ def analyses_in(columns: Sequence[AnalysisColumn]) -> tuple[list[ModelView], lis
     return list(views.values()), list(views)
 
 
-@frozen
+@dataclass(frozen=True)
 class Plotted:
     """An estimate as a forest plot needs it. Those of a ratio are logarithms."""
 
@@ -70,7 +69,7 @@ class Plotted:
     ratio: bool
 
 
-@frozen
+@dataclass(frozen=True)
 class Cell:
     text: Text = ""
     beneath: Sequence[Text] = ()
@@ -78,7 +77,7 @@ class Cell:
     plotted: Plotted | None = None
 
 
-@frozen
+@dataclass(frozen=True)
 class Line:
     label: str
     cells: Sequence[Cell] = ()

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from statreport.errors import listed
-from statreport.frozen import frozen
 from statreport.report import outcome_view
 from statreport.report.model_view import ModelView
 from statreport.report.notes import adoption_notes, method_notes, risk_notes, table_notes
@@ -50,7 +49,7 @@ def estimate_cell(view: ModelView, effect: Effect, *, named: bool) -> Text:
     return (f"{measure_of(view)} ", cell)
 
 
-@frozen
+@dataclass(frozen=True)
 class OutcomesTable:
     outcomes: list[OutcomeView]
 

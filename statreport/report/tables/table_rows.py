@@ -1,22 +1,22 @@
 """The rows of the main table, which its forest plot shares."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import groupby
 
-from statreport.frozen import frozen
 from statreport.report.model_view import ModelView
 from statreport.report.sentences.evidence import shown_trend
 from statreport.report.words.regressor_names import interaction_label
 from statreport.results.estimate_records import Effect
 
 
-@frozen
+@dataclass(frozen=True)
 class Tested:
     p_value: float | None
     p_holm: float | None = None
 
 
-@frozen
+@dataclass(frozen=True)
 class EffectRow:
     term: str
     label: str

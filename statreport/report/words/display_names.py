@@ -3,11 +3,10 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from statreport.errors import listed
-from statreport.frozen import frozen
 from statreport.report.digits import may_be_years, plain, ungrouped
 from statreport.report.stored_values import known
 from statreport.results.description import Absorbed
@@ -60,7 +59,7 @@ MOST_CONSULTED = 30
 SUPERSCRIPTS = str.maketrans("0123456789-.", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻·")
 
 
-@frozen
+@dataclass(frozen=True)
 class Names:
     labels: dict[str, str]
     phrases: dict[str, str] = field(default_factory=dict)

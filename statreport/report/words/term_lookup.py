@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, Self
-
-from statreport.frozen import frozen
 
 INTERCEPT = "Intercept"
 COLUMN = re.compile(r"""`([^`]+)`|"[^"]*"|'[^']*'|(?<![\w.])([^\W\d][\w.]*)(?![\w.]*\s*(?:\(|=(?!=)))""")
@@ -42,7 +41,7 @@ def means(name: str, factors: Factors) -> bool:
     return is_written_as(name, factors) or _bare(name) in map(_bare, made_from)
 
 
-@frozen
+@dataclass(frozen=True)
 class ModelTerms:
     terms: Sequence[Factors]
     """Without the intercept."""

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-from statreport.frozen import frozen
 from statreport.report.digits import magnitude
 from statreport.report.number_format import NumberFormat
 from statreport.text.document import Span, Text, Tied
@@ -15,7 +15,7 @@ def _without_zero(text: str) -> str:
     return re.sub(r"^([<>−]?)0(?=\.)", r"\1", text)
 
 
-@frozen(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class ApaNumbers(NumberFormat):
     def bounded(self, value: float, decimals: int) -> str:
         return _without_zero(self.index(value, decimals))
