@@ -15,6 +15,7 @@ import numpy as np
 
 from statreport.core.arrays import Array, spans
 from statreport.core.follow_up import FollowUp
+from statreport.core.matrix import Matrix
 from statreport.core.risk_sums import BATCH, IN_CACHE, risk_sums
 
 MOST_TERMS = 2048
@@ -180,6 +181,26 @@ class Efron:
             a, b, cross = whole[some], part[some], mixed[some]
             products[some] = (plain[some] * a - cross * b) @ a.transpose(0, 2, 1)
             products[some] -= (cross * a - square[some] * b) @ b.transpose(0, 2, 1)
+        return products
+
+    def column_products(self, columns: Array) -> Array:
+        """`mean_products` of the `column_means`.
+
+        Where each set has one failing row, tied only with its repeats in a resample, b is q times that row's values.
+        """
+        follow_up = self.follow_up
+        if not (len(columns) and len(self.ties.tied) and len(follow_up.failing) == follow_up.sets):
+            return self.mean_products(*self.column_means(columns))
+        own = np.empty((len(columns), follow_up.sets))
+        own[:, follow_up.own_set] = columns.take(follow_up.failing, axis=1)
+        plain, mixed, square = self.second
+        plain, mixed = (plain * self.rate / self.totals)[:, None], (mixed * self.rate * self.shares)[:, None]
+        products = Matrix(own).grams(square * self.failed * self.shares**2, slice(None))
+        sums = self.sums.over_columns(columns)
+        for some in spans(len(sums), IN_CACHE // own.size):
+            cross = (mixed[some] * sums[some]) @ own.T
+            products[some] += (plain[some] * sums[some]) @ sums[some].transpose(0, 2, 1)
+            products[some] -= cross + cross.transpose(0, 2, 1)
         return products
 
     def untied_mean_products(self, columns: Array) -> Array:

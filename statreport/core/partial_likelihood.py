@@ -64,7 +64,7 @@ class PartialLikelihood(Objective):
             if self.rough and efron.has_light_ties:
                 second[:, 1:, 1:] -= efron.untied_mean_products(self.matrix.columns[1:])
             else:
-                second[:, 1:, 1:] -= efron.mean_products(*efron.column_means(self.matrix.columns[1:]))
+                second[:, 1:, 1:] -= efron.column_products(self.matrix.columns[1:])
             second[:, 0] = second[:, :, 0] = 0
             second[:, 0, 0] = self.totals
         return Evaluation(losses, gradient, second)
@@ -96,9 +96,7 @@ class PartialLikelihood(Objective):
             single = self.take(slice(member, member + 1))
             efron = single.at(theta[member : member + 1])
             tile = self.matrix.columns[chosen]
-            block = (tile * (efron.expected * single.weights)) @ tile.T - efron.mean_products(
-                *efron.column_means(tile)
-            )[0]
+            block = (tile * (efron.expected * single.weights)) @ tile.T - efron.column_products(tile)[0]
             blocks.append(block + np.diag(np.where(chosen == 0, single.totals, 0)))
         return np.array(blocks)
 

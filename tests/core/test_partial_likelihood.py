@@ -173,3 +173,17 @@ def test_resamples_count_every_pair_in_small_strata(delayed, scored, scale):
             own, weight = scores[member % scored], weights[member % len(weights)]
             lead = np.average(np.sign(own[:, None] - own), weights=pairs * np.outer(weight, weight))
             assert value == pytest.approx(0.5 + lead / 2, rel=1e-12)
+
+
+@layouts
+@pytest.mark.parametrize("members", [1, 7])
+def test_untied_rows_drawn_again_have_the_hessian_of_their_copies(delayed, strata, members):
+    random = np.random.default_rng(2)
+    objective = problem(delayed, strata, rows=200, periods=10**8)
+    assert len(objective.follow_up.failing) == objective.follow_up.sets
+    counts, theta = random.poisson(1.0, (members, 200)), random.normal(0, 0.5, (members, 3))
+    found = replace(objective, weights=counts * 1.0).evaluate(theta, hessian=True).hessian
+    for member, drawn in enumerate(counts):
+        rows = np.repeat(np.arange(200), drawn)
+        copies = replace(objective.on_rows(rows), weights=np.ones((1, len(rows))))
+        np.testing.assert_allclose(found[member], copies.evaluate(theta[[member]], hessian=True).hessian[0], 1e-10)
