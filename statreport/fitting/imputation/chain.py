@@ -108,6 +108,11 @@ class _State:
         self.inputs = {term.name: inputs_of(term, chain.encoding, chain.recomputed) for term in terms}
         self.terms = {term.name: self.term_columns(term, donors) for term in terms}
         self.using = {name: [term for term in terms if name in self.inputs[term.name]] for name in chain.variables}
+        self.candidates = {
+            name: drawing.Candidates(variable.numbers, variable.missing)
+            for name, variable in chain.variables.items()
+            if name in chain.compatible and variable.classes is None and variable.missing.any()
+        }
 
     def term_columns(self, term: Term, donors: Donors) -> Array:
         encoding, variables = self.chain.encoding, self.chain.variables
@@ -175,7 +180,7 @@ def _compatible_draw(random: np.random.Generator, state: _State, variable: Varia
     means = state.group_means([target, *blocks] if chain.within_groups else [target])
     columns = drawing.standardised(np.vstack([*blocks, *means]))
     if variable.classes is None:
-        candidates, log_chances = drawing.candidate_donors(random, columns, variable.numbers, variable.missing)
+        candidates, log_chances = state.candidates[name].donors(random, columns)
     else:
         log_chances = drawing.class_log_chances(random, columns, variable.classes, variable.missing)
         candidates = np.broadcast_to(_row_of_each_class(variable)[:, None], log_chances.shape)
@@ -203,11 +208,13 @@ def _outcome_losses(random: np.random.Generator, state: _State, variable: Variab
     eta = likelihood.predictor(theta)
     losses_of = likelihood.losses_given(theta)
     missing = np.flatnonzero(variable.missing)
-    informed = np.flatnonzero(np.isin(missing, rows))
+    places_in_rows = np.full(state.rows, -1)
+    places_in_rows[rows] = np.arange(len(rows))
+    informed = np.flatnonzero(places_in_rows[missing] >= 0)
     losses = np.zeros(candidates.shape)
     for part in spans(len(informed), CANDIDATE_ROWS):
         chosen = missing[informed[part]]
-        within = np.searchsorted(rows, chosen)
+        within = places_in_rows[chosen]
         trial = {other: np.tile(donors[chosen], len(candidates)) for other, donors in state.donors.items()}
         trial[variable.name] = candidates[:, informed[part]].ravel()
         with np.errstate(all="ignore"):

@@ -96,7 +96,8 @@ def class_log_chances(random: np.random.Generator, columns: Array, codes: Array,
 
 def pick(random: np.random.Generator, log_chances: Array) -> Array:
     """For each column, a row drawn with chances proportional to exp(log_chances), by the Gumbel-max method."""
-    return np.argmax(log_chances + random.gumbel(size=log_chances.shape), axis=0)
+    waits = -np.log(1 - random.random(log_chances.shape))  # `random.gumbel` takes its logarithms one at a time
+    return np.argmax(log_chances - np.log(waits), axis=0)
 
 
 def matched_donors(
@@ -158,26 +159,31 @@ def _among_ties(random: np.random.Generator, means: Array, places: Array) -> Arr
     return np.clip(np.searchsorted(reached, points, side="right") - 1, first, last - 1)
 
 
-def candidate_donors(
-    random: np.random.Generator, columns: Array, numbers: Array, missing: Array
-) -> tuple[Array, Array]:
-    """Observed rows that span a number's values, and each one's log chance for each missing row.
+class Candidates:
+    """A number's sorted values, cut into bins that span them. They are the same in every round of a chain."""
 
-    Both are (candidates, missing rows). The normal scores Φ⁻¹((midrank - ½) / n) get a `linear_draw`, so that a skewed
-    or bounded number keeps its shape. The sorted values are cut into bins, and each gives a random row. A bin between
-    the cumulative shares l and u has the chance Φ((Φ⁻¹(u) - x'b*) / σ*) - Φ((Φ⁻¹(l) - x'b*) / σ*).
-    """
-    observed = np.flatnonzero(~missing)
-    observed = observed[np.argsort(numbers[observed], kind="stable")]
-    count = len(observed)
-    _, firsts, which, sizes = np.unique(numbers[observed], return_index=True, return_inverse=True, return_counts=True)
-    scores = special.ndtri((firsts + sizes / 2) / count)[which]
-    if len(firsts) > CANDIDATES:
-        wanted = special.ndtr(np.linspace(-3, 3, CANDIDATES)) * count
-        firsts = np.unique(firsts[np.searchsorted(firsts, np.append(0, wanted), side="right") - 1])
-    edges = np.append(firsts, count)
-    _, drawn, deviation = linear_draw(random, columns[:, observed], scores)
-    distances = (special.ndtri(edges / count)[:, None] - drawn @ columns[:, missing]) / max(deviation, 1e-6)
-    chances = np.diff(special.ndtr(distances), axis=0)
-    places = edges[:-1, None] + (random.random(chances.shape) * np.diff(edges)[:, None]).astype(int)
-    return observed[places], np.log(np.maximum(chances, 1e-300))
+    def __init__(self, numbers: Array, missing: Array) -> None:
+        observed = np.flatnonzero(~missing)
+        self.missing = np.flatnonzero(missing)
+        self.observed = observed[np.argsort(numbers[observed], kind="stable")]
+        count = len(observed)
+        _, firsts, sizes = np.unique(numbers[self.observed], return_index=True, return_counts=True)
+        self.scores = np.repeat(special.ndtri((firsts + sizes / 2) / count), sizes)
+        if len(firsts) > CANDIDATES:
+            wanted = special.ndtr(np.linspace(-3, 3, CANDIDATES)) * count
+            firsts = np.unique(firsts[np.searchsorted(firsts, np.append(0, wanted), side="right") - 1])
+        self.edges = np.append(firsts, count)
+
+    def donors(self, random: np.random.Generator, columns: Array) -> tuple[Array, Array]:
+        """A random observed row from each bin, and its log chance, for each missing row: (bins, missing rows).
+
+        The normal scores Φ⁻¹((midrank - ½) / n) get a `linear_draw`, so that a skewed or bounded number keeps its
+        shape. A bin between the cumulative shares l and u has the chance
+        Φ((Φ⁻¹(u) - x'b*) / σ*) - Φ((Φ⁻¹(l) - x'b*) / σ*).
+        """
+        edges = self.edges
+        _, drawn, deviation = linear_draw(random, columns.take(self.observed, axis=1), self.scores)
+        distances = special.ndtri(edges / edges[-1])[:, None] - drawn @ columns.take(self.missing, axis=1)
+        chances = np.diff(special.ndtr(distances / max(deviation, 1e-6)), axis=0)
+        places = edges[:-1, None] + (random.random(chances.shape) * np.diff(edges)[:, None]).astype(int)
+        return self.observed.take(places), np.log(np.maximum(chances, 1e-300))
