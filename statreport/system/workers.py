@@ -1,7 +1,9 @@
 """Running fixed tasks on threads or on a Dask cluster. The tasks never depend on where they run."""
 
+import ctypes
 import os
 import pickle
+import platform
 import threading
 import warnings
 from collections import deque
@@ -28,6 +30,8 @@ Answer = TypeVar("Answer")
 CONNECT_SECONDS = 4
 WORKER_SECONDS = 30
 SMALL_DESIGN = 30_000
+M_TRIM_THRESHOLD, M_TOP_PAD, M_MMAP_THRESHOLD = -1, -2, -3
+"""As in malloc.h."""
 REMEDY = "Check the address and the cluster, or leave scheduler out to use this machine."
 
 
@@ -82,6 +86,18 @@ def one_blas_thread() -> Iterator[None]:
 def _keep_freed_memory() -> None:
     """Once it has freed one large block, glibc reuses smaller ones rather than fault in fresh pages for each array."""
     np.empty(30 << 20, np.uint8)
+
+
+@cache
+def _keep_freed_memory_in_worker() -> None:
+    """Dask starts its workers with MALLOC_TRIM_THRESHOLD_, which stops glibc from adapting as above.
+
+    Every array past 128 kB would then be mapped afresh. So the limits that it would have reached are set outright.
+    """
+    _keep_freed_memory()
+    if "MALLOC_TRIM_THRESHOLD_" in os.environ and platform.libc_ver()[0] == "glibc":
+        for parameter, size in ((M_MMAP_THRESHOLD, 32 << 20), (M_TRIM_THRESHOLD, 64 << 20), (M_TOP_PAD, 64 << 20)):
+            ctypes.CDLL(None).mallopt(parameter, size)
 
 
 @dataclass(frozen=True)
@@ -163,7 +179,7 @@ class Parcel:
 
 
 def _run_remotely(parcel: Parcel, task: Any) -> Any:
-    _keep_freed_memory()
+    _keep_freed_memory_in_worker()
     with one_blas_thread():
         return parcel.job(task)
 
