@@ -46,8 +46,8 @@ class IncompleteRows(Finding):
     missing: dict[str, int]
     """The number of gaps in each column that has any."""
     imputing: bool = False
-    recoverable: int = 0
-    """The rows that imputation would keep."""
+    recoverable: int | None = 0
+    """The rows that imputation would keep; None where they were not counted."""
     dispensable: str | None = None
     """The predictor without which the most rows would be kept."""
     structures: Sequence[StructuralGap] = ()

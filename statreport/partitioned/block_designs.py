@@ -32,13 +32,12 @@ def block_rows(columns: int) -> int:
 
 
 @contextmanager
-def in_rows(frame: pd.DataFrame) -> Iterator[None]:
+def in_rows(piece: Piece, frame: pd.DataFrame) -> Iterator[None]:
     try:
         yield
     except StatReportError as refusal:
-        raise StatReportError(
-            f"{refusal} This was met in rows {frame.index[0]:,} to {frame.index[-1]:,}; others may have it too."
-        ) from None
+        place = piece.place(frame.index[0], frame.index[-1])
+        raise StatReportError(f"{refusal} This was met in {place}; others may have it too.") from None
 
 
 def builder_of(frame: pd.DataFrame, study: Study, state: dict[str, list[float]] | None = None) -> DesignBuilder:
@@ -59,7 +58,7 @@ class Reader:
         """Some may have no analysed row. Their samples' histories and columns still count the witnesses."""
         width = len(self.like.encoding.names) * max(len(self.like.outcomes[0].classes) - 1, 1)
         for frame in piece.frames(self.names, block_rows(max(width, len(self.names)))):
-            with in_rows(frame):
+            with in_rows(piece, frame):
                 block = self.design(witnesses, frame)
             yield block
 

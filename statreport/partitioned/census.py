@@ -166,6 +166,7 @@ def _of_rows(like: Design, data: Provenance, counts: Mapping[Any, int]) -> Itera
                 left_out=step.removed,
                 eligible=step.removed + step.left,
                 missing=missing,
+                recoverable=None,
                 structures=structures if whole else (),
             )
 

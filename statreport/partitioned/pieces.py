@@ -3,19 +3,23 @@
 import hashlib
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from statreport import limits
 from statreport.core.arrays import spans
 from statreport.data.reading import parquet
 from statreport.data.reading.frames import from_arrow, is_dask_frame
+from statreport.data.reading.part_orders import merged_order
 from statreport.data.reading.sources import Data, existing_file, file_digest, folder_digest
 from statreport.errors import StatReportError, quoted
 from statreport.partitioned.cluster import Cluster, task
+from statreport.study.options import Study
 from statreport.system.paths import user_path
 
 PIECE_ROWS = 1 << 19
@@ -29,6 +33,10 @@ class Piece:
         """These columns, at `most` so many rows at a time. The index numbers the rows of the whole table from 1."""
         raise NotImplementedError
 
+    def place(self, first: int, last: int) -> str:
+        """Where these rows of the whole table lie, in words."""
+        return f"rows {first:,} to {last:,}"
+
 
 @dataclass(frozen=True)
 class RowGroups(Piece):
@@ -39,6 +47,13 @@ class RowGroups(Piece):
     """That of the whole table, to which each file's own types are widened."""
     keys: dict[str, Any]
     """The columns that the file's subfolders give."""
+    name: str
+    before: int
+    """The rows in earlier files."""
+
+    def place(self, first: int, last: int) -> str:
+        own = f"{super().place(first - self.before, last - self.before)} of {self.name}"
+        return f"{own} ({super().place(first, last)} of the whole table)" if self.before else own
 
     def frames(self, names: Sequence[str], most: int) -> Iterator[pd.DataFrame]:
         import pyarrow.parquet
@@ -80,6 +95,23 @@ class Partition(Piece):
             yield _numbered(self.frame.iloc[rows][list(names)], self.first + rows.start)
 
 
+@dataclass(frozen=True)
+class Reordered(Piece):
+    piece: Piece
+    levels: dict[str, list[Any]]
+    """Those of the whole table, for each category whose parts differ in them."""
+
+    def frames(self, names: Sequence[str], most: int) -> Iterator[pd.DataFrame]:
+        for frame in self.piece.frames(names, most):
+            frame = frame.copy(deep=False)
+            for name in self.levels.keys() & set(names):
+                frame[name] = frame[name].astype("category").cat.set_categories(self.levels[name])
+            yield frame
+
+    def place(self, first: int, last: int) -> str:
+        return self.piece.place(first, last)
+
+
 def _numbered(frame: pd.DataFrame, first: int) -> pd.DataFrame:
     frame.index = pd.RangeIndex(first, first + len(frame))
     return frame
@@ -93,6 +125,8 @@ class SplitSource:
     rows: int
     numeric: dict[str, bool]
     """Every column, and whether it is stored as numbers."""
+    categories: Sequence[str]
+    """The columns that are stored with their levels."""
     reading: dict[str, Any]
     digest: str
 
@@ -104,9 +138,37 @@ def open_source(data: Data, cluster: Cluster) -> SplitSource:
     return source
 
 
+def in_one_order(source: SplitSource, used: Sequence[str], study: Study, cluster: Cluster) -> SplitSource:
+    """With the same levels in every piece, for the categories that are used."""
+    if not (names := [name for name in used if name in source.categories]):
+        return source
+    found = cluster.compute(cluster.calls(partial(_orders, names), [[piece] for piece in source.pieces]))
+    levels = {}
+    for name in names:
+        orders = dict.fromkeys(order for some in found for order in some[name])
+        if len(orders) > 1 and None not in orders:
+            ordered = any(is_ordered for _, is_ordered in orders)
+            levels[name] = merged_order(str(name), [order for order, _ in orders], ordered, study)
+    if not levels:
+        return source
+    shared = cluster.shared(levels)
+    return replace(source, pieces=[task(Reordered, piece, shared) for piece in source.pieces])
+
+
+def _orders(names: Sequence[str], piece: Piece) -> dict[str, list[Any]]:
+    """Each column's lists of levels, and whether they are ordered. None stands for those of an identifier."""
+    orders: dict[str, dict[Any, None]] = {name: {} for name in names}
+    for frame in piece.frames(names, PIECE_ROWS):
+        for name in names:
+            if isinstance(kind := frame[name].dtype, pd.CategoricalDtype):
+                few = len(kind.categories) <= limits.LEVELS
+                orders[name][(tuple(kind.categories), kind.ordered) if few else None] = None
+    return {name: list(found) for name, found in orders.items()}
+
+
 def parquet_path(data: Data) -> Path:
     path = existing_file(user_path(data), "data file") if isinstance(data, str | os.PathLike) else None
-    if path is None or not (path.is_dir() or path.suffix.lower() in parquet.SUFFIXES):
+    if path is None or not (path.is_dir() or parquet.is_parquet(path)):
         given = "a table in memory" if path is None else path.name
         raise StatReportError(
             f"partitioned = true needs Parquet files or a Dask DataFrame, and not {given}. Save the rows as a folder "
@@ -125,14 +187,16 @@ def _of_files(path: Path, cluster: Cluster) -> SplitSource:
     pieces, rows = [], 0
     for part in table.get_fragments():
         keys = dataset.get_partition_keys(part.partition_expression)
+        name = parquet.name_in(path.absolute(), part.path)
+        piece = partial(RowGroups, part.path, schema=table.schema, keys=keys, name=name, before=rows)
         groups, first = [], rows
         for group in (group for group in part.row_groups if group.num_rows):
             groups.append(group.id)
             rows += group.num_rows
             if rows - first >= PIECE_ROWS:
-                pieces.append(RowGroups(part.path, groups, first + 1, table.schema, keys))
+                pieces.append(piece(groups, first + 1))
                 groups, first = [], rows
-        pieces += [RowGroups(part.path, groups, first + 1, table.schema, keys)] if groups else []
+        pieces += [piece(groups, first + 1)] if groups else []
     files = parquet.parts_of(path) if path.is_dir() else [path]
     digests = cluster.compute([task(_part_digest, file.absolute()) for file in files])
     kinds = {name: table.schema.field(name).type for name in header}
@@ -141,7 +205,8 @@ def _of_files(path: Path, cluster: Cluster) -> SplitSource:
         pieces=[cluster.shared(piece) for piece in pieces],
         rows=rows,
         numeric={name: types.is_integer(kind) or types.is_floating(kind) for name, kind in kinds.items()},
-        reading={"format": "Parquet", "file": path.name},
+        categories=[name for name, kind in kinds.items() if types.is_dictionary(kind)],
+        reading=parquet.reading_of(path, table),
         digest=folder_digest(path, digests) if path.is_dir() else digests[0],
     )
 
@@ -166,6 +231,7 @@ def _of_frame(frame: Any, cluster: Cluster) -> SplitSource:
         ],
         rows=sum(lengths),
         numeric={name: kind.kind in "iuf" for name, kind in frame.dtypes.items()},
+        categories=[name for name, kind in frame.dtypes.items() if isinstance(kind, pd.CategoricalDtype)],
         reading={"format": "DataFrame"},
         digest=hashlib.sha256(b"".join(digests)).hexdigest(),
     )

@@ -152,7 +152,7 @@ class Chooser:
     def sample(self, spellings: pd.DataFrame | None, piece: Piece) -> pd.DataFrame:
         chosen = []
         for frame in piece.frames(self.names, block_rows(len(self.names))):
-            with in_rows(frame):
+            with in_rows(piece, frame):
                 chosen.append(self._chosen(spellings, frame, PILOT_ROWS))
             chosen = [self.joined_samples(spellings, *chosen)] if len(chosen) > 4 else chosen
         return self.joined_samples(spellings, *chosen) if len(chosen) > 1 else chosen[0]

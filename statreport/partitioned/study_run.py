@@ -23,7 +23,7 @@ from statreport.partitioned.block_designs import Reader
 from statreport.partitioned.census import Census, take_census
 from statreport.partitioned.cluster import Cluster, started
 from statreport.partitioned.passes import PartitionedTable
-from statreport.partitioned.pieces import SplitSource, open_source, parquet_path
+from statreport.partitioned.pieces import SplitSource, in_one_order, open_source, parquet_path
 from statreport.partitioned.pilot import Outline, columns_used, draw_pilot
 from statreport.partitioned.poisson_bootstrap import resample
 from statreport.partitioned.refusals import FAMILIES, refuse, refuse_unoffered
@@ -62,6 +62,7 @@ def partitioned_results(data: Data, study: Study, workers: Workers) -> tuple[Unw
     with started(workers) as cluster:
         source = open_source(data, cluster)
         study = with_codebook_checked(study, {name: [0] for name in source.numeric})
+        source = in_one_order(source, columns_used(source, study), study, cluster)
         outline, table = _set_up(source, study.changed(partitioned=False), cluster)
         census, fit = _fitted(outline, table, workers)
         model, findings = _answers(fit, model_names(study)[0], workers)

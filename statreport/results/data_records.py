@@ -13,6 +13,10 @@ class Reading(Record):
     decimal: str | None = None
     header_row: int | None = None
     file: str | None = None
+    files: int | None = None
+    """How many there were, if `file` is a folder."""
+    folder_columns: list[str] | None = None
+    """Those that the names of its subfolders gave."""
     century: int | None = None
     """The first of the hundred years in which years of two digits were placed, if there were any."""
 

@@ -161,7 +161,7 @@ def test_long_files_are_read_in_pieces(frame, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("change", "told"),
     [
-        (lambda rows: rows.drop(columns="age"), "differ in the columns"),
+        (lambda rows: rows.drop(columns="age"), '"age" is missing from 04.parquet, but is in 00.*Give every file'),
         (lambda rows: rows.astype({"age": str}), "age is .*string in 04.parquet"),
     ],
 )
@@ -169,6 +169,76 @@ def test_unlike_files_are_named(frame, tmp_path, change, told):
     change(frame.iloc[610:]).to_parquet(split(frame, tmp_path / "rows") / "04.parquet", index=False)
     with pytest.raises(StatReportError, match=told):
         run("score ~ age", tmp_path / "rows")
+
+
+def staged(frame, folder, orders, ordered=True):
+    """Each file has the levels of one order. Returns the rows, with the stage as text."""
+    folder.mkdir()
+    parts = [
+        frame.iloc[place :: len(orders)].pipe(lambda rows, order=order: rows.assign(stage=np.resize(order, len(rows))))
+        for place, order in enumerate(orders)
+    ]
+    for place, (rows, order) in enumerate(zip(parts, orders, strict=True)):
+        rows.astype({"stage": pd.CategoricalDtype(order, ordered)}).to_parquet(folder / f"{place}.parquet", index=False)
+    return pd.concat(parts)
+
+
+def assert_stages(result, rows, order):
+    peer = smf.ols("score ~ stage", rows.astype({"stage": pd.CategoricalDtype(order)})).fit()
+    assert result.table().estimate.to_numpy() == pytest.approx(peer.params.to_numpy())
+
+
+@pytest.mark.parametrize("partitioned", [True, False])
+@pytest.mark.parametrize(
+    ("orders", "ordered", "merged"),
+    [([["c"], ["a", "c"], ["b", "a"]], True, ["b", "a", "c"]), ([["c"], ["b"], ["a", "c"]], False, ["a", "b", "c"])],
+)
+def test_the_files_orders_of_levels_are_merged(frame, tmp_path, partitioned, orders, ordered, merged):
+    rows = staged(frame, tmp_path / "rows", orders, ordered)
+    assert_stages(run("score ~ stage", tmp_path / "rows", partitioned=partitioned), rows, merged)
+
+
+@pytest.mark.parametrize("partitioned", [True, False])
+@pytest.mark.parametrize(
+    ("orders", "told"),
+    [([["b", "c"], ["b", "a"]], 'which of "c" and "a"'), ([["b", "a", "c"], ["c", "a"]], "disagree")],
+)
+def test_an_open_order_of_levels_is_asked_for(frame, tmp_path, partitioned, orders, told):
+    rows = staged(frame, tmp_path / "rows", orders)
+    with pytest.raises(StatReportError, match=f"{told}.*option levels"):
+        run("score ~ stage", tmp_path / "rows", partitioned=partitioned)
+    result = run("score ~ stage", tmp_path / "rows", partitioned=partitioned, levels={"stage": ["b", "a", "c"]})
+    assert_stages(result, rows, ["b", "a", "c"])
+
+
+def test_parquet_is_known_by_its_content_and_no_file_is_passed_over(frame, tmp_path):
+    folder = split(frame, tmp_path / "rows")
+    for old, new in {"00": "a.parq", "02": "b.parquet.gzip", "03": "c"}.items():
+        (folder / f"{old}.parquet").rename(folder / new)
+    assert run("score ~ smoke", folder).to_dict()["models"][0]["n"] == ROWS
+    (folder / "c").rename(folder / "_c")
+    with pytest.raises(StatReportError, match="_c would not be read"):
+        run("score ~ smoke", folder)
+    (folder / "notes.txt").write_text("PAR1 is a gene")
+    with pytest.raises(StatReportError, match="notes.txt in it is not a Parquet file"):
+        run("score ~ smoke", folder)
+
+
+def test_a_fault_in_some_rows_names_their_file(frame, tmp_path):
+    folder = split(frame.assign(income=frame.income.mask(frame.index == 700, np.inf)), tmp_path / "rows")
+    with pytest.raises(StatReportError, match=r"rows 1 to 290 of 04.parquet \(rows 611 to 900 of the whole"):
+        run("score ~ income", folder)
+
+
+def test_the_report_says_what_was_read_and_what_was_not_done(frame, tmp_path):
+    frame.to_parquet(tmp_path / "rows", partition_cols=["region"])
+    result = run("ill ~ age + region", tmp_path / "rows")
+    result.save(tmp_path / "report.md")
+    told = " ".join((tmp_path / "report.md").read_text().split())
+    assert "from 4 Parquet files. The names of its subfolders gave the column region." in told
+    assert "linearity, were not checked" in told
+    assert "starting values as the optimum" in told and " 0 iterations" not in told
+    assert '"recoverable": null' in json.dumps(result.to_dict())
 
 
 def test_a_missing_code_in_one_row_is_asked_about(frame, tmp_path, past_every_bound):

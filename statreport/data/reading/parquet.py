@@ -1,11 +1,14 @@
 """Parquet: one file, or a folder of parts."""
 
+import os
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from statreport.data.reading.frames import Series, from_arrow, table_from_columns, without_order
+from statreport.data.reading.part_orders import merged_order
 from statreport.data.reading.past_memory import refuse_past_memory
 from statreport.data.reading.table import SourceTable, Wanted
 from statreport.data.reading.unpacking import refuse_too_many_cells
@@ -13,18 +16,57 @@ from statreport.data.values import number_or_none
 from statreport.errors import StatReportError, listed, quoted
 from statreport.study.options import Study
 
-SUFFIXES = (".parquet", ".pq")
+SUFFIXES = (".parquet", ".pq", ".parq")
+MARK = b"PAR1"
+HIDDEN = ("_", ".")
+
+
+def is_parquet(path: Path) -> bool:
+    """By its suffix, or by the mark at both its ends."""
+    if not path.is_file():
+        return False
+    if path.suffix.lower() in SUFFIXES:
+        return True
+    try:
+        with path.open("rb") as file:
+            first = file.read(len(MARK))
+            file.seek(-len(MARK), os.SEEK_END)
+            return first == file.read() == MARK
+    except OSError:
+        return False
+
+
+def _files_in(folder: Path) -> Iterator[Path]:
+    """Those that Arrow would read: through links, and without markers such as _SUCCESS."""
+    for path in sorted(folder.iterdir()):
+        if not path.name.startswith(HIDDEN):
+            yield from _files_in(path) if path.is_dir() else [path]
 
 
 def parts_of(folder: Path) -> list[Path]:
-    """The files of a folder that holds one Parquet table, without markers such as _SUCCESS; none for another folder."""
-    parts = []
-    for path in folder.rglob("*"):
-        if path.is_file() and not any(name.startswith(("_", ".")) for name in path.relative_to(folder).parts):
-            if path.suffix.lower() not in SUFFIXES and folder.suffix.lower() not in SUFFIXES:
-                return []
-            parts.append(path)
-    return sorted(parts, key=Path.as_posix)
+    """The files of a folder that holds one Parquet table; none for another folder."""
+    return [] if stray_in(folder) else sorted(_files_in(folder), key=Path.as_posix)
+
+
+def stray_in(folder: Path) -> Path | None:
+    """The first file that is not Parquet."""
+    return next((path for path in _files_in(folder) if not is_parquet(path)), None)
+
+
+def name_in(source: Path, part: str | Path) -> str:
+    """With its subfolders, since the files in each often have the same names."""
+    return Path(part).relative_to(source).as_posix() if source.is_dir() else source.name
+
+
+def _refuse_hidden_parts(folder: Path) -> None:
+    """Arrow passes over any name that starts with _, though it holds rows."""
+    for parent in sorted({folder, *(part.parent for part in _files_in(folder))}):
+        for path in sorted(parent.glob("_*")):
+            if "=" in path.name if path.is_dir() else is_parquet(path) and not path.name.endswith("_metadata"):
+                raise StatReportError(
+                    f'In {folder.name}, {name_in(folder, path)} would not be read, since its name starts with "_". '
+                    "Rename it, or move it out of the folder."
+                )
 
 
 def open_dataset(path: Path) -> tuple[Any, list[str]]:
@@ -34,15 +76,13 @@ def open_dataset(path: Path) -> tuple[Any, list[str]]:
         from pyarrow import dataset
     except ImportError:
         raise StatReportError('Parquet needs pyarrow: install statreport with its extra "[parquet]".') from None
-    partitioning = _partitioning(path) if path.is_dir() else None
+    partitioning = None
+    if path.is_dir():
+        _refuse_hidden_parts(path)
+        partitioning = _partitioning(path)
     source = dataset.dataset(path, format="parquet", partitioning=partitioning)
     parts = list(source.get_fragments())
-    for part in parts:
-        if odd := set(part.physical_schema.names) ^ set(parts[0].physical_schema.names):
-            raise StatReportError(
-                f"The files in {path.name} are not parts of one table: {Path(parts[0].path).name} and "
-                f"{Path(part.path).name} differ in the columns {quoted(sorted(odd), 5)}. Name one file."
-            )
+    _refuse_unlike_columns(path, parts)
     # A column may be whole numbers, or empty, in the first part alone.
     schemas = [source.schema, *(part.physical_schema for part in parts)]
     try:
@@ -53,12 +93,36 @@ def open_dataset(path: Path) -> tuple[Any, list[str]]:
     return source, [name for name in source.schema.names if not name.startswith("__index_level_")]
 
 
+def _refuse_unlike_columns(folder: Path, parts: list[Any]) -> None:
+    columns = {part.path: set(part.physical_schema.names) for part in parts}
+    every = set[str]().union(*columns.values())
+    if odd := sorted(every.difference(every.intersection(*columns.values()))):
+        lacking = [name_in(folder, file) for file, names in columns.items() if odd[0] not in names]
+        having = [name_in(folder, file) for file, names in columns.items() if odd[0] in names]
+        others = f" They also differ in {quoted(odd[1:], 5)}." if odd[1:] else ""
+        raise StatReportError(
+            f'The files in {folder.name} are not parts of one table: the column "{odd[0]}" is missing from '
+            f"{listed(lacking, 3)}, but is in {listed(having, 3)}.{others} Give every file the same columns, empty "
+            "where nothing was recorded; or move out any file that does not belong."
+        )
+
+
+def reading_of(path: Path, source: Any) -> dict[str, Any]:
+    """The fields of a `Reading`."""
+    reading = {"format": "Parquet", "file": path.name}
+    if not path.is_dir():
+        return reading
+    stored = next(iter(source.get_fragments())).physical_schema.names
+    keys = [name for name in source.schema.names if name not in stored]
+    return {**reading, "files": len(source.files), **({"folder_columns": keys} if keys else {})}
+
+
 def _unlike_types(folder: Path, parts: list[Any]) -> StatReportError:
     import pyarrow
 
     fault = "their columns have different types"
     for name in reversed(parts[0].physical_schema.names):
-        files = {part.physical_schema.field(name).type: Path(part.path).name for part in reversed(parts)}
+        files = {part.physical_schema.field(name).type: name_in(folder, part.path) for part in reversed(parts)}
         try:
             pyarrow.unify_schemas([pyarrow.schema([(name, kind)]) for kind in files], promote_options="permissive")
         except pyarrow.ArrowException:
@@ -73,15 +137,33 @@ def read_parquet(path: Path, wanted: Wanted, study: Study) -> SourceTable:
     length = source.count_rows()
     refuse_past_memory(length, len(places), path.name)
     refuse_too_many_cells(length, len(places), path.name)
-    keys = set(header) - set(next(iter(source.get_fragments())).physical_schema.names)
+    reading = reading_of(path, source)
+    keys = reading.get("folder_columns", ())
 
     def read(positions: list[int], rows: int | None) -> tuple[list[Series], int]:
         names = [header[position] for position in positions]
         part = source.to_table(columns=names) if rows is None else source.head(rows, columns=names)
         columns = [from_arrow(part[name], name, schema) for name in names]
+        if rows is None:
+            columns = [_in_one_order(column, part[column.name], schema, study) for column in columns]
         return [_codes_kept_apart(column) if column.name in keys else column for column in columns], length
 
-    return replace(table_from_columns(header, places, read, path.name, "Parquet"), index=None)
+    return replace(table_from_columns(header, places, read, path.name, "Parquet"), index=None, reading=reading)
+
+
+def _in_one_order(series: Series, column: Any, schema: Any, study: Study) -> Series:
+    """Arrow joins the levels of its chunks as they come."""
+    import pyarrow
+
+    if not pyarrow.types.is_dictionary(column.type) or column.num_chunks < 2 or series.dtype != "category":
+        return series
+    first, *others = (chunk.dictionary for chunk in column.chunks)
+    if all(first.equals(other) for other in others):
+        return series
+    chunks = (from_arrow(chunk, str(series.name), schema) for chunk in column.chunks)
+    orders = [list(chunk.cat.categories) for chunk in chunks if chunk.dtype == "category"]
+    levels = merged_order(str(series.name), orders, bool(series.cat.ordered), study)
+    return series.cat.set_categories(list(dict.fromkeys([*levels, *series.cat.categories])))
 
 
 def _partitioning(folder: Path) -> Any:

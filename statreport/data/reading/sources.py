@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias
 
@@ -24,6 +25,9 @@ from statreport.data.reading.workbooks import read_workbook
 from statreport.errors import StatReportError, nearest
 from statreport.study.options import Study
 from statreport.system.paths import user_path
+
+GLANCED_FILES = 1000
+"""So many tell whether a folder was meant as a Parquet table."""
 
 
 class Frame(Protocol):
@@ -62,7 +66,7 @@ def _read(data: Data, wanted: Wanted, study: Study) -> SourceTable:
 
         return table_from_dict(data, wanted) if isinstance(data, Mapping) else table_from_native(data, wanted)
     path = existing_file(user_path(data), "data file")
-    suffix = ".parquet" if path.is_dir() else path.suffix
+    suffix = ".parquet" if path.is_dir() or parquet.is_parquet(path) else path.suffix
     inner = Path(path.stem).suffix.lower() if suffix.lower() in OPENERS else ""
     if suffix.lower() in ARCHIVES or inner in (*READERS, *ARCHIVES):
         raise StatReportError(f"{path.name} is packed in a way that cannot be read. Unpack it, and name the data file.")
@@ -87,6 +91,11 @@ def existing_file(path: Path, what: str) -> Path:
     if os.path.isfile(path) or (os.path.isdir(path) and parquet.parts_of(path)):
         return path
     if os.path.isdir(path):
+        if (stray := parquet.stray_in(path)) and any(map(parquet.is_parquet, islice(path.rglob("*"), GLANCED_FILES))):
+            raise StatReportError(
+                f"{path} is a folder, and {parquet.name_in(path, stray)} in it is not a Parquet file. Move that out, "
+                f"if the other files are the parts of one table; or name the {what} in the folder."
+            )
         raise StatReportError(f"{path} is a folder. Name the {what} in it.")
     siblings = sorted(os.listdir(path.parent)) if os.path.isdir(path.parent) else []
     alike = [name for name in siblings if Path(name).suffix.lower() == path.suffix.lower()]

@@ -140,7 +140,8 @@ def _convergence(view: ModelView) -> Iterator[Block]:
     iterations = counted(model.iterations, "iteration")
     if view.several:
         iterations = f"at most {iterations}"
-    text = f"{capital(SOLVERS[model.solver])} converged in {iterations}, with an optimality residual {residual}."
+    reached = f"converged in {iterations}" if model.iterations else "confirmed its starting values as the optimum"
+    text = f"{capital(SOLVERS[model.solver])} {reached}, with an optimality residual {residual}."
     if model.penalty != "firth" and "theta" not in view.outcome.metrics:
         text += " The objective is convex, so a small residual certifies the optimum."
     if any(row.status == "separated" for row in model.coefficients):

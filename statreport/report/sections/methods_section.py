@@ -141,6 +141,7 @@ def _software(view: ModelView) -> Methods:
     yield f"The data were {view.spelt('analysed')} in statreport {release}{solver}."
     if view.results.study.get("partitioned"):
         yield detail("The data were read in parts, and each estimate was computed from sums over all of them.")
+        yield "The assumptions of the model, such as linearity, were not checked."
     yield detail(methods_sentences(view))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from statreport.errors import counted, listed
 from statreport.report.study_facts import StudyFacts
 from statreport.results.data_records import Reading
 from statreport.text.document import Block, Paragraph, Span, Text
@@ -19,6 +20,11 @@ def blocks(view: StudyFacts) -> Iterator[Block]:
 def _reading(reading: Reading) -> str:
     if reading.format == "DataFrame":
         return "The data were supplied as a data frame"
+    if reading.files:
+        told = f"The folder {reading.file} was read as one table, from {counted(reading.files, 'Parquet file')}"
+        if keys := reading.folder_columns:
+            told += f". The names of its subfolders gave the column{'s' * (len(keys) > 1)} {listed(keys)}"
+        return told
     if reading.format == "text":
         separator = SEPARATORS.get(reading.separator or "", f'"{reading.separator}"')
         encoding = (reading.encoding or "").upper().replace("_", "-").removesuffix("-SIG")
