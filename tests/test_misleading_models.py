@@ -55,7 +55,7 @@ def test_a_risk_beyond_the_data_is_called_extrapolated(tmp_path):
     frame = people().assign(grade=lambda f: f["c"].map({"u": 1, "v": 2, "w": 3}))
     share = round(100 * (frame["grade"] == 3).mean())
     summary = text("y ~ grade", frame, tmp_path, exposure="grade").split("## Summary")[1].split("\n## ")[0]
-    mentions(summary, f"extrapolation for {share}% of the observations", "exceed the largest observed")
+    mentions(summary, f"For {share}% of the observations", "beyond the observed range")
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -10,7 +10,7 @@ from support import BIRTHS, finding, mentions, refusal
 import statreport as sr
 from statreport.questions.checking.verdicts import CheckedFits
 from statreport.report.model_view import views_of
-from statreport.report.sentences.sensitivity_sentences import summary_sentence
+from statreport.report.sections.sensitivity_section import summary_sentence
 from statreport.report.styles import STYLES
 from statreport.results.check_records import CrossCheck
 from statreport.text.document import Heading, Paragraph, plain_text
@@ -75,7 +75,9 @@ def test_agreement_follows_the_stated_rule():
     )
     assert lower < teenagers.params.iloc[1] < upper < white.params.iloc[1]
     assert [row["agrees"] for row in result.to_dict()["sensitivity"]] == [True, False]
-    mentions(said(result), "“Teenagers” agreed", "“Teenagers” included 1", "“White” did not agree", "lies above")
+    mentions(
+        said(result), "“Teenagers” agreed", "but not in the analysis “Teenagers”", "“White” did not agree", "lies above"
+    )
     assert summary_sentence(views_of(result._results, STYLES["medical"])[0]) == (
         "One of the two sensitivity analyses agreed with the main one."
     )

@@ -103,7 +103,10 @@ def test_means_have_their_sds_in_a_sentence_or_else_in_a_table(frame):
     assert "observed" not in anywhere(result)
     result = analyze("score ~ site + age", frame, exposure="site")
     groups = frame.groupby("site").score
-    assert cells(result, "observed") == [[site, str(len(y)), f"{y.mean():.1f} ({y.std():.1f})"] for site, y in groups]
+    means = groups.mean() + 1e-9  # one is 42.55, and a tie goes away from zero
+    assert cells(result, "observed") == [
+        [site, str(len(y)), f"{means[site]:.1f} ({y.std():.1f})"] for site, y in groups
+    ]
     assert "observed" in in_manuscript(result)
 
 

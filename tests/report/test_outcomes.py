@@ -57,9 +57,9 @@ def test_the_table_has_what_was_observed_in_each_arm(frame, trial):
     low, median, high = np.quantile(drug["grade"], [0.25, 0.5, 0.75], method="inverted_cdf")
     assert shown["Severity, median (IQR)"][1].startswith(f"{median} ({low} to {high})")
     events, time = drug.query("age <= 75")[["died", "months"]].sum()
-    n, cell, *_ = shown["Death, events/person-years (rate per 1,000)"]
+    n, cell, *_ = shown["Death, events/person-years (rate per 100)"]
     time /= 12
-    assert (n, cell) == (str((frame["age"] <= 75).sum()), f"{events:.0f}/{time:.3g} ({1000 * events / time:.3g})")
+    assert (n, cell) == (str((frame["age"] <= 75).sum()), f"{events:.0f}/{time:.3g} ({100 * events / time:.3g})")
     assert len(tables.parts(trial._composed[1]["outcomes"])) == 1
 
 
