@@ -324,7 +324,7 @@ def group(name: str) -> str:
     words = name.split(" ")
     if len(words) == 2 and (words[0] in ("no", "full", "part") or words[1] in ("year", "month", "week", "day")):
         return f"{'-'.join(words)} group"
-    is_joined = re.search(r" (with|without|and|or|in|of|to|for|at|by) ", name) and not level_labels.is_a_title(name)
+    is_joined = re.search(r" (with|without|or|in|of|to|for|at|by) ", name) and not level_labels.is_a_title(name)
     is_phrase = is_joined or re.fullmatch(f"{_NUMBER}|both|neither|either|all", words[0])
     return f"{english.in_quotes(name) if is_phrase else name} group"
 
