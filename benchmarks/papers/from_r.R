@@ -140,7 +140,9 @@ day <- quantile(d$total_day_minutes, c(0.05, 0.35, 0.65, 0.95))
 model <- left ~ international_plan + voice_mail_plan * spline(total_day_minutes, day) +
   spline(number_customer_service_calls, c(0, 1, 2, 4)) + total_eve_minutes + total_night_minutes + total_intl_minutes +
   total_intl_calls + account_length
-fit <- glm(model, binomial, d)
+# A line fits the international calls poorly, so the page's figures are from a model with a spline in them.
+calls <- quantile(d$total_intl_calls, c(0.05, 0.35, 0.65, 0.95))
+fit <- glm(update(model, . ~ . - total_intl_calls + spline(total_intl_calls, calls)), binomial, d)
 page <- "models/Model 1/briefing/"
 keep(paste0(page, "overall/value"), mean(d$left))
 keep(paste0(page, "segments/international_plan/yes/value"), mean(d$left[d$international_plan == "yes"]))
