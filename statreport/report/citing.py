@@ -18,8 +18,13 @@ IS_A_SENTENCE = re.compile(
 )
 
 
-def with_every_exhibit_cited(blocks: Sequence[Block], captioned: Container[str], placed: Container[str]) -> list[Block]:
-    """The blocks are numbered. The author wrote the captions of the keys `captioned`, and the text around `placed`."""
+def with_every_exhibit_cited(
+    blocks: Sequence[Block], captioned: Container[str], placed: Container[str], models: Sequence[str] = ()
+) -> list[Block]:
+    """The blocks are numbered. The author wrote the captions of the keys `captioned`, and the text around `placed`.
+
+    The name of one of the `models` may head a caption of ours.
+    """
     manuscript = Document("", [], blocks).manuscript
     cited = {label for text in _prose(manuscript) for label in LABEL.findall(text)}
     result: list[Block] = []
@@ -31,7 +36,7 @@ def with_every_exhibit_cited(blocks: Sequence[Block], captioned: Container[str],
             host = len(result)
         elif isinstance(block, Table | Figure) and block.label and block.label not in cited and block.key not in placed:
             cited.add(block.label)
-            told = _sentence(block, ours=block.key not in captioned)
+            told = _sentence(block, models, ours=block.key not in captioned)
             if host is not None and isinstance(paragraph := result[host], Paragraph) and _is_closed(paragraph):
                 result[host] = replace(paragraph, text=joined([paragraph.text, told]))
             else:
@@ -54,13 +59,15 @@ def _is_closed(paragraph: Paragraph) -> bool:
     return plain_text(paragraph.text).endswith(".")
 
 
-def _sentence(block: Table | Figure, *, ours: bool) -> str:
+def _sentence(block: Table | Figure, models: Sequence[str], *, ours: bool) -> str:
     """A caption is a noun phrase, unless it has a verb or a heading. Ours take "the"."""
     if isinstance(block, Figure) and block.page_of:
         return f"The plot continues in {block.label}."
     if block.key == "table1" and not ours:  # the author's takes the place of ours
         return f"{block.label} describes the sample."
     subject = DETAILS.sub("", plain_text(block.caption))
+    if ours and (model := next((name for name in models if subject.startswith(f"{name}: ")), None)):
+        subject = f"{subject.removeprefix(f'{model}: ')}, from the model “{model}”"
     if not subject or re.match(r"[^“]*: ", subject) or not ours and IS_A_SENTENCE.search(subject):
         return f"Further results are given in {block.label}."
     verb = "shows" if isinstance(block, Figure) else "gives"

@@ -83,7 +83,7 @@ def compose(results: Results) -> tuple[Document, dict[str, Display]]:
         _with_notes(layout.blocks(), results), targets | {old: targets.get(new, new) for old, new in renamed.items()}
     )
     captioned = {block.key for exhibit in exhibits if exhibit.options.caption for block in exhibit.blocks}
-    blocks = with_every_exhibit_cited(blocks, captioned, placed)
+    blocks = with_every_exhibit_cited(blocks, captioned, placed, [model.name for model in results.models])
     authors_words = {*results.labels.values(), *(model.name for model in results.fitted)}
 
     def dressed(block: Shown) -> Shown | Table:

@@ -445,8 +445,8 @@ LIMITATIONS = {
     "few-degrees": Limitation(
         "few clusters informed some estimates, so their confidence intervals are approximate",
         lambda case: (
-            f"few clusters carried information on {case.words('degrees')}, so those confidence intervals are "
-            "approximate"
+            f"few clusters carried information on at least one estimate for {case.words('degrees')}, so the "
+            "confidence intervals concerned are approximate"
         ),
     ),
     "term-in-few-clusters": Limitation(

@@ -54,6 +54,18 @@ def test_only_our_own_captions_become_sentences(caption, captioned, placed, adde
     assert plain_text(with_every_exhibit_cited(blocks, captioned, placed)[1].text) == f"Some died.{added}"
 
 
+@pytest.mark.parametrize(
+    ("caption", "added"),
+    [
+        ("Crude: odds ratios for death", "Table 1 gives the odds ratios for death, from the model “Crude”."),
+        ("Odds ratios for outcome: death", "Further results are given in Table 1."),
+    ],
+)
+def test_only_a_model_is_taken_from_the_head_of_a_caption(caption, added):
+    blocks = [Heading("Results"), Table("t", caption, [], [], label="Table 1")]
+    assert plain_text(with_every_exhibit_cited(blocks, (), (), ["Crude"])[1].text) == added
+
+
 def test_a_subgroup_is_described_with_its_missing_values(tmp_path):
     gapped = DATA.assign(site=DATA.site.mask(DATA.index == 0))
     text = manuscript(tmp_path, "score ~ arm + age", gapped, subgroups=["site"], **TRIAL)

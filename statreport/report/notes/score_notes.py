@@ -2,6 +2,7 @@
 
 from statreport.report.method_sentences import Methods, MethodSentence, detail
 from statreport.report.model_view import ModelView
+from statreport.report.outcomes.score_words import MATCHING_RULE
 from statreport.report.prose import sentence
 from statreport.report.words.term_lookup import is_written_as
 from statreport.results.balance_records import BALANCED
@@ -43,10 +44,7 @@ def method_sentences(main: ModelView) -> Methods:
 
 
 def _matching(view: ModelView) -> Methods:
-    yield (
-        f"We matched the two groups 1:1 without replacement, the closest pairs first, within 0.2 standard deviations "
-        f"of the score's logit. Estimates therefore describe {view.score.population}."
-    )
+    yield (f"We matched the two groups 1:1 {MATCHING_RULE}. Estimates therefore describe {view.score.population}.")
     if view.score.rematched:
         curves = ", as are the observed curves and rates and their tests" * bool(view.model.survival)
         yield f"Sample characteristics, counts and the flow diagram are those of the first set's pairs{curves}."

@@ -254,13 +254,17 @@ class FollowUpWords:
                 f"{self.score.of_curves.capitalize()} cumulative incidence was estimated by the Aalen-Johansen method",
                 cite(Source.AALEN_JOHANSEN),
             )
-            test = "a robust score test of the form of Gray's" if self._dependent else "Gray's test"
+            test = "a robust version of Gray's test" if self._dependent else "Gray's test"
             end = (
                 "."
                 if self.model.gray_p is None
                 else (f", and compared between groups by {test}", cite(Source.GRAY), ".")
             )
-            yield from abridged((told, end), (told, f", with {limits} intervals", end), "cumulative incidence")
+            short: Text = (told, end)
+            if self.model.risks and self.decided.risk_method == "product-limit" and self.model.gray_p is not None:
+                curves = ("Cumulative incidence curves", cite(Source.AALEN_JOHANSEN))  # the risks named the method
+                short = (curves, f" were compared between groups by {test}", cite(Source.GRAY), ".")
+            yield from abridged(short, (told, f", with {limits} intervals", end), "cumulative incidence")
         if self.model.kaplan_meier:
             method = f"{'weighted ' * self.score.weighted}Kaplan-Meier method"
             told = (

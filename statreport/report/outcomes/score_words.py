@@ -6,6 +6,7 @@ from statreport.report.words.term_lookup import columns_in
 from statreport.text.english import in_words
 
 MOST_NAMED = 20
+MATCHING_RULE = "without replacement, the closest pairs first, within 0.2 standard deviations of the score's logit"
 WEIGHTS = {
     "ate": "inverse-probability weights",
     "att": "standardised mortality ratio weights",
@@ -93,7 +94,8 @@ class ScoreWords:
         """How it differs from the main analysis's, as in "with overlap weights"; nothing if it does not."""
         if not self:
             return "without the propensity score" if main else ""
-        changes = [] if main and self.design == main.design else [self.design]
+        design = f"{self.design} ({MATCHING_RULE})" if self.matched else self.design
+        changes = [] if main and self.design == main.design else [design]
         if self._facts.study.propensity != main._facts.study.propensity:
             same = main and set(self.terms) == set(main.terms)
             changes.append("another form of the score" if same else f"a score from {self.variables()}")

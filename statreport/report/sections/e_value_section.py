@@ -11,7 +11,7 @@ from statreport.text.bibliography import Source
 from statreport.text.document import Block, Paragraph, Row, Table, cite
 
 CONVERSIONS = {
-    "rare": "As the outcome was uncommon (under 15%), this calculation treated the {name} as a risk ratio.",
+    "rare": "As fewer than 15% of the sample had the outcome, this calculation treated the {name} as a risk ratio.",
     "taken as rare": "This calculation treated the {name} as a risk ratio, which assumes a rare outcome.",
     "square root": "As the outcome was common, this calculation used the square root of the {name} as the risk ratio.",
     "common hazard": "As the outcome was common, this calculation converted the {name} to an approximate risk ratio.",

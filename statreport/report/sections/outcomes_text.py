@@ -19,6 +19,7 @@ from statreport.report.outcome_view import (
 from statreport.report.prose import sentence
 from statreport.report.sections import flow_section
 from statreport.report.sentences import number_needed
+from statreport.report.sentences.model_sentences import is_an_average_over_time
 from statreport.report.tables.outcomes_table import adjustment_of, families_of_tests
 from statreport.report.words import comparison_words, condition_words
 from statreport.results.outcome_records import OutcomeEstimate
@@ -55,7 +56,8 @@ def _bracket(outcome: OutcomeView, line: OutcomeLine) -> Text:
             name = "difference" if view.logarithm else quoting.name
             shown = outcome.shows(line.row)  # its sentence then has the modelled quantity and the direction
             name = view.wording.after_modelled(name) if shown else name
-            name = f"adjusted {name}" if view.predictors.is_adjusted(line.row.term) else name
+            if how := view.score.adjective or "adjusted" * view.predictors.is_adjusted(line.row.term):
+                name = f"{how} {name}"
             if (
                 view.of_means
                 and not (shown or view.logarithm)
@@ -65,7 +67,9 @@ def _bracket(outcome: OutcomeView, line: OutcomeLine) -> Text:
             limits = [measured(limit, unit, bare=True) for limit in spoken(limits)]
             amount = (f"{name} {measured(estimate, unit)}, {quoting.ci} ", view.numbers.between(limits))
     size = f"N = {outcome.n:,}" if outcome.n < MUCH_FEWER * outcome.main_n else ""
-    told = joined([amount, _test(view, line.row), size], "; ")
+    averaged = amount and is_an_average_over_time(view, line.row.term)
+    caveat = "an average over follow-up, as hazards were not proportional" if averaged else ""
+    told = joined([amount, _test(view, line.row), size, caveat], "; ")
     return (" (", told, ")") if told else ""
 
 
@@ -301,7 +305,7 @@ def _competing(view: ModelView) -> str:
         return ""
     if view.follow_up.subdistribution:
         return "Those with a competing event stayed in the risk set, weighted by their chance of remaining uncensored."
-    return "Competing events ended follow-up, so hazard ratios are cause-specific."
+    return f"Competing events{view.follow_up.which_compete} ended follow-up, so hazard ratios are cause-specific."
 
 
 def _criteria(view: ModelView) -> tuple[str | None, list[str], bool]:

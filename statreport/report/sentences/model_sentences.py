@@ -100,6 +100,12 @@ def _departures(view: ModelView) -> list[str] | None:
     return None
 
 
+def is_an_average_over_time(view: ModelView, term: str) -> bool:
+    """The global test of proportional hazards is that of a model's only term."""
+    alone = {row.term for row in view.model.coefficients} == {term}
+    return bool(view.model.time_to_event) and (term in (_departures(view) or ()) or alone and assumption_failed(view))
+
+
 def assumption_failed(view: ModelView) -> bool:
     """Whether the notes or the global test reject proportionality, on which the model's probabilities rest."""
     overall = view.model.proportional_p
