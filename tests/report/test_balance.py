@@ -82,6 +82,22 @@ def test_the_manuscript_tells_the_design(formula, options, tmp_path):
     assert not re.search(r"(?i)sampling weight|survey|unadjusted|SMD|HC3|exact Poisson|each arm|without a value", text)
 
 
+def test_the_other_hazard_is_told_by_its_method_and_cited_at_its_estimate(tmp_path):
+    models = [{"name": "One"}, {"name": "Two", "family": "fine-gray"}]
+    text = manuscript(study("Surv(time, status == 1) ~ a", competing="status == 2", models=models), tmp_path)
+    assert "We also used Fine-Gray" in text
+    assert re.search(r"The subdistribution hazard ratio was [^)]*; Table \d\)", text)
+    assert not re.search("We fitted two models|“Two”|Further results", text)
+
+
+def test_a_further_outcome_says_when_its_hazard_ratio_is_an_average(tmp_path):
+    random = np.random.default_rng(3)
+    frame = COHORT.assign(late=random.weibull(np.where(COHORT["a"] == 1, 3.0, 0.8)), seen=1)
+    outcomes = [{"name": "Discharge", "formula": "Surv(late, seen) ~ a"}]
+    text = manuscript(study("Surv(time, status > 0) ~ a", frame, outcomes=outcomes), tmp_path)
+    assert re.search(r"\(weighted hazard ratio [^)]*an average over follow-up", text)
+
+
 def test_a_lone_extreme_weight_is_a_limitation(tmp_path):
     frame = COHORT.assign(a=(COHORT["x"] + 0.4 * np.sin(COHORT.index * 7.0) > 0).astype(int))
     frame.loc[(frame["x"] + 0.6).abs().idxmin(), "a"] = 1

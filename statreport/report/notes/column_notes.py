@@ -55,7 +55,19 @@ def method_sentences(main: ModelView) -> Iterator[Text]:
     others = [view for view in main.in_written_order() if view.model.name != main.model.name]
     for holders, told in _alike([list(_departures(main, view)) for view in others]):
         noun = "models" if len(holders) > 1 else "model"
-        yield (f"The {noun} {named([others[place] for place in holders])} ", in_series(told), ".")
+        subject = f"The {noun} {named([others[place] for place in holders])}"
+        yield ("We also " if only_adds_the_other_hazard(main) else f"{subject} ", in_series(told), ".")
+
+
+def only_adds_the_other_hazard(main: ModelView) -> bool:
+    """Whether the one further model treats competing events the other way, which describes it better than its name."""
+    others = [view for view in main.in_written_order() if view.model.name != main.model.name]
+    if len(others) != 1 or not (main.follow_up.competing and others[0].follow_up.competing):
+        return False
+    [other] = others
+    alike = list(other.predictors) == list(main.predictors) and main.shares_rows_with(other)
+    differs = other.follow_up.subdistribution != main.follow_up.subdistribution
+    return alike and differs and len(list(_departures(main, other))) == 1
 
 
 def _alike(told: Sequence[list[Text]]) -> Iterator[tuple[list[int], list[Text]]]:

@@ -379,7 +379,7 @@ def _further_models(view: ModelView) -> Methods:
     framing = view.style.framing(view)
     if framing and framing.further:
         yield framing.further
-    elif not (framing and framing.of_every_model):
+    elif not (framing and framing.of_every_model or column_notes.only_adds_the_other_hazard(view)):
         yield from _models(view)
     yield from column_notes.method_sentences(view)
     yield from random_notes.comparison_methods(view)

@@ -234,7 +234,8 @@ def method_sentences(view: ModelView) -> Iterator[Text]:
             noun = "safety outcome" if role == "harm" else noun
             yield f"The {noun}{'s were' if len(members) > 1 else ' was'} {listed(members, 20)}."
     by_outcome: dict[str, list[Text]] = {}
-    same = f"We used the same model as for {outcomes[0].words}."
+    which = "in the main analysis of" if len(view.results.models) > 1 else "for"
+    same = f"We used the same model as {which} {outcomes[0].words}."
 
     def model(other: ModelView) -> str:
         return same if _specification(other) == _specification(main) else _model(other, main)

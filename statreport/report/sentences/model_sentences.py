@@ -49,7 +49,9 @@ def of_the_other_hazard(view: ModelView) -> Text:
         alike = alike and list(other.predictors) == list(view.predictors) and not other.score.departure(view.score)
         differs = other.follow_up.competing and other.follow_up.subdistribution != view.follow_up.subdistribution
         if alike and differs and view.shares_rows_with(other) and len(effects) == 1 and effects[0].estimate is not None:
-            return (f"The {other.quoting.name} was ", other.quoting.in_sentence(effects[0]), ".")
+            place = [model.name for model in view.results.models].index(other.model.name) + 1
+            table = Pointer(f"estimates-{place}")
+            return (f"The {other.quoting.name} was ", other.quoting.in_sentence(effects[0]), table, ".")
     return ""
 
 

@@ -96,6 +96,9 @@ def _span(view: ModelView, judged: Sequence[SensitivityView]) -> str:
     rows = sorted((analysis.judged[0] for analysis in judged), key=lambda row: known(row.estimate))
     least, most = (view.quoting.bare(row) for row in (rows[0], rows[-1]))
     last = view.quoting.bare(rows[-1], with_unit=True)
+    if len(judged) == 2 and least != most:  # in the order of the methods
+        first, second = (analysis.judged[0] for analysis in judged)
+        return f"was {view.quoting.bare(first)} and {view.quoting.bare(second, with_unit=True)}"
     return f"was {last}" if least == most else f"ranged from {least} to {last}"
 
 
