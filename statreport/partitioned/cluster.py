@@ -47,7 +47,9 @@ class Cluster:
             return [awaited(self.client, future) for future in self.client.compute(list(tasks))]
         from dask import base
 
-        return list(base.compute(*tasks, scheduler="threads", num_workers=self.workers.thread_count))
+        answers = base.compute(*tasks, scheduler="threads", num_workers=self.workers.thread_count)
+        # As from a cluster: a view arrives contiguous, and NumPy 1 rounds a product by its layout.
+        return list(pickle.loads(pickle.dumps(answers)))
 
     def keep(self, tasks: Sequence[Any]) -> list[Any]:
         """The same tasks, whose answers stay with the workers."""

@@ -92,7 +92,7 @@ def test_a_survival_summary(survival):
         summary(survival),
         "death occurred in 452 of 929",
         "median follow-up of 6.44 years",
-        f"0.68 (0.54 to 0.86) in the “{COMBINED.lower()}” group",
+        f"0.68 (0.54 to 0.86) in the {COMBINED.lower()} group",
         "risk of death by 5 years was 47.9% in the observation group, 46.7% in the levamisole group and 36.5%",
     )
     assert not re.search(r"[Oo]dds|\bOR\b|rarest class|outcome class|Leverage", text(survival))
