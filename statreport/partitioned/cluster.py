@@ -48,8 +48,8 @@ class Cluster:
         from dask import base
 
         answers = base.compute(*tasks, scheduler="threads", num_workers=self.workers.thread_count)
-        # As from a cluster: a view arrives contiguous, and NumPy 1 rounds a product by its layout.
-        return list(pickle.loads(pickle.dumps(answers)))
+        # As Dask sends them from a cluster: that can change an array's layout, by which NumPy rounds a product.
+        return list(pickle.loads(pickle.dumps(answers, pickle.HIGHEST_PROTOCOL)))
 
     def keep(self, tasks: Sequence[Any]) -> list[Any]:
         """The same tasks, whose answers stay with the workers."""
