@@ -115,6 +115,11 @@ class ModelView(ModelFacts):
             raise StatReportError(f'There is no analysis "{shortened(name)}". {nearest(name, self.analyses)}')
         return self.analyses[name]
 
+    @property
+    def table_key(self) -> str:
+        """Of its table, where it stands apart from the main model's."""
+        return f"estimates-{[model.name for model in self.results.models].index(self.model.name) + 1}"
+
     def in_written_order(self) -> list["ModelView"]:
         views = self.each_model()
         return [views[place] for place in Study.model_validate(self.results.study).written_order()]

@@ -88,5 +88,5 @@ def overlap(view: ModelView) -> Figure:
             axes.stairs(shares[:, stage, 1], edges, color=COLOURS[1], linewidth=1.3)
 
     told = f"Distribution of the propensity score, by {view.names.words(term)}, before and after {view.score.method}."
-    legend = [view.names.group(term, group.level) for group in view.model.balanced_groups]
+    legend = [view.names.in_legend(term, group.level) for group in view.model.balanced_groups]
     return chart("overlap", told, f"Histograms. {told}", grid, draw, legend, styles)

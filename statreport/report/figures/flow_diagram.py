@@ -100,7 +100,7 @@ def by_arm(view: ModelView) -> Figure:
 def _arm_title(view: ModelView, level: str) -> str:
     """ "Yes" alone would not say what an arm was given."""
     exposure, names = view.model.exposure or "", view.names
-    return names.group(exposure, level) if names.answer(exposure, level) is None else names.coefficient(exposure, level)
+    return names.in_legend(exposure, level)
 
 
 def _count_people(view: ModelView, first: list[str], stages: list[list[list[str]]]) -> None:

@@ -26,14 +26,17 @@ from statreport.report.figures.canvas import (
 from statreport.report.figures.charts import chart, figure
 from statreport.report.figures.scales import DIGIT, LINE, Axis, array, set_ticks, span, widest
 from statreport.report.model_view import ModelView
+from statreport.report.prose import capital
 from statreport.results.survival_records import IncidenceCurve, KaplanMeier
 from statreport.text.document import Figure
+from statreport.text.english import is_quoted
 
 Array = NDArray[Any]
 
 MOST_CURVES = 8
 MOST_BANDS = 4
 MOST_PANELS = 12
+LONGEST_EVENT = 26
 # In inches.
 TOP = 0.12
 PLOT = 2.7
@@ -139,12 +142,23 @@ class StepPlot:
         return table_top + LINE + sum(sizes)
 
 
+def _event(view: ModelView) -> str:
+    """Nothing where its name would not fit along an axis."""
+    topic = view.wording.topic
+    return topic if len(topic) <= LONGEST_EVENT and not is_quoted(topic) else ""
+
+
+def _free_of_the_event(view: ModelView) -> str:
+    event = _event(view)
+    return "Alive" if event in ("death", "death from any cause") else f"Without {event or 'the event'}"
+
+
 def kaplan_meier(view: ModelView) -> Figure:
     everyone = [curve for curve in view.model.kaplan_meier if curve.term] or view.model.kaplan_meier
     curves = everyone[:MOST_CURVES]
     floor = _floor(curves)
     steps = list(map(survival_steps, curves))
-    panel = StepPanel("Without the event, %", PLOT, (floor, 100 + (100 - floor) / 100), steps)
+    panel = StepPanel(f"{_free_of_the_event(view)}, %", PLOT, (floor, 100 + (100 - floor) / 100), steps)
     what = f"Kaplan-Meier {'curves' if curves[0].term else 'curve'} of the time to {view.wording.topic}"
     remark = f"The vertical axis starts at {floor:g}%." if floor else ""
     return _step_chart(view, "kaplan-meier", what, remark, everyone, [panel])
@@ -155,7 +169,7 @@ def cumulative_incidence(view: ModelView) -> Figure:
     of_event = [curve for curve in view.model.incidence_curves if not curve.competing]
     by_cause = [list(curves) for _, curves in groupby(view.model.incidence_curves, attrgetter("competing", "cause"))]
     labels, heights, below = (
-        ["With the event, %", "Competing event, %"],
+        [f"{capital(_event(view) or 'with the event')}, %", "Competing event, %"],
         [PLOT, LOWER_PLOT],
         "a competing event (bottom)",
     )
@@ -186,7 +200,7 @@ def _step_chart(
     curves = everyone[:MOST_CURVES]
     term = curves[0].term
     names = [view.names.group(term, curve.level) if term else "All" for curve in curves]
-    legend = names if term else []
+    legend = [view.names.in_legend(term, curve.level) for curve in curves] if term else []
     banded = len(curves) <= MOST_BANDS
     plot = StepPlot(view, curves, names, panels, range(len(curves)), banded)
 

@@ -52,7 +52,7 @@ def figure(visits: VisitView) -> Figure:
     by = f"{names.words(term)} and " if term else ""
     what = f"Observed and fitted {contrast_text.quantity(view, groups[0][0])}, by {by}visit"
     caption = f"{what}. Points are as observed; lines are fitted, with pointwise {view.ci}s."
-    legend = [names.group(term, level) for level in visits.levels] if term else []
+    legend = [names.in_legend(term, level) for level in visits.levels] if term else []
     marked = [{"marker": marker, "markersize": 4.5, "markerfacecolor": "white"} for marker in MARKERS]
     styles = [line_style(place) | marked[place] for place in range(len(legend))]
     return chart("visit-means", caption, f"Line chart. {what}.", grid, draw, legend, styles)

@@ -62,12 +62,17 @@ def method_sentences(main: ModelView) -> Iterator[Text]:
 def only_adds_the_other_hazard(main: ModelView) -> bool:
     """Whether the one further model treats competing events the other way, which describes it better than its name."""
     others = [view for view in main.in_written_order() if view.model.name != main.model.name]
-    if len(others) != 1 or not (main.follow_up.competing and others[0].follow_up.competing):
+    alone = len(others) == 1 and is_the_other_hazard(main, others[0])
+    return alone and len(list(_departures(main, others[0]))) == 1
+
+
+def is_the_other_hazard(main: ModelView, other: ModelView) -> bool:
+    """Whether one is cause-specific and one of the subdistribution, with the same event, terms, score and rows."""
+    if not (main.follow_up.competing and other.follow_up.competing):
         return False
-    [other] = others
-    alike = list(other.predictors) == list(main.predictors) and main.shares_rows_with(other)
-    differs = other.follow_up.subdistribution != main.follow_up.subdistribution
-    return alike and differs and len(list(_departures(main, other))) == 1
+    alike = (other.outcome.outcome, other.model.exposure) == (main.outcome.outcome, main.model.exposure)
+    alike = alike and list(other.predictors) == list(main.predictors) and not other.score.departure(main.score)
+    return alike and main.shares_rows_with(other) and other.follow_up.subdistribution != main.follow_up.subdistribution
 
 
 def _alike(told: Sequence[list[Text]]) -> Iterator[tuple[list[int], list[Text]]]:

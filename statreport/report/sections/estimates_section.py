@@ -155,8 +155,9 @@ def _of_exposure(view: ModelView) -> Iterator[Block]:
             paragraphs.append(pointing(f"The {view.measure.plural} are on {view.measure.scale}.", "estimates"))
     else:
         crude = crude_sentence(view, term)
-        rest = [model_sentences.of_the_other_hazard(view), crude, *margin_text.differences_in_differences(view, term)]
+        rest = [crude, *margin_text.differences_in_differences(view, term)]
         rest += [model_sentences.across_models(view, crude_told=bool(crude)), model_sentences.proportionality(view)]
+        rest.append(model_sentences.of_the_other_hazard(view))
         paragraphs = [pointing(told, view.style.tables.effects_key(view), joined(rest))]
     if introduction:
         paragraphs.insert(0, Paragraph(introduction))

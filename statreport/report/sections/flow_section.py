@@ -20,13 +20,9 @@ from statreport.text.english import in_sentence, in_words, is_quoted, opening
 
 MOST_GAPS = 12
 MOST_IN_A_SENTENCE = 3
+LONGEST_REASON = 8
 LOPSIDED = 0.03
 """The gap between two arms' shares of missing rows, from which a sentence may call them unequal."""
-QUALIFIES = re.compile(
-    r"(with|without|who|whose|that|aged|lost to|(bundled|treated|diagnosed|enrolled|admitted|recorded|born|sold|"
-    r"measured) (with|in|at|by|before|after|for|as|outside)) "
-)
-"""A reason that can follow its noun."""
 TO_TABLE_ONE = Pointer("table1", "{label} describes the sample")
 
 
@@ -45,6 +41,16 @@ def analysed_sentence(view: ModelView) -> str:
     share = view.numbers.percent(data.analysed / data.rows)
     whose = f", from {view.people}," if view.people else ""
     return f"Of {rows(view, data.rows)}, {data.analysed:,} ({share}%){whose} {what}{_of_the_main_model(view)}."
+
+
+def in_summary(view: ModelView) -> str:
+    """With the reason, where one rule left out all the others."""
+    steps = [step for step in view.data.flow if step.removed]
+    plainly = len(steps) == 1 and not (view.people or _of_the_main_model(view))
+    if not plainly or not (whom := condition_words.whom(view.names, steps[0])) or len(whom.split()) > LONGEST_REASON:
+        return analysed_sentence(view)
+    counts = f"{view.data.analysed:,} of {rows(view, view.data.rows)}"
+    return f"We {view.spelt('analysed')} {counts}, excluding those {whom}."
 
 
 def _of_the_main_model(view: ModelView) -> str:
@@ -273,14 +279,14 @@ def _step(names: Names, step: FlowStep) -> str:
 
 def _after_count(names: Names, step: FlowStep) -> str:
     """The reason as part of the sentence where it surely can be, with the rule that stands behind it."""
-    reason = _reason(names, step)
-    if step.rule == step.reason:
-        return f"({reason})"
-    if reason.startswith(("no ", "missing ")) and " because " not in reason:
-        return f"with {reason}"
-    if not QUALIFIES.match(reason):
-        return f"({reason})"
-    is_vague = step.rule and any(map(str.isdigit, step.rule)) and not any(map(str.isdigit, reason))
+    if not (reason := condition_words.whom(names, step)):
+        return f"({_reason(names, step)})"
+    is_vague = (
+        reason == _reason(names, step)
+        and step.rule
+        and any(map(str.isdigit, step.rule))
+        and not any(map(str.isdigit, reason))
+    )
     if not is_vague:
         return reason
     rule = condition_words.condition(names, step.rule or "")

@@ -19,7 +19,7 @@ from statreport.report.outcome_view import (
 from statreport.report.prose import sentence
 from statreport.report.sections import flow_section
 from statreport.report.sentences import number_needed
-from statreport.report.sentences.model_sentences import is_an_average_over_time
+from statreport.report.sentences.model_sentences import not_proportional
 from statreport.report.tables.outcomes_table import adjustment_of, families_of_tests
 from statreport.report.words import comparison_words, condition_words
 from statreport.results.outcome_records import OutcomeEstimate
@@ -67,13 +67,16 @@ def _bracket(outcome: OutcomeView, line: OutcomeLine) -> Text:
             limits = [measured(limit, unit, bare=True) for limit in spoken(limits)]
             amount = (f"{name} {measured(estimate, unit)}, {quoting.ci} ", view.numbers.between(limits))
     size = f"N = {outcome.n:,}" if outcome.n < MUCH_FEWER * outcome.main_n else ""
-    averaged = amount and is_an_average_over_time(view, line.row.term)
-    caveat = "an average over follow-up, as hazards were not proportional" if averaged else ""
-    told = joined([amount, _test(view, line.row), size, caveat], "; ")
+    told = joined([amount, _test(view, line.row), size], "; ")
     return (" (", told, ")") if told else ""
 
 
 def _compared(outcome: OutcomeView, line: OutcomeLine, again: bool) -> Text:
+    averaged = not_proportional(outcome.view, line.row.term) if line.effect.estimate is not None else ""
+    return joined([_comparison(outcome, line, again), averaged])
+
+
+def _comparison(outcome: OutcomeView, line: OutcomeLine, again: bool) -> Text:
     """`again` says that a sentence before has named both sides of this comparison."""
     view, row = outcome.view, line.row
     names, bracket = view.names, _bracket(outcome, line)
@@ -218,9 +221,11 @@ def summary_caveats(view: ModelView) -> Text:
 def summary_sentence(view: ModelView) -> Text:
     outcomes = outcomes_of(view)
     further = [outcome for outcome in outcomes if not outcome.is_main]
-    roles = {outcome.role for outcome in further}
-    noun = "further outcome" if roles != {"secondary"} else ROLE_NOUNS["secondary"]
-    return _tally(further, noun, usual_comparison(outcomes))
+    return _tally(further, noun_of(further), usual_comparison(outcomes))
+
+
+def noun_of(further: Sequence[OutcomeView]) -> str:
+    return ROLE_NOUNS["secondary"] if {outcome.role for outcome in further} == {"secondary"} else "further outcome"
 
 
 def method_sentences(view: ModelView) -> Iterator[Text]:
@@ -280,7 +285,7 @@ def _of_each(
         holders.setdefault(told(outcome.view), []).append(outcome.words)
     for text, words in holders.items():
         if text and text != as_main:
-            whom = "each further outcome" if len(words) == len(further) > 1 else listed(words, 20)
+            whom = f"each {noun_of(further)}" if len(words) == len(further) > 1 else listed(words, 20)
             yield whom, text
 
 

@@ -87,7 +87,7 @@ def blocks(view: ModelView) -> Iterator[Block]:
     analyses = variations(view)
     if not analyses:
         return
-    first, *rest = sensitivity_sentences.result_sentences(view)
+    first, *rest = sensitivity_sentences.result_sentences(view, partial(_how, main_view(view)))
     yield pointing(first, "sensitivity", joined(rest))
     view = main_view(view)
     grouped = _grouped(view, analyses)
@@ -171,7 +171,7 @@ def _notes(view: ModelView, analyses: Sequence[SensitivityView], lines: Sequence
     yield f"{MAIN}: {method_notes.model_name(view)}{adjusted}. {_inference(view)}"
     if view.shrunk and view.model.bootstrap:
         yield "Its interval is the bootstrap's."
-    yield "Each other analysis has its own rows, and differs from it only as follows."
+    yield "The other analyses differ from it as follows." if len(analyses) > 1 else ""
     yield from (_change_note(view, analysis) for analysis in analyses)
     in_parts = next((line.view for line in lines if two_parts.has_parts(line.view)), view)
     yield two_parts.overall_ratios(in_parts, f"the {view.unit} in each analysis")
@@ -216,15 +216,16 @@ def _forest(view: ModelView, grouped: Blocks) -> Iterator[Figure]:
 def _change_note(main: ModelView, analysis: SensitivityView) -> Text:
     changes = joined(changes_of(main, analysis), "; ")
     method = _inference(analysis.view)
-    check = analysis.record.model.crosscheck
-    return joined(
+    check, name = analysis.record.model.crosscheck, analysis.record.name
+    says_more = plain_text(changes).removeprefix("with ").lower() not in ("", name.lower())
+    told = joined(
         [
-            f"{analysis.record.name}:",
-            (changes, ".") if changes else "",
+            (changes, ".") if says_more else "",
             method if method != _inference(main) else "",
             f"Not cross-checked: {check.reason}." if check.status == "skipped" else "",
         ]
     )
+    return joined([f"{name}:", told]) if told else ""
 
 
 def changes_of(main: ModelView, analysis: SensitivityView) -> Iterator[Text]:

@@ -127,7 +127,7 @@ def _shortened(sentences: Sentences) -> Sentences:
 def _sample(view: ModelView, groups: list[Effect]) -> Sentences:
     sentences: Sentences = []
     if view.results.data.analysed < view.results.data.rows:
-        sentences.append((Need.ESSENTIAL, flow_section.analysed_sentence(view)))
+        sentences.append((Need.ESSENTIAL, flow_section.in_summary(view)))
     elif view.people:
         sentences.append((Need.ESSENTIAL, f"We {view.spelt('analysed')} {view.people} ({view.units(view.model.n)})."))
     elif view.model.mixed:

@@ -1,7 +1,9 @@
 """Unadjusted survival by group, or cumulative incidence where events compete. It opens the results."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import TypeVar
 
 from statreport.errors import listed
@@ -15,20 +17,21 @@ from statreport.report.prose import capital, in_series, pointing
 from statreport.report.stored_values import limits_of
 from statreport.report.tables import rate_columns
 from statreport.report.tables.table_parts import columns_of
-from statreport.results.survival_records import Incidence, OfGroup, SurvivalGroup
+from statreport.results.survival_records import Incidence, IncidenceCurve, OfGroup, SurvivalGroup
 from statreport.study.spellings import level_text
 from statreport.text.document import Block, Column, Paragraph, Pointer, Row, Table, Text, joined
 
 MOST_NARRATED = 4
 NOT_REACHED = "not reached"
 MOST_INCIDENCES = 2
+ONE_SIDED = 0.98
+"""The net share of the area between two curves, above which one is called the higher."""
 Grouped = TypeVar("Grouped", bound=OfGroup)
 
 
 def blocks(view: ModelView) -> Iterator[Block]:
     if view.model.incidence_curves:
-        test = _log_rank(view, f"The cause-specific {view.wording.fitting('hazard')} of {view.wording.topic}")
-        yield _of_incidence(view, joined([_rates(view), test]))
+        yield _of_incidence(view, _rates(view))
         yield _incidence_table(view)
         yield time_to_event.cumulative_incidence(view)
     elif view.model.survival:
@@ -47,10 +50,12 @@ def blocks(view: ModelView) -> Iterator[Block]:
 
 
 def _of_incidence(view: ModelView, rest: Text = "") -> Paragraph:
-    """Points to the table and the figure."""
+    """Points to the table and the figure. The event comes before those that compete with it."""
     what = f"the cumulative incidence of {view.wording.topic} and of competing events"
     curves = _gray(view, Pointer("incidence")) or Pointer("incidence", f"{{label}} shows {what}")
     if incidences := _incidences(view):
+        if _told_elsewhere(view):
+            return Paragraph(joined([rest, curves, pointing(incidences, "incidence-table").text]))
         return pointing(incidences, "incidence-table", joined([curves, rest]))
     table = Pointer("incidence-table", f"{{label}} gives the numbers of events and of competing events{_by(view)}")
     return Paragraph(joined([table, curves, rest]))
@@ -125,9 +130,29 @@ def _log_rank(view: ModelView, subject: str, pointer: Text = "") -> Text:
 def _gray(view: ModelView, pointer: Text = "") -> Text:
     if (p := view.model.gray_p) is None:
         return ""
-    verb = "differed" if p < view.significance else "did not clearly differ"
-    claim = f"Over the whole follow-up, the cumulative incidence of {view.wording.topic} {verb} between the groups"
+    found = f"{'differed' if p < view.significance else 'did not clearly differ'} between the groups"
+    if p < view.significance and (higher := _highest_curve(view)):
+        found = f"was higher {view.names.among(higher.term or '', higher.level)}"
+    claim = f"Over the whole follow-up, the cumulative incidence of {view.wording.topic} {found}"
     return (f"{claim} ({view.follow_up.gray}, ", view.numbers.p_clause(p), ")", pointer, ".")
+
+
+def _highest_curve(view: ModelView) -> IncidenceCurve | None:
+    """Of the event in two groups, unless the curves cross: the test has no direction of its own."""
+    curves = [curve for curve in view.model.incidence_curves if not curve.competing]
+    if len(curves) != 2 or view.outcome.entry_name or view.model.strata:
+        return None
+    end = min(curve.time[-1] for curve in curves)
+    times = sorted({time for curve in curves for time in curve.time if time <= end})
+
+    def at(curve: IncidenceCurve, time: float) -> float:
+        passed = bisect_right(curve.time, time)
+        return (curve.estimate[passed - 1] or 0.0) if passed else 0.0
+
+    areas = [(at(curves[0], start) - at(curves[1], start)) * (stop - start) for start, stop in pairwise(times)]
+    if abs(sum(areas)) <= ONE_SIDED * sum(map(abs, areas)):
+        return None
+    return curves[0] if sum(areas) > 0 else curves[1]
 
 
 def _group_columns(view: ModelView, term: str | None) -> list[Column]:
@@ -269,11 +294,14 @@ def _incidence_table(view: ModelView) -> Table:
         view.follow_up.competing_note,
         f"Percentages are {view.score.of_curves} Aalen-Johansen estimates, with log-log intervals." if causes else "",
         *_group_notes(view, term),
+        _log_rank(view, f"The cause-specific {view.wording.fitting('hazard')} of {view.wording.topic}"),
     ]
     if term and view.outcome.entry_name:
         notes.append(f"A subject who changes group is {view.style.words.at_risk} in each group in turn.")
     if any(row.estimate is None for row in view.model.incidence):
         notes.append("Not estimable: that time is outside the group's follow-up.")
-    what = "competing events" if _told_elsewhere(view) else f"{view.wording.topic} and of competing events"
+    what = f"Cumulative incidence of {view.wording.topic} and of competing events"
+    if _told_elsewhere(view):
+        what = f"Occurrence of {view.wording.topic}, and cumulative incidence of competing events"
     by = f", by {view.names.words(term)}" if term else ""
-    return Table("incidence-table", f"Cumulative incidence of {what}{by}", columns, list(map(row, groups)), notes)
+    return Table("incidence-table", f"{what}{by}", columns, list(map(row, groups)), notes)

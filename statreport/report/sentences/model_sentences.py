@@ -43,15 +43,11 @@ def across_models(view: ModelView, *, crude_told: bool) -> Text:
 
 def of_the_other_hazard(view: ModelView) -> Text:
     """The subdistribution hazard ratio beside the cause-specific one, or the reverse, where both were fitted."""
-    for other in view.in_written_order() if view.follow_up.competing else ():
+    for other in view.in_written_order():
         effects = other.predictors.comparisons()
-        alike = (other.outcome.outcome, other.model.exposure) == (view.outcome.outcome, view.model.exposure)
-        alike = alike and list(other.predictors) == list(view.predictors) and not other.score.departure(view.score)
-        differs = other.follow_up.competing and other.follow_up.subdistribution != view.follow_up.subdistribution
-        if alike and differs and view.shares_rows_with(other) and len(effects) == 1 and effects[0].estimate is not None:
-            place = [model.name for model in view.results.models].index(other.model.name) + 1
-            table = Pointer(f"estimates-{place}")
-            return (f"The {other.quoting.name} was ", other.quoting.in_sentence(effects[0]), table, ".")
+        if column_notes.is_the_other_hazard(view, other) and len(effects) == 1 and effects[0].estimate is not None:
+            lead = f"In the {'Fine-Gray' if other.follow_up.subdistribution else 'Cox'} model, the {other.quoting.name}"
+            return (f"{lead} was ", other.quoting.in_sentence(effects[0]), Pointer(other.table_key), ".")
     return ""
 
 
@@ -152,6 +148,20 @@ def _averages(view: ModelView) -> str:
     return f" Each {view.measure.name} is therefore an average over the outcome's thresholds."
 
 
+def _is_among_others(view: ModelView) -> bool:
+    """Whether another model's estimate may have been told just before. That of the other hazard follows."""
+    return len(view.results.models) > 1 and not column_notes.only_adds_the_other_hazard(view)
+
+
+def not_proportional(view: ModelView, term: str) -> Text:
+    """Follows a further outcome's ratio, where it is an average over time."""
+    if not is_an_average_over_time(view, term):
+        return ""
+    p_values = [row.proportional_p for row in view.model.terms if row.term == term and row.proportional_p is not None]
+    test = (" (", view.numbers.p_clause(p_values[0]), ")") if p_values else ""
+    return ("Hazards were not proportional for this outcome", test, ", so the ratio is an average over follow-up.")
+
+
 def proportionality(view: ModelView) -> Text:
     assumption = view.traits.assumption
     tests = {row.term: row.proportional_p for row in view.model.terms if row.proportional_p is not None}
@@ -171,9 +181,9 @@ def proportionality(view: ModelView) -> Text:
         return (f"No term showed clear evidence against {assumption.name}", pointer, ".")
     alone = len(tests) == 1 and (view.offers(Capability.RISKS_BY_TIME) or len(view.predictors) == 1)
     test = (" (" if alone else " (global test, ", view.numbers.p_clause(overall), ")", pointer)
+    there = "In the main model, there" if _is_among_others(view) else "There"
     if overall < view.significance:
         notably = f", notably {doubtful}" if named and (departures != [] or drifting) and not alone else ""
-        there = "In the main model, there" if len(view.results.models) > 1 else "There"
         return (f"{there} was evidence against {assumption.name}", test, f"{notably}.", _averages(view))
     exposure = view.model.exposure or ""
     if view.offers(Capability.RISKS_BY_TIME) and (own := doubts.get(exposure)) is not None:
@@ -187,5 +197,5 @@ def proportionality(view: ModelView) -> Text:
     told = [(f"{view.names.words(term)} (", view.numbers.p_clause(p), ")") for term, p in doubts.items()]
     but = (", although tests of individual terms suggested a departure for ", in_series(told[:MOST_DOUBTS]))
     others = " and others" if len(told) > MOST_DOUBTS else ""
-    unclear = f"There was no clear evidence against {assumption.name}{' overall' if told else ''}"
+    unclear = f"{there} was no clear evidence against {assumption.name}{' overall' if told else ''}"
     return (unclear, test, but if told else "", f"{others}.")

@@ -111,8 +111,8 @@ def _share(part: int, whole: int) -> str:
     return f"{in_words(part) if part else 'none'} of the {in_words(whole)}"
 
 
-def result_sentences(view: ModelView) -> list[Text]:
-    """The first of them is to point to the table."""
+def result_sentences(view: ModelView, how: Callable[[SensitivityView], str]) -> list[Text]:
+    """The first of them is to point to the table. `how` is as for the methods."""
     view = main_view(view)
     analyses = variations(view)
     judged = [analysis for analysis in analyses if analysis.judged]
@@ -120,7 +120,8 @@ def result_sentences(view: ModelView) -> list[Text]:
     others = [analysis for analysis in analyses if not analysis.judged]
     if _only_estimate(view, analyses):
         differing = []
-    told = [_opening(view, analyses, judged), "" if _only_estimate(view, analyses) else _agreement(view, judged)]
+    opening = _both(view, analyses, how) or _opening(view, analyses, judged)
+    told = [opening, "" if _only_estimate(view, analyses) else _agreement(view, judged)]
     told += [_other_conclusion(view, [analysis for analysis in judged if analysis.agrees])]
     told += [_difference(view, analysis) for analysis in differing[:MOST_TOLD]]
     if rest := differing[MOST_TOLD:]:
@@ -130,6 +131,27 @@ def result_sentences(view: ModelView) -> list[Text]:
         told.append(f"{listed(analysis.name for analysis in rest)} cannot be compared with the main analysis either.")
     told += [_partly_judged(analysis) for analysis in judged if len(analysis.judged) < len(analysis.rows)][:MOST_TOLD]
     return [text for text in told if text]
+
+
+def _briefly(analysis: SensitivityView, how: Callable[[SensitivityView], str]) -> str:
+    """What it changed, without the details in brackets; nothing if a few words cannot say."""
+    if whom := _restricted_to(analysis):
+        return f"in {whom}"
+    way = re.sub(r" \([^()]*\)$", "", how(analysis))
+    return way if len(way.split()) <= LONGEST_WAY and not re.search("[,(“]|other settings| differently", way) else ""
+
+
+def _both(view: ModelView, analyses: Sequence[SensitivityView], how: Callable[[SensitivityView], str]) -> Text:
+    """Two analyses of one comparison, each with its interval and with what it changed."""
+    if len(analyses) != 2 or len(view.predictors.comparisons()) != 1:
+        return ""
+    if not all(len(analysis.rows) == 1 and analysis.judged and analysis.agrees for analysis in analyses):
+        return ""
+    ways = [_briefly(analysis, how) for analysis in analyses]
+    if not all(ways) or ways[0] == ways[1]:
+        ways = ["in the first sensitivity analysis", "in the second"]
+    first, second = (view.quoting.in_sentence(one.judged[0], labelled=one is analyses[0]) for one in analyses)
+    return (f"The {measure_in_full(view)} was ", first, f" {ways[0]}, and ", second, f" {ways[1]}.")
 
 
 def _opening(view: ModelView, analyses: Sequence[SensitivityView], judged: Sequence[SensitivityView]) -> Text:

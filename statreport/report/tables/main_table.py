@@ -142,7 +142,9 @@ def table(view: ModelView, key: str = "estimates", *, named: bool = False) -> Ta
     title = caption(view)
     if two_parts.has_parts(view):
         title = f"The two parts of the model of {table_notes.outcome_words(view)}"
-    title = f"{view.model.name}: {english.in_sentence(title)}" if named else title
+    title = (
+        f"{view.model.name}: {english.in_sentence(title)}" if named and view.model.name.lower() not in title else title
+    )
     return Table(key, title, columns, body, notes)
 
 

@@ -183,7 +183,7 @@ class OutcomesTable:
                 spelt.setdefault(view.measure.short, []).append(view.measure.name)
         if any(line.risks for line in self._lines) and any(map(arm_words.are_treatments, views)):
             spelt["NNT"] = [number_needed.NAME]
-        told = (f"{short}: {listed(dict.fromkeys(names), last='or')}" for short, names in sorted(spelt.items()))
+        told = (f"{short}: {min(names, key=len)}" for short, names in sorted(spelt.items()))
         return f"{'; '.join(told)}."
 
 

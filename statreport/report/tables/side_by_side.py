@@ -28,9 +28,9 @@ def _beside(view: ModelView) -> list[ModelView]:
 
 def apart(view: ModelView) -> Iterator[Table]:
     beside = {other.model.name for other in _beside(view)}
-    for place, other in enumerate(view.each_model(), 1):
+    for other in view.each_model():
         if other.model.name not in beside and other.predictors:
-            yield main_table.table(other, f"estimates-{place}", named=True)
+            yield main_table.table(other, other.table_key, named=True)
 
 
 def together(view: ModelView) -> Iterator[Table]:

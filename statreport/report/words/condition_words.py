@@ -6,9 +6,11 @@ from collections.abc import Iterator, Sequence
 from statreport.errors import listed
 from statreport.report.digits import plain
 from statreport.report.words.display_names import Names
+from statreport.results.data_records import FlowStep
 from statreport.study.formula_syntax import COMPARISONS, Node, parse_expression
 from statreport.study.spellings import level_text
-from statreport.text.english import in_quotes, in_sentence
+from statreport.text import label_grammar
+from statreport.text.english import are_people, in_quotes, in_sentence, is_plural
 
 RELATIONS = {"<": "below ", "<=": "at most ", ">": "above ", ">=": "at least ", "==": "", "!=": "not "}
 OF_DATES = {"<": "before ", "<=": "on or before ", ">": "after ", ">=": "on or after "}
@@ -35,6 +37,12 @@ FUNCTIONS = {
 }
 MOST_VALUES = 12
 
+QUALIFIES = re.compile(
+    r"(with|without|who|whose|that|aged|lost to|(bundled|treated|diagnosed|enrolled|admitted|recorded|born|sold|"
+    r"measured) (with|in|at|by|before|after|for|as|outside)) "
+)
+"""A reason that can follow its noun."""
+UNKNOWN = re.compile(r"(.+?)(?: was| were| is| are)? (not (?:known|recorded|measured|reported)|unknown|missing)")
 UNMATCHED = re.compile(r"Not matched \((.+?): (.+)\)")
 """The stored reason of a step in the flow, with the exposure and its level."""
 
@@ -49,6 +57,27 @@ def reason(names: Names, given: str, rule: str | None) -> str:
     if rule is None and (unmatched := UNMATCHED.fullmatch(given)):
         return f"not matched, {names.among(unmatched[1], unmatched[2])}"
     return condition(names, given) if given == rule else in_sentence(given)
+
+
+def whom(names: Names, step: FlowStep) -> str:
+    """The author's reason for an exclusion as words that can follow a noun; nothing unless it surely can."""
+    told = reason(names, step.reason, step.rule)
+    if step.rule in (None, step.reason):
+        return ""
+    if QUALIFIES.match(told):
+        return told
+    if told.startswith(("no ", "missing ", "unknown ")):
+        return "" if " because " in told else f"with {told}"
+    if lacking := UNKNOWN.fullmatch(told):
+        return f"for {'whom' if are_people(names.those) else 'which'} {lacking[1]} {_was(lacking[1])} {lacking[2]}"
+    if label_grammar.is_condition(told) or label_grammar.threshold(told):
+        return f"with {told}"
+    done = label_grammar.who(told, holds=True, again=False)
+    return f"{'who' if are_people(names.those) else 'that'} {done}" if done else ""
+
+
+def _was(subject: str) -> str:
+    return "were" if is_plural(subject) else "was"
 
 
 def quantity(names: Names, expression: str) -> str:

@@ -472,6 +472,10 @@ class Names:
         level = self.level(name, value)
         return level if any(character.isalpha() for character in level) else self.setting(name, value)
 
+    def in_legend(self, name: str, value: str | None) -> str:
+        """A bare "Yes" would not say to what."""
+        return self.group(name, value) if self.answer(name, value) is None else self.coefficient(name, value)
+
     def phrase(self, name: str) -> str:
         """For the middle of a sentence, where a comma before the unit would confuse."""
         return f"{self.bare(name)} ({self.unit(name)})" if self.unit(name) else self.variable(name)
