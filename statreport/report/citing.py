@@ -4,10 +4,22 @@ import re
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 
-from statreport.text.document import Block, Bullets, Document, Figure, Heading, Paragraph, Table, joined, plain_text
+from statreport.text.document import (
+    Block,
+    Bullets,
+    Document,
+    Figure,
+    Heading,
+    Paragraph,
+    Table,
+    Text,
+    joined,
+    plain_text,
+)
 from statreport.text.english import in_sentence
 
 LABEL = re.compile(r"(?:Table|Figure) \d+")
+CITATION = re.compile(rf"({LABEL.pattern}) (?:gives|shows) (.+)")
 DETAILS = re.compile(
     r"\.$|\. [A-Z].*| \([^()]*CI\)$|, (?:%|(?:with|relative to|averaged|set to|on|unadjusted|percentage points)\b).*"
 )
@@ -38,12 +50,21 @@ def with_every_exhibit_cited(
             cited.add(block.label)
             told = _sentence(block, models, ours=block.key not in captioned)
             if host is not None and isinstance(paragraph := result[host], Paragraph) and _is_closed(paragraph):
-                result[host] = replace(paragraph, text=joined([paragraph.text, told]))
+                result[host] = replace(paragraph, text=_followed(paragraph.text, told))
             else:
                 host = len(result)
                 result.append(Paragraph(told))
         result.append(block)
     return [*result, *blocks[len(manuscript) :]]
+
+
+def _followed(text: Text, told: str) -> Text:
+    """A table and a figure of one subject share a sentence."""
+    new = CITATION.fullmatch(told)
+    last = CITATION.fullmatch(plain_text(text))
+    if new and last and last[2] == new[2]:
+        return f"{last[1]} and {new[1]} show {new[2]}"
+    return joined([text, told])
 
 
 def _prose(blocks: Sequence[Block]) -> Iterator[str]:

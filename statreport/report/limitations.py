@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from statreport.errors import counted, listed
 from statreport.findings.compared import COMPARED
+from statreport.report.outcomes.outcome_words import OutcomeWords
 from statreport.report.words.display_names import Names
 from statreport.results.balance_records import FAR_APART, balance_decimals
 from statreport.text.english import in_words, singular
@@ -29,6 +30,10 @@ class Case:
     """The terms that have one coefficient."""
     adopter: Mapping[str, str] = field(default_factory=dict)
     """For a term that a single unit took up, what that unit is, such as "state"."""
+    wording: OutcomeWords | None = None
+    """The outcome's words, where the finding is of the main model."""
+    least_proportional: str = ""
+    """The term with the clearest evidence against proportionality, if its own test has any."""
 
     def __getitem__(self, fact: str) -> Any:
         return self.facts[fact]
@@ -92,7 +97,12 @@ def _hazards(case: Case) -> str:
 
 def _odds(case: Case) -> str:
     if not case["terms"]:
-        return ""
+        if not case.least_proportional:
+            return ""
+        return (
+            f"the proportional odds assumption did not hold, most clearly for "
+            f"{case.names.words(case.least_proportional)}, so the model's probabilities may be inaccurate"
+        )
     return (
         f"the proportional odds assumption did not hold for {case.words('terms')}, so "
         f"{case.form('terms', 'its association is an average', 'their associations are averages')} over the cut "
@@ -118,10 +128,15 @@ def _few_events(case: Case) -> str:
 def _separation(case: Case) -> str:
     if not case["infinite"]:
         return ""
-    return (
-        f"the outcome was predicted perfectly in part or all of the data (separation), so some or all coefficients of "
-        f"{case.words('infinite')} had no finite estimate"
-    )
+    cells = [found["cell"] for found in case.facts.get("cells", ())]
+    where = "for all observations" if case.facts.get("complete") else "for some observations"
+    if 0 < len(cells) <= MOST_PLACES and all(len(cell) == 1 for cell in cells) and not case.facts.get("pattern"):
+        if not (case.facts.get("complete") or case.facts.get("several_equations")):
+            where = listed(case.names.among(name, level) for cell in cells for name, level in cell.items())
+    lacking = f"not every coefficient of {case.words('infinite')} had a finite estimate"
+    if set(terms_of(case["infinite"])) <= set(case.lone):
+        lacking = f"there was no finite estimate for {case.words('infinite', 'or')}"
+    return f"the outcome was predicted perfectly {where} (separation), so {lacking}"
 
 
 def _collinear(case: Case) -> str:
@@ -144,6 +159,10 @@ def _absorbed(case: Case) -> str:
 
 
 def _empty_cells(case: Case) -> str:
+    if len(case["cells"]) == 1:
+        names = case.names
+        levels = listed(f"{names.words(name)} ({names.level(name, at)})" for name, at in case["cells"][0].items())
+        return f"one combination of {levels} did not occur, so comparisons with it could not be estimated"
     variables = listed(dict.fromkeys(case.names.words(name) for cell in case["cells"] for name in cell))
     return f"some combinations of {variables} did not occur, so comparisons with them could not be estimated"
 
@@ -170,24 +189,80 @@ def _lost_levels(case: Case) -> str:
     if "levels" not in case.facts:  # they may identify people
         return ""
     levels = listed((case.names.level_words(case["column"], level) for level in case["levels"]), 5, "or")
-    return f"no analysed record had {levels} for {case.words('column')}, so the results do not extend to such records"
+    return (
+        f"none of the {case.unit} {case.spelt('analysed')} had {case.words('column')} recorded as {levels}, so the "
+        f"results do not extend to such {case.unit}"
+    )
 
 
 def _influence(case: Case) -> str:
     count = len(case["rows"])
-    records, them = ("one record was", "it") if count == 1 else ("a few records were", "them")
+    records, them = ("one observation was", "it") if count == 1 else ("several observations were", "them")
     largest = case["largest"]  # in whole numbers, so that similar models share a sentence
     size = f" ({'largest ' * (count > 1)}Cook's distance above {int(largest)})" if 1 < largest < HUGE_DISTANCE else ""
     return f"{records} highly influential{size}, so the estimates may be sensitive to {them}"
 
 
 def _follow_up(case: Case) -> str:
-    if "term" in case.facts:
+    if not (wording := case.wording):
         return (
-            f"follow-up did not cover every chosen time at some levels of {case.words('term')}, so they lack estimates "
-            "then"
+            f"follow-up was too short for some absolute estimates by {case.words('term')}"
+            if "term" in case.facts
+            else ""
         )
-    return ""
+    times = listed(map(wording.moment, case.facts.get("times") or [case["time"]]), last="or")
+    lost = f"the {wording.risk} by {times} could not be estimated"
+    if "count" in case.facts:
+        strata = "one stratum" if case["count"] == 1 else f"{in_words(case['count'])} strata"
+        return f"{lost} for the whole sample, because follow-up did not cover that time in {strata}"
+    if "term" not in case.facts:
+        return f"{lost}, because follow-up {_span(wording, min(case['times']), case['first'], case['last'])}"
+    places = listed(case.names.places(case["term"], case["levels"]), 5, "or")
+    if len(case["levels"]) > 1:
+        return f"{lost} {places}, because follow-up in those groups did not cover that time"
+    first, last = case["spans"][0]
+    return f"{lost} {places}, because follow-up in that group {_span(wording, case['time'], first, last)}"
+
+
+def _span(wording: OutcomeWords, time: float, first: float, last: float) -> str:
+    """The follow-up that missed a time."""
+    start, end = (wording.moment(float(f"{moment:.{max(3, len(str(int(moment))))}g}")) for moment in (first, last))
+    return f"ran only from {start} to {end}" if time <= first else f"ended at {end}"
+
+
+def _few_clusters_for(case: Case) -> str:
+    counts = set(case["support"].values())
+    few = in_words(max(counts)) if len(counts) == 1 else f"{in_words(min(counts))} to {in_words(max(counts))}"
+    return (
+        f"only {few} of the {case['clusters']:,} clusters carried information on {case.words('support')}, so "
+        f"{case.form('support', 'its', 'their')} confidence intervals may be too narrow"
+    )
+
+
+def _lonely(case: Case) -> str:
+    count = len(case["lonely"]) + case["unnamed"]
+    strata = "one stratum" if count == 1 else f"each of {in_words(count)} strata"
+    return f"there was a single sampling unit in {strata}, so the standard errors may be overstated"
+
+
+def _of_file_rows(one: str, several: str) -> Limitation:
+    def specific(case: Case) -> str:
+        count = len(case["row_numbers"])
+        return (
+            f"one row of the source file {one}"
+            if count == 1
+            else f"{in_words(count)} rows of the source file {several}"
+        )
+
+    return Limitation(f"some rows of the source file {several}", specific)
+
+
+def _of_some_values(reason: str) -> Limitation:
+    def specific(case: Case) -> str:
+        values = "one value" if case["rows"] == 1 else f"{in_words(case['rows'])} values"
+        return f"we treated {values} of {case.words('column')} as missing, {reason}"
+
+    return Limitation(f"we treated some values as missing, {reason}", specific)
 
 
 def _reference(case: Case) -> str:
@@ -242,6 +317,7 @@ def _of_a_column(template: str) -> Limitation:
 
 
 HUGE_DISTANCE = 1000
+MOST_PLACES = 3
 TOO_NARROW = "the confidence intervals may be too narrow"
 
 LIMITATIONS = {
@@ -311,13 +387,16 @@ LIMITATIONS = {
     ),
     "overdispersed-trials": Limitation(
         "the proportions were overdispersed, so the confidence intervals are too narrow",
+        lambda case: (
+            f"the proportions varied about {case['dispersion']:,.1f} times as much as a binomial model assumes, so the "
+            "confidence intervals are too narrow"
+        ),
         in_summary="the proportions were overdispersed, so the intervals are too narrow",
     ),
     "influence": Limitation("the estimates depended strongly on a few records", _influence),
     "effect-at-baseline": Limitation(
-        "a model with one effect of treatment included the visit before treatment, so its coefficient understates that "
-        "effect",
-        in_summary="the one effect includes the visit before treatment, which dilutes it",
+        "the treatment effect was averaged over all visits, including the one before treatment, and so is understated",
+        in_summary="the estimate includes the visit before treatment, and so understates the effect",
     ),
     "imbalance": Limitation(
         "the propensity score did not balance every variable, so some confounding may remain",
@@ -333,7 +412,8 @@ LIMITATIONS = {
     "extreme-weights": Limitation(
         "a few records had very large propensity weights, so the estimate may be unstable",
         lambda case: (
-            f"one record carried {case['share']:.0%} of its group's propensity weight, so the estimate may be unstable"
+            f"a single observation carried {case['share']:.0%} of the propensity weight "
+            f"{case.names.among(case['term'], case['level'])}, so the estimate may be unstable"
         ),
     ),
     "staggered-adoption": Limitation(
@@ -361,7 +441,7 @@ LIMITATIONS = {
         about="term",
     ),
     "regression-contrasts": Limitation(
-        "the contrasts of the adopted exposure came from the fixed-effects regression, and so may be biased"
+        "the planned contrasts came from the fixed-effects regression, which staggered adoption may bias"
     ),
     "derived-column": Limitation(
         "one variable was computed from others, so their separate estimates are not effects",
@@ -384,6 +464,9 @@ LIMITATIONS = {
     "trials-as-failures": Limitation(
         "a count that may be the number of trials was taken as the number of failures, in which case every estimate "
         "is wrong",
+        lambda case: (
+            f"we took {case.words('failures')} to count failures, and the estimates are wrong if it counts all trials"
+        ),
         in_summary="these estimates are wrong if the count of failures is in fact the total",
     ),
     "weights-within-sets": Limitation(
@@ -412,8 +495,11 @@ LIMITATIONS = {
     "constant-within-sets": Limitation(
         "some variables did not vary within matched sets, so their associations could not be estimated",
         lambda case: (
-            f"cases did not differ from their matched controls in {case.words('coefficients')}, at some or all levels, "
-            "so that association could not be estimated"
+            f"cases did not differ from their matched controls in {case.words('coefficients')}, so "
+            f"{case.form('coefficients', 'that association', 'those associations')} could not be estimated"
+            if all(isinstance(name, str) or not name[1] for name in case["coefficients"])
+            else f"some comparisons by {case.words('coefficients')} could not be made, because cases did not differ "
+            "from their matched controls"
         ),
     ),
     "uninformative-sets": Limitation(
@@ -445,15 +531,14 @@ LIMITATIONS = {
     "few-degrees": Limitation(
         "few clusters informed some estimates, so their confidence intervals are approximate",
         lambda case: (
-            f"few clusters carried information on at least one estimate for {case.words('degrees')}, so the "
-            "confidence intervals concerned are approximate"
+            f"few clusters carried information on {case.words('degrees')} (as few as "
+            f"{min(case['degrees'].values()):.1f} degrees of freedom), so {case.form('degrees', 'its', 'their')} "
+            "confidence intervals are approximate"
         ),
     ),
     "term-in-few-clusters": Limitation(
         "few clusters informed some estimates, so their confidence intervals may be too narrow",
-        lambda case: (
-            f"few clusters carried information on {case.words('support')}, so those intervals may be too narrow"
-        ),
+        _few_clusters_for,
         "few clusters informed this estimate, so its interval may be too narrow",
         "support",
     ),
@@ -466,7 +551,7 @@ LIMITATIONS = {
     "no-cluster-test": _no_test("clusters"),
     "no-survey-test": _no_test("sampling units"),
     "lonely-unit": Limitation(
-        "at least one stratum had a single sampling unit, which tends to overstate the standard errors"
+        "at least one stratum had a single sampling unit, which tends to overstate the standard errors", _lonely
     ),
     "few-design-degrees": Limitation(
         f"the survey had few sampling units, so {TOO_NARROW}",
@@ -487,7 +572,11 @@ LIMITATIONS = {
         ),
     ),
     "bootstrap-missing": Limitation(
-        "some bootstrap resamples could not estimate every coefficient, so some bootstrap intervals may be too narrow"
+        "some bootstrap resamples could not estimate every coefficient, so some bootstrap intervals may be too narrow",
+        lambda case: (
+            f"not every coefficient could be estimated in {case['count']:,} of the {case['replicates']:,} bootstrap "
+            "resamples, so some bootstrap intervals may be too narrow"
+        ),
     ),
     "bootstrap-failed": Limitation(
         "some bootstrap resamples did not converge, and the bootstrap intervals rest on the others",
@@ -514,14 +603,20 @@ LIMITATIONS = {
     "level-lost": Limitation(
         "some categories occurred only in excluded records, so the results do not extend to them", _lost_levels
     ),
-    "singletons": Limitation("the results describe only the groups that were observed more than once"),
+    "singletons": Limitation(
+        "the results describe only the groups that were observed more than once",
+        lambda case: (
+            f"we excluded {case['left_out']:,} of {case['eligible']:,} observations as singletons, so the results "
+            "describe only the groups that were observed more than once"
+        ),
+    ),
     "mostly-missing": Limitation(
         "a variable was mostly missing, so the results rest heavily on the imputation",
         lambda case: (
             f"{case.was('column')} missing in {case['missing'] / case['rows']:.0%} of records, so the results rest "
             "heavily on the imputation"
         ),
-        "the variable of interest was largely imputed",
+        lambda case: f"{case.was('column')} largely imputed" if "column" in case.facts else "many values were imputed",
         "column",
     ),
     "few-imputations": Limitation(
@@ -539,24 +634,26 @@ LIMITATIONS = {
         ),
     ),
     # Further analyses
-    "nothing-excluded": Limitation("no further record was excluded, so it only repeats the main analysis"),
+    "nothing-excluded": Limitation(
+        "no further observations were excluded, so the results are those of the main analysis"
+    ),
     "validation-same-data": Limitation(
         "the model was validated on the data that it was fitted to, which overstates its performance",
         in_summary="the validation used the development data, and so overstates performance",
     ),
     # How the file was read
-    "uncalculated": _of_a_column(
-        "some values of {} had not been calculated in the source file, and were treated as missing"
-    ),
+    "uncalculated": _of_some_values("because the source file held formulas without results"),
     "long-number": _of_a_column("long codes in {} lost their last digits, so different codes may have been merged"),
     "text-codes": _of_a_column("the values of {} may be codes, but were treated as numbers"),
     "number-format": _of_a_column(
         "the values of {} mixed percentages with plain numbers, and we assumed a common scale"
     ),
-    "missing-text": _of_a_column("an entry for {} that may be a real category was treated as missing"),
+    "missing-text": _of_some_values("although the entry may denote a real category"),
     "two-digit-year": _of_a_column("the years in {} had two digits, so their century was assumed"),
-    "totals-row": Limitation("some rows of the source file that may be totals were treated as data"),
-    "short-rows": Limitation("some rows of the source file were incomplete, so their values may be misaligned"),
+    "totals-row": _of_file_rows("may be a total, but was treated as data", "may be totals, but were treated as data"),
+    "short-rows": _of_file_rows(
+        "was incomplete, so its values may be misaligned", "were incomplete, so their values may be misaligned"
+    ),
 }
 
 OF_A_FORMULA = ("collinear", "constant", "constant-within-sets", "empty-cell", "absorbed-predictor", "derived-column")

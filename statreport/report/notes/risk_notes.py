@@ -13,6 +13,7 @@ from statreport.text.bibliography import Source
 from statreport.text.document import Text, cite
 
 SCORES = ("score", "effective score")
+POSSESSIVE = "'s"
 
 
 def estimates_the_ratio(view: ModelView) -> bool:
@@ -43,15 +44,19 @@ def _variables(view: ModelView, rows: Sequence[Risk | Margin]) -> str:
 def _on_sizes(rows: Sequence[Risk | Margin]) -> str:
     if not any(row.interval == "effective score" for row in rows):
         return ""
-    return ", taking each group's size to be that of a simple random sample with the same precision"
+    return ", based on effective sample sizes"
 
 
-def _some_times(view: ModelView, rows: Sequence[Risk]) -> str:
-    """The times whose risks have score intervals; nothing if all or none do."""
+def _at_some_times(view: ModelView, rows: Sequence[Risk]) -> str:
+    """Why the risks by some times have score intervals; nothing if all or none do."""
     scored = dict.fromkeys(row.time for row in rows if row.interval in SCORES and row.time is not None)
-    if not scored or all(row.time in scored for row in rows):
+    others = [row.time for row in rows if row.time is not None and row.time not in scored]
+    if not scored or not others:
         return ""
-    return listed(map(view.wording.moment, scored))
+    times = listed(map(view.wording.moment, scored))
+    if max(scored) < min(others) and all((row.risk or 0) < 0.5 for row in rows if row.time in scored):
+        return f"at {times}, when some groups had few events, "
+    return f"at {times}, when some estimates rested on few {view.unit}, "
 
 
 def _has_ratio_of_counts(view: ModelView, scored: Sequence[Risk]) -> bool:
@@ -65,20 +70,22 @@ def score_intervals(view: ModelView, rows: Sequence[Risk], *, of_risks: bool = T
     if not scored:
         return ""
     which = "" if len(scored) == len(rows) else f"for {_variables(view, scored)}, where counts were small, "
-    if times := _some_times(view, rows):
-        which = f"because of small numbers at {times}, "
-    (author, quantity, _), *others = _score_methods(view, scored, of_risks)
-    told = listed([f"{author} score interval for {quantity}", *(f"{whose} for {what}" for whose, what, _ in others)])
-    return capital(f"{which}we used {told}{_on_sizes(scored)}.")
+    which = _at_some_times(view, rows) or which
+    methods = [
+        f"{what} ({whose.removesuffix(POSSESSIVE)})" for whose, what, _ in _score_methods(view, scored, of_risks)
+    ]
+    intervals = "score intervals" if len(methods) > 1 else "a score interval"
+    return capital(f"{which}we used {intervals} for {listed(methods)}{_on_sizes(scored)}.")
 
 
 def _score_methods(view: ModelView, scored: Sequence[Risk], of_risks: bool) -> list[tuple[str, str, Source]]:
     """Whose interval, of what."""
     scale = view.absolute
     methods = [("Wilson's", f"each {scale.noun}", Source.WILSON)] * of_risks
-    methods.append(("Newcombe's", f"the {scale.difference_name}", Source.NEWCOMBE))
+    methods.append(("Newcombe's", "differences" if of_risks else f"the {scale.difference_name}", Source.NEWCOMBE))
     if _has_ratio_of_counts(view, scored):
-        methods.append(("Koopman's", f"the {scale.ratio_name}", Source.KOOPMAN))
+        ratio = scale.ratio_name.replace("probability ratio", "relative probability")
+        methods.append(("Koopman's", "ratios" if of_risks else f"the {ratio}", Source.KOOPMAN))
     return methods
 
 

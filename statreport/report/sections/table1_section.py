@@ -1,6 +1,6 @@
 """Who was analysed."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from statreport.errors import listed
@@ -16,6 +16,8 @@ from statreport.results.capabilities import Capability
 from statreport.results.data_records import DescribedVariable, TableOne
 from statreport.results.description import OutcomeSummary
 from statreport.text.document import Block, Column, Row, Table
+
+ARM_LABELS = ("arm", "group", "treatment", "treatment arm", "treatment group", "trial arm", "study arm", "allocation")
 
 
 def blocks(view: ModelView) -> Iterator[Block]:
@@ -41,9 +43,8 @@ def _table(view: ModelView, table: TableOne) -> Table:
         caption += f" from {view.people}"
     columns = [stub("Characteristic"), Column(f"All\nN = {table.n[0]:,}")]
     if table.by:
-        titles = [view.observed.group_title(table.by, level) for level in table.groups]
-        by = shared_title(view.names.bare(table.by), titles)
-        caption += f", by {view.names.words(table.by)}"
+        grouping, by, titles = _headings(view, table.by, table.groups)
+        caption += f", by {grouping}"
         columns += [Column(f"{title}\nN = {n:,}", by) for title, n in zip(titles, table.n[1:], strict=True)]
         columns += [Column("SMD")] * _compares(view, table)
 
@@ -59,6 +60,24 @@ def _table(view: ModelView, table: TableOne) -> Table:
     if outcomes:
         rows += [Row([f"Outcome{'s' * (len(outcomes) > 1)}"], banner=True), *rows_of(outcomes)]
     return Table("table1", caption, columns, rows, list(_notes(view, table)))
+
+
+def _headings(view: ModelView, name: str, levels: Sequence[str]) -> tuple[str, str, list[str]]:
+    """What the caption calls the grouping; a heading over the groups, unless their titles suffice; and those titles."""
+    titles = [view.observed.group_title(name, level) for level in levels]
+    label, words = view.names.bare(name), view.names.words(name)
+    if _by_followed_event(view, name):
+        if view.wording.words() == "death" and "Censored" in titles:
+            return "vital status at last follow-up", "", ["Alive" if one == "Censored" else "Died" for one in titles]
+        return "status at the end of follow-up", label, titles
+    repeated = set(label.lower().split()[-1:]).intersection(*(title.lower().split() for title in titles))
+    are_arms = view.study.design == "trial" and name == view.model.exposure and label.lower() in ARM_LABELS
+    are_named = all(title[:1].isalpha() and len(title) > 2 and title != "Yes" for title in titles)
+    return words, "" if repeated or are_arms and are_named else shared_title(label, titles), titles
+
+
+def _by_followed_event(view: ModelView, name: str | None) -> bool:
+    return name == view.outcome.outcome and view.offers(Capability.RISKS_BY_TIME) and not view.outcome.entry_name
 
 
 def _set_apart(view: ModelView, table: TableOne) -> list[DescribedVariable]:
@@ -141,6 +160,8 @@ def _notes(view: ModelView, table: TableOne) -> Iterator[str]:
     yield from described_rows.notes(table.variables, len(table.groups) * _compares(view, table))
     if view.people and _of_people(view, table):
         yield described_rows.counted_once(table.variables, view.people.plural)
+    elif _by_followed_event(view, table.by):
+        yield "The groups take no account of the length of follow-up."
     elif not view.offers(Capability.RISKS_BY_TIME) or view.outcome.entry_name or _has_outcome(view, table):
         yield view.observed.table_one_note
     if view.model.imputation:

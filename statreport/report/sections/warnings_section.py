@@ -10,6 +10,7 @@ from statreport.findings.about_assumptions import STRICT
 from statreport.report.limitations import LIMITATIONS, OF_A_FORMULA, Case, Limitation, terms_of
 from statreport.report.model_view import ModelView
 from statreport.report.outcomes.group_words import GROUP_NOUNS
+from statreport.report.outcomes.outcome_words import OutcomeWords
 from statreport.report.prose import sentence
 from statreport.report.sentences import mediation_sentences
 from statreport.report.sentences.model_sentences import NOT_PROPORTIONAL, assumption_failed
@@ -26,6 +27,7 @@ NOTES_TITLE = "Notes for the analyst"
 MOST_OF_A_KIND = 5
 MOST_IN_SUMMARY = 2
 FEW_EVENTS = 5
+CLEAR = 0.05
 FEWEST_EXCLUDED = 20
 LEAST_KNOWN = 0.5
 """The share of the excluded whose outcome must be known, if they are to stand for them all."""
@@ -50,7 +52,7 @@ def analysts_notes(results: Results) -> list[Block]:
 def blocks(view: ModelView, but: Collection[str] = ()) -> Iterator[Block]:
     """`but` has the codes of findings to leave out."""
     further = joined([*mediation_sentences.limitations(view), _mild_bend(view), _few_in_a_group(view)])
-    return limitations(view, view.names, view.unit, further, but, _shares_of_the_excluded(view))
+    return limitations(view, view.names, view.unit, further, but, _shares_of_the_excluded(view), view.wording)
 
 
 def _few_in_a_group(view: ModelView) -> str:
@@ -106,6 +108,7 @@ def limitations(
     further: Text = "",
     but: Collection[str] = (),
     shares: str = "",
+    wording: OutcomeWords | None = None,
 ) -> Iterator[Block]:
     """Each once, after the analyses that it holds for."""
     results = study.results
@@ -119,6 +122,8 @@ def limitations(
         if limitation.specific and finding.facts and finding.analyses is not None:
             own = "" if finding.analyses else shares  # they are of the main sample
             case = Case(finding.facts, names, unit, study.style.words.spelt, dropping_out, own)
+            if not finding.analyses or results.models and results.models[0].name in finding.analyses:
+                case = replace(case, wording=wording)
             clause = limitation.specific(_with_coefficients(case, results, finding))
         holders.setdefault((finding.code, clause or limitation.general), []).append(finding)
     totals = Counter(code for code, _ in holders)
@@ -147,10 +152,23 @@ def summary_caveats(view: ModelView) -> Text:
         if limitation.in_summary and not view.several and _is_of_the_main_estimate(view.results, finding, limitation)
     )
     if view.offers(Capability.THRESHOLDS) and assumption_failed(view):  # even at a p too mild for a finding
-        clauses.setdefault(LIMITATIONS["non-proportional-odds"].summarised(bare))
+        failed = LIMITATIONS["non-proportional-odds"].summarised(bare)
+        clauses.setdefault(failed)
+        if spared := _spared_exposure(view):
+            clauses = dict.fromkeys(spared if clause == failed else clause for clause in clauses)
     if view.model.exposure_drifts:
         clauses.setdefault(LIMITATIONS["non-proportional-hazards"].summarised(bare))
     return joined(sentence("", clause) for clause in list(filter(None, clauses))[:MOST_IN_SUMMARY])
+
+
+def _spared_exposure(view: ModelView) -> str:
+    """The caveat where proportional odds failed for the model, and not by the exposure's own test."""
+    own = next((row.proportional_p for row in view.model.terms if row.term == view.model.exposure), None)
+    if own is None or own < view.significance:
+        return ""
+    exposure = view.names.words(view.model.exposure or "")
+    subject = f"the comparison of {view.names.arm_noun}s" if view.study.design == "trial" else exposure
+    return f"there was evidence against proportional odds overall, though not for {subject}"
 
 
 def _with_coefficients(case: Case, results: Results, finding: WordedFinding) -> Case:
@@ -164,7 +182,9 @@ def _with_coefficients(case: Case, results: Results, finding: WordedFinding) -> 
     if adoption and adoption.adopters == 1 and not (adoption.always_treated or adoption.switched_back):
         unit = case.names.product(adoption.unit)
         adopter = {adoption.term: unit.lower() if unit.lower() in GROUP_NOUNS | {"firm"} else "unit"}
-    return replace(case, lone=lone, adopter=adopter)
+    tests = [(row.proportional_p, row.term) for row in models[0].terms if row.proportional_p is not None]
+    clearest = min(tests)[1] if len(models) == 1 and len(tests) > 1 and min(tests)[0] < CLEAR else ""
+    return replace(case, lone=lone, adopter=adopter, least_proportional=clearest)
 
 
 def _stated(results: Results) -> Iterator[tuple[WordedFinding, Limitation]]:

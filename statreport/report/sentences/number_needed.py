@@ -7,7 +7,7 @@ from statreport.report.model_view import ModelView
 from statreport.report.sentences import arm_words
 from statreport.report.stored_values import known
 from statreport.results.estimate_records import RiskContrast
-from statreport.text.document import Text, joined
+from statreport.text.document import Text
 from statreport.text.english import is_plural, is_quoted, singular
 from statreport.text.label_grammar import is_event
 
@@ -107,8 +107,8 @@ def _limits(view: ModelView, contrast: RiskContrast) -> Text:
     if contrast.nnt_opposite is None:
         return f" ({label} from {lower} to no effect)"
     return (
-        f" ({label} from {lower} for one {direction}, through no effect, to "
-        f"{_shown(contrast, contrast.nnt_opposite)} for one {opposite})"
+        f" ({label} from one {direction} event per {lower} {_counted(view)[0]} to one {opposite} per "
+        f"{_shown(contrast, contrast.nnt_opposite)})"
     )
 
 
@@ -130,16 +130,18 @@ def nnt_parts(view: ModelView, contrast: RiskContrast) -> list[tuple[Text, str]]
 
 
 def nnt_cell(view: ModelView, contrast: RiskContrast) -> Text:
-    """As in "13 (8 to 41)", "Benefit: 40 (12 to ∞); harm: 30 to ∞", or, unvalued, "1 fewer per 32 (23 to 52)"."""
+    """As in "13 (8 to 41)", "NNTB 40 (NNTB 12 to ∞ to NNTH 30)", or, unvalued, "1 fewer per 32 (23 to 52)"."""
     if contrast.nnt is None:
         return "" if contrast.risk_difference is None else "∞"
     parts, helpful = nnt_parts(view, contrast), _helpful(view)
-    if not helpful:
-        return joined(((f"1 {direction} per ", numbers) for numbers, direction in parts), "; ")
-    if len(parts) == 1 and parts[0][1] == helpful:
-        return parts[0][0]
-    first, second = ("Benefit", "harm") if parts[0][1] == helpful else ("Harm", "benefit")
-    return joined(((f"{word}: ", part[0]) for word, part in zip((first, second), parts, strict=False)), "; ")
+    numbers, direction = parts[0]
+    if contrast.nnt_opposite is None or contrast.nnt_lower is None:
+        return (f"1 {direction} per " if not helpful else "" if direction == helpful else "Harm: ", numbers)
+    own, other = (
+        f"1 {way} per" if not helpful else "NNTB" if way == helpful else "NNTH" for way in _directions(contrast)
+    )
+    estimate, near, far = (_shown(contrast, one) for one in (contrast.nnt, contrast.nnt_lower, contrast.nnt_opposite))
+    return f"{own} {estimate} ({own} {near} to {'∞ to ' * bool(helpful)}{other} {far})"
 
 
 def column_title(view: ModelView) -> str:
@@ -160,6 +162,6 @@ def note(view: ModelView, contrasts: Sequence[RiskContrast]) -> str:
             f"The last column gives the number of {_counted(view)[0]} for one fewer or one more event than in the "
             f"reference {view.names.arm_noun}: the reciprocal of the {view.absolute.difference_name}, rounded up."
         )
-    if any(contrast.nnt_opposite is not None for contrast in contrasts):
-        told += " Where the difference's interval includes zero, this interval has two parts, which meet at ∞."
+    if _helpful(view) and any(contrast.nnt_opposite is not None for contrast in contrasts):
+        told += " An interval that includes no effect passes through ∞. NNTB, NNTH: number needed to benefit, to harm."
     return told

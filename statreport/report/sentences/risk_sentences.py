@@ -14,6 +14,7 @@ from statreport.report.words import comparison_words
 from statreport.results.estimate_records import Risk, RiskContrast
 from statreport.results.record import Value
 from statreport.text.document import Text, joined
+from statreport.text.english import singular
 
 MUCH_BEYOND = 0.05
 BEYOND_IN_SUMMARY = 0.25
@@ -178,6 +179,16 @@ def correspondence(view: ModelView, row: RiskContrast) -> Text:
         name = "difference in probability"
     if _is_of_means(view) and _difference_unit(view):
         name = "mean difference"
+    lead_in, lower, upper = "", row.risk_difference_lower, row.risk_difference_upper
+    if (
+        row.kind == "step"
+        and which == "corresponding "
+        and lower is not None
+        and upper is not None
+        and lower < 0 < upper
+    ):
+        # A sentence on the range that is compatible with the data comes between.
+        lead_in, which = f"for {view.names.step_words(row.term, row.value)}", ""
     told: Text = (f"the {which}{name}{view.wording.by_time(row.time)} was ", _points(view, row))
     if scale.is_probability and not risk_notes.same_effect(view, row):
         told = (
@@ -185,7 +196,7 @@ def correspondence(view: ModelView, row: RiskContrast) -> Text:
             f", and the {scale.ratio_name.replace('probability ratio', 'ratio of probabilities')} was ",
             ratio_amount(view, row),
         )
-    return (sentence("", told), _extrapolation(view, row, BEYOND_IN_SUMMARY))
+    return (sentence(lead_in, told), _extrapolation(view, row, BEYOND_IN_SUMMARY))
 
 
 def with_both_risks(view: ModelView, row: RiskContrast) -> Text:
@@ -213,26 +224,28 @@ def contrast_sentences(view: ModelView, row: RiskContrast) -> tuple[Text, Text]:
 
 
 def _both_risks(view: ModelView, row: RiskContrast, *, named: bool = False) -> str:
-    names = view.names
+    names, subject = view.names, _averaged_risk(view, row, named=named)
     risk = _amount(view, row.risk)
     reference = _amount(view, row.reference_risk, first=False)
     if row.kind == "step":
-        step = names.spoken_step(row.term, row.value)
-        observed = _amount(view, row.reference_risk)
-        higher = _amount(view, row.risk, first=False)
-        change = f"{observed} at the observed values of {names.words(row.term)} and {higher} at values {step} higher"
-        if row.term in names.logged and step == "100%":
-            change = change.replace("values 100% higher", "twice those values")
-        elif names.words(row.term).startswith("the number of ") and step == "one unit":
-            more = names.step_words(row.term, row.value)
-            if more.startswith("each additional "):
-                change = f"{observed} at the observed values and {higher} with one {more.removeprefix('each ')}"
-    else:
-        here, there = names.brief_places(row.term, [row.value, row.against])
-        if comparison_words.amount_of(names, row.term, row.value):
-            here, there = comparison_words.at_values(names, row.term, [row.value, row.against])
-        change = f"{risk} {here} and {reference} {there}"
-    return f"{_averaged_risk(view, row, named=named)} was {change}"
+        return f"{_shifted(view, row)}, {subject[0].lower()}{subject[1:]} was {risk} rather than {reference}"
+    here, there = names.brief_places(row.term, [row.value, row.against])
+    if comparison_words.amount_of(names, row.term, row.value):
+        here, there = comparison_words.at_values(names, row.term, [row.value, row.against])
+    return f"{subject} was {risk} {here} and {reference} {there}"
+
+
+def _shifted(view: ModelView, row: RiskContrast) -> str:
+    """As in "With age set 10 years higher for every patient"."""
+    names = view.names
+    words, step = names.words(row.term), names.spoken_step(row.term, row.value)
+    more = names.step_words(row.term, row.value)
+    change = f"{words} set {step} higher"
+    if row.term in names.logged and step == "100%":
+        change = f"{words} doubled"
+    elif words.startswith("the number of ") and step == "one unit" and more.startswith("each additional "):
+        change = f"one {more.removeprefix('each ')}"
+    return f"With {change} for every {singular(view.unit)}"
 
 
 def bare_members(view: ModelView, term: str, value: Value) -> str | None:
