@@ -100,8 +100,9 @@ def _odds(case: Case) -> str:
         if not case.least_proportional:
             return ""
         return (
-            f"the proportional odds assumption did not hold, most clearly for "
-            f"{case.names.words(case.least_proportional)}, so the model's probabilities may be inaccurate"
+            "the proportional odds assumption did not hold, most clearly for "
+            f"{case.names.words(case.least_proportional)}, so each ratio is an average over the cut points "
+            "between categories"
         )
     return (
         f"the proportional odds assumption did not hold for {case.words('terms')}, so "
@@ -130,9 +131,9 @@ def _separation(case: Case) -> str:
         return ""
     cells = [found["cell"] for found in case.facts.get("cells", ())]
     where = "for all observations" if case.facts.get("complete") else "for some observations"
-    if 0 < len(cells) <= MOST_PLACES and all(len(cell) == 1 for cell in cells) and not case.facts.get("pattern"):
-        if not (case.facts.get("complete") or case.facts.get("several_equations")):
-            where = listed(case.names.among(name, level) for cell in cells for name, level in cell.items())
+    is_wider = any(case.facts.get(fact) for fact in ("pattern", "complete", "several_equations"))
+    if 0 < len(cells) <= MOST_PLACES and all(len(cell) == 1 for cell in cells) and not is_wider:
+        where = listed(case.names.among(name, level) for cell in cells for name, level in cell.items())
     lacking = f"not every coefficient of {case.words('infinite')} had a finite estimate"
     if set(terms_of(case["infinite"])) <= set(case.lone):
         lacking = f"there was no finite estimate for {case.words('infinite', 'or')}"
@@ -197,7 +198,8 @@ def _lost_levels(case: Case) -> str:
 
 def _influence(case: Case) -> str:
     count = len(case["rows"])
-    records, them = ("one observation was", "it") if count == 1 else ("several observations were", "them")
+    many = "two" if count == 2 else "several"  # only the most influential are stored
+    records, them = ("one observation was", "it") if count == 1 else (f"{many} observations were", "them")
     largest = case["largest"]  # in whole numbers, so that similar models share a sentence
     size = f" ({'largest ' * (count > 1)}Cook's distance above {int(largest)})" if 1 < largest < HUGE_DISTANCE else ""
     return f"{records} highly influential{size}, so the estimates may be sensitive to {them}"

@@ -137,4 +137,7 @@ def test_the_table_names_the_method_of_each_times_intervals(frame, tmp_path):
     result = sr.analyze(ANY, frame, **TRIAL | {"times": [0.05, 4]}, bootstrap=0)
     assert [row["interval"] for row in result.to_dict()["models"][0]["marginal"]] == ["effective score", "delta"]
     text = result.save(tmp_path / "report.md").read_text(encoding="utf-8")
-    assert "Because of small numbers at 0.05 years" in text and "The other intervals are by the delta method." in text
+    assert (
+        "At 0.05 years, when some groups had few events" in text
+        and "The other intervals are by the delta method." in text
+    )

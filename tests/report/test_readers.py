@@ -94,9 +94,10 @@ SAMPLES = {
     "fault": "outside",
     "part": "zero",
     "levels": ["North"],
+    "level": "North",
     "values": [1, 2, 3],
     **dict.fromkeys(("terms", "partners", "sources", "columns", "effects"), ["x_1"]),
-    **dict.fromkeys(("support", "references"), {"x_1": 2}),
+    **dict.fromkeys(("support", "references", "degrees"), {"x_1": 2}),
 }
 
 
@@ -111,10 +112,26 @@ def test_a_statement_needs_only_the_facts_of_its_finding(kind):
     facts = {
         name: SAMPLES.get(name) or by_type.get(field.type, ["x_1"]) for name, field in kind.__dataclass_fields__.items()
     }
+    if kind.code == "separation":
+        facts["cells"] = [{"cell": {"g_1": "North"}}]
     case = Case(facts, Names(LABELS), "patients")
     clause = limitation.specific(case) if limitation.specific else ""
     for text in (clause, limitation.general, limitation.summarised(case)):
         assert not PROGRAM.search(text) and not text.endswith(".")
+
+
+@pytest.mark.parametrize(
+    ("code", "facts", "told"),
+    [
+        ("separation", {"infinite": [["g_1", "North"]], "cells": [{"cell": {"g_1": "North"}}]}, "North"),
+        ("term-in-few-clusters", {"support": {"x_1": 3}, "clusters": 40}, "only three of the 40 clusters"),
+        ("lonely-unit", {"lonely": ["a"], "unnamed": 2}, "each of three strata"),
+        ("short-rows", {"row_numbers": [4]}, "one row of the source file was incomplete"),
+        ("missing-text", {"column": "x_1", "rows": 2}, "two values of dose"),
+    ],
+)
+def test_a_limitation_names_its_level_or_count(code, facts, told):
+    assert told in LIMITATIONS[code].specific(Case(facts, Names(LABELS), "patients"))
 
 
 RULES = {"exclude": {"t_1 < 0.05": "t_1 < 0.05"}}

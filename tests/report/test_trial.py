@@ -31,7 +31,7 @@ def test_risks_come_first_with_the_number_needed_to_treat(tmp_path):
 def test_an_interval_across_no_effect_passes_through_infinity():
     result = sr.analyze("pancreatitis ~ arm", TRIAL[TRIAL["sex"] == "Male"], **OPTIONS)
     cells = [plain_text(row.cells[-1]) for row in result._composed[1]["trial"].rows]
-    assert "Benefit: 23 (6 to ∞); harm: 14 to ∞" in cells  # 7 of 66, and 9 of 60
+    assert "NNTB 23 (NNTB 6 to ∞ to NNTH 14)" in cells  # 7 of 66, and 9 of 60
 
 
 @pytest.mark.parametrize(

@@ -137,6 +137,6 @@ def test_a_step_and_a_slope_have_different_labels():
     assert displays["margins"].rows[0].cells[0] == "Age, slope per 10 years"
     mentions(all_text(document), "With age 10 years higher, the probability of White was on average")
     text = all_text(sr.analyze("low ~ age + smoke", BIRTHS, family="probit", **options)._composed[0])
-    mentions(text, "average marginal effect of age on", ") per 10 years", "at values 10 years higher")
+    mentions(text, "average marginal effect of age on", ") per 10 years", "set 10 years higher for every")
     text = all_text(sr.analyze("low ~ age * smoke", BIRTHS, **options)._composed[0])
     mentions(text, "The average marginal effect of age (per 10 years) on the risk of")

@@ -10,7 +10,7 @@ INTERVAL = re.compile(rf"(?:\(|CI )({NUMBER})%? to ({NUMBER})%?(?=[;)])")
 P_VALUE = re.compile(r"\bp ([=<>]) (0\.\d+)")
 COUNTS = re.compile(r"(?:\bin|:|,|and) (\d[\d,]*) of (?:these )?(\d[\d,]*)\b(?![\d,]* coefficients)")
 DIRECTION = re.compile(r"(?<!for a )(?<!of a )\b(higher|lower)\b(?! class| or a higher| or higher)(?<! or a higher)")
-STEP = re.compile(r"at values [^:]* higher:|^With (?:[^,]|,\d)* higher,|^.* (?:higher|lower)\)")
+STEP = re.compile(r"^With .* higher for every [^,]*,|^With (?:[^,]|,\d)* higher,|^.* (?:higher|lower)\)")
 UNREAD = ("Limitations of the analysis", "Methods", "Introduction", "Discussion", "References")
 BULKY = ("stored", "histograms", "crosscheck", "calibration", "kaplan_meier", "facts")
 

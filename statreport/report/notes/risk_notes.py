@@ -82,10 +82,10 @@ def _score_methods(view: ModelView, scored: Sequence[Risk], of_risks: bool) -> l
     """Whose interval, of what."""
     scale = view.absolute
     methods = [("Wilson's", f"each {scale.noun}", Source.WILSON)] * of_risks
-    methods.append(("Newcombe's", "differences" if of_risks else f"the {scale.difference_name}", Source.NEWCOMBE))
+    methods.append(("Newcombe's", "difference" if of_risks else f"the {scale.difference_name}", Source.NEWCOMBE))
     if _has_ratio_of_counts(view, scored):
         ratio = scale.ratio_name.replace("probability ratio", "relative probability")
-        methods.append(("Koopman's", "ratios" if of_risks else f"the {ratio}", Source.KOOPMAN))
+        methods.append(("Koopman's", "ratio" if of_risks else f"the {ratio}", Source.KOOPMAN))
     return methods
 
 
