@@ -10,6 +10,7 @@ CLEAR_P = 0.01
 """Of a driver, after adjustment. It is strict because the page shows no doubt about one that it names."""
 LIKELY_P = 0.05
 """Below this, one that is not clear is named as likely."""
+FEW_CASES = 30
 COMMON_LEVEL = 0.05
 """The share of cases that a level needs to be compared; and the share beyond a number's outermost values."""
 
@@ -28,6 +29,24 @@ class Segment(Seen):
     """For each of the briefing's `arms`."""
 
 
+class Misfit(Record):
+    """The observed figure at two values of a number, at one of which the model plainly misses it."""
+
+    low: float
+    high: float
+    at_low: float
+    at_high: float
+    is_step: bool
+    """Whether the figures are of all cases up to `low` and all from `high`, and not of those nearest to each."""
+
+
+class RawLeader(Record):
+    level: Value
+    value: float
+    is_rare: bool
+    """Whether it holds too few of the cases to have been compared."""
+
+
 class Gap(Record):
     """The average prediction with every case given one `value` of a predictor, less that with all given another."""
 
@@ -41,6 +60,10 @@ class Gap(Record):
     seen_at_value: Number = None
     seen_at_against: Number = None
     """The figure as observed in the two groups; for a number, in the cases nearest to each value."""
+    misfit: Misfit | None = None
+    confined_level: Value | None = None
+    confined_in: str | None = None
+    """The predictor of which `confined_level` covers so few values that its average is an extrapolation."""
 
     @property
     def reverses(self) -> bool:
@@ -61,6 +84,10 @@ class Driver(Record):
     """Where a curve turns between its ends: the end that `gap` leaves out, against the turn."""
     strata: list[Gap] = []
     """The same gap where it is widest and where it is narrowest, if an interaction clearly changes it."""
+    raw_leader: RawLeader | None = None
+    """The level with the highest observed figure, if `gap` leaves it out."""
+    median: Number = None
+    """Of a number that is read at five centiles, rounded as they are."""
     size: float
     """What it is ranked by."""
     p_holm: Number

@@ -241,7 +241,7 @@ def test_a_yes_comes_first_and_a_rate_has_its_counts():
 def test_the_top_of_an_amount_is_told_in_true_cents():
     frame = customers().assign(spend=lambda rows: rows["spend"] / 4.6)
     briefing, result = briefed("spend ~ use", frame, labels={"spend": "Spend, $"})
-    mentions(page(result), f"in the top 20%, against ${frame['spend'].mean():.2f} overall", "(likely range $")
+    mentions(page(result), f"in the top 20%, against ${frame['spend'].mean():.2f} overall", "range of that gap is $")
     assert f"${briefing.gains.top:.2f} in the top" in page(result)
 
 
@@ -419,3 +419,32 @@ def test_factors_that_matter_only_together_are_said_to():
     frame = pd.DataFrame({"u": shared + 0.5 * apart, "v": shared - 0.5 * apart, "y": shared + 5 * noise})
     briefing, result = briefed("y ~ u + v", frame)
     assert briefing.joint_p < 1e-4 and "Taken together the factors matter" in page(result)
+
+
+@pytest.mark.parametrize("options", [{}, {"exposure": "calls"}])
+def test_a_step_that_a_curve_smooths_away_is_told_as_observed(options):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"calls": random.poisson(1.6, 5000), "use": random.normal(size=5000)})
+    frame["left"] = (random.random(5000) < np.where(frame["calls"] > 3, 0.6, 0.1)) * 1
+    told = page(briefed("left ~ calls + use", frame, **options)[1])
+    few, many = frame.groupby(frame["calls"] > 3)["left"].mean()
+    mentions(told, f"jumped from {few:.0%} with up to 3 calls to {many:.0%} with 4 or more")
+    assert "estimated" not in told
+
+
+def test_confounding_is_not_taken_for_a_poor_fit():
+    frame = customers(3000).assign(rooms=lambda rows: np.round(rows["use"] + rows["noise"]))
+    frame["spend"] += 20 * frame["use"] - 3 * frame["rooms"]
+    briefing, _ = briefed("spend ~ use + rooms", frame)
+    assert all(driver.clear and not driver.gap.misfit for driver in briefing.drivers)
+
+
+def test_an_extrapolated_level_and_another_raw_leader_are_explained():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"make": np.repeat(["Alfa", "Bravo", "Delta"], 100), "power": random.uniform(0, 10, 300)})
+    frame.loc[:99, "power"] /= 10
+    frame["price"] = frame["make"].map({"Alfa": 30, "Bravo": 25, "Delta": 5}) + 3 * frame["power"]
+    frame["price"] += random.normal(size=300)
+    told = page(briefed("price ~ make + power", frame)[1])
+    assert re.search(r"extrapolation, because there is too little variety in power [^.]*Alfa", told)
+    assert re.search(rf"raw average was highest [^.]*Bravo[^.]*\({frame['price'][100:200].mean():.1f}\), because", told)

@@ -21,13 +21,14 @@ from statreport.estimates.term_tests import term_tests
 from statreport.families.choice import reads_classes
 from statreport.questions.adoption.average_gaps import leads_with_adoption
 from statreport.questions.analyses import Analysis, with_baseline_of
+from statreport.questions.briefing.against_data import checked, raw_leader
 from statreport.questions.briefing.curves import with_curves
 from statreport.questions.briefing.drivers import Averages, as_read, drivers, exposure_gaps
 from statreport.questions.briefing.figure_followed import FollowedFigure
 from statreport.questions.briefing.gains import gains
 from statreport.questions.question import Inquiry, Question, StudyInputs
 from statreport.questions.validation.cohort import Cohort, held_out_design
-from statreport.results.briefing_records import Briefing, Driver, Gains, Gap, Segment
+from statreport.results.briefing_records import MOST_DRIVERS, Briefing, Driver, Gains, Gap, Segment
 from statreport.results.capabilities import Capability
 from statreport.results.model_records import BriefingRecord, RisksRecord
 from statreport.study.options import Study
@@ -100,6 +101,8 @@ class BriefingQuestion(Question):
                 gaps = exposure_gaps(Averages(estimates, figure))
                 briefing.exposure = [_with_known_limits(gap, inquiry, figure) for gap in gaps]
             briefing.drivers = drivers(Averages(curved, figure))
+            of_exposure = curved if briefing.exposure_term in briefing.curved else estimates
+            _check_against_data(briefing, Averages(curved, figure), Averages(of_exposure, figure))
             if design.encoding.intercept and briefing.drivers[1:] and not any(row.passes for row in briefing.drivers):
                 briefing.joint_p = term_tests(curved, [list(range(1, curved.width))])[0].p_value
         for name, rows in (self.segments or _leading_category(design, briefing.drivers)).items():
@@ -111,6 +114,17 @@ class BriefingQuestion(Question):
             except StatReportError as refusal:
                 briefing.no_gains = str(refusal)
         return BriefingRecord(briefing=briefing)
+
+
+def _check_against_data(briefing: Briefing, of_drivers: Averages, of_exposure: Averages) -> None:
+    """Only the gaps that the page can quote."""
+    clear = [driver for driver in briefing.drivers if driver.clear]
+    terms = [driver.term for driver in clear]
+    briefing.exposure = [checked(of_exposure, briefing.exposure_term or "", gap, terms) for gap in briefing.exposure]
+    for driver in clear[:MOST_DRIVERS] or [driver for driver in briefing.drivers if driver.is_likely]:
+        driver.gap = checked(of_drivers, driver.term, driver.gap, terms)
+        if not driver.is_number and not driver.uncertain:
+            driver.raw_leader = raw_leader(of_drivers, driver.term, driver.gap)
 
 
 def _predicts_for_nobody(design: Design) -> bool:

@@ -188,12 +188,14 @@ def _driver(averages: Averages, predictor: Predictor, p_holm: float) -> Driver |
         turn = high if 0 < high < len(values) - 1 else low
         beyond = averages.gap(predictor, values[ends.pop()], values[turn], {})
         far_end = beyond[0] if beyond and averages.is_clear(beyond[1], pairs) else None
+    at_centiles = is_number and len(values) == len(CENTILES) and predictor.name not in design.shown_values
     return Driver(
         term=predictor.name,
         is_number=is_number,
         gap=averages.with_seen(predictor.name, gap) if clear else gap,
         uncertain=uncertain,
         far_end=far_end,
+        median=values[len(values) // 2] if at_centiles and kind_of(design.values(predictor.name)) == "number" else None,
         strata=strata,
         size=max(size, gap.at_value - gap.at_against),
         p_holm=p_holm,

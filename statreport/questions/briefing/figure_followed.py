@@ -8,6 +8,7 @@ import numpy as np
 from statreport.core.arrays import Array
 from statreport.data.design import Design
 from statreport.data.designs.status import endings
+from statreport.estimates.estimates import Estimates
 from statreport.estimates.specification import Specification
 from statreport.questions.validation.censoring import Censoring
 from statreport.questions.validation.row_means import RowMeans
@@ -50,6 +51,11 @@ class FollowedFigure:
         if self.classes:
             return self.counted @ self.model.family.link.mean(eta[None].copy())[0]
         return eta[0] - design.offset if self._is_rate and design.offset is not None else eta[0]
+
+    def fitted(self, estimates: Estimates) -> Array:
+        """What the model expects of each row's `observed` value, unless that is of a time to an event."""
+        expected, offset = self.counted @ estimates.expected, estimates.design.offset
+        return expected / np.exp(offset) if self._is_rate and offset is not None else expected
 
     @property
     def _is_rate(self) -> bool:

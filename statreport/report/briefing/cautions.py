@@ -50,9 +50,22 @@ def cautions(words: EverydayWords, *, of_drivers: bool = True, shift_told: bool 
     codes = {finding.code for finding in view.results.findings if finding.severity == "warning"}
     codes -= {"missing", "non-linear"}
     raised = [(kinds, text) for kinds, text in IN_PLAIN_WORDS.items() if codes.intersection(kinds)][:MOST_CAUTIONS]
-    yield from (text for _, text in raised)
+    yield from (_without_a_figure(words, codes & set(kinds)) or text for kinds, text in raised)
     if codes.difference(*(kinds for kinds, _ in raised)):
-        yield "The supplement has further warnings, which an analyst should read first."
+        yield "The supplement describes other weaknesses in the data or the model."
+
+
+def _without_a_figure(words: EverydayWords, codes: set[str]) -> str:
+    """Names the groups, where separation in them is all that rests on few cases."""
+    found = [finding.facts for finding in words.view.results.findings if finding.code == "separation"]
+    cells = [entry["cell"] for facts in found for entry in facts.get("cells", ())]
+    terms = {term for cell in cells for term in cell}
+    if codes != {"separation"} or len(terms) != 1 or any(facts.get("pattern") for facts in found):
+        return ""
+    [term] = terms
+    if words.is_yes_or_no(term) or len(levels := list(dict.fromkeys(cell[term] for cell in cells))) > MOST_DRIVERS:
+        return ""
+    return f"The data are too thin for a reliable figure {listed(words.places(term, levels, named=True))}."
 
 
 def _of_cause(words: EverydayWords, of_drivers: bool) -> Iterator[str]:
@@ -130,7 +143,9 @@ def _bends(words: EverydayWords, of_drivers: bool) -> Iterator[str]:
     """Only of the factors that the page has figures for."""
     view, briefing = words.view, words.briefing
     clear = [driver.term for driver in briefing.drivers if driver.clear and of_drivers]
-    shown = [briefing.exposure_term, *clear[:MOST_DRIVERS]]
+    raw = {driver.term for driver in briefing.drivers if driver.gap.misfit}
+    raw |= {briefing.exposure_term or "" for gap in briefing.exposure if gap.misfit}
+    shown = [term for term in (briefing.exposure_term, *clear[:MOST_DRIVERS]) if term not in raw]
     if named := [as_subject(view.names.words(term)) for term in shown if term and term in words.bent]:
         yield (
             f"For {listed(named)}, the true gap may be much larger or smaller than shown, because the model assumes "

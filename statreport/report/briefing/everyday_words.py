@@ -245,6 +245,14 @@ class EverydayWords:
                     return [f"for {noun} {one}" for one in levels]
         return names.places(term, values)
 
+    def either_side(self, term: str, low: float, high: float) -> tuple[str, str] | None:
+        """As "with up to 3 calls" and "with 4 or more", where the term counts things."""
+        names = self.view.names
+        texts = [names.level(term, end) for end in (low, high)]
+        if names.unit(term) or not (counted := _counted(names.words(term), texts)):
+            return None
+        return counted[0].replace("with ", "with up to ", 1) if low else counted[0], f"with {texts[1]} or more"
+
     def _amounts(self, term: str, values: list[Value], named: bool) -> list[str]:
         """A number must not be taken for one of the figures, so it has its unit or its variable's name."""
         names = self.view.names

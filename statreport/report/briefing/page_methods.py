@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from statreport.errors import listed
 from statreport.report.adoption_view import leading_adoption
-from statreport.report.briefing import effect_page, one_page
+from statreport.report.briefing import effect_page, one_page, segment_rows
 from statreport.report.briefing.everyday_words import EverydayWords
 from statreport.report.model_view import ModelView
 from statreport.report.prose import capital
@@ -31,8 +31,8 @@ def blocks(view: ModelView) -> Iterator[Block]:
     if briefing.drivers or briefing.exposure:
         yield Paragraph(" ".join(_of_drivers(words)))
         yield _driver_table(words)
-    if len(one_page.shown_segments(briefing.segments, with_arms=bool(briefing.arms))) < len(briefing.segments):
-        yield one_page.segment_table(words, briefing.segments, "all-segments")
+    if len(segment_rows.shown_segments(briefing.segments, with_arms=bool(briefing.arms))) < len(briefing.segments):
+        yield segment_rows.segment_table(words, briefing.segments, "all-segments")
     if briefing.gains:
         yield Paragraph(" ".join(_of_gains(words, briefing.gains)))
     elif briefing.no_gains:
@@ -67,6 +67,14 @@ def _of_drivers(words: EverydayWords) -> Iterator[str]:
         yield (
             f"A straight line fitted poorly for {listed(map(words.view.names.words, curved))}, so these gaps{but} are "
             f"from the model refitted with a restricted cubic spline in {'each' if curved[1:] else 'its place'}."
+        )
+    briefing = words.briefing
+    gaps = [*((briefing.exposure_term or "", gap) for gap in briefing.exposure)]
+    gaps += [(driver.term, driver.gap) for driver in briefing.drivers]
+    if missed := [words.view.names.words(term) for term, gap in gaps if gap.misfit]:
+        yield (
+            f"For {listed(missed)}, the mean residual near one of the two values was over three standard errors and a "
+            "quarter of the gap, so the first page gives observed figures in place of these predictions."
         )
     if words.view.shrunk:
         yield "Shrinkage leaves no tests, so these gaps are from the same model without its penalty."

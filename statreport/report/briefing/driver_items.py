@@ -1,0 +1,274 @@
+"""What matters most: the page's list of drivers, and the factors that it leaves out."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+from statreport.errors import listed
+from statreport.report.briefing.everyday_words import EverydayWords
+from statreport.report.briefing.gap_phrases import (
+    MOST_NAMED,
+    as_observed,
+    extrapolation,
+    led,
+    may_be_chance,
+    reversal,
+)
+from statreport.report.prose import capital
+from statreport.report.stored_values import known
+from statreport.results.briefing_records import (
+    LIKELY_P,
+    MOST_DRIVERS,
+    Driver,
+    Gap,
+)
+from statreport.results.record import Value
+from statreport.text.document import (
+    Block,
+    Bullets,
+    Item,
+    Paragraph,
+    Span,
+    Text,
+)
+from statreport.text.english import in_quotes, in_words
+from statreport.text.quantity_labels import as_subject
+
+RUNS_ON = re.compile(r"(?<!number)(?<!years) (of|in|for|with|to|at|and|or) ")
+"""In a name that would swallow the next of a list, and so comes last."""
+Frame = Callable[[EverydayWords, Driver], str]
+
+
+def driver_blocks(words: EverydayWords) -> Iterator[Block]:
+    view, measured = words.view, words.briefing.drivers
+    clear = [driver for driver in measured if driver.clear]
+    unsized = [driver.term for driver in measured if driver.passes and not driver.clear]
+    likely = [driver for driver in measured if driver.is_likely]
+    if {row.term for row in view.model.predictors} <= {view.model.exposure} or (
+        view.model.exposure and not (clear or unsized or likely)
+    ):
+        return
+    lead_in = "What else matters" if view.model.exposure else "What matters most"
+    if likely and not clear:
+        yield led(lead_in, " ".join([*([_unsized(words, unsized)] if unsized else []), _probably(words, likely)]))
+        if sized := [_yes_first(words, driver) for driver in likely if not may_be_chance(driver.gap)][:MOST_DRIVERS]:
+            frames = (_as_a_comparison, _in_brief, _as_a_comparison)
+            yield Bullets([Item(_driver(words, driver, frame)) for driver, frame in zip(sized, frames, strict=False)])
+        return
+    if not clear:
+        said = "No single factor stands out clearly from chance in these data."
+        if words.briefing.joint_p is not None and words.briefing.joint_p < LIKELY_P:
+            said = "Taken together the factors matter, but these data cannot tell their parts apart."
+        said = said if measured else "The data are too thin to tell the factors apart."
+        yield led(lead_in, _unsized(words, unsized) if unsized else said)
+        return
+    shown = clear[:MOST_DRIVERS]
+    factors = f"{in_words(len(shown))} {'other ' * bool(view.model.exposure)}factor{'s' * (len(shown) > 1)}"
+    found = f"{factors} {'stand' if len(shown) > 1 else 'stands'} out"
+    if unsized:
+        found += " most clearly"
+    elif len(clear) > len(shown):
+        examined = len({view.names.source(row.term) for row in view.model.predictors}) - bool(view.model.exposure)
+        counted = f"the {in_words(max(examined, len(clear)))} {'other ' * bool(view.model.exposure)}factors"
+        found = f"of {counted} we examined, {in_words(len(shown))} make the most difference"
+    alike = ", with all else held equal" * (len(view.model.predictors) > 1)
+    if view.model.exposure and len(view.model.predictors) == 2 and (noun := words.noun(view.model.exposure)):
+        alike = f" that allows for {noun}"
+    raw = sum(bool(driver.gap.misfit) for driver in shown)
+    source = (
+        f" {'Unless called raw, the' if raw else 'The'} figures below are estimates from a statistical model{alike}."
+    )
+    yield led(lead_in, f"{capital(found)}.{source * (raw < len(shown))}")
+    frame = None
+    items = []
+    told: set[frozenset[str]] = set()
+    for place, driver in enumerate(shown, 1):
+        pair = frozenset([driver.term, *(name for within in driver.strata for name in within.stratum)])
+        again = pair in told and driver.size <= driver.gap.at_value - driver.gap.at_against  # and not reversed
+        driver = _yes_first(words, driver.model_copy(update={"strata": []}) if again else driver)
+        frame = _frame_after(frame, driver)
+        text = _driver(words, driver, frame)
+        items.append(Item(text, number=place) if len(shown) > 1 else Item(text))
+        told.add(pair)
+    yield Bullets(items)
+    if unsized and len(shown) < MOST_DRIVERS:
+        yield Paragraph(_unsized(words, unsized))
+    if likely and len(shown) < MOST_DRIVERS:
+        yield Paragraph(_probably(words, likely, also=True))
+
+
+def _probably(words: EverydayWords, likely: Sequence[Driver], *, also: bool = False) -> str:
+    named = listed([words.noun(row.term) or in_quotes(words.view.names.bare(row.term)) for row in likely], MOST_NAMED)
+    alike = "With all else held equal, " * (len(words.view.model.predictors) > 1 and not also)
+    varies = f"probably {'also ' * also}varies"
+    return capital(f"{alike}the {words.figure} {varies} with {named}, though the evidence is not conclusive.")
+
+
+def _unsized(words: EverydayWords, terms: Sequence[str]) -> str:
+    named = listed([words.noun(term) or in_quotes(words.view.names.bare(term)) for term in terms], MOST_NAMED)
+    return f"The {words.figure} clearly varied with {named}, but the data cannot tell by how much."
+
+
+def of_adjustment(words: EverydayWords) -> Text:
+    """The factors that have no figures on the page: those that also matter, and then the rest."""
+    view, drivers = words.view, words.briefing.drivers
+    clear = [driver.term for driver in drivers if driver.clear]
+    shown, lesser = clear[:MOST_DRIVERS], [view.names.source(term) for term in clear[MOST_DRIVERS:]]
+    doubted = [row.term for row in drivers if (row.is_likely or row.passes) and len(shown) < MOST_DRIVERS]
+    told = {*clear, *doubted, view.model.exposure, words.briefing.exposure_term}
+    named = {view.names.source(term) for term in told if term}
+    sources = (view.names.source(row.term) for row in view.model.predictors if row.term not in told)
+    others = [source for source in dict.fromkeys(sources) if source not in named]
+    if lesser:
+        if not (labels := _in_a_list(lesser)):
+            return f"The supplement lists {in_words(len(lesser))} more factors with a clear but smaller link."
+        links = "are also clear but smaller links" if lesser[1:] else "is also a clear but smaller link"
+        return f"There {links} with {labels}."
+    if not others or not (shown or words.briefing.exposure) or view.score:
+        return ""
+    allows = "The model also allows for" if shown else "The estimate allows for"
+    return f"{allows} {_in_a_list(others) or f'{in_words(len(others))} other factors, which the supplement lists'}."
+
+
+def _in_a_list(names: Sequence[str]) -> str:
+    """Nothing, where they are too many or would run into one another."""
+    labels = sorted(map(as_subject, names), key=lambda label: bool(RUNS_ON.search(label)))
+    tangled = len(labels) > 1 and any(re.search(",| and ", label) for label in labels)
+    return "" if tangled or len(labels) > MOST_NAMED else listed(labels)
+
+
+def _yes_first(words: EverydayWords, driver: Driver) -> Driver:
+    """A stored gap starts from the higher figure, so a list of them would flip between yes and no."""
+    term, gap = driver.term, driver.gap
+    answers = [words.view.names.answer(term, value) for value in (gap.value, gap.against)]
+    if answers != [False, True] and (gap.value, gap.against) != ("False", "True"):
+        return driver
+    turned, *strata = (
+        row.model_copy(
+            update={
+                "value": row.against,
+                "against": row.value,
+                "at_value": row.at_against,
+                "at_against": row.at_value,
+                "seen_at_value": row.seen_at_against,
+                "seen_at_against": row.seen_at_value,
+                "lower": None if row.upper is None else -row.upper,
+                "upper": None if row.lower is None else -row.lower,
+            }
+        )
+        for row in (gap, *driver.strata)
+    )
+    return driver.model_copy(update={"gap": turned, "strata": strata})
+
+
+def _frame_after(last: Frame | None, driver: Driver) -> Frame:
+    """Only the first item names the outcome, and no item has the frame of the one before."""
+    if last is None:
+        return _in_full
+    own = _as_a_trend if driver.is_number else _as_a_comparison
+    return _in_brief if own is last or driver.strata or driver.far_end else own
+
+
+def _places_of(words: EverydayWords, driver: Driver, values: list[Value]) -> list[str]:
+    if words.rule(driver.term, driver.gap.value):
+        return ["where this held", "elsewhere"]
+    places = words.places(driver.term, values, driver.is_number, named=True)
+    noun, median = words.noun(driver.term), driver.median
+    if noun and median is not None and median in values and all(re.match(r"at \d", place) for place in places):
+        ranks = ["typical" if one == median else "high" if known(one) > median else "low" for one in values]
+        names = words.view.names
+        was = names.was(driver.term)
+        subjects = [as_subject(noun), *[names.pronoun(driver.term)] * (len(values) - 1)]
+        ends = zip(subjects, ranks, places, strict=True)
+        return [f"when {subject} {was} {rank} ({place.removeprefix('at ')})" for subject, rank, place in ends]
+    return places
+
+
+def _in_full(words: EverydayWords, driver: Driver) -> str:
+    gap = driver.gap
+    places = _places_of(words, driver, [gap.value, gap.against])
+    if words.is_share and words.event.predicate and not driver.is_number:
+        whole = words.view.names.places(driver.term, [gap.value, gap.against])
+        if all(place.startswith("among ") and "“" not in place for place in whole):
+            first, second = words.values(gap.at_value, gap.at_against)
+            these, those = (place.removeprefix("among ") for place in whole)
+            return (
+                f"An estimated {first} of {these} {words.event.predicate}{words.by_time}, against {second} of {those}."
+            )
+    return f"The estimated {words.figure} was {words.against(gap, places)}."
+
+
+def _in_brief(words: EverydayWords, driver: Driver) -> str:
+    gap = driver.gap
+    first, second = words.values(gap.at_value, gap.at_against)
+    here, there = _places_of(words, driver, [gap.value, gap.against])
+    against = "versus" if there.startswith("with") else "compared with"
+    return f"The model puts the {words.brief_figure} at {first}{words.per} {here}, {against} {second} {there}."
+
+
+def _as_a_comparison(words: EverydayWords, driver: Driver) -> str:
+    gap = driver.gap
+    first, second = words.values(gap.at_value, gap.at_against)
+    here, there = _places_of(words, driver, [gap.value, gap.against])
+    way = "higher" if gap.at_value > gap.at_against else "lower"
+    return f"We estimate a {way} {words.brief_figure} {here} ({first}{words.per}) than {there} ({second})."
+
+
+def _as_a_trend(words: EverydayWords, driver: Driver) -> str:
+    gap = driver.gap
+    (start, before), (end, after) = sorted([(gap.value, gap.at_value), (gap.against, gap.at_against)])
+    first, second = words.values(before, after)
+    here, there = _places_of(words, driver, [start, end])
+    return f"The estimated {words.brief_figure} was {first}{words.per} {here} and {second} {there}."
+
+
+def _driver(words: EverydayWords, driver: Driver, frame: Frame) -> Text:
+    names, rule = words.view.names, words.rule(driver.term, driver.gap.value)
+    heading = Span(f"{capital(rule or names.bare(driver.term))}:", strong=True)
+    if driver.gap.misfit:
+        said = as_observed(words, driver.term, driver.gap)
+        if driver.strata:
+            [modifier] = driver.strata[0].stratum
+            said += f" The gap varies with {words.noun(modifier) or in_quotes(names.bare(modifier))}."
+        return heading, " ", said
+    said = frame(words, driver)
+    if driver.uncertain:
+        places = _places_of(words, driver, [driver.gap.value, *driver.uncertain])[1:]
+        said += f" The gap may be wider {' or '.join(places)}, but the data there are less certain."
+    if driver.strata:
+        said += f" {_by_stratum(words, driver.strata)}"
+    elif end := driver.far_end:
+        [place] = words.places(driver.term, [end.value], True, named=True)
+        turn = "higher" if end.at_value > end.at_against else "lower"
+        said += f" It is {turn} again {place} ({words.values(end.at_value, end.at_against)[0]})."
+    if driver.gap.confined_in:
+        said += f" {extrapolation(words, driver.term, driver.gap)}"
+    if driver.gap.reverses:
+        said += f" {reversal(words, driver.term, driver.gap)}"
+    if leader := driver.raw_leader:
+        [place], [figure] = _places_of(words, driver, [leader.level]), words.values(leader.value)
+        why = "but that group is too small a part of the data to compare"
+        if not leader.is_rare:
+            why = "because the groups also differ in the model's other factors"
+        said += f" The raw {words.brief_figure} was highest {place} ({figure}{words.per}), {why}."
+    return heading, " ", said
+
+
+def _by_stratum(words: EverydayWords, strata: Sequence[Gap]) -> str:
+    [modifier] = strata[0].stratum
+    wide, narrow = sorted(strata, key=lambda gap: (may_be_chance(gap), -abs(gap.at_value - gap.at_against)))
+    settings = [wide.stratum[modifier], narrow.stratum[modifier]]
+    is_number = modifier not in words.view.names.levels and not isinstance(settings[0], str)
+    here, there = words.places(modifier, settings, is_number)
+    if (same := re.fullmatch(r"(with|without) (an? .+)", there)) and here.endswith(f" {same[2]}"):
+        there = f"{same[1]} one"
+    shown = words.values(wide.at_value, wide.at_against, narrow.at_value, narrow.at_against)
+    first, second = " against ".join(shown[:2]), " against ".join(shown[2:])
+    if here.endswith(")"):
+        here, there = f"{here}, at {first},", f"{there}, at {second}"
+    else:
+        here, there = f"{here} ({first})", f"{there} ({second})"
+    if may_be_chance(narrow) and not may_be_chance(wide):
+        return f"The gap was clear {here.rstrip(',')}, but not {there}."
+    if (wide.at_value - wide.at_against) * (narrow.at_value - narrow.at_against) < 0:
+        return f"The gap ran one way {here} and the other way {there}."
+    return f"The gap was wider {here} than {there}."

@@ -1,0 +1,69 @@
+"""The page's sentences on the exposure."""
+
+from collections.abc import Iterator
+
+from statreport.errors import listed
+from statreport.report.briefing.everyday_words import EverydayWords
+from statreport.report.briefing.gap_phrases import (
+    MOST_GAPS,
+    MOST_NAMED,
+    as_observed,
+    extrapolation,
+    how_sure,
+    may_be_chance,
+    reversal,
+)
+from statreport.report.prose import capital
+
+
+def of_exposure(words: EverydayWords, term: str) -> Iterator[str]:
+    view, briefing = words.view, words.briefing
+    arms = [(arm.level, arm.value) for arm in briefing.arms if arm.value is not None]
+    if arms:
+        arms.sort(key=lambda arm: bool(briefing.exposure) and arm[0] == briefing.exposure[0].against)
+        places = words.places(term, [level for level, _ in arms])
+        first, *values = words.values(*(value for _, value in arms))
+        *others, last = map(" ".join, zip([first + words.per, *values], places, strict=True))
+        yield f"The {words.figure} was {f'{listed(others)}, against {last}' if others else last}."
+    alike = "All else being equal, " if len(view.model.predictors) > 1 else ""
+    if view.score:
+        alike = f"With the groups made alike in {view.score.variables(MOST_NAMED)}, "
+    for gap in briefing.exposure[:MOST_GAPS]:
+        places = words.places(term, [gap.value, gap.against])
+        if not arms and not isinstance(gap.value, str):
+            places = words.places(term, [gap.value, gap.against], is_number=True, named=True)
+        size = gap.at_value - gap.at_against
+        if gap.misfit:
+            yield as_observed(words, term, gap)
+            continue
+        if not arms:
+            yield capital(f"{alike}the estimated {words.figure} was {words.against(gap, places)}.")
+        where = f" {places[0]}" if len(briefing.exposure) > 1 or arms else ""
+        if len(briefing.exposure) > 1:
+            where = f" {' than '.join(places)}" if gap is briefing.exposure[0] else where
+        subject = "It was" if gap is not briefing.exposure[0] else "That is"
+        if arms and alike:
+            subject = f"{alike}we estimate that the {words.brief_figure} was"
+        if not arms and len(briefing.exposure) == 1 and not view.logarithm and not may_be_chance(gap):
+            yield f"That is a gap of {words.difference(size)}{how_sure(words, gap)}"
+            break
+        yield f"{subject} {words.difference(size)} {'higher' if size > 0 else 'lower'}{where}{how_sure(words, gap)}"
+        alike = ""
+    for gap in briefing.exposure[:MOST_GAPS]:
+        if gap.confined_in and gap is next(one for one in briefing.exposure if one.confined_in):
+            yield extrapolation(words, term, gap)
+        if gap.reverses and not gap.misfit and not may_be_chance(gap):
+            is_evident = len(arms) == 2  # from the raw figures just given
+            yield _why_reversed(words) if is_evident else reversal(words, term, gap)
+    if modifiers := next((row.modifiers for row in view.model.predictors if row.term == view.model.exposure), []):
+        yield f"That gap is an average, and may vary with {listed(map(view.names.words, modifiers), 3)}."
+    if len(briefing.exposure) > MOST_GAPS:
+        yield "The supplement has the other groups."
+    if not briefing.exposure:
+        yield "The data cannot tell how large the gap is, all else being equal."
+
+
+def _why_reversed(words: EverydayWords) -> str:
+    others = [words.noun(row.term) for row in words.view.model.predictors if row.term != words.view.model.exposure]
+    mix = others[0] if len(others) == 1 and others[0] else "other ways that the model allows for"
+    return f"The raw figures point the other way because the {words.unit} being compared also differ in {mix}."

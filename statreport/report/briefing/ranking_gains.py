@@ -1,0 +1,128 @@
+"""Where to look first: how well the model ranks cases that it has not seen."""
+
+import re
+
+from statreport.report.briefing.everyday_words import EverydayWords
+from statreport.report.briefing.gap_phrases import (
+    how_sure,
+    may_be_chance,
+)
+from statreport.report.digits import fixed
+from statreport.report.figures.canvas import COLOURS, GREY, GUIDE, Box, Canvas
+from statreport.report.figures.charts import figure
+from statreport.report.figures.scales import Axis, span
+from statreport.report.prose import capital
+from statreport.report.stored_values import known
+from statreport.results.briefing_records import (
+    TOP_SHARE,
+    Gains,
+    Gap,
+)
+from statreport.text.document import (
+    Figure,
+    Pointer,
+    Text,
+)
+
+COMMON = 0.4
+"""Above this share with the event, the top of even a perfect ranking holds few of all the events."""
+NARROW = 0.05
+"""A range of shares below this width may need a decimal."""
+SLIGHT_GAIN = 1.1
+"""A ranking that surely finds less than this multiple of a random pick is of little use."""
+CHART = (3.4, 1.55)
+TOP = f"{TOP_SHARE:.0%}"
+
+
+def _ranked(words: EverydayWords, gains: Gains) -> str:
+    by = f"predicted {re.sub('^(average|typical) (of |value of )?', '', words.figure)}"
+    if words.is_share:
+        by = f"the predicted chance {words.event.chance}"
+    if gains.source == "validation":
+        return f"To test the model, we ranked {words.counted(gains.n)} from a separate file by {by}."
+    complete = " with complete records" * (gains.source != "folds")
+    others = words.unit + ("'" if words.unit.endswith("s") else "'s")
+    data = f"other {others} data" if " " not in words.unit else "the rest of the data"
+    return f"We ranked the {words.unit}{complete} by {by}, scoring each with a model built on {data}."
+
+
+def _captured(words: EverydayWords, gains: Gains) -> str:
+    """Where the event is common, a fifth of the cases has no room for all that have it, nor the rest for all."""
+    captured, lower, upper = known(gains.captured), known(gains.lower), known(gains.upper)
+    most = ""
+    if words.is_share and gains.overall > 0:
+        lower = max(lower, min(1 - (1 - TOP_SHARE) / gains.overall, captured))
+        if upper > (ceiling := max(TOP_SHARE / gains.overall, captured)):
+            upper, most = ceiling, ", which is all that a perfect ranking could reach"
+    texts = [words.view.numbers.percent(share) for share in (captured, lower, upper)]
+    if len(set(texts)) < len(texts) and upper - lower < NARROW:
+        texts = [fixed(100 * share, 1) for share in (captured, lower, upper)]
+    return f"{texts[0]}% of {_all_events(words)} (likely range {texts[1]}% to {texts[2]}%{most})"
+
+
+def of_gains(words: EverydayWords, gains: Gains) -> Text:
+    tested = _ranked(words, gains)
+    top, overall = words.values(gains.top, gains.overall)
+    after = ""
+    if gains.captured is None:
+        found = f"The {words.figure} turned out to be {top} in the top {TOP}, against {overall} overall"
+        gap = Gap(value=0, against=0, at_value=0, at_against=0, lower=gains.lower, upper=gains.upper)
+        size = gains.top - gains.overall
+        after = f" That is about {words.difference(size)} {'higher' if size > 0 else 'lower'}{how_sure(words, gap)}"
+        if not words.view.logarithm and not may_be_chance(gap):  # a size would not match the rounded figures
+            after = f" The likely range of that gap is {words.likely_range(known(gains.lower), known(gains.upper))}."
+    else:
+        found = (
+            f"The top {TOP}{f', counted in {words.time_watched},' * words.is_rate} accounted for "
+            f"{_captured(words, gains)}, against {TOP} for a random pick"
+        )
+        if words.is_share and gains.overall > COMMON:
+            after = f" In that top group the {words.figure} was {top}, against {overall} overall."
+        if known(gains.upper) < SLIGHT_GAIN * TOP_SHARE:
+            after += " The ranking is therefore little better than picking at random."
+    return (f"{tested} {found}", Pointer("gains"), f".{after}")
+
+
+def no_better_than_chance(words: EverydayWords, gains: Gains) -> str:
+    """A ranking that is not to be used needs neither its method nor a chart."""
+    top, overall = words.values(gains.top, gains.overall)
+    verdict = "may be" if gains.top > gains.overall else "is"
+    return (
+        f"The model's ranking of {words.unit} {verdict} no better than chance, so do not rely on it. In a test, "
+        f"the {words.figure} was {top}{words.per} in its top {TOP}, against {overall} overall."
+    )
+
+
+def _all_events(words: EverydayWords) -> str:
+    if not words.is_share:
+        if words.outcome.removeprefix("the ").startswith("number of "):
+            return f"all {words.outcome.partition('number of ')[2]}"
+        return f"all {words.outcome}" if words.counts_things else f"the total {words.outcome.removeprefix('the ')}"
+    return words.event.cases + words.by_time
+
+
+def gains_chart(words: EverydayWords, gains: Gains) -> Figure:
+    across = [100 * share for share in gains.shares]
+    if gains.captured is None:
+        heights = [words.scaled(value) for value in gains.curve]
+        chance = [words.scaled(gains.overall)] * 2
+        vertical = Axis(span(heights, chance, margin=0.15), "Typical" if words.view.logarithm else "Average")
+        what, marked = f"{capital(words.figure)} at the top of the ranking", words.scaled(gains.top)
+    else:
+        across, heights, chance = [0, *across], [0, *(100 * value for value in gains.curve)], [0, 100]
+        vertical = Axis((0, 102), "Found, %")
+        what, marked = f"Share of {_all_events(words)} at the top of the ranking", 100 * gains.captured
+        what = f"How well the ranking picks out {_all_events(words).removeprefix('all ')}" if words.is_share else what
+    ranked = words.time_watched if words.is_rate else words.unit
+
+    def draw(canvas: Canvas) -> None:
+        axes = canvas.panel(Box(0, 0, *CHART), Axis((0, 100), f"Top % of {ranked}"), vertical)
+        axes.plot([0, 100], chance, **GUIDE)
+        axes.plot(across, heights, color=COLOURS[0])
+        axes.plot([100 * TOP_SHARE], [marked], "o", color=COLOURS[0], markersize=4)
+        below = (62, 50) if gains.captured is not None else (2, chance[0])
+        axes.annotate(
+            "Random pick", below, (0, 2 if gains.captured is None else -4), textcoords="offset points", color=GREY
+        )
+
+    return figure("gains", what, f"{what}, beside a random pick.", CHART, draw)
