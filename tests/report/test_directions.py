@@ -191,7 +191,7 @@ WORDS = {
         "was lower where g was c than where it was b (difference −2.00",
     ],
     "long lives": ["curve, or its confidence limit, stayed above 50%"],
-    "gaps": ["We excluded 40 observations (low dose) and 40 more with missing values", "We excluded observations with"],
+    "gaps": ["We excluded 40 observations (low dose) and 40 more (missing values)", "We excluded observations with"],
 }
 """What each study's report must say, with # for any number."""
 
