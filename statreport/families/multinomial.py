@@ -35,8 +35,8 @@ MEASURE = Measure(
     prediction="probability",
     loss="deviance",
     caveat=(
-        "A relative risk ratio (RRR) is the factor by which a class's probability changes relative to the baseline "
-        "class's. It is not a risk ratio: it can be above 1 while the probability of that class falls."
+        "A relative risk ratio (RRR) is the factor by which a category's probability changes relative to that of the "
+        "reference. It is not a risk ratio: it can be above 1 while the probability of that category falls."
     ),
 )
 

@@ -32,8 +32,8 @@ MEASURE = ODDS_RATIO.reworded(
     modelled="odds of a higher class",
     equation="log odds({outcome} > k)",
     caveat=(
-        "A common odds ratio compares the odds of being above a class rather than in or below it, and is taken to be "
-        "the same for every class. It is not a ratio of probabilities."
+        "A common odds ratio compares the odds of being above a category rather than in or below it, and is taken to "
+        "be the same for every category. It is not a ratio of probabilities."
     ),
 )
 

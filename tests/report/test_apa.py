@@ -177,9 +177,7 @@ def test_simple_slopes_are_one_sd_either_side_of_the_mean(moderated):
     assert slopes == pytest.approx(fit.params["x"] + fit.params["x:w"] * values)
     assert "1 SD below the mean of w" in told and f"1 SD above the mean ({values[2]:.2f})" in told
     assert told.count("association between x and y") == 1
-    assert "Type III tests, which evaluate each main effect or average slope with interacting continuous" in prose(
-        result
-    )
+    assert "Type III tests, which evaluate each predictor in an interaction at the mean of the other" in prose(result)
 
 
 def test_a_skewed_moderator_is_probed_at_named_quartiles(moderated):
@@ -299,3 +297,29 @@ def test_the_abstract_has_each_significant_main_effect_and_the_clustering(data):
     abstract = prose(apa("y ~ a * b", strong, cluster="g")).partition("We analyzed")[0]
     assert re.search("main effect of b|b had a main effect", abstract, re.IGNORECASE)
     assert "llowing for clustering by g" in abstract
+
+
+def test_a_step_tells_what_it_adds_and_a_coded_row_names_its_level(data):
+    coded = data.assign(sex=1 + (data.b == "v"))
+    steps = [{"name": "Step 1", "formula": "y ~ x + sex"}, {"name": "Step 2"}]
+    labels = {"sex": "Sex", "sex=1": "Male", "sex=2": "Female"}
+    result = apa("y ~ x + sex + w", coded, exposure="x", name="Step 2", models=steps, labels=labels)
+    assert "associated with w, b = " in prose(result)
+    assert "Sex: Female" in [row[0] for row in cells(result, "estimates")]
+
+
+def test_opposite_simple_effects_are_told_by_their_directions(data):
+    crossed = data.assign(y=data.w + 3 * ((data.b == "v") == (data.a == "p")), a=data.a.where(data.a == "p", "q"))
+    told = prose(apa("y ~ a * b", crossed, exposure="b", labels={"y": "Weight, kg"}))
+    means = crossed.groupby(["a", "b"]).y.mean()
+    assert f"{means['p', 'v'] - means['p', 'u']:.2f} kg higher" in told
+    assert f"it was {means['q', 'u'] - means['q', 'v']:.2f} kg lower" in told
+
+
+def test_an_interaction_among_classes_is_told_at_its_ends(data):
+    result = sr.analyze("a ~ x * w", data, exposure="x", at={"w": [-1, 1]}, bootstrap=0)
+    told = re.search(r"of “(\w)” went from ([\d.]+)% to ([\d.]+)% as x rose from", prose(result))
+    fit = smf.mnlogit("code ~ x * w", data.assign(code=data.a.map("pqr".index))).fit(disp=0)
+    values = [row.value for row in result._results.models[0].risks_by_stratum]
+    expected = np.asarray(fit.predict(pd.DataFrame({"x": [min(values), max(values)], "w": -1})))
+    assert [float(told[2]), float(told[3])] == pytest.approx(100 * expected[:, "pqr".index(told[1])], abs=0.06)

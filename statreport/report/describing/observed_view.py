@@ -86,8 +86,10 @@ class ObservedView:
     def scoring(self) -> Iterator[str]:
         """How categories became numbers."""
         columns = self.record.columns
-        if any(column.level not in (None, "1") for column in columns):
-            yield "A variable with two levels counts as 1 for yes, or for the level named, and otherwise as 0."
+        binary = [column for column in columns if column.level is not None]
+        if any(column.level != "1" for column in binary):
+            ones = {"yes" if self.names.answer(column.name, column.level) else "the level named" for column in binary}
+            yield f"Variables with two levels are coded 1 for {' or for '.join(sorted(ones))}, and 0 otherwise."
         if scored := [self.names.words(column.name) for column in columns if column.coded]:
             yield f"The ordered levels of {listed(scored, len(scored))} count as their codes."
 

@@ -42,7 +42,7 @@ def stacked(view: ModelView, terms: Sequence[str]) -> Iterator[Figure]:
     rows = _stacks(view, terms)
     if not rows or len(view.classes) > limits.STACKED_LEVELS:
         return
-    what = f"Standardised probability (%) of each class of {view.wording.bare_topic}"
+    what = f"Standardised probability (%) of each category of {view.wording.bare_topic}"
     caption = f"{what}, from the lowest class on the left to the highest on the right."
     if sum(not shares for _, shares in rows) < len(terms):
         caption += f" The other {view.predictor}s are not drawn."

@@ -146,7 +146,7 @@ def _interaction(view: ModelView, curves: list[InteractionLine]) -> Figure:
         what = f"{capital(view.wording.joined_to(view.measure.name, view.wording.topic))} by {by}"
         caption = f"{what}, set to {int(view.measure.ratio)} {comparison_words.stratum(names, first.against)}"
     else:
-        subject = f"each class of {view.wording.topic}" if of_classes else view.wording.topic
+        subject = f"each category of {view.wording.topic}" if of_classes else view.wording.topic
         what, caption = _described(view, subject, first.term, list(first.stratum))
     caption += "."
     if any(limit is not None for curve in curves for limit in curve.lower):
@@ -198,7 +198,7 @@ def _by_outcome(view: ModelView, all_curves: list[RiskCurve]) -> Figure:
             _draw_bands(grid.panel(canvas, place, x, y), x, bands, lambda value: view.absolute.factor * value)
 
     if of_classes:
-        subject = f"each class of {view.wording.topic}"
+        subject = f"each category of {view.wording.topic}"
     else:
         subject = "each outcome" if view.several and len(curves) > 1 else view.wording.words(curves[0].outcome)
     if not timed:
@@ -227,7 +227,7 @@ def _by_stratum(view: ModelView, curves: list[StratumCurve]) -> Figure:
             panel = [(curve, index) for curve, index in bands if curve.outcome == outcome]
             _draw_bands(grid.panel(canvas, place, x, y), x, panel, lambda value: view.absolute.factor * value)
 
-    subject = (f"each class of {view.wording.topic}" if of_classes else view.wording.topic) + view.wording.by_time(
+    subject = (f"each category of {view.wording.topic}" if of_classes else view.wording.topic) + view.wording.by_time(
         curves[0].time
     )
     what, caption = _described(view, subject, curves[0].term, list(curves[0].stratum))

@@ -92,7 +92,9 @@ def _of_classes(wording: OutcomeWords) -> ModelTraits:
     names = list(map(wording.class_words, wording.facts.classes))
     order = listed(names) if len(names) <= 8 else f"{names[0]} to {names[-1]}"
     told = f"From lowest to highest, the categories were {order}."
-    if all(name.startswith("class ") for name in names):  # numbers, whose order needs no list
+    nouns, _, numbers = zip(*(name.rpartition(" ") for name in names), strict=True)
+    is_numbered = len(set(nouns)) == 1 and nouns[0] and all(map(str.isdecimal, numbers))
+    if is_numbered and sorted(numbers, key=int) == list(numbers) or set(nouns) == {"class"}:  # which needs no list
         lowest, highest = (name.removeprefix("class ") for name in (names[0], names[-1]))
         told = f"The outcome had {in_words(len(names))} ordered categories, from {lowest} to {highest}."
     return replace(

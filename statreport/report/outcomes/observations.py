@@ -468,7 +468,7 @@ class ObservedClasses(ObservedOutcome):
 
     def sample_note(self) -> str:
         if self.facts.by_class:
-            return self._sample(f"; baseline class: {self.wording.class_words(self.facts.model.baseline)}")
+            return self._sample(f"; reference category: {self.wording.class_words(self.facts.model.baseline)}")
         names = [self.names.level(self.outcome.outcome, name) for name in self.facts.classes]
         return self._sample(f" ({' < '.join(names if len(names) <= 8 else [*names[:2], '…', names[-1]])})")
 

@@ -15,7 +15,7 @@ from statreport.report.stored_values import limits_of
 from statreport.report.tables.question_rows import is_a_row
 from statreport.report.tables.table_parts import columns_of, in_blocks, trimmed
 from statreport.results.contrast_records import LevelMean, LevelPair, OfMeans, PlannedContrast
-from statreport.text.document import Block, Figure, Paragraph, Pointer, Row, Table, Text, joined, plain_text
+from statreport.text.document import Block, Figure, Paragraph, Row, Table, Text, joined, plain_text
 from statreport.text.english import in_quotes
 
 Stored = TypeVar("Stored", bound=OfMeans)
@@ -36,12 +36,11 @@ def blocks(view: ModelView) -> Iterator[Block]:
             yield _contrast_table(view, contrasts)
     if pairs := [(other, row) for other in views for row in other.model.pairs]:
         means = [(other, row) for other in views for row in other.model.means]
-        yield from _told(view, pairs, lambda row: row.term, contrast_text.pair_sentences, "pairs")
-        yield Paragraph(
-            Pointer("means", f"{{label}} gives the estimated {contrast_text.mean_noun(view)} in each group")
-        )
+        figures = list(_means_figures(view, means))
+        keys = ["means", "pairs", *(figure.key for figure in figures)]
+        yield from _told(view, pairs, lambda row: row.term, contrast_text.pair_sentences, *keys)
         yield _means_table(view, means)
-        yield from _means_figures(view, means)
+        yield from figures
         yield _pairs_table(view, pairs)
 
 
@@ -77,14 +76,16 @@ def _told(
     found: Found[Stored],
     name: Callable[[Stored], str],
     sentences: Callable[[ModelView, Sequence[Stored]], Iterable[Text]],
-    key: str,
+    *keys: str,
 ) -> Iterator[Paragraph]:
     """Each question once: in the main model if that has it, and else in the first analysis that does."""
     for place, group in enumerate(_grouped(found, lambda _, row: name(row))):
         teller = next((other for other, _ in group if other.model is view.model), group[0][0])
         if told := joined(sentences(teller, [row for other, row in group if other is teller])):
             which = "" if teller.model is view.model else f"This was in the analysis {in_quotes(teller.model.name)}."
-            yield Paragraph(joined([told, which])) if place else pointing(told, key, which)
+            for key in () if place else keys:
+                told = pointing(told, key).text
+            yield Paragraph(joined([told, which]))
 
 
 def _with_unit(title: str, unit: str) -> str:
@@ -110,7 +111,7 @@ def _part(view: ModelView, row: OfMeans) -> str:
 
 def _subject(view: ModelView, row: OfMeans) -> str:
     if view.has_classes:
-        return f"probability of each class of {view.wording.topic}"
+        return f"probability of each category of {view.wording.topic}"
     return f"{contrast_text.mean_noun(view)} of each outcome" if view.several else contrast_text.quantity(view, row)
 
 

@@ -126,7 +126,7 @@ def _terms_table(view: ModelView) -> Table:
         size = "" if term.partial_eta2 is None else view.numbers.bounded(term.partial_eta2, 3)
         by_outcome.setdefault(term.outcome, []).append(Row([label, *cells, size]))
     rows = in_blocks((view.wording.subject(name) if name else "", of) for name, of in by_outcome.items())
-    classes = ", in all classes jointly" if view.by_class else ""
+    classes = ", in all outcome categories jointly" if view.by_class else ""
     notes = [method_notes.sample(view), f"Each term is tested given all the others{classes}."]
     if any(test is not term for term, test in shown):
         notes.append("A term inside an interaction is not tested alone, since that would depend on the coding.")

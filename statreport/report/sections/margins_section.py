@@ -109,7 +109,7 @@ def _caption(view: ModelView) -> str:
     if view.of_means:
         target = view.wording.topic
     elif view.has_classes:
-        target = f"the probability of each class of {view.wording.topic}"
+        target = f"the probability of each category of {view.wording.topic}"
     else:
         target = f"{view.absolute.noun} of {view.wording.topic}"
         if view.absolute.noun == "mean" and not view.several and view.wording.modelled().startswith("mean "):
@@ -125,7 +125,10 @@ def _notes(view: ModelView, rows: Sequence[Margin]) -> Iterator[str]:
     if any(row.kind == "step" for row in rows):
         yield "For a continuous variable, the effect is the derivative, scaled to the increment shown."
     if any(row.stratum for row in rows):
-        yield f"An indented row averages over the {view.unit} at that level; a number is set to that value."
+        yield (
+            f"An indented row averages over the {view.unit} in that category or, for a continuous variable, "
+            "over all of them with the variable set to the value shown."
+        )
     if jumping := dict.fromkeys(view.names.words(row.term) for row in rows if row.jumps):
         yield f"The slope for {listed(jumping)} does not count the jump at its condition."
     yield method_notes.weighting(view, percentages=False)

@@ -46,7 +46,7 @@ def of_further_models(view: ModelView) -> Iterator[Block]:
     for mediation, suffix in _numbered(view):
         if (name := mediation.view.model.name) != view.model.name:
             yield from of_model(
-                mediation, suffix, f"The model {in_quotes(name)} had {mediation.mediator} as a mediator"
+                mediation, suffix, f"In the model {in_quotes(name)}, we examined {mediation.mediator} as a mediator"
             )
 
 

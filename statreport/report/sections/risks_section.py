@@ -10,7 +10,13 @@ from statreport.report.notes import method_notes, risk_notes
 from statreport.report.prose import capital, pointing
 from statreport.report.sections import response_curves_section
 from statreport.report.sections.summary_section import leading_predictor
-from statreport.report.sentences import margin_text, model_sentences, risk_sentences, trial_sentences
+from statreport.report.sentences import (
+    class_sentences,
+    margin_text,
+    model_sentences,
+    risk_sentences,
+    trial_sentences,
+)
 from statreport.report.sentences.risk_sentences import setting_label
 from statreport.report.stored_values import known
 from statreport.report.tables.table_parts import stub
@@ -46,9 +52,14 @@ def blocks(view: ModelView) -> Iterator[Block]:
             yield from _single(view, terms)
     if view.model.curves:
         yield from response_curves_section.blocks(view)
-    yield from effect_curves.probabilities(view)
+    figures = list(effect_curves.probabilities(view))
+    if corners := class_sentences.at_the_ends(view):
+        for key in ("risks_by_stratum", *(figure.key for figure in figures)):
+            corners = pointing(corners, key).text
+        yield Paragraph(corners)
+    yield from figures
     if view.model.risks_by_stratum:
-        yield from _by_stratum(view)
+        yield from _by_stratum(view, is_cited=bool(corners))
 
 
 def is_incidental(view: ModelView) -> bool:
@@ -218,13 +229,13 @@ def _cells(view: ModelView, equation: str, term: str, time: float | None) -> Ite
 def _classes(view: ModelView, terms: list[str]) -> Iterator[Block]:
     columns = [stub("Characteristic"), *(Column(view.wording.class_name(name)) for name in view.classes)]
     notes = list(_notes(view, terms))
-    caption = _title(view, f"{view.spelt('Standardised')} probability of each class of {view.wording.topic}, %")
+    caption = _title(view, f"{view.spelt('Standardised')} probability of each category of {view.wording.topic}, %")
     yield Table("risks", caption, columns, [row for term in terms for row in _class_risks(view, term)], notes)
-    caption = _title(view, "Average differences in the probability of each class, percentage points")
+    caption = _title(view, "Average differences in the probability of each category, percentage points")
     yield Table("marginal", caption, columns, [row for term in terms for row in _class_effects(view, term)], notes)
 
 
-def _by_stratum(view: ModelView) -> Iterator[Block]:
+def _by_stratum(view: ModelView, *, is_cited: bool) -> Iterator[Block]:
     """The points of the figure: a block of rows for each stratum, and a column for each class or outcome."""
     risks = view.model.risks_by_stratum
     first = risks[0]
@@ -243,7 +254,7 @@ def _by_stratum(view: ModelView) -> Iterator[Block]:
     titles = [titled(name) for name in outcomes] if len(outcomes) > 1 else [quantity]
     subject = f"{view.absolute.noun} of {view.wording.topic}"
     if view.has_classes:
-        subject = f"probability of each class of {view.wording.topic}"
+        subject = f"probability of each category of {view.wording.topic}"
     by = listed(map(view.names.words, [first.term, *first.stratum]))
     unit = f", {view.absolute.unit.strip()}" if view.absolute.unit else ""
     caption = f"{view.spelt('Standardised')} {subject} by {by}{unit}"
@@ -253,9 +264,10 @@ def _by_stratum(view: ModelView) -> Iterator[Block]:
         "other variables left as observed.",
         model_sentences.failed_basis(view),
         "Intervals are by the delta method." if first.interval else "",
-        view.wording.caveat,
+        "" if view.has_classes else view.wording.caveat,
     ]
-    yield Paragraph(Pointer("risks_by_stratum", f"{{label}} gives the {subject} by {by}"))
+    if not is_cited:
+        yield Paragraph(Pointer("risks_by_stratum", f"{{label}} gives the {subject} by {by}"))
     columns = [stub(view.names.variable(first.term)), *map(Column, titles)]
     yield Table("risks_by_stratum", view.with_ci(caption) if first.interval else caption, columns, rows, notes)
 

@@ -1,10 +1,13 @@
 """What a predictor does to the probability of each class."""
 
+from statreport.errors import listed
 from statreport.report.model_view import ModelView
 from statreport.report.number_format import sided
+from statreport.report.prose import sentence
 from statreport.report.stored_values import known
+from statreport.report.words import comparison_words
 from statreport.results.estimate_records import RiskContrast
-from statreport.text.document import Text
+from statreport.text.document import Text, joined
 
 
 def largest_changes(view: ModelView, term: str) -> list[RiskContrast]:
@@ -27,7 +30,37 @@ def change(view: ModelView, row: RiskContrast, first: bool) -> Text:
         return (f"the average difference in the {subject} was ", quoted)
     size, ends = sided([amount, *limits], unit, known(row.risk_difference), (lower > 0) - (upper < 0))
     words = "".join(f"{word} " for word in (kind, label) if word)
-    return (f"the {subject} was on average {size} ({words}", view.numbers.between(ends), ")")
+    verb = " was on average"
+    if first and (modifiers := view.predictors[row.term].modifiers):
+        verb = f", averaged over {listed(map(view.names.words, modifiers))}, was"
+    return (f"the {subject}{verb} {size} ({words}", view.numbers.between(ends), ")")
+
+
+def at_the_ends(view: ModelView) -> Text:
+    """One class's probability at the ends of two predictors that interact; or nothing, if either has no ends."""
+    risks = view.model.risks_by_stratum
+    if not risks or not view.has_classes or len(risks[0].stratum) != 1:
+        return ""
+    term, [modifier] = risks[0].term, risks[0].stratum
+    outcome = most_modified(view, term) if view.by_class else view.absolute.narrated
+    cells = {(row.stratum[modifier], row.value): row.risk for row in risks if row.outcome == outcome}
+    sides = [list(dict.fromkeys(key[place] for key in cells)) for place in (0, 1)]
+    if not all(len(side) == 2 or len(side) > 2 and isinstance(side[0], float) for side in sides):
+        return ""
+    strata, values = ([side[0], side[-1]] for side in sides)
+    corners = [cells.get((stratum, value)) for stratum in strata for value in values]
+    if None in corners or term not in view.predictors or view.predictors[term].kind == "contrast":  # a curve may turn
+        return ""
+    one, two, three, four = (view.absolute.texts(known(risk))[0] + view.absolute.unit for risk in corners)
+    low, high = comparison_words.strata(view.names, [{term: value} for value in values])
+    here, there = (comparison_words.stratum(view.names, {modifier: stratum}) for stratum in strata)
+    subject = f"the predicted probability of {view.wording.class_words(outcome)}"
+    first, second = f"{subject} was {one} {low} and {two} {high}", f"these probabilities were {three} and {four}"
+    if view.predictors[term].kind != "level":
+        start, end = (view.names.value_words(term, value) for value in values)
+        first = f"{subject} went from {one} to {two} as {view.names.words(term)} rose from {start} to {end}"
+        second = f"it went from {three} to {four}"
+    return joined([sentence(here, first), sentence(there, second)])
 
 
 def most_modified(view: ModelView, term: str) -> str:

@@ -185,6 +185,10 @@ def _place(view: ModelView, row: PlannedContrast) -> str:
     return comparison_words.stratum(view.names, row.group) if row.group else ""
 
 
+def _is_null(view: ModelView, row: PlannedContrast | LevelPair) -> bool:
+    return row.p_value is not None and row.p_value >= view.significance
+
+
 def _clause(view: ModelView, row: PlannedContrast | LevelPair, compared: str) -> Text:
     """A direction is stated only if the interval excludes the other."""
     scale, what = "ratio" if is_ratio(row) else "difference", quantity(view, row)
@@ -193,6 +197,8 @@ def _clause(view: ModelView, row: PlannedContrast | LevelPair, compared: str) ->
     null, limits = float(is_ratio(row)), limits_of(row.lower, row.upper)
     if not limits:
         told = f"there was no interval to tell whether the {what} was lower or higher {compared}"
+    elif limits[0] <= null <= limits[1] and view.style.states_statistics and _is_null(view, row):
+        told = f"the {what} {compared.replace(' than ', ' did not differ significantly from that ', 1)}"
     elif limits[0] <= null <= limits[1]:
         told = f"the data were compatible with a lower or a higher {what} {compared}"
     else:
@@ -237,8 +243,10 @@ def _stated_pair(view: ModelView, pair: LevelPair, before: LevelPair | None) -> 
 
 
 def _of_one(view: ModelView, row: PlannedContrast) -> Text:
-    lead_in = ", ".join(filter(None, [f"in the contrast {in_quotes(row.name)}", _place(view, row), held(view, row)]))
-    return sentence(lead_in, _clause(view, row, _than(view, row.before, row.after)))
+    compared = _than(view, row.before, row.after)
+    is_plain = view.style.states_statistics and " = " not in compared and not row.outside  # its name would repeat it
+    named = "" if is_plain else f"in the contrast {in_quotes(row.name)}"
+    return sentence(", ".join(filter(None, [named, _place(view, row), held(view, row)])), _clause(view, row, compared))
 
 
 def _versus(view: ModelView, row: PlannedContrast) -> str:
@@ -352,12 +360,12 @@ def method_sentences(view: ModelView) -> Methods:
         yield f"Contrasts compared the model's predictions with the other {view.predictor}s set to their means."
     elif contrasts:
         whom = view.score.averaged_over
-        yield f"Contrasts compared the model's predictions at the stated values, averaged over {whom}{means}."
+        yield f"Contrasts were computed from the model's predictions, averaged over {whom}{means}."
     yield detail(f"The intervals of the {what} were {intervals([*contrasts, *pairs])}.")
     if any(is_ratio(row) and row.interval == "delta" for row in contrasts):
         yield detail("The delta method was applied to the logarithm of a ratio.")
     if len({row.name for row in contrasts}) > 1 or any(row.group for row in contrasts):
-        yield "The contrasts were not adjusted for their number."
+        yield "The contrasts were not adjusted for multiple comparisons."
     if methods := dict.fromkeys(map(adjustment, pairs)):
         which = "Tukey's method in linear models, and otherwise by Holm's" if len(methods) > 1 else next(iter(methods))
         sources = list(_adjustment_sources(view))

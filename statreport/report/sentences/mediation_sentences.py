@@ -102,7 +102,7 @@ def index(mediation: MediationView, like: Decomposition) -> Text:
 def of_comparison(mediation: MediationView, row: Decomposition, *, first: bool) -> Text:
     told = [indirect(mediation, row, first=first), rest(mediation, row), proportion(mediation, row)]
     if first and (moderators := mediation.record.moderators):
-        told.append(f"These effects are averaged over {listed(map(mediation.view.names.words, moderators))}.")
+        told.append(f"These effects were averaged over {listed(map(mediation.view.names.words, moderators))}.")
     return joined([*told, index(mediation, row), conditional(mediation, row)])
 
 
@@ -198,7 +198,7 @@ def method_sentences(view: ModelView) -> Methods:
         own, record = mediation.view, mediation.record
         lead_in = f"for the model {in_quotes(own.model.name)}" if own.model.name != view.model.name else ""
         kind = "linear" if record.event is None else "logistic"
-        clause = f"{mediation.mediator} was modelled by {kind} regression on the other terms of the outcome's model"
+        clause = f"{mediation.mediator} was modelled by {kind} regression on the outcome's other predictors"
         told[sentence(lead_in, clause.replace("modelled", view.spelt("modelled")))] = None
     if found:
         yield from told
@@ -209,8 +209,8 @@ def method_sentences(view: ModelView) -> Methods:
             ".",
         )
         yield (
-            "The direct effect changes the exposure and leaves the mediator as it would be at the reference value; "
-            "the indirect effect then changes the mediator alone."
+            "The direct effect is that of the exposure with the mediator left as it would be under the reference "
+            "condition, and the indirect effect is that of the exposure through the mediator."
         )
     if any(one.record.event is None and not one.view.of_means for one in found):
         yield detail("Under each exposure, a row's mediator was its predicted mean plus the row's own residual.")

@@ -190,7 +190,7 @@ def _notes(view: ModelView, *, counted: bool) -> Iterator[str]:
             f"{view.unit} share one value, at the quartiles of the others."
         )
     if crossed and _has_crude(view) and not view.shrunk:
-        yield "Under an interaction, a crude estimate is within the stratum shown."
+        yield "Under an interaction, a crude estimate allows only for the variables that interact."
         if not {effect.term for effect in view.model.effects if effect.crude}.issuperset(view.predictors.with_rows):
             yield f"None is given for a {view.predictor} whose interactions would adjust it."
     for term, stratum in view.names.relative_to.items():
@@ -212,7 +212,7 @@ def _tests_note(view: ModelView, *, crossed: bool) -> str:
     if crossed or any(test.df > 1 for test in view.predictors.values()):
         clauses.append(f"Each p-value tests a {view.predictor} as a whole")
         if view.by_class:
-            clauses[0] += ", in all classes jointly"
+            clauses[0] += ", in all outcome categories jointly"
         if crossed:
             clauses[0] += ", with its interactions"
     if view.several:

@@ -60,7 +60,18 @@ def _part(names: Names, factor: Factor, choice: int, *, alone: bool) -> str:
         return f"{names.bare(basis['name'].strip('`'))}, {kind} term {choice + 1}"
     if name in names.indicators and f"{name}=1" in names.labels and names.answer(name, "1") is None:
         return f"{names.bare(name)}: {names.level(name, '1')}"
+    if (higher := _higher_code(names, name)) and names.answer(name, higher) is None:
+        return f"{names.bare(name)}: {names.level(name, higher)}"
     return names.bare(name) if name in names.labels and not alone else term_label(names, name)
+
+
+def _higher_code(names: Names, name: str) -> str:
+    """Of a number with two labelled values one apart, such as 1 for men and 2 for women; or nothing."""
+    codes = list(names.levels.get(name, ()))
+    if len(codes) != 2 or not all(code.isdecimal() and f"{name}={code}" in names.labels for code in codes):
+        return ""
+    low, high = sorted(codes, key=int)
+    return high if int(high) - int(low) == 1 else ""
 
 
 def omitted_levels(names: Names, model: ModelResults) -> dict[str, list[str]]:

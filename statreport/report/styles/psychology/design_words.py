@@ -1,5 +1,7 @@
 """What psychologists call the analysis: an analysis of variance, or a hierarchical regression."""
 
+from collections.abc import Sequence
+
 from statreport.errors import listed
 from statreport.report.method_sentences import Methods, explaining
 from statreport.report.model_view import ModelView
@@ -11,6 +13,7 @@ from statreport.text.document import plain_text
 from statreport.text.english import in_words, with_article
 
 MOST_FACTORS = 4
+MOST_NAMED = 3
 
 
 def framing(view: ModelView) -> Framing | None:
@@ -111,13 +114,27 @@ def _of_steps(view: ModelView) -> Framing | None:
     )
 
 
+def _at_means(view: ModelView, numbers: Sequence[str]) -> str:
+    if len(numbers) > MOST_NAMED:
+        return "at the means of the continuous predictors"
+    return f"at the mean{'s' * (len(numbers) > 1)} of {listed(map(view.names.words, numbers))}"
+
+
 def _type_three(view: ModelView) -> str:
     """They differ from the tests of the coefficients, which hold at zero or at a reference."""
-    crossed = {test.kind == "level" for test in view.predictors.values() if test.modifiers}
-    ways = ["the levels of interacting factors weighted equally"] * (True in crossed)
-    ways += ["interacting continuous predictors at their means"] * (False in crossed)
-    slopes = " or average slope" * bool(view.model.average_slopes)
-    return f"Type III tests, which evaluate each main effect{slopes} with {' and '.join(ways)}"
+    crossed = [term for term, test in view.predictors.items() if test.modifiers]
+    factors = [term for term in crossed if view.predictors[term].kind == "level"]
+    numbers = [term for term in crossed if term not in factors]
+    if not numbers:
+        return "Type III tests, which evaluate each main effect with the levels of interacting factors weighted equally"
+    if not factors:
+        others = "the mean of the other" if len(numbers) == 2 else "the means of the others"
+        return f"Type III tests, which evaluate each predictor in an interaction at {others}"
+    groups = listed(map(view.names.words, factors))
+    if len(crossed) == 2:
+        compared = f"evaluated the effect of {groups} {_at_means(view, numbers)}"
+        return f"Type III tests, which {compared} and weighted the groups equally for the average slope"
+    return f"Type III tests, evaluated {_at_means(view, numbers)} with the levels of {groups} weighted equally"
 
 
 def methods_of_tests(view: ModelView) -> Methods:
@@ -131,16 +148,19 @@ def methods_of_tests(view: ModelView) -> Methods:
         )
     named = framing(view)
     if model_fit.is_of_variance(view) and not (named and "analysis of" in plain_text(named.method)):
-        tested = f"We tested each term in an analysis of {variance_table.kind(view)}"
-        yield f"{tested}, using {_type_three(view)}." if model.main_effects else f"{tested}."
+        analysis = f"analysis of {variance_table.kind(view)}"
+        if model.main_effects:
+            yield f"The {analysis} used {_type_three(view)}."
+        else:
+            yield f"We tested each term in an {analysis}."
     elif model.main_effects:
         yield explaining("main effect|, average ", f"We used {_type_three(view)}.")
     yield from moderator_words.methods(view)
-    numbers = [test.kind != "level" for test in view.predictors.values()]
-    ways = ["the levels of the other factors weighted equally"] * (numbers.count(False) > 1)
-    ways += ["continuous predictors held at their means"] * any(numbers)
+    numbers = [term for term, test in view.predictors.items() if test.kind != "level"]
+    ways = [_at_means(view, numbers)] if numbers else []
+    ways += ["with the levels of the other factors weighted equally"] * (len(view.predictors) - len(numbers) > 1)
     are_crossed = all(test.kind == "level" and test.modifiers for test in view.predictors.values())
     if ways and are_crossed and model.main_effects and model_fit.is_of_variance(view):
         yield explaining("estimated marginal", "Estimated marginal means were weighted in the same way.")
     elif ways:
-        yield explaining("estimated marginal", f"Estimated marginal means were computed with {' and '.join(ways)}.")
+        yield explaining("estimated marginal", f"Estimated marginal means were computed {', '.join(ways)}.")

@@ -26,6 +26,12 @@ def is_hierarchical(view: ModelView) -> bool:
     return bool(later and first.predictors) and all(other.model.increments for other in later)
 
 
+def has_rivals(view: ModelView) -> bool:
+    """Whether there is another model to tell it from. One that only examines a mediator has its own paragraphs."""
+    others = [model for model in view.results.models if model.name != view.model.name]
+    return is_hierarchical(view) or not all(model.mediation for model in others)
+
+
 def is_of_variance(view: ModelView) -> bool:
     """Whether it is told as an analysis of variance, with that table."""
     has_categories = any(test.kind == "level" for test in view.predictors.values())
@@ -142,15 +148,19 @@ def introduced(view: ModelView) -> str:
 
 def sentences(view: ModelView, equation: str, only: Sequence[ModelView] = ()) -> Iterator[Text]:
     """Of each model in turn: the step that it takes, or else its whole fit."""
-    views = view.in_written_order()
+    views = view.in_written_order() if has_rivals(view) else [view]
     for other in only or views:
         modelled = equation if equation in other.equations else other.equations[0]
         of = f" for {other.wording.words(modelled)}" * other.several
         lead_in = f"in {named(other)}{of}" if len(views) > 1 else ""
         model = "the regression" if lead_in else f"the overall model{of}"
-        if is_hierarchical(view) or (lead_in and other.model.mixed and other.predictors):
+        step = _test(other.model.increments, modelled)
+        if is_hierarchical(view):
             model = f"the {'regression' if 'model' in lead_in.lower() else 'model'} with {entered(other, None)}"
-        if step := _test(other.model.increments, modelled):
+        elif lead_in and not step:
+            terms = f", with {entered(other, None)}," if other.model.mixed and other.predictors else ""
+            lead_in, model = "", f"{named(other)}{of}{terms}"
+        if step:
             verb = (
                 "significantly improved"
                 if statistic_text.is_significant(other, step)
@@ -166,6 +176,14 @@ def sentences(view: ModelView, equation: str, only: Sequence[ModelView] = ()) ->
 
 def added(view: ModelView) -> str:
     return entered(view, _earlier(view))
+
+
+def last_entered(view: ModelView) -> list[str]:
+    """The predictors that this step of a hierarchical regression adds, apart from any in an interaction."""
+    if not is_hierarchical(view) or not view.model.increments:
+        return []
+    before = _earlier(view).predictors
+    return [term for term, test in view.predictors.items() if term not in before and not test.modifiers]
 
 
 def entered(view: ModelView, earlier: ModelView | None) -> str:

@@ -17,18 +17,22 @@ from statreport.text.document import Block, Paragraph, Pointer, Text, joined
 from statreport.text.english import is_plural
 
 MOST_OUTCOMES = 4
+MOST_ENTERED = 3
 
 
 def blocks(view: ModelView) -> Iterator[Block]:
     terms = [view.model.exposure] if view.model.exposure else list(view.predictors)
     if len(terms) > told_terms.MOST_PREDICTORS:
         terms = []
+    entered = model_fit.last_entered(view)
+    if view.model.exposure and view.of_means and view.model.exposure not in entered and len(entered) <= MOST_ENTERED:
+        terms += [term for term in entered if told_terms.is_quotable(view, term)]  # what the step was taken for
     contrasts = list(margin_text.differences_in_differences(view)) if margin_text.is_wanted(view, "margins") else []
     for equation in view.equations[: 1 if view.by_class else MOST_OUTCOMES]:
         fit = joined(model_fit.sentences(view, equation))
         # The model's test would be the predictor's.
         repeats = len(view.predictors) == 1
-        if (model_fit.is_of_variance(view) or repeats) and len(view.results.models) == 1:
+        if (model_fit.is_of_variance(view) or repeats) and not model_fit.has_rivals(view):
             fit = model_fit.explained(view, equation)
         if view.score:  # the fit of a weighted model of the exposure alone tells nothing
             fit = ""
@@ -94,15 +98,19 @@ def _term_sentences(view: ModelView, equation: str, terms: list[str]) -> Iterato
         and view.predictors[test.term].kind == "level"
     ]
     nulls = nulls if len(nulls) > 1 else []
+    after_null = False
     for test in (test for test in tests if test not in nulls):
         is_first = test is tests[0]
         lead_in = told_terms.lead_in(view, test.term) if is_first else ""
-        yield sentence(lead_in, _of_main_effect(view, equation, test, naming=is_first))
-        yield _size_of_tested(view, equation, test)
+        is_null = isinstance(test, TermTest) and view.predictors[test.term].kind == "level"
+        is_null = is_null and not statistic_text.is_significant(view, test)
+        yield sentence(lead_in, _of_main_effect(view, equation, test, naming=is_first, nor=after_null and is_null))
+        yield (size := _size_of_tested(view, equation, test))
+        after_null = is_null and not size and not after_null
     if nulls:
         each = [(f"{view.names.words(test.term)}, ", statistic_text.clause(view, test)) for test in nulls]
         yield sentence("", ("there was no significant main effect of ", _either(each)))
-    yield from _interaction_sentences(view, equation, terms, opens=not tests)
+    yield from _interaction_sentences(view, equation, terms, opens=not tests, after_null=after_null and not nulls)
 
 
 def _either(claims: Sequence[Text], word: str = "or") -> Text:
@@ -112,7 +120,7 @@ def _either(claims: Sequence[Text], word: str = "or") -> Text:
     return (joined(claims[:-1], "; "), f"{';' if len(claims) > 2 else ','} {word} ", claims[-1])
 
 
-def _of_main_effect(view: ModelView, equation: str, test: Tested, *, naming: bool) -> Text:
+def _of_main_effect(view: ModelView, equation: str, test: Tested, *, naming: bool, nor: bool) -> Text:
     words, outcome = view.names.words(test.term), stated_effects.outcome(view, equation)
     whole, evidence = view.predictors.test(equation, test.term), statistic_text.clause(view, test)
     if not isinstance(test, TermTest):
@@ -124,7 +132,14 @@ def _of_main_effect(view: ModelView, equation: str, test: Tested, *, naming: boo
         factors = sum(other.kind == "level" for other in view.predictors.values())
         is_main = bool(whole.modifiers) or whole.kind == "level" and factors > 1
         claim = f"the {'main ' * is_main}effect of {words}{f' on {outcome}' * naming}"
-    return (f"{claim} was {statistic_text.verdict(view, test)}, ", evidence)
+    return (_verdict(view, claim, test, nor=nor), evidence)
+
+
+def _verdict(view: ModelView, subject: str, test: Tested, *, nor: bool) -> str:
+    """`nor` says that the last sentence was of a test that was not significant."""
+    if nor and not statistic_text.is_significant(view, test):
+        return f"nor was {subject} significant, "
+    return f"{subject} was {statistic_text.verdict(view, test)}, "
 
 
 def _size_of_tested(view: ModelView, equation: str, test: Tested) -> Text:
@@ -147,7 +162,9 @@ def _size_of_tested(view: ModelView, equation: str, test: Tested) -> Text:
     return sentence("", joined([(f"the {modelled} {stated_effects.was(modelled)} ", ends), *size], ", "))
 
 
-def _interaction_sentences(view: ModelView, equation: str, terms: list[str], *, opens: bool) -> Iterator[Text]:
+def _interaction_sentences(
+    view: ModelView, equation: str, terms: list[str], *, opens: bool, after_null: bool
+) -> Iterator[Text]:
     tests = told_terms.interactions(view, equation, terms)
     repeated = [test for test in tests if model_fit.is_hierarchical(view) and told_terms.is_the_step(view, test)]
     made = [test for test in tests if test not in repeated and test.p_value is not None]
@@ -166,7 +183,8 @@ def _interaction_sentences(view: ModelView, equation: str, terms: list[str], *, 
         figure = "" if made else Pointer("interaction")
         yield sentence(lead_in, ("there was no significant interaction for ", _either(each), figure))
     for test in made:
-        claim = f"{moderator_words.interaction(view, test.predictors)} was {statistic_text.verdict(view, test)}, "
+        nor = after_null and test is made[0] and len(nulls) < 2
+        claim = _verdict(view, moderator_words.interaction(view, test.predictors), test, nor=nor)
         lead_in = told_terms.lead_in(view, terms[0]) if opens and test is made[0] else ""
         shown = Pointer("interaction") if test is made[-1] else ""
         yield sentence(lead_in, (claim, statistic_text.clause(view, test), shown))

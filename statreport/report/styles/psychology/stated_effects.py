@@ -292,8 +292,8 @@ def pattern(view: ModelView, equation: str, term: str) -> Text:
         (f"{amount(view, row)}{_per(view, row) * is_slope} {place} (", statistic_text.p_clause(view, row), ")")
         for row, place in zip(ends, _places(view, equation, ends), strict=True)
     )
-    if len(effects) == 2 and len(sides) == 2 and 0 in sides and least.kind == "level" and _unit(view, least):
-        return _on_one_side(view, equation, sorted(effects, key=lambda row: not sign(view, row)))
+    if len(sides) > 1 and least.kind == "level" and _unit(view, least) and any(sign(view, row) for row in ends):
+        return _unlike(view, equation, sorted(ends, key=lambda row: not sign(view, row)))
     if is_one_way:
         modelled, way = view.wording.modelled(equation), "higher" if sides == {1} else "lower"
         claim = f"the {modelled} {was(modelled)} {way} {comparison_words.than(view.names, least)}"
@@ -302,16 +302,22 @@ def pattern(view: ModelView, equation: str, term: str) -> Text:
     return (f"the {subject} {'ranged from' if is_range else 'was'} ", first, " to " if is_range else " and ", last)
 
 
-def _on_one_side(view: ModelView, equation: str, effects: Sequence[Effect]) -> Text:
-    """Two differences in the outcome's unit, of which only the first is significant."""
-    (clear, null), (here, there) = effects, _places(view, equation, effects)
-    modelled, way = view.wording.modelled(equation), "higher" if sign(view, clear) == 1 else "lower"
-    gap = f"{amount(view, clear).replace('−', '')} {way} {comparison_words.than(view.names, clear)}"
+def _unlike(view: ModelView, equation: str, effects: Sequence[Effect]) -> Text:
+    """Two differences in the outcome's unit, of which the first is significant."""
+    (clear, other), (here, there) = effects, _places(view, equation, effects)
+    modelled = view.wording.modelled(equation)
+
+    def gap(effect: Effect) -> str:
+        return f"{amount(view, effect).replace('−', '')} {'higher' if sign(view, effect) == 1 else 'lower'}"
+
+    then = "the difference was not significant"
+    if sign(view, other):
+        then = f"{'they were' if is_plural(modelled) else 'it was'} {gap(other)}"
     return (
-        f"{here}, the {modelled} {was(modelled)} {gap} (",
+        f"{here}, the {modelled} {was(modelled)} {gap(clear)} {comparison_words.than(view.names, clear)} (",
         statistic_text.p_clause(view, clear),
-        f"); {there}, the difference was not significant (",
-        statistic_text.p_clause(view, null),
+        f"); {there}, {then} (",
+        statistic_text.p_clause(view, other),
         ")",
     )
 

@@ -41,7 +41,7 @@ def weakness(view: ModelView, equation: str, test: Tested) -> tuple[float, float
 
 def lead_in(view: ModelView, term: str, *, naming: bool = False) -> str:
     """Which model, and what it holds constant. `naming` is for an abstract, which has not listed the predictors."""
-    which = f"in {model_fit.named(view)}" if len(view.results.models) > 1 else ""
+    which = f"in {model_fit.named(view)}" if model_fit.has_rivals(view) else ""
     if view.model.exposure and model_fit.is_hierarchical(view) and view.model is view.in_written_order()[-1].model:
         return with_clustering(view, "in the final model") if naming else "in the final model"  # its steps were told
     adjusted = view.predictors.lead_in(term)
