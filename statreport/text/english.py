@@ -39,13 +39,15 @@ _GERUND = lazy_pattern(
     r"\w+ing (an?|the|in|at|with|to|on|near|during) "
 )
 PREPOSITION = lazy_pattern(r" (?:in|of|at|by|on|during|after|before|within|from|for|since|with) ")
-_NOT_PLURAL = lazy_pattern(r".*(ss|us|is|['’]s|diabetes|ascites|measles|mumps|herpes|rabies|ics)", re.IGNORECASE)
+_NOT_PLURAL = lazy_pattern(
+    r".*(ss|us|is|['’]s|diabetes|ascites|measles|mumps|herpes|rabies|(?<!iot)(?<!ret)(?<!ges)ics)", re.IGNORECASE
+)
 _OPENS_A_NAME = lazy_pattern("new|north|south|east|west|united|great|saint|cape|lake|mount|world|national|latin")
 _GENUS = lazy_pattern(
     r"\w+(coccus|bacter|bacterium|bacillus|omonas|plasma)|(Salmon|Shig|Klebsi|Legion|Bordet|Bruc)ella|Aedes|Anopheles|"
     r"Aspergillus|Candida|Clostridi\w+|Daphnia|Drosophila|Escherichia|Haemophilus|Listeria|Neisseria|Plasmodium|Vibrio"
 )
-_PREFIXES = ("non", "pro", "pre", "co", "re", "ex", "sub", "mid", "de", "bi", "multi", "semi", "anti")
+_PREFIXES = ("non", "pro", "pre", "co", "re", "ex", "sub", "mid", "de", "bi", "multi", "semi", "anti", "ad")
 
 
 def in_sentence(label: str, *, surely: bool = False) -> str:
@@ -107,6 +109,12 @@ def head_noun(label: str) -> str:
 
 def are_people(label: str) -> bool:
     return is_plural(label) and word_classes.is_person(singular(head_noun(label).lower()))
+
+
+def relative(those: str) -> str:
+    """The pronoun in "patients who", but "households that"."""
+    are_persons = are_people(those) and not those.endswith(("households", "families"))
+    return "who" if those == "those" or are_persons else "that"
 
 
 def is_plural(label: str) -> bool:

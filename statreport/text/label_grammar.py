@@ -56,7 +56,7 @@ _KINDS = lazy_pattern(
 _OF_ONE_KIND = lazy_pattern(
     "pension|savings|retirement|"
     "advanced|colonial|elective|foreign|high|large|low|metropolitan|poor|preferred|private|prior|previous|public|"
-    "rural|small|urban"
+    "protected|rural|small|urban"
 )
 _SURROUNDINGS = lazy_pattern("area|district|location|neighbou?rhood|region|setting|zone")
 _UNCOUNTABLE = lazy_pattern("access|aid|care|coverage|credit|debt|electricity|heat|service|support|training|water")
@@ -115,7 +115,7 @@ _NOUNS_OF_STATES = {
 }
 _QUALIFIED = lazy_pattern(
     r"aged (under |over )?\d.*|(\w+ed|born|built|made|sold|held|paid) by .+|(near|within|outside|inside|next to) .+|"
-    r"(eligible|available|responsible|active|present|resident|dependent|"
+    r"(after|before|during) the .+|(eligible|available|responsible|active|present|resident|dependent|"
     r"enrolled|registered|located|listed|based|born|built|sold|made|founded|hired|surveyed|"
     r"covered|diagnosed|assigned|affiliated|close|adjacent) "
     r"(for|in|to|with|on|at|before|after) .+",
@@ -140,9 +140,17 @@ _DECIDED = lazy_pattern(
     r"(accepted|approved|denied|rejected|refused|granted|cancell?ed|renewed|returned|repaid|resolved)"
 )
 _HAD_DONE = lazy_pattern(
-    r"(?!ever|never|\w+ly |was |not )[\w-]+( \w+)? "
-    r"(added|advertised|detected|given|included|installed|observed|offered|performed|prescribed|provided|removed|used)"
+    r"(?!ever|never|\w+ly |was |not |(?:been|has|had|got|is) )([\w-]+(?: \w+)?) "
+    r"(added|advertised|amputated|delayed|deployed|detected|given|implanted|included|inserted|installed|introduced|"
+    r"involved|observed|offered|performed|placed|predated|prescribed|provided|removed|repealed|used|verified|worn)"
 )
+_LISTED_ACTS = """
+added:addition amputated:amputation deployed:deployment detected:detection implanted:implantation inserted:insertion
+installed:installation involved:involvement placed:placement predated:predation prescribed:prescription
+provided:provision used:use verified:verification worn:use
+"""
+_ACTS = dict(pair.split(":") for pair in _LISTED_ACTS.split())
+_ACTS_OF = {"introduced": "introduction", "removed": "removal", "repealed": "repeal"}
 _SOMEWHERE = lazy_pattern(r"(in|on|at|over|under|above|below|off|out of|(down|up)(stream|wind) of|behind on) ")
 _NO_FEATURE = lazy_pattern(
     r"\w+(ed|ly)|only|free|time|group|arm|sex|gender|collar|(north|south|east|west)\w*|week(end|day)|night|day|"
@@ -160,6 +168,7 @@ def is_role(label: str) -> bool:
     last = singular(label.split(" ")[-1].lower())
     is_a_thing = word_classes.is_countable(last) or last in ("family", "household", "head", "dropout", "couple")
     plain = not re.search(r"\b(of|per|with|by|to|an?|in|at|as|than)\b|\b\d|^(fe)?male .* ", label, re.IGNORECASE)
+    plain = plain and not re.match(r"(one|two|three|both) ", label, re.IGNORECASE)
     is_a_thing |= last in ("auditor", "co-signer", "lawyer", "founder")
     return bool(noun and plain and word_classes.is_person(last) and not is_a_thing)
 
@@ -196,6 +205,17 @@ def as_question(label: str) -> str | None:
         return f"the sex of the {whom[1]}"
     if noun := _NOUNS_OF_STATES.get(label.lower()):
         return noun
+    if undergone := done_to(label):
+        thing, act = undergone
+        if act in _ACTS_OF:
+            return f"{_ACTS_OF[act]} of {re.sub('^an? ', 'the ', one_of(thing))}"
+        return (
+            f"{singular(thing) if is_plural(thing) else thing} {_ACTS[act]}"
+            if act in _ACTS
+            else (f"whether {passive(thing, act)}")
+        )
+    if re.match("(after|before) the ", label):
+        return f"the period {label}"
     if done := doing(label):
         return done.gerund
     if band := re.fullmatch(r"aged ((?:under |over )?\d.*)", label, re.IGNORECASE):
@@ -216,12 +236,31 @@ def as_question(label: str) -> str | None:
     return as_being(label)
 
 
+def done_to(label: str) -> tuple[str, str] | None:
+    """The thing and the participle of a label such as "Stent placed"."""
+    words = in_sentence(label)
+    match = _HAD_DONE.fullmatch(words)
+    if not match or word_classes.is_person(singular(match[1].split(" ")[-1])) and match[2] in ("involved", "delayed"):
+        return None
+    return match[1], match[2]
+
+
+def passive(thing: str, act: str, holds: bool = True) -> str:
+    """ "a stent was placed", or "no stent was placed"."""
+    return f"{one_of(thing) if holds else f'no {thing}'} {'were' if is_plural(thing) else 'was'} {act}"
+
+
 def doing(label: str) -> verbs.Doing | None:
     """`verbs.doing`, with the article that a label leaves out of "Owns home"."""
     words = in_sentence(label)
     if present := re.fullmatch(r"(.+) present", words):
-        return verbs.Doing(f"had {words}", f"did not have {words}", f"the presence of {present[1]}", is_present=False)
-    if _HAD_DONE.fullmatch(words):
+        thing = one_of(present[1])
+        return verbs.Doing(f"had {thing} present", f"did not have {thing} present", f"the presence of {thing}", False)
+    if site := re.fullmatch("(wound|graft|catheter) infected", words):
+        noun = f"{site[1]} infection"
+        return verbs.Doing(f"had a {noun}", f"did not have a {noun}", noun, is_present=False)
+    if undergone := done_to(label):
+        words = f"{one_of(undergone[0])} {undergone[1]}"
         return verbs.Doing(f"had {words}", f"did not have {words}", f"having {words}", is_present=False)
     if decided := _DECIDED.fullmatch(words):
         return verbs.doing(f"had the {decided[0]}")
@@ -241,11 +280,22 @@ def threshold(label: str) -> tuple[str, str] | None:
     return (match[1], match[2]) if match and not is_clause(label) and not is_qualifier(label) else None
 
 
+def other_ages(limit: str) -> str | None:
+    """What follows "aged" for those outside a limit: "75 years or younger", for "over 75 years"."""
+    if over := re.fullmatch(r"(?:over|above|more than|>) ?(\d+(?: [a-z]+s)?)", limit):
+        return f"{over[1]} or younger"
+    if under := re.fullmatch(r"(?:under|below|less than|<) ?(\d+(?: [a-z]+s)?)", limit):
+        return f"{under[1]} or older"
+    least = re.fullmatch(r"(?:at least|≥|>=) ?(\d+(?: [a-z]+s)?)|(\d+(?: [a-z]+s)?)(?:\+| or (?:over|older))", limit)
+    return f"under {least[1] or least[2]}" if least else None
+
+
 def _subject_and_verb(label: str) -> tuple[str, str, str] | None:
     """The parts of a label such as "Father is a graduate"."""
     whom, _, state = in_sentence(label).partition(" ")
     describes = state and not _SOMEWHERE.match(state) and not _QUALIFIED.fullmatch(state) and is_state(state)
-    if word_classes.is_person(singular(whom)) and not word_classes.is_adjective(whom) and describes:
+    is_theirs = word_classes.is_person(singular(whom))
+    if is_theirs and not word_classes.is_adjective(whom) and describes and state != "owned":
         return whom, "were" if is_plural(whom) else "was", state  # "Parents divorced"
     match = None if _OPENS_A_CLAUSE.match(label) else _SUBJECT_AND_VERB.fullmatch(in_sentence(label))
     if (
@@ -393,7 +443,7 @@ def is_state(label: str) -> bool:
         return True
     following, last = rest.partition(" ")[0], words.rpartition(" ")[2]
     if rest and not rest.count(" ") and word_classes.describes_a_row(last):  # "born preterm", or "sleep deprived"
-        return not is_plural(first) and not word_classes.is_person(first)
+        return last == "owned" or not is_plural(first) and not word_classes.is_person(first)
     if following == "or":
         return all(map(word_classes.describes_a_row, words.split(" or ")))
     complete = verbs.ends_a_verb(following) and not following.endswith("ing") and not following[:1].isdigit()

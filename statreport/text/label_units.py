@@ -32,7 +32,8 @@ _ENDING = lazy_pattern(r"((?:(?!, ).)+), (?!.*(?:, |\b(?:and|or) ))([^()]+)|(.+?
 _SYMBOLS = lazy_pattern(
     r"year|month|week|day|hour|minute|second|point|band|yr|mo|wk|h|hr|min|s|sec|ms|lb|oz|[mkµμnp]?g|[mckµμn]?m[23²³]?|"
     r"in|ft|sq \w+|mile|acre|ha|[mdµμ]?[lL]|[mµμnp]?mol|mm ?Hg|cm ?H2O|k?Pa|bpm|rpm|mp[gh]|hp|cc|k?cal|[kM]?(J|Wh?|Hz)|"
-    r"m?V|dB|Gy|I?U|pp[mb]|psi|°[CF]?|K|SD|[kMGT]B|USD|EUR|GBP|CHF|CAD|AUD|yen|yuan|pence|feet|people|%( .+)?"
+    r"m?V|[kM]?Nm?|[MG]Pa|cu (in|ft)|dB|Gy|I?U|pp[mb]|psi|°[CF]?|K|SD|[kMGT]B|USD|EUR|GBP|CHF|CAD|AUD|"
+    r"yen|yuan|pence|feet|people|%( .+)?"
 )
 _RATIO = lazy_pattern(
     r"(.+ )?per .+|(?!.*\b(yes|no|y|male|female|true)\b)[^\s/]*[^\s\d/]/[^\s/]\S*( m[2²])?", re.IGNORECASE

@@ -6,7 +6,7 @@ A frame is chosen by all the variable's levels together, so that they are told a
 import re
 from collections.abc import Sequence
 
-from statreport.text import english, label_grammar, level_labels, quantity_labels, verbs, word_classes
+from statreport.text import circumstances, english, label_grammar, level_labels, quantity_labels, verbs, word_classes
 from statreport.text.patterns import lazy_pattern
 
 _PEOPLE = {"male": "males", "female": "females", "man": "men", "woman": "women", "boy": "boys", "girl": "girls"}
@@ -49,7 +49,7 @@ _BAND = lazy_pattern(r"(?:([<>≤≥]=?|under|over|below|above|less than|more th
 _BOUNDS = {"<": "below", ">": "above", "≤": "of at most", "<=": "of at most", "≥": "of at least", ">=": "of at least"}
 _COMPASS = lazy_pattern(r"(north|south|mid)?[- ]?(north|south|east|west)")
 _RANK = lazy_pattern("first|second|third|1st|2nd|3rd|business|economy")
-_PLACES = "school|hospital|college|university|firm|company|store|neighbourhood|neighborhood|community|household"
+_PLACES = "school|class|hospital|college|university|firm|company|store|neighbou?rhood|community|household"
 _PLACE_OF_A_KIND = lazy_pattern(rf"(?:type|kind) of ({_PLACES})|({_PLACES}) (?:type|sector|ownership)")
 _LIVING = {kind: f"in {kind} areas" for kind in ("urban", "rural", "metropolitan")}
 _LIVING |= {f"{side}ern": f"in the {side.title()}" for side in ("north", "south", "east", "west")}
@@ -67,6 +67,7 @@ _PARTISAN = lazy_pattern("democrat|republican|independent|liberal|moderate|conse
 _QUANTILES = "tertile|quartile|quintile|decile"
 _MAKERS = lazy_pattern("airline|brand|carrier|make|manufacturer|model")
 _SEASONS = ("spring", "summer", "autumn", "winter")
+_SAID_WITH_WHOSE = lazy_pattern(r".+ (source|destination|purpose|language|channel|modality)|payment method")
 _LONG = 4
 """Words in a variable's name, from which it is not repeated with each level."""
 _PREPOSITIONS = ("in", "on", "at", "over", "under", "above", "below")
@@ -184,16 +185,24 @@ def _of_familiar(variable: str, level: str, those: str, again: bool) -> str | No
     return None
 
 
+def _can_describe(variable: str, levels: Sequence[str]) -> bool:
+    """Whether each level can stand before the variable's noun, as "urgent or emergency" can before "admission"."""
+    words = [word for level in levels for word in level.split(" or ")]
+    if all(word_classes.is_adjective(word) and " " not in word for word in words):
+        return True
+    if not all(re.fullmatch(r"[a-z-]{3,}", word) for word in words):
+        return False
+    adjectives = list(map(word_classes.looks_adjectival, words))
+    if re.search(r"\b((sub)?type|kind)\b", variable) and " " in variable and variable != "cell type":
+        is_counted = level_labels.described(variable, "x").startswith("a x ")
+        return is_counted or any(adjectives) or bool(_PLACE_OF_A_KIND.fullmatch(variable))
+    return any(adjectives) and bool(level_labels.MANNERS.fullmatch(variable.split(" ")[-1]))
+
+
 def _of_adjective(variable: str, level: str, levels: Sequence[str], those: str, again: bool) -> str | None:
     """ "among married women", or "among patients with an elective admission"."""
     words = [name.replace("never ", "never-") for name in levels]
-    of_a_thing = level_labels.described(variable, "x").startswith("a x ") and re.search("type|kind", variable)
-    are_words = all(re.fullmatch(r"[a-z-]{3,}", word) for word in words)
-    if not all(word_classes.is_adjective(word) and " " not in word for word in words) and not (
-        of_a_thing and are_words
-    ):
-        return None
-    if english.is_quoted(variable):
+    if english.is_quoted(variable) or not _can_describe(variable, words):
         return None
     word, last = words[levels.index(level)], variable.split(" ")[-1]
     is_vague = _NEEDS_ITS_VARIABLE.fullmatch(word) and "-" not in word and last not in ("result", "test", "status")
@@ -254,6 +263,13 @@ def of_level(variable: str, level: str, levels: Sequence[str], those: str, again
     """
     if "yes" not in levels and (familiar := _of_familiar(variable, level, those, again)):
         return familiar
+    whom = "those" if again else those
+    if told := (
+        circumstances.of_time(variable, level, levels, whom)
+        or circumstances.of_setting(variable, level, those)
+        or circumstances.of_sort(variable, level, levels, those, whom)
+    ):
+        return told
     state = level.removeprefix("not ")
     if {name.lower() for name in levels} == {state.lower(), f"not {state.lower()}"} and label_grammar.is_state(state):
         return of_answer(state, level == state, level_labels.owner(variable) or those, again)
@@ -273,7 +289,7 @@ def of_level(variable: str, level: str, levels: Sequence[str], those: str, again
     if not all(_NAME.fullmatch(name) or name.isupper() and name.isalpha() or name.lower() == "no" for name in levels):
         if contains and all(map(_ORDINAL.fullmatch, levels)):
             return f"in the {level} {container if again else variable.removeprefix('the ')}"
-        return _by_its_name(variable, level, levels, again)
+        return _by_its_name(variable, level, levels, those, again)
     if rest and _CONTAINERS.fullmatch(rest[-1].lower()):
         return f"in the {level}"
     named = [name for name in levels if name.lower() not in _LEFT_OVER]
@@ -306,11 +322,22 @@ def of_level(variable: str, level: str, levels: Sequence[str], those: str, again
     if level not in named or degrees or any(map(_NEEDS_ITS_VARIABLE.fullmatch, named)):
         if container in ("category", "group") and " " in variable and level in named:
             return f"in the {level} {container if again else variable}"
+        if all(word_classes.is_adjective(name) and " " not in name or name == "well" for name in levels):
+            if "well" in levels and variable.endswith("differentiation"):
+                adverb = level if level == "well" else f"{level}ly"
+                return f"in the {adverb} differentiated group"
+            if told := _whose(variable, level, those, again):
+                return told
         return f"in the {english.in_quotes(level)} category{of_variable}"
+    if all(re.fullmatch(r"(most|least|more|less) [a-z]+ed", name) for name in named):
+        return f"in the {level} group"
     if any(_PHRASE.search(name) for name in named):
-        return _by_its_name(variable, level, levels, again)
+        return _by_its_name(variable, level, levels, those, again)
     if container == "category":
-        return f"in the {level} {container if again else variable}"
+        return f"in the {level} {container if again or ' ' in level else variable}"
+    thing = level if level == "home" else english.one_of(level)
+    if _SAID_WITH_WHOSE.fullmatch(variable) and (told := _whose(variable, thing, those, again)):
+        return told
     return None if level_labels.owner(variable) else f"in the {group(level)}"  # which would seem to be the rows' own
 
 
@@ -329,11 +356,23 @@ def group(name: str) -> str:
     return f"{english.in_quotes(name) if is_phrase else name} group"
 
 
-def _by_its_name(variable: str, level: str, levels: Sequence[str], again: bool) -> str | None:
+def _whose(variable: str, level: str, those: str, again: bool) -> str | None:
+    """ "among pupils whose first language was Spanish", for people and a noun that is their own."""
+    noun = variable.removeprefix("the ")
+    is_a_noun = not english.is_quoted(noun) and not re.match(r"(how|wh\w+|\w+ing|an?) ", noun)
+    if not is_a_noun or not english.are_people(those) or level_labels.owner(variable):
+        return None
+    pronoun, was = ("they", "were") if english.is_plural(noun) else ("it", "was")
+    return f"among those for whom {pronoun} {was} {level}" if again else f"among {those} whose {noun} {was} {level}"
+
+
+def _by_its_name(variable: str, level: str, levels: Sequence[str], those: str, again: bool) -> str | None:
     """Grammatical for any words, which keep their capitals if some of them must. Bands and amounts need no quotes."""
     if 2 * sum(bool(re.search(r"\d", name)) for name in levels) > len(levels):
         return None
     quoted = english.in_quotes(english.opening(level) if any(name[:1].isupper() for name in levels) else level)
+    if " " in variable and (told := _whose(variable, quoted, those, again)):
+        return told
     if again:
         return f"in the {quoted} group"
     if " " in variable or english.is_quoted(variable) or english.is_plural(variable):
@@ -362,7 +401,7 @@ def of_rows_themselves(label: str, holds: bool, those: str, again: bool) -> str 
     words, people = english.in_sentence(label), those == "those" or english.are_people(those)
     if people and (done := verbs.of_gerund(words)):
         told = ("did" if holds else "did not") if again else done.past if holds else done.denied
-        return f"among {'those' if again else those} who {told}"
+        return f"among {'those' if again else those} {english.relative(those)} {told}"
     kind, _, last = words.rpartition(" ")
     if last == "residence" and (where := _LIVING.get(kind.lower())):
         place = where if holds else "elsewhere" if again else where.replace("in ", "outside ", 1)
@@ -381,6 +420,17 @@ def of_answer(label: str, holds: bool, those: str, again: bool) -> str | None:
         if again and not holds and whose.startswith("whose ") and whose.count(" ") == 4:
             return f"among those {whose.rpartition(' ')[0]}" if " did not " in whose else the_rest(those)
         return the_rest(those) if again and not holds else f"among {'those' if again else those} {whose}"
+    if (undergone := label_grammar.done_to(label)) and those != "those" and not english.are_people(those):
+        told = label_grammar.passive(*undergone, holds)
+        if again and not holds:
+            told = "none were" if english.is_plural(undergone[0]) else "none was"
+        return f"among {'those' if again else those} in which {told}"
+    if undergone and undergone[1] == "involved":
+        had = "" if again and not holds else f" {label_grammar.as_question(label)}"
+        return f"among {'those' if again else those} {'with' if holds else 'without'}{had}"
+    age = re.fullmatch(r"aged? (.+)", label, re.IGNORECASE)
+    if age and not holds and (others := label_grammar.other_ages(age[1])):
+        return f"among {'those' if again else those} aged {others}"
     words = label_grammar.state_words(label).replace(" collar", "-collar")
     label = label.replace(" collar", "-collar")
     if (
@@ -390,7 +440,7 @@ def of_answer(label: str, holds: bool, those: str, again: bool) -> str | None:
         or words == label
     ):
         those = _agents(label, those)
-    relative = "who" if those == "those" or english.are_people(those) else "that"
+    relative = english.relative(those)
     if " " not in label and word_classes.is_adjective(label) and not label_grammar.doing(label) and those != "those":
         if not holds:
             return the_rest(those) if again else f"among {those} {relative} were not {words}"

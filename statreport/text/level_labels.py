@@ -43,8 +43,10 @@ _WHOSE = lazy_pattern(
     r"(?:([mp]aternal)|(\w+)['’]s?) .+|(\w+) (?:sex|gender|race|ethnicity)|"
     r"(?:sex|gender|race|ethnicity) of (?:the )?(\w+)"
 )
+MANNERS = lazy_pattern("approach|mechanism|pattern|shape|strategy|style|surface|technique")
+"""Nouns that any adjective can describe, after an article."""
 _KIND_OF = lazy_pattern(
-    r"(?:type|kind|mode|method|form|route|severity|degree|level) of (?:the )?(.+)|(.+) (?:type|mode|method)"
+    r"(?:type|kind|mode|method|form|route|severity|degree|level) of (?:the )?(.+)|(.+) (?:(?:sub)?type|mode|method)"
 )
 
 
@@ -58,6 +60,8 @@ def level_in_sentence(level: str, levels: Sequence[str] = (), variable: str = ""
     if re.match("No[nt][- ]", level):
         return f"n{level[1:]}"
     others = [name for name in levels if name.lower() not in ("none", "no", "other", "unknown")] or [level]
+    if variable and not has_names(variable) and _has_stray_capitals(level, others):
+        return level.lower()
     common = [name for name in others if _is_common(name)]
     named = any(
         re.fullmatch(r"[A-Z][a-z]+( [A-Z][a-z]+)+", name) or PROPER_WORDS.fullmatch(name.lower()) for name in others
@@ -68,6 +72,12 @@ def level_in_sentence(level: str, levels: Sequence[str] = (), variable: str = ""
         return in_sentence(level, surely=not (is_role(level) or variable))
     everyday = sum(is_everyday(re.split("[ -]", name)[0]) or not name[1:].islower() for name in others)
     return in_sentence(level) if variable and not has_names(variable) and 3 * everyday >= len(others) else level
+
+
+def _has_stray_capitals(level: str, levels: Sequence[str]) -> bool:
+    """As "Landing Roll" has beside "Take-off run"."""
+    titled = re.fullmatch(r"[A-Z][a-z]+ing [A-Z][a-z]+", level)
+    return bool(titled) and any(re.fullmatch(r"[A-Z][a-z-]+( [a-z]+)+", name) for name in levels)
 
 
 def is_a_title(level: str) -> bool:
@@ -109,7 +119,8 @@ def described(variable: str, adjective: str) -> str:
     """As in "an elective admission", for "type of admission"; or "private insurance"."""
     kind = _KIND_OF.fullmatch(variable)
     noun = f"{adjective} {kind[1] or kind[2] if kind else variable.removeprefix('the ')}"
-    return with_article(noun) if word_classes.is_person(head_noun(noun)) else one_of(noun)
+    head = head_noun(noun)
+    return with_article(noun) if word_classes.is_person(head) or MANNERS.fullmatch(head) else one_of(noun)
 
 
 def is_treatment(arm: str) -> bool:

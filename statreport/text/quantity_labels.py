@@ -11,7 +11,7 @@ _COUNTED = lazy_pattern(
     "conviction|cylinder|dependant|dependent|drink|employee|episode|floor|garage|illness|item|kid|lesion|medication|"
     "break|citation|defect|error|inspection|order|report|review|store|transaction|violation|node|patent|"
     "miscarriage|abortion|article|attack|attempt|book|choice|click|death|fatality|goal|injury|meal|partner|relapse|"
-    "seizure|student|worker|"
+    "seizure|student|worker|engine|door|gear|"
     "pregnancy|publication|purchase|session|sibling|storey|symptom|trip|vehicle|visit"
 )
 _COUNTED_PHRASES = ("chronic condition", "hospital stay", "garage place", "parking space")

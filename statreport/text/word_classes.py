@@ -64,17 +64,17 @@ abortion accident account admission airbag alarm allergy allowance answer apartm
 arrest assistant attack attempt award baby background badge balcony ban basement bathroom belt bicycle bid bike biopsy
 bonus booking border bypass call callback camera campaign car card catheter cellar certificate charge child claim colony
 complaint complication computer condition connection contract conviction coupon course crash culture deck defect deficit
-degree delay delivery deposit device diagnosis diet diploma disability discount dishwasher doctorate dog donation
+degree delay delivery deposit device diagnosis diet diploma disability discount dishwasher doctorate dog donation drain
 driveway drought elevator engine error examination fee filter fine fireplace fracture franchise garage garden gift graft
 grant guarantee guarantor gun helmet holiday home house impact implant incentive infarct inheritance inspection
-interview invitation job kitchen laptop law lawsuit lawyer lease lesion letter licence license lift line loan location
-lock lot mandate mask meal mentor merger mortgage mutation nest offer operation opinion order outcome pacemaker partner
-patent payment penalty pension permit pet phone photo plan policy pool porch position prescription prize procedure
-program programme promotion purchase qualification quota rash rate rating receipt record referral refund reminder reply
-requirement result review reward roof room scar scholarship score screen seatbelt sentence session shift sibling size
-smartphone smear spouse stent strike subscription subsidy sunroof system tariff tattoo tax telephone television terrace
-test tip transmission transplant tumor tumour tutor ulcer union vaccine vehicle verdict view visa visit voucher warning
-warranty website wound yard
+interview invitation job kitchen laptop law lawsuit lawyer lease lesion letter licence license lift limb line loan
+location lock lot mandate mask meal mentor merger mortgage mutation nest offer operation opinion order outcome pacemaker
+partner patent payment penalty pension permit pet phone photo plan policy pool porch position predator prescription
+prize procedure program programme promotion purchase qualification quota rash rate rating receipt record referral refund
+reminder reply requirement result review reward roof room scar scholarship score screen seatbelt sentence session shift
+sibling size smartphone smear spouse stent strike subscription subsidy sunroof system tariff tattoo tax telephone
+television terrace test tip transmission transplant tumor tumour tutor ulcer union vaccine valve vehicle verdict view
+visa visit voucher warning warranty website wound yard
 """)
 """Nouns that need an article in the singular."""
 _CONDITIONS = _words("""
@@ -125,6 +125,12 @@ def describes_people(word: str) -> bool:
 
 def is_adjective(word: str) -> bool:
     return describes_a_row(word) or _stem(word) in _OTHER_ADJECTIVES
+
+
+def looks_adjectival(word: str) -> bool:
+    """Whether it is a known adjective, or one word that ends as adjectives do."""
+    ending = re.fullmatch(r"[a-z-]{3,}(ic|ical|ial|ive|ous|ular|ant|ating)|sandy|loamy|(multi|single)-[a-z]+", word)
+    return " " not in word and (is_adjective(word) or bool(ending))
 
 
 def can_precede(adjective: str) -> bool:

@@ -25,7 +25,9 @@ ACCUMULATED = re.compile(
     re.IGNORECASE,
 )
 """Units of which one can have "an additional" one."""
-SPAN_OF = re.compile(r"(year|quarter|month|week|day|hour)s ((?:of|in|since|with|at|on|\w+ed)\b.*)")
+SPAN_OF = re.compile(
+    r"(year|quarter|month|week|day|hour|minute)(?:s|(?= in school)) ((?:of|in|since|with|at|on|absent|\w+ed)\b.*)"
+)
 ANSWERS = {"yes": True, "true": True, "present": True, "no": False, "false": False, "absent": False}
 COUNTED = re.compile(r"(?:the )?number of ((?:\w+ )?(?:\w+(?:[^aeiosuxh]|[^hisvx]e)s|children))")
 """Of things whose singular is sure."""
@@ -129,6 +131,8 @@ class Names:
                 return question
         else:
             label = english.column_in_sentence(self.bare(name))
+        if name not in self.levels and name not in self.indicators and label_grammar.done_to(label):
+            return label  # an amount, as "vehicles involved" is
         measured = bool(self.unit(name)) and name not in self.levels
         return english.in_quotes(label) if label_grammar.needs_quotes(label, measured) else label
 
@@ -232,7 +236,9 @@ class Names:
     def natural_members(self, name: str, value: Value, again: bool = False) -> str | None:
         """Those at a level, where English has a natural way to say so."""
         place = self._natural_place(name, value, again)
-        return None if not place else f"those {place}" if place.startswith("where ") else place.partition(" ")[2]
+        if not place:
+            return None
+        return f"those {place}" if re.match("where |during |at [a-z]", place) else place.partition(" ")[2]
 
     def _natural_place(self, name: str, value: Value, again: bool) -> str | None:
         """`natural_members` after "among" or "in"."""
@@ -295,11 +301,11 @@ class Names:
                 return f"in those with {self.pronoun(name, 'them')}" if answer else "in those without"
             return f"in {rows} {'with' if answer else 'without'} {words}"
         place = replace(self, within={})._natural_place(name, value, again) or ""
-        if found := re.match(rf"among ({re.escape(self.those)}|those) (?=(with|without|coded) )", place):
+        if found := re.match(rf"among ({re.escape(self.those)}|those) (?=(with|without|coded|in which)\b)", place):
             return f"in {'those' if again else rows} {place[found.end() :]}"
-        if place.startswith("in ") and not place.endswith(" group"):
+        if place.startswith(("in ", "at ", "on ", "during ")) and not place.endswith(" group"):
             return place
-        if place.startswith(f"among {self.those} who"):
+        if place.startswith((f"among {self.those} who", f"among {self.those} that ", "among those ")):
             return f"in {rows} of {place.removeprefix('among ')}" + " at the time" * (not again)
         if place.startswith("among ") and not place.endswith(" group"):
             return f"in {'those' if again else rows} of {place.removeprefix('among ')}"
@@ -538,6 +544,8 @@ class Names:
     def increment_of_row(self, name: str, size: Value) -> str:
         """After the variable's name, where a count's step can be "per child"."""
         increment = self.increment(name, size)
+        if increment == "per unit" and (span := SPAN_OF.fullmatch(self.words(name))):
+            return f"per {span[1]}"
         one = quantity_labels.one_counted(self.words(name).removeprefix("the number of "))
         return (
             f"per {re.split(' (?:in|at|during|since|per|to|under|aged) ', one)[0]}"

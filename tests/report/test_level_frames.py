@@ -1,0 +1,69 @@
+"""How the levels of a variable are told, for rows that are people, things, events and periods."""
+
+import pytest
+
+from statreport.report.words.display_names import Names
+
+
+def told(those, label, levels, **settings):
+    names = Names({"x": label}, levels={"x": levels}, those=those, **settings)
+    return " / ".join(names.places("x", levels))
+
+
+@pytest.mark.parametrize(
+    ("those", "label", "levels", "expected"),
+    [
+        ("strikes", "Time of day", "Dusk,Day", "at dusk / during the day"),
+        ("infants", "Month of birth", "May,July", "among infants born in May / among those born in July"),
+        ("workers", "Shift", "Night,Day", "on the night shift / on the day shift"),
+        ("crashes", "Weather", "Rain,Clear", "in rain / in clear weather"),
+        ("plots", "Grazing", "Grazed,Ungrazed", "among grazed plots / among ungrazed plots"),
+        ("firms", "Firm size", "Large,Small", "among large firms / among small firms"),
+        ("pupils", "Class type", "Multi-grade,Single-grade", "in multi-grade classes / in single-grade classes"),
+        (
+            "pupils",
+            "Family structure",
+            "Single parent,Two parents",
+            "in the single parent group / in the “two parents” group",
+        ),
+        (
+            "patients",
+            "Admission type",
+            "Urgent or emergency,Elective",
+            "among patients with an urgent or emergency admission / among those with an elective admission",
+        ),
+        (
+            "adults",
+            "Usual transport",
+            "Bus or train,Car",
+            "among adults whose usual transport was “bus or train” / among those for whom it was “car”",
+        ),
+        ("households", "Received aid", "Yes,No", "among households that received aid / among those that did not"),
+        (
+            "crashes",
+            "Airbag deployed",
+            "Yes,No",
+            "among crashes in which an airbag was deployed / among those in which none was",
+        ),
+    ],
+)
+def test_levels_are_told_as_english_has_them(those, label, levels, expected):
+    assert told(those, label, levels.split(",")) == expected
+
+
+@pytest.mark.parametrize(
+    ("label", "others"),
+    [("Age over 75 years", "75 years or younger"), ("Aged under 18", "18 or older"), ("Age ≥65", "under 65")],
+)
+def test_those_outside_an_age_limit_include_or_exclude_the_limit_rightly(label, others):
+    assert told("patients", label, ["No", "Yes"]).startswith(f"among patients aged {others} /")
+
+
+def test_a_rule_that_varies_within_units_divides_their_rows():
+    places = told("centres", "Fine in force", ["Yes", "No"], within={"x": "weeks"})
+    assert places == "in weeks with a fine in force / in those without"
+
+
+def test_something_done_to_a_thing_is_a_noun_and_its_amount_needs_no_quotes():
+    assert Names({"x": "Fine removed"}, levels={"x": ["No", "Yes"]}).words("x") == "removal of the fine"
+    assert Names({"x": "Vehicles involved"}).words("x") == "vehicles involved"
