@@ -231,7 +231,7 @@ def as_question(label: str) -> str | None:
     if word_classes.is_person(head_noun(label)) and " with " in label:
         return f"having {with_article(label)}"
     if word_classes.is_countable(head_noun(label)) and possession(label):
-        is_a_rule = label.endswith((" ban", " law", " mandate", " policy", " requirement"))
+        is_a_rule = label.endswith((" ban", " law", " mandate", " policy", " requirement", " in force", " in effect"))
         return f"having {with_article(label)}" if " " not in label else one_of(label) if is_a_rule else None
     return as_being(label)
 

@@ -12,7 +12,8 @@ feel file find finish follow gain get give grow have hire hold import initiate i
 maintain make manage meet miss need obtain offer operate oppose overdraw own pass pay play practice practise prefer
 produce provide purchase quit raise reach read recall receive recommend refuse reject renew rent repay repeat report
 request require resume ride run see seek sell send serve share sign skip smoke speak spend start stop submit suffer
-supervise support switch take teach trust try undergo upgrade use visit vote want watch wear win withdraw work write
+supervise support survive switch take teach trust try undergo upgrade use visit vote want watch wear win withdraw
+work write
 """
 _ALONE_OR_WITH_A_PREPOSITION = """
 abstain accept adhere agree answer appeal appear apply arrive believe belong borrow breastfeed call cancel care cheat
@@ -21,7 +22,7 @@ decline default depart depend deteriorate die disagree drop emigrate enrol enrol
 fly gamble germinate go graduate hatch heal help identify improve innovate invest lapse leave live look lose migrate
 move open opt order participate plan pray progress reapply recover recur redeem register relapse rely remain remarry
 reoffend reply reside resign respond return save search shop sleep snore specialise specialize stay study subscribe
-succeed suffer survive swim talk test tip trade travel turn unsubscribe volunteer vomit walk wheeze worry worsen
+succeed suffer swim talk test tip trade travel turn unsubscribe volunteer vomit walk wheeze worry worsen
 """
 """Before a bare noun these may be adjectives, as in "failed extubation" and "left ventricle"."""
 _IRREGULAR = """
