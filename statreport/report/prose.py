@@ -65,6 +65,20 @@ def pointing(sentences: Text, key: str, rest: Text = "") -> Paragraph:
     return Paragraph(joined([(*parts, Pointer(key), "."), rest]))
 
 
+def shown_of(analysis: str, key: str) -> str:
+    """For a pointer to an exhibit of a further analysis, which leads somewhere only if the author shows it."""
+    return f"{key} of {analysis}"
+
+
+def with_one_unit(amounts: Iterable[str]) -> list[str]:
+    """For a list such as "4 and 8 years"."""
+    *others, last = amounts
+    unit = last.partition(" ")[2].removesuffix("s")
+    if not all(one[:1].isdigit() and one.partition(" ")[2].removesuffix("s") == unit for one in others):
+        return [*others, last]
+    return [*(one.partition(" ")[0] for one in others), last]
+
+
 def placed(rows: Sequence[Quoted], quote: Callable[[Quoted, bool], Text], *places: Sequence[str]) -> list[Text]:
     """Each row's number, with the words that set it apart. `quote` is told which is first, to label its interval."""
     return [(quote(row, row is rows[0]), " ", ", ".join(words)) for row, *words in zip(rows, *places, strict=True)]

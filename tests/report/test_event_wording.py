@@ -132,7 +132,7 @@ def test_an_exposure_whose_hazards_are_not_proportional_is_judged_alone(monkeypa
 
 def test_the_methods_say_that_a_corrected_measure_has_no_percentile_interval():
     told = manuscript("y ~ x + site", exposure=None, bootstrap=100)
-    mentions(told, "after correction for optimism", "corrected measures were based instead on the out-of-bag")
+    mentions(told, "after correction for optimism", "for corrected measures was estimated from each bootstrap model")
 
 
 @pytest.mark.parametrize(
@@ -153,3 +153,19 @@ def test_a_table_by_a_yes_or_no_does_not_count_its_things():
     result = sr.analyze("t ~ child * x", data, style="apa", bootstrap=0, labels={"child": "Has children"})
     captions = [plain_text(block.caption) for block in result._composed[0].manuscript if isinstance(block, Table)]
     assert "by having children" in captions[0].lower()
+
+
+def test_a_model_with_another_exposure_is_told_by_what_it_changed():
+    models = [{"name": "Main"}, {"name": "Dose", "formula": "Surv(t, y) ~ rcs(x, 4) + site", "exposure": "x"}]
+    told = manuscript("Surv(t, y) ~ arm + site", name="Main", models=models)
+    mentions(told, "In a further model, we replaced arm with x, using a restricted cubic spline with four knots")
+    assert "“Dose”" not in told and "We fitted two models" not in told
+
+
+def test_causes_of_death_share_one_sentence_on_competing_events():
+    data = DATA.assign(cause=np.where(DATA.y == 1, np.where(DATA.x > 0, "heart", "lung"), "alive"))
+    labels = {"cause=heart": "Cardiac death", "cause=lung": "Respiratory death", "y": "Death"}
+    outcomes = [{"name": name, "formula": f'Surv(t, cause == "{name}") ~ arm'} for name in ("heart", "lung")]
+    told = manuscript("Surv(t, y) ~ arm", data, labels=labels, outcomes=outcomes)
+    assert told.count("so hazard ratios are cause-specific") == 1
+    mentions(told, "censored at death from another cause")

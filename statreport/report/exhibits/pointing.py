@@ -7,6 +7,7 @@ from statreport.report.exhibits.chosen_columns import analysis_columns
 from statreport.report.exhibits.chosen_rows import ChosenRows
 from statreport.report.exhibits.row_tables import has_errors
 from statreport.report.model_view import ModelView
+from statreport.report.prose import shown_of
 from statreport.report.tables import regression_table
 from statreport.study.exhibit_options import ExhibitOptions
 
@@ -15,7 +16,10 @@ def redirections(main: ModelView, exhibits: Sequence[Exhibit]) -> dict[str, str 
     """A pointer follows an exhibit that was moved, and is dropped where its successor may lack what it points to."""
     made = [exhibit for exhibit in exhibits if exhibit.blocks]
     dropped = [exhibit.options.name for exhibit in made if not _has_what_is_quoted(main, exhibit.options)]
-    return dict.fromkeys(dropped) | {exhibit.moves: exhibit.options.name for exhibit in made if exhibit.moves}
+    moved = {exhibit.moves: exhibit.options.name for exhibit in made if exhibit.moves}
+    asked = (exhibit.options for exhibit in made)
+    further = {shown_of(one.of[0], one.show): one.name for one in asked if one.show and one.of}
+    return dict.fromkeys(dropped) | moved | further
 
 
 def _has_what_is_quoted(main: ModelView, exhibit: ExhibitOptions) -> bool:

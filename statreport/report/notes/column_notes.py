@@ -7,9 +7,11 @@ from statreport.report.model_view import ModelView
 from statreport.report.notes import method_notes, method_sources, table_notes
 from statreport.report.prose import in_series
 from statreport.report.words import condition_words
+from statreport.report.words.term_lookup import columns_in
 from statreport.study.variations import RECODING
-from statreport.text.document import Text
-from statreport.text.english import in_quotes
+from statreport.text.bibliography import Source
+from statreport.text.document import Text, cite
+from statreport.text.english import in_quotes, in_words
 
 MOST_NAMED = 20
 
@@ -53,10 +55,34 @@ def restrictions(main: ModelView, views: Sequence[ModelView], names: Sequence[st
 def method_sentences(main: ModelView) -> Iterator[Text]:
     """How each further model departs from the main one, in more than its terms and its standard errors."""
     others = [view for view in main.in_written_order() if view.model.name != main.model.name]
+    yield from (_other_exposure(main, view) for view in others if only_swaps_the_exposure(main, view))
+    others = [view for view in others if not only_swaps_the_exposure(main, view)]
     for holders, told in _alike([list(_departures(main, view)) for view in others]):
         noun = "models" if len(holders) > 1 else "model"
         subject = f"The {noun} {named([others[place] for place in holders])}"
         yield ("We also " if only_adds_the_other_hazard(main) else f"{subject} ", in_series(told), ".")
+
+
+def only_swaps_the_exposure(main: ModelView, other: ModelView) -> bool:
+    """Whether it is the main model with another exposure, which describes it better than its name."""
+    old, new = main.model.exposure, other.model.exposure
+    if not old or not new or old == new or not main.style.tables.of_effects or not main.shares_rows_with(other):
+        return False
+    ours, theirs = (
+        ([name for name in view.predictors if name != view.model.exposure], view.model.absorbed, view.model.strata)
+        for view in (main, other)
+    )
+    same = ours == theirs and method_notes.model_name(main) == method_notes.model_name(other)
+    return same and not other.predictors[new].modifiers and len(list(_departures(main, other))) == 1
+
+
+def _other_exposure(main: ModelView, other: ModelView) -> Text:
+    old, new = (main.names.words(view.model.exposure or "") for view in (main, other))
+    splines = (knots for term, knots in other.model.knots.items() if other.model.exposure in columns_in(term))
+    form: Text = ""
+    if knots := next(splines, None):
+        form = (", using a restricted cubic spline with ", f"{in_words(len(knots))} knots", cite(Source.SPLINES))
+    return (f"In a further model, we replaced {old} with {new}", form, ".")
 
 
 def only_adds_the_other_hazard(main: ModelView) -> bool:

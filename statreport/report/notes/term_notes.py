@@ -89,7 +89,7 @@ def in_words_of(view: ModelView, term: str) -> str:
     if polynomial := POLYNOMIAL.fullmatch(term):
         return f"a polynomial of degree {polynomial[2]} in {names.words(polynomial[1].strip('`'))}"
     if term in view.results.labels or term in view.results.phrases or term.startswith("I(") or term[-1] != ")":
-        return names.regressor(term)
+        return re.sub(r"^(the .+)⁻⁰·⁵$", r"the inverse square root of \1", names.regressor(term))
     try:
         return condition_words.quantity(names, term)
     except StatReportError:  # a column whose name ends in a bracket

@@ -83,6 +83,12 @@ class FollowUpWords:
         return f" ({named})" if (named := self._named(self.decided.causes)) else ""
 
     @property
+    def only_deaths_compete(self) -> bool:
+        """Whether the event and all that compete with it are causes of death."""
+        names = [self.wording.topic, *(words for cause in self.decided.causes for words in self._cause_words(cause))]
+        return all(re.search(r"\bdeath\b", name) and " or " not in name for name in names)
+
+    @property
     def competing_note(self) -> str:
         """For a table, which gives the codes of those that have no name."""
         words = [

@@ -8,8 +8,8 @@ from statreport.report.figures import effect_curves
 from statreport.report.figures.forest import Tree
 from statreport.report.mediation_view import mediation_in
 from statreport.report.model_view import ModelView
-from statreport.report.notes import risk_notes, table_notes
-from statreport.report.prose import capital, pointing, word_count
+from statreport.report.notes import column_notes, risk_notes, table_notes
+from statreport.report.prose import capital, pointing, shown_of, word_count
 from statreport.report.sections import (
     adoption_section,
     e_value_section,
@@ -95,7 +95,7 @@ def _of_fixed_terms(view: ModelView) -> Iterator[Block]:
         yield view.style.tables.main(view)
         yield from _forest(view) if view.style.tables.of_effects and not _is_lone(view) else ()
         yield from effect_curves.shapes(view)
-        yield from _of_other_exposures(view)
+        yield from () if view.model.period_effects else _of_other_exposures(view)
     yield from mediation_section.of_further_models(view)
     yield from periods_section.blocks(view)
     if restricted_means_section.is_a_result(view):
@@ -107,6 +107,8 @@ def _of_fixed_terms(view: ModelView) -> Iterator[Block]:
     yield from instruments_section.closing(view)
     yield from view.style.tables.further(view)
     yield from e_value_section.blocks(view)
+    if view.model.period_effects and not mediation_in(view):  # the account of the main exposure is not interrupted
+        yield from _of_other_exposures(view)
 
 
 def details(view: ModelView) -> Iterator[Block]:
@@ -158,7 +160,11 @@ def _of_exposure(view: ModelView) -> Iterator[Block]:
         rest = [crude, *margin_text.differences_in_differences(view, term)]
         rest += [model_sentences.across_models(view, crude_told=bool(crude)), model_sentences.proportionality(view)]
         rest.append(model_sentences.of_the_other_hazard(view))
-        paragraphs = [pointing(told, view.style.tables.effects_key(view), joined(rest))]
+        cited = pointing(told, view.style.tables.effects_key(view)).text
+        cited = _with_its_curve(view, term, cited)
+        if exposure_table.applies(view) and view.style.tables.of_effects:
+            cited = pointing(cited, "forest").text
+        paragraphs = [Paragraph(joined([cited, *rest]))]
     if introduction:
         paragraphs.insert(0, Paragraph(introduction))
     yield Paragraph(joined(paragraph.text for paragraph in paragraphs))
@@ -171,8 +177,25 @@ def _of_other_exposures(view: ModelView) -> Iterator[Block]:
         if (term := other.model.exposure) and term not in told and not other.model.mediation:
             told.add(term)
             if sentences := predictor_sentences(other, term):
+                if figure := _key_of_curve(other, term):
+                    sentences = pointing(sentences, shown_of(other.model.name, figure)).text
                 opening = f"The model “{other.model.name}” examined {other.names.words(term)}."
-                yield Paragraph(joined([opening, sentences]))
+                yield Paragraph(
+                    joined(["" if column_notes.only_swaps_the_exposure(view, other) else opening, sentences])
+                )
+
+
+def _key_of_curve(view: ModelView, term: str) -> str:
+    """The figures of curves are numbered in the order of their terms. Nothing if it has none."""
+    terms = list(dict.fromkeys(shape.term for shape in view.model.shapes))
+    if term not in terms:
+        return ""
+    return f"shape-{terms.index(term) + 1}" if terms.index(term) else "shape"
+
+
+def _with_its_curve(view: ModelView, term: str, sentences: Text) -> Text:
+    figure = _key_of_curve(view, term)
+    return pointing(sentences, figure).text if figure and sentences else sentences
 
 
 def _of_each(view: ModelView) -> Iterator[Block]:
@@ -187,7 +210,7 @@ def _of_each(view: ModelView) -> Iterator[Block]:
         if told and not effects:
             opening = told.pop(0)
         apart = [term for term in narrated if term not in {row.term for row in together}]
-        told += [predictor_sentences(view, term, adjusted=False) for term in apart]
+        told += [_with_its_curve(view, term, predictor_sentences(view, term, adjusted=False)) for term in apart]
     else:
         crossed = [term for term in narrated if view.predictors[term].modifiers and not view.shrunk]
         leading = leading_predictor(view)

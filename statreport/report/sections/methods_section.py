@@ -362,8 +362,8 @@ def _performance(view: ModelView) -> Methods:
             units = method_notes.resampled(view, model.bootstrap)
             yield explaining(
                 "correction for optimism|optimism-corrected",
-                "Confidence intervals for the corrected measures were based instead on the out-of-bag performance of "
-                f"the bootstrap models, in the {units} left out of each resample.",
+                "The width of the confidence intervals for corrected measures was estimated from each bootstrap "
+                f"model's performance in the {units} left out of its resample.",
             )
     if view.about_prediction and not view.several and len(view.predictors) > 1:
         yield explaining(
@@ -391,13 +391,16 @@ def _further_models(view: ModelView) -> Methods:
 
 def _models(view: ModelView) -> Methods:
     others = [other for other in view.in_written_order() if other.model.name != view.model.name]
-    described = [model_sentences.described(view, other) for other in others]
+    untold = [other for other in others if not column_notes.only_swaps_the_exposure(view, other)]
+    described = [model_sentences.described(view, other) for other in untold]
     count = in_words(len(others) + 1)
     if not column_notes.share_rows([view, *others]):
         yield f"We fitted {count} models, of which {in_quotes(view.model.name)} was the main one."
         if sharing := list(filter(view.shares_rows_with, others)):
             yield detail(f"The {view.unit} of the main model were also those of {column_notes.named(sharing)}.")
-    elif len(others) <= MOST_LISTED // 2 and all(described):
+    elif not untold:
+        return
+    elif len(untold) <= MOST_LISTED // 2 and all(described):
         yield f"For comparison, we also fitted {', and '.join(map(with_article, described))}."
     elif not view.style.tables.of_effects:
         yield f"We fitted the {count} specifications of the regression table to the same {view.unit}."

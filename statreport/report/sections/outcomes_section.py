@@ -8,7 +8,7 @@ from statreport.report.method_sentences import tagged
 from statreport.report.model_view import ModelView
 from statreport.report.notes import imputation_notes
 from statreport.report.outcome_view import outcomes_of
-from statreport.report.prose import pointing
+from statreport.report.prose import pointing, shown_of
 from statreport.report.sections import (
     cross_check_section,
     mediation_section,
@@ -22,6 +22,7 @@ from statreport.report.sections import (
 from statreport.report.sentences import model_sentences, subgroup_sentences
 from statreport.report.tables import main_table
 from statreport.report.tables.outcomes_table import KEY, OutcomesTable
+from statreport.study.exhibit_options import SUPPLEMENT
 from statreport.text.document import Block, Figure, Heading, Paragraph, Pointer, Table, Text, joined, parts_of
 
 
@@ -32,8 +33,20 @@ def blocks(view: ModelView) -> Iterator[Block]:
     first, *rest = [*filter(None, outcomes_text.result_paragraphs(outcomes))] or ["Each outcome had its own model."]
     yield pointing(first, KEY)
     yield from map(Paragraph, rest)
+    yield from _of_shown_incidences(view)
     yield OutcomesTable(outcomes).table()
     yield from outcomes_forest.figures(outcomes)
+
+
+def _of_shown_incidences(view: ModelView) -> Iterator[Paragraph]:
+    """The finding behind a further outcome's cumulative incidence, where the author shows it in the paper."""
+    exhibits = [one for one in (*view.study.tables, *view.study.figures) if one.place != SUPPLEMENT]
+    for model in view.results.outcome_models:
+        keys = [one.show for one in exhibits if one.of == [model.name] and one.show in ("incidence-table", "incidence")]
+        if keys and (told := survival_section.incidences(view.alone(model.name))):
+            for key in keys:
+                told = pointing(told, shown_of(model.name, key or "")).text
+            yield Paragraph(told)
 
 
 def details(view: ModelView) -> Iterator[Block]:

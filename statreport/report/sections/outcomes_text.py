@@ -16,7 +16,7 @@ from statreport.report.outcome_view import (
     outcomes_of,
     usual_comparison,
 )
-from statreport.report.prose import sentence
+from statreport.report.prose import in_series, pointing, sentence, shown_of
 from statreport.report.sections import flow_section
 from statreport.report.sentences import number_needed
 from statreport.report.sentences.model_sentences import not_proportional
@@ -24,7 +24,7 @@ from statreport.report.tables.outcomes_table import adjustment_of, families_of_t
 from statreport.report.words import comparison_words, condition_words
 from statreport.results.outcome_records import OutcomeEstimate
 from statreport.text.bibliography import Source
-from statreport.text.document import Span, Text, cite, joined, parts_of
+from statreport.text.document import Pointer, Span, Text, cite, joined, parts_of
 from statreport.text.english import in_words, is_plural
 from statreport.text.label_units import measured
 
@@ -142,6 +142,25 @@ def _of_outcome(outcome: OutcomeView, again: bool) -> Text:
     return sentence(f"for {outcome.words}", (f"there was {evidence} of an association with {variables}", overall))
 
 
+def _bare_finding(outcome: OutcomeView) -> tuple[str, str] | None:
+    """Such as "hazard" and "higher", where one sentence says all of an outcome."""
+    view, (line, *others) = outcome.view, outcome.lines
+    if others or line.row.tested != "comparison" or line.row.estimate is None or not outcome.shows(line.row):
+        return None
+    noun, _, topic = view.wording.modelled(line.row.outcome).partition(" of ")
+    if view.of_means or topic != outcome.words or _absolute(outcome, line) or not_proportional(view, line.row.term):
+        return None
+    return noun, "higher" if line.row.estimate > 0 else "lower"
+
+
+def _likewise(outcomes: Sequence[OutcomeView], noun: str, direction: str) -> Text:
+    told = in_series(
+        (f"for {one.words}", _bracket(one, one.lines[0]), Pointer(shown_of(one.view.model.name, "kaplan-meier")))
+        for one in outcomes
+    )
+    return (f"The {noun} {'were' if is_plural(noun) else 'was'} also {direction} ", told, ".") if outcomes else ""
+
+
 def _with_evidence(outcomes: Sequence[OutcomeView]) -> list[OutcomeView]:
     return [outcome for outcome in outcomes if any(map(outcome.shows, outcome.rows))]
 
@@ -190,9 +209,16 @@ def result_paragraphs(outcomes: list[OutcomeView]) -> Iterator[Text]:
                 _tally(members, "further outcome" if of_role[0].is_main else ROLE_NOUNS[members[0].role], usual)
             )
             members = []
-        for outcome in members:
+        while members:
+            outcome, *members = members
             alike = is_usual(outcome, usual)
-            told.append(_of_outcome(outcome, again and alike))
+            if text := _of_outcome(outcome, again and alike):
+                told.append(pointing(text, shown_of(outcome.view.model.name, "kaplan-meier")).text)
+            if alike and (finding := _bare_finding(outcome)):
+                same = [is_usual(one, usual) and _bare_finding(one) == finding for one in members[:MOST_QUOTED]]
+                count = [*same, False].index(False)
+                told.append(_likewise(members[:count], *finding))
+                members = members[count:]
             again = alike and (again or (outcome.rows[0].estimate is not None and outcome.shows(outcome.rows[0])))
         if any(told):
             yield joined([Span(f"{title}.", emphasis=True) if headed else "", *told])
@@ -245,8 +271,9 @@ def method_sentences(view: ModelView) -> Iterator[Text]:
     def model(other: ModelView) -> str:
         return same if _specification(other) == _specification(main) else _model(other, main)
 
-    for told in (model, _competing, partial(_rows, main), _weights, _inference):
-        for whom, text in _of_each(further, told, "" if told in (model, _competing) else told(main)):
+    competing = partial(_competing, [outcome.view for outcome in further if outcome.view.follow_up.competing])
+    for told in (model, competing, partial(_rows, main), _weights, _inference):
+        for whom, text in _of_each(further, told, "" if told in (model, competing) else told(main)):
             by_outcome.setdefault(whom, []).append(text)
     if list(by_outcome.values()) == [[same]]:
         [whom] = by_outcome
@@ -306,12 +333,16 @@ def _specification(view: ModelView) -> tuple[object, ...]:
     return _model(view, view), model.exposure, terms, bool(view.logarithm), model.strata, absorbed, view.score.note
 
 
-def _competing(view: ModelView) -> str:
+def _competing(views: Sequence[ModelView], view: ModelView) -> str:
+    """Causes of death that compete with each other, among the `views`, share one sentence."""
     if not view.follow_up.competing:
         return ""
     if view.follow_up.subdistribution:
         return "Those with a competing event stayed in the risk set, weighted by their chance of remaining uncensored."
-    return f"Competing events{view.follow_up.which_compete} ended follow-up, so hazard ratios are cause-specific."
+    at = f"a competing event{view.follow_up.which_compete}"
+    if len(views) > 1 and all(one.follow_up.only_deaths_compete for one in views):
+        at = "death from another cause"
+    return f"Follow-up was censored at {at}, so hazard ratios are cause-specific."
 
 
 def _criteria(view: ModelView) -> tuple[str | None, list[str], bool]:

@@ -8,7 +8,7 @@ from statreport.report.figures.forest import Tree
 from statreport.report.method_sentences import Methods, MethodSentence
 from statreport.report.model_view import ModelView
 from statreport.report.notes import method_notes, table_notes
-from statreport.report.prose import capital, in_series, pointing, sentence
+from statreport.report.prose import capital, in_series, pointing, sentence, with_one_unit
 from statreport.report.sections import effect_forest
 from statreport.report.tables.table_parts import columns_of, in_blocks, trimmed
 from statreport.report.words import comparison_words
@@ -46,7 +46,11 @@ def _reason(view: ModelView) -> str:
 def in_summary(view: ModelView) -> Text:
     comparisons = _comparisons(view)
     if len(comparisons) == 1 and (ratios := _ratios(view, comparisons[0], labelled=False)):
-        return (f"By period of follow-up, the {view.measure.name} was ", ratios, ".")
+        lead_in = "By period of follow-up" if view.study.periods else "In a post hoc analysis"
+        p = view.model.periods_p
+        unclear = p is not None and p >= view.significance and all(_values(view, row) for row in comparisons[0])
+        test = (" (", view.numbers.p_clause(p), " for heterogeneity)") if p is not None and unclear else ""
+        return (f"{lead_in}, the {view.measure.name} was ", ratios, test, ".")
     return ""
 
 
@@ -54,7 +58,7 @@ def method_sentences(view: ModelView) -> Methods:
     if not view.model.period_effects:
         return
     rows = _comparisons(view)[0]
-    cuts = listed(view.wording.moment(row.start) for row in rows[1:])
+    cuts = listed(with_one_unit(view.wording.moment(row.start) for row in rows[1:]))
     told = (
         f"we split follow-up at {cuts} and estimated separate {view.measure.plural} for "
         f"{view.names.words(rows[0].term)} in each period"

@@ -7,7 +7,7 @@ from statreport.report.method_sentences import Methods, MethodSentence
 from statreport.report.model_view import ModelView
 from statreport.report.notes import method_notes
 from statreport.report.number_format import NOT_ESTIMABLE, sided
-from statreport.report.prose import capital, in_series, pointing, sentence
+from statreport.report.prose import capital, in_series, pointing, sentence, with_one_unit
 from statreport.report.stored_values import limits_of
 from statreport.report.tables.table_parts import in_blocks, stub, trimmed
 from statreport.report.words import comparison_words
@@ -22,8 +22,8 @@ MOST_GROUPS_NARRATED = 3
 
 
 def is_a_result(view: ModelView) -> bool:
-    """Whether they belong in the paper: where one hazard ratio does not say enough."""
-    return view.model.exposure_drifts or bool(view.model.period_effects)
+    """Whether they belong in the paper: where one hazard ratio does not say enough, and they compare groups."""
+    return any(row.term for row in view.model.rmst) and (view.model.exposure_drifts or bool(view.model.period_effects))
 
 
 def blocks(view: ModelView) -> Iterator[Block]:
@@ -31,7 +31,12 @@ def blocks(view: ModelView) -> Iterator[Block]:
     if all(row.estimate is None for row in model.rmst):
         return
     means = _at_horizon(view, model.rmst)
-    if not 0 < len(means) <= MOST_GROUPS_NARRATED:
+    if len(means) > MOST_GROUPS_NARRATED:
+        least, *_, most = sorted(means, key=lambda row: row.estimate or 0)
+        low, high = view.names.places(least.term or "", [least.value, most.value])
+        span = ("ranged from ", quoted(view, least), f" {low} to ", quoted(view, most, False), f" {high}")
+        yield pointing(sentence(window_of(view, least), (f"the {view.score.of_curves} {measure(view)} ", span)), KEY)
+    elif not means:
         yield Paragraph(
             Pointer(KEY, f"{{label}} gives the {measure(view)}{' in each group' * bool(model.rmst[0].term)}")
         )
@@ -104,7 +109,7 @@ def method_sentences(view: ModelView) -> Methods:
         return
     curve = "cumulative incidence curve" if view.follow_up.competing else "Kaplan-Meier curve"
     curve = "weighted " * view.score.weighted + curve
-    horizons = listed(dict.fromkeys(view.wording.moment(row.time) for row in model.rmst))
+    horizons = listed(with_one_unit(dict.fromkeys(view.wording.moment(row.time) for row in model.rmst)))
     start = f"from {view.wording.moment(model.rmst[0].start)} " if model.rmst[0].start else ""
     rule = "" if view.study.times else ", when at least a tenth of each group was still followed"
     told: list[Text] = [
@@ -115,7 +120,7 @@ def method_sentences(view: ModelView) -> Methods:
         )
     ]
     if model.adjusted_rmst:
-        told.append((f"Adjusted means {_standardised(view)}", cite(Source.KARRISON), "."))
+        told.append((f"Adjusted restricted means {_standardised(view)}", cite(Source.KARRISON), "."))
     told.append(_intervals(view))
     yield from (MethodSentence(text, KEY) for text in told)
 
@@ -193,7 +198,7 @@ def _standardised(view: ModelView) -> str:
     model = "a Fine-Gray model" if view.offers(Capability.SUBDISTRIBUTION) else model
     return (
         f"were predicted from {model} with a baseline hazard for each group, and averaged over "
-        f"{view.score.averaged_over}; they do not assume proportional hazards between groups"
+        f"{view.score.averaged_over}, without assuming proportional hazards between groups"
     )
 
 

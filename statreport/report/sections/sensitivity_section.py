@@ -18,14 +18,18 @@ from statreport.report.sensitivity_view import SensitivityView, counterpart, mai
 from statreport.report.sentences import sensitivity_sentences
 from statreport.report.tables.table_parts import columns_of, in_blocks, trimmed
 from statreport.report.words import condition_words
+from statreport.results.data_records import FlowStep
 from statreport.results.description import OutcomeSummary
 from statreport.results.estimate_records import Effect
 from statreport.results.sensitivity_records import SensitivityEstimate
 from statreport.study.variations import UNDONE
 from statreport.text.document import Block, Figure, Row, Table, Text, joined, plain_text
+from statreport.text.english import are_people
 
 MAIN = "Main analysis"
 ONE_LEVEL = re.compile(r"""([\w.]+) *== *(?:(\d+)|["']([^"']+)["'])""")
+HAS_A_LIMIT = re.compile(r"\d|\b(a|one) (year|month|week|day)\b")
+"""An author's reason that is as exact as its rule."""
 IN_THE_METHOD = ("family", "penalty", "alpha", "interval", "covariance", "weight_type", "exposure")
 """Options whose change shows in the model's name, its method or its rows' heading."""
 OF_COLUMNS = {
@@ -242,14 +246,24 @@ def changes_of(main: ModelView, analysis: SensitivityView) -> Iterator[Text]:
             yield from _change(main, analysis, key)
 
 
-def _excluded(view: ModelView, rule: str, count: int) -> str:
+def _are_people(view: ModelView) -> bool:
+    """Whether each row is a person."""
+    return not view.people and not view.outcome.entry_name and are_people(view.unit)
+
+
+def _excluded(view: ModelView, step: FlowStep) -> str:
     """As in "12 mothers with hypertension", where the rule picks one level and a row is one of the unit."""
+    rule, count = step.rule or "", step.removed
     if not view.people and count > 1 and (match := ONE_LEVEL.fullmatch(rule)):
         members = view.names.natural_members(match[1], match[2] or match[3]) or ""
         if not members and match[2] == "1" and view.names.is_condition(match[1]):
             members = f"{view.unit} with {view.names.words(match[1])}"
         if members.startswith(f"{view.unit} "):
             return f"{count:,} {members}"
+    if count > 1 and _are_people(view):
+        whom = condition_words.whom(view.names, step)
+        whom = whom if HAS_A_LIMIT.search(whom) else f"for whom {condition_words.condition(view.names, rule)}"
+        return f"{view.units(count)} {whom}"
     return f"{counted(count, 'record')} in which {condition_words.condition(view.names, rule)}"
 
 
@@ -261,16 +275,17 @@ def _change(main: ModelView, analysis: SensitivityView, key: str) -> Iterator[Te
         case "formula":
             yield from _other_terms(main, analysis)
         case "select":
-            yield f"the records in which {condition_words.condition(main.names, value)}" if value else "all records"
+            rows, where = (main.unit, "for whom") if _are_people(main) else ("records", "in which")
+            yield f"the {rows} {where} {condition_words.condition(main.names, value)}" if value else f"all {rows}"
         case "exclude":
             for step in analysis.record.flow:
                 if step.kind == "rule" and step.reason not in main.study.exclude:
-                    yield f"without the {_excluded(main, step.rule or '', step.removed)}"
+                    yield f"without the {_excluded(main, step)}"
         case "impute":
             if analysis.record.model.imputation:
                 yield "missing values imputed"
             else:
-                yield "nothing to impute" if value else "complete rows, without imputation"
+                yield "nothing to impute" if value else f"only the {main.unit} with complete data"
         case "weights":
             yield f"{study.weight_type} weights from {words(value)}" if value else "unweighted"
         case "cluster":

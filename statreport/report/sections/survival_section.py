@@ -38,7 +38,8 @@ def blocks(view: ModelView) -> Iterator[Block]:
         test = _log_rank(view, f"The {'weighted ' * view.score.weighted}Kaplan-Meier curves", Pointer("kaplan-meier"))
         rest = joined([_rates(view), test])
         if medians := _medians(view):
-            yield pointing(medians, "survival", rest)
+            cited = pointing(medians, "survival").text
+            yield Paragraph(joined([cited, rest])) if test else pointing(cited, "kaplan-meier", rest)
         elif rates := _rates(view):
             yield pointing(rates, "survival", test)
         else:
@@ -53,10 +54,13 @@ def _of_incidence(view: ModelView, rest: Text = "") -> Paragraph:
     """Points to the table and the figure. The event comes before those that compete with it."""
     what = f"the cumulative incidence of {view.wording.topic} and of competing events"
     curves = _gray(view, Pointer("incidence")) or Pointer("incidence", f"{{label}} shows {what}")
-    if incidences := _incidences(view):
+    if told := incidences(view):
+        cited = pointing(told, "incidence-table").text
         if _told_elsewhere(view):
-            return Paragraph(joined([rest, curves, pointing(incidences, "incidence-table").text]))
-        return pointing(incidences, "incidence-table", joined([curves, rest]))
+            return Paragraph(joined([rest, curves, cited]))
+        if view.model.gray_p is None:
+            return pointing(cited, "incidence", rest)
+        return Paragraph(joined([cited, curves, rest]))
     table = Pointer("incidence-table", f"{{label}} gives the numbers of events and of competing events{_by(view)}")
     return Paragraph(joined([table, curves, rest]))
 
@@ -206,7 +210,7 @@ def of_further_outcome(view: ModelView, earlier: Sequence[ModelView]) -> Iterato
         yield _incidence_table(view)
         yield time_to_event.cumulative_incidence(view)
     elif view.model.gray_p is not None:
-        yield Paragraph(joined([_incidences(view), _gray(view)]))
+        yield Paragraph(joined([incidences(view), _gray(view)]))
     if not shown and rate_columns.has_rates(view):
         yield rate_table(view)
 
@@ -251,24 +255,29 @@ def _told_elsewhere(view: ModelView) -> bool:
     return bool(view.follow_up.risk_source and view.model.risks)
 
 
-def _incidences(view: ModelView) -> Text:
+def incidences(view: ModelView) -> Text:
     rivals = _told_elsewhere(view) and bool(view.score)  # then the event's own follows, with its difference
     rows = [row for row in view.model.incidence if row.competing == rivals]
     times = {row.time for row in rows} - {row.time for row in rows if row.estimate is None}
     rows = [row for row in rows if times and row.time == max(times)]
     term = view.model.survival[0].term
     # Rows with a start may change their group, and then an incidence describes nobody.
-    if not 0 < len(rows) <= MOST_INCIDENCES or _told_elsewhere(view) != rivals or (term and view.outcome.entry_name):
+    if not rows or _told_elsewhere(view) != rivals or (term and view.outcome.entry_name):
         return ""
     rows = _as_told(view, rows)
+    if many := len(rows) > MOST_INCIDENCES:
+        if rivals and len(view.follow_up.decided.causes) > 1:
+            return ""
+        lowest, *_, highest = sorted(rows, key=lambda row: row.estimate or 0)
+        rows = [lowest, highest]
     places = [f" {place}" for place in view.names.places(term, [row.level for row in rows])] if term else [""]
     told = (
         (view.numbers.in_sentence(_incidence_texts(view, row), view.ci if row is rows[0] else "", "%"), place)
         for row, place in zip(rows, places, strict=True)
     )
     what = f"competing events{view.follow_up.which_compete}" if rivals else view.wording.topic
-    subject = f"The {view.score.of_curves} cumulative incidence of {what}{view.wording.by_time(rows[0].time)} was "
-    return (subject, in_series(told), ".")
+    subject = f"The {view.score.of_curves} cumulative incidence of {what}{view.wording.by_time(rows[0].time)} "
+    return (subject, ("ranged from ", joined(told, " to ")) if many else ("was ", in_series(told)), ".")
 
 
 def _incidence_table(view: ModelView) -> Table:
@@ -278,7 +287,7 @@ def _incidence_table(view: ModelView) -> Table:
     causes = list(zip(dict.fromkeys((row.cause, row.competing) for row in view.model.incidence), titles, strict=False))
     causes = causes[_told_elsewhere(view) :]
     times = list(dict.fromkeys(row.time for row in view.model.incidence))
-    incidences = {((row.cause, row.competing), row.time, row.level): row for row in view.model.incidence}
+    cells = {((row.cause, row.competing), row.time, row.level): row for row in view.model.incidence}
     label, size, *counts = *_group_columns(view, term), Column("Competing events")
     columns = [label, size, *(replace(column, group="Whole follow-up") for column in counts)]
     columns += [
@@ -286,7 +295,7 @@ def _incidence_table(view: ModelView) -> Table:
     ]
 
     def row(group: SurvivalGroup) -> Row:
-        shares = (_incidence_texts(view, incidences[cause, time, group.level]) for time in times for cause, _ in causes)
+        shares = (_incidence_texts(view, cells[cause, time, group.level]) for time in times for cause, _ in causes)
         return Row([*_group_cells(view, group), f"{group.competing:,}", *map(view.numbers.with_limits, shares)])
 
     notes: list[Text] = [

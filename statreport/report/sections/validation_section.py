@@ -49,7 +49,7 @@ def blocks(view: ModelView) -> Iterator[Block]:
         yield pointing(told.threshold_sentences(view, validation), "thresholds")
         yield _thresholds(view, validation)
     if validation.decision_curve:
-        yield pointing(told.decision_sentence(validation), "decision")
+        yield pointing(told.decision_sentence(view, validation), "decision")
         yield goodness_of_fit.decision(view, validation)
 
 

@@ -6,10 +6,12 @@ from statreport.report.notes import column_notes, instrument_notes, random_notes
 from statreport.report.prose import in_series
 from statreport.report.stored_values import known
 from statreport.results.capabilities import Capability
+from statreport.results.study_records import Results, WordedFinding
 from statreport.text.document import Pointer, Text
 from statreport.text.english import in_words
 
 MOST_DOUBTS = 4
+LENIENT = 0.05
 MOST_DESCRIBED = 6
 NOT_PROPORTIONAL = ("non-proportional-odds", "non-proportional-hazards")
 
@@ -96,6 +98,35 @@ def _departures(view: ModelView) -> list[str] | None:
         if finding.code in NOT_PROPORTIONAL and view.model.name in analyses and of_outcome:
             return list(finding.facts.get("terms", ()))
     return None
+
+
+def with_shared_departures(results: Results) -> list[WordedFinding]:
+    """Other models' non-proportional hazards join the main model's, where its own tests reject the same terms."""
+    models, findings = results.models, results.findings
+    names = [model.name for model in models]
+    tests = [(row.term, row.proportional_p) for model in models[:1] for row in model.terms]
+    rejected = [term for term, p in tests if p is not None and p < LENIENT]
+    of_models = [
+        one
+        for one in findings
+        if one.code == "non-proportional-hazards" and one.analyses and set(one.analyses) <= set(names)
+    ]
+    own = [one for one in of_models if names[0] in (one.analyses or ()) and one.facts.get("terms")]
+    if not own:
+        return list(findings)
+    kind = own[0].facts.get("subdistribution")
+    known_terms = {*rejected, *own[0].facts["terms"]}
+    shared = [
+        one
+        for one in of_models
+        if one.facts.get("terms") and set(one.facts["terms"]) <= known_terms
+        if one.facts.get("subdistribution") == kind
+    ]
+    terms = list(dict.fromkeys(term for one in shared for term in one.facts["terms"]))
+    facts = own[0].facts | {"terms": terms}
+    severity = "warning" if any(one.severity == "warning" for one in shared) else "note"
+    joint = own[0].model_copy(update={"severity": severity, "analyses": names[:1], "facts": facts})
+    return [joint if one is own[0] else one for one in findings if one is own[0] or one not in shared]
 
 
 def is_an_average_over_time(view: ModelView, term: str) -> bool:

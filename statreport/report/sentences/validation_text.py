@@ -17,7 +17,7 @@ from statreport.results.capabilities import Capability
 from statreport.results.data_records import FlowStep
 from statreport.results.validation_records import Agreement, Decision, RiskGroups, Validation
 from statreport.text.bibliography import Source
-from statreport.text.document import Text, cite, joined
+from statreport.text.document import Pointer, Text, cite, joined
 
 SLOPE = "calibration_slope"
 INTERCEPT = "calibration_intercept"
@@ -150,7 +150,8 @@ def result_sentences(view: ModelView, validation: Validation) -> Iterator[Text]:
     slope = _metric(view, validation, SLOPE)
     intercept = _metric(view, validation, INTERCEPT)
     if slope:
-        yield ("The calibration slope was ", slope, (" and the intercept ", intercept) if intercept else "", ".")
+        also = (" and the intercept ", intercept) if intercept else ""
+        yield ("The calibration slope was ", slope, also, Pointer("validation-calibration"), ".")
     if faults := listed(_faults(validation, rows)):
         yield f"The predictions were {faults}."
     if name in ("r2", "r2_deviance") and known(validation.metrics[name].estimate) < 0:
@@ -216,7 +217,7 @@ def threshold_sentences(view: ModelView, validation: Validation) -> Text:
     return joined([*sentences, ("The net benefit was ", benefit, ", compared with ", everyone, ending)])
 
 
-def decision_sentence(validation: Validation) -> str:
+def decision_sentence(view: ModelView, validation: Validation) -> str:
     """The longest run of thresholds, in percentages that lie within it."""
     curve = validation.decision_curve
     assert curve
@@ -224,16 +225,18 @@ def decision_sentence(validation: Validation) -> str:
     points = [(threshold, (benefit or 0) > max(everyone or 0, 0) + 1e-12) for threshold, benefit, everyone in lines]
     runs = [[point[0] for point in run] for better, run in groupby(points, lambda point: point[1]) if better]
     rivals = "that of treating everyone or no one"
+    when = view.wording.by_time(validation.outcomes[0].time).replace(" by ", " at ", 1)
+    subject = f"In {'the validation data' if validation.data else 'cross-validation'}, the model's net benefit{when}"
     if not runs:
-        return f"At no threshold up to {percent(round(curve.threshold[-1], 2))} did the net benefit exceed {rivals}."
+        return f"{subject} did not exceed {rivals} at any threshold up to {percent(round(curve.threshold[-1], 2))}."
     longest = max(runs, key=len)
     scale = 10 ** max(2, 1 - math.floor(math.log10(longest[-1])))
     low = math.ceil(longest[0] * scale - 1e-6) / scale
     high = math.floor(longest[-1] * scale + 1e-6) / scale
     if low >= high:
-        return f"The estimated net benefit exceeded {rivals} only at isolated thresholds."
+        return f"{subject} exceeded {rivals} only at isolated thresholds."
     end = ", the highest examined" if longest[-1] == curve.threshold[-1] else ""
-    return f"The estimated net benefit exceeded {rivals} at thresholds from {percent(low)} to {percent(high)}{end}."
+    return f"{subject} exceeded {rivals} at thresholds from {percent(low)} to {percent(high)}{end}."
 
 
 def subgroup_sentence(view: ModelView, validation: Validation) -> str:
@@ -283,6 +286,8 @@ def validation_methods(view: ModelView) -> Iterator[Text]:
     if not validation.data:
         folds = f"{view.study.folds}-fold cross-validation"
         yield f"Classification was assessed by {folds}."
+    if validation.decision_curve and not validation.thresholds:
+        yield ("Net benefit was assessed by decision curve analysis", cite(Source.DECISION_CURVES), ".")
     if validation.thresholds:
         limits = listed(dict.fromkeys(percent(row.threshold) for row in validation.thresholds))
         which = f"each threshold ({limits})" if len(validation.thresholds) > 1 else f"the threshold of {limits}"
@@ -311,14 +316,14 @@ def _external_methods(view: ModelView, validation: Validation) -> Iterator[Text]
         interval = "" if validation.robust or view.by_class else (", with DeLong's interval", cite(Source.DELONG))
         yield (f"We measured discrimination by {metric_words(view, 'auc')}", interval, ".")
     if "concordance" in metrics and "auc" in metrics:
-        when = view.wording.by_time(validation.outcomes[0].time)
-        yield f"We measured discrimination there by the concordance, and by the AUC for the event{when}."
+        when = view.wording.by_time(validation.outcomes[0].time).replace(" by ", " at ", 1)
+        yield f"In those data, we also measured the area under the ROC curve (AUC){when}."
     if SLOPE in metrics and INTERCEPT in metrics:
         yield "We measured calibration by its slope, and by its intercept with the slope held at 1."
     elif SLOPE in metrics:
         yield "We measured calibration by the slope on the linear predictor."
     if validation.outcomes[0].time is not None:
-        yield "Observed risks were weighted by the inverse of the Kaplan-Meier probability of remaining uncensored."
+        yield "Measures at a fixed time allowed for censoring by inverse probability weighting."
     if terms := dict.fromkeys(subgroup.term for subgroup in validation.subgroups):
         words = dict.fromkeys(names_in_subgroups(view, validation, term).words(term) for term in terms)
         yield f"Performance was also measured within subgroups, by {listed(words)}."

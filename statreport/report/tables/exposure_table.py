@@ -102,9 +102,15 @@ def _adjusted_for(view: ModelView) -> str:
     return f"Adjusted for {others}." if others else "" if view.score or view.model.mediation else "Not adjusted."
 
 
+def _adjustment_note(view: ModelView) -> str:
+    """Nothing for a model that is called unadjusted, and is."""
+    told = _adjusted_for(view)
+    return "" if told == "Not adjusted." and view.model.name.lower() in ("unadjusted", "crude") else told
+
+
 def _notes(view: ModelView, views: Sequence[ModelView], counted: bool) -> Iterator[str]:
     names = [other.model.name for other in views]
-    yield from table_notes.of_each(views, names, _adjusted_for)
+    yield from table_notes.of_each(views, names, _adjustment_note)
     yield from table_notes.of_each(views, names, instrument_notes.footnote)
     yield from table_notes.of_each(views, names, adoption_notes.caution)
     yield from table_notes.of_each(views, names, mediation_sentences.caution)

@@ -13,15 +13,14 @@ from statreport.report.stored_values import limits_of
 from statreport.report.tables.table_parts import stub
 from statreport.results.capabilities import Capability
 from statreport.results.validation_records import Agreement, GroupedCohort, RiskGroup, RiskGroups
-from statreport.text.document import Block, Column, Paragraph, Pointer, Row, Table, Text, joined
+from statreport.text.document import Block, Column, Row, Table, Text, joined
 
 KEY = "risk-groups"
 
 
 def blocks(view: ModelView, groups: RiskGroups) -> Iterator[Block]:
     sentences = joined(_extremes(view, cohort) for cohort in groups.cohorts)
-    opening = pointing(sentences or "We compared the risk groups.", KEY)
-    yield Paragraph((opening.text, Pointer("risk-group-curves", "{label} shows each group over follow-up")))
+    yield pointing(pointing(sentences or "We compared the risk groups.", KEY).text, "risk-group-curves")
     yield _table(view, groups)
     if any(cohort.kaplan_meier or cohort.incidence_curves for cohort in groups.cohorts):
         yield risk_group_curves.curves(view, groups, told.grouping_sentence(groups))
@@ -38,12 +37,14 @@ def _extremes(view: ModelView, cohort: GroupedCohort) -> Text:
         return ""
     low, high = (told.agreement_texts(view, row)[1] for row in seen[-1])
     what, unit = ("mean", "") if told.is_amount(view) else (view.wording.risk, "%")
+    predicted = listed(told.agreement_texts(view, row)[0] + unit for row in seen[-1])
     return (
         f"In the {cohort.cohort} data, the observed {what}{view.wording.by_time(seen[-1][0].time)} was ",
         view.numbers.in_sentence(low, view.ci, unit),
         f" in risk group {first.group} and ",
         view.numbers.in_sentence(high, unit=unit),
         f" in group {last.group}",
+        f", against predictions of {predicted}" if cohort.cohort == "validation" else "",
         ".",
     )
 

@@ -38,8 +38,8 @@ FUNCTIONS = {
 MOST_VALUES = 12
 
 QUALIFIES = re.compile(
-    r"(with|without|who|whose|that|aged|lost to|(bundled|treated|diagnosed|enrolled|admitted|recorded|born|sold|"
-    r"measured) (with|in|at|by|before|after|for|as|outside)) "
+    r"(with|without|who|whose|that|aged|lost to|followed (up )?for|(bundled|treated|diagnosed|enrolled|admitted|"
+    r"recorded|born|sold|measured) (with|in|at|by|before|after|for|as|outside)) "
 )
 """A reason that can follow its noun."""
 UNKNOWN = re.compile(r"(.+?)(?: was| were| is| are)? (not (?:known|recorded|measured|reported)|unknown|missing)")
@@ -70,6 +70,8 @@ def whom(names: Names, step: FlowStep) -> str:
         return "" if " because " in told else f"with {told}"
     if lacking := UNKNOWN.fullmatch(told):
         return f"for {'whom' if are_people(names.those) else 'which'} {lacking[1]} {_was(lacking[1])} {lacking[2]}"
+    if re.fullmatch(r"\w+-(negative|positive)", told):
+        return f"{'who' if are_people(names.those) else 'that'} were {told}"
     if label_grammar.is_condition(told) or label_grammar.threshold(told):
         return f"with {told}"
     done = label_grammar.who(told, holds=True, again=False)
