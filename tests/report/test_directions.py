@@ -116,7 +116,7 @@ WORDS = {
         "Positive: a predicted risk at or above the threshold",
         "true positives per observation, less false positives",
     ],
-    "backwards": ["in the wrong order", "At no threshold up to #% did the net benefit exceed"],
+    "backwards": ["in the wrong order", "did not exceed that of treating everyone or no one at any threshold"],
     "backwards amount": ["did worse than a constant"],
     "ratio up, share down": [
         "was 4.00 for group b compared with group a",

@@ -165,7 +165,10 @@ def test_a_model_with_another_exposure_is_told_by_what_it_changed():
 def test_causes_of_death_share_one_sentence_on_competing_events():
     data = DATA.assign(cause=np.where(DATA.y == 1, np.where(DATA.x > 0, "heart", "lung"), "alive"))
     labels = {"cause=heart": "Cardiac death", "cause=lung": "Respiratory death", "y": "Death"}
-    outcomes = [{"name": name, "formula": f'Surv(t, cause == "{name}") ~ arm'} for name in ("heart", "lung")]
+    outcomes = [
+        {"name": labels[f"cause={cause}"], "formula": f'Surv(t, cause == "{cause}") ~ arm'}
+        for cause in ("heart", "lung")
+    ]
     told = manuscript("Surv(t, y) ~ arm", data, labels=labels, outcomes=outcomes)
     assert told.count("so hazard ratios are cause-specific") == 1
     mentions(told, "censored at death from another cause")
