@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from statreport.report.number_format import NumberFormat
 from statreport.report.style import Style
@@ -25,6 +25,18 @@ from statreport.text.english import singular
 
 PERIODS = ("year", "quarter", "month", "week", "day")
 Indexed = TypeVar("Indexed", bound=Named | PredictorTest)
+
+
+class Panel(NamedTuple):
+    unit: str
+    units: int
+    period: str
+    periods: int
+    balanced: bool
+
+    @property
+    def rows(self) -> str:
+        return "observations" if " " in self.unit else f"{singular(self.unit)}-{self.period}s"
 
 
 class Index(Generic[Indexed]):
@@ -63,12 +75,30 @@ class ModelFacts:
             return names
         if term in names.conditions and not own and names.answer(term, names.levels.get(term, [""])[0]) is None:
             return names
-        rows = self.study.row_unit or "observations"
-        periods = [names.words(name).lower() for name in effects if name != own]
-        is_panel = own and len(periods) == 1 and periods[0] in PERIODS and math.prod(effects.values()) == self.model.n
-        if is_panel and not self.study.row_unit and " " not in unit:
-            rows = f"{singular(unit)}-{periods[0]}s"
+        rows = self._row_unit
+        if self.panel and self.panel.balanced and not self.study.row_unit:
+            rows = self.panel.rows
         return replace(names, within={term: rows})
+
+    @cached_property
+    def panel(self) -> Panel | None:
+        """Where the fixed effects are those of the study's unit and of a period."""
+        unit = self.results.study.get("unit")
+        effects = {effect.columns[0]: effect.levels for effect in self.model.absorbed if len(effect.columns) == 1}
+        if not unit or len(effects) != 2 or math.prod(effects.values()) < self.model.n:
+            return None
+        own = column_of_people(self.study.changed(unit=unit), effects, self.results.labels)
+        time = next(name for name in effects if name != own)
+        period = self.results.labels.get(time, time).lower()
+        if not own or period not in PERIODS:
+            return None
+        return Panel(unit, effects[own], period, effects[time], math.prod(effects.values()) == self.model.n)
+
+    @property
+    def _row_unit(self) -> str:
+        """Ten centres in 20 weeks make 200 centre-weeks, and not 200 weeks."""
+        rows = self.study.row_unit
+        return self.panel.rows if rows and self.panel and rows == f"{self.panel.period}s" else rows or "observations"
 
     @property
     def data(self) -> Provenance:
@@ -150,7 +180,7 @@ class ModelFacts:
         """What N counts, in the plural."""
         if self.outcome.entry_name:
             return "intervals"
-        return self.study.unit or ("trials" if self.outcome.trials else self.study.row_unit or "observations")
+        return self.study.unit or ("trials" if self.outcome.trials else self._row_unit)
 
     @property
     def individuals(self) -> str:

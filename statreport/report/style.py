@@ -108,6 +108,8 @@ class Style:
     """Whether average marginal effects stand in the paper, in place of standardised risks."""
     adds_absolute_scale: bool = True
     """Whether risks or marginal effects stand in the paper unasked, beside ratios that can be read without them."""
+    cites_columns: bool = False
+    """Whether sentences refer to many models by their columns, rather than by their names."""
     exposure_title: str = ""
     """What the appendix calls the option `exposure`, if its name is foreign to the reader."""
     citations: CitationForm = NUMBERED

@@ -153,6 +153,6 @@ def test_the_report_tells_the_test_that_was_made(panel, tmp_path):
     result = run(panel, "y ~ x + g | firm + year", **options)
     report = result.save(tmp_path / "report.md").read_text("utf-8").replace("\xa0", " ")
     assert f"of the fixed effects of year, gave F(4, 29) = {first(result).tests[0].statistic:.2f}, p" in report
-    assert "We tested terms jointly (“Years”) by Wald F tests." in report
+    assert "We assessed the joint significance of groups of coefficients with Wald F tests." in report
     assert "Tests of the terms" in report
     assert "score tests" not in report.replace("score tests against splines", "")  # those check linearity

@@ -167,9 +167,7 @@ def test_only_logarithms_to_one_base_give_an_elasticity(term, elastic):
     frame = exact(0.5, 0.1).assign(y=lambda rows: np.exp(rows["y"]))
     text = report(f"log(y) ~ {term} + z", frame, exposure=term, style="economics")
     assert ("The elasticity of price with respect to lot size was 0.500" in text) == elastic
-    mentions(
-        text, f"a {100 * (1.1**0.5 - 1):.1f}% higher price", "Without controls, the corresponding difference was 4."
-    )
+    mentions(text, f"a {100 * (1.1**0.5 - 1):.1f}% higher price", "Without controls, the estimate was 4.")
 
 
 @pytest.mark.parametrize(

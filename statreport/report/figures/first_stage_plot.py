@@ -8,8 +8,8 @@ from statreport.report.figures.scales import Axis, array, span
 from statreport.report.model_view import ModelView
 from statreport.report.prose import capital
 from statreport.report.sentences.instrument_sentences import column_title, column_words
+from statreport.report.words.column_names import called
 from statreport.text.document import Figure
-from statreport.text.english import in_quotes
 
 KEY = "first-stage-plot"
 MOST_PANELS = 4
@@ -38,7 +38,7 @@ def figures(view: ModelView) -> Iterator[Figure]:
             axes.plot(x, x * bins.slope, color=GREY)
             axes.plot(x, y, "o", color=COLOURS[0], markersize=4.5)
 
-    where = f" of the model {in_quotes(view.model.name)}" * (len(view.results.models) > 1)
+    where = f" of {called(view.results, view.style, view.model.name)}" * (len(view.results.models) > 1)
     doubted = column_words(view, stages[0][0]) if len(stages) == 1 else "each instrumented term"
     what = f"First stage{where}: {doubted} against {across}."
     held = [f"the other {view.predictor}s"] * (len(view.predictors) > 1)

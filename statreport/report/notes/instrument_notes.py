@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from statreport.errors import listed
 from statreport.report.model_view import ModelView
+from statreport.report.words.column_names import called
 from statreport.results.instrument_records import RELIABLE_F
 from statreport.text.bibliography import Source
 from statreport.text.document import Text, cite
-from statreport.text.english import in_quotes
 
 UNTESTED = "There were too few clusters to test the instrumented terms."
 
@@ -82,15 +82,19 @@ def method_sentences(view: ModelView) -> Iterator[Text]:
         return
     first = view if view.model.instrumentation else views[0]
     doubted, several = instrumented(first), any(map(has_several, views))
-    where = "" if first is view else f" in the model {in_quotes(first.model.name)}"
+    where = "" if first is view else f" in {called(view.results, view.style, first.model.name)}"
     yield f"We instrumented {doubted} with {instruments(first)}{where}."
     for other in views:
         if footnote(other) != footnote(first):
             what = "it" if instrumented(other) == doubted and " and " not in doubted else instrumented(other)
-            yield f"The model {in_quotes(other.model.name)} instrumented {what} with {instruments(other)}."
+            which, noun = called(view.results, view.style, other.model.name), "instrument" + "s" * has_several(other)
+            if what == "it":
+                yield f"In {which}, we used {instruments(other)} as the {noun}."
+            else:
+                yield f"In {which}, we instrumented {what} with {instruments(other)}."
     has_controls = first.model.absorbed or len(first.predictors) > len(first.model.first_stage)
     yield (
-        f"This assumes that{f', given the other {view.predictor}s,' * bool(has_controls)} "
+        f"We assumed that{f', given the other {view.predictor}s,' * bool(has_controls)} "
         f"{'each' if several else 'the'} instrument shares no cause with the outcome, and is related to it only "
         f"through {doubted}."
     )

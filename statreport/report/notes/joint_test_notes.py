@@ -51,8 +51,6 @@ def method_sentences(view: ModelView) -> Methods:
     """Of the author's tests in all the models."""
     tests = [test for other in view.in_written_order() for test in other.model.tests]
     if used := kinds(tests):
-        names = dict.fromkeys(in_quotes(test.name) for test in tests)
-        where = ", in each model that had all the terms" if len(view.results.models) > 1 else ""
-        yield f"We tested {'sets of terms' if len(names) > 1 else 'terms'} jointly ({listed(names)}) by {used}{where}."
+        yield f"We assessed the joint significance of groups of coefficients with {used}."
     if any(test.effects for test in tests):
         yield detail("To test fixed effects, we fitted them as indicator variables.")

@@ -1,10 +1,12 @@
 """Captions' and footnotes' words that the tables of estimates share."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from statreport.errors import listed
 from statreport.report.model_view import ModelView
 from statreport.report.notes import method_notes
+from statreport.report.words.column_names import is_run
 from statreport.results.estimate_records import Estimate
 from statreport.text import english
 
@@ -89,7 +91,9 @@ def of_each(views: Sequence[ModelView], names: Sequence[str], note: Callable[[Mo
         holders.setdefault(note(view), []).append(name)
     for text, holding in holders.items():
         if text and len(holders) > 1:
-            yield f"{listed(holding, 20)}: {english.in_sentence(text)}"
+            numbers = [int(name[1:-1]) for name in holding if re.fullmatch(r"\(\d+\)", name)]
+            is_span = len(numbers) == len(holding) and is_run(numbers)
+            yield f"{f'{holding[0]}–{holding[-1]}' if is_span else listed(holding, 20)}: {english.in_sentence(text)}"
         elif text:
             yield text
 

@@ -13,6 +13,7 @@ from statreport.report.notes import column_notes, random_notes, survey_notes
 from statreport.report.prose import in_series
 from statreport.report.sections import reading_section
 from statreport.report.words import condition_words
+from statreport.report.words.column_names import as_columns, called
 from statreport.report.words.display_names import Names
 from statreport.results.data_records import FlowStep, Provenance
 from statreport.text.document import Block, Bullets, Item, Paragraph, Pointer, Text, joined
@@ -121,9 +122,15 @@ def _of_other_models(view: ModelView) -> str:
     least, most = min(other.model.n for other in others), max(other.model.n for other in others)
     if len({other.unit for other in others}) > 1:
         return ""
-    if least < most:
+    sizes = list(dict.fromkeys(other.model.n for other in others))
+    if len(sizes) > MOST_IN_A_SENTENCE:
         span = f"{least:,} to {others[0].units(most)}"
         return f"In the models {column_notes.named(others)}, the sample ranged from {span}."
+    if least < most or as_columns(view.results, view.style, [view.model.name]):
+        counts = [others[0].units(sizes[0]), *(f"{size:,}" for size in sizes[1:])]
+        names = ([other.model.name for other in others if other.model.n == size] for size in sizes)
+        told = [f"{n} in {called(view.results, view.style, *some)}" for n, some in zip(counts, names, strict=True)]
+        return f"The sample was {', and '.join(told) if len(told) == 2 else listed(told)}."
     return f"The model{'s' * (len(others) > 1)} {column_notes.named(others)} included {others[0].units(most)}."
 
 

@@ -12,9 +12,9 @@ from statreport.report.stored_values import limits_of
 from statreport.report.tables.composed import Cell, Line, rows_from
 from statreport.report.tables.instrument_lines import overidentification_cell
 from statreport.report.tables.table_parts import stub
+from statreport.report.words.column_names import called
 from statreport.results.instrument_records import FirstStage
 from statreport.text.document import Block, Column, Table, Text, joined
-from statreport.text.english import in_quotes
 
 KEY = "first-stage"
 
@@ -29,7 +29,7 @@ def closing(view: ModelView) -> Iterator[Block]:
     """Where only further models have instruments."""
     if not view.model.instrumentation and (views := instrument_notes.instrumented_models(view)):
         first = views[0]
-        named = f"The model {in_quotes(first.model.name)} used instruments."
+        named = f"We used instruments in {called(view.results, view.style, first.model.name)}."
         yield from _blocks(view, [named, instrument_sentences.strength(first), *_judgement(first)], first)
 
 
@@ -41,7 +41,8 @@ def _blocks(view: ModelView, told: list[Text], first: ModelView) -> Iterator[Blo
     views = instrument_notes.instrumented_models(view)
     for other in views:
         if other.model.name != first.model.name:
-            told.append(instrument_sentences.agreement(other, f" in the model {in_quotes(other.model.name)}"))
+            where = f" in {called(view.results, view.style, other.model.name)}"
+            told.append(instrument_sentences.agreement(other, where))
     yield pointing(told[0], KEY, joined(told[1:]))
     yield _table(view, views)
     yield from first_stage_plot.figures(first)
@@ -88,7 +89,7 @@ def _table(view: ModelView, views: Sequence[ModelView]) -> Table:
     ]
     names = [other.model.name for other in views]
     notes = [
-        f"Coefficients have {view.ci}s, and each regression also holds its model's other terms. F is the Wald test of "
+        f"Coefficients have {view.ci}s, and each regression includes the exogenous regressors. F is the Wald test of "
         f"the instruments{', and the conditional F allows for the other instrumented terms' * several}.",
         *table_notes.of_each(views, names, _sample),
         *table_notes.of_each(views, names, instrument_notes.overidentification),

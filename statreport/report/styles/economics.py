@@ -64,5 +64,6 @@ STYLE = Style(
     has_checklist=False,
     descriptives=("n", "mean", "sd", "min", "max"),
     prefers_margins=True,
+    cites_columns=True,
     exposure_title="Regressor of interest",
 )

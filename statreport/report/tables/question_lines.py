@@ -114,7 +114,7 @@ def question_notes(columns: Sequence[AnalysisColumn], names: Sequence[str], *, e
 
     def kinds(view: ModelView) -> str:
         used = joint_test_notes.kinds(tests(view))
-        return f"Joint tests, of whether every coefficient is zero, are {used}." if used else ""
+        return f"Joint tests, of whether the named coefficients are all zero, are {used}." if used else ""
 
     def definitions(view: ModelView) -> str:
         rows = contrasts(view)

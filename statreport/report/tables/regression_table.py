@@ -29,6 +29,7 @@ from statreport.report.tables.fact_lines import count_text, metric_text
 from statreport.report.tables.mediation_tables import mediation_lines, mediation_notes
 from statreport.report.tables.question_lines import question_lines, question_names, question_notes
 from statreport.report.tables.table_parts import stub
+from statreport.report.words.column_names import numbers_columns
 from statreport.report.words.display_names import ASKED_BY
 from statreport.report.words.regressor_names import omitted_levels, term_label
 from statreport.report.words.term_lookup import means
@@ -138,12 +139,6 @@ def as_tabulated(view: ModelView, term: str) -> ModelView:
     return replace(view, style=view.style.to_decimals(decimals))
 
 
-def numbers_columns(view: ModelView) -> bool:
-    """Whether the table has a numbered column of coefficients for each model, in the written order."""
-    authors = _authors_table(view)
-    return not authors or bool(authors.rows and not (authors.of or authors.transpose or authors.cells == "interval"))
-
-
 def coefficient_sentence(view: ModelView, exposure: str, logarithm_of: str = "") -> Text:
     """A regressor's one coefficient, as the table has it: ours, or the author's in its place.
 
@@ -161,7 +156,7 @@ def coefficient_sentence(view: ModelView, exposure: str, logarithm_of: str = "")
     )
     if len(view.results.models) == 1:
         return pointing(f"The {told}.", KEY).text
-    if not numbers_columns(view):
+    if not numbers_columns(view.study):
         return pointing(f"In the model {english.in_quotes(view.model.name)}, the {told}.", KEY).text
     names = [other.model.name for other in view.in_written_order()]
     column = f"In column {names.index(view.model.name) + 1}"
@@ -274,7 +269,7 @@ def of_the_scale(columns: Sequence[AnalysisColumn], chosen: Chosen = every_term)
 
 def fit_notes(views: Sequence[ModelView]) -> Iterator[str]:
     if any(view.model.absorbed and view.outcome.metrics for view in views):
-        yield "R² counts the fixed effects; the within R² is the share explained of what they leave."
+        yield "R² counts the fixed effects; the within R² is net of them."
 
 
 def _omitted(columns: Sequence[AnalysisColumn], chosen: Chosen) -> Iterator[str]:

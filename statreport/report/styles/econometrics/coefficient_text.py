@@ -16,6 +16,7 @@ from statreport.report.styles.econometrics.specification_text import MOST_COLUMN
 from statreport.report.tables import regression_table
 from statreport.report.tables.coefficient_lines import coefficient_texts
 from statreport.report.words import comparison_words
+from statreport.report.words.column_names import as_columns, numbers_columns
 from statreport.results.estimate_records import Coefficient, Effect, Estimate
 from statreport.text import english, quantity_labels
 from statreport.text.document import Block, Paragraph, Pointer, Text, joined, plain_text
@@ -23,6 +24,7 @@ from statreport.text.document import Block, Paragraph, Pointer, Text, joined, pl
 TENTH_MORE = 1.1
 MOST_REGRESSORS = 6
 MOST_IN_SUMMARY = 2
+MOST_BESIDE_EFFECTS = 3
 HELD = "Holding the other regressors fixed"
 
 
@@ -91,7 +93,8 @@ def _crude(view: ModelView, term: str) -> Text:
         return ""
     texts, unit = _signed(view, effect, crude)
     without = "With the fixed effects alone" if view.model.absorbed else "Without controls"
-    return (f"{without}, the corresponding difference was ", view.numbers.in_sentence(texts, view.ci, unit), ".")
+    noun = "estimate" if effect.kind == "step" else "difference"
+    return (f"{without}, the {noun} was ", view.numbers.in_sentence(texts, view.ci, unit), ".")
 
 
 def _depends_on_controls(view: ModelView, term: str) -> bool:
@@ -116,7 +119,7 @@ def _other_columns(view: ModelView, term: str) -> Text:
     """Only those on the main model's scale: a logit coefficient is not to be set beside a probit one."""
     views = view.in_written_order()
     main = _coefficient(view, term)
-    if not main or not regression_table.numbers_columns(view):
+    if not main or not numbers_columns(view.study):
         return ""
     written = regression_table.as_tabulated(view, term)
     found = [
@@ -128,26 +131,43 @@ def _other_columns(view: ModelView, term: str) -> Text:
     ]
     others = [column for column in found if column[1].model.name != view.model.name]
     texts = {number: coefficient_texts(written.in_written_order()[number - 1], row) for number, _, row in found}
-    if len(others) > MOST_COLUMNS_TOLD:
-        least, *_, most = (number for number, *_ in sorted(found, key=lambda column: known(column[2].estimate)))
-        which = f"the {english.in_words(len(found))} {'comparable ' * (len(found) < len(views))}columns"
-        rows = "" if all(view.shares_rows_with(other) for _, other, _ in others) else ", whose samples differ"
-        if texts[least][0] == texts[most][0]:
-            return f"The coefficient was the same in {which}."
-        span = f"from {texts[least][0]} (column {least}) to {texts[most][0]} (column {most})"
-        return f"Across {which}{rows}, the coefficient ranged {span}."
-    told: list[Text] = []
-    for number, other, _ in others:
+
+    def one_column(number: int, other: ModelView, subject: str, verb: str = "was", *, first: bool = True) -> Text:
         amount, *error = texts[number]
         way = departure(view, other)
         where = f"{'estimated ' * way.startswith('by ')}{way} (column {number})" if way else f"in column {number}"
         if not way and other.model.name != f"Model {number}":
             where += f" ({english.in_quotes(other.model.name)})"
-        if not view.shares_rows_with(other):
-            where += f", with {other.units(other.model.n)}"
-        spread = f" ({'standard error ' * (not told)}{error[0]})" if error else ""
-        told.append(sentence(where, f"{'it' if told else 'the coefficient'} was {amount}{spread}"))
-    return joined(told)
+        if not view.shares_rows_with(other) and not as_columns(view.results, view.style, [other.model.name]):
+            where += f", in a sample of {other.units(other.model.n)}"
+        spread = f" ({'standard error ' * first}{error[0]})" if error else ""
+        return sentence(where, f"{subject} {verb} {amount}{spread}")
+
+    if len(others) > MOST_COLUMNS_TOLD:
+        reversed_in = [column for column in others if known(column[2].estimate) * known(main.estimate) < 0]
+        reversal: Text = ""
+        if len(reversed_in) == 1:  # a range would hide it
+            reversal = one_column(*reversed_in[0][:2], "the coefficient", "had the opposite sign, at")
+        comparable = "comparable " * (len(found) < len(views))
+        found = [column for column in found if not reversal or column is not reversed_in[0]]
+        least, *_, most = (number for number, *_ in sorted(found, key=lambda column: known(column[2].estimate)))
+        which = f"the {'other ' * bool(reversal)}{english.in_words(len(found))} {comparable}columns"
+        rows = "" if all(view.shares_rows_with(other) for _, other, _ in found) else ", whose samples differ"
+        if texts[least][0] == texts[most][0]:
+            return joined([reversal, f"The coefficient was the same in {which}."])
+        span = f"from {texts[least][0]} (column {least}) to {texts[most][0]} (column {most})"
+        return joined([reversal, f"Across {which}{rows}, {'it' if reversal else 'the coefficient'} ranged {span}."])
+    own = coefficient_texts(written, main)[0]
+    return joined(
+        one_column(
+            number,
+            other,
+            "it" if place else "the coefficient",
+            "was unchanged at" if texts[number][0] == own and not place else "was",
+            first=not place,
+        )
+        for place, (number, other, _) in enumerate(others)
+    )
 
 
 def _is_a_list(view: ModelView) -> bool:
@@ -190,6 +210,14 @@ def _of_one(view: ModelView, spoken: ModelView, term: str) -> Iterator[Text]:
     yield columns or _crude(spoken, term)
 
 
+def _counted_controls(view: ModelView, term: str) -> str:
+    """Beside fixed effects, a list of controls would bury the estimate."""
+    count = len(view.predictors.others(term))
+    if not (view.of_means and view.model.absorbed and _coefficient(view, term)) or count <= MOST_BESIDE_EFFECTS:
+        return ""
+    return f"with {english.in_words(count)} controls and {view.names.absorbed(view.model.absorbed)} fixed effects"
+
+
 def findings(view: ModelView) -> list[Text]:
     """For the summary, where its usual sentences would miss a scale, or be about prediction."""
     if not is_one_equation(view):
@@ -203,8 +231,9 @@ def findings(view: ModelView) -> list[Text]:
     if not view.model.exposure and len(view.predictors) > 1:
         return []
     crude = _crude(spoken, term) if _depends_on_controls(view, term) else ""
-    if crude or _by_labels(spoken, term, brief=True):
-        told = _meaning(spoken, term, view.predictors.lead_in(term, MOST_REGRESSORS), brief=True)
+    counted = _counted_controls(view, term)
+    if crude or counted or _by_labels(spoken, term, brief=True):
+        told = _meaning(spoken, term, counted or view.predictors.lead_in(term, MOST_REGRESSORS), brief=True)
         return [told, crude] if crude else [told]
     if spoken is view:
         return []

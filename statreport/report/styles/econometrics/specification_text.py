@@ -6,14 +6,17 @@ from statreport.report.notes import instrument_notes, method_notes, method_sourc
 from statreport.report.outcomes.linear_probability import probability_of
 from statreport.report.style import Framing
 from statreport.report.styles.econometrics.labelled_scales import in_percentages
+from statreport.report.tables import regression_table
+from statreport.report.words.column_names import as_columns
 from statreport.report.words.display_names import ASKED_BY, SQUARED
 from statreport.results.capabilities import Capability
-from statreport.text.document import Text, joined
+from statreport.text.document import Pointer, Text, joined
 from statreport.text.english import in_words, with_article
 from statreport.text.quantity_labels import as_subject
 
 MOST_REGRESSORS = 20
 MOST_CHANGED = 3
+MOST_ADDED = 4
 MOST_COLUMNS_TOLD = 2
 GOVERNING = ("a quadratic in ", "the logarithm of ")
 
@@ -124,9 +127,12 @@ def _conversion(view: ModelView) -> str:
 
 
 def departure(view: ModelView, other: ModelView) -> str:
-    """As in "without controls" or "by ordinary least squares"; nothing if a few words cannot say."""
+    """As in "without controls" or "by ordinary least squares"; nothing if a few words cannot say.
+
+    It does not speak of the rows.
+    """
     model, main = other.model, view.model
-    alike = view.shares_rows_with(other) and is_one_equation(other) and other.equations == view.equations
+    alike = is_one_equation(other) and other.equations == view.equations
     alike = alike and model.exposure == main.exposure and model.offsets == main.offsets
     if not alike or (other.study.weights, other.study.weight_type) != (view.study.weights, view.study.weight_type):
         return ""
@@ -165,39 +171,67 @@ def _of_controls(view: ModelView, other: ModelView) -> str:
     crossed = {row.term: row.predictors for row in other.model.terms if row.predictors and row.term in changed}
     if len(changed) == len(crossed) == 1:
         return f"with an interaction between {listed(map(view.names.words, crossed[changed.pop()]))}"
-    if changed != forms(other, added) | forms(view, dropped):
+    is_exact = changed == forms(other, added) | forms(view, dropped)
+    if len(added) > MOST_CHANGED and not (dropped or is_exact and len(added) <= MOST_ADDED):
+        return "with a richer set of controls" if view.model.exposure and not crossed else ""
+    if not is_exact:
         return ""  # they differ in a curve or an interaction
     if added:
         further = "an additional control" if len(added) == 1 else "additional controls"
-        return f"with {further} for {_regressors(other, added)}" if not dropped and len(added) <= MOST_CHANGED else ""
+        if view.model.exposure and len(view.predictors) == 1:
+            further = "a control" if len(added) == 1 else "controls"
+        return "" if dropped else f"with {further} for {_regressors(other, added)}"
     if dropped and not kept:
         return "with the fixed effects alone" if other.model.absorbed else "without controls"
     if dropped and len(kept) <= min(len(dropped), MOST_CHANGED) and view.model.exposure and not other.model.absorbed:
         return f"controlling only for {_regressors(other, kept)}"
-    return f"without {_regressors(view, dropped)}" if 0 < len(dropped) <= MOST_CHANGED else ""
+    without = "without controlling for" if view.model.exposure else "without"
+    return f"{without} {_regressors(view, dropped)}" if 0 < len(dropped) <= MOST_CHANGED else ""
 
 
 def _further(view: ModelView) -> str:
     others = [other for other in view.in_written_order() if other.model.name != view.model.name]
-    if not others or not all(map(view.shares_rows_with, others)):
+    if not others:
         return ""
+    if not all(map(view.shares_rows_with, others)):
+        is_introduced = as_columns(view.results, view.style, [view.model.name])
+        return f"We estimated {in_words(len(others))} other specifications for comparison." if is_introduced else ""
     ways = [departure(view, other) for other in others]
     if len(others) <= MOST_COLUMNS_TOLD and all(ways) and len(set(ways)) == len(ways):
         return f"For comparison, we also estimated the model {', and '.join(ways)}."
-    return f"We estimated {in_words(len(others) + 1)} specifications on the same sample."
+    by_estimator = {"by ordinary least squares": "as an ordinary least squares regression"}
+    kinds = [by_estimator.get(way, way) for way in ways]
+    named = list(dict.fromkeys(kind.removeprefix("as ") for kind in kinds if kind.startswith("as ")))
+    if rest := len(others) - len(named):
+        named.append(f"{in_words(rest)} other specification{'s' * (rest > 1)}")
+    return f"On the same sample, we also estimated {listed(named)}."
+
+
+def _main_column(view: ModelView) -> Text:
+    """Introduces the columns, where later sentences go by their numbers."""
+    column = as_columns(view.results, view.style, [view.model.name])
+    return Pointer(regression_table.KEY, f"Our main specification is {column} of {{label}}") if column else ""
+
+
+def _setting(view: ModelView) -> str:
+    if view.study.design == "cross-sectional" and view.study.unit and view.model.n == view.data.analysed:
+        return f"The sample is a cross-section of {view.units(view.model.n)}."
+    if not (panel := view.panel) or view.study.design not in (None, "cohort"):
+        return ""
+    whom, periods = f"panel of {panel.units:,} {panel.unit}", f"{in_words(panel.periods)} {panel.period}s"
+    if panel.balanced:
+        return f"The sample is a balanced {whom}, each observed in {periods}."
+    return f"The sample is a {whom}, each observed in up to {periods}."
 
 
 def framing(view: ModelView) -> Framing | None:
     if not is_one_equation(view) or len(view.predictors) > MOST_REGRESSORS:
         return None
-    setting = ""
-    if view.study.design == "cross-sectional" and view.study.unit and view.model.n == view.data.analysed:
-        setting = f"The sample is a cross-section of {view.units(view.model.n)}."
     return Framing(
         "",
-        joined([_equation(view), _conversion(view)]),
+        joined([_equation(view), _main_column(view), _conversion(view)]),
         of_forms=_has_plain_forms(view),
         of_scale=True,
-        design=setting,
+        design=_setting(view),
         further=_further(view),
     )
