@@ -235,6 +235,11 @@ def _span(wording: OutcomeWords, time: float, first: float, last: float) -> str:
 def _few_clusters_for(case: Case) -> str:
     counts = set(case["support"].values())
     few = in_words(max(counts)) if len(counts) == 1 else f"{in_words(min(counts))} to {in_words(max(counts))}"
+    if not set(case["support"]) <= set(case.lone):  # the count is that of a term's sparsest level
+        return (
+            f"at least one coefficient of {case.form('support', '', 'each of ')}{case.words('support')} rested on only "
+            f"{few} of the {case['clusters']:,} clusters, so the confidence intervals concerned may be too narrow"
+        )
     return (
         f"only {few} of the {case['clusters']:,} clusters carried information on {case.words('support')}, so "
         f"{case.form('support', 'its', 'their')} confidence intervals may be too narrow"

@@ -95,3 +95,24 @@ def test_other_columns_are_named_by_what_they_change(tmp_path):
     models = [{"name": "Short", "formula": "y ~ x"}]
     text = told("y ~ x + z", "Wage", tmp_path, exposure="x", models=models)
     mentions(text, "We regressed the wage on schooling", "Without controls (column 2), the coefficient was 0.200")
+
+
+def test_many_specifications_go_by_their_columns_and_a_reversal_of_sign_is_told(tmp_path):
+    centre, week = np.divmod(np.arange(200), 20)
+    x, z, noise = np.random.default_rng(0).normal(size=(3, 200))
+    frame = pd.DataFrame({"centre": centre, "week": week, "x": x + centre, "z": z, "y": 2 * centre - x + noise})
+    models = [
+        {"name": "Pooled", "formula": "y ~ x"},
+        {"name": "Centres", "formula": "y ~ x | centre"},
+        {"name": "Both", "formula": "y ~ x | centre + week"},
+    ]
+    options = {"unit": "centres", "row_unit": "weeks", "cluster": "centre", "exposure": "x", "models": models}
+    text = markdown(sr.analyze("y ~ x + z | centre + week", frame, style="economics", bootstrap=0, **options), tmp_path)
+    mentions(
+        text,
+        "a balanced panel of 10 centres, each observed in 20 weeks",
+        "All 200 centre-weeks",
+        "Our main specification is column 1",
+        "Without controls or fixed effects (column 2), the coefficient had the opposite sign",
+        "Across the other three columns",
+    )

@@ -38,9 +38,9 @@ def figures(view: ModelView) -> Iterator[Figure]:
             axes.plot(x, x * bins.slope, color=GREY)
             axes.plot(x, y, "o", color=COLOURS[0], markersize=4.5)
 
-    where = f" of {called(view.results, view.style, view.model.name)}" * (len(view.results.models) > 1)
+    where = f", for {called(view.results, view.style, view.model.name)}" * (len(view.results.models) > 1)
     doubted = column_words(view, stages[0][0]) if len(stages) == 1 else "each instrumented term"
-    what = f"First stage{where}: {doubted} against {across}."
+    what = f"First-stage relation between {doubted} and {across}{where}."
     held = [f"the other {view.predictor}s"] * (len(view.predictors) > 1)
     held += ["the fixed effects"] * bool(view.model.absorbed)
     alone = "centred" if view.model.intercept else "as observed"

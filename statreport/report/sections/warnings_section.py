@@ -16,6 +16,7 @@ from statreport.report.sentences import mediation_sentences
 from statreport.report.sentences.model_sentences import NOT_PROPORTIONAL, assumption_failed
 from statreport.report.sentences.visit_sentences import allows_dropout
 from statreport.report.study_facts import StudyFacts
+from statreport.report.words.column_names import as_columns
 from statreport.report.words.display_names import Names
 from statreport.report.words.outcome_names import name_in_sentence
 from statreport.results.capabilities import Capability
@@ -136,7 +137,7 @@ def limitations(
         else:
             again = code == before == "non-linear"
             said = clause.partition(", so ")[0].replace(" appeared ", " also appeared ") if again else clause
-            told[sentence(_where(results, names, findings), said)] = None
+            told[sentence(_where(study, names, findings), said)] = None
         before = code
     if told or further:
         yield Paragraph(joined([*told, further]))
@@ -213,8 +214,9 @@ def _is_of_the_main_estimate(results: Results, finding: WordedFinding, limitatio
     return len(set(subjects)) == 1 and any(subjects[0] in term.split(":") for term in terms)
 
 
-def _where(results: Results, names: Names, findings: Sequence[WordedFinding]) -> str:
+def _where(study: StudyFacts, names: Names, findings: Sequence[WordedFinding]) -> str:
     """The lead-in that names the analyses, and the outcomes of a model that has several; none for the whole study."""
+    results = study.results
     if any(finding.analyses is None for finding in findings):
         several = len(results.fitted) > 1 or results.sensitivity or any(model.subgroups for model in results.models)
         return "in at least one analysis" if several else ""
@@ -228,7 +230,9 @@ def _where(results: Results, names: Names, findings: Sequence[WordedFinding]) ->
         models = [in_quotes(model.name) for model in results.models if model.name in headings]
         others = [heading for heading in headings if all(heading != model.name for model in results.models)]
         named = [f"the {'models' if len(models) > 1 else 'model'} {listed(models, 5)}"] if models else []
-        if len(models) == 1 and results.models[0].name in headings:
+        if columns := as_columns(results, study.style, headings):
+            named = [columns]
+        elif len(models) == 1 and results.models[0].name in headings:
             named = ["the main model"]
         further = {f"Outcome {in_quotes(model.name)}": name_in_sentence(model.name) for model in results.outcome_models}
         named += [further.get(heading, f"the {heading[0].lower()}{heading[1:]}") for heading in others]
