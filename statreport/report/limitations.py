@@ -236,9 +236,10 @@ def _few_clusters_for(case: Case) -> str:
     counts = set(case["support"].values())
     few = in_words(max(counts)) if len(counts) == 1 else f"{in_words(min(counts))} to {in_words(max(counts))}"
     if not set(case["support"]) <= set(case.lone):  # the count is that of a term's sparsest level
+        bound = "fewer than ten" if max(counts) < 10 else f"only {few}"  # so that similar models share a sentence
         return (
-            f"at least one coefficient of {case.form('support', '', 'each of ')}{case.words('support')} rested on only "
-            f"{few} of the {case['clusters']:,} clusters, so the confidence intervals concerned may be too narrow"
+            f"{case.form('support', 'at least one coefficient', 'some coefficients')} of {case.words('support')} "
+            f"rested on {bound} clusters, so the confidence intervals concerned may be too narrow"
         )
     return (
         f"only {few} of the {case['clusters']:,} clusters carried information on {case.words('support')}, so "

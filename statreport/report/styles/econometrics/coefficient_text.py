@@ -215,7 +215,7 @@ def _counted_controls(view: ModelView, term: str) -> str:
     count = len(view.predictors.others(term))
     if not (view.of_means and view.model.absorbed and _coefficient(view, term)) or count <= MOST_BESIDE_EFFECTS:
         return ""
-    return f"with {english.in_words(count)} controls and {view.names.absorbed(view.model.absorbed)} fixed effects"
+    return f"with {view.names.absorbed(view.model.absorbed)} fixed effects and {english.in_words(count)} controls"
 
 
 def findings(view: ModelView) -> list[Text]:

@@ -1,5 +1,7 @@
 """The regression as an economist states it, and how each further column departs from it."""
 
+from collections import Counter
+
 from statreport.errors import listed
 from statreport.report.model_view import ModelView
 from statreport.report.notes import instrument_notes, method_notes, method_sources
@@ -171,7 +173,9 @@ def _of_controls(view: ModelView, other: ModelView) -> str:
     crossed = {row.term: row.predictors for row in other.model.terms if row.predictors and row.term in changed}
     if len(changed) == len(crossed) == 1:
         return f"with an interaction between {listed(map(view.names.words, crossed[changed.pop()]))}"
-    is_exact = changed == forms(other, added) | forms(view, dropped)
+    ours, theirs = (Counter(row.term for row in side.model.coefficients) for side in (view, other))
+    recoded = view.shares_rows_with(other) and any(ours[term] != theirs[term] for term in ours.keys() & theirs.keys())
+    is_exact = not recoded and changed == forms(other, added) | forms(view, dropped)
     if len(added) > MOST_CHANGED and not (dropped or is_exact and len(added) <= MOST_ADDED):
         return "with a richer set of controls" if view.model.exposure and not crossed else ""
     if not is_exact:
