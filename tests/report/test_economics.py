@@ -94,7 +94,7 @@ def test_a_linear_probability_model_is_in_percentage_points(tmp_path):
 def test_other_columns_are_named_by_what_they_change(tmp_path):
     models = [{"name": "Short", "formula": "y ~ x"}]
     text = told("y ~ x + z", "Wage", tmp_path, exposure="x", models=models)
-    mentions(text, "We regressed the wage on schooling", "Without controls (column 2), the coefficient was 0.200")
+    mentions(text, "We regressed the wage on schooling", "Without controls (column 2), the coefficient was unchanged")
 
 
 def test_many_specifications_go_by_their_columns_and_a_reversal_of_sign_is_told(tmp_path):
