@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from statreport.errors import listed
 from statreport.report.model_view import ModelView
 from statreport.report.notes import method_notes, method_sources, table_notes
-from statreport.report.prose import in_series
+from statreport.report.prose import capital, in_series
 from statreport.report.words import condition_words
+from statreport.report.words.column_names import called
 from statreport.report.words.term_lookup import columns_in
 from statreport.study.variations import RECODING
 from statreport.text.bibliography import Source
@@ -58,8 +59,7 @@ def method_sentences(main: ModelView) -> Iterator[Text]:
     yield from (_other_exposure(main, view) for view in others if only_swaps_the_exposure(main, view))
     others = [view for view in others if not only_swaps_the_exposure(main, view)]
     for holders, told in _alike([list(_departures(main, view)) for view in others]):
-        noun = "models" if len(holders) > 1 else "model"
-        subject = f"The {noun} {named([others[place] for place in holders])}"
+        subject = capital(called(main.results, main.style, *(others[place].model.name for place in holders)))
         yield ("We also " if only_adds_the_other_hazard(main) else f"{subject} ", in_series(told), ".")
 
 

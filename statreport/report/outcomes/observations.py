@@ -69,7 +69,8 @@ class ObservedOutcome:
             subject = f"the {self.weighted}observed probability of {event} was "
             places = self.names.brief_places(groups[0].term, [group.value for group in groups]) if groups else []
             shares = listed(f"{text} {place}" for text, place in zip(texts, places, strict=True))
-            return sentence(f"in the sample of {whom.removeprefix('these ')}", subject + (shares or overall))
+            is_counted = not whom or whom.startswith("these ")
+            return sentence("" if is_counted else f"in the sample of {whom}", subject + (shares or overall))
         deviation, overall, *texts = self._alike([known(outcome.sd), *means])
         deviation = self.names.with_unit(deviation, outcome.outcome, bare=True)
         told = (f"{self.names.with_unit(overall, outcome.outcome)} (", self._deviation(deviation), ")")
@@ -213,7 +214,7 @@ class ObservedOutcome:
             lead_in = ""
         elif groups and places[0].startswith("among "):
             lead_in = f"in the sample of {whom.removeprefix('these ')}"
-        return sentence(lead_in, (subject, in_series(amounts) if groups else overall))
+        return sentence(lead_in if whom else "", (subject, in_series(amounts) if groups else overall))
 
     def _counted_rows(self, groups: Sequence[Effect]) -> list[str]:
         """As in "3 state-quarters with a policy" and "159 without", where the levels are kinds of row."""

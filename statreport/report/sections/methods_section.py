@@ -57,10 +57,11 @@ from statreport.report.sentences.performance_text import has_intervals
 from statreport.report.sentences.validation_text import validation_methods
 from statreport.report.stored_values import known
 from statreport.report.visit_view import visits_of
+from statreport.report.words.column_names import as_columns, called
 from statreport.results.capabilities import Capability
 from statreport.study.options import Study
 from statreport.text.bibliography import Source
-from statreport.text.document import Block, Paragraph, Text, cite, joined, plain_text
+from statreport.text.document import Block, Paragraph, Pointer, Text, cite, joined, plain_text
 from statreport.text.english import in_quotes, in_sentence, in_words, with_article
 from statreport.text.quantity_labels import as_subject
 
@@ -198,6 +199,8 @@ def _model(view: ModelView) -> Iterator[Text]:
         if framing
         else (f"We used {method_notes.model_name(view)}", method_sources.of_model(view), f"{text}.")
     )
+    if column := as_columns(view.results, view.style, [view.model.name]):  # later sentences go by these numbers
+        yield Pointer("estimates", f"Our main specification is {column} of {{label}}")
     if view.by_class:
         yield f"The reference category was {view.wording.class_words(view.model.baseline)}."
         if view.model.risks:
@@ -264,7 +267,7 @@ def _other_errors(view: ModelView) -> Iterator[str]:
                 kind += f" by {method_notes.clustered_by(other)}"
             elif view.model.clusters and not other.model.clusters:
                 kind += " and not clustered"
-            yield f"In the model {in_quotes(other.model.name)}, standard errors were instead {kind}."
+            yield f"In {called(view.results, view.style, other.model.name)}, standard errors were instead {kind}."
 
 
 def _tests(view: ModelView) -> Methods:

@@ -71,7 +71,9 @@ def blocks(view: ModelView) -> Iterator[Block]:
     is_tabulated = view.style.describes_cells and {"cell-means", "correlations"} & set(view.results.observed)
     if is_tabulated and view.of_means and not (groups or displays or view.logarithm or view.model.imputation):
         return  # the abstract has the overall mean, and the descriptive tables have just been given
-    told = sentence(view, groups, whom(view))
+    # The sample's size has just been given, and no group's count depends on it.
+    is_counted = view.style.descriptives and view.of_means and whom(view) == view.units(view.data.analysed)
+    told = sentence(view, groups, "" if is_counted else whom(view))
     yield pointing(told, displays[0].key) if displays else Paragraph(told)
     yield from displays
 

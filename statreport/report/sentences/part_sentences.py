@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from statreport.errors import listed
 from statreport.report import two_parts
 from statreport.report.model_view import ModelView
-from statreport.report.prose import sentence
+from statreport.report.prose import capital, sentence
 from statreport.report.sentences.performance_text import apparent_text
 from statreport.report.stored_values import known
 from statreport.report.words import comparison_words
+from statreport.report.words.column_names import called
 from statreport.results.capabilities import Capability
 from statreport.results.estimate_records import Effect
 from statreport.text.bibliography import Source
@@ -92,4 +93,5 @@ def further_models(view: ModelView) -> Iterator[Text]:
     for kind, source in kinds.items():
         if not view.offers(kind) and (other := next((one for one in view.each_model() if one.offers(kind)), None)):
             told = f", whose logistic part is for the {two_parts.zero_measure(other).modelled}."
-            yield (f"The model “{other.model.name}” was a {other.measure.model}", cite(source), told)
+            subject = capital(called(view.results, view.style, other.model.name))
+            yield (f"{subject} was a {other.measure.model}", cite(source), told)

@@ -8,11 +8,10 @@ from statreport.report.notes import instrument_notes, method_notes, method_sourc
 from statreport.report.outcomes.linear_probability import probability_of
 from statreport.report.style import Framing
 from statreport.report.styles.econometrics.labelled_scales import in_percentages
-from statreport.report.tables import regression_table
 from statreport.report.words.column_names import as_columns
 from statreport.report.words.display_names import ASKED_BY, SQUARED
 from statreport.results.capabilities import Capability
-from statreport.text.document import Pointer, Text, joined
+from statreport.text.document import Text, joined
 from statreport.text.english import in_words, with_article
 from statreport.text.quantity_labels import as_subject
 
@@ -211,12 +210,6 @@ def _further(view: ModelView) -> str:
     return f"On the same sample, we also estimated {listed(named)}."
 
 
-def _main_column(view: ModelView) -> Text:
-    """Introduces the columns, where later sentences go by their numbers."""
-    column = as_columns(view.results, view.style, [view.model.name])
-    return Pointer(regression_table.KEY, f"Our main specification is {column} of {{label}}") if column else ""
-
-
 def _setting(view: ModelView) -> str:
     if view.study.design == "cross-sectional" and view.study.unit and view.model.n == view.data.analysed:
         return f"The sample is a cross-section of {view.units(view.model.n)}."
@@ -233,7 +226,7 @@ def framing(view: ModelView) -> Framing | None:
         return None
     return Framing(
         "",
-        joined([_equation(view), _main_column(view), _conversion(view)]),
+        joined([_equation(view), _conversion(view)]),
         of_forms=_has_plain_forms(view),
         of_scale=True,
         design=_setting(view),
