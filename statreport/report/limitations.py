@@ -359,7 +359,8 @@ LIMITATIONS = {
         lambda case: (
             "the slope appeared to vary over the observed range, so the estimate is an average"
             if any(term in case.names.logged for term in terms_of(case.facts.get("terms", ())))
-            else "the association appeared non-linear, so estimates are averages over the observed range"
+            else f"the {case.form('terms', 'association', 'associations')} {_with_each(case)} appeared non-linear, so "
+            f"{case.form('terms', 'its slope is an average', 'their slopes are averages')} over the observed range"
         ),
         about="terms",
         even_as_note=True,
