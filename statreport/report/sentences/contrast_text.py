@@ -244,7 +244,8 @@ def _stated_pair(view: ModelView, pair: LevelPair, before: LevelPair | None) -> 
 
 def _of_one(view: ModelView, row: PlannedContrast) -> Text:
     compared = _than(view, row.before, row.after)
-    is_plain = view.style.states_statistics and " = " not in compared and not row.outside  # its name would repeat it
+    is_told = view.style.states_statistics or row.at_means
+    is_plain = is_told and " = " not in compared and not row.outside  # its name would repeat it
     named = "" if is_plain else f"in the contrast {in_quotes(row.name)}"
     return sentence(", ".join(filter(None, [named, _place(view, row), held(view, row)])), _clause(view, row, compared))
 
