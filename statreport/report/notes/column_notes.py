@@ -136,7 +136,7 @@ def _departures(main: ModelView, view: ModelView) -> Iterator[Text]:
     elif model.data and not main.estimates_the_same(view):
         yield f"used {method_notes.model_name(view)} to model {table_notes.outcome_words(view)}"
     if model.exposure and study.exposure != main.study.exposure:
-        yield f"examined {view.names.words(model.exposure)} instead"
+        yield f"took {view.names.words(model.exposure)} as the exposure"
     yield from _rules(main, view)
     if any(getattr(study, key) != getattr(main.study, key) for key in RECODING):
         yield "derived or coded some variables differently"
