@@ -103,7 +103,7 @@ def test_a_lone_extreme_weight_is_a_limitation(tmp_path):
     frame.loc[(frame["x"] + 0.6).abs().idxmin(), "a"] = 1
     inverse = 1 / smf.logit("a ~ x + sex", frame).fit(disp=0).predict()[frame["a"] == 1]
     text = manuscript(study("score ~ a", frame, estimand="ate"), tmp_path)
-    assert f"ne record carried {inverse.max() / inverse.sum():.0%} of its group's propensity weight" in text
+    assert f"observation carried {inverse.max() / inverse.sum():.0%} of the propensity weight" in text
 
 
 def test_other_scores_are_named_as_sensitivity_analyses(tmp_path):

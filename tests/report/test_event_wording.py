@@ -110,7 +110,7 @@ def test_the_limitations_name_the_main_models_departure_beside_anothers():
     models = [{"name": "Main"}, {"name": "Other", "formula": "Surv(t, y) ~ high", "exposure": "high"}]
     told = paragraphs("Surv(t, y) ~ arm + high", CROSSING, name="Main", models=models)
     mentions(" ".join(told), "In the main model, there was evidence against proportional hazards")
-    mentions(next(text for text in told if "were not proportional for" in text), "“Main”", "“Other”")
+    mentions(next(text for text in told if "were not proportional for" in text), "In the main model, hazards", "high")
 
 
 @pytest.mark.parametrize("words", [4, 12, 40, 130])

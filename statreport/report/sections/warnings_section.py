@@ -13,7 +13,7 @@ from statreport.report.outcomes.group_words import GROUP_NOUNS
 from statreport.report.outcomes.outcome_words import OutcomeWords
 from statreport.report.prose import sentence
 from statreport.report.sentences import mediation_sentences
-from statreport.report.sentences.model_sentences import NOT_PROPORTIONAL, assumption_failed
+from statreport.report.sentences.model_sentences import NOT_PROPORTIONAL, assumption_failed, with_shared_departures
 from statreport.report.sentences.visit_sentences import allows_dropout
 from statreport.report.study_facts import StudyFacts
 from statreport.report.words.column_names import as_columns
@@ -116,7 +116,7 @@ def limitations(
     allowed = all(map(allows_dropout, results.fitted))
     dropping_out = {outcome.outcome for model in results.fitted for outcome in model.outcomes if allowed}
     holders: dict[tuple[str, str], list[WordedFinding]] = {}
-    for finding, limitation in _stated(results):
+    for finding, limitation in _stated(results, with_shared_departures(results)):
         if finding.code in but:
             continue
         clause = ""
@@ -188,10 +188,10 @@ def _with_coefficients(case: Case, results: Results, finding: WordedFinding) -> 
     return replace(case, lone=lone, adopter=adopter, least_proportional=clearest)
 
 
-def _stated(results: Results) -> Iterator[tuple[WordedFinding, Limitation]]:
+def _stated(results: Results, findings: Sequence[WordedFinding] = ()) -> Iterator[tuple[WordedFinding, Limitation]]:
     # To tell one model's departure, and not the main one's, would contradict the results.
     departures = {one.code for one in results.findings if one.code in NOT_PROPORTIONAL and one.severity == "warning"}
-    for finding in results.findings:
+    for finding in findings or results.findings:
         if (limitation := LIMITATIONS.get(finding.code)) is None:
             continue
         main = [model.name for model in results.models[:1]]
