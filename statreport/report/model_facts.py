@@ -27,7 +27,7 @@ PERIODS = ("year", "quarter", "month", "week", "day")
 Indexed = TypeVar("Indexed", bound=Named | PredictorTest)
 
 
-class Panel(NamedTuple):
+class PanelShape(NamedTuple):
     unit: str
     units: int
     period: str
@@ -81,7 +81,7 @@ class ModelFacts:
         return replace(names, within={term: rows})
 
     @cached_property
-    def panel(self) -> Panel | None:
+    def panel(self) -> PanelShape | None:
         """Where the fixed effects are those of the study's unit and of a period."""
         unit = self.results.study.get("unit")
         effects = {effect.columns[0]: effect.levels for effect in self.model.absorbed if len(effect.columns) == 1}
@@ -92,7 +92,7 @@ class ModelFacts:
         period = self.results.labels.get(time, time).lower()
         if not own or period not in PERIODS:
             return None
-        return Panel(unit, effects[own], period, effects[time], math.prod(effects.values()) == self.model.n)
+        return PanelShape(unit, effects[own], period, effects[time], math.prod(effects.values()) == self.model.n)
 
     @property
     def _row_unit(self) -> str:
