@@ -88,14 +88,15 @@ def test_a_result_gives_its_fitted_models(frame, varied):
 @pytest.mark.parametrize("style", ["medical", "economics"])
 def test_the_report_says_whose_rows_differ(frame, style, tmp_path):
     weighted = {"name": "Weighted", "weights": "w", "weight_type": "sampling"}
+    third, fourth = ("Column 3", "Column 4") if style == "economics" else ("The model “Young”", "The model “Weighted”")
     result = analyse(frame, SMALL, YOUNG, weighted, style=style)
     text = markdown(result, tmp_path)
     young = frame[frame["age"] < 50]
     mentions(
         text,
         "140 (93%) had complete data and were analysed in the main model",
-        "The model “Young” used only the records in which age was below 50.",
-        "The model “Weighted” used w as sampling weights.",
+        f"{third} used only the records in which age was below 50.",
+        f"{fourth} used w as sampling weights.",
         "Only “All” and “Small” were compared",
         f"Of {len(young)} observations, {young['z'].count()} (",
     )
