@@ -69,7 +69,7 @@ def _misfit(averages: Averages, name: str, gap: Gap) -> Misfit | None:
     if not known.any() or not np.isfinite(fitted).all():
         return None
     residuals = outcomes - fitted - means.mean(outcomes - fitted, known).value
-    values, ends = design.values(name).astype(float), sorted((gap.value, gap.against))
+    values, ends = design.values(name).astype(float), sorted(float(end or 0) for end in (gap.value, gap.against))
     distances = [np.abs(values - end) for end in ends]
     share = 0 if len(np.unique(values[known])) <= FEW_VALUES else COMMON_LEVEL  # neighbours would hide a step
     near = [known & (far <= np.quantile(far[known], share, method="lower")) for far in distances]

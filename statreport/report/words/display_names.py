@@ -478,9 +478,10 @@ class Names:
         level = self.level(name, value)
         return level if any(character.isalpha() for character in level) else self.setting(name, value)
 
-    def in_legend(self, name: str, value: str | None) -> str:
+    def in_legend(self, name: str, value: Value) -> str:
         """A bare "Yes" would not say to what."""
-        return self.group(name, value) if self.answer(name, value) is None else self.coefficient(name, value)
+        is_an_answer = self.answer(name, value) is not None
+        return f"{self.bare(name)}: {self.level(name, value)}" if is_an_answer else self.group(name, value)
 
     def phrase(self, name: str) -> str:
         """For the middle of a sentence, where a comma before the unit would confuse."""
