@@ -12,7 +12,15 @@ PROPER_WORDS = lazy_pattern(
     "european|euroscepticism|framingham|french|german|gini|glasgow|gleason|graves|hamilton|hindu|hispanic|hodgkin|"
     "huntington|"
     "indian|indigenous|irish|italian|japanese|jewish|karnofsky|killip|latina|latino|likert|medicaid|medicare|"
-    "mediterranean|mexican|muslim|pap|parkinson|protestant|rankin|republican|spanish|townsend"
+    "mediterranean|mexican|muslim|pap|parkinson|protestant|rankin|republican|spanish|townsend|"
+    "aboriginal|afghan|anglo|arabic|australian|bangladeshi|brazilian|caribbean|cuban|czech|danish|dutch|filipino|"
+    "finnish|greek|inuit|iranian|iraqi|islamic|israeli|korean|ladino|latinx|maori|māori|mormon|nigerian|nordic|"
+    "norwegian|pakistani|polish|portuguese|roma|russian|scottish|sikh|somali|swedish|swiss|syrian|thai|turkish|"
+    "ukrainian|vietnamese|welsh"
+)
+_OF_A_RACE = lazy_pattern(
+    r"(Black|White|Native)(-(sounding|owned|majority|led|named)\b|/| (or|and) [A-Z]|"
+    r" (race|ethnicity|names?|majority|population|share|m[ae]n|wom[ae]n|(fe)?males?|applicants?|residents?)\b)"
 )
 _NAMED_AFTER = lazy_pattern(
     r"(act|alpha|angle|blade|campus|catheter|class|classification|coefficient|county|criteria|curve|disease|equation|"
@@ -68,6 +76,7 @@ def in_sentence(label: str, *, surely: bool = False) -> str:
         or not stem[1:].islower()
         or PROPER_WORDS.fullmatch(stem.lower())
         or titled
+        or _OF_A_RACE.match(label)
     ):
         return label
     named = surely or stem != first or len(stem) < 4 or is_name(stem) or any(map(_NAMED_AFTER.fullmatch, rest[:3]))

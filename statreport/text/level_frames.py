@@ -6,7 +6,16 @@ A frame is chosen by all the variable's levels together, so that they are told a
 import re
 from collections.abc import Sequence
 
-from statreport.text import circumstances, english, label_grammar, level_labels, quantity_labels, verbs, word_classes
+from statreport.text import (
+    circumstances,
+    english,
+    kept_labels,
+    label_grammar,
+    level_labels,
+    quantity_labels,
+    verbs,
+    word_classes,
+)
 from statreport.text.patterns import lazy_pattern
 
 _PEOPLE = {"male": "males", "female": "females", "man": "men", "woman": "women", "boy": "boys", "girl": "girls"}
@@ -40,11 +49,6 @@ _SCALES = {
 """Adjectives that need no mention of what they measure."""
 _ON_A_SCALE = lazy_pattern("|".join([*_SCALES.values(), "(low|high)(er|est)|earl(y|ier)|later?"]))
 _HABITS = ("smoking", "drinking", "use")
-_SCHOOLING = lazy_pattern(
-    r"(?:(?:less than|some|at least|at most|no|below|beyond) )?(?:an? )?"
-    r"(?:(?:(?:high|primary|secondary|middle|elementary|graduate|junior|vocational|lower|upper) )?"
-    r"(?:school|college|university)|primary|secondary|tertiary|elementary|higher|postgraduate|graduate|vocational)"
-)
 _BAND = lazy_pattern(r"(?:([<>≤≥]=?|under|over|below|above|less than|more than) ?)?(\$?\d.*)")
 _BOUNDS = {"<": "below", ">": "above", "≤": "of at most", "<=": "of at most", "≥": "of at least", ">=": "of at least"}
 _COMPASS = lazy_pattern(r"(north|south|mid)?[- ]?(north|south|east|west)")
@@ -84,6 +88,8 @@ def people(level: str, levels: Sequence[str], variable: str = "") -> str | None:
     roles = label_grammar.is_role(level) and all(
         label_grammar.is_role(name) or name.lower() in _LEFT_OVER for name in levels
     )
+    if variable.startswith("age") and level.lower() in ("child", "adult"):
+        return word_classes.plural_of(level.lower())
     return _PEOPLE.get(level.lower()) or (label_grammar.in_plural(level) if roles else None)
 
 
@@ -122,7 +128,7 @@ def _of_familiar(variable: str, level: str, those: str, again: bool) -> str | No
     if variable in ("smoking", "smoking status", "smoking history") and level in _SMOKERS:
         return f"among {_SMOKERS[level]} smokers"
     if last in _HABITS and level in _SMOKERS:
-        habit = last if again and last != "use" else variable
+        habit = last if again and last != "use" and not whose else variable
         return _with(f"no history of {habit}" if level == "never" else f"{_SMOKERS[level]} {habit}", those, again)
     if (things := _counted(variable)) and (count := _COUNT.fullmatch(level.lower())):
         amount = "no" if count[0] in ("none", "0") else count[0]
@@ -149,9 +155,7 @@ def _of_familiar(variable: str, level: str, those: str, again: bool) -> str | No
     if last in ("status", "score", "parity", "rating", "level") and re.fullmatch(r"\d\+?", level) and those != "those":
         return _with(f"{last if again else variable.removeprefix('the ')} {level}", those, again)
     if last in ("education", "schooling", "qualification") or variable in ("education level", "educational attainment"):
-        schooling = f"{level} education" if _SCHOOLING.fullmatch(level) else "no education" * (level == "none")
-        if level.split(" ")[-1] in ("degree", "diploma", "certificate", "qualification", "education", "schooling"):
-            schooling = english.one_of(level)
+        schooling = kept_labels.schooling(level)
         if word_classes.describes_people(level) and english.are_people(whose or those):
             return f"among {level} {whose or those}"
         if schooling:
@@ -161,6 +165,7 @@ def _of_familiar(variable: str, level: str, those: str, again: bool) -> str | No
         and variable.count(" ") < 3
         and label_grammar.feature(variable)
         and not _is_a_kind(variable)
+        and "frequency" not in variable
     ):
         return _with(f"no {variable}", those, again)
     if variable in ("region", "area") and _COMPASS.fullmatch(level.lower().removeprefix("non-")):
@@ -178,10 +183,14 @@ def _of_familiar(variable: str, level: str, those: str, again: bool) -> str | No
         return f"among {level} {those}"
     if last in ("location", "city", "town") and re.fullmatch(r"[A-Z][a-z]+( [A-Z][a-z]+)*", level):
         return f"in {level}"
+    if variable.endswith("blood type") and level in ("A", "B", "AB", "O"):
+        return _with(f"{'type' if again else variable} {level}", those, again)
     if variable.endswith("blood group") and level in ("A", "B", "AB", "O"):
         return f"in {'group' if again else variable} {level}"
-    if variable in ("class", "passenger class", "travel class", "ticket class") and _RANK.fullmatch(level):
-        return f"in {level} class"
+    if variable in ("class", "passenger class", "travel class", "ticket class") and _RANK.fullmatch(
+        rank := level.removesuffix(" class")
+    ):
+        return f"in {rank} class"
     return None
 
 
@@ -224,7 +233,7 @@ def _of_adjective(variable: str, level: str, levels: Sequence[str], those: str, 
     is_theirs = last == "status" and not any(map(word_classes.describes_a_row, words))
     if _CONTAINERS.fullmatch(last) or level_labels.has_names(variable) or personal and not is_theirs:
         return None
-    if variable.startswith("the ") or any(
+    if variable.startswith(("the ", "treated ", "affected ", "dominant ")) or any(
         word_classes.echo(name, level_labels.described(variable, "")) for name in words
     ):
         return None
@@ -250,7 +259,8 @@ def of_band(variable: str, band: str, those: str, again: bool) -> str | None:
         variable = "term"
     subject = (
         english.with_article(variable)
-        if quantity_labels.takes_mean(variable) or variable.endswith("term")
+        if quantity_labels.takes_mean(variable)
+        or variable.endswith(("term", "spacing", "gap", "interval", "delay", "load"))
         else variable
     )
     return _with(f"{subject} {bound} {match[2]}", those, again)
@@ -277,7 +287,7 @@ def of_level(variable: str, level: str, levels: Sequence[str], those: str, again
     if all(map(_PART.fullmatch, levels)):
         return f"in the {english.in_sentence(level)}{of_variable}"
     container = variable.split(" ")[-1].lower()
-    contains = bool(_CONTAINERS.fullmatch(container))
+    contains = bool(_CONTAINERS.fullmatch(container)) and not variable.endswith(f" in {container}")
     if all(map(_CODE.fullmatch, levels)):
         if container in _TAKEN:
             return f"on {container if again else variable.removeprefix('the ')} {level}"
@@ -328,6 +338,16 @@ def of_level(variable: str, level: str, levels: Sequence[str], those: str, again
                 return f"in the {adverb} differentiated group"
             if told := _whose(variable, level, those, again):
                 return told
+        fellows = [name for name in named if name != level]
+        is_odd = (
+            level.lower() in ("other", "never")
+            or degrees < len(named)
+            and degrees
+            or any(_of_familiar(variable, name, those, again) for name in fellows)
+        )
+        is_odd = is_odd and not kept_labels.names_groups(variable, levels, those) and not contains
+        if "yes" not in levels and (is_odd or kept_labels.possessor(variable, those)):
+            return kept_labels.with_label(variable, level, levels, those, again)
         return f"in the {english.in_quotes(level)} category{of_variable}"
     if all(re.fullmatch(r"(most|least|more|less) [a-z]+ed", name) for name in named):
         return f"in the {level} group"
@@ -338,7 +358,9 @@ def of_level(variable: str, level: str, levels: Sequence[str], those: str, again
     thing = level if level == "home" else english.one_of(level)
     if _SAID_WITH_WHOSE.fullmatch(variable) and (told := _whose(variable, thing, those, again)):
         return told
-    return None if level_labels.owner(variable) else f"in the {group(level)}"  # which would seem to be the rows' own
+    if kept_labels.names_groups(variable, levels, those):
+        return f"in the {group(level)}"
+    return kept_labels.with_label(variable, level, levels, those, again)
 
 
 def is_a_number_of_things(level: str) -> bool:

@@ -40,9 +40,10 @@ _HAVE_NAMES = lazy_pattern(
 )
 """Variables whose levels are names, and so are written as the author has them."""
 _WHOSE = lazy_pattern(
-    r"(?:([mp]aternal)|(\w+)['’]s?) .+|(\w+) (?:sex|gender|race|ethnicity)|"
+    r"(?:([mp]aternal)|(?:the )?(\w+)['’]s?) .+|(\w+) (?:sex|gender|race|ethnicity)|"
     r"(?:sex|gender|race|ethnicity) of (?:the )?(\w+)"
 )
+_COLOURS = {"Red", "Blue", "Green", "Grey", "Gray", "Silver"}
 MANNERS = lazy_pattern("approach|mechanism|pattern|shape|strategy|style|surface|technique")
 """Nouns that any adjective can describe, after an article."""
 _KIND_OF = lazy_pattern(
@@ -55,13 +56,16 @@ def level_in_sentence(level: str, levels: Sequence[str] = (), variable: str = ""
 
     Under a label that is not of names, such as "Procedure", each is judged as a label is.
     """
-    if is_a_title(level):
+    is_a_colour = re.search(r"\b(colou?r|hair|eyes?|coat|wine)\b", variable.lower()) and len(levels) > 2
+    if is_a_title(level) or level in ("Black", "White") and not is_a_colour and not _COLOURS & set(levels):
         return level
     if re.match("No[nt][- ]", level):
         return f"n{level[1:]}"
     others = [name for name in levels if name.lower() not in ("none", "no", "other", "unknown")] or [level]
     if variable and not has_names(variable) and _has_stray_capitals(level, others):
         return level.lower()
+    if "location" in variable.lower() and not all(map(is_everyday, others)) and not any(map(_is_common, others)):
+        return level
     common = [name for name in others if _is_common(name)]
     named = any(
         re.fullmatch(r"[A-Z][a-z]+( [A-Z][a-z]+)+", name) or PROPER_WORDS.fullmatch(name.lower()) for name in others

@@ -54,7 +54,9 @@ entrepreneur evangelical exporter family farmer father foreigner founder freshma
 household husband immigrant importer incumbent individual infant inmate inpatient instructor investor judge junior juror
 learner listener man manager member migrant mother musician national native neonate newborn nurse occupant offender
 officer omnivore outpatient owner parent parolee participant partner passenger patient pensioner person physician player
-prisoner professional professor pupil reader recipient refugee renter republican resident respondent responder retiree
+prisoner proband
+attendant ceo interviewer legislator maker midwife roommate
+professional professor pupil reader recipient refugee renter republican resident respondent responder retiree
 rider runner seller senator shopper smoker soldier sophomore speaker spouse student subject subscriber supervisor
 surgeon survivor teacher teenager tenant tourist trainee traveler traveller twin undergraduate user vegan vegetarian
 veteran victim viewer visitor volunteer voter widow wife woman worker youth

@@ -24,7 +24,8 @@ def told(those, label, levels, **settings):
             "pupils",
             "Family structure",
             "Single parent,Two parents",
-            "in the single parent group / in the “two parents” group",
+            "among pupils whose family structure was a single parent / "
+            "among those whose family structure was two parents",
         ),
         (
             "patients",
@@ -67,3 +68,22 @@ def test_a_rule_that_varies_within_units_divides_their_rows():
 def test_something_done_to_a_thing_is_a_noun_and_its_amount_needs_no_quotes():
     assert Names({"x": "Fine removed"}, levels={"x": ["No", "Yes"]}).words("x") == "removal of the fine"
     assert Names({"x": "Vehicles involved"}).words("x") == "vehicles involved"
+
+
+@pytest.mark.parametrize(
+    ("those", "label", "levels", "first"),
+    [
+        ("women", "Proband's BRCA status", "Carrier,Non-carrier", "among women whose proband was a BRCA carrier"),
+        ("women", "BRCA status", "Carrier,Non-carrier", "among BRCA carriers"),
+        ("women", "Childhood residence", "Urban,Rural", "among women whose childhood residence was urban"),
+        ("men", "Father's occupation", "Farming,Sales", "among men whose father's occupation was farming"),
+        ("pupils", "Mother's education", "Primary,Secondary", "among pupils whose mother had primary education"),
+        ("patients", "Donor sex", "Male,Female", "among patients whose donor was male"),
+        ("applications", "Name", "Black-sounding,White-sounding", "among applications with a Black-sounding name"),
+        ("adults", "Education", "More than college,College", "among adults with more than college education"),
+        ("passengers", "Ticket class", "Second class,First class", "in second class"),
+        ("patients", "Treatment", "Placebo,Aspirin", "in the placebo group"),
+    ],
+)
+def test_a_label_is_dropped_only_where_nothing_is_lost(those, label, levels, first):
+    assert told(those, label, levels.split(",")).split(" / ")[0] == first

@@ -233,9 +233,15 @@ class OutcomeWords:
             return counted(years, "year")
         return self._names.moment(plain(time), self._outcome.time_name)
 
+    def _reached(self, time: float) -> str:
+        """As in "age 70", where time is age."""
+        is_age = self._names.bare(self._outcome.time_name or "").lower().split(" ")[0] == "age"
+        moment = self.moment(time)
+        return f"age {moment.removeprefix('time ').removesuffix(' years')}" if is_age else moment
+
     def by_time(self, time: float | None) -> str:
         """The words after a risk that is by some time."""
-        return "" if time is None else f" by {self.moment(time)}"
+        return "" if time is None else f" by {self._reached(time)}"
 
     def time_title(self, time: float | None) -> str:
-        return "" if time is None else f"By {self.moment(time)}"
+        return "" if time is None else f"By {self._reached(time)}"

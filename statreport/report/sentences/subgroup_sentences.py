@@ -147,7 +147,9 @@ def result_sentences(view: ModelView) -> Text:
 def _without_groups(comparison: str) -> str:
     """As in "aspirin minus placebo", so that "group" is left to the subgroups."""
     sides = re.fullmatch(r"(for )?the (.+) group (minus|compared with) the (.+) group", comparison)
-    return f"{sides[1] or ''}{sides[2]} {sides[3]} {sides[4]}" if sides else comparison
+    if not sides:
+        return comparison
+    return re.sub(r"(?<![\w-])no-", "no ", f"{sides[1] or ''}{sides[2]} {sides[3]} {sides[4]}")
 
 
 def _estimates(view: ModelView, analysis: Subgroups) -> Text:

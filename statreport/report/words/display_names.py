@@ -15,7 +15,15 @@ from statreport.results.model_records import ModelResults
 from statreport.results.record import Settings, Value
 from statreport.results.study_records import Results
 from statreport.study.spellings import level_text
-from statreport.text import english, label_grammar, label_units, level_frames, level_labels, quantity_labels
+from statreport.text import (
+    english,
+    kept_labels,
+    label_grammar,
+    label_units,
+    level_frames,
+    level_labels,
+    quantity_labels,
+)
 from statreport.text.common_words import is_common
 from statreport.text.label_units import split_unit
 
@@ -118,6 +126,8 @@ class Names:
             if (part := PART_OF.fullmatch(label)) and part[2] == english.singular(self.those):
                 return f"{part[2]} {part[1]}"
             if name not in self.outcomes and TAKES_THE.match(label) and not self._is_logged_outcome(name):
+                return f"the {label}"
+            if name not in self.outcomes and kept_labels.takes_the(label) and not self._is_yes_or_no(name):
                 return f"the {label}"
             if name not in self.outcomes and self._counts(name, label):
                 return f"the number of {label}"
@@ -261,10 +271,21 @@ class Names:
             return f"{'in' if phrase.startswith('the ') else 'among'} {phrase}"
         if name in self.within:
             return self._place_of_rows(name, value, again)
-        level, label = self.level_words(name, value), self.bare(name)
+        level, levels = self.level_words(name, value), self.all_level_words(name)
         if (answer := self.answer(name, value)) is not None:
             return self._place_of_answer(name, level, answer, again)
-        levels = self.all_level_words(name)
+        if name in self.labels and levels and (first := self._place_of_kind(name, value, again=False)):
+            words = self.words(name)
+            if name == self.arms:
+                arm = kept_labels.of_arm(words, level, levels, self.those, again)
+                return arm or self._place_of_kind(name, value, again)
+            if kept_labels.loses_meaning(first, words, levels, self.those):
+                return kept_labels.with_label(words, self.value_words(name, value), levels, self.those, again)
+        return self._place_of_kind(name, value, again)
+
+    def _place_of_kind(self, name: str, value: Value, again: bool) -> str | None:
+        """The briefest phrase for a level that is not an answer, which may leave out the label."""
+        level, levels, label = self.level_words(name, value), self.all_level_words(name), self.bare(name)
         if label.lower() in ("sex", "gender") and {one.lower() for one in levels} == {"f", "m"}:
             return "among females" if level.lower() == "f" else "among males"
         if people := level_frames.people(level, levels, english.in_sentence(label)):
