@@ -63,7 +63,7 @@ def test_not_every_ending_is_a_unit(label):
     ("label", "levels", "places"),
     [
         ("Sex", ["Girls", "Boys"], "among girls; among boys"),
-        ("Race", ["Black", "White"], "in the Black group; in the White group"),
+        ("Race", ["Black", "White"], "among firms whose race was Black; among those whose race was White"),
         ("Income", ["Highest tenth", "Lower nine tenths"], "in the highest tenth of income; in the lower nine tenths"),
         ("Income", ["High", "Low"], "among firms with high income; among those with low income"),
         ("Smoking", ["Current smoker", "Never smoker"], "among current smokers; among never smokers"),
