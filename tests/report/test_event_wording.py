@@ -97,13 +97,13 @@ def test_events_among_those_left_out_are_told():
 
 def test_a_trials_risks_and_subgroups_carry_a_failed_assumption():
     text = manuscript("Surv(t, y) ~ arm + high", CROSSING, design="trial", times=[1], subgroups=["site"])
-    mentions(text, "These figures assume proportional hazards", "the ratios in subgroups are averages over follow-up")
+    mentions(text, "the assumption of proportional hazards.", "the ratios in subgroups are averages over follow-up")
 
 
 def test_risks_that_assume_nothing_carry_no_caveat():
     text = manuscript("Surv(t, y) ~ high", CROSSING, design="trial", exposure="high", times=[1])
     mentions(text, "not proportional")
-    assert "These figures assume" not in text
+    assert "These estimates are approximate" not in text
 
 
 def test_the_limitations_name_the_main_models_departure_beside_anothers():
@@ -158,7 +158,7 @@ def test_a_table_by_a_yes_or_no_does_not_count_its_things():
 def test_a_model_with_another_exposure_is_told_by_what_it_changed():
     models = [{"name": "Main"}, {"name": "Dose", "formula": "Surv(t, y) ~ rcs(x, 4) + site", "exposure": "x"}]
     told = manuscript("Surv(t, y) ~ arm + site", name="Main", models=models)
-    mentions(told, "In a further model, we replaced arm with x, using a restricted cubic spline with four knots")
+    mentions(told, "In a further model, we took x as a continuous exposure, using a restricted cubic spline")
     assert "“Dose”" not in told and "We fitted two models" not in told
 
 
@@ -171,4 +171,4 @@ def test_causes_of_death_share_one_sentence_on_competing_events():
     ]
     told = manuscript("Surv(t, y) ~ arm", data, labels=labels, outcomes=outcomes)
     assert told.count("so hazard ratios are cause-specific") == 1
-    mentions(told, "censored at death from another cause")
+    mentions(told, "deaths from all other causes were censored")

@@ -22,7 +22,7 @@ def test_probabilities_leave_the_manuscript_when_a_covariate_breaks_proportional
     manuscript = told(document.manuscript)
     assert "standardised probability" not in manuscript
     mentions(manuscript, "odds of an answer nearer", "assumption did not hold", "over the cut points")
-    mentions(told(document.supplement), "standardised probability", "These figures assume proportional odds")
+    mentions(told(document.supplement), "standardised probability", "support the assumption of proportional odds")
 
 
 def test_risks_say_that_they_rest_on_proportional_hazards():
@@ -33,5 +33,5 @@ def test_risks_say_that_they_rest_on_proportional_hazards():
     data.loc[::10, "died"] = 0
     result = sr.analyze("Surv(time, died) ~ group + age", data, exposure="group", times=[0.5], bootstrap=0)
     manuscript = told(result._composed[0].manuscript)
-    mentions(manuscript, "These figures assume proportional hazards")
+    mentions(manuscript, "support the assumption of proportional hazards")
     assert "corresponding risk difference" not in manuscript

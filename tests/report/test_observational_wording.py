@@ -121,7 +121,7 @@ def test_a_crude_difference_names_both_groups():
 
 def test_risks_say_once_what_they_take_as_proportional():
     result = study("Surv(t, died) ~ arm + wed", design="trial", exposure="arm", times=[1])
-    mentions(" ".join(paragraphs(result)), "These figures assume proportional hazards for diabetes, which")
+    mentions(" ".join(paragraphs(result)), "the assumption of proportional hazards for diabetes.")
     notes = " ".join(map(plain_text, tables(result)["risks"].notes))
     assert notes.count("assum") == 1
     mentions(notes, "assuming proportional hazards for diabetes but not between arms", "did not support")

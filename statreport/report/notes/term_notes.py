@@ -8,10 +8,11 @@ from statreport.report.model_view import ModelView
 from statreport.report.prose import in_series
 from statreport.report.words import condition_words
 from statreport.report.words.display_names import SQUARED
+from statreport.report.words.term_lookup import columns_in
 from statreport.results.estimate_records import TermTest
 from statreport.text.bibliography import Source
 from statreport.text.document import Text, cite
-from statreport.text.english import in_words, opening
+from statreport.text.english import in_words
 
 COLUMN = r"([\w.]+|`[^`]+`)"
 POLYNOMIAL = re.compile(rf"poly\({COLUMN}, ?(\d+)\)")
@@ -37,7 +38,7 @@ def sentences(view: ModelView) -> Iterator[Text]:
     logged = [view.names.regressor(term) for term in view.predictors if term in view.names.logged]
     if logged and not are_told:
         columns = listed(view.names.words(term) for term in view.predictors if term in view.names.logged)
-        yield f"{opening(columns)} entered the model {'as a logarithm' if len(logged) == 1 else 'as logarithms'}."
+        yield f"We log-transformed {columns}."
     yield from () if are_told else _other_forms(view, told=logged)
     if framing and framing.of_interactions:
         return
@@ -68,16 +69,38 @@ def _terms(view: ModelView) -> list[TermTest]:
 
 
 def _other_forms(view: ModelView, told: list[str]) -> Iterator[Text]:
-    described = []
+    described = {}
     for row in _terms(view):
         if row.predictors or row.term in list(view.model.knots)[:MOST_TOLD]:
             continue
         form = in_words_of(view, row.term)
         is_plain = row.term in view.predictors and form == view.names.words(row.term)
         if not is_plain and BASE.sub("", form) not in told:
-            described.append(form)
-    if described:
-        yield ("The model included ", in_series(described), ".")
+            described[row.term] = form
+    if powers := _as_powers(view, described):
+        yield f"We {view.spelt('modelled')} {powers}."
+    elif described:
+        yield ("The model included ", in_series(described.values()), ".")
+
+
+def _as_powers(view: ModelView, forms: dict[str, str]) -> str:
+    """As in "age as its square"; nothing unless powers are the only terms of one or two columns."""
+    by_column: dict[str, list[str]] = {}
+    for term, form in forms.items():
+        columns = list(dict.fromkeys(columns_in(term)))
+        if "**" not in term or len(columns) != 1 or view.names.is_named(term):
+            return ""
+        by_column.setdefault(columns[0], []).append(form)
+    others = [row.term for row in _terms(view) if row.term not in forms]
+    if len(by_column) > 2 or any(column in term for column in by_column for term in others):
+        return ""
+    told = []
+    for column, powers in by_column.items():
+        words = view.names.words(column)
+        its = view.names.pronoun(column, "their").replace("it", "its")
+        own = (re.sub(rf"^the (.+?) of {re.escape(words)}$", rf"{its} \1", power) for power in powers)
+        told.append(f"{words} as {listed(own)}")
+    return ", and ".join(told)
 
 
 def in_words_of(view: ModelView, term: str) -> str:

@@ -83,6 +83,13 @@ class FollowUpWords:
         return f" ({named})" if (named := self._named(self.decided.causes)) else ""
 
     @property
+    def rival_cause(self) -> str:
+        """As in "from other causes", if the one competing event is a death that is named so."""
+        words = [words for cause in self.decided.causes for words in self._cause_words(cause)]
+        death = re.fullmatch(r"death (from (?:(?! or ).)+)", words[0]) if len(words) == 1 else None
+        return death[1] if death else ""
+
+    @property
     def only_deaths_compete(self) -> bool:
         """Whether the event and all that compete with it are causes of death."""
         names = [self.wording.topic, *(words for cause in self.decided.causes for words in self._cause_words(cause))]
@@ -209,6 +216,8 @@ class FollowUpWords:
                 f"probability of remaining uncensored{self._censoring_groups()}. Subdistribution hazard ratios "
                 "therefore describe associations with cumulative incidence."
             )
+        elif self.competing and self.rival_cause:
+            yield f"Deaths {self.rival_cause} were censored as competing events."
         elif self.competing:
             which = self.which_compete
             yield f"Follow-up was censored at a competing event{which}, so hazard ratios are cause-specific."

@@ -151,6 +151,9 @@ def _setting(view: ModelView) -> Iterator[str]:
     yield from arm_words.design_sentences(view) if arms else ()
     design = framing.design if (framing := view.style.framing(view)) else ""
     yield from filter(None, [design])
+    if not (arms or design) and view.study.design == "cohort" and view.model.validation and view.model.validation.data:
+        design = "We developed a prediction model in a cohort study, and validated it in separate data."
+        yield design
     yield from origin(view.study.changed(design=None) if arms or design else view.study)
     yield from () if arms else arm_words.design_sentences(view)
 

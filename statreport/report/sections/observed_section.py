@@ -46,11 +46,14 @@ def told_groups(view: ModelView) -> list[Effect]:
 def whom(view: ModelView, *, again: bool = False) -> str:
     """Those whose outcome is told. `again` is for when the last sentence counted those analysed."""
     told = view.units(view.outcome.n)
+    is_developed = bool(view.model.validation and view.model.validation.data)
     if imputation_notes.imputed_outcomes(view):
         told += " with a recorded outcome"
+    elif is_developed:
+        told = f"the {told}"
     elif again and view.outcome.n == view.results.data.analysed > 1:
         told = f"these {told}"
-    return told + " in the development data" * bool(view.model.validation and view.model.validation.data)
+    return told + " used to develop the model" * is_developed
 
 
 def sentence(view: ModelView, groups: Sequence[Effect], whom: str) -> Text:

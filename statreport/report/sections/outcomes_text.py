@@ -339,9 +339,11 @@ def _competing(views: Sequence[ModelView], view: ModelView) -> str:
         return ""
     if view.follow_up.subdistribution:
         return "Those with a competing event stayed in the risk set, weighted by their chance of remaining uncensored."
-    at = f"a competing event{view.follow_up.which_compete}"
     if len(views) > 1 and all(one.follow_up.only_deaths_compete for one in views):
-        at = "death from another cause"
+        return "Deaths from all other causes were censored, so hazard ratios are cause-specific."
+    if cause := view.follow_up.rival_cause:
+        return f"Deaths {cause} were censored."
+    at = f"a competing event{view.follow_up.which_compete}"
     return f"Follow-up was censored at {at}, so hazard ratios are cause-specific."
 
 

@@ -111,7 +111,7 @@ def _correction_notes(view: ModelView, metrics: list[Metric]) -> Iterator[str]:
     if view.model.imputation:
         yield "Each is the mean over the imputed sets. Values imputed from the outcome can add to the optimism."
     if "optimism" in corrections:
-        yield "Optimism is the mean excess of a resample's fit on that resample over its fit on the original rows."
+        yield "Optimism is how much better, on average, a bootstrap model did in its resample than in the full sample."
         if left_out := max(metric.left_out or 0 for metric in metrics):
             yield (
                 f"A correction leaves out at most {counted(left_out, 'resample')} in which the fit was separated or "

@@ -128,6 +128,8 @@ def _comparison(view: ModelView, rows: list[PeriodEffect], *, first: bool) -> Te
     if not (ratios := _ratios(view, rows, labelled=True)):
         return ""
     lead_in = view.predictors.lead_in(rows[0].term) if first else ""
+    if len(_comparisons(view)) == 1 and rows[0].kind == "level" and not view.score:  # the main result has the groups
+        return (f"The {'adjusted ' * bool(lead_in)}{view.measure.name} was ", ratios, ".")
     return sentence(
         lead_in, (f"the {view.measure.name} {comparison_words.after_measure(view.names, rows[0])} was ", ratios)
     )

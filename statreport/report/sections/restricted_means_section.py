@@ -247,7 +247,7 @@ def _notes(view: ModelView) -> Iterator[str]:
     else:
         yield f"{kind} means are areas under the Kaplan-Meier curve: the average time free of the event by then."
     if model.adjusted_rmst:
-        yield f"Adjusted means, {view.predictors.lead_in(model.exposure or '', 20)}, {_standardised(view)}."
+        yield f"Means {view.predictors.lead_in(model.exposure or '', 20)} {_standardised(view)}."
         if model.strata:
             yield "Any strata that were too small for a baseline in each group, or ended early, were taken together."
     elif model.rmst_differences and _has_covariates(view):

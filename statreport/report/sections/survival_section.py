@@ -36,8 +36,9 @@ def blocks(view: ModelView) -> Iterator[Block]:
         yield time_to_event.cumulative_incidence(view)
     elif view.model.survival:
         test = _log_rank(view, f"The {'weighted ' * view.score.weighted}Kaplan-Meier curves", Pointer("kaplan-meier"))
-        rest = joined([_rates(view), test])
-        if medians := _medians(view):
+        medians = _medians(view)
+        rest = joined([_rates(view, after_medians=bool(medians)), test])
+        if medians:
             cited = pointing(medians, "survival").text
             yield Paragraph(joined([cited, rest])) if test else pointing(cited, "kaplan-meier", rest)
         elif rates := _rates(view):
@@ -81,7 +82,7 @@ def _as_told(view: ModelView, groups: list[Grouped]) -> list[Grouped]:
     return sorted(groups, key=lambda group: group.level in references) if len(groups) == 2 else groups
 
 
-def _rates(view: ModelView) -> Text:
+def _rates(view: ModelView, *, after_medians: bool = False) -> Text:
     groups = _as_told(view, _groups(view))
     if len(groups) > MOST_INCIDENCES or any(group.rate is None for group in groups):
         return ""
@@ -91,6 +92,8 @@ def _rates(view: ModelView) -> Text:
     per = f" {PersonTime(view).per}"
     rates = [view.numbers.in_sentence(first, view.ci, per), *map(view.numbers.in_sentence, others)]
     told = in_series(zip(rates, places, strict=True))
+    if after_medians and others and groups[0].median is not None:  # they named the groups, in this order
+        told = (in_series(rates), ", respectively")
     return (f"The {'weighted ' * view.score.weighted}rate of {view.wording.topic} was ", told, ".")
 
 
@@ -276,6 +279,8 @@ def incidences(view: ModelView) -> Text:
         for row, place in zip(rows, places, strict=True)
     )
     what = f"competing events{view.follow_up.which_compete}" if rivals else view.wording.topic
+    if rivals and (cause := view.follow_up.rival_cause):
+        what = f"death {cause}"
     subject = f"The {view.score.of_curves} cumulative incidence of {what}{view.wording.by_time(rows[0].time)} "
     return (subject, ("ranged from ", joined(told, " to ")) if many else ("was ", in_series(told)), ".")
 

@@ -161,7 +161,7 @@ def failed_basis(view: ModelView, *, stated: bool = False) -> str:
         assumed += f" for {listed(dict.fromkeys(map(view.names.source, failed)), 5)}"
         if stated:
             return f"The data did not support {assumed}, so these figures may be inaccurate."
-    return f"These figures assume {assumed}, which the data did not support, so they may be inaccurate."
+    return f"These estimates are approximate, because the data did not support the assumption of {assumed}."
 
 
 def averaged_in_subgroups(view: ModelView) -> str:

@@ -120,8 +120,11 @@ def result_sentences(view: ModelView, how: Callable[[SensitivityView], str]) -> 
     others = [analysis for analysis in analyses if not analysis.judged]
     if _only_estimate(view, analyses):
         differing = []
-    opening = _both(view, analyses, how) or _opening(view, analyses, judged)
-    told = [opening, "" if _only_estimate(view, analyses) else _agreement(view, judged)]
+    both = _both(view, analyses, how)
+    told = [
+        both or _opening(view, analyses, judged),
+        "" if both or _only_estimate(view, analyses) else _agreement(view, judged),
+    ]
     told += [_other_conclusion(view, [analysis for analysis in judged if analysis.agrees])]
     told += [_difference(view, analysis) for analysis in differing[:MOST_TOLD]]
     if rest := differing[MOST_TOLD:]:
@@ -138,7 +141,11 @@ def _briefly(analysis: SensitivityView, how: Callable[[SensitivityView], str]) -
     if whom := _restricted_to(analysis):
         return f"in {whom}"
     way = re.sub(r" \([^()]*\)$", "", how(analysis))
-    return way if len(way.split()) <= LONGEST_WAY and not re.search("[,(“]|other settings| differently", way) else ""
+    if len(way.split()) > LONGEST_WAY or re.search(r"(?<!\d),|[(“]|other settings| differently", way):
+        return ""
+    if re.fullmatch(r"using only the [\w -]+ with complete data", way):
+        return "in the complete-case analysis"
+    return re.sub(r"^without (?=the \d)", "after excluding ", way)
 
 
 def _both(view: ModelView, analyses: Sequence[SensitivityView], how: Callable[[SensitivityView], str]) -> Text:
@@ -151,7 +158,9 @@ def _both(view: ModelView, analyses: Sequence[SensitivityView], how: Callable[[S
     if not all(ways) or ways[0] == ways[1]:
         ways = ["in the first sensitivity analysis", "in the second"]
     first, second = (view.quoting.in_sentence(one.judged[0], labelled=one is analyses[0]) for one in analyses)
-    return (f"The {measure_in_full(view)} was ", first, f" {ways[0]}, and ", second, f" {ways[1]}.")
+    main = view.quoting.bare(view.predictors.comparisons()[0], with_unit=True)
+    told = (first, f" {ways[0]} and ", second, f" {ways[1]}")
+    return (f"The {measure_in_full(view)}, {main} in the main analysis, was ", told, ".")
 
 
 def _opening(view: ModelView, analyses: Sequence[SensitivityView], judged: Sequence[SensitivityView]) -> Text:

@@ -278,9 +278,9 @@ def validation_methods(view: ModelView) -> Iterator[Text]:
     if validation and validation.data:
         yield from _external_methods(view, validation)
     if groups := view.model.risk_groups:
-        yield grouping_sentence(groups)
-        same = ", and the same cut points were used in the validation data" if len(groups.cohorts) > 1 else ""
-        yield f"That index is the model's linear predictor{same}."
+        yield grouping_sentence(groups).replace("prognostic index", "prognostic index (the linear predictor)")
+        if len(groups.cohorts) > 1:
+            yield "The same cut points were used in the validation data."
     if validation is None:
         return
     if not validation.data:
@@ -321,7 +321,8 @@ def _external_methods(view: ModelView, validation: Validation) -> Iterator[Text]
     if SLOPE in metrics and INTERCEPT in metrics:
         yield "We measured calibration by its slope, and by its intercept with the slope held at 1."
     elif SLOPE in metrics:
-        yield "We measured calibration by the slope on the linear predictor."
+        compared = " and by comparing predicted with observed risks" * (validation.outcomes[0].time is not None)
+        yield f"We assessed calibration by the calibration slope{compared}."
     if validation.outcomes[0].time is not None:
         yield "Measures at a fixed time allowed for censoring by inverse probability weighting."
     if terms := dict.fromkeys(subgroup.term for subgroup in validation.subgroups):

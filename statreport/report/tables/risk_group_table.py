@@ -112,7 +112,7 @@ def _hazard_ratio(view: ModelView, group: RiskGroup, cohort: GroupedCohort) -> T
 def _notes(view: ModelView, groups: RiskGroups) -> Iterator[str]:
     yield told.grouping_sentence(groups)
     offset = ", without its offset" if view.offers(Capability.COUNTS) and view.model.offsets else ""
-    cuts = listed(digits.plain(cut, 4) for cut in groups.cuts)
+    cuts = listed(digits.fixed(cut, 3) for cut in groups.cuts)
     yield f"The index is the sum in the model's equation{offset}, and was cut at {cuts}."
     if any(len(cohort.groups) <= len(groups.cuts) for cohort in groups.cohorts):
         yield f"A group with no {view.unit} is not shown."

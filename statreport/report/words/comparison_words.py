@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from statreport.report.words.display_names import Names
+from statreport.report.words.display_names import COUNTED, Names
 from statreport.results.estimate_records import Compared
 from statreport.results.record import Settings, Value
-from statreport.text.english import with_article
+from statreport.text.english import singular, with_article
 
 TAKES_A_VALUE = re.compile(
     r"([\w'-]+ ){0,3}(age|score|index|weight|height|level|pressure|count|income|rating|size|concentration|dose|"
@@ -15,8 +15,21 @@ TAKES_A_VALUE = re.compile(
 """Labels that can stand in "an age of 40 years"."""
 
 
+def _count_of(names: Names, term: str, value: Value) -> str:
+    """As in "7 positive nodes"; nothing unless the value is a whole number of things that the label names."""
+    things = COUNTED.fullmatch(names.words(term))
+    if not things or not isinstance(value, float) or names.unit(term) or term in names.logged:
+        return ""
+    number = names.value_words(term, value)
+    if not number.replace(",", "").isdigit():
+        return ""
+    return f"{number} {singular(things[1]) if number == '1' else things[1]}"
+
+
 def amount_of(names: Names, term: str, value: Value) -> str:
     """As in "an age of 40 years"; nothing for a label that cannot be told so."""
+    if count := _count_of(names, term, value):
+        return count
     words = names.words(term)
     if not isinstance(value, float) or not TAKES_A_VALUE.fullmatch(words) or words.startswith("the "):
         return ""
@@ -30,7 +43,8 @@ def at_values(names: Names, term: str, values: Sequence[Value]) -> list[str]:
     first, *rest = values
     if not (amount := amount_of(names, term, first)):
         return names.places(term, values)
-    return [f"at {amount}", *(f"at {names.value_words(term, value)}" for value in rest)]
+    at = "with" if _count_of(names, term, first) else "at"
+    return [f"{at} {amount}", *(f"{at} {names.value_words(term, value)}" for value in rest)]
 
 
 def agent(names: Names, row: Compared) -> str:
@@ -82,6 +96,8 @@ def values(names: Names, rows: Sequence[Compared]) -> list[str]:
         if not names.among(row.term, row.value).startswith("where "):
             again = names.answer(row.term, row.value) is None and not names.level_phrase(row.term, row.against)
             places.append(names.among(row.term, row.value, again))
+        elif count := _count_of(names, row.term, row.value):
+            places.append(f"with {names.value_words(row.term, row.value) if places else count}")
         else:
             places.append(f"{'at' if row.kind == 'contrast' else 'for'} {names.value_words(row.term, row.value)}")
     return places
