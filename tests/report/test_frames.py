@@ -152,7 +152,7 @@ def exact(slope, noise):
 def test_a_logged_predictor_is_told_on_its_own_scale(term, per, change, amount):
     text = report(f"y ~ {term} + z", exact(10, 0.5), exposure=term, per={term: per})
     mentions(text, f"price was on average ${amount}", " higher (95% CI $", f"for each {change} lot size")
-    mentions(text, "Lot size entered the model as a logarithm")
+    mentions(text, "We log-transformed lot size")
 
 
 def test_a_natural_logarithm_is_shown_per_doubling_and_its_coefficient_is_not():

@@ -88,10 +88,10 @@ def _as_powers(view: ModelView, forms: dict[str, str]) -> str:
     by_column: dict[str, list[str]] = {}
     for term, form in forms.items():
         columns = list(dict.fromkeys(columns_in(term)))
-        if "**" not in term or len(columns) != 1 or view.names.is_named(term):
+        if not re.search(r"\*\*|\^", term) or len(columns) != 1 or view.names.is_named(term):
             return ""
         by_column.setdefault(columns[0], []).append(form)
-    others = [row.term for row in _terms(view) if row.term not in forms]
+    others = [row.term for row in view.model.coefficients if row.term not in forms]
     if len(by_column) > 2 or any(column in term for column in by_column for term in others):
         return ""
     told = []
