@@ -88,6 +88,8 @@ class Driver(Record):
     """The level with the highest observed figure, if `gap` leaves it out."""
     median: Number = None
     """Of a number that is read at five centiles, rounded as they are."""
+    share_beyond: Number = None
+    """Where `gap` has the median at one end: the share of cases at its other end or further out."""
     size: float
     """What it is ranked by."""
     p_holm: Number

@@ -71,7 +71,7 @@ def test_gains_are_those_of_scikit_learn_on_the_same_folds():
         scores[held] = fitted.decision_function(columns[held])
     captured = top_fifth(scores, frame["left"]).sum() / frame["left"].sum()
     assert briefing.gains.captured == pytest.approx(captured)
-    mentions(page(result), f"The top 20% accounted for {captured:.0%} of")
+    mentions(page(result), f"highest predicted chance included {captured:.0%} of")
 
 
 def test_a_validation_file_takes_the_place_of_folds():
@@ -137,7 +137,7 @@ def test_a_curve_is_told_at_its_turn_and_a_reversed_gap_in_each_stratum():
     assert abs(found["use"].gap.against) < 0.2 and found["use"].far_end
     slopes = [(gap.at_value - gap.at_against) / (gap.value - gap.against) for gap in found["years"].strata]
     assert found["years"].clear and sorted(slopes) == pytest.approx([-2, 2], abs=0.2)
-    mentions(page(result), "It is higher again")
+    mentions(page(result), "It was higher again")
 
 
 def test_segments_need_no_exposure_and_allow_for_censoring():
@@ -233,7 +233,9 @@ def test_a_yes_comes_first_and_a_rate_has_its_counts():
     frame = customers()
     frame["basic"] = frame["plan"] == "Basic"
     _, result = briefed("left ~ use + basic + noise", frame, labels={"left": "Spam", "basic": "Reply"})
-    yes, no = re.search(r"Reply: We estimate a lower rate [^(]+\((\d+)%\) than [^(]+\((\d+)%", page(result)).groups()
+    yes, no = re.search(
+        r"Reply: We estimate a lower spam rate [^(]+\((\d+)%\) than [^(]+\((\d+)%", page(result)
+    ).groups()
     assert int(yes) < int(no)
     mentions(page(result), f"spam rate was {frame['left'].mean():.0%} ({frame['left'].sum()} of 600", "all spam cases")
 
@@ -241,8 +243,12 @@ def test_a_yes_comes_first_and_a_rate_has_its_counts():
 def test_the_top_of_an_amount_is_told_in_true_cents():
     frame = customers().assign(spend=lambda rows: rows["spend"] / 4.6)
     briefing, result = briefed("spend ~ use", frame, labels={"spend": "Spend, $"})
-    mentions(page(result), f"in the top 20%, against ${frame['spend'].mean():.2f} overall", "range of that gap is $")
-    assert f"${briefing.gains.top:.2f} in the top" in page(result)
+    mentions(
+        page(result),
+        f"in the highest-ranked 20%, against ${frame['spend'].mean():.2f} overall",
+        "range of that gap is $",
+    )
+    assert f"${briefing.gains.top:.2f} in the highest-ranked" in page(result)
 
 
 def test_a_bare_number_says_what_it_is():
@@ -267,7 +273,7 @@ def test_a_range_stops_at_what_a_fifth_could_hold():
     briefing, result = briefed("left ~ use", frame)
     most = len(frame) / 5 / frame["left"].sum()
     assert briefing.gains.upper > most
-    mentions(page(result), f" to {most:.0%}, which is all that a perfect ranking could reach)")
+    mentions(page(result), f" to {most:.0%})", f"A perfect ranking would find {most:.0%}.")
 
 
 def test_large_amounts_are_rounded_in_sentences():
@@ -428,8 +434,28 @@ def test_a_step_that_a_curve_smooths_away_is_told_as_observed(options):
     frame["left"] = (random.random(5000) < np.where(frame["calls"] > 3, 0.6, 0.1)) * 1
     told = page(briefed("left ~ calls + use", frame, **options)[1])
     few, many = frame.groupby(frame["calls"] > 3)["left"].mean()
-    mentions(told, f"jumped from {few:.0%} with up to 3 calls to {many:.0%} with 4 or more")
+    mentions(told, f"{few:.0%} of cases with up to 3 calls", f"against {many:.0%} of those with 4 or more")
     assert "estimated" not in told
+
+
+def test_the_source_leads_and_a_rare_value_is_called_rare():
+    frame = customers(3000)
+    frame["spend"] += 20 * frame["use"] ** 2
+    briefing, result = briefed("spend ~ use + I(use**2)", frame, source="The data are artificial")
+    [driver], told = briefing.drivers, page(result)
+    share = (frame["use"] >= driver.gap.value).mean()
+    assert driver.share_beyond == pytest.approx(share)
+    assert told.startswith("Source. The data are artificial.")
+    mentions(told, f"or more for only {share:.0%} of cases", "could explain the link with use.")
+
+
+def test_the_table_is_cited_by_what_it_adds():
+    frame = customers()
+    mentions(page(briefed("spend ~ plan", frame)[1]), "The raw figures show a similar gap")
+    frame["band"] = np.tile(["a", "b", "c"], 200)
+    frame["spend"] += 30 * (frame["band"] == "b")
+    told = page(briefed("spend ~ band + plan", frame, exposure="band", subgroups=["plan"])[1])
+    assert re.search(r"was highest [^.]*\b[Bb]\b[^.]* regardless of plan", told)
 
 
 def test_confounding_is_not_taken_for_a_poor_fit():

@@ -189,18 +189,29 @@ def _driver(averages: Averages, predictor: Predictor, p_holm: float) -> Driver |
         beyond = averages.gap(predictor, values[ends.pop()], values[turn], {})
         far_end = beyond[0] if beyond and averages.is_clear(beyond[1], pairs) else None
     at_centiles = is_number and len(values) == len(CENTILES) and predictor.name not in design.shown_values
+    is_plain = at_centiles and kind_of(design.values(predictor.name)) == "number"
+    median = values[len(values) // 2] if is_plain else None
     return Driver(
         term=predictor.name,
         is_number=is_number,
         gap=averages.with_seen(predictor.name, gap) if clear else gap,
         uncertain=uncertain,
         far_end=far_end,
-        median=values[len(values) // 2] if at_centiles and kind_of(design.values(predictor.name)) == "number" else None,
+        median=median,
+        share_beyond=_share_beyond(design, predictor.name, gap, median),
         strata=strata,
         size=max(size, gap.at_value - gap.at_against),
         p_holm=p_holm,
         clear=clear,
     )
+
+
+def _share_beyond(design: Design, name: str, gap: Gap, median: Any) -> float | None:
+    if median is None or median not in (gap.value, gap.against):
+        return None
+    end: Any = gap.against if gap.value == median else gap.value
+    values = design.values(name)
+    return float(np.average(values >= end if end > median else values <= end, weights=design.sample.weights))
 
 
 def _widest_clear_gap(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from statreport.errors import listed
+from statreport.report.adoption_view import leading_adoption
 from statreport.report.briefing.effect_page import is_instrumented
 from statreport.report.briefing.everyday_words import EverydayWords
 from statreport.results.briefing_records import MOST_DRIVERS
@@ -36,9 +37,8 @@ IN_PLAIN_WORDS = {
 def cautions(words: EverydayWords, *, of_drivers: bool = True, shift_told: bool = False) -> Iterator[str]:
     """`of_drivers` says whether the page is the one that has drivers and segments."""
     view = words.view
-    if not is_instrumented(view):  # or else the page has said what a cause rests on, which no trial assigned
+    if not is_instrumented(view) and not leading_adoption(view):  # whose pages say what a cause rests on
         yield from _of_cause(words, of_drivers)
-    yield f"The figures may not hold in another period, or for other {words.unit}."
     if view.results.outcome_models:
         yield "This page covers one outcome; the supplement has the others."
     if view.results.sensitivity:
@@ -48,11 +48,25 @@ def cautions(words: EverydayWords, *, of_drivers: bool = True, shift_told: bool 
         yield "Where a record was incomplete, we estimated its missing values from the rest of the data."
     yield from _bends(words, of_drivers)
     codes = {finding.code for finding in view.results.findings if finding.severity == "warning"}
-    codes -= {"missing", "non-linear"}
+    codes -= {"missing", "non-linear", "bootstrap-separation", "bootstrap-missing"}  # told above, or of the supplement
     raised = [(kinds, text) for kinds, text in IN_PLAIN_WORDS.items() if codes.intersection(kinds)][:MOST_CAUTIONS]
-    yield from (_without_a_figure(words, codes & set(kinds)) or text for kinds, text in raised)
+    for kinds, text in raised:
+        yield _without_a_figure(words, codes & set(kinds)) or _not_steady(words, kinds[0]) or text
     if codes.difference(*(kinds for kinds, _ in raised)):
         yield "The supplement describes other weaknesses in the data or the model."
+
+
+def _not_steady(words: EverydayWords, code: str) -> str:
+    """Names the factors whose link is not the same throughout."""
+    across = {"non-proportional-hazards": "over time", "non-proportional-odds": "along the scale"}.get(code)
+    found = [one.facts for one in words.view.results.findings if one.code == code and one.severity == "warning"]
+    if not across:
+        return ""
+    nouns = [words.noun(term) for term in dict.fromkeys(term for facts in found for term in facts.get("terms", ()))]
+    if not nouns or not all(nouns) or len(nouns) > MOST_DRIVERS:
+        return ""
+    links = "links with {} change" if nouns[1:] else "link with {} changes"
+    return f"The {links.format(listed(filter(None, nouns)))} {across}, so the estimates are approximate."
 
 
 def _without_a_figure(words: EverydayWords, codes: set[str]) -> str:
@@ -69,15 +83,21 @@ def _without_a_figure(words: EverydayWords, codes: set[str]) -> str:
 
 
 def _of_cause(words: EverydayWords, of_drivers: bool) -> Iterator[str]:
-    if words.view.study.design == "trial" and words.view.model.exposure:
-        if crossover := words.view.model.crossover:
+    """Of the page's leading link, and nothing where it claims none."""
+    view, briefing = words.view, words.briefing
+    links = [row.term for row in briefing.drivers if row.clear and of_drivers]
+    links += [row.term for row in briefing.drivers if (row.passes or row.is_likely) and of_drivers]
+    if view.study.design == "trial" and view.model.exposure:
+        if crossover := view.model.crossover:
             yield f"The same {crossover.who} were seen under different conditions, whose order could have mattered."
-        else:
-            yield "The main comparison is a fair test, because its groups were assigned at random."
-        if of_drivers and (words.briefing.drivers or words.briefing.segments):
-            yield "The links with other factors are patterns, not proof of cause."
-    else:
-        yield "These are patterns, not proof of cause: changing a factor may not change the result."
+        if links:
+            yield "Only the main comparison was randomised, so the other links are patterns, not proof of cause."
+        return
+    if not (term := briefing.exposure_term or view.model.exposure or next(iter(links), None)):
+        return
+    noun = None if words.rule(term, "True") else words.noun(term)
+    link = "the link with " + (noun if "'s " in noun else as_subject(noun)) if noun else "them"
+    yield f"These are patterns, not proof of cause: something that we did not allow for could explain {link}."
 
 
 def few_left_out(words: EverydayWords) -> str:
@@ -92,10 +112,9 @@ def large_shift(words: EverydayWords) -> str:
     if not together or together.value is None or ours is None or _shift(words, together.value, ours) < LARGE_SHIFT:
         return ""
     [overall] = words.values(together.value)
-    return (
-        f"This page covers complete records only: among all {words.counted(together.n)} with a known result, "
-        f"the {words.brief_figure} was {overall}{words.per}."
-    )
+    whole = f"all {together.n:,}" + " with a known result" * (together.n < words.briefing.overall.n + _lost(words))
+    told = f"{overall} {words.deed}" if words.deed else f"the {words.figure_again} was {overall}{words.per}"
+    return f"These are the {words.unit} with complete records. Among {whole}, {told}."
 
 
 def _shift(words: EverydayWords, together: float, ours: float) -> float:
@@ -136,7 +155,7 @@ def _left_out(words: EverydayWords, shift_told: bool = False) -> Iterator[str]:
             change = f"move the overall figure from {before} to {overall}"
         so = "the patterns above may not hold for them" if shift_told else f"including them would {change}"
         yield f"{said}."
-        yield f"In {who} the {words.figure} was {among}{words.per}, so {so}."
+        yield f"In {who}, the {words.figure} was {among}{words.per}, so {so}."
 
 
 def _bends(words: EverydayWords, of_drivers: bool) -> Iterator[str]:

@@ -13,13 +13,13 @@ from statreport.report.briefing.gap_phrases import (
     may_be_chance,
     reversal,
 )
+from statreport.report.briefing.segment_rows import beside_estimate
 from statreport.report.prose import capital
 from statreport.report.stored_values import known
 from statreport.results.briefing_records import (
     LIKELY_P,
     MOST_DRIVERS,
     Driver,
-    Gap,
 )
 from statreport.results.record import Value
 from statreport.text.document import (
@@ -30,11 +30,14 @@ from statreport.text.document import (
     Span,
     Text,
 )
-from statreport.text.english import in_quotes, in_words
+from statreport.text.english import are_people, in_quotes, in_words
 from statreport.text.quantity_labels import as_subject
 
 RUNS_ON = re.compile(r"(?<!number)(?<!years) (of|in|for|with|to|at|and|or) ")
 """In a name that would swallow the next of a list, and so comes last."""
+MOST_LISTED = 6
+RARE = 0.1
+"""The share of cases, at a quoted value or beyond, up to which the page says how few they are."""
 Frame = Callable[[EverydayWords, Driver], str]
 
 
@@ -74,9 +77,7 @@ def driver_blocks(words: EverydayWords) -> Iterator[Block]:
     if view.model.exposure and len(view.model.predictors) == 2 and (noun := words.noun(view.model.exposure)):
         alike = f" that allows for {noun}"
     raw = sum(bool(driver.gap.misfit) for driver in shown)
-    source = (
-        f" {'Unless called raw, the' if raw else 'The'} figures below are estimates from a statistical model{alike}."
-    )
+    source = f" The {'estimates below come' if raw else 'figures below are estimates'} from a statistical model{alike}."
     yield led(lead_in, f"{capital(found)}.{source * (raw < len(shown))}")
     frame = None
     items = []
@@ -85,7 +86,7 @@ def driver_blocks(words: EverydayWords) -> Iterator[Block]:
         pair = frozenset([driver.term, *(name for within in driver.strata for name in within.stratum)])
         again = pair in told and driver.size <= driver.gap.at_value - driver.gap.at_against  # and not reversed
         driver = _yes_first(words, driver.model_copy(update={"strata": []}) if again else driver)
-        frame = _frame_after(frame, driver)
+        frame = _frame_after(words, frame, driver)
         text = _driver(words, driver, frame)
         items.append(Item(text, number=place) if len(shown) > 1 else Item(text))
         told.add(pair)
@@ -112,7 +113,7 @@ def of_adjustment(words: EverydayWords) -> Text:
     """The factors that have no figures on the page: those that also matter, and then the rest."""
     view, drivers = words.view, words.briefing.drivers
     clear = [driver.term for driver in drivers if driver.clear]
-    shown, lesser = clear[:MOST_DRIVERS], [view.names.source(term) for term in clear[MOST_DRIVERS:]]
+    shown, lesser = clear[:MOST_DRIVERS], [_as_a_factor(words, term) for term in clear[MOST_DRIVERS:]]
     doubted = [row.term for row in drivers if (row.is_likely or row.passes) and len(shown) < MOST_DRIVERS]
     told = {*clear, *doubted, view.model.exposure, words.briefing.exposure_term}
     named = {view.names.source(term) for term in told if term}
@@ -120,20 +121,25 @@ def of_adjustment(words: EverydayWords) -> Text:
     others = [source for source in dict.fromkeys(sources) if source not in named]
     if lesser:
         if not (labels := _in_a_list(lesser)):
-            return f"The supplement lists {in_words(len(lesser))} more factors with a clear but smaller link."
+            return f"{capital(in_words(len(lesser)))} more factors have a clear but smaller link."
         links = "are also clear but smaller links" if lesser[1:] else "is also a clear but smaller link"
         return f"There {links} with {labels}."
-    if not others or not (shown or words.briefing.exposure) or view.score:
+    if not others or not (shown or any(not gap.misfit for gap in words.briefing.exposure)) or view.score:
         return ""
     allows = "The model also allows for" if shown else "The estimate allows for"
     return f"{allows} {_in_a_list(others) or f'{in_words(len(others))} other factors, which the supplement lists'}."
+
+
+def _as_a_factor(words: EverydayWords, term: str) -> str:
+    thing = words.thing(term) if words.is_yes_or_no(term) else None
+    return f"having {thing}" if thing and re.match("an? ", thing) else words.view.names.source(term)
 
 
 def _in_a_list(names: Sequence[str]) -> str:
     """Nothing, where they are too many or would run into one another."""
     labels = sorted(map(as_subject, names), key=lambda label: bool(RUNS_ON.search(label)))
     tangled = len(labels) > 1 and any(re.search(",| and ", label) for label in labels)
-    return "" if tangled or len(labels) > MOST_NAMED else listed(labels)
+    return "" if tangled or len(labels) > MOST_LISTED else listed(labels)
 
 
 def _yes_first(words: EverydayWords, driver: Driver) -> Driver:
@@ -160,8 +166,11 @@ def _yes_first(words: EverydayWords, driver: Driver) -> Driver:
     return driver.model_copy(update={"gap": turned, "strata": strata})
 
 
-def _frame_after(last: Frame | None, driver: Driver) -> Frame:
-    """Only the first item names the outcome, and no item has the frame of the one before."""
+def _frame_after(words: EverydayWords, last: Frame | None, driver: Driver) -> Frame:
+    """No item has the frame of the one before."""
+    natural = _of_holders if driver.is_number else _of_members
+    if natural is not last and natural(words, driver):
+        return natural
     if last is None:
         return _in_full
     own = _as_a_trend if driver.is_number else _as_a_comparison
@@ -183,18 +192,48 @@ def _places_of(words: EverydayWords, driver: Driver, values: list[Value]) -> lis
     return places
 
 
+def _of_members(words: EverydayWords, driver: Driver) -> str:
+    """Nothing, unless the event is a deed and the levels name their cases."""
+    gap = driver.gap
+    if not words.deed or not (who := words.members(driver.term, [gap.value, gap.against])):
+        return ""
+    first, second = words.values(gap.at_value, gap.at_against)
+    return f"An estimated {first} of {who[0]} {words.deed}, against {second} of {who[1]}."
+
+
+def _of_holders(words: EverydayWords, driver: Driver) -> str:
+    """Nothing, unless the event is a deed of people, and the number is an amount that each of them has."""
+    gap, names, noun = driver.gap, words.view.names, words.noun(driver.term)
+    here, there = words.places(driver.term, [gap.value, gap.against], True, named=True)
+    if not (words.deed and noun and are_people(words.unit) and re.match(r"at \d", here)) or RUNS_ON.search(noun):
+        return ""
+    first, second = words.values(gap.at_value, gap.at_against)
+    typical = "a typical " * (gap.against == driver.median)
+    return (
+        f"Among {words.unit} whose {noun.removeprefix('the ')} {names.was(driver.term)} {here.removeprefix('at ')}, "
+        f"an estimated {first} {words.deed}, against {second} at {typical}{there.removeprefix('at ')}."
+    )
+
+
+def _how_rare(words: EverydayWords, driver: Driver) -> str:
+    """A large gap matters less if few cases are at its far end."""
+    gap, names, noun = driver.gap, words.view.names, words.noun(driver.term)
+    if not noun or not driver.share_beyond or driver.share_beyond > RARE:
+        return ""
+    end = gap.against if gap.value == driver.median else gap.value
+    amount = words.amount(names.level(driver.term, end), driver.term)
+    side = "more" if known(end) > known(driver.median) else "less"
+    return (
+        f" {capital(as_subject(noun))} {names.was(driver.term)} {amount} or {side} for only "
+        f"{words.view.numbers.percent(driver.share_beyond)}% of {words.unit}."
+    )
+
+
 def _in_full(words: EverydayWords, driver: Driver) -> str:
     gap = driver.gap
-    places = _places_of(words, driver, [gap.value, gap.against])
-    if words.is_share and words.event.predicate and not driver.is_number:
-        whole = words.view.names.places(driver.term, [gap.value, gap.against])
-        if all(place.startswith("among ") and "“" not in place for place in whole):
-            first, second = words.values(gap.at_value, gap.at_against)
-            these, those = (place.removeprefix("among ") for place in whole)
-            return (
-                f"An estimated {first} of {these} {words.event.predicate}{words.by_time}, against {second} of {those}."
-            )
-    return f"The estimated {words.figure} was {words.against(gap, places)}."
+    return (
+        f"The estimated {words.figure} was {words.against(gap, _places_of(words, driver, [gap.value, gap.against]))}."
+    )
 
 
 def _in_brief(words: EverydayWords, driver: Driver) -> str:
@@ -202,7 +241,7 @@ def _in_brief(words: EverydayWords, driver: Driver) -> str:
     first, second = words.values(gap.at_value, gap.at_against)
     here, there = _places_of(words, driver, [gap.value, gap.against])
     against = "versus" if there.startswith("with") else "compared with"
-    return f"The model puts the {words.brief_figure} at {first}{words.per} {here}, {against} {second} {there}."
+    return f"The model puts the {words.figure_again} at {first}{words.per} {here}, {against} {second} {there}."
 
 
 def _as_a_comparison(words: EverydayWords, driver: Driver) -> str:
@@ -210,7 +249,9 @@ def _as_a_comparison(words: EverydayWords, driver: Driver) -> str:
     first, second = words.values(gap.at_value, gap.at_against)
     here, there = _places_of(words, driver, [gap.value, gap.against])
     way = "higher" if gap.at_value > gap.at_against else "lower"
-    return f"We estimate a {way} {words.brief_figure} {here} ({first}{words.per}) than {there} ({second})."
+    figure = words.figure_again
+    claim = f"The estimated {figure} was {way}" if "share" in figure.split(" ") else f"We estimate a {way} {figure}"
+    return f"{claim} {here} ({first}{words.per}) than {there} ({second})."
 
 
 def _as_a_trend(words: EverydayWords, driver: Driver) -> str:
@@ -218,7 +259,7 @@ def _as_a_trend(words: EverydayWords, driver: Driver) -> str:
     (start, before), (end, after) = sorted([(gap.value, gap.at_value), (gap.against, gap.at_against)])
     first, second = words.values(before, after)
     here, there = _places_of(words, driver, [start, end])
-    return f"The estimated {words.brief_figure} was {first}{words.per} {here} and {second} {there}."
+    return f"The estimated {words.figure_again} was {first}{words.per} {here} and {second} {there}."
 
 
 def _driver(words: EverydayWords, driver: Driver, frame: Frame) -> Text:
@@ -235,11 +276,12 @@ def _driver(words: EverydayWords, driver: Driver, frame: Frame) -> Text:
         places = _places_of(words, driver, [driver.gap.value, *driver.uncertain])[1:]
         said += f" The gap may be wider {' or '.join(places)}, but the data there are less certain."
     if driver.strata:
-        said += f" {_by_stratum(words, driver.strata)}"
+        said += f" {_by_stratum(words, driver)}"
     elif end := driver.far_end:
         [place] = words.places(driver.term, [end.value], True, named=True)
         turn = "higher" if end.at_value > end.at_against else "lower"
-        said += f" It is {turn} again {place} ({words.values(end.at_value, end.at_against)[0]})."
+        said += f" It was {turn} again {place} ({words.values(end.at_value, end.at_against)[0]})."
+    said += _how_rare(words, driver)
     if driver.gap.confined_in:
         said += f" {extrapolation(words, driver.term, driver.gap)}"
     if driver.gap.reverses:
@@ -250,25 +292,30 @@ def _driver(words: EverydayWords, driver: Driver, frame: Frame) -> Text:
         if not leader.is_rare:
             why = "because the groups also differ in the model's other factors"
         said += f" The raw {words.brief_figure} was highest {place} ({figure}{words.per}), {why}."
-    return heading, " ", said
+    return heading, " ", beside_estimate(words, driver, said)
 
 
-def _by_stratum(words: EverydayWords, strata: Sequence[Gap]) -> str:
-    [modifier] = strata[0].stratum
-    wide, narrow = sorted(strata, key=lambda gap: (may_be_chance(gap), -abs(gap.at_value - gap.at_against)))
+def _by_stratum(words: EverydayWords, driver: Driver) -> str:
+    """The first pair of figures says where each holds, or it could be read as one stratum against the other."""
+    [modifier] = driver.strata[0].stratum
+    wide, narrow = sorted(driver.strata, key=lambda gap: (may_be_chance(gap), -abs(gap.at_value - gap.at_against)))
     settings = [wide.stratum[modifier], narrow.stratum[modifier]]
     is_number = modifier not in words.view.names.levels and not isinstance(settings[0], str)
-    here, there = words.places(modifier, settings, is_number)
-    if (same := re.fullmatch(r"(with|without) (an? .+)", there)) and here.endswith(f" {same[2]}"):
-        there = f"{same[1]} one"
-    shown = words.values(wide.at_value, wide.at_against, narrow.at_value, narrow.at_against)
-    first, second = " against ".join(shown[:2]), " against ".join(shown[2:])
-    if here.endswith(")"):
-        here, there = f"{here}, at {first},", f"{there}, at {second}"
-    else:
-        here, there = f"{here} ({first})", f"{there} ({second})"
+    here, there = (words.places(modifier, order, is_number)[0] for order in (settings, settings[::-1]))
+    if not is_number and (who := words.members(modifier, settings)):
+        here, there = f"among {who[0]}", f"among {who[1]}"
+        if words.is_yes_or_no(modifier) and re.search(" with(out)? an? ", here):
+            there = re.sub(r"^(among those with(out)?)( an? .+)?$", r"\1 one", there)
+    first, second, third, fourth = words.values(wide.at_value, wide.at_against, narrow.at_value, narrow.at_against)
+    ends = words.places(driver.term, [wide.value, wide.against], driver.is_number, named=True)
+    if driver.is_number and ends[0].startswith("when "):
+        ends = ["at the higher value", "at the lower"]
+        ends = ends if known(wide.value) > known(wide.against) else ["at the lower value", "at the higher"]
+    pair = f"{here}: {first}{words.per} {ends[0]}, against {second} {ends[1]}"
     if may_be_chance(narrow) and not may_be_chance(wide):
-        return f"The gap was clear {here.rstrip(',')}, but not {there}."
+        if len(words.view.names.levels.get(modifier, [])) == 2:  # or else it may be clear elsewhere too
+            return f"The gap was clear only {pair}. {capital(there)}, the figures were {third} and {fourth}."
+        return f"The gap was clear {pair}. It was not clear {there}, at {third} against {fourth}."
     if (wide.at_value - wide.at_against) * (narrow.at_value - narrow.at_against) < 0:
-        return f"The gap ran one way {here} and the other way {there}."
-    return f"The gap was wider {here} than {there}."
+        return f"The gap ran one way {pair}. It ran the other way {there}, at {third} against {fourth}."
+    return f"The gap was wider {pair}. {capital(there)}, the figures were {third} and {fourth}."

@@ -128,7 +128,3 @@ def assumptions(words: EverydayWords) -> Iterator[str]:
         if is_instrumented(view):
             yield "If there is another, this is a pattern and not a cause."
             yield f"The estimate is for those {words.unit} in which {doubted} would shift with {instruments}."
-    elif view.study.design != "trial":
-        yield f"Anything else that varies with {view.names.words(subjects(view)[0])} could explain the gap."
-    if view.study.subgroups:
-        yield "The supplement has the subgroups."

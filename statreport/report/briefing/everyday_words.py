@@ -26,6 +26,8 @@ THINGS = re.compile(r"(\w+ )?\w+[^\Wsui]s (of|in|at|on|to|per|with|since|from|\w
 BUILT_UP = re.compile(r"(\w+ )?(education|schooling|experience|service|tenure|training)")
 ROUNDED_FROM = 10_000
 """An amount of this size has three significant figures in a sentence."""
+SHORT_FIGURE = 3
+"""Words, up to which the figure is named in full each time."""
 LONG_LABEL = 5
 """Words, beyond which a sentence does not repeat the label that heads it."""
 
@@ -90,6 +92,24 @@ class EverydayWords:
         if self.is_share:
             return "rate" if re.match(r"rate of |(\w+ ){1,2}rate\b", self.figure) else "share"
         return "rate" if self.is_rate else "typical figure" if self.view.logarithm else "average"
+
+    @property
+    def figure_again(self) -> str:
+        """The `figure` in a later sentence, where "the share" alone would leave the reader asking of what."""
+        is_short = len(self.figure.split(" ")) <= SHORT_FIGURE
+        return self.figure if is_short or self.brief_figure in ("share", "typical figure") else self.brief_figure
+
+    @property
+    def deed(self) -> str | None:
+        """What follows "40% of them", where the event is something that they did."""
+        return self.event.predicate + self.by_time if self.is_share and self.event.predicate else None
+
+    def members(self, term: str, values: list[Value]) -> list[str] | None:
+        """As "customers with a plan" and "those without", if the levels name their cases."""
+        places = self.view.names.places(term, values)
+        if self.rule(term, values[0]) or not all(place.startswith("among ") and "“" not in place for place in places):
+            return None
+        return [place.removeprefix("among ") for place in places]
 
     @property
     def is_amount(self) -> bool:

@@ -56,6 +56,8 @@ def as_observed(words: EverydayWords, term: str, gap: Gap) -> str:
             low, high = counted
         way = "jumped" if seen.at_high > seen.at_low else "dropped"
         said = f"The raw {words.figure} {way} from {first}{words.per} {low} to {second} {high}."
+        if counted and words.deed:
+            said = f"In the raw data, {first} of {words.unit} {low} {words.deed}, against {second} of those {high}."
     else:
         low, high = words.places(term, [seen.low, seen.high], is_number=True, named=True)
         said = f"The raw {words.figure} was about {first}{words.per} {low} and {second} {high}."

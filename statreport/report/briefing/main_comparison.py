@@ -40,7 +40,7 @@ def of_exposure(words: EverydayWords, term: str) -> Iterator[str]:
             yield capital(f"{alike}the estimated {words.figure} was {words.against(gap, places)}.")
         where = f" {places[0]}" if len(briefing.exposure) > 1 or arms else ""
         if len(briefing.exposure) > 1:
-            where = f" {' than '.join(places)}" if gap is briefing.exposure[0] else where
+            where = f" {' than '.join(places)}"
         subject = "It was" if gap is not briefing.exposure[0] else "That is"
         if arms and alike:
             subject = f"{alike}we estimate that the {words.brief_figure} was"

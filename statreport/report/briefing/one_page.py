@@ -46,6 +46,8 @@ def title(view: ModelView) -> str:
 
 
 def blocks(view: ModelView) -> Iterator[Block]:
+    if source := view.study.source:
+        yield led("Source", f"{source.rstrip('.')}.")
     words, visits = everyday(view), visits_of(view)
     if adoption := leading_adoption(view):
         yield from _of_adoption(words, adoption)
@@ -64,7 +66,7 @@ def blocks(view: ModelView) -> Iterator[Block]:
     if mediation := mediation_in(view):
         exposure = capital(view.names.bare(view.model.exposure or ""))
         yield led(exposure, joined(mediation_page.findings(mediation)), is_finding=True)
-        yield _doubts(words, mediation_page.assumption(mediation))
+        yield from _doubts(mediation_page.assumption(mediation), *cautions(words, of_drivers=False))
         return
     if term := words.briefing.exposure_term:
         told = filter(None, [*of_exposure(words, term), restricted_means_section.in_everyday_words(view)])
@@ -75,7 +77,7 @@ def blocks(view: ModelView) -> Iterator[Block]:
         yield Paragraph(joined(remarks))
     if rows:
         yield segment_table(words, rows, "segments")
-    heading = "Picking out the highest" if view.of_means else "Where to look first"
+    heading = "Picking out the likeliest" if words.is_share else "Picking out the highest"
     if (gains := words.briefing.gains) and not gains.beats_chance:
         yield led(heading, no_better_than_chance(words, gains), is_finding=True)
     elif gains:
@@ -83,7 +85,7 @@ def blocks(view: ModelView) -> Iterator[Block]:
         yield gains_chart(words, gains)
     elif words.briefing.no_gains:
         yield led(heading, "The data were too thin to test a ranking, so none is offered.")
-    yield led("What could change this", " ".join(cautions(words, shift_told=bool(shift))))
+    yield from _doubts(*cautions(words, shift_told=bool(shift)))
 
 
 def _followed(visits: VisitView) -> str:
@@ -111,7 +113,7 @@ def _by_visit(words: EverydayWords, visits: VisitView) -> Iterator[Block]:
         changed = "changed" if test.p_value < view.significance else "did not clearly change"
         yield led("Over time", (f"The gap {changed} from visit to visit", Pointer("visit-means"), "."))
     yield visit_plot.figure(visits)
-    yield led("What could change this", " ".join(cautions(words)))
+    yield from _doubts(*cautions(words, of_drivers=False))
 
 
 def _of_adoption(words: EverydayWords, adoption: AdoptionView) -> Iterator[Block]:
@@ -121,7 +123,7 @@ def _of_adoption(words: EverydayWords, adoption: AdoptionView) -> Iterator[Block
     if adoption.has_course:
         yield led("Over time", ("The chart shows the gap before and after the change", Pointer("event-study"), "."))
         yield replace(event_study_plot.figure(adoption), caption=adoption_page.caption(adoption))
-    yield _doubts(words, *adoption_page.assumptions(adoption))
+    yield from _doubts(*adoption_page.assumptions(adoption), *cautions(words, of_drivers=False))
 
 
 def _of_an_effect(words: EverydayWords) -> Iterator[Block]:
@@ -131,12 +133,12 @@ def _of_an_effect(words: EverydayWords) -> Iterator[Block]:
     for term in effect_page.subjects(view):
         yield led(capital(view.names.bare(term)), " ".join(effect_page.findings(words, term)), is_finding=True)
     yield led("How we found this", " ".join(effect_page.method(words)))
-    yield _doubts(words, *effect_page.assumptions(words))
+    yield from _doubts(*effect_page.assumptions(words), *cautions(words, of_drivers=False))
 
 
-def _doubts(words: EverydayWords, *assumptions: str) -> Paragraph:
-    """Of a design's own page, which has no drivers and no table of segments."""
-    return led("What could change this", " ".join(filter(None, [*assumptions, *cautions(words, of_drivers=False)])))
+def _doubts(*sentences: str) -> Iterator[Paragraph]:
+    if told := " ".join(filter(None, sentences)):
+        yield led("What could change this", told)
 
 
 def _overall(words: EverydayWords) -> str:

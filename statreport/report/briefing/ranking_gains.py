@@ -46,18 +46,22 @@ def _ranked(words: EverydayWords, gains: Gains) -> str:
     return f"We ranked the {words.unit}{complete} by {by}, scoring each with a model built on {data}."
 
 
-def _captured(words: EverydayWords, gains: Gains) -> str:
-    """Where the event is common, a fifth of the cases has no room for all that have it, nor the rest for all."""
+def _captured(words: EverydayWords, gains: Gains) -> tuple[str, str]:
+    """Where the event is common, a fifth of the cases has no room for all that have it, nor the rest for all.
+
+    The second text says so, where the range reaches that limit.
+    """
     captured, lower, upper = known(gains.captured), known(gains.lower), known(gains.upper)
-    most = ""
+    is_cut = False
     if words.is_share and gains.overall > 0:
         lower = max(lower, min(1 - (1 - TOP_SHARE) / gains.overall, captured))
         if upper > (ceiling := max(TOP_SHARE / gains.overall, captured)):
-            upper, most = ceiling, ", which is all that a perfect ranking could reach"
+            upper, is_cut = ceiling, True
     texts = [words.view.numbers.percent(share) for share in (captured, lower, upper)]
     if len(set(texts)) < len(texts) and upper - lower < NARROW:
         texts = [fixed(100 * share, 1) for share in (captured, lower, upper)]
-    return f"{texts[0]}% of {_all_events(words)} (likely range {texts[1]}% to {texts[2]}%{most})"
+    most = f" A perfect ranking would find {texts[2]}%." * is_cut
+    return f"{texts[0]}% of {_all_events(words)} (likely range {texts[1]}% to {texts[2]}%)", most
 
 
 def of_gains(words: EverydayWords, gains: Gains) -> Text:
@@ -65,19 +69,23 @@ def of_gains(words: EverydayWords, gains: Gains) -> Text:
     top, overall = words.values(gains.top, gains.overall)
     after = ""
     if gains.captured is None:
-        found = f"The {words.figure} turned out to be {top} in the top {TOP}, against {overall} overall"
+        found = f"The {words.figure} turned out to be {top} in the highest-ranked {TOP}, against {overall} overall"
         gap = Gap(value=0, against=0, at_value=0, at_against=0, lower=gains.lower, upper=gains.upper)
         size = gains.top - gains.overall
         after = f" That is about {words.difference(size)} {'higher' if size > 0 else 'lower'}{how_sure(words, gap)}"
         if not words.view.logarithm and not may_be_chance(gap):  # a size would not match the rounded figures
             after = f" The likely range of that gap is {words.likely_range(known(gains.lower), known(gains.upper))}."
     else:
-        found = (
-            f"The top {TOP}{f', counted in {words.time_watched},' * words.is_rate} accounted for "
-            f"{_captured(words, gains)}, against {TOP} for a random pick"
-        )
+        captured, after = _captured(words, gains)
+        found = f"The {TOP} with the highest predicted chance included {captured}"
+        if not words.is_share:
+            found = f"The highest-ranked {TOP}{f', counted in {words.time_watched},' * words.is_rate} "
+            found += f"accounted for {captured}"
+        found += f"; a random pick of the same size would find {TOP}"
         if words.is_share and gains.overall > COMMON:
-            after = f" In that top group the {words.figure} was {top}, against {overall} overall."
+            after += f" In the highest-ranked {TOP}, "
+            after += f"{top} {words.deed}" if words.deed else f"the {words.figure} was {top}"
+            after += f", against {overall} overall."
         if known(gains.upper) < SLIGHT_GAIN * TOP_SHARE:
             after += " The ranking is therefore little better than picking at random."
     return (f"{tested} {found}", Pointer("gains"), f".{after}")
@@ -89,7 +97,7 @@ def no_better_than_chance(words: EverydayWords, gains: Gains) -> str:
     verdict = "may be" if gains.top > gains.overall else "is"
     return (
         f"The model's ranking of {words.unit} {verdict} no better than chance, so do not rely on it. In a test, "
-        f"the {words.figure} was {top}{words.per} in its top {TOP}, against {overall} overall."
+        f"the {words.figure} was {top}{words.per} in the highest-ranked {TOP}, against {overall} overall."
     )
 
 

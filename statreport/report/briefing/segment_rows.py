@@ -10,6 +10,7 @@ from statreport.report.stored_values import known
 from statreport.results.briefing_records import (
     FEW_CASES,
     MOST_DRIVERS,
+    Driver,
     Seen,
     Segment,
 )
@@ -19,16 +20,57 @@ from statreport.text.document import (
     Row,
     Table,
     Text,
-    joined,
 )
 from statreport.text.english import in_quotes, in_words
 
 MOST_ROWS = 6
+LONG_HEADING = 6
+SIMILAR = 1.25
+"""The ratio within which a raw gap is like the estimated one."""
+
+
+def _cited_in(words: EverydayWords) -> Driver | None:
+    """The item that cites the table, where a sentence of the table's own would only repeat the items."""
+    briefing = words.briefing
+    rows = shown_segments(briefing.segments, with_arms=bool(briefing.arms))
+    if briefing.arms or _untold(words, rows):
+        return None
+    for driver in [driver for driver in briefing.drivers if driver.clear][:MOST_DRIVERS]:
+        levels = {row.level for row in rows if row.term == driver.term and row.value is not None}
+        gap = driver.gap
+        if {gap.value, gap.against} <= levels and not gap.misfit and gap.at_value != gap.at_against:
+            return driver
+    return None
+
+
+def _untold(words: EverydayWords, segments: Sequence[Segment]) -> list[str]:
+    """The table's variables that are no item of the list, nor a split of one."""
+    told = [driver.term for driver in words.briefing.drivers if driver.clear][:MOST_DRIVERS]
+    terms = dict.fromkeys(segment.term for segment in segments)
+    return [term for term in terms if not any(re.match(rf"{re.escape(one)}($| *[<>=!])", term) for one in told)]
+
+
+def beside_estimate(words: EverydayWords, driver: Driver, said: str) -> Text:
+    """An item's sentences, and how the table's raw gap stands to the estimated one."""
+    cited = _cited_in(words)
+    if not cited or cited.term != driver.term:
+        return said
+    gap = driver.gap
+    if gap.reverses or driver.raw_leader:  # the item ends with raw figures
+        return said.removesuffix("."), Pointer("segments"), "."
+    seen = {row.level: row.value for row in words.briefing.segments if row.term == driver.term}
+    ratio = (known(seen[gap.value]) - known(seen[gap.against])) / (gap.at_value - gap.at_against)
+    size = "wider" if ratio > SIMILAR else "narrower" if ratio < 1 / SIMILAR else "similar"
+    overall = " overall" * bool(driver.strata)
+    return f"{said} The raw figures show a {size} gap{overall}", Pointer("segments"), "."
 
 
 def of_segments(words: EverydayWords, segments: Sequence[Segment]) -> Text:
-    """What the table shows of its first variable. Its figures are observed, so they may differ from a driver's."""
-    term, arms = segments[0].term, words.briefing.arms
+    """What the table adds to the items. Its figures are observed, so they may differ from a driver's."""
+    if _cited_in(words):
+        return ""
+    arms = words.briefing.arms
+    term = segments[0].term if arms else [*_untold(words, segments), segments[0].term][0]
     rows = [segment for segment in segments if segment.term == term]
     is_whole = len(rows) == sum(segment.term == term for segment in words.briefing.segments)
     if arms:
@@ -40,44 +82,55 @@ def of_segments(words: EverydayWords, segments: Sequence[Segment]) -> Text:
     if len(rows) == 2 and words.view.names.answer(term, rows[seen[-1][1]].level) is not False:
         ends.reverse()
     first, second = words.values(*(value for value, _ in ends))
-    here, there = words.places(term, [rows[place].level for _, place in ends], named=len(rows) > 2)
-    told = f"was {first}{words.per} {here}, against {second} {there}"
+    levels = [rows[place].level for _, place in ends]
+    here, there = words.places(term, levels, named=len(rows) > 2)
+    told = f"the {words.figure} was {first}{words.per} {here}, against {second} {there}"
     if len(rows) > 2:
         by = f" by {noun}" if (noun := words.noun(term)) else ""
-        told = f"varied{by} from {first}{words.per} {here} to {second} {there}"
-    drivers = [driver.term for driver in words.briefing.drivers if driver.clear][:MOST_DRIVERS]
-    if term in drivers:  # a second pair of figures would only repeat the item, or seem to contradict it
-        terms = list(dict.fromkeys(segment.term for segment in segments))
-        nouns = [re.sub("^an? ", "", noun) for one in terms if (noun := words.noun(one))]
-        by = f"by {listed(nouns)}" if len(nouns) == len(terms) > 1 else _by(words, [term])
-        if by == "in each group":
-            by = f"behind item {drivers.index(term) + 1}" if len(drivers) > 1 else "behind this estimate"
-        return Pointer("segments", f"{{label}} gives the raw figures {by}")
-    return f"In the raw data, the {words.figure} {told}", Pointer("segments"), "."
+        told = f"the {words.figure} varied{by} from {first}{words.per} {here} to {second} {there}"
+    elif words.deed and (who := words.members(term, levels)):
+        told = f"{first} of {who[0]} {words.deed}, against {second} of {who[1]}"
+    return f"In the raw data, {told}", Pointer("segments"), "."
 
 
 def _of_arms_by_segment(words: EverydayWords, rows: Sequence[Segment], *, is_whole: bool) -> Text:
-    arms, by = words.briefing.arms, _by(words, [rows[0].term])
-    doubt = "Each of those comparisons rests on less data, and so is less certain."
-    pairs = [[arm.value for arm in row.arms] for row in rows]
-    if len(arms) != 2 or len(rows) < 2 or not is_whole or any(None in pair or len(set(pair)) < 2 for pair in pairs):
-        return joined([Pointer("segments", f"{{label}} gives the raw figures for the main comparison {by}"), doubt])
-    lead = int(words.briefing.exposure[0].value == arms[1].level) if words.briefing.exposure else 1
-    solid = [row for row in rows if words.is_rate or all(arm.n >= FEW_CASES for arm in row.arms)] or rows
-    higher = sum(known(row.arms[lead].value) > known(row.arms[1 - lead].value) for row in solid)
-    count = max(higher, len(solid) - higher)
-    place, _ = words.places(arms[0].term, [arms[lead].level, arms[1 - lead].level])
-    groups = f"in {in_words(count)} of the {in_words(len(solid))} groups"
-    if count == len(solid):
+    """In how many segments one group leads. A tie counts for none."""
+    arms, term = words.briefing.arms, rows[0].term
+    full = [row for row in rows if all(arm.value is not None for arm in row.arms)]
+    solid = [row for row in full if words.is_rate or all(arm.n >= FEW_CASES for arm in row.arms)]
+    lead = int(words.briefing.exposure[0].value == arms[-1].level) if words.briefing.exposure else 1
+    choices = [(lead, 1, "higher"), (lead, -1, "lower")]
+    if len(arms) != 2:
+        choices = [(place, 1, "highest") for place in range(len(arms))]
+
+    def leads(row: Segment, place: int, sign: int) -> bool:
+        values = [sign * known(arm.value) for arm in row.arms]
+        return all(values[place] > value for other, value in enumerate(values) if other != place)
+
+    compared = solid or full
+    counts = [sum(leads(row, place, sign) for row in compared) for place, sign, _ in choices]
+    count = max(counts)
+    if len(arms) < 2 or len(rows) < 2 or not is_whole or not count:
+        return Pointer("segments", f"{{label}} gives the raw {words.figure} {_by_arms(words, [term])}")
+    place, _, way = choices[counts.index(count)]
+    where = words.places(arms[0].term, [arms[place].level, arms[place - 1].level])[0]
+    told, noun = f"the {words.figure} was {way} {where}", words.noun(term)
+    if count == len(rows) and noun and not words.rule(term, "True"):
+        few = ", though the groups are small" * (len(solid) < len(rows))
+        return f"In the raw data, {told} regardless of {noun}{few}", Pointer("segments"), "."
+    groups = f"in {in_words(count)} of the {in_words(len(compared))} groups"
+    if count == len(compared):
         groups = {1: "in the only group", 2: "in both groups"}.get(count, f"in all {in_words(count)} groups")
-    if count == len(solid) == len(rows):
-        groups = "in both cases" if count == 2 else "in every case"
-    if len(solid) < len(rows):
-        groups, doubt = f"{groups} with enough {words.unit} to compare", ""
-    split = words.noun(rows[0].term) or in_quotes(words.view.names.bare(rows[0].term))
-    way = "higher" if count == higher else "lower"
-    told = f"When we split the raw data by {split}, the {words.figure} was {way} {place} {groups}"
-    return told, Pointer("segments"), f". {doubt}".rstrip()
+    if len(compared) < len(rows):
+        groups += f" with enough {words.unit} to compare"
+    split = noun or in_quotes(words.view.names.bare(term))
+    return f"When we split the raw data by {split}, {told} {groups}", Pointer("segments"), "."
+
+
+def _by_arms(words: EverydayWords, terms: Sequence[str]) -> str:
+    every = [words.briefing.arms[0].term, *terms]
+    nouns = [re.sub("^an? ", "", noun) for term in every if not words.rule(term, "True") and (noun := words.noun(term))]
+    return f"by {listed(nouns)}" if len(nouns) == len(every) else "in each group"
 
 
 def _by(words: EverydayWords, terms: Sequence[str]) -> str:
@@ -117,19 +170,23 @@ def segment_table(words: EverydayWords, segments: Sequence[Segment], key: str) -
     def row(segment: Segment) -> Row:
         level = capital(names.level(segment.term, segment.level))
         name = level if len(terms) == 1 else f"{capital(names.bare(segment.term))}: {level}"
-        name = capital(words.rule(segment.term, segment.level) or name)
+        name = capital((words.rule(segment.term, segment.level) or name).removeprefix("the "))
         return Row([name, f"{segment.n:,}", *map(cell, segment.arms or [segment])])
 
     unit = names.unit(words.view.logarithm.of if words.view.logarithm else words.view.outcome.outcome)
     titles = [capital(names.level(arm.term, arm.level)) for arm in arms] or [
         capital(words.brief_figure.removesuffix(" figure"))
     ]
-    if words.is_share and words.event.figure.endswith(" rate") and not arms:
+    if words.is_share and len(words.event.figure.split(" ")) <= LONG_HEADING and not arms:
         titles = [capital(words.event.figure)]
     stub = capital(names.variable(terms[0])) if len(terms) == 1 and not words.rule(terms[0], "True") else "Group"
     measured = f" ({unit})" * bool(unit and words.is_amount)
-    caption = f"{capital(words.figure)}{words.per}{measured} {_by(words, terms)}"
-    caption += " (the supplement has more groups)" * (len(segments) < len(words.briefing.segments))
+    caption = f"{capital(words.figure)}{words.per}{measured} {(_by_arms if arms else _by)(words, terms)}"
     over = capital(names.bare(arms[0].term)) if arms else ""
+    if over and all(over.lower().split(" ")[-1] in title.lower().split(" ") for title in titles):
+        over = ""  # "First class" needs no "Ticket class" above it
+    caption += (
+        " (raw figures" + "; the supplement has more groups" * (len(segments) < len(words.briefing.segments)) + ")"
+    )
     columns = [Column(stub, numeric=False), Column(capital(words.unit)), *(Column(title, over) for title in titles)]
     return Table(key, caption, columns, list(map(row, segments)))
