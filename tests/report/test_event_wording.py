@@ -97,7 +97,7 @@ def test_events_among_those_left_out_are_told():
 
 def test_a_trials_risks_and_subgroups_carry_a_failed_assumption():
     text = manuscript("Surv(t, y) ~ arm + high", CROSSING, design="trial", times=[1], subgroups=["site"])
-    mentions(text, "the assumption of proportional hazards.", "the ratios in subgroups are averages over follow-up")
+    mentions(text, "the assumption of proportional hazards", "the ratios in subgroups are averages over follow-up")
 
 
 def test_risks_that_assume_nothing_carry_no_caveat():

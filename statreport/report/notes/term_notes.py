@@ -88,7 +88,7 @@ def _as_powers(view: ModelView, forms: dict[str, str]) -> str:
     by_column: dict[str, list[str]] = {}
     for term, form in forms.items():
         columns = list(dict.fromkeys(columns_in(term)))
-        if not re.search(r"\*\*|\^", term) or len(columns) != 1 or view.names.is_named(term):
+        if not re.search(r"\*\*|\^", term) or len(columns) != 1 or term in {*view.study.labels, *view.study.phrases}:
             return ""
         by_column.setdefault(columns[0], []).append(form)
     others = [row.term for row in view.model.coefficients if row.term not in forms]
