@@ -55,7 +55,7 @@ def test_a_risk_beyond_the_data_is_called_extrapolated(tmp_path):
     frame = people().assign(grade=lambda f: f["c"].map({"u": 1, "v": 2, "w": 3}))
     share = round(100 * (frame["grade"] == 3).mean())
     summary = text("y ~ grade", frame, tmp_path, exposure="grade").split("## Summary")[1].split("\n## ")[0]
-    mentions(summary, f"For {share}% of the observations", "beyond the observed range")
+    mentions(summary, f"hypothetical for the {share}% of observations already at the highest level of grade (3)")
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -190,7 +190,7 @@ def test_each_part_of_a_split_table_says_that_its_p_is_joint(tmp_path):
     frame = people(900).assign(kind=lambda f: "class " + (f.index % 7).astype(str))
     headers = re.findall(r"^\| Characteristic .*RRR.*", text("kind ~ x + a", frame, tmp_path), re.MULTILINE)
     assert len(headers) > 1
-    assert all("Joint p, all classes" in header for header in headers)
+    assert all("Joint p, all categories" in header for header in headers)
 
 
 def test_a_treatment_has_no_location_and_scale():

@@ -23,6 +23,7 @@ from statreport.results.estimate_records import EffectKind, ShownAt
 
 MOST_STRATA = 12
 MOST_VARIED = 3
+LONGEST_RATING = 11
 SHORT_SCALE = 7
 MOST_CELLS = 2000
 TINY_SD = 0.2
@@ -101,6 +102,17 @@ def short_scale(design: Design, name: str) -> list[float]:
         return []
     scale = np.unique(values)
     return scale.tolist() if len(scale) <= SHORT_SCALE else []
+
+
+@singledispatch
+def scale_ends(design: Design, name: str) -> list[float]:
+    """The ends of a number that takes from three to eleven consecutive whole values; otherwise none."""
+    values = design.values(name)
+    if kind_of(values) != "number" or len(np.unique(values[:200])) > LONGEST_RATING:
+        return []
+    scale = np.unique(values)
+    is_rating = 2 < len(scale) <= LONGEST_RATING and scale[0] in (0, 1) and (np.diff(scale) == 1).all()
+    return [float(scale[0]), float(scale[-1])] if is_rating else []
 
 
 def shown_at(design: Design, name: str) -> ShownAt:

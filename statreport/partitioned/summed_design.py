@@ -110,6 +110,13 @@ def _moments_of(design: SummedDesign, name: str) -> tuple[float, float]:
     return float(design.moments[name].mean), design.moments[name].deviation
 
 
+@comparisons.scale_ends.register
+def _scale_ends(design: SummedDesign, name: str) -> list[float]:
+    """The pilot's, unless it missed an end."""
+    ends = comparisons.scale_ends.dispatch(Design)(design, name)
+    return ends if ends and ends == [design.moments[name].low, design.moments[name].high] else []
+
+
 @share_beyond.register
 def _share_beyond(design: SummedDesign, name: str, step: float) -> float:
     moments = design.moments[name]

@@ -19,6 +19,8 @@ from statreport.text.document import (
 from statreport.text.english import in_sentence
 
 LABEL = re.compile(r"(?:Table|Figure) \d+")
+BEFORE_A_METHOD = re.compile(r"^[A-Z][a-z]+(?= (Wald|Cox|Poisson|Pearson|Spearman|Kaplan|Schoenfeld|Weibull|Fisher))")
+"""In "Joint Wald tests", the second capital is no sign of title case."""
 CITATION = re.compile(rf"({LABEL.pattern}) (?:gives|shows) (.+)")
 DETAILS = re.compile(
     r"\.$|\. [A-Z].*| \([^()]*CI\)$|, (?:%|(?:with|relative to|averaged|set to|on|unadjusted|percentage points)\b).*"
@@ -92,5 +94,6 @@ def _sentence(block: Table | Figure, models: Sequence[str], *, ours: bool) -> st
     if not subject or re.match(r"[^“]*: ", subject) or not ours and IS_A_SENTENCE.search(subject):
         return f"Further results are given in {block.label}."
     verb = "shows" if isinstance(block, Figure) else "gives"
+    subject = BEFORE_A_METHOD.sub(lambda word: in_sentence(word[0], surely=True), subject)
     told = f"the {in_sentence(subject.removeprefix('The '))}" if ours else in_sentence(subject)
     return f"{block.label} {verb} {re.sub('^An? ', lambda article: article[0].lower(), told)}."

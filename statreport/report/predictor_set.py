@@ -6,6 +6,7 @@ from functools import cached_property
 from statreport.errors import listed
 from statreport.report.model_facts import Index, ModelFacts
 from statreport.report.outcomes.score_words import ScoreWords
+from statreport.report.prose import listed_by_head
 from statreport.results.capabilities import Capability
 from statreport.results.estimate_records import Effect, PredictorTest
 from statreport.text.english import in_words
@@ -73,7 +74,7 @@ class PredictorSet(dict[str, PredictorTest]):
         named.sort(key=lambda words: words.startswith("whether "))  # a clause would run on into the next item
         if len(named) > max(most, 1) and len(" ".join(named).split()) > FEW_WORDS:
             named = [f"{in_words(len(named))} covariates"]
-        text = listed(named, len(named) + 1)
+        text = listed_by_head(named, len(named) + 1)
         if self._model.absorbed and effects:
             fixed = f"{self._facts.names.absorbed(self._model.absorbed)} fixed effects"
             return f"{text}{',' if len(named) > 1 else ''} and for {fixed}" if text else fixed

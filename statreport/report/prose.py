@@ -1,8 +1,11 @@
 """Putting sentences together."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
+from itertools import groupby
 from typing import TypeVar
 
+from statreport.errors import listed
 from statreport.text.document import Citation, Paragraph, Pointer, Text, joined, parts_of, plain_text
 from statreport.text.english import opening
 
@@ -51,7 +54,24 @@ def in_pairs(lead_in: str, subject: str, estimates: Sequence[Text], again: str =
     """
     first = 2 - len(estimates) % 2
     rest = (sentence("", (again, in_series(estimates[start : start + 2]))) for start in range(first, len(estimates), 2))
-    return joined([sentence(lead_in, (subject, in_series(estimates[:first]), closing)), *rest])
+    told = in_series(estimates[:first])
+    if first == 2 and estimates and re.search(r" where .* −?[\d.,]+$", plain_text(estimates[0])):  # not "0 and 5.3"
+        told = joined(estimates[:2], ", and ")
+    return joined([sentence(lead_in, (subject, told, closing)), *rest])
+
+
+def listed_by_head(items: Sequence[str], most: int) -> str:
+    """As `errors.listed`, but "ratings of A, B and C" where three in a row would start with the same plural."""
+
+    def head(item: str) -> str:
+        found = re.match(r"[a-z]+[^su ]s of (?!.*(,| and | or ))", item)
+        return found[0] if found else item
+
+    runs = [(start, [item.removeprefix(start) for item in run]) for start, run in groupby(items, head)]
+    if len(items) > most or all(len(ends) < 3 for _, ends in runs):
+        return listed(items, most)
+    *others, last = (start + listed(ends, most) for start, ends in runs)
+    return f"{', '.join(others)}, and {last}" if others else last
 
 
 def pointing(sentences: Text, key: str, rest: Text = "") -> Paragraph:

@@ -194,6 +194,8 @@ class PredictorTest(SignificanceStatistic):
     relative_to: Settings = {}
     """Where absorbed effects take its own effect: the stratum whose comparison is subtracted from every other's."""
     shown_at: ShownAt = "centiles"
+    scale_ends: list[float] = []
+    """The lowest and highest of a number that takes a few consecutive whole values, as a rating does."""
     repeated: bool = False
     """Whether it is a category that varies within people, or within the clusters of a balanced design."""
     nonlinear_p: Number

@@ -31,6 +31,8 @@ class AverageSlope(Record):
     outcome: str
     term: str
     estimate: float
+    lower: Number = None
+    upper: Number = None
 
 
 class Probe(Record):

@@ -247,7 +247,9 @@ def test_the_abstract_leads_with_the_largest_finding_in_its_unit(data):
 
 def test_a_slope_inside_an_interaction_is_given_as_it_was_tested(data):
     fit = smf.ols("y ~ x * C(b, Sum)", data).fit()
-    assert f"average b = {fit.params['x']:.2f}" in abstract(apa("y ~ x * b", data, exposure="x")).replace("\xa0", " ")
+    assert f"when averaged over b, b = {fit.params['x']:.2f}" in abstract(apa("y ~ x * b", data, exposure="x")).replace(
+        "\xa0", " "
+    )
 
 
 def test_an_interaction_is_told_by_its_furthest_simple_effects(data):

@@ -154,7 +154,13 @@ def _average_slopes(estimates: Estimates) -> Iterator[AverageSlope]:
         if len(rows) == len(term.factors) == 1 and not estimates.design.encoding.factors[term.factors[0]].levels:
             slope = estimates.contrasts(rows, profiled=False)
             if slope.status.item() == "estimated":
-                yield AverageSlope(outcome=estimates.outcome.name, term=term.name, estimate=slope.estimate.item())
+                yield AverageSlope(
+                    outcome=estimates.outcome.name,
+                    term=term.name,
+                    estimate=slope.estimate.item(),
+                    lower=slope.lower.item(),
+                    upper=slope.upper.item(),
+                )
 
 
 def _probes(design: Design, plan: comparisons.EffectPlan) -> Iterator[Probe]:

@@ -1,5 +1,7 @@
 """How the methods that ran are described, in footnotes and in the methods section alike."""
 
+import re
+
 from statreport.errors import counted
 from statreport.report.digits import plain
 from statreport.report.model_view import ModelView
@@ -292,6 +294,11 @@ def given_weights(view: ModelView, *, percentages: bool = True) -> str:
     if view.study.weight_type == "sampling":
         return "Estimates and percentages were weighted by the sampling weights; counts were not."
     return f"The data were grouped, with {name} as frequency weights." if view.study.weights else ""
+
+
+def sample_of_predictions(view: ModelView) -> str:
+    """Probabilities do not depend on the reference category."""
+    return re.sub(r"; reference category: .*(?=\. N = )", "", sample(view))
 
 
 def sample(view: ModelView) -> str:

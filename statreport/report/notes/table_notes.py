@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from statreport.errors import listed
 from statreport.report.model_view import ModelView
 from statreport.report.notes import method_notes
+from statreport.report.prose import listed_by_head
 from statreport.report.words.column_names import is_run
 from statreport.results.estimate_records import Estimate
 from statreport.text import english
@@ -38,7 +39,7 @@ def adjustment(view: ModelView) -> str:
             f"The estimates for {view.names.words(exposure)} are from a model {view.predictors.allowance(exposure)}, "
             "and so leave out any indirect effect."
         )
-    if exposure and (others := listed(view.predictors.others(exposure), 20)):
+    if exposure and (others := listed_by_head(view.predictors.others(exposure), 20)):
         return (
             f"The estimates for {view.names.words(exposure)} are adjusted for {others}. The other rows are adjustment "
             "terms, and do not estimate those variables' own effects."

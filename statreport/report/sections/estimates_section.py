@@ -275,6 +275,8 @@ def _forest(view: ModelView) -> Iterator[Figure]:
         kinds = {model.quoting.ci for model in exposure_table.models(view)}
     elif view.model.exposure and not (view.several and single_effect(view)):
         caption += f", by {view.names.words(view.model.exposure)}"
+        if strata := next((row.stratum for row in view.predictors.comparisons(view.model.exposure)), None):
+            caption += f" at different levels of {' and '.join(map(view.names.words, strata))}"
     heading = capital(view.measure.short)
     if any(tree.limits for tree in trees):
         caption += f", with {kinds.pop() if len(kinds) == 1 else view.ci}s"

@@ -120,11 +120,14 @@ def _caption(view: ModelView) -> str:
 
 
 def _notes(view: ModelView, rows: Sequence[Margin]) -> Iterator[str]:
-    yield method_notes.sample(view)
+    yield method_notes.sample_of_predictions(view)
     yield f"Effects are averaged over {view.score.averaged_over}, with the other {view.predictor}s as observed."
     if any(row.kind == "step" for row in rows):
         yield "For a continuous variable, the effect is the derivative, scaled to the increment shown."
-    if any(row.stratum for row in rows):
+    modifiers = dict.fromkeys(name for row in rows for name in row.stratum)
+    if modifiers and all(name in view.predictors and view.predictors[name].kind != "level" for name in modifiers):
+        yield f"An indented row gives all {view.unit} the value shown."
+    elif modifiers:
         yield (
             f"An indented row averages over the {view.unit} in that category or, for a continuous variable, "
             "over all of them with the variable set to the value shown."

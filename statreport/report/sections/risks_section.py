@@ -114,7 +114,7 @@ def _averaging(view: ModelView, terms: list[str], risks: list[Risk]) -> str:
 
 def _notes(view: ModelView, terms: list[str]) -> Iterator[str]:
     risks = [row for row in view.model.risks if row.term in terms]
-    yield method_notes.sample(view)
+    yield method_notes.sample_of_predictions(view)
     if not (_observed(risks) or view.follow_up.risk_source):
         yield _averaging(view, terms, risks)
     yield view.score.note
@@ -231,6 +231,8 @@ def _classes(view: ModelView, terms: list[str]) -> Iterator[Block]:
     notes = list(_notes(view, terms))
     caption = _title(view, f"{view.spelt('Standardised')} probability of each category of {view.wording.topic}, %")
     yield Table("risks", caption, columns, [row for term in terms for row in _class_risks(view, term)], notes)
+    averaged = "Values are the model's predictions"
+    notes = [note.replace(averaged, "Values are differences between the model's predictions") for note in notes]
     caption = _title(view, "Average differences in the probability of each category, percentage points")
     yield Table("marginal", caption, columns, [row for term in terms for row in _class_effects(view, term)], notes)
 
@@ -259,9 +261,10 @@ def _by_stratum(view: ModelView, *, is_cited: bool) -> Iterator[Block]:
     unit = f", {view.absolute.unit.strip()}" if view.absolute.unit else ""
     caption = f"{view.spelt('Standardised')} {subject} by {by}{unit}"
     notes = [
-        method_notes.sample(view),
+        method_notes.sample_of_predictions(view),
         f"Values are the model's predictions averaged over {view.score.population}, with {by} set as shown and any "
         "other variables left as observed.",
+        _at_centiles(view, first.term, [tuple(of_stratum) for of_stratum in cells.values()]),
         model_sentences.failed_basis(view),
         "Intervals are by the delta method." if first.interval else "",
         "" if view.has_classes else view.wording.caveat,
@@ -270,6 +273,12 @@ def _by_stratum(view: ModelView, *, is_cited: bool) -> Iterator[Block]:
         yield Paragraph(Pointer("risks_by_stratum", f"{{label}} gives the {subject} by {by}"))
     columns = [stub(view.names.variable(first.term)), *map(Column, titles)]
     yield Table("risks_by_stratum", view.with_ci(caption) if first.interval else caption, columns, rows, notes)
+
+
+def _at_centiles(view: ModelView, term: str, values: list[tuple[Value, ...]]) -> str:
+    if view.predictors[term].shown_at != "centiles" or len(set(values)) > 1 or len(values[0]) != 5:
+        return ""
+    return f"The values of {view.names.words(term)} are the 10th, 25th, 50th, 75th and 90th centiles."
 
 
 def _class_risks(view: ModelView, term: str) -> Iterator[Row]:

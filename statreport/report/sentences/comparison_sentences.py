@@ -8,7 +8,7 @@ from statreport.report.model_view import ModelView
 from statreport.report.prose import in_pairs, in_series, placed, sentence
 from statreport.report.sentences import class_sentences, evidence, margin_text
 from statreport.report.stored_values import known
-from statreport.report.words import comparison_words
+from statreport.report.words import comparison_words, rating_words
 from statreport.results.estimate_records import Effect
 from statreport.text.document import Text, joined
 
@@ -80,7 +80,7 @@ class OneByOne:
         told: list[Text] = []
         for rows in equations[: 1 if self.brief else MOST_ESTIMATES]:
             told += self._strata(rows, "" if tests or told else self.lead_in, again=bool(told))
-        if self.brief and view.by_class and (probabilities := margin_text.by_stratum(view, self.term)):
+        if self.brief and view.by_class and (probabilities := margin_text.by_stratum(view, self.term, brief=True)):
             told = [probabilities]  # a summary has no room for both, and the ratios alone would mislead
         elif held := view.predictors[self.term].held:
             told.append(f"These estimates apply {comparison_words.stratum(view.names, held)}.")
@@ -122,7 +122,17 @@ class OneByOne:
     def _one_comparison(self, rows: list[Effect], lead_in: str, again: bool) -> Text:
         """The comparison, unless it is made `again` for another class, and then its estimate in each stratum."""
         first = rows[0]
-        places = comparison_words.strata(self.view.names, [row.stratum for row in rows])
+        view = self.view
+        are_all_quoted = all(
+            row.estimate is not None and not view.quoting.too_extreme(row.estimate)
+            for row in view.predictors.comparisons(self.term)
+        )
+        if again and view.by_class and are_all_quoted:  # so the strata are those of the sentence before
+            ratios = in_series(self.quoted(row, False) for row in rows)
+            return sentence(
+                f"for {view.wording.class_words(first.outcome)}", ("the corresponding ratios were ", ratios)
+            )
+        places = rating_words.strata(view, [row.stratum for row in rows])
         subject = self.measure(first.outcome) + (f", {lead_in}," if lead_in else "")
         if again:
             subject = subject.replace("the ", "the corresponding ", 1)

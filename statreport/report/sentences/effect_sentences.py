@@ -77,6 +77,10 @@ def crude_sentence(view: ModelView, term: str) -> Text:
     if crude is None or not view.quoting.interval(crude):
         return ""
     opening = capital(_crude_lead_in(view, f"without {view.style.words.adjustment}"))
+    if _has_sides(view, effects[0], crude) and _side(view, crude) == _side(view, effects[0]) == -1:
+        size, limits = _sides(view, effects[0], crude)  # the adjusted one was told without a sign
+        told = f"{opening}, the difference was {size.rpartition(' ')[0]} ({view.ci} "
+        return (told, view.numbers.between(limits), ") in the same direction", ".")
     quoted = view.numbers.in_sentence(_texts(view, effects[0], crude), view.ci, _unit(view, effects[0]))
     return (f"{opening}, the {view.measure.name if view.measure.ratio else 'difference'} was ", quoted, ".")
 

@@ -9,11 +9,11 @@ from statreport.report.method_sentences import (
 )
 from statreport.report.model_view import ModelView
 from statreport.report.notes import risk_notes
-from statreport.report.number_format import NOT_ESTIMABLE
+from statreport.report.number_format import NOT_ESTIMABLE, sided
 from statreport.report.prose import in_pairs, in_series, placed, sentence
 from statreport.report.sentences import class_sentences
 from statreport.report.stored_values import known, limits_of
-from statreport.report.words import comparison_words
+from statreport.report.words import comparison_words, rating_words
 from statreport.results.capabilities import Capability
 from statreport.results.margin_records import DifferenceInDifferences, Margin
 from statreport.text import quantity_labels
@@ -37,6 +37,9 @@ def texts(view: ModelView, row: Margin) -> list[str]:
     if view.of_means:
         return view.numbers.amounts(*values)
     if view.absolute.is_probability:
+        beside = (other for other in view.model.margins_by_stratum if row.stratum and other.term == row.term)
+        if any(abs((other.estimate or 0) * other.per) >= 0.01 for other in beside):  # strata share their decimals
+            return view.numbers.amounts(*(100 * value for value in values), decimals=view.numbers.percent_decimals)
         return view.numbers.percentages(*values)
     return view.numbers.amounts(*(view.absolute.factor * value / (row.denominator or 1) for value in values))
 
@@ -120,7 +123,7 @@ def exposure_sentence(view: ModelView) -> Text:
     return sentence("", (f"{subject} was ", _with_comparison(view, rows[0])))
 
 
-def by_stratum(view: ModelView, term: str) -> Text:
+def by_stratum(view: ModelView, term: str, *, brief: bool = False) -> Text:
     """Nothing unless one comparison is made in a few strata. A linear model's own estimates say as much."""
     if view.several or view.of_means:
         return ""
@@ -137,13 +140,31 @@ def by_stratum(view: ModelView, term: str) -> Text:
         rows = [rows[0], rows[-1]] if len(rows[0].stratum) == 1 else rows  # the ends of a scale
     if not 1 < len(rows) <= MOST_STRATA:
         return ""
-    told = placed(rows, partial(quoted, view), comparison_words.strata(view.names, [row.stratum for row in rows]))
+    if brief and (plainly := _clearer_first(view, rows, noun)):
+        return plainly
+    told = placed(rows, partial(quoted, view), rating_words.strata(view, [row.stratum for row in rows]))
     if rows[0].kind == "step":
         lead_in, measure, link = "", "marginal effect", f"of {view.names.words(term)} ({_per(view, rows[0])}) on the"
     else:
         lead_in, measure, link = comparison_words.versus(view.names, rows[0]), "difference", "in the"
     subject = f"the average {measure} {link} {noun}{view.wording.by_time(rows[0].time)}"
     return in_pairs(lead_in, f"{subject} was ", told)
+
+
+def _clearer_first(view: ModelView, rows: Sequence[Margin], noun: str) -> Text:
+    """Two slopes, the steeper with its direction; nothing unless that is clear."""
+    if len(rows) != 2 or rows[0].kind != "step" or any(row.estimate is None for row in rows):
+        return ""
+    steep, other = sorted(rows, key=lambda row: -abs(known(row.estimate)))
+    if steep.lower is None or steep.upper is None or steep.lower <= 0 <= steep.upper:
+        return ""
+    size, limits = sided(texts(view, steep), unit(view), known(steep.estimate), 1 if steep.lower > 0 else -1)
+    here, there = rating_words.strata(view, [steep.stratum, other.stratum])
+    per, label = _per(view, steep), "bootstrap " * (steep.interval == "bootstrap") + view.ci
+    if not _one_counted(view, steep):
+        per += f" of {view.names.words(steep.term)}{rating_words.span(view, steep.term)}"
+    clause = (f"the {noun} was on average {size} ({label} ", view.numbers.between(limits), f") {per}")
+    return sentence(here, (clause, f"; {there}, the difference was ", quoted(view, other, first=False)))
 
 
 def difference_in_differences(view: ModelView, row: DifferenceInDifferences) -> Text:

@@ -10,7 +10,7 @@ from statreport.report.number_format import NOT_ESTIMABLE
 from statreport.report.prose import in_pairs, in_series, placed, sentence
 from statreport.report.sentences import class_sentences
 from statreport.report.stored_values import known
-from statreport.report.words import comparison_words
+from statreport.report.words import comparison_words, rating_words
 from statreport.results.estimate_records import Risk, RiskContrast
 from statreport.results.record import Value
 from statreport.text.document import Text, joined
@@ -115,6 +115,11 @@ def _extrapolation(view: ModelView, row: Risk, least: float = MUCH_BEYOND) -> st
     """Every step takes the highest row past the data, which the table's footnote says; more than that needs saying."""
     if row.beyond < least:
         return ""
+    if row.value == 1 and (ends := rating_words.ends(view, row.term)):
+        return (
+            f" The increase is hypothetical for the {view.numbers.percent(row.beyond)}% of {view.unit} "
+            f"already at the highest level of {view.names.words(row.term)} ({ends[1]:g})."
+        )
     return (
         f" For {view.numbers.percent(row.beyond)}% of the {view.unit}, such an increase would take "
         f"{view.names.words(row.term)} beyond the observed range."

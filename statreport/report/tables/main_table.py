@@ -19,6 +19,8 @@ from statreport.results.estimate_records import Effect
 from statreport.text import english
 from statreport.text.document import Column, Row, Table, Text
 
+SPARSE = 5
+"""Rows for each count, beyond which a wide table spares no column for counts."""
 Filler = tuple[Column, Callable[[EffectRow], Text]]
 
 
@@ -107,7 +109,7 @@ def _identity(effect: Effect) -> str:
 
 def _tests(view: ModelView) -> Iterator[Filler]:
     # A wide table is split by class, and each part repeats this column.
-    title = "Joint p, all classes" if view.by_class else "Joint p, both parts" if two_parts.has_parts(view) else "p"
+    title = "Joint p, all categories" if view.by_class else "Joint p, both parts" if two_parts.has_parts(view) else "p"
     yield Column(title), lambda row: view.numbers.p_value(row.test.p_value) if row.test else ""
     if view.several:
         yield Column("Holm p"), lambda row: view.numbers.p_value(row.test.p_holm) if row.test else ""
@@ -121,7 +123,8 @@ def table(view: ModelView, key: str = "estimates", *, named: bool = False) -> Ta
     row_per_outcome = view.several and single_effect(view) is not None
     outcomes = {outcome.outcome: outcome for outcome in view.model.outcomes}
     counts, count = _counts(view, outcomes, row_per_outcome)
-    filled = [((counts, count), first)]
+    is_sparse = wide and SPARSE * sum(bool(count(row)) for row in first) < len(first)
+    filled = [] if is_sparse else [((counts, count), first)]
     filled += [
         ((replace(column, group=view.wording.subject(name) if wide else ""), fill), rows)
         for name, rows in blocks.items()
@@ -204,7 +207,8 @@ def _notes(view: ModelView, *, counted: bool) -> Iterator[str]:
     with_risks = view.offers(Capability.RISKS_BY_TIME) and view.model.marginal
     if not (with_risks or view.offers(Capability.EVENT_PROBABILITY)):  # otherwise the table of risks has it
         yield view.wording.caveat
-    yield table_notes.abbreviations(view, intervals=not view.shrunk or _has_crude(view) or _shows_bootstrap(view))
+    intervals = not view.shrunk or _has_crude(view) or _shows_bootstrap(view)
+    yield table_notes.abbreviations(view, intervals=intervals, measure=not view.by_class)  # whose caveat spells it
 
 
 def _tests_note(view: ModelView, *, crossed: bool) -> str:

@@ -85,6 +85,8 @@ def _main_findings(view: ModelView) -> list[Text]:
     tested, *described = list(_interactions(view, clear, sides, mains, opens=not leads)) or [""]
     if leads and word_count(joined([*effects[:1], tested, *described])) > MOST_WORDS_IN_FULL:
         tested, *described = list(_interactions(view, clear, sides, mains, opens=False, brief=True)) or [""]
+        if word_count(joined([*effects[:1], tested, *described])) > MOST_WORDS_IN_FULL:
+            effects = list(_effects(view, found, opens=True, bare=True))
     crossing = joined([tested, *described])
     told = [*effects[:1], crossing, *effects[1:]] if leads else [crossing, *effects]
     if focal and not sides:
@@ -112,7 +114,7 @@ def _evidence(view: ModelView, test: Tested, *, full: bool) -> Text:
     return statistic_text.clause(view, test if full else test.model_copy(update={"statistic": None}))
 
 
-def _effects(view: ModelView, terms: Sequence[str], *, opens: bool) -> Iterator[Text]:
+def _effects(view: ModelView, terms: Sequence[str], *, opens: bool, bare: bool = False) -> Iterator[Text]:
     """Plain slopes share a sentence, at the place of the largest."""
     equation = view.equations[0]
     slopes = {term: slope for term in terms if (slope := told_terms.lone_slope(view, equation, term))}
@@ -121,7 +123,7 @@ def _effects(view: ModelView, terms: Sequence[str], *, opens: bool) -> Iterator[
         is_first = opens and term == terms[0]
         lead_in = told_terms.lead_in(view, term, naming=True) if is_first else ""
         if term not in slopes or len(slopes) == 1:
-            if claim := _of_term(view, term, full=is_first and is_roomy):
+            if claim := _of_term(view, term, full=is_first and is_roomy, bare=bare):
                 yield sentence(lead_in, claim)
         elif term == next(iter(slopes)):
             if is_first and len(view.results.models) == 1:
@@ -139,7 +141,7 @@ def _beside(view: ModelView, terms: Sequence[str]) -> str:
     return "in a multiple regression" if view.of_means and not view.model.mixed else "in a multivariable model"
 
 
-def _of_term(view: ModelView, term: str, *, full: bool) -> Text:
+def _of_term(view: ModelView, term: str, *, full: bool, bare: bool) -> Text:
     equation, words = view.equations[0], view.names.words(term)
     effects, test = told_terms.comparisons(view, equation, term), told_terms.main_test(view, equation, term)
     if not told_terms.has_test_sentence(view, equation, term):
@@ -162,11 +164,13 @@ def _of_term(view: ModelView, term: str, *, full: bool) -> Text:
             claim = f"the {stated_effects.difference(view, lone)} of {stated_effects.amount(view, lone)}"
             return joined([f"{claim} was not significant", stated_effects.interval(view, lone), evidence], ", ")
         return (f"the {modelled} did not differ significantly by {words}, ", evidence)
-    direction, was = stated_effects.direction(view, equation, term, brief=True), stated_effects.was(modelled)
+    bare = bare and len({row.value for row in effects}) > 1  # two means are the effect's only size
+    direction, was = stated_effects.direction(view, equation, term, brief=True, bare=bare), stated_effects.was(modelled)
     if direction and len({row.value for row in effects}) == 1:
         has_means = any(row.term == term for row in view.model.marginal_means) and len(view.predictors) > 1
-        size = (("average ", stated_effects.size(view, mean)) if mean else size) if not has_means else ""
-        return joined([(f"the {modelled} {was} ", direction), size, evidence], ", ")
+        if mean and not has_means:
+            direction, size = (direction, " ", stated_effects.averaged_size(view, mean)), ""
+        return joined([(f"the {modelled} {was} ", direction), "" if has_means else size, evidence], ", ")
     ends: Text = (f"; {'they were' if was == 'were' else 'it was'} ", direction) if direction else ""
     return (f"the {modelled} differed by {words}, ", evidence, ends)
 

@@ -132,8 +132,8 @@ def _type_three(view: ModelView) -> str:
         return f"Type III tests, which evaluate each predictor in an interaction at {others}"
     groups = listed(map(view.names.words, factors))
     if len(crossed) == 2:
-        compared = f"evaluated the effect of {groups} {_at_means(view, numbers)}"
-        return f"Type III tests, which {compared} and weighted the groups equally for the average slope"
+        slope = f"the slope of {view.names.words(numbers[0])} averaged equally over the levels of {groups}"
+        return f"Type III tests, which evaluate {groups} {_at_means(view, numbers)}, and {slope}"
     return f"Type III tests, evaluated {_at_means(view, numbers)} with the levels of {groups} weighted equally"
 
 
@@ -150,11 +150,11 @@ def methods_of_tests(view: ModelView) -> Methods:
     if model_fit.is_of_variance(view) and not (named and "analysis of" in plain_text(named.method)):
         analysis = f"analysis of {variance_table.kind(view)}"
         if model.main_effects:
-            yield f"The {analysis} used {_type_three(view)}."
+            yield f"We ran an {analysis} with {_type_three(view)}."
         else:
             yield f"We tested each term in an {analysis}."
     elif model.main_effects:
-        yield explaining("main effect|, average ", f"We used {_type_three(view)}.")
+        yield explaining("main effect|when averaged over|at the means? of", f"We used {_type_three(view)}.")
     yield from moderator_words.methods(view)
     numbers = [term for term, test in view.predictors.items() if test.kind != "level"]
     ways = [_at_means(view, numbers)] if numbers else []

@@ -157,9 +157,10 @@ def _size_of_tested(view: ModelView, equation: str, test: Tested) -> Text:
     if not effects or not isinstance(test, TermTest) or not (ends := stated_effects.direction(view, equation, term)):
         return ""
     size: list[Text] = [stated_effects.size(view, lone), stated_effects.interval(view, lone)] if lone else []
+    where = ""
     if mean := stated_effects.average(view, equation, term):
-        size = [("average ", stated_effects.size(view, mean))]
-    return sentence("", joined([(f"the {modelled} {stated_effects.was(modelled)} ", ends), *size], ", "))
+        where, size = stated_effects.where_averaged(view, mean), stated_effects.size_of_average(view, mean)
+    return sentence(where, joined([(f"the {modelled} {stated_effects.was(modelled)} ", ends), *size], ", "))
 
 
 def _interaction_sentences(

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from statreport.errors import listed
 from statreport.report.digits import exp
 from statreport.report.model_view import ModelView
 from statreport.report.number_format import spoken
@@ -184,27 +185,47 @@ def of_slope(view: ModelView, effect: Effect, side: int) -> str:
 
 
 def of_average_slope(view: ModelView, mean: Effect) -> Text:
-    overall = " overall" * told_terms.is_moderated(view, mean.outcome, mean.term)
-    return (f"{of_slope(view, mean, sign(view, mean) or 0)}{overall}, average ", size(view, mean))
+    return (f"{of_slope(view, mean, sign(view, mean) or 0)} ", averaged_size(view, mean))
+
+
+def averaged_size(view: ModelView, mean: Effect) -> Text:
+    """Follows a claim: where an `average` holds, and then its size."""
+    return joined([where_averaged(view, mean), *size_of_average(view, mean)], ", ")
+
+
+def size_of_average(view: ModelView, mean: Effect) -> list[Text]:
+    return [size(view, mean), "" if mean.lower is None else interval(view, mean)]
+
+
+def where_averaged(view: ModelView, mean: Effect) -> str:
+    modifiers = view.predictors[mean.term].modifiers
+    numbers = [name for name in modifiers if name in view.predictors and view.predictors[name].kind != "level"]
+    factors = [view.names.words(name) for name in modifiers if name not in numbers]
+    ways = [f"when averaged over {listed(factors)}"] if factors else []
+    if numbers:
+        ways.append(f"at the mean{'s' * (len(numbers) > 1)} of {listed(map(view.names.words, numbers))}")
+    return " ".join(ways)
 
 
 def average(view: ModelView, equation: str, term: str) -> Effect | None:
     """What the main effect of a number inside an interaction tests, for the step of its simple effects."""
-    slopes = [row.estimate for row in view.model.average_slopes if (row.outcome, row.term) == (equation, term)]
+    slopes = [row for row in view.model.average_slopes if (row.outcome, row.term) == (equation, term)]
     effects = told_terms.comparisons(view, equation, term)
     if not slopes or not effects or effects[0].kind == "contrast" or len({row.value for row in effects}) > 1:
         return None
     first, test = effects[0], told_terms.main_test(view, equation, term)
     step = float(first.value or 0) - (0 if first.kind == "step" else float(first.against or 0))
+    limits = sorted(step * limit for limit in (slopes[0].lower, slopes[0].upper) if limit is not None)
+    lower, upper = limits if len(limits) == 2 and not view.quoting.bootstrap else (None, None)
     mean = first.model_copy(
-        update={"estimate": slopes[0] * step, "lower": None, "upper": None, "stratum": {}}
+        update={"estimate": slopes[0].estimate * step, "lower": lower, "upper": upper, "stratum": {}}
         | {"p_value": test.p_value, "p_holm": test.p_holm}
     )
     return mean if sign(view, mean) is not None else None
 
 
-def direction(view: ModelView, equation: str, term: str, *, brief: bool = False) -> Text:
-    """Where a category's outcome was highest and lowest, in words that follow "was"; or nothing."""
+def direction(view: ModelView, equation: str, term: str, *, brief: bool = False, bare: bool = False) -> Text:
+    """Where a category's outcome was highest and lowest, to follow "was"; or nothing. `bare` omits the means."""
     means = [row for row in view.model.marginal_means if (row.outcome, row.term) == (equation, term)]
     if not means:
         return _direction_of_effects(view, equation, term)
@@ -224,7 +245,7 @@ def direction(view: ModelView, equation: str, term: str, *, brief: bool = False)
     spread = 10 * max(row.std_error for row in means)
     decimals = 0 if _is_whole(view, equation, min(row.std_error for row in means)) else None
     is_bare = are_told and count <= told_terms.MOST_COMPARISONS or view.wording.summary(equation).logarithm
-    for index, row in enumerate(() if is_bare else means):
+    for index, row in enumerate(() if bare or is_bare else means):
         mean, error = view.numbers.alike([row.estimate, row.std_error], spread, decimals)
         number = names.with_unit(mean, equation, bare=True)
         unit = names.with_unit(mean, equation).removeprefix(number)

@@ -15,6 +15,7 @@ HEADINGS = {
 }
 """The program's headings that are or end in a symbol."""
 ABBREVIATED = re.compile(r"\b(CI|SD|SE|IQR|OR|HR): ")
+DEFINED_SYMBOL = re.compile(r"\b(SD|SE|N)(?= = )")
 
 
 def dressed(table: Table, numbers: NumberFormat, authors_words: Collection[str]) -> Table:
@@ -24,7 +25,11 @@ def dressed(table: Table, numbers: NumberFormat, authors_words: Collection[str])
         words, symbol = HEADINGS[title]
         return (words, numbers.symbol(symbol))
 
-    notes = [ABBREVIATED.sub(r"\1 = ", note) if isinstance(note, str) else note for note in table.notes if note]
+    def defining(note: str) -> Text:
+        parts = DEFINED_SYMBOL.split(ABBREVIATED.sub(r"\1 = ", note))
+        return tuple(numbers.symbol(part) if place % 2 else part for place, part in enumerate(parts))
+
+    notes = [defining(note) if isinstance(note, str) else note for note in table.notes if note]
     return replace(
         table,
         caption=table.caption and Span(table.caption, emphasis=True),

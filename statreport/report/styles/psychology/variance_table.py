@@ -31,7 +31,8 @@ def table(view: ModelView) -> Table:
     every = [test for of_equation in tests.values() for test in of_equation]
     rows = in_blocks((view.wording.subject(name), [_row(view, test) for test in of]) for name, of in tests.items())
     symbol = view.numbers.symbol
-    titles = [symbol("F"), "χ²", symbol("df"), ("Error ", symbol("df")), symbol("p"), ("Holm ", symbol("p"))]
+    ratio = ("Wald ", symbol("F")) if any(test.method == "Wald F" for test in every) else symbol("F")
+    titles = [ratio, "χ²", symbol("df"), ("Error ", symbol("df")), symbol("p"), ("Holm ", symbol("p"))]
     caption = f"Analysis of {kind(view)} for {view.wording.topic}"
     caption += f", in the model “{view.model.name}”" * (len(view.results.models) > 1)
     return trimmed(Table(KEY, caption, columns_of("Source", *titles, "Partial η²"), rows, list(_notes(view, every))))
