@@ -24,7 +24,12 @@ def describe(name: str, main: Analysed, common: FittedModel) -> ModelDescription
     events = {outcome.event for outcome in design.outcomes if outcome.classes}
     splines = [factor for factor in design.encoding.factors.values() if factor.node.calls("rcs", "ns", "cr")]
     absorbed = [
-        Absorbed(columns=list(effect.columns), levels=effect.levels, nested=effect.in_clusters(design.sample))
+        Absorbed(
+            columns=list(effect.columns),
+            levels=effect.levels,
+            nested=effect.in_clusters(design.sample),
+            years=list(effect.years),
+        )
         for effect in design.absorbed
     ]
     cluster_test: Literal["score", "wald"] = "wald" if study.joint_test == "wald" else "score"

@@ -74,7 +74,7 @@ SECTIONS = {
         annex=Section("Further outcomes in full", outcomes_section.details),
     ),
     "questions": Section(
-        "Planned comparisons",
+        "Further comparisons",
         qualified(questions_section.blocks),
         annex=Section("Tests in full", questions_section.details),
     ),

@@ -20,6 +20,8 @@ class Absorbed(Record):
     levels: int
     nested: bool
     """Whether each level lies within one cluster."""
+    years: list[int] = []
+    """The first and the last level, if they could be consecutive calendar years."""
 
 
 class Logarithm(Record):

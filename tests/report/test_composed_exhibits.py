@@ -86,7 +86,7 @@ def test_coefficients_tests_and_facts_are_those_of_each_column():
         told, "(2): the omitted category is a", "(3): the omitted category is b", "(3) used only the records in which"
     )
     mentions(told, "AIC can compare only", "A *note*.")
-    assert "also has" not in told
+    assert "also includes" not in told
 
 
 @pytest.fixture(scope="module")
@@ -131,7 +131,7 @@ def test_a_column_may_be_a_model_an_outcome_or_a_sensitivity_analysis(trial):
     difference = fits[0].predict(DATA.assign(group="b")).mean() - fits[0].predict(DATA.assign(group="a")).mean()
     assert cells(trial, "across")["B less a, percentage points"][0].startswith(f"{100 * difference:.1f} (")
     assert cells(trial, "across")["N"] == ["240", str(len(old)), "240"]
-    mentions(notes(trial, "across"), "Full and Old: the model also has x and age", "Score: Outcome: score.")
+    mentions(notes(trial, "across"), "Full and Old: the model also includes x and age", "Score: Outcome: score.")
     mentions(notes(trial, "across"), "Old: without the 66 records in which age was below 40")
     assert cells(trial, "down")["Old"] == [str(old["ill"].sum()), "", "1 (reference)"] + [
         odds_ratio(fits[1], f"group[T.{level}]") for level in "bc"

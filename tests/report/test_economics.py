@@ -88,7 +88,7 @@ def test_two_labelled_logarithms_give_an_elasticity_and_no_unit(tmp_path):
 
 def test_a_linear_probability_model_is_in_percentage_points(tmp_path):
     text = told("event ~ d", "Employment", tmp_path, exposure="d", family="linear")
-    mentions(text, "a linear probability model of employment", "50.0 percentage points higher", "was 75%")
+    mentions(text, "we regressed an indicator for employment", "50.0 percentage points higher", "was 75.0%")
 
 
 def test_other_columns_are_named_by_what_they_change(tmp_path):
@@ -114,5 +114,22 @@ def test_many_specifications_go_by_their_columns_and_a_reversal_of_sign_is_told(
         "All 200 centre-weeks",
         "Our main specification is column 1",
         "Without controls or fixed effects (column 2), the coefficient had the opposite sign",
-        "Across the other three columns",
+        "With centre fixed effects (columns 1, 3 and 4), it ranged",
     )
+
+
+def test_a_sparse_term_is_told_with_every_column_that_has_it(tmp_path):
+    state, year = np.divmod(np.arange(240), 6)
+    x, noise = np.random.default_rng(1).normal(size=(2, 240))
+    laws = {"ban": (state < 3) & (year > 2), "fine": (state > 33) & (year > 3)}
+    frame = pd.DataFrame({"state": state, "year": year + 1990, "x": x, "y": x + noise, **laws})
+    models = [
+        {"name": "Bare", "formula": "y ~ x | state + year"},
+        {"name": "Fine", "formula": "y ~ x + fine | state + year"},
+        {"name": "Ends", "formula": "y ~ x | state + year", "select": "year in [1990, 1995]"},
+    ]
+    options = {"unit": "states", "cluster": "state", "covariance": "model", "exposure": "x", "same_rows": False}
+    options |= {"style": "economics", "bootstrap": 0, "models": models, "labels": {"y": "Rate, deaths per 1,000"}}
+    text = markdown(sr.analyze("y ~ x + ban + fine | state + year", frame, tests={"Ban": ["ban"]}, **options), tmp_path)
+    mentions(text, "(columns 1 and 3)", "40 states annually from 1990 to 1995", "only the data for 1990 and 1995")
+    mentions(text, "more deaths per 1,000")

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Literal, Self
 
 import numpy as np
+import pandas as pd
 
 from statreport.core.arrays import Array
 from statreport.core.sweeping import singletons
@@ -17,12 +18,24 @@ from statreport.errors import StatReportError, listed
 from statreport.findings.about_absorbed import Singletons, ZeroLevels
 from statreport.study.options import ABSORBING_COUNTS, Study
 
+MOST_YEARS = 300
+
+
+def _years(values: Values) -> tuple[int, ...]:
+    texts = [str(value).removesuffix(".0") for value in pd.unique(values)]
+    if not texts or not all(len(text) == 4 and text.isdecimal() for text in texts):
+        return ()
+    first, last = int(min(texts)), int(max(texts))
+    return (first, last) if last - first + 1 == len(texts) else ()
+
 
 @dataclass(frozen=True)
 class AbsorbedEffect:
     columns: Sequence[str]
     """It has a level for each combination of them that occurs."""
     codes: Array
+    years: tuple[int, ...] = ()
+    """The first and the last level, if they could be consecutive calendar years."""
 
     @classmethod
     def of(cls, columns: Sequence[str], values: Callable[[str], Values]) -> Self:
@@ -30,7 +43,8 @@ class AbsorbedEffect:
         for name in columns[1:]:
             further = level_codes(values(name))
             codes = level_codes(codes * (further.max() + 1) + further)
-        return cls(columns, codes)
+        is_short = len(columns) == 1 and codes.max(initial=0) < MOST_YEARS
+        return cls(columns, codes, _years(values(columns[0])) if is_short else ())
 
     @property
     def name(self) -> str:

@@ -149,7 +149,9 @@ def _lines(view: ObservedView, variable: SummarisedVariable, first: str, counts_
         {"n": f"{n:,}", "missing": f"{gaps:,}"} for n, gaps in zip(variable.n, missing, strict=True)
     ]
     if len(variable.levels) == 2:
-        level = next((row for row in variable.levels if view.names.answer(name, row.level)), variable.levels[1])
+        is_reference = variable.levels[1].level == view.results.study.get("reference", {}).get(name)
+        compared = variable.levels[0 if is_reference else 1]
+        level = next((row for row in variable.levels if view.names.answer(name, row.level)), compared)
         cells = [count | share for count, share in zip(counts, _shares(view, variable, level), strict=True)]
         yield StatisticsLine(view.share_label(name, level.level), 0, cells)
     else:

@@ -71,7 +71,7 @@ def adjustments(chosen: ChosenRows) -> Iterator[str]:
     """What each analysis holds that the rows leave unsaid."""
     unsaid = {column.view.model.name: _unsaid(chosen, column) for column in chosen.columns}
     subject = "Each model" if len(unsaid) > 1 and len(set(unsaid.values())) == 1 else "The model"
-    verb = "also has" if chosen.named("term") else "has"
+    verb = "also includes" if chosen.named("term") else "includes"
 
     def note(view: ModelView) -> str:
         return f"{subject} {verb} {words}." if (words := unsaid[view.model.name]) else ""

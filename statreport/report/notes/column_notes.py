@@ -1,5 +1,6 @@
 """What is said of a study's models where they differ in their rows, outcome, weights or imputation."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from statreport.errors import listed
@@ -15,6 +16,7 @@ from statreport.text.document import Text, cite
 from statreport.text.english import in_quotes, in_words
 
 MOST_NAMED = 20
+SOME_YEARS = re.compile(r"(?:the )?year was (\d{4}(?:(?:, | or )\d{4})*)")
 
 
 def share_rows(views: Sequence[ModelView]) -> bool:
@@ -111,7 +113,11 @@ def _alike(told: Sequence[list[Text]]) -> Iterator[tuple[list[int], list[Text]]]
 def _rules(main: ModelView, view: ModelView) -> Iterator[Text]:
     study = view.study
     if study.select and study.select != main.study.select:
-        yield f"used only the records in which {condition_words.condition(view.names, study.select)}"
+        condition = condition_words.condition(view.names, study.select)
+        if years := SOME_YEARS.fullmatch(condition):
+            yield f"used only the data for {years[1].replace(' or ', ' and ')}"
+        else:
+            yield f"used only the records in which {condition}"
     elif main.study.select and not study.select:
         yield f"did not require that {condition_words.condition(view.names, main.study.select)}"
     if added := [rule for rule in study.exclude.items() if rule not in main.study.exclude.items()]:

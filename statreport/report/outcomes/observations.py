@@ -65,7 +65,7 @@ class ObservedOutcome:
             overall = self.names.with_unit(overall, logarithm.of)
             return self._means(whom, mean, overall, groups, self._with_units(texts, logarithm.of))
         if self.facts.style.prefers_margins and (event := probability_of(self.facts)):
-            overall, *texts = (f"{self.numbers.percent(value)}%" for value in means)
+            overall, *texts = (f"{text}%" for text in self.numbers.probabilities(*means))
             subject = f"the {self.weighted}observed probability of {event} was "
             places = self.names.brief_places(groups[0].term, [group.value for group in groups]) if groups else []
             shares = listed(f"{text} {place}" for text, place in zip(texts, places, strict=True))

@@ -25,6 +25,7 @@ LONGEST_REASON = 8
 LOPSIDED = 0.03
 """The gap between two arms' shares of missing rows, from which a sentence may call them unequal."""
 TO_TABLE_ONE = Pointer("table1", "{label} describes the sample")
+LOST = {"missing": "with missing values", "singleton": "that the fixed effects would fit exactly"}
 
 
 def rows(view: ModelView, count: int) -> str:
@@ -114,7 +115,21 @@ def _of_other_analyses(view: ModelView) -> Iterator[Block]:
         yield Bullets([Item((f"{column_notes.named(views)}. ", told)) for told, views in names.items()])
 
 
-def _of_other_models(view: ModelView) -> str:
+def _of_columns(views: Sequence[ModelView], *, first: bool) -> str:
+    """How many rows some columns of the regression table used, and why a single one lost any."""
+    view, data = views[0], views[0].data
+    subject = opening(called(view.results, view.style, *(one.model.name for one in views)))
+    subject += " of the regression table" * first
+    if all(one.model.n == one.data.rows == one.results.data.rows for one in views):
+        return f"{subject} used all {view.units(view.model.n)}."
+    steps = [step for step in data.flow if step.removed]
+    if len(views) > 1 or view.model.n != data.analysed or not steps or any(step.kind not in LOST for step in steps):
+        return f"{subject} used {view.units(view.model.n)}."
+    lost = listed(f"{in_words(step.removed)} {LOST[step.kind]}" for step in steps)
+    return f"{subject} used {view.model.n:,} of its {view.units(data.rows)}, omitting {lost}."
+
+
+def _of_other_models(view: ModelView) -> Text:
     """Further outcomes have their numbers in their table."""
     others = [other for other in view.each_model() if not view.shares_rows_with(other)]
     if not others:
@@ -126,7 +141,10 @@ def _of_other_models(view: ModelView) -> str:
     if len(sizes) > MOST_IN_A_SENTENCE:
         span = f"{least:,} to {others[0].units(most)}"
         return f"In the models {column_notes.named(others)}, the sample ranged from {span}."
-    if least < most or as_columns(view.results, view.style, [view.model.name]):
+    if as_columns(view.results, view.style, [view.model.name]):
+        groups = ([other for other in others if other.model.n == size] for size in sizes)
+        return joined(_of_columns(views, first=not place) for place, views in enumerate(groups))
+    if least < most:
         counts = [others[0].units(sizes[0]), *(f"{size:,}" for size in sizes[1:])]
         names = ([other.model.name for other in others if other.model.n == size] for size in sizes)
         told = [f"{n} in {called(view.results, view.style, *some)}" for n, some in zip(counts, names, strict=True)]

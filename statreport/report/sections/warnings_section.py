@@ -28,6 +28,7 @@ NOTES_TITLE = "Notes for the analyst"
 MOST_OF_A_KIND = 5
 MOST_IN_SUMMARY = 2
 FEW_EVENTS = 5
+FEW_CLUSTERS = "term-in-few-clusters"
 CLEAR = 0.05
 FEWEST_EXCLUDED = 20
 LEAST_KNOWN = 0.5
@@ -120,6 +121,9 @@ def limitations(
         if finding.code in but:
             continue
         clause = ""
+        if finding.code == FEW_CLUSTERS and (by_term := _few_clusters_by_term(study, names)):
+            holders[finding.code, by_term] = [finding.model_copy(update={"analyses": []})]
+            continue
         if limitation.specific and finding.facts and finding.analyses is not None:
             own = "" if finding.analyses else shares  # they are of the main sample
             case = Case(finding.facts, names, unit, study.style.words.spelt, dropping_out, own)
@@ -141,6 +145,26 @@ def limitations(
         before = code
     if told or further:
         yield Paragraph(joined([*told, further]))
+
+
+def _few_clusters_by_term(study: StudyFacts, names: Names) -> str:
+    """Each term that drew a warning, with every model in which few clusters inform it; nothing for one finding.
+
+    A model left out because its own finding is only a note would seem to be free of the problem.
+    """
+    found = [finding for finding in study.results.findings if finding.code == FEW_CLUSTERS]
+    if len(found) < 2 or not all(one.analyses is not None and one.facts.get("support") for one in found):
+        return ""
+    warned = dict.fromkeys(term for one in found if one.severity == "warning" for term in one.facts["support"])
+    by_place: dict[str, list[str]] = {}
+    for term in warned:
+        place = _where(study, names, [finding for finding in found if term in finding.facts["support"]])
+        counts = [sum(row.term == term for row in model.coefficients) for model in study.results.models]
+        part = "some categories of " if term in names.levels else "some terms in "
+        words = part * (max(counts, default=0) > 1) + names.words(term)
+        by_place.setdefault(place.removeprefix("in ").removeprefix("for "), []).append(words)
+    told = [listed(words, last="or") + f" ({place})" * bool(place) for place, words in by_place.items()]
+    return f"few clusters carried information on {' or on '.join(told)}, so those standard errors may be too small"
 
 
 def summary_caveats(view: ModelView) -> Text:

@@ -149,8 +149,16 @@ def held(view: ModelView, row: PlannedContrast) -> str:
     return f"with {listed(values)}" if values else ""
 
 
+def _groups(view: ModelView, row: PlannedContrast) -> list[str]:
+    """The two sides, as "women" and "men", where each is one group with a name of its own."""
+    sides = [(name, value) for part in (row.after, row.before) for name, values in part.items() for value in values]
+    named = [view.names.natural_members(name, value) or "" for name, value in sides]
+    return named if len(named) == 2 and all(named) else []
+
+
 def definition(view: ModelView, row: PlannedContrast) -> str:
     sides = f"from {side(view, row.before)} to {side(view, row.after)}"
+    sides = " compared with ".join(_groups(view, row)) or sides
     return f"{row.name}: {', '.join(filter(None, [sides, held(view, row)]))}."
 
 
@@ -358,7 +366,11 @@ def method_sentences(view: ModelView) -> Methods:
         terms = listed(dict.fromkeys(view.names.words(pair.term) for pair in pairs))
         yield f"We made pairwise comparisons between the categories of {terms}, using the model's estimates."
     if contrasts and all(row.at_means for row in contrasts):
-        yield f"Contrasts compared the model's predictions with the other {view.predictor}s set to their means."
+        compared = {(quantity(view, row), *_groups(view, row)) for row in view.model.contrasts}
+        what_for = "the model's predictions"
+        if len(compared) == 1 and len(parts := compared.pop()) > 1:
+            what_for = f"the predicted {parts[0]} for {parts[1]} and {parts[2]}"
+        yield f"We also compared {what_for}, holding the other {view.predictor}s at their means."
     elif contrasts:
         whom = view.score.averaged_over
         yield f"Contrasts were computed from the model's predictions, averaged over {whom}{means}."

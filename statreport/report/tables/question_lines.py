@@ -7,6 +7,7 @@ from itertools import groupby
 from statreport.report.model_view import ModelView
 from statreport.report.notes import joint_test_notes, table_notes
 from statreport.report.number_format import NOT_ESTIMABLE
+from statreport.report.outcomes.linear_probability import probability_of
 from statreport.report.prose import capital
 from statreport.report.sentences import contrast_text
 from statreport.report.stored_values import limits_of
@@ -44,7 +45,8 @@ def _test_cell(view: ModelView, test: JointTest | None, errors: bool) -> Cell:
     if not errors or test.statistic is None:
         return Cell(clause)
     statistic = view.numbers.index(test.statistic, 2 if test.statistic < 100 else 0)
-    return Cell(view.numbers.equation("F" if test.is_f else "χ²", statistic), [clause])
+    degrees = f"{test.df}, {round(test.df_denominator, 1):g}" if test.df_denominator else test.df
+    return Cell(view.numbers.equation("F" if test.is_f else "χ²", statistic), [clause, f"df = {degrees}"])
 
 
 def _contrast_lines(columns: Sequence[AnalysisColumn], name: str, errors: bool) -> Iterator[Line]:
@@ -100,6 +102,8 @@ def _predicted(view: ModelView) -> str:
     """Whatever the class or the time."""
     if view.has_classes or view.several:
         return f"{contrast_text.mean_noun(view)} of each {'class' if view.has_classes else 'outcome'}"
+    if event := probability_of(view):
+        return f"probability of {event}"
     return contrast_text.quantity(view, view.model.contrasts[0].model_copy(update={"time": None}))
 
 

@@ -18,6 +18,7 @@ from statreport.report.notes import (
     random_notes,
     table_notes,
 )
+from statreport.report.outcomes.linear_probability import probability_of
 from statreport.report.prose import capital, pointing
 from statreport.report.sentences import mediation_sentences
 from statreport.report.stored_values import known
@@ -78,6 +79,8 @@ def ruled_off(lines: Sequence[Line]) -> list[Line]:
 
 
 def caption(views: Sequence[ModelView]) -> str:
+    if len(views) == 1 and (event := probability_of(views[0])) and not views[0].model.instrumentation:
+        return f"Linear probability model of {event}"
     models = {method_notes.model_noun(view) for view in views}
     outcomes = {table_notes.outcome_words(view) for view in views}
     subject = models.pop() if len(models) == 1 else "regression"

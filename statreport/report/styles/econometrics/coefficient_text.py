@@ -1,18 +1,25 @@
 """Results for a referee: the coefficient, what it means, and what the other columns make of it."""
 
 import math
+import re
 from collections.abc import Iterator
 
+from statreport.errors import listed
 from statreport.report.model_view import ModelView
 from statreport.report.notes.method_notes import led_in
 from statreport.report.number_format import sided
 from statreport.report.outcomes.linear_probability import probability_of
 from statreport.report.prose import pointing, sentence
 from statreport.report.sentences import evidence, margin_text, risk_sentences, trial_sentences
-from statreport.report.sentences.effect_sentences import predictor_sentences
-from statreport.report.stored_values import known
+from statreport.report.sentences.effect_sentences import EITHER_DIRECTION, predictor_sentences
+from statreport.report.stored_values import known, limits_of
 from statreport.report.styles.econometrics.labelled_scales import in_percentages, logged_in
-from statreport.report.styles.econometrics.specification_text import MOST_COLUMNS_TOLD, departure, is_one_equation
+from statreport.report.styles.econometrics.specification_text import (
+    MOST_COLUMNS_TOLD,
+    departure,
+    extension,
+    is_one_equation,
+)
 from statreport.report.tables import regression_table
 from statreport.report.tables.coefficient_lines import coefficient_texts
 from statreport.report.words import comparison_words
@@ -25,6 +32,9 @@ TENTH_MORE = 1.1
 MOST_REGRESSORS = 6
 MOST_IN_SUMMARY = 2
 MOST_BESIDE_EFFECTS = 3
+COUNTED_RATE = re.compile(
+    r" (?!(?:dollars|euros|pounds|cents|\w*grams|\w*litres|tons|tonnes|hours|days|years) )[a-z]+s per [\d,]+.*"
+)
 HELD = "Holding the other regressors fixed"
 
 
@@ -70,9 +80,48 @@ def _by_labels(view: ModelView, term: str, *, brief: bool) -> Text:
     return (f"{subject} {verb} {size}", interval, f" {compared}")
 
 
+def _in_events(view: ModelView, term: str, *, brief: bool, again: bool = False) -> Text:
+    """A slope of a rate, as "0.4 fewer deaths per 10,000". `again` follows the coefficient, which named the term."""
+    effect = _lone_effect(view, term)
+    if not effect or effect.kind != "step" or not view.of_means or view.logarithm or view.model.instrumentation:
+        return ""
+    limits = view.quoting.interval(effect)
+    if not limits or not all(map(math.isfinite, limits)) or view.quoting.too_extreme(*limits) or view.shrunk:
+        return ""
+    texts, unit = _signed(view, effect, effect)
+    if not COUNTED_RATE.fullmatch(unit) or term in view.names.logged or not all(text.strip("−0.") for text in texts):
+        return ""
+    size, ends = sided(texts, "", known(effect.estimate), _side(limits))
+    size, *ends = (text.replace("lower", "fewer").replace("higher", "more") for text in (size, *ends))
+    step = view.names.step_words(term, effect.value)
+    if step.startswith("each additional dollar of "):
+        step = "a $1 increase" + f" in {view.names.words(term)}" * (not again)
+    tested = effect.p_value is not None and not brief and not view.quoting.bootstrap
+    test = ("; ", view.numbers.p_clause(known(effect.p_value))) if tested else ""
+    told = f"{step} was {'thus ' * again}associated with {size}{unit} ({view.quoting.ci} "
+    return (told, view.numbers.between(ends), test, ")")
+
+
+def _by_margin(view: ModelView, term: str) -> Text:
+    """One group's average marginal effect on a probability, with its direction, if its interval excludes zero."""
+    rows = margin_text.told_by_margins(view, term) if risk_sentences.leads(view, term) else []
+    if len(rows) != 1 or rows[0].kind != "level" or not view.absolute.is_probability:
+        return ""
+    row = rows[0]
+    if view.predictors[term].modifiers or not (side := _side(list(limits_of(row.lower, row.upper)))):
+        return ""
+    size, ends = sided(margin_text.texts(view, row), margin_text.unit(view), known(row.estimate), side)
+    told = f"the probability of {view.wording.topic} was on average {size} {comparison_words.than(view.names, row)}"
+    return (f"{told} ({'bootstrap ' * (row.interval == 'bootstrap')}{view.ci} ", view.numbers.between(ends), ")")
+
+
 def _meaning(view: ModelView, term: str, lead_in: str = "", *, brief: bool = False) -> Text:
     if clause := _by_labels(view, term, brief=brief):
         return joined([sentence(lead_in, clause), evidence.sentences(view, term, brief, whole=False)])
+    if clause := _in_events(view, term, brief=brief):
+        is_unclear = brief and not _side(view.quoting.interval(view.predictors.comparisons(term)[0]))
+        told = (sentence(lead_in, clause), EITHER_DIRECTION * is_unclear)
+        return joined([told, evidence.sentences(view, term, brief, whole=False)])
     told = predictor_sentences(view, term, brief=brief, adjusted=False)
     # "Compared with ..." and the like are lead-ins already.
     is_led = plain_text(told).startswith(("Compared ", "With ", "For ", "In ", "Among ", "No "))
@@ -135,6 +184,8 @@ def _other_columns(view: ModelView, term: str) -> Text:
     def one_column(number: int, other: ModelView, subject: str, verb: str = "was", *, first: bool = True) -> Text:
         amount, *error = texts[number]
         way = departure(view, other)
+        if way.startswith("with a richer") and not first and (step := extension(others[0][1], other)):
+            return sentence("", f"{step} (column {number}) gave {amount}{f' ({error[0]})' if error else ''}")
         where = f"{'estimated ' * way.startswith('by ')}{way} (column {number})" if way else f"in column {number}"
         if not way and other.model.name != f"Model {number}":
             where += f" ({english.in_quotes(other.model.name)})"
@@ -156,6 +207,17 @@ def _other_columns(view: ModelView, term: str) -> Text:
         if texts[least][0] == texts[most][0]:
             return joined([reversal, f"The coefficient was the same in {which}."])
         span = f"from {texts[least][0]} (column {least}) to {texts[most][0]} (column {most})"
+        rest = [other for _, other, _ in found]
+        if reversal and (columns := as_columns(view.results, view.style, [other.model.name for other in rest])):
+            lacking = [effect.columns for effect in reversed_in[0][1].model.absorbed]
+            shared = [
+                effect
+                for effect in view.model.absorbed
+                if effect.columns not in lacking
+                and all(effect.columns in [own.columns for own in other.model.absorbed] for other in rest)
+            ]
+            where = f"With {view.names.absorbed(shared)} fixed effects ({columns})" if shared else f"In {columns}"
+            return joined([reversal, f"{where}, it ranged from {texts[least][0]} to {texts[most][0]}."])
         return joined([reversal, f"Across {which}{rows}, {'it' if reversal else 'the coefficient'} ranged {span}."])
     own = coefficient_texts(written, main)[0]
     return joined(
@@ -168,6 +230,21 @@ def _other_columns(view: ModelView, term: str) -> Text:
         )
         for place, (number, other, _) in enumerate(others)
     )
+
+
+def _interacted_columns(view: ModelView, term: str) -> Iterator[Text]:
+    """The author's joint test of the interactions that a further column gives the term."""
+    for other in view.in_written_order():
+        column = as_columns(view.results, view.style, [other.model.name])
+        if not column or view.predictors[term].modifiers or term not in other.predictors:
+            continue
+        crossed = {row.term for row in other.model.terms if term in row.predictors}
+        test = next((test for test in other.model.tests if set(test.terms) == crossed and not test.effects), None)
+        if crossed and test and test.p_value is not None and other.equations == view.equations:
+            strength = "evidence" if test.p_value < view.significance else "no clear evidence"
+            modifiers = listed(map(other.names.words, other.predictors[term].modifiers), last="or")
+            told = f"{column} gave {strength} that the coefficient varied with {modifiers} ("
+            yield sentence("", (told, "joint test, " * (test.df > 1), view.numbers.p_clause(test.p_value), ")"))
 
 
 def _is_a_list(view: ModelView) -> bool:
@@ -187,7 +264,8 @@ def narrate(view: ModelView) -> Iterator[Block]:
         told = [_meaning(spoken, term, "" if place else HELD) for place, term in enumerate(terms)]
         yield Paragraph(joined([Pointer(regression_table.KEY, "{label} reports the coefficients"), *told]))
     elif view.model.exposure or len(view.predictors) == 1:
-        yield Paragraph(joined(_of_one(view, spoken, next(iter(view.predictors)))))
+        term = next(iter(view.predictors))
+        yield Paragraph(joined([*_of_one(view, spoken, term), *_interacted_columns(view, term)]))
 
 
 def _of_one(view: ModelView, spoken: ModelView, term: str) -> Iterator[Text]:
@@ -204,7 +282,8 @@ def _of_one(view: ModelView, spoken: ModelView, term: str) -> Iterator[Text]:
         return
     if view.of_means and _coefficient(view, term):
         lead_in = f"that is, {lead_in}".removesuffix(", ")
-    if told := _meaning(spoken, term, lead_in):
+    restated = _in_events(spoken, term, brief=False, again=True) if _coefficient(view, term) else ""
+    if told := sentence("", restated) if restated else _meaning(spoken, term, lead_in):
         yield pointing(told, "effects").text
     yield from margin_text.differences_in_differences(spoken, term)
     yield columns or _crude(spoken, term)
@@ -230,9 +309,14 @@ def findings(view: ModelView) -> list[Text]:
     term = next(iter(view.predictors))
     if not view.model.exposure and len(view.predictors) > 1:
         return []
+    if clause := _by_margin(view, term):
+        count = len(view.predictors.others(term))
+        is_long = count > MOST_REGRESSORS and not view.model.absorbed
+        lead_in = f"with {english.in_words(count)} controls" if is_long else view.predictors.lead_in(term)
+        return [joined([sentence(lead_in, clause), evidence.sentences(view, term, True, whole=False)])]
     crude = _crude(spoken, term) if _depends_on_controls(view, term) else ""
     counted = _counted_controls(view, term)
-    if crude or counted or _by_labels(spoken, term, brief=True):
+    if crude or counted or _by_labels(spoken, term, brief=True) or _in_events(spoken, term, brief=True):
         told = _meaning(spoken, term, counted or view.predictors.lead_in(term, MOST_REGRESSORS), brief=True)
         return [told, crude] if crude else [told]
     if spoken is view:

@@ -78,6 +78,16 @@ def _with_indicators(view: ModelView, names: list[str]) -> str:
     return f"{_regressors(view, rest)}{', as well as' if len(rest) > 1 else ' and'} {named}"
 
 
+def _indicator(view: ModelView) -> str:
+    """As in "an indicator for women", where the exposure has two groups with names of their own."""
+    term = view.model.exposure
+    effects = view.predictors.comparisons(term) if term and not view.predictors[term].modifiers else []
+    if len(effects) != 1 or effects[0].kind != "level" or _is_answered(view, effects[0].term):
+        return ""
+    members = view.names.natural_members(effects[0].term, effects[0].value)
+    return f"an indicator for {members}" if members else ""
+
+
 def _form(view: ModelView, name: str) -> str:
     words = view.names.words(name)
     is_short = name in view.names.logged and view.names.is_named(view.names.logged[name][0])
@@ -103,7 +113,8 @@ def _equation(view: ModelView) -> Text:
     on = _with_indicators(view, leading)
     if event := probability_of(view):
         how = f" by {_estimator(view)}" * bool(view.model.instrumentation)
-        return f"We estimated a linear probability model of {event} on {on}{how}{rest}."
+        on = _indicator(view) or on
+        return f"In a linear probability model, we regressed an indicator for {event} on {on}{how}{rest}."
     if not _estimator(view):
         outcome = view.wording.modelled().removeprefix("mean ") if view.offers(Capability.COUNTS) else ""
         outcome = f"the {outcome.removeprefix('of ').removeprefix('the ')}" if outcome else view.wording.topic
@@ -192,6 +203,51 @@ def _of_controls(view: ModelView, other: ModelView) -> str:
     return f"{without} {_regressors(view, dropped)}" if 0 < len(dropped) <= MOST_CHANGED else ""
 
 
+def _extends(view: ModelView, other: ModelView) -> bool:
+    """Whether it is the same kind of model, with all the same variables and more."""
+    alike = is_one_equation(other) and view.estimates_the_same(other) and other.measure.model == view.measure.model
+    alike = alike and (other.model.exposure, other.model.absorbed) == (view.model.exposure, view.model.absorbed)
+    return alike and bool(view.model.exposure) and _variables(view).keys() < _variables(other).keys()
+
+
+def _variables(view: ModelView) -> dict[str, str]:
+    """By the words for each variable, whatever its form, its predictor."""
+    return {view.names.source(name): name for name in view.predictors}
+
+
+def extension(view: ModelView, other: ModelView) -> str:
+    """As in "adding age and treating grade as categorical"; nothing unless that is all that `other` does."""
+    if not _extends(view, other) or not view.shares_rows_with(other):
+        return ""
+    ours, theirs = _variables(view), _variables(other)
+    added = [name for words, name in theirs.items() if words not in ours]
+    recoded = [
+        words
+        for words, name in ours.items()
+        if {row.kind for row in view.predictors.comparisons(name)} == {"step"}
+        and {row.kind for row in other.predictors.comparisons(theirs[words])} == {"level"}
+    ]
+    explained = {*added, *(side[words] for side in (ours, theirs) for words in recoded)}
+    if len(added) > MOST_CHANGED or not set(_terms(view)) ^ set(_terms(other)) <= explained:
+        return ""
+    treated = f" and treating {listed(recoded)} as categorical" if recoded else ""
+    return f"adding {_with_indicators(other, added)}{treated}"
+
+
+def _richer(view: ModelView, others: list[ModelView]) -> str:
+    """Nothing unless each has more controls, and at most one lets the exposure's association vary."""
+    if not all(_extends(view, other) for other in others) or not (term := view.model.exposure):
+        return ""
+    crossed = [other.predictors[term].modifiers for other in others if other.predictors[term].modifiers]
+    if len(crossed) > 1 or view.predictors[term].modifiers:
+        return ""
+    told = f"{in_words(len(others))} specification{'s' * (len(others) > 1)} with more controls"
+    if not crossed:
+        return told
+    which = "one of which" if len(others) > 1 else "which also"
+    return f"{told}, {which} interacts {view.names.words(term)} with {listed(map(view.names.words, crossed[0]))}"
+
+
 def _further(view: ModelView) -> str:
     others = [other for other in view.in_written_order() if other.model.name != view.model.name]
     if not others:
@@ -206,7 +262,9 @@ def _further(view: ModelView) -> str:
     kinds = [by_estimator.get(way, way) for way in ways]
     named = list(dict.fromkeys(kind.removeprefix("as ") for kind in kinds if kind.startswith("as ")))
     if rest := len(others) - len(named):
-        named.append(f"{in_words(rest)} other specification{'s' * (rest > 1)}")
+        unnamed = [other for other, kind in zip(others, kinds, strict=True) if not kind.startswith("as ")]
+        richer = _richer(view, unnamed) if len(unnamed) == rest else ""
+        named.append(richer or f"{in_words(rest)} other specification{'s' * (rest > 1)}")
     return f"On the same sample, we also estimated {listed(named)}."
 
 
@@ -216,6 +274,12 @@ def _setting(view: ModelView) -> str:
     if not (panel := view.panel) or view.study.design not in (None, "cohort"):
         return ""
     whom, periods = f"panel of {panel.units:,} {panel.unit}", f"{in_words(panel.periods)} {panel.period}s"
+    spans = (effect.years for effect in view.model.absorbed if view.names.product(effect.columns).lower() == "year")
+    if (years := next(spans, None)) and years[1] - years[0] + 1 == panel.periods > 2:
+        span = f"from {years[0]} to {years[1]}"
+        if panel.balanced or view.data.rows == panel.units * panel.periods:
+            return f"The data cover {panel.units:,} {panel.unit} annually {span}."
+        return f"The sample is an unbalanced {whom}, {span}."
     if panel.balanced:
         return f"The sample is a balanced {whom}, each observed in {periods}."
     return f"The sample is a {whom}, each observed in up to {periods}."
