@@ -87,7 +87,7 @@ def _as_powers(view: ModelView, forms: dict[str, str]) -> str:
     """As in "age as its square"; nothing unless powers are the only terms of one or two columns."""
     by_column: dict[str, list[str]] = {}
     for term, form in forms.items():
-        columns = list(dict.fromkeys(columns_in(term)))
+        columns = [name for name in columns_in(term) if re.fullmatch(COLUMN, name)]
         if not re.search(r"\*\*|\^", term) or len(columns) != 1 or term in {*view.study.labels, *view.study.phrases}:
             return ""
         by_column.setdefault(columns[0], []).append(form)
