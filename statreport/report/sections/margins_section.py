@@ -10,6 +10,7 @@ from statreport.report.notes import method_notes, risk_notes
 from statreport.report.prose import capital, pointing
 from statreport.report.sentences import margin_text, trial_sentences
 from statreport.report.tables.table_parts import stub
+from statreport.report.words.column_names import as_columns
 from statreport.results.capabilities import Capability
 from statreport.results.margin_records import Margin
 from statreport.text.document import Block, Column, Row, Table, Text
@@ -121,9 +122,12 @@ def _caption(view: ModelView) -> str:
 
 def _notes(view: ModelView, rows: Sequence[Margin]) -> Iterator[str]:
     yield method_notes.sample_of_predictions(view)
+    if column := as_columns(view.results, view.style, [view.model.name]):
+        yield f"The model is the {method_notes.model_noun(view)} in {column} of the regression table."
     yield f"Effects are averaged over {view.score.averaged_over}, with the other {view.predictor}s as observed."
     if any(row.kind == "step" for row in rows):
-        yield "For a continuous variable, the effect is the derivative, scaled to the increment shown."
+        scaled = any(row.kind == "step" and row.per != 1 for row in rows)
+        yield f"For a continuous variable, the effect is the derivative{', scaled to the increment shown' * scaled}."
     modifiers = dict.fromkeys(name for row in rows for name in row.stratum)
     if modifiers and all(name in view.predictors and view.predictors[name].kind != "level" for name in modifiers):
         yield f"An indented row gives all {view.unit} the value shown."

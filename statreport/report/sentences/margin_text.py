@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from statreport.errors import listed
 from statreport.report.method_sentences import (
     Methods,
     detail,
@@ -198,6 +199,11 @@ def method_sentences(view: ModelView) -> Methods:
     how = risk_notes.margin_intervals(view, [*view.model.margins, *view.model.margins_by_stratum])
     whom = view.score.averaged_over
     yield f"Marginal effects were averaged over {whom}, with the other {view.predictor}s as observed."
+    scored = dict.fromkeys(
+        view.names.words(row.term) for row in view.model.margins if row.interval in risk_notes.SCORES
+    )
+    if scored and view.style.prefers_margins and in_paper(view) and view.study.design != "trial":
+        yield f"For {listed(scored)}, where counts were small, the interval was by Newcombe's score method."
     yield detail(f"Average marginal effects{within} have intervals {how}.")
 
 
