@@ -158,7 +158,7 @@ def test_a_table_by_a_yes_or_no_does_not_count_its_things():
 def test_a_model_with_another_exposure_is_told_by_what_it_changed():
     models = [{"name": "Main"}, {"name": "Dose", "formula": "Surv(t, y) ~ rcs(x, 4) + site", "exposure": "x"}]
     told = manuscript("Surv(t, y) ~ arm + site", name="Main", models=models)
-    mentions(told, "In a further model, we replaced arm with x, using a restricted cubic spline with four knots")
+    mentions(told, "In a further model, we took x as a continuous exposure, using a restricted cubic spline")
     assert "“Dose”" not in told and "We fitted two models" not in told
 
 

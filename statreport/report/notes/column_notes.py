@@ -81,10 +81,10 @@ def only_swaps_the_exposure(main: ModelView, other: ModelView) -> bool:
 def _other_exposure(main: ModelView, other: ModelView) -> Text:
     old, new = (main.names.words(view.model.exposure or "") for view in (main, other))
     splines = (knots for term, knots in other.model.knots.items() if other.model.exposure in columns_in(term))
-    form: Text = ""
     if knots := next(splines, None):
-        form = (", using a restricted cubic spline with ", f"{in_words(len(knots))} knots", cite(Source.SPLINES))
-    return (f"In a further model, we replaced {old} with {new}", form, ".")
+        form = (f"using a restricted cubic spline with {in_words(len(knots))} knots", cite(Source.SPLINES))
+        return (f"In a further model, we took {new} as a continuous exposure, ", form, ".")
+    return f"In a further model, we replaced {old} with {new}."
 
 
 def only_adds_the_other_hazard(main: ModelView) -> bool:

@@ -621,8 +621,10 @@ class ObservedTimes(ObservedOverTime):
     def sentence(self, groups: Sequence[Effect], whom: str) -> Text:
         competing = ""
         if self._competing:
-            which = FollowUpWords(self.wording).which_compete
-            competing = f" Follow-up ended with a competing event{which} in {self.facts.units(self._competing)}."
+            follow_up, others = FollowUpWords(self.wording), self.facts.units(self._competing)
+            competing = f" Follow-up ended with a competing event{follow_up.which_compete} in {others}."
+            if follow_up.rival_cause and self.facts.study.unit and self._competing > 1:
+                competing = f" Another {others} died {follow_up.rival_cause}."
         those = f"{self.events(self.outcome):,} of {whom}"
         if self.outcome.entry_name:  # rows may change their group
             if self.wording.words() == "death" and self.outcome.time and self._time.units.startswith("person"):

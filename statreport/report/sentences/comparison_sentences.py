@@ -60,14 +60,20 @@ class OneByOne:
             return self._by_stratum(effects)
         return self._by_class(effects) if view.by_class and len(view.equations) > 1 else ""
 
-    def along_curve(self, effects: Sequence[Effect], lead_in: str) -> Text:
-        """The lowest and the highest of the values that are compared with one reference."""
+    def along_curve(self, effects: Sequence[Effect], lead_in: str, *, named: bool = False) -> Text:
+        """The lowest and the highest of the values that are compared with one reference.
+
+        `named` says that the sentence before has named the variable and the outcome.
+        """
         low, high = effects[0], effects[-1]
         names = self.view.names
-        if comparison_words.amount_of(names, self.term, low.against):
+        amount = comparison_words.amount_of(names, self.term, low.against)
+        if named and not amount:
+            amount = "a value of " * (not names.unit(self.term)) + names.value_words(self.term, low.against)
+        if amount:
             told = placed([low, high], self.quoted, comparison_words.values(names, [low, high]))
-            subject = self.measure(low.outcome) + (f", {lead_in}," if lead_in else "")
-            return sentence(comparison_words.reference(names, low), (f"{subject} was ", in_series(told)))
+            subject = self.measure(None if named else low.outcome) + (f", {lead_in}," if lead_in else "")
+            return sentence(f"compared with {amount}", (f"{subject} was ", in_series(told)))
         place = names.among(self.term, high.value, again=True)
         first = (f"{self.measure(low.outcome)} was ", self.quoted(low, True), f" {self.versus(low)}")
         return sentence(lead_in, (first, ", and ", self.quoted(high, False), f" {place}"))

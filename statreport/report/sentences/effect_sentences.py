@@ -287,10 +287,23 @@ class _Telling:
             return joined([self._one(effects[0]), evidence.sentences(view, self.term, self.brief, whole=False)])
         if told := self._one_by_one.sentences():
             return told
-        tests = evidence.sentences(view, self.term, self.brief, whole=True)
         if shape := curve_sentences.shape(view, self.term):
-            return joined([sentence(self.lead_in, shape), self._several(effects, ""), tests])
+            return self._curve(shape, effects)
+        tests = evidence.sentences(view, self.term, self.brief, whole=True)
         return joined([self._several(effects, self.lead_in), tests])
+
+    def _curve(self, shape: str, effects: list[Effect]) -> Text:
+        """Its shape with the overall test, some points on it, and any other test."""
+        view, main = self.view, self.view.results.models[0]
+        lead_in = self.lead_in
+        if view.model.knots and not main.knots and self.term == view.model.exposure != main.exposure:
+            lead_in = ", ".join(filter(None, ["in the spline model", lead_in]))
+        test: Text = ""
+        if not (self.brief or view.style.states_statistics):
+            p = known(view.predictors.test(view.equations[0], self.term).p_value)
+            test = (" (", view.numbers.p_clause(p), " for the overall association)")
+        others = evidence.sentences(view, self.term, self.brief, whole=not test)
+        return joined([sentence(lead_in, (shape, test)), self._several(effects, "", after_shape=True), others])
 
     @property
     def _one_by_one(self) -> OneByOne:
@@ -487,7 +500,7 @@ class _Telling:
         change = f"the association was reversed {after}" if _side(view, effect) else f"this was no longer clear {after}"
         return sentence(before, (self._direction(effect, effect.crude), f", but {change}", bracket))
 
-    def _several(self, effects: list[Effect], lead_in: str) -> Text:
+    def _several(self, effects: list[Effect], lead_in: str, *, after_shape: bool = False) -> Text:
         view = self.view
         name = view.names.words(self.term)
         estimated = [effect for effect in effects if effect.estimate is not None]
@@ -504,7 +517,7 @@ class _Telling:
             ends = [estimated[0], estimated[-1]]
             if not view.shrunk and all(_has_sides(view, effect, effect) for effect in ends):
                 return self._each(ends, lead_in)
-            return self._one_by_one.along_curve(estimated, lead_in)
+            return self._one_by_one.along_curve(estimated, lead_in, named=after_shape)
         if len(effects) <= self.most:
             return self._each(effects, lead_in)
         if len(estimated) == 1:
