@@ -69,7 +69,10 @@ class NumberFormat:
         """To `ratio_decimals`, with one fewer for each digit from 10 up, and more where those would mislead."""
         written = _ratio if self.decimals is None else _chosen_ratio
         precisions = _precisions(estimate, limits, self._chosen(self.ratio_decimals), 1)
-        return list(map(written, (estimate, *limits), precisions))
+        values = (estimate, *limits)
+        if self.decimals is None and any(1e-4 <= value < 0.01 for value in values):  # which has two figures
+            precisions = [max(d, 3) if 0.01 <= value < 0.1 else d for value, d in zip(values, precisions, strict=True)]
+        return list(map(written, values, precisions))
 
     def amounts(self, estimate: float, *limits: float, decimals: int | None = None) -> list[str]:
         """To one precision: by default, that which gives the interval's half-width two significant figures."""

@@ -136,7 +136,8 @@ def test_nothing_is_claimed_that_holm_does_not_support():
         told,
         "After allowing for multiple testing, there was no clear evidence of a difference between the groups in mood",
         "rest was lower in the drug group than in the control group",
-        "in one of the four further outcomes: rest (mean difference −2.00)",
+        "rest was lower (mean difference −2.00, 95% CI",
+        "no clear evidence of a difference in the other three further outcomes",
     )
 
 

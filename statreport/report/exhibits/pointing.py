@@ -19,7 +19,8 @@ def redirections(main: ModelView, exhibits: Sequence[Exhibit]) -> dict[str, str 
     moved = {exhibit.moves: exhibit.options.name for exhibit in made if exhibit.moves}
     asked = (exhibit.options for exhibit in made)
     further = {shown_of(one.of[0], one.show): one.name for one in asked if one.show and one.of}
-    return dict.fromkeys(dropped) | moved | further
+    described = {shown_of(one.options.name, "description"): one.options.name for one in made}
+    return dict.fromkeys(dropped) | moved | further | described
 
 
 def _has_what_is_quoted(main: ModelView, exhibit: ExhibitOptions) -> bool:

@@ -1,5 +1,7 @@
 """How multiple imputation is described, in the methods and under tables."""
 
+from collections import Counter
+
 from statreport.errors import listed
 from statreport.report.method_sentences import Methods, detail
 from statreport.report.model_view import ModelView
@@ -15,6 +17,8 @@ METHODS: dict[Method, str] = {
     "compatible": "draws compatible with the analysis model (SMC-FCS)",
     "elsewhere": "",
 }
+
+UNCOUNTED = "The estimates use imputed values, but the counts do not."
 
 
 def method_sentences(view: ModelView) -> Methods:
@@ -85,6 +89,20 @@ def inference(imputation: Imputation, errors: str) -> Text:
         cite(Source.POOLED_WALD),
         ".",
     )
+
+
+def uncounted(view: ModelView, term: str | None = None) -> str:
+    """A footnote, where the counts by that predictor's levels, or by any, fall short of the imputed sample."""
+    if not view.model.imputation:
+        return ""
+    rows = [row for row in view.model.effects if term in (None, row.term)]
+    sizes: Counter[tuple[str, str]] = Counter()
+    for row in rows:
+        if row.kind == "level" and row.n is not None:
+            sizes[row.outcome, row.term] += row.n
+    if not any(row.stratum for row in rows) and min([view.outcome.n, *sizes.values()]) >= view.model.n:
+        return ""
+    return UNCOUNTED
 
 
 def imputed_outcomes(view: ModelView) -> int:

@@ -91,7 +91,7 @@ def divided(view: ModelView, shown: Shown) -> tuple[list[Block], list[Block]]:
 
 
 def _opening(view: ModelView) -> Methods:
-    return [*_setting(view), *_model(view), *_details(view)]
+    return [*_setting(view), *outcomes_text.role_sentences(view), *_model(view), *_details(view)]
 
 
 def _following(view: ModelView) -> Iterator[Methods]:
@@ -169,6 +169,8 @@ def origin(study: Study) -> Iterator[str]:
 def _modelled(view: ModelView) -> str:
     if view.several:
         return f"each of {view.wording.topic} separately"
+    if outcomes_text.is_graded_primary(view):
+        return "the primary outcome"
     if view.logarithm:
         return f"the logarithm of {view.wording.unlogged}"
     if view.by_class or view.of_means or view.offers(Capability.THRESHOLDS):
@@ -314,7 +316,10 @@ def _absolute(view: ModelView) -> Methods:
         )
         # Mediated and marginal effects are in percentage points too.
         section = "risks" if view.model.mediation or view.style.prefers_margins and not view.model.arms else ALWAYS
-        yield MethodSentence((told, f"{own}, {view.absolute.averaging}."), section, STANDARDISED)
+        term = STANDARDISED
+        if view.offers(Capability.THRESHOLDS) and view.results.outcome_models:  # and so are their differences
+            term = term.replace("percentage points|", "")
+        yield MethodSentence((told, f"{own}, {view.absolute.averaging}."), section, term)
     section = "trial" if trial_sentences.compares_risks(view) else "risks"
     of_risks = section == "risks" or trial_sentences.models_risks(view)
     yield from of_section(section, risk_notes.method_sentences(view, of_risks=of_risks))

@@ -9,7 +9,7 @@ from statreport.report.describing import description_figures, description_tables
 from statreport.report.describing.observed_view import ObservedView
 from statreport.report.model_view import ModelView
 from statreport.report.notes import imputation_notes, method_notes
-from statreport.report.prose import capital, pointing
+from statreport.report.prose import capital, pointing, shown_of
 from statreport.report.tables.table_parts import columns_of, in_blocks
 from statreport.results.capabilities import Capability
 from statreport.results.data_records import DescribedLevel
@@ -19,12 +19,14 @@ from statreport.results.observed_records import Observed, Population, Summarised
 from statreport.study.exhibit_options import SUPPLEMENT, ExhibitOptions
 from statreport.study.spellings import level_text
 from statreport.text.document import Block, Figure, Paragraph, Row, Table, Text
+from statreport.text.english import in_words, opening
 
 KEY = "observed"
 BARS = "observed-bars"
 MOST_TOLD = 4
 MOST_CLASS_COLUMNS = description_tables.MOST_COLUMNS - 1
 MOST_ROWS = 40
+CHANGES = ("improvement", "deterioration", "worsening", "progression", "resolution")
 
 
 def _groups(view: ModelView) -> list[Effect]:
@@ -56,9 +58,29 @@ def whom(view: ModelView, *, again: bool = False) -> str:
     return told + " used to develop the model" * is_developed
 
 
+def _grade_in_arms(view: ModelView, groups: Sequence[Effect]) -> str:
+    """The share of each arm at one end of a long ordinal scale. A trial's arms are not pooled."""
+    graded = view.offers(Capability.THRESHOLDS) and len(view.classes) > MOST_TOLD
+    if not graded or not groups or view.study.design != "trial" or view.observed.weighted:
+        return ""
+    told = view.absolute.narrated
+    place, grade = view.outcome.classes.index(told), view.wording.class_words(told)
+    rank = f"the {'lowest' if told == view.classes[0] else 'highest'} of {in_words(len(view.classes))} categories"
+    state = f"{view.names.was(view.outcome.outcome)} in {rank} ({grade}) for"
+    if grade.endswith(CHANGES):
+        state = f"showed {grade} in"
+    places = view.names.brief_places(groups[0].term, [group.value for group in groups])
+    shares = (
+        f"{(group.counts or [])[place]:,} of {group.n:,}{f' {view.unit}' * (group is groups[0])} "
+        f"({view.numbers.percent((group.shares or [])[place])}%) {where}"
+        for group, where in zip(groups, places, strict=True)
+    )
+    return f"{opening(view.wording.words())} {state} {listed(shares)}."
+
+
 def sentence(view: ModelView, groups: Sequence[Effect], whom: str) -> Text:
     """What was observed, and why the groups do not add up, if they do not."""
-    told = view.observed.sentence(groups, whom)
+    told = _grade_in_arms(view, groups) or view.observed.sentence(groups, whom)
     rest = view.outcome.n - sum(group.n or 0 for group in groups)
     if not groups or not view.model.imputation or rest <= 0:
         return told
@@ -77,7 +99,11 @@ def blocks(view: ModelView) -> Iterator[Block]:
     # The sample's size has just been given, and no group's count depends on it.
     is_counted = view.style.descriptives and view.of_means and whom(view) == view.units(view.data.analysed)
     told = sentence(view, groups, "" if is_counted else whom(view))
-    yield pointing(told, displays[0].key) if displays else Paragraph(told)
+    composed = _composed(view, [*view.study.tables, *view.study.figures]) if groups else []
+    keys = [shown_of(exhibit.name, "description") for exhibit in composed if len(exhibit.describe) == 1]
+    for key in (*keys, *(display.key for display in displays[:1])):
+        told = pointing(told, key).text
+    yield Paragraph(told)
     yield from displays
 
 
@@ -107,8 +133,8 @@ def _is_called_for(view: ModelView, display: Table | Figure) -> bool:
     """Whether the design needs it, and neither a sentence nor another exhibit has what it shows."""
     if isinstance(display, Figure):
         graded_trial = view.offers(Capability.THRESHOLDS) and view.study.design == "trial"
-        return graded_trial and not _is_composed(view, view.study.figures)
-    if _is_composed(view, view.study.tables) or view.model.survival:
+        return graded_trial and not _composed(view, view.study.figures)
+    if _composed(view, view.study.tables) or view.model.survival:
         return False
     if view.has_classes:
         return True
@@ -118,16 +144,17 @@ def _is_called_for(view: ModelView, display: Table | Figure) -> bool:
     return not is_told and (view.of_means or not view.style.tables.of_effects)
 
 
-def _is_composed(view: ModelView, exhibits: Sequence[ExhibitOptions]) -> bool:
-    """Whether one of the author's, in the manuscript, describes the outcome by the exposure."""
+def _composed(view: ModelView, exhibits: Sequence[ExhibitOptions]) -> list[ExhibitOptions]:
+    """Those of the author's, in the manuscript, that describe the outcome by the exposure."""
     term = next(iter(view.predictors))
-    return any(
-        view.outcome.outcome in exhibit.describe
+    return [
+        exhibit
+        for exhibit in exhibits
+        if view.outcome.outcome in exhibit.describe
         and term in exhibit.by
         and exhibit.of in ([], [view.model.name])
         and exhibit.place != SUPPLEMENT
-        for exhibit in exhibits
-    )
+    ]
 
 
 def _caption(view: ModelView, groups: Sequence[Effect]) -> str:

@@ -22,10 +22,11 @@ from statreport.report.sentences import number_needed
 from statreport.report.sentences.model_sentences import not_proportional
 from statreport.report.tables.outcomes_table import adjustment_of, families_of_tests
 from statreport.report.words import comparison_words, condition_words
+from statreport.results.capabilities import Capability
 from statreport.results.outcome_records import OutcomeEstimate
 from statreport.text.bibliography import Source
 from statreport.text.document import Pointer, Span, Text, cite, joined, parts_of
-from statreport.text.english import in_words, is_plural
+from statreport.text.english import in_words, is_plural, is_quoted
 from statreport.text.label_units import measured
 
 MOST_TOLD = 3
@@ -44,7 +45,7 @@ def _test(view: ModelView, row: OutcomeEstimate) -> Text:
     return (f"{'overall ' * (row.tested == 'overall')}{'Holm ' * (row.tests > 1)}", view.numbers.p_clause(row.p_holm))
 
 
-def _bracket(outcome: OutcomeView, line: OutcomeLine) -> Text:
+def _bracket(outcome: OutcomeView, line: OutcomeLine, *, tested: bool = True) -> Text:
     """As in " (risk ratio 0.27, 95% CI 0.10 to 0.72; Holm p = 0.009)"."""
     view, effect, quoting = outcome.view, line.effect, outcome.view.quoting
     amount: Text = ""
@@ -67,7 +68,7 @@ def _bracket(outcome: OutcomeView, line: OutcomeLine) -> Text:
             limits = [measured(limit, unit, bare=True) for limit in spoken(limits)]
             amount = (f"{name} {measured(estimate, unit)}, {quoting.ci} ", view.numbers.between(limits))
     size = f"N = {outcome.n:,}" if outcome.n < MUCH_FEWER * outcome.main_n else ""
-    told = joined([amount, _test(view, line.row), size], "; ")
+    told = joined([amount, _test(view, line.row) if tested else "", size], "; ")
     return (" (", told, ")") if told else ""
 
 
@@ -117,7 +118,7 @@ def _absolute(outcome: OutcomeView, line: OutcomeLine) -> Text:
     name = f"{'unadjusted ' * risks.unadjusted}{scale.difference_name}{view.wording.by_time(risks.time)}"
     kind = "bootstrap" * (risks.interval == "bootstrap")
     amount = view.numbers.in_sentence(scale.difference_texts(risks), view.ci, scale.difference_unit, kind)
-    told = (f"the {name} was ", amount)
+    told = (f"the {name} was ", amount, Pointer(shown_of(view.model.name, "trial")))
     if risks.nnt_upper is None or not outcome.shows(line.row):
         return sentence("", told)
     return (sentence("", told), " ", number_needed.statement(view, risks, briefly=True))
@@ -244,14 +245,65 @@ def summary_caveats(view: ModelView) -> Text:
     return joined([_main_in_doubt(outcomes), check])
 
 
-def summary_sentence(view: ModelView) -> Text:
+def summary_sentence(view: ModelView, *, roomy: bool = False) -> Text:
     outcomes = outcomes_of(view)
     further = [outcome for outcome in outcomes if not outcome.is_main]
-    return _tally(further, noun_of(further), usual_comparison(outcomes))
+    return roomy and _findings(outcomes, further) or _tally(further, noun_of(further), usual_comparison(outcomes))
+
+
+def _findings(outcomes: Sequence[OutcomeView], further: Sequence[OutcomeView]) -> Text:
+    """One or two, each with its direction and interval, where all outcomes compare the same two groups."""
+    shown = _with_evidence(further)
+    if not 0 < len(shown) <= MOST_QUOTED or not all(is_usual(one, usual_comparison(outcomes)) for one in outcomes):
+        return ""
+    rows = [one.lines[0].row for one in further]
+    if any(row.kind != "level" or row.estimate is None or row.p_holm is None for row in rows):
+        return ""
+    if any(not_proportional(one.view, rows[0].term) for one in shown):
+        return ""
+    where = outcomes[0].view.names.among(rows[0].term, rows[0].value)
+    told = sentence(where, in_series((_direction(one), _bracket(one, one.lines[0], tested=False)) for one in shown))
+    if not (rest := [one.words for one in further if not _with_evidence([one])]):
+        return told
+    which = listed(rest, last="or")
+    if len(rest) > MOST_QUOTED:
+        which = f"the other {in_words(len(rest))} {noun_of(further)}s"
+    lead_in = "after Holm's adjustment" if any(row.tests > 1 for row in rows) else ""
+    return joined([told, sentence(lead_in, f"there was no clear evidence of a difference in {which}")])
+
+
+def _direction(outcome: OutcomeView) -> str:
+    """As in "death was less frequent", or "the mean weight was higher"."""
+    view, row = outcome.view, outcome.lines[0].row
+    modelled, rises = view.wording.modelled(row.outcome), (row.estimate or 0) > 0
+    if modelled in (f"risk of {outcome.words}", f"probability of {outcome.words}") and not is_quoted(outcome.words):
+        return f"{outcome.words} {'were' if is_plural(outcome.words) else 'was'} {'more' if rises else 'less'} frequent"
+    subject = modelled if view.logarithm else f"the {modelled}"
+    return f"{subject} {'were' if is_plural(modelled) else 'was'} {'higher' if rises else 'lower'}"
 
 
 def noun_of(further: Sequence[OutcomeView]) -> str:
     return ROLE_NOUNS["secondary"] if {outcome.role for outcome in further} == {"secondary"} else "further outcome"
+
+
+def is_graded_primary(view: ModelView) -> bool:
+    """Whether the main outcome is ordinal, and is named as the only primary one among others."""
+    outcomes = outcomes_of(view)
+    primary = [outcome.is_main for outcome in outcomes if outcome.role == "primary"]
+    return len(outcomes) > 1 and primary == [True] and view.offers(Capability.THRESHOLDS)
+
+
+def role_sentences(view: ModelView) -> Iterator[str]:
+    """They name the outcomes, before any is analysed."""
+    outcomes = outcomes_of(view)
+    if all(outcome.is_main for outcome in outcomes):
+        return
+    for role, noun in ROLE_NOUNS.items():
+        if members := [outcome.words for outcome in outcomes if outcome.role == role]:
+            noun = "safety outcome" if role == "harm" else noun
+            graded = role == "primary" and is_graded_primary(view)
+            scale = f", on an ordinal scale of {in_words(len(view.classes))} categories" if graded else ""
+            yield f"The {noun}{'s were' if len(members) > 1 else ' was'} {listed(members, 20)}{scale}."
 
 
 def method_sentences(view: ModelView) -> Iterator[Text]:
@@ -260,10 +312,6 @@ def method_sentences(view: ModelView) -> Iterator[Text]:
     if not further:
         return
     main = outcomes[0].view
-    for role, noun in ROLE_NOUNS.items():
-        if members := [outcome.words for outcome in outcomes if outcome.role == role]:
-            noun = "safety outcome" if role == "harm" else noun
-            yield f"The {noun}{'s were' if len(members) > 1 else ' was'} {listed(members, 20)}."
     by_outcome: dict[str, list[Text]] = {}
     which = "in the main analysis of" if len(view.results.models) > 1 else "for"
     same = f"We used the same model as {which} {outcomes[0].words}."

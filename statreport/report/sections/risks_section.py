@@ -133,10 +133,8 @@ def _notes(view: ModelView, terms: list[str]) -> Iterator[str]:
         where = "exceeds the largest one observed, so their predictions are extrapolations"
         yield f"For some {view.unit} ({shares}), the higher value {where}."
     if any(row.kind == "contrast" and view.predictors[row.term].is_at_centiles for row in risks):
-        yield (
-            "A variable with no single slope is shown at its quartiles; if they coincide, also at the median of its "
-            "other values."
-        )
+        curved = dict.fromkeys(view.names.words(row.term) for row in risks if view.predictors[row.term].is_at_centiles)
+        yield f"The values shown for {listed(curved, 20)} are selected centiles."
     methods = {row.interval for row in risks}
     if "bootstrap" in methods:
         yield method_notes.bootstrap(view)

@@ -7,7 +7,7 @@ from statreport.errors import listed
 from statreport.report import two_parts
 from statreport.report.figures.forest import Tree
 from statreport.report.model_view import ModelView
-from statreport.report.notes import adoption_notes, method_notes, risk_notes, table_notes
+from statreport.report.notes import adoption_notes, imputation_notes, method_notes, risk_notes, table_notes
 from statreport.report.notes.table_notes import separated_tests
 from statreport.report.prose import capital, pointing
 from statreport.report.sections import effect_forest, subgroups_over_time
@@ -157,7 +157,7 @@ def _notes(view: ModelView, analyses: Sequence[Subgroups], compared: Sequence[Su
         if analysis.record.crosscheck.status == "skipped" != view.model.crosscheck.status:
             yield f"The analysis by {analysis.words} was not cross-checked: {analysis.record.crosscheck.reason}."
     if view.model.imputation:
-        yield "Counts are of observed values only."
+        yield imputation_notes.UNCOUNTED
     yield "" if by_imputation else method_notes.inference(view)
     yield separated_tests(view, ((row, row.interaction_p) for row in view.model.subgroups))
     if any(row.estimate is None for analysis in analyses for row in analysis.rows):

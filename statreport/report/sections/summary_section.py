@@ -8,7 +8,7 @@ from statreport.errors import listed
 from statreport.report.adoption_view import AdoptionView, leading_adoption
 from statreport.report.mediation_view import MediationView, mediation_in, mediations
 from statreport.report.model_view import ModelView
-from statreport.report.notes import random_notes
+from statreport.report.notes import method_notes, random_notes
 from statreport.report.outcomes.group_words import counted_groups
 from statreport.report.prose import first_sentence, word_count
 from statreport.report.ranked import ranking_of
@@ -25,6 +25,7 @@ from statreport.report.sections import (
 )
 from statreport.report.sentences import (
     adoption_sentences,
+    arm_words,
     instrument_sentences,
     margin_text,
     mediation_sentences,
@@ -142,7 +143,11 @@ def _sample(view: ModelView, groups: list[Effect]) -> Sentences:
         sentences = [(Need.ESSENTIAL, visit_sentences.sample(visits)), (Need.HIGH, visit_sentences.observed(visits))]
     else:
         whom = observed_section.whom(view, again=bool(sentences))
-        sentences.append((Need.ESSENTIAL, observed_section.sentence(view, groups, whom)))
+        observed = observed_section.sentence(view, groups, whom)
+        is_graded_trial = view.offers(Capability.THRESHOLDS) and arm_words.arm_count(view)
+        if is_graded_trial and groups and not sentences and not plain_text(observed).startswith(("Among ", "In ")):
+            observed = method_notes.led_in(f"In this {view.spelt('randomised')} trial", observed)
+        sentences.append((Need.ESSENTIAL, observed))
     if imputation := view.model.imputation:
         share = view.numbers.percent(imputation.incomplete / view.results.data.analysed)
         incomplete = flow_section.rows(view, imputation.incomplete)
@@ -203,7 +208,7 @@ def _answer(view: ModelView, *, named: bool, roomy: bool = False, both_risks: bo
     sentences += [(Need.ESSENTIAL if view.model.exposure_drifts else Need.HIGH, told) for told in _over_time(view)]
     sentences.append((Need.CAVEAT, outcomes_text.summary_caveats(view)))
     if not any(model.mediation for model in (view.model, *view.results.outcome_models)):
-        sentences.append((Need.HIGH, outcomes_text.summary_sentence(view)))
+        sentences.append((Need.HIGH, outcomes_text.summary_sentence(view, roomy=roomy)))
     sentences.append((Need.LOW, balance_section.summary_sentence(view)))
     if not view.model.mediation:  # whose subgroups and variations are of the direct effect alone
         sentences.append((Need.MEDIUM, subgroup_sentences.summary_sentence(view)))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from statreport.report.model_view import ModelView
-from statreport.report.notes import method_notes, risk_notes
+from statreport.report.notes import imputation_notes, method_notes, risk_notes
 from statreport.report.prose import capital, pointing
 from statreport.report.sentences import number_needed, risk_sentences, trial_sentences
 from statreport.report.tables.table_parts import stub
@@ -61,8 +61,7 @@ def _notes(view: ModelView, contrasts: list[RiskContrast], with_risks: bool) -> 
         yield risk_notes.unadjusted(view, contrasts)
     elif others := view.predictors.adjustment(first.term, 20):
         yield f"{capital(view.wording.risks)} are {view.spelt('standardised')} for {others}."
-    if view.model.imputation:
-        yield "Counts are of observed values only."
+    yield imputation_notes.uncounted(view, first.term) if first.time is None else ""
     method = "by the delta method"
     unscored = [row for row in contrasts if row.interval not in risk_notes.SCORES]
     if any(row.interval == "bootstrap" for row in unscored) and view.model.bootstrap:

@@ -6,7 +6,7 @@ from typing import TypeVar
 from statreport.errors import listed
 from statreport.report.model_view import ModelView
 from statreport.report.notes import risk_notes
-from statreport.report.number_format import NOT_ESTIMABLE
+from statreport.report.number_format import NOT_ESTIMABLE, sided
 from statreport.report.prose import in_pairs, in_series, placed, sentence
 from statreport.report.sentences import class_sentences
 from statreport.report.stored_values import known
@@ -15,6 +15,7 @@ from statreport.results.estimate_records import Risk, RiskContrast
 from statreport.results.record import Value
 from statreport.text.document import Text, joined
 from statreport.text.english import singular
+from statreport.text.label_units import measured
 
 MUCH_BEYOND = 0.05
 BEYOND_IN_SUMMARY = 0.25
@@ -283,7 +284,21 @@ def differences_sentence(view: ModelView, rows: list[RiskContrast]) -> Text:
     if rows[0].kind == "level" and not members and all(place.startswith("where ") for place in places):
         reference = f"with {view.names.value_words(rows[0].term, rows[0].against)} as the reference"
         told = placed(rows, partial(_points, view), places)
+    elif members and view.absolute.is_probability and not view.has_classes and all(row.risk_difference for row in rows):
+        told = placed(rows, partial(_higher_or_lower, view), comparison_words.values(view.names, rows))
+        subject = f"the {'unadjusted ' * rows[0].unadjusted}{view.absolute.noun} was "
+        return in_pairs("", subject, told, closing=f" than {view.names.among(rows[0].term, rows[0].against, True)}")
     return in_pairs(reference, f"{subject} was ", told)
+
+
+def _higher_or_lower(view: ModelView, row: RiskContrast, first: bool) -> Text:
+    texts = view.absolute.difference_texts(row)
+    if len(texts) == 1:
+        return f"{measured(texts[0].lstrip('−'), _difference_unit(view))} {'higher' if _size(row) > 0 else 'lower'}"
+    side = (known(row.risk_difference_lower) > 0) - (known(row.risk_difference_upper) < 0)
+    size, limits = sided(texts, _difference_unit(view), _size(row), side)
+    label = f"{'bootstrap ' * (row.interval == 'bootstrap')}{view.ci} " * first
+    return (f"{size} ({label}", view.numbers.between(limits), ")")
 
 
 def latest(rows: list[Timed]) -> list[Timed]:

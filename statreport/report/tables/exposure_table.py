@@ -7,6 +7,7 @@ from statreport.report.model_view import ModelView
 from statreport.report.notes import (
     adoption_notes,
     column_notes,
+    imputation_notes,
     instrument_notes,
     method_notes,
     random_notes,
@@ -103,8 +104,10 @@ def _adjusted_for(view: ModelView) -> str:
 
 
 def _adjustment_note(view: ModelView) -> str:
-    """Nothing for a model that is called unadjusted, and is."""
+    """Nothing for a model that is named for its adjustment, or for having none."""
     told = _adjusted_for(view)
+    if told.lower() in (f"{lead}{view.model.name.lower()}." for lead in ("", "adjusted for ")):
+        return ""
     return "" if told == "Not adjusted." and view.model.name.lower() in ("unadjusted", "crude") else told
 
 
@@ -115,8 +118,7 @@ def _notes(view: ModelView, views: Sequence[ModelView], counted: bool) -> Iterat
     yield from table_notes.of_each(views, names, adoption_notes.caution)
     yield from table_notes.of_each(views, names, mediation_sentences.caution)
     yield from table_notes.of_each(views, names, random_notes.footnote)
-    if view.model.imputation and counted:
-        yield "Counts are of observed values only."
+    yield imputation_notes.uncounted(view, view.model.exposure) if counted else ""
     if view.logarithm:
         yield "A percentage difference is in the geometric mean."
     yield from table_notes.of_each(views, names, method_notes.weighting)

@@ -4,9 +4,10 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from statreport.errors import listed
 from statreport.report import two_parts
 from statreport.report.model_view import ModelView
-from statreport.report.notes import absorbed_notes, method_notes, random_notes, table_notes
+from statreport.report.notes import absorbed_notes, imputation_notes, method_notes, random_notes, table_notes
 from statreport.report.notes.table_notes import separated_tests
 from statreport.report.prose import capital
 from statreport.report.stored_values import bootstrap_limits
@@ -164,8 +165,7 @@ def _notes(view: ModelView, *, counted: bool) -> Iterator[str]:
     yield two_parts.senses(view)
     if counted or view.traits.conditioning:
         yield view.observed.note
-    if counted and view.model.imputation:
-        yield "Counts are of observed values only."
+    yield imputation_notes.uncounted(view) if counted else ""
     yield table_notes.adjustment(view)
     yield absorbed_notes.footnote(view)
     yield random_notes.footnote(view)
@@ -187,11 +187,9 @@ def _notes(view: ModelView, *, counted: bool) -> Iterator[str]:
     if _bootstrap_alone(view) and _has_crude(view):
         yield "Crude estimates were not resampled, and so have no interval."
     yield table_notes.unmet_choice(view)
-    if any(test.is_at_centiles for test in view.predictors.values()):
-        yield (
-            f"A {view.predictor} with no single slope is shown at values from its 10th to its 90th centile; if most "
-            f"{view.unit} share one value, at the quartiles of the others."
-        )
+    if curved := [term for term in view.predictors.with_rows if view.predictors[term].is_at_centiles]:
+        which = listed(map(view.names.words, curved), 20)
+        yield f"Estimates for {which} ({view.spelt('modelled')} non-linearly) are given at selected centiles."
     if crossed and _has_crude(view) and not view.shrunk:
         yield "Under an interaction, a crude estimate allows only for the variables that interact."
         if not {effect.term for effect in view.model.effects if effect.crude}.issuperset(view.predictors.with_rows):

@@ -8,7 +8,7 @@ from functools import cached_property
 from statreport.errors import listed
 from statreport.report import outcome_view
 from statreport.report.model_view import ModelView
-from statreport.report.notes import adoption_notes, method_notes, risk_notes, table_notes
+from statreport.report.notes import adoption_notes, imputation_notes, method_notes, risk_notes, table_notes
 from statreport.report.outcome_view import ROLE_NOUNS, OutcomeLine, OutcomeView
 from statreport.report.prose import capital
 from statreport.report.sentences import arm_words, number_needed
@@ -17,7 +17,7 @@ from statreport.results.description import OutcomeSummary
 from statreport.results.estimate_records import Effect, Group, RiskContrast
 from statreport.results.outcome_records import OutcomeEstimate
 from statreport.text.document import Column, Row, Table, Text, WithInterval
-from statreport.text.english import in_words
+from statreport.text.english import in_words, opening
 
 KEY = "outcomes"
 GROUP_SIZE = re.compile(r"(?:\d/|n\s=\s)(\d[\d,]*)")
@@ -146,8 +146,8 @@ class OutcomesTable:
     def _of_each(self, note: Callable[[ModelView], str]) -> Iterator[str]:
         """A note once if it holds for all, and otherwise after the outcomes that it holds for."""
         views = list({outcome.view.model.name: outcome.view for outcome in self.outcomes}.values())
-        titles = [listed(other.title for other in self.outcomes if other.view is view) for view in views]
-        return table_notes.of_each(views, titles, note)
+        titles = [listed(_in_a_list(other) for other in self.outcomes if other.view is view) for view in views]
+        return map(opening, table_notes.of_each(views, titles, note))
 
     def _notes(self) -> Iterator[str]:
         views = [outcome.view for outcome in self.outcomes]
@@ -157,8 +157,7 @@ class OutcomesTable:
         yield from self._of_each(lambda view: "N counts intervals of follow-up." if view.outcome.entry_name else "")
         yield from self._of_each(lambda view: view.observed.digest_note)
         yield from self._of_each(method_notes.weighting)
-        if any(view.model.imputation for view in views):
-            yield "What was observed leaves out imputed values."
+        yield from dict.fromkeys(imputation_notes.uncounted(view, view.model.exposure) for view in views)
         yield from self._of_each(_bootstrap_note)
         yield from dict.fromkeys(_competing_note(view) for view in views)
         if any(view.logarithm for view in views):
@@ -166,7 +165,9 @@ class OutcomesTable:
         yield from _test_notes(self.outcomes)
         if any(line.risks for line in self._lines) and any(map(arm_words.are_treatments, views)):
             with_risks = {outcome.view.model.name for outcome in self.outcomes if any(x.risks for x in outcome.lines)}
-            yield from self._of_each(lambda view: _risks_note(view) if view.model.name in with_risks else "")
+            notes = {view.model.name: _risks_note(view) for view in views if view.model.name in with_risks}
+            alike = set(notes.values())
+            yield from alike if len(alike) == 1 else self._of_each(lambda view: notes.get(view.model.name, ""))
             yield f"The {number_needed.NAME} is rounded up, and its limits are the reciprocals of the difference's."
         if any(line.effect.estimate is None for line in self._lines):
             yield "Not estimable: no finite, unique estimate exists."
@@ -185,6 +186,10 @@ class OutcomesTable:
             spelt["NNT"] = [number_needed.NAME]
         told = (f"{short}: {min(names, key=len)}" for short, names in sorted(spelt.items()))
         return f"{'; '.join(told)}."
+
+
+def _in_a_list(outcome: OutcomeView) -> str:
+    return outcome.words if outcome.words.lower() == outcome.title.lower() else outcome.title
 
 
 def _tests(view: ModelView, row: OutcomeEstimate) -> dict[str, Text]:
@@ -214,7 +219,9 @@ def adjustment_of(view: ModelView) -> str:
 
 def _model_note(view: ModelView) -> str:
     observed = " Figures for each group are as observed." * view.score.weighted
-    return f"Fitted by {method_notes.model_name(view)}, {adjustment_of(view) or 'unadjusted'}.{observed}"
+    scored = ", with Koopman's score interval and Pearson's chi-squared test"
+    scored *= bool(risk_notes.inference_of_counts(view)) and not view.quoting.bootstrap
+    return f"Fitted by {method_notes.model_name(view)}, {adjustment_of(view) or 'unadjusted'}{scored}.{observed}"
 
 
 def _bootstrap_note(view: ModelView) -> str:
@@ -237,7 +244,7 @@ def _risks_note(view: ModelView) -> str:
         source = "standardised" if adjusted or rows[0].time is not None else "as observed"
     methods = {"bootstrap": "bootstrap", "delta": "delta-method", **dict.fromkeys(risk_notes.SCORES, "Newcombe's")}
     kinds = listed(dict.fromkeys(methods[row.interval] for row in rows if row.interval), last="or")
-    return f"Differences in {view.wording.risk} are {source}{f', with {kinds} intervals' if kinds else ''}."
+    return f"Absolute differences are {source}{f', with {kinds} intervals' if kinds else ''}."
 
 
 def families_of_tests(outcomes: Sequence[OutcomeView]) -> str:
