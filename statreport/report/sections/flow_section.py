@@ -271,7 +271,7 @@ def missing(data: Provenance, names: Names, count_of: Callable[[int], str]) -> s
     if not gaps:
         return ""
     eligible = data.rows - sum(step.removed for step in data.flow if step.kind == "rule")
-    among = f"Among the {count_of(eligible)} meeting the criteria, data" if eligible < data.rows else "Data"
+    among = f"Among the remaining {count_of(eligible)}, data" if eligible < data.rows else "Data"
     if len(gaps) == 1:
         name, n = gaps[0]
         lacking = f"{n:,}" if eligible < data.rows else count_of(n)

@@ -92,10 +92,10 @@ def _drafts(view: ModelView) -> Iterator[Sentences]:
     groups = [] if view.model.schedule else observed_section.told_groups(view)
     sample, named = _sample(view, groups), bool(groups)
     terse = _shortened([*sample, *_answer(view, named=named)])
-    for both_risks in (True, False):  # more words are worth no whole sentence
-        roomy = _shortened([*sample, *_answer(view, named=named, roomy=True, both_risks=both_risks)])
-        if sum(bool(text) for _, text in roomy) >= sum(bool(text) for _, text in terse):
-            yield roomy
+    for roomy, both_risks in ((True, True), (False, True), (True, False)):  # more words are worth no whole sentence
+        fuller = _shortened([*sample, *_answer(view, named=named, roomy=roomy, both_risks=both_risks)])
+        if sum(bool(text) for _, text in fuller) >= sum(bool(text) for _, text in terse):
+            yield fuller
     yield terse
     sample, answer = _sample(view, []), _answer(view, named=False)
     yield _shortened([*sample, *answer])
@@ -162,7 +162,7 @@ def _of_several(view: ModelView) -> str:
     return f"We related {listed(map(view.names.words, view.predictors))} to {view.wording.topic} in {whom}."
 
 
-def _answer(view: ModelView, *, named: bool, roomy: bool = False, both_risks: bool = True) -> Sentences:
+def _answer(view: ModelView, *, named: bool, roomy: bool = False, both_risks: bool = False) -> Sentences:
     """`named` says that the sentence before has named the exposure and its groups."""
     sentences: Sentences = []
     visits = visits_of(view)
@@ -179,9 +179,7 @@ def _answer(view: ModelView, *, named: bool, roomy: bool = False, both_risks: bo
         sentences += [(Need.MEDIUM if place else Need.ESSENTIAL, told) for place, told in enumerate(stated)]
         sentences.append((Need.HIGH, validation_summary(view)))
     elif view.model.exposure or len(view.predictors) == 1:
-        sentences += _of_exposure(
-            view, next(iter(view.predictors)), named=named, roomy=roomy, both_risks=roomy and both_risks
-        )
+        sentences += _of_exposure(view, next(iter(view.predictors)), named=named, roomy=roomy, both_risks=both_risks)
         if not view.model.exposure or view.model.tuning:
             sentences.append((Need.MEDIUM, performance_sentence(view)))
         sentences.append((Need.HIGH, validation_summary(view)))
