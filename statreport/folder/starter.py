@@ -69,6 +69,7 @@ def _examples(columns: list[ColumnSummary], formula: str) -> dict[str, Any]:
     examples: dict[str, Any] = {
         "title": "The title of the report",
         "authors": ["First author", "Second author"],
+        "population": "adults seen in one clinic",
         "source": "Where the data come from.",
     }
     for column in columns:

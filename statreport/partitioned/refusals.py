@@ -16,6 +16,7 @@ OFFERED = frozenset(
         *("codebook", "derive", "event", "baseline", "reference", "categorical", "as_is", "levels", "missing_values"),
         *("select", "exclude", "exposure", "design", "per", "table1", "confidence", "keep_levels"),
         *("bootstrap", "bootstrap_method", "seed", "solver", "title", "authors", "source", "labels", "phrases"),
+        "population",
         *("unit", "row_unit", "text", "sections", "style", "show_intervals", "templates"),
     }
 )

@@ -101,13 +101,13 @@ def _odds(case: Case) -> str:
             return ""
         return (
             "the proportional odds assumption did not hold, most clearly for "
-            f"{case.names.words(case.least_proportional)}, so each ratio is an average over the cut points "
-            "between categories"
+            f"{case.names.words(case.least_proportional)}, so the common odds ratios are averages over the outcome's "
+            "thresholds"
         )
     return (
         f"the proportional odds assumption did not hold for {case.words('terms')}, so "
-        f"{case.form('terms', 'its association is an average', 'their associations are averages')} over the cut "
-        "points between categories, and the model's probabilities may be inaccurate"
+        f"{case.form('terms', 'its association is an average', 'their associations are averages')} over the "
+        "outcome's thresholds, and the model's probabilities may be inaccurate"
     )
 
 

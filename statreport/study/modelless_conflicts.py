@@ -7,7 +7,19 @@ from statreport.study.options import Study
 
 NEEDING_NO_MODEL = frozenset(
     {
-        *("data", "title", "authors", "source", "text", "sections", "style", "templates", "tables", "figures"),
+        *(
+            "data",
+            "title",
+            "authors",
+            "source",
+            "population",
+            "text",
+            "sections",
+            "style",
+            "templates",
+            "tables",
+            "figures",
+        ),
         *("derive", "long", "codebook", "categorical", "as_is", "levels", "labels", "phrases"),
         *("unit", "row_unit", "select"),
         *("exclude", "exposure", "design", "table1", "weights", "weight_type", "cluster", "strata", "keep_levels"),

@@ -42,6 +42,8 @@ class FitOptions(TypedDict, total=False):
     """a list of the authors' names."""
     source: str | None
     """a sentence that credits the data."""
+    population: str | None
+    """who was studied, such as "patients transplanted for leukaemia"."""
     codebook: str | Mapping[str, Mapping[str, Any]] | None
     """a file with a row for each variable: its label, unit, type, values and missing codes."""
     long: Mapping[str, Any] | None

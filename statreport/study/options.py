@@ -138,6 +138,7 @@ class Study(ModelOptions):
     title: str | None = option(None, "the report's title")
     authors: Annotated[list[str], Listed] = option([], "a list of the authors' names")
     source: str | None = option(None, "a sentence that credits the data")
+    population: str | None = option(None, 'who was studied, such as "patients transplanted for leukaemia"')
 
     codebook: Annotated[Name | dict[Name, VariableOptions] | None, BeforeValidator(path_as_text)] = option(
         None, "a file with a row for each variable: its label, unit, type, values and missing codes"

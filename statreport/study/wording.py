@@ -12,7 +12,7 @@ from typing import Any, Concatenate, Generic, NamedTuple, ParamSpec, TypeVar
 from statreport.study.options import Study
 
 HEEDED = ("labels", "phrases", "unit", "row_unit", "style")
-WORDING = (*HEEDED, "title", "authors", "source", "text", "templates", "sections")
+WORDING = (*HEEDED, "title", "authors", "source", "population", "text", "templates", "sections")
 """Any option that is not listed here is taken to change the numbers."""
 
 Arguments = ParamSpec("Arguments")

@@ -23,7 +23,7 @@ _IMPLIED = lazy_pattern(
     "analgesic|antidepressant|college|airport|hospital|university|station|store|plant|branch|airline|brand|carrier|"
     "make|manufacturer|model|passenger|travel|ticket|history|highest|education|educational|attainment|schooling|"
     "qualification|quarter|weight|bmi|physical|menopausal|birth|housing|tenure|diet|tumou?r|"
-    "social|academic|cancer|disease"
+    "social|market|academic|cancer|disease"
 )
 """Words that a natural frame implies, as "at dusk" does the time of day and "married women" their marital status."""
 _POSSESSIVE = lazy_pattern(r"((?:[\w-]+ )?[\w-]+?)(?:['’]s|(?<=s)['’]) (.+)")
@@ -41,6 +41,11 @@ _SCHOOLING = lazy_pattern(
     r"(?:school|college|university)|primary|secondary|tertiary|elementary|higher|postgraduate|graduate|vocational)"
     r"(?: or (?:less|more|higher|lower|above|below))?"
 )
+_HAD = lazy_pattern(
+    r"(tumou?r|cancer|lesion|fracture|wound|burn|aneurysm|ulcer|polyp|stone|graft|implant|stent|catheter|valve|engine|"
+    r"tyre|roof|contract|loan|mortgage) (?!status|history|outcome|result|response|treatment|therapy)[a-z]+"
+)
+"""A quality of something that the rows have, so that "tumour ploidy" gives "diploid tumours"."""
 _DESCRIBED = lazy_pattern("name|accent|voice|face|message|frame|label|tone|title|setting|layout|design|format|colou?r")
 
 
@@ -95,6 +100,8 @@ def names_groups(variable: str, levels: Sequence[str], those: str) -> bool:
 
 def loses_meaning(place: str, variable: str, levels: Sequence[str], those: str) -> bool:
     """Whether a phrase for a level leaves out something that the label says."""
+    if place.endswith(" group") and repeat_the_label(variable, levels):
+        return False
     if owned := possessor(variable, those):
         whose = english.singular(owned[0].split(" ")[-1])
         renames_people = english.are_people(those) and not place.startswith((f"among {those} ", "where ", "in "))
@@ -155,9 +162,36 @@ def _what_they_were(what: str, level: str, levels: Sequence[str]) -> str | None:
     return level if is_said and not left else None
 
 
+def _is_of_a_kind(level: str) -> bool:
+    return word_classes.looks_adjectival(level) or bool(re.fullmatch(r"[a-z-]{3,}(oid|al|ar|ary|ated|ed)", level))
+
+
+def repeat_the_label(variable: str, levels: Sequence[str]) -> bool:
+    return all(re.fullmatch(rf"([a-z-]+ ){{1,2}}{re.escape(variable.split(' ')[-1])}", level) for level in levels)
+
+
+def _speak_for_themselves(variable: str, levels: Sequence[str], those: str) -> bool:
+    """Whether each level repeats the label's noun, as "no disability" does, or is a term that has no other use."""
+    if len(levels) < 2 or not all(re.fullmatch(r"[a-z-]+( [a-z-]+){0,2}", level) for level in levels):
+        return False
+    if repeat_the_label(variable, levels):
+        return True
+    is_technical = not any(english.is_everyday(word) for level in levels for word in re.split("[ -]", level))
+    is_their_own = not possessor(variable, those) and not _TOLD_OF_OTHERS.fullmatch(variable)
+    return is_technical and is_their_own and not any(map(label_grammar.is_role, levels))
+
+
+def _as_modifier(level: str) -> str:
+    return level.replace("no ", "no-", 1) if level.startswith("no ") and level.count(" ") == 1 else level
+
+
 def with_label(variable: str, level: str, levels: Sequence[str], those: str, again: bool) -> str:
     """ "among women whose proband was a carrier", or "among applications with a Black-sounding name"."""
     whom, noun = "those" if again else those, variable.removeprefix("the ")
+    if (had := _HAD.fullmatch(noun)) and all(map(_is_of_a_kind, levels)):
+        return f"among {whom} with {level} {word_classes.plural_of(had[1])}"
+    if _speak_for_themselves(noun, levels, those):
+        return f"in the {_as_modifier(level)} group"
     are_words = not any(re.search(r",| (and|or) |^(no|not|too|very|about) ", name) for name in levels)
     said = level if are_words and level.lower() != "other" else english.in_quotes(level)
     is_a_person = _is_a_person(noun) or re.search(r"( by| with| structure)”?$", noun)

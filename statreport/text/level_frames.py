@@ -26,7 +26,7 @@ _PART = lazy_pattern(
 )
 _CONTAINERS = lazy_pattern(
     "area|arm|band|batch|block|category|cent(er|re)|class|cohort|condition|department|district|grade|group|industry|"
-    "clinic|program(me)?|form|period|phase|quartile|quintile|region|season|sector|site|stage|track|tertile|ward|wave|"
+    "clinic|program(me)?|form|period|phase|quartile|quintile|region|season|sector|segment|site|stage|track|tertile|ward|wave|"
     "zone"
 )
 _TAKEN = ("diet", "regimen", "treatment", "drug", "machine", "ration", "schedule")
@@ -392,6 +392,8 @@ def _by_its_name(variable: str, level: str, levels: Sequence[str], those: str, a
     """Grammatical for any words, which keep their capitals if some of them must. Bands and amounts need no quotes."""
     if 2 * sum(bool(re.search(r"\d", name)) for name in levels) > len(levels):
         return None
+    if kept_labels.repeat_the_label(variable, levels):
+        return kept_labels.with_label(variable, level, levels, those, again)
     quoted = english.in_quotes(english.opening(level) if any(name[:1].isupper() for name in levels) else level)
     if " " in variable and (told := _whose(variable, quoted, those, again)):
         return told

@@ -62,7 +62,12 @@ def level_in_sentence(level: str, levels: Sequence[str] = (), variable: str = ""
     if re.match("No[nt][- ]", level):
         return f"n{level[1:]}"
     others = [name for name in levels if name.lower() not in ("none", "no", "other", "unknown")] or [level]
-    if variable and not has_names(variable) and _has_stray_capitals(level, others):
+    repeats = (
+        " " in level
+        and level.lower().endswith(f" {variable.lower().split(' ')[-1]}")
+        and is_common(level.split(" ")[0].lower())
+    )
+    if variable and not has_names(variable) and (repeats or _has_stray_capitals(level, others)):
         return level.lower()
     if "location" in variable.lower() and not all(map(is_everyday, others)) and not any(map(_is_common, others)):
         return level

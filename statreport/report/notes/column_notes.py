@@ -137,7 +137,8 @@ def _rules(main: ModelView, view: ModelView) -> Iterator[Text]:
 def _departures(main: ModelView, view: ModelView) -> Iterator[Text]:
     study, model = view.study, view.model
     if view.follow_up.competing and view.follow_up.subdistribution != main.follow_up.subdistribution:
-        estimated = f"{view.measure.plural} for {view.wording.topic}, {view.follow_up.treatment_of_competing}"
+        how = view.follow_up.treatment_of_competing
+        estimated = f"{view.measure.plural} for {view.wording.topic}{f', {how}' * bool(how)}"
         yield (f"used {method_notes.model_name(view)}", method_sources.of_model(view), f" to estimate {estimated}")
     elif model.data and not main.estimates_the_same(view):
         yield f"used {method_notes.model_name(view)} to model {table_notes.outcome_words(view)}"

@@ -44,7 +44,7 @@ def method_sentences(main: ModelView) -> Methods:
 
 
 def _matching(view: ModelView) -> Methods:
-    yield (f"We matched the two groups 1:1 {MATCHING_RULE}. Estimates therefore describe {view.score.population}.")
+    yield (f"We matched the two groups 1:1 by {MATCHING_RULE}. Estimates therefore describe {view.score.population}.")
     if view.score.rematched:
         curves = ", as are the observed curves and rates and their tests" * bool(view.model.survival)
         yield f"Sample characteristics, counts and the flow diagram are those of the first set's pairs{curves}."

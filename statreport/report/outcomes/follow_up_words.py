@@ -217,7 +217,7 @@ class FollowUpWords:
                 "therefore describe associations with cumulative incidence."
             )
         elif self.competing and self.rival_cause:
-            yield f"Deaths {self.rival_cause} were censored as competing events."
+            yield f"Deaths {self.rival_cause} were competing events, and were censored in this model."
         elif self.competing:
             which = self.which_compete
             yield f"Follow-up was censored at a competing event{which}, so hazard ratios are cause-specific."
@@ -228,10 +228,11 @@ class FollowUpWords:
 
     @property
     def treatment_of_competing(self) -> str:
-        """What the model does with a competing event, to follow a comma."""
+        """What the model's name does not say of competing events, to follow a comma."""
         if not self.subdistribution:
             return "censoring follow-up at a competing event"
-        return f"keeping those with a competing event in the risk set with censoring weights{self._censoring_groups()}"
+        by = self.decided.censoring_by
+        return f"with censoring weights estimated separately by {self.names.words(by)}" if by else ""
 
     def _censoring_groups(self) -> str:
         if name := self.decided.censoring_by:
@@ -296,10 +297,10 @@ class FollowUpWords:
         if self.score.weighted and self.model.imputation and self.model.survival:
             yield "Curves, rates and their tests used the weights of the first imputed set."
         if self.model.logrank_p is not None and not self.model.kaplan_meier:
-            compared = (
-                "Cause-specific hazards were compared between groups" if self.competing else "Groups were compared"
-            )
-            yield explaining("log-rank", f"{compared} by the {self.log_rank}.")
+            if self.competing:  # the manuscript has this test only in a table's note, which names it
+                yield detail(f"Cause-specific hazards were compared between groups by the {self.log_rank}.")
+            else:
+                yield explaining("log-rank", f"Groups were compared by the {self.log_rank}.")
         if self.outcome.follow_up is not None and not self.outcome.entry_name:
             told = (
                 "Median follow-up was estimated by the reverse Kaplan-Meier method",

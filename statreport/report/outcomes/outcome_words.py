@@ -20,6 +20,8 @@ GRADED = re.compile(r"^(?!the )(.* )?(grade|level|score|stage|class|rating|categ
 COUNTED_THINGS = re.compile(r"(?<=s) (\w+ed|born|made|seen|sold|taken|won|lost|caught|written)\b.*")
 """What follows them, as in "articles published"."""
 OFTEN = re.compile(r"(almost |nearly )?(every day|daily|always|(very )?often|frequently|(all|most) of the time)")
+BETTER = re.compile(r"^(?!no |not |un).*\b(improve(d|ment)|better|excellent|good( recovery)?|recovered|cured)$")
+WORSE = re.compile(r"^(?!no |not ).*\b(death|dead|died|deteriorat(ed|ion)|worse(ned|ning)?|poor|bad)$")
 QUALIFIED = ("vote", "preference", "affiliation")
 """Outcomes that a class's name can stand before, as in "a Labour vote"."""
 ASKED = re.compile(r"\b(views?|opinions?|attitudes?|agreement|answers?|respondents)\b")
@@ -168,6 +170,8 @@ class OutcomeWords:
             return f"a higher {words}" if GRADED.search(words) else f"a higher level of {words}"
         if words.startswith("frequency of ") and OFTEN.fullmatch(ends[1]):
             return f"more frequent {words.removeprefix('frequency of ')}"
+        if BETTER.search(ends[1]) and WORSE.search(ends[0]) or WORSE.search(ends[1]) and BETTER.search(ends[0]):
+            return f"{'better' if BETTER.search(ends[1]) else 'worse'} {words}"
         last = self.class_words(classes[-1])
         if not named:
             return f"{words} being nearer {last}"

@@ -6,7 +6,7 @@ from statreport.report.words.term_lookup import columns_in
 from statreport.text.english import in_words
 
 MOST_NAMED = 20
-MATCHING_RULE = "without replacement, the closest pairs first, within 0.2 standard deviations of the score's logit"
+MATCHING_RULE = "greedy matching without replacement, with a caliper of 0.2 SD of the logit of the score"
 WEIGHTS = {
     "ate": "inverse-probability weights",
     "att": "standardised mortality ratio weights",
@@ -110,7 +110,7 @@ class ScoreWords:
         if not self.weighted:
             return ""
         return (
-            f"Estimates are weighted by a propensity score from {self.variables()}, to stand for {self.population}; "
+            f"Estimates are weighted by a propensity score from {self.variables()}, to represent {self.population}; "
             "counts are not weighted."
         )
 

@@ -154,7 +154,7 @@ def _table(view: ModelView) -> Table:
     notes = [
         f"A {difference.lower()} is the second group's mean or proportion less the first's, divided by their pooled "
         f"standard deviation before {score.method}.",
-        f"{capital(score.design)} were used, to stand for {score.population}." * score.weighted,
+        f"{capital(score.design)} were used, to represent {score.population}." * score.weighted,
         "The effective sample size is the squared sum of the weights over the sum of their squares." * score.weighted,
         "Figures are averages over the imputed sets." * bool(view.model.imputation),
     ]

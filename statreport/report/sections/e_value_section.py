@@ -35,8 +35,8 @@ def blocks(view: ModelView) -> Iterator[Block]:
     if not rows:
         return
     meaning = (
-        f"an unmeasured confounder equally associated with {view.names.words(rows[0].term)} and the outcome would "
-        "need a risk ratio of at least that size with each"
+        f"an unmeasured confounder would need to be associated with both {view.names.words(rows[0].term)} and the "
+        "outcome by a risk ratio of that size"
     )
     if len(rows) == 1:
         estimate, limit = _texts(view, rows[0])
@@ -44,7 +44,7 @@ def blocks(view: ModelView) -> Iterator[Block]:
         if rows[0].limit == 1:
             of_limit = "The confidence interval already included no association."
         told = f"The E-value for the {'difference' if view.of_means else view.measure.name} was {estimate}."
-        yield Paragraph(f"{told} To explain the estimate away, {meaning}. {of_limit}")
+        yield Paragraph(f"{told} To explain away the estimate, {meaning}. {of_limit}")
         return
     yield pointing("We calculated an E-value for each comparison.", "e-values")
     body = [Row([_label(view, row), *_texts(view, row)]) for row in rows]

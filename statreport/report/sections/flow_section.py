@@ -46,13 +46,17 @@ def analysed_sentence(view: ModelView) -> str:
 
 
 def in_summary(view: ModelView) -> str:
-    """With the reason, where one rule left out all the others."""
-    steps = [step for step in view.data.flow if step.removed]
-    plainly = len(steps) == 1 and not (view.people or _of_the_main_model(view))
-    if not plainly or not (whom := condition_words.whom(view.names, steps[0])) or len(whom.split()) > LONGEST_REASON:
-        return analysed_sentence(view)
-    counts = f"{view.data.analysed:,} of {rows(view, view.data.rows)}"
-    return f"We {view.spelt('analysed')} {counts}, excluding those {whom}."
+    """With the author's population, and the reason where one rule left out all the others."""
+    data, population = view.data, view.study.population
+    steps = [step for step in data.flow if step.removed]
+    if view.people or _of_the_main_model(view) or view.score.matched or rows(view, data.rows) != view.units(data.rows):
+        return analysed_sentence(view) if steps else ""
+    whom = condition_words.whom(view.names, steps[0]) if len(steps) == 1 else ""
+    excluding = f", excluding those {whom}" if 0 < len(whom.split()) <= LONGEST_REASON else ""
+    if not (population or excluding):
+        return analysed_sentence(view) if steps else ""
+    everyone = f"{data.rows:,} {population}" if population else rows(view, data.rows)
+    return f"We {view.spelt('analysed')} {f'{data.analysed:,} of ' * bool(steps)}{everyone}{excluding}."
 
 
 def _of_the_main_model(view: ModelView) -> str:

@@ -160,8 +160,12 @@ def _setting(view: ModelView) -> Iterator[str]:
 
 def origin(study: Study) -> Iterator[str]:
     """Where the data came from."""
+    whom = study.population
     if design := study.design:
-        yield "The data came from a trial." if design == "trial" else f"This was a {design} study."
+        opening = "The data came from a trial" if design == "trial" else f"This was a {design} study"
+        yield f"{opening} of {whom}." if whom else f"{opening}."
+    elif whom:
+        yield f"We studied {whom}."
     if source := study.source:
         yield f"{source.rstrip('.')}."
 

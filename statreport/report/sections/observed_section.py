@@ -51,11 +51,11 @@ def whom(view: ModelView, *, again: bool = False) -> str:
     is_developed = bool(view.model.validation and view.model.validation.data)
     if imputation_notes.imputed_outcomes(view):
         told += " with a recorded outcome"
+    elif again and view.outcome.n == view.results.data.analysed > 1:
+        return f"these {told}"
     elif is_developed:
         told = f"the {told}"
-    elif again and view.outcome.n == view.results.data.analysed > 1:
-        told = f"these {told}"
-    return told + " used to develop the model" * is_developed
+    return told + " in the development data" * is_developed
 
 
 def _grade_in_arms(view: ModelView, groups: Sequence[Effect]) -> str:

@@ -65,7 +65,7 @@ def method_sentences(view: ModelView) -> Methods:
     )
     if len(view.predictors.fitted) > 1:
         told += ", keeping the other coefficients constant over time"
-    lead_in = "" if view.study.periods else f"{_reason(view)} for the exposure"
+    lead_in = "" if view.study.periods else _reason(view)
     yield MethodSentence(sentence(lead_in, told), KEY)
     if not view.study.periods:
         points = "cut point was" if len(rows) == 2 else "cut points were"

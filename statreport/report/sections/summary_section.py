@@ -127,8 +127,8 @@ def _shortened(sentences: Sentences) -> Sentences:
 
 def _sample(view: ModelView, groups: list[Effect]) -> Sentences:
     sentences: Sentences = []
-    if view.results.data.analysed < view.results.data.rows:
-        sentences.append((Need.ESSENTIAL, flow_section.in_summary(view)))
+    if analysed := flow_section.in_summary(view):
+        sentences.append((Need.ESSENTIAL, analysed))
     elif view.people:
         sentences.append((Need.ESSENTIAL, f"We {view.spelt('analysed')} {view.people} ({view.units(view.model.n)})."))
     elif view.model.mixed:

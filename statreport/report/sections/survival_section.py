@@ -93,7 +93,8 @@ def _rates(view: ModelView, *, after_medians: bool = False) -> Text:
     rates = [view.numbers.in_sentence(first, view.ci, per), *map(view.numbers.in_sentence, others)]
     told = in_series(zip(rates, places, strict=True))
     if after_medians and others and groups[0].median is not None:  # they named the groups, in this order
-        told = (in_series(rates), ", respectively")
+        weighted = "weighted " * view.score.weighted
+        return (f"The corresponding {weighted}rates of {view.wording.topic} were ", in_series(rates), ".")
     return (f"The {'weighted ' * view.score.weighted}rate of {view.wording.topic} was ", told, ".")
 
 

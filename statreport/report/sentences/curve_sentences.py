@@ -25,7 +25,7 @@ def shape(view: ModelView, term: str) -> str:
     curve = shapes[0]
     heights = list(map(known, curve.y))
     bent = test.nonlinear_p is not None and test.nonlinear_p < view.significance
-    subject = f"the fitted {view.wording.modelled().replace('mean median ', 'median ')}"
+    subject = f"the estimated {view.wording.modelled().replace('mean median ', 'median ')}"
     name = view.names.words(term)
     if curve.turns and bent and len(curve.clear_sides) > len(curve.turns) and any(curve.clear_sides):
         return f"{subject} {_limbs(view, curve, heights)}"

@@ -18,6 +18,7 @@ from statreport.results.data_records import FlowStep
 from statreport.results.validation_records import Agreement, Decision, RiskGroups, Validation
 from statreport.text.bibliography import Source
 from statreport.text.document import Pointer, Text, cite, joined
+from statreport.text.english import in_words
 
 SLOPE = "calibration_slope"
 INTERCEPT = "calibration_intercept"
@@ -268,8 +269,8 @@ def grouping_sentence(groups: RiskGroups) -> str:
     if count in QUANTILES and groups.centiles == [place / count for place in range(1, count)]:
         centiles = QUANTILES[count]
     return (
-        f"Risk groups were formed at the {centiles} of the prognostic index in the development data; group 1 has the "
-        "lowest values."
+        f"We formed {in_words(count)} risk groups, numbered from the lowest risk, at the {centiles} of the prognostic "
+        "index in the development data."
     )
 
 
@@ -306,7 +307,8 @@ def _external_methods(view: ModelView, validation: Validation) -> Iterator[Text]
     pooled = "pooled " if view.model.imputation else ""
     assert validation.data
     applied = {step.reason: step.rule for step in validation.data.flow if step.kind == "rule"}
-    rules = ", with the same exclusions" if applied else ""
+    left_out = any(step.removed for step in validation.data.flow if step.kind == "rule")
+    rules = ", with the same exclusions" if left_out else ""
     if applied != view.study.exclude:
         rules = ", with exclusions of their own" if applied else ", without the study's exclusions"
     yield f"The {pooled}model was then applied, unchanged, to separate validation data{rules}."

@@ -16,7 +16,8 @@ def has_rates(view: ModelView) -> bool:
 
 def columns(view: ModelView) -> list[Column]:
     time = PersonTime(view)
-    return [Column(capital(time.units)), Column(view.with_ci(f"Rate {time.per}"))] if has_rates(view) else []
+    rate = f"{'Weighted rate' if view.score.weighted else 'Rate'} {time.per}"
+    return [Column(capital(time.units)), Column(view.with_ci(rate))] if has_rates(view) else []
 
 
 def rate_texts(view: ModelView, group: SurvivalGroup) -> list[str]:

@@ -366,6 +366,9 @@ class Names:
     def arm(self, name: str, value: Value) -> str:
         """A treatment is seldom a proper name."""
         arm = self._spelt(name, value)
+        graded = re.fullmatch(r"(?:\w+ )??(dose|dosage|intensity|frequency|exposure)(?: \w+)?", self.bare(name).lower())
+        if graded and level_labels.is_degree(arm) and " " not in arm:
+            return f"{arm.lower()}-{graded[1]}"
         return (
             arm if level_labels.has_names(self.bare(name)) or level_labels.is_a_title(arm) else english.in_sentence(arm)
         ).removesuffix(" group")
