@@ -38,6 +38,8 @@ class Arm(Record):
     people: int | None = None
     """In the data, where a row is one of a person's visits."""
     people_analysed: int | None = None
+    clusters: int | None = None
+    """Among the analysed rows, where every cluster lies within one arm."""
 
 
 class Crossover(Record):

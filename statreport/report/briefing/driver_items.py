@@ -73,11 +73,12 @@ def driver_blocks(words: EverydayWords) -> Iterator[Block]:
         examined = len({view.names.source(row.term) for row in view.model.predictors}) - bool(view.model.exposure)
         counted = f"the {in_words(max(examined, len(clear)))} {'other ' * bool(view.model.exposure)}factors"
         found = f"of {counted} we examined, {in_words(len(shown))} make the most difference"
-    alike = ", with all else held equal" * (len(view.model.predictors) > 1)
+    alike = " that allows for the other factors" * (len(view.model.predictors) > 1)
     if view.model.exposure and len(view.model.predictors) == 2 and (noun := words.noun(view.model.exposure)):
         alike = f" that allows for {noun}"
     raw = sum(bool(driver.gap.misfit) for driver in shown)
-    source = f" The {'estimates below come' if raw else 'figures below are estimates'} from a statistical model{alike}."
+    below = "Unless marked as raw, the figures below" if raw else "The figures below"
+    source = f" {below} are estimates from a statistical model{alike}."
     yield led(lead_in, f"{capital(found)}.{source * (raw < len(shown))}")
     frame = None
     items = []
@@ -120,6 +121,8 @@ def of_adjustment(words: EverydayWords) -> Text:
     sources = (view.names.source(row.term) for row in view.model.predictors if row.term not in told)
     others = [source for source in dict.fromkeys(sources) if source not in named]
     if lesser:
+        if told := _with_directions(words, [driver for driver in drivers if driver.clear][MOST_DRIVERS:]):
+            return told
         if not (labels := _in_a_list(lesser)):
             return f"{capital(in_words(len(lesser)))} more factors have a clear but smaller link."
         links = "are also clear but smaller links" if lesser[1:] else "is also a clear but smaller link"
@@ -128,6 +131,32 @@ def of_adjustment(words: EverydayWords) -> Text:
         return ""
     allows = "The model also allows for" if shown else "The estimate allows for"
     return f"{allows} {_in_a_list(others) or f'{in_words(len(others))} other factors, which the supplement lists'}."
+
+
+def _with_directions(words: EverydayWords, lesser: Sequence[Driver]) -> str:
+    """Nothing, unless each factor is a yes or no, or a number whose link is not known to turn."""
+    sides: dict[str, list[str]] = {"higher": [], "lower": []}
+    for driver in lesser:
+        term, gap = driver.term, _yes_first(words, driver).gap
+        noun = words.thing(term) if words.is_yes_or_no(term) else words.noun(term)
+        if not noun or driver.far_end or driver.uncertain or gap.misfit or re.search(",| and ", noun):
+            return ""
+        if any(
+            (row.at_value > row.at_against) != (driver.gap.at_value > driver.gap.at_against) for row in driver.strata
+        ):
+            return ""
+        rises = gap.at_value > gap.at_against
+        if words.is_yes_or_no(term) and words.view.names.answer(term, gap.value):
+            factor = noun
+        elif driver.is_number and not words.is_yes_or_no(term):
+            rises = rises == (known(gap.value) > known(gap.against))
+            bare = noun.removeprefix("the ")
+            factor = f"more {bare.removeprefix('number of ')}" if bare.startswith("number of ") else f"higher {bare}"
+        else:
+            return ""
+        sides["higher" if rises else "lower"].append(factor)
+    told = ", and ".join(f"{side} with {listed(factors, last='or')}" for side, factors in sides.items() if factors)
+    return f"The {words.figure} also tended to be {told}." if len(lesser) <= MOST_LISTED else ""
 
 
 def _as_a_factor(words: EverydayWords, term: str) -> str:
@@ -203,15 +232,15 @@ def _of_members(words: EverydayWords, driver: Driver) -> str:
 
 def _of_holders(words: EverydayWords, driver: Driver) -> str:
     """Nothing, unless the event is a deed of people, and the number is an amount that each of them has."""
-    gap, names, noun = driver.gap, words.view.names, words.noun(driver.term)
+    gap, noun = driver.gap, words.noun(driver.term)
     here, there = words.places(driver.term, [gap.value, gap.against], True, named=True)
     if not (words.deed and noun and are_people(words.unit) and re.match(r"at \d", here)) or RUNS_ON.search(noun):
         return ""
     first, second = words.values(gap.at_value, gap.at_against)
     typical = "a typical " * (gap.against == driver.median)
     return (
-        f"Among {words.unit} whose {noun.removeprefix('the ')} {names.was(driver.term)} {here.removeprefix('at ')}, "
-        f"an estimated {first} {words.deed}, against {second} at {typical}{there.removeprefix('at ')}."
+        f"With {as_subject(noun)} {here}, the model puts the {words.figure} at {first}, "
+        f"against {second} at {typical}{there.removeprefix('at ')}."
     )
 
 
@@ -279,8 +308,9 @@ def _driver(words: EverydayWords, driver: Driver, frame: Frame) -> Text:
         said += f" {_by_stratum(words, driver)}"
     elif end := driver.far_end:
         [place] = words.places(driver.term, [end.value], True, named=True)
-        turn = "higher" if end.at_value > end.at_against else "lower"
-        said += f" It was {turn} again {place} ({words.values(end.at_value, end.at_against)[0]})."
+        figure, at_turn = words.values(end.at_value, end.at_against)
+        side, turn = ("above", "low") if end.at_value > end.at_against else ("below", "peak")
+        said += f" {capital(place)}, the estimate was {figure}, also {side} the {turn} of {at_turn}."
     said += _how_rare(words, driver)
     if driver.gap.confined_in:
         said += f" {extrapolation(words, driver.term, driver.gap)}"

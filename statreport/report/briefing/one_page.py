@@ -77,7 +77,7 @@ def blocks(view: ModelView) -> Iterator[Block]:
         yield Paragraph(joined(remarks))
     if rows:
         yield segment_table(words, rows, "segments")
-    heading = "Picking out the likeliest" if words.is_share else "Picking out the highest"
+    heading = "Picking out the likeliest" if words.is_share else "Picking out the highest values"
     if (gains := words.briefing.gains) and not gains.beats_chance:
         yield led(heading, no_better_than_chance(words, gains), is_finding=True)
     elif gains:

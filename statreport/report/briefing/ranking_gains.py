@@ -74,7 +74,8 @@ def of_gains(words: EverydayWords, gains: Gains) -> Text:
         size = gains.top - gains.overall
         after = f" That is about {words.difference(size)} {'higher' if size > 0 else 'lower'}{how_sure(words, gap)}"
         if not words.view.logarithm and not may_be_chance(gap):  # a size would not match the rounded figures
-            after = f" The likely range of that gap is {words.likely_range(known(gains.lower), known(gains.upper))}."
+            likely = words.likely_range(known(gains.lower), known(gains.upper))
+            after = f" The gap between those two figures is likely to be in the range {likely}."
     else:
         captured, after = _captured(words, gains)
         found = f"The {TOP} with the highest predicted chance included {captured}"

@@ -118,7 +118,8 @@ def _of_facts(chosen: ChosenRows) -> Iterator[str]:
     if metrics and not chosen.errors and any(view.model.imputation for view in views):
         yield "Under imputation, a measure of fit is the mean over the imputed sets."
     if {"r2", "r2_adjusted", "r2_within"} & set(metrics) and any(view.model.absorbed for view in views):
-        yield from regression_table.fit_notes(views) if "r2_within" in metrics else ["R² counts the fixed effects."]
+        overall = "R² includes the variation explained by the fixed effects."
+        yield from regression_table.fit_notes(views) if "r2_within" in metrics else [overall]
     if set(SHARES) & set(metrics):
         yield from table_notes.of_each(views, tags, random_notes.of_metrics)
     if "random" not in facts and not (chosen.errors and any(view.model.working_correlation for view in views)):

@@ -9,6 +9,7 @@ from statreport.report.notes import method_notes, method_sources, table_notes
 from statreport.report.prose import capital, in_series
 from statreport.report.words import condition_words
 from statreport.report.words.column_names import called
+from statreport.report.words.display_names import Names
 from statreport.report.words.term_lookup import columns_in
 from statreport.study.variations import RECODING
 from statreport.text.bibliography import Source
@@ -110,14 +111,16 @@ def _alike(told: Sequence[list[Text]]) -> Iterator[tuple[list[int], list[Text]]]
             yield [other for other in range(len(told)) if told[other] == texts], texts
 
 
+def selection(names: Names, select: str) -> str:
+    condition = condition_words.condition(names, select)
+    years = SOME_YEARS.fullmatch(condition)
+    return f"the data for {years[1].replace(' or ', ' and ')}" if years else f"the records in which {condition}"
+
+
 def _rules(main: ModelView, view: ModelView) -> Iterator[Text]:
     study = view.study
     if study.select and study.select != main.study.select:
-        condition = condition_words.condition(view.names, study.select)
-        if years := SOME_YEARS.fullmatch(condition):
-            yield f"used only the data for {years[1].replace(' or ', ' and ')}"
-        else:
-            yield f"used only the records in which {condition}"
+        yield f"used only {selection(view.names, study.select)}"
     elif main.study.select and not study.select:
         yield f"did not require that {condition_words.condition(view.names, main.study.select)}"
     if added := [rule for rule in study.exclude.items() if rule not in main.study.exclude.items()]:

@@ -25,7 +25,7 @@ LONGEST_REASON = 8
 LOPSIDED = 0.03
 """The gap between two arms' shares of missing rows, from which a sentence may call them unequal."""
 TO_TABLE_ONE = Pointer("table1", "{label} describes the sample")
-LOST = {"missing": "with missing values", "singleton": "that the fixed effects would fit exactly"}
+LOST = {"missing": "with missing values", "singleton": "left as the only observation of a fixed effect"}
 
 
 def rows(view: ModelView, count: int) -> str:
@@ -41,6 +41,9 @@ def analysed_sentence(view: ModelView) -> str:
     what = f"{'had complete data and ' * complete}were {'matched and ' * view.score.matched}{view.spelt('analysed')}"
     what += view.score.in_first_set
     share = view.numbers.percent(data.analysed / data.rows)
+    if view.style.cites_columns and _of_the_main_model(view) and not view.score.matched:
+        whose = f", from {view.people}" if view.people else ""
+        return f"The main model used {data.analysed:,} of the {rows(view, data.rows)}{whose}."
     whose = f", from {view.people}," if view.people else ""
     return f"Of {rows(view, data.rows)}, {data.analysed:,} ({share}%){whose} {what}{_of_the_main_model(view)}."
 
@@ -178,7 +181,7 @@ def _unmatched(view: ModelView) -> str:
 
 def _selected(view: ModelView) -> str:
     select = view.study.select
-    return f"We used the records in which {condition_words.condition(view.names, select)}." if select else ""
+    return f"We used {column_notes.selection(view.names, select)}." if select else ""
 
 
 def _in_brief(view: ModelView) -> Text:

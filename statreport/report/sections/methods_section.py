@@ -213,8 +213,8 @@ def _model(view: ModelView) -> Iterator[Text]:
     if view.by_class:
         yield f"The reference category was {view.wording.class_words(view.model.baseline)}."
         if view.model.risks:
-            ratios = f"The model gives {view.measure.plural}, which depend on that choice"
-            yield f"{ratios}, so we also report each category's probability."
+            ratios = f"Because {view.measure.plural} depend on the reference"
+            yield f"{ratios}, we also report the predicted probability of each category."
     if view.of_means:  # no table of risks has the caveat
         yield view.wording.caveat
     if view.logarithm and view.predictors and not view.several and not (framing and framing.of_scale):

@@ -211,7 +211,7 @@ def _single(view: ModelView, terms: list[str]) -> Iterator[Block]:
     if not (view.absolute.unit or view.several) and (unit := view.names.unit(view.outcome.outcome)):
         what += f" ({unit})"
     caption = f"{which} {what}{when}, by {by}"
-    notes = [*_notes(view, terms), view.wording.caveat]
+    notes = [*_notes(view, terms), view.wording.caveat if times == [None] else ""]
     yield Table("risks", caption, columns, rows, notes)
 
 
@@ -265,7 +265,7 @@ def _by_stratum(view: ModelView, *, is_cited: bool) -> Iterator[Block]:
         _at_centiles(view, first.term, [tuple(of_stratum) for of_stratum in cells.values()]),
         model_sentences.failed_basis(view),
         "Intervals are by the delta method." if first.interval else "",
-        "" if view.has_classes else view.wording.caveat,
+        "" if view.has_classes or view.outcome.time else view.wording.caveat,
     ]
     if not is_cited:
         yield Paragraph(Pointer("risks_by_stratum", f"{{label}} gives the {subject} by {by}"))

@@ -8,12 +8,17 @@ from statreport.report.model_view import ModelView
 from statreport.text.english import in_words, is_quoted, singular
 from statreport.text.label_grammar import is_noun
 from statreport.text.level_labels import is_treatment
+from statreport.text.word_classes import plural_of
 
 MOST_LISTED = 6
 MOST_DRAWN = 4
 _CARE = re.compile(r"placebo|(usual|standard) (care|treatment|therapy)|no treatment")
 _CLINICAL = re.compile(r"\b(placebo|sham|usual care|standard care|rx|drug|medication|vaccine|\w*therapy|treatment)\b")
 _ANY_ARM = re.compile(r"(\w+ )?(treatment|arm|group|allocation|assignment|intervention|condition)|rx|trt|treat")
+_COLLECTIVE = re.compile(
+    r"\b(cluster|litter|cage|pen|tank|herd|farm|school|class|classroom|village|community|district|household|family|"
+    r"clinic|practice|hospital|ward|cent(?:re|er)|site|workplace)\b"
+)
 _NOT_ASSIGNED = re.compile(
     r"\b(sex|gender|age|race|ethnicity|site|cent(re|er)|hospital|region|country|baseline|history|status|severity|stage|"
     r"visit|time|wave|occasion|session|period|follow.?up|(minute|hour|day|week|month|year)s?)\b"
@@ -54,12 +59,29 @@ def arm_count(view: ModelView) -> int:
     return len(levels) if len(levels) > MOST_DRAWN else 0
 
 
+def _allocated_clusters(view: ModelView) -> str:
+    """Their plural, if each lies within one arm. One individual's repeated measurements make no cluster trial."""
+    if not (view.model.cluster and view.model.arms and all(arm.clusters for arm in view.model.arms)):
+        return ""
+    kind = _COLLECTIVE.search(view.names.words(view.model.cluster).lower())
+    return plural_of(kind[1]) if kind and plural_of(kind[1]) != view.study.unit else ""
+
+
+def _trial(view: ModelView) -> str:
+    return f"{'cluster-' * bool(_allocated_clusters(view))}{view.spelt('randomised')} {view.style.words.trial}"
+
+
 def design_sentences(view: ModelView) -> Iterator[str]:
     crossed = _crossed_factors(view)
     if arm_count(view):
         alone = _of_one_factor(view)
         counts_arms = alone.startswith("This was ")
         yield _factorial(view, crossed) if crossed and counts_arms else alone
+        if clusters := _allocated_clusters(view):
+            arms = view.model.arms
+            places = view.names.brief_places(view.model.exposure or "", [arm.level for arm in arms])
+            counts = listed(f"{arm.clusters} {place}" for arm, place in zip(arms, places, strict=True))
+            yield f"The analysis included {sum(arm.clusters or 0 for arm in arms):,} {clusters}: {counts}."
     if not (crossover := view.model.crossover):
         return
     every = "both" if crossover.conditions == 2 else f"all {in_words(crossover.conditions)}"
@@ -100,7 +122,7 @@ def _factorial(view: ModelView, crossed: list[str]) -> str:
             return names.words(term)
         return f"{names.words(term)} ({listed((names.level_words(term, level) for level in levels), last='or')})"
 
-    trial = f"{view.spelt('randomised')} {view.style.words.trial}"
+    trial = _trial(view)
     exposure, others = with_levels(view.model.exposure or ""), listed(map(with_levels, crossed))
     if view.model.crossover and set(crossed) <= set(view.model.crossover.factors):
         return f"This was a {trial} that crossed {exposure} with {others}."
@@ -115,7 +137,7 @@ def _of_one_factor(view: ModelView) -> str:
         effects = sorted(effects, key=lambda row: row.status == "reference")
     levels = list(dict.fromkeys(row.value for row in effects))
     arms = [names.arm(term, level) for level in levels]
-    trial, variable = f"{view.spelt('randomised')} {view.style.words.trial}", names.words(term)
+    trial, variable = _trial(view), names.words(term)
     size = f"with {in_words(arm_count(view))} {'conditions' if term in names.conditions else view.style.words.arms}"
     opening = f"This was a {trial} {size}"
     if term in names.conditions and view.style.words.trial == "trial":

@@ -58,8 +58,7 @@ def at_the_ends(view: ModelView) -> Text:
     first, second = f"{subject} was {one} {low} and {two} {high}", f"these probabilities were {three} and {four}"
     if view.predictors[term].kind != "level":
         start, end = (view.names.value_words(term, value) for value in values)
-        first = f"{subject} went from {one} to {two} as {view.names.words(term)} rose from {start} to {end}"
-        second = f"it went from {three} to {four}"
+        first = f"{subject} was {one} with {view.names.words(term)} set to {start} and {two} at {end}"
     return joined([sentence(here, first), sentence(there, second)])
 
 

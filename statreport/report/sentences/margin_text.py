@@ -18,7 +18,8 @@ from statreport.report.words import comparison_words, rating_words
 from statreport.results.capabilities import Capability
 from statreport.results.margin_records import DifferenceInDifferences, Margin
 from statreport.text import quantity_labels
-from statreport.text.document import Text
+from statreport.text.bibliography import Source
+from statreport.text.document import Text, cite
 
 MOST_STRATA = 4
 
@@ -198,12 +199,18 @@ def method_sentences(view: ModelView) -> Methods:
     within = ", overall and within strata," if view.model.margins_by_stratum else ""
     how = risk_notes.margin_intervals(view, [*view.model.margins, *view.model.margins_by_stratum])
     whom = view.score.averaged_over
-    yield f"Marginal effects were averaged over {whom}, with the other {view.predictor}s as observed."
+    if strata := dict.fromkeys(name for row in view.model.margins_by_stratum for name in row.stratum):
+        modifiers = listed(map(view.names.words, strata))
+        yield f"Marginal effects were averaged over {whom}, both overall and at set values of {modifiers}."
+    else:
+        yield f"Marginal effects were averaged over {whom}, with the other {view.predictor}s as observed."
     scored = dict.fromkeys(
         view.names.words(row.term) for row in view.model.margins if row.interval in risk_notes.SCORES
     )
     if scored and view.style.prefers_margins and in_paper(view) and view.study.design != "trial":
-        yield f"For {listed(scored)}, where counts were small, the interval was by Newcombe's score method."
+        effects = f"marginal effect{'s' * (len(scored) > 1)} of {listed(scored)}"
+        told = f"Because counts were small, we adapted Newcombe's score interval for the {effects}"
+        yield (told, cite(Source.NEWCOMBE), ".")
     yield detail(f"Average marginal effects{within} have intervals {how}.")
 
 

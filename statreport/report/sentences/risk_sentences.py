@@ -118,7 +118,7 @@ def _extrapolation(view: ModelView, row: Risk, least: float = MUCH_BEYOND) -> st
         return ""
     if row.value == 1 and (ends := rating_words.ends(view, row.term)):
         return (
-            f" The increase is hypothetical for the {view.numbers.percent(row.beyond)}% of {view.unit} "
+            f" The comparison goes beyond the scale for the {view.numbers.percent(row.beyond)}% of {view.unit} "
             f"already at the highest level of {view.names.words(row.term)} ({ends[1]:g})."
         )
     return (

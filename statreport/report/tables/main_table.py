@@ -202,8 +202,7 @@ def _notes(view: ModelView, *, counted: bool) -> Iterator[str]:
     shown = [effect for effect in view.model.effects if effect.term in view.predictors.with_rows]
     if any(effect.status not in ("estimated", "shrunk", "reference") for effect in shown):
         yield "Not estimable: no finite, unique estimate exists."
-    with_risks = view.offers(Capability.RISKS_BY_TIME) and view.model.marginal
-    if not (with_risks or view.offers(Capability.EVENT_PROBABILITY)):  # otherwise the table of risks has it
+    if not view.offers(Capability.EVENT_PROBABILITY):  # otherwise the table of risks has it
         yield view.wording.caveat
     intervals = not view.shrunk or _has_crude(view) or _shows_bootstrap(view)
     yield table_notes.abbreviations(view, intervals=intervals, measure=not view.by_class)  # whose caveat spells it

@@ -272,7 +272,7 @@ def of_the_scale(columns: Sequence[AnalysisColumn], chosen: Chosen = every_term)
 
 def fit_notes(views: Sequence[ModelView]) -> Iterator[str]:
     if any(view.model.absorbed and view.outcome.metrics for view in views):
-        yield "R² counts the fixed effects; the within R² is net of them."
+        yield "R² includes the variation explained by the fixed effects; the within R² is net of them."
 
 
 def _omitted(columns: Sequence[AnalysisColumn], chosen: Chosen) -> Iterator[str]:

@@ -129,7 +129,10 @@ def _meaning(view: ModelView, term: str, lead_in: str = "", *, brief: bool = Fal
 
 
 def _given(view: ModelView, term: str) -> str:
-    held = ["controls"] * bool(view.predictors.others(term)) + ["fixed effects"] * bool(view.model.absorbed)
+    controls = view.predictors.others(term)
+    if len(controls) == 1:
+        return f"conditional on {controls[0]}{' and the fixed effects' * bool(view.model.absorbed)}"
+    held = ["controls"] * bool(controls) + ["fixed effects"] * bool(view.model.absorbed)
     return f"conditional on the {' and '.join(held)}" if held else ""
 
 
@@ -310,9 +313,12 @@ def findings(view: ModelView) -> list[Text]:
     if not view.model.exposure and len(view.predictors) > 1:
         return []
     if clause := _by_margin(view, term):
-        count = len(view.predictors.others(term))
-        is_long = count > MOST_REGRESSORS and not view.model.absorbed
-        lead_in = f"with {english.in_words(count)} controls" if is_long else view.predictors.lead_in(term)
+        controls = view.predictors.others(term)
+        lead_in = view.predictors.lead_in(term)
+        if len(controls) > MOST_REGRESSORS and not view.model.absorbed:
+            lead_in = (
+                f"controlling for {', '.join(controls[:2])} and {english.in_words(len(controls) - 2)} other variables"
+            )
         return [joined([sentence(lead_in, clause), evidence.sentences(view, term, True, whole=False)])]
     crude = _crude(spoken, term) if _depends_on_controls(view, term) else ""
     counted = _counted_controls(view, term)

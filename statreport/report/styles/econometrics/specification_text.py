@@ -248,13 +248,29 @@ def _richer(view: ModelView, others: list[ModelView]) -> str:
     return f"{told}, {which} interacts {view.names.words(term)} with {listed(map(view.names.words, crossed[0]))}"
 
 
+def _varied(view: ModelView, others: list[ModelView]) -> str:
+    differs = {
+        "outcome": any(other.equations != view.equations for other in others),
+        "estimator": any(other.measure.model != view.measure.model for other in others),
+        "controls" if view.model.exposure else "regressors": any(
+            set(_terms(one)) != set(_terms(view)) for one in others
+        ),
+        "fixed effects": any(
+            [effect.columns for effect in other.model.absorbed] != [effect.columns for effect in view.model.absorbed]
+            for other in others
+        ),
+        "sample": True,
+    }
+    return listed([what for what, is_varied in differs.items() if is_varied])
+
+
 def _further(view: ModelView) -> str:
     others = [other for other in view.in_written_order() if other.model.name != view.model.name]
     if not others:
         return ""
     if not all(map(view.shares_rows_with, others)):
         is_introduced = as_columns(view.results, view.style, [view.model.name])
-        return f"We estimated {in_words(len(others))} other specifications for comparison." if is_introduced else ""
+        return f"The other columns vary the {_varied(view, others)}." if is_introduced else ""
     ways = [departure(view, other) for other in others]
     if len(others) <= MOST_COLUMNS_TOLD and all(ways) and len(set(ways)) == len(ways):
         return f"For comparison, we also estimated the model {', and '.join(ways)}."
