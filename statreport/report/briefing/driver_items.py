@@ -151,7 +151,7 @@ def _with_directions(words: EverydayWords, lesser: Sequence[Driver]) -> str:
         elif driver.is_number and not words.is_yes_or_no(term):
             rises = rises == (known(gap.value) > known(gap.against))
             bare = noun.removeprefix("the ")
-            factor = f"more {bare.removeprefix('number of ')}" if bare.startswith("number of ") else f"higher {bare}"
+            factor = f"more {bare.removeprefix('number of ')}" if bare.startswith("number of ") else f"greater {bare}"
         else:
             return ""
         sides["higher" if rises else "lower"].append(factor)

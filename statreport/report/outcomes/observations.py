@@ -425,6 +425,7 @@ class ObservedClasses(ObservedOutcome):
             )
             words = self.wording.words()
             kind = words if A_KIND.search(words) else f"category of {words}"
+            kind = "choice" if kind == "vote" else kind
             text = f"Among {whom}, the most common {kind} was {first}, followed by {listed(rest)}."
             if shares_by_class[classes[0]] == shares_by_class[classes[1]]:
                 text = f"Among {whom}, the categories of {words} were {listed([first, *rest])}."

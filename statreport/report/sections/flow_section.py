@@ -25,7 +25,7 @@ LONGEST_REASON = 8
 LOPSIDED = 0.03
 """The gap between two arms' shares of missing rows, from which a sentence may call them unequal."""
 TO_TABLE_ONE = Pointer("table1", "{label} describes the sample")
-LOST = {"missing": "with missing values", "singleton": "left as the only observation of a fixed effect"}
+LOST = {"missing": "with missing values", "singleton": "left alone in a fixed-effect group"}
 
 
 def rows(view: ModelView, count: int) -> str:

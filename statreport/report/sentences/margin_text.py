@@ -166,7 +166,9 @@ def _clearer_first(view: ModelView, rows: Sequence[Margin], noun: str) -> Text:
     if not _one_counted(view, steep):
         per += f" of {view.names.words(steep.term)}{rating_words.span(view, steep.term)}"
     clause = (f"the {noun} was on average {size} ({label} ", view.numbers.between(limits), f") {per}")
-    return sentence(here, (clause, f"; {there}, the difference was ", quoted(view, other, first=False)))
+    is_unclear = other.lower is not None and other.upper is not None and other.lower <= 0 <= other.upper
+    found = "there was no clear difference, at" if is_unclear else "the difference was"
+    return sentence(here, (clause, f"; {there}, {found} ", quoted(view, other, first=False)))
 
 
 def difference_in_differences(view: ModelView, row: DifferenceInDifferences) -> Text:
@@ -199,7 +201,8 @@ def method_sentences(view: ModelView) -> Methods:
     within = ", overall and within strata," if view.model.margins_by_stratum else ""
     how = risk_notes.margin_intervals(view, [*view.model.margins, *view.model.margins_by_stratum])
     whom = view.score.averaged_over
-    if strata := dict.fromkeys(name for row in view.model.margins_by_stratum for name in row.stratum):
+    rows = (row for row in view.model.margins_by_stratum if view.model.exposure in (None, row.term))
+    if strata := dict.fromkeys(name for row in rows for name in row.stratum):
         modifiers = listed(map(view.names.words, strata))
         yield f"Marginal effects were averaged over {whom}, both overall and at set values of {modifiers}."
     else:
