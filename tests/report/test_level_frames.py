@@ -83,6 +83,8 @@ def test_something_done_to_a_thing_is_a_noun_and_its_amount_needs_no_quotes():
         ("adults", "Education", "More than college,College", "among adults with more than college education"),
         ("passengers", "Ticket class", "Second class,First class", "in second class"),
         ("patients", "Treatment", "Placebo,Aspirin", "in the placebo group"),
+        ("patients", "Tumour ploidy", "Diploid,Aneuploid", "among patients with diploid tumours"),
+        ("fathers", "Child's disability", "Mental Disability,No disability", "in the mental disability group"),
     ],
 )
 def test_a_label_is_dropped_only_where_nothing_is_lost(those, label, levels, first):

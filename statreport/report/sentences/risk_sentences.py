@@ -211,6 +211,8 @@ def with_both_risks(view: ModelView, row: RiskContrast) -> Text:
     if is_observed or row.kind == "step" or None in (row.risk, row.reference_risk, row.risk_difference):
         return correspondence(view, row)
     named = not (view.wording.is_welcome or view.follow_up.competing)
+    if row.time is not None:  # a second ratio would only blur the hazard ratio
+        return (f"{_both_risks(view, row, named=named)}, a difference of ", _points(view, row), ".")
     return (f"{_both_risks(view, row, named=named)}: ", _contrasts(view, row), ".")
 
 
