@@ -142,7 +142,9 @@ def _departures(main: ModelView, view: ModelView) -> Iterator[Text]:
     if view.follow_up.competing and view.follow_up.subdistribution != main.follow_up.subdistribution:
         how = view.follow_up.treatment_of_competing
         estimated = f"{view.measure.plural} for {view.wording.topic}{f', {how}' * bool(how)}"
-        yield (f"used {method_notes.model_name(view)}", method_sources.of_model(view), f" to estimate {estimated}")
+        weighted = "propensity-weighted " * view.score.weighted
+        name = f"{weighted}{method_notes.model_name(view)}"
+        yield (f"used {name}", method_sources.of_model(view), f" to estimate {estimated}")
     elif model.data and not main.estimates_the_same(view):
         yield f"used {method_notes.model_name(view)} to model {table_notes.outcome_words(view)}"
     if model.exposure and study.exposure != main.study.exposure:

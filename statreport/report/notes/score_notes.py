@@ -61,7 +61,9 @@ def _weights(view: ModelView) -> Methods:
     yield (target[score.estimand], cite(Source.BALANCING_WEIGHTS), ".")
     if view.study.weights:
         yield "The score was fitted with the sampling weights, and the two weights were multiplied."
-    yield f"Counts and sample characteristics were not weighted{' by the score' * bool(view.study.weights)}."
+    yield detail(
+        f"Counts and the description of the sample were not weighted{' by the score' * bool(view.study.weights)}."
+    )
     if view.model.covariance == "jackknife":
         yield detail("The jackknife covered both stages: the score, and the weighted model.")
     else:

@@ -232,7 +232,7 @@ class FollowUpWords:
         if not self.subdistribution:
             return "censoring follow-up at a competing event"
         by = self.decided.censoring_by
-        return f"with censoring weights estimated separately by {self.names.words(by)}" if by else ""
+        return "estimating the censoring distribution separately in each group" if by else ""
 
     def _censoring_groups(self) -> str:
         if name := self.decided.censoring_by:
@@ -256,10 +256,17 @@ class FollowUpWords:
             yield "The test of proportional hazards was a score test, on the Kaplan-Meier scale of time."
         yield ("Tied times were handled by Efron's method", cite(Source.EFRON_TIES), ".")
 
+    @property
+    def _risks_are_the_curves(self) -> bool:
+        return bool(self.risk_source and self.model.incidence_curves)
+
     def check_sentences(self) -> Methods:
         """The methods of the risks, the curves and the tests."""
         if self.model.risks and self.model.time_to_event:
-            yield from of_section("risks", self.risk_notes())
+            notes = list(self.risk_notes())
+            if self._risks_are_the_curves:  # whose method follows
+                yield detail(notes.pop(0))
+            yield from of_section("risks", notes)
             rare = [cause for cause in self.decided.causes if not cause.adjusted]
             if rare and self.decided.risk_method != "product-limit" and not self.subdistribution:
                 causes = self._named(rare) or "a competing event"
@@ -276,11 +283,7 @@ class FollowUpWords:
                 if self.model.gray_p is None
                 else (f", and compared between groups by {test}", cite(Source.GRAY), ".")
             )
-            short: Text = (told, end)
-            if self.model.risks and self.decided.risk_method == "product-limit" and self.model.gray_p is not None:
-                curves = ("Cumulative incidence curves", cite(Source.AALEN_JOHANSEN))  # the risks named the method
-                short = (curves, f" were compared between groups by {test}", cite(Source.GRAY), ".")
-            yield from abridged(short, (told, f", with {limits} intervals", end), "cumulative incidence")
+            yield from abridged((told, end), (told, f", with {limits} intervals", end), "cumulative incidence")
         if self.model.kaplan_meier:
             method = f"{'weighted ' * self.score.weighted}Kaplan-Meier method"
             told = (

@@ -152,8 +152,8 @@ def _table(view: ModelView) -> Table:
     sizes += [f"{round(group.effective_size):,}" for group in groups]
     rows = [*_rows(view), Row(["N" if score.matched else "Effective sample size", *sizes, "", ""], strong=True)]
     notes = [
-        f"A {difference.lower()} is the second group's mean or proportion less the first's, divided by their pooled "
-        f"standard deviation before {score.method}.",
+        f"A {difference.lower()} is the difference in means or proportions (second column minus first), divided by the "
+        f"pooled standard deviation before {score.method}.",
         f"{capital(score.design)} were used, to represent {score.population}." * score.weighted,
         "The effective sample size is the squared sum of the weights over the sum of their squares." * score.weighted,
         "Figures are averages over the imputed sets." * bool(view.model.imputation),

@@ -36,7 +36,7 @@ def blocks(view: ModelView) -> Iterator[Block]:
         return
     meaning = (
         f"an unmeasured confounder would need to be associated with both {view.names.words(rows[0].term)} and the "
-        "outcome by a risk ratio of that size"
+        "outcome by risk ratios of at least that size, beyond the measured covariates"
     )
     if len(rows) == 1:
         estimate, limit = _texts(view, rows[0])

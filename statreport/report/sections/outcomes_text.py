@@ -388,7 +388,7 @@ def _competing(views: Sequence[ModelView], view: ModelView) -> str:
     if view.follow_up.subdistribution:
         return "Those with a competing event stayed in the risk set, weighted by their chance of remaining uncensored."
     if len(views) > 1 and all(one.follow_up.only_deaths_compete for one in views):
-        return "Deaths from all other causes were censored, so hazard ratios are cause-specific."
+        return "Deaths from any cause but the one under study were censored, so hazard ratios are cause-specific."
     if cause := view.follow_up.rival_cause:
         return f"Deaths {cause} were censored."
     at = f"a competing event{view.follow_up.which_compete}"

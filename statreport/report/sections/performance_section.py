@@ -140,7 +140,7 @@ def _metric_notes(view: ModelView) -> Iterator[str]:
         yield f"AUC: area under the ROC curve{averaged}."
     yield from (note for name, note in NOTES.items() if name in metrics and not view.several)
     if "concordance" in metrics and view.traits.comparable_pair:
-        yield f"A comparable pair is {view.traits.comparable_pair}."
+        yield f"A comparable pair consists of {view.traits.comparable_pair}."
     if "theta" in metrics and "r2_deviance" in metrics:
         yield "The deviance is the negative binomial's, with the null model at the fitted θ."
     if "brier" in metrics:

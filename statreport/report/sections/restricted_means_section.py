@@ -196,10 +196,7 @@ def _differences(view: ModelView, rows: Sequence[RestrictedMean], *, in_results:
 def _standardised(view: ModelView) -> str:
     model = "cause-specific Cox models" if view.follow_up.competing else "a Cox model"
     model = "a Fine-Gray model" if view.offers(Capability.SUBDISTRIBUTION) else model
-    return (
-        f"were predicted from {model} with a baseline hazard for each group, and averaged over "
-        f"{view.score.averaged_over}, without assuming proportional hazards between groups"
-    )
+    return f"were {view.spelt('standardised')} over {view.score.averaged_over}, using {model} stratified by group"
 
 
 def _intervals(view: ModelView) -> str:

@@ -139,9 +139,10 @@ def _gray(view: ModelView, pointer: Text = "") -> Text:
     if (p := view.model.gray_p) is None:
         return ""
     found = f"{'differed' if p < view.significance else 'did not clearly differ'} between the groups"
+    subject = f"{'weighted ' * view.score.weighted}cumulative incidence of {view.wording.topic}"
+    claim = f"Over the whole follow-up, the {subject} {found}"
     if p < view.significance and (higher := _highest_curve(view)):
-        found = f"was higher {view.names.among(higher.term or '', higher.level)}"
-    claim = f"Over the whole follow-up, the cumulative incidence of {view.wording.topic} {found}"
+        claim = f"The {subject} was higher {view.names.among(higher.term or '', higher.level)}"
     return (f"{claim} ({view.follow_up.gray}, ", view.numbers.p_clause(p), ")", pointer, ".")
 
 

@@ -10,6 +10,7 @@ from statreport.results.study_records import Results, WordedFinding
 from statreport.text.document import Pointer, Text
 from statreport.text.english import in_words
 
+CLEAR_DEPARTURE = 0.01
 MOST_DOUBTS = 4
 LENIENT = 0.05
 MOST_DESCRIBED = 6
@@ -190,7 +191,8 @@ def not_proportional(view: ModelView, term: str) -> Text:
         return ""
     p_values = [row.proportional_p for row in view.model.terms if row.term == term and row.proportional_p is not None]
     test = (" (", view.numbers.p_clause(p_values[0]), ")") if p_values else ""
-    return ("Hazards were not proportional for this outcome", test, ", so the ratio is an average over follow-up.")
+    evidence = f"There was {'some ' * (min(p_values, default=0) > CLEAR_DEPARTURE)}evidence of non-proportional hazards"
+    return (f"{evidence} for this outcome", test, ", so the ratio is an average over follow-up.")
 
 
 def proportionality(view: ModelView) -> Text:

@@ -311,7 +311,7 @@ def _external_methods(view: ModelView, validation: Validation) -> Iterator[Text]
     rules = ", with the same exclusions" if left_out else ""
     if applied != view.study.exclude:
         rules = ", with exclusions of their own" if applied else ", without the study's exclusions"
-    yield f"The {pooled}model was then applied, unchanged, to separate validation data{rules}."
+    yield f"The {pooled}model was then applied, unchanged, to the validation data{rules}."
     if view.model.imputation:
         yield "Nothing was imputed in those data, and only their complete rows were used."
     if "auc" in metrics and "concordance" not in metrics:

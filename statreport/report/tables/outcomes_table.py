@@ -218,7 +218,7 @@ def adjustment_of(view: ModelView) -> str:
 
 
 def _model_note(view: ModelView) -> str:
-    observed = " Counts, percentages and rates are not weighted." * view.score.weighted
+    observed = " The results in each group are as observed, without weights." * view.score.weighted
     scored = ", with Koopman's score interval and Pearson's chi-squared test"
     scored *= bool(risk_notes.inference_of_counts(view)) and not view.quoting.bootstrap
     return f"Fitted by {method_notes.model_name(view)}, {adjustment_of(view) or 'unadjusted'}{scored}.{observed}"

@@ -41,9 +41,9 @@ def _extremes(view: ModelView, cohort: GroupedCohort) -> Text:
     return (
         f"In the {cohort.cohort} data, the observed {what}{view.wording.by_time(seen[-1][0].time)} was ",
         view.numbers.in_sentence(low, view.ci, unit),
-        f" in risk group {first.group} and ",
+        " in the lowest risk group and " if first.group == 1 else f" in risk group {first.group} and ",
         view.numbers.in_sentence(high, unit=unit),
-        f" in group {last.group}",
+        " in the highest" if first.group == 1 and last.group == len(cohort.groups) else f" in group {last.group}",
         f", against predictions of {predicted}" if cohort.cohort == "validation" else "",
         ".",
     )
@@ -113,7 +113,7 @@ def _notes(view: ModelView, groups: RiskGroups) -> Iterator[str]:
     yield told.grouping_sentence(groups)
     offset = ", without its offset" if view.offers(Capability.COUNTS) and view.model.offsets else ""
     cuts = listed(digits.fixed(cut, 3) for cut in groups.cuts)
-    yield f"The index is the sum in the model's equation{offset}, and was cut at {cuts}."
+    yield f"The index is the model's linear predictor{offset}, and was cut at {cuts}."
     if any(len(cohort.groups) <= len(groups.cuts) for cohort in groups.cohorts):
         yield f"A group with no {view.unit} is not shown."
     yield "Agreement in the development data tends to be optimistic, since the model was fitted to them."
