@@ -30,8 +30,11 @@ class HazardEstimates(TimedEstimates):
     @cached_property
     def surfaces(self) -> Sequence[RiskSurface]:
         """Each row's risk, for each of the study's times by which there is one."""
-        plan = RiskPlan.of(copy(self))  # a circle would keep the design in memory until the collector came by
-        return risk_surfaces(plan, (RiskPlan.of(self.first_set) if self.first_set else plan).risk_times)
+        fit = copy(self)  # a circle would keep the design in memory until the collector came by
+        first = plan = RiskPlan.of(self.first_set or fit)
+        if self.first_set:  # every set has the first one's kind of baselines
+            plan = first.arms and RiskPlan.by_arm(fit, fit.study.times) or RiskPlan.of(fit, as_fitted=True)
+        return risk_surfaces(plan, first.risk_times)
 
     @cached_property
     def _refitters(self) -> CauseRefitters:

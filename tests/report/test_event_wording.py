@@ -6,7 +6,7 @@ import pytest
 from support import mentions
 
 import statreport as sr
-from statreport.questions.survival.proportional_hazards import Drift
+from statreport.estimates.survival.drift import Drift
 from statreport.text import event_labels
 from statreport.text.document import Paragraph, Table, plain_text
 

@@ -1,5 +1,6 @@
 """A trial's report. The counts are those of Elmunzer and others (2012)."""
 
+import numpy as np
 import pandas as pd
 import pytest
 from statsmodels.stats.proportion import confint_proportions_2indep
@@ -109,3 +110,14 @@ def test_five_arms_are_a_trial_and_a_time_is_longer(tmp_path):
     options = OPTIONS | {"reference": {"arm": "a"}, "labels": {"y": "Time to recovery, days"}}
     text = markdown(sr.analyze("y ~ arm", frame, **options), tmp_path)
     mentions(text, "randomised trial with five arms", "between the arms", "days longer")
+
+
+def test_a_trial_of_whole_litters_counts_them_in_each_arm(tmp_path):
+    litter = np.repeat(np.arange(14), 6)
+    random = np.random.default_rng(3)
+    weight = random.normal(6, 0.4, len(litter)) + random.normal(0, 0.3, 14)[litter]
+    frame = pd.DataFrame({"weight": weight, "arm": np.where(litter < 8, "Control", "Drug"), "litter": litter})
+    options = {"design": "trial", "exposure": "arm", "cluster": "litter", "unit": "pups", "bootstrap": 0}
+    result = sr.analyze("weight ~ arm", frame, labels={"litter": "Litter"}, population="newborn rats", **options)
+    assert {arm["level"]: arm["clusters"] for arm in result.to_dict()["models"][0]["arms"]} == {"Control": 8, "Drug": 6}
+    mentions(markdown(result, tmp_path), "cluster-randomised trial", "We analysed 84 newborn rats.")

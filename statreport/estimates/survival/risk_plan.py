@@ -15,6 +15,7 @@ from statreport.data.designs.status import Endings, endings
 from statreport.estimates.averaging.settings import standardised_predictors
 from statreport.estimates.comparisons import columns_of, groups_of, rows_in
 from statreport.estimates.likelihood.maximum import LikelihoodEstimates
+from statreport.estimates.survival.drift import will_drift
 from statreport.estimates.survival.late_entry import GRID, after, round_step, starts
 from statreport.families.solved import partial_likelihood
 from statreport.findings.about_survival import OutsideFollowUp, RisksOfIntervals, ShortGroups, ShortStrata
@@ -108,6 +109,7 @@ class RiskPlan:
     """A cell has a baseline of its own: it is a stratum, or in a trial one arm of a stratum.
 
     Groups that a propensity score balanced are arms too: averaged over confounders, hazards are seldom proportional.
+    So are an exposure's groups whose hazards were found not to be, since one baseline would misstate their risks.
     """
 
     fit: LikelihoodEstimates
@@ -121,7 +123,8 @@ class RiskPlan:
     def of(cls, fit: LikelihoodEstimates, as_fitted: bool = False) -> Self:
         """`as_fitted` keeps to the model's own baselines, even in a trial."""
         balanced = fit.study.design == "trial" or fit.study.propensity
-        if balanced and fit.study.times and not as_fitted and (plan := cls.by_arm(fit, fit.study.times)):
+        plan = cls.by_arm(fit, fit.study.times) if fit.study.times and not as_fitted else None
+        if plan and (balanced or len(plan.times) == 1 and will_drift(fit)):
             return plan
         return cls(fit=fit, endings=endings(fit.design), strata=partial_likelihood(fit).follow_up.strata, arms=None)
 

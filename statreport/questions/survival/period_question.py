@@ -16,6 +16,7 @@ from statreport.estimates.draws import Draws, Refits, Resampled, State, Statisti
 from statreport.estimates.estimates import Estimates
 from statreport.estimates.propagation import widening
 from statreport.estimates.specification import Specification
+from statreport.estimates.survival.drift import exposure_drifts, will_drift
 from statreport.estimates.survival.periods import in_period, period_of, round_cuts, split, split_rows, varying_columns
 from statreport.estimates.term_tests import contrast_test
 from statreport.questions.analyses import Analysed, Analysis, Role
@@ -24,7 +25,6 @@ from statreport.questions.checking.second_fit import SecondFit
 from statreport.questions.checking.verdicts import attempting
 from statreport.questions.question import Inquiry, Question, StudyInputs
 from statreport.questions.reported_values import level_of, plan_rows, ratio_of
-from statreport.questions.survival.proportional_hazards import exposure_drifts, will_drift
 from statreport.results.capabilities import Capability
 from statreport.results.model_records import CoefficientsRecord, ProportionalityRecord
 from statreport.results.over_time_records import PeriodEffect, PeriodsRecord
@@ -80,7 +80,9 @@ class PeriodQuestion(Question):
     def answer(self, inquiry: Inquiry) -> PeriodsRecord:
         main = inquiry.main.analysis
         tests = {test.term: test.proportional_p for test in inquiry.record(CoefficientsRecord).terms}
-        fit = self._fit(inquiry, lambda: exposure_drifts(main.model, tests, inquiry.record(ProportionalityRecord)))
+        fit = self._fit(
+            inquiry, lambda: exposure_drifts(main.model, tests, inquiry.record(ProportionalityRecord).proportional_p)
+        )
         del self._fits[inquiry.place]
         if fit is None:
             return PeriodsRecord()

@@ -17,6 +17,7 @@ from statreport.estimates.draws import Draws, Refits, Statistic
 from statreport.estimates.estimates import Estimates, Intervals
 from statreport.estimates.likelihood.maximum import likelihood_of
 from statreport.estimates.propagation import propagate_influences
+from statreport.estimates.survival.drift import exposure_drifts, will_drift
 from statreport.estimates.survival.late_entry import starts
 from statreport.estimates.survival.risk_plan import MOST_GROUPS, RiskPlan, followed
 from statreport.estimates.survival.time_lost import (
@@ -30,7 +31,6 @@ from statreport.estimates.survival.time_lost import (
 from statreport.findings.about_survival import NoRestrictedMeans
 from statreport.questions.checking.restricted_mean_checks import check_curve_areas, check_standardised_areas
 from statreport.questions.question import Inquiry, Question
-from statreport.questions.survival.proportional_hazards import exposure_drifts, will_drift
 from statreport.results.capabilities import Capability
 from statreport.results.model_records import CoefficientsRecord, ModelResults, ProportionalityRecord
 from statreport.results.over_time_records import RestrictedMean, RestrictedMeans, RestrictedMeansRecord
@@ -245,7 +245,7 @@ class RestrictedMeanQuestion(Question):
     def answer(self, inquiry: Inquiry) -> RestrictedMeansRecord:
         [estimates] = inquiry.outcomes
         tests = {test.term: test.proportional_p for test in inquiry.record(CoefficientsRecord).terms}
-        drifts = exposure_drifts(estimates.model, tests, inquiry.record(ProportionalityRecord))
+        drifts = exposure_drifts(estimates.model, tests, inquiry.record(ProportionalityRecord).proportional_p)
         record, means = RestrictedMeansRecord(exposure_drifts=drifts), GroupMeans(estimates)
         if estimates.outcome.calendar or not (estimates.study.times or (drifts and means.values)):
             return record

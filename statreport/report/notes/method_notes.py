@@ -239,12 +239,12 @@ def resampled(view: ModelView, facts: BootstrapSummary) -> str:
     return view.unit if one_each else f"{facts.unit}s"
 
 
-def bootstrap(view: ModelView) -> str:
+def bootstrap(view: ModelView, of_what: str = "") -> str:
     facts = view.model.bootstrap
-    return f"{_resampling(view, facts)}{_of_shrinkage(view)}." if facts else ""
+    return f"{_resampling(view, facts, of_what)}{_of_shrinkage(view)}." if facts else ""
 
 
-def _resampling(view: ModelView, facts: BootstrapSummary) -> str:
+def _resampling(view: ModelView, facts: BootstrapSummary, of_what: str = "") -> str:
     resamples = counted(facts.replicates, "resample")
     if view.people or view.model.n != view.data.analysed or facts.unit != "row":  # single rows go without saying
         resamples += f" of {resampled(view, facts)}"
@@ -254,7 +254,9 @@ def _resampling(view: ModelView, facts: BootstrapSummary) -> str:
         resamples += ", with the propensity score estimated again in each"
     if facts.simulated:
         resamples = f"{counted(facts.replicates, 'data set')} simulated from the fitted model"
-    return f"Bootstrap intervals were obtained by the {BOOTSTRAP_METHODS[facts.method]} method from {resamples}"
+    return (
+        f"Bootstrap intervals{of_what} were obtained by the {BOOTSTRAP_METHODS[facts.method]} method from {resamples}"
+    )
 
 
 def _of_shrinkage(view: ModelView) -> str:

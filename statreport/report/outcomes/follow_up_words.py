@@ -147,7 +147,7 @@ class FollowUpWords:
             return
         risks = self.wording.risks.capitalize()
         decided = self.decided
-        arm = "group" if self.score else "arm"
+        arm = "arm" if self.facts.study.design == "trial" else "group"
         free = "without assuming proportional hazards"
         derived = f"{risks} were {'cumulative incidences, ' * bool(self.competing)}derived from"
         cox = "a cause-specific Cox model for each type of event" if self.competing else "a Cox model"
@@ -277,7 +277,7 @@ class FollowUpWords:
                 f"{self.score.of_curves.capitalize()} cumulative incidence was estimated by the Aalen-Johansen method",
                 cite(Source.AALEN_JOHANSEN),
             )
-            test = "a robust version of Gray's test" if self._dependent else "Gray's test"
+            test = "Gray's test" + ", in the form of a robust score test" * self._dependent
             end = (
                 "."
                 if self.model.gray_p is None

@@ -120,10 +120,22 @@ def _inference(view: ModelView) -> Methods:
     yield from _tests(view)
     yield from adoption_sentences.method_sentences(view)
     sources = method_sources.of_bootstrap(view)
-    brief, full = method_notes.bootstrap(view), method_notes.bootstrap_in_full(view)
+    brief, full = method_notes.bootstrap(view, _bootstrapped(view)), method_notes.bootstrap_in_full(view)
     if not method_notes.has_no_errors(view):
         yield from abridged(supported(brief, sources), supported(full, sources), "bootstrap")
     yield from map(detail, absorbed_notes.inference_sentences(view))
+
+
+def _bootstrapped(view: ModelView) -> str:
+    """What has a bootstrap interval, where other estimates in the manuscript have none."""
+    if view.quoting.bootstrap or view.about_prediction or view.model.mediation:
+        return ""
+    if not any(row.interval == "bootstrap" for row in view.model.marginal):
+        return ""
+    absolute = "marginal effects" if view.style.prefers_margins else f"{view.absolute.difference_name}s"
+    if " in " in absolute:
+        absolute = view.absolute.difference_name.replace(" in ", "s in ", 1)
+    return f" for the {absolute}, and as a check on the {view.measure.plural},"
 
 
 def _of_the_ratios(view: ModelView, told: Text) -> Text:

@@ -313,8 +313,8 @@ def method_sentences(view: ModelView) -> Iterator[Text]:
         return
     main = outcomes[0].view
     by_outcome: dict[str, list[Text]] = {}
-    which = "in the main analysis of" if len(view.results.models) > 1 else "for"
-    same = f"We used the same model as {which} {outcomes[0].words}."
+    which = main.measure.model if len(view.results.models) > 1 else "model"
+    same = f"We used the same {which} as for {outcomes[0].words}."
 
     def model(other: ModelView) -> str:
         return same if _specification(other) == _specification(main) else _model(other, main)
