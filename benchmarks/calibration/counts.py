@@ -75,7 +75,7 @@ def overdispersion(random):
     def warned(frame):
         study = make_study({"as_is": "y", "formula": FORMULA})
         [fit] = estimate(specify(frame, study)[0])
-        return clearly_overdispersed(fit, fit.pearson_dispersion[0])
+        return clearly_overdispersed(fit, fit.eta[0], fit.leverage, fit.pearson_dispersion[0])
 
     return {
         "warning, 30 large counts": warned(cohort(random, 30, 50.0)),
