@@ -25,6 +25,23 @@ def asked(dice, predictors, formula, options):
     return chosen
 
 
+def trimmings(dice, predictors, formula, options):
+    """Options that depend on all the others, and a larger share for the rarer styles."""
+    chosen = {}
+    if "style" not in options and dice.chance(0.2):
+        chosen["style"] = dice.pick(["apa", "plain", "plain", "economics"])
+    if "unit" in options and dice.chance(0.4):
+        chosen["population"] = f"{options['unit']} in one region"
+    if "unit" in options and "cluster" in options and dice.chance(0.4):
+        chosen["row_unit"] = "examinations"
+    if "exposure" in options and "penalty" not in options and dice.chance(0.1):
+        chosen["e_value"] = True
+    unused = [name for name in predictors if name not in f"{formula} {options.get('propensity')}"]
+    if options.get("impute") and unused and dice.chance(0.5):
+        chosen["auxiliary"] = [dice.pick(unused)]
+    return chosen
+
+
 def _subgroup(column):
     if columns.is_measurement(column):
         return f"{quoted(column.name)} >= {column.median():.6g}"

@@ -130,6 +130,7 @@ def study(number, seed=SEED, families=tuple(FAMILIES), variant=None):
     if dice.chance(chances["several"]):
         frame, further = several.with_analyses(dice, frame, predictors, formula, chosen)
         chosen |= further
+    chosen |= questions.trimmings(Dice(seed, number, 28), predictors, formula, chosen)
     costly = COSTLY_FORMATS.get(number % ROTATION)
     return Study(
         family=name,
