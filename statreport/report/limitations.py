@@ -191,7 +191,7 @@ def _lost_levels(case: Case) -> str:
         return ""
     levels = listed((case.names.level_words(case["column"], level) for level in case["levels"]), 5, "or")
     return (
-        f"none of the {case.unit} {case.spelt('analysed')} had {case.words('column')} recorded as {levels}, so the "
+        f"no {case.unit} in the analysis had {case.words('column')} recorded as {levels}, so the "
         f"results do not extend to such {case.unit}"
     )
 

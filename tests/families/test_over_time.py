@@ -179,7 +179,7 @@ def summary_of(result, tmp_path):
 
 def test_crossing_hazards_bring_both_unasked_and_the_summary_quotes_the_adjusted_difference(tmp_path):
     summary, text = summary_of(analysed(), tmp_path)
-    assert "By period" in summary
+    assert re.search(r"In a post hoc analysis, the hazard ratio was .* up to time 1, .* after time 2\.", summary)
     assert re.search(rf"adjusted restricted mean .* was {abs(R['adjusted']['estimate'][2]):.2f}", summary)
     assert "unadjusted" not in summary
     assert "not prespecified" in text

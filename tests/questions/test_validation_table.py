@@ -227,4 +227,4 @@ def test_transformed_terms_are_told_on_their_own_scale():
     for row in (row for row in main(result)["effects"] if row["term"] == "age" and row["value"] != row["against"]):
         assert row["estimate"] == pytest.approx(slope * (row["value"] ** -0.5 - row["against"] ** -0.5))
     paper = text(result).partition("How the data were read")[0]
-    assert "I(" not in paper and "Dose, per 10 mg" in paper and "included age⁻⁰·⁵" in paper
+    assert "I(" not in paper and "Dose, per 10 mg" in paper and "modelled age as age⁻⁰·⁵" in paper

@@ -95,7 +95,8 @@ def test_a_further_outcome_says_when_its_hazard_ratio_is_an_average(tmp_path):
     frame = COHORT.assign(late=random.weibull(np.where(COHORT["a"] == 1, 3.0, 0.8)), seen=1)
     outcomes = [{"name": "Discharge", "formula": "Surv(late, seen) ~ a"}]
     text = manuscript(study("Surv(time, status > 0) ~ a", frame, outcomes=outcomes), tmp_path)
-    assert re.search(r"\(weighted hazard ratio [^)]*\)\. Hazards were not proportional for this outcome", text)
+    caveat = "There was (some )?evidence of non-proportional hazards for this outcome"
+    assert re.search(rf"\(weighted hazard ratio [^)]*\)\. {caveat}", text)
 
 
 def test_a_lone_extreme_weight_is_a_limitation(tmp_path):

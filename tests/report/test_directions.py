@@ -25,7 +25,7 @@ WORDS = {
     "trial, more": ["to treat for one more participant with the outcome was 5", "1 more per 5 (# to #)"],
     "trial, fewer": ["to treat for one fewer participant with the outcome was 8", "1 fewer per 8 (# to #)"],
     "trial, unclear": ["1 fewer per 50 (1 fewer per # to 1 more per #)"],
-    "rising": ["rose with x.", "evidence of an overall association with x (p < 0.001) and of non-linearity"],
+    "rising": ["rose with x.", "(p < 0.001 for the overall association", "There was evidence of non-linearity"],
     "falling": ["fell with x."],
     "U": ["lowest where x was about 4, and rose on either side", "largest inflation of standard errors"],
     "hill": ["rose with x and peaked at about 4, then fell beyond that"],
@@ -34,7 +34,7 @@ WORDS = {
     "waves": ["rose and fell more than once with x"],
     "flat, then up": ["rose with x beyond about 2, with no clear change below that"],
     "down, then flat": ["fell with x up to about 8, with no clear change beyond that"],
-    "straight": ["(p < 0.001), but no clear evidence of non-linearity"],
+    "straight": ["(p < 0.001 for the overall association", "There was no clear evidence of non-linearity"],
     "rising bands": [
         "was evidence of a rising trend from the lowest band to the highest",
         "SMD: the largest absolute standardised mean difference",
@@ -121,7 +121,7 @@ WORDS = {
     "ratio up, share down": [
         "was 4.00 for group b compared with group a",
         "was 20.0 percentage points lower",
-        "we also report each category's probability",
+        "we also report the predicted probability of each category",
         "in the smallest class (p)",
         "the probability of “r” was on average 50.0 percentage points higher",
     ],

@@ -171,4 +171,4 @@ def test_causes_of_death_share_one_sentence_on_competing_events():
     ]
     told = manuscript("Surv(t, y) ~ arm", data, labels=labels, outcomes=outcomes)
     assert told.count("so hazard ratios are cause-specific") == 1
-    mentions(told, "deaths from all other causes were censored")
+    mentions(told, "deaths from any cause but the one under study were censored")

@@ -21,7 +21,7 @@ def test_probabilities_leave_the_manuscript_when_a_covariate_breaks_proportional
     document = sr.analyze("view ~ group + site", data, family="ordinal", exposure="group", bootstrap=0)._composed[0]
     manuscript = told(document.manuscript)
     assert "standardised probability" not in manuscript
-    mentions(manuscript, "odds of an answer nearer", "assumption did not hold", "over the cut points")
+    mentions(manuscript, "odds of an answer nearer", "assumption did not hold", "the outcome's thresholds")
     mentions(told(document.supplement), "standardised probability", "support the assumption of proportional odds")
 
 

@@ -38,7 +38,7 @@ def test_a_moderator_is_named_and_a_logarithm_is_told_once(tmp_path):
     result = sr.analyze("score ~ arm * sex + log2(age)", DATA, exposure="arm", bootstrap=0)
     told = section(markdown(result, tmp_path), "Methods")
     mentions(told, "in relation to arm and sex")
-    assert told.count("logarithm") == 1
+    assert told.count("log-transformed") == 1 and "logarithm" not in told
 
 
 def test_the_flow_gives_the_selection_and_cites_its_exhibits(tmp_path):

@@ -119,7 +119,7 @@ def test_a_trial_of_no_treatment_with_a_verdict_and_a_small_number_needed(tmp_pa
     )
     labels = {"law": "Sender's address", "y": "Death sentence"}
     text = manuscript(study(frame, "y ~ law", design="trial", cluster=None, unit="cases", labels=labels), tmp_path)
-    mentions(text, "two arms that differed in sender's address", "every 3.8 ")  # 1 / 0.265
+    mentions(text, "two arms that differed in the sender's address", "every 3.8 ")  # 1 / 0.265
     text = manuscript(
         study(frame, "y ~ law", design="cross-sectional", cluster=None, labels=labels), tmp_path / "again"
     )

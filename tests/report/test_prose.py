@@ -83,16 +83,16 @@ def test_the_summary_has_the_right_term_direction_reference_and_size(seed):
 
     others = [level for level in levels if level != reference]
     if not numeric and len(others) > 1:
-        mentions(summary, f"{'than in' if linear and len(others) == 2 else 'compared with'} the {reference} group")
+        mentions(summary, f"{'than among' if linear else 'compared with'} those whose colour was {reference}")
         for level in others:
             sided = rf"{NUMBER} (higher|lower) \((?:95% CI )?{NUMBER}( lower)? to {NUMBER}(?: higher)?\)"
-            if told := re.search(f"{sided} in the {level} group", summary):
+            if told := re.search(f"{sided} among those whose colour was {level}", summary):
                 estimate, low, high = table.loc[f"colour[T.{level}]"]
                 assert (told[2] == "higher") == (estimate > 0) and bool(told[4]) == (low < 0 < high)
                 ends = [-low, high] if told[4] else sorted([abs(low), abs(high)])
                 check_rounded(told.group(1, 3, 5), [abs(estimate), *ends])
                 continue
-            told = re.search(rf"{NUMBER} \((?:95% CI )?{NUMBER} to {NUMBER}\) in the {level} group", summary)
+            told = re.search(rf"{NUMBER} \((?:95% CI )?{NUMBER} to {NUMBER}\) among those whose colour was {level}", summary)
             check_rounded(told.groups(), table.loc[f"colour[T.{level}]"])
         return
     key = "dose" if numeric else f"colour[T.{others[0]}]"
@@ -100,7 +100,7 @@ def test_the_summary_has_the_right_term_direction_reference_and_size(seed):
     compared = (
         f"{step}-unit increase in dose"
         if numeric
-        else f"the {others[0]} group (than in|compared with) the {reference} group"
+        else f"whose colour was {others[0]} (than among|compared with) those whose colour was {reference}"
     )
     assert re.search(compared, sentence)
     if linear and " lower to " in sentence:

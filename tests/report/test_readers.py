@@ -124,7 +124,7 @@ def test_a_statement_needs_only_the_facts_of_its_finding(kind):
     ("code", "facts", "told"),
     [
         ("separation", {"infinite": [["g_1", "North"]], "cells": [{"cell": {"g_1": "North"}}]}, "North"),
-        ("term-in-few-clusters", {"support": {"x_1": 3}, "clusters": 40}, "only three of the 40 clusters"),
+        ("term-in-few-clusters", {"support": {"x_1": 3}, "clusters": 40}, "dose rested on fewer than ten clusters"),
         ("lonely-unit", {"lonely": ["a"], "unnamed": 2}, "each of three strata"),
         ("short-rows", {"row_numbers": [4]}, "one row of the source file was incomplete"),
         ("missing-text", {"column": "x_1", "rows": 2}, "two values of dose"),
@@ -132,6 +132,11 @@ def test_a_statement_needs_only_the_facts_of_its_finding(kind):
 )
 def test_a_limitation_names_its_level_or_count(code, facts, told):
     assert told in LIMITATIONS[code].specific(Case(facts, Names(LABELS), "patients"))
+
+
+def test_the_clusters_behind_a_lone_coefficient_are_counted():
+    case = Case({"support": {"x_1": 3}, "clusters": 40}, Names(LABELS), "patients", lone=("x_1",))
+    assert "only three of the 40 clusters" in LIMITATIONS["term-in-few-clusters"].specific(case)
 
 
 RULES = {"exclude": {"t_1 < 0.05": "t_1 < 0.05"}}

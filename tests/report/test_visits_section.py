@@ -116,9 +116,8 @@ def test_an_added_interaction_frees_each_visit_and_stays_out_of_the_summary(with
     assert result.table("visit_differences").estimate.tolist() == pytest.approx([*gaps, gaps[gaps.index > 0].mean()])
     summary = summary_of(result)
     one_effect = result.table("effects").query("level == 'drug'").estimate.item()
-    assert (
-        "Across the five visits" in summary and f"was {abs(one_effect):.1f} points" in summary and "dilutes" in summary
-    )
+    assert "Across the five visits" in summary and f"was {abs(one_effect):.1f} points" in summary
+    assert "includes the visit before treatment, and so understates the effect" in summary
     assert "the mean difference" not in summary.partition("At week 12")[2].partition("Across")[0]
     assert "the interaction of arm with visit." in manuscript(result) and "straight" not in manuscript(result)
     assert "effect-at-baseline" in [finding["code"] for finding in result.findings]
