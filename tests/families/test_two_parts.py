@@ -231,7 +231,7 @@ def test_subgroups_and_sensitivity_analyses_give_the_ratio_of_overall_means(tmp_
     inside = [main["risk_ratio_lower"] <= row["ratio"] <= main["risk_ratio_upper"] for row in rows]
     assert [row["agrees"] for row in rows] == inside
     assert model["crosscheck"]["status"] == "agreed"
-    assert f"The ratio of means was {main['risk_ratio']:.2f}" in markdown(result, tmp_path)
+    assert f"The ratio of means, {main['risk_ratio']:.2f} in the main analysis" in markdown(result, tmp_path)
 
 
 def test_a_step_between_two_close_rows_is_found():

@@ -85,7 +85,7 @@ def test_the_manuscript_tells_the_design(formula, options, tmp_path):
 def test_the_other_hazard_is_told_by_its_method_and_cited_at_its_estimate(tmp_path):
     models = [{"name": "One"}, {"name": "Two", "family": "fine-gray"}]
     text = manuscript(study("Surv(time, status == 1) ~ a", competing="status == 2", models=models), tmp_path)
-    assert "We also used Fine-Gray" in text
+    assert "We also used propensity-weighted Fine-Gray" in text
     assert re.search(r"In the Fine-Gray model, the subdistribution hazard ratio was [^)]*; Table \d\)", text)
     assert not re.search("We fitted two models|“Two”|Further results", text)
 

@@ -133,7 +133,7 @@ class OneByOne:
             row.estimate is not None and not view.quoting.too_extreme(row.estimate)
             for row in view.predictors.comparisons(self.term)
         )
-        if again and view.by_class and are_all_quoted:  # so the strata are those of the sentence before
+        if again and view.by_class and are_all_quoted and len(rows) <= 2:  # the strata of the sentence before
             ratios = in_series(self.quoted(row, False) for row in rows)
             return sentence(
                 f"for {view.wording.class_words(first.outcome)}", ("the corresponding ratios were ", ratios)

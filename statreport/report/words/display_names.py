@@ -255,7 +255,7 @@ class Names:
         place = self._place_of_level(name, value, again)
         if not place or name not in self.conditions:
             return place
-        if self.arms and place.startswith("among ") and not self.level_phrase(name, value):
+        if (self.arms or " whose " in place) and place.startswith("among ") and not self.level_phrase(name, value):
             answer, level = self.answer(name, value), self.level_words(name, value)
             if answer is None:
                 return f"in the {level_frames.group(level).removesuffix(' group')} condition"
