@@ -55,7 +55,7 @@ def test_a_risk_beyond_the_data_is_called_extrapolated(tmp_path):
     frame = people().assign(grade=lambda f: f["c"].map({"u": 1, "v": 2, "w": 3}))
     share = round(100 * (frame["grade"] == 3).mean())
     summary = text("y ~ grade", frame, tmp_path, exposure="grade").split("## Summary")[1].split("\n## ")[0]
-    mentions(summary, f"beyond the scale for the {share}% of observations already at the highest level of grade (3)")
+    mentions(summary, f"extrapolation for the {share}% of observations already at the maximum of 3 for grade")
 
 
 @pytest.mark.parametrize("seed", range(20))

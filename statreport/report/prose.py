@@ -7,9 +7,11 @@ from typing import TypeVar
 
 from statreport.errors import listed
 from statreport.text.document import Citation, Paragraph, Pointer, Text, joined, parts_of, plain_text
-from statreport.text.english import opening
+from statreport.text.english import is_plural, opening
+from statreport.text.word_classes import plural_of
 
 Quoted = TypeVar("Quoted")
+PLACED = re.compile(r"(.+ (?:in|at|of|on|during) the) ([a-z]+) ((?:[a-z]+ )?[a-z]+)")
 
 
 def capital(text: str) -> str:
@@ -67,11 +69,28 @@ def listed_by_head(items: Sequence[str], most: int) -> str:
         found = re.match(r"[a-z]+[^su ]s of (?!.*(,| and | or ))", item)
         return found[0] if found else item
 
+    if len(items) <= most and (merged := _by_place(items)):
+        return merged
     runs = [(start, [item.removeprefix(start) for item in run]) for start, run in groupby(items, head)]
     if len(items) > most or all(len(ends) < 3 for _, ends in runs):
         return listed(items, most)
     *others, last = (start + listed(ends, most) for start, ends in runs)
     return f"{', '.join(others)}, and {last}" if others else last
+
+
+def _by_place(items: Sequence[str]) -> str:
+    """As in "season and rainfall in the northern and southern areas"; nothing unless some differ only in that word."""
+    alike: dict[tuple[str, str], dict[str, str]] = {}
+    for item in items:
+        if (found := PLACED.fullmatch(item)) and not is_plural(found[3]):
+            alike.setdefault((found[1], found[3]), {})[item] = found[2]
+    for (start, place), words in alike.items():
+        if len(words) > 1:
+            kind, space, noun = place.rpartition(" ")
+            last = f"{start} {listed(words.values(), len(items))} {kind}{space}{plural_of(noun)}"
+            others = [item for item in items if item not in words]
+            return f"{', '.join(others)}{',' * (len(others) > 1)} and {last}" if others else last
+    return ""
 
 
 def pointing(sentences: Text, key: str, rest: Text = "") -> Paragraph:

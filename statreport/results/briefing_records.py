@@ -82,6 +82,8 @@ class Driver(Record):
     """The values that `gap` passed over for that reason."""
     far_end: Gap | None = None
     """Where a curve turns between its ends: the end that `gap` leaves out, against the turn."""
+    unsure_end: Gap | None = None
+    """The same, where that end does not clearly differ from the turn, so that the curve may only level off."""
     strata: list[Gap] = []
     """The same gap where it is widest and where it is narrowest, if an interaction clearly changes it."""
     raw_leader: RawLeader | None = None

@@ -159,6 +159,17 @@ _NO_FEATURE = lazy_pattern(
 _THRESHOLD = lazy_pattern(
     r"(.+?) ((?:over|under|above|below|at least|(?:more|less) than|[<>≤≥]=?) ?\$?\d.*|[\d.]+(?:\+| or \w+).*)"
 )
+_AMOUNT_HAD = lazy_pattern(
+    r"(?:at least|at most|over|under|(?:more|less|fewer) than) (?:\d[\d.,]*|one|two|three|four|five|six|seven|eight) "
+    r"(?:(?:hour|minute|day|night|week|month|year|serving|portion|glass|cup|unit|dose|episode)(?:e?s)? "
+    r"of (?!age\b)(.+))"
+)
+
+
+def amount_had(label: str) -> str | None:
+    """What a label such as "At least 7 hours of sleep" is an amount of."""
+    match = _AMOUNT_HAD.fullmatch(in_sentence(label))
+    return match[1] if match else None
 
 
 def is_role(label: str) -> bool:
@@ -253,6 +264,8 @@ def passive(thing: str, act: str, holds: bool = True) -> str:
 def doing(label: str) -> verbs.Doing | None:
     """`verbs.doing`, with the article that a label leaves out of "Owns home"."""
     words = in_sentence(label)
+    if amount_had(label) or re.match(r"at least (one|1) ", words) and one_counted(f"{words.split(' ', 3)[3]}s"):
+        return verbs.Doing(f"had {words}", f"did not have {words}", f"having {words}", is_present=False)
     if present := re.fullmatch(r"(.+) present", words):
         thing = one_of(present[1])
         return verbs.Doing(f"had {thing} present", f"did not have {thing} present", f"the presence of {thing}", False)

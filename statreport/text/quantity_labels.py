@@ -2,7 +2,7 @@
 
 import re
 
-from statreport.text.english import head_noun, is_plural, singular
+from statreport.text.english import are_people, head_noun, is_plural, singular
 from statreport.text.patterns import lazy_pattern
 
 _COUNTED = lazy_pattern(
@@ -42,7 +42,11 @@ def what_is_averaged(words: str, unit: str) -> str | None:
         return None
     if re.search(r"\b(sale|earning|saving|wage|cost|charge|expense|asset|profit)s$", words):
         return f"level of {words}"
-    return f"number of {words}" if one_counted(words) and not unit or unit.startswith("per ") else None
+    return (
+        f"number of {words}"
+        if (one_counted(words) or are_people(words)) and not unit or unit.startswith("per ")
+        else None
+    )
 
 
 def as_subject(words: str) -> str:

@@ -18,7 +18,9 @@ def test_the_headline_on_noise_covers_chance(tmp_path):
     assert auc["corrected_lower"] < 0.5 < auc["corrected_upper"]
     text = markdown(result, tmp_path).replace("\N{NO-BREAK SPACE}", " ")
     interval = f"{auc['corrected_lower']:.3f} to {auc['corrected_upper']:.3f}"
-    mentions(text, f" {auc['corrected']:.3f} (bootstrap 95% CI {interval}) after correction", "left out of its resample")
+    mentions(
+        text, f" {auc['corrected']:.3f} (bootstrap 95% CI {interval}) after correction", "left out of its resample"
+    )
     assert f"{auc['lower']:.3f} to {auc['upper']:.3f}" not in text
 
 

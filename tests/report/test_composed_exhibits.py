@@ -83,7 +83,10 @@ def test_coefficients_tests_and_facts_are_those_of_each_column():
     assert shown["Observations"] == ["240", "240", str(len(young))]
     told = notes(result, "mine")
     mentions(
-        told, "(2): the omitted category is a", "(3): the omitted category is b", "(3) used only the records in which"
+        told,
+        "(2): the omitted category is a",
+        "(3): the omitted category is b",
+        "Column 3 used only the records in which",
     )
     mentions(told, "AIC can compare only", "A *note*.")
     assert "also includes" not in told

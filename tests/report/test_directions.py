@@ -49,7 +49,6 @@ WORDS = {
     "agrees": [
         "In a sensitivity analysis without the 200 records in which site was 1, the difference in mean y was",
         "in the sensitivity analysis (Table",
-        "taken to agree with the main one if its estimate lay inside",
     ],
     "below": [
         "(95% CI 1.71 to 2.29), an estimate that lies below",

@@ -68,7 +68,8 @@ def test_a_binary_outcome_of_a_trial_has_its_number_needed_to_treat(frame, trial
     assert rows(trial)["Risk difference, percentage points"][3].startswith(f"{100 * (drug - control):.1f} (")
     mentions(
         paper(trial),
-        f"The risk of illness was higher in the drug group than in the control group (risk ratio {drug / control:.2f}",
+        "The risk of illness was higher in the drug group than in the control group (",
+        f"risk ratio {drug / control:.2f}",
         f"number needed to harm was {np.ceil(1 / (drug - control)):.0f} ",
         "For bleeding, the odds ratio for the drug group compared with the control group could not be estimated; "
         "there was evidence",

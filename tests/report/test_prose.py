@@ -92,7 +92,9 @@ def test_the_summary_has_the_right_term_direction_reference_and_size(seed):
                 ends = [-low, high] if told[4] else sorted([abs(low), abs(high)])
                 check_rounded(told.group(1, 3, 5), [abs(estimate), *ends])
                 continue
-            told = re.search(rf"{NUMBER} \((?:95% CI )?{NUMBER} to {NUMBER}\) among those whose colour was {level}", summary)
+            told = re.search(
+                rf"{NUMBER} \((?:95% CI )?{NUMBER} to {NUMBER}\) among those whose colour was {level}", summary
+            )
             check_rounded(told.groups(), table.loc[f"colour[T.{level}]"])
         return
     key = "dose" if numeric else f"colour[T.{others[0]}]"

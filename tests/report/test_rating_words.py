@@ -20,7 +20,7 @@ def prose(**options):
 def test_only_the_ends_of_a_scale_are_called_lowest_and_highest():
     whole, part = prose(at={"interest": [0, 4]}), prose(at={"interest": [0, 3]})
     assert "at the lowest level of interest and" in whole
-    assert "(which ranged from 1 to 11)" in whole
+    assert "(range 1 to 11)" in whole
     assert "the corresponding ratios were" in whole
     assert "level of interest" not in part
     assert "where interest was 0, and" in part

@@ -179,7 +179,7 @@ def _driver(averages: Averages, predictor: Predictor, p_holm: float) -> Driver |
     passes = bool(p_holm < CLEAR_P)
     strata, size = _by_modifier(averages, predictor, gap) if passes else ([], 0.0)
     clear = passes and (bool(strata) or averages.is_clear(derived, pairs))
-    far_end, uncertain = None, []
+    far_end, unsure_end, uncertain = None, None, []
     ranked = [(values[place], means[place]) for place in known]
     if passes and not clear and pairs > 1 and (narrower := _widest_clear_gap(averages, predictor, ranked, pairs)):
         uncertain = [value for value in (gap.value, gap.against) if value not in (narrower.value, narrower.against)]
@@ -188,6 +188,7 @@ def _driver(averages: Averages, predictor: Predictor, p_holm: float) -> Driver |
         turn = high if 0 < high < len(values) - 1 else low
         beyond = averages.gap(predictor, values[ends.pop()], values[turn], {})
         far_end = beyond[0] if beyond and averages.is_clear(beyond[1], pairs) else None
+        unsure_end = beyond[0] if beyond and not far_end else None
     at_centiles = is_number and len(values) == len(CENTILES) and predictor.name not in design.shown_values
     is_plain = at_centiles and kind_of(design.values(predictor.name)) == "number"
     median = values[len(values) // 2] if is_plain else None
@@ -197,6 +198,7 @@ def _driver(averages: Averages, predictor: Predictor, p_holm: float) -> Driver |
         gap=averages.with_seen(predictor.name, gap) if clear else gap,
         uncertain=uncertain,
         far_end=far_end,
+        unsure_end=unsure_end,
         median=median,
         share_beyond=_share_beyond(design, predictor.name, gap, median),
         strata=strata,

@@ -20,6 +20,7 @@ from statreport.results.briefing_records import (
     LIKELY_P,
     MOST_DRIVERS,
     Driver,
+    Gap,
 )
 from statreport.results.record import Value
 from statreport.text.document import (
@@ -36,6 +37,7 @@ from statreport.text.quantity_labels import as_subject
 RUNS_ON = re.compile(r"(?<!number)(?<!years) (of|in|for|with|to|at|and|or) ")
 """In a name that would swallow the next of a list, and so comes last."""
 MOST_LISTED = 6
+SLIGHT = 0.25
 RARE = 0.1
 """The share of cases, at a quoted value or beyond, up to which the page says how few they are."""
 Frame = Callable[[EverydayWords, Driver], str]
@@ -101,6 +103,8 @@ def driver_blocks(words: EverydayWords) -> Iterator[Block]:
 def _probably(words: EverydayWords, likely: Sequence[Driver], *, also: bool = False) -> str:
     named = listed([words.noun(row.term) or in_quotes(words.view.names.bare(row.term)) for row in likely], MOST_NAMED)
     alike = "With all else held equal, " * (len(words.view.model.predictors) > 1 and not also)
+    if also and not any(may_be_chance(row.gap) for row in likely) and (ways := _directions(words, likely)):
+        return f"The {words.figure} is probably also {ways}, though the evidence is not conclusive."
     varies = f"probably {'also ' * also}varies"
     return capital(f"{alike}the {words.figure} {varies} with {named}, though the evidence is not conclusive.")
 
@@ -121,8 +125,8 @@ def of_adjustment(words: EverydayWords) -> Text:
     sources = (view.names.source(row.term) for row in view.model.predictors if row.term not in told)
     others = [source for source in dict.fromkeys(sources) if source not in named]
     if lesser:
-        if told := _with_directions(words, [driver for driver in drivers if driver.clear][MOST_DRIVERS:]):
-            return told
+        if ways := _directions(words, [driver for driver in drivers if driver.clear][MOST_DRIVERS:]):
+            return f"On average, the {words.figure} was also {ways}."
         if not (labels := _in_a_list(lesser)):
             return f"{capital(in_words(len(lesser)))} more factors have a clear but smaller link."
         links = "are also clear but smaller links" if lesser[1:] else "is also a clear but smaller link"
@@ -133,13 +137,14 @@ def of_adjustment(words: EverydayWords) -> Text:
     return f"{allows} {_in_a_list(others) or f'{in_words(len(others))} other factors, which the supplement lists'}."
 
 
-def _with_directions(words: EverydayWords, lesser: Sequence[Driver]) -> str:
-    """Nothing, unless each factor is a yes or no, or a number whose link is not known to turn."""
+def _directions(words: EverydayWords, lesser: Sequence[Driver]) -> str:
+    """As in "lower with greater age". Nothing, unless each factor is a yes or no, or a number that does not turn."""
     sides: dict[str, list[str]] = {"higher": [], "lower": []}
     for driver in lesser:
         term, gap = driver.term, _yes_first(words, driver).gap
         noun = words.thing(term) if words.is_yes_or_no(term) else words.noun(term)
-        if not noun or driver.far_end or driver.uncertain or gap.misfit or re.search(",| and ", noun):
+        turns = driver.far_end or driver.unsure_end
+        if not noun or turns or driver.uncertain or gap.misfit or re.search(",| and ", noun):
             return ""
         if any(
             (row.at_value > row.at_against) != (driver.gap.at_value > driver.gap.at_against) for row in driver.strata
@@ -155,8 +160,16 @@ def _with_directions(words: EverydayWords, lesser: Sequence[Driver]) -> str:
         else:
             return ""
         sides["higher" if rises else "lower"].append(factor)
-    told = ", and ".join(f"{side} with {listed(factors, last='or')}" for side, factors in sides.items() if factors)
-    return f"The {words.figure} also tended to be {told}." if len(lesser) <= MOST_LISTED else ""
+    told = ", and ".join(f"{side} with {_any_of(factors)}" for side, factors in sides.items() if factors)
+    return told if len(lesser) <= MOST_LISTED else ""
+
+
+def _any_of(factors: Sequence[str]) -> str:
+    """As in "greater evening or night use", where they differ only in their middle word."""
+    parts = [factor.split(" ") for factor in factors]
+    if all(len(part) == 3 and part[0] in ("greater", "more") and part[::2] == parts[0][::2] for part in parts):
+        return f"{parts[0][0]} {listed((part[1] for part in parts), last='or')} {parts[0][2]}"
+    return listed(factors, last="or")
 
 
 def _as_a_factor(words: EverydayWords, term: str) -> str:
@@ -239,7 +252,8 @@ def _of_holders(words: EverydayWords, driver: Driver) -> str:
     first, second = words.values(gap.at_value, gap.at_against)
     typical = "a typical " * (gap.against == driver.median)
     return (
-        f"With {as_subject(noun)} {here}, the model puts the {words.figure} at {first}, "
+        f"Among {words.unit} whose {noun.removeprefix('the ')} {words.view.names.was(driver.term)} "
+        f"{here.removeprefix('at ')}, an estimated {first} {words.deed}, "
         f"against {second} at {typical}{there.removeprefix('at ')}."
     )
 
@@ -252,9 +266,13 @@ def _how_rare(words: EverydayWords, driver: Driver) -> str:
     end = gap.against if gap.value == driver.median else gap.value
     amount = words.amount(names.level(driver.term, end), driver.term)
     side = "more" if known(end) > known(driver.median) else "less"
+    rule = f"{driver.term}{'>=' if side == 'more' else '<='}{known(end):g}"
+    rows = (row for row in words.briefing.segments if row.term.replace(" ", "") == rule and row.level == "True")
+    seen = next((row.value for row in rows), None)  # the table has it, and it can lie far from the estimate
+    raw = f"; in the raw data, {words.values(seen)[0]} of them {words.deed}" if seen is not None and words.deed else ""
     return (
         f" {capital(as_subject(noun))} {names.was(driver.term)} {amount} or {side} for only "
-        f"{words.view.numbers.percent(driver.share_beyond)}% of {words.unit}."
+        f"{words.view.numbers.percent(driver.share_beyond)}% of {words.unit}{raw}."
     )
 
 
@@ -292,7 +310,7 @@ def _as_a_trend(words: EverydayWords, driver: Driver) -> str:
 
 
 def _driver(words: EverydayWords, driver: Driver, frame: Frame) -> Text:
-    names, rule = words.view.names, words.rule(driver.term, driver.gap.value)
+    names, gap, rule = words.view.names, driver.gap, words.rule(driver.term, driver.gap.value)
     heading = Span(f"{capital(rule or names.bare(driver.term))}:", strong=True)
     if driver.gap.misfit:
         said = as_observed(words, driver.term, driver.gap)
@@ -311,6 +329,10 @@ def _driver(words: EverydayWords, driver: Driver, frame: Frame) -> Text:
         figure, at_turn = words.values(end.at_value, end.at_against)
         side, turn = ("above", "low") if end.at_value > end.at_against else ("below", "peak")
         said += f" {capital(place)}, the estimate was {figure}, also {side} the {turn} of {at_turn}."
+    elif end := driver.unsure_end:
+        [place] = words.places(driver.term, [end.value], True, named=True)
+        figure = words.values(end.at_value, gap.at_value, gap.at_against)[0]
+        said += f" {capital(place)}, the estimate was {figure}, so the trend may level off or reverse."
     said += _how_rare(words, driver)
     if driver.gap.confined_in:
         said += f" {extrapolation(words, driver.term, driver.gap)}"
@@ -323,6 +345,13 @@ def _driver(words: EverydayWords, driver: Driver, frame: Frame) -> Text:
             why = "because the groups also differ in the model's other factors"
         said += f" The raw {words.brief_figure} was highest {place} ({figure}{words.per}), {why}."
     return heading, " ", beside_estimate(words, driver, said)
+
+
+def _rules_out(narrow: Gap, wide: Gap) -> bool:
+    """Whether the narrow gap's range shows it to be slight beside the wide one, and not merely uncertain."""
+    if narrow.lower is None or narrow.upper is None:
+        return False
+    return max(abs(narrow.lower), abs(narrow.upper)) < SLIGHT * abs(wide.at_value - wide.at_against)
 
 
 def _by_stratum(words: EverydayWords, driver: Driver) -> str:
@@ -344,7 +373,9 @@ def _by_stratum(words: EverydayWords, driver: Driver) -> str:
     pair = f"{here}: {first}{words.per} {ends[0]}, against {second} {ends[1]}"
     if may_be_chance(narrow) and not may_be_chance(wide):
         if len(words.view.names.levels.get(modifier, [])) == 2:  # or else it may be clear elsewhere too
-            return f"The gap was clear only {pair}. {capital(there)}, the figures were {third} and {fourth}."
+            is_confined = here.startswith("among ") and _rules_out(narrow, wide)
+            where = f"confined to {pair.removeprefix('among ')}" if is_confined else f"clear only {pair}"
+            return f"The gap was {where}. {capital(there)}, the figures were {third} and {fourth}."
         return f"The gap was clear {pair}. It was not clear {there}, at {third} against {fourth}."
     if (wide.at_value - wide.at_against) * (narrow.at_value - narrow.at_against) < 0:
         return f"The gap ran one way {pair}. It ran the other way {there}, at {third} against {fourth}."

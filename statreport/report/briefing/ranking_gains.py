@@ -69,13 +69,13 @@ def of_gains(words: EverydayWords, gains: Gains) -> Text:
     top, overall = words.values(gains.top, gains.overall)
     after = ""
     if gains.captured is None:
-        found = f"The {words.figure} turned out to be {top} in the highest-ranked {TOP}, against {overall} overall"
+        found = f"The {words.figure} was {top} in the highest-ranked {TOP} of {words.unit}, against {overall} overall"
         gap = Gap(value=0, against=0, at_value=0, at_against=0, lower=gains.lower, upper=gains.upper)
         size = gains.top - gains.overall
         after = f" That is about {words.difference(size)} {'higher' if size > 0 else 'lower'}{how_sure(words, gap)}"
         if not words.view.logarithm and not may_be_chance(gap):  # a size would not match the rounded figures
             likely = words.likely_range(known(gains.lower), known(gains.upper))
-            after = f" The gap between those two figures is likely to be in the range {likely}."
+            after = f" Allowing for chance, the true gap is probably {likely}."
     else:
         captured, after = _captured(words, gains)
         found = f"The {TOP} with the highest predicted chance included {captured}"

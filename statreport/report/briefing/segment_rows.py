@@ -165,7 +165,7 @@ def segment_table(words: EverydayWords, segments: Sequence[Segment], key: str) -
     def cell(seen: Seen) -> str:
         if seen.value is None:
             return "not known"
-        return texts[seen.value] + " (few cases)" * (seen.n < FEW_CASES and not words.is_rate)
+        return texts[seen.value] + f" (few {words.unit})" * (seen.n < FEW_CASES and not words.is_rate)
 
     def row(segment: Segment) -> Row:
         level = capital(names.level(segment.term, segment.level))

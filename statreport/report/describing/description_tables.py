@@ -73,7 +73,11 @@ def _group_columns(view: ObservedView) -> list[Column]:
 
 def _like_table_one(view: ObservedView, compared: bool) -> tuple[list[Column], list[Row], list[str]]:
     record = view.record
-    columns = [stub("Characteristic"), *_group_columns(view), *[Column("SMD")] * compared]
+    columns = [
+        stub("Variable" if len(record.variables) == 1 else "Characteristic"),
+        *_group_columns(view),
+        *[Column("SMD")] * compared,
+    ]
     rows = [
         Row(row.cells[: len(columns)], row.depth, row.strong)
         for variable in record.variables

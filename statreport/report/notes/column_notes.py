@@ -53,7 +53,10 @@ def _sample_parts(view: ModelView) -> tuple[str, str]:
 def restrictions(main: ModelView, views: Sequence[ModelView], names: Sequence[str]) -> Iterator[Text]:
     """The rules by which any of them chose other rows than the main model."""
     for holders, told in _alike([list(_rules(main, view)) for view in views]):
-        yield (f"{listed([names[place] for place in holders], MOST_NAMED)} ", in_series(told), ".")
+        subject = listed([names[place] for place in holders], MOST_NAMED)
+        if all(re.fullmatch(r"\(\d+\)", names[place]) for place in holders):
+            subject = f"Column{'s' * (len(holders) > 1)} {re.sub('[()]', '', subject)}"
+        yield (f"{subject} ", in_series(told), ".")
 
 
 def method_sentences(main: ModelView) -> Iterator[Text]:

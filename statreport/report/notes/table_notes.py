@@ -42,8 +42,8 @@ def adjustment(view: ModelView) -> str:
     if exposure and (others := listed_by_head(view.predictors.others(exposure), 20)):
         rows = "The rows for these covariates" if view.predictors[exposure].modifiers else "The other rows"
         return (
-            f"The estimates for {view.names.words(exposure)} are adjusted for {others}. {rows} are adjustment "
-            "terms, and do not estimate those variables' own effects."
+            f"The estimates for {view.names.words(exposure)} are adjusted for {others}. {rows} serve only for "
+            "that adjustment, and should not be read as those variables' own effects."
         )
     return f"Adjusted estimates are from one model with {listed(map(view.names.words, view.predictors.fitted), 20)}."
 

@@ -17,7 +17,8 @@ from statreport.report.words.column_names import as_columns, called
 from statreport.report.words.display_names import Names
 from statreport.results.data_records import FlowStep, Provenance
 from statreport.text.document import Block, Bullets, Item, Paragraph, Pointer, Text, joined
-from statreport.text.english import in_sentence, in_words, is_quoted, opening
+from statreport.text.english import in_sentence, in_words, is_plural, is_quoted, opening, with_article
+from statreport.text.label_grammar import amount_had
 
 MOST_GAPS = 12
 MOST_IN_A_SENTENCE = 3
@@ -25,7 +26,7 @@ LONGEST_REASON = 8
 LOPSIDED = 0.03
 """The gap between two arms' shares of missing rows, from which a sentence may call them unequal."""
 TO_TABLE_ONE = Pointer("table1", "{label} describes the sample")
-LOST = {"missing": "with missing values", "singleton": "left alone in a fixed-effect group"}
+LOST = ("missing", "singleton")
 
 
 def rows(view: ModelView, count: int) -> str:
@@ -132,8 +133,16 @@ def _of_columns(views: Sequence[ModelView], *, first: bool) -> str:
     steps = [step for step in data.flow if step.removed]
     if len(views) > 1 or view.model.n != data.analysed or not steps or any(step.kind not in LOST for step in steps):
         return f"{subject} used {view.units(view.model.n)}."
-    lost = listed(f"{in_words(step.removed)} {LOST[step.kind]}" for step in steps)
-    return f"{subject} used {view.model.n:,} of its {view.units(data.rows)}, omitting {lost}."
+    lost = listed(f"{in_words(step.removed)} {_why_lost(view, step)}" for step in steps)
+    whose = f", from {view.people}" if view.people else ""
+    return f"{subject} used {view.model.n:,} of its {view.units(data.rows)}{whose}, omitting {lost}."
+
+
+def _why_lost(view: ModelView, step: FlowStep) -> str:
+    if step.kind == "missing":
+        return "with missing values"
+    groups = listed((view.names.product(effect.columns) for effect in view.model.absorbed), last="or")
+    return f"that {'was' if step.removed == 1 else 'were each'} the only record left for {with_article(groups)}"
 
 
 def _of_other_models(view: ModelView) -> Text:
@@ -241,13 +250,15 @@ def _events_left_out(view: ModelView) -> str:
         return ""
     recorded = sum(tally.values())
     all_of_them = recorded == sum(step.removed for step in view.data.flow if step.kind == "missing")
-    those = f"{view.units(recorded)} excluded for missing values{'' if all_of_them else ' whose outcome was known'}"
+    those = f"{view.units(recorded)} excluded for missing values"
     events = tally[outcome.event]
     if recorded == 1:  # one record says nothing of how the excluded fared
         return ""
+    known = "" if all_of_them else f"The outcome was known for {recorded:,} of those excluded for missing values. "
+    those = "these" if known else f"the {those}"
     if view.study.design == "case-control" or outcome.sets:
-        return f"The {those} included {counted(events, 'case')}."
-    return view.observed.events_among(events, f"the {those}")
+        return f"{known}{opening(those)} included {counted(events, 'case')}."
+    return known + view.observed.events_among(events, those)
 
 
 def _losses_by_arm(view: ModelView) -> str:
@@ -282,16 +293,17 @@ def missing(data: Provenance, names: Names, count_of: Callable[[int], str]) -> s
     if len(gaps) == 1:
         name, n = gaps[0]
         lacking = f"{n:,}" if eligible < data.rows else count_of(n)
-        return f"{among} on {names.words(name)} were missing for {lacking} ({_percent(n / eligible)}%)."
+        return f"{among} on {_topic(names, name)} were missing for {lacking} ({_percent(n / eligible)}%)."
     shown = gaps if len(gaps) <= MOST_GAPS + 1 else gaps[:MOST_GAPS]
     told: list[str] = []
-    on = "on " * is_quoted(names.words(gaps[0][0]))  # a sentence cannot open with a quoted label
+    on = "on " * is_quoted(_topic(names, gaps[0][0]))  # a sentence cannot open with a quoted label
     for n, tied in groupby(shown, key=lambda gap: gap[1]):
         columns = [name for name, _ in tied]
-        verb = "" if told or on else f" {'were each' if len(columns) > 1 else names.was(columns[0])} missing"
+        was = "were" if is_plural(_topic(names, columns[0])) else "was"
+        verb = "" if told or on else f" {'were each' if len(columns) > 1 else was} missing"
         amount = f"{n:,}" if told or eligible < data.rows else count_of(n)
         each = " each" * bool((told or on) and len(columns) > 1)
-        subject = listed(map(names.words, columns), MOST_GAPS + 1)
+        subject = listed((_topic(names, name) for name in columns), MOST_GAPS + 1)
         told.append(f"{on}{subject}{verb} for {amount} ({_percent(n / eligible)}%){each}")
     last = ", and " if any(" and " in item for item in told) else " and "
     text = last.join(filter(None, [", ".join(told[:-1]), told[-1]]))
@@ -299,6 +311,11 @@ def missing(data: Provenance, names: Names, count_of: Callable[[int], str]) -> s
     if on:
         return f"{among} were missing {text}.{rest}"
     return f"{among.removesuffix('data') + text if eligible < data.rows else opening(text)}.{rest}"
+
+
+def _topic(names: Names, name: str) -> str:
+    """What was not recorded: "sleep", and not "at least 7 hours of sleep"."""
+    return name not in names.phrases and amount_had(names.bare(name)) or names.words(name)
 
 
 def _percent(share: float) -> str:

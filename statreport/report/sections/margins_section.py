@@ -130,7 +130,7 @@ def _notes(view: ModelView, rows: Sequence[Margin]) -> Iterator[str]:
         yield f"For a continuous variable, the effect is the derivative{', scaled to the increment shown' * scaled}."
     modifiers = dict.fromkeys(name for row in rows for name in row.stratum)
     if modifiers and all(name in view.predictors and view.predictors[name].kind != "level" for name in modifiers):
-        yield f"An indented row gives all {view.unit} the value shown."
+        yield f"In an indented row, the effect is computed as if all {view.unit} had the value shown."
     elif modifiers:
         yield (
             f"An indented row averages over the {view.unit} in that category or, for a continuous variable, "

@@ -288,7 +288,10 @@ def _other_errors(view: ModelView) -> Iterator[str]:
             ):
                 kind += f" by {method_notes.clustered_by(other)}"
             elif view.model.clusters and not other.model.clusters:
-                kind += " and not clustered"
+                where = called(view.results, view.style, other.model.name)
+                errors = f"standard errors {kind}" if kind.startswith("scaled") else f"{kind} standard errors"
+                yield f"In {where}, we used {errors}{' without clustering' * ('clustered' not in kind)}."
+                continue
             yield f"In {called(view.results, view.style, other.model.name)}, standard errors were instead {kind}."
 
 
@@ -296,7 +299,9 @@ def _tests(view: ModelView) -> Methods:
     if view.shrunk:
         return
     if view.by_class:
-        yield f"Each {view.predictor} was tested jointly across the outcome categories."
+        by_wald = method_notes.wald_is_asked(view) or view.model.interval == "wald" and not view.model.cluster_test
+        test = "joint Wald test" if by_wald else "joint test"
+        yield f"We tested each {view.predictor} across the outcome categories with a {test}."
     elif method_notes.has_joint_tests(view) and not (view.model.imputation or view.model.survey or view.model.clusters):
         yield detail("Variables with several coefficients were tested as a whole.")
     yield from view.style.methods_of_tests(view)

@@ -5,7 +5,7 @@ from functools import partial
 
 from statreport.errors import listed
 from statreport.report.model_view import ModelView
-from statreport.report.notes import method_notes
+from statreport.report.notes import method_notes, risk_notes
 from statreport.report.number_format import spoken
 from statreport.report.outcome_view import (
     ROLE_NOUNS,
@@ -68,8 +68,17 @@ def _bracket(outcome: OutcomeView, line: OutcomeLine, *, tested: bool = True) ->
             limits = [measured(limit, unit, bare=True) for limit in spoken(limits)]
             amount = (f"{name} {measured(estimate, unit)}, {quoting.ci} ", view.numbers.between(limits))
     size = f"N = {outcome.n:,}" if outcome.n < MUCH_FEWER * outcome.main_n else ""
-    told = joined([amount, _test(view, line.row) if tested else "", size], "; ")
+    told = joined([_shares(view, line) * tested, amount, _test(view, line.row) if tested else "", size], "; ")
     return (" (", told, ")") if told else ""
+
+
+def _shares(view: ModelView, line: OutcomeLine) -> str:
+    """As in "7% v 27%", where the ratio is simply that of the arms' counts."""
+    counts = [group.counts for group in (line.effect, line.reference) if group and group.counts]
+    if not line.risks or line.risks.interval != "score" or len(counts) != 2 or not all(map(sum, counts)):
+        return ""
+    is_crude = view.offers(Capability.RISK_RATIOS) and not view.predictors.is_adjusted(line.row.term)
+    return " v ".join(f"{view.numbers.percent(one[-1] / sum(one))}%" for one in counts) * is_crude
 
 
 def _compared(outcome: OutcomeView, line: OutcomeLine, again: bool) -> Text:
@@ -262,7 +271,18 @@ def _findings(outcomes: Sequence[OutcomeView], further: Sequence[OutcomeView]) -
     if any(not_proportional(one.view, rows[0].term) for one in shown):
         return ""
     where = outcomes[0].view.names.among(rows[0].term, rows[0].value)
-    told = sentence(where, in_series((_direction(one), _bracket(one, one.lines[0], tested=False)) for one in shown))
+    main = outcomes[0].view
+    if main.predictors.is_adjusted(rows[0].term) and not any(
+        one.view.predictors.is_adjusted(rows[0].term) for one in shown
+    ):
+        where = f"without {main.style.words.adjustment}"
+        places = [f" {main.names.among(rows[0].term, rows[0].value)}", ""]
+    else:
+        places = ["", ""]
+    claims = zip(shown, places, strict=False)
+    told = sentence(
+        where, in_series((_direction(one), at, _bracket(one, one.lines[0], tested=False)) for one, at in claims)
+    )
     if not (rest := [one.words for one in further if not _with_evidence([one])]):
         return told
     which = listed(rest, last="or")
@@ -348,7 +368,11 @@ def _inference(view: ModelView) -> Text:
     """Without the ratio's name, so that a harm and a welcome event share one sentence."""
     name = f"The {view.measure.name} is"
     parts = parts_of(method_notes.cited_inference(view))
-    return tuple(part.replace(name, "The ratio is") if isinstance(part, str) else part for part in parts if part)
+    ratio = "The ratio of risks or probabilities is" if risk_notes.inference_of_counts(view) else "The ratio is"
+    told = tuple(part.replace(name, ratio) if isinstance(part, str) else part for part in parts if part)
+    if view.model.arms and risk_notes.inference_of_counts(view):
+        return (*told, " Absolute differences have Newcombe's score interval", cite(Source.NEWCOMBE), ".")
+    return told
 
 
 def _of_each(

@@ -109,6 +109,11 @@ def summary_sentence(view: ModelView) -> Text:
 
 def _how(main: ModelView, analysis: SensitivityView) -> str:
     """The changes of the table's note, in words that follow "we repeated the main analysis"."""
+    if whom := _named_exclusion(analysis):  # the table's note has the rule
+        count = _analysed_among(main, analysis, _own_rules(main, analysis)[0]) if _is_one_rule(main, analysis) else None
+        return f"excluding {whom}" + (
+            f" ({count:,} of the {main.units(main.model.n)})" if count and _are_people(main) else ""
+        )
     ways = []
     terms = set(_other_terms(main, analysis)) if "formula" in analysis.record.changes else set()
     for change in map(plain_text, changes_of(main, analysis)):
@@ -179,7 +184,7 @@ def _notes(view: ModelView, analyses: Sequence[SensitivityView], lines: Sequence
     yield from (_change_note(view, analysis) for analysis in analyses)
     in_parts = next((line.view for line in lines if two_parts.has_parts(line.view)), view)
     yield two_parts.overall_ratios(in_parts, f"the {view.unit} in each analysis")
-    if len(analyses) == 1 and analyses[0].judged:
+    if len(analyses) == 1 and analyses[0].judged and not sensitivity_sentences.only_estimate(view, analyses):
         yield sensitivity_sentences.criterion(view)
     if not all(row.comparable for analysis in analyses for row in analysis.rows):
         yield "Estimates under different headings are of different quantities, and their sizes are not comparable."
@@ -251,9 +256,39 @@ def _are_people(view: ModelView) -> bool:
     return not view.people and not view.outcome.entry_name and are_people(view.unit)
 
 
-def _excluded(view: ModelView, step: FlowStep) -> str:
+def _named_exclusion(analysis: SensitivityView) -> str:
+    """As in "daily smokers", where the author's name says whom it left out, and nothing else was changed."""
+    named = re.fullmatch(r"(?:excluding|without|omitting) ([^(),]+)", analysis.record.name, re.IGNORECASE)
+    return named[1] if named and list(analysis.record.changes) == ["exclude"] and are_people(named[1]) else ""
+
+
+def _own_rules(main: ModelView, analysis: SensitivityView) -> list[FlowStep]:
+    return [step for step in analysis.record.flow if step.kind == "rule" and step.reason not in main.study.exclude]
+
+
+def _is_one_rule(main: ModelView, analysis: SensitivityView) -> bool:
+    """Whether one more rule is all that sets its rows apart from those of the main analysis."""
+    flow = analysis.record.flow
+    kept = set(main.study.exclude) <= {step.reason for step in flow}
+    plain = all(step.kind in ("rule", "missing") for step in (*flow, *main.data.flow) if step.removed)
+    return kept and plain and list(analysis.record.changes) == ["exclude"] and len(_own_rules(main, analysis)) == 1
+
+
+def _analysed_among(main: ModelView, analysis: SensitivityView, step: FlowStep) -> int | None:
+    """How many rows of the main analysis a rule removes, if known. Its own count includes rows never analysed."""
+    flow = analysis.record.flow
+    if _is_one_rule(main, analysis):
+        return main.data.analysed - flow[-1].left
+    before = {earlier.reason for earlier in flow[: flow.index(step)]}
+    return step.removed if all(own.reason in before for own in main.data.flow if own.removed) else None
+
+
+def _excluded(view: ModelView, step: FlowStep, count: int | None) -> str:
     """As in "12 mothers with hypertension", where the rule picks one level and a row is one of the unit."""
-    rule, count = step.rule or "", step.removed
+    rule = step.rule or ""
+    if count is None:
+        rows, where = (view.unit, "for whom") if _are_people(view) else ("records", "in which")
+        return f"{rows} {where} {condition_words.condition(view.names, rule)}"
     if not view.people and count > 1 and (match := ONE_LEVEL.fullmatch(rule)):
         members = view.names.natural_members(match[1], match[2] or match[3]) or ""
         if not members and match[2] == "1" and view.names.is_condition(match[1]):
@@ -278,9 +313,8 @@ def _change(main: ModelView, analysis: SensitivityView, key: str) -> Iterator[Te
             rows, where = (main.unit, "for whom") if _are_people(main) else ("records", "in which")
             yield f"the {rows} {where} {condition_words.condition(main.names, value)}" if value else f"all {rows}"
         case "exclude":
-            for step in analysis.record.flow:
-                if step.kind == "rule" and step.reason not in main.study.exclude:
-                    yield f"without the {_excluded(main, step)}"
+            for step in _own_rules(main, analysis):
+                yield f"without the {_excluded(main, step, _analysed_among(main, analysis, step))}"
         case "impute":
             if analysis.record.model.imputation:
                 yield "missing values imputed"

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 from statreport.errors import counted, listed
 from statreport.findings.about_assumptions import STRICT
@@ -22,7 +23,8 @@ from statreport.report.words.outcome_names import name_in_sentence
 from statreport.results.capabilities import Capability
 from statreport.results.study_records import Results, WordedFinding
 from statreport.text.document import Block, Heading, Paragraph, Text, joined
-from statreport.text.english import in_quotes
+from statreport.text.english import in_quotes, in_words
+from statreport.text.word_classes import plural_of
 
 NOTES_TITLE = "Notes for the analyst"
 MOST_OF_A_KIND = 5
@@ -164,7 +166,14 @@ def _few_clusters_by_term(study: StudyFacts, names: Names) -> str:
         words = part * (max(counts, default=0) > 1) + names.words(term)
         by_place.setdefault(place.removeprefix("in ").removeprefix("for "), []).append(words)
     told = [listed(words, last="or") + f" ({place})" * bool(place) for place, words in by_place.items()]
-    return f"few clusters carried information on {' or on '.join(told)}, so those standard errors may be too small"
+    sizes = [count for one in found for term, count in one.facts["support"].items() if term in warned]
+    if not sizes:
+        return ""
+    few = (" or " if max(sizes) - min(sizes) == 1 else " to ").join(map(in_words, sorted({min(sizes), max(sizes)})))
+    nouns = {names.words(one.facts.get("cluster") or "").lower() for one in found}
+    noun = nouns.pop() if len(nouns) == 1 and nouns <= GROUP_NOUNS else "cluster"
+    whom = f"only {few} {plural_of(noun) if max(sizes) > 1 else noun}"
+    return f"{whom} carried information on {' or on '.join(told)}, so those standard errors may be too small"
 
 
 def summary_caveats(view: ModelView) -> Text:
@@ -172,7 +181,9 @@ def summary_caveats(view: ModelView) -> Text:
     kind = {"subdistribution": view.offers(Capability.RISKS_BY_TIME) and view.follow_up.subdistribution}
     bare = Case(kind, view.names, view.unit, view.spelt)
     clauses = dict.fromkeys(
-        limitation.summarised(_with_coefficients(replace(bare, facts=finding.facts | kind), view.results, finding))
+        limitation.summarised(
+            _with_coefficients(replace(bare, facts=_of_the_exposure(view, finding) | kind), view.results, finding)
+        )
         for finding, limitation in sorted(_stated(view.results), key=lambda stated: not stated[1].leads_summary)
         if limitation.in_summary and not view.several and _is_of_the_main_estimate(view.results, finding, limitation)
     )
@@ -186,14 +197,20 @@ def summary_caveats(view: ModelView) -> Text:
     return joined(sentence("", clause) for clause in list(filter(None, clauses))[:MOST_IN_SUMMARY])
 
 
+def _of_the_exposure(view: ModelView, finding: WordedFinding) -> dict[str, Any]:
+    """A finding's facts without the bends of covariates, which the Summary has not introduced."""
+    own = [term for term in finding.facts.get("terms", ()) if term == view.model.exposure]
+    return finding.facts | {"terms": own} if own and finding.code == "non-linear" else finding.facts
+
+
 def _spared_exposure(view: ModelView) -> str:
     """The caveat where proportional odds failed for the model, and not by the exposure's own test."""
     own = next((row.proportional_p for row in view.model.terms if row.term == view.model.exposure), None)
     if own is None or own < view.significance:
         return ""
     exposure = view.names.words(view.model.exposure or "")
-    subject = f"the comparison of {view.names.arm_noun}s" if view.study.design == "trial" else exposure
-    return f"there was evidence against proportional odds overall, though not for {subject}"
+    subject = "treatment" if view.study.design == "trial" and view.names.arm_noun == "arm" else exposure
+    return f"there was evidence against proportional odds overall, but not for {subject}"
 
 
 def _with_coefficients(case: Case, results: Results, finding: WordedFinding) -> Case:

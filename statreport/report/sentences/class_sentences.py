@@ -5,7 +5,7 @@ from statreport.report.model_view import ModelView
 from statreport.report.number_format import sided
 from statreport.report.prose import sentence
 from statreport.report.stored_values import known
-from statreport.report.words import comparison_words
+from statreport.report.words import comparison_words, rating_words
 from statreport.results.estimate_records import RiskContrast
 from statreport.text.document import Text, joined
 
@@ -58,7 +58,11 @@ def at_the_ends(view: ModelView) -> Text:
     first, second = f"{subject} was {one} {low} and {two} {high}", f"these probabilities were {three} and {four}"
     if view.predictors[term].kind != "level":
         start, end = (view.names.value_words(term, value) for value in values)
-        first = f"{subject} was {one} with {view.names.words(term)} set to {start} and {two} at {end}"
+        if view.predictors[term].shown_at == "centiles" and len(sides[1]) == 5:
+            start, end = f"{start} (10th centile)", f"{end} (90th centile)"
+        first = f"{subject} was {one} with {view.names.words(term)} at {start} and {two} at {end}"
+    if set(rating_words.ends(view, modifier)) == set(strata):
+        here, there = rating_words.strata(view, [{modifier: stratum} for stratum in strata])
     return joined([sentence(here, first), sentence(there, second)])
 
 

@@ -10,7 +10,7 @@ from statreport.report.method_sentences import (
     detail,
 )
 from statreport.report.model_view import ModelView
-from statreport.report.number_format import NOT_ESTIMABLE
+from statreport.report.number_format import NOT_ESTIMABLE, sided
 from statreport.report.prose import sentence
 from statreport.report.sentences import margin_text, statistic_text
 from statreport.report.stored_values import known, limits_of
@@ -209,6 +209,10 @@ def _clause(view: ModelView, row: PlannedContrast | LevelPair, compared: str) ->
         told = f"the {what} {compared.replace(' than ', ' did not differ significantly from that ', 1)}"
     elif limits[0] <= null <= limits[1]:
         told = f"the data were compatible with a lower or a higher {what} {compared}"
+    elif isinstance(row, PlannedContrast) and row.at_means and not (is_ratio(row) or view.style.states_statistics):
+        size, ends = sided(texts(view, row), unit(view, row), row.estimate, 1 if limits[0] > 0 else -1)
+        label = "bootstrap " * (row.interval == "bootstrap") + view.ci
+        return (f"the {what} was {size} {compared} ({label} ", view.numbers.between(ends), ")")
     else:
         told = f"the {what} was {'higher' if limits[0] > null else 'lower'} {compared}"
     return (f"{told}; the {scale} was ", _quoted(view, row), _test(view, row) if view.style.states_statistics else "")

@@ -20,8 +20,10 @@ from statreport.results.margin_records import DifferenceInDifferences, Margin
 from statreport.text import quantity_labels
 from statreport.text.bibliography import Source
 from statreport.text.document import Text, cite
+from statreport.text.english import in_words
 
 MOST_STRATA = 4
+FEW = 10
 
 
 def unit(view: ModelView) -> str:
@@ -166,9 +168,11 @@ def _clearer_first(view: ModelView, rows: Sequence[Margin], noun: str) -> Text:
     if not _one_counted(view, steep):
         per += f" of {view.names.words(steep.term)}{rating_words.span(view, steep.term)}"
     clause = (f"the {noun} was on average {size} ({label} ", view.numbers.between(limits), f") {per}")
-    is_unclear = other.lower is not None and other.upper is not None and other.lower <= 0 <= other.upper
-    found = "there was no clear difference, at" if is_unclear else "the difference was"
-    return sentence(here, (clause, f"; {there}, {found} ", quoted(view, other, first=False)))
+    found: Text = ("the difference was ", quoted(view, other, first=False))
+    if other.lower is not None and other.upper is not None and other.lower <= 0 <= other.upper:
+        amount, *ends = texts(view, other)
+        found = (f"there was no clear change ({amount}; ", view.numbers.between(ends), ")")
+    return sentence(here, (clause, f"; {there}, ", found))
 
 
 def difference_in_differences(view: ModelView, row: DifferenceInDifferences) -> Text:
@@ -204,17 +208,31 @@ def method_sentences(view: ModelView) -> Methods:
     rows = (row for row in view.model.margins_by_stratum if view.model.exposure in (None, row.term))
     if strata := dict.fromkeys(name for row in rows for name in row.stratum):
         modifiers = listed(map(view.names.words, strata))
-        yield f"Marginal effects were averaged over {whom}, both overall and at set values of {modifiers}."
+        overall = ", both overall and" * leads(view)
+        yield f"Marginal effects were averaged over {whom}{overall} at set values of {modifiers}."
     else:
         yield f"Marginal effects were averaged over {whom}, with the other {view.predictor}s as observed."
-    scored = dict.fromkeys(
-        view.names.words(row.term) for row in view.model.margins if row.interval in risk_notes.SCORES
-    )
+    slopes = [row for row in (*view.model.margins, *view.model.margins_by_stratum) if row.kind == "step"]
+    if view.model.bootstrap and in_paper(view) and {row.interval for row in slopes} == {"delta"}:
+        yield f"For continuous {view.predictor}s, their intervals were obtained by the delta method."
+    rows_scored = [row for row in view.model.margins if row.interval in risk_notes.SCORES]
+    scored = dict.fromkeys(view.names.words(row.term) for row in rows_scored)
     if scored and view.style.prefers_margins and in_paper(view) and view.study.design != "trial":
         effects = f"marginal effect{'s' * (len(scored) > 1)} of {listed(scored)}"
-        told = f"Because counts were small, we adapted Newcombe's score interval for the {effects}"
+        sizes = " with effective sample sizes" * any(row.interval == "effective score" for row in rows_scored)
+        told = f"For the {effects}, {_sparseness(view, rows_scored)}, we used Newcombe's score interval{sizes}"
         yield (told, cite(Source.NEWCOMBE), ".")
     yield detail(f"Average marginal effects{within} have intervals {how}.")
+
+
+def _sparseness(view: ModelView, rows: Sequence[Margin]) -> str:
+    """The smallest count behind a score interval, where there is one variable."""
+    groups = view.effects.of(view.equations[0], rows[0].term) if len({row.term for row in rows}) == 1 else []
+    cells = [(n, side) for row in groups if len(row.counts or ()) == 2 for side, n in enumerate(row.counts or ())]
+    if not cells or not 1 < min(cells)[0] < FEW:
+        return "where counts were small"
+    count, side = min(cells)
+    return f"where one group had only {in_words(count)} {view.unit} {'with' if side else 'without'} the outcome"
 
 
 def in_paper(view: ModelView) -> bool:

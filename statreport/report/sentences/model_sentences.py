@@ -217,7 +217,11 @@ def proportionality(view: ModelView) -> Text:
     there = "In the main model, there" if _is_among_others(view) else "There"
     if overall < view.significance:
         notably = f", notably {doubtful}" if named and (departures != [] or drifting) and not alone else ""
-        return (f"{there} was evidence against {assumption.name}", test, f"{notably}.", _averages(view))
+        spared: Text = ""
+        own = tests.get(view.model.exposure or "")
+        if view.offers(Capability.THRESHOLDS) and not alone and own is not None and own >= view.significance:
+            spared = (f", but not for {view.names.words(view.model.exposure or '')} (", view.numbers.p_clause(own), ")")
+        return (f"{there} was evidence against {assumption.name}", test, notably, spared, ".", _averages(view))
     exposure = view.model.exposure or ""
     if view.offers(Capability.RISKS_BY_TIME) and (own := doubts.get(exposure)) is not None:
         clauses = (view.numbers.p_clause(own), "; global test, ", view.numbers.p_clause(overall))

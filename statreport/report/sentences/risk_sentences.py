@@ -118,8 +118,8 @@ def _extrapolation(view: ModelView, row: Risk, least: float = MUCH_BEYOND) -> st
         return ""
     if row.value == 1 and (ends := rating_words.ends(view, row.term)):
         return (
-            f" The comparison goes beyond the scale for the {view.numbers.percent(row.beyond)}% of {view.unit} "
-            f"already at the highest level of {view.names.words(row.term)} ({ends[1]:g})."
+            f" Such an increase is an extrapolation for the {view.numbers.percent(row.beyond)}% of {view.unit} "
+            f"already at the maximum of {ends[1]:g} for {view.names.words(row.term)}."
         )
     return (
         f" For {view.numbers.percent(row.beyond)}% of the {view.unit}, such an increase would take "

@@ -56,7 +56,7 @@ def criterion(view: ModelView) -> str:
     return f"An analysis was taken to agree with the main one if its estimate lay inside the main {view.ci}."
 
 
-def _only_estimate(view: ModelView, analyses: Sequence[SensitivityView]) -> SensitivityEstimate | None:
+def only_estimate(view: ModelView, analyses: Sequence[SensitivityView]) -> SensitivityEstimate | None:
     """That of a lone analysis of one comparison, which one sentence can tell."""
     alone = len(analyses) == len(view.predictors.comparisons()) == 1 and len(analyses[0].rows) == 1
     return analyses[0].judged[0] if alone and analyses[0].judged else None
@@ -76,11 +76,13 @@ def summary_sentence(view: ModelView, how: Callable[[SensitivityView], str]) -> 
     judged = [analysis for analysis in analyses if analysis.judged]
     if not judged:
         return ""
-    if row := _only_estimate(view, analyses):
+    if row := only_estimate(view, analyses):
         view = main_view(view)
         which = f" of {whom}" if (whom := _restricted_to(judged[0])) else f" {how(judged[0])}"
+        which = re.sub(r" \([\d,]+ of the [^()]*\)$", "", which)
         is_brief = whom or len(which.split()) <= LONGEST_WAY and not re.search("[,(“]|other settings", which)
         lead_in = f"In a sensitivity analysis{which if is_brief else ''}, the {measure_in_full(view)} was "
+        lead_in = lead_in.replace("In a sensitivity analysis excluding ", "After excluding ")
         return (lead_in, view.quoting.in_sentence(row), f"{_if_outside(view, row)}.")
     agreeing = sum(analysis.agrees for analysis in judged)
     which = "sensitivity" if len(judged) == len(analyses) else "comparable sensitivity"
@@ -118,12 +120,12 @@ def result_sentences(view: ModelView, how: Callable[[SensitivityView], str]) -> 
     judged = [analysis for analysis in analyses if analysis.judged]
     differing = [analysis for analysis in judged if not analysis.agrees]
     others = [analysis for analysis in analyses if not analysis.judged]
-    if _only_estimate(view, analyses):
+    if only_estimate(view, analyses):
         differing = []
     both = _both(view, analyses, how)
     told = [
         both or _opening(view, analyses, judged),
-        "" if both or _only_estimate(view, analyses) else _agreement(view, judged),
+        "" if both or only_estimate(view, analyses) else _agreement(view, judged),
     ]
     told += [_other_conclusion(view, [analysis for analysis in judged if analysis.agrees])]
     told += [_difference(view, analysis) for analysis in differing[:MOST_TOLD]]
@@ -172,7 +174,7 @@ def _opening(view: ModelView, analyses: Sequence[SensitivityView], judged: Seque
     opening = (f"The {measure_in_full(view)} was ", view.quoting.in_sentence(main), " in the main analysis")
     rows = sorted((analysis.judged[0] for analysis in judged), key=lambda row: known(row.estimate))
     if len(rows) == 1:
-        outside = _if_outside(view, rows[0]) if _only_estimate(view, analyses) else ""
+        outside = _if_outside(view, rows[0]) if only_estimate(view, analyses) else ""
         which = "sensitivity analysis" if len(analyses) == 1 else f"analysis {judged[0].name}"
         if len(analyses) == 1 and (whom := _restricted_to(judged[0])):
             which = f"analysis of {whom}"

@@ -14,6 +14,7 @@ from statreport.report.sentences import trial_sentences
 from statreport.report.sentences.model_sentences import averaged_in_subgroups
 from statreport.report.subgroup_view import Subgroups, at_visit, subgroups_of, with_common_decimals
 from statreport.report.words import comparison_words
+from statreport.results.capabilities import Capability
 from statreport.text.bibliography import Source
 from statreport.text.document import Pointer, Text, cite, joined
 from statreport.text.english import in_words
@@ -76,6 +77,8 @@ def _claim(view: ModelView, analyses: Sequence[Subgroups]) -> str:
     levels = {row.level for row in analyses[0].rows}
     if view.logarithm and not view.results.outcome_models:
         return f"the {'effect' if view.model.arms else 'association'}{at_visit(view)} varied"
+    if view.model.arms and view.results.outcome_models and view.offers(Capability.THRESHOLDS):
+        return f"the effect of {view.names.words(view.model.exposure or '')} on {view.wording.topic} differed"
     verb = "varied" if view.of_means or view.logarithm else "differed"
     return f"the {measure_in_full(view, len(analyses[0].rows) > len(levels))}{at_visit(view)} {verb}"
 

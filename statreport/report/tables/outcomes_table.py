@@ -168,7 +168,7 @@ class OutcomesTable:
             notes = {view.model.name: _risks_note(view) for view in views if view.model.name in with_risks}
             alike = set(notes.values())
             yield from alike if len(alike) == 1 else self._of_each(lambda view: notes.get(view.model.name, ""))
-            yield f"The {number_needed.NAME} is rounded up, and its limits are the reciprocals of the difference's."
+            yield f"The {number_needed.NAME} is rounded up, and its limits are reciprocals of those of the difference."
         if any(line.effect.estimate is None for line in self._lines):
             yield "Not estimable: no finite, unique estimate exists."
         yield from dict.fromkeys(view.wording.caveat for view in views if view.by_class)

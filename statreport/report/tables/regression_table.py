@@ -1,6 +1,7 @@
 """The economists' table: a column for each model, with standard errors beneath the coefficients."""
 
 import math
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -86,7 +87,11 @@ def caption(views: Sequence[ModelView]) -> str:
     subject = models.pop() if len(models) == 1 else "regression"
     if len(views) > 1 or views[0].several:
         subject += "s"
-    return capital(f"{subject} of {outcomes.pop()}" if len(outcomes) == 1 else subject)
+    if len(outcomes) > 1:
+        return capital(subject)
+    outcome = outcomes.pop()
+    article = "the " * bool(re.fullmatch(r"(?!the |log ).+ (index|rate|ratio)( \(.+\))?", outcome))
+    return capital(f"{subject} of {article}{outcome}")
 
 
 def titles(columns: Sequence[AnalysisColumn]) -> Iterator[str]:
@@ -287,6 +292,9 @@ def _omitted(columns: Sequence[AnalysisColumn], chosen: Chosen) -> Iterator[str]
 
     def note(omitted: dict[str, list[str]]) -> str:
         levels = [level for of_factor in omitted.values() for level in of_factor]
+        if len(levels) == 1 and levels[0][:1].isdigit():  # "21 for drinking age" would read as a count
+            level, _, variable = levels[0].partition(" for ")
+            return f"For {variable}, the omitted category is {level}."
         which = "category is" if len(levels) == 1 else "categories are"
         return f"The omitted {which} {listed(levels, 20)}." if levels else ""
 

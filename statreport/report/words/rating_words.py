@@ -17,7 +17,7 @@ def ends(view: ModelView, term: str) -> list[float]:
 
 def span(view: ModelView, term: str) -> str:
     """Follows the variable's name."""
-    return " (which ranged from {:g} to {:g})".format(*scale) if (scale := ends(view, term)) else ""
+    return " (range {:g} to {:g})".format(*scale) if (scale := ends(view, term)) else ""
 
 
 def strata(view: ModelView, settings: Sequence[Settings]) -> list[str]:

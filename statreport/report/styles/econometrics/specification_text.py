@@ -13,6 +13,7 @@ from statreport.report.words.display_names import ASKED_BY, SQUARED
 from statreport.results.capabilities import Capability
 from statreport.text.document import Text, joined
 from statreport.text.english import in_words, with_article
+from statreport.text.label_grammar import as_being
 from statreport.text.quantity_labels import as_subject
 
 MOST_REGRESSORS = 20
@@ -67,12 +68,21 @@ def _is_answered(view: ModelView, name: str) -> bool:
     return answers == {True, False} and view.names.words(name) not in ASKED_BY.values()
 
 
+def _in_parallel(view: ModelView, flags: list[str]) -> str:
+    """As in "being non-white and being employed". A noun after "being" would seem to belong to it."""
+    words = {name: view.names.words(name) for name in flags}
+    if not any(told.startswith("being ") for told in words.values()):
+        return _regressors(view, flags)
+    states = [name not in view.names.phrases and as_being(view.names.bare(name)) or words[name] for name in flags]
+    return listed(sorted(states, key=lambda told: told.startswith("being ")), MOST_REGRESSORS)
+
+
 def _with_indicators(view: ModelView, names: list[str]) -> str:
     """Yes-or-no columns are named as indicators, and last."""
     flags = [name for name in names if _is_answered(view, name)] if _has_plain_forms(view) else []
     if not flags or any(view.names.words(name).startswith("whether ") for name in flags):  # which says as much
         return _regressors(view, names)
-    named = f"{'indicators' if len(flags) > 1 else 'an indicator'} for {_regressors(view, flags)}"
+    named = f"{'indicators' if len(flags) > 1 else 'an indicator'} for {_in_parallel(view, flags)}"
     if not (rest := [name for name in names if name not in flags]):
         return named
     return f"{_regressors(view, rest)}{', as well as' if len(rest) > 1 else ' and'} {named}"
@@ -119,7 +129,10 @@ def _equation(view: ModelView) -> Text:
         outcome = view.wording.modelled().removeprefix("mean ") if view.offers(Capability.COUNTS) else ""
         outcome = f"the {outcome.removeprefix('of ').removeprefix('the ')}" if outcome else view.wording.topic
         model = with_article(method_notes.model_noun(view))
-        return (f"We estimated {model}", method_sources.of_model(view), f" of {outcome} on {on}{rest}.")
+        link = f"of {outcome} on"
+        if outcome.startswith("being "):  # "denied on race" would read as the grounds
+            link = f"for the probability of {outcome} as a function of"
+        return (f"We estimated {model}", method_sources.of_model(view), f" {link} {on}{rest}.")
     outcome = as_subject(view.wording.topic)
     if view.logarithm:
         outcome = f"the logarithm of {view.wording.unlogged}"

@@ -255,7 +255,19 @@ def direction(view: ModelView, equation: str, term: str, *, brief: bool = False,
         places[index] = (places[index], f" ({kind}", joined(parts, ", "), ")")
     if stands_out:
         places, count = [places[0], (joined(places[1:-1], ", "), "," * (count > 3), " or ", places[-1])], 2
-    return _in_order(view, equation, term, places, count, is_lower=is_lower)
+    return (_in_order(places, count, is_lower=is_lower), _where_evaluated(view, equation, term))
+
+
+def _where_evaluated(view: ModelView, equation: str, term: str) -> str:
+    """Under an interaction, marginal means are not the groups' overall ones, and can lie far from them."""
+    if not told_terms.is_moderated(view, equation, term):
+        return ""
+    modifiers = view.predictors[term].modifiers
+    factors = [name for name in modifiers if name in view.predictors and view.predictors[name].kind == "level"]
+    numbers = [view.names.regressor(name) for name in modifiers if name not in factors]
+    ways = [f"when averaged over {listed(map(view.names.words, factors))}"] * bool(factors)
+    ways += [f"at the mean{'s' * (len(numbers) > 1)} of {listed(numbers)}"] * bool(numbers)
+    return "".join(f" {way}" for way in ways)
 
 
 def _are_apart(one: MarginalMean, other: MarginalMean) -> bool:
@@ -276,16 +288,13 @@ def _direction_of_effects(view: ModelView, equation: str, term: str) -> Text:
     [(highest, lowest)], heights = ends, next(iter(strata.values()))
     is_lower = len(heights) == 2 and highest == effects[0].against
     places = view.names.places(term, [lowest, highest] if is_lower else [highest, lowest])
-    return _in_order(view, equation, term, places, len(heights), is_lower=is_lower)
+    return _in_order(places, len(heights), is_lower=is_lower, on_average=told_terms.is_moderated(view, equation, term))
 
 
-def _in_order(
-    view: ModelView, equation: str, term: str, places: Sequence[Text], levels: int, *, is_lower: bool
-) -> Text:
+def _in_order(places: Sequence[Text], levels: int, *, is_lower: bool, on_average: bool = False) -> Text:
     first, *middle, last = places
-    overall = "overall " * told_terms.is_moderated(view, equation, term)
     if levels == 2:
-        return (f"{'lower' if is_lower else 'higher'} {overall}", first, " than ", last)
+        return (f"{'lower' if is_lower else 'higher'} {'on average ' * on_average}", first, " than ", last)
     return (
         "highest ",
         first,
