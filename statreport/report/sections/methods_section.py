@@ -332,7 +332,7 @@ def _absolute(view: ModelView) -> Methods:
         verb = "was" if what == "Prevalence" else "were"
         how = f"marginal {view.spelt('standardisation')}"
         told = (f"{what} {verb} estimated by {how}", method_sources.of_standardisation(view))
-        own = f", from a model with a baseline hazard for each {'group' if view.score else 'arm'}" * (
+        own = f", from a model with a baseline hazard for each {'arm' if view.study.design == 'trial' else 'group'}" * (
             view.offers(Capability.RISKS_BY_TIME) and view.follow_up.decided.risk_method == "arm baselines"
         )
         # Mediated and marginal effects are in percentage points too.
