@@ -2,12 +2,15 @@ PYTHON ?= python3
 BIN := .venv/bin
 STUDIES := $(patsubst %/study.toml,%,$(wildcard reports/*/study.toml))
 
-.PHONY: report test lint unit verify wheel lowest generated bench calibration sweep papers
+.PHONY: report test test-slow lint unit verify wheel lowest generated bench calibration sweep papers
 
 report: .venv/dev
 	for study in $(STUDIES); do $(BIN)/statreport run $$study || exit 1; done
 
-test: lint unit verify wheel lowest
+test: lint unit
+
+test-slow: verify wheel lowest
+	$(BIN)/pytest -n auto -m slow
 
 lint: .venv/dev
 	$(BIN)/ruff check .
@@ -17,7 +20,7 @@ lint: .venv/dev
 	$(BIN)/python scripts/generate.py --check
 
 unit: .venv/dev
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto -m "not slow"
 
 verify: .venv/dev
 	for study in $(STUDIES); do $(BIN)/statreport verify $$study || exit 1; done

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Installs a wheel, and the last commit by its git URL, outside the checkout. Each must run the demo and a Cox study
-# with imputation, which shows that it holds the templates and the example.
+# Installs a wheel, and the last commit by its git URL, outside the checkout. Each must run the demo, a Cox study
+# with imputation and a mixed model with a composed table, which shows that it holds the templates and the example.
 set -euo pipefail
 tools=$(cd "$1" && pwd)
 cd "$(dirname "$0")/.."
@@ -25,5 +25,9 @@ for source in "${sources[@]}"; do
     awk -F, -v OFS=, 'NR % 10 == 0 { $4 = "" } 1' "$root/reports/colon/colon.csv" >colon.csv
     statreport report colon.csv "Surv(years, died) ~ treatment + age + nodes" --impute 5 -o cox
     grep -q '"sets": 5' cox/results.json
+    cp "$root/reports/beat-the-blues/beat-the-blues.csv" "$root/scripts/mixed-study.toml" .
+    statreport run mixed-study.toml --format md --format docx -o mixed
+    grep -q 'Two mixed models' mixed/report.md
+    grep -q 'Intraclass correlation' mixed/report.md
     pip uninstall --quiet --yes statreport
 done

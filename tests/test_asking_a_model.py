@@ -153,6 +153,7 @@ def test_help_lists_every_option():
     assert "l1_ratio: the lasso's share" in pydoc.render_doc(sr.fit)
 
 
+@pytest.mark.slow
 def test_a_type_checker_knows_the_options(tmp_path):
     pytest.importorskip("mypy")
     program = """import statreport as sr

@@ -24,6 +24,7 @@ TABLE = re.compile(r"<!-- table: (\S+) -->\s+((?:\|.*\n)+)")
 FOR_DEVELOPERS = ("performance.md", "calibration.md", "development.md")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "page", [name for name, text in TEXTS.items() if BLOCK.search(text) and name not in FOR_DEVELOPERS]
 )

@@ -4,6 +4,7 @@ import ast
 import re
 from collections import Counter
 
+import pytest
 from support import ROOT
 
 from statreport.families.choice import FAMILIES
@@ -43,6 +44,7 @@ def _takes_a_family(node):
     return any(alias.name.lower().replace("_", "-") in FAMILIES for alias in node.names)
 
 
+@pytest.mark.slow
 def test_no_code_tests_a_familys_name():
     found = {name: mentions_of_families(source) for name, source in SOURCES.items() if not name.startswith(ALLOWED)}
     assert {name: lines for name, lines in found.items() if lines} == {}

@@ -41,6 +41,7 @@ def trial(rows=300):
     ).assign(died=lambda frame: frame["status"] > 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("outcome", "options"),
     [

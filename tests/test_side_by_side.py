@@ -53,6 +53,7 @@ def cluster():
         yield running
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("study", STUDIES)
 def test_threads_and_a_cluster_give_the_bytes_of_a_series(study, cluster):
     in_series = stored(study, workers=1)

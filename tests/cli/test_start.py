@@ -3,6 +3,7 @@
 import subprocess
 import sys
 
+import pytest
 from support import contents
 
 REPORT = ["report", "birthwt.csv", "low ~ smoke + age", "--bootstrap", "0"]
@@ -25,6 +26,7 @@ print(*(name for name, module in sys.modules.items() if module))
 """
 
 
+@pytest.mark.slow
 def test_a_light_start_writes_the_same_report(study, command):
     done = subprocess.run([sys.executable, "-c", PROGRAM, *REPORT], capture_output=True, text=True, check=True)
     loaded = set(done.stdout.splitlines()[-1].split())

@@ -17,6 +17,7 @@ def is_separated(x, y, classes):
     return linprog(-margins.sum(axis=0), -margins, np.zeros(len(margins)), bounds=(-1, 1)).fun < -1e-7
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("classes", [2, 3])
 def test_separation_is_found_exactly_where_a_linear_programme_finds_it(classes):
     random, verdicts = np.random.default_rng(classes), []

@@ -49,6 +49,7 @@ def test_wrong_replicates_are_caught(most_cells, options, monkeypatch):
     assert analysed("ill ~ x", SURVEY, bootstrap=10, **options)["crosscheck"]["status"] == "differs"
 
 
+@pytest.mark.slow
 def test_the_battery_agrees(command):
     table = command("validate")
     mentions(table, *(f"{name}, solver newton" for name in FAMILIES))

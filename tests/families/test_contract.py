@@ -169,6 +169,7 @@ def test_a_mixed_model_is_checked_stored_and_predicts(family, command, tmp_path)
     np.testing.assert_allclose(pd.read_csv(tmp_path / "predicted.csv")[list(direct)], direct, rtol=1e-9)
 
 
+@pytest.mark.slow
 @each_family
 def test_results_round_trip_predict_and_render_in_every_format(family, command, tmp_path):
     frame = table_for(family)

@@ -171,6 +171,7 @@ def test_the_default_bootstrap_gives_way_to_large_data_but_an_explicit_one_runs(
     assert analysed("ill ~ x", survey(), bootstrap=50)["bootstrap"]["replicates"] == 50
 
 
+@pytest.mark.slow
 def test_the_default_follows_the_cost_and_says_so(monkeypatch):
     drawn = []
     for budget in np.geomspace(1e9, 1e6, 22):
@@ -184,6 +185,7 @@ def test_the_default_follows_the_cost_and_says_so(monkeypatch):
     assert drawn == sorted(drawn, reverse=True)
 
 
+@pytest.mark.slow
 def test_scoring_fewer_resamples_moves_no_metric_by_more_than_its_monte_carlo_error(monkeypatch):
     random = np.random.default_rng(0)
     frame = pd.DataFrame({"x": random.normal(size=20_000)})

@@ -18,6 +18,7 @@ def coefficient(model, term):
     return model.coefficients.query("term == @term").iloc[0]
 
 
+@pytest.mark.slow
 @each_family
 @pytest.mark.parametrize("terms", ["x + age + group", "x * group + age"])
 def test_every_family_stays_near_its_full_data(family, terms, tmp_path):

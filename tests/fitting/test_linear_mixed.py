@@ -89,6 +89,7 @@ def test_what_is_not_offered_is_refused_by_name(options):
     mentions(refusal(sr.fit, "y ~ time + (1 | id) + (1 | rater)", GROWTH, **options), *options, "not offered")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["nested", "crossed within sites"])
 def test_a_resample_is_the_fit_of_its_groups_written_out(name):
     formula = R["cases"][name]["formula"]

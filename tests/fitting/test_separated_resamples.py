@@ -58,6 +58,7 @@ def draws_of(model, boot, term="treated"):
     return boot.draws[:, (model.coefficients["term"] == term).to_numpy()]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("events", [1, 3])
 @pytest.mark.parametrize(("formula", "options"), MODELS.values(), ids=MODELS)
 def test_every_resample_without_the_events_diverges_and_no_other(formula, options, events):

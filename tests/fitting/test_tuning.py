@@ -21,6 +21,7 @@ def squared_errors(learner, x, y):
     return (cross_val_predict(make_pipeline(StandardScaler(), learner), x, y, cv=LeaveOneOut()) - y.to_numpy()) ** 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("penalty", ["ridge", "lasso"])
 def test_the_curve_matches_a_pipeline_that_scales_inside_each_fold(penalty):
     frame = survey().head(30)
@@ -45,6 +46,7 @@ def test_compare_pairs_the_losses_of_the_same_rows():
     mentions(refusal(sr.compare, ["score ~ x", "ill ~ x"], frame), "different outcomes")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("binary", [False, True])
 def test_a_tuned_model_claims_no_fit_on_noise(binary, tmp_path):
     random = np.random.default_rng(5)

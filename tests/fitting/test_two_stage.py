@@ -71,6 +71,7 @@ def test_rows_with_an_imputed_instrument_are_not_complete():
     assert model["effects"][0]["complete_rows"]["estimate"] == pytest.approx(by_hand(gappy.dropna()))
 
 
+@pytest.mark.slow
 def test_the_default_interval_covers_under_confounding_and_unequal_spread():
     random = np.random.default_rng(1)
     covered = 0

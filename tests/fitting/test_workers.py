@@ -18,6 +18,7 @@ def cluster():
         yield running
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_local_numbers(cluster):
     options = {"penalty": "lasso", "folds": 4, "bootstrap": 1200, "exposure": "treated"}
     with Client(cluster, set_as_default=False) as client:
@@ -35,6 +36,7 @@ def test_a_cluster_resamples_rates(family, cluster):
     assert remote["marginal"] == local["marginal"]
 
 
+@pytest.mark.slow
 def test_a_cluster_resamples_survival(cluster):
     formula = "Surv(entry, months, died) ~ x + arm + strata(centre)"
     options = {"exposure": "arm", "times": [10], "bootstrap": 100}
@@ -78,6 +80,7 @@ def test_workers_on_another_version(from_the_start, cluster):
     mentions(message, f"need statreport {sr.__version__}", "a worker has statreport 0.1.0", "Install")
 
 
+@pytest.mark.slow
 def test_a_worker_killed_mid_run_changes_nothing(cluster):
     with Client(cluster, set_as_default=False) as client:
         victims = list(client.run(os.getpid).values())[:1]
@@ -92,6 +95,7 @@ def test_a_worker_killed_mid_run_changes_nothing(cluster):
     assert np.array_equal(remote.draws, model.bootstrap(30_000).draws)
 
 
+@pytest.mark.slow
 def test_a_scheduler_that_is_not_there():
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))

@@ -64,6 +64,7 @@ def test_tables_of_results_that_lack_one(folder, command):
     mentions(command("render", folder, "--format", "csv", status=2), "results.json is damaged")
 
 
+@pytest.mark.slow
 def test_the_remedies_work(study, command):
     command("run")
     (study / "report/results.json").write_text("{")

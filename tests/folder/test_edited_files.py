@@ -27,6 +27,7 @@ def kept(folder):
     return {name: content for name, content in contents(folder).items() if ".edited" in name}
 
 
+@pytest.mark.slow
 def test_every_kind_of_edited_file_is_kept_under_another_name(study, command):
     command("run", "--format", "docx", "--format", "tex", "--format", "csv")
     folder = study / "report"
@@ -72,6 +73,7 @@ def test_rendering_into_another_folder_knows_its_own_files(study, command):
     assert kept(study / "paper") == {"report.edited.md": edited}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("version", ["1", "2"])
 def test_folders_of_earlier_releases(version, tmp_path, command):
     sample = shutil.copytree(ROOT / "tests/formats" / version, tmp_path / "study")

@@ -74,6 +74,7 @@ def test_a_file_saved_after_the_kill_stays(tmp_path):
     assert contents(tmp_path) == OLD | {"report.md": b"mine"}
 
 
+@pytest.mark.slow
 def test_whatever_comes_next_recovers_a_killed_run(study, command):
     command("run")
     before = contents(study / "report")
@@ -100,6 +101,7 @@ def test_a_damaged_journal_changes_nothing(journal, tmp_path):
     assert contents(tmp_path) == before
 
 
+@pytest.mark.slow
 def test_a_second_run_waits_for_the_first(study, command):
     """The first stops in the middle of its renames until the second has found the lock taken."""
     pausing = """

@@ -27,6 +27,7 @@ def failing(function, call, failure):
     return replacement
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("step", ["fsync", "replace"])
 @pytest.mark.parametrize(
     ("failure", "status"), [(OSError(errno.ENOSPC, "No space left"), 2), (KeyboardInterrupt(), 130)]
@@ -89,6 +90,7 @@ def test_a_missing_extra_is_found_before_the_analysis(module, flags, extra, stud
     assert not (study / "report").exists()
 
 
+@pytest.mark.slow
 def test_a_later_run_leaves_no_old_numbers_and_keeps_the_users_files(study, command):
     command("run", "--format", "tex")
     (study / "report/figures/mine.png").write_text("mine")

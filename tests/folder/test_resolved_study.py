@@ -70,6 +70,7 @@ def test_each_analysis_states_its_own_methods_and_the_report_repeats(study):
     assert not numbers_differing(first, sr.run("again"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", [0, 7, 10, 12, 16, 17, 21, 26, 36, 47, 60])
 def test_the_stated_methods_give_the_same_numbers_as_options(number):
     drawn = studies.study(number)

@@ -152,6 +152,7 @@ def edit_at_random(writer, seed, edits):
         writer.rerun(**random_edit(draw, writer.options))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", STUDIES)
 def test_after_any_edit_a_rerun_has_the_bytes_of_a_fresh_run(author, name):
     edit_at_random(author(name), name, 3)
@@ -166,6 +167,7 @@ def test_words_tables_and_layout_need_no_data(author):
     assert writer.rerun(style="economics", tables=[{"name": "seen", "describe": ["dose"]}]) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "change"),
     [
@@ -180,6 +182,7 @@ def test_words_that_decide_the_analysis_have_it_fitted_again(author, name, chang
     assert "Model 1" in author(name, bootstrap=0, subgroups=[], impute=0).rerun(**change)
 
 
+@pytest.mark.slow
 def test_only_an_added_analysis_is_fitted(author):
     writer = author("trial", codebook={"k": {"values": "0=None; 1=One; 2=Two; 3=Three"}})
     assert writer.rerun(subgroups=["smoker", "sex"]) == ["smoker"]
@@ -217,6 +220,7 @@ def test_a_model_that_costs_the_others_rows_has_them_fitted_again(author):
     assert sorted(author("validated").rerun(models=[{"formula": "ill ~ arm + bmi"}])) == ["Model 1", "Model 2"]
 
 
+@pytest.mark.slow
 def test_other_data_another_release_and_damage_are_noticed(author, monkeypatch):
     writer = author("validated")
     for file, rows in (("rows.csv", 156), ("other.csv", 100)):
@@ -251,6 +255,7 @@ def test_plain_values_come_back_exactly_and_arrays_are_refused():
         from_plain({"@": "folder.running:run", "of": {}})
 
 
+@pytest.mark.slow
 def test_a_folder_is_the_same_with_reuse_and_verify_fits_it_all(study, command, monkeypatch):
     command("run", "--bootstrap", 0)
     shutil.copytree("report", "fresh")

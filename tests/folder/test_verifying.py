@@ -31,6 +31,7 @@ def as_if_from_elsewhere(folder, factor):
     edit(folder / "study.toml", before, digest(path.read_bytes()))
 
 
+@pytest.mark.slow
 def test_a_moved_study_verifies(ran, command):
     moved = shutil.copytree(ran, ran.parent / "else where")
     (ran / "birthwt.csv").unlink()
@@ -44,6 +45,7 @@ def test_changed_data(ran, command):
     mentions(command("verify", "report", status=1), "The data changed", ".estimate was", "and is now")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["report.html", "report.md", "figures/bootstrap.svg", "results.json"])
 def test_a_file_edited_by_hand(name, ran, command):
     edit(ran / "report" / name, "smoke", "smoking")
@@ -73,6 +75,7 @@ def test_a_changed_number_is_given_old_and_new(ran, command):
     mentions(command("verify", "report", status=1), "coefficients[smoke Yes].estimate was 0.671", "is now 0.670")
 
 
+@pytest.mark.slow
 def test_a_format_rendered_later_is_covered(ran, command):
     command("render", "report", "--format", "docx")
     command("verify", "report")
@@ -80,6 +83,7 @@ def test_a_format_rendered_later_is_covered(ran, command):
     mentions(command("verify", "report", status=1), "report.docx was edited")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", [b"\n", b"\r\n"])
 @pytest.mark.parametrize("windows_lines", [0, 20, -1])
 def test_converted_line_endings_are_no_change(ending, windows_lines, study, command):

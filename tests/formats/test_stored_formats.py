@@ -26,6 +26,7 @@ def holds(whole, part):
     return whole == part
 
 
+@pytest.mark.slow
 @every_version
 def test_stored_results_open_whole(sample, command, tmp_path):
     stored = json.loads((sample / "report/results.json").read_bytes())

@@ -100,6 +100,7 @@ STUDIES = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("formula", "options"), STUDIES)
 def test_every_number_is_that_in_memory(folder, past_every_bound, formula, options):
     ours, theirs = run(formula, folder, **options), run(formula, folder, **options, partitioned=False)

@@ -104,6 +104,7 @@ def test_thresholds_need_a_risk():
     mentions(refusal(sr.analyze, "score ~ x", FRAME, thresholds=[0.2]), "needs a predicted risk")
 
 
+@pytest.mark.slow
 def test_a_study_file_finds_its_validation_file_and_verify_sees_it_change(command, tmp_path):
     study = shutil.copytree(ROOT / "reports/pima", tmp_path / "pima", ignore=shutil.ignore_patterns("report"))
     command("run", study, "--bootstrap", "0")

@@ -41,6 +41,7 @@ def browser():
         yield driver.chromium.launch(executable_path=CHROMIUM, args=flags)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["birthwt", "anes96", "ames", "verbal-aggression", "forty terms", "seven classes"])
 def test_a_report_fits_the_page_and_fetches_nothing(name, browser, tmp_path):
     result = generated(name) if " " in name else sr.load(ROOT / "reports" / name / "report")

@@ -60,6 +60,7 @@ def births():
     return sr.analyze("low ~ smoke + age + lwt + race + preterm + ht + ui", BIRTHS, exposure="smoke", bootstrap=50)
 
 
+@pytest.mark.slow
 @every_format
 def test_awkward_labels_stay_text(suffix, awkward, tmp_path):
     for table in (None, "estimates"):
@@ -103,6 +104,7 @@ def test_unknown_names_are_refused(births, tmp_path):
     mentions(refusal(births.save, tmp_path / "f.png", figure="forrest"), 'Did you mean "forest"')
 
 
+@pytest.mark.slow
 def test_two_processes_in_two_places_write_the_same_bytes(tmp_path):
     formats = [f"--format={suffix}" for suffix in ("docx", "pdf", "tex", "csv")]
     for seed, name in enumerate(("one", "another"), 1):

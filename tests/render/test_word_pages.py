@@ -14,6 +14,7 @@ import statreport as sr
 pytestmark = pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
 
 
+@pytest.mark.slow
 def test_seven_models_fit_one_page_and_nothing_breaks_in_a_wide_font(tmp_path):
     frame = survey()
     frame["y"] = -0.0634 * frame["x"] - 0.00123 * frame["age"] + (frame.index % 7) / 100

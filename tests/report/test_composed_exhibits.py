@@ -221,6 +221,7 @@ def test_a_figure_with_the_name_of_a_table_leaves_the_table():
     assert "Table 1" in prose(result)
 
 
+@pytest.mark.slow
 @each_family
 @pytest.mark.parametrize("options", [{}, {"cluster": "site", "style": "economics"}], ids=["medical", "economics"])
 def test_every_family_has_every_kind_of_row(family, options):

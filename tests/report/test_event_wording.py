@@ -111,6 +111,7 @@ def test_the_limitations_name_the_main_models_departure_beside_anothers():
     mentions(next(text for text in told if "were not proportional for" in text), "In the main model, hazards", "high")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("words", [4, 12, 40, 130])
 def test_no_label_makes_the_summary_too_long(words):
     labels = {name: " ".join([name] + ["word"] * words) for name in ("y", "arm", "x", "site")}

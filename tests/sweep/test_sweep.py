@@ -13,6 +13,7 @@ GENERATED = [number for number in (*range(100), 100, 130) if not studies.uses_re
 DRAWN = GENERATED[:12]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", GENERATED)
 def test_an_ordinary_study_ends_in_a_sound_report_or_a_refusal(number):
     study = studies.study(number)
