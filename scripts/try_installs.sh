@@ -27,7 +27,6 @@ for source in "${sources[@]}"; do
     grep -q '"sets": 5' cox/results.json
     cp "$root/reports/beat-the-blues/beat-the-blues.csv" "$root/scripts/mixed-study.toml" .
     statreport run mixed-study.toml --format md --format docx -o mixed
-    grep -q 'Two mixed models' mixed/report.md
-    grep -q 'Intraclass correlation' mixed/report.md
+    grep -A8 'Table .* Two mixed models' mixed/report.md | grep 'Intraclass correlation.*| 0\.' >/dev/null
     pip uninstall --quiet --yes statreport
 done
