@@ -25,20 +25,27 @@ ROUNDING = 0.51
 
 
 class Fractions:
-    """The fractions f of all sets with tied events, from each set's number of events m, and their weights in <.>."""
+    """The fractions f of all sets with tied events, from each set's number of events m, and their weights in <.>.
+
+    A set's first fraction is 0, and is not listed: `at_zero` has its weight.
+    """
 
     def __init__(self, counts: Array) -> None:
         counts = counts.ravel()
         tied = np.flatnonzero(counts > 1)
-        few, many = tied[counts[tied] <= MOST_TERMS], tied[counts[tied] > MOST_TERMS]
-        self.tied = np.concatenate([few, many])
-        rules = [_quadrature(count) for count in counts[many].tolist()]
-        lengths = np.concatenate([counts[few], np.array([len(nodes) for nodes, _ in rules], int)])
-        self.owners = np.repeat(self.tied, lengths)
-        steps = np.repeat(1 / counts[few], counts[few])
-        places = np.arange(len(steps)) - np.repeat((np.cumsum(lengths) - lengths)[: len(few)], counts[few])
-        self.values = np.concatenate([places * steps, *(nodes for nodes, _ in rules)])
-        self.parts = np.concatenate([steps, *(parts for _, parts in rules)])
+        self.tied, sizes = tied, counts.take(tied)
+        self.at_zero = 1 / np.maximum(counts, 1.0)
+        many = tied[sizes > MOST_TERMS]
+        lengths = np.where(sizes > MOST_TERMS, 0, sizes - 1)
+        among_tied = np.repeat(np.arange(len(tied)), lengths)
+        self.owners = tied.take(among_tied)
+        self.parts = self.at_zero.take(self.owners)
+        self.values = (np.arange(1, len(among_tied) + 1) - (np.cumsum(lengths) - lengths).take(among_tied)) * self.parts
+        if len(many):
+            nodes, parts = zip(*map(_quadrature, counts[many].tolist()), strict=True)
+            self.at_zero[many] = 0
+            self.owners = np.append(self.owners, np.repeat(many, list(map(len, nodes))))
+            self.values, self.parts = np.concatenate([self.values, *nodes]), np.concatenate([self.parts, *parts])
 
 
 class Ties:
@@ -47,26 +54,24 @@ class Ties:
     def __init__(self, fractions: Fractions, share: Array) -> None:
         self.shape = share.shape
         self.tied, self.owners = fractions.tied, fractions.owners
-        self.fractions, self.parts = fractions.values, fractions.parts
+        self.fractions, self.parts, self.at_zero = fractions.values, fractions.parts, fractions.at_zero
         self.left = 1 - self.fractions * share.take(self.owners)
 
-    def _average(self, terms: Array, untied: float) -> Array:
-        averages = np.bincount(self.owners, terms, self.shape[0] * self.shape[1]).astype(float, copy=False)
-        if untied:
-            averages += untied * (averages == 0)
-        return averages.reshape(self.shape)
+    def _average(self, terms: Array) -> Array:
+        return np.bincount(self.owners, terms, len(self.at_zero)).astype(float, copy=False).reshape(self.shape)
 
     def logarithm(self) -> Array:
         """<log(1 - f q)> for each set, which is what ties add to the loss of one event."""
-        return self._average(self.parts * np.log(self.left), 0.0)
+        return self._average(self.parts * np.log(self.left))
 
     def powers(self, degree: int) -> list[Array]:
         """<f^k / (1 - f q)^degree> for each set, for k from 0 to the degree. The derivatives are made of these."""
         terms = self.parts / self.left**degree
-        averages = [self._average(terms, 1.0)]
+        averages = [self._average(terms)]
+        averages[0] += self.at_zero.reshape(self.shape)
         for _ in range(degree):
             terms *= self.fractions
-            averages.append(self._average(terms, 0.0))
+            averages.append(self._average(terms))
         return averages
 
 
@@ -144,9 +149,11 @@ class Efron:
         """For each row, r Σ (D / S) `everyone` over its sets, less r (D / S) `spared` of the set it fails in."""
         sums = self.sums.over_sets(self.rate * everyone)
         if len(self.ties.tied):
-            sums[:, self.follow_up.failing] -= self.sums.failing_risks * (self.rate * spared).take(
-                self.follow_up.own_set, axis=1
-            )
+            own = self.sums.failing_risks * (self.rate * spared).take(self.follow_up.own_set, axis=1)
+            places = self.follow_up.failing + sums.shape[1] * np.arange(len(sums))[:, None]
+            flat = sums.ravel()  # quicker to index than two axes
+            flat[places] -= own
+            return flat.reshape(sums.shape)
         return sums
 
     @cached_property

@@ -51,15 +51,16 @@ class FollowUp:
         distinct = np.unique(times[-1, events])
         slack = SAME_TIME * float(np.median(np.abs(distinct))) if len(distinct) else 0.0
         distinct = distinct[np.diff(distinct, prepend=-np.inf) > slack]
-        passed = np.searchsorted(distinct, times + slack, side="right")
+        passed = np.empty(times.shape, np.intp)
+        for counts, ends in zip(passed, times, strict=True):
+            order = np.argsort(ends)  # a search in order repays the sort
+            counts[order] = np.searchsorted(distinct, ends.take(order) + slack, side="right")
         enter = np.minimum(passed[0], passed[1] - events) if len(times) == 2 else np.zeros_like(passed[0])
         leave = passed[-1]
         keys = np.arange(len(distinct))
         if strata.any():
             first = strata * len(distinct)
-            keys = np.unique((first + leave - 1)[events])
-            enter = np.searchsorted(keys, first + enter)
-            leave = np.searchsorted(keys, first + leave)
+            keys, (enter, leave) = _keys_below((first + leave - 1)[events], np.array([first + enter, first + leave]))
         set_strata, places = np.divmod(keys, max(len(distinct), 1))
         return cls(
             times=times,
@@ -124,9 +125,23 @@ class FollowUp:
         return self.leave if self.nested or self._enters_late else self.leave * (self.leave > self.enter)
 
     @cached_property
-    def _next_stratum(self) -> Array:
-        """For each set, the first set after its stratum."""
-        return np.searchsorted(self.set_strata, self.set_strata, side="right")
+    def _first_sets(self) -> Array:
+        """Of each stratum that has any."""
+        return np.flatnonzero(np.diff(self.set_strata, prepend=-1))
+
+    def _restart(self, values: Array, backwards: bool) -> None:
+        """Takes each stratum's total off the next one's first value, so that one running sum serves them all.
+
+        The sets are on the last axis, in their order, and the sum may run through them `backwards`.
+        """
+        if self.nested or self._enters_late:
+            return
+        firsts = self._first_sets
+        totals = np.add.reduceat(values, firsts, axis=-1)
+        if backwards:
+            values[..., firsts[1:] - 1] -= totals[..., 1:]
+        else:
+            values[..., firsts[1:]] -= totals[..., :-1]
 
     @cached_property
     def _largest_bins(self) -> dict[str, "Bins"]:
@@ -148,11 +163,10 @@ class FollowUp:
         change = self._bins("_last", self.sets + 1, len(values)).sums(values)
         if self._enters_late:
             change -= self._bins("enter", self.sets + 1, len(values)).sums(values)
-        if self.nested or self._enters_late:
-            return np.cumsum(change[:, :0:-1], axis=1)[:, ::-1]
-        later = np.zeros(change.shape)
-        np.cumsum(change[:, :0:-1], axis=1, out=later[:, -2::-1])
-        return later[:, :-1] - later.take(self._next_stratum, axis=1)
+        self._restart(change[:, 1:], backwards=True)
+        sums = np.empty((len(values), self.sets))
+        np.cumsum(change[:, :0:-1], axis=1, out=sums[:, ::-1])
+        return sums
 
     def column_risk_sums(self, values: Array, columns: Array) -> Array:
         """(members, columns, sets): `risk_sums` of the values times each column."""
@@ -160,12 +174,10 @@ class FollowUp:
         # From the last set to the first, after an empty one.
         later = _binned(values, columns, self.sets + 1 - np.array(codes), self.sets + 2)[:-1]
         flat = later.reshape(len(later), -1)
+        self._restart(flat[:0:-1].T, backwards=True)
         flat = flat if flat.shape[1] % 2 else flat.view(complex)  # two running sums take as long as one
         np.cumsum(flat, axis=0, out=flat)
-        sums = later[:0:-1]
-        if not (self.nested or self._enters_late):
-            sums -= later.take(self.sets - self._next_stratum, axis=0)
-        return np.ascontiguousarray(sums.transpose(2, 1, 0))
+        return np.ascontiguousarray(later[:0:-1].transpose(2, 1, 0))
 
     def column_event_sums(self, values: Array, columns: Array) -> Array:
         """(members, columns, sets): `event_sums` of the values times each column."""
@@ -175,9 +187,11 @@ class FollowUp:
     def while_at_risk(self, values: Array) -> Array:
         """(members, rows): each row's sum of the values of its risk sets."""
         running = np.zeros((len(values), self.sets + 1))
-        np.cumsum(values, axis=1, out=running[:, 1:])
-        reached = running.take(self.leave, axis=1)
-        return reached if self.nested else reached - running.take(self.enter, axis=1)
+        running[:, 1:] = values
+        self._restart(running[:, 1:], backwards=False)
+        np.cumsum(running, axis=1, out=running)
+        reached = running.take(self._last, axis=1)
+        return reached - running.take(self.enter, axis=1) if self._enters_late else reached
 
     @cached_property
     def tree(self) -> tuple[Array, Array, int]:
@@ -196,6 +210,16 @@ class FollowUp:
             low = (low + 1) // 2
             high = high // 2
         return np.concatenate(owners), np.concatenate(nodes), leaves
+
+
+def _keys_below(keys: Array, places: Array) -> tuple[Array, Array]:
+    """The distinct keys, which lie under the highest place, and how many of them are below each place."""
+    if places.max() > 4 * places.size:
+        keys = np.unique(keys)
+        return keys, np.searchsorted(keys, places)
+    present = np.zeros(places.max() + 1, bool)
+    present[keys + 1] = True
+    return np.flatnonzero(present) - 1, np.cumsum(present).take(places)
 
 
 def _binned(values: Array, columns: Array, codes: Array, count: int) -> Array:

@@ -48,6 +48,8 @@ class PartialLikelihood(Objective):
         return Efron(self.follow_up, self.predictor(theta)[:, 0], self.weights)
 
     def loss(self, theta: Array, value: bool, hessian: bool) -> Evaluation:
+        if len(theta) == self.members == 1:
+            return self.tile_loss(theta, value, hessian)
         tiles = spans(len(theta), TILE // self.matrix.rows)
         parts = [self.take(members).tile_loss(theta[members], value, hessian) for members in tiles]
         return Evaluation(*map(np.concatenate, zip(*parts, strict=True)))
@@ -186,13 +188,15 @@ class EventOrder(RowPairs):
     def __init__(self, matrix: Matrix, follow_up: FollowUp, weights: Array) -> None:
         self.matrix = matrix
         rows = np.flatnonzero(weights > 0)
-        kept = follow_up.on_rows(rows).unweighted()
+        kept = (follow_up if len(rows) == len(weights) else follow_up.on_rows(rows)).unweighted()
         by_entry = kept.failing[np.lexsort((kept.enter[kept.failing], kept.own_set))]
         leaders = by_entry[np.unique(kept.leave[by_entry], return_index=True)[1]]
-        tied = np.setdiff1d(kept.failing, leaders)
+        follows = kept.events.copy()
+        follows[leaders] = False
+        tied = np.flatnonzero(follows)
         above = [leaders[kept.leave[tied] - 1]]
         below = [tied]
-        waiting = np.setdiff1d(np.arange(len(rows)), tied)
+        waiting = np.flatnonzero(~follows)
         sets = (kept.leave - 1 - kept.events)[waiting]
         while (at_risk := sets >= kept.enter[waiting]).any():
             waiting = waiting[at_risk]

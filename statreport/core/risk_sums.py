@@ -68,7 +68,7 @@ class _Running(RiskSums):
 
     def over_columns(self, columns: Array) -> Array:
         if len(self.weighted) == 1 and 0 < columns.size <= 8 * IN_CACHE:
-            return self.follow_up.risk_sums(self.weighted * columns)[None].copy()
+            return self.follow_up.risk_sums(self.weighted * columns)[None]
         if len(self.weighted) < BATCH:
             return super().over_columns(columns)
         return self.follow_up.column_risk_sums(self.weighted, columns)

@@ -29,8 +29,10 @@ class Averager:
         if time is None:
             return cls(answer)
         likelihood = answer.likelihood
-        block = Block.of(likelihood.observations, np.arange(len(likelihood.observations.weights)))
-        return cls(answer, likelihood.peer.baseline(likelihood.working(block), answer.point, time))
+        rows, block = np.arange(len(likelihood.observations.weights)), likelihood.whole
+        if block is None or len(block.rows) < len(rows):
+            block = likelihood.working(Block.of(likelihood.observations, rows))
+        return cls(answer, likelihood.peer.baseline(block, answer.point, time))
 
     def average(self, rows: Array, shares: Array, read: Callable[[Array], Array]) -> Smooth:
         """Σ share m(η), for each row's prediction m. `read` gives some rows' raw columns x, (rows, columns)."""

@@ -32,7 +32,7 @@ def area_under_risk(rows: FollowedRows, horizon: float) -> tuple[float, float]:
 
 
 def standardised_areas(
-    causes: Sequence[tuple[Block, bool]],
+    causes: Sequence[tuple[Block, Array | None]],
     counted: Array,
     arms: Sequence[tuple[Array, Array]],
     shares: Array,
@@ -40,8 +40,8 @@ def standardised_areas(
 ) -> Array:
     """Each arm's mean over the rows of ∫ F dt, with a step at every time of an event.
 
-    Each cause has its rows, and whether it has coefficients. `counted` are the endings that the baselines count.
-    Each arm has the rows' columns and strata as they would be in it.
+    Each cause has its rows, and where its coefficients start, if it has any. `counted` are the endings that the
+    baselines count. Each arm has the rows' columns and strata as they would be in it.
     """
     block = causes[0][0]
     assert block.times is not None
@@ -55,9 +55,11 @@ def standardised_areas(
     centre[0], spread[spread == 0] = 0, 1
 
     hazards, predictors = [], []
-    for code, (rows, adjusted) in enumerate(causes, 1):
+    for code, (rows, start) in enumerate(causes, 1):
         scaled = replace(rows, columns=(rows.columns - centre) / spread)
-        point = CoxPeer().maximum(scaled) if adjusted else np.zeros(len(centre))
+        point = (
+            np.zeros(len(centre)) if start is None else CoxPeer().maximum(scaled, np.append(0, (start * spread)[1:]))
+        )
         offset = 0 if rows.offset is None else rows.offset
         sums = terms.over_rows(np.exp(scaled.columns @ point + offset) * rows.weights)
         ended = np.bincount(terms.moment, (rows.weights * (counted == code))[terms.failed])

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -37,7 +38,13 @@ def any_of(masks: Iterable[Array], rows: int) -> Array:
 
 
 def category(codes: Array, levels: Sequence[str]) -> pd.Categorical:
-    return pd.Categorical.from_codes(codes, pd.Index(list(levels), dtype=object))
+    return pd.Categorical.from_codes(codes, dtype=_of_levels(tuple(levels)))
+
+
+@lru_cache(maxsize=64)
+def _of_levels(levels: tuple[str, ...]) -> pd.CategoricalDtype:
+    """Checking the levels takes pandas far longer than coding the rows."""
+    return pd.CategoricalDtype(pd.Index(list(levels), dtype=object))
 
 
 def as_category(values: Values) -> pd.Categorical:

@@ -45,6 +45,13 @@ def _ranked_times(block: Block) -> tuple[Array, Array]:
     return ranked_times(block.times, block.outcome == 1)
 
 
+def _passed(moments: Array, places: Array) -> Array:
+    """How many of the moments are at or before each place: from a table, unless that would be long."""
+    if places.max() > 8 * len(places):
+        return np.searchsorted(moments, places, side="right")
+    return np.bincount(moments, minlength=places.max() + 1).cumsum().take(places)
+
+
 class EventTerms:
     """The likelihood has one term for each event, in the order of stratum and time."""
 
@@ -56,7 +63,8 @@ class EventTerms:
         origins = block.strata.astype(np.int64) * (stops.max() + 1)
         self.failed = np.flatnonzero(block.outcome)
         moments, self.moment = np.unique((origins + stops)[self.failed], return_inverse=True)
-        self.first, self.last = (np.searchsorted(moments, origins + ranks, side="right") for ranks in (starts, stops))
+        self.first, self.last = (_passed(moments, origins + ranks) for ranks in (starts, stops))
+        self.subtracts = bool(self.first.any())
         weights = block.weights[self.failed]
         copies = weights if block.case_weights is None else weights / block.case_weights[self.failed]
         if copies.sum() > MOST_EVENTS:
@@ -71,7 +79,9 @@ class EventTerms:
     def over_rows(self, values: Array) -> Array:
         """For each term, the sum over those at risk."""
         size = len(self.ties) + 1
-        leaving = np.bincount(self.last, values, size).astype(np.longdouble) - np.bincount(self.first, values, size)
+        leaving = np.bincount(self.last, values, size).astype(np.longdouble)
+        if self.subtracts:
+            leaving -= np.bincount(self.first, values, size)
         at_risk = np.cumsum(leaving[:0:-1])[::-1].astype(float)
         tied = np.bincount(self.moment, values[self.failed])
         return np.asarray(at_risk[self.of_term] - self.fraction * tied[self.of_term])
@@ -79,7 +89,11 @@ class EventTerms:
     def over_terms(self, values: Array) -> Array:
         """For each row, the sum over the terms in which it is at risk."""
         running = np.append(0, np.cumsum(np.bincount(self.of_term, values), dtype=np.longdouble))
-        sums: Array = (running[self.last] - running[self.first]).astype(float)
+        sums: Array = (
+            (running[self.last] - running[self.first]).astype(float)
+            if self.subtracts
+            else running.astype(float)[self.last]
+        )
         sums[self.failed] -= np.bincount(self.of_term, values * self.fraction)[self.moment]
         return sums
 
@@ -98,11 +112,13 @@ class _AtPoint:
         return np.asarray(np.exp(self.eta - self.eta.max()))
 
     @cached_property
+    def weighted(self) -> Array:
+        return np.asarray(self.risks * self.terms.block.weights)
+
+    @cached_property
     def sums(self) -> Array:
-        weighted = self.risks * self.terms.block.weights
-        sums = self.terms.over_rows(weighted)
-        subtracted = self.terms.first.any()
-        if not sums.min() > (weighted.sum() / WIDEST_RANGE if subtracted else 1e-150):
+        sums = self.terms.over_rows(self.weighted)
+        if not sums.min() > (self.weighted.sum() / WIDEST_RANGE if self.terms.subtracts else 1e-150):
             raise NoAnswerError("its likelihood overflows on these data")
         return sums
 
@@ -112,7 +128,7 @@ class _AtPoint:
         return np.asarray(self.risks * self.terms.over_terms(self.terms.weight / self.sums))
 
     def means(self, column: Array) -> Array:
-        return np.asarray(self.terms.over_rows(self.risks * self.terms.block.weights * column) / self.sums)
+        return np.asarray(self.terms.over_rows(self.weighted * column) / self.sums)
 
     def compensator(self, column: Array, means: Array) -> Array:
         """For each row, the column less the risk sets' `means`, summed over the events that were expected of it."""
@@ -172,9 +188,9 @@ class CoxPeer(Peer):
             raise NoAnswerError("statsmodels did not converge")
         return PeerFit("PHReg", np.append(0, parameters))
 
-    def maximum(self, block: Block) -> Array:
-        """By Newton's method from zero, with halving. A column that is constant within strata stays at zero."""
-        point = np.zeros(block.columns.shape[1])
+    def maximum(self, block: Block, start: Array | None = None) -> Array:
+        """By Newton's method with halving, from zero or `start`, where a column that is constant in strata stays."""
+        point = np.zeros(block.columns.shape[1]) if start is None else start.copy()
         [value], [score] = self.evaluate(block, point[None])
         for _ in range(30):
             step = np.linalg.lstsq(self.information(block, point), score, rcond=1e-10)[0]
@@ -186,8 +202,12 @@ class CoxPeer(Peer):
             [value], [score] = there
         raise NoAnswerError("its Cox model did not converge")
 
-    def _at(self, terms: EventTerms, point: Array) -> _AtPoint:
-        return _AtPoint(terms, self.predict(terms.block, point)[0])
+    def _at(self, block: Block, point: Array) -> _AtPoint:
+        """The last is kept, since the information is wanted where the score was."""
+        last: tuple[Array, _AtPoint] | None = block.prepared.get("point")
+        if last is None or not np.array_equal(last[0], point):
+            last = block.prepared["point"] = point.copy(), _AtPoint(self._terms(block), self.predict(block, point)[0])
+        return last[1]
 
     def evaluate(self, block: Block, points: Array) -> tuple[Array, Array]:
         terms = self._terms(block)
@@ -195,7 +215,7 @@ class CoxPeer(Peer):
         values = np.empty(len(points))
         scores = np.empty(points.shape)
         for place, point in enumerate(points):
-            at = self._at(terms, point)
+            at = self._at(block, point)
             observed = (block.weights * block.outcome) @ (at.eta - at.eta.max())
             values[place] = observed - terms.weight @ np.log(at.sums) - total * point[0] ** 2 / 2
             scores[place] = (block.weights * (block.outcome - at.expected)) @ block.columns
@@ -207,7 +227,7 @@ class CoxPeer(Peer):
         information = np.zeros((len(point), len(point)))
         information[0, 0] = block.weights.sum()
         terms = self._terms(block)
-        at = self._at(terms, point)
+        at = self._at(block, point)
         columns = block.columns[:, 1:]
         means = np.reshape([at.means(column) for column in columns.T], (-1, len(terms.weight)))
         information[1:, 1:] = (columns.T * (block.weights * at.expected)) @ columns - (means * terms.weight) @ means.T
@@ -216,7 +236,7 @@ class CoxPeer(Peer):
     def row_scores(self, block: Block, point: Array) -> Array:
         """y (x - mean of its terms' means) - compensator, with Efron's ties, which PHReg.score_residuals omits."""
         terms = self._terms(block)
-        at = self._at(terms, point)
+        at = self._at(block, point)
         scores = np.zeros(block.columns.shape)
         for score, column in zip(scores.T[1:], block.columns.T[1:], strict=True):
             means = at.means(column)
@@ -228,7 +248,7 @@ class CoxPeer(Peer):
 
     def row_curvatures(self, block: Block, point: Array) -> Products:
         """w E u u', for E expected events, and u the row's columns less the risk sets' means over its time at risk."""
-        at = self._at(self._terms(block), point)
+        at = self._at(block, point)
         compensators = np.zeros(block.columns.shape)
         for compensator, column in zip(compensators.T[1:], block.columns.T[1:], strict=True):
             compensator[:] = at.compensator(column, at.means(column))
@@ -249,7 +269,7 @@ class CoxPeer(Peer):
         assert block.strata is not None
         assert block.times is not None
         terms = self._terms(block)
-        at = self._at(terms, point)
+        at = self._at(block, point)
         rows = terms.failed[np.unique(terms.moment, return_index=True)[1]][terms.of_term]
         steps = (block.times[rows, -1] <= time * (1 + SAME_TIME)) * terms.weight / at.sums
 

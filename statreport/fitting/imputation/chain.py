@@ -108,6 +108,7 @@ class _State:
         self.inputs = {term.name: inputs_of(term, chain.encoding, chain.recomputed) for term in terms}
         self.terms = {term.name: self.term_columns(term, donors) for term in terms}
         self.using = {name: [term for term in terms if name in self.inputs[term.name]] for name in chain.variables}
+        self.fixed_predictors: Array | None = None
         self.candidates = {
             name: drawing.Candidates(variable.numbers, variable.missing)
             for name, variable in chain.variables.items()
@@ -120,6 +121,14 @@ class _State:
         rows = len(next(iter(donors.values())))
         columns = encoding.columns(lambda factor: scope.factor(factor.node, factor.name), [term])
         return np.array([np.broadcast_to(column, rows) for column in columns], float).reshape(-1, rows)
+
+    def columns_if(self, term: Term, variable: Variable, rows: Array, candidates: Array) -> Array:
+        """(columns, candidates, rows): a term in these rows, if the variable took each candidate donor's value."""
+        fellows = self.inputs[term.name].intersection(self.donors) - {variable.name}
+        if not fellows:  # it is then the donor's own
+            return self.terms[term.name].take(candidates, axis=1)
+        trial = {other: np.tile(self.donors[other][rows], len(candidates)) for other in fellows}
+        return self.term_columns(term, trial | {variable.name: candidates.ravel()}).reshape(-1, *candidates.shape)
 
     def fill(self, variable: Variable, donors: Array) -> None:
         self.donors[variable.name][variable.missing] = donors
@@ -141,6 +150,19 @@ class _State:
         covered = without.union(*(self.inputs[name] for name in kept))
         alone = [self.columns_alone(name) for name in self.chain.variables if name not in covered]
         return [*(self.terms[name] for name in kept), *alone, self.chain.context]
+
+    def predictors_of(self, variable: Variable) -> Array:
+        """The standardised columns of its model given the other predictors. They stay if nothing else is drawn."""
+        if self.fixed_predictors is not None:
+            return self.fixed_predictors
+        chain, name = self.chain, variable.name
+        blocks = self.others({name, *chain.ignored[name], *chain.outcomes})
+        target = variable.columns(self.donors[name])
+        means = self.group_means([target, *blocks] if chain.within_groups else [target])
+        columns = drawing.standardised(np.vstack([*blocks, *means]))
+        if not chain.groups and sum(other.missing.any() for other in chain.variables.values()) == 1:
+            self.fixed_predictors = columns
+        return columns
 
     def group_means(self, columns: Sequence[Array]) -> list[Array]:
         """The mean of the other rows in each row's group, (Σ x - xᵢ) / (n - 1), so that its rows stay alike."""
@@ -174,13 +196,9 @@ def _row_of_each_class(variable: Variable) -> Array:
 
 def _compatible_draw(random: np.random.Generator, state: _State, variable: Variable) -> Array:
     """Donors drawn among candidate values x, with chances proportional to f(x | other predictors) f(y | x, θ*)."""
-    chain, name = state.chain, variable.name
-    blocks = state.others({name, *chain.ignored[name], *chain.outcomes})
-    target = variable.columns(state.donors[name])
-    means = state.group_means([target, *blocks] if chain.within_groups else [target])
-    columns = drawing.standardised(np.vstack([*blocks, *means]))
+    columns = state.predictors_of(variable)
     if variable.classes is None:
-        candidates, log_chances = state.candidates[name].donors(random, columns)
+        candidates, log_chances = state.candidates[variable.name].donors(random, columns)
     else:
         log_chances = drawing.class_log_chances(random, columns, variable.classes, variable.missing)
         candidates = np.broadcast_to(_row_of_each_class(variable)[:, None], log_chances.shape)
@@ -215,13 +233,12 @@ def _outcome_losses(random: np.random.Generator, state: _State, variable: Variab
     for part in spans(len(informed), CANDIDATE_ROWS):
         chosen = missing[informed[part]]
         within = places_in_rows[chosen]
-        trial = {other: np.tile(donors[chosen], len(candidates)) for other, donors in state.donors.items()}
-        trial[variable.name] = candidates[:, informed[part]].ravel()
+        tried = candidates.take(informed[part], axis=1)
         with np.errstate(all="ignore"):
-            new = np.vstack([state.term_columns(term, trial) for term in terms])
-            new = new.reshape(len(places), len(candidates), -1)
+            new = np.vstack([state.columns_if(term, variable, chosen, tried) for term in terms])
             moved = np.repeat(eta[..., within], len(candidates), axis=0)
-            moved[:, : len(slopes)] += np.einsum("vp,pcn->cvn", slopes, new - raw[places][:, None, within])
+            new -= raw[np.ix_(places, within)][:, None]
+            moved[:, : len(slopes)] += np.einsum("vp,pcn->cvn", slopes, new)
             found = losses_of(moved, within) / dispersion
             losses[:, informed[part]] = found if np.isfinite(found).all() else np.nan_to_num(found, nan=np.inf)
     return losses

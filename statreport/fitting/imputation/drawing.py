@@ -96,8 +96,9 @@ def class_log_chances(random: np.random.Generator, columns: Array, codes: Array,
 
 def pick(random: np.random.Generator, log_chances: Array) -> Array:
     """For each column, a row drawn with chances proportional to exp(log_chances), by the Gumbel-max method."""
-    waits = -np.log(1 - random.random(log_chances.shape))  # `random.gumbel` takes its logarithms one at a time
-    return np.argmax(log_chances - np.log(waits), axis=0)
+    waits = 1 - random.random(log_chances.shape)  # `random.gumbel` takes its logarithms one at a time
+    np.negative(np.log(waits, out=waits), out=waits)
+    return np.argmax(np.subtract(log_chances, np.log(waits, out=waits), out=waits), axis=0)
 
 
 def matched_donors(
@@ -183,7 +184,8 @@ class Candidates:
         """
         edges = self.edges
         _, drawn, deviation = linear_draw(random, columns.take(self.observed, axis=1), self.scores)
-        distances = special.ndtri(edges / edges[-1])[:, None] - drawn @ columns.take(self.missing, axis=1)
+        means, alike = np.unique(drawn @ columns.take(self.missing, axis=1), return_inverse=True)
+        distances = special.ndtri(edges / edges[-1])[:, None] - means
         chances = np.diff(special.ndtr(distances / max(deviation, 1e-6)), axis=0)
-        places = edges[:-1, None] + (random.random(chances.shape) * np.diff(edges)[:, None]).astype(int)
-        return self.observed.take(places), np.log(np.maximum(chances, 1e-300))
+        places = edges[:-1, None] + (random.random((len(chances), len(alike))) * np.diff(edges)[:, None]).astype(int)
+        return self.observed.take(places), np.log(np.maximum(chances, 1e-300)).take(alike, axis=1)

@@ -47,7 +47,8 @@ def _refitted(plan: RiskPlan, code: int) -> LikelihoodEstimates:
     main = plan.fit
     fitted = partial_likelihood(main)
     assert isinstance(main.objective, PartialLikelihood)
-    follow_up = plan.within_cells(plan.endings.codes == code)
+    events = plan.endings.codes == code
+    follow_up = plan.follow_up if np.array_equal(events, plan.follow_up.events) else plan.within_cells(events)
     offset = fitted.offset if code == 1 else None
     likelihood = replace(fitted, follow_up=follow_up, offset=offset)
     objective = replace(main.objective, follow_up=follow_up, offset=offset)

@@ -123,7 +123,9 @@ class SecondAverages:
 
 
 def _columns(design: Design, rows: Array, settings: Mapping[str, Any]) -> Array:
-    return design.encoding.matrix(design.on_rows(rows).setting(settings), len(rows)).T
+    """The rows are in their order."""
+    part = design if len(rows) == len(design.sample) else design.on_rows(rows)
+    return design.encoding.matrix(part.setting(settings), len(rows)).T
 
 
 def _exposure_first(model: ModelResults, records: Sequence[Any]) -> list[Any]:

@@ -78,11 +78,13 @@ def check_standardised_areas(
 
 def _standardised(plan: RiskPlan, means: Sequence[RestrictedMean]) -> Array:
     fit, design, codes = plan.fit, plan.fit.design, plan.endings.codes
-    rows = replace(Block.of(claim_to_solve(fit).observations, np.arange(len(codes))), strata=plan.cells)
+    claim = claim_to_solve(fit)
+    rows = replace(Block.of(claim.observations, np.arange(len(codes))), strata=plan.cells)
+    start = np.nan_to_num(claim.reported.parameters)
     causes = [
         (
             replace(rows, outcome=(codes == code).astype(int), offset=rows.offset if code == 1 else None),
-            code == 1 or is_adjusted(plan, code),
+            start * (code == 1) if code == 1 or is_adjusted(plan, code) else None,
         )
         for code in range(1, plan.modelled_causes + 1)
     ]

@@ -1,7 +1,7 @@
 """Restricted means of the exposure's groups: the areas under their own curves, and those standardised."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any
 
@@ -47,6 +47,7 @@ class GroupMeans:
     estimates: Estimates
     earliest: float | None = None
     """In a subgroup, where the whole study's means start."""
+    _by_arm: dict[tuple[int, float], RiskPlan | None] = field(default_factory=dict, init=False)
 
     @cached_property
     def plan(self) -> RiskPlan:
@@ -105,7 +106,10 @@ class GroupMeans:
         return GroupCurves.of(RiskPlan.of(likelihood_of(member), as_fitted=True), self.groups_in(member), self.origin)
 
     def by_arm(self, member: Estimates, horizon: float) -> RiskPlan | None:
-        return RiskPlan.by_arm(likelihood_of(member), [horizon], self.origin)
+        """Of the estimates, or of one of their sets."""
+        if (key := (id(member), horizon)) not in self._by_arm:
+            self._by_arm[key] = RiskPlan.by_arm(likelihood_of(member), [horizon], self.origin)
+        return self._by_arm[key]
 
     def adjusts(self, horizon: float) -> bool:
         """Whether there is anything to standardise over, and a baseline in every arm to do it with."""
