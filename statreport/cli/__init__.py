@@ -18,13 +18,13 @@ def _say(text: str) -> None:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    if argv is None:  # the process is ours
-        lighten_imports()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
         arguments, options = parse(sys.argv[1:] if argv is None else argv)
+        if argv is None:  # the process is ours
+            lighten_imports()
         from statreport.cli import commands
 
         with warnings.catch_warnings():

@@ -10,15 +10,13 @@ from typing import Any
 
 from statreport.analysis.withholding import for_new_rows
 from statreport.analyzing import analyse_study
-from statreport.cli import battery
-from statreport.cli.check_tables import battery_table, model_tables
 from statreport.cli.progress import progress_display
 from statreport.data.reading.kept_columns import with_kept_columns
 from statreport.errors import StatReportError, counted, listed, nearest
 from statreport.estimates.prediction import Predictions
 from statreport.estimates.shortlist import shortlist
 from statreport.families.choice import FAMILIES
-from statreport.folder import differences, output, running, starter, study_file, verifying, watching
+from statreport.folder import output, running, study_file, watching
 from statreport.render import spreadsheet, terminal
 from statreport.render.console import for_console
 from statreport.render.formats import PICTURES
@@ -99,6 +97,8 @@ def _run(arguments: Namespace, options: Options) -> int:
 
 
 def init(arguments: Namespace, options: Options) -> int:
+    from statreport.folder import starter
+
     path = arguments.output or arguments.data.parent / study_file.NAME
     path = path if path.suffix.lower() == ".toml" else path / study_file.NAME
     beside, guessed = starter.write_starter(arguments.data, path, arguments.formula, options)
@@ -120,6 +120,9 @@ def schema(arguments: Namespace, options: Options) -> int:
 
 
 def validate(arguments: Namespace, options: Options) -> int:
+    from statreport.cli import battery
+    from statreport.cli.check_tables import battery_table, model_tables
+
     if arguments.data is not None:
         with progress_display() as progress:
             check = battery.check_model(arguments.data, make_study({"formula": arguments.formula, **options}), progress)
@@ -134,6 +137,8 @@ def validate(arguments: Namespace, options: Options) -> int:
 
 
 def verify(arguments: Namespace, options: Options) -> int:
+    from statreport.folder import differences, verifying
+
     moved = {"data": str(arguments.data)} if arguments.data else {}
     with progress_display() as progress:
         verdict = verifying.verify(arguments.folder, options | moved, progress)

@@ -21,14 +21,28 @@ def harmed(*, default: Any = MISSING) -> Any:
 
 
 @dataclass_transform(frozen_default=True, kw_only_default=True, field_specifiers=(harmed,))
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Finding(ABC):
     """Every subclass is made a frozen, keyword-only dataclass, whose fields are its facts."""
 
     code: ClassVar[str]
 
     def __init_subclass__(cls) -> None:
-        dataclass(cls, frozen=True, kw_only=True)  # type: ignore[call-overload]
+        # There are hundreds, so they share the methods below, and no docstring is worked out from their fields.
+        cls.__doc__ = cls.__doc__ or cls.__name__
+        dataclass(cls, frozen=True, kw_only=True, eq=False, repr=False)  # type: ignore[call-overload]
+
+    def _facts(self) -> dict[str, Any]:
+        return {fact.name: getattr(self, fact.name) for fact in fields(self)}
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Finding) and type(other) is type(self) and self._facts() == other._facts()
+
+    def __hash__(self) -> int:
+        return hash(tuple(self._facts().values()))
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self._facts()})"
 
     @abstractmethod
     def warns(self) -> bool:

@@ -32,6 +32,7 @@ def test_a_light_start_writes_the_same_report(study, command):
     loaded = set(done.stdout.splitlines()[-1].split())
     assert {"statsmodels", "matplotlib"} <= loaded
     assert not {"polars", "formulaic", "bs4", "mpl_toolkits.mplot3d", "matplotlib.pyplot"} & loaded
+    assert not {"numpy.f2py.crackfortran", "statreport.report.styles.apa", "statreport.folder.verifying"} & loaded
     assert "Warning" not in done.stderr
     command(*REPORT, "-o", "inside")
     assert contents(study / "inside") == contents(study / "report")
