@@ -44,3 +44,15 @@ def test_ratios_are_on_matplotlibs_log_scale():
 def test_ratios_that_differ_by_rounding_alone_get_an_axis_around_them():
     axes = small_panel(Axis((-6e-22, 2e-21), scale="log"))[0]
     assert axes.get_xlim() == pytest.approx(np.exp([-0.5, 0.5]))
+
+
+@pytest.mark.parametrize(
+    "x", [Axis((-1.5, 2), scale="log"), Axis((0, 1)), Axis((7e9, 1e9)), Axis((0, 900 * DAY), scale="date")]
+)
+def test_dropping_unseen_ticks_leaves_the_picture_as_it_was(x, monkeypatch):
+    def picture():
+        return figure("test", "", "", (3, 2), lambda canvas: canvas.panel(Box(0, 0, 3, 2), x, x)).image("svg")
+
+    fixed = picture()
+    monkeypatch.setattr("statreport.report.figures.charts.fix_ticks", lambda axis: None)
+    assert fixed == picture()

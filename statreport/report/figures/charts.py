@@ -9,7 +9,7 @@ from functools import cache
 from typing import Any
 
 from statreport.report.figures.canvas import GREY, INK, Canvas, Grid, legend_height
-from statreport.report.figures.scales import FONT
+from statreport.report.figures.scales import FONT, fix_ticks
 from statreport.system.process import CHANGING_SETTINGS
 from statreport.text import typeset
 from statreport.text.document import Figure, Text
@@ -123,7 +123,7 @@ def _saved(canvas: Canvas, suffix: str, **options: Any) -> bytes:
     buffer = io.BytesIO()
     if suffix != "svg":  # an SVG's text is set in its reader's fonts
         _add_fonts(canvas)
-    _skip_empty_labels(canvas)
+    _spare_layout(canvas)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
         canvas.drawing.savefig(buffer, format=suffix, dpi=220, metadata=METADATA[suffix], **options)
@@ -131,12 +131,14 @@ def _saved(canvas: Canvas, suffix: str, **options: Any) -> bytes:
     return re.sub(rb"\n\s*", b"\n", saved[saved.index(b"<svg") :]) if suffix == "svg" else saved
 
 
-def _skip_empty_labels(canvas: Canvas) -> None:
+def _spare_layout(canvas: Canvas) -> None:
     """To place a label or a title, even an empty one, matplotlib lays out all the ticks again."""
     for axes in canvas.drawing.axes:
         if not any(axes.get_title(side) for side in ("left", "center", "right")):
             axes.set_title("", y=1)
         for axis in (axes.xaxis, axes.yaxis):
+            if axis.get_visible():
+                fix_ticks(axis)
             if not axis.get_label_text():
                 axis.set_label_coords(0, 0)
 

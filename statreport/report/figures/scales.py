@@ -91,6 +91,22 @@ def set_ticks(drawn: Any, axis: Axis, room: float) -> list[str]:
     return labels
 
 
+def fix_ticks(drawn: Any) -> None:
+    """Keeps the ticks that show. A locator also gives those beyond the axis, and matplotlib makes artists for each."""
+    from matplotlib.ticker import FixedFormatter, FixedLocator
+
+    places = np.asarray(drawn.get_majorticklocs(), float)
+    formatter = drawn.get_major_formatter()
+    labels = formatter.format_ticks(places)
+    along = drawn.get_transform().transform
+    start, end = sorted(along(drawn.get_view_interval()))
+    shown = np.flatnonzero(np.abs(along(places) - (start + end) / 2) <= 0.501 * (end - start))
+    fixed = FixedFormatter([labels[place] for place in shown])
+    fixed.set_offset_string(formatter.get_offset())
+    drawn.set_major_locator(FixedLocator(places[shown]))
+    drawn.set_major_formatter(fixed)
+
+
 def widest(labels: Sequence[str]) -> float:
     """The width of the widest, in inches."""
     return DIGIT * max(map(typeset.width, labels), default=0)
