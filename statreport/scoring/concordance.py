@@ -234,7 +234,7 @@ def _outranked(values: Array, high: Array) -> Array:
 def _count_sorted(scores: Array, events: Array, weightings: Sequence[Array]) -> list[Array]:
     """For each weighting, (2, members): the weight of the concordant pairs of an event and a non-event, and of all."""
     order = np.argsort(scores, axis=1)
-    tied = np.diff(_pick(scores, order), axis=1) <= TIE
+    tied, first, last = _ties(_pick(scores, order))
     events = events[order]
     counts = []
     for weights in weightings:
@@ -243,14 +243,22 @@ def _count_sorted(scores: Array, events: Array, weightings: Sequence[Array]) -> 
         negative = ordered - positive
         below = np.cumsum(negative, axis=1)
         pairs = positive.sum(axis=1) * below[:, -1]
-        if tied.any():
-            # Halfway between the weight before a run of ties and that through its end.
-            before = below - negative
-            before[:, 1:] *= ~tied
-            below[:, :-1] = np.where(tied, np.inf, below[:, :-1])
-            below = (np.maximum.accumulate(before, axis=1) + np.minimum.accumulate(below[:, ::-1], axis=1)[:, ::-1]) / 2
-        counts.append(np.array([dot(positive, below), pairs]))
+        # Halfway between the weight before a run of ties and that through its end.
+        flat, own = (part.reshape(len(below) // len(scores), -1) for part in (below, negative))
+        flat[:, tied] = (flat[:, first] - own[:, first] + flat[:, last]) / 2
+        counts.append(np.array([dot(positive, flat.reshape(below.shape)), pairs]))
     return counts
+
+
+def _ties(ordered: Array) -> tuple[Array, Array, Array]:
+    """In the members' sorted scores, end to end: the places that are tied, and the first and last of each one's run."""
+    follows = np.zeros(ordered.shape, bool)
+    follows[:, 1:] = np.diff(ordered, axis=1) <= TIE
+    follows = follows.ravel()
+    tied = np.flatnonzero(follows | np.roll(follows, -1))
+    opens = ~follows[tied]
+    run = np.cumsum(opens) - 1
+    return tied, tied[opens][run], tied[np.roll(opens, -1)][run]
 
 
 def _count_in_bins(scores: Array, events: Array, weightings: Sequence[Array]) -> list[Array]:
