@@ -14,7 +14,7 @@ from typing import IO
 from statreport.data.reading.data_rows import TAIL, Row, filled
 from statreport.data.reading.header_and_body import table_from_rows
 from statreport.data.reading.numerals import is_number
-from statreport.data.reading.regular_rows import RegularRows
+from statreport.data.reading.regular_rows import CACHED, RegularRows
 from statreport.data.reading.table import DEFAULT_MISSING, SourceTable, Wanted
 from statreport.data.reading.unpacking import opened, refuse_swollen_text
 from statreport.data.values import fold
@@ -123,19 +123,24 @@ class _Lines:
         while True:
             while self._waiting:
                 yield from islice(self.rows, 1)
-            text = self._file.read(size) + self._file.readline()
-            if not text:
+            lines = self._piece(size)
+            if not lines:
                 return
-            block = regular(text.encode(errors="surrogatepass"))
+            block = regular(lines)
             if block:
                 self._lines_in_blocks += block.rows
                 yield block
-                start = len(text) - 1
+                start = len(lines) - 1
                 for _ in range(TAIL):
-                    start = text.rfind("\n", 0, start)
-                text = text[start + 1 :]
+                    start = lines.rfind(b"\n", 0, start)
+                lines = lines[start + 1 :]
             size = min(4 * size, LARGEST_PIECE) if block else FIRST_PIECE
-            self._waiting.extend(io.StringIO(text, newline=""))
+            self._waiting.extend(io.StringIO(lines.decode(errors="surrogatepass"), newline=""))
+
+    def _piece(self, size: int) -> bytes:
+        """Whole lines of about `size` characters, as UTF-8. They are read in parts that stay in the cache."""
+        parts = [self._file.read(min(CACHED, size)).encode(errors="surrogatepass") for _ in range(0, size, CACHED)]
+        return b"".join([*parts, self._file.readline().encode(errors="surrogatepass")])
 
 
 def _separator(lines: list[str], wanted: Wanted) -> str:

@@ -12,6 +12,7 @@ _SPACES = str.maketrans({"\u2212": "-", "\u2013": "-", "\xa0": " ", "\u202f": " 
 _SPACES |= {ord(wide): chr(ord(wide) - 0xFEE0) for wide in "０１２３４５６７８９．，－％"}
 _ONES = str.maketrans("23456789", "1" * 8)
 """Reduces a number to the way it is written, which many numbers share."""
+_LATER_ZEROS = re.compile(r"0(?<=[01.,]0)")
 
 
 def _grammar(mark: str, group: str) -> re.Pattern[str]:
@@ -49,7 +50,9 @@ def is_number(text: str) -> bool:
 def marks_shown(texts: Iterable[str]) -> set[str]:
     """The decimal marks of the texts that can be read with one mark only."""
     shown = set()
-    for text in {text.translate(_ONES) for text in texts}:
+    # At once, since each call of translate builds its table anew. A zero differs from a one only where it leads.
+    joined = "\0".join(text for text in texts if "\0" not in text)
+    for text in set(_LATER_ZEROS.sub("1", joined.translate(_ONES)).split("\0")):
         if "." in text or "," in text:
             bare = split_affix(text)[0]
             readable = [mark for mark in ".," if read_number(bare, mark) is not None]

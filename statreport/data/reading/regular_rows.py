@@ -4,7 +4,6 @@ import io
 import re
 import warnings
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,7 +16,8 @@ from statreport.data.values import EXACT_LIMIT
 from statreport.system.process import CHANGING_SETTINGS
 
 EXACT_FLOATS = {} if tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1) else {"float_precision": "round_trip"}
-_CACHED = 1 << 18
+CACHED = 1 << 17
+"""So many bytes stay in the processor's cache."""
 _QUOTED = re.compile(rb'"[^"\n]*"')
 
 
@@ -46,19 +46,19 @@ class RegularRows:
         if count <= TAIL:
             return None
         numeric = [position for position, builder in self.builders.items() if builder.holds_quantities]
-        frame = self._frame(lines, numeric, count)
-        if frame is not None and (codes := self._may_be_codes(frame, numeric, lines)):
-            frame = self._frame(lines, [position for position in numeric if position not in codes], count)
-        if frame is None or not all(self._is_data(frame[position], lines) for position in self.labels):
+        columns = self._columns(lines, numeric, count)
+        if columns is not None and (codes := self._may_be_codes(columns, numeric, lines)):
+            columns = self._columns(lines, [position for position in numeric if position not in codes], count)
+        if columns is None or not all(self._is_data(columns[position], lines) for position in self.labels):
             return None
         kept = count - TAIL
-        return RowBlock(kept, {position: frame[position].to_numpy()[:kept] for position in self.wanted})
+        return RowBlock(kept, {position: columns[position][:kept] for position in self.wanted})
 
     def _count(self, lines: bytes) -> int:
         """The number of lines, if each has a cell for every column; otherwise 0."""
         separator = self.separator.encode()
         if self.reads_all and b'"' not in lines:  # pandas then refuses a long row, which alone can hide a short one
-            count, gaps = (_occurrences(sign, lines) for sign in ("\n", self.separator))
+            count, gaps = _occurrences(b"\n" + separator, lines)
             return count if gaps == count * (len(self.body.header) - 1) and lines.endswith(b"\n") else 0
         outline = lines.translate(None, bytes(set(range(256)) - set(separator + b'"\n')))
         if b'"' in outline:
@@ -69,20 +69,18 @@ class RegularRows:
         count = len(outline) // len(row)
         return count if outline == row * count else 0
 
-    def _frame(self, lines: bytes, numeric: list[int], count: int) -> pd.DataFrame | None:
+    def _columns(self, lines: bytes, numeric: list[int], count: int) -> dict[int, Array] | None:
         """The lines, with floats in the `numeric` columns and texts in the rest; None unless `count` rows come."""
         texts: dict[int, type] = {position: object for position in self.builders if position not in numeric}
         try:
             frame = self._parsed(lines, numeric, texts)  # pandas finds numbers faster than it reads those it is told of
-            kinds = {position: dtype.kind for position, dtype in frame.dtypes.items() if position in numeric}
-            if set(kinds.values()) - {"f", "i"}:
+            if {dtype.kind for position, dtype in frame.dtypes.items() if position in numeric} - {"f", "i"}:
                 frame = self._parsed(lines, numeric, texts | dict.fromkeys(numeric, float))
         except ValueError:  # a word among numbers, or a long row
             return None
         if frame.shape != (count, len(self.builders)):
             return None
-        whole = [position for position, kind in kinds.items() if kind == "i"]
-        return frame.astype(dict.fromkeys(whole, float)) if whole else frame
+        return {position: frame[position].to_numpy(texts.get(position, float)) for position in self.builders}
 
     def _parsed(self, lines: bytes, numeric: list[int], types: Mapping[int, type]) -> pd.DataFrame:
         with CHANGING_SETTINGS, warnings.catch_warnings():
@@ -101,11 +99,11 @@ class RegularRows:
                 **EXACT_FLOATS,
             )
 
-    def _may_be_codes(self, frame: pd.DataFrame, numeric: list[int], lines: bytes) -> list[int]:
+    def _may_be_codes(self, columns: Mapping[int, Array], numeric: list[int], lines: bytes) -> list[int]:
         """Columns that a float would not give back: whole numbers such as 007 or of 18 digits, and "inf"."""
         doubtful, whole = [], []
         for position in numeric:
-            values = frame[position].to_numpy()
+            values = columns[position]
             is_whole = _are_whole(values[:50]) and _are_whole(values)
             is_too_large = (np.abs(values) >= EXACT_LIMIT if is_whole else np.isinf(values)).any()
             if is_too_large or not (is_whole or self.mark):
@@ -114,10 +112,10 @@ class RegularRows:
                 whole.append(position)
         return doubtful + whole if whole and _has_padding(lines, self.separator) else doubtful
 
-    def _is_data(self, column: "pd.Series[Any]", lines: bytes) -> bool:
-        is_blank = column.hasnans
+    def _is_data(self, column: Array, lines: bytes) -> bool:
+        is_blank = bool(pd.isna(column).any())
         if column.dtype.kind != "f":
-            texts = {text.strip() for text in column.unique().tolist()}
+            texts = {text.strip() for text in pd.unique(column).tolist()}
             if any(map(TOTAL.fullmatch, texts)) or (texts - {""}) & {self.body.header[self.body.margin]}:
                 return False
             is_blank |= "" in texts
@@ -125,10 +123,15 @@ class RegularRows:
         return not (is_blank and re.search(empty_row, lines))
 
 
-def _occurrences(sign: str, lines: bytes) -> int:
-    """Five times as fast as `bytes.count`, in parts that stay in the processor's cache."""
+def _occurrences(signs: bytes, lines: bytes) -> list[int]:
+    """Of each sign, in one pass, and five times as fast as `bytes.count`."""
     codes = np.frombuffer(lines, np.uint8)
-    return sum(int(np.count_nonzero(codes[at : at + _CACHED] == ord(sign))) for at in range(0, len(codes), _CACHED))
+    counts = [0] * len(signs)
+    for start in range(0, len(codes), CACHED):
+        part = codes[start : start + CACHED]
+        for place, sign in enumerate(signs):
+            counts[place] += int(np.count_nonzero(part == sign))
+    return counts
 
 
 def _quotes_open_cells(lines: bytes, separator: bytes) -> bool:
