@@ -101,3 +101,9 @@ def test_levels_and_times_are_flags():
     study = make_study({"formula": "y ~ x", **parse(["run", *flags, "--times", "730"])[1]})
     assert study.levels == {"a": ["Low", "High"], "b": {"X": ["1", "2"], "Y": ["3"]}}
     assert study.times == [30, 365.25, 730]
+
+
+def test_a_full_stop_after_a_level_is_asked_about():
+    rows = {"y": [float(row * 7 % 11) for row in range(40)], "site": ["Lyon", "Bern"] * 19 + ["Lyon.", "Bern"]}
+    with pytest.raises(sr.StatReportError, match=r'a full stop: "Lyon" \(19 rows\) and "Lyon\." \(1 row\)'):
+        sr.fit("y ~ site", rows)

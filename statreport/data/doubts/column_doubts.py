@@ -186,19 +186,20 @@ class ColumnDoubts:
             )
         spellings: dict[str, list[str]] = {}
         for level in sorted(levels, key=lambda level: -rows[level]):
-            spellings.setdefault(fold(level), []).append(level)
+            spellings.setdefault(_bare(level), []).append(level)
         alike = [group for group in spellings.values() if len(group) > 1]
+        slip = "case or spacing" if len(spellings) == len(set(map(fold, levels))) else "case, spacing or a full stop"
         if alike and self._may_identify(name, min(rows.values())):
             yield (
-                f"{name} has {sum(map(len, alike)):,} levels that differ from another only by case or spacing. If they "
+                f"{name} has {sum(map(len, alike)):,} levels that differ from another only by {slip}. If they "
                 f"mean the same, spell them alike in the data. If they differ, set {as_is}. They may identify people, "
                 "so only keep_levels = true shows them."
             )
         elif alike and not all(map(GENOTYPE.fullmatch, levels)):
             seen = (listed(f'"{level}" ({counted(rows[level], "row")})' for level in group) for group in alike[:3])
-            groups = [spellings[key] for key in dict.fromkeys(map(fold, levels))]
+            groups = [spellings[key] for key in dict.fromkeys(map(_bare, levels))]
             yield (
-                f"{name} has levels that differ only by case or spacing: {'; '.join(seen)}. If they mean the same, "
+                f"{name} has levels that differ only by {slip}: {'; '.join(seen)}. If they mean the same, "
                 f"{self._merging(name, {group[0]: group for group in groups})}. If they differ, set {as_is}."
             )
         words = [level for level in levels if level.casefold() in TRUTH]
@@ -263,3 +264,9 @@ def _compared_with_numbers(node: Node) -> Iterator[str]:
     for match in filter(_is_match, node.walk()):
         if any(part.kind == "number" for part in match.walk()):
             yield from match.names()
+
+
+def _bare(level: str) -> str:
+    """Folded, and without a full stop after its last word."""
+    folded = fold(level)
+    return folded.removesuffix(".") if folded[-2:-1].isalpha() else folded
