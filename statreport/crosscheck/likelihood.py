@@ -57,7 +57,10 @@ class Likelihood:
 
     def working(self, block: Block) -> Block:
         coordinates, model = self.coordinates, self.coordinates.model
-        held = coordinates.functionals(np.eye(model.size)[list(model.held)]) if model.held else None
+        held = None
+        if model.held:  # at one length, since a column's unit would otherwise decide which of them count as zero
+            held = coordinates.functionals(np.eye(model.size)[list(model.held)])
+            held = held / np.linalg.norm(held, axis=1, keepdims=True)
         return replace(block, columns=coordinates.columns(block.columns), held=held)
 
     def at_each(self, points: Array) -> tuple[Array, Array]:

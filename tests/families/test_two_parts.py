@@ -258,3 +258,12 @@ def test_beside_a_sensitivity_analysis_the_main_column_has_the_overall_ratio():
     text, (without, with_it) = result.table("both").to_csv(), R["hurdle"]["plain"]["means"]
     assert f"{with_it / without:.2f} (" in text
     assert " part" not in text
+
+
+def test_tiny_units_raise_no_false_alarm_where_the_zero_part_lacks_them():
+    random = np.random.default_rng(4)
+    x, molar = random.normal(size=300), random.lognormal(size=300)
+    counts = random.negative_binomial(3, 3 / (3 + np.exp(1.5 + 0.3 * x))) * (random.normal(size=300) < 0.5 + x)
+    frame = pd.DataFrame({"y": counts, "x": x, "molar": molar * 1e-9})
+    model = analysed("y ~ x + molar + I(molar**2)", frame, family="zero-inflated", zero_part="1")
+    assert model["crosscheck"]["status"] == "agreed"

@@ -221,7 +221,7 @@ def _of_each(view: ModelView) -> Iterator[Block]:
         told.append(pointing(order, "ranking").text)
     told.append(model_sentences.proportionality(view))
     first, *rest = _in_paragraphs(told)
-    yield pointing(opening, "estimates", first)
+    yield pointing(opening, view.style.tables.effects_key(view), first)
     yield from map(Paragraph, rest)
     if view.model.validation and equation.is_written_out(view):
         yield pointing("The supplement gives the coefficients and the full model equation.", "coefficients")
