@@ -14,7 +14,9 @@ ELEMENTWISE = ("log", "log2", "log10", "log1p", "exp", "sqrt", "abs")
 BASES = ("poly", "rcs", "ns", "cr")
 CUTS = ("cut", "quantiles")
 GROUPED = ("mean", "first", "lag")
-FILLING = ("ifelse", "fill_down", *GROUPED)
+SKIPPING = ("row_mean", "least", "greatest")
+"""Of the values that a row has."""
+FILLING = ("ifelse", "fill_down", *GROUPED, *SKIPPING)
 """These can be known where a column in them is missing, and stand only in derive."""
 EXTREMES = ("min", "max")
 FUNCTIONS = ("I", "C", *ELEMENTWISE, "center", "scale", *BASES, *CUTS, "days", "years", "missing", *FILLING, *EXTREMES)
@@ -29,6 +31,10 @@ SYNONYMS = {
     "where": "ifelse",
     "pmin": "min",
     "pmax": "max",
+    "earliest": "least",
+    "latest": "greatest",
+    "rowMeans": "row_mean",
+    "rowmean": "row_mean",
 }
 PLACES = {
     "Surv": 'Surv() is the whole outcome, on the left of "~", as in "Surv(time, died) ~ x".',

@@ -45,6 +45,12 @@ OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "==": operator.eq,
     "!=": operator.ne,
 }
+CHOOSERS: dict[str, Callable[[Any, Any], Any]] = {
+    "min": np.minimum,
+    "max": np.maximum,
+    "least": np.fmin,
+    "greatest": np.fmax,
+}
 MOST_BASIS_COLUMNS = 20
 
 
@@ -53,6 +59,20 @@ def is_condition(node: Node) -> bool:
         return is_condition(node.parts[0])
     compares = node.kind == "chain" and node.value[0] in (*COMPARISONS, "and", "or")
     return compares or node.kind == "not" or node.calls("missing")
+
+
+def items_of_mean(node: Node, where: str) -> tuple[list[Node], int]:
+    """The items of a row_mean(), and how many a row needs: half, unless it says otherwise."""
+    items = [part for part in node.parts if part.kind != "keyword"]
+    given = {part.value: part.parts[0].constant for part in node.parts if part.kind == "keyword"}
+    fewest = given.pop("at_least", (len(items) + 1) // 2)
+    are_columns = len(items) > 1 and all(item.names() and item.kind != "list" for item in items)
+    if given or not are_columns or fewest not in range(1, len(items) + 1):
+        raise StatReportError(
+            f'In {where}, row_mean() takes two or more items, as in "row_mean(q1, 6 - q2, q3)". A row needs half of '
+            'them, or as many as a last "at_least = 2" says, from 1 to their number.'
+        )
+    return items, int(fewest or 1)
 
 
 def codes_key(column: str) -> str:
@@ -191,8 +211,10 @@ class Scope:
             return self._bands(node)
         if name == "ifelse":
             return self._either(node)
-        if name in EXTREMES:
+        if name in (*EXTREMES, "least", "greatest"):
             return self._extreme(node)
+        if name == "row_mean":
+            return self._row_mean(node)
         if name in GROUPED:
             return self._from_group(node)
         if name == "fill_down":
@@ -217,17 +239,25 @@ class Scope:
         return (values - mean) / (deviation or 1 if name == "scale" else 1)
 
     def _extreme(self, node: Node) -> Values:
-        """The least or greatest within each row, of numbers or dates. It is missing if any of them is."""
+        """The least or greatest within each row, of numbers or dates. Only least() and greatest() skip gaps."""
         if len(node.parts) < 2 or not node.names():
             raise StatReportError(
                 f"In {self.where}, {node.value}() compares two or more values within a row, at least one of them a "
                 f'column, as in "{node.value}(years, 5)".'
             )
         values = [self.value(part) for part in node.parts]
-        comparable = (
-            map(self._date, values) if any(map(_are_dates, values)) else map(self._as_number, node.parts, values)
-        )
-        return reduce(np.minimum if node.calls("min") else np.maximum, comparable)
+        if not any(map(_are_dates, values)):
+            return reduce(CHOOSERS[node.value], map(self._as_number, node.parts, values))
+        # A column of dates that nobody has was not read as one.
+        dates = (np.datetime64("NaT") if np.all(pd.isna(value)) else self._date(value) for value in values)
+        return np.full(len(next(filter(_are_dates, values))), reduce(CHOOSERS[node.value], dates))
+
+    def _row_mean(self, node: Node) -> Array:
+        """Of the items that a row has, if those are enough."""
+        items, fewest = items_of_mean(node, self.where)
+        values = np.array([self.number(item) for item in items], float)
+        answered = (~np.isnan(values)).sum(axis=0)
+        return np.where(answered >= fewest, np.nansum(values, axis=0) / np.maximum(answered, 1), np.nan)
 
     def _from_group(self, node: Node) -> Values:
         arguments = ("x", "group") if node.calls("mean") else ("x", "group", "order")
@@ -238,6 +268,8 @@ class Scope:
             raise StatReportError(
                 f"In {self.where}, write {node.value}({', '.join(arguments)}), where each is a column. The group may "
                 "also be a list of columns, such as [site, id]."
+                + " For the mean of several columns, write row_mean(a, b, c)."
+                * node.calls("mean")
             )
         groups = within_groups.group_codes([self.value(part) for part in grouping])
         if node.calls("mean"):

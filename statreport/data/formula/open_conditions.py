@@ -9,11 +9,11 @@ from dataclasses import replace
 
 from statreport.data.formula.terms import Formula, Written, bare_column
 from statreport.errors import StatReportError
-from statreport.study.formula_syntax import BASES, COMPARISONS, FILLING, GROUPED, Node
+from statreport.study.formula_syntax import BASES, COMPARISONS, FILLING, GROUPED, SKIPPING, Node
 
 
 def asks_for_gaps(node: Node) -> bool:
-    return any(part.calls("missing", "fill_down", *GROUPED) for part in node.walk())
+    return any(part.calls("missing", "fill_down", *GROUPED, *SKIPPING) for part in node.walk())
 
 
 def tolerates_gaps(node: Node) -> bool:

@@ -195,9 +195,11 @@ def _amount(names: Names, node: Node) -> str:
     if node.kind == "call" and node.value in FUNCTIONS:
         inner = _amount if node.calls("I", "C") else _factor
         return FUNCTIONS[node.value].format(inner(names, node.parts[0]))
-    if node.calls("min", "max"):
+    if node.calls("row_mean"):
+        return f"the mean of {listed(_factor(names, part) for part in node.parts if part.names())}"
+    if node.calls("min", "max", "least", "greatest"):
         operands = listed(_factor(names, part) for part in node.parts)
-        return f"the {'least' if node.calls('min') else 'greatest'} of {operands}"
+        return f"the {'least' if node.calls('min', 'least') else 'greatest'} of {operands}"
     return f"a function of {listed(map(names.words, node.names()))}" if node.names() else "a constant"
 
 
