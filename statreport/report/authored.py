@@ -1,7 +1,7 @@
 """The author's Markdown as blocks. Placeholders are filled after parsing, so that no label is read as markup."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -25,20 +25,50 @@ from statreport.text.document import (
 
 PLACEHOLDER = re.compile(r"(?<!\\)\{\{((?:(?!\{\{)[^\n])*?)\}\}")
 MARK = re.compile("\ue000(\\d+)\ue001")
+OPENING = re.compile(r"(\d+\.?\s*)?(introduction|background|abstract|summary)", re.IGNORECASE)
 CLOSING = re.compile(r"(\d+\.?\s*)?(discussion|conclusion|limitation|reference|acknowledg|funding)", re.IGNORECASE)
 
 
-def authored_sections(text: str, placeholders: Placeholders) -> dict[str, list[Block]]:
-    """Everything from the first closing heading, such as Discussion, follows the results; the rest precedes them."""
+def authored_sections(text: str, placeholders: Placeholders, generated: Mapping[str, str]) -> dict[str, list[Block]]:
+    """The author's blocks, by the name of their section. `generated` has those names by their titles, in lower case.
+
+    What stands under such a title is for that section. Of the rest, everything from the first closing heading, such as
+    Discussion, follows the results, and what comes before it precedes them.
+    """
     reader = _MarkdownReader(text, placeholders)
     blocks = list(reader.blocks())
     if reader.mistakes:
         raise StatReportError(
             "\n- ".join(["The author's text has placeholders that cannot be filled:", *reader.mistakes])
         )
-    headings = [(place, block) for place, block in enumerate(blocks) if isinstance(block, Heading)]
-    split = next((place for place, heading in headings if CLOSING.match(heading.text)), len(blocks))
-    return {"introduction": _promoted(blocks[:split]), "discussion": _promoted(blocks[split:])}
+    level = _level_of_sections([block for block in blocks if isinstance(block, Heading)], generated)
+    sections: dict[str, list[Block]] = {"introduction": [], "discussion": []}
+    own, joins = "introduction", None
+    for block in blocks:
+        if isinstance(block, Heading) and block.level <= level:
+            joins = generated.get(_title(block))
+            if joins == "summary" and own == "discussion":  # a closing summary is no abstract
+                joins = None
+            if joins:
+                continue
+        if isinstance(block, Heading) and joins:
+            block = replace(block, level=min(block.level - level + 1, 3))
+        elif isinstance(block, Heading) and CLOSING.match(block.text):
+            own = "discussion"
+        sections.setdefault(joins or own, []).append(block)
+    return sections | {name: _promoted(sections[name]) for name in ("introduction", "discussion")}
+
+
+def _title(heading: Heading) -> str:
+    return re.sub(r"^\d+\.?\s*", "", heading.text).strip(" .:").lower()
+
+
+def _level_of_sections(headings: Sequence[Heading], generated: Mapping[str, str]) -> int:
+    """The highest, apart from that of a title over the whole text."""
+    first = headings[0] if headings else None
+    if first and not (_title(first) in generated or OPENING.match(first.text) or CLOSING.match(first.text)):
+        return min((heading.level for heading in headings[1:]), default=first.level)
+    return min((heading.level for heading in headings), default=1)
 
 
 def _promoted(blocks: list[Block]) -> list[Block]:

@@ -31,6 +31,10 @@ from statreport.text.english import opening, with_article
 Shown = TypeVar("Shown", bound=Block)
 Parts = dict[str, list[Block]]
 """Each section's blocks, by its name."""
+OTHER_TITLES = {
+    "summary": ["Abstract"],
+    "methods": ["Method", "Materials and methods", "Patients and methods", "Data and methods"],
+}
 
 
 class Draft(NamedTuple):
@@ -66,18 +70,18 @@ def compose(results: Results) -> tuple[Document, dict[str, Display]]:
     displays |= {exhibit.moves: exhibit.blocks[0] for exhibit in exhibits if exhibit.moves}
     displays |= {block.key: block for exhibit in exhibits for block in exhibit.blocks}
     placed: set[str] = set()
+    of_methods = parts["methods"][1:2]
     if results.authored.text:
         unmade = {exhibit.options.name for exhibit in exhibits if exhibit.failure}
         placeholders = Placeholders(draft.facts, displays, unmade)
-        for name, blocks in authored_sections(results.authored.text, placeholders).items():
-            untitled = blocks and not isinstance(blocks[0], Heading)
-            parts[name] = [Heading(SECTIONS[name].title), *blocks] if untitled else blocks
+        for name, blocks in authored_sections(results.authored.text, placeholders, _by_title(draft)).items():
+            parts[name] = _opened(draft, name, blocks)
             placed |= {block.key for block in blocks if isinstance(block, Table | Figure)}
     layout = _divided(draft)
     layout.place(exhibits)
     if isinstance(draft.facts, ModelView):
         _spare_unshown_bootstrap(draft.facts, layout)
-        _finish_methods(draft.facts, layout)
+        _finish_methods(draft.facts, layout, of_methods[0])
     targets = redirections(draft.facts, exhibits) if isinstance(draft.facts, ModelView) else {}
     blocks = numbered(
         _with_notes(layout.blocks(), results), targets | {old: targets.get(new, new) for old, new in renamed.items()}
@@ -92,6 +96,27 @@ def compose(results: Results) -> tuple[Document, dict[str, Display]]:
     blocks, displays = list(map(dressed, blocks)), {key: dressed(block) for key, block in displays.items()}
     document = Document(study.title or draft.title, study.authors, blocks, results.authored.templates)
     return with_references(document, style), displays
+
+
+def _by_title(draft: Draft) -> dict[str, str]:
+    """The generated sections that the author's text can open. Its own limitations stay with its discussion."""
+    chosen = draft.facts.study.sections
+    names = [name for name in (SECTIONS if chosen is None else chosen) if SECTIONS[name].blocks and name != "warnings"]
+    return {
+        title.lower(): name
+        for name in reversed(names)
+        for title in (draft.titles[name], SECTIONS[name].title, *OTHER_TITLES.get(name, ()))
+        if title
+    }
+
+
+def _opened(draft: Draft, name: str, authored: list[Block]) -> list[Block]:
+    """A section, with the author's blocks before any of ours."""
+    if not SECTIONS[name].blocks:
+        return authored if authored and isinstance(authored[0], Heading) else _headed(SECTIONS[name].title, authored)
+    ours = draft.parts[name] or [Heading(draft.titles[name])]
+    start = int(isinstance(ours[0], Heading))
+    return [*ours[:start], *authored, *ours[start:]]
 
 
 def _of_models(view: ModelView) -> Draft:
@@ -183,12 +208,13 @@ def _spare_unshown_bootstrap(view: ModelView, layout: Layout) -> None:
             paper["warnings"] = []
 
 
-def _finish_methods(view: ModelView, layout: Layout) -> None:
+def _finish_methods(view: ModelView, layout: Layout, first: Block) -> None:
     """They come last, since they name only what their half of the report then shows."""
     for half in (layout.manuscript, layout.supplement):
         if "methods" in half:
             following, rest = methods_section.divided(view, shown_in(half))
-            half["methods"][2:2] = following  # after the heading and the opening paragraph
+            place = half["methods"].index(first) + 1
+            half["methods"][place:place] = following
             layout.supplement["methods in full"] = _headed("Supplementary methods", rest)
 
 

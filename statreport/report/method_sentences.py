@@ -32,6 +32,8 @@ class Shown(NamedTuple):
     """Of its sections, tables and figures."""
     text: str
     """In lower case."""
+    columns: Collection[str] = ()
+    """The titles of its tables' columns."""
 
     def needs(self, sentence: MethodSentence) -> bool:
         placed = sentence.section == ALWAYS or sentence.section in self.names
@@ -42,7 +44,8 @@ def shown_in(sections: Mapping[str, Sequence[Block]]) -> Shown:
     blocks = [block for name, content in sections.items() if name != ALWAYS for block in content]
     names = {name for name, content in sections.items() if len(content) > 1}
     names |= {block.key for block in blocks if isinstance(block, Table | Figure)}
-    return Shown(names, " ".join(plain_text(text) for block in blocks for text in _texts(block)).lower())
+    columns = {plain_text(column.title) for block in blocks if isinstance(block, Table) for column in block.columns}
+    return Shown(names, " ".join(plain_text(text) for block in blocks for text in _texts(block)).lower(), columns)
 
 
 def _texts(block: Block) -> Sequence[Text]:

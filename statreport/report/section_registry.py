@@ -72,6 +72,7 @@ SECTIONS = {
         "Further outcomes",
         qualified(outcomes_section.blocks, of_outcomes),
         annex=Section("Further outcomes in full", outcomes_section.details),
+        on_request=outcomes_section.on_request,
     ),
     "questions": Section(
         "Further comparisons",
@@ -79,7 +80,9 @@ SECTIONS = {
         annex=Section("Tests in full", questions_section.details),
     ),
     "subgroups": Section("Subgroups", qualified(subgroups_section.blocks), on_request=subgroups_section.on_request),
-    "sensitivity": Section("Sensitivity analyses", qualified(sensitivity_section.blocks)),
+    "sensitivity": Section(
+        "Sensitivity analyses", qualified(sensitivity_section.blocks), on_request=sensitivity_section.on_request
+    ),
     "ranking": Section("Ranking of predictors", ranking_section.blocks, supplement=True),
     "selection": Section("Model selection", selection_section.blocks, supplement=selection_section.is_incidental),
     "performance": Section(

@@ -173,6 +173,7 @@ OF_A_MODEL: dict[str, Callable[[ModelResults], Iterable[Cells]]] = {
     "event_study": lambda model: map(_cells, model.event_study),
     "curves": lambda model: map(_cells, model.curves),
     "survival": lambda model: map(_cells, model.survival),
+    "survival_at": lambda model: map(_cells, model.survival_at),
     "incidence": lambda model: map(_cells, model.incidence),
     "rmst": lambda model: _restricted(model.rmst, model.adjusted_rmst),
     "rmst_differences": lambda model: _restricted(model.rmst_differences, model.adjusted_rmst_differences),

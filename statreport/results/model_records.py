@@ -48,6 +48,7 @@ from statreport.results.survival_records import (
     IncidenceCurve,
     KaplanMeier,
     SchoenfeldResiduals,
+    SurvivalAt,
     SurvivalGroup,
     TimeToEvent,
 )
@@ -135,6 +136,7 @@ class ThresholdsRecord(Record):
 
 class SurvivalRecord(Record):
     survival: list[SurvivalGroup] = []
+    survival_at: list[SurvivalAt] = []
     kaplan_meier: list[KaplanMeier] = []
     incidence: list[Incidence] = []
     incidence_curves: list[IncidenceCurve] = []

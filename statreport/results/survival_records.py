@@ -46,6 +46,16 @@ class KaplanMeier(OfGroup):
     at_risk: list[int]
 
 
+class SurvivalAt(OfGroup):
+    """The Kaplan-Meier estimate at one of the study's times, with log-log limits."""
+
+    time: float
+    survival: Number
+    """None outside the group's follow-up, unless the curve had reached 0."""
+    lower: Number
+    upper: Number
+
+
 class Incidence(OfGroup):
     """The Aalen-Johansen estimate of the share who have had one kind of event by a time, with log-log limits."""
 

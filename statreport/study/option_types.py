@@ -41,7 +41,7 @@ class FitOptions(TypedDict, total=False):
     authors: Collection[str] | str
     """a list of the authors' names."""
     source: str | None
-    """a sentence that credits the data."""
+    """a credit for the data: a name, or whole sentences."""
     population: str | None
     """who was studied, such as "patients transplanted for leukaemia"."""
     codebook: str | Mapping[str, Mapping[str, Any]] | None
@@ -159,7 +159,7 @@ class FitOptions(TypedDict, total=False):
     sheet: str | float | None
     """the sheet of a workbook, by name or by number from 1."""
     text: str | None
-    """a Markdown file with the author's introduction and discussion."""
+    """a Markdown file with the author's own sections and paragraphs."""
     sections: Collection[SectionName] | None
     """a list of the sections to show, in order, from: summary, introduction, methods, flow, table1, balance,
     estimates, risks, margins, outcomes, questions, subgroups, sensitivity, ranking, selection, performance,

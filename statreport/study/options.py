@@ -137,7 +137,7 @@ class Study(ModelOptions):
     data: str | None = option(None, "the data file, relative to the study file")
     title: str | None = option(None, "the report's title")
     authors: Annotated[list[str], Listed] = option([], "a list of the authors' names")
-    source: str | None = option(None, "a sentence that credits the data")
+    source: str | None = option(None, "a credit for the data: a name, or whole sentences")
     population: str | None = option(None, 'who was studied, such as "patients transplanted for leukaemia"')
 
     codebook: Annotated[Name | dict[Name, VariableOptions] | None, BeforeValidator(path_as_text)] = option(
@@ -280,7 +280,7 @@ class Study(ModelOptions):
     )
     sheet: Level | None = option(None, "the sheet of a workbook, by name or by number from 1")
 
-    text: str | None = option(None, "a Markdown file with the author's introduction and discussion")
+    text: str | None = option(None, "a Markdown file with the author's own sections and paragraphs")
     sections: list[Annotated[SectionName, Word]] | None = option(
         None, f"a list of the sections to show, in order, from: {', '.join(SECTIONS)}"
     )

@@ -66,7 +66,7 @@ WORDS = {
         "excluded 0 in the sensitivity analysis, but not in the main analysis",
     ],
     "subgroups differ": [
-        "in group b than in group a. There was evidence that the difference in mean y varied",
+        "in group b than in group a. The difference in mean y was",
         "There was evidence that the difference in mean y varied between the subgroups defined by site",
     ],
     "subgroups alike": [
@@ -76,7 +76,7 @@ WORDS = {
         "there was weak evidence that the difference in mean y varied",
         "There was weak evidence that the difference in mean y varied",
     ],
-    "subgroups, strong": ["variables, there was evidence that", "There was evidence that"],
+    "subgroups, strong": ["was # in site 0 and # in site 1 (p < 0.001 for interaction)", "There was evidence that"],
     "excess risk": [
         "the ratio for both less the ratio for each alone, plus 1",
         "positive if together they exceed their sum",

@@ -105,6 +105,7 @@ def check_kaplan_meier(values: Tally, further: Tally, cohorts: Cohorts) -> None:
     values.by = "statsmodels"
     summaries = {(group.term, group.level): group for group in cohorts.model.survival}
     values.reported = sum(len(curve.survival) for curve in cohorts.model.kaplan_meier)
+    values.reported += sum(row.survival is not None for row in cohorts.model.survival_at)
     further.reported = sum(summary.median is not None for summary in summaries.values())
     for curve in cohorts.model.kaplan_meier:
         summary = summaries[curve.term, curve.level]
@@ -120,6 +121,13 @@ def check_kaplan_meier(values: Tally, further: Tally, cohorts: Cohorts) -> None:
             bands = log_log_limits(steps.values, steps.errors, cohorts.critical)
             for stored, band in zip((summary.median_lower, summary.median_upper), bands, strict=True):
                 further.limits += _check_median(further, stored, steps, band)
+    for row in cohorts.model.survival_at:
+        if cohort := cohorts.named(row.term, row.level):
+            survival, errors = cohort.survival().at(np.array([row.time]))
+            values.estimates += values.exactly([row.survival], survival)
+            if np.isfinite(cohorts.critical):
+                limits = log_log_limits(survival, errors, cohorts.critical)
+                further.limits += further.exactly([row.lower, row.upper], limits.ravel())
 
 
 def _check_median(tally: Tally, stored: float | None, steps: StepCurve, survival: Array) -> int:

@@ -18,10 +18,11 @@ from statreport.estimates.likelihood.maximum import LikelihoodEstimates
 from statreport.estimates.survival.late_entry import GRID, after, round_step, starts
 from statreport.estimates.survival.product_limit import Curve
 from statreport.estimates.survival.risk_plan import MOST_GROUPS
-from statreport.results.survival_records import Incidence, IncidenceCurve, KaplanMeier, SurvivalGroup
+from statreport.results.survival_records import Incidence, IncidenceCurve, KaplanMeier, SurvivalAt, SurvivalGroup
 from statreport.study.spellings import level_text
 
 TICKS = 6
+MOST_TICKS = 10
 ROBUST_CELLS = 20_000_000
 """Rows times event times up to which the jackknife's variance is found at each. Beyond that it is interpolated."""
 FEWEST_VARIANCES = 30
@@ -184,10 +185,21 @@ class ObservedGroup:
             ],
         }
 
+    def _survival_by(self, times: Array) -> Array:
+        return np.pad(self._survival, ((0, 0), (1, 0)), constant_values=1)[:, self.curve.passed(times)]
+
     def kaplan_meier(self) -> KaplanMeier:
-        steps = np.pad(self._survival, ((0, 0), (1, 0)), constant_values=1)
-        survival, lower, upper = steps[:, self.curve.passed(self._grid)].tolist()
+        survival, lower, upper = self._survival_by(self._grid).tolist()
         return KaplanMeier(survival=survival, lower=lower, upper=upper, **self._drawn())
+
+    def survival_at(self, time: float) -> SurvivalAt:
+        """Before the first event, the variance of 0 gives no interval."""
+        survival, lower, upper = self._survival_by(np.array([time]))[:, 0]
+        if time <= self.first or time > self.times.max() * (1 + SAME_TIME) and survival > 0:
+            survival = np.nan
+        if not 0 < survival < 1:
+            lower = upper = np.nan
+        return SurvivalAt(term=self.term, level=self.level, time=time, survival=survival, lower=lower, upper=upper)
 
     def incidence_curve(self, code: int, cause: str | None = None) -> IncidenceCurve:
         kind = self.endings == code
@@ -265,11 +277,21 @@ def _at_risk(times: Array, moment: float, first: bool) -> Array:
     return following & (times[0] <= moment if first else times[0] < moment)
 
 
+def _step_through(times: Sequence[float], usual: float, span: float) -> float:
+    """A step of which the study's times are multiples, if one gives neither too few ticks nor too many."""
+    least = min(times, default=0.0)
+    parts = [least / count for count in range(2, MOST_TICKS + 1) if (least / count).is_integer()]
+    steps = [usual, *(step for step in (least, *parts) if step > 0 and TICKS / 2 <= span / step <= MOST_TICKS)]
+    return next((step for step in steps if all(math.isclose(time / step, round(time / step)) for time in times)), usual)
+
+
 def _ticks(fit: LikelihoodEstimates) -> list[float]:
     times = _times(fit)
     first, last = float(times.min()) if len(times) == 2 else 0.0, float(times.max())
     if last <= first:
         return [first]
     step, decimals = round_step(last - first, TICKS)
+    if (fitting := _step_through(fit.study.times, step, last - first)) != step:
+        step, decimals = fitting, 10
     multiples = range(math.ceil(first / step), math.floor(last / step + 1e-9) + 1)
     return [round(multiple * step, decimals) for multiple in multiples]

@@ -73,6 +73,8 @@ class SurvivalQuestion(Assumption):
             record.incidence_curves = incidence_curves(groups, plan.endings)
         else:
             record.kaplan_meier = [group.kaplan_meier() for group in groups]
+            times = sorted(set(fit.study.times))
+            record.survival_at = [group.survival_at(time) for time in times for group in groups]
         return Examination(record, findings)
 
     def answer(self, inquiry: Inquiry) -> Record:

@@ -38,15 +38,15 @@ class StatisticsLine(NamedTuple):
 
 
 def table(results: Results, style: Style, exhibit: ExhibitOptions) -> Iterator[Table]:
-    yield described(ObservedView.of(results, style, exhibit), exhibit.name, exhibit.summary)
+    yield described(ObservedView.of(results, style, exhibit), exhibit.name, exhibit.summary, yes_alone=True)
 
 
-def described(view: ObservedView, key: str, summary: Sequence[str]) -> Table:
+def described(view: ObservedView, key: str, summary: Sequence[str], *, yes_alone: bool = False) -> Table:
     record = view.record
     if summary or len(record.n) > MOST_COLUMNS:
         columns, rows, keys = _of_statistics(view, list(dict.fromkeys(summary or ["n", "mean", "sd"])))
     else:
-        columns, rows, keys = _like_table_one(view, compared=key == "table1" and bool(record.by))
+        columns, rows, keys = _like_table_one(view, key == "table1" and bool(record.by), yes_alone)
     notes: list[Text] = [*view.rows_notes(), *keys, *view.ungrouped("count towards All only")]
     if any(
         n and cell[0] is None
@@ -71,7 +71,7 @@ def _group_columns(view: ObservedView) -> list[Column]:
     return columns
 
 
-def _like_table_one(view: ObservedView, compared: bool) -> tuple[list[Column], list[Row], list[str]]:
+def _like_table_one(view: ObservedView, compared: bool, yes_alone: bool) -> tuple[list[Column], list[Row], list[str]]:
     record = view.record
     columns = [
         stub("Variable" if len(record.variables) == 1 else "Characteristic"),
@@ -81,10 +81,20 @@ def _like_table_one(view: ObservedView, compared: bool) -> tuple[list[Column], l
     rows = [
         Row(row.cells[: len(columns)], row.depth, row.strong)
         for variable in record.variables
-        for row in (*described_rows.of_variable(view.names, view.numbers, variable), *described_rows.missing(variable))
+        for row in (*_rows_of(view, variable, yes_alone), *described_rows.missing(variable))
     ]
     notes = [*described_rows.notes(record.variables, len(record.groups) * compared), *_denominators(view)]
     return columns, rows, notes
+
+
+def _rows_of(view: ObservedView, variable: SummarisedVariable, yes_alone: bool) -> list[Row]:
+    """With `yes_alone`, a variable of yes and no has one row."""
+    rows = list(described_rows.of_variable(view.names, view.numbers, variable))
+    answers = [view.names.answer(variable.name, row.level) for row in variable.levels]
+    if not yes_alone or answers not in ([False, True], [True, False]):
+        return rows
+    label, *_, difference = rows[0].cells
+    return [Row([label, *rows[1 + answers.index(True)].cells[1:-1], difference], strong=True)]
 
 
 def _denominators(view: ObservedView) -> Iterator[str]:

@@ -15,7 +15,7 @@ from statreport.report.words.display_names import Names
 from statreport.results.data_records import FlowStep, Provenance
 from statreport.text import typeset
 from statreport.text.document import Figure
-from statreport.text.english import opening, singular
+from statreport.text.english import are_people, opening, singular
 
 PADDING = 0.09
 ARROW = 0.26
@@ -71,7 +71,7 @@ def of_sample(
 def by_arm(view: ModelView) -> Figure:
     data = view.results.data
     arms = view.model.arms
-    first = [f"{view.units(data.rows)} in the data"]
+    first = [f"{view.units(data.rows)} {view.spelt('randomised') if _all_randomised(view) else 'in the data'}"]
     if others := data.rows - sum(arm.rows for arm in arms):
         first.append(f"{others:,} in another arm, or with none recorded")
     stages = [[[_arm_title(view, arm.level), view.units(arm.rows)] for arm in arms]]
@@ -95,6 +95,14 @@ def by_arm(view: ModelView) -> Figure:
     size = (WIDTH, _layout(first, stages, WIDTH)[-1][0].bottom + MARGIN)
     caption = f"Flow of {whose} from allocation to analysis."
     return figure("flow", caption, f"Flow diagram. {told}.", size, draw)
+
+
+def _all_randomised(view: ModelView) -> bool:
+    """Whether each row is one person in an arm. Rules may have removed rows that are no such thing."""
+    data = view.results.data
+    one_each = are_people(view.unit) and not (view.study.weights or view.study.cluster or view.outcome.entry_name)
+    in_arms = data.rows == sum(arm.rows for arm in view.model.arms)
+    return one_each and in_arms and all(step.kind == "missing" for step in data.flow if step.removed)
 
 
 def _arm_title(view: ModelView, level: str) -> str:

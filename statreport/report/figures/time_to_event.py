@@ -37,6 +37,7 @@ MOST_CURVES = 8
 MOST_BANDS = 4
 MOST_PANELS = 12
 LONGEST_EVENT = 26
+ANY_DEATH = ("death", "death from any cause", "all-cause death", "all-cause mortality", "mortality")
 # In inches.
 TOP = 0.12
 PLOT = 2.7
@@ -150,7 +151,7 @@ def _event(view: ModelView) -> str:
 
 def _free_of_the_event(view: ModelView) -> str:
     event = _event(view)
-    return "Alive" if event in ("death", "death from any cause") else f"Without {event or 'the event'}"
+    return "Alive" if event in ANY_DEATH else f"Without {event or 'the event'}"
 
 
 def kaplan_meier(view: ModelView) -> Figure:

@@ -237,7 +237,7 @@ class OutcomeWords:
             return counted(years, "year")
         return self._names.moment(plain(time), self._outcome.time_name)
 
-    def _reached(self, time: float) -> str:
+    def reached(self, time: float) -> str:
         """As in "age 70", where time is age."""
         is_age = self._names.bare(self._outcome.time_name or "").lower().split(" ")[0] == "age"
         moment = self.moment(time)
@@ -245,7 +245,7 @@ class OutcomeWords:
 
     def by_time(self, time: float | None) -> str:
         """The words after a risk that is by some time."""
-        return "" if time is None else f" by {self._reached(time)}"
+        return "" if time is None else f" by {self.reached(time)}"
 
     def time_title(self, time: float | None) -> str:
-        return "" if time is None else f"By {self._reached(time)}"
+        return "" if time is None else f"By {self.reached(time)}"

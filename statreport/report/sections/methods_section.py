@@ -61,6 +61,7 @@ from statreport.report.words.column_names import as_columns, called
 from statreport.results.capabilities import Capability
 from statreport.study.options import Study
 from statreport.text.bibliography import Source
+from statreport.text.credit_lines import credit_sentence
 from statreport.text.document import Block, Paragraph, Pointer, Text, cite, joined, plain_text
 from statreport.text.english import in_quotes, in_sentence, in_words, with_article
 from statreport.text.quantity_labels import as_subject
@@ -84,7 +85,7 @@ def divided(view: ModelView, shown: Shown) -> tuple[list[Block], list[Block]]:
     """The paragraphs that follow the opening one, and those of the supplement."""
     manuscript: list[Text] = []
     supplement = [joined(sentence.text for sentence in tagged(_opening(view)) if not sentence.section)]
-    for paragraph in (list(tagged(sentences)) for sentences in _following(view)):
+    for paragraph in (list(tagged(sentences)) for sentences in _following(view, shown)):
         manuscript.append(joined(one.text for one in paragraph if shown.needs(one)))
         supplement.append(joined(one.text for one in paragraph if not shown.needs(one) and not one.abridges))
     return [Paragraph(text) for text in manuscript if text], [Paragraph(text) for text in supplement if text]
@@ -94,13 +95,13 @@ def _opening(view: ModelView) -> Methods:
     return [*_setting(view), *outcomes_text.role_sentences(view), *_model(view), *_details(view)]
 
 
-def _following(view: ModelView) -> Iterator[Methods]:
+def _following(view: ModelView, shown: Shown) -> Iterator[Methods]:
     yield [*score_notes.method_sentences(view), *e_value_section.method_sentences(view)]
     yield mediation_sentences.method_sentences(view)
     yield instrument_notes.method_sentences(view)
-    yield [*_inference(view), *_absolute(view), *_checks(view), *_performance(view)]
+    yield [*_inference(view, shown), *_absolute(view), *_checks(view), *_performance(view)]
     yield _further_models(view)
-    yield of_section("outcomes", outcomes_text.method_sentences(view))
+    yield of_section("outcomes", [*outcomes_text.method_sentences(view), *_scored_outcomes(view)])
     yield [
         *of_section("subgroups", subgroup_sentences.method_sentences(view)),
         *of_section("sensitivity", sensitivity_section.method_sentences(view)),
@@ -109,7 +110,7 @@ def _following(view: ModelView) -> Iterator[Methods]:
     yield _software(view)
 
 
-def _inference(view: ModelView) -> Methods:
+def _inference(view: ModelView, shown: Shown) -> Methods:
     in_full = method_notes.inference_in_full(view)
     yield from abridged(_of_the_ratios(view, method_notes.cited_inference(view)), _of_the_ratios(view, in_full))
     yield from _other_errors(view)
@@ -120,22 +121,40 @@ def _inference(view: ModelView) -> Methods:
     yield from _tests(view)
     yield from adoption_sentences.method_sentences(view)
     sources = method_sources.of_bootstrap(view)
-    brief, full = method_notes.bootstrap(view, _bootstrapped(view)), method_notes.bootstrap_in_full(view)
+    brief, full = method_notes.bootstrap(view, _bootstrapped(view, shown)), method_notes.bootstrap_in_full(view)
     if not method_notes.has_no_errors(view):
         yield from abridged(supported(brief, sources), supported(full, sources), "bootstrap")
     yield from map(detail, absorbed_notes.inference_sentences(view))
 
 
-def _bootstrapped(view: ModelView) -> str:
-    """What has a bootstrap interval, where other estimates in the manuscript have none."""
-    if view.quoting.bootstrap or view.about_prediction or view.model.mediation:
+def _bootstrapped(view: ModelView, shown: Shown) -> str:
+    """What has a bootstrap interval, where the model's own estimates in the manuscript have none."""
+    beside = f"Bootstrap {view.ci}" in shown.columns or "are in square brackets" in shown.text
+    if beside or view.quoting.bootstrap or view.about_prediction or view.model.mediation:
         return ""
-    if not any(row.interval == "bootstrap" for row in view.model.marginal):
+    if not (rows := [row for row in view.model.marginal if row.interval == "bootstrap"]):
         return ""
-    absolute = "marginal effects" if view.style.prefers_margins else f"{view.absolute.difference_name}s"
-    if " in " in absolute:
-        absolute = view.absolute.difference_name.replace(" in ", "s in ", 1)
-    return f" for the {absolute}, and as a check on the {view.measure.plural},"
+    if view.style.prefers_margins:
+        return " for the marginal effects"
+    scale = view.absolute
+    what = "probabilities" if view.has_classes else view.wording.risks if scale.is_probability else f"{scale.noun}s"
+    has_ratios = scale.ratio_name in shown.text and not risk_notes.takes_model_ratio(view, rows)
+    return f" for the {what} and their differences{' and ratios' * has_ratios}"
+
+
+def _scored_outcomes(view: ModelView) -> Methods:
+    """The further outcomes whose differences have score intervals, where nothing else says so."""
+
+    def is_scored(other: ModelView) -> bool:
+        return any(
+            row.interval in risk_notes.SCORES for row in other.model.marginal if row.term == other.model.exposure
+        )
+
+    others = [view.alone(model.name) for model in view.results.outcome_models]
+    scored = [other.wording.topic for other in others if is_scored(other) and not risk_notes.inference_of_counts(other)]
+    if scored and not is_scored(view):
+        told = f"Absolute differences in {listed(scored, MOST_LISTED)} have Newcombe's score intervals"
+        yield explaining("newcombe", (told, cite(Source.NEWCOMBE), "."))
 
 
 def _of_the_ratios(view: ModelView, told: Text) -> Text:
@@ -179,7 +198,7 @@ def origin(study: Study) -> Iterator[str]:
     elif whom:
         yield f"We studied {whom}."
     if source := study.source:
-        yield f"{source.rstrip('.')}."
+        yield credit_sentence(source)
 
 
 def _modelled(view: ModelView) -> str:

@@ -14,6 +14,11 @@ from statreport.text.document import Figure, plain_text
 KEY = "outcomes-forest"
 
 
+def adds_to_the_table(outcomes: list[OutcomeView]) -> bool:
+    """Two estimates are compared without a picture."""
+    return sum(len(outcome.lines) for outcome in outcomes) > 2
+
+
 def figures(outcomes: list[OutcomeView]) -> Iterator[Figure]:
     axes: dict[tuple[str, bool], list[OutcomeView]] = {}
     for outcome in outcomes:

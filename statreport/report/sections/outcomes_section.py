@@ -35,7 +35,13 @@ def blocks(view: ModelView) -> Iterator[Block]:
     yield from map(Paragraph, rest)
     yield from _of_shown_incidences(view)
     yield OutcomesTable(outcomes).table()
-    yield from outcomes_forest.figures(outcomes)
+    if outcomes_forest.adds_to_the_table(outcomes):
+        yield from outcomes_forest.figures(outcomes)
+
+
+def on_request(view: ModelView) -> Iterator[Block]:
+    if (outcomes := outcomes_of(view)) and not outcomes_forest.adds_to_the_table(outcomes):
+        yield from outcomes_forest.figures(outcomes)
 
 
 def _of_shown_incidences(view: ModelView) -> Iterator[Paragraph]:

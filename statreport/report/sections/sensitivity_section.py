@@ -27,6 +27,7 @@ from statreport.text.document import Block, Figure, Row, Table, Text, joined, pl
 from statreport.text.english import are_people
 
 MAIN = "Main analysis"
+FEWEST_DRAWN = 4
 ONE_LEVEL = re.compile(r"""([\w.]+) *== *(?:(\d+)|["']([^"']+)["'])""")
 HAS_A_LIMIT = re.compile(r"\d|\b(a|one) (year|month|week|day)\b")
 """An author's reason that is as exact as its rule."""
@@ -52,7 +53,6 @@ OTHER_CHANGES = {
     **dict.fromkeys(("solver", "step", "max_iterations"), "with other settings of the fitting algorithm"),
 }
 AFTER_A_VERB = {
-    "missing values imputed": "with missing values imputed",
     "nothing to impute": "with imputation, though nothing was missing",
     "unweighted": "without weights",
 }
@@ -96,7 +96,16 @@ def blocks(view: ModelView) -> Iterator[Block]:
     view = main_view(view)
     grouped = _grouped(view, analyses)
     yield _table(view, analyses, grouped)
-    yield from _forest(view, grouped)
+    if sum(map(len, grouped)) >= FEWEST_DRAWN:
+        yield from _forest(view, grouped)
+
+
+def on_request(view: ModelView) -> Iterator[Block]:
+    """A plot of so few rows would only repeat the table."""
+    if analyses := variations(view):
+        grouped = _grouped(main_view(view), analyses)
+        if sum(map(len, grouped)) < FEWEST_DRAWN:
+            yield from _forest(main_view(view), grouped)
 
 
 def method_sentences(view: ModelView) -> Methods:
@@ -118,7 +127,10 @@ def _how(main: ModelView, analysis: SensitivityView) -> str:
     terms = set(_other_terms(main, analysis)) if "formula" in analysis.record.changes else set()
     for change in map(plain_text, changes_of(main, analysis)):
         way = AFTER_A_VERB.get(change, change)
-        if way in terms and not way.endswith((" as the outcome", " specified differently")):
+        if way == "missing values imputed" and (imputation := analysis.view.model.imputation):
+            pooled = ", pooled by Rubin's rules" * (not analysis.view.shrunk)
+            way = f"with multiple imputation ({imputation.sets:,} imputed sets{pooled})"
+        elif way in terms and not way.endswith((" as the outcome", " specified differently")):
             way += " in the model"
         elif way.startswith("clustered by "):
             way = f"with clustering{way.removeprefix('clustered')}"

@@ -192,6 +192,11 @@ def _forest(view: ModelView, compared: Sequence[SubgroupBlock]) -> Iterator[Figu
     if len(titles) > 1:
         counts = view.observed.title
         counts = f"numbers of {view.unit}" if counts == "N" else counts[0].lower() + counts[1:]
+        if {title.lower() for title in titles} == {"yes", "no"}:  # which alone would not say to what
+            term = compared[0].effect.term
+            counts += f", by {view.names.words(term)}"
+            if len(label := view.names.bare(term)) <= 10:  # a longer one would crowd the plot
+                titles = [f"{label}: {title}" for title in titles]
         caption += f" Values under the groups' names are {counts}."
     heading = f"{capital(view.measure.short)} ({view.ci})"
     return effect_forest.figures(view, "subgroups-forest", caption, trees, heading, counts=titles)

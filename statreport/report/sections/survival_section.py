@@ -17,7 +17,7 @@ from statreport.report.prose import capital, in_series, pointing
 from statreport.report.stored_values import limits_of
 from statreport.report.tables import rate_columns
 from statreport.report.tables.table_parts import columns_of
-from statreport.results.survival_records import Incidence, IncidenceCurve, OfGroup, SurvivalGroup
+from statreport.results.survival_records import Incidence, IncidenceCurve, OfGroup, SurvivalAt, SurvivalGroup
 from statreport.study.spellings import level_text
 from statreport.text.document import Block, Column, Paragraph, Pointer, Row, Table, Text, joined
 
@@ -37,12 +37,13 @@ def blocks(view: ModelView) -> Iterator[Block]:
     elif view.model.survival:
         test = _log_rank(view, f"The {'weighted ' * view.score.weighted}Kaplan-Meier curves", Pointer("kaplan-meier"))
         medians = _medians(view)
-        rest = joined([_rates(view, after_medians=bool(medians)), test])
+        shares = _survival_sentences(view)
+        rest = joined([_rates(view, after_medians=bool(medians)), shares, test])
         if medians:
             cited = pointing(medians, "survival").text
             yield Paragraph(joined([cited, rest])) if test else pointing(cited, "kaplan-meier", rest)
-        elif rates := _rates(view):
-            yield pointing(rates, "survival", test)
+        elif told := joined([_rates(view), shares]):
+            yield pointing(told, "survival", test)
         else:
             table = Pointer("survival", f"{{label}} describes the time to {view.wording.topic}{_by(view)}")
             yield Paragraph(joined([table, rest]))
@@ -128,6 +129,55 @@ def _medians(view: ModelView) -> Text:
     return (f"{subject} was ", in_series(told), others, ".")
 
 
+def _at_times(view: ModelView) -> dict[float, list[SurvivalAt]]:
+    """Nothing where the table of risks has the complements of these, with intervals of its own."""
+    by_time: dict[float, list[SurvivalAt]] = {}
+    for row in () if _told_elsewhere(view) else view.model.survival_at:
+        by_time.setdefault(row.time, []).append(row)
+    return by_time
+
+
+def _is_of_death(view: ModelView) -> bool:
+    return view.wording.topic in time_to_event.ANY_DEATH
+
+
+def _survival_texts(view: ModelView, row: SurvivalAt) -> list[str]:
+    if row.survival is None:
+        return [NOT_ESTIMABLE]
+    return view.numbers.probabilities(row.survival, *limits_of(row.lower, row.upper))
+
+
+def _survival_sentences(view: ModelView) -> Text:
+    """At the first and the last time that every group reached."""
+    reached = [rows for rows in _at_times(view).values() if all(row.survival is not None for row in rows)]
+    term = _groups(view)[0].term
+    if not reached or len(reached[0]) > MOST_NARRATED or (term and view.outcome.entry_name):
+        return ""
+    first, last = (_as_told(view, rows) for rows in (reached[0], reached[-1]))
+    places = [f" {place}" for place in view.names.places(term, [row.level for row in first])] if term else [""]
+
+    def shares(rows: list[SurvivalAt]) -> list[Text]:
+        return [view.numbers.in_sentence(_survival_texts(view, row), view.ci * (row is first[0]), "%") for row in rows]
+
+    what = "survival" if _is_of_death(view) else f"the proportion without {view.wording.topic}"
+    subject = (
+        f"{'weighted ' * view.score.weighted}Kaplan-Meier estimate of {what} at {view.wording.reached(first[0].time)}"
+    )
+    starts = {group.start for group in _groups(view)}
+    if len(starts) > 1:  # the groups' estimates have different conditions
+        return ""
+    start = starts.pop()
+    opening = "The" if start is None else f"Among those still free of the event at {view.wording.moment(start)}, the"
+    told = (f"{opening} {subject} was ", in_series(zip(shares(first), places, strict=True)), ".")
+    later = (
+        f"At {view.wording.reached(last[0].time)}, it was ",
+        in_series(shares(last)),
+        ", respectively" * bool(term),
+        ".",
+    )
+    return joined([told, later if len(reached) > 1 else ""])
+
+
 def _log_rank(view: ModelView, subject: str, pointer: Text = "") -> Text:
     if (p := view.model.logrank_p) is None:
         return ""
@@ -190,11 +240,23 @@ def _table(view: ModelView) -> Table:
     title = view.with_ci(f"{median}, {unit}" if unit else median)
     columns = [*_group_columns(view, term), Column(title)]
     groups = sorted(view.model.survival, key=lambda group: group.term is None)
-    rows = [Row([*_group_cells(view, group), view.numbers.with_limits(_median_texts(view, group))]) for group in groups]
+    by_time = _at_times(view)
+    share = view.with_ci("Survival, %" if _is_of_death(view) else "Without the event, %")
+    columns += [Column(f"At {view.wording.reached(time)}", share) for time in by_time]
+    shares = [row for rows in by_time.values() for row in rows]
+
+    def row_of(group: SurvivalGroup) -> Row:
+        own = (_survival_texts(view, row) for row in shares if (row.term, row.level) == (group.term, group.level))
+        return Row([*_group_cells(view, group), *map(view.numbers.with_limits, [_median_texts(view, group), *own])])
+
+    rows = list(map(row_of, groups))
     notes = [
         method_notes.sample(view),
-        f"Medians are {view.score.of_curves} Kaplan-Meier estimates, with log-log intervals.",
+        f"Medians{' and percentages' * bool(shares)} are {view.score.of_curves} Kaplan-Meier estimates, with log-log "
+        "intervals.",
     ]
+    if any(row.survival is None for row in shares):
+        notes.append("Not estimable: that time is outside the group's follow-up.")
     notes += _group_notes(view, term)
     if view.outcome.entry_name and term:
         notes.append(

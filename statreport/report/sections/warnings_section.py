@@ -275,6 +275,8 @@ def _where(study: StudyFacts, names: Names, findings: Sequence[WordedFinding]) -
             named = [columns]
         elif len(models) == 1 and results.models[0].name in headings:
             named = ["the main model"]
+        elif len(models) == 1 and models[0].strip("“”").lower().removesuffix(" model") in ("crude", "unadjusted"):
+            named = ["the unadjusted model"]
         further = {f"Outcome {in_quotes(model.name)}": name_in_sentence(model.name) for model in results.outcome_models}
         named += [further.get(heading, f"the {heading[0].lower()}{heading[1:]}") for heading in others]
         places.append(f"{'for' if others else 'in'} {listed(named, 5)}")

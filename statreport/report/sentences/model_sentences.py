@@ -162,6 +162,8 @@ def failed_basis(view: ModelView, *, stated: bool = False) -> str:
         assumed += f" for {listed(dict.fromkeys(map(view.names.source, failed)), 5)}"
         if stated:
             return f"The data did not support {assumed}, so these figures may be inaccurate."
+    else:
+        assumed += _for_which(view)
     return f"These estimates are approximate, because the data did not support the assumption of {assumed}."
 
 
@@ -170,7 +172,18 @@ def averaged_in_subgroups(view: ModelView) -> str:
     if not (assumption := view.traits.assumption) or not assumption_failed(view):
         return ""
     over = "the outcome's thresholds" if view.offers(Capability.THRESHOLDS) else "follow-up"
-    return f"As the data did not support {assumption.name}, the ratios in subgroups are averages over {over}."
+    assumed = assumption.name + _for_which(view)
+    return f"As the data did not support {assumed}, the ratios in subgroups are averages over {over}."
+
+
+def _for_which(view: ModelView) -> str:
+    """The terms whose hazards were not proportional, lest a reader take it for the exposure's."""
+    if not view.offers(Capability.RISKS_BY_TIME) or len(view.predictors) == 1:
+        return ""
+    tests = [(row.term, row.proportional_p) for row in view.model.terms]
+    failed = _departures(view) or [term for term, p in tests if p is not None and p < view.significance]
+    failed = [view.model.exposure or ""] * view.model.exposure_drifts + failed
+    return f" for {listed(dict.fromkeys(map(view.names.source, failed)), 5)}" if failed else ""
 
 
 def _averages(view: ModelView) -> str:

@@ -79,7 +79,7 @@ def summary_sentence(view: ModelView, how: Callable[[SensitivityView], str]) -> 
     if row := only_estimate(view, analyses):
         view = main_view(view)
         which = f" of {whom}" if (whom := _restricted_to(judged[0])) else f" {how(judged[0])}"
-        which = re.sub(r" \([\d,]+ of the [^()]*\)$", "", which)
+        which = re.sub(r" \([\d,]+ (of the |imputed sets)[^()]*\)$", "", which)
         is_brief = whom or len(which.split()) <= LONGEST_WAY and not re.search("[,(“]|other settings", which)
         lead_in = f"In a sensitivity analysis{which if is_brief else ''}, the {measure_in_full(view)} was "
         lead_in = lead_in.replace("In a sensitivity analysis excluding ", "After excluding ")
@@ -88,10 +88,23 @@ def summary_sentence(view: ModelView, how: Callable[[SensitivityView], str]) -> 
     which = "sensitivity" if len(judged) == len(analyses) else "comparable sensitivity"
     if len(judged) > 1 and agreeing == len(analyses) and len(view.predictors.comparisons()) == 1:
         view = main_view(view)
+        ways = [_in_summary(analysis, how) for analysis in judged]
+        if len(judged) == len(set(ways)) == 2 and all(ways):
+            first, second = (view.quoting.bare(analysis.judged[0], with_unit=True) for analysis in judged)
+            return f"The {measure_in_full(view)} was {first} {ways[0]} and {second} {ways[1]}."
         return f"In {_analyses(len(judged))}, the {measure_in_full(view)} {_span(view, judged)}."
     if len(judged) == 1:
         return f"The {which} analysis {'agreed' if agreeing else 'did not agree'} with the main one."
     return f"{capital(_share(agreeing, len(judged)))} {which} analyses agreed with the main one."
+
+
+def _in_summary(analysis: SensitivityView, how: Callable[[SensitivityView], str]) -> str:
+    """What it changed, or else its name: whichever follows an estimate in fewer words."""
+    name = analysis.record.name
+    ways = [_briefly(analysis, how)]
+    if re.match(r"(excluding|without|omitting|with|using|after|adjusting for) ", name, re.IGNORECASE):
+        ways.append(name[0].lower() + name[1:])
+    return min(filter(None, ways), key=lambda way: len(way.split()), default=f"in the analysis {analysis.name}")
 
 
 def _span(view: ModelView, judged: Sequence[SensitivityView]) -> str:

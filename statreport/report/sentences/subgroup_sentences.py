@@ -99,11 +99,33 @@ def summary_sentence(view: ModelView) -> Text:
             return (f"There was no clear evidence that {claim} ", _with_p(view, tested[0], True), ".")
         return f"There was no clear evidence that {claim} {which}."
     by = in_series(_with_p(view, analysis, analysis is differing[0]) for analysis in differing)
-    if len(tested) == 1:
-        return (f"There was evidence that {claim} ", by, ".")
     weak = "weak " if min(analysis.p_values[0] for analysis in differing) * len(tested) >= view.significance else ""
-    among = f"In tests of {in_words(len(tested))} subgroup variables"
-    return (f"{among}, there was {weak}evidence that {claim} ", by, ".")
+    clearest = min(differing, key=lambda analysis: analysis.p_values[0])
+    sides = _sides(view, clearest)
+    subject = f"The {measure_in_full(view)}{at_visit(view)} was"
+    if sides and len(differing) == 1 and not weak:
+        return (f"{subject} {sides} (", view.numbers.p_clause(clearest.p_values[0]), " for interaction).")
+    there = "There" if len(tested) == 1 else f"In tests of {in_words(len(tested))} subgroup variables, there"
+    return joined(
+        [
+            (f"{there} was {weak * (len(tested) > 1)}evidence that {claim} ", by, "."),
+            f"{subject} {sides}." * bool(sides),
+        ]
+    )
+
+
+def _sides(view: ModelView, analysis: Subgroups) -> str:
+    """The estimates of two subgroups, or the least and the greatest of more; nothing unless each has just one."""
+    rows = list(analysis.rows)
+    if len({row.level for row in rows}) < len(rows) or len(rows) < 2 or any(row.estimate is None for row in rows):
+        return ""
+    if several := len(rows) > 2:
+        least, *_, greatest = sorted(rows, key=lambda row: row.estimate or 0)
+        rows = [least, greatest]
+    quoting = with_common_decimals(view).quoting
+    places = analysis.names.places(analysis.term, [row.level for row in rows])
+    told = (f"{quoting.bare(row, with_unit=True)} {place}" for row, place in zip(rows, places, strict=True))
+    return "between " * several + " and ".join(told)
 
 
 def _by(analysis: Subgroups) -> str:

@@ -168,7 +168,8 @@ class OutcomesTable:
             notes = {view.model.name: _risks_note(view) for view in views if view.model.name in with_risks}
             alike = set(notes.values())
             yield from alike if len(alike) == 1 else self._of_each(lambda view: notes.get(view.model.name, ""))
-            yield f"The {number_needed.NAME} is rounded up, and its limits are reciprocals of those of the difference."
+            told = f"The {number_needed.NAME} is rounded up, and its limits are reciprocals of those of the difference."
+            yield told * any(_has_nnt(line.risks) for line in self._lines)
         if any(line.effect.estimate is None for line in self._lines):
             yield "Not estimable: no finite, unique estimate exists."
         yield from dict.fromkeys(view.wording.caveat for view in views if view.by_class)
@@ -182,7 +183,7 @@ class OutcomesTable:
                     spelt[short] = [name]
             if view.measure.short.isupper():
                 spelt.setdefault(view.measure.short, []).append(view.measure.name)
-        if any(line.risks for line in self._lines) and any(map(arm_words.are_treatments, views)):
+        if any(_has_nnt(line.risks) for line in self._lines) and any(map(arm_words.are_treatments, views)):
             spelt["NNT"] = [number_needed.NAME]
         told = (f"{short}: {min(names, key=len)}" for short, names in sorted(spelt.items()))
         return f"{'; '.join(told)}."
@@ -197,12 +198,17 @@ def _tests(view: ModelView, row: OutcomeEstimate) -> dict[str, Text]:
     return {"p": view.numbers.p_value(p_value), "holm": view.numbers.p_value(row.p_holm) if row.tests > 1 else ""}
 
 
+def _has_nnt(risks: RiskContrast | None) -> bool:
+    """One whose interval passes through infinity would take two rows, to say less than the difference does."""
+    return risks is not None and risks.nnt is not None and risks.nnt_opposite is None
+
+
 def _absolute(view: ModelView, risks: RiskContrast | None, depth: int) -> Iterator[Row]:
     if risks is None:
         return
     name = f"{'unadjusted ' * risks.unadjusted}{view.absolute.difference_name}{view.wording.by_time(risks.time)}"
     yield _row(f"{capital(name)}, percentage points", depth, True, estimate=view.absolute.difference_cell(risks))
-    for numbers, direction in number_needed.nnt_parts(view, risks):
+    for numbers, direction in number_needed.nnt_parts(view, risks) if _has_nnt(risks) else ():
         yield _row(number_needed.row_title(view, direction), depth, True, estimate=numbers)
 
 
