@@ -90,7 +90,7 @@ def curve_reference(design: Design, name: str) -> Any:
     """What a curve is compared with: the study's choice; else the median, or the nearest to it of several in `at`."""
     if name in design.chosen_references:
         return design.chosen_references[name]
-    median = typical(design, name, [0.5])[0]
+    [median] = _readable(design, name, typical(design, name, [0.5]))
     shown = design.shown_values.get(name, ())
     return min(shown, key=lambda value: abs(value - median)) if len(shown) > 1 else median
 
@@ -127,7 +127,24 @@ def curve_values(design: Design, name: str) -> list[Any]:
     median = typical(design, name, [0.5])[0]
     if len(values) < 3 and (design.values(name) != median).any():
         values = {median, *typical_of_others(design, name, median, (0.25, 0.5, 0.75))}
-    return sorted(values)
+    return sorted(set(_readable(design, name, list(values))))
+
+
+def _readable(design: Design, name: str, values: list[Any]) -> list[Any]:
+    """On a curve, a value of over four figures, such as 85 months in years, is rounded.
+
+    It keeps two figures of the spread between the outer deciles, and stays within the data.
+    """
+    predictor = design.predictors.get(name)
+    if not predictor or predictor.direct or kind_of(design.values(name)) != "number" or short_scale(design, name):
+        return values
+    long = [value for value in values if value != round(value) and value != float(f"{value:.4g}")]
+    if not long:
+        return values
+    least, low, high, most = typical(design, name, (0, 0.1, 0.9, 1))
+    decimals = max(1 - math.floor(math.log10(high - low or most - least)), 0)
+    rounded = {value: round(value, max(decimals, 1 - math.floor(math.log10(abs(value))))) for value in long}
+    return [rounded[value] if value in rounded and least <= rounded[value] <= most else value for value in values]
 
 
 def has_chosen_strata(design: Design, predictor: Predictor) -> bool:

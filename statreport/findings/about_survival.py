@@ -27,7 +27,7 @@ class NonProportionalHazards(AlwaysWarning):
         else:
             subject = f"The hazard ratios for {labels.variables(self.terms)} changed over follow-up, so each is"
         remedy = (
-            "The term that is named as the exposure gets ratios by period and restricted means, whose times you can "
+            "If a term is the study's exposure, it gets ratios by period and restricted means, whose times you can "
             "choose with periods and times."
         )
         if self.subdistribution:

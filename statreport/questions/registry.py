@@ -18,6 +18,7 @@ from statreport.questions.joint_tests.statistics_question import StatisticsQuest
 from statreport.questions.margins.margin_question import MarginQuestion
 from statreport.questions.mediation.mediation_question import MediationQuestion
 from statreport.questions.mixed.random_question import ExplainedVarianceQuestion, RandomQuestion
+from statreport.questions.nomogram import NomogramQuestion
 from statreport.questions.ordered.proportional_odds import ProportionalOddsQuestion
 from statreport.questions.ordered.thresholds import ThresholdQuestion
 from statreport.questions.performance.performance_question import PerformanceQuestion
@@ -66,6 +67,7 @@ QUESTIONS: list[type[Question]] = [
     PerformanceQuestion,
     ExplainedVarianceQuestion,
     ValidationQuestion,
+    NomogramQuestion,
     SubgroupQuestion,
     SensitivityQuestion,
     BriefingQuestion,

@@ -201,7 +201,7 @@ def _add(word: Any, block: Laid) -> None:
             paragraph.paragraph_format.keep_with_next = True
             picture = paragraph.add_run().add_picture(io.BytesIO(block["source"]), width=Inches(block["width"]))
             picture._inline.docPr.set("descr", "".join(run.text for run in block["alt"]))
-            _caption(word, block)
+            _caption(word, block).paragraph_format.space_after = Pt(12)
         case "table":
             width, size = SHEETS[block["page"]]
             if width == TURNED_WIDTH:

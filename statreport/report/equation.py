@@ -11,7 +11,7 @@ from statreport.report.notes import absorbed_notes, equation_notes, random_notes
 from statreport.report.prose import pointing
 from statreport.results.capabilities import Capability
 from statreport.results.prediction_records import WrittenOut
-from statreport.text.document import Block, Code, Paragraph
+from statreport.text.document import Block, Code, Column, Paragraph, Row, Table
 
 MOST_IN_EQUATIONS = 120
 FEWEST_FIGURES = 6
@@ -55,6 +55,15 @@ def blocks(view: ModelView) -> Iterator[Block]:
     lines += _definitions(written)
     yield Code("\n".join(lines))
     yield Paragraph(" ".join(_notes(view, written, figures)))
+
+
+def as_table(view: ModelView) -> Iterator[Table]:
+    """The same lines, for an author who wants them in the paper."""
+    match list(blocks(view)):
+        case [Code() as code, Paragraph() as notes]:
+            rows = [Row([line.strip()], depth=int(line[0] == " ")) for line in code.text.splitlines()]
+            caption = f"Equation of the model for {view.wording.bare_topic}"
+            yield Table("equation", caption, [Column("Equation", numeric=False)], rows, [notes.text])
 
 
 def _figures(view: ModelView) -> int:

@@ -37,6 +37,7 @@ from statreport.results.margin_records import (
 )
 from statreport.results.measure import Measure
 from statreport.results.mediation_records import MediationRecord
+from statreport.results.nomogram_records import NomogramRecord
 from statreport.results.over_time_records import PeriodsRecord, RestrictedMeansRecord
 from statreport.results.performance_records import Classification, Metric, ResidualPlots, Rootogram, Tuning
 from statreport.results.random_records import MixedSummary, RandomComponent
@@ -184,6 +185,7 @@ class ModelResults(
     ThresholdsRecord,
     SpreadRecord,
     DiagnosticsRecord,
+    NomogramRecord,
     ValidationRecord,
     PerformanceRecord,
     InstrumentsRecord,

@@ -138,3 +138,6 @@ class RiskGroups(Record):
     cuts: list[float]
     """Those centiles of the prognostic index in the development rows. A row at a cut is in the group below it."""
     cohorts: list[GroupedCohort]
+    cut_risks: list[float] = []
+    """The predicted risk at each cut, where the index alone decides it."""
+    cut_time: float | None = None

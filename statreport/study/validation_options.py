@@ -36,6 +36,8 @@ class ValidationOptions(OptionTable):
         f"a number of equal risk groups, from 2 to {MOST_RISK_GROUPS}, or a list of the centiles between them, such "
         "as [0.16, 0.5, 0.84]",
     )
+    group_names: Names = option([], "a list with a name for each risk group, from the lowest risk")
+    population: Name | None = option(None, "who the validation data are from, in words")
     subgroups: Names = option([], f"a list of up to {limits.MODELS} columns or conditions", max_length=limits.MODELS)
 
     @property
@@ -54,12 +56,14 @@ class ValidationOptions(OptionTable):
 
     def conflicts(self, reasons: Mapping[str, str]) -> Iterator[str]:
         """`reasons` are those of the study's own exclusions."""
-        of_a_file = [key for key in ("derive", "select", "exclude", "subgroups") if getattr(self, key)]
+        of_a_file = [key for key in ("derive", "select", "exclude", "subgroups", "population") if getattr(self, key)]
         if not self.data and (of_a_file or not self.groups):
             asking = f"{of_a_file[0]} needs data" if of_a_file else "data is missing"
             yield f'{asking}. Name the second file, such as data = "other.csv".'
         if any(lower >= upper for lower, upper in pairwise(self.centiles)):
             yield "the centiles of groups must rise, as in [0.16, 0.5, 0.84]."
+        if self.group_names and (not self.groups or len(self.group_names) != len(self.centiles) + 1):
+            yield "group_names needs groups, and one name for each of them."
         if len(set(self.subgroups)) < len(self.subgroups):
             yield "subgroups names one variable twice. Keep one."
         for reason, rule in self.exclude.items():

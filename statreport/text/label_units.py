@@ -124,6 +124,8 @@ def measured(numbers: str, ending: str, *, bare: bool = False) -> str:
     """
     match = _SCALED.fullmatch(ending)
     if not match or not any(match.groups()[:3]) or "×" in numbers or not _NUMBER.search(numbers):
+        if numbers == "1" and re.match(r" [a-z]+s\b(?!/)", ending):
+            ending = f" {after_one(ending[1:])}"
         return numbers if bare else numbers + ending
     word, figures, currency, rest = match.groups()
     factor = MULTIPLES[f"{word}s"] if word else int((figures or "1").replace(",", ""))

@@ -31,6 +31,7 @@ def test_a_logit_is_judged_as_by_hand():
         {
             "auc": roc_auc_score(ill, risks),
             "brier": np.mean((ill - risks) ** 2),
+            "calibration_ratio": ill.mean() / risks.mean(),
             "calibration_slope": sm.Logit(ill, sm.add_constant(scores)).fit(disp=0).params[1],
             "calibration_intercept": sm.Logit(ill, np.ones(160), offset=scores).fit(disp=0).params[0],
         }

@@ -56,6 +56,8 @@ class ObservedGroup:
     endings: Array
     """Of these rows."""
     start: float | None
+    reach: float = 0.0
+    """The end of a longer time axis that its curve shares, and whose step its ticks take."""
 
     @cached_property
     def times(self) -> Array:
@@ -173,7 +175,7 @@ class ObservedGroup:
 
     def _drawn(self) -> dict[str, Any]:
         """What both kinds of curve have."""
-        ticks = _ticks(self.fit)
+        ticks = _ticks(self.fit, self.reach)
         cases = self.fit.cases[self.rows]
         return {
             "term": self.term,
@@ -285,12 +287,12 @@ def _step_through(times: Sequence[float], usual: float, span: float) -> float:
     return next((step for step in steps if all(math.isclose(time / step, round(time / step)) for time in times)), usual)
 
 
-def _ticks(fit: LikelihoodEstimates) -> list[float]:
+def _ticks(fit: LikelihoodEstimates, reach: float) -> list[float]:
     times = _times(fit)
     first, last = float(times.min()) if len(times) == 2 else 0.0, float(times.max())
     if last <= first:
         return [first]
-    step, decimals = round_step(last - first, TICKS)
+    step, decimals = round_step(max(last, reach) - first, TICKS)
     if (fitting := _step_through(fit.study.times, step, last - first)) != step:
         step, decimals = fitting, 10
     multiples = range(math.ceil(first / step), math.floor(last / step + 1e-9) + 1)

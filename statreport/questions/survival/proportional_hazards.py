@@ -34,4 +34,7 @@ class ProportionalHazardsQuestion(Assumption):
 
 def _drifting_terms(model: Specification, tests: Mapping[str, float]) -> list[str]:
     exposed = [term for term in exposure_terms(model, tests) if tests[term] < EXPOSURE_LEVEL]
-    return list(dict.fromkeys([*exposed, *failing_terms(tests)]))
+    failing = list(failing_terms(tests))
+    if failing and not model.design.exposure:  # every ratio is then a result, and is judged as an exposure's is
+        exposed = [term for term, p_value in tests.items() if p_value < EXPOSURE_LEVEL]
+    return list(dict.fromkeys([*exposed, *failing]))

@@ -69,6 +69,7 @@ class Judge:
         judge, *_ = (judge for needed, judge in judges.items() if needed in self.new.family.measure.offers)
         with np.errstate(all="ignore"):  # a metric that these rows cannot give is NaN
             judge()
+        self._ratio()
         for name, (estimate, lower, upper) in self.metrics.items():
             self.summary.metrics[name] = metric(estimate, lower, upper)
         return self.result
@@ -86,6 +87,14 @@ class Judge:
         if Capability.EVENT_PROBABILITY in offers:
             return [agreement(np.minimum(predicted[0], 1), values == 1, self.means, rows)]
         return [agreement(predicted[0], values, self.means, rows)]
+
+    def _ratio(self) -> None:
+        """O/E, of risks or counts. The predictions are fixed, so its limits are those of O, divided by E."""
+        if self.summary.agreement and self.new.family.measure.offers & {Capability.RISKS, Capability.COUNTS}:
+            last = self.summary.agreement[-1]
+            if last.predicted:
+                observed = np.array([last.observed, last.lower, last.upper], float)
+                self.metrics["calibration_ratio"] = Bounded(*observed / last.predicted)
 
     def _predicted(self) -> Array:
         return self.new.family.link.mean(self.eta[None].copy())[0]

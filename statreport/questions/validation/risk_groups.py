@@ -25,12 +25,23 @@ def risk_groups(estimates: Estimates, cohorts: Sequence[Cohort], centiles: Seque
     indices = [_prognostic_index(estimates, cohort) for cohort in cohorts]
     cuts = quantiles(indices[0], cohorts[0].model.design.sample.weights, centiles)
     rounding = 1e-9 * (np.ptp(indices[0]) + 1e-3 * np.abs(indices[0]).max())
+    follow_ups = [cohort.model.design.outcomes[0].times for cohort in cohorts]
+    reach = max((float(times.max(initial=0)) for times in follow_ups if times is not None), default=0.0)
     grouped = [
-        _grouped(name, cohort, np.searchsorted(cuts + rounding, index) + 1, refit)
+        _grouped(name, cohort, np.searchsorted(cuts + rounding, index) + 1, refit, reach)
         for name, cohort, index in zip(NAMES, cohorts, indices, strict=False)
         if len(index)
     ]
-    return RiskGroups(centiles=list(centiles), cuts=cuts.tolist(), cohorts=grouped)
+    record = RiskGroups(centiles=list(centiles), cuts=cuts.tolist(), cohorts=grouped)
+    offers, risks = estimates.family.measure.offers, cohorts[0].risks
+    if Capability.EVENT_PROBABILITY in offers:
+        record.cut_risks = np.minimum(estimates.family.link.bounded(cuts), 1).tolist()
+    elif risks and not estimates.study.imputing and estimates.design.strata is None and not estimates.outcome.competing:
+        # Under proportional hazards, 1 - risk is any one row's to the power exp(the difference in index).
+        record.cut_time, row = max(risks), indices[0].argmin()
+        hazard = -np.log1p(-risks[record.cut_time][row])
+        record.cut_risks = (-np.expm1(-hazard * np.exp(cuts - indices[0][row]))).tolist()
+    return record
 
 
 def _prognostic_index(estimates: Estimates, cohort: Cohort) -> Array:
@@ -45,7 +56,9 @@ def _prognostic_index(estimates: Estimates, cohort: Cohort) -> Array:
     return index - equation_of(estimates, with_errors=False).predictor(origin, None)[0, 0]
 
 
-def _grouped(name: Literal["development", "validation"], cohort: Cohort, numbers: Array, refit: Refit) -> GroupedCohort:
+def _grouped(
+    name: Literal["development", "validation"], cohort: Cohort, numbers: Array, refit: Refit, reach: float
+) -> GroupedCohort:
     design = cohort.model.design
     offers = cohort.model.family.measure.offers
     members = {int(number): numbers == number for number in np.unique(numbers)}
@@ -60,7 +73,7 @@ def _grouped(name: Literal["development", "validation"], cohort: Cohort, numbers
     ]
     record = GroupedCohort(cohort=name, groups=groups)
     if Capability.RISKS_BY_TIME in offers:
-        _follow(record, cohort, members, refit)
+        _follow(record, cohort, members, refit, reach)
         return record
     judge = cohort.judge(refit)
     with np.errstate(all="ignore"):
@@ -69,7 +82,7 @@ def _grouped(name: Literal["development", "validation"], cohort: Cohort, numbers
     return record
 
 
-def _follow(record: GroupedCohort, cohort: Cohort, members: Mapping[int, Array], refit: Refit) -> None:
+def _follow(record: GroupedCohort, cohort: Cohort, members: Mapping[int, Array], refit: Refit, reach: float) -> None:
     """Adds each group's curve, its risks, and its hazard ratio from a Cox model of the groups alone."""
     model = cohort.model
     indicators = {f"group {number}": rows.astype(float) for number, rows in list(members.items())[1:]}
@@ -89,7 +102,13 @@ def _follow(record: GroupedCohort, cohort: Cohort, members: Mapping[int, Array],
     for group in record.groups:
         rows = np.flatnonzero(members[group.group])
         observed = ObservedGroup(
-            fit=likelihood_of(fitted), term=None, level=str(group.group), rows=rows, endings=codes[rows], start=None
+            fit=likelihood_of(fitted),
+            term=None,
+            level=str(group.group),
+            rows=rows,
+            endings=codes[rows],
+            start=None,
+            reach=reach,
         )
         if model.design.outcomes[0].competing:
             record.incidence_curves.append(observed.incidence_curve(code=1))

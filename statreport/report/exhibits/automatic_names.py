@@ -7,6 +7,7 @@ TABLES = (
     *("mediation", "paths", "mediator-model"),
     *("periods", "restricted-means", "subgroup-periods", "subgroup-means"),
     *("balance", "e-values"),
+    *("score-chart", "equation", "development"),
     *("visits", "attrition", "visit-covariance", "adoption", "event-periods"),
     *("table1", "estimates", "effects", "models", "adjustment", "trial", "survival", "incidence-table", "risks"),
     *("marginal", "margins", "curves", "outcomes", "subgroups", "reri", "sensitivity", "ranking", "comparison"),
@@ -18,6 +19,7 @@ TABLES = (
 FIGURES = (
     "first-stage-plot",
     "path-diagram",
+    "nomogram",
     "event-study",
     "periods-forest",
     *("balance-plot", "overlap"),

@@ -25,6 +25,8 @@ def redirections(main: ModelView, exhibits: Sequence[Exhibit]) -> dict[str, str 
 
 def _has_what_is_quoted(main: ModelView, exhibit: ExhibitOptions) -> bool:
     """Whether it has the main model's estimates that sentences quote from the table of its name, on their scale."""
+    if exhibit.name == "table1" and exhibit.show == "case-mix":
+        return True
     of_effects = exhibit.name == main.style.tables.effects_key(main)
     if not exhibit.rows or not (of_effects or exhibit.name == regression_table.KEY):
         return False

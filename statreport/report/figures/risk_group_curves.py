@@ -14,6 +14,7 @@ from statreport.report.figures.time_to_event import (
     survival_steps,
 )
 from statreport.report.model_view import ModelView
+from statreport.report.sentences.validation_text import group_name
 from statreport.results.validation_records import GroupedCohort, RiskGroups
 from statreport.text.document import Figure
 
@@ -43,7 +44,7 @@ def curves(view: ModelView, groups: RiskGroups, remark: str) -> Figure:
         StepPlot(
             view,
             cohort.kaplan_meier or cohort.incidence_curves,
-            [f"Group {group.group}" for group in cohort.groups],
+            [group_name(view, group.group) for group in cohort.groups],
             [StepPanel(label, PLOT, limits, lines)],
             styles=[group.group - 1 for group in cohort.groups],
             banded=banded,
@@ -51,7 +52,7 @@ def curves(view: ModelView, groups: RiskGroups, remark: str) -> Figure:
         )
         for cohort, lines in zip(cohorts, steps, strict=True)
     ]
-    legend = [f"Group {number}" for number in numbers]
+    legend = [group_name(view, number) for number in numbers]
 
     def draw(canvas: Canvas) -> None:
         top = TOP + legend_height(legend, canvas.width)

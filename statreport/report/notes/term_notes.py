@@ -1,7 +1,9 @@
 """The formula in words: its curves, transformations and interactions."""
 
+import math
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from statreport.errors import StatReportError, listed
 from statreport.report.model_view import ModelView
@@ -22,11 +24,19 @@ CODE = re.compile(r"-?\d+(\.\d+)?")
 MOST_TOLD = 6
 
 
+def _rounded(knots: list[float]) -> list[float]:
+    """As they are if they are short; else so that their least gap has two figures. The equation has them in full."""
+    if all(math.isclose(float(f"{knot:.4g}"), knot) for knot in knots):
+        return knots
+    decimals = 1 - math.floor(math.log10(min(after - before for before, after in pairwise(knots))))
+    return [round(knot, max(decimals, 0)) for knot in knots]
+
+
 def sentences(view: ModelView) -> Iterator[Text]:
     for term, knots in list(view.model.knots.items())[:MOST_TOLD]:
         match = BASIS.match(term)
         name = match[1].strip("`") if match else term
-        places = view.names.with_unit(listed(view.names.level(name, knot) for knot in knots), name)
+        places = view.names.with_unit(listed(view.names.level(name, knot) for knot in _rounded(knots)), name)
         yield (
             f"We {view.spelt('modelled')} {view.names.words(name)} by a restricted cubic spline",
             cite(Source.SPLINES),

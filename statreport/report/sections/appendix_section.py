@@ -50,13 +50,18 @@ def blocks(view: ModelView) -> Iterator[Block]:
     yield from checklists.blocks(view)
 
 
+def _is_in_paper(view: ModelView) -> bool:
+    """Whether the author took the table of coefficients there, where it needs no audit of the bootstrap."""
+    return any(table.show == "coefficients" and table.place != "supplement" for table in view.study.tables)
+
+
 def _coefficient_cells(view: ModelView, label: str, row: Coefficient) -> list[Text]:
     """A column of a curve or an interaction is named by its `label`."""
     name = view.names.coefficient(row.term, row.level) if row.term in view.predictors or label == "Constant" else label
     if row.estimate is None:
         return [name, NOT_ESTIMABLE, "", "", "", "", "", ""]
     limits = bootstrap_limits(row)
-    errors = [row.bootstrap_lower_error, row.bootstrap_upper_error] if limits else []
+    errors = [row.bootstrap_lower_error, row.bootstrap_upper_error] if limits and not _is_in_paper(view) else []
     not_finite = (row.resamples_infinite or 0) + (row.resamples_missing or 0)
     return [
         name,
@@ -158,7 +163,7 @@ def provenance(view: StudyFacts) -> Iterator[Block]:
     digest = Item((f"SHA-256 of {hashed}: ", Span(data.sha256, code=True)))
     items = [Item(f"Versions: {versions}."), *[Item(f"Seed: {view.study.seed}.")] * bool(view.results.models), digest]
     validation = view.results.models[0].validation if view.results.models else None
-    if second := validation and validation.data:
+    if (second := validation and validation.data) and second.sha256 != data.sha256:
         items.append(
             Item((f"SHA-256 of {second.reading.file or 'the validation data'}: ", Span(second.sha256, code=True)))
         )

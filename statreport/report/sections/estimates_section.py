@@ -40,7 +40,7 @@ from statreport.report.sentences.effect_sentences import crude_sentence, predict
 from statreport.report.tables import exposure_table, main_table, visit_covariance_table
 from statreport.report.tables.table_rows import single_effect, stacked_rows
 from statreport.results.capabilities import Capability
-from statreport.text.document import Block, Figure, Paragraph, Pointer, Text, joined
+from statreport.text.document import Block, Figure, Paragraph, Pointer, Table, Text, joined
 
 MOST_NARRATED = 8
 MOST_CROSSED = 2
@@ -58,7 +58,7 @@ def blocks(view: ModelView) -> Iterator[Block]:
 def _of_fixed_terms(view: ModelView) -> Iterator[Block]:
     visits = visit_view.visits_of(view)
     yield from visits_section.opening(visits) if visits else observed_section.blocks(view)
-    yield from survival_section.blocks(view)
+    yield from (block for block in survival_section.blocks(view) if not _is_aside(view, block))
     yield from instruments_section.opening(view)
     by_arm = list(trial_section.blocks(view))
     risks_first = not view.offers(Capability.RISKS_BY_TIME)
@@ -112,6 +112,7 @@ def _of_fixed_terms(view: ModelView) -> Iterator[Block]:
 
 
 def details(view: ModelView) -> Iterator[Block]:
+    yield from (block for block in survival_section.blocks(view) if _is_aside(view, block))
     yield from adoption_section.details(view)
     yield from mediation_section.details(view)
     if _only_repeats(view):
@@ -128,6 +129,7 @@ def details(view: ModelView) -> Iterator[Block]:
 def on_request(view: ModelView) -> Iterator[Block]:
     yield from observed_section.on_request(view)
     yield from visits_section.on_request(view)
+    yield from equation.as_table(view)
     yield from random_section.on_request(view, _of_fixed_terms(view))
     if view.predictors and _is_lone(view):
         yield from _forest(view)
@@ -203,6 +205,8 @@ def _of_each(view: ModelView) -> Iterator[Block]:
     others = view.predictor + "s" * (count > 2)
     effects = " and the fixed effects" if view.model.absorbed else ""
     opening: Text = f"Each estimate is adjusted for the other {others} in the model{effects}."
+    if view.measure.ratio and view.style.tables.of_effects:
+        opening = f"We estimated {view.measure.plural}, each adjusted for the other {others}{effects}."
     narrated = comparison_sentences.narrated(view)
     if count * len(view.equations) <= MOST_NARRATED and not view.shrunk:
         together = predictor_list.listable(view, narrated)
@@ -224,7 +228,19 @@ def _of_each(view: ModelView) -> Iterator[Block]:
     yield pointing(opening, view.style.tables.effects_key(view), first)
     yield from map(Paragraph, rest)
     if view.model.validation and equation.is_written_out(view):
-        yield pointing("The supplement gives the coefficients and the full model equation.", "coefficients")
+        yield Paragraph(joined([Pointer("coefficients", "{label} gives the model's coefficients"), _to_equation(view)]))
+
+
+def _to_equation(view: ModelView) -> Text:
+    if any(table.show == "equation" and not table.of for table in view.study.tables):
+        return Pointer("equation", "{label} gives the full model equation")
+    return "The full model equation is in the Appendix." * ("appendix" in (view.study.sections or ["appendix"]))
+
+
+def _is_aside(view: ModelView, block: Block) -> bool:
+    """Beside a validated model, the one row of everyone's time to the event is no result."""
+    lone = isinstance(block, Table) and block.key == "survival" and len(view.model.survival) == 1
+    return lone and view.about_prediction and view.model.validation is not None
 
 
 def _in_paragraphs(texts: Sequence[Text]) -> list[Text]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from statreport.errors import counted
-from statreport.report.figures import goodness_of_fit
+from statreport.report.figures import goodness_of_fit, nomogram_plot
 from statreport.report.model_view import ModelView
 from statreport.report.notes import absorbed_notes, method_notes
 from statreport.report.prose import pointing
@@ -17,6 +17,7 @@ from statreport.report.sentences.performance_text import (
     no_fit_shown,
     performance_sentence,
 )
+from statreport.report.sentences.validation_text import shares_a_table
 from statreport.report.tables.table_parts import columns_of, stub
 from statreport.results.description import BootstrapSummary
 from statreport.results.performance_records import Metric
@@ -42,17 +43,22 @@ def blocks(view: ModelView) -> Iterator[Block]:
     if not _has_performance(view) or view.score:
         return
     if told := performance_sentence(view) if view.about_prediction else fit_line(view):
-        yield pointing(told, "performance", calibration_sentence(view) if view.about_prediction else "")
+        key = "validation" if shares_a_table(view) else "performance"
+        yield pointing(told, key, calibration_sentence(view) if view.about_prediction else "")
     if view.about_prediction:
-        yield from _displays(view)
+        yield from (block for block in _displays(view) if not (isinstance(block, Table) and shares_a_table(view)))
 
 
 def details(view: ModelView) -> Iterator[Block]:
-    return _as_a_check(view) if _is_audited(view) else iter(())
+    if _has_performance(view) and shares_a_table(view):
+        yield _table(view)
+    elif _is_audited(view):
+        yield from _as_a_check(view)
 
 
 def on_request(view: ModelView) -> Iterator[Block]:
-    return iter(()) if _is_audited(view) else _as_a_check(view)
+    yield from () if _is_audited(view) else _as_a_check(view)
+    yield from nomogram_plot.exhibits(view)
 
 
 def _has_performance(view: ModelView) -> bool:
@@ -76,15 +82,21 @@ def _displays(view: ModelView) -> Iterator[Block]:
         yield goodness_of_fit.classification(view)
 
 
+def column_titles(view: ModelView, metrics: list[Metric]) -> list[Text]:
+    if all(metric.corrected is None for metric in metrics):
+        return ["Apparent"]
+    kind = "Nested cross-validation" if view.model.tuning else "Corrected for optimism"
+    return ["Apparent", view.with_ci(kind) if has_intervals(view) else kind]
+
+
 def _table(view: ModelView) -> Table:
-    titles = TITLES | {"log_likelihood": method_notes.log_likelihood(view)}
+    titles = dict(TITLES)
+    if not (view.about_prediction and view.model.validation) or shares_a_table(view):  # no measure of prediction
+        titles["log_likelihood"] = method_notes.log_likelihood(view)
     shown = [name for name in (PER_OUTCOME if view.several else titles) if name in view.outcome.metrics]
     metrics = [outcome.metrics[name] for outcome in view.model.outcomes for name in shown]
     corrected = any(metric.corrected is not None for metric in metrics)
-    kinds: list[Text] = ["Apparent"]
-    if corrected:
-        kind = "Nested cross-validation" if view.model.tuning else "Corrected for optimism"
-        kinds.append(view.with_ci(kind) if has_intervals(view) else kind)
+    kinds = column_titles(view, metrics)
 
     def cells(name: str, metric: Metric) -> Iterator[Text]:
         yield apparent_text(view, name, metric)
@@ -101,11 +113,11 @@ def _table(view: ModelView) -> Table:
         columns = columns_of("Measure", *kinds)
         rows = [Row([titles[name], *cells(name, view.model.metrics[name])]) for name in shown]
     rows = [row for row in rows if any(row.cells[1:])]
-    notes = [method_notes.sample(view), *_correction_notes(view, metrics), *_metric_notes(view)]
+    notes = [method_notes.sample(view), *correction_notes(view, metrics), *_metric_notes(view)]
     return Table("performance", f"Performance of the model for {view.wording.bare_topic}", columns, rows, notes)
 
 
-def _correction_notes(view: ModelView, metrics: list[Metric]) -> Iterator[str]:
+def correction_notes(view: ModelView, metrics: list[Metric]) -> Iterator[str]:
     corrections = {metric.correction for metric in metrics}
     yield "Apparent values are from the data that the model was fitted to, and tend to be optimistic."
     if view.model.imputation:

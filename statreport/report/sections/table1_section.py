@@ -9,18 +9,23 @@ from statreport.report.describing.observed_view import ObservedView
 from statreport.report.model_view import ModelView
 from statreport.report.notes import method_notes
 from statreport.report.sections import observed_section
-from statreport.report.tables import described_rows
+from statreport.report.sentences.validation_text import cohorts_lead
+from statreport.report.tables import cohort_table, described_rows
 from statreport.report.tables.table_parts import shared_title, stub
 from statreport.report.words.term_lookup import columns_in
 from statreport.results.capabilities import Capability
 from statreport.results.data_records import DescribedVariable, TableOne
 from statreport.results.description import OutcomeSummary
-from statreport.text.document import Block, Column, Row, Table
+from statreport.text.document import Block, Column, Row, Table, plain_text
+from statreport.text.english import in_sentence
 
 ARM_LABELS = ("arm", "group", "treatment", "treatment arm", "treatment group", "trial arm", "study arm", "allocation")
 
 
 def blocks(view: ModelView) -> Iterator[Block]:
+    if cohorts_lead(view):
+        yield cohort_table.table(view, "table1")
+        return
     if descriptives := list(_descriptives(view)):
         yield from descriptives
         return
@@ -29,8 +34,18 @@ def blocks(view: ModelView) -> Iterator[Block]:
         yield _table(view, table)
 
 
+def of_development(view: ModelView) -> Iterator[Table]:
+    """The usual table, where that of the two data sets has its place."""
+    table = _at_baseline(view, view.results.table1)
+    if table.variables:
+        usual = _table(view, table)
+        yield replace(usual, key="development", caption=("Development data: ", in_sentence(plain_text(usual.caption))))
+
+
 def on_request(view: ModelView) -> Iterator[Block]:
     """Where nothing was recorded at baseline, the table has only the outcome."""
+    if cohorts_lead(view):
+        yield cohort_table.table(view, "case-mix")
     if view.results.table1.variables and not any(blocks(view)):
         yield _table(view, view.results.table1)
 

@@ -1,22 +1,23 @@
 """The frozen model on new rows, and what its thresholds would do."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby
 
 from statreport.errors import counted
-from statreport.report import digits
 from statreport.report.figures import goodness_of_fit
 from statreport.report.model_view import ModelView
 from statreport.report.number_format import NOT_ESTIMABLE
 from statreport.report.prose import capital, pointing
+from statreport.report.sections import performance_section, table1_section
 from statreport.report.sentences import validation_text as told
-from statreport.report.sentences.performance_text import TITLES, metric_texts
+from statreport.report.sentences.performance_text import TITLES, apparent_text, corrected_text, metric_texts
 from statreport.report.stored_values import known
-from statreport.report.tables import risk_group_table
+from statreport.report.tables import cohort_table, risk_group_table
 from statreport.report.tables.table_parts import columns_of, stub
 from statreport.results.capabilities import Capability
 from statreport.results.performance_records import Metric
-from statreport.results.validation_records import FEWEST_IN_A_SUBGROUP, Agreement, CaseMix, Decision, Validation
+from statreport.results.validation_records import FEWEST_IN_A_SUBGROUP, Agreement, Decision, Validation
 from statreport.text.document import Block, Column, Paragraph, Row, Table, Text, joined
 from statreport.text.english import singular
 
@@ -28,8 +29,6 @@ SHARES = {
 }
 OF_THE_SCALE = {Capability.LOGISTIC_CURVE, Capability.RISK_RATIOS, Capability.RATES, Capability.COMPETING_EVENTS}
 """Models that differ only in these predict the same thing."""
-SHARE = "n (%)"
-MEDIAN = "median (Q1 to Q3)"
 MOST_ACROSS = 3
 """Thresholds that can stand side by side."""
 
@@ -55,8 +54,10 @@ def blocks(view: ModelView) -> Iterator[Block]:
 
 def details(view: ModelView) -> Iterator[Block]:
     validation = told.external(view)
-    if validation and validation.case_mix:
-        yield _case_mix(view, validation)
+    if told.cohorts_lead(view):
+        yield from table1_section.of_development(view)
+    elif validation and validation.case_mix:
+        yield cohort_table.table(view, "case-mix")
 
 
 def _external(view: ModelView, validation: Validation) -> Iterator[Block]:
@@ -65,9 +66,10 @@ def _external(view: ModelView, validation: Validation) -> Iterator[Block]:
         yield Paragraph(sample)
         return
     results = told.validation_summary(view) if view.several else joined(told.result_sentences(view, validation))
+    cohorts = "table1" if told.cohorts_lead(view) else "case-mix"
     few = "" if view.several else told.few_events_sentence(view, validation)
     measured = pointing(results or "No measure could be estimated.", "validation", few).text
-    yield pointing(sample, "case-mix", joined([told.gaps_sentence(view, validation), measured]))
+    yield pointing(sample, cohorts, joined([told.gaps_sentence(view, validation), measured]))
     yield _outcomes(view, validation) if view.several else _measures(view, validation)
     if validation.calibration:
         yield goodness_of_fit.validated(view, validation)
@@ -84,10 +86,11 @@ def _measures(view: ModelView, validation: Validation) -> Table:
     """A column for each model of the same outcome."""
     views = [other for other in view.each_model() if other.model.validation and _alike(other, view)]
     outcomes = [other.model.validation.outcomes[0] for other in views if other.model.validation]
-    rows = []
+    rows, names = [], []
     for name, title in TITLES.items():
         if any(name in outcome.metrics for outcome in outcomes):
-            when = view.wording.by_time(outcomes[0].time) if name in ("auc", "brier") else ""
+            names.append(name)
+            when = view.wording.by_time(outcomes[0].time) if name in ("auc", "brier", told.RATIO) else ""
             rows.append(Row([title + when, *(_cell(view, name, outcome.metrics.get(name)) for outcome in outcomes)]))
     for first in outcomes[0].agreement:
         matched = [
@@ -101,7 +104,31 @@ def _measures(view: ModelView, validation: Validation) -> Table:
     titles = [other.model.name for other in views] if len(views) > 1 else ["Estimate"]
     columns = [stub("Measure"), *(Column(view.with_ci(title)) for title in titles)]
     caption = f"Performance for {view.wording.topic} in the validation data"
-    return Table("validation", caption, columns, rows, [_sample_note(view, validation), *_notes(view, validation)])
+    table = Table("validation", caption, columns, rows, [_sample_note(view, validation), *_notes(view, validation)])
+    return _beside_development(view, table, names) if told.shares_a_table(view) else table
+
+
+def _beside_development(view: ModelView, table: Table, names: list[str]) -> Table:
+    """`names` are the metrics of its first rows."""
+    internal = {name: view.outcome.metrics[name] for name in names if name in view.outcome.metrics}
+    kinds = performance_section.column_titles(view, list(internal.values()))
+    rows = []
+    for place, row in enumerate(table.rows):
+        cells: list[Text] = ["", ""]
+        if place < len(names) and (metric := internal.get(names[place])):
+            cells = [apparent_text(view, names[place], metric), corrected_text(view, names[place], metric)]
+        rows.append(Row([row.cells[0], *cells[: len(kinds)], *row.cells[1:]]))
+    columns = [table.columns[0], *(Column(kind, "Development data") for kind in kinds)]
+    columns.append(replace(table.columns[1], group="Validation data"))
+    events = "" if view.outcome.events is None else f", with {counted(round(view.outcome.events), 'event')}"
+    notes = [
+        f"Development data: N = {view.model.n:,}{events}.",
+        *performance_section.correction_notes(view, list(internal.values())),
+        ("Validation data: ", table.notes[0]),
+        *table.notes[1:],
+    ]
+    caption = f"Performance for {view.wording.topic} in the development and validation data"
+    return Table(table.key, caption, columns, rows, notes)
 
 
 def _alike(view: ModelView, main: ModelView) -> bool:
@@ -165,6 +192,8 @@ def _notes(view: ModelView, validation: Validation) -> Iterator[str]:
         yield "The calibration slope is ideally 1; below that, predictions are too extreme."
     if told.INTERCEPT in outcome.metrics:
         yield "The intercept, with the slope held at 1, is ideally 0; above that, predictions are too low."
+    if told.RATIO in outcome.metrics:
+        yield "The observed/expected ratio is ideally 1; its limits are the observed ones over the mean prediction."
     if view.study.design == "case-control":
         yield "Case-control data cannot show whether absolute risks are right."
     if unreached := sorted(set(view.study.times) - {row.time for row in outcome.agreement}):
@@ -262,58 +291,3 @@ def _thresholds(view: ModelView, validation: Validation) -> Table:
     return Table(
         "thresholds", f"Classification for {view.wording.topic} at each threshold, {source}", columns, rows, notes
     )
-
-
-def _mix_cells(view: ModelView, row: CaseMix, summary: str) -> list[Text]:
-    means = list(map(known, row.mean))
-    if summary == SHARE:
-        shares = [view.numbers.probabilities(share)[0] for share in means]
-        return [f"{n:,} ({share})" for n, share in zip(row.n, shares, strict=True)] if row.n else list(shares)
-    if summary == MEDIAN:
-        texts = [[digits.plain(known(value), 4) for value in quartiles] for quartiles in row.quartiles]
-        return [view.numbers.with_limits(quartiles) for quartiles in texts]
-    spreads = list(map(known, row.sd))
-    return ["{} ({})".format(*view.numbers.alike(pair, max(spreads))) for pair in zip(means, spreads, strict=True)]
-
-
-def _case_mix(view: ModelView, validation: Validation) -> Table:
-    """A number is summarised as in Table 1."""
-    skewed = {variable.name for variable in view.results.table1.variables if variable.summary == "median"}
-    rows = []
-    for term, levels in groupby(validation.case_mix, lambda row: row.term):
-        first, *others = levels
-        label = view.names.variable(term)
-        if first.level is None:
-            one = view.names.level(term, 1.0)
-            label += f": {one}" if first.n and one not in ("1", "Yes") else ""
-            summary = SHARE if first.n else MEDIAN if term in skewed and first.quartiles else "mean (SD)"
-            rows.append(Row([f"{label}, {summary}", *_mix_cells(view, first, summary)]))
-            continue
-        rows.append(Row([f"{label}, {SHARE if first.n else '%'}", "", ""]))
-        rows += [
-            Row([view.names.level(term, row.level), *_mix_cells(view, row, SHARE)], depth=1) for row in (first, *others)
-        ]
-    rows += _outcome_rows(view, validation)
-    titles = f"Development (N = {view.model.n:,})", f"Validation (N = {validation.n:,})"
-    notes = []
-    if any(row.level is None and row.n and view.names.level(row.term, 1.0) == "1" for row in validation.case_mix):
-        notes.append("For a variable that is 0 or 1, those at 1 are counted.")
-    if validation.follow_up is not None:
-        notes.append("Median follow-up is by the reverse Kaplan-Meier method.")
-    if view.study.weight_type == "sampling":
-        notes.append("Values are weighted, but counts are not.")
-    if view.model.imputation:
-        notes.append("Imputed values are left out.")
-    columns = columns_of("Characteristic", *titles)
-    return Table("case-mix", "Characteristics of the development and validation data", columns, rows, notes)
-
-
-def _outcome_rows(view: ModelView, validation: Validation) -> Iterator[Row]:
-    for fitted, judged in zip(view.model.outcomes, validation.outcomes, strict=True):
-        if fitted.events is not None and judged.events is not None:
-            label = f"{capital(view.wording.subject(fitted.outcome))}, number of events"
-            yield Row([label, f"{round(fitted.events):,}", f"{judged.events:,}"])
-    if view.outcome.follow_up is not None and validation.follow_up is not None:
-        unit = view.names.time_unit(view.outcome.time_name)
-        medians = view.numbers.alike([view.outcome.follow_up, validation.follow_up], validation.follow_up)
-        yield Row([", ".join(filter(None, ["Median follow-up", unit])), *medians])

@@ -61,6 +61,8 @@ def _limbs(view: ModelView, curve: Shape, heights: list[float]) -> str:
         return f"{VERBS[limbs[0]]} with {name} up to {ends[0]}, with no clear change beyond that"
     if limbs == [-1, 1]:
         lowest = f"{'were' if plural else 'was'} lowest where {name} {view.names.was(curve.term)} {ends[0]}"
+        if name == "age":
+            return f"{'were' if plural else 'was'} lowest at an age of {ends[0]}, and higher at younger and older ages"
         return f"{lowest}, and rose on either side of that"
     told: list[str] = []
     for (sign, following), end in zip(pairwise(limbs), ends, strict=True):

@@ -245,6 +245,8 @@ def in_paper(view: ModelView) -> bool:
 
 def is_wanted(view: ModelView, section: str) -> bool:
     """Whether a section on the absolute scale may stand in the paper. Some readers expect only the ratios."""
+    if view.about_prediction and view.model.validation and not (leads(view) or view.by_class):
+        return view.asks_for(section)  # a paper on a prediction model compares no standardised risks
     needed = leads(view) or view.by_class or view.study.design == "trial" or bool(view.study.times)
     return view.style.adds_absolute_scale or needed or view.asks_for(section)
 

@@ -29,6 +29,7 @@ TITLES = {
     "ranked_probability_score": "Ranked probability score",
     "calibration_slope": "Calibration slope",
     "calibration_intercept": "Calibration intercept",
+    "calibration_ratio": "Observed/expected ratio",
     "dispersion": "Dispersion",
     "theta": "Theta",
     "observed_zeros": "Observed zeros",

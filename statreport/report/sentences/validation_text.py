@@ -22,6 +22,7 @@ from statreport.text.english import in_words
 
 SLOPE = "calibration_slope"
 INTERCEPT = "calibration_intercept"
+RATIO = "calibration_ratio"
 MOST_TOLD = 3
 FEW_EVENTS = 100
 QUANTILES = {2: "median", 3: "tertiles", 4: "quartiles", 5: "quintiles", 6: "sextiles", 7: "septiles", 8: "octiles"}
@@ -31,6 +32,27 @@ def external(view: ModelView) -> Validation | None:
     """The validation, if it was on another data set."""
     validation = view.model.validation
     return validation if validation and validation.data else None
+
+
+def shares_a_table(view: ModelView) -> bool:
+    """Whether performance in the development data stands beside that in the validation data."""
+    validation = external(view)
+    shown = view.study.sections is None or {"performance", "validation"} <= set(view.study.sections)
+    alone = len(view.results.models) == 1 and not view.several and not view.model.mixed and not view.score
+    return bool(validation and validation.n and view.outcome.metrics) and view.about_prediction and shown and alone
+
+
+def cohorts_lead(view: ModelView) -> bool:
+    """Whether Table 1 sets the two data sets side by side. It does unless the author has arranged either table."""
+    validation, study = external(view), view.study
+    arranged = study.table1 or any(table.name == "table1" or table.show == "case-mix" for table in study.tables)
+    shown = (study.sections is None or "table1" in study.sections) and not view.style.descriptives
+    return bool(validation and validation.case_mix) and view.about_prediction and shown and not arranged
+
+
+def group_name(view: ModelView, number: int) -> str:
+    names = view.study.validation.group_names if view.study.validation else []
+    return names[number - 1] if names else f"Group {number}"
 
 
 def percent(share: float) -> str:
@@ -148,6 +170,8 @@ def result_sentences(view: ModelView, validation: Validation) -> Iterator[Text]:
     rows = [row for row in validation.outcomes[0].agreement if row.level is None and row.observed is not None]
     if rows:
         yield _agreement_sentence(view, rows[-1])
+    if ratio := _metric(view, validation, RATIO):
+        yield ("The ratio of observed to expected was ", ratio, ".")
     slope = _metric(view, validation, SLOPE)
     intercept = _metric(view, validation, INTERCEPT)
     if slope:
@@ -263,13 +287,15 @@ def _nth(centile: float) -> str:
     return number + ("th" if number[-2:-1] == "1" else {"1": "st", "2": "nd", "3": "rd"}.get(number[-1], "th"))
 
 
-def grouping_sentence(groups: RiskGroups) -> str:
+def grouping_sentence(view: ModelView, groups: RiskGroups) -> str:
+    named = view.study.validation and view.study.validation.group_names
+    order = "" if named else ", numbered from the lowest risk,"
     centiles = f"{listed(map(_nth, groups.centiles))} centile{'s' if len(groups.centiles) > 1 else ''}"
     count = len(groups.centiles) + 1
     if count in QUANTILES and groups.centiles == [place / count for place in range(1, count)]:
         centiles = QUANTILES[count]
     return (
-        f"We formed {in_words(count)} risk groups, numbered from the lowest risk, at the {centiles} of the prognostic "
+        f"We formed {in_words(count)} risk groups{order} at the {centiles} of the prognostic "
         "index in the development data."
     )
 
@@ -279,7 +305,7 @@ def validation_methods(view: ModelView) -> Iterator[Text]:
     if validation and validation.data:
         yield from _external_methods(view, validation)
     if groups := view.model.risk_groups:
-        yield grouping_sentence(groups).replace("prognostic index", "prognostic index (the linear predictor)")
+        yield grouping_sentence(view, groups).replace("prognostic index", "prognostic index (the linear predictor)")
         if len(groups.cohorts) > 1:
             yield "The same cut points were used in the validation data."
     if validation is None:
@@ -311,7 +337,9 @@ def _external_methods(view: ModelView, validation: Validation) -> Iterator[Text]
     rules = ", with the same exclusions" if left_out else ""
     if applied != view.study.exclude:
         rules = ", with exclusions of their own" if applied else ", without the study's exclusions"
-    yield f"The {pooled}model was then applied, unchanged, to the validation data{rules}."
+    population = view.study.validation and view.study.validation.population
+    whose = f", which were from {population}" if population else ""
+    yield f"The {pooled}model was then applied, unchanged, to the validation data{whose}{rules}."
     if view.model.imputation:
         yield "Nothing was imputed in those data, and only their complete rows were used."
     if "auc" in metrics and "concordance" not in metrics:

@@ -24,7 +24,7 @@ def of_variable(names: Names, numbers: NumberFormat, variable: DescribedVariable
     over = " over observations" * bool(variable.rows)
     if variable.summary != "levels":
         kind = "mean (SD)" if variable.summary == "mean" else "median (Q1 to Q3)"
-        summaries = [_cell(numbers, cell, variable.cells) for cell in variable.cells]
+        summaries = [summary_cell(numbers, cell, variable.cells) for cell in variable.cells]
         yield Row([f"{label}, {kind}{over}", *summaries, difference], strong=True)
         return
     yield Row([f"{label}, n (%){over}", *("" for _ in variable.levels[0].n), difference], strong=True)
@@ -57,7 +57,7 @@ def notes(variables: Sequence[DescribedVariable], compared: int) -> Iterator[str
         yield "Skewed variables are given as median (first to third quartile)."
 
 
-def _cell(numbers: NumberFormat, group: list[Value], cells: list[list[Value]]) -> Text:
+def summary_cell(numbers: NumberFormat, group: list[Value], cells: list[list[Value]]) -> Text:
     """One of a row's `cells`, which share a precision. The first is everyone's."""
     if group[0] is None:
         return ""

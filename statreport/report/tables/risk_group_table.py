@@ -23,7 +23,7 @@ def blocks(view: ModelView, groups: RiskGroups) -> Iterator[Block]:
     yield pointing(pointing(sentences or "We compared the risk groups.", KEY).text, "risk-group-curves")
     yield _table(view, groups)
     if any(cohort.kaplan_meier or cohort.incidence_curves for cohort in groups.cohorts):
-        yield risk_group_curves.curves(view, groups, told.grouping_sentence(groups))
+        yield risk_group_curves.curves(view, groups, told.grouping_sentence(view, groups))
 
 
 def _extremes(view: ModelView, cohort: GroupedCohort) -> Text:
@@ -74,7 +74,7 @@ def _table(view: ModelView, groups: RiskGroups) -> Table:
             counts = [f"{count:,}" for count in (group.n, group.events) if count is not None]
             middle = [cell for pair in pairs for cell in pair] if across else ["", ""]
             ratio = [_hazard_ratio(view, group, cohort)] if timed else []
-            rows.append(Row([f"Group {group.group}", *counts, *middle, *ratio]))
+            rows.append(Row([told.group_name(view, group.group), *counts, *middle, *ratio]))
             for row, pair in zip(compared.values(), pairs, strict=True) if not across else ():
                 label = view.wording.class_name(row.level) if row.level else view.wording.by_time(row.time).strip()
                 rows.append(Row([capital(label), *[""] * len(counts), *pair, *[""] * len(ratio)], depth=1))
@@ -110,10 +110,13 @@ def _hazard_ratio(view: ModelView, group: RiskGroup, cohort: GroupedCohort) -> T
 
 
 def _notes(view: ModelView, groups: RiskGroups) -> Iterator[str]:
-    yield told.grouping_sentence(groups)
+    yield told.grouping_sentence(view, groups)
     offset = ", without its offset" if view.offers(Capability.COUNTS) and view.model.offsets else ""
     cuts = listed(digits.fixed(cut, 3) for cut in groups.cuts)
     yield f"The index is the model's linear predictor{offset}, and was cut at {cuts}."
+    if groups.cut_risks:
+        risks = listed(f"{text}%" for text in view.numbers.probabilities(*groups.cut_risks))
+        yield f"That corresponds to a predicted {view.wording.risk}{view.wording.by_time(groups.cut_time)} of {risks}."
     if any(len(cohort.groups) <= len(groups.cuts) for cohort in groups.cohorts):
         yield f"A group with no {view.unit} is not shown."
     yield "Agreement in the development data tends to be optimistic, since the model was fitted to them."
