@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterator, Sequence
 
 from statreport.core.distributions import holm
+from statreport.report.styles import STYLES
+from statreport.results.capabilities import Capability
 from statreport.results.estimate_records import Compared, Estimate
 from statreport.results.model_records import ModelResults
 from statreport.results.outcome_records import OutcomeEstimate, OutcomeRole
@@ -21,7 +23,8 @@ def outcome_estimates(main: ModelResults, outcomes: Sequence[ModelResults], stud
         return []
     roles: list[OutcomeRole] = ["primary", *(entry.get("role", "secondary") for entry in study.outcomes)]
     models = [model.as_adopted().as_overall() for model in (main, *outcomes)]
-    tests = [test for role, model in zip(roles, models, strict=True) for test in _tests(model, role)]
+    by_f = STYLES[study.style].states_statistics and study.design != "trial"
+    tests = [test for role, model in zip(roles, models, strict=True) for test in _tests(model, role, by_f)]
     for role in ROLES:
         family = [test for test in tests if test[0].role == role]
         p_values = [test[0].p_overall if test[0].tested == "overall" else test[0].p_value for test in family]
@@ -32,11 +35,11 @@ def outcome_estimates(main: ModelResults, outcomes: Sequence[ModelResults], stud
     return [row for test in tests for row in test]
 
 
-def _tests(model: ModelResults, role: OutcomeRole) -> Iterator[Test]:
+def _tests(model: ModelResults, role: OutcomeRole, by_f: bool) -> Iterator[Test]:
     """Each level against its reference is a test. A curve, an interaction or a model of classes has one in all,
     since its rows are a choice of display: of values, of strata or of a baseline. So have levels of which one
     is separated, or the strongest association would go untested. An exposure that interacts with time alone
-    is judged at the last visit.
+    is judged at the last visit. With `by_f`, several means have one test, as in an analysis of variance.
     """
     for predictor in model.predictors:
         if model.exposure not in (None, predictor.term):
@@ -54,6 +57,7 @@ def _tests(model: ModelResults, role: OutcomeRole) -> Iterator[Test]:
         modified = bool(predictor.modifiers) and visit is None
         untested = len(effects) > 1 and any(effect.status == "separated" for effect in effects)
         overall = predictor.kind == "contrast" or modified or predictor.outcome is None or untested
+        overall |= by_f and len(effects) > 1 and visit is None and Capability.MEAN_DIFFERENCES in model.measure.offers
         rows = [
             OutcomeEstimate(
                 **{name: getattr(effect, name) for name in (*Estimate.model_fields, *Compared.model_fields, "stratum")},

@@ -258,6 +258,7 @@ def described_numbers(
         name=name,
         summary="mean" if medians is None else "median",
         cells=[[None if pd.isna(value) else value for value in row] for row in cells],
+        moments=[] if medians is None or kind.kind == "M" else [means[0], np.sqrt(variances[0])],
         difference=np.fmax.reduce(distances, initial=np.nan),
     )
 

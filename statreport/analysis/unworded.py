@@ -59,7 +59,8 @@ def study_key(study: Study) -> str:
     asked = [style.descriptives, style.describes_cells, style.states_statistics, study.style == "plain"]
     # A style describes the rows only where the author has put nothing in that table's place.
     describes = style.descriptives or style.describes_cells
-    replaced = {exhibit.name for exhibit in (*study.tables, *study.figures) if describes and exhibit.name in TABLES}
+    own = [exhibit for exhibit in (*study.tables, *study.figures) if not exhibit.show]
+    replaced = {exhibit.name for exhibit in own if describes and exhibit.name in TABLES}
     return OF_THE_STUDY + fingerprint(options, observed, asked, replaced)
 
 

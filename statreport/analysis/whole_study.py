@@ -14,6 +14,7 @@ from statreport.analysis.observing.cell_descriptives import cell_descriptives
 from statreport.analysis.observing.descriptives import descriptives
 from statreport.analysis.observing.observed_exhibits import observe
 from statreport.analysis.observing.observed_rows import ObservedRows
+from statreport.analysis.observing.reliability import item_scales
 from statreport.analysis.one_model import Account, ModelRun, cells_of
 from statreport.analysis.outcome_summary import outcome_estimates
 from statreport.analysis.plan import Plan
@@ -90,6 +91,7 @@ def unworded_results(
         if place not in plan.on_main_rows:
             record.data = provenance(fitted[place].design.sample, sample.table.digest())
     tables = [model.design.sample.table for model in (*fitted, *(analysis.model for analysis in plan.further))]
+    scales, doubts = item_scales(model.design.sample for model in fitted)
     results = Results(
         format=RESULTS_FORMAT,
         findings=[],
@@ -103,6 +105,7 @@ def unworded_results(
         labels=dict(ChainMap(*(table.labels for table in tables))),
         table1=described,
         observed=observed,
+        scales=scales,
         authored=Authored(text=None, templates={}),
         versions=library_versions(),
     )
@@ -114,9 +117,10 @@ def unworded_results(
     shown = {variable.name for variable in described.variables if variable.levels}
     for design in (model.design for model in fitted):
         shown |= {*design.encoding.factors, *(outcome.name for outcome in design.outcomes)}
+    asides = [*_asides(plan, accounts, unranked), (0, Aside(doubts))]
     facts = Unworded(
         results=results,
-        asides=[(place, aside.without_cells(withheld)) for place, aside in _asides(plan, accounts, unranked)],
+        asides=[(place, aside.without_cells(withheld)) for place, aside in asides],
         contexts=[context_of(model, labels, study) for model in fitted],
         outcomes={outcome.main.heading: outcome.main.name for outcome in plan.outcomes},
         withheld=withheld,

@@ -85,6 +85,14 @@ class Design:
     def imputed_outcomes(self) -> Array:
         return self.sample.imputed(column for outcome in self.outcomes for column in outcome.columns)
 
+    def centring(self, name: str) -> tuple[str, float, float] | None:
+        """Of a factor center(x) or scale(x): x, what is subtracted from it, and what it is then divided by."""
+        node = self.encoding.factors[name].node if name in self.encoding.factors else None
+        if node is None or not node.calls("center", "scale") or node.parts[0].kind != "name":
+            return None
+        mean, deviation = self.encoding.state[str(node)]
+        return node.parts[0].value, mean, (deviation or 1) if node.calls("scale") else 1.0
+
     def levels(self, name: str) -> list[str]:
         return list(self.categories[name].categories) if name in self.categories else []
 

@@ -8,13 +8,14 @@ from statreport.errors import counted
 from statreport.report.describing import description_tables
 from statreport.report.describing.observed_view import WEIGHTING, ObservedView, counted_rows
 from statreport.report.figures import flow_diagram
+from statreport.report.notes import scale_notes
 from statreport.report.sections import appendix_section, flow_section, methods_section, warnings_section
 from statreport.report.style import Style
 from statreport.report.tables.described_rows import counted_once
 from statreport.results.observed_records import Observed, Population, SummarisedVariable
 from statreport.results.study_records import Results
 from statreport.study.options import Study
-from statreport.text.document import Block, Heading, Paragraph, joined
+from statreport.text.document import Block, Heading, Paragraph, Text, joined
 
 
 @dataclass(frozen=True)
@@ -66,10 +67,11 @@ class DescriptiveReport:
             "appendix": [Heading("Reproducing this report", 2), *appendix_section.provenance(self)],
         }
 
-    def _methods(self) -> Iterator[str]:
+    def _methods(self) -> Iterator[Text]:
         study, view = self.study, self._table_one
         records = self.results.observed.values()
         yield from methods_section.origin(study)
+        yield from (told.text for told in scale_notes.method_sentences(self, view.names))
         yield "The analysis was descriptive, and no estimate was adjusted for other variables."
         if view.record.variables and not any(table.name == "table1" for table in study.tables):
             yield (

@@ -153,11 +153,17 @@ def only_term(outcomes: list[OutcomeView]) -> str | None:
     return terms.pop() if len(terms) == 1 else None
 
 
+def role_noun(view: ModelView, role: str) -> str:
+    """Outside a trial, a psychologist does not call outcomes primary and secondary."""
+    ranked = not view.style.states_statistics or view.study.design == "trial"
+    return (ROLE_NOUNS if ranked else ROLE_NOUNS | {"primary": "main outcome", "secondary": "further outcome"})[role]
+
+
 def by_role(outcomes: list[OutcomeView]) -> Iterator[tuple[str, list[OutcomeView]]]:
     """Each role's title and its outcomes."""
-    for role, noun in ROLE_NOUNS.items():
+    for role in ROLE_NOUNS:
         if members := [outcome for outcome in outcomes if outcome.role == role]:
-            yield capital(noun) + "s" * (len(members) > 1), members
+            yield capital(role_noun(members[0].view, role)) + "s" * (len(members) > 1), members
 
 
 def topic(outcomes: list[OutcomeView]) -> str:

@@ -89,6 +89,7 @@ class Style:
     framing: Callable[[Any], Framing | None] = lambda view: None
     methods_of_tests: Callable[[Any], Methods] = lambda view: ()
     """What its reader needs to know of a `ModelView`'s statistics."""
+    methods_of_outcomes: Callable[[Any], Methods] = lambda view: ()
     dress: Callable[[Table, NumberFormat, Collection[str]], Table] = lambda table, numbers, authors_words: table
     """Gives a finished table the style's look. The author's words are not to be taken for the program's."""
     states_statistics: bool = False

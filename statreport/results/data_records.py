@@ -81,6 +81,8 @@ class DescribedVariable(Record):
     levels: list[DescribedLevel] = []
     cells: list[list[Value]] = []
     """The mean and SD, or the median and quartiles."""
+    moments: list[Number] = []
+    """Beside medians, the mean and SD of everyone."""
     difference: Number
     missing: list[int] = []
     """The cases whose values are missing or were imputed, and are not described; empty if there are none."""

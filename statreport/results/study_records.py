@@ -10,6 +10,7 @@ from statreport.results.observed_records import Observed, Population
 from statreport.results.outcome_records import OutcomeEstimate
 from statreport.results.performance_records import RankedModel
 from statreport.results.record import Record
+from statreport.results.scale_records import ItemScale
 from statreport.results.sensitivity_records import SensitivityRecord
 
 
@@ -52,6 +53,7 @@ class Results(SensitivityRecord, Versioned):
     table1: TableOne
     observed: dict[str, Observed] = {}
     """What each of the author's exhibits of observed data shows, by its name."""
+    scales: list[ItemScale] = []
     authored: Authored
     versions: dict[str, str]
 

@@ -414,6 +414,15 @@ class Source(Enum):
         6,
         "65–70",
     )
+    CRONBACH = Publication(
+        "Internal consistency",
+        "Cronbach LJ",
+        1951,
+        "Coefficient alpha and the internal structure of tests",
+        "Psychometrika",
+        16,
+        "297–334",
+    )
     TUKEY_KRAMER = Publication(
         "Tukey's method, in groups of any size",
         "Kramer CY",

@@ -99,7 +99,11 @@ def test_a_hierarchical_regression_leads_with_its_steps(data):
     steps = [{"name": "Step 1", "formula": "y ~ b"}, {"name": "Step 2", "formula": "y ~ b + w + x"}]
     result = apa("y ~ b + w + x", data, models=steps, covariance="model")
     told, fit = prose(result), smf.ols("y ~ b + w + x", data).fit()
-    assert told.index("In Step 1") < told.index("In Step 2") < told.index("the strongest predictor")
+    assert (
+        told.index("In a hierarchical regression, b ")
+        < told.index("dding w and x")
+        < told.index("the strongest predictor")
+    )
     assert f"(total R² = {bare(fit.rsquared, 2)})" in told
     assert f"(β = {bare(fit.params['x'] * data.x.std() / data.y.std(), 2)}, p" in told
     assert "main effect" not in told and "anova" not in result._composed[1]

@@ -21,7 +21,7 @@ MOST_CORRELATED = 12
 
 def cell_descriptives(study: Study, models: Sequence[Specification]) -> dict[str, Observed]:
     """Of models that share their rows, the main one first. A table that might identify people is left out."""
-    taken = {exhibit.name for exhibit in (*study.tables, *study.figures)}
+    taken = {exhibit.name for exhibit in (*study.tables, *study.figures) if not exhibit.show}
     rows, found = ObservedRows.of(models[0], study), {}
     for exhibit in (exhibit for exhibit in _exhibits(rows, models) if exhibit.name not in taken):
         with suppress(StatReportError):

@@ -3,6 +3,7 @@
 from statreport.analysis.observing.default_variables import candidate_variables, may_be_shown
 from statreport.analysis.observing.observed_exhibits import observe, shown_columns
 from statreport.analysis.observing.observed_rows import ObservedRows
+from statreport.analysis.observing.reliability import item_scales
 from statreport.analysis.stamping import library_versions, portable
 from statreport.analysis.table_one import MOST_GROUPS, table_one
 from statreport.data.designs.study_labels import labels_of_sample
@@ -46,7 +47,10 @@ def results_without_model(data: Data, study: Study, authored: Authored) -> Resul
     phrases = labels_of_sample(sample, study.phrases, "phrases")
     population = rows.population()
     circumstances = Circumstances(units=population.unit, penalties=frozenset(), against_imputing=None)
-    remarks = Remarks(sample.history.findings, Labels(labels, phrases, circumstances, VOCABULARIES[study.style]))
+    scales, doubts = item_scales([sample])
+    remarks = Remarks(
+        [*sample.history.findings, *doubts], Labels(labels, phrases, circumstances, VOCABULARIES[study.style])
+    )
     withheld = [name for name in (*study.cluster_columns, study.strata) if name and not study.keep_levels]
     return Results(
         format=RESULTS_FORMAT,
@@ -60,6 +64,7 @@ def results_without_model(data: Data, study: Study, authored: Authored) -> Resul
         population=population,
         table1=table_one(sample, tabled, names),
         observed=observe(study, {None: rows}),
+        scales=scales,
         authored=authored,
         versions=library_versions(),
     )

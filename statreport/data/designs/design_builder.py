@@ -390,6 +390,9 @@ class DesignBuilder:
             )
 
     def _checked_increments(self, design: Design) -> dict[str, float]:
+        for term in design.predictors:
+            if (centring := design.centring(term)) and centring[0] in self.increments and centring[2] == 1:
+                self.increments[term] = self.increments.pop(centring[0])
         for name in self.increments:
             if name in self.categories:
                 raise StatReportError(f"per names {name}, which is a category. An increment needs a number.")

@@ -27,7 +27,10 @@ def read_shown_values(design: Design, given: Mapping[str, Sequence[str]]) -> dic
     """By predictor: levels as they were written, and numbers in order. Other models' variables are passed over."""
     shown = {}
     for key, texts in given.items():
-        if name := _predictor_named(design, key):
+        centred = {name: found for name in design.predictors if (found := design.centring(name)) and found[0] == key}
+        for name, (_, mean, divisor) in centred.items():
+            shown[name] = [(value - mean) / divisor for value in _numbers(design, key, texts)]
+        if not centred and (name := _predictor_named(design, key) or ""):
             shown[name] = _levels(design, name, texts) if design.levels(name) else _numbers(design, name, texts)
     for predictor in design.predictors.values():
         chosen = [name for name in predictor.modifiers if name in shown]

@@ -16,6 +16,8 @@ from statreport.text.document import Column, Figure, Row, Table, Text, joined
 from statreport.text.english import opening
 
 MARKS = {"***": 0.001, "**": 0.01, "*": 0.05}
+ALIKE = 0.9
+"""Where the least n of a pair is this share of the greatest, the note's range of them is enough."""
 LARGEST_CELL = 0.5
 """In inches."""
 
@@ -49,13 +51,17 @@ def table(results: Results, style: Style, exhibit: ExhibitOptions) -> Iterator[T
 
 def matrix(view: ObservedView, key: str) -> Table:
     record = view.record
-    pairwise = len({pair.n for pair in record.correlations}) > 1
+    sizes = [pair.n for pair in record.correlations]
+    pairwise = min(sizes) < ALIKE * max(sizes)
+    alphas = {one.name: view.numbers.bounded(one.alpha, 2) for one in view.results.scales if one.alpha is not None}
+    scaled = any(column.name in alphas for column in record.columns)
     counted = any(column.n < record.n[0] for column in record.columns)
-    titles = [*["N"] * counted, "Mean", "SD"]
+    titles = [*["N"] * counted, "Mean", "SD", *["α"] * scaled]
     rows = []
     for label, column, pairs in zip(_labels(view), record.columns, _triangle(view), strict=True):
         spare = [""] * (len(record.columns) - 1 - len(pairs))
         moments = view.numbers.alike([known(column.mean), known(column.sd)], known(column.sd))
+        moments += [alphas.get(column.name, "")] * scaled
         cells = [_marked(view, pair) for pair in pairs]
         rows.append(Row([label, *[f"{column.n:,}"] * counted, *moments, *cells, *spare]))
         if pairwise and pairs:
@@ -64,6 +70,7 @@ def matrix(view: ObservedView, key: str) -> Table:
     columns += [Column(str(place), centred=True) for place in range(1, len(record.columns))]
     notes: list[Text] = [
         f"Pearson's correlations{', with their n in brackets' * pairwise}. SD: standard deviation.",
+        *["α is Cronbach's alpha, from those with every item."] * scaled,
         *_notes(view),
     ]
     if any(pair.r is None for pair in record.correlations):

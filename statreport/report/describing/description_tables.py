@@ -54,7 +54,10 @@ def described(view: ObservedView, key: str, summary: Sequence[str], *, yes_alone
         for n, cell in zip(variable.n, variable.cells, strict=False)
     ):
         notes.append("No summary is given of one individual's values.")
-    caption = opening(view.subjects([variable.name for variable in record.variables])) + view.by_words
+    subjects = view.subjects([variable.name for variable in record.variables])
+    if key != "table1":  # which has that caption
+        subjects = subjects.replace("characteristics of the ", "descriptive statistics for the ", 1)
+    caption = opening(subjects) + view.by_words
     return Table(key, caption, columns, rows, notes)
 
 

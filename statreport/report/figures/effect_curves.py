@@ -25,14 +25,22 @@ MOST_SHAPES = 9
 
 
 def _along(view: ModelView, *bands: Band) -> Axis:
-    limits = span(*(array(band.x) for band in bands), margin=0.01)
-    return Axis(limits, view.names.variable(bands[0].term), "date" if isinstance(bands[0].x[0], str) else "linear")
+    limits, term = span(*(_places(view, band) for band in bands), margin=0.01), bands[0].term
+    column = view.names.centred[term].column if term in view.names.centred else term
+    return Axis(limits, view.names.variable(column), "date" if isinstance(bands[0].x[0], str) else "linear")
 
 
-def _draw_bands(axes: Any, x: Axis, bands: Iterable[tuple[Band, int]], height: Callable[..., Any]) -> None:
+def _places(view: ModelView, band: Band) -> Any:
+    centring = view.names.centred.get(band.term)
+    return centring.mean + array(band.x) * (centring.sd or 1) if centring else array(band.x)
+
+
+def _draw_bands(
+    view: ModelView, axes: Any, x: Axis, bands: Iterable[tuple[Band, int]], height: Callable[..., Any]
+) -> None:
     """Each band comes with the index of its colour and dashes. `height` takes stored values to the vertical axis."""
     for band, index in bands:
-        along = x.at(array(band.x))
+        along = x.at(_places(view, band))
         middle, lower, upper = (height(array(line)) for line in (band.y, band.lower, band.upper))
         axes.fill_between(along, lower, upper, color=COLOURS[index % len(COLOURS)], alpha=0.15, linewidth=0)
         axes.plot(along, middle, **line_style(index))
@@ -82,7 +90,7 @@ def _shape(view: ModelView, key: str, curves: list[Shape]) -> Figure:
             axes = grid.panel(canvas, place, x, y)
             axes.axhline(y.at(0), **GUIDE)
             indices = [strata.index(view.names.stratum_title(shape.stratum)) if strata else 0 for shape in panel]
-            _draw_bands(axes, x, zip(panel, indices, strict=True), y.at)
+            _draw_bands(view, axes, x, zip(panel, indices, strict=True), y.at)
 
     subject = view.wording.words(panels[0][0].outcome) if len(panels) == 1 else view.wording.topic
     what = f"{capital(view.wording.joined_to(view.measure.name, subject))} by {view.names.words(term)}"
@@ -139,7 +147,7 @@ def _interaction(view: ModelView, curves: list[InteractionLine]) -> Figure:
                 axes.set_xticks(range(len(first.x)), [lines(names.level(first.term, at), room, 2) for at in first.x])
                 _draw_profiles(axes, panel, lambda value, y=y: y.at(factor * value))
             else:
-                _draw_bands(axes, x, panel, lambda value, y=y: y.at(factor * value))
+                _draw_bands(view, axes, x, panel, lambda value, y=y: y.at(factor * value))
 
     by = listed(map(names.words, [first.term, *first.stratum]))
     if first.against:
@@ -195,7 +203,7 @@ def _by_outcome(view: ModelView, all_curves: list[RiskCurve]) -> Figure:
             if grid.columns == 4:  # too small for labels
                 x, y = replace(x, label=""), replace(y, label="")
             bands = [(curve, index) for index, curve in enumerate(panel)]
-            _draw_bands(grid.panel(canvas, place, x, y), x, bands, lambda value: view.absolute.factor * value)
+            _draw_bands(view, grid.panel(canvas, place, x, y), x, bands, lambda value: view.absolute.factor * value)
 
     if of_classes:
         subject = f"each category of {view.wording.topic}"
@@ -225,7 +233,7 @@ def _by_stratum(view: ModelView, curves: list[StratumCurve]) -> Figure:
         bands = [(curve, strata.index(view.names.stratum_title(curve.stratum))) for curve in curves]
         for place, outcome in enumerate(shown):
             panel = [(curve, index) for curve, index in bands if curve.outcome == outcome]
-            _draw_bands(grid.panel(canvas, place, x, y), x, panel, lambda value: view.absolute.factor * value)
+            _draw_bands(view, grid.panel(canvas, place, x, y), x, panel, lambda value: view.absolute.factor * value)
 
     subject = (f"each category of {view.wording.topic}" if of_classes else view.wording.topic) + view.wording.by_time(
         curves[0].time

@@ -38,7 +38,8 @@ def blocks(view: ModelView) -> Iterator[Block]:
         means = [(other, row) for other in views for row in other.model.means]
         figures = list(_means_figures(view, means))
         keys = ["means", "pairs", *(figure.key for figure in figures)]
-        yield from _told(view, pairs, lambda row: row.term, contrast_text.pair_sentences, *keys)
+        untold = [entry for entry in pairs if not _is_an_outcomes_finding(view, *entry)]
+        yield from _told(view, untold, lambda row: row.term, contrast_text.pair_sentences, *keys)
         yield _means_table(view, means)
         yield from figures
         yield _pairs_table(view, pairs)
@@ -58,6 +59,13 @@ def _contrasts(view: ModelView) -> Found[PlannedContrast]:
     if not any(model.contrasts for model in view.results.fitted):
         return []
     return [(other, row) for other in _analyses(view) for row in other.model.contrasts]
+
+
+def _is_an_outcomes_finding(view: ModelView, other: ModelView, pair: LevelPair) -> bool:
+    """The only pair of a further outcome's means has been told with that outcome."""
+    is_further = any(model.name == other.model.name for model in view.results.outcome_models)
+    rows = [row for row in view.results.outcomes if (row.name, row.term) == (other.model.name, pair.term)]
+    return is_further and other.of_means and len(rows) == 1 and not other.logarithm
 
 
 def _are_composed(view: ModelView, found: Found[PlannedContrast]) -> bool:
@@ -130,11 +138,14 @@ class _Layout:
 
     @property
     def of_what(self) -> str:
-        return f"the {self.subjects[0]}" if len(self.subjects) == 1 else "standardised predictions"
+        if len(self.subjects) == 1:
+            return f"the {self.subjects[0]}"
+        return "the mean of each outcome" if all(one.of_means for one in self.analyses) else "standardised predictions"
 
     def banner(self, other: ModelView, row: OfMeans, term: str = "") -> str:
         what = capital(contrast_text.quantity(other, row)) if len(self.subjects) > 1 else _part(other, row)
-        return ": ".join(filter(None, [_analysis(self.view, other), what, term]))
+        name = _analysis(self.view, other)
+        return ": ".join(filter(None, [name * (name.lower() not in what.lower()), what, term]))
 
     def title(self, title: str, units: set[str]) -> str:
         return _with_unit(title, next(iter(units))) if len(units) == 1 else title
@@ -254,7 +265,7 @@ def _means_table(view: ModelView, found: Found[LevelMean]) -> Table:
     if any(other.model.absorbed for other in layout.analyses):
         notes.append("A mean that includes fixed effects has no interval, though a difference of two has one.")
     what = layout.of_what.removeprefix("the ").removeprefix("standardised ")
-    caption = f"Predicted {what} by {listed(terms)}"
+    caption = f"{'Predictions' if what == 'predictions' else f'Predicted {what}'} by {listed(terms)}"
     return layout.table("means", layout.with_analysis(caption), titles, rows, notes)
 
 

@@ -27,6 +27,7 @@ from statreport.report.notes import (
     method_sources,
     random_notes,
     risk_notes,
+    scale_notes,
     score_notes,
     survey_notes,
     term_notes,
@@ -96,12 +97,14 @@ def _opening(view: ModelView) -> Methods:
 
 
 def _following(view: ModelView, shown: Shown) -> Iterator[Methods]:
+    yield scale_notes.method_sentences(view, view.names)
     yield [*score_notes.method_sentences(view), *e_value_section.method_sentences(view)]
     yield mediation_sentences.method_sentences(view)
     yield instrument_notes.method_sentences(view)
     yield [*_inference(view, shown), *_absolute(view), *_checks(view), *_performance(view)]
     yield _further_models(view)
-    yield of_section("outcomes", [*outcomes_text.method_sentences(view), *_scored_outcomes(view)])
+    of_outcomes = [*outcomes_text.method_sentences(view), *_scored_outcomes(view)]
+    yield of_section("outcomes", [*of_outcomes, *view.style.methods_of_outcomes(view)])
     yield [
         *of_section("subgroups", subgroup_sentences.method_sentences(view)),
         *of_section("sensitivity", sensitivity_section.method_sentences(view)),

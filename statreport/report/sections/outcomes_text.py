@@ -14,6 +14,7 @@ from statreport.report.outcome_view import (
     by_role,
     is_usual,
     outcomes_of,
+    role_noun,
     usual_comparison,
 )
 from statreport.report.prose import in_series, pointing, sentence, shown_of
@@ -303,7 +304,11 @@ def _direction(outcome: OutcomeView) -> str:
 
 
 def noun_of(further: Sequence[OutcomeView]) -> str:
-    return ROLE_NOUNS["secondary"] if {outcome.role for outcome in further} == {"secondary"} else "further outcome"
+    return (
+        role_noun(further[0].view, "secondary")
+        if {outcome.role for outcome in further} == {"secondary"}
+        else "further outcome"
+    )
 
 
 def is_graded_primary(view: ModelView) -> bool:
@@ -318,9 +323,9 @@ def role_sentences(view: ModelView) -> Iterator[str]:
     outcomes = outcomes_of(view)
     if all(outcome.is_main for outcome in outcomes):
         return
-    for role, noun in ROLE_NOUNS.items():
+    for role in ROLE_NOUNS:
         if members := [outcome.words for outcome in outcomes if outcome.role == role]:
-            noun = "safety outcome" if role == "harm" else noun
+            noun = "safety outcome" if role == "harm" else role_noun(view, role)
             graded = role == "primary" and is_graded_primary(view)
             scale = f", on an ordinal scale of {in_words(len(view.classes))} categories" if graded else ""
             yield f"The {noun}{'s were' if len(members) > 1 else ' was'} {listed(members, 20)}{scale}."

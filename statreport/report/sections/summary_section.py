@@ -102,7 +102,7 @@ def _drafts(view: ModelView) -> Iterator[Sentences]:
     over_time = list(filter(None, _over_time(view)))
     answer = [(Need.HIGH if text in over_time else need, text) for need, text in answer]
     yield _shortened([*sample, *answer])
-    size = (Need.ESSENTIAL, f"We analysed {view.units(view.model.n)}.")
+    size = (Need.ESSENTIAL, f"We {view.spelt('analysed')} {view.units(view.model.n)}.")
     yield _shortened([size, *answer])
     # Of an interaction this leaves the evidence alone: some of its strata would be a biased choice.
     answer = [(need, text if need == Need.CAVEAT else first_sentence(text)) for need, text in answer]

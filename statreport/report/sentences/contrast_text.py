@@ -366,7 +366,9 @@ def method_sentences(view: ModelView) -> Methods:
         return
     what = " and ".join(["contrasts"] * bool(contrasts) + ["pairwise comparisons"] * bool(pairs))
     means = f", or made with the other {view.predictor}s at their means" * any(row.at_means for row in contrasts)
-    if pairs:
+    families = [(model.name, row.term, row.outcome, row.time) for model in view.results.fitted for row in model.pairs]
+    several = len(set(families)) < len(families)  # a lone pair needs no adjustment
+    if several:
         terms = listed(dict.fromkeys(view.names.words(pair.term) for pair in pairs))
         yield f"We made pairwise comparisons between the categories of {terms}, using the model's estimates."
     if contrasts and all(row.at_means for row in contrasts):
@@ -383,7 +385,7 @@ def method_sentences(view: ModelView) -> Methods:
         yield detail("The delta method was applied to the logarithm of a ratio.")
     if len({row.name for row in contrasts}) > 1 or any(row.group for row in contrasts):
         yield "The contrasts were not adjusted for multiple comparisons."
-    if methods := dict.fromkeys(map(adjustment, pairs)):
+    if several and (methods := dict.fromkeys(map(adjustment, pairs))):
         which = "Tukey's method in linear models, and otherwise by Holm's" if len(methods) > 1 else next(iter(methods))
         sources = list(_adjustment_sources(view))
         own = ", with each pair's own standard error and degrees of freedom" * (Source.GAMES_HOWELL in sources)

@@ -9,7 +9,7 @@ from statreport.errors import listed
 from statreport.report import outcome_view
 from statreport.report.model_view import ModelView
 from statreport.report.notes import adoption_notes, imputation_notes, method_notes, risk_notes, table_notes
-from statreport.report.outcome_view import ROLE_NOUNS, OutcomeLine, OutcomeView
+from statreport.report.outcome_view import OutcomeLine, OutcomeView
 from statreport.report.prose import capital
 from statreport.report.sentences import arm_words, number_needed
 from statreport.report.tables.table_parts import in_blocks, stub, trimmed
@@ -258,7 +258,8 @@ def families_of_tests(outcomes: Sequence[OutcomeView]) -> str:
     sizes = {row.role: row.tests for outcome in outcomes for row in outcome.rows if row.tests > 1}
     roles = [outcome.role for outcome in outcomes]
     return ", and separately for ".join(
-        f"the {in_words(tests)} tests of the {ROLE_NOUNS[role]}{'s' * (roles.count(role) > 1)}"
+        f"the {in_words(tests)} tests of the {outcome_view.role_noun(outcomes[0].view, role)}"
+        f"{'s' * (roles.count(role) > 1)}"
         for role, tests in sizes.items()
     )
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
 from statreport.errors import listed
 from statreport.report.digits import may_be_years, plain, ungrouped
@@ -14,6 +15,7 @@ from statreport.results.estimate_records import Compared, Histogram, WithinStrat
 from statreport.results.model_records import ModelResults
 from statreport.results.record import Settings, Value
 from statreport.results.study_records import Results
+from statreport.study.formula_syntax import parse_expression
 from statreport.study.spellings import level_text
 from statreport.text import (
     english,
@@ -69,6 +71,16 @@ MOST_CONSULTED = 30
 SUPERSCRIPTS = str.maketrans("0123456789-.", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻·")
 
 
+CENTRED = re.compile(r"(?:center|centre|scale|standardize)\(([^()]+)\)")
+
+
+class Centring(NamedTuple):
+    column: str
+    mean: float
+    sd: float | None
+    """Of scale(), which divides by it."""
+
+
 @dataclass(frozen=True)
 class Names:
     labels: dict[str, str]
@@ -94,6 +106,16 @@ class Names:
     """The factors of an experiment that vary within participants, whose levels are therefore no groups."""
     within: dict[str, str] = field(default_factory=dict)
     """For an exposure that varies within the study's units, the rows that its levels divide: "state-quarters"."""
+
+    centred: dict[str, Centring] = field(default_factory=dict)
+    """The terms center(x) and scale(x), which are told by x's words and on its scale."""
+
+    def uncentred(self, name: str, value: float) -> float:
+        term = self.centred.get(name)
+        return round(term.mean + value * (term.sd or 1), 10) if term else value
+
+    def is_standardised(self, name: str) -> bool:
+        return name in self.centred and self.centred[name].sd is not None
 
     @property
     def arm_noun(self) -> str:
@@ -171,7 +193,7 @@ class Names:
 
     def _column(self, name: str) -> str:
         """The column whose label and scale a term is told by."""
-        return (self.rescaled.get(name) or self.logged.get(name) or (name,))[0]
+        return (self.rescaled.get(name) or self.logged.get(name) or self.centred.get(name) or (name,))[0]
 
     def source(self, name: str) -> str:
         """The words for the one column that a term is made from, for a sentence that gives none of its numbers."""
@@ -445,7 +467,9 @@ class Names:
     def variable(self, name: str) -> str:
         if name in self.labels:
             return self.labels[name]
-        if name in self.rescaled:
+        if name in self.centred and not self.is_standardised(name):
+            return self.variable(self._column(name))
+        if name in self.rescaled or name in self.centred:
             return f"{self.bare(name)}, {self.unit(name)}"
         if (logged := self.logarithm(name)) and logged[0] in self.labels:
             base = "" if logged[1] == math.e else f"{logged[1]:g}"
@@ -469,6 +493,8 @@ class Names:
         return listed((self.product(effect.columns) for effect in effects), most)
 
     def unit(self, name: str) -> str:
+        if self.is_standardised(name):
+            return "SD"
         if name in self.rescaled:
             return self.step(*self.rescaled[name])
         label, unit = split_unit(self.variable(name))
@@ -520,6 +546,8 @@ class Names:
 
     def _spelt(self, name: str, value: Value) -> str:
         """A level as its label or the data spell it."""
+        if name in self.centred and not isinstance(value, str):
+            return self._spelt(self._column(name), self.uncentred(name, known(value)))
         if name in self.logged and not isinstance(value, str):
             return plain(self.logged[name][1] ** known(value), 3)
         unlabelled = value if isinstance(value, str) else self.written(name, known(value), plain(known(value), 4))
@@ -531,6 +559,7 @@ class Names:
 
     def written(self, name: str, value: float, text: str) -> str:
         """The text of one of a variable's values, without its comma if it is a calendar year."""
+        name = self.centred[name].column if name in self.centred else name
         is_amount = name in self.amounts or self.unit(name) not in ("", "year", "years")
         return ungrouped(text) if may_be_years(value) and not is_amount else text
 
@@ -664,7 +693,22 @@ def names_of(results: Results, model: ModelResults, *, trial: bool) -> Names:
         },
         results.study.get("unit") or "those",
         frozenset(conditions),
+        centred={
+            term: centring
+            for fitted in (*results.fitted, model)
+            for term, centring in _centred_terms(fitted)
+            if term not in named
+        },
     )
+
+
+def _centred_terms(model: ModelResults) -> Iterable[tuple[str, Centring]]:
+    encoding = model.stored.encoding
+    for factor in (factor for factor in encoding["factors"] if CENTRED.fullmatch(factor["name"])):
+        node = parse_expression(factor["source"], "formula")
+        if node.calls("center", "scale") and node.parts[0].kind == "name" and str(node) in encoding["state"]:
+            mean, sd = encoding["state"][str(node)]
+            yield factor["name"], Centring(node.parts[0].value, mean, (sd or 1) if node.calls("scale") else None)
 
 
 def _computed_terms(labels: dict[str, str], model: ModelResults) -> tuple[dict[str, str], dict[str, tuple[str, int]]]:
@@ -677,6 +721,9 @@ def _computed_terms(labels: dict[str, str], model: ModelResults) -> tuple[dict[s
         call = CALL.fullmatch(term)
         if call and call[1] in CALLS and term not in labels and call[2].strip("`") in labels:
             made[term] = CALLS[call[1]].format(named.words(call[2].strip("`")))
+        if call and term not in labels and any(row.outcome == term for row in model.outcomes):
+            form = {"center": "deviation in {}", "scale": "{} z score"}.get(call[1])
+            made |= {term: form.format(named.words(call[2].strip("`")))} if form else {}
         if term in labels or levels or not term.startswith("I(") or SMALL_POWER.fullmatch(term):
             continue
         if not any((quoted or bare) in labels for quoted, bare in COLUMN.findall(term)):
@@ -685,6 +732,9 @@ def _computed_terms(labels: dict[str, str], model: ModelResults) -> tuple[dict[s
             rescaled[term] = divided[1].strip("`"), int(divided[2])
             continue
         arithmetic = re.sub(r" ?\* ?", " × ", re.sub(r" ?\*\* ?", "^", term[2:-1])).replace("^-", "^−")
+        arithmetic = CENTRED.sub(
+            lambda call: f"({call[1]} − mean)" if call[0][0] == "c" else f"z({call[1]})", arithmetic
+        )
         words = COLUMN.sub(lambda match: named.words(match[1] or match[2]), arithmetic)
         made[term] = re.sub(
             r"\^(−?\d+(?:\.\d+)?)", lambda power: power[1].replace("−", "-").translate(SUPERSCRIPTS), words

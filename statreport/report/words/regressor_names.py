@@ -62,7 +62,9 @@ def _part(names: Names, factor: Factor, choice: int, *, alone: bool) -> str:
         return f"{names.bare(name)}: {names.level(name, '1')}"
     if (higher := _higher_code(names, name)) and names.answer(name, higher) is None:
         return f"{names.bare(name)}: {names.level(name, higher)}"
-    return names.bare(name) if name in names.labels and not alone else term_label(names, name)
+    return (
+        names.bare(name) if (name in names.labels or name in names.centred) and not alone else term_label(names, name)
+    )
 
 
 def _higher_code(names: Names, name: str) -> str:

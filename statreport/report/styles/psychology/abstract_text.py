@@ -27,7 +27,7 @@ def findings(view: ModelView) -> list[Text]:
     if not model_fit.is_hierarchical(view) or view.shrunk or view.several or view.model.exposure and not told:
         return told
     told = _strongest(view) or told
-    return [joined([*model_fit.sentences(view, view.equations[0]), *told[:1]]), *told[1:]]
+    return [joined([*model_fit.steps_in_brief(view), *told[:1]]), *told[1:]]
 
 
 def _strongest(view: ModelView) -> list[Text]:

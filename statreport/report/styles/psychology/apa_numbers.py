@@ -37,7 +37,7 @@ class ApaNumbers(NumberFormat):
 
     def amounts(self, estimate: float, *limits: float, decimals: int | None = None) -> list[str]:
         """So have estimates."""
-        if decimals is None and limits and 0.05 <= abs(limits[1] - limits[0]) / 2 < 100:
+        if decimals is None and limits and 0.02 <= abs(limits[1] - limits[0]) / 2 < 100:
             decimals = 2
         return super().amounts(estimate, *limits, decimals=decimals)
 

@@ -23,7 +23,7 @@ def replaces_table_one(view: ModelView) -> bool:
 
 def _stored(view: ModelView) -> dict[str, ObservedView]:
     """An exhibit of the author's with the same name has taken the place of ours."""
-    taken = {exhibit.name for exhibit in (*view.study.tables, *view.study.figures)}
+    taken = {exhibit.name for exhibit in (*view.study.tables, *view.study.figures) if not exhibit.show}
     keys = [key for key in (CELLS, CORRELATIONS) if key in view.results.observed and key not in taken]
     return {key: ObservedView(view.results, view.results.observed[key], view.numbers) for key in keys}
 

@@ -161,7 +161,8 @@ def _notes(view: ModelView, views: Sequence[ModelView], shown: set[str]) -> Iter
     columns = [AnalysisColumn(other, other.equations[0], other.model.name) for other in views]
     yield from regression_table.of_the_scale(columns)
     if crossed := [test for other in views for test in other.predictors.values() if test.modifiers]:
-        where = dict.fromkeys("at the reference level" if test.kind == "level" else "at zero" for test in crossed)
+        numbers = {test.term: "at their means" if test.term in view.names.centred else "at zero" for test in crossed}
+        where = dict.fromkeys("at the reference level" if one.kind == "level" else numbers[one.term] for one in crossed)
         held = f"with the other interacting variables {' or '.join(where)}"
         yield f"Lower-order coefficients are simple effects, {held}, and so can differ from the main effects."
     for other in views:

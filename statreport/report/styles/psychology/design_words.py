@@ -154,7 +154,7 @@ def methods_of_tests(view: ModelView) -> Methods:
         else:
             yield f"We tested each term in an {analysis}."
     elif model.main_effects:
-        yield explaining("main effect|when averaged over|at the means? of", f"We used {_type_three(view)}.")
+        yield explaining(r"main effect(?!s\.)|when averaged over|at the means? of", f"We used {_type_three(view)}.")
     yield from moderator_words.methods(view)
     numbers = [term for term, test in view.predictors.items() if test.kind != "level"]
     ways = [_at_means(view, numbers)] if numbers else []

@@ -174,6 +174,29 @@ def sentences(view: ModelView, equation: str, only: Sequence[ModelView] = ()) ->
             yield sentence(lead_in, (f"{model} had ", fit))
 
 
+def steps_in_brief(view: ModelView) -> Iterator[Text]:
+    """For the abstract, which names the outcome and leaves the statistics to the results."""
+    equation = view.equations[0]
+    first, *later = view.in_written_order()
+    test, fit = _test(first.model.omnibus, equation), _r_squared(first, equation)
+    steps = [_test(other.model.increments, equation) for other in later]
+    if not (test and view.of_means and fit and all(steps)) or view.model.absorbed:
+        yield from sentences(view, equation)
+        return
+    verb = "predicted" if statistic_text.is_significant(first, test) else "did not significantly predict"
+    claim = f"{entered(first, None)} {verb} {with_the(view.wording.words(equation))} ("
+    yield sentence("in a hierarchical regression", (claim, fit, ", ", statistic_text.p_clause(first, test), ")"))
+    before = None
+    for other, step in zip(later, filter(None, steps), strict=True):
+        improves = statistic_text.is_significant(other, step)
+        claim = f"adding {added(other)} {'improved' if improves else 'did not significantly improve'} the fit"
+        if improves == before:
+            claim = f"{'so' if improves else 'nor'} did adding {added(other)}"
+        change = _change(other, equation, step.model_copy(update={"statistic": None}))
+        yield sentence("", (f"{claim} (", change, ")"))
+        before = improves if improves != before else None
+
+
 def added(view: ModelView) -> str:
     return entered(view, _earlier(view))
 

@@ -47,10 +47,15 @@ def place(view: ModelView, settings: Settings, *, again: bool = False, valued: b
             index = probe.values.index(float(value or 0))
             amount = names.value_words(probe.term, value)
             if probe.at == "one sd":  # with the decimals of the table of means
-                text = view.numbers.alike(probe.values, probe.values[1] - probe.values[0])[index]
-                amount = names.with_unit(names.written(probe.term, probe.values[index], text), probe.term)
+                values = [names.uncentred(probe.term, one) for one in probe.values]
+                text = view.numbers.alike(values, values[1] - values[0])[index]
+                amount = names.with_unit(names.written(probe.term, values[index], text), probe.term)
             of = f" of {names.words(probe.term)}" * (not again)
             return f"at {PLACES[probe.at][index]}{of}" + f" ({amount})" * valued
+    if len(settings) == 1:
+        [(term, value)] = settings.items()
+        if comparison_words.amount_of(names, term, value):
+            return comparison_words.at_values(names, term, [value, value])[again and bool(names.unit(term))]
     return comparison_words.stratum(names, settings) if settings else ""
 
 

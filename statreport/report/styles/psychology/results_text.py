@@ -36,13 +36,15 @@ def blocks(view: ModelView) -> Iterator[Block]:
             fit = model_fit.explained(view, equation)
         if view.score:  # the fit of a weighted model of the exposure alone tells nothing
             fit = ""
-        tests = joined(_term_sentences(view, equation, terms))
+        tests = joined(term_sentences(view, equation, terms))
         simple = sorted(
             told_terms.simple_effects(view, terms),
             key=lambda term: not told_terms.has_test_sentence(view, equation, term),
         )
         moderated = [term for term in simple if told_terms.is_moderated(view, equation, term)]
         probed = joined(_estimates(view, equation, moderated, opens=not tests))
+        if probed:
+            probed = joined([probed, *_simple_slopes(view, equation, moderated, simple)])
         if probed and not view.several:  # beside the simple effects that they compare
             probed, contrasts = joined([probed, *contrasts]), []
         rest = [term for term in simple if term not in moderated]
@@ -74,7 +76,7 @@ def blocks(view: ModelView) -> Iterator[Block]:
         yield variance_table.table(view)
 
 
-def _term_sentences(view: ModelView, equation: str, terms: list[str]) -> Iterator[Text]:
+def term_sentences(view: ModelView, equation: str, terms: list[str]) -> Iterator[Text]:
     """The main effects of these predictors and of their moderators, the largest first, and then their interactions."""
     stepped = model_fit.is_hierarchical(view)
     names = [
@@ -111,6 +113,15 @@ def _term_sentences(view: ModelView, equation: str, terms: list[str]) -> Iterato
         each = [(f"{view.names.words(test.term)}, ", statistic_text.clause(view, test)) for test in nulls]
         yield sentence("", ("there was no significant main effect of ", _either(each)))
     yield from _interaction_sentences(view, equation, terms, opens=not tests, after_null=after_null and not nulls)
+
+
+def _simple_slopes(view: ModelView, equation: str, moderated: list[str], told: list[str]) -> Iterator[Text]:
+    """After groups are compared along a number, that number's slope in each group."""
+    for term in (term for term in moderated if view.predictors[term].kind == "level"):
+        for other in (name for name in view.predictors[term].modifiers if name in view.predictors and name not in told):
+            test = view.predictors[other]
+            if test.kind == "step" and test.modifiers == [term] and told_terms.is_quotable(view, other):
+                yield from _told(view, equation, other, opens=False)
 
 
 def _either(claims: Sequence[Text], word: str = "or") -> Text:
