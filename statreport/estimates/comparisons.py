@@ -228,7 +228,8 @@ def around_the_mean(design: Design, name: str) -> list[float]:
     None where that would leave the data, as it does for a skewed variable.
     """
     values, cases = design.values(name), float(design.sample.cases.sum())
-    if name not in design.encoding.kinds or kind_of(values) != "number" or cases < 2:
+    is_a_column = name in design.encoding.kinds or design.centring(name)
+    if not is_a_column or kind_of(values) != "number" or cases < 2:
         return []
     probes_at_one_sd.note()
     if not design.probes_at_one_sd:

@@ -202,7 +202,7 @@ def test_the_test_of_a_last_step_is_not_told_again_as_its_interaction(moderated)
     steps = [{"name": "Step 1", "formula": "y ~ x + w"}, {"name": "Step 2", "formula": "y ~ x * w"}]
     told = prose(apa("y ~ x * w", moderated, models=steps, covariance="model"))
     statistic = smf.ols("y ~ x * w", moderated).fit().tvalues["x:w"] ** 2
-    assert told.count(f"F(1, 86) = {statistic:.2f}") == 2  # the abstract and the results
+    assert told.count(f"F(1, 86) = {statistic:.2f}") == 1
 
 
 def test_probabilities_wait_to_be_asked_for_and_spelling_is_american(data):

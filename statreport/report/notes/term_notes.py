@@ -43,6 +43,7 @@ def sentences(view: ModelView) -> Iterator[Text]:
             f" with knots at {places}.",
         )
     yield from _labelled_scales(view)
+    yield from _centring(view)
     framing = view.style.framing(view)
     are_told = bool(framing and framing.of_forms)
     logged = [view.names.regressor(term) for term in view.predictors if term in view.names.logged]
@@ -59,6 +60,17 @@ def sentences(view: ModelView) -> Iterator[Text]:
         yield f"The model included the interactions {listed(map(view.names.product, crossed))}."
     elif crossed:
         yield f"The model included an interaction between {listed(map(view.names.words, crossed[0]))}."
+
+
+def _centring(view: ModelView) -> Iterator[str]:
+    names = view.names
+    factors = [factor["name"] for factor in view.model.stored.encoding["factors"] if factor["name"] in names.centred]
+    if centred := [term for term in factors if not names.is_standardised(term)]:
+        means = listed(names.value_words(term, 0.0) for term in centred)
+        verb, its = "centered" if view.style.words.american else "centred", "their means" if centred[1:] else "its mean"
+        yield f"We {verb} {listed(map(names.words, centred))} at {its} ({means})."
+    if scaled := [term for term in factors if names.is_standardised(term)]:
+        yield f"We {view.spelt('standardised')} {listed(map(names.words, scaled), 20)} to a mean of 0 and an SD of 1."
 
 
 def _labelled_scales(view: ModelView) -> Iterator[str]:
@@ -84,6 +96,8 @@ def _other_forms(view: ModelView, told: list[str]) -> Iterator[Text]:
         if row.predictors or row.term in list(view.model.knots)[:MOST_TOLD]:
             continue
         form = in_words_of(view, row.term)
+        if row.term in view.names.centred:
+            continue
         is_plain = row.term in view.predictors and form == view.names.words(row.term)
         if not is_plain and BASE.sub("", form) not in told:
             described[row.term] = form
@@ -117,6 +131,8 @@ def in_words_of(view: ModelView, term: str) -> str:
     names = view.names
     if crossed := next((row.predictors for row in view.model.terms if row.term == term), None):
         return names.product(crossed)
+    if term in names.centred:
+        return names.words(term)
     if square := SQUARED.fullmatch(term):
         return f"the square of {names.words(square[1].strip('`'))}"
     if polynomial := POLYNOMIAL.fullmatch(term):

@@ -8,7 +8,7 @@ from statreport.report.method_sentences import Methods
 from statreport.report.model_view import ModelView
 from statreport.report.notes import table_notes
 from statreport.report.outcome_view import OutcomeLine, OutcomeView, outcomes_of
-from statreport.report.prose import capital, pointing, sentence
+from statreport.report.prose import pointing, sentence
 from statreport.report.sections import outcomes_section, outcomes_text
 from statreport.report.sentences import statistic_text
 from statreport.report.stored_values import known
@@ -18,7 +18,7 @@ from statreport.report.tables.outcomes_table import KEY, adjustment_of, families
 from statreport.report.tables.table_parts import stub, trimmed
 from statreport.report.words.regressor_names import interaction_label
 from statreport.results.estimate_records import Effect, TermTest
-from statreport.text.document import Block, Column, Paragraph, Row, Table, Text, joined
+from statreport.text.document import Block, Column, Paragraph, Pointer, Row, Table, Text, joined, parts_of
 
 MOST_GROUPS = 4
 MOST_TERMS = 3
@@ -119,7 +119,9 @@ def _evidence(outcome: OutcomeView, lines: Sequence[OutcomeLine]) -> Text:
 def _sentences(outcome: OutcomeView) -> Iterator[Text]:
     view, terms, equation = outcome.view, _terms(outcome), outcome.summary.outcome
     if crossed := [term for term in terms if view.predictors[term].modifiers]:
-        yield from results_text.term_sentences(view, equation, crossed)
+        for told_of_term in filter(None, results_text.term_sentences(view, equation, crossed)):
+            # Its pointers would lead to the main outcome's exhibits.
+            yield tuple(part for part in parts_of(told_of_term) if not isinstance(part, Pointer))
     plain = [term for term in terms if term not in crossed]
     told = [term for term in plain if len(plain) <= MOST_TERMS or outcome.shows(_lines(outcome, term)[0].row)]
     for term in told:
@@ -255,7 +257,9 @@ def _notes(shown: list[OutcomeView], outcomes: list[OutcomeView], keys: set[str]
     elif only and usual and "b" in keys:
         yield f"Slopes are {view.names.comparison(usual)}."
     if any(map(adjustment_of, views)):
-        yield from table_notes.of_each(views, titles, lambda one: f"{capital(adjustment_of(one) or 'unadjusted')}.")
+        yield from table_notes.of_each(
+            views, titles, lambda one: f"Fitted {adjustment_of(one) or 'without covariates'}."
+        )
         yield "Means are as observed." * any(key.startswith("=") for key in keys)
     yield from table_notes.of_each(views, titles, table_notes.inference)
     if families := families_of_tests(outcomes):
