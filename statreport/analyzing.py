@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Unpack
 
-from statreport.analysis import exhibit_names
+from statreport.analysis import exhibit_names, text_needs
 from statreport.analysis.observing.without_model import results_without_model
 from statreport.analysis.plan import Plan
 from statreport.analysis.unworded import recalled_results, study_key
@@ -84,11 +84,15 @@ def analyse_study(
     if study.scheduler:
         require("cluster")
     study = with_codebook_read(study)
+    quoted = text_needs.checked(study, authored.text)
+    working = study.changed(tables=[*study.tables, *quoted]) if quoted else study
     estimates: Mapping[str, Sequence[Estimates]] = {}
     with one_blas_thread():
-        if (results := recalled_results(memory, study, authored) if memory else None) is None:
+        if (results := recalled_results(memory, working, authored) if memory else None) is None:
             workers = Workers(study.workers, study.scheduler, progress)
-            results, estimates = _from_rows(data, study, authored, validation, workers, memory)
+            results, estimates = _from_rows(data, working, authored, validation, workers, memory)
+    if quoted:
+        results.study = text_needs.without_quoted(results.study, len(study.tables))
     results.findings += exhibit_names.unmade_exhibits(results, study)
     files = [user_path(source).resolve() for source in (data, validation) if isinstance(source, str | os.PathLike)]
     models: Mapping[str, Model] = {name: Model(fit) for name, fit in estimates.items()}

@@ -1,7 +1,7 @@
 """The author's Markdown as blocks. Placeholders are filled after parsing, so that no label is read as markup."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -35,12 +35,7 @@ def authored_sections(text: str, placeholders: Placeholders, generated: Mapping[
     What stands under such a title is for that section. Of the rest, everything from the first closing heading, such as
     Discussion, follows the results, and what comes before it precedes them.
     """
-    reader = _MarkdownReader(text, placeholders)
-    blocks = list(reader.blocks())
-    if reader.mistakes:
-        raise StatReportError(
-            "\n- ".join(["The author's text has placeholders that cannot be filled:", *reader.mistakes])
-        )
+    blocks = filled_blocks(text, lambda source: resolve(source, placeholders))
     level = _level_of_sections([block for block in blocks if isinstance(block, Heading)], generated)
     sections: dict[str, list[Block]] = {"introduction": [], "discussion": []}
     own, joins = "introduction", None
@@ -71,6 +66,17 @@ def _level_of_sections(headings: Sequence[Heading], generated: Mapping[str, str]
     return min((heading.level for heading in headings), default=1)
 
 
+def filled_blocks(text: str, fill: Callable[[str], Text | Display]) -> list[Block]:
+    """`fill` gives a placeholder's value from its source. One error lists all that it refuses."""
+    reader = _MarkdownReader(text, fill)
+    blocks = list(reader.blocks())
+    if reader.mistakes:
+        raise StatReportError(
+            "\n- ".join(["The author's text has placeholders that cannot be filled:", *reader.mistakes])
+        )
+    return blocks
+
+
 def _promoted(blocks: list[Block]) -> list[Block]:
     """The blocks, with their highest heading at the level of a section."""
     top = min((block.level for block in blocks if isinstance(block, Heading)), default=1)
@@ -80,8 +86,8 @@ def _promoted(blocks: list[Block]) -> list[Block]:
 
 
 class _MarkdownReader:
-    def __init__(self, text: str, placeholders: Placeholders) -> None:
-        self.placeholders = placeholders
+    def __init__(self, text: str, fill: Callable[[str], Text | Display]) -> None:
+        self.fill = fill
         self.text = text.replace("\ue000", "")
         self.sources: list[re.Match[str]] = []
         self.mistakes: list[str] = []
@@ -102,7 +108,7 @@ class _MarkdownReader:
 
     def _value(self, source: re.Match[str]) -> Text:
         try:
-            value = resolve(source[1], self.placeholders)
+            value = self.fill(source[1])
         except StatReportError as failure:
             line = self.text.count("\n", 0, source.start()) + 1
             self.mistakes.append(f"line {line}, {shortened(source[0])}: {failure}")

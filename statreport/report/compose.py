@@ -69,16 +69,17 @@ def compose(results: Results) -> tuple[Document, dict[str, Display]]:
         displays["models"] = displays["estimates"]  # which has them side by side
     displays |= {exhibit.moves: exhibit.blocks[0] for exhibit in exhibits if exhibit.moves}
     displays |= {block.key: block for exhibit in exhibits for block in exhibit.blocks}
-    placed: set[str] = set()
+    placed: dict[str, str] = {}
     of_methods = parts["methods"][1:2]
     if results.authored.text:
         unmade = {exhibit.options.name for exhibit in exhibits if exhibit.failure}
         placeholders = Placeholders(draft.facts, displays, unmade)
         for name, blocks in authored_sections(results.authored.text, placeholders, _by_title(draft)).items():
             parts[name] = _opened(draft, name, blocks)
-            placed |= {block.key for block in blocks if isinstance(block, Table | Figure)}
+            placed = {block.key: name for block in blocks if isinstance(block, Table | Figure)} | placed
     layout = _divided(draft)
     layout.place(exhibits)
+    layout.show_once(placed)
     if isinstance(draft.facts, ModelView):
         _spare_unshown_bootstrap(draft.facts, layout)
         _finish_methods(draft.facts, layout, of_methods[0])
@@ -192,7 +193,8 @@ def _divided(draft: Draft) -> Layout:
         if name not in in_paper:
             supplement[name] = parts[name]
         supplement[f"{name} in full"] = draft.annexes.get(name, [])
-    return Layout({name: parts[name] for name in order if name in in_paper}, supplement, draft.titles)
+    manuscript = {name: parts[name] for name in order if name in in_paper}
+    return Layout(manuscript, supplement, draft.titles, is_one_page=bool(draft.facts.style.page))
 
 
 def _spare_unshown_bootstrap(view: ModelView, layout: Layout) -> None:

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from statreport.errors import StatReportError, nearest, quoted, shortened
-from statreport.report.digits import exp
+from statreport.report.digits import exp, magnitude
 from statreport.report.mediation_view import mediation_in
-from statreport.report.model_view import ModelView
+from statreport.report.model_view import ModelView, views_of
 from statreport.report.number_format import NOT_ESTIMABLE
+from statreport.report.observed_numbers import observed_share, observed_statistic
 from statreport.report.sections import periods_section, restricted_means_section
 from statreport.report.sensitivity_view import main_view, variations
 from statreport.report.sentences import margin_text
@@ -24,7 +25,7 @@ from statreport.report.study_facts import StudyFacts
 from statreport.report.subgroup_view import subgroups_of
 from statreport.results.capabilities import Capability
 from statreport.results.description import OutcomeSummary
-from statreport.results.estimate_records import Coefficient, Compared, Effect, WithinStratum
+from statreport.results.estimate_records import Coefficient, Compared, Effect, Estimate, WithinStratum
 from statreport.results.margin_records import Margin
 from statreport.results.mediation_records import PARTS
 from statreport.results.over_time_records import RestrictedMean
@@ -123,6 +124,26 @@ def _bent_terms(view: ModelView, term: Any) -> list[Effect]:
     return [Effect(kind="step", value=1.0, against=None, stratum={}, **row.model_dump(include=shared)) for row in rows]
 
 
+def _checked_digits(digits: Any) -> int | None:
+    if digits is not None and (type(digits) is not int or not 0 <= digits <= 10):
+        raise StatReportError("digits is a number of decimal places, from 0 to 10.")
+    return digits
+
+
+def _quoted(view: ModelView, effect: Estimate, digits: Any, interval: Any) -> Text:
+    """For a reader of one page, a difference has two figures and its interval is a likely range."""
+    digits, everyday = _checked_digits(digits), bool(view.style.page)
+    if digits is None and everyday and effect.estimate and not view.measure.ratio:
+        digits = max(1 - magnitude(effect.estimate), 0)
+    if digits is not None:
+        styled = views_of(view.results, view.style.to_decimals(digits))
+        view = next(other for other in styled if other.model.name == view.model.name)
+    values = [] if effect.estimate is None else [effect.estimate, *view.quoting.interval(effect)]
+    if interval and not everyday or not values or view.quoting.too_extreme(*values[: 3 if interval else 1]):
+        return view.quoting.cell(effect, labelled=True)
+    return view.numbers.in_sentence(view.quoting.texts(*values)[: 3 if interval else 1], "likely range")
+
+
 @dataclass(frozen=True)
 class Placeholders:
     """Each public method is a placeholder."""
@@ -133,7 +154,7 @@ class Placeholders:
     @property
     def _view(self) -> ModelView:
         if not isinstance(self._facts, ModelView):
-            raise StatReportError("It needs a model, and the study has no formula. Use n, number, table or figure.")
+            raise StatReportError("It needs a model, and the study has no formula. Use n, mean, share or number.")
         return self._facts
 
     _unmade: Container[str] = ()
@@ -151,21 +172,49 @@ class Placeholders:
         return self._view.outcome if outcome is None else _choose(outcome, outcomes, "outcome")
 
     def effect(
-        self, term: Any, level: Any = None, *, outcome: Any = None, where: Any = None, model: Any = None
+        self,
+        term: Any,
+        level: Any = None,
+        *,
+        outcome: Any = None,
+        where: Any = None,
+        model: Any = None,
+        digits: Any = None,
+        interval: Any = True,
     ) -> Text:
         view = self._model(model)
         if bent := _bent_terms(view, term):
-            return view.quoting.cell(_narrowed(bent, bent[0].term, outcome=outcome)[0], labelled=True)
-        return view.quoting.cell(
-            _estimate(view, _comparisons(view), term, level=level, outcome=outcome, where=where), labelled=True
-        )
+            return _quoted(view, _narrowed(bent, bent[0].term, outcome=outcome)[0], digits, interval)
+        row = _estimate(view, _comparisons(view), term, level=level, outcome=outcome, where=where)
+        return _quoted(view, row, digits, interval)
 
-    def crude(self, term: Any, level: Any = None, *, outcome: Any = None, where: Any = None) -> Text:
+    def crude(
+        self,
+        term: Any,
+        level: Any = None,
+        *,
+        outcome: Any = None,
+        where: Any = None,
+        digits: Any = None,
+        interval: Any = True,
+    ) -> Text:
         view = self._view
         crude = _estimate(view, _comparisons(view), term, level=level, outcome=outcome, where=where).crude
         if crude is None:
             raise StatReportError("This model has no crude estimates. Use effect.")
-        return view.quoting.cell(crude, labelled=True)
+        return _quoted(view, crude, digits, interval)
+
+    def mean(self, column: Any, *, where: Any = None, digits: Any = None) -> str:
+        style = self._facts.style.to_decimals(_checked_digits(digits))
+        return observed_statistic(self._facts.results, style, "mean", column, where)
+
+    def median(self, column: Any, *, where: Any = None, digits: Any = None) -> str:
+        style = self._facts.style.to_decimals(_checked_digits(digits))
+        return observed_statistic(self._facts.results, style, "median", column, where)
+
+    def share(self, column: Any, level: Any = None, *, where: Any = None, digits: Any = None) -> str:
+        style = self._facts.style.to_decimals(_checked_digits(digits))
+        return observed_share(self._facts.results, style, column, level, where)
 
     def p(self, term: Any, *, outcome: Any = None, model: Any = None) -> Text:
         view = self._model(model)
@@ -321,8 +370,7 @@ class Placeholders:
         return f"{events:,}"
 
     def number(self, path: Any, digits: Any = None, *, scale: Any = None) -> str:
-        if digits is not None and (type(digits) is not int or not 0 <= digits <= 10):
-            raise StatReportError("digits is a number of decimal places, from 0 to 10.")
+        digits = _checked_digits(digits)
         key, value = stored_number(self._facts.results, str(path))
         numbers = self._facts.style.to_decimals(digits).numbers
         if scale is not None:
@@ -348,6 +396,12 @@ NAMES = [name for name in vars(Placeholders) if not name.startswith("_")]
 
 
 def resolve(source: str, placeholders: Placeholders) -> Text | Display:
+    name, arguments = parsed(source)
+    return getattr(placeholders, name)(**arguments)
+
+
+def parsed(source: str) -> tuple[str, dict[str, Any]]:
+    """A placeholder's name, and its arguments by theirs."""
     try:
         node = ast.parse(source.strip()[:1000].translate(str.maketrans("“”‘’", "\"\"''")), mode="eval").body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
@@ -367,11 +421,11 @@ def resolve(source: str, placeholders: Placeholders) -> Text | Display:
             return ast.literal_eval(node)
         raise StatReportError(form)
 
-    function = getattr(placeholders, call.func.id)
-    signature = inspect.signature(function)
+    signature = inspect.signature(getattr(Placeholders, call.func.id))
+    signature = signature.replace(parameters=list(signature.parameters.values())[1:])
     try:
         values = list(map(constant, call.args))
         bound = signature.bind(*values, **{str(word.arg): constant(word.value) for word in call.keywords})
     except (TypeError, ValueError) as failure:
         raise StatReportError(f"{failure}. {call.func.id} takes {quoted(signature.parameters)}.") from None
-    return function(*bound.args, **bound.kwargs)
+    return call.func.id, dict(bound.arguments)

@@ -1,6 +1,6 @@
 """Any stored number, by its path through the results, and how it is written."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from statreport.errors import StatReportError, nearest, quoted, shortened
@@ -44,18 +44,25 @@ def stored_number(results: Results, path: str) -> tuple[str, float]:
     """The number, after the last key of its path. Under "models" stand the further outcomes too."""
     node: Any = results.to_dict()
     node["models"] = [*node["models"], *node["outcome_models"]]
+    for model in node["models"]:
+        if len(model["outcomes"]) == 1:
+            [outcome] = model["outcomes"]
+            model["events"] = outcome["counts"][1] if len(outcome["counts"]) == 2 else outcome["events"]
     rest, key = path.strip("/ "), ""
+    walked: list[str] = []
     while isinstance(node, dict | list):
-        steps = _steps(node)
+        named = _steps(node)
+        steps = _other_steps(node, named, walked, results.labels) | named
         step = _next_step(rest, steps)
         if step is None and isinstance(node, list) and len(node) == 1 and isinstance(node[0], dict):
-            named, node = steps, node[0]  # the only row needs no name
+            node = node[0]  # the only row needs no name
             if _next_step(rest, node) is None:
-                raise _wrong_step(path, rest, [*named, *_steps(node)])
+                raise _wrong_step(path, rest, [*named, *_steps(node)], node)
             continue
         if step is None:
-            raise _wrong_step(path, rest, list(steps))
+            raise _wrong_step(path, rest, list(named), node)
         key = step if isinstance(node, dict) else key
+        walked.append(step)
         node, rest = steps[step], rest[len(step) + 1 :]
     if rest:
         raise StatReportError(f'The path ends at "{key}". Leave out "/{shortened(rest)}".')
@@ -90,16 +97,40 @@ def _steps(node: dict[str, Any] | list[Any]) -> dict[str, Any]:
     return steps if len(node) == 1 else {str(place): row for place, row in enumerate(node, 1)}
 
 
+def _other_steps(
+    node: dict[str, Any] | list[Any], named: Mapping[str, Any], walked: Sequence[str], labels: Mapping[str, str]
+) -> dict[str, Any]:
+    """A level as tables print it; and a row's place, unless that could be taken for a row's value."""
+    if isinstance(node, dict):
+        return {}
+    steps = {word: named[level] for level, word in (("True", "Yes"), ("False", "No")) if level in named}
+    steps |= {labels[key]: named[level] for level in named for term in walked if (key := f"{term}={level}") in labels}
+    if not any(step.lstrip("-")[:1].isdigit() for step in named):
+        steps |= {str(place): row for place, row in enumerate(node, 1)}
+    return steps
+
+
+def _paths_to(key: str, node: Any, depth: int) -> Iterator[str]:
+    """From the node to each number of that key, within so many steps."""
+    for step, below in _steps(node).items() if depth and isinstance(node, dict | list) else ():
+        if step == key and below is not None:
+            yield step
+        else:
+            yield from (f"{step}/{path}" for path in _paths_to(key, below, depth - 1))
+
+
 def _value_text(value: Any) -> str:
     if isinstance(value, dict):
         return ", ".join(map(_value_text, value.values())) or "all"
     return "all" if value is None else str(level_text(value))
 
 
-def _wrong_step(path: str, rest: str, steps: Sequence[str]) -> StatReportError:
+def _wrong_step(path: str, rest: str, steps: Sequence[str], node: Any) -> StatReportError:
     done = path.strip("/ ").removesuffix(rest).strip("/")
     if not rest:
         return StatReportError(f'"{shortened(done)}" is not one number. Go on with {quoted(steps, 40, "or")}.')
     step = rest.partition("/")[0]
     where = f' after "{done}"' if done else ""
-    return StatReportError(f'There is no "{shortened(step)}"{where}. {nearest(step, steps)}')
+    deeper = sorted(_paths_to(step, node, 3), key=lambda found: found.count("/"))
+    hint = f"It is further down: go on with {quoted(deeper, 5, 'or')}." if deeper else nearest(step, steps)
+    return StatReportError(f'There is no "{shortened(step)}"{where}. {hint}')

@@ -13,6 +13,8 @@ LIKELY_P = 0.05
 FEW_CASES = 30
 COMMON_LEVEL = 0.05
 """The share of cases that a level needs to be compared; and the share beyond a number's outermost values."""
+LARGE_LEVEL = 0.01
+"""The share that is enough for a level of more than a few cases."""
 
 
 class Seen(Record):
@@ -45,6 +47,7 @@ class RawLeader(Record):
     value: float
     is_rare: bool
     """Whether it holds too few of the cases to have been compared."""
+    is_lowest: bool = False
 
 
 class Gap(Record):
@@ -87,7 +90,11 @@ class Driver(Record):
     strata: list[Gap] = []
     """The same gap where it is widest and where it is narrowest, if an interaction clearly changes it."""
     raw_leader: RawLeader | None = None
-    """The level with the highest observed figure, if `gap` leaves it out."""
+    """The level with the highest observed figure, if `gap` leaves it out; or else a rare one with the lowest."""
+    spans_all: bool = False
+    """Whether `gap` is between the highest and the lowest of all of three or more levels."""
+    raw_strata: list[Gap] = []
+    """The observed gap where it is widest and narrowest, if it plainly varies in a way that the model lacks."""
     median: Number = None
     """Of a number that is read at five centiles, rounded as they are."""
     share_beyond: Number = None

@@ -9,7 +9,7 @@ from statreport.study.options import SECTIONS, Study
 
 KINDS_OF_A_KEY = {
     "cells": ("rows",),
-    "transpose": ("rows",),
+    "transpose": ("rows", "describe"),
     "by": ("describe", "scatter"),
     "summary": ("describe",),
     "points": ("scatter",),
@@ -48,6 +48,8 @@ def _of_keys(exhibit: ExhibitOptions, noun: str) -> Iterator[str]:
             yield f"{key} goes with {listed(kinds, last='or')}, and not with {exhibit.kind}. Leave it out."
         elif getattr(exhibit, key) and key in OF_TABLES and noun == "figure":
             yield f"{key} is for a table. Leave it out."
+    if exhibit.transpose and exhibit.describe and (noun == "figure" or exhibit.summary or not exhibit.by):
+        yield "transpose turns a describe table that has by and no summary. Leave it out."
     if len(exhibit.scatter) == 1:
         yield "scatter needs two columns, for the horizontal and the vertical axis."
     if len(exhibit.of) > 1 and exhibit.kind != "rows":

@@ -137,7 +137,7 @@ def test_a_curve_is_told_at_its_turn_and_a_reversed_gap_in_each_stratum():
     assert abs(found["use"].gap.against) < 0.2 and found["use"].far_end
     slopes = [(gap.at_value - gap.at_against) / (gap.value - gap.against) for gap in found["years"].strata]
     assert found["years"].clear and sorted(slopes) == pytest.approx([-2, 2], abs=0.2)
-    mentions(page(result), "also above the low of")
+    mentions(page(result), "The estimate ", "higher" if found["use"].far_end.value < 0 else "rose again")
 
 
 def test_segments_need_no_exposure_and_allow_for_censoring():

@@ -42,10 +42,9 @@ def test_no_choice_of_sections_hides_a_warning(study):
 
 
 def test_every_wrong_placeholder_is_listed_with_the_valid_names(study):
-    message = refusal(
-        written, study, '{{ effect("smok") }}\n\n{{ efect("smoke") }} {{ effect("race") }} {{ table("x") }}'
-    )
-    mentions(message, "line 1", 'Did you mean "smoke"', "line 3", 'Did you mean "effect"', "Add level=", '"estimates"')
+    message = refusal(written, study, '{{ effect("smok") }}\n\n{{ efect("smoke") }} {{ table("x") }}')
+    mentions(message, "line 1", 'Did you mean "smoke"', "line 3", 'Did you mean "effect"', '"estimates"')
+    mentions(refusal(written, study, '{{ effect("race") }} {{ nnt() }}'), "Add level=", "needed to treat")
 
 
 @pytest.mark.parametrize("source", ["n.__class__", "effect(open('made', 'w'))", "_view", "7 * 7", "effect(*[1])"])

@@ -11,8 +11,10 @@ from statreport.analysis.table_one import MOST_GROUPS, describe_variable, quarti
 from statreport.core.arrays import Array, moments
 from statreport.data.values import is_missing, kind_of
 from statreport.errors import StatReportError, listed
-from statreport.results.observed_records import SummarisedVariable
+from statreport.results.observed_records import Histogram, SummarisedVariable
 from statreport.study.exhibit_options import ExhibitOptions
+
+MOST_BINS = 40
 
 
 def summarised(
@@ -44,6 +46,8 @@ def summarised(
                 for rows, show in zip(recorded, shown, strict=True)
             ]
             variable.statistics = {key: [group.get(key) for group in found] for key in asked}
+            if is_figure and not groups.by and shown[0]:
+                variable.histogram = _histogram(values[recorded[0]], sample.weights[recorded[0]])
         variables.append(variable)
     if is_figure:
         _check_drawable(variables, groups)
@@ -62,6 +66,20 @@ def _statistics(observed: ObservedRows, rows: Array, values: Array, asked: Colle
         fit = simple_fit(observed, rows, np.ones((1, len(rows))), values)
         [found["lower"]], [found["upper"]] = fit.limits(np.ones((1, 1)), observed.study.confidence)
     return found
+
+
+def _histogram(values: Array, weights: Array) -> Histogram:
+    """The bins' width is the first round number from Freedman and Diaconis's, 2 IQR / n^(1/3)."""
+    low, first, third, high = np.quantile(values, [0, 0.25, 0.75, 1])
+    whole = not (values % 1).any()
+    least = max(2 * (third - first) / len(values) ** (1 / 3), (high - low) / MOST_BINS, float(whole)) or 1.0
+    power = 10 ** np.floor(np.log10(least))
+    width = next(step * power for step in (1, 2, 5, 10) if step * power >= least)
+    places = np.floor(values / width + 1e-9)
+    totals = np.bincount((places - places.min()).astype(int), weights)
+    centring = 0.5 * (whole and width == 1)  # so that each bar stands over its value
+    edges = (places.min() + np.arange(len(totals) + 1)) * width - centring
+    return Histogram(edges=edges.tolist(), shares=(totals / totals.sum()).tolist())
 
 
 def _check_drawable(variables: list[SummarisedVariable], groups: CrossedLevels) -> None:

@@ -28,6 +28,12 @@ def _exhibits(study: Study, analyses: Analyses) -> Iterator[tuple[str, ExhibitOp
                 yield kind, exhibit, analysis
 
 
+def _heading(kind: str, exhibit: ExhibitOptions) -> str:
+    if exhibit.name.startswith("{{"):
+        return f"The placeholder {exhibit.name}"
+    return f'{kind.capitalize()} "{exhibit.name}"'
+
+
 def _analyses_in(study: Study, part: Study) -> Analyses:
     """Those of a `part` of the study: some models that share their rows, an outcome or a sensitivity analysis."""
     names = [model.name for model in study.each_model()]
@@ -52,7 +58,7 @@ def check_columns(data: Data, study: Study, part: Study) -> None:
         return
     rows = ObservedRows(draw_sample(data, part, classes=reads_classes(part), shown=shown)[0], part)
     for kind, exhibit, _ in _exhibits(study, _analyses_in(study, part)):
-        with under(f'{kind.capitalize()} "{exhibit.name}"'):
+        with under(_heading(kind, exhibit)):
             rows.groups(exhibit.by)
             for name in exhibit.describe:
                 rows.recorded(name, "describe")
@@ -64,7 +70,7 @@ def observe(study: Study, rows: Mapping[str | None, ObservedRows]) -> dict[str, 
     """The exhibits of the analyses whose `rows` are given."""
     found = {}
     for kind, exhibit, analysis in _exhibits(study, rows):
-        with under(f'{kind.capitalize()} "{exhibit.name}"'):
+        with under(_heading(kind, exhibit)):
             elsewhere = None if rows[analysis] is rows.get(None) else analysis
             found[exhibit.name] = observed_for(rows[analysis], exhibit, elsewhere, kind == "figure")
     return found

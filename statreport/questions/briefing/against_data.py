@@ -1,15 +1,17 @@
 """Where a gap that the page quotes is at odds with the data, or reaches beyond them."""
 
 from collections.abc import Sequence
+from math import comb
 from typing import Any
 
 import numpy as np
 
 from statreport.core.arrays import Array
+from statreport.core.distributions import critical_value
 from statreport.data.design import Design
 from statreport.data.values import kind_of
 from statreport.estimates import comparisons
-from statreport.questions.briefing.drivers import Averages, common_values
+from statreport.questions.briefing.drivers import Averages, common_values, rows_at
 from statreport.results.briefing_records import COMMON_LEVEL, FEW_CASES, Gap, Misfit, RawLeader
 
 PLAIN_ERRORS = 3
@@ -17,6 +19,9 @@ PLAIN_ERRORS = 3
 MATERIAL = 0.25
 """The share of the gap by which it must miss, too."""
 FEW_VALUES = 20
+UNEVEN = 0.5
+"""The share of a gap by which it must differ between two strata, beyond what the model expects."""
+UNEVEN_P = 0.001
 MOSTLY_BEYOND = 1 / 3
 """The share of all cases that a level has no match for, above which its average is an extrapolation."""
 
@@ -35,7 +40,7 @@ def checked(averages: Averages, name: str, gap: Gap, influential: Sequence[str])
 
 
 def raw_leader(averages: Averages, name: str, gap: Gap) -> RawLeader | None:
-    """The level that is highest as observed, where the gap starts from another."""
+    """The level that is highest as observed, where the gap starts from another; or else a rare one that is lowest."""
     design = averages.estimates.design
     levels, known = comparisons.groups_of(design, name), ~design.imputed([name])
     seen = {level: averages.figure.seen(design, comparisons.rows_in(design, {name: level}) & known) for level in levels}
@@ -43,8 +48,45 @@ def raw_leader(averages: Averages, name: str, gap: Gap) -> RawLeader | None:
     if gap.value not in figures or (top := max(figures, key=figures.__getitem__)) == gap.against:
         return None
     if figures[top] <= figures[gap.value]:
-        return None
+        bottom = min(figures, key=figures.__getitem__)
+        is_rare = bottom not in common_values(design, name)
+        return RawLeader(level=bottom, value=figures[bottom], is_rare=True, is_lowest=True) if is_rare else None
     return RawLeader(level=top, value=figures[top], is_rare=top not in common_values(design, name))
+
+
+def raw_strata(averages: Averages, name: str, gap: Gap, modifier: str) -> list[Gap]:
+    """The observed gap at two levels of a category, if the model plainly misses how it differs between them.
+
+    In each level, d = the mean residual at one end less that at the other. The extreme two d are compared, by
+    Bonferroni's rule for all pairs.
+    """
+    design, figure = averages.estimates.design, averages.figure
+    observed = figure.observed(design) if figure.time is None else None
+    if observed is None or not comparisons.groups_of(design, modifier):
+        return []
+    outcomes, means = observed
+    residuals = outcomes - np.mean([figure.fitted(one) for one in averages.estimates.sets], axis=0)
+    known = ~design.imputed_outcomes & (means.weights > 0)
+    ends = [rows_at(design, name, end) & known for end in (gap.value, gap.against)]
+    found = []
+    for level in common_values(design, modifier) if np.isfinite(residuals).all() else ():
+        cells = [rows & rows_at(design, modifier, level) for rows in ends]
+        if all(design.sample.cases[rows].sum() >= FEW_CASES for rows in cells):
+            high, low = (means.mean(residuals, rows) for rows in cells)
+            first, second = (means.mean(outcomes, rows).value for rows in cells)
+            seen = Gap(
+                value=gap.value, against=gap.against, at_value=first, at_against=second, stratum={modifier: level}
+            )
+            found.append((high.value - low.value, high.influence - low.influence, seen))
+    if len(found) < 2:
+        return []
+    narrow, *_, wide = sorted(found, key=lambda entry: entry[0])
+    critical = critical_value(1 - UNEVEN_P / comb(len(found), 2), means.sampling.degrees(None))
+    least = UNEVEN * abs(gap.at_value - gap.at_against)
+    missed = wide[0] - narrow[0]
+    shown = (wide[2].at_value - wide[2].at_against) - (narrow[2].at_value - narrow[2].at_against)
+    is_plain = min(missed, shown) > least and missed > critical * means.error(wide[1] - narrow[1])
+    return [wide[2], narrow[2]] if is_plain else []
 
 
 def _unmatched(design: Design, name: str, level: Any, other: str) -> float:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ from statreport.estimates.term_tests import term_tests
 from statreport.families.choice import reads_classes
 from statreport.questions.adoption.average_gaps import leads_with_adoption
 from statreport.questions.analyses import Analysis, with_baseline_of
-from statreport.questions.briefing.against_data import checked, raw_leader
+from statreport.questions.briefing.against_data import checked, raw_leader, raw_strata
 from statreport.questions.briefing.curves import with_curves
 from statreport.questions.briefing.drivers import Averages, as_read, drivers, exposure_gaps
 from statreport.questions.briefing.figure_followed import FollowedFigure
@@ -125,6 +126,13 @@ def _check_against_data(briefing: Briefing, of_drivers: Averages, of_exposure: A
         driver.gap = checked(of_drivers, driver.term, driver.gap, terms)
         if not driver.is_number and not driver.uncertain:
             driver.raw_leader = raw_leader(of_drivers, driver.term, driver.gap)
+    # The page has room for one interaction.
+    for driver, other in (
+        () if any(row.strata for row in clear[:MOST_DRIVERS]) else permutations(clear[:MOST_DRIVERS], 2)
+    ):
+        driver.raw_strata = [] if driver.gap.misfit else raw_strata(of_drivers, driver.term, driver.gap, other.term)
+        if driver.raw_strata:
+            break
 
 
 def _predicts_for_nobody(design: Design) -> bool:

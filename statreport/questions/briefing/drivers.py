@@ -23,7 +23,7 @@ from statreport.estimates.propagation import Derived, propagate_over
 from statreport.estimates.surface import Surface
 from statreport.estimates.term_tests import term_tests
 from statreport.questions.briefing.figure_followed import FollowedFigure
-from statreport.results.briefing_records import CLEAR_P, COMMON_LEVEL, Driver, Gap
+from statreport.results.briefing_records import CLEAR_P, COMMON_LEVEL, FEW_CASES, LARGE_LEVEL, Driver, Gap
 
 CENTILES = (COMMON_LEVEL, 0.25, 0.5, 0.75, 1 - COMMON_LEVEL)
 MOST_COMPARED = 12
@@ -42,8 +42,10 @@ def common_values(design: Design, name: str, centiles: Sequence[float] = CENTILE
     """The levels that are common, or else the largest; or a number's values in `at`, or else its centiles."""
     if groups := comparisons.groups_of(design, name):
         weights = design.sample.weights
-        shares = np.array([weights[np.asarray(design.values(name) == group)].sum() for group in groups]) / weights.sum()
-        common = np.flatnonzero(shares >= COMMON_LEVEL)
+        members = (np.asarray(design.values(name) == group) for group in groups)
+        shares, cases = np.array([(weights[rows].sum(), design.sample.cases[rows].sum()) for rows in members]).T
+        shares /= weights.sum()
+        common = np.flatnonzero((shares >= COMMON_LEVEL) | (shares >= LARGE_LEVEL) & (cases >= FEW_CASES))
         chosen = common if len(common) > 1 else np.sort(np.argsort(-shares, kind="stable")[:MOST_COMPARED])
         return [groups[place] for place in chosen]
     if len(design.shown_values.get(name, ())) > 1:
@@ -52,6 +54,15 @@ def common_values(design: Design, name: str, centiles: Sequence[float] = CENTILE
     if len(values) == 1 and (design.values(name) != values[0]).any():
         values = sorted({*values, *comparisons.typical_of_others(design, name, values[0], [0.5])})
     return _rounded(values, design.values(name)) if kind_of(design.values(name)) == "number" else values
+
+
+def rows_at(design: Design, name: str, value: Any) -> Array:
+    """A number's rows each go to the nearest of its common values. An imputed value places a row nowhere."""
+    values = design.values(name)
+    if not comparisons.groups_of(design, name) and kind_of(values) == "number":
+        common = np.array(common_values(design, name), dtype=float)
+        values = common[np.searchsorted((common[1:] + common[:-1]) / 2, values)]
+    return np.asarray(values == value) & ~design.imputed([name])
 
 
 def _rounded(values: Sequence[float], observed: Array) -> list[float]:
@@ -114,14 +125,8 @@ class Averages:
         return Gap(value=value, against=against, at_value=first, at_against=second, stratum=dict(at), **limits), derived
 
     def with_seen(self, name: str, gap: Gap) -> Gap:
-        """A number's rows each go to the nearest of its common values. An imputed value places a row nowhere."""
         design = self.estimates.design
-        values, ends = design.values(name), (gap.value, gap.against)
-        if not comparisons.groups_of(design, name) and kind_of(values) == "number":
-            common = np.array(common_values(design, name), dtype=float)
-            values = common[np.searchsorted((common[1:] + common[:-1]) / 2, values)]
-        known = ~design.imputed([name])
-        here, there = (self.figure.seen(design, np.asarray(values == end) & known).value for end in ends)
+        here, there = (self.figure.seen(design, rows_at(design, name, end)).value for end in (gap.value, gap.against))
         return gap.model_copy(update={"seen_at_value": here, "seen_at_against": there})
 
     def is_clear(self, derived: Derived, tries: int) -> bool:
@@ -197,6 +202,7 @@ def _driver(averages: Averages, predictor: Predictor, p_holm: float) -> Driver |
         is_number=is_number,
         gap=averages.with_seen(predictor.name, gap) if clear else gap,
         uncertain=uncertain,
+        spans_all=not uncertain and 2 < len(known) == len(comparisons.groups_of(design, predictor.name)),
         far_end=far_end,
         unsure_end=unsure_end,
         median=median,

@@ -7,7 +7,7 @@ from statreport.report.adoption_view import leading_adoption
 from statreport.report.briefing.effect_page import is_instrumented
 from statreport.report.briefing.everyday_words import EverydayWords
 from statreport.results.briefing_records import MOST_DRIVERS
-from statreport.text.english import in_words
+from statreport.text.english import in_sentence, in_words
 from statreport.text.quantity_labels import as_subject
 
 MOST_CAUTIONS = 2
@@ -40,7 +40,9 @@ def cautions(words: EverydayWords, *, of_drivers: bool = True, shift_told: bool 
     if not is_instrumented(view) and not leading_adoption(view):  # whose pages say what a cause rests on
         yield from _of_cause(words, of_drivers)
     if view.results.outcome_models:
-        yield "This page covers one outcome; the supplement has the others."
+        others = [in_sentence(model.name) for model in view.results.outcome_models]
+        named = listed(others) if len(others) <= MOST_DRIVERS else f"{in_words(len(others))} other outcomes"
+        yield f"The supplement also covers {named}."
     if view.results.sensitivity:
         yield "The supplement shows how the result changes under other assumptions."
     yield from _left_out(words, shift_told)

@@ -126,7 +126,7 @@ def of_adjustment(words: EverydayWords) -> Text:
     others = [source for source in dict.fromkeys(sources) if source not in named]
     if lesser:
         if ways := _directions(words, [driver for driver in drivers if driver.clear][MOST_DRIVERS:]):
-            return f"On average, the {words.figure} was also {ways}."
+            return f"The {words.figure} was also {ways}{_sized(words, drivers)}."
         if not (labels := _in_a_list(lesser)):
             return f"{capital(in_words(len(lesser)))} more factors have a clear but smaller link."
         links = "are also clear but smaller links" if lesser[1:] else "is also a clear but smaller link"
@@ -137,6 +137,14 @@ def of_adjustment(words: EverydayWords) -> Text:
     return f"{allows} {_in_a_list(others) or f'{in_words(len(others))} other factors, which the supplement lists'}."
 
 
+def _sized(words: EverydayWords, drivers: Sequence[Driver]) -> str:
+    """The figures of a lesser factor, if there is only one."""
+    driver, *others = [_yes_first(words, driver) for driver in drivers if driver.clear][MOST_DRIVERS:]
+    gap = driver.gap
+    places = words.places(driver.term, [gap.value, gap.against], driver.is_number, named=True)
+    return "" if others else f": an estimated {words.against(gap, places)}"
+
+
 def _directions(words: EverydayWords, lesser: Sequence[Driver]) -> str:
     """As in "lower with greater age". Nothing, unless each factor is a yes or no, or a number that does not turn."""
     sides: dict[str, list[str]] = {"higher": [], "lower": []}
@@ -144,7 +152,7 @@ def _directions(words: EverydayWords, lesser: Sequence[Driver]) -> str:
         term, gap = driver.term, _yes_first(words, driver).gap
         noun = words.thing(term) if words.is_yes_or_no(term) else words.noun(term)
         turns = driver.far_end or driver.unsure_end
-        if not noun or turns or driver.uncertain or gap.misfit or re.search(",| and ", noun):
+        if not noun or turns or driver.uncertain or gap.misfit or re.search(",| and ", noun) or words.is_clock(term):
             return ""
         if any(
             (row.at_value > row.at_against) != (driver.gap.at_value > driver.gap.at_against) for row in driver.strata
@@ -224,6 +232,8 @@ def _places_of(words: EverydayWords, driver: Driver, values: list[Value]) -> lis
         return ["where this held", "elsewhere"]
     places = words.places(driver.term, values, driver.is_number, named=True)
     noun, median = words.noun(driver.term), driver.median
+    if words.is_clock(driver.term):
+        return places
     if noun and median is not None and median in values and all(re.match(r"at \d", place) for place in places):
         ranks = ["typical" if one == median else "high" if known(one) > median else "low" for one in values]
         names = words.view.names
@@ -250,6 +260,8 @@ def _of_holders(words: EverydayWords, driver: Driver) -> str:
     if not (words.deed and noun and are_people(words.unit) and re.match(r"at \d", here)) or RUNS_ON.search(noun):
         return ""
     first, second = words.values(gap.at_value, gap.at_against)
+    if words.is_clock(driver.term):
+        return ""
     typical = "a typical " * (gap.against == driver.median)
     return (
         f"Among {words.unit} whose {noun.removeprefix('the ')} {words.view.names.was(driver.term)} "
@@ -267,6 +279,8 @@ def _how_rare(words: EverydayWords, driver: Driver) -> str:
     amount = words.amount(names.level(driver.term, end), driver.term)
     side = "more" if known(end) > known(driver.median) else "less"
     rule = f"{driver.term}{'>=' if side == 'more' else '<='}{known(end):g}"
+    if words.is_clock(driver.term):
+        side = "later" if side == "more" else "earlier"
     rows = (row for row in words.briefing.segments if row.term.replace(" ", "") == rule and row.level == "True")
     seen = next((row.value for row in rows), None)  # the table has it, and it can lie far from the estimate
     raw = f"; in the raw data, {words.values(seen)[0]} of them {words.deed}" if seen is not None and words.deed else ""
@@ -297,6 +311,8 @@ def _as_a_comparison(words: EverydayWords, driver: Driver) -> str:
     here, there = _places_of(words, driver, [gap.value, gap.against])
     way = "higher" if gap.at_value > gap.at_against else "lower"
     figure = words.figure_again
+    if driver.spans_all:
+        return f"The estimated {figure} was highest {here} ({first}{words.per}) and lowest {there} ({second})."
     claim = f"The estimated {figure} was {way}" if "share" in figure.split(" ") else f"We estimate a {way} {figure}"
     return f"{claim} {here} ({first}{words.per}) than {there} ({second})."
 
@@ -326,14 +342,18 @@ def _driver(words: EverydayWords, driver: Driver, frame: Frame) -> Text:
         said += f" {_by_stratum(words, driver)}"
     elif end := driver.far_end:
         [place] = words.places(driver.term, [end.value], True, named=True)
-        figure, at_turn = words.values(end.at_value, end.at_against)
-        side, turn = ("above", "low") if end.at_value > end.at_against else ("below", "peak")
-        said += f" {capital(place)}, the estimate was {figure}, also {side} the {turn} of {at_turn}."
+        figure, is_above = words.values(end.at_value, end.at_against)[0], end.at_value > end.at_against
+        if known(end.value) > known(end.against):
+            said += f" The estimate {'rose again' if is_above else 'fell back'} to {figure} {place}."
+        else:
+            said += f" The estimate was also {'higher' if is_above else 'lower'} {place} ({figure})."
     elif end := driver.unsure_end:
         [place] = words.places(driver.term, [end.value], True, named=True)
         figure = words.values(end.at_value, gap.at_value, gap.at_against)[0]
         said += f" {capital(place)}, the estimate was {figure}, so the trend may level off or reverse."
     said += _how_rare(words, driver)
+    if driver.raw_strata:
+        said += f" {_by_raw_stratum(words, driver)}"
     if driver.gap.confined_in:
         said += f" {extrapolation(words, driver.term, driver.gap)}"
     if driver.gap.reverses:
@@ -343,8 +363,25 @@ def _driver(words: EverydayWords, driver: Driver, frame: Frame) -> Text:
         why = "but that group is too small a part of the data to compare"
         if not leader.is_rare:
             why = "because the groups also differ in the model's other factors"
-        said += f" The raw {words.brief_figure} was highest {place} ({figure}{words.per}), {why}."
+        end = "lowest" if leader.is_lowest else "highest"
+        said += f" The raw {words.brief_figure} was {end} {place} ({figure}{words.per}), {why}."
     return heading, " ", beside_estimate(words, driver, said)
+
+
+def _by_raw_stratum(words: EverydayWords, driver: Driver) -> str:
+    """Its pairs are in the order of the item's own, and the first says where each figure holds."""
+    [modifier], gap = driver.raw_strata[0].stratum, driver.gap
+    order = 1 if driver.raw_strata[0].value == gap.value else -1
+    figures = [value for row in driver.raw_strata for value in (row.at_value, row.at_against)[::order]]
+    first, second, third, fourth = words.values(*figures)
+    here, there = words.places(modifier, [row.stratum[modifier] for row in driver.raw_strata])
+    ends = words.places(driver.term, [gap.value, gap.against], driver.is_number, named=True)
+    ends = [re.sub(r"^(at|with) (?=\d)", r"\1 about ", end) if driver.is_number else end for end in ends]
+    noun = words.noun(modifier) or in_quotes(words.view.names.bare(modifier))
+    return (
+        f"This gap depends on {noun}. {capital(here)}, the raw figures were {first}{words.per} {ends[0]} and {second} "
+        f"{ends[1]}; {there}, they were {third} and {fourth}."
+    )
 
 
 def _rules_out(narrow: Gap, wide: Gap) -> bool:

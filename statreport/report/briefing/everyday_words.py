@@ -24,6 +24,12 @@ BEYOND = {"<": "under", ">": "over"}
 THINGS = re.compile(r"(\w+ )?\w+[^\Wsui]s (of|in|at|on|to|per|with|since|from|\w+(ed|ing))\b")
 """The start of a label such as "calls to customer service"."""
 BUILT_UP = re.compile(r"(\w+ )?(education|schooling|experience|service|tenure|training)")
+TIME_OF_DAY = re.compile(
+    r"(the )?((hour|time) of (the )?day|hour of (the )?{0}|{0} hour)".format(
+        "(order|arrival|departure|admission|booking|call|delivery|pick-?up|purchase|sale|start|visit)"
+    ),
+    re.IGNORECASE,
+)
 ROUNDED_FROM = 10_000
 """An amount of this size has three significant figures in a sentence."""
 SHORT_FIGURE = 3
@@ -196,8 +202,23 @@ class EverydayWords:
         size = float(number[2].replace(",", "")) * multiple
         return f"{number[1]}{sign}{size:,.{2 if decimals == 1 else decimals}f}"
 
+    def clock(self, text: str, name: str) -> str | None:
+        """As "18:30", where the variable is the time of day in hours."""
+        names = self.view.names
+        if not TIME_OF_DAY.fullmatch(names.bare(name).replace("_", " ")) or names.unit(name) not in ("", "h", "hours"):
+            return None
+        if not re.fullmatch(r"\d\d?(\.\d+)?", text) or float(text) > 24:
+            return None
+        hours, minutes = divmod(round(float(text) * 60), 60)
+        return f"{hours:02}:{minutes:02}"
+
+    def is_clock(self, term: str) -> bool:
+        return bool(self.clock("0", term))
+
     def amount(self, text: str, name: str) -> str:
         names = self.view.names
+        if name != self._measured and (time := self.clock(text, name)):
+            return time
         if text == "1" and is_plural(names.unit(name)) and not self._money(text, name):
             return names.step(name, 1)
         return self._money(text, name) or names.with_unit(text, name)
@@ -250,6 +271,8 @@ class EverydayWords:
         names = self.view.names
         if all(rules := [self.rule(term, value) for value in values]):
             return [f"where {rule}" for rule in rules]
+        if all(times := [self.clock(names.level(term, value), term) for value in values]):
+            return [f"at {time}" for time in times]
         if is_number:
             return self._amounts(term, values, named)
         if {names.answer(term, value) for value in values} == {True, False}:

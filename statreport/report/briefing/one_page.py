@@ -23,6 +23,7 @@ from statreport.report.sentences import adoption_sentences
 from statreport.report.visit_view import VisitView, visits_of
 from statreport.results.briefing_records import Gap
 from statreport.results.capabilities import Capability
+from statreport.study.exhibit_options import SUPPLEMENT
 from statreport.text.document import (
     Block,
     Paragraph,
@@ -72,11 +73,22 @@ def blocks(view: ModelView) -> Iterator[Block]:
         told = filter(None, [*of_exposure(words, term), restricted_means_section.in_everyday_words(view)])
         yield led(capital(view.names.bare(term)), " ".join(told), is_finding=True)
     yield from driver_blocks(words)
-    rows = shown_segments(words.briefing.segments, with_arms=bool(words.briefing.arms))
+    rows = shown_segments(words.briefing)
     if remarks := list(filter(None, [of_adjustment(words), of_segments(words, rows) if rows else ""])):
         yield Paragraph(joined(remarks))
     if rows:
         yield segment_table(words, rows, "segments")
+    if not ranks_in_supplement(view):
+        yield from ranking(words)
+    yield from _doubts(*cautions(words, shift_told=bool(shift)))
+
+
+def ranks_in_supplement(view: ModelView) -> bool:
+    """The paragraph follows its figure."""
+    return any(figure.show == "gains" and figure.place == SUPPLEMENT for figure in view.study.figures)
+
+
+def ranking(words: EverydayWords) -> Iterator[Block]:
     heading = "Picking out the likeliest" if words.is_share else "Picking out the highest values"
     if (gains := words.briefing.gains) and not gains.beats_chance:
         yield led(heading, no_better_than_chance(words, gains), is_finding=True)
@@ -85,7 +97,6 @@ def blocks(view: ModelView) -> Iterator[Block]:
         yield gains_chart(words, gains)
     elif words.briefing.no_gains:
         yield led(heading, "The data were too thin to test a ranking, so none is offered.")
-    yield from _doubts(*cautions(words, shift_told=bool(shift)))
 
 
 def _followed(visits: VisitView) -> str:

@@ -7,7 +7,6 @@ from statreport.report.adoption_view import leading_adoption
 from statreport.report.briefing import effect_page, one_page, segment_rows
 from statreport.report.briefing.everyday_words import EverydayWords
 from statreport.report.model_view import ModelView
-from statreport.report.prose import capital
 from statreport.results.briefing_records import CLEAR_P, LIKELY_P, Gains, Gap
 from statreport.text.document import Block, Column, Paragraph, Row, Table, Text
 
@@ -31,8 +30,10 @@ def blocks(view: ModelView) -> Iterator[Block]:
     if briefing.drivers or briefing.exposure:
         yield Paragraph(" ".join(_of_drivers(words)))
         yield _driver_table(words)
-    if len(segment_rows.shown_segments(briefing.segments, with_arms=bool(briefing.arms))) < len(briefing.segments):
+    if len(segment_rows.shown_segments(briefing)) < len(briefing.segments):
         yield segment_rows.segment_table(words, briefing.segments, "all-segments")
+    if one_page.ranks_in_supplement(view):
+        yield from one_page.ranking(words)
     if briefing.gains:
         yield Paragraph(" ".join(_of_gains(words, briefing.gains)))
     elif briefing.no_gains:
@@ -55,7 +56,8 @@ def _of_drivers(words: EverydayWords) -> Iterator[str]:
     yield (
         "Each gap is between two average predictions, with every row given one value of a predictor and keeping its "
         "others. A driver's values are those with the highest and the lowest average: among the levels that hold 5% "
-        "of cases, if two do; or among a number's 5th, 25th, 50th, 75th and 95th centiles, rounded, unless "
+        "of cases, or 1% and at least 30, if two do; or among a number's 5th, 25th, 50th, 75th and 95th centiles, "
+        "rounded, unless "
         "values were chosen. Drivers are ranked by that gap, or where an interaction reverses it, by its mean size "
         f"within strata. One is clear only if its terms have a Holm-adjusted p below {CLEAR_P:g}, and its gap, or the "
         "gap's change between strata, differs from zero after Bonferroni's adjustment for the choice of values. Where "
@@ -76,6 +78,15 @@ def _of_drivers(words: EverydayWords) -> Iterator[str]:
             f"For {listed(missed)}, the mean residual near one of the two values was over three standard errors and a "
             "quarter of the gap, so the first page gives observed figures in place of these predictions."
         )
+    for driver in (driver for driver in briefing.drivers if driver.raw_strata):
+        pair = listed(map(words.view.names.words, [driver.term, *driver.raw_strata[0].stratum]))
+        yield (
+            f"The mean residuals show an interaction of {pair} that the model lacks (Bonferroni-adjusted p < 0.001), "
+            "so the first page adds observed figures, in which a number's rows go to the nearest of its values."
+        )
+    tested = [driver for driver in briefing.drivers if driver.p_holm is not None]
+    if told := [f"{words.view.numbers.p_value(row.p_holm)} for {words.view.names.words(row.term)}" for row in tested]:
+        yield f"Holm-adjusted p-values: {'; '.join(told)}."
     if words.view.shrunk:
         yield "Shrinkage leaves no tests, so these gaps are from the same model without its penalty."
 
@@ -85,18 +96,23 @@ def _driver_table(words: EverydayWords) -> Table:
 
     def row(term: str, gap: Gap, *tested: Text) -> Row:
         limits = [] if gap.lower is None or gap.upper is None else [gap.lower, gap.upper]
-        sizes = view.numbers.amounts(*map(words.scaled, [gap.at_value - gap.at_against, *limits]))
-        compared = " v ".join(view.names.level(term, value) for value in (gap.value, gap.against))
-        averages = " v ".join(words.values(gap.at_value, gap.at_against, with_unit=False))
-        return Row([view.names.variable(term), compared, averages, view.numbers.with_limits(sizes), *tested])
+        scaled = list(map(words.scaled, [gap.at_value - gap.at_against, *limits]))
+        averages = words.values(gap.at_value, gap.at_against, with_unit=False)
+        decimals = len(averages[0].rstrip("%").partition(".")[2])
+        sizes = view.numbers.amounts(*scaled, decimals=None if view.logarithm or "×" in averages[0] else decimals)
+        texts = [view.names.level(term, value) for value in (gap.value, gap.against)]
+        compared = " against ".join(words.clock(text, term) or text for text in texts)
+        cells = [view.names.variable(term), compared, " against ".join(averages), view.numbers.with_limits(sizes)]
+        return Row([*cells, *tested])
 
-    rows = [row(briefing.exposure_term or "", gap, "", "") for gap in briefing.exposure]
+    rows = [row(briefing.exposure_term or "", gap, "") for gap in briefing.exposure]
     for driver in briefing.drivers:
-        verdict = "Yes" if driver.clear else "Likely" if driver.is_likely else "No"
-        rows.append(row(driver.term, driver.gap, view.numbers.p_value(driver.p_holm), verdict))
+        rows.append(
+            row(driver.term, driver.gap, "Clear" if driver.clear else "Likely" if driver.is_likely else "Unclear")
+        )
     gap = "Ratio" if view.logarithm else "Gap, points" if words.is_share else "Gap"
-    columns = [Column(capital(view.predictor), numeric=False), Column("Values", numeric=False), Column("Predicted")]
-    columns += [Column(view.with_ci(gap)), Column("Holm p"), Column("Clear", numeric=False)]
+    columns = [Column("Factor", numeric=False), Column("Compared", numeric=False), Column("Estimates")]
+    columns += [Column(f"{gap} (likely range)"), Column("Evidence", numeric=False)]
     return Table("drivers", f"Gaps in the {words.figure}{words.per}", columns, rows)
 
 

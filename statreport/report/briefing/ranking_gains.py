@@ -75,7 +75,7 @@ def of_gains(words: EverydayWords, gains: Gains) -> Text:
         after = f" That is about {words.difference(size)} {'higher' if size > 0 else 'lower'}{how_sure(words, gap)}"
         if not words.view.logarithm and not may_be_chance(gap):  # a size would not match the rounded figures
             likely = words.likely_range(known(gains.lower), known(gains.upper))
-            after = f" Allowing for chance, the true gap is probably {likely}."
+            after = f" Allowing for chance, the gap between the two is probably {likely}."
     else:
         captured, after = _captured(words, gains)
         found = f"The {TOP} with the highest predicted chance included {captured}"

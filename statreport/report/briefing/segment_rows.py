@@ -10,10 +10,12 @@ from statreport.report.stored_values import known
 from statreport.results.briefing_records import (
     FEW_CASES,
     MOST_DRIVERS,
+    Briefing,
     Driver,
     Seen,
     Segment,
 )
+from statreport.results.record import Value
 from statreport.text.document import (
     Column,
     Pointer,
@@ -24,6 +26,8 @@ from statreport.text.document import (
 from statreport.text.english import in_quotes, in_words
 
 MOST_ROWS = 6
+MOST_LEVELS = 12
+"""Up to which the first variable is shown whole, as the days of a week or the months of a year must be."""
 LONG_HEADING = 6
 SIMILAR = 1.25
 """The ratio within which a raw gap is like the estimated one."""
@@ -32,7 +36,7 @@ SIMILAR = 1.25
 def _cited_in(words: EverydayWords) -> Driver | None:
     """The item that cites the table, where a sentence of the table's own would only repeat the items."""
     briefing = words.briefing
-    rows = shown_segments(briefing.segments, with_arms=bool(briefing.arms))
+    rows = shown_segments(briefing)
     if briefing.arms or _untold(words, rows):
         return None
     for driver in [driver for driver in briefing.drivers if driver.clear][:MOST_DRIVERS]:
@@ -140,19 +144,32 @@ def _by(words: EverydayWords, terms: Sequence[str]) -> str:
     return f"with and without {words.thing(terms[0])}" if words.is_yes_or_no(terms[0]) else f"by {noun}"
 
 
-def shown_segments(segments: Sequence[Segment], *, with_arms: bool) -> list[Segment]:
-    """Whole variables while they fit; or if the first does not, its highest, lowest and largest segments."""
+def shown_segments(briefing: Briefing) -> list[Segment]:
+    """Whole variables while they fit. A long first one keeps its ends, those that the page quotes, and its largest."""
     shown: list[Segment] = []
-    most = MOST_ROWS - with_arms
-    for term in dict.fromkeys(segment.term for segment in segments):
-        rows = [segment for segment in segments if segment.term == term]
+    most = MOST_ROWS - bool(briefing.arms)
+    for term in dict.fromkeys(segment.term for segment in briefing.segments):
+        rows = [segment for segment in briefing.segments if segment.term == term]
         if len(shown) + len(rows) > most:
+            if shown or len(rows) <= MOST_LEVELS:
+                return shown or rows
             seen = sorted((row for row in rows if row.value is not None), key=lambda row: known(row.value))
-            ends = [] if with_arms else seen[:1] + seen[-1:]
-            largest = sorted(rows, key=lambda segment: (segment not in ends, -segment.n))[:most]
-            return shown or [segment for segment in rows if segment in largest]
+            kept = [] if briefing.arms else seen[:1] + seen[-1:]
+            kept += [row for row in rows if row.level in _quoted(briefing, term) and row not in kept]
+            largest = sorted(rows, key=lambda segment: (segment not in kept, -segment.n))[: max(most, len(kept))]
+            return [segment for segment in rows if segment in largest]
         shown += rows
     return shown
+
+
+def _quoted(briefing: Briefing, term: str) -> list[Value]:
+    levels = []
+    for driver in briefing.drivers:
+        levels += [gap.stratum[term] for gap in (*driver.strata, *driver.raw_strata) if term in gap.stratum]
+        if driver.term == term:
+            levels += [driver.gap.value, driver.gap.against, *driver.uncertain]
+            levels += [driver.raw_leader.level] if driver.raw_leader else []
+    return levels
 
 
 def segment_table(words: EverydayWords, segments: Sequence[Segment], key: str) -> Table:

@@ -1,6 +1,7 @@
-"""The option describe as a figure: stacked bars for categories, and means with intervals for numbers."""
+"""The option describe as a figure: stacked bars for categories; for numbers, histograms, or by groups their means."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import groupby
 from typing import Any
@@ -9,9 +10,9 @@ import numpy as np
 
 from statreport.report.describing.observed_view import ObservedView
 from statreport.report.figures.bars import Bars, bar_chart
-from statreport.report.figures.canvas import WIDTH, Canvas, Grid, line_style, lines
+from statreport.report.figures.canvas import COLOURS, WIDTH, Canvas, Grid, line_style, lines
 from statreport.report.figures.charts import chart
-from statreport.report.figures.scales import DIGIT, Axis, array, span, widest
+from statreport.report.figures.scales import DIGIT, LINE, Axis, array, span, widest
 from statreport.report.style import Style
 from statreport.report.tables.described_rows import percent
 from statreport.results.observed_records import SummarisedVariable
@@ -23,6 +24,10 @@ from statreport.text.english import opening
 MARKERS = "os^Dv<>P"
 DODGE = 0.25
 """The share of the smallest step along the axis over which the lines' marks are spread, so that none hides another."""
+BESIDE_AXES = 0.9
+"""The inches of a panel's width that its margins may take."""
+UPRIGHT = 16 * DIGIT
+"""The length at which an upright tick wraps."""
 
 
 def marked_style(index: int) -> dict[str, Any]:
@@ -40,9 +45,26 @@ def figure_of(view: ObservedView, key: str) -> Figure:
     for variable in variables:
         if variable.missing:
             notes.append(f"Values of {view.names.words(variable.name)} were missing for {variable.missing[0]:,}.")
-    return (_bars if variables[0].levels else _means)(
-        view, key, f"{opening(subjects)}.", " ".join(map(plain_text, notes))
-    )
+    draw = _bars if variables[0].levels else _histograms if all(row.histogram for row in variables) else _means
+    return draw(view, key, f"{opening(subjects)}.", " ".join(map(plain_text, notes)))
+
+
+def _histograms(view: ObservedView, key: str, title: str, notes: str) -> Figure:
+    variables, unit = view.record.variables, view.record.population.unit
+    titles = [""] * len(variables)
+    grid = Grid(titles, 1, 2.8, WIDTH * 0.8) if len(titles) == 1 else Grid.of(titles, 2.3)
+
+    def draw(canvas: Canvas) -> None:
+        for index, variable in enumerate(variables):
+            assert variable.histogram
+            edges, heights = array(variable.histogram.edges), 100 * array(variable.histogram.shares)
+            is_centred = edges[1] - edges[0] == 1 and edges[0] % 1
+            x = Axis(span(edges), view.names.variable(variable.name), "whole" if is_centred else "linear")
+            axes = grid.panel(canvas, index, x, Axis((0, 1.05 * heights.max()), f"% of {unit}"))
+            axes.bar(edges[:-1], heights, np.diff(edges), align="edge", color=COLOURS[0], ec="white", linewidth=0.4)
+
+    explained = f" Each bar shows the percentage of {unit} in its range. {notes}"
+    return chart(key, (title, explained), f"Histogram. {title}", grid, draw)
 
 
 def _bars(view: ObservedView, key: str, title: str, notes: str) -> Figure:
@@ -54,9 +76,9 @@ def _bars(view: ObservedView, key: str, title: str, notes: str) -> Figure:
 
     def rows(variable: SummarisedVariable) -> Iterator[tuple[str, list[float]]]:
         label = view.names.variable(variable.name)
-        if places:
+        if is_headed := places or len(record.variables) == 1:
             yield label, []
-        for place, group in (places or {0: label}).items():
+        for place, group in (places or {0: "All" if is_headed else label}).items():
             if n := variable.n[place]:
                 yield f"{group} (n = {n:,})", [row.share[place] for row in variable.levels]
 
@@ -84,6 +106,15 @@ def _means(view: ObservedView, key: str, title: str, notes: str) -> Figure:
     panels = [(variable, facet) for variable in record.variables for facet in facets]
     titles = [view.group_label(["", "", facet], 2) for _, facet in panels]
     grid = Grid(titles, 1, 3.2, WIDTH * 0.8) if len(panels) == 1 else Grid.of(titles, 2.3)
+    steps = np.ptp(x.limits) / step
+
+    def tick_room(width: float) -> float:
+        return float((width - BESIDE_AXES) / steps)
+
+    if len(panels) == 1 and amounts is None and widest(ticks) + DIGIT > tick_room(grid.width):
+        grid = replace(grid, width=WIDTH)
+    if amounts is None:
+        grid = replace(grid, height=grid.height + _laid_out(ticks, tick_room(grid.width / grid.columns))[2])
     joined = len(series) > 1 or amounts is not None
     styles = [marked_style(index) | ({} if joined else {"linestyle": "none"}) for index in range(len(series))]
 
@@ -93,8 +124,15 @@ def _means(view: ObservedView, key: str, title: str, notes: str) -> Figure:
             means, lower, upper = (array([*variable.statistics[name], None]) for name in ("mean", "lower", "upper"))
             drawn = list(groups.values())
             y = Axis(span(means[drawn], lower[drawn], upper[drawn]), view.names.variable(variable.name))
-            axes = grid.panel(canvas, index, x, y)
-            _name_ticks(axes, positions, ticks, axes.get_position().width * canvas.width * step / np.ptp(x.limits))
+            width = canvas.width / (grid.columns if not canvas.narrow else 1 if grid.columns <= 2 else 2)
+            if amounts is None:
+                texts, angle, depth = _laid_out(ticks, tick_room(width))
+                axes = grid.panel(canvas, index, replace(x, tick_depth=depth), y)
+                axes.set_xticks(positions, texts, rotation=angle)
+            else:
+                axes = grid.panel(canvas, index, x, y)
+                room = axes.get_position().width * canvas.width / steps
+                axes.set_xticks(positions, _thinned(positions, ticks, (widest(ticks) + DIGIT) / room * step))
             for level, shift, style in zip(series, shifts, styles, strict=True):
                 places = [groups.get((value, level, facet), -1) for value in along]
                 axes.vlines(positions + shift, lower[places], upper[places], color=style["color"], linewidth=1)
@@ -103,6 +141,8 @@ def _means(view: ObservedView, key: str, title: str, notes: str) -> Figure:
     legend = [view.group_label(["", level], 1) for level in series] if len(record.by) > 1 else []
     explained = f" Marks are observed means, and bars {view.confidence} confidence intervals."
     explained += f" {view.allowance('Confidence intervals')} {notes}"
+    if view.everyday:
+        explained = f" Dots are raw averages, and the line through each is its likely range. {notes}"
     if any(
         variable.n[place] and variable.statistics["lower"][place] is None
         for variable in record.variables
@@ -121,15 +161,24 @@ def _amounts(ticks: Sequence[str]) -> Any:
     return values if np.isfinite(values).all() and (np.diff(values) > 0).all() else None
 
 
-def _name_ticks(axes: Any, positions: Any, ticks: Sequence[str], room: float) -> None:
-    """`room` is the least distance between two, in inches. Words wrap; numbers that would collide go unnamed."""
-    if _amounts(ticks) is None and room > 4 * DIGIT:
-        axes.set_xticks(positions, [lines(tick, room - DIGIT, 2) for tick in ticks])
-        return
-    needed = (widest(ticks) + DIGIT) / room * (np.diff(positions).min() if len(positions) > 1 else 1)
+def _laid_out(ticks: Sequence[str], room: float) -> tuple[list[str], int, float]:
+    """Names that are `room` inches apart: their texts, angle and depth beyond a line. No word is broken."""
+    longest = widest([word for tick in ticks for word in tick.split()])
+    texts = [lines(tick, max(room - DIGIT, longest), 99) for tick in ticks]
+    breaks = max(text.count("\n") for text in texts)
+    if longest + DIGIT <= room and breaks < 4:
+        return texts, 0, LINE * breaks
+    most = max(int(room / LINE), 1)
+    texts = [lines(tick, max(UPRIGHT, longest, 1.5 * widest([tick]) / most), 99) for tick in ticks]
+    depth = widest([line for text in texts for line in text.split("\n")]) - LINE
+    return _thinned(range(len(texts)), texts, 0.8 * LINE / room), 90, max(depth, 0)
+
+
+def _thinned(positions: Any, ticks: Sequence[str], needed: float) -> list[str]:
+    """One that would come within `needed` of the last goes unnamed."""
     labels, last = [], -np.inf
     for position, tick in zip(positions, ticks, strict=True):
         fits = position - last >= needed
         labels.append(tick if fits else "")
         last = position if fits else last
-    axes.set_xticks(positions, labels)
+    return labels

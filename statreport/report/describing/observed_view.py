@@ -35,10 +35,12 @@ class ObservedView:
     results: Results
     record: Observed
     numbers: NumberFormat
+    everyday: bool = False
+    """Whether its reader is no statistician."""
 
     @classmethod
     def of(cls, results: Results, style: Style, exhibit: ExhibitOptions) -> Self:
-        return cls(results, results.observed[exhibit.name], style.numbers)
+        return cls(results, results.observed[exhibit.name], style.numbers, everyday=bool(style.page))
 
     @cached_property
     def _study(self) -> Study:

@@ -42,8 +42,17 @@ def figures(results: Results, style: Style, exhibit: ExhibitOptions) -> Iterator
     title = f"{opening(view.names.words(up.name))} against {view.names.words(across.name)}{view.by_words}."
     legend = list(map(view.group_label, record.groups))
     styles = [marked_style(index) for index in range(len(legend))]
-    caption = (title, " ", joined(_explained(view, exhibit.points)))
+    caption = (title, " ", joined((_in_everyday_words if view.everyday else _explained)(view, exhibit.points)))
     yield chart(exhibit.name, caption, f"Scatter plot. {title}", grid, draw, legend, styles)
+
+
+def _in_everyday_words(view: ObservedView, points: bool) -> Iterator[Text]:
+    record = view.record
+    if not points:
+        yield f"Each dot is the average of {record.population.unit} with similar values."
+    band = ", and the shading is its likely range" * any(line.slope_lower is not None for line in record.lines)
+    yield f"{'Each' if record.by else 'The'} line is the straight trend in the raw data{band}."
+    yield from _of_rows(view)
 
 
 def _explained(view: ObservedView, points: bool) -> Iterator[Text]:
@@ -64,6 +73,11 @@ def _explained(view: ObservedView, points: bool) -> Iterator[Text]:
         yield view.allowance("Confidence intervals")
     if not all(banded):
         yield "A line that rests on too few independent units has no band."
+    yield from _of_rows(view)
+
+
+def _of_rows(view: ObservedView) -> Iterator[Text]:
+    record = view.record
     yield from view.rows_notes()
     if lacking := record.n[0] - sum(line.n for line in record.lines):
         yield f"Of these, {lacking:,} lacked a value and {'is' if lacking == 1 else 'are'} not shown."

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from statreport.report.describing import correlation_matrix, description_figures, description_tables, scatter_plot
+from statreport.report.describing import correlation_matrix, description_figures, groups_as_rows, scatter_plot
 from statreport.report.exhibits import row_forests, row_tables, showing
 from statreport.report.style import Style
 from statreport.results.study_records import Results
@@ -17,7 +17,7 @@ BUILDERS: dict[tuple[type, str], Builder] = {
     (Figure, "rows"): row_forests.forests_of_rows,
     (Table, "show"): showing.show_table,
     (Figure, "show"): showing.show_figure,
-    (Table, "describe"): description_tables.table,
+    (Table, "describe"): groups_as_rows.table,
     (Figure, "describe"): description_figures.figures,
     (Table, "correlate"): correlation_matrix.table,
     (Figure, "correlate"): correlation_matrix.heat_map,

@@ -38,6 +38,8 @@ class Layout:
     manuscript: dict[str, list[Block]]
     supplement: dict[str, list[Block]]
     titles: Mapping[str, str]
+    is_one_page: bool = False
+    """If so, the usual sections are the supplement's, and the author's exhibits follow the page instead."""
     _placed: list[Block] = field(default_factory=list)
 
     def blocks(self) -> list[Block]:
@@ -66,7 +68,19 @@ class Layout:
             stands |= self._take_out(shown, waiting, self.manuscript) and bool(waiting)
             self._take_out(shown, [], self.supplement)
         if not stands:
-            self._section(options.place or ("table1" if options.observed else "estimates")).extend(exhibit.blocks)
+            usual = UNPLACED if self.is_one_page else "table1" if options.observed else "estimates"
+            self._section(options.place or usual).extend(exhibit.blocks)
+
+    def show_once(self, homes: Mapping[str, str]) -> None:
+        """An exhibit stands only where the author's text first calls for it. `homes` has that section, by its key."""
+        sections = self.supplement | self.manuscript
+        for key, home in homes.items():
+            if not key or home not in sections:
+                continue
+            for name, blocks in sections.items():
+                copies = [at for at, one in enumerate(blocks) if isinstance(one, Table | Figure) and one.key == key]
+                for place in reversed(copies[name == home :]):
+                    del blocks[place]
 
     def _follow_citations(self, exhibit: Exhibit) -> bool:
         """Whether the author's text cites it. If so, any further pages follow it there."""
@@ -97,7 +111,7 @@ class Layout:
         if name == SUPPLEMENT:
             self.supplement = {name: []} | self.supplement
             blocks, title = self.supplement[name], SUPPLEMENTARY
-        elif name in self.manuscript or name in self.supplement:
+        elif name in self.titles and name in self.supplement | self.manuscript:
             blocks, title = (self.supplement | self.manuscript)[name], self.titles[name]
         else:
             blocks, title = self.manuscript.setdefault(UNPLACED, []), UNPLACED

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from statreport import limits
-from statreport.report.figures.canvas import BOLD, INK, WIDTH, Box, Canvas, legend_height, lines
+from statreport.report.figures.canvas import BOLD, INK, WIDTH, Box, Canvas, lines
 from statreport.report.figures.charts import figure
-from statreport.report.figures.scales import DIGIT, Axis, array, widest
+from statreport.report.figures.scales import DIGIT, LINE, Axis, array, widest
 from statreport.report.model_view import ModelView
 from statreport.report.sentences.risk_sentences import setting_label
 from statreport.text.document import Figure, Text
@@ -16,6 +16,8 @@ from statreport.text.document import Figure, Text
 # In inches.
 BAR = 0.24
 FOOT = 0.5
+SWATCH = 0.2
+MOST_LINES = 12
 
 
 class Bars(NamedTuple):
@@ -54,18 +56,54 @@ def bar_chart(
     key: str, caption: Text, alt: str, blocks: Sequence[Bars], axis: str, percent: Callable[[float], str]
 ) -> Figure:
     """The blocks stand one below another, each under its legend."""
-    wanted = widest([label for block in blocks for label, shares in block.rows if shares]) + 0.3
+    labels = [label for block in blocks for label, shares in block.rows if shares]
+    longest_word = widest([word for label in labels for word in label.split()])
+
+    def margin(width: float) -> float:
+        return min(widest(labels) + 0.3, max(1.4 if width < WIDTH else 2.4, min(longest_word + 0.3, 0.6 * width)))
 
     def height(block: Bars, width: float) -> float:
-        return legend_height(block.legend, width) + BAR * len(block.rows) + FOOT
+        return _legend(block, width)[1] + _rows(block, width, margin(width))[-1].bottom + FOOT
 
     def draw(canvas: Canvas) -> None:
         top = 0.0
         for block in blocks:
-            _draw_bars(canvas, block, top, min(wanted, 1.4 if canvas.narrow else 2.4), axis, percent)
+            _draw_bars(canvas, block, top, margin(canvas.width), axis, percent)
             top += height(block, canvas.width)
 
     return figure(key, caption, alt, (WIDTH, sum(height(block, WIDTH) for block in blocks)), draw)
+
+
+class BarRow(NamedTuple):
+    text: str
+    shares: Sequence[float]
+    middle: float
+    bottom: float
+
+
+def _rows(bars: Bars, width: float, left: float) -> list[BarRow]:
+    """Each is as high as its label needs."""
+    rows, top = [], 0.0
+    for label, shares in bars.rows:
+        text = lines(label, left - 0.25 if shares else (width - 0.1) / BOLD, MOST_LINES)
+        height = BAR + LINE * text.count("\n")
+        rows.append(BarRow(text, shares, top + height / 2, top + height))
+        top += height
+    return rows
+
+
+def _legend(bars: Bars, width: float) -> tuple[list[tuple[float, float, str]], float]:
+    """Where each entry starts, and its text; and the height of all. They run on like words."""
+    entries, x, top, bottom = [], 0.16, 0.0, 0.0
+    for label in bars.legend:
+        text = lines(label, width - 0.6, MOST_LINES)
+        needed = SWATCH + widest(text.split("\n"))
+        if entries and x + needed > width:
+            x, top = 0.16, bottom
+        height = LINE * (text.count("\n") + 1.6)
+        entries.append((x, top + height / 2, text))
+        x, bottom = x + needed + 0.15, max(bottom, top + height)
+    return entries, bottom
 
 
 def _draw_bars(canvas: Canvas, bars: Bars, top: float, left: float, axis: str, percent: Callable[[float], str]) -> None:
@@ -74,20 +112,23 @@ def _draw_bars(canvas: Canvas, bars: Bars, top: float, left: float, axis: str, p
     # One hue that darkens, so that the order shows in greyscale too.
     depths = np.linspace(0.15, 0.95, len(bars.legend))
     fills = colormaps["Blues"](depths)
-    canvas.legend(top, bars.legend, [{"color": fill, "linewidth": 7, "solid_capstyle": "butt"} for fill in fills])
-    top += legend_height(bars.legend, canvas.width)
-    box = Box(left, top, canvas.width - left - 0.2, BAR * len(bars.rows))
-    axes = canvas.axes(box, Axis((0, 100), axis), Axis((len(bars.rows), 0), scale="hidden"))
-    for place, (label, shares) in enumerate(bars.rows):
-        height = top + (place + 0.5) * BAR
+    entries, height = _legend(bars, canvas.width)
+    for (x, y, text), fill in zip(entries, fills, strict=True):
+        canvas.line([x, x + SWATCH - 0.06], [top + y] * 2, color=fill, linewidth=7, solid_capstyle="butt")
+        canvas.text(x + SWATCH, top + y, text)
+    top += height
+    rows = _rows(bars, canvas.width, left)
+    box = Box(left, top, canvas.width - left - 0.2, rows[-1].bottom)
+    axes = canvas.axes(box, Axis((0, 100), axis), Axis((box.height, 0), scale="hidden"))
+    for text, shares, place, _ in rows:
         if not shares:
-            canvas.text(0.03, height, lines(label, (canvas.width - 0.1) / BOLD, 1), weight="bold")
+            canvas.text(0.03, top + place, text, weight="bold")
             continue
-        canvas.text(0.16, height, lines(label, left - 0.25, 2 if canvas.narrow else 1))
+        canvas.text(0.16, top + place, text)
         widths = 100 * np.array(shares)
         starts = np.cumsum(widths) - widths
-        axes.barh(place + 0.5, widths, 0.8, starts, color=fills, edgecolor="white", linewidth=0.6)
+        axes.barh(place, widths, 0.8 * BAR, starts, color=fills, edgecolor="white", linewidth=0.6)
         for share, middle, depth in zip(shares, starts + widths / 2, depths, strict=True):
             if share * box.width > (len(percent(share)) + 0.8) * DIGIT:
                 ink = "white" if depth > 0.6 else INK
-                axes.text(middle, place + 0.5, percent(share), ha="center", va="center", color=ink)
+                axes.text(middle, place, percent(share), ha="center", va="center", color=ink)

@@ -78,7 +78,7 @@ class Canvas:
         axes = self._blank_axes(x, y)
         self._reach(box.left + box.width, box.top + box.height)
         top = box.top + title_lines * LINE + 0.16
-        bottom = box.top + box.height - 0.28 - LINE * _line_count(x.label, box.width - 0.6, 2)
+        bottom = box.top + box.height - 0.28 - x.tick_depth - LINE * _line_count(x.label, box.width - 0.6, 2)
         height = bottom - top
         left = 0.16
         if y.scale != "hidden":

@@ -40,6 +40,8 @@ class Axis:
     """As values are stored: logarithms on a log scale, and milliseconds for dates."""
     label: str = ""
     scale: Literal["linear", "whole", "log", "date", "hidden"] = "linear"
+    tick_depth: float = 0.0
+    """The inches that named ticks need below a horizontal axis, beyond one line."""
 
     @property
     def shown(self) -> tuple[float, float]:
