@@ -26,7 +26,7 @@ class Population(Record):
         return [self.cluster] if isinstance(self.cluster, str) else self.cluster or []
 
 
-class Histogram(Record):
+class BinnedValues(Record):
     edges: list[float]
     shares: list[float]
     """A bin holds its lower edge."""
@@ -37,7 +37,7 @@ class SummarisedVariable(DescribedVariable):
     """The cases with a recorded value."""
     statistics: dict[str, list[Number]] = {}
     """Of a number, those that the exhibit shows among mean, sd, median, q1, q3, min, max, lower and upper."""
-    histogram: Histogram | None = None
+    histogram: BinnedValues | None = None
     """Of a number in a figure without groups."""
 
 

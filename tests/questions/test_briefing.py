@@ -245,8 +245,8 @@ def test_the_top_of_an_amount_is_told_in_true_cents():
     briefing, result = briefed("spend ~ use", frame, labels={"spend": "Spend, $"})
     mentions(
         page(result),
-        f"in the highest-ranked 20%, against ${frame['spend'].mean():.2f} overall",
-        "is likely to be in the range $",
+        f"in the highest-ranked 20% of cases, against ${frame['spend'].mean():.2f} overall",
+        "the gap between the two is probably $",
     )
     assert f"${briefing.gains.top:.2f} in the highest-ranked" in page(result)
 

@@ -11,7 +11,7 @@ from statreport.analysis.table_one import MOST_GROUPS, describe_variable, quarti
 from statreport.core.arrays import Array, moments
 from statreport.data.values import is_missing, kind_of
 from statreport.errors import StatReportError, listed
-from statreport.results.observed_records import Histogram, SummarisedVariable
+from statreport.results.observed_records import BinnedValues, SummarisedVariable
 from statreport.study.exhibit_options import ExhibitOptions
 
 MOST_BINS = 40
@@ -68,7 +68,7 @@ def _statistics(observed: ObservedRows, rows: Array, values: Array, asked: Colle
     return found
 
 
-def _histogram(values: Array, weights: Array) -> Histogram:
+def _histogram(values: Array, weights: Array) -> BinnedValues:
     """The bins' width is the first round number from Freedman and Diaconis's, 2 IQR / n^(1/3)."""
     low, first, third, high = np.quantile(values, [0, 0.25, 0.75, 1])
     whole = not (values % 1).any()
@@ -79,7 +79,7 @@ def _histogram(values: Array, weights: Array) -> Histogram:
     totals = np.bincount((places - places.min()).astype(int), weights)
     centring = 0.5 * (whole and width == 1)  # so that each bar stands over its value
     edges = (places.min() + np.arange(len(totals) + 1)) * width - centring
-    return Histogram(edges=edges.tolist(), shares=(totals / totals.sum()).tolist())
+    return BinnedValues(edges=edges.tolist(), shares=(totals / totals.sum()).tolist())
 
 
 def _check_drawable(variables: list[SummarisedVariable], groups: CrossedLevels) -> None:
