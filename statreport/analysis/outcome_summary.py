@@ -22,7 +22,7 @@ def outcome_estimates(main: ModelResults, outcomes: Sequence[ModelResults], stud
     if not outcomes:
         return []
     roles: list[OutcomeRole] = ["primary", *(entry.get("role", "secondary") for entry in study.outcomes)]
-    models = [model.as_adopted().as_overall() for model in (main, *outcomes)]
+    models = [model.as_differenced().as_adopted().as_overall() for model in (main, *outcomes)]
     by_f = STYLES[study.style].states_statistics and study.design != "trial"
     tests = [test for role, model in zip(roles, models, strict=True) for test in _tests(model, role, by_f)]
     for role in ROLES:

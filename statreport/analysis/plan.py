@@ -69,9 +69,14 @@ class Plan:
                 ask_about_terms(model)
             return model
 
-        def questions_of(study: Study, validation: Data | None, further: bool = False) -> list[Question]:
+        def questions_of(own: Study, validation: Data | None, further: bool = False) -> list[Question]:
             source = StudyInputs(
-                data=data, study=study, validation=validation, specify=specify_further, of_a_further_outcome=further
+                data=data,
+                study=own,
+                validation=validation,
+                specify=specify_further,
+                of_a_further_outcome=further,
+                whole=study,
             )
             return [kind(source) for kind in QUESTIONS]
 

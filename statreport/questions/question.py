@@ -36,6 +36,12 @@ class StudyInputs:
     specify: Callable[[Study], Specification]
     """Sets up a further model on the same data, with its own rows."""
     of_a_further_outcome: bool = False
+    whole: Study | None = None
+
+    @property
+    def words(self) -> Study:
+        """The study that has the labels, which a further outcome's lacks."""
+        return self.whole or self.study
 
 
 class Refitting(Protocol):

@@ -32,6 +32,7 @@ from statreport.questions.survival.period_question import PeriodQuestion
 from statreport.questions.survival.proportional_hazards import ProportionalHazardsQuestion
 from statreport.questions.survival.restricted_means import RestrictedMeanQuestion
 from statreport.questions.survival.survival_question import SurvivalQuestion
+from statreport.questions.two_period_question import TwoPeriodQuestion
 from statreport.questions.validation.validation_question import ValidationQuestion
 from statreport.questions.visits.covariance_question import VisitCovarianceQuestion
 from statreport.questions.visits.visit_question import VisitQuestion
@@ -52,6 +53,7 @@ QUESTIONS: list[type[Question]] = [
     VisitQuestion,
     VisitCovarianceQuestion,
     AdoptionQuestion,
+    TwoPeriodQuestion,
     InstrumentQuestion,
     DiagnosticQuestion,
     ResidualSpread,

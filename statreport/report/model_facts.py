@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Generic, NamedTuple, TypeVar
 
@@ -57,10 +57,14 @@ class ModelFacts:
     study: Study
     model: ModelResults
     style: Style
+    differenced: bool = field(default=False, kw_only=True)
+    """Whether the exposure's effect is a difference in differences, and is to be called one."""
 
     @cached_property
     def names(self) -> Names:
         names = names_of(self.results, self.model, trial=self.study.design == "trial")
+        if self.differenced and (two := self.model.two_periods):
+            return replace(names, differenced={self.model.exposure or "": two})
         term, unit = self.model.exposure, self.results.study.get("unit")
         if not term or not unit or self.study.unit:
             return names
@@ -114,8 +118,12 @@ class ModelFacts:
         """The family's measure, in the style's words."""
         measure = self.style.worded(self.model.measure)
         if Capability.RISK_RATIOS in measure.offers and (noun := self.risk_noun) != "risk":
-            return measure.reworded(name=f"{noun} ratio", plural=f"{noun} ratios", short="PR", modelled=noun)
-        return measure
+            measure = measure.reworded(name=f"{noun} ratio", plural=f"{noun} ratios", short="PR", modelled=noun)
+        if not self.differenced:
+            return measure
+        noun, rest = ("ratio", f"of {measure.plural}") if measure.ratio else ("difference", "in differences")
+        name = f"{noun} {rest}"
+        return measure.reworded(name=name, short=name, plural=f"{noun}s {rest}", of_outcome="{measure} for {outcome}")
 
     @property
     def risk_noun(self) -> str:

@@ -8,6 +8,7 @@ from statreport.report.adoption_view import as_adopted
 from statreport.report.model_view import ModelView
 from statreport.report.prose import capital
 from statreport.report.sentences import risk_sentences, trial_sentences
+from statreport.report.sentences.two_period_sentences import as_differenced
 from statreport.report.visit_view import visits_of
 from statreport.report.words.outcome_names import name_in_sentence
 from statreport.results.description import OutcomeSummary
@@ -120,7 +121,7 @@ def _as_written(view: ModelView) -> Iterator[OutcomeView]:
         return
     roles = ["primary", *(entry.get("role", "secondary") for entry in results.study["outcomes"])]
     for place, (role, model) in enumerate(zip(roles, [results.models[0], *results.outcome_models], strict=True)):
-        alone = as_adopted(view.alone(model.name))
+        alone = as_adopted(as_differenced(view.alone(model.name)))
         alone = replace(alone, model=alone.model.as_overall())
         for summary in model.outcomes:
             rows = [
@@ -154,8 +155,8 @@ def only_term(outcomes: list[OutcomeView]) -> str | None:
 
 
 def role_noun(view: ModelView, role: str) -> str:
-    """Outside a trial, a psychologist does not call outcomes primary and secondary."""
-    ranked = not view.style.states_statistics or view.study.design == "trial"
+    """Outside a trial, a psychologist or an economist does not call outcomes primary and secondary."""
+    ranked = (view.style.words.ranks_outcomes and not view.style.states_statistics) or view.study.design == "trial"
     return (ROLE_NOUNS if ranked else ROLE_NOUNS | {"primary": "main outcome", "secondary": "further outcome"})[role]
 
 
@@ -170,6 +171,8 @@ def topic(outcomes: list[OutcomeView]) -> str:
     """What a caption says is compared."""
     names = outcomes[0].view.names
     usual, term = usual_comparison(outcomes), only_term(outcomes)
+    if usual and all(outcome.view.differenced and is_usual(outcome, usual) for outcome in outcomes):
+        return f"Differences in differences for each outcome ({names.comparison(usual)})"
     if term is None:
         return (
             f"Outcomes, for {names.effect(usual, False)} unless stated" if usual else "Associations with each outcome"

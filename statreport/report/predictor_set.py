@@ -56,7 +56,10 @@ class PredictorSet(dict[str, PredictorTest]):
 
     def others(self, term: str) -> list[str]:
         """The words for the predictors that its estimate is adjusted for."""
-        names = (name for name in self.fitted if name not in (term, self._mediator(term), *self[term].modifiers))
+        own = [term, self._mediator(term), *self[term].modifiers]
+        if (two := self._model.two_periods) and term == self._model.exposure:
+            own += [two.group, two.period]
+        names = (name for name in self.fitted if name not in own)
         return list(dict.fromkeys(map(self._facts.names.source, names)))
 
     def _mediator(self, term: str) -> str | None:

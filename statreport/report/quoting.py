@@ -32,8 +32,9 @@ class Quoting:
         self.bootstrap = facts.shrunk or chosen
         self.kind = "bootstrap" if self.bootstrap else ""
         self.ci = f"{self.kind} {facts.ci}".lstrip()
-        self.name = "percentage difference" if self._logarithm else _standing_alone(facts.measure.name)
-        self.plural = "percentage differences" if self._logarithm else _standing_alone(facts.measure.plural)
+        as_percentage = self._logarithm and not facts.differenced
+        self.name = "percentage difference" if as_percentage else _standing_alone(facts.measure.name)
+        self.plural = "percentage differences" if as_percentage else _standing_alone(facts.measure.plural)
 
     def texts(self, *values: float) -> list[str]:
         """An estimate and its limits on the linear predictor's scale, as they are reported."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from statreport.report.adoption_view import as_adopted
 from statreport.report.model_view import ModelView
+from statreport.report.sentences.two_period_sentences import as_differenced
 from statreport.results.estimate_records import Effect
 from statreport.results.sensitivity_records import SensitivityAnalysis, SensitivityEstimate
 from statreport.study.options import Study
@@ -33,6 +34,7 @@ class SensitivityView:
 
 def main_view(view: ModelView) -> ModelView:
     """The view with the model's own intervals and the Summary's quantity, as the other analyses have them."""
+    view = as_differenced(view)
     return as_adopted(replace(view, study=view.study.changed(show_intervals="model"), model=view.model.as_overall()))
 
 
@@ -55,8 +57,12 @@ def variations(view: ModelView) -> list[SensitivityView]:
         )
         study = Study.model_validate(view.results.study).varied(entries[record.name])
         study = study.changed(cluster=refit.cluster_option or study.cluster, unit=view.study.unit)
-        varied = replace(view, study=study, model=model)
         rows = [_judged(view, row) for row in view.results.sensitivity if row.name == record.name]
+        two = model.two_periods
+        if two and record.two_periods:
+            model.two_periods = two.model_copy(update=vars(record.two_periods))
+        differenced = bool(two and (record.two_periods or any(row.comparable for row in rows)))
+        varied = replace(view, study=study, model=model, differenced=differenced)
         analyses.append(SensitivityView(record, varied, rows))
     return analyses
 

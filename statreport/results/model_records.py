@@ -53,6 +53,7 @@ from statreport.results.survival_records import (
     SurvivalGroup,
     TimeToEvent,
 )
+from statreport.results.two_period_records import TwoPeriodsRecord
 from statreport.results.validation_records import RiskGroups, Validation
 from statreport.results.visit_records import VisitCovarianceRecord, VisitsRecord
 
@@ -189,6 +190,7 @@ class ModelResults(
     ValidationRecord,
     PerformanceRecord,
     InstrumentsRecord,
+    TwoPeriodsRecord,
     AdoptionRecord,
     VisitCovarianceRecord,
     VisitsRecord,
@@ -224,6 +226,17 @@ class ModelResults(
             p_value = ratios[0].p_value if len(ratios) == 1 else test.p_value
             tests.append(test.model_copy(update={"modifiers": [], "p_value": p_value}))
         return self.model_copy(update={"effects": effects, "predictors": tests, "measure": self.overall_measure})
+
+    def as_differenced(self) -> Self:
+        """Of two groups in two periods, a copy in which the exposure's one effect is the difference in differences."""
+        if not self.two_periods:
+            return self
+        effect = self.two_periods.effect
+        alone = {"modifiers": [], "held": {}, "relative_to": {}, "p_value": effect.p_value, "df": 1}
+        tests = [row.model_copy(update=alone) if row.term == effect.term else row for row in self.predictors]
+        reference = effect.model_copy(update=vars(Estimate(status="reference")) | {"value": effect.against})
+        effects = [reference, effect, *(row for row in self.effects if row.term != effect.term)]
+        return self.model_copy(update={"effects": effects, "predictors": tests})
 
     def as_adopted(self) -> Self:
         """Under staggered adoption, a copy in which the exposure's effect and test are those of the imputation."""

@@ -6,6 +6,7 @@ from statreport.results.description import FittedModel
 from statreport.results.estimate_records import Compared, Effect, Estimate
 from statreport.results.random_records import MixedSummary, RandomComponent
 from statreport.results.record import Number, Record, Settings
+from statreport.results.two_period_records import TwoPeriodLayout
 
 
 class OfAnAnalysis(Record):
@@ -59,6 +60,8 @@ class SensitivityAnalysis(Record):
     strata: list[str] = []
     adoption: Adoption | None = None
     """If it has one, its estimate of the exposure is that, and not the regression's."""
+    two_periods: TwoPeriodLayout | None = None
+    """If it has one, its estimate is that difference in differences."""
 
 
 class SensitivityRecord(Record):

@@ -40,6 +40,8 @@ class Vocabulary:
     trial: str = "trial"
     arms: str = "arms"
     """Of a trial, where its design is told."""
+    ranks_outcomes: bool = True
+    """Whether they are called primary and secondary outside a trial."""
     american: bool = False
 
     def spelt(self, word: str) -> str:
@@ -57,6 +59,7 @@ VOCABULARIES: dict[str, Vocabulary] = {
         prevalences="probabilities",
         at_risk="under observation",
         trial="experiment",
+        ranks_outcomes=False,
         adjustment="controls",
         counted_adjusters="after controlling for {} other variables",
         adjusted_for="controlling for",

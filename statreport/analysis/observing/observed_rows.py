@@ -14,11 +14,12 @@ from statreport.core.arrays import Array, moments
 from statreport.data.design import Design
 from statreport.data.designs.groupings import groupings_of
 from statreport.data.doubts.column_checks import identified
-from statreport.data.samples.people import person_of_each_row
+from statreport.data.samples.people import people_among, person_of_each_row
 from statreport.data.samples.sample import Sample
 from statreport.data.values import Values, as_category, as_codes, is_missing, kind_of, level_codes, number_or_none
 from statreport.data.variables.names import resolve_name
 from statreport.errors import StatReportError, counted, listed
+from statreport.estimates.absorbing import FEWEST_CLUSTERS
 from statreport.estimates.specification import Specification
 from statreport.results.capabilities import Capability
 from statreport.results.observed_records import Measured, Population
@@ -59,7 +60,12 @@ class ObservedRows:
             return cls(replace(sample, clusters=level_codes(design.strata)), study, design, "sets")
         if sample.trials and not design.random:
             return cls(replace(sample, clusters=level_codes(sample.row_numbers)), study, design, "trials")
-        cluster = groupings_of(design)[0].columns[0] if groupings_of(design) else None
+        columns = [grouping.columns[0] for grouping in groupings_of(design)]
+        if design.absorbed:  # a few industries or regions are controls, and not a sample of clusters
+            many = (effect.columns[0] for effect in design.absorbed if effect.levels >= FEWEST_CLUSTERS)
+            people = people_among(sample, study, columns, whole.labels)
+            columns = [] if model.study.declines_clusters else [people] if people else list(many)
+        cluster = next(iter(columns), None)
         return cls(sample.clustered_by([cluster] if cluster else []), study.changed(cluster=cluster), design)
 
     @cached_property

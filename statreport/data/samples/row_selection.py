@@ -129,7 +129,12 @@ class Selection:
                 self.findings.append(UndecidedRule(reason=reason, columns=rule.names(), rows=unknown))
             self.drop(np.nan_to_num(truth) != 0, reason, "rule", self.study.exclude[reason])
             return
-        remedy = f'To leave such rows out, add "and not missing({spelled(rule.names()[0])})".'
+        undecided = np.isnan(truth) & self.kept
+        lacking = [
+            name for name in rule.names() if undecided.any() and is_missing(self.columns[name].values)[undecided].any()
+        ]
+        guards = " ".join(f"and not missing({spelled(name)})" for name in lacking or rule.names()[:1])
+        remedy = f'To leave such rows out, add "{guards}".'
         self.refuse_rows(np.isnan(truth), "select meets a missing value", remedy)
         self.kept &= truth != 0
         self.selected = self.kept.copy()

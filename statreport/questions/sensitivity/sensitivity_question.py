@@ -7,6 +7,7 @@ from statreport.data.variables.names import resolve_name
 from statreport.errors import StatReportError
 from statreport.estimates.exposure_effects import plan_exposure
 from statreport.estimates.specification import Specification
+from statreport.estimates.two_periods import layout_of, plan_differences
 from statreport.families.choice import reads_classes
 from statreport.findings.about_rows import IncompleteRows
 from statreport.findings.about_sensitivity import NothingExcluded
@@ -25,6 +26,7 @@ from statreport.results.capabilities import Capability
 from statreport.results.description import FittedModel, OutcomeSummary
 from statreport.results.model_records import CoefficientsRecord, RisksRecord, overall_effect
 from statreport.results.sensitivity_records import SensitivityAnalysis, SensitivityEstimate, SensitivityRecord
+from statreport.results.two_period_records import TwoPeriodLayout, TwoPeriodsRecord
 
 SENSITIVITY = Role("Sensitivity analyses", "Sensitivity analysis “{}”", asked=True)
 
@@ -55,8 +57,13 @@ class SensitivityQuestion(Question):
                 model = self.source.specify(study)
                 if study.imputed and study.impute == 0:
                     model = _without_imputed_rows(model)
-                effects = plan_exposure(model.design, main.design)
+                layout = self._layout(model, main)
+                effects = plan_differences(model.design, layout) if layout else plan_exposure(model.design, main.design)
             yield Analysis(SENSITIVITY, entry["name"], model, effects)
+
+    def _layout(self, model: Specification, main: Specification) -> TwoPeriodLayout | None:
+        words = self.source.words
+        return layout_of(model, words) if layout_of(main, words) else None
 
     def depends_on(self, analysis: Analysis, place: int) -> object:
         return self._changes(analysis)
@@ -75,6 +82,7 @@ class SensitivityQuestion(Question):
             design = analysis.model.design
             main = inquiry.record(AdoptionRecord).adoption
             adoption = of_variation(analysed.outcomes[0], main, inquiry.tallies["adoption"])
+            layout = self._layout(analysis.model, inquiry.main.analysis.model)
             summary = SensitivityAnalysis(
                 name=analysis.name,
                 changes=changes,
@@ -84,10 +92,11 @@ class SensitivityQuestion(Question):
                 absorbed=[list(effect.columns) for effect in design.absorbed],
                 strata=[factor.name for factor in design.encoding.strata],
                 adoption=adoption,
+                two_periods=layout,
                 **vars(random_record(analysed.outcomes)),
             )
             record.sensitivity_analyses += [summary]
-            record.sensitivity += list(_estimates(analysed, model, inquiry, adoption))
+            record.sensitivity += list(_estimates(analysed, model, inquiry, adoption, layout))
             findings = [*disagreement(model.crosscheck), *analysed.findings(), *analysed.cautions()]
             if "impute" in changes:  # to leave out the incomplete rows is then its point
                 findings = [told for told in findings if not isinstance(told, IncompleteRows) or told.imputing]
@@ -110,7 +119,7 @@ def _without_imputed_rows(model: Specification) -> Specification:
 
 
 def _estimates(
-    analysed: Analysed, model: FittedModel, inquiry: Inquiry, adoption: Adoption | None
+    analysed: Analysed, model: FittedModel, inquiry: Inquiry, adoption: Adoption | None, layout: TwoPeriodLayout | None
 ) -> Iterator[SensitivityEstimate]:
     main, tables = inquiry.record(FittedModel), inquiry.record(CoefficientsRecord)
     relative_to = next(test.relative_to for test in tables.predictors if test.term == main.exposure)
@@ -118,6 +127,11 @@ def _estimates(
     if Capability.ZERO_PART in main.measure.offers:
         effects = [overall_effect(row, []) for row in inquiry.record(RisksRecord).marginal if row.log_ratio]
         relative_to = {}
+    if two := inquiry.record(TwoPeriodsRecord).two_periods:
+        # Beside fixed effects, the product needs no terms for its group and period.
+        absorbed = two.product and not layout and analysed.analysis.model.design.absorbed
+        same = layout and all(getattr(two, name) == value for name, value in layout)
+        effects, relative_to = [two.effect] if same or absorbed else [], {}
     for (estimates, known), summary in zip(analysed.with_intervals(), model.outcomes, strict=True):
         same_scale = measure.name == main.overall_measure.name and _same_outcome(summary, main)
         for vector, outcome in enumerate(estimates.names):

@@ -15,6 +15,7 @@ from statreport.estimates.observed import observed_in
 from statreport.estimates.occasions import Occasions
 from statreport.estimates.specification import Specification
 from statreport.estimates.term_tests import contrast_test, term_tests
+from statreport.estimates.two_periods import factors_of_exposure, layout_of, plan_differences
 from statreport.families.choice import reads_classes
 from statreport.findings.asides import Aside
 from statreport.questions.adoption.further_analyses import in_subgroups
@@ -29,6 +30,7 @@ from statreport.results.adoption_records import AdoptionRecord
 from statreport.results.capabilities import Capability
 from statreport.results.model_records import SubgroupsRecord
 from statreport.results.subgroup_records import ExcessRisk, SubgroupAnalysis, SubgroupEstimate
+from statreport.results.two_period_records import TwoPeriodsRecord
 from statreport.study.options import Study
 from statreport.study.spellings import level_text
 
@@ -54,14 +56,22 @@ class SubgroupQuestion(Question):
     def plan(self, models: Sequence[Specification], place: int) -> Iterable[Analysis]:
         main = models[0]
         last = _last_visit(main)[1] if self.entries else {}
+        layout = layout_of(main, self.source.words) if self.entries else None
         for entry in [] if place else self.entries:
             with under(SUBGROUP.heading.format(entry.name)):
-                study = entry.crossed_with(_exposure_sources(main, entry.name, list(last)))
+                if layout or (cell := factors_of_exposure(main.design)):
+                    sources = _cell_sources(main, entry.name, [layout.group, layout.period] if layout else list(cell))
+                else:
+                    sources = _exposure_sources(main, entry.name, list(last))
+                study = entry.crossed_with(sources)
                 model = self._specify(with_baseline_of(main, study), entry.name)
                 if entry.name not in model.design.predictors:
                     raise StatReportError("It is constant in the analysed rows, or part of a curve. Write a condition.")
                 strata = [{entry.name: level} | last for level in comparisons.groups_of(model.design, entry.name)]
-                effects = plan_exposure(model.design, main.design, strata)
+                if layout:
+                    effects = plan_differences(model.design, layout, strata)
+                else:
+                    effects = plan_exposure(model.design, main.design, strata)
             yield Analysis(SUBGROUP, entry.name, model, effects)
 
     def _specify(self, study: Study, name: str, shared: tuple[str, ...] = ()) -> Specification:
@@ -131,12 +141,23 @@ def _exposure_sources(model: Specification, subgroup: str, timing: Sequence[str]
     )
 
 
-def _interaction_p(analysis: Analysis, estimates: Estimates, known: Intervals) -> float:
+def _cell_sources(model: Specification, subgroup: str, pair: Sequence[str]) -> list[str]:
+    """Where the estimate is an interaction of this pair, each subgroup needs all four cells of its own."""
+    design = model.design
+    product = [] if design.exposure in pair else _exposure_sources(model, subgroup, [])
+    factors = [design.encoding.factors[name] for name in pair]
+    if any(subgroup in (factor.name, *factor.node.names()) for factor in factors):
+        raise StatReportError("That is one of the two variables whose interaction is estimated. Name another.")
+    terms = [factors[:1], factors[1:], *([] if product else [factors])]
+    return [*(written_term(model.study.formula or "", term) for term in terms), *product]
+
+
+def _interaction_p(analysis: Analysis, estimates: Estimates, known: Intervals, differenced: bool) -> float:
     design = estimates.design
     compared = [effect.column for effect in analysis.effects.effects if effect.column is not None]
     if np.isnan(known.estimate[:, compared]).all():
         return np.nan  # the likelihoods can be compared, but say nothing
-    if len(analysis.effects.effects[0].stratum) > 1:  # at one visit, which no set of terms stands for
+    if differenced or len(analysis.effects.effects[0].stratum) > 1:  # not all the exposure's terms are then tested
         rows = np.vstack([np.eye(estimates.width), analysis.effects.extra])[compared]
         by_subgroup = rows.reshape(len(comparisons.groups_of(design, analysis.name)), -1, estimates.width)
         return contrast_test(estimates, np.concatenate(by_subgroup[1:] - by_subgroup[0])).p_value
@@ -148,11 +169,11 @@ def _interaction_p(analysis: Analysis, estimates: Estimates, known: Intervals) -
 def _estimates(
     analysed: Analysed, inquiry: Inquiry, estimates: Estimates, known: Intervals
 ) -> Iterator[SubgroupEstimate]:
-    analysis = analysed.analysis
+    analysis, differenced = analysed.analysis, bool(inquiry.record(TwoPeriodsRecord).two_periods)
     if Capability.ZERO_PART in estimates.offers:
         p_value = OverallRatios.of(analysed, inquiry.outcomes[0].design, analysis.name).interaction_p()
     else:
-        p_value = _interaction_p(analysis, estimates, known)
+        p_value = _interaction_p(analysis, estimates, known, differenced)
     for vector, outcome in enumerate(estimates.names):
         for effect, estimate in exposure_estimates(analysed, inquiry, known, vector, analysis.name):
             observed = observed_in(estimates, effect.stratum)
@@ -168,7 +189,7 @@ def _estimates(
                 observed=observed,
                 **vars(estimate),
             )
-            if effect.kind == "level":
+            if effect.kind == "level" and not differenced:
                 row.exposed = observed_in(estimates, effect.stratum | {effect.predictor: effect.value})
                 row.reference = observed_in(estimates, effect.stratum | {effect.predictor: effect.against})
             row.ratio = ratio_of(row.estimate, estimates.family.measure)

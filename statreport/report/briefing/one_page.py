@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from statreport.errors import listed
 from statreport.report.adoption_view import AdoptionView, leading_adoption
-from statreport.report.briefing import adoption_page, effect_page, mediation_page
+from statreport.report.briefing import adoption_page, effect_page, mediation_page, two_period_page
 from statreport.report.briefing.cautions import cautions, few_left_out, large_shift
 from statreport.report.briefing.driver_items import driver_blocks, of_adjustment
 from statreport.report.briefing.everyday_words import EverydayWords
@@ -19,7 +19,7 @@ from statreport.report.mediation_view import mediation_in
 from statreport.report.model_view import ModelView
 from statreport.report.prose import capital
 from statreport.report.sections import restricted_means_section
-from statreport.report.sentences import adoption_sentences
+from statreport.report.sentences import adoption_sentences, two_period_sentences
 from statreport.report.visit_view import VisitView, visits_of
 from statreport.results.briefing_records import Gap
 from statreport.results.capabilities import Capability
@@ -52,6 +52,11 @@ def blocks(view: ModelView) -> Iterator[Block]:
     words, visits = everyday(view), visits_of(view)
     if adoption := leading_adoption(view):
         yield from _of_adoption(words, adoption)
+        return
+    if view.model.two_periods and view.of_means:
+        yield led("What happened", two_period_sentences.observed(view), is_finding=True)
+        yield led("What the change did", two_period_page.finding(words), is_finding=True)
+        yield from _doubts(two_period_page.ASSUMPTION, *cautions(words, of_drivers=False))
         return
     if effect_page.applies(view) and not mediation_in(view):
         yield from _of_an_effect(words)

@@ -15,6 +15,9 @@ def blocks(view: ModelView) -> Iterator[Block]:
     if leading_adoption(view):
         yield Paragraph(f"The first page gives the imputation estimate. A likely range is a {view.ci}.")
         return
+    if view.model.two_periods and view.of_means:
+        yield Paragraph(f"The first page gives the difference in differences. A likely range is a {view.ci}.")
+        return
     if view.model.mediation:
         yield Paragraph(f"The first page gives the total, indirect and direct effects. A likely range is a {view.ci}.")
         return

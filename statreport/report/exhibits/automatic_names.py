@@ -8,7 +8,7 @@ TABLES = (
     *("periods", "restricted-means", "subgroup-periods", "subgroup-means"),
     *("balance", "e-values"),
     *("score-chart", "equation", "development"),
-    *("visits", "attrition", "visit-covariance", "adoption", "event-periods"),
+    *("visits", "attrition", "visit-covariance", "adoption", "event-periods", "two-periods"),
     *("table1", "estimates", "effects", "models", "adjustment", "trial", "survival", "incidence-table", "risks"),
     *("marginal", "margins", "curves", "outcomes", "subgroups", "reri", "sensitivity", "ranking", "comparison"),
     *("performance", "validation", "case-mix", "imputed", "complete-rows", "diagnostics", "proportionality"),

@@ -9,12 +9,11 @@ from statreport.report.notes import method_notes, method_sources, table_notes
 from statreport.report.prose import capital, in_series
 from statreport.report.words import condition_words
 from statreport.report.words.column_names import called
-from statreport.report.words.display_names import Names
 from statreport.report.words.term_lookup import columns_in
 from statreport.study.variations import RECODING
 from statreport.text.bibliography import Source
 from statreport.text.document import Text, cite
-from statreport.text.english import in_quotes, in_words
+from statreport.text.english import are_people, in_quotes, in_words
 
 MOST_NAMED = 20
 SOME_YEARS = re.compile(r"(?:the )?year was (\d{4}(?:(?:, | or )\d{4})*)")
@@ -114,16 +113,26 @@ def _alike(told: Sequence[list[Text]]) -> Iterator[tuple[list[int], list[Text]]]
             yield [other for other in range(len(told)) if told[other] == texts], texts
 
 
-def selection(names: Names, select: str) -> str:
-    condition = condition_words.condition(names, select)
-    years = SOME_YEARS.fullmatch(condition)
-    return f"the data for {years[1].replace(' or ', ' and ')}" if years else f"the records in which {condition}"
+def selection(view: ModelView, select: str) -> str:
+    """As in "claims in Kentucky", or "patients for whom age was below 50"."""
+    condition = condition_words.condition(view.names, select)
+    if years := SOME_YEARS.fullmatch(condition):
+        return f"the data for {years[1].replace(' or ', ' and ')}"
+    one_each = view.study.unit and not (view.people or view.outcome.entry_name or view.outcome.trials)
+    rows = view.unit if one_each else "records"
+    if members := condition_words.members(view.names, select, rows):
+        return members
+    return (
+        f"{rows} for {'whom' if are_people(rows) else 'which'} {condition}"
+        if one_each
+        else f"the records in which {condition}"
+    )
 
 
 def _rules(main: ModelView, view: ModelView) -> Iterator[Text]:
     study = view.study
     if study.select and study.select != main.study.select:
-        yield f"used only {selection(view.names, study.select)}"
+        yield f"used only {selection(view, study.select)}"
     elif main.study.select and not study.select:
         yield f"did not require that {condition_words.condition(view.names, main.study.select)}"
     if added := [rule for rule in study.exclude.items() if rule not in main.study.exclude.items()]:

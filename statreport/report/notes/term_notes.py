@@ -54,6 +54,8 @@ def sentences(view: ModelView) -> Iterator[Text]:
     if framing and framing.of_interactions:
         return
     crossed = [row.predictors for row in _terms(view) if row.predictors]
+    if (two := view.model.two_periods) and [*map(set, crossed)] == [{two.group, two.period}]:
+        return
     if len(crossed) > MOST_TOLD:
         yield f"The model had {in_words(len(crossed))} interactions."
     elif len(crossed) > 1:

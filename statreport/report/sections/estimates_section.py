@@ -35,9 +35,10 @@ from statreport.report.sentences import (
     predictor_list,
     risk_sentences,
     trial_sentences,
+    two_period_sentences,
 )
 from statreport.report.sentences.effect_sentences import crude_sentence, predictor_sentences
-from statreport.report.tables import exposure_table, main_table, visit_covariance_table
+from statreport.report.tables import exposure_table, main_table, two_period_table, visit_covariance_table
 from statreport.report.tables.table_rows import single_effect, stacked_rows
 from statreport.results.capabilities import Capability
 from statreport.text.document import Block, Figure, Paragraph, Pointer, Table, Text, joined
@@ -148,6 +149,11 @@ def _only_repeats(view: ModelView) -> bool:
 
 def _of_exposure(view: ModelView) -> Iterator[Block]:
     term = next(iter(view.predictors))
+    if two := view.model.two_periods:
+        test = "" if two.effect.p_value is None or view.quoting.bootstrap else view.numbers.p_clause(two.effect.p_value)
+        found = two_period_sentences.finding(view, two_period_sentences.lead_in(view), test)
+        yield pointing(found, two_period_table.KEY, Pointer("estimates", "{label} gives the model in full"))
+        return
     introduction = view.style.tables.introduction(view, term)
     told = predictor_sentences(view, term, roomy=True, after_coefficient=bool(introduction))
     if risk_sentences.leads(view, term):

@@ -53,6 +53,9 @@ def in_summary(view: ModelView) -> str:
     """With the author's population, and the reason where one rule left out all the others."""
     data, population = view.data, view.study.population
     steps = [step for step in data.flow if step.removed]
+    is_plain = not (view.people or view.score.matched) and rows(view, data.rows) == view.units(data.rows)
+    if population and is_plain and _of_the_main_model(view):
+        return f"The main model used {f'{data.analysed:,} of ' * bool(steps)}{data.rows:,} {population}."
     if view.people or _of_the_main_model(view) or view.score.matched or rows(view, data.rows) != view.units(data.rows):
         return analysed_sentence(view) if steps else ""
     whom = condition_words.whom(view.names, steps[0]) if len(steps) == 1 else ""
@@ -189,8 +192,14 @@ def _unmatched(view: ModelView) -> str:
 
 
 def _selected(view: ModelView) -> str:
-    select = view.study.select
-    return f"We used {column_notes.selection(view.names, select)}." if select else ""
+    """Nothing where the author's population has named the levels that were kept."""
+    select, population = view.study.select, view.study.population or ""
+    if not select:
+        return ""
+    levels = [view.names.level(*level) for level in condition_words.chosen_levels(select)]
+    if levels and all(len(one) > 3 and re.search(rf"(?<![\w-]){re.escape(one)}\b", population) for one in levels):
+        return ""
+    return f"The sample was restricted to {column_notes.selection(view, select)}."
 
 
 def _in_brief(view: ModelView) -> Text:

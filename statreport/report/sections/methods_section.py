@@ -52,6 +52,7 @@ from statreport.report.sentences import (
     part_sentences,
     subgroup_sentences,
     trial_sentences,
+    two_period_sentences,
     visit_sentences,
 )
 from statreport.report.sentences.performance_text import has_intervals
@@ -221,7 +222,9 @@ def _model(view: ModelView) -> Iterator[Text]:
     if exposure := view.model.exposure:
         modifiers = view.predictors[exposure].modifiers if exposure in view.predictors else []
         modifiers = [name for name in modifiers if not view.model.mediation or name != view.model.mediation.mediator]
-        if arm_words.arm_count(view):
+        if view.model.two_periods:
+            text += f" in relation to {two_period_sentences.regressors(view)}"
+        elif arm_words.arm_count(view):
             text = f" to compare {_modelled(view)} between the {view.names.arm_noun}s"
             text += f" according to {listed(map(view.names.words, modifiers))}" if modifiers else ""
         else:
@@ -242,6 +245,7 @@ def _model(view: ModelView) -> Iterator[Text]:
         if framing
         else (f"We used {method_notes.model_name(view)}", method_sources.of_model(view), f"{text}.")
     )
+    yield from two_period_sentences.method_sentences(view)
     if column := as_columns(view.results, view.style, [view.model.name]):  # later sentences go by these numbers
         yield Pointer("estimates", f"Our main specification is {column} of {{label}}")
     if view.by_class:

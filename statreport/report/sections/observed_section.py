@@ -10,6 +10,8 @@ from statreport.report.describing.observed_view import ObservedView
 from statreport.report.model_view import ModelView
 from statreport.report.notes import imputation_notes, method_notes
 from statreport.report.prose import capital, pointing, shown_of
+from statreport.report.sentences import two_period_sentences
+from statreport.report.tables import two_period_table
 from statreport.report.tables.table_parts import columns_of, in_blocks
 from statreport.results.capabilities import Capability
 from statreport.results.data_records import DescribedLevel
@@ -90,6 +92,11 @@ def sentence(view: ModelView, groups: Sequence[Effect], whom: str) -> Text:
 def blocks(view: ModelView) -> Iterator[Block]:
     if view.several:
         return
+    if view.model.two_periods:
+        opening_words = two_period_sentences.observed(view) or sentence(view, [], whom(view))
+        yield pointing(opening_words, two_period_table.KEY, two_period_sentences.unadjusted(view))
+        yield two_period_table.table(view)
+        return
     displays = [block for block in _displays(view) if _is_called_for(view, block)]
     # The section on survival gives each group's events with its time at risk.
     groups = [] if view.model.survival else told_groups(view)
@@ -108,7 +115,7 @@ def blocks(view: ModelView) -> Iterator[Block]:
 
 
 def on_request(view: ModelView) -> Iterator[Block]:
-    return (block for block in _displays(view) if not _is_called_for(view, block))
+    return (block for block in _displays(view) if view.model.two_periods or not _is_called_for(view, block))
 
 
 def tabulates_classes(view: ModelView) -> bool:

@@ -5,7 +5,7 @@ from functools import partial
 
 from statreport.errors import listed
 from statreport.report.model_view import ModelView
-from statreport.report.notes import method_notes, risk_notes
+from statreport.report.notes import column_notes, method_notes, risk_notes
 from statreport.report.number_format import spoken
 from statreport.report.outcome_view import (
     ROLE_NOUNS,
@@ -13,13 +13,14 @@ from statreport.report.outcome_view import (
     OutcomeView,
     by_role,
     is_usual,
+    only_term,
     outcomes_of,
     role_noun,
     usual_comparison,
 )
 from statreport.report.prose import in_series, pointing, sentence, shown_of
 from statreport.report.sections import flow_section
-from statreport.report.sentences import number_needed
+from statreport.report.sentences import number_needed, two_period_sentences
 from statreport.report.sentences.model_sentences import not_proportional
 from statreport.report.tables.outcomes_table import adjustment_of, families_of_tests
 from statreport.report.words import comparison_words, condition_words
@@ -93,6 +94,10 @@ def _comparison(outcome: OutcomeView, line: OutcomeLine, again: bool) -> Text:
     names, bracket = view.names, _bracket(outcome, line)
     if row.estimate is None or row.p_holm is None:
         return _unmeasured(outcome, line)
+    if view.differenced:
+        allowed = not outcome.shows(row) and row.p_value is not None and row.p_value < view.significance
+        lead_in = "after allowing for multiple testing" * allowed
+        return two_period_sentences.finding(view, lead_in, _test(view, row), is_clear=outcome.shows(row))
     modelled = view.wording.modelled(row.outcome)
     if not outcome.shows(row):
         allowed = row.p_value is not None and row.p_value < view.significance
@@ -159,6 +164,8 @@ def _bare_finding(outcome: OutcomeView) -> tuple[str, str] | None:
     if others or line.row.tested != "comparison" or line.row.estimate is None or not outcome.shows(line.row):
         return None
     noun, _, topic = view.wording.modelled(line.row.outcome).partition(" of ")
+    if view.differenced:
+        return None
     if view.of_means or topic != outcome.words or _absolute(outcome, line) or not_proportional(view, line.row.term):
         return None
     return noun, "higher" if line.row.estimate > 0 else "lower"
@@ -180,6 +187,11 @@ def _compares_arms(outcome: OutcomeView) -> bool:
     return all(row.term == outcome.view.names.arms and row.kind == "level" for row in outcome.rows)
 
 
+def _is_unranked(view: ModelView) -> bool:
+    """Whether the reader is not used to primary and secondary outcomes."""
+    return not view.style.words.ranks_outcomes and view.study.design != "trial"
+
+
 def _tally(outcomes: Sequence[OutcomeView], noun: str, usual: OutcomeEstimate | None) -> Text:
     """How many of those that were tested showed an association, and which."""
     tested = [outcome for outcome in outcomes if any(row.p_holm is not None for row in outcome.rows)]
@@ -190,6 +202,10 @@ def _tally(outcomes: Sequence[OutcomeView], noun: str, usual: OutcomeEstimate | 
     lead_in = "after Holm's adjustment" if adjusted else ""
     every = f"the {in_words(len(tested))} {noun}s"
     link = "a difference between the groups in" if _compares_arms(tested[0]) else "an association with"
+    if all(outcome.view.differenced for outcome in tested):
+        link = "a difference in differences for"
+    elif _is_unranked(tested[0].view) and not _compares_arms(tested[0]) and (term := only_term(list(tested))):
+        link = f"an association between {tested[0].view.names.words(term)} and"
     if not shown:
         few = len(tested) <= MOST_TOLD
         which = listed((outcome.words for outcome in tested), last="or") if few else f"any of {every}"
@@ -217,7 +233,11 @@ def result_paragraphs(outcomes: list[OutcomeView]) -> Iterator[Text]:
         told = [_main_in_doubt(of_role)] if of_role[0].is_main else []
         if len(members) > MOST_NARRATED:
             told.append(
-                _tally(members, "further outcome" if of_role[0].is_main else ROLE_NOUNS[members[0].role], usual)
+                _tally(
+                    members,
+                    "further outcome" if of_role[0].is_main else role_noun(members[0].view, members[0].role),
+                    usual,
+                )
             )
             members = []
         while members:
@@ -245,7 +265,9 @@ def _main_in_doubt(outcomes: Sequence[OutcomeView]) -> Text:
         return ""
     least = min((row for row in main.rows if row.p_holm is not None), key=lambda row: row.p_holm or 0)
     claim = f"the evidence for {main.words} was no longer clear ("
-    return sentence("after allowing for the other primary outcomes", (claim, _test(main.view, least), ")"))
+    return sentence(
+        f"after allowing for the other {role_noun(main.view, 'primary')}s", (claim, _test(main.view, least), ")")
+    )
 
 
 def summary_caveats(view: ModelView) -> Text:
@@ -258,7 +280,23 @@ def summary_caveats(view: ModelView) -> Text:
 def summary_sentence(view: ModelView, *, roomy: bool = False) -> Text:
     outcomes = outcomes_of(view)
     further = [outcome for outcome in outcomes if not outcome.is_main]
+    if any(outcome.view.differenced for outcome in outcomes):
+        return roomy and _differences(further) or _tally(further, noun_of(further), usual_comparison(outcomes))
     return roomy and _findings(outcomes, further) or _tally(further, noun_of(further), usual_comparison(outcomes))
+
+
+def _differences(further: Sequence[OutcomeView]) -> Text:
+    """One or two differences in differences of one kind, unless Holm's method overrules an interval."""
+    views = [outcome.view for outcome in further]
+    if len(views) > MOST_QUOTED or not all(view.differenced for view in views):
+        return ""
+    rows = [outcome.rows[0] for outcome in further]
+    if len({view.quoting.name for view in views}) != 1 or any(row.estimate is None for row in rows):
+        return ""
+    if any(one.shows(one.rows[0]) != ((one.rows[0].p_value or 0) < one.view.significance) for one in further):
+        return ""
+    told = ((two_period_sentences.quoted(one.view, one.lines[0].effect), f" for {one.words}") for one in further)
+    return (f"The corresponding {views[0].quoting.name} was ", in_series(told), ".")
 
 
 def _findings(outcomes: Sequence[OutcomeView], further: Sequence[OutcomeView]) -> Text:
@@ -323,6 +361,10 @@ def role_sentences(view: ModelView) -> Iterator[str]:
     outcomes = outcomes_of(view)
     if all(outcome.is_main for outcome in outcomes):
         return
+    if _is_unranked(view) and all(outcome.is_main or outcome.role == "secondary" for outcome in outcomes):
+        main, further = ([one.words for one in outcomes if one.is_main == side] for side in (True, False))
+        yield f"Besides {listed(main, 20)}, we examined {listed(further, 20)}."
+        return
     for role in ROLE_NOUNS:
         if members := [outcome.words for outcome in outcomes if outcome.role == role]:
             noun = "safety outcome" if role == "harm" else role_noun(view, role)
@@ -342,7 +384,12 @@ def method_sentences(view: ModelView) -> Iterator[Text]:
     same = f"We used the same {which} as for {outcomes[0].words}."
 
     def model(other: ModelView) -> str:
-        return same if _specification(other) == _specification(main) else _model(other, main)
+        ours, theirs = (_specification(side) for side in (main, other))
+        if ours == theirs:
+            return same
+        if _is_unranked(view) and ours[:-1] == theirs[:-1]:
+            return f"We used the same {view.predictor}s{' and fixed effects' * bool(main.model.absorbed)}."
+        return _model(other, main)
 
     competing = partial(_competing, [outcome.view for outcome in further if outcome.view.follow_up.competing])
     for told in (model, competing, partial(_rows, main), _weights, _inference):
@@ -407,7 +454,7 @@ def _specification(view: ModelView) -> tuple[object, ...]:
     model = view.model
     terms = {row.term for row in model.coefficients}
     absorbed = [effect.columns for effect in model.absorbed]
-    return _model(view, view), model.exposure, terms, bool(view.logarithm), model.strata, absorbed, view.score.note
+    return _model(view, view), model.exposure, terms, model.strata, absorbed, view.score.note, bool(view.logarithm)
 
 
 def _competing(views: Sequence[ModelView], view: ModelView) -> str:
@@ -440,7 +487,7 @@ def _rows(main: ModelView, view: ModelView) -> str:
     analysed = f"{flow_section.rows(view, data.analysed)}, after leaving out {reasons}"
     imputed = f", with missing values imputed {view.model.imputation.sets:,} times" if view.model.imputation else ""
     select = view.study.select
-    among = f"Of the records in which {condition_words.condition(view.names, select)}, we" if select else "We"
+    among = f"Of {column_notes.selection(view, select)}, we" if select else "We"
     whom = analysed if steps else f"all {flow_section.rows(view, data.rows)}"
     return f"{among} {view.spelt('analysed')} {whom}{imputed}."
 

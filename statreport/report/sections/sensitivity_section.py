@@ -80,6 +80,8 @@ class AnalysisRow:
         view, names, row = self.view, self.view.names, self.estimate
         where = f", where {names.stratum(row.stratum)}" if row.stratum else ""
         measure = view.wording.joined_to(view.measure.name, view.wording.words(row.outcome))
+        if view.differenced and (two := view.model.two_periods):
+            return f"{capital(measure)}, by {names.words(two.period)} ({names.comparison(row)})"
         return f"{capital(measure)}, by {names.words(row.term)} ({names.comparison(row)}{where})"
 
 
@@ -177,7 +179,13 @@ def _row(line: AnalysisRow) -> Row:
 
 def _table(view: ModelView, analyses: Sequence[SensitivityView], grouped: Blocks) -> Table:
     lines = [line for block in grouped for line in block]
-    titles = ["N", "Events", view.with_ci(_heading(view, lines)), view.with_ci("Percentage difference"), "p"]
+    titles = [
+        "N",
+        "Events",
+        view.with_ci(_heading(view, lines)),
+        view.with_ci("As a percentage" if view.differenced else "Percentage difference"),
+        "p",
+    ]
     rows = in_blocks((block[0].quantity, map(_row, block)) for block in grouped)
     notes = list(_notes(view, analyses, lines))
     return trimmed(Table("sensitivity", _caption(grouped), columns_of("Analysis", *titles), rows, notes))

@@ -1,7 +1,7 @@
 """The exposure's estimate in each subgroup: sentences, a table and a forest plot."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from statreport.errors import listed
 from statreport.report import two_parts
@@ -71,7 +71,7 @@ def _comparisons(view: ModelView, analyses: Sequence[Subgroups]) -> list[Subgrou
 
 
 def _by_arm(view: ModelView, effect: Effect) -> bool:
-    return effect.kind == "level" and not view.several
+    return effect.kind == "level" and not view.several and not view.differenced
 
 
 def _titles(view: ModelView, effect: Effect) -> list[str]:
@@ -102,7 +102,11 @@ def _caption(view: ModelView, compared: Sequence[SubgroupBlock]) -> str:
     name = view.quoting.plural
     outcome = view.wording.unlogged if view.logarithm else table_notes.outcome_words(view)
     outcome += at_visit(view)
-    measure = f"{name} in {outcome}" if view.logarithm else view.wording.joined_to(view.measure.plural, outcome)
+    measure = (
+        f"{name} in {outcome}"
+        if view.logarithm and not view.differenced
+        else view.wording.joined_to(view.measure.plural, outcome)
+    )
     effect = compared[0].effect
     if len({block.effect.value for block in compared}) > 1:
         return capital(f"{measure} by {view.names.words(effect.term)}, in subgroups")
@@ -114,6 +118,12 @@ def _count_titles(view: ModelView, compared: Sequence[SubgroupBlock]) -> list[st
     return first if all(block.titles == first for block in compared) else [view.compared_group, first[-1]]
 
 
+def _measure_title(view: ModelView) -> str:
+    if not view.logarithm:
+        return capital(view.measure.short)
+    return f"{capital(view.measure.short)}, %" if view.differenced else "Percentage difference"
+
+
 def _table(view: ModelView, analyses: Sequence[Subgroups], compared: Sequence[SubgroupBlock]) -> Table:
     titles = _count_titles(view, compared)
     group = view.observed.title if len(titles) > 1 else ""
@@ -121,8 +131,7 @@ def _table(view: ModelView, analyses: Sequence[Subgroups], compared: Sequence[Su
     if group and not any(title.strip("0123456789.").lower() not in ("", "yes", "no") for title in titles):
         group += f", by {view.names.words(effect.term)}"  # the levels alone would not say of what
     columns = [stub("Subgroup"), *(Column(title, group) for title in titles)]
-    measure = "Percentage difference" if view.logarithm else capital(view.measure.short)
-    columns += [Column(view.with_ci(measure)), Column("p for interaction")]
+    columns += [Column(view.with_ci(_measure_title(view))), Column("p for interaction")]
     quoting = with_common_decimals(view).quoting
 
     def row(line: SubgroupRow) -> Row:
@@ -166,6 +175,8 @@ def _notes(view: ModelView, analyses: Sequence[Subgroups], compared: Sequence[Su
 
 
 def _added(view: ModelView, analyses: Sequence[Subgroups]) -> str:
+    if view.differenced:
+        return "group, period and their interaction allowed to differ between subgroups"
     exposure = view.names.words(view.model.exposure or "")
     if len(analyses) == 1:
         return f"an added interaction between {exposure} and {analyses[0].words}"
@@ -175,7 +186,8 @@ def _added(view: ModelView, analyses: Sequence[Subgroups]) -> str:
 def _tree(view: ModelView, line: SubgroupRow) -> Tree:
     text = "" if line.p_value is None else f"Interaction {plain_text(view.numbers.p_clause(line.p_value))}"
     tree = Tree(line.label, text, depth=line.depth, strong=not line.depth, counts=line.counts)
-    return effect_forest.with_effect(view, tree, line.estimate)
+    tree = effect_forest.with_effect(view, tree, line.estimate)
+    return replace(tree, text=plain_text(view.quoting.cell(line.estimate, percent=True))) if line.estimate else tree
 
 
 def _forest(view: ModelView, compared: Sequence[SubgroupBlock]) -> Iterator[Figure]:
@@ -184,10 +196,9 @@ def _forest(view: ModelView, compared: Sequence[SubgroupBlock]) -> Iterator[Figu
         if len(compared) > 1:
             trees.append(Tree(_banner(view, block.effect), banner=True))
         trees += [_tree(aligned, line) for line in block.lines]
-    caption = _caption(view, compared)
+    caption = f"{_caption(view, compared)}, with {view.ci}s."
     if view.logarithm:
-        caption = f"{capital(view.wording.joined_to(view.measure.plural, view.wording.topic))} in subgroups"
-    caption += f", with {view.ci}s."
+        caption += " The axis is in differences of logarithms."
     titles = _count_titles(view, compared)
     if len(titles) > 1:
         counts = view.observed.title
@@ -198,7 +209,7 @@ def _forest(view: ModelView, compared: Sequence[SubgroupBlock]) -> Iterator[Figu
             if len(label := view.names.bare(term)) <= 10:  # a longer one would crowd the plot
                 titles = [f"{label}: {title}" for title in titles]
         caption += f" Values under the groups' names are {counts}."
-    heading = f"{capital(view.measure.short)} ({view.ci})"
+    heading = f"{'Percent' if view.logarithm else capital(view.measure.short)} ({view.ci})"
     return effect_forest.figures(view, "subgroups-forest", caption, trees, heading, counts=titles)
 
 

@@ -33,6 +33,7 @@ from statreport.report.sentences import (
     risk_sentences,
     subgroup_sentences,
     trial_sentences,
+    two_period_sentences,
     visit_sentences,
 )
 from statreport.report.sentences.effect_sentences import predictor_sentences
@@ -139,6 +140,9 @@ def _sample(view: ModelView, groups: list[Effect]) -> Sentences:
     elif adoption := leading_adoption(view):
         lost = sentences if view.results.data.analysed < view.results.data.rows else []
         sentences = [*((Need.MEDIUM, told) for _, told in lost), (Need.ESSENTIAL, adoption_sentences.uptake(adoption))]
+    elif view.model.two_periods:
+        sentences = sentences or [(Need.ESSENTIAL, f"We {view.spelt('analysed')} {view.units(view.model.n)}.")]
+        sentences.append((Need.HIGH, two_period_sentences.observed(view)))
     elif visits := visits_of(view):
         sentences = [(Need.ESSENTIAL, visit_sentences.sample(visits)), (Need.HIGH, visit_sentences.observed(visits))]
     else:
@@ -171,6 +175,9 @@ def _answer(view: ModelView, *, named: bool, roomy: bool = False, both_risks: bo
         sentences.append((Need.HIGH, performance_sentence(view)))
     elif adoption := leading_adoption(view):
         sentences += _of_adoption(adoption)
+    elif view.model.two_periods:
+        stated = view.style.findings(view) or [two_period_sentences.finding(view, two_period_sentences.lead_in(view))]
+        sentences.append((Need.ESSENTIAL, stated[0]))
     elif mediation := mediation_in(view):
         sentences += _of_mediation(mediation)
     elif visits and visits.leads:

@@ -31,6 +31,8 @@ def method_sentences(view: ModelView) -> Methods:
     if any(analysis.term not in view.predictors for analysis in analyses):  # which then adjusts the estimates too
         terms = f"the subgroup variable and {terms}"
     how = f"added {terms} to the model" + ", for each variable in turn" * (len(analyses) > 1)
+    if view.model.two_periods:
+        how = "gave each its own terms for group, period and their interaction, and tested the triple interaction"
     if leading_adoption(view):
         how = f"averaged the gaps of the treated {view.unit} in each"
     yield f"To compare subgroups defined by {listed(map(_with_cut, analyses), 20)}, we {how}."
@@ -66,6 +68,12 @@ def _differing(view: ModelView, analyses: Sequence[Subgroups]) -> list[Subgroups
 def measure_in_full(view: ModelView, plural: bool = False) -> str:
     """With its outcome, where the study has others or the name is incomplete without it."""
     name = view.quoting.plural if plural else view.quoting.name
+    if view.differenced:
+        return (
+            f"{name} for {view.wording.unlogged if view.logarithm else view.wording.topic}"
+            if view.results.outcome_models
+            else name
+        )
     if view.logarithm:
         return f"{name} in {view.wording.unlogged}" if view.results.outcome_models else name
     whole = view.wording.joined_to(view.measure.plural if plural else view.measure.name, view.wording.topic)
@@ -75,7 +83,7 @@ def measure_in_full(view: ModelView, plural: bool = False) -> str:
 def _claim(view: ModelView, analyses: Sequence[Subgroups]) -> str:
     """As in "the hazard ratio differed". A difference is not said to differ."""
     levels = {row.level for row in analyses[0].rows}
-    if view.logarithm and not view.results.outcome_models:
+    if view.logarithm and not (view.results.outcome_models or view.differenced):
         return f"the {'effect' if view.model.arms else 'association'}{at_visit(view)} varied"
     if view.model.arms and view.results.outcome_models and view.offers(Capability.THRESHOLDS):
         return f"the effect of {view.names.words(view.model.exposure or '')} on {view.wording.topic} differed"
@@ -185,7 +193,9 @@ def _estimates(view: ModelView, analysis: Subgroups) -> Text:
     places = analysis.names.places(analysis.term, levels)
     effect = next((one for one in view.predictors.comparisons() if one.value == analysis.rows[0].value), None)
     subject = "the difference" if view.of_means and not view.logarithm else f"the {view.quoting.name}"
-    if effect and view.of_means and not view.logarithm and (order := comparison_words.minus(view.names, effect)):
+    if view.differenced:
+        subject = f"the {view.quoting.name}"
+    elif effect and view.of_means and not view.logarithm and (order := comparison_words.minus(view.names, effect)):
         subject += f" ({_without_groups(order)})"
     elif effect:
         subject += f" {_without_groups(comparison_words.after_measure(view.names, effect))}"

@@ -35,6 +35,8 @@ def _counts_visits(view: ModelView) -> bool:
 
 def measure_of(view: ModelView) -> str:
     short = "% difference" if view.logarithm else view.measure.short
+    if view.differenced and view.of_means and not view.logarithm:
+        short = "difference"  # the caption has the rest
     scale = "" if view.measure.ratio or view.of_means else view.measure.model.removesuffix("regression")
     return f"{'shrunken ' * view.shrunk}{scale}{short}"
 
@@ -217,6 +219,8 @@ def adjustment_of(view: ModelView) -> str:
     if not view.model.exposure:
         return "with all its variables together" if len(view.predictors) > 1 else ""
     allowance = view.predictors.allowance(view.model.exposure, view.style.words.adjusted_for)
+    if view.differenced:
+        return ", ".join(filter(None, ["with terms for group, period and their interaction", allowance]))
     parts = [allowance] if allowance else []
     if modifiers := view.predictors[view.model.exposure].modifiers:
         parts.append(f"with an interaction with {listed(map(view.names.words, modifiers))}")

@@ -176,6 +176,8 @@ def coefficient_sentence(view: ModelView, exposure: str, logarithm_of: str = "")
 def _coefficient(view: ModelView, row: Coefficient, logarithm_of: str) -> str:
     """With both sides logged to one base it is an elasticity. An indicator's is of its level, and not its variable."""
     names = view.names
+    if view.model.two_periods and row.term == view.model.exposure:
+        return "coefficient on the interaction of group and period"
     logged = (row.term, math.e) if logarithm_of else names.logged.get(row.term)
     outcome = view.logarithm
     if logged and outcome and math.isclose(logged[1], outcome.base) and row.per == 1 and "1 + " not in outcome.of:

@@ -68,6 +68,8 @@ def versus(names: Names, row: Compared) -> str:
     """The comparison in words that follow a ratio or a difference."""
     if row.kind == "step":
         return f"for {names.step_words(row.term, row.value)}"
+    if (two := names.differenced.get(row.term)) and row.term != two.group:
+        row = row.model_copy(update={"term": two.group, "value": two.groups[1], "against": two.groups[0]})
     first = names.natural_members(row.term, row.value)
     if first is None and names.natural_members(row.term, row.against) is None:
         return f"{names.among(row.term, row.value)} rather than {names.value_words(row.term, row.against)}"

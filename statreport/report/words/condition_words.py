@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from statreport.errors import listed
 from statreport.report.digits import plain
-from statreport.report.words.display_names import Names
+from statreport.report.words.display_names import ASKED_BY, Names
 from statreport.results.data_records import FlowStep
 from statreport.study.formula_syntax import COMPARISONS, Node, parse_expression
 from statreport.study.spellings import level_text
@@ -50,6 +50,39 @@ UNMATCHED = re.compile(r"Not matched \((.+?): (.+)\)")
 def condition(names: Names, rule: str) -> str:
     """To follow "where": "year was 1982 or 1988"."""
     return _clause(names, parse_expression(rule, "rule"), negated=False)
+
+
+def chosen_levels(rule: str) -> list[tuple[str, str]]:
+    """The column and the level of each part of a rule that only picks levels; otherwise none."""
+    node = parse_expression(rule, "rule")
+    parts = _needed(node.parts) if _is_logical(node) and node.value[0] == "and" else [node]
+    levels = []
+    for part in parts:
+        if not _is_comparison(part) or list(part.value) != ["=="] or part.parts[0].kind != "name":
+            return []
+        column, value = part.parts
+        if value.kind != "text" and value.constant is None:
+            return []
+        levels.append((column.value, value.value if value.kind == "text" else str(level_text(value.constant))))
+    return levels
+
+
+def members(names: Names, rule: str, rows: str) -> str:
+    """Those whom a rule keeps, as "men in Kentucky"; nothing unless its levels have natural words."""
+    levels = chosen_levels(rule)
+    if any(level == names.level(name, level) and level[-1:].isdigit() for name, level in levels):
+        return ""
+    places = [names.among(name, level) for name, level in levels]
+    groups = [place.removeprefix("among ") for place in places if place.startswith("among ")]
+    within = [place for place in places if place.startswith("in ")]
+    if not places or len(groups) > 1 or len(within) > 1 or len(groups) + len(within) < len(places):
+        return ""
+    if groups and within and " " in groups[0]:  # the place would seem to belong to its last word
+        return ""
+    whom = re.sub(rf"^(those|{re.escape(names.those)})\b", rows, groups[0]) if groups else rows
+    if groups and not (whom.startswith(rows) or are_people(rows)):
+        whom = f"{rows} of {whom}"
+    return " ".join([whom, *within])
 
 
 def reason(names: Names, given: str, rule: str | None) -> str:
@@ -168,6 +201,14 @@ def _value(names: Names, of: Node, node: Node, *, is_level: bool = True) -> str:
         return names.value_words(name, node.value) if is_level else node.value
     number = node.constant or 0.0
     code = str(level_text(number))
+    label, answer = names.bare(name).lower(), names.answer(name, code)
+    if (
+        is_level
+        and answer is not None
+        and label in ("male", "female", "married")
+        and names.words(name) == ASKED_BY[label]
+    ):
+        return label if answer else {"male": "female", "female": "male", "married": "unmarried"}[label]
     if is_level and names.level(name, code) != code:
         return names.value_words(name, code)
     if number == 1 and names.unit(name).endswith("s"):

@@ -15,6 +15,7 @@ from statreport.results.estimate_records import Compared, Histogram, WithinStrat
 from statreport.results.model_records import ModelResults
 from statreport.results.record import Settings, Value
 from statreport.results.study_records import Results
+from statreport.results.two_period_records import TwoPeriodLayout
 from statreport.study.formula_syntax import parse_expression
 from statreport.study.spellings import level_text
 from statreport.text import (
@@ -106,6 +107,8 @@ class Names:
     """The factors of an experiment that vary within participants, whose levels are therefore no groups."""
     within: dict[str, str] = field(default_factory=dict)
     """For an exposure that varies within the study's units, the rows that its levels divide: "state-quarters"."""
+    differenced: dict[str, TwoPeriodLayout] = field(default_factory=dict)
+    """For an exposure whose effect is a difference in differences, its groups and periods."""
 
     centred: dict[str, Centring] = field(default_factory=dict)
     """The terms center(x) and scale(x), which are told by x's words and on its scale."""
@@ -624,6 +627,8 @@ class Names:
     def comparison(self, effect: Compared | Histogram) -> str:
         """What is compared with what: "Yes v No", or "per 10 lb"."""
         name = effect.term
+        if two := self.differenced.get(name):
+            return " v ".join(self.in_legend(two.group, value) for value in two.groups[::-1])
         less = f", relative to {self.stratum(self.relative_to[name])}" if name in self.relative_to else ""
         if effect.kind == "step":
             return self.increment(name, effect.value) + less

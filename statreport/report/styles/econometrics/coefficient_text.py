@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from statreport.errors import listed
 from statreport.report.model_view import ModelView
@@ -10,7 +11,7 @@ from statreport.report.notes.method_notes import led_in
 from statreport.report.number_format import sided
 from statreport.report.outcomes.linear_probability import probability_of
 from statreport.report.prose import pointing, sentence
-from statreport.report.sentences import evidence, margin_text, risk_sentences, trial_sentences
+from statreport.report.sentences import evidence, margin_text, risk_sentences, trial_sentences, two_period_sentences
 from statreport.report.sentences.effect_sentences import EITHER_DIRECTION, predictor_sentences
 from statreport.report.stored_values import known, limits_of
 from statreport.report.styles.econometrics.labelled_scales import in_percentages, logged_in
@@ -25,6 +26,7 @@ from statreport.report.tables.coefficient_lines import coefficient_texts
 from statreport.report.words import comparison_words
 from statreport.report.words.column_names import as_columns, numbers_columns
 from statreport.results.estimate_records import Coefficient, Effect, Estimate
+from statreport.results.model_records import ModelResults
 from statreport.text import english, quantity_labels
 from statreport.text.document import Block, Paragraph, Pointer, Text, joined, plain_text
 
@@ -262,13 +264,36 @@ def narrate(view: ModelView) -> Iterator[Block]:
     if not is_one_equation(view):
         return
     spoken = in_percentages(view)
-    if _is_a_list(view):
+    if view.model.two_periods:
+        yield Paragraph(joined(_of_two_periods(view, spoken)))
+    elif _is_a_list(view):
         terms = view.predictors.with_rows[:MOST_REGRESSORS]
         told = [_meaning(spoken, term, "" if place else HELD) for place, term in enumerate(terms)]
         yield Paragraph(joined([Pointer(regression_table.KEY, "{label} reports the coefficients"), *told]))
     elif view.model.exposure or len(view.predictors) == 1:
         term = next(iter(view.predictors))
         yield Paragraph(joined([*_of_one(view, spoken, term), *_interacted_columns(view, term)]))
+
+
+def _by_its_interaction(model: ModelResults, term: str) -> ModelResults:
+    """A copy in which the interaction of group and period, or nothing, stands as the coefficient of the term."""
+    rows = [row for row in model.coefficients if row.term != term]
+    if two := model.two_periods:
+        rows += [row.model_copy(update={"term": term}) for row in model.coefficients if row.term == two.term]
+    return model.as_differenced().model_copy(update={"coefficients": rows})
+
+
+def _of_two_periods(view: ModelView, spoken: ModelView) -> Iterator[Text]:
+    two = two_period_sentences.layout(view)
+    term, effect, columns = two.effect.term, two.effect, view
+    if not two.product:
+        models = [_by_its_interaction(model, term) for model in view.results.models]
+        results = view.results.model_copy(update={"models": models})
+        columns = replace(view, results=results, model=_by_its_interaction(view.model, term))
+    yield regression_table.coefficient_sentence(columns, term)
+    test = "" if effect.p_value is None or view.quoting.bootstrap else view.numbers.p_clause(effect.p_value)
+    yield two_period_sentences.finding(spoken, _given(view, term), test)
+    yield _other_columns(columns, term)
 
 
 def _of_one(view: ModelView, spoken: ModelView, term: str) -> Iterator[Text]:
@@ -305,6 +330,8 @@ def findings(view: ModelView) -> list[Text]:
     if not is_one_equation(view):
         return []
     spoken = in_percentages(view)
+    if view.model.two_periods:
+        return [two_period_sentences.finding(spoken, two_period_sentences.lead_in(view, MOST_BESIDE_EFFECTS))]
     if _is_a_list(view):
         terms = view.predictors.with_rows[:MOST_IN_SUMMARY]
         lead_in = view.predictors.lead_in(terms[0], MOST_REGRESSORS) if terms else ""

@@ -6,6 +6,7 @@ from statreport.errors import listed
 from statreport.report.model_view import ModelView
 from statreport.report.notes import instrument_notes, method_notes, method_sources
 from statreport.report.outcomes.linear_probability import probability_of
+from statreport.report.sentences import two_period_sentences
 from statreport.report.style import Framing
 from statreport.report.styles.econometrics.labelled_scales import in_percentages
 from statreport.report.words.column_names import as_columns
@@ -116,14 +117,16 @@ def _estimator(view: ModelView) -> str:
 def _equation(view: ModelView) -> Text:
     exposure = view.model.exposure
     leading = [exposure, *view.predictors[exposure].modifiers] if exposure else list(view.predictors)
+    if two := view.model.two_periods:
+        leading = [two.group, two.period, two.effect.term]
     controls = [name for name in view.predictors.fitted if name not in leading]
     effects = f"{view.names.absorbed(view.model.absorbed)} fixed effects" if view.model.absorbed else ""
     rest = f", controlling for {_with_indicators(view, controls)}" if controls else ""
     rest += f", with {effects}" * bool(effects)
-    on = _with_indicators(view, leading)
+    on = two_period_sentences.regressors(view) if two else _with_indicators(view, leading)
     if event := probability_of(view):
         how = f" by {_estimator(view)}" * bool(view.model.instrumentation)
-        on = _indicator(view) or on
+        on = on if two else _indicator(view) or on
         return f"In a linear probability model, we regressed an indicator for {event} on {on}{how}{rest}."
     if not _estimator(view):
         outcome = view.wording.modelled().removeprefix("mean ") if view.offers(Capability.COUNTS) else ""
@@ -147,6 +150,7 @@ def _conversion(view: ModelView) -> str:
         return ""
     term = view.model.exposure or next(iter(view.predictors))
     is_one = (view.model.exposure or len(view.predictors) == 1) and len(view.predictors.comparisons(term)) == 1
+    is_one = is_one or bool(view.model.two_periods)
     told = "the main estimate as a percentage difference" if is_one else "estimates as percentage differences"
     return f"We also express {told}{', assuming natural logarithms' * (spoken is not view)}."
 
