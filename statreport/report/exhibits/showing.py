@@ -74,7 +74,12 @@ def _automatic(view: ModelView, whole: bool) -> Iterator[Table | Figure]:
     for name, section in SECTIONS.items():
         for part in (section, section.annex) if whole or name not in OF_THE_STUDY else ():
             if part and part.blocks:
-                blocks = (*part.blocks(view), *(part.on_request(view) if part.on_request else ()))
+                writer = view.style.writers.get(name) if part is section else None
+                blocks = (
+                    *(writer(view) if writer else ()),
+                    *part.blocks(view),
+                    *(part.on_request(view) if part.on_request else ()),
+                )
                 yield from (block for block in blocks if isinstance(block, Table | Figure))
 
 
