@@ -72,7 +72,7 @@ def level_counts(values: pd.Categorical) -> dict[str, int]:
 def level_codes(values: Values) -> Array:
     """The codes of `as_category` for values without gaps, without the cost of spelling each level."""
     plain = values.codes if kind_of(values) == "category" else values
-    if plain.dtype.kind in "if" and 0 <= plain.min() <= plain.max() <= 4 * len(plain):
+    if plain.dtype.kind in "if" and len(plain) and 0 <= plain.min() <= plain.max() <= 4 * len(plain):
         whole = plain.astype(np.intp)
         if (whole == plain).all():  # counting is several times quicker than hashing
             present = np.bincount(whole) > 0

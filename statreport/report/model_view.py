@@ -208,3 +208,8 @@ class ModelView(ModelFacts):
     @cached_property
     def marginal(self) -> Index[RiskContrast]:
         return Index(self.model.marginal)
+
+
+def as_differenced(view: ModelView) -> ModelView:
+    """The view whose exposure has one effect, the difference in differences, if the model is of that design."""
+    return replace(view, model=view.model.as_differenced(), differenced=True) if view.model.two_periods else view

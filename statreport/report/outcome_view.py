@@ -1,14 +1,13 @@
 """Each of a study's outcomes as the report sees it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from statreport.report.adoption_view import as_adopted
-from statreport.report.model_view import ModelView
+from statreport.report.model_view import ModelView, as_differenced
 from statreport.report.prose import capital
 from statreport.report.sentences import risk_sentences, trial_sentences
-from statreport.report.sentences.two_period_sentences import as_differenced
 from statreport.report.visit_view import visits_of
 from statreport.report.words.outcome_names import name_in_sentence
 from statreport.results.description import OutcomeSummary
@@ -136,7 +135,7 @@ def _compared(row: Compared) -> tuple[object, ...]:
     return row.term, row.kind, row.value, row.against
 
 
-def usual_comparison(outcomes: list[OutcomeView]) -> OutcomeEstimate | None:
+def usual_comparison(outcomes: Sequence[OutcomeView]) -> OutcomeEstimate | None:
     """The first outcome's only comparison. A caption names it, so that a row need not."""
     first = next((outcome.rows for outcome in outcomes if outcome.rows), [])
     return first[0] if len(set(map(_compared, first))) == 1 else None

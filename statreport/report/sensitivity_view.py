@@ -3,8 +3,7 @@
 from dataclasses import dataclass, replace
 
 from statreport.report.adoption_view import as_adopted
-from statreport.report.model_view import ModelView
-from statreport.report.sentences.two_period_sentences import as_differenced
+from statreport.report.model_view import ModelView, as_differenced
 from statreport.results.estimate_records import Effect
 from statreport.results.sensitivity_records import SensitivityAnalysis, SensitivityEstimate
 from statreport.study.options import Study

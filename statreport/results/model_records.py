@@ -232,7 +232,7 @@ class ModelResults(
         if not self.two_periods:
             return self
         effect = self.two_periods.effect
-        alone = {"modifiers": [], "held": {}, "relative_to": {}, "p_value": effect.p_value, "df": 1}
+        alone: dict[str, object] = {"modifiers": [], "held": {}, "relative_to": {}, "p_value": effect.p_value, "df": 1}
         tests = [row.model_copy(update=alone) if row.term == effect.term else row for row in self.predictors]
         reference = effect.model_copy(update=vars(Estimate(status="reference")) | {"value": effect.against})
         effects = [reference, effect, *(row for row in self.effects if row.term != effect.term)]

@@ -252,7 +252,7 @@ def _count_sorted(scores: Array, events: Array, weightings: Sequence[Array]) -> 
 
 def _ties(ordered: Array) -> tuple[Array, Array, Array]:
     """In the members' sorted scores, end to end: the places that are tied, and the first and last of each one's run."""
-    follows = np.zeros(ordered.shape, bool)
+    follows: Array = np.zeros(ordered.shape, bool)
     follows[:, 1:] = np.diff(ordered, axis=1) <= TIE
     follows = follows.ravel()
     tied = np.flatnonzero(follows | np.roll(follows, -1))

@@ -188,8 +188,8 @@ def _as_modifier(level: str) -> str:
 def with_label(variable: str, level: str, levels: Sequence[str], those: str, again: bool) -> str:
     """ "among women whose proband was a carrier", or "among applications with a Black-sounding name"."""
     whom, noun = "those" if again else those, variable.removeprefix("the ")
-    if (had := _HAD.fullmatch(noun)) and all(map(_is_of_a_kind, levels)):
-        return f"among {whom} with {level} {word_classes.plural_of(had[1])}"
+    if (quality := _HAD.fullmatch(noun)) and all(map(_is_of_a_kind, levels)):
+        return f"among {whom} with {level} {word_classes.plural_of(quality[1])}"
     if _speak_for_themselves(noun, levels, those):
         return f"in the {_as_modifier(level)} group"
     are_words = not any(re.search(r",| (and|or) |^(no|not|too|very|about) ", name) for name in levels)

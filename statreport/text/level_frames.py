@@ -496,10 +496,10 @@ def of_answer(label: str, holds: bool, those: str, again: bool) -> str | None:
         if holds:
             return f"among {members}"
         return the_rest(those) if again else f"among those who were not {members}"
-    if thing := label_grammar.possession(label) or label_grammar.feature(label):
+    if owned := label_grammar.possession(label) or label_grammar.feature(label):
         if again and not holds:
             return "among those without"
-        return f"among {'those' if again else those} {'with' if holds else 'without'} {thing}"
+        return f"among {'those' if again else those} {'with' if holds else 'without'} {owned}"
     if label_grammar.is_state(label) and label.split(" ")[0].lower() in _PREPOSITIONS:
         return f"among {'those' if again else those} {'' if holds else 'not '}{english.in_sentence(label)}"
     clause = label_grammar.who(label, holds, again)

@@ -363,8 +363,8 @@ def _driver(words: EverydayWords, driver: Driver, frame: Frame) -> Text:
         why = "but that group is too small a part of the data to compare"
         if not leader.is_rare:
             why = "because the groups also differ in the model's other factors"
-        end = "lowest" if leader.is_lowest else "highest"
-        said += f" The raw {words.brief_figure} was {end} {place} ({figure}{words.per}), {why}."
+        extreme = "lowest" if leader.is_lowest else "highest"
+        said += f" The raw {words.brief_figure} was {extreme} {place} ({figure}{words.per}), {why}."
     return heading, " ", beside_estimate(words, driver, said)
 
 

@@ -94,7 +94,8 @@ def _rows(bars: Bars, width: float, left: float) -> list[BarRow]:
 
 def _legend(bars: Bars, width: float) -> tuple[list[tuple[float, float, str]], float]:
     """Where each entry starts, and its text; and the height of all. They run on like words."""
-    entries, x, top, bottom = [], 0.16, 0.0, 0.0
+    entries: list[tuple[float, float, str]] = []
+    x, top, bottom = 0.16, 0.0, 0.0
     for label in bars.legend:
         text = lines(label, width - 0.6, MOST_LINES)
         needed = SWATCH + widest(text.split("\n"))

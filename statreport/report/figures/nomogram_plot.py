@@ -10,9 +10,8 @@ from statreport.report.figures.charts import figure
 from statreport.report.figures.scales import DIGIT, LINE, widest
 from statreport.report.model_view import ModelView
 from statreport.report.prose import capital
-from statreport.report.tables.table_parts import columns_of
 from statreport.results.nomogram_records import NOMOGRAM, SCORE_CHART, Nomogram, PointScale, PredictionScale
-from statreport.text.document import Figure, Row, Table
+from statreport.text.document import Column, Figure, Row, Table
 
 LEFT, LENGTH, TICK, GAP = 1.95, 4.05, 0.045, 0.14
 """Inches."""
@@ -170,5 +169,5 @@ def _table(view: ModelView, nomogram: Nomogram) -> Table:
         pairs = zip(labels, predicted.points, strict=True)
         rows += [Row([label, digits.fixed(points, 0)], depth=1) for label, points in pairs]
     note = "Add the points of all predictors, and find the total in the lower part. Interpolate between rows."
-    columns = columns_of("Characteristic", "Points")
+    columns = [Column("Characteristic", numeric=False), Column("Points")]
     return Table(SCORE_CHART, f"Score chart for {view.wording.topic}", columns, rows, [note + _range_note(nomogram)])

@@ -105,7 +105,7 @@ def fix_ticks(drawn: Any) -> None:
     shown = np.flatnonzero(np.abs(along(places) - (start + end) / 2) <= 0.501 * (end - start))
     fixed = FixedFormatter([labels[place] for place in shown])
     fixed.set_offset_string(formatter.get_offset())
-    drawn.set_major_locator(FixedLocator(places[shown]))
+    drawn.set_major_locator(FixedLocator(places[shown].tolist()))
     drawn.set_major_formatter(fixed)
 
 

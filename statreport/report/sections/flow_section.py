@@ -73,7 +73,7 @@ def _of_the_main_model(view: ModelView) -> str:
 def blocks(view: ModelView) -> Iterator[Block]:
     overview = (_overview(view).removesuffix("."), Pointer("flow"), ".")
     before: list[Text] = [_selected(view), _declared_long(view), overview, _stand_for(view), random_notes.sizes(view)]
-    after = [_missing(view), _losses_by_arm(view), _imputed(view), _events_left_out(view), _unmatched(view)]
+    after: list[Text] = [_missing(view), _losses_by_arm(view), _imputed(view), _events_left_out(view), _unmatched(view)]
     after += [*survey_notes.flow(view), _of_other_models(view)]
     yield from exclusions(view.data, view.names, partial(rows, view), before, after, TO_TABLE_ONE)
     if view.model.arms and not view.model.crossover:

@@ -241,7 +241,7 @@ def _table(view: ModelView) -> Table:
     columns = [*_group_columns(view, term), Column(title)]
     groups = sorted(view.model.survival, key=lambda group: group.term is None)
     by_time = _at_times(view)
-    share = view.with_ci("Survival, %" if _is_of_death(view) else "Without the event, %")
+    share = f"{'Survival' if _is_of_death(view) else 'Without the event'}, % ({view.ci})"
     columns += [Column(f"At {view.wording.reached(time)}", share) for time in by_time]
     shares = [row for rows in by_time.values() for row in rows]
 

@@ -4,8 +4,9 @@ from statreport.errors import listed
 from statreport.report.model_view import ModelView
 from statreport.report.number_format import sided
 from statreport.report.prose import sentence
+from statreport.report.sentences import rating_words
 from statreport.report.stored_values import known
-from statreport.report.words import comparison_words, rating_words
+from statreport.report.words import comparison_words
 from statreport.results.estimate_records import RiskContrast
 from statreport.text.document import Text, joined
 

@@ -6,9 +6,9 @@ from typing import TypeVar
 
 from statreport.report.model_view import ModelView
 from statreport.report.prose import in_pairs, in_series, placed, sentence
-from statreport.report.sentences import class_sentences, evidence, margin_text
+from statreport.report.sentences import class_sentences, evidence, margin_text, rating_words
 from statreport.report.stored_values import known
-from statreport.report.words import comparison_words, rating_words
+from statreport.report.words import comparison_words
 from statreport.results.estimate_records import Effect
 from statreport.text.document import Text, joined
 

@@ -12,9 +12,9 @@ from statreport.report.model_view import ModelView
 from statreport.report.notes import risk_notes
 from statreport.report.number_format import NOT_ESTIMABLE, sided
 from statreport.report.prose import in_pairs, in_series, placed, sentence
-from statreport.report.sentences import class_sentences
+from statreport.report.sentences import class_sentences, rating_words
 from statreport.report.stored_values import known, limits_of
-from statreport.report.words import comparison_words, rating_words
+from statreport.report.words import comparison_words
 from statreport.results.capabilities import Capability
 from statreport.results.margin_records import DifferenceInDifferences, Margin
 from statreport.text import quantity_labels

@@ -8,9 +8,9 @@ from statreport.report.model_view import ModelView
 from statreport.report.notes import risk_notes
 from statreport.report.number_format import NOT_ESTIMABLE, sided
 from statreport.report.prose import in_pairs, in_series, placed, sentence
-from statreport.report.sentences import class_sentences
+from statreport.report.sentences import class_sentences, rating_words
 from statreport.report.stored_values import known
-from statreport.report.words import comparison_words, rating_words
+from statreport.report.words import comparison_words
 from statreport.results.estimate_records import Risk, RiskContrast
 from statreport.results.record import Value
 from statreport.text.document import Text, joined

@@ -4,18 +4,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from statreport.report.model_view import ModelView
+from statreport.report.model_view import ModelView, as_differenced
 from statreport.report.outcomes.linear_probability import probability_of
 from statreport.report.prose import sentence
 from statreport.report.stored_values import known
 from statreport.results.estimate_records import Estimate, Group
 from statreport.results.two_period_records import TwoPeriods
 from statreport.text.document import Text
-
-
-def as_differenced(view: ModelView) -> ModelView:
-    """The view whose exposure has one effect, the difference in differences, if the model is of that design."""
-    return replace(view, model=view.model.as_differenced(), differenced=True) if view.model.two_periods else view
 
 
 def layout(view: ModelView) -> TwoPeriods:

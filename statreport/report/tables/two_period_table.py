@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from statreport.report.model_view import ModelView
+from statreport.report.model_view import ModelView, as_differenced
 from statreport.report.notes import method_notes, table_notes
 from statreport.report.number_format import NOT_ESTIMABLE, amount_decimals
 from statreport.report.prose import capital
@@ -50,7 +50,7 @@ def table(view: ModelView) -> Table:
         return view.numbers.with_limits(list(map(number, [estimate.estimate, *of.quoting.interval(estimate)])))
 
     noun = view.measure.short if view.measure.ratio else "difference"
-    changes, gaps = (found or [None, None] for found in (record.changes, record.gaps))
+    changes, gaps = ([*found, None, None][:2] for found in (record.changes, record.gaps))
     rows = [
         Row(
             [
@@ -62,7 +62,7 @@ def table(view: ModelView) -> Table:
         for at in (1, 0)
     ]
     rows.append(Row([capital(noun), *map(difference, gaps), difference(record.unadjusted)], strong=True, ruled=True))
-    differenced = two_period_sentences.as_differenced(view)
+    differenced = as_differenced(view)
     name = differenced.measure.name
     allowance = view.predictors.allowance(view.model.exposure or "", view.style.words.adjusted_for)
     if allowance and view.style.tables.of_effects:  # otherwise it is a coefficient of the regression table

@@ -122,8 +122,8 @@ def _meaning(view: ModelView, term: str, lead_in: str = "", *, brief: bool = Fal
         return joined([sentence(lead_in, clause), evidence.sentences(view, term, brief, whole=False)])
     if clause := _in_events(view, term, brief=brief):
         is_unclear = brief and not _side(view.quoting.interval(view.predictors.comparisons(term)[0]))
-        told = (sentence(lead_in, clause), EITHER_DIRECTION * is_unclear)
-        return joined([told, evidence.sentences(view, term, brief, whole=False)])
+        counted = (sentence(lead_in, clause), EITHER_DIRECTION * is_unclear)
+        return joined([counted, evidence.sentences(view, term, brief, whole=False)])
     told = predictor_sentences(view, term, brief=brief, adjusted=False)
     # "Compared with ..." and the like are lead-ins already.
     is_led = plain_text(told).startswith(("Compared ", "With ", "For ", "In ", "Among ", "No "))

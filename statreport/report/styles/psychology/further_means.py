@@ -58,8 +58,9 @@ def methods(view: ModelView) -> Methods:
 
 def _is_a_mean(outcome: OutcomeView) -> bool:
     view = outcome.view
-    special = view.logarithm or view.several or view.score or view.model.schedule or view.model.adoption
-    special = special or view.model.instrumentation or view.model.mediation or outcome.summary.event is not None
+    model = view.model
+    designs = model.schedule, model.adoption, model.instrumentation, model.mediation
+    special = any((view.logarithm, view.several, view.score, *designs)) or outcome.summary.event is not None
     tested = all(row.kind != "contrast" and None not in (row.estimate, row.p_holm) for row in outcome.rows)
     return view.of_means and not special and bool(outcome.rows) and tested and _has_one_test_a_term(outcome)
 
@@ -236,7 +237,7 @@ def _table(shown: list[OutcomeView], outcomes: list[OutcomeView]) -> Table:
     symbol = view.numbers.symbol
     levels = [row.value for one in shown for row in _groups(one, only)] if only else []
     levels.sort(key=lambda level: usual is not None and level != usual.value)
-    moments: Text = (symbol("M"), " (", symbol("SD"), ")")
+    moments = "M (SD)"
     columns = {"N": Column("N")} | {f"={one}": Column(view.names.group(only or "", one), moments) for one in levels}
     titles: Cells = {"difference": view.with_ci("Difference"), "b": view.with_ci("Slope"), "t": "t", "z": "z", "F": "F"}
     titles |= {"χ²": "χ²", "df": "df", "p": "p", "Holm": "Holm p", "d": symbol("d"), "η²": "Partial η²"}
