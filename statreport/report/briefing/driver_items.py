@@ -379,8 +379,8 @@ def _by_raw_stratum(words: EverydayWords, driver: Driver) -> str:
     ends = [re.sub(r"^(at|with) (?=\d)", r"\1 about ", end) if driver.is_number else end for end in ends]
     noun = words.noun(modifier) or in_quotes(words.view.names.bare(modifier))
     return (
-        f"The pattern depends on {noun}. {capital(here)}, the raw figures were {first}{words.per} {ends[0]} and {second} "
-        f"{ends[1]}; {there}, they were {third} and {fourth}."
+        f"The pattern depends on {noun}. {capital(here)}, the raw figures were {first}{words.per} {ends[0]} and "
+        f"{second} {ends[1]}; {there}, they were {third} and {fourth}."
     )
 
 
