@@ -13,7 +13,6 @@ from statreport.data.samples.sample import Sample
 from statreport.errors import StatReportError
 from statreport.estimates.propensity import Propensity
 from statreport.estimates.specification import Specification
-from statreport.estimates.survival.risk_plan import first_intervals
 from statreport.fitting.propensity_score import fit_score, matched, unmatched_steps
 
 LEAST_EFFECTIVE_SHARE = 0.25
@@ -94,7 +93,7 @@ def _clustered_by_pair(design: Design, propensity: Propensity) -> Design:
 
 
 def _refuse_other_designs(model: Specification, formula: Formula) -> None:
-    design, times = model.design, model.design.outcomes[0].times
+    design = model.design
     by_cluster = 'For dependent rows, use the option "cluster"'
     for present, what, remedy in (
         (formula.cbind, "cbind()", "Give each trial a row of its own"),
@@ -108,7 +107,7 @@ def _refuse_other_designs(model: Specification, formula: Formula) -> None:
         (design.first_stage, "instruments", "Keep one of them"),
         (model.matched_sets, "matched sets", "Adjust for the confounders in the formula"),
         (
-            times is not None and not first_intervals(times, design.sample.cases).all(),
+            design.outcomes[0].in_intervals,
             "several intervals of follow-up to a person",
             "Give each person one row",
         ),

@@ -75,6 +75,8 @@ def table_one(sample: Sample, study: Study, names: list[str], design: Design | N
     """
     by, groups, codes = _grouping(sample, study, design)
     person = person_of_each_row(sample, study)
+    if person is None and design and design.outcomes[0].person is not None and len(design.sample) == len(sample):
+        person = np.unique(design.outcomes[0].person, return_inverse=True)[1]
     every_row, row_codes, varying = sample, codes, set()
     if person is not None and not sample.frequency:
         first = np.unique(person, return_index=True)[1]

@@ -138,6 +138,7 @@ class Design:
                 values=outcome.values[rows],
                 recorded=None if outcome.recorded is None else outcome.recorded[rows],
                 times=None if outcome.times is None else outcome.times[:, rows],
+                person=None if outcome.person is None else outcome.person[rows],
                 competition=outcome.competition.on_rows(rows) if outcome.competition else None,
             )
             for outcome in self.outcomes

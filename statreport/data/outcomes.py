@@ -13,6 +13,7 @@ from statreport.core.arrays import Array
 from statreport.core.follow_up import Competition
 from statreport.data.doubts.missing_codes import ask_about_codes
 from statreport.data.formula.terms import Formula, Written
+from statreport.data.samples.intervals import split_follow_up
 from statreport.data.samples.sample import Sample
 from statreport.data.values import Values, as_category, fold, kind_of, require_level, spelt_number
 from statreport.errors import StatReportError, counted, listed, quoted
@@ -49,6 +50,10 @@ class Outcome:
     """The name of the time, or of the stop."""
     entry_name: str | None = None
     """The name of the start."""
+    in_intervals: bool = False
+    """Whether some people have several rows with a start. Otherwise a start is a late entry."""
+    person: Array | None = None
+    """Whose each of those intervals is, if a column says."""
     competing: str | None = None
     """The condition that picks the rows which ended in a competing event."""
     competition: Competition | None = None
@@ -162,6 +167,7 @@ def as_classes(response: Response, baseline: str, multiplicative: bool) -> Outco
         )
     classes = [baseline, *(level for level in order if level != baseline)]
     codes = response.levels.codes
+    in_intervals, person = split_follow_up(response.times, response.sample)
     return Outcome(
         name=response.name,
         values=np.array([*map(classes.index, order), 0], np.int8)[codes],
@@ -172,6 +178,8 @@ def as_classes(response: Response, baseline: str, multiplicative: bool) -> Outco
         times=response.times,
         time_name=response.formula.times[-1].name if response.formula.times else None,
         entry_name=response.formula.entry_name,
+        in_intervals=in_intervals,
+        person=person,
         declared_order=response.declared_order,
         trials=response.sample.trials is not None,
     )

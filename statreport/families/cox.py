@@ -17,6 +17,7 @@ from statreport.data.designs.status import (
     with_plain_event,
 )
 from statreport.data.outcomes import Outcome, Response, as_event
+from statreport.data.samples.intervals import split_follow_up
 from statreport.data.values import TRUTH, number_or_none, require_level
 from statreport.errors import StatReportError
 from statreport.families.family import Family
@@ -175,6 +176,7 @@ def _uncensored(response: Response) -> Outcome:
             f'There are no events: {response.name} is "{level}" in every analysed row. Check the status, and which '
             "rows are left out; or if that value is the event, name it with the option event."
         )
+    in_intervals, person = split_follow_up(response.times, response.sample)
     return Outcome(
         name=response.name,
         values=np.ones(len(response.values), np.int8),
@@ -185,4 +187,6 @@ def _uncensored(response: Response) -> Outcome:
         times=response.times,
         time_name=response.formula.times[-1].name,
         entry_name=response.formula.entry_name,
+        in_intervals=in_intervals,
+        person=person,
     )

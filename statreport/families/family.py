@@ -107,6 +107,8 @@ class Family(ABC):
         coding = ("event", "logarithm", "classes", "order", "declared_order", "trials", "time_name", "entry_name")
         return OutcomeSummary(
             outcome=outcome.name,
+            late_entry=bool(outcome.entry_name) and not outcome.in_intervals,
+            people=None if outcome.person is None or cases.max() > 1 else len(np.unique(outcome.person)),
             **{name: getattr(outcome, name) for name in coding},
             **everyone.model_dump(exclude_none=True),
         )

@@ -152,8 +152,11 @@ class RisksOfIntervals(AlwaysNote):
     first: float
     averaged: int
     cases: int
+    one_row_each: bool = False
 
     def message(self, labels: Labels) -> str:
+        if self.one_row_each:
+            return f"Each {labels.words.risk} is that of someone still free of the event at time {_time(self.first)}."
         rows = f"all {labels.units(self.cases)}"
         if self.averaged < self.cases:
             rows = f"the {labels.units(self.averaged)} starting then"

@@ -29,7 +29,7 @@ def context_of(model: Specification, labels: Mapping[str, str], whole: Study | N
     offers = model.family.measure.offers
     has_event = Capability.CLASS_PROBABILITIES not in offers
     trials = design.sample.trials is not None
-    intervals = any(outcome.times is not None and len(outcome.times) == 2 for outcome in design.outcomes)
+    intervals = any(outcome.in_intervals for outcome in design.outcomes)
     counts = study.weight_type == "frequency"
     whole = whole or study
     circumstances = Circumstances(

@@ -186,7 +186,7 @@ class ModelFacts:
     @property
     def unit(self) -> str:
         """What N counts, in the plural."""
-        if self.outcome.entry_name:
+        if self.outcome.in_intervals:
             return "intervals"
         return self.study.unit or ("trials" if self.outcome.trials else self._row_unit)
 

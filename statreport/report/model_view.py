@@ -24,7 +24,7 @@ from statreport.results.model_records import ModelResults
 from statreport.results.random_records import Grouping
 from statreport.results.study_records import Results
 from statreport.study.options import Study
-from statreport.study.unit_names import column_of_people
+from statreport.study.unit_names import column_of_people, names_the_unit
 from statreport.study.variations import CHOOSING_ROWS, OF_A_COLUMN
 
 
@@ -50,7 +50,12 @@ def _people(views: Sequence["ModelView"]) -> People | None:
                 counts.setdefault(effect.columns[0], effect.levels)
     study = views[0].study
     column = column_of_people(study, counts, views[0].results.labels)
-    return People(counts[column], study.unit or "") if column and counts[column] < views[0].model.n else None
+    if column and counts[column] < views[0].model.n:
+        return People(counts[column], study.unit or "")
+    if followed := next((view.outcome.people for view in views if view.outcome.people), None):
+        are_persons = names_the_unit(study.unit, "id", individual=True, grouped=False)
+        return People(followed, study.unit if study.unit and are_persons else "subjects")
+    return None
 
 
 def views_of(results: Results, style: Style) -> list["ModelView"]:
@@ -66,7 +71,7 @@ def views_of(results: Results, style: Style) -> list["ModelView"]:
                 results, study.changed(**changes | {"cluster": model.cluster_option or options.cluster}), model, style
             )
         )
-    if not study.unit:
+    if not study.unit and not any(view.outcome.people for view in views):
         return views
     people = [_people(list(filter(view.shares_rows_with, views))) for view in views]
     if not any(people):

@@ -53,12 +53,21 @@ class OutcomeSummary(Record):
     """The variable that holds the person-time, or the time at which follow-up ends."""
     entry_name: str | None = None
     """The variable that holds the time at which a row's follow-up starts, if that is not zero for all."""
+    late_entry: bool = False
+    """Whether each row with such a start is all of someone's follow-up."""
+    people: int | None = None
+    """Otherwise, how many the intervals belong to, if a column says."""
     follow_up: Number = None
-    """Its median, by the reverse Kaplan-Meier method."""
+    """Its median from entry, by the reverse Kaplan-Meier method."""
     longest_follow_up: Number = None
     sets: int | None = None
     uninformative_sets: int | None = None
     metrics: dict[str, Metric] = {}
+
+    @property
+    def in_intervals(self) -> bool:
+        """Whether people may have several rows, and so change their group."""
+        return bool(self.entry_name) and not self.late_entry
 
 
 class BootstrapSummary(Record):

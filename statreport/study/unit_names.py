@@ -46,6 +46,13 @@ def standing_of(study: Study, column: str) -> tuple[bool, bool]:
     return individual, bool(study.strata or study.weight_type == "frequency" or "cbind(" in (study.formula or ""))
 
 
+def names_a_person(column: str) -> bool:
+    """As `id`, `patnr` and `subject_id` do."""
+    called = re.sub(r"[\W_]", "", column.casefold())
+    stem = _NUMBERING.sub("", called)
+    return called == "id" or (len(stem) > 1 or called.endswith("id")) and stem in ANY_INDIVIDUAL - {""}
+
+
 def names_the_unit(unit: str | None, label: str, individual: bool, grouped: bool) -> bool:
     if not unit:
         return False

@@ -153,9 +153,11 @@ def test_the_equation_agrees_with_predict_under_an_offset_and_weights():
 
 
 def test_intervals_of_follow_up_are_not_subjects():
-    frame = pd.read_csv(ROOT / "reports/colon/colon.csv").eval("entry = years / 4")
+    whole = pd.read_csv(ROOT / "reports/colon/colon.csv")
+    first = whole.assign(entry=0, years=whole["years"] / 2, died="No")
+    frame = pd.concat([first, whole.assign(entry=first["years"])], ignore_index=True)
     result = sr.analyze("Surv(entry, years, died) ~ sex", frame, exposure="sex", bootstrap=0)
-    mentions(summary(result), "452 of 929 intervals of follow-up")
+    mentions(summary(result), "929 subjects (1,858 intervals)")
     mentions(text(result), "at risk only during its own interval", "Simon and Makuch")
     assert "median time to the event was" not in text(result)
 

@@ -83,7 +83,7 @@ class ObservedRows:
     def population(self) -> Population:
         sample, study = self.sample, self.study
         unit = _unit_of_rows(study, bool(sample.trials), self._person is None)
-        intervals = self.design and any(outcome.entry_name for outcome in self.design.outcomes)
+        intervals = self.design and any(outcome.in_intervals for outcome in self.design.outcomes)
         clusters = None if sample.clusters is None else self.held_by
         return Population(
             n=self.count(slice(None)),

@@ -12,6 +12,7 @@ from statreport import limits
 from statreport.core.arrays import Array
 from statreport.core.follow_up import SAME_TIME, FollowUp
 from statreport.data.designs.status import Endings, endings
+from statreport.data.samples.intervals import first_intervals
 from statreport.estimates.averaging.settings import standardised_predictors
 from statreport.estimates.comparisons import columns_of, groups_of, rows_in
 from statreport.estimates.likelihood.maximum import LikelihoodEstimates
@@ -35,20 +36,6 @@ def followed(times: Array, groups: Array, time: float) -> Array:
     """For each code of `groups`, whether its follow-up has begun and not ended by then."""
     reaches = np.bincount(groups, times[-1] >= time * (1 - SAME_TIME)) > 0
     return reaches if len(times) == 1 else reaches & (np.bincount(groups, times[0] < time) > 0)
-
-
-def first_intervals(times: Array, cases: Array) -> Array:
-    """The rows that begin someone's follow-up: all, unless every later interval carries on from another's end."""
-    everyone = np.ones(len(cases), bool)
-    if len(times) == 1:
-        return everyone
-    first = times[0] == times[0].min()
-    places = np.unique(times, return_inverse=True)[1].reshape(2, -1)
-    starting, ending = (
-        np.bincount(ends, counts, places.max() + 1)
-        for ends, counts in zip(places, (cases * ~first, cases), strict=True)
-    )
-    return first if (starting <= ending).all() else everyone
 
 
 @dataclass(frozen=True)
@@ -212,6 +199,8 @@ class RiskPlan:
     @cached_property
     def population(self) -> Array:
         """The rows to average over."""
+        if not self.fit.outcome.in_intervals:
+            return np.ones(len(self.fit.cases), bool)
         return first_intervals(self.times, self.fit.cases)
 
     def followed(self, time: float) -> Array:
@@ -276,8 +265,10 @@ class RiskPlan:
             groups = [group for group in self.unfollowed if (group.term, group.time) == (term, time)]
             spans = [(group.first, group.last) for group in groups]
             findings.append(ShortGroups(term=term, time=time, levels=[group.value for group in groups], spans=spans))
-        if len(self.times) == 2 and self.risk_times:
-            findings.append(RisksOfIntervals(first=first, averaged=int(fit.cases @ self.population), cases=fit.n))
+        split = fit.outcome.in_intervals
+        if self.risk_times and (split or first > (self.start or 0.0)):
+            averaged = int(fit.cases @ self.population)
+            findings.append(RisksOfIntervals(first=first, averaged=averaged, cases=fit.n, one_row_each=not split))
         return findings
 
     def _names(self, strata: Array) -> Sequence[str]:

@@ -28,11 +28,15 @@ ROBUST_CELLS = 20_000_000
 FEWEST_VARIANCES = 30
 
 
+def durations(times: Array) -> Array:
+    return np.asarray(times[1] - times[0] if len(times) == 2 else times[0])
+
+
 def median_follow_up(times: Array, endings: Array, weights: Array) -> float:
-    """By the reverse Kaplan-Meier method. The end of an interval need not be the end of anyone's follow-up."""
-    if len(times) == 2 or endings.all():
+    """By the reverse Kaplan-Meier method, of the time from entry. Each row must be all of someone's follow-up."""
+    if endings.all():
         return np.nan
-    curve = Curve.of(times, endings == 0, weights)
+    curve = Curve.of(durations(times)[None], endings == 0, weights)
     return curve.median(curve.survival)
 
 

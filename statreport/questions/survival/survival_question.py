@@ -25,6 +25,7 @@ from statreport.questions.question import Inquiry
 from statreport.questions.survival.gray_test import gray_test
 from statreport.questions.survival.log_rank import log_rank
 from statreport.questions.survival.observed_curves import (
+    durations,
     exposure_groups,
     incidence_curves,
     incidences,
@@ -80,8 +81,9 @@ class SurvivalQuestion(Assumption):
     def answer(self, inquiry: Inquiry) -> Record:
         fit = likelihood_of(inquiry.outcomes[0])
         times, outcome = partial_likelihood(fit).follow_up.times, inquiry.record(FittedModel).outcomes[0]
-        outcome.follow_up = median_follow_up(times, endings(fit.design).codes, fit.observed_weights)
-        outcome.longest_follow_up = float(times[-1].max())
+        if not fit.outcome.in_intervals:
+            outcome.follow_up = median_follow_up(times, endings(fit.design).codes, fit.observed_weights)
+            outcome.longest_follow_up = float(durations(times).max())
         return super().answer(inquiry)
 
     def checks(self, inquiry: Inquiry, model: ModelResults) -> Iterable[Callable[[], None]]:

@@ -257,7 +257,7 @@ def _on_new_rows(inquiry: Inquiry, design: Design, cohorts: Sequence[Cohort], di
     if used.any():
         analysed = design.on_rows(np.flatnonzero(used))
         record.case_mix = list(case_mix(model.design, analysed))
-        if (times := analysed.outcomes[0].times) is not None:
+        if (times := analysed.outcomes[0].times) is not None and not analysed.outcomes[0].in_intervals:
             record.follow_up = median_follow_up(times, endings(analysed).codes, analysed.sample.weights)
     return record
 

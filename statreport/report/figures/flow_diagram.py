@@ -43,7 +43,7 @@ def of_sample(
 ) -> Figure:
     """`whose` counts the people to whom the last box's rows belong."""
     first = [f"{count_of(data.rows)} in the data"]
-    excluded = _excluded(names, data.flow, [step.removed for step in data.flow])
+    excluded = _excluded(names, data, [step.removed for step in data.flow])
     last = [f"{count_of(data.analysed)} {verb}", *([f"from {whose}"] if whose else [])]
 
     def layout(width: float) -> list[FlowBox]:
@@ -76,7 +76,7 @@ def by_arm(view: ModelView) -> Figure:
         first.append(f"{others:,} in another arm, or with none recorded")
     stages = [[[_arm_title(view, arm.level), view.units(arm.rows)] for arm in arms]]
     if any(sum(arm.removed) for arm in arms):
-        stages.append([_excluded(view.names, data.flow, arm.removed) for arm in arms])
+        stages.append([_excluded(view.names, data, arm.removed) for arm in arms])
     stages.append([[f"{arm.rows - sum(arm.removed):,} {view.spelt('analysed')}"] for arm in arms])
     whose = view.unit
     if arms[0].people:
@@ -100,7 +100,7 @@ def by_arm(view: ModelView) -> Figure:
 def _all_randomised(view: ModelView) -> bool:
     """Whether each row is one person in an arm. Rules may have removed rows that are no such thing."""
     data = view.results.data
-    one_each = are_people(view.unit) and not (view.study.weights or view.study.cluster or view.outcome.entry_name)
+    one_each = are_people(view.unit) and not (view.study.weights or view.study.cluster or view.outcome.in_intervals)
     in_arms = data.rows == sum(arm.rows for arm in view.model.arms)
     return one_each and in_arms and all(step.kind == "missing" for step in data.flow if step.removed)
 
@@ -127,11 +127,15 @@ def _count_people(view: ModelView, first: list[str], stages: list[list[list[str]
             excluded[0] += [f"{counted(lost, singular(people), people)} had none left"] * bool(lost)
 
 
-def _excluded(names: Names, flow: Sequence[FlowStep], removed: Sequence[int]) -> list[str]:
-    worded = (
-        opening(condition_words.condition(names, step.reason)) if step.reason == step.rule else step.reason
-        for step in flow
-    )
+def _reason(names: Names, data: Provenance, step: FlowStep) -> str:
+    lacking = [name for name, count in data.missing.items() if count]
+    if step.kind == "missing" and len(lacking) == 1:
+        return f"Missing data on {names.words(lacking[0])}"
+    return opening(condition_words.condition(names, step.reason)) if step.reason == step.rule else step.reason
+
+
+def _excluded(names: Names, data: Provenance, removed: Sequence[int]) -> list[str]:
+    worded = (_reason(names, data, step) for step in data.flow)
     counts = [(reason, count) for reason, count in zip(worded, removed, strict=True) if count]
     if len(counts) > MOST_REASONS:
         counts[MOST_REASONS - 1 :] = [("Other reasons", sum(count for _, count in counts[MOST_REASONS - 1 :]))]

@@ -215,7 +215,7 @@ def _step_chart(
         f"{what}, {view.score.described or 'unadjusted'}{view.score.in_first_set}"
         + (f". Shading shows pointwise {view.ci}s." if banded else ".")
     ]
-    if term and view.outcome.entry_name:
+    if term and view.outcome.in_intervals:
         caption.append("A subject counts towards the group that it is in at each time.")
     caption += [f"Numbers {view.style.words.at_risk} are not weighted." * view.score.weighted]
     caption += [view.follow_up.late_start(), remark]

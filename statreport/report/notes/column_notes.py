@@ -118,7 +118,7 @@ def selection(view: ModelView, select: str) -> str:
     condition = condition_words.condition(view.names, select)
     if years := SOME_YEARS.fullmatch(condition):
         return f"the data for {years[1].replace(' or ', ' and ')}"
-    one_each = view.study.unit and not (view.people or view.outcome.entry_name or view.outcome.trials)
+    one_each = view.study.unit and not (view.people or view.outcome.in_intervals or view.outcome.trials)
     rows = view.unit if one_each else "records"
     if members := condition_words.members(view.names, select, rows):
         return members

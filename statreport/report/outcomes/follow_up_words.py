@@ -201,13 +201,12 @@ class FollowUpWords:
                 f"{self.facts.style.words.at_risk} on the same day. That scale gives no survival curves or median "
                 "times."
             )
-        elif (entry := self.outcome.entry_name) and not self.names.is_named(entry):
+        elif self.outcome.in_intervals:
             yield "Follow-up was in counting-process form, with each record at risk only during its own interval."
-        elif entry:
-            yield (
-                f"Each row of the data was at risk after {self.names.words(entry)}, up to and including "
-                f"{self.names.words(end)}."
-            )
+        elif self.outcome.late_entry:
+            scale = "age" if self.by_age else self.names.words(end) if self.names.is_named(end) else ""
+            lead = f"The time scale was {scale}, with" if scale else "We allowed for"
+            yield f"{lead} delayed entry (left truncation) at the start of follow-up."
         elif self.by_age:
             yield "Age was the time scale."
         if self.subdistribution:
@@ -304,7 +303,7 @@ class FollowUpWords:
                 yield detail(f"Cause-specific hazards were compared between groups by the {self.log_rank}.")
             else:
                 yield explaining("log-rank", f"Groups were compared by the {self.log_rank}.")
-        if self.outcome.follow_up is not None and not self.outcome.entry_name:
+        if self.outcome.follow_up is not None:
             told = (
                 "Median follow-up was estimated by the reverse Kaplan-Meier method",
                 cite(Source.REVERSE_KAPLAN_MEIER),

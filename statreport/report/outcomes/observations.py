@@ -616,7 +616,7 @@ class ObservedTimes(ObservedOverTime):
         self._competing = follow_up.competing
         self.group_titles = "Without the event" if self._competing else "Censored", "With the event"
         self.note = f"Every estimate is stratified by {follow_up.strata}." if follow_up.strata else ""
-        if self.outcome.entry_name:
+        if self.outcome.in_intervals:
             self.table_one_note = "The table describes intervals of follow-up, of which one subject may have several."
 
     def sentence(self, groups: Sequence[Effect], whom: str) -> Text:
@@ -627,7 +627,7 @@ class ObservedTimes(ObservedOverTime):
             if follow_up.rival_cause and self.facts.study.unit and self._competing > 1:
                 competing = f" Another {others} died {follow_up.rival_cause}."
         those = f"{self.events(self.outcome):,} of {whom}"
-        if self.outcome.entry_name:  # rows may change their group
+        if self.outcome.in_intervals:  # rows may change their group
             if self.wording.words() == "death" and self.outcome.time and self._time.units.startswith("person"):
                 deaths = self.events(self.outcome) or 0
                 time = f"{digits.total(self._time.amount(self.outcome.time))} {self._time.units}"
@@ -642,7 +642,7 @@ class ObservedTimes(ObservedOverTime):
             # Where most were followed to a common end, the median is only that end.
             is_end = median == self.outcome.longest_follow_up
             span = "follow-up of up to" if is_end else "a median follow-up of"
-            if FollowUpWords(self.wording).by_age:
+            if FollowUpWords(self.wording).by_age and not self.outcome.late_entry:
                 span = f"follow-up to {'the age of' if is_end else 'a median age of'}"
             clause = text.removeprefix("In all, ")
             if text[0].isupper() and self.wording.words()[:1].islower() or text.startswith("The "):
@@ -658,7 +658,7 @@ class ObservedTimes(ObservedOverTime):
         return self._with_groups(text, groups, map(str.__add__, counts, shares)) + competing
 
     def sample_note(self) -> str:
-        intervals = " intervals of follow-up" if self.outcome.entry_name else ""
+        intervals = " intervals of follow-up" if self.outcome.in_intervals else ""
         competing = f" and {counted(self._competing, 'competing event')}" if self._competing else ""
         return self._sample("", f"{intervals}, with {self._events()}{competing}", "Event")
 

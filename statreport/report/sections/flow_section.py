@@ -254,7 +254,7 @@ def _events_left_out(view: ModelView) -> str:
     """So that a reader can judge whether those who had missing values fared like the rest."""
     outcome = view.outcome
     tally = view.data.left_out.get(outcome.outcome, {})
-    one_each = view.model.n == view.data.analysed and not outcome.entry_name
+    one_each = view.model.n == view.data.analysed and not outcome.in_intervals
     if not tally or not one_each or view.several or outcome.event not in tally:
         return ""
     recorded = sum(tally.values())

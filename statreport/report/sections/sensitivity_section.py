@@ -273,7 +273,7 @@ def changes_of(main: ModelView, analysis: SensitivityView) -> Iterator[Text]:
 
 def _are_people(view: ModelView) -> bool:
     """Whether each row is a person."""
-    return not view.people and not view.outcome.entry_name and are_people(view.unit)
+    return not view.people and not view.outcome.in_intervals and are_people(view.unit)
 
 
 def _named_exclusion(analysis: SensitivityView) -> str:

@@ -104,6 +104,11 @@ def _median(view: ModelView, group: SurvivalGroup, first: bool) -> Text:
     return view.numbers.in_sentence(_median_texts(view, group), view.ci if first else "", f" {unit}".rstrip())
 
 
+def _are_unlike(view: ModelView) -> bool:
+    """Whether the groups' curves need their table's notes: people change group, or the curves start apart."""
+    return view.outcome.in_intervals or len({group.start for group in _groups(view)}) > 1
+
+
 def _medians(view: ModelView) -> Text:
     groups = _as_told(view, _groups(view))
     term = groups[0].term
@@ -111,7 +116,7 @@ def _medians(view: ModelView) -> Text:
     if (start := groups[0].start) is not None and all(group.start == start for group in groups):
         opening = f"Among those still free of the event at {view.wording.moment(start)}, the"
     subject = f"{opening} {'weighted ' * view.score.weighted}median {view.follow_up.time_to}"
-    if term and view.outcome.entry_name:  # rows may change their group, and then a median describes nobody
+    if term and _are_unlike(view):
         return ""
     if all(group.median is None for group in groups):
         return ""
@@ -151,7 +156,7 @@ def _survival_sentences(view: ModelView) -> Text:
     """At the first and the last time that every group reached."""
     reached = [rows for rows in _at_times(view).values() if all(row.survival is not None for row in rows)]
     term = _groups(view)[0].term
-    if not reached or len(reached[0]) > MOST_NARRATED or (term and view.outcome.entry_name):
+    if not reached or len(reached[0]) > MOST_NARRATED or (term and _are_unlike(view)):
         return ""
     first, last = (_as_told(view, rows) for rows in (reached[0], reached[-1]))
     places = [f" {place}" for place in view.names.places(term, [row.level for row in first])] if term else [""]
@@ -199,7 +204,7 @@ def _gray(view: ModelView, pointer: Text = "") -> Text:
 def _highest_curve(view: ModelView) -> IncidenceCurve | None:
     """Of the event in two groups, unless the curves cross: the test has no direction of its own."""
     curves = [curve for curve in view.model.incidence_curves if not curve.competing]
-    if len(curves) != 2 or view.outcome.entry_name or view.model.strata:
+    if len(curves) != 2 or _are_unlike(view) or view.model.strata:
         return None
     end = min(curve.time[-1] for curve in curves)
     times = sorted({time for curve in curves for time in curve.time if time <= end})
@@ -215,7 +220,7 @@ def _highest_curve(view: ModelView) -> IncidenceCurve | None:
 
 
 def _group_columns(view: ModelView, term: str | None) -> list[Column]:
-    titles = view.names.variable(term) if term else "Group", "Intervals" if view.outcome.entry_name else "N", "Events"
+    titles = view.names.variable(term) if term else "Group", "Intervals" if view.outcome.in_intervals else "N", "Events"
     return [*columns_of(*titles), *rate_columns.columns(view)]
 
 
@@ -258,7 +263,7 @@ def _table(view: ModelView) -> Table:
     if any(row.survival is None for row in shares):
         notes.append("Not estimable: that time is outside the group's follow-up.")
     notes += _group_notes(view, term)
-    if view.outcome.entry_name and term:
+    if view.outcome.in_intervals and term:
         notes.append(
             "A subject who changes group is at risk in each group in turn (Simon and Makuch's method), so a curve or "
             "a median need not describe any one subject."
@@ -329,7 +334,11 @@ def incidences(view: ModelView) -> Text:
     rows = [row for row in rows if times and row.time == max(times)]
     term = view.model.survival[0].term
     # Rows with a start may change their group, and then an incidence describes nobody.
-    if not rows or _told_elsewhere(view) != rivals or (term and view.outcome.entry_name):
+    if (
+        not rows
+        or _told_elsewhere(view) != rivals
+        or (term and (view.outcome.in_intervals or view.follow_up.late_start()))
+    ):
         return ""
     rows = _as_told(view, rows)
     if many := len(rows) > MOST_INCIDENCES:
@@ -374,7 +383,7 @@ def _incidence_table(view: ModelView) -> Table:
         *_group_notes(view, term),
         _log_rank(view, f"The cause-specific {view.wording.fitting('hazard')} of {view.wording.topic}"),
     ]
-    if term and view.outcome.entry_name:
+    if term and view.outcome.in_intervals:
         notes.append(f"A subject who changes group is {view.style.words.at_risk} in each group in turn.")
     if any(row.estimate is None for row in view.model.incidence):
         notes.append("Not estimable: that time is outside the group's follow-up.")

@@ -92,7 +92,7 @@ def _headings(view: ModelView, name: str, levels: Sequence[str]) -> tuple[str, s
 
 
 def _by_followed_event(view: ModelView, name: str | None) -> bool:
-    return name == view.outcome.outcome and view.offers(Capability.RISKS_BY_TIME) and not view.outcome.entry_name
+    return name == view.outcome.outcome and view.offers(Capability.RISKS_BY_TIME) and not view.outcome.in_intervals
 
 
 def _set_apart(view: ModelView, table: TableOne) -> list[DescribedVariable]:
@@ -177,7 +177,7 @@ def _notes(view: ModelView, table: TableOne) -> Iterator[str]:
         yield described_rows.counted_once(table.variables, view.people.plural)
     elif _by_followed_event(view, table.by):
         yield "The groups take no account of the length of follow-up."
-    elif not view.offers(Capability.RISKS_BY_TIME) or view.outcome.entry_name or _has_outcome(view, table):
+    elif not view.offers(Capability.RISKS_BY_TIME) or view.outcome.in_intervals or _has_outcome(view, table):
         yield view.observed.table_one_note
     if view.model.imputation:
         yield "Only observed values are described."

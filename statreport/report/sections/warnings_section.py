@@ -78,7 +78,7 @@ def _shares_of_the_excluded(view: ModelView) -> str:
     outcome = view.outcome
     tally = view.data.left_out.get(outcome.outcome, {})
     size, events = sum(tally.values()), view.observed.events(outcome)
-    one_each = view.model.n == view.data.analysed and not (outcome.entry_name or view.study.weights)
+    one_each = view.model.n == view.data.analysed and not (outcome.in_intervals or view.study.weights)
     if size < FEWEST_EXCLUDED or events is None or not one_each or view.several or outcome.event not in tally:
         return ""
     excluded = sum(step.removed for step in view.data.flow if step.kind == "missing")

@@ -43,7 +43,9 @@ def _counted(view: ModelView) -> tuple[str, str]:
         return view.individuals, " at a given visit"
     if view.unit in OCCASIONS and view.people:
         return view.individuals, " at a given assessment"
-    unnamed = view.unit in ("observations", "intervals") and (arm_words.are_treatments(view) or view.outcome.entry_name)
+    unnamed = view.unit in ("observations", "intervals") and (
+        arm_words.are_treatments(view) or view.outcome.in_intervals
+    )
     return view.individuals if unnamed else view.unit, ""
 
 

@@ -427,7 +427,10 @@ class Names:
 
     def brief_places(self, name: str, values: Sequence[Value]) -> list[str]:
         """`places`, as "with infection" and "without" where they can be."""
-        return [level_frames.without_those(place, self.those) for place in self.places(name, values)]
+        places = self.places(name, values)
+        if any(place.endswith(f" {self.those}") and place != level_frames.the_rest(self.those) for place in places):
+            return list(places)  # "with the wild type" cannot stand beside "among heterozygous men"
+        return [level_frames.without_those(place, self.those) for place in places]
 
     def pronoun(self, name: str, plural: str = "they") -> str:
         return plural if english.is_plural(self.words(name)) else "it"
