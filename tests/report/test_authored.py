@@ -34,7 +34,7 @@ def test_the_text_goes_round_the_results_with_its_tables(study):
         "Summary",
         "References",
     ]
-    mentions(report.partition("## Methods")[0], "**Table 1.** Adjusted odds ratios")
+    mentions(report.partition("## Methods")[0], "**Table 1.** Crude and adjusted odds ratios")
 
 
 def test_no_choice_of_sections_hides_a_warning(study):

@@ -177,7 +177,7 @@ def test_exhibits_stand_in_their_places_and_pointers_follow(trial):
         r"(R² was|explained) [^(]*\(Table 2\)", prose(sr.analyze("x ~ group", DATA, bootstrap=0, tables=[moved]))
     )
     assert all(re.fullmatch(r"-?[\d,]+\.\d", value) for [value] in cells(trial, "fit").values())
-    assert plain_text(trial._composed[1]["scores"].caption) == "Adjusted differences in mean score"
+    assert plain_text(trial._composed[1]["scores"].caption) == "Crude and adjusted differences in mean score"
 
 
 def test_what_the_results_lack_is_a_warning_and_stored_results_render(trial, tmp_path):

@@ -63,7 +63,7 @@ def test_counts_of_the_whole_follow_up_stand_under_no_time():
 
 def test_captions_name_the_event_by_its_label():
     captions = [plain_text(table.caption) for table in tables(competing()).values()]
-    assert "Adjusted subdistribution hazard ratios for relapse" in captions
+    assert "Crude and adjusted subdistribution hazard ratios for relapse" in captions
     assert not any("==" in caption for caption in captions)
 
 

@@ -18,7 +18,7 @@ from statreport.results.capabilities import Capability
 from statreport.results.description import OutcomeSummary
 from statreport.results.estimate_records import Effect
 from statreport.text import english
-from statreport.text.document import Column, Row, Table, Text
+from statreport.text.document import Column, Row, Table, Text, plain_text
 
 SPARSE = 5
 """Rows for each count, beyond which a wide table spares no column for counts."""
@@ -144,6 +144,8 @@ def table(view: ModelView, key: str = "estimates", *, named: bool = False) -> Ta
     columns = [stub("Outcome" if row_per_outcome else view.style.tables.stub), *(column for column, _ in cells)]
     notes = list(_notes(view, counted=counts in columns))
     title = caption(view)
+    if title.startswith("Adjusted ") and any(plain_text(column.title).startswith("Crude ") for column in columns):
+        title = f"Crude and a{title[1:]}"
     if two_parts.has_parts(view):
         title = f"The two parts of the model of {table_notes.outcome_words(view)}"
     title = (

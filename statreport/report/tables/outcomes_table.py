@@ -96,7 +96,11 @@ class OutcomesTable:
             for title, members in outcome_view.by_role(self.outcomes)
         )
         observed = [Column(title, capital(self._digest)) for title in ("All", *self._group_titles())]
-        estimate = self._view.with_ci(capital(self._measure) or "Estimate")
+        views = [outcome.view for outcome in self.outcomes]
+        adjusted = self._measure.isupper() and all(
+            view.model.exposure and view.predictors.is_adjusted(view.model.exposure) for view in views
+        )
+        estimate = self._view.with_ci(capital("adjusted " * adjusted + self._measure) or "Estimate")
         columns = [stub("Outcome"), Column("N"), *observed, *map(Column, (estimate, "p", "Holm p"))]
         return trimmed(Table(KEY, outcome_view.topic(self.outcomes), columns, rows, list(self._notes())))
 
