@@ -68,6 +68,13 @@ class Framing(NamedTuple):
     """A sentence in place of the one that describes the further models."""
 
 
+class ToldPaths(NamedTuple):
+    """A mediation in one paragraph and one table, which have its effects as well as its paths."""
+
+    text: Text
+    table: Table
+
+
 @dataclass(frozen=True, kw_only=True)
 class Style:
     words: Vocabulary
@@ -87,6 +94,8 @@ class Style:
     findings: Callable[[Any], Sequence[Text]] = lambda view: ()
     """What the summary says of a `ModelView`'s estimates, the most needed first; or nothing, for the usual."""
     framing: Callable[[Any], Framing | None] = lambda view: None
+    paths: Callable[[Any], ToldPaths | None] = lambda mediation: None
+    """Its own account of a `MediationView`; or None, for the usual."""
     methods_of_tests: Callable[[Any], Methods] = lambda view: ()
     """What its reader needs to know of a `ModelView`'s statistics."""
     methods_of_outcomes: Callable[[Any], Methods] = lambda view: ()

@@ -50,6 +50,8 @@ class PlannedContrast(TestedMeans):
     mean_before: Number
     mean_after: Number
     p_value: Number
+    cohens_d: Number = None
+    """Of a difference between independent groups' means, over the residual standard deviation."""
 
 
 class LevelMean(OfMeans):

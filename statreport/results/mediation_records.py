@@ -2,7 +2,14 @@
 
 from typing import Literal
 
-from statreport.results.estimate_records import BootstrapLimits, Coefficient, Compared, Effect, Estimate
+from statreport.results.estimate_records import (
+    BootstrapLimits,
+    Coefficient,
+    Compared,
+    Effect,
+    Estimate,
+    SignificanceStatistic,
+)
 from statreport.results.measure import Measure
 from statreport.results.record import Record, Settings
 
@@ -53,6 +60,10 @@ class Mediation(Decomposition):
     """The exposure's comparisons in the mediator's model: differences in its mean, or log odds ratios."""
     coefficients: list[Coefficient]
     """Of that model."""
+    path_statistics: list[SignificanceStatistic] = []
+    """For each of `paths`, the square of its t or z."""
+    total_statistics: list[SignificanceStatistic] = []
+    """The same for each comparison's total, where that is a regression's estimate."""
 
 
 class MediationRecord(Record):

@@ -57,5 +57,7 @@ class StatisticsRecord(Record):
     """For each of `coefficients`, in order, the statistic behind its p-value: a χ², or the square of its t or z."""
     effect_statistics: list[SignificanceStatistic] = []
     """The same for each of `effects`."""
+    effect_sizes: list[Number] = []
+    """For each of `effects` that compares independent groups' means, Cohen's d by the residual standard deviation."""
     zero_statistics: list[SignificanceStatistic] = []
     """The same for each of `zero_coefficients`."""

@@ -162,7 +162,7 @@ def test_it_is_typeset(data, tmp_path):
 
 def test_the_design_has_its_usual_name(data):
     factorial = apa("y ~ a * b", data)
-    assert "in a 3 (a) × 2 (b) analysis of variance" in prose(factorial).replace("“", "").replace("”", "")
+    assert "in a 3 (a) × 2 (b) between-subjects analysis" in prose(factorial).replace("“", "").replace("”", "")
     assert factorial._composed[0].title.endswith(": an analysis of variance")
     steps = [{"name": "Step 1", "formula": "y ~ w"}, {"name": "Step 2", "formula": "y ~ w + x"}]
     assert "by hierarchical linear regression in two steps" in prose(apa("y ~ w + x", data, models=steps))

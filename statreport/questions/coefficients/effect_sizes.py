@@ -34,6 +34,27 @@ def share_of_squares(estimates: Estimates, hypothesis: Callable[[Estimates], Arr
     return float(np.mean(shares))
 
 
+def residual_sd(estimates: Estimates) -> float:
+    """σ, where σ² = (Σ w (y - prediction)² / Σ w) n / (n - rank), averaged over any imputed sets."""
+
+    def variance(fit: Estimates) -> float:
+        squares = np.nan_to_num(fit.outcome.values - fit.expected[0]) ** 2
+        return float(np.average(squares, weights=fit.weights) * fit.n / (fit.n - fit.rank))
+
+    return float(np.sqrt(np.mean(list(map(variance, estimates.sets)))))
+
+
+def spread_within_groups(estimates: Estimates) -> float:
+    """What Cohen's d divides by: σ, of a least-squares fit of a measurement to independent rows. Otherwise NaN."""
+    design, study = estimates.design, estimates.study
+    dependent = design.sample.clusters is not None or design.absorbed or design.random or study.unequal_weights
+    if dependent or estimates.shrunk or estimates.outcome.event is not None or estimates.outcome.logarithm:
+        return np.nan
+    fits = estimates.sets
+    plain = all(isinstance(fit, LikelihoodEstimates) and fit.least_squares and not fit.exact for fit in fits)
+    return residual_sd(estimates) if plain and not study.propensity else np.nan
+
+
 def _error(fit: LikelihoodEstimates, tested: Array) -> float:
     """A survey's clusters are only how it was drawn: its sums of squares describe the population."""
     sample = fit.design.sample

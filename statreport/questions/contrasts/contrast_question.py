@@ -7,11 +7,13 @@ from itertools import product
 
 from statreport.errors import StatReportError, listed
 from statreport.estimates.averaging.engine import rows_of
+from statreport.estimates.comparisons import groups_of
 from statreport.estimates.estimates import Estimates
 from statreport.estimates.specification import Specification
 from statreport.findings.about_contrasts import ExtrapolatedContrast
 from statreport.questions.analyses import Analysis, under
 from statreport.questions.checking.average_checks import check_comparisons, follows_the_fit
+from statreport.questions.coefficients.effect_sizes import spread_within_groups
 from statreport.questions.contrasts.asked_contrasts import AskedContrast, has_columns, name_in, require_somewhere
 from statreport.questions.contrasts.compared_means import ComparedMeans, surfaces_of
 from statreport.questions.contrasts.one_interval import SharedIntervals
@@ -100,6 +102,7 @@ def _refuse_mean_arm(model: Specification, options: ContrastOptions) -> None:
 def _contrasts(estimates: Estimates, asked: AskedContrast, shared: SharedIntervals) -> Iterator[PlannedContrast]:
     options = asked.options
     ratios = options.scale == "ratio"
+    of_groups = not ratios and all(groups_of(estimates.design, name) for name in asked.before)
     for (place, surface), group in product(enumerate(surfaces_of(estimates, "It")), asked.groups):
         if not all(len(rows_of(member.surfaces[place], group)) for member in estimates.sets):
             continue
@@ -128,4 +131,6 @@ def _contrasts(estimates: Estimates, asked: AskedContrast, shared: SharedInterva
                 **compared.comparison(0, quantity),
             )
             shared.give_contrast(row, partial(scored.give, row, 0, quantity))
+            if of_groups and row.estimate is not None:
+                row.cohens_d = row.estimate / spread_within_groups(estimates)
             yield row

@@ -16,6 +16,7 @@ from statreport.estimates.estimates import Estimates
 from statreport.estimates.specification import Specification
 from statreport.questions.analyses import Analysis
 from statreport.questions.checking.average_checks import check_comparisons, follows_the_fit
+from statreport.questions.coefficients.effect_sizes import residual_sd
 from statreport.questions.contrasts.asked_contrasts import name_in, require_somewhere
 from statreport.questions.contrasts.compared_means import ComparedMeans, surfaces_of
 from statreport.questions.contrasts.one_interval import SharedIntervals
@@ -116,13 +117,7 @@ def _add_tukey(pairs: Sequence[LevelPair], compared: ComparedMeans, levels: int)
     with np.errstate(all="ignore"):
         adjusted = ranges.tail(values / np.where(errors > 0, errors, np.nan), degrees)
         margins = ranges.critical(estimates.study.confidence, degrees) * errors
-        sizes = values / np.sqrt(np.mean([_residual_variance(member) for member in estimates.sets]))
+        sizes = values / residual_sd(estimates)
     for place, pair in enumerate(pairs):
         pair.p_adjusted, pair.cohens_d = adjusted[place], sizes[place]
         pair.simultaneous_lower, pair.simultaneous_upper = values[place] + margins[place] * np.array([-1, 1])
-
-
-def _residual_variance(estimates: Estimates) -> float:
-    """σ² = (Σ w (y - prediction)² / Σ w) n / (n - rank)."""
-    squares = np.nan_to_num(estimates.outcome.values - estimates.expected[0]) ** 2
-    return float(np.average(squares, weights=estimates.weights) * estimates.n / (estimates.n - estimates.rank))

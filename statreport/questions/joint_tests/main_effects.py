@@ -8,16 +8,19 @@ from typing import Any
 import numpy as np
 
 from statreport.core.arrays import Array
+from statreport.data.design import Design
 from statreport.data.encoding import ABSENT, Encoding, Term
+from statreport.estimates.comparisons import groups_of, two_values
 from statreport.estimates.estimates import Estimates
+from statreport.study.spellings import level_text
 
 
 def averaged_effects(estimates: Estimates) -> Iterator[tuple[Term, Array]]:
     """Each term inside an interaction, with the contrasts of the raw columns that are zero if it has no effect.
 
     A contrast is one of the term's coefficients, plus each wider one that holds it times the means of its further
-    factors: 1 / k for each of k levels, and the sample's mean for a number. That is the term's own coefficient under
-    sum-to-zero coding and centring, so it depends on no reference.
+    factors: 1 / k for each of k levels, the midpoint of a number that is shown as two groups, and the sample's mean for
+    any other. That is the term's own coefficient under sum-to-zero coding and centring, so it depends on no reference.
     """
     encoding = estimates.design.encoding
     if not _is_hierarchical(encoding):
@@ -43,14 +46,15 @@ def marginal_rows(estimates: Estimates, most: int) -> Iterator[tuple[str, Sequen
     """
     encoding = estimates.design.encoding
     used = dict.fromkeys(name for term in encoding.terms for name in term.factors)
-    categories = [name for name in used if 0 < len(encoding.factors[name].levels) <= most]
+    coded = {name: _level_codes(estimates.design, name) for name in used}
+    categories = [name for name in used if 0 < len(coded[name]) <= most]
     if not (categories and encoding.intercept and _is_hierarchical(encoding)):
         return
     means = {name: _mean_codes(estimates, name) for name in used}
     for name in categories:
-        levels = encoding.factors[name].levels
+        levels = list(coded[name])
         rows = np.zeros((len(levels), estimates.width))
-        for row, indicator in zip(rows, np.eye(len(levels)), strict=True):
+        for row, indicator in zip(rows, coded[name].values(), strict=True):
             codes: dict[str, Any] = {**means, name: indicator}
             for term in encoding.terms:
                 row[encoding.spans[term.name]] = [
@@ -67,11 +71,22 @@ def _is_hierarchical(encoding: Encoding) -> bool:
     return whole and not any(ABSENT in column for term in encoding.terms for column in term.columns)
 
 
+def _level_codes(design: Design, name: str) -> dict[str, Array]:
+    """A factor's codes at each level, if the report shows it as groups, as it does a number with two values."""
+    factor = design.encoding.factors[name]
+    if factor.levels:
+        return dict(zip(factor.levels, np.eye(len(factor.levels)), strict=True))
+    sources = [one.name for one in design.predictors.values() if name in one.factors]
+    if factor.width or not sources or not all(groups_of(design, source) for source in sources):
+        return {}
+    return {level_text(value): np.array([value]) for value in two_values(design, name)}
+
+
 def _mean_codes(estimates: Estimates, name: str) -> Sequence[float]:
     """Of each of a factor's levels or columns. Under imputation, over all the sets."""
     encoding = estimates.design.encoding
-    if levels := encoding.factors[name].levels:
-        return [1 / len(levels)] * len(levels)
+    if codes := _level_codes(estimates.design, name):
+        return list(np.mean(list(codes.values()), axis=0))
     alone = [term for term in encoding.terms if list(term.factors) == [name]]
 
     def means(fit: Estimates) -> list[float]:

@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 from scipy import special
 
-from statreport.core.distributions import tail_probability
 from statreport.data.design import Design
 from statreport.data.values import kind_of
 from statreport.estimates import comparisons
@@ -16,8 +15,9 @@ from statreport.estimates.specification import Specification
 from statreport.estimates.term_tests import SMALLEST_P, contrast_test, term_tests
 from statreport.questions.analyses import Analysis
 from statreport.questions.coefficients.coefficient_rows import adjust_across_outcomes
-from statreport.questions.coefficients.effect_sizes import share_of_squares
+from statreport.questions.coefficients.effect_sizes import share_of_squares, spread_within_groups
 from statreport.questions.joint_tests.main_effects import averaged_effects, marginal_rows
+from statreport.questions.joint_tests.wald_statistic import wald_statistic
 from statreport.questions.question import Inquiry, Question, StudyInputs
 from statreport.questions.reported_values import plan_rows
 from statreport.report.styles import STYLES
@@ -66,14 +66,22 @@ class StatisticsQuestion(Question):
                 record.increments += _beyond(estimates, earlier) if model.design is analysis.model.design else ()
             record.main_effects += _main_effects(estimates)
             if estimates.vectors == 1 and not estimates.shrunk:
-                record.marginal_means += _marginal_means(estimates)
-                record.average_slopes += _average_slopes(estimates)
+                means = list(_marginal_means(estimates))
+                record.marginal_means += means
+                with_means = {row.term for row in means}
+                record.average_slopes += [row for row in _average_slopes(estimates) if row.term not in with_means]
             functionals = estimates.functionals(plan_rows(analysis.effects))
             degrees = estimates.degrees_of(functionals).reshape(known.estimate.shape)
             for vector in range(len(estimates.names)):
                 behind = partial(_behind, estimates, known, degrees, vector)
                 record.coefficient_statistics += [behind(column, next(coefficients)) for column in estimates.reported]
-                record.effect_statistics += [behind(row.column, next(effects)) for row in analysis.effects.effects]
+                rows = [(planned.column, next(effects)) for planned in analysis.effects.effects]
+                record.effect_statistics += [behind(*row) for row in rows]
+                spread = spread_within_groups(estimates)
+                record.effect_sizes += [
+                    row.estimate / spread if row.kind == "level" and row.estimate is not None else None
+                    for _, row in rows
+                ]
             of_zeros = {(row.term, row.level): row for row in tables.zero_coefficients}
             record.zero_statistics += [
                 _behind(estimates, known, degrees, 1, column, of_zeros[name])
@@ -184,7 +192,4 @@ def _behind(
         if row.p_value < SMALLEST_P or not agrees(known.p_value[vector, column]):
             return SignificanceStatistic()
         return SignificanceStatistic(statistic=special.chdtri(1, row.p_value), method="likelihood-ratio")
-    square, df = (row.estimate / row.std_error) ** 2, degrees[vector, column]
-    if not agrees(tail_probability(square, 1, df)):
-        return SignificanceStatistic()
-    return SignificanceStatistic(statistic=square, df_denominator=df, method="Wald")
+    return wald_statistic(row, degrees[vector, column])

@@ -18,10 +18,11 @@ from statreport.estimates.propagation import widening
 from statreport.estimates.specification import Specification
 from statreport.findings.asides import Aside
 from statreport.questions.analyses import Analysed, Analysis, Role
+from statreport.questions.joint_tests.wald_statistic import wald_statistic
 from statreport.questions.mediation.mediation_checks import check_mediation
 from statreport.questions.mediation.mediator_model import mediator_model
 from statreport.questions.question import Inquiry, Question, StudyInputs
-from statreport.questions.reported_values import level_of
+from statreport.questions.reported_values import level_of, plan_rows
 from statreport.results.estimate_records import Coefficient, Effect
 from statreport.results.mediation_records import (
     PARTS,
@@ -83,6 +84,7 @@ class MediationQuestion(Question):
         record = mediation_of(inquiry.outcomes[0], analysed)
         if not inquiry.outcomes[0].family.link.curved and inquiry.outcomes[0].study.show_intervals != "bootstrap":
             _share_intervals(record, inquiry.record(CoefficientsRecord).effects)
+        _add_statistics(record, analysed)
         return MediationRecord(mediation=record)
 
     def checks(self, inquiry: Inquiry, model: ModelResults) -> Iterable[Callable[[], None]]:
@@ -204,6 +206,16 @@ def mediation_of(fit: Estimates, analysed: Analysed) -> Mediation:
             for column, (term, level) in enumerate(path.design.encoding.names)
         ],
     )
+
+
+def _add_statistics(record: Mediation, analysed: Analysed) -> None:
+    """A regression of the total effect has the terms of the mediator's model, and so its degrees of freedom."""
+    [path], plan = analysed.outcomes, analysed.analysis.effects
+    every = path.degrees_of(path.functionals(plan_rows(plan))).ravel()
+    degrees = [float(every[one.column]) for one in plan.effects if one.column is not None]
+    record.path_statistics = list(map(wald_statistic, record.paths, degrees))
+    by_value = {row.value: df for row, df in zip(record.paths, degrees, strict=True)}
+    record.total_statistics = [wald_statistic(row.total, by_value.get(row.value, 1.0)) for row in record.comparisons]
 
 
 def _naming(fit: Estimates, one: Comparison) -> dict[str, Any]:

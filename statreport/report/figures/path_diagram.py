@@ -74,7 +74,10 @@ def _panel(canvas: Canvas, mediation: MediationView, row: Decomposition, top: fl
     beside = high + 0.5
     canvas.text(0.1, beside, _label(mediation, "a", mediation.first_path(row)), ha="left", va="bottom")
     canvas.text(WIDTH - 0.1, beside, _label(mediation, "b", mediation.second_path()), ha="right", va="bottom")
-    for place, (name, effect) in enumerate((("Direct effect", row.direct), ("Indirect effect", row.indirect))):
+    effects = {"Direct effect": row.direct, "Indirect effect": row.indirect}
+    if view.style.paths(mediation):  # whose sentences give them these letters
+        effects = {"Direct effect, c′": row.direct, "Total effect, c": row.total, "Indirect effect, ab": row.indirect}
+    for place, (name, effect) in enumerate(effects.items()):
         canvas.text(
             middle, low + (1.2 + 1.3 * place) * LINE, f"{name}: {plain_text(mediation.cell(effect))}", ha="center"
         )

@@ -157,9 +157,9 @@ def _departures(main: ModelView, view: ModelView) -> Iterator[Text]:
         weighted = "propensity-weighted " * view.score.weighted
         name = f"{weighted}{method_notes.model_name(view)}"
         yield (f"used {name}", method_sources.of_model(view), f" to estimate {estimated}")
-    elif model.data and not main.estimates_the_same(view):
+    elif model.data and not main.estimates_the_same(view) and not model.mediation:
         yield f"used {method_notes.model_name(view)} to model {table_notes.outcome_words(view)}"
-    if model.exposure and study.exposure != main.study.exposure:
+    if model.exposure and study.exposure != main.study.exposure and not model.mediation:
         yield f"took {view.names.words(model.exposure)} as the exposure"
     yield from _rules(main, view)
     if any(getattr(study, key) != getattr(main.study, key) for key in RECODING):

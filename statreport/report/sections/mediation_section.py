@@ -10,7 +10,6 @@ from statreport.report.prose import pointing
 from statreport.report.sentences import mediation_sentences
 from statreport.report.tables import mediation_tables
 from statreport.text.document import Block, Paragraph, Table, joined
-from statreport.text.english import in_quotes
 
 
 def of_model(mediation: MediationView, suffix: str = "", opening: str = "") -> Iterator[Block]:
@@ -23,6 +22,11 @@ def of_model(mediation: MediationView, suffix: str = "", opening: str = "") -> I
     lead = pointing(
         f"{opening} between {mediation.exposure} and {mediation.outcome}.", figures[0].key if figures else paths.key
     )
+    if own := mediation.view.style.paths(mediation):
+        share = mediation_sentences.proportion(mediation, rows[0])
+        yield Paragraph(joined([lead.text, pointing(own.text, paths.key).text, share]))
+        yield from (*figures, replace(own.table, key=paths.key))
+        return
     yield Paragraph(joined([lead.text, pointing(told or "Each path was estimated by regression.", paths.key).text]))
     yield from figures
     yield paths
@@ -44,14 +48,16 @@ def _numbered(view: ModelView) -> Iterator[tuple[MediationView, str]]:
 
 def of_further_models(view: ModelView) -> Iterator[Block]:
     for mediation, suffix in _numbered(view):
-        if (name := mediation.view.model.name) != view.model.name:
-            yield from of_model(
-                mediation, suffix, f"In the model {in_quotes(name)}, we examined {mediation.mediator} as a mediator"
-            )
+        if mediation.view.model.name != view.model.name:
+            which = mediation_sentences.which_model(view, mediation)
+            opening = f"In {which}, we examined {mediation.mediator} as a mediator" if which else ""
+            yield from of_model(mediation, suffix, opening)
 
 
 def details(view: ModelView) -> Iterator[Block]:
     for mediation, suffix in _numbered(view):
+        if view.style.paths(mediation):
+            yield replace(mediation_tables.effects(mediation), key=mediation_tables.EFFECTS + suffix)
         yield replace(mediation_tables.mediators_model(mediation), key=mediation_tables.MODEL + suffix)
 
 

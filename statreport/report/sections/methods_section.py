@@ -126,9 +126,18 @@ def _inference(view: ModelView, shown: Shown) -> Methods:
     yield from adoption_sentences.method_sentences(view)
     sources = method_sources.of_bootstrap(view)
     brief, full = method_notes.bootstrap(view, _bootstrapped(view, shown)), method_notes.bootstrap_in_full(view)
-    if not method_notes.has_no_errors(view):
+    if _only_mediation_is_resampled(view, shown):  # whose own sentence says how
+        yield detail(supported(full, sources))
+    elif not method_notes.has_no_errors(view):
         yield from abridged(supported(brief, sources), supported(full, sources), "bootstrap")
     yield from map(detail, absorbed_notes.inference_sentences(view))
+
+
+def _only_mediation_is_resampled(view: ModelView, shown: Shown) -> bool:
+    beside = f"Bootstrap {view.ci}" in shown.columns or "are in square brackets" in shown.text
+    others = beside or view.quoting.bootstrap or view.about_prediction or view.results.outcome_models
+    others = others or any(row.interval == "bootstrap" for row in (*view.model.marginal, *view.model.contrasts))
+    return mediation_sentences.is_bootstrapped(view) and not others
 
 
 def _bootstrapped(view: ModelView, shown: Shown) -> str:
@@ -451,6 +460,7 @@ def _further_models(view: ModelView) -> Methods:
 def _models(view: ModelView) -> Methods:
     others = [other for other in view.in_written_order() if other.model.name != view.model.name]
     untold = [other for other in others if not column_notes.only_swaps_the_exposure(view, other)]
+    untold = [other for other in untold if not other.model.mediation]  # which has its own paragraph
     described = [model_sentences.described(view, other) for other in untold]
     count = in_words(len(others) + 1)
     if not column_notes.share_rows([view, *others]):
@@ -461,7 +471,7 @@ def _models(view: ModelView) -> Methods:
         return
     elif len(untold) <= MOST_LISTED // 2 and all(described):
         yield f"For comparison, we also fitted {', and '.join(map(with_article, described))}."
-    elif not view.style.tables.of_effects:
+    elif not view.style.tables.of_effects and len({other.wording.topic for other in (view, *others)}) == 1:
         yield f"We fitted the {count} specifications of the regression table to the same {view.unit}."
     else:
         yield f"We fitted {count} models to the same {view.unit}."

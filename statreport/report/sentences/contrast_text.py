@@ -225,8 +225,8 @@ def _test(view: ModelView, row: PlannedContrast | LevelPair, adjusted: bool = Fa
     parts = [statistic_text.of_means(view, row)]
     if p_value is not None:
         parts.append(("adjusted " * adjusted, view.numbers.p_clause(p_value)))
-    if pair and pair.cohens_d is not None:
-        parts.append(view.numbers.equation("d", view.numbers.index(pair.cohens_d, 2)))
+    if row.cohens_d is not None:
+        parts.append(view.numbers.equation("d", view.numbers.index(row.cohens_d, 2)))
     return tuple((", ", part) for part in parts if part)
 
 

@@ -6,8 +6,8 @@ from statreport.errors import listed
 from statreport.report.mediation_view import MediationView, mediation_in, mediations, side
 from statreport.report.method_sentences import Methods, detail
 from statreport.report.model_view import ModelView
-from statreport.report.notes import method_notes
-from statreport.report.prose import in_series, placed, sentence
+from statreport.report.notes import method_notes, method_sources
+from statreport.report.prose import capital, in_series, placed, sentence
 from statreport.report.stored_values import known, limits_of
 from statreport.report.words import comparison_words
 from statreport.results.mediation_records import Decomposition, ModerationIndex
@@ -187,8 +187,39 @@ def intervals(mediation: MediationView) -> str:
         how += ", allowing for the variation between imputations"
     rows = [*record.comparisons, *record.conditional]
     own = [part for part in ("direct", "total") if any(getattr(row, part).interval == "model" for row in rows)]
+    if own and all(getattr(row, part).interval == "model" for row in rows for part in own):
+        others = listed(part for part in ("indirect", "direct", "total") if part not in own)
+        has = "effects have their regressions' intervals" if len(own) > 1 else "effect has its regression's interval"
+        return f"{capital(others)} effects have {how}. The {listed(own)} {has}."
     but = f" Where a {listed(own, last='or')} effect equals a regression estimate, it has that estimate's interval."
     return f"The effects have {how}.{but * bool(own)}"
+
+
+def which_model(view: ModelView, mediation: MediationView) -> str:
+    """Its name, only where its variables would not tell it from another."""
+    every = [(one.exposure, one.mediator, one.outcome) for one in mediations(view)]
+    is_alone = every.count((mediation.exposure, mediation.mediator, mediation.outcome)) == 1
+    return "" if is_alone else f"the model {in_quotes(mediation.view.model.name)}"
+
+
+def _regressions(view: ModelView, mediation: MediationView) -> Text:
+    """Of a further model, which no other sentence introduces."""
+    own, record = mediation.view, mediation.record
+    first, second = "linear regression" if record.event is None else "logistic regression", method_notes.model_name(own)
+    outcome = f"the logarithm of {own.wording.unlogged}" if own.logarithm else mediation.outcome
+    told = f"we regressed {mediation.mediator} on {mediation.exposure}, and {outcome} on both"
+    if not first == second == "linear regression":
+        told += f", by {first}" if first == second else f", by {first} and {second} respectively"
+    if others := own.predictors.adjustment(record.term, 20, but=record.moderators):
+        told += f", {view.style.words.with_adjustment_for} {others}"
+    if crossed := [own.names.product(test.predictors) for test in own.model.terms if test.predictors]:
+        told += f", allowing for the interaction{'s' * (len(crossed) > 1)} {listed(crossed, 20)}"
+    which = which_model(view, mediation)
+    return sentence(f"in {which}" if which else "to examine mediation", told)
+
+
+def is_bootstrapped(view: ModelView) -> bool:
+    return any(one.record.indirect.interval == "bootstrap" for one in mediations(view))
 
 
 def method_sentences(view: ModelView) -> Methods:
@@ -196,10 +227,12 @@ def method_sentences(view: ModelView) -> Methods:
     told: dict[Text, None] = {}
     for mediation in found:
         own, record = mediation.view, mediation.record
-        lead_in = f"for the model {in_quotes(own.model.name)}" if own.model.name != view.model.name else ""
+        if own.model.name != view.model.name:
+            told[_regressions(view, mediation)] = None
+            continue
         kind = "linear" if record.event is None else "logistic"
         clause = f"{mediation.mediator} was modelled by {kind} regression on the outcome's other predictors"
-        told[sentence(lead_in, clause.replace("modelled", view.spelt("modelled")))] = None
+        told[sentence("", clause.replace("modelled", view.spelt("modelled")))] = None
     if found:
         yield from told
         yield (
@@ -219,5 +252,6 @@ def method_sentences(view: ModelView) -> Methods:
         yield (told_of_index, cite(Source.HAYES), ".")
     for said, one in {intervals(one): one for one in found}.items():
         how, _, rest_of_it = said.partition(". ")
-        source = cite(Source.PREACHER_SELIG) if one.record.indirect.interval == "Monte Carlo" else ""
+        is_simulated = one.record.indirect.interval == "Monte Carlo"
+        source = cite(Source.PREACHER_SELIG) if is_simulated else method_sources.of_bootstrap(one.view)
         yield joined([(how.removesuffix("."), source, "."), rest_of_it])

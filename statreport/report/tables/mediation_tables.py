@@ -47,7 +47,7 @@ def effects(mediation: MediationView) -> Table:
     caption = f"Effects of {what} on {mediation.outcome}, with {mediation.mediator} as the mediator"
     slopes = [row for row in record.indices if row.per_unit]
     notes = [
-        _sample(mediation),
+        sample(mediation),
         mediation_sentences.scale(mediation),
         "The total is the sum of the other two.",
         f"The index is the change in the indirect effect {mediation_sentences.index_words(mediation, slopes[0])}."
@@ -59,7 +59,7 @@ def effects(mediation: MediationView) -> Table:
     return Table(EFFECTS, caption, columns_of(first, *(view.with_ci(TITLES[part]) for part in PARTS)), rows, notes)
 
 
-def _sample(mediation: MediationView) -> str:
+def sample(mediation: MediationView) -> str:
     view = mediation.view
     others = view.predictors.adjustment(mediation.record.term, 20, but=mediation.record.moderators)
     return f"N = {view.model.n:,}." + f" Both models include {others}." * bool(others)
@@ -92,7 +92,7 @@ def paths(mediation: MediationView) -> Table:
     )
     measure = "Estimate" if is_mixed or not firsts else capital(firsts[0].measure)
     columns = [stub("Path"), stub("Measure"), Column(view.with_ci(measure)), Column(view.numbers.symbol("p"))]
-    notes = [_sample(mediation), f"Path b holds {mediation.exposure} fixed. Each path has its own model's interval."]
+    notes = [sample(mediation), f"Path b holds {mediation.exposure} fixed. Each path has its own model's interval."]
     caption = f"Paths from {mediation.exposure} through {mediation.mediator} to {mediation.outcome}"
     return trimmed(Table(PATHS, caption, columns, rows, notes))
 

@@ -50,7 +50,8 @@ class Quantity(NamedTuple):
     def texts(self, view: ModelView) -> tuple[str, str, list[str]]:
         """b, its standard error and its limits, to two decimals unless the error is too small for that."""
         values, error = self.values(view), (self.row.std_error or 0) * self.per
-        decimals = max(0 if error >= 100 else 2, 1 - digits.magnitude(4 * error or values[0]))
+        finest = max(4 * error, min(10 * error, abs(values[0])))
+        decimals = max(0 if error >= 100 else 2, 1 - digits.magnitude(finest or values[0]))
         if decimals > 7:
             estimate, *limits = map(digits.significant, values)
             return estimate, digits.significant(error) if error else "", limits

@@ -28,11 +28,9 @@ def framing(view: ModelView) -> Framing | None:
         said = f"We compared the {view.wording.modelled(view.equations[0])} by {by} with a t test"
         said += " from a linear regression, and calculated Cohen's d from the pooled standard deviation."
         return Framing(f"{capital(outcome)} by {by}", said)
-    return (
-        _of_steps(view)
-        if len(view.results.models) > 1
-        else _of_nesting(view) or _of_variance(view) or _of_moderation(view)
-    )
+    if model_fit.has_rivals(view):
+        return _of_steps(view) or _of_variance(view)
+    return _of_nesting(view) or _of_variance(view) or _of_moderation(view)
 
 
 def _of_nesting(view: ModelView) -> Framing | None:
@@ -85,12 +83,15 @@ def _of_variance(view: ModelView) -> Framing | None:
     if any(view.predictors[term].repeated for term in factors):
         who = view.people.plural if view.people else "clusters"
         roles = {term: f", {'within' if view.predictors[term].repeated else 'between'} {who}" for term in factors}
+    design = analysis
+    if not (any(roles.values()) or view.model.clusters or view.study.correlation):
+        design = f"between-subjects {analysis} ({'ANCOVA' if covariates else 'ANOVA'})"
     if len(factors) == 1:
         factor = f"a factor that varied{roles[factors[0]][1:]}" if roles[factors[0]] else "the factor"
-        said = f"We analyzed {model_fit.with_the(outcome)} in a one-way {analysis}, with {by} as {factor}"
+        said = f"We analyzed {model_fit.with_the(outcome)} in a one-way {design}, with {by} as {factor}"
     else:
         layout = " × ".join(f"{sizes[term]} ({words(term)}{roles[term]})" for term in factors)
-        said = f"We analyzed {model_fit.with_the(outcome)} in a {layout} {analysis}"
+        said = f"We analyzed {model_fit.with_the(outcome)} in a {layout} {design}"
         said += " with main effects only" * (not crossed)
     if covariates:
         role = "covariates" if len(covariates) > 1 else "a covariate"
@@ -164,3 +165,7 @@ def methods_of_tests(view: ModelView) -> Methods:
         yield explaining("estimated marginal", "Estimated marginal means were weighted in the same way.")
     elif ways:
         yield explaining("estimated marginal", f"Estimated marginal means were computed {', '.join(ways)}.")
+    if not model_fit.two_groups(view):
+        spread = "Cohen's d was the difference divided by the model's residual standard deviation."
+        is_sized = any(size is not None for size in (*model.effect_sizes, *(row.cohens_d for row in model.contrasts)))
+        yield from [explaining(r", d = ", spread)] * is_sized

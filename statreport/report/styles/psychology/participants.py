@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from statreport.errors import listed
 from statreport.report.model_view import ModelView
 from statreport.report.sections import flow_section
-from statreport.text.document import Block, Paragraph, Text, joined
+from statreport.text.document import Block, Figure, Paragraph, Text, joined
 
 SEX = re.compile(r"((participant|respondent)('s)? )?(sex|gender|female|male|woman|man)", re.IGNORECASE)
 AGE = re.compile(r"((participant|respondent)('s)? )?age([ _](in )?years| at (baseline|entry))?", re.IGNORECASE)
@@ -14,12 +14,23 @@ AGE = re.compile(r"((participant|respondent)('s)? )?age([ _](in )?years| at (bas
 
 def blocks(view: ModelView) -> Iterator[Block]:
     for block in flow_section.blocks(view):
+        if isinstance(block, Figure) and _is_an_intact_factorial(view):
+            continue
         if isinstance(block, Paragraph) and isinstance(block.text, tuple):
             *told, last = block.text
             if last == flow_section.TO_TABLE_ONE:
                 yield Paragraph((joined([tuple(told), _sentence(view)]), last))
                 continue
         yield block
+
+
+def _is_an_intact_factorial(view: ModelView) -> bool:
+    """A flow diagram would then show no loss, and the levels of only one factor."""
+    term = view.model.exposure
+    crossed = view.predictors[term].modifiers if term and term in view.predictors else []
+    is_factorial = any(name in view.predictors and view.predictors[name].kind == "level" for name in crossed)
+    is_asked = any(figure.show == "flow" for figure in view.study.figures)
+    return is_factorial and view.data.analysed == view.data.rows and not is_asked
 
 
 def _sentence(view: ModelView) -> Text:

@@ -282,7 +282,8 @@ def _told(view: ModelView, equation: str, term: str, *, opens: bool) -> Iterator
     if len(effects) == 1 and not test.modifiers and told_terms.has_test_sentence(view, equation, term):
         return  # its test was followed by its size
     values = [row.value for row in effects]
-    if all(isinstance(at, str) for row in effects for at in row.stratum.values()) and len(set(values)) == 1:
+    by = {name for row in effects for name in row.stratum}
+    if all(name in view.predictors and view.predictors[name].kind == "level" for name in by) and len(set(values)) == 1:
         effects.sort(key=lambda row: not stated_effects.sign(view, row))
     effects.sort(key=lambda row: values.index(row.value))
     before: Effect | None = None

@@ -155,6 +155,14 @@ def _statistics(view: ModelView, effect: Effect, brief: bool) -> Iterator[Text]:
     yield statistic_text.p_clause(view, effect)
     if groups := model_fit.two_groups(view):
         yield numbers.equation("d", numbers.index(model_fit.cohens_d(groups, effect.estimate or 0), 2))
+    elif (standardised := cohens_d(view, effect)) is not None:
+        yield numbers.equation("d", numbers.index(standardised, 2))
+
+
+def cohens_d(view: ModelView, effect: Effect) -> float | None:
+    """Of two groups in an analysis of variance."""
+    sizes = zip(view.model.effects, view.model.effect_sizes, strict=False)
+    return next((size for row, size in sizes if row is effect), None) if model_fit.is_of_variance(view) else None
 
 
 def of_effect(view: ModelView, effect: Effect, *, brief: bool = False) -> Text:

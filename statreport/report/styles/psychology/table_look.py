@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from statreport.report.number_format import NumberFormat
-from statreport.text.document import Span, Table, Text
+from statreport.text.document import Row, Span, Table, Text
 
 HEADINGS = {
     **{name: ("", name) for name in ("p", "df", "F", "N", "n", "SD", "SE", "t", "z", "R²")},
@@ -16,18 +16,31 @@ HEADINGS = {
 """The program's headings that are or end in a symbol."""
 ABBREVIATED = re.compile(r"\b(CI|SD|SE|IQR|OR|HR): ")
 DEFINED_SYMBOL = re.compile(r"\b(SD|SE|N)(?= = )")
+COUNT = re.compile(r"(?<=\n)(N)(?= = )")
+SUMMARY = re.compile(r"((?<=, mean \()SD(?=\)$)|(?<=, )n(?= \(%\)$))")
 
 
 def dressed(table: Table, numbers: NumberFormat, authors_words: Collection[str]) -> Table:
     def heading(title: Text) -> Text:
-        if not isinstance(title, str) or title not in HEADINGS or title in authors_words:
+        if not isinstance(title, str) or title in authors_words:
             return title
+        if title not in HEADINGS:
+            return with_symbols(title, COUNT)
         words, symbol = HEADINGS[title]
         return (words, numbers.symbol(symbol))
 
-    def defining(note: str) -> Text:
-        parts = DEFINED_SYMBOL.split(ABBREVIATED.sub(r"\1 = ", note))
+    def with_symbols(text: str, symbols: re.Pattern[str]) -> Text:
+        parts = symbols.split(text)
+        if len(parts) == 1:
+            return text
         return tuple(numbers.symbol(part) if place % 2 else part for place, part in enumerate(parts))
+
+    def defining(note: str) -> Text:
+        return with_symbols(ABBREVIATED.sub(r"\1 = ", note), DEFINED_SYMBOL)
+
+    def plain_row(row: Row) -> Row:
+        cells = [with_symbols(cell, SUMMARY) if isinstance(cell, str) else cell for cell in row.cells[:1]]
+        return replace(row, cells=[*cells, *row.cells[1:]], strong=False)
 
     notes = [defining(note) if isinstance(note, str) else note for note in table.notes if note]
     return replace(
@@ -37,6 +50,6 @@ def dressed(table: Table, numbers: NumberFormat, authors_words: Collection[str])
         columns=[
             replace(column, title=heading(column.title)) if column.numeric else column for column in table.columns
         ],
-        rows=[replace(row, strong=False) for row in table.rows],
+        rows=list(map(plain_row, table.rows)),
         notes=[Span("Note.", emphasis=True), *notes] if notes else [],
     )

@@ -6,6 +6,7 @@ from statreport.report.model_view import ModelView
 from statreport.report.notes import joint_test_notes
 from statreport.report.number_format import NOT_ESTIMABLE
 from statreport.report.sentences import statistic_text
+from statreport.report.styles.psychology import model_fit
 from statreport.report.styles.psychology.coefficient_table import sample_note
 from statreport.report.tables.table_parts import columns_of, in_blocks, trimmed
 from statreport.report.words.regressor_names import interaction_label
@@ -34,7 +35,7 @@ def table(view: ModelView) -> Table:
     ratio = ("Wald ", symbol("F")) if any(test.method == "Wald F" for test in every) else symbol("F")
     titles = [ratio, "χ²", symbol("df"), ("Error ", symbol("df")), symbol("p"), ("Holm ", symbol("p"))]
     caption = f"Analysis of {kind(view)} for {view.wording.topic}"
-    caption += f", in the model “{view.model.name}”" * (len(view.results.models) > 1)
+    caption += f", in the model “{view.model.name}”" * model_fit.has_rivals(view)
     return trimmed(Table(KEY, caption, columns_of("Source", *titles, "Partial η²"), rows, list(_notes(view, every))))
 
 

@@ -1,0 +1,118 @@
+"""A simple mediation of measurements, told by its paths a, b, c and c′."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from statreport.report.mediation_view import MediationView, side
+from statreport.report.model_view import ModelView
+from statreport.report.prose import capital, sentence
+from statreport.report.sentences import mediation_sentences, statistic_text
+from statreport.report.style import ToldPaths
+from statreport.report.styles.psychology import stated_effects
+from statreport.report.styles.psychology.coefficient_table import Quantity
+from statreport.report.tables import mediation_tables
+from statreport.report.tables.table_parts import columns_of, trimmed
+from statreport.report.words import comparison_words
+from statreport.results.estimate_records import Effect, SignificanceStatistic
+from statreport.results.mediation_records import MediatedEffect
+from statreport.text.document import Row, Table, Text, joined
+
+
+class Path(NamedTuple):
+    symbol: str
+    label: str
+    effect: Effect
+    test: SignificanceStatistic
+
+    def statistics(self, view: ModelView) -> Text:
+        """Without a test of its own, it has its interval."""
+        estimate, error, limits = Quantity(self.effect, self.test).texts(view)
+        parts: list[Text] = [view.numbers.equation(self.symbol, estimate)]
+        if statistic := statistic_text.of_one(self.test, self.effect.estimate or 0):
+            parts += [(statistic_text.robustness(view), view.numbers.equation("SE", error)), statistic.written(view)]
+        else:
+            parts.append((f"{view.ci} ", view.numbers.between(limits)))
+        return joined([*parts, statistic_text.p_clause(view, self.effect)], ", ")
+
+
+def told(mediation: MediationView) -> ToldPaths | None:
+    view, record = mediation.view, mediation.record
+    is_linear = view.of_means and not (view.logarithm or view.outcome.event or record.event or view.quoting.bootstrap)
+    is_simple = len(record.comparisons) == len(record.paths) == len(record.path_statistics) == 1
+    seconds = [path.row for path in mediation.second_path()]
+    if not (is_linear and is_simple) or record.moderators or record.kind == "contrast":
+        return None
+    if len(seconds) != 1 or seconds[0].stratum or seconds[0].kind != "step" or seconds[0].value != 1:
+        return None
+    [first], [row] = record.paths, record.comparisons
+
+    def as_effect(part: MediatedEffect) -> Effect:
+        numbers = part.model_dump(include={"estimate", "std_error", "lower", "upper", "p_value"})
+        return first.model_copy(update={"outcome": row.outcome, **numbers})
+
+    own = (one for one in view.predictors.comparisons(row.term) if row.direct.interval == "model")
+    direct = next((one for one in own if math.isclose(one.estimate or 0, row.direct.estimate or 0, rel_tol=1e-7)), None)
+    untested = SignificanceStatistic()
+    exposure, mediator, outcome = view.names.bare(row.term), mediation.mediator, mediation.outcome
+    paths = [
+        Path("a", f"{exposure} to {mediator}", first, record.path_statistics[0]),
+        Path("b", f"{capital(mediator)} to {outcome}", seconds[0], Quantity.of(view, seconds[0]).test),
+        Path("c", "Total effect", as_effect(row.total), record.total_statistics[0]),
+        Path("c′", "Direct effect", as_effect(row.direct), Quantity.of(view, direct).test if direct else untested),
+        Path("ab", "Indirect effect", as_effect(row.indirect), untested),
+    ]
+    return ToldPaths(joined(_sentences(mediation, *paths)), _table(mediation, paths))
+
+
+def _sentences(mediation: MediationView, a: Path, b: Path, c: Path, direct: Path, indirect: Path) -> Iterator[Text]:
+    view, mediator = mediation.view, mediation.mediator
+    names, way = view.names, stated_effects.sign(view, a.effect)
+    was = names.was(mediation.record.mediator)
+    if a.effect.kind == "step":
+        claim = f"{mediator} {was} {stated_effects.associated(way)} with {mediation.exposure}"
+        step = "" if a.effect.value == 1 else f"for {names.step_words(a.effect.term, a.effect.value)}"
+        yield sentence(step, (f"{claim}, ", a.statistics(view)))
+    else:
+        degree = f"{'not ' * (not way)}significantly {'higher' if (a.effect.estimate or 0) > 0 else 'lower'}"
+        than = comparison_words.than(names, a.effect)
+        yield sentence("", (f"{mediator} {was} {degree} {than}, ", a.statistics(view)))
+    slope = stated_effects.of_slope(view, b.effect, stated_effects.sign(view, b.effect) or 0)
+    yield sentence(f"controlling for {mediation.exposure}", (f"{slope}, ", b.statistics(view)))
+    yield (
+        f"The total effect of {mediation.exposure} on {mediation.outcome} was {_verdict(view, c)}, ",
+        c.statistics(view),
+        f", and the direct effect was {_verdict(view, direct)}, ",
+        direct.statistics(view),
+        ".",
+    )
+    yield (f"The indirect effect through {mediator} was {_verdict(view, indirect)}, ", indirect.statistics(view), ".")
+
+
+def _verdict(view: ModelView, path: Path) -> str:
+    """By its test, or without one by its interval."""
+    way = side(path.effect) if path.effect.p_value is None else stated_effects.sign(view, path.effect)
+    return "not significant" if not way else "positive" if way > 0 else "negative"
+
+
+def _table(mediation: MediationView, paths: list[Path]) -> Table:
+    view, numbers = mediation.view, mediation.view.numbers
+
+    def line(path: Path) -> Row:
+        estimate, error, limits = Quantity(path.effect, path.test).texts(view)
+        statistic = statistic_text.of_one(path.test, path.effect.estimate or 0)
+        test = [statistic.value, statistic.degrees or "∞"] if statistic else ["", ""]
+        label = (f"{path.label} (", numbers.symbol(path.symbol), ")")
+        p_value = "" if path.effect.p_value is None else numbers.p_value(path.effect.p_value)
+        return Row([label, estimate, error, numbers.between(limits), *test, p_value])
+
+    usual = mediation_tables.paths(mediation)
+    notes = [
+        mediation_tables.sample(mediation),
+        "Estimates are unstandardized.",
+        f"{view.names.bare(mediation.record.term)}: {view.names.comparison(mediation.record)}.",
+        f"Path b controls for {mediation.exposure}, and the direct effect for {mediation.mediator}.",
+        mediation_sentences.intervals(mediation),
+    ]
+    columns = columns_of("Path", "Estimate", "SE", view.ci, "t", "df", "p")
+    return trimmed(Table(usual.key, usual.caption, columns, list(map(line, paths)), notes))
