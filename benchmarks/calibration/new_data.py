@@ -8,6 +8,8 @@ from scipy import optimize, special, stats
 from studies import RESAMPLES, model_of, outcome
 from trial import AT_LEAST, Trial, covers
 
+import statreport as sr
+
 NEW_ROWS = 8000
 METRICS = {
     "linear": ("r2", "rmse"),
@@ -74,13 +76,49 @@ def performance(random, *, family, rows, signal, predictors=6, cluster_size=1, c
     return {name: covers(model["metrics"][name], truth[name], "corrected_") for name in METRICS[family]}
 
 
+def discrimination(random, *, timed, rows):
+    """The main model, one without a real predictor, and one with a useless one, against their fits on new data."""
+
+    def drawn(rows):
+        frame = pd.DataFrame(random.normal(size=(rows, 3)), columns=["x", "z", "noise"])
+        eta = (frame["x"] + 0.6 * frame["z"] - 0.8).to_numpy()
+        if not timed:
+            return frame.assign(y=outcome(random, "logit", eta))
+        event, censoring = random.exponential(np.exp(-eta)), random.exponential(3, rows)
+        return frame.assign(t=np.minimum(event, censoring), y=(event < censoring).astype(int))
+
+    frame, new = drawn(rows), drawn(400_000 if timed else 40_000)
+    left = "Surv(t, y)" if timed else "y"
+    terms = {"main": ["x", "z"], "smaller": ["x"], "larger": ["x", "z", "noise"]}
+    formulas = {name: f"{left} ~ {' + '.join(columns)}" for name, columns in terms.items()}
+    truths = {}
+    for name, columns in terms.items():
+        slopes = sr.fit(formulas[name], frame, interval="wald").coefficients["estimate"].to_numpy()[-len(columns) :]
+        score, events = new[columns].to_numpy() @ slopes, new["y"].to_numpy() == 1
+        if timed:  # each row with its neighbour, which is a random pair
+            times = new["t"].to_numpy()
+            pairs = [(events & (times < np.roll(times, step)), score > np.roll(score, step)) for step in (1, -1)]
+            truths[name] = np.concatenate([ordered[usable] for usable, ordered in pairs]).mean()
+        else:
+            truths[name] = (stats.rankdata(score)[events].mean() - (events.sum() + 1) / 2) / (~events).sum()
+    ranked = {row["name"]: row for row in sr.compare(formulas, frame, as_is=list(frame)).to_dict("records")}
+    return {
+        "concordance": covers(ranked["main"], truths["main"], "concordance_"),
+        "difference, real predictor": covers(ranked["smaller"], truths["smaller"] - truths["main"], "gain_"),
+        "difference, useless predictor": covers(ranked["larger"], truths["larger"] - truths["main"], "gain_"),
+    }
+
+
 def _trial(name, setting, runs=200, **arguments):
     rows = dict.fromkeys(METRICS[arguments["family"]], AT_LEAST)
     return Trial(f"performance-{name}", setting, partial(performance, **arguments), rows, runs)
 
 
 TUNED = {"alpha": "cv", "folds": 5, "runs": 100}
+GAINS = dict.fromkeys(("concordance", "difference, real predictor", "difference, useless predictor"), AT_LEAST)
 TRIALS = [
+    Trial("discrimination-logit", "300 rows", partial(discrimination, timed=False, rows=300), GAINS, 100),
+    Trial("discrimination-cox", "200 rows", partial(discrimination, timed=True, rows=200), GAINS, 100),
     _trial("linear-noise", "80 rows", family="linear", rows=80, signal=0),
     _trial("linear", "80 rows", family="linear", rows=80, signal=1),
     _trial("linear-wide", "60 rows, 20 predictors", family="linear", rows=60, signal=1, predictors=20),

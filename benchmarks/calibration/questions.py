@@ -79,6 +79,7 @@ def validation(random):
         "brier": np.mean((events - risks) ** 2),
         "calibration_slope": sr.fit("y ~ score", everyone, interval="wald").coefficients["estimate"][1],
     }
+    truths["calibration_ratio"] = events.mean() / risks.mean()
     benefit = np.mean(positive & events) - np.mean(positive & ~events) * THRESHOLD / (1 - THRESHOLD)
     [decision] = model["validation"]["thresholds"]
     return {METRICS[name]: covers(model["validation"]["metrics"][name], truth) for name, truth in truths.items()} | {
@@ -88,7 +89,7 @@ def validation(random):
     }
 
 
-METRICS = {"auc": "AUC", "brier": "Brier score", "calibration_slope": "calibration slope"}
+METRICS = {"auc": "AUC", "brier": "Brier score", "calibration_slope": "calibration slope", "calibration_ratio": "observed/expected ratio"}
 TRIALS = [
     Trial(
         "questions-subgroups",

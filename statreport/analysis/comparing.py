@@ -86,8 +86,9 @@ def compare(
     splitter = shared_splitter(models)
     predictions = [held_out_predictions(problem, workers, splitter) for problem in problems]
     ranked = rank_models([model.study.name or "" for model in models], problems, predictions)
-    frame = pd.DataFrame([record.model_dump() for record in ranked])
-    return frame.drop(columns="misclassification") if ranked[0].misclassification is None else frame
+    frame = pd.DataFrame([record.model_dump(exclude={"roc"}) for record in ranked])
+    optional = frame.loc[:, "misclassification":]
+    return frame.drop(columns=optional.columns[optional.isna().all()])
 
 
 def _entry(candidate: Candidate, shared: Mapping[str, Any], name: str | None) -> dict[str, Any]:

@@ -1,9 +1,11 @@
-"""A sentence for each table and figure of the manuscript that its text has not cited."""
+"""A citation, or else a sentence, for each table and figure of the manuscript that its text has not cited."""
 
 import re
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 
+from statreport.report.caption_phrases import predicate
+from statreport.report.numbering import with_label
 from statreport.text.document import (
     Block,
     Bullets,
@@ -14,6 +16,7 @@ from statreport.text.document import (
     Table,
     Text,
     joined,
+    parts_of,
     plain_text,
 )
 from statreport.text.english import in_sentence
@@ -26,10 +29,10 @@ DETAILS = re.compile(
     r"\.$|\. [A-Z].*| \([^()]*CI\)$|, (?:%|(?:with|relative to|averaged|set to|on|unadjusted|percentage points)\b).*"
 )
 """What follows the subject of one of our captions."""
-IS_A_SENTENCE = re.compile(
-    r"\b(is|are|was|were|has|have|had|do|does|did|rose|fell|rises?|falls?|\w+(ced|sed|ved|red))\b|\?"
-    r"|^(Who|What|Which|When|Where|Why|How)\b"
-)
+FULL_STOP = re.compile(r"(?<!\b[A-Za-z])(?<!\b(?:vs|al|St|Dr|Mr|No))(\.)(?= [A-Z“]| ?$)")
+CITED_LAST = re.compile(rf"(?:{LABEL.pattern})\)$")
+EMPTY_WORDS = frozenset("the a an of in on at by for to and with between among each their its from".split())
+ALSO_CALLED = {"auc": "discrimination", "concordance": "discrimination"}
 
 
 def with_every_exhibit_cited(
@@ -43,15 +46,18 @@ def with_every_exhibit_cited(
     cited = {label for text in _prose(manuscript) for label in LABEL.findall(text)}
     result: list[Block] = []
     host = None  # the place of the section's last ordinary paragraph
+    start = 0  # and that of its heading
     for block in manuscript:
         if isinstance(block, Heading):
-            host = None
+            host, start = None, len(result)
         elif isinstance(block, Paragraph) and not block.role:
             host = len(result)
         elif isinstance(block, Table | Figure) and block.label and block.label not in cited and block.key not in placed:
             cited.add(block.label)
             told = _sentence(block, models, ours=block.key not in captioned)
-            if host is not None and isinstance(paragraph := result[host], Paragraph) and _is_closed(paragraph):
+            if block.key in captioned and (found := _cited_in_passing(result[start:], block)):
+                result[start + found[0]] = found[1]
+            elif host is not None and isinstance(paragraph := result[host], Paragraph) and _is_closed(paragraph):
                 result[host] = replace(paragraph, text=_followed(paragraph.text, told))
             else:
                 host = len(result)
@@ -79,21 +85,57 @@ def _prose(blocks: Sequence[Block]) -> Iterator[str]:
 
 def _is_closed(paragraph: Paragraph) -> bool:
     """One that leads into a list is not."""
-    return plain_text(paragraph.text).endswith(".")
+    return plain_text(paragraph.text).endswith((".", "?”"))
+
+
+def _subject(block: Table | Figure) -> str:
+    return DETAILS.sub("", plain_text(block.caption))
+
+
+def _topics(text: str) -> set[str]:
+    words = (word for word in re.findall(r"\w+", text.lower()) if word not in EMPTY_WORDS)
+    return {ALSO_CALLED.get(word, word).removesuffix("s") for word in words}
+
+
+def _cited_in_passing(section: Sequence[Block], block: Table | Figure) -> tuple[int, Paragraph] | None:
+    """The place of a paragraph with a result that has every word of the caption, and that paragraph citing it."""
+    if len(topics := _topics(_subject(block))) < 2:
+        return None
+    for place, paragraph in enumerate(section):
+        if not isinstance(paragraph, Paragraph) or paragraph.role:
+            continue
+        pieces = (FULL_STOP.split(part) if isinstance(part, str) else [part] for part in parts_of(paragraph.text))
+        parts: list[Text] = [piece for split in pieces for piece in split if piece]
+        start = 0
+        for end in (end for end, part in enumerate(parts) if part == "."):
+            told, start = plain_text(tuple(parts[start:end])).strip(), end + 1
+            if topics <= _topics(told) and re.search(r"\d", LABEL.sub("", told)) and not LABEL.match(told):
+                parts[end - 1] = _citing(parts[end - 1], block.label)
+                return place, replace(paragraph, text=tuple(parts))
+    return None
+
+
+def _citing(last: Text, label: str) -> Text:
+    if isinstance(last, str) and CITED_LAST.search(last):
+        return f"{re.sub(rf' and (?={CITED_LAST.pattern})', ', ', last)[:-1]} and {label})"
+    return with_label(last, label)
 
 
 def _sentence(block: Table | Figure, models: Sequence[str], *, ours: bool) -> str:
-    """A caption is a noun phrase, unless it has a verb or a heading. Ours take "the"."""
+    """Our own captions are noun phrases that take "the"."""
     if isinstance(block, Figure) and block.page_of:
         return f"The plot continues in {block.label}."
     if block.key == "table1" and not ours:  # the author's takes the place of ours
         return f"{block.label} describes the sample."
-    subject = DETAILS.sub("", plain_text(block.caption))
-    if ours and (model := next((name for name in models if subject.startswith(f"{name}: ")), None)):
-        subject = f"{subject.removeprefix(f'{model}: ')}, from the model “{model}”"
-    if not subject or re.match(r"[^“]*: ", subject) or not ours and IS_A_SENTENCE.search(subject):
-        return f"Further results are given in {block.label}."
     verb = "shows" if isinstance(block, Figure) else "gives"
-    subject = BEFORE_A_METHOD.sub(lambda word: in_sentence(word[0], surely=True), subject)
-    told = f"the {in_sentence(subject.removeprefix('The '))}" if ours else in_sentence(subject)
-    return f"{block.label} {verb} {re.sub('^An? ', lambda article: article[0].lower(), told)}."
+    subject = BEFORE_A_METHOD.sub(lambda word: in_sentence(word[0], surely=True), _subject(block))
+    if not subject:
+        return f"{block.label} {verb} further results."
+    if not ours:
+        return f"{block.label} {predicate(subject, verb)}"
+    model = next((name for name in models if subject.startswith(f"{name}: ")), None)
+    subject = re.sub(r"^([^“]*?): (.+)", r"\1 (\2)", subject.removeprefix(f"{model}: "))
+    if model:
+        subject, found = re.subn(r"(?<= of the model) for .+", lambda _: f" “{model}”", subject)
+        subject += f", from the model “{model}”" * (not found)
+    return f"{block.label} {verb} the {in_sentence(subject.removeprefix('The '))}."

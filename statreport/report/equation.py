@@ -11,11 +11,14 @@ from statreport.report.notes import absorbed_notes, equation_notes, random_notes
 from statreport.report.prose import pointing
 from statreport.results.capabilities import Capability
 from statreport.results.prediction_records import WrittenOut
-from statreport.text.document import Block, Code, Column, Paragraph, Row, Table
+from statreport.text.document import Block, Code, Column, Paragraph, Row, Table, plain_text
 
 MOST_IN_EQUATIONS = 120
 FEWEST_FIGURES = 6
 WIDTH = 76
+AS_IN_THE_DATA = "Variables have their names and units in the data."
+IN_FULL = "; results.json has them in full"
+SPLINE_CONSTANT = re.compile(r"(?<= )\d+\.\d+(?= × max|$)")
 
 
 def is_written_out(view: ModelView) -> bool:
@@ -61,9 +64,26 @@ def as_table(view: ModelView) -> Iterator[Table]:
     """The same lines, for an author who wants them in the paper."""
     match list(blocks(view)):
         case [Code() as code, Paragraph() as notes]:
-            rows = [Row([line.strip()], depth=int(line[0] == " ")) for line in code.text.splitlines()]
+            lines = re.sub(r"\n {6}", " ", code.text).splitlines()
+            rows = [Row([_for_readers(view, line.strip())], depth=int(line[0] == " ")) for line in lines]
+            told = plain_text(notes.text).replace(AS_IN_THE_DATA, "Variables are in their original units.")
             caption = f"Equation of the model for {view.wording.bare_topic}"
-            yield Table("equation", caption, [Column("Equation", numeric=False)], rows, [notes.text])
+            yield Table("equation", caption, [Column("Equation", numeric=False)], rows, [told.replace(IN_FULL, "")])
+
+
+def _for_readers(view: ModelView, line: str) -> str:
+    """With labels for the columns that have their own, and a spline's constants no longer than the coefficients."""
+    if line == f"log odds({view.outcome.outcome} = {view.outcome.event}) =":
+        return f"Log odds of {view.wording.topic} ="
+    if line.startswith("spline"):
+        figures = _figures(view)
+        line = SPLINE_CONSTANT.sub(lambda found: digits.in_equation(float(found[0]), figures), line)
+    labels = {name: view.names.variable(name) for name in view.names.labels if not re.search(r"[=(]", name)}
+    own = [name for name, label in labels.items() if list(labels.values()).count(label) == 1]
+    if not own:
+        return line
+    names = "|".join(map(re.escape, sorted(own, key=len, reverse=True)))
+    return re.sub(rf'(?<![\w."])(?<!= )({names})(?![\w.("])', lambda found: labels[found[0]], line)
 
 
 def _figures(view: ModelView) -> int:
@@ -99,7 +119,7 @@ def _definitions(written: WrittenOut) -> Iterator[str]:
 
 def _notes(view: ModelView, written: WrittenOut, figures: int) -> Iterator[str]:
     everything = " ".join([*written.columns, *written.offsets, *written.definitions.values()])
-    yield "Variables have their names and units in the data."
+    yield AS_IN_THE_DATA
     if "[" in everything:
         yield "A square bracket is 1 where it is true, and 0 elsewhere."
     if "log(" in everything:
@@ -113,4 +133,4 @@ def _notes(view: ModelView, written: WrittenOut, figures: int) -> Iterator[str]:
         yield "Collinear columns are left out, so this equation cannot be used for prediction."
     if view.study.design == "case-control" and view.traits.lost_to_case_control:
         yield f"The intercept reflects the sampling of cases, not a population's {view.traits.lost_to_case_control}."
-    yield f"Coefficients are rounded to {figures} significant figures; results.json has them in full."
+    yield f"Coefficients are rounded to {figures} significant figures{IN_FULL}."

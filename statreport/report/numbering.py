@@ -24,6 +24,7 @@ ENDS_IN_A_UNIT = re.compile(r"[^\W\d] \((?!not |none|no )[^()\d\s]+( [^()\d\s]+)
 ENDS_IN_A_FUNCTION = re.compile(r"\w\([^()]*\)+$")
 """As "log(age)" does, whose brackets are no aside."""
 DRAWN_AS = {
+    "discrimination": "roc-curves",
     "estimates": "forest",
     "observed": "observed-bars",
     "outcomes": "outcomes-forest",
@@ -98,11 +99,11 @@ def _resolved(text: Text, labels: Mapping[str, str]) -> Text:
         elif part.key in labels:
             unlabelled = unlabelled if cited else parts[-1] if parts else ""
             cited += labels[part.key].split(" and ")
-            parts[-1:] = [_with_label(unlabelled, listed(dict.fromkeys(cited), len(cited)))]
+            parts[-1:] = [with_label(unlabelled, listed(dict.fromkeys(cited), len(cited)))]
     return tuple(parts)
 
 
-def _with_label(last: Text, label: str) -> Text:
+def with_label(last: Text, label: str) -> Text:
     """Adds the label in brackets, or inside those that the text ends with."""
     if isinstance(last, WithInterval) and (last.label or not last.interval.bracketed):
         return (f"{last.estimate} ({last.label}{' ' if last.label else ''}", last.interval, f"; {label})")

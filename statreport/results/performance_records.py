@@ -90,3 +90,12 @@ class RankedModel(Record):
     separated_folds: int
     misclassification: Number = None
     """Where models of different families are compared on a binary outcome."""
+    concordance: Number = None
+    """Of the pairs within each fold: the AUC of an event, or Harrell's C of a time."""
+    concordance_lower: Number = None
+    concordance_upper: Number = None
+    gain: Number = None
+    """That less the main model's."""
+    gain_lower: Number = None
+    gain_upper: Number = None
+    roc: Polyline | None = None

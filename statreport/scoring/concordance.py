@@ -58,6 +58,14 @@ class Pairs:
         """Harrell's pairs: each event with the rows of its stratum that are then at risk, except for tied events."""
         return cls(follow_up.failing, follow_up.own_set, follow_up.enter, follow_up.leave - follow_up.events)
 
+    def within(self, rows: Array, groups: Array) -> Self:
+        """The pairs of entries that share a group, where each entry is a copy of one of the `rows`."""
+        places = np.full(len(self.enter), -1)
+        places[self.leaders] = self.places
+        leaders = np.flatnonzero(places[rows] >= 0)
+        shift = groups * (int(max(self.leave.max(), places.max())) + 1)
+        return type(self)(leaders, (places[rows] + shift)[leaders], self.enter[rows] + shift, self.leave[rows] + shift)
+
     def concordances(self, scores: Array, weightings: Sequence[Array]) -> list[Array]:
         rows, changes = self._moments()
         totals = []

@@ -45,7 +45,18 @@ def test_every_exhibit_is_cited(style, tmp_path):
     ("caption", "captioned", "placed", "added"),
     [
         ("Odds ratios for death, with 95% CIs", (), (), " Table 1 gives the odds ratios for death."),
-        ("Who died first", ("t",), (), " Further results are given in Table 1."),
+        ("Who died first", ("t",), (), " Table 1 shows who died first."),
+        ("Price effect of each feature", ("t",), (), " Table 1 gives the price effect of each feature."),
+        ("Survival by arm", ("t",), (), " Table 1 gives survival by arm."),
+        ("Mean price by month", ("t",), (), " Table 1 gives the mean price by month."),
+        ("Patients who were readmitted", ("t",), (), " Table 1 gives patients who were readmitted."),
+        ("Observed and predicted risks", ("t",), (), " Table 1 gives observed and predicted risks."),
+        ("Prices fell in every tier", ("t",), (), " Table 1 shows that prices fell in every tier."),
+        ("Premium brands cost more", ("t",), (), " Table 1 shows that premium brands cost more."),
+        ("Does class size matter?", ("t",), (), " Table 1 addresses the question “Does class size matter?”"),
+        ("Robustness: other samples", ("t",), (), " Table 1 covers robustness (other samples)."),
+        ("Predicting relapse", ("t",), (), " Table 1 gives the results of predicting relapse."),
+        ("A map of the sites", ("t",), (), " Table 1 gives a map of the sites."),
         ("Odds ratios for death", (), ("t",), ""),
     ],
 )
@@ -58,12 +69,25 @@ def test_only_our_own_captions_become_sentences(caption, captioned, placed, adde
     ("caption", "added"),
     [
         ("Crude: odds ratios for death", "Table 1 gives the odds ratios for death, from the model “Crude”."),
-        ("Odds ratios for outcome: death", "Further results are given in Table 1."),
+        ("Odds ratios for outcome: death", "Table 1 gives the odds ratios for outcome (death)."),
     ],
 )
 def test_only_a_model_is_taken_from_the_head_of_a_caption(caption, added):
     blocks = [Heading("Results"), Table("t", caption, [], [], label="Table 1")]
     assert plain_text(with_every_exhibit_cited(blocks, (), (), ["Crude"])[1].text) == added
+
+
+@pytest.mark.parametrize(
+    ("text", "cited"),
+    [
+        ("Mean pay was 4.5 in the U.S. regions. It rose.", "Mean pay was 4.5 in the U.S. regions (Table 2). It rose."),
+        ("Mean pay was 4 in each region (Table 1).", "Mean pay was 4 in each region (Table 1 and Table 2)."),
+        ("Mean pay was 4. One region had 9.", "Mean pay was 4. One region had 9. Table 2 gives the mean pay by region."),
+    ],
+)
+def test_an_authors_table_is_cited_at_a_result_on_the_same_thing(text, cited):
+    blocks = [Heading("Results"), Paragraph(text), Table("t", "Mean pay by region", [], [], label="Table 2")]
+    assert plain_text(with_every_exhibit_cited(blocks, ["t"], ())[1].text) == cited
 
 
 def test_a_subgroup_is_described_with_its_missing_values(tmp_path):

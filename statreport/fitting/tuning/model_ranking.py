@@ -11,6 +11,7 @@ from statreport.core.distributions import critical_value
 from statreport.estimates.likelihood.tuned import HeldOut
 from statreport.estimates.specification import Specification
 from statreport.fitting.likelihood.problem import Problem
+from statreport.fitting.tuning.discrimination import discrimination
 from statreport.results.capabilities import Capability
 from statreport.results.performance_records import RankedModel
 from statreport.sampling.folds import Splitter
@@ -102,6 +103,7 @@ def rank_models(
 
     order = sorted(range(len(names)), key=lambda index: losses[index] @ weights)
     critical = critical_value(problems[0].study.confidence, sampling.degrees(None))
+    concordances = discrimination(problems, predictions)
     records = []
     for rank, index in enumerate(order, 1):
         loss, error = mean_and_error(losses[index])
@@ -122,6 +124,7 @@ def rank_models(
                 upper=difference + critical * spread,
                 separated_folds=sum(held.separated for held in predictions[index]),
                 misclassification=misclassified[index],
+                **concordances[index],
             )
         )
     return records

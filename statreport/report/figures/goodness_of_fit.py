@@ -11,9 +11,10 @@ from statreport.report.figures.canvas import COLOURS, GREY, GUIDE, INK, PALE, Ca
 from statreport.report.figures.charts import chart
 from statreport.report.figures.scales import DIGIT, Axis, array, span, widest
 from statreport.report.model_view import ModelView
+from statreport.report.sentences.discrimination_text import concordance_texts
 from statreport.report.sentences.validation_text import is_amount
 from statreport.results.capabilities import Capability
-from statreport.results.performance_records import Classification, Polyline, ResidualPlots
+from statreport.results.performance_records import Classification, Polyline, RankedModel, ResidualPlots
 from statreport.results.validation_records import CalibrationCurve, Validation
 from statreport.text.document import Figure
 
@@ -55,6 +56,20 @@ def classification(view: ModelView) -> Figure:
     if len(order) > MOST_CLASSES:
         caption += f" The first {MOST_CLASSES} classes are shown."
     return chart("classification", caption, alt, grid, draw, legend)
+
+
+def overlaid(view: ModelView, ranked: Sequence[RankedModel]) -> Figure:
+    shown = ranked[:MOST_CLASSES]
+    grid = Grid([""], 1, 3.4, 4.2)
+    legend = [f"{row.name} (AUC {concordance_texts(view, row)[0]})" for row in shown]
+
+    def draw(canvas: Canvas) -> None:
+        _roc_panel(canvas, grid, [row.roc for row in shown if row.roc])
+
+    what = f"ROC curves of the models for {view.wording.topic}."
+    caption = f"{what} Each is the mean over the {view.study.folds} folds of cross-validation."
+    caption += f" The first {MOST_CLASSES} models are shown." * (len(ranked) > MOST_CLASSES)
+    return chart("roc-curves", caption, f"Line chart. {what}", grid, draw, legend)
 
 
 def _calibration_over_histogram(canvas: Canvas, grid: Grid, classes: list[Classification]) -> None:

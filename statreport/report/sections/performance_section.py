@@ -8,6 +8,7 @@ from statreport.report.model_view import ModelView
 from statreport.report.notes import absorbed_notes, method_notes
 from statreport.report.prose import pointing
 from statreport.report.sentences.performance_text import (
+    PSEUDO_R2,
     TITLES,
     apparent_text,
     calibration_sentence,
@@ -35,6 +36,8 @@ NOTES = {
     ),
     "theta": "The smaller theta is, the more the variance exceeds the mean.",
 }
+NEGLIGIBLE = 0.01
+"""The share of resamples that a correction may leave out without a note."""
 PER_OUTCOME = ("auc", "brier", "r2_mcfadden")
 
 
@@ -94,6 +97,8 @@ def _table(view: ModelView) -> Table:
     if not (view.about_prediction and view.model.validation) or shares_a_table(view):  # no measure of prediction
         titles["log_likelihood"] = method_notes.log_likelihood(view)
     shown = [name for name in (PER_OUTCOME if view.several else titles) if name in view.outcome.metrics]
+    if view.about_prediction and {"auc", "concordance"} & set(shown):
+        shown.sort(key=lambda name: name in (*PSEUDO_R2, "log_likelihood"))
     metrics = [outcome.metrics[name] for outcome in view.model.outcomes for name in shown]
     corrected = any(metric.corrected is not None for metric in metrics)
     kinds = column_titles(view, metrics)
@@ -124,7 +129,8 @@ def correction_notes(view: ModelView, metrics: list[Metric]) -> Iterator[str]:
         yield "Each is the mean over the imputed sets. Values imputed from the outcome can add to the optimism."
     if "optimism" in corrections:
         yield "Optimism is how much better, on average, a bootstrap model did in its resample than in the full sample."
-        if left_out := max(metric.left_out or 0 for metric in metrics):
+        left_out = max(metric.left_out or 0 for metric in metrics)
+        if left_out > NEGLIGIBLE * (view.model.bootstrap.replicates if view.model.bootstrap else 0):
             yield (
                 f"A correction leaves out at most {counted(left_out, 'resample')} in which the fit was separated or "
                 "incomplete, or the measure had no value."

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from statreport.errors import counted, listed, quoted
 from statreport.report import digits
-from statreport.report.figures import estimation
+from statreport.report.figures import estimation, goodness_of_fit
 from statreport.report.model_view import ModelView
 from statreport.report.notes import column_notes, method_notes, term_notes
 from statreport.report.prose import capital, pointing
+from statreport.report.sentences import discrimination_text
 from statreport.report.stored_values import known
 from statreport.report.tables.table_parts import columns_of, stub
 from statreport.results.performance_records import RankedModel, Tuning
@@ -20,8 +21,44 @@ MOST_TERMS = 20
 def blocks(view: ModelView) -> Iterator[Block]:
     if view.model.tuning:
         yield from _tuning(view, view.model.tuning)
-    if view.results.comparison:
+    if compared := discrimination_text.compared(view):
+        yield from _discrimination(view, compared)
+    if view.results.comparison and not _discrimination_leads(view):
         yield from _comparison(view, view.results.comparison)
+
+
+def details(view: ModelView) -> Iterator[Block]:
+    if _discrimination_leads(view):
+        yield from _comparison(view, view.results.comparison)
+
+
+def title(view: ModelView) -> str:
+    return "" if view.model.tuning else "Comparison of models"
+
+
+def _discrimination_leads(view: ModelView) -> bool:
+    return view.about_prediction and bool(discrimination_text.compared(view))
+
+
+def _discrimination(view: ModelView, compared: list[RankedModel]) -> Iterator[Block]:
+    measure = discrimination_text.measure(view)
+    yield pointing(discrimination_text.sentences(view), "discrimination")
+    titles = view.with_ci(capital(measure)), view.with_ci("Difference")
+    rows = []
+    for row in compared:
+        concordance = view.numbers.with_limits(discrimination_text.concordance_texts(view, row))
+        gain = "reference" if row.gain is None else view.numbers.with_limits(discrimination_text.gain_texts(view, row))
+        rows.append(Row([row.name, concordance, gain]))
+    notes = [
+        method_notes.sample(view),
+        f"All models were judged on the same {view.study.folds} folds, by the pairs of {view.unit} within each fold.",
+        "Intervals treat the held-out predictions as fixed.",
+        "AUC: area under the ROC curve." * (measure == "AUC"),
+    ]
+    caption = f"Cross-validated discrimination of the models for {view.wording.topic}"
+    yield Table("discrimination", caption, columns_of("Model", *titles), rows, notes)
+    if compared[0].roc:
+        yield goodness_of_fit.overlaid(view, compared)
 
 
 def is_incidental(view: ModelView) -> bool:
