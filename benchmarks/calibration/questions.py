@@ -89,7 +89,12 @@ def validation(random):
     }
 
 
-METRICS = {"auc": "AUC", "brier": "Brier score", "calibration_slope": "calibration slope", "calibration_ratio": "observed/expected ratio"}
+METRICS = {
+    "auc": "AUC",
+    "brier": "Brier score",
+    "calibration_slope": "calibration slope",
+    "calibration_ratio": "observed/expected ratio",
+}
 TRIALS = [
     Trial(
         "questions-subgroups",

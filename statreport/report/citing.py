@@ -31,7 +31,28 @@ DETAILS = re.compile(
 """What follows the subject of one of our captions."""
 FULL_STOP = re.compile(r"(?<!\b[A-Za-z])(?<!\b(?:vs|al|St|Dr|Mr|No))(\.)(?= [A-Z“]| ?$)")
 CITED_LAST = re.compile(rf"(?:{LABEL.pattern})\)$")
-EMPTY_WORDS = frozenset("the a an of in on at by for to and with between among each their its from".split())
+EMPTY_WORDS = frozenset(
+    [
+        "the",
+        "a",
+        "an",
+        "of",
+        "in",
+        "on",
+        "at",
+        "by",
+        "for",
+        "to",
+        "and",
+        "with",
+        "between",
+        "among",
+        "each",
+        "their",
+        "its",
+        "from",
+    ]
+)
 ALSO_CALLED = {"auc": "discrimination", "concordance": "discrimination"}
 
 

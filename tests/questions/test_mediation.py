@@ -159,7 +159,8 @@ def test_the_report_leads_with_the_indirect_effect(style):
     assert "does not ensure" in " ".join(paragraphs)
     if style != "plain":
         keys = {block.key for block in blocks if isinstance(block, Table | Figure)}
-        assert {"mediation", "paths", "path-diagram"} <= keys
+        assert {"paths", "path-diagram"} <= keys
+        assert ("mediation" in keys) == (style != "apa")  # whose table of paths has the effects
 
 
 def test_it_stands_beside_a_model_without_the_mediator():

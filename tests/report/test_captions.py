@@ -82,7 +82,10 @@ def test_only_a_model_is_taken_from_the_head_of_a_caption(caption, added):
     [
         ("Mean pay was 4.5 in the U.S. regions. It rose.", "Mean pay was 4.5 in the U.S. regions (Table 2). It rose."),
         ("Mean pay was 4 in each region (Table 1).", "Mean pay was 4 in each region (Table 1 and Table 2)."),
-        ("Mean pay was 4. One region had 9.", "Mean pay was 4. One region had 9. Table 2 gives the mean pay by region."),
+        (
+            "Mean pay was 4. One region had 9.",
+            "Mean pay was 4. One region had 9. Table 2 gives the mean pay by region.",
+        ),
     ],
 )
 def test_an_authors_table_is_cited_at_a_result_on_the_same_thing(text, cited):

@@ -86,7 +86,8 @@ def _like_table_one(view: ObservedView, compared: bool, yes_alone: bool) -> tupl
         for variable in record.variables
         for row in (*_rows_of(view, variable, yes_alone), *described_rows.missing(variable))
     ]
-    notes = [*described_rows.notes(record.variables, len(record.groups) * compared), *_denominators(view)]
+    notes = list(described_rows.notes(record.variables, len(record.groups) * compared, view.words))
+    notes += _denominators(view)
     return columns, rows, notes
 
 

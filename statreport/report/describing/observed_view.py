@@ -16,6 +16,7 @@ from statreport.study.options import Study
 from statreport.study.spellings import level_text
 from statreport.text.document import Text
 from statreport.text.english import in_quotes, singular
+from statreport.text.vocabulary import VOCABULARIES, Vocabulary
 
 MOST_NAMED = 3
 WEIGHTING = {
@@ -37,10 +38,11 @@ class ObservedView:
     numbers: NumberFormat
     everyday: bool = False
     """Whether its reader is no statistician."""
+    words: Vocabulary = VOCABULARIES["medical"]
 
     @classmethod
     def of(cls, results: Results, style: Style, exhibit: ExhibitOptions) -> Self:
-        return cls(results, results.observed[exhibit.name], style.numbers, everyday=bool(style.page))
+        return cls(results, results.observed[exhibit.name], style.numbers, everyday=bool(style.page), words=style.words)
 
     @cached_property
     def _study(self) -> Study:

@@ -172,7 +172,7 @@ def _omitted(table: TableOne) -> Iterator[str]:
 def _notes(view: ModelView, table: TableOne) -> Iterator[str]:
     yield method_notes.given_weights(view)
     yield "The groups are shown before propensity-score weighting." * view.score.weighted
-    yield from described_rows.notes(table.variables, len(table.groups) * _compares(view, table))
+    yield from described_rows.notes(table.variables, len(table.groups) * _compares(view, table), view.style.words)
     if view.people and _of_people(view, table):
         yield described_rows.counted_once(table.variables, view.people.plural)
     elif _by_followed_event(view, table.by):

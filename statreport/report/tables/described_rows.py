@@ -8,6 +8,7 @@ from statreport.report.words.display_names import Names
 from statreport.results.data_records import DescribedVariable
 from statreport.results.record import Value
 from statreport.text.document import Row, Text
+from statreport.text.vocabulary import Vocabulary
 
 
 def counted_once(variables: Sequence[DescribedVariable], people: str) -> str:
@@ -45,10 +46,10 @@ def missing(variable: DescribedVariable) -> Iterator[Row]:
         yield Row(["Missing, n", *(f"{n:,}" for n in variable.missing), ""], 1)
 
 
-def notes(variables: Sequence[DescribedVariable], compared: int) -> Iterator[str]:
+def notes(variables: Sequence[DescribedVariable], compared: int, words: Vocabulary) -> Iterator[str]:
     """`compared` counts the groups behind the SMD, if it is shown."""
     if compared:
-        difference = "absolute standardised mean difference"
+        difference = f"absolute {words.spelt('standardised')} mean difference"
         if compared > 2:
             difference = f"the largest {difference} between any two groups"
         several = any(len(variable.levels) > 2 for variable in variables)

@@ -112,6 +112,7 @@ class Names:
 
     centred: dict[str, Centring] = field(default_factory=dict)
     """The terms center(x) and scale(x), which are told by x's words and on its scale."""
+    versus: str = "v"
 
     def uncentred(self, name: str, value: float) -> float:
         term = self.centred.get(name)
@@ -631,11 +632,11 @@ class Names:
         """What is compared with what: "Yes v No", or "per 10 lb"."""
         name = effect.term
         if two := self.differenced.get(name):
-            return " v ".join(self.in_legend(two.group, value) for value in two.groups[::-1])
+            return f" {self.versus} ".join(self.in_legend(two.group, value) for value in two.groups[::-1])
         less = f", relative to {self.stratum(self.relative_to[name])}" if name in self.relative_to else ""
         if effect.kind == "step":
             return self.increment(name, effect.value) + less
-        pair = f"{self.level(name, effect.value)} v {self.level(name, effect.against)}"
+        pair = f"{self.level(name, effect.value)} {self.versus} {self.level(name, effect.against)}"
         return (self.with_unit(pair, name) if effect.kind == "contrast" else pair) + less
 
     def effect(self, effect: Compared | Histogram, with_stratum: bool = True) -> str:
@@ -707,6 +708,7 @@ def names_of(results: Results, model: ModelResults, *, trial: bool) -> Names:
             for term, centring in _centred_terms(fitted)
             if term not in named
         },
+        versus="vs." if results.study.get("style") == "apa" else "v",
     )
 
 
