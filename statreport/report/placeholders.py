@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from statreport.errors import StatReportError, nearest, quoted, shortened
 from statreport.report.digits import exp, magnitude
+from statreport.report.everyday_terms import with_likely_ranges
 from statreport.report.mediation_view import mediation_in
 from statreport.report.model_view import ModelView, views_of
 from statreport.report.number_format import NOT_ESTIMABLE
@@ -130,18 +131,27 @@ def _checked_digits(digits: Any) -> int | None:
     return digits
 
 
-def _quoted(view: ModelView, effect: Estimate, digits: Any, interval: Any) -> Text:
-    """For a reader of one page, a difference has two figures and its interval is a likely range."""
-    digits, everyday = _checked_digits(digits), bool(view.style.page)
-    if digits is None and everyday and effect.estimate and not view.measure.ratio:
-        digits = max(1 - magnitude(effect.estimate), 0)
+def _quoted(view: ModelView, effect: Estimate, digits: Any, interval: Any, scale: Any) -> Text:
+    """For a reader of one page, a difference has two figures."""
+    digits, percent = _checked_digits(digits), view.quoting.in_percent
+    if scale is not None:
+        percent = _named(scale, ("percent", "log"), "scale") == "percent"
+        if not view.logarithm or view.several:
+            raise StatReportError("scale is for a model of one logged outcome. Leave it out.")
+    if digits is None and view.style.page and effect.estimate and not view.measure.ratio:
+        [size] = view.quoting.percentages(effect.estimate) if percent else [effect.estimate]
+        digits = None if view.quoting.too_extreme(effect.estimate) else max(1 - magnitude(size), 0)
     if digits is not None:
         styled = views_of(view.results, view.style.to_decimals(digits))
         view = next(other for other in styled if other.model.name == view.model.name)
     values = [] if effect.estimate is None else [effect.estimate, *view.quoting.interval(effect)]
-    if interval and not everyday or not values or view.quoting.too_extreme(*values[: 3 if interval else 1]):
-        return view.quoting.cell(effect, labelled=True)
-    return view.numbers.in_sentence(view.quoting.texts(*values)[: 3 if interval else 1], "likely range")
+    if interval or not values or view.quoting.too_extreme(values[0]):
+        return view.quoting.in_sentence(effect) if percent else view.quoting.cell(effect, labelled=True)
+    return view.quoting.bare(effect) if percent else view.quoting.texts(*values)[0]
+
+
+def _as_tabled(view: ModelView, effect: Estimate) -> Text:
+    return view.quoting.in_sentence(effect) if view.quoting.in_percent else view.quoting.cell(effect, labelled=True)
 
 
 @dataclass(frozen=True)
@@ -181,12 +191,13 @@ class Placeholders:
         model: Any = None,
         digits: Any = None,
         interval: Any = True,
+        scale: Any = None,
     ) -> Text:
         view = self._model(model)
         if bent := _bent_terms(view, term):
-            return _quoted(view, _narrowed(bent, bent[0].term, outcome=outcome)[0], digits, interval)
+            return _quoted(view, _narrowed(bent, bent[0].term, outcome=outcome)[0], digits, interval, scale)
         row = _estimate(view, _comparisons(view), term, level=level, outcome=outcome, where=where)
-        return _quoted(view, row, digits, interval)
+        return _quoted(view, row, digits, interval, scale)
 
     def crude(
         self,
@@ -197,12 +208,13 @@ class Placeholders:
         where: Any = None,
         digits: Any = None,
         interval: Any = True,
+        scale: Any = None,
     ) -> Text:
         view = self._view
         crude = _estimate(view, _comparisons(view), term, level=level, outcome=outcome, where=where).crude
         if crude is None:
             raise StatReportError("This model has no crude estimates. Use effect.")
-        return _quoted(view, crude, digits, interval)
+        return _quoted(view, crude, digits, interval, scale)
 
     def mean(self, column: Any, *, where: Any = None, digits: Any = None) -> str:
         style = self._facts.style.to_decimals(_checked_digits(digits))
@@ -284,7 +296,7 @@ class Placeholders:
     def sensitivity(self, name: Any, level: Any = None, *, outcome: Any = None, where: Any = None) -> Text:
         analysis = _choose(name, {other.record.name: other for other in variations(self._view)}, "sensitivity analysis")
         row = _narrowed(analysis.rows, analysis.name, outcome=outcome, level=level, where=where)[0]
-        return analysis.view.quoting.cell(row, labelled=True)
+        return _as_tabled(analysis.view, row)
 
     def nnt(self, level: Any = None, *, time: Any = None) -> Text:
         view = self._view
@@ -319,7 +331,7 @@ class Placeholders:
 
     def subgroup(self, term: Any, subgroup: Any, *, level: Any = None, outcome: Any = None) -> Text:
         row = _narrowed(self._subgroups(term, outcome), str(term), subgroup=subgroup, level=level)[0]
-        return main_view(self._view).quoting.cell(row, labelled=True)
+        return _as_tabled(main_view(self._view), row)
 
     def interaction(self, term: Any, *, outcome: Any = None) -> Text:
         if outcome is None and Capability.CLASS_EQUATIONS in self._view.measure.offers:
@@ -397,7 +409,11 @@ NAMES = [name for name in vars(Placeholders) if not name.startswith("_")]
 
 def resolve(source: str, placeholders: Placeholders) -> Text | Display:
     name, arguments = parsed(source)
-    return getattr(placeholders, name)(**arguments)
+    found: Text | Display = getattr(placeholders, name)(**arguments)
+    facts = placeholders._facts
+    if facts.style.page and not isinstance(found, Table | Figure):
+        return with_likely_ranges(found)
+    return found
 
 
 def parsed(source: str) -> tuple[str, dict[str, Any]]:

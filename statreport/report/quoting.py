@@ -32,6 +32,7 @@ class Quoting:
         self.bootstrap = facts.shrunk or chosen
         self.kind = "bootstrap" if self.bootstrap else ""
         self.ci = f"{self.kind} {facts.ci}".lstrip()
+        self.in_percent = bool(self._logarithm) and facts.style.words.percentages and not facts.several
         as_percentage = self._logarithm and not facts.differenced
         self.name = "percentage difference" if as_percentage else _standing_alone(facts.measure.name)
         self.plural = "percentage differences" if as_percentage else _standing_alone(facts.measure.plural)
@@ -69,10 +70,13 @@ class Quoting:
             return decimals
         return min(decimals, max(1 - magnitude(half_width), 1 - magnitude(spread), 1))
 
-    def percent_texts(self, *values: float) -> list[str]:
+    def percentages(self, *values: float) -> list[float]:
         """Differences d in an outcome's logarithm to base b, as percentage differences: 100 (b^d - 1)."""
         assert self._logarithm
-        shares = [exp(value * math.log(self._logarithm.base)) - 1 for value in values]
+        return [100 * (exp(value * math.log(self._logarithm.base)) - 1) for value in values]
+
+    def percent_texts(self, *values: float) -> list[str]:
+        shares = [value / 100 for value in self.percentages(*values)]
         return self._numbers.percentages(*shares) if math.isfinite(shares[0]) else ["over 10³⁰⁰"]
 
     def interval(self, effect: Estimate) -> list[float]:

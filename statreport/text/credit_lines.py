@@ -26,6 +26,8 @@ def credit_sentence(source: str) -> str:
     if told := OF_THE_DATA.fullmatch(credit):
         return f"The data were {told[1][0].lower()}{told[1][1:]}."
     credit = re.sub(r"^(The|An?|Our) ", lambda article: article[0].lower(), credit)
+    if re.match(r"[A-Z][a-z]{2,}(ed|ly) [a-z]+s\b", credit):  # "Advertised prices" is no name
+        credit = credit[0].lower() + credit[1:]
     if re.search(r" (data|records)\b", bare):
         return f"We used {in_sentence(credit)}."
     return f"The data were from {credit}."

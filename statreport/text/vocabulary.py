@@ -42,6 +42,8 @@ class Vocabulary:
     """Of a trial, where its design is told."""
     ranks_outcomes: bool = True
     """Whether they are called primary and secondary outside a trial."""
+    percentages: bool = True
+    """Whether the author's placeholders and plots tell an effect on a logged outcome in percent, or in log points."""
     american: bool = False
 
     def spelt(self, word: str) -> str:
@@ -60,6 +62,7 @@ VOCABULARIES: dict[str, Vocabulary] = {
         at_risk="under observation",
         trial="experiment",
         ranks_outcomes=False,
+        percentages=False,
         adjustment="controls",
         counted_adjusters="after controlling for {} other variables",
         adjusted_for="controlling for",

@@ -455,7 +455,7 @@ def test_the_table_is_cited_by_what_it_adds():
     frame["band"] = np.tile(["a", "b", "c"], 200)
     frame["spend"] += 30 * (frame["band"] == "b")
     told = page(briefed("spend ~ band + plan", frame, exposure="band", subgroups=["plan"])[1])
-    assert re.search(r"was highest [^.]*\b[Bb]\b[^.]* regardless of plan", told)
+    assert re.search(r"was highest [^.]*\b[Bb]\b[^.]* in (both|all \w+) groups", told)
 
 
 def test_confounding_is_not_taken_for_a_poor_fit():

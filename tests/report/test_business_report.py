@@ -33,3 +33,41 @@ def test_wrong_placeholders_are_named_before_the_data_are_read(tmp_path):
     (tmp_path / "text.md").write_text('{{ effect("z") }} {{ figure("nothing") }} {{ mean("y", where="x") }}')
     told = refusal(sr.analyze, "y ~ x", tmp_path / "absent.csv", text=str(tmp_path / "text.md"))
     mentions(told, 'no predictor "z"', 'no figure "nothing"', "where gives")
+
+
+def test_a_logged_outcome_is_told_in_percent_and_for_each_step(tmp_path):
+    random = np.random.default_rng(1)
+    speed, own, large = random.uniform(20, 100, 600), random.random(600) < 0.5, random.random(600) < 0.5
+    logged = 7 + 0.004 * speed - own * (0.1 + 0.3 * large) + random.normal(0, 0.05, 600)
+    frame = pd.DataFrame({"price": np.exp(logged), "speed": speed, "brand": np.where(own, "Own", "Other")})
+    frame["size"] = np.where(large, "Large", "Small")
+    slope = 10 * np.linalg.lstsq(np.column_stack([np.ones(600), speed, own, large]), logged, rcond=None)[0][1]
+    percent = f"{100 * np.expm1(slope):.1f}"
+    (tmp_path / "text.md").write_text(
+        '# Conclusions\n\nUp {{ effect("speed") }}, or {{ effect("speed", scale="log", digits=4, interval=false) }}.'
+    )
+    rows = ["brand", "speed"]
+    options = {"style": "plain", "bootstrap": 0, "text": str(tmp_path / "text.md"), "per": {"speed": 10}}
+    options |= {"exposure": "brand", "subgroups": ["size"], "labels": {"speed": "Speed, MHz"}}
+    options |= {"tables": [{"name": "steps", "rows": rows}], "figures": [{"name": "chart", "rows": rows}]}
+    page = markdown(sr.analyze("log(price) ~ brand + speed + size", frame, **options), tmp_path).split("# Supplement")[
+        0
+    ]
+    mentions(page, f"Each extra 10 MHz adds about {percent}%", f"Up {percent}% (likely range", f"or {slope:.4f}.")
+    mentions(page, f"(per 10 MHz): {percent} (", "Own against Other", "That estimate varies with size", "as little as")
+    assert not any(words in page for words in ("regardless", "% CI", "HC3", "geometric", "log price"))
+
+
+def test_a_tiny_group_does_not_set_the_axis():
+    frame = pd.DataFrame({"month": [*np.repeat([1, 2, 3], 50), 4, 4], "price": [*np.linspace(90, 110, 150), 70, 130]})
+    result = sr.analyze(None, frame, figures=[{"name": "monthly", "describe": ["price"], "by": ["month"]}])
+    low, high = result.figure("monthly").axes[0].get_ylim()
+    assert 85 < low < 93 and 107 < high < 115
+
+
+def test_a_total_of_counts_has_no_reversed_item():
+    random = np.random.default_rng(2)
+    frame = pd.DataFrame(random.multinomial(3, [0.2] * 5, 400)[:, :4], columns=list("abcd"))
+    frame["y"] = random.normal(size=400)
+    stored = sr.analyze("y ~ items", frame, derive={"items": "a + b + c + d"}, bootstrap=0).to_dict()
+    assert not stored["scales"] and "opposed-items" not in str(stored)

@@ -13,6 +13,7 @@ from statreport.results.scale_records import ItemScale
 
 WIDEST_RATING = 10
 FEWEST_ROWS = 3
+LEAST_SHARED = 0.1
 CLEARLY = 2.0
 """The standard errors by which an item's correlation with the rest must be negative."""
 
@@ -34,6 +35,9 @@ def item_scales(samples: Iterable[Sample]) -> tuple[list[ItemScale], list[Oppose
             if not rated and not any(part.calls("row_mean") for part in node.walk()):
                 continue  # a total of costs, say
             spread = np.cov(values, aweights=sample.weights[rows], ddof=0) if enough else np.zeros((2, 2))
+            opposed = list(_opposed(score, spread, n)) if rated else []
+            if opposed and score.form == "sum" and not score.reversed and values.min() == 0 and _are_unrelated(spread):
+                continue  # a total of counts, such as the dishes in an order
             scales[name] = ItemScale(
                 name=name,
                 form=score.form,
@@ -44,7 +48,7 @@ def item_scales(samples: Iterable[Sample]) -> tuple[list[ItemScale], list[Oppose
                 n=n,
                 alpha=cronbachs_alpha(spread),
             )
-            if rated and (opposed := list(_opposed(score, spread, n))):
+            if opposed:
                 doubts.append(OpposedItems(column=name, items=opposed))
     return list(scales.values()), doubts
 
@@ -53,6 +57,18 @@ def cronbachs_alpha(covariance: Array) -> float | None:
     """α = k / (k - 1) × (1 - Σ var(item) / var(Σ item)), for k items."""
     count, total, own = len(covariance), covariance.sum(), np.trace(covariance)
     return float(count / (count - 1) * (1 - own / total)) if total > 1e-12 * own else None
+
+
+def _are_unrelated(covariance: Array) -> bool:
+    """Whether no reversal could make a scale of the items: none go together, or they share too little.
+
+    For k items that all correlate by ±r, the correlations' largest eigenvalue is 1 + (k - 1) r.
+    """
+    varies = np.diag(covariance) > 0
+    deviations = np.sqrt(np.diag(covariance)[varies])
+    beyond_own = covariance[np.ix_(varies, varies)] / np.outer(deviations, deviations) - np.eye(len(deviations))
+    shared = np.linalg.eigvalsh(beyond_own)[-1] / (len(deviations) - 1)
+    return bool(min(shared, beyond_own.max()) < LEAST_SHARED)
 
 
 def _opposed(score: ItemScore, covariance: Array, n: int) -> Iterator[str]:

@@ -6,6 +6,7 @@ from statreport.errors import listed
 from statreport.report.adoption_view import leading_adoption
 from statreport.report.briefing.effect_page import is_instrumented
 from statreport.report.briefing.everyday_words import EverydayWords
+from statreport.report.briefing.per_step import per_step
 from statreport.results.briefing_records import MOST_DRIVERS
 from statreport.text.english import in_sentence, in_words
 from statreport.text.quantity_labels import as_subject
@@ -166,7 +167,12 @@ def _bends(words: EverydayWords, of_drivers: bool) -> Iterator[str]:
     """Only of the factors that the page has figures for."""
     view, briefing = words.view, words.briefing
     clear = [driver.term for driver in briefing.drivers if driver.clear and of_drivers]
-    raw = {driver.term for driver in briefing.drivers if driver.gap.misfit}
+    stepped = [driver for driver in briefing.drivers if driver.term in clear[:MOST_DRIVERS] and per_step(words, driver)]
+    uneven = [row.term for row in stepped if row.gap.misfit or row.term in (*words.bent, *briefing.curved)]
+    if nouns := [as_subject(view.names.words(term)) for term in uneven]:
+        figures = "figures for {} are averages" if nouns[1:] else "figure for {} is an average"
+        yield f"The {figures.format(listed(nouns))}: some steps make more difference than others."
+    raw = {driver.term for driver in briefing.drivers if driver.gap.misfit or driver in stepped}
     raw |= {briefing.exposure_term or "" for gap in briefing.exposure if gap.misfit}
     shown = [term for term in (briefing.exposure_term, *clear[:MOST_DRIVERS]) if term not in raw]
     if named := [as_subject(view.names.words(term)) for term in shown if term and term in words.bent]:

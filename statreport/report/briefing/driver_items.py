@@ -13,6 +13,7 @@ from statreport.report.briefing.gap_phrases import (
     may_be_chance,
     reversal,
 )
+from statreport.report.briefing.per_step import per_step
 from statreport.report.briefing.segment_rows import beside_estimate
 from statreport.report.prose import capital
 from statreport.report.stored_values import known
@@ -78,7 +79,7 @@ def driver_blocks(words: EverydayWords) -> Iterator[Block]:
     alike = " that allows for the other factors" * (len(view.model.predictors) > 1)
     if view.model.exposure and len(view.model.predictors) == 2 and (noun := words.noun(view.model.exposure)):
         alike = f" that allows for {noun}"
-    raw = sum(bool(driver.gap.misfit) for driver in shown)
+    raw = sum(bool(driver.gap.misfit) and not per_step(words, driver) for driver in shown)
     below = "Unless marked as raw, the figures below" if raw else "The figures below"
     source = f" {below} are estimates from a statistical model{alike}."
     yield led(lead_in, f"{capital(found)}.{source * (raw < len(shown))}")
@@ -328,13 +329,14 @@ def _as_a_trend(words: EverydayWords, driver: Driver) -> str:
 def _driver(words: EverydayWords, driver: Driver, frame: Frame) -> Text:
     names, gap, rule = words.view.names, driver.gap, words.rule(driver.term, driver.gap.value)
     heading = Span(f"{capital(rule or names.bare(driver.term))}:", strong=True)
+    stepped = per_step(words, driver)
     if driver.gap.misfit:
-        said = as_observed(words, driver.term, driver.gap)
+        said = stepped or as_observed(words, driver.term, driver.gap)
         if driver.strata:
             [modifier] = driver.strata[0].stratum
             said += f" The gap varies with {words.noun(modifier) or in_quotes(names.bare(modifier))}."
         return heading, " ", said
-    said = frame(words, driver)
+    said = stepped or frame(words, driver)
     if driver.uncertain:
         places = _places_of(words, driver, [driver.gap.value, *driver.uncertain])[1:]
         said += f" The gap may be wider {' or '.join(places)}, but the data there are less certain."

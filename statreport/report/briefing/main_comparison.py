@@ -14,6 +14,9 @@ from statreport.report.briefing.gap_phrases import (
     reversal,
 )
 from statreport.report.prose import capital
+from statreport.report.stored_values import known
+from statreport.report.subgroup_view import subgroups_of
+from statreport.text.english import in_quotes
 
 
 def of_exposure(words: EverydayWords, term: str) -> Iterator[str]:
@@ -57,10 +60,33 @@ def of_exposure(words: EverydayWords, term: str) -> Iterator[str]:
             yield _why_reversed(words) if is_evident else reversal(words, term, gap)
     if modifiers := next((row.modifiers for row in view.model.predictors if row.term == view.model.exposure), []):
         yield f"That gap is an average, and may vary with {listed(map(view.names.words, modifiers), 3)}."
+    yield from _by_subgroup(words)
     if len(briefing.exposure) > MOST_GAPS:
         yield "The supplement has the other groups."
     if not briefing.exposure:
         yield "The data cannot tell how large the gap is, all else being equal."
+
+
+def _by_subgroup(words: EverydayWords) -> Iterator[str]:
+    """Where the test of interaction finds a difference. Only a difference in means is in the page's own terms."""
+    view = words.view
+    for analysis in subgroups_of(view):
+        if not any(p_value < view.significance for p_value in analysis.p_values):
+            continue
+        term = analysis.term
+        noun = None if words.rule(term, "True") else words.noun(term)
+        noun = noun or in_quotes(analysis.names.bare(term))
+        rows = [row for row in analysis.rows if row.estimate is not None]
+        is_one_gap = len(words.briefing.exposure) == 1 and len(rows) > 1 and all(row.kind == "level" for row in rows)
+        if not is_one_gap or not view.of_means or view.measure.ratio:
+            yield f"The strength of that link varies with {noun}, as the supplement shows."
+            continue
+        rows.sort(key=lambda row: known(row.estimate))
+        ends = sorted((rows[0], rows[-1]), key=lambda row: abs(known(row.estimate)))
+        sizes = [known(row.estimate) for row in ends]
+        first, second = (f"{words.difference(size)} {'higher' if size > 0 else 'lower'}" for size in sizes)
+        here, there = words.places(term, [row.level or "" for row in ends])
+        yield f"That estimate varies with {noun}, from {first} {here} to {second} {there}."
 
 
 def _why_reversed(words: EverydayWords) -> str:

@@ -169,6 +169,7 @@ def _overall(words: EverydayWords) -> str:
     share = value if events is None else f"{events:,} ({value})"
     if not words.is_share:
         said = f"{among}, the {words.figure} was {'about ' * words.is_rounded}{value}{words.per}."
+        said += " “Typical” is an average that gives high values less weight than usual." * bool(view.logarithm)
     elif words.event.predicate:
         said = f"{among}, {share} {words.event.predicate}{words.by_time}."
     elif words.event.state:

@@ -6,6 +6,7 @@ from statreport.errors import listed
 from statreport.report.adoption_view import leading_adoption
 from statreport.report.briefing import effect_page, one_page, segment_rows
 from statreport.report.briefing.everyday_words import EverydayWords
+from statreport.report.briefing.per_step import per_step
 from statreport.report.model_view import ModelView
 from statreport.results.briefing_records import CLEAR_P, LIKELY_P, Gains, Gap
 from statreport.text.document import Block, Column, Paragraph, Row, Table, Text
@@ -75,7 +76,7 @@ def _of_drivers(words: EverydayWords) -> Iterator[str]:
         )
     briefing = words.briefing
     gaps = [*((briefing.exposure_term or "", gap) for gap in briefing.exposure)]
-    gaps += [(driver.term, driver.gap) for driver in briefing.drivers]
+    gaps += [(driver.term, driver.gap) for driver in briefing.drivers if not per_step(words, driver)]
     if missed := [words.view.names.words(term) for term, gap in gaps if gap.misfit]:
         yield (
             f"For {listed(missed)}, the mean residual near one of the two values was over three standard errors and a "

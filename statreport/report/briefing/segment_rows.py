@@ -119,16 +119,27 @@ def _of_arms_by_segment(words: EverydayWords, rows: Sequence[Segment], *, is_who
     place, _, way = choices[counts.index(count)]
     where = words.places(arms[0].term, [arms[place].level, arms[place - 1].level])[0]
     told, noun = f"the {words.figure} was {way} {where}", words.noun(term)
-    if count == len(rows) and noun and not words.rule(term, "True"):
-        few = ", though the groups are small" * (len(solid) < len(rows))
-        return f"In the raw data, {told} regardless of {noun}{few}", Pointer("segments"), "."
     groups = f"in {in_words(count)} of the {in_words(len(compared))} groups"
     if count == len(compared):
         groups = {1: "in the only group", 2: "in both groups"}.get(count, f"in all {in_words(count)} groups")
     if len(compared) < len(rows):
         groups += f" with enough {words.unit} to compare"
+    if not solid:
+        groups += ", though the groups are small"
+    elif count == len(compared) > 1 and len(arms) == 2:
+        groups += _unevenly(words, compared, place)
     split = noun or in_quotes(words.view.names.bare(term))
     return f"When we split the raw data by {split}, {told} {groups}", Pointer("segments"), "."
+
+
+def _unevenly(words: EverydayWords, rows: Sequence[Segment], place: int) -> str:
+    """Of two arms: a gap that always has one direction must not be taken to have one size."""
+    gaps = [(known(row.arms[place].value) - known(row.arms[place - 1].value), row.level) for row in rows]
+    narrow, *_, wide = sorted(gaps, key=lambda gap: abs(gap[0]))
+    if abs(wide[0]) <= SIMILAR * abs(narrow[0]):
+        return ""
+    here, there = words.places(rows[0].term, [narrow[1], wide[1]])
+    return f", by as little as {words.difference(narrow[0])} {here} and as much as {words.difference(wide[0])} {there}"
 
 
 def _by_arms(words: EverydayWords, terms: Sequence[str]) -> str:

@@ -26,6 +26,8 @@ DODGE = 0.25
 """The share of the smallest step along the axis over which the lines' marks are spread, so that none hides another."""
 BESIDE_AXES = 0.9
 """The inches of a panel's width that its margins may take."""
+WIDEST = 4
+"""How many times the median interval's width one may have, and still set the axis."""
 UPRIGHT = 16 * DIGIT
 """The length at which an upright tick wraps."""
 
@@ -122,8 +124,7 @@ def _means(view: ObservedView, key: str, title: str, notes: str) -> Figure:
         for index, (variable, facet) in enumerate(panels):
             # The last entry stands for a group that has no rows.
             means, lower, upper = (array([*variable.statistics[name], None]) for name in ("mean", "lower", "upper"))
-            drawn = list(groups.values())
-            y = Axis(span(means[drawn], lower[drawn], upper[drawn]), view.names.variable(variable.name))
+            y = Axis(_reach(variable, list(groups.values()))[0], view.names.variable(variable.name))
             width = canvas.width / (grid.columns if not canvas.narrow else 1 if grid.columns <= 2 else 2)
             if amounts is None:
                 texts, angle, depth = _laid_out(ticks, tick_room(width))
@@ -143,6 +144,8 @@ def _means(view: ObservedView, key: str, title: str, notes: str) -> Figure:
     explained += f" {view.allowance('Confidence intervals')} {notes}"
     if view.everyday:
         explained = f" Dots are raw averages, and the line through each is its likely range. {notes}"
+    if any(_reach(variable, list(groups.values()))[1] for variable in record.variables):
+        explained += " A line that meets the edge of the plot runs beyond it."
     if any(
         variable.n[place] and variable.statistics["lower"][place] is None
         for variable in record.variables
@@ -150,6 +153,17 @@ def _means(view: ObservedView, key: str, title: str, notes: str) -> Figure:
     ):
         explained += " A group too small for an interval has none, and one individual's values are not shown."
     return chart(key, (title, explained), f"Means with intervals. {title}", grid, draw, legend, styles)
+
+
+def _reach(variable: SummarisedVariable, places: list[int]) -> tuple[tuple[float, float], bool]:
+    """The axis's range, and whether it cuts an interval, as it does one so wide that it would flatten the rest."""
+    means, lower, upper = (array(variable.statistics[name])[places] for name in ("mean", "lower", "upper"))
+    widths = upper - lower
+    if not (known := np.isfinite(widths)).any():
+        return span(means), False
+    kept = widths <= max(WIDEST * np.quantile(widths[known], 0.5, method="lower"), np.nanmax(means) - np.nanmin(means))
+    low, high = span(means, lower[kept], upper[kept])
+    return (low, high), bool((lower < low).any() or (upper > high).any())
 
 
 def _amounts(ticks: Sequence[str]) -> Any:

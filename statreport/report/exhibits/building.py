@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from itertools import chain, count
 
 from statreport.errors import StatReportError
+from statreport.report.everyday_terms import in_everyday_terms, is_for_everyone
 from statreport.report.exhibits.builders import BUILDERS
 from statreport.report.exhibits.showing import automatic_key
 from statreport.report.style import Style
@@ -38,6 +39,8 @@ def _built(results: Results, style: Style, block_type: type, options: ExhibitOpt
         blocks = list(BUILDERS[block_type, options.kind](results, style.to_decimals(options.digits), options))
     except StatReportError as refusal:
         return Exhibit(options, noun, [], failure=str(refusal))
+    if is_for_everyone(style, options):
+        blocks = [in_everyday_terms(block) for block in blocks]
     moves = automatic_key(options, results, blocks[0].key) if options.show else None
     further = (key for page in count(2) if (key := f"{options.name}-{page}") not in names)
     keyed = zip(blocks, chain([options.name], further), strict=False)

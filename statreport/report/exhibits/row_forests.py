@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from statreport.errors import StatReportError
+from statreport.report.everyday_terms import LIKELY_RANGE, is_for_everyone
 from statreport.report.exhibits import row_notes
 from statreport.report.exhibits.chosen_columns import analysis_columns
 from statreport.report.exhibits.chosen_rows import ChosenRows
@@ -42,7 +43,8 @@ class Mark:
 def forests_of_rows(results: Results, style: Style, exhibit: ExhibitOptions) -> Iterator[Figure]:
     main = views_of(results, style)[0]
     columns = analysis_columns(main, exhibit, numbered=False)
-    chosen = ChosenRows(exhibit.row_options, columns, errors=False, percent=False)
+    percent = style.words.percentages and not any(column.view.several for column in columns)
+    chosen = ChosenRows(exhibit.row_options, columns, errors=False, percent=percent)
     count_titles, marks = _marks(chosen)
     if all(mark.plotted.estimate is None for mark in marks):
         raise StatReportError("none of its rows has an estimate to plot. Name a predictor or a contrast.")
@@ -56,15 +58,17 @@ def forests_of_rows(results: Results, style: Style, exhibit: ExhibitOptions) -> 
         measure = measures[0] if len(measures) == 1 else "ratio"
         of_effects = not any(mark.contrast for mark in drawn)
         heading = capital(views[0].measure.short) if of_effects and len(measures) == 1 else "Estimate"
+        if percent and of_effects and views[0].logarithm:
+            heading = "Difference, %"
         legend = [*row_notes.adjustments(of_plot), *row_notes.departures(main, of_plot)]
         told = [name for name in chosen.named("question") if name not in {mark.contrast for mark in marks}]
         legend += question_notes(of_plot.columns, [*told, *(mark.contrast for mark in drawn)], errors=False)
         if any(mark.plotted.limits for mark in drawn):
-            heading += f" ({main.ci})"
+            heading += f" ({LIKELY_RANGE if is_for_everyone(style, exhibit) else main.ci})"
             kinds = table_notes.of_each(views, tags, lambda view: f"Lines are {view.quoting.ci}s.")
             legend[:0] = kinds if of_effects else [f"Lines are {main.ci}s."]
         legend += [row_notes.abbreviations(views)] * of_effects
-        title = effects_caption(views, percent=False) if of_effects else capital(measure)
+        title = effects_caption(views, percent=percent) if of_effects else capital(measure)
         trees = list(_trees(drawn, by_analysis=exhibit.transpose, several=len(columns) > 1, mixed=len(measures) > 1))
         axis = capital(scale or f"{measure} (log scale)")
         for page in forests(

@@ -1,6 +1,7 @@
 """The author's contrasts, and the means and pairs of a category's levels, in every analysis that has them."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 from statreport.errors import listed
@@ -242,11 +243,21 @@ def _mean_texts(view: ModelView, row: LevelMean) -> list[str]:
     return contrast_text.mean_texts(view, row.estimate, *limits_of(row.lower, row.upper))
 
 
+def _to_one_precision(view: ModelView, rows: Sequence[LevelMean]) -> ModelView:
+    """The view that writes all these means with the decimals of the middle one."""
+    texts = [_mean_texts(view, row)[0] for row in rows if row.estimate is not None]
+    places = sorted(len(text.partition(".")[2]) for text in texts)
+    if not view.of_means or len(set(places)) < 2 or any("×" in text for text in texts):
+        return view
+    return replace(view, style=view.style.to_decimals(places[(len(places) - 1) // 2]))
+
+
 def _means_table(view: ModelView, found: Found[LevelMean]) -> Table:
     layout, terms = _Layout(view, found), _term_words(found)
 
     def line(other: ModelView, row: LevelMean) -> Row:
-        mean = layout.cell(other, row, _mean_texts(other, row), layout.mean_unit(other))
+        peers = [peer for one, peer in found if one is other and (peer.outcome, peer.term) == (row.outcome, row.term)]
+        mean = layout.cell(other, row, _mean_texts(_to_one_precision(other, peers), row), layout.mean_unit(other))
         return Row([other.names.level(row.term, row.level), f"{row.n:,}", mean])
 
     rows = in_blocks(

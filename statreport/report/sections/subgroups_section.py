@@ -197,8 +197,6 @@ def _forest(view: ModelView, compared: Sequence[SubgroupBlock]) -> Iterator[Figu
             trees.append(Tree(_banner(view, block.effect), banner=True))
         trees += [_tree(aligned, line) for line in block.lines]
     caption = f"{_caption(view, compared)}, with {view.ci}s."
-    if view.logarithm:
-        caption += " The axis is in differences of logarithms."
     titles = _count_titles(view, compared)
     if len(titles) > 1:
         counts = view.observed.title
@@ -210,7 +208,7 @@ def _forest(view: ModelView, compared: Sequence[SubgroupBlock]) -> Iterator[Figu
                 titles = [f"{label}: {title}" for title in titles]
         caption += f" Values under the groups' names are {counts}."
     heading = f"{'Percent' if view.logarithm else capital(view.measure.short)} ({view.ci})"
-    return effect_forest.figures(view, "subgroups-forest", caption, trees, heading, counts=titles)
+    return effect_forest.figures(view, "subgroups-forest", caption, trees, heading, counts=titles, percent=True)
 
 
 def on_request(view: ModelView) -> Iterator[Block]:

@@ -36,17 +36,22 @@ def effect_lines(
 
 def _cell(view: ModelView, row: EffectRow | None, percent: bool, tests: bool) -> Cell:
     if row and row.effect:
-        return Cell(view.quoting.cell(row.effect, percent=percent), plotted=_plotted(view, row.effect))
+        return Cell(view.quoting.cell(row.effect, percent=percent), plotted=_plotted(view, row.effect, percent))
     if tests and row and row.test and row.test.p_value is not None:
         return Cell(view.numbers.p_clause(row.test.p_value))
     return Cell()
 
 
-def _plotted(view: ModelView, effect: Effect) -> Plotted | None:
+def _plotted(view: ModelView, effect: Effect, percent: bool) -> Plotted | None:
     if effect.status == "reference":
         return None
     names, measure = view.names, view.measure
     comparison = names.comparison(effect) + (f", where {names.stratum(effect.stratum)}" if effect.stratum else "")
     limits = [] if effect.estimate is None else view.quoting.interval(effect)
+    if percent and view.logarithm:
+        estimate = None if effect.estimate is None else view.quoting.percentages(effect.estimate)[0]
+        limits = view.quoting.percentages(*limits)
+        name = f"percentage difference in {view.wording.unlogged}"
+        return Plotted(names.bare(effect.term), comparison, estimate, limits, name, False)
     name = measure.name if measure.ratio else view.wording.joined_to(measure.name, view.wording.words(effect.outcome))
     return Plotted(names.bare(effect.term), comparison, effect.estimate, limits, name, measure.ratio)
