@@ -254,7 +254,7 @@ def test_the_top_of_an_amount_is_told_in_true_cents():
 def test_a_bare_number_says_what_it_is():
     frame = customers().assign(visits=lambda rows: np.floor(rows["use"] + 3).clip(0))
     _, result = briefed("spend ~ visits", frame, labels={"visits": "Visits to the shop"})
-    assert re.search(r" was [\d.]+ with \d visits to the shop, against [\d.]+ with 1\.", page(result))
+    assert re.search(r"extra visit adds about 4\.9 .* with 1 visit to the shop to [\d.]+ with \d\.", page(result))
     mentions(
         page(briefed("spend ~ use", frame, labels={"use": "Credit score"})[1]), "when the credit score was high (1."
     )

@@ -100,7 +100,7 @@ def _of_cause(words: EverydayWords, of_drivers: bool) -> Iterator[str]:
         return
     noun = None if words.rule(term, "True") else words.noun(term)
     link = "the link with " + (noun if "'s " in noun else as_subject(noun)) if noun else "them"
-    if len(links) > 1 and not (briefing.exposure_term or view.model.exposure):
+    if len(set(links)) > 1 and not (briefing.exposure_term or view.model.exposure):
         link = "any of these links"
     yield f"These are patterns, not proof of cause: something that we did not allow for could explain {link}."
 
