@@ -44,12 +44,12 @@ class Occasions:
     """The columns that tell people apart; none where they are the rows of a wide file."""
 
     @classmethod
-    def of(cls, design: Design, study: Study) -> Self | None:
-        """None unless some people have several of a few shared visits."""
+    def of(cls, design: Design, study: Study, *, by_name: bool = False) -> Self | None:
+        """None unless some people have several of a few shared visits. `by_name` seeks those in any kind of model."""
         sample = design.sample
         if sample.frequency or design.outcomes[0].times is not None:
             return None
-        for visits in possible_visits(design, study):
+        for visits in possible_visits(design, study, by_name=by_name):
             count = len(visits.names)
             if not 2 <= count <= MOST_VISITS or kind_of(sample.values(visits.column)) == "date":
                 continue
@@ -169,13 +169,13 @@ class Occasions:
         return max((place + 1 for place, is_before in enumerate(before[:-1]) if is_before), default=0)
 
 
-def possible_visits(design: Design, study: Study) -> Iterator[Visits]:
+def possible_visits(design: Design, study: Study, *, by_name: bool = False) -> Iterator[Visits]:
     """The study's visits; or else in a mixed model, each plain column that is called as times are."""
     sample = design.sample
     if sample.visits:
         yield sample.visits
         return
-    for name in design.encoding.columns_needed if design.random else ():
+    for name in design.encoding.columns_needed if design.random or by_name else ():
         if len(pd.unique(sample.values(name))) <= MOST_VISITS and _is_called_a_time(study, name):
             yield Visits.of(name, sample.columns[name], sample.values(name))
 

@@ -8,8 +8,14 @@ from statreport.findings.remedies import in_formula
 
 class NothingToImpute(AlwaysNote):
     code = "nothing-to-impute"
+    lacks_outcomes: bool = False
 
     def message(self, labels: Labels) -> str:
+        if self.lacks_outcomes:
+            return (
+                "Nothing was imputed: only rows without the outcome had gaps to fill, and imputing an outcome from the "
+                "model's own variables adds only noise. To impute it, name columns that predict it in auxiliary."
+            )
         return "No value that could be imputed was missing, so the data were analysed as they are."
 
 

@@ -75,7 +75,11 @@ def compose(results: Results) -> tuple[Document, dict[str, Display]]:
         unmade = {exhibit.options.name for exhibit in exhibits if exhibit.failure}
         placeholders = Placeholders(draft.facts, displays, unmade)
         for name, blocks in authored_sections(results.authored.text, placeholders, _by_title(draft)).items():
-            parts[name] = _opened(draft, name, blocks)
+            if name == "methods" and isinstance(draft.facts, ModelView):
+                design, of_methods = methods_section.around_authored(draft.facts)
+                parts[name] = [parts[name][0], *design, *blocks, *of_methods]
+            else:
+                parts[name] = _opened(draft, name, blocks)
             placed = {block.key: name for block in blocks if isinstance(block, Table | Figure)} | placed
     layout = _divided(draft)
     layout.place(exhibits)

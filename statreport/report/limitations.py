@@ -32,6 +32,8 @@ class Case:
     """For a term that a single unit took up, what that unit is, such as "state"."""
     wording: OutcomeWords | None = None
     """The outcome's words, where the finding is of the main model."""
+    modifiers: Mapping[str, Collection[str]] = field(default_factory=dict)
+    """What each predictor interacts with, where the finding is of one further model."""
     least_proportional: str = ""
     """The term with the clearest evidence against proportionality, if its own test has any."""
 
@@ -103,6 +105,13 @@ def _odds(case: Case) -> str:
             "the proportional odds assumption did not hold, most clearly for "
             f"{case.names.words(case.least_proportional)}, so the common odds ratios are averages over the outcome's "
             "thresholds"
+        )
+    terms = terms_of(case["terms"])
+    if len(terms) == 1 and (modifiers := case.modifiers.get(terms[0])):
+        by = listed(map(case.names.words, modifiers))
+        return (
+            f"the proportional odds assumption did not hold for the separate estimates for {case.words('terms')} by "
+            f"{by}, so they are averages over the outcome's thresholds"
         )
     return (
         f"the proportional odds assumption did not hold for {case.words('terms')}, so "

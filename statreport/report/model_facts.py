@@ -130,6 +130,11 @@ class ModelFacts:
         """What a ratio of probabilities is called a ratio of."""
         return self.style.words.prevalence if self.study.design == "cross-sectional" else "risk"
 
+    @property
+    def is_clinical_trial(self) -> bool:
+        """Its readers speak of a risk ratio and a risk difference even where the event is welcome."""
+        return self.study.design == "trial" and self.style.words.trial == "trial" and self.style.tables.of_effects
+
     def offers(self, *capabilities: Capability) -> bool:
         """Whether the measure offers any of them."""
         return not self.model.measure.offers.isdisjoint(capabilities)

@@ -171,7 +171,7 @@ class ModelView(ModelFacts):
     @property
     def risk_noun(self) -> str:
         if self.wording.is_welcome and self.wording.risk == "probability":
-            return "probability"
+            return "risk" if self.is_clinical_trial else "probability"
         return super().risk_noun if self.wording.risk == self.style.words.prevalence else "risk"
 
     @cached_property

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from statreport.report.model_view import ModelView
 from statreport.report.prose import capital
+from statreport.report.words.display_names import Names
 from statreport.results.record import Value
 from statreport.results.visit_records import Schedule, VisitDifference, VisitMean
 from statreport.study.spellings import level_text
-from statreport.text.english import in_sentence, singular
+from statreport.text.english import are_people, in_sentence, singular
 
 SPAN = re.compile(r"(minute|hour|day|week|month|year)s?|visit|wave|session|period|occasion|round|age|time", re.I)
 PREPOSITIONS = ("at", "on", "in", "after", "before", "during", "by")
@@ -21,6 +22,35 @@ def people_of(view: ModelView) -> str:
 
 def rows_of_people(view: ModelView) -> str:
     return view.unit if view.people else view.study.row_unit or "observations"
+
+
+def all_randomised(view: ModelView) -> bool:
+    """Whether the arms count everyone who was randomised. Rules may have removed people who never were."""
+    arms, data = view.model.arms, view.data
+    if not (arms and arms[0].people and are_people(people_of(view))) or view.study.select:
+        return False
+    in_arms = data.rows == sum(arm.rows for arm in arms)
+    return in_arms and all(step.kind in ("missing", "outcome") for step in data.flow if step.removed)
+
+
+def visit_name(names: Names, column: str, visit: Value) -> str:
+    """For a table: "Week 12"."""
+    level = names.level(column, visit)
+    if any(character.isalpha() for character in level):
+        return level
+    if unit := names.unit(column):
+        amount = names.with_unit(level, column)
+        return amount.replace(unit, singular(unit)) if level == "1" and SPAN.fullmatch(unit) else amount
+    label = names.bare(column)
+    return f"{capital(singular(label.lower())) if SPAN.fullmatch(label) else label} {level}"
+
+
+def visit_words(names: Names, column: str, visit: Value) -> str:
+    """For a sentence: "at week 12"."""
+    words = names.level_phrase(column, visit) or in_sentence(visit_name(names, column, visit))
+    if words[:1].isdigit() and names.bare(column).lower() == "age":
+        words = f"age {words}"
+    return words if words.partition(" ")[0] in PREPOSITIONS else f"at {words}"
 
 
 @dataclass(frozen=True)
@@ -78,16 +108,7 @@ class VisitView:
         return visit in self.schedule.visits[: self.schedule.baseline]
 
     def name(self, visit: Value) -> str:
-        """For a table: "Week 12"."""
-        names, column = self.view.names, self.schedule.column
-        level = names.level(column, visit)
-        if any(character.isalpha() for character in level):
-            return level
-        if unit := names.unit(column):
-            amount = names.with_unit(level, column)
-            return amount.replace(unit, singular(unit)) if level == "1" and SPAN.fullmatch(unit) else amount
-        label = names.bare(column)
-        return f"{capital(singular(label.lower())) if SPAN.fullmatch(label) else label} {level}"
+        return visit_name(self.view.names, self.schedule.column, visit)
 
     def title(self, visit: Value) -> str:
         """The same, marked if it is a baseline that does not say so."""
@@ -95,12 +116,7 @@ class VisitView:
         return self.name(visit) + " (baseline)" * marked
 
     def at(self, visit: Value) -> str:
-        """For a sentence: "at week 12"."""
-        names, column = self.view.names, self.schedule.column
-        words = names.level_phrase(column, visit) or in_sentence(self.name(visit))
-        if words[:1].isdigit() and names.bare(column).lower() == "age":
-            words = f"age {words}"
-        return words if words.partition(" ")[0] in PREPOSITIONS else f"at {words}"
+        return visit_words(self.view.names, self.schedule.column, visit)
 
 
 def visits_of(view: ModelView) -> VisitView | None:

@@ -55,7 +55,7 @@ from statreport.results.survival_records import (
 )
 from statreport.results.two_period_records import TwoPeriodsRecord
 from statreport.results.validation_records import RiskGroups, Validation
-from statreport.results.visit_records import VisitCovarianceRecord, VisitsRecord
+from statreport.results.visit_records import LastVisit, VisitCovarianceRecord, VisitsRecord
 
 
 class CoefficientsRecord(Record):
@@ -85,6 +85,7 @@ class RisksRecord(Record):
 class ArmsRecord(Record):
     arms: list[Arm] = []
     crossover: Crossover | None = None
+    last_visit: LastVisit | None = None
 
 
 class CurvesRecord(Record):

@@ -46,5 +46,7 @@ class SubgroupAnalysis(Record):
     over_time: list[SubgroupOverTime] = []
     shared_score: list[str] = []
     """The score's variables whose coefficients all subgroups share, since they separate the groups within one."""
+    people: dict[str, dict[str, int]] = {}
+    """In a trial with several rows a person: how many were analysed, by subgroup and arm."""
     visit: Value = None
     """Where the exposure's effect differs by visit, the one at which the subgroups are compared: the last."""

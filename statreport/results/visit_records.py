@@ -16,6 +16,15 @@ class FollowedGroup(Record):
     """Those seen at every visit."""
 
 
+class LastVisit(Record):
+    """Of a trial whose people have several visits."""
+
+    column: str
+    visit: Value
+    observed: dict[str, Group]
+    """By arm."""
+
+
 class Schedule(Record):
     column: str
     visits: list[Value]

@@ -2,6 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
+import numpy as np
+import pandas as pd
+
 from statreport.core.arrays import Array
 from statreport.data.answers import meant_as_is
 from statreport.data.formula.terms import parse_formula
@@ -20,6 +23,15 @@ def person_of_each_row(sample: Sample, study: Study, labels: Mapping[str, str] |
         return None
     codes = level_codes(sample.values(column))
     return codes if codes.max() + 1 < sample.cases.sum() else None
+
+
+def person_of_each_table_row(sample: Sample, study: Study) -> Array | None:
+    """In a trial, the same for every row, analysed or not, as a number; NaN where that is unknown."""
+    column, allocation = _column_of_people(sample, study, None), sample.history.allocation
+    if not allocation or column not in allocation.columns or person_of_each_row(sample, study) is None:
+        return None
+    codes = pd.factorize(allocation.columns[column or ""].values)[0]
+    return np.where(codes >= 0, codes, np.nan)
 
 
 def counts_units(sample: Sample, study: Study, labels: Mapping[str, str]) -> bool:

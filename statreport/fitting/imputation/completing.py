@@ -63,7 +63,7 @@ def complete(
     if left_out.any():
         _tell_of_lost_outcomes(sample, formulas, gaps, left_out)
     if not any(gaps[name][~left_out].any() for name in gaps.keys() & modelled - spared):
-        sample.history.findings.append(NothingToImpute())
+        sample.history.findings.append(NothingToImpute(lacks_outcomes=bool(left_out.any())))
         return Completed(_without(sample, left_out), [], None)
     if sample.supplied:
         return _supplied_sets(sample)

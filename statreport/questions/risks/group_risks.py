@@ -71,7 +71,10 @@ def _dependent_units(estimates: Estimates, groups: int) -> Array | None:
     if estimates.design.random:
         return coarsest(estimates.design.random).codes
     if sample.clusters is not None:
-        return sample.clusters
+        study = estimates.study
+        alike = len(study.cluster_columns) == 1 and not (study.weights or study.propensity or sample.survey)
+        singly = alike and not sample.trials and len(np.unique(sample.clusters)) == len(sample.clusters)
+        return None if singly else sample.clusters
     if sample.trials:
         rows = np.unique(sample.row_numbers, return_inverse=True)[1]
         binomial = not estimates.model.robust or estimates.error_scale == 1 or rows.max() < groups

@@ -6,15 +6,18 @@ import numpy as np
 import pandas as pd
 
 from statreport.core.arrays import Array
-from statreport.data.samples.people import person_of_each_row
+from statreport.data.samples.people import person_of_each_row, person_of_each_table_row
 from statreport.data.values import as_category, level_codes
 from statreport.estimates.comparisons import groups_of
+from statreport.estimates.estimates import Estimates
+from statreport.estimates.observed import observed_in
 from statreport.estimates.occasions import TIME, Occasions
 from statreport.estimates.specification import Specification
 from statreport.questions.question import Inquiry, Question
 from statreport.results.data_records import Arm, Crossover
 from statreport.results.estimate_records import RiskContrast
 from statreport.results.model_records import ArmsRecord
+from statreport.results.visit_records import LastVisit
 from statreport.study.options import Study
 from statreport.study.spellings import level_text
 from statreport.study.wording import heeds_words
@@ -32,7 +35,21 @@ class ArmsQuestion(Question):
         model = inquiry.main.analysis.model
         if not model.design.exposure or model.study.design != "trial":
             return ArmsRecord()
-        return ArmsRecord(arms=arms_of(model), crossover=crossover_of(model))
+        arms = arms_of(model)
+        last = _last_visit(inquiry.outcomes[0]) if arms and arms[0].people else None
+        return ArmsRecord(arms=arms, crossover=crossover_of(model), last_visit=last)
+
+
+def _last_visit(estimates: Estimates) -> LastVisit | None:
+    design, exposure = estimates.design, estimates.design.exposure or ""
+    if not (occasions := Occasions.of(design, estimates.study, by_name=True)):
+        return None
+    column, visit = occasions.visits.column, occasions.values[-1]
+    observed = {
+        level_text(level): observed_in(estimates, {exposure: level, column: visit})
+        for level in groups_of(design, exposure)
+    }
+    return LastVisit(column=column, visit=visit, observed=observed)
 
 
 def crossover_of(model: Specification) -> Crossover | None:
@@ -116,6 +133,8 @@ def arms_of(model: Specification) -> list[Arm]:
     people = None
     if occasions and design.exposure not in occasions.changing:
         people = occasions.people_of_table(allocation.columns, model.study)
+    elif not occasions and not crossover_of(model):
+        people = person_of_each_table_row(sample, model.study)
     arms = []
     for level in levels:
         rows = np.asarray(allocated == level_text(level)) & allocation.selected

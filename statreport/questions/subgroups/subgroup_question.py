@@ -7,6 +7,7 @@ import numpy as np
 
 from statreport.data.drawing.subgrouping import subgrouping
 from statreport.data.encoding import written_term
+from statreport.data.samples.people import person_of_each_row
 from statreport.errors import NoOverlapError, StatReportError, listed
 from statreport.estimates import comparisons
 from statreport.estimates.estimates import Estimates, Intervals
@@ -99,6 +100,7 @@ class SubgroupQuestion(Question):
             visit = _last_visit(inquiry.main.analysis.model)[0]
             summary = SubgroupAnalysis(term=analysis.name, n=cases, crosscheck=verdict, reri=reri, visit=visit)
             summary.over_time = over_time(analysis, inquiry)
+            summary.people = _people(analysis) if visit is None else {}
             summary.shared_score = list(analysis.model.study.shared_score)
             record.subgroup_analyses.append(summary)
             told = [finding for finding in analysed.findings() if finding.code not in untold]
@@ -107,6 +109,24 @@ class SubgroupQuestion(Question):
 
         inquiry.refit(SUBGROUP, read)
         return record
+
+
+def _people(analysis: Analysis) -> dict[str, dict[str, int]]:
+    design, study, exposure = analysis.model.design, analysis.model.study, analysis.model.design.exposure
+    person = person_of_each_row(design.sample, study) if study.design == "trial" else None
+    if person is None or exposure not in design.predictors:
+        return {}
+
+    def count(cell: dict[str, Any]) -> int:
+        return len(np.unique(person[comparisons.rows_in(design, cell) & ~design.imputed(list(cell))]))
+
+    return {
+        level_text(level): {
+            level_text(arm): count({analysis.name: level, exposure or "": arm})
+            for arm in comparisons.groups_of(design, exposure or "")
+        }
+        for level in comparisons.groups_of(design, analysis.name)
+    }
 
 
 def _last_visit(main: Specification) -> tuple[Any, dict[str, Any]]:

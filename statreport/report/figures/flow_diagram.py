@@ -9,7 +9,7 @@ from statreport.report.figures.canvas import GREY, WIDTH, Canvas
 from statreport.report.figures.charts import figure
 from statreport.report.figures.scales import DIGIT, LINE
 from statreport.report.model_view import ModelView
-from statreport.report.visit_view import people_of, rows_of_people
+from statreport.report.visit_view import all_randomised, people_of, rows_of_people
 from statreport.report.words import condition_words
 from statreport.report.words.display_names import Names
 from statreport.results.data_records import FlowStep, Provenance
@@ -114,7 +114,8 @@ def _arm_title(view: ModelView, level: str) -> str:
 def _count_people(view: ModelView, first: list[str], stages: list[list[list[str]]]) -> None:
     """Puts people before their visits in each box."""
     arms, people, rows = view.model.arms, people_of(view), rows_of_people(view)
-    first[:] = [f"{sum(arm.people or 0 for arm in arms):,} {people} in the data"]
+    which = view.spelt("randomised") if all_randomised(view) else "in the data"
+    first[:] = [f"{sum(arm.people or 0 for arm in arms):,} {people} {which}"]
     if others := view.results.data.rows - sum(arm.rows for arm in arms):
         first.append(f"and {others:,} {rows} in another arm, or with none recorded")
     for arm, allocated, *excluded, analysed in zip(arms, *stages, strict=True):

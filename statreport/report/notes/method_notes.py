@@ -56,6 +56,8 @@ def _errors_of_the_sample(view: ModelView) -> str:
     if model.survey:
         return survey_notes.standard_errors(view, model.survey)
     if model.clusters and model.robust:
+        if list(model.cluster_counts) == [model.n] and not view.score.matched:  # one row is no cluster
+            return f"robust {'(jackknife) ' * (model.covariance == 'jackknife')}standard errors"
         errors = "jackknife standard errors" if model.covariance == "jackknife" else "standard errors"
         ways = zip(view.study.cluster_columns, model.cluster_counts, strict=False)
         sized = " and ".join(f"{cluster_words(view, column, count)} ({count:,} clusters)" for column, count in ways)

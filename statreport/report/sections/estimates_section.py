@@ -92,7 +92,7 @@ def _of_fixed_terms(view: ModelView) -> Iterator[Block]:
     elif not _only_repeats(view):
         usual = _of_exposure if view.model.exposure or len(view.predictors) == 1 else _of_each
         narrated = list(view.style.narrator(view)) if view.style.narrator and not view.shrunk else []
-        yield from narrated or usual(view)
+        yield from narrated or [*usual(view), *_of_added_interactions(view)]
         yield view.style.tables.main(view)
         yield from _forest(view) if view.style.tables.of_effects and not _is_lone(view) else ()
         yield from effect_curves.shapes(view)
@@ -176,6 +176,21 @@ def _of_exposure(view: ModelView) -> Iterator[Block]:
     if introduction:
         paragraphs.insert(0, Paragraph(introduction))
     yield Paragraph(joined(paragraph.text for paragraph in paragraphs))
+
+
+def _of_added_interactions(view: ModelView) -> Iterator[Block]:
+    """A further model that lets the exposure's one estimate vary, as by visit. A report of visits has told that."""
+    term, schedule = view.model.exposure or "", view.model.schedule
+    if term not in view.predictors or view.predictors[term].modifiers or not view.style.tables.of_effects:
+        return
+    told = [set(schedule.timing)] if schedule and schedule.crossing else []
+    for other in view.in_written_order():
+        modifiers = other.predictors[term].modifiers if model_sentences.added(view, other) else []
+        if modifiers and set(modifiers) not in told:
+            told.append(set(modifiers))
+            lead = f"in the {'second' if len(view.results.models) == 2 else 'extended'} model"
+            if sentences := predictor_sentences(other, term, lead=lead):
+                yield Paragraph(sentences)
 
 
 def _of_other_exposures(view: ModelView) -> Iterator[Block]:

@@ -12,6 +12,7 @@ from statreport.report.model_view import ModelView
 from statreport.report.notes import column_notes, random_notes, survey_notes
 from statreport.report.prose import in_series
 from statreport.report.sections import reading_section
+from statreport.report.visit_view import all_randomised, people_of, rows_of_people
 from statreport.report.words import condition_words
 from statreport.report.words.column_names import as_columns, called
 from statreport.report.words.display_names import Names
@@ -49,8 +50,25 @@ def analysed_sentence(view: ModelView) -> str:
     return f"Of {rows(view, data.rows)}, {data.analysed:,} ({share}%){whose} {what}{_of_the_main_model(view)}."
 
 
+def _of_trial_people(view: ModelView, *, by_arm: bool) -> str:
+    """Where a trial has several rows a person, its people are counted first."""
+    arms, data = view.model.arms, view.data
+    if not (arms and arms[0].people) or view.model.n != data.analysed or view.score.matched:
+        return ""
+    everyone, analysed = sum(arm.people or 0 for arm in arms), sum(arm.people_analysed or 0 for arm in arms)
+    whom = f"{everyone:,} {people_of(view)}{(' ' + view.spelt('randomised')) * all_randomised(view)}"
+    if by_arm:
+        places = view.names.brief_places(view.model.exposure or "", [arm.level for arm in arms])
+        whom += f" ({listed(f'{arm.people:,} {place}' for arm, place in zip(arms, places, strict=True))})"
+    subject = f"Of {whom}, {analysed:,}" if analysed < everyone else f"All {whom}"
+    used = f"{data.analysed:,}{f' of {data.rows:,}' * (data.analysed < data.rows)} {rows_of_people(view)}"
+    return f"{subject} were {view.spelt('analysed')}{_of_the_main_model(view)}, with {used}."
+
+
 def in_summary(view: ModelView) -> str:
     """With the author's population, and the reason where one rule left out all the others."""
+    if told := _of_trial_people(view, by_arm=False):
+        return told
     data, population = view.data, view.study.population
     steps = [step for step in data.flow if step.removed]
     is_plain = not (view.people or view.score.matched) and rows(view, data.rows) == view.units(data.rows)
@@ -228,6 +246,8 @@ def _described_gaps(view: ModelView) -> bool:
 
 
 def _overview(view: ModelView) -> str:
+    if told := _of_trial_people(view, by_arm=True):
+        return told
     data = view.data
     if data.analysed < data.rows:
         return analysed_sentence(view)

@@ -13,10 +13,11 @@ from statreport.report.prose import capital, pointing, shown_of
 from statreport.report.sentences import two_period_sentences
 from statreport.report.tables import two_period_table
 from statreport.report.tables.table_parts import columns_of, in_blocks
+from statreport.report.visit_view import people_of, visit_words
 from statreport.results.capabilities import Capability
 from statreport.results.data_records import DescribedLevel
 from statreport.results.description import OutcomeSummary
-from statreport.results.estimate_records import Effect
+from statreport.results.estimate_records import Effect, Group
 from statreport.results.observed_records import Observed, Population, SummarisedVariable
 from statreport.study.exhibit_options import SUPPLEMENT, ExhibitOptions
 from statreport.study.spellings import level_text
@@ -60,7 +61,7 @@ def whom(view: ModelView, *, again: bool = False) -> str:
     return told + " in the development data" * is_developed
 
 
-def _grade_in_arms(view: ModelView, groups: Sequence[Effect]) -> str:
+def _grade_in_arms(view: ModelView, groups: Sequence[Group], places: Sequence[str], unit: str) -> str:
     """The share of each arm at one end of a long ordinal scale. A trial's arms are not pooled."""
     graded = view.offers(Capability.THRESHOLDS) and len(view.classes) > MOST_TOLD
     if not graded or not groups or view.study.design != "trial" or view.observed.weighted:
@@ -71,18 +72,50 @@ def _grade_in_arms(view: ModelView, groups: Sequence[Effect]) -> str:
     state = f"{view.names.was(view.outcome.outcome)} in {rank} ({grade}) for"
     if grade.endswith(CHANGES):
         state = f"showed {grade} in"
-    places = view.names.brief_places(groups[0].term, [group.value for group in groups])
     shares = (
-        f"{(group.counts or [])[place]:,} of {group.n:,}{f' {view.unit}' * (group is groups[0])} "
+        f"{(group.counts or [])[place]:,} of {group.n:,}{f' {unit}' * (group is groups[0])} "
         f"({view.numbers.percent((group.shares or [])[place])}%) {where}"
         for group, where in zip(groups, places, strict=True)
     )
-    return f"{opening(view.wording.words())} {state} {listed(shares)}."
+    return f"{view.wording.words()} {state} {listed(shares)}"
+
+
+def _classes_in_arms(view: ModelView, groups: Sequence[Group], places: Sequence[str], unit: str) -> str:
+    """Every class's share in each arm, where they are few."""
+    if len(view.classes) > MOST_TOLD or view.observed.weighted:
+        return ""
+    arms = []
+    for group, where in zip(groups, places, strict=True):
+        share = dict(zip(view.outcome.classes, map(view.numbers.percent, group.shares or []), strict=True))
+        spread = listed(f"{view.wording.class_words(name)} in {share[name]}%" for name in view.classes)
+        arms.append(f"{spread} of {group.n:,}{f' {unit}' * (not arms)} {where}")
+    return f"{view.wording.words()} {view.names.was(view.outcome.outcome)} {'; and '.join(arms)}"
+
+
+def _at_last_visit(view: ModelView, groups: Sequence[Effect]) -> Text:
+    """There each person counts once, as in no total over the visits."""
+    if not (last := view.model.last_visit) or not groups:
+        return ""
+    seen = [last.observed.get(level_text(group.value), Group()) for group in groups]
+    if not all(group.n for group in seen):
+        return ""
+    term, levels, people = groups[0].term, [group.value for group in groups], people_of(view)
+    told: Text
+    if view.has_classes:
+        places = view.names.brief_places(term, levels)
+        told = _grade_in_arms(view, seen, places, people) or _classes_in_arms(view, seen, places, people)
+    else:
+        told = view.observed.at_visits(seen, view.names.places(term, levels), people)
+    return told and (f"{opening(visit_words(view.names, last.column, last.visit))}, ", told, ".")
 
 
 def sentence(view: ModelView, groups: Sequence[Effect], whom: str) -> Text:
     """What was observed, and why the groups do not add up, if they do not."""
-    told = _grade_in_arms(view, groups) or view.observed.sentence(groups, whom)
+    if at_last := _at_last_visit(view, groups):
+        return at_last
+    places = view.names.brief_places(groups[0].term, [group.value for group in groups]) if groups else []
+    graded = _grade_in_arms(view, groups, places, view.unit)
+    told = f"{opening(graded)}." if graded else view.observed.sentence(groups, whom)
     rest = view.outcome.n - sum(group.n or 0 for group in groups)
     if not groups or not view.model.imputation or rest <= 0:
         return told
@@ -107,8 +140,11 @@ def blocks(view: ModelView) -> Iterator[Block]:
     is_counted = view.style.descriptives and view.of_means and whom(view) == view.units(view.data.analysed)
     told = sentence(view, groups, "" if is_counted else whom(view))
     composed = _composed(view, [*view.study.tables, *view.study.figures]) if groups else []
+    cited = displays[:1]
+    if view.model.last_visit and _at_last_visit(view, groups):  # the others pool the visits
+        composed, cited = [exhibit for exhibit in composed if view.model.last_visit.column in exhibit.by], []
     keys = [shown_of(exhibit.name, "description") for exhibit in composed if len(exhibit.describe) == 1]
-    for key in (*keys, *(display.key for display in displays[:1])):
+    for key in (*keys, *(display.key for display in cited)):
         told = pointing(told, key).text
     yield Paragraph(told)
     yield from displays
@@ -167,7 +203,7 @@ def _composed(view: ModelView, exhibits: Sequence[ExhibitOptions]) -> list[Exhib
 def _caption(view: ModelView, groups: Sequence[Effect]) -> str:
     by = listed(map(view.names.words, [groups[0].term, *groups[0].stratum]))
     outcome = view.wording.unlogged if view.logarithm else view.wording.bare_topic
-    return capital(f"{outcome} as observed, by {by}")
+    return capital(f"{outcome} as observed{' over all visits' * bool(view.model.last_visit)}, by {by}")
 
 
 def _classes(view: ModelView, groups: Sequence[Effect]) -> ObservedView:

@@ -1,5 +1,6 @@
 """What is said of further outcomes. An association is claimed only where Holm's p supports it."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
@@ -23,6 +24,7 @@ from statreport.report.sections import flow_section
 from statreport.report.sentences import number_needed, two_period_sentences
 from statreport.report.sentences.model_sentences import not_proportional
 from statreport.report.tables.outcomes_table import adjustment_of, families_of_tests
+from statreport.report.visit_view import people_of, visit_words
 from statreport.report.words import comparison_words, condition_words
 from statreport.results.capabilities import Capability
 from statreport.results.outcome_records import OutcomeEstimate
@@ -421,6 +423,8 @@ def _inference(view: ModelView) -> Text:
     name = f"The {view.measure.name} is"
     parts = parts_of(method_notes.cited_inference(view))
     ratio = "The ratio of risks or probabilities is" if risk_notes.inference_of_counts(view) else "The ratio is"
+    if risk_notes.inference_of_counts(view) and view.is_clinical_trial:
+        ratio = "The risk ratio is"
     told = tuple(part.replace(name, ratio) if isinstance(part, str) else part for part in parts if part)
     if view.model.arms and risk_notes.inference_of_counts(view):
         return (*told, " Absolute differences have Newcombe's score interval", cite(Source.NEWCOMBE), ".")
@@ -481,6 +485,11 @@ def _rows(main: ModelView, view: ModelView) -> str:
         return ""
     data = view.results.data
     steps = [step for step in data.flow if step.removed]
+    last, chosen = main.model.last_visit, re.fullmatch(r"""(\w+) *== *["']?([\w. ]+)["']?""", view.study.select or "")
+    is_plain = not view.model.imputation and all(step.kind == "missing" for step in steps)
+    if last and chosen and chosen[1] == last.column and is_plain:
+        whom = f"the {data.analysed:,} {people_of(main)} with {'complete ' * bool(steps)}data"
+        return f"We {view.spelt('analysed')} {whom} {visit_words(main.names, last.column, chosen[2])}."
     reasons = listed(
         (f"{step.removed:,} ({condition_words.reason(view.names, step.reason, step.rule)})" for step in steps), 8
     )

@@ -52,8 +52,12 @@ OTHER_CHANGES = {
     **dict.fromkeys(("l1_ratio", "standardize", "penalize_intercept"), "with another form of the penalty"),
     **dict.fromkeys(("solver", "step", "max_iterations"), "with other settings of the fitting algorithm"),
 }
+NOT_IMPUTED = "missing outcomes were not imputed"
+NOT_IMPUTABLE = "none of the missing values could be imputed"
 AFTER_A_VERB = {
     "nothing to impute": "with imputation, though nothing was missing",
+    NOT_IMPUTED: "with imputation, which changed nothing because missing outcomes were not imputed",
+    NOT_IMPUTABLE: "with imputation, though none of the missing values could be imputed",
     "unweighted": "without weights",
 }
 OTHER_READING = "with the data read or coded differently"
@@ -208,7 +212,8 @@ def _notes(view: ModelView, analyses: Sequence[SensitivityView], lines: Sequence
         yield sensitivity_sentences.criterion(view)
     if not all(row.comparable for analysis in analyses for row in analysis.rows):
         yield "Estimates under different headings are of different quantities, and their sizes are not comparable."
-    if any(line.view.model.imputation and line.outcome.n < line.n for line in lines):
+    with_events = (line for line in lines if line.view.observed.events(line.outcome) is not None)
+    if any(line.view.model.imputation and line.outcome.n < line.n for line in with_events):
         yield "Events are those observed, not imputed."
     if any(line.estimate.estimate is None for line in lines):
         yield "Not estimable: no finite, unique estimate exists."
@@ -338,8 +343,11 @@ def _change(main: ModelView, analysis: SensitivityView, key: str) -> Iterator[Te
         case "impute":
             if analysis.record.model.imputation:
                 yield "missing values imputed"
+            elif value:
+                lost = {step.kind for step in analysis.record.flow if step.removed}
+                yield NOT_IMPUTED if "outcome" in lost else NOT_IMPUTABLE if "missing" in lost else "nothing to impute"
             else:
-                yield "nothing to impute" if value else f"only the {main.unit} with complete data"
+                yield f"only the {main.unit} with complete data"
         case "weights":
             yield f"{study.weight_type} weights from {words(value)}" if value else "unweighted"
         case "cluster":

@@ -131,6 +131,9 @@ def limitations(
             case = Case(finding.facts, names, unit, study.style.words.spelt, dropping_out, own)
             if not finding.analyses or results.models and results.models[0].name in finding.analyses:
                 case = replace(case, wording=wording)
+            for model in results.models[1:]:
+                if list(finding.analyses) == [model.name]:
+                    case = replace(case, modifiers={row.term: row.modifiers for row in model.predictors})
             clause = limitation.specific(_with_coefficients(case, results, finding))
         holders.setdefault((finding.code, clause or limitation.general), []).append(finding)
     totals = Counter(code for code, _ in holders)

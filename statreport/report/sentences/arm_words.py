@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from statreport.errors import listed
 from statreport.report.model_view import ModelView
-from statreport.text.english import in_words, is_quoted, singular
+from statreport.text.english import are_people, in_words, is_quoted, singular
 from statreport.text.label_grammar import is_noun
 from statreport.text.level_labels import is_treatment
 from statreport.text.word_classes import plural_of
@@ -71,12 +71,25 @@ def _trial(view: ModelView) -> str:
     return f"{'cluster-' * bool(_allocated_clusters(view))}{view.spelt('randomised')} {view.style.words.trial}"
 
 
+def _with_population(view: ModelView, design: str) -> str:
+    if not (whom := view.study.population):
+        return design
+    among = f"{'involving' if not are_people(whom) else 'in' if view.style.words.trial == 'trial' else 'among'} {whom}"
+    if not design.startswith("This was "):
+        return f"{design.removesuffix('.')} {among}."
+    head, trial, rest = design.partition(_trial(view))
+    if rest.startswith(" of "):
+        varied, _, arms = rest.partition(", with ")
+        return f"{head}{trial}{varied} {among}, with {arms}"
+    return f"{head}{trial}{',' * rest.startswith(' that ')} {among},{rest}"
+
+
 def design_sentences(view: ModelView) -> Iterator[str]:
     crossed = _crossed_factors(view)
     if arm_count(view):
         alone = _of_one_factor(view)
         counts_arms = alone.startswith("This was ")
-        yield _factorial(view, crossed) if crossed and counts_arms else alone
+        yield _with_population(view, _factorial(view, crossed) if crossed and counts_arms else alone)
         if clusters := _allocated_clusters(view):
             arms = view.model.arms
             places = view.names.brief_places(view.model.exposure or "", [arm.level for arm in arms])

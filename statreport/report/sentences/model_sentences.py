@@ -91,6 +91,25 @@ def described(view: ModelView, other: ModelView) -> str:
     return f"{model} {view.style.words.adjusted_for} {listed(held)}{only}"
 
 
+def added(view: ModelView, other: ModelView) -> str:
+    """The terms by which a further model extends the main one; nothing if it differs in anything else."""
+    main, further = view.model, other.model
+    alike = view.estimates_the_same(other) and view.shares_rows_with(other) and not other.score.departure(view.score)
+    alike = alike and all(getattr(main, key) == getattr(further, key) for key in ("exposure", "absorbed", "penalty"))
+    alike = alike and random_notes.named_structure(view) == random_notes.named_structure(other)
+    ours, theirs = ({row.term: row.predictors for row in model.terms} for model in (main, further))
+    if not alike or not set(ours) < set(theirs) or len(theirs) - len(ours) > MOST_DESCRIBED:
+        return ""
+    new = {term: crossed for term, crossed in theirs.items() if term not in ours}
+    if not all(crossed or term in other.predictors for term, crossed in new.items()):
+        return ""
+    words = other.names.words
+    return listed(
+        f"an interaction between {listed(map(words, crossed))}" if crossed else words(term)
+        for term, crossed in new.items()
+    )
+
+
 def _departures(view: ModelView) -> list[str] | None:
     """The terms that the notes name as not proportional. None if they find no fault with this model's assumption."""
     for finding in view.results.findings:

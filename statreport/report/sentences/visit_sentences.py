@@ -7,7 +7,7 @@ from statreport.report.number_format import NOT_ESTIMABLE
 from statreport.report.prose import capital, in_series, sentence
 from statreport.report.sentences import contrast_text, statistic_text
 from statreport.report.stored_values import limits_of
-from statreport.report.visit_view import VisitView, people_of
+from statreport.report.visit_view import VisitView, all_randomised, people_of
 from statreport.report.words import comparison_words
 from statreport.results.estimate_records import Compared
 from statreport.results.model_records import ModelResults
@@ -26,6 +26,8 @@ def sample(visits: VisitView) -> str:
     people = sum(group.people for group in visits.schedule.groups)
     in_data = sum(arm.people or 0 for arm in view.model.arms)
     whom = f"{people:,}{f' of {in_data:,}' * (in_data > people)} {visits.people}"
+    if all_randomised(view):
+        whom = f"{f'{people:,} of' if in_data > people else 'all'} {in_data:,} {view.spelt('randomised')} {visits.people}"
     rows = f"{view.model.n:,}{f' of {data.rows:,}' * (data.rows > view.model.n)} {visits.rows}"
     every = all(group.complete == group.people for group in visits.schedule.groups)
     count = f"{'up to ' * (not every)}{in_words(len(visits.schedule.visits))}"
