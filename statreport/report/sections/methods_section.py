@@ -83,6 +83,15 @@ def blocks(view: ModelView) -> Iterator[Block]:
     yield Paragraph(joined(sentence.text for sentence in tagged(_opening(view)) if sentence.section))
 
 
+def around_authored(view: ModelView) -> tuple[list[Block], list[Block]]:
+    """The opening paragraph in two, for the author's text to stand between the design and the model."""
+    design, model = (
+        joined(sentence.text for sentence in tagged(half) if sentence.section)
+        for half in (_design(view), [*_model(view), *_details(view)])
+    )
+    return [Paragraph(design)] if design else [], [Paragraph(model)]
+
+
 def divided(view: ModelView, shown: Shown) -> tuple[list[Block], list[Block]]:
     """The paragraphs that follow the opening one, and those of the supplement."""
     manuscript: list[Text] = []
@@ -93,8 +102,12 @@ def divided(view: ModelView, shown: Shown) -> tuple[list[Block], list[Block]]:
     return [Paragraph(text) for text in manuscript if text], [Paragraph(text) for text in supplement if text]
 
 
+def _design(view: ModelView) -> Methods:
+    return [*_setting(view), *outcomes_text.role_sentences(view)]
+
+
 def _opening(view: ModelView) -> Methods:
-    return [*_setting(view), *outcomes_text.role_sentences(view), *_model(view), *_details(view)]
+    return [*_design(view), *_model(view), *_details(view)]
 
 
 def _following(view: ModelView, shown: Shown) -> Iterator[Methods]:
@@ -194,12 +207,26 @@ def _setting(view: ModelView) -> Iterator[str]:
     arms = arm_words.arm_count(view)
     yield from arm_words.design_sentences(view) if arms else ()
     design = framing.design if (framing := view.style.framing(view)) else ""
-    yield from filter(None, [design])
+    yield from filter(None, [design if arms else _of_population(view, design)])
     if not (arms or design) and view.study.design == "cohort" and view.model.validation and view.model.validation.data:
-        design = "We developed a prediction model in a cohort study, and validated it in separate data."
+        whom = f" of {view.study.population}" * bool(view.study.population)
+        design = f"We developed a prediction model in a cohort study{whom}, and validated it in separate data."
         yield design
-    yield from origin(view.study.changed(design=None) if arms or design else view.study)
+    yield from origin(view.study.changed(design=None, population=None) if arms or design else view.study)
     yield from () if arms else arm_words.design_sentences(view)
+
+
+def _of_population(view: ModelView, design: str) -> str:
+    """The author's population takes the place of the unit that the design's sentence counts, if it can be counted."""
+    whom = view.study.population
+    if not (design and whom) or whom in design:
+        return design
+    unit = re.escape(view.results.study.get("unit") or view.unit)
+    counted = re.search(rf"(?<=\d ){unit}\b", design)
+    bare = re.sub(r"^(?:(?:the|all) )*(?:\d[\d,]* )?", "", whom)
+    if counted and re.match(rf"(?:(?!an? |of |in |from )[\w.-]+ ){{0,3}}{unit}\b", bare):
+        return f"{design[: counted.start()]}{bare}{design[counted.end() :]}"
+    return f"{design.removesuffix('.')}, drawn from {whom}."
 
 
 def origin(study: Study) -> Iterator[str]:
@@ -270,7 +297,9 @@ def _model(view: ModelView) -> Iterator[Text]:
 
 def _details(view: ModelView) -> Methods:
     model = view.model
-    yield from view.traits.methods
+    for told in view.traits.methods:  # a primary outcome's categories were counted where it was named
+        repeats = outcomes_text.is_graded_primary(view) and plain_text(told).startswith("The outcome had ")
+        yield detail(told) if repeats else told
     if view.offers(Capability.RISKS_BY_TIME):
         yield from map(detail, view.follow_up.model_details())
     yield from random_notes.method_sentences(view)
@@ -473,5 +502,7 @@ def _models(view: ModelView) -> Methods:
         yield f"For comparison, we also fitted {', and '.join(map(with_article, described))}."
     elif not view.style.tables.of_effects and len({other.wording.topic for other in (view, *others)}) == 1:
         yield f"We fitted the {count} specifications of the regression table to the same {view.unit}."
+    elif len(untold) <= MOST_LISTED // 2 and all(added := [model_sentences.added(view, one) for one in untold]):
+        yield f"A {'second' if len(others) == 1 else 'further'} model added {'; another added '.join(added)}."
     else:
-        yield f"We fitted {count} models to the same {view.unit}."
+        yield detail(f"All the models were fitted to the same {view.unit}.")
