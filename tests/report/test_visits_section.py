@@ -94,7 +94,7 @@ def test_the_summary_has_people_and_the_last_visit_and_no_baseline(with_baseline
     gaps = means.drug - means.control
     assert result.table("visit_differences").estimate.tolist() == pytest.approx([*gaps, gaps[gaps.index > 0].mean()])
     summary = summary_of(result)
-    assert f"{complete.id.nunique()} patients at five visits" in summary
+    assert f"all {complete.id.nunique()} randomised patients at five visits" in summary.replace("ized", "ised")
     assert "At week 12, the mean difference" in summary and f"{gaps[12]:.2f}".replace("-", "−") in summary
     assert "effect-at-baseline" not in [finding["code"] for finding in result.findings]
 

@@ -27,7 +27,9 @@ def sample(visits: VisitView) -> str:
     in_data = sum(arm.people or 0 for arm in view.model.arms)
     whom = f"{people:,}{f' of {in_data:,}' * (in_data > people)} {visits.people}"
     if all_randomised(view):
-        whom = f"{f'{people:,} of' if in_data > people else 'all'} {in_data:,} {view.spelt('randomised')} {visits.people}"
+        whom = (
+            f"{f'{people:,} of' if in_data > people else 'all'} {in_data:,} {view.spelt('randomised')} {visits.people}"
+        )
     rows = f"{view.model.n:,}{f' of {data.rows:,}' * (data.rows > view.model.n)} {visits.rows}"
     every = all(group.complete == group.people for group in visits.schedule.groups)
     count = f"{'up to ' * (not every)}{in_words(len(visits.schedule.visits))}"

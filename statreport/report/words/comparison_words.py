@@ -42,7 +42,12 @@ def at_values(names: Names, term: str, values: Sequence[Value]) -> list[str]:
     """`names.places`, as "at an age of 40 years" and "at 60 years" where they can be."""
     first, *rest = values
     if not (amount := amount_of(names, term, first)):
-        return names.places(term, values)
+        places, span = names.places(term, values), names.words(term)
+        levels = [names.level(term, value) for value in values]
+        is_numbered = all(map(str.isdecimal, levels)) and places[0].startswith("where ")
+        if is_numbered and span in ("day", "week", "month", "visit", "wave", "session"):
+            return [f"at {span} {level}" for level in levels]
+        return places
     at = "with" if _count_of(names, term, first) else "at"
     return [f"{at} {amount}", *(f"{at} {names.value_words(term, value)}" for value in rest)]
 
