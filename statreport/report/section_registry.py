@@ -44,6 +44,8 @@ class Section:
     """What the supplement adds to a section of the paper. The two are shown or left out together."""
     on_request: Callable[[ModelView], Iterable[Block]] | None = None
     """Tables and figures that the design does not call for. They are shown only where the author names them."""
+    retitled: Callable[[ModelView], str] = lambda view: ""
+    """Another title, where the section holds only part of what its own promises."""
 
     def in_supplement(self, view: ModelView) -> bool:
         return self.supplement(view) if callable(self.supplement) else self.supplement
@@ -84,7 +86,13 @@ SECTIONS = {
         "Sensitivity analyses", qualified(sensitivity_section.blocks), on_request=sensitivity_section.on_request
     ),
     "ranking": Section("Ranking of predictors", ranking_section.blocks, supplement=True),
-    "selection": Section("Model selection", selection_section.blocks, supplement=selection_section.is_incidental),
+    "selection": Section(
+        "Model selection",
+        selection_section.blocks,
+        supplement=selection_section.is_incidental,
+        annex=Section("Ranking of models", selection_section.details),
+        retitled=selection_section.title,
+    ),
     "performance": Section(
         "Performance",
         performance_section.blocks,
@@ -92,7 +100,10 @@ SECTIONS = {
         on_request=performance_section.on_request,
     ),
     "validation": Section(
-        "Validation", validation_section.blocks, annex=Section("Case mix", validation_section.details)
+        "Validation",
+        validation_section.blocks,
+        annex=Section("Case mix", validation_section.details),
+        retitled=validation_section.title,
     ),
     "imputation": Section(
         "Imputed values",

@@ -49,7 +49,7 @@ def test_every_exhibit_is_cited(style, tmp_path):
         ("Price effect of each feature", ("t",), (), " Table 1 gives the price effect of each feature."),
         ("Survival by arm", ("t",), (), " Table 1 gives survival by arm."),
         ("Mean price by month", ("t",), (), " Table 1 gives the mean price by month."),
-        ("Patients who were readmitted", ("t",), (), " Table 1 gives patients who were readmitted."),
+        ("Patients who were readmitted", ("t",), (), " Table 1 gives the patients who were readmitted."),
         ("Observed and predicted risks", ("t",), (), " Table 1 gives observed and predicted risks."),
         ("Prices fell in every tier", ("t",), (), " Table 1 shows that prices fell in every tier."),
         ("Premium brands cost more", ("t",), (), " Table 1 shows that premium brands cost more."),

@@ -7,7 +7,7 @@ TABLES = (
     *("mediation", "paths", "mediator-model"),
     *("periods", "restricted-means", "subgroup-periods", "subgroup-means"),
     *("balance", "e-values"),
-    *("score-chart", "equation", "development"),
+    *("score-chart", "equation", "development", "discrimination"),
     *("visits", "attrition", "visit-covariance", "adoption", "event-periods", "two-periods"),
     *("table1", "estimates", "effects", "models", "adjustment", "trial", "survival", "incidence-table", "risks"),
     *("marginal", "margins", "curves", "outcomes", "subgroups", "reri", "sensitivity", "ranking", "comparison"),
@@ -19,7 +19,7 @@ TABLES = (
 FIGURES = (
     "first-stage-plot",
     "path-diagram",
-    "nomogram",
+    *("nomogram", "roc-curves"),
     "event-study",
     "periods-forest",
     *("balance-plot", "overlap"),
@@ -34,7 +34,7 @@ NEEDED_OPTIONS = {
     **dict.fromkeys(("validation", "validation-calibration", "case-mix"), "validation"),
     **dict.fromkeys(("validation-subgroups", "risk-groups", "risk-group-curves"), "validation"),
     **dict.fromkeys(("outcomes", "outcomes-forest"), "outcomes"),
-    **dict.fromkeys(("models", "adjustment", "comparison"), "models"),
+    **dict.fromkeys(("models", "adjustment", "comparison", "discrimination", "roc-curves"), "models"),
 }
 """Without that option, an analysis cannot have the exhibit."""
 

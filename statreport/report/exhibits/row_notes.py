@@ -41,7 +41,9 @@ def table_notes_of(main: ModelView, chosen: ChosenRows) -> Iterator[Text]:
             estimated and any(view.logarithm for view in views)
         )
         yield from of_each(partial(method_notes.weighting, percentages="observed" in chosen.named("fact")))
-        yield from side_by_side.methods(views)
+        bare = not (estimated or asked) and set(chosen.named("fact")) <= {*fact_lines.METRICS, "n", "events"}
+        if not bare or len(set(map(method_notes.model_name, views))) > 1:
+            yield from side_by_side.methods(views)
         for caution in (adoption_notes.caution, mediation_sentences.caution) if chosen.named("term") else ():
             yield from of_each(caution)
         yield from of_each(lambda view: view.observed.note if view.traits.conditioning else "")

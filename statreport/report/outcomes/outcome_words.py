@@ -45,6 +45,9 @@ class OutcomeWords:
         at_one_time = self.facts.study.design == "cross-sectional" and not self.facts.offers(Capability.RISKS_BY_TIME)
         is_chosen = event_labels.is_a_choice(event) or RULED.search(event) or deed and not self.is_harm
         if at_one_time and not (is_chosen or self.is_welcome or is_event(event)):
+            of_one_person = self.facts.study.thresholds or self.facts.study.validation
+            if of_one_person and not self.facts.model.exposure and self.facts.model.family in ("logit", "probit"):
+                return "probability", "probabilities"
             return words.prevalence, words.prevalences
         if (is_chosen or self.is_welcome) and words.risk == "risk":
             return "probability", "probabilities"

@@ -26,6 +26,7 @@ from statreport.report.sections import (
 from statreport.report.sentences import (
     adoption_sentences,
     arm_words,
+    discrimination_text,
     instrument_sentences,
     margin_text,
     mediation_sentences,
@@ -37,8 +38,13 @@ from statreport.report.sentences import (
     visit_sentences,
 )
 from statreport.report.sentences.effect_sentences import predictor_sentences
-from statreport.report.sentences.performance_text import no_fit_shown, performance_in_summary, performance_sentence
-from statreport.report.sentences.validation_text import validation_summary
+from statreport.report.sentences.performance_text import (
+    calibration_sentence,
+    no_fit_shown,
+    performance_in_summary,
+    performance_sentence,
+)
+from statreport.report.sentences.validation_text import threshold_summary, validation_summary
 from statreport.report.visit_view import VisitView, visits_of
 from statreport.results.capabilities import Capability
 from statreport.results.estimate_records import Effect
@@ -289,6 +295,11 @@ def _is_clear(view: ModelView, term: str) -> bool:
 def _of_prediction(view: ModelView, *, roomy: bool) -> Sentences:
     sentences: Sentences = [(Need.ESSENTIAL, performance_in_summary(view, named=roomy))]
     sentences.append((Need.ESSENTIAL, validation_summary(view)))
+    sentences.append(
+        (Need.HIGH, calibration_sentence(view) if view.study.thresholds and not view.study.validation else "")
+    )
+    sentences.append((Need.HIGH, discrimination_text.in_summary(view)))
+    sentences.append((Need.MEDIUM, threshold_summary(view)))
     largest = _largest(view)[:MOST_LARGEST]
     if not largest or no_fit_shown(view):
         return sentences

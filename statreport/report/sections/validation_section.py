@@ -52,6 +52,10 @@ def blocks(view: ModelView) -> Iterator[Block]:
         yield goodness_of_fit.decision(view, validation)
 
 
+def title(view: ModelView) -> str:
+    return "" if view.study.validation else "Classification"
+
+
 def details(view: ModelView) -> Iterator[Block]:
     validation = told.external(view)
     if told.cohorts_lead(view):

@@ -68,15 +68,26 @@ class OneByOne:
         low, high = effects[0], effects[-1]
         names = self.view.names
         amount = comparison_words.amount_of(names, self.term, low.against)
+        places = comparison_words.values(names, [low, high])
         if named and not amount:
             amount = "a value of " * (not names.unit(self.term)) + names.value_words(self.term, low.against)
+            if not names.unit(self.term) and self._about_the_median(effects):  # a bare number means little
+                amount = f"the median of {names.value_words(self.term, low.against)}"
+                ends = "10th", "90th"
+                places = [f"{place} (the {centile} centile)" for place, centile in zip(places, ends, strict=True)]
         if amount:
-            told = placed([low, high], self.quoted, comparison_words.values(names, [low, high]))
+            told = placed([low, high], self.quoted, places)
             subject = self.measure(None if named else low.outcome) + (f", {lead_in}," if lead_in else "")
             return sentence(f"compared with {amount}", (f"{subject} was ", in_series(told)))
         place = names.among(self.term, high.value, again=True)
         first = (f"{self.measure(low.outcome)} was ", self.quoted(low, True), f" {self.versus(low)}")
         return sentence(lead_in, (first, ", and ", self.quoted(high, False), f" {place}"))
+
+    def _about_the_median(self, effects: Sequence[Effect]) -> bool:
+        """Whether they are of four of the five usual centiles, against the middle one."""
+        below = [float(row.value or 0) < float(row.against or 0) for row in effects if isinstance(row.value, float)]
+        usual = self.view.predictors[self.term].shown_at == "centiles" and self.term not in self.view.study.reference
+        return usual and below == [True, True, False, False]
 
     def _by_stratum(self, effects: list[Effect]) -> Text:
         """The evidence, and then a few strata. Of many equations, those whose estimates differ most."""

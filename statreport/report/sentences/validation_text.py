@@ -122,6 +122,16 @@ def validation_summary(view: ModelView) -> Text:
     return (f"{opening}{metric_words(view, name)} was ", _metric(view, validation, name, view.ci), calibration, ".")
 
 
+def threshold_summary(view: ModelView) -> str:
+    """Of the first threshold; nothing beside validation data, whose own sentence needs the room."""
+    rows = view.model.validation.thresholds if view.model.validation and not external(view) else []
+    if view.several or not rows or None in (rows[0].sensitivity, rows[0].specificity):
+        return ""
+    sensitivity, specificity = (share_texts(view, rows[0], name)[0] for name in ("sensitivity", "specificity"))
+    where = f"At a predicted {view.wording.risk} of {percent(rows[0].threshold)}"
+    return f"{where}, cross-validated sensitivity was {sensitivity}% and specificity {specificity}%."
+
+
 def sample_sentence(view: ModelView, validation: Validation) -> str:
     data = validation.data
     assert data

@@ -52,6 +52,7 @@ EQUALITY = re.compile(r"""([\w.]+|`[^`]+`) ?== ?(\d+|"[^"]*"|'[^']*')""")
 LOGGED = re.compile(r"log(2|10)?\(([\w.]+|`[^`]+`)\)")
 LOGGED_LABEL = re.compile(r"(natural )?(log|ln|logarithm)(2|10)?[ (]", re.IGNORECASE)
 BANDED = re.compile(r"(?:cut|quantiles)\(([\w.]+),.*\)")
+SPLINE = re.compile(r"rcs\(([\w.]+|`[^`]+`)(?:,[^():]*)?\)")
 SQUARED = re.compile(r"I\(([\w.]+|`[^`]+`) ?(?:\*\*|\^) ?2\)")
 SMALL_POWER = re.compile(r"I\(([\w.]+|`[^`]+`) ?(?:\*\*|\^) ?[23]\)")
 RESCALED = re.compile(r"I\(([\w.]+|`[^`]+`) ?/ ?(\d+)\)")
@@ -137,6 +138,8 @@ class Names:
             return f"the logarithm of {self.words(logged[0])}"
         if name not in self.labels and (square := SQUARED.fullmatch(name)):
             return f"{self.words(square[1].strip('`'))} squared"
+        if name not in self.labels and (spline := SPLINE.fullmatch(name)) and self.is_named(spline[1].strip("`")):
+            return f"a spline of {self.words(spline[1].strip('`'))}"
         answers = name in self.indicators or self.bare(name).lower() in ASKED_BY and self._is_yes_or_no(name)
         if answers and name not in self.outcomes and self.bare(name).lower() in ASKED_BY:
             return ASKED_BY[self.bare(name).lower()]
@@ -481,6 +484,8 @@ class Names:
         if (logged := self.logarithm(name)) and logged[0] in self.labels:
             base = "" if logged[1] == math.e else f"{logged[1]:g}"
             return f"Log{base} {self.words(logged[0]).removeprefix('the ')}"
+        if (spline := SPLINE.fullmatch(name)) and spline[1].strip("`") in self.labels:
+            return f"Spline of {self.words(spline[1].strip('`'))}"
         parts = name.split(":")
         crossed = len(parts) > 1 and any(part in self.labels for part in parts)
         return " × ".join(map(self.bare, parts)) if crossed else name
