@@ -7,6 +7,7 @@ from statsmodels.stats.proportion import confint_proportions_2indep
 from support import markdown, mentions
 
 import statreport as sr
+from statreport.text.document import plain_text
 
 OPTIONS = {
     "design": "trial",
@@ -40,6 +41,9 @@ def test_people_are_counted_and_told_at_their_last_visit(trial, outcome, family,
         "compared drug with placebo in adults with gout.",
         "Flow of patients from",
     )
+    people = trial.dropna().groupby(["sex", "arm"]).id.nunique()
+    cells = list(map(plain_text, result._composed[1]["subgroups"].rows[-1].cells))
+    assert [int(cell.partition(";")[0]) for cell in cells[1:3]] == people["male"].tolist()
 
 
 def test_outcomes_that_were_not_imputed_were_still_missing(trial, tmp_path):

@@ -1,6 +1,6 @@
 """The exposure's estimate in each subgroup: sentences, a table and a forest plot."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from statreport.errors import listed
@@ -19,6 +19,7 @@ from statreport.report.tables.table_parts import in_blocks, stub
 from statreport.report.words import comparison_words
 from statreport.results.estimate_records import Effect, Estimate, Group
 from statreport.results.subgroup_records import ExcessRisk
+from statreport.study.spellings import level_text
 from statreport.text.document import Block, Column, Figure, Row, Table, plain_text
 
 
@@ -58,13 +59,16 @@ def _comparisons(view: ModelView, analyses: Sequence[Subgroups]) -> list[Subgrou
     effects = {(effect.outcome, effect.value): effect for effect in view.predictors.comparisons()}
     compared = []
     for effect in effects.values():
-        lines = [] if effect.stratum else [SubgroupRow("All", effect, _overall_counts(view, effect))]
+        everyone = {arm.level: arm.people_analysed or 0 for arm in view.model.arms}
+        overall = _with_people(view, _overall_counts(view, effect), everyone, effect) if not effect.stratum else []
+        lines = [SubgroupRow("All", effect, overall)] if overall else []
         for analysis in analyses:
             rows = [row for row in analysis.rows if (row.outcome, row.value) == (effect.outcome, effect.value)]
             if rows:
                 lines.append(SubgroupRow(analysis.names.variable(analysis.term), p_value=rows[0].interaction_p))
             for row in rows:
                 counts = _counts(view, row.n, row.exposed, row.reference)
+                counts = _with_people(view, counts, analysis.record.people.get(row.level or "", {}), effect)
                 lines.append(SubgroupRow(analysis.names.level(analysis.term, row.level), row, counts, depth=1))
         compared.append(SubgroupBlock(effect, _titles(view, effect), lines))
     return compared
@@ -72,6 +76,27 @@ def _comparisons(view: ModelView, analyses: Sequence[Subgroups]) -> list[Subgrou
 
 def _by_arm(view: ModelView, effect: Effect) -> bool:
     return effect.kind == "level" and not view.several and not view.differenced
+
+
+def _counts_people(view: ModelView) -> bool:
+    arms, records = view.model.arms, view.model.subgroup_analyses
+    counted = bool(view.people and arms and arms[0].people) and all(record.people for record in records)
+    return counted and not (view.several or view.differenced)
+
+
+def _with_people(view: ModelView, cells: list[str], people: Mapping[str, int], effect: Effect) -> list[str]:
+    """People take the place of a bare count of their rows, and stand before any events or mean."""
+    if len(cells) != 2 or not _counts_people(view):
+        return cells
+    counts = [f"{people.get(level_text(arm), 0):,}" for arm in (effect.value, effect.against)]
+    return counts if view.observed.title == "N" else [f"{n}; {cell}" for n, cell in zip(counts, cells, strict=True)]
+
+
+def _counts_title(view: ModelView) -> str:
+    title = view.observed.title
+    if not _counts_people(view):
+        return title
+    return capital(view.individuals) + f"; {title[0].lower()}{title[1:]}" * (title != "N")
 
 
 def _titles(view: ModelView, effect: Effect) -> list[str]:
@@ -126,7 +151,7 @@ def _measure_title(view: ModelView) -> str:
 
 def _table(view: ModelView, analyses: Sequence[Subgroups], compared: Sequence[SubgroupBlock]) -> Table:
     titles = _count_titles(view, compared)
-    group = view.observed.title if len(titles) > 1 else ""
+    group = _counts_title(view) if len(titles) > 1 else ""
     effect = compared[0].effect
     if group and not any(title.strip("0123456789.").lower() not in ("", "yes", "no") for title in titles):
         group += f", by {view.names.words(effect.term)}"  # the levels alone would not say of what
@@ -145,6 +170,7 @@ def _table(view: ModelView, analyses: Sequence[Subgroups], compared: Sequence[Su
 def _notes(view: ModelView, analyses: Sequence[Subgroups], compared: Sequence[SubgroupBlock]) -> Iterator[str]:
     exposure = view.model.exposure or ""
     yield method_notes.sample(view)
+    yield f"N counts {view.unit}." * _counts_people(view)
     yield view.observed.note
     adjusted = f", {allowance}," if (allowance := view.predictors.allowance(exposure)) else ""
     by_imputation = adoption_notes.inference(view)
@@ -199,7 +225,9 @@ def _forest(view: ModelView, compared: Sequence[SubgroupBlock]) -> Iterator[Figu
     caption = f"{_caption(view, compared)}, with {view.ci}s."
     titles = _count_titles(view, compared)
     if len(titles) > 1:
-        counts = view.observed.title
+        counts = _counts_title(view)
+        if _counts_people(view):
+            counts = f"numbers of {counts[0].lower()}{counts[1:]}"
         counts = f"numbers of {view.unit}" if counts == "N" else counts[0].lower() + counts[1:]
         if {title.lower() for title in titles} == {"yes", "no"}:  # which alone would not say to what
             term = compared[0].effect.term

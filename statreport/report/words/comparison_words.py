@@ -38,16 +38,18 @@ def amount_of(names: Names, term: str, value: Value) -> str:
     return f"{with_article(words)} of {names.value_words(term, value)}"
 
 
+def _numbered(names: Names, term: str, value: Value, place: str) -> str:
+    """As "at month 3", in place of "where month was 3"."""
+    span, level = names.words(term), names.level(term, value)
+    is_visit = span in ("day", "week", "month", "visit", "wave", "session") and level.isdecimal()
+    return f"at {span} {level}" if is_visit and place.startswith("where ") else place
+
+
 def at_values(names: Names, term: str, values: Sequence[Value]) -> list[str]:
     """`names.places`, as "at an age of 40 years" and "at 60 years" where they can be."""
     first, *rest = values
     if not (amount := amount_of(names, term, first)):
-        places, span = names.places(term, values), names.words(term)
-        levels = [names.level(term, value) for value in values]
-        is_numbered = all(map(str.isdecimal, levels)) and places[0].startswith("where ")
-        if is_numbered and span in ("day", "week", "month", "visit", "wave", "session"):
-            return [f"at {span} {level}" for level in levels]
-        return places
+        return [_numbered(names, term, *pair) for pair in zip(values, names.places(term, values), strict=True)]
     at = "with" if _count_of(names, term, first) else "at"
     return [f"{at} {amount}", *(f"{at} {names.value_words(term, value)}" for value in rest)]
 
@@ -120,7 +122,7 @@ def strata(names: Names, settings: Sequence[Settings]) -> list[str]:
 
 
 def stratum(names: Names, settings: Settings) -> str:
-    places = [names.among(name, value) for name, value in settings.items()]
+    places = [_numbered(names, name, value, names.among(name, value)) for name, value in settings.items()]
     those = f"among {names.those} "
     places.sort(
         key=lambda place: (place.startswith("where "), place.startswith(("in ", "at ")), place.startswith(those))
