@@ -131,7 +131,9 @@ def _of_models(view: ModelView) -> Draft:
     style = view.style
     sections = {
         name: replace(
-            section, title=style.titles.get(name, section.title), blocks=style.writers.get(name, section.blocks)
+            section,
+            title=style.titles.get(name, section.retitled(view) or section.title),
+            blocks=style.writers.get(name, section.blocks),
         )
         for name, section in SECTIONS.items()
     }

@@ -249,7 +249,10 @@ def _of_each(view: ModelView) -> Iterator[Block]:
     yield pointing(opening, view.style.tables.effects_key(view), first)
     yield from map(Paragraph, rest)
     if view.model.validation and equation.is_written_out(view):
-        yield Paragraph(joined([Pointer("coefficients", "{label} gives the model's coefficients"), _to_equation(view)]))
+        shown = {table.show for table in view.study.tables if not table.of}
+        coefficients = Pointer("coefficients", "{label} gives the model's coefficients")
+        is_spare = "equation" in shown and "coefficients" not in shown
+        yield Paragraph(joined(["" if is_spare else coefficients, _to_equation(view)]))
 
 
 def _to_equation(view: ModelView) -> Text:
