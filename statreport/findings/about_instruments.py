@@ -23,10 +23,12 @@ class WeakInstruments(Finding):
                 "or p-value is given. Use fewer instruments."
             )
         remedy = " The estimate leans towards that of least squares. Use stronger instruments, or fewer weak ones."
+        several = len(self.terms) > 1
+        kind, whose = "smallest " * several + "conditional " * self.conditional, "their" if several else "its"
         return (
-            f"The {'conditional ' * self.conditional}first-stage F for {labels.variables(self.terms)} is {self.f:.1f}, "
-            f"and the usual interval needs {self.needed:g}. So its limits and p-values are Anderson and Rubin's, and "
-            "there are no bootstrap limits or limits of predictions." + remedy * self.warns()
+            f"The {kind}first-stage F for {labels.variables(self.terms)} is {self.f:.1f}, "
+            f"and the usual interval needs {self.needed:g}. So {whose} limits and p-values are Anderson and Rubin's, "
+            "and there are no bootstrap limits or limits of predictions." + remedy * self.warns()
         )
 
 

@@ -443,8 +443,8 @@ LIMITATIONS = {
     "weak-instruments": Limitation(
         "the instruments were weak, so the estimate may be biased towards that of least squares",
         lambda case: (
-            f"{case.words('terms')} {case.names.was(case['terms'][0])} only weakly predicted in the first stage, so "
-            "the estimate may be biased towards that of least squares"
+            f"{case.words('terms')} {'were' if len(case['terms']) > 1 else case.names.was(case['terms'][0])} "
+            "only weakly predicted in the first stage, so the estimate may be biased towards that of least squares"
             if case["f"] is not None
             else "there were too few clusters to judge the instruments' strength"
         ),

@@ -59,6 +59,8 @@ class ModelFacts:
     style: Style
     differenced: bool = field(default=False, kw_only=True)
     """Whether the exposure's effect is a difference in differences, and is to be called one."""
+    elasticity: tuple[str, str] | None = field(default=None, kw_only=True)
+    """Of what and with respect to what, where the exposure's effect is to be told as one."""
 
     @cached_property
     def names(self) -> Names:
@@ -119,6 +121,9 @@ class ModelFacts:
         measure = self.style.worded(self.model.measure)
         if Capability.RISK_RATIOS in measure.offers and (noun := self.risk_noun) != "risk":
             measure = measure.reworded(name=f"{noun} ratio", plural=f"{noun} ratios", short="PR", modelled=noun)
+        if self.elasticity:
+            of_outcome = "{measure} of " + self.elasticity[0].replace("{", "{{").replace("}", "}}")
+            return measure.reworded(name="elasticity", short="elasticity", plural="elasticities", of_outcome=of_outcome)
         if not self.differenced:
             return measure
         noun, rest = ("ratio", f"of {measure.plural}") if measure.ratio else ("difference", "in differences")
@@ -167,7 +172,8 @@ class ModelFacts:
 
     @property
     def logarithm(self) -> Logarithm | None:
-        return self.outcome.logarithm
+        """None for an elasticity, which is not to be turned into a percentage."""
+        return None if self.elasticity else self.outcome.logarithm
 
     @property
     def classes(self) -> list[str]:

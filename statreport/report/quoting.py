@@ -144,7 +144,7 @@ class Quoting:
     def _unit(self) -> str:
         """That of a difference in a single measured outcome."""
         facts = self._facts
-        measured_once = facts.of_means and not (self._logarithm or facts.several)
+        measured_once = facts.of_means and not (self._logarithm or facts.several or facts.elasticity)
         return facts.names.difference_unit(facts.outcome.outcome) if measured_once else ""
 
     def bare(self, effect: Estimate, *, with_unit: bool = False) -> str:

@@ -62,6 +62,8 @@ def variations(view: ModelView) -> list[SensitivityView]:
             model.two_periods = two.model_copy(update=vars(record.two_periods))
         differenced = bool(two and (record.two_periods or any(row.comparable for row in rows)))
         varied = replace(view, study=study, model=model, differenced=differenced)
+        if view.elasticity and not any(row.comparable for row in rows):
+            varied = replace(varied, elasticity=view.style.elasticity(varied, rows[0]) if len(rows) == 1 else None)
         analyses.append(SensitivityView(record, varied, rows))
     return analyses
 

@@ -93,6 +93,8 @@ class Style:
     Where it gives none, those stand."""
     findings: Callable[[Any], Sequence[Text]] = lambda view: ()
     """What the summary says of a `ModelView`'s estimates, the most needed first; or nothing, for the usual."""
+    elasticity: Callable[[Any, Any], tuple[str, str] | None] = lambda view, row: None
+    """Of what, and with respect to what, where it tells that comparison of a `ModelView` as an elasticity."""
     framing: Callable[[Any], Framing | None] = lambda view: None
     paths: Callable[[Any], ToldPaths | None] = lambda mediation: None
     """Its own account of a `MediationView`; or None, for the usual."""

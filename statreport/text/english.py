@@ -152,6 +152,11 @@ def with_article(text: str) -> str:
     return f"{'an' if vowel else 'a'} {text}"
 
 
+def without_article(text: str) -> str:
+    """For a place that has its own, as after "a lower"."""
+    return re.sub(r"^(the|an?) ", "", text)
+
+
 def opening(text: str) -> str:
     """The text with a capital, unless that would change a word such as "eGFR"."""
     first = text.split(" ")[0]

@@ -79,7 +79,7 @@ def test_agreement_follows_the_stated_rule():
         said(result), "“Teenagers” agreed", "but not in the analysis “Teenagers”", "“White” did not agree", "lies above"
     )
     assert summary_sentence(views_of(result._results, STYLES["medical"])[0]) == (
-        "One of the two sensitivity analyses agreed with the main one."
+        "One of the two sensitivity analyses agreed with the main one; “White” did not."
     )
 
 

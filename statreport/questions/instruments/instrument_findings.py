@@ -6,7 +6,7 @@ from scipy import special
 from statreport.core.distributions import Significance, tail_probability
 from statreport.estimates.estimates import Estimates
 from statreport.estimates.two_stage_estimates import TwoStageEstimates
-from statreport.findings.about_instruments import DisagreeingInstruments, WeakInstruments
+from statreport.findings.about_instruments import WEAK_F, DisagreeingInstruments, WeakInstruments
 from statreport.findings.finding import Finding
 
 
@@ -32,10 +32,11 @@ def instrument_findings(estimates: Estimates) -> list[Finding]:
     findings: list[Finding] = []
     if form.is_weak:
         least = float(form.conditional_f.min())
-        weakest = form.columns[int(form.conditional_f.argmin())]
+        places = [int(form.conditional_f.argmin()), *np.flatnonzero(form.conditional_f < WEAK_F)]
+        names = estimates.design.encoding.names
         findings.append(
             WeakInstruments(
-                terms=(estimates.design.encoding.names[weakest][0],),
+                terms=tuple(dict.fromkeys(names[form.columns[place]][0] for place in sorted(places))),
                 f=None if np.isnan(least) else least,
                 needed=form.needed_f,
                 conditional=len(form.columns) > 1,

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from statreport.errors import StatReportError
+from statreport.report.elasticity_view import per_unit
 from statreport.report.everyday_terms import LIKELY_RANGE, is_for_everyone
 from statreport.report.exhibits import row_notes
 from statreport.report.exhibits.chosen_columns import analysis_columns
@@ -33,6 +34,7 @@ class Mark:
     counts: Sequence[str]
     contrast: str
     """The name of the contrast that it is of, if any."""
+    elastic: bool = False
 
     @property
     def scale(self) -> str:
@@ -60,6 +62,7 @@ def forests_of_rows(results: Results, style: Style, exhibit: ExhibitOptions) -> 
         heading = capital(views[0].measure.short) if of_effects and len(measures) == 1 else "Estimate"
         if percent and of_effects and views[0].logarithm:
             heading = "Difference, %"
+        heading = "Elasticity" if drawn[0].elastic else heading
         legend = [*row_notes.adjustments(of_plot), *row_notes.departures(main, of_plot)]
         told = [name for name in chosen.named("question") if name not in {mark.contrast for mark in marks}]
         legend += question_notes(of_plot.columns, [*told, *(mark.contrast for mark in drawn)], errors=False)
@@ -67,8 +70,9 @@ def forests_of_rows(results: Results, style: Style, exhibit: ExhibitOptions) -> 
             heading += f" ({LIKELY_RANGE if is_for_everyone(style, exhibit) else main.ci})"
             kinds = table_notes.of_each(views, tags, lambda view: f"Lines are {view.quoting.ci}s.")
             legend[:0] = kinds if of_effects else [f"Lines are {main.ci}s."]
+        legend[:0] = ["Estimates are elasticities."] * (drawn[0].elastic and bool(exhibit.caption))
         legend += [row_notes.abbreviations(views)] * of_effects
-        title = effects_caption(views, percent=percent) if of_effects else capital(measure)
+        title = effects_caption(views, percent=percent) if of_effects and not drawn[0].elastic else capital(measure)
         trees = list(_trees(drawn, by_analysis=exhibit.transpose, several=len(columns) > 1, mixed=len(measures) > 1))
         axis = capital(scale or f"{measure} (log scale)")
         for page in forests(
@@ -91,11 +95,24 @@ def _marks(chosen: ChosenRows) -> tuple[list[str], list[Mark]]:
         contrast = row.row if row.row and row.row in asked else ""
         alone = len({plotted.comparison for *_, plotted in found}) == 1
         for place, cell, plotted in found:
+            elastic = _as_elasticity(chosen.columns[place], plotted)
+            text, plotted = elastic or (plain_text(cell.text), plotted)
             comparison = f" ({plotted.comparison})" * bool(plotted.comparison and not (row.label and alone))
             beside = [plain_text(count.text) for count in counts[place].cells]
             title, column = (row.label or plotted.subject) + comparison, chosen.columns[place]
-            marks.append(Mark(banner, title, column, plotted, plain_text(cell.text), beside, contrast))
+            marks.append(Mark(banner, title, column, plotted, text, beside, contrast, bool(elastic)))
     return [", ".join(filter(None, [head.group, plain_text(head.title)])) for head in heads], marks
+
+
+def _as_elasticity(column: AnalysisColumn, plotted: Plotted) -> tuple[str, Plotted] | None:
+    """Its text and its mark, where the style tells it so."""
+    view, effect = column.view, plotted.effect
+    if not effect or effect.stratum or not (sides := view.style.elasticity(view, effect)):
+        return None
+    quoting, effect = replace(view, elasticity=sides).quoting, per_unit(effect)
+    limits = [] if effect.estimate is None else quoting.interval(effect)
+    mark = Plotted(plotted.subject, "", effect.estimate, limits, f"elasticity of {sides[0]}", False)
+    return plain_text(quoting.cell(effect)), mark
 
 
 def _trees(marks: Sequence[Mark], *, by_analysis: bool, several: bool, mixed: bool) -> Iterator[Tree]:

@@ -10,11 +10,12 @@ from statreport.report.notes import gee_notes
 from statreport.report.outcomes import group_words
 from statreport.report.outcomes.group_words import INTERCEPT, components, effect_words, groupings, groups
 from statreport.report.prose import capital
+from statreport.report.words.column_names import called
 from statreport.results.capabilities import Capability
 from statreport.results.random_records import Grouping
 from statreport.text.bibliography import Source
 from statreport.text.document import Text, cite
-from statreport.text.english import in_quotes
+from statreport.text.english import opening
 
 
 def structure(view: ModelView) -> str:
@@ -124,9 +125,9 @@ def comparison_methods(view: ModelView) -> Methods:
     holders: dict[str, list[str]] = {}
     for other in view.in_written_order():
         if structure(other) != structure(view):
-            holders.setdefault(structure(other) or "no random effects", []).append(in_quotes(other.model.name))
+            holders.setdefault(structure(other) or "no random effects", []).append(other.model.name)
     for effects, names in holders.items():
-        yield f"The {'model' if len(names) == 1 else 'models'} {listed(names)} had {effects}."
+        yield f"{opening(called(view.results, view.style, *names))} had {effects}."
     tests = [model.mixed.test for model in view.results.models if model.mixed and model.mixed.test]
     if tests:
         boundary = ", allowing for a variance on the boundary" if all(test.mixture for test in tests) else ""

@@ -10,7 +10,7 @@ from statreport.report.words.display_names import SPANS_OF_TIME
 from statreport.results.capabilities import Capability
 from statreport.results.description import OutcomeSummary
 from statreport.text import event_labels
-from statreport.text.english import are_people, in_quotes, in_words, is_plural, is_quoted, with_article
+from statreport.text.english import are_people, in_quotes, in_words, is_plural, is_quoted, with_article, without_article
 from statreport.text.label_grammar import is_condition, is_event
 from statreport.text.level_labels import is_degree, stands_alone
 from statreport.text.quantity_labels import takes_mean, what_is_averaged
@@ -170,7 +170,8 @@ class OutcomeWords:
         words, classes = self.words(), self.facts.classes
         ends = [self._names.level(self._outcome.outcome, name).lower() for name in (classes[0], classes[-1])]
         if not any(map(str.isalpha, "".join(ends))) or is_degree(ends[1]) and ends[1].endswith(("high", "severe")):
-            return f"a higher {words}" if GRADED.search(words) else f"a higher level of {words}"
+            bare = without_article(words)
+            return f"a higher {bare}" if GRADED.search(bare) else f"a higher level of {words}"
         if words.startswith("frequency of ") and OFTEN.fullmatch(ends[1]):
             return f"more frequent {words.removeprefix('frequency of ')}"
         if BETTER.search(ends[1]) and WORSE.search(ends[0]) or WORSE.search(ends[1]) and BETTER.search(ends[0]):
@@ -189,7 +190,8 @@ class OutcomeWords:
         if facts.offers(Capability.THRESHOLDS):
             return f"{facts.measure.modelled.partition(' of ')[0]} of {self.higher(named=named)}"
         if facts.of_means and outcome.logarithm:
-            return self._names.words(outcome.logarithm.of)
+            unlogged = self._names.words(outcome.logarithm.of)
+            return unlogged if article else without_article(unlogged)
         if facts.offers(Capability.COUNTS) and outcome.time is not None:
             return f"rate of {words.removeprefix('number of ')}"
         if facts.offers(Capability.COUNTS) and (is_plural(COUNTED_THINGS.sub("", words)) or SPANS_OF_TIME.match(words)):

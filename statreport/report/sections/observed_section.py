@@ -7,6 +7,7 @@ from statreport import limits
 from statreport.errors import listed
 from statreport.report.describing import description_figures, description_tables
 from statreport.report.describing.observed_view import ObservedView
+from statreport.report.elasticity_view import as_elastic
 from statreport.report.model_view import ModelView
 from statreport.report.notes import imputation_notes, method_notes
 from statreport.report.prose import capital, pointing, shown_of
@@ -123,7 +124,7 @@ def sentence(view: ModelView, groups: Sequence[Effect], whom: str) -> Text:
 
 
 def blocks(view: ModelView) -> Iterator[Block]:
-    if view.several:
+    if view.several or view.logarithm and as_elastic(view).elasticity:
         return
     if view.model.two_periods:
         opening_words = two_period_sentences.observed(view) or sentence(view, [], whom(view))

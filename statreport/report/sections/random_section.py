@@ -12,7 +12,7 @@ from statreport.report.tables import random_lines
 from statreport.report.tables.composed import AnalysisColumn, rows_from
 from statreport.report.tables.table_parts import stub
 from statreport.results.random_records import RandomComponent
-from statreport.text.document import Block, Column, Table, Text, joined, plain_text
+from statreport.text.document import Block, Column, Paragraph, Table, Text, joined, plain_text
 from statreport.text.english import in_quotes
 
 KEY = "random"
@@ -26,14 +26,27 @@ def blocks(view: ModelView, shown: Sequence[Block]) -> Iterator[Block]:
     holder = _holder(shown)
     told = _sentences(view) if view.model.mixed and not view.several else ""
     rest = joined([_empty_model(view), *map(_test, view.in_written_order())])
-    yield pointing(told or "The variance components of the mixed models are tabulated.", holder or KEY, rest)
+    if _is_left_out(view, holder):
+        holder = None
+        if not view.model.mixed:  # the author's table has all that they want of a further model
+            yield from [Paragraph(rest)] if rest else []
+            return
+    which = "models" if len(_mixed(view)) > 1 else "model"
+    yield pointing(told or f"The variance components of the mixed {which} are tabulated.", holder or KEY, rest)
     if not holder:
         yield table(view)
 
 
 def on_request(view: ModelView, shown: Iterable[Block]) -> Iterator[Block]:
-    if _mixed(view) and _holder(shown):
+    holder = _holder(shown)
+    if _mixed(view) and holder and not (view.model.mixed and _is_left_out(view, holder)):
         yield table(view)
+
+
+def _is_left_out(view: ModelView, holder: str | None) -> bool:
+    """Whether the author's table takes the place of that one, and has no row for the variance components."""
+    authors = next((exhibit for exhibit in view.study.tables if exhibit.name == holder and exhibit.rows), None)
+    return authors is not None and all(row.row != KEY for row in authors.row_options)
 
 
 def _holder(shown: Iterable[Block]) -> str | None:

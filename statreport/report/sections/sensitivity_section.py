@@ -7,6 +7,7 @@ from functools import partial
 
 from statreport.errors import counted, listed
 from statreport.report import two_parts
+from statreport.report.elasticity_view import as_elastic, in_full
 from statreport.report.figures.forest import Tree
 from statreport.report.method_sentences import Methods
 from statreport.report.model_view import ModelView
@@ -28,6 +29,8 @@ from statreport.text.english import are_people
 
 MAIN = "Main analysis"
 FEWEST_DRAWN = 4
+MOST_REPLACED = 3
+"""Terms that are listed as dropped, where an analysis keeps none."""
 ONE_LEVEL = re.compile(r"""([\w.]+) *== *(?:(\d+)|["']([^"']+)["'])""")
 HAS_A_LIMIT = re.compile(r"\d|\b(a|one) (year|month|week|day)\b")
 """An author's reason that is as exact as its rule."""
@@ -82,6 +85,8 @@ class AnalysisRow:
     @property
     def quantity(self) -> str:
         view, names, row = self.view, self.view.names, self.estimate
+        if view.elasticity:
+            return capital(in_full(view))
         where = f", where {names.stratum(row.stratum)}" if row.stratum else ""
         measure = view.wording.joined_to(view.measure.name, view.wording.words(row.outcome))
         if view.differenced and (two := view.model.two_periods):
@@ -94,6 +99,7 @@ Blocks = list[list[AnalysisRow]]
 
 
 def blocks(view: ModelView) -> Iterator[Block]:
+    view = as_elastic(view)
     analyses = variations(view)
     if not analyses:
         return
@@ -108,6 +114,7 @@ def blocks(view: ModelView) -> Iterator[Block]:
 
 def on_request(view: ModelView) -> Iterator[Block]:
     """A plot of so few rows would only repeat the table."""
+    view = as_elastic(view)
     if analyses := variations(view):
         grouped = _grouped(main_view(view), analyses)
         if sum(map(len, grouped)) < FEWEST_DRAWN:
@@ -119,6 +126,7 @@ def method_sentences(view: ModelView) -> Methods:
 
 
 def summary_sentence(view: ModelView) -> Text:
+    view = as_elastic(view)
     return sensitivity_sentences.summary_sentence(view, lambda analysis: _how(main_view(view), analysis))
 
 
@@ -136,7 +144,7 @@ def _how(main: ModelView, analysis: SensitivityView) -> str:
         if way == "missing values imputed" and (imputation := analysis.view.model.imputation):
             pooled = ", pooled by Rubin's rules" * (not analysis.view.shrunk)
             way = f"with multiple imputation ({imputation.sets:,} imputed sets{pooled})"
-        elif way in terms and not way.endswith((" as the outcome", " specified differently")):
+        elif way in terms and not way.endswith((" as the outcome", " specified differently", " terms")):
             way += " in the model"
         elif way.startswith("clustered by "):
             way = f"with clustering{way.removeprefix('clustered')}"
@@ -375,8 +383,8 @@ def _other_terms(main: ModelView, analysis: SensitivityView) -> Iterator[str]:
     """How its formula differs from the main one. Older results did not store its terms."""
     view, record = analysis.view, analysis.record
     changes = []
-    if view.wording.topic != main.wording.topic or view.logarithm != main.logarithm:
-        outcome = view.wording.words() if view.logarithm else table_notes.outcome_words(view)
+    if view.wording.topic != main.wording.topic or view.outcome.logarithm != main.outcome.logarithm:
+        outcome = view.wording.words() if view.outcome.logarithm else table_notes.outcome_words(view)
         changes.append(f"with {outcome} as the outcome")
     if record.terms:
         terms = dict.fromkeys(row.term for row in main.model.coefficients if row.term != "Intercept")
@@ -386,7 +394,10 @@ def _other_terms(main: ModelView, analysis: SensitivityView) -> Iterator[str]:
         before, after = before | _random_parts(main), after | _random_parts(view)
         added = [words for part, words in after.items() if part not in before]
         dropped = [words for part, words in before.items() if part not in after]
-        if gained := [f"another form of {words}" if words in dropped else words for words in added]:
+        if len(terms) > MOST_REPLACED and not any(kind == "{}" for kind, _ in before.keys() & after.keys()):
+            dropped = [words for part, words in before.items() if part not in after and part[0] != "{}"]
+            changes.append(f"with {listed(added)} in place of the main model's terms" if added else "without its terms")
+        elif gained := [f"another form of {words}" if words in dropped else words for words in added]:
             changes.append(f"with {listed(gained)}")
         if lost := [words for words in dropped if words not in added]:
             changes.append(f"without {listed(lost, last='or')}")

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from statreport.errors import listed
 from statreport.report import two_parts
+from statreport.report.elasticity_view import as_elastic, in_full
 from statreport.report.figures.forest import Tree
 from statreport.report.model_view import ModelView
 from statreport.report.notes import adoption_notes, imputation_notes, method_notes, risk_notes, table_notes
@@ -43,6 +44,7 @@ class SubgroupBlock:
 
 
 def blocks(view: ModelView) -> Iterator[Block]:
+    view = as_elastic(view)
     analyses = subgroups_of(view)
     if not analyses:
         return
@@ -124,6 +126,8 @@ def _banner(view: ModelView, effect: Effect) -> str:
 
 
 def _caption(view: ModelView, compared: Sequence[SubgroupBlock]) -> str:
+    if view.elasticity:
+        return capital(f"{in_full(view)}, in subgroups")
     name = view.quoting.plural
     outcome = view.wording.unlogged if view.logarithm else table_notes.outcome_words(view)
     outcome += at_visit(view)

@@ -6,6 +6,7 @@ from itertools import takewhile
 
 from statreport.errors import listed
 from statreport.report.adoption_view import AdoptionView, leading_adoption
+from statreport.report.elasticity_view import as_elastic
 from statreport.report.mediation_view import MediationView, mediation_in, mediations
 from statreport.report.model_view import ModelView
 from statreport.report.notes import method_notes, random_notes
@@ -149,6 +150,8 @@ def _sample(view: ModelView, groups: list[Effect]) -> Sentences:
     elif view.model.two_periods:
         sentences = sentences or [(Need.ESSENTIAL, f"We {view.spelt('analysed')} {view.units(view.model.n)}.")]
         sentences.append((Need.HIGH, two_period_sentences.observed(view)))
+    elif as_elastic(view).elasticity:  # which has no unit for a mean to put in context
+        sentences = sentences or [(Need.ESSENTIAL, f"We {view.spelt('analysed')} {view.units(view.model.n)}.")]
     elif visits := visits_of(view):
         sentences = [(Need.ESSENTIAL, visit_sentences.sample(visits)), (Need.HIGH, visit_sentences.observed(visits))]
     else:

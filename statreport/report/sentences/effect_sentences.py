@@ -187,7 +187,7 @@ def _mean_was(view: ModelView, effect: Effect, aside: str = "") -> str:
         words = view.wording.words(effect.outcome)
     if not words and not view.logarithm:
         return f"the {modelled}{aside} was "
-    subject = quantity_labels.as_subject(words or modelled)
+    subject = quantity_labels.as_subject(words or view.wording.modelled(effect.outcome, "the "))
     return f"{subject}{aside} {'were' if english.is_plural(subject) else 'was'} {'on average ' * bool(words)}"
 
 

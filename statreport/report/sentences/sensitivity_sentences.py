@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from statreport.errors import listed
+from statreport.report.elasticity_view import in_full
 from statreport.report.method_sentences import Methods, explaining
 from statreport.report.model_view import ModelView
 from statreport.report.prose import capital
@@ -19,6 +20,8 @@ from statreport.text.english import in_sentence, in_words, is_plural
 MOST_TOLD = 4
 LONGEST_WAY = 10
 """Words for what an analysis changed, beyond which the summary leaves that to the methods."""
+LONGEST_METHOD = 30
+"""Beyond these, the methods give its name, and leave the rest to the table's note."""
 NUMERALS = ("i", "ii", "iii", "iv")
 
 
@@ -33,21 +36,37 @@ def method_sentences(view: ModelView, how: Callable[[SensitivityView], str]) -> 
         if whom := _restricted_to(analyses[0]):  # the table's note has the rule
             yield f"In a sensitivity analysis, we included {whom}."
         else:
-            yield f"In a sensitivity analysis, we repeated the main analysis {how(analyses[0])}."
+            yield f"In a sensitivity analysis, we repeated the main analysis {_in_methods(analyses[0], how)}."
     elif len(analyses) > len(NUMERALS):
         yield f"We ran {_analyses(len(analyses))}: {listed((analysis.name for analysis in analyses), 10)}."
     elif analyses:
-        *ways, last = (f"({place}) {how(analysis)}" for place, analysis in zip(NUMERALS, analyses, strict=False))
+        *ways, last = (f"({place}) {_in_methods(one, how)}" for place, one in zip(NUMERALS, analyses, strict=False))
         series = "; ".join(ways) + ";" * (len(ways) > 1)
         yield f"In {_analyses(len(analyses))}, we repeated the main analysis {series} and {last}."
     if len(analyses) > 1 and any(analysis.judged for analysis in analyses):
         yield explaining(r"\bagree(d| with|:| either)", criterion(view))
 
 
+def _in_methods(analysis: SensitivityView, how: Callable[[SensitivityView], str]) -> str:
+    way = how(analysis)
+    return way if len(way.split()) <= LONGEST_METHOD else _by_name(analysis) or f"in the version {analysis.name}"
+
+
+def _by_name(analysis: SensitivityView) -> str:
+    """The author's name for it, where that can follow a verb or an estimate; otherwise nothing."""
+    name = analysis.record.name
+    told = name[0].lower() + name[1:]
+    if re.match(r"(excluding|without|omitting|dropping|with|using|after|adjusting for|controlling for|in) ", told):
+        return told
+    if whom := _restricted_to(analysis):
+        return f"in {whom}"
+    return f"in {told}" if re.fullmatch(r"(first|long)[ -]differences|levels|logs", told) else ""
+
+
 def _restricted_to(analysis: SensitivityView) -> str:
     """As in "singletons only", where the author's name says whom it kept, and nothing else was changed."""
     name = analysis.name.strip("“”")
-    if list(analysis.record.changes) != ["select"] or not name.endswith(" only"):
+    if list(analysis.record.changes) not in (["select"], ["exclude"]) or not name.endswith(" only"):
         return ""
     return in_sentence(name) if is_plural(name.removesuffix(" only").lower()) else ""
 
@@ -76,12 +95,15 @@ def summary_sentence(view: ModelView, how: Callable[[SensitivityView], str]) -> 
     judged = [analysis for analysis in analyses if analysis.judged]
     if not judged:
         return ""
-    if row := only_estimate(view, analyses):
-        view = main_view(view)
+    if len(judged) == len(judged[0].rows) == len(view.predictors.comparisons()) == 1:
+        view, row = main_view(view), judged[0].judged[0]
         which = f" of {whom}" if (whom := _restricted_to(judged[0])) else f" {how(judged[0])}"
         which = re.sub(r" \([\d,]+ (of the |imputed sets)[^()]*\)$", "", which)
         is_brief = whom or len(which.split()) <= LONGEST_WAY and not re.search("[,(“]|other settings", which)
-        lead_in = f"In a sensitivity analysis{which if is_brief else ''}, the {measure_in_full(view)} was "
+        if not is_brief:
+            which = f" {way}" if (way := _by_name(judged[0])) else ""
+        named = f"a sensitivity analysis{which}" if which else f"the sensitivity analysis {judged[0].name}"
+        lead_in = f"In {named}, the {measure_in_full(view)} was "
         lead_in = lead_in.replace("In a sensitivity analysis excluding ", "After excluding ")
         return (lead_in, view.quoting.in_sentence(row), f"{_if_outside(view, row)}.")
     agreeing = sum(analysis.agrees for analysis in judged)
@@ -94,16 +116,18 @@ def summary_sentence(view: ModelView, how: Callable[[SensitivityView], str]) -> 
             return f"The {measure_in_full(view)} was {first} {ways[0]} and {second} {ways[1]}."
         return f"In {_analyses(len(judged))}, the {measure_in_full(view)} {_span(view, judged)}."
     if len(judged) == 1:
-        return f"The {which} analysis {'agreed' if agreeing else 'did not agree'} with the main one."
-    return f"{capital(_share(agreeing, len(judged)))} {which} analyses agreed with the main one."
+        verb = "agreed" if agreeing else "did not agree"
+        return f"The sensitivity analysis {judged[0].name} {verb} with the main one."
+    told = f"{capital(_share(agreeing, len(judged)))} {which} analyses agreed with the main one"
+    differing = [analysis.name for analysis in judged if not analysis.agrees]
+    if agreeing and 0 < len(differing) <= 2:
+        return f"{told}; {listed(differing)} did not."
+    return f"{told} ({listed(analysis.name for analysis in judged)})." if len(judged) == 2 else f"{told}."
 
 
 def _in_summary(analysis: SensitivityView, how: Callable[[SensitivityView], str]) -> str:
     """What it changed, or else its name: whichever follows an estimate in fewer words."""
-    name = analysis.record.name
-    ways = [_briefly(analysis, how)]
-    if re.match(r"(excluding|without|omitting|with|using|after|adjusting for) ", name, re.IGNORECASE):
-        ways.append(name[0].lower() + name[1:])
+    ways = [_briefly(analysis, how), _by_name(analysis)]
     return min(filter(None, ways), key=lambda way: len(way.split()), default=f"in the analysis {analysis.name}")
 
 
@@ -171,7 +195,7 @@ def _both(view: ModelView, analyses: Sequence[SensitivityView], how: Callable[[S
         return ""
     ways = [_briefly(analysis, how) for analysis in analyses]
     if not all(ways) or ways[0] == ways[1]:
-        ways = ["in the first sensitivity analysis", "in the second"]
+        ways = [_by_name(analysis) or f"in the analysis {analysis.name}" for analysis in analyses]
     first, second = (view.quoting.in_sentence(one.judged[0], labelled=one is analyses[0]) for one in analyses)
     main = view.quoting.bare(view.predictors.comparisons()[0], with_unit=True)
     told = (first, f" {ways[0]} and ", second, f" {ways[1]}")
@@ -231,6 +255,8 @@ def _other_conclusion(view: ModelView, agreeing: Sequence[SensitivityView]) -> s
 
 
 def _subject(view: ModelView, row: SensitivityEstimate, outcome: bool, comparison: bool) -> str:
+    if view.elasticity:
+        return in_full(view) if outcome or comparison else view.quoting.name
     parts = [view.quoting.name]
     if outcome and view.by_class:
         parts.append(

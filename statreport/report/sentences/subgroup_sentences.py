@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from statreport.errors import listed
 from statreport.report.adoption_view import leading_adoption
+from statreport.report.elasticity_view import as_elastic
 from statreport.report.method_sentences import Methods, MethodSentence
 from statreport.report.model_view import ModelView
 from statreport.report.notes import risk_notes
@@ -77,7 +78,7 @@ def measure_in_full(view: ModelView, plural: bool = False) -> str:
     if view.logarithm:
         return f"{name} in {view.wording.unlogged}" if view.results.outcome_models else name
     whole = view.wording.joined_to(view.measure.plural if plural else view.measure.name, view.wording.topic)
-    return whole if view.results.outcome_models or view.of_means else name
+    return whole if view.results.outcome_models or view.of_means and not view.elasticity else name
 
 
 def _claim(view: ModelView, analyses: Sequence[Subgroups]) -> str:
@@ -92,6 +93,7 @@ def _claim(view: ModelView, analyses: Sequence[Subgroups]) -> str:
 
 
 def summary_sentence(view: ModelView) -> Text:
+    view = as_elastic(view)
     tested = [analysis for analysis in subgroups_of(view) if analysis.p_values]
     if not tested or view.several:
         return ""
@@ -193,7 +195,7 @@ def _estimates(view: ModelView, analysis: Subgroups) -> Text:
     places = analysis.names.places(analysis.term, levels)
     effect = next((one for one in view.predictors.comparisons() if one.value == analysis.rows[0].value), None)
     subject = "the difference" if view.of_means and not view.logarithm else f"the {view.quoting.name}"
-    if view.differenced:
+    if view.differenced or view.elasticity:
         subject = f"the {view.quoting.name}"
     elif effect and view.of_means and not view.logarithm and (order := comparison_words.minus(view.names, effect)):
         subject += f" ({_without_groups(order)})"

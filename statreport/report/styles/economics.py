@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from statreport.report.citation_forms import AUTHOR_YEAR
 from statreport.report.model_view import ModelView
 from statreport.report.style import Style
-from statreport.report.styles.econometrics import coefficient_text, specification_text
+from statreport.report.styles.econometrics import coefficient_text, labelled_scales, specification_text
 from statreport.report.tables import main_table, regression_table
 from statreport.results.capabilities import Capability
 from statreport.text.document import Table, Text
@@ -59,6 +59,7 @@ STYLE = Style(
     framing=specification_text.framing,
     narrator=coefficient_text.narrate,
     findings=coefficient_text.findings,
+    elasticity=labelled_scales.elasticity,
     reports_prediction=False,
     draws_flow=False,
     has_checklist=False,

@@ -8,6 +8,7 @@ from typing import Self
 from statreport.report.model_view import ModelView
 from statreport.report.words.term_lookup import ModelTerms
 from statreport.results.description import OutcomeSummary
+from statreport.results.estimate_records import Effect
 from statreport.text.document import Column, Row, Text
 
 
@@ -67,6 +68,7 @@ class Plotted:
     measure: str
     """As in "risk ratio", or for a difference, what it is in."""
     ratio: bool
+    effect: Effect | None = None
 
 
 @dataclass(frozen=True)

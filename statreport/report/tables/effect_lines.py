@@ -54,4 +54,4 @@ def _plotted(view: ModelView, effect: Effect, percent: bool) -> Plotted | None:
         name = f"percentage difference in {view.wording.unlogged}"
         return Plotted(names.bare(effect.term), comparison, estimate, limits, name, False)
     name = measure.name if measure.ratio else view.wording.joined_to(measure.name, view.wording.words(effect.outcome))
-    return Plotted(names.bare(effect.term), comparison, effect.estimate, limits, name, measure.ratio)
+    return Plotted(names.bare(effect.term), comparison, effect.estimate, limits, name, measure.ratio, effect)

@@ -41,11 +41,18 @@ def holding_line(columns: Sequence[AnalysisColumn], label: str, names: Sequence[
     return Line.of_texts(label, ["Yes" if count == len(names) else "Some" if count else "No" for count in counts])
 
 
+def _has_indicators(column: AnalysisColumn, crossed: Sequence[str]) -> bool:
+    """An indicator for each level is a fixed effect too."""
+    terms = {row.term for row in column.view.model.coefficients if row.level is not None}
+    return len(crossed) == 1 and not column.varied_terms and bool(terms & {crossed[0], f"C({crossed[0]})"})
+
+
 def absorbed_lines(columns: Sequence[AnalysisColumn], *, strong: bool) -> Iterator[Line]:
     """Which of the analyses absorbs each effect."""
     absorbed = [{frozenset(row.columns): row.columns for row in column.view.model.absorbed} for column in columns]
     for key, crossed in {key: crossed for effects in absorbed for key, crossed in effects.items()}.items():
-        cells = [Cell("Yes" if key in effects else "No") for effects in absorbed]
+        held = [key in effects or _has_indicators(one, crossed) for one, effects in zip(columns, absorbed, strict=True)]
+        cells = [Cell("Yes" if has else "No") for has in held]
         yield Line(f"{columns[0].view.names.crossed(crossed)} fixed effects", cells, strong=strong)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from statreport.errors import listed
+from statreport.report.elasticity_view import as_elastic, in_full
 from statreport.report.model_view import ModelView
 from statreport.report.notes.method_notes import led_in
 from statreport.report.number_format import sided
@@ -325,6 +326,17 @@ def _counted_controls(view: ModelView, term: str) -> str:
     return f"with {view.names.absorbed(view.model.absorbed)} fixed effects and {english.in_words(count)} controls"
 
 
+def _of_elasticity(view: ModelView, term: str) -> list[Text]:
+    [effect] = view.predictors.comparisons(term)
+    lead_in = _counted_controls(view, term) or view.predictors.lead_in(term, MOST_REGRESSORS)
+    told = sentence(lead_in, (f"the {in_full(view)} was ", view.quoting.in_sentence(effect)))
+    found = [joined([told, evidence.sentences(view, term, True, whole=False)])]
+    if effect.crude and view.predictors.others(term) and _depends_on_controls(view, term):
+        without = "With the fixed effects alone" if view.model.absorbed else "Without controls"
+        found.append((f"{without}, it was ", view.quoting.in_sentence(effect.crude), "."))
+    return found
+
+
 def findings(view: ModelView) -> list[Text]:
     """For the summary, where its usual sentences would miss a scale, or be about prediction."""
     if not is_one_equation(view):
@@ -339,6 +351,8 @@ def findings(view: ModelView) -> list[Text]:
     term = next(iter(view.predictors))
     if not view.model.exposure and len(view.predictors) > 1:
         return []
+    if (elastic := as_elastic(view)).elasticity:
+        return _of_elasticity(elastic, term)
     if clause := _by_margin(view, term):
         controls = view.predictors.others(term)
         lead_in = view.predictors.lead_in(term)

@@ -265,7 +265,7 @@ def _richer(view: ModelView, others: list[ModelView]) -> str:
     return f"{told}, {which} interacts {view.names.words(term)} with {listed(map(view.names.words, crossed[0]))}"
 
 
-def _varied(view: ModelView, others: list[ModelView]) -> str:
+def _varied(view: ModelView, others: list[ModelView], *, sample: bool = True) -> str:
     differs = {
         "outcome": any(other.equations != view.equations for other in others),
         "estimator": any(other.measure.model != view.measure.model for other in others),
@@ -276,7 +276,7 @@ def _varied(view: ModelView, others: list[ModelView]) -> str:
             [effect.columns for effect in other.model.absorbed] != [effect.columns for effect in view.model.absorbed]
             for other in others
         ),
-        "sample": True,
+        "sample": sample,
     }
     return listed([what for what, is_varied in differs.items() if is_varied])
 
@@ -297,6 +297,9 @@ def _further(view: ModelView) -> str:
     if rest := len(others) - len(named):
         unnamed = [other for other, kind in zip(others, kinds, strict=True) if not kind.startswith("as ")]
         richer = _richer(view, unnamed) if len(unnamed) == rest else ""
+        is_introduced = as_columns(view.results, view.style, [view.model.name])
+        if is_introduced and not (named or richer) and (varied := _varied(view, others, sample=False)):
+            return f"The other columns use the same sample, and vary the {varied}."
         named.append(richer or f"{in_words(rest)} other specification{'s' * (rest > 1)}")
     return f"On the same sample, we also estimated {listed(named)}."
 
