@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from statreport.report import equation, two_parts, visit_view
 from statreport.report.adoption_view import leading_adoption
+from statreport.report.elasticity_view import as_elastic, in_full
 from statreport.report.figures import effect_curves
 from statreport.report.figures.forest import Tree
 from statreport.report.mediation_view import mediation_in
@@ -306,7 +307,17 @@ def _across_models(view: ModelView) -> Iterator[Tree]:
                 yield effect_forest.with_effect(model, Tree(model.model.name, depth=1), effect)
 
 
+def _of_elasticities(view: ModelView, models: Sequence[ModelView]) -> Iterator[Figure]:
+    trees = [effect_forest.with_effect(one, Tree(one.model.name), one.predictors.comparisons()[0]) for one in models]
+    kinds = {model.quoting.ci for model in models}
+    caption = f"{capital(in_full(view))}, in each model, with {kinds.pop() if len(kinds) == 1 else view.ci}s."
+    return effect_forest.figures(view, "forest", caption, trees, f"Elasticity ({view.ci})")
+
+
 def _forest(view: ModelView) -> Iterator[Figure]:
+    models = list(map(as_elastic, exposure_table.models(view))) if exposure_table.applies(view) else []
+    if models and all(model.elasticity for model in models):
+        return _of_elasticities(models[0], models)
     trees = _trees(view)
     caption, kinds = main_table.caption(view), {view.quoting.ci}
     if exposure_table.applies(view):
