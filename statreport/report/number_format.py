@@ -189,6 +189,8 @@ def sided(texts: Sequence[str], unit: str, estimate: float, side: int) -> tuple[
     amount, *sizes = (text.lstrip("−") for text in texts)
     lower, upper = (measured(size, unit, bare=True) for size in spoken(sizes))
     limits = [lower, upper][::side] if side else [f"{lower} lower", f"{upper} higher"]
+    if side * estimate < 0:  # a biased bootstrap can leave both limits on the other side
+        limits = [f"{limit} {'higher' if side > 0 else 'lower'}" for limit in limits]
     return f"{measured(amount, unit)} {'higher' if estimate > 0 else 'lower'}", limits
 
 

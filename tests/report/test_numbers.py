@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from statreport.report.number_format import NumberFormat
+from statreport.report.number_format import NumberFormat, sided
 from statreport.text.document import plain_text
 
 numbers = NumberFormat()
@@ -57,3 +57,8 @@ def test_rounding_never_moves_a_limit_onto_the_null_or_collapses_an_interval():
 
 def test_a_small_share_never_reads_as_zero():
     assert [numbers.percent(share) for share in (0, 0.001, 0.999, 1)] == ["0", "<1", ">99", "100"]
+
+
+def test_limits_across_zero_from_their_estimate_have_their_own_direction():
+    assert sided(["−3.6", "−8.9", "−1.1"], "", -3.6, -1) == ("3.6 lower", ["1.1", "8.9"])
+    assert sided(["−3.6", "1.1", "8.9"], "", -3.6, 1) == ("3.6 lower", ["1.1 higher", "8.9 higher"])

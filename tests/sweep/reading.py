@@ -79,7 +79,8 @@ class Stored:
             if isinstance(record.get("n"), int):
                 self.counts |= {(round(count), record["n"]) for count in events if count is not None}
             if "seen" in record and "people" in record:
-                self.counts.add((record["seen"], record["people"]))
+                in_trial = (arm["people"] for arm in self.records if "people_analysed" in arm)
+                self.counts |= {(record["seen"], people) for people in (record["people"], *in_trial)}
 
     def _scales(self, record):
         """Each way in which a report may show the record's values."""
@@ -105,7 +106,8 @@ class Stored:
                 if stem == key or not all(isinstance(value, int | float) for value in values):
                     continue
                 if stem == "nnt_":
-                    yield centre, [math.ceil(value - 1e-9) for value in values]
+                    for parts in (1, 10):  # rounded up, to tenths where whole numbers would coincide
+                        yield centre, [math.ceil(value * parts - 1e-9) / parts for value in values]
                 for scale in self._scales(record):
                     yield centre - (record.get("scale") == "ratio"), [scale(value) for value in values]
 

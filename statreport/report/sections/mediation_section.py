@@ -25,7 +25,8 @@ def of_model(mediation: MediationView, suffix: str = "", opening: str = "") -> I
     if own := mediation.view.style.paths(mediation):
         share = mediation_sentences.proportion(mediation, rows[0])
         yield Paragraph(joined([lead.text, pointing(own.text, paths.key).text, share]))
-        yield from (*figures, replace(own.table, key=paths.key))
+        yield from figures
+        yield replace(own.table, key=paths.key)
         return
     yield Paragraph(joined([lead.text, pointing(told or "Each path was estimated by regression.", paths.key).text]))
     yield from figures

@@ -148,8 +148,9 @@ def _inference(view: ModelView, shown: Shown) -> Methods:
 
 def _only_mediation_is_resampled(view: ModelView, shown: Shown) -> bool:
     beside = f"Bootstrap {view.ci}" in shown.columns or "are in square brackets" in shown.text
-    others = beside or view.quoting.bootstrap or view.about_prediction or view.results.outcome_models
-    others = others or any(row.interval == "bootstrap" for row in (*view.model.marginal, *view.model.contrasts))
+    kinds = [row.interval for row in view.model.marginal] + [row.interval for row in view.model.contrasts]
+    others = any((beside, view.quoting.bootstrap, view.about_prediction, view.results.outcome_models))
+    others = others or "bootstrap" in kinds
     return mediation_sentences.is_bootstrapped(view) and not others
 
 

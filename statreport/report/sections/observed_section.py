@@ -85,7 +85,7 @@ def _classes_in_arms(view: ModelView, groups: Sequence[Group], places: Sequence[
     """Every class's share in each arm, where they are few."""
     if len(view.classes) > MOST_TOLD or view.observed.weighted:
         return ""
-    arms = []
+    arms: list[str] = []
     for group, where in zip(groups, places, strict=True):
         share = dict(zip(view.outcome.classes, map(view.numbers.percent, group.shares or []), strict=True))
         spread = listed(f"{view.wording.class_words(name)} in {share[name]}%" for name in view.classes)
