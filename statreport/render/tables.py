@@ -19,6 +19,7 @@ LONGEST_WORD = 32.0
 """A longer one is broken, rather than given a column's width."""
 PAGE_LINES = 46
 """Of a table, on a page that also has its caption and notes."""
+NOTE_LINES = 6
 SHORT_ROWS = 18
 
 BOLD = 1.08
@@ -105,12 +106,19 @@ def parts(table: Table, page: float = PAGE) -> list[TablePart]:
 
 
 def stays_whole(table: Table, part: TablePart, page: float) -> bool:
-    """Whether no page may end inside it: a short one, or one of coefficients over their errors that a page can hold."""
+    """Whether no page may end inside it: a short one, or one that a page can hold with its notes."""
     if len(table.rows) <= SHORT_ROWS:
         return True
-    room = max(part.shares[0] * page - PADDING, 1)
-    lines = sum(1 if row.banner else max(math.ceil(_cell_width(row, 0, False) / room), 1) for row in table.rows)
-    return any(row.continues for row in table.rows) and not part.stacked and lines <= PAGE_LINES
+
+    def height(row: Row, place: int, share: float) -> int:
+        if table.columns[place].numeric:
+            return len(cell_lines(row.cells[place], part.stacked))
+        return max(math.ceil(_cell_width(row, place, False) / max(share * page - PADDING, 1)), 1)
+
+    cells = list(zip(part.columns, part.shares, strict=True))
+    lines = sum(1 if row.banner else max(height(row, *cell) for cell in cells) for row in table.rows)
+    notes = sum(width(plain_text(note)) for note in table.notes) / (page * sum(part.shares))
+    return lines + max(notes - NOTE_LINES, 0) <= PAGE_LINES
 
 
 def least_width(table: Table, part: TablePart) -> int:

@@ -66,6 +66,8 @@ class Framing(NamedTuple):
     """A sentence in place of the one that names the design."""
     further: str = ""
     """A sentence in place of the one that describes the further models."""
+    of_reduced_form: bool = False
+    """Whether that sentence names any reduced form."""
 
 
 class ToldPaths(NamedTuple):
@@ -122,6 +124,8 @@ class Style:
     """Whether risks or marginal effects stand in the paper unasked, beside ratios that can be read without them."""
     cites_columns: bool = False
     """Whether sentences refer to many models by their columns, rather than by their names."""
+    tells_coefficients: bool = False
+    """Whether first stages and a linear model's subgroups are told as coefficients, with their standard errors."""
     exposure_title: str = ""
     """What the appendix calls the option `exposure`, if its name is foreign to the reader."""
     citations: CitationForm = NUMBERED

@@ -46,6 +46,21 @@ def subgroups_of(view: ModelView) -> list[Subgroups]:
     return analyses
 
 
+def as_coefficient(view: ModelView) -> str:
+    """As in "coefficient on schooling", where the style tells it so and the subgroups' estimates are just that."""
+    term = view.model.exposure or ""
+    if not (view.style.tells_coefficients and view.of_means) or view.logarithm or view.elasticity or view.differenced:
+        return ""
+    effects, rows = view.predictors.comparisons(), [row for row in view.model.coefficients if row.term == term]
+    if len(effects) != 1 or len(rows) != 1 or view.model.adoption or view.model.schedule or view.score:
+        return ""
+    [effect] = effects
+    if effect.kind == "step" and effect.value == rows[0].per:
+        return f"coefficient on {view.names.regressor(term)}"
+    is_yes = effect.kind == "level" and view.names.answer(term, effect.value) and rows[0].estimate == effect.estimate
+    return f"coefficient on {view.names.words(term)}" if is_yes and view.names.is_condition(term) else ""
+
+
 def at_visit(view: ModelView) -> str:
     """The visit at which subgroups are compared, after a space; nothing where the effect is that of all visits."""
     visits = visits_of(view)

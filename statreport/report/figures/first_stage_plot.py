@@ -25,20 +25,25 @@ def figures(view: ModelView) -> Iterator[Figure]:
     titles = [column_title(view, stage) for stage, _ in stages]
     grid = Grid([""], 1, 3.0, WIDTH * 0.8) if len(stages) == 1 else Grid(titles, 2, 2.4)
 
+    residual = " (residual)" * bool(len(view.predictors) > 1 or view.model.absorbed)
+
     def draw(canvas: Canvas) -> None:
         for place, (_, bins) in enumerate(stages):
             x, y = array(bins.x), array(bins.y)
-            up = titles[0] if len(stages) == 1 else "Residual"
+            up = titles[0] + residual if len(stages) == 1 else "Residual"
             axes = grid.panel(
                 canvas,
                 place,
-                Axis(span(x), label),
+                Axis(span(x), label + residual),
                 Axis(span(y, x * bins.slope), up),
             )
             axes.plot(x, x * bins.slope, color=GREY)
             axes.plot(x, y, "o", color=COLOURS[0], markersize=4.5)
 
-    where = f", for {called(view.results, view.style, view.model.name)}" * (len(view.results.models) > 1)
+    where = f", for {called(view.results, view.style, view.model.name)}"
+    if view.model.name == view.results.models[0].name:
+        main = f" in the main {'specification' if view.style.cites_columns else 'model'}"
+        where = main * any(model.instrumentation for model in view.results.models[1:])
     doubted = column_words(view, stages[0][0]) if len(stages) == 1 else "each instrumented term"
     what = f"First-stage relation between {doubted} and {across}{where}."
     held = [f"the other {view.predictor}s"] * (len(view.predictors) > 1)

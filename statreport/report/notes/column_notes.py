@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from statreport.errors import listed
 from statreport.report.model_view import ModelView
-from statreport.report.notes import method_notes, method_sources, table_notes
+from statreport.report.notes import instrument_notes, method_notes, method_sources, table_notes
 from statreport.report.prose import capital, in_series
 from statreport.report.words import condition_words
 from statreport.report.words.column_names import called
@@ -159,7 +159,10 @@ def _departures(main: ModelView, view: ModelView) -> Iterator[Text]:
         yield (f"used {name}", method_sources.of_model(view), f" to estimate {estimated}")
     elif model.data and not main.estimates_the_same(view) and not model.mediation:
         yield f"used {method_notes.model_name(view)} to model {table_notes.outcome_words(view)}"
-    if model.exposure and study.exposure != main.study.exposure and not model.mediation:
+    if instrument_notes.is_reduced_form(view):
+        if not ((framing := main.style.framing(main)) and framing.of_reduced_form):
+            yield "estimated the reduced form"
+    elif model.exposure and study.exposure != main.study.exposure and not model.mediation:
         yield f"took {view.names.words(model.exposure)} as the exposure"
     yield from _rules(main, view)
     if any(getattr(study, key) != getattr(main.study, key) for key in RECODING):

@@ -16,6 +16,36 @@ def instrumented_models(view: ModelView) -> list[ModelView]:
     return [other for other in view.in_written_order() if other.model.instrumentation]
 
 
+def _terms(view: ModelView) -> set[str]:
+    return {row.term for row in view.model.terms}
+
+
+def _is_least_squares_beside(view: ModelView, other: ModelView) -> bool:
+    """Whether `other` has no instruments, and the outcome, fixed effects and weights of `view`, which has."""
+    if not view.model.instrumentation or other.model.instrumentation or other.measure.model != "linear regression":
+        return False
+    ours, theirs = (
+        (side.equations, {tuple(effect.columns) for effect in side.model.absorbed}, side.study.weights)
+        for side in (view, other)
+    )
+    return ours == theirs and not (other.model.penalty or other.model.mixed or other.model.mediation or other.score)
+
+
+def uninstrumented(view: ModelView) -> ModelView | None:
+    """The model that fits the same equation to the same rows by least squares."""
+    alike = (other for other in view.in_written_order() if _is_least_squares_beside(view, other))
+    return next((other for other in alike if _terms(other) == _terms(view) and view.shares_rows_with(other)), None)
+
+
+def is_reduced_form(view: ModelView) -> bool:
+    """Whether it is another of the study's models with the instruments in place of what they instrument."""
+    return any(
+        _terms(view) == _terms(other) - {stage.term for stage in other.model.first_stage} | set(record.instruments)
+        for other in view.each_model()
+        if (record := other.model.instrumentation) and _is_least_squares_beside(other, view)
+    )
+
+
 def instrumented(view: ModelView) -> str:
     record = view.model.instrumentation
     assert record

@@ -9,7 +9,7 @@ from statreport.report.figures import effect_curves
 from statreport.report.figures.forest import Tree
 from statreport.report.mediation_view import mediation_in
 from statreport.report.model_view import ModelView
-from statreport.report.notes import column_notes, risk_notes, table_notes
+from statreport.report.notes import column_notes, instrument_notes, risk_notes, table_notes
 from statreport.report.prose import capital, pointing, shown_of, word_count
 from statreport.report.sections import (
     adoption_section,
@@ -41,6 +41,7 @@ from statreport.report.sentences import (
 from statreport.report.sentences.effect_sentences import crude_sentence, predictor_sentences
 from statreport.report.tables import exposure_table, main_table, two_period_table, visit_covariance_table
 from statreport.report.tables.table_rows import single_effect, stacked_rows
+from statreport.report.words.column_names import as_columns
 from statreport.results.capabilities import Capability
 from statreport.text.document import Block, Figure, Paragraph, Pointer, Table, Text, joined
 
@@ -198,7 +199,9 @@ def _of_other_exposures(view: ModelView) -> Iterator[Block]:
     """A model with an exposure of its own, such as the dose behind a grouping, answers a further question."""
     told = {view.model.exposure, None}
     for other in view.in_written_order():
-        if (term := other.model.exposure) and term not in told and not other.model.mediation:
+        if other.model.name != view.model.name and instrument_notes.is_reduced_form(other):
+            yield from _of_reduced_form(view, other)
+        elif (term := other.model.exposure) and term not in told and not other.model.mediation:
             told.add(term)
             if sentences := predictor_sentences(other, term):
                 if figure := _key_of_curve(other, term):
@@ -207,6 +210,19 @@ def _of_other_exposures(view: ModelView) -> Iterator[Block]:
                 yield Paragraph(
                     joined(["" if column_notes.only_swaps_the_exposure(view, other) else opening, sentences])
                 )
+
+
+def _of_reduced_form(view: ModelView, other: ModelView) -> Iterator[Block]:
+    records = (model.instrumentation for model in view.results.models)
+    instruments = {term for record in records if record for term in record.instruments}
+    column = as_columns(view.results, view.style, [other.model.name])
+    lead = f"in the reduced form ({column})" if column else "in the reduced form"
+    terms = [term for term in other.predictors if term in instruments][:MOST_NARRATED]
+    told = (
+        predictor_sentences(other, term, adjusted=False, lead="" if place else lead) for place, term in enumerate(terms)
+    )
+    if sentences := joined(told):
+        yield Paragraph(sentences)
 
 
 def _key_of_curve(view: ModelView, term: str) -> str:

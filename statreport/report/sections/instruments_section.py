@@ -9,10 +9,11 @@ from statreport.report.prose import pointing
 from statreport.report.sentences import instrument_sentences
 from statreport.report.sentences.instrument_sentences import column_title, column_words, f_text
 from statreport.report.stored_values import limits_of
+from statreport.report.tables.coefficient_lines import Entry, entry_cells
 from statreport.report.tables.composed import Cell, Line, rows_from
 from statreport.report.tables.instrument_lines import overidentification_cell
 from statreport.report.tables.table_parts import stub
-from statreport.report.words.column_names import called
+from statreport.report.words.column_names import called, numbers_columns
 from statreport.results.instrument_records import FirstStage
 from statreport.text.document import Block, Column, Table, Text, joined
 
@@ -80,16 +81,23 @@ def _table(view: ModelView, views: Sequence[ModelView]) -> Table:
         line(f"Anderson–Rubin {view.ci} for the second-stage coefficient", _confidence_set),
     ]
     lines = [Line.of_texts(label, [cells.get(label, "") for cells in coefficients]) for label in labels]
+    key: Text = f"Coefficients have {view.ci}s, and each regression includes the exogenous regressors."
+    if view.style.tells_coefficients:
+        lines = [_with_errors(view, stages, label) for label in labels]
+        stars = numbers.star_key(numbers.stars)
+        key = ("Standard errors are in parentheses. ", stars, ". Each regression includes the exogenous regressors.")
     lines += [Line(fact.label, fact.cells, ruled=not place) for place, fact in enumerate(facts) if fact.filled]
     doubted = [column_title(*pair) for pair in stages]
     alike, named = len(set(doubted)) == 1, len(view.results.models) > 1
+    centred = view.style.tells_coefficients
     heads = [
-        Column("\n".join([other.model.name] * named + [title] * (not alike or not named)))
+        Column("\n".join(_heading(other) * named + [title] * (not alike or not named)), centred=centred)
         for (other, _), title in zip(stages, doubted, strict=True)
     ]
     names = [other.model.name for other in views]
-    notes = [
-        f"Coefficients have {view.ci}s, and each regression includes the exogenous regressors. F is the Wald test of "
+    notes: list[Text] = [
+        key,
+        "F is the Wald test of "
         f"the instruments{', and the conditional F allows for the other instrumented terms' * several}.",
         *table_notes.of_each(views, names, _sample),
         *table_notes.of_each(views, names, instrument_notes.overidentification),
@@ -97,6 +105,23 @@ def _table(view: ModelView, views: Sequence[ModelView]) -> Table:
     ]
     caption = f"First-stage regression{'s' * (len(stages) > 1)}" + f" of {column_words(*stages[0])}" * alike
     return Table(KEY, caption, [stub("Instrument"), *heads], rows_from(lines), notes)
+
+
+def _with_errors(view: ModelView, stages: Sequence[tuple[ModelView, FirstStage]], label: str) -> Line:
+    rows = (
+        next((row for row in stage.coefficients if column_title(other, row) == label), None) for other, stage in stages
+    )
+    entries = [Entry(row.estimate, row.std_error, row.p_value, lacking="omitted") if row else None for row in rows]
+    return Line(label, entry_cells(view, entries))
+
+
+def _heading(view: ModelView) -> list[str]:
+    """With the number that the model has in the regression table."""
+    name = view.model.name
+    if not (view.style.cites_columns and numbers_columns(view.study)):
+        return [name]
+    number = [other.model.name for other in view.in_written_order()].index(name) + 1
+    return [f"({number})", *[name] * (name != f"Model {number}")]
 
 
 def _sample(view: ModelView) -> str:

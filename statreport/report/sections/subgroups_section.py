@@ -15,7 +15,7 @@ from statreport.report.sections import effect_forest, subgroups_over_time
 from statreport.report.sensitivity_view import main_view
 from statreport.report.sentences import subgroup_sentences
 from statreport.report.stored_values import known, limits_of
-from statreport.report.subgroup_view import Subgroups, at_visit, subgroups_of, with_common_decimals
+from statreport.report.subgroup_view import Subgroups, as_coefficient, at_visit, subgroups_of, with_common_decimals
 from statreport.report.tables.table_parts import in_blocks, stub
 from statreport.report.words import comparison_words
 from statreport.results.estimate_records import Effect, Estimate, Group
@@ -128,6 +128,8 @@ def _banner(view: ModelView, effect: Effect) -> str:
 def _caption(view: ModelView, compared: Sequence[SubgroupBlock]) -> str:
     if view.elasticity:
         return capital(f"{in_full(view)}, in subgroups")
+    if coefficient := as_coefficient(view):
+        return capital(f"{coefficient}, in subgroups")
     name = view.quoting.plural
     outcome = view.wording.unlogged if view.logarithm else table_notes.outcome_words(view)
     outcome += at_visit(view)
@@ -149,7 +151,7 @@ def _count_titles(view: ModelView, compared: Sequence[SubgroupBlock]) -> list[st
 
 def _measure_title(view: ModelView) -> str:
     if not view.logarithm:
-        return capital(view.measure.short)
+        return "Coefficient" if as_coefficient(view) else capital(view.measure.short)
     return f"{capital(view.measure.short)}, %" if view.differenced else "Percentage difference"
 
 
@@ -160,11 +162,15 @@ def _table(view: ModelView, analyses: Sequence[Subgroups], compared: Sequence[Su
     if group and not any(title.strip("0123456789.").lower() not in ("", "yes", "no") for title in titles):
         group += f", by {view.names.words(effect.term)}"  # the levels alone would not say of what
     columns = [stub("Subgroup"), *(Column(title, group) for title in titles)]
-    columns += [Column(view.with_ci(_measure_title(view))), Column("p for interaction")]
+    errors = [Column("Standard error")] * bool(as_coefficient(view))
+    columns += [Column(view.with_ci(_measure_title(view))), *errors, Column("p for interaction")]
     quoting = with_common_decimals(view).quoting
 
     def row(line: SubgroupRow) -> Row:
         results = [quoting.cell(line.estimate, percent=True), view.numbers.p_value(line.p_value)]
+        if errors:
+            error = line.estimate.std_error if line.estimate else None
+            results.insert(1, "" if error is None else view.numbers.significant(error))
         return Row([line.label, *(line.counts or [""] * len(titles)), *results], line.depth, strong=not line.depth)
 
     rows = in_blocks((_banner(view, block.effect), map(row, block.lines)) for block in compared)
@@ -239,7 +245,7 @@ def _forest(view: ModelView, compared: Sequence[SubgroupBlock]) -> Iterator[Figu
             if len(label := view.names.bare(term)) <= 10:  # a longer one would crowd the plot
                 titles = [f"{label}: {title}" for title in titles]
         caption += f" Values under the groups' names are {counts}."
-    heading = f"{'Percent' if view.logarithm else capital(view.measure.short)} ({view.ci})"
+    heading = f"{'Percent' if view.logarithm else _measure_title(view)} ({view.ci})"
     return effect_forest.figures(view, "subgroups-forest", caption, trees, heading, counts=titles, percent=True)
 
 

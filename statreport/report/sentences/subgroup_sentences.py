@@ -13,7 +13,7 @@ from statreport.report.prose import in_series, placed, sentence
 from statreport.report.sensitivity_view import main_view
 from statreport.report.sentences import trial_sentences
 from statreport.report.sentences.model_sentences import averaged_in_subgroups
-from statreport.report.subgroup_view import Subgroups, at_visit, subgroups_of, with_common_decimals
+from statreport.report.subgroup_view import Subgroups, as_coefficient, at_visit, subgroups_of, with_common_decimals
 from statreport.report.words import comparison_words
 from statreport.results.capabilities import Capability
 from statreport.text.bibliography import Source
@@ -81,6 +81,12 @@ def measure_in_full(view: ModelView, plural: bool = False) -> str:
     return whole if view.results.outcome_models or view.of_means and not view.elasticity else name
 
 
+def _subject(view: ModelView, plural: bool = False) -> str:
+    if coefficient := as_coefficient(view):
+        return coefficient + f" in the regression of {view.wording.topic}" * bool(view.results.outcome_models)
+    return measure_in_full(view, plural)
+
+
 def _claim(view: ModelView, analyses: Sequence[Subgroups]) -> str:
     """As in "the hazard ratio differed". A difference is not said to differ."""
     levels = {row.level for row in analyses[0].rows}
@@ -88,8 +94,8 @@ def _claim(view: ModelView, analyses: Sequence[Subgroups]) -> str:
         return f"the {'effect' if view.model.arms else 'association'}{at_visit(view)} varied"
     if view.model.arms and view.results.outcome_models and view.offers(Capability.THRESHOLDS):
         return f"the effect of {view.names.words(view.model.exposure or '')} on {view.wording.topic} differed"
-    verb = "varied" if view.of_means or view.logarithm else "differed"
-    return f"the {measure_in_full(view, len(analyses[0].rows) > len(levels))}{at_visit(view)} {verb}"
+    verb = "varied" if (view.of_means or view.logarithm) and not as_coefficient(view) else "differed"
+    return f"the {_subject(view, len(analyses[0].rows) > len(levels))}{at_visit(view)} {verb}"
 
 
 def summary_sentence(view: ModelView) -> Text:
@@ -112,7 +118,7 @@ def summary_sentence(view: ModelView) -> Text:
     weak = "weak " if min(analysis.p_values[0] for analysis in differing) * len(tested) >= view.significance else ""
     clearest = min(differing, key=lambda analysis: analysis.p_values[0])
     sides = _sides(view, clearest)
-    subject = f"The {measure_in_full(view)}{at_visit(view)} was"
+    subject = f"The {_subject(view)}{at_visit(view)} was"
     if sides and len(differing) == 1 and not weak:
         return (f"{subject} {sides} (", view.numbers.p_clause(clearest.p_values[0]), " for interaction).")
     there = "There" if len(tested) == 1 else f"In tests of {in_words(len(tested))} subgroup variables, there"
@@ -141,6 +147,11 @@ def _sides(view: ModelView, analysis: Subgroups) -> str:
 def _by(analysis: Subgroups) -> str:
     """What follows "differed". Nothing differs "by" a condition."""
     names, term = analysis.names, analysis.term
+    levels = sorted(dict.fromkeys(row.level for row in analysis.rows), key=lambda level: not names.answer(term, level))
+    if len(levels) == 2 and all(phrases := [names.level_phrase(term, level) or "" for level in levels]):
+        (*first, noun), (*second, same) = (phrase.split(" ") for phrase in phrases)
+        shared = noun == same and len(first) == len(second) == 1  # "urban and rural women"
+        return f"between {first[0] if shared else phrases[0]} and {phrases[1]}"
     if {names.answer(term, row.level) for row in analysis.rows} != {True, False}:
         return f"by {analysis.words}"
     if is_condition(analysis.words):  # an author's phrase may name the variable, as "nodal status" does
@@ -195,7 +206,9 @@ def _estimates(view: ModelView, analysis: Subgroups) -> Text:
     places = analysis.names.places(analysis.term, levels)
     effect = next((one for one in view.predictors.comparisons() if one.value == analysis.rows[0].value), None)
     subject = "the difference" if view.of_means and not view.logarithm else f"the {view.quoting.name}"
-    if view.differenced or view.elasticity:
+    if coefficient := as_coefficient(view):
+        subject = f"the {coefficient}"
+    elif view.differenced or view.elasticity:
         subject = f"the {view.quoting.name}"
     elif effect and view.of_means and not view.logarithm and (order := comparison_words.minus(view.names, effect)):
         subject += f" ({_without_groups(order)})"

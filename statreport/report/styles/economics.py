@@ -66,5 +66,6 @@ STYLE = Style(
     descriptives=("n", "mean", "sd", "min", "max"),
     prefers_margins=True,
     cites_columns=True,
+    tells_coefficients=True,
     exposure_title="Regressor of interest",
 )

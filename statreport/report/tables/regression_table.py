@@ -226,6 +226,10 @@ def _facts(columns: Sequence[AnalysisColumn]) -> Iterator[Line]:
 def _kind_of_model(view: ModelView) -> str:
     """A cell is too narrow for the whole name of a model in two parts."""
     name = method_notes.model_name(view).removesuffix(" regression")
+    if name == "linear" and not view.shrunk:
+        return "WLS" if view.study.unequal_weights or view.score.weighted else "OLS"
+    if name == "two-stage least squares":
+        return "2SLS"
     return capital(name.removesuffix(" negative binomial") if two_parts.has_parts(view) else name)
 
 

@@ -371,6 +371,10 @@ class Names:
                 return level_frames.of_level(words, level, answers, self.those, again)
         if name not in self.phrases and (place := level_frames.of_rows_themselves(label, answer, self.those, again)):
             return place
+        is_opposite = not answer and any(self.level_phrase(name, other) for other in levels or ["1"])
+        is_opposite = is_opposite and not label_grammar.is_condition(label) and label_grammar.is_yes_or_no(label)
+        if is_opposite and (place := level_frames.of_answer(label, answer, self.those, again)):
+            return place  # and not "without birth in spring"
         if self.is_condition(name) or level.lower() in ("present", "absent") and not english.is_quoted(words):
             if again:
                 return f"among those with {self.pronoun(name, 'them')}" if answer else "among those without"

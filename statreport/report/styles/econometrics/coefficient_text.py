@@ -8,6 +8,7 @@ from dataclasses import replace
 from statreport.errors import listed
 from statreport.report.elasticity_view import as_elastic, in_full
 from statreport.report.model_view import ModelView
+from statreport.report.notes.instrument_notes import uninstrumented
 from statreport.report.notes.method_notes import led_in
 from statreport.report.number_format import sided
 from statreport.report.outcomes.linear_probability import probability_of
@@ -170,7 +171,56 @@ def _coefficient(view: ModelView, term: str) -> Coefficient | None:
     return rows[0] if len(rows) == 1 and term in view.predictors and _lone_effect(view, term) else None
 
 
+def _beside_least_squares(view: ModelView, term: str) -> Text:
+    """The two estimates are compared as they stand: nothing here tests their difference."""
+    plain, main = uninstrumented(view), _coefficient(view, term)
+    if not plain or not main or not (row := _coefficient(plain, term)) or row.per != main.per:
+        return ""
+    place = [other.model.name for other in view.in_written_order()].index(plain.model.name)
+    written = regression_table.as_tabulated(view, term)
+    amount, *error = coefficient_texts(written.in_written_order()[place], row)
+    ours, theirs = known(main.estimate), known(row.estimate)
+    compared = f"was {'larger' if abs(ours) > abs(theirs) else 'smaller'} in magnitude"
+    if amount == coefficient_texts(written, main)[0]:
+        compared = "was the same"
+    elif ours * theirs < 0:
+        compared = "had the opposite sign"
+    if main.lower is not None and main.upper is not None and not view.quoting.bootstrap and compared != "was the same":
+        holds = main.lower <= theirs <= main.upper
+        compared += f", {'but' if holds else 'and'} its {view.ci} {'included' if holds else 'excluded'} that value"
+    same = " with the same controls" * bool(view.predictors.others(term))
+    column = f" (column {place + 1})" * numbers_columns(view.study)
+    spread = f" (standard error {error[0]})" if error else ""
+    return f"The ordinary least squares estimate{same}{column} was {amount}{spread}. The two-stage estimate {compared}."
+
+
+def _is_its_least_squares(view: ModelView, other: ModelView) -> bool:
+    return bool((plain := uninstrumented(view)) and plain.model.name == other.model.name)
+
+
+def _least_squares_in_brief(view: ModelView, term: str) -> Text:
+    """On the scale on which the summary has just given the instrumented estimate."""
+    plain = uninstrumented(view)
+    if not plain or not _lone_effect(view, term) or plain.model.exposure != view.model.exposure:
+        return ""
+    plain = as_elastic(plain) if view.elasticity else in_percentages(plain)
+    effect = _lone_effect(plain, term)
+    if not effect or not (limits := plain.quoting.interval(effect)) or plain.quoting.too_extreme(*limits):
+        return ""
+    if effect.value != view.predictors.comparisons(term)[0].value:
+        return ""
+    texts, unit = _signed(plain, effect, effect)
+    amount = plain.quoting.bare(effect) if view.elasticity else f"{texts[0]}{unit}"
+    return f"Without instrumenting, the estimate was {amount}."
+
+
 def _other_columns(view: ModelView, term: str) -> Text:
+    beside = _beside_least_squares(view, term)
+    plain = uninstrumented(view) if beside else None
+    return joined([beside, _across_columns(view, term, plain.model.name if plain else None)])
+
+
+def _across_columns(view: ModelView, term: str, told: str | None) -> Text:
     """Only those on the main model's scale: a logit coefficient is not to be set beside a probit one."""
     views = view.in_written_order()
     main = _coefficient(view, term)
@@ -184,12 +234,14 @@ def _other_columns(view: ModelView, term: str) -> Text:
         if (row := _coefficient(other, term)) and (row.level, row.per) == (main.level, main.per)
         if other.predictors.comparisons(term)[0].against == view.predictors.comparisons(term)[0].against
     ]
-    others = [column for column in found if column[1].model.name != view.model.name]
+    others = [column for column in found if column[1].model.name not in (view.model.name, told)]
     texts = {number: coefficient_texts(written.in_written_order()[number - 1], row) for number, _, row in found}
 
     def one_column(number: int, other: ModelView, subject: str, verb: str = "was", *, first: bool = True) -> Text:
         amount, *error = texts[number]
         way = departure(view, other)
+        if way and told and other.model.instrumentation:
+            way = f"by two-stage least squares, {way}"
         if way.startswith("with a richer") and not first and (step := extension(others[0][1], other)):
             return sentence("", f"{step} (column {number}) gave {amount}{f' ({error[0]})' if error else ''}")
         where = f"{'estimated ' * way.startswith('by ')}{way} (column {number})" if way else f"in column {number}"
@@ -225,6 +277,11 @@ def _other_columns(view: ModelView, term: str) -> Text:
             where = f"With {view.names.absorbed(shared)} fixed effects ({columns})" if shared else f"In {columns}"
             return joined([reversal, f"{where}, it ranged from {texts[least][0]} to {texts[most][0]}."])
         return joined([reversal, f"Across {which}{rows}, {'it' if reversal else 'the coefficient'} ranged {span}."])
+    if told and len(others) == 2:
+        for (first, two_stage, _), (second, plain, _) in (others, others[::-1]):
+            if _is_its_least_squares(two_stage, plain) and (way := departure(view, two_stage)):
+                both = f"{texts[second][0]} by ordinary least squares (column {second}) and {texts[first][0]}"
+                return sentence(way, f"the coefficient was {both} by two-stage least squares (column {first})")
     own = coefficient_texts(written, main)[0]
     return joined(
         one_column(
@@ -331,6 +388,7 @@ def _of_elasticity(view: ModelView, term: str) -> list[Text]:
     lead_in = _counted_controls(view, term) or view.predictors.lead_in(term, MOST_REGRESSORS)
     told = sentence(lead_in, (f"the {in_full(view)} was ", view.quoting.in_sentence(effect)))
     found = [joined([told, evidence.sentences(view, term, True, whole=False)])]
+    found += filter(None, [_least_squares_in_brief(view, term)])
     if effect.crude and view.predictors.others(term) and _depends_on_controls(view, term):
         without = "With the fixed effects alone" if view.model.absorbed else "Without controls"
         found.append((f"{without}, it was ", view.quoting.in_sentence(effect.crude), "."))
@@ -361,7 +419,7 @@ def findings(view: ModelView) -> list[Text]:
                 f"controlling for {', '.join(controls[:2])} and {english.in_words(len(controls) - 2)} other variables"
             )
         return [joined([sentence(lead_in, clause), evidence.sentences(view, term, True, whole=False)])]
-    crude = _crude(spoken, term) if _depends_on_controls(view, term) else ""
+    crude = _crude(spoken, term) if _depends_on_controls(view, term) else _least_squares_in_brief(view, term)
     counted = _counted_controls(view, term)
     if crude or counted or _by_labels(spoken, term, brief=True) or _in_events(spoken, term, brief=True):
         told = _meaning(spoken, term, counted or view.predictors.lead_in(term, MOST_REGRESSORS), brief=True)

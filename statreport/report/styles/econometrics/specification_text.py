@@ -281,8 +281,38 @@ def _varied(view: ModelView, others: list[ModelView], *, sample: bool = True) ->
     return listed([what for what, is_varied in differs.items() if is_varied])
 
 
+def _beside_instruments(view: ModelView, others: list[ModelView]) -> str:
+    """Nothing unless least squares or a reduced form stands beside an instrumented main model, on its rows."""
+    plain = instrument_notes.uninstrumented(view)
+    reduced = list(filter(instrument_notes.is_reduced_form, others))
+    if not (view.model.instrumentation and (plain or reduced) and all(map(view.shares_rows_with, others))):
+        return ""
+    kinds = {"ordinary least squares estimates": [plain]} if plain else {}
+    for other in others:
+        if other.model.instrumentation and (way := departure(view, other)):
+            pair = instrument_notes.uninstrumented(other)
+            if pair and plain and pair.model.name != plain.model.name:
+                kinds[f"estimates by both methods {way}"] = [pair, other]
+            else:
+                kinds[f"two-stage estimates {way}"] = [other]
+    if reduced:
+        kinds[f"the reduced form{'s' * (len(reduced) > 1)}"] = reduced
+    names = {kind: [other.model.name for other in views] for kind, views in kinds.items()}
+    told = [
+        f"{kind} ({columns})" if (columns := as_columns(view.results, view.style, own)) else kind
+        for kind, own in names.items()
+    ]
+    if rest := len(others) - len({name for own in names.values() for name in own}):
+        told.append(f"{in_words(rest)} other specification{'s' * (rest > 1)}")
+    return f"On the same sample, we also report {listed(told, MOST_REGRESSORS)}."
+
+
+def _others(view: ModelView) -> list[ModelView]:
+    return [other for other in view.in_written_order() if other.model.name != view.model.name]
+
+
 def _further(view: ModelView) -> str:
-    others = [other for other in view.in_written_order() if other.model.name != view.model.name]
+    others = _others(view)
     if not others:
         return ""
     if not all(map(view.shares_rows_with, others)):
@@ -324,11 +354,13 @@ def _setting(view: ModelView) -> str:
 def framing(view: ModelView) -> Framing | None:
     if not is_one_equation(view) or len(view.predictors) > MOST_REGRESSORS:
         return None
+    beside = _beside_instruments(view, _others(view))
     return Framing(
         "",
         joined([_equation(view), _conversion(view)]),
         of_forms=_has_plain_forms(view),
         of_scale=True,
         design=_setting(view),
-        further=_further(view),
+        further=beside or _further(view),
+        of_reduced_form=bool(beside),
     )
