@@ -21,6 +21,7 @@ from statreport.report.sections import (
     risks_section,
     selection_section,
     sensitivity_section,
+    subgroups_over_time,
     subgroups_section,
     summary_section,
     table1_section,
@@ -81,7 +82,12 @@ SECTIONS = {
         qualified(questions_section.blocks),
         annex=Section("Tests in full", questions_section.details),
     ),
-    "subgroups": Section("Subgroups", qualified(subgroups_section.blocks), on_request=subgroups_section.on_request),
+    "subgroups": Section(
+        "Subgroups",
+        qualified(subgroups_section.blocks),
+        annex=Section("Subgroups over time", subgroups_over_time.details),
+        on_request=subgroups_section.on_request,
+    ),
     "sensitivity": Section(
         "Sensitivity analyses", qualified(sensitivity_section.blocks), on_request=sensitivity_section.on_request
     ),

@@ -151,6 +151,18 @@ def test_a_subgroup_has_what_its_rows_would_have_alone(options, tmp_path):
     assert summary_of(result, tmp_path)[1].count("repeated on each subgroup") == 2
 
 
+def test_a_subgroups_means_keep_the_chosen_reference():
+    frame = COHORT.assign(side=np.resize(["left", "right"], len(COHORT)), a=COHORT.a.map({0: "p", 1: "q"}))
+    differences = {}
+    for reference in "pq":
+        model = model_of(frame=frame, subgroups=["side"], times=[4], reference={"a": reference})
+        parts = model["subgroup_analyses"][0]["over_time"]
+        rows = [row for part in parts for row in part["rmst_differences"] + part["adjusted_rmst_differences"]]
+        assert column(rows, "against") == [reference] * 4
+        differences[reference] = np.array(column(rows))
+    assert differences["q"] == pytest.approx(-differences["p"], rel=1e-5)
+
+
 def test_a_time_past_a_groups_follow_up_has_no_mean():
     frame = COHORT.query("a == 0 or time < 5")
     model = model_of(frame=frame, times=[6])

@@ -78,7 +78,8 @@ def _each_subgroup(crossed: Analysis, inquiry: Inquiry) -> Iterator[SubgroupOver
         record = SubgroupOverTime(level=str(level_text(level)), n=int(first.sample.cases.sum()))
         if horizons and first.outcomes[0].values.any():
             with suppress(StatReportError):
-                means = GroupMeans(inquiry.fit(part)[0], differences[0].start or None)
+                against = str(level_text(differences[0].against))
+                means = GroupMeans(inquiry.fit(part)[0], differences[0].start or None, against)
                 means.fill(record, horizons if means.values else [])
                 for compare in means.checks(record, inquiry.tallies):
                     with attempting():

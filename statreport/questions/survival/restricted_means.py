@@ -47,6 +47,8 @@ class GroupMeans:
     estimates: Estimates
     earliest: float | None = None
     """In a subgroup, where the whole study's means start."""
+    against: str | None = None
+    """In a subgroup, the whole study's reference, which a refitted design does not know."""
     _by_arm: dict[tuple[int, float], RiskPlan | None] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -75,6 +77,8 @@ class GroupMeans:
 
     @cached_property
     def reference(self) -> int:
+        if self.against is not None and self.values:
+            return [str(level_text(value)) for value in self.values].index(self.against)
         design = self.estimates.design
         return self.values.index(reference_of(design, design.exposure or "")) if self.values else 0
 

@@ -41,6 +41,7 @@ from statreport.report.sections import (
     sensitivity_section,
 )
 from statreport.report.sections.cross_check_section import methods_sentences
+from statreport.report.sections.risks_section import is_incidental
 from statreport.report.sentences import (
     adoption_sentences,
     arm_words,
@@ -400,6 +401,7 @@ def _absolute(view: ModelView) -> Methods:
         own = f", from a model with a baseline hazard for each {'arm' if view.study.design == 'trial' else 'group'}" * (
             view.offers(Capability.RISKS_BY_TIME) and view.follow_up.decided.risk_method == "arm baselines"
         )
+        own *= is_incidental(view)  # otherwise the next sentence has that model
         # Mediated and marginal effects are in percentage points too.
         section = "risks" if view.model.mediation or view.style.prefers_margins and not view.model.arms else ALWAYS
         term = STANDARDISED

@@ -139,10 +139,8 @@ def _test(view: ModelView) -> Text:
     if (p := view.model.periods_p) is None:
         return ""
     verb = "differed" if p < view.significance else "did not clearly differ"
-    despite = p >= view.significance and not view.study.periods
-    the = "Despite the test of proportional hazards, the" if despite else "The"
     return (
-        f"{the} {view.measure.plural} {verb} between the periods (",
+        f"The {view.measure.plural} {verb} between the periods (",
         view.numbers.p_clause(p),
         ")",
         Pointer("periods-forest"),

@@ -22,8 +22,9 @@ MOST_GROUPS_NARRATED = 3
 
 
 def is_a_result(view: ModelView) -> bool:
-    """Whether they belong in the paper: where one hazard ratio does not say enough, and they compare groups."""
-    return any(row.term for row in view.model.rmst) and (view.model.exposure_drifts or bool(view.model.period_effects))
+    """Whether they belong in the paper: where one hazard ratio does not say enough, and they compare a few groups."""
+    groups = {row.value for row in view.model.rmst if row.term}
+    return 0 < len(groups) <= MOST_GROUPS_NARRATED and (view.model.exposure_drifts or bool(view.model.period_effects))
 
 
 def blocks(view: ModelView) -> Iterator[Block]:

@@ -154,7 +154,7 @@ def _narrated(view: ModelView, terms: list[str]) -> list[RiskContrast]:
     contrasts = risk_sentences.latest(
         view.marginal.of(view.absolute.narrated, leading if leading in terms else terms[0])
     )
-    return [] if view.several or len(contrasts) > 3 else contrasts
+    return [] if view.several or len(contrasts) > 4 else contrasts
 
 
 def _of_levels(view: ModelView, contrasts: list[RiskContrast]) -> tuple[Text, Text]:

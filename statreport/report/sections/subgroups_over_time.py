@@ -8,6 +8,7 @@ from statreport.report.notes import method_notes, table_notes
 from statreport.report.number_format import NOT_ESTIMABLE
 from statreport.report.prose import capital, pointing
 from statreport.report.sections import periods_section, restricted_means_section
+from statreport.report.sensitivity_view import main_view
 from statreport.report.subgroup_view import subgroups_of
 from statreport.report.tables.table_parts import in_blocks, stub
 from statreport.results.estimate_records import Compared
@@ -25,13 +26,42 @@ class _Entry(NamedTuple):
 
 
 def blocks(view: ModelView) -> Iterator[Block]:
-    if table := _periods(view):
-        yield pointing(f"The {view.measure.plural} were also estimated by period within each subgroup.", PERIODS)
-        yield table
+    """The paper has only what the study asked for."""
+    if view.study.periods:
+        yield from _by_period(view)
+
+
+def details(view: ModelView) -> Iterator[Block]:
+    if not subgroups_of(view):
+        return
+    view = main_view(view)
+    if not view.study.periods:
+        yield from _by_period(view)
     if restricted_means_section.is_a_result(view) and (table := _means(view)):
-        measure = restricted_means_section.measure(view)
-        yield pointing(f"Differences in {measure} were estimated within each subgroup.", MEANS)
+        rows = (row for part in _parts(view) for row in (*part.rmst_differences, *part.adjusted_rmst_differences))
+        what = f"differences in {restricted_means_section.measure(view)}"
+        yield pointing(_finding(view, what, [row.interaction_p for row in rows]), MEANS)
         yield table
+
+
+def _by_period(view: ModelView) -> Iterator[Block]:
+    if table := _periods(view):
+        tests = [row.interaction_p for part in _parts(view) for row in part.period_effects]
+        yield pointing(_finding(view, f"{view.measure.plural} in each period", tests), PERIODS)
+        yield table
+
+
+def _parts(view: ModelView) -> list[SubgroupOverTime]:
+    return [part for analysis in subgroups_of(view) for part in analysis.record.over_time]
+
+
+def _finding(view: ModelView, what: str, tests: Sequence[float | None]) -> Text:
+    if not (values := {p for p in tests if p is not None}):
+        return f"The {what} were estimated within subgroups, but not compared between them."
+    claim = f"There was no clear evidence that the {what} varied between subgroups"
+    if min(values) < view.significance:
+        claim = f"Without allowance for multiple tests, there was evidence that the {what} varied between subgroups"
+    return (f"{claim} ({'smallest ' * (len(values) > 1)}", view.numbers.p_clause(min(values)), " for interaction)", ".")
 
 
 def on_request(view: ModelView) -> Iterator[Block]:

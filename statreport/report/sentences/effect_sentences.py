@@ -27,6 +27,8 @@ SLIGHT, MUCH = 1.2, 2.0
 MOST_ADJUSTED = 3
 """Variables named inside a result's sentence. Methods and the table's footnote list them all."""
 MOST_SHORT_ADJUSTED = 6
+MOST_IN_ORDER = 4
+"""Levels whose ratios even a summary gives one by one, since a range would hide their pattern."""
 DURATION = re.compile(r"^(the )?(time (to|until|in|on)|duration|length of)\b|\b(time|duration|lifespan|stay|latency)$")
 SHORT_LIST = 18
 """Words in all, within which more of an exposure's adjusters are named."""
@@ -524,6 +526,11 @@ class _Telling:
             return (self._one(estimated[0]), " The other comparisons could not be estimated.")
         if along_curve:
             return self._each([estimated[0], estimated[-1]], lead_in)
+        of_levels = effects[0].kind == "level" and len(view.equations) == 1 and not (effects[0].stratum or self.scope)
+        if of_levels and view.measure.ratio and len(estimated) == len(effects) <= MOST_IN_ORDER:
+            shared, each = self._framed(effects, effects)
+            ratios = self._measure(effects[0].outcome, plural=True)
+            return sentence(shared, (f"{ratios}{self._aside(lead_in)} were ", in_series(each)))
         estimated.sort(key=lambda effect: known(effect.estimate))
         shared, (lowest, highest) = self._framed(effects, [estimated[0], estimated[-1]])
         subject = self._measure(effects[0].outcome if len(view.equations) == 1 else None, plural=True)

@@ -1,13 +1,25 @@
 """What a predictor's tests show. A large p-value is never told as the absence of an association."""
 
+import math
 from collections.abc import Iterator, Sequence
+from itertools import combinations, pairwise
+from typing import NamedTuple
 
 from statreport.errors import counted, listed
 from statreport.report.model_view import ModelView
 from statreport.report.prose import sentence
 from statreport.results.estimate_records import TermTest
+from statreport.study.spellings import level_text
 from statreport.text.document import Text, joined
 from statreport.text.english import in_words
+
+
+class _Rung(NamedTuple):
+    """An ordered level's estimate against the reference, and the distances to its limits."""
+
+    estimate: float
+    down: float
+    up: float
 
 
 def sentences(view: ModelView, term: str, brief: bool, whole: bool, crossed: bool = True) -> Text:
@@ -28,11 +40,13 @@ def sentences(view: ModelView, term: str, brief: bool, whole: bool, crossed: boo
         overall = f"an overall association with {view.names.words(term)}"
         between = f"a difference between the {view.names.arm_noun}s"
         claims.append((between if term == view.names.arms else overall, test.p_value))
-    if trend := _trend_claim(view, term, brief):
+    trend = _trend_claim(view, term, brief)
+    turn = _turn(_rungs(view, term)) if trend else ""
+    if trend and not turn:  # a slope through a turn describes nothing, and is left to the table
         claims.append(trend)
     if test.nonlinear_p is not None and not brief:
         claims.append(("non-linearity", test.nonlinear_p))
-    return joined([_together(view, claims), *(crossings if crossed else ())])
+    return joined([_together(view, claims), turn, *(crossings if crossed else ())])
 
 
 def _together(view: ModelView, claims: Sequence[tuple[str, float]]) -> Text:
@@ -96,9 +110,46 @@ def _trend_claim(view: ModelView, term: str, brief: bool) -> tuple[str, float] |
     test = None if view.several else shown_trend(view, view.equations[0], term)
     if test is None or test.trend is None or test.trend_p is None or (brief and test.trend.by != "median"):
         return None
-    slope = test.trend.slope if test.trend_p < view.significance else None
-    trend = "a trend" if not slope else "a rising trend" if slope > 0 else "a falling trend"
-    return f"{trend} from the lowest {'band' if test.trend.by == 'median' else 'category'} to the highest", test.trend_p
+    one, many = ("band", "bands") if test.trend.by == "median" else ("category", "categories")
+    if test.trend_p >= view.significance:
+        return f"a trend from the lowest {one} to the highest", test.trend_p
+    slope, rungs = test.trend.slope, _rungs(view, term)
+    if slope and rungs and all((after.estimate - before.estimate) * slope >= 0 for before, after in pairwise(rungs)):
+        return f"a {'rising' if slope > 0 else 'falling'} trend from the lowest {one} to the highest", test.trend_p
+    return f"a linear trend across the {many}", test.trend_p
+
+
+def _rungs(view: ModelView, term: str) -> list[_Rung]:
+    """From the lowest level to the highest; none unless each has a single estimate."""
+    test = shown_trend(view, view.equations[0], term)
+    effects = view.predictors.comparisons(term)
+    if test is None or test.trend is None or not effects or len(effects) != len(test.trend.scores) - 1:
+        return []
+    found = {level_text(effects[0].against): _Rung(0.0, 0.0, 0.0)}
+    for row in effects:
+        if row.estimate is not None:
+            down = math.inf if row.lower is None else row.estimate - row.lower
+            up = math.inf if row.upper is None else row.upper - row.estimate
+            found[level_text(row.value)] = _Rung(row.estimate, down, up)
+    levels = sorted(test.trend.scores, key=test.trend.scores.__getitem__)
+    return [found[level] for level in levels] if all(level in found for level in levels) else []
+
+
+def _turn(rungs: Sequence[_Rung]) -> str:
+    """A turn is a level that lies clearly below, or above, both an earlier and a later one.
+
+    A gap is clear if it exceeds the root of the summed squares of the distances to the facing limits. Estimates that
+    share a reference are positively correlated as a rule, so this errs towards silence.
+    """
+
+    def above(high: _Rung, low: _Rung) -> bool:
+        return high.estimate - low.estimate > math.hypot(high.down, low.up)
+
+    dips = any(above(first, middle) and above(last, middle) for first, middle, last in combinations(rungs, 3))
+    peaks = any(above(middle, first) and above(middle, last) for first, middle, last in combinations(rungs, 3))
+    if dips == peaks:
+        return "The association was not monotonic." * dips
+    return f"The association was not monotonic but {'U-shaped' if dips else 'peaked'}."
 
 
 def trend_methods(view: ModelView) -> Iterator[str]:

@@ -7,7 +7,7 @@ from statreport.errors import listed
 from statreport.report.elasticity_view import in_full
 from statreport.report.method_sentences import Methods, explaining
 from statreport.report.model_view import ModelView
-from statreport.report.prose import capital
+from statreport.report.prose import capital, in_series, sentence
 from statreport.report.sensitivity_view import SensitivityView, counterpart, main_view, variations
 from statreport.report.sentences.subgroup_sentences import measure_in_full
 from statreport.report.stored_values import known
@@ -106,6 +106,8 @@ def summary_sentence(view: ModelView, how: Callable[[SensitivityView], str]) -> 
         lead_in = f"In {named}, the {measure_in_full(view)} was "
         lead_in = lead_in.replace("In a sensitivity analysis excluding ", "After excluding ")
         return (lead_in, view.quoting.in_sentence(row), f"{_if_outside(view, row)}.")
+    if len(analyses) == 1 and (levels := _of_levels(main_view(view), judged[0], how, brief=True)):
+        return levels
     agreeing = sum(analysis.agrees for analysis in judged)
     which = "sensitivity" if len(judged) == len(analyses) else "comparable sensitivity"
     if len(judged) > 1 and agreeing == len(analyses) and len(view.predictors.comparisons()) == 1:
@@ -123,6 +125,32 @@ def summary_sentence(view: ModelView, how: Callable[[SensitivityView], str]) -> 
     if agreeing and 0 < len(differing) <= 2:
         return f"{told}; {listed(differing)} did not."
     return f"{told} ({listed(analysis.name for analysis in judged)})." if len(judged) == 2 else f"{told}."
+
+
+def _of_levels(
+    view: ModelView, analysis: SensitivityView, how: Callable[[SensitivityView], str], *, brief: bool = False
+) -> Text:
+    """Its estimates for a few levels, in the main analysis's order; nothing unless each has its counterpart."""
+    effects = view.predictors.comparisons()
+    if not 1 < len(effects) == len(analysis.rows) == len(analysis.judged) <= MOST_TOLD or len(view.equations) > 1:
+        return ""
+    rows = [row for effect in effects for row in analysis.judged if _same_comparison(row, effect)]
+    if len(rows) != len(effects) or any(row.kind != "level" or row.stratum for row in effects):
+        return ""
+    way = _in_summary(analysis, how)
+    if brief:  # the summary has named the levels, in this order
+        if not (analysis.agrees and view.measure.ratio):
+            return ""
+        return sentence(way, f"the {view.quoting.plural} were {listed(view.quoting.bare(row) for row in rows)}")
+    *places, base = view.names.places(effects[0].term, [*(row.value for row in effects), effects[0].against])
+    told = in_series(
+        (view.quoting.in_sentence(row, labelled=row is rows[0]), f" {place}")
+        for row, place in zip(rows, places, strict=False)
+    )
+    closing = f"compared with {base.partition(' ')[2]}"
+    if base.startswith("where "):
+        closing = f"with {view.names.value_words(effects[0].term, effects[0].against)} as the reference"
+    return sentence(way, (f"the {view.quoting.plural} were ", told, f", {closing}"))
 
 
 def _in_summary(analysis: SensitivityView, how: Callable[[SensitivityView], str]) -> str:
@@ -160,6 +188,8 @@ def result_sentences(view: ModelView, how: Callable[[SensitivityView], str]) -> 
     if only_estimate(view, analyses):
         differing = []
     both = _both(view, analyses, how)
+    if len(analyses) == 1:
+        both = _of_levels(view, analyses[0], how)
     told = [
         both or _opening(view, analyses, judged),
         "" if both or only_estimate(view, analyses) else _agreement(view, judged),
