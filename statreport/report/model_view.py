@@ -157,7 +157,7 @@ class ModelView(ModelFacts):
     @property
     def compared_group(self) -> str:
         """The title beside "Reference" of a column that holds a different group in each block."""
-        return "Intervention" if self.study.design == "trial" else "Index group"
+        return "Intervention" if self.study.design == "trial" else "Compared group"
 
     @property
     def about_prediction(self) -> bool:

@@ -27,7 +27,8 @@ def make_study(options: Mapping[str, Any], where: str = "", others: Sequence[str
     """Validate options, and list every mistake at once, with any `others` that the caller found."""
     try:
         study, mistakes = _with_checked_entries(Study.model_validate(dict(options)))
-        mistakes += conflicts_in(study)
+        # A faulty entry is left out, so an exhibit of it would seem to name nothing.
+        mistakes += [text for text in conflicts_in(study) if not (mistakes and "there is no analysis" in text)]
     except ValidationError as failure:
         mistakes = [_explain(error, options) for error in failure.errors()]
         wrong = {error["loc"][0] for error in failure.errors()}

@@ -58,7 +58,8 @@ def show_figure(results: Results, style: Style, exhibit: ExhibitOptions) -> Iter
     if not pages:
         raise _lacking(view, "figure", exhibit.show or "", [figure.key for figure in figures])
     for page in pages:
-        caption = page.caption if whole else _named(view, page.caption)
+        is_evident = exhibit.show == "shape" and sum(bool(model.knots) for model in results.fitted) == 1
+        caption = page.caption if whole or is_evident else _named(view, page.caption)
         yield replace(page, caption=("", " ", caption) if exhibit.caption else caption)
 
 

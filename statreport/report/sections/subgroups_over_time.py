@@ -37,11 +37,15 @@ def details(view: ModelView) -> Iterator[Block]:
     view = main_view(view)
     if not view.study.periods:
         yield from _by_period(view)
-    if restricted_means_section.is_a_result(view) and (table := _means(view)):
+    if _changes_over_time(view) and (table := _means(view)):
         rows = (row for part in _parts(view) for row in (*part.rmst_differences, *part.adjusted_rmst_differences))
         what = f"differences in {restricted_means_section.measure(view)}"
         yield pointing(_finding(view, what, [row.interaction_p for row in rows]), MEANS)
         yield table
+
+
+def _changes_over_time(view: ModelView) -> bool:
+    return view.model.exposure_drifts or bool(view.model.period_effects)
 
 
 def _by_period(view: ModelView) -> Iterator[Block]:
@@ -65,7 +69,7 @@ def _finding(view: ModelView, what: str, tests: Sequence[float | None]) -> Text:
 
 
 def on_request(view: ModelView) -> Iterator[Block]:
-    if not restricted_means_section.is_a_result(view) and (table := _means(view)):
+    if not _changes_over_time(view) and (table := _means(view)):
         yield table
 
 

@@ -195,6 +195,12 @@ def result_sentences(view: ModelView, how: Callable[[SensitivityView], str]) -> 
         "" if both or only_estimate(view, analyses) else _agreement(view, judged),
     ]
     told += [_other_conclusion(view, [analysis for analysis in judged if analysis.agrees])]
+    if both and differing:  # a lone analysis, whose estimates have just been given
+        outside = [row for row in differing[0].judged if not row.agrees]
+        places = listed(view.names.places(outside[0].term, [row.value for row in outside]))
+        subject = "estimate" if len(outside) == 1 else "estimates"
+        told.append(f"The {subject} {places} lay outside the {view.ci} of the main analysis.")
+        differing = []
     told += [_difference(view, analysis) for analysis in differing[:MOST_TOLD]]
     if rest := differing[MOST_TOLD:]:
         told.append(f"{listed(analysis.name for analysis in rest)} did not agree either.")

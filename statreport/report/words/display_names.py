@@ -542,7 +542,8 @@ class Names:
     def group(self, name: str, value: Value) -> str:
         """A level beside a number, where a bare code would read as another number."""
         level = self.level(name, value)
-        return level if any(character.isalpha() for character in level) else self.setting(name, value)
+        is_clear = any(character.isalpha() or character in "<>≤≥" for character in level)
+        return level if is_clear else self.setting(name, value)
 
     def in_legend(self, name: str, value: Value) -> str:
         """A bare "Yes" would not say to what."""
