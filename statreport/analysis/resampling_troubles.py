@@ -140,9 +140,17 @@ def monte_carlo_cautions(model: ModelResults) -> list[Finding]:
         if _near_null(effect.bootstrap_lower, effect.bootstrap_lower_error)
         or _near_null(effect.bootstrap_upper, effect.bootstrap_upper_error)
     ]
-    if not doubtful or not model.bootstrap:
+    if not model.bootstrap:
         return []
     replicates = model.bootstrap.replicates
+    for row in model.mediation.comparisons if model.mediation else ():  # which matters more than the direct effect
+        part = row.indirect
+        if _near_null(part.lower, part.bootstrap_lower_error) or _near_null(part.upper, part.bootstrap_upper_error):
+            return [
+                MonteCarloDoubt(effects=[(row.term, None, None)], ratio=False, replicates=replicates, indirect=True)
+            ]
+    if not doubtful:
+        return []
     return [MonteCarloDoubt(effects=list(dict.fromkeys(doubtful)), ratio=model.measure.ratio, replicates=replicates)]
 
 

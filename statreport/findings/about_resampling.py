@@ -116,9 +116,11 @@ class MonteCarloDoubt(AlwaysNote):
     """Each one's term, level and, where there are several, equation."""
     ratio: bool
     replicates: int
+    indirect: bool = False
 
     def message(self, labels: Labels) -> str:
         named = labels.coefficients([(term, level) for term, level, _ in self.effects], 5)
+        named = f"the indirect effect of {named}" if self.indirect else named
         equations = dict.fromkeys(equation for _, _, equation in self.effects if equation)
         where = f", for {labels.variables(equations, 5)}," if equations else ""
         enough = min(max(5 * self.replicates, DEFAULT_REPLICATES), REPLICATES)

@@ -1,6 +1,7 @@
 """The option describe as a table: in Table 1's layout, or with the chosen statistics as columns."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from statreport.report.describing.observed_view import ObservedView
@@ -38,7 +39,12 @@ class StatisticsLine(NamedTuple):
 
 
 def table(results: Results, style: Style, exhibit: ExhibitOptions) -> Iterator[Table]:
-    yield described(ObservedView.of(results, style, exhibit), exhibit.name, exhibit.summary, yes_alone=True)
+    view = ObservedView.of(results, style, exhibit)
+    made = described(view, exhibit.name, exhibit.summary, yes_alone=True)
+    are_moments = {*exhibit.summary} - {"n"} == {"mean", "sd"} and not any(one.levels for one in view.record.variables)
+    if style.describes_cells and are_moments:
+        made = replace(made, caption=f"Means and standard deviations{view.by_words}")
+    yield made
 
 
 def described(view: ObservedView, key: str, summary: Sequence[str], *, yes_alone: bool = False) -> Table:

@@ -116,6 +116,19 @@ def in_summary(mediation: MediationView) -> Iterator[tuple[bool, Text]]:
         yield True, indirect(mediation, row, first=row is rows[0])
         yield False, rest(mediation, row) if len(rows) < MOST_TOLD else ""
     yield False, index(mediation, rows[0]) if len(rows) == 1 else ""
+    for other in alternatives(mediation)[: MOST_TOLD - 1] if len(rows) == 1 else ():
+        told = f"In a separate model, the indirect effect through {other.mediator} was "
+        yield True, (told, other.quoted(other.record.indirect, first=False), ".")
+
+
+def alternatives(mediation: MediationView) -> list[MediationView]:
+    """The models that take the same comparison through another mediator."""
+
+    def question(one: MediationView) -> tuple[object, ...]:
+        return one.exposure, one.outcome, one.quantity, [(row.value, row.against) for row in one.record.comparisons]
+
+    alike = [one for one in mediations(mediation.view) if question(one) == question(mediation)]
+    return list({one.mediator: one for one in reversed(alike) if one.mediator != mediation.mediator}.values())[::-1]
 
 
 def caveat(mediation: MediationView) -> str:
@@ -225,9 +238,14 @@ def is_bootstrapped(view: ModelView) -> bool:
 def method_sentences(view: ModelView) -> Methods:
     found = mediations(view)
     told: dict[Text, None] = {}
-    for mediation in found:
+    are_paths = all(one.view.style.paths(one) for one in found)
+    is_plain = are_paths and all(len(one.view.predictors) == 2 for one in found)
+    if is_merged := is_plain and len(found) > 1 and len(alternatives(found[0])) == len(found) - 1:
+        each = f"each mediator ({listed(one.mediator for one in found)}) on {found[0].exposure}"
+        told[f"In separate models, we regressed {each}, and {found[0].outcome} on both."] = None
+    for mediation in [] if is_merged else found:
         own, record = mediation.view, mediation.record
-        if own.model.name != view.model.name:
+        if are_paths or own.model.name != view.model.name:
             told[_regressions(view, mediation)] = None
             continue
         kind = "linear" if record.event is None else "logistic"
@@ -241,10 +259,11 @@ def method_sentences(view: ModelView) -> Methods:
             cite(Source.IMAI),
             ".",
         )
-        yield (
+        defined = (
             "The direct effect is that of the exposure with the mediator left as it would be under the reference "
             "condition, and the indirect effect is that of the exposure through the mediator."
         )
+        yield detail(defined) if are_paths else defined
     if any(one.record.event is None and not one.view.of_means for one in found):
         yield detail("Under each exposure, a row's mediator was its predicted mean plus the row's own residual.")
     if any(row.per_unit for one in found for row in one.record.indices):

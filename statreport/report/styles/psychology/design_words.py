@@ -8,7 +8,7 @@ from statreport.report.model_view import ModelView
 from statreport.report.notes import method_notes
 from statreport.report.prose import capital
 from statreport.report.style import Framing
-from statreport.report.styles.psychology import model_fit, moderator_words, variance_table
+from statreport.report.styles.psychology import mediation_paths, model_fit, moderator_words, variance_table
 from statreport.text.document import plain_text
 from statreport.text.english import in_words, with_article
 
@@ -148,7 +148,8 @@ def methods_of_tests(view: ModelView) -> Methods:
             "we used a Rao-Scott test, reported as an equivalent χ².",
         )
     named = framing(view)
-    if model_fit.is_of_variance(view) and not (named and "analysis of" in plain_text(named.method)):
+    is_named = named and "analysis of" in plain_text(named.method)
+    if model_fit.is_of_variance(view) and not (is_named or model.mediation):
         analysis = f"analysis of {variance_table.kind(view)}"
         if model.main_effects:
             yield f"We ran an {analysis} with {_type_three(view)}."
@@ -165,7 +166,10 @@ def methods_of_tests(view: ModelView) -> Methods:
         yield explaining("estimated marginal", "Estimated marginal means were weighted in the same way.")
     elif ways:
         yield explaining("estimated marginal", f"Estimated marginal means were computed {', '.join(ways)}.")
-    if not model_fit.two_groups(view):
+    if mediation_paths.total_of_two_groups(view):
+        if not view.results.outcome_models:  # whose paragraph says so
+            yield "Cohen's d used the groups' pooled standard deviation."
+    elif not model_fit.two_groups(view):
         spread = "Cohen's d was the difference divided by the model's residual standard deviation."
         is_sized = any(size is not None for size in (*model.effect_sizes, *(row.cohens_d for row in model.contrasts)))
         yield from [explaining(r", d = ", spread)] * is_sized

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from statreport.errors import listed
 from statreport.report import outcome_view
+from statreport.report.mediation_view import mediations
 from statreport.report.method_sentences import Methods
 from statreport.report.model_view import ModelView
 from statreport.report.notes import table_notes
@@ -12,7 +13,14 @@ from statreport.report.prose import pointing, sentence
 from statreport.report.sections import outcomes_section, outcomes_text
 from statreport.report.sentences import statistic_text
 from statreport.report.stored_values import known
-from statreport.report.styles.psychology import model_fit, results_text, stated_effects, told_terms, variance_table
+from statreport.report.styles.psychology import (
+    mediation_paths,
+    model_fit,
+    results_text,
+    stated_effects,
+    told_terms,
+    variance_table,
+)
 from statreport.report.styles.psychology.coefficient_table import Cells, Quantity
 from statreport.report.tables.outcomes_table import KEY, adjustment_of, families_of_tests
 from statreport.report.tables.table_parts import stub, trimmed
@@ -32,11 +40,13 @@ def blocks(view: ModelView) -> Iterator[Block]:
         yield from outcomes_section.blocks(view)
         return
     rest = [one for one in outcomes if not any(one is other for other in means)]
-    told = [joined(_sentences(one)) for one in means] if len(means) <= outcomes_text.MOST_NARRATED else []
+    of_paths = [mediation_paths.as_outcome(one) for one in mediations(view) if mediation_paths.told(one)]
+    untold = [one for one in means if all(one.title != other.title for other in of_paths if other)]
+    told = [joined(_sentences(one)) for one in untold] if len(means) <= outcomes_text.MOST_NARRATED else []
     told = told if any(len(one.view.predictors) > 1 for one in means) else [joined(told)]
-    told += outcomes_text.result_paragraphs(rest if any(told) else outcomes)
+    told += outcomes_text.result_paragraphs(rest if any(told) or not untold else outcomes)
     first, *later = [*filter(None, told)] or ["Each outcome had its own model."]
-    yield pointing(first, KEY)
+    yield pointing(first, KEY) if untold or any(told) else Paragraph(Pointer(KEY, "{label} gives each outcome's test"))
     yield from map(Paragraph, later)
     if not all(one.is_main for one in rest):
         yield from (block for block in outcomes_section.blocks(view) if not isinstance(block, Paragraph))
@@ -44,6 +54,8 @@ def blocks(view: ModelView) -> Iterator[Block]:
     is_crossed = any(one.view.predictors[term].modifiers for one in means for term in _terms(one))
     main = [one for one in rest if _is_a_mean(one) and _terms(one) == _terms(means[0])]
     main = [one for one in main if is_crossed or not any(row.stratum for row in one.rows)]
+    totals = [one for one in rest if mediation_paths.total_of_two_groups(one.view)]
+    main += [one for one in totals if all(_terms(other) == [one.view.model.exposure] for other in means)]
     yield _table([*main, *means], outcomes)
 
 
@@ -192,18 +204,28 @@ def _test_cells(view: ModelView, test: told_terms.Tested) -> Cells:
     return cells
 
 
+def _single_cells(view: ModelView, quantity: Quantity, key: str) -> Cells:
+    estimate, _, limits = quantity.texts(view)
+    cells: Cells = {key: view.numbers.with_limits([estimate, *limits]), "p": view.numbers.p_value(quantity.row.p_value)}
+    if single := statistic_text.of_one(quantity.test, known(quantity.row.estimate)):
+        cells |= {single.symbol: single.value, "df": single.degrees}
+    return cells
+
+
 def _term_cells(outcome: OutcomeView, term: str) -> Cells:
     view, (line, *others) = outcome.view, _lines(outcome, term)
     cells: Cells = {"Holm": view.numbers.p_value(line.row.p_holm) if line.row.tests > 1 else ""}
+    if total := mediation_paths.total_of_two_groups(view):
+        return _single_cells(view, Quantity(total.effect, total.test), "difference") | {
+            "d": view.numbers.index(known(total.cohens_d), 2)
+        }
     if others:
         cells |= _test_cells(view, view.predictors.test(line.row.outcome, term))
     else:
-        quantity = Quantity.of(view, line.effect)
-        estimate, _, limits = quantity.texts(view)
-        cells["b" if line.effect.kind == "step" else "difference"] = view.numbers.with_limits([estimate, *limits])
+        cells |= _single_cells(
+            view, Quantity.of(view, line.effect), "b" if line.effect.kind == "step" else "difference"
+        )
         cells["p"] = view.numbers.p_value(line.row.p_value)
-        if single := statistic_text.of_one(quantity.test, known(line.effect.estimate)):
-            cells |= {single.symbol: single.value, "df": single.degrees}
     if not view.predictors[term].modifiers and (size := _size(outcome, line)):
         cells[size[0]] = view.numbers.index(size[1], 2) if size[0] == "d" else statistic_text.share(view, size[1])
     return cells
@@ -236,9 +258,9 @@ def _table(shown: list[OutcomeView], outcomes: list[OutcomeView]) -> Table:
         only = None
     symbol = view.numbers.symbol
     levels = [row.value for one in shown for row in _groups(one, only)] if only else []
-    levels.sort(key=lambda level: usual is not None and level != usual.value)
-    moments = "M (SD)"
-    columns = {"N": Column("N")} | {f"={one}": Column(view.names.group(only or "", one), moments) for one in levels}
+    levels.sort(key=lambda level: usual is not None and level == usual.value)
+    moments = (symbol("M"), " (", symbol("SD"), ")")
+    columns = {"N": Column("N")} | {f"={one}": Column(moments, view.names.group(only or "", one)) for one in levels}
     titles: Cells = {"difference": view.with_ci("Difference"), "b": view.with_ci("Slope"), "t": "t", "z": "z", "F": "F"}
     titles |= {"χ²": "χ²", "df": "df", "p": "p", "Holm": "Holm p", "d": symbol("d"), "η²": "Partial η²"}
     columns |= {key: Column(title) for key, title in titles.items()}
@@ -257,9 +279,13 @@ def _notes(shown: list[OutcomeView], outcomes: list[OutcomeView], keys: set[str]
         yield f"Differences are {sides[0]} minus {sides[1]}."
     elif only and usual and "b" in keys:
         yield f"Slopes are {view.names.comparison(usual)}."
-    if any(map(adjustment_of, views)):
+    if shown[0].view.model.mediation:
+        yield f"For {shown[0].words}, the difference is the total effect."
+    if any(adjustment_of(one) for one in views if not one.model.mediation):
         yield from table_notes.of_each(
-            views, titles, lambda one: f"Fitted {adjustment_of(one) or 'without covariates'}."
+            views,
+            titles,
+            lambda one: f"Fitted {not one.model.mediation and adjustment_of(one) or 'without covariates'}.",
         )
         yield "Means are as observed." * any(key.startswith("=") for key in keys)
     yield from table_notes.of_each(views, titles, table_notes.inference)

@@ -56,12 +56,17 @@ def _is_of_slopes(view: ModelView) -> bool:
 
 def two_groups(view: ModelView) -> list[Effect]:
     """The reference and the other, where the model is no more than a t test of independent groups."""
-    model = view.model
-    alone = len(view.predictors) == 1 and len(view.results.models) == 1 and not (view.several or view.shrunk)
+    is_alone = len(view.predictors) == 1 and not has_rivals(view)
+    return independent_groups(view, next(iter(view.predictors))) if is_alone else []
+
+
+def independent_groups(view: ModelView, term: str) -> list[Effect]:
+    """A predictor's two levels, where their observed SDs can be pooled."""
+    model, alone = view.model, not (view.several or view.shrunk)
     dependent = model.clusters or model.mixed or model.absorbed or model.imputation or view.study.weights
     if not alone or dependent or view.score or not view.of_means or view.logarithm or view.outcome.event is not None:
         return []
-    groups = view.effects.of(view.equations[0], next(iter(view.predictors)))
+    groups = view.effects.of(view.equations[0], term)
     return groups if len(groups) == 2 and all(group.kind == "level" and group.sd for group in groups) else []
 
 

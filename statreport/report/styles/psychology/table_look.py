@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from statreport.report.number_format import NumberFormat
-from statreport.text.document import Row, Span, Table, Text
+from statreport.text.document import Column, Row, Span, Table, Text
 
 HEADINGS = {
     **{name: ("", name) for name in ("p", "df", "F", "N", "n", "SD", "SE", "t", "z", "R²")},
@@ -38,8 +38,14 @@ def dressed(table: Table, numbers: NumberFormat, authors_words: Collection[str])
     def defining(note: str) -> Text:
         return with_symbols(ABBREVIATED.sub(r"\1 = ", note), DEFINED_SYMBOL)
 
+    def stub(label: str) -> Text:
+        return with_symbols(label.replace("median (Q1 to Q3)", "median [Q1, Q3]"), SUMMARY)
+
+    def headed(column: Column) -> Column:
+        return replace(column, title=heading(column.title), group=column.group.replace("(N = ", "(N\u00a0=\u00a0"))
+
     def plain_row(row: Row) -> Row:
-        cells = [with_symbols(cell, SUMMARY) if isinstance(cell, str) else cell for cell in row.cells[:1]]
+        cells = [stub(cell) if isinstance(cell, str) else cell for cell in row.cells[:1]]
         return replace(row, cells=[*cells, *row.cells[1:]], strong=False)
 
     notes = [defining(note) if isinstance(note, str) else note for note in table.notes if note]
@@ -47,9 +53,7 @@ def dressed(table: Table, numbers: NumberFormat, authors_words: Collection[str])
         table,
         caption=table.caption and Span(table.caption, emphasis=True),
         label_above=True,
-        columns=[
-            replace(column, title=heading(column.title)) if column.numeric else column for column in table.columns
-        ],
+        columns=[headed(column) if column.numeric else column for column in table.columns],
         rows=list(map(plain_row, table.rows)),
         notes=[Span("Note.", emphasis=True), *notes] if notes else [],
     )
