@@ -324,7 +324,7 @@ def test_opposite_simple_effects_are_told_by_their_directions(data):
 
 def test_an_interaction_among_classes_is_told_at_its_ends(data):
     result = sr.analyze("a ~ x * w", data, exposure="x", at={"w": [-1, 1]}, bootstrap=0)
-    told = re.search(r"of “(\w)” was ([\d.]+)% with x at \S+ and ([\d.]+)% at", prose(result))
+    told = re.search(r"of “(\w)” was ([\d.]+)% with x at \S+ \(10th centile\) and ([\d.]+)% at", prose(result))
     fit = smf.mnlogit("code ~ x * w", data.assign(code=data.a.map("pqr".index))).fit(disp=0)
     values = [row.value for row in result._results.models[0].risks_by_stratum]
     expected = np.asarray(fit.predict(pd.DataFrame({"x": [min(values), max(values)], "w": -1})))
