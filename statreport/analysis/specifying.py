@@ -26,6 +26,7 @@ from statreport.families.family import Family, Part
 from statreport.families.family_advice import family_advice
 from statreport.findings.about_absorbed import ClusteredByEffect
 from statreport.findings.about_clusters import ClustersWithinClusters
+from statreport.findings.about_survival import RecurrentEvents
 from statreport.fitting.default_errors import chosen_covariance, default_cluster
 from statreport.fitting.estimators import estimator_of
 from statreport.fitting.imputation.completing import Recall, complete
@@ -98,6 +99,9 @@ def _model(sample: Sample, formula: Formula, study: Study, formulas: Sequence[Fo
     outcomes = [family.code_outcome(response) for response in responses]
     family.check_options(study)
     builder.findings += family_advice(responses[0], family)
+    if Capability.RECURRENT_EVENTS in family.measure.offers:
+        builder.findings.append(RecurrentEvents())
+        study = study.changed(times=[])
     design = with_score(builder.design(outcomes), formula, study, formulas)
     if design.random:
         refuse_options(design, study)

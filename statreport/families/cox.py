@@ -13,6 +13,7 @@ from statreport.data.designs.companions import on_the_calendar
 from statreport.data.designs.status import (
     competing_condition,
     has_competing_events,
+    has_recurrent_events,
     refuse_several_values,
     with_plain_event,
 )
@@ -68,6 +69,14 @@ CAUSE_SPECIFIC = MEASURE.reworded(
 )
 
 
+def _of_recurrences(measure: Measure) -> Measure:
+    return measure.reworded(
+        model="Andersen-Gill regression",
+        offers=measure.offers | {Capability.RECURRENT_EVENTS},
+        caveat="The hazard ratio compares the rates of all events, first and recurrent. It is not a {risk} ratio.",
+    )
+
+
 class Cox(Family):
     name = "cox"
     measure = MEASURE
@@ -99,6 +108,8 @@ class Cox(Family):
         return replace(outcome, competing=competing_condition(response), calendar=calendar)
 
     def variant(self, response: Response) -> Family:
+        if has_recurrent_events(response):
+            return CauseSpecificAndersenGill() if has_competing_events(response) else AndersenGill()
         return CauseSpecificCox() if has_competing_events(response) else self
 
     def check_options(self, study: Study) -> None:
@@ -163,6 +174,16 @@ class CauseSpecificCox(Cox):
     """Where other events compete. The fit is the same: they end a row's follow-up, as censoring does."""
 
     measure = CAUSE_SPECIFIC
+
+
+class AndersenGill(Cox):
+    """Where people stay at risk after an event. The fit is the same."""
+
+    measure = _of_recurrences(MEASURE)
+
+
+class CauseSpecificAndersenGill(Cox):
+    measure = _of_recurrences(CAUSE_SPECIFIC)
 
 
 def _uncensored(response: Response) -> Outcome:

@@ -168,6 +168,17 @@ class RisksOfIntervals(AlwaysNote):
         )
 
 
+class RecurrentEvents(AlwaysNote):
+    code = "recurrent-events"
+
+    def message(self, labels: Labels) -> str:
+        return (
+            f"People are followed on after an event, so rates are given, and no {labels.words.risk} by a time, median "
+            "or Kaplan-Meier curve: none would describe a share of people. For those, analyse the time to the first "
+            "event. Intervals allow for a person's several events only if cluster names the person."
+        )
+
+
 class NoRestrictedMeans(AlwaysNote):
     code = "no-restricted-means"
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from statreport.core.arrays import Array, thinned
 from statreport.data.formula.rewriting import split_formula
+from statreport.data.samples.intervals import selects_a_row_each
 from statreport.data.samples.sample import Sample
 from statreport.data.samples.survey_design import SurveyDesign
 from statreport.errors import StatReportError
@@ -180,4 +181,5 @@ def provenance(sample: Sample, digest: str, predicted: Array | None = None) -> P
         flow=flow,
         missing=sample.history.missing,
         left_out=sample.history.left_out,
+        a_row_each=selects_a_row_each(sample),
     )

@@ -148,6 +148,7 @@ def require_offered(
     """Refuses by name an option or a method that needs what a model does not offer."""
     if lacking := sorted(set(needs) - offers):
         wants_times = lacking == [Capability.AVERAGES] and Capability.RISKS_BY_TIME in offers
+        wants_times &= Capability.RECURRENT_EVENTS not in offers
         undo = f'set {asked} = "none" in this entry' if in_entry else "leave it out"
         remedy = f"Give times, or {undo}" if wants_times else undo[0].upper() + undo[1:]
         raise StatReportError(f"{asked} needs {listed(lacking)}, which this {measure.model} does not give. {remedy}.")

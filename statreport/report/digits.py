@@ -63,6 +63,8 @@ def in_equation(value: float, figures: int) -> str:
 
 def total(value: float) -> str:
     """A sum of events or of time."""
+    if 10 <= value < 99.95 and not math.isclose(value, round(value)):
+        return fixed(value, 1)  # 47.0 beside 37.5
     return fixed(value, 0) if value >= 100 else plain(value, 3)
 
 

@@ -206,6 +206,11 @@ class ModelFacts:
         """The plural for the people, where rows are their visits."""
         return self.results.study.get("unit") or "participants"
 
+    @property
+    def outcome_people(self) -> int | None:
+        """Of recurrent events, whose intervals are only a layout: the people who were followed, if a column says."""
+        return self.outcome.people if self.offers(Capability.RECURRENT_EVENTS) else None
+
     def units(self, count: int) -> str:
         return f"{count:,} {singular(self.unit) if count == 1 else self.unit}"
 

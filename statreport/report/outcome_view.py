@@ -76,7 +76,7 @@ class OutcomeView:
     def n(self) -> int:
         if self.at_visit and self.view.model.schedule:
             return sum(group.people for group in self.view.model.schedule.groups)
-        return self.summary.n if self.view.several else self.view.model.n
+        return self.summary.n if self.view.several else self.view.outcome_people or self.view.model.n
 
     @cached_property
     def lines(self) -> list[OutcomeLine]:

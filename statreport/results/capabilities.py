@@ -34,6 +34,8 @@ class Capability(StrEnum):
     HURDLE = "the odds of any count"
     EXCESS_ZEROS = "the odds of an excess zero"
     COMPETING_EVENTS = "competing events"
+    RECURRENT_EVENTS = "recurrent events"
+    """People stay at risk after an event. A product-limit curve is then no share of people, so there are only rates."""
     SUBDISTRIBUTION = "subdistribution hazards"
     """Those with a competing event stay at risk, so one model gives the event's cumulative incidence."""
     MATCHED_SETS = "comparisons within matched sets"

@@ -65,6 +65,8 @@ class Provenance(Record):
     """Among the rows that no rule excluded."""
     left_out: dict[str, dict[str, int]] = {}
     """For each outcome column of two values, their counts in the rows that missing values removed."""
+    a_row_each: bool = False
+    """Whether the option select kept one of each person's rows, and so left nobody out."""
 
 
 class DescribedLevel(Record):

@@ -22,6 +22,8 @@ class SurvivalGroup(OfGroup):
     """None, as are its limits, where the curve does not fall to one half, or where events compete."""
     median_lower: Number
     median_upper: Number
+    people: int | None = None
+    """Where `n` counts intervals, and a column says whose they are."""
     competing: int = 0
     """Cases that ended in a competing event."""
     start: float | None = None

@@ -146,6 +146,15 @@ class Source(Enum):
         82,
         "1169–1176",
     )
+    ANDERSEN_GILL = Publication(
+        "Recurrent events",
+        "Andersen PK, Gill RD",
+        1982,
+        "Cox's regression model for counting processes: a large sample study",
+        "Annals of Statistics",
+        10,
+        "1100–1120",
+    )
     AALEN_JOHANSEN = Publication(
         "Cumulative incidence",
         "Aalen OO, Johansen S",

@@ -14,6 +14,7 @@ from statreport.data.designs.companions import definition
 from statreport.data.formula.expressions import Scope, is_condition
 from statreport.data.formula.rewriting import among_levels
 from statreport.data.outcomes import Response, as_event
+from statreport.data.samples.intervals import events_recur
 from statreport.data.samples.sample import Sample
 from statreport.data.values import as_category, kind_of, number_or_none, spelt_number
 from statreport.errors import StatReportError, counted, listed, quoted
@@ -162,6 +163,12 @@ def has_competing_events(response: Response) -> bool:
         return False
     picked = _rows_where(parse_expression(condition, "option competing"), response.sample)
     return bool((picked & _without_event(response)).any())
+
+
+def has_recurrent_events(response: Response) -> bool:
+    if response.formula.entry_name is None or len(response.order) > 2:
+        return False
+    return events_recur(response.times, ~_without_event(response), response.sample)
 
 
 def _without_event(response: Response) -> Array:

@@ -52,6 +52,29 @@ def split_follow_up(times: Array | None, sample: Sample) -> tuple[bool, Array | 
     return bool(runs_on or not first_intervals(times, sample.cases).all()), None
 
 
+def events_recur(times: Array | None, events: Array, sample: Sample) -> bool:
+    """Whether anyone is followed on after an event. With no column of people, whether rows often run on from one."""
+    in_intervals, person = split_follow_up(times, sample)
+    if times is None or not in_intervals:
+        return False
+    if person is None:
+        return bool((events[:-1] & (times[0, 1:] == times[1, :-1])).sum() > RUNNING_ON * events.sum())
+    order = np.lexsort((times[0], person))
+    return bool((events[order][:-1] & (np.diff(person[order]) == 0)).any())
+
+
+def selects_a_row_each(sample: Sample) -> bool:
+    """Whether the option select kept one of each person's rows, and so left nobody out."""
+    rows, selected = len(sample.table.row_numbers), sample.history.selected
+    if selected >= rows:
+        return False
+    places = np.searchsorted(sample.table.row_numbers, np.unique(sample.row_numbers))
+    return any(
+        codes.max() + 1 == selected and len(np.unique(codes[places])) == len(places)
+        for codes in _identifiers_in_file(sample, np.arange(rows))
+    )
+
+
 def _are_consecutive(times: Array, codes: Array) -> bool:
     order = np.lexsort((times[0], codes))
     starts, stops = times[:, order]
@@ -59,19 +82,22 @@ def _are_consecutive(times: Array, codes: Array) -> bool:
     return not (overlaps & (np.diff(codes[order]) == 0)).any()
 
 
+def _is_of_people(name: str) -> bool:
+    return names_a_person(name) and not OF_ROWS.fullmatch(name)
+
+
 def _identifiers(sample: Sample) -> Iterator[Array]:
     """The complete columns that are named for people, whether or not the study uses them."""
-
-    def named(name: str) -> bool:
-        return names_a_person(name) and not OF_ROWS.fullmatch(name)
-
-    for name in filter(named, sample.columns):
+    for name in filter(_is_of_people, sample.columns):
         if not is_missing(values := sample.values(name)).any():
             yield level_codes(values)
-    places = np.searchsorted(sample.table.row_numbers, sample.row_numbers)
+    yield from _identifiers_in_file(sample, np.searchsorted(sample.table.row_numbers, sample.row_numbers))
+
+
+def _identifiers_in_file(sample: Sample, places: Array) -> Iterator[Array]:
     for name, cells in sample.table.glimpse().items():
         parts = [part for part in (cells.numbers, cells.codes) if part is not None]
-        if not named(name) or places.max() >= len(parts[0]):  # only the first rows of a long file are seen
+        if not _is_of_people(name) or places.max() >= len(parts[0]):  # only the first rows of a long file are seen
             continue
         numbers = np.full(len(places), np.nan) if cells.numbers is None else cells.numbers[places]
         texts = np.full(len(places), -1) if cells.codes is None else cells.codes[places]

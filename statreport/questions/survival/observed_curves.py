@@ -150,7 +150,9 @@ class ObservedGroup:
         median, lower, upper = map(self.curve.median, self._survival) if with_median else [np.nan] * 3
         lengths = np.diff(self.times, axis=0, prepend=0)[-1]
         rate, rate_lower, rate_upper = self._rate(lengths)
+        person = self.fit.outcome.person
         return SurvivalGroup(
+            people=None if person is None or cases.max() > 1 else len(np.unique(person[self.rows])),
             time=cases @ lengths,
             rate=rate,
             rate_lower=rate_lower,

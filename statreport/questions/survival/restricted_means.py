@@ -239,6 +239,10 @@ class _Drawn:
         return {self.key: self.time_lost(refits.theta, weights)}
 
 
+def _has_no_curve(estimates: Estimates) -> bool:
+    return estimates.outcome.calendar or Capability.RECURRENT_EVENTS in estimates.offers
+
+
 class RestrictedMeanQuestion(Question):
     record = RestrictedMeansRecord
     section = "estimates"
@@ -246,7 +250,7 @@ class RestrictedMeanQuestion(Question):
 
     def statistics(self, estimates: Estimates, known: Intervals) -> Sequence[Statistic]:
         means = GroupMeans(estimates)
-        if estimates.outcome.calendar or not (estimates.study.times or (means.values and will_drift(estimates))):
+        if _has_no_curve(estimates) or not (estimates.study.times or (means.values and will_drift(estimates))):
             return []
         return [_Drawn(*pair) for pair in means.in_resamples()] if means.plan.population.all() else []
 
@@ -255,7 +259,7 @@ class RestrictedMeanQuestion(Question):
         tests = {test.term: test.proportional_p for test in inquiry.record(CoefficientsRecord).terms}
         drifts = exposure_drifts(estimates.model, tests, inquiry.record(ProportionalityRecord).proportional_p)
         record, means = RestrictedMeansRecord(exposure_drifts=drifts), GroupMeans(estimates)
-        if estimates.outcome.calendar or not (estimates.study.times or (drifts and means.values)):
+        if _has_no_curve(estimates) or not (estimates.study.times or (drifts and means.values)):
             return record
         if not means.plan.population.all():
             inquiry.note(estimates, [NoRestrictedMeans()])

@@ -1,7 +1,10 @@
 """Of a time to an event: the observed curves, and what was decided about follow-up."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
+
+import numpy as np
 
 from statreport.data.design import Design
 from statreport.data.designs.status import NONE, endings
@@ -64,6 +67,9 @@ class SurvivalQuestion(Assumption):
             return Examination(record, findings)
         members = exposure_groups(fit)
         groups = observed_groups(fit, members, plan.endings)
+        if Capability.RECURRENT_EVENTS in fit.offers:
+            record.survival = [replace(group, start=None).summary(with_median=False) for group in groups]
+            return Examination(record, findings)
         if starts := sorted({group.start for group in groups if group.start is not None}):
             findings.append(LateStart(starts=starts, events=sum(group.left_out for group in groups)))
         record.survival = [group.summary(with_median=not decided.causes) for group in groups]
@@ -84,6 +90,8 @@ class SurvivalQuestion(Assumption):
         if not fit.outcome.in_intervals:
             outcome.follow_up = median_follow_up(times, endings(fit.design).codes, fit.observed_weights)
             outcome.longest_follow_up = float(durations(times).max())
+        elif fit.outcome.person is not None and Capability.RECURRENT_EVENTS in fit.offers:
+            outcome.longest_follow_up = float(np.bincount(fit.outcome.person, durations(times)).max())
         return super().answer(inquiry)
 
     def checks(self, inquiry: Inquiry, model: ModelResults) -> Iterable[Callable[[], None]]:

@@ -96,7 +96,7 @@ def _baseline_notes(view: ModelView) -> Iterator[str]:
         )
         if not baselines:
             return
-    if view.follow_up.decided.calendar:
+    if view.follow_up.decided.calendar or view.offers(Capability.RECURRENT_EVENTS):
         yield "The equation gives a relative hazard."
     elif not baselines:
         yield f"The equation gives a relative hazard. The option times adds the baseline for absolute {risks}."

@@ -20,6 +20,8 @@ def of_model(view: ModelView) -> Citation:
     sources = [source for needs, source in MODELS.items() if needs <= view.measure.offers]
     if view.offers(Capability.SUBDISTRIBUTION):
         sources = [Source.FINE_GRAY]
+    if view.offers(Capability.RECURRENT_EVENTS):
+        sources = [Source.ANDERSEN_GILL]
     if view.model.penalty == "firth":
         sources += [Source.FIRTH, Source.HEINZE_SCHEMPER]
     elif view.shrunk and view.model.l1_ratio is not None:

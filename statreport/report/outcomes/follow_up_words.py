@@ -201,6 +201,8 @@ class FollowUpWords:
                 f"{self.facts.style.words.at_risk} on the same day. That scale gives no survival curves or median "
                 "times."
             )
+        elif self.facts.offers(Capability.RECURRENT_EVENTS):
+            yield f"Every event was counted, and {self.facts.individuals} remained under follow-up after each."
         elif self.outcome.in_intervals:
             yield "Follow-up was in counting-process form, with each record at risk only during its own interval."
         elif self.outcome.late_entry:

@@ -18,7 +18,7 @@ from statreport.report.words.column_names import as_columns, called
 from statreport.report.words.display_names import Names
 from statreport.results.data_records import FlowStep, Provenance
 from statreport.text.document import Block, Bullets, Item, Paragraph, Pointer, Text, joined
-from statreport.text.english import in_sentence, in_words, is_plural, is_quoted, opening, with_article
+from statreport.text.english import in_sentence, in_words, is_plural, is_quoted, opening, singular, with_article
 from statreport.text.label_grammar import amount_had
 
 MOST_GAPS = 12
@@ -217,7 +217,11 @@ def _selected(view: ModelView) -> str:
     levels = [view.names.level(*level) for level in condition_words.chosen_levels(select)]
     if levels and all(len(one) > 3 and re.search(rf"(?<![\w-]){re.escape(one)}\b", population) for one in levels):
         return ""
-    return f"The sample was restricted to {column_notes.selection(view, select)}."
+    selection = column_notes.selection(view, select)
+    if view.data.a_row_each and not selection.startswith("the data for"):
+        condition = condition_words.condition(view.names, select)
+        return f"We used one record for each {singular(view.individuals)}, that in which {condition}."
+    return f"The sample was restricted to {selection}."
 
 
 def _in_brief(view: ModelView) -> Text:

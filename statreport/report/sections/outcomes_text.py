@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from statreport.errors import listed
+from statreport.errors import counted, listed
 from statreport.report.model_view import ModelView
-from statreport.report.notes import column_notes, method_notes, risk_notes
+from statreport.report.notes import column_notes, method_notes, method_sources, risk_notes
 from statreport.report.number_format import spoken
 from statreport.report.outcome_view import (
     ROLE_NOUNS,
@@ -385,12 +385,16 @@ def method_sentences(view: ModelView) -> Iterator[Text]:
     which = main.measure.model if len(view.results.models) > 1 else "model"
     same = f"We used the same {which} as for {outcomes[0].words}."
 
-    def model(other: ModelView) -> str:
+    def model(other: ModelView) -> Text:
         ours, theirs = (_specification(side) for side in (main, other))
         if ours == theirs:
             return same
         if _is_unranked(view) and ours[:-1] == theirs[:-1]:
             return f"We used the same {view.predictor}s{' and fixed effects' * bool(main.model.absorbed)}."
+        if other.offers(Capability.RECURRENT_EVENTS):
+            name = method_notes.model_name(other)
+            before, _, after = _model(other, main).partition(name)
+            return (before + name, method_sources.of_model(other), after)
         return _model(other, main)
 
     competing = partial(_competing, [outcome.view for outcome in further if outcome.view.follow_up.competing])
@@ -408,7 +412,8 @@ def method_sentences(view: ModelView) -> Iterator[Text]:
         for whom, (first, *rest) in by_outcome.items():
             # Without a lead-in of its own, a sentence would seem to hold for the main outcome too.
             those = "those outcomes" if whom not in (outcome.words for outcome in further) else "that outcome"
-            later = (method_notes.led_in(f"For {those}", text) for text in rest)
+            again = f"In {'that analysis' if those == 'that outcome' else 'those analyses'}"
+            later = (method_notes.led_in(again if place else f"For {those}", text) for place, text in enumerate(rest))
             yield joined([method_notes.led_in(f"For {whom}", first), *later])
     if families := families_of_tests(outcomes):
         yield (
@@ -494,6 +499,10 @@ def _rows(main: ModelView, view: ModelView) -> str:
         (f"{step.removed:,} ({condition_words.reason(view.names, step.reason, step.rule)})" for step in steps), 8
     )
     analysed = f"{flow_section.rows(view, data.analysed)}, after leaving out {reasons}"
+    if people := view.outcome_people:
+        followed = f"{counted(round(view.outcome.events or 0), 'event')} in {people:,} {view.individuals}"
+        if not (steps or view.study.select or view.model.imputation):
+            return f"We {view.spelt('analysed')} all {followed}."
     imputed = f", with missing values imputed {view.model.imputation.sets:,} times" if view.model.imputation else ""
     select = view.study.select
     among = f"Of {column_notes.selection(view, select)}, we" if select else "We"

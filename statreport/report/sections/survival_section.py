@@ -17,6 +17,7 @@ from statreport.report.prose import capital, in_series, pointing
 from statreport.report.stored_values import limits_of
 from statreport.report.tables import rate_columns
 from statreport.report.tables.table_parts import columns_of
+from statreport.results.capabilities import Capability
 from statreport.results.survival_records import Incidence, IncidenceCurve, OfGroup, SurvivalAt, SurvivalGroup
 from statreport.study.spellings import level_text
 from statreport.text.document import Block, Column, Paragraph, Pointer, Row, Table, Text, joined
@@ -34,6 +35,10 @@ def blocks(view: ModelView) -> Iterator[Block]:
         yield _of_incidence(view, _rates(view))
         yield _incidence_table(view)
         yield time_to_event.cumulative_incidence(view)
+    elif view.model.survival and view.offers(Capability.RECURRENT_EVENTS):
+        table = Pointer("rates", f"{{label}} gives the rate of {view.wording.topic}{_by(view)}")
+        yield pointing(told, "rates") if (told := _rates(view)) else Paragraph(table)
+        yield rate_table(view)
     elif view.model.survival:
         test = _log_rank(view, f"The {'weighted ' * view.score.weighted}Kaplan-Meier curves", Pointer("kaplan-meier"))
         medians = _medians(view)
@@ -220,13 +225,15 @@ def _highest_curve(view: ModelView) -> IncidenceCurve | None:
 
 
 def _group_columns(view: ModelView, term: str | None) -> list[Column]:
-    titles = view.names.variable(term) if term else "Group", "Intervals" if view.outcome.in_intervals else "N", "Events"
+    size = "Intervals" if view.outcome.in_intervals and not view.outcome_people else "N"
+    titles = view.names.variable(term) if term else "Group", size, "Events"
     return [*columns_of(*titles), *rate_columns.columns(view)]
 
 
 def _group_cells(view: ModelView, group: SurvivalGroup) -> list[Text]:
     label = view.names.level(group.term, group.level) if group.term else "All"
-    return [label, f"{group.n:,}", f"{group.events:,}", *rate_columns.cells(view, group)]
+    size = group.people if view.outcome_people and group.people else group.n
+    return [label, f"{size:,}", f"{group.events:,}", *rate_columns.cells(view, group)]
 
 
 def _group_notes(view: ModelView, term: str | None, *, curves: bool = True) -> Iterator[str]:
@@ -292,7 +299,7 @@ def _endings(view: ModelView) -> set[tuple[object, ...]]:
 
 
 def rate_table(view: ModelView) -> Table:
-    """Alone, for a further outcome."""
+    """Alone, for a further outcome or recurrent events."""
     term = _groups(view)[0].term
     rows = [Row(_group_cells(view, group)) for group in view.model.survival]
     by = f", by {view.names.words(term)}" if term else ""

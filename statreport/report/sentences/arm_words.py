@@ -24,8 +24,8 @@ _NOT_ASSIGNED = re.compile(
     r"visit|time|wave|occasion|session|period|follow.?up|(minute|hour|day|week|month|year)s?)\b"
 )
 _HARM = re.compile(
-    r"(?:(?:acute|all-cause|any|cardiovascular|early|hospital|in-hospital|late|major|neonatal|post-?operative|"
-    r"recurrent|respiratory|serious|severe|surgical site|wound|\d+-(?:day|month|year)) )*"
+    r"(?:(?:acute|all-cause|any|cardiovascular|early|first|hospital|in-hospital|late|major|neonatal|"
+    r"post-?operative|recurrent|respiratory|serious|severe|surgical site|wound|\d+-(?:day|month|year)) )*"
     r"(?:adverse event|bleeding|cancer|complication|cough(?:ing)?|death|delirium|diarrho?ea|disease progression|"
     r"exacerbation|fever|fracture|ha?emorrhage|heart attack|illness|infection|malaria|myocardial infarction|nausea|"
     r"pain|pneumonia|readmission|recurrence|relapse|seizure|sepsis|sore throat|stillbirth|stroke|thrombosis|"

@@ -156,6 +156,8 @@ def _by(analysis: Subgroups) -> str:
         return f"by {analysis.words}"
     if is_condition(analysis.words):  # an author's phrase may name the variable, as "nodal status" does
         return f"between {names.those} with and without {analysis.words}"
+    if analysis.words.endswith(("axis", "therapy", "treatment", " use", " status")):
+        return f"by {analysis.words}"
     return f"between the subgroups defined by {analysis.words}"
 
 

@@ -160,7 +160,9 @@ class OutcomesTable:
         yield from self._of_each(_model_note)
         yield from self._of_each(adoption_notes.inference)
         yield from self._of_each(lambda view: "N counts visits, and not people." if _counts_visits(view) else "")
-        yield from self._of_each(lambda view: "N counts intervals of follow-up." if view.outcome.in_intervals else "")
+        yield from self._of_each(
+            lambda view: "N counts intervals of follow-up." * (view.outcome.in_intervals and not view.outcome_people)
+        )
         yield from self._of_each(lambda view: view.observed.digest_note)
         yield from self._of_each(method_notes.weighting)
         yield from dict.fromkeys(imputation_notes.uncounted(view, view.model.exposure) for view in views)
