@@ -13,6 +13,7 @@ from statreport.text.document import (
     Figure,
     Heading,
     Paragraph,
+    Span,
     Table,
     Text,
     joined,
@@ -72,7 +73,7 @@ def with_every_exhibit_cited(
         if isinstance(block, Heading):
             host, start = None, len(result)
         elif isinstance(block, Paragraph) and not block.role:
-            host = len(result)
+            host = None if _has_lead_in(block) else len(result)
         elif isinstance(block, Table | Figure) and block.label and block.label not in cited and block.key not in placed:
             cited.add(block.label)
             told = _sentence(block, models, ours=block.key not in captioned)
@@ -102,6 +103,12 @@ def _prose(blocks: Sequence[Block]) -> Iterator[str]:
             yield plain_text(block.text)
         elif isinstance(block, Bullets):
             yield from (plain_text(item.text) for item in block.items)
+
+
+def _has_lead_in(paragraph: Paragraph) -> bool:
+    """One that opens in bold has a subject of its own."""
+    first = next(iter(parts_of(paragraph.text)), None)
+    return isinstance(first, Span) and first.strong
 
 
 def _is_closed(paragraph: Paragraph) -> bool:

@@ -5,6 +5,7 @@ import re
 import textwrap
 from collections.abc import Iterator
 
+from statreport.errors import listed
 from statreport.report import digits, two_parts
 from statreport.report.model_view import ModelView
 from statreport.report.notes import absorbed_notes, equation_notes, random_notes
@@ -19,6 +20,9 @@ WIDTH = 76
 AS_IN_THE_DATA = "Variables have their names and units in the data."
 IN_FULL = "; results.json has them in full"
 SPLINE_CONSTANT = re.compile(r"(?<= )\d+\.\d+(?= × max|$)")
+AT_LEVEL = re.compile(r"\[([^\[\]=]+) = ([^\[\]]+)\]")
+ONE_OF = re.compile(r" (not )?in \{([^{}]+)\}")
+EITHER_TEXT = re.compile(r'(.+?) = \("([^"]+)" if (.+), else "([^"]+)"\)')
 
 
 def is_written_out(view: ModelView) -> bool:
@@ -78,12 +82,33 @@ def _for_readers(view: ModelView, line: str) -> str:
     if line.startswith("spline"):
         figures = _figures(view)
         line = SPLINE_CONSTANT.sub(lambda found: digits.in_equation(float(found[0]), figures), line)
+    line = _with_levels_named(view, line)
     labels = {name: view.names.variable(name) for name in view.names.labels if not re.search(r"[=(]", name)}
     own = [name for name, label in labels.items() if list(labels.values()).count(label) == 1]
     if not own:
         return line
     names = "|".join(map(re.escape, sorted(own, key=len, reverse=True)))
     return re.sub(rf'(?<![\w."])(?<!= )({names})(?![\w.("])', lambda found: labels[found[0]], line)
+
+
+def _with_levels_named(view: ModelView, line: str) -> str:
+    """Levels as the other tables call them, and conditions in words."""
+    names = view.names
+
+    def at_level(found: re.Match[str]) -> str:
+        return f"[{found[1]} = {names.labels.get(f'{found[1]}={found[2]}', found[2])}]"
+
+    def one_of(found: re.Match[str]) -> str:
+        values = re.findall(r'"[^"]*"|[^, ]+', found[2])
+        return f" is {found[1] or ''}{listed(values, len(values), last='or')}"
+
+    if line.startswith(("+ ", "− ")):
+        coded = {name for name in names.indicators if {f"{name}=0", f"{name}=1"} & set(names.labels)}
+        line = " × ".join(f"[{factor} = 1]" if factor in coded else factor for factor in line.split(" × "))
+    elif (either := EITHER_TEXT.fullmatch(line)) and " if " not in either[3]:
+        first, second = (names.level(either[1], level) for level in (either[2], either[4]))
+        line = f"{either[1]} = {first} if {either[3]}, and otherwise {second}"
+    return ONE_OF.sub(one_of, AT_LEVEL.sub(at_level, line))
 
 
 def _figures(view: ModelView) -> int:

@@ -37,5 +37,5 @@ def test_the_paper_tells_the_difference_and_draws_curves_of_those_areas(tmp_path
         x, y = np.array(row["roc"]["x"]), np.array(row["roc"]["y"])
         assert np.diff(x) @ (y[1:] + y[:-1]) / 2 == pytest.approx(row["concordance"], abs=0.005)
     paper = markdown(result, tmp_path).split("Supplement\n")[0]
-    mentions(paper, "for the full model and", "only (difference −", "ROC curves of the models")
+    mentions(paper, "for the full model and", "only (difference 0.", "ROC curves of the models")
     assert "deviance" not in paper

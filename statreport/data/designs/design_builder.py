@@ -346,7 +346,8 @@ class DesignBuilder:
             values = self.categories[name]
             levels = list(values.categories)
             rows = np.bincount(values.codes[self.sample.once] + 1)[1:]
-            self.findings += column_checks.doubtful_levels(name, levels, rows)
+            if not meant_as_is(self.study, name):
+                self.findings += column_checks.doubtful_levels(name, levels, rows)
             if self.sample.rows is not None and name not in self.formula.only_in_strata:
                 self._tell_of_lost_levels(name, levels)
         elif name not in self.columns or name not in self.formula.factors:

@@ -39,6 +39,8 @@ RUNS_ON = re.compile(r"(?<!number)(?<!years) (of|in|for|with|to|at|and|or) ")
 """In a name that would swallow the next of a list, and so comes last."""
 MOST_LISTED = 6
 SLIGHT = 0.25
+FLAT = 0.1
+"""The share of a curve's gap below which its turn at one end is no turn."""
 RARE = 0.1
 """The share of cases, at a quoted value or beyond, up to which the page says how few they are."""
 Frame = Callable[[EverydayWords, Driver], str]
@@ -352,7 +354,12 @@ def _driver(words: EverydayWords, driver: Driver, frame: Frame) -> Text:
     elif end := driver.unsure_end:
         [place] = words.places(driver.term, [end.value], True, named=True)
         figure = words.values(end.at_value, gap.at_value, gap.at_against)[0]
-        said += f" {capital(place)}, the estimate was {figure}, so the trend may level off or reverse."
+        if abs(end.at_value - end.at_against) >= FLAT * abs(gap.at_value - gap.at_against):
+            said += f" {capital(place)}, the estimate was {figure}, so the trend may level off or reverse."
+        elif known(end.value) > known(end.against):
+            said += f" It then levelled off, and was {figure} {place}."
+        else:
+            said += f" It was much the same {place} ({figure}) as at the lower of those values."
     said += _how_rare(words, driver)
     if driver.raw_strata:
         said += f" {_by_raw_stratum(words, driver)}"

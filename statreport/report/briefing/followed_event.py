@@ -12,9 +12,24 @@ BEFORE_RATE = re.compile(
     r"default|churn|fraud|attrition|conversion|cancellation|renewal|response|purchase|claim|failure|success|dropout|"
     r"spam|turnover|retention|adoption|completion|approval|rejection|refund|complaint|defect|error|delinquency|"
     r"bankruptcy|graduation|(re)?admission|infection|relapse|recurrence|mortality|survival|death|recovery|(re)?arrest|"
-    r"participation|(un)?employment|promotion|callback",
+    r"participation|(un)?employment|promotion|callback|acceptance",
     re.IGNORECASE,
 )
+RATE_OF_BEING = {
+    "accepted": "acceptance",
+    "admitted": "admission",
+    "approved": "approval",
+    "cancelled": "cancellation",
+    "completed": "completion",
+    "converted": "conversion",
+    "promoted": "promotion",
+    "readmitted": "readmission",
+    "refunded": "refund",
+    "refused": "refusal",
+    "rejected": "rejection",
+    "renewed": "renewal",
+    "retained": "retention",
+}
 ANSWER = re.compile(r"(about|too|very|not|no|strongly|somewhat|fairly|quite|more|less)\b", re.IGNORECASE)
 """What has capitals and is no name."""
 
@@ -73,6 +88,10 @@ def _of_a_deed(deed: event_labels.Deed, unit: str) -> FollowedEvent:
     ):
         who = rest
     figure = f"{deed.noun} rate" if BEFORE_RATE.fullmatch(deed.noun) else f"share {who}"
+    if verb == "were" and rest in RATE_OF_BEING:
+        figure = f"{RATE_OF_BEING[rest]} rate"
+    elif figure == f"share that were {rest}":
+        figure = f"share of {unit} {rest}" if rest.endswith("ed") else f"share of {unit} that were {rest}"
     cases = f"all {rest}" if verb == "were" and is_role(rest) and is_plural(rest) else f"those {who}"
     return FollowedEvent(figure, cases, f"of {deed.noun}", predicate)
 

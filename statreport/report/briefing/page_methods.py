@@ -105,8 +105,8 @@ def _driver_table(words: EverydayWords) -> Table:
         decimals = len(averages[0].rstrip("%").partition(".")[2])
         sizes = view.numbers.amounts(*scaled, decimals=None if view.logarithm or "×" in averages[0] else decimals)
         texts = [view.names.level(term, value) for value in (gap.value, gap.against)]
-        compared = " against ".join(words.clock(text, term) or text for text in texts)
-        cells = [view.names.variable(term), compared, " against ".join(averages), view.numbers.with_limits(sizes)]
+        compared = " vs ".join(words.clock(text, term) or text for text in texts)
+        cells = [view.names.variable(term), compared, " vs ".join(averages), view.numbers.with_limits(sizes)]
         return Row([*cells, *tested])
 
     rows = [row(briefing.exposure_term or "", gap, "") for gap in briefing.exposure]
@@ -117,7 +117,9 @@ def _driver_table(words: EverydayWords) -> Table:
     gap = "Ratio" if view.logarithm else "Gap, points" if words.is_share else "Gap"
     columns = [Column("Factor", numeric=False), Column("Compared", numeric=False), Column("Estimates")]
     columns += [Column(f"{gap} (likely range)"), Column("Evidence", numeric=False)]
-    return Table("drivers", f"Gaps in the {words.figure}{words.per}", columns, rows)
+    return Table(
+        "drivers", f"Gaps in the {words.figure}{words.per}", columns, rows, ["Gaps are taken before rounding."]
+    )
 
 
 def _of_gains(words: EverydayWords, gains: Gains) -> Iterator[str]:

@@ -94,7 +94,29 @@ def of_segments(words: EverydayWords, segments: Sequence[Segment]) -> Text:
         told = f"the {words.figure} varied{by} from {first}{words.per} {here} to {second} {there}"
     elif words.deed and (who := words.members(term, levels)):
         told = f"{first} of {who[0]} {words.deed}, against {second} of {who[1]}"
-    return f"In the raw data, {told}", Pointer("segments"), "."
+    adjusted = _once_adjusted(words, term, levels, ends[0][0] - ends[1][0])
+    return f"In the raw data, {told}", Pointer("segments"), f".{adjusted}"
+
+
+def _once_adjusted(words: EverydayWords, term: str, levels: list[Value], raw: float) -> str:
+    """What the other factors leave of the raw gap between two levels, if that is much less."""
+    driver = next((driver for driver in words.briefing.drivers if driver.term == term), None)
+    if not driver or not raw or driver.gap.misfit or driver.strata or len(words.view.model.predictors) < 2:
+        return ""
+    gap = driver.gap
+    left = (gap.at_value - gap.at_against) / raw
+    if {gap.value, gap.against} == set(levels):
+        left *= 1 if gap.value == levels[0] else -1
+    elif driver.spans_all:  # no gap is wider
+        left = abs(left)
+    else:
+        return ""
+    if left >= 1 / SIMILAR:
+        return ""
+    change = "Most of this gap goes" if left < 0.5 else "This gap narrows"
+    if left <= 0:
+        change = "This gap runs the other way" if driver.clear else "This gap is no longer seen"
+    return f" {change} once we allow for the other factors."
 
 
 def _of_arms_by_segment(words: EverydayWords, rows: Sequence[Segment], *, is_whole: bool) -> Text:

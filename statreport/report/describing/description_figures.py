@@ -43,6 +43,8 @@ def figures(results: Results, style: Style, exhibit: ExhibitOptions) -> Iterator
 def figure_of(view: ObservedView, key: str) -> Figure:
     variables = view.record.variables
     subjects = view.subjects([variable.name for variable in variables]) + view.by_words
+    if len(variables) == 1 and variables[0].levels and subjects.lower().startswith("being "):
+        subjects = f"{'P' if subjects[0].isupper() else 'p'}ercentage {subjects.partition(' ')[2]}"
     notes = [*view.rows_notes(), *view.ungrouped("are not shown")]
     for variable in variables:
         if variable.missing:

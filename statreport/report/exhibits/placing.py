@@ -62,6 +62,8 @@ class Layout:
         options = exhibit.options
         stands = self._follow_citations(exhibit)
         waiting = [] if stands or options.place else exhibit.blocks
+        if self.is_one_page and options.show:
+            self._take_out(options.name, [], self.supplement)
         if self._take_out(options.name, waiting, self.manuscript, self.supplement) and waiting:
             stands, waiting = True, []
         if shown := exhibit.moves:

@@ -140,7 +140,7 @@ def _line_count(text: str, room: float, most: int) -> int:
 def _legend_shape(labels: Sequence[str], width: float) -> tuple[int, float]:
     """The number of its columns, and the width of each."""
     room = min(max(map(typeset.width, labels)) * DIGIT + 0.65, (WIDTH - 0.3) / 2)
-    return int((width - 0.3) / room + 1e-9), room
+    return max(int((width - 0.3) / room + 1e-9), 1), room
 
 
 def legend_height(labels: Sequence[str], width: float = WIDTH) -> float:

@@ -80,7 +80,7 @@ def chart(
         draw(canvas)
         canvas.legend(height, legend, styles)
 
-    return figure(key, caption, alt, (width, height + legend_height(legend)), with_legend)
+    return figure(key, caption, alt, (width, height + legend_height(legend, width)), with_legend)
 
 
 def figure(key: str, caption: Text, alt: str, size: tuple[float, float], draw: Callable[[Canvas], None]) -> Figure:

@@ -89,7 +89,7 @@ def forests(
         part = f" Part {place} of {len(pages)}." if len(pages) > 1 else ""
         if place == MOST_PAGES < len(pages):
             part += " The other parts are not drawn."
-        shown = [f"{tree.label}: {tree.text}" for tree, _ in page if tree.estimate is not None]
+        shown = list(_in_words(page))
         if len(shown) > 6:
             shown = [*shown[:6], "and more"]
         draw = partial(_draw, page=page, x=x, heading=heading, left=left, right=right, counts=counts)
@@ -177,6 +177,16 @@ def _draw_narrow(canvas: Canvas, trees: Sequence[Tree], x: Axis, heading: str) -
         left = 0.03 + INDENT * tree.depth
         canvas.text(left, y - len(text) * LINE / 2, "\n".join(label), **_label_style(tree))
         canvas.text(left, y + len(label) * LINE / 2, "\n".join(text), color=GREY)
+
+
+def _in_words(page: Page) -> Iterator[str]:
+    """Each estimate. A level follows its heading, since a bare "Yes" would not say to what."""
+    heading = ""
+    for tree, _ in page:
+        if not tree.depth:
+            heading = tree.label
+        if tree.estimate is not None:
+            yield f"{heading}, " * bool(tree.depth and heading) + f"{tree.label}: {tree.text}"
 
 
 def _draw_intervals(canvas: Canvas, box: Box, x: Axis, page: Page) -> list[float]:

@@ -308,6 +308,8 @@ class ObservedEvents(ObservedOutcome):
         count = f"{self.outcome.counts[1]:,}"
         if whom == f"these {self.facts.units(self.outcome.n)}" and (deed := self.wording.deed()):
             text = f"Of these, {count} ({share}) {deed.predicate}"
+        elif whom == f"these {self.facts.units(self.outcome.n)}":
+            text = self._befell(f"{count} of them ({share})")
         else:
             text = self._befell(f"{count} of {whom} ({share})")
         if members := self._counted_members(groups):
@@ -634,6 +636,8 @@ class ObservedTimes(ObservedOverTime):
                 there = f"There {'was' if deaths == 1 else 'were'} {counted(deaths, 'death')}"
                 return f"{there} during {time} of follow-up.{competing}"
             return f"{self._occurred()} in {those} of follow-up.{competing}"
+        if whom == f"these {self.facts.units(self.outcome.n)}":
+            those = f"{self.events(self.outcome):,} of them"
         can_die = self.wording.words() == "death" and self.facts.study.unit
         text = f"In all, {those} died" if can_die else self._befell(those)
         if (median := self.outcome.follow_up) is not None:

@@ -251,13 +251,16 @@ def _of_each(view: ModelView) -> Iterator[Block]:
         told = list(predictor_list.sentences(view, together, "" if effects else "after mutual adjustment"))
         if told and not effects:
             opening = told.pop(0)
+        told += predictor_list.reversals(view, [row.term for row in together])
         apart = [term for term in narrated if term not in {row.term for row in together}]
         told += [_with_its_curve(view, term, predictor_sentences(view, term, adjusted=False)) for term in apart]
+        told += predictor_list.reversals(view, apart)
     else:
         crossed = [term for term in narrated if view.predictors[term].modifiers and not view.shrunk]
         leading = leading_predictor(view)
         terms = dict.fromkeys([*([leading] if leading in narrated else []), *crossed[:MOST_CROSSED]])
         told = [predictor_sentences(view, term, adjusted=False) for term in terms if term]
+        told += predictor_list.reversals(view, list(filter(None, terms)))
     told += margin_text.differences_in_differences(view)
     if view.about_prediction and (order := strongest_sentence(view)):
         told.append(pointing(order, "ranking").text)

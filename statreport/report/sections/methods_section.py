@@ -442,6 +442,13 @@ def _checks(view: ModelView) -> Methods:
 def _performance(view: ModelView) -> Methods:
     model = view.model
     corrections = {metric.correction for outcome in model.outcomes for metric in outcome.metrics.values()}
+    is_scored = not view.several and {"auc", "brier", "calibration_slope"} <= set(view.outcome.metrics)
+    if view.about_prediction and is_scored and not model.validation:
+        yield explaining(
+            "calibration slope",
+            "We assessed the model's predictions by the area under the ROC curve (AUC), the calibration slope and the "
+            "Brier score.",
+        )
     if model.imputation and view.predictors and view.outcome.metrics and model.diagnostics:
         yield detail(
             "Measures of fit were averaged over the imputed data sets, and model diagnostics used the first set."

@@ -47,7 +47,8 @@ def _discrimination(view: ModelView, compared: list[RankedModel]) -> Iterator[Bl
     rows = []
     for row in compared:
         concordance = view.numbers.with_limits(discrimination_text.concordance_texts(view, row))
-        gain = "reference" if row.gain is None else view.numbers.with_limits(discrimination_text.gain_texts(view, row))
+        is_baseline = row.name == discrimination_text.baseline(view).name
+        gain = "reference" if is_baseline else view.numbers.with_limits(discrimination_text.gain_texts(view, row))
         rows.append(Row([row.name, concordance, gain]))
     notes = [
         method_notes.sample(view),

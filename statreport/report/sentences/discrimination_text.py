@@ -5,6 +5,7 @@ from statreport.report.sentences.model_sentences import described
 from statreport.report.stored_values import known, limits_of
 from statreport.results.performance_records import RankedModel
 from statreport.text.document import Text, joined
+from statreport.text.english import in_sentence
 
 MOST_TOLD = 3
 DECIMALS = 3
@@ -25,23 +26,35 @@ def concordance_texts(view: ModelView, row: RankedModel) -> list[str]:
     return [view.numbers.bounded(value, DECIMALS) for value in values]
 
 
+def baseline(view: ModelView) -> RankedModel:
+    """What differences are measured from. Of two models it is the further one, unless that extends the main one."""
+    main, *others = compared(view)
+    terms = {model.name: {row.term for row in model.terms} for model in view.results.models}
+    return others[0] if len(others) == 1 and not terms[main.name] < terms[others[0].name] else main
+
+
 def gain_texts(view: ModelView, row: RankedModel) -> list[str]:
-    """With a further decimal where a limit would round to zero."""
-    limits = limits_of(row.gain_lower, row.gain_upper)
+    """Over the `baseline`, with a further decimal where a limit would round to zero."""
+    sign, stored = (-1, baseline(view)) if row.gain is None else (1, row)
+    limits = sorted(sign * limit for limit in limits_of(stored.gain_lower, stored.gain_upper))
     decimals = DECIMALS + any(not round(limit, DECIMALS) for limit in limits)
-    return [view.numbers.bounded(value, decimals) for value in (known(row.gain), *limits)]
+    return [view.numbers.bounded(value, decimals) for value in (sign * known(stored.gain), *limits)]
 
 
 def sentences(view: ModelView) -> Text:
     main, *others = compared(view)
-    opening = f"In cross-validation, the {measure(view)} was {concordance_texts(view, main)[0]} for {_main(view)}"
+    lead = f"In cross-validation, the {measure(view)} was"
     if len(others) == 1:
-        return (f"{opening} and ", _against(view, others[0], view.ci), ".")
+        first, second = (others[0], main) if baseline(view).name == main.name else (main, others[0])
+        return (f"{lead} {_scored(view, first)} and {_scored(view, second)}", _difference(view, first, view.ci), ".")
+    opening = f"{lead} {_scored(view, main)}"
     if len(others) > MOST_TOLD:
         ordered = sorted(others, key=lambda row: known(row.concordance))
         least, most = (concordance_texts(view, row)[0] for row in (ordered[0], ordered[-1]))
         return (f"{opening}, and ranged from {least} to {most} for the others", ".")
-    told = (("It was ", _against(view, row, view.ci if row is others[0] else ""), ".") for row in others)
+    told = (
+        (f"It was {_scored(view, row)}", _difference(view, row, view.ci * (row is others[0])), ".") for row in others
+    )
     return joined([(opening, "."), *told])
 
 
@@ -55,9 +68,16 @@ def _main(view: ModelView) -> str:
     return "the full model" if all(terms < main for terms in others) else "the main model"
 
 
-def _against(view: ModelView, row: RankedModel, label: str) -> Text:
-    other = next(other for other in view.each_model() if other.model.name == row.name)
-    which = described(view, other) or f"model “{row.name}”"
+def _scored(view: ModelView, row: RankedModel) -> str:
+    if row.name == view.model.name:
+        which = f"the {in_sentence(row.name)}" if row.name.endswith(" model") else _main(view)
+    else:
+        other = next(other for other in view.each_model() if other.model.name == row.name)
+        which = "the " + (described(view, other) or f"model “{row.name}”")
+    return f"{concordance_texts(view, row)[0]} for {which}"
+
+
+def _difference(view: ModelView, row: RankedModel, label: str) -> Text:
     gain, *limits = gain_texts(view, row)
     interval = (f", {label} " if label else ", ", view.numbers.interval(*limits)) if limits else ""
-    return (f"{concordance_texts(view, row)[0]} for the {which} (difference {gain}", interval, ")")
+    return (f" (difference {gain}", interval, ")")

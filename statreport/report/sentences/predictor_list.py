@@ -6,6 +6,7 @@ from statreport.errors import listed
 from statreport.report.model_view import ModelView
 from statreport.report.prose import in_series, sentence
 from statreport.report.sentences import effect_sentences, risk_sentences
+from statreport.report.words import comparison_words
 from statreport.results.estimate_records import Effect
 from statreport.text.document import Text
 
@@ -37,6 +38,34 @@ def sentences(view: ModelView, effects: Sequence[Effect], lead_in: str) -> Itera
     if sides[0]:
         names = listed((view.names.words(row.term) for row in sides[0]), len(effects), last="or")
         yield sentence(lead_in * first, f"there was no clear evidence of an association with {names}")
+
+
+def reversals(view: ModelView, terms: Sequence[str]) -> Iterator[Text]:
+    """A reader would take an adjusted direction for the observed one. A term's first reversal stands for any others."""
+    if len(view.equations) > 1 or view.shrunk:
+        return
+    for term in terms:
+        rows = view.predictors.comparisons(term)
+        told = (_reversed(view, row, alone=len(rows) == 1) for row in rows)
+        if first := next(filter(None, told), None):
+            yield first
+
+
+def _reversed(view: ModelView, effect: Effect, *, alone: bool) -> Text:
+    """Nothing, unless the crude and adjusted intervals lie on opposite sides of the null.
+
+    A comparison that is `alone` is named by its predictor.
+    """
+    if not effect.crude or effect.stratum:
+        return ""
+    crude = effect.model_copy(update=dict(effect.crude))
+    if effect_sentences.direction_of(view, effect) * effect_sentences.direction_of(view, crude) >= 0:
+        return ""
+    which = f"with {view.names.words(effect.term)}" if alone else comparison_words.versus(view.names, effect)
+    told = f"Before {view.style.words.adjustment}, the association {which} was in the opposite direction"
+    if view.logarithm:
+        return f"{told}."
+    return (f"{told}; the {view.quoting.name} was ", view.quoting.in_sentence(crude, labelled=True), ".")
 
 
 def _clause(view: ModelView, rows: Sequence[Effect], *, first: bool, also: bool) -> Text:
