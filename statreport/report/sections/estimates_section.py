@@ -82,7 +82,10 @@ def _of_fixed_terms(view: ModelView) -> Iterator[Block]:
     elif mediation := mediation_in(view):
         yield from mediation_section.of_model(mediation)
         table = view.style.tables.main(view)
-        yield pointing("The outcome's model is given in full.", table.key, mediation_sentences.caution(view))
+        if view.style.paths(mediation):  # the table's note says what is held fixed
+            yield Paragraph(Pointer(table.key, f"{{label}} gives the regression coefficients for {mediation.outcome}"))
+        else:
+            yield pointing("The outcome's model is given in full.", table.key, mediation_sentences.caution(view))
         yield table
         yield from _of_other_exposures(view)
     elif visits and visits.leads:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from statreport.errors import listed
 from statreport.report.digits import plain
+from statreport.report.mediation_view import MediationView
 from statreport.report.method_sentences import (
     ALWAYS,
     Methods,
@@ -150,7 +151,8 @@ def _inference(view: ModelView, shown: Shown) -> Methods:
 def _only_mediation_is_resampled(view: ModelView, shown: Shown) -> bool:
     beside = f"Bootstrap {view.ci}" in shown.columns or "are in square brackets" in shown.text
     kinds = [row.interval for row in view.model.marginal] + [row.interval for row in view.model.contrasts]
-    others = any((beside, view.quoting.bootstrap, view.about_prediction, view.results.outcome_models))
+    further = [model for model in view.results.outcome_models if not view.alone(model.name).of_means]
+    others = any((beside, view.quoting.bootstrap, view.about_prediction, further))
     others = others or "bootstrap" in kinds
     return mediation_sentences.is_bootstrapped(view) and not others
 
@@ -263,7 +265,8 @@ def _model(view: ModelView) -> Iterator[Text]:
         if view.model.two_periods:
             text += f" in relation to {two_period_sentences.regressors(view)}"
         elif arm_words.arm_count(view):
-            text = f" to compare {_modelled(view)} between the {view.names.arm_noun}s"
+            arms = view.style.words.arms if view.style.states_statistics else f"{view.names.arm_noun}s"
+            text = f" to compare {_modelled(view)} between the {arms}"
             text += f" according to {listed(map(view.names.words, modifiers))}" if modifiers else ""
         else:
             text += f" in relation to {listed(map(view.names.words, [exposure, *modifiers]))}"
@@ -272,7 +275,9 @@ def _model(view: ModelView) -> Iterator[Text]:
         if others := view.predictors.adjustment(exposure, MOST_NAMED):
             text += f"{' and' if view.score else ','} {view.style.words.with_adjustment_for} {others}"
         if mediation := view.model.mediation:
-            text += f", {'and ' * bool(others)}with {view.names.words(mediation.mediator)} as a mediator"
+            rivals = [one.mediator for one in mediation_sentences.alternatives(MediationView(view, mediation))]
+            mediators = listed([view.names.words(mediation.mediator), *rivals], last="or")
+            text += f", {'and ' * bool(others)}with {mediators} as a mediator"
     elif len(view.predictors) > MOST_NAMED:
         text += f" in relation to {len(view.predictors):,} {view.predictor}s"
     elif view.predictors:
@@ -496,6 +501,12 @@ def _further_models(view: ModelView) -> Methods:
         yield MethodSentence(f"{which} were compared by {view.study.folds}-fold cross-validation.", "selection")
 
 
+def _only_drops_the_mediator(view: ModelView, other: ModelView) -> bool:
+    if not (mediation := view.model.mediation) or other.equations != view.equations or other.measure != view.measure:
+        return False
+    return {row.term for row in other.model.terms} == {row.term for row in view.model.terms} - {mediation.mediator}
+
+
 def _models(view: ModelView) -> Methods:
     others = [other for other in view.in_written_order() if other.model.name != view.model.name]
     untold = [other for other in others if not column_notes.only_swaps_the_exposure(view, other)]
@@ -508,6 +519,8 @@ def _models(view: ModelView) -> Methods:
             yield detail(f"The {view.unit} of the main model were also those of {column_notes.named(sharing)}.")
     elif not untold:
         return
+    elif len(untold) == 1 and _only_drops_the_mediator(view, untold[0]):
+        yield "We also fitted the model without the mediator."
     elif len(untold) <= MOST_LISTED // 2 and all(described):
         yield f"For comparison, we also fitted {', and '.join(map(with_article, described))}."
     elif not view.style.tables.of_effects and len({other.wording.topic for other in (view, *others)}) == 1:
