@@ -618,6 +618,9 @@ class ObservedTimes(ObservedOverTime):
         self._competing = follow_up.competing
         self.group_titles = "Without the event" if self._competing else "Censored", "With the event"
         self.note = f"Every estimate is stratified by {follow_up.strata}." if follow_up.strata else ""
+        self._recurs = self.facts.offers(Capability.RECURRENT_EVENTS)
+        if self._recurs:
+            self.title = f"Events/{self._time.units}"
         if self.outcome.in_intervals:
             self.table_one_note = "The table describes intervals of follow-up, of which one subject may have several."
 
@@ -629,6 +632,12 @@ class ObservedTimes(ObservedOverTime):
             if follow_up.rival_cause and self.facts.study.unit and self._competing > 1:
                 competing = f" Another {others} died {follow_up.rival_cause}."
         those = f"{self.events(self.outcome):,} of {whom}"
+        if self._recurs:
+            among = f" among {people:,} {self.facts.individuals}" if (people := self.outcome.people) else ""
+            time = f"{digits.total(self._time.amount(self.outcome.time or 0))} {self._time.units}"
+            events = f"{counted(self.events(self.outcome) or 0, 'episode')} of {self.wording.topic}"
+            text = f"Follow-up of {time}{among} included {events}"
+            return self._with_groups(text, groups, (digits.total(group.events or 0) for group in groups)) + competing
         if self.outcome.in_intervals:  # rows may change their group
             if self.wording.words() == "death" and self.outcome.time and self._time.units.startswith("person"):
                 deaths = self.events(self.outcome) or 0
@@ -664,10 +673,14 @@ class ObservedTimes(ObservedOverTime):
     def sample_note(self) -> str:
         intervals = " intervals of follow-up" if self.outcome.in_intervals else ""
         competing = f" and {counted(self._competing, 'competing event')}" if self._competing else ""
+        if people := self.facts.outcome_people:
+            whom = f"{people:,} {self.facts.individuals}"
+            return f"Event: {self.wording.topic}. N = {whom}, with {self._events()}{competing}."
         return self._sample("", f"{intervals}, with {self._events()}{competing}", "Event")
 
     def cell(self, group: Group | OutcomeSummary) -> str:
-        return f"{digits.total(group.events or 0)}/{group.n:,}"
+        among = digits.total(self._time.amount(group.time or 0)) if self._recurs else f"{group.n:,}"
+        return f"{digits.total(group.events or 0)}/{among}"
 
 
 def observations_of(wording: OutcomeWords) -> ObservedOutcome:
