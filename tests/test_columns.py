@@ -94,7 +94,7 @@ def test_the_report_says_whose_rows_differ(frame, style, tmp_path):
     young = frame[frame["age"] < 50]
     mentions(
         text,
-        "140 (93%) had complete data and were analysed in the main model",
+        "140 of the 150 observations" if style == "economics" else "140 (93%) had complete data and were analysed in",
         f"{third} used only the records in which age was below 50.",
         f"{fourth} used w as sampling weights.",
         "Only “All” and “Small” were compared",

@@ -110,4 +110,4 @@ def test_a_finding_with_text_from_a_column_can_withhold_it():
         and any("str" in held for name, held in facts.items() if name != "column")
         and not issubclass(kind, QuotesCells)
     }
-    assert unguarded == {"TextReadAsMissing", "TextKeptAsLevel", "PeriodsAsDates", "DerivedAndMissing"}
+    assert unguarded == {"TextReadAsMissing", "TextKeptAsLevel", "PeriodsAsDates", "DerivedAndMissing", "OpposedItems"}

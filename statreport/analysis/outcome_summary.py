@@ -11,10 +11,16 @@ from statreport.results.model_records import ModelResults
 from statreport.results.outcome_records import OutcomeEstimate, OutcomeRole
 from statreport.study.options import Study
 from statreport.study.variations import ROLES
+from statreport.study.wording import heeds_words
 
 LARGEST_LOGARITHM = 700
 Test = list[OutcomeEstimate]
 """The rows that one p-value covers."""
+
+
+@heeds_words(reaches_fits=False)
+def _states_statistics(study: Study) -> bool:
+    return STYLES[study.style].states_statistics
 
 
 def outcome_estimates(main: ModelResults, outcomes: Sequence[ModelResults], study: Study) -> list[OutcomeEstimate]:
@@ -23,7 +29,7 @@ def outcome_estimates(main: ModelResults, outcomes: Sequence[ModelResults], stud
         return []
     roles: list[OutcomeRole] = ["primary", *(entry.get("role", "secondary") for entry in study.outcomes)]
     models = [model.as_differenced().as_adopted().as_overall() for model in (main, *outcomes)]
-    by_f = STYLES[study.style].states_statistics and study.design != "trial"
+    by_f = _states_statistics(study) and study.design != "trial"
     tests = [test for role, model in zip(roles, models, strict=True) for test in _tests(model, role, by_f)]
     for role in ROLES:
         family = [test for test in tests if test[0].role == role]

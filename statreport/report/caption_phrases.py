@@ -46,7 +46,7 @@ def _is_subordinate(before: str) -> bool:
 
 
 def _takes_the(words: str) -> bool:
-    """ "The effect of age" and "the mean price by month" do; "survival by arm" and "odds ratios for death" need not."""
+    """ "The effect of age" and "the mean price by month" do; "survival by arm" and "ratios for death" need not."""
     link = LINK.search(words)
     assert link
     head = words[: link.start()]

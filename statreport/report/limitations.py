@@ -103,7 +103,7 @@ def _odds(case: Case) -> str:
             return ""
         return (
             "the proportional odds assumption did not hold, most clearly for "
-            f"{case.names.words(case.least_proportional)}, so the common odds ratios are averages over the outcome's "
+            f"{case.names.words(case.least_proportional)}, so the ratios are averages over the outcome's "
             "thresholds"
         )
     terms = terms_of(case["terms"])

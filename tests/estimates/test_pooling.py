@@ -63,7 +63,8 @@ def test_a_whole_term_is_tested_by_d1():
     assert test["p_value"] == pytest.approx(FROM_MICE["d1"][0], rel=1e-6)
 
 
-def test_risks_by_a_time_are_pooled():
+def test_risks_by_a_time_are_pooled(monkeypatch):
+    monkeypatch.setattr("statreport.estimates.survival.risk_plan.will_drift", lambda fit: False)  # R has one baseline
     formula = f"Surv(months, died) ~ {TERMS}"
     model = pooled(formula, times=[6], exposure="g")
     assert [row["risk"] for row in model["risks"][:2]] == pytest.approx(FROM_MICE["risks"], rel=1e-6)

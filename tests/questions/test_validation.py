@@ -71,7 +71,7 @@ def test_on_its_own_rows_a_model_scores_its_apparent_performance(formula, option
     model = result.to_dict()["models"][0]
     assert model["validation"]["metrics"][metric]["estimate"] == pytest.approx(model["metrics"][metric]["estimate"])
     assert finding(result, "validation-same-data")
-    mentions(markdown(result, tmp_path), "## Validation")
+    mentions(markdown(result, tmp_path), "The validation data comprised")
 
 
 def test_without_a_file_thresholds_use_predictions_that_did_not_see_their_row():

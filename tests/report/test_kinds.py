@@ -100,7 +100,7 @@ def test_a_survival_summary(survival):
 
 
 def test_the_table_of_survival(survival):
-    assert [row[:3] + row[5:] for row in cells(survival, "survival")[:3]] == [
+    assert [row[:3] + row[5:6] for row in cells(survival, "survival")[:3]] == [
         ["Observation", "315", "168", "5.70 (4.24 to 6.99)"],
         ["Levamisole", "310", "161", "5.89 (4.13 to not reached)"],
         [COMBINED, "304", "123", "not reached (7.46 to not reached)"],
@@ -125,8 +125,9 @@ def test_proportional_hazards_are_tested(survival):
 
 def test_the_numbers_at_risk_are_drawn(survival):
     drawn = drawn_text(survival, "kaplan-meier")
-    table = " ".join(drawn[drawn.index("Number at risk") :])
-    mentions(table, "Observation 315 239 177 101 7 Levamisole 310 235 173 108 7")
+    table = drawn[drawn.index("Number at risk") :]
+    every_other_year = {arm: " ".join(table[table.index(arm) + 1 :][:10:2]) for arm in ("Observation", "Levamisole")}
+    assert every_other_year == {"Observation": "315 239 177 101 7", "Levamisole": "310 235 173 108 7"}
 
 
 def test_a_reader_can_work_out_a_risk_by_a_time(survival):

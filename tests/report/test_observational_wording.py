@@ -158,7 +158,7 @@ def test_rates_are_per_person_year_where_follow_up_lasted_a_year(unit, stretch, 
     assert float(row[3]) == pytest.approx(time, rel=0.01)
     base = 100 if told == "years" else 1000  # the sample has under 1,000 person-years
     assert float(rate) == pytest.approx(base * exposed.died.sum() / time, rel=0.01)
-    mentions(" ".join(paragraphs(result)), f"was {rate} per {base:,} person-{told}")
+    mentions(" ".join(paragraphs(result)), f"were {rate} per {base:,} person-{told}")
 
 
 def test_an_exposure_whose_hazards_cross_is_named_in_the_test_of_proportionality():
