@@ -22,7 +22,7 @@ def test_the_page_and_the_text_tell_what_was_observed(tmp_path):
     options = {"style": "plain", "bootstrap": 0, "text": str(tmp_path / "text.md"), "figures": figures}
     result = sr.analyze("wait ~ day + rush", frame, **options)
     page, _, supplement = markdown(result, tmp_path).partition("# Supplement")
-    mentions(page, *(f"| {name} |" for name in DAYS), "against Monday", "The pattern depends on")
+    mentions(page, *(f"| {name} |" for name in DAYS), "vs Monday", "The pattern depends on")
     mentions(page, f"{wait[day == 4].mean():.1f}; {frame['late'].mean():.0%}; 2,000")
     assert "Picking out" not in page and "Gaps in the" not in supplement
     bins = result._results.observed["waits"].variables[0].histogram
