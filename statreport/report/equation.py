@@ -77,8 +77,9 @@ def as_table(view: ModelView) -> Iterator[Table]:
 
 def _for_readers(view: ModelView, line: str) -> str:
     """With labels for the columns that have their own, and a spline's constants no longer than the coefficients."""
-    if line == f"log odds({view.outcome.outcome} = {view.outcome.event}) =":
-        return f"Log odds of {view.wording.topic} ="
+    scale, _, event = line.partition("(")
+    if scale.startswith("log ") and event == f"{view.outcome.outcome} = {view.outcome.event}) =":
+        return f"{scale.capitalize()} of {view.wording.topic} ="
     if line.startswith("spline"):
         figures = _figures(view)
         line = SPLINE_CONSTANT.sub(lambda found: digits.in_equation(float(found[0]), figures), line)

@@ -46,7 +46,7 @@ class OutcomeWords:
         is_chosen = event_labels.is_a_choice(event) or RULED.search(event) or deed and not self.is_harm
         if at_one_time and not (is_chosen or self.is_welcome or is_event(event)):
             of_one_person = self.facts.study.thresholds or self.facts.study.validation
-            if of_one_person and not self.facts.model.exposure and self.facts.model.family in ("logit", "probit"):
+            if of_one_person and not self.facts.model.exposure and not self.facts.offers(Capability.RISK_RATIOS):
                 return "probability", "probabilities"
             return words.prevalence, words.prevalences
         if (is_chosen or self.is_welcome) and words.risk == "risk":
