@@ -26,6 +26,13 @@ class AdoptionView:
     def periods(self) -> list[EventPeriod]:
         return self.view.model.event_study
 
+    def reached_by(self, share: float) -> list[EventPeriod]:
+        """The periods up to the last in which that share of the adopters was observed."""
+        later = [row for row in self.periods if row.period >= 0]
+        least = share * max((row.adopters for row in later), default=0)
+        last = max((row.period for row in later if row.adopters >= least), default=0)
+        return [row for row in self.periods if row.period <= last]
+
     @property
     def has_course(self) -> bool:
         return len(self.periods) > 1

@@ -219,3 +219,9 @@ def test_a_passing_state_or_one_effect_is_no_adoption():
     frame = panel(noise=1, firms=40)
     for result in (study(frame.assign(law=(frame["x"] > 1) * 1)), study(frame, "y ~ law | firm")):
         assert first(result)["adoption"] is None and "staggered-adoption" not in codes(result)
+
+
+def test_periods_that_few_adopters_reach_are_neither_quoted_nor_drawn(tmp_path):
+    frame = panel((2003, *[2007] * 5, 9999, 9999), noise=1, firms=16).assign(z=lambda f: f["x"])
+    text = markdown(study(frame, outcomes=[{"name": "Z", "formula": "z ~ law | firm + year"}]), tmp_path)
+    mentions(text, "three years later", "Years after year 3, in which fewer", "By the imputation estimator, the")

@@ -138,7 +138,8 @@ def _of_adoption(words: EverydayWords, adoption: AdoptionView) -> Iterator[Block
     yield led("What followed", adoption_page.finding(words, adoption), is_finding=True)
     if adoption.has_course:
         yield led("Over time", ("The chart shows the gap before and after the change", Pointer("event-study"), "."))
-        yield replace(event_study_plot.figure(adoption), caption=adoption_page.caption(adoption))
+        caption = joined([adoption_page.caption(adoption), event_study_plot.not_drawn(adoption)])
+        yield replace(event_study_plot.figure(adoption), caption=caption)
     yield from _doubts(*adoption_page.assumptions(adoption), *cautions(words, of_drivers=False))
 
 

@@ -10,13 +10,16 @@ from statreport.report.figures.charts import chart
 from statreport.report.figures.scales import Axis, array, span
 from statreport.report.prose import capital
 from statreport.report.sentences import contrast_text
+from statreport.results.adoption_records import EventPeriod
 from statreport.text.document import Figure, joined
 
 KEY = "event-study"
+LEAST_SHARE = 0.25
+"""Of the adopters. The intervals of periods that fewer reach would flatten the rest."""
 
 
 def figure(adoption: AdoptionView) -> Figure:
-    view, rows, test = adoption.view, adoption.periods, adoption.record.earlier_test
+    view, rows, test = adoption.view, _drawn(adoption), adoption.record.earlier_test
     periods = np.array([row.period for row in rows], float)
     grid = Grid([""], 1, 2.9)
 
@@ -44,9 +47,22 @@ def figure(adoption: AdoptionView) -> Figure:
         f"{view.ci}s; 0 is the first treated {adoption.span}.",
         f"Open points are {adoption.span}s before adoption, predicted from still earlier ones." * bool(test),
         ("Joint test that they are zero: ", view.numbers.p_clause(test.p_value or 0), ".") if test and tested else "",
-        without_interval(adoption, "A point"),
+        without_interval(adoption, "A point") * any(row.lower is None for row in rows),
+        not_drawn(adoption),
     ]
     return chart(KEY, joined(caption), f"Point estimates with intervals. {what}.", grid, draw)
+
+
+def _drawn(adoption: AdoptionView) -> list[EventPeriod]:
+    rows = adoption.reached_by(LEAST_SHARE)
+    return rows if len(rows) > 1 else adoption.periods
+
+
+def not_drawn(adoption: AdoptionView) -> str:
+    rows = _drawn(adoption)
+    later = f"{capital(adoption.span)}s after {adoption.span} {max(row.period for row in rows)}"
+    told = f"{later}, in which fewer than a quarter of the adopters were observed, are not drawn."
+    return told * (len(rows) < len(adoption.periods))
 
 
 def without_interval(adoption: AdoptionView, subject: str) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from statreport.errors import listed
+from statreport.report.adoption_view import leading_adoption
 from statreport.report.digits import plain
 from statreport.report.mediation_view import MediationView
 from statreport.report.method_sentences import (
@@ -290,7 +291,8 @@ def _model(view: ModelView) -> Iterator[Text]:
     )
     yield from two_period_sentences.method_sentences(view)
     if column := as_columns(view.results, view.style, [view.model.name]):  # later sentences go by these numbers
-        yield Pointer("estimates", f"Our main specification is {column} of {{label}}")
+        main = "estimate is by imputation, with the specification of" if leading_adoption(view) else "specification is"
+        yield Pointer("estimates", f"Our main {main} {column} of {{label}}")
     if view.by_class:
         yield f"The reference category was {view.wording.class_words(view.model.baseline)}."
         if view.model.risks:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from statreport.errors import counted, listed
+from statreport.report.adoption_view import leading_adoption
 from statreport.report.model_view import ModelView
 from statreport.report.notes import column_notes, method_notes, method_sources, risk_notes
 from statreport.report.number_format import spoken
@@ -211,7 +212,9 @@ def _tally(outcomes: Sequence[OutcomeView], noun: str, usual: OutcomeEstimate | 
     if not shown:
         few = len(tested) <= MOST_TOLD
         which = listed((outcome.words for outcome in tested), last="or") if few else f"any of {every}"
-        return sentence(lead_in, f"there was no clear evidence of {link} {which}")
+        raw = [row.p_overall if row.tested == "overall" else row.p_value for one in tested for row in one.rows]
+        overruled = any(p is not None and p < tested[0].view.significance for p in raw)
+        return sentence(lead_in * overruled, f"there was no clear evidence of {link} {which}")
     which = f"{in_words(len(shown))} of {every}"
     if len(shown) == len(tested):
         which = {1: f"the {noun}", 2: f"both {noun}s"}.get(len(shown), f"all {every.removeprefix('the ')}")
@@ -224,6 +227,26 @@ def _tally(outcomes: Sequence[OutcomeView], noun: str, usual: OutcomeEstimate | 
         return f"{outcome.words} ({quoting.name} {quoting.bare(effect, with_unit=True)})"
 
     return sentence(lead_in, f"there was evidence of {link} {which}: {listed(map(named, shown), MOST_NAMED)}")
+
+
+def _after_adoption(outcomes: Sequence[OutcomeView]) -> Text:
+    """A few imputation estimates, named as such: a table may have the regression's coefficients beside them."""
+    if not 0 < len(outcomes) <= MOST_TOLD or not only_term(list(outcomes)):
+        return ""
+    told: list[Text] = []
+    for one in outcomes:
+        if not leading_adoption(one.view) or len(one.lines) != 1 or one.n < MUCH_FEWER * one.main_n:
+            return ""
+        line = one.lines[0]
+        if line.effect.estimate is None or line.row.p_holm is None:
+            return ""
+        amount = one.view.quoting.in_sentence(line.effect, labelled=not told)
+        told.append((amount, f" for {one.words}"))
+    tests = [_test(one.view, one.lines[0].row) for one in outcomes]
+    alike = tests.count(tests[0]) == len(tests)
+    tested: Text = (tests[0], " for each" * (len(tests) > 1)) if alike else (in_series(tests), ", respectively")
+    opening = "By the imputation estimator, the average change after adoption was "
+    return (opening, in_series(told), " (", tested, ").")
 
 
 def result_paragraphs(outcomes: list[OutcomeView]) -> Iterator[Text]:
@@ -241,6 +264,9 @@ def result_paragraphs(outcomes: list[OutcomeView]) -> Iterator[Text]:
                     usual,
                 )
             )
+            members = []
+        if adopted := _after_adoption(members):
+            told.append(adopted)
             members = []
         while members:
             outcome, *members = members

@@ -94,9 +94,9 @@ def uncompared(adoption: AdoptionView) -> str:
 
 
 def course(adoption: AdoptionView) -> Text:
-    """The first period, and the last that has an interval."""
+    """The first period, and the last that half of the adopters reach and that has an interval."""
     quoting, span = adoption.by_model.quoting, adoption.span
-    later = [row for row in adoption.periods if row.period >= 0]
+    later = [row for row in adoption.reached_by(0.5) if row.period >= 0]
     firm = [row for row in later if row.lower is not None] or later
     if not firm or firm[0].period:
         return f"The event study follows the adopters from {span} to {span}."

@@ -329,7 +329,8 @@ def _further(view: ModelView) -> str:
         richer = _richer(view, unnamed) if len(unnamed) == rest else ""
         is_introduced = as_columns(view.results, view.style, [view.model.name])
         if is_introduced and not (named or richer) and (varied := _varied(view, others, sample=False)):
-            return f"The other columns use the same sample, and vary the {varied}."
+            columns = as_columns(view.results, view.style, [other.model.name for other in others])
+            return f"In {columns}, we use the same sample and vary the {varied}."
         named.append(richer or f"{in_words(rest)} other specification{'s' * (rest > 1)}")
     return f"On the same sample, we also estimated {listed(named)}."
 
