@@ -254,7 +254,7 @@ class Model:
             raise StatReportError(f"There are no ratios in {self._measure.model}. Use coefficients, or contrast.")
         encoding = self._design.encoding
         names = encoding.names[encoding.intercept :]
-        steps = [self._design.increments.get(term, 1.0) if level is None else 1.0 for term, level in names]
+        steps = self._design.column_increments()[encoding.intercept :]
         rows = np.eye(len(encoding.names))[encoding.intercept :]
         return self._contrasts(rows, [{"term": term, "level": level} for term, level in names], steps, baseline)
 

@@ -1,5 +1,7 @@
 """The design: a formula's outcomes and columns on the analysis sample."""
 
+import math
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -92,6 +94,19 @@ class Design:
             return None
         mean, deviation = self.encoding.state[str(node)]
         return node.parts[0].value, mean, (deviation or 1) if node.calls("scale") else 1.0
+
+    def column_increments(self) -> list[float]:
+        """The step that each column's coefficient is shown for. In a product, the factors' steps multiply."""
+
+        def step(name: str) -> float:
+            factor = self.encoding.factors[name]
+            if factor.levels or factor.width:
+                return 1.0
+            if name not in self.increments and (power := re.fullmatch(r"I\((.+?) ?(?:\*\*|\^) ?(\d)\)", name)):
+                return float(self.increments.get(power[1].strip("`"), 1.0) ** int(power[2]))
+            return self.increments.get(name, 1.0)
+
+        return [float(math.prod(map(step, term.factors))) for term in self.encoding.terms for _ in term.columns]
 
     def levels(self, name: str) -> list[str]:
         return list(self.categories[name].categories) if name in self.categories else []

@@ -26,11 +26,11 @@ def coefficient_records(estimates: Estimates, known: Intervals, part: int = 0) -
     if design.random or estimates.study.correlation:
         found = estimates.degrees_of(estimates.functionals(np.eye(estimates.width))).reshape(lacking.shape)
         degrees = np.where(np.isnan(known.std_error[:, : len(factors)]), np.nan, found)
-    records = []
+    records, steps = [], design.column_increments()
     for vector, outcome in enumerate(estimates.names, part):
         for column in estimates.reported:
             term, level = design.encoding.names[column]
-            per = design.increments.get(term, 1.0) if level is None else 1.0
+            per = steps[column]
             value = known.estimate[vector, column]
             with np.errstate(over="ignore"):
                 ratio = np.exp(value * per) if estimates.family.measure.ratio else None

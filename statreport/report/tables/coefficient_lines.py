@@ -9,7 +9,7 @@ from statreport.report.model_view import ModelView
 from statreport.report.number_format import NOT_ESTIMABLE
 from statreport.report.stored_values import bootstrap_limits, known
 from statreport.report.tables.composed import AnalysisColumn, Cell, Chosen, Line, every_term
-from statreport.report.words.regressor_names import labelled_coefficients
+from statreport.report.words.regressor_names import labelled_coefficients, with_increment
 from statreport.report.words.term_lookup import INTERCEPT
 from statreport.results.estimate_records import Coefficient, Effect
 from statreport.text.document import Text
@@ -67,8 +67,7 @@ def _entries(column: AnalysisColumn) -> Iterator[tuple[CoefficientKey, Entry]]:
 
 def _keyed(view: ModelView, equation: str) -> Iterator[tuple[CoefficientKey, Coefficient]]:
     for label, row in labelled_coefficients(view.names, view.model, equation):
-        if row.per != 1:
-            label = f"{view.names.bare(row.term)}, {view.names.increment(row.term, row.per)}"
+        label = with_increment(view.names, view.model, label, row)
         constant = row.term == INTERCEPT and row.standardized is None
         yield CoefficientKey(int(constant), row.term, row.level, label), row
 

@@ -1,5 +1,6 @@
 """What each column of a design is called in a regression table."""
 
+import math
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -95,6 +96,25 @@ def omitted_levels(names: Names, model: ModelResults) -> dict[str, list[str]]:
             if place not in shown and not (len(levels) == 2 and names.answer(name, levels[1 - place]))
         ]
     return omitted
+
+
+def with_increment(names: Names, model: ModelResults, label: str, row: Coefficient) -> str:
+    """A coefficient's label where it is shown for its `per`."""
+    if row.per == 1:
+        return label
+    encoding = model.stored.encoding
+    factors = next((term["factors"] for term in encoding["terms"] if ":".join(term["factors"]) == row.term), [])
+    if len(factors) < 2:
+        subject = label if POWER.fullmatch(row.term) else names.bare(row.term)
+        return f"{subject}, {names.increment(row.term, row.per)}"
+    plain = {factor["name"] for factor in encoding["factors"] if not (factor["levels"] or factor["width"])}
+    numbers = [name for name in factors if name in plain]
+    if len(numbers) == 1:
+        return f"{label}, {names.increment(numbers[0], row.per)}"
+    steps = {other.term: other.per for other in model.coefficients if other.term in numbers and other.per != 1}
+    if not math.isclose(math.prod(steps.values()), row.per):
+        return f"{label}, per {row.per:g} units of the product"
+    return f"{label}, " + " and ".join(f"{names.increment(*step)} of {names.words(step[0])}" for step in steps.items())
 
 
 def labelled_coefficients(names: Names, model: ModelResults, equation: str) -> Iterator[tuple[str, Coefficient]]:

@@ -16,7 +16,7 @@ from statreport.report.styles.psychology import model_fit
 from statreport.report.tables import regression_table
 from statreport.report.tables.composed import AnalysisColumn
 from statreport.report.tables.table_parts import stub, trimmed
-from statreport.report.words.regressor_names import labelled_coefficients
+from statreport.report.words.regressor_names import labelled_coefficients, with_increment
 from statreport.results.estimate_records import Coefficient, Effect, SignificanceStatistic
 from statreport.text.document import Column, Row, Table, Text, joined
 
@@ -104,8 +104,7 @@ def _needs_subject(view: ModelView, views: Sequence[ModelView]) -> bool:
 
 def _lines(view: ModelView, equation: str) -> Iterator[tuple[str, Cells]]:
     for label, row in labelled_coefficients(view.names, view.model, equation):
-        if row.per != 1:
-            label = f"{view.names.bare(row.term)}, {view.names.increment(row.term, row.per)}"
+        label = with_increment(view.names, view.model, label, row)
         yield label, _cells(view, row)
     for threshold in view.model.thresholds:
         below, above = (view.names.level(view.outcome.outcome, name) for name in (threshold.below, threshold.above))
