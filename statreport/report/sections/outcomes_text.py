@@ -218,6 +218,13 @@ def _tally(outcomes: Sequence[OutcomeView], noun: str, usual: OutcomeEstimate | 
     which = f"{in_words(len(shown))} of {every}"
     if len(shown) == len(tested):
         which = {1: f"the {noun}", 2: f"both {noun}s"}.get(len(shown), f"all {every.removeprefix('the ')}")
+    first = shown[0].rows[0]
+    are_means = all(one.view.of_means and is_usual(one, usual or first) for one in shown)
+    if shown[0].view.style.states_statistics and are_means and first.kind == "level":
+        ways = {"higher" if (one.rows[0].estimate or 0) > 0 else "lower" for one in shown}
+        if len(ways) == 1 and MOST_QUOTED < len(shown) <= MOST_NAMED:
+            than = comparison_words.than(shown[0].view.names, shown[0].lines[0].effect)
+            return sentence(lead_in, f"{which} were {ways.pop()} {than}: {listed(one.words for one in shown)}")
 
     def named(outcome: OutcomeView) -> str:
         quoting, effect = outcome.view.quoting, outcome.lines[0].effect
@@ -396,6 +403,10 @@ def role_sentences(view: ModelView) -> Iterator[str]:
     for role in ROLE_NOUNS:
         if members := [outcome.words for outcome in outcomes if outcome.role == role]:
             noun = "safety outcome" if role == "harm" else role_noun(view, role)
+            if role == "secondary" and len(members) > 2 and outcomes[0].words in members:
+                others = [words for words in members if words != outcomes[0].words]
+                yield f"We also examined {outcomes[0].words} alongside {listed(others, 20)}, as {noun}s."
+                continue
             graded = role == "primary" and is_graded_primary(view)
             scale = f", on an ordinal scale of {in_words(len(view.classes))} categories" if graded else ""
             yield f"The {noun}{'s were' if len(members) > 1 else ' was'} {listed(members, 20)}{scale}."

@@ -34,7 +34,7 @@ def blocks(view: ModelView) -> Iterator[Block]:
         opening = f"{capital(_reason(view))}, we also estimated the {subject} in {count} periods of follow-up."
     narrated = comparisons if len(comparisons) <= MOST_NARRATED else []
     told = [_comparison(view, rows, first=rows is narrated[0]) for rows in narrated]
-    yield pointing(opening, KEY, joined([*told, _test(view), _gaps(view)]))
+    yield pointing(opening, KEY, joined([*(told or [_ranges(view, comparisons)]), _test(view), _gaps(view)]))
     yield _table(view)
     yield from _forest(view)
 
@@ -135,12 +135,24 @@ def _comparison(view: ModelView, rows: list[PeriodEffect], *, first: bool) -> Te
     )
 
 
+def _ranges(view: ModelView, comparisons: list[list[PeriodEffect]]) -> str:
+    """Of too many levels to tell one by one, in the first period and the last."""
+    told = []
+    for rows in ([rows[end] for rows in comparisons] for end in (0, -1)):
+        if any(row.kind != "level" or row.stratum or not _values(view, row) for row in rows):
+            return ""
+        low, *_, high = sorted((_values(view, row) for row in rows), key=lambda values: values[0])
+        ends = " to ".join(view.quoting.texts(*values)[0] for values in (low, high))
+        told.append(f"from {ends} {span(view, rows[0])}")
+    return f"They ranged {told[0]}, and {told[1]}."
+
+
 def _test(view: ModelView) -> Text:
     if (p := view.model.periods_p) is None:
         return ""
     verb = "differed" if p < view.significance else "did not clearly differ"
     return (
-        f"The {view.measure.plural} {verb} between the periods (",
+        f"The {view.measure.plural} {verb} over follow-up (",
         view.numbers.p_clause(p),
         ")",
         Pointer("periods-forest"),

@@ -144,7 +144,7 @@ def _how(main: ModelView, analysis: SensitivityView) -> str:
         if way == "missing values imputed" and (imputation := analysis.view.model.imputation):
             pooled = ", pooled by Rubin's rules" * (not analysis.view.shrunk)
             way = f"with multiple imputation ({imputation.sets:,} imputed sets{pooled})"
-        elif way in terms and not way.endswith((" as the outcome", " specified differently", " terms")):
+        elif way in terms and not way.endswith((" as the outcome", " differently", " terms", " delayed entry")):
             way += " in the model"
         elif way.startswith("clustered by "):
             way = f"with clustering{way.removeprefix('clustered')}"
@@ -386,6 +386,10 @@ def _other_terms(main: ModelView, analysis: SensitivityView) -> Iterator[str]:
     if view.wording.topic != main.wording.topic or view.outcome.logarithm != main.outcome.logarithm:
         outcome = view.wording.words() if view.outcome.logarithm else table_notes.outcome_words(view)
         changes.append(f"with {outcome} as the outcome")
+    if main.outcome.late_entry and not view.outcome.entry_name:
+        changes.append("without allowance for delayed entry")
+    elif view.outcome.late_entry and not main.outcome.entry_name:
+        changes.append("with allowance for delayed entry")
     if record.terms:
         terms = dict.fromkeys(row.term for row in main.model.coefficients if row.term != "Intercept")
         effects = [effect.columns for effect in main.model.absorbed]

@@ -136,6 +136,19 @@ def limitations(
                     case = replace(case, modifiers={row.term: row.modifiers for row in model.predictors})
             clause = limitation.specific(_with_coefficients(case, results, finding))
         holders.setdefault((finding.code, clause or limitation.general), []).append(finding)
+    main = [model.name for model in results.models[:1]]
+    drifting = [key for key in holders if key[0] == "non-proportional-hazards"]
+    of_main = [key for key in drifting if any(set(main) & set(one.analyses or main) for one in holders[key])]
+    if of_main and len(of_main) < len(drifting) and not results.outcome_models:
+        # Refits of the same outcome would repeat the main model's sentence under their own names.
+        others = [key for key in drifting if key not in of_main]
+        holders = {key: findings for key, findings in holders.items() if key not in others}
+        code, clause = of_main[-1]
+        also = "another analysis" if len(others) == 1 else "other analyses"
+        holders = {
+            (code, f"{clause}; the assumption also failed in {also}") if key == of_main[-1] else key: findings
+            for key, findings in holders.items()
+        }
     totals = Counter(code for code, _ in holders)
     told: dict[Text, None] = {}
     before = ""

@@ -110,13 +110,12 @@ def _trend_claim(view: ModelView, term: str, brief: bool) -> tuple[str, float] |
     test = None if view.several else shown_trend(view, view.equations[0], term)
     if test is None or test.trend is None or test.trend_p is None or (brief and test.trend.by != "median"):
         return None
-    one, many = ("band", "bands") if test.trend.by == "median" else ("category", "categories")
     if test.trend_p >= view.significance:
-        return f"a trend from the lowest {one} to the highest", test.trend_p
+        return "a trend across the categories", test.trend_p
     slope, rungs = test.trend.slope, _rungs(view, term)
     if slope and rungs and all((after.estimate - before.estimate) * slope >= 0 for before, after in pairwise(rungs)):
-        return f"a {'rising' if slope > 0 else 'falling'} trend from the lowest {one} to the highest", test.trend_p
-    return f"a linear trend across the {many}", test.trend_p
+        return f"a {'rising' if slope > 0 else 'falling'} trend across successive categories", test.trend_p
+    return "a linear trend across the categories", test.trend_p
 
 
 def _rungs(view: ModelView, term: str) -> list[_Rung]:
@@ -155,7 +154,7 @@ def _turn(rungs: Sequence[_Rung]) -> str:
 def trend_methods(view: ModelView) -> Iterator[str]:
     tests = [test for term in view.predictors if (test := shown_trend(view, view.equations[0], term))]
     for by, scores in (
-        ("median", "the bands by their medians"),
+        ("median", "the categories by their medians"),
         ("rank", "the ordered categories as consecutive integers"),
     ):
         if names := [view.names.words(test.term) for test in tests if test.trend and test.trend.by == by]:

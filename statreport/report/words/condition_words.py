@@ -99,11 +99,11 @@ def whom(names: Names, step: FlowStep) -> str:
         return ""
     if QUALIFIES.match(told):
         return told
-    if told.startswith(("no ", "missing ", "unknown ")):
+    if told.startswith(("no ", "missing ", "unknown ", "implausible ")):
         return "" if " because " in told else f"with {told}"
     if lacking := UNKNOWN.fullmatch(told):
         return f"for {'whom' if are_people(names.those) else 'which'} {lacking[1]} {_was(lacking[1])} {lacking[2]}"
-    if re.fullmatch(r"\w+-(negative|positive)", told):
+    if re.fullmatch(r"\w+-(negative|positive)|(younger|older) than \d+( years)?", told):
         return f"{'who' if are_people(names.those) else 'that'} were {told}"
     if label_grammar.is_condition(told) or label_grammar.threshold(told):
         return f"with {told}"

@@ -431,7 +431,11 @@ class Names:
     def places(self, name: str, values: Sequence[Value]) -> list[str]:
         """`among` for each of the levels of one sentence, which names the variable once."""
         phrased = any(self.level_phrase(name, value) for value in values)
-        return [self.among(name, value, again=index > 0 and not phrased) for index, value in enumerate(values)]
+        places = [self.among(name, value, again=index > 0 and not phrased) for index, value in enumerate(values)]
+        dated = [match for place in places if (match := re.fullmatch(r"(among .+) (in \d{4}\S*)", place))]
+        if len(dated) == len(places) > 2 and len({match[1] for match in dated}) == 1:
+            return [places[0], *(match[2] for match in dated[1:])]
+        return places
 
     def brief_places(self, name: str, values: Sequence[Value]) -> list[str]:
         """`places`, as "with infection" and "without" where they can be."""

@@ -172,4 +172,5 @@ def methods_of_tests(view: ModelView) -> Methods:
     elif not model_fit.two_groups(view):
         spread = "Cohen's d was the difference divided by the model's residual standard deviation."
         is_sized = any(size is not None for size in (*model.effect_sizes, *(row.cohens_d for row in model.contrasts)))
-        yield from [explaining(r", d = ", spread)] * is_sized
+        # A d after Holm's p is a further outcome's, which has its own definition.
+        yield from [explaining(r"(?<!holm-adjusted.p.[<=].\.\d{3}), d = ", spread)] * is_sized

@@ -189,6 +189,8 @@ def steps_in_brief(view: ModelView) -> Iterator[Text]:
         yield from sentences(view, equation)
         return
     verb = "predicted" if statistic_text.is_significant(first, test) else "did not significantly predict"
+    if len(first.model.terms) > 1:  # the test is joint, and says nothing of any one of them
+        verb = f"together {verb}"
     claim = f"{entered(first, None)} {verb} {with_the(view.wording.words(equation))} ("
     yield sentence("in a hierarchical regression", (claim, fit, ", ", statistic_text.p_clause(first, test), ")"))
     before = None

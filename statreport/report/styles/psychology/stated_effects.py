@@ -332,6 +332,8 @@ def pattern(view: ModelView, equation: str, term: str) -> Text:
     )
     if len(sides) > 1 and least.kind == "level" and _unit(view, least) and any(sign(view, row) for row in ends):
         return _unlike(view, equation, sorted(ends, key=lambda row: not sign(view, row)))
+    if least.kind == "level" and _is_in_units(view, equation) and not (view.measure.ratio or is_one_way):
+        subject = subject.replace("difference", f"difference in {view.wording.words(equation)}", 1)
     if is_one_way:
         modelled, way = view.wording.modelled(equation), "higher" if sides == {1} else "lower"
         claim = f"the {modelled} {was(modelled)} {way} {comparison_words.than(view.names, least)}"
