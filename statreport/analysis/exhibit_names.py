@@ -7,7 +7,13 @@ from statreport.errors import StatReportError, nearest, shortened
 from statreport.findings.about_exhibits import UnmadeExhibit
 from statreport.findings.naming import Labels
 from statreport.report import tidy
-from statreport.report.exhibits.automatic_names import FIGURES, NEEDED_OPTIONS, TABLES, first_of_series
+from statreport.report.exhibits.automatic_names import (
+    FIGURES,
+    FIGURES_AS_TABLES,
+    NEEDED_OPTIONS,
+    TABLES,
+    first_of_series,
+)
 from statreport.report.exhibits.building import build_exhibits
 from statreport.report.exhibits.chosen_rows import FACTS, asked_in, kind_of_row
 from statreport.report.exhibits.row_tables import has_errors
@@ -72,7 +78,7 @@ def _check(study: Study, terms: TermsByAnalysis) -> None:
 
 def _of_show(exhibit: ExhibitOptions, noun: str, study: Study) -> Iterator[str]:
     name = exhibit.show or ""
-    choices = dict.fromkeys((*TABLES, *tidy.NAMES) if noun == "table" else FIGURES)
+    choices = dict.fromkeys((*TABLES, *FIGURES_AS_TABLES, *tidy.NAMES) if noun == "table" else FIGURES)
     main = model_names(study)[0]
     [of] = exhibit.of or [main]
     if first_of_series(name) not in choices:

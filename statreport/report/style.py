@@ -45,6 +45,8 @@ class OnePage:
     blocks: Callable[[Any], Iterable[Block]]
     methods: Callable[[Any], Iterable[Block]]
     """What the supplement says of it. Each of these takes a `ModelView`."""
+    on_request: Callable[[Any], Iterable[Table]]
+    """Tables that only `show` gives."""
 
 
 class Framing(NamedTuple):

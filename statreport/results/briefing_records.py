@@ -91,6 +91,8 @@ class Driver(Record):
     """The same gap where it is widest and where it is narrowest, if an interaction clearly changes it."""
     raw_leader: RawLeader | None = None
     """The level with the highest observed figure, if `gap` leaves it out; or else a rare one with the lowest."""
+    quoted: list[Segment] = []
+    """What was observed at the levels of `gap` and `raw_leader`."""
     spans_all: bool = False
     """Whether `gap` is between the highest and the lowest of all of three or more levels."""
     raw_strata: list[Gap] = []

@@ -71,3 +71,21 @@ def test_a_total_of_counts_has_no_reversed_item():
     frame["y"] = random.normal(size=400)
     stored = sr.analyze("y ~ items", frame, derive={"items": "a + b + c + d"}, bootstrap=0).to_dict()
     assert not stored["scales"] and "opposed-items" not in str(stored)
+
+
+def test_gains_by_tenth_and_the_size_of_a_rare_group(tmp_path):
+    random = np.random.default_rng(2)
+    frame = pd.DataFrame({"x": random.normal(size=2000), "boat": np.arange(2000) % 1000 < 30})
+    frame["y"] = random.random(2000) < 1 / (1 + np.exp(2 - frame["x"] - 3 * frame["boat"]))
+    new = frame[1000:].assign(boat=False)  # so x alone ranks them
+    new.to_csv(tmp_path / "new.csv", index=False)
+    options = {"tables": [{"name": "gains", "show": "gains"}], "validation": {"data": str(tmp_path / "new.csv")}}
+    result = sr.analyze("y ~ x + boat", frame[:1000], style="plain", bootstrap=0, unit="customers", **options)
+    page = markdown(result, tmp_path).partition("# Supplement")[0]
+    events = new.sort_values("x", ascending=False)["y"].to_numpy().reshape(10, 100).sum(axis=1)
+    lift, found = 10 * events[1] / events.sum(), events[:2].sum() / events.sum()
+    mentions(page, f"| 2 | {events[1]}% | {lift:.2f} | {found:.0%} | {5 * found:.2f} |", "rests on only 30 customers")
+    mentions(page, "would find 20% (Figure 1)")
+    options = {"tables": options["tables"], "subgroups": ["high"], "style": "plain", "bootstrap": 0}
+    page = markdown(sr.analyze("x ~ boat + y", frame.assign(high=frame.index > 999), **options), tmp_path)
+    mentions(page, "With all higher tenths", "rests on only 60 ")

@@ -104,6 +104,9 @@ class BriefingQuestion(Question):
             briefing.drivers = drivers(Averages(curved, figure))
             of_exposure = curved if briefing.exposure_term in briefing.curved else estimates
             _check_against_data(briefing, Averages(curved, figure), Averages(of_exposure, figure))
+            for driver in (row for row in briefing.drivers if not row.is_number and (row.clear or row.is_likely)):
+                levels = (driver.gap.value, driver.gap.against, driver.raw_leader and driver.raw_leader.level)
+                driver.quoted = [row for row in _segments(figure, design, driver.term) if row.level in levels]
             if design.encoding.intercept and briefing.drivers[1:] and not any(row.passes for row in briefing.drivers):
                 briefing.joint_p = term_tests(curved, [list(range(1, curved.width))])[0].p_value
         for name, rows in (self.segments or _leading_category(design, briefing.drivers)).items():

@@ -43,6 +43,8 @@ FLAT = 0.1
 """The share of a curve's gap below which its turn at one end is no turn."""
 RARE = 0.1
 """The share of cases, at a quoted value or beyond, up to which the page says how few they are."""
+THIN = 100
+"""Below this many cases, the page gives the size of a quoted group that is also `RARE`."""
 Frame = Callable[[EverydayWords, Driver], str]
 
 
@@ -273,6 +275,21 @@ def _of_holders(words: EverydayWords, driver: Driver) -> str:
     )
 
 
+def _if_few(words: EverydayWords, driver: Driver, level: Value) -> str:
+    """As in "only 33 customers"; nothing for a group of ordinary size."""
+    n = next((row.n for row in driver.quoted if row.level == level), 0)
+    return f"only {words.counted(n)}" * (0 < n < min(THIN, RARE * words.briefing.overall.n))
+
+
+def _how_few(words: EverydayWords, driver: Driver) -> str:
+    if driver.is_number:
+        return ""
+    ends = [driver.gap.value, driver.gap.against]
+    sizes = zip(_places_of(words, driver, ends), (_if_few(words, driver, end) for end in ends), strict=True)
+    told = [f"{few} {place}" for place, few in sizes if few]
+    return f" That comparison rests on {listed(told)}." if told else ""
+
+
 def _how_rare(words: EverydayWords, driver: Driver) -> str:
     """A large gap matters less if few cases are at its far end."""
     gap, names, noun = driver.gap, words.view.names, words.noun(driver.term)
@@ -360,7 +377,7 @@ def _driver(words: EverydayWords, driver: Driver, frame: Frame) -> Text:
             said += f" It then levelled off, and was {figure} {place}."
         else:
             said += f" It was much the same {place} ({figure}) as at the lower of those values."
-    said += _how_rare(words, driver)
+    said += _how_rare(words, driver) + _how_few(words, driver)
     if driver.raw_strata:
         said += f" {_by_raw_stratum(words, driver)}"
     if driver.gap.confined_in:
@@ -370,6 +387,8 @@ def _driver(words: EverydayWords, driver: Driver, frame: Frame) -> Text:
     if leader := driver.raw_leader:
         [place], [figure] = _places_of(words, driver, [leader.level]), words.values(leader.value)
         why = "but that group is too small a part of the data to compare"
+        if few := _if_few(words, driver, leader.level):
+            why = f"but that figure rests on {few}"
         if not leader.is_rare:
             why = "because the groups also differ in the model's other factors"
         extreme = "lowest" if leader.is_lowest else "highest"

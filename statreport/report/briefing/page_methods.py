@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from statreport.errors import listed
 from statreport.report.adoption_view import leading_adoption
-from statreport.report.briefing import effect_page, one_page, segment_rows
+from statreport.report.briefing import effect_page, one_page, ranking_gains, segment_rows
 from statreport.report.briefing.everyday_words import EverydayWords
 from statreport.report.briefing.per_step import per_step
 from statreport.report.model_view import ModelView
@@ -42,6 +42,11 @@ def blocks(view: ModelView) -> Iterator[Block]:
         yield Paragraph(" ".join(_of_gains(words, briefing.gains)))
     elif briefing.no_gains:
         yield Paragraph(f"No held-out rows could be ranked. {briefing.no_gains}")
+
+
+def on_request(view: ModelView) -> Iterator[Table]:
+    if view.model.briefing:
+        yield from ranking_gains.gains_table(one_page.everyday(view))
 
 
 def _of_the_figure(words: EverydayWords) -> Iterator[str]:

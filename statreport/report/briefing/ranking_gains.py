@@ -1,6 +1,8 @@
 """Where to look first: how well the model ranks cases that it has not seen."""
 
 import re
+from collections.abc import Iterator
+from itertools import pairwise
 
 from statreport.report.briefing.everyday_words import EverydayWords
 from statreport.report.briefing.gap_phrases import (
@@ -19,8 +21,11 @@ from statreport.results.briefing_records import (
     Gap,
 )
 from statreport.text.document import (
+    Column,
     Figure,
     Pointer,
+    Row,
+    Table,
     Text,
 )
 
@@ -108,6 +113,34 @@ def _all_events(words: EverydayWords) -> str:
             return f"all {words.outcome.partition('number of ')[2]}"
         return f"all {words.outcome}" if words.counts_things else f"the total {words.outcome.removeprefix('the ')}"
     return words.event.cases + words.by_time
+
+
+def gains_table(words: EverydayWords) -> Iterator[Table]:
+    """A tenth's part of the total is the step in the stored curve; its lift is that part over 0.1."""
+    if not (gains := words.briefing.gains):
+        return
+    stored = {round(share, 6): value for share, value in zip(gains.shares, gains.curve, strict=True)}
+    curve = [stored[tenth / 10] for tenth in range(1, 11)]
+    titles = ["Tenth", capital(words.figure) + words.per]
+    if gains.captured is None:
+        totals = [0, *(tenth * mean for tenth, mean in enumerate(curve, 1))]
+        columns = [words.values(*(after - before for before, after in pairwise(totals))), words.values(*curve)]
+        titles.append("With all higher tenths")
+        explained = []
+    else:
+        lifts = [max(10 * (after - before), 0) for before, after in pairwise([0.0, *curve])]
+        columns = [words.values(*(lift * gains.overall for lift in lifts)), [fixed(lift, 2) for lift in lifts]]
+        columns.append([f"{fixed(100 * found, 0)}%" for found in curve])
+        columns.append([fixed(10 * found / tenth, 2) for tenth, found in enumerate(curve, 1)])
+        titles += ["Lift", "Cumulative gain", "Cumulative lift"]
+        explained = [
+            "Lift is a tenth's figure over the overall one. Cumulative gain is the share of "
+            f"{_all_events(words)} in that tenth or a higher one."
+        ]
+    names = ["1 (highest)", *map(str, range(2, 10)), "10 (lowest)"]
+    rows = [Row(list(cells)) for cells in zip(names, *columns, strict=True)]
+    heads = [Column(title, numeric=bool(place)) for place, title in enumerate(titles)]
+    yield Table("gains", "Gains by tenth of the ranking", heads, rows, [_ranked(words, gains), *explained])
 
 
 def gains_chart(words: EverydayWords, gains: Gains) -> Figure:

@@ -16,6 +16,7 @@ from statreport.results.briefing_records import (
     Segment,
 )
 from statreport.results.record import Value
+from statreport.study.exhibit_options import SUPPLEMENT
 from statreport.text.document import (
     Column,
     Pointer,
@@ -235,8 +236,8 @@ def segment_table(words: EverydayWords, segments: Sequence[Segment], key: str) -
     over = capital(names.bare(arms[0].term)) if arms else ""
     if over and all(over.lower().split(" ")[-1] in title.lower().split(" ") for title in titles):
         over = ""  # "First class" needs no "Ticket class" above it
-    caption += (
-        " (raw figures" + "; the supplement has more groups" * (len(segments) < len(words.briefing.segments)) + ")"
-    )
+    is_moved = any(table.show == "all-segments" and table.place != SUPPLEMENT for table in words.view.study.tables)
+    has_more = len(segments) < len(words.briefing.segments) and not is_moved
+    caption += f" (raw figures{'; the supplement has more groups' * has_more})"
     columns = [Column(stub, numeric=False), Column(capital(words.unit)), *(Column(title, over) for title in titles)]
     return Table(key, caption, columns, list(map(row, segments)))

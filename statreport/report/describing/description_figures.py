@@ -19,7 +19,8 @@ from statreport.results.observed_records import SummarisedVariable
 from statreport.results.study_records import Results
 from statreport.study.exhibit_options import ExhibitOptions
 from statreport.text.document import Figure, plain_text
-from statreport.text.english import opening
+from statreport.text.english import are_people, opening
+from statreport.text.label_grammar import doing
 
 MARKERS = "os^Dv<>P"
 DODGE = 0.25
@@ -45,12 +46,22 @@ def figure_of(view: ObservedView, key: str) -> Figure:
     subjects = view.subjects([variable.name for variable in variables]) + view.by_words
     if len(variables) == 1 and variables[0].levels and subjects.lower().startswith("being "):
         subjects = f"{'P' if subjects[0].isupper() else 'p'}ercentage {subjects.partition(' ')[2]}"
+    elif len(variables) == 1 and variables[0].levels and (done := _what_was_done(view, variables[0])):
+        unit = view.record.population.unit
+        subjects = f"percentage of {unit} {'who' if are_people(unit) else 'that'} {done}{view.by_words}"
     notes = [*view.rows_notes(), *view.ungrouped("are not shown")]
     for variable in variables:
         if variable.missing:
             notes.append(f"Values of {view.names.words(variable.name)} were missing for {variable.missing[0]:,}.")
     draw = _bars if variables[0].levels else _histograms if all(row.histogram for row in variables) else _means
     return draw(view, key, f"{opening(subjects)}.", " ".join(map(plain_text, notes)))
+
+
+def _what_was_done(view: ObservedView, variable: SummarisedVariable) -> str:
+    """Of a yes or no whose label is a verb, as "Bought insurance" is."""
+    is_answer = all(view.names.answer(variable.name, row.level) is not None for row in variable.levels)
+    done = doing(view.names.bare(variable.name)) if is_answer and variable.name not in view.names.phrases else None
+    return done.past if done else ""
 
 
 def _histograms(view: ObservedView, key: str, title: str, notes: str) -> Figure:

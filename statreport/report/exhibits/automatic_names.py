@@ -28,6 +28,8 @@ FIGURES = (
     *("decision", "chains", "residuals", "schoenfeld", "rootogram", "bootstrap", "convergence"),
     *("interaction", "standardised-means", "risk-group-curves", "observed-bars", "visit-means", "gains"),
 )
+FIGURES_AS_TABLES = ("gains",)
+"""Figures whose numbers `show` also gives as a table."""
 NEEDED_OPTIONS = {
     **dict.fromkeys(("subgroups", "subgroups-forest", "reri", "subgroup-periods", "subgroup-means"), "subgroups"),
     **dict.fromkeys(("sensitivity", "sensitivity-forest"), "sensitivity"),

@@ -5,6 +5,7 @@ from itertools import chain, count
 
 from statreport.errors import StatReportError
 from statreport.report.everyday_terms import in_everyday_terms, is_for_everyone
+from statreport.report.exhibits.automatic_names import FIGURES_AS_TABLES
 from statreport.report.exhibits.builders import BUILDERS
 from statreport.report.exhibits.showing import automatic_key
 from statreport.report.style import Style
@@ -41,7 +42,8 @@ def _built(results: Results, style: Style, block_type: type, options: ExhibitOpt
         return Exhibit(options, noun, [], failure=str(refusal))
     if is_for_everyone(style, options):
         blocks = [in_everyday_terms(block) for block in blocks]
-    moves = automatic_key(options, results, blocks[0].key) if options.show else None
+    leaves_figure = block_type is Table and options.show in FIGURES_AS_TABLES
+    moves = automatic_key(options, results, blocks[0].key) if options.show and not leaves_figure else None
     further = (key for page in count(2) if (key := f"{options.name}-{page}") not in names)
     keyed = zip(blocks, chain([options.name], further), strict=False)
     return Exhibit(options, noun, [_dressed(block, options, key) for block, key in keyed], moves)

@@ -72,6 +72,7 @@ def _view(results: Results, style: Style, exhibit: ExhibitOptions) -> tuple[Mode
 def _automatic(view: ModelView, whole: bool) -> Iterator[Table | Figure]:
     if whole and (page := view.style.page):
         yield from (block for block in (*page.blocks(view), *page.methods(view)) if isinstance(block, Table | Figure))
+        yield from page.on_request(view)
     for name, section in SECTIONS.items():
         for part in (section, section.annex) if whole or name not in OF_THE_STUDY else ():
             if part and part.blocks:

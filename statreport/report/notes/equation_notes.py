@@ -57,6 +57,13 @@ def _baseline_lines(view: ModelView, figures: int) -> Iterator[str]:
             yield f"  H({time}) = {in_equation(baseline.hazard, figures)}{where}{so}"
 
 
+def is_whole(view: ModelView) -> bool:
+    """Whether what is printed is all that a prediction needs."""
+    if not view.offers(Capability.RISKS_BY_TIME):
+        return True
+    return 0 < len(view.model.stored.equations[0].baseline) <= MOST_BASELINES and not _needs_other_causes(view)
+
+
 def _needs_other_causes(view: ModelView) -> bool:
     return bool(view.follow_up.competing) and not view.follow_up.subdistribution
 

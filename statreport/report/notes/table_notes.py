@@ -19,7 +19,7 @@ def outcome_words(view: ModelView) -> str:
     if view.several:
         return view.wording.topic
     name = outcome.outcome
-    if view.wording.deed() or view.logarithm and not names.is_named(name):
+    if view.wording.deed() or names.labelled_equality(name) or view.logarithm and not names.is_named(name):
         return view.wording.words()
     if outcome.event is None or outcome.trials:
         return f"{names.words(name)} ({names.unit(name)})" if names.unit(name) else names.words(name)

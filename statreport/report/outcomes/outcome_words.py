@@ -10,7 +10,16 @@ from statreport.report.words.display_names import SPANS_OF_TIME
 from statreport.results.capabilities import Capability
 from statreport.results.description import OutcomeSummary
 from statreport.text import event_labels
-from statreport.text.english import are_people, in_quotes, in_words, is_plural, is_quoted, with_article, without_article
+from statreport.text.english import (
+    are_people,
+    in_quotes,
+    in_words,
+    is_plural,
+    is_quoted,
+    opening,
+    with_article,
+    without_article,
+)
 from statreport.text.label_grammar import is_condition, is_event
 from statreport.text.level_labels import is_degree, stands_alone
 from statreport.text.quantity_labels import takes_mean, what_is_averaged
@@ -66,6 +75,8 @@ class OutcomeWords:
     def bare_topic(self) -> str:
         """The topic without its event or unit."""
         words = self._names.words(self._outcome.outcome)
+        if self._names.labelled_equality(self._outcome.outcome):
+            return self.topic
         return self.topic if self.facts.several or is_quoted(words) and self.deed() else words
 
     @property
@@ -83,6 +94,8 @@ class OutcomeWords:
         outcome = self.summary(equation)
         if outcome.event is None or outcome.trials:
             return self._names.phrase(outcome.outcome)
+        if self._names.labelled_equality(outcome.outcome) and not is_quoted(words := self.words(equation)):
+            return opening(words)
         return self._names.event(outcome.outcome, outcome.event)
 
     def words(self, equation: str | None = None) -> str:

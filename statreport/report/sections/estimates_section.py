@@ -9,7 +9,7 @@ from statreport.report.figures import effect_curves
 from statreport.report.figures.forest import Tree
 from statreport.report.mediation_view import mediation_in
 from statreport.report.model_view import ModelView
-from statreport.report.notes import column_notes, instrument_notes, risk_notes, table_notes
+from statreport.report.notes import column_notes, equation_notes, instrument_notes, risk_notes, table_notes
 from statreport.report.prose import capital, pointing, shown_of, word_count
 from statreport.report.sections import (
     adoption_section,
@@ -279,9 +279,10 @@ def _of_each(view: ModelView) -> Iterator[Block]:
 
 
 def _to_equation(view: ModelView) -> Text:
+    what = "full model equation" if equation_notes.is_whole(view) else "equation for the relative hazard"
     if any(table.show == "equation" and not table.of for table in view.study.tables):
-        return Pointer("equation", "{label} gives the full model equation")
-    return "The full model equation is in the Appendix." * ("appendix" in (view.study.sections or ["appendix"]))
+        return Pointer("equation", f"{{label}} gives the {what}")
+    return f"The {what} is in the Appendix." * ("appendix" in (view.study.sections or ["appendix"]))
 
 
 def _is_aside(view: ModelView, block: Block) -> bool:

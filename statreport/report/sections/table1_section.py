@@ -84,7 +84,8 @@ def _headings(view: ModelView, name: str, levels: Sequence[str]) -> tuple[str, s
     if _by_followed_event(view, name):
         if view.wording.words() == "death" and "Censored" in titles:
             return "vital status at last follow-up", "", ["Alive" if one == "Censored" else "Died" for one in titles]
-        return "status at the end of follow-up", label, titles
+        heading = view.wording.subject() if view.names.labelled_equality(name) else label
+        return "status at the end of follow-up", heading, titles
     repeated = set(label.lower().split()[-1:]).intersection(*(title.lower().split() for title in titles))
     are_arms = view.study.design == "trial" and name == view.model.exposure and label.lower() in ARM_LABELS
     are_named = all(title[:1].isalpha() and len(title) > 2 and title != "Yes" for title in titles)

@@ -117,6 +117,7 @@ def _beside_development(view: ModelView, table: Table, names: list[str]) -> Tabl
     internal = {name: view.outcome.metrics[name] for name in names if name in view.outcome.metrics}
     kinds = performance_section.column_titles(view, list(internal.values()))
     rows = []
+    has_blanks = len(internal) < len(table.rows)
     for place, row in enumerate(table.rows):
         cells: list[Text] = ["", ""]
         if place < len(names) and (metric := internal.get(names[place])):
@@ -127,6 +128,7 @@ def _beside_development(view: ModelView, table: Table, names: list[str]) -> Tabl
     events = "" if view.outcome.events is None else f", with {counted(round(view.outcome.events), 'event')}"
     notes = [
         f"Development data: N = {view.model.n:,}{events}.",
+        *["Measures with blank cells were estimated in the validation data only."] * has_blanks,
         *performance_section.correction_notes(view, list(internal.values())),
         ("Validation data: ", table.notes[0]),
         *table.notes[1:],

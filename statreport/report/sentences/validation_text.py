@@ -143,19 +143,27 @@ def sample_sentence(view: ModelView, validation: Validation) -> str:
     if not steps:
         return f"The validation data comprised {analysed}."
     left_out = data.rows - data.analysed
-    opening = (
-        f"Of {counted(data.rows, 'row')} in the validation data, {left_out:,} {'was' if left_out == 1 else 'were'}"
-    )
+    opening = f"Of {view.units(data.rows)} in the validation data, {left_out:,} {'was' if left_out == 1 else 'were'}"
     reasons = f" {_reason(view, steps[0])}"
+    if name := _only_gap(validation):
+        reasons = f" because {view.names.words(name)} {view.names.was(name)} missing"
     if len(steps) > 1:
         reasons = ": " + listed(f"{step.removed:,} {_reason(view, step)}" for step in steps)
-    return f"{opening} left out{reasons}. That left {analysed}."
+    return f"{opening} excluded{reasons}. That left {analysed}."
+
+
+def _only_gap(validation: Validation) -> str:
+    """The one variable with missing values, if they account for all that were excluded."""
+    data = validation.data
+    gaps = [(name, count) for name, count in data.missing.items() if count] if data else []
+    steps = [(step.kind, step.removed) for step in data.flow if step.removed] if data else []
+    return gaps[0][0] if len(gaps) == 1 and steps == [("missing", gaps[0][1])] else ""
 
 
 def gaps_sentence(view: ModelView, validation: Validation) -> str:
     gaps = sorted(validation.data.missing.items() if validation.data else (), key=lambda gap: -gap[1])
-    told = [f"{view.names.words(name)} in {count:,}" for name, count in gaps if count]
-    return f"Values were missing there for {listed(told)}." if told else ""
+    told = [f"{view.names.words(name)} in {view.units(count)}" for name, count in gaps if count]
+    return f"Validation data were missing for {listed(told)}." if told and not _only_gap(validation) else ""
 
 
 def design_note(view: ModelView) -> str:

@@ -10,5 +10,7 @@ from statreport.text.vocabulary import VOCABULARIES
 STYLE = replace(
     medical.STYLE,
     words=VOCABULARIES["plain"],
-    page=OnePage(title=one_page.title, blocks=one_page.blocks, methods=page_methods.blocks),
+    page=OnePage(
+        title=one_page.title, blocks=one_page.blocks, methods=page_methods.blocks, on_request=page_methods.on_request
+    ),
 )
