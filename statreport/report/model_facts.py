@@ -21,7 +21,7 @@ from statreport.study.options import Study
 from statreport.study.unit_names import column_of_people
 from statreport.text.bands import in_numeric_order
 from statreport.text.document import Text, Tied
-from statreport.text.english import singular
+from statreport.text.english import are_organs, singular
 
 PERIODS = ("year", "quarter", "month", "week", "day")
 Indexed = TypeVar("Indexed", bound=Named | PredictorTest)
@@ -205,6 +205,17 @@ class ModelFacts:
     def individuals(self) -> str:
         """The plural for the people, where rows are their visits."""
         return self.results.study.get("unit") or "participants"
+
+    @property
+    def organs(self) -> str:
+        """The plural for the rows, if they are such as eyes or teeth."""
+        rows = self.study.row_unit or self.study.unit or ""
+        return rows if are_organs(rows) else ""
+
+    @property
+    def has_repeats(self) -> bool:
+        """Whether the study's unit has several rows each, so that a bare n would be misread."""
+        return bool(self.results.study.get("unit")) and not self.study.unit
 
     @property
     def outcome_people(self) -> int | None:

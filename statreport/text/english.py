@@ -120,6 +120,20 @@ def are_people(label: str) -> bool:
     return is_plural(label) and word_classes.is_person(singular(head_noun(label).lower()))
 
 
+def are_organs(unit: str) -> bool:
+    """Parts of one body, which are treated and followed side by side."""
+    parts = "eye|ear|tooth|molar|knee|hip|joint|shoulder|limb|leg|hand|foot|kidney|breast|graft|implant|lesion|wound"
+    return singular(unit.lower()).rpartition(" ")[2] in parts.split("|") or unit.lower().endswith(("teeth", "feet"))
+
+
+def after_count(population: str, unit: str) -> str:
+    """The population as it can follow a count of `unit`. Empty unless it is of that unit, and of nothing else."""
+    bare = re.sub(r"^(?:(?:[Tt]he|[Aa]ll) )*(?:(?!(?:19|20)\d\d )\d[\d,]* )?", "", population)
+    modifier = r"(?!(?:an?|of|in|from|with|among|for|at|on|to|by|who|whose|that|\d+) )[\w.-]+ "
+    is_of_unit = re.match(rf"(?:{modifier}){{0,3}}{re.escape(unit)}(?![\w'’-])", bare, re.IGNORECASE)
+    return bare if is_of_unit and " and " not in bare else ""
+
+
 def relative(those: str) -> str:
     """The pronoun in "patients who", but "households that"."""
     are_persons = are_people(those) and not those.endswith(("households", "families"))

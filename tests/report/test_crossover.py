@@ -37,17 +37,22 @@ def told(result):
 
 
 @pytest.mark.parametrize("style", ["medical", "apa", "economics", "plain"])
-def test_a_crossover_has_conditions_and_no_arms(rows, style):
+def test_a_crossover_has_conditions_only_in_psychology(rows, style):
     text = told(analysed(rows[rows.surface == "wet"], "y ~ drug", style=style, **TRIAL))
+    if style != "apa":
+        assert "naproxen arm" in text
+        assert not re.search(r"condition|(naproxen|placebo) group|from allocation|Characteristics of", text)
+        assert style == "plain" or "Each patient was represented in both arms." in text
+        return
     assert "naproxen condition" in text
     assert not re.search(r"\barms?\b|(naproxen|placebo) group|from allocation|Characteristics of", text)
-    assert style == "plain" or "Each patient was observed under both conditions." in text
+    assert "Each patient was observed under both conditions." in text
 
 
 def test_those_who_had_every_condition_are_counted_under_a_random_term(rows):
     frame = rows[rows.surface == "wet"].iloc[1:-1]
     text = told(analysed(frame, "y ~ drug + (1 | id)", design="trial", exposure="drug"))
-    assert "Of the 60 participants analysed, 58 were observed under both conditions" in text
+    assert "Of the 60 participants analysed, 58 were represented in both arms" in text
 
 
 def test_centres_that_have_both_arms_make_no_crossover(rows):
@@ -63,7 +68,7 @@ def test_a_crossovers_risk_difference_and_number_needed_are_paired(rows):
     [row] = result._results.models[0].marginal
     assert [row.risk_difference_lower, row.risk_difference_upper] == pytest.approx(list(paired), abs=0.005)
     assert row.nnt_lower == pytest.approx(-1 / paired.low, rel=0.02)
-    assert "Risk of pain in each condition" in told(result)
+    assert "Risk of pain in each arm" in told(result)
 
 
 def test_a_factorial_experiment_within_people(rows):

@@ -105,11 +105,11 @@ def test_the_order_of_the_rows_is_never_taken_silently_or_backwards():
     assert not course(study(frame[::-1]))
 
 
-def test_a_crossover_has_conditions_and_no_groups(tmp_path):
+def test_a_crossover_has_no_groups(tmp_path):
     frame = panel().assign(law=np.resize(["calm music", "silence", "upbeat music"], 72)).rename(columns={"state": "id"})
     options = {"design": "trial", "unit": "participants", "cluster": "id", "labels": {"id": "Participant"}}
     text = manuscript(study(frame, "y ~ law", **options), tmp_path)
-    mentions(text, "compared three conditions within participants", "between the conditions")
+    mentions(text, "compared three interventions within participants", "between the arms")
     assert "music group" not in text
 
 

@@ -91,8 +91,8 @@ def _of_cause(words: EverydayWords, of_drivers: bool) -> Iterator[str]:
     links = [row.term for row in briefing.drivers if row.clear and of_drivers]
     links += [row.term for row in briefing.drivers if (row.passes or row.is_likely) and of_drivers]
     if view.study.design == "trial" and view.model.exposure:
-        if crossover := view.model.crossover:
-            yield f"The same {crossover.who} were seen under different conditions, whose order could have mattered."
+        if (crossover := view.model.crossover) and not view.organs:
+            yield f"The same {crossover.who} had different treatments, whose order could have mattered."
         if links:
             yield "Only the main comparison was randomised, so the other links are patterns, not proof of cause."
         return

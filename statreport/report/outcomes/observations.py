@@ -208,7 +208,7 @@ class ObservedOutcome:
             (groups or not self.facts.study.unit)
             and whom == f"these {self.facts.units(self.outcome.n)}"
             or groups
-            and self._has_repeats
+            and self.facts.has_repeats
             and whom == self.facts.units(self.outcome.n)
         ):
             lead_in = ""
@@ -228,12 +228,13 @@ class ObservedOutcome:
         return [f"{group.n:,} {kind}" for group, kind in zip(groups, kinds, strict=True)]
 
     @property
-    def _has_repeats(self) -> bool:
-        """Whether the study's unit has several rows each, so that a bare n would be misread."""
-        return bool(self.facts.results.study.get("unit")) and not self.facts.study.unit
+    def _follows_one_count(self) -> bool:
+        """Whether a sentence on those analysed has no other count that "of them" could refer to."""
+        facts = self.facts
+        return not (facts.has_repeats or facts.model.mixed) and facts.data.analysed == facts.data.rows
 
     def _size(self, group: Effect) -> Text:
-        if not self._has_repeats:
+        if not self.facts.has_repeats:
             return (self.numbers.symbol("n"), f" = {group.n:,}")
         people = {arm.level: arm.people_analysed for arm in self.facts.model.arms}.get(str(level_text(group.value)))
         return f"{people:,} {self.facts.results.study['unit']}" if people else self.facts.units(group.n or 0)
@@ -307,8 +308,8 @@ class ObservedEvents(ObservedOutcome):
         share = f"{weighted}{self._percent(self.outcome.shares[1])}%"
         count = f"{self.outcome.counts[1]:,}"
         if whom == f"these {self.facts.units(self.outcome.n)}" and (deed := self.wording.deed()):
-            text = f"Of these, {count} ({share}) {deed.predicate}"
-        elif whom == f"these {self.facts.units(self.outcome.n)}":
+            text = f"Of {'these' if self._follows_one_count else whom}, {count} ({share}) {deed.predicate}"
+        elif whom == f"these {self.facts.units(self.outcome.n)}" and self._follows_one_count:
             text = self._befell(f"{count} of them ({share})")
         else:
             text = self._befell(f"{count} of {whom} ({share})")
@@ -320,7 +321,7 @@ class ObservedEvents(ObservedOutcome):
                 for group, row in zip(groups, rows, strict=True)
             ]
             return f"{text}: {listed(shares)}."
-        if groups and self._has_repeats:  # the denominators count rows, but the groups are of people
+        if groups and self.facts.has_repeats:  # the denominators count rows, but the groups are of people
             first, *rest = self.names.places(groups[0].term, [group.value for group in groups])
             first = first.replace("among those ", f"among {self.facts.results.study['unit']} ", 1)
             shares = [self._share(group, f" {self.facts.unit}" * (group is groups[0])) for group in groups]
@@ -636,7 +637,7 @@ class ObservedTimes(ObservedOverTime):
             among = f" among {people:,} {self.facts.individuals}" if (people := self.outcome.people) else ""
             time = f"{digits.total(self._time.amount(self.outcome.time or 0))} {self._time.units}"
             events = f"{counted(self.events(self.outcome) or 0, 'episode')} of {self.wording.topic}"
-            text = f"Follow-up of {time}{among} included {events}"
+            text = f"Follow-up of {time.removesuffix(' of follow-up')}{among} included {events}"
             return self._with_groups(text, groups, (digits.total(group.events or 0) for group in groups)) + competing
         if self.outcome.in_intervals:  # rows may change their group
             if self.wording.words() == "death" and self.outcome.time and self._time.units.startswith("person"):
@@ -645,7 +646,7 @@ class ObservedTimes(ObservedOverTime):
                 there = f"There {'was' if deaths == 1 else 'were'} {counted(deaths, 'death')}"
                 return f"{there} during {time} of follow-up.{competing}"
             return f"{self._occurred()} in {those} of follow-up.{competing}"
-        if whom == f"these {self.facts.units(self.outcome.n)}":
+        if whom == f"these {self.facts.units(self.outcome.n)}" and self._follows_one_count:
             those = f"{self.events(self.outcome):,} of them"
         can_die = self.wording.words() == "death" and self.facts.study.unit
         text = f"In all, {those} died" if can_die else self._befell(those)

@@ -5,6 +5,7 @@ import math
 from statreport.report.model_facts import ModelFacts
 from statreport.report.words.display_names import SPANS_OF_TIME
 from statreport.results.capabilities import Capability
+from statreport.text.english import are_people, singular
 
 IN_A_YEAR = {"person-days": 365.25, "person-weeks": 365.25 / 7, "person-months": 12.0}
 ABOUT_A_YEAR = 0.98
@@ -24,6 +25,8 @@ class PersonTime:
         outcome = facts.outcome
         if year and (outcome.longest_follow_up or (outcome.time or 0) / facts.model.n) >= ABOUT_A_YEAR * year:
             self.units, self._in_one = "person-years", year
+        if facts.offers(Capability.RISKS_BY_TIME) and self.units.startswith("person-"):
+            self.units = _of_rows(facts, self.units.removeprefix("person-"))
         self.is_time = self.units.startswith("units of") or bool(SPANS_OF_TIME.search(self.units))
         rate = (outcome.rate or 0) * self._in_one
         # The round amount in which at least one event is expected. Rates are seldom given per 10.
@@ -40,6 +43,15 @@ class PersonTime:
     def rate(self, rate: float) -> float:
         """A stored rate, as it stands before `per`."""
         return rate * self._in_one * self.factor
+
+
+def _of_rows(facts: ModelFacts, spans: str) -> str:
+    """Rows that may be followed side by side, or are not of people, do not add up to person-time."""
+    if facts.organs:
+        return f"{singular(facts.organs.split()[-1])}-{spans}"
+    unit = facts.results.study.get("unit")
+    may_overlap = facts.has_repeats and not facts.outcome.in_intervals
+    return f"{spans} of follow-up" if may_overlap or (unit and not are_people(unit)) else f"person-{spans}"
 
 
 def _units(facts: ModelFacts) -> str:

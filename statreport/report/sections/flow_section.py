@@ -18,7 +18,16 @@ from statreport.report.words.column_names import as_columns, called
 from statreport.report.words.display_names import Names
 from statreport.results.data_records import FlowStep, Provenance
 from statreport.text.document import Block, Bullets, Item, Paragraph, Pointer, Text, joined
-from statreport.text.english import in_sentence, in_words, is_plural, is_quoted, opening, singular, with_article
+from statreport.text.english import (
+    after_count,
+    in_sentence,
+    in_words,
+    is_plural,
+    is_quoted,
+    opening,
+    singular,
+    with_article,
+)
 from statreport.text.label_grammar import amount_had
 
 MOST_GAPS = 12
@@ -72,15 +81,18 @@ def in_summary(view: ModelView) -> str:
     data, population = view.data, view.study.population
     steps = [step for step in data.flow if step.removed]
     is_plain = not (view.people or view.score.matched) and rows(view, data.rows) == view.units(data.rows)
+    everyone = rows(view, data.rows)
+    if population:
+        countable = after_count(population, view.unit)
+        everyone = f"{data.rows:,} {countable}" if countable else f"{everyone}, drawn from {population}"
     if population and is_plain and _of_the_main_model(view):
-        return f"The main model used {f'{data.analysed:,} of ' * bool(steps)}{data.rows:,} {population}."
+        return f"The main model used {f'{data.analysed:,} of ' * bool(steps)}{everyone}."
     if view.people or _of_the_main_model(view) or view.score.matched or rows(view, data.rows) != view.units(data.rows):
         return analysed_sentence(view) if steps else ""
     whom = condition_words.whom(view.names, steps[0]) if len(steps) == 1 else ""
     excluding = f", excluding those {whom}" if 0 < len(whom.split()) <= LONGEST_REASON else ""
     if not (population or excluding):
         return analysed_sentence(view) if steps else ""
-    everyone = f"{data.rows:,} {population}" if population else rows(view, data.rows)
     return f"We {view.spelt('analysed')} {f'{data.analysed:,} of ' * bool(steps)}{everyone}{excluding}."
 
 

@@ -68,7 +68,7 @@ from statreport.study.options import Study
 from statreport.text.bibliography import Source
 from statreport.text.credit_lines import credit_sentence
 from statreport.text.document import Block, Paragraph, Pointer, Text, cite, joined, plain_text
-from statreport.text.english import in_quotes, in_sentence, in_words, with_article
+from statreport.text.english import after_count, in_quotes, in_sentence, in_words, with_article
 from statreport.text.quantity_labels import as_subject
 
 MOST_NAMED = 20
@@ -226,10 +226,12 @@ def _of_population(view: ModelView, design: str) -> str:
     whom = view.study.population
     if not (design and whom) or whom in design:
         return design
-    unit = re.escape(view.results.study.get("unit") or view.unit)
-    counted = re.search(rf"(?<=\d ){unit}\b", design)
-    bare = re.sub(r"^(?:(?:the|all) )*(?:\d[\d,]* )?", "", whom)
-    if counted and re.match(rf"(?:(?!an? |of |in |from )[\w.-]+ ){{0,3}}{unit}\b", bare):
+    years = set(re.findall(r"\b(?:1[6-9]|20)\d\d\b", whom))
+    if years and (span := re.search(r",? from (\d{4}) to (\d{4})", design)):
+        return f"{design.replace(span[0], '') if set(span.groups()) <= years else design} We studied {whom}."
+    unit = view.results.study.get("unit") or view.unit
+    counted = re.search(rf"(?<=\d ){re.escape(unit)}\b", design)
+    if counted and (bare := after_count(whom, unit)):
         return f"{design[: counted.start()]}{bare}{design[counted.end() :]}"
     return f"{design.removesuffix('.')}, drawn from {whom}."
 

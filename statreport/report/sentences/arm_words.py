@@ -98,19 +98,26 @@ def design_sentences(view: ModelView) -> Iterator[str]:
     if not (crossover := view.model.crossover):
         return
     every = "both" if crossover.conditions == 2 else f"all {in_words(crossover.conditions)}"
-    under = f"under {every} conditions"
+    noun = view.names.condition_noun
+    seen, under = "observed", f"under {every} conditions"
+    if noun != "condition" or view.organs:
+        seen, under = "represented", f"in {every} {noun}s"
     if set(crossover.factors) != {view.model.exposure, *crossed} or not arm_count(view):
         kind = "combinations" if len(crossover.factors) > 1 else "levels"
+        seen = "observed"
         under = f"at {every} {kind} of {listed(map(view.names.words, crossover.factors))}"
     one = singular(crossover.who)
-    if crossover.complete == crossover.people:
-        yield f"Each {one} was observed {under}."
+    is_complete = crossover.complete == crossover.people
+    if is_complete and view.organs and seen != "observed" and view.model.n == crossover.people * crossover.conditions:
+        yield f"Each {one} contributed one {singular(view.organs)} to each {noun}."
+    elif is_complete:
+        yield f"Each {one} was {seen} {under}."
     elif crossover.complete:
         were = "was" if crossover.complete == 1 else "were"
         whom = f"{crossover.people:,} {crossover.who} {view.spelt('analysed')}"
-        yield f"Of the {whom}, {crossover.complete:,} {were} observed {under}."
+        yield f"Of the {whom}, {crossover.complete:,} {were} {seen} {under}."
     else:
-        yield f"Conditions varied within {crossover.who}, but no {one} was observed {under}."
+        yield f"No {one} was {seen} {under}."
 
 
 def _crossed_factors(view: ModelView) -> list[str]:
@@ -151,11 +158,13 @@ def _of_one_factor(view: ModelView) -> str:
     levels = list(dict.fromkeys(row.value for row in effects))
     arms = [names.arm(term, level) for level in levels]
     trial, variable = _trial(view), names.words(term)
-    size = f"with {in_words(arm_count(view))} {'conditions' if term in names.conditions else view.style.words.arms}"
+    noun = f"{names.arm_noun}s" if term in names.conditions else view.style.words.arms
+    size = f"with {in_words(arm_count(view))} {noun}"
     opening = f"This was a {trial} {size}"
     if term in names.conditions and view.style.words.trial == "trial":
         whom = view.model.crossover.who if view.model.crossover else view.individuals if view.people else "clusters"
-        opening = f"This was a {trial} that compared {in_words(arm_count(view))} conditions within {whom}"
+        compared = "treatments" if are_treatments(view) else "interventions"
+        opening = f"This was a {trial} that compared {in_words(arm_count(view))} {compared} within {whom}"
     if len(arms) != arm_count(view) or len(arms) > MOST_LISTED:
         return f"{opening}."
     is_evident = _ANY_ARM.fullmatch(variable.strip("“”")) or variable.split()[0] in " ".join(arms).split()

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from statreport.report.model_view import ModelView
 from statreport.report.sentences import arm_words
 from statreport.report.stored_values import known
+from statreport.results.capabilities import Capability
 from statreport.results.estimate_records import RiskContrast
 from statreport.text.document import Text
 from statreport.text.english import is_plural, is_quoted, singular
@@ -30,15 +31,26 @@ def _directions(contrast: RiskContrast) -> tuple[str, str]:
     return ("more", "fewer") if known(contrast.risk_difference) > 0 else ("fewer", "more")
 
 
+def _counts_rows(view: ModelView) -> bool:
+    """Whether people have several times to an event, each from zero, so that a risk is a row's and not a person's."""
+    return view.offers(Capability.RISKS_BY_TIME) and view.has_repeats and not view.outcome.in_intervals
+
+
+def _is_to_treat(view: ModelView) -> bool:
+    return arm_words.are_treatments(view) and not _counts_rows(view)
+
+
 def _helpful(view: ModelView) -> str:
     """The direction that is surely a benefit, if either is."""
-    if not arm_words.are_treatments(view):
+    if not _is_to_treat(view):
         return ""
     return "fewer" if arm_words.harm(view) else "more" if view.wording.is_welcome else ""
 
 
 def _counted(view: ModelView) -> tuple[str, str]:
     """What the number is of, in the plural; and for people who were seen repeatedly, when."""
+    if _counts_rows(view):
+        return view.unit, ""
     if view.model.schedule:
         return view.individuals, " at a given visit"
     if view.unit in OCCASIONS and view.people:
@@ -68,7 +80,7 @@ def statement(view: ModelView, contrast: RiskContrast, *, names_arm: bool = Fals
     whom, occasion = _counted(view)
     when = view.wording.by_time(contrast.time) or occasion
     amount = nnt_amount(view, contrast, aimed=False)
-    if not arm_words.are_treatments(view):
+    if not _is_to_treat(view):
         number, limits = _shown(contrast, known(contrast.nnt)), _limits(view, contrast)
         if not (one := _one(view)) or number == "1":
             each = f"one in every {number} {whom}" if number != "1" else f"one per {singular(whom)}"
@@ -147,11 +159,11 @@ def nnt_cell(view: ModelView, contrast: RiskContrast) -> Text:
 
 
 def column_title(view: ModelView) -> str:
-    return NAME if arm_words.are_treatments(view) else "difference in events"
+    return NAME if _is_to_treat(view) else "difference in events"
 
 
 def row_title(view: ModelView, direction: str) -> str:
-    if arm_words.are_treatments(view):
+    if _is_to_treat(view):
         return f"NNT for one {direction} event"
     return f"Number of {_counted(view)[0]} for one {direction} event"
 

@@ -106,6 +106,8 @@ class Names:
     """The author's word for the rows, if any."""
     conditions: frozenset[str] = frozenset()
     """The factors of an experiment that vary within participants, whose levels are therefore no groups."""
+    condition_noun: str = "condition"
+    """The style's word for a level of one of them."""
     within: dict[str, str] = field(default_factory=dict)
     """For an exposure that varies within the study's units, the rows that its levels divide: "state-quarters"."""
     differenced: dict[str, TwoPeriodLayout] = field(default_factory=dict)
@@ -124,7 +126,7 @@ class Names:
 
     @property
     def arm_noun(self) -> str:
-        return "condition" if self.arms in self.conditions else "arm"
+        return self.condition_noun if self.arms in self.conditions else "arm"
 
     def words(self, name: str) -> str:
         """A variable inside a sentence."""
@@ -284,16 +286,19 @@ class Names:
         place = self._place_of_level(name, value, again)
         if not place or name not in self.conditions:
             return place
+        noun = self.condition_noun
+        if noun != "condition" and name != self.arms:
+            return place
         if (self.arms or " whose " in place) and place.startswith("among ") and not self.level_phrase(name, value):
             answer, level = self.answer(name, value), self.level_words(name, value)
             if answer is None:
-                return f"in the {level_frames.group(level).removesuffix(' group')} condition"
+                return f"in the {level_frames.group(level).removesuffix(' group')} {noun}"
             if level in ("0", "1"):  # nothing says that 1 is yes
-                return f"in condition {level}"
-            return f"in the condition {'with' if answer else 'without'} {self.words(name)}"
+                return f"in {noun} {level}"
+            return f"in the {noun} {'with' if answer else 'without'} {self.words(name)}"
         if self.arms and self.answer(name, value) is not None and not self.level_phrase(name, value):
-            return re.sub(r"^in the (.+) group$", r"in the condition with \1", place)
-        return re.sub(r"( condition)? group\b", " condition", place)
+            return re.sub(r"^in the (.+) group$", rf"in the {noun} with \1", place)
+        return re.sub(rf"( {noun})? group\b", f" {noun}", place)
 
     def _place_of_level(self, name: str, value: Value, again: bool) -> str | None:
         if phrase := self.level_phrase(name, value):
@@ -699,6 +704,7 @@ def names_of(results: Results, model: ModelResults, *, trial: bool) -> Names:
     conditions = [row.term for row in model.predictors if row.repeated and results.study.get("style") == "apa"]
     for crossover in filter(None, (model.crossover, results.models[0].crossover)):
         conditions += crossover.factors
+    rows = results.study.get("row_unit") or results.study.get("unit") or ""
     return Names(
         labels | results.labels,
         computed | results.phrases,
@@ -716,6 +722,7 @@ def names_of(results: Results, model: ModelResults, *, trial: bool) -> Names:
         },
         results.study.get("unit") or "those",
         frozenset(conditions),
+        "condition" if results.study.get("style") == "apa" else "group" if english.are_organs(rows) else "arm",
         centred={
             term: centring
             for fitted in (*results.fitted, model)
