@@ -47,6 +47,13 @@ def test_stored_studies_give_their_stored_numbers(sample, study):
         assert fresh[column].to_numpy(float) == pytest.approx(stored[column].to_numpy(float), rel=1e-3, nan_ok=True)
 
 
+@pytest.mark.parametrize("path", sorted(HERE.glob("*/kinds/*.json")), ids=lambda path: path.stem)
+def test_the_stored_results_of_each_kind_of_study_open_whole(path):
+    stored, loaded = json.loads(path.read_bytes()), sr.load(path)
+    assert holds(loaded.to_dict(), stored | {"format": RESULTS_FORMAT})
+    assert loaded._composed[0].manuscript
+
+
 WORDS = ("kind", "name", "modelled", "prediction")
 # Every family and variant of 0.2.0: a formula that calls for it, and the words that it stored.
 MEASURES_OF_FORMAT_2 = [

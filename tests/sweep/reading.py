@@ -99,7 +99,8 @@ class Stored:
         for record in self.records:
             for key in record:
                 stem = key.removesuffix("lower")
-                centre = record.get(stem.rstrip("_"), record.get("estimate", record.get("observed")))
+                names = (stem.rstrip("_"), "estimate", "observed", "survival")
+                centre = next((record[name] for name in names if name in record), None)
                 values = (centre, record[key], record.get(stem + "upper"))
                 if values[1] is None and record.get(stem + "status") == "unbounded":
                     values = (centre, -1e300, values[2])  # a ratio's limit that ran off is shown as 0

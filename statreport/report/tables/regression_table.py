@@ -225,8 +225,9 @@ def _facts(columns: Sequence[AnalysisColumn]) -> Iterator[Line]:
 
 def _kind_of_model(view: ModelView) -> str:
     """A cell is too narrow for the whole name of a model in two parts."""
-    name = method_notes.model_name(view).removesuffix(" regression")
-    if name == "linear" and not view.shrunk:
+    full = method_notes.model_name(view)
+    name = full.removesuffix(" regression")
+    if full == "linear regression" and not view.shrunk:
         return "WLS" if view.study.unequal_weights or view.score.weighted else "OLS"
     if name == "two-stage least squares":
         return "2SLS"

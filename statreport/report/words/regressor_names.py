@@ -103,7 +103,9 @@ def with_increment(names: Names, model: ModelResults, label: str, row: Coefficie
     if row.per == 1:
         return label
     encoding = model.stored.encoding
-    factors = next((term["factors"] for term in encoding["terms"] if ":".join(term["factors"]) == row.term), [])
+    factors: list[str] = next(
+        (term["factors"] for term in encoding["terms"] if ":".join(term["factors"]) == row.term), []
+    )
     if len(factors) < 2:
         subject = label if POWER.fullmatch(row.term) else names.bare(row.term)
         return f"{subject}, {names.increment(row.term, row.per)}"
