@@ -91,6 +91,7 @@ def test_absorbed_effects_and_trials():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("formula", "options"),
     [

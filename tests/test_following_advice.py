@@ -26,6 +26,7 @@ def advised(messages):
         yield tomllib.loads(f"{name} = {value}"), re.split(", | and ", dropped)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "expected"),
     [

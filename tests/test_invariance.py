@@ -44,6 +44,7 @@ def test_frequency_weights_equal_repeated_rows(outcome, options):
     assert table(outcome, frame, weights="copies", weight_type="frequency", **options) == same(repeated)
 
 
+@pytest.mark.slow
 @every_family
 def test_frequency_weights_give_the_metrics_and_table_one_of_repeated_rows(outcome):
     frame, formula = survey(), f"{outcome} ~ {TERMS}"

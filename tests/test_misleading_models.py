@@ -58,6 +58,7 @@ def test_a_risk_beyond_the_data_is_called_extrapolated(tmp_path):
     mentions(summary, f"extrapolation for the {share}% of observations already at the maximum of 3 for grade")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(20))
 def test_ordinary_models_raise_none_of_these(seed):
     frame = people([15, 40, 400, 3000][seed % 4], seed).assign(
@@ -127,6 +128,7 @@ def test_a_penalty_depends_on_the_reference():
     assert "penalty-reference" not in codes("y ~ a + x", people(), penalty="lasso", alpha=2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("unit", "step"), [(1e-7, 1e-7), (4e11, 5e11)])
 def test_tiny_or_huge_units_are_shown_per_a_round_step(unit, step, tmp_path):
     frame = people()
@@ -139,6 +141,7 @@ def test_tiny_or_huge_units_are_shown_per_a_round_step(unit, step, tmp_path):
     mentions(text("y ~ x", frame, tmp_path, exposure="x"), f"odds ratio {np.exp(slope * step):.2f}", "set per")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("outcome", ["log(cost)", "log2(cost)", "log10(cost)", "I((log(cost)) / log(3))"])
 @pytest.mark.parametrize(("sign", "word"), [(1, "higher"), (-1, "lower")])
 def test_a_logged_outcome_reads_as_a_percentage(outcome, sign, word, tmp_path):
@@ -186,6 +189,7 @@ def test_sparse_cells_include_those_of_an_interaction(tmp_path):
     assert "Every cell" not in report
 
 
+@pytest.mark.slow
 def test_each_part_of_a_split_table_says_that_its_p_is_joint(tmp_path):
     frame = people(900).assign(kind=lambda f: "class " + (f.index % 7).astype(str))
     headers = re.findall(r"^\| Characteristic .*RRR.*", text("kind ~ x + a", frame, tmp_path), re.MULTILINE)

@@ -13,6 +13,7 @@ import statreport as sr
 from statreport.cli.progress import progress_display
 
 
+@pytest.mark.slow
 def test_the_demo_runs_and_verifies(study, command):
     mentions(command("demo"), "odds ratio 2.33")
     assert {"report.html", "report.md", "results.json", "study.toml"} < set(contents(study / "statreport-demo"))
@@ -81,12 +82,14 @@ def test_predict_and_render_need_no_data(study, command):
     assert contents(study / "again").items() <= contents(study / "report").items()
 
 
+@pytest.mark.slow
 def test_a_fit_imports_no_heavy_library(study):
     program = "import sys, statreport; statreport.fit('low ~ age', 'birthwt.csv').coefficients; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
     assert "numpy" in loaded and not {"statsmodels", "matplotlib", "scipy.stats"} & set(loaded)
 
 
+@pytest.mark.slow
 def test_a_long_run_shows_progress(study, command, monkeypatch):
     monkeypatch.setattr("statreport.cli.progress.LOG_SECONDS", 0.001)
     mentions(command("run", "--bootstrap", 20_000), "Bootstrap: ")

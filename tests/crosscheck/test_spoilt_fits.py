@@ -88,6 +88,7 @@ def test_a_hundredth_of_a_standard_error_is_caught_and_measured(outcome, size, f
     assert verdict["differences"][quantity] == pytest.approx(0.01, rel=0.01)
 
 
+@pytest.mark.slow
 @every_family
 @pytest.mark.parametrize("factor", [2, 1e4])
 def test_wild_coefficients_of_a_large_fit_differ_and_are_not_skipped(outcome, factor, reporting):
@@ -95,6 +96,7 @@ def test_wild_coefficients_of_a_large_fit_differ_and_are_not_skipped(outcome, fa
     assert faults(large.check(estimate=large.known.estimate * factor)) == {"coefficients"}
 
 
+@pytest.mark.slow
 @every_size
 @pytest.mark.parametrize(("outcome", "field"), [("ill", "lower"), ("ill", "upper"), ("mode", "upper")])
 def test_one_wrong_profile_limit_is_caught(outcome, size, field, reporting):
@@ -155,6 +157,7 @@ def test_numbers_that_are_not_reported_are_not_compared(reporting):
     assert faults(small.check(**fields | {"std_error": fields["std_error"] * 1.01})) == {"std_errors"}
 
 
+@pytest.mark.slow
 @every_family
 @pytest.mark.parametrize("options", [{}, {"penalty": "ridge", "alpha": 3}], ids=["plain", "ridge"])
 @pytest.mark.parametrize("trouble", ["billion", "offset", "scale"])
@@ -229,6 +232,7 @@ def test_errors_summed_over_blocks_are_those_of_statsmodels_on_repeated_rows(opt
     assert [by_term["x"], by_term["age"]] == pytest.approx(expected.bse[1:3], rel=1e-8)
 
 
+@pytest.mark.slow
 @every_family
 @pytest.mark.parametrize("options", [SAMPLING, SAMPLING | {"cluster": "site"}], ids=["rows", "clusters"])
 def test_sampling_weights_are_checked_in_blocks_that_lack_a_class(outcome, options, small_blocks):
@@ -250,6 +254,7 @@ def test_blocks_hold_each_weighted_row_once_and_keep_strata_whole(small_blocks):
     assert sum(len(set(block.strata)) for block in found) == 12
 
 
+@pytest.mark.slow
 def test_the_check_never_holds_a_large_design():
     random = np.random.default_rng(2)
     frame = pd.DataFrame(random.normal(size=(200_000, 40))).add_prefix("x")

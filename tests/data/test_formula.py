@@ -82,6 +82,7 @@ WIDE = pd.DataFrame(np.random.default_rng(0).normal(size=(3000, 31))).add_prefix
 WIDE = WIDE.assign(**{name: np.arange(3000) % size for name, size in {"a": 500, "b": 499, "c": 1500, "d": 60}.items()})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("formula", "options"),
     [

@@ -88,6 +88,7 @@ def test_every_digit_is_kept(tmp_path):
     assert all((table.cells[name].numbers == frame[name]).all() for name in frame)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("late", [["word"], ["True"] * 3, ["18446744073709551615"], ["", "0.5"]])
 def test_whole_numbers_may_turn_into_anything(late, tmp_path, monkeypatch):

@@ -161,6 +161,7 @@ def test_any_file_will_do(suffix, save, tmp_path):
     assert noticed("score ~ arm + x", tmp_path / f"data.{suffix}") == "subject"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("order", ["subject", "visit", "ill", "x"])
 def test_a_long_file_is_seen_through_in_any_order(order, tmp_path):
     visits(4 * GLIMPSED_ROWS, 2, spread=3).sort_values(order, kind="stable").to_csv(tmp_path / "long.csv")

@@ -151,6 +151,7 @@ def forms(frame):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("status", "options", "chosen"),
     [

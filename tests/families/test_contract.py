@@ -189,6 +189,7 @@ def test_results_round_trip_predict_and_render_in_every_format(family, command, 
     np.testing.assert_allclose(pd.read_csv(tmp_path / "predicted.csv")[list(direct)], direct, rtol=1e-9)
 
 
+@pytest.mark.slow
 @each_family
 def test_a_working_correlation_is_fitted_checked_and_stored_or_else_refused(family, tmp_path):
     frame, formula = table(), formula_of(family)

@@ -115,6 +115,7 @@ def test_standardised_risks_are_weighted_means_of_survfits(frame):
     close(field(model["marginal"], "risk_ratio"), np.divide(R["standardised"][1:], R["standardised"][0]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{}, SAMPLING | {"covariance": "auto"}])
 def test_the_delta_method_and_the_bootstrap_agree_on_risks(options, frame):
     widths = []
@@ -221,6 +222,7 @@ def test_bad_rows_are_named(name, value, words, frame):
     mentions(refusal(sr.fit, formula, frame), name, words, "2 rows (row 5 and 10)")
 
 
+@pytest.mark.slow
 def test_a_study_is_started_run_and_verified(frame, study, command):
     frame[["x", "arm", "months", "died"]].rename(columns={"months": "time"}).to_csv(study / "trial.csv", index=False)
     command("init", "trial.csv", "-o", "trial.toml", "--bootstrap", "20", "--times", "10", "--exposure", "arm")

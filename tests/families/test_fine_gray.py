@@ -201,6 +201,7 @@ def test_refusals(formula, options, words, frame):
     assert words in refusal(analysed, formula, rows_of(frame), family="fine-gray", **options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("style", ["medical", "economics", "apa"])
 def test_the_ratio_is_never_called_cause_specific(style, frame, tmp_path):
     text = markdown(sr.analyze(MODEL, rows_of(frame), times=[8], style=style, bootstrap=0, **OPTIONS), tmp_path)

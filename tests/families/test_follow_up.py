@@ -31,6 +31,7 @@ def effect(formula, frame, **options):
     return analysed(formula, frame, **options)["coefficients"][0]["estimate"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["CNSR", "is_censored", "isCensored", "censor", "OS_CNSR", "alive"])
 def test_a_flag_for_censoring_is_asked_about_and_both_answers_work(name, frame):
     right = effect("Surv(days, died) ~ arm", frame)

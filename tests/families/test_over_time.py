@@ -114,6 +114,7 @@ def test_resamples_spread_as_the_errors_say():
             assert row[f"bootstrap_{side}"] == pytest.approx(row[side], abs=0.6 * row["std_error"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shown", ["model", "bootstrap"])
 def test_only_the_chosen_interval_of_a_period_is_shown(shown, tmp_path):
     result = analysed(periods=[2], bootstrap=50, show_intervals=shown)
@@ -132,6 +133,7 @@ def test_a_resample_of_periods_has_its_own_score():
         assert column(ours[table], "bootstrap_lower") == pytest.approx(column(again[table]), abs=0.02)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{}, {"propensity": "x", "estimand": "ate"}])
 def test_a_subgroup_has_what_its_rows_would_have_alone(options, tmp_path):
     options = options | {"times": [4], "periods": [2]}

@@ -133,6 +133,7 @@ def test_large_counts_and_offsets_give_the_same_ratios(solver):
     np.testing.assert_allclose(estimates, np.add(ESTIMATES, [np.log(1e23), 0, 0, 0, 0, 0]), rtol=1e-7)
 
 
+@pytest.mark.slow
 def test_the_step_that_a_refusal_suggests_converges():
     message = refusal(sr.fit, RATES, SHIPS, step=1)
     step = float(message.split("A step of ")[1].split()[0])

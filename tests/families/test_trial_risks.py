@@ -93,6 +93,7 @@ def test_clustered_errors_are_the_jackknifes():
     close(next(row["std_error"] for row in model["margins"] if row["term"] == "arm"), R["within_arms_errors"][2], 1e-4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("terms", ["arm", "arm + x"])
 def test_a_late_effect_leaves_no_early_difference(terms):
     frame = late_effect(1200, 2)

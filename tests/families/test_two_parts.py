@@ -37,6 +37,7 @@ def first_model(result):
     return result.to_dict()["models"][0]
 
 
+@pytest.mark.slow
 @both
 @pytest.mark.parametrize("case", CASES)
 def test_it_matches_pscl(family, case):
@@ -93,6 +94,7 @@ def test_statsmodels_refits_it_and_a_planted_fault_is_caught(family, monkeypatch
     assert analysed(MODEL, COUNTS, family=family)["crosscheck"]["status"] == "differs"
 
 
+@pytest.mark.slow
 @both
 @pytest.mark.parametrize("style", ["medical", "economics", "apa"])
 def test_the_summary_quotes_the_overall_mean_and_the_tables_name_the_zero_part(family, style, tmp_path):
@@ -120,6 +122,7 @@ def test_a_further_outcome_is_told_by_its_overall_mean(tmp_path):
     assert f"ratio of means {with_it / without:.2f}" in markdown(result, tmp_path)
 
 
+@pytest.mark.slow
 def test_models_of_counts_stand_side_by_side(tmp_path):
     models = [{"name": family, "family": family} for family in ("poisson", "negative-binomial", *R)]
     result = sr.analyze(MODEL, COUNTS, bootstrap=0, name="hurdle", family="hurdle", models=models)

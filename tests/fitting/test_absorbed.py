@@ -222,6 +222,7 @@ def test_the_report_says_what_ran(tmp_path):
     assert "Intercept" not in text
 
 
+@pytest.mark.slow
 def test_a_panel_goes_from_init_to_verify_and_predict(command, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copy(DATA, "panel.csv")

@@ -104,6 +104,7 @@ def test_rows_that_two_effects_separate_are_named():
     assert model.coefficients["estimate"].to_numpy() == pytest.approx(sr.fit(RATES, frame).coefficients["estimate"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("most", [500, 10], ids=["dummies", "lsmr"])
 def test_the_cross_check_agrees_and_catches_effects_that_are_off(monkeypatch, most):
     def verdict(**options):

@@ -26,6 +26,7 @@ def check_against_refits(model, x, y, peer, replicates, **options):
     return boot
 
 
+@pytest.mark.slow
 @every_family
 @pytest.mark.parametrize(
     "options",
@@ -51,6 +52,7 @@ def test_replicates_of_many_rows_are_exact_too(tail):
     check_against_refits(model, x, y, sm.Logit, 12)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tail", [1000, 6])
 def test_replicates_of_a_wide_logit_are_exact_on_any_threads(tail):
     random = np.random.default_rng(0)
@@ -63,6 +65,7 @@ def test_replicates_of_a_wide_logit_are_exact_on_any_threads(tail):
     assert np.array_equal(model.bootstrap(120, workers=2).draws[:5], boot.draws)
 
 
+@pytest.mark.slow
 def test_firths_replicates_equal_fits_of_the_resampled_rows():
     frame, formula = pd.read_csv(BIRTHS), "low ~ smoke + lwt + ht"
     boot = sr.fit(formula, frame, penalty="firth").bootstrap(10)
@@ -100,6 +103,7 @@ def test_limits_match_scipy_on_the_same_draws(method):
     assert boot.intervals.loc[1, ["lower", "upper"]].tolist() == pytest.approx(peer.confidence_interval, rel=1e-4)
 
 
+@pytest.mark.slow
 @every_family
 def test_a_replicate_depends_on_the_seed_and_its_number_alone(outcome):
     model = sr.fit(f"{outcome} ~ {TERMS}", survey())
@@ -109,6 +113,7 @@ def test_a_replicate_depends_on_the_seed_and_its_number_alone(outcome):
     assert not np.array_equal(model.bootstrap(7, seed=2).draws, draws[:7])
 
 
+@pytest.mark.slow
 def test_the_monte_carlo_error_matches_the_spread_between_seeds():
     model = sr.fit("score ~ x", survey())
     limits = pd.concat(model.bootstrap(1000, seed=seed).intervals.tail(1) for seed in range(60))
@@ -136,6 +141,7 @@ def test_an_absent_level_leaves_only_its_own_coefficient_missing():
     assert boot.lacking == sum(absent)
 
 
+@pytest.mark.slow
 def test_the_report_uses_the_same_resamples_for_r2_and_the_ranking():
     frame, formula = survey(), f"score ~ {TERMS}"
     boot, x, y = sr.fit(formula, frame).bootstrap(100), columns(frame), frame["score"].to_numpy()
@@ -199,6 +205,7 @@ def test_scoring_fewer_resamples_moves_no_metric_by_more_than_its_monte_carlo_er
         assert few["metrics"][name]["corrected"] == pytest.approx(every["metrics"][name]["corrected"], abs=2e-3)
 
 
+@pytest.mark.slow
 def test_class_risks_of_many_rows_are_those_of_exact_refits():
     random = np.random.default_rng(1)
     frame = pd.DataFrame({"x": random.normal(size=3000), "group": random.choice(["a", "b"], 3000)})

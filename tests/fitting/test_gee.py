@@ -99,6 +99,7 @@ def test_the_default_errors_are_the_jackknife_of_the_equations(structure):
     np.testing.assert_allclose(fitted("logit", structure).contrasts(np.eye(4)).std_error[0], errors, rtol=1e-6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "structure"), CASES)
 def test_statsmodels_agrees_with_each_family_and_structure(name, structure):
     check = verdict(fitted(name, structure, covariance="model" if structure == "ar1" else "auto"))
@@ -250,6 +251,7 @@ def test_a_joint_test_is_hotellings_of_the_scores_in_the_smaller_fit():
     assert test["statistic"] == pytest.approx((people - 2) * statistic / (2 * (people - statistic)), rel=1e-6)
 
 
+@pytest.mark.slow
 def test_a_study_reports_verifies_and_predicts(tmp_path):
     frame = visits().assign(sex=lambda rows: np.where(rows["id"] % 3, "m", "f"))
     frame.to_csv(tmp_path / "visits.csv", index=False)

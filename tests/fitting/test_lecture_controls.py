@@ -127,6 +127,7 @@ def test_a_line_is_ranked_beside_a_logit(coding):
         assert table.loc[name, "misclassification"] == pytest.approx(np.mean((predicted > 0.5) != target))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lonely", ["a", "z"], ids=["the reference", "another level"])
 @pytest.mark.parametrize("formula", ["y ~ x + site", "y ~ x * site", "y ~ 0 + site + x"])
 def test_a_level_that_a_fold_lacks_is_predicted_at_the_average_of_the_others(formula, lonely):

@@ -26,6 +26,7 @@ def each(rows, field):
     return [row[field] for row in rows]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", R["cases"])
 def test_a_fit_is_lmertests(name):
     case = R["cases"][name]
@@ -102,6 +103,7 @@ def test_a_resample_is_the_fit_of_its_groups_written_out(name):
     assert np.abs(gaps).max() < 2e-3
 
 
+@pytest.mark.slow
 def test_crossed_groups_are_simulated_from_the_model(tmp_path):
     formula = "y ~ time + arm + (1 | id) + (1 | rater)"
     model = sr.fit(formula, GROWTH, bootstrap=125)

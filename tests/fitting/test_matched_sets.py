@@ -42,6 +42,7 @@ def test_the_crude_estimate_is_of_all_rows_in_every_set():
     assert model["matched_pairs"] == FROM_R["pairs"]
 
 
+@pytest.mark.slow
 def test_what_is_pooled_over_time_is_the_mean_of_the_sets_analysed_alone():
     options = MATCHED | COMPETING | {"cluster": "site", "periods": [0.5], "subgroups": ["sex"]}
     pooled = analysed(MODELS["cox"], STACKED, **options, imputed="number")

@@ -237,6 +237,7 @@ def test_the_cross_check_catches_a_fault_in_either_stage(monkeypatch, owner, nam
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("formula", "options"),
     [

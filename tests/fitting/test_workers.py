@@ -27,6 +27,7 @@ def test_a_cluster_gives_the_local_numbers(cluster):
     assert remote.to_dict() == sr.analyze(f"ill ~ {TERMS}", survey(), **options).to_dict()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("family", ["poisson", "negative-binomial"])
 def test_a_cluster_resamples_rates(family, cluster):
     formula = "incidents ~ period + offset(log(service))"
@@ -44,6 +45,7 @@ def test_a_cluster_resamples_survival(cluster):
     assert analysed(formula, REFERENCE / "follow_up.csv", scheduler=cluster.scheduler_address, **options) == local
 
 
+@pytest.mark.slow
 def test_a_cluster_imputes_the_same_values(cluster):
     frame = survey()
     frame.loc[::5, "x"] = None
@@ -103,6 +105,7 @@ def test_a_scheduler_that_is_not_there():
         mentions(refusal(sr.fit("ill ~ x", survey()).bootstrap, scheduler=address), "No Dask scheduler", address)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("workers", [1, 2])
 def test_progress_is_reported_and_an_interrupt_stops_the_run(workers):
     seen = []

@@ -45,6 +45,7 @@ def test_every_kind_of_edited_file_is_kept_under_another_name(study, command):
     assert kept(folder) == edited | {"report.edited-2.docx": second}
 
 
+@pytest.mark.slow
 def test_files_that_nobody_edited_are_just_replaced(study, command):
     command("run")
     command("render", "report", "--format", "docx")
@@ -89,6 +90,7 @@ def test_folders_of_earlier_releases(version, tmp_path, command):
     assert "seed = 4" in (sample / "report/study.edited.toml").read_text()
 
 
+@pytest.mark.slow
 def test_permissions_outlast_a_rerun(study, command):
     command("run")
     modes = {"results.json": 0o600, "report.html": 0o444, "report.md": 0o640}

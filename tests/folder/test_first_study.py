@@ -29,6 +29,7 @@ def initialised(data, *arguments):
     return study
 
 
+@pytest.mark.slow
 def test_a_trial_is_not_adjusted_for_what_may_follow_randomisation(tmp_path):
     columns = {"id": range(80), "arm": ["A", "B"] * 40, "age": RANDOM.normal(50, 9, 80), "dose": RANDOM.random(80)}
     frame = pd.DataFrame(columns | {"score": RANDOM.normal(size=80)})

@@ -63,6 +63,7 @@ STUDIES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", STUDIES)
 def test_no_identifier_is_stored_or_printed(name):
     formula, options = STUDIES[name]

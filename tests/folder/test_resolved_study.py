@@ -1,5 +1,6 @@
 """The study.toml beside a report states every method, and a later run is held to them."""
 
+import re
 import shutil
 import tomllib
 
@@ -50,6 +51,7 @@ def numbers_differing(first, second):
     return [str(difference) for difference in found if not SHOWS_OPTIONS.match(difference.path)]
 
 
+@pytest.mark.slow
 def test_each_analysis_states_its_own_methods_and_the_report_repeats(study):
     (study / "study.toml").write_text(MIXED)
     first = sr.run(study, "out")
@@ -89,6 +91,7 @@ def test_the_stated_methods_give_the_same_numbers_as_options(number):
     assert not numbers_differing(first, analysed(stated))
 
 
+@pytest.mark.slow
 def test_later_defaults_do_not_move_a_stored_study(study, command, monkeypatch):
     (study / "study.toml").write_text('data = "birthwt.csv"\nformula = "low ~ smoke + age"\n')
     first = sr.run(study, "out")
@@ -154,4 +157,8 @@ def test_verify_lists_what_differs_from_an_earlier_release(tmp_path, command):
         "statreport 0.1.0 wrote this folder",
         "CHANGELOG.md",
     )
-    assert "has changed since" not in printed and "coefficients[" not in printed
+    assert "has changed since" not in printed
+    # Only an interaction's ratio differs, since it now follows `per`.
+    assert set(re.findall(r"coefficients\[(.+?)\]\.(\w+)", printed)) == {
+        ("treated:x Yes", key) for key in ("ratio", "per")
+    }

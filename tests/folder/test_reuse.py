@@ -158,6 +158,7 @@ def test_after_any_edit_a_rerun_has_the_bytes_of_a_fresh_run(author, name):
     edit_at_random(author(name), name, 3)
 
 
+@pytest.mark.slow
 def test_words_tables_and_layout_need_no_data(author):
     writer = author("trial", bootstrap=0)
     words = {"labels": {"age": "Age, years", "sex": "Gender", "arm=A": "Drug"}, "unit": "patients", "title": "A trial"}
@@ -194,6 +195,7 @@ def test_only_an_added_analysis_is_fitted(author):
     assert len(json.loads(STORE.read_bytes())["content"]["entries"]) == kept - 1
 
 
+@pytest.mark.slow
 def test_an_added_analysis_spares_the_imputations_of_the_others(author, monkeypatch):
     writer, drawn = author("imputed", impute=3, subgroups=["sex"], formula="ill ~ arm + bmi + C(grade)"), []
     monkeypatch.setattr(Chain, "__call__", lambda chain, at, draw=Chain.__call__: drawn.append(at) or draw(chain, at))
@@ -202,6 +204,7 @@ def test_an_added_analysis_spares_the_imputations_of_the_others(author, monkeypa
     assert sorted(drawn[len(fresh) :]) == [0, 0, 0, 1, 2]
 
 
+@pytest.mark.slow
 def test_a_style_draws_the_resamples_again_only_if_it_reads_them(author, monkeypatch):
     writer, draws = author("trial", subgroups=[]), []
     monkeypatch.setattr(SharedResamples, "draw", lambda *given, to=SharedResamples.draw: draws.append(1) or to(*given))
@@ -216,6 +219,7 @@ def test_a_style_draws_the_resamples_again_only_if_it_reads_them(author, monkeyp
     assert len(draws) == 3
 
 
+@pytest.mark.slow
 def test_a_model_that_costs_the_others_rows_has_them_fitted_again(author):
     assert sorted(author("validated").rerun(models=[{"formula": "ill ~ arm + bmi"}])) == ["Model 1", "Model 2"]
 

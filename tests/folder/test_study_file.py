@@ -30,6 +30,7 @@ def test_broken_toml(study):
     mentions(refusal(sr.run, study), "not valid TOML", "line 5")
 
 
+@pytest.mark.slow
 def test_the_resolved_study_records_the_run_and_repeats_it(study):
     first = sr.run(study, "out")
     resolved = tomllib.loads((study / "out/study.toml").read_text())
@@ -39,6 +40,7 @@ def test_the_resolved_study_records_the_run_and_repeats_it(study):
     assert sr.run("out/study.toml").to_dict() == first.to_dict()
 
 
+@pytest.mark.slow
 def test_several_models_share_their_rows(study):
     text = (study / "birthwt.csv").read_text()
     (study / "birthwt.csv").write_text(text.replace(",Black,", ",,", 4))
@@ -64,6 +66,7 @@ def test_a_study_reads_no_text_outside_its_folder(line, study):
     mentions(refusal(sr.run, study), "outside the study's folder")
 
 
+@pytest.mark.slow
 def test_a_run_writes_inside_its_output_folder_alone(study):
     before = contents(study.parent)
     sr.run(study, "out", formats=["tex", "csv"], name="../../name")

@@ -40,6 +40,7 @@ def test_a_moved_study_verifies(ran, command):
     command("verify", "report", "--data", moved / "birthwt.csv")
 
 
+@pytest.mark.slow
 def test_changed_data(ran, command):
     edit(ran / "birthwt.csv", "No,19,182", "No,19,192")
     mentions(command("verify", "report", status=1), "The data changed", ".estimate was", "and is now")
@@ -52,6 +53,7 @@ def test_a_file_edited_by_hand(name, ran, command):
     mentions(command("verify", "report", status=1), f"{name} was edited")
 
 
+@pytest.mark.slow
 def test_an_edit_is_found_even_with_its_hash_put_right(ran, command):
     path = ran / "report/report.md"
     before = digest(path.read_bytes())
@@ -60,6 +62,7 @@ def test_an_edit_is_found_even_with_its_hash_put_right(ran, command):
     mentions(command("verify", "report", status=1), "report.md is not what results.json gives")
 
 
+@pytest.mark.slow
 def test_a_changed_study(ran, command):
     edit(ran / "study.toml", "200", "300")
     mentions(command("verify", ".", status=1), "has changed since the report was written: bootstrap")
@@ -70,6 +73,7 @@ def test_another_machines_rounding_passes_and_its_versions_are_reported(ran, com
     mentions(command("verify", "report"), "numpy was 1.0.0", "tolerance")
 
 
+@pytest.mark.slow
 def test_a_changed_number_is_given_old_and_new(ran, command):
     as_if_from_elsewhere(ran / "report", 1.001)
     mentions(command("verify", "report", status=1), "coefficients[smoke Yes].estimate was 0.671", "is now 0.670")
@@ -101,6 +105,7 @@ def test_converted_line_endings_are_no_change(ending, windows_lines, study, comm
     mentions(command("verify", ".", status=1), "The data changed", "report.md was edited")
 
 
+@pytest.mark.slow
 def test_a_converted_binary_file_is_a_change(ran, command):
     command("render", "report", "--figure", "forest", "--format", "png")
     path = ran / "report/figures/forest.png"
@@ -108,6 +113,7 @@ def test_a_converted_binary_file_is_a_change(ran, command):
     mentions(command("verify", "report", status=1), "forest.png was edited")
 
 
+@pytest.mark.slow
 def test_a_folder_of_parquet_parts(study, command):
     (study / "parts").mkdir()
     births = pd.read_csv("birthwt.csv")

@@ -90,6 +90,7 @@ def test_a_measure_of_format_2_offers_what_its_family_does_now(family, formula, 
     assert main["measure"]["offers"] == varied["measure"]["offers"] == present
 
 
+@pytest.mark.slow
 @every_version
 def test_a_stored_sample_offers_what_a_fresh_run_does(sample):
     results = sr.load(sample / "report").to_dict(), sr.run(sample / "study.toml", bootstrap=0).to_dict()

@@ -133,6 +133,7 @@ def test_the_bootstrap_ignores_the_split_and_spreads_as_the_sandwich(frame, fold
     assert risk["interval"] == "bootstrap" and risk["risk_difference_lower"] < risk["risk_difference"]
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_same_numbers(folder, past_every_bound):
     from distributed import LocalCluster
 

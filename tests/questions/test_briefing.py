@@ -101,6 +101,7 @@ def test_the_range_of_gains_covers():
     assert 0.92 < np.mean([row.lower < truth < row.upper for row in found]) < 0.98
 
 
+@pytest.mark.slow
 def test_many_predictors_of_pure_noise_hold_a_fifth():
     held_out, fitted = [], []
     for seed in range(3):
@@ -322,6 +323,7 @@ def test_a_bent_number_is_read_from_a_spline_on_the_usual_centiles():
     assert "steady trend" not in page(result)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("formula", "options"),
     [

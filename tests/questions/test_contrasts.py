@@ -117,6 +117,7 @@ def with_gaps(frame):
     return frame.assign(x=frame["x"].mask(np.arange(len(frame)) % 9 == 0))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("formula", "file", "term", "options"),
     [

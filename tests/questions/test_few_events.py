@@ -56,6 +56,7 @@ def summary(result, folder):
     return re.search(r"## Summary\s+(.*)", markdown(result, folder))[1].replace("\xa0", " ")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("family", ["logit", "probit", "poisson"])
 @pytest.mark.parametrize("table", TABLES, ids=str)
 def test_two_arms_have_score_intervals(table, family):
@@ -174,6 +175,7 @@ def test_a_marginal_effect_has_its_risk_differences_bootstrap_limits():
     assert [margin["lower"], margin["upper"]] == limits(model["marginal"][0], "risk_difference")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("family", ["logit", "poisson"])
 @pytest.mark.parametrize("reference", ["Control", "Drug"])
 def test_no_limit_is_left_where_it_ran_off(family, reference, tmp_path):

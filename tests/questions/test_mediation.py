@@ -40,6 +40,7 @@ def product(frame, weights):
     return slopes(frame, "m", ["a", "x"], weights)[0] * slopes(frame, "y", ["m", "a", "x"], weights)[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("case", "formula", "options"),
     [

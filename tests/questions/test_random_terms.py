@@ -113,6 +113,7 @@ def test_a_crude_model_drops_the_slope_with_its_fixed_term():
     assert effects.query("level == 'control'").crude_estimate.item() == pytest.approx(R["crude_arm"], rel=1e-5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("style", ["medical", "economics", "apa"])
 def test_the_report_counts_groups_and_shows_components(style, tmp_path):
     text = markdown(analysed(SLOPES, DATA, style=style, unit="patients", exposure="arm"), tmp_path)

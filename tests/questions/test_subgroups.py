@@ -63,6 +63,7 @@ def test_a_variable_that_stratifies_a_cox_model():
     assert not [found for found in result.findings if found["message"].startswith("Subgroups")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("formula", "options"),
     [

@@ -56,6 +56,7 @@ def test_knots_bands_and_rules_are_those_of_the_study():
     assert found["metrics"]["r2"]["estimate"] == pytest.approx(r2_score(kept["score"], predicted))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("formula", "options", "metric"),
     [

@@ -171,6 +171,7 @@ def test_frequencies_count_as_repeated_rows():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("formula", "options"),
     [
@@ -202,6 +203,7 @@ def test_subgroups_and_one_that_is_too_small():
     assert "too few" in text(result) and "missing for 5 observations" in text(result)
 
 
+@pytest.mark.slow
 def test_a_folder_keeps_the_table_and_checks_the_second_file(tmp_path):
     OLD.to_csv(tmp_path / "old.csv", index=False)
     NEW.rename(columns={"x": "marker"}).to_csv(tmp_path / "new.csv", index=False)

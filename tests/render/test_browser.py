@@ -57,6 +57,7 @@ def test_a_report_fits_the_page_and_fetches_nothing(name, browser, tmp_path):
     assert [url for url in requests if not url.startswith("data:")] == [address]
 
 
+@pytest.mark.slow
 def test_a_contents_link_stays_in_a_notebooks_frame(browser, tmp_path):
     (tmp_path / "notebook.html").write_text(sr.load(ROOT / "reports/birthwt/report")._repr_html_(), encoding="utf-8")
     page = browser.new_page(offline=True)

@@ -68,6 +68,7 @@ def test_awkward_labels_stay_text(suffix, awkward, tmp_path):
         mentions(shown, *map(squeezed, AWKWARD))
 
 
+@pytest.mark.slow
 @every_format
 def test_each_format_holds_the_numbers(suffix, births, tmp_path):
     shown = squeezed(text_of(births.save(tmp_path / f"report.{suffix}")))

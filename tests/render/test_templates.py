@@ -21,6 +21,7 @@ def test_a_study_can_extend_the_page_but_not_lift_its_policy(study):
     mentions(with_template(study, "html/page.j2", source), "<p>Draft</p>", "default-src 'none'")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "source",
     [

@@ -64,6 +64,7 @@ def test_what_stays_unbalanced_is_a_limitation(tmp_path):
     assert "were balanced" not in text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("formula", "options"),
     [

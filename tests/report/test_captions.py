@@ -33,6 +33,7 @@ def row(text, label):
     return [cell.strip() for cell in re.search(rf"^\|[^|]*{label}.*", text, re.MULTILINE)[0].split("|")[1:-1]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("style", ["medical", "economics", "apa", "plain"])
 def test_every_exhibit_is_cited(style, tmp_path):
     text = manuscript(tmp_path, "ill ~ age + I(age**2) + site", style=style)

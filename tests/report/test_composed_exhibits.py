@@ -122,6 +122,7 @@ def odds_ratio(fit, name):
     return "{:.2f} ({:.2f} to {:.2f})".format(*np.exp([fit.params[name], *fit.conf_int().loc[name]]))
 
 
+@pytest.mark.slow
 def test_a_column_may_be_a_model_an_outcome_or_a_sensitivity_analysis(trial):
     old = DATA[DATA["age"] >= 40]
     fits = [smf.logit(FULL, rows).fit(disp=0) for rows in (DATA, old)]

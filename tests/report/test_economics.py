@@ -40,6 +40,7 @@ def test_models_are_columns_in_the_authors_order(wages):
     assert errors == pytest.approx([0.027, 0.023], abs=0.0011)  # the plain sandwich's, which the jackknife just exceeds
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{"style": "economics", "exposure": "smoke"}, {"style": "economics"}, {}])
 @pytest.mark.parametrize("formula", ["low ~ smoke + age", "race ~ smoke + age", "Surv(age, low) ~ smoke + lwt"])
 def test_each_reader_gets_their_own_words(formula, options, tmp_path):

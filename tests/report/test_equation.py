@@ -33,6 +33,7 @@ def worked_out(printed, row):
     return [eval(as_python(" ".join(side.split())), known) for side in re.split(r"(?m)^\S.* =$", body)[1:]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("formula", "options"),
     [

@@ -56,6 +56,7 @@ def test_a_deed_is_told_by_its_verb():
     assert "occurred" not in text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("label", "welcome"), [("Recovery", True), ("Failure of recovery", False), ("No cure", False)])
 def test_a_welcome_event_has_no_hazard_or_risk(label, welcome):
     text = manuscript("Surv(t, y) ~ arm + x", labels={"y": label, "t": "Follow-up, days"}, times=[5])

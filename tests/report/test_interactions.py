@@ -72,6 +72,7 @@ STUDIES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", STUDIES)
 def test_the_evidence_comes_first_and_no_sentence_has_three_estimates(name, tmp_path):
     formula, options = STUDIES[name]

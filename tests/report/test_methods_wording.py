@@ -58,7 +58,8 @@ def test_data_are_not_called_complete_when_table_one_shows_gaps(tmp_path):
 
 def test_nobody_is_with_or_without_a_status(tmp_path):
     frame = DATA.assign(score=np.arange(120) * 7 % 13, nodes=["No", "No", "No", "Yes", "Yes"] * 24)
-    for phrase, told in (("nodal status", "subgroups defined by nodal status"), ("diabetes", "without diabetes")):
+    for phrase, told in (("nodal status", "varied by nodal status"), ("diabetes", "without diabetes")):
         options = {"exposure": "arm", "subgroups": ["nodes"], "phrases": {"nodes": phrase}, "bootstrap": 0}
         results = markdown(sr.analyze("score ~ arm", frame, **options), tmp_path).partition("## Subgroups")[2]
         mentions(results, told)
+        assert "without nodal status" not in results

@@ -142,6 +142,7 @@ def test_nothing_is_claimed_that_holm_does_not_support():
     )
 
 
+@pytest.mark.slow
 @each_family
 @pytest.mark.parametrize(("terms", "exposure"), [("x * arm", "arm"), ("x + arm", None)])
 def test_every_family_has_its_rows(frame, family, terms, exposure):

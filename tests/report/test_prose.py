@@ -55,6 +55,7 @@ def generated(seed):
     return frame.assign(**outcomes), random
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(32))
 def test_the_summary_has_the_right_term_direction_reference_and_size(seed):
     frame, random = generated(seed)
@@ -127,6 +128,7 @@ def test_the_summary_has_the_right_term_direction_reference_and_size(seed):
         check_rounded(told.groups(), [100 * (risks[0] - risks[1]), risks[0] / risks[1]])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("outcome", "options", "said", "unsaid"),
     [
@@ -205,6 +207,7 @@ def test_a_separated_term_has_no_number():
     mentions(sections(result)["Notes for the analyst"], "no events in", "whose group was c")
 
 
+@pytest.mark.slow
 @every_family
 @pytest.mark.parametrize("terms", ["1", "x", "group - 1", "x * age", "rcs(age, 3) * treated", "x + I(x**2) + I(2 * x)"])
 @pytest.mark.parametrize("options", [{"bootstrap": 40}, {"bootstrap": 0, "confidence": 0.9}], ids=["resampled", "90%"])
@@ -259,6 +262,7 @@ def test_two_bent_predictors_are_spoken_of_in_the_plural():
     mentions(finding(sr.analyze("score ~ x + age", frame, bootstrap=0), "non-linear"), "so each estimate is")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("terms", "said"),
     [("x", "the path of the coefficient."), (f"{TERMS} + copies + weight", "7 largest coefficients (in grey")],

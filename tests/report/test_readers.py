@@ -173,6 +173,7 @@ STUDIES = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(len(STUDIES)))
 def test_the_manuscript_holds_nothing_of_the_program(seed):
     formula, options = STUDIES[seed]
@@ -195,6 +196,7 @@ def crossing():
     return analysed("Surv(t_1, ill_1) ~ g_1 + x_1", exposure="g_1")
 
 
+@pytest.mark.slow
 def test_a_warning_is_advice_in_the_notes_and_a_limitation_in_the_manuscript(crossing, tmp_path):
     document = crossing._composed[0]
     stated = "Hazards were not proportional for region, so its hazard ratio is an average over follow-up."

@@ -107,6 +107,7 @@ def test_some_sentence_cites_each_source():
     assert set(re.findall(r"\bSource\.([A-Z_]+)\b", code)) == {source.name for source in Source}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("study", STUDIES)
 def test_each_citation_resolves_and_each_entry_is_cited(study):
     document = stored(study)

@@ -35,6 +35,7 @@ def test_an_interval_across_no_effect_passes_through_infinity():
     assert "NNTB 23 (NNTB 6 to ∞ to NNTH 14)" in cells  # 7 of 66, and 9 of 60
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("unit", "label", "events", "told", "cell"),
     [

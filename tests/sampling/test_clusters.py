@@ -89,6 +89,7 @@ def test_there_is_no_test_without_more_clusters_than_coefficients():
     mentions(finding(result, "no-cluster-test"), "no overall test of g", "4 clusters of site")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("outcome", ["y", "ill"])
 def test_dummies_for_the_clusters_keep_only_their_estimates(outcome, tmp_path):
     frame, formula = panel(), f"{outcome} ~ x + site"

@@ -272,7 +272,9 @@ class Names:
 
     def is_condition(self, name: str) -> bool:
         """Whether "with" and "without" can stand before it."""
-        return name in self.phrases or label_grammar.is_condition(self.bare(name))
+        if name in self.phrases:
+            return not self.phrases[name].endswith(" status")
+        return label_grammar.is_condition(self.bare(name))
 
     def natural_members(self, name: str, value: Value, again: bool = False) -> str | None:
         """Those at a level, where English has a natural way to say so."""
