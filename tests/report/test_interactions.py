@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
+from support import markdown, mentions, survey
 
 import statreport as sr
 
@@ -86,3 +87,15 @@ def test_the_evidence_comes_first_and_no_sentence_has_three_estimates(name, tmp_
     assert told.index("for interaction") < told.index("95% CI")
     assert "ranged from" not in told
     assert max(len(re.findall(r"\d to −?\d", sentence)) for sentence in told.split(". ")) <= 2
+
+
+@pytest.mark.parametrize(
+    ("exposure", "first", "second"),
+    [
+        ("treated", "depended on the linear term in age (p", "depended on age squared (p"),
+        ("age", "depended on treatment, in its linear term (p", "depended on treatment, in the term in age squared (p"),
+    ],
+)
+def test_the_terms_of_a_crossed_curve_are_told_apart(exposure, first, second, tmp_path):
+    options = {"exposure": exposure, "labels": {"age": "Age", "treated": "Treatment"}, "bootstrap": 0}
+    mentions(markdown(sr.analyze("score ~ treated * (age + I(age**2))", survey(), **options), tmp_path), first, second)

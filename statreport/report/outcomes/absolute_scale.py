@@ -102,7 +102,7 @@ def scale_of(wording: OutcomeWords) -> AbsoluteScale:
         title = capital(wording.risks) if wording.is_welcome else f"Absolute {wording.risks}"
     elif facts.offers(Capability.EVENT_PROBABILITY) and facts.model.marginal:
         title = SECTION_TITLES.get(risk, capital(wording.risks))
-    if wording.is_welcome and risk == "probability" and facts.is_clinical_trial:
+    if risk == "probability" and facts.is_clinical_trial:
         return scale(risk, "risk difference", "risk ratio", title)
     difference = "difference in probability" if wording.is_welcome and risk == "probability" else f"{risk} difference"
     return scale(risk, difference, f"{risk} ratio", title)

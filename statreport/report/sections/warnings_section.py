@@ -226,7 +226,7 @@ def _spared_exposure(view: ModelView) -> str:
         return ""
     exposure = view.names.words(view.model.exposure or "")
     subject = "treatment" if view.study.design == "trial" and view.names.arm_noun == "arm" else exposure
-    return f"there was evidence against proportional odds overall, but not for {subject}"
+    return f"there was evidence against proportional odds overall, but no clear departure for {subject}"
 
 
 def _with_coefficients(case: Case, results: Results, finding: WordedFinding) -> Case:

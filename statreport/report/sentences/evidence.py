@@ -69,7 +69,7 @@ def of_interactions(view: ModelView, term: str, brief: bool, lead_in: str = "") 
         if term in row.predictors and row.p_value is not None:
             if brief and told and row.p_value >= view.significance:
                 continue
-            partners = [view.names.words(name) for name in row.predictors if name != term]
+            partners = _partners(view, row, term)
             strength = "evidence" if row.p_value < view.significance else "no clear evidence"
             topic = view.wording.unlogged if view.logarithm else view.wording.topic
             which = "it" if told else f"the association between {view.names.words(term)} and {topic}"
@@ -77,6 +77,23 @@ def of_interactions(view: ModelView, term: str, brief: bool, lead_in: str = "") 
             test = (" (", view.numbers.p_clause(row.p_value), " for interaction)")
             told.append(sentence("" if told else lead_in, (f"there was {strength} {claim}", test)))
     return told[: 3 if brief else None]
+
+
+def _partners(view: ModelView, row: TermTest, term: str) -> list[str]:
+    """Where several terms cross the same variables, as with age and its square, each test is of its own term alone."""
+    others = [name for name in row.predictors if name != term]
+    if len({test.term for test in view.model.terms if test.predictors == row.predictors}) == 1:
+        return list(map(view.names.words, others))
+    factors, words = row.term.split(":"), view.names.words
+    if term not in factors or _is_numeric(view, term) and set(others) <= set(factors):  # the curve is the term's own
+        own = next((factor for factor in factors if factor not in others), term)
+        return [f"{listed(map(words, others))}, in {'its linear term' if own == term else f'the term in {words(own)}'}"]
+    factors.remove(term)
+    return [f"the linear term in {words(name)}" if _is_numeric(view, name) else words(name) for name in factors]
+
+
+def _is_numeric(view: ModelView, name: str) -> bool:
+    return name in view.predictors and view.predictors[name].kind != "level"
 
 
 def _across_outcomes(view: ModelView, term: str) -> str:

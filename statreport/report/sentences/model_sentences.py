@@ -104,10 +104,8 @@ def added(view: ModelView, other: ModelView) -> str:
     if not all(crossed or term in other.predictors for term, crossed in new.items()):
         return ""
     words = other.names.words
-    return listed(
-        f"an interaction between {listed(map(words, crossed))}" if crossed else words(term)
-        for term, crossed in new.items()
-    )
+    told = (f"an interaction between {listed(map(words, both))}" if both else words(term) for term, both in new.items())
+    return listed(dict.fromkeys(told))
 
 
 def _departures(view: ModelView) -> list[str] | None:
@@ -252,7 +250,8 @@ def proportionality(view: ModelView) -> Text:
         spared: Text = ""
         own = tests.get(view.model.exposure or "")
         if view.offers(Capability.THRESHOLDS) and not alone and own is not None and own >= view.significance:
-            spared = (f", but not for {view.names.words(view.model.exposure or '')} (", view.numbers.p_clause(own), ")")
+            exposed = view.names.words(view.model.exposure or "")
+            spared = (f", but no clear departure for {exposed} (", view.numbers.p_clause(own), ")")
         return (f"{there} was evidence against {assumption.name}", test, notably, spared, ".", _averages(view))
     exposure = view.model.exposure or ""
     if view.offers(Capability.RISKS_BY_TIME) and (own := doubts.get(exposure)) is not None:
