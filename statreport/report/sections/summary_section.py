@@ -298,9 +298,8 @@ def _is_clear(view: ModelView, term: str) -> bool:
 def _of_prediction(view: ModelView, *, roomy: bool) -> Sentences:
     sentences: Sentences = [(Need.ESSENTIAL, performance_in_summary(view, named=roomy))]
     sentences.append((Need.ESSENTIAL, validation_summary(view)))
-    sentences.append(
-        (Need.HIGH, calibration_sentence(view) if view.study.thresholds and not view.study.validation else "")
-    )
+    if view.study.thresholds and not (view.model.validation and view.model.validation.data):
+        sentences.append((Need.HIGH, calibration_sentence(view)))
     sentences.append((Need.HIGH, discrimination_text.in_summary(view)))
     sentences.append((Need.MEDIUM, threshold_summary(view)))
     largest = _largest(view)[:MOST_LARGEST]
