@@ -20,6 +20,7 @@ from statreport.core.working_correlation import CorrelationStructure
 
 TOLERANCE = 1e-8
 """On a step's length, in standard errors."""
+VANISHED = 1e-10
 MOST_STEPS = 200
 TILE = 1 << 18
 """Numbers in the whitened columns of the members that are solved together."""
@@ -143,7 +144,7 @@ class CorrelatedEquations:
         theta, correlations = start.copy(), fixed
         converged = np.zeros(len(theta), bool)
         lengths, previous = np.ones(len(theta)), np.zeros(theta.shape)
-        active = np.arange(len(theta))
+        active, first_size = np.arange(len(theta)), np.zeros(len(theta))
         for _ in range(MOST_STEPS):
             batch = weights[active]
             slopes, residuals, scale = self._residuals(theta[active], batch)
@@ -156,7 +157,9 @@ class CorrelatedEquations:
             both *= np.sqrt(batch)[:, None]
             products = both[:, :-1] @ both.swapaxes(1, 2)
             size = np.einsum("bpp->b", products[..., :-1]) / theta.shape[1]
-            sound &= np.isfinite(products).all(axis=(1, 2)) & (size > 0)
+            # Where θ runs off, the equations vanish with their information, which is no root.
+            sound &= np.isfinite(products).all(axis=(1, 2)) & (size > VANISHED * first_size[active])
+            first_size[active] = np.where(first_size[active] > 0, first_size[active], size)
             products[~sound], size[~sound] = 0, 1
             step = apply(free_inverse(products[..., :-1], pinned, size, 1e-13), products[..., -1])
             decrement, distance = np.sqrt(np.abs(dot(step, products[..., -1]))), np.sqrt(dot(step, step))
