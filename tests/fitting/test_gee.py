@@ -280,17 +280,8 @@ def test_a_study_reports_verifies_and_predicts(tmp_path):
 
 
 def test_equations_that_vanish_as_the_estimates_run_off_are_not_taken_for_solved():
-    digits = {
-        "id": "0001111233345566666778888899999",
-        "visit": "0120134001200101234010123401234",
-        "arm": "0001111011101100000110000011111",
-        "y": "1001110011000000100001100111111",
-        "idle": "0002200110211121122020022012101",
-    }
-    x = "3.178 1.202 0.575 -1.034 -0.122 0.619 -1.247 0.036 1.814 1.818 -0.691 -0.94 -1.081 -1.851 -1.052 0.219 1.238 "
-    x += "-0.653 -0.781 -0.096 0.036 0.051 -0.681 0.939 0.122 0.57 0.014 1.457 0.565 0.089 -0.165"
-    frame = pd.DataFrame({name: list(map(int, text)) for name, text in digits.items()})
-    frame["x"] = np.array(x.split(), float)
+    """Simulated rows, whose every digit matters."""
+    frame = pd.read_csv(REFERENCE / "runaway_gee.csv", float_precision="round_trip")
     options = {"cluster": "id", "visit": "visit", "correlation": "unstructured", "as_is": list(frame)}
     model = analysed("y ~ arm + x + C(idle)", frame, **options)
     assert all(abs(row["estimate"]) < 10 for row in model["coefficients"])
