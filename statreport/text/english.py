@@ -4,7 +4,7 @@ import re
 
 from statreport.text import verbs, word_classes
 from statreport.text.common_words import is_common, is_name
-from statreport.text.patterns import lazy_pattern
+from statreport.text.patterns import lazy_pattern, read_once
 
 PROPER_WORDS = lazy_pattern(
     "addison|african|alzheimer|american|apgar|arab|asian|barthel|beck|braden|breslow|british|buddhist|canadian|"
@@ -58,6 +58,7 @@ _GENUS = lazy_pattern(
 _PREFIXES = ("non", "pro", "pre", "co", "re", "ex", "sub", "mid", "de", "bi", "multi", "semi", "anti", "ad")
 
 
+@read_once
 def in_sentence(label: str, *, surely: bool = False) -> str:
     """The label without its capital, unless it is in title case or seems to start with a name.
 
@@ -89,6 +90,7 @@ def column_in_sentence(name: str) -> str:
     return in_sentence(name) if _COMMON_COLUMNS.fullmatch(name.lower()) else name
 
 
+@read_once
 def is_everyday(word: str) -> bool:
     word = word.lower()
     known = word_classes.is_adjective(word) or word_classes.is_countable(word) or word_classes.is_person(word)

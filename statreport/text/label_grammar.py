@@ -13,7 +13,7 @@ from statreport.text.english import (
     singular,
     with_article,
 )
-from statreport.text.patterns import lazy_pattern
+from statreport.text.patterns import lazy_pattern, read_once
 from statreport.text.quantity_labels import one_counted
 
 _OPENS_A_CLAUSE = lazy_pattern(
@@ -172,6 +172,7 @@ def amount_had(label: str) -> str | None:
     return match[1] if match else None
 
 
+@read_once
 def is_role(label: str) -> bool:
     """Whether it is something that a person is, as "Union member" is."""
     label = label.partition(" of ")[0]  # "Member of a union"
@@ -261,6 +262,7 @@ def passive(thing: str, act: str, holds: bool = True) -> str:
     return f"{one_of(thing) if holds else f'no {thing}'} {'were' if is_plural(thing) else 'was'} {act}"
 
 
+@read_once
 def doing(label: str) -> verbs.Doing | None:
     """`verbs.doing`, with the article that a label leaves out of "Owns home"."""
     words = in_sentence(label)
@@ -303,6 +305,7 @@ def other_ages(limit: str) -> str | None:
     return f"under {least[1] or least[2]}" if least else None
 
 
+@read_once
 def _subject_and_verb(label: str) -> tuple[str, str, str] | None:
     """The parts of a label such as "Father is a graduate"."""
     whom, _, state = in_sentence(label).partition(" ")
@@ -384,6 +387,7 @@ def needs_quotes(label: str, measured: bool = False) -> bool:
     return ": " in label or is_clause(label) and not adjectival
 
 
+@read_once
 def is_clause(label: str) -> bool:
     """Whether it says what someone did or is, as "Smoked in pregnancy" does."""
     done = doing(label)
@@ -446,6 +450,7 @@ def is_noun(label: str) -> bool:
     return known or not _ADJECTIVES.fullmatch(head) or bool(_NOUNS_LIKE_THEM.fullmatch(head))
 
 
+@read_once
 def is_state(label: str) -> bool:
     """Whether it can follow "being", as "married", "HIV positive" and "out of work" can."""
     words = re.sub(f"^{verbs.ADVERB}", "", label.lower())

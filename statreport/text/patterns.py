@@ -1,8 +1,11 @@
-"""Regular expressions that are compiled when first used, since a report's labels need only some of them."""
+"""Reading labels cheaply: a report needs only some of the patterns, and asks about each label hundreds of times."""
 
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, cast
+
+read_once = lru_cache(maxsize=4096)
+"""For a function of words alone."""
 
 
 class _Waiting:
@@ -21,5 +24,5 @@ class _Waiting:
 
 
 def lazy_pattern(source: str, flags: int = 0) -> re.Pattern[str]:
-    """It has a compiled pattern's methods, but cannot be passed to the functions of `re`."""
+    """Compiled when first used. It has a compiled pattern's methods, but cannot be passed to the functions of `re`."""
     return cast(re.Pattern[str], _Waiting(source, flags))
