@@ -14,7 +14,8 @@ HEAD = """# API reference
 
 These are all the public names. Programs that use them, or the command line, keep working in later releases. Other
 submodules, and names that start with an underscore, are private. [Python](python.md) has examples, and the
-[study file](study-file.md#options) the options. `make generated` writes this page from the docstrings.
+[study file](study-file.md#options) the options. An argument that functions share is described at the first.
+`make generated` writes this page from the docstrings.
 """
 
 
@@ -36,17 +37,32 @@ def prose(docstring: str | None) -> str:
     return re.sub(r"^ +", "  ", text, flags=re.M)
 
 
+def entry(name: str, docstring: str | None) -> str:
+    """A member as one item of a list, with its arguments under it."""
+    lines = [line for line in prose(docstring).splitlines() if line]
+    return f"- `{name}`: " + "\n  ".join(lines).replace("\n  Returns: ", "\n\n  Returns: ")
+
+
 def members(owner: type) -> Iterator[str]:
     if dataclasses.is_dataclass(owner):
         for name, text in re.findall(r'^    ([a-z]\w*): .*\n    """(.*)"""', inspect.getsource(owner), flags=re.M):
-            yield f"### `{owner.__name__}.{name}`\n\n{text}\n"
+            yield entry(f"{owner.__name__}.{name}", text)
     for name, member in vars(owner).items():
         if name.startswith("_"):
             continue
         if isinstance(member, property | functools.cached_property):
-            yield f"### `{owner.__name__}.{name}`\n\n{prose(member.__doc__)}\n"
+            yield entry(f"{owner.__name__}.{name}", member.__doc__)
         elif inspect.isfunction(member) and member.__module__ == owner.__module__:
-            yield f"### `{owner.__name__}.{name}{call(member)}`\n\n{prose(member.__doc__)}\n"
+            yield entry(f"{owner.__name__}.{name}{call(member)}", member.__doc__)
+
+
+def without_repeats(page: str) -> str:
+    """An argument that an earlier function describes in the same words is not described again."""
+    kept: list[str] = []
+    for line in page.split("\n"):
+        if not (line.lstrip().startswith("- `") and line.strip() in map(str.strip, kept)):
+            kept.append(line)
+    return "\n".join(kept)
 
 
 def text() -> str:
@@ -58,5 +74,5 @@ def text() -> str:
             parts.append(f"## `{name}{call(function)}`\n\n{prose(function.__doc__)}\n")
     for name, owner in public.items():
         if inspect.isclass(owner):
-            parts += [f"## `{name}`\n\n{prose(owner.__doc__)}\n", *members(owner)]
-    return "\n".join(parts)
+            parts += [f"## `{name}`\n\n{prose(owner.__doc__)}\n", "\n".join(members(owner)) + "\n"]
+    return re.sub(r"\n{3,}", "\n\n", without_repeats("\n".join(parts)))

@@ -58,7 +58,8 @@ def finding_codes():
 
 def test_every_finding_is_explained():
     codes = set(finding_codes())
-    assert codes == set(re.findall(r"^\| `([a-z-]+)` \|", TEXTS["findings.md"], re.MULTILINE))
+    first_cells = re.findall(r"^\| (`.*?`) \|", TEXTS["findings.md"], re.MULTILINE)
+    assert codes == set(re.findall("`(.*?)`", " ".join(first_cells)))
 
 
 def test_every_option_section_placeholder_and_limit_is_documented():
