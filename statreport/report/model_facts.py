@@ -9,7 +9,8 @@ from typing import Generic, NamedTuple, TypeVar
 
 from statreport.report.number_format import NumberFormat
 from statreport.report.style import Style
-from statreport.report.words.display_names import Names, names_of
+from statreport.report.words.display_names import Names
+from statreport.report.words.study_names import names_of
 from statreport.results.capabilities import Capability
 from statreport.results.data_records import Provenance
 from statreport.results.description import Logarithm, OutcomeSummary

@@ -8,7 +8,8 @@ from typing import Self
 from statreport.errors import listed
 from statreport.report.number_format import NumberFormat
 from statreport.report.style import Style
-from statreport.report.words.display_names import MOST_CONSULTED, Names
+from statreport.report.words.display_names import Names
+from statreport.report.words.study_names import MOST_CONSULTED
 from statreport.results.observed_records import Measured, Observed, Population
 from statreport.results.study_records import Results
 from statreport.study.exhibit_options import ExhibitOptions

@@ -9,8 +9,8 @@ from statreport.errors import StatReportError, listed
 from statreport.report.model_view import ModelView
 from statreport.report.prose import in_series
 from statreport.report.words import condition_words
-from statreport.report.words.display_names import SQUARED
 from statreport.report.words.term_lookup import columns_in
+from statreport.report.words.variable_words import SQUARED
 from statreport.results.estimate_records import TermTest
 from statreport.text.bibliography import Source
 from statreport.text.document import Text, cite

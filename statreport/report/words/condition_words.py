@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from statreport.errors import listed
 from statreport.report.digits import plain
-from statreport.report.words.display_names import ASKED_BY, Names
+from statreport.report.words.display_names import Names
+from statreport.report.words.variable_words import ASKED_BY
 from statreport.results.data_records import FlowStep
 from statreport.study.formula_syntax import COMPARISONS, Node, parse_expression
 from statreport.study.spellings import level_text

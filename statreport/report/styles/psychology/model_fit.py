@@ -10,7 +10,7 @@ from statreport.report.prose import sentence
 from statreport.report.sentences import statistic_text
 from statreport.report.stored_values import known
 from statreport.report.styles.psychology import moderator_words
-from statreport.report.words.display_names import TAKES_THE
+from statreport.report.words.variable_words import TAKES_THE
 from statreport.results.estimate_records import Effect
 from statreport.results.statistic_records import ModelTest
 from statreport.text.document import Text, joined
