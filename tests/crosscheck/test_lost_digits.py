@@ -84,3 +84,10 @@ def test_a_ratio_with_score_limits_is_that_of_the_pooled_risks():
     assert model["crosscheck"]["status"] == "agreed"
     assert model["crosscheck"]["compared"]["risks"]["estimates"]
     assert model["crosscheck"]["differences"]["risks"] < 1e-8
+
+
+def test_large_counts_that_are_nearly_poisson_are_not_disputed_in_two_parts():
+    random = np.random.default_rng(1)
+    x = random.normal(size=60)
+    counts = random.poisson(2e5 * np.exp(x / 10 + random.normal(0, 0.003, 60))) * (np.arange(60) % 3 > 0)
+    assert analysed("y ~ x", pd.DataFrame({"x": x, "y": counts}), family="hurdle")["crosscheck"]["status"] == "agreed"

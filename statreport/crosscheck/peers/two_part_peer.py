@@ -67,21 +67,23 @@ class TwoPartPeer(NegativeBinomialPeer):
     def _expansion(self, block: Block, point: Array, twice: bool) -> tuple[Array, Array, Array]:
         """Each row's log-likelihood, and its central differences by the two linear predictors and the root of alpha."""
         centre, unit = self._eta(block, point), np.eye(3, dtype=int)
+        # Large counts that are nearly Poisson bend the likelihood within a tiny range of the root of alpha.
+        steps = STEP * np.array([1, 1, min(1, np.hypot(point[-1], block.outcome.max(initial=1) ** -0.5))])
 
         @cache
         def log_own(along: int, across: int) -> Array:
             moved = replace(block, columns=(centre[0] + STEP * along)[:, None], offset=None)
-            return NegativeBinomialPeer()._rows(moved, np.array([1.0, point[-1] + STEP * across]))[0]
+            return NegativeBinomialPeer()._rows(moved, np.array([1.0, point[-1] + steps[2] * across]))[0]
 
         def at(move: Array) -> Array:
-            return self._combined(log_own(move[0], move[2]), centre + STEP * move[:, None], block.outcome > 0)
+            return self._combined(log_own(move[0], move[2]), centre + (steps * move)[:, None], block.outcome > 0)
 
         value = at(0 * unit[0])
-        slopes = np.array([(8 * (at(e) - at(-e)) - at(2 * e) + at(-2 * e)) / (12 * STEP) for e in unit])
+        slopes = np.array([(8 * (at(e) - at(-e)) - at(2 * e) + at(-2 * e)) / (12 * steps @ e) for e in unit])
         bends = np.zeros((3, 3, len(value) * twice))
         for j, k in zip(*np.triu_indices(3 * twice), strict=True):
             plus, minus = unit[j] + unit[k], unit[j] - unit[k]
-            bends[j, k] = bends[k, j] = (at(minus) + at(-minus) - at(plus) - at(-plus)) / (4 * STEP**2)
+            bends[j, k] = bends[k, j] = (at(minus) + at(-minus) - at(plus) - at(-plus)) / (4 * steps[j] * steps[k])
         return value, slopes, bends
 
     def _multipliers(self, block: Block) -> list[Array]:
