@@ -82,7 +82,9 @@ class Uncensored:
         np.cumsum(np.log(np.maximum(1 - self.shares, NONE_LEFT)), axis=1, out=self.logs[:, 1:])
 
     def _between(self, first: Array, passed: Array) -> Array:
-        return np.exp(self.logs.take(passed, axis=1) - self.logs.take(first, axis=1))
+        """Exactly zero once all are lost: any weight at all would give a separated model a finite optimum."""
+        left = np.exp(self.logs.take(passed, axis=1) - self.logs.take(first, axis=1))
+        return np.where(left > 2 * NONE_LEFT, left, 0)
 
     def at_sets(self, group: Lingering) -> Array:
         """G(t-), (members, risk sets)."""
@@ -91,7 +93,7 @@ class Uncensored:
     def row_factors(self, group: Lingering) -> Array:
         """1 / G(T-), (members, the group's rows). Only a row without weight can outlast its cell."""
         left = self._between(self.losses.enter[group.rows], self.losses.leave[group.rows])
-        return np.where(left > 2 * NONE_LEFT, 1 / np.maximum(left, NONE_LEFT), 0)
+        return np.where(left > 0, 1 / np.maximum(left, NONE_LEFT), 0)
 
     def slopes(self, by_rows: list[Array], by_sets: list[Array]) -> Array:
         """For a batch of one: how each row's weight moves, through G, a sum over pairs of a lingering row and a set.

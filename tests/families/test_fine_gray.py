@@ -209,3 +209,11 @@ def test_the_ratio_is_never_called_cause_specific(style, frame, tmp_path):
     assert "Gray's test" in text.replace("’", "'")
     assert "cause-specific hazard" not in text
     assert "Cox " not in text
+
+
+def test_competing_rows_of_a_group_that_is_all_lost_do_not_hide_separation():
+    """Every event of arm b precedes those of arm a, by when b's curve of censoring is zero."""
+    status = [2, 1, 1, 1, *[0] * 16, 2, *[0, 1, 0] * 5]
+    frame = pd.DataFrame({"years": np.arange(1.0, 37), "status": status, "arm": ["b"] * 20 + ["a"] * 16})
+    model = analysed("Surv(years, status == 1) ~ arm", frame, family="fine-gray", exposure="arm")
+    assert model["coefficients"][0]["status"] == "separated"
