@@ -26,22 +26,27 @@ NO_BOOTSTRAP = (
     "Set bootstrap = 0, or cluster by one column."
 )
 NEGATIVE = -1e-8
+ROUNDING = 1e-14
 
 
-def combined(first: Array, second: Array, cells: Array, least: float = 1.0, unreported: int = 0) -> Array:
+def combined(
+    first: Array, second: Array, cells: Array, least: float = 1.0, unreported: int = 0, negligible: float = ROUNDING
+) -> Array:
     """V = V₁ + V₂ - V₁₂, raised to V₁₂ in each direction e with V e = λ V₁₂ e and λ < `least`.
 
-    That does not depend on the parameters' units. The leading `unreported` parameters have no say in it. V₁₂ may be
-    singular, so the directions are found from its share c of V₁ + V₂ + V₁₂, of which V has 1 - 2 c.
+    That does not depend on the parameters' units. The leading `unreported` parameters have no say in it, nor have
+    those with a `negligible` share of the largest variance, such as a dispersion at its bound. V₁₂ may be singular, so
+    the directions are found from its share c of V₁ + V₂ + V₁₂, of which V has 1 - 2 c.
     """
     whole = first + second - cells
     if not np.isfinite(whole).all():
         return whole
     total = first + second + cells
-    scale = np.sqrt(np.diag(total).clip(1e-20 * np.diag(total).max(initial=0) + 1e-300))
-    judged = (np.eye(len(whole)) / scale)[unreported:]
+    variances = np.diag(total)
+    scale = np.sqrt(variances.clip(1e-20 * variances.max(initial=0) + 1e-300))
+    judged = np.diag((variances > negligible * variances[unreported:].max(initial=0)) / scale)[unreported:]
     sizes, axes = np.linalg.eigh(judged @ total @ judged.T)
-    whitener = (axes[:, sizes > 1e-10] / np.sqrt(sizes[sizes > 1e-10])).T @ judged
+    whitener = (axes[:, sizes > 1e-13] / np.sqrt(sizes[sizes > 1e-13])).T @ judged
     shares, directions = np.linalg.eigh(whitener @ cells @ whitener.T)
     lifts = total @ whitener.T @ directions
     return np.asarray(whole + (lifts * np.where(1 - 2 * shares < least * shares, 3 * shares - 1, 0)) @ lifts.T)
@@ -130,7 +135,7 @@ class TwoWayClusters(Clusters):
 
     def total_covariance(self, influences: Array) -> Array:
         first, second, cells = (term.total_covariance(influences) for term in self.terms)
-        return combined(first, second, cells)
+        return combined(first, second, cells, negligible=0.0)  # these need share no unit
 
     def draw(self, bits: np.random.BitGenerator, replicates: int, units: int) -> Array:
         raise StatReportError(NO_BOOTSTRAP)

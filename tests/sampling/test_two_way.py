@@ -109,3 +109,19 @@ def test_the_flag_is_given_once_or_twice():
 )
 def test_refusals(options, words):
     mentions(refusal(sr.analyze, "y ~ x", FRAME, **{"cluster": BOTH, **options}), words)
+
+
+def test_a_parameter_at_its_bound_has_no_say_in_the_repair():
+    random = np.random.default_rng(1)
+    roots = [random.normal(size=(4, count)) * [[1], [1], [1], [1e-10]] for count in (5, 2, 9)]
+    parts = [root @ root.T for root in roots]
+    assert two_way.combined(*parts)[:3, :3] == pytest.approx(two_way.combined(*(part[:3, :3] for part in parts)))
+
+
+def test_nearly_collinear_parameters_all_have_their_say_in_the_repair():
+    random = np.random.default_rng(1)
+    parts = [root @ root.T for root in (random.normal(size=(4, count)) for count in (5, 2, 9))]
+    change = np.eye(4)
+    change[3] = [1, 0, 0, 3e-6]
+    repaired = two_way.combined(*(change @ part @ change.T for part in parts))
+    assert repaired[:3, :3] == pytest.approx(two_way.combined(*parts)[:3, :3], rel=1e-3)
