@@ -38,6 +38,8 @@ def _risks(equation: Equation, baseline: Baseline, rows: Array, eta: Array) -> A
     if not baseline.hazard:
         return np.outer([0, np.nan, np.nan], np.ones(len(eta)))
     if competing := baseline.competing:
+        # With ties between causes, risks have other coefficients than hazard ratios do.
+        eta = eta + rows[:, 1:] @ (competing.coefficients[0] - equation.coefficients[0, 1:])
         tiles = spans(len(eta), 1024)
         return np.hstack([_incidences(competing, equation.critical, rows[span, 1:], eta[span]) for span in tiles])
     margin = np.full(len(eta), np.nan)

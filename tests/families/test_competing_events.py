@@ -219,3 +219,9 @@ def test_the_report_counts_them_and_quotes_no_median(frame, tmp_path):
     assert "median time" not in text.lower()
     assert "Kaplan-Meier curve" not in text
     assert "1 − exp(−H" not in text
+
+
+def test_risks_share_ties_among_the_causes(frame):
+    formula, options = MODEL.replace("years", "whole"), {"exposure": "arm", "times": [4]}
+    close(field(analysed(formula, frame, **options)["risks"], "risk"), R["shared_ties"]["standardised"], 1e-3)
+    close(sr.fit(formula, frame, times=[4]).predict(NEW)["risk_4"], R["shared_ties"]["predicted"], 2e-3)

@@ -95,6 +95,21 @@ found <- list(
   with_a_modifier = unname(by_survfit(Surv(years, status > 0) ~ x + I(x * (arm == "b")) + strata(arm))),
   competing_within_arms = unname(sapply(c("a$", "b$"), competing_within_arms))
 )
+# With ties shared among all causes. Each coefficient solves the score of a cause's share of Efron's terms.
+shared_ties <- function(rows) {
+  x <- cbind(d$x, d$arm == "b")
+  by_time <- function(k, beta, term) sapply(sort(unique(d$whole[d$status > 0])), function(t) {
+    ending <- d$whole == t & d$status > 0
+    left <- (d$whole >= t) * c(exp(x %*% beta)) * (1 - outer(ending, (seq_len(sum(ending)) - 1) / sum(ending)))
+    mean(d$status[ending] == k) * term(left, t)
+  })
+  from_hazards(lapply(1:3, function(k) {
+    loss <- function(beta) sum(by_time(k, beta, function(left, t) sum(log(colSums(left))))) - sum((x %*% beta)[d$status == k])
+    beta <- optim(c(0, 0), loss, method = "BFGS", control = list(reltol = 1e-14))$par
+    outer(by_time(k, beta, function(left, t) (t <= 4) * sum(1 / colSums(left))), exp(c(cbind(rows$x, rows$arm == "b") %*% beta)))
+  }))
+}
+found$shared_ties <- list(predicted = shared_ties(new), standardised = c(mean(shared_ties(set_to("a"))), mean(shared_ties(set_to("b")))))
 d$average <- d$weight
 found$weighted <- unname(standardised(d$weight))
 found$weighted_within_arms <- unname(within_arms(d$weight))

@@ -1,4 +1,8 @@
-"""A Cox model for each cause that ends follow-up, on the predictors of the study's own."""
+"""A Cox model for each cause that ends follow-up, on the predictors of the study's own.
+
+One cause's own likelihood keeps the rows that end otherwise at a tied time at risk for all of its events there, which
+biases its coefficients when times are coarse. For risks, they are moved to where ties of all causes are shared out.
+"""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -7,6 +11,7 @@ from typing import Self
 import numpy as np
 
 from statreport.core.arrays import Array
+from statreport.core.efron import Efron
 from statreport.core.newton import newton
 from statreport.core.partial_likelihood import PartialLikelihood
 from statreport.core.separation import solve_to_limit
@@ -33,13 +38,31 @@ class Cause:
         if code > 1 and not is_adjusted(plan, code):
             return cls(rows, None, np.zeros(main.likelihood.size), np.zeros(main.width), np.zeros(len(rows)))
         fit = _refitted(plan, code) if code > 1 or plan.arms else main
-        return cls(rows, fit, fit.values, fit.beta[0], fit.eta[0])
+        step = _step_for_ties(plan, code, fit)
+        eta = fit.eta[0] + step @ fit.likelihood.matrix.columns
+        return cls(rows, fit, fit.values + step, fit.beta[0] + fit.basis.raw(step), eta)
 
     @cached_property
     def influences(self) -> Array:
         """Each row's influence on the working parameters, (parameters, rows)."""
         assert self.fit
         return self.fit.influence()
+
+
+def _step_for_ties(plan: RiskPlan, code: int, fit: LikelihoodEstimates) -> Array:
+    """Newton's step H⁻¹ Σ w (y - E) x, where E is a row's expected events under the hazard of `hazards.py`."""
+    none = np.zeros(fit.likelihood.size)
+    if plan.modelled_causes == 1 or fit.shrunk:
+        return none
+    follow_up, events = plan.within_cells(plan.endings.codes > 0), plan.endings.codes == code
+    weights = fit.likelihood.weights
+    efron = Efron(follow_up, fit.eta[:1], weights)
+    own = follow_up.event_sums(efron.event_weights * events[follow_up.failing])
+    if not ((own > 0) & (own < efron.failed)).any():
+        return none
+    shares = own / np.where(efron.failed > 0, efron.failed, 1)
+    expected = efron.accumulate(efron.first[0] * shares, efron.first[1] * shares)
+    return np.asarray(fit.inverse @ fit.likelihood.matrix.columns @ ((events - expected) * weights)[0])
 
 
 def _refitted(plan: RiskPlan, code: int) -> LikelihoodEstimates:

@@ -80,6 +80,8 @@ class _Cause:
     likelihood: Objective | None
     """None where it has no coefficients."""
     theta: Array
+    step: Array | float
+    """What allowing for ties with other causes added to `theta`. Each refit takes the same."""
     refitter: CauseRefitter | None
     """None where the study's own refits serve."""
 
@@ -100,9 +102,10 @@ class _Hazards:
             # The jackknife keeps nearly every row, whatever share of them a resample draws.
             drawn = weights.sum(axis=1).mean() / self.total
             refits = cause.refitter(weights, min(1.0, self.fraction, key=lambda share: abs(share - drawn)))
-            return refits.theta, refits.state == State.FAILED
+            return refits.theta + cause.step, refits.state == State.FAILED
         shared = refit and cause.likelihood is not None
-        return theta if shared else np.tile(cause.theta, (len(weights), 1)), np.zeros(len(weights), bool)
+        thetas = theta + cause.step if shared else np.tile(cause.theta, (len(weights), 1))
+        return thetas, np.zeros(len(weights), bool)
 
     def __call__(self, theta: Array, weights: Array, refit: bool) -> RowRisks:
         etas, betas, logs = [], [], []
@@ -161,7 +164,8 @@ def _row_risks(
             if (key := (code, first.plan.cells.tobytes())) not in refitters:
                 refitters[key] = CauseRefitter(LikelihoodRefitter.of(cause.fit, np.zeros((0, len(cause.beta)))))
             refitter = refitters[key]
-        causes.append(_Cause(cause.rows, cause.fit.likelihood if cause.fit else None, cause.theta, refitter))
+        likelihood, step = (cause.fit.likelihood, cause.theta - cause.fit.values) if cause.fit else (None, 0.0)
+        causes.append(_Cause(cause.rows, likelihood, cause.theta, step, refitter))
     follow_up = first.plan.follow_up
     return _Hazards(
         causes=causes,
