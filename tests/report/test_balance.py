@@ -155,3 +155,14 @@ def test_each_ratio_has_its_conversion(formula, options, conversion):
 )
 def test_e_values_are_refused_by_name(options, words):
     assert words in refusal(analysed, "ill ~ a", COHORT, e_value=True, **options)
+
+
+@pytest.mark.parametrize(
+    ("terms", "options", "title"),
+    [("a", {}, "Weighted OR"), ("a", {"matching": 1}, "Matched-sample OR"), ("a + x", {}, "Adjusted OR")],
+)
+def test_the_table_of_outcomes_says_how_a_ratio_allows_for_confounders(terms, options, title, tmp_path):
+    frame = COHORT.assign(high=COHORT["grade"] == 2, low=COHORT["grade"] == 0)
+    result = study(f"high ~ {terms}", frame, outcomes=[{"name": "Low", "formula": f"low ~ {terms}"}], **options)
+    [heading] = [line for line in manuscript(result, tmp_path).splitlines() if re.match(r"\| Outcome\b", line)]
+    assert title in heading

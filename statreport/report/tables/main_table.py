@@ -30,7 +30,7 @@ def caption(view: ModelView) -> str:
     if view.shrunk:
         text = f"shrunken {text}"
     elif _adjusted(view):
-        text = f"{_kind(view)} {text}"
+        text = f"{kind(view)} {text}"
     if view.several and (only := single_effect(view)):
         text += f", by {view.names.words(only.term)} ({_comparison(view, only)})"
     return capital(text)
@@ -48,7 +48,7 @@ def _adjusted(view: ModelView) -> bool:
     return any(map(view.predictors.is_adjusted, list(view.predictors)[:20]))
 
 
-def _kind(view: ModelView) -> str:
+def kind(view: ModelView) -> str:
     return view.score.of_curves if view.score and len(view.predictors) == 1 else "adjusted"
 
 
@@ -87,7 +87,7 @@ def _estimates(view: ModelView) -> Iterator[Filler]:
     if _has_crude(view):
         name = f"Crude {short}{' before matching' * view.score.matched}"
         yield Column(name if _bootstrap_alone(view) else view.with_ci(name)), crude
-    name = f"{capital(_kind(view))} {short}" if _adjusted(view) else capital(short)
+    name = f"{capital(kind(view))} {short}" if _adjusted(view) else capital(short)
     title = f"Shrunken {short}" if view.shrunk else view.with_ci(name, view.quoting.kind)
     yield Column(title), lambda row: cell(row.effect)
     if view.logarithm:

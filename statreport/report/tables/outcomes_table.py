@@ -12,6 +12,7 @@ from statreport.report.notes import adoption_notes, imputation_notes, method_not
 from statreport.report.outcome_view import OutcomeLine, OutcomeView
 from statreport.report.prose import capital
 from statreport.report.sentences import arm_words, number_needed
+from statreport.report.tables import main_table
 from statreport.report.tables.table_parts import in_blocks, stub, trimmed
 from statreport.results.description import OutcomeSummary
 from statreport.results.estimate_records import Effect, Group, RiskContrast
@@ -39,6 +40,11 @@ def measure_of(view: ModelView) -> str:
         short = "difference"  # the caption has the rest
     scale = "" if view.measure.ratio or view.of_means else view.measure.model.removesuffix("regression")
     return f"{'shrunken ' * view.shrunk}{scale}{short}"
+
+
+def _kind_of_estimate(view: ModelView) -> str:
+    exposure = view.model.exposure
+    return main_table.kind(view) if exposure and view.predictors.is_adjusted(exposure) else ""
 
 
 def estimate_cell(view: ModelView, effect: Effect, *, named: bool) -> Text:
@@ -96,11 +102,8 @@ class OutcomesTable:
             for title, members in outcome_view.by_role(self.outcomes)
         )
         observed = [Column(title, capital(self._digest)) for title in ("All", *self._group_titles())]
-        views = [outcome.view for outcome in self.outcomes]
-        adjusted = self._measure.isupper() and all(
-            view.model.exposure and view.predictors.is_adjusted(view.model.exposure) for view in views
-        )
-        estimate = self._view.with_ci(capital("adjusted " * adjusted + self._measure) or "Estimate")
+        kind = self._shared(_kind_of_estimate) if self._measure.isupper() else ""
+        estimate = self._view.with_ci(capital(f"{kind} {self._measure}".strip()) or "Estimate")
         columns = [stub("Outcome"), Column("N"), *observed, *map(Column, (estimate, "p", "Holm p"))]
         return trimmed(Table(KEY, outcome_view.topic(self.outcomes), columns, rows, list(self._notes())))
 
