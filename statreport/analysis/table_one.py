@@ -21,6 +21,7 @@ from statreport.study.options import Study
 from statreport.study.spellings import level_text
 from statreport.study.wording import heeds_words
 from statreport.text.bands import in_numeric_order
+from statreport.text.english import are_organs
 
 MOST_GROUPS = 8
 MOST_VARIABLES = 100
@@ -70,8 +71,8 @@ def table_one(sample: Sample, study: Study, names: list[str], design: Design | N
     """Describes `names` for everyone and then for each group. Under sampling weights, only the counts are unweighted.
 
     Imputed values are not described, and a row whose group was imputed counts towards everyone only. People with
-    several rows count once, unless the author groups them by something that changes. What varies within them is
-    described over all their rows.
+    several rows count once, and what varies within them is described over all their rows. A table that must be of rows,
+    such as one by something that changes, still counts people's own traits once in each column.
     """
     by, groups, codes = _grouping(sample, study, design)
     person = person_of_each_row(sample, study)
@@ -93,6 +94,7 @@ def table_one(sample: Sample, study: Study, names: list[str], design: Design | N
             varying = {name for name in names if _varies(sample, name, person)}
             sample = sample.on_rows(first)
     subsets, row_subsets = _subsets(codes, len(groups)), _subsets(row_codes, len(groups))
+    owner = _owners(sample, study, codes if by else None, person) if design and sample is every_row else None
     variables = []
     classified = classified_columns(sample, study, design)
     for name in [name for name in names if name != by][:MOST_VARIABLES]:
@@ -102,7 +104,11 @@ def table_one(sample: Sample, study: Study, names: list[str], design: Design | N
             gaps = gaps | is_missing(source.values(name))
             if gaps.all():
                 raise StatReportError(f"In table1, {name} is missing in every analysed row. Leave it out.")
+        is_trait = owner is not None and not _varies(source, name, owner)
+        if owner is not None and is_trait:
+            parts = [_one_row_each(owner, rows, gaps) for rows in parts]
         variable = describe_variable(name, recorded_values(source, study, name, classified), source, parts, gaps)
+        variable.people = [len(source.cases[rows]) for rows in parts if is_trait]
         variable.rows = [int(source.cases[rows].sum()) for rows in parts if name in varying]
         variables.append(variable)
     return TableOne(
@@ -112,6 +118,31 @@ def table_one(sample: Sample, study: Study, names: list[str], design: Design | N
         variables=variables,
         omitted=max(0, len(set(names) - {by}) - MOST_VARIABLES),
     )
+
+
+def _owners(sample: Sample, study: Study, codes: Array | None, person: Array | None) -> Array | None:
+    """Whose each row is. Where `unit` does not say, organs have owners, as have the rows of a paired trial."""
+    if sample.frequency or study.partitioned:
+        return None
+    if person is not None:
+        return person
+    person = person_of_each_row(sample, study.changed(unit="participants"))
+    if person is None or _counts_organs(study):
+        return person
+    first = np.unique(person, return_index=True)[1]
+    return person if study.design == "trial" and codes is not None and _changes(codes, first[person]) else None
+
+
+@heeds_words(reaches_fits=False)
+def _counts_organs(study: Study) -> bool:
+    return are_organs(study.unit or "")
+
+
+def _one_row_each(person: Array, rows: Array | slice, gaps: Array) -> Array:
+    """Each person's first of these rows that has a value, or else their first."""
+    chosen = np.arange(len(person))[rows]
+    chosen = chosen[np.argsort(gaps[chosen], kind="stable")]
+    return np.asarray(chosen[np.unique(person[chosen], return_index=True)[1]])
 
 
 def _subsets(codes: Array, groups: int) -> Subsets:
@@ -239,8 +270,9 @@ def _describe_numbers(name: str, values: Values, weights: Array, cases: Array, s
         count = cases[rows].sum()
         means.append(mean)
         variances.append(deviation**2 * count / (count - 1) if count > 1 else np.nan)
-    centred = (numbers - means[0]) / np.sqrt(variances[0] or 1)
-    skewed = dates or abs((centred * centred * centred) @ weights / weights.sum()) > 1
+    everyone = subsets[0]
+    centred = (numbers[everyone] - means[0]) / np.sqrt(variances[0] or 1)
+    skewed = dates or abs((centred * centred * centred) @ weights[everyone] / weights[everyone].sum()) > 1
     cells = np.array([quartiles(numbers[rows], weights[rows], cases[rows]) for rows in subsets]) if skewed else None
     return described_numbers(name, values.dtype, means, variances, cells)
 

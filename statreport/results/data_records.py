@@ -90,6 +90,8 @@ class DescribedVariable(Record):
     """The cases whose values are missing or were imputed, and are not described; empty if there are none."""
     rows: list[int] = []
     """In a table of people, the rows over which it is described because it varies within them; otherwise empty."""
+    people: list[int] = []
+    """In a table of rows, the people over whom it is described because it is theirs; otherwise empty."""
 
 
 class TableOne(Record):

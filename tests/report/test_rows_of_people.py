@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from support import markdown, mentions
 
 import statreport
 from statreport.text.document import Paragraph, plain_text
@@ -68,3 +69,26 @@ def test_a_panels_population_gets_no_count_and_no_second_dates():
     options = {"style": "economics", "unit": "states", "exposure": "x", "cluster": "state", "bootstrap": 0}
     text = told(statreport.analyze("y ~ x | state + year", frame, population=population, **options))
     assert f"The data cover 12 states annually. We studied {population}." in text
+
+
+@pytest.mark.parametrize(
+    ("options", "who"),
+    [
+        ({}, "participants"),
+        ({"unit": "eyes"}, "participants"),
+        ({"unit": "patients", "row_unit": "eyes", "table1": {"by": "arm"}}, "patients"),
+    ],
+)
+def test_a_table_of_eyes_counts_the_traits_of_each_person_once(options, who, tmp_path):
+    rng = np.random.default_rng(1)
+    frame = pd.DataFrame({"id": np.arange(80) // 2, "arm": ["laser", "control"] * 40})
+    frame[["pressure", "y"]] = rng.normal(size=(80, 2))
+    frame = frame.assign(sex=np.where(frame.id < 10, "F", "M"), age=40 + frame.id * 7 % 31).drop([0, 2])
+    design = {"design": "trial", "exposure": "arm", "cluster": "id", "bootstrap": 0}
+    result = statreport.analyze("y ~ arm + sex + age + pressure", frame, **design, **options)
+    variables = {row["name"]: row for row in result.to_dict()["table1"]["variables"]}
+    assert variables["sex"]["levels"][0]["n"] == [10, 10, 8]
+    ages = frame.groupby("id").age.first()
+    assert variables["age"]["cells"][0] == pytest.approx([ages.mean(), ages.std()])
+    assert variables["pressure"]["cells"][0][0] == pytest.approx(frame.pressure.mean())
+    mentions(markdown(result, tmp_path), f"n (%) of {who}", f"within the 40 {who}")

@@ -114,6 +114,10 @@ def _of_people(view: ModelView, table: TableOne) -> bool:
     return view.people is not None and view.people.number == table.n[0]
 
 
+def _owners(view: ModelView) -> str:
+    return view.people.plural if view.people else "participants"
+
+
 def _descriptives(view: ModelView) -> Iterator[Table]:
     """A style's own statistics, if they were stored."""
     record = view.results.observed.get("table1")
@@ -174,6 +178,7 @@ def _notes(view: ModelView, table: TableOne) -> Iterator[str]:
     yield method_notes.given_weights(view)
     yield "The groups are shown before propensity-score weighting." * view.score.weighted
     yield from described_rows.notes(table.variables, len(table.groups) * _compares(view, table), view.style.words)
+    yield described_rows.traits_once(table.variables, _owners(view))
     if view.people and _of_people(view, table):
         yield described_rows.counted_once(table.variables, view.people.plural)
     elif _by_followed_event(view, table.by):
@@ -196,7 +201,7 @@ def _has_outcome(view: ModelView, table: TableOne) -> bool:
 def _rows(view: ModelView, variable: DescribedVariable) -> list[Row]:
     """Of several binary outcomes, each has one row: that of its event."""
     name = variable.name
-    rows = list(described_rows.of_variable(view.names, view.numbers, variable))
+    rows = list(described_rows.of_variable(view.names, view.numbers, variable, _owners(view)))
     event = next((outcome.event for outcome in view.model.outcomes if outcome.outcome == name), None)
     if view.several and len(variable.levels) == 2 and event is not None:
         counts = rows[1 + [row.level for row in variable.levels].index(event)].cells[1:-1]

@@ -19,10 +19,16 @@ def counted_once(variables: Sequence[DescribedVariable], people: str) -> str:
     return f"{told}."
 
 
-def of_variable(names: Names, numbers: NumberFormat, variable: DescribedVariable) -> Iterator[Row]:
+def traits_once(variables: Sequence[DescribedVariable], people: str) -> str:
+    """The note of a table of rows, some of whose variables are their people's."""
+    count = next((variable.people[0] for variable in variables if variable.people), 0)
+    return f"What did not vary within the {count:,} {people} counts each of them once in a column." if count else ""
+
+
+def of_variable(names: Names, numbers: NumberFormat, variable: DescribedVariable, people: str = "") -> Iterator[Row]:
     label = names.variable(variable.name)
     difference = "" if variable.difference is None else numbers.index(variable.difference, 2)
-    over = " over observations" * bool(variable.rows)
+    over = f" of {people}" if variable.people else " over observations" * bool(variable.rows)
     if variable.summary != "levels":
         kind = "mean (SD)" if variable.summary == "mean" else "median (Q1 to Q3)"
         summaries = [summary_cell(numbers, cell, variable.cells) for cell in variable.cells]

@@ -54,8 +54,9 @@ def _sexes(view: ModelView) -> str:
         words[:1].isalpha() and not words.startswith(("those", "the ", names.those)) for words in people.values()
     ):
         return ""
+    total = next((one.people[0] for one in table.variables if one.name == name and one.people), table.n[0])
     return listed(
-        f"{count:,} {people[level]} ({view.numbers.percent(count / table.n[0])}%)"
+        f"{count:,} {people[level]} ({view.numbers.percent(count / total)}%)"
         for level, count in sorted(counts[name].items(), key=lambda pair: -pair[1])
     )
 
