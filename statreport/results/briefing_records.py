@@ -15,6 +15,7 @@ COMMON_LEVEL = 0.05
 """The share of cases that a level needs to be compared; and the share beyond a number's outermost values."""
 LARGE_LEVEL = 0.01
 """The share that is enough for a level of more than a few cases."""
+Reach = Literal["levels", "size", "direction"]
 
 
 class Seen(Record):
@@ -64,6 +65,8 @@ class Gap(Record):
     seen_at_against: Number = None
     """The figure as observed in the two groups; for a number, in the cases nearest to each value."""
     misfit: Misfit | None = None
+    reach: Reach = "levels"
+    """How much the data bear out: both average predictions, only their difference, or only its direction."""
     confined_level: Value | None = None
     confined_in: str | None = None
     """The predictor of which `confined_level` covers so few values that its average is an extrapolation."""

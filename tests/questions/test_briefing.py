@@ -255,7 +255,7 @@ def test_the_top_of_an_amount_is_told_in_true_cents():
 def test_a_bare_number_says_what_it_is():
     frame = customers().assign(visits=lambda rows: np.floor(rows["use"] + 3).clip(0))
     _, result = briefed("spend ~ visits", frame, labels={"visits": "Visits to the shop"})
-    assert re.search(r"extra visit adds about 4\.9 .* with 1 visit to the shop to [\d.]+ with \d\.", page(result))
+    assert re.search(r"about 4\.9 higher for each extra visit", page(result))
     mentions(
         page(briefed("spend ~ use", frame, labels={"use": "Credit score"})[1]), "when the credit score was high (1."
     )
@@ -474,5 +474,52 @@ def test_an_extrapolated_level_and_another_raw_leader_are_explained():
     frame["price"] = frame["make"].map({"Alfa": 30, "Bravo": 25, "Delta": 5}) + 3 * frame["power"]
     frame["price"] += random.normal(size=300)
     told = page(briefed("price ~ make + power", frame)[1])
-    assert re.search(r"extrapolation, because there is too little variety in power [^.]*Alfa", told)
-    assert re.search(rf"raw average was highest [^.]*Bravo[^.]*\({frame['price'][100:200].mean():.1f}\), because", told)
+    assert re.search(r"with care: [^.]*Alfa[^.]*, the data cover only some values of power", told)
+    assert re.search(
+        rf"other factors, the average was highest [^.]*Bravo[^.]*\({frame['price'][100:200].mean():.1f}", told
+    )
+
+
+def test_a_level_that_no_real_case_is_near_is_not_quoted():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"hours": random.normal(90, 30, 600)})
+    frame["kind"] = np.where(frame["hours"] > 90, "Busy", "Quiet")
+    frame["rent"] = frame["hours"] + 5 * (frame["kind"] == "Quiet") + random.normal(size=600)
+    briefing, result = briefed("rent ~ hours + kind", frame)
+    gap = next(driver.gap for driver in briefing.drivers if driver.term == "kind")
+    assert gap.at_value > frame["rent"][frame["kind"] == "Quiet"].quantile(0.95) and gap.reach == "size"
+    size = smf.ols("rent ~ hours + kind", frame).fit().params["kind[T.Quiet]"]
+    mentions(page(result), f"was {size:.1f} higher in the")
+    assert f"{gap.at_value:.1f}" not in page(result)
+
+
+@pytest.mark.parametrize("outcome", ["trips", "went"])
+def test_a_number_is_not_moved_far_from_its_twin(outcome):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"here": random.uniform(10, 150, 600)})
+    frame["there"] = frame["here"] + random.normal(0, 5, 600)
+    frame["trips"] = random.poisson(np.exp(0.1 * (frame["there"] - frame["here"])))
+    frame["went"] = frame["trips"] > 0
+    options = {"exposure": "here", "per": {"here": 10}, "labels": {"here": "Cost, $"}}
+    briefing, result = briefed(
+        f"{outcome} ~ here + there", frame, **options, family="poisson" if outcome == "trips" else "logit"
+    )
+    told = page(result)
+    assert [briefing.exposure[0].reach, briefing.drivers[0].gap.reach] == ["direction"] * 2
+    assert "the data cannot" in told and "Picking out" not in told
+    assert not re.search(r"estimated [^.]* was \d", told)
+    if outcome == "trips":
+        slope = smf.poisson("trips ~ here + there", frame).fit(disp=0).params["here"]
+        mentions(told, f"about {-100 * np.expm1(10 * slope):.0f}% lower for each extra $10 (likely range")
+
+
+def test_a_later_year_is_not_told_as_a_longer_time():
+    frame = customers().assign(built=lambda rows: np.round(1960 + 20 * rows["use"]))
+    told = page(briefed("spend ~ built", frame, labels={"built": "Year built"}, per={"built": 10})[1])
+    slope = smf.ols("spend ~ built", frame).fit().params["built"]
+    mentions(told, f"about {10 * slope:.1f} higher when the year built was 10 years later")
+
+
+def test_a_split_that_explains_nothing_stays_off_the_page():
+    frame = customers().assign(band=np.tile(["a", "b"], 300))
+    assert "raw" not in page(briefed("spend ~ use + band", frame)[1])

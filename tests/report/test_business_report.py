@@ -53,8 +53,9 @@ def test_a_logged_outcome_is_told_in_percent_and_for_each_step(tmp_path):
     page = markdown(sr.analyze("log(price) ~ brand + speed + size", frame, **options), tmp_path).split("# Supplement")[
         0
     ]
-    mentions(page, f"Each extra 10 MHz adds about {percent}%", f"Up {percent}% (likely range", f"or {slope:.4f}.")
-    mentions(page, f"(per 10 MHz): {percent} (", "Own against Other", "That estimate varies with size", "as little as")
+    mentions(page, f"about {percent}% higher for each extra 10 MHz", f"Up {percent}% (likely range", f"or {slope:.4f}.")
+    mentions(page, f"(per 10 MHz): {percent} (", "Own against Other", "That estimate varies with size")
+    mentions(page, f"the figures were {np.exp(logged[own & ~large].mean()):,.0f} and", "95 times in 100")
     assert not any(words in page for words in ("regardless", "% CI", "HC3", "geometric", "log price"))
 
 

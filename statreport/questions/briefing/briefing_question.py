@@ -27,6 +27,7 @@ from statreport.questions.briefing.curves import with_curves
 from statreport.questions.briefing.drivers import Averages, as_read, drivers, exposure_gaps
 from statreport.questions.briefing.figure_followed import FollowedFigure
 from statreport.questions.briefing.gains import gains
+from statreport.questions.briefing.reach import with_reach
 from statreport.questions.question import Inquiry, Question, StudyInputs
 from statreport.questions.validation.cohort import Cohort, held_out_design
 from statreport.results.briefing_records import MOST_DRIVERS, Briefing, Driver, Gains, Gap, Segment
@@ -121,7 +122,12 @@ class BriefingQuestion(Question):
 
 
 def _check_against_data(briefing: Briefing, of_drivers: Averages, of_exposure: Averages) -> None:
-    """Only the gaps that the page can quote."""
+    """Every gap for its reach, and those that the page can quote for more."""
+    linked = [driver.term for driver in briefing.drivers if driver.passes or driver.is_likely]
+    linked += filter(None, [briefing.exposure_term])
+    briefing.exposure = [with_reach(of_exposure, linked[-1], gap, linked) for gap in briefing.exposure]
+    for driver in briefing.drivers:
+        driver.gap = with_reach(of_drivers, driver.term, driver.gap, linked)
     clear = [driver for driver in briefing.drivers if driver.clear]
     terms = [driver.term for driver in clear]
     briefing.exposure = [checked(of_exposure, briefing.exposure_term or "", gap, terms) for gap in briefing.exposure]

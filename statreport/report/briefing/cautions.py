@@ -106,9 +106,12 @@ def _of_cause(words: EverydayWords, of_drivers: bool) -> Iterator[str]:
 
 
 def few_left_out(words: EverydayWords) -> str:
-    """Beside the overall figure, unless they are enough to be a caution."""
+    """Beside the overall figure, unless they are incomplete and enough to be a caution."""
     lost = _lost(words)
-    return f"We left out {_incomplete(lost)}." if lost and not any(_left_out(words)) else ""
+    ruled_out = sum(step.removed for step in words.view.data.flow if step.kind == "rule")
+    told = [f"{in_words(ruled_out)} record{'s' * (ruled_out > 1)} outside the study's scope"] * bool(ruled_out)
+    told += [_incomplete(lost)] * bool(lost and not any(_left_out(words)))
+    return f"We left out {', and '.join(told)}." if told else ""
 
 
 def large_shift(words: EverydayWords) -> str:
@@ -167,13 +170,9 @@ def _bends(words: EverydayWords, of_drivers: bool) -> Iterator[str]:
     """Only of the factors that the page has figures for."""
     view, briefing = words.view, words.briefing
     clear = [driver.term for driver in briefing.drivers if driver.clear and of_drivers]
-    stepped = [driver for driver in briefing.drivers if driver.term in clear[:MOST_DRIVERS] and per_step(words, driver)]
-    uneven = [row.term for row in stepped if row.gap.misfit or row.term in (*words.bent, *briefing.curved)]
-    if nouns := [as_subject(view.names.words(term)) for term in uneven]:
-        figures = "figures for {} are averages" if nouns[1:] else "figure for {} is an average"
-        yield f"The {figures.format(listed(nouns))}: some steps make more difference than others."
-    raw = {driver.term for driver in briefing.drivers if driver.gap.misfit or driver in stepped}
-    raw |= {briefing.exposure_term or "" for gap in briefing.exposure if gap.misfit}
+    gaps = [(driver.term, driver.gap) for driver in briefing.drivers]
+    gaps += [(briefing.exposure_term or "", gap) for gap in briefing.exposure]
+    raw = {term for term, gap in gaps if gap.misfit or gap.reach == "direction" or per_step(words, term, gap)}
     shown = [term for term in (briefing.exposure_term, *clear[:MOST_DRIVERS]) if term not in raw]
     if named := [as_subject(view.names.words(term)) for term in shown if term and term in words.bent]:
         yield (

@@ -12,6 +12,7 @@ from statreport.report.briefing.gap_phrases import (
     led,
     may_be_chance,
     reversal,
+    without_levels,
 )
 from statreport.report.briefing.per_step import per_step
 from statreport.report.briefing.segment_rows import beside_estimate
@@ -83,7 +84,7 @@ def driver_blocks(words: EverydayWords) -> Iterator[Block]:
     alike = " that allows for the other factors" * (len(view.model.predictors) > 1)
     if view.model.exposure and len(view.model.predictors) == 2 and (noun := words.noun(view.model.exposure)):
         alike = f" that allows for {noun}"
-    raw = sum(bool(driver.gap.misfit) and not per_step(words, driver) for driver in shown)
+    raw = sum(bool(driver.gap.misfit) and not per_step(words, driver.term, driver.gap) for driver in shown)
     below = "Unless marked as raw, the figures below" if raw else "The figures below"
     source = f" {below} are estimates from a statistical model{alike}."
     yield led(lead_in, f"{capital(found)}.{source * (raw < len(shown))}")
@@ -110,6 +111,9 @@ def _probably(words: EverydayWords, likely: Sequence[Driver], *, also: bool = Fa
     alike = "With all else held equal, " * (len(words.view.model.predictors) > 1 and not also)
     if also and not any(may_be_chance(row.gap) for row in likely) and (ways := _directions(words, likely)):
         return f"The {words.figure} is probably also {ways}, though the evidence is not conclusive."
+    if not also and len(likely) == 1 and not words.noun(likely[0].term) and not may_be_chance(likely[0].gap):
+        other = "other " * bool(words.view.model.exposure)
+        return f"One {other}factor probably matters, though the evidence is not conclusive."  # its item names it
     varies = f"probably {'also ' * also}varies"
     return capital(f"{alike}the {words.figure} {varies} with {named}, though the evidence is not conclusive.")
 
@@ -130,15 +134,21 @@ def of_adjustment(words: EverydayWords) -> Text:
     sources = (view.names.source(row.term) for row in view.model.predictors if row.term not in told)
     others = [source for source in dict.fromkeys(sources) if source not in named]
     if lesser:
-        if ways := _directions(words, [driver for driver in drivers if driver.clear][MOST_DRIVERS:]):
-            return f"The {words.figure} was also {ways}{_sized(words, drivers)}."
+        rest = [driver for driver in drivers if driver.clear][MOST_DRIVERS:]
+        steady = [driver for driver in rest if _directions(words, [driver])]
+        if ways := _directions(words, steady):
+            turning = [_as_a_factor(words, driver.term) for driver in rest if driver not in steady]
+            if not turning:
+                return f"The {words.figure} was also {ways}{_sized(words, drivers)}."
+            named_too = _in_a_list(turning) or f"{in_words(len(turning))} more factors"
+            return f"The {words.figure} was also {ways}. It varied with {named_too} too."
         if not (labels := _in_a_list(lesser)):
             return f"{capital(in_words(len(lesser)))} more factors have a clear but smaller link."
         links = "are also clear but smaller links" if lesser[1:] else "is also a clear but smaller link"
         return f"There {links} with {labels}."
     if not others or not (shown or any(not gap.misfit for gap in words.briefing.exposure)) or view.score:
         return ""
-    allows = "The model also allows for" if shown else "The estimate allows for"
+    allows = "The model also allows for" if shown or doubted else "The estimate allows for"
     return f"{allows} {_in_a_list(others) or f'{in_words(len(others))} other factors, which the supplement lists'}."
 
 
@@ -147,7 +157,7 @@ def _sized(words: EverydayWords, drivers: Sequence[Driver]) -> str:
     driver, *others = [_yes_first(words, driver) for driver in drivers if driver.clear][MOST_DRIVERS:]
     gap = driver.gap
     places = words.places(driver.term, [gap.value, gap.against], driver.is_number, named=True)
-    return "" if others else f": an estimated {words.against(gap, places)}"
+    return "" if others or gap.reach != "levels" else f": an estimated {words.against(gap, places)}"
 
 
 def _directions(words: EverydayWords, lesser: Sequence[Driver]) -> str:
@@ -287,6 +297,8 @@ def _how_few(words: EverydayWords, driver: Driver) -> str:
     ends = [driver.gap.value, driver.gap.against]
     sizes = zip(_places_of(words, driver, ends), (_if_few(words, driver, end) for end in ends), strict=True)
     told = [f"{few} {place}" for place, few in sizes if few]
+    unit = re.escape(words.unit)
+    told = [re.sub(rf" {unit} among (?=(.* )?{unit}\b)", " ", one) for one in told]
     return f" That comparison rests on {listed(told)}." if told else ""
 
 
@@ -321,6 +333,8 @@ def _in_brief(words: EverydayWords, driver: Driver) -> str:
     gap = driver.gap
     first, second = words.values(gap.at_value, gap.at_against)
     here, there = _places_of(words, driver, [gap.value, gap.against])
+    if here.startswith("at "):
+        return f"{capital(here)}, the estimated {words.figure_again} was {first}{words.per}, against {second} {there}."
     against = "versus" if there.startswith("with") else "compared with"
     return f"The model puts the {words.figure_again} at {first}{words.per} {here}, {against} {second} {there}."
 
@@ -348,14 +362,19 @@ def _as_a_trend(words: EverydayWords, driver: Driver) -> str:
 def _driver(words: EverydayWords, driver: Driver, frame: Frame) -> Text:
     names, gap, rule = words.view.names, driver.gap, words.rule(driver.term, driver.gap.value)
     heading = Span(f"{capital(rule or names.bare(driver.term))}:", strong=True)
-    stepped = per_step(words, driver)
-    if driver.gap.misfit:
-        said = stepped or as_observed(words, driver.term, driver.gap)
+    stepped = capital(per_step(words, driver.term, gap))
+    if gap.misfit or gap.reach != "levels":
+        said = stepped or (as_observed if gap.misfit else without_levels)(words, driver.term, gap)
+        said = capital(said)
         if driver.strata:
             [modifier] = driver.strata[0].stratum
             said += f" The gap varies with {words.noun(modifier) or in_quotes(names.bare(modifier))}."
-        return heading, " ", said
-    said = stepped or frame(words, driver)
+        if gap.misfit:
+            return heading, " ", said
+        said += " The trend turns outside those values." * bool(driver.far_end)
+        driver = driver.model_copy(update={"strata": [], "far_end": None, "unsure_end": None, "share_beyond": None})
+    else:
+        said = stepped or frame(words, driver)
     if driver.uncertain:
         places = _places_of(words, driver, [driver.gap.value, *driver.uncertain])[1:]
         said += f" The gap may be wider {' or '.join(places)}, but the data there are less certain."
@@ -389,10 +408,11 @@ def _driver(words: EverydayWords, driver: Driver, frame: Frame) -> Text:
         why = "but that group is too small a part of the data to compare"
         if few := _if_few(words, driver, leader.level):
             why = f"but that figure rests on {few}"
-        if not leader.is_rare:
-            why = "because the groups also differ in the model's other factors"
-        extreme = "lowest" if leader.is_lowest else "highest"
-        said += f" The raw {words.brief_figure} was {extreme} {place} ({figure}{words.per}), {why}."
+        extreme = f"{'lowest' if leader.is_lowest else 'highest'} {place} ({figure}{words.per})"
+        if leader.is_rare:
+            said += f" The raw {words.brief_figure} was {extreme}, {why}."
+        else:
+            said += f" Before we allow for the other factors, the {words.figure_again} was {extreme}."
     return heading, " ", beside_estimate(words, driver, said)
 
 

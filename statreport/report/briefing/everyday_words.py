@@ -32,6 +32,7 @@ TIME_OF_DAY = re.compile(
 )
 ROUNDED_FROM = 10_000
 """An amount of this size has three significant figures in a sentence."""
+IN_MILLIONS = 10_000_000
 SHORT_FIGURE = 3
 """Words, up to which the figure is named in full each time."""
 LONG_LABEL = 5
@@ -89,7 +90,7 @@ class EverydayWords:
             return f"average number of {self.outcome}"
         if not self.is_share:
             said = wording.mean_of(self._measured, "typical" if self.view.logarithm else "average")
-            return re.sub("^typical of ", "typical value of ", said)
+            return re.sub("^(typical|average) of ", r"\1 figure for ", said)
         return self.event.figure + self.by_time
 
     @property
@@ -200,6 +201,9 @@ class EverydayWords:
             return None
         decimals = max(len(number[3] or "") - magnitude(multiple), 0)
         size = float(number[2].replace(",", "")) * multiple
+        for power, word in ((10**9, "billion"), (10**6, "million")):
+            if size >= max(power, IN_MILLIONS) and float(f"{size:.3g}") == size:
+                return f"{number[1]}{sign}{size / power:,g} {word}"
         return f"{number[1]}{sign}{size:,.{2 if decimals == 1 else decimals}f}"
 
     def clock(self, text: str, name: str) -> str | None:

@@ -67,8 +67,26 @@ def as_observed(words: EverydayWords, term: str, gap: Gap) -> str:
     return said
 
 
+def without_levels(words: EverydayWords, term: str, gap: Gap) -> str:
+    """A sentence without its capital, in place of average predictions that are like no real cases."""
+    is_number = not isinstance(gap.value, str) and term not in words.view.names.levels and not words.is_yes_or_no(term)
+    here, there = words.places(term, [gap.value, gap.against], is_number, named=True)
+    size = gap.at_value - gap.at_against
+    way = f"{'higher' if size > 0 else 'lower'} {here} than {there}"
+    if gap.reach == "size":
+        return f"the estimated {words.figure} was {words.difference(size)} {way}{how_sure(words, gap)}"
+    if may_be_chance(gap):
+        return f"the data cannot tell how the {words.figure} {here} compares with that {there}."
+    said = f"the estimated {words.figure} was {way}, but the data cannot tell by how much."
+    if gap.reverses or gap.seen_at_value is None or gap.seen_at_against is None:
+        return said
+    first, second = words.values(gap.seen_at_value, gap.seen_at_against)
+    return f"{said} The raw figures{' near those values' * is_number} were {first}{words.per} and {second}."
+
+
 def extrapolation(words: EverydayWords, term: str, gap: Gap) -> str:
     assert gap.confined_in and gap.confined_level is not None
     [place] = words.places(term, [gap.confined_level], named=True)
     other = words.noun(gap.confined_in) or in_quotes(words.view.names.bare(gap.confined_in))
-    return f"The comparison is partly an extrapolation, because there is too little variety in {other} {place}."
+    part = "categories" if gap.confined_in in words.view.names.levels else "values"
+    return f"Treat this comparison with care: {place}, the data cover only some {part} of {other}."

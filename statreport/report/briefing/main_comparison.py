@@ -12,7 +12,9 @@ from statreport.report.briefing.gap_phrases import (
     how_sure,
     may_be_chance,
     reversal,
+    without_levels,
 )
+from statreport.report.briefing.per_step import per_step
 from statreport.report.prose import capital
 from statreport.report.stored_values import known
 from statreport.report.subgroup_view import subgroups_of
@@ -36,8 +38,16 @@ def of_exposure(words: EverydayWords, term: str) -> Iterator[str]:
         if not arms and not isinstance(gap.value, str):
             places = words.places(term, [gap.value, gap.against], is_number=True, named=True)
         size = gap.at_value - gap.at_against
+        if stepped := per_step(words, term, gap):
+            yield capital(alike + stepped)
+            if gap.reach == "levels" and not gap.misfit:
+                yield f"The estimated {words.brief_figure} was {words.against(gap, places)}."
+            continue
         if gap.misfit:
             yield as_observed(words, term, gap)
+            continue
+        if gap.reach == "direction" or gap.reach == "size" and not arms:
+            yield capital(alike + without_levels(words, term, gap))
             continue
         if not arms:
             yield capital(f"{alike}the estimated {words.figure} was {words.against(gap, places)}.")

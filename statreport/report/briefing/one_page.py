@@ -26,9 +26,11 @@ from statreport.results.capabilities import Capability
 from statreport.study.exhibit_options import SUPPLEMENT
 from statreport.text.document import (
     Block,
+    Bullets,
     Paragraph,
     Pointer,
     joined,
+    plain_text,
 )
 from statreport.text.english import in_words
 
@@ -47,6 +49,16 @@ def title(view: ModelView) -> str:
 
 
 def blocks(view: ModelView) -> Iterator[Block]:
+    page = list(_findings(view))
+    yield from page
+    texts = [block.text for block in page if isinstance(block, Paragraph)]
+    texts += [item.text for block in page if isinstance(block, Bullets) for item in block.items]
+    if any("likely range" in plain_text(text) for text in texts):
+        times = f"{100 * view.study.confidence:g} times in 100"
+        yield Paragraph(f"A likely range allows for chance: such ranges hold the true value about {times}.")
+
+
+def _findings(view: ModelView) -> Iterator[Block]:
     if source := view.study.source:
         yield led("Source", f"{source.rstrip('.')}.")
     words, visits = everyday(view), visits_of(view)
@@ -78,7 +90,7 @@ def blocks(view: ModelView) -> Iterator[Block]:
         told = filter(None, [*of_exposure(words, term), restricted_means_section.in_everyday_words(view)])
         yield led(capital(view.names.bare(term)), " ".join(told), is_finding=True)
     yield from driver_blocks(words)
-    rows = shown_segments(words.briefing)
+    rows = shown_segments(words)
     if remarks := list(filter(None, [of_adjustment(words), of_segments(words, rows) if rows else ""])):
         yield Paragraph(joined(remarks))
     if rows:
@@ -89,8 +101,10 @@ def blocks(view: ModelView) -> Iterator[Block]:
 
 
 def ranks_in_supplement(view: ModelView) -> bool:
-    """The paragraph follows its figure."""
-    return any(figure.show == "gains" and figure.place == SUPPLEMENT for figure in view.study.figures)
+    """The paragraph follows its figure. A study of one exposure picks nobody out, unless it tests its predictions."""
+    if places := [figure.place for figure in view.study.figures if figure.show == "gains"]:
+        return SUPPLEMENT in places
+    return bool(view.model.exposure) and not view.study.validation
 
 
 def ranking(words: EverydayWords) -> Iterator[Block]:
@@ -160,7 +174,8 @@ def _doubts(*sentences: str) -> Iterator[Paragraph]:
 
 def _overall(words: EverydayWords) -> str:
     view, overall = words.view, words.briefing.overall
-    among = f"Among {words.counted(overall.n)}" + ", weighted to stand for the population" * (
+    over = "Over" if words.unit in ("hours", "days", "nights", "weeks", "months", "quarters", "years") else "Among"
+    among = f"{over} {words.counted(overall.n)}" + ", weighted to stand for the population" * (
         view.study.weight_type == "sampling"
     )
     if overall.value is None:

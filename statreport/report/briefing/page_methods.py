@@ -34,8 +34,8 @@ def blocks(view: ModelView) -> Iterator[Block]:
     if briefing.drivers or briefing.exposure:
         yield Paragraph(" ".join(_of_drivers(words)))
         yield _driver_table(words)
-    if len(segment_rows.shown_segments(briefing)) < len(briefing.segments):
-        yield segment_rows.segment_table(words, briefing.segments, "all-segments")
+    if len(shown := segment_rows.shown_segments(words)) < len(briefing.segments):
+        yield segment_rows.segment_table(words, briefing.segments, "all-segments" if shown else "segments")
     if one_page.ranks_in_supplement(view):
         yield from one_page.ranking(words)
     if briefing.gains:
@@ -81,7 +81,13 @@ def _of_drivers(words: EverydayWords) -> Iterator[str]:
         )
     briefing = words.briefing
     gaps = [*((briefing.exposure_term or "", gap) for gap in briefing.exposure)]
-    gaps += [(driver.term, driver.gap) for driver in briefing.drivers if not per_step(words, driver)]
+    gaps += [(driver.term, driver.gap) for driver in briefing.drivers]
+    if beyond := list(dict.fromkeys(words.view.names.words(term) for term, gap in gaps if gap.reach != "levels")):
+        yield (
+            f"For {listed(beyond)}, an average prediction is unlike the outcomes observed at its value, or rests on "
+            "combinations of values that the data lack, so the predictions are not given."
+        )
+    gaps = [(term, gap) for term, gap in gaps if not per_step(words, term, gap)]
     if missed := [words.view.names.words(term) for term, gap in gaps if gap.misfit]:
         yield (
             f"For {listed(missed)}, the mean residual near one of the two values was over three standard errors and a "
@@ -111,8 +117,10 @@ def _driver_table(words: EverydayWords) -> Table:
         sizes = view.numbers.amounts(*scaled, decimals=None if view.logarithm or "×" in averages[0] else decimals)
         texts = [view.names.level(term, value) for value in (gap.value, gap.against)]
         compared = " vs ".join(words.clock(text, term) or text for text in texts)
-        cells = [view.names.variable(term), compared, " vs ".join(averages), view.numbers.with_limits(sizes)]
-        return Row([*cells, *tested])
+        levels = " vs ".join(averages) if gap.reach == "levels" else "Beyond the data"
+        way = "Higher" if gap.at_value > gap.at_against else "Lower"
+        size = way if gap.reach == "direction" else view.numbers.with_limits(sizes)
+        return Row([view.names.variable(term), compared, levels, size, *tested])
 
     rows = [row(briefing.exposure_term or "", gap, "") for gap in briefing.exposure]
     for driver in briefing.drivers:

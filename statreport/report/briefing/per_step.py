@@ -1,55 +1,76 @@
 """A number whose link with the outcome is a straight line, told for each step."""
 
-import math
+import re
 from dataclasses import replace
 
 from statreport.report.briefing.everyday_words import EverydayWords
+from statreport.report.briefing.gap_phrases import how_sure
+from statreport.report.prose import capital
 from statreport.report.stored_values import known
-from statreport.results.briefing_records import Driver
+from statreport.results.briefing_records import Gap
+from statreport.results.capabilities import Capability
 from statreport.results.estimate_records import Effect
+from statreport.text.quantity_labels import as_subject
 
 MOST_STEPS = 100
 """Between the quoted values. A smaller step says nothing to a reader, unless the author chose it."""
+A_DATE = re.compile(r"(calendar |model |birth )?year( of \w+| \w+(ed|t|d))?", re.IGNORECASE)
+"""A label whose further years are later, and not longer."""
 
 
-def per_step(words: EverydayWords, driver: Driver) -> str:
-    """Nothing, where one figure would not hold for every step."""
-    view, gap, term = words.view, driver.gap, driver.term
-    if not (effect := _steady_effect(words, driver)):
+def per_step(words: EverydayWords, term: str, gap: Gap) -> str:
+    """A sentence without its capital. Nothing, where one figure would not hold for every step."""
+    view = words.view
+    if not (effect := _steady_effect(words, term, gap)) or not (step := _step(words, term, gap, effect)):
         return ""
-    step = view.names.increment_of_row(term, effect.value).removeprefix("per ")
-    steps = abs(known(gap.value) - known(gap.against)) / known(effect.value)
-    is_telling = 1 <= steps <= MOST_STEPS and step.split(" ")[-1] not in ("unit", "units")
-    if step.startswith("increase ") or not (is_telling or term in view.study.per):
+    words, estimate = replace(words, in_percent=view.measure.ratio), known(effect.estimate)
+    said = f"the {words.figure} was about {words.difference(estimate)} {'higher' if estimate > 0 else 'lower'} {step}"
+    lower, upper = view.quoting.interval(effect) or (None, None)
+    ranged = gap.model_copy(update={"lower": lower, "upper": upper})
+    said += how_sure(words, ranged) if term == view.model.exposure else "."
+    limited = ["that is an average, as the change was not steady"] * _is_uneven(words, term, gap)
+    limited += ["the data cannot show what a much larger change would bring"] * (gap.reach == "direction")
+    return f"{said} {capital(', and '.join(limited))}." if limited else said
+
+
+def _step(words: EverydayWords, term: str, gap: Gap, effect: Effect) -> str:
+    names = words.view.names
+    step = names.increment_of_row(term, effect.value).removeprefix("per ")
+    is_bare = step.split(" ")[-1] in ("unit", "units") or step.startswith("increase ")
+    is_telling = 1 <= abs(known(gap.value) - known(gap.against)) / known(effect.value) <= MOST_STEPS and not is_bare
+    if not (is_telling or term in words.view.study.per or gap.reach != "levels") or term in names.logged:
         return ""
-    size = replace(words, in_percent=view.measure.ratio).difference(known(effect.estimate))
-    change = f"adds about {size} to" if known(effect.estimate) > 0 else f"takes about {size} off"
-    said = f"Each extra {step} {change} the {words.figure}"
-    if gap.misfit:  # the line misses the data at one of the two values
-        return f"{said}."
-    (start, before), (end, after) = sorted([(gap.value, gap.at_value), (gap.against, gap.at_against)])
-    first, second = words.values(before, after)
-    here, there = words.places(term, [start, end], is_number=True, named=True)
-    return f"{said}, which goes from {first}{words.per} {here} to {second} {there}."
+    noun = words.noun(term)
+    if noun and A_DATE.fullmatch(noun):
+        return f"when the {noun} was {names.step(term, effect.value)} later"
+    if is_bare:
+        return f"for each rise of {known(effect.value):,g}" + (f" in {as_subject(noun)}" if noun else "")
+    return f"for each extra {step}"
 
 
-def _steady_effect(words: EverydayWords, driver: Driver) -> Effect | None:
-    """A line that fits poorly stands as an average only if the author gave its step, and the data do not turn."""
-    view, gap, term = words.view, driver.gap, driver.term
-    if words.is_share or view.shrunk or not driver.is_number or term not in view.predictors or words.is_clock(term):
+def _is_uneven(words: EverydayWords, term: str, gap: Gap) -> bool:
+    return bool(gap.misfit) or term in (*words.bent, *words.briefing.curved)
+
+
+def _steady_effect(words: EverydayWords, term: str, gap: Gap) -> Effect | None:
+    """A line that fits poorly stands as an average only if the curve's figures cannot be told, and it does not turn."""
+    view = words.view
+    if words.is_share or view.shrunk or term not in view.predictors or words.is_clock(term):
         return None
     effects = view.predictors.comparisons(term)
     if len(effects) != 1 or effects[0].kind != "step" or view.predictors[term].modifiers or not effects[0].estimate:
         return None
+    if isinstance(gap.value, str) or words.is_yes_or_no(term) or view.quoting.too_extreme(effects[0].estimate):
+        return None
     effect, seen = effects[0], gap.misfit
-    along = known(effect.estimate) * (known(gap.value) - known(gap.against)) / known(effect.value)
-    turns = driver.far_end or driver.unsure_end or driver.uncertain or along * (gap.at_value - gap.at_against) <= 0
-    if turns or seen and (seen.is_step or (seen.at_high - seen.at_low) * known(effect.estimate) <= 0):
+    along = known(effect.estimate) * (known(gap.value) - known(gap.against))
+    turns = any(row.far_end or row.unsure_end or row.uncertain for row in words.briefing.drivers if row.term == term)
+    if turns or along * (gap.at_value - gap.at_against) <= 0:
         return None
-    if (seen or term in words.briefing.curved) and term not in view.study.per:
+    if seen and (seen.is_step or (seen.at_high - seen.at_low) * known(effect.estimate) <= 0):
         return None
-    if not view.measure.ratio:
-        return effect if view.of_means else None
+    if gap.reach == "levels" and (term not in view.study.per if seen else term in words.briefing.curved):
+        return None
     # With a zero part, the coefficient's ratio is not that of the averages.
-    is_of_averages = gap.at_against > 0 and math.isclose(math.log(gap.at_value / gap.at_against), along, rel_tol=1e-3)
+    is_of_averages = not view.offers(Capability.ZERO_PART) if view.measure.ratio else view.of_means
     return effect if is_of_averages else None

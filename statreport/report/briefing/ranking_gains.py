@@ -40,7 +40,7 @@ TOP = f"{TOP_SHARE:.0%}"
 
 
 def _ranked(words: EverydayWords, gains: Gains) -> str:
-    by = f"predicted {re.sub('^(average|typical) (of |value of )?', '', words.figure)}"
+    by = f"predicted {re.sub('^(average|typical) (figure for )?', '', words.figure)}"
     if words.is_share:
         by = f"the predicted chance {words.event.chance}"
     if gains.source == "validation":
@@ -167,4 +167,5 @@ def gains_chart(words: EverydayWords, gains: Gains) -> Figure:
             "Random pick", below, (0, 2 if gains.captured is None else -4), textcoords="offset points", color=GREY
         )
 
-    return figure("gains", what, f"{what}, beside a random pick.", CHART, draw)
+    caption = f"{what}. The further the curve is above the line for a random pick, the better the ranking."
+    return figure("gains", caption, f"{what}, beside a random pick.", CHART, draw)

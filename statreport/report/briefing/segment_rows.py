@@ -37,7 +37,7 @@ SIMILAR = 1.25
 def _cited_in(words: EverydayWords) -> Driver | None:
     """The item that cites the table, where a sentence of the table's own would only repeat the items."""
     briefing = words.briefing
-    rows = shown_segments(briefing)
+    rows = shown_segments(words)
     if briefing.arms or _untold(words, rows):
         return None
     for driver in [driver for driver in briefing.drivers if driver.clear][:MOST_DRIVERS]:
@@ -63,6 +63,8 @@ def beside_estimate(words: EverydayWords, driver: Driver, said: str) -> Text:
     gap = driver.gap
     if gap.reverses or driver.raw_leader:  # the item ends with raw figures
         return said.removesuffix("."), Pointer("segments"), "."
+    if gap.reach == "direction":
+        return said, " ", Pointer("segments", "{label} gives the raw figures")
     seen = {row.level: row.value for row in words.briefing.segments if row.term == driver.term}
     ratio = (known(seen[gap.value]) - known(seen[gap.against])) / (gap.at_value - gap.at_against)
     size = "wider" if ratio > SIMILAR else "narrower" if ratio < 1 / SIMILAR else "similar"
@@ -105,6 +107,8 @@ def _once_adjusted(words: EverydayWords, term: str, levels: list[Value], raw: fl
     if not driver or not raw or driver.gap.misfit or driver.strata or len(words.view.model.predictors) < 2:
         return ""
     gap = driver.gap
+    if gap.reach == "direction":
+        return ""
     left = (gap.at_value - gap.at_against) / raw
     if {gap.value, gap.against} == set(levels):
         left *= 1 if gap.value == levels[0] else -1
@@ -123,9 +127,11 @@ def _once_adjusted(words: EverydayWords, term: str, levels: list[Value], raw: fl
 def _of_arms_by_segment(words: EverydayWords, rows: Sequence[Segment], *, is_whole: bool) -> Text:
     """In how many segments one group leads. A tie counts for none."""
     arms, term = words.briefing.arms, rows[0].term
-    full = [row for row in rows if all(arm.value is not None for arm in row.arms)]
-    solid = [row for row in full if words.is_rate or all(arm.n >= FEW_CASES for arm in row.arms)]
     lead = int(words.briefing.exposure[0].value == arms[-1].level) if words.briefing.exposure else 1
+    full = [row for row in rows if all(arm.value is not None for arm in row.arms)]
+    if len(arms) == len(rows) == len(full) == 2 and is_whole:
+        return _two_by_two(words, rows, lead), Pointer("segments"), "."
+    solid = [row for row in full if words.is_rate or all(arm.n >= FEW_CASES for arm in row.arms)]
     choices = [(lead, 1, "higher"), (lead, -1, "lower")]
     if len(arms) != 2:
         choices = [(place, 1, "highest") for place in range(len(arms))]
@@ -155,6 +161,26 @@ def _of_arms_by_segment(words: EverydayWords, rows: Sequence[Segment], *, is_who
     return f"When we split the raw data by {split}, {told} {groups}", Pointer("segments"), "."
 
 
+def _two_by_two(words: EverydayWords, rows: Sequence[Segment], lead: int) -> str:
+    """All four figures, of which the first two say where they hold."""
+    arms, term = words.briefing.arms, rows[0].term
+    rows = rows[::-1] if words.view.names.answer(term, rows[1].level) else rows
+    cells = [row.arms[place] for row in rows for place in (lead, lead - 1)]
+    figures = words.values(*(known(cell.value) for cell in cells))
+    figures[0] += words.per
+    first, second, third, fourth = (
+        figure + f" (only {words.counted(cell.n)})" * (cell.n < FEW_CASES and not words.is_rate)
+        for figure, cell in zip(figures, cells, strict=True)
+    )
+    here, there = words.places(term, [row.level for row in rows])
+    ends = words.places(arms[0].term, [arms[lead].level, arms[lead - 1].level])
+    there = "in the other group" if there in ends else there
+    return (
+        f"{capital(here)}, the raw {words.figure_again} was {first} {ends[0]}, against {second} {ends[1]}. "
+        f"{capital(there)}, the figures were {third} and {fourth}"
+    )
+
+
 def _unevenly(words: EverydayWords, rows: Sequence[Segment], place: int) -> str:
     """Of two arms: a gap that always has one direction must not be taken to have one size."""
     gaps = [(known(row.arms[place].value) - known(row.arms[place - 1].value), row.level) for row in rows]
@@ -178,8 +204,13 @@ def _by(words: EverydayWords, terms: Sequence[str]) -> str:
     return f"with and without {words.thing(terms[0])}" if words.is_yes_or_no(terms[0]) else f"by {noun}"
 
 
-def shown_segments(briefing: Briefing) -> list[Segment]:
+def shown_segments(words: EverydayWords) -> list[Segment]:
     """Whole variables while they fit. A long first one keeps its ends, those that the page quotes, and its largest."""
+    briefing, study = words.briefing, words.view.study
+    linked = {row.term for row in briefing.drivers if row.passes or row.is_likely}
+    is_asked = study.subgroups or study.table1 and study.table1.by not in (None, "none")
+    if not is_asked and (briefing.arms or not any(segment.term in linked for segment in briefing.segments)):
+        return []  # a split that nobody asked for, and that says nothing of the page's findings
     shown: list[Segment] = []
     most = MOST_ROWS - bool(briefing.arms)
     for term in dict.fromkeys(segment.term for segment in briefing.segments):
@@ -216,18 +247,22 @@ def segment_table(words: EverydayWords, segments: Sequence[Segment], key: str) -
     def cell(seen: Seen) -> str:
         if seen.value is None:
             return "not known"
-        return texts[seen.value] + f" (few {words.unit})" * (seen.n < FEW_CASES and not words.is_rate)
+        return texts[seen.value] + f" (of only {seen.n})" * (bool(arms) and seen.n < FEW_CASES and not words.is_rate)
 
     def row(segment: Segment) -> Row:
         level = capital(names.level(segment.term, segment.level))
         name = level if len(terms) == 1 else f"{capital(names.bare(segment.term))}: {level}"
-        name = capital((words.rule(segment.term, segment.level) or name).removeprefix("the "))
+        if rule := words.rule(segment.term, segment.level):
+            parts = re.split(" (?:was|were) ", rule.removeprefix("the "))
+            name = capital(": ".join(parts) if len(parts) == 2 else rule.removeprefix("the "))
         return Row([name, f"{segment.n:,}", *map(cell, segment.arms or [segment])])
 
     unit = names.unit(words.view.logarithm.of if words.view.logarithm else words.view.outcome.outcome)
     titles = [capital(names.level(arm.term, arm.level)) for arm in arms] or [
         capital(words.brief_figure.removesuffix(" figure"))
     ]
+    if not words.is_share and not words.is_rate and not arms and len(words.figure.split(" ")) <= LONG_HEADING:
+        titles = [capital(words.figure)]
     if words.is_share and len(words.event.figure.split(" ")) <= LONG_HEADING and not arms:
         titles = [capital(words.event.figure)]
     stub = capital(names.variable(terms[0])) if len(terms) == 1 and not words.rule(terms[0], "True") else "Group"
