@@ -53,7 +53,7 @@ def test_several_times_a_person_give_no_number_of_patients_to_treat(eyes):
 
 def test_rows_are_not_counted_as_a_population_of_others():
     text = trial(unit="eyes", population="patients with retinopathy")
-    assert "We analysed 200 eyes, drawn from patients with retinopathy." in text and "200 patients" not in text
+    assert "We analysed 200 eyes in a study of patients with retinopathy." in text and "200 patients" not in text
 
 
 @pytest.mark.parametrize("population", ["mothers of children", "children and parents", "clinics with children"])

@@ -6,7 +6,7 @@ import pytest
 
 from statreport.report.digits import fixed, significant
 from statreport.report.number_format import NumberFormat
-from statreport.report.sentences.effect_sentences import both_ways
+from statreport.report.sentences.compatible_range import both_ways
 
 
 @pytest.mark.parametrize(

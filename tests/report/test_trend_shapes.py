@@ -17,7 +17,8 @@ from statreport.results.study_records import Results
         ([20, 35, 50, 80], "a rising trend"),
         ([50, 20, 50, 90], "not monotonic but U-shaped"),
         ([10, 50, 90, 50], "not monotonic but peaked"),
-        ([20, 50, 48, 80], "a linear trend across the categories"),
+        ([20, 50, 48, 80], "did not change steadily"),
+        ([50, 49, 53, 15], "did not change steadily"),
     ],
 )
 def test_the_words_follow_the_bands(family, events, words):

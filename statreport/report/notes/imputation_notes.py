@@ -42,12 +42,17 @@ def method_sentences(view: ModelView) -> Methods:
 
 
 def _chain(view: ModelView, imputation: Imputation) -> Methods:
+    compatible = [view.names.words(one.name) for one in imputation.variables if one.method == "compatible"]
+    all_compatible = 0 < len(compatible) == len(imputation.variables)
+    smc_fcs = ("substantive-model-compatible fully conditional specification", cite(Source.SMC_FCS))
+    how = smc_fcs if all_compatible else ("chained equations", cite(Source.CHAINED_EQUATIONS))
     yield (
-        f"Missing values were assumed to be missing at random, and were imputed {imputation.sets:,} times by chained "
-        "equations",
-        cite(Source.CHAINED_EQUATIONS),
+        f"Missing values were assumed to be missing at random, and were imputed {imputation.sets:,} times by ",
+        how,
         ".",
     )
+    if compatible and not all_compatible:
+        yield (f"For {listed(compatible)}, we used ", smc_fcs, ".")
     used = [
         (words, cite(Source.SMC_FCS) if method == "compatible" else "", f" for {listed(names)}")
         for method, words in METHODS.items()
@@ -61,7 +66,7 @@ def _chain(view: ModelView, imputation: Imputation) -> Methods:
     if view.outcome.time_name and view.offers(Capability.RISKS_BY_TIME):
         source = cite(Source.WHITE_ROYSTON)
         outcome = "the event indicator, the Nelson-Aalen cumulative hazard"
-    held = [outcome, "all the other variables of the analysis"]
+    held = ["the other covariates"] if all_compatible else [outcome, "all the other variables of the analysis"]
     if view.study.weight_type == "sampling":
         held.append("the sampling weights")
     if view.study.cluster and not view.model.absorbed:
@@ -75,7 +80,8 @@ def _chain(view: ModelView, imputation: Imputation) -> Methods:
     if imputation.auxiliary:
         noun = "variable" if len(imputation.auxiliary) == 1 else "variables"
         held.append(f"the auxiliary {noun} {listed(map(view.names.words, imputation.auxiliary))}")
-    yield (f"The imputation models included {listed(held)}", source, ".")
+    ending = "; the outcome entered through the analysis model" if all_compatible else source
+    yield (f"The imputation models included {listed(held)}", ending, ".")
 
 
 def inference(imputation: Imputation, errors: str) -> Text:

@@ -420,6 +420,12 @@ class ObservedClasses(ObservedOutcome):
             return f"{text} That share was {self._shares_in(groups, [told])}." if groups else text
         shares = (f"{self.wording.class_words(name)} in {self._in_class(outcome, name)}" for name in classes)
         text = f"{subject} {listed(shares)}."
+        if self.facts.by_class and self.facts.study.design == "case-control":  # which fixed the shares
+            sizes = dict(zip(outcome.classes, outcome.counts or (), strict=True))
+            first, *rest = (
+                f"{sizes[name]:,} in the {self.names.level_words(outcome.outcome, name)} group" for name in classes
+            )
+            return f"Of {whom}, {listed([first.replace(' in ', ' were in ', 1), *rest])}."
         if self.facts.by_class:
             shares_by_class = dict(zip(outcome.classes, outcome.shares or (), strict=True))
             classes = sorted(classes, key=lambda name: -shares_by_class[name])
@@ -582,7 +588,7 @@ class ObservedOverTime(ObservedOutcome):
 
 
 class ObservedRates(ObservedOverTime):
-    table_one_note = "Each row of the data counts alike, whatever its denominator."
+    table_one_note = "Summaries are not weighted by the rates' denominator."
 
     def __init__(self, wording: OutcomeWords) -> None:
         super().__init__(wording)
@@ -595,7 +601,7 @@ class ObservedRates(ObservedOverTime):
         count, words = self.events(self.outcome) or 0, self.wording.words()
         events = f"{count:,} {words}" if is_plural(words) and count != 1 else f"{self._events()} ({words})"
         # Rows of a table of rates are strata, and their number says nothing, unless the author names them.
-        there = f"In {whom}, there" if self.facts.study.unit else "There"
+        there = f"Among {whom}, there" if self.facts.study.unit else "There"
         rate = f"{self.weighted}rate of {self._rate(self.outcome)} {self._time.per}"
         text = f"{there} {'was' if count == 1 else 'were'} {events} {self._over}, a {rate}."
         if not groups or any(group.rate is None for group in groups):

@@ -20,11 +20,14 @@ from statreport.results.data_records import FlowStep, Provenance
 from statreport.text.document import Block, Bullets, Item, Paragraph, Pointer, Text, joined
 from statreport.text.english import (
     after_count,
+    are_people,
+    head_noun,
     in_sentence,
     in_words,
     is_plural,
     is_quoted,
     opening,
+    relative,
     singular,
     with_article,
 )
@@ -83,8 +86,9 @@ def in_summary(view: ModelView) -> str:
     is_plain = not (view.people or view.score.matched) and rows(view, data.rows) == view.units(data.rows)
     everyone = rows(view, data.rows)
     if population:
-        countable = after_count(population, view.unit)
-        everyone = f"{data.rows:,} {countable}" if countable else f"{everyone}, drawn from {population}"
+        countable = after_count(population, view.unit) or _as_people(view, population)
+        link = ", drawn from" if re.match(r"(?i)(the|an?|all) |\d", population) else " in a study of"
+        everyone = f"{data.rows:,} {countable}" if countable else f"{everyone}{link} {population}"
     if population and is_plain and _of_the_main_model(view):
         return f"The main model used {f'{data.analysed:,} of ' * bool(steps)}{everyone}."
     if view.people or _of_the_main_model(view) or view.score.matched or rows(view, data.rows) != view.units(data.rows):
@@ -94,6 +98,13 @@ def in_summary(view: ModelView) -> str:
     if not (population or excluding):
         return analysed_sentence(view) if steps else ""
     return f"We {view.spelt('analysed')} {f'{data.analysed:,} of ' * bool(steps)}{everyone}{excluding}."
+
+
+def _as_people(view: ModelView, population: str) -> str:
+    """The population as it can follow a count of patients, if it names people by a word of its own."""
+    head = head_noun(re.split(" (?:who|with|aged) ", population)[0])
+    is_anyone = view.unit in ("patients", "participants", "people", "subjects", "respondents", "individuals")
+    return after_count(population, head) if is_anyone and are_people(head) and relative(head) == "who" else ""
 
 
 def _of_the_main_model(view: ModelView) -> str:

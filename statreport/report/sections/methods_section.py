@@ -283,6 +283,8 @@ def _model(view: ModelView) -> Iterator[Text]:
             text += f", {'and ' * bool(others)}with {mediators} as a mediator"
     elif len(view.predictors) > MOST_NAMED:
         text += f" in relation to {len(view.predictors):,} {view.predictor}s"
+    elif view.predictors and view.about_prediction and view.study.thresholds:
+        text = f" to predict {view.wording.topic} from {listed(map(view.names.words, view.predictors), MOST_NAMED)}"
     elif view.predictors:
         text += f" in relation to {listed(map(view.names.words, view.predictors), MOST_NAMED)}"
     framing = view.style.framing(view)
@@ -426,7 +428,7 @@ def _absolute(view: ModelView) -> Methods:
     yield from of_section("margins", margin_text.method_sentences(view))
     yield from of_section("questions", contrast_text.method_sentences(view))
     if view.study.design == "case-control" and view.traits.lost_to_case_control:
-        yield "No absolute risks are given, because the design fixed the share of cases."
+        yield detail("Absolute risks were not estimated, because the design fixed the proportion of cases.")
 
 
 def _checks(view: ModelView) -> Methods:
@@ -475,11 +477,14 @@ def _performance(view: ModelView) -> Methods:
             "optimism", ("Model performance was corrected for optimism with the bootstrap", cite(Source.HARRELL), ".")
         )
         if has_intervals(view) and model.bootstrap:
-            units = method_notes.resampled(view, model.bootstrap)
+            yield detail(
+                "The width of the confidence intervals for corrected measures was estimated from each bootstrap "
+                f"model's performance in the {method_notes.resampled(view, model.bootstrap)} left out of its resample."
+            )
             yield explaining(
                 "correction for optimism|optimism-corrected",
-                "The width of the confidence intervals for corrected measures was estimated from each bootstrap "
-                f"model's performance in the {units} left out of its resample.",
+                "Confidence intervals for optimism-corrected performance were based on the variability of out-of-bag "
+                "performance across the resamples.",
             )
     if view.about_prediction and not view.several and len(view.predictors) > 1:
         yield explaining(

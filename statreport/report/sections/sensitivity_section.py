@@ -32,7 +32,7 @@ FEWEST_DRAWN = 4
 MOST_REPLACED = 3
 """Terms that are listed as dropped, where an analysis keeps none."""
 ONE_LEVEL = re.compile(r"""([\w.]+) *== *(?:(\d+)|["']([^"']+)["'])""")
-HAS_A_LIMIT = re.compile(r"\d|\b(a|one) (year|month|week|day)\b")
+HAS_A_LIMIT = re.compile(r"\d|\b(a|one|first) (year|month|week|day)\b")
 """An author's reason that is as exact as its rule."""
 IN_THE_METHOD = ("family", "penalty", "alpha", "interval", "covariance", "weight_type", "exposure")
 """Options whose change shows in the model's name, its method or its rows' heading."""
@@ -134,9 +134,12 @@ def _how(main: ModelView, analysis: SensitivityView) -> str:
     """The changes of the table's note, in words that follow "we repeated the main analysis"."""
     if whom := _named_exclusion(analysis):  # the table's note has the rule
         count = _analysed_among(main, analysis, _own_rules(main, analysis)[0]) if _is_one_rule(main, analysis) else None
-        return f"excluding {whom}" + (
-            f" ({count:,} of the {main.units(main.model.n)})" if count and _are_people(main) else ""
-        )
+        if not (count and _are_people(main)):
+            return f"excluding {whom}"
+        rule = _own_rules(main, analysis)[0].rule or ""
+        limit = condition_words.condition(main.names, rule)
+        is_vague = re.search("[<>]", rule) and not HAS_A_LIMIT.search(whom) and "(" not in limit  # as "heavy users"
+        return f"excluding {whom} ({count:,} of the {main.units(main.model.n)}{f', for whom {limit}' * bool(is_vague)})"
     ways = []
     terms = set(_other_terms(main, analysis)) if "formula" in analysis.record.changes else set()
     for change in map(plain_text, changes_of(main, analysis)):

@@ -7,6 +7,7 @@ from typing import TypeVar
 from statreport.report.model_view import ModelView
 from statreport.report.prose import in_pairs, in_series, placed, sentence
 from statreport.report.sentences import class_sentences, evidence, margin_text, rating_words
+from statreport.report.sentences.effect_amounts import direction_of
 from statreport.report.stored_values import known
 from statreport.report.words import comparison_words
 from statreport.results.estimate_records import Effect
@@ -71,7 +72,7 @@ class OneByOne:
         places = comparison_words.values(names, [low, high])
         if named and not amount:
             amount = "a value of " * (not names.unit(self.term)) + names.value_words(self.term, low.against)
-            if not names.unit(self.term) and self._about_the_median(effects):  # a bare number means little
+            if self._about_the_median(effects):  # which says why these values were chosen
                 amount = f"the median of {names.value_words(self.term, low.against)}"
                 ends = "10th", "90th"
                 places = [f"{place} (the {centile} centile)" for place, centile in zip(places, ends, strict=True)]
@@ -172,10 +173,13 @@ class OneByOne:
         if not alike:
             largest = max(effects, key=lambda row: abs(known(row.estimate)))
             alike, changes = [row for row in effects if row.value == largest.value], {}
+            alike.sort(key=lambda row: not direction_of(view, row))
         order = list(changes)
         alike.sort(key=lambda row: order.index(row.outcome) if row.outcome in order else len(order))
         told: list[Text] = []
-        for row in alike[: 1 if self.brief else MOST_EQUATIONS]:
+        # One ratio stands for all only beside the probabilities, and if it hides no clearer one.
+        hides = not direction_of(view, alike[0]) and any(direction_of(view, row) for row in alike)
+        for row in alike[: 1 if self.brief and changes and not hides else MOST_EQUATIONS]:
             ratio = (f"{self.measure(row.outcome)} was ", self.quoted(row, not told))
             change = None if self.brief else changes.get(row.outcome)
             if told:

@@ -1,15 +1,27 @@
 """Sentences about estimates, built from the same records and formats as their table cells."""
 
 import math
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from statreport.report.model_view import ModelView
-from statreport.report.number_format import TOO_EXTREME, sided, spoken
-from statreport.report.prose import capital, in_pairs, in_series, placed, sentence, word_count
+from statreport.report.number_format import TOO_EXTREME, spoken
+from statreport.report.prose import in_pairs, in_series, placed, sentence, word_count
 from statreport.report.sentences import curve_sentences, evidence, margin_text, risk_sentences
 from statreport.report.sentences.comparison_sentences import OneByOne
+from statreport.report.sentences.compatible_range import either_way
+from statreport.report.sentences.crude_sentences import crude_lead_in, is_overturned
+from statreport.report.sentences.crude_sentences import crude_sentence as crude_sentence
+from statreport.report.sentences.effect_amounts import (
+    amount_texts,
+    amount_unit,
+    direction_of,
+    has_sides,
+    is_elastic,
+    mean_was,
+    sided_amount,
+    than_words,
+)
 from statreport.report.stored_values import known
 from statreport.report.words import comparison_words
 from statreport.results.capabilities import Capability
@@ -21,15 +33,11 @@ from statreport.text.label_units import measured
 
 CAUSES = {"separated": "the data were separated", "collinear": "of collinearity or an empty cell"}
 EITHER_DIRECTION = " The data are thus compatible with a difference in either direction."
-TENTH_MORE = 1.1
-SLIGHT, MUCH = 1.2, 2.0
-"""A ratio, or its reciprocal, is slight below the first and large from the second."""
 MOST_ADJUSTED = 3
 """Variables named inside a result's sentence. Methods and the table's footnote list them all."""
 MOST_SHORT_ADJUSTED = 6
 MOST_IN_ORDER = 4
 """Levels whose ratios even a summary gives one by one, since a range would hide their pattern."""
-DURATION = re.compile(r"^(the )?(time (to|until|in|on)|duration|length of)\b|\b(time|duration|lifespan|stay|latency)$")
 SHORT_LIST = 18
 """Words in all, within which more of an exposure's adjusters are named."""
 
@@ -65,191 +73,6 @@ def _restates_coefficient(view: ModelView, term: str) -> bool:
     effects, test = view.predictors.comparisons(term), view.predictors[term]
     single = len(effects) == 1 and effects[0].estimate is not None and not test.modifiers and test.kind != "contrast"
     return single and view.of_means and not risk_sentences.leads(view, term)
-
-
-def crude_sentence(view: ModelView, term: str) -> Text:
-    effects = view.predictors.comparisons(term)
-    if not view.predictors.is_adjusted(term, effects=False):
-        return ""
-    if len(effects) != 1:
-        return _crude_of_levels(view, effects)
-    if _overturned(view, effects[0]):
-        return ""
-    crude = effects[0].crude
-    if crude is None or not view.quoting.interval(crude):
-        return ""
-    opening = capital(_crude_lead_in(view, f"without {view.style.words.adjustment}"))
-    if _has_sides(view, effects[0], crude) and _side(view, crude) == _side(view, effects[0]) == -1:
-        size, limits = _sides(view, effects[0], crude)  # the adjusted one was told without a sign
-        told = f"{opening}, the difference was {size.rpartition(' ')[0]} ({view.ci} "
-        return (told, view.numbers.between(limits), ") in the same direction", ".")
-    quoted = view.numbers.in_sentence(_texts(view, effects[0], crude), view.ci, _unit(view, effects[0]))
-    return (f"{opening}, the {view.measure.name if view.measure.ratio else 'difference'} was ", quoted, ".")
-
-
-def _crude_lead_in(view: ModelView, ordinarily: str) -> str:
-    """What a crude estimate lacks. Under matching it is also of other rows than every count beside it."""
-    if view.score:
-        return f"before {view.score.method}" + f" and {view.style.words.adjustment}" * (len(view.predictors) > 1)
-    return "with the fixed effects alone" if view.model.absorbed else ordinarily
-
-
-def _crude_of_levels(view: ModelView, effects: list[Effect]) -> Text:
-    """Told only where adjustment moved some estimate out of its crude interval."""
-    plain = view.measure.ratio and len(view.equations) == 1 and not view.model.absorbed and not view.shrunk
-    crudes = [
-        effect.crude
-        for effect in effects
-        if effect.crude and view.quoting.interval(effect.crude) and not effect.stratum
-    ]
-    if not plain or not 1 < len(crudes) == len(effects) <= 3 or any(effect.estimate is None for effect in effects):
-        return ""
-    spans = (view.quoting.interval(crude) for crude in crudes)
-    if all(low <= known(effect.estimate) <= high for effect, (low, high) in zip(effects, spans, strict=True)):
-        return ""
-
-    def quote(crude: Estimate, first: bool) -> Text:
-        return view.numbers.in_sentence(_texts(view, effects[0], crude), view.ci if first else "")
-
-    told = placed(crudes, quote, comparison_words.values(view.names, effects))
-    return in_pairs("without adjustment", f"the {view.measure.name} was ", told)
-
-
-def _side(view: ModelView, estimate: Estimate | None) -> int:
-    """1 or −1 if the interval lies above or below the null; otherwise 0."""
-    limits = view.quoting.interval(estimate) if estimate and estimate.estimate is not None else []
-    if not limits or view.quoting.too_extreme(*limits):
-        return 0
-    return (limits[0] > 0) - (limits[1] < 0)
-
-
-def _overturned(view: ModelView, effect: Effect) -> bool:
-    """Whether adjustment reverses or removes an association, rather than only widening its interval."""
-    side = _side(view, effect.crude)
-    if not side or effect.estimate is None or not view.predictors.is_adjusted(effect.term, effects=False):
-        return False
-    limits = view.quoting.interval(effect)
-    if not limits or view.quoting.too_extreme(*limits) or _side(view, effect) == side:
-        return False
-    assert effect.crude
-    crude = known(effect.crude.estimate)
-    return not limits[0] <= crude <= limits[1] and effect.estimate / crude < 0.5
-
-
-def _elastic(view: ModelView, effect: Effect) -> bool:
-    """Whether both are logged, so that the effect is told for a predictor that is 10% higher."""
-    return bool(view.logarithm and effect.kind == "step" and view.names.logarithm(effect.term))
-
-
-def _texts(view: ModelView, effect: Effect, estimate: Estimate) -> list[str]:
-    values = [known(estimate.estimate), *view.quoting.interval(estimate)]
-    if not view.logarithm:
-        return view.quoting.texts(*values)
-    if _elastic(view, effect) and (logged := view.names.logarithm(effect.term)):
-        values = [value * math.log(TENTH_MORE, logged[1]) / known(effect.value) for value in values]
-    amount, *limits = view.quoting.percent_texts(*values)
-    return [amount, *(f"{limit}%" for limit in limits)]
-
-
-def _unit(view: ModelView, effect: Effect) -> str:
-    if view.logarithm:
-        return "%"
-    return view.names.difference_unit(effect.outcome) if view.of_means else ""
-
-
-def _than(view: ModelView, effect: Effect) -> str:
-    if _elastic(view, effect) and (logged := view.names.logarithm(effect.term)):
-        return f"for each 10% increase in {view.names.words(logged[0])}"
-    return comparison_words.than(view.names, effect)
-
-
-def _has_sides(view: ModelView, effect: Effect, estimate: Estimate) -> bool:
-    """Whether it is a difference whose estimate and limits can each be called higher or lower."""
-    limits = view.quoting.interval(estimate) if estimate.estimate is not None else []
-    if not view.of_means or not limits or view.quoting.too_extreme(*limits) or not all(map(math.isfinite, limits)):
-        return False
-    return all(text.strip("−0.%") for text in _texts(view, effect, estimate))
-
-
-def _sides(view: ModelView, effect: Effect, estimate: Estimate) -> tuple[str, list[str]]:
-    """As in "2 kg lower" with the limits 1 and 3, or across zero, "5 lower" and "1 higher"."""
-    texts, unit = _texts(view, effect, estimate), _unit(view, effect)
-    size, limits = sided(texts, unit, known(estimate.estimate), _side(view, estimate))
-    name = view.logarithm.of if view.logarithm else effect.outcome
-    if view.names.is_named(name) and DURATION.search(view.names.words(name)):
-        size, *limits = (text.replace(" higher", " longer").replace(" lower", " shorter") for text in (size, *limits))
-    return size, limits
-
-
-def _mean_was(view: ModelView, effect: Effect, aside: str = "") -> str:
-    """The subject and verb before a difference that is called higher or lower."""
-    modelled = view.wording.modelled(effect.outcome)
-    words = view.wording.averaged(effect.outcome)
-    if effect.kind == "step" and modelled == f"mean {view.wording.words(effect.outcome)}":
-        words = view.wording.words(effect.outcome)
-    if not words and not view.logarithm:
-        return f"the {modelled}{aside} was "
-    subject = quantity_labels.as_subject(words or view.wording.modelled(effect.outcome, "the "))
-    return f"{subject}{aside} {'were' if english.is_plural(subject) else 'was'} {'on average ' * bool(words)}"
-
-
-def _either_way(view: ModelView, effect: Effect) -> str:
-    """What an interval across the null allows, as in "a rate from 5% lower to 1% higher"."""
-    vague = "a lower or a higher value" if view.logarithm else view.measure.either_way
-    if view.offers(Capability.RISK_RATIOS):
-        vague = f"a lower or a higher {view.wording.risk}"
-    limits = view.quoting.interval(effect)
-    if "higher " not in vague or view.quoting.too_extreme(*limits) or not all(map(math.isfinite, limits)):
-        return vague
-    noun = ("a " if vague.startswith("a ") else "") + vague.rpartition("higher ")[2]
-    _, lower, upper = _texts(view, effect, effect)
-    if view.logarithm:
-        return f"{noun} from {lower.lstrip('−')} lower to {upper} higher"
-    if not view.measure.ratio:
-        return vague
-    if max(map(abs, limits)) >= math.log(MUCH):  # percentages would make like ends look unlike
-        return both_ways(vague, *limits)
-    fall, rise = (abs(round(100 * math.expm1(limit))) for limit in limits)
-    if not fall or not rise:
-        return vague
-    return f"{noun} from {fall}% lower to {rise}% higher"
-
-
-def both_ways(vague: str, lower: float, upper: float) -> str:
-    """Gives each end of "lower or higher" its size, from a ratio's logged limits: a half is as far as a double."""
-
-    def size(limit: float) -> str:
-        return "much" if abs(limit) >= math.log(MUCH) else "somewhat" if abs(limit) >= math.log(SLIGHT) else "slightly"
-
-    sized = vague.replace("lower ", f"{size(lower)} lower ").replace("higher ", f"{size(upper)} higher ")
-    return f"both {sized.replace(' or ', ' and ')}"
-
-
-def is_quotable(view: ModelView, effect: Effect) -> bool:
-    """Whether it has a finite interval, and a size that can be called higher or lower."""
-    limits = view.quoting.interval(effect) if effect.estimate is not None else []
-    if not limits or view.quoting.too_extreme(*limits) or not all(map(math.isfinite, limits)):
-        return False
-    return not view.of_means or not _side(view, effect) or _has_sides(view, effect, effect)
-
-
-def direction_of(view: ModelView, effect: Effect) -> int:
-    return _side(view, effect)
-
-
-def as_listed(view: ModelView, effect: Effect, *, first: bool) -> tuple[str, Text]:
-    """A subject with its verb, and the estimate as an item of a list. The `first` names its measure and interval."""
-    label = f"{view.quoting.ci} " * first
-    if view.of_means:
-        size, limits = _sides(view, effect, effect)
-        return _mean_was(view, effect), (f"{size} ({label}", view.numbers.between(limits), f") {_than(view, effect)}")
-    amount, *limits = _texts(view, effect, effect)
-    measure = f"{view.wording.after_modelled(view.measure.name)} " * first
-    modelled = view.wording.modelled(effect.outcome, named=True)
-    subject = f"the {modelled} {'were' if english.is_plural(modelled) else 'was'} "
-    cause = comparison_words.agent(view.names, effect)
-    compared = f"with {cause}" if cause else _than(view, effect)
-    return subject, (f"{compared} ({measure}{amount}, {label}", view.numbers.between(spoken(limits)), ")")
 
 
 def _as_number(value: Value) -> float:
@@ -316,19 +139,19 @@ class _Telling:
         """Differences of means in a few strata; nothing unless each can be called higher or lower."""
         view = self.view
         effects = [row for rows in strata for row in rows]
-        if view.shrunk or len(view.equations) > 1 or not all(_has_sides(view, row, row) for row in effects):
+        if view.shrunk or len(view.equations) > 1 or not all(has_sides(view, row, row) for row in effects):
             return ""
-        subject = _mean_was(view, effects[0], f", {lead_in}," if lead_in else "")
+        subject = mean_was(view, effects[0], f", {lead_in}," if lead_in else "")
         if len({row.value for row in effects}) == 1:
             places = comparison_words.strata(view.names, [row.stratum for row in effects])
             amounts = placed(effects, self._sided, places)
-            again = "they were " if " were " in _mean_was(view, effects[0]) else "it was "
+            again = "they were " if " were " in mean_was(view, effects[0]) else "it was "
             return in_pairs(self._versus(effects[0]), subject, amounts, again)
         told: list[Text] = []
         for rows in strata:
             where = comparison_words.stratum(view.names, rows[0].stratum)
             told.append(sentence(where, (subject, self._against_one(rows, first=not told))))
-            subject = _mean_was(view, rows[0])
+            subject = mean_was(view, rows[0])
         return joined(told)
 
     def _against_one(self, effects: list[Effect], first: bool = True) -> Text:
@@ -359,7 +182,7 @@ class _Telling:
             return self._several(effects, self.lead_in)
         side = f"{view.names.words(modifier)} {view.names.was(modifier)}"
         pivot = view.names.value_words(modifier, reference)
-        clear = sum(bool(_side(view, effect)) for effect in estimated)
+        clear = sum(bool(direction_of(view, effect)) for effect in estimated)
         count = f"{english.in_words(clear) if clear else 'none'} of the {english.in_words(len(estimated))} intervals"
         if len(estimated) == 1:
             count = "the interval"
@@ -370,13 +193,13 @@ class _Telling:
         return joined([after, f"Where {side} below {pivot}, {count} {verb} 0."])
 
     def _versus(self, effect: Effect) -> str:
-        if _elastic(self.view, effect):
+        if is_elastic(self.view, effect):
             return f"for {self._agent(effect)}"
         return comparison_words.versus(self.view.names, effect)
 
     def _agent(self, effect: Effect) -> str:
         names = self.view.names
-        if _elastic(self.view, effect) and (logged := names.logarithm(effect.term)):
+        if is_elastic(self.view, effect) and (logged := names.logarithm(effect.term)):
             return f"each 10% increase in {names.words(logged[0])}"
         return comparison_words.agent(names, effect)
 
@@ -404,23 +227,23 @@ class _Telling:
         if view.quoting.too_extreme(effect.estimate):
             return sentence("", f"{subject} was {TOO_EXTREME} {self._versus(effect)}")
         plainly = not (where or self._held or view.shrunk) and len(view.equations) == 1
-        if plainly and self.lead_in and _overturned(view, effect):
+        if plainly and self.lead_in and is_overturned(view, effect):
             return self._before_and_after(effect)
-        if plainly and _side(view, effect):
+        if plainly and direction_of(view, effect):
             return sentence(self.lead_in, self._direction(effect, effect))
-        if plainly and _has_sides(view, effect, effect):
-            clause = (_mean_was(view, effect), self._sided(effect, tested=True), f" {_than(view, effect)}")
+        if plainly and has_sides(view, effect, effect):
+            clause = (mean_was(view, effect), self._sided(effect, tested=True), f" {than_words(view, effect)}")
             unclear = sentence(self.lead_in, clause)
             # Beside its table and its test, the interval says it well enough.
             return (unclear, EITHER_DIRECTION if self.brief else "")
         if plainly and view.of_means and not view.quoting.interval(effect):
-            amount = _texts(view, effect, effect)[0]
+            amount = amount_texts(view, effect, effect)[0]
             if amount.strip("−0."):
                 way = "higher" if effect.estimate > 0 else "lower"
-                size = f"{measured(amount.lstrip('−'), _unit(view, effect))} {way}"
-                return sentence(self.lead_in, f"{_mean_was(view, effect)}{size} {_than(view, effect)}")
+                size = f"{measured(amount.lstrip('−'), amount_unit(view, effect))} {way}"
+                return sentence(self.lead_in, f"{mean_was(view, effect)}{size} {than_words(view, effect)}")
         told = sentence(self.lead_in, (f"{subject} was ", self._quoted(effect), f" {self._versus(effect)}"))
-        if view.shrunk or not view.quoting.interval(effect) or _side(view, effect):
+        if view.shrunk or not view.quoting.interval(effect) or direction_of(view, effect):
             return told
         is_finite = not view.quoting.too_extreme(*view.quoting.interval(effect))
         if plainly and is_finite and view.offers(Capability.COUNTS) and view.outcome.time is None:
@@ -429,12 +252,12 @@ class _Telling:
             return (told, EITHER_DIRECTION)
         if not self.brief:  # beside its table and its test, the interval needs no gloss
             return told
-        return (told, f" The data are compatible with {view.wording.fitting(_either_way(view, effect))}.")
+        return (told, f" The data are compatible with {view.wording.fitting(either_way(view, effect))}.")
 
     def _times_as_high(self, effect: Effect) -> Text:
         view = self.view
-        amount, *limits = _texts(view, effect, effect)
-        compared = _than(view, effect)
+        amount, *limits = amount_texts(view, effect, effect)
+        compared = than_words(view, effect)
         if effect.kind != "step":
             compared = " as ".join(view.names.places(effect.term, [effect.value, effect.against]))
         told = f"the {view.wording.modelled(effect.outcome)} was {amount} times as high"
@@ -442,7 +265,7 @@ class _Telling:
 
     def _sided(self, effect: Effect, first: bool = True, tested: bool = False) -> Text:
         view = self.view
-        size, limits = _sides(view, effect, effect)
+        size, limits = sided_amount(view, effect, effect)
         if tested:
             return (size, self._bracket("", limits, effect))
         return (size, f" ({view.quoting.ci} " if first else " (", view.numbers.between(limits), ")")
@@ -452,10 +275,10 @@ class _Telling:
         view = self.view
         if effect.estimate is None or view.quoting.too_extreme(effect.estimate, *view.quoting.interval(effect)):
             return view.quoting.in_sentence(effect)
-        texts = _texts(view, effect, effect)
+        texts = amount_texts(view, effect, effect)
         if first:
-            return view.numbers.in_sentence(texts, view.ci, _unit(view, effect), view.quoting.kind)
-        return view.numbers.in_sentence(texts, unit=_unit(view, effect))
+            return view.numbers.in_sentence(texts, view.ci, amount_unit(view, effect), view.quoting.kind)
+        return view.numbers.in_sentence(texts, unit=amount_unit(view, effect))
 
     def _bracket(self, opening: str, limits: list[str], estimate: Estimate) -> Text:
         view = self.view
@@ -467,20 +290,20 @@ class _Telling:
     def _direction(self, effect: Effect, estimate: Estimate) -> Text:
         """A clause that says "higher" or "lower", for an estimate whose interval excludes the null."""
         view = self.view
-        direction = "higher" if _side(view, estimate) > 0 else "lower"
-        amount, *limits = _texts(view, effect, estimate)
+        direction = "higher" if direction_of(view, estimate) > 0 else "lower"
+        amount, *limits = amount_texts(view, effect, estimate)
         modelled = view.wording.modelled(effect.outcome, named=True)
         plural = english.is_plural(modelled)
         agent = self._agent(effect)
         if view.of_means:
-            direction, limits = _sides(view, effect, estimate)
+            direction, limits = sided_amount(view, effect, estimate)
             bracket = self._bracket("", limits, estimate)
         else:
             bracket = self._bracket(f"{view.wording.after_modelled(view.measure.name)} {amount}, ", limits, estimate)
         unlabelled = view.logarithm and not view.names.is_named(view.logarithm.of) and not plural
         countable = quantity_labels.takes_mean(modelled) or unlabelled  # "a 5% higher wage", but not "sleep"
         if view.of_means and not (agent and view.logarithm and countable):
-            return (f"{_mean_was(view, effect)}{direction}", bracket, f" {_than(view, effect)}")
+            return (f"{mean_was(view, effect)}{direction}", bracket, f" {than_words(view, effect)}")
         if agent:
             change = f"{direction} {modelled}"
             verb = "was" if effect.kind == "step" else view.names.was(effect.term)
@@ -491,15 +314,19 @@ class _Telling:
     def _before_and_after(self, effect: Effect) -> Text:
         view = self.view
         assert effect.crude
-        before = _crude_lead_in(view, f"before {view.style.words.adjustment}")
+        before = crude_lead_in(view, f"before {view.style.words.adjustment}")
         short = word_count(" ".join(view.predictors.others(self.term))) <= SHORT_LIST
         others = view.predictors.adjustment(self.term, MOST_SHORT_ADJUSTED if short else MOST_ADJUSTED, effects=False)
         after = self.lead_in if view.score else f"{view.style.words.after_adjusting_for} {others}"
-        amount, *limits = _texts(view, effect, effect)
+        amount, *limits = amount_texts(view, effect, effect)
         name = view.measure.name if not view.of_means else "difference"
-        limits = [measured(limit, _unit(view, effect), bare=True) for limit in limits]
-        bracket = self._bracket(f"{name} {measured(amount, _unit(view, effect))}, ", limits, effect)
-        change = f"the association was reversed {after}" if _side(view, effect) else f"this was no longer clear {after}"
+        limits = [measured(limit, amount_unit(view, effect), bare=True) for limit in limits]
+        bracket = self._bracket(f"{name} {measured(amount, amount_unit(view, effect))}, ", limits, effect)
+        change = (
+            f"the association was reversed {after}"
+            if direction_of(view, effect)
+            else f"this was no longer clear {after}"
+        )
         return sentence(before, (self._direction(effect, effect.crude), f", but {change}", bracket))
 
     def _several(self, effects: list[Effect], lead_in: str, *, after_shape: bool = False) -> Text:
@@ -517,7 +344,7 @@ class _Telling:
         along_curve = effects[0].kind == "contrast" and len(view.equations) == 1 and not effects[0].stratum
         if along_curve and len(estimated) > 1 and not (extreme or self._held):
             ends = [estimated[0], estimated[-1]]
-            if not view.shrunk and all(_has_sides(view, effect, effect) for effect in ends):
+            if not view.shrunk and all(has_sides(view, effect, effect) for effect in ends):
                 return self._each(ends, lead_in)
             return self._one_by_one.along_curve(estimated, lead_in, named=after_shape)
         if len(effects) <= self.most:
@@ -548,9 +375,9 @@ class _Telling:
         plainly = len(view.equations) == 1 and not (effects[0].stratum or self._held or view.shrunk)
         if plainly and len(effects) > 1 and effects[0].kind == "level":
             return self._levels(effects, lead_in)
-        if plainly and all(_has_sides(view, effect, effect) for effect in effects):
+        if plainly and all(has_sides(view, effect, effect) for effect in effects):
             shared, told = self._framed(effects, effects, self._sided)
-            subject, again = _mean_was(view, effects[0], self._aside(lead_in)), _mean_was(view, effects[0])
+            subject, again = mean_was(view, effects[0], self._aside(lead_in)), mean_was(view, effects[0])
         else:
             shared, told = self._framed(effects, effects)
             measure = self._measure(effects[0].outcome if len(view.equations) == 1 else None)
@@ -567,9 +394,12 @@ class _Telling:
         *places, base = names.places(self.term, [*(effect.value for effect in effects), first.against])
         if self.named and (members := risk_sentences.bare_members(view, self.term, first.value)):
             places[0] = f"{places[0].partition(' ')[0]} {members}"
-        if all(_has_sides(view, effect, effect) for effect in effects):
-            subject = _mean_was(view, first)
+        if all(has_sides(view, effect, effect) for effect in effects):
+            subject = mean_was(view, first)
             again = "they were " if " were " in subject else "it was "
+            if len(effects) > 2 and len(clear := [row for row in effects if direction_of(view, row)]) == 1:
+                effects = [*clear, *(row for row in effects if row not in clear)]  # the finding leads
+                *places, base = names.places(self.term, [*(effect.value for effect in effects), first.against])
             told = placed(effects, self._sided, places)
             if len(effects) > 2 and base.startswith(("in the ", "among ")):  # the reference serves several sentences
                 reference = f"compared with {base.partition(' ')[2]}"
@@ -591,7 +421,7 @@ class _Telling:
         return bool(limits) and all(map(math.isfinite, limits)) and not self.view.quoting.too_extreme(*limits)
 
     def _multiple(self, effect: Effect, first: bool) -> Text:
-        amount, *limits = _texts(self.view, effect, effect)
+        amount, *limits = amount_texts(self.view, effect, effect)
         label = f"{self.view.quoting.ci} " * first
         return (f"{amount} times as high ({label}", self.view.numbers.between(limits), ")")
 

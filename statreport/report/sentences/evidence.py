@@ -41,7 +41,7 @@ def sentences(view: ModelView, term: str, brief: bool, whole: bool, crossed: boo
         between = f"a difference between the {view.names.arm_noun}s"
         claims.append((between if term == view.names.arms else overall, test.p_value))
     trend = _trend_claim(view, term, brief)
-    turn = _turn(_rungs(view, term)) if trend else ""
+    turn = _turn(_rungs(view, term)) or _uneven(view, term, trend[1]) if trend else ""
     if trend and not turn:  # a slope through a turn describes nothing, and is left to the table
         claims.append(trend)
     if test.nonlinear_p is not None and not brief:
@@ -130,9 +130,22 @@ def _trend_claim(view: ModelView, term: str, brief: bool) -> tuple[str, float] |
     if test.trend_p >= view.significance:
         return "a trend across the categories", test.trend_p
     slope, rungs = test.trend.slope, _rungs(view, term)
-    if slope and rungs and all((after.estimate - before.estimate) * slope >= 0 for before, after in pairwise(rungs)):
+    if slope and rungs and (rungs[-1].estimate - rungs[0].estimate) * slope >= 0 and _is_steady(rungs):
         return f"a {'rising' if slope > 0 else 'falling'} trend across successive categories", test.trend_p
     return "a linear trend across the categories", test.trend_p
+
+
+def _is_steady(rungs: Sequence[_Rung]) -> bool:
+    steps = [after.estimate - before.estimate for before, after in pairwise(rungs)]
+    return all(step >= 0 for step in steps) or all(step <= 0 for step in steps)
+
+
+def _uneven(view: ModelView, term: str, p: float) -> Text:
+    """One outlying category can pass the test for trend, and a reader would take that for a gradient."""
+    if p >= view.significance or _is_steady(_rungs(view, term)):
+        return ""
+    told = "The estimates did not change steadily across the categories, although the test for trend gave "
+    return (told, view.numbers.p_clause(p), ".")
 
 
 def _rungs(view: ModelView, term: str) -> list[_Rung]:
@@ -171,8 +184,9 @@ def _turn(rungs: Sequence[_Rung]) -> str:
 def trend_methods(view: ModelView) -> Iterator[str]:
     tests = [test for term in view.predictors if (test := shown_trend(view, view.equations[0], term))]
     for by, scores in (
-        ("median", "the categories by their medians"),
-        ("rank", "the ordered categories as consecutive integers"),
+        ("median", "each category by its median"),
+        ("rank", "them as consecutive integers"),
     ):
         if names := [view.names.words(test.term) for test in tests if test.trend and test.trend.by == by]:
-            yield f"We tested for a trend in {listed(names)} by {view.spelt('modelling')} {scores}."
+            across = f"across the categories of {listed(names)}"
+            yield f"We tested for a trend {across} by {view.spelt('modelling')} {scores}."

@@ -188,6 +188,9 @@ def averaged_in_subgroups(view: ModelView) -> str:
     """Follows the ratios in subgroups, whose models share the main one's assumption."""
     if not (assumption := view.traits.assumption) or not assumption_failed(view):
         return ""
+    own = next((row.proportional_p for row in view.model.terms if row.term == view.model.exposure), None)
+    if own is not None and own >= view.significance and not view.model.exposure_drifts:  # only covariates departed
+        return ""
     over = "the outcome's thresholds" if view.offers(Capability.THRESHOLDS) else "follow-up"
     assumed = assumption.name + _for_which(view)
     return f"As the data did not support {assumed}, the ratios in subgroups are averages over {over}."

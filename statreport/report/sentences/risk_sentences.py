@@ -118,7 +118,7 @@ def _extrapolation(view: ModelView, row: Risk, least: float = MUCH_BEYOND) -> st
         return ""
     if row.value == 1 and (ends := rating_words.ends(view, row.term)):
         return (
-            f" Such an increase is an extrapolation for the {view.numbers.percent(row.beyond)}% of {view.unit} "
+            f" The comparison involves extrapolation for the {view.numbers.percent(row.beyond)}% of {view.unit} "
             f"already at the maximum of {ends[1]:g} for {view.names.words(row.term)}."
         )
     return (

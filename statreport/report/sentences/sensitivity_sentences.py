@@ -49,6 +49,7 @@ def method_sentences(view: ModelView, how: Callable[[SensitivityView], str]) -> 
 
 def _in_methods(analysis: SensitivityView, how: Callable[[SensitivityView], str]) -> str:
     way = how(analysis)
+    way = re.sub(r"^without (?=the \d)", "after excluding ", way)
     return way if len(way.split()) <= LONGEST_METHOD else _by_name(analysis) or f"in the version {analysis.name}"
 
 
@@ -117,6 +118,8 @@ def summary_sentence(view: ModelView, how: Callable[[SensitivityView], str]) -> 
             first, second = (view.quoting.bare(analysis.judged[0], with_unit=True) for analysis in judged)
             return f"The {measure_in_full(view)} was {first} {ways[0]} and {second} {ways[1]}."
         return f"In {_analyses(len(judged))}, the {measure_in_full(view)} {_span(view, judged)}."
+    if _all_agree(main_view(view), analyses):
+        return _all_inside(view, analyses)
     if len(judged) == 1:
         verb = "agreed" if agreeing else "did not agree"
         return f"The sensitivity analysis {judged[0].name} {verb} with the main one."
@@ -190,6 +193,7 @@ def result_sentences(view: ModelView, how: Callable[[SensitivityView], str]) -> 
     both = _both(view, analyses, how)
     if len(analyses) == 1:
         both = _of_levels(view, analyses[0], how)
+    both = both or _of_largest_level(view, analyses, how)
     told = [
         both or _opening(view, analyses, judged),
         "" if both or only_estimate(view, analyses) else _agreement(view, judged),
@@ -220,7 +224,47 @@ def _briefly(analysis: SensitivityView, how: Callable[[SensitivityView], str]) -
         return ""
     if re.fullmatch(r"using only the [\w -]+ with complete data", way):
         return "in the complete-case analysis"
-    return re.sub(r"^without (?=the \d)", "after excluding ", way)
+    return re.sub(
+        r"^using (?=.* regression$)", "with ", re.sub(r"^(without (?=the \d)|excluding )", "after excluding ", way)
+    )
+
+
+def _told_apart(analyses: Sequence[SensitivityView], how: Callable[[SensitivityView], str]) -> list[str]:
+    """What each changed, or else its name."""
+    by_name = [_by_name(analysis) or f"in the analysis {analysis.name}" for analysis in analyses]
+    ways = [_briefly(analysis, how) or name for analysis, name in zip(analyses, by_name, strict=True)]
+    return ways if len(set(ways)) == len(ways) else by_name
+
+
+def _all_agree(view: ModelView, analyses: Sequence[SensitivityView]) -> bool:
+    """Whether several analyses each gave every comparison of the main one, inside its interval."""
+    wanted = len(view.predictors.comparisons())
+    return len(analyses) > 1 and all(one.agrees and len(one.rows) == len(one.judged) == wanted for one in analyses)
+
+
+def _all_inside(view: ModelView, analyses: Sequence[SensitivityView]) -> str:
+    where = f"the corresponding {view.ci} of the main analysis"
+    return f"In {_analyses(len(analyses))}, every estimate lay within {where}."
+
+
+def _of_largest_level(
+    view: ModelView, analyses: Sequence[SensitivityView], how: Callable[[SensitivityView], str]
+) -> Text:
+    """Of several comparisons that all agree, the largest stands for the rest."""
+    effects = view.predictors.comparisons()
+    if len(effects) < 2 or not _all_agree(view, analyses):
+        return ""
+    inside = _all_inside(view, analyses)
+    if len(analyses) > 2 or len(view.equations) > 1 or any(row.kind != "level" or row.stratum for row in effects):
+        return inside
+    largest = max(effects, key=lambda row: abs(row.estimate or 0))
+    rows = [row for analysis in analyses for row in analysis.judged if counterpart(view, row) == largest]
+    told = in_series(
+        (view.quoting.in_sentence(row, labelled=row is rows[0]), f" {way}")
+        for row, way in zip(rows, _told_apart(analyses, how), strict=True)
+    )
+    subject = f"the {measure_in_full(view)} was "
+    return (inside.removesuffix("."), ".", " ", sentence(comparison_words.versus(view.names, largest), (subject, told)))
 
 
 def _both(view: ModelView, analyses: Sequence[SensitivityView], how: Callable[[SensitivityView], str]) -> Text:
@@ -229,9 +273,7 @@ def _both(view: ModelView, analyses: Sequence[SensitivityView], how: Callable[[S
         return ""
     if not all(len(analysis.rows) == 1 and analysis.judged and analysis.agrees for analysis in analyses):
         return ""
-    ways = [_briefly(analysis, how) for analysis in analyses]
-    if not all(ways) or ways[0] == ways[1]:
-        ways = [_by_name(analysis) or f"in the analysis {analysis.name}" for analysis in analyses]
+    ways = _told_apart(analyses, how)
     first, second = (view.quoting.in_sentence(one.judged[0], labelled=one is analyses[0]) for one in analyses)
     main = view.quoting.bare(view.predictors.comparisons()[0], with_unit=True)
     told = (first, f" {ways[0]} and ", second, f" {ways[1]}")

@@ -22,16 +22,20 @@ from statreport.text.english import in_words
 from statreport.text.label_grammar import is_condition
 
 MOST_LEVELS = 4
+LONGEST_COMPARISON = 8
+"""Words for the two groups, beyond which they are left to the main result and the table."""
 
 
 def method_sentences(view: ModelView) -> Methods:
     analyses = subgroups_of(view)
     if not analyses:
         return
-    terms = "interaction terms, also with time," if at_visit(view) else "an interaction term"
+    exposure, several = view.names.words(view.model.exposure or ""), len(analyses) > 1
+    crossed = f"interactions with {exposure} and time" if at_visit(view) else f"interaction with {exposure}"
+    terms = f"each variable's {crossed}" if several else crossed if at_visit(view) else f"an {crossed}"
     if any(analysis.term not in view.predictors for analysis in analyses):  # which then adjusts the estimates too
-        terms = f"the subgroup variable and {terms}"
-    how = f"added {terms} to the model" + ", for each variable in turn" * (len(analyses) > 1)
+        terms = f"{'each' if several else 'that'} variable and its {crossed}"
+    how = f"added {terms} to the model" + " in turn" * several
     if view.model.two_periods:
         how = "gave each its own terms for group, period and their interaction, and tested the triple interaction"
     if leading_adoption(view):
@@ -59,7 +63,11 @@ def _with_cut(analysis: Subgroups) -> str:
     """A variable that was cut in two, with its sides."""
     sides = [analysis.names.level(analysis.term, side) for side in ("False", "True")]
     cut = all(side.startswith(("<", ">", "≤", "≥")) for side in sides)
-    return f"{analysis.words} ({' or '.join(sides)})" if cut else analysis.words
+    if not cut:
+        return analysis.words
+    if all(re.fullmatch(r".−?[\d.]+", side) for side in sides):
+        sides = [side[0] + analysis.names.with_unit(side[1:], analysis.term, bare=side == sides[0]) for side in sides]
+    return f"{analysis.words} ({' or '.join(sides)})"
 
 
 def _differing(view: ModelView, analyses: Sequence[Subgroups]) -> list[Subgroups]:
@@ -108,7 +116,7 @@ def summary_sentence(view: ModelView) -> Text:
     unnamed = trial_sentences.main_result(view) and not risk_notes.estimates_the_ratio(view)
     claim = f"the effect{at_visit(view)} differed" if unnamed else _claim(view, tested)
     if not differing:
-        which = listed((_by(one) for one in tested), last="or") if len(tested) <= 2 else "between subgroups"
+        which = listed(_in_parallel(tested), last="or") if len(tested) <= 2 else "between subgroups"
         if 2 < len(tested) < len(subgroups_of(view)):
             which = f"in the {in_words(len(tested))} subgroup analyses that had a test"
         if len(tested) == len(tested[0].p_values) == 1:
@@ -156,14 +164,22 @@ def _by(analysis: Subgroups) -> str:
         return f"by {analysis.words}"
     if is_condition(analysis.words):  # an author's phrase may name the variable, as "nodal status" does
         return f"between {names.those} with and without {analysis.words}"
-    if analysis.words.endswith(("axis", "therapy", "treatment", " use", " status")):
+    if analysis.words.endswith(("axis", "therapy", "treatment", " use", " status", "sex", "gender")):
         return f"by {analysis.words}"
     return f"between the subgroups defined by {analysis.words}"
 
 
-def _with_p(view: ModelView, analysis: Subgroups, first: bool) -> Text:
+def _in_parallel(analyses: Sequence[Subgroups]) -> list[str]:
+    """`_by` for each item of a list, in one frame for all."""
+    ways = [_by(analysis) for analysis in analyses]
+    if len(ways) == 1 or all(way.startswith("by ") for way in ways):
+        return ways
+    return ["between the subgroups defined by " * (one is analyses[0]) + one.words for one in analyses]
+
+
+def _with_p(view: ModelView, analysis: Subgroups, first: bool, by: str = "") -> Text:
     test = view.numbers.p_clause(analysis.p_values[0])
-    return (f"{_by(analysis)} (", test, " for interaction)" if first else ")")
+    return (f"{by or _by(analysis)} (", test, " for interaction)" if first else ")")
 
 
 def result_sentences(view: ModelView) -> Text:
@@ -182,7 +198,10 @@ def result_sentences(view: ModelView) -> Text:
             _estimates(view, analysis),
         ]
     if alike:
-        parts = [_with_p(view, analysis, analysis is alike[0] and not differing) for analysis in alike]
+        parts = [
+            _with_p(view, analysis, analysis is alike[0] and not differing, by)
+            for analysis, by in zip(alike, _in_parallel(alike), strict=True)
+        ]
         series = joined([joined(parts[:-1], ", "), parts[-1]], " or ")
         told.append((f"There was no clear evidence that {claim} ", series, "."))
     if len(analyses) == len(alike) == 1:
@@ -215,6 +234,8 @@ def _estimates(view: ModelView, analysis: Subgroups) -> Text:
     elif effect and view.of_means and not view.logarithm and (order := comparison_words.minus(view.names, effect)):
         subject += f" ({_without_groups(order)})"
     elif effect:
-        subject += f" {_without_groups(comparison_words.after_measure(view.names, effect))}"
+        compared = _without_groups(comparison_words.after_measure(view.names, effect))
+        if effect.kind != "level" or len(compared.split()) <= LONGEST_COMPARISON:
+            subject += f" {compared}"
     estimates = placed(analysis.rows, with_common_decimals(view).quoting.in_sentence, places)
     return sentence("", (f"{subject}{at_visit(view)} was ", in_series(estimates)))

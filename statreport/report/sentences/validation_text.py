@@ -18,7 +18,7 @@ from statreport.results.data_records import FlowStep
 from statreport.results.validation_records import Agreement, Decision, RiskGroups, Validation
 from statreport.text.bibliography import Source
 from statreport.text.document import Pointer, Text, cite, joined
-from statreport.text.english import in_words
+from statreport.text.english import are_people, in_words
 
 SLOPE = "calibration_slope"
 INTERCEPT = "calibration_intercept"
@@ -128,7 +128,7 @@ def threshold_summary(view: ModelView) -> str:
     if view.several or not rows or None in (rows[0].sensitivity, rows[0].specificity):
         return ""
     sensitivity, specificity = (share_texts(view, rows[0], name)[0] for name in ("sensitivity", "specificity"))
-    where = f"At a predicted {view.wording.risk} of {percent(rows[0].threshold)}"
+    where = f"At a {view.wording.risk} threshold of {percent(rows[0].threshold)}"
     return f"{where}, cross-validated sensitivity was {sensitivity}% and specificity {specificity}%."
 
 
@@ -189,7 +189,7 @@ def result_sentences(view: ModelView, validation: Validation) -> Iterator[Text]:
     if rows:
         yield _agreement_sentence(view, rows[-1])
     if ratio := _metric(view, validation, RATIO):
-        yield ("The ratio of observed to expected was ", ratio, ".")
+        yield ("The observed-to-expected ratio was ", ratio, ".")
     slope = _metric(view, validation, SLOPE)
     intercept = _metric(view, validation, INTERCEPT)
     if slope:
@@ -267,7 +267,8 @@ def decision_sentence(view: ModelView, validation: Validation) -> str:
     lines = zip(curve.threshold, curve.net_benefit, curve.net_benefit_all, strict=True)
     points = [(threshold, (benefit or 0) > max(everyone or 0, 0) + 1e-12) for threshold, benefit, everyone in lines]
     runs = [[point[0] for point in run] for better, run in groupby(points, lambda point: point[1]) if better]
-    rivals = "that of treating everyone or no one"
+    treatable = not view.study.unit or are_people(view.unit)
+    rivals = f"that of {'treating everyone or no one' if treatable else 'classifying all or none as positive'}"
     when = view.wording.by_time(validation.outcomes[0].time).replace(" by ", " at ", 1)
     subject = f"In {'the validation data' if validation.data else 'cross-validation'}, the model's net benefit{when}"
     if not runs:

@@ -117,7 +117,12 @@ def strata(names: Names, settings: Sequence[Settings]) -> list[str]:
     modifiers = list(settings[0])
     values = [setting[modifiers[0]] for setting in settings]
     if len(modifiers) == 1 and len(set(values)) == len(values):
-        return at_values(names, modifiers[0], values)
+        first, *rest = at_values(names, modifiers[0], values)
+        if all(isinstance(value, float) for value in values):  # in "it was 2 where it was 5", "it" is two things
+            rest = [
+                place.replace("where it was ", "at " + "a value of " * (not names.unit(modifiers[0]))) for place in rest
+            ]
+        return [first, *rest]
     return [stratum(names, setting) for setting in settings]
 
 
