@@ -132,7 +132,7 @@ def test_an_exposure_whose_hazards_are_not_proportional_is_judged_alone(monkeypa
 
 def test_the_methods_say_that_a_corrected_measure_has_no_percentile_interval():
     told = manuscript("y ~ x + site", exposure=None, bootstrap=100)
-    mentions(told, "after correction for optimism", "for corrected measures was estimated from each bootstrap model")
+    mentions(told, "after correction for optimism", "were based on the variability of out-of-bag performance")
 
 
 @pytest.mark.parametrize(

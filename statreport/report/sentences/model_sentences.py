@@ -189,7 +189,7 @@ def averaged_in_subgroups(view: ModelView) -> str:
     if not (assumption := view.traits.assumption) or not assumption_failed(view):
         return ""
     own = next((row.proportional_p for row in view.model.terms if row.term == view.model.exposure), None)
-    if own is not None and own >= view.significance and not view.model.exposure_drifts:  # only covariates departed
+    if view.offers(Capability.THRESHOLDS) and own is not None and own >= view.significance:  # only covariates departed
         return ""
     over = "the outcome's thresholds" if view.offers(Capability.THRESHOLDS) else "follow-up"
     assumed = assumption.name + _for_which(view)
