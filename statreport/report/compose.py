@@ -25,7 +25,7 @@ from statreport.report.style import OnePage
 from statreport.report.styles import STYLES
 from statreport.results.study_records import Results
 from statreport.study.options import Study
-from statreport.text.document import Block, Document, Figure, Heading, Table
+from statreport.text.document import Block, Document, Figure, Heading, Paragraph, Table, parts_of
 from statreport.text.english import opening, with_article
 
 Shown = TypeVar("Shown", bound=Block)
@@ -70,6 +70,7 @@ def compose(results: Results) -> tuple[Document, dict[str, Display]]:
     displays |= {exhibit.moves: exhibit.blocks[0] for exhibit in exhibits if exhibit.moves}
     displays |= {block.key: block for exhibit in exhibits for block in exhibit.blocks}
     placed: dict[str, str] = {}
+    authors_words = {*results.labels.values(), *(model.name for model in results.fitted)}
     of_methods = parts["methods"][1:2]
     if results.authored.text:
         unmade = {exhibit.options.name for exhibit in exhibits if exhibit.failure}
@@ -80,6 +81,7 @@ def compose(results: Results) -> tuple[Document, dict[str, Display]]:
                 parts[name] = [parts[name][0], *design, *blocks, *of_methods]
             else:
                 parts[name] = _opened(draft, name, blocks)
+            authors_words |= _strings(blocks)
             placed = {block.key: name for block in blocks if isinstance(block, Table | Figure)} | placed
     layout = _divided(draft)
     layout.place(exhibits)
@@ -93,14 +95,24 @@ def compose(results: Results) -> tuple[Document, dict[str, Display]]:
     )
     captioned = {block.key for exhibit in exhibits if exhibit.options.caption for block in exhibit.blocks}
     blocks = with_every_exhibit_cited(blocks, captioned, placed, [model.name for model in results.models])
-    authors_words = {*results.labels.values(), *(model.name for model in results.fitted)}
+
+    def dressed_text(block: Block) -> Block:
+        if isinstance(block, Paragraph) and block.role in ("", "lead"):
+            return Paragraph(style.with_symbols(block.text, style.numbers, authors_words), block.role)
+        return block
 
     def dressed(block: Shown) -> Shown | Table:
         return style.dress(block, style.numbers, authors_words) if isinstance(block, Table) else block
 
-    blocks, displays = list(map(dressed, blocks)), {key: dressed(block) for key, block in displays.items()}
+    blocks = [dressed(dressed_text(block)) for block in blocks]
+    displays = {key: dressed(block) for key, block in displays.items()}
     document = Document(study.title or draft.title, study.authors, blocks, results.authored.templates)
     return with_references(document, style), displays
+
+
+def _strings(blocks: Iterable[Block]) -> set[str]:
+    parts = (part for block in blocks if isinstance(block, Paragraph) for part in parts_of(block.text))
+    return {part for part in parts if isinstance(part, str)}
 
 
 def _by_title(draft: Draft) -> dict[str, str]:

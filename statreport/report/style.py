@@ -97,6 +97,10 @@ class Style:
     Where it gives none, those stand."""
     findings: Callable[[Any], Sequence[Text]] = lambda view: ()
     """What the summary says of a `ModelView`'s estimates, the most needed first; or nothing, for the usual."""
+    aim: Callable[[Any], str] = lambda view: ""
+    """A clause that opens the summary in place of the outcome's overall mean."""
+    spares_estimates: Callable[[Any], bool] = lambda view: False
+    """Whether the narrator's own table leaves the main one to the supplement."""
     elasticity: Callable[[Any, Any], tuple[str, str] | None] = lambda view, row: None
     """Of what, and with respect to what, where it tells that comparison of a `ModelView` as an elasticity."""
     framing: Callable[[Any], Framing | None] = lambda view: None
@@ -105,6 +109,8 @@ class Style:
     methods_of_tests: Callable[[Any], Methods] = lambda view: ()
     """What its reader needs to know of a `ModelView`'s statistics."""
     methods_of_outcomes: Callable[[Any], Methods] = lambda view: ()
+    with_symbols: Callable[[Text, NumberFormat, Collection[str]], Text] = lambda text, numbers, authors_words: text
+    """Sets the symbols that stand among the words of a finished paragraph, as in "Cohen's d"."""
     dress: Callable[[Table, NumberFormat, Collection[str]], Table] = lambda table, numbers, authors_words: table
     """Gives a finished table the style's look. The author's words are not to be taken for the program's."""
     states_statistics: bool = False

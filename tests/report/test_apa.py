@@ -181,7 +181,7 @@ def test_simple_slopes_are_one_sd_either_side_of_the_mean(moderated):
     assert slopes == pytest.approx(fit.params["x"] + fit.params["x:w"] * values)
     assert "1 SD below the mean of w" in told and f"1 SD above the mean ({values[2]:.2f})" in told
     assert told.count("association between x and y") == 1
-    assert "Type III tests, which evaluate each predictor in an interaction at the mean of the other" in prose(result)
+    assert "Each predictor in an interaction was tested at the mean of the other" in prose(result)
 
 
 def test_a_skewed_moderator_is_probed_at_named_quartiles(moderated):
@@ -251,9 +251,8 @@ def test_the_abstract_leads_with_the_largest_finding_in_its_unit(data):
 
 def test_a_slope_inside_an_interaction_is_given_as_it_was_tested(data):
     fit = smf.ols("y ~ x * C(b, Sum)", data).fit()
-    assert f"when averaged over b, b = {fit.params['x']:.2f}" in abstract(apa("y ~ x * b", data, exposure="x")).replace(
-        "\xa0", " "
-    )
+    told = abstract(apa("y ~ x * b", data, exposure="x")).replace("\xa0", " ")
+    assert f"Averaging over b, x was positively associated with y, b = {fit.params['x']:.2f}" in told
 
 
 def test_an_interaction_is_told_by_its_furthest_simple_effects(data):
@@ -329,3 +328,36 @@ def test_an_interaction_among_classes_is_told_at_its_ends(data):
     values = [row.value for row in result._results.models[0].risks_by_stratum]
     expected = np.asarray(fit.predict(pd.DataFrame({"x": [min(values), max(values)], "w": -1})))
     assert [float(told[2]), float(told[3])] == pytest.approx(100 * expected[:, "pqr".index(told[1])], abs=0.06)
+
+
+def test_a_reversal_without_a_unit_is_not_hidden_in_a_range(data):
+    crossed = data.assign(y=data.w + 3 * ((data.b == "v") == (data.a == "p")))
+    told = abstract(apa("y ~ a * b", crossed, exposure="b")).replace("\xa0", " ")
+    gaps = crossed.groupby(["b", "a"]).y.mean().pipe(lambda means: means["v"] - means["u"])
+    assert f"it was higher (difference = {gaps.max():.2f}, p" in told and "ranged" not in told
+
+
+def test_an_anova_leaves_its_coefficients_to_the_supplement_and_sets_its_symbols(data):
+    document = apa("y ~ a * b + x", data, covariance="model")._composed[0]
+    assert "estimates" not in {block.key for block in document.manuscript if isinstance(block, Table)}
+    assert "estimates" in {block.key for block in document.supplement if isinstance(block, Table)}
+    texts = [block.text for block in document.manuscript if isinstance(block, Paragraph)]
+    method = next(text for text in texts if "p values were based on the t and F" in plain_text(text))
+    assert [part.text for part in parts_of(method) if isinstance(part, Span)][:3] == ["p", "t", "F"]
+
+
+def test_collinearity_is_named_beside_the_slopes_that_it_blurs(data):
+    frame = data.assign(y=data.w, twin=data.x + 0.2 * np.sin(np.arange(len(data))))
+    factor = 1 / (1 - frame.x.corr(frame.twin) ** 2)
+    assert f"x (VIF = {factor:.2f})" in prose(apa("y ~ x + twin", frame))
+
+
+def test_repeated_measures_have_their_design_and_main_effects():
+    i = np.arange(36)
+    frame = pd.DataFrame({"id": i // 3, "month": i % 3 + 1, "g": np.array(["diet", "usual"])[i // 3 % 2]})
+    frame["y"] = np.sin(i**2) + 2 * np.cos(frame.id**2) + frame.month
+    told = prose(apa("y ~ g * C(month) + (1 | id)", frame, exposure="g", unit="participants")).replace("\xa0", " ")
+    change = frame.y - frame.groupby("id").y.transform("mean")  # which leaves 20 of the residual's 30 degrees
+    within = anova_lm(smf.ols("change ~ C(month) * g", frame.assign(change=change)).fit()).F["C(month)"] * 20 / 30
+    assert "2 (g) × 3 (month) mixed design, with repeated measures on month" in told
+    assert f"main effect of month was significant, F(2, 20) = {within:.2f}" in told

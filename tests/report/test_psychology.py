@@ -50,6 +50,11 @@ def test_alpha_is_that_of_the_analysis_of_variance(data, score):
     mentions(text, f"worry (four items, one reversed; α = {f'{alpha:.2f}'[1:]})")
 
 
+def test_the_sexes_are_adjectives(data):
+    frame, women = data.assign(sex=data.sex.map({"Men": "Male", "Women": "Female"})), (data.sex == "Women").sum()
+    mentions(written("y ~ sex + age", frame, unit="students")[1], f"{women} female (", "%) students, with a mean age")
+
+
 def test_a_forgotten_reversal_is_noted_and_a_total_of_amounts_is_no_scale(data):
     result, _ = written("score ~ sex", data, derive={"score": "row_mean(q1, q2, q3, q4)"})
     mentions(finding(result, "opposed-items"), "q2 correlated negatively")

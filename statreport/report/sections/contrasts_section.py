@@ -272,7 +272,9 @@ def _means_table(view: ModelView, found: Found[LevelMean]) -> Table:
         "N",
         view.with_ci(title) if with_limits else title,
     ]
-    notes = [f"Each is the average prediction had all {view.unit} been in that group. N is the group's actual size."]
+    is_adjusted = any(len(other.predictors.fitted) > 1 or other.model.absorbed for other in layout.analyses)
+    others = f", averaged over the whole sample's values of the other {view.predictor}s" * is_adjusted
+    notes = [f"Each is the model's prediction for that group{others}."]
     if any(other.model.absorbed for other in layout.analyses):
         notes.append("A mean that includes fixed effects has no interval, though a difference of two has one.")
     what = layout.of_what.removeprefix("the ").removeprefix("standardised ")

@@ -90,15 +90,18 @@ def _of_fixed_terms(view: ModelView) -> Iterator[Block]:
         yield from _of_other_exposures(view)
     elif visits and visits.leads:
         if not _only_repeats(view):
-            caution = "" if view.style.tables.of_effects else "No one coefficient is the groups' overall difference."
-            yield pointing("The model's estimates are given in full.", "estimates", caution)
+            yield from view.style.narrator(view) if view.style.narrator and view.style.states_statistics else ()
+            is_clear = view.style.tables.of_effects or view.style.states_statistics  # whose table's note says it
+            caution = "" if is_clear else "No one coefficient is the groups' overall difference."
+            yield Paragraph(joined([Pointer("estimates", "{label} gives the model's estimates"), caution]))
             yield view.style.tables.main(view)
         yield from _of_other_exposures(view)
     elif not _only_repeats(view):
         usual = _of_exposure if view.model.exposure or len(view.predictors) == 1 else _of_each
         narrated = list(view.style.narrator(view)) if view.style.narrator and not view.shrunk else []
         yield from narrated or [*usual(view), *_of_added_interactions(view)]
-        yield view.style.tables.main(view)
+        if not view.style.spares_estimates(view):
+            yield view.style.tables.main(view)
         yield from _forest(view) if view.style.tables.of_effects and not _is_lone(view) else ()
         yield from effect_curves.shapes(view)
         yield from () if view.model.period_effects else _of_other_exposures(view)
@@ -124,6 +127,8 @@ def details(view: ModelView) -> Iterator[Block]:
     if _only_repeats(view):
         yield view.style.tables.main(view)
     yield from view.style.tables.in_supplement(view)
+    if view.style.spares_estimates(view):
+        yield view.style.tables.main(view)
     yield from effect_curves.shapes_of_adjusters(view)
     yield from visit_covariance_table.tables(view)
     if not restricted_means_section.is_a_result(view):

@@ -308,6 +308,10 @@ def adjustment(pair: LevelPair) -> str:
     return "Tukey's method" if pair.adjustment == "tukey" else "Holm's method"
 
 
+def _is_further(view: ModelView) -> bool:
+    return any(model.name == view.model.name for model in view.results.outcome_models)
+
+
 def pair_sentences(view: ModelView, pairs: Sequence[LevelPair]) -> Iterator[Text]:
     """Of one term's pairs by the last time, for the first few outcomes or classes."""
     last = [pair for pair in pairs if pair.time == _last(pairs) and pair.p_adjusted is not None]
@@ -325,9 +329,13 @@ def pair_sentences(view: ModelView, pairs: Sequence[LevelPair]) -> Iterator[Text
         some = "all" if len(clear) == count else f"{in_words(len(clear)) if clear else 'none'} of the"
         how = "significant" if view.style.states_statistics else "statistically significant"
         told = f"{some} {in_words(count)} pairwise differences in the {what} by {view.names.words(term)} "
+        lead_in = f"after adjustment by {adjustment(tested[0])}"
+        if view.style.states_statistics and view.of_means and len(outcomes) == 1 and not _is_further(view):
+            kind = f"{tested[0].adjustment.capitalize()}-adjusted"
+            lead_in, told = "", f"{some} {in_words(count)} {kind} pairwise comparisons for {view.names.words(term)} "
         told += f"{'was' if len(clear) == 1 else 'were'} {how}"
         untested = f"; {in_words(count - len(tested))} could not be tested" if len(tested) < count else ""
-        yield sentence(f"after adjustment by {adjustment(tested[0])}", told + untested)
+        yield sentence(lead_in, told + untested)
         if view.style.states_statistics:
             stated = next((some for some in (tested, clear) if len(some) <= MOST_TOLD), [])
             stated = sorted(stated, key=lambda pair: pair not in clear)
@@ -369,8 +377,7 @@ def method_sentences(view: ModelView) -> Methods:
     families = [(model.name, row.term, row.outcome, row.time) for model in view.results.fitted for row in model.pairs]
     several = len(set(families)) < len(families)  # a lone pair needs no adjustment
     if several:
-        terms = listed(dict.fromkeys(view.names.words(pair.term) for pair in pairs))
-        yield f"We made pairwise comparisons between the categories of {terms}, using the model's estimates."
+        yield _pairwise_method(view, pairs)
     if contrasts and all(row.at_means for row in contrasts):
         compared = {(quantity(view, row), *_groups(view, row)) for row in view.model.contrasts}
         what_for = "the model's predictions"
@@ -385,11 +392,17 @@ def method_sentences(view: ModelView) -> Methods:
         yield detail("The delta method was applied to the logarithm of a ratio.")
     if len({row.name for row in contrasts}) > 1 or any(row.group for row in contrasts):
         yield "The contrasts were not adjusted for multiple comparisons."
-    if several and (methods := dict.fromkeys(map(adjustment, pairs))):
-        which = "Tukey's method in linear models, and otherwise by Holm's" if len(methods) > 1 else next(iter(methods))
-        sources = list(_adjustment_sources(view))
-        own = ", with each pair's own standard error and degrees of freedom" * (Source.GAMES_HOWELL in sources)
-        yield (f"Pairwise p-values were adjusted by {which}{own}", cite(*sources), ".")
+
+
+def _pairwise_method(view: ModelView, pairs: Sequence[LevelPair]) -> Text:
+    terms = listed(dict.fromkeys(view.names.words(pair.term) for pair in pairs))
+    methods, sources = dict.fromkeys(map(adjustment, pairs)), list(_adjustment_sources(view))
+    which = "Tukey's method in linear models, and otherwise by Holm's" if len(methods) > 1 else next(iter(methods))
+    own = ", allowing for unequal variances" * (Source.GAMES_HOWELL in sources)
+    further = view.results.outcome_models
+    lead_in = f"for {view.wording.topic} only" * bool(further and not any(model.pairs for model in further))
+    told = f"we made all pairwise comparisons between the levels of {terms}, with p-values adjusted by {which}{own}"
+    return sentence(lead_in, (told, cite(*sources)))
 
 
 def _adjustment_sources(view: ModelView) -> Iterator[Source]:

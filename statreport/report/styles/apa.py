@@ -16,6 +16,7 @@ from statreport.report.styles.psychology import (
     participants,
     results_text,
     table_look,
+    worded_symbols,
 )
 from statreport.report.styles.psychology.apa_numbers import ApaNumbers
 from statreport.report.tables import main_table, side_by_side
@@ -65,10 +66,13 @@ STYLE = Style(
     writers={"flow": participants.blocks, "table1": cell_tables.blocks, "outcomes": further_means.blocks},
     narrator=results_text.blocks,
     findings=abstract_text.findings,
+    aim=abstract_text.aim,
+    spares_estimates=design_words.is_an_anova,
     framing=design_words.framing,
     paths=mediation_paths.told,
     methods_of_tests=design_words.methods_of_tests,
     methods_of_outcomes=further_means.methods,
+    with_symbols=worded_symbols.with_symbols,
     dress=table_look.dressed,
     reports_prediction=False,
     adds_absolute_scale=False,

@@ -12,6 +12,7 @@ from statreport.report.styles.psychology.told_terms import Tested
 from statreport.report.words import comparison_words
 from statreport.results.estimate_records import Effect, TermTest
 from statreport.text.document import Text, joined
+from statreport.text.english import in_words
 
 MOST_STRONGEST = 3
 MOST_DESCRIBED = 2
@@ -19,6 +20,22 @@ MOST_WORDS_TOGETHER = 90
 """Of the findings that are kept or cut as one."""
 MOST_WORDS_IN_FULL = 95
 """Beyond these, an interaction's sizes give way to its pattern."""
+
+
+def aim(view: ModelView) -> str:
+    """What was examined. It opens the abstract in place of a grand mean."""
+    exposure = view.model.exposure
+    if not view.of_means or view.model.mediation or not findings(view):
+        return ""
+    terms = told_terms.with_moderators(view, [exposure]) if exposure else list(view.predictors)
+    terms = [term for term in terms if term == exposure or not _is_a_covariate(view, term)]
+    outcome, named = model_fit.with_the(view.wording.topic), listed(map(view.names.words, terms))
+    subject = f"{outcome} in relation to {named}"
+    if len(terms) > MOST_STRONGEST:
+        subject = f"{in_words(len(terms))} predictors of {outcome}"
+    elif view.model.arms and terms == [exposure]:
+        subject = f"the effect of {named} on {outcome}"
+    return f"we examined {subject}"
 
 
 def findings(view: ModelView) -> list[Text]:
@@ -32,9 +49,9 @@ def findings(view: ModelView) -> list[Text]:
 
 def _strongest(view: ModelView) -> list[Text]:
     """The significant predictors with the largest β, where every predictor has just one."""
-    betas = {row.term: row.standardized for row in view.model.coefficients if row.standardized is not None}
+    betas = model_fit.betas(view, view.equations[0])
     simple = (test.df == 1 and not test.modifiers and term in betas for term, test in view.predictors.items())
-    if view.model.exposure or not view.of_means or view.model.absorbed or not all(simple):
+    if view.model.exposure or not all(simple):
         return []
     ranked = sorted(view.predictors, key=lambda term: -abs(betas[term]))[:MOST_STRONGEST]
     comparisons = [view.predictors.comparisons(term) for term in ranked]
@@ -70,7 +87,9 @@ def _main_findings(view: ModelView) -> list[Text]:
     tests = {term: test for term, test in tests.items() if not told_terms.is_nested(view, term)}
     focal = terms[0] if len(terms) == 1 else None
     found = [term for term, test in tests.items() if term == focal or statistic_text.is_significant(view, test)]
-    found.sort(key=lambda term: (term != focal, told_terms.weakness(view, equation, tests[term])))
+    found.sort(
+        key=lambda term: (term != focal, _is_a_covariate(view, term), told_terms.weakness(view, equation, tests[term]))
+    )
     sides = [term for term in told_terms.simple_effects(view, terms) if told_terms.is_moderated(view, equation, term)]
     # The simple effects of a slope or of two levels say all that its main effect would.
     probed = [term for term in sides if len({row.value for row in view.predictors.comparisons(term)}) == 1]
@@ -106,6 +125,12 @@ def _main_findings(view: ModelView) -> list[Text]:
     return list(filter(None, told))
 
 
+def _is_a_covariate(view: ModelView, term: str) -> bool:
+    """A factorial design is about its factors, however strong a covariate is."""
+    is_factorial = model_fit.is_of_variance(view) and not view.predictors.additive
+    return is_factorial and view.predictors[term].kind != "level" and not view.predictors[term].modifiers
+
+
 def _is_null(view: ModelView, test: Tested) -> bool:
     return test.p_value is not None and not statistic_text.is_significant(view, test)
 
@@ -124,7 +149,7 @@ def _effects(view: ModelView, terms: Sequence[str], *, opens: bool, bare: bool =
         lead_in = told_terms.lead_in(view, term, naming=True) if is_first else ""
         if term not in slopes or len(slopes) == 1:
             if claim := _of_term(view, term, full=is_first and is_roomy, bare=bare):
-                yield sentence(lead_in, claim)
+                yield sentence(stated_effects.with_averaging(view, equation, term, lead_in), claim)
         elif term == next(iter(slopes)):
             if is_first and len(view.results.models) == 1:
                 lead_in = told_terms.with_clustering(view, _beside(view, list(slopes)))
@@ -199,6 +224,12 @@ def _interactions(
         main = (f"{_main_effect(view, mains[0])} was significant, ", _evidence(view, mains[0], full=opens))
         crossing = f", as was its interaction with {view.names.words(others[0])}, "
         told: Text = (main, crossing, _evidence(view, untold[0], full=opens))
+        if (mean := stated_effects.average(view, equation, mains[0].term)) and mean.kind == "step":
+            way = stated_effects.associated(stated_effects.sign(view, mean))
+            slope = f"{view.names.words(mean.term)} {view.names.was(mean.term)}, on average, {way}"
+            slope += f" with {stated_effects.response(view, equation)}"
+            varied = f", and this association varied with {view.names.words(others[0])}, "
+            told = (slope, _p(view, mains[0]), varied, _evidence(view, untold[0], full=opens))
         if brief:
             term, other = map(view.names.words, (mains[0].term, others[0]))
             told = (
@@ -254,8 +285,8 @@ def _null_interactions(view: ModelView, tests: Sequence[TermTest]) -> Text:
 
 def _of_several_slopes(view: ModelView, slopes: Sequence[Effect]) -> Text:
     """All the significant ones in a sentence, so that a short abstract does not drop the strongest."""
-    betas = {row.term: row.standardized for row in view.model.coefficients if row.standardized is not None}
-    if not view.of_means or view.model.absorbed or any(row.term not in betas for row in slopes):
+    betas = model_fit.betas(view, view.equations[0])
+    if any(row.term not in betas for row in slopes):
         betas = {}
 
     def item(row: Effect) -> Text:

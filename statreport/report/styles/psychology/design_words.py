@@ -5,22 +5,22 @@ from collections.abc import Sequence
 from statreport.errors import listed
 from statreport.report.method_sentences import Methods, explaining
 from statreport.report.model_view import ModelView
-from statreport.report.notes import method_notes
+from statreport.report.notes import method_notes, method_sources
 from statreport.report.prose import capital
 from statreport.report.style import Framing
 from statreport.report.styles.psychology import mediation_paths, model_fit, moderator_words, variance_table
-from statreport.text.document import plain_text
-from statreport.text.english import in_words, with_article
+from statreport.text.english import are_people, in_words, with_article
 
 MOST_FACTORS = 4
-MOST_NAMED = 3
 
 
 def framing(view: ModelView) -> Framing | None:
     if view.score:  # an analysis of variance would not say how the groups were made alike
         return None
-    if view.several or view.shrunk or view.logarithm or view.model.absorbed or view.model.mixed or view.by_class:
+    if view.several or view.shrunk or view.logarithm or view.model.absorbed or view.by_class:
         return None
+    if view.model.mixed:
+        return _of_repeated_measures(view)
     if view.model.mediation:  # which is neither an analysis of variance nor a moderation alone
         return None
     if groups := model_fit.two_groups(view):
@@ -31,6 +31,44 @@ def framing(view: ModelView) -> Framing | None:
     if model_fit.has_rivals(view):
         return _of_steps(view) or _of_variance(view)
     return _of_nesting(view) or _of_variance(view) or _of_moderation(view)
+
+
+def is_an_anova(view: ModelView) -> bool:
+    """Whether that is all the paper reports. Dummy-coded coefficients would seem to contradict its main effects."""
+    model = view.model
+    has_own_account = model.schedule or model.adoption or model.two_periods or model.instrumentation
+    return len(view.results.models) == 1 and not has_own_account and _is_named_for_variance(view)
+
+
+def _is_named_for_variance(view: ModelView) -> bool:
+    named = framing(view)
+    return named is not None and named == _of_variance(view)
+
+
+def _levels(view: ModelView, term: str) -> int:
+    return len({row.value for row in view.effects.of(view.equations[0], term)})
+
+
+def _of_repeated_measures(view: ModelView) -> Framing | None:
+    """A mixed model of people, whose predictors are fully crossed factors."""
+    factors, words = list(view.predictors.fitted), view.names.words
+    if not (view.of_means and view.people and are_people(view.people.plural)) or view.model.mediation:
+        return None
+    if not all(term in view.predictors and view.predictors[term].kind == "level" for term in factors):
+        return None
+    within = [term for term in factors if view.predictors[term].repeated]
+    if not within or len(view.model.terms) != 2 ** len(factors) - 1 or len(factors) > MOST_FACTORS:
+        return None
+    layout = " × ".join(f"{_levels(view, term)} ({words(term)})" for term in factors)
+    if len(factors) == 1:
+        design = f", with {words(factors[0])} as a within-subjects factor"
+    elif within == factors:
+        design = f" in a {layout} within-subjects design"
+    else:
+        design = f" in a {layout} mixed design, with repeated measures on {listed(map(words, within))}"
+    said = f" to analyze {model_fit.with_the(view.wording.topic)}{design}."
+    method = (f"We used {method_notes.model_name(view)}", method_sources.of_model(view), said)
+    return Framing("", method, of_interactions=True)
 
 
 def _of_nesting(view: ModelView) -> Framing | None:
@@ -51,12 +89,14 @@ def _of_moderation(view: ModelView) -> Framing | None:
         not term
         or term not in view.predictors
         or len(modifiers := view.predictors[term].modifiers) != 1
-        or view.model.arms
+        or (view.model.arms and not view.of_means)
         or moderator_words.any_nested(view)
     ):
         return None
     words, moderator = view.names.words(term), view.names.words(modifiers[0])
     association = f"the association between {words} and {model_fit.with_the(view.wording.topic)}"
+    if view.model.arms:
+        association = f"the effect of {words} on {model_fit.with_the(view.wording.topic)}"
     said = f"We used {method_notes.model_name(view)} to test whether {moderator} moderated {association}"
     if others := view.predictors.adjustment(term, 20):
         said += f", controlling for {others}"
@@ -72,7 +112,6 @@ def _of_variance(view: ModelView) -> Framing | None:
         return None
     if view.model.exposure in covariates or moderator_words.any_nested(view):
         return None
-    sizes = {term: len({row.value for row in view.effects.of(view.equations[0], term)}) for term in factors}
     crossed = any(set(test.predictors) == set(factors) for test in view.model.terms)
     if len(factors) > 1 and not crossed and (view.model.exposure or covariates or not view.predictors.additive):
         return None
@@ -90,12 +129,13 @@ def _of_variance(view: ModelView) -> Framing | None:
         factor = f"a factor that varied{roles[factors[0]][1:]}" if roles[factors[0]] else "the factor"
         said = f"We analyzed {model_fit.with_the(outcome)} in a one-way {design}, with {by} as {factor}"
     else:
-        layout = " × ".join(f"{sizes[term]} ({words(term)}{roles[term]})" for term in factors)
+        layout = " × ".join(f"{_levels(view, term)} ({words(term)}{roles[term]})" for term in factors)
         said = f"We analyzed {model_fit.with_the(outcome)} in a {layout} {design}"
         said += " with main effects only" * (not crossed)
-    if covariates:
-        role = "covariates" if len(covariates) > 1 else "a covariate"
-        said += f"{' and' if len(factors) == 1 else ', with'} {listed(map(words, covariates), 20)} as {role}"
+    if len(covariates) > 1:
+        said += f". The covariates were {listed(map(words, covariates), 20)}"
+    elif covariates:
+        said += f"{' and' if len(factors) == 1 else ', with'} {words(covariates[0])} as a covariate"
     return Framing(f"{capital(outcome)} by {by}: an {analysis}", f"{said}.", of_interactions=True)
 
 
@@ -116,9 +156,9 @@ def _of_steps(view: ModelView) -> Framing | None:
 
 
 def _at_means(view: ModelView, numbers: Sequence[str]) -> str:
-    if len(numbers) > MOST_NAMED:
-        return "at the means of the continuous predictors"
-    return f"at the mean{'s' * (len(numbers) > 1)} of {listed(map(view.names.words, numbers))}"
+    if len(numbers) == 1:
+        return f"at the mean of {view.names.words(numbers[0])}"
+    return f"at the means of the {'covariates' if _is_named_for_variance(view) else 'continuous predictors'}"
 
 
 def _type_three(view: ModelView) -> str:
@@ -127,15 +167,16 @@ def _type_three(view: ModelView) -> str:
     factors = [term for term in crossed if view.predictors[term].kind == "level"]
     numbers = [term for term in crossed if term not in factors]
     if not numbers:
-        return "Type III tests, which evaluate each main effect with the levels of interacting factors weighted equally"
+        weighted = "with the levels of interacting factors weighted equally"
+        return f"We used Type III tests, which evaluate each main effect {weighted}."
     if not factors:
         others = "the mean of the other" if len(numbers) == 2 else "the means of the others"
-        return f"Type III tests, which evaluate each predictor in an interaction at {others}"
+        return f"Each predictor in an interaction was tested at {others}."
     groups = listed(map(view.names.words, factors))
     if len(crossed) == 2:
-        slope = f"the slope of {view.names.words(numbers[0])} averaged equally over the levels of {groups}"
-        return f"Type III tests, which evaluate {groups} {_at_means(view, numbers)}, and {slope}"
-    return f"Type III tests, evaluated {_at_means(view, numbers)} with the levels of {groups} weighted equally"
+        slope = f"the slope of {view.names.words(numbers[0])} was averaged equally over the levels of {groups}"
+        return f"The main effect of {groups} was tested {_at_means(view, numbers)}, and {slope}."
+    return f"Main effects were tested {_at_means(view, numbers)}, with the levels of {groups} weighted equally."
 
 
 def methods_of_tests(view: ModelView) -> Methods:
@@ -147,16 +188,10 @@ def methods_of_tests(view: ModelView) -> Methods:
             "Where the sample was too small for a reliable Wald test of several coefficients, "
             "we used a Rao-Scott test, reported as an equivalent χ².",
         )
-    named = framing(view)
-    is_named = named and "analysis of" in plain_text(named.method)
-    if model_fit.is_of_variance(view) and not (is_named or model.mediation):
-        analysis = f"analysis of {variance_table.kind(view)}"
-        if model.main_effects:
-            yield f"We ran an {analysis} with {_type_three(view)}."
-        else:
-            yield f"We tested each term in an {analysis}."
-    elif model.main_effects:
-        yield explaining(r"main effect(?!s\.)|when averaged over|at the means? of", f"We used {_type_three(view)}.")
+    if model.main_effects:
+        yield explaining(r"main effect(?!s\.)|averag(ed|ing) over|at the means? of", _type_three(view))
+    elif model_fit.is_of_variance(view) and not (_is_named_for_variance(view) or model.mediation):
+        yield f"We tested each term in an analysis of {variance_table.kind(view)}."
     yield from moderator_words.methods(view)
     numbers = [term for term, test in view.predictors.items() if test.kind != "level"]
     ways = [_at_means(view, numbers)] if numbers else []

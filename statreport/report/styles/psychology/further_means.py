@@ -186,9 +186,8 @@ def _bracket(outcome: OutcomeView, group: Effect) -> Text:
 def _of_several(outcome: OutcomeView, lines: Sequence[OutcomeLine]) -> Text:
     view, row = outcome.view, lines[0].row
     modelled, shows = view.wording.modelled(row.outcome), outcome.shows(row)
-    claim = (
-        f"the {modelled} {'differed' if shows else 'did not differ'} significantly by {view.names.words(row.term)}, "
-    )
+    subject = f"the {modelled} differed" if shows else f"{stated_effects.outcome(view, row.outcome)} did not differ"
+    claim = f"{subject} significantly by {view.names.words(row.term)}, "
     ends = stated_effects.direction(view, row.outcome, row.term, brief=True) if shows else ""
     it_was = "they were" if stated_effects.was(modelled) == "were" else "it was"
     return (claim, _evidence(outcome, lines), (f"; {it_was} ", ends) if ends else "")

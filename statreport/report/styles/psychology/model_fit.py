@@ -77,6 +77,12 @@ def cohens_d(groups: Sequence[Effect], difference: float) -> float:
     return difference / math.sqrt(squares / sum(degrees))
 
 
+def betas(view: ModelView, equation: str) -> dict[str, float]:
+    """The standardized coefficients of a linear model, by term."""
+    rows = view.model.coefficients if view.of_means and not view.model.absorbed else []
+    return {row.term: row.standardized for row in rows if row.standardized is not None and row.outcome == equation}
+
+
 def _test(tests: Sequence[ModelTest], equation: str) -> ModelTest | None:
     return next((test for test in tests if test.outcome in (None, equation) and test.p_value is not None), None)
 

@@ -62,5 +62,9 @@ def place(view: ModelView, settings: Settings, *, again: bool = False, valued: b
 def methods(view: ModelView) -> Methods:
     for probe in view.model.probes:
         words = view.names.words(probe.term)
-        at = f"the mean of {words} and 1 SD either side" if probe.at == "one sd" else f"the quartiles of {words}"
+        at = (
+            f"the mean of {words} and at 1 SD above and below it"
+            if probe.at == "one sd"
+            else f"the quartiles of {words}"
+        )
         yield explaining(re.escape(f"{PLACES[probe.at][0]} of {words}".lower()), f"We probed the interaction at {at}.")

@@ -10,11 +10,13 @@ from statreport.text.document import Block, Figure, Paragraph, Text, joined
 
 SEX = re.compile(r"((participant|respondent)('s)? )?(sex|gender|female|male|woman|man)", re.IGNORECASE)
 AGE = re.compile(r"((participant|respondent)('s)? )?age([ _](in )?years| at (baseline|entry))?", re.IGNORECASE)
+ADJECTIVES = {"females": "female", "males": "male"}
+"""The manual avoids these as nouns."""
 
 
 def blocks(view: ModelView) -> Iterator[Block]:
     for block in flow_section.blocks(view):
-        if isinstance(block, Figure) and _is_an_intact_factorial(view):
+        if isinstance(block, Figure) and _has_no_flow(view):
             continue
         if isinstance(block, Paragraph) and isinstance(block.text, tuple):
             *told, last = block.text
@@ -24,13 +26,10 @@ def blocks(view: ModelView) -> Iterator[Block]:
         yield block
 
 
-def _is_an_intact_factorial(view: ModelView) -> bool:
-    """A flow diagram would then show no loss, and the levels of only one factor."""
-    term = view.model.exposure
-    crossed = view.predictors[term].modifiers if term and term in view.predictors else []
-    is_factorial = any(name in view.predictors and view.predictors[name].kind == "level" for name in crossed)
+def _has_no_flow(view: ModelView) -> bool:
+    """A flow diagram would then show no loss."""
     is_asked = any(figure.show == "flow" for figure in view.study.figures)
-    return is_factorial and view.data.analysed == view.data.rows and not is_asked
+    return view.data.analysed == view.data.rows and not is_asked
 
 
 def _sentence(view: ModelView) -> Text:
@@ -55,10 +54,15 @@ def _sexes(view: ModelView) -> str:
     ):
         return ""
     total = next((one.people[0] for one in table.variables if one.name == name and one.people), table.n[0])
-    return listed(
+    noun = ""
+    if set(people.values()) <= ADJECTIVES.keys():
+        people = {level: ADJECTIVES[words] for level, words in people.items()}
+        noun = f" {view.people.plural if view.people else view.unit}"
+    told = listed(
         f"{count:,} {people[level]} ({view.numbers.percent(count / total)}%)"
         for level, count in sorted(counts[name].items(), key=lambda pair: -pair[1])
     )
+    return told + noun
 
 
 def _age(view: ModelView) -> Text:

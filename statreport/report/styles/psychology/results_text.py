@@ -3,12 +3,19 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from statreport.report import two_parts
+from statreport.report import two_parts, visit_view
 from statreport.report.model_view import ModelView
-from statreport.report.prose import pointing, sentence
+from statreport.report.prose import in_series, pointing, sentence
 from statreport.report.sentences import margin_text, model_sentences, part_sentences, statistic_text
 from statreport.report.sentences.effect_sentences import predictor_sentences
-from statreport.report.styles.psychology import model_fit, moderator_words, stated_effects, told_terms, variance_table
+from statreport.report.styles.psychology import (
+    design_words,
+    model_fit,
+    moderator_words,
+    stated_effects,
+    told_terms,
+    variance_table,
+)
 from statreport.report.styles.psychology.told_terms import Tested
 from statreport.report.words import comparison_words
 from statreport.results.estimate_records import Effect, TermTest
@@ -18,9 +25,14 @@ from statreport.text.english import is_plural
 
 MOST_OUTCOMES = 4
 MOST_ENTERED = 3
+COLLINEAR = 5
+"""The variance inflation factor from which a slope that is not significant is not left unexplained."""
 
 
 def blocks(view: ModelView) -> Iterator[Block]:
+    if visit_view.leads(view):
+        yield from _beside_visits(view)
+        return
     terms = [view.model.exposure] if view.model.exposure else list(view.predictors)
     if len(terms) > told_terms.MOST_PREDICTORS:
         terms = []
@@ -34,6 +46,8 @@ def blocks(view: ModelView) -> Iterator[Block]:
         repeats = len(view.predictors) == 1
         if (model_fit.is_of_variance(view) or repeats) and not model_fit.has_rivals(view):
             fit = model_fit.explained(view, equation)
+        if repeats and model_fit.is_of_variance(view) and not (model_fit.has_rivals(view) or view.model.clusters):
+            fit = ""  # R² would be its η²
         if view.score:  # the fit of a weighted model of the exposure alone tells nothing
             fit = ""
         tests = joined(term_sentences(view, equation, terms))
@@ -52,7 +66,7 @@ def blocks(view: ModelView) -> Iterator[Block]:
         if model_fit.is_hierarchical(view):  # one paragraph for the step that is told, which is named once
             tests, probed, estimates = "", "", joined([tests, probed, estimates])
         paragraphs = [
-            (fit, "estimates"),
+            (fit, "" if design_words.is_an_anova(view) else "estimates"),
             (tests, variance_table.KEY),
             (probed, ""),
             (estimates, "" if fit else "estimates"),
@@ -76,7 +90,16 @@ def blocks(view: ModelView) -> Iterator[Block]:
         yield variance_table.table(view)
 
 
-def term_sentences(view: ModelView, equation: str, terms: list[str]) -> Iterator[Text]:
+def _beside_visits(view: ModelView) -> Iterator[Block]:
+    """The main effects, which the account of the visits lacks. That of the groups would count a baseline."""
+    model = view.model
+    if not (model.exposure and model.schedule and model.main_effects) or model.schedule.baseline:
+        return
+    if told := joined(term_sentences(view, view.equations[0], [model.exposure], interactions=False)):
+        yield Paragraph(told)
+
+
+def term_sentences(view: ModelView, equation: str, terms: list[str], *, interactions: bool = True) -> Iterator[Text]:
     """The main effects of these predictors and of their moderators, the largest first, and then their interactions."""
     stepped = model_fit.is_hierarchical(view)
     names = [
@@ -106,13 +129,16 @@ def term_sentences(view: ModelView, equation: str, terms: list[str]) -> Iterator
         lead_in = told_terms.lead_in(view, test.term) if is_first else ""
         is_null = isinstance(test, TermTest) and view.predictors[test.term].kind == "level"
         is_null = is_null and not statistic_text.is_significant(view, test)
+        if isinstance(test, TermTest):
+            lead_in = stated_effects.with_averaging(view, equation, test.term, lead_in)
         yield sentence(lead_in, _of_main_effect(view, equation, test, naming=is_first, nor=after_null and is_null))
         yield (size := _size_of_tested(view, equation, test))
         after_null = is_null and not size and not after_null
     if nulls:
         each = [(f"{view.names.words(test.term)}, ", statistic_text.clause(view, test)) for test in nulls]
         yield sentence("", ("there was no significant main effect of ", _either(each)))
-    yield from _interaction_sentences(view, equation, terms, opens=not tests, after_null=after_null and not nulls)
+    if interactions:
+        yield from _interaction_sentences(view, equation, terms, opens=not tests, after_null=after_null and not nulls)
 
 
 def _simple_slopes(view: ModelView, equation: str, moderated: list[str], told: list[str]) -> Iterator[Text]:
@@ -256,13 +282,32 @@ def _of_slopes_by_sign(view: ModelView, slopes: list[Effect], lead_in: str) -> I
     subject = stated_effects.response(view, equation)
     was = stated_effects.was(subject)
     for side, run in groupby(slopes, key=lambda row: stated_effects.sign(view, row)):
-        each = [(f"with {view.names.words(row.term)}, ", stated_effects.statistics(view, row)) for row in run]
+        each = [(f"with {view.names.words(row.term)}, ", _with_beta(view, row)) for row in run]
         for start in range(0, len(each), 2):
             claim = f"{subject} {was} {'also ' * bool(start)}{stated_effects.associated(side)} "
             if start and not side:
                 claim = f"nor {was} {subject} significantly associated "
             yield sentence(lead_in, (claim, joined(each[start : start + 2], ", and " if side else ", or ")))
             subject, lead_in = "they" if was == "were" else "it", ""
+    yield _collinearity(view, [row.term for row in slopes if not stated_effects.sign(view, row)])
+
+
+def _with_beta(view: ModelView, slope: Effect) -> Text:
+    beta = model_fit.betas(view, slope.outcome).get(slope.term)
+    size = "" if beta is None else view.numbers.equation("β", view.numbers.bounded(beta, 2))
+    return joined([stated_effects.statistics(view, slope), size], ", ")
+
+
+def _collinearity(view: ModelView, terms: Sequence[str]) -> Text:
+    factors = {row.term: row.gvif for row in view.model.terms if row.term in terms and row.gvif and row.df == 1}
+    each = [
+        f"{view.names.words(term)} (VIF = {view.numbers.index(factor, 2)})"
+        for term, factor in factors.items()
+        if factor >= COLLINEAR
+    ]
+    if not each or view.several:
+        return ""
+    return (f"Collinearity reduced the precision of the estimate{'s' * (len(each) > 1)} for ", in_series(each), ".")
 
 
 def _told(view: ModelView, equation: str, term: str, *, opens: bool) -> Iterator[Text]:
@@ -281,6 +326,7 @@ def _told(view: ModelView, equation: str, term: str, *, opens: bool) -> Iterator
         return
     if len(effects) == 1 and not test.modifiers and told_terms.has_test_sentence(view, equation, term):
         return  # its test was followed by its size
+    effects = [row for row in effects if not _is_the_average(view, row)]
     values = [row.value for row in effects]
     by = {name for row in effects for name in row.stratum}
     if all(name in view.predictors and view.predictors[name].kind == "level" for name in by) and len(set(values)) == 1:
@@ -297,6 +343,14 @@ def _told(view: ModelView, equation: str, term: str, *, opens: bool) -> Iterator
             yield sentence(lead_in, stated_effects.of_effect(view, first))
         yield from _in_turn(view, first, rest, test.held)
         before = first
+
+
+def _is_the_average(view: ModelView, effect: Effect) -> bool:
+    """Whether it is the slope at its moderator's mean, which has been told as the main effect."""
+    means = [{probe.term: probe.values[1]} for probe in view.model.probes if probe.at == "one sd"]
+    if effect.kind != "step" or effect.stratum not in means or model_fit.is_hierarchical(view):
+        return False
+    return stated_effects.average(view, effect.outcome, effect.term) is not None
 
 
 def _after_another(view: ModelView, before: Effect, effect: Effect) -> str:

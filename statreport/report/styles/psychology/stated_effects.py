@@ -193,7 +193,25 @@ def of_slope(view: ModelView, effect: Effect, side: int) -> str:
 
 
 def of_average_slope(view: ModelView, mean: Effect) -> Text:
-    return (f"{of_slope(view, mean, sign(view, mean) or 0)} ", averaged_size(view, mean))
+    """Its sentence opens `with_averaging`."""
+    claim = of_slope(view, mean, sign(view, mean) or 0)
+    if _is_over_groups(view, mean):
+        return joined([claim, *size_of_average(view, mean)], ", ")
+    return (f"{claim} ", averaged_size(view, mean))
+
+
+def _is_over_groups(view: ModelView, mean: Effect) -> bool:
+    modifiers = view.predictors[mean.term].modifiers
+    return bool(modifiers) and all(one in view.predictors and view.predictors[one].kind == "level" for one in modifiers)
+
+
+def with_averaging(view: ModelView, equation: str, term: str, lead_in: str) -> str:
+    """Adds the groups that a slope is averaged over. After the claim, they would seem to qualify the outcome."""
+    mean = average(view, equation, term)
+    if not mean or mean.kind != "step" or not _is_over_groups(view, mean):
+        return lead_in
+    over = f"averaging over {listed(map(view.names.words, view.predictors[term].modifiers))}"
+    return f"{over} and {lead_in}" if lead_in.startswith("controlling") else ", ".join(filter(None, [lead_in, over]))
 
 
 def averaged_size(view: ModelView, mean: Effect) -> Text:
@@ -249,7 +267,7 @@ def direction(view: ModelView, equation: str, term: str, *, brief: bool = False,
     elif stands_out := not all(apart):  # the others are in no clear order
         is_lower = not apart[0]
         means = means[::-1] if is_lower else means
-    places: list[Text] = list(names.places(term, [row.level for row in means]))
+    places: list[Text] = list(comparison_words.at_values(names, term, [row.level for row in means]))
     spread = 10 * max(row.std_error for row in means)
     decimals = 0 if _is_whole(view, equation, min(row.std_error for row in means)) else None
     is_bare = are_told and count <= told_terms.MOST_COMPARISONS or view.wording.summary(equation).logarithm
@@ -330,9 +348,10 @@ def pattern(view: ModelView, equation: str, term: str) -> Text:
         (f"{amount(view, row)}{_per(view, row) * is_slope} {place} (", statistic_text.p_clause(view, row), ")")
         for row, place in zip(ends, _places(view, equation, ends), strict=True)
     )
-    if len(sides) > 1 and least.kind == "level" and _unit(view, least) and any(sign(view, row) for row in ends):
+    is_gap = least.kind == "level" and _is_in_units(view, equation) and not view.measure.ratio
+    if len(sides) > 1 and is_gap and any(sign(view, row) for row in ends):
         return _unlike(view, equation, sorted(ends, key=lambda row: not sign(view, row)))
-    if least.kind == "level" and _is_in_units(view, equation) and not (view.measure.ratio or is_one_way):
+    if is_gap and not is_one_way:
         subject = subject.replace("difference", f"difference in {view.wording.words(equation)}", 1)
     if is_one_way:
         modelled, way = view.wording.modelled(equation), "higher" if sides == {1} else "lower"
@@ -343,21 +362,25 @@ def pattern(view: ModelView, equation: str, term: str) -> Text:
 
 
 def _unlike(view: ModelView, equation: str, effects: Sequence[Effect]) -> Text:
-    """Two differences in the outcome's unit, of which the first is significant."""
+    """Two differences in means, of which the first is significant. Without a unit, a size goes in the brackets."""
     (clear, other), (here, there) = effects, _places(view, equation, effects)
     modelled = view.wording.modelled(equation)
 
     def gap(effect: Effect) -> str:
-        return f"{amount(view, effect).replace('−', '')} {'higher' if sign(view, effect) == 1 else 'lower'}"
+        by = f"{amount(view, effect).replace('−', '')} " * bool(_unit(view, effect))
+        return f"{by}{'higher' if sign(view, effect) == 1 else 'lower'}"
 
-    then = "the difference was not significant"
+    def evidence(effect: Effect) -> Text:
+        return joined(["" if _unit(view, effect) else size(view, effect), statistic_text.p_clause(view, effect)], ", ")
+
+    then = f"{'they' if is_plural(modelled) else 'it'} did not differ significantly"
     if sign(view, other):
         then = f"{'they were' if is_plural(modelled) else 'it was'} {gap(other)}"
     return (
         f"{here}, the {modelled} {was(modelled)} {gap(clear)} {comparison_words.than(view.names, clear)} (",
-        statistic_text.p_clause(view, clear),
+        evidence(clear),
         f"); {there}, {then} (",
-        statistic_text.p_clause(view, other),
+        evidence(other),
         ")",
     )
 

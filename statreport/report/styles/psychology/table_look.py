@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from statreport.report.number_format import NumberFormat
+from statreport.report.styles.psychology import worded_symbols
 from statreport.text.document import Column, Row, Span, Table, Text
 
 HEADINGS = {
@@ -49,6 +50,7 @@ def dressed(table: Table, numbers: NumberFormat, authors_words: Collection[str])
         return replace(row, cells=[*cells, *row.cells[1:]], strong=False)
 
     notes = [defining(note) if isinstance(note, str) else note for note in table.notes if note]
+    notes = [worded_symbols.with_symbols(note, numbers, authors_words) for note in notes]
     return replace(
         table,
         caption=table.caption and Span(table.caption, emphasis=True),

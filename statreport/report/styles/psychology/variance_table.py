@@ -53,13 +53,18 @@ def _row(view: ModelView, test: TermTest) -> Row:
 
 def _notes(view: ModelView, tests: list[TermTest]) -> Iterator[Text]:
     yield sample_note(view)
-    yield "Each term is tested given all the others (Type III)."
+    if not view.several and len(view.results.models) == 1 and (fit := model_fit.summary(view, view.equations[0])):
+        yield (fit, ".")
+    if len(view.model.terms) > len(view.equations):
+        yield "Each term is tested given all the others (Type III)."
     if view.model.main_effects:
         sloped = any(test.kind != "level" and test.modifiers for test in view.predictors.values())
         at_means = " and interacting continuous predictors at their means" * sloped
         yield f"Main effects are evaluated with the levels of interacting factors weighted equally{at_means}."
     if any(test.method not in (None, "F") for test in tests):
         yield joint_test_notes.tests_note(view, tests)
+    if view.model.robust and len({test.df_denominator for test in tests if test.p_value is not None}) > 1:
+        yield "The error degrees of freedom are approximated for each term, and so differ."
     if all(test.partial_eta2 is None for test in tests):
         return
     if view.model.clusters and not view.model.survey:
