@@ -218,7 +218,7 @@ class Model:
         """Predictions with their confidence intervals, and for classes the most probable.
 
         Args:
-            data: The new rows, in any form that `fit` takes.
+            data: The new rows, in any form that `analyze` takes.
             scale: "response", or "link" for the linear predictor.
             top: Keep the rows that rank highest, in that order: a number of them, or a percentage such as "20%".
             by: The predicted column to rank by. By default the risk, rate or mean; classes need one, such as "p_Yes".

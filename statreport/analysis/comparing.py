@@ -37,7 +37,7 @@ def compare(
 
     Args:
         candidates: Each is a formula, or a dictionary of a formula and model options. A dictionary names them.
-        data: In any form that `fit` takes.
+        data: A pandas or polars frame, an Arrow table, a dict of columns, or the path of a data file.
         progress: Called with a stage's name, the steps done and their total.
         **options: Those of a study file, for all candidates.
     """
