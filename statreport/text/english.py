@@ -64,12 +64,13 @@ def in_sentence(label: str, *, surely: bool = False) -> str:
 
     Labels seldom do. Levels often do, so `surely` asks for a word that is known to be common.
     """
-    first, *rest = re.split(r"[\s,/-]+", label)
+    first, *rest = re.split(r"[\s,/–-]+", label)
     stem = re.sub(r"['’]s?$", "", first)
     titled = bool(rest) and re.fullmatch(r"[A-Z][a-z]+", rest[0]) is not None
     if titled and label.split(" ")[-1].islower() or titled and first.lower() == "non":  # "Biopsy Gleason score"
         before_a_name = PROPER_WORDS.fullmatch(rest[0].lower()) or is_name(rest[0]) or first.lower() == "non"
         titled = not before_a_name or bool(_OPENS_A_NAME.fullmatch(first.lower()) or not is_everyday(stem))
+    titled = titled and first not in ("Proportion", "Percent", "Percentage", "Share", "Fraction")
     titled = titled or bool(_GENUS.fullmatch(first))
     titled = titled and not verbs.is_past(first.lower())  # "Bought Dannon"
     if (
@@ -85,9 +86,10 @@ def in_sentence(label: str, *, surely: bool = False) -> str:
     return label[0].lower() + label[1:] if common else label
 
 
-def column_in_sentence(name: str) -> str:
-    """A column without a label keeps its spelling, unless it is an everyday word."""
-    return in_sentence(name) if _COMMON_COLUMNS.fullmatch(name.lower()) else name
+def column_in_sentence(name: str, *, among_labels: bool = False) -> str:
+    """A column without a label keeps its spelling, unless it is a usual one, or an everyday word beside labels."""
+    is_a_word = among_labels and name.isalpha() and len(name) > 3 and is_everyday(name)
+    return in_sentence(name) if is_a_word or _COMMON_COLUMNS.fullmatch(name.lower()) else name
 
 
 @read_once
@@ -142,9 +144,13 @@ def relative(those: str) -> str:
     return "who" if those == "those" or are_persons else "that"
 
 
+def is_gerund(words: str) -> bool:
+    return bool(_GERUND.match(words))
+
+
 def is_plural(label: str) -> bool:
     head = head_noun(label.partition(" per ")[0])
-    if label.startswith("whether ") or _GERUND.match(label):
+    if label.startswith("whether ") or is_gerund(label):
         return False
     if head.lower() in word_classes.SINGULARS and head != "feet":
         return True
@@ -164,7 +170,9 @@ def in_words(count: int) -> str:
 
 def with_article(text: str) -> str:
     """The text after "a" or "an", as in "an 8% higher wage"."""
-    vowel = re.match(r"(?i:[aeio]|un[^i]|u[lmnprs][^aeiou]|hour)|8|1[18](?!\d)|Hb|[FHLMNRSX][A-Z]{1,2}\b", text)
+    vowel = re.match(
+        r"(?i:(?!one\b|eu)[aeio]|un[^i]|u[lmnprs][^aeiou]|hour)|8|1[18](?!\d)|Hb|[FHLMNRSX][A-Z]{1,2}\b", text
+    )
     return f"{'an' if vowel else 'a'} {text}"
 
 

@@ -72,8 +72,8 @@ def deed(label: str, *, of_people: bool = True) -> Deed | None:
         told = Deed(f"had died{space}{rest}" if verb == "dead" else f"were {words}", f"being {words}")
     elif label_grammar.is_role(label):
         return Deed(f"were {label_grammar.in_plural(label)}", f"being {english.with_article(english.singular(words))}")
-    elif limit := label_grammar.threshold(words):
-        thing = words if english.is_plural(limit[0]) else english.with_article(words)
+    elif label_grammar.threshold(words):
+        thing = label_grammar.past_threshold(words)
         return Deed(f"had {thing}", thing)
     elif (owned := label_grammar.possession(label)) and owned != words and not label_grammar.is_event(label):
         return Deed(f"had {owned}", owned)

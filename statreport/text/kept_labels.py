@@ -6,7 +6,7 @@
 import re
 from collections.abc import Sequence
 
-from statreport.text import english, label_grammar, level_labels, word_classes
+from statreport.text import bare_levels, english, label_grammar, level_labels, word_classes
 from statreport.text.patterns import lazy_pattern
 
 _GROUPINGS = lazy_pattern(
@@ -162,6 +162,13 @@ def _what_they_were(what: str, level: str, levels: Sequence[str]) -> str | None:
     return level if is_said and not left else None
 
 
+def _as_a_smoker(level: str) -> str | None:
+    """ "had never smoked", or "quit in pregnancy"."""
+    if level in ("current", "former", "never"):
+        return "had never smoked" if level == "never" else f"was a {level} smoker"
+    return level if re.match("(quit|stopped|smoked) ", level) else None
+
+
 def _is_of_a_kind(level: str) -> bool:
     return word_classes.looks_adjectival(level) or bool(re.fullmatch(r"[a-z-]{3,}(oid|al|ar|ary|ated|ed)", level))
 
@@ -181,17 +188,27 @@ def _speak_for_themselves(variable: str, levels: Sequence[str], those: str) -> b
     return is_technical and is_their_own and not any(map(label_grammar.is_role, levels))
 
 
-def _as_modifier(level: str) -> str:
-    return level.replace("no ", "no-", 1) if level.startswith("no ") and level.count(" ") == 1 else level
+def briefly(variable: str, level: str, levels: Sequence[str], those: str, again: bool) -> str | None:
+    """Without "whose", which only a variable of someone else or of another time needs."""
+    noun = variable.removeprefix("the ")
+    if those == "those" or possessor(variable, those) or _TOLD_OF_OTHERS.fullmatch(noun):
+        return None
+    told = bare_levels.of_period(level, levels) or bare_levels.of_presence(level, levels, "those" if again else those)
+    return told or bare_levels.of_level(noun, level, levels, those, again)
 
 
-def with_label(variable: str, level: str, levels: Sequence[str], those: str, again: bool) -> str:
-    """ "among women whose proband was a carrier", or "among applications with a Black-sounding name"."""
+def with_label(
+    variable: str, level: str, levels: Sequence[str], those: str, again: bool, *, in_full: bool = False
+) -> str:
+    """ "among women whose proband was a carrier", or "among applications with a Black-sounding name".
+
+    `in_full` is for a level that another variable has too.
+    """
     whom, noun = "those" if again else those, variable.removeprefix("the ")
     if (quality := _HAD.fullmatch(noun)) and all(map(_is_of_a_kind, levels)):
         return f"among {whom} with {level} {word_classes.plural_of(quality[1])}"
-    if _speak_for_themselves(noun, levels, those):
-        return f"in the {_as_modifier(level)} group"
+    if not in_full and _speak_for_themselves(noun, levels, those):
+        return bare_levels.in_group(level)
     are_words = not any(re.search(r",| (and|or) |^(no|not|too|very|about) ", name) for name in levels)
     said = level if are_words and level.lower() != "other" else english.in_quotes(level)
     is_a_person = _is_a_person(noun) or re.search(r"( by| with| structure)”?$", noun)
@@ -200,6 +217,8 @@ def with_label(variable: str, level: str, levels: Sequence[str], those: str, aga
         whose, what = owned[0].removeprefix(f"{english.singular(those)} "), owned[1]
         if what == "education" and (had := schooling(level)):
             return f"among {whom} whose {whose} had {had}"
+        if what.startswith("smoking") and (habit := _as_a_smoker(level)):
+            return f"among {whom} whose {whose} {habit}"
         were = _what_they_were(what, level, levels)
         if were and all(_what_they_were(what, one, levels) or one.lower() in ("other", "unknown") for one in levels):
             return f"among {whom} whose {whose} {'were' if english.is_plural(whose) else 'was'} {were}"
@@ -221,8 +240,10 @@ def with_label(variable: str, level: str, levels: Sequence[str], those: str, aga
         thing = kind[1] or kind[2]
         if word_classes.is_condition(thing) and not any(" " in one or one == "none" for one in levels):
             return f"among {whom} with {level_labels.described(noun, level)}"
+    if not in_full and (brief := briefly(variable, level, levels, those, again)):
+        return brief
     is_plural = english.is_plural(noun) and not owned or english.is_plural(noun.split(" ")[-1]) and bool(owned)
-    if again and noun.count(" ") > 2:
+    if again and noun.count(" ") > 1:
         are_people = those == "those" or english.are_people(those)
         return f"among those for {'whom' if are_people else 'which'} {'they were' if is_plural else 'it was'} {said}"
     return f"among {whom} whose {noun} {'were' if is_plural else 'was'} {said}"

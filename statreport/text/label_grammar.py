@@ -19,7 +19,7 @@ from statreport.text.quantity_labels import one_counted
 _OPENS_A_CLAUSE = lazy_pattern(
     r"(\w{2,}[^e\W]ed|died|born|has|had|have|is|was|are|were|does|did|do|ever|never|can|took|got|gave|left|lost|won|"
     r"quit|drank|lives|works|owns|uses|takes|smokes|drinks|votes|not|non|in|on|at|over|under|above|below|with|without|"
-    r"for|against)(?![\w-])",
+    r"for|against)(?![\w–-])",
     re.IGNORECASE,
 )
 _PARTICIPLE_AND_NOUN = lazy_pattern(
@@ -144,6 +144,27 @@ _HAD_DONE = lazy_pattern(
     r"(added|advertised|amputated|delayed|deployed|detected|given|implanted|included|inserted|installed|introduced|"
     r"involved|observed|offered|performed|placed|predated|prescribed|provided|removed|repealed|used|verified|worn)"
 )
+_NOUN_AND_PARTICIPLE = lazy_pattern(r"((?:[\w-]+ )?[\w-]+) ([a-z]{2,}[^e\W]ed|paid|taken|sent|done|made)")
+_NOT_ACTED_ON = lazy_pattern(
+    r".*ly|.*[^su]s|self|well|ever|never|not|non|been|once|often|amount|area|distance|price|time|year|day|date|age|"
+    r"number|percent(age)?|proportion|share|total|weight|volume|quantity|value|dose|money|income|sum"
+)
+"""Adverbs, and the nouns of amounts such as "Price asked"."""
+_OF_A_STATE = lazy_pattern(
+    r"\w*(based|owned|deprived|related|oriented|certified|qualified|licensed|affected|impaired|controlled|funded|"
+    r"backed|listed|powered|operated|managed|sponsored|acquired|associated|confirmed|reported|rated|adjusted|"
+    r"weighted|squared|centred|centered|transformed|standardi[sz]ed|conditioned|made)"
+)
+"""Participles that make an adjective of the noun before them, as in "Family owned"."""
+_ACTIVE = ("intervened", "occurred", "happened", "failed", "responded", "arrived", "appeared", "objected", "collapsed")
+_MASS = lazy_pattern(r"advice|blood|consent|feedback|fertili[sz]er|food|help|homework|oxygen|\w+(us|gen|ics|ium|work)")
+_LIKE_A_SUBSTANCE = lazy_pattern(r"\w{4,}([^a]in|ine|[^o]ol|ide|[^m]ate|[^h]one|il|am)|[A-Z].*")
+_BEFORE_A_PREPOSITION = lazy_pattern(
+    r"((un)?(willing|likely|ready|sure)|afraid|keen|eager|proud|fond|capable|confident|familiar|reluctant|fluent|"
+    r"comfortable|optimistic|pessimistic) (to|of|about|with|in|on) .+"
+)
+_REGION = lazy_pattern(r"((?:north|south|mid)?[- ]?(?:north|south|east|west))")
+_PLACE_NAME = lazy_pattern(r"(New|North|South|East|West|Latin|Sub-Saharan) [A-Z][a-z]+")
 _LISTED_ACTS = """
 added:addition amputated:amputation deployed:deployment detected:detection implanted:implantation inserted:insertion
 installed:installation involved:involvement placed:placement predated:predation prescribed:prescription
@@ -157,7 +178,8 @@ _NO_FEATURE = lazy_pattern(
     r"spring|autumn|fall|city|town"
 )
 _THRESHOLD = lazy_pattern(
-    r"(.+?) ((?:over|under|above|below|at least|(?:more|less) than|[<>≤≥]=?) ?\$?\d.*|[\d.]+(?:\+| or \w+).*)"
+    r"(.+?) ((?:over|under|above|below|at least|(?:more|less) than|[<>≤≥]=?) ?\$?\d.*|[\d.]+(?:\+| or \w+).*|"
+    r"(?:(?<=score )|(?<=[Gg]rade )|(?<=rating ))of (?:\d+|[A-F])\b.*)"
 )
 _AMOUNT_HAD = lazy_pattern(
     r"(?:at least|at most|over|under|(?:more|less|fewer) than) (?:\d[\d.,]*|one|two|three|four|five|six|seven|eight) "
@@ -193,7 +215,28 @@ def in_plural(role: str) -> str:
 
 def state_words(label: str) -> str:
     """Alone, these colours are a race, which journals give a capital."""
-    return label if label in ("Black", "White") else in_sentence(label)
+    return label if label in ("Black", "White") else _with_inner_article(in_sentence(label))
+
+
+def _with_inner_article(words: str) -> str:
+    """ "near an incinerator", for "near incinerator"."""
+    near = re.fullmatch(r"(near|next to|close to|adjacent to) (?!(?:an?|the|home|transit) )([a-z -]+)", words)
+    return f"{near[1]} {_one(near[2])}" if near and near[2] not in ("home", "transit") else words
+
+
+def _one(thing: str) -> str:
+    """With an article, unless it is a plural or is spelt as what cannot be counted is."""
+    head = head_noun(thing)
+    is_mass = word_classes.is_condition(head) or word_classes.is_drug(head) or _MASS.fullmatch(head)
+    is_bare = is_mass or _UNCOUNTABLE.fullmatch(head) or is_plural(thing) or _LIKE_A_SUBSTANCE.fullmatch(head)
+    return one_of(thing) if is_bare or re.match(r"(an?|the|any|no) ", thing) else with_article(thing)
+
+
+def region(label: str) -> str | None:
+    """What follows "in", for a label that is a place: "the South", or "New Jersey"."""
+    if _REGION.fullmatch(label.lower()):
+        return f"the {label[0].upper()}{label[1:]}"
+    return label if _PLACE_NAME.fullmatch(label) and not is_everyday(label.partition(" ")[2]) else None
 
 
 def as_being(label: str) -> str | None:
@@ -226,6 +269,8 @@ def as_question(label: str) -> str | None:
             if act in _ACTS
             else (f"whether {passive(thing, act)}")
         )
+    if where := region(label):
+        return f"location in {where}"
     if re.match("(after|before) the ", label):
         return f"the period {label}"
     if done := doing(label):
@@ -251,15 +296,27 @@ def as_question(label: str) -> str | None:
 def done_to(label: str) -> tuple[str, str] | None:
     """The thing and the participle of a label such as "Stent placed"."""
     words = in_sentence(label)
-    match = _HAD_DONE.fullmatch(words)
+    match = _HAD_DONE.fullmatch(words) or _any_act(words)
     if not match or word_classes.is_person(singular(match[1].split(" ")[-1])) and match[2] in ("involved", "delayed"):
         return None
     return match[1], match[2]
 
 
+def _any_act(words: str) -> re.Match[str] | None:
+    """A noun and a participle that no list has, as in "dividend paid"."""
+    match = _NOUN_AND_PARTICIPLE.fullmatch(words)
+    if not match or _OPENS_A_CLAUSE.match(words) or _DECIDED.fullmatch(words) or verbs.doing(words):
+        return None
+    noun, act = match[1].rpartition(" ")[2].lower(), match[2]
+    is_a_state = word_classes.describes_people(act) or _OF_A_STATE.fullmatch(act) or word_classes.is_adjective(noun)
+    is_a_thing = not _NOT_ACTED_ON.fullmatch(noun) or act in ("required", "needed") and is_plural(noun)
+    return match if is_a_thing and not is_a_state and not word_classes.is_person(noun) else None
+
+
 def passive(thing: str, act: str, holds: bool = True) -> str:
     """ "a stent was placed", or "no stent was placed"."""
-    return f"{one_of(thing) if holds else f'no {thing}'} {'were' if is_plural(thing) else 'was'} {act}"
+    was = "" if act in _ACTIVE else "were " if is_plural(thing) else "was "
+    return f"{_one(thing) if holds else f'no {thing}'} {was}{act}"
 
 
 @read_once
@@ -275,10 +332,15 @@ def doing(label: str) -> verbs.Doing | None:
         noun = f"{site[1]} infection"
         return verbs.Doing(f"had a {noun}", f"did not have a {noun}", noun, is_present=False)
     if undergone := done_to(label):
-        words = f"{one_of(undergone[0])} {undergone[1]}"
+        thing, act = _one(undergone[0]), undergone[1]
+        if act in ("required", "needed", "paid", "taken", "made"):  # by the rows themselves
+            return verbs.doing(f"{'took' if act == 'taken' else act} {thing}")
+        words = f"{thing} {'that ' * (act in _ACTIVE)}{act}"
         return verbs.Doing(f"had {words}", f"did not have {words}", f"having {words}", is_present=False)
     if decided := _DECIDED.fullmatch(words):
         return verbs.doing(f"had the {decided[0]}")
+    if re.match(r"(public|private)ly \w+ed$", words):
+        return None
     verb, _, thing = words.partition(" ")
     if thing and not verbs.ends_a_verb(thing.partition(" ")[0]) and thing not in ("treatment", "delivery"):
         words = f"{verb} {one_of(thing)}"
@@ -293,6 +355,12 @@ def threshold(label: str) -> tuple[str, str] | None:
     """The parts of a label such as "Age over 75 years"."""
     match = _THRESHOLD.fullmatch(label)
     return (match[1], match[2]) if match and not is_clause(label) and not is_qualifier(label) else None
+
+
+def past_threshold(words: str) -> str:
+    """What one has: "a score over 5", but "amnesia >30 min"."""
+    head = head_noun((threshold(words) or (words,))[0])
+    return words if is_plural(head) or head.endswith(("ia", "ing", "pain", "loss")) else with_article(words)
 
 
 def other_ages(limit: str) -> str | None:
@@ -357,7 +425,7 @@ def feature(label: str) -> str | None:
         or _NO_FEATURE.fullmatch(head.lower())
     ):
         return None
-    if first.lower() in ("how", "what", "when", "where", "whether"):
+    if region(label) or first.lower() in ("how", "what", "when", "where", "whether"):
         return None
     if " " in label and word_classes.is_person(head) or head.lower() in ("head", "co-signer"):
         return with_article(in_sentence(label))
@@ -398,7 +466,11 @@ def is_clause(label: str) -> bool:
 def is_condition(label: str) -> bool:
     """Whether one can be with it or without it, as with "hypertension" but not "female" or "married"."""
     head = head_noun(label)
-    if _is_a_predicate(label) or head.lower() in ("minority", "majority", "city", "university", "community"):
+    if (
+        _is_a_predicate(label)
+        or region(label)
+        or head.lower() in ("minority", "majority", "city", "university", "community")
+    ):
         return False
     return not needs_quotes(label) and word_classes.is_condition(head) and not word_classes.is_countable(head)
 
@@ -412,7 +484,7 @@ def is_qualifier(label: str) -> bool:
 def as_qualifier(label: str) -> str:
     """What follows a noun: "eligible for aid", or "living in the South"."""
     done = doing(label)
-    return done.gerund if done and done.is_present else in_sentence(label)
+    return done.gerund if done and done.is_present else state_words(label)
 
 
 def is_event(label: str) -> bool:
@@ -427,7 +499,7 @@ def is_yes_or_no(label: str) -> bool:
         return True
     if re.match(r"(fe)?male |(fewer|more|less) than ", label, re.IGNORECASE) or is_state(label):
         return True
-    if threshold(label) or doing(label) or _ONE_SIDED.fullmatch(label.lower()):
+    if threshold(label) or doing(label) or region(label) or _ONE_SIDED.fullmatch(label.lower()):
         return True
     if _ONE_OF_MANY.fullmatch(label.lower()):
         return True
@@ -458,6 +530,8 @@ def is_state(label: str) -> bool:
     if label.endswith("?") or doing(label):
         return False
     if _SOMEWHERE.match(words) or _QUALIFIED.fullmatch(label) or re.fullmatch(r"\S+ (sero)?(positive|negative)", words):
+        return True
+    if _BEFORE_A_PREPOSITION.fullmatch(words) or re.fullmatch(r"(public|private)ly \w+ed", label.lower()):
         return True
     following, last = rest.partition(" ")[0], words.rpartition(" ")[2]
     if rest and not rest.count(" ") and word_classes.describes_a_row(last):  # "born preterm", or "sleep deprived"

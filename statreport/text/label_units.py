@@ -33,7 +33,7 @@ _SYMBOLS = lazy_pattern(
     r"year|month|week|day|hour|minute|second|point|band|yr|mo|wk|h|hr|min|s|sec|ms|lb|oz|[mkµμnp]?g|[mckµμn]?m[23²³]?|"
     r"in|ft|sq \w+|mile|acre|ha|[mdµμ]?[lL]|[mµμnp]?mol|mm ?Hg|cm ?H2O|k?Pa|bpm|rpm|mp[gh]|hp|cc|k?cal|[kM]?(J|Wh?|Hz)|"
     r"m?V|[kM]?Nm?|[MG]Pa|cu (in|ft)|dB|Gy|I?U|pp[mb]|psi|°[CF]?|K|SD|[kMGT]B|USD|EUR|GBP|CHF|CAD|AUD|"
-    r"yen|yuan|pence|feet|people|%( .+)?"
+    r"mu|bu|cwt|dm|t|yd|gal|yen|yuan|pence|feet|people|%( .+)?"
 )
 _RATIO = lazy_pattern(
     r"(.+ )?per .+|(?!.*\b(yes|no|y|male|female|true)\b)[^\s/]*[^\s\d/]/[^\s/]\S*( m[2²])?", re.IGNORECASE
@@ -41,6 +41,7 @@ _RATIO = lazy_pattern(
 _NOT_UNITS = lazy_pattern(r"(parent|mother|father|boy|girl|adult|male|female|control|other|cause|age|type|log|yes)s?")
 """Plurals that say whose a measurement is, or of what."""
 _OTHER_PLURALS = ("lbs", "yrs", "hrs", "feet", "people")
+_GLOSS = lazy_pattern(r"[A-Z][a-z]?[A-Z][A-Za-z]*(-[A-Z\d]+)?|[A-Z][\w-]+( [\w-]+)* (score|scale|index|inventory)")
 _HEAD = lazy_pattern(r"(.+?)((?: (?:per|of|a|an|in|since|from|at) |/).*)?")
 
 
@@ -59,6 +60,12 @@ def without_comma(label: str) -> str:
     if re.fullmatch(r"[TZz][ -]score", ending):
         return f"{name} {ending}"
     return f"{name} ({ending})" if ending else label
+
+
+def without_gloss(label: str) -> str:
+    """ "Depression (PHQ-9)" as "Depression": an abbreviation or an instrument is for tables."""
+    name, ending = _parts(label)
+    return name if label.endswith(")") and _GLOSS.fullmatch(ending) else label
 
 
 def _parts(label: str) -> tuple[str, str]:

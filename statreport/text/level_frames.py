@@ -127,6 +127,8 @@ def _of_familiar(variable: str, level: str, those: str, again: bool) -> str | No
         return f"where the {english.singular(whose)} was {level}"  # "the White group" would seem to be of the rows
     if variable in ("smoking", "smoking status", "smoking history") and level in _SMOKERS:
         return f"among {_SMOKERS[level]} smokers"
+    if last == "smoking" and level in ("current", "former", "never") and whose and whose != those:
+        return kept_labels.with_label(variable, level, [level], those, again)
     if last in _HABITS and level in _SMOKERS:
         habit = last if again and last != "use" and not whose else variable
         return _with(f"no history of {habit}" if level == "never" else f"{_SMOKERS[level]} {habit}", those, again)
@@ -257,6 +259,8 @@ def of_band(variable: str, band: str, those: str, again: bool) -> str | None:
         return None
     if variable == f"{english.singular(those)} term":
         variable = "term"
+    if again and variable.count(" ") > 1 and quantity_labels.takes_mean(head := english.head_noun(variable)):
+        variable = head
     subject = (
         english.with_article(variable)
         if quantity_labels.takes_mean(variable)
@@ -348,6 +352,8 @@ def of_level(variable: str, level: str, levels: Sequence[str], those: str, again
         is_odd = is_odd and not kept_labels.names_groups(variable, levels, those) and not contains
         if "yes" not in levels and (is_odd or kept_labels.possessor(variable, those)):
             return kept_labels.with_label(variable, level, levels, those, again)
+        if brief := kept_labels.briefly(variable, level, levels, those, again):
+            return brief
         return f"in the {english.in_quotes(level)} category{of_variable}"
     if all(re.fullmatch(r"(most|least|more|less) [a-z]+ed", name) for name in named):
         return f"in the {level} group"
@@ -394,10 +400,12 @@ def _by_its_name(variable: str, level: str, levels: Sequence[str], those: str, a
         return None
     if kept_labels.repeat_the_label(variable, levels):
         return kept_labels.with_label(variable, level, levels, those, again)
+    if brief := kept_labels.briefly(variable, level, levels, those, again):
+        return brief
     quoted = english.in_quotes(english.opening(level) if any(name[:1].isupper() for name in levels) else level)
     if " " in variable and (told := _whose(variable, quoted, those, again)):
         return told
-    if again:
+    if again or level.endswith(f" {variable}"):
         return f"in the {quoted} group"
     if " " in variable or english.is_quoted(variable) or english.is_plural(variable):
         return f"in the {quoted} group for {variable}"
@@ -430,6 +438,8 @@ def of_rows_themselves(label: str, holds: bool, those: str, again: bool) -> str 
     if last == "residence" and (where := _LIVING.get(kind.lower())):
         place = where if holds else "elsewhere" if again else where.replace("in ", "outside ", 1)
         return f"among {'those' if again else those} living {place}"
+    if people and words in ("poverty", "debt", "arrears", "remission"):
+        return f"among {'those' if again else those} {'' if holds else 'not '}in {words}"
     is_a_sort = last == english.singular(those) or last == "status" and word_classes.describes_a_row(kind)
     if kind and is_a_sort and those != "those":
         return f"among {kind} {those}" if holds else the_rest(those) if again else f"among non-{kind} {those}"
@@ -447,7 +457,8 @@ def of_answer(label: str, holds: bool, those: str, again: bool) -> str | None:
     if (undergone := label_grammar.done_to(label)) and those != "those" and not english.are_people(those):
         told = label_grammar.passive(*undergone, holds)
         if again and not holds:
-            told = "none were" if english.is_plural(undergone[0]) else "none was"
+            was = "were" if english.is_plural(undergone[0]) else "was"
+            told = f"none {was if f' {was} ' in told else 'did'}"
         return f"among {'those' if again else those} in which {told}"
     if undergone and undergone[1] == "involved":
         had = "" if again and not holds else f" {label_grammar.as_question(label)}"
@@ -480,10 +491,10 @@ def of_answer(label: str, holds: bool, those: str, again: bool) -> str | None:
     if (limit := label_grammar.threshold(words)) and limit[0] == "age":
         return the_rest(those) if again and not holds else f"among {those} {'' if holds else 'not '}aged {limit[1]}"
     if limit or re.match(r"(fewer|more|less) than \d", words):
-        thing = words if not limit or english.is_plural(limit[0]) else english.with_article(words)
+        thing = label_grammar.past_threshold(words) if limit else words
         return the_rest(those) if again and not holds else f"among {those} {'with' if holds else 'without'} {thing}"
-    if _COMPASS.fullmatch(label.lower()):
-        return the_rest(those) if again and not holds else f"among {those} {'in' if holds else 'outside'} the {label}"
+    if region := label_grammar.region(label):
+        return the_rest(those) if again and not holds else f"among {those} {'in' if holds else 'outside'} {region}"
     if where := label_grammar.surroundings(label):
         outside = "elsewhere" if again else f"not in {where}"
         return f"among {'those' if again else those} {f'in {where}' if holds else outside}"

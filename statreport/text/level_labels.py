@@ -20,7 +20,8 @@ from statreport.text.label_grammar import is_clause, is_noun, is_role
 from statreport.text.patterns import lazy_pattern
 
 _DEGREES = lazy_pattern(
-    r"(very |post-|lower |upper )?(low|lower|upper|medium|middle|intermediate|average|high|higher|mild|moderate|marked|"
+    r"(very |fairly |post-|lower |upper )?"
+    r"(low|lower|upper|medium|middle|intermediate|average|high|higher|mild|moderate|marked|"
     r"severe|poor|fair|good|excellent|bad|normal|abnormal|small|large|light|heavy|short|long|weak|strong|primary|"
     r"secondary|tertiary)",
     re.IGNORECASE,
@@ -29,7 +30,9 @@ _OPINIONS = lazy_pattern(
     r"\b(too|about|very|somewhat|strongly|quite|fairly|(dis)?agree|much|little|more|less|same|better|worse|yes)\b",
     re.IGNORECASE,
 )
-_PLACES = lazy_pattern("continent|country|nation|state|province|county|city|town", re.IGNORECASE)
+_PLACES = lazy_pattern(
+    "continent|country|nation|state|province|county|city|town|borough|village|neighbou?rhood", re.IGNORECASE
+)
 _PLACES_WITH_AN_ARTICLE = lazy_pattern(r"Americas|USA?|UK|UAE|Netherlands|Philippines|United .*|.* Republic")
 _HAVE_NAMES = lazy_pattern(
     "airline|airport|bank|borough|brand|breed|carrier|cent(er|re)|city|clinic|college|company|continent|country|county|"
@@ -59,8 +62,10 @@ def level_in_sentence(level: str, levels: Sequence[str] = (), variable: str = ""
     is_a_colour = re.search(r"\b(colou?r|hair|eyes?|coat|wine)\b", variable.lower()) and len(levels) > 2
     if is_a_title(level) or level in ("Black", "White") and not is_a_colour and not _COLOURS & set(levels):
         return level
-    if re.match("No[nt][- ]", level):
+    if re.match("No[nt][- ]|No [A-Z]{2}", level):
         return f"n{level[1:]}"
+    if variable and all(re.fullmatch(r"[A-Z]\w+( [A-Z]\w+)?", name) and is_degree(name) for name in levels or [""]):
+        return level.lower()
     others = [name for name in levels if name.lower() not in ("none", "no", "other", "unknown")] or [level]
     repeats = (
         " " in level
@@ -130,6 +135,18 @@ def described(variable: str, adjective: str) -> str:
     noun = f"{adjective} {kind[1] or kind[2] if kind else variable.removeprefix('the ')}"
     head = head_noun(noun)
     return with_article(noun) if word_classes.is_person(head) or MANNERS.fullmatch(head) else one_of(noun)
+
+
+def uninverted(level: str, levels: Sequence[str]) -> str:
+    """ "Indigenous, Spanish-speaking" as "Spanish-speaking Indigenous", if other levels divide the same kind."""
+    kind, _, which = level.partition(", ")
+    fellows = sum(name.startswith(f"{kind}, ") for name in levels)
+    is_a_modifier = re.fullmatch(r"[\w-]+-\w+|Hispanic", which) or word_classes.is_adjective(which)
+    return f"{which} {kind}" if fellows > 1 and is_a_modifier and kind not in ("Yes", "No", "yes", "no") else level
+
+
+def abbreviates(short: str, label: str) -> bool:
+    return short.isupper() and short == "".join(word[0] for word in re.findall(r"\w+", label)).upper()
 
 
 def is_treatment(arm: str) -> bool:

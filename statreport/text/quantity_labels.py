@@ -2,7 +2,7 @@
 
 import re
 
-from statreport.text.english import are_people, head_noun, is_plural, singular
+from statreport.text.english import are_people, head_noun, is_gerund, is_plural, singular
 from statreport.text.patterns import lazy_pattern
 
 _COUNTED = lazy_pattern(
@@ -51,7 +51,8 @@ def what_is_averaged(words: str, unit: str) -> str | None:
 
 def as_subject(words: str) -> str:
     """A quantity that opens a clause: "the fatality rate", but "sleep"."""
-    return f"the {words}" if _MEASURES.fullmatch(head_noun(words).lower()) and not words.startswith("the ") else words
+    is_whole = words.startswith(("the ", "whether ")) or is_gerund(words)
+    return f"the {words}" if _MEASURES.fullmatch(head_noun(words).lower()) and not is_whole else words
 
 
 def takes_mean(words: str) -> bool:

@@ -89,3 +89,44 @@ def test_something_done_to_a_thing_is_a_noun_and_its_amount_needs_no_quotes():
 )
 def test_a_label_is_dropped_only_where_nothing_is_lost(those, label, levels, first):
     assert told(those, label, levels.split(",")).split(" / ")[0] == first
+
+
+@pytest.mark.parametrize(
+    ("those", "label", "levels", "expected"),
+    [
+        ("adults", "Diagnostic group", "Control,Schizophrenia", "in the control group / in the schizophrenia group"),
+        ("patients", "Disease", "AML,CML", "among patients with AML / among those with CML"),
+        ("houses", "Heating", "Gas,Oil", "among houses with gas heating / among those with oil heating"),
+        ("loans", "Purpose", "Car,Education", "among car loans / among education loans"),
+        ("adults", "Eligibility programme", "AFDC,SSI", "in the AFDC programme / in the SSI programme"),
+        (
+            "interviews",
+            "Survey period",
+            "Before reform,After reform",
+            "in the period before the reform / in the period after the reform",
+        ),
+        ("patients", "Prophylaxis", "Heparin,No heparin", "among patients with heparin / among those without heparin"),
+        (
+            "infants",
+            "Maternal smoking",
+            "Never,Quit in pregnancy",
+            "among infants whose mother had never smoked / among those whose mother quit in pregnancy",
+        ),
+        (
+            "firms",
+            "Dividend paid",
+            "Yes,No",
+            "among firms in which a dividend was paid / among those in which none was",
+        ),
+        ("adults", "Willing to pay", "Yes,No", "among adults who were willing to pay / among those who were not"),
+        ("pupils", "Grade of B or better", "Yes,No", "among pupils with a grade of B or better / among other pupils"),
+        ("stores", "New Jersey", "Yes,No", "among stores in New Jersey / among other stores"),
+    ],
+)
+def test_a_label_that_no_list_has_is_told_by_its_shape(those, label, levels, expected):
+    assert told(those, label, levels.split(",")) == expected
+
+
+@pytest.mark.parametrize("label", ["Left–right self-placement", "Proportion Black", "Price asked", "Hours worked"])
+def test_an_amount_loses_its_capital_and_needs_no_quotes(label):
+    assert Names({"x": label}).words("x").removeprefix("the ") == label[0].lower() + label[1:]
