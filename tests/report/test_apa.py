@@ -361,3 +361,17 @@ def test_repeated_measures_have_their_design_and_main_effects():
     within = anova_lm(smf.ols("change ~ C(month) * g", frame.assign(change=change)).fit()).F["C(month)"] * 20 / 30
     assert "2 (g) × 3 (month) mixed design, with repeated measures on month" in told
     assert f"main effect of month was significant, F(2, 20) = {within:.2f}" in told
+
+
+def test_an_experiment_without_losses_or_traits_shows_only_its_cells(data):
+    result = apa("y ~ a * b", data[["y", "a", "b"]], exposure="b", design="trial")
+    keys = {getattr(block, "key", "") for block in result._composed[0].manuscript}
+    assert "cell-means" in keys and keys.isdisjoint({"table1", "flow"})
+    assert "describes the sample" not in prose(result)
+
+
+def test_a_third_mean_is_given_even_if_it_is_in_no_clear_order(data):
+    frame = data.assign(y=data.w - data.groupby("a").w.transform("mean") + data.a.map({"p": 0, "q": 0.4, "r": 0.85}))
+    assert re.search(
+        r"highest [^()]* r \(.*next highest [^()]* q \(.*lowest [^()]* p \(", prose(apa("y ~ a + b", frame))
+    )

@@ -18,7 +18,16 @@ def replaces_table_one(view: ModelView) -> bool:
     """Not where the author asked for that, where a trial needs it, or where it alone would show the outcome."""
     study = view.study
     asked = study.table1 or any(table.name == "table1" for table in study.tables)
-    return bool(_stored(view)) and view.of_means and not asked and study.design != "trial"
+    is_needed = study.design == "trial" and not has_only_the_design(view)
+    return bool(_stored(view)) and view.of_means and not asked and not is_needed
+
+
+def has_only_the_design(view: ModelView) -> bool:
+    """Whether Table 1 would hold nothing but the factors and the outcome of the cell means."""
+    if not (cells := _stored(view).get(CELLS)):
+        return False
+    shown = {*cells.record.by, *(variable.name for variable in cells.record.variables)}
+    return all(variable.name in shown for variable in view.results.table1.variables)
 
 
 def _stored(view: ModelView) -> dict[str, ObservedView]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from statreport.errors import listed
 from statreport.report.model_view import ModelView
 from statreport.report.sections import flow_section
+from statreport.report.styles.psychology import cell_tables
 from statreport.text.document import Block, Figure, Paragraph, Text, joined
 
 SEX = re.compile(r"((participant|respondent)('s)? )?(sex|gender|female|male|woman|man)", re.IGNORECASE)
@@ -21,7 +22,8 @@ def blocks(view: ModelView) -> Iterator[Block]:
         if isinstance(block, Paragraph) and isinstance(block.text, tuple):
             *told, last = block.text
             if last == flow_section.TO_TABLE_ONE:
-                yield Paragraph((joined([tuple(told), _sentence(view)]), last))
+                is_empty = cell_tables.replaces_table_one(view) and cell_tables.has_only_the_design(view)
+                yield Paragraph((joined([tuple(told), _sentence(view)]), "" if is_empty else last))
                 continue
         yield block
 

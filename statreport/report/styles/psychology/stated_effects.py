@@ -262,9 +262,9 @@ def direction(view: ModelView, equation: str, term: str, *, brief: bool = False,
     names, count, are_told = view.names, len(means), len(view.predictors) == 1 and not view.several
     apart = [_are_apart(*pair) for pair in pairwise(means)]
     stands_out = False
-    if brief or are_told or count > told_terms.MOST_COMPARISONS or not (apart[0] or apart[-1]):
+    if brief or are_told or count > told_terms.MOST_COMPARISONS or count > 3 and not (apart[0] or apart[-1]):
         means = [means[0], means[-1]]
-    elif stands_out := not all(apart):  # the others are in no clear order
+    elif stands_out := (apart[0] or apart[-1]) and not all(apart):  # the others are in no clear order
         is_lower = not apart[0]
         means = means[::-1] if is_lower else means
     places: list[Text] = list(comparison_words.at_values(names, term, [row.level for row in means]))
@@ -281,7 +281,8 @@ def direction(view: ModelView, equation: str, term: str, *, brief: bool = False,
         places[index] = (places[index], f" ({kind}", joined(parts, ", "), ")")
     if stands_out:
         places, count = [places[0], (joined(places[1:-1], ", "), "," * (count > 3), " or ", places[-1])], 2
-    return (_in_order(places, count, is_lower=is_lower), _where_evaluated(view, equation, term))
+    between = "intermediate" if all(apart) else "next highest"
+    return (_in_order(places, count, is_lower=is_lower, between=between), _where_evaluated(view, equation, term))
 
 
 def _where_evaluated(view: ModelView, equation: str, term: str) -> str:
@@ -317,14 +318,16 @@ def _direction_of_effects(view: ModelView, equation: str, term: str) -> Text:
     return _in_order(places, len(heights), is_lower=is_lower, on_average=told_terms.is_moderated(view, equation, term))
 
 
-def _in_order(places: Sequence[Text], levels: int, *, is_lower: bool, on_average: bool = False) -> Text:
+def _in_order(
+    places: Sequence[Text], levels: int, *, is_lower: bool, on_average: bool = False, between: str = ""
+) -> Text:
     first, *middle, last = places
     if levels == 2:
         return (f"{'lower' if is_lower else 'higher'} {'on average ' * on_average}", first, " than ", last)
     return (
         "highest ",
         first,
-        (", intermediate ", in_series(middle), ",") if middle else "",
+        (f", {between} ", in_series(middle), ",") if middle else "",
         " and lowest ",
         last,
     )
