@@ -29,6 +29,7 @@ _CLASSIFIERS = lazy_pattern(
 _HAD = lazy_pattern(r"care|cover(age)?|feedback|fuel|heat|histology|service|soil|support|tillage")
 _SORTS = lazy_pattern("alloy|fuel( type)?|genre|genotype|purpose|type|kind|venue")
 """Of which a level can stand before the rows' own noun, as in "comedy films"."""
+_OF_GROUPS = lazy_pattern(r"\b(affiliation|denomination|ethnicity|group|nationality|party|race|religion|vote)\b")
 _HOLDERS = lazy_pattern("program(me)?|scheme")
 
 
@@ -76,19 +77,21 @@ def of_level(noun: str, level: str, levels: Sequence[str], those: str, again: bo
     thing = level_labels.described(aspect, "").strip()
     first, head = noun.partition(" ")[0], english.head_noun(english.without_article(thing))
     is_named, are_adjectives = level in named, any(map(_is_adjectival, named))
+    are_words = all(" " not in name and not word_classes.is_condition(name) for name in named)
     repeats = any(len(word) > 3 and word_classes.echo(word, head) for name in named for word in re.split("[ -]", name))
     if any(_VAGUE.fullmatch(name.lower()) and not word_classes.echo(head, name) for name in named):
         return None
     if " " in noun and aspect == noun and word_classes.is_person(first) and head != "group":
-        is_theirs = is_named and are_adjectives and all(" " not in name for name in named)
-        return in_group(f"{level}-{first}") if is_theirs else None
+        return in_group(f"{level.lower()}-{first}") if is_named and are_adjectives and are_words else None
     if any(map(_UNAFFECTED.fullmatch, named)) and not any(map(level_labels.is_degree, named)):
         return in_group(level)
     if _ILLNESS.fullmatch(head) and not are_adjectives:
         other = f"another {head}" if level.lower() == "other" else f"no {head}" if level == "none" else None
         return f"among {whom} with {english.one_of(level) if is_named else other or f'{level} {head}'}"
     is_had = word_classes.is_condition(head) or word_classes.is_countable(head) or _HAD.fullmatch(head)
-    is_had = is_had and not repeats and not _CLASSIFIERS.fullmatch(head) and not re.search(" of |method$", noun)
+    is_had = (
+        is_had and not repeats and not _CLASSIFIERS.fullmatch(head) and " of " not in thing and "method" not in noun
+    )
     are_things = those != "those" and not english.are_people(those)
     if are_things and _SORTS.fullmatch(aspect) and not any(map(english.is_plural, named)):
         return f"among {_as_modifier(level)} {those}" if is_named or level.lower() == "other" else None
@@ -96,14 +99,15 @@ def of_level(noun: str, level: str, levels: Sequence[str], those: str, again: bo
         return f"in the {level} {head}"
     if is_named and head == "genotype":
         return f"among {whom} with the {_as_modifier(level)} {thing}"
-    if is_had and (are_adjectives or not any(map(word_classes.is_condition, named))):
+    if is_had and (head == "histology" or not any(map(word_classes.is_condition, named))):
         if not is_named:
             return f"among {whom} with {'no' if level == 'none' else level.lower()} {english.without_article(thing)}"
         return f"among {whom} with {level_labels.described(aspect, _as_modifier(level))}"
     if head != "group" and any(level_labels.is_degree(name) for name in named):
-        return in_group(f"{level}-{head}") if is_named and " " not in level and not repeats else None
+        return in_group(f"{level}-{head}") if is_named and are_words and not repeats else None
     if all(label_grammar.is_role(name) for name in named) and english.are_people(those):
         return None
-    if level == "none":
-        return None
+    are_names = all(re.fullmatch(r"[A-Z][a-z]+( [A-Z][a-z]+)*", name) for name in named)
+    if level == "none" or are_names and not _OF_GROUPS.search(noun):
+        return None  # "whose destination was Paris" reads well
     return in_group(level if is_named else english.in_quotes(level))

@@ -206,10 +206,13 @@ multi neo neuro non peri poly post pre psycho re semi socio sub super tele trans
 _PREFIXES = _LISTED_PREFIXES.split()
 
 
+def is_listed_name(word: str) -> bool:
+    return word.lower() in _PROPER or bool(_NAMES_THAT_END_ALIKE.fullmatch(word.lower()))
+
+
 def is_name(word: str) -> bool:
     """Whether it is known to be one, or is spelt as those of people, peoples and places are."""
-    word = word.lower()
-    return word in _PROPER or bool(_NAMES_THAT_END_ALIKE.fullmatch(word) or _LIKE_A_NAME.fullmatch(word))
+    return is_listed_name(word) or bool(_LIKE_A_NAME.fullmatch(word.lower()))
 
 
 def is_common(word: str) -> bool:

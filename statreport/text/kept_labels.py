@@ -23,7 +23,7 @@ _IMPLIED = lazy_pattern(
     "analgesic|antidepressant|college|airport|hospital|university|station|store|plant|branch|airline|brand|carrier|"
     "make|manufacturer|model|passenger|travel|ticket|history|highest|education|educational|attainment|schooling|"
     "qualification|quarter|weight|bmi|physical|menopausal|birth|housing|tenure|diet|tumou?r|"
-    "social|market|academic|cancer|disease"
+    "social|market|academic|cancer|disease|borough|village|neighbou?rhood"
 )
 """Words that a natural frame implies, as "at dusk" does the time of day and "married women" their marital status."""
 _POSSESSIVE = lazy_pattern(r"((?:[\w-]+ )?[\w-]+?)(?:['’]s|(?<=s)['’]) (.+)")

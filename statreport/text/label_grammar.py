@@ -146,14 +146,16 @@ _HAD_DONE = lazy_pattern(
 )
 _NOUN_AND_PARTICIPLE = lazy_pattern(r"((?:[\w-]+ )?[\w-]+) ([a-z]{2,}[^e\W]ed|paid|taken|sent|done|made)")
 _NOT_ACTED_ON = lazy_pattern(
-    r".*ly|.*[^su]s|self|well|ever|never|not|non|been|once|often|amount|area|distance|price|time|year|day|date|age|"
+    r".*ly|.*[^su]s|self|well|ever|never|not|non|semi|pre|post|been|once|"
+    r"often|amount|area|distance|price|time|year|day|date|age|"
     r"number|percent(age)?|proportion|share|total|weight|volume|quantity|value|dose|money|income|sum"
 )
 """Adverbs, and the nouns of amounts such as "Price asked"."""
 _OF_A_STATE = lazy_pattern(
     r"\w*(based|owned|deprived|related|oriented|certified|qualified|licensed|affected|impaired|controlled|funded|"
     r"backed|listed|powered|operated|managed|sponsored|acquired|associated|confirmed|reported|rated|adjusted|"
-    r"weighted|squared|centred|centered|transformed|standardi[sz]ed|conditioned|made)"
+    r"weighted|squared|centred|centered|transformed|standardi[sz]ed|conditioned|made|"
+    r"confined|focused|financed|constrained|minded|inclined|skilled|aged|sized|shaped|colou?red|insulated|furnished)"
 )
 """Participles that make an adjective of the noun before them, as in "Family owned"."""
 _ACTIVE = ("intervened", "occurred", "happened", "failed", "responded", "arrived", "appeared", "objected", "collapsed")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from statreport.text import word_classes
-from statreport.text.common_words import is_common
+from statreport.text.common_words import is_common, is_listed_name
 from statreport.text.english import (
     COMMON_LEVELS,
     PREPOSITION,
@@ -82,6 +82,10 @@ def level_in_sentence(level: str, levels: Sequence[str] = (), variable: str = ""
     )
     if named and len(common) < len(others):
         return in_sentence(level) if variable and not has_names(variable) else level
+    is_a_word = re.fullmatch("[A-Z][a-z]{2,}", level) and not is_listed_name(level) and not named
+    fellows = [name for name in others if name != level]
+    if is_a_word and variable and not has_names(variable) and len(fellows) > 1 and all(map(is_everyday, fellows)):
+        return level.lower()  # "Drama", beside "Comedy" and "Action"
     if common and (len(common) == len(others) or not has_names(variable)):
         return in_sentence(level, surely=not (is_role(level) or variable))
     everyday = sum(is_everyday(re.split("[ -]", name)[0]) or not name[1:].islower() for name in others)

@@ -76,7 +76,7 @@ prize procedure program programme promotion purchase qualification quota rash ra
 reminder reply requirement result review reward roof room scar scholarship score screen seatbelt sentence session shift
 sibling size smartphone smear spouse stent strike subscription subsidy sunroof system tariff tattoo tax telephone
 television terrace test tip transmission transplant tumor tumour tutor ulcer union vaccine valve vehicle verdict view
-visa visit voucher warning warranty website wound yard
+visa visit voucher warning warranty website wound yard arrangement foundation offence offense
 """)
 """Nouns that need an article in the singular."""
 _CONDITIONS = _words("""
