@@ -67,6 +67,11 @@ class VisitView:
         return rows_of_people(self.view)
 
     @property
+    def occasion(self) -> str:
+        """Pigs and plots make no visits."""
+        return "visit" if are_people(self.people) else "time point"
+
+    @property
     def levels(self) -> list[Value]:
         """The reference last of two, as a trial's sentences have it."""
         levels = [group.level for group in self.schedule.groups]

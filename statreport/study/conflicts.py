@@ -1,5 +1,6 @@
 """Options that are each valid, and are refused together."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -14,6 +15,11 @@ NO_BOOTSTRAP_OF_IMPUTATIONS = (
     "The bootstrap is not offered with imputation, where it would treat imputed values as observed. Leave it out: the "
     "intervals are by Rubin's rules."
 )
+
+
+def _random_groupings(formula: str) -> list[str]:
+    """The columns that alone group a random term, such as school in (1 | school/class)."""
+    return [quoted or bare for quoted, bare in re.findall(r"\|\s*(?:`([^`]+)`|([\w.]+))\s*[)/]", formula)]
 
 
 def conflicts_in(study: Study) -> Iterator[str]:
@@ -38,10 +44,12 @@ def conflicts_in(study: Study) -> Iterator[str]:
         yield from (f"validation: {conflict}" for conflict in study.validation.conflicts(study.exclude))
     yield from exhibit_conflicts(study)
     clusters = [name for model in (study, *models) for name in model.cluster_columns]
-    if study.row_unit and not column_of_people(study, clusters, study.labels):
+    groupings = [name for model in models for name in _random_groupings(model.formula or "")]
+    if study.row_unit and not column_of_people(study, [*clusters, *groupings], study.labels):
         yield (
-            'row_unit needs to know whose rows they are. Give unit, such as "children", and as cluster the column that '
-            'identifies them; if its name does not say so, label it, as in labels = { code = "Child" }.'
+            'row_unit needs to know whose rows they are. Give unit, such as "children", and the column that identifies '
+            "them as cluster or in a random term; if its name does not say so, label it, as in "
+            'labels = { code = "Child" }.'
         )
     if study.visit and not (clusters or study.long or any("|" in (model.formula or "") for model in models)):
         yield "visit needs to know whose visits they are. Give cluster, the column that identifies the people."

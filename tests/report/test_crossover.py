@@ -42,7 +42,7 @@ def test_a_crossover_has_conditions_only_in_psychology(rows, style):
     if style != "apa":
         assert "naproxen arm" in text
         assert not re.search(r"condition|(naproxen|placebo) group|from allocation|Characteristics of", text)
-        assert style == "plain" or "Each patient was represented in both arms." in text
+        assert style == "plain" or "Each patient was assessed under both treatments." in text
         return
     assert "naproxen condition" in text
     assert not re.search(r"\barms?\b|(naproxen|placebo) group|from allocation|Characteristics of", text)
@@ -52,7 +52,7 @@ def test_a_crossover_has_conditions_only_in_psychology(rows, style):
 def test_those_who_had_every_condition_are_counted_under_a_random_term(rows):
     frame = rows[rows.surface == "wet"].iloc[1:-1]
     text = told(analysed(frame, "y ~ drug + (1 | id)", design="trial", exposure="drug"))
-    assert "Of the 60 participants analysed, 58 were represented in both arms" in text
+    assert "Of the 60 participants analysed, 58 were assessed under both treatments" in text
 
 
 def test_centres_that_have_both_arms_make_no_crossover(rows):

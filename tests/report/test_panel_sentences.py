@@ -109,7 +109,7 @@ def test_a_crossover_has_no_groups(tmp_path):
     frame = panel().assign(law=np.resize(["calm music", "silence", "upbeat music"], 72)).rename(columns={"state": "id"})
     options = {"design": "trial", "unit": "participants", "cluster": "id", "labels": {"id": "Participant"}}
     text = manuscript(study(frame, "y ~ law", **options), tmp_path)
-    mentions(text, "compared three interventions within participants", "between the arms")
+    mentions(text, "compared three conditions within participants", "between the conditions")
     assert "music group" not in text
 
 

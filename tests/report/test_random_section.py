@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from support import REFERENCE
+from support import REFERENCE, mentions
 
 import statreport as sr
 from statreport.text.document import Paragraph, plain_text
@@ -77,3 +77,20 @@ def test_the_summary_of_an_empty_model_gives_the_analysis_of_variance():
     batches, casks = y.mean((1, 2)).var(ddof=1) - casks / 3, casks - residual / 2
     assert f"{batches**0.5:.2f} between batches and {casks**0.5:.2f} between casks" in summary
     assert f"{batches / (batches + casks + residual):.0%} lay between batches" in summary
+
+
+def test_litters_that_lie_within_one_dose_are_what_was_allocated():
+    random = np.random.default_rng(2)
+    weights = 6 + random.normal(size=(9, 1)) + random.normal(size=(9, 4)) / 2
+    litter = np.repeat(np.arange(9), 4)
+    rows = pd.DataFrame({"y": weights.ravel(), "litter": litter, "copper": np.array(["a", "b", "c"])[litter % 3]})
+    labels = {"y": "Weight, g", "copper": "Copper supplement", "copper=a": "None", "copper=b": "35 mg/kg"}
+    options = {"design": "trial", "exposure": "copper", "unit": "pups", "labels": labels | {"copper=c": "175 mg/kg"}}
+    result = sr.analyze("y ~ copper + (1 | litter)", rows, bootstrap=0, **options)
+    mentions(
+        " ".join(paragraphs(result)),
+        "This randomised experiment compared three levels of copper supplement: none, 35 mg/kg and 175 mg/kg.",
+        "9 litters: 3 in the no-supplement group, 3 in the 35 mg/kg group and 3 in the 175 mg/kg group.",
+        f"g between litters and {weights.var(1, ddof=1).mean() ** 0.5:.3f} g within them",
+    )
+    assert "from the allocation of their litters to analysis" in manuscript(result)

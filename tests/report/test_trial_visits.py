@@ -53,6 +53,27 @@ def test_outcomes_that_were_not_imputed_were_still_missing(trial, tmp_path):
     assert "nothing was missing" not in text
 
 
+def test_a_random_term_says_whose_rows_they_are(trial, tmp_path):
+    result = sr.analyze("grade ~ arm + (1 | id)", trial, family="linear", **OPTIONS | {"cluster": None})
+    mentions(markdown(result, tmp_path), "119 were analysed, with 355 of 360 visits")
+
+
+def test_outcomes_without_a_clear_difference_share_a_sentence(trial, tmp_path):
+    rows = trial[trial.month == 1].assign(a=lambda frame: frame.id // 2 % 5, b=lambda frame: frame.id // 2 % 7)
+    outcomes = [{"name": name, "formula": f"{column} ~ arm"} for name, column in (("Pain", "a"), ("Sleep", "b"))]
+    options = {"design": "trial", "exposure": "arm", "family": "linear", "reference": {"arm": "placebo"}}
+    text = markdown(sr.analyze("grade ~ arm", rows, outcomes=outcomes, bootstrap=0, **options), tmp_path)
+    mentions(text, "that the drug group differed from the placebo group in pain (", ") or sleep (")
+
+
+def test_a_patients_follow_up_is_person_time(trial, tmp_path):
+    labels = {"month": "Follow-up, years", "grade": "Infections"}
+    options = {"family": "poisson", "unit": "patients", "labels": labels, "bootstrap": 0}
+    rows = trial.dropna()
+    text = markdown(sr.analyze("grade ~ arm + offset(log(month))", rows, **options), tmp_path)
+    mentions(text, f"{rows.month.sum():,} person-years")
+
+
 def test_clusters_of_one_row_are_independent_cases(trial, tmp_path):
     result = sr.analyze("response ~ arm", trial, select="month == 5", **OPTIONS)
     counts = trial[trial.month == 5].groupby("arm").response.agg(["sum", "count"]).to_numpy().ravel()

@@ -144,10 +144,12 @@ def arms_of(model: Specification) -> list[Arm]:
         if people is not None:
             counts = (pd.Series(people[some]).nunique() for some in (rows, rows & analysed))
             arms[-1].people, arms[-1].people_analysed = counts
-    if sample.clusters is not None:
-        assigned = design.values(design.exposure or "")
-        clusters = [len(np.unique(sample.clusters[np.asarray(assigned == level)])) for level in levels]
-        if sum(clusters) == len(np.unique(sample.clusters)) < len(sample.clusters):
+    groupings = [term.grouping.codes for term in design.random] if sample.clusters is None else [sample.clusters]
+    assigned = design.values(design.exposure or "")
+    for codes in sorted(groupings, key=np.max):  # the coarsest that lies within the arms
+        clusters = [len(np.unique(codes[np.asarray(assigned == level)])) for level in levels]
+        if sum(clusters) == len(np.unique(codes)) < len(codes):
             for arm, count in zip(arms, clusters, strict=True):
                 arm.clusters = count
+            break
     return arms

@@ -9,6 +9,7 @@ from statreport.report.figures.canvas import GREY, WIDTH, Canvas
 from statreport.report.figures.charts import figure
 from statreport.report.figures.scales import DIGIT, LINE
 from statreport.report.model_view import ModelView
+from statreport.report.sentences.arm_words import allocated_clusters
 from statreport.report.visit_view import all_randomised, people_of, rows_of_people
 from statreport.report.words import condition_words
 from statreport.report.words.display_names import Names
@@ -78,10 +79,14 @@ def by_arm(view: ModelView) -> Figure:
     if any(sum(arm.removed) for arm in arms):
         stages.append([_excluded(view.names, data, arm.removed) for arm in arms])
     stages.append([[f"{arm.rows - sum(arm.removed):,} {view.spelt('analysed')}"] for arm in arms])
-    whose = view.unit
+    whose, allocation = view.unit, "allocation"
     if arms[0].people:
         whose = people_of(view)
         _count_people(view, first, stages)
+    if clusters := allocated_clusters(view):
+        allocation = f"the allocation of their {clusters}"
+        for arm, analysed in zip(arms, stages[-1], strict=True):
+            analysed.append(f"in {counted(arm.clusters or 0, singular(clusters), clusters)}")
 
     def draw(canvas: Canvas) -> None:
         levels = _layout(first, stages, canvas.width)
@@ -93,7 +98,7 @@ def by_arm(view: ModelView) -> Figure:
 
     told = "; ".join(f"{', '.join(stages[0][place])}, {stages[-1][place][0]}" for place in range(len(arms)))
     size = (WIDTH, _layout(first, stages, WIDTH)[-1][0].bottom + MARGIN)
-    caption = f"Flow of {whose} from allocation to analysis."
+    caption = f"Flow of {whose} from {allocation} to analysis."
     return figure("flow", caption, f"Flow diagram. {told}.", size, draw)
 
 
@@ -101,6 +106,7 @@ def _all_randomised(view: ModelView) -> bool:
     """Whether each row is one person in an arm. Rules may have removed rows that are no such thing."""
     data = view.results.data
     one_each = are_people(view.unit) and not (view.study.weights or view.study.cluster or view.outcome.in_intervals)
+    one_each = one_each and not allocated_clusters(view)
     in_arms = data.rows == sum(arm.rows for arm in view.model.arms)
     return one_each and in_arms and all(step.kind == "missing" for step in data.flow if step.removed)
 

@@ -13,6 +13,7 @@ from statreport.report.notes import (
     risk_notes,
     survey_notes,
 )
+from statreport.report.outcomes import group_words
 from statreport.report.prose import capital
 from statreport.report.stored_values import known
 from statreport.results.description import BootstrapSummary
@@ -237,6 +238,9 @@ def resampled(view: ModelView, facts: BootstrapSummary) -> str:
     """What the bootstrap drew, in the plural."""
     if view.people and view.people.number == facts.units:
         return view.people.plural
+    drawn = [grouping for grouping in group_words.groupings(view) if grouping.levels == facts.units]
+    if facts.unit == "group" and len(drawn) == 1:
+        return group_words.groups(view, drawn[0])
     one_each = facts.unit == "case" or facts.unit == "row" and view.model.n == view.data.analysed
     return view.unit if one_each else f"{facts.unit}s"
 

@@ -52,12 +52,16 @@ def footnote(view: ModelView) -> str:
     return f"{named_structure(view)} {conditional(view)}".strip()
 
 
+def _is_conditional(view: ModelView) -> bool:
+    return not (view.offers(Capability.COUNTS) and all(row.term == INTERCEPT for row in view.model.random))
+
+
 def conditional(view: ModelView) -> str:
     """A difference in means is the same within groups and over them, and so is a ratio of counts without slopes."""
     if not view.model.mixed or view.of_means or not view.predictors:
         return gee_notes.averaged(view)
     what = capital(view.measure.plural)
-    if view.offers(Capability.COUNTS) and all(row.term == INTERCEPT for row in view.model.random):
+    if not _is_conditional(view):
         return f"{what} hold both for given random effects and on average over them."
     return (
         f"{what} are conditional on the random effects: they compare observations whose random effects are equal, as "
@@ -75,7 +79,8 @@ def method_sentences(view: ModelView) -> Methods:
     yield from gee_notes.method_sentences(view)
     if not mixed:
         return
-    yield f"The {'main ' * (len(view.results.models) > 1)}model had {structure(view)}{_layout(view)}."
+    model = f"{'main ' * (len(view.results.models) > 1)}model"
+    yield f"The {model} {_own_slopes(view) or f'had {structure(view)}{_layout(view)}'}."
     fitted: dict[str, Text] = {
         "REML": ("It was fitted by restricted maximum likelihood (REML)", cite(Source.MIXED_MODELS), "."),
         "ML": ("It was fitted by maximum likelihood", cite(Source.MIXED_MODELS), "."),
@@ -89,7 +94,7 @@ def method_sentences(view: ModelView) -> Methods:
         "The random effects were assumed to be normally distributed, and independent of the "
         f"{view.predictor}s.{f' The quadrature had {mixed.points} points.' if mixed.points else ''}"
     )
-    yield conditional(view)
+    yield conditional(view) if _is_conditional(view) else detail(conditional(view))
     if not view.of_means and (view.model.risks or view.model.margins):
         yield "Absolute estimates were averaged over the distribution of the random effects."
     yield explaining(
@@ -101,6 +106,16 @@ def method_sentences(view: ModelView) -> Methods:
             ".",
         ),
     )
+
+
+def _own_slopes(view: ModelView) -> str:
+    """Of the usual growth model: one grouping, with an intercept and a slope."""
+    rows, (grouping, *others) = components(view), groupings(view)
+    if others or len(rows) != 2 or rows[0].term != INTERCEPT or not (one := group_words.one_group(view, grouping)):
+        return ""
+    slope = effect_words(view, rows[1].term).replace("slope of ", "slope for ", 1)
+    related = "allowed to correlate" if any(row.correlations for row in rows) else "assumed to be uncorrelated"
+    return f"gave each {one} a random intercept and a random {slope}, which were {related}"
 
 
 def _layout(view: ModelView) -> str:
@@ -181,5 +196,5 @@ def degrees(view: ModelView) -> Text:
     """Of a mixed model's t and F tests."""
     if not view.model.mixed:
         return ""
-    lowered = "" if view.of_means else ", lowered to allow for the downward bias of maximum likelihood variances"
+    lowered = "" if view.of_means else ", reduced because maximum likelihood underestimates variances"
     return (" with Satterthwaite's degrees of freedom", cite(Source.MIXED_TESTS), lowered)

@@ -16,6 +16,10 @@ GROUP_NOUNS = PERSONS | {
     *("herd", "farm", "nest", "brood", "cage", "plate", "sample", "study", "laboratory", "store", "year", "group"),
     *("location", "cask", "barrel", "lot", "tank", "pen", "flock", "field", "replicate", "area", "town", "province"),
     *("operator", "therapist", "surgeon", "provider", "interviewer", "eye", "tooth", "specimen", "cluster", "pair"),
+    *("population", "genotype", "strain", "line", "variety", "cultivar", "clone", "dam", "sire", "clutch", "colony"),
+    *("pot", "tray", "bench", "chamber", "paddock", "transect", "quadrat", "stand", "pond", "lake", "stream", "island"),
+    *("run", "session", "day", "trial", "experiment", "machine", "assay", "well", "slide", "cohort", "unit", "branch"),
+    *("teacher", "observer", "examiner", "coder", "speaker", "sentence", "question", "scenario", "couple", "dyad"),
 }
 IRREGULAR = {
     "child": "children",
@@ -82,6 +86,11 @@ def groups(facts: ModelFacts, grouping: Grouping) -> str:
     *start, last = noun.split(" ")
     regular = re.sub(r"(?<=[^aeiou])y$", "ie", last) + ("es" if last.endswith(("ss", "ch")) else "s")
     return " ".join([*start, IRREGULAR.get(last, regular)])
+
+
+def one_group(facts: ModelFacts, grouping: Grouping) -> str:
+    """As in "school"; nothing if its column does not say."""
+    return _noun(facts, grouping) or ""
 
 
 def counted_groups(facts: ModelFacts) -> str:

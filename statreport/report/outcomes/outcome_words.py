@@ -211,6 +211,8 @@ class OutcomeWords:
             return f"mean number of {words}"
         if facts.offers(Capability.COUNTS, Capability.MEAN_DIFFERENCES):
             return self.mean_of(outcome.outcome, article=article)
+        if facts.offers(Capability.RISKS_BY_TIME):  # a time has no hazard
+            words = words.removeprefix("time to ")
         return (
             f"{self.risk if facts.offers(Capability.RISK_RATIOS) else self.fitting(facts.measure.modelled)} of {words}"
         )

@@ -1,6 +1,7 @@
 """The denominator of a rate, in words."""
 
 import math
+import re
 
 from statreport.report.model_facts import ModelFacts
 from statreport.report.words.display_names import SPANS_OF_TIME
@@ -10,6 +11,7 @@ from statreport.text.english import are_people, singular
 IN_A_YEAR = {"person-days": 365.25, "person-weeks": 365.25 / 7, "person-months": 12.0}
 ABOUT_A_YEAR = 0.98
 """So that 52 weeks count as one."""
+_FOLLOWED = re.compile(r"follow|at risk|observ", re.IGNORECASE)
 
 
 class PersonTime:
@@ -64,9 +66,14 @@ def _units(facts: ModelFacts) -> str:
         if SPANS_OF_TIME.fullmatch(unit):
             return unit if unit.lower().startswith("person") else f"person-{unit.lower()}"
         return unit or f"units of {facts.names.words(name)}"
-    if unit := facts.names.unit(name):
+    label, unit = facts.names.bare(name), facts.names.unit(name)
+    spans, whose = facts.names.time_unit(name).lower(), facts.results.study.get("unit")
+    is_followed = _FOLLOWED.search(label) or whose and are_people(whose)
+    if is_followed and SPANS_OF_TIME.fullmatch(spans) and not spans.startswith("person"):
+        # A person's counts follow one another, so that their times add up.
+        return f"person-{spans}" if whose and are_people(whose) and not facts.organs else _of_rows(facts, spans)
+    if unit:
         return unit
-    label = facts.names.bare(name)
     if SPANS_OF_TIME.match(label) or name in facts.names.labels and label.endswith("s"):
         return label[0].lower() + label[1:] if label[1:2].islower() else label
     return f"units of {label}"

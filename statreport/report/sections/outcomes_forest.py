@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from statreport.errors import listed
 from statreport.report import outcome_view
 from statreport.report.figures.forest import Tree, forests
 from statreport.report.outcome_view import OutcomeLine, OutcomeView
@@ -12,6 +13,7 @@ from statreport.report.tables.outcomes_table import estimate_cell, measure_of
 from statreport.text.document import Figure, plain_text
 
 KEY = "outcomes-forest"
+MOST_NAMED = 4
 
 
 def adds_to_the_table(outcomes: list[OutcomeView]) -> bool:
@@ -35,9 +37,13 @@ def figures(outcomes: list[OutcomeView]) -> Iterator[Figure]:
     for place, members in enumerate(drawn):
         view = members[0].view
         limited = any(outcome.view.quoting.interval(line.effect) for outcome in members for line in outcome.lines)
-        caption = f"{outcome_view.topic(outcomes)}{f', with {view.ci}s' if limited else ''}."
-        if len(axes) > 1:
-            caption += f" Only those measured by {'ratios' if view.measure.ratio else view.measure.plural} are drawn."
+        topic = outcome_view.topic(outcomes)
+        if len(axes) > 1:  # the text may quote the caption's first sentence, so that must say what is left out
+            kind = "ratios" if view.measure.ratio else view.measure.plural
+            drawn_here = f"{capital(kind)} for {listed((outcome.words for outcome in members), MOST_NAMED)}"
+            by = topic.removeprefix("Outcomes").removeprefix(",")
+            topic = f"{drawn_here},{by}" if topic.startswith("Outcomes") else drawn_here
+        caption = f"{topic}{f', with {view.ci}s' if limited else ''}."
         yield from _forest(f"{KEY}-scale-{place + 1}" if place else KEY, caption, members, outcomes)
 
 

@@ -1,8 +1,10 @@
 """What is said of further outcomes. An association is claimed only where Holm's p supports it."""
 
+import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import takewhile
 
 from statreport.errors import counted, listed
 from statreport.report.adoption_view import leading_adoption
@@ -30,7 +32,7 @@ from statreport.report.words import comparison_words, condition_words
 from statreport.results.capabilities import Capability
 from statreport.results.outcome_records import OutcomeEstimate
 from statreport.text.bibliography import Source
-from statreport.text.document import Pointer, Span, Text, cite, joined, parts_of
+from statreport.text.document import Pointer, Span, Text, cite, joined, parts_of, plain_text
 from statreport.text.english import in_words, is_plural, is_quoted
 from statreport.text.label_units import measured
 
@@ -42,6 +44,7 @@ MOST_QUOTED = 2
 MOST_NAMED = 5
 MUCH_FEWER = 0.8
 """The share of the main outcome's N below which a sentence gives its own."""
+_WALD = re.compile(r"Confidence intervals and p-values (for [a-z ]+ )?were obtained by the Wald method\.")
 
 
 def _test(view: ModelView, row: OutcomeEstimate) -> Text:
@@ -50,8 +53,8 @@ def _test(view: ModelView, row: OutcomeEstimate) -> Text:
     return (f"{'overall ' * (row.tested == 'overall')}{'Holm ' * (row.tests > 1)}", view.numbers.p_clause(row.p_holm))
 
 
-def _bracket(outcome: OutcomeView, line: OutcomeLine, *, tested: bool = True) -> Text:
-    """As in " (risk ratio 0.27, 95% CI 0.10 to 0.72; Holm p = 0.009)"."""
+def _bracket(outcome: OutcomeView, line: OutcomeLine, *, tested: bool = True, ordered: bool = False) -> Text:
+    """As in " (risk ratio 0.27, 95% CI 0.10 to 0.72; Holm p = 0.009)". `ordered` says that both sides were named."""
     view, effect, quoting = outcome.view, line.effect, outcome.view.quoting
     amount: Text = ""
     if effect.estimate is not None:
@@ -66,7 +69,7 @@ def _bracket(outcome: OutcomeView, line: OutcomeLine, *, tested: bool = True) ->
                 name = f"{how} {name}"
             if (
                 view.of_means
-                and not (shown or view.logarithm)
+                and not (shown or ordered or view.logarithm)
                 and (order := comparison_words.minus(view.names, effect))
             ):
                 name = f"{order}: {name}"
@@ -182,6 +185,34 @@ def _likewise(outcomes: Sequence[OutcomeView], noun: str, direction: str) -> Tex
     return (f"The {noun} {'were' if is_plural(noun) else 'was'} also {direction} ", told, ".") if outcomes else ""
 
 
+def _is_bare_null(outcome: OutcomeView) -> bool:
+    """Whether all there is to say is that two arms did not clearly differ, with or without Holm's adjustment."""
+    view, row = outcome.view, outcome.rows[0]
+    if not _compares_arms(outcome) or view.differenced or row.tested != "comparison" or row.estimate is None:
+        return False
+    is_null = row.p_holm is not None and row.p_value is not None and row.p_value >= view.significance
+    return is_null and bool(comparison_words.minus(view.names, row)) and not not_proportional(view, row.term)
+
+
+def _no_differences(outcomes: Sequence[OutcomeView], again: bool) -> Text:
+    """A few to a sentence. The first names the arms in the order of the estimates, unless that has been done."""
+    names, row = outcomes[0].view.names, outcomes[0].rows[0]
+    first, second = comparison_words.minus(names, row).split(" minus ", 1)
+    opening = "There was no clear evidence "
+    opening += "of a difference in " if again else f"that {first} differed from {second} in "
+    each = [
+        (one.words, _bracket(one, one.lines[0], ordered=True), Pointer(shown_of(one.view.model.name, "kaplan-meier")))
+        for one in outcomes
+    ]
+    size = math.ceil(len(each) / math.ceil(len(each) / MOST_TOLD))
+    parts = [each[start : start + size] for start in range(0, len(each), size)]
+    openings = [opening, *["Nor was there clear evidence of a difference in "] * (len(parts) - 1)]
+    return joined(
+        (words, joined([joined(part[:-1], ", "), part[-1]], " or "), ".")
+        for words, part in zip(openings, parts, strict=True)
+    )
+
+
 def _with_evidence(outcomes: Sequence[OutcomeView]) -> list[OutcomeView]:
     return [outcome for outcome in outcomes if any(map(outcome.shows, outcome.rows))]
 
@@ -276,6 +307,10 @@ def result_paragraphs(outcomes: list[OutcomeView]) -> Iterator[Text]:
             told.append(adopted)
             members = []
         while members:
+            if nulls := list(takewhile(lambda one: is_usual(one, usual) and _is_bare_null(one), members)):
+                told.append(_no_differences(nulls, again))
+                members, again = members[len(nulls) :], True
+                continue
             outcome, *members = members
             alike = is_usual(outcome, usual)
             if text := _of_outcome(outcome, again and alike):
@@ -428,6 +463,8 @@ def method_sentences(view: ModelView) -> Iterator[Text]:
             return same
         if _is_unranked(view) and ours[:-1] == theirs[:-1]:
             return f"We used the same {view.predictor}s{' and fixed effects' * bool(main.model.absorbed)}."
+        if other.is_clinical_trial and other.model.arms and risk_notes.inference_of_counts(other):
+            return "We calculated the unadjusted risk ratio and risk difference."
         if other.offers(Capability.RECURRENT_EVENTS):
             name = method_notes.model_name(other)
             before, _, after = _model(other, main).partition(name)
@@ -447,6 +484,13 @@ def method_sentences(view: ModelView) -> Iterator[Text]:
         )
     else:
         for whom, (first, *rest) in by_outcome.items():
+            if (
+                rest
+                and isinstance(first, str)
+                and first.startswith("We used")
+                and _WALD.fullmatch(plain_text(rest[-1]))
+            ):
+                first, rest = f"{first.removesuffix('.')}, with Wald intervals and tests.", rest[:-1]
             # Without a lead-in of its own, a sentence would seem to hold for the main outcome too.
             those = "those outcomes" if whom not in (outcome.words for outcome in further) else "that outcome"
             again = f"In {'that analysis' if those == 'that outcome' else 'those analyses'}"
@@ -469,7 +513,8 @@ def _inference(view: ModelView) -> Text:
         ratio = "The risk ratio is"
     told = tuple(part.replace(name, ratio) if isinstance(part, str) else part for part in parts if part)
     if view.model.arms and risk_notes.inference_of_counts(view):
-        return (*told, " Absolute differences have Newcombe's score interval", cite(Source.NEWCOMBE), ".")
+        scored = " Intervals for absolute differences were obtained by Newcombe's score method"
+        return (*told, scored, cite(Source.NEWCOMBE), ".")
     return told
 
 

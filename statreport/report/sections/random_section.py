@@ -11,9 +11,12 @@ from statreport.report.sentences.performance_text import apparent_text
 from statreport.report.tables import random_lines
 from statreport.report.tables.composed import AnalysisColumn, rows_from
 from statreport.report.tables.table_parts import stub
+from statreport.report.words.display_names import SPANS_OF_TIME
+from statreport.results.capabilities import Capability
 from statreport.results.random_records import RandomComponent
 from statreport.text.document import Block, Column, Paragraph, Table, Text, joined, plain_text
-from statreport.text.english import in_quotes
+from statreport.text.english import in_quotes, singular
+from statreport.text.label_units import measured
 
 KEY = "random"
 MOST_TOLD = 4
@@ -133,9 +136,18 @@ def _sentences(view: ModelView) -> Text:
 def _variation(view: ModelView, rows: Sequence[RandomComponent]) -> str:
     if not rows:
         return ""
-    told = [(view.numbers.significant(row.sd), groups(view, grouping_named(view, row.group)), row.term) for row in rows]
+    assert view.model.mixed
+    residual = view.model.mixed.residual_sd
+    rest = "" if residual is None else f"; the residual standard deviation was {_deviation(view, residual)}"
+    told = [
+        (_deviation(view, row.sd, row.term), groups(view, grouping_named(view, row.group)), row.term) for row in rows
+    ]
     if all(row.term == INTERCEPT for row in view.model.random):
-        spread = f"of the random intercepts was {listed(f'{value} between {whose}' for value, whose, _ in told)}"
+        spread = f"was {listed(f'{value} between {whose}' for value, whose, _ in told)}"
+        if len(view.model.random) == 1 and residual is not None:
+            rest = f" and {_deviation(view, residual)} within them"
+        elif len(rows) == 1:
+            spread = f"between {told[0][1]} was {told[0][0]}"
     elif len({row.group for row in rows}) == 1:
         each = (f"{value} for the {effect_words(view, term)}" for value, _, term in told)
         spread = f"between {told[0][1]} was {listed(each)}"
@@ -143,12 +155,25 @@ def _variation(view: ModelView, rows: Sequence[RandomComponent]) -> str:
         each = (f"{value} for the {effect_words(view, term)} between {whose}" for value, whose, term in told)
         spread = f"was {listed(each)}"
     places = [f"in the model {in_quotes(view.model.name)}"] * (len(_mixed(view)) > 1)
-    places += [f"on the scale of the {view.measure.standardised_unit}"] if not view.of_means else []
+    if view.outcome.logarithm or view.offers(Capability.COUNTS):
+        places.append("on the log scale")
+    elif not view.of_means:
+        places.append(f"on the scale of the {view.measure.standardised_unit}")
     scale = f"{listed(places)}, " if places else ""
-    assert view.model.mixed
-    residual = view.model.mixed.residual_sd
-    rest = "" if residual is None else f"; the residual standard deviation was {view.numbers.significant(residual)}"
+    unexplained = "unexplained variation had a standard deviation of"
+    if view.predictors and spread.startswith("was "):  # or it would be read as that of the outcome itself
+        return capital(f"{scale}the {unexplained} {spread.removeprefix('was ')}{rest}.")
     return capital(f"{scale}the standard deviation {spread}{rest}.")
+
+
+def _deviation(view: ModelView, sd: float | None, term: str = INTERCEPT) -> str:
+    """In the outcome's unit; or for a slope, in that unit per span of time."""
+    amount = view.numbers.significant(sd)
+    unit = view.names.difference_unit(view.outcome.outcome) if view.of_means and not view.outcome.logarithm else ""
+    if not unit or term == INTERCEPT:
+        return measured(amount, unit)
+    span = view.names.time_unit(term) if term in view.names.labels else ""
+    return f"{measured(amount, unit)} per {singular(span)}" if SPANS_OF_TIME.fullmatch(span) else amount
 
 
 def _boundaries(view: ModelView) -> Iterator[str]:

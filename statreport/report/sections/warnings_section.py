@@ -225,8 +225,8 @@ def _spared_exposure(view: ModelView) -> str:
     if own is None or own < view.significance:
         return ""
     exposure = view.names.words(view.model.exposure or "")
-    subject = "treatment" if view.study.design == "trial" and view.names.arm_noun == "arm" else exposure
-    return f"there was evidence against proportional odds overall, but no clear departure for {subject}"
+    subject = "treatment" if view.study.design == "trial" and view.names.arms not in view.names.conditions else exposure
+    return f"the proportional odds assumption failed overall, though not clearly for {subject}"
 
 
 def _with_coefficients(case: Case, results: Results, finding: WordedFinding) -> Case:

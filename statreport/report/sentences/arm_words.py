@@ -5,6 +5,9 @@ from collections.abc import Iterator
 
 from statreport.errors import listed
 from statreport.report.model_view import ModelView
+from statreport.report.outcomes import group_words
+from statreport.results.record import Value
+from statreport.text import arm_labels
 from statreport.text.english import are_people, in_words, is_quoted, singular
 from statreport.text.label_grammar import is_noun
 from statreport.text.level_labels import is_treatment
@@ -13,7 +16,7 @@ from statreport.text.word_classes import plural_of
 MOST_LISTED = 6
 MOST_DRAWN = 4
 _CARE = re.compile(r"placebo|(usual|standard) (care|treatment|therapy)|no treatment")
-_CLINICAL = re.compile(r"\b(placebo|sham|usual care|standard care|rx|drug|medication|vaccine|\w*therapy|treatment)\b")
+_AMOUNT = re.compile(r"[\d.,]+ ?(%|[a-zµ]\S*)")
 _ANY_ARM = re.compile(r"(\w+ )?(treatment|arm|group|allocation|assignment|intervention|condition)|rx|trt|treat")
 _COLLECTIVE = re.compile(
     r"\b(cluster|litter|cage|pen|tank|herd|farm|school|class|classroom|village|community|district|household|family|"
@@ -48,7 +51,7 @@ def _arms(view: ModelView) -> list[str]:
 def are_treatments(view: ModelView) -> bool:
     """Whether something says that the trial is of care, and not, say, of the names on job applications."""
     named = " ".join([view.names.words(view.model.exposure or ""), *_arms(view)]).lower()
-    return bool(view.individuals.endswith("patients") or _CLINICAL.search(named) or harm(view))
+    return bool(view.individuals.endswith("patients") or arm_labels.is_clinical(named) or harm(view))
 
 
 def arm_count(view: ModelView) -> int:
@@ -59,16 +62,21 @@ def arm_count(view: ModelView) -> int:
     return len(levels) if len(levels) > MOST_DRAWN else 0
 
 
-def _allocated_clusters(view: ModelView) -> str:
+def allocated_clusters(view: ModelView) -> str:
     """Their plural, if each lies within one arm. One individual's repeated measurements make no cluster trial."""
-    if not (view.model.cluster and view.model.arms and all(arm.clusters for arm in view.model.arms)):
+    if not (view.model.arms and all(arm.clusters for arm in view.model.arms)):
         return ""
-    kind = _COLLECTIVE.search(view.names.words(view.model.cluster).lower())
+    count = sum(arm.clusters or 0 for arm in view.model.arms)
+    random = [grouping.columns[-1] for grouping in group_words.groupings(view) if grouping.levels == count]
+    column = view.model.cluster or next(iter(random), "")
+    kind = _COLLECTIVE.search(view.names.words(column).lower()) if column else None
     return plural_of(kind[1]) if kind and plural_of(kind[1]) != view.study.unit else ""
 
 
 def _trial(view: ModelView) -> str:
-    return f"{'cluster-' * bool(_allocated_clusters(view))}{view.spelt('randomised')} {view.style.words.trial}"
+    if arm_labels.are_specimens(view.individuals):
+        return f"{view.spelt('randomised')} experiment"
+    return f"{'cluster-' * bool(allocated_clusters(view))}{view.spelt('randomised')} {view.style.words.trial}"
 
 
 def _with_population(view: ModelView, design: str) -> str:
@@ -76,7 +84,9 @@ def _with_population(view: ModelView, design: str) -> str:
         return design
     among = f"{'involving' if not are_people(whom) else 'in' if view.style.words.trial == 'trial' else 'among'} {whom}"
     if not design.startswith("This was "):
-        return f"{design.removesuffix('.')} {among}."
+        compared, _, arms = design.removesuffix(".").partition(": ")
+        among = re.sub("^involving", "in", among)
+        return f"{compared}{f' ({arms})' * bool(arms)} {among}."
     head, trial, rest = design.partition(_trial(view))
     if rest.startswith(" of "):
         varied, _, arms = rest.partition(", with ")
@@ -88,9 +98,9 @@ def design_sentences(view: ModelView) -> Iterator[str]:
     crossed = _crossed_factors(view)
     if arm_count(view):
         alone = _of_one_factor(view)
-        counts_arms = alone.startswith("This was ")
+        counts_arms = alone.startswith("This was ") or ": " in alone
         yield _with_population(view, _factorial(view, crossed) if crossed and counts_arms else alone)
-        if clusters := _allocated_clusters(view):
+        if clusters := allocated_clusters(view):
             arms = view.model.arms
             places = view.names.brief_places(view.model.exposure or "", [arm.level for arm in arms])
             counts = listed(f"{arm.clusters} {place}" for arm, place in zip(arms, places, strict=True))
@@ -108,6 +118,8 @@ def design_sentences(view: ModelView) -> Iterator[str]:
         under = f"at {every} {kind} of {listed(map(view.names.words, crossover.factors))}"
     one = singular(crossover.who)
     is_complete = crossover.complete == crossover.people
+    if noun == "arm" and seen == "represented" and not view.organs:
+        seen, under = "assessed", f"under {every} treatments"
     if is_complete and view.organs and seen != "observed" and view.model.n == crossover.people * crossover.conditions:
         yield f"Each {one} contributed one {singular(view.organs)} to each {noun}."
     elif is_complete:
@@ -149,6 +161,26 @@ def _factorial(view: ModelView, crossed: list[str]) -> str:
     return f"This was a {trial} that examined {exposure} in combination with {others}."
 
 
+def _kinds(view: ModelView, levels: list[Value]) -> tuple[str, str] | None:
+    """What the arms are, in the plural, and their list: "levels of copper supplement", or "injection techniques"."""
+    names, term = view.names, view.model.exposure or ""
+    variable = names.words(term).removeprefix("the ")
+    if view.style.words.trial != "trial" or not names.is_named(term) or is_quoted(variable):
+        return None
+    if _ANY_ARM.fullmatch(variable) or any(names.answer(term, level) is not None for level in levels):
+        return None
+    told = [re.sub("^None$", "none", names.value_words(term, level).strip("“”")) for level in levels]
+    if any(" and " in arm or "," in arm for arm in told):
+        return None
+    if plural := arm_labels.in_plural(variable, told):
+        return plural, listed(names.arm(term, level) for level in levels)
+    amounts = [arm_labels.is_a_grade(arm) or bool(_AMOUNT.fullmatch(arm)) for arm in told]
+    if all(amounts) and not variable.endswith(("level", "dose")) and " of " not in variable:
+        in_order = dict.fromkeys(row.value for row in view.effects.of(view.equations[0], term))
+        return f"levels of {variable}", listed(told[levels.index(level)] for level in in_order)
+    return None
+
+
 def _of_one_factor(view: ModelView) -> str:
     """Names the arms, with the reference last unless they are amounts."""
     names, term = view.names, view.model.exposure or ""
@@ -158,18 +190,22 @@ def _of_one_factor(view: ModelView) -> str:
     levels = list(dict.fromkeys(row.value for row in effects))
     arms = [names.arm(term, level) for level in levels]
     trial, variable = _trial(view), names.words(term)
-    noun = f"{names.arm_noun}s" if term in names.conditions else view.style.words.arms
+    noun = f"{names.arm_noun}s" if term in names.conditions or names.arm_noun != "arm" else view.style.words.arms
+    within = ""
     size = f"with {in_words(arm_count(view))} {noun}"
     opening = f"This was a {trial} {size}"
     if term in names.conditions and view.style.words.trial == "trial":
         whom = view.model.crossover.who if view.model.crossover else view.individuals if view.people else "clusters"
-        compared = "treatments" if are_treatments(view) else "interventions"
-        opening = f"This was a {trial} that compared {in_words(arm_count(view))} {compared} within {whom}"
+        compared, within = "treatments" if are_treatments(view) else "conditions", f" within {whom}"
+        opening = f"This was a {trial} that compared {in_words(arm_count(view))} {compared}{within}"
     if len(arms) != arm_count(view) or len(arms) > MOST_LISTED:
         return f"{opening}."
+    if kinds := _kinds(view, levels):
+        return f"This {trial} compared {in_words(len(arms))} {kinds[0]}{within}: {kinds[1]}."
     is_evident = _ANY_ARM.fullmatch(variable.strip("“”")) or variable.split()[0] in " ".join(arms).split()
     defined = f"This was a {trial} {'of' if view.style.words.trial == 'trial' else 'that varied'} {variable}, {size}"
-    if view.style.words.trial == "trial" and not (are_treatments(view) or is_treatment(variable)):
+    is_tried = (are_treatments(view) or is_treatment(variable)) and not arm_labels.are_specimens(view.individuals)
+    if view.style.words.trial == "trial" and not is_tried:
         defined = f"{opening} that differed in {variable}"
     if is_evident or is_quoted(variable) or term in names.conditions and view.style.words.trial == "trial":
         defined = opening
@@ -189,6 +225,6 @@ def _of_one_factor(view: ModelView) -> str:
     if not all(arm[:1].isalpha() for arm in arms):
         if defined == opening:
             return f"{opening}."
-        arms = [names.value_words(term, level) for level in levels]
+        arms = [names.value_words(term, level).strip("“”") for level in levels]
     last = ", and " if any(" and " in arm for arm in arms) else " and "
     return f"{defined}: {', '.join(arms[:-1])}{last}{arms[-1]}."

@@ -33,14 +33,14 @@ def sample(visits: VisitView) -> str:
     rows = f"{view.model.n:,}{f' of {data.rows:,}' * (data.rows > view.model.n)} {visits.rows}"
     every = all(group.complete == group.people for group in visits.schedule.groups)
     count = f"{'up to ' * (not every)}{in_words(len(visits.schedule.visits))}"
-    return f"We {view.spelt('analysed')} {whom} at {count} visits ({rows})."
+    return f"We {view.spelt('analysed')} {whom} at {count} {visits.occasion}s ({rows})."
 
 
 def attrition(visits: VisitView) -> Text:
     view, schedule = visits.view, visits.schedule
     sizes = visits.sizes
     people, complete = sum(sizes.values()), sum(group.complete for group in schedule.groups)
-    every = "both visits" if len(schedule.visits) == 2 else f"all {in_words(len(schedule.visits))} visits"
+    every = f"{'both' if len(schedule.visits) == 2 else f'all {in_words(len(schedule.visits))}'} {visits.occasion}s"
     if people == complete:
         return f"All {people:,} {visits.people} in the analysis had the outcome recorded at {every}."
 
@@ -97,11 +97,12 @@ def _quoted(visits: VisitView, row: VisitDifference, labelled: bool) -> Text:
     return view.numbers.in_sentence(texts(visits, row), view.ci * labelled, unit, kind)
 
 
+def _compared(row: VisitDifference) -> Compared:
+    return Compared(outcome=row.outcome, term=row.term, level=None, kind="level", value=row.level, against=row.against)
+
+
 def versus(visits: VisitView, row: VisitDifference) -> str:
-    compared = Compared(
-        outcome=row.outcome, term=row.term, level=None, kind="level", value=row.level, against=row.against
-    )
-    return comparison_words.versus(visits.view.names, compared)
+    return comparison_words.versus(visits.view.names, _compared(row))
 
 
 def comparison(visits: VisitView, visit: Value, *, again: bool = False) -> Text:
@@ -111,14 +112,16 @@ def comparison(visits: VisitView, visit: Value, *, again: bool = False) -> Text:
     if not differences or len(differences) >= MOST_TOLD:
         return ""
     lead_in = visits.at(visit) if visit is not None else f"averaged over {averaged(visits)}"
+    line = ", assuming straight-line trends" * (visits.schedule.course == "line" and not again)
     if not again:
         added = "in the model with that interaction" * (visits.schedule.crossing == "added")
-        line = "assuming straight-line trends" * (visits.schedule.course == "line")
-        lead_in = ", ".join(filter(None, [added, lead_in, line, adjustment(visits)]))
+        lead_in = ", ".join(filter(None, [added, lead_in, adjustment(visits)]))
     if len(differences) > 1:
         rows = ratios or differences
-        each = ((_quoted(visits, row, row is rows[0] and not again), f" {versus(visits, row)}") for row in rows)
-        return sentence(lead_in, (f"the {measure(visits, rows[0].scale)} was ", in_series(each)))
+        places = zip(rows, comparison_words.values(view.names, list(map(_compared, rows))), strict=True)
+        each = ((_quoted(visits, row, row is rows[0] and not again), f" {place}") for row, place in places)
+        against = "" if again else f", {comparison_words.reference(view.names, _compared(rows[0]))}"
+        return sentence(lead_in, (f"the {measure(visits, rows[0].scale)} was ", in_series(each), against, line))
     first, *second = [*ratios, *differences]
     named = "" if again else f" {versus(visits, first)}"
     told: list[Text] = [f"the {measure(visits, first.scale)}{named} was ", _quoted(visits, first, not again)]
@@ -126,7 +129,7 @@ def comparison(visits: VisitView, visit: Value, *, again: bool = False) -> Text:
         statistic = statistic_text.of_means(view, first)
         told += [(", ", statistic) if statistic else "", ", ", view.numbers.p_clause(first.p_value)]
     told += [(f", and the {measure(visits, row.scale)} was ", _quoted(visits, row, False)) for row in second]
-    return sentence(lead_in, tuple(told))
+    return sentence(lead_in, (*told, line))
 
 
 def adjustment(visits: VisitView, most: int = 3) -> str:
@@ -139,7 +142,7 @@ def adjustment(visits: VisitView, most: int = 3) -> str:
 
 def averaged(visits: VisitView) -> str:
     count = len(visits.schedule.visits) - visits.schedule.baseline
-    return f"the {in_words(count)} visits" + " after baseline" * bool(visits.schedule.baseline)
+    return f"the {in_words(count)} {visits.occasion}s" + " after baseline" * bool(visits.schedule.baseline)
 
 
 def interaction(visits: VisitView) -> Text:
@@ -148,7 +151,8 @@ def interaction(visits: VisitView) -> Text:
     if test is None or test.p_value is None:
         return ""
     evidence = "evidence" if test.p_value < view.significance else "no clear evidence"
-    what = f"difference between the {'arms' if view.model.arms else 'groups'}" if view.of_means else view.measure.name
+    compared = view.names.arm_noun if view.model.arms else "group"
+    what = f"difference between the {compared}s" if view.of_means else view.measure.name
     p_value = view.numbers.p_clause(test.p_value)
     stated = statistic_text.clause(view, test) if view.style.states_statistics else (p_value, " for interaction")
     since = ", baseline included" * bool(schedule.baseline)
@@ -164,7 +168,7 @@ def course(visits: VisitView) -> str:
     path = "a straight line" if shape == "line" else "a set form"
     return (
         f"The difference between the groups was taken to follow {path} over time{scale}, so the comparison at each "
-        "visit draws on all the visits, and may differ from that observed."
+        f"{visits.occasion} draws on all the {visits.occasion}s, and may differ from that observed."
     )
 
 
@@ -181,7 +185,10 @@ def covariance_methods(view: ModelView) -> Methods:
         )
     groups = view.model.schedule.groups if view.model.schedule and allows_dropout(view.model) else []
     if any(group.complete < group.people for group in groups):
-        yield "The model used every recorded visit and assumed that the others were missing at random."
+        yield (
+            f"{capital(people_of(view))} with incomplete follow-up were included, on the assumption that the outcome "
+            "was missing at random."
+        )
 
 
 def method_sentences(visits: VisitView) -> Methods:
@@ -195,7 +202,7 @@ def method_sentences(visits: VisitView) -> Methods:
     yield course(visits)
     if not view.of_means:
         yield detail(f"The {view.absolute.noun} in each group at each visit was the model's average prediction.")
-    yield "Comparisons at individual visits were not adjusted for multiple testing."
+    yield f"Comparisons at individual {visits.occasion}s were not adjusted for multiple testing."
     if schedule.baseline:
         visit = visits.at(schedule.visits[schedule.baseline - 1])
         if schedule.crossing == "added":

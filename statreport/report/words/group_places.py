@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from statreport.report.words.variable_words import VariableWords
 from statreport.results.record import Value
 from statreport.text import (
+    arm_labels,
     english,
     kept_labels,
     label_grammar,
@@ -73,9 +74,12 @@ class GroupPlaces(VariableWords):
             return f"among {'those' if again else self.those} with {level}"
         if name == self.arms and level[:1].isalpha():
             arm = self.arm(name, value)
+            if re.fullmatch(r"no \S+ .+", arm):
+                return f"in the group with {arm}"
             return f"in group {level}" if len(arm) == 1 else f"in the {level_frames.group(arm)}"
-        if name == self.arms and self.unit(name) and level[:1].isdigit():
-            return f"in the {self.value_words(name, value)} group"
+        if name == self.arms and level[:1].isdigit() and (self.unit(name) or re.search(r"[^\W\d]|%", level)):
+            amount = self.value_words(name, value)
+            return f"in the {level_frames.group(amount) if amount.count(' ') > 1 else f'{amount} group'}"
         if place := level_labels.place(label, self._spelt(name, value)):
             return f"in {place}"
         if label.lower() in ("year", "calendar year") and re.fullmatch(r"(1[89]|20)\d\d", level):
@@ -149,9 +153,8 @@ class GroupPlaces(VariableWords):
     def arm(self, name: str, value: Value) -> str:
         """A treatment is seldom a proper name."""
         arm = self._spelt(name, value)
-        graded = re.fullmatch(r"(?:\w+ )??(dose|dosage|intensity|frequency|exposure)(?: \w+)?", self.bare(name).lower())
-        if graded and level_labels.is_degree(arm) and " " not in arm:
-            return f"{arm.lower()}-{graded[1]}"
+        if graded := arm_labels.graded(self.bare(name), arm):
+            return graded
         return (
             arm if level_labels.has_names(self.bare(name)) or level_labels.is_a_title(arm) else english.in_sentence(arm)
         ).removesuffix(" group")

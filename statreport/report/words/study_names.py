@@ -11,6 +11,7 @@ from statreport.results.study_records import Results
 from statreport.study.formula_syntax import parse_expression
 from statreport.study.spellings import level_text
 from statreport.text import (
+    arm_labels,
     english,
 )
 
@@ -59,7 +60,6 @@ def names_of(results: Results, model: ModelResults, *, trial: bool) -> Names:
     conditions = [row.term for row in model.predictors if row.repeated and results.study.get("style") == "apa"]
     for crossover in filter(None, (model.crossover, results.models[0].crossover)):
         conditions += crossover.factors
-    rows = results.study.get("row_unit") or results.study.get("unit") or ""
     return Names(
         labels | results.labels,
         computed | results.phrases,
@@ -77,7 +77,7 @@ def names_of(results: Results, model: ModelResults, *, trial: bool) -> Names:
         },
         results.study.get("unit") or "those",
         frozenset(conditions),
-        "condition" if results.study.get("style") == "apa" else "group" if english.are_organs(rows) else "arm",
+        _condition_noun(results, arms or "", levels.get(arms or "", [])),
         centred={
             term: centring
             for fitted in (*results.fitted, model)
@@ -86,6 +86,17 @@ def names_of(results: Results, model: ModelResults, *, trial: bool) -> Names:
         },
         versus="vs." if results.study.get("style") == "apa" else "v",
     )
+
+
+def _condition_noun(results: Results, term: str, levels: Iterable[str]) -> str:
+    """Only a crossover of patients or of treatments has arms."""
+    unit = results.study.get("unit") or ""
+    if results.study.get("style") == "apa":
+        return "condition"
+    if english.are_organs(results.study.get("row_unit") or unit):
+        return "group"
+    named = [results.labels.get(term, term), *(results.labels.get(f"{term}={level}", level) for level in levels)]
+    return "arm" if not term or unit.endswith("patients") or arm_labels.is_clinical(" ".join(named)) else "condition"
 
 
 def _centred_terms(model: ModelResults) -> Iterable[tuple[str, Centring]]:

@@ -13,6 +13,7 @@ from statreport.results.record import Settings, Value
 from statreport.results.two_period_records import TwoPeriodLayout
 from statreport.study.spellings import level_text
 from statreport.text import (
+    arm_labels,
     english,
     kept_labels,
     label_grammar,
@@ -91,7 +92,9 @@ class VariableWords:
 
     @property
     def arm_noun(self) -> str:
-        return self.condition_noun if self.arms in self.conditions else "arm"
+        if self.arms in self.conditions:
+            return self.condition_noun
+        return "group" if arm_labels.are_specimens(self.those) else "arm"
 
     def words(self, name: str) -> str:
         """A variable inside a sentence."""
