@@ -15,7 +15,10 @@ _SPECIMENS = lazy_pattern(
 )
 _GRADED = lazy_pattern(r"(?:\w+ )??(dose|dosage|intensity|frequency|exposure)(?: \w+)?")
 _AMOUNT_OF = lazy_pattern(r"^(?:level|amount|degree|type|kind) of | (?:level|amount|type|condition|group|arm)$")
-_NO_SUBSTANCE = ("arm", "group", "condition", "allocation", "assignment", "level", "study", "trial", "experimental")
+_NO_SUBSTANCE = (
+    *("arm", "group", "condition", "allocation", "assignment", "level", "study", "trial", "experimental"),
+    *("size", "index", "score", "count", "number", "length", "duration", "time", "category", "setting"),
+)
 _COUNTABLE = lazy_pattern(
     r"((?:[a-z-]+ ){0,2})(technique|method|device|regimen|diet|drug|strategy|protocol|programme|program|procedure|"
     r"approach|type|schedule|formulation|\w+scope|catheter|dressing|vaccine|route|format|variety|fertili[sz]er)"
@@ -47,7 +50,8 @@ def graded(variable: str, level: str) -> str | None:
         return f"{'zero' if grade == 'none' else grade}-{dose[1]}"
     thing = _AMOUNT_OF.sub("", variable[:1].lower() + variable[1:])
     last = re.fullmatch(r"(?:(?!(?:of|to|in|on|for|per|with|at|by) )\S+ ){0,2}([a-z]{3,})", thing)
-    if not last or last[1] in _NO_SUBSTANCE:
+    is_anothers = "'" in thing or any(map(word_classes.is_person, thing.split(" ")[:-1]))  # as "partner status" is
+    if not last or last[1] in _NO_SUBSTANCE or is_anothers:
         return None
     return f"{'no' if grade == 'none' else grade}-{last[1]}"
 

@@ -121,4 +121,6 @@ def test_a_trial_of_whole_litters_counts_them_in_each_arm(tmp_path):
     options = {"design": "trial", "exposure": "arm", "cluster": "litter", "unit": "pups", "bootstrap": 0}
     result = sr.analyze("weight ~ arm", frame, labels={"litter": "Litter"}, population="newborn rats", **options)
     assert {arm["level"]: arm["clusters"] for arm in result.to_dict()["models"][0]["arms"]} == {"Control": 8, "Drug": 6}
-    mentions(markdown(result, tmp_path), "cluster-randomised trial", "We analysed 84 pups in a study of newborn rats.")
+    mentions(
+        markdown(result, tmp_path), "cluster-randomised experiment", "We analysed 84 pups in a study of newborn rats."
+    )

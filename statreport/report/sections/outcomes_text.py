@@ -309,7 +309,7 @@ def result_paragraphs(outcomes: list[OutcomeView]) -> Iterator[Text]:
         while members:
             if nulls := list(takewhile(lambda one: is_usual(one, usual) and _is_bare_null(one), members)):
                 told.append(_no_differences(nulls, again))
-                members, again = members[len(nulls) :], True
+                members = members[len(nulls) :]
                 continue
             outcome, *members = members
             alike = is_usual(outcome, usual)

@@ -74,9 +74,8 @@ def allocated_clusters(view: ModelView) -> str:
 
 
 def _trial(view: ModelView) -> str:
-    if arm_labels.are_specimens(view.individuals):
-        return f"{view.spelt('randomised')} experiment"
-    return f"{'cluster-' * bool(allocated_clusters(view))}{view.spelt('randomised')} {view.style.words.trial}"
+    noun = "experiment" if arm_labels.are_specimens(view.individuals) else view.style.words.trial
+    return f"{'cluster-' * bool(allocated_clusters(view))}{view.spelt('randomised')} {noun}"
 
 
 def _with_population(view: ModelView, design: str) -> str:
