@@ -89,7 +89,7 @@ def test_litters_that_lie_within_one_dose_are_what_was_allocated():
     result = sr.analyze("y ~ copper + (1 | litter)", rows, bootstrap=0, **options)
     mentions(
         " ".join(paragraphs(result)),
-        "This randomised experiment compared three levels of copper supplement: none, 35 mg/kg and 175 mg/kg.",
+        "cluster-randomised experiment compared three levels of copper supplement: none, 35 mg/kg and 175 mg/kg.",
         "9 litters: 3 in the no-supplement group, 3 in the 35 mg/kg group and 3 in the 175 mg/kg group.",
         f"g between litters and {weights.var(1, ddof=1).mean() ** 0.5:.3f} g within them",
     )
