@@ -8,6 +8,7 @@ from support import mentions
 import statreport as sr
 from statreport.render.layout import all_text
 from statreport.report.compose import compose
+from statreport.report.words.comparison_words import named_once
 from statreport.results.study_records import Results
 
 
@@ -54,3 +55,11 @@ def test_sensitivity_analyses_of_several_levels_give_the_largest_difference(coho
     asked = [{"name": "Older", "select": "age > 42"}, {"name": "Younger", "select": "age < 78"}]
     text = report("y ~ g + x", cohort, exposure="g", labels={"g": "Group"}, sensitivity=asked)
     mentions(text, "every estimate lay within the corresponding 95% CI", "For group c compared with group a, the")
+
+
+def test_a_variable_of_three_levels_is_named_once_in_a_sentence():
+    places = [
+        f"among {who} with a stay of {days} days" for who, days in [("men", "1-2"), ("those", "3-4"), ("those", "5-9")]
+    ]
+    assert named_once(places) == [places[0], "for 3-4 days", "for 5-9 days"]
+    assert named_once(places[:2]) == places[:2]

@@ -84,17 +84,17 @@ def test_the_summary_has_the_right_term_direction_reference_and_size(seed):
 
     others = [level for level in levels if level != reference]
     if not numeric and len(others) > 1:
-        mentions(summary, f"{'than among' if linear else 'compared with'} those whose colour was {reference}")
+        mentions(summary, f"{'than for' if linear else 'compared with'} {reference}")
         for level in others:
             sided = rf"{NUMBER} (higher|lower) \((?:95% CI )?{NUMBER}( lower)? to {NUMBER}(?: higher)?\)"
-            if told := re.search(f"{sided} among those whose colour was {level}", summary):
+            if told := re.search(f"{sided} (?:among those whose colour was|for) {level}", summary):
                 estimate, low, high = table.loc[f"colour[T.{level}]"]
                 assert (told[2] == "higher") == (estimate > 0) and bool(told[4]) == (low < 0 < high)
                 ends = [-low, high] if told[4] else sorted([abs(low), abs(high)])
                 check_rounded(told.group(1, 3, 5), [abs(estimate), *ends])
                 continue
             told = re.search(
-                rf"{NUMBER} \((?:95% CI )?{NUMBER} to {NUMBER}\) among those whose colour was {level}", summary
+                rf"{NUMBER} \((?:95% CI )?{NUMBER} to {NUMBER}\) (?:among those whose colour was|for) {level}", summary
             )
             check_rounded(told.groups(), table.loc[f"colour[T.{level}]"])
         return

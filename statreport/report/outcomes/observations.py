@@ -68,6 +68,7 @@ class ObservedOutcome:
             overall, *texts = (f"{text}%" for text in self.numbers.probabilities(*means))
             subject = f"the {self.weighted}observed probability of {event} was "
             places = self.names.brief_places(groups[0].term, [group.value for group in groups]) if groups else []
+            places = comparison_words.named_once(places)
             shares = listed(f"{text} {place}" for text, place in zip(texts, places, strict=True))
             is_counted = not whom or whom.startswith("these ")
             return sentence("" if is_counted else f"in the sample of {whom}", subject + (shares or overall))
@@ -181,6 +182,7 @@ class ObservedOutcome:
         spreads: Sequence[str] = (),
     ) -> Text:
         places = self.names.brief_places(groups[0].term, [group.value for group in groups]) if groups else []
+        places = comparison_words.named_once(places)
         bare = len(groups) > MOST_WITH_SPREAD and not (self.facts.style.states_statistics or self.facts.model.arms)
         crossover = self.facts.model.crossover
         one_each = crossover and all(group.n == crossover.people for group in groups)  # so their count was just given
@@ -243,7 +245,7 @@ class ObservedOutcome:
         return self.numbers.equation("SD", text) if self.facts.style.states_statistics else f"SD {text}"
 
     def _in_groups(self, groups: Sequence[Effect], amounts: Iterable[str]) -> str:
-        places = self.names.brief_places(groups[0].term, [group.value for group in groups])
+        places = comparison_words.named_once(self.names.brief_places(groups[0].term, [row.value for row in groups]))
         return listed(f"{amount} {place}" for amount, place in zip(amounts, places, strict=True))
 
     def _with_groups(self, text: str, groups: Sequence[Effect], amounts: Iterable[str]) -> str:
@@ -254,7 +256,7 @@ class ObservedOutcome:
         if not groups or not self.facts.study.unit or any(self.names.level_phrase(g.term, g.value) for g in groups):
             return []
         places = self.names.brief_places(groups[0].term, [group.value for group in groups])
-        if not all(place.startswith("among ") for place in places):
+        if not all(place.startswith("among ") for place in comparison_words.named_once(places)):
             return []
         return [re.sub("^among( those(?= ))?", "", place) for place in places]
 

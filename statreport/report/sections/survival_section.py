@@ -17,6 +17,7 @@ from statreport.report.prose import capital, in_series, pointing
 from statreport.report.stored_values import limits_of
 from statreport.report.tables import rate_columns
 from statreport.report.tables.table_parts import columns_of
+from statreport.report.words.comparison_words import named_once
 from statreport.results.capabilities import Capability
 from statreport.results.survival_records import Incidence, IncidenceCurve, OfGroup, SurvivalAt, SurvivalGroup
 from statreport.study.spellings import level_text
@@ -164,7 +165,8 @@ def _survival_sentences(view: ModelView) -> Text:
     if not reached or len(reached[0]) > MOST_NARRATED or (term and _are_unlike(view)):
         return ""
     first, last = (_as_told(view, rows) for rows in (reached[0], reached[-1]))
-    places = [f" {place}" for place in view.names.places(term, [row.level for row in first])] if term else [""]
+    levels = [row.level for row in first]
+    places = [f" {place}" for place in named_once(view.names.places(term, levels))] if term else [""]
 
     def shares(rows: list[SurvivalAt]) -> list[Text]:
         return [view.numbers.in_sentence(_survival_texts(view, row), view.ci * (row is first[0]), "%") for row in rows]

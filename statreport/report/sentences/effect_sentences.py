@@ -391,15 +391,17 @@ class _Telling:
         """Several levels against one reference, which closes the first sentence."""
         view, first = self.view, effects[0]
         names = view.names
-        *places, base = names.places(self.term, [*(effect.value for effect in effects), first.against])
+        are_sided = all(has_sides(view, effect, effect) for effect in effects)
+        if are_sided and len(effects) > 2 and len(clear := [row for row in effects if direction_of(view, row)]) == 1:
+            effects = [*clear, *(row for row in effects if row not in clear)]  # the finding leads
+            first = effects[0]
+        levels = [*(effect.value for effect in effects), first.against]
+        *places, base = comparison_words.named_once(names.places(self.term, levels))
         if self.named and (members := risk_sentences.bare_members(view, self.term, first.value)):
             places[0] = f"{places[0].partition(' ')[0]} {members}"
-        if all(has_sides(view, effect, effect) for effect in effects):
+        if are_sided:
             subject = mean_was(view, first)
             again = "they were " if " were " in subject else "it was "
-            if len(effects) > 2 and len(clear := [row for row in effects if direction_of(view, row)]) == 1:
-                effects = [*clear, *(row for row in effects if row not in clear)]  # the finding leads
-                *places, base = names.places(self.term, [*(effect.value for effect in effects), first.against])
             told = placed(effects, self._sided, places)
             if len(effects) > 2 and base.startswith(("in the ", "among ")):  # the reference serves several sentences
                 reference = f"compared with {base.partition(' ')[2]}"

@@ -269,7 +269,7 @@ def levels_sentence(view: ModelView, rows: list[Risk], *, named: bool = False) -
 
 
 def levels_clause(view: ModelView, rows: list[Risk], *, named: bool = False) -> str:
-    places = view.names.places(rows[0].term, [row.value for row in rows])
+    places = comparison_words.named_once(view.names.places(rows[0].term, [row.value for row in rows]))
     if named and (members := bare_members(view, rows[0].term, rows[0].value)):
         places[0] = f"{places[0].partition(' ')[0]} {members}"
     levels = (f"{_amount(view, row.risk, row is rows[0])} {place}" for row, place in zip(rows, places, strict=True))
@@ -287,9 +287,11 @@ def differences_sentence(view: ModelView, rows: list[RiskContrast]) -> Text:
         reference = f"with {view.names.value_words(rows[0].term, rows[0].against)} as the reference"
         told = placed(rows, partial(_points, view), places)
     elif members and view.absolute.is_probability and not view.has_classes and all(row.risk_difference for row in rows):
-        told = placed(rows, partial(_higher_or_lower, view), comparison_words.values(view.names, rows))
+        base = view.names.among(rows[0].term, rows[0].against, True)
+        *places, base = comparison_words.named_once([*comparison_words.values(view.names, rows), base])
+        told = placed(rows, partial(_higher_or_lower, view), places)
         subject = f"the {'unadjusted ' * rows[0].unadjusted}{view.absolute.noun} was "
-        return in_pairs("", subject, told, closing=f" than {view.names.among(rows[0].term, rows[0].against, True)}")
+        return in_pairs("", subject, told, closing=f" than {base}")
     return in_pairs(reference, f"{subject} was ", told)
 
 

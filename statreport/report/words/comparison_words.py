@@ -13,6 +13,7 @@ TAKES_A_VALUE = re.compile(
     r"duration|rate|ratio|price|temperature|distance|volume|length|speed|wage|salary|diameter|thickness)"
 )
 """Labels that can stand in "an age of 40 years"."""
+WITH_THE_VARIABLE = re.compile(r"among [\w -]+? (whose .+? (?:was|were)|with an? .+ of) (.+)")
 
 
 def _count_of(names: Names, term: str, value: Value) -> str:
@@ -52,6 +53,14 @@ def at_values(names: Names, term: str, values: Sequence[Value]) -> list[str]:
         return [_numbered(names, term, *pair) for pair in zip(values, names.places(term, values), strict=True)]
     at = "with" if _count_of(names, term, first) else "at"
     return [f"{at} {amount}", *(f"{at} {names.value_words(term, value)}" for value in rest)]
+
+
+def named_once(places: Sequence[str]) -> list[str]:
+    """The places of three or more levels, of which only the first repeats the variable: "for 13 to 18 days"."""
+    found = [match for place in places if (match := WITH_THE_VARIABLE.fullmatch(place))]
+    if len(places) < 3 or len(found) < len(places) or len({match[1] for match in found}) > 1:
+        return list(places)
+    return [places[0], *(f"for {match[2]}" for match in found[1:])]
 
 
 def agent(names: Names, row: Compared) -> str:
