@@ -38,7 +38,8 @@ from statreport.report.sentences import (
     trial_sentences,
     two_period_sentences,
 )
-from statreport.report.sentences.effect_sentences import crude_sentence, predictor_sentences
+from statreport.report.sentences.crude_sentences import crude_sentence
+from statreport.report.sentences.effect_sentences import predictor_sentences
 from statreport.report.tables import exposure_table, main_table, two_period_table, visit_covariance_table
 from statreport.report.tables.table_rows import single_effect, stacked_rows
 from statreport.report.words.column_names import as_columns

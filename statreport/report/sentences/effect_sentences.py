@@ -11,7 +11,6 @@ from statreport.report.sentences import curve_sentences, evidence, margin_text, 
 from statreport.report.sentences.comparison_sentences import OneByOne
 from statreport.report.sentences.compatible_range import either_way
 from statreport.report.sentences.crude_sentences import crude_lead_in, is_overturned
-from statreport.report.sentences.crude_sentences import crude_sentence as crude_sentence
 from statreport.report.sentences.effect_amounts import (
     amount_texts,
     amount_unit,
