@@ -27,6 +27,9 @@ FEWEST_PLAIN = 4
 MOST_MIXED = 0.05
 """The share of the units' periods that may hold both treated and untreated rows."""
 CALENDAR = re.compile(r"(?<![a-z])(date|quarter|qtr|yr|t)(?![a-z])")
+FEWEST_ON_A_SIDE = 0.05
+"""The share of rows that are treated, and that are not, for the pattern alone to suggest an order of periods."""
+LOGARITHM = re.compile(r"log\d*\((\w+|`[^`]+`)\)")
 YEARS = (1800, 2100)
 NEVER = np.iinfo(np.int32).max
 
@@ -77,6 +80,8 @@ class Rollout:
     @property
     def is_plain(self) -> bool:
         """Whether the pattern alone shows an adoption, where the model does not absorb anything called a time."""
+        if not self.period.order_known and not FEWEST_ON_A_SIDE <= self.treated.mean() <= 1 - FEWEST_ON_A_SIDE:
+            return False  # some order will always fit a few stray rows
         keepers = (self.adopters & ~self.switched).sum()
         return bool(len(self.period.names) >= FEWEST_LEVELS and keepers >= max(FEWEST_PLAIN, 9 * self.switched.sum()))
 
@@ -146,7 +151,8 @@ def _at_second_value(design: Design, name: str) -> Array | None:
     if kind_of(values) != "number":
         return None
     lowest = values == values.min()
-    return ~lowest if values.min() == 0 or (lowest | (values == values.max())).all() else None
+    is_dose = values.min() == 0 and not LOGARITHM.fullmatch(name)  # whose zero is a dose of 1
+    return ~lowest if is_dose or (lowest | (values == values.max())).all() else None
 
 
 def _column(design: Design, name: str) -> str:

@@ -221,6 +221,18 @@ def test_a_passing_state_or_one_effect_is_no_adoption():
         assert first(result)["adoption"] is None and "staggered-adoption" not in codes(result)
 
 
+@pytest.mark.parametrize("formula", ["y ~ log(dose) | firm + year", "y ~ excess + kind | firm"])
+def test_a_few_rows_at_the_least_dose_are_no_adoption(formula):
+    firm, year = np.divmod(np.arange(240), 6)
+    random = np.random.default_rng(0)
+    dose = np.where((firm < 6) & (year <= firm % 2), 1, random.uniform(2, 9, 240))
+    kind = np.array(list("cabbbb"))[year]
+    columns = {"firm": firm, "year": 2000 + year, "dose": dose, "excess": dose - 1, "kind": kind}
+    frame = pd.DataFrame(columns | {"y": random.normal(size=240)})
+    found = sr.analyze(formula, frame, bootstrap=0).findings
+    assert "staggered-adoption" not in {one["code"] for one in found}
+
+
 def test_periods_that_few_adopters_reach_are_neither_quoted_nor_drawn(tmp_path):
     frame = panel((2003, *[2007] * 5, 9999, 9999), noise=1, firms=16).assign(z=lambda f: f["x"])
     text = markdown(study(frame, outcomes=[{"name": "Z", "formula": "z ~ law | firm + year"}]), tmp_path)
