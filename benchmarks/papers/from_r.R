@@ -69,11 +69,12 @@ clustered <- function(fit, rows) {
 full <- rate ~ beertax + drinking + punish + vehicle_miles + unemp + log(income) + state + year
 columns <- list(
   "State" = rate ~ beertax + state, "State and year" = rate ~ beertax + state + year, "Full" = full,
-  "No economy" = update(full, ~ . - unemp - log(income)), "Linear age" = update(full, ~ . - drinking + drinkage),
-  "Two years" = full
+  "No economic controls" = update(full, ~ . - unemp - log(income)),
+  "Drinking age in years" = update(full, ~ . - drinking + drinkage),
+  "1982 and 1988" = full
 )
 for (name in names(columns)) {
-  rows <- if (name == "Two years") droplevels(subset(d, year %in% c(1982, 1988))) else d
+  rows <- if (name == "1982 and 1988") droplevels(subset(d, year %in% c(1982, 1988))) else d
   rows <- rows[rownames(model.frame(columns[[name]], rows)), ]
   rows <- droplevels(rows[rows$state %in% rows$state[duplicated(rows$state)], ])  # as fixest drops singletons
   fit <- lm(columns[[name]], rows)
@@ -99,9 +100,9 @@ fitted_by <- function(formula, family) glm(formula, family, d, control = list(ep
 probit <- binomial("probit")
 columns <- list(
   Linear = fitted_by(base, gaussian()), Logit = fitted_by(base, binomial()), Probit = fitted_by(base, probit),
-  Applicant = fitted_by(applicant, probit),
-  Credit = fitted_by(update(applicant, ~ . - chist - mhist + factor(chist) + factor(mhist) + condomin), probit),
-  Interacted = fitted_by(update(applicant, ~ . + afam:pirat + afam:hirat), probit)
+  "Probit, applicant controls" = fitted_by(applicant, probit),
+  "Probit, credit categories" = fitted_by(update(applicant, ~ . - chist - mhist + factor(chist) + factor(mhist) + condomin), probit),
+  "Probit, interactions" = fitted_by(update(applicant, ~ . + afam:pirat + afam:hirat), probit)
 )
 for (name in names(columns)) {
   fit <- columns[[name]]
@@ -113,7 +114,7 @@ for (name in names(columns)) {
     means <- colMeans(model.matrix(terms(fit), transform(d, afam = factor(race, c("no", "yes")))))
     family(fit)$linkinv(sum(means * coef(fit)))
   }
-  keep(paste0(place, "/contrasts/Black less white, at the means/estimate"), at_means("yes") - at_means("no"))
+  keep(paste0(place, "/contrasts/Difference in probability of denial/estimate"), at_means("yes") - at_means("no"))
 }
 finish("hmda")
 
