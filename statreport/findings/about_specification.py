@@ -153,8 +153,9 @@ class AwkwardUnits(AlwaysNote):
         step = np.format_float_positional(self.step, trim="-") if 1e-7 <= self.step <= 1e9 else f"{self.step:g}"
         return (
             f"One unit of {labels.variable(self.term)} is far {'more' if self.step < 1 else 'less'} than its spread, "
-            f"so its estimate is shown per {step}, a round number near its standard deviation. To confirm or change "
-            f"that increment, set {setting_for('per', self.term, self.step)}."
+            f"so its effect is shown per {step}, a round number near its standard deviation. Tables of coefficients "
+            f"stay per unit. To use that increment throughout, or another, set "
+            f"{setting_for('per', self.term, self.step)}."
         )
 
 

@@ -79,12 +79,30 @@ def told(formula, label, tmp_path, **options):
 )
 def test_a_label_shows_a_natural_logarithm(label, converted, tmp_path):
     text = told("y ~ x + z", label, tmp_path, exposure="x")
-    assert ("22.1% higher" in text) == ("assuming natural logarithms" in text) == converted  # exp(0.2) - 1
+    assert ("22.1% higher" in text) == ("from natural logarithms" in text) == converted  # exp(0.2) - 1
 
 
 def test_two_labelled_logarithms_give_an_elasticity_and_no_unit(tmp_path):
     text = told("y ~ x + z", "Log price, dollars", tmp_path, exposure="x", labels={"x": "Log area"})
-    mentions(text, "elasticity of price with respect to area was 0.200", "1.9% higher", "mean log price was 0.65")
+    mentions(text, "elasticity of price with respect to area was 0.200", "1.9% higher", "therefore an elasticity")
+    mentions(told("y ~ x + z", "Log price, dollars", tmp_path, exposure="x"), "mean log price was 0.65")
+
+
+def test_a_rescaled_coefficient_is_told_with_its_step(tmp_path):
+    text = told("y ~ x + z", "Wage", tmp_path, exposure="x", per={"x": 10})
+    mentions(text, "coefficient on schooling, per 10 years, was 2.000")
+
+
+def test_a_column_with_another_outcome_is_told(tmp_path):
+    models = [{"name": "Other", "formula": "d ~ x + z", "family": "linear"}]
+    text = told("y ~ x + z", "Wage", tmp_path, exposure="x", models=models)
+    mentions(text, "training as the outcome (column 2), the coefficient was 0.257")  # 4.5 / 17.5
+    assert "used linear regression to model" not in text
+
+
+def test_a_summary_of_many_regressors_gives_the_signs_of_all(tmp_path):
+    text = told("y ~ x + z + d", "Wage", tmp_path)
+    mentions(text, "significantly positive for age, and not statistically distinguishable from zero for training")
 
 
 def test_a_linear_probability_model_is_in_percentage_points(tmp_path):

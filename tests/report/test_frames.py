@@ -239,7 +239,7 @@ def test_an_indicator_follows_its_rows(label, noun, place):
 
 def test_a_coefficient_is_that_of_the_logarithm():
     text = report("y ~ log(x) + z", exact(10, 0.5), exposure="log(x)", style="economics")
-    mentions(text, "The coefficient on the logarithm of lot size", "That is, conditional on ")
+    mentions(text, "The coefficient on log lot size", "That is, conditional on ")
     assert "the controls" not in text
 
 

@@ -28,11 +28,11 @@ def test_least_squares_the_reduced_form_and_subgroups_are_told(tmp_path):
     mentions(
         text,
         "smaller in magnitude, and its 95% CI excluded that value",
-        f"Without instrumenting, the estimate was {plain.params['x']:.2f}",
+        f"The corresponding ordinary least squares estimate was {plain.params['x']:.2f}",
         "ordinary least squares estimates and the reduced form",
         "In the reduced form",
         "the coefficient on x differed between urban and rural women",
-        f"({first.bse['z']:.3f})",
+        f"the coefficient on the instrument was {first.params['z']:.3f} (standard error {first.bse['z']:.3f})",
     )
 
 

@@ -45,7 +45,7 @@ def figures(view: ModelView) -> Iterator[Figure]:
         main = f" in the main {'specification' if view.style.cites_columns else 'model'}"
         where = main * any(model.instrumentation for model in view.results.models[1:])
     doubted = column_words(view, stages[0][0]) if len(stages) == 1 else "each instrumented term"
-    what = f"First-stage relation between {doubted} and {across}{where}."
+    what = f"First-stage relation{where}. The plot shows {doubted} against {across}."
     held = [f"the other {view.predictor}s"] * (len(view.predictors) > 1)
     held += ["the fixed effects"] * bool(view.model.absorbed)
     alone = "centred" if view.model.intercept else "as observed"

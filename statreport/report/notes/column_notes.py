@@ -158,7 +158,9 @@ def _departures(main: ModelView, view: ModelView) -> Iterator[Text]:
         name = f"{weighted}{method_notes.model_name(view)}"
         yield (f"used {name}", method_sources.of_model(view), f" to estimate {estimated}")
     elif model.data and not main.estimates_the_same(view) and not model.mediation:
-        yield f"used {method_notes.model_name(view)} to model {table_notes.outcome_words(view)}"
+        framing = main.style.framing(main)
+        if not (framing and framing.further and framing.of_every_model):
+            yield f"used {method_notes.model_name(view)} to model {table_notes.outcome_words(view)}"
     if instrument_notes.is_reduced_form(view):
         if not ((framing := main.style.framing(main)) and framing.of_reduced_form):
             yield "estimated the reduced form"

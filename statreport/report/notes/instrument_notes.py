@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from statreport.errors import listed
 from statreport.report.model_view import ModelView
 from statreport.report.words.column_names import called
+from statreport.report.words.regressor_names import in_equation
 from statreport.results.instrument_records import RELIABLE_F
 from statreport.text.bibliography import Source
 from statreport.text.document import Text, cite
@@ -46,15 +47,23 @@ def is_reduced_form(view: ModelView) -> bool:
     )
 
 
-def instrumented(view: ModelView) -> str:
+def instrumented(view: ModelView, *, as_fitted: bool = False) -> str:
     record = view.model.instrumentation
     assert record
-    return listed(dict.fromkeys(map(view.names.words, record.predictors or [view.model.first_stage[0].term])))
+    terms = record.predictors or [view.model.first_stage[0].term]
+    return listed(dict.fromkeys(column(view, term) if as_fitted else view.names.words(term) for term in terms))
+
+
+def column(view: ModelView, term: str) -> str:
+    """A clause cannot stand where a sentence needs the name of a variable."""
+    words = in_equation(view.names, term)
+    is_clause = words.startswith(("whether ", "being ", "having "))
+    return f"an indicator for {words}" if is_clause else words
 
 
 def instruments(view: ModelView, most: int = 8) -> str:
     assert view.model.instrumentation
-    return listed(dict.fromkeys(map(view.names.regressor, view.model.instrumentation.instruments)), most)
+    return listed(dict.fromkeys(column(view, term) for term in view.model.instrumentation.instruments), most)
 
 
 def has_several(view: ModelView) -> bool:
@@ -69,7 +78,7 @@ def footnote(view: ModelView) -> str:
     if not view.model.instrumentation:
         return ""
     subject, verb = ("instruments", "are") if has_several(view) else ("instrument", "is")
-    return f"The {subject} for {instrumented(view)} {verb} {instruments(view)}."
+    return f"The {subject} for {instrumented(view, as_fitted=True)} {verb} {instruments(view)}."
 
 
 def inference(view: ModelView) -> str:
@@ -113,7 +122,7 @@ def method_sentences(view: ModelView) -> Iterator[Text]:
     first = view if view.model.instrumentation else views[0]
     doubted, several = instrumented(first), any(map(has_several, views))
     where = "" if first is view else f" in {called(view.results, view.style, first.model.name)}"
-    yield f"We instrumented {doubted} with {instruments(first)}{where}."
+    yield f"We instrumented {instrumented(first, as_fitted=True)} with {instruments(first)}{where}."
     for other in views:
         if footnote(other) != footnote(first):
             what = "it" if instrumented(other) == doubted and " and " not in doubted else instrumented(other)
@@ -140,15 +149,16 @@ def method_sentences(view: ModelView) -> Iterator[Text]:
         conditional = (", conditional on the other instrumented terms", cite(Source.CONDITIONAL_F))
     robust = "robust " * all(other.model.robust for other in views)
     yield (f"We assessed instrument strength by the {robust}first-stage F statistic", conditional, ".")
-    yield (
-        f"Conventional inference can be unreliable when F is below {RELIABLE_F:g}",
-        cite(Source.VALID_T_RATIO),
-        ", so in that case we report Anderson–Rubin intervals and p-values",
-        cite(Source.ANDERSON_RUBIN),
-        ".",
-    )
-    if any(isinstance(other.study.cluster, list) and len(other.study.cluster) > 1 for other in views):
-        yield "Under two-way clustering these add the variances by each kind of cluster, and so are conservative."
+    if any(map(inference, views)) or view.results.outcome_models:
+        yield (
+            f"Conventional inference can be unreliable when F is below {RELIABLE_F:g}",
+            cite(Source.VALID_T_RATIO),
+            ", so in that case we report Anderson–Rubin intervals and p-values",
+            cite(Source.ANDERSON_RUBIN),
+            ".",
+        )
+        if any(isinstance(other.study.cluster, list) and len(other.study.cluster) > 1 for other in views):
+            yield "Under two-way clustering these add the variances by each kind of cluster, and so are conservative."
     tests = {test.method for other in views if (test := other.model.overidentification)}
     if "Sargan" in tests:
         yield ("We tested over-identification by Sargan's test", cite(Source.SARGAN), ".")

@@ -81,14 +81,16 @@ def _table(view: ModelView, views: Sequence[ModelView]) -> Table:
         line(f"Anderson–Rubin {view.ci} for the second-stage coefficient", _confidence_set),
     ]
     lines = [Line.of_texts(label, [cells.get(label, "") for cells in coefficients]) for label in labels]
-    key: Text = f"Coefficients have {view.ci}s, and each regression includes the exogenous regressors."
+    each = "each" if len(stages) > 1 else "the"
+    key: Text = f"Coefficients have {view.ci}s, and {each} regression includes the exogenous regressors."
     if view.style.tells_coefficients:
         lines = [_with_errors(view, stages, label) for label in labels]
         stars = numbers.star_key(numbers.stars)
-        key = ("Standard errors are in parentheses. ", stars, ". Each regression includes the exogenous regressors.")
+        included = f". {each.capitalize()} regression includes the exogenous regressors."
+        key = ("Standard errors are in parentheses. ", stars, included)
     lines += [Line(fact.label, fact.cells, ruled=not place) for place, fact in enumerate(facts) if fact.filled]
     doubted = [column_title(*pair) for pair in stages]
-    alike, named = len(set(doubted)) == 1, len(view.results.models) > 1
+    alike, named = len(set(doubted)) == 1, len(views) > 1 or not view.model.instrumentation
     centred = view.style.tells_coefficients
     heads = [
         Column("\n".join(_heading(other) * named + [title] * (not alike or not named)), centred=centred)
@@ -130,4 +132,6 @@ def _sample(view: ModelView) -> str:
 
 def _confidence_set(view: ModelView, stage: FirstStage) -> Text:
     rows = (row for row in view.model.anderson_rubin if (row.term, row.level) == (stage.term, stage.level))
-    return next((instrument_sentences.pieces(view, row) for row in rows), "")
+    steps = (row.per for row in view.model.coefficients if row.term == stage.term and row.per != 1)
+    scaled = next((f", {view.names.increment(stage.term, per)}" for per in steps), "")
+    return next(((instrument_sentences.pieces(view, row), scaled) for row in rows), "")

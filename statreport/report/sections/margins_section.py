@@ -70,7 +70,7 @@ def _table(view: ModelView) -> Table:
 
     def line(label: str, row: Margin, depth: int) -> Row:
         margins = [cells.get((*key, row.term, row.value, str(row.stratum))) for key in keys[:MOST_COLUMNS]]
-        return Row([label, *(_cell(view, margin) for margin in margins)], depth, strong=not depth)
+        return Row([label, *(_cell(view, margin) for margin in margins)], depth, strong=bool(strata) and not depth)
 
     order = list(dict.fromkeys([*view.predictors, *(row.term for row in everything)]))
     shown = [row for row in everything if (row.outcome, row.time) == keys[0]]

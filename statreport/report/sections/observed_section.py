@@ -139,6 +139,8 @@ def blocks(view: ModelView) -> Iterator[Block]:
         return  # the abstract has the overall mean, and the descriptive tables have just been given
     # The sample's size has just been given, and no group's count depends on it.
     is_counted = view.style.descriptives and view.of_means and whom(view) == view.units(view.data.analysed)
+    if is_counted and not (groups or displays or view.model.imputation) and _has_its_mean_tabulated(view):
+        return  # the table of descriptive statistics has just given the mean
     told = sentence(view, groups, "" if is_counted else whom(view))
     composed = _composed(view, [*view.study.tables, *view.study.figures]) if groups else []
     cited = displays[:1]
@@ -149,6 +151,12 @@ def blocks(view: ModelView) -> Iterator[Block]:
         told = pointing(told, key).text
     yield Paragraph(told)
     yield from displays
+
+
+def _has_its_mean_tabulated(view: ModelView) -> bool:
+    authors = next((exhibit for exhibit in view.study.tables if exhibit.name == "table1"), None)
+    is_shown = not view.study.sections or "table1" in view.study.sections
+    return is_shown and (not authors or view.outcome.outcome in authors.describe)
 
 
 def on_request(view: ModelView) -> Iterator[Block]:

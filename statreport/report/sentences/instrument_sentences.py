@@ -7,7 +7,8 @@ from statreport.report.model_view import ModelView
 from statreport.report.notes import instrument_notes
 from statreport.report.prose import in_series
 from statreport.report.sentences.statistic_text import degrees
-from statreport.report.words.regressor_names import term_label
+from statreport.report.tables.coefficient_lines import Entry, entry_texts
+from statreport.report.words.regressor_names import in_equation, term_label
 from statreport.results.instrument_records import AndersonRubin, FirstStage, InstrumentCoefficient, Overidentification
 from statreport.text.document import Text, joined
 from statreport.text.english import in_quotes
@@ -16,7 +17,7 @@ MOST_SETS = 3
 
 
 def column_words(view: ModelView, row: FirstStage | AndersonRubin | InstrumentCoefficient) -> str:
-    return view.names.regressor(row.term) + (f" at the level {in_quotes(row.level)}" if row.level else "")
+    return in_equation(view.names, row.term) + (f" at the level {in_quotes(row.level)}" if row.level else "")
 
 
 def column_title(view: ModelView, row: FirstStage | InstrumentCoefficient) -> str:
@@ -65,8 +66,9 @@ def in_summary(view: ModelView) -> Text:
 def assumption(view: ModelView) -> str:
     if not view.model.instrumentation:
         return ""
-    subject = "the instruments are" if instrument_notes.has_several(view) else "the instrument is"
-    return f"This assumes that {subject} related to the outcome only through {instrument_notes.instrumented(view)}."
+    subject = "the instrument" + "s" * instrument_notes.has_several(view)
+    doubted = instrument_notes.instrumented(view)
+    return f"Identification requires that {subject} be related to the outcome only through {doubted}."
 
 
 def pieces(view: ModelView, row: AndersonRubin) -> Text:
@@ -112,6 +114,12 @@ def strength(view: ModelView) -> Text:
         ]
         return ("The conditional first-stage ", view.numbers.symbol("F"), " was ", in_series(told), ".")
     [stage] = stages
+    if view.style.tells_coefficients and len(stage.coefficients) == 1 and (row := stage.coefficients[0]).std_error:
+        peers = (peer for other in view.each_model() for one in other.model.first_stage for peer in one.coefficients)
+        alike = [Entry(one.estimate, one.std_error) for one in peers if (one.term, one.level) == (row.term, row.level)]
+        amount, error = entry_texts(view, Entry(row.estimate, row.std_error), alike)
+        slope = f"the coefficient on the instrument was {amount} (standard error {error})"
+        return (f"In the first stage, {slope}, with ", view.numbers.equation("F", f_text(view, value)), ".")
     df = f"{stage.df}, {degrees(stage.df_denominator)}" if stage.df_denominator else ""
     return (
         f"In the first stage, {instrument_notes.instruments(view)} explained "

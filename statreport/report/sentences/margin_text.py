@@ -20,10 +20,8 @@ from statreport.results.margin_records import DifferenceInDifferences, Margin
 from statreport.text import quantity_labels
 from statreport.text.bibliography import Source
 from statreport.text.document import Text, cite
-from statreport.text.english import in_words
 
 MOST_STRATA = 4
-FEW = 10
 
 
 def unit(view: ModelView) -> str:
@@ -214,25 +212,14 @@ def method_sentences(view: ModelView) -> Methods:
         yield f"Marginal effects were averaged over {whom}, with the other {view.predictor}s as observed."
     slopes = [row for row in (*view.model.margins, *view.model.margins_by_stratum) if row.kind == "step"]
     if view.model.bootstrap and in_paper(view) and {row.interval for row in slopes} == {"delta"}:
-        yield f"For continuous {view.predictor}s, their intervals were obtained by the delta method."
+        yield f"For continuous {view.predictor}s, we used the delta method in place of the bootstrap."
     rows_scored = [row for row in view.model.margins if row.interval in risk_notes.SCORES]
     scored = dict.fromkeys(view.names.words(row.term) for row in rows_scored)
     if scored and view.style.prefers_margins and in_paper(view) and view.study.design != "trial":
         effects = f"marginal effect{'s' * (len(scored) > 1)} of {listed(scored)}"
-        sizes = " with effective sample sizes" * any(row.interval == "effective score" for row in rows_scored)
-        told = f"For the {effects}, {_sparseness(view, rows_scored)}, we used Newcombe's score interval{sizes}"
+        told = f"Because some counts were small, we used Newcombe's score interval for the {effects}"
         yield (told, cite(Source.NEWCOMBE), ".")
     yield detail(f"Average marginal effects{within} have intervals {how}.")
-
-
-def _sparseness(view: ModelView, rows: Sequence[Margin]) -> str:
-    """The smallest count behind a score interval, where there is one variable."""
-    groups = view.effects.of(view.equations[0], rows[0].term) if len({row.term for row in rows}) == 1 else []
-    cells = [(n, side) for row in groups if len(row.counts or ()) == 2 for side, n in enumerate(row.counts or ())]
-    if not cells or not 1 < min(cells)[0] < FEW:
-        return "where counts were small"
-    count, side = min(cells)
-    return f"where one group had only {in_words(count)} {view.unit} {'with' if side else 'without'} the outcome"
 
 
 def in_paper(view: ModelView) -> bool:

@@ -116,7 +116,7 @@ def _decimals(view: ModelView, entries: Sequence[Entry]) -> int:
         return view.numbers.decimals
     sizes = [abs(size) for entry in entries if (size := entry.std_error or entry.estimate)]
     needed = max((1 - math.floor(math.log10(size)) for size in sizes), default=LEAST_DECIMALS)
-    return max(needed, LEAST_DECIMALS) if needed >= 0 else max(needed + 2, 0)  # errors in hundreds need no thousandths
+    return max(needed, LEAST_DECIMALS) if needed > 0 else int(needed > -2)  # errors in tens need no thousandths
 
 
 def entry_cells(view: ModelView, entries: Sequence[Entry | None]) -> list[Cell]:
@@ -144,8 +144,13 @@ def coefficient_texts(view: ModelView, row: Coefficient) -> list[str]:
         return []
     models = view.in_written_order()
     alike = [(other, peer) for other in models for peer in other.model.coefficients if peer.term == row.term]
-    decimals = _decimals(view, [_entry(other, peer) for other, peer in alike if peer.level == row.level])
-    entry = _entry(view, row)
+    line = [_entry(other, peer) for other, peer in alike if peer.level == row.level]
+    return entry_texts(view, _entry(view, row), line)
+
+
+def entry_texts(view: ModelView, entry: Entry, line: Sequence[Entry]) -> list[str]:
+    """An estimate and any standard error, to the precision of their line."""
+    decimals = _decimals(view, line)
     return [_written(view, value, decimals) for value in (entry.estimate, entry.std_error) if value is not None]
 
 

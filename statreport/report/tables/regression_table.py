@@ -33,7 +33,7 @@ from statreport.report.tables.question_lines import question_lines, question_nam
 from statreport.report.tables.table_parts import stub
 from statreport.report.words.column_names import numbers_columns
 from statreport.report.words.display_names import ASKED_BY
-from statreport.report.words.regressor_names import omitted_levels, term_label
+from statreport.report.words.regressor_names import in_equation, omitted_levels, term_label
 from statreport.report.words.term_lookup import means
 from statreport.results.estimate_records import Coefficient
 from statreport.study.exhibit_options import ExhibitOptions
@@ -42,6 +42,8 @@ from statreport.text import english
 from statreport.text.document import Column, Pointer, Table, Text
 
 KEY = "estimates"
+MOST_IN_CAPTION = 2
+TAKES_THE = re.compile(r"(?!the |log ).+ (index|rate|ratio|share)( \(.+\))?")
 FIT = {
     "r2": "R²",
     "r2_adjusted": "Adjusted R²",
@@ -83,15 +85,14 @@ def caption(views: Sequence[ModelView]) -> str:
     if len(views) == 1 and (event := probability_of(views[0])) and not views[0].model.instrumentation:
         return f"Linear probability model of {event}"
     models = {method_notes.model_noun(view) for view in views}
-    outcomes = {table_notes.outcome_words(view) for view in views}
+    outcomes = list(dict.fromkeys(probability_of(view) or table_notes.outcome_words(view) for view in views))
     subject = models.pop() if len(models) == 1 else "regression"
     if len(views) > 1 or views[0].several:
         subject += "s"
-    if len(outcomes) > 1:
+    if len(outcomes) > MOST_IN_CAPTION:
         return capital(subject)
-    outcome = outcomes.pop()
-    article = "the " * bool(re.fullmatch(r"(?!the |log ).+ (index|rate|ratio)( \(.+\))?", outcome))
-    return capital(f"{subject} of {article}{outcome}")
+    named = ("the " * bool(TAKES_THE.fullmatch(outcome)) + outcome for outcome in outcomes)
+    return capital(f"{subject} of {' and of '.join(named)}")
 
 
 def titles(columns: Sequence[AnalysisColumn]) -> Iterator[str]:
@@ -194,7 +195,8 @@ def _coefficient(view: ModelView, row: Coefficient, logarithm_of: str) -> str:
             answer = names.answer(row.term, value)
             whose = names.words(row.term) if answer else names.members(row.term, value)
             return f"coefficient on the indicator for {whose}"
-    return f"coefficient on {names.regressor(row.term)}"
+    scaled = f", {names.increment(row.term, row.per)}," * (row.per != 1)
+    return f"coefficient on {in_equation(names, row.term)}{scaled}"
 
 
 def _facts(columns: Sequence[AnalysisColumn]) -> Iterator[Line]:
@@ -204,7 +206,8 @@ def _facts(columns: Sequence[AnalysisColumn]) -> Iterator[Line]:
     def without_fit(text: Callable[[AnalysisColumn], str]) -> Callable[[AnalysisColumn], str]:
         return lambda column: "" if any(name in column.outcome.metrics for name in FIT) else text(column)
 
-    if len({method_notes.model_name(column.view) for column in columns}) > 1:
+    is_headed = all(_kind_of_model(column.view).lower() == column.view.model.name.lower() for column in columns)
+    if len({method_notes.model_name(column.view) for column in columns}) > 1 and not is_headed:
         yield line("Model", lambda column: _kind_of_model(column.view))
     # The R² of a model in two parts is not of the kind that the models beside it have.
     shown = ["theta"] if part_lines.any_parts(columns) else FIT

@@ -22,6 +22,15 @@ def term_label(names: Names, term: str) -> str:
     return names.variable(term)
 
 
+def in_equation(names: Names, name: str) -> str:
+    """As in "log income", where `Names.regressor` has "the logarithm of income"."""
+    logged = names.logged.get(name) or (None if names.is_named(name) else names.logarithm(name))
+    if not logged or not names.is_named(logged[0]):
+        return names.regressor(name)
+    words = names.words(name if name in names.logged else logged[0])
+    return names.regressor(name) if words.startswith("the ") else f"log {words}"
+
+
 def interaction_label(names: Names, model: ModelResults, test: TermTest) -> str:
     """By the variables that it crosses; or by its own factors, if one is a power or those would name another too."""
     twins = {other.term for other in model.terms if set(other.predictors) == set(test.predictors)}

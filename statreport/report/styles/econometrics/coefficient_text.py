@@ -7,14 +7,14 @@ from dataclasses import replace
 
 from statreport.errors import listed
 from statreport.report.elasticity_view import as_elastic, in_full
-from statreport.report.model_view import ModelView
+from statreport.report.model_view import ModelView, as_differenced
 from statreport.report.notes.instrument_notes import uninstrumented
 from statreport.report.notes.method_notes import led_in
 from statreport.report.number_format import sided
 from statreport.report.outcomes.linear_probability import probability_of
 from statreport.report.prose import pointing, sentence
 from statreport.report.sentences import evidence, margin_text, risk_sentences, trial_sentences, two_period_sentences
-from statreport.report.sentences.effect_sentences import EITHER_DIRECTION, predictor_sentences
+from statreport.report.sentences.effect_sentences import predictor_sentences
 from statreport.report.stored_values import known, limits_of
 from statreport.report.styles.econometrics.labelled_scales import in_percentages, logged_in
 from statreport.report.styles.econometrics.specification_text import (
@@ -22,6 +22,7 @@ from statreport.report.styles.econometrics.specification_text import (
     departure,
     extension,
     is_one_equation,
+    swaps_the_outcome,
 )
 from statreport.report.tables import regression_table
 from statreport.report.tables.coefficient_lines import coefficient_texts
@@ -39,6 +40,7 @@ MOST_BESIDE_EFFECTS = 3
 COUNTED_RATE = re.compile(
     r" (?!(?:dollars|euros|pounds|cents|\w*grams|\w*litres|tons|tonnes|hours|days|years) )[a-z]+s per [\d,]+.*"
 )
+INDISTINCT = "not statistically distinguishable from zero"
 HELD = "Holding the other regressors fixed"
 
 
@@ -124,7 +126,7 @@ def _meaning(view: ModelView, term: str, lead_in: str = "", *, brief: bool = Fal
         return joined([sentence(lead_in, clause), evidence.sentences(view, term, brief, whole=False)])
     if clause := _in_events(view, term, brief=brief):
         is_unclear = brief and not _side(view.quoting.interval(view.predictors.comparisons(term)[0]))
-        counted = (sentence(lead_in, clause), EITHER_DIRECTION * is_unclear)
+        counted = (sentence(lead_in, clause), f" The estimate is {INDISTINCT}." * is_unclear)
         return joined([counted, evidence.sentences(view, term, brief, whole=False)])
     told = predictor_sentences(view, term, brief=brief, adjusted=False)
     # "Compared with ..." and the like are lead-ins already.
@@ -209,15 +211,38 @@ def _least_squares_in_brief(view: ModelView, term: str) -> Text:
         return ""
     if effect.value != view.predictors.comparisons(term)[0].value:
         return ""
+    own = view.quoting.interval(view.predictors.comparisons(term)[0])
+    if own and math.isfinite(half := (own[1] - own[0]) / 2):  # for the decimals of the instrumented estimate
+        effect = effect.model_copy(
+            update={"lower": known(effect.estimate) - half, "upper": known(effect.estimate) + half}
+        )
     texts, unit = _signed(plain, effect, effect)
     amount = plain.quoting.bare(effect) if view.elasticity else f"{texts[0]}{unit}"
-    return f"Without instrumenting, the estimate was {amount}."
+    return f"The corresponding ordinary least squares estimate was {amount}."
 
 
 def _other_columns(view: ModelView, term: str) -> Text:
     beside = _beside_least_squares(view, term)
     plain = uninstrumented(view) if beside else None
-    return joined([beside, _across_columns(view, term, plain.model.name if plain else None)])
+    across = _across_columns(view, term, plain.model.name if plain else None)
+    return joined([beside, across])
+
+
+def _on_other_scales(view: ModelView, term: str) -> list[Text]:
+    """The columns with another outcome, and a linear probability model beside a probit or logit."""
+    if not _coefficient(view, term) or not numbers_columns(view.study):
+        return []
+    told: list[Text] = []
+    for number, other in enumerate(regression_table.as_tabulated(view, term).in_written_order(), 1):
+        way = departure(view, other) if view.shares_rows_with(other) else ""
+        is_linear = way == "as a linear probability model"
+        if way and (is_linear or swaps_the_outcome(view, other)) and (row := _coefficient(other, term)):
+            amount, *error = coefficient_texts(other, row)
+            where = f"{'in the linear probability model' if is_linear else way} (column {number})"
+            told.append(
+                sentence(where, f"the coefficient was {amount}{f' (standard error {error[0]})' if error else ''}")
+            )
+    return told if len(told) <= MOST_COLUMNS_TOLD else []
 
 
 def _across_columns(view: ModelView, term: str, told: str | None) -> Text:
@@ -317,6 +342,34 @@ def _is_a_list(view: ModelView) -> bool:
     return plain and len(view.predictors) > 1 and not any(test.modifiers for test in view.predictors.values())
 
 
+def _sign(view: ModelView, term: str) -> int | None:
+    """The side of zero on which its interval lies. None unless the regressor's name says what that side means."""
+    effect = _lone_effect(view, term) if _coefficient(view, term) else None
+    if not effect or not (limits := view.quoting.interval(effect)) or not view.of_means:
+        return None
+    return _side(limits) if effect.kind == "step" or view.names.answer(term, effect.value) else None
+
+
+def _signs(view: ModelView, terms: list[str]) -> str:
+    kinds = {1: "significantly positive", -1: "significantly negative", 0: INDISTINCT}
+    named = {
+        kind: [view.names.words(term) for term in terms if _sign(view, term) == side] for side, kind in kinds.items()
+    }
+    found = [(kind, listed(words)) for kind, words in named.items() if words]
+    if len(found) < 2:
+        return "".join(f"The coefficients on {words} were {kind}." for kind, words in found)
+    *others, last = (f"{kind} for {words}" for kind, words in found)
+    return f"The coefficient was {', '.join(others)}, and {last}."
+
+
+def _in_a_list(view: ModelView, term: str, lead_in: str) -> Text:
+    elastic = as_elastic(replace(view, model=view.model.model_copy(update={"exposure": term})))
+    if not elastic.elasticity:
+        return _meaning(in_percentages(view), term, lead_in)
+    [effect] = elastic.predictors.comparisons(term)
+    return sentence(lead_in, (f"the {in_full(elastic)} was ", elastic.quoting.in_sentence(effect)))
+
+
 def narrate(view: ModelView) -> Iterator[Block]:
     """Nothing where the usual paragraphs serve."""
     if not is_one_equation(view):
@@ -326,7 +379,10 @@ def narrate(view: ModelView) -> Iterator[Block]:
         yield Paragraph(joined(_of_two_periods(view, spoken)))
     elif _is_a_list(view):
         terms = view.predictors.with_rows[:MOST_REGRESSORS]
-        told = [_meaning(spoken, term, "" if place else HELD) for place, term in enumerate(terms)]
+        unclear = [term for term in terms[1:] if _sign(view, term) == 0]
+        unclear = unclear if len(unclear) > 1 else []
+        told = [_in_a_list(view, term, "" if term != terms[0] else HELD) for term in terms if term not in unclear]
+        told.append(_signs(view, unclear))
         yield Paragraph(joined([Pointer(regression_table.KEY, "{label} reports the coefficients"), *told]))
     elif view.model.exposure or len(view.predictors) == 1:
         term = next(iter(view.predictors))
@@ -350,7 +406,14 @@ def _of_two_periods(view: ModelView, spoken: ModelView) -> Iterator[Text]:
         columns = replace(view, results=results, model=_by_its_interaction(view.model, term))
     yield regression_table.coefficient_sentence(columns, term)
     test = "" if effect.p_value is None or view.quoting.bootstrap else view.numbers.p_clause(effect.p_value)
-    yield two_period_sentences.finding(spoken, _given(view, term), test)
+    limits = view.quoting.interval(effect)
+    if view.of_means and limits and not _side(limits):  # the groups have just been named
+        differenced = as_differenced(spoken)
+        amount = two_period_sentences.quoted(differenced, effect)
+        verdict = (f", which is {INDISTINCT}", (" (", test, ")") if test else "")
+        yield sentence(_given(view, term), (f"the {differenced.quoting.name} was thus ", amount, verdict))
+    else:
+        yield two_period_sentences.finding(spoken, _given(view, term), test)
     yield _other_columns(columns, term)
 
 
@@ -365,6 +428,7 @@ def _of_one(view: ModelView, spoken: ModelView, term: str) -> Iterator[Text]:
         by_margins = bool(margin_text.told_by_margins(view, term))
         yield pointing(_meaning(view, term, "" if by_margins else lead_in), "margins" if by_margins else "risks").text
         yield columns
+        yield from _on_other_scales(view, term)
         return
     if view.of_means and _coefficient(view, term):
         lead_in = f"that is, {lead_in}".removesuffix(", ")
@@ -373,6 +437,7 @@ def _of_one(view: ModelView, spoken: ModelView, term: str) -> Iterator[Text]:
         yield pointing(told, "effects").text
     yield from margin_text.differences_in_differences(spoken, term)
     yield columns or _crude(spoken, term)
+    yield from _on_other_scales(view, term)
 
 
 def _counted_controls(view: ModelView, term: str) -> str:
@@ -405,6 +470,9 @@ def findings(view: ModelView) -> list[Text]:
     if _is_a_list(view):
         terms = view.predictors.with_rows[:MOST_IN_SUMMARY]
         lead_in = view.predictors.lead_in(terms[0], MOST_REGRESSORS) if terms else ""
+        rest = view.predictors.with_rows[1:]
+        if 1 < len(rest) < MOST_REGRESSORS and all(_sign(view, term) is not None for term in rest):
+            return [_meaning(spoken, terms[0], lead_in, brief=True), _signs(view, rest)]
         return [_meaning(spoken, term, "" if place else lead_in, brief=True) for place, term in enumerate(terms)]
     term = next(iter(view.predictors))
     if not view.model.exposure and len(view.predictors) > 1:

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from statreport.errors import listed
+from statreport.report.elasticity_view import as_elastic
 from statreport.report.model_view import ModelView
 from statreport.report.notes import instrument_notes, method_notes, method_sources
 from statreport.report.outcomes.linear_probability import probability_of
@@ -11,6 +12,7 @@ from statreport.report.style import Framing
 from statreport.report.styles.econometrics.labelled_scales import in_percentages
 from statreport.report.words.column_names import as_columns
 from statreport.report.words.display_names import ASKED_BY, SQUARED
+from statreport.report.words.regressor_names import in_equation
 from statreport.results.capabilities import Capability
 from statreport.text.document import Text, joined
 from statreport.text.english import in_words, with_article
@@ -56,7 +58,9 @@ def _regressors(view: ModelView, names: list[str]) -> str:
     curved = _quadratics(view)
     if not _has_plain_forms(view):
         return listed(dict.fromkeys(map(view.names.source, names)), MOST_REGRESSORS)
-    words = [f"a quadratic in {view.names.words(name)}" if name in curved else _form(view, name) for name in names]
+    words = [
+        f"a quadratic in {view.names.words(one)}" if one in curved else in_equation(view.names, one) for one in names
+    ]
     # These come last, or they would seem to govern the rest of the list; and a closing number would run on.
     words.sort(key=lambda told: (told.startswith("whether "), told.startswith(GOVERNING), told[-1:].isdigit()))
     return listed(dict.fromkeys(words), MOST_REGRESSORS)
@@ -99,10 +103,11 @@ def _indicator(view: ModelView) -> str:
     return f"an indicator for {members}" if members else ""
 
 
-def _form(view: ModelView, name: str) -> str:
-    words = view.names.words(name)
-    is_short = name in view.names.logged and view.names.is_named(view.names.logged[name][0])
-    return f"log {words}" if is_short and not words.startswith("the ") else view.names.regressor(name)
+def _group_and_period(view: ModelView) -> str:
+    two = two_period_sentences.layout(view)
+    if not view.names.answer(two.group, two.groups[1]) or not view.names.is_named(two.group):
+        return two_period_sentences.regressors(view)
+    return f"an indicator for {view.names.words(two.group)}, an indicator for the second period and their interaction"
 
 
 def _estimator(view: ModelView) -> str:
@@ -123,7 +128,7 @@ def _equation(view: ModelView) -> Text:
     effects = f"{view.names.absorbed(view.model.absorbed)} fixed effects" if view.model.absorbed else ""
     rest = f", controlling for {_with_indicators(view, controls)}" if controls else ""
     rest += f", with {effects}" * bool(effects)
-    on = two_period_sentences.regressors(view) if two else _with_indicators(view, leading)
+    on = _group_and_period(view) if two else _with_indicators(view, leading)
     if event := probability_of(view):
         how = f" by {_estimator(view)}" * bool(view.model.instrumentation)
         on = on if two else _indicator(view) or on
@@ -148,11 +153,39 @@ def _conversion(view: ModelView) -> str:
     spoken = in_percentages(view)
     if not spoken.logarithm:
         return ""
+    if as_elastic(view).elasticity:
+        return "The main estimate is therefore an elasticity."
     term = view.model.exposure or next(iter(view.predictors))
     is_one = (view.model.exposure or len(view.predictors) == 1) and len(view.predictors.comparisons(term)) == 1
     is_one = is_one or bool(view.model.two_periods)
-    told = "the main estimate as a percentage difference" if is_one else "estimates as percentage differences"
-    return f"We also express {told}{', assuming natural logarithms' * (spoken is not view)}."
+    what, percent = "estimates", "percentage differences"
+    if is_one:
+        what, percent = "the main estimate", "a percentage difference"
+    if spoken is not view:  # only a label says that it is a logarithm, so the base is stated
+        return f"We also convert {what} from natural logarithms to {percent}."
+    return f"We also express {what} as {percent}."
+
+
+def _outcome(view: ModelView) -> str:
+    if event := probability_of(view):
+        return f"an indicator for {event}"
+    if view.logarithm:
+        return f"the logarithm of {view.wording.unlogged}"
+    return view.names.words(view.outcome.outcome)
+
+
+def swaps_the_outcome(view: ModelView, other: ModelView) -> bool:
+    """Whether two least-squares fits differ in nothing else."""
+    ours, theirs = (
+        (
+            [(row.term, row.level, row.per) for row in side.model.coefficients],
+            (side.model.exposure, side.model.offsets, _estimator(side), instrument_notes.footnote(side)),
+            ([effect.columns for effect in side.model.absorbed], side.study.weights, side.study.weight_type),
+        )
+        for side in (view, other)
+    )
+    alike = is_one_equation(other) and bool(_estimator(view)) and view.shares_rows_with(other)
+    return alike and ours == theirs and other.equations != view.equations
 
 
 def departure(view: ModelView, other: ModelView) -> str:
@@ -161,11 +194,12 @@ def departure(view: ModelView, other: ModelView) -> str:
     It does not speak of the rows.
     """
     model, main = other.model, view.model
-    alike = is_one_equation(other) and other.equations == view.equations
-    alike = alike and model.exposure == main.exposure and model.offsets == main.offsets
+    alike = is_one_equation(other) and model.exposure == main.exposure and model.offsets == main.offsets
     if not alike or (other.study.weights, other.study.weight_type) != (view.study.weights, view.study.weight_type):
         return ""
     same_terms = set(_terms(other)) == set(_terms(view))
+    if other.equations != view.equations:
+        return f"with {_outcome(other)} as the outcome" if swaps_the_outcome(view, other) else ""
     if other.measure.model != view.measure.model:
         if not same_terms or model.absorbed != main.absorbed:
             return ""
@@ -183,6 +217,9 @@ def departure(view: ModelView, other: ModelView) -> str:
         return _of_controls(view, other)
     if not model.absorbed and (same_terms or len(_terms(other)) == 1 and main.exposure):
         return "without fixed effects" if same_terms else "without controls or fixed effects"
+    added = [name for name in other.predictors if name not in view.predictors]
+    if not model.absorbed and 0 < len(added) <= MOST_CHANGED and set(_terms(other)) == {*_terms(view), *added}:
+        return f"with {_with_indicators(other, added)} in place of the fixed effects"
     if same_terms:
         fewer = all(effect in main.absorbed for effect in model.absorbed)
         return f"with {other.names.absorbed(model.absorbed)} fixed effects{' only' * fewer}"
@@ -195,7 +232,8 @@ def _of_controls(view: ModelView, other: ModelView) -> str:
 
     added = [name for name in other.predictors if name not in view.predictors]
     dropped = [name for name in view.predictors if name not in other.predictors]
-    kept = [name for name in other.predictors if name != view.model.exposure]
+    design = [two.group, two.period] if (two := view.model.two_periods) else []
+    kept = [name for name in other.predictors if name not in (view.model.exposure, *design)]
     changed = set(_terms(view)) ^ set(_terms(other))
     crossed = {row.term: row.predictors for row in other.model.terms if row.predictors and row.term in changed}
     if len(changed) == len(crossed) == 1:
@@ -311,6 +349,12 @@ def _others(view: ModelView) -> list[ModelView]:
     return [other for other in view.in_written_order() if other.model.name != view.model.name]
 
 
+def _is_told(view: ModelView) -> bool:
+    """Whether a few words can say how each further model departs from the main one."""
+    ways = [view.shares_rows_with(other) and departure(view, other) for other in _others(view)]
+    return len(ways) <= MOST_COLUMNS_TOLD and all(ways) and len(set(ways)) == len(ways)
+
+
 def _further(view: ModelView) -> str:
     others = _others(view)
     if not others:
@@ -319,7 +363,7 @@ def _further(view: ModelView) -> str:
         is_introduced = as_columns(view.results, view.style, [view.model.name])
         return f"The other columns vary the {_varied(view, others)}." if is_introduced else ""
     ways = [departure(view, other) for other in others]
-    if len(others) <= MOST_COLUMNS_TOLD and all(ways) and len(set(ways)) == len(ways):
+    if _is_told(view):
         return f"For comparison, we also estimated the model {', and '.join(ways)}."
     by_estimator = {"by ordinary least squares": "as an ordinary least squares regression"}
     kinds = [by_estimator.get(way, way) for way in ways]
@@ -328,10 +372,12 @@ def _further(view: ModelView) -> str:
         unnamed = [other for other, kind in zip(others, kinds, strict=True) if not kind.startswith("as ")]
         richer = _richer(view, unnamed) if len(unnamed) == rest else ""
         is_introduced = as_columns(view.results, view.style, [view.model.name])
-        if is_introduced and not (named or richer) and (varied := _varied(view, others, sample=False)):
+        varied = "" if named or richer else _varied(view, others, sample=False)
+        if is_introduced and varied:
             columns = as_columns(view.results, view.style, [other.model.name for other in others])
             return f"In {columns}, we use the same sample and vary the {varied}."
-        named.append(richer or f"{in_words(rest)} other specification{'s' * (rest > 1)}")
+        counted = f"{in_words(rest)} other specification{'s' * (rest > 1)}"
+        named.append(richer or counted + f", varying the {varied}" * bool(varied))
     return f"On the same sample, we also estimated {listed(named)}."
 
 
@@ -364,4 +410,5 @@ def framing(view: ModelView) -> Framing | None:
         design=_setting(view),
         further=beside or _further(view),
         of_reduced_form=bool(beside),
+        of_every_model=not beside and _is_told(view) and any(swaps_the_outcome(view, other) for other in _others(view)),
     )
