@@ -228,7 +228,7 @@ def test_a_few_rows_at_the_least_dose_are_no_adoption(formula):
     dose = np.where((firm < 6) & (year <= firm % 2), 1, random.uniform(2, 9, 240))
     kind = np.array(list("cabbbb"))[year]
     columns = {"firm": firm, "year": 2000 + year, "dose": dose, "excess": dose - 1, "kind": kind}
-    frame = pd.DataFrame(columns | {"y": random.normal(size=240)})
+    frame = pd.DataFrame(columns | {"y": random.normal(size=240)}).sample(frac=1, random_state=0)
     found = sr.analyze(formula, frame, bootstrap=0).findings
     assert "staggered-adoption" not in {one["code"] for one in found}
 
