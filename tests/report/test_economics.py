@@ -100,6 +100,12 @@ def test_a_column_with_another_outcome_is_told(tmp_path):
     assert "used linear regression to model" not in text
 
 
+def test_the_methods_say_which_column_has_other_tests(tmp_path):
+    models = [{"name": "Logit", "family": "logit"}]
+    text = told("event ~ d", "Employment", tmp_path, exposure="d", family="probit", models=models)
+    mentions(text, "In the model “Logit”, p-values were from likelihood-ratio tests")
+
+
 def test_a_summary_of_many_regressors_gives_the_signs_of_all(tmp_path):
     text = told("y ~ x + z + d", "Wage", tmp_path)
     mentions(text, "significantly positive for age, and not statistically distinguishable from zero for training")

@@ -9,7 +9,7 @@ from statreport.report.prose import pointing
 from statreport.report.sentences import instrument_sentences
 from statreport.report.sentences.instrument_sentences import column_title, column_words, f_text
 from statreport.report.stored_values import limits_of
-from statreport.report.tables.coefficient_lines import Entry, entry_cells
+from statreport.report.tables.coefficient_lines import Entry, entry_cells, entry_texts
 from statreport.report.tables.composed import Cell, Line, rows_from
 from statreport.report.tables.instrument_lines import overidentification_cell
 from statreport.report.tables.table_parts import stub
@@ -23,7 +23,7 @@ KEY = "first-stage"
 def opening(view: ModelView) -> Iterator[Block]:
     """Before the estimates, whose intervals depend on it."""
     if view.model.instrumentation:
-        yield from _blocks(view, [instrument_sentences.strength(view), *_judgement(view)], view)
+        yield from _blocks(view, [_strength(view), *_judgement(view)], view)
 
 
 def closing(view: ModelView) -> Iterator[Block]:
@@ -31,7 +31,20 @@ def closing(view: ModelView) -> Iterator[Block]:
     if not view.model.instrumentation and (views := instrument_notes.instrumented_models(view)):
         first = views[0]
         named = f"We used instruments in {called(view.results, view.style, first.model.name)}."
-        yield from _blocks(view, [named, instrument_sentences.strength(first), *_judgement(first)], first)
+        yield from _blocks(view, [named, _strength(first), *_judgement(first)], first)
+
+
+def _strength(view: ModelView) -> Text:
+    """By its coefficient, as the table writes it, where the style tells those and there is only one."""
+    rows = [row for stage in view.model.first_stage for row in stage.coefficients]
+    value = instrument_sentences.least_f(view)
+    if not view.style.tells_coefficients or len(rows) != 1 or value is None or not (row := rows[0]).std_error:
+        return instrument_sentences.strength(view)
+    peers = (peer for other in view.each_model() for stage in other.model.first_stage for peer in stage.coefficients)
+    line = [Entry(peer.estimate, peer.std_error) for peer in peers if (peer.term, peer.level) == (row.term, row.level)]
+    amount, error = entry_texts(view, Entry(row.estimate, row.std_error), line)
+    slope = f"the coefficient on the instrument was {amount} (standard error {error})"
+    return (f"In the first stage, {slope}, with ", view.numbers.equation("F", f_text(view, value)), ".")
 
 
 def _judgement(view: ModelView) -> list[Text]:

@@ -7,7 +7,6 @@ from statreport.report.model_view import ModelView
 from statreport.report.notes import instrument_notes
 from statreport.report.prose import in_series
 from statreport.report.sentences.statistic_text import degrees
-from statreport.report.tables.coefficient_lines import Entry, entry_texts
 from statreport.report.words.regressor_names import in_equation, term_label
 from statreport.results.instrument_records import AndersonRubin, FirstStage, InstrumentCoefficient, Overidentification
 from statreport.text.document import Text, joined
@@ -114,12 +113,6 @@ def strength(view: ModelView) -> Text:
         ]
         return ("The conditional first-stage ", view.numbers.symbol("F"), " was ", in_series(told), ".")
     [stage] = stages
-    if view.style.tells_coefficients and len(stage.coefficients) == 1 and (row := stage.coefficients[0]).std_error:
-        peers = (peer for other in view.each_model() for one in other.model.first_stage for peer in one.coefficients)
-        alike = [Entry(one.estimate, one.std_error) for one in peers if (one.term, one.level) == (row.term, row.level)]
-        amount, error = entry_texts(view, Entry(row.estimate, row.std_error), alike)
-        slope = f"the coefficient on the instrument was {amount} (standard error {error})"
-        return (f"In the first stage, {slope}, with ", view.numbers.equation("F", f_text(view, value)), ".")
     df = f"{stage.df}, {degrees(stage.df_denominator)}" if stage.df_denominator else ""
     return (
         f"In the first stage, {instrument_notes.instruments(view)} explained "

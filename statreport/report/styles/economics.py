@@ -57,6 +57,7 @@ STYLE = Style(
         },
     },
     framing=specification_text.framing,
+    methods_of_tests=specification_text.other_tests,
     narrator=coefficient_text.narrate,
     findings=coefficient_text.findings,
     elasticity=labelled_scales.elasticity,

@@ -10,7 +10,7 @@ from statreport.report.outcomes.linear_probability import probability_of
 from statreport.report.sentences import two_period_sentences
 from statreport.report.style import Framing
 from statreport.report.styles.econometrics.labelled_scales import in_percentages
-from statreport.report.words.column_names import as_columns
+from statreport.report.words.column_names import as_columns, called
 from statreport.report.words.display_names import ASKED_BY, SQUARED
 from statreport.report.words.regressor_names import in_equation
 from statreport.results.capabilities import Capability
@@ -379,6 +379,14 @@ def _further(view: ModelView) -> str:
         counted = f"{in_words(rest)} other specification{'s' * (rest > 1)}"
         named.append(richer or counted + f", varying the {varied}" * bool(varied))
     return f"On the same sample, we also estimated {listed(named)}."
+
+
+def other_tests(view: ModelView) -> list[str]:
+    """The methods name the main model's tests, which are not those of a column with a profiled likelihood."""
+    profiled = [other.model.name for other in _others(view) if other.model.interval == "profile" and not other.shrunk]
+    if not profiled or view.model.interval == "profile":
+        return []
+    return [f"In {called(view.results, view.style, *profiled)}, p-values were from likelihood-ratio tests."]
 
 
 def _setting(view: ModelView) -> str:
