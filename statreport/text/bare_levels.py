@@ -34,13 +34,13 @@ _HOLDERS = lazy_pattern("program(me)?|scheme")
 
 
 def of_period(level: str, levels: Sequence[str]) -> str | None:
-    """ "in the period after the reform", for levels that all tell a time by one event."""
+    """ "after the reform", for levels that all tell a time by one event."""
     times = [re.fullmatch(r"(?:before|during|after) (?:the )?(.+)", name, re.IGNORECASE) for name in levels]
     if not all(times) or len({time[1] for time in times if time}) != 1:
         return None
     when, _, event = level.partition(" ")
     is_one = re.fullmatch(r"(\w+ )?(ban|change|crisis|intervention|law|merger|pandemic|policy|reform|war)", event)
-    return f"in the period {when.lower()} {'the ' * bool(is_one and not event.startswith('the '))}{event}"
+    return f"{when.lower()} {'the ' * bool(is_one and not event.startswith('the '))}{event}"
 
 
 def of_presence(level: str, levels: Sequence[str], whom: str) -> str | None:

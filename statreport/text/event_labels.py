@@ -22,6 +22,10 @@ _DONE_TO_THINGS = lazy_pattern(
     r"( (on|in|within|late|early)\b.*)?"
 )
 _CHOSEN = lazy_pattern(r"(.+ )?(bought|purchased|chosen|choice|preferred)|choice of .+")
+_MISHAPS = lazy_pattern(
+    "accidents|attacks|attempts|bites|collisions|crashes|episodes|falls|infections|injuries|overdoses|poisonings|"
+    "shootings|strokes"
+)
 _WELCOME = lazy_pattern(
     r"(?:(?:being|achieving|an?|complete|partial|clinical|radiological|treatment|platelet|neutrophil|wound|ulcer|"
     r"hospital|smoking|"
@@ -120,6 +124,13 @@ def deed_of_level(label: str, level: str, those: str = "those") -> Deed | None:
             None if label_grammar.is_condition(level) else Deed(f"were classed as {level}", f"being classed as {level}")
         )
     return deed(level) if status and label_grammar.is_noun(level) else None
+
+
+def of_rows(told: Deed | None, those: str) -> Deed | None:
+    """Rows that are mishaps do not die: they are fatal."""
+    if told and told.predicate in ("died", "had died") and _MISHAPS.fullmatch(those.rpartition(" ")[2]):
+        return told._replace(predicate="were fatal")
+    return told
 
 
 def is_welcome(event: str) -> bool:

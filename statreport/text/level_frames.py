@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 
 from statreport.text import (
+    bare_levels,
     circumstances,
     english,
     kept_labels,
@@ -279,7 +280,8 @@ def of_level(variable: str, level: str, levels: Sequence[str], those: str, again
         return familiar
     whom = "those" if again else those
     if told := (
-        circumstances.of_time(variable, level, levels, whom)
+        bare_levels.of_period(level, levels)
+        or circumstances.of_time(variable, level, levels, whom)
         or circumstances.of_setting(variable, level, those)
         or circumstances.of_sort(variable, level, levels, those, whom)
     ):

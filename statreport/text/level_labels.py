@@ -103,6 +103,13 @@ def is_a_title(level: str) -> bool:
     return bool(re.fullmatch(r"[A-Z][a-z]+ (of|for|and) (the )?[A-Z][a-z]+( [A-Z][a-z]+)*", level))
 
 
+def is_a_brand(level: str, levels: Sequence[str]) -> bool:
+    """A word before a model's initials, if it is unknown or another level is a name: "Pentax AWS" and "Macintosh"."""
+    model = re.match(r"([A-Z][a-z]+) [A-Z]{2}", level)
+    beside_a_name = any(name.istitle() and in_sentence(name) == name for name in levels)
+    return bool(model and not is_degree(model[1]) and (beside_a_name or not is_everyday(model[1])))
+
+
 def has_names(variable: str) -> bool:
     words = re.split("[ /]", PREPOSITION.split(variable.lower())[0])
     return any(map(_HAVE_NAMES.fullmatch, words)) and not {"type", "size", "status", "grade", "kind"} & set(words)

@@ -3,6 +3,7 @@
 import pytest
 
 from statreport.report.words.display_names import Names
+from statreport.text import event_labels
 
 
 def told(those, label, levels, **settings):
@@ -103,7 +104,7 @@ def test_a_label_is_dropped_only_where_nothing_is_lost(those, label, levels, fir
             "interviews",
             "Survey period",
             "Before reform,After reform",
-            "in the period before the reform / in the period after the reform",
+            "before the reform / after the reform",
         ),
         ("patients", "Prophylaxis", "Heparin,No heparin", "among patients with heparin / among those without heparin"),
         (
@@ -130,3 +131,41 @@ def test_a_label_that_no_list_has_is_told_by_its_shape(those, label, levels, exp
 @pytest.mark.parametrize("label", ["Left–right self-placement", "Proportion Black", "Price asked", "Hours worked"])
 def test_an_amount_loses_its_capital_and_needs_no_quotes(label):
     assert Names({"x": label}).words("x").removeprefix("the ") == label[0].lower() + label[1:]
+
+
+def test_a_level_that_two_variables_have_keeps_its_label():
+    jobs = ["Clerical", "Sales"]
+    names = Names({"x": "Occupation", "z": "Second job"}, levels={"x": jobs, "z": jobs}, those="workers")
+    assert names.among("x", "Sales") == "among workers whose occupation was sales"
+
+
+def test_the_authors_own_sentences_show_which_words_are_names():
+    assert (
+        Names({"x": "Kessler distress"}, prose="adults who completed the Kessler scale").words("x")
+        == "Kessler distress"
+    )
+    assert Names({"x": "Turbo"}, prose="cars with and without a turbo").words("x") == "turbo"
+    assert told("patients", "Laryngoscope", ["Pentax AWS", "Macintosh"], arms="x").startswith("in the Pentax AWS group")
+
+
+def test_a_gloss_is_left_to_tables_unless_it_tells_two_variables_apart():
+    assert Names({"x": "Depression (PHQ-9)"}).words("x") == "depression"
+    assert Names({"x": "Depression (PHQ-9)", "z": "Depression (BDI)"}).words("x") == "depression (PHQ-9)"
+
+
+def test_shorthand_in_levels_is_spelt_out():
+    assert Names({}, levels={"x": ["n", "y"]}).level("x", "y") == "Yes"
+    assert told("patients", "Age, years", ["<=20", "21-40"]) == (
+        "among those aged 20 years or younger / among those aged 21–40 years"
+    )
+    assert told("patients", "T-cell depletion", ["TCD", "No TCD"]) == (
+        "among patients with T-cell depletion / among those without"
+    )
+    assert Names({"x": "Period"}, levels={"x": ["Before tax", "After tax"]}, those="sales").members(
+        "x", "After tax"
+    ) == ("those after tax")
+
+
+@pytest.mark.parametrize(("those", "predicate"), [("suicide attempts", "were fatal"), ("seedlings", "died")])
+def test_only_what_lives_can_die(those, predicate):
+    assert event_labels.of_rows(event_labels.deed("Died"), those) == (predicate, "death")

@@ -124,10 +124,12 @@ class OutcomeWords:
         if name not in names.labels or name in names.phrases or names.level_phrase(name, event):
             return None
         if names.answer(name, event) or self._is_the_label(outcome):
-            return event_labels.deed(names.bare(name), of_people=names.those == "those" or are_people(names.those))
+            told = event_labels.deed(names.bare(name), of_people=names.those == "those" or are_people(names.those))
+            return event_labels.of_rows(told, names.those)
         if names.answer(name, event) is False:
             return None
-        return event_labels.deed_of_level(names.bare(name), names.level_words(name, event), names.those)
+        told = event_labels.deed_of_level(names.bare(name), names.level_words(name, event), names.those)
+        return event_labels.of_rows(told, names.those)
 
     def _event_of(self, outcome: OutcomeSummary) -> tuple[str, str]:
         """The column and its level, also where the outcome is a condition such as status == 1."""

@@ -8,6 +8,7 @@ from statreport.report.words.variable_words import VariableWords
 from statreport.results.record import Value
 from statreport.text import (
     arm_labels,
+    bare_levels,
     english,
     kept_labels,
     label_grammar,
@@ -25,7 +26,7 @@ class GroupPlaces(VariableWords):
         place = self._natural_place(name, value, again)
         if not place:
             return None
-        return f"those {place}" if re.match("where |during |at [a-z]", place) else place.partition(" ")[2]
+        return f"those {place}" if re.match("(where|during|before|after) |at [a-z]", place) else place.partition(" ")[2]
 
     def _natural_place(self, name: str, value: Value, again: bool) -> str | None:
         """`natural_members` after "among" or "in"."""
@@ -59,9 +60,18 @@ class GroupPlaces(VariableWords):
             if name == self.arms:
                 arm = kept_labels.of_arm(words, level, levels, self.those, again)
                 return arm or self._place_of_kind(name, value, again)
-            if kept_labels.loses_meaning(first, words, levels, self.those):
-                return kept_labels.with_label(words, self.value_words(name, value), levels, self.those, again)
+            is_shared = self._shares_levels(name)
+            is_dropped = is_shared and first == bare_levels.in_group(level) and not words.endswith(" group")
+            if is_dropped or kept_labels.loses_meaning(first, words, levels, self.those):
+                said = self.value_words(name, value)
+                return kept_labels.with_label(words, said, levels, self.those, again, in_full=is_shared)
         return self._place_of_kind(name, value, again)
+
+    def _shares_levels(self, name: str) -> bool:
+        """Whether another variable has two of its levels, so that a level alone would not say which is meant."""
+        own = self._lowered_levels(name) - {"other", "unknown", "none"}
+        others = (other for other in self.levels if other in self.labels and self.bare(other) != self.bare(name))
+        return any(len(own & self._lowered_levels(other)) > 1 for other in others)
 
     def _place_of_kind(self, name: str, value: Value, again: bool) -> str | None:
         """The briefest phrase for a level that is not an answer, which may leave out the label."""
@@ -88,6 +98,7 @@ class GroupPlaces(VariableWords):
         if isinstance(value, str) and age and re.search(r"\d\d|\d\D", level):
             band = re.sub(r"^([<>]) ?(?=\d)", lambda sign: AGED[sign[1]], self.value_words(name, value))
             band = re.sub(r"^(?:≥|>=) ?(.+)", r"\1 or over", band)
+            band = re.sub(r"(?<=\d)-(?=\d)", "–", re.sub(r"^(?:≤|<=) ?(.+)", r"\1 or younger", band))
             return f"among those aged {band}{'' if again else age[1] or ''}"
         if not levels:
             return None
@@ -155,9 +166,10 @@ class GroupPlaces(VariableWords):
         arm = self._spelt(name, value)
         if graded := arm_labels.graded(self.bare(name), arm):
             return graded
-        return (
-            arm if level_labels.has_names(self.bare(name)) or level_labels.is_a_title(arm) else english.in_sentence(arm)
-        ).removesuffix(" group")
+        is_a_brand = level_labels.is_a_brand(arm, [self._spelt(name, one) for one in self.levels.get(name, [])])
+        if level_labels.has_names(self.bare(name)) or level_labels.is_a_title(arm) or is_a_brand:
+            return arm.removesuffix(" group")
+        return self.as_written(english.in_sentence(arm), arm).removesuffix(" group")
 
     def members(self, name: str, value: Value, again: bool = False) -> str:
         """Those at a level. `again` is for a sentence that has named the variable already."""

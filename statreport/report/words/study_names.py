@@ -84,6 +84,7 @@ def names_of(results: Results, model: ModelResults, *, trial: bool) -> Names:
             for term, centring in _centred_terms(fitted)
             if term not in named
         },
+        prose=_prose(results),
         versus="vs." if results.study.get("style") == "apa" else "v",
     )
 
@@ -97,6 +98,13 @@ def _condition_noun(results: Results, term: str, levels: Iterable[str]) -> str:
         return "group"
     named = [results.labels.get(term, term), *(results.labels.get(f"{term}={level}", level) for level in levels)]
     return "arm" if not term or unit.endswith("patients") or arm_labels.is_clinical(" ".join(named)) else "condition"
+
+
+def _prose(results: Results) -> str:
+    """A title counts only if it is in sentence case."""
+    title, *others = (results.study.get(option) or "" for option in ("title", "population", "source"))
+    words = re.findall(r"\b[^\W\d_]{4,}", title)
+    return "\n".join([title * (2 * sum(map(str.islower, words)) >= len(words)), *others])
 
 
 def _centred_terms(model: ModelResults) -> Iterable[tuple[str, Centring]]:

@@ -26,6 +26,8 @@ from statreport.text.label_units import split_unit
 
 ANSWERS = {"yes": True, "true": True, "present": True, "no": False, "false": False, "absent": False}
 TAKES_THE = re.compile(
+    r"(price|cost|size|value) of (an?|the|\w+ing) |(price|amount) (asked|offered|paid)$|"
+    r"(observation|follow-up) period$|"
     r"(number|share|proportion|percentage|ratio) of |(year|month|day|date|age) (the|a|an|at which|in which|when) |"
     r"(?!.*(heart|pulse|respiratory|filtration|sedimentation|log) ).+ (rate|ratio)$"
 )
@@ -82,6 +84,8 @@ class VariableWords:
     centred: dict[str, Centring] = field(default_factory=dict)
     """The terms center(x) and scale(x), which are told by x's words and on its scale."""
     versus: str = "v"
+    prose: str = ""
+    """The author's own sentences about the study, which show how a word is written inside one."""
 
     def uncentred(self, name: str, value: float) -> float:
         term = self.centred.get(name)
@@ -118,10 +122,10 @@ class VariableWords:
         if name not in self.labels and any(part in self.labels for part in name.split(":")):
             return self.product(name.split(":"))
         if name in self.labels:
-            label = label_units.without_comma(self.bare(name))
+            label = label_units.without_comma(self._unglossed(name))
             label = english.in_sentence(english.without_title_case(label) if self._in_title_case else label)
-            if re.split("[ '’]", self.bare(name))[0] in self._proper_names:
-                label = english.opening(label)
+            label = self.as_written(label, self.bare(name))
+            label = re.sub(r"\b(to|from|of) (?=(nearest|closest|largest) )", r"\1 the ", label)
             if (part := PART_OF.fullmatch(label)) and part[2] == english.singular(self.those):
                 return f"{part[2]} {part[1]}"
             if name not in self.outcomes and TAKES_THE.match(label) and not self._is_logged_outcome(name):
@@ -137,9 +141,9 @@ class VariableWords:
                 and self._is_yes_or_no(name)
                 and (question := label_grammar.as_question(label))
             ):
-                return question
+                return re.sub("^location in ", "living in ", question) if english.are_people(self.those) else question
         else:
-            label = english.column_in_sentence(self.bare(name))
+            label = english.column_in_sentence(self.bare(name), among_labels=bool(self.labels))
         if name not in self.levels and name not in self.indicators and label_grammar.done_to(label):
             return label  # an amount, as "vehicles involved" is
         measured = bool(self.unit(name)) and name not in self.levels
@@ -155,8 +159,28 @@ class VariableWords:
     @cached_property
     def _proper_names(self) -> set[str]:
         """Words that have a capital in the middle of some label, and so keep it at the start of another."""
-        inner = re.findall(r"(?<=[a-z] )[A-Z][a-z]+", "\n".join(self.labels.values()))
-        return set() if self._in_title_case else {word for word in inner if not is_common(word)}
+        texts = [*self.prose.splitlines(), *(() if self._in_title_case else self.labels.values())]
+        inner = re.findall(r"(?<=[a-z] )[A-Z][a-z]+", "\n".join(texts))
+        return {word for word in inner if not is_common(word)}
+
+    @cached_property
+    def _common_words(self) -> set[str]:
+        """Words that the author writes without a capital."""
+        return set(re.findall(r"(?<= )[a-z]{4,}\b", "\n".join([self.prose, *self.labels.values()])))
+
+    def as_written(self, words: str, spelt: str) -> str:
+        """With or without the opening capital of its label or level, as the author has that word elsewhere."""
+        first = re.split("[ '’]", spelt)[0]
+        if first in self._proper_names and words.startswith(first.lower()):
+            return words[0].upper() + words[1:]
+        is_common_here = first.lower() in self._common_words and words[1:].islower() and not english.is_everyday(first)
+        return words[0].lower() + words[1:] if is_common_here else words
+
+    def _unglossed(self, name: str) -> str:
+        """A gloss stays if it tells this variable from another."""
+        short = label_units.without_gloss(self.bare(name))
+        others = (label for other, label in self.labels.items() if other != name)
+        return self.bare(name) if any(label.startswith(short) for label in others) else short
 
     def _is_logged_outcome(self, name: str) -> bool:
         return any((self.logarithm(outcome) or [""])[0] == name for outcome in self.outcomes)
@@ -218,7 +242,11 @@ class VariableWords:
 
     def level_words(self, name: str, value: Value) -> str:
         levels = [self._spelt(name, level) for level in self.levels.get(name, [])]
-        return level_labels.level_in_sentence(self._spelt(name, value), levels, self._label_if_any(name))
+        return self._in_sentence(name, self._spelt(name, value), levels)
+
+    def _in_sentence(self, name: str, level: str, levels: list[str]) -> str:
+        words = self.as_written(level_labels.level_in_sentence(level, levels, self._label_if_any(name)), level)
+        return level_labels.uninverted(words, levels)
 
     def _label_if_any(self, name: str) -> str:
         return self.bare(name) if name in self.labels else ""
@@ -226,7 +254,7 @@ class VariableWords:
     def all_level_words(self, name: str) -> list[str]:
         """`level_words` for each of its levels."""
         levels = [self._spelt(name, level) for level in self.levels.get(name, [])]
-        return [level_labels.level_in_sentence(level, levels, self._label_if_any(name)) for level in levels]
+        return [self._in_sentence(name, level, levels) for level in levels]
 
     def level_phrase(self, name: str, value: Value) -> str | None:
         return self.phrases.get(f"{name}={level_text(value)}")
@@ -234,9 +262,13 @@ class VariableWords:
     def answer(self, name: str, value: Value) -> bool | None:
         """Whether a level means yes or no, if it means either."""
         level = self.level(name, value).lower()
-        if level in ("y", "n") and {one.lower() for one in self.levels.get(name, [])} == {"y", "n"}:
-            return level == "y"
+        short = level.removeprefix("no ").upper()
+        if level_labels.abbreviates(short, self.bare(name)) and f"no {short.lower()}" in self._lowered_levels(name):
+            return not level.startswith("no ")
         return level == "1" if name in self.indicators and level in ("0", "1") else ANSWERS.get(level)
+
+    def _lowered_levels(self, name: str) -> set[str]:
+        return {self.labels.get(f"{name}={level}", level).lower() for level in self.levels.get(name, ())}
 
     def is_condition(self, name: str) -> bool:
         """Whether "with" and "without" can stand before it."""
@@ -309,11 +341,20 @@ class VariableWords:
         if name in self.logged and not isinstance(value, str):
             return plain(self.logged[name][1] ** known(value), 3)
         unlabelled = value if isinstance(value, str) else self.written(name, known(value), plain(known(value), 4))
-        if name in self.indicators and name in self.labels and label_grammar.is_yes_or_no(self.bare(name)):
+        if {level.lower() for level in self.levels.get(name, ())} == {"y", "n"}:
+            unlabelled = {"n": "No", "y": "Yes"}.get(unlabelled.lower(), unlabelled)
+        if name in self.indicators and name in self.labels and self._asks(self.bare(name)):
             unlabelled = {"0": "No", "1": "Yes"}.get(unlabelled, unlabelled)
         if set(self.levels.get(name, ())) == {"False", "True"}:
             unlabelled = {"False": "No", "True": "Yes"}.get(unlabelled, unlabelled)
         return self.labels.get(f"{name}={level_text(value)}", unlabelled)
+
+    def _asks(self, label: str) -> bool:
+        """Whether a 1 means yes, as it does for "Sole plan" where the rows are plans."""
+        kind, _, last = label.rpartition(" ")
+        return (
+            label_grammar.is_yes_or_no(label) or bool(kind) and " " not in kind and last == english.singular(self.those)
+        )
 
     def written(self, name: str, value: float, text: str) -> str:
         """The text of one of a variable's values, without its comma if it is a calendar year."""
