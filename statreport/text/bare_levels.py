@@ -88,7 +88,7 @@ def of_level(noun: str, level: str, levels: Sequence[str], those: str, again: bo
     if _ILLNESS.fullmatch(head) and not are_adjectives:
         other = f"another {head}" if level.lower() == "other" else f"no {head}" if level == "none" else None
         return f"among {whom} with {english.one_of(level) if is_named else other or f'{level} {head}'}"
-    is_had = word_classes.is_condition(head) or word_classes.is_countable(head) or _HAD.fullmatch(head)
+    is_had = word_classes.is_condition(head) or word_classes.is_countable(head) or bool(_HAD.fullmatch(head))
     is_had = (
         is_had and not repeats and not _CLASSIFIERS.fullmatch(head) and " of " not in thing and "method" not in noun
     )

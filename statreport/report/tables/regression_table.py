@@ -32,9 +32,9 @@ from statreport.report.tables.mediation_tables import mediation_lines, mediation
 from statreport.report.tables.question_lines import question_lines, question_names, question_notes
 from statreport.report.tables.table_parts import stub
 from statreport.report.words.column_names import numbers_columns
-from statreport.report.words.display_names import ASKED_BY
 from statreport.report.words.regressor_names import in_equation, omitted_levels, term_label
 from statreport.report.words.term_lookup import means
+from statreport.report.words.variable_words import ASKED_BY
 from statreport.results.estimate_records import Coefficient
 from statreport.study.exhibit_options import ExhibitOptions
 from statreport.study.spellings import level_text

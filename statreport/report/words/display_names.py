@@ -8,8 +8,6 @@ from statreport.errors import listed
 from statreport.report.digits import plain
 from statreport.report.stored_values import known
 from statreport.report.words.group_places import GroupPlaces
-from statreport.report.words.variable_words import ASKED_BY as ASKED_BY
-from statreport.report.words.variable_words import SQUARED as SQUARED
 from statreport.results.description import Absorbed
 from statreport.results.estimate_records import Compared, Histogram, WithinStratum
 from statreport.results.record import Settings, Value

@@ -118,7 +118,7 @@ class GroupPlaces(VariableWords):
         place = replace(self, within={})._natural_place(name, value, again) or ""
         if found := re.match(rf"among ({re.escape(self.those)}|those) (?=(with|without|coded|in which)\b)", place):
             return f"in {'those' if again else rows} {place[found.end() :]}"
-        if place.startswith(("in ", "at ", "on ", "during ")) and not place.endswith(" group"):
+        if place.startswith(("in ", "at ", "on ", "during ", "before ", "after ")) and not place.endswith(" group"):
             return place
         if place.startswith((f"among {self.those} who", f"among {self.those} that ", "among those ")):
             return f"in {rows} of {place.removeprefix('among ')}" + " at the time" * (not again)

@@ -11,8 +11,8 @@ from statreport.report.sentences import two_period_sentences
 from statreport.report.style import Framing
 from statreport.report.styles.econometrics.labelled_scales import in_percentages
 from statreport.report.words.column_names import as_columns, called
-from statreport.report.words.display_names import ASKED_BY, SQUARED
 from statreport.report.words.regressor_names import in_equation
+from statreport.report.words.variable_words import ASKED_BY, SQUARED
 from statreport.results.capabilities import Capability
 from statreport.text.document import Text, joined
 from statreport.text.english import in_words, with_article
