@@ -375,3 +375,9 @@ def test_a_third_mean_is_given_even_if_it_is_in_no_clear_order(data):
     assert re.search(
         r"highest [^()]* r \(.*next highest [^()]* q \(.*lowest [^()]* p \(", prose(apa("y ~ a + b", frame))
     )
+
+
+def test_the_abstract_opens_with_its_question(data):
+    assert abstract(apa("y ~ x * w", data, unit="adults")).startswith(
+        "We examined y in relation to x and w in a sample of 90 adults."
+    )

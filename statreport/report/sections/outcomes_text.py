@@ -477,10 +477,11 @@ def method_sentences(view: ModelView) -> Iterator[Text]:
             by_outcome.setdefault(whom, []).append(text)
     if list(by_outcome.values()) == [[same]]:
         [whom] = by_outcome
+        # The main outcome's comparisons have just been told, and are not repeated for these.
+        way = "with the same model" if main.model.pairs or main.model.contrasts else "in the same way"
         yield sentence(
             "",
-            f"{whom} {'were' if len(further) == 1 and is_plural(whom) else 'was'} "
-            f"{view.spelt('analysed')} in the same way",
+            f"{whom} {'were' if len(further) == 1 and is_plural(whom) else 'was'} {view.spelt('analysed')} {way}",
         )
     else:
         for whom, (first, *rest) in by_outcome.items():

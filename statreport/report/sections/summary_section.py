@@ -154,6 +154,11 @@ def _sample(view: ModelView, groups: list[Effect]) -> Sentences:
         sentences = sentences or [(Need.ESSENTIAL, f"We {view.spelt('analysed')} {view.units(view.model.n)}.")]
     elif visits := visits_of(view):
         sentences = [(Need.ESSENTIAL, visit_sentences.sample(visits)), (Need.HIGH, visit_sentences.observed(visits))]
+    elif not groups and (aim := view.style.aim(view)):
+        if len(sentences) == 1 and view.people and view.data.analysed == view.data.rows:
+            sentences = []
+        whom = "" if sentences else f" in a sample of {view.people or view.units(view.model.n)}"
+        sentences.insert(0, (Need.ESSENTIAL, f"{aim}{whom}."))
     else:
         whom = observed_section.whom(view, again=bool(sentences))
         observed = observed_section.sentence(view, groups, whom)

@@ -150,13 +150,16 @@ def interaction(visits: VisitView) -> Text:
     view, schedule, test = visits.view, visits.schedule, visits.view.model.visit_test
     if test is None or test.p_value is None:
         return ""
+    if view.style.states_statistics and schedule.term:
+        crossed = f"the interaction between {view.names.words(schedule.term)} and time"
+        told = f"{crossed}{', baseline included,' * bool(schedule.baseline)} was {statistic_text.verdict(view, test)}, "
+        return sentence("", (told, statistic_text.clause(view, test)))
     evidence = "evidence" if test.p_value < view.significance else "no clear evidence"
     compared = view.names.arm_noun if view.model.arms else "group"
     what = f"difference between the {compared}s" if view.of_means else view.measure.name
     p_value = view.numbers.p_clause(test.p_value)
-    stated = statistic_text.clause(view, test) if view.style.states_statistics else (p_value, " for interaction")
     since = ", baseline included" * bool(schedule.baseline)
-    return (f"There was {evidence} that the {what} changed over time{since} (", stated, ").")
+    return (f"There was {evidence} that the {what} changed over time{since} (", p_value, " for interaction).")
 
 
 def course(visits: VisitView) -> str:

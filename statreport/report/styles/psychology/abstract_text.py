@@ -35,7 +35,7 @@ def aim(view: ModelView) -> str:
         subject = f"{in_words(len(terms))} predictors of {outcome}"
     elif view.model.arms and terms == [exposure]:
         subject = f"the effect of {named} on {outcome}"
-    return f"we examined {subject}"
+    return f"We examined {subject}"
 
 
 def findings(view: ModelView) -> list[Text]:
