@@ -15,6 +15,7 @@ from statreport.report.styles.psychology import (
     mediation_paths,
     participants,
     results_text,
+    stated_effects,
     table_look,
     worded_symbols,
 )
@@ -29,7 +30,7 @@ class CoefficientTables:
     of_effects = False
 
     def main(self, view: ModelView) -> Table:
-        return coefficient_table.table(view)
+        return coefficient_table.table(view, list(stated_effects.average_notes(view)))
 
     def further(self, view: ModelView) -> Iterator[Table]:
         if not view.predictors and any(model.predictors for model in view.results.models):

@@ -16,6 +16,7 @@ from statreport.text.english import in_words
 
 MOST_STRONGEST = 3
 MOST_DESCRIBED = 2
+MOST_WORDS_OF_GROUPS = 8
 MOST_WORDS_TOGETHER = 90
 """Of the findings that are kept or cut as one."""
 MOST_WORDS_IN_FULL = 95
@@ -29,13 +30,26 @@ def aim(view: ModelView) -> str:
         return ""
     terms = told_terms.with_moderators(view, [exposure]) if exposure else list(view.predictors)
     terms = [term for term in terms if term == exposure or not _is_a_covariate(view, term)]
-    outcome, named = model_fit.with_the(view.wording.topic), listed(map(view.names.words, terms))
+    outcome, named = model_fit.as_data(view.wording.topic), listed(map(view.names.words, terms))
     subject = f"{outcome} in relation to {named}"
     if len(terms) > MOST_STRONGEST:
         subject = f"{in_words(len(terms))} predictors of {outcome}"
-    elif view.model.arms and terms == [exposure]:
-        subject = f"the effect of {named} on {outcome}"
+    elif exposure and not moderator_words.any_nested(view) and (question := _question(view, exposure, outcome)):
+        moderators = listed(view.names.words(term) for term in terms if term != exposure)
+        subject = question + f" and whether it varied with {moderators}" * bool(moderators)
     return f"We examined {subject}"
+
+
+def _question(view: ModelView, exposure: str, outcome: str) -> str:
+    if view.model.arms:
+        return f"the effect of {view.names.words(exposure)} on {outcome}"
+    rows = view.predictors.comparisons(exposure)
+    if len({row.value for row in rows}) != 1:
+        return ""
+    if rows[0].kind == "step":
+        return f"the association between {view.names.words(exposure)} and {outcome}"
+    sides = stated_effects.between(view, rows[0])
+    return f"the difference in {outcome} {sides}" if 0 < len(sides.split()) <= MOST_WORDS_OF_GROUPS else ""
 
 
 def findings(view: ModelView) -> list[Text]:
@@ -118,7 +132,7 @@ def _main_findings(view: ModelView) -> list[Text]:
     if not focal and not model_fit.is_hierarchical(view):
         nulls = [term for term, test in tests.items() if _is_null(view, test) and term not in sides]
         told.append(_null_effects(view, nulls, [] if clear else crossed))
-        if len(view.results.models) == 1 and view.of_means and any(told):
+        if len(view.results.models) == 1 and view.of_means and any(told) and not view.model.clusters:
             told.append(model_fit.explained(view, equation))
     if view.model.increments and not model_fit.is_hierarchical(view):
         told += model_fit.sentences(view, equation, [view])
@@ -151,7 +165,7 @@ def _effects(view: ModelView, terms: Sequence[str], *, opens: bool, bare: bool =
             if claim := _of_term(view, term, full=is_first and is_roomy, bare=bare):
                 yield sentence(stated_effects.with_averaging(view, equation, term, lead_in), claim)
         elif term == next(iter(slopes)):
-            if is_first and len(view.results.models) == 1:
+            if is_first:
                 lead_in = told_terms.with_clustering(view, _beside(view, list(slopes)))
             yield sentence(lead_in, _of_several_slopes(view, list(slopes.values())))
 
@@ -159,7 +173,7 @@ def _effects(view: ModelView, terms: Sequence[str], *, opens: bool, bare: bool =
 def _beside(view: ModelView, terms: Sequence[str]) -> str:
     """What several slopes of one sentence are adjusted for."""
     others = [view.names.source(term) for term in view.predictors.fitted if term not in terms]
-    if view.model.absorbed or len(others) > told_terms.MOST_CONTROLS:
+    if view.model.absorbed or len(view.results.models) > 1 or len(others) > told_terms.MOST_CONTROLS:
         return told_terms.lead_in(view, terms[0])
     if others:
         return f"in a model that also included {listed(others)}"
@@ -196,6 +210,7 @@ def _of_term(view: ModelView, term: str, *, full: bool, bare: bool) -> Text:
         if mean and not has_means:
             direction, size = (direction, " ", stated_effects.averaged_size(view, mean)), ""
         return joined([(f"the {modelled} {was} ", direction), "" if has_means else size, evidence], ", ")
+    direction = "" if told_terms.are_means_told(view) else direction
     ends: Text = (f"; {'they were' if was == 'were' else 'it was'} ", direction) if direction else ""
     return (f"the {modelled} differed by {words}, ", evidence, ends)
 

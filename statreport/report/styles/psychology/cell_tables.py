@@ -7,8 +7,10 @@ from statreport.report.describing import correlation_matrix
 from statreport.report.describing.observed_view import ObservedView
 from statreport.report.model_view import ModelView
 from statreport.report.sections import table1_section
+from statreport.report.styles.psychology.model_fit import as_data
 from statreport.report.tables.table_parts import stub
 from statreport.results.observed_records import SummarisedVariable
+from statreport.study.spellings import level_text
 from statreport.text.document import Block, Column, Paragraph, Pointer, Row, Table, Text
 
 CELLS, CORRELATIONS = "cell-means", "correlations"
@@ -45,16 +47,36 @@ def blocks(view: ModelView) -> Iterator[Block]:
     tables: list[Table] = []
     if (cells := stored.get(CELLS)) and cells.record.variables:
         by = listed(map(cells.names.words, cells.record.by))
-        outcomes = listed(cells.names.words(variable.name) for variable in cells.record.variables)
-        told.append(Pointer(CELLS, f"{{label}} gives the mean and standard deviation of {outcomes} by {by}"))
+        outcomes = listed(as_data(cells.names.words(variable.name)) for variable in cells.record.variables)
+        told.append(Pointer(CELLS, f"{{label}} gives the means and standard deviations of {outcomes} by {by}"))
         tables.append(_cell_table(cells))
     if (matrix := stored.get(CORRELATIONS)) and matrix.record.correlations:
         shown = "the Pearson correlations" if told else "the means, standard deviations, and Pearson correlations"
         told.append(Pointer(CORRELATIONS, f"{{label}} shows {shown} of the study variables"))
-        tables.append(correlation_matrix.matrix(matrix, CORRELATIONS))
+        tables.append(correlation_matrix.matrix(_coded_as_fitted(view, matrix), CORRELATIONS))
     if tables:
         yield Paragraph(tuple(told))
         yield from tables
+
+
+def _coded_as_fitted(view: ModelView, matrix: ObservedView) -> ObservedView:
+    """The model's reference level is 0, so that a correlation's sign can be read beside a coefficient's."""
+    others = {
+        (row.term, level_text(row.against)): level_text(row.value)
+        for term in view.predictors
+        for row in view.predictors.comparisons(term)
+        if row.kind == "level"
+    }
+    columns, pairs = list(matrix.record.columns), matrix.record.correlations
+    for place, column in enumerate(columns):
+        if (other := others.get((column.name, column.level or ""))) and column.mean is not None:
+            columns[place] = column.model_copy(update={"level": other, "mean": 1 - column.mean})
+            pairs = [
+                pair.model_copy(update={"r": -pair.r}) if pair.r and column.name in (pair.first, pair.second) else pair
+                for pair in pairs
+            ]
+    record = matrix.record.model_copy(update={"columns": columns, "correlations": pairs})
+    return ObservedView(view.results, record, view.numbers)
 
 
 def _moments(view: ObservedView, variable: SummarisedVariable, place: int) -> list[str]:
@@ -81,8 +103,10 @@ def _cell_table(view: ObservedView) -> Table:
     ]
     rows.append(Row(["Total", *[""] * (len(record.by) - 1), *summaries(0)], ruled=True))
     notes: list[Text] = [*view.rows_notes(), *view.ungrouped("count toward the total only")]
+    if record.population.people:
+        notes.append(("Each ", view.numbers.symbol("n"), f" counts {record.population.unit}."))
     if any("–" in row.cells[len(record.by) :] for row in rows):
         notes.append("A dash marks a cell with too few values to describe.")
-    outcomes = listed(view.names.words(variable.name) for variable in record.variables)
+    outcomes = listed(as_data(view.names.words(variable.name)) for variable in record.variables)
     by = listed(map(view.names.words, record.by))
     return Table(CELLS, f"Means and standard deviations of {outcomes} by {by}", columns, rows, notes)

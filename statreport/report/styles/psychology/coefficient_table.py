@@ -59,7 +59,7 @@ class Quantity(NamedTuple):
         return estimate, view.numbers.index(error, decimals) if error else "", limits
 
 
-def table(view: ModelView) -> Table:
+def table(view: ModelView, averages: Sequence[Text] = ()) -> Table:
     views = [other for other in view.in_written_order() if other.model.coefficients]
     blocks = [(part, equation) for other in views for part in two_parts.parts(other) for equation in other.equations]
     lines = [list(_lines(*block)) for block in blocks]
@@ -88,9 +88,13 @@ def table(view: ModelView) -> Table:
     notes = [
         *_samples(view, views),
         *fits,
+        *averages,
         *_notes(view, views, {key for of in lines for _, c in of for key in c}),
     ]
-    return trimmed(Table("estimates", regression_table.caption(views), columns, rows, notes))
+    caption = regression_table.caption(views)
+    if model_fit.is_hierarchical(view):
+        caption = f"Hierarchical {method_notes.model_noun(view)} of {model_fit.as_data(view.wording.topic)}"
+    return trimmed(Table("estimates", caption, columns, rows, notes))
 
 
 def _ratio_title(view: ModelView) -> str:
@@ -146,7 +150,7 @@ def _same_effect(view: ModelView, row: Coefficient) -> Effect | None:
 def sample_note(view: ModelView) -> Text:
     if view.several or regression_table.needs_its_sample_told(view):
         return method_notes.sample(view)
-    within = f" in {counted_groups(view)}" if view.model.mixed else ""
+    within = f" {view.unit} from {counted_groups(view)}" if view.model.mixed else ""
     return (view.numbers.equation("N", f"{view.model.n:,}"), f"{within}.")
 
 
@@ -164,7 +168,8 @@ def _notes(view: ModelView, views: Sequence[ModelView], shown: set[str]) -> Iter
         numbers = {test.term: "at their means" if test.term in view.names.centred else "at zero" for test in crossed}
         where = dict.fromkeys("at the reference level" if one.kind == "level" else numbers[one.term] for one in crossed)
         held = f"with the other interacting variables {' or '.join(where)}"
-        yield f"Lower-order coefficients are simple effects, {held}, and so can differ from the main effects."
+        differ = ", and so can differ from the main effects" * (list(where) != ["at their means"])
+        yield f"Lower-order coefficients are simple effects, {held}{differ}."
     for other in views:
         if other.model.absorbed:
             whose = other.model.name if len(views) > 1 else "The model"

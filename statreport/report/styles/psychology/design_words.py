@@ -9,6 +9,7 @@ from statreport.report.notes import method_notes, method_sources
 from statreport.report.prose import capital
 from statreport.report.style import Framing
 from statreport.report.styles.psychology import mediation_paths, model_fit, moderator_words, variance_table
+from statreport.results.contrast_records import LevelPair, PlannedContrast
 from statreport.text.english import are_people, in_words, with_article
 
 MOST_FACTORS = 4
@@ -66,7 +67,7 @@ def _of_repeated_measures(view: ModelView) -> Framing | None:
         design = f" in a {layout} within-subjects design"
     else:
         design = f" in a {layout} mixed design, with repeated measures on {listed(map(words, within))}"
-    said = f" to analyze {model_fit.with_the(view.wording.topic)}{design}."
+    said = f" to analyze {model_fit.as_data(view.wording.topic)}{design}."
     method = (f"We used {method_notes.model_name(view)}", method_sources.of_model(view), said)
     return Framing("", method, of_interactions=True)
 
@@ -127,10 +128,10 @@ def _of_variance(view: ModelView) -> Framing | None:
         design = f"between-subjects {analysis} ({'ANCOVA' if covariates else 'ANOVA'})"
     if len(factors) == 1:
         factor = f"a factor that varied{roles[factors[0]][1:]}" if roles[factors[0]] else "the factor"
-        said = f"We analyzed {model_fit.with_the(outcome)} in a one-way {design}, with {by} as {factor}"
+        said = f"We analyzed {model_fit.as_data(outcome)} in a one-way {design}, with {by} as {factor}"
     else:
         layout = " × ".join(f"{_levels(view, term)} ({words(term)}{roles[term]})" for term in factors)
-        said = f"We analyzed {model_fit.with_the(outcome)} in a {layout} {design}"
+        said = f"We analyzed {model_fit.as_data(outcome)} in a {layout} {design}"
         said += " with main effects only" * (not crossed)
     if len(covariates) > 1:
         said += f". The covariates were {listed(map(words, covariates), 20)}"
@@ -146,7 +147,7 @@ def _of_steps(view: ModelView) -> Framing | None:
     regression = f"hierarchical {method_notes.model_noun(view)}"
     steps = [f"{model_fit.entered(first, None)} in {model_fit.introduced(first)}"]
     steps += [f"{model_fit.added(other)} in {model_fit.introduced(other)}" for other in later]
-    said = f"We analyzed {model_fit.with_the(view.wording.topic)} by {regression} in {in_words(len(steps))} steps."
+    said = f"We analyzed {model_fit.as_data(view.wording.topic)} by {regression} in {in_words(len(steps))} steps."
     title = f"Predictors of {view.wording.topic}: {with_article(regression)}"
     if view.model.exposure:
         title = f"{capital(view.names.words(view.model.exposure))} and {view.wording.topic}: {with_article(regression)}"
@@ -179,25 +180,29 @@ def _type_three(view: ModelView) -> str:
     return f"Main effects were tested {_at_means(view, numbers)}, with the levels of {groups} weighted equally."
 
 
+def _rao_scott(view: ModelView) -> str:
+    model = view.model
+    terms = (*model.terms, *model.predictors, *model.increments, *model.main_effects)
+    if any(test.method == "Rao-Scott" for test in terms):
+        return "Joint tests for which the sample was too small for a reliable Wald test used the Rao-Scott χ²."
+    is_used = any(test.method == "Rao-Scott" for test in model.omnibus)
+    return "The overall model was tested with the Rao-Scott χ², given the sample's size." * is_used
+
+
 def methods_of_tests(view: ModelView) -> Methods:
     model = view.model
-    tests = (*model.terms, *model.predictors, *model.omnibus, *model.increments, *model.main_effects)
-    if any(test.method == "Rao-Scott" for test in tests):
-        yield explaining(
-            "rao.scott χ",
-            "Where the sample was too small for a reliable Wald test of several coefficients, "
-            "we used a Rao-Scott test, reported as an equivalent χ².",
-        )
+    yield explaining("rao.scott χ", _rao_scott(view))
     if model.main_effects:
         yield explaining(r"main effect(?!s\.)|averag(ed|ing) over|at the means? of", _type_three(view))
     elif model_fit.is_of_variance(view) and not (_is_named_for_variance(view) or model.mediation):
         yield f"We tested each term in an analysis of {variance_table.kind(view)}."
+    yield explaining("partial η²", variance_table.error_terms(view))
     yield from moderator_words.methods(view)
     numbers = [term for term, test in view.predictors.items() if test.kind != "level"]
     ways = [_at_means(view, numbers)] if numbers else []
     ways += ["with the levels of the other factors weighted equally"] * (len(view.predictors) - len(numbers) > 1)
     are_crossed = all(test.kind == "level" and test.modifiers for test in view.predictors.values())
-    if ways and are_crossed and model.main_effects and model_fit.is_of_variance(view):
+    if ways and are_crossed and model.main_effects:
         yield explaining("estimated marginal", "Estimated marginal means were weighted in the same way.")
     elif ways:
         yield explaining("estimated marginal", f"Estimated marginal means were computed {', '.join(ways)}.")
@@ -205,7 +210,11 @@ def methods_of_tests(view: ModelView) -> Methods:
         if not view.results.outcome_models:  # whose paragraph says so
             yield "Cohen's d used the groups' pooled standard deviation."
     elif not model_fit.two_groups(view):
-        spread = "Cohen's d was the difference divided by the model's residual standard deviation."
-        is_sized = any(size is not None for size in (*model.effect_sizes, *(row.cohens_d for row in model.contrasts)))
+        scale = "the model's residual standard deviation"
+        if model.mixed:
+            scale = "the square root of the summed random-effect and residual variances"
+        spread = f"Cohen's d was computed by dividing each mean difference by {scale}."
+        compared: list[PlannedContrast | LevelPair] = [*model.contrasts, *model.pairs]
+        is_sized = any(size is not None for size in (*model.effect_sizes, *(row.cohens_d for row in compared)))
         # A d after Holm's p is a further outcome's, which has its own definition.
         yield from [explaining(r"(?<!holm-adjusted.p.[<=].\.\d{3}), d = ", spread)] * is_sized

@@ -287,9 +287,10 @@ def _notes(shown: list[OutcomeView], outcomes: list[OutcomeView], keys: set[str]
             lambda one: f"Fitted {not one.model.mediation and adjustment_of(one) or 'without covariates'}.",
         )
         yield "Means are as observed." * any(key.startswith("=") for key in keys)
-    yield from table_notes.of_each(views, titles, table_notes.inference)
+    if keys & {"b", "difference"} or any(one.model.robust for one in views):
+        yield from table_notes.of_each(views, titles, table_notes.inference)
     if families := families_of_tests(outcomes):
-        yield ("Holm ", view.numbers.symbol("p"), f" is adjusted for {families}; nothing else is.")
+        yield ("Holm ", view.numbers.symbol("p"), f" is adjusted for {families}; the other statistics are unadjusted.")
     if crossed := [one.words for one in shown if any(one.view.predictors[term].modifiers for term in _terms(one))]:
         yield f"For {listed(crossed)}, the main effects are of Type III."
     if "d" in keys:

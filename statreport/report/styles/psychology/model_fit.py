@@ -14,10 +14,13 @@ from statreport.report.words.variable_words import TAKES_THE
 from statreport.results.estimate_records import Effect
 from statreport.results.statistic_records import ModelTest
 from statreport.text.document import Text, joined
+from statreport.text.english import head_noun
+from statreport.text.word_classes import plural_of
 
 KINDS = {"r2": "", "r2_uncentered": "uncentered ", "r2_nagelkerke": "Nagelkerke ", "r2_deviance": "deviance "}
 """In order of preference."""
 NUMBERED = re.compile(r"(step|model|block) \d+", re.IGNORECASE)
+ONE_DATUM = re.compile("score|rating|estimate|judgment|grade|count|level|latency|sentence|attitude|response|evaluation")
 
 
 def is_hierarchical(view: ModelView) -> bool:
@@ -135,13 +138,20 @@ def explained(view: ModelView, equation: str) -> Text:
     fit, share = _r_squared(view, equation), _metric(view, equation, "r2")
     if share is None or share < 0.005 or view.model.absorbed:
         return sentence("", (f"the model of {with_the(view.wording.words(equation))} had ", fit)) if fit else ""
-    outcome = with_the(view.wording.words(equation))
+    outcome = as_data(view.wording.words(equation))
     return sentence("", f"the model accounted for {view.numbers.percent(share)}% of the variance in {outcome}")
 
 
 def with_the(outcome: str) -> str:
     """An outcome's words come without the article that "number of" needs after a verb or a preposition."""
     return f"the {outcome}" if TAKES_THE.match(outcome) else outcome
+
+
+def as_data(outcome: str) -> str:
+    """What is analyzed or described: "test scores", but "anxiety"."""
+    *start, last = outcome.split(" ")
+    is_one_datum = ONE_DATUM.fullmatch(last) and head_noun(outcome) == last and " per " not in outcome
+    return " ".join([*start, plural_of(last)]) if is_one_datum and not TAKES_THE.match(outcome) else with_the(outcome)
 
 
 def named(view: ModelView) -> str:

@@ -21,7 +21,7 @@ from statreport.report.words import comparison_words
 from statreport.results.estimate_records import Effect, TermTest
 from statreport.results.record import Settings
 from statreport.text.document import Block, Paragraph, Pointer, Text, joined
-from statreport.text.english import is_plural
+from statreport.text.english import in_words, is_plural
 
 MOST_OUTCOMES = 4
 MOST_ENTERED = 3
@@ -191,6 +191,8 @@ def _size_of_tested(view: ModelView, equation: str, test: Tested) -> Text:
         told = f"the {adjusted}{stated_effects.difference(view, lone)} was {stated_effects.amount(view, lone)}"
         lead_in = f"for {stated_effects.outcome(view, equation)}" * view.several
         return sentence(lead_in, joined([told, stated_effects.interval(view, lone)], ", "))
+    if told_terms.are_means_told(view):
+        return ""
     if not effects or not isinstance(test, TermTest) or not (ends := stated_effects.direction(view, equation, term)):
         return ""
     size: list[Text] = [stated_effects.size(view, lone), stated_effects.interval(view, lone)] if lone else []
@@ -327,6 +329,9 @@ def _told(view: ModelView, equation: str, term: str, *, opens: bool) -> Iterator
     if len(effects) == 1 and not test.modifiers and told_terms.has_test_sentence(view, equation, term):
         return  # its test was followed by its size
     effects = [row for row in effects if not _is_the_average(view, row)]
+    nulls = [row for row in effects if row.kind == "level" and stated_effects.sign(view, row) == 0]
+    nulls = nulls if len(nulls) > 1 and not test.modifiers else []
+    effects = [row for row in effects if row not in nulls]
     values = [row.value for row in effects]
     by = {name for row in effects for name in row.stratum}
     if all(name in view.predictors and view.predictors[name].kind == "level" for name in by) and len(set(values)) == 1:
@@ -343,6 +348,10 @@ def _told(view: ModelView, equation: str, term: str, *, opens: bool) -> Iterator
             yield sentence(lead_in, stated_effects.of_effect(view, first))
         yield from _in_turn(view, first, rest, test.held)
         before = first
+    if nulls:
+        which = f"the {'other ' * bool(effects)}{in_words(len(nulls))} comparisons"
+        claim = f"{'neither' if len(nulls) == 2 else 'none'} of {which} with {view.names.members(term, nulls[0].against)}"
+        yield sentence("", (f"{claim} was significant", Pointer("estimates")))
 
 
 def _is_the_average(view: ModelView, effect: Effect) -> bool:

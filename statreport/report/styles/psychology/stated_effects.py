@@ -1,6 +1,7 @@
 """An effect in words and numbers: its direction, its size in the outcome's unit, and its statistics."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -17,9 +18,11 @@ from statreport.results.estimate_records import Effect
 from statreport.results.record import Value
 from statreport.results.statistic_records import MarginalMean
 from statreport.text.document import Text, joined
-from statreport.text.english import is_plural
+from statreport.text.english import is_plural, singular
 from statreport.text.label_units import measured
+from statreport.text.quantity_labels import is_score
 
+COUNTED_THINGS = re.compile(r"(?:the )?number of (?:(?!(?:of|in|per|with|to|for|at) )\w+ )?(\w+)")
 WHOLE_FROM = 100
 """The SD from which an outcome's means are whole numbers."""
 APART = 2.5
@@ -79,7 +82,14 @@ def _per(view: ModelView, effect: Effect) -> str:
     per, step = view.names.increment(effect.term, effect.value), view.names.step_words(effect.term, effect.value)
     if per == "per unit" and step.startswith("each additional "):
         per = f"per {step.removeprefix('each additional ').partition(' of ')[0]}"
-    return f" {per}" * (per != "per unit" or view.measure.ratio or bool(view.names.unit(effect.outcome)))
+    if per != "per unit":
+        return f" {per}"
+    words = view.names.words(effect.term)
+    if (things := COUNTED_THINGS.fullmatch(words)) and is_plural(things[1]):
+        per = f"per {singular(things[1])}"
+    elif is_score(words):
+        per = "per point"
+    return f" {per}" * (view.measure.ratio or bool(view.names.unit(effect.outcome)))
 
 
 def _unit(view: ModelView, effect: Effect) -> str:
@@ -221,6 +231,16 @@ def averaged_size(view: ModelView, mean: Effect) -> Text:
 
 def size_of_average(view: ModelView, mean: Effect) -> list[Text]:
     return [size(view, mean), "" if mean.lower is None else interval(view, mean)]
+
+
+def average_notes(view: ModelView) -> Iterator[Text]:
+    """The slopes that sentences quote as main effects, where no coefficient is one."""
+    if view.several or model_fit.has_rivals(view):
+        return
+    for term, test in view.predictors.items():
+        mean = average(view, view.equations[0], term)
+        if mean and mean.kind == "step" and not all(name in view.names.centred for name in test.modifiers):
+            yield (f"For {view.names.words(term)} ", averaged_size(view, mean), ".")
 
 
 def where_averaged(view: ModelView, mean: Effect) -> str:

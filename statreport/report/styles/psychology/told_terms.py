@@ -6,6 +6,7 @@ from statreport.errors import listed
 from statreport.report import two_parts
 from statreport.report.model_view import ModelView
 from statreport.report.notes import method_notes
+from statreport.report.sections import observed_section
 from statreport.report.sentences import statistic_text
 from statreport.report.styles.psychology import model_fit, moderator_words, variance_table
 from statreport.results.estimate_records import Effect, PredictorTest, TermTest
@@ -54,7 +55,22 @@ def lead_in(view: ModelView, term: str, *, naming: bool = False) -> str:
             adjusted = f"controlling for {listed(map(view.names.words, numbers))}" if numbers else ""
             if term in numbers:
                 adjusted = f"controlling for the other {view.predictor}s"
+    elif adjusted and not naming and _has_only_covariates(view, term):
+        adjusted = "controlling for the covariates"
     return ", ".join(filter(None, [which, with_clustering(view, adjusted) if naming else adjusted]))
+
+
+def _has_only_covariates(view: ModelView, term: str) -> bool:
+    """Whether it is the factor of a one-way ANCOVA, whose several covariates the method has listed."""
+    others = [test for name, test in view.predictors.items() if name != term]
+    is_plain = model_fit.is_of_variance(view) and view.predictors.additive and not view.score
+    return is_plain and len(others) > 1 and all(test.kind != "level" for test in others)
+
+
+def are_means_told(view: ModelView) -> bool:
+    """Whether the observed means of several groups have just been given, and are the model's."""
+    is_plain = len(view.predictors) == 1 and not (view.model.mixed or view.model.imputation or view.score)
+    return is_plain and model_fit.is_of_variance(view) and len(observed_section.told_groups(view)) > 2
 
 
 def with_clustering(view: ModelView, lead_in: str) -> str:

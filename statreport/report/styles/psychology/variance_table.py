@@ -27,6 +27,16 @@ def kind(view: ModelView) -> str:
     return "covariance" if any(test.kind != "level" for test in view.predictors.values()) else "variance"
 
 
+def error_terms(view: ModelView) -> str:
+    """Under clustering, a term's partial η² can exceed the whole model's R²."""
+    if not view.model.clusters or view.model.survey:
+        return ""
+    whom = view.people.plural if view.people else "clusters"
+    if any(test.repeated for test in view.model.predictors):
+        return f"Partial η² was computed from each effect's own error term, within or between {whom}."
+    return f"Partial η² was computed from the variance between {whom}."
+
+
 def table(view: ModelView) -> Table:
     tests = {equation: term_tests(view, equation) for equation in view.equations}
     every = [test for of_equation in tests.values() for test in of_equation]
@@ -34,7 +44,7 @@ def table(view: ModelView) -> Table:
     symbol = view.numbers.symbol
     ratio = ("Wald ", symbol("F")) if any(test.method == "Wald F" for test in every) else symbol("F")
     titles = [ratio, "χ²", symbol("df"), ("Error ", symbol("df")), symbol("p"), ("Holm ", symbol("p"))]
-    caption = f"Analysis of {kind(view)} for {view.wording.topic}"
+    caption = f"Analysis of {kind(view)} for {model_fit.as_data(view.wording.topic)}"
     caption += f", in the model “{view.model.name}”" * model_fit.has_rivals(view)
     return trimmed(Table(KEY, caption, columns_of("Source", *titles, "Partial η²"), rows, list(_notes(view, every))))
 
@@ -63,12 +73,13 @@ def _notes(view: ModelView, tests: list[TermTest]) -> Iterator[Text]:
         yield f"Main effects are evaluated with the levels of interacting factors weighted equally{at_means}."
     if any(test.method not in (None, "F") for test in tests):
         yield joint_test_notes.tests_note(view, tests)
-    if view.model.robust and len({test.df_denominator for test in tests if test.p_value is not None}) > 1:
+    degrees = {statistic_text.degrees(test.df_denominator) for test in tests if test.p_value is not None}
+    if view.model.robust and len(degrees) > 1:
         yield "The error degrees of freedom are approximated for each term, and so differ."
     if all(test.partial_eta2 is None for test in tests):
         return
-    if view.model.clusters and not view.model.survey:
-        yield "Partial η² was computed against the error of each term's own stratum, within or between clusters."
+    if clustered := error_terms(view):
+        yield clustered
     elif any(test.method not in (None, "F") for test in tests):
         yield "Partial η² was computed from the sums of squares."
     if view.model.imputation:
