@@ -1,7 +1,11 @@
 """What the package says when something is wrong: a refusal, and the phrases that messages share."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+_SERIAL_COMMA = ContextVar("serial_comma", default=False)
 
 
 class StatReportError(Exception):
@@ -16,12 +20,27 @@ class NoOverlapError(StatReportError):
         self.factors = tuple(factors)
 
 
+@contextmanager
+def serial_commas(wanted: bool) -> Iterator[None]:
+    """How every list is punctuated meanwhile. Lists are made far below whatever knows the style."""
+    token = _SERIAL_COMMA.set(wanted)
+    try:
+        yield
+    finally:
+        _SERIAL_COMMA.reset(token)
+
+
+def before_last(count: int, word: str = "and") -> str:
+    """What stands before the last of so many items."""
+    return f"{',' * (count > 2 and _SERIAL_COMMA.get())} {word} "
+
+
 def listed(items: Iterable[object], most: int = 8, last: str = "and") -> str:
     """Join items as prose: "a, b and c"."""
     words = [str(item) for item in items]
     if len(words) > most + 1:
         words = [*words[:most], f"{len(words) - most:,} more"]
-    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+    return f"{', '.join(words[:-1])}{before_last(len(words), last)}{words[-1]}" if len(words) > 1 else "".join(words)
 
 
 def quoted(items: Iterable[object], most: int = 8, last: str = "and") -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 from typing import TypeVar
 
-from statreport.errors import listed
+from statreport.errors import before_last, listed
 from statreport.text.document import Citation, Paragraph, Pointer, Text, joined, parts_of, plain_text
 from statreport.text.english import is_plural, opening
 from statreport.text.word_classes import plural_of
@@ -46,7 +46,7 @@ def in_series(texts: Iterable[Text], most: int = 8) -> Text:
     items = list(texts)
     if len(items) > most + 1:
         items = [*items[:most], f"{len(items) - most:,} more"]
-    return joined([joined(items[:-1], ", "), *items[-1:]], " and ")
+    return joined([joined(items[:-1], ", "), *items[-1:]], before_last(len(items)))
 
 
 def in_pairs(lead_in: str, subject: str, estimates: Sequence[Text], again: str = "it was ", closing: str = "") -> Text:

@@ -377,6 +377,46 @@ def test_a_third_mean_is_given_even_if_it_is_in_no_clear_order(data):
     )
 
 
+def test_several_slopes_are_not_given_the_controls_of_one(data):
+    frame = data.assign(y=data.y + 2 * data.w + data.x)
+    steps = [{"name": "Step 1", "formula": "y ~ a"}, {"name": "Step 2", "formula": "y ~ a + w + x"}]
+    told = abstract(apa("y ~ a + w + x", frame, models=steps))
+    assert "controlling for the other predictors, y was positively associated with" in told
+
+
+def test_null_comparisons_with_a_reference_share_a_sentence(data):
+    frame = data.assign(g=data.a + data.b)
+    frame["y"] = data.w - frame.groupby("g").w.transform("mean") + 3 * (frame.g == "qu")
+    told = prose(apa("y ~ g + x", frame[frame.a != "r"], exposure="g", reference={"g": "pu"}))
+    assert re.search("Neither of the other two comparisons with .*pu.* was significant", told)
+
+
+def test_a_correlation_is_coded_as_the_model_is(data):
+    for reference, level in ("uv", "vu"):
+        row = cells(apa("y ~ b + x", data, reference={"b": reference}), "correlations")[1]
+        assert row[0].endswith(level) and row[3].rstrip("*") == bare(data.y.corr(data.b == level), 2)
+
+
+def test_an_averaged_slope_is_in_the_table(data):
+    notes = apa("y ~ x * b", data, exposure="x")._composed[1]["estimates"].notes
+    slope = smf.ols("y ~ x * C(b, Sum)", data).fit().params["x"]
+    assert f"averaged over b, b = {slope:.2f}" in " ".join(map(plain_text, notes)).replace("\xa0", " ")
+
+
+@pytest.mark.parametrize(
+    ("label", "words"),
+    [
+        ("Mean rating", "the mean rating"),
+        ("Depressive symptoms", "the mean level of depressive symptoms"),
+        ("Exercise, hours per week", "the mean amount of exercise"),
+        ("Reading score", "We analyzed reading scores in"),
+    ],
+)
+def test_an_outcome_is_named_as_its_field_would(data, label, words):
+    told = prose(apa("y ~ a + b", data, labels={"y": label}))
+    assert words.lower() in told.lower() and "mean mean" not in told
+
+
 def test_the_abstract_opens_with_its_question(data):
     assert abstract(apa("y ~ x * w", data, unit="adults")).startswith(
         "We examined y in relation to x and w in a sample of 90 adults."

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from statreport.errors import listed
 from statreport.report.describing.observed_view import MOST_NAMED, ObservedView
 from statreport.report.figures.canvas import INK, WIDTH, Box, Canvas, lines
 from statreport.report.figures.charts import figure
@@ -80,7 +81,7 @@ def matrix(view: ObservedView, key: str) -> Table:
         notes.append((stars, f", two-sided and not adjusted for the number of pairs. {view.allowance('Tests')}"))
     if untested := sum(pair.r is not None and pair.p_value is None for pair in record.correlations):
         notes.append(f"Too few independent units were left to test {untested:,} of the pairs, which have no marks.")
-    return Table(key, f"Means, standard deviations and {_title(view)}", columns, rows, notes)
+    return Table(key, listed(["Means", "standard deviations", _title(view)]), columns, rows, notes)
 
 
 def _marked(view: ObservedView, pair: Correlation) -> str:

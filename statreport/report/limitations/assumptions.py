@@ -1,6 +1,5 @@
 """Where the model's assumptions failed."""
 
-
 from statreport.errors import listed
 from statreport.report.limitations.case import Case, Limitation, of_a_column, terms_of
 from statreport.results.balance_records import FAR_APART, balance_decimals

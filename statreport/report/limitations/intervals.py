@@ -1,6 +1,5 @@
 """Where standard errors or the bootstrap may mislead."""
 
-
 from statreport.errors import counted
 from statreport.report.limitations.case import Case, Limitation, terms_of
 from statreport.text.english import in_words
@@ -71,9 +70,8 @@ LIMITATIONS = {
     "few-degrees": Limitation(
         "few clusters informed some estimates, so their confidence intervals are approximate",
         lambda case: (
-            f"few clusters carried information on {case.words('degrees')} (as few as "
-            f"{min(case['degrees'].values()):.1f} degrees of freedom), so {case.form('degrees', 'its', 'their')} "
-            "confidence intervals are approximate"
+            f"the estimates for {case.words('degrees')} rested on few clusters, so the tests had few degrees of "
+            "freedom and the confidence intervals are approximate"
         ),
     ),
     "term-in-few-clusters": Limitation(

@@ -1,6 +1,5 @@
 """Where rows were left out, or values were imputed."""
 
-
 from statreport.errors import listed
 from statreport.report.limitations.case import Case, Limitation
 from statreport.text.english import in_words

@@ -1,6 +1,5 @@
 """Every limitation, by the code of its finding."""
 
-
 from statreport.findings.compared import COMPARED
 from statreport.report.limitations import assumptions, intervals, lost_rows, source_file, sparse_data
 from statreport.report.limitations.case import Limitation

@@ -1,6 +1,5 @@
 """Where the file may have been misread."""
 
-
 from statreport.report.limitations.case import Case, Limitation, of_a_column
 from statreport.text.english import in_words
 

@@ -1,6 +1,5 @@
 """Where the data had too little information."""
 
-
 from statreport.errors import counted, listed
 from statreport.report.limitations.case import Case, Limitation, terms_of
 from statreport.report.outcomes.outcome_words import OutcomeWords

@@ -15,7 +15,7 @@ from statreport.results.capabilities import Capability
 from statreport.results.random_records import Grouping
 from statreport.text.bibliography import Source
 from statreport.text.document import Text, cite
-from statreport.text.english import opening
+from statreport.text.english import in_words, opening, singular
 
 
 def structure(view: ModelView) -> str:
@@ -160,7 +160,15 @@ def sizes(view: ModelView) -> str:
     if len(shared) > 1:
         return f"They came from {group_words.counted_groups(view)}; the {groups(view, finest)} had {each}."
     if view.people and view.people.number == finest.levels:
-        return f"The {view.people.plural} had {each}."
+        if finest.smallest < finest.largest:
+            return f"The {view.people.plural} had {each}."
+        design = (
+            view.model.crossover.conditions
+            if view.model.crossover
+            else len(view.study.long.at if view.study.long else ())
+        )
+        is_told = design == finest.largest
+        return "" if is_told else f"Each {singular(view.people.plural)} had {in_words(finest.largest)} {view.unit}."
     return f"They came from {group_words.counted_groups(view)}, with {each}."
 
 

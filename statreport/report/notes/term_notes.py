@@ -69,8 +69,9 @@ def _centring(view: ModelView) -> Iterator[str]:
     factors = [factor["name"] for factor in view.model.stored.encoding["factors"] if factor["name"] in names.centred]
     if centred := [term for term in factors if not names.is_standardised(term)]:
         means = listed(names.value_words(term, 0.0) for term in centred)
+        is_tabulated = len(centred) > 1 and "correlations" in view.results.observed and view.style.describes_cells
         verb, its = "centered" if view.style.words.american else "centred", "their means" if centred[1:] else "its mean"
-        yield f"We {verb} {listed(map(names.words, centred))} at {its} ({means})."
+        yield f"We {verb} {listed(map(names.words, centred))} at {its}{f' ({means})' * (not is_tabulated)}."
     if scaled := [term for term in factors if names.is_standardised(term)]:
         yield f"We {view.spelt('standardised')} {listed(map(names.words, scaled), 20)} to a mean of 0 and an SD of 1."
 

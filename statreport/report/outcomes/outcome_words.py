@@ -221,11 +221,26 @@ class OutcomeWords:
 
     def mean_of(self, name: str, mean: str = "mean", article: str = "") -> str:
         words = self._names.words(name)
+        if mean in ("mean", "average") and words.startswith(("mean ", "average ")):
+            return words
         plural = self._names.is_named(name) and is_plural(words) and not is_quoted(words)
+        if mean == "mean" and (noun := self._on_a_scale(name)):
+            return f"mean {noun} of {words}"
         if plural and (averaged := what_is_averaged(words, self._names.unit(name))):
             return f"{mean} {averaged.removeprefix('level ')}" if mean == "geometric mean" else f"{mean} {averaged}"
         simple = self._names.is_named(name) and not (is_plural(words) or is_quoted(words) or words.startswith("the "))
         return f"{mean} {words}" if simple else f"{article}{mean} of {words}"
+
+    def _on_a_scale(self, name: str) -> str:
+        """A psychologist's noun for a measured construct: the "level" of symptoms, or the "amount" of exercise."""
+        words, unit = self._names.words(name), self._names.unit(name)
+        is_measured = self.facts.style.states_statistics and self.facts.of_means and self._names.is_named(name)
+        if not is_measured or is_quoted(words) or words.startswith("the ") or takes_mean(words):
+            return ""
+        if is_plural(words):
+            is_counted = what_is_averaged(words, unit) and not words.endswith("symptoms")
+            return "" if is_counted or self._names.difference_unit(name) else "level"
+        return "amount" * bool(" " not in words and re.search(r" per (day|night|week|month)$", unit))
 
     def averaged(self, equation: str | None = None) -> str | None:
         """A measured outcome as the subject of "averaged" or "was on average", unless "the mean" reads better."""

@@ -182,11 +182,12 @@ def _type_three(view: ModelView) -> str:
 
 def _rao_scott(view: ModelView) -> str:
     model = view.model
-    terms = (*model.terms, *model.predictors, *model.increments, *model.main_effects)
+    wholes = [test for test in model.predictors if not (test.modifiers and model.main_effects)]
+    terms = (*model.terms, *wholes, *model.increments, *model.main_effects)
     if any(test.method == "Rao-Scott" for test in terms):
-        return "Joint tests for which the sample was too small for a reliable Wald test used the Rao-Scott χ²."
+        return "Joint tests with too little data for a reliable Wald test were made by the Rao-Scott method."
     is_used = any(test.method == "Rao-Scott" for test in model.omnibus)
-    return "The overall model was tested with the Rao-Scott χ², given the sample's size." * is_used
+    return "Because the sample was small, we tested the overall model with a Rao-Scott χ² test." * is_used
 
 
 def methods_of_tests(view: ModelView) -> Methods:

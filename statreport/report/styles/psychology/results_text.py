@@ -350,7 +350,9 @@ def _told(view: ModelView, equation: str, term: str, *, opens: bool) -> Iterator
         before = first
     if nulls:
         which = f"the {'other ' * bool(effects)}{in_words(len(nulls))} comparisons"
-        claim = f"{'neither' if len(nulls) == 2 else 'none'} of {which} with {view.names.members(term, nulls[0].against)}"
+        claim = (
+            f"{'neither' if len(nulls) == 2 else 'none'} of {which} with {view.names.members(term, nulls[0].against)}"
+        )
         yield sentence("", (f"{claim} was significant", Pointer("estimates")))
 
 
