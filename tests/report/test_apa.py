@@ -363,6 +363,16 @@ def test_repeated_measures_have_their_design_and_main_effects():
     assert f"main effect of month was significant, F(2, 20) = {within:.2f}" in told
 
 
+def test_a_within_subjects_design_has_a_table_of_its_effects():
+    i = np.arange(36)
+    frame = pd.DataFrame({"id": i // 3, "cue": np.array(["calm", "loud", "none"])[i % 3]})
+    frame["y"] = np.sin(i**2) + 2 * np.cos(frame.id**2) + i % 3
+    result = apa("y ~ cue + (1 | id)", frame, exposure="cue", unit="participants")
+    within = anova_lm(smf.ols("y ~ C(id) + cue", frame).fit()).F["cue"]
+    assert cells(result, "anova")[0][1:4] == [f"{within:.2f}", "2", "22"]
+    assert "estimates" in {block.key for block in result._composed[0].supplement if isinstance(block, Table)}
+
+
 def test_an_experiment_without_losses_or_traits_shows_only_its_cells(data):
     result = apa("y ~ a * b", data[["y", "a", "b"]], exposure="b", design="trial")
     keys = {getattr(block, "key", "") for block in result._composed[0].manuscript}

@@ -38,7 +38,8 @@ def is_an_anova(view: ModelView) -> bool:
     """Whether that is all the paper reports. Dummy-coded coefficients would seem to contradict its main effects."""
     model = view.model
     has_own_account = model.schedule or model.adoption or model.two_periods or model.instrumentation
-    return len(view.results.models) == 1 and not has_own_account and _is_named_for_variance(view)
+    is_named = framing(view) is not None if model.mixed else _is_named_for_variance(view)
+    return len(view.results.models) == 1 and not has_own_account and is_named
 
 
 def _is_named_for_variance(view: ModelView) -> bool:

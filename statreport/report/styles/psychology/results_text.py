@@ -48,6 +48,8 @@ def blocks(view: ModelView) -> Iterator[Block]:
             fit = model_fit.explained(view, equation)
         if repeats and model_fit.is_of_variance(view) and not (model_fit.has_rivals(view) or view.model.clusters):
             fit = ""  # R² would be its η²
+        if view.model.mixed and design_words.is_an_anova(view):
+            fit = ""  # the terms have their own tests
         if view.score:  # the fit of a weighted model of the exposure alone tells nothing
             fit = ""
         tests = joined(term_sentences(view, equation, terms))
@@ -86,7 +88,7 @@ def blocks(view: ModelView) -> Iterator[Block]:
     others.append(model_sentences.proportionality(view))
     if told := joined(others):
         yield Paragraph(told)
-    if model_fit.is_of_variance(view):
+    if model_fit.is_of_variance(view) or design_words.is_an_anova(view):
         yield variance_table.table(view)
 
 

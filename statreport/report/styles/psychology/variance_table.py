@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from statreport.report.model_view import ModelView
-from statreport.report.notes import joint_test_notes
+from statreport.report.notes import joint_test_notes, random_notes
 from statreport.report.number_format import NOT_ESTIMABLE
 from statreport.report.sentences import statistic_text
 from statreport.report.styles.psychology import model_fit
@@ -32,7 +32,7 @@ def error_terms(view: ModelView) -> str:
     if not view.model.clusters or view.model.survey:
         return ""
     whom = view.people.plural if view.people else "clusters"
-    if any(test.repeated for test in view.model.predictors):
+    if any(test.repeated or test.kind != "level" for test in view.model.predictors):
         return f"Partial η² was computed from each effect's own error term, within or between {whom}."
     return f"Partial η² was computed from the variance between {whom}."
 
@@ -45,6 +45,8 @@ def table(view: ModelView) -> Table:
     ratio = ("Wald ", symbol("F")) if any(test.method == "Wald F" for test in every) else symbol("F")
     titles = [ratio, "χ²", symbol("df"), ("Error ", symbol("df")), symbol("p"), ("Holm ", symbol("p"))]
     caption = f"Analysis of {kind(view)} for {model_fit.as_data(view.wording.topic)}"
+    if view.model.mixed:
+        caption = f"Tests of the fixed effects on {model_fit.as_data(view.wording.topic)}"
     caption += f", in the model “{view.model.name}”" * model_fit.has_rivals(view)
     return trimmed(Table(KEY, caption, columns_of("Source", *titles, "Partial η²"), rows, list(_notes(view, every))))
 
@@ -63,7 +65,9 @@ def _row(view: ModelView, test: TermTest) -> Row:
 
 def _notes(view: ModelView, tests: list[TermTest]) -> Iterator[Text]:
     yield sample_note(view)
-    if not view.several and len(view.results.models) == 1 and (fit := model_fit.summary(view, view.equations[0])):
+    if view.model.mixed:
+        yield random_notes.named_structure(view)
+    elif not view.several and len(view.results.models) == 1 and (fit := model_fit.summary(view, view.equations[0])):
         yield (fit, ".")
     if len(view.model.terms) > len(view.equations):
         yield "Each term is tested given all the others (Type III)."
