@@ -64,7 +64,10 @@ class OutcomeView:
     def words(self) -> str:
         """The title inside a sentence."""
         if not (self.is_main or self.view.several):
-            return name_in_sentence(self._name) + self.at_visit
+            words = name_in_sentence(self._name)
+            # "No difference in any adverse event" would say that each kind was tested.
+            is_any = words.startswith("any ") and self.summary.event is not None
+            return "the occurrence of " * is_any + words + self.at_visit
         wording = self.view.wording
         return (wording.unlogged if self.view.logarithm else wording.words(self._response)) + self.at_visit
 

@@ -79,7 +79,8 @@ class PredictorSet(dict[str, PredictorTest]):
             named = [f"{in_words(len(named))} covariates"]
         text = listed_by_head(named, len(named) + 1)
         if self._model.absorbed and effects:
-            fixed = f"{self._facts.names.absorbed(self._model.absorbed)} fixed effects"
+            fixed = self._facts.names.absorbed(self._model.absorbed)
+            fixed += " fixed effects" * (not self._facts.is_clinical_trial)  # a trialist adjusts for the strata
             return f"{text}{',' if len(named) > 1 else ''} and for {fixed}" if text else fixed
         return text
 
@@ -106,6 +107,9 @@ class PredictorSet(dict[str, PredictorTest]):
         if schedule and term == schedule.term and not self[term].modifiers:  # which is then no effect at one visit
             parts.append(f"across the {in_words(len(schedule.visits))} visits")
             timing = schedule.timing
+        elif (last := self._model.last_visit) and term == self._model.exposure and not self[term].modifiers:
+            parts.append("across all visits")
+            timing = [last.column]
         others = self.adjustment(term, most, but=timing)
         if self.is_scored(term):  # two lists would bury the estimate
             parts.append(f"after propensity-score {self._score.method}" if others else self._score.lead_in(most))

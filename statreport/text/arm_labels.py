@@ -11,7 +11,8 @@ _CLINICAL = lazy_pattern(
 _SPECIMENS = lazy_pattern(
     r"(.+ )?((sub-?)?plots|pots|plants|seeds|seedlings|trees|leaves|fruits|animals|mice|rats|pups|rabbits|pigs|piglets|"
     r"cows|calves|cattle|sheep|lambs|chicks|chickens|hens|birds|fish|flies|insects|larvae|eggs|litters|cages|pens|"
-    r"tanks|cultures|wells|plates|samples|specimens|batches|runs)"
+    r"tanks|cultures|wells|plates|samples|specimens|batches|runs|dishes|flasks|tubes|goats|hamsters|bees|beetles|tadpoles|"
+    r"cakes|loaves|cheeses|wafers|boards|beams|parts|components|batteries|machines|engines)"
 )
 _GRADED = lazy_pattern(r"(?:\w+ )??(dose|dosage|intensity|frequency|exposure)(?: \w+)?")
 _AMOUNT_OF = lazy_pattern(r"^(?:level|amount|degree|type|kind) of | (?:level|amount|type|condition|group|arm)$")
@@ -21,7 +22,8 @@ _NO_SUBSTANCE = (
 )
 _COUNTABLE = lazy_pattern(
     r"((?:[a-z-]+ ){0,2})(technique|method|device|regimen|diet|drug|strategy|protocol|programme|program|procedure|"
-    r"approach|type|schedule|formulation|\w+scope|catheter|dressing|vaccine|route|format|variety|fertili[sz]er)"
+    r"approach|type|schedule|formulation|\w+scope|catheter|dressing|vaccine|route|format|variety|fertili[sz]er|"
+    r"recipe|formula|feed|spray|coating|material|catalyst|mixture|version)"
     r"( of [a-z -]+)?"
 )
 _NOTHING_GIVEN = lazy_pattern(r"\b(no|none|not|placebo|sham|control|usual|standard|untreated|wait\w*)\b", re.IGNORECASE)

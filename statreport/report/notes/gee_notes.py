@@ -52,7 +52,12 @@ def averaged(view: ModelView) -> str:
     """A difference in means is the same within clusters and over them."""
     if not view.model.working_correlation or not view.measure.ratio or not view.predictors:
         return ""
-    return f"{capital(view.measure.plural)} are averaged over {_clusters(view)}, and are not specific to any one."
+    return f"{capital(view.measure.plural)} are population averages, rather than comparisons within {_clusters(view)}."
+
+
+def _has_every_visit(view: ModelView) -> bool:
+    schedule, data = view.model.schedule, view.data
+    return bool(schedule and data.analysed == data.rows and all(one.complete == one.people for one in schedule.groups))
 
 
 def method_sentences(view: ModelView) -> Methods:
@@ -63,8 +68,9 @@ def method_sentences(view: ModelView) -> Methods:
             cite(Source.CLUSTERED),
             f", with {structure(view)} {within}.",
         )
-        yield averaged(view)
-        yield "GEE assumes that any outcomes lost to dropout or other causes were missing completely at random."
+        yield detail(averaged(view))
+        if not _has_every_visit(view):
+            yield "GEE assumes that any outcomes lost to dropout or other causes were missing completely at random."
         yield from (detail(told) for record in records[:1] if not view.several for told in _details(view, record))
         if any(record.held for record in records):
             moved = ", moved towards zero" if any(record.repaired for record in records) else ""

@@ -179,7 +179,7 @@ def _of_exposure(view: ModelView) -> Iterator[Block]:
         rest = [crude, *margin_text.differences_in_differences(view, term)]
         rest += [model_sentences.across_models(view, crude_told=bool(crude)), model_sentences.proportionality(view)]
         rest.append(model_sentences.of_the_other_hazard(view))
-        cited = pointing(told, view.style.tables.effects_key(view)).text
+        cited = pointing(trial_sentences.evidence_alone(view) or told, view.style.tables.effects_key(view)).text
         cited = _with_its_curve(view, term, cited)
         if exposure_table.applies(view) and view.style.tables.of_effects:
             cited = pointing(cited, "forest").text

@@ -58,6 +58,17 @@ def analysed_sentence(view: ModelView) -> str:
     if view.style.cites_columns and _of_the_main_model(view) and not view.score.matched:
         whose = f", from {view.people}" if view.people else ""
         return f"The main model used {data.analysed:,} of the {rows(view, data.rows)}{whose}."
+    allocated = sum(arm.rows for arm in view.model.arms)
+    unallocated = data.missing.get(view.model.exposure or "", 0)
+    if (
+        unallocated
+        and data.analysed < allocated == data.rows - unallocated
+        and not (view.people or view.model.imputation)
+    ):
+        share = view.numbers.percent(data.analysed / allocated)  # or those with no arm would seem to have dropped out
+        told = f"{allocated:,} had a recorded allocation, of whom {data.analysed:,} ({share}%) {what}"
+        told = told if are_people(view.individuals) else told.replace("of whom", "of which")
+        return f"Of {rows(view, data.rows)}, {told}{_of_the_main_model(view)}."
     whose = f", from {view.people}," if view.people else ""
     return f"Of {rows(view, data.rows)}, {data.analysed:,} ({share}%){whose} {what}{_of_the_main_model(view)}."
 
@@ -260,7 +271,7 @@ def _in_brief(view: ModelView) -> Text:
 
 
 def _declared_long(view: ModelView) -> str:
-    if not (long := view.study.long):
+    if not (long := view.study.long) or view.model.schedule:  # whose own sentences count the visits
         return ""
     whom, time = view.names.words(long.id), view.names.words(long.time)
     times = listed(map(in_sentence, long.at), 12)

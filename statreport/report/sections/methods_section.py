@@ -61,7 +61,7 @@ from statreport.report.sentences import (
 from statreport.report.sentences.performance_text import has_intervals
 from statreport.report.sentences.validation_text import validation_methods
 from statreport.report.stored_values import known
-from statreport.report.visit_view import visits_of
+from statreport.report.visit_view import leads, visits_of
 from statreport.report.words.column_names import as_columns, called
 from statreport.results.capabilities import Capability
 from statreport.study.options import Study
@@ -184,13 +184,13 @@ def _scored_outcomes(view: ModelView) -> Methods:
     others = [view.alone(model.name) for model in view.results.outcome_models]
     scored = [other.wording.topic for other in others if is_scored(other) and not risk_notes.inference_of_counts(other)]
     if scored and not is_scored(view):
-        told = f"Absolute differences in {listed(scored, MOST_LISTED)} have Newcombe's score intervals"
+        told = f"For {listed(scored, MOST_LISTED)}, we used Newcombe's score interval for the absolute difference"
         yield explaining("newcombe", (told, cite(Source.NEWCOMBE), "."))
 
 
 def _of_the_ratios(view: ModelView, told: Text) -> Text:
     """Says whose intervals these are, where absolute risks, rates or medians have others."""
-    has_others = view.model.marginal or view.model.survival
+    has_others = (view.model.marginal or view.model.survival) and not leads(view)
     is_one = view.measure.ratio and view.measure.lead != "absolute" and not (view.score or view.model.survey)
     text = plain_text(told)
     if has_others and is_one and text.startswith("Confidence intervals") and view.measure.plural not in text:
@@ -260,7 +260,18 @@ def _modelled(view: ModelView) -> str:
     return f"the {re.sub('^mean (?=number of )', '', view.wording.modelled())}"
 
 
+def _needs_no_model(view: ModelView) -> bool:
+    """Whether all that a trial reports comes from the counts in its arms."""
+    alone = len(view.results.fitted) == len(view.predictors) == 1 and not (
+        view.study.subgroups or view.study.sensitivity
+    )
+    return bool(alone and view.is_clinical_trial and view.model.arms and risk_notes.inference_of_counts(view))
+
+
 def _model(view: ModelView) -> Iterator[Text]:
+    if _needs_no_model(view):
+        yield f"We compared {_modelled(view)} between the {view.names.arm_noun}s, without adjustment."
+        return
     text = f" to model {_modelled(view)}"
     if exposure := view.model.exposure:
         modifiers = view.predictors[exposure].modifiers if exposure in view.predictors else []
@@ -270,7 +281,10 @@ def _model(view: ModelView) -> Iterator[Text]:
         elif arm_words.arm_count(view):
             arms = view.style.words.arms if view.style.states_statistics else f"{view.names.arm_noun}s"
             text = f" to compare {_modelled(view)} between the {arms}"
-            text += f" according to {listed(map(view.names.words, modifiers))}" if modifiers else ""
+            if (visits := visits_of(view)) and visits.leads:
+                text += " over time" if visits.schedule.course else f" at each {visits.occasion}"
+            elif modifiers:
+                text += f" according to {listed(map(view.names.words, modifiers))}"
         else:
             text += f" in relation to {listed(map(view.names.words, [exposure, *modifiers]))}"
         if view.score:
@@ -392,6 +406,8 @@ def _tests(view: ModelView) -> Methods:
         )
     if len(view.predictors) > 1 and any(effect.crude for effect in view.model.effects) and view.style.tables.of_effects:
         kept = " and the fixed effects" if view.model.absorbed else " and the random effects" * bool(view.model.mixed)
+        if view.model.absorbed and view.is_clinical_trial:
+            kept = f", adjusted for {view.names.absorbed(view.model.absorbed)}"
         told = f"Crude estimates came from models with one variable at a time{kept}."
         yield explaining("crude", told) if kept else detail(told)
 

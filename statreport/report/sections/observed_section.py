@@ -15,6 +15,7 @@ from statreport.report.sentences import two_period_sentences
 from statreport.report.tables import two_period_table
 from statreport.report.tables.table_parts import columns_of, in_blocks
 from statreport.report.visit_view import people_of, visit_words
+from statreport.report.words import comparison_words
 from statreport.results.capabilities import Capability
 from statreport.results.data_records import DescribedLevel
 from statreport.results.description import OutcomeSummary
@@ -22,12 +23,13 @@ from statreport.results.estimate_records import Effect, Group
 from statreport.results.observed_records import Observed, Population, SummarisedVariable
 from statreport.study.exhibit_options import SUPPLEMENT, ExhibitOptions
 from statreport.study.spellings import level_text
-from statreport.text.document import Block, Figure, Paragraph, Row, Table, Text
-from statreport.text.english import in_words, opening
+from statreport.text.document import Block, Figure, Paragraph, Row, Table, Text, joined
+from statreport.text.english import opening
 
 KEY = "observed"
 BARS = "observed-bars"
 MOST_TOLD = 4
+MOST_CELLS = 6
 MOST_CLASS_COLUMNS = description_tables.MOST_COLUMNS - 1
 MOST_ROWS = 40
 CHANGES = ("improvement", "deterioration", "worsening", "progression", "resolution")
@@ -69,16 +71,16 @@ def _grade_in_arms(view: ModelView, groups: Sequence[Group], places: Sequence[st
         return ""
     told = view.absolute.narrated
     place, grade = view.outcome.classes.index(told), view.wording.class_words(told)
-    rank = f"the {'lowest' if told == view.classes[0] else 'highest'} of {in_words(len(view.classes))} categories"
-    state = f"{view.names.was(view.outcome.outcome)} in {rank} ({grade}) for"
+    rank = "lowest" if told == view.classes[0] else "highest"
+    state = f"the {rank} category of {view.wording.words()} ({grade}) was recorded for"
     if grade.endswith(CHANGES):
-        state = f"showed {grade} in"
+        state = f"{view.wording.words()} showed {grade} in"
     shares = (
         f"{(group.counts or [])[place]:,} of {group.n:,}{f' {unit}' * (group is groups[0])} "
         f"({view.numbers.percent((group.shares or [])[place])}%) {where}"
         for group, where in zip(groups, places, strict=True)
     )
-    return f"{view.wording.words()} {state} {listed(shares)}"
+    return f"{state} {listed(shares)}"
 
 
 def _classes_in_arms(view: ModelView, groups: Sequence[Group], places: Sequence[str], unit: str) -> str:
@@ -123,6 +125,24 @@ def sentence(view: ModelView, groups: Sequence[Effect], whom: str) -> Text:
     return (told, f" The other {view.units(rest)} had no data on {view.names.words(groups[0].term)}.")
 
 
+def _in_cells(view: ModelView) -> Text:
+    """A small factorial experiment's arms at each level of the other factor, since it has no use for one mean."""
+    cells, model = _groups(view), view.model
+    is_plain = not (view.has_classes or model.survival or model.imputation or model.last_visit or view.has_repeats)
+    if not (view.is_clinical_trial and is_plain) or view.outcome.time or not 0 < len(cells) <= MOST_CELLS:
+        return ""
+    if not all(row.n and len(row.stratum) == 1 for row in cells) or sum(row.n or 0 for row in cells) != view.outcome.n:
+        return ""
+    strata: dict[str, list[Effect]] = {}
+    for row in sorted(cells, key=lambda row: row.status == "reference"):
+        strata.setdefault(comparison_words.stratum(view.names, row.stratum), []).append(row)
+    told: list[Text] = []
+    for where, rows in strata.items():
+        places = view.names.places(rows[0].term, [row.value for row in rows])
+        told.append((f"{opening(where)}, ", view.observed.at_visits(rows, places, view.unit), "."))
+    return joined(told)
+
+
 def blocks(view: ModelView) -> Iterator[Block]:
     if view.several or view.logarithm and as_elastic(view).elasticity:
         return
@@ -141,7 +161,7 @@ def blocks(view: ModelView) -> Iterator[Block]:
     is_counted = view.style.descriptives and view.of_means and whom(view) == view.units(view.data.analysed)
     if is_counted and not (groups or displays or view.model.imputation) and _has_its_mean_tabulated(view):
         return  # the table of descriptive statistics has just given the mean
-    told = sentence(view, groups, "" if is_counted else whom(view))
+    told = _in_cells(view) or sentence(view, groups, "" if is_counted else whom(view))
     composed = _composed(view, [*view.study.tables, *view.study.figures]) if groups else []
     cited = displays[:1]
     if view.model.last_visit and _at_last_visit(view, groups):  # the others pool the visits

@@ -22,9 +22,9 @@ from statreport.report.outcome_view import (
     role_noun,
     usual_comparison,
 )
-from statreport.report.prose import in_series, pointing, sentence, shown_of
+from statreport.report.prose import in_series, placed, pointing, sentence, shown_of
 from statreport.report.sections import flow_section
-from statreport.report.sentences import number_needed, two_period_sentences
+from statreport.report.sentences import arm_words, number_needed, two_period_sentences
 from statreport.report.sentences.model_sentences import not_proportional
 from statreport.report.tables.outcomes_table import adjustment_of, families_of_tests
 from statreport.report.visit_view import people_of, visit_words
@@ -130,16 +130,31 @@ def _unmeasured(outcome: OutcomeView, line: OutcomeLine) -> Text:
     return sentence(f"for {outcome.words}", (f"{subject} could not be estimated", tested))
 
 
+def _before_adjustment(view: ModelView, line: OutcomeLine) -> str:
+    """As in "76% against 65%", where each person counts once and the estimate is adjusted."""
+    counts = [group.counts for group in (line.effect, line.reference) if group and group.counts]
+    is_plain = not (view.observed.weighted or view.model.imputation or view.has_repeats or view.has_classes)
+    if not is_plain or len(counts) != 2 or line.row.estimate is None or not view.predictors.is_adjusted(line.row.term):
+        return ""
+    return " against ".join(f"{view.numbers.percent(one[-1] / sum(one))}%" for one in counts if sum(one))
+
+
 def _absolute(outcome: OutcomeView, line: OutcomeLine) -> Text:
     """The number needed to treat presumes an effect, so it is told only with the evidence of one."""
     view, risks = outcome.view, line.risks
     if risks is None or risks.risk_difference is None or not (outcome.shows(line.row) or line.row.estimate is None):
         return ""
     scale = view.absolute
-    name = f"{'unadjusted ' * risks.unadjusted}{scale.difference_name}{view.wording.by_time(risks.time)}"
+    name = scale.difference_name
+    if not arm_words.are_treatments(view) and risks.time is None:  # employment is no risk
+        name = name.replace("risk ", "absolute ")
+    name = f"{'unadjusted ' * risks.unadjusted}{name}{view.wording.by_time(risks.time)}"
     kind = "bootstrap" * (risks.interval == "bootstrap")
     amount = view.numbers.in_sentence(scale.difference_texts(risks), view.ci, scale.difference_unit, kind)
-    told = (f"the {name} was ", amount, Pointer(shown_of(view.model.name, "trial")))
+    subject = f"the {name}"
+    if not risks.unadjusted and risks.time is None and (shares := _before_adjustment(view, line)):
+        subject = f"the observed proportion was {shares}, and the adjusted {name}"
+    told = (f"{subject} was ", amount, Pointer(shown_of(view.model.name, "trial")))
     if risks.nnt_upper is None or not outcome.shows(line.row):
         return sentence("", told)
     return (sentence("", told), " ", number_needed.statement(view, risks, briefly=True))
@@ -161,7 +176,28 @@ def _of_outcome(outcome: OutcomeView, again: bool) -> Text:
     variables = listed(map(view.names.words, named), MOST_NAMED, "and" if shown else "or")
     overall = (" (", _test(view, lines[0].row), ")") if len(terms) == 1 and lines[0].row.tested == "overall" else ""
     evidence = "evidence" if shown else "no clear evidence"
-    return sentence(f"for {outcome.words}", (f"there was {evidence} of an association with {variables}", overall))
+    if not _compares_arms(outcome):
+        return sentence(f"for {outcome.words}", (f"there was {evidence} of an association with {variables}", overall))
+    raw = [row.p_overall if row.tested == "overall" else row.p_value for row in outcome.rows]
+    allowed = not shown and any(p is not None and p < view.significance for p in raw)
+    claim = f"there was {evidence} of a difference between the groups in {outcome.words}"
+    return joined([sentence("after allowing for multiple testing" * allowed, (claim, overall)), _of_each_arm(outcome)])
+
+
+def _of_each_arm(outcome: OutcomeView) -> Text:
+    """The estimates of a few arms against one."""
+    view, effects = outcome.view, [line.effect for line in outcome.lines]
+    if len(effects) > MOST_TOLD or view.by_class or view.logarithm or view.shrunk:
+        return ""
+    if any(row.estimate is None or row.stratum or view.quoting.too_extreme(row.estimate) for row in effects):
+        return ""
+    term = effects[0].term
+    *places, base = view.names.places(term, [*(row.value for row in effects), effects[0].against])
+    if not base.startswith(("in ", "among ", "with ")):
+        return ""
+    name = "adjusted " * view.predictors.is_adjusted(term) + view.quoting.name
+    told = in_series(placed(effects, view.quoting.in_sentence, places))
+    return sentence(f"compared with {base.partition(' ')[2]}", (f"the {name} was ", told))
 
 
 def _bare_finding(outcome: OutcomeView) -> tuple[str, str] | None:
@@ -352,7 +388,12 @@ def summary_sentence(view: ModelView, *, roomy: bool = False) -> Text:
     further = [outcome for outcome in outcomes if not outcome.is_main]
     if any(outcome.view.differenced for outcome in outcomes):
         return roomy and _differences(further) or _tally(further, noun_of(further), usual_comparison(outcomes))
-    return roomy and _findings(outcomes, further) or _tally(further, noun_of(further), usual_comparison(outcomes))
+    told = _findings(outcomes, further) if roomy or len(further) == 1 else ""  # one alone takes no more words
+    tally = _tally(further, noun_of(further), usual_comparison(outcomes))
+    if roomy and len(further) == 1 and is_usual(further[0], usual_comparison(outcomes)) and _is_bare_null(further[0]):
+        estimate = _bracket(further[0], further[0].lines[0], tested=False, ordered=True)
+        tally = (plain_text(tally).removesuffix("."), estimate, ".")
+    return told or tally
 
 
 def _differences(further: Sequence[OutcomeView]) -> Text:
@@ -463,8 +504,9 @@ def method_sentences(view: ModelView) -> Iterator[Text]:
             return same
         if _is_unranked(view) and ours[:-1] == theirs[:-1]:
             return f"We used the same {view.predictor}s{' and fixed effects' * bool(main.model.absorbed)}."
-        if other.is_clinical_trial and other.model.arms and risk_notes.inference_of_counts(other):
-            return "We calculated the unadjusted risk ratio and risk difference."
+        if other.model.arms and risk_notes.inference_of_counts(other):
+            measures = "risk ratio and risk difference" if other.is_clinical_trial else "ratio and absolute difference"
+            return f"We calculated the unadjusted {measures}."
         if other.offers(Capability.RECURRENT_EVENTS):
             name = method_notes.model_name(other)
             before, _, after = _model(other, main).partition(name)

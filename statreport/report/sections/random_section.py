@@ -126,8 +126,11 @@ def _sentences(view: ModelView) -> Text:
     told = [_variation(view, [row for row in rows if row.sd]) if len(rows) <= MOST_TOLD else "", *_boundaries(view)]
     if (share := _metric(view, "icc")) and all(row.term == INTERCEPT for row in rows) and any(row.sd for row in rows):
         given = f"Given the {view.predictor}s, the" if view.predictors else "The"
-        together = " of all the groupings together" if len(rows) > 1 else ""
-        told.append(_shares(view, rows) or f"{given} intraclass correlation{together} was {share}.")
+        whose = listed(groups(view, grouping_named(view, row.group)) for row in rows)
+        correlation = f"{given} intraclass correlation{f' for {whose} together' * (len(rows) > 1)} was {share}."
+        if len(rows) > 1 and view.of_means and view.predictors and (icc := view.outcome.metrics["icc"].estimate):
+            correlation = f"Together, {whose} accounted for {view.numbers.percent(icc)}% of the unexplained variance."
+        told.append(_shares(view, rows) or correlation)
     if theta := _metric(view, "theta"):
         told.append(f"The negative binomial's dispersion parameter (theta) was {theta}.")
     return joined(told)

@@ -164,7 +164,8 @@ def _sample(view: ModelView, groups: list[Effect]) -> Sentences:
         observed = observed_section.sentence(view, groups, whom)
         is_graded_trial = view.offers(Capability.THRESHOLDS) and arm_words.arm_count(view)
         if is_graded_trial and groups and not sentences and not plain_text(observed).startswith(("Among ", "In ")):
-            observed = method_notes.led_in(f"In this {view.spelt('randomised')} trial", observed)
+            trial = arm_words.pooled_trials(view) or f"this {view.spelt('randomised')} trial"
+            observed = method_notes.led_in(f"In {trial}", observed)
         sentences.append((Need.ESSENTIAL, observed))
     if imputation := view.model.imputation:
         share = view.numbers.percent(imputation.incomplete / view.results.data.analysed)

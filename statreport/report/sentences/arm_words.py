@@ -15,6 +15,7 @@ from statreport.text.word_classes import plural_of
 
 MOST_LISTED = 6
 MOST_DRAWN = 4
+MOST_COUNTED = 20
 _CARE = re.compile(r"placebo|(usual|standard) (care|treatment|therapy)|no treatment")
 _AMOUNT = re.compile(r"[\d.,]+ ?(%|[a-zµ]\S*)")
 _ANY_ARM = re.compile(r"(\w+ )?(treatment|arm|group|allocation|assignment|intervention|condition)|rx|trt|treat")
@@ -32,6 +33,7 @@ _HARM = re.compile(
     r"(?:adverse event|bleeding|cancer|complication|cough(?:ing)?|death|delirium|diarrho?ea|disease progression|"
     r"exacerbation|fever|fracture|ha?emorrhage|heart attack|illness|infection|malaria|myocardial infarction|nausea|"
     r"pain|pneumonia|readmission|recurrence|relapse|seizure|sepsis|sore throat|stillbirth|stroke|thrombosis|"
+    r"overdose|re-?arrest|return to (?:drinking|drug use|prison|smoking)|self-harm|suicide(?: attempt)?|"
     r"treatment failure|vomiting|[a-z]{3,}itis)s?"
     r"(?P<when> (?:at|after|by|during|from|on|within) (?!.*\b(?:no|not|free|absent|resolved|relieved)\b).+)?"
 )
@@ -78,6 +80,24 @@ def _trial(view: ModelView) -> str:
     return f"{'cluster-' * bool(allocated_clusters(view))}{view.spelt('randomised')} {noun}"
 
 
+def pooled_trials(view: ModelView) -> str:
+    """As in "four randomised trials", where a factor says which trial each row is of. A task's trials repeat."""
+    if not view.is_clinical_trial or view.has_repeats or view.model.crossover or not are_people(view.individuals):
+        return ""
+    for term, levels in view.names.levels.items():
+        is_factor = term in view.predictors and view.predictors[term].kind == "level" or term in view.model.strata
+        if is_factor and term != view.model.exposure and view.names.bare(term).lower() in ("trial", "study"):
+            return f"{in_words(len(levels)) if len(levels) <= MOST_COUNTED else 'several'} {_trial(view)}s"
+    return ""
+
+
+def _as_pooled(view: ModelView, design: str) -> str:
+    if not (trials := pooled_trials(view)):
+        return design
+    design = design.replace(f"This {_trial(view)} compared", f"We pooled {trials} that compared", 1)
+    return design.replace(f"This was a {_trial(view)}", f"We pooled {trials}", 1)
+
+
 def _with_population(view: ModelView, design: str) -> str:
     if not (whom := view.study.population):
         return design
@@ -98,7 +118,8 @@ def design_sentences(view: ModelView) -> Iterator[str]:
     if arm_count(view):
         alone = _of_one_factor(view)
         counts_arms = alone.startswith("This was ") or ": " in alone
-        yield _with_population(view, _factorial(view, crossed) if crossed and counts_arms else alone)
+        design = _factorial(view, crossed) if crossed and counts_arms else alone
+        yield _as_pooled(view, _with_population(view, design))
         if clusters := allocated_clusters(view):
             arms = view.model.arms
             places = view.names.brief_places(view.model.exposure or "", [arm.level for arm in arms])
@@ -172,7 +193,8 @@ def _kinds(view: ModelView, levels: list[Value]) -> tuple[str, str] | None:
     if any(" and " in arm or "," in arm for arm in told):
         return None
     if plural := arm_labels.in_plural(variable, told):
-        return plural, listed(names.arm(term, level) for level in levels)
+        arms = zip(told, levels, strict=True)
+        return plural, listed(arm.lower() if arm_labels.is_a_grade(arm) else names.arm(term, at) for arm, at in arms)
     amounts = [arm_labels.is_a_grade(arm) or bool(_AMOUNT.fullmatch(arm)) for arm in told]
     if all(amounts) and not variable.endswith(("level", "dose")) and " of " not in variable:
         in_order = dict.fromkeys(row.value for row in view.effects.of(view.equations[0], term))
@@ -181,12 +203,14 @@ def _kinds(view: ModelView, levels: list[Value]) -> tuple[str, str] | None:
 
 
 def _of_one_factor(view: ModelView) -> str:
-    """Names the arms, with the reference last unless they are amounts."""
+    """Names the arms, with the reference last unless they are amounts or letters."""
     names, term = view.names, view.model.exposure or ""
     effects = view.effects.of(view.equations[0], term)
     if all(names.arm(term, row.value)[:1].isalpha() or names.answer(term, row.value) is not None for row in effects):
         effects = sorted(effects, key=lambda row: row.status == "reference")
     levels = list(dict.fromkeys(row.value for row in effects))
+    if all(len(names.arm(term, level)) == 1 for level in levels):
+        levels.sort(key=lambda level: names.arm(term, level))
     arms = [names.arm(term, level) for level in levels]
     trial, variable = _trial(view), names.words(term)
     noun = f"{names.arm_noun}s" if term in names.conditions or names.arm_noun != "arm" else view.style.words.arms

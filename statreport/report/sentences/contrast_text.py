@@ -31,7 +31,7 @@ METHODS = {
     "anderson-rubin": "by Anderson and Rubin's method",
     "bootstrap": "by the bootstrap",
     "score": "by score methods",
-    "effective score": "by score methods, with the sizes of simple random samples of the same precision",
+    "effective score": "by score methods with effective sample sizes",
 }
 
 
@@ -363,7 +363,7 @@ def intervals(rows: Sequence[OfMeans], otherwise: str = "where the tables say so
     usual = next((METHODS[kind] for kind in USUAL if kind in kinds), "")
     shared = " or ".join(METHODS[kind] for kind in kinds if kind not in USUAL)
     if usual and shared:
-        return f"{usual}, or {otherwise}, {shared}"
+        return f"{usual} or, {otherwise}, {shared}"
     return usual or shared
 
 

@@ -39,6 +39,8 @@ def crude_lead_in(view: ModelView, ordinarily: str) -> str:
     """What a crude estimate lacks. Under matching it is also of other rows than every count beside it."""
     if view.score:
         return f"before {view.score.method}" + f" and {view.style.words.adjustment}" * (len(view.predictors) > 1)
+    if view.model.absorbed and view.is_clinical_trial:
+        return f"with adjustment for {view.names.absorbed(view.model.absorbed)} alone"
     return "with the fixed effects alone" if view.model.absorbed else ordinarily
 
 

@@ -402,13 +402,17 @@ class _Telling:
             subject = mean_was(view, first)
             again = "they were " if " were " in subject else "it was "
             told = placed(effects, self._sided, places)
-            if len(effects) > 2 and base.startswith(("in the ", "among ")):  # the reference serves several sentences
+            if len(effects) > 2 and base.startswith(("in the ", "among ", "with ")):  # it serves several sentences
                 reference = f"compared with {base.partition(' ')[2]}"
                 return in_pairs(", and ".join(filter(None, [reference, lead_in])), subject, told, again)
             return in_pairs(lead_in, subject, told, again, f" than {base}")
         if view.offers(Capability.COUNTS) and view.outcome.time is None and all(map(self._is_finite, effects)):
             subject = f"the {view.wording.modelled(first.outcome)} was "
-            return in_pairs(lead_in, subject, placed(effects, self._multiple, places), closing=f" as {base}")
+            told = placed(effects, self._multiple, places)
+            if len(effects) > 1 and base.startswith(("in ", "among ", "with ")):  # "as ... as" cannot span two
+                reference = f"compared with {base.partition(' ')[2]}"
+                return in_pairs(", and ".join(filter(None, [reference, lead_in])), subject, told)
+            return in_pairs(lead_in, subject, told, closing=f" as {base}")
         if base.startswith("where "):
             closing = f"with {names.value_words(self.term, first.against)} as the reference"
         else:

@@ -73,6 +73,8 @@ def of_interactions(view: ModelView, term: str, brief: bool, lead_in: str = "") 
             strength = "evidence" if row.p_value < view.significance else "no clear evidence"
             topic = view.wording.unlogged if view.logarithm else view.wording.topic
             which = "it" if told else f"the association between {view.names.words(term)} and {topic}"
+            if term == view.names.arms and not told:
+                which = f"the effect of {view.names.words(term)} on {topic}"
             claim = f"that {which} depended on {listed(partners)}{' jointly' if len(partners) > 1 else ''}"
             test = (" (", view.numbers.p_clause(row.p_value), " for interaction)")
             told.append(sentence("" if told else lead_in, (f"there was {strength} {claim}", test)))

@@ -82,9 +82,9 @@ def statement(view: ModelView, contrast: RiskContrast, *, names_arm: bool = Fals
     amount = nnt_amount(view, contrast, aimed=False)
     if not _is_to_treat(view):
         number, limits = _shown(contrast, known(contrast.nnt)), _limits(view, contrast)
-        if not (one := _one(view)) or number == "1":
-            each = f"one in every {number} {whom}" if number != "1" else f"one per {singular(whom)}"
-            return (f"This is a difference of {each}{when}", limits, ".")
+        if number == "1":
+            return (f"This is a difference of one per {singular(whom)}{when}", limits, ".")
+        one = _one(view) or f"{singular(whom)} with the outcome"
         place = view.names.places(contrast.term, [contrast.value, contrast.against])[0]
         given = f"{whom} {place}" if place.startswith("in ") else place.removeprefix("among ")
         if place.startswith(("in ", "among ")) and whom in given and not given.startswith(("those", "other", "the ")):
@@ -97,7 +97,7 @@ def statement(view: ModelView, contrast: RiskContrast, *, names_arm: bool = Fals
     aim = f"for one {direction} {one}"
     if harm := arm_words.harm(view):
         topic = view.wording.topic
-        one = topic if is_event(harm) and not is_plural(harm) else f"case of {topic}"
+        one = topic if is_event(harm) and not is_plural(harm) or harm.startswith("return ") else f"case of {topic}"
         aim = f"to prevent one {(harm if one == topic else 'case') if briefly else one}"
     return (f"The {NAME}{arm} {aim}{when} was ", amount, ".")
 

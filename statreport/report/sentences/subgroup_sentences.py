@@ -18,7 +18,7 @@ from statreport.report.words import comparison_words
 from statreport.results.capabilities import Capability
 from statreport.text.bibliography import Source
 from statreport.text.document import Pointer, Text, cite, joined
-from statreport.text.english import in_words
+from statreport.text.english import in_words, one_of
 from statreport.text.label_grammar import is_condition
 
 MOST_LEVELS = 4
@@ -31,6 +31,7 @@ def method_sentences(view: ModelView) -> Methods:
     if not analyses:
         return
     exposure, several = view.names.words(view.model.exposure or ""), len(analyses) > 1
+    exposure = f"treatment {exposure}" if view.model.arms and exposure in ("group", "arm") else exposure
     crossed = f"interactions with {exposure} and time" if at_visit(view) else f"interaction with {exposure}"
     terms = f"each variable's {crossed}" if several else crossed if at_visit(view) else f"an {crossed}"
     if any(analysis.term not in view.predictors for analysis in analyses):  # which then adjusts the estimates too
@@ -40,7 +41,10 @@ def method_sentences(view: ModelView) -> Methods:
         how = "gave each its own terms for group, period and their interaction, and tested the triple interaction"
     if leading_adoption(view):
         how = f"averaged the gaps of the treated {view.unit} in each"
-    yield f"To compare subgroups defined by {listed(map(_with_cut, analyses), 20)}, we {how}."
+    variables = [_with_cut(analysis) for analysis in analyses]
+    if any(re.match("(having|being|no|not) ", words) for words in variables[:-1]):  # which would govern the next
+        variables[1:] = [f"by {words}" for words in variables[1:]]
+    yield f"To compare subgroups defined by {listed(variables, 20)}, we {how}."
     if view.score:
         yield f"The propensity score was estimated{', and pairs were made,' * view.score.matched} within each subgroup."
         if shared := dict.fromkeys(name for analysis in analyses for name in analysis.record.shared_score):
@@ -162,6 +166,8 @@ def _by(analysis: Subgroups) -> str:
         return f"between {first[0] if shared else phrases[0]} and {phrases[1]}"
     if {names.answer(term, row.level) for row in analysis.rows} != {True, False}:
         return f"by {analysis.words}"
+    if had := re.fullmatch(r"having (?:no (.+)|(an? .+))", analysis.words):
+        return f"between {names.those} with and without {had[2] or one_of(had[1])}"
     if is_condition(analysis.words):  # an author's phrase may name the variable, as "nodal status" does
         return f"between {names.those} with and without {analysis.words}"
     if analysis.words.endswith(("axis", "therapy", "treatment", " use", " status", "sex", "gender")):

@@ -7,6 +7,7 @@ from statreport.report.notes import risk_notes
 from statreport.report.number_format import NOT_ESTIMABLE
 from statreport.report.prose import in_series, placed, sentence
 from statreport.report.sentences import arm_words, evidence, model_sentences, number_needed, risk_sentences
+from statreport.report.sentences.crude_sentences import is_overturned
 from statreport.report.stored_values import limits_of
 from statreport.report.words import comparison_words
 from statreport.results.capabilities import Capability
@@ -133,6 +134,17 @@ def _dissenting(view: ModelView, row: RiskContrast) -> str:
         if limits and not limits[0] <= 0 <= limits[1]:
             return view.measure.name
     return ""
+
+
+def evidence_alone(view: ModelView) -> Text:
+    """All that the model adds where `results` has just given its one ratio."""
+    rows = _contrasts(view) if compares_risks(view) and view.is_clinical_trial else []
+    effect = risk_notes.same_effect(view, rows[0]) if len(rows) == 1 and rows[0].time is None else None
+    if effect is None or effect.p_value is None or view.quoting.bootstrap or is_overturned(view, effect):
+        return ""
+    strength = "evidence" if effect.p_value < view.significance else "no clear evidence"
+    told = f"There was {strength} of a difference between the {view.names.arm_noun}s ("
+    return (told, view.numbers.p_clause(effect.p_value), ")", ".")
 
 
 def models_risks(view: ModelView) -> bool:

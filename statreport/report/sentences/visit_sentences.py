@@ -159,6 +159,8 @@ def interaction(visits: VisitView) -> Text:
     what = f"difference between the {compared}s" if view.of_means else view.measure.name
     p_value = view.numbers.p_clause(test.p_value)
     since = ", baseline included" * bool(schedule.baseline)
+    if visits.leads and view.model.arms and not view.of_means:  # the methods name the scale
+        what = "treatment effect"
     return (f"There was {evidence} that the {what} changed over time{since} (", p_value, " for interaction).")
 
 
@@ -205,6 +207,11 @@ def method_sentences(visits: VisitView) -> Methods:
     yield course(visits)
     if not view.of_means:
         yield detail(f"The {view.absolute.noun} in each group at each visit was the model's average prediction.")
+    if visits.leads and not view.of_means and (rows := view.model.visit_differences):
+        made = contrast_text.intervals(rows, "where events were few")
+        yield f"Intervals for the comparisons between groups were obtained {made}."
+        if view.model.arms and view.model.visit_test:
+            yield f"A change in the treatment effect over time was tested on the scale of the {view.measure.name}."
     yield f"Comparisons at individual {visits.occasion}s were not adjusted for multiple testing."
     if schedule.baseline:
         visit = visits.at(schedule.visits[schedule.baseline - 1])
