@@ -267,7 +267,7 @@ def test_a_study_reports_verifies_and_predicts(tmp_path):
     text = markdown(result, tmp_path)
     expected = GEEPACK["logit"]["ar1"]
     mentions(text, f"autoregressive working correlation ({expected['correlation'][0]:.2f})", "completely at random")
-    mentions(text, "ratios are averaged over participants", "Liang KY", "with an unstructured working correlation")
+    mentions(text, "ratios are population averages", "Liang KY", "with an unstructured working correlation")
     assert "AIC" not in text
     assert "og-likelihood" not in text
     assert main(["verify", str(tmp_path / "report")]) == 0

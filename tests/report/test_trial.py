@@ -39,7 +39,7 @@ def test_an_interval_across_no_effect_passes_through_infinity():
 @pytest.mark.parametrize(
     ("unit", "label", "events", "told", "cell"),
     [
-        ("applications", "Callback", 20, "This is a difference of one in every 5 applications (", "1 fewer per 5 ("),
+        ("applications", "Callback", 20, "one fewer application with the outcome for every 5 ", "1 fewer per 5 ("),
         (
             "customers",
             "Left a tip",
@@ -63,6 +63,30 @@ def test_an_event_is_valued_only_where_its_label_is_sure(unit, label, events, to
     mentions(text, told, "This was a randomised trial with two arms: new and old.")
     assert plain_text(result._composed[1]["trial"].rows[0].cells[-1]).startswith(cell)
     assert ("needed to" in text) == (unit == "patients")
+
+
+def test_pooled_trials_are_counted(tmp_path):
+    frame = TRIAL.assign(study=np.resize(["I", "II", "III"], len(TRIAL)))
+    text = markdown(sr.analyze("pancreatitis ~ arm + study", frame, unit="patients", **OPTIONS), tmp_path)
+    mentions(text, "We pooled three randomised trials")
+    assert "This randomised trial" not in text
+
+
+def test_crude_risks_name_no_model_and_those_without_an_arm_did_not_drop_out(tmp_path):
+    frame = pd.DataFrame({"arm": ["new"] * 100 + ["old"] * 100 + [None] * 50})
+    frame["y"] = [1] * 20 + [0] * 80 + [1] * 40 + [0] * 40 + [None] * 70
+    options = OPTIONS | {"reference": {"arm": "old"}, "unit": "patients", "labels": {"y": "Death"}}
+    text = markdown(sr.analyze("y ~ arm", frame, family="poisson", **options), tmp_path)
+    mentions(text, "We compared the risk of death between the arms", "200 had a recorded allocation, of whom 180 (90%)")
+    mentions(text, "made up unequal shares of the arms")
+
+
+def test_a_factorial_experiment_gives_its_cell_means_and_effects(tmp_path):
+    frame = pd.DataFrame({"arm": ["clipped", "whole"] * 20, "soil": ["poor"] * 20 + ["rich"] * 20})
+    frame["y"] = np.array([10, 20] * 10 + [30, 70] * 10) + np.tile([-1, -1, 1, 1], 10)
+    options = OPTIONS | {"reference": {"arm": "whole"}, "unit": "plants", "labels": {"arm": "Clipping", "y": "Height"}}
+    text = markdown(sr.analyze("y ~ arm * soil", frame, **options), tmp_path)
+    mentions(text, "the effect of clipping on height depended on", "70.0 (SD 1.1; n = 10) in the whole group")
 
 
 def test_the_diagram_counts_each_arms_exclusions():

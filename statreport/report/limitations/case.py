@@ -22,7 +22,7 @@ class Case:
     """The outcomes whose missed visits every model allows for, if they were missed at random."""
 
     shares: str = ""
-    """The event's frequency in those excluded for missing values against the rest, if they clearly differ."""
+    """What clearly sets those excluded for missing values apart, as a predicate."""
     lone: Collection[str] = ()
     """The terms that have one coefficient."""
     adopter: Mapping[str, str] = field(default_factory=dict)

@@ -16,10 +16,7 @@ def _missing(case: Case) -> str:
         )
     excluded = f"those excluded for missing values ({share:.0%})"
     if case.shares:
-        return (
-            f"{excluded} differed from the rest in how often they had the outcome ({case.shares}){structure}, "
-            "so the estimates may be biased"
-        )
+        return f"{excluded} {case.shares}{structure}, so the estimates may be biased"
     return f"the estimates may be biased if {excluded} differed from the rest{structure}"
 
 

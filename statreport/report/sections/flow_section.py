@@ -328,21 +328,31 @@ def _events_left_out(view: ModelView) -> str:
     return known + view.observed.events_among(events, those)
 
 
-def _losses_by_arm(view: ModelView) -> str:
+def _lost_by_arm(view: ModelView) -> list[int]:
     """The rows that each arm lost to missing values, unless they are very few."""
     arms, flow = view.model.arms, view.data.flow
     if len(arms) < 2 or arms[0].people or view.model.n != view.data.analysed or not all(arm.rows for arm in arms):
-        return ""
+        return []
     lost = [sum(n for n, step in zip(arm.removed, flow, strict=False) if step.kind == "missing") for arm in arms]
-    shares = [count / arm.rows for count, arm in zip(lost, arms, strict=True)]
-    if max(lost) < 5:
+    return lost if max(lost) >= 5 else []
+
+
+def has_unequal_losses(view: ModelView) -> bool:
+    shares = [count / arm.rows for count, arm in zip(_lost_by_arm(view), view.model.arms, strict=False)]
+    return bool(shares) and max(shares) - min(shares) >= LOPSIDED and max(shares) >= 2 * min(shares)
+
+
+def _losses_by_arm(view: ModelView) -> str:
+    if not (lost := _lost_by_arm(view)):
         return ""
+    arms = view.model.arms
+    shares = [count / arm.rows for count, arm in zip(lost, arms, strict=True)]
     places = view.names.brief_places(view.model.exposure or "", [arm.level for arm in arms])
     told = listed(
         f"{count:,} of {arm.rows:,}{f' ({_percent(share)}%)' * bool(count)} {place}"
         for count, share, arm, place in zip(lost, shares, arms, places, strict=True)
     )
-    if max(shares) - min(shares) < LOPSIDED or max(shares) < 2 * min(shares):
+    if not has_unequal_losses(view):
         return f"Missing data led to the exclusion of {told}."
     return f"Losses to missing data were unequal: {told}."
 

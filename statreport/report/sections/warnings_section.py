@@ -14,6 +14,7 @@ from statreport.report.model_view import ModelView
 from statreport.report.outcomes.group_words import GROUP_NOUNS
 from statreport.report.outcomes.outcome_words import OutcomeWords
 from statreport.report.prose import sentence
+from statreport.report.sections.flow_section import has_unequal_losses
 from statreport.report.sentences import mediation_sentences
 from statreport.report.sentences.model_sentences import NOT_PROPORTIONAL, assumption_failed, with_shared_departures
 from statreport.report.sentences.visit_sentences import allows_dropout
@@ -57,7 +58,13 @@ def analysts_notes(results: Results) -> list[Block]:
 def blocks(view: ModelView, but: Collection[str] = ()) -> Iterator[Block]:
     """`but` has the codes of findings to leave out."""
     further = joined([*mediation_sentences.limitations(view), _mild_bend(view), _few_in_a_group(view)])
-    return limitations(view, view.names, view.unit, further, but, _shares_of_the_excluded(view), view.wording)
+    return limitations(view, view.names, view.unit, further, but, _of_the_excluded(view), view.wording)
+
+
+def _of_the_excluded(view: ModelView) -> str:
+    if shares := _shares_of_the_excluded(view):
+        return f"differed from the rest in how often they had the outcome ({shares})"
+    return f"made up unequal shares of the {view.names.arm_noun}s" * has_unequal_losses(view)
 
 
 def _few_in_a_group(view: ModelView) -> str:
