@@ -41,6 +41,8 @@ class Misfit(Record):
     at_high: float
     is_step: bool
     """Whether the figures are of all cases up to `low` and all from `high`, and not of those nearest to each."""
+    bands: list[list[float]] = []
+    """Unless it is a step: the least and the greatest value of the cases behind each figure."""
 
 
 class RawLeader(Record):

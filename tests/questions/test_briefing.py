@@ -397,7 +397,7 @@ def test_an_estimate_that_reverses_the_raw_gap_says_so():
     assert {term for term, gap in gaps.items() if gap.reverses} == {"term", "fee"}
     raw, told = frame.groupby("term")["bad"].mean(), page(result)
     assert re.search(rf"point the other way: {raw['Short']:.0%} [^.]*[Ss]hort[^.]*, against {raw['Long']:.0%} ", told)
-    assert told.count("point the other way") == 2 and "at values near" in told
+    assert told.count("point the other way") == 2 and "when fee was about" in told
     [items] = [block.items for block in result._composed[0].manuscript if isinstance(block, Bullets)]
     assert all(re.search("estimate|model puts", plain_text(item.text).split(". ")[0]) for item in items)
     assert "the other way because" in page(briefed("bad ~ term + rate + fee", frame, exposure="term")[1])
@@ -440,7 +440,7 @@ def test_a_step_that_a_curve_smooths_away_is_told_as_observed(options):
     assert "estimated" not in told
 
 
-def test_the_source_leads_and_a_rare_value_is_called_rare():
+def test_the_source_leads_and_a_centile_is_not_called_rare():
     frame = customers(3000)
     frame["spend"] += 20 * frame["use"] ** 2
     briefing, result = briefed("spend ~ use + I(use**2)", frame, source="The data are artificial")
@@ -448,7 +448,8 @@ def test_the_source_leads_and_a_rare_value_is_called_rare():
     share = (frame["use"] >= driver.gap.value).mean()
     assert driver.share_beyond == pytest.approx(share)
     assert told.startswith("Source. The data are artificial.")
-    mentions(told, f"or more for only {share:.0%} of cases", "could explain the link with use.")
+    mentions(told, "could explain the link with use.")
+    assert "or more for only" not in told  # as it is of any 95th centile
 
 
 def test_the_table_is_cited_by_what_it_adds():
@@ -510,7 +511,7 @@ def test_a_number_is_not_moved_far_from_its_twin(outcome):
     assert not re.search(r"estimated [^.]* was \d", told)
     if outcome == "trips":
         slope = smf.poisson("trips ~ here + there", frame).fit(disp=0).params["here"]
-        mentions(told, f"about {-100 * np.expm1(10 * slope):.0f}% lower for each extra $10 (likely range")
+        mentions(told, f"about {-100 * np.expm1(10 * slope):.0f}% lower for each $10 increase in cost (likely range")
 
 
 def test_a_later_year_is_not_told_as_a_longer_time():
@@ -523,3 +524,41 @@ def test_a_later_year_is_not_told_as_a_longer_time():
 def test_a_split_that_explains_nothing_stays_off_the_page():
     frame = customers().assign(band=np.tile(["a", "b"], 300))
     assert "raw" not in page(briefed("spend ~ use + band", frame)[1])
+
+
+def test_a_raw_figure_names_the_values_behind_it():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"price": np.repeat(np.arange(50, 90), 50)})
+    chance = np.where(frame["price"].between(51, 53), 0.02, 0.4 + (frame["price"] - 50) / 80)
+    frame["bought"] = (random.random(2000) < chance) * 1
+    told = page(briefed("bought ~ price", frame, labels={"price": "Price, cents"})[1])
+    bands = re.findall(r"(\d+)% at values from (\d+) to (\d+) cents", told)
+    assert len(bands) == 2
+    for share, low, high in (map(int, band) for band in bands):
+        assert share == pytest.approx(100 * frame["bought"][frame["price"].between(low, high)].mean(), abs=0.51)
+
+
+def test_of_many_groups_the_highest_is_told_though_it_comes_last():
+    frame = pd.DataFrame({"kind": np.repeat(list("ABCDE"), 20), "noise": np.tile([-1, 1], 50)})
+    frame["wear"] = np.repeat([20, 20.1, 19.8, 20.2, 25], 20) + frame["noise"]
+    told = page(briefed("wear ~ kind", frame, exposure="kind")[1])
+    assert re.search(r"highest [^.]*E[^.]*\(25\.0\) and lowest [^.]*C[^.]*\(19\.8\)", told)
+    mentions(told, "was 5.0 higher", "Every other difference from", "by kind (raw figures)")
+
+
+def test_a_link_that_only_the_curves_show_is_said_to_be_so():
+    use = np.linspace(-2, 2, 400)
+    frame = pd.DataFrame({"use": use, "fee": np.tile([0, 1, 1, 0], 100), "noise": np.tile([-1, 1], 200)})
+    frame["spend"] = 20 * use**2 + frame["fee"] + frame["noise"]
+    assert smf.ols("spend ~ use + fee", frame).fit().pvalues["fee"] > 0.5
+    mentions(page(briefed("spend ~ use + fee", frame)[1]), "curved link with use;", "finds no clear link with fee")
+
+
+def test_thousands_are_written_out_and_a_rule_and_the_people_are_named():
+    frame = customers().assign(shop=np.arange(600) // 3)
+    options = {"labels": {"spend": "Sales, thousands of units"}, "exclude": {"Closed early": "shop == 0"}}
+    options |= {"unit": "shops", "row_unit": "weeks", "cluster": "shop", "per": {"use": 0.1}}
+    told = page(briefed("spend ~ use", frame, **options)[1])
+    slope = smf.ols("spend ~ use", frame[3:]).fit().params["use"]
+    mentions(told, f"sales were about {round(100 * slope, -1):.0f} units higher", "three records (closed early)")
+    mentions(told, "597 weeks from 199 shops", "other shops' data")

@@ -123,7 +123,8 @@ def _misfit(averages: Averages, name: str, gap: Gap) -> Misfit | None:
     if step:
         ends, near = step, [known & (values <= step[0]), known & (values >= step[1])]
     at_low, at_high = (means.mean(outcomes, rows).value for rows in near)
-    return Misfit(low=ends[0], high=ends[1], at_low=at_low, at_high=at_high, is_step=bool(step))
+    bands = [] if step else [[float(values[rows].min()), float(values[rows].max())] for rows in near]
+    return Misfit(low=ends[0], high=ends[1], at_low=at_low, at_high=at_high, is_step=bool(step), bands=bands)
 
 
 def _step(averages: Averages, values: Array, known: Array, ends: Sequence[Any]) -> list[Any]:

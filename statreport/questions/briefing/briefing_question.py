@@ -216,6 +216,8 @@ def _with_known_limits(gap: Gap, inquiry: Inquiry, figure: FollowedFigure) -> Ga
 def _leading_category(design: Design, ranked: Sequence[Driver]) -> dict[str, Design]:
     clear_first = sorted(ranked, key=lambda driver: not driver.clear)
     names = [row.term for row in clear_first if 0 < len(comparisons.groups_of(design, row.term)) <= MOST_LEVELS]
+    if design.exposure and len(comparisons.groups_of(design, design.exposure)) > MOST_ARMS:
+        names = [design.exposure]
     return dict.fromkeys(names[:1], design)
 
 

@@ -100,7 +100,7 @@ def _of_cause(words: EverydayWords, of_drivers: bool) -> Iterator[str]:
         return
     noun = None if words.rule(term, "True") else words.noun(term)
     link = "the link with " + (noun if "'s " in noun else as_subject(noun)) if noun else "them"
-    if len(set(links)) > 1 and not (briefing.exposure_term or view.model.exposure):
+    if len({term, *links}) > 1:
         link = "any of these links"
     yield f"These are patterns, not proof of cause: something that we did not allow for could explain {link}."
 
@@ -108,8 +108,12 @@ def _of_cause(words: EverydayWords, of_drivers: bool) -> Iterator[str]:
 def few_left_out(words: EverydayWords) -> str:
     """Beside the overall figure, unless they are incomplete and enough to be a caution."""
     lost = _lost(words)
-    ruled_out = sum(step.removed for step in words.view.data.flow if step.kind == "rule")
-    told = [f"{in_words(ruled_out)} record{'s' * (ruled_out > 1)} outside the study's scope"] * bool(ruled_out)
+    steps = [step for step in words.view.data.flow if step.kind == "rule" and step.removed]
+    ruled_out, why = sum(step.removed for step in steps), "outside the study's scope"
+    are_named = all(step.reason in words.view.study.exclude and step.reason != step.rule for step in steps)
+    if are_named and len(steps) <= MOST_DRIVERS:
+        why = f"({'; '.join(in_sentence(step.reason) for step in steps)})"
+    told = [f"{in_words(ruled_out)} record{'s' * (ruled_out > 1)} {why}"] * bool(ruled_out)
     told += [_incomplete(lost)] * bool(lost and not any(_left_out(words)))
     return f"We left out {', and '.join(told)}." if told else ""
 
@@ -174,6 +178,13 @@ def _bends(words: EverydayWords, of_drivers: bool) -> Iterator[str]:
     gaps += [(briefing.exposure_term or "", gap) for gap in briefing.exposure]
     raw = {term for term, gap in gaps if gap.misfit or gap.reach == "direction" or per_step(words, term, gap)}
     shown = [term for term in (briefing.exposure_term, *clear[:MOST_DRIVERS]) if term not in raw]
+    linked = clear or [driver.term for driver in briefing.drivers if driver.is_likely and of_drivers]
+    if disputed := [as_subject(view.names.source(term)) for term in linked if words.rests_on_curves(term)]:
+        curves = listed(as_subject(view.names.words(term)) for term in briefing.curved)
+        yield (
+            f"This page allows for a curved link with {curves}; the supplement's main model does not, and finds no "
+            f"clear link with {listed(disputed, last='or')}."
+        )
     if named := [as_subject(view.names.words(term)) for term in shown if term and term in words.bent]:
         yield (
             f"For {listed(named)}, the true gap may be much larger or smaller than shown, because the model assumes "

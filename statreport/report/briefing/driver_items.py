@@ -53,7 +53,7 @@ def driver_blocks(words: EverydayWords) -> Iterator[Block]:
     view, measured = words.view, words.briefing.drivers
     clear = [driver for driver in measured if driver.clear]
     unsized = [driver.term for driver in measured if driver.passes and not driver.clear]
-    likely = [driver for driver in measured if driver.is_likely]
+    likely = _likely(words)
     if {row.term for row in view.model.predictors} <= {view.model.exposure} or (
         view.model.exposure and not (clear or unsized or likely)
     ):
@@ -63,7 +63,8 @@ def driver_blocks(words: EverydayWords) -> Iterator[Block]:
         yield led(lead_in, " ".join([*([_unsized(words, unsized)] if unsized else []), _probably(words, likely)]))
         if sized := [_yes_first(words, driver) for driver in likely if not may_be_chance(driver.gap)][:MOST_DRIVERS]:
             frames = (_as_a_comparison, _in_brief, _as_a_comparison)
-            yield Bullets([Item(_driver(words, driver, frame)) for driver, frame in zip(sized, frames, strict=False)])
+            texts = [_driver(words, driver, frame) for driver, frame in zip(sized, frames, strict=False)]
+            yield Bullets(list(map(Item, texts))) if texts[1:] else Paragraph(texts[0])
         return
     if not clear:
         said = "No single factor stands out clearly from chance in these data."
@@ -102,20 +103,28 @@ def driver_blocks(words: EverydayWords) -> Iterator[Block]:
     yield Bullets(items)
     if unsized and len(shown) < MOST_DRIVERS:
         yield Paragraph(_unsized(words, unsized))
-    if likely and len(shown) < MOST_DRIVERS:
-        yield Paragraph(_probably(words, likely, also=True))
+    if likely:
+        ways = _directions(words, likely)
+        yield Paragraph(capital(f"{words.figure_was} probably also {ways}, though the evidence is not conclusive."))
 
 
-def _probably(words: EverydayWords, likely: Sequence[Driver], *, also: bool = False) -> str:
+def _likely(words: EverydayWords) -> list[Driver]:
+    """Beside clear factors, a doubtful one is worth a sentence only if that can say which way it goes."""
+    drivers = words.briefing.drivers
+    likely = [driver for driver in drivers if driver.is_likely]
+    if not (clear := sum(driver.clear for driver in drivers)):
+        return likely
+    sure = [row for row in likely if not may_be_chance(row.gap) and not words.rests_on_curves(row.term)]
+    return [row for row in sure if _directions(words, [row])][:MOST_NAMED] if clear < MOST_DRIVERS else []
+
+
+def _probably(words: EverydayWords, likely: Sequence[Driver]) -> str:
     named = listed([words.noun(row.term) or in_quotes(words.view.names.bare(row.term)) for row in likely], MOST_NAMED)
-    alike = "With all else held equal, " * (len(words.view.model.predictors) > 1 and not also)
-    if also and not any(may_be_chance(row.gap) for row in likely) and (ways := _directions(words, likely)):
-        return f"The {words.figure} is probably also {ways}, though the evidence is not conclusive."
-    if not also and len(likely) == 1 and not words.noun(likely[0].term) and not may_be_chance(likely[0].gap):
+    alike = "With all else held equal, " * (len(words.view.model.predictors) > 1)
+    if len(likely) == 1 and not words.noun(likely[0].term) and not may_be_chance(likely[0].gap):
         other = "other " * bool(words.view.model.exposure)
         return f"One {other}factor probably matters, though the evidence is not conclusive."  # its item names it
-    varies = f"probably {'also ' * also}varies"
-    return capital(f"{alike}the {words.figure} {varies} with {named}, though the evidence is not conclusive.")
+    return capital(f"{alike}the {words.figure} probably varies with {named}, though the evidence is not conclusive.")
 
 
 def _unsized(words: EverydayWords, terms: Sequence[str]) -> str:
@@ -128,7 +137,8 @@ def of_adjustment(words: EverydayWords) -> Text:
     view, drivers = words.view, words.briefing.drivers
     clear = [driver.term for driver in drivers if driver.clear]
     shown, lesser = clear[:MOST_DRIVERS], [_as_a_factor(words, term) for term in clear[MOST_DRIVERS:]]
-    doubted = [row.term for row in drivers if (row.is_likely or row.passes) and len(shown) < MOST_DRIVERS]
+    doubted = [row.term for row in drivers if row.passes and len(shown) < MOST_DRIVERS]
+    doubted += [row.term for row in _likely(words)]
     told = {*clear, *doubted, view.model.exposure, words.briefing.exposure_term}
     named = {view.names.source(term) for term in told if term}
     sources = (view.names.source(row.term) for row in view.model.predictors if row.term not in told)
@@ -139,9 +149,9 @@ def of_adjustment(words: EverydayWords) -> Text:
         if ways := _directions(words, steady):
             turning = [_as_a_factor(words, driver.term) for driver in rest if driver not in steady]
             if not turning:
-                return f"The {words.figure} was also {ways}{_sized(words, drivers)}."
+                return f"{capital(words.figure_was)} also {ways}{_sized(words, drivers)}."
             named_too = _in_a_list(turning) or f"{in_words(len(turning))} more factors"
-            return f"The {words.figure} was also {ways}. It varied with {named_too} too."
+            return f"{capital(words.figure_was)} also {ways}. There was a link with {named_too} too."
         if not (labels := _in_a_list(lesser)):
             return f"{capital(in_words(len(lesser)))} more factors have a clear but smaller link."
         links = "are also clear but smaller links" if lesser[1:] else "is also a clear but smaller link"
@@ -180,6 +190,7 @@ def _directions(words: EverydayWords, lesser: Sequence[Driver]) -> str:
             rises = rises == (known(gap.value) > known(gap.against))
             bare = noun.removeprefix("the ")
             factor = f"more {bare.removeprefix('number of ')}" if bare.startswith("number of ") else f"greater {bare}"
+            factor = re.sub(r"^more (?=\w+er )", "a greater number of ", factor)  # not "more older children"
         else:
             return ""
         sides["higher" if rises else "lower"].append(factor)
@@ -202,7 +213,7 @@ def _as_a_factor(words: EverydayWords, term: str) -> str:
 
 def _in_a_list(names: Sequence[str]) -> str:
     """Nothing, where they are too many or would run into one another."""
-    labels = sorted(map(as_subject, names), key=lambda label: bool(RUNS_ON.search(label)))
+    labels = sorted((as_subject(name.removesuffix(" (log)")) for name in names), key=lambda label: bool(RUNS_ON.search(label)))
     tangled = len(labels) > 1 and any(re.search(",| and ", label) for label in labels)
     return "" if tangled or len(labels) > MOST_LISTED else listed(labels)
 
@@ -303,7 +314,7 @@ def _how_few(words: EverydayWords, driver: Driver) -> str:
 
 
 def _how_rare(words: EverydayWords, driver: Driver) -> str:
-    """A large gap matters less if few cases are at its far end."""
+    """How few cases are at a gap's far end, where the table has a figure for them that can lie far from it."""
     gap, names, noun = driver.gap, words.view.names, words.noun(driver.term)
     if not noun or not driver.share_beyond or driver.share_beyond > RARE:
         return ""
@@ -314,8 +325,10 @@ def _how_rare(words: EverydayWords, driver: Driver) -> str:
     if words.is_clock(driver.term):
         side = "later" if side == "more" else "earlier"
     rows = (row for row in words.briefing.segments if row.term.replace(" ", "") == rule and row.level == "True")
-    seen = next((row.value for row in rows), None)  # the table has it, and it can lie far from the estimate
-    raw = f"; in the raw data, {words.values(seen)[0]} of them {words.deed}" if seen is not None and words.deed else ""
+    seen = next((row.value for row in rows), None)
+    if seen is None or not words.deed:
+        return ""
+    raw = f"; in the raw data, {words.values(seen)[0]} of them {words.deed}"
     return (
         f" {capital(as_subject(noun))} {names.was(driver.term)} {amount} or {side} for only "
         f"{words.view.numbers.percent(driver.share_beyond)}% of {words.unit}{raw}."
@@ -390,7 +403,11 @@ def _driver(words: EverydayWords, driver: Driver, frame: Frame) -> Text:
     elif end := driver.unsure_end:
         [place] = words.places(driver.term, [end.value], True, named=True)
         figure = words.values(end.at_value, gap.at_value, gap.at_against)[0]
-        if abs(end.at_value - end.at_against) >= FLAT * abs(gap.at_value - gap.at_against):
+        is_flat = abs(end.at_value - end.at_against) < FLAT * abs(gap.at_value - gap.at_against)
+        if not is_flat and known(end.value) < known(end.against):
+            way = "higher" if end.at_value > end.at_against else "lower"
+            said += f" The estimate was also {way} {place} ({figure}), though that gap is less certain."
+        elif not is_flat:
             said += f" {capital(place)}, the estimate was {figure}, so the trend may level off or reverse."
         elif known(end.value) > known(end.against):
             said += f" It then levelled off, and was {figure} {place}."
@@ -423,8 +440,8 @@ def _by_raw_stratum(words: EverydayWords, driver: Driver) -> str:
     figures = [value for row in driver.raw_strata for value in (row.at_value, row.at_against)[::order]]
     first, second, third, fourth = words.values(*figures)
     here, there = words.places(modifier, [row.stratum[modifier] for row in driver.raw_strata])
-    ends = words.places(driver.term, [gap.value, gap.against], driver.is_number, named=True)
-    ends = [re.sub(r"^(at|with) (?=\d)", r"\1 about ", end) if driver.is_number else end for end in ends]
+    values = [gap.value, gap.against]
+    ends = words.near(driver.term, values) if driver.is_number else words.places(driver.term, values, named=True)
     noun = words.noun(modifier) or in_quotes(words.view.names.bare(modifier))
     return (
         f"The pattern depends on {noun}. {capital(here)}, the raw figures were {first}{words.per} {ends[0]} and "

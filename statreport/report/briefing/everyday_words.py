@@ -15,9 +15,9 @@ from statreport.report.words.display_names import SPAN_OF
 from statreport.results.briefing_records import Briefing, Gap
 from statreport.results.capabilities import Capability
 from statreport.results.record import Value
-from statreport.text.english import in_quotes, is_plural, is_quoted, singular
+from statreport.text.english import in_quotes, in_words, is_plural, is_quoted, singular
 from statreport.text.label_grammar import possession
-from statreport.text.label_units import CURRENCIES, split_multiple
+from statreport.text.label_units import CURRENCIES, measured, split_multiple
 from statreport.text.quantity_labels import as_subject, one_counted
 
 BEYOND = {"<": "under", ">": "over"}
@@ -30,6 +30,9 @@ TIME_OF_DAY = re.compile(
     ),
     re.IGNORECASE,
 )
+BEFORE_AN_AMOUNT = re.compile(r"(^at |^with | was | were )(?=−?[$€£]?\d|age \d)")
+NEGLIGIBLE = 0.01
+"""The share of a range's far limit below which its near one needs no figure."""
 ROUNDED_FROM = 10_000
 """An amount of this size has three significant figures in a sentence."""
 IN_MILLIONS = 10_000_000
@@ -92,6 +95,12 @@ class EverydayWords:
             said = wording.mean_of(self._measured, "typical" if self.view.logarithm else "average")
             return re.sub("^(typical|average) of ", r"\1 figure for ", said)
         return self.event.figure + self.by_time
+
+    @property
+    def figure_was(self) -> str:
+        """A subject and its verb, as in "average sales were"."""
+        plural = re.fullmatch(r"(average|typical) level of (.+)", self.figure)
+        return f"{plural[1]} {plural[2]} were" if plural and is_plural(plural[2]) else f"the {self.figure} was"
 
     @property
     def brief_figure(self) -> str:
@@ -178,8 +187,16 @@ class EverydayWords:
         texts = [fixed(value, decimals) if decimals < 8 else significant(value) for value in scaled]
         if self.is_share:
             return [_percent(value, text, decimals) for value, text in zip(scaled, texts, strict=True)]
-        measured = with_unit and self.is_amount
-        return [self.amount(text, self._measured) for text in texts] if measured else texts
+        return [self.amount(text, self._measured) for text in texts] if with_unit and self.is_amount else texts
+
+    @property
+    def is_written_out(self) -> bool:
+        """Whether a sentence's amounts are not the bare numbers, as "$5,400" is not 5.4."""
+        multiple, _ = split_multiple(self.view.names.unit(self._measured))
+        return self.is_amount and (multiple > 1 or self.is_money(self._measured))
+
+    def is_money(self, name: str) -> bool:
+        return self._money("1", name) is not None
 
     @property
     def is_rounded(self) -> bool:
@@ -188,7 +205,7 @@ class EverydayWords:
     def _with_cents(self, decimals: int) -> int:
         """Money never has one decimal, and a zero added to it would be a false figure."""
         multiple, _ = split_multiple(self.view.names.unit(self._measured))
-        is_money = self.view.of_means and self._money("1", self._measured) is not None
+        is_money = self.view.of_means and self.is_money(self._measured)
         return decimals + (is_money and decimals - magnitude(multiple) == 1)
 
     def _money(self, text: str, name: str) -> str | None:
@@ -243,6 +260,8 @@ class EverydayWords:
         unit = self.view.names.difference_unit(self._measured) if self.is_amount else self.per
         if not unit and self.view.offers(Capability.COUNTS) and is_plural(self.outcome) and self.outcome.count(" ") < 2:
             unit = f" {self.outcome}"
+        if self.is_amount:
+            return measured(text, unit, bare=not with_unit)
         return text + (" percentage points" if self.is_share else unit) * with_unit
 
     def _gap(self, value: float) -> float:
@@ -256,6 +275,8 @@ class EverydayWords:
             lower, upper = max(lower, -1), min(upper, 1)
         near, far = sorted((lower, upper), key=abs)
         said = f"{self.difference(near, False, far)} to {self.difference(far)}"
+        if self._gap(near) < NEGLIGIBLE * min(self._gap(far), 100):
+            said = f"about zero to {self.difference(far)}"
         if lower < 0 < upper:
             said = f"{self.difference(lower, like=far)} lower to {self.difference(upper, False, far)} higher"
         return said.replace("percentage points", "points") if self.is_share else said
@@ -292,6 +313,26 @@ class EverydayWords:
                     return [f"for {noun} {one}" for one in levels]
         return names.places(term, values)
 
+    def near(self, term: str, values: list[Value]) -> list[str]:
+        """Where figures hold that are of the cases nearest to each value of a number."""
+        places = self.places(term, values, is_number=True, named=True)
+        if all(map(BEFORE_AN_AMOUNT.search, places)):
+            return [BEFORE_AN_AMOUNT.sub(r"\1about ", place, count=1) for place in places]
+        first, *others = (self.amount(self.view.names.level(term, value), term) for value in values)
+        return [f"at values near {first}", *(f"near {other}" for other in others)]
+
+    def within(self, term: str, bands: list[list[float]]) -> list[str]:
+        """Where figures hold that are of the cases from one value of a number to another."""
+        if all(low == high for low, high in bands):
+            return self.places(term, [low for low, _ in bands], is_number=True, named=True)
+        places = []
+        for band in bands:
+            texts = [self.view.names.level(term, end) for end in band]
+            low, high = (self.amount(text, term) for text in texts)
+            low = texts[0] if low.startswith(f"{texts[0]} ") and high.startswith(f"{texts[1]} ") else low
+            places.append(f"at {high}" if texts[0] == texts[1] else f"at values from {low} to {high}")
+        return places
+
     def either_side(self, term: str, low: float, high: float) -> tuple[str, str] | None:
         """As "with up to 3 calls" and "with 4 or more", where the term counts things."""
         names = self.view.names
@@ -316,7 +357,7 @@ class EverydayWords:
             return counted
         if unit in ("years", "months") and BUILT_UP.fullmatch(words):
             return [f"with {amounts[0]} of {words}", *(f"with {amount}" for amount in amounts[1:])]
-        if named and unit and unit != "%" and not self._money("1", term):
+        if named and unit and unit != "%" and not self.is_money(term):
             return [f"at {amount}" for amount in amounts]
         if not unit and len(values) == 2 and self._is_read_at_its_ends(term):
             ends = ("low", "high") if known(values[0]) < known(values[1]) else ("high", "low")
@@ -336,6 +377,12 @@ class EverydayWords:
         """The terms whose figures are from a straight line that fits poorly."""
         findings = [finding for finding in self.view.results.findings if finding.code == "non-linear"]
         return {term for finding in findings for term in finding.facts.get("terms", ())} - set(self.briefing.curved)
+
+    def rests_on_curves(self, term: str) -> bool:
+        """Whether the author's own model, which lacks the page's curves in other terms, shows no link."""
+        curved = self.briefing.curved
+        tests = [row.p_value for row in self.view.model.predictors if row.term == term and row.p_value is not None]
+        return bool(curved and tests) and term not in curved and min(tests) >= self.view.significance
 
     def _is_read_at_its_ends(self, term: str) -> bool:
         """A curve may be read at a turn, and the author's own values may lie anywhere."""
@@ -372,6 +419,8 @@ def _counted(words: str, numbers: list[str]) -> list[str] | None:
         return None
     first, *others = numbers
     named = one_counted(things) or re.sub(r"^(\w+)s\b", r"\1", things) if first == "1" else things
+    if first == "0":
+        others = [in_words(int(text)) if text.isdigit() and int(text) else text for text in others]
     return [f"with {'no' if first == '0' else first} {named}", *(f"with {'none' if n == '0' else n}" for n in others)]
 
 

@@ -38,9 +38,9 @@ def reversal(words: EverydayWords, term: str, gap: Gap) -> str:
         return "The raw figures, with nothing held equal, show almost no gap."
     told = "The raw figures, with nothing held equal, point the other way"
     if not isinstance(gap.value, str) and term not in words.view.names.levels and not words.is_yes_or_no(term):
-        here, there = (words.amount(words.view.names.level(term, end), term) for end in (gap.value, gap.against))
-        return f"{told}: {first}{words.per} at values near {here}, against {second} near {there}."
-    here, there = words.places(term, [gap.value, gap.against], named=True)
+        here, there = words.near(term, [gap.value, gap.against])
+    else:
+        here, there = words.places(term, [gap.value, gap.against], named=True)
     return f"{told}: {first}{words.per} {here}, against {second} {there}."
 
 
@@ -59,8 +59,11 @@ def as_observed(words: EverydayWords, term: str, gap: Gap) -> str:
         if counted and words.deed:
             said = f"In the raw data, {first} of {words.unit} {low} {words.deed}, against {second} of those {high}."
     else:
-        low, high = words.places(term, [seen.low, seen.high], is_number=True, named=True)
-        said = f"The raw {words.figure} was about {first}{words.per} {low} and {second} {high}."
+        low, high = words.within(term, seen.bands) if seen.bands else words.near(term, [seen.low, seen.high])
+        said = (
+            f"The link was not a steady trend. The raw {words.figure} was {first}{words.per} {low}, "
+            f"against {second} {high}."
+        )
     rises = (gap.at_value - gap.at_against) * (known(gap.value) - known(gap.against)) > 0
     if rises != (seen.at_high > seen.at_low):
         said += " With all else held equal the gap runs the other way, but the model fits too poorly to give its size."

@@ -175,16 +175,17 @@ def _doubts(*sentences: str) -> Iterator[Paragraph]:
 def _overall(words: EverydayWords) -> str:
     view, overall = words.view, words.briefing.overall
     over = "Over" if words.unit in ("hours", "days", "nights", "weeks", "months", "quarters", "years") else "Among"
-    among = f"{over} {words.counted(overall.n)}" + ", weighted to stand for the population" * (
-        view.study.weight_type == "sampling"
-    )
+    among = f"{over} {words.counted(overall.n)}"
+    if view.people and not view.model.schedule and view.people.plural != words.unit:  # visits have a paragraph
+        among += f" from {view.people}"
+    among += ", weighted to stand for the population" * (view.study.weight_type == "sampling")
     if overall.value is None:
         return f"{among}, too few were followed for long enough to give the {words.figure}."
     [value] = words.values(overall.value)
     events = words.events if view.study.weight_type != "sampling" else None
     share = value if events is None else f"{events:,} ({value})"
     if not words.is_share:
-        said = f"{among}, the {words.figure} was {'about ' * words.is_rounded}{value}{words.per}."
+        said = f"{among}, {words.figure_was} {'about ' * words.is_rounded}{value}{words.per}."
         said += " “Typical” is an average that gives high values less weight than usual." * bool(view.logarithm)
     elif words.event.predicate:
         said = f"{among}, {share} {words.event.predicate}{words.by_time}."

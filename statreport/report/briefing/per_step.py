@@ -24,7 +24,7 @@ def per_step(words: EverydayWords, term: str, gap: Gap) -> str:
     if not (effect := _steady_effect(words, term, gap)) or not (step := _step(words, term, gap, effect)):
         return ""
     words, estimate = replace(words, in_percent=view.measure.ratio), known(effect.estimate)
-    said = f"the {words.figure} was about {words.difference(estimate)} {'higher' if estimate > 0 else 'lower'} {step}"
+    said = f"{words.figure_was} about {words.difference(estimate)} {'higher' if estimate > 0 else 'lower'} {step}"
     lower, upper = view.quoting.interval(effect) or (None, None)
     ranged = gap.model_copy(update={"lower": lower, "upper": upper})
     said += how_sure(words, ranged) if term == view.model.exposure else "."
@@ -41,10 +41,14 @@ def _step(words: EverydayWords, term: str, gap: Gap, effect: Effect) -> str:
     if not (is_telling or term in words.view.study.per or gap.reach != "levels") or term in names.logged:
         return ""
     noun = words.noun(term)
+    if noun in ("year", "calendar year") and effect.value == 1:
+        return "each year than the year before"
     if noun and A_DATE.fullmatch(noun):
         return f"when the {noun} was {names.step(term, effect.value)} later"
     if is_bare:
         return f"for each rise of {known(effect.value):,g}" + (f" in {as_subject(noun)}" if noun else "")
+    if noun and words.is_money(term) and " " not in step:
+        return f"for each {step} increase in {as_subject(noun)}"
     return f"for each extra {step}"
 
 
@@ -63,6 +67,8 @@ def _steady_effect(words: EverydayWords, term: str, gap: Gap) -> Effect | None:
     if isinstance(gap.value, str) or words.is_yes_or_no(term) or view.quoting.too_extreme(effects[0].estimate):
         return None
     effect, seen = effects[0], gap.misfit
+    if term != view.model.exposure and (effect.p_value or 0) >= view.significance:
+        return None  # a driver's step has no range beside it, and only the curve showed its link
     along = known(effect.estimate) * (known(gap.value) - known(gap.against))
     turns = any(row.far_end or row.unsure_end or row.uncertain for row in words.briefing.drivers if row.term == term)
     if turns or along * (gap.at_value - gap.at_against) <= 0:

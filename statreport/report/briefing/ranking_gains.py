@@ -46,8 +46,9 @@ def _ranked(words: EverydayWords, gains: Gains) -> str:
     if gains.source == "validation":
         return f"To test the model, we ranked {words.counted(gains.n)} from a separate file by {by}."
     complete = " with complete records" * (gains.source != "folds")
-    others = words.unit + ("'" if words.unit.endswith("s") else "'s")
-    data = f"other {others} data" if " " not in words.unit else "the rest of the data"
+    held = words.view.people.plural if words.view.people and words.view.model.clusters else words.unit
+    others = held + ("'" if held.endswith("s") else "'s")
+    data = f"other {others} data" if " " not in held else "the rest of the data"
     return f"We ranked the {words.unit}{complete} by {by}, scoring each with a model built on {data}."
 
 

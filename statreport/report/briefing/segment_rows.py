@@ -174,7 +174,7 @@ def _two_by_two(words: EverydayWords, rows: Sequence[Segment], lead: int) -> str
     )
     here, there = words.places(term, [row.level for row in rows])
     ends = words.places(arms[0].term, [arms[lead].level, arms[lead - 1].level])
-    there = "in the other group" if there in ends else there
+    there = "otherwise" if there == "without" else "in the other group" if there in ends else there
     return (
         f"{capital(here)}, the raw {words.figure_again} was {first} {ends[0]}, against {second} {ends[1]}. "
         f"{capital(there)}, the figures were {third} and {fourth}"
@@ -208,6 +208,8 @@ def shown_segments(words: EverydayWords) -> list[Segment]:
     """Whole variables while they fit. A long first one keeps its ends, those that the page quotes, and its largest."""
     briefing, study = words.briefing, words.view.study
     linked = {row.term for row in briefing.drivers if row.passes or row.is_likely}
+    if briefing.exposure_term and not briefing.arms:
+        linked = {briefing.exposure_term}
     is_asked = study.subgroups or study.table1 and study.table1.by not in (None, "none")
     if not is_asked and (briefing.arms or not any(segment.term in linked for segment in briefing.segments)):
         return []  # a split that nobody asked for, and that says nothing of the page's findings
@@ -242,7 +244,7 @@ def segment_table(words: EverydayWords, segments: Sequence[Segment], key: str) -
     terms = list(dict.fromkeys(segment.term for segment in segments))
 
     values = [seen.value for segment in segments for seen in segment.arms or [segment] if seen.value is not None]
-    texts = dict(zip(values, words.values(*values, with_unit=False), strict=True)) if values else {}
+    texts = dict(zip(values, words.values(*values, with_unit=words.is_written_out), strict=True)) if values else {}
 
     def cell(seen: Seen) -> str:
         if seen.value is None:
@@ -261,13 +263,14 @@ def segment_table(words: EverydayWords, segments: Sequence[Segment], key: str) -
     titles = [capital(names.level(arm.term, arm.level)) for arm in arms] or [
         capital(words.brief_figure.removesuffix(" figure"))
     ]
-    if not words.is_share and not words.is_rate and not arms and len(words.figure.split(" ")) <= LONG_HEADING:
-        titles = [capital(words.figure)]
+    figure = words.figure_was.removeprefix("the ").rpartition(" ")[0]
+    if not words.is_share and not words.is_rate and not arms and len(figure.split(" ")) <= LONG_HEADING:
+        titles = [capital(figure)]
     if words.is_share and len(words.event.figure.split(" ")) <= LONG_HEADING and not arms:
         titles = [capital(words.event.figure)]
     stub = capital(names.variable(terms[0])) if len(terms) == 1 and not words.rule(terms[0], "True") else "Group"
-    measured = f" ({unit})" * bool(unit and words.is_amount)
-    caption = f"{capital(words.figure)}{words.per}{measured} {(_by_arms if arms else _by)(words, terms)}"
+    measured = f" ({unit})" * bool(unit and words.is_amount and not words.is_written_out)
+    caption = f"{capital(figure)}{words.per}{measured} {(_by_arms if arms else _by)(words, terms)}"
     over = capital(names.bare(arms[0].term)) if arms else ""
     if over and all(over.lower().split(" ")[-1] in title.lower().split(" ") for title in titles):
         over = ""  # "First class" needs no "Ticket class" above it
