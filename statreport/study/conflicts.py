@@ -10,11 +10,26 @@ from statreport.study.options import WITH_A_ZERO_PART, Study
 from statreport.study.propensity_conflicts import propensity_conflicts
 from statreport.study.unit_names import column_of_people
 from statreport.study.variations import CHOOSING_ROWS
+from statreport.text.english import singular
 
 NO_BOOTSTRAP_OF_IMPUTATIONS = (
     "The bootstrap is not offered with imputation, where it would treat imputed values as observed. Leave it out: the "
     "intervals are by Rubin's rules."
 )
+
+
+def _whose_rows(study: Study, columns: list[str]) -> str:
+    if not (study.unit and columns):
+        return (
+            'row_unit needs to know whose rows they are. Give unit, such as "children", and the column that identifies '
+            "them as cluster or in a random term."
+        )
+    label = singular(study.unit).capitalize()
+    return (
+        f'row_unit needs the column that identifies the {study.unit}, and "{columns[0]}" is not named for them. If it '
+        f'is that column, add labels = {{ "{columns[0]}" = "{label}" }}. If not, give that column as cluster or in a '
+        "random term."
+    )
 
 
 def _random_groupings(formula: str) -> list[str]:
@@ -46,11 +61,7 @@ def conflicts_in(study: Study) -> Iterator[str]:
     clusters = [name for model in (study, *models) for name in model.cluster_columns]
     groupings = [name for model in models for name in _random_groupings(model.formula or "")]
     if study.row_unit and not column_of_people(study, [*clusters, *groupings], study.labels):
-        yield (
-            'row_unit needs to know whose rows they are. Give unit, such as "children", and the column that identifies '
-            "them as cluster or in a random term; if its name does not say so, label it, as in "
-            'labels = { code = "Child" }.'
-        )
+        yield _whose_rows(study, [*clusters, *groupings])
     if study.visit and not (clusters or study.long or any("|" in (model.formula or "") for model in models)):
         yield "visit needs to know whose visits they are. Give cluster, the column that identifies the people."
     of_all = [*_conflicts_of_options(study, models[:1]), *(_conflicts_of_model(models[0], study) if models else ())]

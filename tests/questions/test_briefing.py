@@ -397,7 +397,7 @@ def test_an_estimate_that_reverses_the_raw_gap_says_so():
     assert {term for term, gap in gaps.items() if gap.reverses} == {"term", "fee"}
     raw, told = frame.groupby("term")["bad"].mean(), page(result)
     assert re.search(rf"point the other way: {raw['Short']:.0%} [^.]*[Ss]hort[^.]*, against {raw['Long']:.0%} ", told)
-    assert told.count("point the other way") == 2 and "when fee was about" in told
+    assert told.count("point the other way") == 2 and "at values near" in told
     [items] = [block.items for block in result._composed[0].manuscript if isinstance(block, Bullets)]
     assert all(re.search("estimate|model puts", plain_text(item.text).split(". ")[0]) for item in items)
     assert "the other way because" in page(briefed("bad ~ term + rate + fee", frame, exposure="term")[1])
@@ -511,7 +511,7 @@ def test_a_number_is_not_moved_far_from_its_twin(outcome):
     assert not re.search(r"estimated [^.]* was \d", told)
     if outcome == "trips":
         slope = smf.poisson("trips ~ here + there", frame).fit(disp=0).params["here"]
-        mentions(told, f"about {-100 * np.expm1(10 * slope):.0f}% lower for each $10 increase in cost (likely range")
+        mentions(told, f"about {-100 * np.expm1(10 * slope):.0f}% lower for each $10 increase (likely range")
 
 
 def test_a_later_year_is_not_told_as_a_longer_time():
@@ -529,7 +529,7 @@ def test_a_split_that_explains_nothing_stays_off_the_page():
 def test_a_raw_figure_names_the_values_behind_it():
     random = np.random.default_rng(0)
     frame = pd.DataFrame({"price": np.repeat(np.arange(50, 90), 50)})
-    chance = np.where(frame["price"].between(51, 53), 0.02, 0.4 + (frame["price"] - 50) / 80)
+    chance = np.where(frame["price"].between(51, 53), 0.05, np.where(frame["price"] < 57, 0.95, 0.7))
     frame["bought"] = (random.random(2000) < chance) * 1
     told = page(briefed("bought ~ price", frame, labels={"price": "Price, cents"})[1])
     bands = re.findall(r"(\d+)% at values from (\d+) to (\d+) cents", told)
@@ -551,7 +551,7 @@ def test_a_link_that_only_the_curves_show_is_said_to_be_so():
     frame = pd.DataFrame({"use": use, "fee": np.tile([0, 1, 1, 0], 100), "noise": np.tile([-1, 1], 200)})
     frame["spend"] = 20 * use**2 + frame["fee"] + frame["noise"]
     assert smf.ols("spend ~ use + fee", frame).fit().pvalues["fee"] > 0.5
-    mentions(page(briefed("spend ~ use + fee", frame)[1]), "curved link with use;", "finds no clear link with fee")
+    mentions(page(briefed("spend ~ use + fee", frame)[1]), "curved link with use;", "finds no clear link with the fee")
 
 
 def test_thousands_are_written_out_and_a_rule_and_the_people_are_named():

@@ -36,7 +36,8 @@ def row(text, label):
 @pytest.mark.slow
 @pytest.mark.parametrize("style", ["medical", "economics", "apa", "plain"])
 def test_every_exhibit_is_cited(style, tmp_path):
-    text = manuscript(tmp_path, "ill ~ age + I(age**2) + site", style=style)
+    asked = {"subgroups": ["site"]} if style == "plain" else {}  # whose page has no exhibit of mere noise
+    text = manuscript(tmp_path, "ill ~ age + I(age**2) + site", style=style, **asked)
     captions = re.findall(r"^\*\*((?:Table|Figure) \d+)", text, re.MULTILINE)
     prose = re.sub(r"^\*\*(?:Table|Figure) \d+.*", "", text, flags=re.MULTILINE)
     assert captions and [label for label in captions if label not in prose] == []

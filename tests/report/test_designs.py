@@ -151,4 +151,5 @@ def test_people_are_counted_as_people_and_rows_as_visits(frame, tmp_path):
     options = {"unit": "children", "row_unit": "examinations"}
     text = markdown(analyze("ill ~ age + sex", visits, cluster="child", **options), tmp_path)
     mentions(text, "80 children (240 examinations)", "Characteristics of the 80 children", "of 240 examinations")
-    mentions(refusal(analyze, "ill ~ age", visits, cluster="site", **options), "whose rows they are")
+    mentions(refusal(analyze, "ill ~ age", visits, cluster="site", **options), 'labels = { "site" = "Child" }')
+    mentions(refusal(analyze, "ill ~ age", visits, **options), "whose rows they are")

@@ -213,7 +213,9 @@ def _as_a_factor(words: EverydayWords, term: str) -> str:
 
 def _in_a_list(names: Sequence[str]) -> str:
     """Nothing, where they are too many or would run into one another."""
-    labels = sorted((as_subject(name.removesuffix(" (log)")) for name in names), key=lambda label: bool(RUNS_ON.search(label)))
+    labels = sorted(
+        (as_subject(name.removesuffix(" (log)")) for name in names), key=lambda label: bool(RUNS_ON.search(label))
+    )
     tangled = len(labels) > 1 and any(re.search(",| and ", label) for label in labels)
     return "" if tangled or len(labels) > MOST_LISTED else listed(labels)
 

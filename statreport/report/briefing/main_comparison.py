@@ -58,7 +58,9 @@ def _of_many_groups(words: EverydayWords, term: str, told: list[Gap], alike: str
     first, second, usual = words.values(means[high], means[low], means[reference])
     if has_levels:
         here, there = f"{here} ({first}{words.per})", f"{there} ({second})"
-    some = f", of the {in_words(len(means))} groups compared" * (len(means) < len(words.view.names.levels.get(term, [])))
+    some = f", of the {in_words(len(means))} groups compared" * (
+        len(means) < len(words.view.names.levels.get(term, []))
+    )
     yield capital(f"{alike}the estimated {words.figure} was highest {here} and lowest {there}{some}.")
     for gap in told:
         size, places = gap.at_value - gap.at_against, " than ".join(words.places(term, [gap.value, reference]))

@@ -47,8 +47,8 @@ def _step(words: EverydayWords, term: str, gap: Gap, effect: Effect) -> str:
         return f"when the {noun} was {names.step(term, effect.value)} later"
     if is_bare:
         return f"for each rise of {known(effect.value):,g}" + (f" in {as_subject(noun)}" if noun else "")
-    if noun and words.is_money(term) and " " not in step:
-        return f"for each {step} increase in {as_subject(noun)}"
+    if words.is_money(term) and " " not in step:
+        return f"for each {step} increase"
     return f"for each extra {step}"
 
 
