@@ -312,6 +312,7 @@ def _how_few(words: EverydayWords, driver: Driver) -> str:
     told = [f"{few} {place}" for place, few in sizes if few]
     unit = re.escape(words.unit)
     told = [re.sub(rf" {unit} among (?=(.* )?{unit}\b)", " ", one) for one in told]
+    told[1:] = [one.removeprefix("only ") for one in told[1:]]
     return f" That comparison rests on {listed(told)}." if told else ""
 
 

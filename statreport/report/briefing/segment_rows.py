@@ -93,7 +93,7 @@ def of_segments(words: EverydayWords, segments: Sequence[Segment]) -> Text:
     here, there = words.places(term, levels, named=len(rows) > 2)
     told = f"the {words.figure} was {first}{words.per} {here}, against {second} {there}"
     if len(rows) > 2:
-        by = f" by {noun}" if (noun := words.noun(term)) else ""
+        by = f" by {noun}" if (noun := words.noun(term)) and noun not in here else ""
         told = f"the {words.figure} varied{by} from {first}{words.per} {here} to {second} {there}"
     elif words.deed and (who := words.members(term, levels)):
         told = f"{first} of {who[0]} {words.deed}, against {second} of {who[1]}"
