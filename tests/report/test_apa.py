@@ -369,6 +369,9 @@ def test_a_within_subjects_design_has_a_table_of_its_effects():
     frame["y"] = np.sin(i**2) + 2 * np.cos(frame.id**2) + i % 3
     result = apa("y ~ cue + (1 | id)", frame, exposure="cue", unit="participants")
     within = anova_lm(smf.ols("y ~ C(id) + cue", frame).fit()).F["cue"]
+    assert "within-subjects experiment" in prose(
+        apa("y ~ cue + (1 | id)", frame, exposure="cue", unit="participants", design="trial")
+    )
     assert cells(result, "anova")[0][1:4] == [f"{within:.2f}", "2", "22"]
     assert "estimates" in {block.key for block in result._composed[0].supplement if isinstance(block, Table)}
 

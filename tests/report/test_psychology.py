@@ -80,6 +80,12 @@ def test_a_further_outcome_of_three_groups_has_its_f(data, terms):
     assert any(f in map(plain_text, row.cells) for row in result._composed[1]["outcomes"].rows)
 
 
+def test_the_abstract_says_by_what_further_outcomes_differed(data):
+    assert stats.f_oneway(*(z for _, z in data.groupby("arm").z)).pvalue < 0.05
+    _, text = written("y ~ arm", data, exposure="arm", outcomes=[{"name": "Sleep", "formula": "z ~ arm"}])
+    mentions(text, "were significant differences by arm in sleep")
+
+
 @pytest.mark.parametrize("function", ["center", "scale"])
 def test_a_centred_moderator_is_told_on_its_own_scale(data, function):
     result, text = written(f"y ~ sex * {function}(age)", data, exposure="sex", at={"age": [30, 50]})

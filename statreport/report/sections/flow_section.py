@@ -111,6 +111,13 @@ def in_summary(view: ModelView) -> str:
     return f"We {view.spelt('analysed')} {f'{data.analysed:,} of ' * bool(steps)}{everyone}{excluding}."
 
 
+def everyone(view: ModelView) -> str:
+    """As in "82 patients in hospital", where the author's population can follow the count of rows."""
+    population = view.study.population or ""
+    countable = after_count(population, view.unit) or _as_people(view, population)
+    return f"{view.data.rows:,} {countable}" if countable and view.model.n == view.data.rows else ""
+
+
 def _as_people(view: ModelView, population: str) -> str:
     """The population as it can follow a count of patients, if it names people by a word of its own."""
     head = head_noun(re.split(" (?:who|with|aged) ", population)[0])
@@ -273,7 +280,8 @@ def _in_brief(view: ModelView) -> Text:
 def _declared_long(view: ModelView) -> str:
     if not (long := view.study.long) or view.model.schedule:  # whose own sentences count the visits
         return ""
-    whom, time = view.names.words(long.id), view.names.words(long.time)
+    whom = singular(view.people.plural) if view.people else view.names.words(long.id)
+    time = view.names.words(long.time)
     times = listed(map(in_sentence, long.at), 12)
     return f"Each {whom} could contribute up to {in_words(len(long.at))} {view.unit} ({time}: {times})."
 
@@ -291,6 +299,9 @@ def _overview(view: ModelView) -> str:
         return analysed_sentence(view)
     complete = "" if any(data.missing.values()) or _described_gaps(view) else "had complete data and "
     whose = f", from {view.people}," if view.people else ""
+    if view.people and view.style.states_statistics and not _of_the_main_model(view):
+        gaps = ", with no missing values" * bool(complete)
+        return f"We {view.spelt('analysed')} all {rows(view, data.rows)} from {view.people}{gaps}."
     return f"All {rows(view, data.rows)}{whose} {complete}were {view.spelt('analysed')}{_of_the_main_model(view)}."
 
 

@@ -262,6 +262,20 @@ def _is_unranked(view: ModelView) -> bool:
     return not view.style.words.ranks_outcomes and view.study.design != "trial"
 
 
+def _differences_by_factor(tested: Sequence[OutcomeView], shown: Sequence[OutcomeView]) -> str:
+    """The verdicts of several analyses of variance, for a style that speaks of significance."""
+    view, term = tested[0].view, only_term(list(tested))
+    are_overall = all(row.tested == "overall" and row.kind == "level" for one in tested for row in one.rows)
+    is_crossed = any(test.modifiers for one in tested for test in one.view.predictors.values())
+    if not (view.style.states_statistics and term and are_overall) or is_crossed or len(tested) > MOST_NAMED:
+        return ""
+    by = f"significant differences by {view.names.words(term)} in"
+    rest = listed((one.words for one in tested if not _with_evidence([one])), last="or")
+    if not shown:
+        return f"there were no {by} {rest}"
+    return f"there were {by} {listed(one.words for one in shown)}" + f", but not in {rest}" * bool(rest)
+
+
 def _tally(outcomes: Sequence[OutcomeView], noun: str, usual: OutcomeEstimate | None) -> Text:
     """How many of those that were tested showed an association, and which."""
     tested = [outcome for outcome in outcomes if any(row.p_holm is not None for row in outcome.rows)]
@@ -270,6 +284,8 @@ def _tally(outcomes: Sequence[OutcomeView], noun: str, usual: OutcomeEstimate | 
     shown = _with_evidence(tested)
     adjusted = any(row.tests > 1 for outcome in tested for row in outcome.rows)
     lead_in = "after Holm's adjustment" if adjusted else ""
+    if told := _differences_by_factor(tested, shown):
+        return sentence(lead_in, told)
     every = f"the {in_words(len(tested))} {noun}s"
     link = "a difference between the groups in" if _compares_arms(tested[0]) else "an association with"
     if all(outcome.view.differenced for outcome in tested):
@@ -540,11 +556,11 @@ def method_sentences(view: ModelView) -> Iterator[Text]:
             later = (method_notes.led_in(again if place else f"For {those}", text) for place, text in enumerate(rest))
             yield joined([method_notes.led_in(f"For {whom}", first), *later])
     if families := families_of_tests(outcomes):
-        yield (
-            "P-values were adjusted by Holm's method",
-            cite(Source.HOLM),
-            f" for {families}; the intervals were not adjusted.",
-        )
+        is_apa = main.style.states_statistics
+        has_intervals = not is_apa or any(row.tested != "overall" for one in further for row in one.rows)
+        name = "the Holm–Bonferroni method" if is_apa else "Holm's method"
+        intervals = "; the intervals were not adjusted" * has_intervals
+        yield (f"P-values were adjusted by {name}", cite(Source.HOLM), f" for {families}{intervals}.")
 
 
 def _inference(view: ModelView) -> Text:

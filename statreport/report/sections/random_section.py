@@ -164,6 +164,9 @@ def _variation(view: ModelView, rows: Sequence[RandomComponent]) -> str:
         places.append(f"on the scale of the {view.measure.standardised_unit}")
     scale = f"{listed(places)}, " if places else ""
     unexplained = "unexplained variation had a standard deviation of"
+    if view.style.states_statistics and residual is not None and rest.endswith(" within them"):
+        intercepts = f"the standard deviation of the random intercepts was {told[0][0]}"
+        return capital(f"{scale}{intercepts}, and the residual standard deviation was {_deviation(view, residual)}.")
     if view.predictors and spread.startswith("was "):  # or it would be read as that of the outcome itself
         return capital(f"{scale}the {unexplained} {spread.removeprefix('was ')}{rest}.")
     return capital(f"{scale}the standard deviation {spread}{rest}.")

@@ -158,6 +158,8 @@ def _sample(view: ModelView, groups: list[Effect]) -> Sentences:
         if len(sentences) == 1 and view.people and view.data.analysed == view.data.rows:
             sentences = []
         whom = "" if sentences else f" in a sample of {view.people or view.units(view.model.n)}"
+        if len(sentences) == 1 and view.data.analysed == view.data.rows and (everyone := flow_section.everyone(view)):
+            sentences, whom = [], f" in a sample of {everyone}"
         sentences.insert(0, (Need.ESSENTIAL, f"{aim}{whom}."))
     else:
         whom = observed_section.whom(view, again=bool(sentences))

@@ -77,6 +77,9 @@ def allocated_clusters(view: ModelView) -> str:
 
 def _trial(view: ModelView) -> str:
     noun = "experiment" if arm_labels.are_specimens(view.individuals) else view.style.words.trial
+    within = view.model.crossover.factors if view.model.crossover and view.people else []
+    if view.style.states_statistics and {view.model.exposure, *_crossed_factors(view)} <= set(within):
+        return f"within-subjects {noun}"  # "randomized" would suggest that each had one condition
     return f"{'cluster-' * bool(allocated_clusters(view))}{view.spelt('randomised')} {noun}"
 
 
