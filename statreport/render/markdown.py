@@ -2,13 +2,14 @@
 
 import html
 import re
+from dataclasses import replace
 from urllib.parse import quote
 
 from statreport.render.layout import lay_out
 from statreport.render.notes_box import lifted
 from statreport.render.runs import TextRun
 from statreport.render.templating import fill
-from statreport.text.document import Document, Figure
+from statreport.text.document import Block, Column, Document, Figure, Table
 
 TAG = re.compile(r"<(?![\d\s=⁻.])")
 SPECIAL = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|(?<=\{)[{%]")
@@ -40,6 +41,18 @@ def _fenced(source: str) -> str:
     return f"```text\n{source}\n```"
 
 
+def _unshared(column: Column) -> Column:
+    group = column.group
+    if not group or column.unshared == "leads":
+        return column
+    statistic = group[0].lower() + group[1:] if group[1:2].islower() else group
+    return replace(column, group="", title=(column.title, f"\n{statistic}" * (column.unshared == "follows")))
+
+
+def _with_one_heading(block: Block) -> Block:
+    return replace(block, columns=list(map(_unshared, block.columns))) if isinstance(block, Table) else block
+
+
 def render(document: Document, name: str, figures: str) -> dict[str, bytes]:
     files = {}
 
@@ -48,6 +61,7 @@ def render(document: Document, name: str, figures: str) -> dict[str, bytes]:
         return quote(f"{figures}/{figure.key}.svg")
 
     box, document = lifted(document, _inline)
+    document = replace(document, blocks=list(map(_with_one_heading, document.blocks)))
     laid = lay_out(document, _inline, picture, stack=False)
     for block in laid["blocks"]:
         if block["kind"] == "code":

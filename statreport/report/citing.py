@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 
 from statreport.report.caption_phrases import predicate
-from statreport.report.numbering import with_label
+from statreport.report.numbering import together, with_label
 from statreport.text.document import (
     Block,
     Bullets,
@@ -22,7 +22,8 @@ from statreport.text.document import (
 )
 from statreport.text.english import in_sentence
 
-LABEL = re.compile(r"(?:Table|Figure) \d+")
+LABEL = re.compile(r"(?:Table|Figure)(?:s \d+(?:, \d+)*,? and)? \d+")
+"""One, or several of a kind."""
 BEFORE_A_METHOD = re.compile(r"^[A-Z][a-z]+(?= (Wald|Cox|Poisson|Pearson|Spearman|Kaplan|Schoenfeld|Weibull|Fisher))")
 """In "Joint Wald tests", the second capital is no sign of title case."""
 CITATION = re.compile(rf"({LABEL.pattern}) (?:gives|shows) (.+)")
@@ -31,7 +32,7 @@ DETAILS = re.compile(
 )
 """What follows the subject of one of our captions."""
 FULL_STOP = re.compile(r"(?<!\b[A-Za-z])(?<!\b(?:vs|al|St|Dr|Mr|No))(\.)(?= [A-Z“]| ?$)")
-CITED_LAST = re.compile(rf"(?:{LABEL.pattern})\)$")
+CITED_LAST = re.compile(rf"{LABEL.pattern}(?:(?:,| and) {LABEL.pattern})*\)$")
 EMPTY_WORDS = frozenset(
     [
         "the",
@@ -65,7 +66,7 @@ def with_every_exhibit_cited(
     The name of one of the `models` may head a caption of ours.
     """
     manuscript = Document("", [], blocks).manuscript
-    cited = {label for text in _prose(manuscript) for label in LABEL.findall(text)}
+    cited = {label for text in _prose(manuscript) for label in labels_in(text)}
     result: list[Block] = []
     host = None  # the place of the section's last ordinary paragraph
     start = 0  # and that of its heading
@@ -88,12 +89,21 @@ def with_every_exhibit_cited(
     return [*result, *blocks[len(manuscript) :]]
 
 
+def labels_in(text: str) -> list[str]:
+    """ "Tables 4 and 5" cites "Table 4" and "Table 5"."""
+    return [
+        f"{cited.split()[0].removesuffix('s')} {number}"
+        for cited in LABEL.findall(text)
+        for number in re.findall(r"\d+", cited)
+    ]
+
+
 def _followed(text: Text, told: str) -> Text:
     """A table and a figure of one subject share a sentence."""
     new = CITATION.fullmatch(told)
     last = CITATION.fullmatch(plain_text(text))
     if new and last and last[2] == new[2]:
-        return f"{last[1]} and {new[1]} show {new[2]}"
+        return f"{together([last[1], new[1]])} show {new[2]}"
     return joined([text, told])
 
 
@@ -144,8 +154,8 @@ def _cited_in_passing(section: Sequence[Block], block: Table | Figure) -> tuple[
 
 
 def _citing(last: Text, label: str) -> Text:
-    if isinstance(last, str) and CITED_LAST.search(last):
-        return f"{re.sub(rf' and (?={CITED_LAST.pattern})', ', ', last)[:-1]} and {label})"
+    if isinstance(last, str) and (cited := CITED_LAST.search(last)):
+        return f"{last[: cited.start()]}{together([*labels_in(cited[0]), label])})"
     return with_label(last, label)
 
 

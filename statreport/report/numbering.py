@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from statreport.errors import listed
@@ -99,8 +99,20 @@ def _resolved(text: Text, labels: Mapping[str, str]) -> Text:
         elif part.key in labels:
             unlabelled = unlabelled if cited else parts[-1] if parts else ""
             cited += labels[part.key].split(" and ")
-            parts[-1:] = [with_label(unlabelled, listed(dict.fromkeys(cited), len(cited)))]
+            parts[-1:] = [with_label(unlabelled, together(cited))]
     return tuple(parts)
+
+
+def together(labels: Iterable[str]) -> str:
+    """As in "Tables 4 and 5 and Figure 2". The supplement's are a series of their own."""
+    series: dict[str, list[str]] = {}
+    for label in dict.fromkeys(labels):
+        series.setdefault(label.rstrip("0123456789"), []).append(label.partition(" ")[2])
+    told = [
+        f"{kind.split()[0]}{'s' * (len(numbers) > 1)} {listed(numbers, len(numbers))}"
+        for kind, numbers in series.items()
+    ]
+    return listed(told, len(told))
 
 
 def with_label(last: Text, label: str) -> Text:

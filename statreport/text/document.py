@@ -156,6 +156,8 @@ class Column:
     numeric: bool = True
     centred: bool = False
     """For numbers whose stars and brackets would spoil an alignment on the right."""
+    unshared: Literal["leads", "follows", "dropped"] = "leads"
+    """Where the `group` goes in a format that cannot share a heading. One that names a statistic follows the title."""
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import pytest
 from support import markdown, mentions
 
 import statreport as sr
-from statreport.report.citing import with_every_exhibit_cited
+from statreport.report.citing import labels_in, with_every_exhibit_cited
 from statreport.text.document import Heading, Paragraph, Table, plain_text
 
 RANDOM = np.random.default_rng(7)
@@ -40,7 +40,7 @@ def test_every_exhibit_is_cited(style, tmp_path):
     text = manuscript(tmp_path, "ill ~ age + I(age**2) + site", style=style, **asked)
     captions = re.findall(r"^\*\*((?:Table|Figure) \d+)", text, re.MULTILINE)
     prose = re.sub(r"^\*\*(?:Table|Figure) \d+.*", "", text, flags=re.MULTILINE)
-    assert captions and [label for label in captions if label not in prose] == []
+    assert captions and [label for label in captions if label not in labels_in(prose)] == []
 
 
 @pytest.mark.parametrize(
@@ -83,7 +83,7 @@ def test_only_a_model_is_taken_from_the_head_of_a_caption(caption, added):
     ("text", "cited"),
     [
         ("Mean pay was 4.5 in the U.S. regions. It rose.", "Mean pay was 4.5 in the U.S. regions (Table 2). It rose."),
-        ("Mean pay was 4 in each region (Table 1).", "Mean pay was 4 in each region (Table 1 and Table 2)."),
+        ("Mean pay was 4 in each region (Table 1).", "Mean pay was 4 in each region (Tables 1 and 2)."),
         (
             "Mean pay was 4. One region had 9.",
             "Mean pay was 4. One region had 9. Table 2 gives the mean pay by region.",

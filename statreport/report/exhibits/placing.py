@@ -1,6 +1,6 @@
 """Where the author's exhibits stand among the sections."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from statreport.report.exhibits.building import Exhibit
@@ -43,10 +43,7 @@ class Layout:
     _placed: list[Block] = field(default_factory=list)
 
     def blocks(self) -> list[Block]:
-        manuscript, supplement = (
-            [block for blocks in half.values() if _has_content(blocks) for block in blocks]
-            for half in (self.manuscript, self.supplement)
-        )
+        manuscript, supplement = list(_in_order(self.manuscript)), list(_in_order(self.supplement))
         if not manuscript or not supplement:
             return manuscript + supplement
         return [*manuscript, Heading("Supplement", opens_supplement=True), *supplement]
@@ -120,6 +117,16 @@ class Layout:
         if not blocks:
             blocks.append(Heading(title))
         return blocks
+
+
+def _in_order(sections: Mapping[str, list[Block]]) -> Iterator[Block]:
+    """Table 1 has no heading of its own where its only text is the sentence that closes the section before."""
+    previous = ""
+    for name, blocks in sections.items():
+        if _has_content(blocks):
+            is_bare = isinstance(blocks[0], Heading) and all(isinstance(one, Table | Figure) for one in blocks[1:])
+            yield from blocks[is_bare and (previous, name) == ("flow", "table1") :]
+            previous = name
 
 
 def _has_content(blocks: Sequence[Block]) -> bool:

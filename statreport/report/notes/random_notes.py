@@ -49,7 +49,8 @@ def named_structure(view: ModelView) -> str:
 
 
 def footnote(view: ModelView) -> str:
-    return f"{named_structure(view)} {conditional(view)}".strip()
+    effects = f"The model had {structure(view)}." if view.model.mixed else named_structure(view)
+    return f"{effects} {conditional(view)}".strip()
 
 
 def _is_conditional(view: ModelView) -> bool:
@@ -178,8 +179,8 @@ def of_metrics(view: ModelView) -> str:
     sloped = any(row.term != INTERCEPT for model in view.results.fitted for row in model.random)
     averaged = "; with random slopes, their variance is averaged over the observations" * sloped
     return (
-        f"The intraclass correlation is the groups' share of the variance{_scale(view)} that the fixed terms leave"
-        f"{averaged}. The marginal R² counts the fixed terms, and the conditional R² also the random effects."
+        f"The intraclass correlation is the random effects' share of the variance{_scale(view)} that the fixed effects "
+        f"leave{averaged}. The marginal R² counts the fixed effects, and the conditional R² also the random effects."
     )
 
 

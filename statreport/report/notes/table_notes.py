@@ -8,6 +8,8 @@ from statreport.report.model_view import ModelView
 from statreport.report.notes import method_notes
 from statreport.report.prose import listed_by_head
 from statreport.report.words.column_names import is_run
+from statreport.results.capabilities import Capability
+from statreport.results.description import OutcomeSummary
 from statreport.results.estimate_records import Estimate
 from statreport.text import english
 
@@ -26,8 +28,22 @@ def outcome_words(view: ModelView) -> str:
     if names.answer(name, outcome.event) or outcome.event == "1":
         return names.words(name)
     words, level = names.words(name), names.level_words(name, outcome.event)
+    if level == view.wording.words():
+        return level
     named = words == view.wording.words() or f"{words} ".lower().startswith(f"{level} ".lower())
     return words if named else f"{words} ({level})"
+
+
+def grouping(view: ModelView, term: str, whom: str = "") -> str:
+    """A variable after "by" in a caption, where "being enrolled" becomes "whether patients were enrolled"."""
+    words = view.names.words(term)
+    state = re.fullmatch(r"being (?!an? |the )(.+)", words)
+    return f"whether {whom or view.unit} were {state[1]}" if state else words
+
+
+def events(view: ModelView, outcome: OutcomeSummary) -> int | None:
+    """None for a count without a denominator, whose total may be of days or of fruits."""
+    return None if view.offers(Capability.COUNTS) and outcome.time is None else view.observed.events(outcome)
 
 
 def adjustment(view: ModelView) -> str:

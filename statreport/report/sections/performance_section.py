@@ -132,11 +132,11 @@ def correction_notes(view: ModelView, metrics: list[Metric]) -> Iterator[str]:
         left_out = max(metric.left_out or 0 for metric in metrics)
         if left_out > NEGLIGIBLE * (view.model.bootstrap.replicates if view.model.bootstrap else 0):
             yield (
-                f"A correction leaves out at most {counted(left_out, 'resample')} in which the fit was separated or "
-                "incomplete, or the measure had no value."
+                f"The correction omits up to {counted(left_out, 'resample')} in which the model or the measure could "
+                "not be estimated."
             )
     if "too few resamples" in corrections:
-        yield "No correction is given where most resamples were separated or incomplete."
+        yield "No correction is given where the model could not be estimated in most resamples."
     if "outer folds" in corrections:
         yield "Outer folds took no part in choosing alpha or in the fit that predicts them."
         if no_fit_shown(view) and "auc" in view.outcome.metrics:
@@ -178,8 +178,7 @@ def _intervals(view: ModelView, facts: BootstrapSummary) -> str:
     text = (
         "An interval is for this model's performance on new data. Its width comes from scoring the refits of "
         f"{counted(facts.scored or facts.replicates, 'bootstrap resample')} on the "
-        f"{method_notes.resampled(view, facts)} that each "
-        "left out"
+        f"{method_notes.resampled(view, facts)} left out of each"
     )
     if view.model.tuning:
         text += ", or from resampling the outer folds' predictions if that is wider"

@@ -83,6 +83,10 @@ class AnalysisRow:
         return self.outcome.n if self.view.several else self.view.model.n
 
     @property
+    def events(self) -> int | None:
+        return table_notes.events(self.view, self.outcome)
+
+    @property
     def quantity(self) -> str:
         view, names, row = self.view, self.view.names, self.estimate
         if view.elasticity:
@@ -91,7 +95,7 @@ class AnalysisRow:
         measure = view.wording.joined_to(view.measure.name, view.wording.words(row.outcome))
         if view.differenced and (two := view.model.two_periods):
             return f"{capital(measure)}, by {names.words(two.period)} ({names.comparison(row)})"
-        return f"{capital(measure)}, by {names.words(row.term)} ({names.comparison(row)}{where})"
+        return f"{capital(measure)}, by {table_notes.grouping(view, row.term)} ({names.comparison(row)}{where})"
 
 
 Blocks = list[list[AnalysisRow]]
@@ -171,10 +175,10 @@ def _grouped(view: ModelView, analyses: Sequence[SensitivityView]) -> Blocks:
     return [*alike, *others.values()]
 
 
-def _caption(grouped: Blocks) -> str:
+def _caption(view: ModelView, grouped: Blocks) -> str:
     if len(grouped) == 1:
         return f"{grouped[0][0].quantity}, in the main and sensitivity analyses"
-    return "The main analysis and the sensitivity analyses"
+    return f"Main and sensitivity analyses of {view.wording.topic}"
 
 
 def _heading(view: ModelView, lines: Sequence[AnalysisRow]) -> str:
@@ -183,7 +187,7 @@ def _heading(view: ModelView, lines: Sequence[AnalysisRow]) -> str:
 
 
 def _row(line: AnalysisRow) -> Row:
-    view, events = line.view, line.view.observed.events(line.outcome)
+    view, events = line.view, line.events
     counts = [f"{line.n:,}", "" if events is None else f"{events:,}"]
     estimates = [
         view.quoting.cell(line.estimate),
@@ -196,14 +200,14 @@ def _table(view: ModelView, analyses: Sequence[SensitivityView], grouped: Blocks
     lines = [line for block in grouped for line in block]
     titles = [
         "N",
-        "Events",
+        capital(f"{view.observed.event_noun}s"),
         view.with_ci(_heading(view, lines)),
         view.with_ci("As a percentage" if view.differenced else "Percentage difference"),
         "p",
     ]
     rows = in_blocks((block[0].quantity, map(_row, block)) for block in grouped)
     notes = list(_notes(view, analyses, lines))
-    return trimmed(Table("sensitivity", _caption(grouped), columns_of("Analysis", *titles), rows, notes))
+    return trimmed(Table("sensitivity", _caption(view, grouped), columns_of("Analysis", *titles), rows, notes))
 
 
 def _inference(view: ModelView) -> str:
@@ -223,7 +227,7 @@ def _notes(view: ModelView, analyses: Sequence[SensitivityView], lines: Sequence
         yield sensitivity_sentences.criterion(view)
     if not all(row.comparable for analysis in analyses for row in analysis.rows):
         yield "Estimates under different headings are of different quantities, and their sizes are not comparable."
-    with_events = (line for line in lines if line.view.observed.events(line.outcome) is not None)
+    with_events = (line for line in lines if line.events is not None)
     if any(line.view.model.imputation and line.outcome.n < line.n for line in with_events):
         yield "Events are those observed, not imputed."
     if any(line.estimate.estimate is None for line in lines):
@@ -250,7 +254,7 @@ def _forest(view: ModelView, grouped: Blocks) -> Iterator[Figure]:
             trees.append(Tree(block[0].quantity, banner=True))
         for line in block:
             trees.append(effect_forest.with_effect(line.view, Tree(line.label, strong=line.is_main), line.estimate))
-    caption = f"{_caption(drawn)}, with {view.ci}s."
+    caption = f"{_caption(view, drawn)}, with {view.ci}s."
     if len(drawn) < len(grouped):
         caption += " Estimates on another scale are in the table only."
     heading = _heading(view, lines)
@@ -260,6 +264,9 @@ def _forest(view: ModelView, grouped: Blocks) -> Iterator[Figure]:
 
 def _change_note(main: ModelView, analysis: SensitivityView) -> Text:
     changes = joined(changes_of(main, analysis), "; ")
+    is_exact = HAS_A_LIMIT.search(_named_exclusion(analysis)) and _is_one_rule(main, analysis) and _are_people(main)
+    if is_exact and (count := _analysed_among(main, analysis, _own_rules(main, analysis)[0])):
+        changes = f"{main.units(count)} left out"  # the name has the rule
     method = _inference(analysis.view)
     check, name = analysis.record.model.crosscheck, analysis.record.name
     says_more = plain_text(changes).removeprefix("with ").lower() not in ("", name.lower())
@@ -333,7 +340,9 @@ def _excluded(view: ModelView, step: FlowStep, count: int | None) -> str:
             return f"{count:,} {members}"
     if count > 1 and _are_people(view):
         whom = condition_words.whom(view.names, step)
-        whom = whom if HAS_A_LIMIT.search(whom) else f"for whom {condition_words.condition(view.names, rule)}"
+        is_a_code = (coded := ONE_LEVEL.fullmatch(rule)) and coded[2] and not view.names.is_named(coded[1])
+        if not (is_a_code or HAS_A_LIMIT.search(whom)):
+            whom = f"for whom {condition_words.condition(view.names, rule)}"
         return f"{view.units(count)} {whom}"
     return f"{counted(count, 'record')} in which {condition_words.condition(view.names, rule)}"
 

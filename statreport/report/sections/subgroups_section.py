@@ -1,6 +1,6 @@
 """The exposure's estimate in each subgroup: sentences, a table and a forest plot."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from statreport.errors import listed
@@ -16,9 +16,11 @@ from statreport.report.sensitivity_view import main_view
 from statreport.report.sentences import subgroup_sentences
 from statreport.report.stored_values import known, limits_of
 from statreport.report.subgroup_view import Subgroups, as_coefficient, at_visit, subgroups_of, with_common_decimals
+from statreport.report.tables import group_order
 from statreport.report.tables.table_parts import in_blocks, stub
 from statreport.report.words import comparison_words
 from statreport.results.estimate_records import Effect, Estimate, Group
+from statreport.results.record import Value
 from statreport.results.subgroup_records import ExcessRisk
 from statreport.study.spellings import level_text
 from statreport.text.document import Block, Column, Figure, Row, Table, plain_text
@@ -38,8 +40,6 @@ class SubgroupBlock:
     """One of the exposure's comparisons, overall and in every subgroup."""
 
     effect: Effect
-    titles: list[str]
-    """The titles of the columns of counts."""
     lines: list[SubgroupRow]
 
 
@@ -72,7 +72,9 @@ def _comparisons(view: ModelView, analyses: Sequence[Subgroups]) -> list[Subgrou
                 counts = _counts(view, row.n, row.exposed, row.reference)
                 counts = _with_people(view, counts, analysis.record.people.get(row.level or "", {}), effect)
                 lines.append(SubgroupRow(analysis.names.level(analysis.term, row.level), row, counts, depth=1))
-        compared.append(SubgroupBlock(effect, _titles(view, effect), lines))
+        if _reference_leads(view, effect):
+            lines = [replace(line, counts=line.counts[::-1]) for line in lines]
+        compared.append(SubgroupBlock(effect, lines))
     return compared
 
 
@@ -101,10 +103,8 @@ def _counts_title(view: ModelView) -> str:
     return capital(view.individuals) + f"; {title[0].lower()}{title[1:]}" * (title != "N")
 
 
-def _titles(view: ModelView, effect: Effect) -> list[str]:
-    if not _by_arm(view, effect):
-        return ["N"]
-    return [view.names.level(effect.term, value) for value in (effect.value, effect.against)]
+def _reference_leads(view: ModelView, effect: Effect) -> bool:
+    return _by_arm(view, effect) and group_order.reference_leads(view, effect.term, effect.against)
 
 
 def _counts(view: ModelView, n: int, exposed: Group | None, reference: Group | None) -> list[str]:
@@ -144,9 +144,13 @@ def _caption(view: ModelView, compared: Sequence[SubgroupBlock]) -> str:
     return capital(f"{measure} in subgroups, {comparison_words.after_measure(view.names, effect)}")
 
 
-def _count_titles(view: ModelView, compared: Sequence[SubgroupBlock]) -> list[str]:
-    first = compared[0].titles
-    return first if all(block.titles == first for block in compared) else [view.compared_group, first[-1]]
+def _count_titles(view: ModelView, compared: Sequence[SubgroupBlock], named: Callable[[str, Value], str]) -> list[str]:
+    effect = compared[0].effect
+    if not _by_arm(view, effect):
+        return ["N"]
+    is_one = all(block.effect.value == effect.value for block in compared)
+    titles = [named(effect.term, effect.value) if is_one else view.compared_group, named(effect.term, effect.against)]
+    return titles[::-1] if _reference_leads(view, effect) else titles
 
 
 def _measure_title(view: ModelView) -> str:
@@ -156,12 +160,9 @@ def _measure_title(view: ModelView) -> str:
 
 
 def _table(view: ModelView, analyses: Sequence[Subgroups], compared: Sequence[SubgroupBlock]) -> Table:
-    titles = _count_titles(view, compared)
+    titles = _count_titles(view, compared, view.names.in_legend)
     group = _counts_title(view) if len(titles) > 1 else ""
-    effect = compared[0].effect
-    if group and not any(title.strip("0123456789.").lower() not in ("", "yes", "no") for title in titles):
-        group += f", by {view.names.words(effect.term)}"  # the levels alone would not say of what
-    columns = [stub("Subgroup"), *(Column(title, group) for title in titles)]
+    columns = [stub("Subgroup"), *(Column(title, group, unshared="follows") for title in titles)]
     errors = [Column("Standard error")] * bool(as_coefficient(view))
     columns += [Column(view.with_ci(_measure_title(view))), *errors, Column("p for interaction")]
     quoting = with_common_decimals(view).quoting
@@ -233,7 +234,7 @@ def _forest(view: ModelView, compared: Sequence[SubgroupBlock]) -> Iterator[Figu
             trees.append(Tree(_banner(view, block.effect), banner=True))
         trees += [_tree(aligned, line) for line in block.lines]
     caption = f"{_caption(view, compared)}, with {view.ci}s."
-    titles = _count_titles(view, compared)
+    titles = _count_titles(view, compared, view.names.level)
     if len(titles) > 1:
         counts = _counts_title(view)
         if _counts_people(view):
@@ -241,10 +242,10 @@ def _forest(view: ModelView, compared: Sequence[SubgroupBlock]) -> Iterator[Figu
         counts = f"numbers of {view.unit}" if counts == "N" else counts[0].lower() + counts[1:]
         if {title.lower() for title in titles} == {"yes", "no"}:  # which alone would not say to what
             term = compared[0].effect.term
-            counts += f", by {view.names.words(term)}"
+            counts += f", by {table_notes.grouping(view, term)}"
             if len(label := view.names.bare(term)) <= 10:  # a longer one would crowd the plot
                 titles = [f"{label}: {title}" for title in titles]
-        caption += f" Values under the groups' names are {counts}."
+        caption += f" The groups' columns give the {counts}."
     heading = f"{'Percent' if view.logarithm else _measure_title(view)} ({view.ci})"
     return effect_forest.figures(view, "subgroups-forest", caption, trees, heading, counts=titles, percent=True)
 

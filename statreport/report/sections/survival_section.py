@@ -10,12 +10,12 @@ from statreport.errors import listed
 from statreport.report import digits
 from statreport.report.figures import time_to_event
 from statreport.report.model_view import ModelView
-from statreport.report.notes import method_notes
+from statreport.report.notes import method_notes, table_notes
 from statreport.report.number_format import NOT_ESTIMABLE
 from statreport.report.outcomes.person_time import PersonTime
 from statreport.report.prose import capital, in_series, pointing
 from statreport.report.stored_values import limits_of
-from statreport.report.tables import rate_columns
+from statreport.report.tables import group_order, rate_columns
 from statreport.report.tables.table_parts import columns_of
 from statreport.report.words.comparison_words import named_once
 from statreport.results.capabilities import Capability
@@ -252,23 +252,23 @@ def _table(view: ModelView) -> Table:
     time_to = view.follow_up.time_to
     median = f"Median {time_to.split()[0] if len(view.wording.topic) > 25 else time_to}"
     title = view.with_ci(f"{median}, {unit}" if unit else median)
-    columns = [*_group_columns(view, term), Column(title)]
-    groups = sorted(view.model.survival, key=lambda group: group.term is None)
+    groups = _in_table(view)
+    has_medians = any(group.median is not None for group in groups)
+    columns = [*_group_columns(view, term), *[Column(title)] * has_medians]
     by_time = _at_times(view)
-    share = f"{'Survival' if _is_of_death(view) else 'Without the event'}, % ({view.ci})"
-    columns += [Column(f"At {view.wording.reached(time)}", share) for time in by_time]
+    share = "Survival" if _is_of_death(view) else "Event-free"
+    columns += [Column(view.with_ci(f"{share} at {view.wording.reached(time)}, %")) for time in by_time]
     shares = [row for rows in by_time.values() for row in rows]
 
     def row_of(group: SurvivalGroup) -> Row:
         own = (_survival_texts(view, row) for row in shares if (row.term, row.level) == (group.term, group.level))
-        return Row([*_group_cells(view, group), *map(view.numbers.with_limits, [_median_texts(view, group), *own])])
+        medians = [_median_texts(view, group)] * has_medians
+        return Row([*_group_cells(view, group), *map(view.numbers.with_limits, [*medians, *own])])
 
     rows = list(map(row_of, groups))
-    notes = [
-        method_notes.sample(view),
-        f"Medians{' and percentages' * bool(shares)} are {view.score.of_curves} Kaplan-Meier estimates, with log-log "
-        "intervals.",
-    ]
+    notes = [method_notes.sample(view)]
+    if estimated := " and ".join(["medians"] * has_medians + ["percentages"] * bool(shares)):
+        notes.append(f"{capital(estimated)} are {view.score.of_curves} Kaplan-Meier estimates, with log-log intervals.")
     if any(row.survival is None for row in shares):
         notes.append("Not estimable: that time is outside the group's follow-up.")
     notes += _group_notes(view, term)
@@ -277,10 +277,21 @@ def _table(view: ModelView) -> Table:
             "A subject who changes group is at risk in each group in turn (Simon and Makuch's method), so a curve or "
             "a median need not describe any one subject."
         )
-    if any(None in (group.median, group.median_upper) for group in view.model.survival):
+    if not has_medians:
+        notes.append(f"The median {time_to} was {NOT_REACHED}{' in any group' * bool(term)}.")
+    elif any(None in (group.median, group.median_upper) for group in groups):
         notes.append("Not reached: the Kaplan-Meier curve, or its confidence limit, stayed above 50%.")
-    by = f", by {view.names.words(term)}" if term else ""
-    return Table("survival", f"{capital(time_to)}{by}", columns, rows, notes)
+    by = f", by {table_notes.grouping(view, term)}" if term else ""
+    what = capital(time_to) if has_medians else f"Occurrence of {view.wording.topic}"
+    return Table("survival", f"{what}{by}", columns, rows, notes)
+
+
+def _in_table(view: ModelView) -> list[SurvivalGroup]:
+    """Everyone comes after the groups."""
+    groups = [group for group in view.model.survival if group.term]
+    if groups and group_order.is_reversed(view, groups[0].term, [group.level for group in groups]):
+        groups.reverse()
+    return [*groups, *(group for group in view.model.survival if not group.term)]
 
 
 def of_further_outcome(view: ModelView, earlier: Sequence[ModelView]) -> Iterator[Block]:
@@ -303,8 +314,8 @@ def _endings(view: ModelView) -> set[tuple[object, ...]]:
 def rate_table(view: ModelView) -> Table:
     """Alone, for a further outcome or recurrent events."""
     term = _groups(view)[0].term
-    rows = [Row(_group_cells(view, group)) for group in view.model.survival]
-    by = f", by {view.names.words(term)}" if term else ""
+    rows = [Row(_group_cells(view, group)) for group in _in_table(view)]
+    by = f", by {table_notes.grouping(view, term)}" if term else ""
     notes = [method_notes.sample(view), *_group_notes(view, term, curves=False)]
     return Table("rates", f"Rate of {view.wording.topic}{by}", _group_columns(view, term), rows, notes)
 
@@ -368,7 +379,7 @@ def incidences(view: ModelView) -> Text:
 
 
 def _incidence_table(view: ModelView) -> Table:
-    groups = view.model.survival
+    groups = _in_table(view)
     term = groups[0].term
     titles = view.follow_up.cause_titles
     causes = list(zip(dict.fromkeys((row.cause, row.competing) for row in view.model.incidence), titles, strict=False))
@@ -399,5 +410,5 @@ def _incidence_table(view: ModelView) -> Table:
     what = f"Cumulative incidence of {view.wording.topic} and of competing events"
     if _told_elsewhere(view):
         what = f"Occurrence of {view.wording.topic}, and cumulative incidence of competing events"
-    by = f", by {view.names.words(term)}" if term else ""
+    by = f", by {table_notes.grouping(view, term)}" if term else ""
     return Table("incidence-table", f"{what}{by}", columns, list(map(row, groups)), notes)

@@ -7,10 +7,10 @@ from statreport.errors import listed
 from statreport.report.describing import description_tables
 from statreport.report.describing.observed_view import ObservedView
 from statreport.report.model_view import ModelView
-from statreport.report.notes import method_notes
+from statreport.report.notes import method_notes, table_notes
 from statreport.report.sections import observed_section
 from statreport.report.sentences.validation_text import cohorts_lead
-from statreport.report.tables import cohort_table, described_rows
+from statreport.report.tables import cohort_table, described_rows, group_order
 from statreport.report.tables.table_parts import shared_title, stub
 from statreport.report.words.term_lookup import columns_in
 from statreport.results.capabilities import Capability
@@ -60,12 +60,20 @@ def _table(view: ModelView, table: TableOne) -> Table:
     if table.by:
         grouping, by, titles = _headings(view, table.by, table.groups)
         caption += f", by {grouping}"
-        columns += [Column(f"{title}\nN = {n:,}", by) for title, n in zip(titles, table.n[1:], strict=True)]
+        is_implied = _are_named(titles) and not _by_followed_event(view, table.by)  # by the caption
+        columns += [
+            Column(f"{title}\nN = {n:,}", by, unshared="dropped" if is_implied else "leads")
+            for title, n in zip(titles, table.n[1:], strict=True)
+        ]
         columns += [Column("SMD")] * _compares(view, table)
+
+    order = list(range(len(columns)))
+    if group_order.is_reversed(view, table.by, table.groups):
+        order[2:4] = 3, 2
 
     def rows_of(variables: Iterable[DescribedVariable]) -> list[Row]:
         return [
-            Row(row.cells[: len(columns)], row.depth, row.strong)
+            Row([row.cells[place] for place in order], row.depth, row.strong)
             for variable in variables
             for row in (*_rows(view, variable), *described_rows.missing(variable))
         ]
@@ -74,13 +82,13 @@ def _table(view: ModelView, table: TableOne) -> Table:
     rows = rows_of(variable for variable in table.variables if variable not in outcomes)
     if outcomes:
         rows += [Row([f"Outcome{'s' * (len(outcomes) > 1)}"], banner=True), *rows_of(outcomes)]
-    return Table("table1", caption, columns, rows, list(_notes(view, table)))
+    return Table("table1", caption, [columns[place] for place in order], rows, list(_notes(view, table)))
 
 
 def _headings(view: ModelView, name: str, levels: Sequence[str]) -> tuple[str, str, list[str]]:
     """What the caption calls the grouping; a heading over the groups, unless their titles suffice; and those titles."""
     titles = [view.observed.group_title(name, level) for level in levels]
-    label, words = view.names.bare(name), view.names.words(name)
+    label, words = view.names.bare(name), table_notes.grouping(view, name, "they")
     if _by_followed_event(view, name):
         if view.wording.words() == "death" and "Censored" in titles:
             return "vital status at last follow-up", "", ["Alive" if one == "Censored" else "Died" for one in titles]
@@ -88,8 +96,11 @@ def _headings(view: ModelView, name: str, levels: Sequence[str]) -> tuple[str, s
         return "status at the end of follow-up", heading, titles
     repeated = set(label.lower().split()[-1:]).intersection(*(title.lower().split() for title in titles))
     are_arms = view.study.design == "trial" and name == view.model.exposure and label.lower() in ARM_LABELS
-    are_named = all(title[:1].isalpha() and len(title) > 2 and title != "Yes" for title in titles)
-    return words, "" if repeated or are_arms and are_named else shared_title(label, titles), titles
+    return words, "" if repeated or are_arms and _are_named(titles) else shared_title(label, titles), titles
+
+
+def _are_named(titles: Iterable[str]) -> bool:
+    return all(title[:1].isalpha() and len(title) > 2 and title.lower() != "yes" for title in titles)
 
 
 def _by_followed_event(view: ModelView, name: str | None) -> bool:
@@ -190,7 +201,7 @@ def _notes(view: ModelView, table: TableOne) -> Iterator[str]:
     if table.by and (ungrouped := table.n[0] - sum(table.n[1:])):
         yield f"The {ungrouped:,} with no recorded {view.names.words(table.by)} count towards All only."
     if view.several:
-        yield "An outcome's percentages are of the rows where it was recorded."
+        yield f"An outcome's percentages are of the {view.unit} with that outcome recorded."
     yield from _omitted(table)
 
 

@@ -7,6 +7,7 @@ from itertools import groupby
 from statreport.errors import counted
 from statreport.report.figures import goodness_of_fit
 from statreport.report.model_view import ModelView
+from statreport.report.notes import table_notes
 from statreport.report.number_format import NOT_ESTIMABLE
 from statreport.report.prose import capital, pointing
 from statreport.report.sections import performance_section, table1_section
@@ -94,7 +95,8 @@ def _measures(view: ModelView, validation: Validation) -> Table:
     for name, title in TITLES.items():
         if any(name in outcome.metrics for outcome in outcomes):
             names.append(name)
-            when = view.wording.by_time(outcomes[0].time) if name in ("auc", "brier", told.RATIO) else ""
+            time = outcomes[0].time if name in ("auc", "brier", told.RATIO) else None
+            when = "" if time is None else f" at {view.wording.reached(time)}"
             rows.append(Row([title + when, *(_cell(view, name, outcome.metrics.get(name)) for outcome in outcomes)]))
     for first in outcomes[0].agreement:
         matched = [
@@ -107,7 +109,7 @@ def _measures(view: ModelView, validation: Validation) -> Table:
         rows.append(Row([observed, *(view.numbers.with_limits(seen) for _, seen in texts)]))
     titles = [other.model.name for other in views] if len(views) > 1 else ["Estimate"]
     columns = [stub("Measure"), *(Column(view.with_ci(title)) for title in titles)]
-    caption = f"Performance for {view.wording.topic} in the validation data"
+    caption = f"Performance of the model{'s' * (len(views) > 1)} for {view.wording.topic} in the validation data"
     table = Table("validation", caption, columns, rows, [_sample_note(view, validation), *_notes(view, validation)])
     return _beside_development(view, table, names) if told.shares_a_table(view) else table
 
@@ -125,7 +127,8 @@ def _beside_development(view: ModelView, table: Table, names: list[str]) -> Tabl
         rows.append(Row([row.cells[0], *cells[: len(kinds)], *row.cells[1:]]))
     columns = [table.columns[0], *(Column(kind, "Development data") for kind in kinds)]
     columns.append(replace(table.columns[1], group="Validation data"))
-    events = "" if view.outcome.events is None else f", with {counted(round(view.outcome.events), 'event')}"
+    count = table_notes.events(view, view.outcome)
+    events = "" if count is None else f", with {counted(count, view.observed.event_noun)}"
     notes = [
         f"Development data: N = {view.model.n:,}{events}.",
         *["Measures with blank cells were estimated in the validation data only."] * has_blanks,
@@ -133,7 +136,7 @@ def _beside_development(view: ModelView, table: Table, names: list[str]) -> Tabl
         ("Validation data: ", table.notes[0]),
         *table.notes[1:],
     ]
-    caption = f"Performance for {view.wording.topic} in the development and validation data"
+    caption = f"Performance of the model for {view.wording.topic} in the development and validation data"
     return Table(table.key, caption, columns, rows, notes)
 
 
@@ -172,15 +175,15 @@ def _outcomes(view: ModelView, validation: Validation) -> Table:
     for outcome in validation.outcomes:
         cells = [_cell(view, name, outcome.metrics.get(name)) for name in names]
         rows.append(Row([view.wording.subject(outcome.outcome), f"{outcome.events or 0:,}/{outcome.n:,}", *cells]))
-    caption = f"Performance for {view.wording.topic} in the validation data"
+    caption = f"Performance of the model for {view.wording.topic} in the validation data"
     return Table("validation", caption, columns, rows, list(_notes(view, validation)))
 
 
 def _sample_note(view: ModelView, validation: Validation) -> str:
     events = validation.outcomes[0].events
-    if view.several or events is None:
+    if view.several or events is None or table_notes.events(view, view.outcome) is None:
         return f"N = {validation.n:,}."
-    return f"N = {validation.n:,}, with {counted(events, 'event')}."
+    return f"N = {validation.n:,}, with {counted(events, view.observed.event_noun)}."
 
 
 def _notes(view: ModelView, validation: Validation) -> Iterator[str]:
@@ -234,7 +237,7 @@ def _subgroups(view: ModelView, validation: Validation) -> Table:
             size = f"{subgroup.events:,}/{subgroup.n:,}" if counted_events else f"{subgroup.n:,}"
             level = named.level(term, subgroup.level)
             rows.append(Row([{"True": "Yes", "False": "No"}.get(level, level), size, *cells], depth=1))
-    caption = f"Performance for {view.wording.topic} in subgroups of the validation data"
+    caption = f"Performance of the model for {view.wording.topic} in subgroups of the validation data"
     return Table("validation-subgroups", caption, columns, rows, list(_subgroup_notes(view, validation)))
 
 
@@ -294,6 +297,5 @@ def _thresholds(view: ModelView, validation: Validation) -> Table:
     if not validation.data:
         source = f"by {view.study.folds}-fold cross-validation"
         notes.append("Each prediction is from a fit without its own fold; intervals treat the predictions as fixed.")
-    return Table(
-        "thresholds", f"Classification for {view.wording.topic} at each threshold, {source}", columns, rows, notes
-    )
+    caption = f"Classification at each threshold for the predicted {view.wording.risk} of {view.wording.topic}"
+    return Table("thresholds", f"{caption}, {source}", columns, rows, notes)

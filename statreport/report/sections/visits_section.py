@@ -128,7 +128,8 @@ def _overall(visits: VisitView) -> str:
 def _side_by_side(visits: VisitView) -> tuple[list[Column], list[Row]]:
     view, schedule = visits.view, visits.schedule
     level, observed = view.model.visit_differences[0].level, f"Observed, {view.observed.digest_title}"
-    columns = [stub("Visit"), *(Column(view.names.group(schedule.term or "", one), observed) for one in visits.levels)]
+    titles = (view.names.group(schedule.term or "", one) for one in visits.levels)
+    columns = [stub("Visit"), *(Column(title, observed, unshared="follows") for title in titles)]
     rows = [
         Row([visits.title(at), *(_digest(visits, one, at) for one in visits.levels), *_compared(visits, at, level)])
         for at in schedule.visits

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from statreport.errors import listed
+from statreport.errors import counted, listed
 from statreport.report import two_parts
 from statreport.report.model_view import ModelView
 from statreport.report.notes import absorbed_notes, imputation_notes, method_notes, random_notes, table_notes
@@ -90,13 +90,13 @@ def _estimates(view: ModelView) -> Iterator[Filler]:
     name = f"{capital(kind(view))} {short}" if _adjusted(view) else capital(short)
     title = f"Shrunken {short}" if view.shrunk else view.with_ci(name, view.quoting.kind)
     yield Column(title), lambda row: cell(row.effect)
+    if _shows_bootstrap(view) and not _bootstrap_alone(view):  # beside the estimate whose scale it has
+        yield Column(f"Bootstrap {view.ci}"), lambda row: view.quoting.bootstrap_cell(row.effect)
     if view.logarithm:
         title = "Percentage difference"
         if view.model.bootstrap or not view.shrunk:
             title = view.with_ci("Percentage difference", view.quoting.kind)
         yield Column(title), lambda row: view.quoting.cell(row.effect, percent=True)
-    if _shows_bootstrap(view) and not _bootstrap_alone(view):
-        yield Column(f"Bootstrap {view.ci}"), lambda row: view.quoting.bootstrap_cell(row.effect)
     if two_parts.has_parts(view):
         zeros = {_identity(effect): effect for effect in view.model.zero_effects}
         name = ("adjusted " * _adjusted(view) + two_parts.zero_measure(view).name).capitalize()
@@ -142,7 +142,7 @@ def table(view: ModelView, key: str = "estimates", *, named: bool = False) -> Ta
             strong = row.depth == 0 and not row_per_outcome
             body.append(Row([row.label, *(texts[place] for _, texts in cells)], row.depth, strong))
     columns = [stub("Outcome" if row_per_outcome else view.style.tables.stub), *(column for column, _ in cells)]
-    notes = list(_notes(view, counted=counts in columns))
+    notes = list(_notes(view, has_counts=counts in columns))
     title = caption(view)
     if title.startswith("Adjusted ") and any(plain_text(column.title).startswith("Crude ") for column in columns):
         title = f"Crude and a{title[1:]}"
@@ -156,24 +156,24 @@ def table(view: ModelView, key: str = "estimates", *, named: bool = False) -> Ta
 
 def _banner(view: ModelView, outcome: OutcomeSummary) -> Row:
     events = view.observed.events(outcome)
-    size = f"N = {outcome.n:,}" if events is None else f"{events:,} events in {outcome.n:,}"
+    size = f"N = {outcome.n:,}" if events is None else f"{counted(events, view.observed.event_noun)} in {outcome.n:,}"
     return Row([f"{view.wording.subject(outcome.outcome)} ({size})"], banner=True)
 
 
-def _notes(view: ModelView, *, counted: bool) -> Iterator[str]:
-    """`counted` says whether the table has a column of what was observed."""
+def _notes(view: ModelView, *, has_counts: bool) -> Iterator[str]:
+    """`has_counts` says whether the table has a column of what was observed."""
     crossed = any(test.modifiers for test in view.predictors.values())
     yield method_notes.sample(view)
     yield two_parts.senses(view)
-    if counted or view.traits.conditioning:
+    if has_counts or view.traits.conditioning:
         yield view.observed.note
-    yield imputation_notes.uncounted(view) if counted else ""
+    yield imputation_notes.uncounted(view) if has_counts else ""
     yield table_notes.adjustment(view)
     yield absorbed_notes.footnote(view)
     yield random_notes.footnote(view)
     if view.logarithm:
         yield f"A percentage difference is in the geometric mean of {view.names.words(view.logarithm.of)}."
-    yield method_notes.weighting(view, percentages=counted)
+    yield method_notes.weighting(view, percentages=has_counts)
     yield view.score.crude_note if _has_crude(view) else ""
     yield table_notes.inference(view)
     if not view.shrunk:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TypeVar
 
 from statreport.errors import listed
 from statreport.report import outcome_view
@@ -12,7 +13,7 @@ from statreport.report.notes import adoption_notes, imputation_notes, method_not
 from statreport.report.outcome_view import OutcomeLine, OutcomeView
 from statreport.report.prose import capital
 from statreport.report.sentences import arm_words, number_needed
-from statreport.report.tables import main_table
+from statreport.report.tables import group_order, main_table
 from statreport.report.tables.table_parts import in_blocks, stub, trimmed
 from statreport.results.description import OutcomeSummary
 from statreport.results.estimate_records import Effect, Group, RiskContrast
@@ -23,10 +24,17 @@ from statreport.text.english import in_words, opening
 KEY = "outcomes"
 GROUP_SIZE = re.compile(r"(?:\d/|n\s=\s)(\d[\d,]*)")
 CELLS = ("n", "all", "compared", "reference", "estimate", "p", "holm")
+Entry = TypeVar("Entry")
 
 
 def _row(label: str, depth: int = 0, continues: bool = False, **cells: Text) -> Row:
     return Row([label, *(cells.get(name, "") for name in CELLS)], depth, continues=continues)
+
+
+def _swapped(line: Sequence[Entry]) -> list[Entry]:
+    """With the reference before the compared group."""
+    place = 1 + CELLS.index("compared")
+    return [*line[:place], line[place + 1], line[place], *line[place + 2 :]]
 
 
 def _counts_visits(view: ModelView) -> bool:
@@ -101,10 +109,16 @@ class OutcomesTable:
             (title, [row for outcome in members for row in self._rows(outcome)])
             for title, members in outcome_view.by_role(self.outcomes)
         )
-        observed = [Column(title, capital(self._digest)) for title in ("All", *self._group_titles())]
+        observed = [
+            Column(title, capital(self._digest), unshared="follows") for title in ("All", *self._group_titles())
+        ]
         kind = self._shared(_kind_of_estimate) if self._measure.isupper() else ""
         estimate = self._view.with_ci(capital(f"{kind} {self._measure}".strip()) or "Estimate")
         columns = [stub("Outcome"), Column("N"), *observed, *map(Column, (estimate, "p", "Holm p"))]
+        compared = {(line.row.term, line.row.against) for line in self._lines if line.reference}
+        if len(compared) == 1 and group_order.reference_leads(self._view, *compared.pop()):
+            columns = _swapped(columns)
+            rows = [row if row.banner else replace(row, cells=_swapped(row.cells)) for row in rows]
         return trimmed(Table(KEY, outcome_view.topic(self.outcomes), columns, rows, list(self._notes())))
 
     def _group_titles(self) -> Iterator[str]:
