@@ -7,7 +7,7 @@ from typing import Any
 
 from statreport.errors import counted, listed
 from statreport.study.spellings import level_text
-from statreport.text import english, label_grammar, level_frames, level_labels
+from statreport.text import english, label_grammar, level_frames, level_labels, question_nouns
 from statreport.text.label_units import split_unit
 from statreport.text.vocabulary import Vocabulary
 
@@ -71,7 +71,7 @@ class Labels:
         if name in self.given:
             label = english.in_sentence(split_unit(self.given[name])[0])
             if label_grammar.whose(label, holds=True):
-                return label_grammar.as_question(label) or label
+                return question_nouns.as_question(label) or label
             unit = split_unit(self.given[name])[1]
             return (
                 english.in_quotes(label)

@@ -74,7 +74,7 @@ def of_level(noun: str, level: str, levels: Sequence[str], those: str, again: bo
     if re.search(r" (in|at|on|to|for|by|from|with|during|before|after) ", noun) or english.is_quoted(noun):
         return None
     aspect = noun.removeprefix(f"{english.singular(those)} ")
-    thing = level_labels.described(aspect, "").strip()
+    thing = " ".join(level_labels.described(aspect, "").split())
     first, head = noun.partition(" ")[0], english.head_noun(english.without_article(thing))
     is_named, are_adjectives = level in named, any(map(_is_adjectival, named))
     are_words = all(" " not in name and not word_classes.is_condition(name) for name in named)
@@ -99,6 +99,11 @@ def of_level(noun: str, level: str, levels: Sequence[str], those: str, again: bo
         return f"in the {level} {head}"
     if is_named and head == "genotype":
         return f"among {whom} with the {_as_modifier(level)} {thing}"
+    if is_had and f"no {head}" in levels:  # "No law", of "Seat belt law"
+        if level == f"no {head}":
+            return f"among {whom} with no {english.without_article(thing)}"
+        if again and is_named and " " in level and word_classes.is_condition(english.head_noun(level)):
+            return f"among {whom} with {level}"
     if is_had and (head == "histology" or not any(map(word_classes.is_condition, named))):
         if not is_named:
             return f"among {whom} with {'no' if level == 'none' else level.lower()} {english.without_article(thing)}"

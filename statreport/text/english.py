@@ -43,7 +43,8 @@ _COMMON_COLUMNS = lazy_pattern(
     "smoking|status|time|treatment|type|weight|year"
 )
 _GERUND = lazy_pattern(
-    r"(be|hav|own|us|tak|border|receiv|attend|offer|pay|hold|smok|switch|buy|eat|drink|wear|develop)ing |"
+    r"(be|hav|own|us|tak|border|receiv|attend|offer|pay|hold|smok|switch|buy|eat|drink|wear|develop)ing "
+    r"(?!(history|status)$)|"
     r"\w+ing (an?|the|in|at|with|to|on|near|during) "
 )
 PREPOSITION = lazy_pattern(r" (?:in|of|at|by|on|during|after|before|within|from|for|since|with) ")
@@ -72,7 +73,7 @@ def in_sentence(label: str, *, surely: bool = False) -> str:
         titled = not before_a_name or bool(_OPENS_A_NAME.fullmatch(first.lower()) or not is_everyday(stem))
     titled = titled and first not in ("Proportion", "Percent", "Percentage", "Share", "Fraction")
     titled = titled or bool(_GENUS.fullmatch(first))
-    titled = titled and not verbs.is_past(first.lower())  # "Bought Dannon"
+    titled = titled and not verbs.is_only_a_verb(first.lower())  # "Bought Dannon"
     if (
         not re.fullmatch(r"[^\W\d_]{2,}", stem)
         or not stem[1:].islower()
@@ -174,6 +175,14 @@ def with_article(text: str) -> str:
         r"(?i:(?!one\b|eu)[aeio]|un[^i]|u[lmnprs][^aeiou]|hour)|8|1[18](?!\d)|Hb|[FHLMNRSX][A-Z]{1,2}\b", text
     )
     return f"{'an' if vowel else 'a'} {text}"
+
+
+def with_inner_the(words: str) -> str:
+    """The articles that a label leaves out of "born in first half of year"."""
+    words = re.sub(r"\b(to|from|of) (?=(nearest|closest|largest) )", r"\1 the ", words)
+    span = r"(half|quarter|trimester|(\w+ )?(year|month|week|day|hour)s?)\b(?!-)"
+    words = re.sub(rf"\b(in|during|within) (?=(first|second|third|last|past|previous) {span})", r"\1 the ", words)
+    return re.sub(r"\b(half|quarter|end|start) of (?=(year|month|week|day|season)$)", r"\1 of the ", words)
 
 
 def without_article(text: str) -> str:

@@ -23,7 +23,7 @@ _IMPLIED = lazy_pattern(
     "analgesic|antidepressant|college|airport|hospital|university|station|store|plant|branch|airline|brand|carrier|"
     "make|manufacturer|model|passenger|travel|ticket|history|highest|education|educational|attainment|schooling|"
     "qualification|quarter|weight|bmi|physical|menopausal|birth|housing|tenure|diet|tumou?r|"
-    "social|market|academic|cancer|disease|borough|village|neighbou?rhood"
+    "property|dwelling|building|vehicle|social|market|academic|cancer|disease|borough|village|neighbou?rhood"
 )
 """Words that a natural frame implies, as "at dusk" does the time of day and "married women" their marital status."""
 _POSSESSIVE = lazy_pattern(r"((?:[\w-]+ )?[\w-]+?)(?:['’]s|(?<=s)['’]) (.+)")
@@ -137,6 +137,32 @@ def schooling(level: str) -> str:
     return "no education" * (level == "none")
 
 
+def is_a_leaver(level: str) -> bool:
+    return bool(re.fullmatch(r"(high[ -]school|college|university) (graduate|dropout)", level))
+
+
+def of_degree(variable: str, level: str, levels: Sequence[str], those: str, again: bool) -> str | None:
+    """For levels that grade the label's own adjective: "among adults for whom religion was very important"."""
+    parts, adjective = re.fullmatch(r"(\w+) (of|in|with|about) (.+)", variable), re.sub(r"^(.* )?(un|dis)?", "", level)
+    if (
+        not parts
+        or not english.are_people(those)
+        or adjective == parts[1]
+        or not word_classes.echo(adjective, parts[1])
+    ):
+        return None
+    if not all(
+        re.fullmatch(rf"((not|at all|very|too|quite|somewhat|\w+ly) )*(un|dis)?{re.escape(adjective)}", one)
+        for one in levels
+    ):
+        return None
+    whom = "those" if again else those
+    if parts[2] != "of":
+        return f"among {whom} who were {level}{'' if again else f' {parts[2]} {parts[3]}'}"
+    pronoun, was = ("they", "were") if english.is_plural(parts[3]) else ("it", "was")
+    return f"among {whom} for whom {pronoun if again else parts[3]} {was} {level}"
+
+
 def _is_someone(level: str) -> bool:
     return label_grammar.is_role(level) and not english.is_plural(level)
 
@@ -217,6 +243,8 @@ def with_label(
         whose, what = owned[0].removeprefix(f"{english.singular(those)} "), owned[1]
         if what == "education" and (had := schooling(level)):
             return f"among {whom} whose {whose} had {had}"
+        if what == "education" and is_a_leaver(level) and not english.is_plural(whose):
+            return f"among {whom} whose {whose} was {english.with_article(level)}"
         if what.startswith("smoking") and (habit := _as_a_smoker(level)):
             return f"among {whom} whose {whose} {habit}"
         were = _what_they_were(what, level, levels)

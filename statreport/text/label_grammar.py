@@ -12,6 +12,7 @@ from statreport.text.english import (
     one_of,
     singular,
     with_article,
+    with_inner_the,
 )
 from statreport.text.patterns import lazy_pattern, read_once
 from statreport.text.quantity_labels import one_counted
@@ -59,13 +60,14 @@ _OF_ONE_KIND = lazy_pattern(
     "protected|rural|small|urban"
 )
 _SURROUNDINGS = lazy_pattern("area|district|location|neighbou?rhood|region|setting|zone")
+INSTITUTION = lazy_pattern(r"(urban|rural|suburban|public|private) (school|college|university|hospital|clinic)")
 _UNCOUNTABLE = lazy_pattern("access|aid|care|coverage|credit|debt|electricity|heat|service|support|training|water")
 _ONE_SIDED = lazy_pattern(
     "(blue|white)[ -]collar|north|south|east|west|midwest|northeast|weekend|weekday|automatic|online|overtime|rain|"
     "sunny|waterfront|copd|chf|hrt"
 )
 _BEFORE_OR_AFTER = lazy_pattern(r"(pre|post)-?\w{3,}(al|ive)")
-_NOUNS_OF_STATES = {
+NOUNS_OF_STATES = {
     "employed": "employment",
     "unemployed": "unemployment",
     "self-employed": "self-employment",
@@ -158,6 +160,13 @@ _OF_A_STATE = lazy_pattern(
     r"confined|focused|financed|constrained|minded|inclined|skilled|aged|sized|shaped|colou?red|insulated|furnished)"
 )
 """Participles that make an adjective of the noun before them, as in "Family owned"."""
+_OF_AN_OBJECT = lazy_pattern(
+    "accepted|administered|allowed|announced|answered|attached|attempted|awarded|claimed|collected|completed|declared|"
+    "diagnosed|disclosed|displayed|done|enclosed|filed|identified|imposed|invited|issued|mentioned|missed|needed|"
+    "obtained|opened|ordered|paid|passed|permitted|purchased|received|recorded|redeemed|requested|required|sent|"
+    "served|signed|submitted|taken"
+)
+"""Participles before which a noun is what was acted on."""
 _ACTIVE = ("intervened", "occurred", "happened", "failed", "responded", "arrived", "appeared", "objected", "collapsed")
 _MASS = lazy_pattern(r"advice|blood|consent|feedback|fertili[sz]er|food|help|homework|oxygen|\w+(us|gen|ics|ium|work)")
 _LIKE_A_SUBSTANCE = lazy_pattern(r"\w{4,}([^a]in|ine|[^o]ol|ide|[^m]ate|[^h]one|il|am)|[A-Z].*")
@@ -167,13 +176,6 @@ _BEFORE_A_PREPOSITION = lazy_pattern(
 )
 _REGION = lazy_pattern(r"((?:north|south|mid)?[- ]?(?:north|south|east|west))")
 _PLACE_NAME = lazy_pattern(r"(New|North|South|East|West|Latin|Sub-Saharan) [A-Z][a-z]+")
-_LISTED_ACTS = """
-added:addition amputated:amputation deployed:deployment detected:detection implanted:implantation inserted:insertion
-installed:installation involved:involvement placed:placement predated:predation prescribed:prescription
-provided:provision used:use verified:verification worn:use
-"""
-_ACTS = dict(pair.split(":") for pair in _LISTED_ACTS.split())
-_ACTS_OF = {"introduced": "introduction", "removed": "removal", "repealed": "repeal"}
 _SOMEWHERE = lazy_pattern(r"(in|on|at|over|under|above|below|off|out of|(down|up)(stream|wind) of|behind on) ")
 _NO_FEATURE = lazy_pattern(
     r"\w+(ed|ly)|only|free|time|group|arm|sex|gender|collar|(north|south|east|west)\w*|week(end|day)|night|day|"
@@ -217,7 +219,7 @@ def in_plural(role: str) -> str:
 
 def state_words(label: str) -> str:
     """Alone, these colours are a race, which journals give a capital."""
-    return label if label in ("Black", "White") else _with_inner_article(in_sentence(label))
+    return label if label in ("Black", "White") else _with_inner_article(with_inner_the(in_sentence(label)))
 
 
 def _with_inner_article(words: str) -> str:
@@ -248,60 +250,28 @@ def as_being(label: str) -> str | None:
     return f"being {state_words(label)}" if is_state(label) else None
 
 
-def as_question(label: str) -> str | None:
-    """A noun for a variable that is yes or no, which cannot run on into the next item of a list."""
-    if label.endswith(" seropositive"):
-        return f"{label.removesuffix('positive')}status"
-    if clause := _subject_and_verb(label):
-        return f"whether the {' '.join(clause)}".rstrip()
-    if member := re.fullmatch(r"member of an? (.+)", label, re.IGNORECASE):
-        return f"{'religious' if member[1] == 'religion' else member[1]} membership"
-    if whom := re.fullmatch(r"(?:fe)?male (infant|baby|child)", label, re.IGNORECASE):
-        return f"{whom[1]} sex"
-    if whom := re.fullmatch(r"(?:fe)?male (household head|head of household|CEO|instructor|teacher)", label):
-        return f"the sex of the {whom[1]}"
-    if noun := _NOUNS_OF_STATES.get(label.lower()):
-        return noun
-    if undergone := done_to(label):
-        thing, act = undergone
-        if act in _ACTS_OF:
-            return f"{_ACTS_OF[act]} of {re.sub('^an? ', 'the ', one_of(thing))}"
-        return (
-            f"{singular(thing) if is_plural(thing) else thing} {_ACTS[act]}"
-            if act in _ACTS
-            else (f"whether {passive(thing, act)}")
-        )
-    if where := region(label):
-        return f"location in {where}"
-    if re.match("(after|before) the ", label):
-        return f"the period {label}"
-    if done := doing(label):
-        return done.gerund
-    if band := re.fullmatch(r"aged ((?:under |over )?\d.*)", label, re.IGNORECASE):
-        return f"age {band[1]}"
-    if label.startswith("no ") and possession(label[3:]):
-        return f"having {label}"
-    if national := re.fullmatch(r"([A-Z]\w+) citizen", in_sentence(label)):
-        return f"{national[1]} citizenship"
-    if is_role(label) and not is_plural(label) and " of " not in label:
-        return f"{in_sentence(label)} status"
-    if label.startswith("with "):
-        return f"having {label.removeprefix('with ')}"
-    if word_classes.is_person(head_noun(label)) and " with " in label:
-        return f"having {with_article(label)}"
-    if word_classes.is_countable(head_noun(label)) and possession(label):
-        is_a_rule = label.endswith((" ban", " law", " mandate", " policy", " requirement", " in force", " in effect"))
-        return f"having {with_article(label)}" if " " not in label else one_of(label) if is_a_rule else None
-    return as_being(label)
-
-
 def done_to(label: str) -> tuple[str, str] | None:
     """The thing and the participle of a label such as "Stent placed"."""
     words = in_sentence(label)
-    match = _HAD_DONE.fullmatch(words) or _any_act(words)
+    match = _HAD_DONE.fullmatch(words) or (None if reads_two_ways(label) else _any_act(words))
     if not match or word_classes.is_person(singular(match[1].split(" ")[-1])) and match[2] in ("involved", "delayed"):
         return None
     return match[1], match[2]
+
+
+def reads_two_ways(label: str) -> bool:
+    """Whether its noun may be the object, as in "Dividend slashed", or the means, as in "Grass finished"."""
+    words = in_sentence(label)
+    match = None if _HAD_DONE.fullmatch(words) else _any_act(words)
+    return bool(match and match[2] not in _ACTIVE and not _OF_AN_OBJECT.fullmatch(match[2]))
+
+
+def lack(label: str) -> str | None:
+    """What those who answer yes are without: "a diploma", for "No diploma"."""
+    no, _, thing = label.partition(" ")
+    if no.lower() != "no" or not thing or re.match("of |longer |show", thing) or _any_act(thing):
+        return None
+    return thing if is_condition(thing) else possession(thing) or feature(thing)
 
 
 def _any_act(words: str) -> re.Match[str] | None:
@@ -376,7 +346,7 @@ def other_ages(limit: str) -> str | None:
 
 
 @read_once
-def _subject_and_verb(label: str) -> tuple[str, str, str] | None:
+def subject_and_verb(label: str) -> tuple[str, str, str] | None:
     """The parts of a label such as "Father is a graduate"."""
     whom, _, state = in_sentence(label).partition(" ")
     describes = state and not _SOMEWHERE.match(state) and not _QUALIFIED.fullmatch(state) and is_state(state)
@@ -397,7 +367,7 @@ def _subject_and_verb(label: str) -> tuple[str, str, str] | None:
 
 def whose(label: str, holds: bool) -> str | None:
     """What follows "those", for a label with a subject of its own: "whose father is not a graduate"."""
-    if (clause := _subject_and_verb(label)) is None:
+    if (clause := subject_and_verb(label)) is None:
         return None
     subject, verb, rest = clause
     told = f"{verb} {rest}".rstrip()
@@ -414,7 +384,7 @@ def surroundings(label: str) -> str | None:
     placed = of_one_kind or _ONE_OF_MANY.fullmatch(label.lower()) and last in ("state", "region", "city")
     if len(start) == 1 and start[0] in ("public", "private") and last == "sector":
         return f"the {label.lower()}"
-    return with_article(in_sentence(label)) if placed else None
+    return with_article(in_sentence(label)) if placed or INSTITUTION.fullmatch(label.lower()) else None
 
 
 def feature(label: str) -> str | None:
@@ -462,7 +432,7 @@ def is_clause(label: str) -> bool:
     """Whether it says what someone did or is, as "Smoked in pregnancy" does."""
     done = doing(label)
     past = done and not done.is_present
-    return bool(past or _OPENS_A_CLAUSE.match(label) or _subject_and_verb(label)) or label.endswith("?")
+    return bool(past or _OPENS_A_CLAUSE.match(label) or subject_and_verb(label)) or label.endswith("?")
 
 
 def is_condition(label: str) -> bool:
@@ -470,11 +440,21 @@ def is_condition(label: str) -> bool:
     head = head_noun(label)
     if (
         _is_a_predicate(label)
+        or label.lower().startswith(("no ", "the absence of "))
         or region(label)
         or head.lower() in ("minority", "majority", "city", "university", "community")
     ):
         return False
     return not needs_quotes(label) and word_classes.is_condition(head) and not word_classes.is_countable(head)
+
+
+def after_percentage(words: str) -> str | None:
+    """What follows "the percentage", for a label that says what they are or did: "eligible for free lunch"."""
+    first = words.partition(" ")[0]
+    if is_state(words) and (word_classes.is_adjective(first) or _SOMEWHERE.match(words)) or is_qualifier(words):
+        return words.title() if words in ("black", "white") else as_qualifier(words) if words.islower() else words
+    done = doing(words) if needs_quotes(words, measured=True) and not done_to(words) else None
+    return f"that {done.past}" if done and done.past.partition(" ")[0] == first else None
 
 
 def is_qualifier(label: str) -> bool:
@@ -497,19 +477,19 @@ def is_event(label: str) -> bool:
 def is_yes_or_no(label: str) -> bool:
     """Whether a 1 for it means yes, as for "hypertension" and "union member" but not for "sex" or "treatment"."""
     head = head_noun(label).lower()
-    if _subject_and_verb(label) or is_qualifier(label) or is_clause(label) and needs_quotes(label):
+    if subject_and_verb(label) or is_qualifier(label) or is_clause(label) and needs_quotes(label):
         return True
     if re.match(r"(fe)?male |(fewer|more|less) than ", label, re.IGNORECASE) or is_state(label):
         return True
     if threshold(label) or doing(label) or region(label) or _ONE_SIDED.fullmatch(label.lower()):
         return True
-    if _ONE_OF_MANY.fullmatch(label.lower()):
+    if _ONE_OF_MANY.fullmatch(label.lower()) or reads_two_ways(label) or lack(label):
         return True
     if _KINDS.fullmatch(head):
         return head not in ("group", "arm") and bool(_OF_ONE_KIND.fullmatch(label.split(" ")[0].lower()))
     if is_clause(label) or is_condition(label) or is_role(label) or is_state(label) or possession(label):
         return True
-    if label.lower() in _NOUNS_OF_STATES or word_classes.is_drug(head) or _BEFORE_OR_AFTER.fullmatch(head):
+    if label.lower() in NOUNS_OF_STATES or word_classes.is_drug(head) or _BEFORE_OR_AFTER.fullmatch(head):
         return True
     two_sided = re.search(r"[\d/=(,]|\b(v|vs|versus|or)\b", label) or " " not in label and not is_plural(label)
     return not two_sided and not one_counted(label.lower()) and feature(label) is not None
@@ -529,7 +509,7 @@ def is_state(label: str) -> bool:
     """Whether it can follow "being", as "married", "HIV positive" and "out of work" can."""
     words = re.sub(f"^{verbs.ADVERB}", "", label.lower())
     first, _, rest = words.partition(" ")
-    if label.endswith("?") or doing(label):
+    if label.endswith("?") or doing(label) or reads_two_ways(label):
         return False
     if _SOMEWHERE.match(words) or _QUALIFIED.fullmatch(label) or re.fullmatch(r"\S+ (sero)?(positive|negative)", words):
         return True

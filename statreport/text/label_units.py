@@ -9,6 +9,7 @@ from statreport.text.patterns import lazy_pattern
 CURRENCIES = {"$": "dollars", "€": "euros", "£": "GBP"}
 """A sign's name, where it has no number to stand before. "Pounds" may be a weight."""
 _SIGNS = {name: sign for sign, name in CURRENCIES.items()} | {"USD": "$", "EUR": "€", "US dollars": "US$"}
+_SIGNS |= {sign: sign for sign in ("A$", "C$", "HK$", "NZ$", "R$", "S$", "¥", "₹")}
 MULTIPLES = {
     "hundreds of thousands": 10**5,
     "tens of thousands": 10**4,
@@ -20,7 +21,8 @@ MULTIPLES = {
 }
 _MULTIPLE = lazy_pattern(rf"({'|'.join(MULTIPLES)})(?: of)?( .+)?")
 _SCALED = lazy_pattern(
-    rf"(?: (hundred|thousand|million|billion)| × (10[0,]*))?(?: ({'|'.join(_SIGNS)}))?((?: (?![\d×]).*)?)"
+    rf"(?: (hundred|thousand|million|billion)| × (10[0,]*))?(?: ({'|'.join(map(re.escape, _SIGNS))}))?"
+    r"((?: (?![\d×]).*)?)"
 )
 """What `after_number` gives, and any words after it."""
 _NUMBER = lazy_pattern(r"(−?)(\d+(?:,\d{3})*(?:\.\d+)?)")
@@ -35,6 +37,12 @@ _SYMBOLS = lazy_pattern(
     r"m?V|[kM]?Nm?|[MG]Pa|cu (in|ft)|dB|Gy|I?U|pp[mb]|psi|°[CF]?|K|SD|[kMGT]B|USD|EUR|GBP|CHF|CAD|AUD|"
     r"mu|bu|cwt|dm|t|yd|gal|yen|yuan|pence|feet|people|%( .+)?"
 )
+_NAMED_UNITS = lazy_pattern(
+    r"(.+ )?((dollar|franc|euro|pound|rupee|peso|mark|shilling|dinar|dirham|crown|r(o)?uble|cent|point|unit|mile)s|"
+    r"kron[oe]r|yen|yuan|won|rand|baht|naira|taka|rupiah|ringgit|reais|lira|zloty|sterling)|"
+    r"degrees (C|F|Celsius|Fahrenheit|Brix)|SGD|HKD|NZD|JPY|CNY|RMB|KRW|SEK|NOK|DKK|ZAR|BRL|MXN|DM|[A-Z]{1,2}\$|[¥₹]"
+)
+"""Those that may have a capital, which is otherwise the sign of a gloss."""
 _RATIO = lazy_pattern(
     r"(.+ )?per .+|(?!.*\b(yes|no|y|male|female|true)\b)[^\s/]*[^\s\d/]/[^\s/]\S*( m[2²])?", re.IGNORECASE
 )
@@ -76,7 +84,11 @@ def _parts(label: str) -> tuple[str, str]:
 def _spelt_out(ending: str) -> str:
     ending = re.sub(r"^in (?=\S)", "", ending)
     ending = re.sub(r"\bUS ?\$", "$", ending)
-    ending = re.sub(r"^(constant |real )?(19|20)\d\d (?=dollars|euros|\$)", "", ending)
+    ending = re.sub(
+        r"^(constant |real )?(19|20)\d\d (?=([A-Z]\w+ )*(dollars|euros|francs|pounds|kron[oe]r|rupees|pesos)|[$€£])",
+        "",
+        ending,
+    )
     ending = re.sub(r"^per ?cent(age)?\b(?! points)", "%", ending)
     if thousands := _THOUSANDS.fullmatch(ending):
         sign = thousands[1] or thousands[2]
@@ -102,6 +114,8 @@ def _is_unit(ending: str) -> bool:
         return True
     head = _head(ending)[0]
     last = head.split(" ")[-1]
+    if _NAMED_UNITS.fullmatch(head) and not re.search(r"\d", head):
+        return True
     counted = re.fullmatch(r"([A-Z]+ )?[a-z -]+", head) and (english.is_plural(last) or last in _OTHER_PLURALS)
     return bool(counted) and not _NOT_UNITS.fullmatch(last)
 
@@ -156,6 +170,6 @@ def of_difference(unit: str) -> str:
 
 def after_one(unit: str) -> str:
     """As in "1 dollar per case"."""
-    head, rest = _head(unit)
+    head, rest = _head(re.sub("^degrees ", "degree ", unit))
     plural = english.is_plural(head) or head.split(" ")[-1] in _OTHER_PLURALS
-    return f"{english.singular(head)}{rest}" if plural and not unit.startswith("per ") else unit
+    return f"{english.singular(head)}{rest}" if plural and not unit.startswith("per ") else head + rest

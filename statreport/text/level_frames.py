@@ -14,6 +14,7 @@ from statreport.text import (
     label_grammar,
     level_labels,
     quantity_labels,
+    question_nouns,
     verbs,
     word_classes,
 )
@@ -73,6 +74,9 @@ _QUANTILES = "tertile|quartile|quintile|decile"
 _MAKERS = lazy_pattern("airline|brand|carrier|make|manufacturer|model")
 _SEASONS = ("spring", "summer", "autumn", "winter")
 _SAID_WITH_WHOSE = lazy_pattern(r".+ (source|destination|purpose|language|channel|modality)|payment method")
+_OF_ANOTHERS_SEX = lazy_pattern(r"those|men\b|male|boy|girl|mother|father|parent|couple|wives|husband|care| of ")
+_ROMAN = ["I", "II", "III", "IV", "V", "VI"]
+_PREMISES = lazy_pattern("(property|dwelling|building|housing|vehicle) type")
 _LONG = 4
 """Words in a variable's name, from which it is not repeated with each level."""
 _PREPOSITIONS = ("in", "on", "at", "over", "under", "above", "below")
@@ -86,12 +90,39 @@ def people(level: str, levels: Sequence[str], variable: str = "") -> str | None:
     """
     if level.lower() in ("male", "female") and (owner := level_labels.owner(variable)):
         return f"{level.lower()} {owner}"
-    roles = label_grammar.is_role(level) and all(
-        label_grammar.is_role(name) or name.lower() in _LEFT_OVER for name in levels
-    )
+    roles = _is_a_role(level) and all(_is_a_role(name) or name.lower() in _LEFT_OVER for name in levels)
     if variable.startswith("age") and level.lower() in ("child", "adult"):
         return word_classes.plural_of(level.lower())
     return _PEOPLE.get(level.lower()) or (label_grammar.in_plural(level) if roles else None)
+
+
+def _is_a_role(level: str) -> bool:
+    return label_grammar.is_role(level) or bool(re.fullmatch(r"(healthy )?controls|cases", level.lower()))
+
+
+def of_sex(sex: str, those: str) -> str:
+    """ "female students". The sex in a study of mothers or households is someone else's."""
+    is_theirs = english.relative(those) == "who" and not _OF_ANOTHERS_SEX.search(those)
+    return f"{sex} {those}" if is_theirs else f"{sex}s"
+
+
+def of_code(label: str, level: str, levels: Sequence[str], *, is_given: bool) -> str | None:
+    """ "in trial II", or "with recipe A": a noun and a code make a name."""
+    if label in ("trial", "study", "experiment") and _CODE.fullmatch(level):
+        return f"in {label} {level}"
+    in_turn = len(levels) > 1 and sorted(levels) in (list("ABCDEFGHIJKL"[: len(levels)]), _ROMAN[: len(levels)])
+    if (
+        not in_turn
+        or not re.fullmatch(r"[a-z]{3,}", label)
+        or english.is_plural(label)
+        or not label_grammar.is_noun(label)
+    ):
+        return None
+    if _CONTAINERS.fullmatch(label) or (
+        kept_labels.names_groups(label, levels, "those") if is_given else label in _TAKEN
+    ):
+        return None
+    return f"{'with' if is_given else 'in' if re.fullmatch(_PLACES, label) else 'for'} {label} {level}"
 
 
 def _with(thing: str, those: str, again: bool) -> str:
@@ -161,6 +192,8 @@ def _of_familiar(variable: str, level: str, those: str, again: bool) -> str | No
         schooling = kept_labels.schooling(level)
         if word_classes.describes_people(level) and english.are_people(whose or those):
             return f"among {level} {whose or those}"
+        if kept_labels.is_a_leaver(level) and english.are_people(those) and variable.count(" ") < 2 and not whose:
+            return None if kept_labels.possessor(variable, those) else f"among {level}s"
         if schooling:
             return f"among {'those' if again else whose or those} with {schooling}"
     if (
@@ -177,6 +210,9 @@ def _of_familiar(variable: str, level: str, those: str, again: bool) -> str | No
     if level.lower() == "other" and variable in ("race", "ethnicity", "religion", "nationality"):
         whom = those if english.are_people(those) and not again else "those"
         return f"among {whom} of other {word_classes.plural_of(variable)}"
+    if level.lower() == "other" and re.fullmatch(r"(maternal )?race( or |/)ethnicity", variable):
+        whom = whose or (those if english.are_people(those) and not again else "those")
+        return f"among {whom} of other races or ethnicities"
     if level.lower() == "other" and variable in ("region", "country", "sector", "industry", "occupation"):
         return f"in other {word_classes.plural_of(variable)}"
     is_a_name = level[:1].isupper() and level != "Other" and not _CODE.fullmatch(level)
@@ -184,8 +220,12 @@ def _of_familiar(variable: str, level: str, those: str, again: bool) -> str | No
         return f"at {level}"
     if is_a_name and those != "those" and not english.are_people(those) and _MAKERS.fullmatch(variable):
         return f"among {level} {those}"
-    if last in ("location", "city", "town") and re.fullmatch(r"[A-Z][a-z]+( [A-Z][a-z]+)*", level):
+    if last in ("location", "city", "town") and re.fullmatch(r"[A-Z][a-z]+( [A-Z][a-z]+)*( city)?", level):
         return f"in {level}"
+    if variable in ("location", "area", "residence") and re.fullmatch(
+        "suburbs|countryside|(inner )?city( cent..)?", level.lower()
+    ):
+        return f"in the {level.lower()}"
     if variable.endswith("blood type") and level in ("A", "B", "AB", "O"):
         return _with(f"{'type' if again else variable} {level}", those, again)
     if variable.endswith("blood group") and level in ("A", "B", "AB", "O"):
@@ -240,7 +280,8 @@ def _of_adjective(variable: str, level: str, levels: Sequence[str], those: str, 
         word_classes.echo(name, level_labels.described(variable, "")) for name in words
     ):
         return None
-    if level_labels.described(variable, word).endswith(f" {english.singular(those)}"):
+    are_the_rows = _PREMISES.fullmatch(variable) and those in ("homes", "houses", "listings", "sales", "cars")
+    if are_the_rows or level_labels.described(variable, word).endswith(f" {english.singular(those)}"):
         return f"among {word} {those}"
     return _with(level_labels.described(variable, word), those, again) if len(variable.split(" ")) < _LONG else None
 
@@ -281,6 +322,7 @@ def of_level(variable: str, level: str, levels: Sequence[str], those: str, again
     whom = "those" if again else those
     if told := (
         bare_levels.of_period(level, levels)
+        or kept_labels.of_degree(variable, level, levels, those, again)
         or circumstances.of_time(variable, level, levels, whom)
         or circumstances.of_setting(variable, level, those)
         or circumstances.of_sort(variable, level, levels, those, whom)
@@ -379,6 +421,8 @@ def is_a_number_of_things(level: str) -> bool:
 def group(name: str) -> str:
     """What follows "the": "placebo group", "no-card group", or for a phrase, "“class with an aide” group"."""
     words = name.split(" ")
+    if name == "controls":
+        return "control group"
     if len(words) == 2 and (words[0] in ("no", "full", "part") or words[1] in ("year", "month", "week", "day")):
         return f"{'-'.join(words)} group"
     is_joined = re.search(r" (with|without|or|in|of|to|for|at|by) ", name) and not level_labels.is_a_title(name)
@@ -450,6 +494,11 @@ def of_rows_themselves(label: str, holds: bool, those: str, again: bool) -> str 
 
 def of_answer(label: str, holds: bool, those: str, again: bool) -> str | None:
     """For a label that is true or false of each row, if its spelling shows how to say so."""
+    if lacked := label_grammar.lack(label):  # and never "without no diploma"
+        if again and not holds:
+            return the_rest(those)
+        had = f"no {label.partition(' ')[2]}" if holds else lacked
+        return f"among {'those' if again else those} with {had}"
     if whose := label_grammar.whose(label, holds):
         if english.are_people(those):
             whose = re.sub(r"^where the \w+ (was|is) ", "who were ", whose)
@@ -463,7 +512,7 @@ def of_answer(label: str, holds: bool, those: str, again: bool) -> str | None:
             told = f"none {was if f' {was} ' in told else 'did'}"
         return f"among {'those' if again else those} in which {told}"
     if undergone and undergone[1] == "involved":
-        had = "" if again and not holds else f" {label_grammar.as_question(label)}"
+        had = "" if again and not holds else f" {question_nouns.as_question(label)}"
         return f"among {'those' if again else those} {'with' if holds else 'without'}{had}"
     age = re.fullmatch(r"aged? (.+)", label, re.IGNORECASE)
     if age and not holds and (others := label_grammar.other_ages(age[1])):

@@ -11,7 +11,7 @@ _COUNTED = lazy_pattern(
     "conviction|cylinder|dependant|dependent|drink|employee|episode|floor|garage|illness|item|kid|lesion|medication|"
     "break|citation|defect|error|inspection|order|report|review|store|transaction|violation|node|patent|"
     "miscarriage|abortion|article|attack|attempt|book|choice|click|death|fatality|goal|injury|meal|partner|relapse|"
-    "seizure|student|worker|engine|door|gear|"
+    "course|pool|site|seizure|student|worker|engine|door|gear|"
     "pregnancy|publication|purchase|session|sibling|storey|symptom|trip|vehicle|visit"
 )
 _COUNTED_PHRASES = ("chronic condition", "hospital stay", "garage place", "parking space")
@@ -28,7 +28,7 @@ _TAKE_MEAN = lazy_pattern(
 
 def one_counted(label: str) -> str | None:
     """One of what a label counts: "bedroom", or "illness in the past week"."""
-    things = re.split(r" (?:in|at|during|since|per|to|under|aged) ", label)[0]
+    things = re.split(r" (?:in|at|during|since|per|to|under|aged|within) ", label)[0]
     one = singular(things)
     last = one.split(" ")[-1]
     known = _COUNTED.fullmatch(last) or last in ("record", "complication") or one.endswith(_COUNTED_PHRASES)

@@ -100,6 +100,11 @@ def is_past(word: str) -> bool:
     return word in _BASES and word == _past(_BASES[word]) and word not in ("left", "read")
 
 
+def is_only_a_verb(word: str) -> bool:
+    """Unlike "shares" and "works", which may open a name."""
+    return is_past(word) or word in ("attends", "has", "owns", "prefers", "receives", "speaks", "takes", "uses")
+
+
 def of_base(word: str) -> Doing | None:
     """For a level such as "Pass"."""
     return doing(_past(word)) if word in _BASES.values() else None

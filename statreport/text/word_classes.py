@@ -104,7 +104,7 @@ def plural_of(noun: str) -> str:
 
 
 def _stem(word: str) -> str:
-    return re.sub(r"^(non|ex)-?(?=\w{4})|^(?!(full|part|for|first|co)-|.*-collar).*-", "", word.lower())
+    return re.sub(r"^(non|ex)-?(?=\w{4})|^(?!(full|part|for|first(?!-born)|co)-|.*-collar).*-", "", word.lower())
 
 
 def is_participle(word: str) -> bool:

@@ -28,7 +28,7 @@ from statreport.text.label_units import measured, split_unit
         ("Weight, pounds", "weight", "5 pounds", "each increase of 1 pound in weight"),
         ("GDP per head, US$", "GDP per head", "$5", "each additional dollar of GDP per head"),
         ("Weight, 1000 lb", "weight", "5,000 lb", "each increase of 1,000 lb in weight"),
-        ("Men, %", "the percentage of men", "5%", "each increase of 1 percentage point in the percentage of men"),
+        ("Men, %", "the percentage of men", "5%", "each one-point increase in the percentage of men"),
         ("Years of service", "years of service", "5", "each additional year of service"),
         ("Debt, % of GDP", "debt", "5% of GDP", "each increase of 1 percentage point in debt"),
         ("Age (in decades)", "age", "5 decades", "each additional decade of age"),
@@ -95,7 +95,7 @@ def test_not_every_ending_is_a_unit(label):
         ("Owner gender", ["Female", "Male"], "among female owners; among male owners"),
         ("Region", ["South", "Non-South"], "in the South; among those outside the South"),
         ("Insurance", ["Private", "None"], "among firms with private insurance; among those with no insurance"),
-        ("Sex", ["1", "0"], "among firms coded 1 for sex; among those coded 0"),
+        ("Sex", ["1", "0"], "in group 1 for sex; in group 0"),
         (
             "Relapse",
             ["Yes", "No", "Unsure"],
@@ -225,7 +225,7 @@ def test_an_interaction_of_means_says_higher_or_lower_in_each_stratum():
 @pytest.mark.parametrize(
     ("label", "noun", "place"),
     [
-        ("Eligible for a 401(k)", "being eligible for a 401(k)", "among firms eligible for a 401(k)"),
+        ("Eligible for a 401(k)", "eligibility for a 401(k)", "among firms eligible for a 401(k)"),
         ("Owned by a family", "being owned by a family", "among firms owned by a family"),
         ("Near a port", "being near a port", "among firms near a port"),
         ("Borders the river", "bordering the river", "among firms bordering the river"),

@@ -83,3 +83,51 @@ def test_an_unlabelled_code_that_ends_follow_up_is_the_event_that_its_column_nam
 )
 def test_rows_that_stand_for_people_do_not_act(label, unit, place):
     assert Names({"x": label}, levels={"x": ["No", "Yes"]}, those=unit).among("x", "Yes") == place
+
+
+@pytest.mark.parametrize(
+    ("label", "noun", "no"),
+    [
+        ("Ever breastfed", "breastfeeding history", "among children who were never breastfed"),
+        ("Ever used marijuana", "lifetime marijuana use", "among children who never used marijuana"),
+        ("Attends Gymnasium", "Gymnasium attendance", "among children who did not attend Gymnasium"),
+        ("First-born", "first-born status", "among children who were not first-born"),
+        ("No sibling", "the absence of a sibling", "among children with a sibling"),
+        ("Urban school", "urban school location", "among children not in an urban school"),
+        ("Spoon weaned", "“spoon weaned”", "among children outside the “spoon weaned” group"),
+    ],
+)
+def test_a_yes_or_no_has_a_noun_and_a_denial(label, noun, no):
+    names = Names({"x": label}, indicators=frozenset("x"), levels={"x": ["0", "1"]}, those="children")
+    assert (names.words("x"), names.among("x", "0")) == (noun, no)
+
+
+@pytest.mark.parametrize(
+    ("label", "amount", "step"),
+    [
+        ("Price, Singapore dollars", "5 Singapore dollars", "each increase of 1 Singapore dollar in price"),
+        ("Price (S$)", "S$5", "each increase of S$1 in price"),
+        ("Eligible for aid (%)", "5%", "each one-point increase in the percentage eligible for aid"),
+        ("Quiz score", "5", "each one-point increase in quiz score"),
+        ("Number of physics courses", "5", "each additional physics course"),
+    ],
+)
+def test_an_amount_has_its_unit(label, amount, step):
+    names = Names({"x": label})
+    assert (names.with_unit("5", "x"), names.step_words("x", 1)) == (amount, step)
+
+
+@pytest.mark.parametrize(
+    ("label", "levels", "place"),
+    [
+        ("Group", "Controls;Patients", "among controls"),
+        ("Sex", "Female;Male", "among female adults"),
+        ("Trial", "II;I", "in trial II"),
+        ("Smoking law", "No law;Full enforcement", "among adults with no smoking law"),
+        ("Importance of art", "Very important;Not important", "among adults for whom art was very important"),
+        ("Maternal education", "College graduate;Some college", "among adults whose mother was a college graduate"),
+    ],
+)
+def test_a_level_is_read_with_its_label(label, levels, place):
+    names = Names({"x": label}, levels={"x": levels.split(";")}, those="adults")
+    assert names.among("x", levels.split(";")[0]) == place

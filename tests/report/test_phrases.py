@@ -4,7 +4,7 @@ import pytest
 
 from statreport.report import digits
 from statreport.report.prose import in_pairs
-from statreport.text import english, label_grammar
+from statreport.text import english, label_grammar, question_nouns
 from statreport.text.document import plain_text
 
 
@@ -31,7 +31,7 @@ def test_times_have_no_more_decimals_than_the_data(times, decimals):
 def test_a_state_in_a_list_is_a_noun():
     labels = ["Employed", "Canadian citizen", "In good health", "Senior citizen"]
     nouns = ["employment", "Canadian citizenship", "good health", "senior citizen status"]
-    assert list(map(label_grammar.as_question, labels)) == nouns
+    assert list(map(question_nouns.as_question, labels)) == nouns
 
 
 def test_an_event_is_told_from_a_condition():

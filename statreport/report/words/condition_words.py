@@ -10,8 +10,8 @@ from statreport.report.words.variable_words import ASKED_BY
 from statreport.results.data_records import FlowStep
 from statreport.study.formula_syntax import COMPARISONS, Node, parse_expression
 from statreport.study.spellings import level_text
-from statreport.text import label_grammar
-from statreport.text.english import are_people, in_quotes, in_sentence, is_plural
+from statreport.text import label_grammar, word_classes
+from statreport.text.english import are_people, in_quotes, in_sentence, is_plural, singular
 
 RELATIONS = {"<": "below ", "<=": "at most ", ">": "above ", ">=": "at least ", "==": "", "!=": "not "}
 OF_DATES = {"<": "before ", "<=": "on or before ", ">": "after ", ">=": "on or after "}
@@ -71,9 +71,10 @@ def chosen_levels(rule: str) -> list[tuple[str, str]]:
 def members(names: Names, rule: str, rows: str) -> str:
     """Those whom a rule keeps, as "men in Kentucky"; nothing unless its levels have natural words."""
     levels = chosen_levels(rule)
-    if any(level == names.level(name, level) and level[-1:].isdigit() for name, level in levels):
-        return ""
     places = [names.among(name, level) for name, level in levels]
+    for (name, level), place in zip(levels, places, strict=True):
+        if level == names.level(name, level) and level[-1:].isdigit() and place != f"in {names.words(name)} {level}":
+            return ""
     groups = [place.removeprefix("among ") for place in places if place.startswith("among ")]
     within = [place for place in places if place.startswith("in ")]
     if not places or len(groups) > 1 or len(within) > 1 or len(groups) + len(within) < len(places):
@@ -106,6 +107,9 @@ def whom(names: Names, step: FlowStep) -> str:
         return f"for {'whom' if are_people(names.those) else 'which'} {lacking[1]} {_was(lacking[1])} {lacking[2]}"
     if re.fullmatch(r"\w+-(negative|positive)|(younger|older) than \d+( years)?", told):
         return f"{'who' if are_people(names.those) else 'that'} were {told}"
+    if (limit := label_grammar.threshold(told)) and word_classes.is_person(limit[0]):
+        is_theirs = limit[0] == singular(names.those)
+        return f"who were {limit[1]}" if is_theirs else f"whose {limit[0]} was {limit[1]}"
     if label_grammar.is_condition(told) or label_grammar.threshold(told):
         return f"with {told}"
     done = label_grammar.who(told, holds=True, again=False)
@@ -133,6 +137,9 @@ def _clause(names: Names, node: Node, *, negated: bool) -> str:
     if node.kind == "not" or node.calls("I"):
         return _clause(names, node.parts[0], negated=negated != (node.kind == "not"))
     if _is_logical(node):
+        if node.value[0] == "or" and (column := _one_column(node.parts)):
+            values = [_value(names, column, part.parts[1]) for part in node.parts]
+            return f"{_subject(names, column)} {'not ' * negated}{listed(values, MOST_VALUES, 'or')}"
         word = "and" if (node.value[0] == "and") != negated else "or"  # De Morgan's laws
         parts = _needed(node.parts) if word == "and" and not negated else node.parts
         return f" {word} ".join(_operand(names, part, negated=negated) for part in parts)
@@ -143,6 +150,14 @@ def _clause(names: Names, node: Node, *, negated: bool) -> str:
         gaps = (f"{_subject(names, part)} {'recorded' if negated else 'missing'}" for part in node.parts)
         return (" and " if negated else " or ").join(gaps)
     return f"{_subject(names, node)} {'false' if negated else 'true'}"
+
+
+def _one_column(parts: Sequence[Node]) -> Node | None:
+    """The column, if each part says that it equals some constant."""
+    if not all(_is_comparison(part) and list(part.value) == ["=="] and not part.parts[1].names() for part in parts):
+        return None
+    columns = [part.parts[0] for part in parts]
+    return columns[0] if all(one.kind == "name" and one.value == columns[0].value for one in columns) else None
 
 
 def _needed(parts: Sequence[Node]) -> list[Node]:

@@ -26,7 +26,10 @@ ACCUMULATED = re.compile(
 SPAN_OF = re.compile(
     r"(year|quarter|month|week|day|hour|minute)(?:s|(?= in school)) ((?:of|in|since|with|at|on|absent|\w+ed)\b.*)"
 )
-COUNTED = re.compile(r"(?:the )?number of ((?:\w+ )?(?:\w+(?:[^aeiosuxh]|[^hisvx]e)s|children))")
+COUNTED = re.compile(
+    r"(?:the )?number of ((?:(?:previous|prior|potential|other) )?(?:\w+ )?"
+    r"(?:\w+(?:[^aeiosuxh]|[^hisvx]e|rse)s|children))"
+)
 """Of things whose singular is sure."""
 FOLDS = {"2": "doubling", "10": "tenfold increase"}
 
@@ -57,8 +60,12 @@ class Names(GroupPlaces):
             and (one := quantity_labels.one_counted(words.removeprefix("the number of ")))
         ):
             return f"each additional {one}"
-        if unitless := re.fullmatch(r"(\S+) units?", step):
-            return f"each {'one' if unitless[1] == '1' else unitless[1]}-unit increase in {words}"
+        if words.startswith(("the percentage ", "the proportion ")):  # whose own unit would repeat them
+            step = step.replace(" percentage point", " point")
+            if step.endswith(" units"):
+                return f"each increase of {step.removesuffix(' units')} in {words}"
+        if plain_step := re.fullmatch(r"(\S+) (unit|point)s?", step):
+            return f"each {'one' if plain_step[1] == '1' else plain_step[1]}-{plain_step[2]} increase in {words}"
         return f"each increase of {step} in {words}"
 
     def spoken_step(self, name: str, size: Value) -> str:
@@ -121,8 +128,10 @@ class Names(GroupPlaces):
         if increment == "per unit" and (span := SPAN_OF.fullmatch(self.words(name))):
             return f"per {span[1]}"
         one = quantity_labels.one_counted(self.words(name).removeprefix("the number of "))
+        if not one and (counted := COUNTED.fullmatch(self.words(name))):
+            one = english.singular(counted[1])
         return (
-            f"per {re.split(' (?:in|at|during|since|per|to|under|aged) ', one)[0]}"
+            f"per {re.split(' (?:in|at|during|since|per|to|under|aged|within) ', one)[0]}"
             if one and increment == "per unit"
             else increment
         )

@@ -77,7 +77,13 @@ class GroupPlaces(VariableWords):
         """The briefest phrase for a level that is not an answer, which may leave out the label."""
         level, levels, label = self.level_words(name, value), self.all_level_words(name), self.bare(name)
         if label.lower() in ("sex", "gender") and {one.lower() for one in levels} == {"f", "m"}:
-            return "among females" if level.lower() == "f" else "among males"
+            level = "female" if level.lower() == "f" else "male"
+        if label.lower() in ("sex", "gender") and level.lower() in ("female", "male"):
+            return f"among {level_frames.of_sex(level.lower(), self.those)}"
+        if isinstance(value, str) and not self.unit(name):
+            noun, lettered = english.in_sentence(label), levels if name in self.labels else []
+            if coded := level_frames.of_code(noun, level, lettered, is_given=name == self.arms):
+                return coded
         if people := level_frames.people(level, levels, english.in_sentence(label)):
             return f"among {people}"
         if name == self.arms and all(level_frames.is_a_number_of_things(one) for one in levels):
@@ -116,7 +122,7 @@ class GroupPlaces(VariableWords):
                 return f"in those with {self.pronoun(name, 'them')}" if answer else "in those without"
             return f"in {rows} {'with' if answer else 'without'} {words}"
         place = replace(self, within={})._natural_place(name, value, again) or ""
-        if found := re.match(rf"among ({re.escape(self.those)}|those) (?=(with|without|coded|in which)\b)", place):
+        if found := re.match(rf"among ({re.escape(self.those)}|those) (?=(with|without|in which)\b)", place):
             return f"in {'those' if again else rows} {place[found.end() :]}"
         if place.startswith(("in ", "at ", "on ", "during ", "before ", "after ")) and not place.endswith(" group"):
             return place
@@ -129,7 +135,7 @@ class GroupPlaces(VariableWords):
     def _place_of_answer(self, name: str, level: str, answer: bool, again: bool) -> str | None:
         label, words = self.bare(name), self.words(name)
         if (sex := re.sub(" (sex|gender)$", "", label.lower())) in ("female", "male"):
-            return "among females" if answer == (sex == "female") else "among males"
+            return f"among {level_frames.of_sex('female' if answer == (sex == 'female') else 'male', self.those)}"
         if len(levels := self.levels.get(name, [])) > 2:  # "no" is then not all the rest
             answers = self.all_level_words(name)
             if not self.is_condition(name) or any(self.answer(name, other) is None for other in levels):
@@ -151,7 +157,7 @@ class GroupPlaces(VariableWords):
             return place
         if coded:  # nothing says that 1 is yes
             group = level_frames.of_level(words, level, ["0", "1"], self.those, again)
-            return group or (f"among those coded {level}" if again else f"among {self.those} coded {level} for {words}")
+            return group or f"in group {level}{'' if again else f' for {words}'}"
         group = f"the {words.removeprefix('the ').removesuffix(' group')} group"
         return (
             f"in {group}"

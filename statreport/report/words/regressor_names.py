@@ -28,7 +28,7 @@ def in_equation(names: Names, name: str) -> str:
     if not logged or not names.is_named(logged[0]):
         return names.regressor(name)
     words = names.words(name if name in names.logged else logged[0])
-    return names.regressor(name) if words.startswith("the ") else f"log {words}"
+    return names.regressor(name) if re.match("the .* .* ", words) else f"log {words.removeprefix('the ')}"
 
 
 def interaction_label(names: Names, model: ModelResults, test: TermTest) -> str:

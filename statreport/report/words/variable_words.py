@@ -20,6 +20,7 @@ from statreport.text import (
     label_units,
     level_labels,
     quantity_labels,
+    question_nouns,
 )
 from statreport.text.common_words import is_common
 from statreport.text.label_units import split_unit
@@ -27,7 +28,8 @@ from statreport.text.label_units import split_unit
 ANSWERS = {"yes": True, "true": True, "present": True, "no": False, "false": False, "absent": False}
 TAKES_THE = re.compile(
     r"(price|cost|size|value) of (an?|the|\w+ing) |(price|amount) (asked|offered|paid)$|"
-    r"(observation|follow-up) period$|"
+    r"(observation|follow-up) period$|(real|nominal|minimum|hourly) wage$|capital stock$|"
+    r"(proportion|percentage|fraction) (in|with|who|that|aged|[A-Z]\w+|\w+ed)\b|"
     r"(number|share|proportion|percentage|ratio) of |(year|month|day|date|age) (the|a|an|at which|in which|when) |"
     r"(?!.*(heart|pulse|respiratory|filtration|sedimentation|log) ).+ (rate|ratio)$"
 )
@@ -125,7 +127,7 @@ class VariableWords:
             label = label_units.without_comma(self._unglossed(name))
             label = english.in_sentence(english.without_title_case(label) if self._in_title_case else label)
             label = self.as_written(label, self.bare(name))
-            label = re.sub(r"\b(to|from|of) (?=(nearest|closest|largest) )", r"\1 the ", label)
+            label = english.with_inner_the(label)
             if (part := PART_OF.fullmatch(label)) and part[2] == english.singular(self.those):
                 return f"{part[2]} {part[1]}"
             if name not in self.outcomes and TAKES_THE.match(label) and not self._is_logged_outcome(name):
@@ -136,10 +138,12 @@ class VariableWords:
                 return f"the number of {label}"
             if self.unit(name) == "%" and english.are_people(label):
                 return f"{'the ' * (name not in self.outcomes)}percentage of {label}"
+            if self.unit(name) == "%" and (who := label_grammar.after_percentage(label)):
+                return f"{'the ' * (name not in self.outcomes)}percentage {who}"
             if (
                 name not in self.outcomes
                 and self._is_yes_or_no(name)
-                and (question := label_grammar.as_question(label))
+                and (question := question_nouns.as_question(label, self.those))
             ):
                 return re.sub("^location in ", "living in ", question) if english.are_people(self.those) else question
         else:
@@ -372,6 +376,7 @@ class VariableWords:
         unit = (
             self.unit(name)
             or "years" * bool(is_a_year)
+            or "points" * (name in self.labels and quantity_labels.is_score(self.bare(name)))
             or next((scale for scale in ("days", "years") if name.startswith(f"{scale}(")), "units")
         )
         multiple, rest = label_units.split_multiple(label_units.of_difference(unit))
