@@ -10,6 +10,7 @@ from statreport.report.prose import listed_by_head
 from statreport.results.capabilities import Capability
 from statreport.results.estimate_records import Effect, PredictorTest
 from statreport.text.english import in_words
+from statreport.text.question_nouns import runs_on
 
 FEW_WORDS = 9
 """Adjusters that take no more are named, however little room there is."""
@@ -74,7 +75,7 @@ class PredictorSet(dict[str, PredictorTest]):
         """The other predictors, all by name if they are few, or else only their number; and any absorbed effects."""
         unsaid = set(map(self._facts.names.source, but))
         named = [words for words in self.others(term) if words not in unsaid]
-        named.sort(key=lambda words: words.startswith("whether "))  # a clause would run on into the next item
+        named.sort(key=runs_on)
         if len(named) > max(most, 1) and len(" ".join(named).split()) > FEW_WORDS:
             named = [f"{in_words(len(named))} covariates"]
         text = listed_by_head(named, len(named) + 1)

@@ -29,7 +29,9 @@ _STATE_WITH = lazy_pattern(r"([\w-]+) ((?:in|at|during|before|after|for|against)
 
 def runs_on(words: str) -> tuple[bool, bool]:
     """Sorts last in a list what would seem to govern the next item, as in "taking calculus and age"."""
-    return words.startswith("whether "), is_gerund(words) or words.startswith(("ever ", "the absence of "))
+    return words.startswith("whether "), is_gerund(words) or words.startswith(
+        ("ever ", "no ", "not ", "the absence of ")
+    )
 
 
 def _of_a_deed(gerund: str) -> str:

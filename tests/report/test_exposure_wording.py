@@ -54,7 +54,9 @@ def test_a_difference_in_a_count_has_what_was_counted():
 def test_members_follow_their_denominator():
     cases = DATA.groupby("sex").y.sum()
     mentions(
-        paragraphs("y ~ sex", exposure="sex")[0], f"{cases.male} of 200 males (", f"{cases.female} of 200 females ("
+        paragraphs("y ~ sex", exposure="sex")[0],
+        f"{cases.male} of 200 male patients (",
+        f"{cases.female} of 200 female patients (",
     )
 
 

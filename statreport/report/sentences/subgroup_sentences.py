@@ -20,6 +20,7 @@ from statreport.text.bibliography import Source
 from statreport.text.document import Pointer, Text, cite, joined
 from statreport.text.english import in_words, one_of
 from statreport.text.label_grammar import is_condition
+from statreport.text.question_nouns import runs_on
 
 MOST_LEVELS = 4
 LONGEST_COMPARISON = 8
@@ -42,7 +43,7 @@ def method_sentences(view: ModelView) -> Methods:
     if leading_adoption(view):
         how = f"averaged the gaps of the treated {view.unit} in each"
     variables = [_with_cut(analysis) for analysis in analyses]
-    if any(re.match("(having|being|no|not) ", words) for words in variables[:-1]):  # which would govern the next
+    if any(any(runs_on(words)) for words in variables[:-1]):
         variables[1:] = [f"by {words}" for words in variables[1:]]
     yield f"To compare subgroups defined by {listed(variables, 20)}, we {how}."
     if view.score:

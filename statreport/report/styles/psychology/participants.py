@@ -11,8 +11,6 @@ from statreport.text.document import Block, Figure, Paragraph, Text, joined
 
 SEX = re.compile(r"((participant|respondent)('s)? )?(sex|gender|female|male|woman|man)", re.IGNORECASE)
 AGE = re.compile(r"((participant|respondent)('s)? )?age([ _](in )?years| at (baseline|entry))?", re.IGNORECASE)
-ADJECTIVES = {"females": "female", "males": "male"}
-"""The manual avoids these as nouns."""
 
 
 def blocks(view: ModelView) -> Iterator[Block]:
@@ -57,8 +55,9 @@ def _sexes(view: ModelView) -> str:
         return ""
     total = next((one.people[0] for one in table.variables if one.name == name and one.people), table.n[0])
     noun = ""
-    if set(people.values()) <= ADJECTIVES.keys():
-        people = {level: ADJECTIVES[words] for level, words in people.items()}
+    sexes = {level: words.partition(" ")[0].removesuffix("s") for level, words in people.items()}
+    if set(sexes.values()) <= {"female", "male"}:  # which the manual avoids as nouns
+        people = sexes
         noun = f" {view.people.plural if view.people else view.unit}"
     told = listed(
         f"{count:,} {people[level]} ({view.numbers.percent(count / total)}%)"
