@@ -1,11 +1,13 @@
 """An effect as text. Tables, figures and sentences all take it from here, so that it has one interval."""
 
 import math
+from dataclasses import replace
 from functools import cached_property
 
 from statreport.report.digits import exp, magnitude
 from statreport.report.model_facts import ModelFacts
 from statreport.report.number_format import NOT_ESTIMABLE, TOO_EXTREME, amount_decimals
+from statreport.report.outcomes.linear_probability import probability_of
 from statreport.report.stored_values import bootstrap_limits, known, limits_of
 from statreport.results.estimate_records import Effect, Estimate
 from statreport.results.over_time_records import PeriodEffect
@@ -13,6 +15,7 @@ from statreport.text.document import Text
 from statreport.text.label_units import measured
 
 MOST_SHARED_DECIMALS = 4
+POINTS = " percentage points"
 LARGEST_STATED = math.log(1e15)
 """A sentence quotes no ratio whose logarithm is further from zero."""
 
@@ -128,6 +131,9 @@ class Quoting:
     def in_sentence(self, effect: Estimate, labelled: bool = True) -> Text:
         """Only a sentence's first interval is `labelled`."""
         values = [] if effect.estimate is None else [effect.estimate, *self.interval(effect)]
+        if values and (points := self._in_points(*values)):
+            label, kind = (self._facts.ci, self.kind) if labelled else ("", "")
+            return self._numbers.in_sentence(points, label, POINTS, kind)
         if self._unit and values and not self.too_extreme(*values):
             label, kind = (self._facts.ci, self.kind) if labelled else ("", "")
             return self._numbers.in_sentence(self.texts(*values), label, self._unit, kind)
@@ -139,6 +145,13 @@ class Quoting:
         if labelled or not values or self.too_extreme(*values):
             return self.cell(effect, labelled=True, percent=True)
         return self._numbers.in_sentence(self.texts(*values))
+
+    def _in_points(self, *values: float) -> list[str]:
+        """A linear probability model's difference, where the style tells it in percentage points; or nothing."""
+        facts, decimals = self._facts, self._numbers.decimals
+        if not facts.style.prefers_margins or facts.elasticity or not probability_of(facts):
+            return []
+        return replace(self._numbers, decimals=decimals and max(decimals - 2, 1)).percentages(*values)
 
     @property
     def _unit(self) -> str:
@@ -154,4 +167,6 @@ class Quoting:
             return TOO_EXTREME
         if self._logarithm:
             return f"{self.percent_texts(*values)[0]}%"
+        if points := self._in_points(*values):
+            return measured(points[0], POINTS)
         return measured(self.texts(*values)[0], self._unit, bare=not with_unit)

@@ -90,6 +90,8 @@ class Style:
     """Those shown, in order, unless the author chooses. None is all of them."""
     titles: Mapping[str, str] = field(default_factory=dict)
     """Headings that take the place of the usual ones, by the section's name."""
+    runs_on: Collection[str] = ()
+    """Sections whose tables join the section before, where they have no text of their own."""
     writers: Mapping[str, Callable[[Any], Iterable[Block]]] = field(default_factory=dict)
     """The sections that it writes itself, from a `ModelView`."""
     narrator: Callable[[Any], Iterable[Block]] | None = None
@@ -99,6 +101,10 @@ class Style:
     """What the summary says of a `ModelView`'s estimates, the most needed first; or nothing, for the usual."""
     aim: Callable[[Any], str] = lambda view: ""
     """A clause that opens the summary in place of the outcome's overall mean."""
+    opening: Callable[[Any], Sequence[Text]] = lambda view: ()
+    """The summary's sentences before the estimates, the most needed first; or nothing, for the usual."""
+    counts_sample: Callable[..., str] = lambda view, complete, of_main: ""
+    """The sentence that says how many rows were used; or nothing, for the usual."""
     spares_estimates: Callable[[Any], bool] = lambda view: False
     """Whether the narrator's own table leaves the main one to the supplement."""
     elasticity: Callable[[Any, Any], tuple[str, str] | None] = lambda view, row: None

@@ -56,7 +56,8 @@ def as_coefficient(view: ModelView) -> str:
         return ""
     [effect] = effects
     if effect.kind == "step" and effect.value == rows[0].per:
-        return f"coefficient on {view.names.regressor(term)}"
+        step = f" ({view.names.increment(term, effect.value)})" * (effect.value != 1)
+        return f"coefficient on {view.names.regressor(term)}{step}"
     is_yes = effect.kind == "level" and view.names.answer(term, effect.value) and rows[0].estimate == effect.estimate
     return f"coefficient on {view.names.words(term)}" if is_yes and view.names.is_condition(term) else ""
 

@@ -44,6 +44,10 @@ class Vocabulary:
     """Whether they are called primary and secondary outside a trial."""
     percentages: bool = True
     """Whether the author's placeholders and plots tell an effect on a logged outcome in percent, or in log points."""
+    speaks_of_significance: bool = False
+    """Whether an unclear result is called not significant, rather than compatible with a range."""
+    software: str = ""
+    """Leads into the program's name, in place of "The data were analysed in"."""
     american: bool = False
 
     def spelt(self, word: str) -> str:
@@ -63,6 +67,8 @@ VOCABULARIES: dict[str, Vocabulary] = {
         trial="experiment",
         ranks_outcomes=False,
         percentages=False,
+        speaks_of_significance=True,
+        software="All estimates were computed with",
         adjustment="controls",
         counted_adjusters="after controlling for {} other variables",
         adjusted_for="controlling for",

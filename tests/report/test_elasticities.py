@@ -28,7 +28,7 @@ def test_the_summary_subgroups_and_sensitivity_give_elasticities(panel, tmp_path
         smf.ols("np.log(y) ~ np.log(x)", rows).fit().params.iloc[1]
         for rows in (panel, panel[panel.late == 0], panel[panel.late == 1])
     )
-    summary, subgroups = text.split("## Methods")[0], text.split("## Subgroups")[1].split("**Table")[0]
+    summary, subgroups = text.split("## Methods")[0], text.split("## Heterogeneity")[1].split("**Table")[0]
     told = re.findall(r"(−[\d.]+) \(", summary + subgroups)
     assert [float(one.replace("−", "-")) for one in told] == pytest.approx([overall, late, early, late], abs=0.0051)
     mentions(summary, "The elasticity of y with respect to x was", "of late years only, the elasticity was")

@@ -88,6 +88,11 @@ class Stored:
         for power in range(10):
             yield lambda value, power=power: value * step / (record.get("denominator") or 1) * 10**power
         yield _exp
+        if record.get("kind") == "step" and record.get("value") or "kind" not in record:  # a slope for 10% more
+            for base, factor in ((base, factor) for base in (math.e, 2, 10) for factor in (1, 100)):
+                for size in [record["value"]] if "kind" in record else (1, math.log(2, base)):
+                    scale = factor * math.log(1.1, base) / size
+                    yield lambda value, scale=scale: value * scale
         for base in self.bases:
             yield lambda value, base=base: 100 * (_exp(value * math.log(base)) - 1)
             for other in (math.e, 2, 10) if record.get("kind") == "step" or "crude" not in record else ():

@@ -19,8 +19,9 @@ from statreport.results.capabilities import Capability
 from statreport.results.description import OutcomeSummary
 from statreport.results.estimate_records import Effect, Group
 from statreport.study.spellings import level_text
+from statreport.text import event_labels
 from statreport.text.document import Text
-from statreport.text.english import in_sentence, in_words, is_plural, is_quoted, opening, singular
+from statreport.text.english import in_sentence, in_words, is_plural, is_quoted, opening, relative, singular
 from statreport.text.label_grammar import is_condition, is_event
 from statreport.text.level_frames import after_counts
 
@@ -66,7 +67,11 @@ class ObservedOutcome:
             return self._means(whom, mean, overall, groups, self._with_units(texts, logarithm.of))
         if self.facts.style.prefers_margins and (event := probability_of(self.facts)):
             overall, *texts = (f"{text}%" for text in self.numbers.probabilities(*means))
-            subject = f"the {self.weighted}observed probability of {event} was "
+            subject = f"the {self.weighted}{'raw' if groups else 'unconditional'} probability of {event} was "
+            deed = outcome.outcome not in self.names.phrases and event_labels.deed(self.names.bare(outcome.outcome))
+            if deed and self.facts.study.unit and not self.facts.has_repeats:
+                unit = self.facts.unit
+                subject = f"the {self.weighted}share of {unit} {relative(unit)} {deed.predicate} was "
             places = self.names.brief_places(groups[0].term, [group.value for group in groups]) if groups else []
             places = comparison_words.named_once(places)
             shares = listed(f"{text} {place}" for text, place in zip(texts, places, strict=True))
@@ -264,6 +269,8 @@ class ObservedOutcome:
         """A sentence on some who were not analysed, beside the rest if they are enough for a percentage."""
         told, rest = f"{count:,}" if count else "none", ""
         size = sum(self.facts.data.left_out[self.outcome.outcome].values())
+        if 1 < count == size < FEWEST_FOR_SHARE:
+            told = "both" if size == 2 else "all"
         if size >= FEWEST_FOR_SHARE and (events := self.events(self.outcome)) is not None and not self.weighted:
             told += f" ({self.numbers.percent(count / size)}%)" * bool(count)
             share = self.numbers.percent(events / self.outcome.n)

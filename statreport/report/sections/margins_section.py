@@ -1,6 +1,7 @@
 """Average marginal effects: of every predictor, and within the strata of its interactions."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from statreport.errors import listed
@@ -67,13 +68,17 @@ def _table(view: ModelView) -> Table:
         if len(keys) > MOST_COLUMNS and keys[-1][0] == view.absolute.narrated:
             keys.insert(MOST_COLUMNS - 1, keys.pop())  # the sentences quote it
     cells = {(row.outcome, row.time, row.term, row.value, str(row.stratum)): row for row in everything}
+    has_errors = view.style.tells_coefficients and len(keys) == 1 and any(row.std_error for row in everything)
 
     def line(label: str, row: Margin, depth: int) -> Row:
         margins = [cells.get((*key, row.term, row.value, str(row.stratum))) for key in keys[:MOST_COLUMNS]]
-        return Row([label, *(_cell(view, margin) for margin in margins)], depth, strong=bool(strata) and not depth)
+        texts = [*(_cell(view, margin) for margin in margins), *[_error(view, row)] * has_errors]
+        return Row([label, *texts], depth, strong=bool(strata) and not depth)
 
     order = list(dict.fromkeys([*view.predictors, *(row.term for row in everything)]))
     shown = [row for row in everything if (row.outcome, row.time) == keys[0]]
+    unlogged = {column for term, (column, _) in view.names.logged.items() if any(row.term == term for row in shown)}
+    shown = [row for row in shown if row.term in view.predictors or row.term not in unlogged]  # one slope a variable
     shown.sort(key=lambda row: order.index(row.term))
     if only_strata := _only_strata(view):
         crossed = {row.term for row in strata}
@@ -86,7 +91,9 @@ def _table(view: ModelView) -> Table:
             rows += [line(view.names.stratum_title(row.stratum), row, 1) for row in within]
     columns = [stub(capital(view.predictor))]
     columns += [Column(view.with_ci(_title(view, firsts[key]))) for key in keys[:MOST_COLUMNS]]
+    columns += [Column("Standard error")] * has_errors
     notes = list(_notes(view, shown))
+    notes += ["Standard errors are by the delta method."] * has_errors
     if len(rows) > MOST_ROWS or len(keys) > MOST_COLUMNS:
         notes.append("Not all are shown.")
     return Table("margins", _caption(view), columns, rows[:MOST_ROWS], notes)
@@ -104,6 +111,15 @@ def _label(view: ModelView, row: Margin) -> str:
 
 def _cell(view: ModelView, row: Margin | None) -> Text:
     return view.numbers.with_limits(margin_text.texts(view, row)) if row else ""
+
+
+def _error(view: ModelView, row: Margin) -> str:
+    """On the effect's scale, and to its decimals."""
+    effect = margin_text.texts(view, row)[0]
+    if row.estimate is None or row.std_error is None or "×" in effect:
+        return ""
+    exact = replace(view, style=view.style.to_decimals(len(effect.partition(".")[2])))
+    return margin_text.texts(exact, row.model_copy(update={"estimate": row.std_error, "lower": None, "upper": None}))[0]
 
 
 def _caption(view: ModelView) -> str:

@@ -166,7 +166,8 @@ def _bootstrapped(view: ModelView, shown: Shown) -> str:
     if not (rows := [row for row in view.model.marginal if row.interval == "bootstrap"]):
         return ""
     if view.style.prefers_margins:
-        return " for the marginal effects"
+        has_slopes = any(row.kind == "step" and row.interval == "delta" for row in view.model.margins)
+        return " for the marginal effects" + f" of discrete {view.predictor}s" * has_slopes
     scale = view.absolute
     what = "probabilities" if view.has_classes else view.wording.risks if scale.is_probability else f"{scale.noun}s"
     has_ratios = scale.ratio_name in shown.text and not risk_notes.takes_model_ratio(view, rows)
@@ -199,9 +200,10 @@ def _of_the_ratios(view: ModelView, told: Text) -> Text:
 
 
 def _software(view: ModelView) -> Methods:
-    release = view.results.versions["statreport"]
+    release, analysed = view.results.versions["statreport"], view.spelt("analysed")
     solver = f", and fitted by {SOLVERS[name]}" if (name := view.model.solver) and name != "newton" else ""
-    yield f"The data were {view.spelt('analysed')} in statreport {release}{solver}."
+    lead = view.style.words.software if not solver else ""
+    yield f"{lead or f'The data were {analysed} in'} statreport {release}{solver}."
     if view.results.study.get("partitioned"):
         yield detail("The data were read in parts, and each estimate was computed from sums over all of them.")
         yield "The assumptions of the model, such as linearity, were not checked."

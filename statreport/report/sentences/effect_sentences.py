@@ -234,7 +234,7 @@ class _Telling:
             clause = (mean_was(view, effect), self._sided(effect, tested=True), f" {than_words(view, effect)}")
             unclear = sentence(self.lead_in, clause)
             # Beside its table and its test, the interval says it well enough.
-            return (unclear, EITHER_DIRECTION if self.brief else "")
+            return (unclear, self._unclear(EITHER_DIRECTION) if self.brief else "")
         if plainly and view.of_means and not view.quoting.interval(effect):
             amount = amount_texts(view, effect, effect)[0]
             if amount.strip("−0."):
@@ -248,10 +248,13 @@ class _Telling:
         if plainly and is_finite and view.offers(Capability.COUNTS) and view.outcome.time is None:
             told = sentence(self.lead_in, self._times_as_high(effect))
         if view.of_means and not view.logarithm:
-            return (told, EITHER_DIRECTION)
+            return (told, self._unclear(EITHER_DIRECTION))
         if not self.brief:  # beside its table and its test, the interval needs no gloss
             return told
-        return (told, f" The data are compatible with {view.wording.fitting(either_way(view, effect))}.")
+        return (told, self._unclear(f" The data are compatible with {view.wording.fitting(either_way(view, effect))}."))
+
+    def _unclear(self, compatible: str) -> str:
+        return f" {evidence.insignificant(self.view)}" if self.view.style.words.speaks_of_significance else compatible
 
     def _times_as_high(self, effect: Effect) -> Text:
         view = self.view

@@ -34,19 +34,37 @@ def sentences(view: ModelView, term: str, brief: bool, whole: bool, crossed: boo
     test = view.predictors.test(view.equations[0], term)
     crossings = of_interactions(view, term, brief)
     claims = []
+    joint: Text = ""
     if view.style.states_statistics and not brief and view.model is view.results.models[0]:
         whole &= term != view.model.exposure  # whose test the style has told, with its statistic
     if whole and test.p_value is not None and not crossings and not (brief and test.p_value < view.significance):
         overall = f"an overall association with {view.names.words(term)}"
         between = f"a difference between the {view.names.arm_noun}s"
-        claims.append((between if term == view.names.arms else overall, test.p_value))
+        if view.style.words.speaks_of_significance:
+            joint = sentence("", jointly(view, f"the coefficients on {view.names.words(term)}", test.p_value))
+        else:
+            claims.append((between if term == view.names.arms else overall, test.p_value))
     trend = _trend_claim(view, term, brief)
     turn = _turn(_rungs(view, term)) or _uneven(view, term, trend[1]) if trend else ""
     if trend and not turn:  # a slope through a turn describes nothing, and is left to the table
         claims.append(trend)
     if test.nonlinear_p is not None and not brief:
         claims.append(("non-linearity", test.nonlinear_p))
-    return joined([_together(view, claims), turn, *(crossings if crossed else ())])
+    return joined([joint, _together(view, claims), turn, *(crossings if crossed else ())])
+
+
+def _level(view: ModelView) -> str:
+    return f"at the {100 * view.significance:.4g}% level"
+
+
+def insignificant(view: ModelView) -> str:
+    """With its level, since a table may give a star at another."""
+    return f"The estimate is not statistically significant {_level(view)}."
+
+
+def jointly(view: ModelView, subject: str, p: float) -> Text:
+    verdict = "jointly significant" if p < view.significance else f"not jointly significant {_level(view)}"
+    return (f"{subject} were {verdict} (", view.numbers.p_clause(p), ")")
 
 
 def _together(view: ModelView, claims: Sequence[tuple[str, float]]) -> Text:

@@ -212,7 +212,7 @@ def method_sentences(view: ModelView) -> Methods:
         yield f"Marginal effects were averaged over {whom}, with the other {view.predictor}s as observed."
     slopes = [row for row in (*view.model.margins, *view.model.margins_by_stratum) if row.kind == "step"]
     if view.model.bootstrap and in_paper(view) and {row.interval for row in slopes} == {"delta"}:
-        yield f"For continuous {view.predictor}s, we used the delta method in place of the bootstrap."
+        yield f"Intervals for the marginal effects of continuous {view.predictor}s were obtained by the delta method."
     rows_scored = [row for row in view.model.margins if row.interval in risk_notes.SCORES]
     scored = dict.fromkeys(view.names.words(row.term) for row in rows_scored)
     if scored and view.style.prefers_margins and in_paper(view) and view.study.design != "trial":

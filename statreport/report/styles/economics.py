@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from statreport.report.citation_forms import AUTHOR_YEAR
 from statreport.report.model_view import ModelView
 from statreport.report.style import Style
-from statreport.report.styles.econometrics import coefficient_text, labelled_scales, specification_text
+from statreport.report.styles.econometrics import coefficient_text, labelled_scales, opening_text, specification_text
 from statreport.report.tables import main_table, regression_table
 from statreport.results.capabilities import Capability
 from statreport.text.document import Table, Text
@@ -56,6 +56,10 @@ STYLE = Style(
             "of that class falls.",
         },
     },
+    titles={"summary": "Abstract", "table1": "Descriptive statistics", "subgroups": "Heterogeneity"},
+    runs_on=("table1", "margins"),
+    opening=opening_text.opening,
+    counts_sample=opening_text.estimation_sample,
     framing=specification_text.framing,
     methods_of_tests=specification_text.other_tests,
     narrator=coefficient_text.narrate,

@@ -85,7 +85,7 @@ def names_of(results: Results, model: ModelResults, *, trial: bool) -> Names:
             if term not in named
         },
         prose=_prose(results),
-        versus="vs." if results.study.get("style") == "apa" else "v",
+        versus="vs." if results.study.get("style") in ("apa", "economics") else "v",
     )
 
 

@@ -1,7 +1,6 @@
 """Results for a referee: the coefficient, what it means, and what the other columns make of it."""
 
 import math
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -11,12 +10,13 @@ from statreport.report.model_view import ModelView, as_differenced
 from statreport.report.notes.instrument_notes import uninstrumented
 from statreport.report.notes.method_notes import led_in
 from statreport.report.number_format import sided
-from statreport.report.outcomes.linear_probability import probability_of
 from statreport.report.prose import pointing, sentence
 from statreport.report.sentences import evidence, margin_text, risk_sentences, trial_sentences, two_period_sentences
 from statreport.report.sentences.effect_sentences import predictor_sentences
 from statreport.report.stored_values import known, limits_of
+from statreport.report.styles.econometrics.effect_clauses import clause, lone_effect, side, signed
 from statreport.report.styles.econometrics.labelled_scales import in_percentages, logged_in
+from statreport.report.styles.econometrics.opening_text import opening
 from statreport.report.styles.econometrics.specification_text import (
     MOST_COLUMNS_TOLD,
     departure,
@@ -28,84 +28,18 @@ from statreport.report.tables import regression_table
 from statreport.report.tables.coefficient_lines import coefficient_texts
 from statreport.report.words import comparison_words
 from statreport.report.words.column_names import as_columns, numbers_columns
-from statreport.results.estimate_records import Coefficient, Effect, Estimate
+from statreport.results.estimate_records import Coefficient
 from statreport.results.model_records import ModelResults
-from statreport.text import english, quantity_labels
+from statreport.study.variations import CHOOSING_ROWS
+from statreport.text import english
 from statreport.text.document import Block, Paragraph, Pointer, Text, joined, plain_text
 
-TENTH_MORE = 1.1
 MOST_REGRESSORS = 6
 MOST_IN_SUMMARY = 2
 MOST_BESIDE_EFFECTS = 3
-COUNTED_RATE = re.compile(
-    r" (?!(?:dollars|euros|pounds|cents|\w*grams|\w*litres|tons|tonnes|hours|days|years) )[a-z]+s per [\d,]+.*"
-)
+MOST_TESTS = 3
 INDISTINCT = "not statistically distinguishable from zero"
 HELD = "Holding the other regressors fixed"
-
-
-def _lone_effect(view: ModelView, term: str) -> Effect | None:
-    effects, test = view.predictors.comparisons(term), view.predictors[term]
-    if len(effects) != 1 or test.modifiers or test.kind == "contrast" or effects[0].estimate is None:
-        return None
-    return effects[0]
-
-
-def _signed(view: ModelView, effect: Effect, estimate: Estimate) -> tuple[list[str], str]:
-    """A linear model's estimate and limits, and their unit. Where both sides are logged, it is for 10% more."""
-    values = [known(estimate.estimate), *view.quoting.interval(estimate)]
-    if probability_of(view):
-        return view.numbers.percentages(*values), " percentage points"
-    if not view.logarithm:
-        return view.quoting.texts(*values), view.names.difference_unit(effect.outcome)
-    logged = view.names.logarithm(effect.term)
-    if effect.kind == "step" and (logged or logged_in(view, effect.term)):
-        factor = math.log(TENTH_MORE, logged[1] if logged else math.e) / known(effect.value)
-        values = [value * factor for value in values]
-    amount, *limits = view.quoting.percent_texts(*values)
-    return [amount, *(f"{limit}%" for limit in limits)], "%"
-
-
-def _by_labels(view: ModelView, term: str, *, brief: bool) -> Text:
-    """An effect on a probability, or of a regressor that its label calls a logarithm; otherwise nothing."""
-    effect = _lone_effect(view, term)
-    limits = view.quoting.interval(effect) if effect else []
-    if not effect or not limits or not all(map(math.isfinite, limits)) or view.quoting.too_extreme(*limits):
-        return ""
-    if event := probability_of(view):
-        subject, compared = f"the probability of {event}", comparison_words.than(view.names, effect)
-    elif view.logarithm and effect.kind == "step" and (level := logged_in(view, term)):
-        subject, compared = quantity_labels.as_subject(view.wording.unlogged), f"for each 10% increase in {level}"
-    else:
-        return ""
-    size, ends = sided(*_signed(view, effect, effect), known(effect.estimate), _side(limits))
-    tested = effect.p_value is not None and not brief and not view.quoting.bootstrap
-    test = ("; ", view.numbers.p_clause(known(effect.p_value))) if tested else ""
-    verb = "were" if view.logarithm and english.is_plural(subject) else "was"
-    interval = (f" ({view.quoting.ci} ", view.numbers.between(ends), test, ")")
-    return (f"{subject} {verb} {size}", interval, f" {compared}")
-
-
-def _in_events(view: ModelView, term: str, *, brief: bool, again: bool = False) -> Text:
-    """A slope of a rate, as "0.4 fewer deaths per 10,000". `again` follows the coefficient, which named the term."""
-    effect = _lone_effect(view, term)
-    if not effect or effect.kind != "step" or not view.of_means or view.logarithm or view.model.instrumentation:
-        return ""
-    limits = view.quoting.interval(effect)
-    if not limits or not all(map(math.isfinite, limits)) or view.quoting.too_extreme(*limits) or view.shrunk:
-        return ""
-    texts, unit = _signed(view, effect, effect)
-    if not COUNTED_RATE.fullmatch(unit) or term in view.names.logged or not all(text.strip("−0.") for text in texts):
-        return ""
-    size, ends = sided(texts, "", known(effect.estimate), _side(limits))
-    size, *ends = (text.replace("lower", "fewer").replace("higher", "more") for text in (size, *ends))
-    step = view.names.step_words(term, effect.value)
-    if step.startswith("each additional dollar of "):
-        step = "a $1 increase" + f" in {view.names.words(term)}" * (not again)
-    tested = effect.p_value is not None and not brief and not view.quoting.bootstrap
-    test = ("; ", view.numbers.p_clause(known(effect.p_value))) if tested else ""
-    told = f"{step} was {'thus ' * again}associated with {size}{unit} ({view.quoting.ci} "
-    return (told, view.numbers.between(ends), test, ")")
 
 
 def _by_margin(view: ModelView, term: str) -> Text:
@@ -114,20 +48,18 @@ def _by_margin(view: ModelView, term: str) -> Text:
     if len(rows) != 1 or rows[0].kind != "level" or not view.absolute.is_probability:
         return ""
     row = rows[0]
-    if view.predictors[term].modifiers or not (side := _side(list(limits_of(row.lower, row.upper)))):
+    if view.predictors[term].modifiers or not (direction := side(list(limits_of(row.lower, row.upper)))):
         return ""
-    size, ends = sided(margin_text.texts(view, row), margin_text.unit(view), known(row.estimate), side)
+    size, ends = sided(margin_text.texts(view, row), margin_text.unit(view), known(row.estimate), direction)
     told = f"the probability of {view.wording.topic} was on average {size} {comparison_words.than(view.names, row)}"
     return (f"{told} ({'bootstrap ' * (row.interval == 'bootstrap')}{view.ci} ", view.numbers.between(ends), ")")
 
 
 def _meaning(view: ModelView, term: str, lead_in: str = "", *, brief: bool = False) -> Text:
-    if clause := _by_labels(view, term, brief=brief):
-        return joined([sentence(lead_in, clause), evidence.sentences(view, term, brief, whole=False)])
-    if clause := _in_events(view, term, brief=brief):
-        is_unclear = brief and not _side(view.quoting.interval(view.predictors.comparisons(term)[0]))
-        counted = (sentence(lead_in, clause), f" The estimate is {INDISTINCT}." * is_unclear)
-        return joined([counted, evidence.sentences(view, term, brief, whole=False)])
+    if told := clause(view, term, brief=brief):
+        is_unclear = brief and not side(view.quoting.interval(view.predictors.comparisons(term)[0]))
+        stated = (sentence(lead_in, told), f" {evidence.insignificant(view)}" * is_unclear)
+        return joined([stated, evidence.sentences(view, term, brief, whole=False)])
     told = predictor_sentences(view, term, brief=brief, adjusted=False)
     # "Compared with ..." and the like are lead-ins already.
     is_led = plain_text(told).startswith(("Compared ", "With ", "For ", "In ", "Among ", "No "))
@@ -143,13 +75,13 @@ def _given(view: ModelView, term: str) -> str:
 
 
 def _crude(view: ModelView, term: str) -> Text:
-    effect = _lone_effect(view, term)
+    effect = lone_effect(view, term)
     crude = effect.crude if effect and view.of_means and view.predictors.others(term) else None
     if not effect or not crude or crude.estimate is None or not (limits := view.quoting.interval(crude)):
         return ""
     if view.quoting.too_extreme(*limits):
         return ""
-    texts, unit = _signed(view, effect, crude)
+    texts, unit = signed(view, effect, crude)
     without = "With the fixed effects alone" if view.model.absorbed else "Without controls"
     noun = "estimate" if effect.kind == "step" else "difference"
     return (f"{without}, the {noun} was ", view.numbers.in_sentence(texts, view.ci, unit), ".")
@@ -157,20 +89,52 @@ def _crude(view: ModelView, term: str) -> Text:
 
 def _depends_on_controls(view: ModelView, term: str) -> bool:
     """Whether the crude interval excludes zero, and the adjusted one does not lie on the same side."""
-    effect = _lone_effect(view, term)
+    effect = lone_effect(view, term)
     if not effect or not effect.crude:
         return False
-    before, after = (_side(view.quoting.interval(estimate)) for estimate in (effect.crude, effect))
+    before, after = (side(view.quoting.interval(estimate)) for estimate in (effect.crude, effect))
     return before not in (0, after)
 
 
-def _side(limits: list[float]) -> int:
-    return (limits[0] > 0) - (limits[1] < 0) if limits else 0
+def _with_other_effects(view: ModelView, term: str) -> Text:
+    """The first column with other fixed effects whose interval excludes zero on a side where the main one does not."""
+    if not (effect := lone_effect(view, term)) or not view.of_means or not view.quoting.interval(effect):
+        return ""
+    for other in view.comparable_models():
+        ours, theirs = ([one.columns for one in model.absorbed] for model in (view.model, other.model))
+        same_rules = all(getattr(view.study, key) == getattr(other.study, key) for key in CHOOSING_ROWS)
+        way = departure(view, other) if ours != theirs and same_rules else ""
+        if not way or term not in other.predictors or not (own := lone_effect(other, term)):
+            continue
+        limits = other.quoting.interval(own)
+        differs = side(limits) not in (0, side(view.quoting.interval(effect)))
+        if (
+            differs
+            and (own.value, own.against) == (effect.value, effect.against)
+            and not other.quoting.too_extreme(*limits)
+        ):
+            texts, unit = signed(in_percentages(view), effect, own)
+            return sentence(way, ("the estimate was ", view.numbers.in_sentence(texts, view.ci, unit)))
+    return ""
+
+
+def _joint_tests(view: ModelView) -> Iterator[Text]:
+    """The author's, of the main model, where they are only rows of a table of several columns."""
+    tests = view.model.tests
+    if len(view.results.models) == 1 or len(tests) > MOST_TESTS:
+        return
+    lead_in = "in the main specification"
+    for test in tests:
+        if test.p_value is not None and test.df > 1 and not test.untested_interactions:
+            parts = [f"the coefficients on {listed(map(view.names.words, test.terms), 20)}"] * bool(test.terms)
+            parts += [f"the {view.names.words(effect)} fixed effects" for effect in test.effects]
+            yield sentence(lead_in, evidence.jointly(view, listed(parts), test.p_value))
+            lead_in = ""
 
 
 def _coefficient(view: ModelView, term: str) -> Coefficient | None:
     rows = [row for row in view.model.coefficients if row.term == term and row.estimate is not None]
-    return rows[0] if len(rows) == 1 and term in view.predictors and _lone_effect(view, term) else None
+    return rows[0] if len(rows) == 1 and term in view.predictors and lone_effect(view, term) else None
 
 
 def _beside_least_squares(view: ModelView, term: str) -> Text:
@@ -203,10 +167,10 @@ def _is_its_least_squares(view: ModelView, other: ModelView) -> bool:
 def _least_squares_in_brief(view: ModelView, term: str) -> Text:
     """On the scale on which the summary has just given the instrumented estimate."""
     plain = uninstrumented(view)
-    if not plain or not _lone_effect(view, term) or plain.model.exposure != view.model.exposure:
+    if not plain or not lone_effect(view, term) or plain.model.exposure != view.model.exposure:
         return ""
     plain = as_elastic(plain) if view.elasticity else in_percentages(plain)
-    effect = _lone_effect(plain, term)
+    effect = lone_effect(plain, term)
     if not effect or not (limits := plain.quoting.interval(effect)) or plain.quoting.too_extreme(*limits):
         return ""
     if effect.value != view.predictors.comparisons(term)[0].value:
@@ -216,7 +180,7 @@ def _least_squares_in_brief(view: ModelView, term: str) -> Text:
         effect = effect.model_copy(
             update={"lower": known(effect.estimate) - half, "upper": known(effect.estimate) + half}
         )
-    texts, unit = _signed(plain, effect, effect)
+    texts, unit = signed(view, view.predictors.comparisons(term)[0], effect) if not view.elasticity else ([], "")
     amount = plain.quoting.bare(effect) if view.elasticity else f"{texts[0]}{unit}"
     return f"The corresponding ordinary least squares estimate was {amount}."
 
@@ -344,16 +308,16 @@ def _is_a_list(view: ModelView) -> bool:
 
 def _sign(view: ModelView, term: str) -> int | None:
     """The side of zero on which its interval lies. None unless the regressor's name says what that side means."""
-    effect = _lone_effect(view, term) if _coefficient(view, term) else None
+    effect = lone_effect(view, term) if _coefficient(view, term) else None
     if not effect or not (limits := view.quoting.interval(effect)) or not view.of_means:
         return None
-    return _side(limits) if effect.kind == "step" or view.names.answer(term, effect.value) else None
+    return side(limits) if effect.kind == "step" or view.names.answer(term, effect.value) else None
 
 
 def _signs(view: ModelView, terms: list[str]) -> str:
     kinds = {1: "significantly positive", -1: "significantly negative", 0: INDISTINCT}
     named = {
-        kind: [view.names.words(term) for term in terms if _sign(view, term) == side] for side, kind in kinds.items()
+        kind: [view.names.words(term) for term in terms if _sign(view, term) == sign] for sign, kind in kinds.items()
     }
     found = [(kind, listed(words)) for kind, words in named.items() if words]
     if len(found) < 2:
@@ -386,7 +350,7 @@ def narrate(view: ModelView) -> Iterator[Block]:
         yield Paragraph(joined([Pointer(regression_table.KEY, "{label} reports the coefficients"), *told]))
     elif view.model.exposure or len(view.predictors) == 1:
         term = next(iter(view.predictors))
-        yield Paragraph(joined([*_of_one(view, spoken, term), *_interacted_columns(view, term)]))
+        yield Paragraph(joined([*_of_one(view, spoken, term), *_interacted_columns(view, term), *_joint_tests(view)]))
 
 
 def _by_its_interaction(model: ModelResults, term: str) -> ModelResults:
@@ -407,7 +371,7 @@ def _of_two_periods(view: ModelView, spoken: ModelView) -> Iterator[Text]:
     yield regression_table.coefficient_sentence(columns, term)
     test = "" if effect.p_value is None or view.quoting.bootstrap else view.numbers.p_clause(effect.p_value)
     limits = view.quoting.interval(effect)
-    if view.of_means and limits and not _side(limits):  # the groups have just been named
+    if view.of_means and limits and not side(limits):  # the groups have just been named
         differenced = as_differenced(spoken)
         amount = two_period_sentences.quoted(differenced, effect)
         verdict = (f", which is {INDISTINCT}", (" (", test, ")") if test else "")
@@ -432,8 +396,10 @@ def _of_one(view: ModelView, spoken: ModelView, term: str) -> Iterator[Text]:
         return
     if view.of_means and _coefficient(view, term):
         lead_in = f"that is, {lead_in}".removesuffix(", ")
-    restated = _in_events(spoken, term, brief=False, again=True) if _coefficient(view, term) else ""
-    if told := sentence("", restated) if restated else _meaning(spoken, term, lead_in):
+    if view.of_means and _coefficient(view, term):  # whose table has just been cited
+        restated = clause(spoken, term, brief=False, again=True)
+        yield sentence(lead_in, restated) if restated else _meaning(spoken, term, lead_in)
+    elif told := _meaning(spoken, term, lead_in):
         yield pointing(told, "effects").text
     yield from margin_text.differences_in_differences(spoken, term)
     yield columns or _crude(spoken, term)
@@ -466,7 +432,13 @@ def findings(view: ModelView) -> list[Text]:
         return []
     spoken = in_percentages(view)
     if view.model.two_periods:
-        return [two_period_sentences.finding(spoken, two_period_sentences.lead_in(view, MOST_BESIDE_EFFECTS))]
+        lead_in, effect = two_period_sentences.lead_in(view, MOST_BESIDE_EFFECTS), view.model.two_periods.effect
+        limits = view.quoting.interval(effect)
+        if not (view.of_means and limits and opening(view)) or side(limits):
+            return [two_period_sentences.finding(spoken, lead_in)]
+        differenced = as_differenced(spoken)  # the opening has named the groups
+        amount = (f"the {differenced.quoting.name} was ", two_period_sentences.quoted(differenced, effect))
+        return [joined([sentence(lead_in, amount), evidence.insignificant(view)])]
     if _is_a_list(view):
         terms = view.predictors.with_rows[:MOST_IN_SUMMARY]
         lead_in = view.predictors.lead_in(terms[0], MOST_REGRESSORS) if terms else ""
@@ -479,17 +451,18 @@ def findings(view: ModelView) -> list[Text]:
         return []
     if (elastic := as_elastic(view)).elasticity:
         return _of_elasticity(elastic, term)
-    if clause := _by_margin(view, term):
+    if margin := _by_margin(view, term):
         controls = view.predictors.others(term)
         lead_in = view.predictors.lead_in(term)
         if len(controls) > MOST_REGRESSORS and not view.model.absorbed:
             lead_in = (
                 f"controlling for {', '.join(controls[:2])} and {english.in_words(len(controls) - 2)} other variables"
             )
-        return [joined([sentence(lead_in, clause), evidence.sentences(view, term, True, whole=False)])]
-    crude = _crude(spoken, term) if _depends_on_controls(view, term) else _least_squares_in_brief(view, term)
+        return [joined([sentence(lead_in, margin), evidence.sentences(view, term, True, whole=False)])]
+    crude = _crude(spoken, term) if _depends_on_controls(view, term) else _least_squares_in_brief(spoken, term)
+    crude = crude or _with_other_effects(view, term)
     counted = _counted_controls(view, term)
-    if crude or counted or _by_labels(spoken, term, brief=True) or _in_events(spoken, term, brief=True):
+    if crude or counted or clause(spoken, term, brief=True):
         told = _meaning(spoken, term, counted or view.predictors.lead_in(term, MOST_REGRESSORS), brief=True)
         return [told, crude] if crude else [told]
     if spoken is view:

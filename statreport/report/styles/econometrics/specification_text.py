@@ -9,6 +9,7 @@ from statreport.report.notes import instrument_notes, method_notes, method_sourc
 from statreport.report.outcomes.linear_probability import probability_of
 from statreport.report.sentences import two_period_sentences
 from statreport.report.style import Framing
+from statreport.report.styles.econometrics.effect_clauses import counted_outcome
 from statreport.report.styles.econometrics.labelled_scales import in_percentages
 from statreport.report.words.column_names import as_columns, called
 from statreport.report.words.regressor_names import in_equation
@@ -94,9 +95,11 @@ def _with_indicators(view: ModelView, names: list[str]) -> str:
 
 
 def _indicator(view: ModelView) -> str:
-    """As in "an indicator for women", where the exposure has two groups with names of their own."""
+    """As in "an indicator for women", where the exposure has groups with names of their own."""
     term = view.model.exposure
     effects = view.predictors.comparisons(term) if term and not view.predictors[term].modifiers else []
+    if len(effects) > 1 and effects[0].kind == "level":
+        return f"indicators for the categories of {view.names.words(effects[0].term)}"
     if len(effects) != 1 or effects[0].kind != "level" or _is_answered(view, effects[0].term):
         return ""
     members = view.names.natural_members(effects[0].term, effects[0].value)
@@ -128,17 +131,17 @@ def _equation(view: ModelView) -> Text:
     effects = f"{view.names.absorbed(view.model.absorbed)} fixed effects" if view.model.absorbed else ""
     rest = f", controlling for {_with_indicators(view, controls)}" if controls else ""
     rest += f", with {effects}" * bool(effects)
-    on = _group_and_period(view) if two else _with_indicators(view, leading)
+    on = _group_and_period(view) if two else _indicator(view) or _with_indicators(view, leading)
     if event := probability_of(view):
         how = f" by {_estimator(view)}" * bool(view.model.instrumentation)
-        on = on if two else _indicator(view) or on
         return f"In a linear probability model, we regressed an indicator for {event} on {on}{how}{rest}."
     if not _estimator(view):
-        outcome = view.wording.modelled().removeprefix("mean ") if view.offers(Capability.COUNTS) else ""
-        outcome = f"the {outcome.removeprefix('of ').removeprefix('the ')}" if outcome else view.wording.topic
+        outcome = counted_outcome(view) if view.offers(Capability.COUNTS) else view.wording.topic
         model = with_article(method_notes.model_noun(view))
         link = f"of {outcome} on"
-        if outcome.startswith("being "):  # "denied on race" would read as the grounds
+        if outcome.startswith("being ") and on.startswith(("an indicator ", "indicators ")):
+            link = f"of an indicator for {outcome} on"
+        elif outcome.startswith("being "):  # "denied on race" would read as the grounds
             link = f"for the probability of {outcome} as a function of"
         return (f"We estimated {model}", method_sources.of_model(view), f" {link} {on}{rest}.")
     outcome = as_subject(view.wording.topic)
@@ -171,7 +174,7 @@ def _outcome(view: ModelView) -> str:
         return f"an indicator for {event}"
     if view.logarithm:
         return f"the logarithm of {view.wording.unlogged}"
-    return view.names.words(view.outcome.outcome)
+    return as_subject(view.names.words(view.outcome.outcome))
 
 
 def swaps_the_outcome(view: ModelView, other: ModelView) -> bool:
@@ -364,7 +367,8 @@ def _further(view: ModelView) -> str:
         return f"The other columns vary the {_varied(view, others)}." if is_introduced else ""
     ways = [departure(view, other) for other in others]
     if _is_told(view):
-        return f"For comparison, we also estimated the model {', and '.join(ways)}."
+        link = " and " if all(way.startswith("as ") for way in ways) else " and, separately, "
+        return f"For comparison, we also estimated the model {link.join(ways)}."
     by_estimator = {"by ordinary least squares": "as an ordinary least squares regression"}
     kinds = [by_estimator.get(way, way) for way in ways]
     named = list(dict.fromkeys(kind.removeprefix("as ") for kind in kinds if kind.startswith("as ")))
@@ -389,14 +393,20 @@ def other_tests(view: ModelView) -> list[str]:
     return [f"In {called(view.results, view.style, *profiled)}, p-values were from likelihood-ratio tests."]
 
 
+def years_covered(view: ModelView) -> tuple[int, int] | None:
+    """A panel's first and last year, if it has more than two, and none is skipped."""
+    spans = (effect.years for effect in view.model.absorbed if view.names.product(effect.columns).lower() == "year")
+    years = next(spans, None)
+    return (years[0], years[1]) if years and view.panel and years[1] - years[0] + 1 == view.panel.periods > 2 else None
+
+
 def _setting(view: ModelView) -> str:
     if view.study.design == "cross-sectional" and view.study.unit and view.model.n == view.data.analysed:
         return f"The sample is a cross-section of {view.units(view.model.n)}."
     if not (panel := view.panel) or view.study.design not in (None, "cohort"):
         return ""
     whom, periods = f"panel of {panel.units:,} {panel.unit}", f"{in_words(panel.periods)} {panel.period}s"
-    spans = (effect.years for effect in view.model.absorbed if view.names.product(effect.columns).lower() == "year")
-    if (years := next(spans, None)) and years[1] - years[0] + 1 == panel.periods > 2:
+    if years := years_covered(view):
         span = f"from {years[0]} to {years[1]}"
         if panel.balanced or view.data.rows == panel.units * panel.periods:
             return f"The data cover {panel.units:,} {panel.unit} annually {span}."
