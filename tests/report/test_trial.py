@@ -65,6 +65,13 @@ def test_an_event_is_valued_only_where_its_label_is_sure(unit, label, events, to
     assert ("needed to" in text) == (unit == "patients")
 
 
+def test_lettered_arms_keep_their_noun(tmp_path):
+    frame = pd.DataFrame({"arm": ["A"] * 100 + ["B"] * 100, "y": [1] * 40 + [0] * 60 + [1] * 20 + [0] * 80})
+    options = OPTIONS | {"reference": {"arm": "A"}, "unit": "patients", "labels": {"arm": "Dressing", "y": "Infection"}}
+    text = markdown(sr.analyze("y ~ arm", frame, **options), tmp_path)
+    mentions(text, "two dressings: A and B", "20 of 100 patients (20.0%) with dressing B")
+
+
 def test_pooled_trials_are_counted(tmp_path):
     frame = TRIAL.assign(study=np.resize(["I", "II", "III"], len(TRIAL)))
     text = markdown(sr.analyze("pancreatitis ~ arm + study", frame, unit="patients", **OPTIONS), tmp_path)

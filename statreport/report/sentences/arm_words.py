@@ -21,7 +21,7 @@ _AMOUNT = re.compile(r"[\d.,]+ ?(%|[a-zµ]\S*)")
 _ANY_ARM = re.compile(r"(\w+ )?(treatment|arm|group|allocation|assignment|intervention|condition)|rx|trt|treat")
 _COLLECTIVE = re.compile(
     r"\b(cluster|litter|cage|pen|tank|herd|farm|school|class|classroom|village|community|district|household|family|"
-    r"clinic|practice|hospital|ward|cent(?:re|er)|site|workplace)\b"
+    r"clinic|practice|hospital|ward|cent(?:re|er)|site|workplace|batch|(?:whole|main) plot)\b"
 )
 _NOT_ASSIGNED = re.compile(
     r"\b(sex|gender|age|race|ethnicity|site|cent(re|er)|hospital|region|country|baseline|history|status|severity|stage|"
@@ -80,7 +80,9 @@ def _trial(view: ModelView) -> str:
     within = view.model.crossover.factors if view.model.crossover and view.people else []
     if view.style.states_statistics and {view.model.exposure, *_crossed_factors(view)} <= set(within):
         return f"within-subjects {noun}"  # "randomized" would suggest that each had one condition
-    return f"{'cluster-' * bool(allocated_clusters(view))}{view.spelt('randomised')} {noun}"
+    clusters = allocated_clusters(view)
+    is_clustered = bool(clusters) and not clusters.endswith(("batches", "plots"))  # whose fields do not say so
+    return f"{'cluster-' * is_clustered}{view.spelt('randomised')} {noun}"
 
 
 def pooled_trials(view: ModelView) -> str:

@@ -92,6 +92,8 @@ class GroupPlaces(VariableWords):
             arm = self.arm(name, value)
             if re.fullmatch(r"no \S+ .+", arm):
                 return f"in the group with {arm}"
+            if len(arm) == 1 and name not in self.conditions and arm_labels.in_plural(self.words(name), levels):
+                return f"with {self.words(name).removeprefix('the ')} {level}"
             return f"in group {level}" if len(arm) == 1 else f"in the {level_frames.group(arm)}"
         if name == self.arms and level[:1].isdigit() and (self.unit(name) or re.search(r"[^\W\d]|%", level)):
             amount = self.value_words(name, value)
