@@ -32,3 +32,5 @@ class Imputation(Record):
     """The analysed cases with an imputed value."""
     without_outcome: int
     """Rows that helped to impute, and were then left out."""
+    outcomes: dict[str, dict[str, int]] = {}
+    """For each outcome column of two values, their recorded counts in the rows with an imputed value."""

@@ -48,20 +48,20 @@ WORDS = {
     "explained": ["3.00 higher", "but this was no longer clear after adjustment for site (difference 0.00"],
     "agrees": [
         "In a sensitivity analysis without the 200 records in which site was 1, the difference in mean y was",
-        "in the sensitivity analysis (Table",
+        "after excluding the 200 records in which site was 1 (Table",
     ],
     "below": [
         "(95% CI 1.71 to 2.29), an estimate that lies below",
-        "sensitivity analysis, an estimate that lies below the main",
+        "site was 1, an estimate that lies below the main",
     ],
     "above": ["lies above the main interval"],
     "some agree": ["One of the two sensitivity analyses agreed", "“Same” agreed", "“First” did not agree"],
     "fewer rows": [
-        "in the sensitivity analysis (Table",
+        "after excluding the 336 records in which x was above 1.5 (Table",
         "excluded 0 in the main analysis, but not in the sensitivity analysis",
     ],
     "narrower": [
-        "in the sensitivity analysis (Table",
+        "with x in the model (Table",
         "the main analysis with x in the model",
         "excluded 0 in the sensitivity analysis, but not in the main analysis",
     ],

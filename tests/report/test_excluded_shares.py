@@ -23,3 +23,20 @@ def test_the_comparison_has_its_denominator(unknown, told, tmp_path):
     text = markdown(result, tmp_path)
     assert told in text
     assert ("how often they had the outcome" in text) == (unknown < 100)
+
+
+def test_a_few_who_plainly_differ_are_a_limitation(tmp_path):
+    y = [0, 1] * 400 + [0] * 28 + [1] * 2
+    x = [*np.random.default_rng(1).normal(size=800), *[np.nan] * 30]
+    result = sr.analyze("y ~ x", pd.DataFrame({"y": y, "x": x}), exposure="x", bootstrap=0)
+    assert markdown(result, tmp_path).count("(7% of the 30, against 50% of the rest), so the estimates may be") == 1
+
+
+@pytest.mark.parametrize(("events", "is_told"), [(36, True), (20, False)])
+def test_those_with_imputed_values_are_compared_with_the_rest(events, is_told, tmp_path):
+    y = [0, 1] * 100 + [1] * events + [0] * (40 - events)
+    x = [*np.random.default_rng(1).normal(size=200), *[np.nan] * 40]
+    result = sr.analyze("y ~ x", pd.DataFrame({"y": y, "x": x}), exposure="x", bootstrap=0, impute=2)
+    text = markdown(result, tmp_path)
+    assert ("Those with imputed values differed" in text) == is_told
+    assert ("(90% of the 40, against 50% of the rest)" in text) == is_told

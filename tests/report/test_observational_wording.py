@@ -63,3 +63,21 @@ def test_a_variable_of_three_levels_is_named_once_in_a_sentence():
     ]
     assert named_once(places) == [places[0], "for 3-4 days", "for 5-9 days"]
     assert named_once(places[:2]) == places[:2]
+
+
+def of_cells(cells, columns):
+    return pd.DataFrame([cell for cell, count in cells.items() for _ in range(count)], columns=columns)
+
+
+@pytest.mark.parametrize(
+    ("classes", "told"),
+    [
+        (["5 hours or less", "6 hours", "7 hours or more"], "a higher category of sleep"),
+        (["7 hours or more", "6 hours", "5 hours or less"], "a category of sleep nearer 5 hours or less"),
+    ],
+)
+def test_an_ordinal_finding_names_its_outcome(classes, told):
+    cells = {(name, x): 10 + 20 * place * x for place, name in enumerate(classes) for x in (0, 1)}
+    options = {"family": "ordinal", "levels": {"y": classes}, "labels": {"y": "Sleep"}}
+    text = report("y ~ x", of_cells(cells, ["y", "x"]), exposure="x", **options)
+    mentions(text, f"odds of {told} were higher", "probability of the highest category of sleep")

@@ -1,6 +1,6 @@
 """From an incomplete sample to its imputed sets."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from statreport.core.arrays import Array
 from statreport.data.drawing.imputable import decisive_gaps
 from statreport.data.formula.terms import Formula, columns_of, with_every_term
 from statreport.data.samples.sample import Sample
-from statreport.data.values import Values
+from statreport.data.values import Values, as_category, level_counts
 from statreport.errors import StatReportError
 from statreport.estimates.specification import Specification
 from statreport.findings.about_imputation import NothingToImpute
@@ -66,7 +66,7 @@ def complete(
         sample.history.findings.append(NothingToImpute(lacks_outcomes=bool(left_out.any())))
         return Completed(_without(sample, left_out), [], None)
     if sample.supplied:
-        return _supplied_sets(sample)
+        return _supplied_sets(sample, formulas)
     return _impute(sample, formulas, study, build, workers, recall)
 
 
@@ -96,7 +96,20 @@ def _without(sample: Sample, lacks_outcome: Array) -> Sample:
     return replace(kept, history=replace(sample.history, flow=[*sample.history.flow, step]), weights=weights)
 
 
-def _supplied_sets(sample: Sample) -> Completed:
+def _outcomes_of_imputed(
+    sample: Sample, formulas: Sequence[Formula], columns: Collection[str]
+) -> dict[str, dict[str, int]]:
+    """Counts the values that each outcome of two values has where one of `columns` was imputed."""
+    counts = {}
+    for name in columns_of(formulas[0].outcomes):
+        values = sample.values(name)
+        if len(pd.unique(values[~pd.isna(values)])) == 2:
+            rows = sample.imputed(columns) & ~sample.imputed([name])
+            counts[name] = level_counts(as_category(values)[rows])
+    return counts
+
+
+def _supplied_sets(sample: Sample, formulas: Sequence[Formula]) -> Completed:
     rows = slice(None) if sample.rows is None else sample.rows
     variables = [Variable(name, sample.values(name)) for name in sample.imputable]
     incomplete = [variable for variable in variables if variable.missing.any()]
@@ -105,10 +118,16 @@ def _supplied_sets(sample: Sample) -> Completed:
     everyone = np.ones(len(sample), bool)
     summaries = [summarise(variable, filled, "elsewhere", everyone) for variable in incomplete]
     cases = int(sample.cases[np.any(list(gaps.values()), axis=0)].sum())
-    summary = Imputation(
-        sets=len(filled), rounds=None, auxiliary=[], variables=summaries, incomplete=cases, without_outcome=0
-    )
     first, *later = (sample.filled(columns, gaps) for columns in filled)
+    summary = Imputation(
+        sets=len(filled),
+        rounds=None,
+        auxiliary=[],
+        variables=summaries,
+        incomplete=cases,
+        without_outcome=0,
+        outcomes=_outcomes_of_imputed(first, formulas, gaps),
+    )
     return Completed(first, later, summary)
 
 
@@ -166,6 +185,7 @@ def _impute(
         ],
         incomplete=int(first.imputed(modelled).sum()),
         without_outcome=int(left_out.sum()),
+        outcomes=_outcomes_of_imputed(first, formulas, modelled),
     )
     if not recall:
         return Completed(first, later, summary)

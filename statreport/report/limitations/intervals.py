@@ -45,6 +45,14 @@ def _one_cluster_in_summary(case: Case) -> str:
     return ""
 
 
+def _unbounded(case: Case) -> str:
+    which = f" for {case.words('terms', 'or')}" if case.facts.get("terms") else ""
+    return (
+        f"an estimate{which} was infinite in {case['count']:,} of the {case['replicates']:,} bootstrap resamples, so "
+        f"{'at least one bootstrap interval is' if which else 'some bootstrap intervals are'} unbounded"
+    )
+
+
 def _no_test(what: str) -> Limitation:
     return Limitation(
         f"there were too few {what} for an overall test of some terms",
@@ -103,10 +111,7 @@ LIMITATIONS = {
     ),
     "bootstrap-separation": Limitation(
         "some bootstrap resamples had no finite estimate, so some bootstrap intervals are unbounded",
-        lambda case: (
-            f"an estimate was infinite in {case['count']:,} of the {case['replicates']:,} bootstrap resamples, so some "
-            "bootstrap intervals are unbounded"
-        ),
+        _unbounded,
     ),
     "bootstrap-missing": Limitation(
         "some bootstrap resamples could not estimate every coefficient, so some bootstrap intervals may be too narrow",

@@ -9,7 +9,7 @@ from statreport.results.capabilities import Capability
 from statreport.results.imputation_records import Imputation, Method
 from statreport.text.bibliography import Source
 from statreport.text.document import Text, cite, joined
-from statreport.text.english import singular
+from statreport.text.english import opening, singular
 
 METHODS: dict[Method, str] = {
     "matching": "predictive mean matching",
@@ -36,9 +36,9 @@ def method_sentences(view: ModelView) -> Methods:
     else:
         yield from _chain(view, imputation)
     if imputation.without_outcome:
-        yield "Those without the outcome contributed to the imputation, and were then excluded."
+        yield f"{opening(view.unit)} with no recorded outcome contributed to the imputation, and were then excluded."
     if left_out:
-        yield "Those lacking a value that could not be imputed were excluded."
+        yield f"We excluded {view.unit} lacking a value that could not be imputed."
 
 
 def _chain(view: ModelView, imputation: Imputation) -> Methods:

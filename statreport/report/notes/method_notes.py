@@ -254,6 +254,8 @@ def _resampling(view: ModelView, facts: BootstrapSummary, of_what: str = "") -> 
     resamples = counted(facts.replicates, "resample")
     if view.people or view.model.n != view.data.analysed or facts.unit != "row":  # single rows go without saying
         resamples += f" of {resampled(view, facts)}"
+    if view.model.survey:
+        resamples += " within strata (Rao and Wu's rescaled bootstrap)"
     if facts.poisson:
         resamples += " by Poisson weights"
     if view.score.weighted:
@@ -276,7 +278,6 @@ def bootstrap_in_full(view: ModelView) -> str:
     text = _resampling(view, facts)
     few = f"the number of {resampled(view, facts)}"
     if view.model.survey:
-        text += " within strata (Rao and Wu's rescaled bootstrap)"
         few = "the design's degrees of freedom"
     if facts.drawn < facts.units:
         text += f" ({facts.drawn:,} of {facts.units:,} in each, rescaled to the full size)"

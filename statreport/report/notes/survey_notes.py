@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from statreport.errors import counted
+from statreport.errors import counted, listed
 from statreport.report.method_sentences import (
     Methods,
     abridged,
@@ -19,11 +19,12 @@ def _strata(count: int) -> str:
 
 
 def _units(view: ModelView, count: int) -> str:
-    return counted(count, "primary sampling unit" if view.study.cluster else "row")
+    return counted(count, "primary sampling unit") if view.study.cluster else view.units(count)
 
 
 def standard_errors(view: ModelView, survey: SurveySummary) -> str:
-    return f"design-based standard errors ({_units(view, survey.units)} in {_strata(survey.strata)})"
+    units = f"{_units(view, survey.units)} in " if view.study.cluster else ""
+    return f"design-based standard errors ({units}{_strata(survey.strata)})"
 
 
 def degrees(view: ModelView, count: int) -> str:
@@ -46,7 +47,10 @@ def design(view: ModelView) -> Methods:
         return
     study = view.study
     units = "primary sampling units" if study.cluster else view.unit
-    allowed = "The analysis allowed for the survey's design"
+    ways = [("stratification", study.strata), *(("clustering", column) for column in study.cluster_columns)]
+    named = [f"{way} by {view.names.words(column)}" for way, column in ways if column and view.names.is_named(column)]
+    features = listed(named) if len(named) == len(ways) else f"strata{' and clusters' * bool(study.cluster)}"
+    allowed = f"The analysis allowed for the survey's {features}"
     yield from abridged(f"{allowed}.", f"{allowed}, with {units} treated as drawn with replacement within strata.")
     if not study.weights:
         yield "No sampling weights were used."
@@ -66,7 +70,7 @@ def design(view: ModelView) -> Methods:
 
 def flow(view: ModelView) -> Iterator[str]:
     survey = view.model.survey
-    if survey is None:
+    if survey is None or not view.study.cluster and survey.strata == survey.design_strata:
         return
     text = f"The survey had {_units(view, survey.design_units)} in {_strata(survey.design_strata)}"
     if survey.units < survey.design_units:

@@ -31,11 +31,24 @@ COUNTED_THINGS = re.compile(r"(?<=s) (\w+ed|born|made|seen|sold|taken|won|lost|c
 OFTEN = re.compile(r"(almost |nearly )?(every day|daily|always|(very )?often|frequently|(all|most) of the time)")
 BETTER = re.compile(r"^(?!no |not |un).*\b(improve(d|ment)|better|excellent|good( recovery)?|recovered|cured)$")
 WORSE = re.compile(r"^(?!no |not ).*\b(death|dead|died|deteriorat(ed|ion)|worse(ned|ning)?|poor|bad)$")
+AN_AMOUNT = re.compile(
+    r"(?:(?:less|fewer|more) than |under |over |at least |up to |[<>≤≥] ?)?(\d+(?:\.\d+)?)(?:(?:[–-]| to )[\d.]+)?"
+    r"(?: or (?:less|fewer|more))? (?!or )([a-z]+?)s?(?: or (?:less|fewer|more))?"
+)
+"""As "6 hours" or "8 hours or more"."""
 QUALIFIED = ("vote", "preference", "affiliation")
 """Outcomes that a class's name can stand before, as in "a Labour vote"."""
 ASKED = re.compile(r"\b(views?|opinions?|attitudes?|agreement|answers?|respondents)\b")
 RULED = re.compile(r"\b(verdicts?|sentenc(e|es|ed|ing)|convict(ion|ed)|acquitt(al|ed)|death penalty|rulings?|parole)\b")
 """What a court decides is no state, and so has no prevalence."""
+
+
+def _ascend(labels: list[str]) -> bool:
+    """Whether they are amounts of one unit, from the least to the most."""
+    found = [match for label in labels if (match := AN_AMOUNT.fullmatch(label))]
+    amounts = [float(match[1]) for match in found]
+    is_one_scale = len(found) == len(labels) and len({match[2] for match in found}) == 1
+    return is_one_scale and amounts == sorted(amounts) and amounts[0] < amounts[-1]
 
 
 class OutcomeWords:
@@ -175,9 +188,12 @@ class OutcomeWords:
         if not any(character.isalpha() for character in label):
             return f"{self._class_noun} {label}"
         classes = self._names.all_level_words(self._outcome.outcome) or [label]
+        if all(AN_AMOUNT.fullmatch(one) for one in classes):
+            return label
         if not all(map(stands_alone, classes)):
             return in_quotes(label)
-        outcome = self._names.words(self._outcome.outcome)
+        words = self._names.words(self._outcome.outcome)
+        outcome = "vote" if re.fullmatch(r"\w+ vote|vote choice", words) else words
         return with_article(f"{label} {outcome}") if outcome in QUALIFIED and label[:1].isupper() else label
 
     def higher(self, *, named: bool = False) -> str:
@@ -191,10 +207,14 @@ class OutcomeWords:
             return f"more frequent {words.removeprefix('frequency of ')}"
         if BETTER.search(ends[1]) and WORSE.search(ends[0]) or WORSE.search(ends[1]) and BETTER.search(ends[0]):
             return f"{'better' if BETTER.search(ends[1]) else 'worse'} {words}"
+        if _ascend([self._names.level_words(self._outcome.outcome, name) for name in classes]):
+            return f"a higher category of {words}"
         last = self.class_words(classes[-1])
         if not named:
             return f"{words} being nearer {last}"
-        return f"{'an answer' if ASKED.search(f'{words} {self.facts.unit}') else 'an outcome'} nearer {last}"
+        if ASKED.search(f"{words} {self.facts.unit}"):
+            return f"an answer nearer {last} on {words}"
+        return f"a category of {words} nearer {last}"
 
     def modelled(self, equation: str | None = None, article: str = "", *, named: bool = False) -> str:
         """What rises or falls: "risk of death". `article` stands before a "mean of", which cannot do without one.

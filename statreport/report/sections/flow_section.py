@@ -24,8 +24,6 @@ from statreport.text.english import (
     head_noun,
     in_sentence,
     in_words,
-    is_plural,
-    is_quoted,
     opening,
     relative,
     singular,
@@ -258,6 +256,10 @@ def _selected(view: ModelView) -> str:
     levels = [view.names.level(*level) for level in condition_words.chosen_levels(select)]
     if levels and all(len(one) > 3 and re.search(rf"(?<![\w-]){re.escape(one)}\b", population) for one in levels):
         return ""
+    if len(levels) == 1 and len(levels[0]) == 1 and levels[0].isdigit():  # as "study == 3" of "the third study"
+        column = view.names.bare(condition_words.chosen_levels(select)[0][0])
+        if re.search(rf"(?i)\b{re.escape(column)}\b", population):
+            return ""
     selection = column_notes.selection(view, select)
     if view.data.a_row_each and not selection.startswith("the data for"):
         condition = condition_words.condition(view.names, select)
@@ -378,27 +380,24 @@ def missing(data: Provenance, names: Names, count_of: Callable[[int], str]) -> s
         return ""
     eligible = data.rows - sum(step.removed for step in data.flow if step.kind == "rule")
     among = f"Among the remaining {count_of(eligible)}, data" if eligible < data.rows else "Data"
+    if among == "Data" and any(step.removed and step.kind == "outcome" for step in data.flow):
+        among = f"Among all {count_of(eligible)}, data"  # and not only those whom the sentence before has left
     if len(gaps) == 1:
         name, n = gaps[0]
-        lacking = f"{n:,}" if eligible < data.rows else count_of(n)
+        lacking = count_of(n) if among == "Data" else f"{n:,}"
         return f"{among} on {_topic(names, name)} were missing for {lacking} ({_percent(n / eligible)}%)."
     shown = gaps if len(gaps) <= MOST_GAPS + 1 else gaps[:MOST_GAPS]
     told: list[str] = []
-    on = "on " * is_quoted(_topic(names, gaps[0][0]))  # a sentence cannot open with a quoted label
     for n, tied in groupby(shown, key=lambda gap: gap[1]):
         columns = [name for name, _ in tied]
-        was = "were" if is_plural(_topic(names, columns[0])) else "was"
-        verb = "" if told or on else f" {'were each' if len(columns) > 1 else was} missing"
-        amount = f"{n:,}" if told or eligible < data.rows else count_of(n)
-        each = " each" * bool((told or on) and len(columns) > 1)
+        amount = f"{n:,}" if told or among != "Data" else count_of(n)
+        each = " each" * (len(columns) > 1)
         subject = listed((_topic(names, name) for name in columns), MOST_GAPS + 1)
-        told.append(f"{on}{subject}{verb} for {amount} ({_percent(n / eligible)}%){each}")
+        told.append(f"on {subject} for {amount} ({_percent(n / eligible)}%){each}")
     last = ", and " if any(" and " in item for item in told) else " and "
     text = last.join(filter(None, [", ".join(told[:-1]), told[-1]]))
     rest = f" Another {len(gaps) - len(shown):,} variables had missing values." * (len(shown) < len(gaps))
-    if on:
-        return f"{among} were missing {text}.{rest}"
-    return f"{among.removesuffix('data') + text if eligible < data.rows else opening(text)}.{rest}"
+    return f"{among} were missing {text}.{rest}"
 
 
 def _topic(names: Names, name: str) -> str:
@@ -416,6 +415,8 @@ def _step(names: Names, step: FlowStep) -> str:
 
 def _after_count(names: Names, step: FlowStep) -> str:
     """The reason as part of the sentence where it surely can be, with the rule that stands behind it."""
+    if step.kind == "outcome":
+        return "with no recorded outcome"
     if not (reason := condition_words.whom(names, step)):
         return f"({_reason(names, step)})"
     is_vague = (

@@ -17,6 +17,7 @@ from statreport.report.sentences import (
     risk_sentences,
     trial_sentences,
 )
+from statreport.report.sentences.effect_amounts import direction_of
 from statreport.report.sentences.risk_sentences import setting_label
 from statreport.report.stored_values import known
 from statreport.report.tables.table_parts import stub
@@ -310,7 +311,9 @@ def _opposed(view: ModelView) -> str:
             same = (effect.kind, effect.value, effect.against) == (row.kind, row.value, row.against)
             difference = row.risk_difference or 0
             estimate = effect.estimate or 0
-            if same and not effect.stratum and estimate * difference < 0 and not view.quoting.too_extreme(estimate):
+            is_opposed = same and not effect.stratum and estimate * difference < 0
+            is_clear = direction_of(view, effect) or class_sentences.least_change(row)
+            if is_opposed and is_clear and not view.quoting.too_extreme(estimate):
                 opposed.append((difference, effect, row))
     if not opposed or not view.measure.ratio:
         return ""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from enum import IntEnum
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from statreport.errors import listed
 from statreport.report.adoption_view import AdoptionView, leading_adoption
@@ -54,6 +54,8 @@ from statreport.text.document import Block, Paragraph, Text, joined, plain_text
 MOST_WORDS = 120
 MOST_GROUPS = 4
 MOST_LARGEST = 3
+NEAR_TIE = 1.05
+"""The ratio of two predictors' sizes, within which neither is ranked before the other."""
 TOO_LONG = "The estimates are given in the results."
 """Where the labels alone would fill a summary."""
 
@@ -291,7 +293,9 @@ def strongest_sentence(view: ModelView, most: int = MOST_LARGEST) -> str:
     ranked = _largest(view)
     if not ranked or no_fit_shown(view):
         return ""
-    followers = takewhile(lambda term: _is_clear(view, term), ranked[1 : min(most, len(ranked) - 1)])
+    sizes = {row.term: abs(row.value) for row in reversed(ranking_of(view).rows)}
+    ahead = {term for term, following in pairwise(ranked) if sizes[term] > NEAR_TIE * sizes[following]}
+    followers = takewhile(lambda term: term in ahead and _is_clear(view, term), ranked[1:most])
     first, *rest = map(view.names.words, [ranked[0], *followers])
     among = " with a finite estimate" * bool(ranking_of(view).unranked)
     degree = "stronger" if len(ranked) == 2 else "strongest"

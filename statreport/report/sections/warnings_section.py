@@ -1,6 +1,5 @@
 """The findings, for two readers: as limitations in the manuscript, and with their advice in the analyst's notes."""
 
-import math
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
@@ -8,6 +7,7 @@ from typing import Any
 
 from statreport.errors import counted, listed
 from statreport.findings.about_assumptions import STRICT
+from statreport.report.limitations import incomplete_rows
 from statreport.report.limitations.case import Case, Limitation, terms_of
 from statreport.report.limitations.registry import LIMITATIONS, OF_A_FORMULA
 from statreport.report.model_view import ModelView
@@ -17,6 +17,7 @@ from statreport.report.prose import sentence
 from statreport.report.sections.flow_section import has_unequal_losses
 from statreport.report.sentences import mediation_sentences
 from statreport.report.sentences.model_sentences import NOT_PROPORTIONAL, assumption_failed, with_shared_departures
+from statreport.report.sentences.validation_text import develops_a_model, external
 from statreport.report.sentences.visit_sentences import allows_dropout
 from statreport.report.study_facts import StudyFacts
 from statreport.report.words.column_names import as_columns
@@ -34,9 +35,6 @@ MOST_IN_SUMMARY = 2
 FEW_EVENTS = 5
 FEW_CLUSTERS = "term-in-few-clusters"
 CLEAR = 0.05
-FEWEST_EXCLUDED = 20
-LEAST_KNOWN = 0.5
-"""The share of the excluded whose outcome must be known, if they are to stand for them all."""
 
 
 def analysts_notes(results: Results) -> list[Block]:
@@ -57,13 +55,18 @@ def analysts_notes(results: Results) -> list[Block]:
 
 def blocks(view: ModelView, but: Collection[str] = ()) -> Iterator[Block]:
     """`but` has the codes of findings to leave out."""
-    further = joined([*mediation_sentences.limitations(view), _mild_bend(view), _few_in_a_group(view)])
-    return limitations(view, view.names, view.unit, further, but, _of_the_excluded(view), view.wording)
+    further = [*mediation_sentences.limitations(view), _mild_bend(view), _few_in_a_group(view)]
+    if not any(finding.code == "missing" and not finding.analyses for finding, _ in _stated(view.results)):
+        further.append(incomplete_rows.of_the_excluded(view))
+    further.append(incomplete_rows.of_the_imputed(view))
+    if develops_a_model(view) and not external(view):
+        further.append("The model was not validated in separate data, and may perform less well elsewhere.")
+    return limitations(view, view.names, view.unit, joined(further), but, _of_the_excluded(view), view.wording)
 
 
 def _of_the_excluded(view: ModelView) -> str:
-    if shares := _shares_of_the_excluded(view):
-        return f"differed from the rest in how often they had the outcome ({shares})"
+    if differed := incomplete_rows.how_the_excluded_differed(view):
+        return differed
     return f"made up unequal shares of the {view.names.arm_noun}s" * has_unequal_losses(view)
 
 
@@ -79,25 +82,6 @@ def _few_in_a_group(view: ModelView) -> str:
     fewest = groups[events.index(min(events))]
     count = counted(round(min(events)), view.observed.event_noun)
     return f"With only {count} {view.names.among(fewest.term, fewest.value)}, the comparison is imprecise."
-
-
-def _shares_of_the_excluded(view: ModelView) -> str:
-    """The event's percentages in those with missing values and in the rest, if three standard errors apart."""
-    outcome = view.outcome
-    tally = view.data.left_out.get(outcome.outcome, {})
-    size, events = sum(tally.values()), view.observed.events(outcome)
-    one_each = view.model.n == view.data.analysed and not (outcome.in_intervals or view.study.weights)
-    if size < FEWEST_EXCLUDED or events is None or not one_each or view.several or outcome.event not in tally:
-        return ""
-    excluded = sum(step.removed for step in view.data.flow if step.kind == "missing")
-    if size < LEAST_KNOWN * excluded:
-        return ""
-    theirs, ours = tally[outcome.event] / size, events / outcome.n
-    pooled = (tally[outcome.event] + events) / (size + outcome.n)
-    if abs(theirs - ours) <= max(3 * math.sqrt(pooled * (1 - pooled) * (1 / size + 1 / outcome.n)), 0.02):
-        return ""
-    those = f"the {size:,}{' whose outcome was known' * (size < excluded)}"
-    return f"{view.numbers.percent(theirs)}% of {those}, against {view.numbers.percent(ours)}% of the rest"
 
 
 def _mild_bend(view: ModelView) -> Text:

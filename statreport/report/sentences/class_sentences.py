@@ -10,13 +10,22 @@ from statreport.report.words import comparison_words
 from statreport.results.estimate_records import RiskContrast
 from statreport.text.document import Text, joined
 
+MOST_LEVELS = 3
+"""Beside the reference, that are told one by one."""
+
 
 def largest_changes(view: ModelView, term: str) -> list[RiskContrast]:
-    """Each class's, the largest first, for the predictor's comparison that moves the probabilities most."""
+    """Each class's, the largest first, for the predictor's comparison that most surely moves a probability."""
     rows = [row for row in view.model.marginal if row.term == term and not row.unadjusted]
     rows = [row for row in rows if row.risk_difference is not None]
     rows.sort(key=lambda row: -abs(known(row.risk_difference)))
-    return [row for row in rows if row.value == rows[0].value]
+    surest = max(rows, key=least_change, default=None)  # the largest is often that of the smallest group
+    return [row for row in rows if surest and row.value == surest.value]
+
+
+def least_change(row: RiskContrast) -> float:
+    """The distance of its interval from zero."""
+    return max(row.risk_difference_lower or 0, -(row.risk_difference_upper or 0), 0)
 
 
 def change(view: ModelView, row: RiskContrast, first: bool) -> Text:

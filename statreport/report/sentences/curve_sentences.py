@@ -1,5 +1,6 @@
 """The shape of a fitted curve, in words."""
 
+import re
 from itertools import pairwise
 
 from statreport.report import digits
@@ -63,6 +64,8 @@ def _limbs(view: ModelView, curve: Shape, heights: list[float]) -> str:
         lowest = f"{'were' if plural else 'was'} lowest where {name} {view.names.was(curve.term)} {ends[0]}"
         if name == "age":
             return f"{'were' if plural else 'was'} lowest at an age of {ends[0]}, and higher at younger and older ages"
+        if re.match(r"age at |\w+al age$", name):
+            return f"{lowest.replace(' where ', ' when ', 1)}, and higher at younger and older ages"
         return f"{lowest}, and rose on either side of that"
     told: list[str] = []
     for (sign, following), end in zip(pairwise(limbs), ends, strict=True):

@@ -55,6 +55,8 @@ def _difference_unit(view: ModelView) -> str:
 
 def _difference(view: ModelView) -> str:
     """Its name, where the sentence or the one before has said in what."""
+    if view.by_class:
+        return "difference"
     return view.absolute.difference_name.partition(" in ")[0].removeprefix("probability ")
 
 
@@ -89,17 +91,28 @@ def quantity(view: ModelView) -> str:
 def _averaged_risk(view: ModelView, row: Risk, *, named: bool = False) -> str:
     """`named` says that the sentence before has named the outcome."""
     what = f"probability of {view.wording.class_words(row.outcome)}" if view.by_class else quantity(view)
+    if view.has_classes and not view.by_class:
+        what = _of_grade(view, row.outcome) or what
     risk = (view.absolute.noun if named else what) + view.wording.by_time(row.time)
     if row.unadjusted:
         return f"Without adjustment, the {risk}"
     if row.interval == "score":
         return f"The {risk}"
     if modifiers := view.predictors[row.term].modifiers:
-        return f"Averaged over {listed(map(view.names.words, modifiers))}, the {risk}"
+        adjusted = f"{view.spelt('standardised')} " * (len(view.predictors) > len(modifiers) + 1)
+        return f"Averaged over {listed(map(view.names.words, modifiers))}, the {adjusted}{risk}"
     averaged = len(view.predictors) > 1 or view.model.strata
     if view.score.weighted and not averaged:
         return f"The weighted {risk}"
     return f"The {view.follow_up.risk_source or view.spelt('standardised' if averaged else 'modelled')} {risk}"
+
+
+def _of_grade(view: ModelView, name: str) -> str:
+    """With the outcome, where the class at one end of its scale would not say of what it is a class."""
+    grade, ends = view.wording.class_words(name), {view.classes[0]: "lowest", view.classes[-1]: "highest"}
+    if name not in ends or not (grade.startswith("“") or grade[0].isdigit()):
+        return ""
+    return f"probability of the {ends[name]} category of {view.wording.words()} ({grade})"
 
 
 def _differences(view: ModelView, term: str) -> list[RiskContrast]:
@@ -286,13 +299,18 @@ def differences_sentence(view: ModelView, rows: list[RiskContrast]) -> Text:
     if rows[0].kind == "level" and not members and all(place.startswith("where ") for place in places):
         reference = f"with {view.names.value_words(rows[0].term, rows[0].against)} as the reference"
         told = placed(rows, partial(_points, view), places)
-    elif members and view.absolute.is_probability and not view.has_classes and all(row.risk_difference for row in rows):
+    elif members and view.absolute.is_probability and not view.has_classes and all(map(_has_a_side, rows)):
         base = view.names.among(rows[0].term, rows[0].against, True)
         *places, base = comparison_words.named_once([*comparison_words.values(view.names, rows), base])
         told = placed(rows, partial(_higher_or_lower, view), places)
         subject = f"the {'unadjusted ' * rows[0].unadjusted}{view.absolute.noun} was "
         return in_pairs("", subject, told, closing=f" than {base}")
     return in_pairs(reference, f"{subject} was ", told)
+
+
+def _has_a_side(row: RiskContrast) -> bool:
+    lower, upper = row.risk_difference_lower, row.risk_difference_upper
+    return bool(row.risk_difference) and (lower is None or upper is None or lower * upper > 0)
 
 
 def _higher_or_lower(view: ModelView, row: RiskContrast, first: bool) -> Text:
@@ -313,12 +331,20 @@ def latest(rows: list[Timed]) -> list[Timed]:
     return [row for row in rows if row.time == last]
 
 
-def class_levels(view: ModelView, term: str) -> str:
-    """The probabilities behind the largest change, where the results have told the change itself."""
+def class_levels(view: ModelView, term: str) -> Text:
+    """The probabilities behind the largest change, which the results have told; or those of a few levels."""
     rows = class_sentences.largest_changes(view, term)
     told = len(view.equations) > 1 and not view.predictors[term].modifiers and not view.shrunk
     if not told or not rows or rows[0].risk is None or rows[0].reference_risk is None:
         return ""
+    changes = view.marginal.of(rows[0].outcome, term)
+    if (
+        rows[0].kind == "level"
+        and 1 < len(changes) <= class_sentences.MOST_LEVELS
+        and all(row.risk is not None for row in changes)
+    ):
+        levels = levels_clause(view, view.risks.of(rows[0].outcome, term))
+        return (levels, ".", " ", differences_sentence(view, changes))
     return f"{_both_risks(view, rows[0])}.{_extrapolation(view, rows[0])}"
 
 

@@ -7,7 +7,7 @@ from statreport.errors import listed
 from statreport.report.elasticity_view import in_full
 from statreport.report.method_sentences import Methods, explaining
 from statreport.report.model_view import ModelView
-from statreport.report.prose import capital, in_series, sentence
+from statreport.report.prose import capital, in_series, placed, sentence
 from statreport.report.sensitivity_view import SensitivityView, counterpart, main_view, variations
 from statreport.report.sentences.subgroup_sentences import measure_in_full
 from statreport.report.stored_values import known
@@ -138,22 +138,42 @@ def _of_levels(
     if not 1 < len(effects) == len(analysis.rows) == len(analysis.judged) <= MOST_TOLD or len(view.equations) > 1:
         return ""
     rows = [row for effect in effects for row in analysis.judged if _same_comparison(row, effect)]
-    if len(rows) != len(effects) or any(row.kind != "level" or row.stratum for row in effects):
+    in_strata = all(row.stratum for row in effects) and len({row.value for row in effects}) == 1
+    if len(rows) != len(effects) or not in_strata and any(row.kind != "level" or row.stratum for row in effects):
         return ""
     way = _in_summary(analysis, how)
     if brief:  # the summary has named the levels, in this order
-        if not (analysis.agrees and view.measure.ratio):
-            return ""
+        if not analysis.agrees:
+            count = sum(not row.agrees for row in rows)
+            return sentence(way, f"{in_words(count)} estimate{'s' * (count > 1)} lay outside the main {view.ci}")
+        if not view.measure.ratio:
+            return sentence(way, f"every estimate lay within the corresponding {view.ci} of the main analysis")
         return sentence(way, f"the {view.quoting.plural} were {listed(view.quoting.bare(row) for row in rows)}")
-    *places, base = view.names.places(effects[0].term, [*(row.value for row in effects), effects[0].against])
-    told = in_series(
-        (view.quoting.in_sentence(row, labelled=row is rows[0]), f" {place}")
-        for row, place in zip(rows, places, strict=False)
-    )
+    if in_strata:
+        told = in_series(placed(rows, view.quoting.in_sentence, _places(view, rows)))
+        return sentence(way, (f"the {view.quoting.plural} were ", told))
+    levels = [*(row.value for row in effects), effects[0].against]
+    *places, base = view.names.places(effects[0].term, levels)
+    told = in_series(placed(rows, view.quoting.in_sentence, places))
     closing = f"compared with {base.partition(' ')[2]}"
     if base.startswith("where "):
         closing = f"with {view.names.value_words(effects[0].term, effects[0].against)} as the reference"
     return sentence(way, (f"the {view.quoting.plural} were ", told, f", {closing}"))
+
+
+def _places(view: ModelView, rows: Sequence[SensitivityEstimate]) -> list[str]:
+    """What sets apart the estimates of several strata, or of several levels."""
+    if rows[0].stratum:
+        return comparison_words.strata(view.names, [row.stratum for row in rows])
+    return view.names.places(rows[0].term, [row.value for row in rows])
+
+
+def _outside(view: ModelView, analysis: SensitivityView) -> str:
+    """A clause on its estimates that do not agree."""
+    rows = [row for row in analysis.judged if not row.agrees]
+    sides = {_side(view, row) for row in rows}
+    where = f"{sides.pop() if len(sides) == 1 else 'outside'} the {view.ci} of the main analysis"
+    return f"the estimate{'s' * (len(rows) > 1)} {listed(_places(view, rows))} lay {where}"
 
 
 def _in_summary(analysis: SensitivityView, how: Callable[[SensitivityView], str]) -> str:
@@ -195,15 +215,12 @@ def result_sentences(view: ModelView, how: Callable[[SensitivityView], str]) -> 
         both = _of_levels(view, analyses[0], how)
     both = both or _of_largest_level(view, analyses, how)
     told = [
-        both or _opening(view, analyses, judged),
+        both or _opening(view, analyses, judged, how),
         "" if both or only_estimate(view, analyses) else _agreement(view, judged),
     ]
     told += [_other_conclusion(view, [analysis for analysis in judged if analysis.agrees])]
     if both and differing:  # a lone analysis, whose estimates have just been given
-        outside = [row for row in differing[0].judged if not row.agrees]
-        places = listed(view.names.places(outside[0].term, [row.value for row in outside]))
-        subject = "estimate" if len(outside) == 1 else "estimates"
-        told.append(f"The {subject} {places} lay outside the {view.ci} of the main analysis.")
+        told.append(sentence("", _outside(view, differing[0])))
         differing = []
     told += [_difference(view, analysis) for analysis in differing[:MOST_TOLD]]
     if rest := differing[MOST_TOLD:]:
@@ -280,7 +297,12 @@ def _both(view: ModelView, analyses: Sequence[SensitivityView], how: Callable[[S
     return (f"The {measure_in_full(view)}, {main} in the main analysis, was ", told, ".")
 
 
-def _opening(view: ModelView, analyses: Sequence[SensitivityView], judged: Sequence[SensitivityView]) -> Text:
+def _opening(
+    view: ModelView,
+    analyses: Sequence[SensitivityView],
+    judged: Sequence[SensitivityView],
+    how: Callable[[SensitivityView], str],
+) -> Text:
     effects = view.predictors.comparisons()
     if len(effects) != 1 or not judged:
         exposure = view.names.words(view.model.exposure or "")
@@ -290,10 +312,10 @@ def _opening(view: ModelView, analyses: Sequence[SensitivityView], judged: Seque
     rows = sorted((analysis.judged[0] for analysis in judged), key=lambda row: known(row.estimate))
     if len(rows) == 1:
         outside = _if_outside(view, rows[0]) if only_estimate(view, analyses) else ""
-        which = "sensitivity analysis" if len(analyses) == 1 else f"analysis {judged[0].name}"
-        if len(analyses) == 1 and (whom := _restricted_to(judged[0])):
-            which = f"analysis of {whom}"
-        return (opening, " and ", view.quoting.in_sentence(rows[0]), f" in the {which}{outside}.")
+        way = f"in the analysis {judged[0].name}"
+        if len(analyses) == 1:
+            way = _briefly(judged[0], how) or _by_name(judged[0]) or "in the sensitivity analysis"
+        return (opening, " and ", view.quoting.in_sentence(rows[0]), f" {way}{outside}.")
     which = "" if len(judged) == len(analyses) else " that could be compared with it"
     return (opening, f", and {_span(view, judged)} in the {_analyses(len(judged))}{which}.")
 

@@ -1,6 +1,7 @@
 """What the Summary, Methods and Results say of validation and of thresholds."""
 
 import math
+import re
 from collections.abc import Iterator
 from itertools import groupby
 
@@ -92,6 +93,12 @@ def benefit_texts(
 def _metric(view: ModelView, validation: Validation, name: str, label: str = "") -> Text:
     texts = metric_texts(view, name, validation.metrics[name]) if name in validation.metrics else []
     return view.numbers.in_sentence(texts, label) if texts else ""
+
+
+def develops_a_model(view: ModelView) -> bool:
+    """Whether the author says that prediction is the aim. A study without an exposure may be one of risk factors."""
+    is_titled = re.search(r"(?i)\bpredict(ing|ion)\b|\b(prognostic|risk) (model|index|score)", view.study.title or "")
+    return view.about_prediction and not view.several and bool(view.study.thresholds or is_titled)
 
 
 def leading_metric(validation: Validation) -> str | None:
@@ -196,7 +203,7 @@ def result_sentences(view: ModelView, validation: Validation) -> Iterator[Text]:
         also = (" and the intercept ", intercept) if intercept else ""
         yield ("The calibration slope was ", slope, also, Pointer("validation-calibration"), ".")
     if faults := listed(_faults(validation, rows)):
-        yield f"The predictions were {faults}."
+        yield f"These estimates indicate that the predictions were {faults}."
     if name in ("r2", "r2_deviance") and known(validation.metrics[name].estimate) < 0:
         yield "They did worse than a constant fitted to the validation data."
 

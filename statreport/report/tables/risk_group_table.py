@@ -19,7 +19,7 @@ KEY = "risk-groups"
 
 
 def blocks(view: ModelView, groups: RiskGroups) -> Iterator[Block]:
-    sentences = joined(_extremes(view, cohort) for cohort in groups.cohorts)
+    sentences = joined(tell(view, cohort) for cohort in groups.cohorts for tell in (_extremes, _missed))
     yield pointing(pointing(sentences or "We compared the risk groups.", KEY).text, "risk-group-curves")
     yield _table(view, groups)
     if any(cohort.kaplan_meier or cohort.incidence_curves for cohort in groups.cohorts):
@@ -47,6 +47,25 @@ def _extremes(view: ModelView, cohort: GroupedCohort) -> Text:
         f", against predictions of {predicted}" if cohort.cohort == "validation" else "",
         ".",
     )
+
+
+def _missed(view: ModelView, cohort: GroupedCohort) -> Text:
+    """The middle group whose last prediction lay furthest outside the interval of what was observed."""
+    misses = [
+        (max(row.lower - row.predicted, row.predicted - row.upper), group.group, row)
+        for group in cohort.groups[1:-1]
+        for row in group.agreement[-1:]
+        if row.level is None and row.predicted is not None and row.lower is not None and row.upper is not None
+    ]
+    if cohort.cohort != "validation" or not misses:
+        return ""
+    gap, number, row = max(misses, key=lambda miss: miss[0])
+    if gap <= 0:
+        return ""
+    what, unit = ("mean", "") if told.is_amount(view) else (view.wording.risk, "%")
+    predicted, observed = told.agreement_texts(view, row)
+    subject = f"In risk group {number}, the observed {what}{view.wording.by_time(row.time)} was "
+    return (subject, view.numbers.in_sentence(observed, unit=unit), f", against a prediction of {predicted}{unit}", ".")
 
 
 def _table(view: ModelView, groups: RiskGroups) -> Table:
