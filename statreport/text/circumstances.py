@@ -67,6 +67,8 @@ def of_sort(variable: str, level: str, levels: Sequence[str], those: str, whom: 
         return None
     if all(name in _HOW_OFTEN for name in levels) and re.search(r"\b(travel|use|exercise|contact)$", variable):
         return f"among {whom} with {_HOW_OFTEN[level]} {variable.removeprefix('frequency of ')}"
+    if variable in ("major", "college major") and level.lower().startswith("other"):
+        return f"among {whom} majoring in {level.lower() if ' ' in level else 'other subjects'}"
     if _NO_KIND.fullmatch(level.lower()):
         return None
     aspect = variable.removeprefix(f"{english.singular(those)} ")

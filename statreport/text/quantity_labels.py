@@ -12,7 +12,7 @@ _COUNTED = lazy_pattern(
     "break|citation|defect|error|inspection|order|report|review|store|transaction|violation|node|patent|"
     "miscarriage|abortion|article|attack|attempt|book|choice|click|death|fatality|goal|injury|meal|partner|relapse|"
     "course|pool|site|seizure|student|worker|engine|door|gear|"
-    "pregnancy|publication|purchase|session|sibling|storey|symptom|trip|vehicle|visit"
+    "pregnancy|publication|purchase|session|sibling|storey|trip|vehicle|visit"
 )
 _COUNTED_PHRASES = ("chronic condition", "hospital stay", "garage place", "parking space")
 _MEASURES = lazy_pattern(

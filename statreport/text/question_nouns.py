@@ -105,6 +105,8 @@ def as_question(label: str, those: str = "those") -> str | None:
         return f"age {band[1]}"
     if lacked := label_grammar.lack(label):
         return f"the absence of {lacked}"
+    if re.fullmatch(r"([\w-]+ ){1,2}(age|limit|wage) of \$?\d+", label):
+        return with_article(label)
     if kind := label_grammar.INSTITUTION.fullmatch(label):
         return f"{label} {'status' if kind[1] in ('public', 'private') else 'location'}"
     if label.partition(" ")[2] == singular(those) and not (
@@ -120,6 +122,6 @@ def as_question(label: str, those: str = "those") -> str | None:
     if word_classes.is_person(head_noun(label)) and " with " in label:
         return f"having {with_article(label)}"
     if word_classes.is_countable(head_noun(label)) and label_grammar.possession(label):
-        is_a_rule = label.endswith((" ban", " law", " mandate", " policy", " requirement", " in force", " in effect"))
+        is_a_rule = re.search(" (ban|law|limit|mandate|policy|requirement|in force|in effect)$", label)
         return f"having {with_article(label)}" if " " not in label else one_of(label) if is_a_rule else None
     return label_grammar.as_being(label)

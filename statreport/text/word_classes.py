@@ -69,7 +69,7 @@ complaint complication computer condition connection contract conviction coupon 
 degree delay delivery deposit device diagnosis diet diploma disability discount dishwasher doctorate dog donation drain
 driveway drought elevator engine error examination fee filter fine fireplace fracture franchise garage garden gift graft
 grant guarantee guarantor gun helmet holiday home house impact implant incentive infarct inheritance inspection
-interview invitation job kitchen laptop law lawsuit lawyer lease lesion letter licence license lift limb line loan
+interview invitation job kitchen laptop law lawsuit lawyer lease lesion letter licence license lift limb limit line loan
 location lock lot mandate mask meal mentor merger mortgage mutation nest offer operation opinion order outcome pacemaker
 partner patent payment penalty pension permit pet phone photo plan policy pool porch position predator prescription
 prize procedure program programme promotion purchase qualification quota rash rate rating receipt record referral refund

@@ -108,6 +108,8 @@ def test_a_yes_or_no_has_a_noun_and_a_denial(label, noun, no):
         ("Price, Singapore dollars", "5 Singapore dollars", "each increase of 1 Singapore dollar in price"),
         ("Price (S$)", "S$5", "each increase of S$1 in price"),
         ("Eligible for aid (%)", "5%", "each one-point increase in the percentage eligible for aid"),
+        ("Depressive symptoms (BDI)", "5", "each one-unit increase in depressive symptoms"),
+        ("Distance to nearest port, miles", "5 miles", "each additional mile to the nearest port"),
         ("Quiz score", "5", "each one-point increase in quiz score"),
         ("Number of physics courses", "5", "each additional physics course"),
     ],

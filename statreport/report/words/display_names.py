@@ -50,6 +50,8 @@ class Names(GroupPlaces):
             return f"each {step.replace(' years', '-year').replace('1 year', 'one-year')} increase in {words}"
         if ACCUMULATED.fullmatch(unit) and words == "mileage":
             return f"each additional {step.removeprefix('1 ')}"
+        if unit == "miles" and (way := re.fullmatch("(?:the )?distance ((?:to|from) .+)", words)):
+            return f"each additional {step.removeprefix('1 ')} {way[1]}"
         if ACCUMULATED.fullmatch(unit) and not english.is_quoted(words):
             return f"each additional {step.removeprefix('1 ')} of {words}"
         if step == "1 unit" and (counted := COUNTED.fullmatch(words)):

@@ -28,7 +28,7 @@ from statreport.text.label_units import split_unit
 ANSWERS = {"yes": True, "true": True, "present": True, "no": False, "false": False, "absent": False}
 TAKES_THE = re.compile(
     r"(price|cost|size|value) of (an?|the|\w+ing) |(price|amount) (asked|offered|paid)$|"
-    r"(observation|follow-up) period$|(real|nominal|minimum|hourly) wage$|capital stock$|"
+    r"(observation|follow-up) period$|(real|nominal|minimum|hourly) wage$|capital stock$|distance (to|from) the |"
     r"(proportion|percentage|fraction) (in|with|who|that|aged|[A-Z]\w+|\w+ed)\b|"
     r"(number|share|proportion|percentage|ratio) of |(year|month|day|date|age) (the|a|an|at which|in which|when) |"
     r"(?!.*(heart|pulse|respiratory|filtration|sedimentation|log) ).+ (rate|ratio)$"
@@ -150,6 +150,10 @@ class VariableWords:
             label = english.column_in_sentence(self.bare(name), among_labels=bool(self.labels))
         if name not in self.levels and name not in self.indicators and label_grammar.done_to(label):
             return label  # an amount, as "vehicles involved" is
+        if name in self.outcomes and name in self.labels and self._is_yes_or_no(name) and self.those != "those":
+            done = label_grammar.doing(self.bare(name)) if english.are_people(self.those) else None
+            if done and label_grammar.needs_quotes(label):
+                return f"whether {self.those} {done.past}"
         measured = bool(self.unit(name)) and name not in self.levels
         return english.in_quotes(label) if label_grammar.needs_quotes(label, measured) else label
 
