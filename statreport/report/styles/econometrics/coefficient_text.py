@@ -452,12 +452,7 @@ def findings(view: ModelView) -> list[Text]:
     if (elastic := as_elastic(view)).elasticity:
         return _of_elasticity(elastic, term)
     if margin := _by_margin(view, term):
-        controls = view.predictors.others(term)
-        lead_in = view.predictors.lead_in(term)
-        if len(controls) > MOST_REGRESSORS and not view.model.absorbed:
-            lead_in = (
-                f"controlling for {', '.join(controls[:2])} and {english.in_words(len(controls) - 2)} other variables"
-            )
+        lead_in = view.predictors.lead_in(term, MOST_REGRESSORS)
         return [joined([sentence(lead_in, margin), evidence.sentences(view, term, True, whole=False)])]
     crude = _crude(spoken, term) if _depends_on_controls(view, term) else _least_squares_in_brief(spoken, term)
     crude = crude or _with_other_effects(view, term)
