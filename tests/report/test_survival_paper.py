@@ -32,7 +32,7 @@ def test_survival_at_each_time_has_log_log_limits(colon):
 
 
 def test_the_table_and_the_text_give_it(colon, tmp_path):
-    mentions(markdown(colon[1], tmp_path), "Kaplan-Meier estimate of", "At 6 years, it was", "(95% CI): At 3 years")
+    mentions(markdown(colon[1], tmp_path), "Kaplan-Meier estimate of", "At 6 years, it was", "at 3 years, % (95% CI)")
 
 
 def test_numbers_at_risk_fall_on_the_times(colon):

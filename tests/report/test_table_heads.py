@@ -87,3 +87,11 @@ def test_groups_keep_their_order_and_their_counts(design, first, second, tmp_pat
         cells = next(row.cells for row in exhibits[key].rows if not row.banner)
         shown = [plain_text(cells[heads(result, key).index(arm)]).split()[0] for arm in (first, second)]
         assert shown == [f"{group.ill.sum()}/{len(group)}" for group in groups]
+
+
+def test_the_notes_of_marginal_effects_speak_only_of_the_rows_shown():
+    result = study("stay ~ arm * site + age", family="poisson", bootstrap=200, labels={"stay": "Length of stay, days"})
+    told = notes(result, "margins")
+    mentions(told, "averaged over the patients in each category", "Intervals are by the delta method.")
+    assert "continuous" not in told
+    assert plain_text(result._composed[1]["margins"].caption).endswith("length of stay, days")

@@ -92,7 +92,7 @@ def _table(view: ModelView) -> Table:
     columns = [stub(capital(view.predictor))]
     columns += [Column(view.with_ci(_title(view, firsts[key]))) for key in keys[:MOST_COLUMNS]]
     columns += [Column("Standard error")] * has_errors
-    notes = list(_notes(view, shown))
+    notes = list(_notes(view, [row for row in shown if row.stratum or not only_strata]))
     notes += ["Standard errors are by the delta method."] * has_errors
     if len(rows) > MOST_ROWS or len(keys) > MOST_COLUMNS:
         notes.append("Not all are shown.")
@@ -133,6 +133,8 @@ def _caption(view: ModelView) -> str:
             target = view.wording.modelled()
         target = f"the {'overall ' * view.offers(Capability.ZERO_PART)}{target}"
     unit = margin_text.unit(view)
+    if not (unit or view.several) and view.absolute.noun == "mean" and not view.logarithm:
+        unit = view.names.difference_unit(view.outcome.outcome)
     return f"Average marginal effects on {target}" + (f",{unit}" if unit else "")
 
 
@@ -140,13 +142,18 @@ def _notes(view: ModelView, rows: Sequence[Margin]) -> Iterator[str]:
     yield method_notes.sample_of_predictions(view)
     if column := as_columns(view.results, view.style, [view.model.name]):
         yield f"The model is the {method_notes.model_noun(view)} in {column} of the regression table."
-    yield f"Effects are averaged over {view.score.averaged_over}, with the other {view.predictor}s as observed."
+    modifiers = dict.fromkeys(name for row in rows for name in row.stratum)
+    kinds = {view.predictors[name].kind == "level" if name in view.predictors else None for name in modifiers}
+    only_within = kinds == {True} and all(row.stratum for row in rows)
+    whom = f"the {view.unit} in each category" if only_within else view.score.averaged_over
+    yield f"Effects are averaged over {whom}, with the other {view.predictor}s as observed."
     if any(row.kind == "step" for row in rows):
         scaled = any(row.kind == "step" and row.per != 1 for row in rows)
         yield f"For a continuous variable, the effect is the derivative{', scaled to the increment shown' * scaled}."
-    modifiers = dict.fromkeys(name for row in rows for name in row.stratum)
-    if modifiers and all(name in view.predictors and view.predictors[name].kind != "level" for name in modifiers):
+    if kinds == {False}:
         yield f"In an indented row, the effect is computed as if all {view.unit} had the value shown."
+    elif kinds == {True}:
+        yield "" if only_within else f"An indented row averages over the {view.unit} in that category."
     elif modifiers:
         yield (
             f"An indented row averages over the {view.unit} in that category or, for a continuous variable, "

@@ -9,10 +9,10 @@ from statreport.report.describing import description_figures, description_tables
 from statreport.report.describing.observed_view import ObservedView
 from statreport.report.elasticity_view import as_elastic
 from statreport.report.model_view import ModelView
-from statreport.report.notes import imputation_notes, method_notes
+from statreport.report.notes import imputation_notes, method_notes, table_notes
 from statreport.report.prose import capital, pointing, shown_of
 from statreport.report.sentences import two_period_sentences
-from statreport.report.tables import two_period_table
+from statreport.report.tables import group_order, two_period_table
 from statreport.report.tables.table_parts import columns_of, in_blocks
 from statreport.report.visit_view import people_of, visit_words
 from statreport.report.words import comparison_words
@@ -230,13 +230,15 @@ def _composed(view: ModelView, exhibits: Sequence[ExhibitOptions]) -> list[Exhib
 
 
 def _caption(view: ModelView, groups: Sequence[Effect]) -> str:
-    by = listed(map(view.names.words, [groups[0].term, *groups[0].stratum]))
+    by = listed(table_notes.grouping(view, name) for name in (groups[0].term, *groups[0].stratum))
     outcome = view.wording.unlogged if view.logarithm else view.wording.bare_topic
     return capital(f"{outcome} as observed{' over all visits' * bool(view.model.last_visit)}, by {by}")
 
 
 def _classes(view: ModelView, groups: Sequence[Effect]) -> ObservedView:
     """As the option describe would store them."""
+    if group_order.is_reversed(view, groups[0].term, [level_text(group.value) for group in groups]):
+        groups = groups[::-1]
     outcome = view.outcome
     everyone: list[OutcomeSummary | Effect] = [outcome, *groups]
     sizes = [group.n or 0 for group in everyone]

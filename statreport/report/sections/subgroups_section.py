@@ -181,7 +181,13 @@ def _table(view: ModelView, analyses: Sequence[Subgroups], compared: Sequence[Su
 def _notes(view: ModelView, analyses: Sequence[Subgroups], compared: Sequence[SubgroupBlock]) -> Iterator[str]:
     exposure = view.model.exposure or ""
     yield method_notes.sample(view)
-    yield f"N counts {view.unit}." * _counts_people(view)
+    if _counts_people(view):
+        only_people = view.observed.title == "N"
+        yield (
+            f"That N counts {view.unit}, and the columns {view.individuals}."
+            if only_people
+            else f"N counts {view.unit}."
+        )
     yield view.observed.note
     adjusted = f", {allowance}," if (allowance := view.predictors.allowance(exposure)) else ""
     by_imputation = adoption_notes.inference(view)

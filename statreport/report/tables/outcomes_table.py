@@ -189,8 +189,10 @@ class OutcomesTable:
             yield "A percentage difference is in the geometric mean."
         yield from _test_notes(self.outcomes)
         if any(line.risks for line in self._lines) and any(map(arm_words.are_treatments, views)):
-            with_risks = {outcome.view.model.name for outcome in self.outcomes if any(x.risks for x in outcome.lines)}
-            notes = {view.model.name: _risks_note(view) for view in views if view.model.name in with_risks}
+            shown: dict[str, list[RiskContrast]] = {view.model.name: [] for view in views}
+            for outcome in self.outcomes:
+                shown[outcome.view.model.name] += [line.risks for line in outcome.lines if line.risks]
+            notes = {view.model.name: _risks_note(view, rows) for view in views if (rows := shown[view.model.name])}
             alike = set(notes.values())
             yield from alike if len(alike) == 1 else self._of_each(lambda view: notes.get(view.model.name, ""))
             told = f"The {number_needed.NAME} is rounded up, and its limits are reciprocals of those of the difference."
@@ -269,8 +271,7 @@ def _competing_note(view: ModelView) -> str:
     return "Where events compete, hazard ratios are cause-specific: they compare rates, and not risks."
 
 
-def _risks_note(view: ModelView) -> str:
-    rows = [row for row in view.model.marginal if row.term == view.model.exposure]
+def _risks_note(view: ModelView, rows: Sequence[RiskContrast]) -> str:
     source = view.follow_up.risk_source and f"of {view.follow_up.risk_source} estimates"
     if not source:
         adjusted = view.predictors.is_adjusted(rows[0].term) and not rows[0].unadjusted
