@@ -98,7 +98,7 @@ def test_the_report_says_whose_rows_differ(frame, style, tmp_path):
         f"{third} used only the records in which age was below 50.",
         f"{fourth} used w as sampling weights.",
         "Only “All” and “Small” were compared",
-        f"Of {len(young)} observations, {young['z'].count()} (",
+        f"Of {'the ' * (style == 'economics')}{len(young)} observations, {young['z'].count()} ",
     )
     assert "to the same observations" not in text
     assert "All models use the same" not in text

@@ -85,7 +85,7 @@ def test_a_label_shows_a_natural_logarithm(label, converted, tmp_path):
 def test_two_labelled_logarithms_give_an_elasticity_and_no_unit(tmp_path):
     text = told("y ~ x + z", "Log price, dollars", tmp_path, exposure="x", labels={"x": "Log area"})
     mentions(text, "elasticity of price with respect to area was 0.200", "1.9% higher", "therefore an elasticity")
-    mentions(told("y ~ x + z", "Log price, dollars", tmp_path, exposure="x"), "mean log price was 0.65")
+    mentions(told("y ~ d", "Log price, dollars", tmp_path, exposure="d"), "mean log price was 0.95 (")
 
 
 def test_a_rescaled_coefficient_is_told_with_its_step(tmp_path):
@@ -136,7 +136,7 @@ def test_many_specifications_go_by_their_columns_and_a_reversal_of_sign_is_told(
     mentions(
         text,
         "a balanced panel of 10 centres, each observed in 20 weeks",
-        "All 200 centre-weeks",
+        "all 200 centre-weeks",
         "Our main specification is column 1",
         "Without controls or fixed effects (column 2), the coefficient had the opposite sign",
         "With centre fixed effects (columns 1, 3 and 4), it ranged",
@@ -158,3 +158,41 @@ def test_a_sparse_term_is_told_with_every_column_that_has_it(tmp_path):
     text = markdown(sr.analyze("y ~ x + ban + fine | state + year", frame, tests={"Ban": ["ban"]}, **options), tmp_path)
     mentions(text, "(columns 1 and 3)", "40 states annually from 1990 to 1995", "only the data for 1990 and 1995")
     mentions(text, "more deaths per 1,000")
+
+
+def test_an_abstract_opens_with_its_question_and_no_heading_is_bare(tmp_path):
+    text = told("y ~ x + z", "Wage", tmp_path, exposure="x", unit="workers")
+    mentions(
+        text,
+        "We estimate the relationship between schooling and the wage, using a sample of 48 workers.",
+        "an additional year of schooling was associated with an increase of 0.200 in the wage",
+        "The estimation sample includes all 48 workers.",
+    )
+    assert "## Descriptive statistics" not in text
+
+
+def test_a_logged_regressor_is_told_for_a_tenth_more_unless_the_author_chose(tmp_path):
+    x = np.repeat([1.0, 2, 4, 8], 6)
+    frame = pd.DataFrame({"x": x, "y": -5 * np.log(x) + np.resize([-1, 1], 24)})
+    options = {"style": "economics", "bootstrap": 0, "exposure": "log(x)"}
+    text = markdown(sr.analyze("y ~ log(x)", frame, **options), tmp_path)
+    mentions(text, "10% increase in x was associated with a decrease of 0.477")  # 5 log 1.1
+    varied = [{"name": "Small x only", "select": "x < 8"}]
+    text = markdown(sr.analyze("y ~ log(x)", frame, sensitivity=varied, **options), tmp_path / "again")
+    mentions(text, "doubling of x was associated with a decrease of 3.47")  # 5 log 2
+
+
+def test_subgroups_of_a_linear_probability_model_keep_the_step_and_the_points(tmp_path):
+    x, group, row = (np.ravel(axis) for axis in np.meshgrid([0.0, 10, 20], ["a", "b"], np.arange(20)))
+    frame = pd.DataFrame({"x": x, "group": group, "y": (row < 4 + x * np.where(group == "a", 0.1, 0.5)) * 1})
+    options = {"family": "linear", "exposure": "x", "per": {"x": 10}, "labels": {"x": "Distance, miles"}}
+    result = sr.analyze("y ~ x + group", frame, style="economics", bootstrap=0, subgroups=["group"], **options)
+    pattern = r"distance \(per 10 miles\) was 5\.0* percentage points .* 25\.0* percentage points"  # 1/20 and 5/20
+    assert re.search(pattern, markdown(result, tmp_path))
+
+
+def test_an_unclear_slope_keeps_its_sign_and_is_called_insignificant(tmp_path):
+    x = np.repeat(np.arange(4.0), 2)
+    frame = pd.DataFrame({"x": x, "y": -0.5 * x + np.resize([-3, 3], 8)})
+    text = markdown(sr.analyze("y ~ x", frame, style="economics", bootstrap=0), tmp_path)
+    mentions(text, "a change of −0.5", "not statistically significant at the 5% level")

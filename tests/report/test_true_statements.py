@@ -92,7 +92,8 @@ def visits():
 def test_rows_are_never_counted_as_people(formula, options):
     result = report(formula, visits(), unit="children", **options)
     said = text(result) + " ".join(finding["message"] for finding in result.findings)
-    mentions(summary(result), "Of 210 observations, 181 (86%), from 70 children,")
+    usual = "Of 210 observations, 181 (86%), from 70 children,"
+    mentions(summary(result), "181 observations from 70 children" if "style" in options else usual)
     assert set(pd.Series([said]).str.findall(r"(\d+) children")[0]) == {"70"}
 
 

@@ -27,7 +27,6 @@ from statreport.text.english import (
     opening,
     relative,
     singular,
-    with_article,
 )
 from statreport.text.label_grammar import amount_had
 
@@ -187,22 +186,21 @@ def _of_columns(views: Sequence[ModelView], *, first: bool) -> str:
     """How many rows some columns of the regression table used, and why a single one lost any."""
     view, data = views[0], views[0].data
     subject = opening(called(view.results, view.style, *(one.model.name for one in views)))
-    subject += " of the regression table" * first
+    subject += " of {label}" * first
     if all(one.model.n == one.data.rows == one.results.data.rows for one in views):
         return f"{subject} used all {view.units(view.model.n)}."
     steps = [step for step in data.flow if step.removed]
     if len(views) > 1 or view.model.n != data.analysed or not steps or any(step.kind not in LOST for step in steps):
         return f"{subject} used {view.units(view.model.n)}."
-    lost = listed(f"{in_words(step.removed)} {_why_lost(view, step)}" for step in steps)
+    lost = listed(f"{in_words(step.removed)} {_why_lost(step)}" for step in steps)
     whose = f", from {view.people}" if view.people else ""
     return f"{subject} used {view.model.n:,} of its {view.units(data.rows)}{whose}, omitting {lost}."
 
 
-def _why_lost(view: ModelView, step: FlowStep) -> str:
+def _why_lost(step: FlowStep) -> str:
     if step.kind == "missing":
         return "with missing values"
-    groups = listed((view.names.product(effect.columns) for effect in view.model.absorbed), last="or")
-    return f"that {'was' if step.removed == 1 else 'were each'} the only record left for {with_article(groups)}"
+    return "singleton" if step.removed == 1 else "singletons"
 
 
 def _of_other_models(view: ModelView) -> Text:
@@ -219,7 +217,8 @@ def _of_other_models(view: ModelView) -> Text:
         return f"In the models {column_notes.named(others)}, the sample ranged from {span}."
     if as_columns(view.results, view.style, [view.model.name]):
         groups = ([other for other in others if other.model.n == size] for size in sizes)
-        return joined(_of_columns(views, first=not place) for place, views in enumerate(groups))
+        opener, *rest = (_of_columns(views, first=not place) for place, views in enumerate(groups))
+        return joined([Pointer("estimates", opener.removesuffix(".")), *rest])
     if least < most:
         counts = [others[0].units(sizes[0]), *(f"{size:,}" for size in sizes[1:])]
         names = ([other.model.name for other in others if other.model.n == size] for size in sizes)
@@ -297,6 +296,10 @@ def _overview(view: ModelView) -> str:
     if told := _of_trial_people(view, by_arm=True):
         return told
     data = view.data
+    only_gaps = {step.kind for step in data.flow if step.removed} == {"missing"} and not view.model.imputation
+    is_complete = only_gaps and not _described_gaps(view)
+    if told := view.style.counts_sample(view, complete=is_complete, of_main=bool(_of_the_main_model(view))):
+        return told
     if data.analysed < data.rows:
         return analysed_sentence(view)
     complete = "" if any(data.missing.values()) or _described_gaps(view) else "had complete data and "

@@ -100,7 +100,7 @@ def blocks(view: ModelView) -> Iterator[Block]:
 def _drafts(view: ModelView) -> Iterator[Sentences]:
     """From the fullest to the briefest. Each keeps every caveat."""
     groups = [] if view.model.schedule else observed_section.told_groups(view)
-    sample, named = _sample(view, groups), bool(groups)
+    sample, named = _sample(view, groups), bool(groups) and not view.style.opening(view)
     terse = _shortened([*sample, *_answer(view, named=named)])
     for roomy, both_risks in ((True, True), (False, True), (True, False)):  # more words are worth no whole sentence
         fuller = _shortened([*sample, *_answer(view, named=named, roomy=roomy, both_risks=both_risks)])
@@ -144,7 +144,9 @@ def _sample(view: ModelView, groups: list[Effect]) -> Sentences:
     elif view.model.mixed:
         told = f"We {view.spelt('analysed')} {view.units(view.model.n)} in {counted_groups(view)}."
         sentences.append((Need.ESSENTIAL, told))
-    if view.several:
+    if opening := view.style.opening(view):
+        sentences = [(Need.HIGH if place else Need.ESSENTIAL, told) for place, told in enumerate(opening)]
+    elif view.several:
         sentences.append((Need.ESSENTIAL, _of_several(view)))
     elif adoption := leading_adoption(view):
         lost = sentences if view.results.data.analysed < view.results.data.rows else []

@@ -43,7 +43,7 @@ from statreport.text.document import Column, Pointer, Table, Text
 
 KEY = "estimates"
 MOST_IN_CAPTION = 2
-TAKES_THE = re.compile(r"(?!the |log ).+ (index|rate|ratio|share)( \(.+\))?")
+TAKES_THE = re.compile(r"number of .+|(?!the |log ).+ (index|rate|ratio|share)( \(.+\))?")
 FIT = {
     "r2": "R²",
     "r2_adjusted": "Adjusted R²",
@@ -206,7 +206,8 @@ def _facts(columns: Sequence[AnalysisColumn]) -> Iterator[Line]:
     def without_fit(text: Callable[[AnalysisColumn], str]) -> Callable[[AnalysisColumn], str]:
         return lambda column: "" if any(name in column.outcome.metrics for name in FIT) else text(column)
 
-    is_headed = all(_kind_of_model(column.view).lower() == column.view.model.name.lower() for column in columns)
+    kinds = ((column.view.model.name.lower(), _kind_of_model(column.view).lower()) for column in columns)
+    is_headed = all(name == kind or (name, kind) == ("reduced form", "ols") for name, kind in kinds)
     if len({method_notes.model_name(column.view) for column in columns}) > 1 and not is_headed:
         yield line("Model", lambda column: _kind_of_model(column.view))
     # The R² of a model in two parts is not of the kind that the models beside it have.
