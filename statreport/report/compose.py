@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
+from statreport.errors import serial_commas
 from statreport.report.authored import authored_sections
 from statreport.report.citing import with_every_exhibit_cited
 from statreport.report.descriptive_report import DescriptiveReport
@@ -22,7 +23,7 @@ from statreport.report.references import with_references
 from statreport.report.section_registry import SECTIONS, Section
 from statreport.report.sections import methods_section, reading_section, warnings_section
 from statreport.report.study_facts import StudyFacts
-from statreport.report.style import OnePage
+from statreport.report.style import OnePage, Style
 from statreport.report.styles import STYLES
 from statreport.results.study_records import Results
 from statreport.study.options import Study
@@ -55,6 +56,11 @@ def compose(results: Results) -> tuple[Document, dict[str, Display]]:
     """The document, and every table and figure by name, whether or not its section is shown."""
     study = Study.model_validate(results.study)
     style = STYLES[study.style]
+    with serial_commas(style.words.serial_comma):
+        return _composed(results, study, style)
+
+
+def _composed(results: Results, study: Study, style: Style) -> tuple[Document, dict[str, Display]]:
     if results.population:
         draft = _of_data(DescriptiveReport(results, study, style, results.population))
     else:

@@ -49,6 +49,7 @@ class Vocabulary:
     software: str = ""
     """Leads into the program's name, in place of "The data were analysed in"."""
     american: bool = False
+    serial_comma: bool = False
 
     def spelt(self, word: str) -> str:
         """One of the program's own words, given in its British spelling. An author's words never pass through here."""
@@ -86,6 +87,7 @@ VOCABULARIES: dict[str, Vocabulary] = {
         trial="experiment",
         arms="conditions",
         american=True,
+        serial_comma=True,
     ),
     "plain": Vocabulary(),
 }

@@ -430,6 +430,11 @@ def test_an_outcome_is_named_as_its_field_would(data, label, words):
     assert words.lower() in told.lower() and "mean mean" not in told
 
 
+def test_only_this_style_has_serial_commas(data):
+    assert "x, w, and b" in prose(apa("e ~ x + w + b", data))
+    assert "x, w and b" in prose(sr.analyze("e ~ x + w + b", data, bootstrap=0))
+
+
 def test_the_abstract_opens_with_its_question(data):
     assert abstract(apa("y ~ x * w", data, unit="adults")).startswith(
         "We examined y in relation to x and w in a sample of 90 adults."

@@ -187,6 +187,8 @@ class ObservedOutcome:
         spreads: Sequence[str] = (),
     ) -> Text:
         places = self.names.brief_places(groups[0].term, [group.value for group in groups]) if groups else []
+        if groups and self.facts.style.states_statistics:  # after a bracket, a bare "with" would have no noun
+            places = self.names.places(groups[0].term, [group.value for group in groups])
         places = comparison_words.named_once(places)
         bare = len(groups) > MOST_WITH_SPREAD and not (self.facts.style.states_statistics or self.facts.model.arms)
         crossover = self.facts.model.crossover
