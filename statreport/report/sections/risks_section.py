@@ -6,7 +6,7 @@ from statreport.errors import listed
 from statreport.report import visit_view
 from statreport.report.figures import bars, effect_curves
 from statreport.report.model_view import ModelView
-from statreport.report.notes import method_notes, risk_notes
+from statreport.report.notes import method_notes, risk_notes, table_notes
 from statreport.report.prose import capital, pointing
 from statreport.report.sections import response_curves_section
 from statreport.report.sections.summary_section import leading_predictor
@@ -105,6 +105,9 @@ def _averaging(view: ModelView, terms: list[str], risks: list[Risk]) -> str:
     if len(view.predictors) == 1 and steps == {False} and not (view.score or view.model.strata or view.model.absorbed):
         return "Values are the model's predictions."
     whom = view.score.population if view.score else f"all {view.unit} in the sample"
+    if len(terms) == 1 and view.predictors[terms[0]].kind == "level":
+        rest = ", with the other variables left as observed" * (len(view.predictors) > 1)
+        return f"Values are the model's predictions averaged over {whom}, as if all were in each group in turn{rest}."
     what = view.names.words(terms[0]) if len(terms) == 1 else f"one {view.predictor} at a time"
     how = "changed as shown" if True in steps else "set to each value in turn"
     if steps == {True}:
@@ -125,7 +128,7 @@ def _notes(view: ModelView, terms: list[str]) -> Iterator[str]:
     yield risk_notes.unadjusted(view, risks)
     yield next((finding.message for finding in view.results.findings if finding.code == "risks-of-intervals"), "")
     if view.model.offsets and not view.absolute.is_probability:
-        yield "Rows count in proportion to their denominators."
+        yield "The average is weighted by the rates' denominator."
     if beyond := {row.term: row.beyond for row in risks if row.beyond}:
         shares = listed(
             f"{view.numbers.percent(share)}%" + f" for {view.names.words(term)}" * (len(terms) > 1)
@@ -201,7 +204,7 @@ def _single(view: ModelView, terms: list[str]) -> Iterator[Block]:
     columns = [stub(view.names.variable(terms[0]) if alone else "Characteristic")]
     columns += [Column(_title(view, title)) for title in view.absolute.titles()]
     when = view.wording.by_time(times[0]) if len(times) == 1 else ""
-    by = view.names.words(terms[0]) if alone else view.predictor
+    by = table_notes.grouping(view, terms[0]) if alone else view.predictor
     which = (
         "Observed" if _observed([row for row in view.model.risks if row.term in terms]) else view.spelt("Standardised")
     )
