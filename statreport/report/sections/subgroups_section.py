@@ -171,7 +171,7 @@ def _table(view: ModelView, analyses: Sequence[Subgroups], compared: Sequence[Su
         results = [quoting.cell(line.estimate, percent=True), view.numbers.p_value(line.p_value)]
         if errors:
             error = line.estimate.std_error if line.estimate else None
-            results.insert(1, "" if error is None else view.numbers.significant(error))
+            results.insert(1, "" if error is None else quoting.texts(error)[0])
         return Row([line.label, *(line.counts or [""] * len(titles)), *results], line.depth, strong=not line.depth)
 
     rows = in_blocks((_banner(view, block.effect), map(row, block.lines)) for block in compared)
