@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
-from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
 from statreport.errors import serial_commas
@@ -102,7 +101,6 @@ def _composed(results: Results, study: Study, style: Style) -> tuple[Document, d
     )
     captioned = {block.key for exhibit in exhibits if exhibit.options.caption for block in exhibit.blocks}
     blocks = with_every_exhibit_cited(blocks, captioned, placed, [model.name for model in results.models])
-    blocks = _without_bare_headings(blocks, {draft.titles[name] for name in style.runs_on})
 
     def dressed_text(block: Block) -> Block:
         if isinstance(block, Paragraph) and block.role in ("", "lead"):
@@ -116,18 +114,6 @@ def _composed(results: Results, study: Study, style: Style) -> tuple[Document, d
     displays = {key: dressed(block) for key, block in displays.items()}
     document = Document(study.title or draft.title, study.authors, blocks, results.authored.templates)
     return with_references(document, style), displays
-
-
-def _without_bare_headings(blocks: list[Block], titles: Collection[str]) -> list[Block]:
-    """Drops any of these headings in the manuscript that has only tables and figures under it."""
-    manuscript = Document("", [], blocks).manuscript
-    told = [(place, block) for place, block in enumerate(manuscript) if not isinstance(block, Table | Figure)]
-    bare = {
-        place
-        for (place, block), (_, following) in pairwise([*told, (0, Heading(""))])
-        if place and isinstance(block, Heading) and block.text in titles and isinstance(following, Heading)
-    }
-    return [block for place, block in enumerate(blocks) if place not in bare]
 
 
 def _strings(blocks: Iterable[Block]) -> set[str]:

@@ -9,6 +9,7 @@ from statreport.text.document import Block, Figure, Heading, Table
 
 UNPLACED = "Tables and figures"
 SUPPLEMENTARY = "Further tables and figures"
+RUNS_ON = (("flow", "table1"), ("estimates", "margins"))
 
 
 def _is_part_of(block: Block, key: str) -> bool:
@@ -120,12 +121,12 @@ class Layout:
 
 
 def _in_order(sections: Mapping[str, list[Block]]) -> Iterator[Block]:
-    """Table 1 has no heading of its own where its only text is the sentence that closes the section before."""
+    """A table has no heading of its own where its only text is a sentence of the section before."""
     previous = ""
     for name, blocks in sections.items():
         if _has_content(blocks):
             is_bare = isinstance(blocks[0], Heading) and all(isinstance(one, Table | Figure) for one in blocks[1:])
-            yield from blocks[is_bare and (previous, name) == ("flow", "table1") :]
+            yield from blocks[is_bare and (previous, name) in RUNS_ON :]
             previous = name
 
 

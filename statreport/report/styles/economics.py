@@ -57,7 +57,6 @@ STYLE = Style(
         },
     },
     titles={"summary": "Abstract", "table1": "Descriptive statistics", "subgroups": "Heterogeneity"},
-    runs_on=("table1", "margins"),
     opening=opening_text.opening,
     counts_sample=opening_text.estimation_sample,
     framing=specification_text.framing,
