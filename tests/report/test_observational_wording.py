@@ -81,3 +81,18 @@ def test_an_ordinal_finding_names_its_outcome(classes, told):
     options = {"family": "ordinal", "levels": {"y": classes}, "labels": {"y": "Sleep"}}
     text = report("y ~ x", of_cells(cells, ["y", "x"]), exposure="x", **options)
     mentions(text, f"odds of {told} were higher", "probability of the highest category of sleep")
+
+
+def test_a_small_group_does_not_hide_the_ratio_of_a_large_one():
+    counts = {"same": (60, 60, 30), "worse": (100, 300, 50), "better": (20, 2, 10)}
+    cells = {(vote, x): n for x, row in counts.items() for vote, n in zip(("Ash", "Birch", "Cedar"), row, strict=True)}
+    text = report("vote ~ x", of_cells(cells, ["vote", "x"]), exposure="x", baseline="Ash", reference={"x": "same"})
+    summary = text.partition("We used multinomial")[0]
+    mentions(summary, "3.00 (", "0.10 (")  # (300/100)/(60/60) and (2/20)/(60/60)
+
+
+def test_methods_name_the_intervals_of_differences_within_strata(cohort):
+    cohort = cohort.assign(n=np.random.default_rng(2).poisson(4, 120), arm=["new", "old"] * 60)
+    results = sr.analyze("n ~ arm * g", cohort, family="poisson", exposure="arm", bootstrap=50).to_dict()
+    text = "".join(all_text(compose(Results.model_validate(results))[0]))
+    mentions(text, "within each category of", "intervals for the marginal effects were obtained by the delta method")

@@ -59,7 +59,7 @@ from statreport.report.sentences import (
     visit_sentences,
 )
 from statreport.report.sentences.performance_text import has_intervals
-from statreport.report.sentences.validation_text import validation_methods
+from statreport.report.sentences.validation_text import develops_a_model, validation_methods
 from statreport.report.stored_values import known
 from statreport.report.visit_view import leads, visits_of
 from statreport.report.words.column_names import as_columns, called
@@ -215,9 +215,12 @@ def _setting(view: ModelView) -> Iterator[str]:
     yield from arm_words.design_sentences(view) if arms else ()
     design = framing.design if (framing := view.style.framing(view)) else ""
     yield from filter(None, [design if arms else _of_population(view, design)])
-    if not (arms or design) and view.study.design == "cohort" and view.model.validation and view.model.validation.data:
+    is_validated = bool(view.model.validation and view.model.validation.data)
+    is_observed = view.study.design not in (None, "trial")
+    if not (arms or design) and is_observed and (is_validated or develops_a_model(view)):
         whom = f" of {view.study.population}" * bool(view.study.population)
-        design = f"We developed a prediction model in a cohort study{whom}, and validated it in separate data."
+        validated = ", and validated it in separate data" * is_validated
+        design = f"We developed a prediction model in a {view.study.design} study{whom}{validated}."
         yield design
     yield from origin(view.study.changed(design=None, population=None) if arms or design else view.study)
     yield from () if arms else arm_words.design_sentences(view)
@@ -440,6 +443,11 @@ def _absolute(view: ModelView) -> Methods:
     section = "trial" if trial_sentences.compares_risks(view) else "risks"
     of_risks = section == "risks" or trial_sentences.models_risks(view)
     yield from of_section(section, risk_notes.method_sentences(view, of_risks=of_risks))
+    if section == "risks" and {row.interval for row in standardised} == {"delta"}:
+        what = "probabilities" if view.has_classes else view.wording.risks
+        what = what if view.absolute.is_probability else f"{view.absolute.noun}s"
+        of_what = f"Confidence intervals for the {what} and their differences"
+        yield MethodSentence(f"{of_what} were obtained by the delta method.", "risks")
     if visits := visits_of(view):
         yield from of_section("visits", visit_sentences.method_sentences(visits))
     yield from of_section("risks", trial_sentences.method_sentences(view))

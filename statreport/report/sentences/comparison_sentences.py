@@ -46,6 +46,7 @@ class OneByOne:
     versus: Callable[[Effect], str]
     measure: Callable[[str | None], str]
     in_strata: Callable[[list[list[Effect]], str], Text]
+    levels: Callable[[list[Effect], str], Text]
 
     def sentences(self) -> Text:
         """Nothing if it has neither strata nor classes, or too few estimates that a sentence can quote."""
@@ -59,7 +60,9 @@ class OneByOne:
             return ""
         if effects[0].stratum:
             return self._by_stratum(effects)
-        return self._by_class(effects) if view.by_class and len(view.equations) > 1 else ""
+        if not view.by_class or len(view.equations) == 1:
+            return ""
+        return self._levels_by_class(effects) or self._by_class(effects)
 
     def along_curve(self, effects: Sequence[Effect], lead_in: str, *, named: bool = False) -> Text:
         """The lowest and the highest of the values that are compared with one reference.
@@ -163,6 +166,21 @@ class OneByOne:
             return (self.quoted(rows[0], first), "" if again else f" {self.versus(rows[0])}")
         told = placed(rows, lambda row, leads: self.quoted(row, first and leads), comparison_words.values(names, rows))
         return (in_series(told), "" if again else f", {comparison_words.reference(names, rows[0])}")
+
+    def _levels_by_class(self, effects: list[Effect]) -> Text:
+        """Every level's ratio, for the clearest class first; nothing unless they are few, and all can be quoted."""
+        view = self.view
+        classes = _grouped(effects, lambda row: row.outcome)
+        are_all = len(effects) == len(view.predictors.comparisons(self.term))
+        if not are_all or effects[0].kind != "level" or not 1 < len(classes[0]) <= class_sentences.MOST_LEVELS:
+            return ""
+        classes.sort(key=lambda rows: min(1 if row.p_value is None else row.p_value for row in rows))
+        told = [self.levels(classes[0], self.lead_in)]
+        for rows in classes[1:MOST_EQUATIONS]:
+            if not self.brief or any(direction_of(view, row) for row in rows):
+                ratios = ("the corresponding ratios were ", in_series(self.quoted(row, False) for row in rows))
+                told.append(sentence(f"for {view.wording.words(rows[0].outcome)}", ratios))
+        return joined([*told, evidence.sentences(view, self.term, self.brief, whole=True)])
 
     def _by_class(self, effects: list[Effect]) -> Text:
         """The comparison that moves the probabilities most. Each ratio is followed by its class's probability."""

@@ -131,13 +131,15 @@ class _Telling:
 
     @property
     def _one_by_one(self) -> OneByOne:
-        words = self._quoted, self._versus, self._measure, self._in_strata
+        words = self._quoted, self._versus, self._measure, self._in_strata, self._levels
         return OneByOne(self.view, self.term, self.brief, self.lead_in, *words)
 
     def _in_strata(self, strata: list[list[Effect]], lead_in: str) -> Text:
-        """Differences of means in a few strata; nothing unless each can be called higher or lower."""
+        """Means in a few strata; nothing unless each can be called higher or lower, or so many times as high."""
         view = self.view
         effects = [row for rows in strata for row in rows]
+        if view.offers(Capability.COUNTS) and view.outcome.time is None and len(view.equations) == 1:
+            return self._multiples_in_strata(effects, lead_in)
         if view.shrunk or len(view.equations) > 1 or not all(has_sides(view, row, row) for row in effects):
             return ""
         subject = mean_was(view, effects[0], f", {lead_in}," if lead_in else "")
@@ -152,6 +154,17 @@ class _Telling:
             told.append(sentence(where, (subject, self._against_one(rows, first=not told))))
             subject = mean_was(view, rows[0])
         return joined(told)
+
+    def _multiples_in_strata(self, effects: list[Effect], lead_in: str) -> Text:
+        view, first = self.view, effects[0]
+        is_one = first.kind == "level" and len({row.value for row in effects}) == 1 < len(effects)
+        if lead_in or view.shrunk or not is_one or not all(map(self._is_finite, effects)):
+            return ""
+        where, *others = comparison_words.strata(view.names, [row.stratum for row in effects])
+        compared = " as ".join(view.names.brief_places(self.term, [first.value, first.against]))
+        told = (f"the {view.wording.modelled(first.outcome)} was ", self._multiple(first, True), f" {compared}")
+        rest = placed(effects[1:], lambda row, _: self._multiple(row, False), others)
+        return joined([sentence(where, told), sentence("", ("it was ", in_series(rest)))])
 
     def _against_one(self, effects: list[Effect], first: bool = True) -> Text:
         """As in "2 kg higher in group B and 1 kg lower in group C than in group A"."""
@@ -406,15 +419,15 @@ class _Telling:
             again = "they were " if " were " in subject else "it was "
             told = placed(effects, self._sided, places)
             if len(effects) > 2 and base.startswith(("in the ", "among ", "with ")):  # it serves several sentences
-                reference = f"compared with {base.partition(' ')[2]}"
-                return in_pairs(", and ".join(filter(None, [reference, lead_in])), subject, told, again)
+                opening, places = self._reference_first(levels, lead_in)
+                return in_pairs(opening, subject, placed(effects, self._sided, places), again)
             return in_pairs(lead_in, subject, told, again, f" than {base}")
         if view.offers(Capability.COUNTS) and view.outcome.time is None and all(map(self._is_finite, effects)):
             subject = f"the {view.wording.modelled(first.outcome)} was "
             told = placed(effects, self._multiple, places)
             if len(effects) > 1 and base.startswith(("in ", "among ", "with ")):  # "as ... as" cannot span two
-                reference = f"compared with {base.partition(' ')[2]}"
-                return in_pairs(", and ".join(filter(None, [reference, lead_in])), subject, told)
+                opening, places = self._reference_first(levels, lead_in)
+                return in_pairs(opening, subject, placed(effects, self._multiple, places))
             return in_pairs(lead_in, subject, told, closing=f" as {base}")
         if base.startswith("where "):
             closing = f"with {names.value_words(self.term, first.against)} as the reference"
@@ -423,6 +436,14 @@ class _Telling:
         again = f"the corresponding {'difference' if view.of_means else view.measure.name} was "
         told = placed(effects, self._quoted, places)
         return in_pairs(lead_in, f"{self._measure(first.outcome)} was ", told, again, f", {closing}")
+
+    def _reference_first(self, levels: list[Value], lead_in: str) -> tuple[str, list[str]]:
+        """A lead-in with the last level, which then names whom "those" are; and the places of the others."""
+        names = self.view.names
+        *places, base = comparison_words.named_once(names.places(self.term, levels))
+        if base.startswith("among those "):
+            base, *places = comparison_words.named_once(names.places(self.term, [levels[-1], *levels[:-1]]))
+        return ", and ".join(filter(None, [f"compared with {base.partition(' ')[2]}", lead_in])), places
 
     def _is_finite(self, effect: Effect) -> bool:
         limits = self.view.quoting.interval(effect) if effect.estimate is not None else []

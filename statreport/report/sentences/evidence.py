@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, permutations
 from typing import NamedTuple
 
 from statreport.errors import counted, listed
@@ -94,9 +94,25 @@ def of_interactions(view: ModelView, term: str, brief: bool, lead_in: str = "") 
             if term == view.names.arms and not told:
                 which = f"the effect of {view.names.words(term)} on {topic}"
             claim = f"that {which} depended on {listed(partners)}{' jointly' if len(partners) > 1 else ''}"
+            if row.p_value < view.significance and view.measure.ratio and _differences_are_alike(view, term):
+                claim += " on the ratio scale"
             test = (" (", view.numbers.p_clause(row.p_value), " for interaction)")
             told.append(sentence("" if told else lead_in, (f"there was {strength} {claim}", test)))
     return told[: 3 if brief else None]
+
+
+def _differences_are_alike(view: ModelView, term: str) -> bool:
+    """Whether the absolute difference in each stratum lies inside the interval of every other."""
+    rows = [row for row in view.model.margins_by_stratum if row.term == term]
+    if len({(row.outcome, row.value, row.time) for row in rows}) != 1 or len(rows) < 2:
+        return False
+    return all(
+        one.lower is not None
+        and one.upper is not None
+        and other.estimate is not None
+        and one.lower < other.estimate < one.upper
+        for one, other in permutations(rows, 2)
+    )
 
 
 def _partners(view: ModelView, row: TermTest, term: str) -> list[str]:

@@ -26,7 +26,7 @@ MOST_STRATA = 4
 
 def unit(view: ModelView) -> str:
     """The unit of a difference, with the space that parts it from a number."""
-    if not view.of_means:
+    if not view.of_means and (view.absolute.noun != "mean" or view.several):
         return view.absolute.difference_unit
     return "" if view.logarithm else view.names.difference_unit(view.outcome.outcome)
 
@@ -149,7 +149,8 @@ def by_stratum(view: ModelView, term: str, *, brief: bool = False) -> Text:
         lead_in, measure, link = "", "marginal effect", f"of {view.names.words(term)} ({_per(view, rows[0])}) on the"
     else:
         lead_in, measure, link = comparison_words.versus(view.names, rows[0]), "difference", "in the"
-    subject = f"the average {measure} {link} {noun}{view.wording.by_time(rows[0].time)}"
+    average = "" if measure == "difference" and noun.startswith("mean ") else "average "
+    subject = f"the {average}{measure} {link} {noun}{view.wording.by_time(rows[0].time)}"
     return in_pairs(lead_in, f"{subject} was ", told)
 
 
@@ -207,12 +208,13 @@ def method_sentences(view: ModelView) -> Methods:
     if strata := dict.fromkeys(name for row in rows for name in row.stratum):
         modifiers = listed(map(view.names.words, strata))
         overall = ", both overall and" * leads(view)
-        yield f"Marginal effects were averaged over {whom}{overall} at set values of {modifiers}."
+        are_groups = all(name in view.predictors and view.predictors[name].kind == "level" for name in strata)
+        where = "within each category" if are_groups else "at set values"
+        yield f"Marginal effects were averaged over {whom}{overall} {where} of {modifiers}."
     else:
         yield f"Marginal effects were averaged over {whom}, with the other {view.predictor}s as observed."
-    slopes = [row for row in (*view.model.margins, *view.model.margins_by_stratum) if row.kind == "step"]
-    if view.model.bootstrap and in_paper(view) and {row.interval for row in slopes} == {"delta"}:
-        yield f"Intervals for the marginal effects of continuous {view.predictor}s were obtained by the delta method."
+    if in_paper(view):
+        yield _by_delta_method(view)
     rows_scored = [row for row in view.model.margins if row.interval in risk_notes.SCORES]
     scored = dict.fromkeys(view.names.words(row.term) for row in rows_scored)
     if scored and view.style.prefers_margins and in_paper(view) and view.study.design != "trial":
@@ -220,6 +222,30 @@ def method_sentences(view: ModelView) -> Methods:
         told = f"Because some counts were small, we used Newcombe's score interval for the {effects}"
         yield (told, cite(Source.NEWCOMBE), ".")
     yield detail(f"Average marginal effects{within} have intervals {how}.")
+
+
+def _by_delta_method(view: ModelView) -> str:
+    """Which of the marginal effects that the manuscript shows have such intervals."""
+    strata = [row for row in view.model.margins_by_stratum if view.model.exposure in (None, row.term)]
+    shown = [row for row in (*([] if only_strata(view) else view.model.margins), *strata) if row.interval]
+    delta = [row for row in shown if row.interval == "delta"]
+    if not delta:
+        return ""
+    which = ""
+    if len(delta) < len(shown):
+        terms = dict.fromkeys(row.term for row in delta if not row.stratum)
+        slopes = {row.term for row in shown if row.kind == "step"}
+        named = f"continuous {view.predictor}s" if set(terms) == slopes else listed(map(view.names.words, terms))
+        kinds = [f"of {named}"] * bool(terms) + ["within strata"] * any(row.stratum for row in delta)
+        which = f" {' and for those '.join(kinds)}"
+    return f"Confidence intervals for the marginal effects{which} were obtained by the delta method."
+
+
+def only_strata(view: ModelView) -> bool:
+    """Whether they are in the paper for an interaction alone, beside a table that has the overall differences."""
+    compared = {row.term for row in view.model.marginal}
+    crossed = {row.term for row in view.model.margins_by_stratum if view.model.exposure in (None, row.term)}
+    return bool(crossed) and crossed <= compared and in_paper(view) and not leads(view)
 
 
 def in_paper(view: ModelView) -> bool:
