@@ -30,18 +30,13 @@ def blocks(view: ModelView) -> Iterator[Block]:
     if not view.model.margins or view.of_means and view.predictors.additive or visit_view.leads(view):
         return
     told = margin_text.by_stratum(view, view.model.exposure or _first_crossed(view))
-    if not told and view.measure.lead != "absolute" and not _only_strata(view):  # otherwise the results have said it
+    if (
+        not told and view.measure.lead != "absolute" and not margin_text.only_strata(view)
+    ):  # otherwise the results have said it
         told = "" if trial_sentences.compares_risks(view) else margin_text.exposure_sentence(view)
     if told:
         yield pointing(told, "margins")
     yield _table(view)
-
-
-def _only_strata(view: ModelView) -> bool:
-    """Whether they are in the paper for an interaction alone, beside a table that has the overall differences."""
-    compared = {row.term for row in view.model.marginal}
-    crossed = {row.term for row in view.model.margins_by_stratum if view.model.exposure in (None, row.term)}
-    return bool(crossed) and crossed <= compared and margin_text.in_paper(view) and not margin_text.leads(view)
 
 
 def _first_crossed(view: ModelView) -> str:
@@ -80,7 +75,7 @@ def _table(view: ModelView) -> Table:
     unlogged = {column for term, (column, _) in view.names.logged.items() if any(row.term == term for row in shown)}
     shown = [row for row in shown if row.term in view.predictors or row.term not in unlogged]  # one slope a variable
     shown.sort(key=lambda row: order.index(row.term))
-    if only_strata := _only_strata(view):
+    if only_strata := margin_text.only_strata(view):
         crossed = {row.term for row in strata}
         shown = [row for row in shown if row.term in crossed]
     rows = []
