@@ -250,11 +250,9 @@ def test_resamples_left_out_of_a_measure_that_is_not_shown_are_not_mentioned():
     result = sr.analyze("ill + tired ~ x", SURVEY, bootstrap=40)
     content = result.to_dict()
     content["models"][0]["outcomes"][0]["metrics"]["calibration_slope"]["left_out"] = 1
-    assert "leaves out" not in sections(sr.Result(Results.model_validate(content)))["Performance"]
+    assert "omits" not in sections(sr.Result(Results.model_validate(content)))["Performance"]
     content["models"][0]["outcomes"][1]["metrics"]["auc"]["left_out"] = 1
-    mentions(
-        sections(sr.Result(Results.model_validate(content)))["Performance"], "leaves out at most 1 resample in which"
-    )
+    mentions(sections(sr.Result(Results.model_validate(content)))["Performance"], "omits up to 1 resample in which")
 
 
 def test_two_bent_predictors_are_spoken_of_in_the_plural():

@@ -59,6 +59,7 @@ def test_a_sum_of_days_is_not_called_events():
 def test_a_case_control_study_counts_cases():
     result = study("ill ~ arm + age", design="case-control", sensitivity=YOUNGER)
     assert "Cases" in heads(result, "sensitivity")
+    mentions(notes(result, "estimates"), f"N = 180, with {DATA.ill.sum()} cases.")
 
 
 def test_a_bootstrap_interval_stands_beside_the_estimate_of_its_scale():

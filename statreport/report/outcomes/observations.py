@@ -399,6 +399,9 @@ class ObservedCases(ObservedEvents):
                 told.append(f"{opening(members)} accounted for {both}.")
         return " ".join(told)
 
+    def sample_note(self) -> str:
+        return self._sample("", f", with {self._events('case')}", "Case")
+
     def cell(self, group: Group | OutcomeSummary) -> str:
         return f"{group.counts[1]:,}/{group.counts[0]:,}" if group.counts else f"{group.n:,}"
 
@@ -554,7 +557,9 @@ class ObservedGrades(ObservedClasses):
 
 
 class ObservedCounts(ObservedOutcome):
-    title = "Mean (N)"
+    def __init__(self, wording: OutcomeWords) -> None:
+        super().__init__(wording)
+        self.title = f"Mean (number of {self.facts.unit})"
 
     def sentence(self, groups: Sequence[Effect], whom: str) -> Text:
         written = self.numbers.significant

@@ -76,7 +76,7 @@ def _table(view: ModelView, groups: RiskGroups) -> Table:
     timed = view.offers(Capability.RISKS_BY_TIME)
     headings = [agreement_heading(view, row) for row in compared.values()]
     across = len(compared) <= 2
-    columns = [stub("Risk group"), Column("N"), *([Column("Events")] if counted else [])]
+    columns = [stub("Risk group"), Column("N"), *([Column(f"{view.observed.event_noun.title()}s")] if counted else [])]
     for heading in headings if across else [agreement_heading(view, None)]:
         columns += [Column("Predicted", heading), Column(view.with_ci("Observed"), heading)]
     columns += (
