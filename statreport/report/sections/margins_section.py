@@ -30,9 +30,8 @@ def blocks(view: ModelView) -> Iterator[Block]:
     if not view.model.margins or view.of_means and view.predictors.additive or visit_view.leads(view):
         return
     told = margin_text.by_stratum(view, view.model.exposure or _first_crossed(view))
-    if (
-        not told and view.measure.lead != "absolute" and not margin_text.only_strata(view)
-    ):  # otherwise the results have said it
+    is_in_results = view.measure.lead == "absolute" or margin_text.only_strata(view)
+    if not told and not is_in_results:
         told = "" if trial_sentences.compares_risks(view) else margin_text.exposure_sentence(view)
     if told:
         yield pointing(told, "margins")

@@ -24,6 +24,7 @@ from statreport.report.sections import (
     sensitivity_section,
     warnings_section,
 )
+from statreport.report.sensitivity_view import variations
 from statreport.report.sentences import (
     adoption_sentences,
     arm_words,
@@ -238,7 +239,8 @@ def _answer(view: ModelView, *, named: bool, roomy: bool = False, both_risks: bo
     sentences.append((Need.LOW, balance_section.summary_sentence(view)))
     if not view.model.mediation:  # whose subgroups and variations are of the direct effect alone
         sentences.append((Need.MEDIUM, subgroup_sentences.summary_sentence(view)))
-        sentences.append((Need.MEDIUM, sensitivity_section.summary_sentence(view)))
+        differs = any(one.judged and not one.agrees for one in variations(view))
+        sentences.append((Need.HIGH if differs else Need.MEDIUM, sensitivity_section.summary_sentence(view)))
     if view.model.crosscheck.status == "differs":
         sentences.append((Need.CAVEAT, "An independent check did not confirm these estimates."))
     return sentences
