@@ -96,3 +96,10 @@ def test_methods_name_the_intervals_of_differences_within_strata(cohort):
     results = sr.analyze("n ~ arm * g", cohort, family="poisson", exposure="arm", bootstrap=50).to_dict()
     text = "".join(all_text(compose(Results.model_validate(results))[0]))
     mentions(text, "within each category of", "intervals for the marginal effects were obtained by the delta method")
+
+
+def test_the_rest_are_counted_as_others():
+    frame = of_cells({(1, 1): 30, (0, 1): 10, (1, 0): 12, (0, 0): 8}, ["y", "white"])
+    labels = {"y": "Loan approved", "white": "White applicant"}
+    text = report("y ~ white", frame, exposure="white", unit="applications", labels=labels)
+    assert "12 of 20 others (60%)" in text

@@ -265,7 +265,8 @@ class ObservedOutcome:
         places = self.names.brief_places(groups[0].term, [group.value for group in groups])
         if not all(place.startswith("among ") for place in comparison_words.named_once(places)):
             return []
-        return [re.sub("^among( those(?= ))?", "", place) for place in places]
+        members = [re.sub("^among( those(?= ))?", "", place).replace(" the rest", " others") for place in places]
+        return [] if any(whom.startswith(" the ") for whom in members) else members
 
     def events_among(self, count: int, those: str) -> str:
         """A sentence on some who were not analysed, beside the rest if they are enough for a percentage."""
@@ -315,7 +316,7 @@ class ObservedEvents(ObservedOutcome):
         if groups and self.facts.study.design == "trial":
             shares = [self._share(group, f" {self.facts.unit}" if group is groups[0] else "") for group in groups]
             return f"{self._befell(self._in_groups(groups, shares))}."
-        weighted = f"weighted {self.wording.risk} " if self.weighted else ""
+        weighted = self.weighted and f"weighted {'prevalence' if self.wording.risk == 'prevalence' else 'proportion'} "
         share = f"{weighted}{self._percent(self.outcome.shares[1])}%"
         count = f"{self.outcome.counts[1]:,}"
         if whom == f"these {self.facts.units(self.outcome.n)}" and (deed := self.wording.deed()):
@@ -449,13 +450,14 @@ class ObservedClasses(ObservedOutcome):
             words = self.wording.words()
             kind = words if A_KIND.search(words) else f"category of {words}"
             kind = "choice" if kind == "vote" else kind
+            whom = "them" if whom.startswith("these ") and self._follows_one_count else whom
             text = f"Among {whom}, the most common {kind} was {first}, followed by {listed(rest)}."
             if shares_by_class[classes[0]] == shares_by_class[classes[1]]:
                 text = f"Among {whom}, the categories of {words} were {listed([first, *rest])}."
         if len(groups) == 2:  # one class alone can seem to contradict the model
             return f"{text} These percentages were {self._shares_in(groups, classes)}."
         if groups:
-            share = f"{self.weighted}share for {self.wording.class_words(told)}"
+            share = f"{self.weighted}share for {self._class_noun(told)}"
             return f"{text} The {share} was {self._shares_in(groups, [told])}."
         return text
 
