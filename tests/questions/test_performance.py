@@ -52,4 +52,4 @@ def test_results_of_the_first_release_claim_none_of_the_new_methods(tmp_path):
     (tmp_path / "results.json").write_text(json.dumps(content))
     text = markdown(sr.load(tmp_path), tmp_path)
     mentions(text, f"{model['metrics']['auc']['corrected']:.3f} after correction", "are not shown", "the Wald method")
-    assert not any(claim in text for claim in ("out-of-bag", "each left out", "score test of the", "widened"))
+    assert not any(claim in text for claim in ("out-of-bag", "left out of each", "score test of the", "widened"))

@@ -74,7 +74,7 @@ def test_an_ordinal_trial_opens_with_its_grades_by_arm(frame):
     result = analyze("grade ~ arm + age", frame, family="ordinal", **TRIAL)
     counts = pd.crosstab(frame.grade, frame.arm)
     shown = [[int(cell.split()[0]) for cell in row[2:]] for row in cells(result, "observed")[1:]]
-    assert shown == counts.to_numpy().tolist()
+    assert shown == counts[["Drug", "Control"]].to_numpy().tolist()
     mentions(first_result(result), "The highest category of", *(f"{count} of 120" for count in counts.loc[5]))
     order = in_manuscript(result)
     assert order[order.index("table1") + 1 :][:3] == ["observed", "observed-bars", "estimates"]

@@ -313,7 +313,7 @@ def sample_of_predictions(view: ModelView) -> str:
 def sample(view: ModelView) -> str:
     """The outcome and N, so that a table stands alone."""
     if view.several:
-        return f"N = {view.model.n:,}; each outcome uses the rows where it was recorded."
+        return f"N = {view.model.n:,}; each analysis uses the {view.unit} with that outcome recorded."
     if lacking := imputation_notes.imputed_outcomes(view):
         return (
             f"{view.observed.sample_note()} That leaves uncounted {counted(lacking, 'outcome')} that had to be imputed."
