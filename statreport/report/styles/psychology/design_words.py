@@ -82,7 +82,8 @@ def _of_nesting(view: ModelView) -> Framing | None:
     association = f"the association between {inner} and {model_fit.with_the(view.wording.topic)}"
     said = f"We used {method_notes.model_name(view)} to estimate {association} within each level of {outer}"
     if others := [view.names.source(name) for name in view.predictors.fitted if name not in nested]:
-        said += f", controlling for {listed(sorted(dict.fromkeys(others), key=runs_on), 20)}"
+        controls = sorted(dict.fromkeys(others), key=runs_on)
+        said += f", controlling for {listed(controls, 20)}"
     return Framing("", f"{said}.", of_interactions=True)
 
 
@@ -136,7 +137,8 @@ def _of_variance(view: ModelView) -> Framing | None:
         said = f"We analyzed {model_fit.as_data(outcome)} in a {layout} {design}"
         said += " with main effects only" * (not crossed)
     if len(covariates) > 1:
-        said += f". The covariates were {listed(sorted(map(words, covariates), key=runs_on), 20)}"
+        controls = sorted(map(words, covariates), key=runs_on)
+        said += f". The covariates were {listed(controls, 20)}"
     elif covariates:
         said += f"{' and' if len(factors) == 1 else ', with'} {words(covariates[0])} as a covariate"
     return Framing(f"{capital(outcome)} by {by}: an {analysis}", f"{said}.", of_interactions=True)
