@@ -11,7 +11,7 @@ from statreport.report.descriptive_report import DescriptiveReport
 from statreport.report.exhibits.building import build_exhibits
 from statreport.report.exhibits.placing import Layout, step_aside
 from statreport.report.exhibits.pointing import redirections
-from statreport.report.limitations.registry import OF_THE_BOOTSTRAP
+from statreport.report.limitations.by_finding import OF_THE_BOOTSTRAP
 from statreport.report.method_sentences import shown_in
 from statreport.report.model_view import ModelView, views_of
 from statreport.report.notes import method_notes

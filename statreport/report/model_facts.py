@@ -122,9 +122,8 @@ class ModelFacts:
         measure = self.style.worded(self.model.measure)
         if Capability.RISK_RATIOS in measure.offers and (noun := self.risk_noun) != "risk":
             measure = measure.reworded(name=f"{noun} ratio", plural=f"{noun} ratios", short="PR", modelled=noun)
-        if measure.name == "relative risk ratio" and self.study.design == "case-control":  # which has no risks
-            caveat = "Each odds ratio compares a category with the reference category."
-            measure = measure.reworded(name="odds ratio", plural="odds ratios", short="OR", caveat=caveat)
+        if self.study.design == "case-control":
+            measure = measure.without_risks()
         if self.elasticity:
             of_outcome = "{measure} of " + self.elasticity[0].replace("{", "{{").replace("}", "}}")
             return measure.reworded(name="elasticity", short="elasticity", plural="elasticities", of_outcome=of_outcome)

@@ -49,3 +49,10 @@ class Measure(Record):
     def reworded(self, **fields: Any) -> Self:
         """The measure of a closely related model, which differs in these fields."""
         return self.model_validate(dict(self) | fields)
+
+    def without_risks(self) -> Self:
+        """As it is called where rows were sampled by their outcome."""
+        if self.name != "relative risk ratio":
+            return self
+        caveat = "Each odds ratio compares a category with the reference category."
+        return self.reworded(name="odds ratio", plural="odds ratios", short="OR", caveat=caveat)

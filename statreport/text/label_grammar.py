@@ -313,6 +313,8 @@ def doing(label: str) -> verbs.Doing | None:
         return verbs.doing(f"had the {decided[0]}")
     if re.match(r"(public|private)ly \w+ed$", words):
         return None
+    if re.fullmatch("used (car|vehicle|truck|book|copy|item|phone|good|machine)s?", words):  # second-hand
+        return None
     verb, _, thing = words.partition(" ")
     if thing and not verbs.ends_a_verb(thing.partition(" ")[0]) and thing not in ("treatment", "delivery"):
         words = f"{verb} {one_of(thing)}"

@@ -256,9 +256,8 @@ def test_a_bare_number_says_what_it_is():
     frame = customers().assign(visits=lambda rows: np.floor(rows["use"] + 3).clip(0))
     _, result = briefed("spend ~ visits", frame, labels={"visits": "Visits to the shop"})
     assert re.search(r"about 4\.9 higher for each extra visit", page(result))
-    mentions(
-        page(briefed("spend ~ use", frame, labels={"use": "Credit score"})[1]), "when the credit score was high (1."
-    )
+    _, result = briefed("spend ~ use", frame, labels={"use": "Credit score"})
+    mentions(page(result), f"{np.polyfit(frame['use'], frame['spend'], 1)[0]:.1f} higher for each extra point")
 
 
 def test_a_table_of_groups_does_not_paste_a_question():

@@ -240,7 +240,7 @@ def test_a_reader_can_work_out_an_ordered_class(ordered):
 
 def test_ordered_classes_keep_their_order(ordered):
     mentions(text(ordered), "Small < Medium < Large", "was 0.71 (95% CI", "proportional odds")
-    mentions(summary(ordered), "probability of “large” was")
+    mentions(summary(ordered), "probability of the highest category of size (“large”) was")
     assert [column.title for column in ordered._composed[1]["risks"].columns[1:]] == ["Small", "Medium", "Large"]
     assert [row[0] for row in cells(ordered, "risks")] == ["smoke", "No", "Yes"]
     assert "Small Medium Large" in " ".join(drawn_text(ordered, "stacked"))

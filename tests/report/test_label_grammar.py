@@ -133,3 +133,8 @@ def test_an_amount_has_its_unit(label, amount, step):
 def test_a_level_is_read_with_its_label(label, levels, place):
     names = Names({"x": label}, levels={"x": levels.split(";")}, those="adults")
     assert names.among("x", levels.split(";")[0]) == place
+
+
+def test_a_used_car_is_a_thing_and_not_a_deed():
+    assert label_grammar.doing("Used car") is None
+    assert label_grammar.doing("Used contraception") is not None

@@ -7,8 +7,8 @@ from support import finding, markdown, mentions
 
 import statreport as sr
 from statreport.data.samples.visits import _order_of_texts
+from statreport.report.limitations.by_finding import LIMITATIONS
 from statreport.report.limitations.case import Case
-from statreport.report.limitations.registry import LIMITATIONS
 from statreport.report.words.display_names import Names
 
 QUARTERS = ["Q32010", "Q42010", "Q12011", "Q22011", "Q32011", "Q42011"]

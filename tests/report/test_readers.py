@@ -18,8 +18,8 @@ from statreport.findings.finding import AlwaysNote, Finding
 from statreport.findings.naming import Labels
 from statreport.findings.telling import Remarks, tell
 from statreport.render.layout import lay_out
+from statreport.report.limitations.by_finding import LIMITATIONS, UNSTATED
 from statreport.report.limitations.case import Case
-from statreport.report.limitations.registry import LIMITATIONS, UNSTATED
 from statreport.report.words.display_names import Names
 from statreport.text.document import Document, Heading, Paragraph, Span, Table, parts_of, plain_text
 

@@ -8,8 +8,8 @@ from typing import Any
 from statreport.errors import counted, listed
 from statreport.findings.about_assumptions import STRICT
 from statreport.report.limitations import incomplete_rows
+from statreport.report.limitations.by_finding import LIMITATIONS, OF_A_FORMULA
 from statreport.report.limitations.case import Case, Limitation, terms_of
-from statreport.report.limitations.registry import LIMITATIONS, OF_A_FORMULA
 from statreport.report.model_view import ModelView
 from statreport.report.outcomes.group_words import GROUP_NOUNS
 from statreport.report.outcomes.outcome_words import OutcomeWords

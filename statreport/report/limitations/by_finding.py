@@ -1,7 +1,7 @@
 """Every limitation, by the code of its finding."""
 
 from statreport.findings.compared import COMPARED
-from statreport.report.limitations import assumptions, intervals, lost_rows, source_file, sparse_data
+from statreport.report.limitations import assumptions, doubtful_intervals, lost_rows, source_file, sparse_data
 from statreport.report.limitations.case import Limitation
 
 LIMITATIONS = {
@@ -14,7 +14,7 @@ LIMITATIONS = {
     ),
     **assumptions.LIMITATIONS,
     **sparse_data.LIMITATIONS,
-    **intervals.LIMITATIONS,
+    **doubtful_intervals.LIMITATIONS,
     **lost_rows.LIMITATIONS,
     **source_file.LIMITATIONS,
     "nothing-excluded": Limitation(
