@@ -511,6 +511,7 @@ def test_a_number_is_not_moved_far_from_its_twin(outcome):
     if outcome == "trips":
         slope = smf.poisson("trips ~ here + there", frame).fit(disp=0).params["here"]
         mentions(told, f"about {-100 * np.expm1(10 * slope):.0f}% lower for each $10 increase (likely range")
+        mentions(told, "may not hold all the way from $")
 
 
 def test_a_later_year_is_not_told_as_a_longer_time():

@@ -56,6 +56,7 @@ def test_a_logged_outcome_is_told_in_percent_and_for_each_step(tmp_path):
     mentions(page, f"about {percent}% higher for each extra 10 MHz", f"Up {percent}% (likely range", f"or {slope:.4f}.")
     mentions(page, f"(per 10 MHz): {percent} (", "Own against Other", "That estimate varies with size")
     mentions(page, f"the figures were {np.exp(logged[own & ~large].mean()):,.0f} and", "95 times in 100")
+    assert "95 times in 100" in next(line for line in page.splitlines() if "likely range" in line and "Up " not in line)
     assert not any(words in page for words in ("regardless", "% CI", "HC3", "geometric", "log price"))
 
 

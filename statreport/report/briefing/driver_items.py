@@ -149,25 +149,28 @@ def of_adjustment(words: EverydayWords) -> Text:
         if ways := _directions(words, steady):
             turning = [_as_a_factor(words, driver.term) for driver in rest if driver not in steady]
             if not turning:
-                return f"{capital(words.figure_was)} also {ways}{_sized(words, drivers)}."
+                return f"{capital(words.figure_was)} also {ways}{_sized(words, rest)}."
             named_too = _in_a_list(turning) or f"{in_words(len(turning))} more factors"
-            return f"{capital(words.figure_was)} also {ways}. There was a link with {named_too} too."
+            sized = _sized(words, [driver for driver in rest if driver not in steady])
+            return f"{capital(words.figure_was)} also {ways}. There was a link with {named_too} too{sized}."
         if not (labels := _in_a_list(lesser)):
             return f"{capital(in_words(len(lesser)))} more factors have a clear but smaller link."
         links = "are also clear but smaller links" if lesser[1:] else "is also a clear but smaller link"
-        return f"There {links} with {labels}."
+        return f"There {links} with {labels}{_sized(words, rest)}."
     if not others or not (shown or any(not gap.misfit for gap in words.briefing.exposure)) or view.score:
         return ""
     allows = "The model also allows for" if shown or doubted else "The estimate allows for"
     return f"{allows} {_in_a_list(others) or f'{in_words(len(others))} other factors, which the supplement lists'}."
 
 
-def _sized(words: EverydayWords, drivers: Sequence[Driver]) -> str:
+def _sized(words: EverydayWords, lesser: Sequence[Driver]) -> str:
     """The figures of a lesser factor, if there is only one."""
-    driver, *others = [_yes_first(words, driver) for driver in drivers if driver.clear][MOST_DRIVERS:]
+    driver, *others = [_yes_first(words, driver) for driver in lesser]
     gap = driver.gap
+    if others or gap.reach != "levels" or gap.misfit or driver.uncertain or driver.far_end:
+        return ""
     places = words.places(driver.term, [gap.value, gap.against], driver.is_number, named=True)
-    return "" if others or gap.reach != "levels" else f": an estimated {words.against(gap, places)}"
+    return f": an estimated {words.against(gap, places)}"
 
 
 def _directions(words: EverydayWords, lesser: Sequence[Driver]) -> str:

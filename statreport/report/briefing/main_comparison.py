@@ -148,7 +148,8 @@ def _by_subgroup(words: EverydayWords) -> Iterator[str]:
         here, there = words.places(term, [row.level or "" for row in ends])
         yield f"That estimate varies with {noun}, from {first} {here} to {second} {there}."
     if steady:
-        yield f"We found no clear sign that the gap varies with {listed(steady, last='or')}."
+        subject = "the gap" if words.briefing.arms else "this link"
+        yield f"We found no clear sign that {subject} varies with {listed(steady, last='or')}."
 
 
 def _why_reversed(words: EverydayWords) -> str:

@@ -14,6 +14,7 @@ from statreport.report.briefing.gap_phrases import MOST_GAPS, how_sure, led
 from statreport.report.briefing.main_comparison import of_exposure
 from statreport.report.briefing.ranking_gains import gains_chart, no_better_than_chance, of_gains
 from statreport.report.briefing.segment_rows import of_segments, segment_table, shown_segments
+from statreport.report.everyday_terms import LIKELY_RANGE
 from statreport.report.figures import event_study_plot, visit_plot
 from statreport.report.mediation_view import mediation_in
 from statreport.report.model_view import ModelView
@@ -49,13 +50,19 @@ def title(view: ModelView) -> str:
 
 
 def blocks(view: ModelView) -> Iterator[Block]:
-    page = list(_findings(view))
+    """A likely range is explained where the reader first meets one."""
+    times = f"{100 * view.study.confidence:g} times in 100"
+    meaning = f"A likely range shows the margin of error, and includes the true value about {times}."
+    page = _findings(view)
+    for block in page:
+        if isinstance(block, Paragraph) and LIKELY_RANGE in plain_text(block.text):
+            yield replace(block, text=joined([block.text, meaning]))
+            break
+        yield block
+        if isinstance(block, Bullets) and any(LIKELY_RANGE in plain_text(item.text) for item in block.items):
+            yield Paragraph(meaning)
+            break
     yield from page
-    texts = [block.text for block in page if isinstance(block, Paragraph)]
-    texts += [item.text for block in page if isinstance(block, Bullets) for item in block.items]
-    if any("likely range" in plain_text(text) for text in texts):
-        times = f"{100 * view.study.confidence:g} times in 100"
-        yield Paragraph(f"A likely range allows for chance: such ranges hold the true value about {times}.")
 
 
 def _findings(view: ModelView) -> Iterator[Block]:

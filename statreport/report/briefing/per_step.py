@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from statreport.report.briefing.everyday_words import EverydayWords
 from statreport.report.briefing.gap_phrases import how_sure
-from statreport.report.prose import capital
 from statreport.report.stored_values import known
 from statreport.results.briefing_records import Gap
 from statreport.results.capabilities import Capability
@@ -28,9 +27,12 @@ def per_step(words: EverydayWords, term: str, gap: Gap) -> str:
     lower, upper = view.quoting.interval(effect) or (None, None)
     ranged = gap.model_copy(update={"lower": lower, "upper": upper})
     said += how_sure(words, ranged) if term == view.model.exposure else "."
-    limited = ["that is an average, as the change was not steady"] * _is_uneven(words, term, gap)
-    limited += ["the data cannot show what a much larger change would bring"] * (gap.reach == "direction")
-    return f"{said} {capital(', and '.join(limited))}." if limited else said
+    limited = ["is an average over an uneven trend"] * _is_uneven(words, term, gap)
+    if gap.reach == "direction":
+        ends = sorted([known(gap.value), known(gap.against)])
+        low, high = (words.amount(view.names.level(term, end), term) for end in ends)
+        limited.append(f"may not hold all the way from {low} to {high}")
+    return f"{said} That figure {', and '.join(limited)}." if limited else said
 
 
 def _step(words: EverydayWords, term: str, gap: Gap, effect: Effect) -> str:
