@@ -79,7 +79,7 @@ def told(formula, label, tmp_path, **options):
 )
 def test_a_label_shows_a_natural_logarithm(label, converted, tmp_path):
     text = told("y ~ x + z", label, tmp_path, exposure="x")
-    assert ("22.1% higher" in text) == ("from natural logarithms" in text) == converted  # exp(0.2) - 1
+    assert ("22.1% higher" in text) == ("from log points" in text) == converted  # exp(0.2) - 1
 
 
 def test_two_labelled_logarithms_give_an_elasticity_and_no_unit(tmp_path):
@@ -119,7 +119,7 @@ def test_a_linear_probability_model_is_in_percentage_points(tmp_path):
 def test_other_columns_are_named_by_what_they_change(tmp_path):
     models = [{"name": "Short", "formula": "y ~ x"}]
     text = told("y ~ x + z", "Wage", tmp_path, exposure="x", models=models)
-    mentions(text, "We regressed the wage on schooling", "Without controls (column 2), the coefficient was unchanged")
+    mentions(text, "we regressed the wage on schooling", "Without controls (column 2), the coefficient was unchanged")
 
 
 def test_many_specifications_go_by_their_columns_and_a_reversal_of_sign_is_told(tmp_path):
@@ -143,6 +143,19 @@ def test_many_specifications_go_by_their_columns_and_a_reversal_of_sign_is_told(
     )
 
 
+@pytest.mark.parametrize("cluster", ["none", "centre"])
+def test_an_abstract_says_a_change_of_sign_and_sets_no_other_kind_of_interval_beside_it(cluster, tmp_path):
+    centre = np.repeat(np.arange(10), 20)
+    x, noise = np.random.default_rng(0).normal(size=(2, 200))
+    frame = pd.DataFrame({"centre": centre, "x": x + centre, "y": 2 * centre - x + noise})
+    models = [{"name": "Pooled", "formula": "y ~ x", "cluster": cluster}]
+    options = {"style": "economics", "cluster": "centre", "exposure": "x", "bootstrap": 0, "models": models}
+    abstract, rest = markdown(sr.analyze("y ~ x | centre", frame, **options), tmp_path).split("## Methods", 1)
+    [pooled] = re.findall(r"Without fixed effects, the estimate had the opposite sign, at (.*)", abstract)
+    assert float(pooled[:4]) == pytest.approx(np.polyfit(frame["x"], frame["y"], 1)[0], abs=0.006)
+    assert ("CI" in pooled) == (cluster == "centre") == ("unclustered standard error" not in rest)
+
+
 def test_a_sparse_term_is_told_with_every_column_that_has_it(tmp_path):
     state, year = np.divmod(np.arange(240), 6)
     x, noise = np.random.default_rng(1).normal(size=(2, 240))
@@ -164,9 +177,9 @@ def test_an_abstract_opens_with_its_question_and_no_heading_is_bare(tmp_path):
     text = told("y ~ x + z", "Wage", tmp_path, exposure="x", unit="workers")
     mentions(
         text,
-        "We estimate the relationship between schooling and the wage, using a sample of 48 workers.",
+        "We estimated the relationship between schooling and the wage, using a sample of 48 workers.",
         "an additional year of schooling was associated with an increase of 0.200 in the wage",
-        "The estimation sample includes all 48 workers.",
+        "The estimation sample included all 48 workers.",
     )
     assert "## Descriptive statistics" not in text
 

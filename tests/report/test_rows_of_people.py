@@ -68,7 +68,7 @@ def test_a_panels_population_gets_no_count_and_no_second_dates():
     population = "US states and one district, 1990 to 1995"
     options = {"style": "economics", "unit": "states", "exposure": "x", "cluster": "state", "bootstrap": 0}
     text = told(statreport.analyze("y ~ x | state + year", frame, population=population, **options))
-    assert f"The data cover 12 states annually. We studied {population}." in text
+    assert f"The data covered 12 states annually. We studied {population}." in text
 
 
 @pytest.mark.parametrize(

@@ -173,7 +173,7 @@ def _few_clusters_by_term(study: StudyFacts, names: Names) -> str:
         part = "some categories of " if term in names.levels else "some terms in "
         words = part * (max(counts, default=0) > 1) + names.words(term)
         by_place.setdefault(place.removeprefix("in ").removeprefix("for "), []).append(words)
-    told = [listed(words, last="or") + f" ({place})" * bool(place) for place, words in by_place.items()]
+    told = [listed(words) + f" ({place})" * bool(place) for place, words in by_place.items()]
     sizes = [count for one in found for term, count in one.facts["support"].items() if term in warned]
     if not sizes:
         return ""
@@ -181,7 +181,7 @@ def _few_clusters_by_term(study: StudyFacts, names: Names) -> str:
     nouns = {names.words(one.facts.get("cluster") or "").lower() for one in found}
     noun = nouns.pop() if len(nouns) == 1 and nouns <= GROUP_NOUNS else "cluster"
     whom = f"only {few} {plural_of(noun) if max(sizes) > 1 else noun}"
-    return f"{whom} carried information on {' or on '.join(told)}, so those standard errors may be too small"
+    return f"the coefficients on {' and on '.join(told)} rested on {whom}, so their standard errors may be too small"
 
 
 def summary_caveats(view: ModelView) -> Text:

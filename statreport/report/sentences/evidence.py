@@ -59,7 +59,7 @@ def _level(view: ModelView) -> str:
 
 def insignificant(view: ModelView) -> str:
     """With its level, since a table may give a star at another."""
-    return f"The estimate is not statistically significant {_level(view)}."
+    return f"The estimate was not statistically significant {_level(view)}."
 
 
 def jointly(view: ModelView, subject: str, p: float) -> Text:

@@ -219,8 +219,12 @@ def method_sentences(view: ModelView) -> Methods:
     scored = dict.fromkeys(view.names.words(row.term) for row in rows_scored)
     if scored and view.style.prefers_margins and in_paper(view) and view.study.design != "trial":
         effects = f"marginal effect{'s' * (len(scored) > 1)} of {listed(scored)}"
-        told = f"Because some counts were small, we used Newcombe's score interval for the {effects}"
-        yield (told, cite(Source.NEWCOMBE), ".")
+        told = f"For the {effects}, we used Newcombe's score interval"
+        yield (
+            told,
+            cite(Source.NEWCOMBE),
+            ", which is more reliable when few or nearly all in a group have the outcome.",
+        )
     yield detail(f"Average marginal effects{within} have intervals {how}.")
 
 

@@ -14,7 +14,7 @@ from statreport.report.prose import pointing, sentence
 from statreport.report.sentences import evidence, margin_text, risk_sentences, trial_sentences, two_period_sentences
 from statreport.report.sentences.effect_sentences import predictor_sentences
 from statreport.report.stored_values import known, limits_of
-from statreport.report.styles.econometrics.effect_clauses import clause, lone_effect, side, signed
+from statreport.report.styles.econometrics.effect_clauses import COUNTED_RATE, clause, lone_effect, side, signed
 from statreport.report.styles.econometrics.labelled_scales import in_percentages, logged_in
 from statreport.report.styles.econometrics.opening_text import opening
 from statreport.report.styles.econometrics.specification_text import (
@@ -28,11 +28,12 @@ from statreport.report.tables import regression_table
 from statreport.report.tables.coefficient_lines import coefficient_texts
 from statreport.report.words import comparison_words
 from statreport.report.words.column_names import as_columns, numbers_columns
-from statreport.results.estimate_records import Coefficient
+from statreport.results.estimate_records import Coefficient, Effect, Estimate
 from statreport.results.model_records import ModelResults
 from statreport.study.variations import CHOOSING_ROWS
 from statreport.text import english
 from statreport.text.document import Block, Paragraph, Pointer, Text, joined, plain_text
+from statreport.text.label_units import measured
 
 MOST_REGRESSORS = 6
 MOST_IN_SUMMARY = 2
@@ -74,6 +75,18 @@ def _given(view: ModelView, term: str) -> str:
     return f"conditional on the {' and '.join(held)}" if held else ""
 
 
+def _beside_main(view: ModelView, effect: Effect, other: Estimate, noun: str, *, interval: bool = True) -> Text:
+    """Another estimate of the same effect. A change of sign is said, since the main one may have its sign in words."""
+    texts, unit = signed(view, effect, other)
+    is_opposite = known(effect.estimate) * known(other.estimate) < 0
+    verb = "had the opposite sign, at" if is_opposite else "was"
+    if interval:
+        return (f"the {noun} {verb} ", view.numbers.in_sentence(texts, view.ci, unit))
+    if COUNTED_RATE.fullmatch(unit):
+        return f"the {noun} {verb} {texts[0].lstrip('−')} {'more' if known(other.estimate) > 0 else 'fewer'}{unit}"
+    return f"the {noun} {verb} {measured(texts[0], unit)}"
+
+
 def _crude(view: ModelView, term: str) -> Text:
     effect = lone_effect(view, term)
     crude = effect.crude if effect and view.of_means and view.predictors.others(term) else None
@@ -81,10 +94,9 @@ def _crude(view: ModelView, term: str) -> Text:
         return ""
     if view.quoting.too_extreme(*limits):
         return ""
-    texts, unit = signed(view, effect, crude)
     without = "With the fixed effects alone" if view.model.absorbed else "Without controls"
     noun = "estimate" if effect.kind == "step" else "difference"
-    return (f"{without}, the {noun} was ", view.numbers.in_sentence(texts, view.ci, unit), ".")
+    return sentence(without, _beside_main(view, effect, crude, noun))
 
 
 def _depends_on_controls(view: ModelView, term: str) -> bool:
@@ -97,7 +109,10 @@ def _depends_on_controls(view: ModelView, term: str) -> bool:
 
 
 def _with_other_effects(view: ModelView, term: str) -> Text:
-    """The first column with other fixed effects whose interval excludes zero on a side where the main one does not."""
+    """The first column with other fixed effects whose interval excludes zero on a side where the main one does not.
+
+    An interval of another kind is not to be set beside the main one, so such a column is told only for its sign.
+    """
     if not (effect := lone_effect(view, term)) or not view.of_means or not view.quoting.interval(effect):
         return ""
     for other in view.comparable_models():
@@ -108,13 +123,14 @@ def _with_other_effects(view: ModelView, term: str) -> Text:
             continue
         limits = other.quoting.interval(own)
         differs = side(limits) not in (0, side(view.quoting.interval(effect)))
+        errors = {(one.model.cluster, one.model.second_cluster, one.model.robust) for one in (view, other)}
         if (
             differs
+            and (len(errors) == 1 or known(own.estimate) * known(effect.estimate) < 0)
             and (own.value, own.against) == (effect.value, effect.against)
             and not other.quoting.too_extreme(*limits)
         ):
-            texts, unit = signed(in_percentages(view), effect, own)
-            return sentence(way, ("the estimate was ", view.numbers.in_sentence(texts, view.ci, unit)))
+            return sentence(way, _beside_main(in_percentages(view), effect, own, "estimate", interval=len(errors) == 1))
     return ""
 
 
@@ -238,7 +254,9 @@ def _across_columns(view: ModelView, term: str, told: str | None) -> Text:
             where += f" ({english.in_quotes(other.model.name)})"
         if not view.shares_rows_with(other) and not as_columns(view.results, view.style, [other.model.name]):
             where += f", in a sample of {other.units(other.model.n)}"
-        spread = f" ({'standard error ' * first}{error[0]})" if error else ""
+        is_unclustered = view.model.clusters and not other.model.clusters
+        kind = "unclustered standard error " if is_unclustered else "standard error " * first
+        spread = f" ({kind}{error[0]})" if error else ""
         return sentence(where, f"{subject} {verb} {amount}{spread}")
 
     if len(others) > MOST_COLUMNS_TOLD:
@@ -293,10 +311,11 @@ def _interacted_columns(view: ModelView, term: str) -> Iterator[Text]:
         crossed = {row.term for row in other.model.terms if term in row.predictors}
         test = next((test for test in other.model.tests if set(test.terms) == crossed and not test.effects), None)
         if crossed and test and test.p_value is not None and other.equations == view.equations:
-            strength = "evidence" if test.p_value < view.significance else "no clear evidence"
-            modifiers = listed(map(other.names.words, other.predictors[term].modifiers), last="or")
-            told = f"{column} gave {strength} that the coefficient varied with {modifiers} ("
-            yield sentence("", (told, "joint test, " * (test.df > 1), view.numbers.p_clause(test.p_value), ")"))
+            modifiers = listed(map(other.names.words, other.predictors[term].modifiers))
+            subject = f"the interaction{'s' * (test.df > 1)} of {view.names.words(term)} with {modifiers}"
+            verdict = f"{subject} was {'not ' * (test.p_value >= view.significance)}statistically significant ("
+            alone = (verdict, view.numbers.p_clause(test.p_value), ")")
+            yield sentence(f"in {column}", evidence.jointly(view, subject, test.p_value) if test.df > 1 else alone)
 
 
 def _is_a_list(view: ModelView) -> bool:

@@ -33,16 +33,18 @@ def _question(view: ModelView) -> str:
     outcome, term = outcome_words(in_percentages(view)), view.model.exposure
     if two := view.model.two_periods:
         here, there = view.names.places(two.group, two.groups[::-1])
-        return f"In a difference-in-differences design, we compare the change in {outcome} {here} with that {there}"
-    verb = "By two-stage least squares, we estimate" if view.model.instrumentation else "We estimate"
+        return f"In a difference-in-differences design, we compared the change in {outcome} {here} with that {there}"
+    verb = "By two-stage least squares, we estimated" if view.model.instrumentation else "We estimated"
     if not term and len(view.predictors) > 1:
-        return f"{verb} a model of {outcome}" if view.model.instrumentation else f"We study the correlates of {outcome}"
+        return (
+            f"{verb} a model of {outcome}" if view.model.instrumentation else f"We studied the correlates of {outcome}"
+        )
     term = term or next(iter(view.predictors))
     regressor = logged_in(view, term) or view.names.source(term)
     if regressor in ASKED_BY.values() and (effect := lone_effect(view, term)) and effect.kind == "level":
         places = view.names.places(term, [effect.value, effect.against])
         if all(place.startswith("among ") for place in places):
-            return f"{verb} the gap in {outcome} between {' and '.join(one.removeprefix('among ') for one in places)}"
+            return f"{verb} the gap between {' and '.join(one.removeprefix('among ') for one in places)} in {outcome}"
     pair = (outcome, regressor) if regressor.startswith("whether ") else (regressor, outcome)
     return f"{verb} the relationship between {' and '.join(pair)}"
 
@@ -72,11 +74,11 @@ def estimation_sample(view: ModelView, *, complete: bool, of_main: bool) -> str:
     data = view.data
     if not _is_plain(view) or view.several:
         return ""
-    subject = "The main specification uses" if of_main else "The estimation sample includes"
+    subject = "The main specification used" if of_main else "The estimation sample included"
     if data.analysed == data.rows:
         return f"{subject} all {view.units(data.rows)}{f' from {view.people}' if view.people else ''}."
     whose = f", covering {view.people}" if view.people else ""
     if complete and not of_main:
-        kept = f"{data.analysed:,} have no missing values and form the estimation sample"
+        kept = f"{data.analysed:,} had no missing values and formed the estimation sample"
         return f"Of the {view.units(data.rows)}, {kept}{whose}."
     return f"{subject} {data.analysed:,} of the {view.units(data.rows)}{whose}."

@@ -1,5 +1,6 @@
 """The regression as an economist states it, and how each further column departs from it."""
 
+import re
 from collections import Counter
 
 from statreport.errors import listed
@@ -24,7 +25,7 @@ MOST_REGRESSORS = 20
 MOST_CHANGED = 3
 MOST_ADDED = 4
 MOST_COLUMNS_TOLD = 2
-GOVERNING = ("a quadratic in ", "the logarithm of ")
+GOVERNING = re.compile(r"a quadratic in |the logarithm of |\w+ing (in|at|on|with) ")
 
 
 def is_one_equation(view: ModelView) -> bool:
@@ -63,7 +64,7 @@ def _regressors(view: ModelView, names: list[str]) -> str:
         f"a quadratic in {view.names.words(one)}" if one in curved else in_equation(view.names, one) for one in names
     ]
     # These come last, or they would seem to govern the rest of the list; and a closing number would run on.
-    words.sort(key=lambda told: (told.startswith("whether "), told.startswith(GOVERNING), told[-1:].isdigit()))
+    words.sort(key=lambda told: (told.startswith("whether "), bool(GOVERNING.match(told)), told[-1:].isdigit()))
     return listed(dict.fromkeys(words), MOST_REGRESSORS)
 
 
@@ -131,6 +132,8 @@ def _equation(view: ModelView) -> Text:
     effects = f"{view.names.absorbed(view.model.absorbed)} fixed effects" if view.model.absorbed else ""
     rest = f", controlling for {_with_indicators(view, controls)}" if controls else ""
     rest += f", with {effects}" * bool(effects)
+    if effects and len(controls) > MOST_CHANGED:  # after a long list, the fixed effects would be lost
+        rest = f", with {effects}. We controlled for {_with_indicators(view, controls)}"
     on = _group_and_period(view) if two else _indicator(view) or _with_indicators(view, leading)
     if event := probability_of(view):
         how = f" by {_estimator(view)}" * bool(view.model.instrumentation)
@@ -147,9 +150,10 @@ def _equation(view: ModelView) -> Text:
     outcome = as_subject(view.wording.topic)
     if view.logarithm:
         outcome = f"the logarithm of {view.wording.unlogged}"
-    if _estimator(view) == "least squares":
+    if view.model.working_correlation:
         return f"We regressed {outcome} on {on}{rest}."
-    return f"Using {_estimator(view)}, we regressed {outcome} on {on}{rest}."
+    ordinary = "ordinary " * (_estimator(view) == "least squares")
+    return f"Using {ordinary}{_estimator(view)}, we regressed {outcome} on {on}{rest}."
 
 
 def _conversion(view: ModelView) -> str:
@@ -157,16 +161,16 @@ def _conversion(view: ModelView) -> str:
     if not spoken.logarithm:
         return ""
     if as_elastic(view).elasticity:
-        return "The main estimate is therefore an elasticity."
+        return "The main estimate was therefore an elasticity."
     term = view.model.exposure or next(iter(view.predictors))
     is_one = (view.model.exposure or len(view.predictors) == 1) and len(view.predictors.comparisons(term)) == 1
     is_one = is_one or bool(view.model.two_periods)
     what, percent = "estimates", "percentage differences"
     if is_one:
         what, percent = "the main estimate", "a percentage difference"
-    if spoken is not view:  # only a label says that it is a logarithm, so the base is stated
-        return f"We also convert {what} from natural logarithms to {percent}."
-    return f"We also express {what} as {percent}."
+    if spoken is not view:  # only a label says that it is a logarithm, so the words imply its base
+        return f"We also converted {what} from log points to {percent}."
+    return f"We also expressed {what} as {percent}."
 
 
 def _outcome(view: ModelView) -> str:
@@ -303,7 +307,7 @@ def _richer(view: ModelView, others: list[ModelView]) -> str:
     if not crossed:
         return told
     which = "one of which" if len(others) > 1 else "which also"
-    return f"{told}, {which} interacts {view.names.words(term)} with {listed(map(view.names.words, crossed[0]))}"
+    return f"{told}, {which} interacted {view.names.words(term)} with {listed(map(view.names.words, crossed[0]))}"
 
 
 def _varied(view: ModelView, others: list[ModelView], *, sample: bool = True) -> str:
@@ -345,7 +349,7 @@ def _beside_instruments(view: ModelView, others: list[ModelView]) -> str:
     ]
     if rest := len(others) - len({name for own in names.values() for name in own}):
         told.append(f"{in_words(rest)} other specification{'s' * (rest > 1)}")
-    return f"On the same sample, we also report {listed(told, MOST_REGRESSORS)}."
+    return f"On the same sample, we also obtained {listed(told, MOST_REGRESSORS)}."
 
 
 def _others(view: ModelView) -> list[ModelView]:
@@ -364,7 +368,7 @@ def _further(view: ModelView) -> str:
         return ""
     if not all(map(view.shares_rows_with, others)):
         is_introduced = as_columns(view.results, view.style, [view.model.name])
-        return f"The other columns vary the {_varied(view, others)}." if is_introduced else ""
+        return f"In the other columns, we varied the {_varied(view, others)}." if is_introduced else ""
     ways = [departure(view, other) for other in others]
     if _is_told(view):
         link = " and " if all(way.startswith("as ") for way in ways) else " and, separately, "
@@ -379,7 +383,7 @@ def _further(view: ModelView) -> str:
         varied = "" if named or richer else _varied(view, others, sample=False)
         if is_introduced and varied:
             columns = as_columns(view.results, view.style, [other.model.name for other in others])
-            return f"In {columns}, we use the same sample and vary the {varied}."
+            return f"In {columns}, we used the same sample and varied the {varied}."
         counted = f"{in_words(rest)} other specification{'s' * (rest > 1)}"
         named.append(richer or counted + f", varying the {varied}" * bool(varied))
     return f"On the same sample, we also estimated {listed(named)}."
@@ -402,18 +406,20 @@ def years_covered(view: ModelView) -> tuple[int, int] | None:
 
 def _setting(view: ModelView) -> str:
     if view.study.design == "cross-sectional" and view.study.unit and view.model.n == view.data.analysed:
-        return f"The sample is a cross-section of {view.units(view.model.n)}."
+        if not view.study.population:  # the count follows, with the estimation sample
+            return f"We used cross-sectional data on {view.unit}."
+        return f"The sample was a cross-section of {view.units(view.model.n)}."
     if not (panel := view.panel) or view.study.design not in (None, "cohort"):
         return ""
     whom, periods = f"panel of {panel.units:,} {panel.unit}", f"{in_words(panel.periods)} {panel.period}s"
     if years := years_covered(view):
         span = f"from {years[0]} to {years[1]}"
         if panel.balanced or view.data.rows == panel.units * panel.periods:
-            return f"The data cover {panel.units:,} {panel.unit} annually {span}."
-        return f"The sample is an unbalanced {whom}, {span}."
+            return f"The data covered {panel.units:,} {panel.unit} annually {span}."
+        return f"The sample was an unbalanced {whom}, {span}."
     if panel.balanced:
-        return f"The sample is a balanced {whom}, each observed in {periods}."
-    return f"The sample is a {whom}, each observed in up to {periods}."
+        return f"The sample was a balanced {whom}, each observed in {periods}."
+    return f"The sample was a {whom}, each observed in up to {periods}."
 
 
 def framing(view: ModelView) -> Framing | None:
