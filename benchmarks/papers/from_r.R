@@ -175,7 +175,7 @@ pooled <- function(event) {
   sets <- complete(mice(known, m = 20, seed = 1, printFlag = FALSE), "all")
   mean(sapply(sets, function(set) coef(adjusted(transform(d, creatinine = set$creatinine), event))[["flc"]]))
 }
-keep(paste0("models/Also creatinine/coefficients/", highest, "/estimate"), pooled(d$death), 0.02)
+keep(paste0("models/Fully adjusted/coefficients/", highest, "/estimate"), pooled(d$death), 0.02)
 for (name in names(causes)) {
   keep(paste0("outcomes/", name, "/estimate"), pooled(as.numeric(d$chapter %in% causes[[name]])), 0.03)
 }

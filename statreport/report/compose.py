@@ -14,13 +14,14 @@ from statreport.report.exhibits.pointing import redirections
 from statreport.report.limitations.by_finding import OF_THE_BOOTSTRAP
 from statreport.report.method_sentences import shown_in
 from statreport.report.model_view import ModelView, views_of
-from statreport.report.notes import method_notes
+from statreport.report.notes import method_notes, risk_notes
 from statreport.report.numbering import numbered
 from statreport.report.placeholders import Display, Placeholders
 from statreport.report.prose import capital
 from statreport.report.references import with_references
 from statreport.report.section_registry import SECTIONS, Section
 from statreport.report.sections import methods_section, reading_section, warnings_section
+from statreport.report.sentences import arm_words
 from statreport.report.study_facts import StudyFacts
 from statreport.report.style import OnePage, Style
 from statreport.report.styles import STYLES
@@ -256,6 +257,8 @@ def _title(view: ModelView) -> str:
     if (framing := view.style.framing(view)) and framing.title:
         return framing.title
     model = method_notes.model_noun(view)
+    if view.model.arms and view.model.exposure and risk_notes.inference_of_counts(view):  # counts need no model
+        model = arm_words.trial_noun(view)
     topic = view.wording.unlogged if view.logarithm else view.wording.topic
     if exposure := view.model.exposure:
         subject = view.names.words(exposure)

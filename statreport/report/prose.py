@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from statreport.errors import before_last, listed
 from statreport.text.document import Citation, Paragraph, Pointer, Text, joined, parts_of, plain_text
-from statreport.text.english import is_plural, opening
+from statreport.text.english import in_words, is_plural, opening
 from statreport.text.word_classes import plural_of
 
 Quoted = TypeVar("Quoted")
@@ -47,6 +47,14 @@ def in_series(texts: Iterable[Text], most: int = 8) -> Text:
     if len(items) > most + 1:
         items = [*items[:most], f"{len(items) - most:,} more"]
     return joined([joined(items[:-1], ", "), *items[-1:]], before_last(len(items)))
+
+
+def named_or_counted(items: Iterable[str], kind: str, most: int = 5, last: str = "and") -> str:
+    """A list whose tail is counted, as in "age, sex and three other variables". `kind` is a plural."""
+    named = list(items)
+    if len(named) > most + 1:
+        named[most:] = [f"{in_words(len(named) - most)} other {kind}"]
+    return listed(named, len(named), last)
 
 
 def in_pairs(lead_in: str, subject: str, estimates: Sequence[Text], again: str = "it was ", closing: str = "") -> Text:

@@ -38,5 +38,5 @@ def test_those_with_imputed_values_are_compared_with_the_rest(events, is_told, t
     x = [*np.random.default_rng(1).normal(size=200), *[np.nan] * 40]
     result = sr.analyze("y ~ x", pd.DataFrame({"y": y, "x": x}), exposure="x", bootstrap=0, impute=2)
     text = markdown(result, tmp_path)
-    assert ("Those with imputed values differed" in text) == is_told
+    assert ("with and without imputed values" in text) == is_told
     assert ("(90% of the 40, against 50% of the rest)" in text) == is_told

@@ -33,7 +33,7 @@ def test_risks_say_that_they_rest_on_proportional_hazards():
     data.loc[::10, "died"] = 0
     result = sr.analyze("Surv(time, died) ~ group + age", data, exposure="group", times=[0.5], bootstrap=0)
     manuscript = told(result._composed[0].manuscript)
-    mentions(manuscript, "assuming proportional hazards for age but not between groups")
+    mentions(manuscript, "stratified by group, assuming proportional hazards for the covariates only")
     assert "each arm" not in manuscript and "estimates are approximate" not in manuscript
     one_baseline = sr.analyze("Surv(time, died) ~ group + age", data, exposure="age", times=[0.5], bootstrap=0)
     manuscript = told(one_baseline._composed[0].manuscript)

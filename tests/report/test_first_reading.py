@@ -5,9 +5,10 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 from scipy import stats
-from support import mentions
+from support import markdown, mentions
 
 import statreport as sr
+from statreport.report.prose import named_or_counted
 from statreport.text import english, event_labels, label_units, level_frames
 from statreport.text.document import Paragraph, Table, plain_text
 
@@ -147,3 +148,30 @@ def test_more_labels_are_understood():
     labels = {"flag": "Methotrexate", "x": "Year the business started"}
     told = prose(analysed("noise ~ flag + x", exposure="flag", labels=labels))
     mentions(told, "among patients receiving methotrexate", "for the year the business started")
+
+
+def test_every_asked_time_is_told():
+    # Without censoring, 20 and 50 of 100 have the event by day 10, and 60 and 70 by day 20.
+    days = np.repeat([5, 15, 25] * 2, [20, 40, 40, 50, 20, 30]) + np.tile(np.linspace(0, 1, 100), 2)
+    data = pd.DataFrame({"arm": np.repeat(["drug", "placebo"], 100), "t": days, "y": 1})
+    text = prose(analysed("Surv(t, y) ~ arm", data, times=[10, 20], labels={"t": "Time, days"}, **TRIAL))
+    mentions(text, "−10.0 percentage points", "By 10 days, the risk difference was −30.0 percentage points")
+
+
+def test_a_long_list_counts_its_tail_in_words():
+    assert named_or_counted("abcdefg", "variables") == "a, b, c, d, e and two other variables"
+    assert named_or_counted("abcdef", "variables") == "a, b, c, d, e and f"
+
+
+def test_a_crude_ratio_of_a_trial_names_no_regression(tmp_path):
+    outcomes = [{"name": "Flag", "formula": "flag ~ arm", "family": "poisson"}]
+    text = markdown(analysed("y ~ arm", family="poisson", outcomes=outcomes, **TRIAL), tmp_path).partition(
+        "# Supplement"
+    )[0]
+    assert ": a randomised" in text and "Unadjusted ratio of the observed proportions" in text
+    assert "Fitted by modified Poisson" not in text
+
+
+def test_the_total_of_a_count_is_not_a_number_of_events(tmp_path):
+    text = markdown(analysed("count ~ x", family="poisson", style="economics"), tmp_path)
+    assert "| Observations" in text and "| Events" not in text

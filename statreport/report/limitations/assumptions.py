@@ -2,6 +2,7 @@
 
 from statreport.errors import listed
 from statreport.report.limitations.case import Case, Limitation, of_a_column, terms_of
+from statreport.report.prose import named_or_counted
 from statreport.results.balance_records import FAR_APART, balance_decimals
 from statreport.text.english import in_words
 
@@ -23,7 +24,7 @@ def _hazards(case: Case) -> str:
     named = list(dict.fromkeys(map(case.names.source, terms_of(case["terms"]))))
     hazard = _hazard(case)
     ratios = f"its {hazard} ratio is an average" if len(named) == 1 else f"their {hazard} ratios are averages"
-    return f"{hazard}s were not proportional for {listed(named, 5)}, so {ratios} over follow-up"
+    return f"{hazard}s were not proportional for {named_or_counted(named, 'variables')}, so {ratios} over follow-up"
 
 
 def _odds(case: Case) -> str:
@@ -31,9 +32,8 @@ def _odds(case: Case) -> str:
         if not case.least_proportional:
             return ""
         return (
-            "the proportional odds assumption did not hold, most clearly for "
-            f"{case.names.words(case.least_proportional)}, so the ratios are averages over the outcome's "
-            "thresholds"
+            "there was evidence against proportional odds, most clearly for "
+            f"{case.names.words(case.least_proportional)}, so the estimates are averages over the outcome's thresholds"
         )
     terms = terms_of(case["terms"])
     if len(terms) == 1 and (modifiers := case.modifiers.get(terms[0])):
@@ -51,7 +51,7 @@ def _odds(case: Case) -> str:
 
 def _with_each(case: Case) -> str:
     named = list(map(case.names.regressor, terms_of(case["terms"])))
-    return f"with {' and with '.join(named) if len(named) == 2 else listed(named, 5)}"
+    return f"with {' and with '.join(named) if len(named) == 2 else named_or_counted(named, 'variables')}"
 
 
 def _influence(case: Case) -> str:

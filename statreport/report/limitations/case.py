@@ -4,8 +4,8 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from statreport.errors import listed
 from statreport.report.outcomes.outcome_words import OutcomeWords
+from statreport.report.prose import named_or_counted
 from statreport.report.words.display_names import Names
 
 
@@ -39,7 +39,7 @@ class Case:
 
     def words(self, fact: str, last: str = "and") -> str:
         """The variables that a fact names: one, several, or those of some coefficients."""
-        return listed(self._named(fact), 5, last)
+        return named_or_counted(self._named(fact), "variables", last=last)
 
     def form(self, fact: str, singular: str, plural: str) -> str:
         return singular if len(self._named(fact)) == 1 else plural

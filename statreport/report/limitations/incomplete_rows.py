@@ -8,14 +8,13 @@ FEWEST = 20
 LEAST_KNOWN = 0.5
 """The share of them whose outcome must be known, if those are to stand for them all."""
 LEAST_GAP = 0.02
-DIFFERED = "differed from the rest in how often they had the outcome"
 
 
 def how_the_excluded_differed(view: ModelView) -> str:
     """A predicate, or nothing."""
     excluded = sum(step.removed for step in view.data.flow if step.kind == "missing")
     shares = _shares(view, view.data.left_out, excluded, are_analysed=False)
-    return shares and f"{DIFFERED} ({shares})"
+    return shares and f"differed from the rest in how often they had the outcome ({shares})"
 
 
 def of_the_excluded(view: ModelView) -> str:
@@ -29,8 +28,9 @@ def of_the_imputed(view: ModelView) -> str:
     if not imputation or not (shares := _shares(view, imputation.outcomes, imputation.incomplete, are_analysed=True)):
         return ""
     return (
-        f"Those with imputed values {DIFFERED} ({shares}), so the estimates may be sensitive to the assumption that "
-        "values were missing at random."
+        f"The frequency of {view.wording.topic} differed between {view.unit} with and without imputed values "
+        f"({shares}). Imputation allows for this, but bias may remain if missingness also depended on the unobserved "
+        "values."
     )
 
 

@@ -2,6 +2,7 @@
 
 from statreport.errors import listed
 from statreport.report.limitations.case import Case, Limitation
+from statreport.report.prose import named_or_counted
 from statreport.text.english import in_words
 
 
@@ -23,7 +24,9 @@ def _missing(case: Case) -> str:
 def _lost_levels(case: Case) -> str:
     if "levels" not in case.facts:  # they may identify people
         return ""
-    levels = listed((case.names.level_words(case["column"], level) for level in case["levels"]), 5, "or")
+    levels = named_or_counted(
+        (case.names.level_words(case["column"], level) for level in case["levels"]), "categories", last="or"
+    )
     return (
         f"no {case.unit} in the analysis had {case.words('column')} recorded as {levels}, so the "
         f"results do not extend to such {case.unit}"

@@ -126,9 +126,9 @@ def inference_of_counts(view: ModelView) -> Text:
     ) or not estimates_the_ratio(view):
         return ""
     return (
-        f"The {view.measure.name} is given with Koopman's score interval",
+        f"We used Koopman's score interval for the {view.measure.name}",
         cite(Source.KOOPMAN),
-        " and the p-value of Pearson's chi-squared test.",
+        ", and Pearson's chi-squared test for the p-value.",
     )
 
 

@@ -75,7 +75,7 @@ class FollowUpWords:
     def _named(self, causes: Iterable[CompetingCause]) -> str:
         words = [words for cause in causes for words in self._cause_words(cause)]
         named = list(filter(None, words))
-        return listed(named + ["another event"] * (0 < len(named) < len(words)), MOST_NAMED, "or")
+        return listed(named + ["another event"] * (0 < len(named) < len(words)), len(words), "or")
 
     @property
     def which_compete(self) -> str:
@@ -104,7 +104,7 @@ class FollowUpWords:
             if cause.column
             for value, words in zip(cause.values, self._cause_words(cause), strict=True)
         ]
-        return f"Competing event: {listed(words, MOST_NAMED, 'or') or in_quotes(self.decided.competing)}."
+        return f"Competing event: {listed(words, len(words), 'or') or in_quotes(self.decided.competing)}."
 
     @property
     def cause_titles(self) -> list[str]:
@@ -158,11 +158,12 @@ class FollowUpWords:
             yield f"{risks} were obtained as {estimates} in {where}, {free}."
         elif decided.risk_method == "arm baselines":
             models = "a Fine-Gray model" if self.subdistribution else cox
-            others = (row.term for row in self.model.predictors if row.term != self.model.exposure)
-            named = listed(dict.fromkeys(map(self.names.source, others)), MOST_NAMED)
+            exposure = self.model.exposure
+            by = self.names.words(exposure) if exposure and arm == "group" else arm
             hazards = f"proportional {'subdistribution ' * self.subdistribution}hazards"
-            assumed = f"assuming {hazards} for {named} but not" if named else free
-            yield f"{derived} {models} with a baseline hazard for each {arm}, {assumed} between {arm}s."
+            has_others = any(row.term != exposure for row in self.model.predictors)
+            assumed = f"assuming {hazards} for the covariates only" if has_others else free
+            yield f"{derived} {models}{',' * (models == cox and bool(self.competing))} stratified by {by}, {assumed}."
         elif self.subdistribution:
             yield f"{derived} the Fine-Gray model."
         elif self.competing:

@@ -12,7 +12,7 @@ from statreport.report.figures import balance_plots
 from statreport.report.model_view import ModelView
 from statreport.report.notes.score_notes import scored_models
 from statreport.report.number_format import NOT_ESTIMABLE
-from statreport.report.prose import capital
+from statreport.report.prose import capital, named_or_counted
 from statreport.report.tables.table_parts import stub
 from statreport.results.balance_records import BALANCED, Balance, balance_decimals
 from statreport.results.record import Value
@@ -73,9 +73,13 @@ def _worsened(view: ModelView) -> str:
 
 def _differences(view: ModelView) -> Text:
     method, before, after = view.score.method, _apart(view, "before"), _apart(view, "after")
-    opening = f"differed in {listed(before, 6)}" if before else "were already similar"
+    opening = f"differed in {named_or_counted(before, 'covariates', 6)}" if before else "were already similar"
     largest = f"the largest absolute {view.spelt('standardised')} difference was {_largest(view, 'before')}"
-    outcome = f"they still differed in {listed(after, 6)}" if after else "all covariates were balanced"
+    outcome = (
+        f"they still differed in {named_or_counted(after, 'covariates', 6)}"
+        if after
+        else "all covariates were balanced"
+    )
     if after and not set(after) <= set(before):
         outcome = outcome.replace("still ", "", 1)
     return (

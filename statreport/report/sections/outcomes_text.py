@@ -22,7 +22,7 @@ from statreport.report.outcome_view import (
     role_noun,
     usual_comparison,
 )
-from statreport.report.prose import in_series, placed, pointing, sentence, shown_of
+from statreport.report.prose import in_series, named_or_counted, placed, pointing, sentence, shown_of
 from statreport.report.sections import flow_section
 from statreport.report.sentences import arm_words, number_needed, two_period_sentences
 from statreport.report.sentences.model_sentences import not_proportional
@@ -173,7 +173,7 @@ def _of_outcome(outcome: OutcomeView, again: bool) -> Text:
         rest = f"Its other comparison{'s' * (others > 1)} gave no clear evidence of an association." if others else ""
         return joined([*(_compared(outcome, line, False) for line in shown), rest])
     named = list(dict.fromkeys(line.row.term for line in shown)) or terms
-    variables = listed(map(view.names.words, named), MOST_NAMED, "and" if shown else "or")
+    variables = named_or_counted(map(view.names.words, named), "variables", MOST_NAMED, "and" if shown else "or")
     overall = (" (", _test(view, lines[0].row), ")") if len(terms) == 1 and lines[0].row.tested == "overall" else ""
     evidence = "evidence" if shown else "no clear evidence"
     if not _compares_arms(outcome):
@@ -316,7 +316,9 @@ def _tally(outcomes: Sequence[OutcomeView], noun: str, usual: OutcomeEstimate | 
             return outcome.words
         return f"{outcome.words} ({quoting.name} {quoting.bare(effect, with_unit=True)})"
 
-    return sentence(lead_in, f"there was evidence of {link} {which}: {listed(map(named, shown), MOST_NAMED)}")
+    return sentence(
+        lead_in, f"there was evidence of {link} {which}: {named_or_counted(map(named, shown), 'outcomes', MOST_NAMED)}"
+    )
 
 
 def _after_adoption(outcomes: Sequence[OutcomeView]) -> Text:
@@ -441,7 +443,8 @@ def _findings(outcomes: Sequence[OutcomeView], further: Sequence[OutcomeView]) -
     if main.predictors.is_adjusted(rows[0].term) and not any(
         one.view.predictors.is_adjusted(rows[0].term) for one in shown
     ):
-        where = f"without {main.style.words.adjustment}"
+        adjustment = main.style.words.adjustment
+        where = "in unadjusted comparisons" if adjustment == "adjustment" else f"without {adjustment}"
         places = [f" {main.names.among(rows[0].term, rows[0].value)}", ""]
     else:
         places = ["", ""]
@@ -511,8 +514,8 @@ def method_sentences(view: ModelView) -> Iterator[Text]:
         return
     main = outcomes[0].view
     by_outcome: dict[str, list[Text]] = {}
-    which = main.measure.model if len(view.results.models) > 1 else "model"
-    same = f"We used the same {which} as for {outcomes[0].words}."
+    which = "in the main analysis" if len(view.results.models) > 1 else f"for {outcomes[0].words}"
+    same = f"We used the same model as {which}."
 
     def model(other: ModelView) -> Text:
         ours, theirs = (_specification(side) for side in (main, other))
@@ -567,9 +570,10 @@ def _inference(view: ModelView) -> Text:
     """Without the ratio's name, so that a harm and a welcome event share one sentence."""
     name = f"The {view.measure.name} is"
     parts = parts_of(method_notes.cited_inference(view))
-    ratio = "The ratio of risks or probabilities is" if risk_notes.inference_of_counts(view) else "The ratio is"
-    if risk_notes.inference_of_counts(view) and view.is_clinical_trial:
-        ratio = "The risk ratio is"
+    ratio = "The ratio is"
+    if risk_notes.inference_of_counts(view):
+        name = f"for the {view.measure.name}"
+        ratio = "for the risk ratio" if view.is_clinical_trial else "for the ratio of proportions"
     told = tuple(part.replace(name, ratio) if isinstance(part, str) else part for part in parts if part)
     if view.model.arms and risk_notes.inference_of_counts(view):
         scored = " Intervals for absolute differences were obtained by Newcombe's score method"

@@ -151,13 +151,19 @@ def _test(view: ModelView) -> Text:
     if (p := view.model.periods_p) is None:
         return ""
     verb = "differed" if p < view.significance else "did not clearly differ"
-    return (
-        f"The {view.measure.plural} {verb} over follow-up (",
-        view.numbers.p_clause(p),
-        ")",
-        Pointer("periods-forest"),
-        ".",
-    )
+    told = (f"the {view.measure.plural} {verb} between these periods (", view.numbers.p_clause(p), ")")
+    although: Text = ""
+    if (own := dissenting_p(view)) is not None:
+        found = "suggested a change" if own < view.significance else "showed no clear trend"
+        although = (f"Although the test of proportional hazards {found} over time (", view.numbers.p_clause(own), "), ")
+    return (although, told[0] if although else capital(told[0]), *told[1:], Pointer("periods-forest"), ".")
+
+
+def dissenting_p(view: ModelView) -> float | None:
+    """The exposure's test of proportional hazards, if it falls on the other side of the level from that of periods."""
+    own = next((row.proportional_p for row in view.model.terms if row.term == view.model.exposure), None)
+    p = view.model.periods_p
+    return None if own is None or p is None or (own < view.significance) == (p < view.significance) else own
 
 
 def _gaps(view: ModelView) -> str:

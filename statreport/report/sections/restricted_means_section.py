@@ -8,6 +8,7 @@ from statreport.report.model_view import ModelView
 from statreport.report.notes import method_notes
 from statreport.report.number_format import NOT_ESTIMABLE, sided
 from statreport.report.prose import capital, in_series, pointing, sentence, with_one_unit
+from statreport.report.sentences.risk_sentences import MOST_OTHER_TIMES
 from statreport.report.stored_values import limits_of
 from statreport.report.tables.table_parts import in_blocks, stub, trimmed
 from statreport.report.words import comparison_words
@@ -48,21 +49,31 @@ def blocks(view: ModelView) -> Iterator[Block]:
         told = in_series((quoted(view, row, row is means[0]), place) for row, place in zip(means, places, strict=True))
         kind = f"{view.score.of_curves} " if term or view.score else ""
         opening = sentence(window_of(view, means[0]), (f"the {kind}{measure(view)} was ", told))
-        rest = []
-        if differences := _differences(view, model.rmst_differences, in_results=True):
-            rest.append(sentence("", ("the difference was ", differences)))
-        if differences := _differences(view, model.adjusted_rmst_differences, in_results=True):
-            rest.append(sentence(view.predictors.lead_in(term or ""), ("the difference was ", differences)))
-        yield pointing(opening, KEY, joined(rest))
+        yield pointing(opening, KEY, joined(_difference_sentences(view)))
     yield _table(view)
 
 
+def _difference_sentences(view: ModelView) -> Iterator[Text]:
+    """At the horizon; then, of two groups, the more adjusted kind at the author's other times."""
+    crude, adjusted = view.model.rmst_differences, view.model.adjusted_rmst_differences
+    for name, rows in (("difference", crude), ("adjusted difference", adjusted)):
+        if differences := _differences(view, _at_horizon(view, rows), in_results=True):
+            yield (f"The {name} was ", differences, ".")
+    rows = adjusted or crude
+    if len(told := _at_horizon(view, rows)) != 1:
+        return
+    others = [row for row in rows if row.time != told[0].time and row.estimate is not None]
+    for row in others if len(others) <= MOST_OTHER_TIMES else []:
+        difference = _differences(view, [row], in_results=True)
+        yield sentence(window_of(view, row), (f"the {'adjusted ' * bool(adjusted)}difference was ", difference))
+
+
 def in_summary(view: ModelView) -> Text:
-    rows = _quotable(view)
+    rows = _at_horizon(view, _quotable(view))
     kind = "adjusted" if view.model.adjusted_rmst else view.score.of_curves
     if not is_a_result(view) or not (differences := _differences(view, rows, in_results=False)):
         return ""
-    first, *others = _at_horizon(view, rows)
+    first, *others = rows
     window = window_of(view, first)
     if not others and (longer := _longer(view, first)):
         return sentence(window, (f"the {kind} {measure(view)} was ", longer))
@@ -177,7 +188,6 @@ def _at_horizon(view: ModelView, rows: Sequence[RestrictedMean]) -> list[Restric
 
 def _differences(view: ModelView, rows: Sequence[RestrictedMean], *, in_results: bool) -> Text:
     """The results have just named the groups in order, so a single difference needs no sides there."""
-    rows = _at_horizon(view, rows)
     if not 0 < len(rows) < MOST_GROUPS_NARRATED:
         return ""
     told = []

@@ -187,7 +187,9 @@ def _told_of_a_class(view: ModelView, terms: list[str]) -> Iterator[Block]:
 
 def _single(view: ModelView, terms: list[str]) -> Iterator[Block]:
     if told := _told(view, terms):
-        yield pointing(told, "risks", _basis(view, terms))
+        first, *others = _narrated(view, terms)
+        earlier = "" if others or first.risk_difference is None else risk_sentences.at_other_times(view, first)
+        yield pointing(told, "risks", joined([earlier, _basis(view, terms)]))
     times = list(dict.fromkeys(row.time for row in view.model.risks))
     alone = len(terms) == 1
     rows = []

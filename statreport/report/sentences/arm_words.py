@@ -75,7 +75,7 @@ def allocated_clusters(view: ModelView) -> str:
     return plural_of(kind[1]) if kind and plural_of(kind[1]) != view.study.unit else ""
 
 
-def _trial(view: ModelView) -> str:
+def trial_noun(view: ModelView) -> str:
     noun = "experiment" if arm_labels.are_specimens(view.individuals) else view.style.words.trial
     within = view.model.crossover.factors if view.model.crossover and view.people else []
     if view.style.states_statistics and {view.model.exposure, *_crossed_factors(view)} <= set(within):
@@ -92,15 +92,15 @@ def pooled_trials(view: ModelView) -> str:
     for term, levels in view.names.levels.items():
         is_factor = term in view.predictors and view.predictors[term].kind == "level" or term in view.model.strata
         if is_factor and term != view.model.exposure and view.names.bare(term).lower() in ("trial", "study"):
-            return f"{in_words(len(levels)) if len(levels) <= MOST_COUNTED else 'several'} {_trial(view)}s"
+            return f"{in_words(len(levels)) if len(levels) <= MOST_COUNTED else 'several'} {trial_noun(view)}s"
     return ""
 
 
 def _as_pooled(view: ModelView, design: str) -> str:
     if not (trials := pooled_trials(view)):
         return design
-    design = design.replace(f"This {_trial(view)} compared", f"We pooled {trials} that compared", 1)
-    return design.replace(f"This was a {_trial(view)}", f"We pooled {trials}", 1)
+    design = design.replace(f"This {trial_noun(view)} compared", f"We pooled {trials} that compared", 1)
+    return design.replace(f"This was a {trial_noun(view)}", f"We pooled {trials}", 1)
 
 
 def _with_population(view: ModelView, design: str) -> str:
@@ -111,7 +111,7 @@ def _with_population(view: ModelView, design: str) -> str:
         compared, _, arms = design.removesuffix(".").partition(": ")
         among = re.sub("^involving", "in", among)
         return f"{compared}{f' ({arms})' * bool(arms)} {among}."
-    head, trial, rest = design.partition(_trial(view))
+    head, trial, rest = design.partition(trial_noun(view))
     if rest.startswith(" of "):
         varied, _, arms = rest.partition(", with ")
         return f"{head}{trial}{varied} {among}, with {arms}"
@@ -179,7 +179,7 @@ def _factorial(view: ModelView, crossed: list[str]) -> str:
             return names.words(term)
         return f"{names.words(term)} ({listed((names.level_words(term, level) for level in levels), last='or')})"
 
-    trial = _trial(view)
+    trial = trial_noun(view)
     exposure, others = with_levels(view.model.exposure or ""), listed(map(with_levels, crossed))
     if view.model.crossover and set(crossed) <= set(view.model.crossover.factors):
         return f"This was a {trial} that crossed {exposure} with {others}."
@@ -217,7 +217,7 @@ def _of_one_factor(view: ModelView) -> str:
     if all(len(names.arm(term, level)) == 1 for level in levels):
         levels.sort(key=lambda level: names.arm(term, level))
     arms = [names.arm(term, level) for level in levels]
-    trial, variable = _trial(view), names.words(term)
+    trial, variable = trial_noun(view), names.words(term)
     noun = f"{names.arm_noun}s" if term in names.conditions or names.arm_noun != "arm" else view.style.words.arms
     within = ""
     size = f"with {in_words(arm_count(view))} {noun}"

@@ -3,7 +3,7 @@
 from statreport.errors import listed
 from statreport.report.model_view import ModelView
 from statreport.report.notes import column_notes, instrument_notes, random_notes
-from statreport.report.prose import in_series
+from statreport.report.prose import in_series, named_or_counted
 from statreport.report.stored_values import known
 from statreport.results.capabilities import Capability
 from statreport.results.study_records import Results, WordedFinding
@@ -176,7 +176,7 @@ def failed_basis(view: ModelView, *, stated: bool = False) -> str:
         ]
         if not failed:
             return ""
-        assumed += f" for {listed(dict.fromkeys(map(view.names.source, failed)), 5)}"
+        assumed += f" for {named_or_counted(dict.fromkeys(map(view.names.source, failed)), 'variables')}"
         if stated:
             return f"The data did not support {assumed}, so these figures may be inaccurate."
     else:
@@ -203,7 +203,7 @@ def _for_which(view: ModelView) -> str:
     tests = [(row.term, row.proportional_p) for row in view.model.terms]
     failed = _departures(view) or [term for term, p in tests if p is not None and p < view.significance]
     failed = [view.model.exposure or ""] * view.model.exposure_drifts + failed
-    return f" for {listed(dict.fromkeys(map(view.names.source, failed)), 5)}" if failed else ""
+    return f" for {named_or_counted(dict.fromkeys(map(view.names.source, failed)), 'variables')}" if failed else ""
 
 
 def _averages(view: ModelView) -> str:
@@ -240,7 +240,11 @@ def proportionality(view: ModelView) -> Text:
     # Periods and the Summary's caveat rest on the exposure's own departure, so it is named whatever the others show.
     drifting = [view.model.exposure or ""] * view.model.exposure_drifts
     named = list(dict.fromkeys(map(view.names.source, [*drifting, *(departures or doubts)])))
-    doubtful = listed(f"for {words}" for words in named) if len(named) <= 2 else f"for {listed(named)}"
+    doubtful = (
+        listed(f"for {words}" for words in named)
+        if len(named) <= 2
+        else f"for {named_or_counted(named, 'variables', 8)}"
+    )
     if overall is None:
         if named:
             return (f"There was evidence against {assumption.name} {doubtful}", pointer, ".", _averages(view))

@@ -19,6 +19,7 @@ from statreport.text.label_units import measured
 
 MUCH_BEYOND = 0.05
 BEYOND_IN_SUMMARY = 0.25
+MOST_OTHER_TIMES = 2
 LONGEST_COUNTED = 4
 """Words for what is counted, beyond which they do not follow a difference."""
 Timed = TypeVar("Timed", bound=Risk)
@@ -329,6 +330,19 @@ def latest(rows: list[Timed]) -> list[Timed]:
     lacking = {row.time for row in rows if (row.risk_difference if isinstance(row, RiskContrast) else row.risk) is None}
     last = max(times - lacking or times, default=None)
     return [row for row in rows if row.time == last]
+
+
+def at_other_times(view: ModelView, told: RiskContrast) -> Text:
+    """The same difference by the author's other times, unless they are a grid for the table."""
+    rows = [
+        row
+        for row in view.marginal.of(told.outcome, told.term)
+        if row.value == told.value and row.time != told.time and row.risk_difference is not None
+    ]
+    return joined(
+        sentence(view.wording.by_time(row.time).strip(), (f"the {_difference(view)} was ", _points(view, row)))
+        for row in (rows if len(rows) <= MOST_OTHER_TIMES else [])
+    )
 
 
 def class_levels(view: ModelView, term: str) -> Text:

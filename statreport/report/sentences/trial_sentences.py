@@ -83,6 +83,8 @@ def results(view: ModelView) -> Text:
         risks = risk_sentences.latest(view.risks.of(rows[0].outcome, rows[0].term))
         risks = sorted(risks, key=lambda risk: len(risks) == 2 and risk.value == rows[0].against)
         told.insert(0, (risk_sentences.levels_clause(view, risks), "."))
+        if len(rows) == 1:
+            told.append(risk_sentences.at_other_times(view, rows[0]))
     return joined([*told, "" if rows[0].unadjusted else model_sentences.failed_basis(view), gaps])
 
 

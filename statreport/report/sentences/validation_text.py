@@ -380,7 +380,8 @@ def _external_methods(view: ModelView, validation: Validation) -> Iterator[Text]
         compared = " and by comparing predicted with observed risks" * (validation.outcomes[0].time is not None)
         yield f"We assessed calibration by the calibration slope{compared}."
     if validation.outcomes[0].time is not None:
-        yield "Measures at a fixed time allowed for censoring by inverse probability weighting."
+        when = view.wording.by_time(validation.outcomes[0].time).replace(" by ", " at ", 1)
+        yield f"Performance{when} was estimated with inverse probability of censoring weights."
     if terms := dict.fromkeys(subgroup.term for subgroup in validation.subgroups):
         words = dict.fromkeys(names_in_subgroups(view, validation, term).words(term) for term in terms)
         yield f"Performance was also measured within subgroups, by {listed(words)}."

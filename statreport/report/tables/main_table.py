@@ -155,7 +155,7 @@ def table(view: ModelView, key: str = "estimates", *, named: bool = False) -> Ta
 
 
 def _banner(view: ModelView, outcome: OutcomeSummary) -> Row:
-    events = view.observed.events(outcome)
+    events = table_notes.events(view, outcome)
     size = f"N = {outcome.n:,}" if events is None else f"{counted(events, view.observed.event_noun)} in {outcome.n:,}"
     return Row([f"{view.wording.subject(outcome.outcome)} ({size})"], banner=True)
 

@@ -256,6 +256,8 @@ def _model_note(view: ModelView) -> str:
     observed = " The results in each group are as observed, without weights." * view.score.weighted
     scored = ", with Koopman's score interval and Pearson's chi-squared test"
     scored *= bool(risk_notes.inference_of_counts(view)) and not view.quoting.bootstrap
+    if view.model.arms and risk_notes.inference_of_counts(view) and not (adjustment_of(view) or observed):
+        return f"Unadjusted ratio of the observed proportions{scored}."
     return f"Fitted by {method_notes.model_name(view)}, {adjustment_of(view) or 'unadjusted'}{scored}.{observed}"
 
 

@@ -215,7 +215,7 @@ def _facts(columns: Sequence[AnalysisColumn]) -> Iterator[Line]:
     lines = [
         fact_lines.size_line(columns, "Observations"),
         line("Matched sets", lambda column: count_text(column.outcome.sets)),
-        line("Events", without_fit(fact_lines.events_text)),
+        line("Events", without_fit(lambda column: count_text(table_notes.events(column.view, column.outcome)))),
         *(line(title, partial(metric_text, name=name)) for name, title in FIT.items() if name in shown),
         line("Log-likelihood", _log_likelihood),
         *part_lines.fit_lines(columns, ("aic", "observed_zeros", "expected_zeros") * part_lines.any_parts(columns)),
