@@ -1,5 +1,7 @@
 """Probabilities that rest on a rejected assumption are never quoted bare."""
 
+import json
+
 import numpy as np
 import pandas as pd
 from support import mentions
@@ -39,3 +41,19 @@ def test_risks_say_that_they_rest_on_proportional_hazards():
     manuscript = told(one_baseline._composed[0].manuscript)
     mentions(manuscript, "support the assumption of proportional hazards")
     assert "corresponding risk difference" not in manuscript
+
+
+def test_tests_of_proportional_hazards_and_of_periods_are_told_together_where_they_disagree(tmp_path):
+    rng = np.random.default_rng(2)
+    group = rng.integers(0, 2, 400)
+    data = pd.DataFrame({"time": rng.weibull(np.where(group, 3.0, 0.7)), "died": 1, "group": group})
+    content = sr.analyze("Surv(time, died) ~ group", data, exposure="group", bootstrap=0).to_dict()
+    content["models"][0]["periods_p"] = 0.21
+    (tmp_path / "results.json").write_text(json.dumps(content), encoding="utf-8")
+    mentions(
+        told(sr.load(tmp_path)._composed[0].manuscript),
+        "Hazards appeared non-proportional (p",
+        "so the hazard ratio is an average over follow-up",
+        "Although the test of proportional hazards suggested a change over time",
+        "did not clearly differ between these periods",
+    )

@@ -13,7 +13,8 @@ from statreport.report.limitations.case import Case, Limitation, terms_of
 from statreport.report.model_view import ModelView
 from statreport.report.outcomes.group_words import GROUP_NOUNS
 from statreport.report.outcomes.outcome_words import OutcomeWords
-from statreport.report.prose import sentence
+from statreport.report.prose import named_or_counted, sentence
+from statreport.report.sections import periods_section
 from statreport.report.sections.flow_section import has_unequal_losses
 from statreport.report.sentences import mediation_sentences
 from statreport.report.sentences.model_sentences import NOT_PROPORTIONAL, assumption_failed, with_shared_departures
@@ -195,14 +196,33 @@ def summary_caveats(view: ModelView) -> Text:
         for finding, limitation in sorted(_stated(view.results), key=lambda stated: not stated[1].leads_summary)
         if limitation.in_summary and not view.several and _is_of_the_main_estimate(view.results, finding, limitation)
     )
+    reworded: dict[str, Text] = {}
     if view.offers(Capability.THRESHOLDS) and assumption_failed(view):  # even at a p too mild for a finding
         failed = LIMITATIONS["non-proportional-odds"].summarised(bare)
         clauses.setdefault(failed)
-        if spared := _spared_exposure(view):
-            clauses = dict.fromkeys(spared if clause == failed else clause for clause in clauses)
+        alone = failed.replace("each ratio", f"the {view.measure.name}") if _has_one_ratio(view) else failed
+        reworded[failed] = _spared_exposure(view) or alone
     if view.model.exposure_drifts:
-        clauses.setdefault(LIMITATIONS["non-proportional-hazards"].summarised(bare))
-    return joined(sentence("", clause) for clause in list(filter(None, clauses))[:MOST_IN_SUMMARY])
+        failed = LIMITATIONS["non-proportional-hazards"].summarised(bare)
+        clauses.setdefault(failed)
+        reworded[failed] = _drifting_exposure(view)
+    told = list(filter(None, clauses))[:MOST_IN_SUMMARY]
+    return joined(sentence("", reworded.get(clause) or clause) for clause in told)
+
+
+def _has_one_ratio(view: ModelView) -> bool:
+    exposure = view.model.exposure
+    return exposure is not None and len(view.predictors.comparisons(exposure)) == 1
+
+
+def _drifting_exposure(view: ModelView) -> Text:
+    """Hedged, and with its p-value, where the periods that follow do not clearly differ."""
+    hazards = f"{'subdistribution ' * view.follow_up.subdistribution}hazards"
+    ratios = f"the {view.measure.name} is an average" if _has_one_ratio(view) else f"{view.measure.plural} are averages"
+    own = periods_section.dissenting_p(view)
+    if own is not None and own < view.significance:
+        return (f"{hazards} appeared non-proportional (", view.numbers.p_clause(own), f"), so {ratios} over follow-up")
+    return f"{hazards} were not proportional, so {ratios} over follow-up"
 
 
 def _of_the_exposure(view: ModelView, finding: WordedFinding) -> dict[str, Any]:
@@ -218,7 +238,7 @@ def _spared_exposure(view: ModelView) -> str:
         return ""
     exposure = view.names.words(view.model.exposure or "")
     subject = "treatment" if view.study.design == "trial" and view.names.arms not in view.names.conditions else exposure
-    return f"the proportional odds assumption failed overall, though not clearly for {subject}"
+    return f"there was evidence against proportional odds for the model as a whole, but not for {subject}"
 
 
 def _with_coefficients(case: Case, results: Results, finding: WordedFinding) -> Case:
@@ -273,7 +293,7 @@ def _where(study: StudyFacts, names: Names, findings: Sequence[WordedFinding]) -
     if results.models and len(results.models[0].outcomes) > 1:
         outcomes = [finding.facts.get("outcome") for finding in findings]
         if all(outcomes):
-            places.append(f"for {listed(dict.fromkeys(map(names.words, map(str, outcomes))), 5)}")
+            places.append(f"for {named_or_counted(dict.fromkeys(map(names.words, map(str, outcomes))), 'outcomes')}")
     headings = list(dict.fromkeys(heading for finding in findings for heading in finding.analyses or ()))
     if all(finding.analyses for finding in findings):
         models = [in_quotes(model.name) for model in results.models if model.name in headings]

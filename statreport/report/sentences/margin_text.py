@@ -209,8 +209,8 @@ def method_sentences(view: ModelView) -> Methods:
         modifiers = listed(map(view.names.words, strata))
         overall = ", both overall and" * leads(view)
         are_groups = all(name in view.predictors and view.predictors[name].kind == "level" for name in strata)
-        where = "within each category" if are_groups else "at set values"
-        yield f"Marginal effects were averaged over {whom}{overall} {where} of {modifiers}."
+        where = f"within each category of {modifiers}" if are_groups else f"with {modifiers} fixed at selected values"
+        yield f"Marginal effects were averaged over {whom}{overall or ',' * (not are_groups)} {where}."
     else:
         yield f"Marginal effects were averaged over {whom}, with the other {view.predictor}s as observed."
     if in_paper(view):
