@@ -175,6 +175,7 @@ _ENDINGS = lazy_pattern(
 )
 _NAMES_THAT_END_ALIKE = lazy_pattern(
     "alfred|antarctic|arabic|arctic|atlantic|baltic|beijing|buddhism|buddhist|catholic|catholicism|celtic|christianity|"
+    "ashworth|bohemia|forrest|indonesia|jamal|micronesia|nadine|polynesia|rockall|"
     "liguria|manchuria|down|fisher|ford|italy|manchester|norway|turkey|wells|"
     "cushing|epstein|einstein|ewing|fleming|florence|france|gaelic|hinduism|hispanic|islamic|judaism|lawrence|"
     "methodist|baptist|nanjing|nordic|oklahoma|pacific|philippine|protestant|provence|sterling|stirling|wyoming"
@@ -192,6 +193,7 @@ november obama october ohio ontario oregon oscar paris pell peru philadelphia po
 saturday seattle september sikh singapore soviet spain sunday sweden swiss sydney taiwan tennessee tesla texas thai
 thursday tokyo toronto tory trump tuesday twitter uber uganda ukraine utah vermont vietnam walmart wednesday welsh
 wisconsin youtube zika zimbabwe
+austin brisbane byzantium chilean clark darwin fitzpatrick latium temecula
 """
 _PROPER = frozenset(_LISTED_NAMES.split())
 _LIKE_A_NAME = lazy_pattern(

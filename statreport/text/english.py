@@ -4,6 +4,7 @@ import re
 
 from statreport.text import verbs, word_classes
 from statreport.text.common_words import is_common, is_name
+from statreport.text.learned_words import is_learned, opens_with_a_letter
 from statreport.text.patterns import lazy_pattern, read_once
 
 PROPER_WORDS = lazy_pattern(
@@ -30,6 +31,9 @@ _NAMED_AFTER = lazy_pattern(
     re.IGNORECASE,
 )
 """What is often named after a person or a place."""
+_NAMED_LIKE_A_WORD = lazy_pattern(
+    r"Constant(-Murley| score)|Garden (class|stage)|Fried (frailty|index|score|criteria|phenotype)|Turner syndrome"
+)
 COMMON_LEVELS = lazy_pattern(
     "boys?|girls?|above|absent|active|below|less|more|over|under|adult|alive|always|bus|car|control|current|dead|"
     "divorced|employed|ex-smoker|female|former|heavy|"
@@ -66,7 +70,7 @@ def in_sentence(label: str, *, surely: bool = False) -> str:
     Labels seldom do. Levels often do, so `surely` asks for a word that is known to be common.
     """
     first, *rest = re.split(r"[\s,/–-]+", label)
-    stem = re.sub(r"['’]s?$", "", first)
+    stem = re.sub(r"['’]s?$|\(.*", "", first)
     titled = bool(rest) and re.fullmatch(r"[A-Z][a-z]+", rest[0]) is not None
     if titled and label.split(" ")[-1].islower() or titled and first.lower() == "non":  # "Biopsy Gleason score"
         before_a_name = PROPER_WORDS.fullmatch(rest[0].lower()) or is_name(rest[0]) or first.lower() == "non"
@@ -80,10 +84,11 @@ def in_sentence(label: str, *, surely: bool = False) -> str:
         or PROPER_WORDS.fullmatch(stem.lower())
         or titled
         or _OF_A_RACE.match(label)
+        or _NAMED_LIKE_A_WORD.match(label)
     ):
         return label
     named = surely or stem != first or len(stem) < 4 or is_name(stem) or any(map(_NAMED_AFTER.fullmatch, rest[:3]))
-    common = is_everyday(stem) or not named
+    common = is_everyday(stem) or is_learned(stem) or opens_with_a_letter(label) or not named
     return label[0].lower() + label[1:] if common else label
 
 

@@ -76,6 +76,11 @@ def without_gloss(label: str) -> str:
     return name if label.endswith(")") and _GLOSS.fullmatch(ending) else label
 
 
+def without_centring(words: str) -> str:
+    """ "age (centred)" as "age", which is only safe where none of its values is given."""
+    return re.sub(r" \(((grand[ -])?mean[ -])?cente?red( (at|on) (the mean|its mean|[\d.]+( \w+)?))?\)$", "", words)
+
+
 def _parts(label: str) -> tuple[str, str]:
     match = _ENDING.fullmatch(label)
     return (match[1] or match[3], match[2] or match[4]) if match else (label, "")

@@ -4,6 +4,7 @@ import pytest
 
 from statreport.report import digits
 from statreport.report.prose import in_pairs
+from statreport.report.words.display_names import Names
 from statreport.text import english, label_grammar, question_nouns
 from statreport.text.document import plain_text
 
@@ -13,7 +14,21 @@ def test_an_ordinary_word_loses_its_capital(label):
     assert english.in_sentence(label) == label.lower()
 
 
-@pytest.mark.parametrize("label", ["Preston", "Liguria", "Antigua", "Nepal", "Apgar score"])
+@pytest.mark.parametrize(
+    "label",
+    ["Prothrombin index", "Alpha-fetoprotein", "Crustacean density score", "Lipoprotein(a)", "Scapula angle"],
+)
+def test_a_technical_word_loses_its_capital(label):
+    assert english.in_sentence(label, surely=True) == label.lower()
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        *("Preston", "Liguria", "Antigua", "Nepal", "Apgar score", "Mallampati score", "Ashworth scale", "Belgium"),
+        *("Indonesia", "Macedonia", "Hungarian", "Alpha variant", "Gorlin syndrome", "Fried frailty score"),
+    ],
+)
 def test_a_name_keeps_its_capital(label):
     assert english.in_sentence(label) == label
 
@@ -37,3 +52,8 @@ def test_a_state_in_a_list_is_a_noun():
 def test_an_event_is_told_from_a_condition():
     assert label_grammar.is_event("release with a summons")
     assert not label_grammar.is_event("hypertension")
+
+
+def test_centring_is_named_only_beside_values():
+    names = Names({"x": "Age (centred), years"})
+    assert (names.source("x"), names.words("x")) == ("age", "age (centred)")

@@ -207,7 +207,8 @@ class VariableWords:
     def source(self, name: str) -> str:
         """The words for the one column that a term is made from, for a sentence that gives none of its numbers."""
         columns = {quoted or bare for quoted, bare in COLUMN.findall(name)} if name.endswith(")") else set()
-        return self.words(column) if len(columns) == 1 and self.is_named(column := columns.pop()) else self.words(name)
+        is_one = len(columns) == 1 and self.is_named(column := columns.pop())
+        return label_units.without_centring(self.words(column if is_one else name))
 
     def regressor(self, name: str) -> str:
         """The words for a term as the formula has it, for a sentence about its coefficient or its form."""
