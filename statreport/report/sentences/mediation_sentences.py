@@ -7,7 +7,7 @@ from statreport.report.mediation_view import MediationView, mediation_in, mediat
 from statreport.report.method_sentences import Methods, detail
 from statreport.report.model_view import ModelView
 from statreport.report.notes import method_notes, method_sources
-from statreport.report.prose import capital, in_series, placed, sentence
+from statreport.report.prose import in_series, placed, sentence
 from statreport.report.stored_values import known, limits_of
 from statreport.report.words import comparison_words
 from statreport.results.mediation_records import Decomposition, ModerationIndex
@@ -23,7 +23,12 @@ def indirect(mediation: MediationView, row: Decomposition, *, first: bool = True
     subject = "the indirect effect"
     if first:
         outcome = mediation.outcome if view.of_means and not view.logarithm else mediation.quantity
-        subject += f" on {outcome} through {mediation.mediator}"
+        route = f" on {outcome} through {mediation.mediator}"
+        if row.kind == "level" and view.style.paths(mediation):
+            sides = " vs. ".join(view.names.level_words(row.term, one) for one in (row.value, row.against))
+            told = f"The indirect effect of {mediation.exposure} ({sides}){route} was "
+            return (told, mediation.quoted(row.indirect), ".")
+        subject += route
     return sentence(
         comparison_words.of_standardised(view.names, row), (f"{subject} was ", mediation.quoted(row.indirect))
     )
@@ -132,8 +137,8 @@ def alternatives(mediation: MediationView) -> list[MediationView]:
 
 
 def caveat(mediation: MediationView) -> str:
-    further = "" if mediation.randomised else ", or of the exposure and either"
-    return f"The indirect effect assumes no unmeasured confounding of the mediator and the outcome{further}."
+    confounded = "the mediator and the outcome" if mediation.randomised else "any of the three paths"
+    return f"The indirect effect assumes no unmeasured confounding of {confounded}."
 
 
 def limitations(view: ModelView) -> Iterator[str]:
@@ -144,6 +149,7 @@ def limitations(view: ModelView) -> Iterator[str]:
     mediators = listed(dict.fromkeys(one.mediator for one in found), last="or")
     outcomes = {one.outcome for one in found}
     outcome = outcomes.pop() if len(outcomes) == 1 else "the outcomes"
+    exposure = listed(dict.fromkeys(one.exposure for one in found), last="or")
     told = (
         "The direct and indirect effects assume that there was no unmeasured confounding of the relation between "
         f"{mediators} and {outcome}"
@@ -151,10 +157,10 @@ def limitations(view: ModelView) -> Iterator[str]:
     if view.study.design == "trial":
         yield f"{told}, which random assignment does not ensure."
     else:
-        yield f"{told}, nor of that between the exposure and either of them."
+        yield f"{told}, nor of that between {exposure} and either of them."
     yield (
-        "They also assume that the mediator preceded the outcome, and that the exposure affected none of their common "
-        "causes."
+        f"They also assume that the mediator preceded the outcome, and that {exposure} affected no common cause of "
+        "the two."
     )
 
 
@@ -191,21 +197,20 @@ def scale(mediation: MediationView) -> str:
 
 def intervals(mediation: MediationView) -> str:
     record, bootstrap = mediation.record, mediation.view.model.bootstrap
-    how = f"Monte Carlo intervals, from {record.draws:,} draws of both models' coefficients"
+    how = f"Monte Carlo simulation, from {record.draws:,} draws of both models' coefficients"
     if bootstrap and record.indirect.interval == "bootstrap":
         method = {"bca": "bias-corrected and accelerated"}.get(bootstrap.method, bootstrap.method)
         units = method_notes.resampled(mediation.view, bootstrap)
-        how = f"{method} bootstrap intervals, with both models refitted in {record.draws:,} resamples of the {units}"
+        how = f"{method} bootstrap, with both models refitted in {record.draws:,} resamples of the {units}"
     elif mediation.view.model.imputation:
         how += ", allowing for the variation between imputations"
     rows = [*record.comparisons, *record.conditional]
     own = [part for part in ("direct", "total") if any(getattr(row, part).interval == "model" for row in rows)]
     if own and all(getattr(row, part).interval == "model" for row in rows for part in own):
         others = listed(part for part in ("indirect", "direct", "total") if part not in own)
-        has = "effects have their regressions' intervals" if len(own) > 1 else "effect has its regression's interval"
-        return f"{capital(others)} effects have {how}. The {listed(own)} {has}."
+        return f"Confidence intervals for {'the ' * (len(own) == 1)}{others} effects were obtained by {how}."
     but = f" Where a {listed(own, last='or')} effect equals a regression estimate, it has that estimate's interval."
-    return f"The effects have {how}.{but * bool(own)}"
+    return f"Confidence intervals for the effects were obtained by {how}.{but * bool(own)}"
 
 
 def which_model(view: ModelView, mediation: MediationView) -> str:
@@ -228,7 +233,18 @@ def _regressions(view: ModelView, mediation: MediationView) -> Text:
     if crossed := [own.names.product(test.predictors) for test in own.model.terms if test.predictors]:
         told += f", allowing for the interaction{'s' * (len(crossed) > 1)} {listed(crossed, 20)}"
     which = which_model(view, mediation)
-    return sentence(f"in {which}" if which else "to examine mediation", told)
+    is_introduced = own.model.name == view.model.name and view.style.framing(view)
+    return sentence(f"in {which}" if which else "" if is_introduced else "to examine mediation", told)
+
+
+def _product_of_paths(view: ModelView) -> Text:
+    a, b = map(view.numbers.symbol, "ab")
+    return ("We estimated the indirect effect as the product of paths ", a, " and ", b)
+
+
+def _standardisation(view: ModelView) -> str:
+    how = f"{view.spelt('standardisation')} over the sample"
+    return f"We divided the total effect into natural direct and indirect effects by {how}"
 
 
 def is_bootstrapped(view: ModelView) -> bool:
@@ -253,12 +269,7 @@ def method_sentences(view: ModelView) -> Methods:
         told[sentence("", clause.replace("modelled", view.spelt("modelled")))] = None
     if found:
         yield from told
-        yield (
-            "We divided the total effect into natural direct and indirect effects by "
-            f"{view.spelt('standardisation')} over the sample",
-            cite(Source.IMAI),
-            ".",
-        )
+        yield (_product_of_paths(view) if are_paths else _standardisation(view), cite(Source.IMAI), ".")
         defined = (
             "The direct effect is that of the exposure with the mediator left as it would be under the reference "
             "condition, and the indirect effect is that of the exposure through the mediator."

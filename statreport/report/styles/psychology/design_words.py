@@ -24,7 +24,8 @@ def framing(view: ModelView) -> Framing | None:
     if view.model.mixed:
         return _of_repeated_measures(view)
     if view.model.mediation:  # which is neither an analysis of variance nor a moderation alone
-        return None
+        question = mediation_paths.question(view)
+        return Framing("", f"We used {method_notes.model_name(view)} to test {question}.") if question else None
     if groups := model_fit.two_groups(view):
         outcome, by = view.wording.topic, view.names.words(groups[0].term)
         said = f"We compared the {view.wording.modelled(view.equations[0])} by {by} with a t test"

@@ -4,7 +4,8 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from statreport.report.mediation_view import MediationView, mediations, side
+from statreport.errors import listed
+from statreport.report.mediation_view import MediationView, mediation_in, mediations, side
 from statreport.report.model_view import ModelView
 from statreport.report.outcome_view import OutcomeView, outcomes_of
 from statreport.report.prose import capital, sentence
@@ -43,6 +44,16 @@ class Path(NamedTuple):
 def told(mediation: MediationView) -> ToldPaths | None:
     paths = _paths(mediation)
     return ToldPaths(joined(_sentences(mediation, *paths)), _table(mediation, paths)) if paths else None
+
+
+def question(view: ModelView) -> str:
+    """What was tested, where every mediation is told by its paths. The next sentence has the covariates."""
+    main = mediation_in(view)
+    if not main or not all(map(_paths, mediations(view))):
+        return ""
+    mediators = listed((one.mediator for one in (main, *mediation_sentences.alternatives(main))), last="or")
+    link = "effect of {} on {}" if main.randomised else "association between {} and {}"
+    return f"whether {mediators} mediated the {link.format(main.exposure, main.outcome)}"
 
 
 def total_of_two_groups(view: ModelView) -> Path | None:
@@ -123,6 +134,9 @@ def _sentences(mediation: MediationView, a: Path, b: Path, c: Path, direct: Path
     of_direct = (f"direct effect was {_verdict(view, direct)}, ", direct.statistics(view), ".")
     if earliest.view.model.name != view.model.name and _paths(earliest):  # whose paragraph has the total
         yield ("The ", of_direct)
+    elif _verdict(view, c) == _verdict(view, direct) == "not significant":
+        total = f"Neither the total effect of {mediation.exposure} on {mediation.outcome}, "
+        yield (total, c.statistics(view), ", nor the direct effect, ", direct.statistics(view), ", was significant.")
     else:
         total = f"The total effect of {mediation.exposure} on {mediation.outcome} was {_verdict(view, c)}, "
         yield (total, c.statistics(view), ", and the ", of_direct)

@@ -37,6 +37,7 @@ def dressed(table: Table, numbers: NumberFormat, authors_words: Collection[str])
         return tuple(numbers.symbol(part) if place % 2 else part for place, part in enumerate(parts))
 
     def defining(note: str) -> Text:
+        note = note.replace("median (first to third quartile)", "median [first quartile, third quartile]")
         return with_symbols(ABBREVIATED.sub(r"\1 = ", note), DEFINED_SYMBOL)
 
     def stub(label: str) -> Text:
