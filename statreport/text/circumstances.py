@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from statreport.text import english, word_classes
+from statreport.text import english, level_labels, word_classes
+from statreport.text.common_words import is_listed_name
 from statreport.text.patterns import lazy_pattern
 
 _TIMES = {time: f"at {time}" for time in ("dawn", "dusk", "night", "noon", "midday", "midnight", "twilight")}
@@ -23,6 +24,10 @@ _OWNED = {"private": "privately owned", "public": "publicly owned", "domestic": 
 _OWNED |= {owner: f"{owner}-owned" for owner in ("state", "foreign", "family", "government")}
 _HOW_OFTEN = {"never": "no", "rarely": "rare", "daily": "daily", "weekly": "weekly", "monthly": "monthly"}
 _HOW_OFTEN |= {f"{often}ly": often for often in ("occasional", "frequent", "regular")}
+_DONE_IN = {"control": "controlled", "incorporation": "incorporated", "manufacture": "manufactured"}
+_DONE_IN |= {"production": "produced", "registration": "registered"}
+_ELSEWHERE = {"other": "elsewhere", "other foreign": "in other foreign countries"}
+_NO_COUNTRY = lazy_pattern(r"foreign|domestic|abroad|overseas|local|joint|multiple|.*(ian|ean|ese|ish|can)")
 _NO_KIND = lazy_pattern(r"(others?|unknown|missing|none|no|not|both|neither|control|mixed|all|any)\b.*|.*\d.*")
 
 
@@ -61,10 +66,25 @@ def of_setting(variable: str, level: str, those: str) -> str | None:
     return None
 
 
+def _in_a_country(variable: str, level: str, levels: Sequence[str]) -> str | None:
+    """ "incorporated in Canada", if the levels are countries."""
+    deed = re.fullmatch(r"(?:country|nation) of (\w+)", variable)
+    named = [name for name in levels if name.lower() not in _ELSEWHERE]
+    kinds = (_NO_KIND, _NO_COUNTRY, english.PROPER_WORDS)
+    if not deed or deed[1] not in _DONE_IN or any(kind.fullmatch(name.lower()) for kind in kinds for name in named):
+        return None
+    places = {name: level_labels.place("country", name) for name in named}
+    if not all(places.values()) or not any(is_listed_name(name) or places[name] != name for name in named):
+        return None
+    return f"{_DONE_IN[deed[1]]} {_ELSEWHERE.get(level.lower()) or f'in {places.get(level, level)}'}"
+
+
 def of_sort(variable: str, level: str, levels: Sequence[str], those: str, whom: str) -> str | None:
     """For rows that the author has named: "among large firms", or "among chicks fed casein"."""
     if those == "those":
         return None
+    if placed := _in_a_country(variable, level, levels):
+        return f"among {whom} {placed}"
     if all(name in _HOW_OFTEN for name in levels) and re.search(r"\b(travel|use|exercise|contact)$", variable):
         return f"among {whom} with {_HOW_OFTEN[level]} {variable.removeprefix('frequency of ')}"
     if variable in ("major", "college major") and level.lower().startswith("other"):

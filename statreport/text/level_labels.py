@@ -62,8 +62,8 @@ def level_in_sentence(level: str, levels: Sequence[str] = (), variable: str = ""
     is_a_colour = re.search(r"\b(colou?r|hair|eyes?|coat|wine)\b", variable.lower()) and len(levels) > 2
     if is_a_title(level) or level in ("Black", "White") and not is_a_colour and not _COLOURS & set(levels):
         return level
-    if re.match("No[nt][- ]|No [A-Z]{2}", level):
-        return f"n{level[1:]}"
+    if re.match("No[nt][- ]|No [A-Z]{2}|Other( [a-z-]+)+$", level):
+        return level[0].lower() + level[1:]
     if variable and all(re.fullmatch(r"[A-Z]\w+( [A-Z]\w+)?", name) and is_degree(name) for name in levels or [""]):
         return level.lower()
     others = [name for name in levels if name.lower() not in ("none", "no", "other", "unknown")] or [level]

@@ -89,6 +89,12 @@ def test_not_every_ending_is_a_unit(label):
             ["Manual", "Sales"],
             "among firms whose father's job was manual; among those whose father's job was sales",
         ),
+        (
+            "Country of incorporation",
+            ["Canada", "United States", "Other"],
+            "among firms incorporated in Canada; among those incorporated in the United States; "
+            "among those incorporated elsewhere",
+        ),
         ("Exporter", ["1", "0"], "among exporters; among other firms"),
         ("Type of loan", ["Fixed", "Variable"], "among firms with a fixed loan; among those with a variable loan"),
         ("School type", ["Public", "Private"], "in public schools; in private schools"),
