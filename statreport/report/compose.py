@@ -78,6 +78,7 @@ def _composed(results: Results, study: Study, style: Style) -> tuple[Document, d
     displays |= {block.key: block for exhibit in exhibits for block in exhibit.blocks}
     placed: dict[str, str] = {}
     authors_words = {*results.labels.values(), *(model.name for model in results.fitted)}
+    authors_headings = {model.name for model in results.fitted}
     of_methods = parts["methods"][1:2]
     if results.authored.text:
         unmade = {exhibit.options.name for exhibit in exhibits if exhibit.failure}
@@ -89,6 +90,7 @@ def _composed(results: Results, study: Study, style: Style) -> tuple[Document, d
             else:
                 parts[name] = _opened(draft, name, blocks)
             authors_words |= _strings(blocks)
+            authors_headings |= {block.text for block in blocks if isinstance(block, Heading)}
             placed = {block.key: name for block in blocks if isinstance(block, Table | Figure)} | placed
     layout = _divided(draft)
     layout.place(exhibits)
@@ -114,7 +116,16 @@ def _composed(results: Results, study: Study, style: Style) -> tuple[Document, d
     blocks = [dressed(dressed_text(block)) for block in blocks]
     displays = {key: dressed(block) for key, block in displays.items()}
     document = Document(study.title or draft.title, study.authors, blocks, results.authored.templates)
-    return with_references(document, style), displays
+    return _with_cased_headings(with_references(document, style), style, authors_headings), displays
+
+
+def _with_cased_headings(document: Document, style: Style, authors: Collection[str]) -> Document:
+    def cased(block: Block) -> Block:
+        if isinstance(block, Heading) and block.text not in authors:
+            return replace(block, text=style.cased(block.text))
+        return block
+
+    return replace(document, blocks=list(map(cased, document.blocks)))
 
 
 def _strings(blocks: Iterable[Block]) -> set[str]:

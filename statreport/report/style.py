@@ -90,6 +90,8 @@ class Style:
     """Those shown, in order, unless the author chooses. None is all of them."""
     titles: Mapping[str, str] = field(default_factory=dict)
     """Headings that take the place of the usual ones, by the section's name."""
+    cased: Callable[[str], str] = lambda heading: heading
+    """Gives the program's own headings their capitals."""
     writers: Mapping[str, Callable[[Any], Iterable[Block]]] = field(default_factory=dict)
     """The sections that it writes itself, from a `ModelView`."""
     narrator: Callable[[Any], Iterable[Block]] | None = None

@@ -111,6 +111,12 @@ def without_title_case(label: str) -> str:
     return " ".join([first, *(in_sentence(word, surely=True) for word in rest)])
 
 
+def in_title_case(heading: str) -> str:
+    """Every word takes a capital but short articles, conjunctions and prepositions."""
+    minor = r"(?:an?|and|as|at|but|by|for|if|in|nor|of|on|or|per|the|to|via|vs?)\b"
+    return re.sub(rf"(?<=[ -])(?!{minor})[a-z]{{2,}}\b", lambda word: word[0].capitalize(), heading)
+
+
 def is_title_case(label: str) -> bool:
     return bool(re.fullmatch(r"[A-Z]\S*( ([A-Z]\S*|of|in|at|to|per|for|the|an?|and|or|on))* [A-Z][a-z]+", label))
 

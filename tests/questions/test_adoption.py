@@ -163,7 +163,7 @@ def test_a_trend_before_adoption_is_a_warning():
 @pytest.mark.parametrize("style", ["medical", "economics", "apa", "plain"])
 def test_each_style_leads_with_it(style, tmp_path):
     frame = panel(noise=0.001, firms=24)
-    text = markdown(study(frame, style=style), tmp_path).split("## Supplementary methods")[0]
+    text = markdown(study(frame, style=style), tmp_path).split("## Supplementary ")[0]
     lead = text.split("What followed" if style == "plain" else "With an imputation estimator")[1][:200]
     mentions(lead, f"{frame.query('law == 1')['effect'].mean():.1f}")
     mentions(text, "event-study", "same trend" if style == "plain" else "parallel trends")

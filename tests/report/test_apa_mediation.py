@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 import statreport as sr
-from statreport.text.document import Paragraph, plain_text
+from statreport.text.document import Heading, Paragraph, plain_text
 
 
 def test_the_total_effect_has_d_and_a_mediator_is_tested_once():
@@ -37,3 +37,4 @@ def test_a_null_mediation_is_told_in_a_psychologists_words():
     assert "the product of paths a and b" in prose
     assert "Neither the total effect of frame on support" in prose
     assert "exposure" not in prose
+    assert Heading("Limitations of the Analysis") in document.manuscript

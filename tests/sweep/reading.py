@@ -11,7 +11,7 @@ P_VALUE = re.compile(r"\bp ([=<>]) (0\.\d+)")
 COUNTS = re.compile(r"(?:\bin|:|,|and) (\d[\d,]*) of (?:these )?(\d[\d,]*)\b(?![\d,]* coefficients)")
 DIRECTION = re.compile(r"(?<!for a )(?<!of a )\b(higher|lower)\b(?! class| or a higher| or higher)(?<! or a higher)")
 STEP = re.compile(r"^With .* higher for every [^,]*,|^With (?:[^,]|,\d)* higher,|^.* (?:higher|lower)\)")
-UNREAD = ("Limitations of the analysis", "Methods", "Introduction", "Discussion", "References")
+UNREAD = ("limitations of the analysis", "methods", "introduction", "discussion", "references")
 BULKY = ("stored", "histograms", "crosscheck", "calibration", "kaplan_meier", "facts")
 
 
@@ -35,7 +35,7 @@ def sentences(document):
             section = block.text
         texts = [item.text for item in block.items] if isinstance(block, Bullets) else []
         texts += [block.text] if isinstance(block, Paragraph) else []
-        for text in texts if section not in UNREAD and not section.endswith(("Sample", " analysed")) else []:
+        for text in texts if section.lower() not in UNREAD and not section.endswith(("Sample", " analysed")) else []:
             yield from re.split(r"(?<=\.) (?=[A-Z“])", plain_text(text))
 
 

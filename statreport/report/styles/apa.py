@@ -22,6 +22,7 @@ from statreport.report.styles.psychology import (
 from statreport.report.styles.psychology.apa_numbers import ApaNumbers
 from statreport.report.tables import main_table, side_by_side
 from statreport.text.document import Table
+from statreport.text.english import in_title_case
 from statreport.text.vocabulary import VOCABULARIES
 
 
@@ -64,6 +65,7 @@ STYLE = Style(
         "outcomes": "Further Outcomes",
         "questions": "Comparisons",
     },
+    cased=in_title_case,
     writers={"flow": participants.blocks, "table1": cell_tables.blocks, "outcomes": further_means.blocks},
     narrator=results_text.blocks,
     findings=abstract_text.findings,
