@@ -191,6 +191,26 @@ class GeneralisedMixedEstimates(Estimates):
         raise NotImplementedError("The rows of a group act together, and the errors of a mixed model are its own.")
 
     @cached_property
+    def sandwich(self) -> Array:
+        """The covariance, with A (Σ s s') A in place of A, the coefficients' covariance given the other parameters.
+
+        s is a resampled group's score at the modes of its effects, less the groups' mean. Few groups can by chance
+        agree on a slope within them, and their resamples then spread far less than its estimate does.
+        """
+        groups, responses = self.structure.outermost, self.responses
+        if groups is None:
+            return self.covariance
+        width = len(responses.columns)
+        eta = self.optimum.theta[0, :width] @ responses.columns + responses.offset
+        eta += self.structure.effects(self.mode.effects)
+        slopes = responses.weights * responses.density.expand(eta, responses.outcome, self.phi)[1]
+        scores = np.array([np.bincount(groups, slopes * column) for column in responses.columns])
+        given = np.linalg.pinv(self.optimum.hessian[0, :width, :width], hermitian=True)
+        moves = given @ (scores - scores.mean(axis=1, keepdims=True))
+        embedding = self._embedding[:, :width]
+        return np.asarray(self.covariance + embedding @ (moves @ moves.T - given) @ embedding.T)
+
+    @cached_property
     def correction(self) -> FewGroupErrors:
         responses = self.responses
         weights = np.maximum(responses.weights * self.conditional_moments[2], 1e-100)

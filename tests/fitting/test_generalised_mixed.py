@@ -174,6 +174,17 @@ def test_a_resample_is_the_fit_of_its_groups_under_new_names(name, outer):
     assert refits.values[0, 0] == pytest.approx(expected.beta[0], abs=1e-3)
 
 
+def test_groups_that_agree_by_chance_do_not_narrow_the_bootstrap():
+    """Each group has nearly the same slope, so its resamples spread a third as far as the estimate's own error."""
+    x = np.tile(np.linspace(-1.5, 1.5, 12), 10)
+    group = np.repeat(np.arange(10), 12)
+    counts = np.exp(1 + 0.4 * x + np.linspace(-0.6, 0.6, 10)[group]) + np.random.default_rng(0).normal(0, 0.5, 120)
+    frame = pd.DataFrame({"y": counts.round().clip(0).astype(int), "x": x, "g": group})
+    slope = analysed("y ~ x + (1 | g)", frame, family="poisson", bootstrap=200)["coefficients"][1]
+    within = sm.GLM(frame["y"], np.column_stack([x, np.eye(10)[group]]), family=sm.families.Poisson()).fit()
+    assert slope["bootstrap_upper"] - slope["bootstrap_lower"] == pytest.approx(3.92 * within.bse.iloc[0], rel=0.2)
+
+
 def test_crossed_groups_are_simulated_about_the_estimate():
     fit = fitted("crossed")
     refitter = estimator_of(fit.model).refitter(fit, NONE).of_block(range(4))
