@@ -11,7 +11,8 @@ from statreport.report.outcomes.absolute_scale import AbsoluteScale, scale_of
 from statreport.report.outcomes.follow_up_words import FollowUpWords
 from statreport.report.outcomes.group_words import groupings
 from statreport.report.outcomes.model_traits import ModelTraits, traits_of
-from statreport.report.outcomes.observations import ObservedOutcome, observations_of
+from statreport.report.outcomes.observations import observations_of
+from statreport.report.outcomes.observed_outcome import ObservedOutcome
 from statreport.report.outcomes.outcome_words import OutcomeWords
 from statreport.report.outcomes.score_words import ScoreWords
 from statreport.report.predictor_set import PredictorSet

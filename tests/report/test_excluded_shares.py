@@ -40,3 +40,9 @@ def test_those_with_imputed_values_are_compared_with_the_rest(events, is_told, t
     text = markdown(result, tmp_path)
     assert ("with and without imputed values" in text) == is_told
     assert ("(90% of the 40, against 50% of the rest)" in text) == is_told
+
+
+def test_one_excluded_row_takes_a_singular_verb(tmp_path):
+    frame = pd.DataFrame({"y": np.random.default_rng(1).normal(size=40), "age": np.arange(19, 59)})
+    result = sr.analyze("y ~ age", frame, exclude={"Under 20": "age < 20"}, unit="patients", bootstrap=0)
+    assert "1 patient who was under 20" in markdown(result, tmp_path)

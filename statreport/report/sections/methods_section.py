@@ -37,6 +37,7 @@ from statreport.report.notes import (
 from statreport.report.prose import supported
 from statreport.report.sections import (
     e_value_section,
+    outcomes_methods,
     outcomes_text,
     periods_section,
     restricted_means_section,
@@ -106,7 +107,7 @@ def divided(view: ModelView, shown: Shown) -> tuple[list[Block], list[Block]]:
 
 
 def _design(view: ModelView) -> Methods:
-    return [*_setting(view), *outcomes_text.role_sentences(view)]
+    return [*_setting(view), *outcomes_methods.role_sentences(view)]
 
 
 def _opening(view: ModelView) -> Methods:
@@ -120,7 +121,7 @@ def _following(view: ModelView, shown: Shown) -> Iterator[Methods]:
     yield instrument_notes.method_sentences(view)
     yield [*_inference(view, shown), *_absolute(view), *_checks(view), *_performance(view)]
     yield _further_models(view)
-    of_outcomes = [*outcomes_text.method_sentences(view), *_scored_outcomes(view)]
+    of_outcomes = [*outcomes_methods.method_sentences(view), *_scored_outcomes(view)]
     yield of_section("outcomes", [*of_outcomes, *view.style.methods_of_outcomes(view)])
     yield [
         *of_section("subgroups", subgroup_sentences.method_sentences(view)),

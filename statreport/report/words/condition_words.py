@@ -96,6 +96,11 @@ def reason(names: Names, given: str, rule: str | None) -> str:
 
 def whom(names: Names, step: FlowStep) -> str:
     """The author's reason for an exclusion as words that can follow a noun; nothing unless it surely can."""
+    clause = _of_several(names, step)
+    return re.sub("^(who|that) were ", r"\1 was ", clause) if step.removed == 1 else clause
+
+
+def _of_several(names: Names, step: FlowStep) -> str:
     told = reason(names, step.reason, step.rule)
     if step.rule in (None, step.reason):
         return ""
