@@ -82,7 +82,8 @@ def of_level(noun: str, level: str, levels: Sequence[str], those: str, again: bo
     if any(_VAGUE.fullmatch(name.lower()) and not word_classes.echo(head, name) for name in named):
         return None
     if " " in noun and aspect == noun and word_classes.is_person(first) and head != "group":
-        return in_group(f"{level.lower()}-{first}") if is_named and are_adjectives and are_words else None
+        says_all = "-" not in first and noun.partition(" ")[2] in ("type", "status", "sex", "gender", "race")
+        return in_group(f"{level.lower()}-{first}") if says_all and is_named and are_adjectives and are_words else None
     if any(map(_UNAFFECTED.fullmatch, named)) and not any(map(level_labels.is_degree, named)):
         return in_group(level)
     if _ILLNESS.fullmatch(head) and not are_adjectives:
@@ -109,7 +110,9 @@ def of_level(noun: str, level: str, levels: Sequence[str], those: str, again: bo
             return f"among {whom} with {'no' if level == 'none' else level.lower()} {english.without_article(thing)}"
         return f"among {whom} with {level_labels.described(aspect, _as_modifier(level))}"
     if head != "group" and any(level_labels.is_degree(name) for name in named):
-        return in_group(f"{level}-{head}") if is_named and are_words and not repeats else None
+        whole = english.without_article(thing)
+        graded = f"{level}-{head}" if again or whole == head else f"{level} {whole}"
+        return in_group(graded) if is_named and are_words and not repeats else None
     if all(label_grammar.is_role(name) for name in named) and english.are_people(those):
         return None
     are_names = all(re.fullmatch(r"[A-Z][a-z]+( [A-Z][a-z]+)*", name) for name in named)

@@ -194,11 +194,13 @@ saturday seattle september sikh singapore soviet spain sunday sweden swiss sydne
 thursday tokyo toronto tory trump tuesday twitter uber uganda ukraine utah vermont vietnam walmart wednesday welsh
 wisconsin youtube zika zimbabwe
 austin brisbane byzantium chilean clark darwin fitzpatrick latium temecula
+adam andrew brian charles daniel david edward elizabeth emily george greg james jennifer john jones joseph kevin michael
+paul robert ryan sarah smith susan thomas william williams
 """
 _PROPER = frozenset(_LISTED_NAMES.split())
 _LIKE_A_NAME = lazy_pattern(
     r"(mc|mac[^r]).+|.+(son|sen|mann?|land|lands|ford|field|wood|well|town|ton|berg|burg|bury|stein|ville|shire|stan|"
-    r"sk[iy]|o[vf]f?|ez|ese|ish|[^l]ian|ican|ell|[aiou])"
+    r"sk[iy]|o[vf]f?|ez|ese|ish|[^l]ian|ican|ell|[nt]z|[aiou])"
 )
 _INFLECTIONS = ("s", "es", "ies", "ed", "er", "ers", "ier", "est", "ly", "ily", "y", "al")
 _LISTED_PREFIXES = """

@@ -6,7 +6,7 @@
 import re
 from collections.abc import Sequence
 
-from statreport.text import bare_levels, english, label_grammar, level_labels, word_classes
+from statreport.text import bare_levels, english, label_grammar, level_labels, phrase_levels, word_classes
 from statreport.text.patterns import lazy_pattern
 
 _GROUPINGS = lazy_pattern(
@@ -22,7 +22,7 @@ _IMPLIED = lazy_pattern(
     "county|city|town|region|area|location|site|frequency|credit|bond|rating|feed|supplement|anticoagulant|antibiotic|"
     "analgesic|antidepressant|college|airport|hospital|university|station|store|plant|branch|airline|brand|carrier|"
     "make|manufacturer|model|passenger|travel|ticket|history|highest|education|educational|attainment|schooling|"
-    "qualification|quarter|weight|bmi|physical|menopausal|birth|housing|tenure|diet|tumou?r|"
+    "degree|qualification|quarter|weight|bmi|physical|menopausal|birth|housing|tenure|diet|tumou?r|"
     "property|dwelling|building|vehicle|social|market|academic|cancer|disease|borough|village|neighbou?rhood"
 )
 """Words that a natural frame implies, as "at dusk" does the time of day and "married women" their marital status."""
@@ -46,6 +46,7 @@ _HAD = lazy_pattern(
     r"tyre|roof|contract|loan|mortgage) (?!status|history|outcome|result|response|treatment|therapy)[a-z]+"
 )
 """A quality of something that the rows have, so that "tumour ploidy" gives "diploid tumours"."""
+_HOW_MUCH = r"not|at all|a bit|a little|much|pretty|quite|rather|so|somewhat|too|very|\w+ly"
 _DESCRIBED = lazy_pattern("name|accent|voice|face|message|frame|label|tone|title|setting|layout|design|format|colou?r")
 
 
@@ -128,10 +129,10 @@ def is_described(variable: str, levels: Sequence[str]) -> bool:
 
 def schooling(level: str) -> str:
     """What one has at a level of education, if English has a way to say so."""
+    if degree := re.fullmatch("((?:bachelor|master|associate)['’]s)(?: degree)?", level.lower()):
+        return english.with_article(f"{degree[1]} degree")
     if level.split(" ")[-1] in ("degree", "diploma", "certificate", "qualification", "education", "schooling"):
         return english.one_of(level)
-    if re.fullmatch("(bachelor|master|associate)['’]s", level.lower()):
-        return english.with_article(f"{level.lower()} degree")
     if _SCHOOLING.fullmatch(level) or level in ("other", "unknown"):
         return re.sub(r"(.+)( or \w+) education$", r"\1 education\2", f"{level} education")
     return "no education" * (level == "none")
@@ -143,7 +144,8 @@ def is_a_leaver(level: str) -> bool:
 
 def of_degree(variable: str, level: str, levels: Sequence[str], those: str, again: bool) -> str | None:
     """For levels that grade the label's own adjective: "among adults for whom religion was very important"."""
-    parts, adjective = re.fullmatch(r"(\w+) (of|in|with|about) (.+)", variable), re.sub(r"^(.* )?(un|dis)?", "", level)
+    parts = re.fullmatch(r"(\w+)(?: (of|in|with|about) (.+))?", variable)
+    adjective = re.sub(r"^(.* )?(un|dis)?", "", level)
     if (
         not parts
         or not english.are_people(those)
@@ -151,12 +153,12 @@ def of_degree(variable: str, level: str, levels: Sequence[str], those: str, agai
         or not word_classes.echo(adjective, parts[1])
     ):
         return None
-    if not all(
-        re.fullmatch(rf"((not|at all|very|too|quite|somewhat|\w+ly) )*(un|dis)?{re.escape(adjective)}", one)
-        for one in levels
-    ):
+    if not all(re.fullmatch(rf"(({_HOW_MUCH}) )*(un|dis)?{re.escape(adjective)}", one) for one in levels):
         return None
     whom = "those" if again else those
+    if not parts[2]:
+        is_graded = any(re.match(rf"(?!not )({_HOW_MUCH}) ", one) for one in levels)
+        return f"among {whom} who were {level}" if is_graded and word_classes.describes_a_row(adjective) else None
     if parts[2] != "of":
         return f"among {whom} who were {level}{'' if again else f' {parts[2]} {parts[3]}'}"
     pronoun, was = ("they", "were") if english.is_plural(parts[3]) else ("it", "was")
@@ -231,6 +233,8 @@ def with_label(
     `in_full` is for a level that another variable has too.
     """
     whom, noun = "those" if again else those, variable.removeprefix("the ")
+    if told := phrase_levels.of_level(variable, level, levels, those, again):
+        return told
     if (quality := _HAD.fullmatch(noun)) and all(map(_is_of_a_kind, levels)):
         return f"among {whom} with {level} {word_classes.plural_of(quality[1])}"
     if not in_full and _speak_for_themselves(noun, levels, those):

@@ -13,6 +13,7 @@ from statreport.text import (
     kept_labels,
     label_grammar,
     level_labels,
+    phrase_levels,
     quantity_labels,
     question_nouns,
     verbs,
@@ -77,6 +78,7 @@ _SAID_WITH_WHOSE = lazy_pattern(r".+ (source|destination|purpose|language|channe
 _OF_ANOTHERS_SEX = lazy_pattern(r"those|men\b|male|boy|girl|mother|father|parent|couple|wives|husband|care| of ")
 _ROMAN = ["I", "II", "III", "IV", "V", "VI"]
 _PREMISES = lazy_pattern("(property|dwelling|building|housing|vehicle) type")
+_ATTAINMENT = lazy_pattern("(highest )?education(al)? (level|attainment)|highest degree")
 _LONG = 4
 """Words in a variable's name, from which it is not repeated with each level."""
 _PREPOSITIONS = ("in", "on", "at", "over", "under", "above", "below")
@@ -188,8 +190,9 @@ def _of_familiar(variable: str, level: str, those: str, again: bool) -> str | No
         return f"in the {level} {part[2]}{of}" if " " not in level else None
     if last in ("status", "score", "parity", "rating", "level") and re.fullmatch(r"\d\+?", level) and those != "those":
         return _with(f"{last if again else variable.removeprefix('the ')} {level}", those, again)
-    if last in ("education", "schooling", "qualification") or variable in ("education level", "educational attainment"):
-        schooling = kept_labels.schooling(level)
+    if last in ("education", "schooling", "qualification") or _ATTAINMENT.fullmatch(variable):
+        is_unqualified = level.lower() == "none" and last in ("degree", "qualification")
+        schooling = f"no {last}" if is_unqualified else kept_labels.schooling(level)
         if word_classes.describes_people(level) and english.are_people(whose or those):
             return f"among {level} {whose or those}"
         if kept_labels.is_a_leaver(level) and english.are_people(those) and variable.count(" ") < 2 and not whose:
@@ -322,6 +325,7 @@ def of_level(variable: str, level: str, levels: Sequence[str], those: str, again
     whom = "those" if again else those
     if told := (
         bare_levels.of_period(level, levels)
+        or phrase_levels.of_level(variable, level, levels, those, again)
         or kept_labels.of_degree(variable, level, levels, those, again)
         or circumstances.of_time(variable, level, levels, whom)
         or circumstances.of_setting(variable, level, those)
@@ -558,7 +562,8 @@ def of_answer(label: str, holds: bool, those: str, again: bool) -> str | None:
         if holds:
             return f"among {members}"
         return the_rest(those) if again else f"among those who were not {members}"
-    if owned := label_grammar.possession(label) or label_grammar.feature(label):
+    is_in_doubt = word_classes.may_be_person(english.head_noun(label))  # one may be it, and not have it
+    if owned := label_grammar.possession(label) or not is_in_doubt and label_grammar.feature(label):
         if again and not holds:
             return "among those without"
         return f"among {'those' if again else those} {'with' if holds else 'without'} {owned}"

@@ -56,6 +56,7 @@ learner listener man manager member migrant mother musician national native neon
 officer omnivore outpatient owner parent parolee participant partner passenger patient pensioner person physician player
 prisoner proband
 attendant ceo interviewer legislator maker midwife roommate
+banker bidder blogger cashier dealer gambler gamer hunter inventor landlord lecturer researcher swimmer trader vendor
 professional professor pupil reader recipient refugee renter republican resident respondent responder retiree
 rider runner seller senator shopper smoker soldier sophomore speaker spouse student subject subscriber supervisor
 surgeon survivor teacher teenager tenant tourist trainee traveler traveller twin undergraduate user vegan vegetarian
@@ -89,6 +90,14 @@ syndrome trauma use vertigo weight wheeze
 _CONDITION_ENDINGS = lazy_pattern(
     r"\w{3,}(tion|sion|ment|ity|ness|ism|[aoy]sis|itis|ia|ure|ance|ence|ancy|ency|ship|pathy|rapy|ery|oma|ing|megaly|"
     r"edema|tomy|plasty|scopy|rrhage)"
+)
+_LIKE_A_DOER = lazy_pattern(r"\w{2,}(er|or|ist|ant|ee)")
+_NO_DOER = lazy_pattern(
+    r"anger|banner|barrier|behaviou?r|bladder|blister|boiler|buffer|butter|center|coffee|color|conditioner|corridor|"
+    r"counter|cover|danger|dinner|disaster|dryer|factor|fertili[sz]er|fiber|floor|freezer|generator|heater|hunger|"
+    r"indicator|inhaler|inhibitor|laser|liver|marker|monitor|motor|odou?r|power|receptor|refrigerator|river|sensor|"
+    r"sewer|shelter|shower|timer|tractor|transfer|tree|tremor|trigger|turnover|warrant|weather|"
+    r"\w*(agonist|list|meter|paper|plant|letter|water)(?<!alist)(?<!clist)(?<!elist)"
 )
 _DRUGS = lazy_pattern(
     r"\w{2,}(mab|nib|pril|olol|sartan|statin|mycin|cillin|exate|platin|parin|pirin|formin|sone|azole|caine|fen|farin|"
@@ -158,6 +167,12 @@ def is_person(word: str) -> bool:
             )
         )
     )
+
+
+def may_be_person(word: str) -> bool:
+    """Whether it ends as "dealer" and "claimant" do, and is not known to be anything else."""
+    is_known = is_person(word) or is_countable(word) or is_condition(word) or is_drug(word)
+    return bool(_LIKE_A_DOER.fullmatch(word.lower())) and not is_known and not _NO_DOER.fullmatch(word.lower())
 
 
 def is_countable(word: str) -> bool:

@@ -169,3 +169,59 @@ def test_shorthand_in_levels_is_spelt_out():
 @pytest.mark.parametrize(("those", "predicate"), [("suicide attempts", "were fatal"), ("seedlings", "died")])
 def test_only_what_lives_can_die(those, predicate):
     assert event_labels.of_rows(event_labels.deed("Died"), those) == (predicate, "death")
+
+
+@pytest.mark.parametrize(
+    ("those", "label", "levels", "expected"),
+    [
+        ("traders", "Dealer", "Yes,No", "among dealers / among other traders"),
+        ("adults", "Sponsor", "Yes,No", "in the sponsor group / among other adults"),
+        ("patients", "Tremor", "Yes,No", "among patients with tremor / among those without"),
+        (
+            "patients",
+            "Donor-recipient sex match",
+            "Mismatched,Matched",
+            "among patients with a donor-recipient sex mismatch / among those with a match",
+        ),
+        (
+            "adults",
+            "Interest in the campaign",
+            "Not much interested,Somewhat interested",
+            "among adults who were not much interested in the campaign / among those who were somewhat interested",
+        ),
+        (
+            "adults",
+            "Happiness",
+            "Very happy,Not too happy",
+            "among adults who were very happy / among those who were not too happy",
+        ),
+        (
+            "homes",
+            "Distance to the trail",
+            "Within half a mile,More than half a mile",
+            "among homes within half a mile of the trail / among those more than half a mile away",
+        ),
+        (
+            "adults",
+            "Living arrangement",
+            "Alone,With partner",
+            "among adults living alone / among those living with a partner",
+        ),
+        (
+            "adults",
+            "Highest degree",
+            "Bachelor's degree,None",
+            "among adults with a bachelor's degree / among those with no degree",
+        ),
+    ],
+)
+def test_a_level_follows_the_rows_without_changing_its_meaning(those, label, levels, expected):
+    assert told(those, label, levels.split(",")) == expected
+
+
+def test_a_possessive_or_a_fellow_level_shows_a_name():
+    assert Names({"x": "Hunt's price", "y": "Bought Hunt's"}).words("x") == "Hunt's price"
+    assert Names({"x": "Women's age"}, prose="members of the Women's Institute").words("x") == "women's age"
+    assert told("traders", "Good", ["Ryan souvenir", "Ripken stub"], arms="x") == (
+        "in the Ryan souvenir group / in the Ripken stub group"
+    )

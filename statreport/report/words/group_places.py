@@ -54,7 +54,8 @@ class GroupPlaces(VariableWords):
             return self._place_of_rows(name, value, again)
         level, levels = self.level_words(name, value), self.all_level_words(name)
         if (answer := self.answer(name, value)) is not None:
-            return self._place_of_answer(name, level, answer, again)
+            place = self._place_of_answer(name, level, answer, again)
+            return place and self.with_its_name(place, self.bare(name))
         if name in self.labels and levels and (first := self._place_of_kind(name, value, again=False)):
             words = self.words(name)
             if name == self.arms:

@@ -19,10 +19,10 @@ from statreport.text import (
     label_grammar,
     label_units,
     level_labels,
+    proper_names,
     quantity_labels,
     question_nouns,
 )
-from statreport.text.common_words import is_common
 from statreport.text.label_units import split_unit
 
 ANSWERS = {"yes": True, "true": True, "present": True, "no": False, "false": False, "absent": False}
@@ -168,8 +168,16 @@ class VariableWords:
     def _proper_names(self) -> set[str]:
         """Words that have a capital in the middle of some label, and so keep it at the start of another."""
         texts = [*self.prose.splitlines(), *(() if self._in_title_case else self.labels.values())]
-        inner = re.findall(r"(?<=[a-z] )[A-Z][a-z]+", "\n".join(texts))
-        return {word for word in inner if not is_common(word)}
+        names = proper_names.shown_by(texts)
+        for name, levels in self.levels.items():
+            names |= proper_names.beside_a_name([self.labels.get(f"{name}={level}", level) for level in levels])
+        return names
+
+    def with_its_name(self, words: str, spelt: str) -> str:
+        """With the capital of a name that opens the label, wherever in the words it stands."""
+        for name in self._proper_names & {re.split("[ '’]", spelt)[0], spelt.partition(" ")[0]}:
+            words = re.sub(rf"(?<![\w-]){re.escape(name.lower())}(?!\w)", name, words, count=1)
+        return words
 
     @cached_property
     def _common_words(self) -> set[str]:
@@ -179,7 +187,7 @@ class VariableWords:
     def as_written(self, words: str, spelt: str) -> str:
         """With or without the opening capital of its label or level, as the author has that word elsewhere."""
         first = re.split("[ '’]", spelt)[0]
-        if first in self._proper_names and words.startswith(first.lower()):
+        if self._proper_names & {first, spelt.partition(" ")[0]} and words.startswith(first.lower()):
             return words[0].upper() + words[1:]
         is_common_here = first.lower() in self._common_words and words[1:].islower() and not english.is_everyday(first)
         return words[0].lower() + words[1:] if is_common_here else words
