@@ -13,6 +13,10 @@ FINITE = re.compile(
 OF_THE_DATA = re.compile(
     rf"(?:(?:the )?data(?: ?set)?,? )?(from .+|courtesy of .+|[a-z]+ed (?:{PREPOSITIONS}) .+)", re.I
 )
+NAMED_STUDY = re.compile(
+    r"(\d{4} )?([A-Z][\w-]* ((and|of|on|for) )?)+"
+    r"(Study|Studies|Survey|Registry|Register|Census|Trial|Cohort)\b(?! \d\b)"
+)
 
 
 def credit_sentence(source: str) -> str:
@@ -30,4 +34,4 @@ def credit_sentence(source: str) -> str:
         credit = credit[0].lower() + credit[1:]
     if re.search(r" (data|records)\b", bare):
         return f"We used {in_sentence(credit)}."
-    return f"The data were from {credit}."
+    return f"The data were from {'the ' * bool(NAMED_STUDY.match(credit))}{credit}."

@@ -91,7 +91,7 @@ def test_groups_add_up_under_imputation():
 def test_events_among_those_left_out_are_told():
     data = DATA.assign(x=DATA.x.mask(DATA.index < 50), y=DATA.y.mask(DATA.index < 10))
     text = manuscript("y ~ arm + x", data, labels={"y": "Stroke"})
-    mentions(text, f"Stroke occurred in {DATA.y[10:50].sum()} (", "known for 40 of those excluded for missing values")
+    mentions(text, f"Stroke occurred in {DATA.y[10:50].sum()} (", "with a known outcome among those excluded")
 
 
 def test_a_trials_risks_and_subgroups_carry_a_failed_assumption():

@@ -81,5 +81,5 @@ def test_a_pseudo_r2_far_below_zero_is_capped():
     document, displays = sr.Result(results)._composed
     cells = {row.cells[0]: plain_text(row.cells[-1]) for row in displays["performance"].rows}
     assert cells["Nagelkerke's pseudo-R²"] == "below −1"
-    mentions(cells["McFadden's pseudo-R²"], "(below −1 to ")
+    mentions(cells["McFadden's pseudo-R²"], "(too imprecise for an interval)")
     assert "000,000" not in all_text(document)

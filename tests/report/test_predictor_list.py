@@ -31,3 +31,13 @@ def test_predictors_are_grouped_by_their_direction():
 def test_a_numeric_modifier_is_named_once():
     text = told("score ~ weight * age", DATA[:300], exposure="weight", at={"age": [0, 1]})
     assert "at an age of 0 and" in text and "where age was" not in text
+
+
+def test_none_of_three_interchangeable_predictors_is_called_the_strongest():
+    values = np.random.default_rng(0).normal(size=(100, 3))
+    ill = (values.sum(axis=1) + np.random.default_rng(1).logistic(size=100) > 0).astype(int)
+    turns = [pd.DataFrame(np.roll(values, turn, axis=1), columns=["age", "weight", "height"]) for turn in range(3)]
+    frame = pd.concat([turn.assign(ill=ill) for turn in turns], ignore_index=True)
+    document, _ = sr.analyze("ill ~ age + weight + height", frame, bootstrap=200)._composed
+    text = " ".join(plain_text(block.text) for block in document.manuscript if isinstance(block, Paragraph))
+    assert "strongest" not in text and "but it ranked first in only" in text

@@ -6,7 +6,7 @@ import pytest
 
 from statreport.report.digits import fixed, significant
 from statreport.report.number_format import NumberFormat
-from statreport.report.sentences.compatible_range import both_ways
+from statreport.report.sentences.compatible_range import both_ways, in_percent
 
 
 @pytest.mark.parametrize(
@@ -25,6 +25,10 @@ def test_each_end_of_a_wide_interval_has_its_own_size_whichever_group_is_the_ref
 )
 def test_a_tie_is_rounded_away_from_zero(value, decimals, text):
     assert fixed(value, decimals) == text
+
+
+def test_an_interval_that_barely_crosses_the_null_is_not_told_as_even():
+    assert in_percent(math.log(0.998), math.log(1.36)) == "from less than 1% lower to 36% higher"
 
 
 def test_a_tie_neither_gains_a_figure_nor_lands_on_the_null():

@@ -77,6 +77,7 @@ def test_a_described_yes_or_no_has_one_row(tmp_path):
     ("source", "sentence"),
     [
         ("Mayo Clinic (Kyle et al., 2002)", "The data were from Mayo Clinic (Kyle et al., 2002)."),
+        ("National Election Studies, 1984", "The data were from the National Election Studies, 1984."),
         ("Source: The World Bank.", "The data were from the World Bank."),
         ("Data collected by Kyle and colleagues.", "The data were collected by Kyle and colleagues."),
         ("From the R package survival", "The data were from the R package survival."),

@@ -49,9 +49,9 @@ def test_an_interval_across_no_effect_passes_through_infinity():
         ),
         ("patients", "Death", 20, "The number needed to treat to prevent one death was 5 (", "5 ("),
         ("patients", "Death", 60, "The number needed to harm was 5 (", "Harm: 5 ("),
-        ("patients", "Remission", 60, "needed to treat for one more patient with remission was 5 (", "5 ("),
+        ("patients", "Remission", 60, "The number needed to treat was 5 (", "5 ("),
         ("patients", "Remission", 20, "The number needed to harm was 5 (", "Harm: 5 ("),
-        ("patients", "Sedation", 20, "for one fewer patient with sedation was 5 (", "1 fewer per 5 ("),
+        ("patients", "Sedation", 20, "one fewer patient with sedation for every 5 treated", "1 fewer per 5 ("),
     ],
 )
 def test_an_event_is_valued_only_where_its_label_is_sure(unit, label, events, told, cell, tmp_path):

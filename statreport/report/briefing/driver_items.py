@@ -151,26 +151,26 @@ def of_adjustment(words: EverydayWords) -> Text:
             if not turning:
                 return f"{capital(words.figure_was)} also {ways}{_sized(words, rest)}."
             named_too = _in_a_list(turning) or f"{in_words(len(turning))} more factors"
-            sized = _sized(words, [driver for driver in rest if driver not in steady])
+            sized = _sized(words, [driver for driver in rest if driver not in steady], restated=True)
             return f"{capital(words.figure_was)} also {ways}. There was a link with {named_too} too{sized}."
         if not (labels := _in_a_list(lesser)):
             return f"{capital(in_words(len(lesser)))} more factors have a clear but smaller link."
         links = "are also clear but smaller links" if lesser[1:] else "is also a clear but smaller link"
-        return f"There {links} with {labels}{_sized(words, rest)}."
+        return f"There {links} with {labels}{_sized(words, rest, restated=True)}."
     if not others or not (shown or any(not gap.misfit for gap in words.briefing.exposure)) or view.score:
         return ""
     allows = "The model also allows for" if shown or doubted else "The estimate allows for"
     return f"{allows} {_in_a_list(others) or f'{in_words(len(others))} other factors, which the supplement lists'}."
 
 
-def _sized(words: EverydayWords, lesser: Sequence[Driver]) -> str:
-    """The figures of a lesser factor, if there is only one."""
+def _sized(words: EverydayWords, lesser: Sequence[Driver], *, restated: bool = False) -> str:
+    """The figures of a lesser factor, if there is only one. `restated` says what they are figures of."""
     driver, *others = [_yes_first(words, driver) for driver in lesser]
     gap = driver.gap
     if others or gap.reach != "levels" or gap.misfit or driver.uncertain or driver.far_end:
         return ""
     places = words.places(driver.term, [gap.value, gap.against], driver.is_number, named=True)
-    return f": an estimated {words.against(gap, places)}"
+    return f": {f'{words.figure_was} ' * restated}an estimated {words.against(gap, places)}"
 
 
 def _directions(words: EverydayWords, lesser: Sequence[Driver]) -> str:
@@ -472,18 +472,19 @@ def _by_stratum(words: EverydayWords, driver: Driver) -> str:
     if not is_number and (who := words.members(modifier, settings)):
         here, there = f"among {who[0]}", f"among {who[1]}"
         if words.is_yes_or_no(modifier) and re.search(" with(out)? an? ", here):
-            there = re.sub(r"^(among those with(out)?)( an? .+)?$", r"\1 one", there)
+            there = f"among {(words.members(modifier, settings[::-1]) or who[::-1])[0]}"
     first, second, third, fourth = words.values(wide.at_value, wide.at_against, narrow.at_value, narrow.at_against)
     ends = words.places(driver.term, [wide.value, wide.against], driver.is_number, named=True)
     if driver.is_number and ends[0].startswith("when "):
         ends = ["at the higher value", "at the lower"]
         ends = ends if known(wide.value) > known(wide.against) else ["at the lower value", "at the higher"]
     pair = f"{here}: {first}{words.per} {ends[0]}, against {second} {ends[1]}"
+    other_pair = f"{third}{words.per} {ends[0]}, against {fourth} {ends[1]}"
     if may_be_chance(narrow) and not may_be_chance(wide):
         if len(words.view.names.levels.get(modifier, [])) == 2:  # or else it may be clear elsewhere too
             is_confined = here.startswith("among ") and _rules_out(narrow, wide)
             where = f"confined to {pair.removeprefix('among ')}" if is_confined else f"clear only {pair}"
-            return f"The gap was {where}. {capital(there)}, the figures were {third} and {fourth}."
+            return f"The gap was {where}. {capital(there)}, there was no clear gap: {other_pair}."
         return f"The gap was clear {pair}. It was not clear {there}, at {third} against {fourth}."
     if (wide.at_value - wide.at_against) * (narrow.at_value - narrow.at_against) < 0:
         return f"The gap ran one way {pair}. It ran the other way {there}, at {third} against {fourth}."

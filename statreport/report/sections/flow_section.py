@@ -333,15 +333,14 @@ def _events_left_out(view: ModelView) -> str:
         return ""
     recorded = sum(tally.values())
     all_of_them = recorded == sum(step.removed for step in view.data.flow if step.kind == "missing")
-    those = f"{view.units(recorded)} excluded for missing values"
     events = tally[outcome.event]
     if recorded == 1:  # one record says nothing of how the excluded fared
         return ""
-    known = "" if all_of_them else f"The outcome was known for {recorded:,} of those excluded for missing values. "
-    those = "these" if known else f"the {those}"
+    those = f"the {view.units(recorded)}{' with a known outcome among those' * (not all_of_them)}"
+    those += " excluded for missing values"
     if view.study.design == "case-control" or outcome.sets:
-        return f"{known}{opening(those)} included {counted(events, 'case')}."
-    return known + view.observed.events_among(events, those)
+        return f"{opening(those)} included {counted(events, 'case')}."
+    return view.observed.events_among(events, those)
 
 
 def _lost_by_arm(view: ModelView) -> list[int]:
@@ -390,13 +389,15 @@ def missing(data: Provenance, names: Names, count_of: Callable[[int], str]) -> s
         lacking = count_of(n) if among == "Data" else f"{n:,}"
         return f"{among} on {_topic(names, name)} were missing for {lacking} ({_percent(n / eligible)}%)."
     shown = gaps if len(gaps) <= MOST_GAPS + 1 else gaps[:MOST_GAPS]
+    has_clause = any(_topic(names, name).startswith("whether ") for name, _ in shown)  # not "voted for 251"
     told: list[str] = []
     for n, tied in groupby(shown, key=lambda gap: gap[1]):
         columns = [name for name, _ in tied]
         amount = f"{n:,}" if told or among != "Data" else count_of(n)
         each = " each" * (len(columns) > 1)
         subject = listed((_topic(names, name) for name in columns), MOST_GAPS + 1)
-        told.append(f"on {subject} for {amount} ({_percent(n / eligible)}%){each}")
+        lacking = f"for {amount} ({_percent(n / eligible)}%){each}"
+        told.append(f"{lacking} on {subject}" if has_clause else f"on {subject} {lacking}")
     last = ", and " if any(" and " in item for item in told) else " and "
     text = last.join(filter(None, [", ".join(told[:-1]), told[-1]]))
     rest = f" Another {len(gaps) - len(shown):,} variables had missing values." * (len(shown) < len(gaps))

@@ -73,6 +73,7 @@ from statreport.text.english import after_count, in_quotes, in_sentence, in_word
 from statreport.text.quantity_labels import as_subject
 
 MOST_NAMED = 20
+MOST_CATEGORIES = 4
 SOLVERS = {"newton": "Newton's method", "gd": "gradient descent", "proximal": "proximal gradient descent"}
 
 MOST_LISTED = 6
@@ -220,7 +221,7 @@ def _setting(view: ModelView) -> Iterator[str]:
     is_observed = view.study.design not in (None, "trial")
     if not (arms or design) and is_observed and (is_validated or develops_a_model(view)):
         whom = f" of {view.study.population}" * bool(view.study.population)
-        validated = ", and validated it in separate data" * is_validated
+        validated = ", and externally validated it in a separate data set" * is_validated
         design = f"We developed a prediction model in a {view.study.design} study{whom}{validated}."
         yield design
     yield from origin(view.study.changed(design=None, population=None) if arms or design else view.study)
@@ -266,6 +267,15 @@ def _modelled(view: ModelView) -> str:
     return f"the {re.sub('^mean (?=number of )', '', view.wording.modelled())}"
 
 
+def _categories(view: ModelView) -> str:
+    """A few unordered categories, where their names are plain words."""
+    if not view.by_class or view.several or len(view.classes) > MOST_CATEGORIES:
+        return ""
+    names = [view.names.level_words(view.outcome.outcome, name) for name in view.classes]
+    is_plain = all(re.fullmatch(r"[A-Za-z][A-Za-z -]{2,24}", name) and " or " not in name for name in names)
+    return f" ({listed(names, last='or')})" * (is_plain and "(" not in _modelled(view))
+
+
 def _needs_no_model(view: ModelView) -> bool:
     """Whether all that a trial reports comes from the counts in its arms."""
     alone = len(view.results.fitted) == len(view.predictors) == 1 and not (
@@ -278,7 +288,7 @@ def _model(view: ModelView) -> Iterator[Text]:
     if _needs_no_model(view):
         yield f"We compared {_modelled(view)} between the {view.names.arm_noun}s, without adjustment."
         return
-    text = f" to model {_modelled(view)}"
+    text = f" to model {_modelled(view)}{_categories(view)}"
     if exposure := view.model.exposure:
         modifiers = view.predictors[exposure].modifiers if exposure in view.predictors else []
         modifiers = [name for name in modifiers if not view.model.mediation or name != view.model.mediation.mediator]

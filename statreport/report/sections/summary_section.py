@@ -1,5 +1,6 @@
 """An abstract's results: who was studied, what happened in each group, and the main estimate."""
 
+import math
 from collections.abc import Iterator
 from enum import IntEnum
 from itertools import pairwise, takewhile
@@ -12,7 +13,7 @@ from statreport.report.model_view import ModelView
 from statreport.report.notes import method_notes, random_notes
 from statreport.report.outcomes.group_words import counted_groups
 from statreport.report.prose import first_sentence, word_count
-from statreport.report.ranked import ranking_of
+from statreport.report.ranked import Ranked, ranking_of
 from statreport.report.sections import (
     balance_section,
     flow_section,
@@ -293,17 +294,27 @@ def _of_exposure(
 
 
 def strongest_sentence(view: ModelView, most: int = MOST_LARGEST) -> str:
-    """Nothing where the order may be chance. The weakest predictor is not named, nor an unclear runner-up."""
+    """Nothing where the fit may be chance. The weakest predictor is not named, nor an unclear runner-up."""
     ranked = _largest(view)
     if not ranked or no_fit_shown(view):
         return ""
-    sizes = {row.term: abs(row.value) for row in reversed(ranking_of(view).rows)}
-    ahead = {term for term, following in pairwise(ranked) if sizes[term] > NEAR_TIE * sizes[following]}
+    ranking = ranking_of(view)
+    rows = {row.term: row for row in reversed(ranking.rows)}
+    ahead = {term for term, following in pairwise(ranked) if _is_ahead(rows[term], rows[following])}
     followers = takewhile(lambda term: term in ahead and _is_clear(view, term), ranked[1:most])
     first, *rest = map(view.names.words, [ranked[0], *followers])
-    among = " with a finite estimate" * bool(ranking_of(view).unranked)
+    if (share := rows[ranked[0]].ranked_first) is not None and share < 0.5:
+        largest = f"The largest {'finite ' * bool(ranking.unranked)}{ranking.scale} was that of {first}"
+        return f"{largest}, but it ranked first in only {view.numbers.percent(share)}% of the resamples."
+    among = " with a finite estimate" * bool(ranking.unranked)
     degree = "stronger" if len(ranked) == 2 else "strongest"
     return f"The {degree} {view.predictor}{among} was {first}{f', followed by {listed(rest)}' * bool(rest)}."
+
+
+def _is_ahead(row: Ranked, following: Ranked) -> bool:
+    """By more than a near tie, and with an interval, if it has one, that stays above the other's size."""
+    size = abs(following.value)
+    return abs(row.value) > NEAR_TIE * size and all(math.copysign(1, row.value) * end > size for end in row.limits)
 
 
 def _is_clear(view: ModelView, term: str) -> bool:

@@ -1,6 +1,5 @@
 """What a predictor does to the probability of each class."""
 
-from statreport.errors import listed
 from statreport.report.model_view import ModelView
 from statreport.report.number_format import sided
 from statreport.report.prose import sentence
@@ -41,8 +40,8 @@ def change(view: ModelView, row: RiskContrast, first: bool) -> Text:
     size, ends = sided([amount, *limits], unit, known(row.risk_difference), (lower > 0) - (upper < 0))
     words = "".join(f"{word} " for word in (kind, label) if word)
     verb = " was on average"
-    if first and (modifiers := view.predictors[row.term].modifiers):
-        verb = f", averaged over {listed(map(view.names.words, modifiers))}, was"
+    if first and view.predictors[row.term].modifiers:
+        verb = f", averaged over {view.score.averaged_over}, was"
     return (f"the {subject}{verb} {size} ({words}", view.numbers.between(ends), ")")
 
 

@@ -29,10 +29,13 @@ def either_way(view: ModelView, effect: Effect) -> str:
         return vague
     if max(map(abs, limits)) >= math.log(MUCH):  # percentages would make like ends look unlike
         return both_ways(vague, *limits)
-    fall, rise = (abs(round(100 * math.expm1(limit))) for limit in limits)
-    if not fall or not rise:
-        return vague
-    return f"{noun} from {fall}% lower to {rise}% higher"
+    return f"{noun} {in_percent(*limits)}"
+
+
+def in_percent(lower: float, upper: float) -> str:
+    """From a ratio's logged limits."""
+    fall, rise = (abs(round(100 * math.expm1(limit))) or "less than 1" for limit in (lower, upper))
+    return f"from {fall}% lower to {rise}% higher"
 
 
 def both_ways(vague: str, lower: float, upper: float) -> str:

@@ -21,6 +21,7 @@ from statreport.text import quantity_labels
 from statreport.text.bibliography import Source
 from statreport.text.document import Text, cite
 
+MOST_SETTINGS = 5
 MOST_STRATA = 4
 
 
@@ -170,7 +171,7 @@ def _clearer_first(view: ModelView, rows: Sequence[Margin], noun: str) -> Text:
     found: Text = ("the difference was ", quoted(view, other, first=False))
     if other.lower is not None and other.upper is not None and other.lower <= 0 <= other.upper:
         amount, *ends = texts(view, other)
-        found = (f"there was no clear change ({amount}; ", view.numbers.between(ends), ")")
+        found = (f"there was no clear change ({amount}{unit(view)}, ", view.numbers.between(ends), ")")
     return sentence(here, (clause, f"; {there}, ", found))
 
 
@@ -204,13 +205,20 @@ def method_sentences(view: ModelView) -> Methods:
     within = ", overall and within strata," if view.model.margins_by_stratum else ""
     how = risk_notes.margin_intervals(view, [*view.model.margins, *view.model.margins_by_stratum])
     whom = view.score.averaged_over
-    rows = (row for row in view.model.margins_by_stratum if view.model.exposure in (None, row.term))
+    rows = [row for row in view.model.margins_by_stratum if view.model.exposure in (None, row.term)]
     if strata := dict.fromkeys(name for row in rows for name in row.stratum):
         modifiers = listed(map(view.names.words, strata))
         overall = ", both overall and" * leads(view)
         are_groups = all(name in view.predictors and view.predictors[name].kind == "level" for name in strata)
         where = f"within each category of {modifiers}" if are_groups else f"with {modifiers} fixed at selected values"
-        yield f"Marginal effects were averaged over {whom}{overall or ',' * (not are_groups)} {where}."
+        values = dict.fromkeys(value for row in rows for value in row.stratum.values())
+        whole = [str(int(value)) for value in values if isinstance(value, int | float) and value == int(value)]
+        if not are_groups and len(strata) == 1 and 1 < len(whole) == len(values) <= MOST_SETTINGS:
+            where = f"with {modifiers} set in turn to {listed(whole)}"
+        subject = "Marginal effects were"
+        if view.model.exposure:
+            subject = f"The marginal effects of {view.names.words(view.model.exposure)} were"
+        yield f"{subject} averaged over {whom}{overall or ',' * (not are_groups)} {where}."
     else:
         yield f"Marginal effects were averaged over {whom}, with the other {view.predictor}s as observed."
     if in_paper(view):
@@ -220,11 +228,11 @@ def method_sentences(view: ModelView) -> Methods:
     if scored and view.style.prefers_margins and in_paper(view) and view.study.design != "trial":
         effects = f"marginal effect{'s' * (len(scored) > 1)} of {listed(scored)}"
         told = f"For the {effects}, we used Newcombe's score interval"
-        yield (
-            told,
-            cite(Source.NEWCOMBE),
-            ", which is more reliable when few or nearly all in a group have the outcome.",
-        )
+        why = ", which is more reliable when few or nearly all in a group have the outcome."
+        if len(view.predictors) > 1:
+            told = "Because a group had few events or few non-events, we instead used Newcombe's score interval"
+            why = f", on effective sample sizes, for the {effects}."
+        yield (told, cite(Source.NEWCOMBE), why)
     yield detail(f"Average marginal effects{within} have intervals {how}.")
 
 

@@ -93,12 +93,14 @@ def statement(view: ModelView, contrast: RiskContrast, *, names_arm: bool = Fals
     arm = f" with {view.names.arm(contrast.term, contrast.value)}" * names_arm
     if helpful and helpful != direction:
         return (f"The number needed to harm{arm}{when} was ", amount, ".")
-    one = _one(view)
-    aim = f"for one {direction} {one}"
-    if harm := arm_words.harm(view):
-        topic = view.wording.topic
-        one = topic if is_event(harm) and not is_plural(harm) or harm.startswith("return ") else f"case of {topic}"
-        aim = f"to prevent one {(harm if one == topic else 'case') if briefly else one}"
+    if not helpful:
+        each = f"for every {_shown(contrast, known(contrast.nnt))} treated"
+        return (f"The {NAME}{arm} was ", amount, f", meaning one {direction} {_one(view)}{when} {each}.")
+    if not (harm := arm_words.harm(view)):
+        return (f"The {NAME}{arm} for benefit{when} was " if when else f"The {NAME}{arm} was ", amount, ".")
+    topic = view.wording.topic
+    one = topic if is_event(harm) and not is_plural(harm) or harm.startswith("return ") else f"case of {topic}"
+    aim = f"to prevent one {(harm if one == topic else 'case') if briefly else one}"
     return (f"The {NAME}{arm} {aim}{when} was ", amount, ".")
 
 
@@ -155,7 +157,9 @@ def nnt_cell(view: ModelView, contrast: RiskContrast) -> Text:
         f"1 {way} per" if not helpful else "NNTB" if way == helpful else "NNTH" for way in _directions(contrast)
     )
     estimate, near, far = (_shown(contrast, one) for one in (contrast.nnt, contrast.nnt_lower, contrast.nnt_opposite))
-    return f"{own} {estimate} ({own} {near} to {'∞ to ' * bool(helpful)}{other} {far})"
+    is_nil = not view.absolute.difference_texts(contrast)[0].strip("−0.")  # its reciprocal is then noise
+    told = "Almost no difference" if is_nil else f"{own} {estimate}"
+    return f"{told} ({own} {near} to {'∞ to ' * bool(helpful)}{other} {far})"
 
 
 def column_title(view: ModelView) -> str:

@@ -109,6 +109,8 @@ def corrected_text(view: ModelView, name: str, metric: Metric, label: str = "", 
     """The value for new data: for a table's cell, or with a label for a sentence."""
     if metric.corrected is not None and has_intervals(view):
         texts = metric_texts(view, name, metric, corrected=True)
+        if BELOW_MINUS_ONE in texts[1:]:
+            return f"{texts[0]} (too imprecise for an interval)"
         return view.numbers.in_sentence(texts, label, kind=kind) if label else view.numbers.with_limits(texts)
     return "".join(_texts(view, name, metric.corrected, []))
 

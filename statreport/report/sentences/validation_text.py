@@ -26,6 +26,8 @@ INTERCEPT = "calibration_intercept"
 RATIO = "calibration_ratio"
 MOST_TOLD = 3
 FEW_EVENTS = 100
+NEGLIGIBLE_GAIN = 0.01
+"""Of the share with the rarer outcome. A smaller gain in net benefit is a tie."""
 QUANTILES = {2: "median", 3: "tertiles", 4: "quartiles", 5: "quintiles", 6: "sextiles", 7: "septiles", 8: "octiles"}
 
 
@@ -272,20 +274,25 @@ def decision_sentence(view: ModelView, validation: Validation) -> str:
     curve = validation.decision_curve
     assert curve
     lines = zip(curve.threshold, curve.net_benefit, curve.net_benefit_all, strict=True)
-    points = [(threshold, (benefit or 0) > max(everyone or 0, 0) + 1e-12) for threshold, benefit, everyone in lines]
+    gains = {threshold: (benefit or 0) - max(everyone or 0, 0) for threshold, benefit, everyone in lines}
+    risk = curve.threshold[0] + (curve.net_benefit_all[0] or 0) * (1 - curve.threshold[0])
+    tie = max(NEGLIGIBLE_GAIN * min(risk, 1 - risk), 1e-12)
+    points = [(threshold, gain > tie) for threshold, gain in gains.items()]
+    by_much = "appreciably " * any(1e-12 < gain <= tie for gain in gains.values())
     runs = [[point[0] for point in run] for better, run in groupby(points, lambda point: point[1]) if better]
     treatable = not view.study.unit or are_people(view.unit)
     rivals = f"that of {'treating everyone or no one' if treatable else 'classifying all or none as positive'}"
     when = view.wording.by_time(validation.outcomes[0].time).replace(" by ", " at ", 1)
     subject = f"In {'the validation data' if validation.data else 'cross-validation'}, the model's net benefit{when}"
     if not runs:
-        return f"{subject} did not exceed {rivals} at any threshold up to {percent(round(curve.threshold[-1], 2))}."
+        highest = percent(round(curve.threshold[-1], 2))
+        return f"{subject} did not {by_much}exceed {rivals} at any threshold up to {highest}."
     longest = max(runs, key=len)
     scale = 10 ** max(2, 1 - math.floor(math.log10(longest[-1])))
     low = math.ceil(longest[0] * scale - 1e-6) / scale
     high = math.floor(longest[-1] * scale + 1e-6) / scale
     if low >= high:
-        return f"{subject} exceeded {rivals} only at isolated thresholds."
+        return f"{subject} {by_much}exceeded {rivals} only at isolated thresholds."
     end = ", the highest examined" if longest[-1] == curve.threshold[-1] else ""
     return f"{subject} exceeded {rivals} at thresholds from {percent(low)} to {percent(high)}{end}."
 
@@ -315,14 +322,14 @@ def _nth(centile: float) -> str:
 
 def grouping_sentence(view: ModelView, groups: RiskGroups) -> str:
     named = view.study.validation and view.study.validation.group_names
-    order = "" if named else ", numbered from the lowest risk,"
+    order = "" if named else " (1 being the lowest risk)"
     centiles = f"{listed(map(_nth, groups.centiles))} centile{'s' if len(groups.centiles) > 1 else ''}"
     count = len(groups.centiles) + 1
     if count in QUANTILES and groups.centiles == [place / count for place in range(1, count)]:
         centiles = QUANTILES[count]
     return (
-        f"We formed {in_words(count)} risk groups{order} at the {centiles} of the prognostic "
-        "index in the development data."
+        f"We formed {in_words(count)} risk groups{order} by cutting the prognostic index at its {centiles} in the "
+        "development data."
     )
 
 

@@ -10,7 +10,7 @@ from statreport.report.styles.econometrics.labelled_scales import in_percentages
 from statreport.report.styles.econometrics.specification_text import is_one_equation, years_covered
 from statreport.report.words.variable_words import ASKED_BY
 from statreport.text.document import Text
-from statreport.text.english import after_count
+from statreport.text.english import after_count, is_plural
 
 
 def _data(view: ModelView) -> str:
@@ -44,7 +44,10 @@ def _question(view: ModelView) -> str:
     if regressor in ASKED_BY.values() and (effect := lone_effect(view, term)) and effect.kind == "level":
         places = view.names.places(term, [effect.value, effect.against])
         if all(place.startswith("among ") for place in places):
-            return f"{verb} the gap between {' and '.join(one.removeprefix('among ') for one in places)} in {outcome}"
+            one, other = (place.removeprefix("among ").split() for place in places)
+            if len(one) == len(other) == 2 and one[1] == other[1] and is_plural(one[1]):
+                one = one[:1]  # "male and female engineers"
+            return f"{verb} the gap in {outcome} between {' '.join([*one, 'and', *other])}"
     pair = (outcome, regressor) if regressor.startswith("whether ") else (regressor, outcome)
     return f"{verb} the relationship between {' and '.join(pair)}"
 

@@ -142,8 +142,10 @@ def _equation(view: ModelView) -> Text:
         outcome = counted_outcome(view) if view.offers(Capability.COUNTS) else view.wording.topic
         model = with_article(method_notes.model_noun(view))
         link = f"of {outcome} on"
-        if outcome.startswith("being ") and on.startswith(("an indicator ", "indicators ")):
-            link = f"of an indicator for {outcome} on"
+        if outcome.startswith("being ") and on == _indicator(view) and controls:
+            link = f"for the probability of {outcome}, with"
+            rest = f" as the {'regressor' if on.startswith('an ') else 'regressors'} of interest. We controlled for "
+            rest += _with_indicators(view, controls) + f", and included {effects}" * bool(effects)
         elif outcome.startswith("being "):  # "denied on race" would read as the grounds
             link = f"for the probability of {outcome} as a function of"
         return (f"We estimated {model}", method_sources.of_model(view), f" {link} {on}{rest}.")
