@@ -180,4 +180,5 @@ def test_older_results_without_a_refit_do_not_credit_statsmodels(tmp_path):
 def test_every_quantity_has_words_and_is_documented():
     manual = (ROOT / "docs/cross-check.md").read_text(encoding="utf-8")
     assert {*FROM_FITS, *FROM_DATA} < COMPARED.keys()
-    assert [name for name in COMPARED if f"| `{name}` |" not in manual] == []
+    keys = " ".join(line.split("|")[1] for line in manual.splitlines() if line.startswith("|"))
+    assert [name for name in COMPARED if f"`{name}`" not in keys] == []
