@@ -514,14 +514,12 @@ def _performance(view: ModelView) -> Methods:
             "optimism", ("Model performance was corrected for optimism with the bootstrap", cite(Source.HARRELL), ".")
         )
         if has_intervals(view) and model.bootstrap:
-            yield detail(
-                "The width of the confidence intervals for corrected measures was estimated from each bootstrap "
-                f"model's performance in the {method_notes.resampled(view, model.bootstrap)} left out of its resample."
-            )
-            yield explaining(
-                "correction for optimism|optimism-corrected",
+            yield from abridged(
                 "Confidence intervals for optimism-corrected performance were based on the variability of out-of-bag "
                 "performance across the resamples.",
+                "The width of the confidence intervals for corrected measures was estimated from each bootstrap "
+                f"model's performance in the {method_notes.resampled(view, model.bootstrap)} left out of its resample.",
+                "correction for optimism|optimism-corrected",
             )
     if view.about_prediction and not view.several and len(view.predictors) > 1:
         yield explaining(
