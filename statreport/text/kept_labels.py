@@ -190,8 +190,10 @@ def _what_they_were(what: str, level: str, levels: Sequence[str]) -> str | None:
     return level if is_said and not left else None
 
 
-def _as_a_smoker(level: str) -> str | None:
+def _as_a_smoker(what: str, level: str) -> str | None:
     """ "had never smoked", or "quit in pregnancy"."""
+    if level == "never" and (when := re.fullmatch(r"smoking (?!status|history)(.+)", what)):
+        return f"never smoked {when[1]}"  # which says nothing of other times and places
     if level in ("current", "former", "never"):
         return "had never smoked" if level == "never" else f"was a {level} smoker"
     return level if re.match("(quit|stopped|smoked) ", level) else None
@@ -249,7 +251,7 @@ def with_label(
             return f"among {whom} whose {whose} had {had}"
         if what == "education" and is_a_leaver(level) and not english.is_plural(whose):
             return f"among {whom} whose {whose} was {english.with_article(level)}"
-        if what.startswith("smoking") and (habit := _as_a_smoker(level)):
+        if what.startswith("smoking") and (habit := _as_a_smoker(what, level)):
             return f"among {whom} whose {whose} {habit}"
         were = _what_they_were(what, level, levels)
         if were and all(_what_they_were(what, one, levels) or one.lower() in ("other", "unknown") for one in levels):

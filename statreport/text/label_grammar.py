@@ -167,6 +167,16 @@ _OF_AN_OBJECT = lazy_pattern(
     "served|signed|submitted|taken"
 )
 """Participles before which a noun is what was acted on."""
+_OWN_ACT = lazy_pattern(
+    r"(bill|bribe|deposit|dividend|fee|fine|premium|rent|tax|tuition)(e?s)? paid|"
+    r"(course|exam|leave|loan|medication|medicine|pill|supplement|tablet|test|vitamin)s? taken"
+)
+"""Done by the rows themselves, as "Bonus paid" and "Biopsy taken" are not."""
+_NO_LACK = lazy_pattern(
+    r"of |longer |show|till\b|fault (divorce|insurance|law|state)|smoking (area|ban|law|policy|rule|sign)|"
+    r"claims (bonus|discount)"
+)
+"""After these, "no" is part of a name or a phrase."""
 _ACTIVE = ("intervened", "occurred", "happened", "failed", "responded", "arrived", "appeared", "objected", "collapsed")
 _MASS = lazy_pattern(r"advice|blood|consent|feedback|fertili[sz]er|food|help|homework|oxygen|\w+(us|gen|ics|ium|work)")
 _LIKE_A_SUBSTANCE = lazy_pattern(r"\w{4,}([^a]in|ine|[^o]ol|ide|[^m]ate|[^h]one|il|am)|[A-Z].*")
@@ -269,7 +279,7 @@ def reads_two_ways(label: str) -> bool:
 def lack(label: str) -> str | None:
     """What those who answer yes are without: "a diploma", for "No diploma"."""
     no, _, thing = label.partition(" ")
-    if no.lower() != "no" or not thing or re.match("of |longer |show", thing) or _any_act(thing):
+    if no.lower() != "no" or not thing or _NO_LACK.match(thing) or _any_act(thing):
         return None
     return thing if is_condition(thing) else possession(thing) or feature(thing)
 
@@ -305,7 +315,8 @@ def doing(label: str) -> verbs.Doing | None:
         return verbs.Doing(f"had a {noun}", f"did not have a {noun}", noun, is_present=False)
     if undergone := done_to(label):
         thing, act = _one(undergone[0]), undergone[1]
-        if act in ("required", "needed", "paid", "taken", "made"):  # by the rows themselves
+        is_own = _OWN_ACT.fullmatch(f"{head_noun(thing)} {act}") or act == "taken" and word_classes.is_drug(thing)
+        if is_own or act in ("required", "needed"):
             return verbs.doing(f"{'took' if act == 'taken' else act} {thing}")
         words = f"{thing} {'that ' * (act in _ACTIVE)}{act}"
         return verbs.Doing(f"had {words}", f"did not have {words}", f"having {words}", is_present=False)

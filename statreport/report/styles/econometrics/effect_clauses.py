@@ -80,6 +80,14 @@ def counted_outcome(view: ModelView) -> str:
     return "the " + view.wording.modelled().removeprefix("mean ").removeprefix("of ").removeprefix("the ")
 
 
+def _is_a_fraction(view: ModelView, term: str) -> bool:
+    """A column that is labelled a proportion often holds percentages."""
+    if not re.match("(the )?(proportion|fraction) ", view.names.words(term)) or view.names.unit(term):
+        return False
+    summaries = [value for row in view.results.table1.variables if row.name == term for value in row.cells[:1]]
+    return any(all(isinstance(value, int | float) and value <= 1 for value in summary) for summary in summaries)
+
+
 def _step(view: ModelView, effect: Effect, *, again: bool = False) -> str:
     """As in "an additional year of schooling". `again` follows the coefficient, which named the regressor."""
     names, term = view.names, effect.term
@@ -90,7 +98,7 @@ def _step(view: ModelView, effect: Effect, *, again: bool = False) -> str:
     step = names.step_words(term, effect.value).removeprefix("each ")
     if step.startswith("additional dollar of "):
         return "a $1 increase" + f" in {words}" * (not again)
-    if re.match("(the )?(proportion|fraction) ", words) and not names.unit(term) and known(effect.value) < 1:
+    if _is_a_fraction(view, term) and known(effect.value) < 1:
         size = f"{100 * known(effect.value):.6g} percentage points" if term not in names.logged else size
     if points := re.fullmatch(r"(\S+) percentage points?", size):
         kind = "point" if "percent" in words else "percentage-point"
