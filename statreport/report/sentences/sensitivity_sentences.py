@@ -9,6 +9,7 @@ from statreport.report.method_sentences import Methods, explaining
 from statreport.report.model_view import ModelView
 from statreport.report.prose import capital, in_series, placed, sentence
 from statreport.report.sensitivity_view import SensitivityView, counterpart, main_view, variations
+from statreport.report.sentences.comparison_sentences import MOST_STRATA
 from statreport.report.sentences.subgroup_sentences import measure_in_full
 from statreport.report.stored_values import known
 from statreport.report.words import comparison_words
@@ -146,7 +147,7 @@ def _of_levels(
         if not analysis.agrees:
             count = sum(not row.agrees for row in rows)
             return sentence(way, f"{in_words(count)} estimate{'s' * (count > 1)} lay outside the main {view.ci}")
-        if not view.measure.ratio:
+        if not view.measure.ratio or in_strata and len(rows) > MOST_STRATA:  # of more, it has only the extremes
             return sentence(way, f"every estimate lay within the corresponding {view.ci} of the main analysis")
         return sentence(way, f"the {view.quoting.plural} were {listed(view.quoting.bare(row) for row in rows)}")
     if in_strata:
