@@ -251,3 +251,29 @@ def test_a_negative_binomial_has_its_own_deviance():
     fit = smf.glm("y ~ x", frame, family=sm.families.NegativeBinomial(alpha=1 / metrics["theta"]["estimate"])).fit()
     assert metrics["r2_deviance"]["estimate"] == pytest.approx(1 - fit.deviance / fit.null_deviance, rel=1e-5)
     mentions(text(result), "The deviance is the negative binomial's")
+
+
+@pytest.mark.parametrize(
+    ("style", "told"),
+    [
+        ("medical", "mean of the indicator for “employed: unemployed” was 0.75"),
+        ("economics", "probability of “employed: unemployed” was 75.0% among smokers"),
+    ],
+)
+def test_a_linear_model_of_two_levels_names_its_event_and_not_the_label(style, told):
+    work = ["Unemployed"] * 30 + ["Employed"] * 10 + ["Unemployed"] * 10 + ["Employed"] * 30
+    frame = pd.DataFrame({"smoker": np.repeat(["Yes", "No"], 40), "work": work})
+    options = {"labels": {"work": "Employed"}, "event": "Unemployed", "unit": "workers", "style": style}
+    assert told in summary(report("work ~ smoker", frame, family="linear", exposure="smoker", **options))
+
+
+def test_a_summary_lists_no_bare_ratios_for_strata_that_it_has_not_named():
+    random = np.random.default_rng(1)
+    frame = pd.DataFrame({"smoker": np.tile(["Yes", "No"], 200), "site": np.repeat(list("ABCD"), 100), "died": 1})
+    hazard = np.where(frame.smoker == "Yes", frame.site.map({"A": 1, "B": 3, "C": 0.3, "D": 1.5}), 1)
+    frame = frame.assign(time=random.exponential(1 / hazard), age=random.normal(50, 10, 400))
+    varied = [{"name": "Under 70", "exclude": {"aged over 70": "age > 70"}}]
+    told = summary(report("Surv(time, died) ~ smoker * site", frame, exposure="smoker", sensitivity=varied))
+    assert "was lowest" in told
+    assert "every estimate lay within" in told
+    assert "hazard ratios were" not in told

@@ -3,6 +3,7 @@
 import math
 
 from statreport.report.model_facts import ModelFacts
+from statreport.report.outcomes.outcome_words import OutcomeWords
 from statreport.text import event_labels
 
 
@@ -16,5 +17,7 @@ def probability_of(view: ModelFacts) -> str:
         return ""
     if any(label.startswith(f"{name}=") for label in view.results.labels):  # its label may name no event
         return ""
+    if event := OutcomeWords(view).indicated(name):
+        return event
     deed = event_labels.deed(names.bare(name)) if name not in view.results.phrases else None
     return deed.noun if deed else names.words(name)

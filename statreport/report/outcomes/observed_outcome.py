@@ -57,6 +57,8 @@ class ObservedOutcome:
             overall, *texts = (f"{text}%" for text in self.numbers.probabilities(*means))
             subject = f"the {self.weighted}{'raw' if groups else 'unconditional'} probability of {event} was "
             deed = outcome.outcome not in self.names.phrases and event_labels.deed(self.names.bare(outcome.outcome))
+            if self.wording.indicated(outcome.outcome):
+                deed = self.wording.deed()
             if deed and self.facts.study.unit and not self.facts.has_repeats:
                 unit = self.facts.unit
                 subject = f"the {self.weighted}share of {unit} {relative(unit)} {deed.predicate} was "

@@ -239,7 +239,16 @@ class OutcomeWords:
             f"{self.risk if facts.offers(Capability.RISK_RATIOS) else self.fitting(facts.measure.modelled)} of {words}"
         )
 
+    def indicated(self, name: str) -> str:
+        """The event of an outcome of two levels, unless that is "yes": the label alone may name its opposite."""
+        outcome = self.summary(name)
+        if outcome.outcome != name or outcome.event is None or outcome.trials:
+            return ""
+        return "" if self._names.answer(name, outcome.event) else self.words(name)
+
     def mean_of(self, name: str, mean: str = "mean", article: str = "") -> str:
+        if event := self.indicated(name):
+            return f"{article}{mean} of the indicator for {event}"
         words = self._names.words(name)
         if mean in ("mean", "average") and words.startswith(("mean ", "average ")):
             return words
@@ -269,7 +278,7 @@ class OutcomeWords:
         plain = self.facts.of_means and not self.summary(equation).logarithm and self._names.is_named(name)
         if not plain or is_quoted(words) or takes_mean(words) or "number of " in self.mean_of(name):
             return None
-        return words
+        return None if self.indicated(name) else words
 
     def after_modelled(self, measure: str) -> str:
         """A measure's name in a sentence that has already said "cause-specific hazard" or the like."""
