@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from support import markdown
 
 import statreport as sr
 from statreport.text import level_frames, question_nouns
@@ -41,3 +42,24 @@ def test_a_proportion_is_told_in_points_only_if_it_is_a_fraction(highest, is_con
     result = sr.analyze("y ~ share", frame, style="economics", labels=labels, per={"share": 0.1}, bootstrap=0)
     text = " ".join(plain_text(block.text) for block in result._composed[0].manuscript if isinstance(block, Paragraph))
     assert ("10-percentage-point increase" in text) == is_converted
+
+
+def _text_of(tmp_path, **options):
+    random = np.random.default_rng(2)
+    frame = pd.DataFrame({"ill": random.integers(2, size=200), "study": [1, 2] * 100})
+    frame[["age", "weight"]] = random.normal(60, 9, (200, 2))
+    return markdown(sr.analyze("ill ~ age + weight", frame, unit="adults", bootstrap=0, **options), tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("population", "told"), [("adults in a heart study", True), ("adults in the first study", False)]
+)
+def test_a_selection_is_told_unless_the_population_names_it(population, told, tmp_path):
+    assert ("was restricted to" in _text_of(tmp_path, select="study == 1", population=population)) == told
+
+
+@pytest.mark.parametrize(
+    ("title", "told"), [("Correlates of a high risk score", False), ("A risk score for illness", True)]
+)
+def test_a_score_in_the_title_is_not_always_the_aim(title, told, tmp_path):
+    assert ("We developed" in _text_of(tmp_path, title=title)) == told

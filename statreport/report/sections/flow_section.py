@@ -256,8 +256,10 @@ def _selected(view: ModelView) -> str:
     if levels and all(len(one) > 3 and re.search(rf"(?<![\w-]){re.escape(one)}\b", population) for one in levels):
         return ""
     if len(levels) == 1 and len(levels[0]) == 1 and levels[0].isdigit():  # as "study == 3" of "the third study"
-        column = view.names.bare(condition_words.chosen_levels(select)[0][0])
-        if re.search(rf"(?i)\b{re.escape(column)}\b", population):
+        column = re.escape(view.names.bare(condition_words.chosen_levels(select)[0][0]))
+        ordinals = ("zeroth", "first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
+        ordinal = ordinals[int(levels[0])]
+        if re.search(rf"(?i)\b({ordinal} (\S+ ){{0,4}}{column}|{column} {levels[0]})\b", population):
             return ""
     selection = column_notes.selection(view, select)
     if view.data.a_row_each and not selection.startswith("the data for"):

@@ -99,7 +99,9 @@ def _metric(view: ModelView, validation: Validation, name: str, label: str = "")
 
 def develops_a_model(view: ModelView) -> bool:
     """Whether the author says that prediction is the aim. A study without an exposure may be one of risk factors."""
-    is_titled = re.search(r"(?i)\bpredict(ing|ion)\b|\b(prognostic|risk) (model|index|score)", view.study.title or "")
+    # A score that is merely named in the title may be one of the predictors, or the outcome.
+    aim = r"(?i)\bpredict(ing|ion)\b|\b(prognostic|risk) model|^(an?|develop\w+) .*\b(prognostic|risk) (index|score)"
+    is_titled = re.search(aim, view.study.title or "")
     return view.about_prediction and not view.several and bool(view.study.thresholds or is_titled)
 
 
