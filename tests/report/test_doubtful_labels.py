@@ -62,4 +62,4 @@ def test_a_selection_is_told_unless_the_population_names_it(population, told, tm
     ("title", "told"), [("Correlates of a high risk score", False), ("A risk score for illness", True)]
 )
 def test_a_score_in_the_title_is_not_always_the_aim(title, told, tmp_path):
-    assert ("We developed" in _text_of(tmp_path, title=title)) == told
+    assert ("We developed" in _text_of(tmp_path, title=title, design="cohort")) == told
